@@ -1,0 +1,36 @@
+export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+
+export interface ErrorDetails {
+  /** What to type or do next. */
+  hint?: string;
+  exit?: number;
+  cause?: unknown;
+}
+
+/** A problem that `bf` understands. Thrown where it is understood, printed in one place. `code` never changes. */
+export class BfError extends Error {
+  readonly code: string;
+  readonly hint: string | undefined;
+  readonly exit: number;
+
+  constructor(code: string, message: string, { hint, exit = EXIT.failed, cause }: ErrorDetails = {}) {
+    super(message, { cause });
+    this.name = "BfError";
+    this.code = code;
+    this.hint = hint;
+    this.exit = exit;
+  }
+}
+
+export function usageError(code: string, message: string, hint?: string): BfError {
+  return new BfError(code, message, { hint, exit: EXIT.usage });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a failed system call, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

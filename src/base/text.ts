@@ -1,0 +1,64 @@
+// Everything a terminal would act on: C0 and C1 controls other than tab and line feed, and bidirectional overrides.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Shows control characters as visible symbols, so that somebody's text cannot drive a terminal. */
+export function harmless(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(CONTROLS, (char) => {
+    const code = char.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : "\ufffd";
+  });
+}
+
+/** One harmless line of at most `max` characters, cut at a word where there is one. */
+export function oneLine(text: string, max = 200): string {
+  const line = harmless(
+    text
+      .trimStart()
+      .slice(0, max * 8)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ).toWellFormed();
+  const chars = [...line];
+  if (chars.length <= max) return line;
+  const cut = chars.slice(0, max - 1).join("");
+  const space = cut.lastIndexOf(" ");
+  return `${(space > cut.length * 0.6 ? cut.slice(0, space) : cut).trimEnd()}…`;
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** `a`, `a and b`, `a, b and c`. */
+export function listOf(items: readonly string[], word = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${word} ${items.at(-1)}`;
+}
+
+export function mentions(seats: readonly string[], word = "and"): string {
+  return listOf(
+    seats.map((seat) => `@${seat}`),
+    word,
+  );
+}
+
+/** Marks every line as a Markdown quotation, whichever line break it follows, so that none can pass for the frame. */
+export function quote(text: string): string {
+  return text
+    .replace(/(\r?\n)$/, "")
+    .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
+    .map((line) => (line === "" ? ">" : `> ${line}`))
+    .join("\n");
+}
+
+/** Bytes as people save them: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  const mark = `${bytes[0]},${bytes[1]}`;
+  const encoding = mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8";
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
+  } catch {
+    return undefined;
+  }
+}

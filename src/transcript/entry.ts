@@ -1,0 +1,71 @@
+import type * as v from "valibot";
+import type * as schema from "./schema.ts";
+
+export const FORMAT = 1;
+
+/** Who can be `by` besides a seat: a person at the keyboard, `bf` itself, and a person on a pull request. */
+export const USER = "user";
+export const BF = "bf";
+export const REVIEWER = "reviewer";
+export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "auto"];
+export const SEAT_NAME = /^[a-z][a-z0-9-]{0,31}$/;
+/** A model or effort name reaches a command line, so it can never look like a flag. */
+export const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]+-]{0,199}$/;
+
+export type Seat = v.InferOutput<typeof schema.Seat>;
+export type Usage = v.InferOutput<typeof schema.Usage>;
+export type Cite = v.InferOutput<typeof schema.Cite>;
+export type Decision = v.InferOutput<typeof schema.Decision>;
+export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
+export type Response = v.InferOutput<typeof schema.Response>;
+
+export type Kind = keyof typeof schema.KINDS;
+
+export interface Header {
+  id: string;
+  seq: number;
+  /** The id of the thread's opening entry; an opening entry's own. */
+  thread: string;
+  by: string;
+  at: string;
+  /** The git identity of the person who ran the command. */
+  author?: string;
+}
+
+/** What an entry of one kind says, before it has a place in the log. */
+export type Content<K extends Kind = Kind> = K extends Kind
+  ? { kind: K; body: string } & v.InferOutput<(typeof schema.KINDS)[K]>
+  : never;
+
+export type Entry<K extends Kind = Kind> = Header & Content<K>;
+
+/** An optional entry of a kind that this release does not know. It only holds its place in the numbering. */
+export interface Skipped {
+  kind: "skipped";
+  id: string;
+  seq: number;
+}
+
+export function isKind<K extends Kind>(entry: Entry | undefined, ...kinds: K[]): entry is Extract<Entry, { kind: K }> {
+  return entry !== undefined && (kinds as Kind[]).includes(entry.kind);
+}
+
+/** How findings, rulings and questions are referred to in the log: the entry and a position in it, from 1. */
+export function refOf(entry: { id: string }, index: number): string {
+  return `${entry.id}#${index + 1}`;
+}
+
+export const PLAN_FILE = "implementation-plan.md";
+export const CHECKPOINT_FILE = "checkpoint.md";
+export const DECISIONS_FILE = "decisions.md";
+export const TRANSCRIPT_FILE = "transcript.md";
+
+export function sessionFolder(name: string): string {
+  return `.botference/sessions/${name}`;
+}
+
+/** Relative to the session's folder. */
+export function entryPath({ seq, by, id }: Pick<Header, "seq" | "by" | "id">): string {
+  const folder = String(Math.floor(seq / 100)).padStart(3, "0");
+  return `turns/${folder}/${String(seq).padStart(4, "0")}-${by}-${id}.md`;
+}

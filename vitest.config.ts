@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "core", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], testTimeout: 120_000 } },
+      { test: { name: "real", include: ["test/real/*.test.ts"], testTimeout: 300_000, hookTimeout: 600_000 } },
+    ],
+  },
+});
