@@ -1,0 +1,246 @@
+// A scripted model on loopback for the real `claude` and `codex`. Start them asynchronously: a synchronous spawn
+// would block this server.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cleanEnv, writeFiles } from "./scratch.ts";
+
+export interface ModelRequest {
+  agent: "claude" | "codex";
+  /** The prompt of this turn. */
+  lastUserText: string;
+  /** All that the model can see, instructions included. */
+  allText: string;
+  /** Empty unless a tool has just run. */
+  toolResults: string[];
+  tools: string[];
+  // biome-ignore lint/suspicious/noExplicitAny: the vendor's request as it came
+  body: any;
+  headers: object;
+  at: number;
+  endedAt?: number;
+}
+
+export interface ModelReply {
+  text?: string;
+  /** Follows `text`. A string `input` makes an OpenAI freeform call. */
+  toolCall?: { name: string; input: unknown; namespace?: string };
+  /** An HTTP error, with `error` as its message or object. */
+  status?: number;
+  error?: string | object;
+  headers?: object;
+  /** An error event after `text`, in place of the end of the stream. */
+  streamError?: object;
+  delayMs?: number;
+  chunkDelayMs?: number;
+  usage?: { input?: number; output?: number; cached?: number };
+}
+
+export type ModelScript = (request: ModelRequest) => string | ModelReply | Promise<string | ModelReply>;
+
+let serial = 0;
+const newId = (prefix) => `${prefix}_${Date.now().toString(36)}${++serial}`;
+const words = (text) => text.match(/\s*\S+\s*|\s+/g) ?? [];
+const textOf = (content) =>
+  typeof content === "string" ? content : (content ?? []).flatMap((part) => part.text ?? []).join("\n");
+
+const anthropic = {
+  agent: "claude",
+  path: "/v1/messages",
+  parts: (body) => [
+    { role: "system", text: textOf(body.system) },
+    ...body.messages.flatMap(({ role, content }) =>
+      (typeof content === "string" ? [{ text: content }] : content).map((block) =>
+        block.type === "tool_result" ? { role: "tool", text: textOf(block.content) } : { role, text: block.text ?? "" },
+      ),
+    ),
+  ],
+  error: (error) => ({ type: "error", error: { type: "api_error", ...error } }),
+  *stream({ text, toolCall, streamError, usage }, { model }) {
+    const tokens = {
+      input_tokens: usage.input - usage.cached,
+      cache_read_input_tokens: usage.cached,
+      cache_creation_input_tokens: 0,
+      output_tokens: 1,
+    };
+    const message = { id: newId("msg"), type: "message", role: "assistant", model, content: [], stop_reason: null };
+    yield { type: "message_start", message: { ...message, usage: tokens } };
+    let index = 0;
+    if (text) {
+      yield { type: "content_block_start", index, content_block: { type: "text", text: "" } };
+      for (const word of words(text)) {
+        yield { type: "content_block_delta", index, delta: { type: "text_delta", text: word } };
+      }
+      if (!streamError) yield { type: "content_block_stop", index: index++ };
+    }
+    if (streamError) return yield anthropic.error(streamError);
+    if (toolCall) {
+      const block = { type: "tool_use", id: newId("toolu"), name: toolCall.name, input: {} };
+      const delta = { type: "input_json_delta", partial_json: JSON.stringify(toolCall.input) };
+      yield { type: "content_block_start", index, content_block: block };
+      yield { type: "content_block_delta", index, delta };
+      yield { type: "content_block_stop", index };
+    }
+    const delta = { stop_reason: toolCall ? "tool_use" : "end_turn" };
+    yield { type: "message_delta", delta, usage: { output_tokens: usage.output } };
+    yield { type: "message_stop" };
+  },
+};
+
+function openaiPart(item) {
+  if (item.type?.endsWith("_output")) return { role: "tool", text: textOf(item.output) };
+  return { role: item.role ?? (item.type?.endsWith("_call") ? "assistant" : "system"), text: textOf(item.content) };
+}
+
+const openai = {
+  agent: "codex",
+  path: "/v1/responses",
+  parts: (body) => [{ role: "system", text: body.instructions ?? "" }, ...body.input.map(openaiPart)],
+  error: (error) => ({ error }),
+  *stream({ text, toolCall, streamError, usage }) {
+    const id = newId("resp");
+    yield { type: "response.created", response: { id } };
+    if (text) {
+      const item = { type: "message", id: newId("msg"), role: "assistant", content: [] };
+      yield { type: "response.output_item.added", item };
+      for (const delta of words(text)) yield { type: "response.output_text.delta", item_id: item.id, delta };
+      const content = [{ type: "output_text", text }];
+      if (!streamError) yield { type: "response.output_item.done", item: { ...item, content } };
+    }
+    if (streamError) return yield { type: "response.failed", response: { id, error: streamError } };
+    if (toolCall) {
+      const { input, ...names } = toolCall;
+      const call =
+        typeof input === "string"
+          ? { type: "custom_tool_call", input }
+          : { type: "function_call", arguments: JSON.stringify(input) };
+      yield { type: "response.output_item.done", item: { call_id: newId("call"), ...names, ...call } };
+    }
+    const tokens = {
+      input_tokens: usage.input,
+      input_tokens_details: { cached_tokens: usage.cached },
+      output_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
+    };
+    yield { type: "response.completed", response: { id, usage: tokens } };
+  },
+};
+
+function describe(vendor, body) {
+  const parts = vendor.parts(body);
+  const sinceModel = parts.slice(parts.findLastIndex((part) => part.role === "assistant") + 1);
+  const isPrompt = ({ role, text }) => role === "user" && text && !/^(<system-reminder>|\[Image: )/.test(text);
+  const tools = body.tools ?? body.input?.flatMap((item) => item.tools ?? []) ?? [];
+  return {
+    agent: vendor.agent,
+    lastUserText: parts.findLast(isPrompt)?.text ?? "",
+    allText: parts.map((part) => part.text).join("\n"),
+    toolResults: sinceModel.filter((part) => part.role === "tool").map((part) => part.text),
+    tools: tools.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
+  };
+}
+
+function sendJson(response, status, value, headers = {}) {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(value));
+}
+
+/** `requests` holds every request to the model, in order. */
+export async function startModelServer(script: ModelScript) {
+  const requests: ModelRequest[] = [];
+
+  async function handle(incoming, response) {
+    const at = Date.now();
+    const gone = new AbortController();
+    response.on("close", () => gone.abort());
+    const pause = (ms) => ms && sleep(ms, null, { signal: gone.signal });
+    const bytes = await buffer(incoming);
+    const path = incoming.url.split("?")[0];
+    const vendor = incoming.method === "POST" && [anthropic, openai].find((each) => each.path === path);
+    // 426 makes Codex's built-in provider drop from WebSocket to HTTP at once.
+    if (!vendor)
+      return sendJson(response, incoming.headers.upgrade ? 426 : 404, { error: { message: "not scripted" } });
+
+    const body = JSON.parse(bytes.toString());
+    const request: ModelRequest = { at, headers: incoming.headers, body, ...describe(vendor, body) };
+    requests.push(request);
+    const answer = await script(request);
+    const reply = typeof answer === "string" ? { text: answer } : answer;
+    await pause(reply.delayMs);
+    if (reply.status) {
+      const error = typeof reply.error === "string" ? { message: reply.error } : reply.error;
+      return sendJson(response, reply.status, vendor.error(error), reply.headers);
+    }
+    response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
+    const usage = { input: 100, output: 10, cached: 0, ...reply.usage };
+    for (const event of vendor.stream({ ...reply, usage }, body)) {
+      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      if (event.type.endsWith("delta")) await pause(reply.chunkDelayMs);
+    }
+    response.end();
+    request.endedAt = Date.now();
+  }
+
+  const server = createServer((incoming, response) => {
+    handle(incoming, response).catch((error) => {
+      if (response.headersSent || response.destroyed) return response.destroy();
+      // The CLIs retry a 500 for minutes, and a broken script should fail fast.
+      sendJson(response, 400, { error: { message: `model server: ${error.message}` } });
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(resolve);
+        server.closeAllConnections();
+      }),
+  };
+}
+
+/**
+ * Fills `home` so that both CLIs talk to `url`, and returns their whole environment. Keep `home` out of the system's
+ * temporary folder, where Codex will not put its helper programs. `codexConfig` is TOML: top-level keys, then tables.
+ */
+export function agentHome({ url, home, retries = 0, codexConfig = "" }) {
+  writeFiles(home, {
+    ".claude.json": JSON.stringify({ hasCompletedOnboarding: true }),
+    ".codex/config.toml": `model_provider = "scripted"
+openai_base_url = "${url}/v1"
+chatgpt_base_url = "${url}/chatgpt"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+${codexConfig}
+
+[features]
+apps = false
+plugins = false
+remote_plugin = false
+daemon_auto_start = false
+daemon_updates = false
+unbounded_connection_retries = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+env_key = "SCRIPTED_API_KEY"
+wire_api = "responses"
+request_max_retries = ${retries}
+stream_max_retries = ${retries}
+`,
+  });
+  const key = ["made", "up", "test", "key"].join("-");
+  return {
+    ...cleanEnv(home),
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: key,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_MAX_RETRIES: String(retries),
+    DISABLE_AUTOUPDATER: "1",
+    DISABLE_TELEMETRY: "1",
+    SCRIPTED_API_KEY: key,
+  };
+}
