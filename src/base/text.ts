@@ -62,3 +62,11 @@ export function decodeText(bytes: Uint8Array): string | undefined {
     return undefined;
   }
 }
+
+/** A Markdown code block that nothing in the text can close. */
+export function fenced(text: string, info = ""): string {
+  const longest = (runs: RegExp) => (text.match(runs) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const [ticks, tildes] = [longest(/`{3,}/g), longest(/~{3,}/g)];
+  const fence = ticks > 10 && tildes < ticks ? "~".repeat(tildes + 1) : "`".repeat(ticks + 1);
+  return `${fence}${info}\n${text.replace(/\n$/, "")}\n${fence}`;
+}

@@ -80,12 +80,12 @@ export const KINDS = {
   "start-draft": v.object({ ...planning, rounds: count }),
   "start-review": v.object({ reviewers: names, cold: flag, absent }),
   "start-finalize": v.object(planning),
-  continue: v.object({ continues: id, budget: v.optional(budget), absent }),
+  continue: v.object({ continues: id, budget: v.optional(budget), unblock: flag, absent }),
 
   // The seats' turns.
   reply: v.object({ ...spoken, tokens: count, round: v.optional(count) }),
   outcome: v.object(spoken),
-  verdict: v.object({ ...spoken, dissent: v.boolean() }),
+  verdict: v.object(spoken),
   draft: v.object(written),
   revision: v.object(written),
   answer: v.object({ ...spoken, responses: list(Response), incomplete: flag }),

@@ -1,0 +1,24 @@
+import type { Entry } from "../../transcript/entry.ts";
+import type { Work } from "../../transcript/session.ts";
+import { pause, type Step, turnsOf } from "./step.ts";
+
+/** Blind positions, rounds on the disagreements, the chair's outcome, and the other seats' verdicts on it. */
+export function caucusStep({ opening, turns, absent }: Work<Entry<"caucus">>): Step {
+  const seats = opening.seats.filter((seat) => !absent.includes(seat));
+  const silentIn = (heard: typeof turns) => seats.filter((seat) => !heard.some(({ by }) => by === seat));
+
+  const outcome = turns.find(({ kind }) => kind === "outcome");
+  if (outcome) {
+    const verdicts = turns.filter(({ kind }) => kind === "verdict");
+    const waiting = silentIn([outcome, ...verdicts]);
+    return waiting.length > 0 ? turnsOf(waiting, { kind: "verdict" }, verdicts) : pause("caucus");
+  }
+
+  for (let round = 0; round <= opening.rounds; round++) {
+    const heard = turns.filter((turn) => turn.kind === "reply" && turn.round === round);
+    const waiting = silentIn(heard);
+    if (waiting.length > 0) return turnsOf(waiting, { kind: "caucus", round, rounds: opening.rounds }, heard);
+    if (heard.every(({ status }) => status === "converged") || heard.some(({ status }) => status === "blocked")) break;
+  }
+  return turnsOf([seats.includes(opening.chair) ? opening.chair : (seats[0] ?? opening.chair)], { kind: "outcome" });
+}

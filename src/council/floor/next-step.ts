@@ -1,0 +1,23 @@
+import type { Session, Work } from "../../transcript/session.ts";
+import { caucusStep } from "./caucus.ts";
+import { draftStep, finalizeStep, reviewStep } from "./planning.ts";
+import { pause, type Step } from "./step.ts";
+import { talkStep } from "./talk.ts";
+
+/** What happens next, from the log alone. Every command that calls a model runs one loop over this. */
+export function nextStep(session: Session, work: Work | undefined = session.work): Step {
+  if (!work) return pause("idle");
+  const { opening } = work;
+  switch (opening.kind) {
+    case "message":
+      return talkStep(session, { ...work, opening });
+    case "caucus":
+      return caucusStep({ ...work, opening });
+    case "start-draft":
+      return draftStep(session, { ...work, opening });
+    case "start-review":
+      return reviewStep(session, { ...work, opening });
+    case "start-finalize":
+      return finalizeStep(session, { ...work, opening });
+  }
+}

@@ -1,0 +1,61 @@
+import type { Entry } from "../../transcript/entry.ts";
+import type { Spoken } from "../../transcript/session.ts";
+
+/** What is left of a thread's budget as a counted turn begins. */
+export interface Countdown {
+  turn: number;
+  turns: number;
+  tokensLeft: number;
+}
+
+/** What one seat is asked to do. */
+export type Task =
+  /** The seat's own answer to the user's message. */
+  | { kind: "answer"; blind: boolean }
+  | { kind: "debate"; countdown: Countdown; why: "handoff" | "read" | "return" | "vote" | "unblocked"; from?: string }
+  /** Round 0 is the blind position. */
+  | { kind: "caucus"; round: number; rounds: number }
+  | { kind: "outcome" }
+  | { kind: "verdict" }
+  /** `again` after a reply that held no plan. */
+  | { kind: "write"; again: boolean }
+  /** An `aside` runs in a fresh native chat: for a cold review, and for a lead that has to review its own plan. */
+  | { kind: "review"; cold: boolean; aside: boolean }
+  | { kind: "footer"; review: Entry<"review">; aside: boolean };
+
+export interface Assignment {
+  seat: string;
+  task: Task;
+  /** Turns that the seat must not see yet, so that it does not anchor on a peer. */
+  hidden: Spoken[];
+}
+
+/** Why the floor is back with the user. The values are part of the `--json` output. */
+export type PauseReason =
+  | "idle"
+  | "answered"
+  | "converged"
+  | "blocked"
+  | "budget"
+  | "caucus"
+  | "drafted"
+  | "signed-off"
+  | "rounds"
+  | "reviewed"
+  | "no-plan"
+  | "blockers"
+  | "finalized";
+
+export type Step =
+  /** The seats take these turns at once. */
+  | { kind: "turns"; turns: Assignment[] }
+  | { kind: "checkpoint" }
+  | { kind: "pause"; reason: PauseReason /** The turns that caused a `blocked`. */; by?: Spoken[] };
+
+export function turnsOf(seats: readonly string[], task: Task, hidden: Spoken[] = []): Step {
+  return { kind: "turns", turns: seats.map((seat) => ({ seat, task, hidden })) };
+}
+
+export function pause(reason: PauseReason, by?: Spoken[]): Step {
+  return { kind: "pause", reason, by };
+}

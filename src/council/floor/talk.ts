@@ -1,0 +1,88 @@
+// Who speaks next after a message from the user. The rules are in docs/protocol.md.
+import type { Entry } from "../../transcript/entry.ts";
+import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
+import { pause, type Step, type Task, turnsOf } from "./step.ts";
+
+type Talk = Work<Entry<"message">>;
+type Call = { seat: string } & Pick<Extract<Task, { kind: "debate" }>, "why" | "from">;
+
+export function talkStep(session: Session, work: Talk): Step {
+  const { to, serial } = work.opening;
+  const present = session.seats.map(({ name }) => name).filter((name) => !work.absent.includes(name));
+  const { direct, debate } = splitTurns(work);
+  const blind = !serial && to.length > 1;
+
+  const waiting = to.filter((seat) => present.includes(seat) && !direct.some(({ by }) => by === seat));
+  if (waiting.length > 0) {
+    return turnsOf(blind ? waiting : waiting.slice(0, 1), { kind: "answer", blind }, blind ? direct : []);
+  }
+
+  const latest = debate.length > 0 ? debate.slice(-1) : direct;
+  const blocked = latest.filter(({ status }) => status === "blocked");
+  if (blocked[0] && work.unblocked < work.turns.length) return pause("blocked", blocked);
+
+  // Blind answers did not follow one another, so they are never "two in a row".
+  const inTurn = blind ? debate : [...direct, ...debate];
+  const justOpened = blind && debate.length === 0;
+  const closing = justOpened ? direct : inTurn.slice(-2);
+  const converged = closing.length > 1 && closing.every(({ status }) => status === "converged");
+
+  let call: Call | undefined;
+  if (blocked[0]) call = { seat: blocked[0].by, why: "unblocked" };
+  else if (!converged) call = justOpened ? firstReader(direct, present) : afterReply(direct, debate, blind, present);
+  call ??= missingVoter(session, work, justOpened ? direct : inTurn.slice(-1), present);
+  if (!call) return pause(converged ? "converged" : "answered");
+
+  const { budget, spent } = spending(work);
+  if (spent.turns >= budget.turns || spent.tokens >= budget.tokens) return pause("budget");
+  const countdown = { turn: spent.turns + 1, turns: budget.turns, tokensLeft: budget.tokens - spent.tokens };
+  return turnsOf([call.seat], { kind: "debate", countdown, why: call.why, from: call.from });
+}
+
+/** The budget in force and what bot-to-bot turns have used of it. Direct answers are never counted. */
+export function spending(work: Talk): { budget: Budget; spent: Budget } {
+  const { turns, tokens, from } = work.grant ?? { ...work.opening.budget, from: 0 };
+  const { direct } = splitTurns(work);
+  const counted = work.turns.slice(from).filter((turn) => !direct.includes(turn));
+  const used = counted.reduce((sum, turn) => sum + (turn.kind === "reply" ? turn.tokens : 0), 0);
+  return { budget: { turns, tokens }, spent: { turns: counted.length, tokens: used } };
+}
+
+/** Each addressed seat's first reply, in the order addressed, and all the others in the order given. */
+function splitTurns({ opening, turns }: Talk): { direct: Spoken[]; debate: Spoken[] } {
+  const direct = opening.to.flatMap((seat) => turns.find(({ by }) => by === seat) ?? []);
+  return { direct, debate: turns.filter((turn) => !direct.includes(turn)) };
+}
+
+function handoffIn({ by, next }: Spoken, present: string[]): Call | undefined {
+  return next && next !== by && present.includes(next) ? { seat: next, why: "handoff", from: by } : undefined;
+}
+
+function firstReader(direct: Spoken[], present: string[]): Call | undefined {
+  const handoff = direct.map((turn) => handoffIn(turn, present)).find(Boolean);
+  const first = present.find((seat) => direct.some(({ by }) => by === seat));
+  return handoff ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
+}
+
+function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present: string[]): Call | undefined {
+  const last = debate.at(-1) ?? direct.at(-1);
+  if (!last) return undefined;
+  if (last.next) return handoffIn(last, present);
+
+  // The handoffs still waiting when `last` began. In a serial opening, a later seat's answer is its reply to one.
+  const before = debate.length > 0 ? direct : direct.slice(0, -1);
+  const waiting =
+    debate.length > 1
+      ? debate.slice(-2, -1)
+      : before.filter(({ next }, index) => blind || !before.slice(index + 1).some(({ by }) => by === next));
+  const asker = waiting.findLast((turn) => handoffIn(turn, present)?.seat === last.by);
+  if (asker && present.includes(asker.by)) return { seat: asker.by, why: "return", from: last.by };
+  return debate.length > 0 ? undefined : waiting.map((turn) => handoffIn(turn, present)).find(Boolean);
+}
+
+function missingVoter(session: Session, work: Talk, closing: Spoken[], present: string[]): Call | undefined {
+  const vote = closing.find(({ id }) => work.newVotes.has(id));
+  const inThread = (seat: string) => work.opening.to.includes(seat) || work.turns.some(({ by }) => by === seat);
+  const seat = vote && present.find((name) => inThread(name) && !session.votes.has(name));
+  return seat ? { seat, why: "vote", from: vote.by } : undefined;
+}

@@ -1,0 +1,131 @@
+// An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
+import { mentions, oneLine, plural } from "../base/text.ts";
+import { BF, type Entry, isKind, refOf, USER } from "./entry.ts";
+import { type Session, SPOKEN_KINDS } from "./session.ts";
+import { isSignOff } from "./standing.ts";
+
+/** `Claude` for a seat, the person's name for a user or a reviewer. */
+export function speakerOf(entry: Entry): string {
+  if (entry.kind === "comment") return entry.login;
+  if (entry.by === USER) return entry.author?.replace(/\s*<[^<>]*>$/, "") || "User";
+  return entry.by === BF ? BF : seatTitle(entry.by);
+}
+
+export function seatTitle(seat: string): string {
+  return seat.charAt(0).toUpperCase() + seat.slice(1);
+}
+
+export function findingLabel(session: Session, ref: string): string {
+  return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
+}
+
+/** What the speaker did, as in "Codex *reviewed the plan*". */
+export function actionOf(session: Session, entry: Entry): string {
+  switch (entry.kind) {
+    case "session":
+      return `started the session with ${mentions(entry.seats.map(({ name }) => name))}`;
+    case "fork":
+      return `forked the session from ${entry.origin.name}`;
+    case "message":
+      return `asked ${mentions(entry.to)}`;
+    case "caucus":
+      return "called a caucus";
+    case "start-draft":
+      return `asked @${entry.lead} for a draft, with ${entry.rounds ? `up to ${plural(entry.rounds, "round")} of` : "no"} review`;
+    case "start-review":
+      return `asked ${mentions(entry.reviewers)} for a ${entry.cold ? "cold " : ""}review`;
+    case "start-finalize":
+      return "asked to finalize the plan";
+    case "continue":
+      return entry.budget ? `let the seats go on for ${plural(entry.budget.turns, "turn")}` : "let the seats go on";
+    case "reply":
+      if (entry.round === undefined) return "replied";
+      return entry.round === 0 ? "took a position in the caucus" : `argued round ${entry.round} of the caucus`;
+    case "outcome":
+      return "wrote the outcome of the caucus";
+    case "verdict":
+      if (entry.status === "converged") return "confirmed the outcome";
+      return entry.status ? "dissented from the outcome" : "answered the outcome without confirming it";
+    case "draft":
+      return "drafted the plan";
+    case "revision":
+      return "revised the plan";
+    case "answer":
+      return entry.incomplete ? "replied without a plan" : "answered, leaving the plan as it is";
+    case "review":
+      return `${isSignOff(entry) ? "signed off" : "reviewed"} the plan${entry.cold ? " cold" : ""}`;
+    case "handoff":
+      return entry.reason === "adopt" ? "summed up an earlier chat" : `wrote a handoff for @${entry.for}`;
+    case "edit":
+      return "edited the plan by hand";
+    case "checkpoint":
+      return "finalized the plan";
+    case "lead":
+      return entry.lead === "auto" ? "left the choice of lead to the votes" : `made @${entry.lead} the lead`;
+    case "title":
+      return `renamed the session to "${oneLine(entry.title)}"`;
+    case "project":
+      return `filed the session under ${oneLine(entry.project ?? "Inbox")}`;
+    case "archive":
+      return entry.archived ? "archived the session" : "brought the session back from the archive";
+    case "ruling": {
+      const label = session.rulings.find((ruling) => ruling.entry.id === entry.id)?.label;
+      const question = session.questions.find(({ ref }) => ref === entry.answers);
+      const replaced = session.rulings.find((ruling) => ruling.entry.id === entry.supersedes);
+      const notes = [question && `answering ${question.label}`, replaced && `replacing ${replaced.label}`];
+      return [`made ruling ${label}`, ...notes.filter(Boolean)].join(", ");
+    }
+    case "waiver":
+      return `waived ${findingLabel(session, entry.finding)}`;
+    case "undo":
+      return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
+    case "comment": {
+      const finding = session.findings.find(
+        ({ raised }) => raised.kind === "comment" && raised.source === entry.source,
+      );
+      const verb = entry.resolved ? "commented (resolved)" : entry.supersedes ? "updated a comment" : "commented";
+      const place = entry.path ? `${oneLine(entry.path.replace(/.*\//, ""))}${entry.line ? `:${entry.line}` : ""}` : "";
+      return `${verb} on ${place || "the pull request"}${entry.outdated ? " (outdated)" : ""}, as ${finding?.label}`;
+    }
+  }
+}
+
+/** What an entry holds besides its body, one item a line. */
+export function notesOf(session: Session, entry: Entry): string[] {
+  const notes: string[] = [];
+  if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
+  if (entry.kind === "review") {
+    entry.findings?.forEach(({ severity, title, detail }, index) => {
+      notes.push(`${findingLabel(session, refOf(entry, index))} (${severity}): ${joined(title, detail)}`);
+    });
+    const closed = session.findings.filter(({ settled }) => settled?.id === entry.id);
+    if (closed.length > 0) notes.push(`Closed: ${closed.map(({ label }) => label).join(", ")}`);
+  }
+  if (isKind(entry, "draft", "revision", "answer")) {
+    for (const { finding, action, why } of entry.responses ?? []) {
+      notes.push(`${findingLabel(session, finding)} ${action}${why ? `: ${why}` : ""}`);
+    }
+  }
+  if (isKind(entry, ...SPOKEN_KINDS)) {
+    for (const { choice, why, rejected } of entry.decisions ?? []) {
+      notes.push(`Decision: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`);
+    }
+    for (const question of entry.questions ?? []) notes.push(`Question for the user: ${question}`);
+    if (entry.writer) notes.push(`Votes for @${entry.writer} to write the plan`);
+  }
+  return notes;
+}
+
+/** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
+export function wordsOf(entry: Entry): string {
+  return isKind(entry, "draft", "revision") ? (entry.summary ?? "") : entry.kind === "edit" ? "" : entry.body;
+}
+
+/** A caucus's debate, which the user sees only on request. Its outcome and any dissent are not part of it. */
+export function isFolded(entry: Entry): boolean {
+  return entry.kind === "reply" ? entry.round !== undefined : entry.kind === "verdict" && entry.status === "converged";
+}
+
+export function joined(first: string, second: string | undefined): string {
+  return second ? `${first}${/[.!?:]$/.test(first) ? "" : "."} ${second}` : first;
+}

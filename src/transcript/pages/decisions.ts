@@ -1,0 +1,60 @@
+import { joined, speakerOf } from "../describe.ts";
+import type { Finding, Question, Ruling, Session } from "../session.ts";
+import { type Dissent, dissentOf, openQuestions, raiserOf } from "../standing.ts";
+import { block, indented, inline, page, section, turnLink } from "./markdown.ts";
+
+/** The record: what was ruled, decided, objected to and left open, each linked to its turn. */
+export function renderDecisions(session: Session): string {
+  const decisions = session.decisions.flatMap(({ choice, why, rejected, entry }) => [
+    `- **${inline(choice)}** (@${entry.by}, ${turnLink(entry)})`,
+    ...(why ? [`  - Why: ${inline(why)}`] : []),
+    ...(rejected ?? []).map((option) => `  - Rejected: ${inline(option)}`),
+  ]);
+  const outcomes = session.entries
+    .filter((entry) => entry.kind === "outcome")
+    .map((entry) => `- **Caucus outcome** (@${entry.by}, ${turnLink(entry)})\n\n${indented(block(entry.body))}\n`);
+  const rulings = session.rulings.map((ruling) => rulingItem(session, ruling));
+  return page([
+    `# Decisions: ${inline(session.title)}`,
+    section("Rulings", rulings, "None."),
+    section("The council's decisions", [...decisions, ...outcomes], "None recorded."),
+    section("Findings", session.findings.map(findingItem), "None."),
+    section("Remaining dissent", dissentOf(session).map(dissentItem), "None."),
+    section("Open questions", openQuestions(session).map(questionItem), "None."),
+  ]);
+}
+
+function rulingItem(session: Session, { label, entry, replacedBy }: Ruling): string {
+  const question = session.questions.find(({ answer }) => answer === entry);
+  const text = replacedBy ? `~~${inline(entry.body)}~~ Replaced by ${replacedBy.label}.` : inline(entry.body);
+  const answers = question ? `\n  - Answers ${question.label}: ${inline(question.text)}` : "";
+  return `- **${label}.** ${text} (${inline(speakerOf(entry))}, ${turnLink(entry)})${answers}`;
+}
+
+export function findingItem(finding: Finding): string {
+  const { label, severity, state, title, detail, raised, answers, upheld, settled } = finding;
+  const text = raised.kind === "comment" ? raised.body : joined(title, detail);
+  const history = answers.map(
+    ({ action, why, entry }) => `@${entry.by}: ${action}${why ? `. ${inline(why)}` : ""} (${turnLink(entry)})`,
+  );
+  if (upheld) history.push(`@${upheld.by} did not accept that (${turnLink(upheld)})`);
+  if (settled?.kind === "waiver") {
+    history.push(`Waived by ${inline(speakerOf(settled))}: ${inline(settled.body)} (${turnLink(settled)})`);
+  } else if (settled) {
+    const how = settled.kind === "comment" ? "Resolved on the pull request" : `Closed by @${settled.by}`;
+    history.push(`${how} (${turnLink(settled)})`);
+  }
+  const head = `- **${label}** (${severity}, ${state}): ${inline(text)} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
+  return [head, ...history.map((line) => `  - ${line}`)].join("\n");
+}
+
+function dissentItem({ by, words, entry, finding }: Dissent): string {
+  const about = finding
+    ? `${finding.label}${finding.state === "waived" ? ", which was waived" : ""}`
+    : "a caucus outcome";
+  return `- ${inline(by)}, on ${about} (${turnLink(entry)}):\n\n${indented(block(words))}\n`;
+}
+
+export function questionItem({ label, text, entry }: Question): string {
+  return `- **${label}.** ${inline(text)} (@${entry.by}, ${turnLink(entry)})`;
+}

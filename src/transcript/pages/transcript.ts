@@ -1,0 +1,18 @@
+import { actionOf, notesOf, speakerOf, wordsOf } from "../describe.ts";
+import type { Session } from "../session.ts";
+import { block, inline, page, turnLink } from "./markdown.ts";
+
+/** The whole talk as one page. */
+export function renderTranscript(session: Session): string {
+  const turns = session.entries.flatMap((entry) => {
+    const words = wordsOf(entry);
+    const notes = notesOf(session, entry).map((note) => `- ${inline(note)}`);
+    return [
+      `${entry.thread === entry.id ? "##" : "###"} ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
+      `${turnLink(entry)}, ${entry.at}`,
+      words !== "" && block(words),
+      notes.join("\n"),
+    ];
+  });
+  return page([`# Transcript: ${inline(session.title)}`, ...turns]);
+}

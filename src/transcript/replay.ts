@@ -1,0 +1,146 @@
+import { oneLine } from "../base/text.ts";
+import { type Entry, isKind, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts";
+import { LedgerBuilder } from "./ledger.ts";
+import { inReplayOrder } from "./order.ts";
+import { PLAN_KINDS, type Session, SPOKEN_KINDS, type Spoken, WORK_KINDS, type Work } from "./session.ts";
+
+/** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
+export function replay(stored: readonly (Entry | Skipped)[]): Session {
+  const { entries, undone } = inReplayOrder(stored);
+  const first = entries.find((entry) => entry.kind === "session");
+  const ledger = new LedgerBuilder();
+  const session: Session = {
+    id: first?.session ?? "",
+    title: first?.title ?? "",
+    project: first?.project,
+    archived: false,
+    origin: first?.origin,
+    seats: first?.seats ?? seatsHeardIn(entries),
+    entries,
+    byId: new Map(),
+    undone,
+    nextSeq: stored.reduce((highest, { seq }) => Math.max(highest, seq), 0) + 1,
+    votes: new Map(),
+    plans: [],
+    reviews: [],
+    findings: ledger.findings,
+    rulings: ledger.rulings,
+    questions: ledger.questions,
+    decisions: ledger.decisions,
+  };
+  const fold = new Fold(session);
+  for (const entry of entries) {
+    session.byId.set(entry.id, entry);
+    fold.add(entry);
+    ledger.add(entry);
+  }
+  session.plan = session.plans.at(-1);
+  session.title ||= "Untitled";
+  return session;
+}
+
+/** The session as it stood just after one of its entries. */
+export function replayUpTo(session: Session, entry: Entry): Session {
+  return replay(session.entries.slice(0, session.entries.indexOf(entry) + 1));
+}
+
+/** Keeps a log readable when its first entry is damaged. */
+function seatsHeardIn(entries: Entry[]): Seat[] {
+  const names = entries.flatMap((entry) => (entry.kind === "message" ? entry.to : [entry.by]));
+  return [...new Set(names)].filter((name) => !RESERVED_NAMES.includes(name)).map((name) => ({ name, agent: name }));
+}
+
+class Fold {
+  private readonly session: Session;
+  private readonly workByThread = new Map<string, Work>();
+  private readonly leads: { user?: string; votes?: string; default?: string } = {};
+
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  add(entry: Entry): void {
+    const { session } = this;
+    if (isKind(entry, ...WORK_KINDS)) this.open(entry);
+    if (isKind(entry, ...SPOKEN_KINDS)) this.hear(entry);
+    if (isKind(entry, ...PLAN_KINDS)) session.plans.push(entry);
+    switch (entry.kind) {
+      case "message":
+        session.route = entry.to;
+        session.title ||= oneLine(entry.body, 80);
+        break;
+      case "continue":
+        this.carryOn(entry);
+        break;
+      case "review":
+        session.reviews.push(entry);
+        break;
+      case "checkpoint": {
+        session.checkpoint = entry;
+        const work = this.workByThread.get(entry.thread);
+        if (work) work.checkpointed = true;
+        // A checkpoint on its own ends whatever was left half done.
+        else session.work = session.planning = undefined;
+        break;
+      }
+      case "start-draft":
+        if (session.lead === undefined) this.setLead("default", entry.lead);
+        break;
+      case "lead":
+        this.setLead("user", entry.lead === "auto" ? undefined : entry.lead);
+        break;
+      case "title":
+      case "fork":
+        session.title = entry.title;
+        if (entry.kind === "fork") session.archived = false;
+        break;
+      case "project":
+        session.project = entry.project;
+        break;
+      case "archive":
+        session.archived = entry.archived;
+        break;
+    }
+  }
+
+  private open(opening: Work["opening"]): void {
+    const grant = opening.kind === "message" ? { ...opening.budget, from: 0 } : undefined;
+    const work = { opening, thread: opening, turns: [], absent: [], grant, unblocked: 0, checkpointed: false };
+    this.giveFloor({ ...work, newVotes: new Set() }, opening);
+  }
+
+  private carryOn(entry: Entry<"continue">): void {
+    const work = this.workByThread.get(entry.continues);
+    if (!work) return;
+    if (entry.budget) work.grant = { ...entry.budget, from: work.turns.length };
+    if (entry.unblock) work.unblocked = work.turns.length;
+    this.giveFloor(work, entry);
+  }
+
+  private giveFloor(work: Work, thread: Work["opening"] | Entry<"continue">): void {
+    work.thread = thread;
+    work.absent = thread.absent ?? [];
+    this.workByThread.set(thread.id, work);
+    this.session.work = work;
+    if (!isKind(work.opening, "message", "caucus")) this.session.planning = work;
+  }
+
+  private hear(turn: Spoken): void {
+    const { seats, votes } = this.session;
+    const work = this.workByThread.get(turn.thread);
+    work?.turns.push(turn);
+    const { writer } = turn;
+    if (!writer || !seats.some(({ name }) => name === writer)) return;
+    if (votes.get(turn.by) !== writer) work?.newVotes.add(turn.id);
+    votes.set(turn.by, writer);
+    const voters = seats.filter(({ name }) => !work?.absent.includes(name));
+    if (voters.every(({ name }) => votes.get(name) === writer)) this.setLead("votes", writer);
+  }
+
+  private setLead(from: keyof Fold["leads"], seat: string | undefined): void {
+    this.leads[from] = seat;
+    const winner = (["user", "votes", "default"] as const).find((source) => this.leads[source]);
+    this.session.leadFrom = winner;
+    this.session.lead = winner && this.leads[winner];
+  }
+}

@@ -1,0 +1,100 @@
+import type { Decision, Entry, RaisedFinding, Response, Seat } from "./entry.ts";
+
+export type PlanEntry = Entry<"draft" | "revision" | "edit">;
+export type WorkOpening = Entry<"message" | "caucus" | "start-draft" | "start-review" | "start-finalize">;
+/** A turn in which a seat speaks for itself, and may carry a footer. */
+export type Spoken = Entry<"reply" | "outcome" | "verdict" | "draft" | "revision" | "answer" | "review">;
+
+export const WORK_KINDS = ["message", "caucus", "start-draft", "start-review", "start-finalize"] as const;
+export const SPOKEN_KINDS = ["reply", "outcome", "verdict", "draft", "revision", "answer", "review"] as const;
+export const PLAN_KINDS = ["draft", "revision", "edit"] as const;
+
+export interface Budget {
+  turns: number;
+  tokens: number;
+}
+
+/** What the user set the seats to do: one thread, and the `continue` threads that carry it on. */
+export interface Work<Opening extends WorkOpening = WorkOpening> {
+  opening: Opening;
+  /** The opening entry of the thread that takes the next turn. */
+  thread: Entry;
+  turns: Spoken[];
+  absent: string[];
+  /** The budget in force, and how many turns had been taken when it was granted. */
+  grant?: Budget & { from: number };
+  /** The user said to go on past any pause in the first this many turns. */
+  unblocked: number;
+  /** The turns whose `writer` vote changed that seat's vote. */
+  newVotes: Set<string>;
+  checkpointed: boolean;
+}
+
+export interface Answer extends Omit<Response, "finding"> {
+  entry: Entry<"draft" | "revision" | "answer">;
+}
+
+export interface Finding extends RaisedFinding {
+  ref: string;
+  label: string;
+  /** The review that raised it, or the latest text of the pull-request comment. */
+  raised: Entry<"review" | "comment">;
+  state: "open" | "answered" | "closed" | "waived";
+  /** The lead's answers, oldest first. */
+  answers: Answer[];
+  /** The review in which its seat read the last answer and did not accept it. */
+  upheld?: Entry<"review">;
+  /** The entry that closed or waived it. */
+  settled?: Entry;
+}
+
+export interface Ruling {
+  ref: string;
+  label: string;
+  entry: Entry<"ruling">;
+  replacedBy?: Ruling;
+}
+
+export interface Question {
+  ref: string;
+  label: string;
+  text: string;
+  entry: Spoken;
+  answer?: Entry<"ruling" | "message">;
+}
+
+export interface Ledger {
+  findings: Finding[];
+  rulings: Ruling[];
+  questions: Question[];
+  decisions: (Decision & { entry: Spoken })[];
+}
+
+/** Everything that a log says, derived by `replay`. */
+export interface Session extends Ledger {
+  id: string;
+  title: string;
+  project?: string;
+  archived: boolean;
+  origin?: Entry<"fork">["origin"];
+  seats: Seat[];
+  /** The entries that stand, in replay order. */
+  entries: Entry[];
+  byId: Map<string, Entry>;
+  /** The entries that an `undo` took back. */
+  undone: Entry[];
+  nextSeq: number;
+  votes: Map<string, string>;
+  lead?: string;
+  leadFrom?: "user" | "votes" | "default";
+  /** Who was addressed last. */
+  route?: string[];
+  plans: PlanEntry[];
+  plan?: PlanEntry;
+  reviews: Entry<"review">[];
+  checkpoint?: Entry<"checkpoint">;
+  /** The work that has the floor. */
+  work?: Work;
+  /** The latest draft, review or finalize, even if there has been talk since. */
+  planning?: Work;
+}
