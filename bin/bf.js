@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+// Runs the bundle of src/, making it first if need be. An old Node must be able to parse this file to say it is too old.
+const { engines, version } = require("../package.json");
+
+function fail(message, hint) {
+  process.stderr.write(`error: ${message}\nhint: ${hint}\n`);
+  process.exitCode = 1;
+}
+
+function isOlder(actual, needed) {
+  const [major, minor] = actual.split(".").map(Number);
+  const [neededMajor, neededMinor] = needed.split(".").map(Number);
+  return major < neededMajor || (major === neededMajor && minor < neededMinor);
+}
+
+/** `require` spares the start of the asynchronous loader, but not every Node and not every module allows it. */
+function load(file) {
+  try {
+    return require(file);
+  } catch (error) {
+    if (error.code !== "ERR_REQUIRE_ESM" && error.code !== "ERR_REQUIRE_ASYNC_MODULE") throw error;
+    return require("./bundles.js").importFile(file);
+  }
+}
+
+async function launch() {
+  const { currentBundle, hold, packageRoot } = require("./bundles.js");
+  let { folder, stamp } = currentBundle();
+  try {
+    folder = folder || (await require("./bundle.js").bundle(stamp));
+  } catch (error) {
+    return fail(
+      `bf could not prepare itself to run: ${error.message}`,
+      `Install it again or, in a checkout, run \`npm ci\` in ${packageRoot}.`,
+    );
+  }
+  const main = await load(hold(folder));
+  await main.start({ packageRoot, version });
+}
+
+const needed = engines.node.replace(">=", "");
+if (isOlder(process.versions.node, needed)) {
+  fail(
+    `bf needs Node ${needed} or newer, and this is Node ${process.versions.node}.`,
+    "Install a current Node from https://nodejs.org and try again.",
+  );
+} else {
+  launch();
+}

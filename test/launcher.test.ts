@@ -1,0 +1,163 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { basename, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { scratchDir, writeFiles } from "./support/scratch.ts";
+
+const project = join(import.meta.dirname, "..");
+const says = (word) => `export async function start() { console.log("${word}"); }`;
+
+/** The real launcher around a small program: as a checkout, or as npm installs it. */
+function scratchPackage(sources, { installed = false } = {}) {
+  const top = scratchDir();
+  const root = join(top, installed ? "node_modules" : "my #1 checkout", "botference");
+  const { engines } = JSON.parse(fs.readFileSync(join(project, "package.json"), "utf8"));
+  const manifest = JSON.stringify({ type: "module", version: "1.2.3", engines });
+  writeFiles(root, { "package.json": manifest, ...sources });
+  fs.cpSync(join(project, "bin"), join(root, "bin"), { recursive: true });
+  fs.symlinkSync(join(project, "node_modules"), join(root, "node_modules"), "junction");
+  const home = join(top, "home");
+  const launcher = join(root, "bin/bf.js");
+  const run = ({ env = { HOME: home }, node = [], script = launcher } = {}) =>
+    new Promise((resolve) =>
+      execFile(process.execPath, [...node, script], { cwd: top, env }, (error, stdout, stderr) =>
+        resolve({ stdout, stderr, exit: error?.code ?? 0 }),
+      ),
+    );
+  const dist = join(root, "dist");
+  const bundles = () => fs.readdirSync(dist).map((name) => join(dist, name));
+  return { top, root, home, dist, manifest, launcher, run, bundles };
+}
+
+const printed = (line) => ({ stdout: `${line}\n`, stderr: "", exit: 0 });
+
+test("the first run bundles, and the next uses that bundle without esbuild", async () => {
+  const { root, run, bundles } = scratchPackage(
+    { "src/main.ts": "export async function start(options: object) { console.log(JSON.stringify(options)); }" },
+    { installed: true },
+  );
+  const expected = printed(JSON.stringify({ packageRoot: root, version: "1.2.3" }));
+  expect(await run()).toEqual(expected);
+  fs.unlinkSync(join(root, "node_modules"));
+  expect(await run()).toEqual(expected);
+  expect(bundles().map((folder) => fs.readdirSync(folder))).toEqual([["main.mjs"]]);
+});
+
+test("`npm run bundle` makes the bundle that the launcher runs", async () => {
+  const { root, run, bundles } = scratchPackage({ "src/main.ts": says("one") });
+  const made = await run({ script: join(root, "bin/bundle.js") });
+  expect(made).toEqual(printed(bundles()[0]));
+  expect(await run()).toEqual(printed("one"));
+  expect(bundles()).toHaveLength(1);
+});
+
+test("a checkout never runs a stale bundle", async () => {
+  const { root, run } = scratchPackage({
+    "src/main.ts": 'export { start } from "./deep/start.ts";',
+    "src/deep/start.ts": says("one"),
+  });
+  expect(await run()).toEqual(printed("one"));
+  writeFiles(root, { "src/deep/start.ts": says("two") });
+  expect(await run()).toEqual(printed("two"));
+});
+
+test("an install that cannot be written uses the user's cache, and notices an upgrade to the same version", async () => {
+  // A file in the place of dist/ stops root too, which permissions do not.
+  const { root, home, manifest, run } = scratchPackage({ "src/main.ts": says("one"), dist: "" }, { installed: true });
+  const unpack = (files) => {
+    writeFiles(root, files);
+    for (const name of Object.keys(files)) fs.utimesSync(join(root, name), 499162500, 499162500);
+  };
+  unpack({ "package.json": manifest, "src/main.ts": says("one") });
+  expect(await run()).toEqual(printed("one"));
+  expect(fs.readdirSync(join(home, ".cache/botference/bundles"))).toHaveLength(1);
+  unpack({ "package.json": manifest, "src/main.ts": says("two") });
+  expect(await run()).toEqual(printed("two"));
+});
+
+test("with no cache folder either, it runs from a private folder and removes it", async () => {
+  const { top, run } = scratchPackage({ "src/main.ts": says("one"), dist: "" });
+  const temporary = join(top, "tmp");
+  fs.mkdirSync(temporary);
+  expect(await run({ env: { TMPDIR: temporary, XDG_CACHE_HOME: "relative" } })).toEqual(printed("one"));
+  expect(fs.readdirSync(temporary)).toEqual([]);
+  expect(fs.existsSync(join(top, "relative"))).toBe(false);
+});
+
+test("several first runs at once all work and leave one bundle", async () => {
+  const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
+  expect(await Promise.all([run(), run(), run()])).toEqual(Array(3).fill(printed("one")));
+  expect(bundles()).toHaveLength(1);
+});
+
+test("a bundle that lost its files is made again", async () => {
+  const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
+  await run();
+  fs.renameSync(join(bundles()[0], "main.mjs"), join(bundles()[0], "leftover.mjs"));
+  expect(await run()).toEqual(printed("one"));
+});
+
+test("an old bundle stays while a process runs from it, and goes afterwards", async () => {
+  const { root, home, launcher, run, bundles } = scratchPackage({
+    "src/lazy.ts": 'export const word = "lazy";',
+    "src/main.ts": `import { once } from "node:events";
+      export async function start() {
+        console.log("waiting");
+        await once(process.stdin.resume(), "end");
+        process.exitCode = (await import("./lazy.ts")).word === "lazy" ? 7 : 1;
+      }`,
+  });
+  const running = spawn(process.execPath, [launcher], { env: { HOME: home } });
+  onTestFinished(() => void running.kill());
+  await once(running.stdout, "data");
+  const [old] = bundles();
+  const replaceWith = async (word) => {
+    fs.utimesSync(old, 1, 1);
+    writeFiles(root, { "src/main.ts": says(word) });
+    expect(await run()).toEqual(printed(word));
+  };
+
+  await replaceWith("two");
+  running.stdin.end();
+  expect(await once(running, "close")).toEqual([7, null]);
+  await replaceWith("three");
+  expect(bundles().map((folder) => basename(folder))).not.toContain(basename(old));
+});
+
+test("Ink renders from the bundle in production mode, whatever the environment says", async () => {
+  const { home, run } = scratchPackage({
+    "src/main.ts": 'export async function start() { await import("./room.tsx"); }',
+    "src/room.tsx": `import { renderToString, Text } from "ink";
+      import { parse } from "yaml";
+      console.log(renderToString(<Text>{parse("a: room").a} {process.env.NODE_ENV}</Text>));`,
+  });
+  expect(await run({ env: { HOME: home, DEV: "true", NODE_ENV: "development" } })).toEqual(printed("room production"));
+});
+
+test("a program with top-level await runs, as does a Node that cannot require an ES module", async () => {
+  const { root, run } = scratchPackage({ "src/main.ts": says("one") });
+  expect(await run({ node: ["--no-experimental-require-module"] })).toEqual(printed("one"));
+  writeFiles(root, { "src/main.ts": `await Promise.resolve(); ${says("two")}` });
+  expect(await run()).toEqual(printed("two"));
+});
+
+test("sources that do not compile are named, and nothing is left behind", async () => {
+  const { run, bundles } = scratchPackage({ "src/main.ts": "export const = 1;" });
+  expect(await run()).toEqual({
+    stdout: "",
+    stderr: expect.stringMatching(/^error: .*src\/main.ts:1.*hint: /s),
+    exit: 1,
+  });
+  expect(bundles()).toEqual([]);
+});
+
+test.each(["18.20.4", "20.9.0"])("Node %s is told that it is too old", async (version) => {
+  const { top, run } = scratchPackage({ "src/main.ts": says("one") });
+  writeFiles(top, { "old.cjs": `Object.defineProperty(process.versions, "node", { value: "${version}" });` });
+  expect(await run({ node: ["--require", join(top, "old.cjs")] })).toEqual({
+    stdout: "",
+    stderr: expect.stringContaining(`error: bf needs Node 20.19 or newer, and this is Node ${version}.`),
+    exit: 1,
+  });
+});
