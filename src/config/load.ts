@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { BfError } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Config } from "./config.ts";
+import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
+
+type Env = Readonly<Record<string, string | undefined>>;
+
+function defaults(): Config {
+  return {
+    seats: [
+      { name: "claude", agent: "claude" },
+      { name: "codex", agent: "codex" },
+    ],
+    budget: { turns: 6, tokens: 8000 },
+    rounds: 2,
+    timeoutMs: 15 * 60_000,
+    branchPrefix: "plan/",
+    notify: true,
+    executables: {},
+    forges: {},
+  };
+}
+
+/** A relative path would be found in the working folder, which may be a stranger's repository. */
+function absolute(path: string | undefined): string | undefined {
+  return path && isAbsolute(path) ? path : undefined;
+}
+
+function findConfig(folder: string, read: (name: string) => string | undefined) {
+  const [first, second] = CONFIG_NAMES.flatMap((name) => {
+    const text = read(name);
+    return text === undefined ? [] : [{ file: join(folder, name), text }];
+  });
+  if (first && second) {
+    throw new BfError("bad-config", `Both ${first.file} and ${second.file} exist.`, {
+      hint: `Move the settings into ${first.file} and delete the other.`,
+    });
+  }
+  return first;
+}
+
+function readOwnFile(path: string): string | undefined {
+  // A home that cannot be entered, as under sudo or in a container, has no settings.
+  return existsSync(path) ? readText(path, { name: path, limit: LIMITS.config }) : undefined;
+}
+
+/** The defaults, then the user's own file, then that of the repository at `root`. */
+export async function loadConfig({ root, env }: { root: string | undefined; env: Env }): Promise<Config> {
+  const home = absolute(env.HOME) ?? absolute(env.USERPROFILE);
+  const configHome = absolute(env.XDG_CONFIG_HOME) ?? (home && join(home, ".config"));
+  const ownFolder = configHome && join(configHome, "botference");
+  const own = ownFolder && findConfig(ownFolder, (name) => readOwnFile(join(ownFolder, name)));
+  const shared = root && findConfig(FOLDER, (name) => readRepoFile(root, name));
+
+  const config = defaults();
+  if (!own && !shared) return config;
+  const { applySettings } = await import("./settings.ts");
+  const user = { home, ownFile: own ? own.file : join(ownFolder ?? "~/.config/botference", CONFIG_NAMES[0]) };
+  if (own) applySettings(config, own, { ...user, trusted: true });
+  if (shared) applySettings(config, shared, { ...user, trusted: false });
+  return config;
+}

@@ -1,0 +1,37 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { textOf } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { CONFIG_NAMES, configName, createRepoFile, FOLDER, readRepoFile } from "./repo-files.ts";
+
+const TEMPLATES = ".botference-template";
+
+interface Roots {
+  root: string;
+  packageRoot: string;
+}
+
+/** The repository's own version of a prompt or outline, such as `prompts/draft.md`, else the one that `bf` ships. */
+export function readTemplate({ root, packageRoot }: Roots, name: string): string {
+  return (
+    readRepoFile(root, name) ?? textOf(readFileSync(join(packageRoot, TEMPLATES, name)), { name, limit: LIMITS.config })
+  );
+}
+
+/** Copies the config, or with `prompts` every template, into the repository. Paths are absolute, the config first. */
+export function copyTemplates(
+  { root, packageRoot }: Roots,
+  { prompts }: { prompts: boolean },
+): { path: string; created: boolean }[] {
+  const folder = join(packageRoot, TEMPLATES);
+  const copy = (from: string, to = from) => ({
+    path: join(root, FOLDER, to),
+    created: createRepoFile(root, to, readFileSync(join(folder, from))),
+  });
+  const [config] = CONFIG_NAMES;
+  const others = (prompts ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [])
+    .filter((name) => name !== config && statSync(join(folder, name)).isFile())
+    .map((name) => name.replaceAll(sep, "/"))
+    .sort();
+  return [copy(config, configName(root)), ...others.map((name) => copy(name))];
+}
