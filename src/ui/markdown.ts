@@ -1,0 +1,13 @@
+import type { ChalkInstance } from "chalk";
+import { LIMITS } from "../base/limits.ts";
+import { MarkdownStream, plainLines, usableWidth } from "./markdown/stream.ts";
+
+export { MarkdownStream };
+
+/** Markdown for a terminal, in lines no wider than `width`, with no line break after the last. */
+export function renderMarkdown(text: string, { width, chalk }: { width: number; chalk: ChalkInstance }): string {
+  if (text.length > LIMITS.plan) return plainLines(text.trimEnd(), usableWidth(width)).join("\n");
+  const stream = new MarkdownStream({ width: () => width, chalk });
+  stream.push(text);
+  return stream.end().join("\n");
+}

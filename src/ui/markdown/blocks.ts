@@ -1,0 +1,118 @@
+import type { ChalkInstance } from "chalk";
+import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
+import { harmless } from "../../base/text.ts";
+import { spansOf } from "./inline.ts";
+import { tableLines } from "./table.ts";
+import { cut, expandTabs, type Span, wrap } from "./wrap.ts";
+
+/** A line on the screen. It cannot change once the block that starts on `line` of the source is finished. */
+export interface Row {
+  text: string;
+  line: number;
+}
+
+interface Page {
+  source: readonly string[];
+  chalk: ChalkInstance;
+  width: number;
+  /** How many lists are open. */
+  depth: number;
+}
+
+const BULLETS = "•◦▪";
+/** Nesting stops indenting when it would leave less than this for the text. */
+const NARROWEST = 10;
+
+/** Lines of the source count from 0. */
+export function firstLine(node: Nodes): number {
+  return (node.position?.start.line ?? 1) - 1;
+}
+
+/** The source from where a node starts to the end of that line. */
+function opening(node: Nodes, source: readonly string[]): string {
+  return source[firstLine(node)]?.slice((node.position?.start.column ?? 1) - 1) ?? "";
+}
+
+function isFenced(code: Code, source: readonly string[]): boolean {
+  return /^(```|~~~)/.test(opening(code, source));
+}
+
+function wrapped(spans: Span[], width: number, line: number): Row[] {
+  return wrap(spans, width).map(({ text }) => ({ text, line }));
+}
+
+function headingRows(node: Heading, { chalk, width }: Page): Row[] {
+  const style = [chalk.bold.underline, chalk.bold][node.depth - 1] ?? chalk.bold.italic;
+  const marks = chalk.level > 0 ? [] : [{ text: `${"#".repeat(node.depth)} ` }];
+  return wrapped([...marks, ...spansOf(node.children, style)], width, firstLine(node));
+}
+
+/** Code has no frame, so that it can be copied. A line that is too long goes on after an arrow. */
+function codeRows(node: Code, { source, chalk, width }: Page): Row[] {
+  const start = firstLine(node);
+  const label = harmless([node.lang, node.meta].filter(Boolean).join(" "));
+  const first = isFenced(node, source) ? start + 1 : start;
+  const lines = node.value.split("\n");
+  while (lines.at(-1)?.trim() === "") lines.pop();
+  const [indent, arrow] = width > 4 ? ["  ", chalk.dim("↳ ")] : ["", ""];
+  const rows = lines.flatMap((line, index) =>
+    cut(expandTabs(line), width - indent.length).map((piece, part) => ({
+      text: piece && (part > 0 ? arrow : indent) + chalk.cyan(piece),
+      line: first + index,
+    })),
+  );
+  return label ? [...wrapped([{ text: label, paint: chalk.dim }], width, start), ...rows] : rows;
+}
+
+function itemRows(item: ListItem, page: Page): Row[] {
+  // Numbers stay as written: replies refer to each other's points by them.
+  const bullet = /^\d+[.)]/.exec(opening(item, page.source))?.[0] ?? BULLETS[page.depth % BULLETS.length];
+  const box = typeof item.checked === "boolean" ? (item.checked ? "[x]" : "[ ]") : "";
+  const marker = `${bullet}${box && ` ${box}`}`;
+  const indent = page.width - marker.length > NARROWEST ? marker.length + 1 : 0;
+  const rows = childRows(item.children, { ...page, width: page.width - indent, depth: page.depth + 1 });
+  if (indent === 0 || rows.length === 0) return [...wrapped([{ text: marker }], page.width, firstLine(item)), ...rows];
+  return rows.map(({ text, line }, index) => ({
+    text: index === 0 ? `${marker} ${text}` : text && " ".repeat(indent) + text,
+    line,
+  }));
+}
+
+function blockRows(node: Nodes, page: Page): Row[] {
+  const { chalk, width } = page;
+  const line = firstLine(node);
+  switch (node.type) {
+    case "paragraph":
+      return wrapped(spansOf(node.children, chalk), width, line);
+    case "heading":
+      return headingRows(node, page);
+    case "code":
+      return codeRows(node, page);
+    case "table":
+      return tableLines(node, width, chalk).map((text) => ({ text, line }));
+    case "thematicBreak":
+      return [{ text: chalk.dim("─".repeat(width)), line }];
+    case "listItem":
+      return itemRows(node, page);
+    case "blockquote": {
+      if (width - 2 < NARROWEST) return childRows(node.children, page);
+      const rows = childRows(node.children, { ...page, width: width - 2 });
+      return rows.map((row) => ({ ...row, text: chalk.dim("│") + (row.text && ` ${row.text}`) }));
+    }
+    default:
+      return "children" in node ? childRows(node.children, page) : [];
+  }
+}
+
+/** Blocks are set apart where the source sets them apart, so that nothing further down changes a row. */
+function childRows(nodes: readonly Nodes[], page: Page): Row[] {
+  return nodes.flatMap((node, index) => {
+    const above = firstLine(node) - 1;
+    const rows = blockRows(node, page);
+    return index > 0 && /^[\s>]*$/.test(page.source[above] ?? "") ? [{ text: "", line: above }, ...rows] : rows;
+  });
+}
+
+export function layOut(tree: Root, source: readonly string[], width: number, chalk: ChalkInstance): Row[] {
+  return childRows(tree.children, { source, chalk, width, depth: 0 });
+}
