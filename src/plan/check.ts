@@ -1,0 +1,96 @@
+import { oneLine, plural } from "../base/text.ts";
+import type { Cite } from "../transcript/entry.ts";
+import type { Plan, Task } from "./read.ts";
+
+export interface Problem {
+  severity: "error" | "warning";
+  rule: string;
+  line: number;
+  message: string;
+}
+
+const error = (rule: string, line: number, message: string): Problem => ({ severity: "error", rule, line, message });
+const warning = (rule: string, line: number, message: string): Problem => ({
+  severity: "warning",
+  rule,
+  line,
+  message,
+});
+
+/** At most one circle for each task that closes one. It keeps its own stack, as a chain may be thousands long. */
+function circles(byId: Map<string, Task>): Problem[] {
+  const problems = new Map<Task, Problem>();
+  const finished = new Set<Task>();
+  for (const start of byId.values()) {
+    const trail = [{ task: start, next: 0 }];
+    const depths = new Map([[start, 0]]);
+    for (let step = trail.at(-1); step && !finished.has(start); step = trail.at(-1)) {
+      const id = step.task.depends[step.next++];
+      if (id === undefined) {
+        finished.add(step.task);
+        trail.pop();
+        continue;
+      }
+      const task = byId.get(id);
+      if (!task || finished.has(task)) continue;
+      const depth = depths.get(task);
+      if (depth === undefined) depths.set(task, trail.push({ task, next: 0 }) - 1);
+      else if (!problems.has(task)) {
+        const ids = trail.slice(depth, depth + 10).map((each) => each.task.id);
+        const circle = [...ids, ...(trail.length > depth + 10 ? ["…"] : []), id].join(" → ");
+        problems.set(task, error("circular-dependency", task.line, `${id} depends on itself: ${circle}.`));
+      }
+    }
+  }
+  return [...problems.values()];
+}
+
+function taskProblems(tasks: Task[]): Problem[] {
+  if (tasks.length === 0) {
+    return [error("no-tasks", 1, "The plan has no tasks. List them under `## Tasks` as `- [ ] T1. What to do`.")];
+  }
+  const byId = new Map<string, Task>();
+  const problems: Problem[] = [];
+  for (const task of tasks) {
+    const first = byId.get(task.id);
+    if (first) problems.push(error("repeated-id", task.line, `${task.id} is already the task on line ${first.line}.`));
+    else byId.set(task.id, task);
+  }
+  for (const { id, line, depends, verify } of tasks) {
+    for (const unknown of depends.filter((other) => !byId.has(other))) {
+      problems.push(
+        error("unknown-dependency", line, `${id} depends on ${unknown}, which is not a task in this plan.`),
+      );
+    }
+    if (verify === undefined || /^(?:none|n\/a|[-–—?]|\.\.\.|…)\.?$/i.test(verify)) {
+      problems.push(warning("no-verify", line, `${id} has no way to verify it. Add a \`Verify:\` line.`));
+    }
+  }
+  return [...problems, ...circles(byId)];
+}
+
+/** A path with no cite was never looked up, so nothing is claimed about it. */
+function citationProblems({ citations, creates }: Plan, cites: Cite[]): Problem[] {
+  const byPath = new Map(cites.map((cite) => [cite.path, cite]));
+  const proposed = new Set(creates.flatMap((path) => [path, path.slice(path.lastIndexOf("/") + 1)]));
+  return citations.flatMap(({ path, line, endLine, at }) => {
+    const cite = byPath.get(path);
+    if (!cite) return [];
+    const place = `${path}:${line}${endLine === undefined ? "" : `-${endLine}`}`;
+    if (cite.hash === undefined) {
+      return proposed.has(path) ? [] : [error("missing-file", at, `${place} is cited, but there is no such file.`)];
+    }
+    if (cite.lines === undefined || (line >= 1 && Math.max(line, endLine ?? 0) <= cite.lines)) return [];
+    return [error("missing-line", at, `${place} is cited, but the file has ${plural(cite.lines, "line")}.`)];
+  });
+}
+
+/** What is wrong with a plan, judged by its text and the files that it cites, in the order of its lines. */
+export function checkPlan(plan: Plan, cites: Cite[]): Problem[] {
+  const placeholders = plan.placeholders.map(({ text, line }) =>
+    warning("placeholder", line, `A placeholder is left: ${oneLine(text, 80)}`),
+  );
+  return [...taskProblems(plan.tasks), ...citationProblems(plan, cites), ...placeholders].sort(
+    (a, b) => a.line - b.line,
+  );
+}

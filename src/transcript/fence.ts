@@ -1,0 +1,35 @@
+/** A Markdown code fence. Any indentation counts, since fences also sit inside list items. */
+export interface Fence {
+  mark: string;
+  /** Lower case; empty for a bare fence. */
+  language: string;
+}
+
+export function fenceOf(line: string): Fence | undefined {
+  const [whole, mark] = /^\s*(`{3,}|~{3,})/.exec(line) ?? [];
+  if (whole === undefined || mark === undefined) return undefined;
+  const info = line.slice(whole.length).trim();
+  if (mark[0] === "`" && info.includes("`")) return undefined;
+  return { mark, language: (info.split(/\s/, 1)[0] ?? "").toLowerCase() };
+}
+
+export function closes(fence: Fence | undefined, open: Fence): boolean {
+  return fence?.language === "" && fence.mark.startsWith(open.mark);
+}
+
+/** Whether a model might use this fence to wrap a whole Markdown document. */
+export function mayWrap({ language }: Fence): boolean {
+  return /^(?:markdown|md|gfm|text|txt|plaintext|)$/.test(language);
+}
+
+/** For each line, whether it belongs to a fenced code block. */
+export function fencedLines(lines: readonly string[]): boolean[] {
+  let open: Fence | undefined;
+  return lines.map((line) => {
+    const fence = fenceOf(line);
+    const inside = open !== undefined || fence !== undefined;
+    if (open === undefined) open = fence;
+    else if (closes(fence, open)) open = undefined;
+    return inside;
+  });
+}

@@ -1,0 +1,41 @@
+import { USER } from "./entry.ts";
+import { fencedLines } from "./fence.ts";
+
+/** Stands in for words that are not the speaker's own. */
+const OMITTED = "\ufffc";
+const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,500}?(?<!`)\1(?!`)/g;
+const QUOTED =
+  /(?<!\w)"(?:[^"\n]|\n(?!\n)){1,1000}"|“[^“”]{1,1000}”|(?<![\p{L}\d])['‘](?:[^'‘’\n]|\b['’]\b){1,300}['’](?![\p{L}\d])/gu;
+const VOTE = /(?<![a-z\d-])writer(?: vote)?[*_]{0,3} ?:[*_ \t]{0,8}@?([a-z][a-z\d-]{0,31})/gi;
+const MENTION = /(?<![\p{L}\d/@\\=+]|\w[._-])@([a-z](?:-?[a-z\d]){0,31})(?![\p{L}\d@]|[-/._][\p{L}\d])/giu;
+
+/** The reply without its code and quotations. */
+function ownWords(body: string): string {
+  const lines = body.split(/\r\n?|\n/);
+  const fenced = fencedLines(lines);
+  let inList = false;
+  let mayBeCode = true;
+  const own = lines.map((line, index) => {
+    if (line.trim() === "") {
+      mayBeCode = true;
+      return "";
+    }
+    const indented = /^(?: {4}|\t)/.test(line);
+    if (!indented) inList = /^ *(?:[-*+]|\d+[.)]) /.test(line) || (inList && line.startsWith(" "));
+    mayBeCode &&= indented && !inList;
+    return mayBeCode || fenced[index] || /^\s*(?:[-*+] +)?>/.test(line) ? OMITTED : line;
+  });
+  return own.join("\n").replace(CODE_SPAN, OMITTED).replace(QUOTED, OMITTED);
+}
+
+/** What a reply with no footer says about the floor and the writer. Of several mentions, the last has the floor. */
+export function readProse(body: string, seats: string[], self: string): { next?: string; writer?: string } {
+  const words = ownWords(body).trimEnd();
+  const vote = [...words.matchAll(VOTE)].at(-1);
+  const closing = vote && /^[\s*_.!)\]]*$/.test(words.slice(vote.index + vote[0].length));
+  const writer = seats.find((seat) => closing && seat === vote[1]?.toLowerCase());
+  const next = [...words.replace(VOTE, OMITTED).matchAll(MENTION)]
+    .map(([, name = ""]) => name.toLowerCase())
+    .findLast((name) => name !== self && (name === USER || seats.includes(name)));
+  return { ...(next && { next }), ...(writer && { writer }) };
+}
