@@ -1,0 +1,103 @@
+import { BfError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { sessionFolder } from "../transcript/entry.ts";
+import { checkSessionName } from "./failures.ts";
+import { type ObjectWriter, objectWriter, storeTree } from "./objects.ts";
+import { outputOf, type Repo } from "./repo.ts";
+import { FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
+
+export interface Change {
+  message: string;
+  /** By path in the session's folder. Null deletes. */
+  files: Record<string, string | null>;
+}
+
+export interface CommitPlan extends Change {
+  name: string;
+  parents: readonly string[];
+  /** The commit or tree that the files are put in. By default the first parent. */
+  onto?: string;
+}
+
+type Edits = Map<string, Edits | string | null>;
+
+/** Writes a commit that differs from `onto` only in the session's files. It moves no ref. */
+export async function buildCommit(repo: Repo, plan: CommitPlan): Promise<string> {
+  const { name, parents, onto = parents[0], message, files } = plan;
+  const edits = editsOf(sessionFolder(checkSessionName(name)), files);
+  const [writer, root, signs] = await Promise.all([
+    objectWriter(repo),
+    onto === undefined ? undefined : readTree(repo, `${onto}^{tree}`),
+    repo.signs(),
+    repo.identity(),
+  ]);
+  const items = await applyEdits(repo, writer, root?.items ?? [], edits, "");
+  const [commit] = await Promise.all([
+    storeTree(repo, items).then((tree) => commitTree(repo, { tree, parents, message, signs })),
+    writer.flush(),
+  ]);
+  return commit;
+}
+
+function editsOf(folder: string, files: Change["files"]): Edits {
+  const top: Edits = new Map();
+  for (const [file, content] of Object.entries(files)) {
+    const names = Buffer.from(`${folder}/${file}`).toString("latin1").split("/");
+    if (names.some((name) => /^(\.{0,2}|\.git)$|\0/i.test(name))) {
+      throw new BfError("bad-path", `${JSON.stringify(oneLine(file))} is not a path inside a session's folder.`, {
+        hint: "Rename that file on the planning branch. Nothing was changed.",
+      });
+    }
+    let edits = top;
+    for (const name of names.slice(0, -1)) {
+      const known = edits.get(name);
+      const inner: Edits = known instanceof Map ? known : new Map();
+      edits.set(name, inner);
+      edits = inner;
+    }
+    edits.set(names.at(-1) ?? "", content);
+  }
+  return top;
+}
+
+async function applyEdits(
+  repo: Repo,
+  writer: ObjectWriter,
+  before: readonly TreeItem[],
+  edits: Edits,
+  path: string,
+): Promise<TreeItem[]> {
+  const edited = [...edits].map(async ([name, edit]): Promise<TreeItem[]> => {
+    if (edit === null) return [];
+    const old = before.find((item) => item.name === name);
+    if (old && isFolder(old) !== edit instanceof Map) {
+      const needed = isFolder(old) ? "a file" : "a folder";
+      throw new BfError("path-in-the-way", `bf needs ${path}${name} to be ${needed}, and in git it is not.`, {
+        hint: "Rename it with `git mv`, commit that, and try again. Nothing was changed.",
+      });
+    }
+    if (typeof edit === "string") return [{ mode: FILE, name, id: await writer.blob(Buffer.from(edit)) }];
+    const inside = old ? (await readTree(repo, old.id)).items : [];
+    const items = await applyEdits(repo, writer, inside, edit, `${path}${name}/`);
+    return items.length === 0 ? [] : [{ mode: FOLDER, name, id: await writer.tree(items) }];
+  });
+  return [...before.filter((item) => !edits.has(item.name)), ...(await Promise.all(edited)).flat()];
+}
+
+async function commitTree(
+  repo: Repo,
+  { tree, parents, message, signs }: { tree: string; parents: readonly string[]; message: string; signs: boolean },
+): Promise<string> {
+  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S"] : [])];
+  const args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...flags, tree];
+  const options = { input: `${message.replaceAll("\0", "").trimEnd()}\n`, terminal: signs };
+  let ran = await repo.tryGit(args, options);
+  // A signer stays on the terminal to ask for a passphrase, so a Ctrl-C meant for the seats reaches it. A second counts.
+  if (ran.interrupted) ran = await repo.tryGit(args, options);
+  if (signs && ran.status !== 0 && !ran.interrupted && /sign|gpg|key/i.test(ran.stderr)) {
+    throw new BfError("signing-failed", `git could not sign the commit: ${oneLine(ran.stderr, 400)}`, {
+      hint: "Unlock your signing key, or turn signing off here with `git config commit.gpgsign false`.",
+    });
+  }
+  return outputOf(args, ran);
+}

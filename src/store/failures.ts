@@ -1,0 +1,81 @@
+import { BfError, errnoOf, messageOf } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+
+const SESSION_NAME = /^[a-z0-9][a-z0-9._-]{0,199}$/i;
+
+/** Names come from refs and trees that a stranger may have written, and go into paths and commands. */
+export function isSessionName(name: string): boolean {
+  return SESSION_NAME.test(name) && !name.includes("..");
+}
+
+export function checkSessionName(name: string): string {
+  if (isSessionName(name)) return name;
+  throw new BfError("bad-session-name", `${JSON.stringify(oneLine(name, 60))} cannot be the name of a session.`, {
+    hint: "Names have letters, digits, dots, dashes and underscores. List the sessions with `bf sessions`.",
+  });
+}
+
+/** One word of a command that a hint asks the user to type. */
+export function shellWord(word: string): string {
+  return /^[\w./@+:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function diskFull(detail: string): BfError {
+  return new BfError("disk-full", `The disk that holds the repository is full: ${detail}`, {
+    hint: "Free some space and try again. What was committed is safe.",
+  });
+}
+
+function readOnly(detail: string): BfError {
+  return new BfError("read-only", `The repository cannot be written: ${detail}`, {
+    hint: "Check the permissions of its .git folder and try again. What was committed is safe.",
+  });
+}
+
+/** Runs work on bf's own files in the git folder, and explains a failed system call. */
+export function onDisk<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const errno = errnoOf(error);
+    if (error instanceof BfError || errno === undefined) throw error;
+    if (errno === "ENOSPC" || errno === "EDQUOT") throw diskFull(messageOf(error));
+    if (errno === "EROFS" || errno === "EACCES" || errno === "EPERM") throw readOnly(messageOf(error));
+    throw new BfError("local-state", `Cannot use bf's files in the git folder: ${messageOf(error)}`, {
+      hint: "Check that path and try again. What was committed is safe.",
+      cause: error,
+    });
+  }
+}
+
+export function gitMissing(): BfError {
+  return new BfError("git-missing", "bf needs git, and there is none on the PATH.", {
+    hint: "Install git 2.38 or later, then try again.",
+  });
+}
+
+/** Explains a failed git command from what it printed. */
+export function gitFailure(args: readonly string[], stderr: string): BfError {
+  const said = oneLine(stderr.replace(/^hint:.*$/gm, "").replace(/^(fatal|error): /gm, ""), 600) || "no reason given";
+  if (/No space left on device|quota exceeded|Out of diskspace/i.test(stderr)) return diskFull(said);
+  if (/Read-only file system|insufficient permission|Unable to create .{0,999}Permission denied/i.test(stderr)) {
+    return readOnly(said);
+  }
+  const lock = /Unable to create '(.{1,4096}\.lock)': File exists/.exec(stderr)?.[1];
+  if (lock !== undefined || stderr.includes("cannot lock references")) {
+    const file = lock ?? "reftable/tables.list.lock in the git folder";
+    return new BfError("git-locked", `Another git command holds ${file}.`, {
+      hint: "Let it finish and try again. If no git command is running, delete that file. Nothing was lost.",
+    });
+  }
+  const verb = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
+  return new BfError("git-failed", `git ${verb} failed: ${said}`, {
+    hint: "Fix what git reports and try again. What was committed is safe.",
+  });
+}
+
+export function unreadableObject(what: string): BfError {
+  return new BfError("unreadable-object", `git cannot read ${what}.`, {
+    hint: "Check the repository with `git fsck`; in a partial clone, check that the remote is in reach. Nothing was changed.",
+  });
+}

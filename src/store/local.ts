@@ -1,0 +1,122 @@
+// What belongs to this machine, in <common git folder>/botference/.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { BfError, errnoOf } from "../base/errors.ts";
+import { writeAtomic } from "../base/files.ts";
+import { checkSessionName, isSessionName, onDisk } from "./failures.ts";
+import type { Repo } from "./repo.ts";
+
+export interface CurrentSession {
+  name: string;
+  branch: string;
+}
+
+/** Undefined if the file is absent or damaged. */
+export function readJson<T>(path: string): T | undefined {
+  return onDisk(() => {
+    try {
+      return JSON.parse(readFileSync(path, "utf8")) ?? undefined;
+    } catch (error) {
+      if (error instanceof SyntaxError || ["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
+      throw error;
+    }
+  });
+}
+
+export function writeJson(path: string, value: unknown, durable = false): void {
+  onDisk(() => writeAtomic(path, `${JSON.stringify(value)}\n`, { durable }));
+}
+
+export function removeFile(path: string): void {
+  onDisk(() => rmSync(path, { force: true }));
+}
+
+function currentPath({ stateDir, gitDir, commonDir }: Repo): string {
+  return join(stateDir, "current", gitDir === commonDir ? "main.json" : `worktree-${basename(gitDir)}.json`);
+}
+
+export function currentSession(repo: Repo): CurrentSession | undefined {
+  const { name, branch } = readJson<Record<string, unknown>>(currentPath(repo)) ?? {};
+  return typeof name === "string" && isSessionName(name) && typeof branch === "string" ? { name, branch } : undefined;
+}
+
+export function setCurrentSession(repo: Repo, value: CurrentSession | undefined): void {
+  if (value) writeJson(currentPath(repo), { name: value.name, branch: value.branch }, true);
+  else removeFile(currentPath(repo));
+}
+
+/** One session's local state. All worktrees share it. */
+export class LocalState {
+  readonly #folder: string;
+  readonly #spool: string;
+
+  constructor(repo: Repo, name: string) {
+    this.#folder = join(repo.stateDir, "sessions", checkSessionName(name));
+    this.#spool = join(this.#folder, "spool");
+  }
+
+  read<T>(key: string): T | undefined {
+    return readJson(this.#path(key));
+  }
+
+  write(key: string, value: unknown): void {
+    writeJson(this.#path(key), value);
+  }
+
+  remove(key: string): void {
+    removeFile(this.#path(key));
+  }
+
+  /** The item is on the disk when this returns. Spooling an id again replaces the item and keeps its place. */
+  spool<T>(id: string, item: T): void {
+    const queue = this.#queue();
+    const next = join(this.#spool, `${(queue.at(-1)?.number ?? 0) + 1}.${encodeURIComponent(id)}.json`);
+    writeJson(queue.find((file) => file.key === encodeURIComponent(id))?.path ?? next, { id, item }, true);
+  }
+
+  /** In the order spooled. A damaged file is passed over and left where it is. */
+  spooled<T>(): { id: string; item: T }[] {
+    return this.#queue().flatMap(({ path }) => {
+      const stored = readJson<{ id: string; item: T }>(path);
+      return typeof stored?.id === "string" ? [stored] : [];
+    });
+  }
+
+  unspool(id: string): void {
+    for (const path of this.#filesOf(id)) removeFile(path);
+  }
+
+  /** Takes an item out of the queue without deleting it, and returns where it is now. */
+  setAside(id: string): string {
+    const [path] = this.#filesOf(id);
+    if (path === undefined) {
+      throw new BfError("not-spooled", `No saved reply has the id ${id}.`, {
+        hint: "Another bf command may have committed it. Look with `bf log`.",
+      });
+    }
+    const folder = join(this.#folder, "set-aside");
+    const target = join(folder, `${Date.now()}.${encodeURIComponent(id)}.json`);
+    onDisk(() => {
+      mkdirSync(folder, { recursive: true });
+      renameSync(path, target);
+    });
+    return target;
+  }
+
+  #path(key: string): string {
+    return join(this.#folder, `${encodeURIComponent(key)}.json`);
+  }
+
+  #filesOf(id: string): string[] {
+    return this.#queue().flatMap(({ key, path }) => (key === encodeURIComponent(id) ? [path] : []));
+  }
+
+  #queue(): { number: number; key: string; path: string }[] {
+    return onDisk(() => (existsSync(this.#spool) ? readdirSync(this.#spool) : []))
+      .flatMap((file) => {
+        const [, number, key] = /^(\d+)\.(.*)\.json$/.exec(file) ?? [];
+        return key === undefined ? [] : [{ number: Number(number), key, path: join(this.#spool, file) }];
+      })
+      .sort((a, b) => a.number - b.number);
+  }
+}

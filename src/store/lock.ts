@@ -1,0 +1,163 @@
+// Lamport's bakery on empty files. Each contender makes a file that only it could have named, and the lowest living
+// number holds the lock. Nobody ever takes over another's file, so clearing away a dead one cannot race with anything.
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BfError, EXIT } from "../base/errors.ts";
+import { checkSessionName, onDisk } from "./failures.ts";
+import { isRunning, stampOf } from "./processes.ts";
+import type { Repo } from "./repo.ts";
+
+type Purpose = "floor" | "wait" | "try";
+
+interface Ticket {
+  file: string;
+  /** 0 while its owner is choosing one. */
+  number: number;
+  purpose: string;
+}
+
+export interface Waiting {
+  signal?: AbortSignal;
+  wantsFloor?: boolean;
+  onWait?(): void;
+}
+
+const TICKET = /^(\d+)\.(\d+-\w+-\w+)\.\w+\.(floor|wait|try)$/;
+const POLL_MS = 15;
+const HEARTBEAT_MS = 5000;
+/** A holder on another machine or in another container is taken for dead after this long without a heartbeat. */
+const SILENCE_MS = 60_000;
+const CHOOSING_MS = 2000;
+
+/** A first come, first served lock between processes, kept in one folder. */
+export class QueueLock {
+  readonly #folder: string;
+  #ticket: string | undefined;
+  #held = false;
+  #heartbeat: NodeJS.Timeout | undefined;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** False if somebody holds the lock or waits for it. */
+  tryAcquire(): boolean {
+    if (this.#held) return true;
+    try {
+      const deadline = Date.now() + CHOOSING_MS;
+      while (this.#standing("try") === "unsettled" && Date.now() < deadline) {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      }
+      return this.#held;
+    } finally {
+      if (!this.#held) this.release();
+    }
+  }
+
+  async acquire({ signal, wantsFloor = false, onWait }: Waiting = {}): Promise<void> {
+    try {
+      for (let told = false; !this.#held; ) {
+        if (signal?.aborted) {
+          throw new BfError("interrupted", "Interrupted while waiting for another bf command on this session.", {
+            hint: "Run the command again when that one has finished.",
+            exit: EXIT.interrupted,
+          });
+        }
+        const standing = this.#standing(wantsFloor ? "floor" : "wait");
+        if (standing === "behind" && !told) {
+          told = true;
+          onWait?.();
+        }
+        if (standing !== "first") await sleep(standing === "behind" ? POLL_MS : 1);
+      }
+    } finally {
+      if (!this.#held) this.release();
+    }
+  }
+
+  /** Those who wait behind the holder, in their order. */
+  waiters(): { wantsFloor: boolean }[] {
+    return onDisk(() => this.#tickets())
+      .filter(({ number }) => number > 0)
+      .filter(({ file, purpose }, index) => (this.#held ? file !== this.#ticket : index > 0) && purpose !== "try")
+      .map(({ purpose }) => ({ wantsFloor: purpose === "floor" }));
+  }
+
+  release(): void {
+    clearInterval(this.#heartbeat);
+    if (this.#ticket !== undefined) this.#discard(this.#ticket);
+    this.#ticket = undefined;
+    this.#held = false;
+  }
+
+  #standing(purpose: Purpose): "first" | "behind" | "unsettled" {
+    return onDisk(() => {
+      this.#ticket ??= this.#takeTicket(purpose);
+      // Two looks, in this order: whoever is not choosing at the first has a ticket by the second, or a later number.
+      const choosing = this.#tickets().some(({ number }) => number === 0);
+      const place = this.#tickets()
+        .filter(({ number }) => number > 0)
+        .findIndex(({ file }) => file === this.#ticket);
+      // The folder was deleted meanwhile.
+      if (place < 0) this.release();
+      this.#held = place === 0 && !choosing;
+      return this.#held ? "first" : place > 0 ? "behind" : "unsettled";
+    });
+  }
+
+  #takeTicket(purpose: Purpose): string {
+    const owner = `${stampOf(process.pid)}.${randomBytes(6).toString("hex")}.${purpose}`;
+    mkdirSync(this.#folder, { recursive: true });
+    writeFileSync(join(this.#folder, `0.${owner}`), "");
+    try {
+      const ticket = `${(this.#tickets().at(-1)?.number ?? 0) + 1}.${owner}`;
+      writeFileSync(join(this.#folder, ticket), "");
+      this.#heartbeat = setInterval(() => this.#touch(ticket), HEARTBEAT_MS).unref();
+      return ticket;
+    } finally {
+      this.#discard(`0.${owner}`);
+    }
+  }
+
+  /** The living tickets, lowest first. */
+  #tickets(): Ticket[] {
+    const tickets: Ticket[] = [];
+    if (!statSync(this.#folder, { throwIfNoEntry: false })) return tickets;
+    for (const file of readdirSync(this.#folder)) {
+      const [, number, stamp, purpose = ""] = TICKET.exec(file) ?? [];
+      if (stamp === undefined) continue;
+      if (isRunning(stamp) ?? this.#beats(file)) tickets.push({ file, number: Number(number), purpose });
+      else this.#discard(file);
+    }
+    return tickets.sort((a, b) => a.number - b.number || (a.file < b.file ? -1 : 1));
+  }
+
+  #beats(file: string): boolean {
+    return Date.now() - (statSync(join(this.#folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENCE_MS;
+  }
+
+  #touch(file: string): void {
+    try {
+      utimesSync(join(this.#folder, file), new Date(), new Date());
+    } catch {
+      // The folder was deleted. Moves of the branch are safe without the lock.
+    }
+  }
+
+  #discard(file: string): void {
+    try {
+      rmSync(join(this.#folder, file), { force: true });
+    } catch {
+      // It stops counting when its process ends.
+    }
+  }
+}
+
+/** Held by the one command that may run a session's seats, whichever worktree it runs in. */
+export class SessionLock extends QueueLock {
+  constructor(repo: Repo, name: string) {
+    super(join(repo.stateDir, "locks", checkSessionName(name)));
+  }
+}

@@ -1,0 +1,89 @@
+import { textOf, tooLarge } from "../base/files.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import { decodeText } from "../base/text.ts";
+import type { Damage } from "../transcript/codec.ts";
+import { type Entry, PLAN_FILE, type Skipped, sessionFolder } from "../transcript/entry.ts";
+import { checkSessionName } from "./failures.ts";
+import type { Repo } from "./repo.ts";
+import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
+import { type FolderMemory, type Reading, readTurns } from "./turns.ts";
+
+/** A session as one commit has it. Snapshots share their entries, so nobody may change one. */
+export interface Snapshot {
+  commit: string;
+  /** In no particular order. */
+  entries: (Entry | Skipped)[];
+  damaged: Damage[];
+  plan: string | undefined;
+}
+
+/** The largest file of a session is its transcript, which holds every entry. */
+const LARGEST_FILE = 250_000_000;
+const SESSIONS_IN_MEMORY = 4;
+
+const memories = new WeakMap<Repo, Map<string, FolderMemory>>();
+
+function memoryOf(repo: Repo, name: string): FolderMemory {
+  const sessions = memories.get(repo) ?? new Map<string, FolderMemory>();
+  const memory = sessions.get(name) ?? new Map();
+  sessions.delete(name);
+  memories.set(repo, new Map([...sessions, [name, memory] as const].slice(-SESSIONS_IN_MEMORY)));
+  return memory;
+}
+
+export function sessionTree(repo: Repo, name: string, commit: string): Promise<Tree | undefined> {
+  return treeAt(repo, commit, sessionFolder(checkSessionName(name)));
+}
+
+/** Undefined only if `rev` has no such session. A failed read throws. */
+export async function readSession(repo: Repo, name: string, rev: string): Promise<Snapshot | undefined> {
+  const commit = await commitOf(repo, rev);
+  const tree = await sessionTree(repo, name, commit);
+  if (!tree) return undefined;
+  let fetched: Promise<void> | undefined;
+  const beforeFiles = () => {
+    fetched ??= prefetch(repo, [tree.id]);
+    return fetched;
+  };
+  return snapshotOf({ repo, last: memoryOf(repo, name), beforeFiles }, { name, commit, tree });
+}
+
+export async function snapshotOf(
+  reading: Reading,
+  { name, commit, tree }: { name: string; commit: string; tree: Tree },
+): Promise<Snapshot> {
+  const folder = sessionFolder(name);
+  const turns = tree.items.find((item) => item.name === "turns" && isFolder(item));
+  const log = turns ? await readTurns(reading, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
+  const snapshot: Snapshot = { commit, ...log, plan: undefined };
+
+  const item = tree.items.find((item) => item.name === PLAN_FILE);
+  if (!item) return snapshot;
+  const blob = isFile(item) ? await readObject(reading.repo, item.id, "blob", LIMITS.plan) : undefined;
+  const tooLong = blob !== undefined && blob.size > LIMITS.plan;
+  if (blob && !tooLong) snapshot.plan = decodeText(blob.data);
+  if (snapshot.plan === undefined) {
+    const problem = tooLong ? `it is larger than ${formatBytes(LIMITS.plan)}` : "it is not a text file";
+    snapshot.damaged.push({ path: `${folder}/${PLAN_FILE}`, problem });
+  }
+  return snapshot;
+}
+
+/** The text of `file`, a path in the session's folder. Undefined only if `rev` has no such file. */
+export async function readSessionFile(
+  repo: Repo,
+  name: string,
+  rev: string,
+  file: string,
+): Promise<string | undefined> {
+  const path = `${sessionFolder(checkSessionName(name))}/${file}`;
+  const slash = path.lastIndexOf("/");
+  const tree = await treeAt(repo, await commitOf(repo, rev), path.slice(0, slash));
+  const wanted = Buffer.from(path.slice(slash + 1)).toString("latin1");
+  const item = tree?.items.find((item) => item.name === wanted && isFile(item));
+  if (!item) return undefined;
+  const source = { name: path, limit: file === PLAN_FILE ? LIMITS.plan : LARGEST_FILE };
+  const { data, size } = await readObject(repo, item.id, "blob", source.limit);
+  if (size > source.limit) throw tooLarge(source);
+  return textOf(data, source);
+}

@@ -1,0 +1,127 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BfError, errnoOf } from "../base/errors.ts";
+import { checkSessionName, onDisk } from "./failures.ts";
+import { readJson, removeFile, writeJson } from "./local.ts";
+import { QueueLock } from "./lock.ts";
+import { isRunning, stampOf } from "./processes.ts";
+import { outputOf, type Repo } from "./repo.ts";
+import { findCommit, tipOf } from "./trees.ts";
+import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
+
+export interface Move {
+  name: string;
+  branch: string;
+  /** Undefined makes the branch. */
+  from: string | undefined;
+  /** A descendant of `from`. */
+  to: string;
+}
+
+/** Left on the disk while git moves the branch, so that the next bf can tell what a killed one was doing. */
+interface Note {
+  git: string;
+  branch: string;
+  to: string;
+  at: number;
+}
+
+/** How long another git command's lock is waited for. */
+const PATIENCE_MS = 3000;
+const ORPHAN_PATIENCE_MS = 30_000;
+const EMPTY_LOCK_MS = 2000;
+
+/** Moves the branch if it is still at `from`, with its worktree if it has one. False means somebody else moved it. */
+export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
+  const folder = join(repo.stateDir, "moves", checkSessionName(move.name));
+  const notePath = join(folder, "note.json");
+  // `git merge` moves its branch without comparing first, so two at once could lose a turn.
+  const lock = new QueueLock(folder);
+  await lock.acquire();
+  try {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(50)) {
+      await clearUpAfter(repo, notePath);
+      try {
+        return await moveOnce(repo, move, notePath);
+      } catch (error) {
+        if (!(error instanceof BfError && error.code === "git-locked") || Date.now() > deadline) throw error;
+      }
+    }
+  } finally {
+    lock.release();
+  }
+}
+
+async function moveOnce(repo: Repo, { name, branch, from, to }: Move, notePath: string): Promise<boolean> {
+  const ref = `refs/heads/${branch}`;
+  const [cwd, tip] = await Promise.all([checkoutToUpdate(repo, branch), tipOf(repo, ref)]);
+  if (tip !== from) return tip === to;
+
+  const onSpawn = (pid: number) =>
+    writeJson(notePath, { git: stampOf(pid), branch, to, at: Date.now() } satisfies Note);
+  const args = cwd === undefined ? ["update-ref", "--create-reflog", "-m", "bf", "-z", "--stdin"] : fastForward(to);
+  const input = cwd === undefined ? `update ${ref}\0${to}\0${from ?? "0".repeat(to.length)}\0` : undefined;
+  const ran = await repo.tryGit(args, { cwd, input, onSpawn });
+  // A git that was killed may have left its lock, and then the note is the proof of whose it is.
+  if (ran.status !== undefined) removeFile(notePath);
+  if (ran.status === 0 && cwd === undefined) return true;
+
+  const now = await tipOf(repo, ref);
+  if (now !== from) return now !== undefined && (await contains(repo, now, to));
+  if (cwd !== undefined && ran.stderr.includes("would be overwritten")) await checkCheckout(repo, name, branch, cwd);
+  outputOf(args, ran);
+  return false;
+}
+
+async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
+  return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
+}
+
+/** Keeps unrelated edits and refuses overlapping ones, whatever the user's settings for their own merges say. */
+function fastForward(to: string): string[] {
+  // A post-merge hook, often a build or an install, is not meant for every turn.
+  const settings = ["core.hooksPath=/dev/null", "maintenance.auto=false", "gc.auto=0"];
+  const flags = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
+  return [...settings.flatMap((setting) => ["-c", setting]), "merge", "--quiet", ...flags, to];
+}
+
+/** Waits for the git of a killed bf to end, and removes the ref lock if that git was killed too. */
+async function clearUpAfter(repo: Repo, notePath: string): Promise<void> {
+  const note = readJson<Note>(notePath);
+  if (typeof note?.git !== "string" || typeof note.to !== "string") return;
+  const running = () => isRunning(note.git) ?? Date.now() < note.at + ORPHAN_PATIENCE_MS;
+  for (const deadline = Date.now() + ORPHAN_PATIENCE_MS; running(); await sleep(20)) {
+    if (Date.now() < deadline) continue;
+    throw new BfError("branch-busy", `A git that an earlier bf started is still moving ${note.branch}.`, {
+      hint: `Wait for process ${Number.parseInt(note.git, 10)} or end it, then try again. Nothing was lost.`,
+    });
+  }
+  const ref = `refs/heads/${note.branch}`;
+  const path = join(repo.commonDir, `${ref}.lock`);
+  if ((await findCommit(repo, ref)) !== note.to && (await isLeftBy(note, path))) removeFile(path);
+  removeFile(notePath);
+}
+
+async function isLeftBy(note: Note, path: string): Promise<boolean> {
+  const lock = readLock(path);
+  if (!lock) return false;
+  // Git writes the new commit's id in the lock, and no other command was given that id.
+  if (lock.text !== "") return lock.text === note.to;
+  // Killed just before writing it. Then the lock dates from that moment, and stays empty as a living git's does not.
+  if (Math.abs(lock.time - note.at) > EMPTY_LOCK_MS) return false;
+  await sleep(Math.max(0, lock.time + EMPTY_LOCK_MS - Date.now()));
+  const later = readLock(path);
+  return later?.text === "" && later.time === lock.time;
+}
+
+function readLock(path: string): { text: string; time: number } | undefined {
+  return onDisk(() => {
+    try {
+      return { time: statSync(path).mtimeMs, text: readFileSync(path, "utf8").trim() };
+    } catch (error) {
+      if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return undefined;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,176 @@
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { BfError, EXIT } from "../base/errors.ts";
+import { gitFailure, shellWord } from "./failures.ts";
+import { ObjectReader } from "./reader.ts";
+import { DETACHED, type Place, queryGit, type Ran, type RunOptions, runGit } from "./run.ts";
+
+type Env = NodeJS.ProcessEnv;
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+export interface GitOptions extends RunOptions {
+  /** Another worktree of this repository to run in. */
+  cwd?: string;
+}
+
+/** What git exports to a hook about the command that is running. None of it holds for bf's own commands. */
+const INHERITED =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|REFLOG_ACTION|FLUSH|[A-Z]+_PATHSPECS)$/;
+
+function withoutInherited(env: Env): Env {
+  return Object.fromEntries(Object.entries(env).filter(([key]) => !INHERITED.test(key)));
+}
+
+/** Failures are recognised by git's English words. */
+function placeOf(cwd: string, env: Env): Place {
+  return { cwd, env: { ...env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0" } };
+}
+
+export class Repo {
+  /** The top of the worktree. */
+  readonly root: string;
+  readonly gitDir: string;
+  /** The git folder that all worktrees share. */
+  readonly commonDir: string;
+  /** Where bf keeps what belongs to this machine. */
+  readonly stateDir: string;
+  /** The environment in which git, run in `root`, means this repository. */
+  readonly env: Env;
+  readonly objectFormat: string;
+  readonly objects: ObjectReader;
+  #identity: Promise<Identity> | undefined;
+  #signs: Promise<boolean> | undefined;
+
+  private constructor(found: { root: string; gitDir: string; commonDir: string; objectFormat: string }, env: Env) {
+    this.root = found.root;
+    this.gitDir = found.gitDir;
+    this.commonDir = found.commonDir;
+    this.stateDir = join(found.commonDir, "botference");
+    this.objectFormat = found.objectFormat;
+    this.env = env;
+    this.objects = new ObjectReader({ ...placeOf(this.root, env), detached: DETACHED });
+  }
+
+  /**
+   * The repository that holds `dir`. A hook's GIT_DIR would make any folder the top of a worktree, so it counts only
+   * where there is no other repository, or when an absolute GIT_WORK_TREE shows that the user means it.
+   */
+  static async open(dir: string, env: Env): Promise<Repo> {
+    const cwd = realFolder(dir);
+    const clean = withoutInherited(env);
+    const { GIT_DIR, GIT_WORK_TREE } = env;
+    const named = { ...clean, GIT_DIR, GIT_WORK_TREE };
+    const attempts = !GIT_DIR ? [clean] : isAbsolute(GIT_WORK_TREE ?? "") ? [named] : [clean, named];
+    let stderr = "";
+    for (const attempt of attempts) {
+      const ask = (...flags: string[]) => queryGit(placeOf(cwd, attempt), ["rev-parse", ...flags]);
+      const flags = ["--show-object-format", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"];
+      const ran = await ask(...flags);
+      stderr = ran.stderr;
+      if (ran.status !== 0 && /not a git repository/i.test(stderr)) continue;
+      if (ran.status !== 0) break;
+      let lines = ran.stdout.split("\n");
+      // A path has a line break in it.
+      if (lines.length > flags.length) lines = await Promise.all(flags.map(async (flag) => (await ask(flag)).stdout));
+      const [objectFormat = "", gitDir = "", commonDir = "", root = ""] = lines;
+      const found = { objectFormat, gitDir: resolve(gitDir), commonDir: resolve(cwd, commonDir), root: resolve(root) };
+      return new Repo(found, attempt === clean ? clean : { ...clean, GIT_DIR: gitDir, GIT_WORK_TREE: root });
+    }
+    throw cannotOpen(cwd, stderr);
+  }
+
+  /** Runs git and returns its output without the last line break. */
+  async git(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    return outputOf(args, await this.tryGit(args, options));
+  }
+
+  /** Like `git`, for a command whose failure is an answer. */
+  tryGit(args: readonly string[], { cwd, ...options }: GitOptions = {}): Promise<Ran> {
+    return runGit(this.#place(cwd), args, options);
+  }
+
+  /** Like `git`, and quicker to start, for a command that only reads. */
+  async query(args: readonly string[], cwd?: string): Promise<string> {
+    return outputOf(args, await queryGit(this.#place(cwd), args));
+  }
+
+  /** Like `query`, for a command that exits with 1 to say that there is no such thing. */
+  async lookUp(args: readonly string[], cwd?: string): Promise<string | undefined> {
+    const ran = await queryGit(this.#place(cwd), args);
+    return ran.status === 1 ? undefined : outputOf(args, ran);
+  }
+
+  identity(): Promise<Identity> {
+    this.#identity ??= this.#readIdentity().catch((error) => {
+      this.#identity = undefined;
+      throw error;
+    });
+    return this.#identity;
+  }
+
+  /** Whether the user signs commits. Git's plumbing does not look. */
+  signs(): Promise<boolean> {
+    this.#signs ??= this.lookUp(["config", "--type=bool", "--get", "commit.gpgsign"]).then((set) => set === "true");
+    return this.#signs;
+  }
+
+  close(): void {
+    this.objects.close();
+  }
+
+  #place(cwd = this.root): Place {
+    return placeOf(cwd, cwd === this.root ? this.env : withoutInherited(this.env));
+  }
+
+  async #readIdentity(): Promise<Identity> {
+    const ask = (role: string) => queryGit(this.#place(), ["var", `GIT_${role}_IDENT`]);
+    const [author, committer] = await Promise.all([ask("AUTHOR"), ask("COMMITTER")]);
+    const [, name, email] = /^([^<]*) <([^>]*)>/.exec(author.stdout) ?? [];
+    if (name !== undefined && email !== undefined && committer.status === 0) return { name, email };
+    throw new BfError("no-identity", "git does not know who you are, and every turn is a commit.", {
+      hint: 'Run `git config --global user.name "Your Name"` and `git config --global user.email you@example.com`.',
+    });
+  }
+}
+
+export function outputOf(args: readonly string[], ran: Ran): string {
+  if (ran.status === 0) return ran.stdout;
+  if (!ran.interrupted) throw gitFailure(args, ran.stderr);
+  throw new BfError("interrupted", "Interrupted while git was running.", {
+    hint: "Run the command again. What was committed is safe.",
+    exit: EXIT.interrupted,
+  });
+}
+
+function realFolder(dir: string): string {
+  try {
+    if (statSync(dir).isDirectory()) return realpathSync(dir);
+  } catch {
+    // Reported below, like a file in the folder's place.
+  }
+  throw new BfError("no-folder", `${dir} is not a folder that bf can open.`, { hint: "Check the path." });
+}
+
+function cannotOpen(dir: string, stderr: string): BfError {
+  if (/not a git repository/i.test(stderr)) {
+    return new BfError("not-a-repository", `${dir} is not in a git repository.`, {
+      hint: "Go to your project's folder, or make this one a repository with `git init`. `bf demo` needs none.",
+    });
+  }
+  if (stderr.includes("must be run in a work tree") || stderr.includes("cannot use bare repository")) {
+    return new BfError("bare-repository", `${dir} is a bare repository or a .git folder, with no files to plan from.`, {
+      hint: "Run bf in a checkout. `git worktree add <folder>` makes one.",
+    });
+  }
+  const foreign = /dubious ownership in repository at '(.*)'/.exec(stderr)?.[1];
+  if (foreign !== undefined) {
+    return new BfError("foreign-owner", `git refuses ${foreign}, because it belongs to another user.`, {
+      hint: `If you trust it, run \`git config --global --add safe.directory ${shellWord(foreign)}\`.`,
+    });
+  }
+  return gitFailure(["rev-parse"], stderr);
+}

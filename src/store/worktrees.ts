@@ -1,0 +1,81 @@
+// A branch that is checked out cannot simply be moved: the user's next commit would delete the new turns.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { BfError } from "../base/errors.ts";
+import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { onDisk, shellWord } from "./failures.ts";
+import type { Repo } from "./repo.ts";
+
+const UNFINISHED = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+
+/** The top of each worktree that has the branch checked out. */
+export async function checkoutsOf(repo: Repo, branch: string): Promise<string[]> {
+  const blocks = `\n\n${await repo.query(["worktree", "list", "--porcelain"])}`.split("\n\nworktree ").slice(1);
+  return blocks.flatMap((block, index) => {
+    if (!block.split("\n").includes(`branch refs/heads/${branch}`)) return [];
+    // For a submodule, git lists the git folder in place of the main worktree.
+    if (index === 0 && repo.gitDir === repo.commonDir) return [repo.root];
+    return [resolve(block.slice(0, block.indexOf("\nHEAD ")))];
+  });
+}
+
+/** The worktree to fast-forward, if there is one. Throws while the branch must not move at all. */
+export async function checkoutToUpdate(repo: Repo, branch: string): Promise<string | undefined> {
+  const [path, second] = await checkoutsOf(repo, branch);
+  if (isBeingRebased(repo, branch)) {
+    throw new BfError("branch-busy", `${branch} is being rebased.`, {
+      hint: "Finish with `git rebase --continue` or `git rebase --abort`, then try again. Nothing was lost.",
+    });
+  }
+  if (second !== undefined) {
+    throw new BfError("branch-busy", `${branch} is checked out in both ${path} and ${second}.`, {
+      hint: "Switch one of them to another branch, then try again. Nothing was lost.",
+    });
+  }
+  if (path !== undefined && !existsSync(path)) {
+    throw new BfError("branch-busy", `${branch} is checked out in ${path}, which is not there.`, {
+      hint: "If that worktree is gone for good, run `git worktree prune`, then try again. Nothing was lost.",
+    });
+  }
+  return path;
+}
+
+/** A rebase detaches HEAD, so only its own files tell. Its end would drop whatever was added meanwhile. */
+function isBeingRebased({ commonDir }: Repo, branch: string): boolean {
+  return onDisk(() => {
+    const linked = join(commonDir, "worktrees");
+    const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
+    return gitDirs
+      .flatMap((dir) =>
+        ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"].map((file) => join(dir, file)),
+      )
+      .some((path) => existsSync(path) && readFileSync(path, "utf8").split("\n").includes(`refs/heads/${branch}`));
+  });
+}
+
+/** Throws if the worktree at `path` has something that a new commit of the session could not be put over. */
+export async function checkCheckout(repo: Repo, name: string, branch: string, path: string): Promise<void> {
+  const folder = sessionFolder(name);
+  const rewritten = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE].map((file) => `${folder}/${file}`);
+  const [status, unmerged, ...heads] = await Promise.all([
+    repo.query(["status", "--porcelain", "-z", "--no-renames", "--ignored", "-uall", "--", ...rewritten], path),
+    repo.query(["ls-files", "--unmerged"], path),
+    ...Object.keys(UNFINISHED).map((head) => repo.lookUp(["rev-parse", "--quiet", "--verify", head], path)),
+  ]);
+  const git = path === repo.root ? "git" : `git -C ${shellWord(path)}`;
+  const unfinished = Object.values(UNFINISHED).find((_, index) => heads[index] !== undefined);
+  if (unfinished !== undefined || unmerged !== "") {
+    const what = unfinished === undefined ? "unresolved conflicts" : `an unfinished ${unfinished}`;
+    throw new BfError("branch-busy", `${branch} is checked out in ${path}, with ${what}.`, {
+      hint: `\`${git} status\` says how to finish. Then try again. Nothing was lost.`,
+    });
+  }
+  // Git puts a deleted file back without complaint.
+  const changed = status.split("\0").flatMap((line) => (line === "" || line.startsWith(" D") ? [] : [line.slice(3)]));
+  const file = rewritten.find((file) => changed.includes(file));
+  if (file === undefined) return;
+  const commit = `${git} add -f :/${file} && ${git} commit -m "Edit the plan" :/${file}`;
+  throw new BfError("uncommitted-edit", `${branch} is checked out in ${path}, where ${file} has uncommitted changes.`, {
+    hint: `Commit them with \`${commit}\`, then try again. Nothing was overwritten.`,
+  });
+}
