@@ -1,4 +1,5 @@
 // Text that a model wrote, on its way to a forge, where `@name` notifies a person and `fixes #12` closes an issue.
+import { withoutMarkers } from "./markers.ts";
 
 /** The place inside a reference where one more character stops it from being one. */
 const REFERENCE = /#(?=\d+(?![a-z\d]))|(?<![a-z\d])(?:!|gh\\?-)(?=\d+(?![a-z\d]))/gi;
@@ -21,4 +22,159 @@ export function defuse(text: string): string {
     .replace(REFERENCE, "$& ")
     .replace(ISSUE_PATH, "$& ")
     .replaceAll("<!--", "<! --");
+}
+
+// Markdown. Code is left alone, so the forge must agree with this file on what is code. Rather than imitate each
+// forge's parser, this takes away whatever they could read in two ways: stray backticks, HTML, maths and odd links.
+
+/** A word joiner: it has no width, and a reference with one inside is plain text. */
+const JOINER = "\u2060";
+const NAMED: Record<string, string> = {
+  commat: "@",
+  num: "#",
+  excl: "!",
+  sol: "/",
+  lowbar: "_",
+  UnderBar: "_",
+  colon: ":",
+  period: ".",
+  fjlig: "fj",
+};
+const ENCODED = /\\([!-/:-@[-`{-~])|&#(\d{1,7});|&#[xX]([\da-fA-F]{1,6});|&([a-zA-Z]{3,8});/g;
+const LITERAL: Record<string, string> = { "`": "&grave;", "\\": "&bsol;", "<": "&lt;", $: "&dollar;" };
+const BRACKETS: Record<string, string> = { "(": "&lpar;", ")": "&rpar;", "[": "&lsqb;", "]": "&rsqb;" };
+/** GitHub takes no longer run of backticks for the start of code. */
+const LONGEST_RUN = 80;
+const WORD = /[^\s()<>[\]`|"*\\]+/g;
+const FENCE = /^([ \t]*)(`{3,}|~{3,})(.*)$/s;
+const TABLE_RULE = /^(?=.*-)(?=.*[|:])[\s>|:-]+$/s;
+
+/** Spells out every character that a reference is made of, so that none can hide as an entity or an escape. */
+function decoded(prose: string): string {
+  return prose.replace(ENCODED, (whole, escaped?: string, decimal?: string, hex?: string, name?: string) => {
+    if (name) return Object.hasOwn(NAMED, name) ? (NAMED[name] as string) : whole;
+    const char = escaped ?? String.fromCodePoint(Math.min(decimal ? Number(decimal) : Number(`0x${hex}`), 0xfffd));
+    if (/[a-z\d@#!/:.-]/i.test(char)) return char;
+    return LITERAL[char] ?? BRACKETS[char] ?? (char === "&" ? "&amp;" : whole);
+  });
+}
+
+function inert(prose: string): string {
+  return prose
+    .replace(/@+/g, (run, index, whole) => {
+      const opens = opensMention(run, index, whole) || whole[index + run.length] === "&";
+      return opens ? run + JOINER : run;
+    })
+    .replace(REFERENCE, (start, index, whole) => (start === "#" && isEntity(whole, index - 1) ? start : start + JOINER))
+    .replace(ISSUE_PATH, `$&${JOINER}`)
+    .replace(/`|<(?=\S|$)|\\(?![!-/:-@[-_{-~])|\\(?=[<$])|\$/g, (char) => LITERAL[char] as string)
+    .replace(/\](?:\((?![^\s()<>[\]"'\\|]*\))|:)/g, (odd) => (odd === "]:" ? "]&colon;" : "]&lpar;"))
+    .replaceAll("~~~", "~~&#126;")
+    .replaceAll("![", `!${JOINER}[`);
+}
+
+function isEntity(text: string, index: number): boolean {
+  return index >= 0 && /^&#\d{1,7};/.test(text.slice(index, index + 10));
+}
+
+interface Piece {
+  text: string;
+  code: boolean;
+}
+
+/** A joiner would break an address unseen, so one that holds a reference is shown as code. */
+function* prosePieces(written: string): Generator<Piece> {
+  const prose = decoded(written).replace(/<(https?:\/\/[^\s<>]*)>/g, "$1");
+  let done = 0;
+  for (const { 0: word, index } of prose.matchAll(WORD)) {
+    if (word.search(ISSUE_PATH) < 0 && !(word.includes("://") && defuse(word) !== word)) continue;
+    const address = /[.,;:!?]$/.test(word) ? word.slice(0, -1) : word;
+    yield { text: prose.slice(done, index), code: false };
+    yield { text: `\`${address}\``, code: true };
+    done = index + address.length;
+  }
+  yield { text: prose.slice(done), code: false };
+}
+
+/** One line, as prose and the code spans that begin and end in it. */
+function* pieces(line: string): Generator<Piece> {
+  const runs = [...line.matchAll(/`+/g)].map(({ 0: run, index }) => ({ index, end: index + run.length, closer: 0 }));
+  const nextOfLength = new Map<number, number>();
+  for (const run of runs.toReversed()) {
+    run.closer = nextOfLength.get(run.end - run.index) ?? 0;
+    nextOfLength.set(run.end - run.index, run.end);
+  }
+  let done = 0;
+  for (const { index, end, closer } of runs) {
+    if (index < done || !closer || line[index - 1] === "\\" || end - index > LONGEST_RUN) continue;
+    yield* prosePieces(line.slice(done, index));
+    yield { text: line.slice(index, closer), code: true };
+    done = closer;
+  }
+  yield* prosePieces(line.slice(done));
+}
+
+function defuseInline(line: string, inTable: boolean): string {
+  const parts: string[] = [];
+  let glued = false;
+  for (const { text, code } of pieces(line)) {
+    if (text === "") continue;
+    // A table is cut into cells before code is looked for.
+    if (code)
+      parts.push(
+        glued ? " " : "",
+        inTable ? text.replace(/\\*\|?/g, (run) => (run.endsWith("|") ? "\\|" : run)) : text,
+      );
+    else parts.push(inert(text));
+    // A backtick must not run into another, or into a bare address, which would swallow it.
+    glued = code || /:\/\/|www\./i.test(text.split(/[ \t]/).at(-1) ?? "");
+  }
+  return parts.join("");
+}
+
+/**
+ * Markdown that pings nobody, refers to no issue, loads no image, holds no marker of `bf`'s and leaves nothing open.
+ * It reads as before, and code can still be copied. Set it between empty lines, or pass it to `quote`.
+ */
+export function defuseMarkdown(text: string): string {
+  const output: string[] = [];
+  let paragraph: string[] = [];
+  let fence: { indent: number; run: string; info: string; lines: string[] } | undefined;
+
+  function endParagraph() {
+    const inTable = paragraph.some((line) => TABLE_RULE.test(line));
+    for (const line of paragraph) output.push(defuseInline(line, inTable));
+    paragraph = [];
+  }
+  // At the margin and longer than any run inside, a fence ends where it is meant to, whatever list it was in.
+  // A run is broken at the length where parsers stop counting.
+  function endFence({ info, lines }: NonNullable<typeof fence>) {
+    const code = lines.join("\n").replace(/`{200}(?=`)/g, `$&${JOINER}`);
+    const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+    const run = "`".repeat(longest + 1);
+    output.push(run + (/^[\w+-]*/.exec(info.trim())?.[0] ?? ""), ...(lines.length ? [code] : []), run);
+    fence = undefined;
+  }
+
+  for (const line of withoutMarkers(text).split(/\r\n|[\r\n]/)) {
+    const [, indent = "", run = "", info = ""] = FENCE.exec(line) ?? [];
+    if (fence) {
+      if (run.startsWith(fence.run) && info.trim() === "" && indent.length < fence.indent + 4) endFence(fence);
+      else fence.lines.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
+    } else if (run && !(run[0] === "`" && info.includes("`"))) {
+      endParagraph();
+      fence = { indent: indent.length, run, info, lines: [] };
+    } else {
+      paragraph.push(line);
+      if (/^[ \t]*$/.test(line)) endParagraph();
+    }
+  }
+  if (fence) endFence(fence);
+  endParagraph();
+  return output.join("\n");
+}
+
+/** The same, on one line, for a list item or the middle of a sentence. Leave a space on either side of it. */
+export function defuseLine(text: string): string {
+  return defuseInline(withoutMarkers(text).replace(/\s+/g, " ").trim(), false);
 }

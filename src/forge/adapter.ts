@@ -1,0 +1,170 @@
+// The part of `Forge` that does not depend on the forge, over the part that does.
+import * as v from "valibot";
+import { BfError } from "../base/errors.ts";
+import { ask, remembered, type Transport, tolerate, urlPath } from "./api.ts";
+import { feedbackOf, GHOST, type Listing } from "./feedback.ts";
+import type { Access, Comment, Forge, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
+import { markReply, postedReply } from "./markers.ts";
+
+export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
+  transport: Transport;
+  site: string;
+  /** `owner/name`, as in the remote's URL. */
+  repository: string;
+  /** Requests on `into` from a branch of `from`: all the open ones, or else at least the latest. */
+  pullsFrom(into: Repository, from: string, branch: string): Promise<DatedPull[]>;
+  readPull(pull: Pull): Promise<Pull>;
+  createPull(from: string, request: NewPull): Promise<Pull>;
+  updatePull(pull: Pull, change: PullChange): Promise<Pull>;
+  list(pull: Pull): Promise<Listing>;
+  access(pull: Pull, login: string): Promise<Access>;
+  /** These two return the link to what they posted. The first returns nothing if it cannot safely post there. */
+  postInThread(pull: Pull, conversation: string, body: string, me: string): Promise<string | undefined>;
+  postGeneral(pull: Pull, body: string): Promise<string>;
+}
+
+export interface DatedPull {
+  pull: Pull;
+  created: string;
+}
+
+// Shapes that GitHub and Gitea share.
+export const Text = v.nullish(v.string(), "");
+export const Time = v.pipe(
+  v.string(),
+  v.check((text) => !Number.isNaN(Date.parse(text))),
+  v.transform((text) => new Date(text).toISOString()),
+);
+export const Login = v.pipe(
+  v.nullish(v.object({ login: Text }), {}),
+  v.transform((user) => user.login || GHOST),
+);
+export const Posted = v.object({ html_url: v.string() });
+export const GeneralComment = v.object({
+  id: v.number(),
+  user: Login,
+  body: Text,
+  created_at: Time,
+  ...Posted.entries,
+});
+export const FullName = v.pipe(v.string(), v.regex(/^[\w.-]+\/[\w.-]+$/));
+const Named = v.object({ full_name: FullName, default_branch: v.string() });
+const ListedRepository = v.object({ ...Named.entries, parent: v.nullish(Named) });
+
+export function generalComment({ id, user, body, html_url, created_at }: v.InferOutput<typeof GeneralComment>) {
+  const source = `general:${id}`;
+  const flags = { kind: "general", outdated: false, resolved: false } as const;
+  return { source, conversation: source, login: user, body, url: html_url, at: created_at, ...flags };
+}
+
+export function ownerOf(repository: string): string {
+  return repository.slice(0, repository.indexOf("/"));
+}
+
+function requireOpen({ state, url }: Pull): void {
+  if (state === "open") return;
+  throw new BfError("pull-closed", `The pull request is ${state}: ${url}`, {
+    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with \`bf pr\`. Nothing was posted or lost.`,
+  });
+}
+
+export function forgeOver(adapter: Adapter): Forge {
+  const { type, limits, fileUrl, transport } = adapter;
+
+  function requireFit(what: keyof Limits, text = ""): void {
+    if (text.length <= limits[what]) return;
+    const message = `The ${what} has ${text.length} characters, and the limit for ${transport.host} is ${limits[what]}.`;
+    throw new BfError("too-large", message, { hint: "Shorten it. Nothing was posted or lost." });
+  }
+
+  const whoAmI = remembered(async () => {
+    return (await ask(transport, "read your account", { path: "user" }, v.object({ login: v.string() }))).data.login;
+  });
+
+  const repository = remembered(async (): Promise<Repository> => {
+    const path = `repos/${adapter.repository}`;
+    const { data } = await ask(transport, `read ${adapter.repository}`, { path }, ListedRepository);
+    const named = (listed: v.InferOutput<typeof Named>) => ({
+      name: listed.full_name,
+      defaultBranch: listed.default_branch,
+    });
+    return { ...named(data), parent: data.parent ? named(data.parent) : undefined };
+  });
+
+  const knownAccess = new Map<string, Access>();
+  async function feedback(pull: Pull) {
+    return feedbackOf(await adapter.list(pull), await whoAmI(), async (login) => {
+      const key = `${pull.repository} ${login}`;
+      const access = knownAccess.get(key) ?? (login === GHOST ? "none" : await adapter.access(pull, login));
+      knownAccess.set(key, access);
+      return access;
+    });
+  }
+
+  return {
+    type,
+    host: transport.host,
+    limits,
+    fileUrl,
+    commitUrl: (commit) => `${adapter.site}/${adapter.repository}/commit/${urlPath(commit)}`,
+    whoAmI,
+    repository,
+    feedback,
+
+    async findPull(branch) {
+      const own = await repository();
+      const { parent } = own;
+      const from = (into: Repository) => adapter.pullsFrom(into, own.name, branch);
+      const found = await from(parent ?? own);
+      // A fork may have pull requests turned off.
+      if (parent) found.push(...((await from(own).catch(tolerate("forge-not-found"))) ?? []));
+      found.sort((a, b) => Date.parse(b.created) - Date.parse(a.created) || b.pull.number - a.pull.number);
+      return (found.find(({ pull }) => pull.state === "open") ?? found[0])?.pull;
+    },
+
+    async createPull(request) {
+      requireFit("title", request.title);
+      requireFit("description", request.body);
+      return adapter.createPull((await repository()).name, request);
+    },
+
+    async updatePull(pull, change) {
+      requireOpen(pull);
+      const title = change.title === pull.title ? undefined : change.title;
+      const body = change.body === pull.body ? undefined : change.body;
+      requireFit("title", title);
+      requireFit("description", body);
+      return title === undefined && body === undefined ? pull : adapter.updatePull(pull, { title, body });
+    },
+
+    async *reply(pull, replies) {
+      for (const { text } of replies) requireFit("comment", text);
+      requireOpen(await adapter.readPull(pull));
+      const known = await feedback(pull);
+      const comments = new Map(known.comments.map((comment) => [comment.source, comment]));
+      const postedNow = new Map<string, string>();
+
+      async function post(comment: Comment, reply: Reply) {
+        const url =
+          comment.kind === "line" &&
+          (await adapter.postInThread(pull, comment.conversation, markReply(reply), await whoAmI()));
+        if (url) return url;
+        const text = `In reply to [this ${comment.kind === "summary" ? "review" : "comment"}](${comment.url}):\n\n${reply.text}`;
+        return adapter.postGeneral(pull, markReply({ ...reply, text }));
+      }
+
+      for (const reply of replies) {
+        const key = `${reply.source} ${reply.version}`;
+        const earlier = postedReply(known, reply)?.url ?? postedNow.get(key);
+        const comment = comments.get(reply.source);
+        if (earlier !== undefined) yield { reply, status: "already-posted", url: earlier };
+        else if (!comment) yield { reply, status: "comment-deleted" };
+        else {
+          const url = await post(comment, reply);
+          postedNow.set(key, url);
+          yield { reply, status: "posted", url };
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,148 @@
+// What the two REST APIs have in common: reading an answer, and explaining a refusal.
+import { setTimeout as delay } from "node:timers/promises";
+import * as v from "valibot";
+import { BfError } from "../base/errors.ts";
+import { oneLine, plural } from "../base/text.ts";
+
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  /** Ends the running request or wait. The call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** For one request, in milliseconds. */
+  timeout?: number;
+  /** Stands in for the clock between requests. */
+  sleep?: (milliseconds: number) => Promise<void>;
+}
+
+export interface Call {
+  method?: "POST" | "PATCH";
+  /** Below the API's root, with no leading slash. */
+  path: string;
+  body?: unknown;
+}
+
+export interface Answer {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+export interface Transport {
+  host: string;
+  /** How to log in, and how to get more rights. */
+  hints: { login: string; permission: string };
+  send(call: Call): Promise<Answer>;
+}
+
+export const TIMEOUT = 30_000;
+export const LARGEST_ANSWER = 64_000_000;
+/** Ends the reading of a list that never does. */
+export const MOST_PAGES = 1000;
+export const RETRY = "Nothing was lost: run the same command again";
+
+export async function pause({ sleep, signal }: Surroundings, milliseconds: number): Promise<void> {
+  await (sleep?.(milliseconds) ?? delay(milliseconds, undefined, { signal })).catch(() => {});
+  signal?.throwIfAborted();
+}
+
+export function unreachable(host: string, reason: string): BfError {
+  return new BfError("forge-down", `${host} is not answering: ${oneLine(reason)}.`, {
+    hint: `Check the server and your connection. ${RETRY} when it is back.`,
+  });
+}
+
+export function strangeAnswer(host: string, what: string): BfError {
+  return new BfError("forge-answer", `${host} answered with ${what}.`, {
+    hint: "Check the remote's URL, `forges` in your own config, and any proxy or sign-in page between. Nothing was lost.",
+  });
+}
+
+export function rateLimited(host: string, headers: Headers): BfError {
+  const after = headers.get("retry-after") ?? "";
+  const reset = headers.get("x-ratelimit-remaining") === "0" ? Number(headers.get("x-ratelimit-reset")) * 1000 : 0;
+  const seconds = /^\d+$/.test(after) ? Number(after) : ((Date.parse(after) || reset) - Date.now()) / 1000;
+  const minutes = seconds > 60 ? Math.ceil(seconds / 60) : 1;
+  return new BfError("forge-rate-limit", `The rate limit of ${host} is used up.`, {
+    hint: `${RETRY} in ${plural(minutes, "minute")}.`,
+  });
+}
+
+export function jsonOf({ text }: Answer): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const Said = v.object({ message: v.string() });
+const Refusal = v.object({ ...Said.entries, errors: v.fallback(v.array(v.unknown()), []) });
+
+/** The forge's own words for a refusal. */
+function reasonOf(answer: Answer): string {
+  const refusal = v.safeParse(Refusal, jsonOf(answer));
+  if (!refusal.success) return `HTTP ${answer.status}`;
+  const details = refusal.output.errors.map((error) => (v.is(Said, error) ? error.message : error));
+  const words = [refusal.output.message, ...details].filter((part) => part && typeof part === "string");
+  return oneLine(words.join(": "), 300).replace(/\.$/, "") || `HTTP ${answer.status}`;
+}
+
+function refusal({ host, hints }: Transport, doing: string, answer: Answer): BfError {
+  const { status, headers } = answer;
+  const reason = reasonOf(answer);
+  const spent = headers.get("x-ratelimit-remaining") === "0" || headers.has("retry-after");
+  const slowDown = /rate limit|submitted too quickly/i.test(reason);
+  if (status === 429 || (status === 403 && spent) || ((status === 403 || status === 422) && slowDown)) {
+    return rateLimited(host, headers);
+  }
+  if (status >= 500) return unreachable(host, reason);
+  if (status === 401) return new BfError("forge-login", `${host} refused the login: ${reason}.`, { hint: hints.login });
+  if (status === 403) {
+    return new BfError("forge-permission", `${host} does not let you ${doing}: ${reason}.`, { hint: hints.permission });
+  }
+  if (status === 404) {
+    return new BfError("forge-not-found", `Cannot ${doing}: ${host} found nothing (${reason}).`, {
+      hint: `Check the remote's URL. A private repository looks the same to an account without access. ${hints.permission}`,
+    });
+  }
+  return new BfError("forge-refused", `${host} refused to ${doing}: ${reason}.`, {
+    hint: `${RETRY} once that is put right.`,
+  });
+}
+
+/** Makes one call and checks what comes back. `doing` completes "Cannot …". */
+export async function ask<S extends v.GenericSchema>(transport: Transport, doing: string, call: Call, schema: S) {
+  const answer = await transport.send(call);
+  if (answer.status >= 300) throw refusal(transport, doing, answer);
+  const json = jsonOf(answer);
+  if (json === undefined) throw strangeAnswer(transport.host, "something other than JSON");
+  const parsed = v.safeParse(schema, json, { abortEarly: true });
+  if (parsed.success) return { data: parsed.output as v.InferOutput<S>, headers: answer.headers };
+  const field = oneLine(v.getDotPath(parsed.issues[0]) ?? "the top");
+  throw strangeAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
+}
+
+/** Turns the failures with these codes into undefined, for `catch`. */
+export function tolerate(...codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof BfError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
+}
+
+/** Asks once for each key. A failure is not remembered. */
+export function remembered<Args extends (string | number)[], T>(load: (...args: Args) => Promise<T>) {
+  const known = new Map<string, T>();
+  return async (...args: Args): Promise<T> => {
+    const key = JSON.stringify(args);
+    if (!known.has(key)) known.set(key, await load(...args));
+    return known.get(key) as T;
+  };
+}
+
+/** A branch or file name as part of a URL, even one inside a Markdown link. */
+export function urlPath(path: string): string {
+  return encodeURIComponent(path.toWellFormed())
+    .replaceAll("%2F", "/")
+    .replace(/[()'!*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+}

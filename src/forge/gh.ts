@@ -1,0 +1,84 @@
+// Requests to GitHub, through the user's `gh`. The token stays with gh: `bf` never sees it.
+import { execa } from "execa";
+import { BfError } from "../base/errors.ts";
+import {
+  type Answer,
+  LARGEST_ANSWER,
+  type Surroundings,
+  strangeAnswer,
+  TIMEOUT,
+  type Transport,
+  unreachable,
+} from "./api.ts";
+
+const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+const TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", ...ENTERPRISE_TOKENS];
+/** These would log requests, or dress the output for a terminal. */
+const NOISE = ["GH_DEBUG", "DEBUG", "GH_FORCE_TTY", "CLICOLOR_FORCE"];
+const NEEDS_LOGIN = 4;
+
+function runOptions({ env, signal, timeout = TIMEOUT }: Surroundings, host: string, hidden: string[]) {
+  const dropped = new Set([...hidden, ...NOISE, "GITEA_TOKEN"]);
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !dropped.has(name)));
+  return {
+    env: { ...kept, GH_HOST: host, GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "1" },
+    extendEnv: false,
+    reject: false,
+    timeout,
+    cancelSignal: signal,
+    maxBuffer: LARGEST_ANSWER,
+  } as const;
+}
+
+/**
+ * Whether the user has tied gh to this host. It makes no request. A token in the environment does not count by itself,
+ * because gh would offer that to any host at all.
+ */
+export async function ghKnows(host: string, surroundings: Surroundings): Promise<boolean> {
+  if (surroundings.env.GH_HOST?.toLowerCase() === host) return true;
+  const run = await execa("gh", ["auth", "token"], { ...runOptions(surroundings, host, TOKENS), stdio: "ignore" });
+  surroundings.signal?.throwIfAborted();
+  return !run.failed;
+}
+
+/** Reads what `gh api --include` prints: a status line, the headers, an empty line and the body. */
+function answerOf(output: string): Answer | undefined {
+  const status = /^HTTP\/\S+ (\d{3})/.exec(output)?.[1];
+  if (!status) return undefined;
+  const gap = /\r?\n\r?\n/.exec(output);
+  const headers = new Headers();
+  for (const line of output.slice(0, gap?.index).split(/\r?\n/)) {
+    const [, name, value] = /^([\w-]+): ([ -~]*)$/.exec(line) ?? [];
+    if (name && value) headers.append(name, value);
+  }
+  return { status: Number(status), headers, text: gap ? output.slice(gap.index + gap[0].length) : "" };
+}
+
+export function ghTransport(host: string, surroundings: Surroundings): Transport {
+  const login = `Log in with \`gh auth login --hostname ${host}\`. Nothing was lost.`;
+  const tokenHost = surroundings.env.GH_HOST?.toLowerCase() || host;
+  const options = runOptions(surroundings, host, tokenHost === host ? [] : ENTERPRISE_TOKENS);
+  return {
+    host,
+    hints: { login, permission: "See which account and scopes are in use with `gh auth status`. Nothing was lost." },
+    async send({ method = "GET", path, body }) {
+      const args = ["api", "--include", "--method", method, "--header", "Accept: application/vnd.github+json", path];
+      if (body !== undefined) args.push("--input", "-");
+      const run = await execa("gh", args, { ...options, input: JSON.stringify(body) ?? "" });
+      surroundings.signal?.throwIfAborted();
+      if (run.code === "ENOENT" || run.code === "EACCES") {
+        throw new BfError("no-gh", "Pull requests on GitHub need the GitHub CLI, and `gh` is not on the PATH.", {
+          hint: `Install it from https://cli.github.com. ${login}`,
+        });
+      }
+      if (run.timedOut) throw unreachable(host, `no answer in ${options.timeout / 1000} s`);
+      if (run.isMaxBuffer) throw strangeAnswer(host, "more than any page of its API holds");
+      const answer = answerOf(run.stdout);
+      if (answer) return answer;
+      if (run.exitCode === NEEDS_LOGIN) {
+        throw new BfError("forge-login", `gh is not logged in to ${host}.`, { hint: login });
+      }
+      throw unreachable(host, `gh says "${run.stderr.trim() || "nothing"}"`);
+    },
+  };
+}

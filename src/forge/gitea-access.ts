@@ -1,0 +1,45 @@
+// Who can push to a repository on Gitea. Only its administrators may ask outright; anybody else has to work it out.
+import * as v from "valibot";
+import { type Adapter, ownerOf } from "./adapter.ts";
+import { ask, remembered, type Transport, tolerate } from "./api.ts";
+
+const WRITING = new Set(["write", "admin", "owner"]);
+const User = v.object({ login: v.string() });
+const Team = v.object({
+  id: v.number(),
+  permission: v.string(),
+  units_map: v.nullish(v.record(v.string(), v.string()), {}),
+});
+
+export function giteaAccess(transport: Transport): Adapter["access"] {
+  /** Undefined when this login may not know, or there is no such thing. */
+  async function read<S extends v.GenericSchema>(path: string, schema: S) {
+    const answer = ask(transport, "read a permission", { path }, schema);
+    return (await answer.catch(tolerate("forge-permission", "forge-not-found")))?.data;
+  }
+
+  const assigneesOf = remembered((name: string) => read(`repos/${name}/assignees`, v.array(User)));
+  const teamsOf = remembered((name: string) =>
+    // Gitea answers 405 for a repository that no organization owns.
+    read(`repos/${name}/teams`, v.array(Team)).catch((error) => tolerate("forge-refused")(error) ?? []),
+  );
+
+  return async ({ repository: name }, login) => {
+    if (login === ownerOf(name)) return "write";
+    const user = encodeURIComponent(login);
+    const told = await read(`repos/${name}/collaborators/${user}/permission`, v.object({ permission: v.string() }));
+    if (told && WRITING.has(told.permission)) return "write";
+
+    // Those who can be assigned are those who can push, and the members of teams that can at least read.
+    const assignees = await assigneesOf(name);
+    if (assignees && !assignees.some((assignee) => assignee.login === login)) return "none";
+    const teams = await teamsOf(name);
+    const unsure = told ? "none" : "unknown";
+    if (!assignees || !teams) return unsure;
+    const writing = teams.filter((team) => WRITING.has(team.units_map["repo.code"] ?? team.permission));
+    if (!told && writing.length === teams.length) return "write";
+    // A team's right to push is kept by unit, and the direct answer leaves it out.
+    for (const { id } of writing) if (await read(`teams/${id}/members/${user}`, User)) return "write";
+    return unsure;
+  };
+}

@@ -1,0 +1,253 @@
+// Gitea and Forgejo, through their REST API.
+import * as v from "valibot";
+import {
+  type Adapter,
+  FullName,
+  GeneralComment,
+  generalComment,
+  Login,
+  ownerOf,
+  Posted,
+  Text,
+  Time,
+} from "./adapter.ts";
+import { ask, MOST_PAGES, pause, remembered, type Surroundings, strangeAnswer, tolerate, urlPath } from "./api.ts";
+import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
+import type { Pull } from "./forge.ts";
+import { giteaAccess } from "./gitea-access.ts";
+import { giteaTransport } from "./gitea-http.ts";
+
+/** Gitea has no draft flag to set: this prefix makes a draft. */
+const WIP = /^(?:WIP:|\[WIP\])\s*/i;
+/** Gitea learns of a pushed branch a moment after the push ends, and answers 404 until then. */
+const AFTER_PUSH = { tries: 20, wait: 500 };
+/** Closed requests cannot be listed by branch, so only the most recent are searched that way. */
+const CLOSED_PAGES = 4;
+const STATES: Record<string, ListedReview["state"]> = {
+  APPROVED: "approved",
+  REQUEST_CHANGES: "changes-requested",
+  COMMENT: "commented",
+};
+
+const Flag = v.optional(v.boolean(), false);
+const ListedPull = v.object({
+  id: v.number(),
+  number: v.number(),
+  html_url: v.string(),
+  state: v.string(),
+  merged: Flag,
+  draft: Flag,
+  title: v.string(),
+  body: Text,
+  user: Login,
+  created_at: Time,
+  // Once the branch is deleted, only `label` still names it.
+  head: v.object({ label: v.string(), sha: Text, repo: v.nullish(v.object({ full_name: v.string() })) }),
+  base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
+});
+const Review = v.object({
+  id: v.number(),
+  user: Login,
+  body: Text,
+  state: v.string(),
+  html_url: Text,
+  commit_id: Text,
+  stale: Flag,
+  dismissed: Flag,
+  comments_count: v.number(),
+  submitted_at: Time,
+});
+const LineComment = v.object({
+  ...GeneralComment.entries,
+  path: v.string(),
+  diff_hunk: Text,
+  /** Line numbers: in the new file, or else in the old one. The other is 0. */
+  position: v.number(),
+  original_position: v.number(),
+  resolver: v.nullish(v.object({})),
+});
+type Review = v.InferOutput<typeof Review>;
+
+function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
+  const { number, html_url: url, body, user: author, base, head } = listed;
+  const state = listed.merged ? "merged" : listed.state === "open" ? "open" : "closed";
+  const heading = { draft: listed.draft || WIP.test(listed.title), title: listed.title.replace(WIP, "") };
+  return {
+    repository: base.repo.full_name,
+    number,
+    url,
+    state,
+    ...heading,
+    body,
+    author,
+    base: base.ref,
+    head: head.sha,
+  };
+}
+
+function submitted(reviews: Review[], pull: Pull): ListedReview[] {
+  const verdicts = reviews.filter(({ state }) => state === "APPROVED" || state === "REQUEST_CHANGES");
+  const latest = new Map(verdicts.map((review) => [review.user, review]));
+  return reviews.flatMap((review) => {
+    const { id, user: login, body, submitted_at: at } = review;
+    // Gitea also marks a verdict as dismissed when its author gives another, even the same one again.
+    const state = review.dismissed && latest.get(login) === review ? "dismissed" : STATES[review.state];
+    const url = review.html_url || pull.url;
+    return state
+      ? [{ source: `review:${id}`, login, body, state, url, at, commit: review.commit_id || undefined }]
+      : [];
+  });
+}
+
+export function giteaAdapter(site: string, repository: string, surroundings: Surroundings): Adapter {
+  const transport = giteaTransport(site, surroundings);
+  const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
+  const titled = (title: string, draft: boolean) => (draft && !WIP.test(title) ? `WIP: ${title}` : title);
+
+  /** The server chooses the page size, and some lists ignore paging, so this reads until nothing new comes. */
+  async function everyPage<S extends v.GenericSchema<unknown, { id: number }>>(
+    doing: string,
+    path: string,
+    item: S,
+    { query = "", pages = Number.POSITIVE_INFINITY } = {},
+  ) {
+    const items = new Map<number, v.InferOutput<S>>();
+    for (let page = 1; page <= pages; page++) {
+      if (page > MOST_PAGES) throw strangeAnswer(transport.host, "a list that does not end");
+      const call = { path: `${path}?${query}limit=50&page=${page}` };
+      const { data, headers } = await ask(transport, doing, call, v.nullish(v.array(item), []));
+      const before = items.size;
+      for (const listed of data) items.set(listed.id, listed);
+      if (items.size === before || String(items.size) === headers.get("x-total-count")) break;
+    }
+    return [...items.values()];
+  }
+
+  const linesAt = remembered(async (name: string, commit: string, file: string) => {
+    const call = { path: `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}` };
+    const found = await ask(transport, "read a file", call, v.object({ content: Text })).catch(
+      tolerate("forge-not-found"),
+    );
+    return Buffer.from(found?.data.content ?? "", "base64")
+      .toString()
+      .split(/\r?\n/);
+  });
+
+  async function lineComments(pull: Pull, review: Review): Promise<ListedComment[]> {
+    const call = { path: `${pathOf(pull)}/reviews/${review.id}/comments` };
+    const { data } = await ask(transport, "read the comments", call, v.array(LineComment));
+    const threadOf = (listed: (typeof data)[number]) =>
+      `thread:${listed.position || -listed.original_position}:${listed.path}`;
+    const resolved = new Set(data.filter(({ resolver }) => resolver).map(threadOf));
+    const comments: ListedComment[] = [];
+    for (const listed of data.sort((a, b) => a.id - b.id)) {
+      const { path, position } = listed;
+      const quote = quoteOf(listed.diff_hunk, position ? "new" : "old");
+      // The API does not say that a comment is outdated, and any push at all makes its review stale.
+      const comparable = position > 0 && quote !== undefined && pull.head !== "";
+      const outdated = comparable
+        ? (await linesAt(pull.repository, pull.head, path))[position - 1] !== quote
+        : review.stale;
+      comments.push({
+        ...generalComment(listed),
+        source: `line:${listed.id}`,
+        conversation: threadOf(listed),
+        kind: "line",
+        review: `review:${review.id}`,
+        path,
+        line: position || listed.original_position || undefined,
+        quote,
+        outdated,
+        resolved: resolved.has(threadOf(listed)),
+      });
+    }
+    return comments;
+  }
+
+  const reviewsOf = (pull: Pull) => everyPage("read the reviews", `${pathOf(pull)}/reviews`, Review);
+  /** Who has a review under way, as of the latest listing. */
+  let midReview = new Set<string>();
+
+  return {
+    type: "gitea",
+    transport,
+    site,
+    repository,
+    // Gitea sets no limit on text, but a page that long is of no use. The number of files is its default.
+    limits: { title: 250, description: 65_536, comment: 64_000, diffFiles: 100 },
+    fileUrl: (at, path) =>
+      `${site}/${repository}/src/${urlPath(`${"branch" in at ? `branch/${at.branch}` : `commit/${at.commit}`}/${path}`)}`,
+    access: giteaAccess(transport),
+
+    async pullsFrom(into, from, branch) {
+      const doing = "list the pull requests";
+      const path = `repos/${into.name}/pulls`;
+      const ours = (pulls: v.InferOutput<typeof ListedPull>[]) =>
+        pulls
+          .filter(({ head }) => head.label.split(":").at(-1) === branch && head.repo?.full_name === from)
+          .map((listed) => ({ pull: pullOf(listed), created: listed.created_at }));
+      const open = ours(await everyPage(doing, path, ListedPull, { query: "state=open&" }));
+      if (open.length > 0) return open;
+      const closed = ours(await everyPage(doing, path, ListedPull, { query: "state=closed&", pages: CLOSED_PAGES }));
+      if (closed.length > 0) return closed;
+      const head = into.name === from ? urlPath(branch) : `${ownerOf(from)}:${urlPath(branch)}`;
+      const call = { path: `${path}/${encodeURIComponent(into.defaultBranch)}/${head}` };
+      const older = await ask(transport, doing, call, ListedPull).catch(tolerate("forge-not-found"));
+      return ours(older ? [older.data] : []);
+    },
+
+    async readPull(pull) {
+      return pullOf((await ask(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
+    },
+
+    async createPull(from, { into, branch, base, title, body, draft }) {
+      const head = into === from ? branch : `${ownerOf(from)}:${branch}`;
+      const fields = { head, base, title: titled(title, draft), body };
+      const create = () =>
+        ask(
+          transport,
+          "open a pull request",
+          { method: "POST", path: `repos/${into}/pulls`, body: fields },
+          ListedPull,
+        );
+      for (let tries = 1; tries < AFTER_PUSH.tries; tries++) {
+        const created = await create().catch(tolerate("forge-not-found"));
+        if (created) return pullOf(created.data);
+        await pause(surroundings, AFTER_PUSH.wait);
+      }
+      return pullOf((await create()).data);
+    },
+
+    async updatePull(pull, { title, body }) {
+      const fields = { title: title && titled(title, pull.draft), body };
+      const call = { method: "PATCH", path: pathOf(pull), body: fields } as const;
+      return pullOf((await ask(transport, "update the pull request", call, ListedPull)).data);
+    },
+
+    async list(pull) {
+      const all = await reviewsOf(pull);
+      midReview = new Set(all.filter(({ state }) => state === "PENDING").map(({ user }) => user));
+      const reviews = all.filter(({ state }) => STATES[state]).sort((a, b) => a.id - b.id);
+      const comments: ListedComment[] = [];
+      for (const review of reviews) if (review.comments_count > 0) comments.push(...(await lineComments(pull, review)));
+      const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GeneralComment);
+      return { reviews: submitted(reviews, pull), comments: [...comments, ...general.map(generalComment)] };
+    },
+
+    // There is no call for a reply. A review with one comment on the same line joins the conversation.
+    async postInThread(pull, conversation, body, me) {
+      const [, line, path] = /^thread:(-?\d+):(.*)$/s.exec(conversation) ?? [];
+      // Submitting a review would also publish the comments that this login has not sent yet.
+      if (midReview.has(me) || !Number(line)) return undefined;
+      const position = Number(line) > 0 ? { new_position: Number(line) } : { old_position: -Number(line) };
+      const fields = { event: "COMMENT", comments: [{ path, body, ...position }] };
+      const call = { method: "POST", path: `${pathOf(pull)}/reviews`, body: fields } as const;
+      return (await ask(transport, "post a reply", call, Posted)).data.html_url || pull.url;
+    },
+
+    async postGeneral(pull, body) {
+      const call = { method: "POST", path: `${pathOf(pull, "issues")}/comments`, body: { body } } as const;
+      return (await ask(transport, "post a reply", call, Posted)).data.html_url;
+    },
+  };
+}

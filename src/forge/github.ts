@@ -1,0 +1,280 @@
+// GitHub and GitHub Enterprise: REST, and GraphQL for the two facts that REST lacks.
+import * as v from "valibot";
+import { BfError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import {
+  type Adapter,
+  FullName,
+  GeneralComment,
+  generalComment,
+  Login,
+  ownerOf,
+  Posted,
+  Text,
+  Time,
+} from "./adapter.ts";
+import {
+  ask,
+  type Call,
+  MOST_PAGES,
+  pause,
+  RETRY,
+  rateLimited,
+  remembered,
+  type Surroundings,
+  strangeAnswer,
+  tolerate,
+  urlPath,
+} from "./api.ts";
+import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
+import type { Pull } from "./forge.ts";
+import { ghTransport } from "./gh.ts";
+
+/** GitHub allows 80 new comments a minute, and asks for a second between writes. */
+const BETWEEN_WRITES = 1000;
+const STATES: Record<string, ListedReview["state"]> = {
+  APPROVED: "approved",
+  CHANGES_REQUESTED: "changes-requested",
+  COMMENTED: "commented",
+  DISMISSED: "dismissed",
+};
+
+const Count = v.nullish(v.number());
+const ListedPull = v.object({
+  number: v.number(),
+  html_url: v.string(),
+  state: v.string(),
+  draft: v.optional(v.boolean(), false),
+  title: v.string(),
+  body: Text,
+  user: Login,
+  created_at: Time,
+  merged_at: v.nullish(v.string()),
+  head: v.object({ ref: v.string(), sha: v.string(), repo: v.nullish(v.object({ full_name: v.string() })) }),
+  base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
+});
+const Review = v.object({
+  id: v.number(),
+  user: Login,
+  body: Text,
+  state: v.string(),
+  html_url: v.string(),
+  commit_id: Text,
+  submitted_at: v.nullish(Time),
+});
+const LineComment = v.object({
+  ...GeneralComment.entries,
+  pull_request_review_id: Count,
+  in_reply_to_id: Count,
+  path: v.string(),
+  diff_hunk: Text,
+  side: Text,
+  subject_type: Text,
+  line: Count,
+  original_line: Count,
+  original_start_line: Count,
+});
+const Thread = v.object({
+  isResolved: v.boolean(),
+  isOutdated: v.boolean(),
+  comments: v.object({ nodes: v.array(v.nullable(v.object({ fullDatabaseId: v.nullable(v.string()) }))) }),
+});
+const Reviewer = v.object({ author: Login, authorCanPushToRepository: v.boolean() });
+const Problems = v.optional(v.array(v.object({ type: Text, message: v.string() })), []);
+
+function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
+  const { number, html_url: url, draft, title, body, user: author, base, head } = listed;
+  const state = listed.merged_at ? "merged" : listed.state === "open" ? "open" : "closed";
+  return {
+    repository: base.repo.full_name,
+    number,
+    url,
+    state,
+    draft,
+    title,
+    body,
+    author,
+    base: base.ref,
+    head: head.sha,
+  };
+}
+
+function lineComment(listed: v.InferOutput<typeof LineComment>, thread?: v.InferOutput<typeof Thread>): ListedComment {
+  const onLines = listed.subject_type !== "file";
+  const line = onLines ? (listed.original_line ?? listed.line ?? undefined) : undefined;
+  const count = line && listed.original_start_line ? line - listed.original_start_line + 1 : 1;
+  return {
+    ...generalComment(listed),
+    source: `line:${listed.id}`,
+    // A reply must go to the first comment of its thread.
+    conversation: `thread:${thread?.comments.nodes[0]?.fullDatabaseId ?? listed.in_reply_to_id ?? listed.id}`,
+    kind: "line",
+    review: `review:${listed.pull_request_review_id}`,
+    path: listed.path,
+    line,
+    quote: onLines ? quoteOf(listed.diff_hunk, listed.side === "LEFT" ? "old" : "new", count) : undefined,
+    outdated: onLines && (thread?.isOutdated ?? listed.line == null),
+    resolved: thread?.isResolved ?? false,
+  };
+}
+
+export function githubAdapter(host: string, repository: string, surroundings: Surroundings): Adapter {
+  const transport = ghTransport(host, surroundings);
+  const site = `https://${host}`;
+  const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
+
+  let hasWritten = false;
+  async function write<S extends v.GenericSchema>(doing: string, call: Call, schema: S) {
+    if (hasWritten) await pause(surroundings, BETWEEN_WRITES);
+    hasWritten = true;
+    return (await ask(transport, doing, { method: "POST", ...call }, schema)).data;
+  }
+
+  /** The Link header says whether there is more. Where it points is never followed. */
+  async function everyPage<S extends v.GenericSchema<unknown, object>>(
+    doing: string,
+    path: string,
+    item: S,
+    query = "",
+  ) {
+    const items: v.InferOutput<S>[] = [];
+    for (let page = 1; page <= MOST_PAGES; page++) {
+      const call = { path: `${path}?${query}per_page=100&page=${page}` };
+      const { data, headers } = await ask(transport, doing, call, v.array(item));
+      items.push(...data);
+      if (!headers.get("link")?.includes('rel="next"')) return items;
+    }
+    throw strangeAnswer(host, "a list that does not end");
+  }
+
+  async function everyNode<S extends v.GenericSchema>(
+    name: string,
+    number: number,
+    list: string,
+    fields: string,
+    node: S,
+  ) {
+    const query = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+      repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+        list: ${list}(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { ${fields} } } } } }`;
+    const pageInfo = v.object({ hasNextPage: v.boolean(), endCursor: v.nullable(v.string()) });
+    const pullRequest = v.nullable(v.object({ list: v.object({ pageInfo, nodes: v.array(v.nullable(node)) }) }));
+    const data = v.nullish(v.object({ repository: v.nullable(v.object({ pullRequest })) }));
+    const [owner, short] = name.split("/");
+    const nodes: v.InferOutput<S>[] = [];
+    for (let page = 1, after: string | null = null; page <= MOST_PAGES; page++) {
+      const body: object = { query, variables: { owner, name: short, number, after } };
+      const call = { method: "POST", path: "graphql", body } as const;
+      const answer = await ask(transport, "read the review threads", call, v.object({ data, errors: Problems }));
+      // GraphQL reports its failures, the rate limit included, with status 200.
+      const [problem] = answer.data.errors;
+      if (problem?.type.startsWith("RATE_LIMIT")) throw rateLimited(host, answer.headers);
+      const found = answer.data.data?.repository?.pullRequest?.list;
+      if (problem || !found) {
+        const message = `${host} refused to list the review threads: ${oneLine(problem?.message ?? "no reason given")}`;
+        throw new BfError("forge-refused", message, { hint: `${RETRY} once that is put right.` });
+      }
+      nodes.push(...found.nodes.filter((item) => item !== null));
+      if (!found.pageInfo.hasNextPage) return nodes;
+      after = found.pageInfo.endCursor;
+    }
+    throw strangeAnswer(host, "a list that does not end");
+  }
+
+  const reviewersOf = remembered((name: string, number: number) =>
+    everyNode(name, number, "reviews", "author { login } authorCanPushToRepository", Reviewer),
+  );
+  /** Repositories that tell people's permissions only to someone who can push, which this login cannot. */
+  const reticent = new Set<string>();
+
+  return {
+    type: "github",
+    transport,
+    site,
+    repository,
+    limits: { title: 256, description: 65_536, comment: 64_000, diffFiles: 300 },
+    fileUrl: (at, path) => `${site}/${repository}/blob/${urlPath(`${"branch" in at ? at.branch : at.commit}/${path}`)}`,
+
+    async pullsFrom(into, from, branch) {
+      const query = `state=all&head=${encodeURIComponent(`${ownerOf(from)}:${branch}`)}&`;
+      const pulls = await everyPage("list the pull requests", `repos/${into.name}/pulls`, ListedPull, query);
+      return pulls
+        .filter(({ head }) => head.ref === branch && head.repo?.full_name === from)
+        .map((listed) => ({ pull: pullOf(listed), created: listed.created_at }));
+    },
+
+    async readPull(pull) {
+      return pullOf((await ask(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
+    },
+
+    async createPull(from, { into, branch, base, title, body, draft }) {
+      const head = into === from ? { head: branch } : { head: `${ownerOf(from)}:${branch}`, head_repo: from };
+      const call = { path: `repos/${into}/pulls`, body: { ...head, base, title, body, draft } };
+      return pullOf(await write("open a pull request", call, ListedPull));
+    },
+
+    async updatePull(pull, body) {
+      return pullOf(await write("update the pull request", { method: "PATCH", path: pathOf(pull), body }, ListedPull));
+    },
+
+    async list(pull) {
+      // Comments first: a review that is submitted meanwhile is then never missing for a comment that was read.
+      const lines = await everyPage("read the comments", `${pathOf(pull)}/comments`, LineComment);
+      const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GeneralComment);
+      const reviews = await everyPage("read the reviews", `${pathOf(pull)}/reviews`, Review);
+      const fields = "isResolved isOutdated comments(first: 100) { nodes { fullDatabaseId } }";
+      const threads = lines.length
+        ? await everyNode(pull.repository, pull.number, "reviewThreads", fields, Thread)
+        : [];
+      const threadOf = new Map(
+        threads.flatMap((thread) =>
+          thread.comments.nodes.map((node) => [Number(node?.fullDatabaseId), thread] as const),
+        ),
+      );
+      const pending = new Set(reviews.filter(({ state }) => state === "PENDING").map(({ id }) => id));
+      return {
+        reviews: reviews
+          .flatMap(({ id, user: login, body, state: word, html_url: url, commit_id, submitted_at: at }) => {
+            const state = STATES[word];
+            return state && at
+              ? [{ source: `review:${id}`, login, body, state, url, at, commit: commit_id || undefined }]
+              : [];
+          })
+          .sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
+        comments: [
+          ...lines
+            .filter((listed) => !pending.has(listed.pull_request_review_id ?? 0))
+            .map((listed) => lineComment(listed, threadOf.get(listed.id) ?? threadOf.get(listed.in_reply_to_id ?? 0))),
+          ...general.map(generalComment),
+        ],
+      };
+    },
+
+    // `author_association` is no guide: a MEMBER or COLLABORATOR may be able only to read.
+    async access({ repository: name, number }, login) {
+      if (login === ownerOf(name)) return "write";
+      if (!reticent.has(name)) {
+        const call = { path: `repos/${name}/collaborators/${encodeURIComponent(login)}/permission` };
+        const permission = await ask(transport, "read a permission", call, v.object({ permission: v.string() }))
+          .then(({ data }) => data.permission)
+          .catch((error) => tolerate("forge-not-found")(error) ?? "none")
+          .catch(tolerate("forge-permission"));
+        if (permission) return permission === "admin" || permission === "write" ? "write" : "none";
+        reticent.add(name);
+      }
+      const review = (await reviewersOf(name, number)).find(({ author }) => author === login);
+      if (!review) return "unknown";
+      return review.authorCanPushToRepository ? "write" : "none";
+    },
+
+    async postInThread(pull, conversation, body) {
+      const path = `${pathOf(pull)}/comments/${urlPath(conversation.replace("thread:", ""))}/replies`;
+      return (await write("post a reply", { path, body: { body } }, Posted)).html_url;
+    },
+
+    async postGeneral(pull, body) {
+      return (await write("post a reply", { path: `${pathOf(pull, "issues")}/comments`, body: { body } }, Posted))
+        .html_url;
+    },
+  };
+}

@@ -1,0 +1,40 @@
+/** What a remote's URL says. It holds no user name or password, so any part of it may be printed. */
+export interface Remote {
+  /** In lower case, with no port. */
+  hostname: string;
+  /** Where the site is: an HTTP URL's own scheme, port and sub-path, else HTTPS on the same host. */
+  site: string;
+  overHttp: boolean;
+  /** `owner/name`. */
+  repository: string;
+}
+
+const SCHEMES = new Set(["https:", "http:", "ssh:", "git+ssh:", "ssh+git:", "git:"]);
+/** A host has two characters or more, which tells it from a Windows drive. */
+const SCP_LIKE = /^(?:[^/]*@)?(\[[\da-f:]+\]|[\w.-]{2,}):(?!:)\/?(.*)$/i;
+const NAME = /^[\w.-]+$/;
+const LONGEST_URL = 4000;
+
+/** Undefined for a local path, and for any URL that does not end in an owner and a name. */
+export function parseRemote(text: string): Remote | undefined {
+  const given = text.trim();
+  if (given.length > LONGEST_URL) return undefined;
+  const full = given.includes("://") ? given : given.replace(SCP_LIKE, "ssh://$1/$2");
+  if (!URL.canParse(full)) return undefined;
+  const url = new URL(full);
+  // An `@` after the host means that a password held a `/`, `?` or `#`, and that part of it was taken for the host.
+  if (!SCHEMES.has(url.protocol) || `${url.pathname}${url.search}${url.hash}`.includes("@")) return undefined;
+  const folders = url.pathname.split("/").filter(Boolean);
+  const name = folders.pop()?.replace(/\.git$/i, "") ?? "";
+  const owner = folders.pop() ?? "";
+  const hostname = url.hostname.toLowerCase();
+  if (![owner, name].every((part) => NAME.test(part) && !/^\.+$/.test(part))) return undefined;
+  if (!hostname || !URL.canParse(`https://${hostname}`)) return undefined;
+  const overHttp = url.protocol.startsWith("http");
+  const site = overHttp ? [url.origin, ...folders].join("/") : `https://${hostname}`;
+  return { hostname, site, overHttp, repository: `${owner}/${name}` };
+}
+
+export function isLoopback(hostname: string): boolean {
+  return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d{1,3}){3}$/.test(hostname);
+}
