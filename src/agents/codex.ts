@@ -1,0 +1,113 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Turn } from "./agent.ts";
+import { attempt } from "./chat-files.ts";
+import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
+import { McpGuard, NO_EXTENSIONS, tomlString } from "./codex-mcp.ts";
+import { CodexReader } from "./codex-reader.ts";
+import { TurnFailure } from "./failures.ts";
+import { type Image, readImage } from "./images.ts";
+import { type Launch, query } from "./process.ts";
+import type { Login, Vendor } from "./vendor.ts";
+
+const MAX_PROMPT_CHARACTERS = 1_048_576;
+
+/** Every turn repeats these, before `resume` or `fork`. docs/agents.md says what each one prevents. */
+const READ_ONLY = [
+  "--sandbox=read-only",
+  '--config=approval_policy="never"',
+  "--config=notify=[]",
+  "--ignore-rules",
+  ...NO_EXTENSIONS,
+];
+
+function checkLength(prompt: string): void {
+  let characters = 0;
+  for (const _ of prompt) {
+    if (++characters <= MAX_PROMPT_CHARACTERS) continue;
+    throw new TurnFailure("too-large", "", {
+      cause: `takes no prompt of more than ${MAX_PROMPT_CHARACTERS.toLocaleString("en")} characters`,
+      remedy: "Move the long part to a file in the repository, and name that file.",
+    });
+  }
+}
+
+function chatArgs({ chat }: Turn): string[] {
+  if (chat.mode === "resume") return ["resume", chat.chat.id];
+  return [`--thread-source=${THREAD_SOURCE}`, ...(chat.mode === "fork" ? ["fork", chat.id] : [])];
+}
+
+/** `--image` splits its value at commas, so a file with one in its path is shown through a copy. */
+function imageArgs(images: Image[]) {
+  let copies: string | undefined;
+  const args = images.map(({ path, format, bytes }, index) => {
+    if (!path.includes(",")) return `--image=${path}`;
+    copies ??= mkdtempSync(join(tmpdir(), "bf-images-"));
+    const copy = join(copies, `${index + 1}.${format}`);
+    writeFileSync(copy, bytes);
+    return `--image=${copy}`;
+  });
+  return { args, cleanUp: () => attempt(() => copies && rmSync(copies, { recursive: true })) };
+}
+
+function usesCustomProvider(env: NodeJS.ProcessEnv): boolean {
+  const config = attempt(() => readFileSync(join(codexHome(env), "config.toml"), "utf8")) ?? "";
+  const lines = config.split("\n").map((line) => line.trim());
+  const topLevelOrTable = lines.find((line) => /^(\[|model_provider\s*=)/.test(line)) ?? "";
+  return /^model_provider\s*=\s*["'](?!openai["'])/.test(topLevelOrTable);
+}
+
+async function login(launch: Launch): Promise<Login> {
+  // `codex login status` knows nothing of either of these.
+  if (usesCustomProvider(launch.env)) return { login: "unknown", loginDetail: "custom provider" };
+  if (launch.env.CODEX_API_KEY) {
+    const billingWarning = "CODEX_API_KEY is set, so Codex bills it and not a subscription. Unset it to use one.";
+    return { login: "yes", loginDetail: "API key", billingWarning };
+  }
+  // What it prints holds part of the key, so none of it is passed on.
+  const { code, stdout, stderr } = await query(launch, ["login", "status"]);
+  const said = stdout + stderr;
+  if (code !== 0) return { login: /not logged in/i.test(said) ? "no" : "unknown" };
+  if (/API key/i.test(said)) return { login: "yes", loginDetail: "API key" };
+  return { login: "yes", loginDetail: /ChatGPT/i.test(said) ? "subscription" : undefined };
+}
+
+export function codex(): Vendor {
+  const guard = new McpGuard();
+  return {
+    name: "codex",
+    title: "Codex",
+    installHint: "npm install -g @openai/codex",
+    loginHint: "Log in with `codex login`, or check the key that its provider uses.",
+    measuredVersion: "0.177.3",
+    login,
+    listChats: listCodexChats,
+    warmUp: (launch) => guard.warmUp(launch),
+
+    async prepare(launch, turn, progress, stop) {
+      checkLength(turn.prompt);
+      const pictures = (turn.images ?? []).map(readImage);
+      const noServers = await guard.args(launch, stop);
+      const images = imageArgs(pictures);
+      return {
+        args: [
+          ...["exec", "--json", "--skip-git-repo-check", `--cd=${launch.cwd}`],
+          ...READ_ONLY,
+          ...noServers,
+          // Offline, it would wait for the network until the turn timed out.
+          "--config=features.unbounded_connection_retries=false",
+          ...(turn.model ? [`--model=${turn.model}`] : []),
+          ...(turn.effort ? [`--config=model_reasoning_effort=${tomlString(turn.effort)}`] : []),
+          ...chatArgs(turn),
+          ...images.args,
+          "-",
+        ],
+        env: launch.env,
+        input: turn.prompt,
+        reader: new CodexReader(launch.env, turn, progress),
+        cleanUp: images.cleanUp,
+      };
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { homedir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import which from "which";
+
+/** What a git hook or an outer coding agent sets for its own children. It describes their run, and not this one. */
+const OUTER_RUN = new RegExp(
+  `^(${[
+    "GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)",
+    "GIT_(QUARANTINE_PATH|IMPLICIT_WORK_TREE|SHALLOW_FILE|GRAFT_FILE|CONFIG_PARAMETERS)",
+    "AI_AGENT|CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE|AGENT_SDK_VERSION)",
+    "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_ID|SESSION_ATTENDED|(CHILD|MESSAGING|STARTER)_.*)",
+    "CLAUDE_CODE_(SIMPLE|SAFE_MODE|SKIP_PROMPT_HISTORY)",
+    "CODEX_(SANDBOX.*|THREAD_ID|SESSION_ID|TOOL_CALL_.*|CI|VERSION|PERMISSION_PROFILE|INTERNAL_ORIGINATOR_OVERRIDE)",
+  ].join("|")})$`,
+);
+
+export function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(([name]) => !OUTER_RUN.test(name));
+  // The CLIs run `git status` themselves, which may otherwise rewrite the user's index.
+  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0" };
+}
+
+/** A relative folder in PATH is passed over: it would let the repository supply the executable. */
+export function findExecutable(command: string, env: NodeJS.ProcessEnv): string | undefined {
+  const folders = isAbsolute(command) ? [""] : (env.PATH ?? env.Path ?? "").split(delimiter).filter(isAbsolute);
+  for (const folder of folders) {
+    const found = which.sync(join(folder, command), { nothrow: true, pathExt: env.PATHEXT });
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A CLI's own folder: the one that `variable` names, else `folder` in the user's home. */
+export function configFolder(env: NodeJS.ProcessEnv, variable: string, folder: string): string {
+  return env[variable] || join(env.HOME || env.USERPROFILE || homedir(), folder);
+}

@@ -1,0 +1,112 @@
+import { errnoOf } from "../base/errors.ts";
+
+/** A program, and where and with what environment it runs. */
+export interface Launch {
+  path: string;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+export interface Job {
+  args: string[];
+  input: string;
+  /** Ends the process and all that it started. Output keeps coming until they are gone. */
+  stop: AbortSignal;
+  onStdout(chunk: string): void;
+  onStderr(chunk: string): void;
+}
+
+export interface Exit {
+  code: number | undefined;
+  /** Such as `exited with code 1`. */
+  how: string;
+}
+
+const KILL_AFTER_MS = 500;
+const DRAIN_MS = 500;
+const QUERY_TIMEOUT_MS = 30_000;
+const QUERY_OUTPUT = 4_000_000;
+
+/**
+ * Leaves a watchdog in the new process group, then becomes the program. The watchdog waits on a pipe that only `bf`
+ * holds open, so it kills the group however `bf` dies. While it lives, the group's id cannot be given to another.
+ */
+const WITH_WATCHDOG = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-`;
+
+/** Loaded on first use, since most commands start no agent. */
+export const loadExeca = () => import("execa");
+
+/** Runs a program in a process group of its own. When this returns, every process in the group has been killed. */
+export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<Exit> {
+  const { execa } = await loadExeca();
+  if (job.stop.aborted) return { code: undefined, how: "was not started" };
+
+  const grouped = process.platform !== "win32";
+  const [file, args] = grouped ? ["/bin/sh", ["-c", WITH_WATCHDOG, "bf-agent", path, ...job.args]] : [path, job.args];
+  const child = execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    detached: grouped,
+    stdio: ["pipe", "pipe", "pipe", grouped ? "pipe" : "ignore"],
+    buffer: false,
+    reject: false,
+  });
+  const { pid } = child;
+  if (pid === undefined) {
+    const { code, originalMessage } = await child;
+    return { code: undefined, how: `could not be started (${originalMessage ?? code})` };
+  }
+
+  const kill = (signal: NodeJS.Signals) => {
+    try {
+      process.kill(grouped ? -pid : pid, signal);
+    } catch (error) {
+      // macOS answers EPERM for a group of zombies.
+      if (errnoOf(error) !== "ESRCH" && errnoOf(error) !== "EPERM") throw error;
+    }
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const stop = () => {
+    kill("SIGTERM");
+    timer = setTimeout(kill, KILL_AFTER_MS, "SIGKILL");
+  };
+  job.stop.addEventListener("abort", stop);
+  child.once("exit", () => {
+    job.stop.removeEventListener("abort", stop);
+    clearTimeout(timer);
+    if (grouped) kill("SIGKILL");
+    // A process that left the group may still hold the pipes. The immediate lets what is in them be read first.
+    const closePipes = () => {
+      for (const stream of child.stdio) stream?.destroy();
+    };
+    timer = setTimeout(() => setImmediate(closePipes), DRAIN_MS);
+  });
+
+  child.stdout.setEncoding("utf8").on("data", job.onStdout);
+  child.stderr.setEncoding("utf8").on("data", job.onStderr);
+  child.stdin.end(job.input);
+  const { exitCode, signal } = await child;
+  clearTimeout(timer);
+  return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };
+}
+
+/** Runs a command that answers and exits, such as `--version`. */
+export async function query(launch: Launch, args: string[], signal?: AbortSignal) {
+  const output = { stdout: "", stderr: "" };
+  const stop = new AbortController();
+  const giveUp = () => stop.abort();
+  const keep = (stream: keyof typeof output) => (chunk: string) => {
+    if (output[stream].length > QUERY_OUTPUT) giveUp();
+    else output[stream] += chunk;
+  };
+  const timer = setTimeout(giveUp, QUERY_TIMEOUT_MS);
+  signal?.addEventListener("abort", giveUp);
+  try {
+    const job = { args, input: "", stop: stop.signal, onStdout: keep("stdout"), onStderr: keep("stderr") };
+    return { ...(await runProcess(launch, job)), ...output };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", giveUp);
+  }
+}

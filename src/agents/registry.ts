@@ -1,0 +1,60 @@
+import { tmpdir } from "node:os";
+import type { Agent, Health } from "./agent.ts";
+import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+import { childEnvironment, findExecutable } from "./environment.ts";
+import type { AGENT_NAMES } from "./names.ts";
+import { type Launch, loadExeca, query } from "./process.ts";
+import { runTurn } from "./run-turn.ts";
+import type { Vendor } from "./vendor.ts";
+
+/** `executables` gives an agent's command, as an absolute path or a name on PATH, where that is not its own name. */
+export function nativeAgents(options: {
+  env: NodeJS.ProcessEnv;
+  executables: Record<string, string>;
+}): Map<string, Agent> {
+  const env = childEnvironment(options.env);
+  const vendors: Record<(typeof AGENT_NAMES)[number], Vendor> = { claude, codex: codex() };
+  return new Map(
+    Object.entries(vendors).map(([name, vendor]) => [
+      name,
+      nativeAgent(vendor, options.executables[name] ?? name, env),
+    ]),
+  );
+}
+
+function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): Agent {
+  const launchIn = (cwd: string): Launch | undefined => {
+    const path = findExecutable(command, env);
+    return path === undefined ? undefined : { path, env, cwd };
+  };
+  return {
+    name: vendor.name,
+    title: vendor.title,
+    installHint: vendor.installHint,
+    installed: () => findExecutable(command, env) !== undefined,
+    warmUp(cwd) {
+      const launch = launchIn(cwd);
+      if (!launch) return;
+      // The turn meets the same error, and reports it.
+      loadExeca().catch(() => {});
+      vendor.warmUp?.(launch);
+    },
+    run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
+    // Outside the repository, so that none of its settings are read.
+    inspect: () => inspect(vendor, launchIn(env.HOME || tmpdir())),
+    listChats: async (cwd, limit) => vendor.listChats(env, cwd, limit),
+  };
+}
+
+async function inspect(vendor: Vendor, launch: Launch | undefined): Promise<Health> {
+  const { title, loginHint, installHint, measuredVersion } = vendor;
+  if (!launch) return { login: "unknown", loginHint };
+  const [{ stdout }, login] = await Promise.all([query(launch, ["--version"]), vendor.login(launch)]);
+  const version = /\d+\.\d+\.\d+/.exec(stdout.slice(0, 200))?.[0];
+  const health: Health = { path: launch.path, version, ...login, loginHint };
+  if (version && version.localeCompare(measuredVersion, "en", { numeric: true }) < 0) {
+    health.versionWarning = `bf is tested with ${title} ${measuredVersion}. Update it with \`${installHint}\`.`;
+  }
+  return health;
+}

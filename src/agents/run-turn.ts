@@ -1,0 +1,102 @@
+import { messageOf } from "../base/errors.ts";
+import { plural } from "../base/text.ts";
+import type { Turn, TurnResult } from "./agent.ts";
+import { UUID } from "./chat-files.ts";
+import { describeFailure, failureFromStderr, TurnFailure } from "./failures.ts";
+import { Output } from "./output.ts";
+import { type Launch, runProcess } from "./process.ts";
+import { Progress } from "./progress.ts";
+import type { Call, Vendor } from "./vendor.ts";
+
+/** After its closing event a CLI is left to exit by itself, but not waited for once the reply is in its chat file. */
+const LINGER_CHECK_MS = 150;
+const LINGER_CHECKS = 20;
+/** A longer delay makes a timer fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function asFailure(error: unknown): TurnFailure {
+  return error instanceof TurnFailure ? error : new TurnFailure("crash", messageOf(error));
+}
+
+/** Runs the CLI to its end, and throws unless it closed its turn as done. */
+async function follow(launch: Launch, call: Call, progress: Progress, stop: AbortController): Promise<void> {
+  let broken: TurnFailure | undefined;
+  let linger: NodeJS.Timeout | undefined;
+  let checks = 0;
+  const output = new Output((event) => {
+    if (progress.ending) return;
+    call.reader.read(event);
+    if (!progress.ending) return;
+    linger = setInterval(() => {
+      if (++checks >= LINGER_CHECKS || call.reader.replySaved()) stop.abort();
+    }, LINGER_CHECK_MS);
+  });
+  const take = (step: () => void) => {
+    try {
+      if (!broken && !progress.ending) step();
+    } catch (error) {
+      broken = asFailure(error);
+      stop.abort();
+    }
+  };
+
+  const exit = await runProcess(
+    { ...launch, env: call.env },
+    {
+      args: call.args,
+      input: call.input,
+      stop: stop.signal,
+      onStdout: (chunk) => take(() => output.addStdout(chunk)),
+      onStderr: (chunk) => take(() => output.addStderr(chunk)),
+    },
+  );
+  take(() => output.endLine());
+  clearInterval(linger);
+  if (progress.ending !== "done") throw broken ?? progress.ending ?? failureFromStderr(output.stderr, exit.how);
+}
+
+export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: Turn): Promise<TurnResult> {
+  const progress = new Progress(turn.onEvent);
+  const stop = new AbortController();
+  let stoppedBy: TurnFailure | undefined;
+  const halt = (reason: TurnFailure) => {
+    // A turn that has ended is only being saved, and one that is being stopped already has its reason.
+    if (progress.ending || stop.signal.aborted) return;
+    stoppedBy = reason;
+    stop.abort();
+  };
+  const interrupt = () => halt(new TurnFailure("interrupted"));
+  const timeOut = () => {
+    const cause = `did not finish within ${plural(Math.ceil(turn.timeoutMs / 1000), "second")}`;
+    halt(new TurnFailure("timeout", progress.trouble, { cause }));
+  };
+  const timer = setTimeout(timeOut, Math.min(turn.timeoutMs, LONGEST_TIMER_MS));
+  turn.signal.addEventListener("abort", interrupt);
+  if (turn.signal.aborted) interrupt();
+
+  const resumed = turn.chat.mode === "resume" ? turn.chat.chat : undefined;
+  const source = turn.chat.mode === "fork" ? turn.chat.id : resumed?.id;
+  let call: Call | undefined;
+  try {
+    if (stoppedBy) throw stoppedBy;
+    if (!launch) throw new TurnFailure("not-installed");
+    // Anything else is taken for an option or a chat's name, and Codex answers an unknown name with a new thread.
+    if (source !== undefined && !UUID.test(source)) throw new TurnFailure("chat-missing", `${source} is not a chat id`);
+    call = await vendor.prepare(launch, turn, progress, stop.signal);
+    await follow(launch, call, progress, stop);
+    if (progress.text === "") throw new TurnFailure("empty");
+    if (!progress.chatId) throw new TurnFailure("crash", "", { cause: "did not say which chat it used" });
+    const { usage, totals } = call.reader.account();
+    return { ok: true, text: progress.text, chat: { id: progress.chatId, ...(totals && { totals }) }, usage };
+  } catch (error) {
+    const failure = describeFailure(vendor, stoppedBy ?? asFailure(error));
+    if (failure.kind === "chat-missing") return { ok: false, failure, delivered: false };
+    const delivered = call?.reader.promptSaved() ?? false;
+    const chat = resumed ?? (delivered && progress.chatId ? { id: progress.chatId } : undefined);
+    return { ok: false, failure, ...(chat && { chat }), delivered: delivered && chat !== undefined };
+  } finally {
+    clearTimeout(timer);
+    turn.signal.removeEventListener("abort", interrupt);
+    call?.cleanUp?.();
+  }
+}

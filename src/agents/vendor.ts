@@ -1,0 +1,37 @@
+import type { ChatHandle, Health, NativeChat, Turn, TurnUsage } from "./agent.ts";
+import type { Product } from "./failures.ts";
+import type { Json } from "./json.ts";
+import type { Launch } from "./process.ts";
+import type { Progress } from "./progress.ts";
+
+/** All that differs between the CLIs. */
+export interface Vendor extends Product {
+  /** The version whose behaviour the adapter rests on. */
+  measuredVersion: string;
+  warmUp?(launch: Launch): void;
+  /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
+  prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<Call>;
+  login(launch: Launch): Promise<Login>;
+  listChats(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
+}
+
+export type Login = Pick<Health, "login" | "loginDetail" | "billingWarning">;
+
+/** One run of a CLI. */
+export interface Call {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  input: string;
+  reader: Reader;
+  cleanUp?(): void;
+}
+
+/** Follows one run, through its events and its native chat's file. */
+export interface Reader {
+  /** Reports an event to the turn's `Progress`. Throws a `TurnFailure` to end the run early. */
+  read(event: Json): void;
+  promptSaved(): boolean;
+  replySaved(): boolean;
+  /** Asked once, after a turn that worked. */
+  account(): { usage: TurnUsage; totals?: ChatHandle["totals"] };
+}
