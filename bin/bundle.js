@@ -21,16 +21,39 @@ const withoutDevtools = {
   },
 };
 
-/** Importing one of Node's modules loads every part of it that Node had put off; requiring it does not. */
+/**
+ * Importing one of Node's modules loads every part of it that Node had put off; requiring it does not. Each importer
+ * gets a stand-in of its own, because a shared one would become one more chunk to load.
+ */
 const requiredBuiltins = {
   name: "required-builtins",
   setup(build) {
-    build.onResolve({ filter: /^(node:)?[a-z_/0-9]+$/ }, ({ path, kind }) =>
-      kind === "import-statement" && isBuiltin(path) ? { path, namespace: "builtin", sideEffects: false } : undefined,
+    build.onResolve({ filter: /^(node:)?[a-z_/0-9]+$/ }, ({ path: name, kind, importer }) =>
+      kind === "import-statement" && isBuiltin(name)
+        ? { path: name, suffix: `?${path.relative(packageRoot, importer)}`, namespace: "builtin", sideEffects: false }
+        : undefined,
     );
     build.onLoad({ filter: /^/, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
     }));
+  },
+};
+
+/** Under Node, `await import()` of a CommonJS package has named exports. Its chunk would have only the default one. */
+const namedExports = {
+  name: "named-exports",
+  setup(build) {
+    build.onResolve({ filter: /^[@a-z]/ }, async ({ path: name, kind, resolveDir }) => {
+      if (kind !== "dynamic-import" || isBuiltin(name)) return undefined;
+      const { path: file } = await build.resolve(name, { kind: "import-statement", resolveDir });
+      const isCommonJs = /\.c?js$/.test(file) && !/^(import|export)[\s{*]/m.test(fs.readFileSync(file, "utf8"));
+      return isCommonJs ? { path: name, namespace: "commonjs", pluginData: file } : undefined;
+    });
+    build.onLoad({ filter: /^/, namespace: "commonjs" }, ({ pluginData: file }) => {
+      const names = new Set(["default", ...Object.keys(require(file))]);
+      const list = [...names].map((name) => JSON.stringify(name)).join(", ");
+      return { contents: `export { ${list} } from ${JSON.stringify(file)};`, resolveDir: packageRoot };
+    });
   },
 };
 
@@ -56,7 +79,7 @@ async function compile(outdir) {
       jsx: "automatic",
       define: { "process.env.NODE_ENV": '"production"' },
       banner: { js: 'const require = globalThis.process.getBuiltinModule("module").createRequire(import.meta.url);' },
-      plugins: [withoutDevtools, requiredBuiltins],
+      plugins: [withoutDevtools, requiredBuiltins, namedExports],
       logLevel: "silent",
     });
   } finally {

@@ -135,6 +135,17 @@ test("Ink renders from the bundle in production mode, whatever the environment s
   expect(await run({ env: { HOME: home, DEV: "true", NODE_ENV: "development" } })).toEqual(printed("room production"));
 });
 
+test("a CommonJS package loaded on demand has the same exports as under Node", async () => {
+  const { run } = scratchPackage({
+    "src/main.ts": `export async function start() {
+      const { hashBlob } = await import("isomorphic-git");
+      const { default: which } = await import("which");
+      console.log((await hashBlob({ object: "" })).oid, typeof which, typeof which.sync);
+    }`,
+  });
+  expect(await run()).toEqual(printed("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 function function"));
+});
+
 test("a program with top-level await runs, as does a Node that cannot require an ES module", async () => {
   const { root, run } = scratchPackage({ "src/main.ts": says("one") });
   expect(await run({ node: ["--no-experimental-require-module"] })).toEqual(printed("one"));
