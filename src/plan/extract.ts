@@ -1,7 +1,7 @@
 // Finds the plan in a reply. It works on lines, not on a Markdown tree: a wrapper with code blocks inside is not valid
 // Markdown, and the plan has to come out exactly as it was written.
 import { closes, type Fence, fencedLines, fenceOf, mayWrap } from "../transcript/fence.ts";
-import { headingAt, isAboutThePlan, isElided, isPlan } from "./shape.ts";
+import { headingAt, isElided, isPlan } from "./shape.ts";
 
 /** How many possible beginnings are tried. */
 const TRIES = 8;
@@ -81,10 +81,10 @@ function withFrontMatter(lines: string[], title: number): number {
 
 /** The stretches that might be the plan, likeliest first: from a title, inside a wrapper, from the first heading. */
 function* stretches(lines: string[]): Generator<string[]> {
-  const fenced = fencedLines(lines);
   const from = (at: number) => withoutChatter(lines.slice(withFrontMatter(lines, at)));
   let untitled: number | undefined;
   let open: Fence | undefined;
+  let headed = false;
   let tries = 0;
   for (let at = 0; at < lines.length && tries < TRIES; at++) {
     const fence = fenceOf(lines[at] ?? "");
@@ -96,14 +96,14 @@ function* stretches(lines: string[]): Generator<string[]> {
       if (!mayWrap(fence) || !/^(?:#{1,2} |---\s*$)/.test(first)) continue;
       tries++;
       yield lines.slice(at + 1, wrapperEnd(lines, at, fence));
-    } else if (!fenced[at]) {
+    } else {
       const heading = headingAt(lines, at);
-      if (!heading || (heading.depth > 1 && isAboutThePlan(heading.text))) continue;
-      if (heading.depth > 1) untitled ??= at;
-      else {
+      if (!heading) continue;
+      if (heading.depth === 1) {
         tries++;
         yield from(at);
-      }
+      } else if (!headed) untitled = at;
+      headed = true;
     }
   }
   if (untitled !== undefined) yield from(untitled);

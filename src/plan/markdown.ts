@@ -7,9 +7,13 @@ import { LIMITS } from "../base/limits.ts";
 import { fencedLines } from "../transcript/fence.ts";
 
 const MAX_LINES = 20_000;
-/** Of the indentation and the list and quotation marks that open a line. */
-const MAX_MARKS = 12;
-const MAX_INDENT = 200;
+/** A mark opens a list item, a quotation or a table cell. */
+const MAX_MARKS = 25_000;
+const MAX_DEPTH = 12;
+const MAX_WIDTH = 200;
+/** The parser is quadratic in the lines and marks of what it is given, so it is given a piece at a time. */
+const PIECE = { usual: 200, most: 4000 };
+const MARK = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))/gy;
 
 // Only blocks are needed, and resolving inline syntax is where the parser goes quadratic.
 const INLINE = [
@@ -76,18 +80,47 @@ export function parsePage(text: string): Page {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   if (lines.length > MAX_LINES) throw tooComplex(`it has more than ${MAX_LINES} lines`);
   const prose = withoutAsides(lines);
-  const tree = parser.parse(prose.map(shallow).join("\n"));
+  const tree = parseInPieces(prose.map(shallow));
   for (const block of blocksOf(tree)) {
     if (block.type === "code") prose.fill("", firstLine(block) - 1, lastLine(block));
   }
   return { tree, lines, prose };
 }
 
+/** Cuts only where a block starts at the margin, which leaves every item, table and code block whole. */
+function parseInPieces(lines: string[]): Root {
+  const fenced = fencedLines(lines);
+  const starts = [0];
+  let weight = 0;
+  let total = 0;
+  for (const [at, line] of lines.entries()) {
+    const startsBlock = /^(?:#{1,6}|[-*+]) /.test(line) || (lines[at - 1] === "" && /^\S/.test(line));
+    if (weight > PIECE.usual && startsBlock && !fenced[at]) {
+      starts.push(at);
+      weight = 0;
+    }
+    const marks = [...line.matchAll(MARK)].length + line.split("|").length - 1;
+    weight += 1 + marks;
+    total += marks;
+    if (weight > PIECE.most) throw tooComplex(`the block that reaches line ${at + 1} is too long`);
+    if (total > MAX_MARKS) throw tooComplex(`it has more than ${MAX_MARKS} list items and table cells`);
+  }
+  const children = starts.flatMap((start, index) => {
+    const piece = parser.parse(lines.slice(start, starts[index + 1]).join("\n"));
+    for (const { position } of blocksOf(piece)) {
+      if (!position) continue;
+      position.start.line += start;
+      position.end.line += start;
+    }
+    return piece.children;
+  });
+  return { type: "root", children };
+}
+
 /** The part of a line that decides its block. All words are read from the lines, so the parser needs no more. */
 function shallow(line: string): string {
-  const start = line.slice(0, MAX_INDENT);
-  const marks = [...start.matchAll(/[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])/gy)];
-  const tooDeep = marks[MAX_MARKS];
+  const start = line.slice(0, MAX_WIDTH);
+  const tooDeep = [...start.matchAll(MARK)][MAX_DEPTH];
   return tooDeep ? `${start.slice(0, tooDeep.index)} x` : start;
 }
 

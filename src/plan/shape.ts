@@ -36,7 +36,7 @@ const REST_IS_SAME = new RegExp(
 export function headingAt(lines: string[], at: number): Heading | undefined {
   const line = lines[at] ?? "";
   const marks = /^ {0,3}(#{1,6})[ \t]/.exec(line)?.[1];
-  const underline = /^(?:={3,}|-{4,})\s*$/.exec(lines[at + 1] ?? "")?.[0];
+  const underline = /^(?:={3,}|-{3,})\s*$/.exec(lines[at + 1] ?? "")?.[0];
   const underlined = underline && /^[\p{L}\d]/u.test(line) && !lines[at - 1]?.trim() && !/[.:!]\s*$/.test(line);
   if (!marks && !underlined) return undefined;
   const text = line
@@ -48,7 +48,7 @@ export function headingAt(lines: string[], at: number): Heading | undefined {
 }
 
 /** Whether a heading belongs to talk about a plan: a list of changes, a review, a question, a refusal. */
-export function isAboutThePlan(heading: string): boolean {
+function isAboutThePlan(heading: string): boolean {
   return ABOUT_THE_PLAN.test(heading);
 }
 
@@ -65,18 +65,22 @@ function outlineOf(lines: string[]) {
     title,
     sections: below.filter(({ depth }) => depth <= Math.max(top, 2)).map(({ text }) => text),
     hasTasks: prose.some((line) => TASK.test(line) || OPEN_BOX.test(line)),
+    verifies: prose.some((line) => /^[\s*+-]*verify[*]*:/i.test(line)),
+    hasSecondTitle: others.some(({ depth }) => depth === 1),
     hasWords: prose.some((line, at) => line.trim() !== "" && !headingAt(prose, at)),
   };
 }
 
 export function isPlan(lines: string[], previous: string[]): boolean {
-  const { title, sections, hasTasks, hasWords } = outlineOf(lines);
+  const { title, sections, hasTasks, verifies, hasSecondTitle, hasWords } = outlineOf(lines);
   const earlier = outlineOf(previous);
   const known = new Set(earlier.sections);
   const familiar = sections.filter((name) => USUAL_SECTION.test(name) || known.has(name)).length;
   const talk = sections.filter((name) => isAboutThePlan(name) && !known.has(name)).length;
 
-  if (title !== undefined && title !== earlier.title && isAboutThePlan(title)) return false;
+  // A real plan may be called `Responses to webhooks`.
+  const complete = hasTasks && verifies && sections.length >= 3 && talk === 0 && !hasSecondTitle;
+  if (title !== undefined && title !== earlier.title && isAboutThePlan(title) && !complete) return false;
   if (talk > 0 && talk * 2 >= sections.length && familiar < 2) return false;
   if (sections.length * 2 < earlier.sections.length) return false;
   if (earlier.hasTasks && !hasTasks && familiar * 2 <= earlier.sections.length) return false;

@@ -86,9 +86,16 @@ function blocksIn({ tree, prose }: Page, sections: Section[]): Block[] {
     if (paragraph) paragraph.last = lastLine(top);
     for (const node of blocksOf(top)) {
       if (node.type === "list") {
+        let above: Block | undefined;
         for (const item of node.children) {
           const line = firstLine(item);
-          blocks.push(blockOf(node.ordered ? "numbered" : "item", text(line), line, lastLine(item)));
+          const block = blockOf(node.ordered ? "numbered" : "item", text(line), line, lastLine(item));
+          // A `Verify:` bullet that was not indented still belongs to the task above it.
+          if (above && block.id === undefined && labelsIn(block.words)[0]?.index === 0) above.last = block.last;
+          else {
+            above = block;
+            blocks.push(block);
+          }
         }
       } else if (node.type === "table") {
         const names = cellsOf(text(firstLine(node)));

@@ -52,9 +52,9 @@ const PLACEHOLDER =
 
 const KEY_BEGIN = /-{4,5} ?BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
 const KEY_END = /-{4,5} ?END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/;
-/** The next line of a key that may be quoted, commented out or inside a string. */
+/** The next line of a key that may be quoted, numbered, commented out or inside a string. */
 const KEY_LINE =
-  /(?:[\s>"'#,]|\\[nr]|\+ |\/\/ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}|(?<data>[A-Za-z\d+/=]{20,}))/y;
+  /(?:[\s>"'#,:|→]|(?<=\n)-(?! )|\b\d{1,6}(?=[\s:|→])|\\[nr]|\+ |\/\/ ){0,80}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}|(?<data>[A-Za-z\d+/=]{20,}))/y;
 const KEY_STUB = /(?:\r?\n|\\n)[ \t>]{0,40}[A-Za-z\d+/=]{1,19}(?=\.\.\.|…|\r?\n|\\n|$)/y;
 
 /** Whole key blocks, or as much as there is of one. A header with no key under it is only prose. */

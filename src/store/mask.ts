@@ -3,10 +3,10 @@ import { pathToFileURL } from "node:url";
 import { type Found, findCredentials } from "./credentials.ts";
 
 const RULE_PREFIX = "@secretlint/secretlint-rule-";
-/** The comment filter would let a text switch masking off. The others mask whole URLs and whole files. */
-const RULES_LEFT_OUT = ["filter-comments", "basicauth", "database-connection-string", "gcp", "privatekey"];
-/** These report more than the credential, or a range beside it. */
-const REPORTS_LEFT_OUT = /^(?:AWS|PackageJSON_xOauthToken|Npmrc_authToken|SLACK_WEBHOOK)/;
+/** The comment filter would let a text switch masking off. The others report more or less than the credential. */
+const RULES_LEFT_OUT = ["filter-comments", "basicauth", "database-connection-string", "aws", "gcp", "privatekey"];
+/** It takes whatever follows `_authToken=` for a token. */
+const REPORT_LEFT_OUT = "Npmrc_authToken";
 const KINDS: Record<string, string> = {
   "1password": "1Password token",
   anthropic: "Anthropic key",
@@ -34,7 +34,7 @@ async function loadScanner() {
   return async (content: string) => {
     const source = { content, filePath: "text", contentType: "text" } as const;
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-    return messages.filter(({ messageId }) => !REPORTS_LEFT_OUT.test(messageId));
+    return messages.filter(({ messageId }) => messageId !== REPORT_LEFT_OUT);
   };
 }
 

@@ -94,7 +94,9 @@ function severityOf(word = ""): RaisedFinding["severity"] {
 
 function findingOf(item: unknown, group?: string): RaisedFinding {
   const fields = isObject(item) ? fieldsOf(item) : new Map([["title", item]]);
-  const stated = take(fields, "severity", "level", "priority") ?? group;
+  const flag = ["blocker", "blocking"].find((key) => fields.get(key) === "true");
+  const stated = take(fields, "severity", "level", "priority") ?? flag ?? group;
+  if (flag) fields.delete(flag);
   fields.delete("id");
   const named = take(fields, "title", "summary", "issue", "finding", "problem", "message", "description", "detail");
   const title = named ?? take(fields, ...[...fields.keys()].slice(0, 20)) ?? "Untitled finding";

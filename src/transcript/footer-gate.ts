@@ -20,8 +20,9 @@ const LEAD = new RegExp(
 );
 /** The pieces of a lead in any order: matches at least every beginning of one, short of its last word. */
 const LEAD_PIECES = /^(?:(?:```|~~~)[`~]* ?(?:[a-z]\w*)?|[-\s*_=#:`~()]|footer|json|status)*/i;
+const LEAD_WORDS = ["footer", "json", "status"];
 const CLOSING_FENCE = /^\s*(?:`{3,}|~{3,})(?=\s|$)/;
-const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)*`\p{Extended_Pictographic}\ufe0f]|@[\w-]+)$/u;
+const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+)$/u;
 const INSIDE_DATA = /(?:[[{(=]|["'}\]],|["']:)$/;
 const EXAMPLE = /\b(?:example|for instance|e\.g\.|such as|like(?: this| so)?)[^.!?\n]{0,40}:$|\be\.g\.$/i;
 const ANNOUNCED = /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i;
@@ -152,7 +153,8 @@ export class FooterGate {
     const ahead = text.slice(at, at + REACH);
     const lead = LEAD.exec(ahead);
     if (!lead) {
-      const mayGrow = !final && ahead.length < REACH && /^\w*$/.test(ahead.replace(LEAD_PIECES, ""));
+      const word = ahead.replace(LEAD_PIECES, "").toLowerCase();
+      const mayGrow = !final && ahead.length < REACH && LEAD_WORDS.some((whole) => whole.startsWith(word));
       return mayGrow ? "wait" : { bodyUntil: at + 1 };
     }
     const { label, mark, language = "" } = lead.groups ?? {};

@@ -1,0 +1,30 @@
+export const PLAN = `# Stream the export
+
+## Goal
+
+Keep memory **flat** in \`src/export.ts:12\`.
+
+## Approach
+
+Write in chunks.  
+
+\`\`\`ts
+const size = 1000;
+\`\`\`
+
+## Tasks
+
+- [ ] T1. Add the reader
+  - Verify: \`npm test\`
+- [ ] T2. Add the writer
+  - Verify: a large export ends
+  - Depends: T1
+
+## Risks
+
+- Schema drift.
+
+## Out of scope
+
+Imports.
+`;

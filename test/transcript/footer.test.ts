@@ -1,0 +1,146 @@
+import fc from "fast-check";
+import * as v from "valibot";
+import { describe, expect, test } from "vitest";
+import { splitFooter } from "../../src/transcript/footer.ts";
+import { KINDS } from "../../src/transcript/schema.ts";
+
+const JSON_FOOTER = '{"status": "converged", "next": "@codex"}';
+const FOOTER = { status: "converged", next: "codex" };
+const F = "```";
+const read = (fields) => splitFooter(`Done.\n${JSON.stringify({ status: "continuing", ...fields })}`).footer;
+
+describe("a footer is found", () => {
+  test.each([
+    ["bare", `\n\n${JSON_FOOTER}\n`],
+    ["on the sentence's line", ` ${JSON_FOOTER}`],
+    ["fenced", `\n\n${F}json\n${JSON_FOOTER}\n${F}\n`],
+    ["in a bare fence", `\n${F}\n${JSON_FOOTER}\n${F}`],
+    ["in another fence", `\n~~~~javascript\n${JSON_FOOTER}\n~~~~`],
+    ["in an unclosed fence", `\n${F}JSON\n${JSON_FOOTER}`],
+    ["fenced on one line", ` ${F}json ${JSON_FOOTER}${F}`],
+    ["with CRLF", `\r\n\r\n---\r\n${F}json\r\n{\r\n"status": "converged",\r\n"next": "@codex"\r\n}\r\n${F}\r\n`],
+    ["after a rule and a label", `\n\n---\n\n**Footer:**\n${F}json\n${JSON_FOOTER}\n${F}`],
+    ["after a heading", `\n\n## Footer\n${JSON_FOOTER}`],
+    ["after a label on the same line", ` Footer: ${JSON_FOOTER}`],
+    ["as JSON5", "\n{status: 'converged', /* so */ next: '@codex', // over\n}"],
+    ["with curly quotes", "\n{“status”: “converged”, ‘next’: ‘@codex’}"],
+    ["with bare words", "\n{status: converged, next: @codex, writer: None}"],
+    ["in other letter case", '\n{"Status": "CONVERGED", "NEXT": "Codex"}'],
+    [
+      "with nothing in its other keys",
+      `\n${JSON_FOOTER.slice(0, -1)}, "writer": null, "findings": [], "accept": "none"}`,
+    ],
+  ])("%s", (_, ending) => {
+    expect(splitFooter(`Stream it.${ending}`)).toStrictEqual({ body: "Stream it.", footer: FOOTER });
+  });
+
+  test.each([
+    `${F}js\nconst a = { status: "blocked" };\n${F}`,
+    `${F}json\n{"status": "blocked"}\n${F}`,
+    `${F}js\nnever closed`,
+    'A stray { brace and {"an unclosed: string',
+    '{"key": "never closed',
+    "  Indented, and ending with a comma,",
+    "> A quotation",
+    "",
+  ])("after %j", (body) => {
+    expect(splitFooter(`${body}\n\n${JSON_FOOTER}`)).toEqual({ body, footer: FOOTER });
+  });
+
+  test("before a sign-off, which stays", () => {
+    expect(splitFooter(`Stream it.\n${F}json\n${JSON_FOOTER}\n${F}\nLet me know if that helps!\n`)).toEqual({
+      body: "Stream it.\n\nLet me know if that helps!",
+      footer: FOOTER,
+    });
+  });
+
+  test.each([JSON_FOOTER, `${F}json\n${JSON_FOOTER}\n${F}`])("inside the fence around a plan: %j", (footer) => {
+    for (const code of ["", `${F}sh\nnpm test\n${F}\n`, `${F}\nnpm test\n${F}\n`]) {
+      const plan = `${F}markdown\n# Plan\n${code}The end.`;
+      expect(splitFooter(`${plan}\n\n${footer}\n${F}`)).toEqual({ body: `${plan}\n${F}`, footer: FOOTER });
+      expect(splitFooter(`${plan}\n${F}\n${footer}`)).toEqual({ body: `${plan}\n${F}`, footer: FOOTER });
+    }
+  });
+
+  test("with braces, quotes, line breaks and backslashes in its strings", () => {
+    const { footer } = splitFooter(
+      'Yes.\n{"status": "blocked", "summary": "a } and "this" too", "questions": ["a\nb \\d"]}',
+    );
+    expect(footer).toEqual({ status: "blocked", summary: 'a } and "this" too', questions: ["a\nb \\d"] });
+  });
+});
+
+test.each([
+  'It returns:\n{"status": "ok"}',
+  'The job then reports {"status": "blocked"}',
+  `The API answers:\n${F}json\n{"status": "blocked"}\n${F}`,
+  `See the row.\n${F}json\n{"status": "blocked", "user": 4}\n${F}`,
+  `For example:\n${JSON_FOOTER}`,
+  `First.\n${JSON_FOOTER}\nThat is what a footer looks like.`,
+  `First.\n${JSON_FOOTER}\nThen more.\n\nAnd more again.`,
+  `Codex wrote this.\n> ${JSON_FOOTER}`,
+  `Write this. \`${JSON_FOOTER}\``,
+  `It said "${JSON_FOOTER}"`,
+  `Data.\n{"result": ${JSON_FOOTER}}`,
+  `Data.\n{"result":\n${JSON_FOOTER}`,
+  `Data.\n[\n{"a": 1},\n${JSON_FOOTER}`,
+  `${F}js\nreply();\n${JSON_FOOTER}\n${F}`,
+  `${F}\`md\nAgreed.\n${F}json\n${JSON_FOOTER}\n${F}\n${F}\``,
+  'Done.\n{"status": "continuing|converged|blocked"}',
+  'Cut off.\n{"status": "converged", "findings": [{"title": "x"}',
+  "Only words. \n\n",
+])("the reply keeps its own content: %j", (reply) => {
+  expect(splitFooter(reply)).toStrictEqual({ body: reply });
+});
+
+describe("findings are never dropped or softened", () => {
+  test.each([
+    [[{ severity: "Critical", title: "A", detail: "B" }], [{ severity: "blocker", title: "A", detail: "B" }]],
+    [[{ severity: "nit", title: "A" }], [{ severity: "minor", title: "A" }]],
+    [[{ severity: "spicy", description: "A" }], [{ severity: "major", title: "A" }]],
+    [[{ severity: "minor or major", title: "A" }], [{ severity: "major", title: "A" }]],
+    [[{ severity: "blocker" }], [{ severity: "blocker", title: "Untitled finding" }]],
+    [{ title: "A", fix: "B" }, [{ severity: "major", title: "A", detail: "B" }]],
+    ["A", [{ severity: "major", title: "A" }]],
+    [["[blocker] A", null], [{ severity: "blocker", title: "A" }]],
+    [{ blockers: ["A"], minor: [] }, [{ severity: "blocker", title: "A" }]],
+    [[{ blocker: true, title: "A" }], [{ severity: "blocker", title: "A" }]],
+  ])("%j", (findings, expected) => {
+    expect(read({ findings }).findings).toEqual(expected);
+  });
+});
+
+test("lists are read in the shapes that models give them", () => {
+  expect(
+    read({
+      decisions: ["Stream", { choice: "Offsets", why: "Retries", rejected: "Batch" }],
+      questions: "Which region?",
+      responses: [{ finding: "f01", action: "Addressed" }, "F2: disputed, it is cached", { F3: "noted" }],
+      accept: ["f1, F2 and 3", 4, "F5, but not F6"],
+    }),
+  ).toEqual({
+    status: "continuing",
+    decisions: [{ choice: "Stream" }, { choice: "Offsets", why: "Retries", rejected: ["Batch"] }],
+    questions: ["Which region?"],
+    responses: [
+      { finding: "F1", action: "fixed" },
+      { finding: "F2", action: "disputed", why: "it is cached" },
+      { finding: "F3", action: "acknowledged" },
+    ],
+    accept: ["F1", "F2", "F3", "F4", "F5"],
+  });
+});
+
+test("whatever its values, a footer can be stored", () => {
+  const keys = ["next", "writer", "summary", "decisions", "questions", "findings", "responses", "accept"];
+  const value = fc.jsonValue({ maxDepth: 3 });
+  fc.assert(
+    fc.property(fc.dictionary(fc.constantFrom(...keys), value), (fields) => {
+      const footer = read(fields);
+      expect(footer.status).toBe("continuing");
+      v.parse(KINDS.review, { ...footer, plan: "" });
+      v.parse(KINDS.answer, footer);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
