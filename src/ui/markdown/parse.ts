@@ -15,22 +15,53 @@ const parser = remark()
 const MAX_SIZE = 64_000;
 const MAX_LINES = 2000;
 const MAX_NESTING = 24;
-const MAX_MARKS = 600;
+const MAX_MARKS = 700;
 const MAX_CELLS = 8000;
+const MARK = /\*\*?|(?<![a-z\d])__?|_(?![a-z\d])|~+|`+|[[\]@&]/gi;
+const CONTAINERS = /^(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*/;
 
 function count(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
 }
 
+/** Leaves out lines that are surely code, which is cheap whatever it holds. After an indented fence nothing is sure. */
+function proseOf(lines: readonly string[]): string[] {
+  let fence = "";
+  let isSure = true;
+  return lines.filter((line) => {
+    const [, indent, marks = "", rest = ""] = /^( {0,3})(`{3,}|~{3,})(.*)/s.exec(line) ?? [];
+    if (fence) {
+      if (marks.startsWith(fence) && !rest.trim()) fence = "";
+      return false;
+    }
+    isSure &&= !indent;
+    if (isSure && !rest.includes("`")) fence = marks;
+    return true;
+  });
+}
+
+function isTangled(line: string): boolean {
+  const nesting = count(CONTAINERS.exec(line)?.[0] ?? "", /[-*+>.)]| {8}|\t\t/g);
+  const runs = line.match(/[!"'),.:;?]+|[ \t]+/g) ?? [];
+  return nesting > MAX_NESTING || runs.some((run) => run.length > MAX_MARKS);
+}
+
 function wouldStall(lines: readonly string[], source: string): boolean {
-  if (source.length > MAX_SIZE || lines.length > MAX_LINES || count(source, /\|/g) > MAX_CELLS) return true;
+  if (source.length > MAX_SIZE || lines.length > MAX_LINES) return true;
+  let cost = 0;
   let marks = 0;
-  return lines.some((line) => {
-    if (/^\s*($|[-*+|] )/.test(line)) marks = 0;
-    marks += count(line, /[*_]{1,2}|~+|`+|[[\]@]/g);
-    const containers = /^(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*/.exec(line)?.[0] ?? "";
-    const nesting = count(containers, /[-*+>.)]| {8}|\t\t/g);
-    return marks > MAX_MARKS || nesting > MAX_NESTING;
+  let cells = 0;
+  let inTable = false;
+  return proseOf(lines).some((line) => {
+    const startsBlock = /^\s*($|([-*+]|\d+[.)]) )/.test(line);
+    inTable = !startsBlock && (inTable || /^[ >]*\|[ :]*-[-|: ]*$/.test(line));
+    if (startsBlock || inTable) {
+      cost += marks ** 2;
+      marks = 0;
+    }
+    marks += count(line, MARK);
+    cells += count(line, /\|/g);
+    return cost + marks ** 2 > MAX_MARKS ** 2 || cells > MAX_CELLS || isTangled(line);
   });
 }
 
