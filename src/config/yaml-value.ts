@@ -102,7 +102,8 @@ export class Value {
       const typed = oneLine(key.text ?? "", 60);
       const known = keys.find((name) => folded(name) === folded(typed));
       if (known) return known;
-      const nearest = keys.find((name) => name.endsWith(`.${folded(typed)}`)) ?? closest(typed.toLowerCase(), keys);
+      const nearest =
+        keys.find((name) => name.split(/[._]/).includes(folded(typed))) ?? closest(typed.toLowerCase(), keys);
       const isNear = nearest.includes(folded(typed)) || distance(folded(typed), folded(nearest)) <= nearest.length / 2;
       throw key.error(
         `Unknown key "${typed}"${this.name && ` in ${this.name}`}.`,
