@@ -1,4 +1,11 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { onTestFinished } from "vitest";
 import { nativeAgents } from "../../src/agents/registry.ts";
+import { fakeClis } from "../support/fake-cli.ts";
+import { scratchDir } from "../support/scratch.ts";
 
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
@@ -25,6 +32,32 @@ export function seatOf(name, env, cwd) {
     return { ...result, events };
   }
   return { agent, run };
+}
+
+export function fakeSeat(name, script, { query = undefined, env = {} } = {}) {
+  const fakes = fakeClis(script, { query });
+  const cwd = scratchDir();
+  return { ...fakes, cwd, ...seatOf(name, { ...fakes.env, ...env }, cwd) };
+}
+
+/** Starts a turn in a Node process of its own, which the test can kill. */
+export async function startTurnElsewhere(name, env, cwd) {
+  const outfile = join(scratchDir(), "turn.mjs");
+  const contents = `import { nativeAgents } from "./registry.ts";
+    const turn = { prompt: "Go on.", cwd: process.cwd(), chat: { mode: "new" }, timeoutMs: 600000, onEvent() {} };
+    const agent = nativeAgents({ env: process.env, executables: {} }).get("${name}");
+    await agent.run({ ...turn, signal: new AbortController().signal });`;
+  await build({
+    stdin: { contents, resolveDir: fileURLToPath(new URL("../../src/agents", import.meta.url)) },
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    outfile,
+  });
+  const child = spawn(process.execPath, [outfile], { env, cwd, stdio: ["ignore", "inherit", "inherit"] });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
 }
 
 export const resume = ({ chat }) => ({ mode: "resume", chat });

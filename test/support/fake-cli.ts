@@ -51,7 +51,7 @@ export interface FakeStep {
 type Script = string | ((turn: FakeTurn) => string | FakeStep | Promise<string | FakeStep>);
 
 /** Replaces parts of the answer to a `version`, `login` or `mcp` command: `{ stdout, stderr, exit, delayMs }`. */
-type Query = (asked: { agent: string; command: string; env: Record<string, string> }) => object | undefined;
+type Query = string | ((asked: { agent: string; command: string; env: Record<string, string> }) => unknown);
 
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 

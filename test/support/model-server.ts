@@ -32,6 +32,10 @@ export interface ModelReply {
   headers?: object;
   /** An error event after `text`, in place of the end of the stream. */
   streamError?: object;
+  /** Drops the connection after `text`. */
+  cut?: boolean;
+  /** Anthropic only, such as `max_tokens`. */
+  stopReason?: string;
   delayMs?: number;
   chunkDelayMs?: number;
   usage?: { input?: number; output?: number; cached?: number };
@@ -57,7 +61,7 @@ const anthropic = {
     ),
   ],
   error: (error) => ({ type: "error", error: { type: "api_error", ...error } }),
-  *stream({ text, toolCall, streamError, usage }, { model }) {
+  *stream({ text, toolCall, streamError, stopReason, usage }, { model }) {
     const tokens = {
       input_tokens: usage.input - usage.cached,
       cache_read_input_tokens: usage.cached,
@@ -72,7 +76,7 @@ const anthropic = {
       for (const word of words(text)) {
         yield { type: "content_block_delta", index, delta: { type: "text_delta", text: word } };
       }
-      if (!streamError) yield { type: "content_block_stop", index: index++ };
+      yield { type: "content_block_stop", index: index++ };
     }
     if (streamError) return yield anthropic.error(streamError);
     if (toolCall) {
@@ -82,7 +86,7 @@ const anthropic = {
       yield { type: "content_block_delta", index, delta };
       yield { type: "content_block_stop", index };
     }
-    const delta = { stop_reason: toolCall ? "tool_use" : "end_turn" };
+    const delta = { stop_reason: stopReason ?? (toolCall ? "tool_use" : "end_turn") };
     yield { type: "message_delta", delta, usage: { output_tokens: usage.output } };
     yield { type: "message_stop" };
   },
@@ -174,6 +178,7 @@ export async function startModelServer(script: ModelScript) {
     response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
     const usage = { input: 100, output: 10, cached: 0, ...reply.usage };
     for (const event of vendor.stream({ ...reply, usage }, body)) {
+      if (reply.cut && /(_stop|\.done)$/.test(event.type)) return response.socket.end();
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
       if (event.type.endsWith("delta")) await pause(reply.chunkDelayMs);
     }
