@@ -34,7 +34,7 @@ export class SessionBranch {
   constructor(repo: Repo, name: string, branch: string) {
     if (BAD_BRANCH.test(branch)) {
       throw new BfError("bad-branch", `git does not allow ${JSON.stringify(oneLine(branch))} as a branch name.`, {
-        hint: "Choose another title, or another branch prefix in .botference/config.yml.",
+        hint: "Choose another title, or another `branch_prefix` in .botference/config.yml.",
       });
     }
     this.name = checkSessionName(name);
@@ -97,11 +97,11 @@ export class SessionBranch {
     return snapshot;
   }
 
-  /** Makes the branch at a commit that already holds the session. */
+  /** Makes the branch at a commit that already holds the session, unless it is there already. */
   async startAt(commit: string): Promise<void> {
     const [to] = await Promise.all([commitOf(this.#repo, commit), this.#checkNameIsFree()]);
     if (!(await sessionTree(this.#repo, this.name, to))) throw this.#gone();
-    if (!(await this.#move(undefined, to))) throw this.#exists();
+    if (!(await this.#move(undefined, to)) && (await tipOf(this.#repo, this.#ref)) !== to) throw this.#exists();
   }
 
   /** Adds what `build` makes of the tip, and calls it again if the tip moves meanwhile. Returns the new tip. */
@@ -153,7 +153,7 @@ export class SessionBranch {
       .find((other) => this.branch.startsWith(`${other}/`) || other.startsWith(`${this.branch}/`));
     if (other === undefined) return;
     throw new BfError("branch-in-the-way", `git cannot make ${this.branch} while there is a branch called ${other}.`, {
-      hint: `Rename it with \`git branch -m ${shellWord(other)} <new name>\`, or set another branch prefix in .botference/config.yml.`,
+      hint: `Rename it with \`git branch -m ${shellWord(other)} <new name>\`, or set \`branch_prefix\` in .botference/config.yml.`,
     });
   }
 

@@ -88,9 +88,11 @@ async function commitTree(
   repo: Repo,
   { tree, parents, message, signs }: { tree: string; parents: readonly string[]; message: string; signs: boolean },
 ): Promise<string> {
-  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S"] : [])];
+  const text = `${message.replaceAll("\0", "").trimEnd()}\n`;
+  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S", "-m", text] : [])];
   const args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...flags, tree];
-  const options = { input: `${message.replaceAll("\0", "").trimEnd()}\n`, terminal: signs };
+  // On a desktop, ssh-keygen asks for a passphrase in the terminal only if that is its standard input.
+  const options = signs ? { terminal: true } : { input: text };
   let ran = await repo.tryGit(args, options);
   // A signer stays on the terminal to ask for a passphrase, so a Ctrl-C meant for the seats reaches it. A second counts.
   if (ran.interrupted) ran = await repo.tryGit(args, options);

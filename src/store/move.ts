@@ -56,7 +56,7 @@ export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
 async function moveOnce(repo: Repo, { name, branch, from, to }: Move, notePath: string): Promise<boolean> {
   const ref = `refs/heads/${branch}`;
   const [cwd, tip] = await Promise.all([checkoutToUpdate(repo, branch), tipOf(repo, ref)]);
-  if (tip !== from) return tip === to;
+  if (tip !== from) return false;
 
   const onSpawn = (pid: number) =>
     writeJson(notePath, { git: stampOf(pid), branch, to, at: Date.now() } satisfies Note);
@@ -68,8 +68,9 @@ async function moveOnce(repo: Repo, { name, branch, from, to }: Move, notePath: 
   if (ran.status === 0 && cwd === undefined) return true;
 
   const now = await tipOf(repo, ref);
-  if (now !== from) return now !== undefined && (await contains(repo, now, to));
-  if (cwd !== undefined && ran.stderr.includes("would be overwritten")) await checkCheckout(repo, name, branch, cwd);
+  const refused = ran.status !== undefined && ran.status !== 0;
+  if (now !== from) return !refused && now !== undefined && (await contains(repo, now, to));
+  if (cwd !== undefined && !ran.stderr.includes(".lock")) await checkCheckout(repo, name, branch, cwd);
   outputOf(args, ran);
   return false;
 }

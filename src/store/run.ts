@@ -36,7 +36,7 @@ export async function runGit(place: Place, args: readonly string[], options: Run
   const { input, terminal = false, onSpawn } = options;
   const child = execa("git", [...DURABLE, ...args], {
     ...place,
-    ...(input === undefined ? { stdin: "ignore" } : { input }),
+    ...(input === undefined ? { stdin: terminal ? "inherit" : "ignore" } : { input }),
     extendEnv: false,
     detached: DETACHED && !terminal,
     reject: false,
