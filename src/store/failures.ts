@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 
@@ -32,11 +34,25 @@ function readOnly(detail: string): BfError {
   });
 }
 
+/** A recursive mkdir says ENOENT when the disk is full or read-only. A plain one tells the truth. */
+function trueCause(error: unknown): unknown {
+  let { code, syscall, path } = error as NodeJS.ErrnoException;
+  if (code !== "ENOENT" || syscall !== "mkdir" || path === undefined) return error;
+  while (!existsSync(dirname(path)) && dirname(path) !== path) path = dirname(path);
+  try {
+    mkdirSync(path);
+    return error;
+  } catch (cause) {
+    return cause;
+  }
+}
+
 /** Runs work on bf's own files in the git folder, and explains a failed system call. */
 export function onDisk<T>(work: () => T): T {
   try {
     return work();
-  } catch (error) {
+  } catch (thrown) {
+    const error = trueCause(thrown);
     const errno = errnoOf(error);
     if (error instanceof BfError || errno === undefined) throw error;
     if (errno === "ENOSPC" || errno === "EDQUOT") throw diskFull(messageOf(error));
@@ -57,7 +73,8 @@ export function gitMissing(): BfError {
 /** Explains a failed git command from what it printed. */
 export function gitFailure(args: readonly string[], stderr: string): BfError {
   const said = oneLine(stderr.replace(/^hint:.*$/gm, "").replace(/^(fatal|error): /gm, ""), 600) || "no reason given";
-  if (/No space left on device|quota exceeded|Out of diskspace/i.test(stderr)) return diskFull(said);
+  // Git gives no reason when it has made a ref's lock but cannot fill it.
+  if (/No space left on device|quota exceeded|Out of diskspace|couldn't write '/i.test(stderr)) return diskFull(said);
   if (/Read-only file system|insufficient permission|Unable to create .{0,999}Permission denied/i.test(stderr)) {
     return readOnly(said);
   }

@@ -31,7 +31,8 @@ export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
       flush: async () => {},
     };
   }
-  const { packObjects, writeBlob, writeTree } = await import("isomorphic-git");
+  // It is CommonJS, so in the bundle it has only a default export.
+  const { packObjects, writeBlob, writeTree } = (await import("isomorphic-git")).default;
   const memory = { fs: memoryFs(), gitdir: "/git" };
   const ids = new Set<string>();
   const keep = (id: string) => {

@@ -88,19 +88,20 @@ export async function started(files = {}, options = {}) {
   return { ...place, ...opened };
 }
 
-/** Bundles worker.ts and returns the bundle's path. */
+/** Bundles worker.ts with code splitting, as bf is, and returns the bundle's path. */
 export function workerScript() {
-  const outfile = join(scratchDir(), "worker.cjs");
-  const source = fileURLToPath(new URL("worker.ts", import.meta.url));
+  const outdir = scratchDir();
   buildSync({
-    entryPoints: [source],
-    outfile,
+    entryPoints: [fileURLToPath(new URL("worker.ts", import.meta.url))],
+    outdir,
+    outExtension: { ".js": ".mjs" },
     bundle: true,
+    splitting: true,
+    format: "esm",
     platform: "node",
-    logLevel: "error",
-    define: { "import.meta.url": '"file:///"' },
+    banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
   });
-  return outfile;
+  return join(outdir, "worker.mjs");
 }
 
 /** Returns a function that starts worker.ts in a process group of its own, as a shell would. */

@@ -1,4 +1,4 @@
-// One process of the tests that need several: node worker.cjs <job> <repository> <first> <count>
+// One process of the tests that need several: node worker.mjs <job> <repository> <first> <count>
 import { appendFileSync, mkdirSync, rmdirSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SessionBranch } from "../../src/store/branch.ts";
