@@ -13,10 +13,10 @@ const CHATTER = new RegExp(
     "(?:want me|shall I|should I) ",
     "(?:I )?hope (?:this|that)",
     "(?:I'm |I am )?happy to",
-    "feel free to",
-    "thanks[ ,.!]|thank you",
+    "feel free to (?:ask|suggest|tell|let|review|push back)",
+    "thank(?:s| you)(?:[,.!]| for)",
     "(?:I've|I have|I) (?:now |also )?(?:updated|revised|addressed|incorporated|drafted)",
-    "(?:this|the) (?:plan|draft|revision) is (?:now )?ready",
+    "(?:this|the) (?:plan|draft|revision) is (?:now )?ready(?:[.!]| for (?:your )?review)",
     "(?:that|this)(?:'s| is) (?:the|my) (?:full |revised |updated )?(?:plan|draft)[.!]",
     "ready for (?:your )?review",
     "over to (?:you|@)",
@@ -66,7 +66,8 @@ function withoutChatter(lines: string[]): string[] {
   let kept = paragraphs.length;
   const rule = paragraphs.findLastIndex((at) => isRule(at));
   if (rule > 0 && (says(CHATTER, paragraphs[rule + 1]) || says(CHANGE_NOTE, paragraphs[rule + 1]))) kept = rule;
-  while (kept > 1 && says(CHATTER, paragraphs[kept - 1])) kept--;
+  const asksQuestions = /question/i.test(lines[lastHeading] ?? "");
+  while (!asksQuestions && kept > 1 && says(CHATTER, paragraphs[kept - 1])) kept--;
   if (kept < paragraphs.length && isRule(paragraphs[kept - 1])) kept--;
   return lines.slice(0, paragraphs[kept]);
 }

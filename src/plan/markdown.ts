@@ -79,7 +79,8 @@ export function parsePage(text: string): Page {
   if (Buffer.byteLength(text) > LIMITS.plan) throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   if (lines.length > MAX_LINES) throw tooComplex(`it has more than ${MAX_LINES} lines`);
-  const prose = withoutAsides(lines);
+  // Pasted text brings no-break spaces, after which `#` and `-` would not be marks.
+  const prose = withoutAsides(lines.map((line) => line.replaceAll("\u00a0", " ")));
   const tree = parseInPieces(prose.map(shallow));
   for (const block of blocksOf(tree)) {
     if (block.type === "code") prose.fill("", firstLine(block) - 1, lastLine(block));

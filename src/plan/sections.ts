@@ -20,12 +20,12 @@ export function withoutBold(text: string): string {
   return text.replace(/(`[^`]*`)|\*\*|~~/g, "$1").trim();
 }
 
-export function sectionsOf({ tree, lines }: Page): Section[] {
+export function sectionsOf({ tree, prose }: Page): Section[] {
   const sections: Section[] = [];
   const open: Section[] = [];
   for (const node of tree.children) {
     const line = firstLine(node);
-    const text = lines[line - 1] ?? "";
+    const text = prose[line - 1] ?? "";
     const bold = node.type === "paragraph" && BOLD_HEADING.test(text) && (open.at(-1)?.depth ?? 0) <= 2;
     if (node.type !== "heading" && !bold) continue;
     const depth = node.type === "heading" ? node.depth : 2;
@@ -41,7 +41,7 @@ export function sectionsOf({ tree, lines }: Page): Section[] {
       top.last = line - 1;
       open.pop();
     }
-    const section = { depth, heading, name, line, first: (bold ? line : lastLine(node)) + 1, last: lines.length };
+    const section = { depth, heading, name, line, first: (bold ? line : lastLine(node)) + 1, last: prose.length };
     open.push(section);
     sections.push(section);
   }

@@ -45,7 +45,7 @@ const PATTERNS: [kind: string, pattern: RegExp][] = [
 const URL_PASSWORDS = [
   // A password may hold `@`, or else `/`. After a colon, digits and then punctuation are a port.
   /:\/\/[^\s:/?#[\]"'`<>]{0,200}:(?!\d{1,5}[/?#,;)|])(?<secret>[^\s/"`]{1,256}|[^\s@"`]{1,128})@(?!sha256:)(?=[\w[${</])/dg,
-  /(?<=:\/\/\S{1,300})[?&;](?:password|passwd|pwd)=(?<secret>[^\s&;"'`)]{0,255}[^\s&;"'`).,])/dgi,
+  /[?&;](?:password|passwd|pwd)=(?<=:\/\/\S{1,300})(?<secret>[^\s&;"'`)]{0,255}[^\s&;"'`).,])/dgi,
 ];
 const PLACEHOLDER =
   /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|#?\{.*\}$|<.*>$|\[.*\]$|\[masked:|%(?:s|\(\w+\)s|\w+%)$|[*x.…•]+$|(?:your|my|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token|redacted)$|x-oauth-basic$)/i;

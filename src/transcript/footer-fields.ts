@@ -26,7 +26,7 @@ export interface Candidate {
 type Fields = Map<string, unknown>;
 
 const KEYS = ["next", "writer", "summary", "decisions", "questions", "findings", "responses", "accept"];
-const NOTHING = /^(?:none|null|nil|n\/a|nobody|no (?:new )?(?:findings|questions|issues)|-|)\.?$/i;
+const NOTHING = /^(?:none|null|nil|n\/a|nobody|no (?:new )?(?:findings|questions|issues)|-|0|)\.?$/i;
 const STATUSES = [
   ["continuing", /^continu(?:e|ing)$/],
   ["converged", /^converged?$/],

@@ -24,7 +24,8 @@ const LEAD_WORDS = ["footer", "json", "status"];
 const CLOSING_FENCE = /^\s*(?:`{3,}|~{3,})(?=\s|$)/;
 const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+)$/u;
 const INSIDE_DATA = /(?:[[{(=]|["'}\]],|["']:)$/;
-const EXAMPLE = /\b(?:example|for instance|e\.g\.|such as|like(?: this| so)?)[^.!?\n]{0,40}:$|\be\.g\.$/i;
+const EXAMPLE =
+  /\b(?:example|for instance|e\.g\.|such as|like this|like so|(?:looks?|something) like)[^.!?\n]{0,40}:$|\be\.g\.$/i;
 const ANNOUNCED = /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i;
 const COURTESY =
   /^[*_(]*(?:let me know|(?:i )?hope|thank|happy to|glad to|cheers|over to|looking forward|feel free|good luck|ready (?:for|to|when)|your (?:turn|call|move))/i;
@@ -119,7 +120,7 @@ export class FooterGate {
     this.#passed = text.slice(Math.max(0, at - REACH), at);
     this.#held = final ? "" : text.slice(at);
     // Long held text is read again only once it has grown by a share of itself, which keeps the whole linear.
-    this.#retryAt = this.#held.length > REACH ? this.#held.length * 1.125 : 0;
+    this.#retryAt = this.#held.length > REACH ? this.#held.length * 1.25 : 0;
 
     const shown = this.#show(text.slice(start, at));
     if (!final) return shown;

@@ -44,6 +44,7 @@ test.each([
   "```\nsrc/gone.ts:1 TODO <fill this in>\n```\n\n    src/gone.ts:2",
   "Map<string, number>, Promise<void>, <T extends Row>, <K, V>, `<your name>`, a < b and c > d, plan/<session>",
   "<details>\n<summary>More</summary>\n<https://example.com> <br /> <a href='x'>\n</details>",
+  "<picture>\n<br/>\n</picture>",
   "Remove the TODO in `TODO.md`, and all TODO comments.",
   "Create `src/new.ts`, then export it from src/new.ts:1 (new.ts:1).",
   "`src/new.ts:1` (new) holds it.",

@@ -28,6 +28,8 @@ test.each([
 test.each([
   ["a last paragraph", `${PLAN}\nThe importer can follow next quarter.\n`],
   ["a section's only paragraph", `${PLAN}\n## Open questions\n\nShould I keep the old format?\n`],
+  ["questions", `${PLAN}\n## Open questions\n\nWhich region?\n\nShould I keep the old format?\n`],
+  ["a last paragraph that begins like chatter", `${PLAN}\nThanks to offsets, nothing is sent twice.\n`],
   ["front matter", `---\nowner: data\n---\n\n${PLAN}`],
   ["no title", PLAN.slice(PLAN.indexOf("## Goal"))],
   ["another outline", "# Export\n\n## Contexte\n\nLent.\n\n## Étapes\n\nLire, puis écrire.\n"],

@@ -23,6 +23,11 @@ test("line endings, a byte order mark and heading case change nothing", () => {
   expect(readPlan(saved)).toEqual(readPlan(PLAN));
 });
 
+test("no-break spaces read as spaces", () => {
+  const { title, tasks } = readPlan(PLAN.replaceAll(" ", "\u00a0"));
+  expect([title, tasks.map(({ depends }) => depends)]).toEqual(["Stream the export", [[], ["T1"]]]);
+});
+
 test.each([
   "* [ ] T1: Read\n    + verify: a\n* [ ] T2: Write\n    + verify: b\n    + depends on: t1",
   "1. [ ] **T1.** Read\n   - **Verify:** a\n   - **Depends:** none\n2. [ ] **T2. Write**\n   - **Verify**: b\n   - *Depends*: `T1`",

@@ -101,6 +101,7 @@ describe("findings are never dropped or softened", () => {
     [[{ severity: "minor or major", title: "A" }], [{ severity: "major", title: "A" }]],
     [[{ severity: "blocker" }], [{ severity: "blocker", title: "Untitled finding" }]],
     [{ title: "A", fix: "B" }, [{ severity: "major", title: "A", detail: "B" }]],
+    [{ blocker: 0, major: 0 }, undefined],
     ["A", [{ severity: "major", title: "A" }]],
     [["[blocker] A", null], [{ severity: "blocker", title: "A" }]],
     [{ blockers: ["A"], minor: [] }, [{ severity: "blocker", title: "A" }]],
