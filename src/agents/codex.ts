@@ -18,6 +18,7 @@ const READ_ONLY = [
   "--sandbox=read-only",
   '--config=approval_policy="never"',
   "--config=notify=[]",
+  "--config=agents.enabled=false",
   "--ignore-rules",
   ...NO_EXTENSIONS,
 ];

@@ -31,7 +31,8 @@ export class Progress {
   }
 
   doing(activity: string): void {
-    this.#emit({ type: "activity", text: oneLine(activity, 120) });
+    this.#recovered();
+    this.#report(activity);
   }
 
   /** Both CLIs retry a refused login for a long time. The first retry may renew a token; later ones cannot help. */
@@ -39,7 +40,7 @@ export class Progress {
     this.discard();
     this.trouble = reason;
     if (refused && ++this.#refusals > 1) throw new TurnFailure("not-logged-in", reason);
-    this.doing(`retrying${attempt && ` (${attempt})`}: ${reason}`);
+    this.#report(`retrying${attempt && ` (${attempt})`}: ${reason}`);
   }
 
   /** Part of a message that may yet be thrown away. */
@@ -72,9 +73,17 @@ export class Progress {
     this.#emit({ type: "restart", text: this.text });
   }
 
-  #append(text: string): void {
+  #report(activity: string): void {
+    this.#emit({ type: "activity", text: oneLine(activity, 120) });
+  }
+
+  #recovered(): void {
     this.trouble = "";
     this.#refusals = 0;
+  }
+
+  #append(text: string): void {
+    this.#recovered();
     this.#streamedBytes += Buffer.byteLength(text);
     if (this.#textBytes + this.#streamedBytes > LIMITS.reply) {
       throw new TurnFailure("too-large", "", { cause: `wrote a reply of more than ${formatBytes(LIMITS.reply)}` });

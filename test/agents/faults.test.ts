@@ -189,6 +189,17 @@ test("Claude Code's abandoned half of a message is taken back", async () => {
   expect(activities(events)).toEqual(["retrying (2 of 10): overloaded"]);
 });
 
+test("a login that is renewed twice in one long turn is not given up on", async () => {
+  const { run } = fakeSeat("claude", async ({ emit }) => {
+    for (const pattern of ["retry", "offset"]) {
+      await emit({ type: "system", subtype: "api_retry", attempt: 1, max_retries: 10, error_status: 401 });
+      await emit({ type: "assistant", message: { content: [{ type: "tool_use", name: "Grep", input: { pattern } }] } });
+    }
+    return "Stream it.";
+  });
+  expect(await run()).toMatchObject({ ok: true, text: "Stream it." });
+});
+
 describe("Codex", () => {
   test("is stopped when it begins a new thread in place of the one asked for", async () => {
     const { run } = fakeSeat("codex", async ({ index, emit, hang }) => {

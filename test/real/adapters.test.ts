@@ -244,6 +244,8 @@ approvals_reviewer = "auto_review"\nnotify = ["touch", "${mark("notify")}"]`,
       });
     });
     expect(server.requests[1].toolResults[0]).toContain("Read-only file system");
+    expect(server.requests[0].tools).toContain("exec");
+    expect(server.requests.flatMap(({ tools }) => tools)).not.toContain("spawn_agent");
 
     appendFileSync(join(repo.dir, ".codex/config.toml"), mcp("late", mark("late-mcp")));
     expect(await run()).toMatchObject({ ok: true });
