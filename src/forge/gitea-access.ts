@@ -28,18 +28,20 @@ export function giteaAccess(transport: Transport): Adapter["access"] {
     if (login === ownerOf(name)) return "write";
     const user = encodeURIComponent(login);
     const told = await read(`repos/${name}/collaborators/${user}/permission`, v.object({ permission: v.string() }));
+    // Even that answer can be too low: it leaves out a right that a team has for code alone.
     if (told && WRITING.has(told.permission)) return "write";
 
     // Those who can be assigned are those who can push, and the members of teams that can at least read.
     const assignees = await assigneesOf(name);
     if (assignees && !assignees.some((assignee) => assignee.login === login)) return "none";
     const teams = await teamsOf(name);
-    const unsure = told ? "none" : "unknown";
-    if (!assignees || !teams) return unsure;
+    if (!assignees || !teams) return told ? "none" : "unknown";
     const writing = teams.filter((team) => WRITING.has(team.units_map["repo.code"] ?? team.permission));
     if (!told && writing.length === teams.length) return "write";
-    // A team's right to push is kept by unit, and the direct answer leaves it out.
+    // A team shows its members only to its members.
     for (const { id } of writing) if (await read(`teams/${id}/members/${user}`, User)) return "write";
-    return unsure;
+    if (told) return "none";
+    const standing = await read(`users/${user}/orgs/${ownerOf(name)}/permissions`, v.object({ is_owner: v.boolean() }));
+    return standing?.is_owner ? "write" : "unknown";
   };
 }

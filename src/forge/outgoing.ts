@@ -1,8 +1,8 @@
 // Text that a model wrote, on its way to a forge, where `@name` notifies a person and `fixes #12` closes an issue.
 import { withoutMarkers } from "./markers.ts";
 
-/** The place inside a reference where one more character stops it from being one. */
-const REFERENCE = /#(?=\d+(?![a-z\d]))|(?<![a-z\d])(?:!|gh\\?-)(?=\d+(?![a-z\d]))/gi;
+/** The place inside a reference where one more character stops it from being one. A colour is left alone. */
+const REFERENCE = /#(?=\d+(?![a-f\d]))|(?<![a-z\d])(?:!|gh\\?-)(?=\d+(?![a-f\d]))/gi;
 const ISSUE_PATH = /\/(?:issues|pulls?|discussions|merge_requests)\\?\/(?=\d)/gi;
 
 /** Whether the run of `@` at `index` opens a mention. A lone one after a letter is part of an address. */
@@ -53,9 +53,11 @@ const TABLE_RULE = /^(?=.*-)(?=.*[|:])[\s>|:-]+$/s;
 function decoded(prose: string): string {
   return prose.replace(ENCODED, (whole, escaped?: string, decimal?: string, hex?: string, name?: string) => {
     if (name) return Object.hasOwn(NAMED, name) ? (NAMED[name] as string) : whole;
-    const char = escaped ?? String.fromCodePoint(Math.min(decimal ? Number(decimal) : Number(`0x${hex}`), 0xfffd));
+    const code = escaped?.charCodeAt(0) ?? Number(decimal ?? `0x${hex}`);
+    const char = code < 0x80 ? String.fromCharCode(code) : "";
     if (/[a-z\d@#!/:.-]/i.test(char)) return char;
-    return LITERAL[char] ?? BRACKETS[char] ?? (char === "&" ? "&amp;" : whole);
+    // In hexadecimal, an entity does not look like an issue's number.
+    return LITERAL[char] ?? BRACKETS[char] ?? (escaped ? whole : `&#x${code.toString(16)};`);
   });
 }
 
@@ -65,16 +67,12 @@ function inert(prose: string): string {
       const opens = opensMention(run, index, whole) || whole[index + run.length] === "&";
       return opens ? run + JOINER : run;
     })
-    .replace(REFERENCE, (start, index, whole) => (start === "#" && isEntity(whole, index - 1) ? start : start + JOINER))
+    .replace(REFERENCE, `$&${JOINER}`)
     .replace(ISSUE_PATH, `$&${JOINER}`)
     .replace(/`|<(?=\S|$)|\\(?![!-/:-@[-_{-~])|\\(?=[<$])|\$/g, (char) => LITERAL[char] as string)
     .replace(/\](?:\((?![^\s()<>[\]"'\\|]*\))|:)/g, (odd) => (odd === "]:" ? "]&colon;" : "]&lpar;"))
-    .replaceAll("~~~", "~~&#126;")
+    .replace(/~~(?=~)/g, `$&${JOINER}`)
     .replaceAll("![", `!${JOINER}[`);
-}
-
-function isEntity(text: string, index: number): boolean {
-  return index >= 0 && /^&#\d{1,7};/.test(text.slice(index, index + 10));
 }
 
 interface Piece {
@@ -114,22 +112,25 @@ function* pieces(line: string): Generator<Piece> {
   yield* prosePieces(line.slice(done));
 }
 
-function defuseInline(line: string, inTable: boolean): string {
-  const parts: string[] = [];
-  let glued = false;
-  for (const { text, code } of pieces(line)) {
-    if (text === "") continue;
-    // A table is cut into cells before code is looked for.
-    if (code)
-      parts.push(
-        glued ? " " : "",
-        inTable ? text.replace(/\\*\|?/g, (run) => (run.endsWith("|") ? "\\|" : run)) : text,
-      );
-    else parts.push(inert(text));
-    // A backtick must not run into another, or into a bare address, which would swallow it.
-    glued = code || /:\/\/|www\./i.test(text.split(/[ \t]/).at(-1) ?? "");
-  }
-  return parts.join("");
+/** Returns a function that defuses each line of this paragraph. */
+function inlineDefuser(paragraph: string[]): (line: string) => string {
+  // A table is cut into cells, and a link definition is hidden, before code is looked for.
+  const inTable = paragraph.some((line) => TABLE_RULE.test(line));
+  const mayDefine = paragraph.some((line) => line.includes("]:"));
+  const asCode = (text: string) =>
+    inTable ? text.replace(/\\*\|?/g, (run) => (run.endsWith("|") ? "\\|" : run)) : text;
+  const asProse = (text: string) => (mayDefine ? inert(text).replaceAll("[", "&lsqb;") : inert(text));
+  return (line) => {
+    const parts: string[] = [];
+    let glued = false;
+    for (const { text, code } of pieces(line)) {
+      if (text === "") continue;
+      parts.push(code && glued ? " " : "", code ? asCode(text) : asProse(text));
+      // A backtick must not run into another, or into a bare address, which would swallow it.
+      glued = code || /:\/\/|www\./i.test(text.split(/[ \t]/).at(-1) ?? "");
+    }
+    return parts.join("");
+  };
 }
 
 /**
@@ -142,8 +143,7 @@ export function defuseMarkdown(text: string): string {
   let fence: { indent: number; run: string; info: string; lines: string[] } | undefined;
 
   function endParagraph() {
-    const inTable = paragraph.some((line) => TABLE_RULE.test(line));
-    for (const line of paragraph) output.push(defuseInline(line, inTable));
+    for (const line of paragraph.map(inlineDefuser(paragraph))) output.push(line);
     paragraph = [];
   }
   // At the margin and longer than any run inside, a fence ends where it is meant to, whatever list it was in.
@@ -176,5 +176,6 @@ export function defuseMarkdown(text: string): string {
 
 /** The same, on one line, for a list item or the middle of a sentence. Leave a space on either side of it. */
 export function defuseLine(text: string): string {
-  return defuseInline(withoutMarkers(text).replace(/\s+/g, " ").trim(), false);
+  const line = withoutMarkers(text).replace(/\s+/g, " ").trim();
+  return inlineDefuser([line])(line);
 }
