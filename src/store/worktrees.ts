@@ -1,15 +1,17 @@
 // A branch that is checked out cannot simply be moved: the user's next commit would delete the new turns.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BfError } from "../base/errors.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { onDisk, shellWord } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
+const REBASE_FILES = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"];
 const UNFINISHED = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 /** The top of each worktree that has the branch checked out. */
 export async function checkoutsOf(repo: Repo, branch: string): Promise<string[]> {
+  if (!mayBeCheckedOut(repo, branch)) return [];
   const blocks = `\n\n${await repo.query(["worktree", "list", "--porcelain"])}`.split("\n\nworktree ").slice(1);
   return blocks.flatMap((block, index) => {
     if (!block.split("\n").includes(`branch refs/heads/${branch}`)) return [];
@@ -40,17 +42,35 @@ export async function checkoutToUpdate(repo: Repo, branch: string): Promise<stri
   return path;
 }
 
+function gitDirsOf({ commonDir }: Repo): string[] {
+  const linked = join(commonDir, "worktrees");
+  return [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
+}
+
+/** Saves a process on nearly every commit. Anything but plain ref files, such as a reftable, is left to git. */
+function mayBeCheckedOut(repo: Repo, branch: string): boolean {
+  const leadsThere = (path: string, isHead: boolean): boolean => {
+    const stat = lstatSync(path, { throwIfNoEntry: false });
+    if (!stat?.isFile()) return stat !== undefined;
+    const target = /^ref:\s*(\S+)/.exec(readFileSync(path, "utf8"))?.[1];
+    if (target === undefined) return false;
+    return !isHead || target === `refs/heads/${branch}` || leadsThere(join(repo.commonDir, target), false);
+  };
+  try {
+    if (existsSync(join(repo.commonDir, "reftable"))) return true;
+    return gitDirsOf(repo).some((dir) => leadsThere(join(dir, "HEAD"), true));
+  } catch {
+    return true;
+  }
+}
+
 /** A rebase detaches HEAD, so only its own files tell. Its end would drop whatever was added meanwhile. */
-function isBeingRebased({ commonDir }: Repo, branch: string): boolean {
-  return onDisk(() => {
-    const linked = join(commonDir, "worktrees");
-    const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
-    return gitDirs
-      .flatMap((dir) =>
-        ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"].map((file) => join(dir, file)),
-      )
-      .some((path) => existsSync(path) && readFileSync(path, "utf8").split("\n").includes(`refs/heads/${branch}`));
-  });
+function isBeingRebased(repo: Repo, branch: string): boolean {
+  return onDisk(() =>
+    gitDirsOf(repo)
+      .flatMap((dir) => REBASE_FILES.map((file) => join(dir, file)))
+      .some((path) => existsSync(path) && readFileSync(path, "utf8").split("\n").includes(`refs/heads/${branch}`)),
+  );
 }
 
 /** Throws if the worktree at `path` has something that a new commit of the session could not be put over. */

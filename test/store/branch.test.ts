@@ -159,6 +159,14 @@ describe("a branch that is checked out", () => {
     expectCleanFsck(place);
   });
 
+  test("under another name is found too", async () => {
+    const { branch, git } = await checkedOut();
+    git("symbolic-ref", "refs/heads/alias", "refs/heads/plan/topic");
+    git("symbolic-ref", "HEAD", "refs/heads/alias");
+    await branch.commit(() => turn(1));
+    expect(git("status", "--porcelain")).toBe("");
+  });
+
   test("in another worktree is updated there, and holds until that one is pruned", async () => {
     const place = await started();
     const linked = join(place.top, "my worktree");
