@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { BfError } from "../base/errors.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { attempt } from "./chat-files.ts";
 import { TurnFailure } from "./failures.ts";
@@ -22,4 +23,17 @@ export function readImage(path: string): Image {
   const format = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start))?.[0];
   if (format) return { path, format, bytes };
   throw new TurnFailure("crash", path, { cause, remedy: "Check that it is a PNG, JPEG, GIF or WebP file." });
+}
+
+/** Refuses a file that no agent could be shown, before anything is recorded. */
+export function checkImage(path: string): void {
+  if (!attempt(() => statSync(path).isFile())) {
+    throw new BfError("bad-image", `There is no image file ${path}.`, { hint: "Check the path. Nothing was sent." });
+  }
+  try {
+    readImage(path);
+  } catch (error) {
+    if (!(error instanceof TurnFailure)) throw error;
+    throw new BfError("bad-image", `The seats cannot be shown ${path}.`, { hint: error.instead.remedy });
+  }
 }

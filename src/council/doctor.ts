@@ -1,0 +1,110 @@
+import type { Agent } from "../agents/agent.ts";
+import { nativeAgents } from "../agents/registry.ts";
+import { BfError } from "../base/errors.ts";
+import { mentions } from "../base/text.ts";
+import { loadConfig } from "../config/load.ts";
+import { Repo } from "../store/repo.ts";
+import { queryGit } from "../store/run.ts";
+
+export interface Check {
+  name: string;
+  /** `bf` cannot work here while there is an error. */
+  state: "ok" | "warning" | "error";
+  detail: string;
+  hint?: string;
+}
+
+/** `bf sync` merges without a worktree, which older versions cannot. */
+const OLDEST_GIT = "2.38";
+
+/** Looks at all that a council needs on this machine. Calls no model. */
+export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Check[]> {
+  const checks: Check[] = [];
+  async function attempt<T>(
+    name: string,
+    look: () => Promise<T>,
+    detail: (found: T) => string,
+    state: Check["state"] = "error",
+  ) {
+    try {
+      const found = await look();
+      checks.push({ name, state: "ok", detail: detail(found) });
+      return found;
+    } catch (error) {
+      if (!(error instanceof BfError)) throw error;
+      checks.push({ name, state, detail: error.message, hint: error.hint });
+      return undefined;
+    }
+  }
+
+  const git = await attempt("git", () => gitVersion(env), String);
+  const repo = git
+    ? await attempt(
+        "repository",
+        () => Repo.open(cwd, env),
+        ({ root }) => root,
+        "warning",
+      )
+    : undefined;
+  if (repo)
+    await attempt(
+      "identity",
+      () => repo.identity(),
+      ({ name, email }) => `${name} <${email}>`,
+    );
+  repo?.close();
+  const config = await attempt(
+    "config",
+    () => loadConfig({ root: repo?.root, env }),
+    ({ seats }) => `seats ${mentions(seats.map(({ name }) => name))}`,
+  );
+
+  const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
+  const seated = agents.filter(({ name }) => !config || config.seats.some(({ agent }) => agent === name));
+  const reports = await Promise.all(seated.map(examineAgent));
+  checks.push(...reports.flatMap((report) => report.checks));
+  if (!reports.some(({ usable }) => usable)) {
+    checks.push({ name: "seats", state: "error", detail: "No seat can speak.", hint: "One working CLI is enough." });
+  }
+  return checks;
+}
+
+async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
+  const { stdout } = await queryGit({ cwd: "/", env }, ["--version"]);
+  const version = /\d+\.\d+(\.\d+)?/.exec(stdout)?.[0] ?? "0";
+  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;
+  throw new BfError("old-git", `git ${version} is too old.`, { hint: `Install git ${OLDEST_GIT} or later.` });
+}
+
+async function examineAgent(agent: Agent): Promise<{ checks: Check[]; usable: boolean }> {
+  const { name, title, installHint } = agent;
+  const { path, version, versionWarning, login, loginDetail, loginHint, billingWarning } = await agent.inspect();
+  if (!path) {
+    const missing: Check = {
+      name,
+      state: "warning",
+      detail: `${title} is not installed.`,
+      hint: `Run \`${installHint}\`.`,
+    };
+    return { checks: [missing], usable: false };
+  }
+  const how = loginDetail ? ` (${loginDetail})` : "";
+  const checks: Check[] = [
+    {
+      name,
+      state: version && !versionWarning ? "ok" : "warning",
+      detail: `${title} ${version ?? "of unknown version"}, at ${path}`,
+      hint: versionWarning,
+    },
+    login === "yes"
+      ? { name: `${name} login`, state: "ok", detail: `logged in${how}` }
+      : {
+          name: `${name} login`,
+          state: login === "no" ? "error" : "warning",
+          detail: `${login === "no" ? "not logged in" : "cannot tell"}${how}`,
+          hint: loginHint,
+        },
+  ];
+  if (billingWarning) checks.push({ name: `${name} billing`, state: "warning", detail: billingWarning });
+  return { checks, usable: login !== "no" };
+}

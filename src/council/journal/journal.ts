@@ -1,0 +1,182 @@
+import { BfError, messageOf } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import type { SessionBranch } from "../../store/branch.ts";
+import { LocalState } from "../../store/local.ts";
+import { SessionLock } from "../../store/lock.ts";
+import type { Snapshot } from "../../store/log.ts";
+import { rescueText } from "../../store/rescue.ts";
+import { type Content, type Entry, isKind, PLAN_FILE } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import { notify, type Workspace } from "../workspace.ts";
+import { changeFor } from "./change.ts";
+import { mergePlans } from "./merge-plans.ts";
+import { type Placement, stamp } from "./stamp.ts";
+
+/** A finished turn on its way to the branch. */
+interface Spooled {
+  entry: Entry;
+  /** The id of the entry before it in its thread, which must still be in the log for it to belong there. */
+  after?: string;
+}
+
+/**
+ * The one way to add to a session's log. The user's entries are committed at once, or not at all. A seat's turn
+ * cost time and money, so it is first made durable in the spool, and committed while the council goes on.
+ */
+export class Journal {
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly branch: SessionBranch;
+  readonly local: LocalState;
+  readonly lock: SessionLock;
+  private tip: Snapshot;
+  /** Spooled entries that `tip` may not have yet. */
+  private ahead: Entry[] = [];
+  private replayed: Session | undefined;
+  private commits: Promise<void> = Promise.resolve();
+  private failure: unknown;
+
+  constructor(workspace: Workspace, branch: SessionBranch, tip: Snapshot) {
+    this.workspace = workspace;
+    this.name = branch.name;
+    this.branch = branch;
+    this.local = new LocalState(workspace.repo, branch.name);
+    this.lock = new SessionLock(workspace.repo, branch.name);
+    this.tip = tip;
+  }
+
+  get snapshot(): Snapshot {
+    return this.tip;
+  }
+
+  get session(): Session {
+    this.replayed ??= replay([...this.tip.entries, ...this.ahead]);
+    return this.replayed;
+  }
+
+  /** Reads what others have committed. Fails if one of this journal's own commits has. */
+  async refresh(): Promise<void> {
+    if (this.failure) await this.flush();
+    const tip = await this.branch.read();
+    if (!tip) {
+      throw new BfError("session-gone", `The branch ${this.branch.branch} no longer holds this session.`, {
+        hint: "Put the branch back with git, then run `bf continue`. Finished replies are kept until then.",
+      });
+    }
+    this.moveTo(tip);
+  }
+
+  /** Commits an entry now. A function is called with the log as it is at that moment, and may decline. */
+  async write(
+    content: Content | ((session: Session) => Content | undefined),
+    placement?: Placement,
+  ): Promise<Entry | undefined> {
+    await this.flush();
+    return this.commit(async (tip) => {
+      this.moveTo(tip);
+      const made = typeof content === "function" ? content(this.session) : content;
+      return made && stamp(this.workspace, made, this.session.nextSeq, placement);
+    });
+  }
+
+  /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
+  async keep(content: Content, placement: Placement): Promise<Entry> {
+    const stamped = await stamp(this.workspace, content, 0, placement);
+    // Numbered only now, since another seat's turn may have been kept while this one was being masked.
+    const entry = { ...stamped, seq: this.session.nextSeq };
+    const after = this.session.entries.findLast(({ thread }) => thread === entry.thread)?.id;
+    try {
+      this.local.spool<Spooled>(entry.id, { entry, after });
+    } catch (error) {
+      throw this.rescue(entry, error);
+    }
+    this.enqueue(entry);
+    return entry;
+  }
+
+  /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
+  async drainSpool(): Promise<void> {
+    let recovered = 0;
+    for (const { id, item } of this.local.spooled<Spooled>()) {
+      if (this.tip.entries.some((entry) => entry.id === id)) this.local.unspool(id);
+      else if (item.after && !this.session.byId.has(item.after)) {
+        const path = this.local.setAside(id);
+        notify(
+          this.workspace,
+          `A reply by @${item.entry.by} answers turns that the log no longer has. It is in ${path}.`,
+        );
+      } else {
+        this.enqueue(item.entry);
+        recovered += 1;
+      }
+    }
+    await this.flush();
+    if (recovered > 0)
+      notify(this.workspace, `Committed ${plural(recovered, "reply", "replies")} from an earlier run.`);
+  }
+
+  async flush(): Promise<void> {
+    await this.commits;
+    if (this.failure) {
+      const known = this.failure instanceof BfError ? this.failure : undefined;
+      throw new BfError(known?.code ?? "commit-failed", messageOf(this.failure), {
+        hint: `${known?.hint ?? ""} The finished reply is kept: \`bf continue\` commits it.`.trim(),
+        cause: this.failure,
+      });
+    }
+    if (this.ahead.length === 0) return;
+    this.ahead = [];
+    this.replayed = undefined;
+    await this.refresh();
+  }
+
+  private enqueue(entry: Entry): void {
+    this.ahead.push(entry);
+    this.replayed = undefined;
+    this.commits = this.commits.then(async () => {
+      if (this.failure) return;
+      try {
+        await this.commit(async (tip) => (tip.entries.some(({ id }) => id === entry.id) ? undefined : entry));
+        this.local.unspool(entry.id);
+      } catch (error) {
+        this.failure = error;
+      }
+    });
+  }
+
+  private async commit(choose: (tip: Snapshot) => Promise<Entry | undefined>): Promise<Entry | undefined> {
+    let entry: Entry | undefined;
+    let subject = "";
+    const tip = await this.branch.commit(async (before) => {
+      entry = await choose(before);
+      if (!entry) return undefined;
+      const change = await changeFor(this.name, replay([...before.entries, entry]), entry);
+      if (isKind(entry, "draft", "revision") && before.plan?.trim()) {
+        // A hand edit committed while the lead was writing stays in the file, and becomes an entry of its own.
+        const base = replay(before.entries).plan?.body ?? "";
+        change.files[PLAN_FILE] = await mergePlans(this.workspace, { base, edited: before.plan, latest: entry.body });
+      }
+      subject = change.message.slice(0, change.message.indexOf("\n"));
+      return change;
+    });
+    this.moveTo(tip);
+    if (entry) this.workspace.emit({ type: "commit", entry, commit: tip.commit, subject });
+    return entry;
+  }
+
+  private moveTo(tip: Snapshot): void {
+    if (tip.commit !== this.tip.commit) this.replayed = undefined;
+    this.tip = tip;
+  }
+
+  /** With no room in `.git`, a finished reply goes to the temporary folder, or at the worst into the error. */
+  private rescue(entry: Entry, cause: unknown): BfError {
+    const path = rescueText(`${entry.by}-${entry.id}.md`, entry.body);
+    const where = path ? `Its text is in ${path}.` : `Here is its text:\n\n${entry.body}`;
+    return new BfError("spool-failed", `@${entry.by}'s reply could not be stored: ${messageOf(cause)}. ${where}`, {
+      hint: "Make room on the disk, or make .git writable, then run `bf continue`.",
+      cause,
+    });
+  }
+}

@@ -1,0 +1,90 @@
+// Keeps three texts in step: the log's plan, the plan file on the branch, and the working copy.
+import { citeFiles } from "../../store/cites.ts";
+import { WorkingCopy } from "../../store/working-copy.ts";
+import type { Cite } from "../../transcript/entry.ts";
+import { plainPlan, planHash } from "../../transcript/plan-hash.ts";
+import { finalPages } from "../pages.ts";
+import { planTextOf } from "../view.ts";
+import { notify, type Workspace } from "../workspace.ts";
+import type { Journal } from "./journal.ts";
+import { mergePlans } from "./merge-plans.ts";
+import { masked } from "./stamp.ts";
+
+export function workingCopyOf({ workspace, name }: Journal): WorkingCopy {
+  return new WorkingCopy(workspace.repo.root, name);
+}
+
+/** A plan's text as an entry holds it, with what `bf check` makes of it against the working tree. */
+export async function planFields(
+  workspace: Workspace,
+  text: string,
+  earlier: readonly Cite[] = [],
+): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
+  const [{ readPlan }, { checkPlan }, { body }] = await Promise.all([
+    import("../../plan/read.ts"),
+    import("../../plan/check.ts"),
+    masked(workspace, { body: text }),
+  ]);
+  const plan = readPlan(body);
+  const found = await citeFiles(workspace.repo.root, plan.files);
+  const cites = found.map((cite) => earlier.find(({ path, hash }) => path === cite.path && hash) ?? cite);
+  const problems = checkPlan(plan, cites)
+    .filter(({ severity }) => severity === "error")
+    .map(({ line, message }) => `line ${line}: ${message}`);
+  return {
+    body,
+    plan: planHash(body),
+    cites: cites.length > 0 ? cites : undefined,
+    problems: problems.length > 0 ? problems : undefined,
+  };
+}
+
+/** Commits a hand edit, from the branch or the working copy, and brings the working copy up to date. */
+export async function settlePlan(journal: Journal): Promise<void> {
+  const copy = workingCopyOf(journal);
+  const differs = (text: string | undefined) => plainPlan(text ?? "") !== plainPlan(journal.session.plan?.body ?? "");
+  if (copy.edit() || differs(planTextOf(journal.snapshot, journal.session))) await journal.flush();
+
+  const onBranch = planTextOf(journal.snapshot, journal.session);
+  if (onBranch !== undefined && differs(onBranch)) await commitEdit(journal, onBranch);
+  // An editor may save again while the commit is made, so the copy is only replaced once it is seen unchanged.
+  for (let edit = copy.edit(); edit; ) {
+    const { text } = edit;
+    const latest = journal.session.plan?.body ?? "";
+    const stale =
+      edit.base === undefined && journal.session.plans.some(({ body }) => plainPlan(body) === plainPlan(text));
+    const base = stale ? text : (edit.base ?? latest);
+    const merged = await mergePlans(journal.workspace, { base, edited: text, latest });
+    if (differs(merged)) await commitEdit(journal, merged);
+    const again = copy.edit();
+    edit = again && again.text !== text ? { text: again.text, base: text } : undefined;
+  }
+  if (copy.writePlan(journal.session.plan?.body)) {
+    journal.workspace.emit({ type: "file", what: "plan", path: copy.planPath });
+  }
+}
+
+export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
+  const copy = workingCopyOf(journal);
+  if (copy.writeCheckpoint((await finalPages(journal.session))?.checkpoint)) {
+    journal.workspace.emit({ type: "file", what: "checkpoint", path: copy.checkpointPath });
+  }
+}
+
+/** Says where the working copies are, whether or not they have just changed. */
+export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
+  const { planPath, checkpointPath } = workingCopyOf(journal);
+  if (journal.session.plan) journal.workspace.emit({ type: "file", what: "plan", path: planPath });
+  if (withCheckpoint) journal.workspace.emit({ type: "file", what: "checkpoint", path: checkpointPath });
+}
+
+async function commitEdit(journal: Journal, text: string): Promise<void> {
+  // The files cited before keep the state that the seats planned against: ticking a task must not hide drift.
+  const { body, plan, cites } = await planFields(
+    journal.workspace,
+    `${plainPlan(text)}\n`,
+    journal.session.plan?.cites,
+  );
+  await journal.write({ kind: "edit", body, plan, cites });
+  notify(journal.workspace, "Committed a hand edit of the plan.");
+}

@@ -1,0 +1,75 @@
+import { tidy } from "../store/branch.ts";
+import type { Content } from "../transcript/entry.ts";
+import type { Work } from "../transcript/session.ts";
+import type { Pause } from "./events.ts";
+import { nextStep } from "./floor/next-step.ts";
+import type { Journal } from "./journal/journal.ts";
+import { holding, letOthersIn } from "./journal/open.ts";
+import { announceFiles, refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
+import { relayFullSeats } from "./relay.ts";
+import { takeTurns } from "./turn/take-turn.ts";
+
+/**
+ * Takes the floor, lets `begin` write what the user asked for, and runs the council until the floor comes back.
+ * `begin` may return the ending itself, when there is nothing for the seats to do.
+ */
+export function convene(journal: Journal, begin: () => Promise<Pause | undefined>): Promise<Pause> {
+  return holding(journal, true, async () => {
+    const { lead } = journal.session;
+    const pause = (await begin()) ?? (await converse(journal));
+    if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);
+    await journal.flush();
+    const { session } = journal;
+    if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
+    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== lead });
+    return pause;
+  });
+}
+
+export async function writeCheckpoint(journal: Journal, thread?: string): Promise<void> {
+  await journal.write(({ plan }) => plan && { kind: "checkpoint", plan: plan.plan, body: "" }, { thread });
+  await refreshCheckpointCopy(journal);
+  tidy(journal.workspace.repo);
+}
+
+/** Opens a thread that carries on earlier work. */
+export function continuation(
+  { opening }: Work,
+  fields: Omit<Content<"continue">, "kind" | "continues" | "body">,
+): Content {
+  return { kind: "continue", continues: opening.id, ...fields, body: "" };
+}
+
+async function converse(journal: Journal): Promise<Pause> {
+  const { workspace, lock } = journal;
+  const mine = journal.session.work?.opening.id;
+  for (let first = true; ; first = false) {
+    const { session } = journal;
+    const { work } = session;
+    if (!work || work.opening.id !== mine) return { reason: "yielded" };
+    const step = nextStep(session);
+    if (step.kind === "pause") return { reason: step.reason, by: step.by };
+    if (workspace.signal.aborted) return { reason: "interrupted" };
+
+    // A message always gets its first answers, however many others are waiting.
+    const waiters = first ? [] : lock.waiters();
+    if (waiters.some(({ wantsFloor }) => wantsFloor) || (!first && workspace.userIsWaiting())) {
+      return { reason: "yielded" };
+    }
+    if (waiters.length > 0) {
+      await letOthersIn(journal);
+      continue;
+    }
+
+    // Threads replay whole, so turns that follow a ruling or a hand edit need a thread that opens after it.
+    if (session.entries.at(-1)?.thread !== work.thread.id) {
+      await journal.write(continuation(work, { absent: work.absent.length > 0 ? work.absent : undefined }));
+    }
+    if (step.kind === "checkpoint") await writeCheckpoint(journal, journal.session.work?.thread.id);
+    const failures = step.kind === "turns" ? await takeTurns(journal, step.turns) : [];
+    await journal.refresh();
+    await settlePlan(journal);
+    if (failures.some(({ kind }) => kind === "interrupted")) return { reason: "interrupted" };
+    if (failures.length > 0) return { reason: "failed", failures };
+  }
+}

@@ -1,0 +1,33 @@
+const FILLER = new Set(
+  `a an the should shall would could can do does did is are was be been we i you our my your it its this that these those
+   how what which why when where who to of for please let lets us me there so just`.split(/\s+/),
+);
+const MAX_WORDS = 6;
+const MAX_LENGTH = 48;
+/** Windows cannot check out a folder with one of these names. */
+const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
+
+/** A name for a folder and a branch: ASCII, so that it is the same on every file system, and unlike any `taken`. */
+export async function nameFor(title: string, taken: readonly string[], today: Date): Promise<string> {
+  const start = title.slice(0, 400).replace(/\[masked: [^\]]*\]/g, "");
+  const ascii = /^[\x20-\x7e]*$/.test(start) ? start : (await import("any-ascii")).default(start.normalize("NFC"));
+  const words =
+    ascii
+      .toLowerCase()
+      .replaceAll("'", "")
+      .match(/[a-z0-9]+/g) ?? [];
+  const telling = words.filter((word) => !FILLER.has(word));
+  let stem = "";
+  for (const word of (telling.length > 0 ? telling : words).slice(0, MAX_WORDS)) {
+    if (stem !== "" && stem.length + word.length >= MAX_LENGTH) break;
+    stem = (stem === "" ? word : `${stem}-${word}`).slice(0, MAX_LENGTH);
+  }
+  stem = stem.replace(/-(and|or|in|on|with)$/, "") || `session-${today.toISOString().slice(0, 10)}`;
+  // `bf resume latest` means the newest session.
+  if (DEVICE.test(stem) || stem === "latest") stem += "-plan";
+
+  const used = new Set(taken.map((name) => name.toLowerCase()));
+  let name = stem;
+  for (let n = 2; used.has(name); n++) name = `${stem}-${n}`;
+  return name;
+}

@@ -1,0 +1,89 @@
+import { fenced, quote } from "../../base/text.ts";
+import { type Entry, isKind } from "../../transcript/entry.ts";
+import type { Session } from "../../transcript/session.ts";
+import { openFindings } from "../../transcript/standing.ts";
+import { problemsIn } from "../floor/planning.ts";
+import type { Memory, Told } from "../turn/memory.ts";
+import { type Asking, instructions, taskName, template } from "./instructions.ts";
+import { findingsPart, part, planPart, questionsPart, rulingsPart } from "./record.ts";
+import { concerns, tell } from "./talk.ts";
+
+/** Starts every prompt: Claude Code would run a leading `/`, and `bf adopt` tells its own chats apart by it. */
+const MARK = "[Botference council]";
+
+/** In characters. Codex refuses a prompt of more than 1,048,576. */
+const ROOM = { prompt: 1_040_000, unseen: 400_000, briefing: 200_000, afterHandoff: 24_000, firstMessage: 8000 };
+
+export interface Prompt {
+  text: string;
+  told: Told;
+  /** Whether a handoff would make the next attempt's context much smaller than this one's. */
+  shrinkable: boolean;
+}
+
+/** Everything that a native chat needs for this task and does not have. Without `memory`, that is a briefing. */
+export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
+  const { session, seat, task } = asking;
+  const review = task.kind === "footer" ? task.review : undefined;
+  const cold = task.kind === "review" ? task.cold : review?.cold === true;
+  const planning = task.kind === "write" || task.kind === "review";
+  const standing = planning || !memory;
+
+  const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
+  const unseen = session.entries.filter(
+    (entry) =>
+      !seen.has(entry.id) && (cold ? entry === review || isKind(entry, "message", "caucus") : concerns(entry, seat)),
+  );
+  const hiddenIds = new Set(hidden.map(({ id }) => id));
+  const findings = standing && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
+  const plan = session.plan && session.plan.plan !== memory?.plan ? session.plan : undefined;
+  const problems = task.kind === "write" ? problemsIn(session) : [];
+
+  const before = [
+    `${MARK} You are @${seat}. Task: ${taskName(asking)}.`,
+    !memory && template(asking, "council"),
+    memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
+  ];
+  const after = [
+    standing && rulingsPart(session, { waivers: !cold }),
+    findingsPart(findings),
+    standing && !cold && questionsPart(session, hiddenIds),
+    plan && planPart(plan.body),
+    problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
+    task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
+    part("Your task", instructions(asking)),
+  ];
+
+  const handoff = memory ? undefined : unseen.findLast((entry) => entry.kind === "handoff" && entry.for === seat);
+  const pinned = pinnedAmong(unseen, session, handoff, review);
+  const taken = [...before, ...after, ...[...pinned].map(({ body }) => fenced(body))].join("\n\n").length;
+  const wanted = memory ? ROOM.unseen : roomAfter(handoff, unseen);
+  const room = Math.min(wanted, ROOM.prompt - taken - 2000);
+  const talk = tell(unseen, { session, seat, pinned, room, listed: { findings, rulings: standing } });
+
+  const heading = memory ? "Since your last turn" : "The session so far";
+  return {
+    text: [...before, part(heading, talk), ...after].filter(Boolean).join("\n\n"),
+    told: { entries: unseen.map(({ id }) => id), plan: session.plan?.plan },
+    shrinkable: memory !== undefined || talk.length - taken > ROOM.afterHandoff,
+  };
+}
+
+/** What the seat is answering, the handoffs that stand in for older talk, and the question that began it all. */
+function pinnedAmong(unseen: Entry[], session: Session, ...more: (Entry | undefined)[]): Set<Entry> {
+  const first = session.entries.find((entry) => entry.kind === "message");
+  const adopted = unseen.find((entry) => entry.kind === "handoff" && entry.reason === "adopt");
+  const wanted = [session.work?.opening, adopted, first && first.body.length <= ROOM.firstMessage && first, ...more];
+  return new Set(unseen.filter((entry) => wanted.includes(entry)));
+}
+
+/** A handoff replaces the talk before it, apart from the last few turns. */
+function roomAfter(handoff: Entry | undefined, entries: Entry[]): number {
+  if (!handoff) return ROOM.briefing;
+  let room = ROOM.afterHandoff;
+  for (const { body } of entries.slice(entries.indexOf(handoff) + 1)) {
+    room += body.length * 1.1 + 100;
+    if (room >= ROOM.briefing) return ROOM.briefing;
+  }
+  return room;
+}

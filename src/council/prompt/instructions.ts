@@ -1,0 +1,155 @@
+// What a seat is asked to do. The wording is in templates that a repository may replace; the footer is not.
+import { mentions, oneLine, plural } from "../../base/text.ts";
+import { readTemplate } from "../../config/templates.ts";
+import type { Session } from "../../transcript/session.ts";
+import { needsAnswer, openFindings } from "../../transcript/standing.ts";
+import type { Task } from "../floor/step.ts";
+import type { Workspace } from "../workspace.ts";
+
+export type PromptTask = Task | { kind: "handoff"; for: string; adopted: boolean };
+
+export interface Asking {
+  workspace: Workspace;
+  session: Session;
+  seat: string;
+  task: PromptTask;
+}
+
+export function template({ workspace, session, seat }: Asking, name: string): string {
+  const read = (file: string) => readTemplate({ root: workspace.repo.root, packageRoot: workspace.packageRoot }, file);
+  const values: Record<string, () => string> = {
+    seat: () => `@${seat}`,
+    others: () => mentions(peersOf(session, seat)) || "no other seat",
+    outline: () => read("plan-outline.md").trim(),
+  };
+  return read(`prompts/${name}.md`)
+    .replace(/\{\{\s*(seat|others|outline)\s*\}\}/gi, (_, key: string) => values[key.toLowerCase()]?.() ?? "")
+    .trim();
+}
+
+/** The name of the task's template. The first line of each prompt gives it too. */
+export function taskName({ session, seat, task }: Asking): string {
+  switch (task.kind) {
+    case "answer":
+      return task.blind ? "opening" : "answer";
+    case "caucus":
+      return task.round === 0 ? "caucus-position" : "caucus-round";
+    case "outcome":
+    case "verdict":
+      return `caucus-${task.kind}`;
+    case "write":
+      return session.plan ? "revise" : "draft";
+    case "review":
+      return !task.cold && session.reviews.some(({ by }) => by === seat) ? "verify" : "review";
+    default:
+      return task.kind;
+  }
+}
+
+export function instructions(asking: Asking): string {
+  const wording = asking.task.kind === "footer" ? "" : template(asking, taskName(asking));
+  return [situation(asking), wording, footerFormat(asking)].filter(Boolean).join("\n\n");
+}
+
+function peersOf({ seats, work }: Session, seat: string): string[] {
+  return seats.map(({ name }) => name).filter((name) => name !== seat && !work?.absent.includes(name));
+}
+
+function situation({ session, task, seat }: Asking): string {
+  switch (task.kind) {
+    case "debate": {
+      const { turn, turns, tokensLeft } = task.countdown;
+      const why = {
+        handoff: `@${task.from} has handed you the floor.`,
+        read: "The opening answers are in.",
+        return: `@${task.from} has answered you.`,
+        vote: `@${task.from} has voted on who should write the plan, and you have not. Give your vote.`,
+        unblocked: "The user wants you to go on with what you have. State any assumption that you must make.",
+      }[task.why];
+      return `${why} This is turn ${turn} of ${turns}, with ${plural(tokensLeft, "token")} left for all seats' replies.`;
+    }
+    case "caucus":
+      return task.round === 0 ? "" : `This is round ${task.round} of at most ${task.rounds}.`;
+    case "write": {
+      const due = session.findings.filter(needsAnswer).map(({ label }) => label);
+      return [
+        task.again &&
+          "Your last reply held no complete plan, so it changed nothing. Send the whole document this time.",
+        due.length > 0 && `These findings wait for your answer: ${due.join(", ")}.`,
+      ]
+        .filter(Boolean)
+        .join(" ");
+    }
+    case "review": {
+      if (task.cold) return "This is a cold review: you are shown the user's words and the plan, and nothing else.";
+      const own = openFindings(session).filter(({ raised }) => raised.kind === "review" && raised.by === seat);
+      return own.length > 0 ? `Your own open findings: ${own.map(({ label }) => label).join(", ")}.` : "";
+    }
+    case "footer":
+      return "Your review had no valid footer, so none of it is on the record. Reply with its footer alone.";
+    case "handoff":
+      return task.adopted
+        ? "The user is bringing this chat into a planning council, where other agents will join it."
+        : `The chat of @${oneLine(task.for)} is about to be replaced by a fresh one.`;
+    default:
+      return "";
+  }
+}
+
+const DECISIONS = '- "decisions" (optional): [{"choice": "…", "why": "…", "rejected": ["…"]}], for what is settled.';
+const QUESTIONS = '- "questions" (optional): ["…"], for what only the user can settle.';
+const BLOCKED = '"blocked" if you cannot go on without the user';
+
+function footerFormat({ session, seat, task }: Asking): string {
+  const peers = peersOf(session, seat).map((name) => `"@${name}"`);
+  const writer = `- "writer" (optional): your vote for who writes the plan, one of ${[`"@${seat}"`, ...peers].join(", ")}.`;
+  const format = (example: string, ...lines: string[]) =>
+    ["End your reply with one JSON object, with nothing after it. People never see it.", example, ...lines].join("\n");
+  const plain = '{"status": "continuing", "summary": "one line, under 60 characters"}';
+
+  switch (task.kind) {
+    case "handoff":
+      return "";
+    case "answer":
+    case "debate":
+      return format(
+        plain,
+        `- "status": "continuing" while there is something to weigh, "converged" when there is not, ${BLOCKED}.`,
+        `- "next" (optional): who should speak next, one of ${[...peers, '"@user"'].join(", ")}.`,
+        writer,
+        DECISIONS,
+        QUESTIONS,
+      );
+    case "caucus":
+    case "outcome":
+      return format(
+        plain,
+        `- "status": "continuing" while a disagreement remains, "converged" when none does, ${BLOCKED}.`,
+        writer,
+        DECISIONS,
+        QUESTIONS,
+      );
+    case "verdict":
+      return format(plain, '- "status": "converged" to confirm the outcome, "continuing" to dissent from it.', writer);
+    case "write":
+      return format(
+        plain,
+        `- "status": "continuing" as a rule, "converged" if the plan needs no change, ${BLOCKED}.`,
+        ...(session.plan
+          ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
+          : []),
+        DECISIONS,
+        QUESTIONS,
+      );
+    case "review":
+    case "footer":
+      return format(
+        plain,
+        `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED}.`,
+        '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only.' +
+          " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
+        '- "accept" (optional): ["F1"], your own earlier findings that the lead has now settled.',
+        QUESTIONS,
+      );
+  }
+}

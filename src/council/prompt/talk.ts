@@ -1,0 +1,77 @@
+// The part of a prompt that carries the entries a native chat has not seen.
+import { fenced, oneLine, plural, quote } from "../../base/text.ts";
+import { actionOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
+import { BF, type Entry, isKind, USER } from "../../transcript/entry.ts";
+import type { Finding, Session } from "../../transcript/session.ts";
+
+export interface Telling {
+  session: Session;
+  seat: string;
+  /** Always told whole, however old. */
+  pinned: ReadonlySet<Entry>;
+  /** How many characters the other entries may take. */
+  room: number;
+  /** Findings and rulings that the prompt lists elsewhere, so that nothing is said twice. */
+  listed: { findings: Finding[]; rulings: boolean };
+}
+
+/** The shortest part of a long entry that is worth sending. */
+const MIN_CLIP = 2000;
+
+/** Whether a seat is ever told of this entry. Filing and other seats' handoffs are none of its business. */
+export function concerns(entry: Entry, seat: string): boolean {
+  if (entry.kind === "handoff") return entry.reason === "adopt" || entry.for === seat;
+  return !isKind(entry, "session", "fork", "title", "project", "archive", "undo", "continue");
+}
+
+/** The entries in order, each attributed. The newest are kept when not all fit, and each gap is noted. */
+export function tell(entries: readonly Entry[], telling: Telling): string {
+  const replaced = new Set(entries.flatMap((entry) => (entry.kind === "comment" && entry.supersedes) || []));
+  const parts: string[] = [];
+  let room = telling.room;
+  let skipped = 0;
+  const noteGap = () => {
+    if (skipped > 0)
+      parts.push(`[${plural(skipped, "earlier entry is", "earlier entries are")} left out, for length.]`);
+    skipped = 0;
+  };
+  for (const entry of entries.toReversed()) {
+    if (replaced.has(entry.id) || isListed(entry, telling)) continue;
+    const pinned = telling.pinned.has(entry);
+    if (!pinned && room < MIN_CLIP) {
+      skipped += 1;
+      continue;
+    }
+    noteGap();
+    const text = render(entry, telling, pinned ? Number.POSITIVE_INFINITY : room);
+    if (!pinned) room -= text.length;
+    parts.push(text);
+  }
+  noteGap();
+  return parts.reverse().join("\n\n");
+}
+
+function isListed(entry: Entry, { session, listed }: Telling): boolean {
+  if (entry.kind === "comment") return listed.findings.some(({ raised }) => raised === entry);
+  return listed.rulings && session.rulings.some((ruling) => ruling.entry === entry && !ruling.replacedBy);
+}
+
+function render(entry: Entry, { session, seat, listed }: Telling, room: number): string {
+  const labels = new Set(listed.findings.map(({ label }) => label));
+  const notes = notesOf(session, entry).filter((note) => !labels.has(note.split(" ", 1)[0] ?? ""));
+  const words = [wordsOf(entry), notes.map((note) => `- ${note}`).join("\n")].filter(Boolean).join("\n\n");
+  const heading = `### ${nameOf(entry, seat)} ${oneLine(actionOf(session, entry), 300)}`;
+  if (words === "") return heading;
+  // The user's words are instructions and go in as typed. Everyone else's are marked on every line.
+  const framed = entry.by === USER ? fenced(words) : quote(words);
+  if (framed.length <= room) return `${heading}\n${framed}`;
+  const start = entry.by === USER ? fenced(words.slice(0, room)) : framed.slice(0, room);
+  return `${heading}\n${start.toWellFormed()}\n[The rest of this entry is left out, for length.]`;
+}
+
+function nameOf(entry: Entry, seat: string): string {
+  if (entry.kind === "comment") return `Pull-request reviewer ${oneLine(entry.login, 60)} (not the user)`;
+  if (entry.by === USER) return `The user (${oneLine(speakerOf(entry), 60)})`;
+  if (entry.by === BF) return "Botference";
+  return entry.by === seat ? `@${seat} (your seat, in another chat)` : `@${entry.by}`;
+}

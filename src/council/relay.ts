@@ -1,0 +1,74 @@
+// Replacing a seat's native chat with a fresh one, which a committed handoff briefs.
+import { BfError, EXIT } from "../base/errors.ts";
+import { BF, type Entry, type Seat } from "../transcript/entry.ts";
+import { splitFooter } from "../transcript/footer.ts";
+import { renderHandoff } from "../transcript/pages/handoff.ts";
+import { usageOf } from "../transcript/standing.ts";
+import type { Journal } from "./journal/journal.ts";
+import { ChatMemory } from "./turn/memory.ts";
+import { speak } from "./turn/speak.ts";
+import { notify } from "./workspace.ts";
+
+export interface Relay {
+  reason: "relay" | "overflow" | "context";
+  /** The seats that may write the handoff, in order of choice. If none can, code does. */
+  writers: readonly Seat[];
+  thread?: string;
+  /** Turns that the seat must not hear of yet. */
+  hidden?: readonly Entry[];
+}
+
+export async function relay(journal: Journal, seat: Seat, options: Relay): Promise<Entry> {
+  const handoff = await writeHandoff(journal, seat, options);
+  new ChatMemory(journal.local, seat).forget();
+  return handoff;
+}
+
+/** The seat itself, then its peers. */
+export function writersFor({ session }: Journal, seat: Seat): Seat[] {
+  return [seat, ...session.seats.filter(({ name }) => name !== seat.name)];
+}
+
+/** Between threads: relays each seat whose context is fuller than the config allows. */
+export async function relayFullSeats(journal: Journal): Promise<void> {
+  const { relayAt } = journal.workspace.config;
+  if (relayAt === undefined) return;
+  for (const seat of journal.session.seats) {
+    const { context, window } = usageOf(journal.session, seat.name);
+    if (!context || !window || context / window < relayAt || !hasChat(journal, seat)) continue;
+    const share = Math.round((context / window) * 100);
+    notify(journal.workspace, `@${seat.name} has used ${share}% of its context. Relaying it to a fresh chat.`);
+    const thread = journal.session.work?.thread.id;
+    await relay(journal, seat, { reason: "context", writers: writersFor(journal, seat), thread });
+  }
+}
+
+function hasChat({ local, session, workspace }: Journal, seat: Seat): boolean {
+  const installed = workspace.agents.get(seat.agent)?.installed() ?? false;
+  return installed && new ChatMemory(local, seat).recall(session).memory !== undefined;
+}
+
+async function writeHandoff(
+  journal: Journal,
+  seat: Seat,
+  { reason, writers, thread, hidden = [] }: Relay,
+): Promise<Entry> {
+  const about = { kind: "handoff", for: seat.name, reason } as const;
+  // A seat with no native chat knows only what the log says, which code can sum up for nothing.
+  for (const writer of writers.filter((candidate) => hasChat(journal, candidate))) {
+    const said = await speak(journal, {
+      session: journal.session,
+      seat: writer.name,
+      task: { kind: "handoff", for: seat.name, adopted: false },
+      hidden,
+      thread,
+      read: async (text, usage) => ({ ...about, usage, body: splitFooter(text).body || text }),
+    });
+    if ("entry" in said) return said.entry;
+    if (said.failure.kind === "interrupted") {
+      throw new BfError("interrupted", `Interrupted. @${seat.name} keeps its native chat.`, { exit: EXIT.interrupted });
+    }
+    notify(journal.workspace, `@${writer.name} could not write the handoff: ${said.failure.message}`);
+  }
+  return journal.keep({ ...about, body: renderHandoff(journal.session, hidden) }, { by: BF, thread });
+}

@@ -1,0 +1,64 @@
+import type { Agent } from "../agents/agent.ts";
+import { BfError, usageError } from "../base/errors.ts";
+import { mentions, oneLine } from "../base/text.ts";
+import type { Seat } from "../transcript/entry.ts";
+import { notify, type Workspace } from "./workspace.ts";
+
+export function namesOf(seats: readonly Seat[]): string[] {
+  return seats.map(({ name }) => name);
+}
+
+/** Reads a seat as a person types it: `@Codex` or `codex`. */
+export function seatNamed(seats: readonly Seat[], typed: string): Seat {
+  const name = typed.replace(/^@/, "").toLowerCase();
+  const seat = seats.find((candidate) => candidate.name === name);
+  if (seat) return seat;
+  throw usageError(
+    "unknown-seat",
+    `There is no seat @${oneLine(name, 40)} in this session.`,
+    `Its seats are ${mentions(namesOf(seats))}. Seats added to the config join the next \`bf new\`.`,
+  );
+}
+
+/** The seat with today's model and effort, where the config still has it. */
+export function asConfigured({ config }: Workspace, seat: Seat): Seat {
+  return config.seats.find(({ name, agent }) => name === seat.name && agent === seat.agent) ?? seat;
+}
+
+export function agentOf({ agents }: Workspace, seat: Seat): Agent {
+  const agent = agents.get(seat.agent);
+  if (agent?.installed()) return agent;
+  if (agent) {
+    throw new BfError("agent-missing", `@${seat.name} needs ${agent.title}, which is not installed.`, {
+      hint: `Install it with \`${agent.installHint}\`, then check with \`bf doctor\`.`,
+    });
+  }
+  throw new BfError("agent-unknown", `@${seat.name} is filled by "${oneLine(seat.agent, 40)}", which bf cannot run.`, {
+    hint: "Address another seat, or start a session with your own seats: `bf new`.",
+  });
+}
+
+export interface Attendance {
+  present: string[];
+  /** Left out when everybody is here, as in the log. */
+  absent?: string[];
+}
+
+/** Who can speak on this machine. Fails when nobody can, and starts what the others need for a first turn. */
+export function takeAttendance(workspace: Workspace, seats: readonly Seat[]): Attendance {
+  const here = seats.filter((seat) => workspace.agents.get(seat.agent)?.installed());
+  if (here.length === 0) {
+    const hints = new Set(seats.flatMap((seat) => workspace.agents.get(seat.agent)?.installHint ?? []));
+    throw new BfError("no-agents", `No CLI is installed for ${mentions(namesOf(seats), "or")}.`, {
+      hint: hints.size > 0 ? `Install one: ${[...hints].map((hint) => `\`${hint}\``).join(" or ")}.` : "Run `bf new`.",
+    });
+  }
+  for (const seat of here) agentOf(workspace, seat).warmUp(workspace.repo.root);
+  const absent = namesOf(seats.filter((seat) => !here.includes(seat)));
+  return { present: namesOf(here), absent: absent.length > 0 ? absent : undefined };
+}
+
+export function noteAbsence(workspace: Workspace, { present, absent }: Attendance): void {
+  if (!absent) return;
+  notify(workspace, `No CLI is installed for ${mentions(absent)}; going on with ${mentions(present)}.`);
+}

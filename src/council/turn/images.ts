@@ -1,0 +1,24 @@
+// An image stays out of git: the log has its name, and this machine remembers where the file is.
+import { existsSync } from "node:fs";
+import type { Journal } from "../journal/journal.ts";
+import { notify } from "../workspace.ts";
+
+const KEY = "images";
+
+export function rememberImages({ local }: Journal, message: string, paths: string[]): void {
+  if (paths.length > 0) local.write(KEY, { message, paths });
+}
+
+/** The images of the message that the seat is about to hear, if that was addressed to it. */
+export function imagesFor({ local, session, workspace }: Journal, seat: string, told: string[]): string[] {
+  const opening = session.work?.opening;
+  if (opening?.kind !== "message" || !opening.images || !opening.to.includes(seat) || !told.includes(opening.id)) {
+    return [];
+  }
+  const stored = local.read<{ message: string; paths: string[] }>(KEY);
+  const paths = stored?.message === opening.id ? stored.paths.filter((path) => existsSync(path)) : [];
+  if (paths.length < opening.images.length) {
+    notify(workspace, `An image of that message is not on this machine, so @${seat} gets only its name.`);
+  }
+  return paths;
+}

@@ -1,0 +1,106 @@
+// From a seat's reply to the entry that records it.
+import { BfError } from "../../base/errors.ts";
+import { tooLarge } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { type Content, USER, type Usage } from "../../transcript/entry.ts";
+import { type Footer, splitFooter } from "../../transcript/footer.ts";
+import { readProse } from "../../transcript/prose.ts";
+import type { Session } from "../../transcript/session.ts";
+import { byLabel, needsAnswer } from "../../transcript/standing.ts";
+import type { Assignment } from "../floor/step.ts";
+import { planFields } from "../journal/plan-files.ts";
+import { namesOf } from "../seats.ts";
+import { notify, type Workspace } from "../workspace.ts";
+
+/** `session` is the one that the prompt was made from, so that labels mean what the seat was told. */
+export async function readReply(
+  workspace: Workspace,
+  session: Session,
+  { seat, task }: Assignment,
+  reply: { text: string; usage: Usage },
+): Promise<Content> {
+  const { body, footer } = splitFooter(reply.text);
+  const seats = namesOf(session.seats);
+  const isTalk = task.kind !== "write" && task.kind !== "review" && task.kind !== "footer";
+  const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});
+  const said = {
+    status: footer?.status,
+    next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
+    writer: seats.find((name) => name === writer),
+    summary: footer?.summary,
+    decisions: footer?.decisions,
+    questions: footer?.questions,
+    usage: reply.usage,
+    body,
+  };
+
+  switch (task.kind) {
+    case "answer":
+    case "debate":
+      return { kind: "reply", tokens: visibleTokens(body), ...said };
+    case "caucus":
+      return { kind: "reply", round: task.round, tokens: visibleTokens(body), ...said };
+    case "outcome":
+    case "verdict":
+      return { kind: task.kind, ...said };
+    case "write":
+      return readWriting(workspace, session, said, footer);
+    case "review":
+    case "footer": {
+      const first = task.kind === "footer" ? task.review : undefined;
+      const cold = task.kind === "footer" ? first?.cold : task.cold;
+      const accept = cold ? [] : (footer?.accept ?? []).flatMap((label) => byLabel(session.findings, label)?.ref ?? []);
+      return {
+        kind: "review",
+        plan: first?.plan ?? session.plan?.plan ?? "",
+        cold: cold || undefined,
+        amends: first?.id,
+        findings: footer?.findings,
+        accept: accept.length > 0 ? accept : undefined,
+        ...said,
+      };
+    }
+  }
+}
+
+/** An estimate at four bytes a token: the CLIs' own counts include reasoning and tool calls. */
+function visibleTokens(body: string): number {
+  return Math.ceil(Buffer.byteLength(body) / 4);
+}
+
+async function readWriting(
+  workspace: Workspace,
+  session: Session,
+  said: Omit<Content<"outcome">, "kind">,
+  footer: Footer | undefined,
+): Promise<Content> {
+  const answered = (footer?.responses ?? []).flatMap((response) => {
+    const finding = byLabel(session.findings, response.finding);
+    return finding ? [{ ...response, finding: finding.ref }] : [];
+  });
+  const responses = answered.length > 0 ? answered : undefined;
+  const fields = await planIn(workspace, said.body, session.plan?.body);
+  if (fields) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...fields };
+
+  // The lead may stand by the plan as it is, but it cannot have fixed anything without sending the text.
+  const standsBy = responses
+    ? responses.every(({ action }) => action !== "fixed")
+    : footer?.status === "converged" && !session.findings.some(needsAnswer);
+  if (session.plan && standsBy) return { kind: "answer", responses, ...said };
+  return { kind: "answer", incomplete: true, ...said };
+}
+
+async function planIn(workspace: Workspace, body: string, previous: string | undefined) {
+  const { extractPlan } = await import("../../plan/extract.ts");
+  try {
+    const text = extractPlan(body, previous);
+    if (text === undefined) return undefined;
+    if (Buffer.byteLength(text) > LIMITS.plan) throw tooLarge({ name: "The plan", limit: LIMITS.plan });
+    return await planFields(workspace, text);
+  } catch (error) {
+    // A document that cannot be read as a plan is still the seat's words, and is kept as such.
+    if (!(error instanceof BfError)) throw error;
+    notify(workspace, error.message);
+    return undefined;
+  }
+}

@@ -1,0 +1,113 @@
+// One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
+import type { AgentEvent, ChatChoice, Failure, TurnResult, TurnUsage } from "../../agents/agent.ts";
+import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
+import { FooterGate } from "../../transcript/footer-gate.ts";
+import type { Journal } from "../journal/journal.ts";
+import { newId } from "../journal/stamp.ts";
+import { composePrompt } from "../prompt/compose.ts";
+import type { Asking } from "../prompt/instructions.ts";
+import { agentOf, asConfigured, seatNamed } from "../seats.ts";
+import { notify, type Workspace } from "../workspace.ts";
+import { imagesFor } from "./images.ts";
+import { ChatMemory, type Memory } from "./memory.ts";
+
+export interface Speech extends Omit<Asking, "workspace"> {
+  hidden: readonly Entry[];
+  /** The thread that the entry joins. Without one, it opens its own. */
+  thread: string | undefined;
+  read(text: string, usage: TurnUsage): Promise<Content>;
+}
+
+export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
+
+/** Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. */
+export async function speak(journal: Journal, speech: Speech): Promise<Said> {
+  const { workspace } = journal;
+  const { session, task } = speech;
+  const seat = seatNamed(session.seats, speech.seat);
+  const aside = "aside" in task && task.aside;
+  const chats = new ChatMemory(journal.local, seat, aside);
+  if (aside && task.kind === "review") chats.forget();
+  const recalled = chats.recall(session);
+  const { memory } = recalled;
+  if (!memory && recalled.why === "rewritten" && !aside) {
+    notify(workspace, `The log no longer has all that @${seat.name} was told. It starts afresh, briefed from the log.`);
+  }
+
+  const prompt = composePrompt({ ...speech, workspace }, speech.hidden, memory);
+  const id = newId();
+  if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
+  const result = await callAgent(workspace, seat, task, {
+    prompt: prompt.text,
+    chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
+    images: imagesFor(journal, seat.name, prompt.told.entries),
+  });
+  const entries = [...(memory?.entries ?? []), ...prompt.told.entries];
+
+  if (!result.ok) {
+    if (memory && result.failure.kind === "chat-missing") {
+      chats.forget();
+      notify(workspace, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
+      return speak(journal, speech);
+    }
+    // A first turn that failed is simply started again, in a new chat, so only a resumed one has to be noted.
+    if (memory && result.delivered) {
+      const known: Memory = { ...memory, entries, plan: prompt.told.plan, chat: result.chat ?? memory.chat };
+      chats.save(session, { ...known, unfinished: { entries: [], plan: known.plan, reply: id } });
+    }
+    return { failure: result.failure, shrinkable: prompt.shrinkable };
+  }
+
+  // An aside's context says nothing about how full the seat's own chat is.
+  const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
+  const entry = await journal.keep(await speech.read(result.text, usage), { by: seat.name, id, thread: speech.thread });
+  const plan = isKind(entry, "draft", "revision") ? entry.plan : prompt.told.plan;
+  chats.save(session, { chat: result.chat, entries: [...entries, id], plan });
+  workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
+  return { entry };
+}
+
+/** Runs the CLI and turns what it streams into council events, without the footer. The caller ends a good turn. */
+export async function callAgent(
+  workspace: Workspace,
+  seat: Seat,
+  task: Asking["task"],
+  call: { prompt: string; chat: ChatChoice; images?: string[] },
+): Promise<TurnResult> {
+  const { repo, config, signal, emit } = workspace;
+  const { name, model, effort } = asConfigured(workspace, seat);
+  const agent = agentOf(workspace, seat);
+  const quiet = !["answer", "debate", "review", "outcome"].includes(task.kind);
+  let gate = new FooterGate();
+  let words = 0;
+
+  function show(text: string): void {
+    if (text !== "") emit({ type: "text", seat: name, text });
+  }
+  function onEvent(event: AgentEvent): void {
+    if (event.type === "activity") emit({ type: "activity", seat: name, text: event.text });
+    if (event.type === "restart") {
+      [gate, words] = [new FooterGate(), 0];
+      emit({ type: "restart", seat: name });
+    }
+    if (event.type !== "text" && event.type !== "restart") return;
+    words += event.text.match(/\S\s/g)?.length ?? 0;
+    if (quiet) emit({ type: "progress", seat: name, words });
+    else show(gate.push(event.text));
+  }
+
+  const countdown = task.kind === "debate" ? task.countdown : undefined;
+  emit({ type: "turn-start", seat: name, task: task.kind, quiet, countdown });
+  const result = await agent.run({
+    ...call,
+    cwd: repo.root,
+    model,
+    effort,
+    timeoutMs: config.timeoutMs,
+    signal,
+    onEvent,
+  });
+  if (result.ok) show(gate.end());
+  else emit({ type: "turn-failed", seat: name, failure: result.failure });
+  return result;
+}

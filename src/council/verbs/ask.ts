@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import type { Seat } from "../../transcript/entry.ts";
+import type { Budget } from "../../transcript/session.ts";
+import type { Pause } from "../events.ts";
+import type { Journal } from "../journal/journal.ts";
+import { endedByMerge, journalAt, startSession } from "../journal/open.ts";
+import { convene } from "../loop.ts";
+import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
+import { rememberImages } from "../turn/images.ts";
+import { locate } from "../view.ts";
+import { notify, type Workspace } from "../workspace.ts";
+
+export interface Question {
+  text: string;
+  /** The seats as typed, `all` among them. With none, the message goes to the last ones addressed. */
+  to: string[];
+  serial: boolean;
+  budget: Partial<Budget>;
+  /** Absolute paths. */
+  images: string[];
+}
+
+export async function ask(workspace: Workspace, question: Question): Promise<Pause> {
+  const journal = await sessionFor(workspace, question.text, (seats) => addressees(workspace, seats, question.to));
+  return convene(journal, async () => {
+    const { seats, route = [] } = journal.session;
+    const attendance = takeAttendance(workspace, seats);
+    const lastTime = route.filter((seat) => attendance.present.includes(seat));
+    const to = addressees(workspace, seats, question.to.length > 0 ? question.to : lastTime);
+    if (question.to.length === 0 || question.to.includes("all")) noteAbsence(workspace, attendance);
+    const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = question.budget;
+    const message = await journal.write({
+      kind: "message",
+      to,
+      budget: { turns, tokens },
+      serial: question.serial || undefined,
+      images: question.images.length > 0 ? question.images.map((path) => basename(path)) : undefined,
+      absent: attendance.absent,
+      body: question.text,
+    });
+    if (message) rememberImages(journal, message.id, question.images);
+    return undefined;
+  });
+}
+
+/** The current session, or a new one named from `text`. `check` may refuse the seats before anything is made. */
+export async function sessionFor(
+  workspace: Workspace,
+  text: string,
+  check: (seats: readonly Seat[]) => void,
+): Promise<Journal> {
+  const located = await locate(workspace);
+  if (located && !endedByMerge(workspace, located)) {
+    const journal = await journalAt(workspace, located);
+    check(journal.session.seats);
+    return journal;
+  }
+  check(workspace.config.seats);
+  if (located) notify(workspace, `The session ${located.name} has been merged, so this starts a new one.`);
+  return startSession(workspace, { title: text });
+}
+
+/** A seat that is named must be able to speak. `all`, or nobody, means those that can. */
+function addressees(workspace: Workspace, seats: readonly Seat[], typed: string[]): string[] {
+  const named = typed.filter((name) => name !== "all").map((name) => seatNamed(seats, name));
+  for (const seat of named) agentOf(workspace, seat);
+  const { present } = takeAttendance(workspace, seats);
+  return named.length === 0 || typed.includes("all") ? present : [...new Set(namesOf(named))];
+}

@@ -1,0 +1,50 @@
+import { BfError } from "../../base/errors.ts";
+import { mentions } from "../../base/text.ts";
+import type { Content } from "../../transcript/entry.ts";
+import type { Session } from "../../transcript/session.ts";
+import type { Pause } from "../events.ts";
+import { openJournal } from "../journal/open.ts";
+import { convene } from "../loop.ts";
+import { type Attendance, takeAttendance } from "../seats.ts";
+import { notify, type Workspace } from "../workspace.ts";
+
+export async function draft(workspace: Workspace, rounds = workspace.config.rounds): Promise<Pause> {
+  const journal = await openJournal(workspace);
+  return convene(journal, async () => {
+    const { session } = journal;
+    if (
+      !session.plan &&
+      !session.entries.some(({ kind }) => ["message", "caucus", "handoff", "ruling"].includes(kind))
+    ) {
+      throw new BfError(
+        "nothing-to-draft",
+        "Nothing has been said in this session, so there is nothing to plan from.",
+        {
+          hint: 'Ask first: `bf ask "your question"`.',
+        },
+      );
+    }
+    const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
+    if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
+    for (const note of notes) notify(workspace, note);
+    await journal.write({ kind: "start-draft", ...cast, rounds, body: "" });
+    return undefined;
+  });
+}
+
+type Cast = Pick<Content<"start-draft">, "lead" | "reviewers" | "absent">;
+
+/** Who writes and who reviews, with what the user should be told of that choice. */
+export function castPlanning(session: Session, { present, absent }: Attendance): { cast: Cast; notes: string[] } {
+  const votes = [...new Set(session.votes.values())];
+  const onlyVote = votes.length === 1 ? votes[0] : undefined;
+  const lead =
+    [session.lead, onlyVote, present[0]].find((seat) => seat && present.includes(seat)) ?? session.lead ?? "";
+  const notes = absent ? [`No CLI is installed for ${mentions(absent)}.`] : [];
+  if (session.lead && lead !== session.lead) notes.push(`@${lead} writes in place of the lead, @${session.lead}.`);
+  if (!session.lead) {
+    const why = lead === onlyVote ? "it has the only vote" : "it is the first seat";
+    notes.push(`No lead was chosen, so @${lead} writes the plan: ${why}. \`bf lead\` changes that.`);
+  }
+  return { cast: { lead, reviewers: present.filter((seat) => seat !== lead), absent }, notes };
+}

@@ -1,0 +1,45 @@
+import { isKind } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import type { Pause } from "../events.ts";
+import { nextStep } from "../floor/next-step.ts";
+import { openJournal } from "../journal/open.ts";
+import { refreshCheckpointCopy } from "../journal/plan-files.ts";
+import { stamp } from "../journal/stamp.ts";
+import { convene, writeCheckpoint } from "../loop.ts";
+import { namesOf, takeAttendance } from "../seats.ts";
+import { noPlan } from "../view.ts";
+import { notify, type Workspace } from "../workspace.ts";
+import { castPlanning } from "./draft.ts";
+
+export async function finalize(workspace: Workspace): Promise<Pause> {
+  const journal = await openJournal(workspace);
+  return convene(journal, async () => {
+    const { session } = journal;
+    if (!session.plan) throw noPlan();
+    if (isFinal(session)) {
+      notify(workspace, "Nothing has changed since the last checkpoint.");
+      await refreshCheckpointCopy(journal);
+      return { reason: "finalized" };
+    }
+
+    // Asks the floor what it would do with every seat here. If no seat is needed, neither is a CLI.
+    const everyone = castPlanning(session, { present: namesOf(session.seats) }).cast;
+    const trial = await stamp(workspace, { kind: "start-finalize", ...everyone, body: "" }, session.nextSeq);
+    const step = nextStep(replay([...session.entries, trial]));
+    if (step.kind === "pause") return { reason: step.reason };
+    if (step.kind === "checkpoint") {
+      await writeCheckpoint(journal);
+      return { reason: "finalized" };
+    }
+
+    const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
+    for (const note of notes) notify(workspace, note);
+    await journal.write({ kind: "start-finalize", ...cast, body: "" });
+    return undefined;
+  });
+}
+
+function isFinal({ entries }: Session): boolean {
+  return entries.findLast((entry) => !isKind(entry, "project", "archive", "handoff", "undo"))?.kind === "checkpoint";
+}

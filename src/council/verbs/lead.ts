@@ -1,0 +1,15 @@
+import type { Session } from "../../transcript/session.ts";
+import { annotate, openJournal } from "../journal/open.ts";
+import { seatNamed } from "../seats.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** `typed` is a seat, or `auto` to leave it to the votes. */
+export async function chooseLead(workspace: Workspace, typed: string): Promise<Session> {
+  const journal = await openJournal(workspace);
+  await annotate(journal, (session) => {
+    const lead = /^@?auto$/i.test(typed) ? "auto" : seatNamed(session.seats, typed).name;
+    const pinned = session.leadFrom === "user" ? session.lead : "auto";
+    return lead === pinned ? undefined : { kind: "lead", lead, body: "" };
+  });
+  return journal.session;
+}

@@ -1,0 +1,80 @@
+// Finding and reading a session. Nothing here writes, so queries load none of the engine.
+import { BfError, usageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { findSession, findSessions, type Located } from "../store/catalog.ts";
+import { currentSession } from "../store/local.ts";
+import { readSession, type Snapshot } from "../store/log.ts";
+import { planHash } from "../transcript/plan-hash.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session } from "../transcript/session.ts";
+import type { Place } from "./workspace.ts";
+
+export interface View {
+  located: Located;
+  snapshot: Snapshot;
+  session: Session;
+  /** The plan on the branch, which is newer than the log's when somebody has edited and committed it. */
+  plan?: { text: string; hash: string };
+}
+
+/** The session that `--session` names, else the current one, else the one whose branch is checked out. */
+export async function locate(place: Place): Promise<Located | undefined> {
+  const { repo, config, wanted } = place;
+  if (wanted !== undefined) return locateByName(place, wanted);
+  const current = currentSession(repo);
+  const prefix = current?.branch.endsWith(current.name) ? current.branch.slice(0, -current.name.length) : "";
+  const found = current && (await findSession(repo, prefix, current.name));
+  if (found) return found;
+  const head = await repo.query(["branch", "--show-current"]);
+  if (!head.startsWith(config.branchPrefix)) return undefined;
+  return findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
+}
+
+/** By its name, its branch, or the start of its name. */
+export async function locateByName({ repo, config }: Place, typed: string): Promise<Located> {
+  const all = await findSessions(repo, config.branchPrefix);
+  const wanted = typed.toLowerCase();
+  const exact = all.find(({ name, branch }) => [name.toLowerCase(), branch.toLowerCase()].includes(wanted));
+  const matches = exact ? [exact] : all.filter(({ name }) => wanted !== "" && name.toLowerCase().startsWith(wanted));
+  if (matches.length > 1) {
+    const names = matches.map(({ name }) => `  ${name}`).join("\n");
+    throw usageError(
+      "ambiguous-session",
+      `Several sessions start with "${typed}":\n${names}`,
+      "Type more of the name.",
+    );
+  }
+  if (matches[0]) return matches[0];
+  throw new BfError("unknown-session", `There is no session called "${oneLine(typed, 80)}".`, {
+    hint: "List them with `bf sessions`. A teammate's session needs a `git fetch` first.",
+  });
+}
+
+export function noSession(): BfError {
+  return new BfError("no-session", "There is no current session.", {
+    hint: 'Start one with `bf ask "your question"`, or pick one with `bf resume`.',
+  });
+}
+
+export async function readView({ repo }: Place, located: Located): Promise<View> {
+  const snapshot = await readSession(repo, located.name, located.commit);
+  if (!snapshot) throw noSession();
+  const session = replay(snapshot.entries);
+  const text = planTextOf(snapshot, session);
+  return { located, snapshot, session, plan: text === undefined ? undefined : { text, hash: planHash(text) } };
+}
+
+/** A plan file that was deleted or emptied is no edit: the log's text stands. */
+export function planTextOf(snapshot: Snapshot, session: Session): string | undefined {
+  return snapshot.plan?.trim() ? snapshot.plan : session.plan?.body;
+}
+
+export async function openView(place: Place): Promise<View> {
+  const located = await locate(place);
+  if (!located) throw noSession();
+  return readView(place, located);
+}
+
+export function noPlan(): BfError {
+  return new BfError("no-plan", "This session has no plan yet.", { hint: "Have one written with `bf draft`." });
+}

@@ -1,0 +1,85 @@
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { BfError } from "../base/errors.ts";
+import { readText, writeAtomic } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { CHECKPOINT_FILE, PLAN_FILE } from "../transcript/entry.ts";
+import { plainPlan } from "../transcript/plan-hash.ts";
+
+/** The plan as `bf` last wrote it here, which tells a person's edit from a copy that is merely old. */
+const BASE_FILE = ".base";
+
+/** A session's files in `.botference/local/`, for any editor to open. The folder ignores itself. */
+export class WorkingCopy {
+  readonly planPath: string;
+  readonly checkpointPath: string;
+  private readonly folders: [top: string, local: string, session: string];
+  private readonly basePath: string;
+
+  constructor(root: string, session: string) {
+    const top = join(root, ".botference");
+    this.folders = [top, join(top, "local"), join(top, "local", session)];
+    this.planPath = join(this.folders[2], PLAN_FILE);
+    this.checkpointPath = join(this.folders[2], CHECKPOINT_FILE);
+    this.basePath = join(this.folders[2], BASE_FILE);
+  }
+
+  exists(): boolean {
+    return existsSync(this.planPath);
+  }
+
+  /** The copy, if it is not what `bf` last wrote. `base` is unknown if somebody deleted it. */
+  edit(): { text: string; base: string | undefined } | undefined {
+    const text = this.read(this.planPath);
+    const base = this.read(this.basePath);
+    if (!text?.trim() || (base !== undefined && plainPlan(text) === plainPlan(base))) return undefined;
+    return { text, base };
+  }
+
+  /**
+   * Replaces the copy, and returns whether that changed what an editor shows.
+   * The copy goes first: after a crash between the two, it merges as an edit that changes nothing.
+   */
+  writePlan(text: string | undefined): boolean {
+    const changed = this.put(this.planPath, text);
+    this.put(this.basePath, text);
+    return changed;
+  }
+
+  writeCheckpoint(text: string | undefined): boolean {
+    return this.put(this.checkpointPath, text);
+  }
+
+  private read(path: string, limit: number = LIMITS.plan): string | undefined {
+    this.refuseLinks(path);
+    return readText(path, { name: path, limit });
+  }
+
+  private put(path: string, text: string | undefined): boolean {
+    const old = this.read(path, LIMITS.entry);
+    if (text === undefined) {
+      if (old !== undefined) rmSync(path);
+      return false;
+    }
+    if (old !== undefined && plainPlan(old) === plainPlan(text)) return false;
+    mkdirSync(this.folders[2], { recursive: true });
+    const ignore = join(this.folders[1], ".gitignore");
+    this.refuseLinks(ignore);
+    if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+    writeAtomic(path, text);
+    return true;
+  }
+
+  /** A stranger's repository could point one of these at a file of the user's. */
+  private refuseLinks(path: string): void {
+    const link = [...this.folders, path].find((place) => lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink());
+    if (!link) return;
+    throw new BfError(
+      "linked-working-copy",
+      `${link} is a symbolic link, and bf keeps the plan's working copy there.`,
+      {
+        hint: "Remove the link and run the command again. The plan on the branch is safe.",
+      },
+    );
+  }
+}

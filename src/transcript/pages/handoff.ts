@@ -1,0 +1,31 @@
+import { oneLine } from "../../base/text.ts";
+import { joined } from "../describe.ts";
+import { type Entry, isKind } from "../entry.ts";
+import { replay } from "../replay.ts";
+import { type Session, SPOKEN_KINDS } from "../session.ts";
+import { openFindings, openQuestions, stageOf } from "../standing.ts";
+import { inline, page, section } from "./markdown.ts";
+
+const LAST_TURNS = 20;
+const LAST_DECISIONS = 60;
+
+/** A handoff made from the log alone, for when no seat can write one. It says nothing of the `hidden` turns. */
+export function renderHandoff(whole: Session, hidden: readonly Entry[]): string {
+  const session = replay(whole.entries.filter(({ id }) => !hidden.some((entry) => entry.id === id)));
+  const item = (text: string) => `- ${inline(oneLine(text, 400))}`;
+  const first = session.entries.find((entry) => entry.kind === "message");
+  const talk = session.entries.filter((entry) => isKind(entry, "message", ...SPOKEN_KINDS)).slice(-LAST_TURNS);
+  const decisions = session.decisions.slice(-LAST_DECISIONS).map(({ choice, why }) => item(joined(choice, why)));
+  const state = [
+    item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),
+    ...openFindings(session).map(({ label, severity, title }) => item(`${label} (${severity}) is open: ${title}`)),
+    ...talk.map((entry) => item(`${entry.by}: ${("summary" in entry && entry.summary) || entry.body}`)),
+  ];
+  const questions = openQuestions(session).map(({ text }) => item(text));
+  return page([
+    `## Goal\n\n${inline(oneLine(first?.body ?? session.title, 2000))}`,
+    section("Decisions", decisions, "None recorded."),
+    section("State", state, ""),
+    section("Open questions", questions, "None."),
+  ]).trimEnd();
+}
