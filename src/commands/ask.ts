@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import { Command, Option } from "clipanion";
+import { checkImage } from "../agents/images.ts";
+import { ask } from "../council/verbs/ask.ts";
+import { BfCommand } from "./base.ts";
+import { budgetFrom, emptyInput, readInput, splitSeats } from "./input.ts";
+
+const EXAMPLE = 'bf ask @all "Should the export pipeline be streaming or batch?"';
+
+export default class AskCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Sends a message to the seats that it opens with, else to the last ones addressed. If there is no session, it starts one, named from the question.
+
+      Several seats answer at once and blind. Then they hand each other the floor until they agree, need you, or spend the budget.
+    `,
+    examples: [
+      ["Ask every seat", EXAMPLE],
+      ["Ask one seat, with no debate", 'bf ask @codex --turns 0 "Where are retries handled?"'],
+      ["Read the message from standard input", "cat notes.md | bf ask @all -"],
+      ["Show a screenshot", 'bf ask --image error.png "What would cause this?"'],
+    ],
+  });
+
+  file = Option.String("--file", { description: "Read the message from this file" });
+  images = Option.Array("--image", [], { description: "Show this image to the seats; it stays out of git" });
+  serial = Option.Boolean("--serial", false, { description: "Let later seats read earlier answers" });
+  turns = Option.String("--turns", { description: "The most bot-to-bot turns; 0 gives the direct answers only" });
+  maxTokens = Option.String("--tokens", { description: "The most tokens of bot-to-bot replies" });
+  words = Option.Rest({ name: "message" });
+
+  protected async run(): Promise<number> {
+    const budget = budgetFrom(this.turns, this.maxTokens);
+    const images = this.images.map((path) => resolve(this.cwd, path));
+    for (const path of images) checkImage(path);
+
+    const firstText = this.words.findIndex((word) => word.trim() === "" || splitSeats(word).text !== "");
+    const addressed = this.words.slice(0, firstText < 0 ? undefined : firstText);
+    const words = this.words.slice(addressed.length);
+    const input = await readInput(this.context, {
+      what: "message",
+      words,
+      file: this.file,
+      cwd: this.cwd,
+      example: EXAMPLE,
+    });
+    // After seats given as arguments, the message is all text, even if it starts with an @.
+    const { seats, text } =
+      addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);
+    if (text === "") throw emptyInput("message", EXAMPLE);
+    return this.council((workspace) => ask(workspace, { text, to: seats, serial: this.serial, budget, images }));
+  }
+}

@@ -1,0 +1,25 @@
+import { Command, Option } from "clipanion";
+import { draft } from "../council/verbs/draft.ts";
+import { BfCommand } from "./base.ts";
+import { wholeNumber } from "./input.ts";
+
+export default class DraftCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      The lead writes the plan. In each round the other seats review it and the lead revises it; a sign-off ends the rounds early. There are 2 rounds unless the config says otherwise.
+
+      If there is a plan already, the lead revises it, hand edits included. With no lead, the seat with the only vote writes, else the first seat.
+    `,
+    examples: [
+      ["Draft from the discussion so far", "bf draft"],
+      ["Draft with no review", "bf draft 0"],
+    ],
+  });
+
+  rounds = Option.String({ required: false });
+
+  protected run(): Promise<number> {
+    const rounds = wholeNumber("The number of rounds", this.rounds, { max: 20 });
+    return this.council((workspace) => draft(workspace, rounds));
+  }
+}

@@ -1,0 +1,24 @@
+import { Command, Option } from "clipanion";
+import { logText } from "../ui/log.ts";
+import { BfCommand } from "./base.ts";
+import { wholeNumber } from "./input.ts";
+
+export default class LogCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: "Prints the session's entries, oldest first. `--json` gives every entry with all its fields.",
+    examples: [
+      ["Read the last five entries", "bf log -n 5"],
+      ["Unfold the caucuses", "bf log --all"],
+    ],
+  });
+
+  all = Option.Boolean("--all", false, { description: "Show each caucus's debate too" });
+  last = Option.String("-n,--last", { description: "Only this many entries, from the end" });
+
+  protected async run(): Promise<void> {
+    const last = wholeNumber("--last", this.last, { min: 1 });
+    const { session, located } = await this.view();
+    const entries = session.entries.slice(last ? -last : 0);
+    await this.reportLong({ session: located.name, entries }, () => logText(this.screen, session, entries, this.all));
+  }
+}

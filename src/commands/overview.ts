@@ -1,0 +1,34 @@
+import { GROUPS, VERBS } from "./table.ts";
+
+/** The commands by task. The room lists the same ones with `/` before them. */
+export function commandList(prefix = ""): string {
+  const usage = ({ name, args }: (typeof VERBS)[number]) => `${prefix}${name} ${args}`;
+  const width = Math.max(...VERBS.map((verb) => usage(verb).length));
+  return GROUPS.map((group) => [group, VERBS.filter((verb) => verb.group === group)] as const)
+    .filter(([, verbs]) => verbs.length > 0)
+    .map(
+      ([group, verbs]) =>
+        `${group}\n${verbs.map((verb) => `  ${usage(verb).padEnd(width)}  ${verb.summary}\n`).join("")}`,
+    )
+    .join("\n");
+}
+
+export function overview(): string {
+  return `Botference: Claude Code and Codex plan together, one git commit a turn.
+
+  bf ask @all "Should the export pipeline be streaming or batch?"
+  bf draft
+  bf finalize
+
+${commandList()}
+Every command takes -C <dir>, --session <name> and --json.
+See \`bf help <command>\` for its options and examples.
+`;
+}
+
+/** The answers that are given without loading anything else. */
+export function instantAnswer(argv: readonly string[], version: string): string | undefined {
+  const [only] = argv.length === 1 ? argv : [];
+  if (only === "--help" || only === "-h") return overview();
+  return only === "--version" || only === "-v" ? `${version}\n` : undefined;
+}

@@ -1,0 +1,46 @@
+// The process: its streams, signals and exit code. Everything below takes these as arguments.
+import { writeSync } from "node:fs";
+import { EXIT } from "./base/errors.ts";
+import { instantAnswer } from "./commands/overview.ts";
+
+export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
+  const argv = process.argv.slice(2);
+  const answer = instantAnswer(argv, version);
+  if (answer !== undefined) {
+    try {
+      writeSync(1, answer);
+      return;
+    } catch {
+      // A full or closed pipe: the stream below knows how to wait, and when to give up.
+    }
+  }
+
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    // The first signal lets finished replies be committed. After a second, the spool and the next run see to them.
+    process.on(signal, () => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort()));
+  }
+  // `bf ask | head` must not cost the user a turn.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+  const { runCli } = await import("./commands/cli.ts");
+  process.exitCode = await runCli(argv, {
+    stdin: process.stdin,
+    stdout: process.stdout,
+    stderr: process.stderr,
+    env: process.env,
+    cwd: workingFolder(),
+    packageRoot,
+    version,
+    signal: stop.signal,
+  });
+}
+
+/** If it has been deleted, the commands that need it say so. */
+function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD ?? "/";
+  }
+}

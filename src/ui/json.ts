@@ -1,0 +1,46 @@
+// The `--json` output of a running council: one event a line. Its fields are a promise; see docs/json.md.
+import { harmless } from "../base/text.ts";
+import type { CouncilEvent } from "../council/events.ts";
+import { endingOf } from "./endings.ts";
+import { jsonText } from "./format.ts";
+import type { Listener } from "./listeners.ts";
+import type { Screen } from "./screen.ts";
+
+export function jsonListener(screen: Screen): Listener {
+  return {
+    hear(event) {
+      screen.out(jsonText(publicForm(event)));
+      if (event.type !== "pause") return;
+      for (const { seat, message, remedy } of event.failures ?? [])
+        screen.note(harmless(`error: @${seat}: ${message} ${remedy}`));
+    },
+    close() {},
+  };
+}
+
+function publicForm(event: CouncilEvent): object {
+  switch (event.type) {
+    case "session":
+      return { type: event.type, session: event.name, branch: event.branch, created: event.created };
+    case "turn-end":
+      return { type: event.type, seat: event.seat, entry: event.entry };
+    case "commit":
+      return {
+        type: event.type,
+        entry: event.entry.id,
+        kind: event.entry.kind,
+        commit: event.commit,
+        subject: event.subject,
+      };
+    case "pause":
+      return {
+        type: event.type,
+        reason: event.reason,
+        lead: event.session.lead ?? null,
+        failures: event.failures ?? [],
+        message: endingOf(event, event.session, event.leadChanged).join("\n"),
+      };
+    default:
+      return event;
+  }
+}

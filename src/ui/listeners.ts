@@ -1,0 +1,22 @@
+import { harmless } from "../base/text.ts";
+import type { CouncilEvent } from "../council/events.ts";
+import type { Screen } from "./screen.ts";
+
+export interface Listener {
+  hear(event: CouncilEvent): void;
+  /** Prints whatever is still held back. More events may follow. */
+  close(): void;
+}
+
+/** `notes` leaves stdout to the command's own JSON document. */
+export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen, cwd: string): Promise<Listener> {
+  if (mode === "json") return (await import("./json.ts")).jsonListener(screen);
+  if (mode === "notes") {
+    return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
+  }
+  const [{ Stage }, markdown] = await Promise.all([
+    import("./stage.ts"),
+    screen.rich ? import("./markdown.ts") : undefined,
+  ]);
+  return new Stage(screen, cwd, markdown?.MarkdownStream);
+}

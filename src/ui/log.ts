@@ -1,0 +1,51 @@
+import { harmless, oneLine, plural } from "../base/text.ts";
+import { actionOf, isFolded, notesOf, speakerOf, wordsOf } from "../transcript/describe.ts";
+import type { Entry } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+import { seatColour } from "./format.ts";
+import type { Screen } from "./screen.ts";
+
+/** Entries as a person reads them, oldest first. Without `all`, each caucus's debate is folded into one line. */
+export async function logText(
+  screen: Screen,
+  session: Session,
+  entries: readonly Entry[],
+  all: boolean,
+): Promise<string> {
+  const { chalk } = screen;
+  const markdown = screen.rich ? await import("./markdown.ts") : undefined;
+  const render = (text: string) =>
+    markdown ? markdown.renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
+  const parts: string[] = [];
+  let folded = 0;
+  const noteFolded = () => {
+    if (folded > 0) parts.push(chalk.dim(`(${plural(folded, "caucus turn")} folded; \`bf log --all\` shows them)`));
+    folded = 0;
+  };
+  for (const entry of entries) {
+    if (!all && isFolded(entry)) {
+      folded += 1;
+      continue;
+    }
+    noteFolded();
+    const name = seatColour(chalk, session.seats, entry.by)(`[${oneLine(speakerOf(entry), 60)}]`);
+    const heading = `${name} ${oneLine(actionOf(session, entry))} ${chalk.dim(`· turn ${entry.seq} · ${localTime(entry.at)}`)}`;
+    const notes = notesOf(session, entry).map((note) => `- ${note.replace(/\s+/g, " ")}`);
+    const text = [wordsOf(entry), notes.join("\n")].filter(Boolean).join("\n\n");
+    // Indented, so that no line of somebody's words can pass for the heading of another turn.
+    parts.push(
+      text === ""
+        ? heading
+        : `${heading}\n${render(text)
+            .trimEnd()
+            .replace(/^(?=.)/gm, "  ")}`,
+    );
+  }
+  noteFolded();
+  return parts.map((part) => `${part}\n`).join("\n");
+}
+
+function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,0 +1,83 @@
+// One seat's reply on its way to the screen, under the seat's label.
+import { harmless } from "../base/text.ts";
+import type { MarkdownStream } from "./markdown.ts";
+import type { Screen } from "./screen.ts";
+
+export interface ReplyWriter {
+  write(text: string): void;
+  /** The part that is still being written, for the live area. */
+  preview(): string[];
+  end(): void;
+}
+
+/** In a pipe: the seat's own Markdown, word by word. */
+export class RawReply implements ReplyWriter {
+  private readonly screen: Screen;
+  private lead: string;
+  /** A carriage return that may turn out to be half of a line break. */
+  private held = "";
+  private atLineStart = true;
+
+  constructor(screen: Screen, label: string) {
+    this.screen = screen;
+    this.lead = label;
+  }
+
+  write(text: string): void {
+    const whole = this.held + text;
+    this.held = whole.endsWith("\r") ? "\r" : "";
+    const shown = harmless(whole.slice(0, whole.length - this.held.length));
+    if (shown === "") return;
+    this.screen.out(this.lead + shown);
+    this.lead = "";
+    this.atLineStart = shown.endsWith("\n");
+  }
+
+  preview(): string[] {
+    return [];
+  }
+
+  end(): void {
+    if (!this.atLineStart) this.screen.out("\n");
+  }
+}
+
+/** On a terminal: rendered Markdown, hanging from the label. Finished lines go to the scrollback. */
+export class RenderedReply implements ReplyWriter {
+  private readonly screen: Screen;
+  private readonly stream: MarkdownStream;
+  private readonly indent: string;
+  private label: string | undefined;
+
+  constructor(screen: Screen, label: string, labelWidth: number, Stream: typeof MarkdownStream) {
+    this.screen = screen;
+    this.label = label;
+    this.indent = " ".repeat(labelWidth);
+    this.stream = new Stream({ width: () => Math.max(10, screen.width() - labelWidth - 1), chalk: screen.chalk });
+  }
+
+  write(text: string): void {
+    this.stream.push(text);
+    this.print(this.stream.take());
+  }
+
+  preview(): string[] {
+    return this.hang(this.stream.preview());
+  }
+
+  end(): void {
+    this.print(this.stream.end());
+  }
+
+  private hang(lines: string[]): string[] {
+    return lines.map((line, index) => (index === 0 && this.label ? this.label : line && this.indent) + line);
+  }
+
+  private print(lines: string[]): void {
+    if (lines.length === 0) return;
+    // The live area still shows these lines as a preview.
+    this.screen.live([]);
+    this.screen.out(`${this.hang(lines).join("\n")}\n`);
+    this.label = undefined;
+  }
+}
