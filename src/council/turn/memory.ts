@@ -1,6 +1,7 @@
+import { crc32 } from "node:zlib";
 import type { ChatHandle } from "../../agents/agent.ts";
 import type { LocalState } from "../../store/local.ts";
-import type { Seat } from "../../transcript/entry.ts";
+import type { Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 
 /** What a prompt told a native chat. */
@@ -19,6 +20,11 @@ export interface Memory extends Told {
   unfinished?: Told & { reply: string };
 }
 
+interface Stored extends Memory {
+  /** Of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
+  checksums?: Record<string, number>;
+}
+
 export type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
 
 /** One of a seat's two native chats: its own, or the aside that is started afresh for a review. */
@@ -33,15 +39,19 @@ export class ChatMemory {
     this.key = `${aside ? "aside" : "chat"}-${seat.name}`;
   }
 
-  /** A chat is usable only while the log still has everything it was told. */
+  /** A chat is usable only while the log still has everything it was told, word for word. */
   recall(session: Session): Recall {
-    const stored = this.local.read<Memory>(this.key);
+    const stored = this.local.read<Stored>(this.key);
     if (stored?.session !== session.id || stored.agent !== this.seat.agent || !Array.isArray(stored.entries)) {
       return { why: "none" };
     }
-    const { unfinished } = stored;
+    const { unfinished, checksums = {} } = stored;
     const known = [...stored.entries, ...(unfinished?.entries ?? [])];
-    if (!known.every((id) => session.byId.has(id))) return { why: "rewritten" };
+    const stands = (id: string) => {
+      const entry = session.byId.get(id);
+      return entry !== undefined && (checksums[id] === undefined || checksums[id] === checksumOf(entry));
+    };
+    if (!known.every(stands)) return { why: "rewritten" };
     if (!unfinished || !session.byId.has(unfinished.reply)) return { memory: stored };
     // The reply was spooled, and `bf` was killed before it could note that.
     return {
@@ -49,11 +59,32 @@ export class ChatMemory {
     };
   }
 
-  save(session: Session, memory: Omit<Memory, "session" | "agent">): void {
-    this.local.write(this.key, { ...memory, session: session.id, agent: this.seat.agent });
+  /** `session` is the log that the prompt was made from, so it does not have the chat's own `reply`. */
+  save(session: Session, memory: Omit<Memory, "session" | "agent">, reply?: Entry): void {
+    const checksums: Stored["checksums"] = {};
+    for (const id of [...memory.entries, ...(memory.unfinished?.entries ?? [])]) {
+      const entry = id === reply?.id ? reply : session.byId.get(id);
+      if (entry) checksums[id] = checksumOf(entry);
+    }
+    this.local.write(this.key, { ...memory, checksums, session: session.id, agent: this.seat.agent });
   }
 
   forget(): void {
     this.local.remove(this.key);
   }
+}
+
+const checksumCache = new WeakMap<Entry, number>();
+
+function checksumOf(entry: Entry): number {
+  const checksum = checksumCache.get(entry) ?? sumOfTexts(entry);
+  checksumCache.set(entry, checksum);
+  return checksum;
+}
+
+/** A sum, because an entry's fields come back from its file in another order. */
+function sumOfTexts(value: unknown): number {
+  if (typeof value === "string") return crc32(value);
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((sum: number, field) => sum + sumOfTexts(field), 0);
 }
