@@ -15,8 +15,9 @@ export interface Move {
   branch: string;
   /** Undefined makes the branch. */
   from: string | undefined;
-  /** A descendant of `from`. */
+  /** A descendant of `from`, unless it `replaces` that history. */
   to: string;
+  replaces?: boolean;
 }
 
 /** Left on the disk while git moves the branch, so that the next bf can tell what a killed one was doing. */
@@ -53,14 +54,15 @@ export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
   }
 }
 
-async function moveOnce(repo: Repo, { name, branch, from, to }: Move, notePath: string): Promise<boolean> {
+async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boolean> {
+  const { name, branch, from, to } = move;
   const ref = `refs/heads/${branch}`;
   const [cwd, tip] = await Promise.all([checkoutToUpdate(repo, branch), tipOf(repo, ref)]);
   if (tip !== from) return false;
 
   const onSpawn = (pid: number) =>
     writeJson(notePath, { git: stampOf(pid), branch, to, at: Date.now() } satisfies Note);
-  const args = cwd === undefined ? ["update-ref", "--create-reflog", "-m", "bf", "-z", "--stdin"] : fastForward(to);
+  const args = cwd === undefined ? ["update-ref", "--create-reflog", "-m", "bf", "-z", "--stdin"] : inWorktree(move);
   const input = cwd === undefined ? `update ${ref}\0${to}\0${from ?? "0".repeat(to.length)}\0` : undefined;
   const ran = await repo.tryGit(args, { cwd, input, onSpawn });
   // A git that was killed may have left its lock, and then the note is the proof of whose it is.
@@ -75,16 +77,19 @@ async function moveOnce(repo: Repo, { name, branch, from, to }: Move, notePath: 
   return false;
 }
 
-async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
+export async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
   return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
 }
 
 /** Keeps unrelated edits and refuses overlapping ones, whatever the user's settings for their own merges say. */
-function fastForward(to: string): string[] {
+function inWorktree({ branch, to, replaces }: Move): string[] {
   // A post-merge hook, often a build or an install, is not meant for every turn.
   const settings = ["core.hooksPath=/dev/null", "maintenance.auto=false", "gc.auto=0"];
   const flags = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
-  return [...settings.flatMap((setting) => ["-c", setting]), "merge", "--quiet", ...flags, to];
+  const command = replaces
+    ? ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "-B", branch, to, "--"]
+    : ["merge", "--quiet", ...flags, to];
+  return [...settings.flatMap((setting) => ["-c", setting]), ...command];
 }
 
 /** Waits for the git of a killed bf to end, and removes the ref lock if that git was killed too. */

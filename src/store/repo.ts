@@ -42,6 +42,8 @@ export class Repo {
   readonly env: Env;
   readonly objectFormat: string;
   readonly objects: ObjectReader;
+  /** Gives the terminal to a git command that may prompt. Whoever reads the keyboard sets it. */
+  lend: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
   #identity: Promise<Identity> | undefined;
   #signs: Promise<boolean> | undefined;
 
@@ -90,7 +92,8 @@ export class Repo {
 
   /** Like `git`, for a command whose failure is an answer. */
   tryGit(args: readonly string[], { cwd, ...options }: GitOptions = {}): Promise<Ran> {
-    return runGit(this.#place(cwd), args, options);
+    const run = () => runGit(this.#place(cwd), args, options);
+    return options.terminal ? this.lend(run) : run();
   }
 
   /** Like `git`, and quicker to start, for a command that only reads. */

@@ -14,6 +14,8 @@ export interface RunOptions {
   input?: string | Uint8Array;
   /** Lets git prompt for a passphrase or a password. Ctrl-C then stops it. */
   terminal?: boolean;
+  /** Stops git, which then counts as interrupted. */
+  signal?: AbortSignal;
   /** Called before git is given its input. */
   onSpawn?(pid: number): void;
 }
@@ -47,12 +49,22 @@ export async function runGit(place: Place, args: readonly string[], options: Run
     child.kill();
     throw error;
   }
+  const stop = () => {
+    child.kill();
+    // Git's own children, such as ssh, may outlive it and keep these open.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  };
+  if (options.signal?.aborted) stop();
+  options.signal?.addEventListener("abort", stop);
   const { exitCode, signal, stdout = "", stderr = "", code, originalMessage } = await child;
+  options.signal?.removeEventListener("abort", stop);
   if (code === "ENOENT") throw gitMissing();
   // A Ctrl-C can reach a detached child only in the instant before it becomes git.
   if (signal === "SIGINT" && !terminal) return runGit(place, args, options);
   const silent = signal ? `it was stopped by ${signal}` : (originalMessage ?? "");
-  return { status: exitCode, interrupted: signal === "SIGINT", stdout, stderr: stderr || silent };
+  const interrupted = signal === "SIGINT" || options.signal?.aborted === true;
+  return { status: exitCode, interrupted, stdout, stderr: stderr || silent };
 }
 
 /** Runs a git command that only reads. Loading execa would cost a query such as `bf status` more than git does. */

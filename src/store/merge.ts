@@ -1,0 +1,116 @@
+// Three-way merges of trees and texts. Nothing here needs a worktree or moves a ref.
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sessionFolder } from "../transcript/entry.ts";
+import { checkSessionName, onDisk } from "./failures.ts";
+import { storeTree } from "./objects.ts";
+import { outputOf, type Repo } from "./repo.ts";
+import { FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
+
+export type Side = "ours" | "theirs";
+
+export interface Three<T> {
+  base: T | undefined;
+  ours: T;
+  theirs: T;
+}
+
+type Items = Three<TreeItem | undefined>;
+
+export interface FolderRules {
+  /** Whether a file that only one side has, and the base lacks, is left out all the same. */
+  isRemoved(path: string, holder: Side): boolean;
+  /** What to keep of a file that both sides changed. */
+  settle(path: string, items: Items): TreeItem | undefined;
+}
+
+function same(a: TreeItem | undefined, b: TreeItem | undefined): boolean {
+  return a?.id === b?.id && a?.mode === b?.mode;
+}
+
+/** Merges three trees file by file, and returns the merged tree unless it is empty. Git would see renames in turns. */
+export async function mergeFolders(
+  repo: Repo,
+  trees: Three<string | undefined>,
+  rules: FolderRules,
+  prefix = "",
+): Promise<string | undefined> {
+  const itemsOf = async (id: string | undefined) =>
+    new Map(id === undefined ? [] : (await readTree(repo, id)).items.map((item) => [item.name, item]));
+  const [base, ours, theirs] = await Promise.all([itemsOf(trees.base), itemsOf(trees.ours), itemsOf(trees.theirs)]);
+  const merged: TreeItem[] = [];
+  for (const name of new Set([...ours.keys(), ...theirs.keys()])) {
+    const items = { base: base.get(name), ours: ours.get(name), theirs: theirs.get(name) };
+    const item = await mergeItem(repo, items, rules, { name, path: `${prefix}${name}` });
+    if (item) merged.push(item);
+  }
+  if (merged.length === 0) return undefined;
+  const isTheirs = merged.length === theirs.size && merged.every((item) => same(item, theirs.get(item.name)));
+  return isTheirs ? trees.theirs : storeTree(repo, merged);
+}
+
+async function mergeItem(
+  repo: Repo,
+  items: Items,
+  rules: FolderRules,
+  { name, path }: { name: string; path: string },
+): Promise<TreeItem | undefined> {
+  const { base, ours, theirs } = items;
+  if (same(ours, theirs)) return ours;
+  if ([base, ours, theirs].every((item) => !item || isFolder(item))) {
+    const id = await mergeFolders(repo, { base: base?.id, ours: ours?.id, theirs: theirs?.id }, rules, `${path}/`);
+    return id === undefined ? undefined : { mode: FOLDER, name, id };
+  }
+  if (!base && !(ours && theirs)) return rules.isRemoved(path, ours ? "ours" : "theirs") ? undefined : (ours ?? theirs);
+  if (same(base, ours)) return theirs;
+  return same(base, theirs) ? ours : rules.settle(path, items);
+}
+
+/** The root tree of `onto`, with `folder` as the session's folder. */
+export async function withSessionFolder(repo: Repo, onto: string, name: string, folder: string): Promise<string> {
+  const put = async (tree: string | undefined, [first, ...rest]: string[]): Promise<string> => {
+    if (first === undefined) return folder;
+    const items = tree === undefined ? [] : (await readTree(repo, tree)).items;
+    const id = await put(items.find((item) => item.name === first && isFolder(item))?.id, rest);
+    return storeTree(repo, [...items.filter((item) => item.name !== first), { mode: FOLDER, name: first, id }]);
+  };
+  return put(`${onto}^{tree}`, sessionFolder(checkSessionName(name)).split("/"));
+}
+
+/** Git's merge of two commits, and the files outside the session's folder that it could not merge. */
+export async function mergeOutside(
+  repo: Repo,
+  name: string,
+  { ours, theirs }: Three<string>,
+): Promise<{ tree: string; conflicts: string[] }> {
+  const flags = ["--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z"];
+  const args = ["-c", "merge.directoryRenames=false", "merge-tree", ...flags, ours, theirs];
+  const ran = await repo.tryGit(args);
+  const [tree = "", ...paths] = (ran.status === 1 && ran.stdout ? ran.stdout : outputOf(args, ran)).split("\0");
+  return { tree, conflicts: paths.filter((path) => path !== "" && !path.startsWith(`${sessionFolder(name)}/`)) };
+}
+
+/** Lines that both sides changed get conflict markers with these labels, unless a side is preferred. */
+export async function mergeText(
+  repo: Repo,
+  name: string,
+  texts: Three<string>,
+  { labels, prefer }: { labels: Record<Side, string>; prefer?: Side },
+): Promise<{ text: string; clean: boolean }> {
+  const folder = join(repo.stateDir, "merges", checkSessionName(name));
+  const files = (["ours", "base", "theirs"] as const).map((side) => ({ path: join(folder, side), text: texts[side] }));
+  try {
+    onDisk(() => {
+      mkdirSync(folder, { recursive: true });
+      for (const { path, text = "" } of files) writeFileSync(path, text);
+    });
+    const named = [labels.ours, "before", labels.theirs].flatMap((label) => ["-L", label]);
+    const args = ["merge-file", "-p", ...named, ...(prefer ? [`--${prefer}`] : []), ...files.map(({ path }) => path)];
+    const ran = await repo.tryGit(args);
+    // The exit code counts the conflicts, up to 127.
+    const conflicted = ran.status !== undefined && ran.status > 0 && ran.status < 128;
+    return { text: `${conflicted ? ran.stdout : outputOf(args, ran)}\n`, clean: !conflicted };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,141 @@
+// Talks to a remote through the user's own git, so that their credentials, proxies and hooks apply.
+import { BfError } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
+import { remoteFailure } from "./remote-failures.ts";
+import type { Repo } from "./repo.ts";
+import type { Ran } from "./run.ts";
+import { findCommit } from "./trees.ts";
+
+export interface Remote {
+  name: string;
+  /** As configured, before any `insteadOf`. It may hold a credential, so it is never shown. */
+  url: string;
+}
+
+/** What a remote has at one moment. */
+export interface Listing {
+  /** The tip of each branch, by its short name. */
+  branches: Map<string, string>;
+  /** Its default branch. */
+  main: string | undefined;
+}
+
+// A fetch writes objects and no ref, so one that is killed leaves no lock on a ref.
+const FETCH = "fetch --quiet --refmap= --no-tags --no-prune --no-write-fetch-head --no-auto-gc --recurse-submodules=no";
+const PUSH = "push --porcelain --no-follow-tags --recurse-submodules=no";
+/** Git's own check before it sends anything, or the remote's as it moves the branch. */
+const OVERTAKEN = /^!\t\S+\t\[rejected\]|is at \w+ but expected|reference already exists|incorrect old value/m;
+
+/** `wanted`, else the branch's own remote, `remote.pushDefault`, `origin`, or the only one. */
+export async function chooseRemote(repo: Repo, branch: string, wanted?: string): Promise<Remote> {
+  const listed = await repo.lookUp(["config", "-z", "--get-regexp", "^(remote|branch)\\."]);
+  const settings = new Map<string, string>();
+  const urls = new Map<string, string>();
+  for (const item of listed?.split("\0") ?? []) {
+    const [key = "", value = ""] = item.split("\n");
+    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+    if (name !== undefined && !urls.has(name)) urls.set(name, value);
+    settings.set(key, value);
+  }
+  const names = [...urls.keys()];
+  const keys = [`branch.${branch}.pushremote`, `branch.${branch}.remote`, "remote.pushdefault"];
+  const usual = [...keys.map((key) => settings.get(key)), "origin", names.length === 1 ? names[0] : undefined];
+  for (const name of wanted === undefined ? usual : [wanted]) {
+    const url = urls.get(name ?? "");
+    if (name !== undefined && url !== undefined) return { name, url };
+  }
+  if (names.length === 0) {
+    throw new BfError("no-remote", "This repository has no remote.", {
+      hint: "Add one with `git remote add origin <url>`, then try again. The session is safe on its branch.",
+    });
+  }
+  const hint = `Name ${listOf(names, "or")}, or choose for good with \`git config remote.pushDefault <name>\`.`;
+  if (wanted === undefined) throw new BfError("which-remote", "There are several remotes and no default.", { hint });
+  // Anything but a plain name may be an address with a password in it.
+  const called = /^[\w.-]{1,60}$/.test(wanted) ? `called ${wanted}` : "of that name";
+  throw new BfError("unknown-remote", `There is no remote ${called}.`, { hint });
+}
+
+export class Link {
+  readonly repo: Repo;
+  readonly name: string;
+  readonly #signal: AbortSignal;
+
+  constructor(repo: Repo, remote: Remote, signal: AbortSignal) {
+    this.repo = repo;
+    this.name = remote.name;
+    this.#signal = signal;
+  }
+
+  async list(): Promise<Listing> {
+    const listed = await this.#ask(["ls-remote", "--symref", "--", this.name, "HEAD", "refs/heads/*"]);
+    const branches = new Map<string, string>();
+    for (const [, id = "", branch = ""] of listed.matchAll(/^([0-9a-f]{40,64})\trefs\/heads\/(.+)$/gm)) {
+      branches.set(branch, id);
+    }
+    const head = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1];
+    return { branches, main: [head, "main", "master"].find((name) => name !== undefined && branches.has(name)) };
+  }
+
+  /** Makes sure that the listed tips of these branches are here. False if one was rewritten since the listing. */
+  async fetch(listing: Listing, branches: readonly string[]): Promise<boolean> {
+    const tips = branches.flatMap((branch) => listing.branches.get(branch) ?? []);
+    if (tips.length === 0 || (await this.#isWhole(tips))) return true;
+    const ran = await this.#run(this.#fetchArgs(branches));
+    if (ran.status !== 0 && !/couldn't find remote ref/.test(ran.stderr)) throw await this.#failure(ran);
+    return ran.status === 0 && (await Promise.all(tips.map((tip) => findCommit(this.repo, tip)))).every(Boolean);
+  }
+
+  /** Brings older commits of these branches into a shallow clone. False if the clone is not shallow. */
+  async deepen(branches: readonly string[], commits: number | "all"): Promise<boolean> {
+    if (branches.length === 0 || (await this.repo.query(["rev-parse", "--is-shallow-repository"])) !== "true") {
+      return false;
+    }
+    await this.#ask(this.#fetchArgs(branches, commits === "all" ? "--unshallow" : `--deepen=${commits}`));
+    // A running `git cat-file` keeps the boundary that it first read.
+    this.repo.objects.close();
+    return true;
+  }
+
+  /** Publishes exactly this commit, without force. False means that somebody else pushed first. */
+  async push(commit: string, branch: string): Promise<boolean> {
+    const settings = ["-c", `remote.${this.name}.mirror=false`];
+    const ran = await this.#run([...settings, ...PUSH.split(" "), "--", this.name, `${commit}:refs/heads/${branch}`]);
+    if (ran.status === 0) return true;
+    if (OVERTAKEN.test(`${ran.stdout}\n${ran.stderr}`)) return false;
+    throw await this.#failure(ran, true);
+  }
+
+  /** Sets the remote-tracking branch, for the user's own git. Nothing in a sync relies on it, so it may fail. */
+  async track(branch: string, commit: string | undefined): Promise<void> {
+    const ref = `refs/remotes/${this.name}/${branch}`;
+    if ((await findCommit(this.repo, ref)) === commit) return;
+    await this.repo.tryGit(["update-ref", "-m", "bf sync", ...(commit ? [ref, commit] : ["-d", ref])]);
+  }
+
+  /** A fetch that was killed can leave a commit without its files. What a ref leads to is whole. */
+  async #isWhole(tips: string[]): Promise<boolean> {
+    const found = await Promise.all(tips.map((tip) => findCommit(this.repo, tip)));
+    if (!found.every(Boolean)) return false;
+    const ran = await this.repo.tryGit(["rev-list", "-1", ...tips, "--not", "--branches", "--remotes", "--"]);
+    return ran.status === 0 && ran.stdout === "";
+  }
+
+  #fetchArgs(branches: readonly string[], ...flags: string[]): string[] {
+    return [...FETCH.split(" "), ...flags, "--", this.name, ...branches.map((branch) => `refs/heads/${branch}`)];
+  }
+
+  async #ask(args: string[]): Promise<string> {
+    const ran = await this.#run(args);
+    if (ran.status !== 0) throw await this.#failure(ran);
+    return ran.stdout;
+  }
+
+  #run(args: string[]): Promise<Ran> {
+    return this.repo.tryGit(args, { terminal: true, signal: this.#signal });
+  }
+
+  #failure(ran: Ran, pushing = false): Promise<BfError> {
+    return remoteFailure(this.repo, this.name, ran, pushing);
+  }
+}
