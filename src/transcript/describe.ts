@@ -111,7 +111,8 @@ export function notesOf(session: Session, entry: Entry): string[] {
       notes.push(`Decision: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`);
     }
     for (const question of entry.questions ?? []) notes.push(`Question for the user: ${question}`);
-    if (entry.writer) notes.push(`Votes for @${entry.writer} to write the plan`);
+    // A vote made in prose is in the body already.
+    if (entry.writer && entry.status) notes.push(`Votes for @${entry.writer} to write the plan`);
   }
   return notes;
 }

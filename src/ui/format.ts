@@ -28,10 +28,10 @@ export function formatPath(cwd: string, path: string): string {
 
 /** Lines up the second and later cells of each row. Cells before the last must be plain ASCII. */
 export function columns(rows: string[][]): string[] {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   return rows.map((row) =>
     row
-      .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widthOf(column)) : cell))
+      .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell))
       .join("  ")
       .trimEnd(),
   );

@@ -12,6 +12,13 @@ export const agree = (text = "Agreed.", footer = {}) => say(text, { status: "con
 export const fail = (kind, { delivered = false } = {}) => ({ kind, delivered });
 export const finding = (severity, title = `A ${severity} fault`) => ({ severity, title, detail: "It would break." });
 
+/** A promise, and the function that settles it. */
+export function deferred() {
+  const result = {};
+  result.promise = new Promise((resolve) => Object.assign(result, { resolve }));
+  return result;
+}
+
 export const planText = (approach = "Read in chunks.") => `# Chunked export
 
 ## Goal
@@ -125,11 +132,8 @@ export function bfIn(cwd, env, agents) {
   };
 }
 
-/** `bf` with scripted seats in a repository: a fresh one, unless `repo` (`{ dir, env, git }`) is given. */
-export function council(script = {}, { installed, repo, ...options } = {}) {
-  const place = repo ?? scratchRepo(options);
-  const { agents, calls, chats } = memoryAgents(script, installed);
-  const bf = bfIn(place.dir, place.env, agents);
+/** The usual ways to run `bf` and look at what it did. */
+export function shortcuts(bf, git) {
   /** Like `bf`, but a failure fails the test. */
   const ok = async (...args) => {
     const result = await bf(...args);
@@ -143,7 +147,15 @@ export function council(script = {}, { installed, repo, ...options } = {}) {
   /** A file of the current session, as committed. */
   const stored = async (file) => {
     const { session, branch } = await json("status");
-    return `${place.git("show", `${branch}:.botference/sessions/${session}/${file}`)}\n`;
+    return `${git("show", `${branch}:.botference/sessions/${session}/${file}`)}\n`;
   };
-  return { ...place, bf, ok, json, entries, turns, stored, script, calls, chats, agents };
+  return { bf, ok, json, entries, turns, stored };
+}
+
+/** `bf` with scripted seats in a repository: a fresh one, unless `repo` (`{ dir, env, git }`) is given. */
+export function council(script = {}, { installed, repo, ...options } = {}) {
+  const place = repo ?? scratchRepo(options);
+  const { agents, calls, chats } = memoryAgents(script, installed);
+  const bf = bfIn(place.dir, place.env, agents);
+  return { ...place, ...shortcuts(bf, place.git), script, calls, chats, agents };
 }

@@ -62,7 +62,7 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
   const entry = await journal.keep(await speech.read(result.text, usage), { by: seat.name, id, thread: speech.thread });
   const plan = isKind(entry, "draft", "revision") ? entry.plan : prompt.told.plan;
-  chats.save(session, { chat: result.chat, entries: [...entries, id], plan });
+  chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
   workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
   return { entry };
 }

@@ -1,0 +1,108 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { VERBS } from "../../src/commands/table.ts";
+import { agree, bfIn, council } from "../support/council.ts";
+import { fakeClis } from "../support/fake-cli.ts";
+import { cleanEnv, gitIn, scratchDir, writeFiles } from "../support/scratch.ts";
+
+function outsideGit(more = {}) {
+  const dir = scratchDir();
+  const env = { ...cleanEnv(join(dir, "home")), TMPDIR: dir, GIT_CEILING_DIRECTORIES: dir, ...more };
+  return { dir, env, bf: bfIn(dir, env) };
+}
+
+test("every command has help with an example, and takes the shared options", async () => {
+  const { bf } = outsideGit();
+  const overview = (await bf("--help")).stdout;
+  for (const { name, summary } of VERBS) {
+    expect(overview).toContain(summary);
+    const help = await bf(...name.split(" "), "--json", "-C", ".", "--session", "x", "--help");
+    expect(help).toMatchObject({ exit: 0, stdout: expect.stringMatching(/Examples\n {2}# /) });
+  }
+});
+
+test.each([
+  [["darft"], "Did you mean `bf draft`?"],
+  [["final"], "Did you mean `bf finalize`?"],
+  [["@all", "Why?"], "bf ask"],
+  [["draft", "1", "2"], "bf help draft"],
+  [["draft", "two"], "whole number"],
+  [["show", "plans"], "checkpoint"],
+  [["ask", "- a list"], "Put `--` before text"],
+  [["--nope"], "--nope"],
+])("bf %j is a usage error on stderr", async (args, hint) => {
+  expect(await outsideGit().bf(...args)).toEqual({ exit: 2, stdout: "", stderr: expect.stringContaining(hint) });
+});
+
+test("outside a repository, a bare `bf` points the way and a command fails", async () => {
+  const { bf } = outsideGit();
+  expect(await bf()).toMatchObject({ exit: 0, stderr: expect.stringContaining("bf demo") });
+  expect(await bf("ask", "Why?")).toMatchObject({ exit: 1, stderr: expect.stringContaining("git init") });
+});
+
+test("status gives the lead, floor, budget and each seat's usage", async () => {
+  const { ok, json } = council({ claude: [agree("Yes.", { writer: "@codex" })] });
+  expect(await json("status")).toEqual({ session: null, branch: null, lead: null });
+  await ok("new", "Export");
+  await ok("ask", "@claude", "Stream?");
+  await ok("ask", "Sure?");
+  await ok("lead", "@CODEX");
+  expect((await ok()).stdout).toMatchInlineSnapshot(`
+    "Export
+    Session  export, on branch plan/export
+    Stage    talking
+    Lead     @codex (your choice)
+    Floor    yours
+    Budget   0 of 6 turns and 0 of 8.0k tokens used
+
+    Seat     Turns  Tokens in  out  Cost  Context    Vote    Model
+    @claude  2      200        20   -     220 (22%)  @codex  -
+    @codex   0      0          0    -     -          -       -
+    "
+  `);
+  expect((await ok("lead", "auto")).stdout).toBe("Lead: none yet\n@claude votes for @codex\n");
+});
+
+test("a session with no title takes one from its first message", async () => {
+  const { ok, json } = council();
+  const { session } = await json("new");
+  await ok("ask", "Which queue?");
+  expect(await json("status")).toMatchObject({ session, title: "Which queue?" });
+  expect((await json("new")).session).toBe(`${session}-2`);
+});
+
+test("init copies the config, overwrites nothing, and a wrong key is named with its line", async () => {
+  const { bf, ok, dir } = council();
+  expect((await ok("init")).stdout).toBe("Created .botference/config.yml\n");
+  writeFiles(dir, { ".botference/config.yml": "# mine\nbudget:\n  turn: 3\n" });
+  await ok("init", "--prompts");
+  expect(readFileSync(join(dir, ".botference/config.yml"), "utf8")).toContain("# mine");
+  expect(readdirSync(join(dir, ".botference"))).toEqual(["config.yml", "plan-outline.md", "prompts"]);
+  expect(await bf("ask", "Why?")).toMatchObject({ exit: 1, stderr: expect.stringMatching(/config\.yml:3.*turns/s) });
+});
+
+test("doctor reports each CLI, and fails when no seat can speak", async () => {
+  const { dir, env } = council();
+  const states = async (changes) => {
+    const { stdout, exit } = await bfIn(dir, changes)("doctor", "--json");
+    return { exit, ...Object.fromEntries(JSON.parse(stdout).checks.map(({ name, state }) => [name, state])) };
+  };
+  const healthy = { exit: 0, git: "ok", identity: "ok", claude: "ok", "claude login": "ok", codex: "ok" };
+  expect(await states(fakeClis("() => 'unused'", { env }).env)).toMatchObject(healthy);
+  writeFiles(env.HOME, {
+    ".config/botference/config.yml": "executables: { claude: /none/claude, codex: /none/codex }\n",
+  });
+  expect(await states(env)).toMatchObject({ exit: 1, claude: "warning", codex: "warning", seats: "error" });
+});
+
+test("the demo runs the whole flow without the user's git settings, and says that it is scripted", async () => {
+  const { bf, env } = outsideGit({ GIT_DIR: "/none" });
+  writeFiles(env.HOME, { ".gitconfig": "[commit]\ngpgsign = true\n[gpg]\nprogram = false\n" });
+  const { stdout, stderr, exit } = await bf("demo");
+  expect([exit, stderr]).toEqual([0, expect.not.stringMatching(/warning|error/)]);
+  expect(stdout).toMatch(/^This demo is scripted.*finalize: Should the export/s);
+  const git = gitIn(/\n {2}cd (.*)\n/.exec(stdout)[1], { PATH: env.PATH });
+  const name = "export-pipeline-streaming-or-batch";
+  expect(git("show", `plan/${name}:.botference/sessions/${name}/checkpoint.md`)).toContain("@claude signed off");
+});
