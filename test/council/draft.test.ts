@@ -289,6 +289,18 @@ test.each([
   expect((await ok("continue")).stderr).toContain("Nothing is left to continue");
 });
 
+test.each([
+  ["the other CLI has been installed since", ["claude"], ["lead"]],
+  ["the reviewer has been made lead since", ["claude", "codex"], ["lead", "@codex"]],
+])("a signed-off plan needs no further review when %s", async (_, installed, command) => {
+  const { ok, calls } = await discussed({}, { installed });
+  await ok("draft");
+  await ok(...command);
+  installed.push("codex");
+  await ok("finalize");
+  expect(calls.map(({ task }) => task)).toEqual(["draft", "review"]);
+});
+
 test("a sign-off survives ticking a task, and not a change of words", async () => {
   const { ok, stored, copy } = await discussed();
   await ok("draft");

@@ -64,7 +64,7 @@ test("a file with a byte order mark and CRLF reads the same", () => {
 test("damage anywhere in a file is reported or harmless, and replay takes whatever is left", () => {
   fc.assert(
     fc.property(fc.nat(RULING.length), fc.nat(20), text, (at, length, junk) => {
-      let decoded;
+      let decoded = {};
       try {
         decoded = decodeEntry("x.md", RULING.slice(0, at) + junk + RULING.slice(at + length));
       } catch (error) {

@@ -48,7 +48,7 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
     return turnsOf([lead], { kind: "write", again: false });
   }
   const due = checkersOf(session, work).filter((seat) => !reviews.some(({ by }) => by === seat));
-  const reviewing = reviewRound(work, due, reviews, { cold: false, author: lead });
+  const reviewing = reviewRound(work, due, reviews, { cold: false, author: authorOf(session) ?? lead });
   if (reviewing) return reviewing;
   return openBlockers(session).length > 0 ? pause("blockers") : { kind: "checkpoint" };
 }
@@ -126,7 +126,11 @@ function checkersOf(session: Session, work: Planning): string[] {
   const since = written ? session.entries.slice(session.entries.indexOf(written) + 1) : [];
   const hasSeen = (seat: string) =>
     session.reviews.some((review) => review.by === seat && (review.plan === written?.plan || since.includes(review)));
-  const unseen = exempt ? [] : reviewersOf(work).filter((seat) => !hasSeen(seat));
+  // Once the text has had a review, only the seats that were asked at the time still owe one.
+  const reviewed = session.seats.some(({ name }) => hasSeen(name));
+  const owes = (seat: string) =>
+    !reviewed || (isKind(opening, "start-draft", "start-finalize") && opening.reviewers.includes(seat));
+  const unseen = exempt ? [] : reviewersOf(work).filter((seat) => owes(seat) && !hasSeen(seat));
   const verifiers = openBlockers(session)
     .filter(({ state, upheld, raised }) => state === "answered" && !upheld && !work.absent.includes(raised.by))
     .map(({ raised }) => raised.by);
