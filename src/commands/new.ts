@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { oneLine } from "../base/text.ts";
 import { startSession } from "../council/journal/open.ts";
+import { projectNamed } from "../council/verbs/file.ts";
 import { BfCommand } from "./base.ts";
 
 export default class NewCommand extends BfCommand {
@@ -18,11 +18,9 @@ export default class NewCommand extends BfCommand {
   words = Option.Rest({ name: "title" });
 
   protected async run(): Promise<void> {
-    const project = oneLine(this.project ?? "", 80) || undefined;
-    const { name, branch, session } = await startSession(await this.workspace(), {
-      title: this.words.join(" "),
-      project,
-    });
+    const workspace = await this.workspace();
+    const project = await projectNamed(workspace, this.project);
+    const { name, branch, session } = await startSession(workspace, { title: this.words.join(" "), project });
     this.report(
       { session: name, branch: branch.branch, title: session.title, project: session.project ?? null },
       `${name}\n`,

@@ -3,9 +3,8 @@ import { BfError, EXIT } from "../base/errors.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
 import { splitFooter } from "../transcript/footer.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
-import { usageOf } from "../transcript/standing.ts";
 import type { Journal } from "./journal/journal.ts";
-import { ChatMemory } from "./turn/memory.ts";
+import { ChatMemory, type Memory } from "./turn/memory.ts";
 import { speak } from "./turn/speak.ts";
 import { notify } from "./workspace.ts";
 
@@ -34,18 +33,21 @@ export async function relayFullSeats(journal: Journal): Promise<void> {
   const { relayAt } = journal.workspace.config;
   if (relayAt === undefined) return;
   for (const seat of journal.session.seats) {
-    const { context, window } = usageOf(journal.session, seat.name);
-    if (!context || !window || context / window < relayAt || !hasChat(journal, seat)) continue;
+    // The chat's own last reply: after a sync, the seat's latest in the log may come from a teammate's chat.
+    const last = journal.session.byId.get(chatOf(journal, seat)?.entries.at(-1) ?? "");
+    const { context, window } = (last?.by === seat.name && "usage" in last && last.usage) || {};
+    if (!context || !window || context / window < relayAt) continue;
     const share = Math.round((context / window) * 100);
     notify(journal.workspace, `@${seat.name} has used ${share}% of its context. Relaying it to a fresh chat.`);
-    const thread = journal.session.work?.thread.id;
+    // A handoff sums up all that came before it, so it must not join a thread that replays before some of that.
+    const { work, entries } = journal.session;
+    const thread = entries.at(-1)?.thread === work?.thread.id ? work?.thread.id : undefined;
     await relay(journal, seat, { reason: "context", writers: writersFor(journal, seat), thread });
   }
 }
 
-function hasChat({ local, session, workspace }: Journal, seat: Seat): boolean {
-  const installed = workspace.agents.get(seat.agent)?.installed() ?? false;
-  return installed && new ChatMemory(local, seat).recall(session).memory !== undefined;
+function chatOf({ local, session, workspace }: Journal, seat: Seat): Memory | undefined {
+  return workspace.agents.get(seat.agent)?.installed() ? new ChatMemory(local, seat).recall(session).memory : undefined;
 }
 
 async function writeHandoff(
@@ -55,7 +57,7 @@ async function writeHandoff(
 ): Promise<Entry> {
   const about = { kind: "handoff", for: seat.name, reason } as const;
   // A seat with no native chat knows only what the log says, which code can sum up for nothing.
-  for (const writer of writers.filter((candidate) => hasChat(journal, candidate))) {
+  for (const writer of writers.filter((candidate) => chatOf(journal, candidate))) {
     const said = await speak(journal, {
       session: journal.session,
       seat: writer.name,

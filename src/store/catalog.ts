@@ -1,12 +1,12 @@
 // Finds sessions. However many there are, it takes the same few git processes.
 import { BfError } from "../base/errors.ts";
-import { sessionFolder } from "../transcript/entry.ts";
+import { sessionFolder, USER } from "../transcript/entry.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { isSessionName } from "./failures.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "./log.ts";
 import { headBranch, type Mainline, remoteDefault } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
-import { commitOf, findCommit, isFolder, prefetch, readTree, tipOf, treeAt } from "./trees.ts";
+import { commitOf, findCommit, isFolder, prefetch, readTree, type TreeItem, tipOf, treeAt } from "./trees.ts";
 import { isTurnFile } from "./turns.ts";
 
 export interface Located {
@@ -29,6 +29,7 @@ interface Destination extends Mainline {
 
 const MOST_SUMMARIES = 5000;
 const SUMMARIES_AT_ONCE = 16;
+const LARGEST_FILING = 4000;
 
 /** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
@@ -143,17 +144,28 @@ async function isMergedInto(
 }
 
 /** Compares file names, which hold the entries' ids: a squash keeps them, and so does a corrected typing error. */
-async function hasTurns(repo: Repo, theirs: string, ours: string, top = false): Promise<boolean> {
+async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, top = false): Promise<boolean> {
   if (theirs === ours) return true;
-  const [their, our] = await Promise.all([readTree(repo, theirs), readTree(repo, ours)]);
-  const others = new Map(their.items.map((item) => [item.name, item]));
+  const [their, our] = await Promise.all([theirs ? readTree(repo, theirs) : undefined, readTree(repo, ours)]);
+  const others = new Map(their?.items.map((item) => [item.name, item]));
   for (const item of our.items) {
     if (top ? item.name !== "turns" : !isFolder(item) && !isTurnFile(item)) continue;
     const other = others.get(item.name);
-    if (!other || isFolder(other) !== isFolder(item)) return false;
-    if (isFolder(item) && !(await hasTurns(repo, other.id, item.id))) return false;
+    if (other && isFolder(other) !== isFolder(item)) return false;
+    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await isFiling(repo, item)))) {
+      return false;
+    }
   }
   return true;
+}
+
+/** Renaming, filing or archiving a merged session does not open it again. */
+async function isFiling(repo: Repo, { name, id }: TreeItem): Promise<boolean> {
+  if (!name.includes(`-${USER}-`)) return false;
+  // Offline, a partial clone may not have the file.
+  const file = await repo.objects.read(id, LARGEST_FILING).catch(() => undefined);
+  const kind = /^kind: (.*)/m.exec(file?.data.toString() ?? "")?.[1];
+  return kind === "title" || kind === "project" || kind === "archive";
 }
 
 /**

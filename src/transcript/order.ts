@@ -1,7 +1,12 @@
-import type { Entry, Skipped } from "./entry.ts";
+import { type Entry, isKind, type Skipped } from "./entry.ts";
 
 function bySeqThenId(a: Entry, b: Entry): number {
   return a.seq - b.seq || (a.id < b.id ? -1 : Number(a.id > b.id));
+}
+
+/** A session's beginnings, its undos and reviewers' words are not the user's to take back. */
+export function canBeUndone(entry: Entry): boolean {
+  return !isKind(entry, "session", "fork", "undo", "comment");
 }
 
 /**
@@ -18,7 +23,7 @@ export function inReplayOrder(stored: readonly (Entry | Skipped)[]): { entries: 
     // Two clones that pull the same comment give it the same id.
     if (ids.has(entry.id)) continue;
     ids.add(entry.id);
-    if (takenBack.has(entry.id) || takenBack.has(entry.thread)) undone.push(entry);
+    if ((takenBack.has(entry.id) || takenBack.has(entry.thread)) && canBeUndone(entry)) undone.push(entry);
     else if (threads.has(entry.thread)) threads.get(entry.thread)?.push(entry);
     else threads.set(entry.thread, [entry]);
   }

@@ -4,6 +4,8 @@ import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
 import { LocalState, setCurrentSession } from "../../store/local.ts";
+import { sessionTree } from "../../store/log.ts";
+import { defaultBase } from "../../store/mainline.ts";
 import { warmUpMask } from "../../store/mask.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -21,7 +23,9 @@ const RESUMED_AT = "resumed-at";
 
 export function makeCurrent({ repo }: Workspace, located: Located): void {
   setCurrentSession(repo, { name: located.name, branch: located.branch });
-  new LocalState(repo, located.name).write(RESUMED_AT, located.tree);
+  const local = new LocalState(repo, located.name);
+  if (located.merged) local.write(RESUMED_AT, located.tree);
+  else local.remove(RESUMED_AT);
 }
 
 /** A session is current until it is merged. `--session` and `bf resume` open it all the same. */
@@ -44,12 +48,18 @@ export async function openJournal(workspace: Workspace): Promise<Journal> {
 /** Gives the session a local branch if it has none, and names it to the user. */
 export async function journalAt(workspace: Workspace, located: Located): Promise<Journal> {
   const branch = new SessionBranch(workspace.repo, located.name, located.branch);
-  if (located.where !== "local") await branch.startAt(located.commit);
+  if (located.where !== "local") await branch.startAt(await startOf(workspace, located));
   const tip = await branch.read();
   if (!tip) throw noSession();
   const journal = announced(new Journal(workspace, branch, tip), false);
   for (const { path, problem } of tip.damaged) notify(workspace, `Skipped ${path}: ${problem}.`);
   return journal;
+}
+
+/** A merged session goes on from published work where that has it, so that HEAD's unpushed commits stay out of it. */
+async function startOf({ repo }: Workspace, { where, name, commit, tree }: Located): Promise<string> {
+  const base = where === "merged" ? await defaultBase(repo) : undefined;
+  return base !== undefined && (await sessionTree(repo, name, base))?.id === tree ? base : commit;
 }
 
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */

@@ -1,0 +1,27 @@
+import { Command, Option } from "clipanion";
+import { archive } from "../council/verbs/file.ts";
+import { BfCommand } from "./base.ts";
+
+export default class ArchiveCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Hides a session from \`bf sessions\` and \`bf resume latest\`: the current one, unless you name another. Nothing is deleted, and \`bf sessions --all\` still lists it.
+    `,
+    examples: [
+      ["Hide the current session", "bf archive"],
+      ["Bring one back", "bf archive --undo export-pipeline"],
+    ],
+  });
+
+  undo = Option.Boolean("--undo", false, { description: "Bring the session back from the archive" });
+  name = Option.String({ name: "session", required: false });
+
+  protected async run(): Promise<void> {
+    this.session = this.name ?? this.session;
+    const { name, session, changed } = await archive(await this.workspace(), !this.undo);
+    const done = this.undo ? `Brought ${name} back from the archive.` : `Archived ${name}.`;
+    const already = `${name} is ${this.undo ? "not" : "already"} archived.`;
+    this.report({ session: name, archived: session.archived }, `${changed ? done : already}\n`);
+    if (!this.undo) this.hint(`To bring it back: bf archive --undo ${name}`);
+  }
+}

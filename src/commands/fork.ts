@@ -1,0 +1,43 @@
+import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
+import { statusOf } from "../council/status.ts";
+import { fork } from "../council/verbs/fork.ts";
+import { openView } from "../council/view.ts";
+import { statusHint } from "../ui/status.ts";
+import { BfCommand } from "./base.ts";
+
+export default class ForkCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Starts a new session with a copy of this one up to and including a turn, as \`bf log\` numbers them, or as a commit has it. With neither, it copies all of it. The fork becomes current, and its seats are briefed from the copy alone.
+
+      A fork has its own branch and folder, so both sessions can be merged without a clash.
+    `,
+    examples: [
+      ["Try another direction from turn 4", 'bf fork 4 "Batch after all"'],
+      ["Fork from a commit", "bf fork plan/export-pipeline~3"],
+      ["Fork from here, with a title that looks like a turn", 'bf fork --title "2027"'],
+    ],
+  });
+
+  turn = Option.String("--turn", { description: "Fork at this turn's number or id" });
+  commit = Option.String("--commit", { description: "Fork at this commit" });
+  title = Option.String("--title", { description: "The fork's title" });
+  words = Option.Rest({ name: "turn|commit, title" });
+
+  protected async run(): Promise<void> {
+    const { turn, commit, title, words } = this;
+    if (turn !== undefined && commit !== undefined) {
+      throw usageError("usage", "A fork has one starting point.", "Give --turn or --commit, not both.");
+    }
+    const workspace = await this.workspace();
+    const { journal, from } = await fork(workspace, { turn, commit, title, words });
+    const { name, branch, session } = journal;
+    this.report(
+      { session: name, branch: branch.branch, title: session.title, from },
+      `Forked ${from.session} at turn ${from.turn} as ${name}.\n`,
+    );
+    const status = statusOf(workspace, await openView({ ...workspace, wanted: undefined }));
+    this.hint(`To go back: bf resume ${from.session}\n${statusHint(status, session)}`);
+  }
+}

@@ -1,0 +1,33 @@
+import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
+import { relaySeat } from "../council/verbs/relay.ts";
+import { BF } from "../transcript/entry.ts";
+import { BfCommand } from "./base.ts";
+
+export default class RelayCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Replaces a seat's native chat with a fresh one, briefed by a committed handoff. The seat writes it if it can, else a peer, else \`bf\` from the log.
+
+      This happens by itself when a seat runs out of context, and between threads once it passes \`relay_at\` in the config.
+    `,
+    examples: [["Give a seat a fresh start", "bf relay @codex"]],
+  });
+
+  seat = Option.String({ name: "@seat", required: false });
+
+  protected async run(): Promise<number> {
+    const typed = this.seat;
+    if (typed === undefined) {
+      throw usageError("usage", "Say which seat to relay.", "For example: `bf relay @codex`. `bf status` lists them.");
+    }
+    return this.council(async (workspace) => {
+      const { seat, handoff } = await relaySeat(workspace, typed);
+      const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
+      if (!this.json)
+        this.report(null, `Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
+      this.hint("To read it: bf log -n 1");
+      return undefined;
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import { Command } from "clipanion";
+import { undo } from "../council/verbs/undo.ts";
+import { undoneText } from "../ui/recap.ts";
+import { BfCommand } from "./base.ts";
+
+export default class UndoCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Takes back your own last message or command and the turns that followed it, with one new entry. The plan goes back in the same commit, and the seats forget what was taken back. Run it again to go further back.
+
+      A teammate's turns and reviewers' comments stay. The words remain in git's history, so this does not remove a secret.
+    `,
+    examples: [["Take back the last thread", "bf undo"]],
+  });
+
+  protected async run(): Promise<void> {
+    const undone = await undo(await this.workspace());
+    const { name, entries, plan, commit } = undone;
+    this.report(
+      {
+        session: name,
+        undone: entries.map(({ id, seq, kind, by }) => ({ id, turn: seq, kind, by })),
+        plan,
+        before: commit,
+      },
+      undoneText(this.screen, undone),
+    );
+    const session = this.session === undefined ? "" : ` --session ${name}`;
+    this.hint(`To get it back, as a new session: bf fork${session} --commit ${commit.slice(0, 10)}`);
+  }
+}
