@@ -9,6 +9,9 @@ export interface CommitLine {
   subject: string;
 }
 
+/** Has `rev-list` pass over absent commits, which a partial clone would otherwise fetch one by one. */
+export const ONLY_PRESENT = ["--ignore-missing", "--missing=allow-any"];
+
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
 function outsideOf(name: string): string[] {
@@ -22,8 +25,7 @@ function rangeOf(base: string | undefined, tip: string): string {
 /** The commits of `tip` that none of `others` has, oldest first. Those of `others` that are not here are ignored. */
 export async function commitsBeyond(repo: Repo, tip: string, others: Iterable<string>): Promise<CommitLine[]> {
   const input = [tip, ...[...others].map((other) => `^${other}`), ""].join("\n");
-  // `--missing` stops a partial clone from fetching each absent tip.
-  const flags = ["--ignore-missing", "--missing=allow-any", "--topo-order", "--reverse", "--no-commit-header"];
+  const flags = [...ONLY_PRESENT, "--topo-order", "--reverse", "--no-commit-header"];
   const listed = await repo.git(["rev-list", ...flags, "--encoding=UTF-8", "--format=%H %s", "--stdin"], { input });
   return listed.split("\n").flatMap((line) => {
     const [commit = ""] = line.split(" ", 1);
@@ -61,6 +63,12 @@ export async function deletedTurns(repo: Repo, name: string, base: string | unde
   const flags = ["--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=D"];
   const listed = await repo.git(["diff-tree", ...flags, "--", `${folder}turns`], { input });
   return new Set(listed.split("\0").map((path) => path.slice(folder.length)));
+}
+
+/** Whether the branch once had more of `theirs` than its merge base, by its reflog: the user has rewritten it since. */
+export async function wasRewritten(repo: Repo, branch: string, base: string | undefined, theirs: string) {
+  const forked = await repo.lookUp(["merge-base", "--fork-point", `refs/heads/${branch}`, theirs]);
+  return forked !== undefined && forked !== base;
 }
 
 /** Who last changed the plan file. */

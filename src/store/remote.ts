@@ -1,6 +1,7 @@
 // Talks to a remote through the user's own git, so that their credentials, proxies and hooks apply.
 import { BfError } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
+import { ONLY_PRESENT } from "./history.ts";
 import { remoteFailure } from "./remote-failures.ts";
 import type { Repo } from "./repo.ts";
 import type { Ran } from "./run.ts";
@@ -83,7 +84,7 @@ export class Link {
     if (tips.length === 0 || (await this.#isWhole(tips))) return true;
     const ran = await this.#run(this.#fetchArgs(branches));
     if (ran.status !== 0 && !/couldn't find remote ref/.test(ran.stderr)) throw await this.#failure(ran);
-    return ran.status === 0 && (await Promise.all(tips.map((tip) => findCommit(this.repo, tip)))).every(Boolean);
+    return ran.status === 0 && this.#has(tips);
   }
 
   /** Brings older commits of these branches into a shallow clone. False if the clone is not shallow. */
@@ -115,10 +116,14 @@ export class Link {
 
   /** A fetch that was killed can leave a commit without its files. What a ref leads to is whole. */
   async #isWhole(tips: string[]): Promise<boolean> {
-    const found = await Promise.all(tips.map((tip) => findCommit(this.repo, tip)));
-    if (!found.every(Boolean)) return false;
+    if (!(await this.#has(tips))) return false;
     const ran = await this.repo.tryGit(["rev-list", "-1", ...tips, "--not", "--branches", "--remotes", "--"]);
     return ran.status === 0 && ran.stdout === "";
+  }
+
+  async #has(tips: string[]): Promise<boolean> {
+    const ran = await this.repo.tryGit(["rev-list", "--no-walk", ...ONLY_PRESENT, ...tips, "--"]);
+    return tips.every((tip) => ran.stdout.includes(tip));
   }
 
   #fetchArgs(branches: readonly string[], ...flags: string[]): string[] {

@@ -105,6 +105,17 @@ test.each([false, true])("a teammate's rebase is followed (checked out: %s)", as
   expect(a.git("status", "--porcelain")).toBe("A  staged.txt");
 });
 
+test("a turn that the user reworded by rewriting the branch stays reworded", async () => {
+  const { a, b } = await team();
+  const file = a.git("diff", "--name-only", `${BRANCH}~`, BRANCH);
+  a.git("switch", "-q", BRANCH);
+  writeFiles(a.dir, { [file]: readFileSync(join(a.dir, file), "utf8").replace("nothing to add", "better words") });
+  a.git("commit", "-qa", "--amend", "--no-edit");
+  expect((await a.ok("sync")).stderr).toContain("You rewrote commits that origin has.");
+  await b.sync();
+  expect((await b.entries()).at(-1).body).toContain("better words");
+});
+
 test("a merge of main on the remote reaches a checked-out branch", async () => {
   const { a, reviewer } = await team();
   const other = reviewer();

@@ -19,7 +19,7 @@ function pathList(paths: string[]): string {
 export async function mergeFiles(
   journal: Journal,
   commits: Three<string>,
-  { remote, prefer }: { remote: string; prefer?: Side },
+  { remote, prefer, rewritten }: { remote: string; prefer?: Side; rewritten?: Side },
 ): Promise<{ root: string; folder: string; isTheirs: boolean }> {
   const { name, workspace } = journal;
   const { repo } = workspace;
@@ -42,8 +42,8 @@ export async function mergeFiles(
       isRemoved: (path, holder) => (holder === "ours" ? deletedThere : deletedHere).has(path),
       settle(path, items) {
         if (DERIVED.includes(path)) return items.theirs;
-        // A removed turn stays removed. Of two copies of one entry, the published one stands.
-        if (path.startsWith("turns/")) return items.ours && items.theirs;
+        // A removed turn stays removed. Of two copies of one entry, the rewritten one stands, else the published.
+        if (path.startsWith("turns/")) return items.ours && items.theirs && items[rewritten ?? "theirs"];
         if (!prefer) clashes.push(path);
         return items[prefer ?? "theirs"];
       },

@@ -74,7 +74,7 @@ export async function mergePlan(
   const halfDone = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
   const tooLong = (text: string) => Buffer.byteLength(text) > LIMITS.plan;
   if (merged.clean && !halfDone && !tooLong(merged.text)) return merged;
-  if (prefer) {
+  if (prefer && !(halfDone && prefer === "theirs")) {
     const { text } = await merge(texts, prefer);
     return { text: halfDone || tooLong(text) ? texts[prefer] : text, chosen: true };
   }
@@ -83,7 +83,8 @@ export async function mergePlan(
   const mended = files.mended();
   if (!mended) {
     files.offer({ ours, theirs, marked: merged.text });
-    if (halfDone) throw files.refusal(`The plan on ${remote} was committed with conflict markers in it.`, remote);
+    const withMarkers = `The plan on ${remote} was committed with conflict markers in it, so --theirs cannot take it.`;
+    if (halfDone) throw files.refusal(withMarkers, remote);
     throw files.refusal(merged.clean ? `The merged plan would be ${overLimit}.` : clashOf(texts, remote), remote);
   }
   const line = markerIn(mended.text, halfDone ? [base, ours] : [base, ours, theirs]);

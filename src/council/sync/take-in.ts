@@ -1,7 +1,7 @@
 // Joins the remote's copy of a session with this one. The branch moves once, so a kill leaves it before or after.
 import { plural } from "../../base/text.ts";
 import { buildCommit, type Change } from "../../store/commit.ts";
-import { planAuthor } from "../../store/history.ts";
+import { planAuthor, wasRewritten } from "../../store/history.ts";
 import { readSession, type Snapshot, snapshotOf } from "../../store/log.ts";
 import type { Side, Three } from "../../store/merge.ts";
 import { moveBranch } from "../../store/move.ts";
@@ -29,14 +29,15 @@ export async function takeIn(journal: Journal, found: Survey, theirs: Theirs, pr
   const base = await mergeBase(found, ours.commit, theirs);
   if (base === theirs.commit) return true;
   const sides = { base: base === undefined ? undefined : await readSession(repo, name, base), ours, theirs };
-  const options = { remote: found.link.name, prefer };
+  const rewritten = await rewrittenSide(journal, base, sides);
+  const options = { remote: found.link.name, prefer, rewritten };
 
   const behind = base === ours.commit;
   const commits = { base, ours: ours.commit, theirs: theirs.commit };
   const files = behind ? undefined : await mergeFiles(journal, commits, options);
   const plan = await mergePlan(journal, sides, options);
   // Their history was rewritten and has all of ours. Merging would only publish the old commits again.
-  const replaces = files?.isTheirs === true && sharedSince(sides).length > 0;
+  const replaces = rewritten === "theirs" && files?.isTheirs === true;
   const merge = replaces ? undefined : files;
 
   const reading = { repo, beforeFiles: async () => {} };
@@ -58,11 +59,24 @@ export async function takeIn(journal: Journal, found: Survey, theirs: Theirs, pr
 
   new ConflictFiles(journal).clear(plan.mended);
   await journal.refresh();
-  if (replaces && !theirs.merged)
-    notify(workspace, `The branch was rewritten on ${options.remote}. Yours now follows it.`);
+  const { remote } = options;
+  if (replaces && !theirs.merged) notify(workspace, `The branch was rewritten on ${remote}. Yours now follows it.`);
+  if (rewritten === "ours") {
+    notify(workspace, `You rewrote commits that ${remote} has. bf never forces a push, so both histories are kept.`);
+  }
   const removed = missingFrom(journal.snapshot, ours).length;
-  if (removed > 0) notify(workspace, `${plural(removed, "turn was", "turns were")} removed on ${options.remote}.`);
+  if (removed > 0) notify(workspace, `${plural(removed, "turn was", "turns were")} removed on ${remote}.`);
   return true;
+}
+
+/** Whose history was rebased or squashed, if either was. */
+async function rewrittenSide(
+  { workspace, branch }: Journal,
+  base: string | undefined,
+  sides: Three<Snapshot>,
+): Promise<Side | undefined> {
+  if (sharedSince(sides).length === 0) return undefined;
+  return (await wasRewritten(workspace.repo, branch.branch, base, sides.theirs.commit)) ? "ours" : "theirs";
 }
 
 /** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
