@@ -61,10 +61,10 @@ export function ownerOf(repository: string): string {
   return repository.slice(0, repository.indexOf("/"));
 }
 
-function requireOpen({ state, url }: Pull): void {
+export function requireOpen({ state, url }: Pull): void {
   if (state === "open") return;
   throw new BfError("pull-closed", `The pull request is ${state}: ${url}`, {
-    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with \`bf pr\`. Nothing was posted or lost.`,
+    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with \`bf pr --new\`. Nothing was posted or lost.`,
   });
 }
 

@@ -1,0 +1,142 @@
+import { expect, test } from "vitest";
+import { agree, council, planText, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { BRANCH, drafted, opened, PLAN } from "./support.ts";
+
+test("the description tells a reviewer the goal, decisions, questions and sign-off, and pings nobody", async () => {
+  const decisions = [{ choice: "Stream it, fixes #12", why: "`@codex` and @Claude agree.", rejected: ["Batch"] }];
+  const { site, bare, ok, git } = await drafted({
+    claude: [agree("Stream.", { decisions, questions: ["Which day?"] })],
+  });
+  await ok("finalize");
+  expect((await ok("pr")).stdout).toBe(`Opened: ${site.url}/pulls/1\n`);
+  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect(site.pull.title).toBe("Plan: Export");
+  const draft = git("log", "-1", "--format=%H", BRANCH, "--", PLAN);
+  const body = site.pull.body.replaceAll(site.url, "SITE").replace(draft, "DRAFT").replaceAll("\u2060", "¦");
+  expect(body).toMatchInlineSnapshot(`
+    "<!-- botference:start -->
+
+    **[Read the plan](SITE/src/branch/plan/export/.botference/sessions/export/implementation-plan.md)** · [this version](SITE/src/commit/DRAFT/.botference/sessions/export/implementation-plan.md) · [decisions](SITE/src/branch/plan/export/.botference/sessions/export/decisions.md) · [transcript](SITE/src/branch/plan/export/.botference/sessions/export/transcript.md)
+
+    ## Goal
+
+    > Export in constant memory.
+
+    ## Key decisions
+
+    - Stream it, fixes #¦12. \`@¦codex\` and @¦Claude agree.
+      - Rejected: Batch
+
+    ## Questions for the reviewer
+
+    - Which day?
+
+    ## Sign-off
+
+    Written by Claude. Codex signed off this exact text. Finalized.
+
+    ---
+
+    Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the lines of \`implementation-plan.md\` in the diff, or suggest a change. The other files are generated.
+
+    <!-- botference:end -->"
+  `);
+  expect((await ok("pr")).stdout).toMatch(/^Up to date/);
+});
+
+test("an update keeps people's words and their title, and the link to the plan survives a lack of room", async () => {
+  const { site, ok } = await opened();
+  await ok("rename", "Rows for @codex");
+  site.pull.body = `Before.\r\n${site.pull.body}\r\nAfter.`;
+  await ok("finalize");
+  await ok("pr");
+  expect(site.pull.title).toBe("Plan: Rows for codex");
+  expect(site.pull.body).toMatch(/^Before\.\r\n<!--.* Finalized\..*-->\r\nAfter\.$/s);
+
+  Object.assign(site.pull, { title: "Mine", body: "x".repeat(65_250) });
+  await ok("pr");
+  expect(site.pull.title).toBe("Mine");
+  expect(site.pull.body.length).toBeLessThanOrEqual(65_536);
+  expect(site.pull.body).toContain(`(${site.url}/src/branch/${BRANCH}/${PLAN})`);
+});
+
+test("long lists are cut to fit, and say how much is left", async () => {
+  const decisions = Array.from({ length: 20 }, (_, n) => ({
+    choice: `${n} ${"$".repeat(500)}`,
+    rejected: ["$".repeat(500)],
+  }));
+  const { site } = await opened({ claude: [agree("Stream.", { decisions })] });
+  expect(site.pull.body.length).toBeLessThanOrEqual(65_536);
+  expect(site.pull.body).toMatch(/- 14 more in \[the record\].*## Sign-off/s);
+});
+
+test("a dry run pushes, posts and commits nothing, even with an edit waiting", async () => {
+  const { site, bare, ok, git, dir } = await drafted();
+  writeFiles(dir, { ".botference/local/export/implementation-plan.md": planText("By hand.") });
+  const tip = git("rev-parse", BRANCH);
+  const { stdout, stderr } = await ok("pr", "--dry-run");
+  expect(stdout).toMatch(/^Would push 6 commits to plan\/export on origin:\n.*Would open a pull request:.*## Goal/s);
+  expect(stderr).toContain("has an edit");
+  expect([git("rev-parse", BRANCH), bare("branch", "--list", BRANCH), site.pulls]).toEqual([tip, "", []]);
+  await ok("pr", "--draft");
+  expect(site.pull).toMatchObject({ title: "WIP: Plan: Export", body: expect.stringContaining("then edited by hand") });
+});
+
+test("a forge that refuses is found out before the push", async () => {
+  const { site, bare, bf, env } = await drafted();
+  expect((await bf("pr", { env: { ...env, GITEA_TOKEN: "" } })).stderr).toContain("GITEA_TOKEN is not set");
+  for (const [status, words] of [
+    [401, "refused the login"],
+    [403, "does not let you"],
+    [429, "rate limit"],
+    [503, "not answering"],
+  ]) {
+    site.refuse = (_, path) => (path === "version" ? undefined : status);
+    expect(await bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining(words) });
+  }
+  const stop = new AbortController();
+  site.refuse = () => stop.abort();
+  expect(await bf("pr", { signal: stop.signal })).toMatchObject({
+    exit: 130,
+    stderr: expect.stringContaining("Interrupted."),
+  });
+  expect(bare("branch", "--list", BRANCH)).toBe("");
+});
+
+test("a closed request is an error until --new, and its comments are not taken for deleted", async () => {
+  const { site, bf, ok, json } = await opened();
+  site.review("reviewer", "REQUEST_CHANGES", "Too slow.");
+  await ok("pr", "pull");
+  site.pull.state = "closed";
+  for (const args of [[], ["pull"], ["reply", "--yes"]]) {
+    expect(await bf("pr", ...args)).toMatchObject({
+      exit: 1,
+      stderr: expect.stringMatching(/is closed.*bf pr --new/s),
+    });
+  }
+  expect((await json("pr", "status")).pull.state).toBe("closed");
+  expect(await json("pr", "--new")).toMatchObject({ action: "opened", pull: { number: 2 } });
+  expect((await json("pr", "pull")).comments).toEqual([]);
+});
+
+test("another remote gets the push and the description to paste, and an alias leads to its forge", async () => {
+  const { git, bare, bf, ok, path, site } = await drafted();
+  expect((await bf("pr", "pull")).stderr).toContain("has no pull request for plan/export");
+  git("remote", "add", "plain", path);
+  const { stdout, stderr } = await ok("pr", "--remote", "plain");
+  expect(stdout).toContain(`Plan: Export\n\n**Read the plan: \`${PLAN}\`**`);
+  expect(stderr).toContain("Open a pull request from plan/export");
+  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect((await bf("pr", "status", "--remote", "plain")).stderr).toContain("does not name a repository on a forge");
+
+  git("config", `url.${site.url}.insteadOf`, "short:sample");
+  git("remote", "add", "alias", "short:sample.git");
+  expect((await bf("pr", "status", "--remote", "alias")).stderr).toContain("has no pull request");
+});
+
+test("a session with no plan has nothing to review", async () => {
+  const { ok, bf } = council({ claude: [say("Stream.")] });
+  await ok("ask", "@claude", "Batch or stream?");
+  expect(await bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining("no plan yet") });
+});

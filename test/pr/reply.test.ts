@@ -1,0 +1,161 @@
+import { PassThrough } from "node:stream";
+import { expect, test } from "vitest";
+import { planText, say } from "../support/council.ts";
+import { BRANCH, opened, PLAN } from "./support.ts";
+
+async function answered() {
+  const author = await opened();
+  const { site, ok, script } = author;
+  site.review("reviewer", "REQUEST_CHANGES", "", [
+    { line: 9, body: "How large?" },
+    { line: 5, body: "Why?" },
+  ]);
+  site.comment("reviewer", "Nice.");
+  site.comment("reviewer", "Add Parquet.");
+  await ok("pr", "pull");
+  await ok("waive", "F4", "Next quarter.");
+  const responses = [
+    { finding: "F1", action: "fixed", why: "1,000 rows." },
+    { finding: "F2", action: "disputed", why: "Closes #3, says @someone.\n```\n@claude review\n```" },
+    { finding: "F3", action: "acknowledged" },
+  ];
+  script.claude = [say(planText("Read 1,000 rows."), { responses })];
+  await ok("draft");
+  return author;
+}
+
+function terminal(typed) {
+  const [stdin, stderr] = [0, 1].map(() => Object.assign(new PassThrough(), { isTTY: true }));
+  stderr.on("data", (text) => String(text).includes("[y/N]") && stdin.write(`${typed}\n`));
+  return { stdin, stderr };
+}
+
+test("answers are shown, and posted only on a yes", async () => {
+  const { site, bf, ok, git, bare } = await answered();
+  const pushed = bare("rev-parse", BRANCH);
+  expect((await ok("pr", "reply", "--dry-run")).stdout).toMatch(/^F1 {2}reviewer on .*1,000 rows.*Would push/s);
+  expect(await bf("pr", "reply")).toMatchObject({ exit: 2, stderr: expect.stringContaining("--yes") });
+  expect((await bf("pr", "reply", terminal("n"))).exit).toBe(1);
+  expect([bare("rev-parse", BRANCH), site.replies()]).toEqual([pushed, []]);
+
+  expect((await bf("pr", "reply", terminal("y"))).exit).toBe(0);
+  const commit = bare("log", "-1", "--format=%H", "--grep=^revision", BRANCH);
+  const plain = (text) =>
+    text
+      .replace(/^.*\n\n/, "")
+      .replaceAll(site.url, "SITE")
+      .replace(commit, "REVISION")
+      .replace(commit.slice(0, 10), "SHORT")
+      .replaceAll("\u2060", "¦");
+  expect(site.replies().map(plain).join("\n=====\n")).toMatchInlineSnapshot(`
+    "**Fixed** in [\`SHORT\`](SITE/commit/REVISION). Written by a model (Claude), posted with Botference.
+
+    > 1,000 rows.
+    =====
+    **Disputed.** Written by a model (Claude), posted with Botference.
+
+    > Closes #¦3, says @¦someone.
+    > \`\`\`
+    > @¦claude review
+    > \`\`\`
+    =====
+    In reply to [this comment](SITE/pulls/1#issuecomment-4):
+
+    **Acknowledged.** Written by a model (Claude), posted with Botference.
+    =====
+    In reply to [this comment](SITE/pulls/1#issuecomment-5):
+
+    **Waived** by Test in their own words, not a model's.
+
+    > Next quarter."
+  `);
+  expect(site.pull.body).toMatch(/## Dissent\n\n- reviewer: Why\?\n.*disputed.*Waived by the author: Next quarter\./s);
+  expect(site.pull.body).not.toMatch(/@claude|@someone|#3/);
+  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect((await ok("pr", "reply")).stdout).toBe("No answer waits to be posted.\n");
+  expect((await ok("pr", "pull")).stdout).toMatch(/^No new comments/);
+});
+
+test("after a failure halfway, another clone posts only the rest", async () => {
+  const { site, bf, clone } = await answered();
+  site.refuse = (method) => (method === "POST" && site.replies().length === 2 ? 429 : undefined);
+  expect(await bf("pr", "reply", "--yes")).toMatchObject({
+    exit: 1,
+    stdout: expect.stringMatching(/F2 {2}Posted: \S+\n$/),
+    stderr: expect.stringContaining("rate limit"),
+  });
+  site.refuse = () => undefined;
+  const { replies } = await clone().json("pr", "reply", "--yes", "--session", "export");
+  expect(replies).toMatchObject([
+    { finding: "F3", status: "posted" },
+    { finding: "F4", action: "waived" },
+  ]);
+  expect(site.replies()).toHaveLength(4);
+});
+
+test("a comment that was edited, resolved or deleted meanwhile gets no stale answer", async () => {
+  const { site, ok, json } = await answered();
+  const [edited, resolved] = site.pull.reviews[0].comments;
+  edited.body = "How large, in bytes?";
+  resolved.resolver = {};
+  site.pull.general.shift();
+  expect(await json("pr", "reply", "--yes")).toMatchObject({ replies: [{ finding: "F4" }], unpulled: 1 });
+  await ok("pr", "pull");
+  expect(await json("pr", "reply", "--yes")).toMatchObject({ replies: [], open: 1 });
+  await ok("draft");
+  expect((await json("pr", "reply", "--yes")).replies).toMatchObject([{ finding: "F1", status: "posted" }]);
+});
+
+test("the link to a fix follows a rebase on the forge", async () => {
+  const { site, ok, clone, bare } = await answered();
+  await ok("pr");
+  const { git } = clone();
+  git("commit", "-q", "--allow-empty", "-m", "Move on");
+  git("checkout", "-q", BRANCH);
+  git("rebase", "-q", "main");
+  git("push", "-qf", "origin", "main", BRANCH);
+  await ok("pr", "reply", "--yes");
+  expect(site.replies()[0]).toContain(`/commit/${git("log", "-1", "--format=%H", "--", PLAN)})`);
+  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+});
+
+test("the status says who approved which version, and where each thread is stuck", async () => {
+  const { site, ok, json, git, suggest } = await answered();
+  site.review("second", "APPROVED", "");
+  site.comment("second", "One more thing.");
+  site.review("author", "COMMENT", "", [{ line: 5, body: "Answered by hand." }]);
+  expect((await ok("pr", "status")).stdout.replace(site.url, "SITE")).toMatchInlineSnapshot(`
+    "Plan: Export
+    SITE/pulls/1 is open.
+    This clone has a newer plan than the pull request.
+
+    reviewer requested changes to version 1; the plan has changed since.
+    second approved version 1; the plan has changed since.
+    4 threads are unanswered:
+      F1  answer not posted  reviewer on implementation-plan.md:9: How large?
+      F3  answer not posted  reviewer: Nice.
+      F4  answer not posted  reviewer: Add Parquet.
+      -   not pulled         second: One more thing.
+    "
+  `);
+
+  await ok("pr", "reply", "--yes");
+  site.review("second", "APPROVED", "");
+  await ok("finalize");
+  await ok("pr");
+  expect((await json("pr", "status")).verdicts.at(-1)).toMatchObject({ version: 2, current: true });
+
+  suggest("1,000", "500");
+  site.review("reviewer", "APPROVED", "");
+  const refs = git("for-each-ref");
+  expect(await json("pr", "status")).toMatchObject({
+    ahead: "remote",
+    verdicts: [
+      { login: "second", current: false },
+      { login: "reviewer", current: true, version: null },
+    ],
+    unanswered: [{ progress: "unpulled" }],
+  });
+  expect(git("for-each-ref")).toBe(refs);
+  expect((await json("pr", "pull")).planChanged).toBe(true);
+});
