@@ -17,6 +17,10 @@ export default class ContinueCommand extends BfCommand {
   turns = Option.String("--turns", { description: "The most bot-to-bot turns in the fresh budget" });
   maxTokens = Option.String("--tokens", { description: "The most tokens in the fresh budget" });
 
+  override get takesTyping(): boolean {
+    return !this.json;
+  }
+
   protected run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);
     return this.council((workspace) => carryOn(workspace, budget));

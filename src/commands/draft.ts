@@ -19,7 +19,7 @@ export default class DraftCommand extends BfCommand {
   rounds = Option.String({ required: false });
 
   protected run(): Promise<number> {
-    const rounds = wholeNumber("The number of rounds", this.rounds, { max: 20 });
+    const rounds = wholeNumber("The number of rounds", this.rounds, { max: 100 });
     return this.council((workspace) => draft(workspace, rounds));
   }
 }

@@ -66,7 +66,8 @@ class Fold {
     if (isKind(entry, ...PLAN_KINDS)) session.plans.push(entry);
     switch (entry.kind) {
       case "message":
-        session.route = entry.to;
+      case "caucus":
+        if (entry.kind === "message") session.route = entry.to;
         session.title ||= oneLine(entry.body, 80);
         break;
       case "continue":

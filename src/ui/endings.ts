@@ -4,7 +4,7 @@ import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import type { Pause } from "../council/events.ts";
 import { problemsIn } from "../council/floor/planning.ts";
 import { joined } from "../transcript/describe.ts";
-import type { Finding, Session } from "../transcript/session.ts";
+import type { Finding, Question, Session, Spoken } from "../transcript/session.ts";
 import { openBlockers, openFindings, openQuestions, raiserOf, signedOffBy, stageOf } from "../transcript/standing.ts";
 
 export function exitCodeOf({ reason }: Pause): number {
@@ -34,8 +34,12 @@ export function endingOf(pause: Pause, session: Session, leadChanged: boolean): 
       return [`The floor is yours: no seat handed it on.${lead} ${next}`];
     case "converged":
       return [`Converged.${lead} ${next}`];
-    case "caucus":
-      return [`The caucus is over; \`bf log --all\` shows its debate.${lead} ${next}`];
+    case "caucus": {
+      const over = `The caucus is over; \`bf log --all\` shows its debate.${lead}`;
+      const questions = questionsFrom(session.work?.turns ?? [], session);
+      if (!questions[0]) return [`${over} ${next}`];
+      return [over, ...questions.map(questionLine), `Next: bf decide --answers ${questions[0].label} "…"`];
+    }
     case "budget":
       return [`Paused: the budget is spent.${lead} Next: bf continue for a fresh one, or ${nextMove(session)}`];
     case "blocked":
@@ -95,13 +99,21 @@ function problems(session: Session): string[] {
   return problemsIn(session).map((problem) => `warning: the plan, ${problem}`);
 }
 
+function questionsFrom(turns: Spoken[], session: Session): Question[] {
+  return openQuestions(session).filter(({ text }) => turns.some((turn) => turn.questions?.includes(text)));
+}
+
+function questionLine({ label, text }: Question): string {
+  return `  ${label}. ${oneLine(text, 500)}`;
+}
+
 function blocked({ by = [] }: Pause, session: Session): string[] {
-  const questions = openQuestions(session).filter(({ text }) => by.some((turn) => turn.questions?.includes(text)));
+  const questions = questionsFrom(by, session);
   const label = questions[0]?.label;
   const rule = label ? `, or bf decide --answers ${label} "…" and then bf continue` : "";
   return [
     `Paused: ${mentions(by.map((turn) => turn.by))} cannot go on without you.`,
-    ...questions.map((question) => `  ${question.label}. ${oneLine(question.text, 500)}`),
+    ...questions.map(questionLine),
     `Next: bf ask "your answer"${rule}`,
   ];
 }

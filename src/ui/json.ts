@@ -1,6 +1,7 @@
 // The `--json` output of a running council: one event a line. Its fields are a promise; see docs/json.md.
 import { harmless } from "../base/text.ts";
 import type { CouncilEvent } from "../council/events.ts";
+import { isFolded } from "../transcript/describe.ts";
 import { endingOf } from "./endings.ts";
 import { jsonText } from "./format.ts";
 import type { Listener } from "./listeners.ts";
@@ -22,16 +23,16 @@ function publicForm(event: CouncilEvent): object {
   switch (event.type) {
     case "session":
       return { type: event.type, session: event.name, branch: event.branch, created: event.created };
-    case "turn-end":
-      return { type: event.type, seat: event.seat, entry: event.entry };
-    case "commit":
-      return {
-        type: event.type,
-        entry: event.entry.id,
-        kind: event.entry.kind,
-        commit: event.commit,
-        subject: event.subject,
-      };
+    case "turn-end": {
+      const { type, seat, entry } = event;
+      if (!isFolded(entry)) return { type, seat, entry, folded: false };
+      const { id, seq, thread, kind, by, at } = entry;
+      return { type, seat, entry: { id, seq, thread, kind, by, at }, folded: true };
+    }
+    case "commit": {
+      const { type, entry, commit, subject } = event;
+      return { type, entry: entry.id, kind: entry.kind, commit, subject: isFolded(entry) ? null : subject };
+    }
     case "pause":
       return {
         type: event.type,

@@ -71,7 +71,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
 
 /** What the seat is answering, the handoffs that stand in for older talk, and the question that began it all. */
 function pinnedAmong(unseen: Entry[], session: Session, ...more: (Entry | undefined)[]): Set<Entry> {
-  const first = session.entries.find((entry) => entry.kind === "message");
+  const first = session.entries.find((entry) => isKind(entry, "message", "caucus"));
   const adopted = unseen.find((entry) => entry.kind === "handoff" && entry.reason === "adopt");
   const wanted = [session.work?.opening, adopted, first && first.body.length <= ROOM.firstMessage && first, ...more];
   return new Set(unseen.filter((entry) => wanted.includes(entry)));
