@@ -1,6 +1,5 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 import { writeSync } from "node:fs";
-import { EXIT } from "./base/errors.ts";
 import { instantAnswer } from "./commands/overview.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
@@ -15,11 +14,7 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
     }
   }
 
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    // The first signal lets finished replies be committed. After a second, the spool and the next run see to them.
-    process.on(signal, () => (stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort()));
-  }
+  const { job, signal } = (await import("./ui/job.ts")).processJob();
   // `bf ask | head` must not cost the user a turn.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
@@ -32,7 +27,8 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
     cwd: workingFolder(),
     packageRoot,
     version,
-    signal: stop.signal,
+    signal,
+    job,
   });
 }
 

@@ -13,6 +13,8 @@ export default class AskCommand extends BfCommand {
       Sends a message to the seats that it opens with, else to the last ones addressed. If there is no session, it starts one, named from the question.
 
       Several seats answer at once and blind. Then they hand each other the floor until they agree, need you, or spend the budget.
+
+      On a terminal you can type while they talk: Enter sends the line as your next message, once the turn under way has ended. So does a \`bf ask\` from another terminal.
     `,
     examples: [
       ["Ask every seat", EXAMPLE],
@@ -28,6 +30,11 @@ export default class AskCommand extends BfCommand {
   turns = Option.String("--turns", { description: "The most bot-to-bot turns; 0 gives the direct answers only" });
   maxTokens = Option.String("--tokens", { description: "The most tokens of bot-to-bot replies" });
   words = Option.Rest({ name: "message" });
+
+  override get takesTyping(): boolean {
+    const readsTerminal = this.words.includes("-") || /^(-$|\/dev\/)/.test(this.file ?? "");
+    return !this.json && !readsTerminal;
+  }
 
   protected async run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);

@@ -11,7 +11,7 @@ import { Repo } from "../store/repo.ts";
 import { asBfError, noteDamage } from "../ui/errors.ts";
 import { jsonText } from "../ui/format.ts";
 import type { Listener } from "../ui/listeners.ts";
-import type { Screen, Streams } from "../ui/screen.ts";
+import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
 export interface Host extends Streams {
@@ -22,6 +22,8 @@ export interface Host extends Streams {
   signal: AbortSignal;
   /** In place of the streams. */
   screen?: Screen;
+  /** The session to use when `--session` names none. */
+  session?: string;
   /** In place of the vendors' CLIs. */
   agents?: ReadonlyMap<string, Agent>;
   /** Hears the council too. */
@@ -47,6 +49,11 @@ export abstract class BfCommand extends Command<BfContext> {
   /** Returns the exit code, or nothing when all went well. */
   protected abstract run(): Promise<number | undefined> | Promise<void>;
 
+  /** Whether a line typed on the terminal while this runs is the next message. */
+  get takesTyping(): boolean {
+    return false;
+  }
+
   async execute(): Promise<number> {
     try {
       return (await this.run()) ?? EXIT.done;
@@ -60,18 +67,20 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.screen;
   }
 
-  protected get cwd(): string {
+  get cwd(): string {
     return resolve(this.context.cwd, this.dir ?? ".");
   }
 
   protected async repository(): Promise<Repo> {
     this.repo ??= await Repo.open(this.cwd, this.context.env);
+    this.repo.lend = (use) => this.screen.lend(use);
     return this.repo;
   }
 
   protected async place(): Promise<Place> {
     const repo = await this.repository();
-    return { repo, config: await loadConfig({ root: repo.root, env: this.context.env }), wanted: this.session };
+    const config = await loadConfig({ root: repo.root, env: this.context.env });
+    return { repo, config, wanted: this.session ?? this.context.session };
   }
 
   /** For a command that reads the current session. */
@@ -89,13 +98,23 @@ export abstract class BfCommand extends Command<BfContext> {
 
   /** For a command that runs the seats. With `--json` it prints their events. Returns the exit code. */
   protected async council(run: (workspace: Workspace) => Promise<Pause | undefined>): Promise<number> {
+    const { LONG_WAIT_MS, muteEcho, notification } = await import("../ui/attention.ts");
+    const { screen, context } = this;
+    const unmute = screen instanceof StreamScreen && screen.rich && !this.json ? muteEcho(context) : undefined;
+    const started = Date.now();
     try {
-      const pause = await run(await this.openWorkspace(this.json ? "json" : "text"));
+      const workspace = await this.openWorkspace(this.json ? "json" : "text");
+      const pause = await run(workspace);
+      if (pause && workspace.config.notify && Date.now() - started >= LONG_WAIT_MS) {
+        screen.ring(notification(context.env, pause));
+      }
       return pause ? (await import("../ui/endings.ts")).exitCodeOf(pause) : EXIT.done;
     } catch (error) {
       const { code, message, hint = null } = asBfError(error);
       if (this.json) this.screen.out(jsonText({ type: "error", code, message, hint }));
       throw error;
+    } finally {
+      unmute?.();
     }
   }
 

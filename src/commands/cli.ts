@@ -26,10 +26,27 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
 
     const cli = await cliFor(verbs.filter((candidate) => candidate.name === name));
     const command = parse(cli, name, options, { ...host, screen, colorDepth: 1, bare: verb === undefined });
-    return await command.execute();
+    const typed =
+      !host.screen && screen.rich && command.takesTyping ? await withTyping(argv, host, command) : undefined;
+    return typed ?? (await command.execute());
   } catch (error) {
     return reportError(screen, asBfError(error));
   }
+}
+
+/** Runs the command with the keyboard open. Undefined if there is no keyboard. */
+async function withTyping(argv: readonly string[], host: Host, { cwd }: BfCommand): Promise<number | undefined> {
+  const [{ commandsIn, wholeTerminal }, { runWithTyping }] = await Promise.all([
+    import("./nested.ts"),
+    import("../ui/room/interject.ts"),
+  ]);
+  const terminal = wholeTerminal(host);
+  if (!terminal) return undefined;
+  // The first command line has its own `-C`; the lines typed after it need the same folder.
+  const first = [...argv];
+  const later = commandsIn({ ...host, cwd });
+  const run: typeof later.run = (line, options) => (line === first ? commandsIn(host) : later).run(line, options);
+  return runWithTyping(terminal, { ...later, run }, first);
 }
 
 /** Registers these commands, each with its summary from the table. */
@@ -63,7 +80,7 @@ async function nearest(typed: string, known: string[]): Promise<string | undefin
 }
 
 /** As with git, `-C` and the other shared options may come before the command. */
-function splitAtVerb(argv: readonly string[]): { before: string[]; verb: string | undefined; after: string[] } {
+export function splitAtVerb(argv: readonly string[]): { before: string[]; verb: string | undefined; after: string[] } {
   let at = 0;
   while (argv[at]?.startsWith("-")) at += argv[at] === "-C" || argv[at] === "--session" ? 2 : 1;
   return { before: argv.slice(0, at), verb: argv[at], after: argv.slice(at + 1) };

@@ -1,10 +1,15 @@
 import { GROUPS, VERBS } from "./table.ts";
 
+/** They make no sense in the room. */
+export const SHELL_ONLY = ["plan", "demo", "completion"];
+
 /** The commands by task. The room lists the same ones with `/` before them. */
-export function commandList(prefix = ""): string {
+export function commandList(inRoom = false): string {
+  const prefix = inRoom ? "/" : "";
+  const listed = VERBS.filter(({ name }) => !inRoom || !SHELL_ONLY.includes(name));
   const usage = ({ name, args }: (typeof VERBS)[number]) => `${prefix}${name} ${args}`;
   const width = Math.max(...VERBS.map((verb) => usage(verb).length));
-  return GROUPS.map((group) => [group, VERBS.filter((verb) => verb.group === group)] as const)
+  return GROUPS.map((group) => [group, listed.filter((verb) => verb.group === group)] as const)
     .filter(([, verbs]) => verbs.length > 0)
     .map(
       ([group, verbs]) =>

@@ -25,13 +25,14 @@ export function helpText(screen: Screen, command: CommandManual): string {
   const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description]));
   const examples = command.examples.flatMap(({ about, line }) => [dim(`  # ${about}`), `  ${line}`]);
   const parts = [
-    [bold(synopsisOf(command)), `${command.summary}.`],
+    [bold(screen.phrase?.(synopsisOf(command)) ?? synopsisOf(command)), `${command.summary}.`],
     command.details ? [wrapAnsi(command.details, Math.min(screen.width(), 100))] : [],
     options.length > 0 ? [bold("Options"), ...options] : [],
     examples.length > 0 ? [bold("Examples"), ...examples] : [],
   ];
-  return parts
+  const text = parts
     .filter((part) => part.length > 0)
     .map(lines)
     .join("\n");
+  return screen.phrase?.(text) ?? text;
 }

@@ -19,7 +19,8 @@ export async function logText(
   const parts: string[] = [];
   let folded = 0;
   const noteFolded = () => {
-    if (folded > 0) parts.push(chalk.dim(`(${plural(folded, "caucus turn")} folded; \`bf log --all\` shows them)`));
+    const note = `(${plural(folded, "caucus turn")} folded; \`bf log --all\` shows them)`;
+    if (folded > 0) parts.push(chalk.dim(screen.phrase?.(note) ?? note));
     folded = 0;
   };
   for (const entry of entries) {

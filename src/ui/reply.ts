@@ -4,7 +4,8 @@ import type { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
 
 export interface ReplyWriter {
-  write(text: string): void;
+  /** Returns whether the live lines are now out of date. */
+  write(text: string): boolean;
   /** The part that is still being written, for the live area. */
   preview(): string[];
   end(): void;
@@ -23,14 +24,15 @@ export class RawReply implements ReplyWriter {
     this.lead = label;
   }
 
-  write(text: string): void {
+  write(text: string): boolean {
     const whole = this.held + text;
     this.held = whole.endsWith("\r") ? "\r" : "";
     const shown = harmless(whole.slice(0, whole.length - this.held.length));
-    if (shown === "") return;
+    if (shown === "") return false;
     this.screen.out(this.lead + shown);
     this.lead = "";
     this.atLineStart = shown.endsWith("\n");
+    return false;
   }
 
   preview(): string[] {
@@ -56,9 +58,11 @@ export class RenderedReply implements ReplyWriter {
     this.stream = new Stream({ width: () => Math.max(10, screen.width() - labelWidth - 1), chalk: screen.chalk });
   }
 
-  write(text: string): void {
+  write(text: string): boolean {
     this.stream.push(text);
-    this.print(this.stream.take());
+    const lines = this.stream.take();
+    this.print(lines);
+    return lines.length > 0;
   }
 
   preview(): string[] {

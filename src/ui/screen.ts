@@ -1,6 +1,8 @@
 import type { Writable } from "node:stream";
 import type { WriteStream } from "node:tty";
+import { stripVTControlCharacters } from "node:util";
 import { Chalk, type ChalkInstance } from "chalk";
+import type { Job } from "./job.ts";
 
 /** Where output goes: the process's own streams, or the room. */
 export interface Screen {
@@ -9,6 +11,10 @@ export interface Screen {
   /** Colours for results, and for notes. */
   readonly chalk: ChalkInstance;
   readonly noteChalk: ChalkInstance;
+  /** Whether the session's name is always in view, so that a command need not say it. */
+  readonly namesSession?: boolean;
+  /** Spells the commands in bf's own words as they are typed here, where that differs from a shell. */
+  readonly phrase?: (text: string) => string;
   width(): number;
   /** Writes a result, as it is. On a rich screen it must end with a line break. */
   out(text: string): void;
@@ -16,6 +22,8 @@ export interface Screen {
   note(text: string): void;
   /** Replaces the lines that stay below all others. Each must fit the width. Only a terminal shows them. */
   live(lines: string[]): void;
+  /** Sends a control sequence that prints nothing. Only a terminal gets it. */
+  ring(sequence: string): void;
   /** Gives the terminal to an editor, a pager or a question for as long as `use` runs. */
   lend<T>(use: () => Promise<T>): Promise<T>;
 }
@@ -24,14 +32,43 @@ export interface Streams {
   stdout: Writable;
   stderr: Writable;
   env: NodeJS.ProcessEnv;
+  /** Only the process itself has one. */
+  job?: Job;
 }
 
-function terminalOf(stream: Writable, env: NodeJS.ProcessEnv): WriteStream | undefined {
+export function terminalOf(stream: Writable, env: NodeJS.ProcessEnv): WriteStream | undefined {
   return (stream as WriteStream).isTTY && env.TERM !== "dumb" ? (stream as WriteStream) : undefined;
 }
 
 export function chalkFor(stream: Writable, env: NodeJS.ProcessEnv): ChalkInstance {
   return new Chalk({ level: terminalOf(stream, env) && !env.NO_COLOR ? 1 : 0 });
+}
+
+/** Erasing from the top left corner makes some terminals save the window to their scrollback, so it starts one cell in. */
+export const ERASE_DOWN = "\r\x1b[2K\x1b[C\x1b[J\r";
+
+/** Wider than this, a note is somebody's pasted text, and the terminal may wrap it. */
+const MAX_FOLDED = 4000;
+
+/** Breaks a note's long lines between words. What to type next starts a line, and a path or URL is never cut. */
+export function foldNote(text: string, width: number): string {
+  const size = (part: string) => stripVTControlCharacters(part).length;
+  const fold = (line: string): string[] => {
+    if (line.length > MAX_FOLDED || size(line) < width) return [line];
+    const next = line.lastIndexOf(". Next: ");
+    if (next > 0) return [...fold(line.slice(0, next + 1)), ...fold(line.slice(next + 2))];
+    // A hint may hold a command to copy, which a line break would spoil.
+    if (/`git |`gh /.test(line)) return [line];
+    const indent = /^ */.exec(line)?.[0] ?? "";
+    const rows: string[] = [];
+    for (const word of line.slice(indent.length).match(/(?:`[^`]*`|[^ ])+ */g) ?? []) {
+      const row = rows.at(-1);
+      if (row !== undefined && size(row + word.trimEnd()) < width) rows[rows.length - 1] = row + word;
+      else rows.push(indent + word);
+    }
+    return rows.map((row) => row.trimEnd());
+  };
+  return text.split("\n").flatMap(fold).join("\n");
 }
 
 export class StreamScreen implements Screen {
@@ -42,6 +79,8 @@ export class StreamScreen implements Screen {
   /** Live lines need both streams on the terminal: a pager or `tee` in between would write over them. */
   private readonly terminal: WriteStream | undefined;
   private shown: string[] = [];
+  private borrowers = 0;
+  private watchesJob = false;
 
   constructor(streams: Streams) {
     const { stdout, stderr, env } = streams;
@@ -61,25 +100,46 @@ export class StreamScreen implements Screen {
   }
 
   note(text: string): void {
-    this.above(() => this.streams.stderr.write(`${text}\n`));
+    const { stderr, env } = this.streams;
+    const columns = terminalOf(stderr, env)?.columns;
+    this.above(() => stderr.write(`${columns ? foldNote(text, columns) : text}\n`));
   }
 
   live(lines: string[]): void {
-    if (!this.terminal) return;
+    const { job } = this.streams;
+    if (!this.terminal || this.borrowers > 0 || lines.length + this.shown.length === 0) return;
+    // The shell has written below the lines of a job that was stopped, and goes on writing while it is in the background.
+    if (!this.watchesJob) job?.on("resume", () => this.shown.splice(0));
+    this.watchesJob = true;
+    if (job && !job.isForeground()) return;
     // The cursor cannot go back up past the top of the window.
     const fitting = lines.slice(-Math.max(1, (this.terminal.rows || 24) - 2));
     if (fitting.join("\n") === this.shown.join("\n")) return;
-    this.terminal.write(this.erasure() + fitting.map((line) => `${line}\n`).join(""));
+    const frame = fitting.map((line) => `${line}\n`).join("");
+    // With wrapping off, each line takes exactly one row, even if the window has only just been narrowed.
+    this.terminal.write(`${this.erasure()}\x1b[?7l${frame}\x1b[?7h`);
     this.shown = fitting;
   }
 
-  lend<T>(use: () => Promise<T>): Promise<T> {
+  ring(sequence: string): void {
+    terminalOf(this.streams.stderr, this.streams.env)?.write(sequence);
+  }
+
+  async lend<T>(use: () => Promise<T>): Promise<T> {
     this.live([]);
-    return use();
+    this.borrowers += 1;
+    try {
+      return await use();
+    } finally {
+      this.borrowers -= 1;
+    }
   }
 
   private erasure(): string {
-    return this.shown.length > 0 ? `\r\x1b[${this.shown.length}A\x1b[J` : "";
+    // A window that was narrowed has rewrapped the lines.
+    const rowsOf = (line: string) => Math.ceil([...stripVTControlCharacters(line)].length / this.width()) || 1;
+    const rows = this.shown.reduce((sum, line) => sum + rowsOf(line), 0);
+    return rows > 0 ? `\x1b[${rows}A${ERASE_DOWN}` : "";
   }
 
   private above(write: () => void): void {

@@ -19,6 +19,7 @@ interface Turn {
   started: number;
   activity?: string;
   words: number;
+  inWord?: boolean;
   /** Text that has not been shown, because another seat had the scrollback. */
   waiting: string;
   done: boolean;
@@ -37,6 +38,7 @@ const DOING: Record<TaskName, string> = {
 };
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 80;
+const MAX_LIVE_LINES = 100;
 
 export class Stage implements Listener {
   private readonly screen: Screen;
@@ -63,7 +65,7 @@ export class Stage implements Listener {
     switch (event.type) {
       case "session":
         this.seats = event.session.seats;
-        this.note(chalk.dim(sessionLine(event)));
+        if (event.created || !this.screen.namesSession) this.note(chalk.dim(sessionLine(event)));
         break;
       case "notice":
         this.note(chalk.yellow(harmless(event.text)));
@@ -87,9 +89,9 @@ export class Stage implements Listener {
         if (turn) this.follow(turn, event);
     }
     const speaker = this.speaker;
-    this.advance();
-    // Words within a reply are drawn by the timer; its first word, and anything else, at once.
-    if (event.type !== "text" || speaker !== this.speaker) this.draw();
+    const printed = this.advance();
+    // Words within a line are drawn by the timer; a reply's first word, and anything else, at once.
+    if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
   }
 
   close(): void {
@@ -106,7 +108,8 @@ export class Stage implements Listener {
     const showing = this.speaker?.turn === turn;
     if (event.type === "text") {
       turn.waiting += event.text;
-      turn.words += event.text.match(/\S\s/g)?.length ?? 0;
+      turn.words += `${turn.inWord ? "" : " "}${event.text}`.match(/\s\S/g)?.length ?? 0;
+      turn.inWord = /\S/.test(event.text.slice(-1));
       turn.activity = undefined;
     } else if (event.type === "progress") {
       turn.words = event.words;
@@ -127,21 +130,21 @@ export class Stage implements Listener {
   }
 
   /** Gives the scrollback to a seat with text to show, and takes it from one that is done or has gone quiet. */
-  private advance(): void {
+  private advance(): boolean {
     for (;;) {
       const ready = this.turns.filter(({ waiting }) => waiting.trim() !== "");
       if (this.speaker) {
         const { turn, writer } = this.speaker;
-        writer.write(turn.waiting);
+        const printed = writer.write(turn.waiting);
         turn.waiting = "";
         const idle = turn.activity !== undefined && ready.some((other) => other !== turn && other.done);
-        if (!turn.done && !idle) return;
+        if (!turn.done && !idle) return printed;
         this.yieldScreen();
         continue;
       }
       this.turns = this.turns.filter((turn) => !turn.done || ready.includes(turn));
       const turn = ready.find(({ done }) => done) ?? ready[0];
-      if (!turn) return;
+      if (!turn) return false;
       turn.waiting = turn.waiting.replace(/^\s*\n/, "");
       this.speaker = { turn, writer: this.writerFor(turn.seat) };
     }
@@ -192,8 +195,8 @@ export class Stage implements Listener {
       const detail = done ? "finished; shown next" : `${formatSeconds(Math.floor((now - started) / 1000))} · ${doing}`;
       return `${name} ${chalk.dim(detail)}`;
     });
-    const lines = [...(this.speaker?.writer.preview() ?? []), ...status];
-    this.screen.live(lines.map((line) => cliTruncate(line, this.screen.width() - 1)));
+    const lines = this.speaker ? [...this.speaker.writer.preview(), "", ...status] : status;
+    this.screen.live(lines.slice(-MAX_LIVE_LINES).map((line) => cliTruncate(line, this.screen.width() - 1)));
   }
 }
 

@@ -1,0 +1,27 @@
+// What was typed in earlier runs. It stays on this machine, with credentials masked as they are in the log.
+import { join } from "node:path";
+import { harmless } from "../../base/text.ts";
+import { readJson, writeJson } from "../../store/local.ts";
+import { maskText } from "../../store/mask.ts";
+import type { Repo } from "../../store/repo.ts";
+
+const MAX_LINES = 200;
+const MAX_LENGTH = 20_000;
+
+const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
+
+/** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
+export function readHistory(repo: Repo): string[] {
+  try {
+    const stored = readJson<unknown>(pathIn(repo));
+    return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
+  } catch {
+    return [];
+  }
+}
+
+export async function addToHistory(repo: Repo, line: string): Promise<void> {
+  if (line.trim() === "" || line.length > MAX_LENGTH) return;
+  const { text } = await maskText(line);
+  writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
+}

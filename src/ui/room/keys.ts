@@ -1,0 +1,113 @@
+// Turns what a terminal sends into keys, however the bytes are split on the way.
+
+export type KeyName =
+  | "enter"
+  | "newline"
+  | "tab"
+  | "escape"
+  | "interrupt"
+  | "eof"
+  | "suspend"
+  | "panel"
+  | "up"
+  | "down"
+  | "left"
+  | "right"
+  | "word-left"
+  | "word-right"
+  | "home"
+  | "end"
+  | "backspace"
+  | "delete"
+  | "cut-word-left"
+  | "cut-word-right"
+  | "cut-to-start"
+  | "cut-to-end"
+  | "yank";
+
+export type Key = { name: KeyName } | { name: "text" | "paste"; text: string };
+
+// In these, ^X is a control character and ^[ is Escape.
+const SPELLINGS: Record<KeyName, string> = {
+  enter: "^M ^[OM",
+  newline: "^J ^[^M ^[^J ^[[13;2u ^[[27;2;13~",
+  tab: "^I",
+  escape: "^[",
+  interrupt: "^C",
+  eof: "^D",
+  suspend: "^Z",
+  panel: "^O",
+  up: "^P ^[[A ^[OA",
+  down: "^N ^[[B ^[OB",
+  left: "^B ^[[D ^[OD",
+  right: "^F ^[[C ^[OC",
+  "word-left": "^[b ^[[1;5D ^[[1;3D ^[^[[D",
+  "word-right": "^[f ^[[1;5C ^[[1;3C ^[^[[C",
+  home: "^A ^[[H ^[OH ^[[1~ ^[[7~",
+  end: "^E ^[[F ^[OF ^[[4~ ^[[8~",
+  backspace: "^? ^H",
+  delete: "^[[3~",
+  "cut-word-left": "^W ^[^? ^[^H",
+  "cut-word-right": "^[d ^[[3;5~",
+  "cut-to-start": "^U",
+  "cut-to-end": "^K",
+  yank: "^Y",
+};
+const control = (_: string, char: string) => String.fromCharCode(char.charCodeAt(0) ^ 0x40);
+const NAMES = new Map(
+  Object.entries(SPELLINGS).flatMap(([name, all]) =>
+    all.split(" ").map((spelling) => [spelling.replace(/\^(.)/g, control), name as KeyName] as const),
+  ),
+);
+
+const ESC = "\x1b";
+const PASTE_START = `${ESC}[200~`;
+const PASTE_END = `${ESC}[201~`;
+const TOKEN = new RegExp(`${ESC}{1,2}(?:\\[[0-?]*[ -/]*[@-~]|O.)|${ESC}[^${ESC}]|\\P{Cc}+|[^]`, "uy");
+const UNFINISHED = new RegExp(`${ESC}{1,2}(?:\\[[0-?]*[ -/]*|O)?$`, "y");
+
+export class KeyDecoder {
+  private held = "";
+  private pasted: string | undefined;
+
+  /** Whether it holds an Escape that may yet be the start of another key. */
+  get isUnsure(): boolean {
+    return this.pasted === undefined && this.held !== "";
+  }
+
+  push(chunk: string): Key[] {
+    const input = this.held + chunk;
+    const keys: Key[] = [];
+    let at = 0;
+    while (at < input.length) {
+      if (this.pasted !== undefined) {
+        const end = input.indexOf(PASTE_END, at);
+        const upTo = end < 0 ? Math.max(at, input.length - PASTE_END.length) : end;
+        this.pasted += input.slice(at, upTo);
+        at = upTo;
+        if (end < 0) break;
+        keys.push({ name: "paste", text: this.pasted });
+        this.pasted = undefined;
+        at += PASTE_END.length;
+        continue;
+      }
+      UNFINISHED.lastIndex = TOKEN.lastIndex = at;
+      if (UNFINISHED.test(input)) break;
+      const token = TOKEN.exec(input)?.[0] ?? input.slice(at);
+      at += token.length;
+      const name = NAMES.get(token);
+      if (name) keys.push({ name });
+      else if (token.endsWith(PASTE_START)) this.pasted = "";
+      else if (/^\P{Cc}/u.test(token)) keys.push({ name: "text", text: token });
+    }
+    this.held = input.slice(at);
+    return keys;
+  }
+
+  /** Nothing more has come, so a held Escape was the key itself. Half a sequence goes on waiting. */
+  settle(): Key[] {
+    if (!this.isUnsure || !this.held.endsWith(ESC)) return [];
+    this.held = "";
+    return [{ name: "escape" }];
+  }
+}

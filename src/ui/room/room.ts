@@ -1,0 +1,244 @@
+// The live room: keys go to the editor or the panel, and finished lines to the floor.
+import cliTruncate from "cli-truncate";
+import { EXIT } from "../../base/errors.ts";
+import { listSessions } from "../../council/listing.ts";
+import type { View } from "../../council/view.ts";
+import type { Place } from "../../council/workspace.ts";
+import { asBfError, reportError } from "../errors.ts";
+import { plainLines } from "../markdown/stream.ts";
+import type { Screen } from "../screen.ts";
+import { Console, type Terminal } from "./console.ts";
+import { Editor } from "./editor.ts";
+import { adapted, Floor, withSlashHints } from "./floor.ts";
+import { addToHistory, readHistory } from "./history.ts";
+import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
+import type { Key } from "./keys.ts";
+import { greet } from "./pages.ts";
+import { Panel, type PanelChoice } from "./panel.ts";
+import { isLeaving, type RoomCommands, viewOf } from "./setting.ts";
+import { quoted, readLine } from "./slash.ts";
+import { Standing } from "./standing.ts";
+import { panelLines, statusLines } from "./view.tsx";
+
+/** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
+const STUCK_MS = 3000;
+const MAX_CHOICE_ROWS = 4;
+
+export class Room {
+  private readonly terminal: Terminal & { signal: AbortSignal };
+  private readonly place: Place;
+  private readonly commands: RoomCommands;
+  private readonly console: Console;
+  private readonly screen: Screen;
+  private readonly floor: Floor;
+  private readonly editor: Editor;
+  private readonly standing: Standing;
+  private panel: Panel | undefined;
+  /** What Tab could not choose between. */
+  private choices: string[] = [];
+  private status = { of: "", lines: [] as string[] };
+  private lastKey: Key["name"] | undefined;
+  private stoppedAt: number | undefined;
+  private chores: Promise<unknown> = Promise.resolve();
+  private leaving = false;
+  private onLeave = () => {};
+
+  constructor(terminal: Terminal & { signal: AbortSignal }, place: Place, commands: RoomCommands) {
+    this.terminal = terminal;
+    this.place = place;
+    this.commands = commands;
+    this.editor = new Editor(readHistory(place.repo));
+    this.standing = new Standing(place.config.seats);
+    this.console = new Console(terminal, {
+      press: (key) => this.press(key),
+      footer: (width, height) => this.footer(width - 1, height),
+      hangUp: () => this.leave(),
+    });
+    this.screen = withSlashHints(adapted(this.console, { namesSession: true }), commands.verbs);
+    this.floor = new Floor(commands, this.screen, {
+      onStart: ({ line }) => {
+        this.console.space();
+        this.console.out(`${echoOf(this.screen, line)}\n`);
+      },
+      onEvent: (event) => {
+        this.standing.hear(event);
+        this.console.refresh();
+      },
+      onEnd: async (_, unsent) => {
+        this.giveBack(unsent);
+        this.standing.rest();
+        await this.look().catch((error) => this.report(error));
+        this.stoppedAt = undefined;
+        this.console.refresh();
+      },
+    });
+  }
+
+  async run(view: View | undefined): Promise<number> {
+    const { signal } = this.terminal;
+    const left = new Promise<void>((resolve) => {
+      this.onLeave = resolve;
+    });
+    signal.addEventListener("abort", () => this.leave());
+    await this.enter(view, true);
+    this.console.open(() => printUnsent(this.screen, [...this.floor.stop(), this.editor.take()]));
+    try {
+      if (!signal.aborted) await left;
+      await this.floor.settled();
+      await this.chores;
+      const { name } = this.standing;
+      this.console.space();
+      if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan --session ${name}`));
+      return signal.aborted ? EXIT.interrupted : EXIT.done;
+    } finally {
+      this.console.close();
+    }
+  }
+
+  /** Reads the session again. A command may have changed it, or made another one current. */
+  private async look(): Promise<void> {
+    const shown = this.standing.name;
+    const view = await viewOf(this.place, this.floor.session);
+    await this.enter(view, view?.located.name !== shown);
+    this.panel?.update(await listSessions(this.place));
+  }
+
+  private async enter(view: View | undefined, isNew: boolean): Promise<void> {
+    this.floor.session = view?.located.name;
+    this.standing.show(view?.located.name, view?.session);
+    if (!isNew) return;
+    this.console.space();
+    await greet(this.screen, this.place, view);
+  }
+
+  private press(key: Key): void {
+    const { editor, floor } = this;
+    const again = this.lastKey === key.name;
+    this.lastKey = key.name;
+    this.choices = [];
+    const stuck = this.stoppedAt !== undefined && Date.now() - this.stoppedAt > STUCK_MS;
+    if (key.name === "interrupt" && stuck) this.terminal.job.exit(EXIT.interrupted);
+    if (this.leaving) return;
+    if (key.name === "eof" && editor.cursor === editor.text.length) this.leave();
+    else if (this.panel) this.choose(this.panel.press(key));
+    else if (key.name === "eof") editor.press({ name: "delete" });
+    else if (key.name === "enter") this.submit();
+    else if (key.name === "tab") this.chore(() => this.complete());
+    else if (key.name === "panel") this.openPanel();
+    else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
+    else if (floor.isBusy || (key.name === "interrupt" && editor.text !== "")) {
+      if (floor.isBusy) this.stop();
+      else editor.take();
+      this.lastKey = undefined;
+    } else if (key.name === "interrupt" && again) this.leave();
+  }
+
+  private submit(): void {
+    if (this.editor.text.trim() === "" || this.editor.continueLine()) return;
+    const line = this.editor.take();
+    const typed = readLine(line, this.commands.verbs);
+    this.remember(line);
+    if (isLeaving(typed)) this.leave();
+    else if (typed.verb === "projects" && typed.rest === "") this.openPanel();
+    else this.floor.submit(line);
+  }
+
+  private stop(): void {
+    if (this.floor.isBusy) this.stoppedAt ??= Date.now();
+    this.giveBack(this.floor.stop());
+  }
+
+  private leave(): void {
+    this.leaving = true;
+    this.panel = undefined;
+    this.stop();
+    const draft = this.editor.take();
+    this.remember(draft);
+    this.giveBack([draft]);
+    this.onLeave();
+  }
+
+  /** One line goes back into an empty input. Others are printed, and Up brings them back. */
+  private giveBack(unsent: string[]): void {
+    const [only] = unsent;
+    if (only !== undefined && unsent.length === 1 && this.editor.text === "" && !this.leaving) this.editor.set(only);
+    else printUnsent(this.screen, unsent);
+  }
+
+  private remember(line: string): void {
+    // A history that cannot be saved is not worth an error after every line.
+    this.chore(() => addToHistory(this.place.repo, line).catch(() => {}));
+  }
+
+  private openPanel(): void {
+    // It opens at once, so that keys typed while the sessions are being listed go to its filter.
+    const panel = new Panel(this.standing.name);
+    this.panel = panel;
+    this.chore(async () => panel.update(await listSessions(this.place)));
+  }
+
+  private choose(choice: PanelChoice | undefined): void {
+    if (choice?.action === "file") {
+      const session = choice.session === this.standing.name ? "" : `--session ${choice.session} `;
+      this.floor.submit(`/project ${session}${choice.project.startsWith("-") ? "-- " : ""}${quoted(choice.project)}`);
+    } else if (choice) this.panel = undefined;
+    if (choice?.action === "resume") this.floor.submit(`/resume ${choice.session}`);
+  }
+
+  private async complete(): Promise<void> {
+    const { text, cursor } = this.editor;
+    const { word, choices } = await this.commands.complete(text.slice(0, cursor), this.standing.seats);
+    const [first] = choices;
+    if (first === undefined || this.editor.text !== text) return;
+    let shared = first;
+    while (!choices.every((choice) => choice.startsWith(shared))) shared = shared.slice(0, -1);
+    if (choices.length > 1) this.choices = choices;
+    if (shared.length < word.length) return;
+    this.editor.replace(cursor - word.length, cursor, choices.length > 1 ? shared : `${first} `);
+  }
+
+  /** Runs after the chores before it, and shows what came of it. */
+  private chore(work: () => Promise<unknown>): void {
+    this.chores = this.chores
+      .then(work)
+      .catch((error) => this.report(error))
+      .finally(() => this.console.refresh());
+  }
+
+  private report(error: unknown): void {
+    reportError(this.screen, asBfError(error));
+  }
+
+  private footer(width: number, height: number): string[] {
+    const { chalk } = this.console;
+    if (this.leaving) return [chalk.dim("Leaving…")];
+    if (this.panel) return panelLines(chalk, width, height, this.panel, this.standing.name);
+    const choices = this.choices.length > 0 ? plainLines(this.choices.join("  "), width - 2) : [];
+    if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
+    const rule = chalk.dim("─".repeat(width));
+    const above = [...queueRows(chalk, this.floor.queue, width), rule];
+    const below = [...choices.map((row) => cliTruncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
+    const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
+    // In a very short window, the input matters most.
+    return [...above, ...input, ...below].slice(height < 6 ? above.length : 0).slice(0, height);
+  }
+
+  private statusRows(width: number): string[] {
+    const { standing, console } = this;
+    const line = {
+      place: standing.place(),
+      terms: standing.terms(),
+      seats: standing.seatMarks(console.chalk),
+      keys: this.keyHints(),
+    };
+    const of = JSON.stringify([width, line]);
+    if (of !== this.status.of) this.status = { of, lines: statusLines(console.chalk, width, line) };
+    return this.status.lines;
+  }
+
+  private keyHints(): string[] {
+    if (this.stoppedAt !== undefined) return ["Stopping…"];
+    if (this.floor.isBusy) return ["Esc stops", "Enter takes the floor next"];
+    return this.lastKey === "interrupt" ? ["Ctrl-C again leaves"] : ["/help", "Ctrl-D leaves", "Ctrl-O projects"];
+  }
+}

@@ -1,0 +1,128 @@
+// What a line typed in the room means, and how hints read there.
+import type { CommandManual } from "../help.ts";
+
+export type VerbLine = Pick<CommandManual, "name" | "args" | "group" | "summary">;
+
+export interface Typed {
+  /** As the user typed it. */
+  line: string;
+  verb: string;
+  /** The arguments, or for a message all of its text. */
+  rest: string;
+  isMessage: boolean;
+}
+
+/** `/draft 1` and `bf draft 1` are commands. A path such as `/etc/hosts`, or a line with a space in front, is text. */
+export function readLine(line: string, verbs: readonly VerbLine[]): Typed {
+  const [head, mark, first = ""] = /^(\/|bf +)([a-z?-]+)(?:\s+|$)/i.exec(line) ?? [];
+  const word = first === "?" ? "help" : first.toLowerCase();
+  if (head === undefined || (mark !== "/" && !verbs.some(({ name }) => name === word))) {
+    return { line, verb: "ask", rest: line.replace(/^ (?=\/|bf )/, ""), isMessage: true };
+  }
+  const rest = line.slice(head.length);
+  const [second = "", name] = /^(\S+)\s*/.exec(rest) ?? [];
+  return verbs.some((verb) => verb.name === `${word} ${name}`)
+    ? { line, verb: `${word} ${name}`, rest: rest.slice(second.length), isMessage: false }
+    : { line, verb: word, rest, isMessage: false };
+}
+
+interface Word {
+  value: string;
+  /** As typed, with the white space after it. */
+  raw: string;
+}
+
+/** A quotation opens at the start of a word or after `--option=`, and closes at the end of one. Other quotes are text. */
+function wordsIn(text: string): Word[] {
+  const words: Word[] = [];
+  const start = /(-[\w-]+=)?(["'])|/y;
+  const plain = /(?:\\ |\S)*/y;
+  const space = /\s*/y;
+  const from = (pattern: RegExp, at: number) => {
+    pattern.lastIndex = at;
+    return pattern.exec(text);
+  };
+  const closers: Record<string, RegExp | undefined> = {
+    '"': /"(?=\s|$)(?<!(?:^|[^\\])(?:\\\\)*\\")/g,
+    "'": /'(?=\s|$)/g,
+  };
+  for (let at = from(space, 0)?.[0].length ?? 0; at < text.length; ) {
+    const [opening = "", option = "", quote = ""] = from(start, at) ?? [];
+    const closer = closers[quote];
+    const close = closer && from(closer, at + opening.length)?.index;
+    // Having found none, it need not look again.
+    if (close === undefined) closers[quote] = undefined;
+    const end = close === undefined ? at + (from(plain, at)?.[0].length ?? 1) : close + 1;
+    const inner = text.slice(at + opening.length, close);
+    const unquoted = () => option + (quote === '"' ? inner.replace(/\\(["\\])/g, "$1") : inner);
+    const next = end + (from(space, end)?.[0].length ?? 0);
+    const value = close === undefined ? text.slice(at, end).replaceAll("\\ ", " ") : unquoted();
+    words.push({ value, raw: text.slice(at, next) });
+    at = next;
+  }
+  return words;
+}
+
+/** Spells a text as one argument. */
+export function quoted(text: string): string {
+  return /^[\w.]+$/.test(text) ? text : `"${text.replace(/["\\]/g, "\\$&")}"`;
+}
+
+const FREE_TEXT = /<(message|topic|ruling|reason)>$/;
+const SHARED_OPTIONS = [
+  { flags: ["-C", "--session"], takesValue: true },
+  { flags: ["--json", "--help", "-h"], takesValue: false },
+];
+
+/** The line break keeps a lone `-` from meaning standard input. Commands trim it. */
+export function asText(text: string): string[] {
+  return ["--", text === "-" ? "-\n" : text];
+}
+
+/** A command's arguments. Its free text stays as typed, with its spacing and quotes, unless all of it is in quotes. */
+export function argumentsOf(rest: string, manual?: Pick<CommandManual, "args" | "options">): string[] {
+  const words = wordsIn(rest);
+  if (!manual || !FREE_TEXT.test(manual.args)) return words.map(({ value }) => value);
+  const known = [...manual.options, ...SHARED_OPTIONS];
+  let leading = manual.args.split(" ").filter((arg) => arg.startsWith("<")).length - 1;
+  const [args, text]: [string[], Word[]] = [[], []];
+  let optionsEnded = false;
+  for (let at = 0, word = words[0]; word; word = words[++at]) {
+    const isFlag = !optionsEnded && word.raw.startsWith("-");
+    const option = known.find(({ flags }) => isFlag && flags.includes(word?.value.split("=")[0] ?? ""));
+    if (isFlag && word.value === "--" && text.length === 0) optionsEnded = true;
+    else if (option || (isFlag && text.length === 0 && /^--\w/.test(word.value))) {
+      const value = option?.takesValue && !word.value.includes("=") ? words[++at] : undefined;
+      args.push(word.value, ...(value ? [value.value] : []));
+    } else if (text.length === 0 && manual.args.includes("@seat") && /^@[\w-]+$/.test(word.value))
+      args.push(word.value);
+    else if (leading-- > 0) args.push(word.value);
+    else {
+      text.push(word);
+      optionsEnded ||= word.raw.includes("\n");
+    }
+  }
+  const whole = text.length === 1 ? text[0]?.value : text.map(({ raw }) => raw).join("");
+  return whole ? [...args, ...asText(whole.trimEnd())] : args;
+}
+
+/**
+ * Spells `bf draft` as `/draft` in bf's own hints. People's and models' words reach a note only on an indented line,
+ * in an error or between quotes, and those stay as they are. So does a command that is part of a shell pipeline.
+ */
+export function slashHints(text: string, verbs: readonly VerbLine[]): string {
+  const names = verbs.map(({ name }) => name).filter((name) => name !== "plan");
+  const command = `bf (?=(?:${names.join("|")})\\b(?![^\`,.]{0,60} [|>] ))`;
+  const anywhere = new RegExp(`("[^"]*")|(?<!\\| |[\\w(/-])${command}`, "g");
+  const first = new RegExp(`^(\\s+)${command}(.*?)( {2,}|$)`);
+  return text
+    .split("\n")
+    .map((line) => {
+      if (/^\S{0,20}error:/.test(line)) return line;
+      // What follows the command keeps its column.
+      if (/^\s/.test(line))
+        return line.replace(first, (_, indent, words, gap) => `${indent}/${words}${gap && `${gap}  `}`);
+      return line.replace(anywhere, (_, quoted) => quoted ?? "/").replace("`bf --help`", "`/help`");
+    })
+    .join("\n");
+}
