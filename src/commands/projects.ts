@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { byProject, listSessions } from "../council/listing.ts";
-import { type Project, projectsText } from "../ui/sessions.ts";
+import { type Project, projectsText } from "../ui/projects.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ProjectsCommand extends BfCommand {

@@ -1,4 +1,3 @@
-// Lists of sessions and projects.
 import { oneLine, plural } from "../base/text.ts";
 import { byProject, type Listed } from "../council/listing.ts";
 import type { Found } from "../council/verbs/search.ts";
@@ -40,24 +39,4 @@ export function sessionsText({ chalk }: Screen, found: readonly Found[], now: Da
         `${chalk.bold(oneLine(project, 80))}\n${sessions.map(({ name }) => texts.get(name)).join("")}`,
     )
     .join("\n");
-}
-
-export interface Project {
-  project: string;
-  /** Without the archived ones. */
-  sessions: number;
-  archived: number;
-  updatedAt: string;
-  current: boolean;
-}
-
-export function projectsText({ chalk }: Screen, projects: readonly Project[], now: Date): string {
-  const rows = columns(
-    projects.map(({ project, sessions, archived, updatedAt }) => [
-      `${plural(sessions, "session")}${archived > 0 ? `, ${archived} archived` : ""}`,
-      formatAge(updatedAt, now),
-      oneLine(project, 80),
-    ]),
-  );
-  return lines(rows.map((row, index) => (projects[index]?.current ? chalk.green(`* ${row}`) : `  ${row}`)));
 }

@@ -1,0 +1,31 @@
+import stringWidth from "string-width";
+import { oneLine, plural } from "../base/text.ts";
+import { formatAge } from "./age.ts";
+import { columns, lines } from "./format.ts";
+import type { Screen } from "./screen.ts";
+
+export interface Project {
+  project: string;
+  /** Without the archived ones. */
+  sessions: number;
+  archived: number;
+  updatedAt: string;
+  current: boolean;
+}
+
+export function projectsText({ chalk }: Screen, projects: readonly Project[], now: Date): string {
+  const facts = columns(
+    projects.map(({ sessions, archived, updatedAt }) => [
+      `${plural(sessions, "session")}${archived > 0 ? `, ${archived} archived` : ""}`,
+      formatAge(updatedAt, now),
+    ]),
+  );
+  const width = Math.max(...projects.map(({ project }) => stringWidth(oneLine(project, 80))));
+  return lines(
+    projects.map(({ project, current }, index) => {
+      const name = oneLine(project, 80);
+      const row = `${name}${" ".repeat(width - stringWidth(name))}  ${facts[index]}`;
+      return current ? chalk.green(`* ${row}`) : `  ${row}`;
+    }),
+  );
+}
