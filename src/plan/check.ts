@@ -3,7 +3,8 @@ import type { Cite } from "../transcript/entry.ts";
 import type { Plan, Task } from "./read.ts";
 
 export interface Problem {
-  severity: "error" | "warning";
+  /** A notice never fails a check. */
+  severity: "error" | "warning" | "notice";
   rule: string;
   line: number;
   message: string;

@@ -6,7 +6,7 @@ export interface Placeholder {
 /** Not where the plan speaks of one, as in `remove the TODO` or `TODO comments`. */
 const MARKER =
   /(?<![\w/.-]|\b(?:[Tt]he|[Aa]n?|[Ee]very|[Ee]ach|[Aa]ny|[Nn]o|existing|stale|old) |["'“])(?:TODO|TBD|TBC|FIXME)(?![\w/-]|\.\w| (?:comments?|markers?|lists?|items?|app|notes?)\b)/g;
-const ANGLED = /(?<![\w/<\\=.-])<\p{L}[^<>=@]{0,200}(?<![\s/-])>/gu;
+const ANGLED = /(?<![\w/<\\=.-]|\]\()<\p{L}[^<>=@]{0,200}(?<![\s/-])>/gu;
 const NOT_WORDS = /^<(?:\w+:\S|[A-Z]\w*(?:, ?[A-Z]\w*)+>|\w+ extends |details open>)/;
 const VOID_TAG = /^<(?:br|hr|p|li) ?\/?>$/i;
 /** What may precede a field's value: heading and list marks, a box, an id, a label. */

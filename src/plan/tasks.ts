@@ -47,6 +47,11 @@ function idOf(number: string): string {
   return `T${number.replace(/^0+(?=\d)/, "").toLowerCase()}`;
 }
 
+/** A task's id as somebody typed it: `T3`, `t03`, `3`. */
+export function taskId(typed: string): string {
+  return idOf(typed.trim().replace(/^(?:task[ -]?)?T?-?|\.$/gi, ""));
+}
+
 function blockOf(kind: Block["kind"], text: string, line: number, last: number): Block {
   let words = text.replace(MARKER, "").replace(/^~~/, "");
   const cut = (pattern: RegExp) => {

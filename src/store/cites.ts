@@ -4,6 +4,7 @@ import { open, readdir, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
 import type { Cite } from "../transcript/entry.ts";
+import type { Repo } from "./repo.ts";
 
 interface Measure {
   hash: string;
@@ -16,18 +17,19 @@ const NOT_SEARCHED =
   /^(?:\.(?!github$|gitlab$|circleci$|ci$|config$).*|node_modules|dist|target|coverage|venv|__pycache__)$/;
 const MAX_SEARCHED = 500_000;
 const MAX_NAMESAKES = 200;
+const LARGEST_BLOB = 100_000_000;
 
 function staysInside(path: string): boolean {
   return !isAbsolute(path) && !path.split(/[\\/]/).some((part) => part === ".." || part.toLowerCase() === ".git");
 }
 
-async function measureFile(file: string): Promise<Measure> {
-  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+/** The chunks are Latin-1, which keeps every byte as it is. */
+async function measureChunks(chunks: AsyncIterable<string> | string[]): Promise<Measure> {
   const hash = createHash("sha256");
   let lines = 0;
   let last = "\n";
-  // Latin-1 keeps every byte as it is. A carriage return that ends a chunk waits to see what follows it.
-  for await (const chunk of handle.createReadStream({ encoding: "latin1" })) {
+  // A carriage return that ends a chunk waits to see what follows it.
+  for await (const chunk of chunks) {
     const text: string = (last === "\r" ? `\r${chunk}` : chunk).replaceAll("\r\n", "\n");
     last = text.slice(-1);
     hash.update(last === "\r" ? text.slice(0, -1) : text, "latin1");
@@ -35,6 +37,11 @@ async function measureFile(file: string): Promise<Measure> {
   }
   if (last === "\r") hash.update(last);
   return { hash: hash.digest("hex").slice(0, 16), lines: last === "\n" ? lines : lines + 1 };
+}
+
+async function measureFile(file: string): Promise<Measure> {
+  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  return measureChunks(handle.createReadStream({ encoding: "latin1" }));
 }
 
 async function measure(root: string, path: string): Promise<Measure | undefined> {
@@ -52,7 +59,7 @@ async function measure(root: string, path: string): Promise<Measure | undefined>
   }
 }
 
-/** The paths of the files that have one of these names, by name. Links to folders are not followed. */
+/** The paths of the files whose name, or its last word, is one of these. Links to folders are not followed. */
 async function filesNamed(root: string, names: string[]): Promise<Map<string, string[]>> {
   const found = new Map(names.map((name) => [name, [] as string[]]));
   const folders = names.length > 0 ? [""] : [];
@@ -60,13 +67,32 @@ async function filesNamed(root: string, names: string[]): Promise<Map<string, st
   for (const folder of folders) {
     const entries = await readdir(root + sep + folder, { withFileTypes: true }).catch(() => []);
     for (const entry of entries) {
-      if (entry.isFile()) found.get(entry.name)?.push(folder + entry.name);
-      else if (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)) folders.push(`${folder}${entry.name}/`);
+      if (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)) folders.push(`${folder}${entry.name}/`);
+      if (!entry.isFile()) continue;
+      for (const name of new Set([entry.name, entry.name.slice(entry.name.lastIndexOf(" ") + 1)])) {
+        found.get(name)?.push(folder + entry.name);
+      }
     }
     seen += entries.length;
     if (seen > MAX_SEARCHED) break;
   }
   return found;
+}
+
+function meantBy(path: string, files: readonly string[]): string[] {
+  const isSearched = (file: string) =>
+    !posix
+      .dirname(`/${file}`)
+      .split("/")
+      .some((folder) => NOT_SEARCHED.test(folder));
+  const matches = files.filter((file) => (file.endsWith(`/${path}`) || file.endsWith(` ${path}`)) && isSearched(file));
+  return matches.sort().slice(0, MAX_NAMESAKES);
+}
+
+/** What git must be asked for to find every file that a short name may stand for. */
+export function pathspecsOf(path: string): string[] {
+  const literal = path.replace(/[*?[\]\\]/g, "\\$&");
+  return [`:(glob)**/${literal}`, `:(glob)**/* ${literal}`];
 }
 
 /** Files that share a short name count as one: a line exists if any has it, and a change to any is a change. */
@@ -78,7 +104,8 @@ function together(measures: Measure[]): Measure | undefined {
 
 /**
  * Records each path as it is in the working tree, once. A path that is not there from the root stands for the files
- * that end with it, since `export.ts:12` is how people cite `src/export.ts`.
+ * that end with it, since `export.ts:12` is how people cite `src/export.ts`. It may start after a space
+ * too: no reader of `see My Docs/a.md:3` can tell where the path begins.
  */
 export async function citeFiles(root: string, paths: string[]): Promise<Cite[]> {
   const top = await realpath(root);
@@ -91,13 +118,37 @@ export async function citeFiles(root: string, paths: string[]): Promise<Cite[]> 
     short.map((path) => posix.basename(path)),
   );
   for (const path of short) {
-    const matches = named.get(posix.basename(path))?.filter((file) => file.endsWith(`/${path}`)) ?? [];
+    const matches = meantBy(path, named.get(posix.basename(path)) ?? []);
     const found: Measure[] = [];
-    for (const file of matches.sort().slice(0, MAX_NAMESAKES)) {
+    for (const file of matches) {
       const each = await measure(top, file);
       if (each) found.push(each);
     }
     measures.set(path, together(found));
   }
   return [...measures].map(([path, found]) => ({ path, ...found }));
+}
+
+/** The path from the root of the file that `path` leads to, through any links. Undefined if there is none. */
+export async function realFile(root: string, path: string): Promise<string | undefined> {
+  const file = await realpath(join(root, path)).catch(() => undefined);
+  const inside = file && relative(await realpath(root), file);
+  return inside && staysInside(inside) && (await stat(file)).isFile() ? inside.replaceAll(sep, "/") : undefined;
+}
+
+/** The hash that `citeFiles` would give `path` in a checkout of `commit`. `namesakes` are the files it may stand for. */
+export async function hashAt(
+  repo: Repo,
+  commit: string,
+  path: string,
+  namesakes: readonly string[],
+): Promise<string | undefined> {
+  const measureBlob = async (file: string) => {
+    const blob = await repo.objects.read(`${commit}:${file}`, LARGEST_BLOB);
+    return blob?.type === "blob" ? measureChunks([blob.data.toString("latin1")]) : undefined;
+  };
+  const exact = await measureBlob(path);
+  if (exact) return exact.hash;
+  const found = await Promise.all(meantBy(path, namesakes).map(measureBlob));
+  return together(found.filter((each) => each !== undefined))?.hash;
 }

@@ -11,6 +11,8 @@ export class LedgerBuilder implements Ledger {
   readonly decisions: Ledger["decisions"] = [];
   private readonly findingByRef = new Map<string, Finding>();
   private readonly findingBySource = new Map<string, Finding>();
+  /** How many of a comment's answers were to words that it no longer has. */
+  private readonly staleAnswers = new Map<Finding, number>();
   private readonly unsettled = new Set<Finding>();
   private readonly openQuestions = new Map<string, Question>();
   private readonly choices = new Set<string>();
@@ -78,6 +80,8 @@ export class LedgerBuilder implements Ledger {
     for (const finding of this.unsettled) {
       const { raised } = finding;
       if (raised.kind !== "review" || raised.by !== review.by) continue;
+      // After a sync, a review can stand behind a finding that another clone raised at the same time.
+      if (raised.seq >= review.seq) continue;
       // A cold review is shown no findings, so it can only stand in for an earlier cold look at a plan since mended.
       if (review.cold && !(raised.cold && finding.state === "answered")) continue;
       if (isSignOff(review) || review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
@@ -100,8 +104,9 @@ export class LedgerBuilder implements Ledger {
     this.findingByRef.set(refOf(comment, 0), finding);
     const reworded = finding.raised.body !== comment.body;
     Object.assign(finding, text);
+    if (reworded) this.staleAnswers.set(finding, finding.answers.length);
     if (reworded || finding.state === "closed") {
-      finding.state = !reworded && finding.answers.length > 0 ? "answered" : "open";
+      finding.state = finding.answers.length > (this.staleAnswers.get(finding) ?? 0) ? "answered" : "open";
       finding.settled = undefined;
       this.unsettled.add(finding);
     }

@@ -74,13 +74,14 @@ export function dissentOf(session: Session): Dissent[] {
         state === "waived" || (state === "answered" && (upheld || answers.at(-1)?.action === "disputed")),
     )
     .map((finding) => {
-      const { raised, title, detail } = finding;
-      const words = raised.kind === "comment" ? raised.body : [title, detail].filter(Boolean).join("\n\n");
-      return { by: raiserOf(finding), words, entry: raised, finding };
+      const { raised, title, detail, upheld } = finding;
+      const said = raised.kind === "comment" ? [raised.body] : [title, detail, upheld?.body || upheld?.summary];
+      return { by: raiserOf(finding), words: said.filter(Boolean).join("\n\n"), entry: upheld ?? raised, finding };
     });
   const verdicts = session.entries
-    .filter((entry) => isKind(entry, "verdict") && entry.status !== "converged")
-    .map((entry) => ({ by: `@${entry.by}`, words: entry.body, entry }));
+    .filter((entry) => isKind(entry, "verdict"))
+    .filter(({ status }) => status !== "converged")
+    .map((entry) => ({ by: `@${entry.by}`, words: entry.body || (entry.summary ?? ""), entry }));
   return [...findings, ...verdicts];
 }
 

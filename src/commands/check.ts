@@ -1,0 +1,48 @@
+import { realpathSync } from "node:fs";
+import { Command, Option } from "clipanion";
+import { EXIT, usageError } from "../base/errors.ts";
+import { harmless, oneLine } from "../base/text.ts";
+import { check } from "../council/verbs/check.ts";
+import { checkAnnotations, checkJson, checkText, countOf, graded } from "../ui/check.ts";
+import { BfCommand } from "./base.ts";
+
+export default class CheckCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Needs no model, account or git identity. With no argument it checks the current session; with none of those, the sessions that this checkout changes, else all that it holds. Finding no plan is an error.
+
+      Errors, with exit code 1: no tasks, a repeated task id, an unknown or circular dependency, a \`path:line\` that did not exist, an open blocker.
+
+      Warnings: a task with no way to verify it, a placeholder, no sign-off for this text, and cited files that have changed since the plan was written.
+    `,
+    examples: [
+      ["Check the current session's plan", "bf check"],
+      ["Check any Markdown plan", "bf check docs/plan.md"],
+      ["Annotate a pull request, and fail on warnings too", "bf check --strict --format github"],
+    ],
+  });
+
+  strict = Option.Boolean("--strict", false, { description: "Count warnings as errors" });
+  format = Option.String("--format", { description: "text, json, or github for workflow annotations" });
+  target = Option.String({ name: "session|file", required: false });
+
+  protected async run(): Promise<number> {
+    const format = this.format?.toLowerCase() ?? (this.json ? "json" : "text");
+    if (!["text", "json", "github"].includes(format)) {
+      throw usageError("usage", `There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
+    }
+    if (this.json && format !== "json") throw usageError("usage", `--json and --format ${format} clash.`, "Give one.");
+    if (this.target !== undefined && this.session !== undefined) {
+      throw usageError("usage", "The plan was named both as an argument and with --session.", "Name it one way only.");
+    }
+    this.json = format === "json";
+
+    const shell = { cwd: this.cwd, env: this.context.env, place: () => this.place() };
+    const checked = graded(await check(shell, this.target), this.strict);
+    for (const note of checked.plans.flatMap(({ notes }) => notes)) this.screen.note(harmless(note));
+    const cwd = realpathSync(this.context.cwd);
+    const text = format === "github" ? checkAnnotations(cwd, checked) : checkText(this.screen, cwd, checked);
+    this.report(checkJson(cwd, checked), text);
+    return countOf(checked.plans, "error") > 0 ? EXIT.failed : EXIT.done;
+  }
+}

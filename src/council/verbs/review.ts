@@ -1,0 +1,32 @@
+import { authorOf } from "../../transcript/standing.ts";
+import type { Pause } from "../events.ts";
+import { openJournal } from "../journal/open.ts";
+import { convene } from "../loop.ts";
+import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
+import { noPlan } from "../view.ts";
+import { notify, type Workspace } from "../workspace.ts";
+
+/** `typed` are the seats as the user gave them, `@all` among them. With none, all but the plan's author review. */
+export async function review(workspace: Workspace, typed: string[], cold: boolean): Promise<Pause> {
+  const journal = await openJournal(workspace);
+  return convene(journal, async () => {
+    const { session } = journal;
+    const named = typed.filter((name) => !/^@?all$/i.test(name)).map((name) => seatNamed(session.seats, name));
+    if (!session.plan) throw noPlan();
+    for (const seat of named) agentOf(workspace, seat);
+
+    const attendance = takeAttendance(workspace, session.seats);
+    const { present, absent } = attendance;
+    const author = authorOf(session);
+    const others = present.filter((seat) => seat !== author);
+    let reviewers = [...new Set(namesOf(named))];
+    if (named.length === 0 || named.length < typed.length) {
+      noteAbsence(workspace, attendance);
+      reviewers = typed.length === 0 && others.length > 0 ? others : present;
+    }
+    if (author && reviewers.includes(author))
+      notify(workspace, `@${author} wrote the plan, so it reviews in a fresh chat.`);
+    await journal.write({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: "" });
+    return undefined;
+  });
+}

@@ -1,0 +1,65 @@
+import wrapAnsi from "wrap-ansi";
+import { harmless, oneLine } from "../base/text.ts";
+import { speakerOf } from "../transcript/describe.ts";
+import type { Finding, Session } from "../transcript/session.ts";
+import { needsAnswer, openBlockers, openFindings, raiserOf, stands } from "../transcript/standing.ts";
+import { lines } from "./format.ts";
+import type { Screen } from "./screen.ts";
+
+/** The fields are a promise; see docs/record.md. */
+export function findingJson(finding: Finding): object {
+  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
+  return {
+    id: label,
+    ref,
+    severity,
+    state,
+    stands: stands(finding),
+    title,
+    detail: detail ?? null,
+    by: raised.kind === "comment" ? raised.login : raised.by,
+    source: raised.kind,
+    turn: raised.seq,
+    responses: answers.map(({ action, why, entry }) => ({ by: entry.by, action, why: why ?? null, turn: entry.seq })),
+    upheld: upheld !== undefined,
+    waiver: settled?.kind === "waiver" ? settled.body : null,
+  };
+}
+
+export function findingsText(screen: Screen, findings: readonly Finding[]): string {
+  const { chalk } = screen;
+  const colours = { blocker: chalk.red, major: chalk.yellow, minor: chalk.reset };
+  // Indented, so that no line of somebody's words can pass for another finding.
+  const indent = (text: string) =>
+    (screen.rich ? wrapAnsi(text, Math.max(20, screen.width() - 5)) : text).replace(/^(?=.)/gm, "    ");
+  return findings
+    .map((finding) => {
+      const { label, severity, state, title, detail, raised } = finding;
+      const standing = (stands(finding) ? colours[severity] : chalk.dim)(`${severity}, ${state}`);
+      const origin = chalk.dim(`· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}`);
+      const words = raised.kind === "comment" ? [raised.body] : [title, detail ?? ""];
+      const body = [...words.filter(Boolean), ...historyOf(finding)].map((text) => indent(harmless(text)));
+      return lines([`${chalk.bold(label.padEnd(3))} ${standing} ${origin}`, ...body]);
+    })
+    .join("\n");
+}
+
+function historyOf({ answers, upheld, settled }: Finding): string[] {
+  const history = answers.map(({ action, why, entry }) => `@${entry.by}: ${action}${why ? `. ${why}` : ""}`);
+  if (upheld) history.push(`@${upheld.by} did not accept that${upheld.body ? `: ${upheld.body}` : "."}`);
+  if (settled?.kind === "waiver") history.push(`Waived by ${speakerOf(settled)}: ${settled.body}`);
+  else if (settled)
+    history.push(settled.kind === "comment" ? "Resolved on the pull request." : `Closed by @${settled.by}.`);
+  return history.map((text) => `→ ${oneLine(text, 2000)}`);
+}
+
+/** What to type about the findings that stand. */
+export function findingsHint(session: Session): string {
+  if (!session.plan) return "Next: bf draft";
+  const [first] = [...openBlockers(session), ...openFindings(session)];
+  if (!first) return "No finding stands. Next: bf finalize";
+  const move = session.findings.some(needsAnswer)
+    ? "bf draft to have the lead answer"
+    : "bf review to have the answers checked";
+  return `Next: ${openBlockers(session).length > 0 ? move : "bf finalize"}, or bf waive ${first.label} "why"`;
+}
