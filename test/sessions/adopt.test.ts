@@ -36,7 +36,7 @@ test("the seat keeps its memory and has the rules, the peer is briefed, and only
   expect(await room.turns()).toEqual(["codex:handoff"]);
 
   await tell(room, "Go on");
-  expect(sightOf(room, "codex")).toMatch(/My private words[^]*You hold the seat @codex[^]*Go on/);
+  expect(sightOf(room, "codex")).toMatch(/My private words.*You hold the seat @codex.*Go on/s);
   expect(sightOf(room, "codex").match(/Offsets were chosen/g)).toHaveLength(1);
   expect(sightOf(room, "claude")).toContain("Offsets were chosen.");
   expect(sightOf(room, "claude") + room.git("log", "--all", "-p", "--decorate")).not.toMatch(/private/i);

@@ -41,7 +41,7 @@ test("an overflow in a blind opening does not give the peer's answer away", asyn
   const room = await talked();
   room.script.claude = [say("Swordfish.", { summary: "swordfish", questions: ["Swordfish?"] })];
   room.script.codex = [() => done.then(() => fail("context-overflow"))];
-  let finish;
+  let finish = () => {};
   const done = new Promise((resolve) => {
     finish = resolve;
   });

@@ -69,7 +69,7 @@ test("says when another copy has more than the local branch", async () => {
   clone.git("branch", "plan/export", "origin/plan/export");
   await tell(room, "More");
   clone.git("fetch", "-q");
-  expect((await clone.ok("resume", "export")).stderr).toMatch(/origin\/plan\/export has 3 commits[^]*bf sync/);
+  expect((await clone.ok("resume", "export")).stderr).toMatch(/origin\/plan\/export has 3 commits.*bf sync/s);
 
   squash(room);
   room.git("branch", "-D", "plan/export");
