@@ -40,12 +40,12 @@ export interface Turn {
 }
 
 export type AgentEvent =
-  /** The native chat's id, as soon as it is known. */
-  | { type: "chat"; id: string }
   /** More of the reply. Joined, these are the result's `text`, unless a `restart` came between. */
   | { type: "text"; text: string }
   /** The CLI threw away a half-streamed message to try again. `text` is the part of the reply that still stands. */
   | { type: "restart"; text: string }
+  /** The CLI has closed the turn as done, and `text` is the whole reply. It takes a moment more to exit. */
+  | { type: "finished"; text: string }
   /** What the agent is doing now, such as `reading src/export.ts` or `retrying (2 of 10): overloaded`. */
   | { type: "activity"; text: string };
 

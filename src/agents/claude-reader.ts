@@ -50,7 +50,7 @@ export class ClaudeReader implements Reader {
   }
 
   #system(event: Json): void {
-    if (event.subtype === "init" && string(event.session_id)) this.#progress.opened(string(event.session_id));
+    if (event.subtype === "init" && string(event.session_id)) this.#progress.chatId = string(event.session_id);
     else if (event.status === "compacting") this.#progress.doing("compacting its context");
     else if (event.subtype === "api_retry") {
       const known = string(event.error).replace("unknown", "").replaceAll("_", " ");

@@ -46,7 +46,7 @@ export class CodexReader implements Reader {
     if (chat.mode === "resume" && id.toLowerCase() !== chat.chat.id.toLowerCase()) {
       throw new TurnFailure("chat-missing", "it began a new one instead");
     }
-    this.#progress.opened(id);
+    this.#progress.chatId = id;
   }
 
   /** An `error` event never ends the turn: `turn.failed` does. */

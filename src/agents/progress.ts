@@ -24,10 +24,9 @@ export class Progress {
     this.#emit = emit;
   }
 
-  opened(id: string): void {
-    if (this.chatId === id) return;
-    this.chatId = id;
-    this.#emit({ type: "chat", id });
+  /** The CLI's closing event has been read. */
+  closed(): void {
+    if (this.ending === "done" && this.text !== "") this.#emit({ type: "finished", text: this.text });
   }
 
   doing(activity: string): void {

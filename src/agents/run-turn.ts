@@ -27,6 +27,7 @@ async function follow(launch: Launch, call: Call, progress: Progress, stop: Abor
     if (progress.ending) return;
     call.reader.read(event);
     if (!progress.ending) return;
+    progress.closed();
     linger = setInterval(() => {
       if (++checks >= LINGER_CHECKS || call.reader.replySaved()) stop.abort();
     }, LINGER_CHECK_MS);

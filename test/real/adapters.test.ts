@@ -43,7 +43,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
           model: options.model,
         },
       });
-      expect(result.events[0]).toEqual({ type: "chat", id: result.chat.id });
+      expect(result.events.at(-1)).toEqual({ type: "finished", text: result.text });
       expect(result.usage.window).toBeGreaterThan(100_000);
       if (name === "claude") expect(result.usage.cost / opening.usage.cost).toBeCloseTo(turn);
       const { body } = server.requests[index];

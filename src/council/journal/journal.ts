@@ -6,19 +6,23 @@ import { SessionLock } from "../../store/lock.ts";
 import type { Snapshot } from "../../store/log.ts";
 import { rescueText } from "../../store/rescue.ts";
 import { type Content, type Entry, isKind, PLAN_FILE } from "../../transcript/entry.ts";
-import { replay } from "../../transcript/replay.ts";
+import { replay, replayUpTo } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
+import type { Assignment } from "../floor/step.ts";
+import { readReply } from "../turn/reading.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { changeFor } from "./change.ts";
 import { mergePlans } from "./merge-plans.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
-/** A finished turn on its way to the branch. */
-interface Spooled {
-  entry: Entry;
-  /** The id of the entry before it in its thread, which must still be in the log for it to belong there. */
-  after?: string;
+/** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
+interface Unread extends Omit<Assignment, "hidden"> {
+  thread: string | undefined;
+  text: string;
 }
+
+/** A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there. */
+type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread });
 
 /**
  * The one way to add to a session's log. The user's entries are committed at once, or not at all. A seat's turn
@@ -80,6 +84,15 @@ export class Journal {
     });
   }
 
+  /** Makes a reply durable the moment it is complete, until `keep` replaces it. `asked` is what its prompt came from. */
+  hold(id: string, unread: Unread, asked: Session): void {
+    try {
+      this.local.spool<Spooled>(id, { unread, after: asked.entries.at(-1)?.id });
+    } catch {
+      // `keep` meets the same fault in a moment, and reports it.
+    }
+  }
+
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
   async keep(content: Content, placement: Placement): Promise<Entry> {
     const stamped = await stamp(this.workspace, content, 0, placement);
@@ -99,16 +112,16 @@ export class Journal {
   async drainSpool(): Promise<void> {
     let recovered = 0;
     for (const { id, item } of this.local.spooled<Spooled>()) {
-      if (this.tip.entries.some((entry) => entry.id === id)) this.local.unspool(id);
-      else if (item.after && !this.session.byId.has(item.after)) {
+      const after = this.session.byId.get(item.after ?? "");
+      if (this.tip.entries.some((entry) => entry.id === id)) {
+        this.local.unspool(id);
+      } else if (item.after && !after) {
         const path = this.local.setAside(id);
-        notify(
-          this.workspace,
-          `A reply by @${item.entry.by} answers turns that the log no longer has. It is in ${path}.`,
-        );
+        notify(this.workspace, `A finished reply answers turns that the log no longer has. It is in ${path}.`);
       } else {
-        this.enqueue(item.entry);
         recovered += 1;
+        if ("entry" in item) this.enqueue(item.entry);
+        else await this.keepUnread(id, item.unread, after ? replayUpTo(this.session, after) : this.session);
       }
     }
     await this.flush();
@@ -129,6 +142,10 @@ export class Journal {
     this.ahead = [];
     this.replayed = undefined;
     await this.refresh();
+  }
+
+  private async keepUnread(id: string, { seat, task, thread, text }: Unread, asked: Session): Promise<void> {
+    await this.keep(await readReply(this.workspace, asked, { seat, task }, { text }), { by: seat, id, thread });
   }
 
   private enqueue(entry: Entry): void {

@@ -16,8 +16,8 @@ import { notify, type Workspace } from "../workspace.ts";
 export async function readReply(
   workspace: Workspace,
   session: Session,
-  { seat, task }: Assignment,
-  reply: { text: string; usage: Usage },
+  { seat, task }: Omit<Assignment, "hidden">,
+  reply: { text: string; usage?: Usage },
 ): Promise<Content> {
   const { body, footer } = splitFooter(reply.text);
   const seats = namesOf(session.seats);

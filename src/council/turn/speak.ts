@@ -23,7 +23,7 @@ export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
 /** Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. */
 export async function speak(journal: Journal, speech: Speech): Promise<Said> {
   const { workspace } = journal;
-  const { session, task } = speech;
+  const { session, task, thread } = speech;
   const seat = seatNamed(session.seats, speech.seat);
   const aside = "aside" in task && task.aside;
   const chats = new ChatMemory(journal.local, seat, aside);
@@ -41,10 +41,13 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
     prompt: prompt.text,
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
     images: imagesFor(journal, seat.name, prompt.told.entries),
+    // A relay that is cut short simply does not happen, so its handoff need not outlive a crash.
+    onFinished: (text) => task.kind !== "handoff" && journal.hold(id, { seat: seat.name, task, thread, text }, session),
   });
   const entries = [...(memory?.entries ?? []), ...prompt.told.entries];
 
   if (!result.ok) {
+    journal.local.unspool(id);
     if (memory && result.failure.kind === "chat-missing") {
       chats.forget();
       notify(workspace, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
@@ -60,7 +63,7 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
 
   // An aside's context says nothing about how full the seat's own chat is.
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
-  const entry = await journal.keep(await speech.read(result.text, usage), { by: seat.name, id, thread: speech.thread });
+  const entry = await journal.keep(await speech.read(result.text, usage), { by: seat.name, id, thread });
   const plan = isKind(entry, "draft", "revision") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
   workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
@@ -72,7 +75,7 @@ export async function callAgent(
   workspace: Workspace,
   seat: Seat,
   task: Asking["task"],
-  call: { prompt: string; chat: ChatChoice; images?: string[] },
+  { onFinished, ...call }: { prompt: string; chat: ChatChoice; images?: string[]; onFinished?(text: string): void },
 ): Promise<TurnResult> {
   const { repo, config, signal, emit } = workspace;
   const { name, model, effort } = asConfigured(workspace, seat);
@@ -85,6 +88,7 @@ export async function callAgent(
     if (text !== "") emit({ type: "text", seat: name, text });
   }
   function onEvent(event: AgentEvent): void {
+    if (event.type === "finished") onFinished?.(event.text);
     if (event.type === "activity") emit({ type: "activity", seat: name, text: event.text });
     if (event.type === "restart") {
       [gate, words] = [new FooterGate(), 0];
