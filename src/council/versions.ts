@@ -11,10 +11,10 @@ export interface PlanVersion {
   text: string;
 }
 
-/** Two texts of the plan: by default the latest and the one before it. A revision that changed nothing is none. */
-export function versionsToCompare({ session, plan }: View, from?: number, to?: number): [PlanVersion, PlanVersion] {
-  if (!plan) throw noPlan();
-  const versions = [
+/** Each text that the plan has had, oldest first. A revision that changed nothing is none. */
+export function versionsOf({ session, plan }: View): PlanVersion[] {
+  if (!plan) return [];
+  return [
     ...session.plans.map((entry) => ({
       about: `turn ${entry.seq}, ${speakerOf(entry)} ${actionOf(session, entry)}`,
       text: entry.body,
@@ -24,7 +24,12 @@ export function versionsToCompare({ session, plan }: View, from?: number, to?: n
     .map(({ about, text }) => ({ about, text: `${plainPlan(text)}\n` }))
     .filter(({ text }, index, all) => text !== all[index - 1]?.text)
     .map((version, index) => ({ ...version, number: index + 1 }));
+}
 
+/** Two texts of the plan: by default the latest and the one before it. */
+export function versionsToCompare(view: View, from?: number, to?: number): [PlanVersion, PlanVersion] {
+  const versions = versionsOf(view);
+  if (versions.length === 0) throw noPlan();
   const pick = (number: number): PlanVersion => {
     const version = versions[number - 1];
     if (version) return version;

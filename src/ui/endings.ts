@@ -15,7 +15,8 @@ export function exitCodeOf({ reason }: Pause): number {
 /** What to type when nothing is half done. */
 export function nextMove(session: Session): string {
   const stage = stageOf(session);
-  if (stage === "finalized") return "bf pr, or bf handoff";
+  const reviewed = session.findings.some(({ raised }) => raised.kind === "comment");
+  if (stage === "finalized") return reviewed ? "bf pr reply" : "bf pr, or bf handoff";
   if (stage === "drafted") {
     const talkedSince =
       session.work !== session.planning || openFindings(session).some(({ raised }) => raised.kind === "comment");
