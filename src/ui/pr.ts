@@ -116,7 +116,7 @@ export function intakeHint({ session }: Intake, dryRun: boolean): string {
   return `${plural(waiting.length, "comment waits", "comments wait")} for the lead. Next: bf draft`;
 }
 
-/** Each reply exactly as it would be posted, under the comment that it answers. */
+/** Each reply in full, under the comment that it answers. */
 export function outboxText({ answers, outgoing }: Outbox, dryRun: boolean): string {
   const shown = answers.flatMap(({ finding: { label, raised }, text }) => [
     `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}`,
