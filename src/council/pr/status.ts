@@ -8,7 +8,7 @@ import type { Repo } from "../../store/repo.ts";
 import { findCommit } from "../../store/trees.ts";
 import { PLAN_FILE } from "../../transcript/entry.ts";
 import { planHash } from "../../transcript/plan-hash.ts";
-import { versionsToCompare } from "../versions.ts";
+import { versionsOf } from "../versions.ts";
 import type { View } from "../view.ts";
 import type { Place } from "../workspace.ts";
 import { type Progress, progressOf } from "./answers.ts";
@@ -58,7 +58,7 @@ export async function pullStatus(
     return text === undefined ? undefined : planHash(text);
   }
 
-  const versions = versionsByHash(view);
+  const versions = new Map((view.plan ? versionsOf(view) : []).map(({ text, number }) => [planHash(text), number]));
   const pushed = await planAt(pull.head);
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
   const ahead = differs ? (versions.has(pushed) ? "local" : "remote") : undefined;
@@ -69,15 +69,6 @@ export async function pullStatus(
     verdicts.push(plan ? { ...review, plan, version: versions.get(plan), current: plan === today } : review);
   }
   return { pull, plan: today, ahead, verdicts, unanswered: unansweredIn(points, feedback, pull), strangers };
-}
-
-function versionsByHash(view: View): Map<string, number> {
-  const versions = new Map<string, number>();
-  const latest = view.plan ? versionsToCompare(view)[1].number : 0;
-  for (let number = 1; number <= latest; number++) {
-    versions.set(planHash(versionsToCompare(view, number)[0].text), number);
-  }
-  return versions;
 }
 
 /** Fetches a commit into no ref. After a squash merge, only the forge's own ref for the request still holds it. */
