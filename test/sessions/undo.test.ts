@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inReplayOrder } from "../../src/transcript/order.ts";
 import { fail, planText, say } from "../support/council.ts";
-import { asTeammate, lastModes, reword, sightOf, talked, tell } from "./support.ts";
+import { asTeammate, cloneOf, lastModes, reword, sightOf, talked, tell } from "./support.ts";
 
 const copyOf = ({ dir }, file = "implementation-plan.md") => join(dir, ".botference/local/export", file);
 const filesOf = ({ git }) => git("ls-tree", "--name-only", "plan/export:.botference/sessions/export").split("\n");
@@ -56,6 +56,22 @@ test("a teammate's later thread stays, and a person is known by e-mail", async (
   await room.ok("undo", { env: { ...room.env, GIT_AUTHOR_NAME: "Renamed", GIT_AUTHOR_EMAIL: "TEST@example.invalid" } });
   expect(await messages(room)).toEqual(["Theirs"]);
   expect((await room.bf("undo")).exit).toBe(1);
+});
+
+test("a sync does not bring the thread back, and the teammate's seats forget it too", async () => {
+  const room = await talked(["First"]);
+  const [mine, theirs] = [cloneOf(room), cloneOf(room)];
+  mine.git("config", "user.email", "mine@example.invalid");
+  for (const clone of [mine, theirs]) await clone.ok("resume", "export");
+  await tell(mine, "The word is swordfish");
+  for (const clone of [mine, theirs]) await clone.ok("sync");
+  await tell(theirs, "Theirs");
+  expect(sightOf(theirs, "codex")).toContain("swordfish");
+  await mine.ok("undo");
+  for (const clone of [theirs, mine, theirs]) await clone.ok("sync");
+  for (const clone of [mine, theirs]) expect(await messages(clone)).toEqual(["First", "Theirs"]);
+  await tell(theirs, "And now?");
+  expect(sightOf(theirs, "codex")).not.toContain("swordfish");
 });
 
 test("work that bf carried on by itself goes with its thread, and a handoff that sums it up goes too", async () => {

@@ -68,10 +68,11 @@ function lastThreadOf(session: Session, author: string): Entry[] {
   const start = session.entries.findIndex(({ id }) => id === last);
   if (start < 0) return [];
   // A later handoff sums the thread up, and would tell a seat all about it.
-  const summaries = new Set(own.filter(({ kind }) => kind === "handoff").map(({ id }) => id));
+  const threads = new Set(own.map(({ id }) => id));
+  const sumsUp = ({ kind, thread }: Entry) => kind === "handoff" && threads.has(thread);
   return session.entries
     .slice(start)
-    .filter((entry) => canBeUndone(entry) && (partOf.get(entry.thread) === last || summaries.has(entry.id)));
+    .filter((entry) => canBeUndone(entry) && (partOf.get(entry.thread) === last || sumsUp(entry)));
 }
 
 function emailOf(author = ""): string {

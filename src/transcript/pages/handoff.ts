@@ -13,8 +13,10 @@ const LAST_DECISIONS = 60;
 export function renderHandoff(whole: Session, hidden: readonly Entry[]): string {
   const session = replay(whole.entries.filter(({ id }) => !hidden.some((entry) => entry.id === id)));
   const item = (text: string) => `- ${inline(oneLine(text, 400))}`;
-  const first = session.entries.find((entry) => entry.kind === "message");
-  const talk = session.entries.filter((entry) => isKind(entry, "message", ...SPOKEN_KINDS)).slice(-LAST_TURNS);
+  const first = session.entries.find((entry) => isKind(entry, "message", "caucus"));
+  const talk = session.entries
+    .filter((entry) => isKind(entry, "message", "caucus", ...SPOKEN_KINDS))
+    .slice(-LAST_TURNS);
   const decisions = session.decisions.slice(-LAST_DECISIONS).map(({ choice, why }) => item(joined(choice, why)));
   const state = [
     item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),
