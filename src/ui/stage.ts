@@ -124,7 +124,10 @@ export class Stage implements Listener {
       this.yieldScreen();
       this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
     } else if (event.type === "turn-end") {
-      turn.waiting += closingText(turn, event.session, event.entry);
+      const text = closingText(turn, event.session, event.entry);
+      // That a folded turn is over is progress, not a result.
+      if (isFolded(event.entry)) this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${oneLine(text)}`));
+      else turn.waiting += text;
       turn.done = true;
     }
   }

@@ -23,6 +23,8 @@ export interface Occupant {
 
 /** How long a lone Escape may take to turn into an arrow key. */
 const ESCAPE_MS = 60;
+/** tmux tells of a new size up to 250 ms late. */
+const RESIZE_MS = 300;
 /** Bracketed paste on and the cursor hidden, and the reverse. */
 const TAKE = "\x1b[?2004h\x1b[?25l";
 const GIVE_BACK = "\x1b[?2004l\x1b[?25h";
@@ -46,8 +48,9 @@ export class Console implements Screen {
   private unwritten = "";
   private endsBlank = false;
   private lines: string[] = [];
-  private frame: string | undefined;
+  private frame: string[] | undefined;
   private drawing: NodeJS.Immediate | undefined;
+  private resizing: NodeJS.Timeout | undefined;
   private escapeTimer: NodeJS.Timeout | undefined;
 
   constructor(terminal: Terminal, occupant: Occupant) {
@@ -63,7 +66,7 @@ export class Console implements Screen {
       source.on(event, listener);
       this.undo.push(() => source.off(event, listener));
     };
-    listen(stdout, "resize", () => this.repaint());
+    listen(stdout, "resize", () => this.waitForSize());
     listen(stdin, "end", () => this.occupant.hangUp());
     stdin.on("error", () => this.occupant.hangUp());
     this.undo.push(
@@ -137,6 +140,16 @@ export class Console implements Screen {
     this.refresh();
   }
 
+  /** While the window is being dragged, a frame might be taller than it has become, and scroll away for good. */
+  private waitForSize(): void {
+    if (this.held) this.terminal.stdout.write(ERASE_DOWN);
+    clearTimeout(this.resizing);
+    this.resizing = setTimeout(() => {
+      this.resizing = undefined;
+      this.repaint();
+    }, RESIZE_MS).unref();
+  }
+
   private take(): void {
     const { stdin, stdout, job } = this.terminal;
     if (this.isOpen && !this.held && this.borrowers === 0 && job.isForeground()) {
@@ -184,7 +197,7 @@ export class Console implements Screen {
     const { stdout } = this.terminal;
     clearImmediate(this.drawing);
     this.drawing = undefined;
-    if (this.borrowers > 0) return;
+    if (this.borrowers > 0 || (this.held && this.resizing)) return;
     const above = this.unwritten;
     this.unwritten = "";
     if (!this.held) {
@@ -195,11 +208,25 @@ export class Console implements Screen {
     const gap = this.lines.length > 0 || !this.endsBlank ? [""] : [];
     const footer = this.occupant.footer(this.width(), Math.max(1, height - 2));
     const lines = [...this.lines, ...(footer.length > 0 ? gap : []), ...footer].slice(-height);
-    const frame = lines.join("\n");
-    if (above === "" && frame === this.frame) return;
-    this.frame = frame;
-    const up = lines.length > 1 ? `\x1b[${lines.length - 1}A` : "";
-    // One synchronized update, with wrapping off, so that each live line takes exactly one row.
-    stdout.write(`\x1b[?2026h${ERASE_DOWN}${above}\x1b[?7l${frame}\x1b[?7h\r${up}\x1b[?2026l`);
+    const shown = this.frame;
+    this.frame = lines;
+    const update = above === "" && shown?.length === lines.length ? changes(shown, lines) : wholeFrame(above, lines);
+    if (update !== "") stdout.write(`\x1b[?2026h${update}\x1b[?2026l`);
   }
+}
+
+/** With wrapping off, each live line takes exactly one row. */
+function unwrapped(text: string): string {
+  return `\x1b[?7l${text}\x1b[?7h`;
+}
+
+function wholeFrame(above: string, lines: string[]): string {
+  const up = lines.length > 1 ? `\x1b[${lines.length - 1}A` : "";
+  return `${ERASE_DOWN}${above}${unwrapped(lines.join("\n"))}\r${up}`;
+}
+
+/** Rewrites the lines that differ. It never scrolls, so it does no harm in a window that has only just shrunk. */
+function changes(shown: string[], lines: string[]): string {
+  const rewrite = (line: string, row: number) => `\x1b7${row > 0 ? `\x1b[${row}B` : ""}\x1b[2K${unwrapped(line)}\x1b8`;
+  return lines.map((line, row) => (line === shown[row] ? "" : rewrite(line, row))).join("");
 }

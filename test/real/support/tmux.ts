@@ -1,17 +1,18 @@
 // A real terminal for tests: a tmux server of its own, with one pane that runs a shell.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
+import { isRunning } from "../../support/fake-cli.ts";
 import { scratchDir, writeFiles } from "../../support/scratch.ts";
 
 const LAUNCHER = fileURLToPath(new URL("../../../bin/bf.js", import.meta.url));
 const PATIENCE = { timeout: 90_000, interval: 50 };
-export const PROMPT = "shell>";
+const PROMPT = "shell>";
 
 /** The environment with this checkout's `bf` on its PATH. */
-export function withBf(env) {
+function withBf(env) {
   const dir = scratchDir("bf-bin-");
   writeFiles(dir, { bf: `#!/bin/sh\nexec "${process.execPath}" "${LAUNCHER}" "$@"\n` });
   chmodSync(join(dir, "bf"), 0o755);
@@ -26,7 +27,13 @@ export async function openTerminal({ dir, env, columns = 80, rows = 24, shell = 
     execFileSync("tmux", ["-u", "-S", join(home, "socket"), "-f", join(home, "conf"), ...args], { ...options, input });
   const tmux = (...args) => run(args);
   tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), `exec env PS1='${PROMPT} ' ${shell}`);
-  onTestFinished(() => void tmux("kill-server"));
+  const shellPid = tmux("display-message", "-p", "#{pane_pid}").trim();
+  // The hang-up ends whatever is still running, which may write to the scratch folders on its way out.
+  onTestFinished(async () => {
+    tmux("kill-server");
+    const running = () => spawnSync("pgrep", ["-s", shellPid], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
+    await vi.waitUntil(() => !running().map(Number).some(isRunning), PATIENCE);
+  }, PATIENCE.timeout);
 
   const capture = (...flags) => tmux("capture-pane", "-p", ...flags).trimEnd();
   const until = (read, wanted) =>
@@ -37,7 +44,7 @@ export async function openTerminal({ dir, env, columns = 80, rows = 24, shell = 
       return text;
     }, PATIENCE);
   const terminal = {
-    tmux,
+    shellEnv: options.env,
     /** The window as it is now. */
     window: () => capture(),
     /** The scrollback and the window. */
