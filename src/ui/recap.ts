@@ -5,7 +5,7 @@ import type { Briefing, Resumed } from "../council/verbs/resume.ts";
 import type { Undone } from "../council/verbs/undo.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
 import { type Entry, isKind } from "../transcript/entry.ts";
-import type { Session } from "../transcript/session.ts";
+import { PLAN_KINDS, type Session } from "../transcript/session.ts";
 import { formatAge } from "./age.ts";
 import { lines, seatColour } from "./format.ts";
 import type { Screen } from "./screen.ts";
@@ -57,11 +57,14 @@ export function recapText(screen: Screen, { session, seats }: Resumed, status: S
 
 export function undoneText(screen: Screen, { before, entries, plan }: Undone): string {
   const more = entries.length - MOST_UNDONE;
+  const builtOn =
+    before.plan && !entries.includes(before.plan) && entries.some((entry) => isKind(entry, ...PLAN_KINDS));
   return lines([
     `Took back ${plural(entries.length, "entry", "entries")}:`,
     ...entries.slice(0, MOST_UNDONE).map((entry) => gist(screen, before, entry)),
     ...(more > 0 ? [`  and ${more} more`] : []),
     ...(before.plan ? [PLAN[plan]] : []),
+    ...(builtOn ? ["A later version stands, and may still have that thread's changes. `bf edit` removes them."] : []),
   ]);
 }
 

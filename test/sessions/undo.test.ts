@@ -58,6 +58,13 @@ test("a teammate's later thread stays, and a person is known by e-mail", async (
   expect((await room.bf("undo")).exit).toBe(1);
 });
 
+test("says so when a teammate's later plan is built on the thread", async () => {
+  const room = await talked();
+  await room.ok("draft", "0");
+  await room.ok("draft", "0", asTeammate(room));
+  expect((await room.ok("undo")).stdout).toContain("The plan is unchanged.\nA later version stands");
+});
+
 test("a sync does not bring the thread back, and the teammate's seats forget it too", async () => {
   const room = await talked(["First"]);
   const [mine, theirs] = [cloneOf(room), cloneOf(room)];
