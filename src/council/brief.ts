@@ -20,7 +20,7 @@ export function briefOf(handoff: Handoff): string {
 }
 
 function compose(handoff: Handoff, room: number): string {
-  const { name, session, text, cautions, problems } = handoff;
+  const { name, session, text, cautions, errors, problems } = handoff;
   const material: Quote = (words) => {
     // Claude Code attaches the file that an `@path` in its prompt names.
     const quoted = quote(
@@ -32,7 +32,6 @@ function compose(handoff: Handoff, room: number): string {
     return words.length > room ? `${quoted}\n[Shortened. \`bf show decisions\` has the rest.]` : quoted;
   };
   const listed = (found: typeof problems) => found.map(({ line, message }) => material(`Line ${line}: ${message}`));
-  const errors = problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   const questions = openQuestions(session).map(({ label, text }) => `${label}:\n${material(text)}`);
   const parts = [
     `# Implementation brief: ${name}`,
@@ -42,7 +41,7 @@ function compose(handoff: Handoff, room: number): string {
     part("Take care", cautions.map((caution) => `- ${caution}`).join("\n")),
     part("Your task", ...assignment(handoff)),
     part("The user's rulings (settled: follow them)", ...rulings(session, material)),
-    part(handoff.finalized ? "The finalized plan" : "The plan (not finalized)", fenced(text, "markdown")),
+    part(handoff.finalized ? "The finalized plan" : "The plan (not finalized)", planText(text)),
     part("Decisions", ...decisions(session, material)),
     part("Accepted risks", ...risks(session, material)),
     part("Findings that still stand", ...session.findings.filter(stands).map((each) => findingText(each, material))),
@@ -56,13 +55,19 @@ function compose(handoff: Handoff, room: number): string {
   return `${harmless(parts.filter(Boolean).join("\n\n"))}\n`;
 }
 
+/** As written, apart from an `@path` that would have Claude Code attach a hidden file or one outside the repository. */
+function planText(text: string): string {
+  const safe = text.replace(/(?<!\S)@\S+/g, (word) => (/^@[/~."]|\/\./.test(word) ? `\\${word}` : word));
+  return fenced(safe, "markdown");
+}
+
 function assignment({ plan, task, path, root }: Handoff): string[] {
   if (plan.tasks.length === 0) return ["Carry out the plan below as a whole."];
   const done = plan.tasks.filter((each) => each.done).map(({ id }) => id);
   if (!task) return ["There is no task to start. Change nothing, and tell the user why."];
   return [
     `Do ${task.id}, and no other task:`,
-    fenced(task.source, "markdown"),
+    planText(task.source),
     done.length > 0 ? `Done already: ${listOf(done)}.` : "",
     `Verify your work${task.verify ? " as the task says" : ""}. Then tick ${task.id} (\`[x]\`) in ` +
       `\`${relative(root, path)}\`, if that file is here, and change nothing else in it. ` +

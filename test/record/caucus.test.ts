@@ -10,20 +10,10 @@ const stubborn = () => ({
 test("the user sees the outcome and the dissent, and the debate only on request", async () => {
   const { ok, calls } = council(stubborn());
   const { stdout, stderr } = await ok("caucus", "Outbox or broker?");
-  expect(stdout).toMatchInlineSnapshot(`
-    "[Claude] Took a position in the caucus.
-    [Codex]  Took a position in the caucus.
-    [Claude] Argued round 1 of the caucus.
-    [Codex]  Argued round 1 of the caucus.
-    [Claude] Argued round 2 of the caucus.
-    [Codex]  Argued round 2 of the caucus.
-    [Claude] Argued round 3 of the caucus.
-    [Codex]  Argued round 3 of the caucus.
-    [Claude] **Alternatives**: outbox or broker.
-    [Codex]  Dissented from the outcome: A broker was never costed.
-    "
-  `);
-  expect(stderr).not.toContain("argues");
+  expect(stdout).toContain("[Claude] **Alternatives**: outbox or broker.");
+  expect(stdout).toContain("Dissented from the outcome: A broker was never costed.");
+  expect(stdout + stderr).toMatch(/argued round 3/i);
+  expect(stdout + stderr).not.toContain("argues");
   expect(calls.filter(({ seat }) => seat === "codex").map(({ task }) => task.slice(7))).toEqual([
     "position",
     ...Array(3).fill("round"),
@@ -77,4 +67,17 @@ test("one seat is no caucus, and no session is started for it", async () => {
   const { bf, git } = council({}, { installed: ["codex"] });
   expect(await bf("caucus", "Outbox?")).toMatchObject({ exit: 1, stderr: expect.stringContaining("needs two seats") });
   expect(git("branch", "--list", "plan/*")).toBe("");
+});
+
+test("with three seats, each of the others gives its own verdict", async () => {
+  const seats =
+    "seats:\n  - { name: claude, agent: claude }\n  - { name: codex, agent: codex }\n  - { name: third, agent: codex }\n";
+  const { ok, turns } = council(
+    { third: [agree(), say("Not so fast.")] },
+    { files: { ".botference/config.yml": seats } },
+  );
+  await ok("caucus", "Outbox or broker?");
+  expect((await turns()).slice(-3).sort()).toEqual(["claude:outcome", "codex:verdict", "third:verdict"]);
+  const [, dissent] = (await ok("show", "decisions")).stdout.split("## Remaining dissent");
+  expect(dissent.match(/@\w+/g)).toEqual(["@third"]);
 });

@@ -19,6 +19,8 @@ export interface Handoff extends Examined {
   task: Task | undefined;
   /** In bf's own words, for the builder and the user alike. */
   cautions: string[];
+  /** The errors of `bf check`, apart from open blockers, which are told as findings. */
+  errors: Examined["problems"];
 }
 
 export async function handoff(place: Place, typed: string | undefined): Promise<Handoff> {
@@ -51,6 +53,7 @@ export async function handoff(place: Place, typed: string | undefined): Promise<
     finalized: stageOf(session, hash) === "finalized",
     task,
     cautions,
+    errors,
   };
 }
 

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { replay } from "../../src/transcript/replay.ts";
+
+const entry = (id, seq, fields) => ({
+  id,
+  seq,
+  thread: id,
+  by: "codex",
+  at: "2026-01-01T00:00:00Z",
+  body: "",
+  ...fields,
+});
+const stateAfter = (...entries) => replay(entries).findings[0].state;
+
+test("a sign-off does not close a finding that another clone raised meanwhile", () => {
+  const raised = entry("a", 5, { kind: "review", findings: [{ severity: "blocker", title: "Loses rows" }] });
+  const signOff = (seq) => entry("b", seq, { kind: "review", status: "converged" });
+  expect(stateAfter(raised, signOff(5))).toBe("open");
+  expect(stateAfter(raised, signOff(6))).toBe("closed");
+});
+
+test("a reopened comment counts as answered only if its present words were", () => {
+  const comment = (seq, body, resolved = false) =>
+    entry(`c${seq}`, seq, { kind: "comment", source: "1", body, resolved });
+  const answer = entry("a", 2, { kind: "answer", responses: [{ finding: "c1#1", action: "disputed" }] });
+  const reopened = (words) => stateAfter(comment(1, "Why?"), answer, comment(3, words, true), comment(4, words));
+  expect([reopened("Why?"), reopened("How?")]).toEqual(["answered", "open"]);
+});
