@@ -5,6 +5,9 @@ import { withoutMarkers } from "./markers.ts";
 const REFERENCE = /#(?=\d+(?![a-f\d]))|(?<![a-z\d])(?:!|gh\\?-)(?=\d+(?![a-f\d]))/gi;
 const ISSUE_PATH = /\/(?:issues|pulls?|discussions|merge_requests)\\?\/(?=\d)/gi;
 
+/** In a commit message, this switches off the team's checks. A squash merge makes one of a title. */
+const SKIP_CHECKS = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
+
 /** Whether the run of `@` at `index` opens a mention. A lone one after a letter is part of an address. */
 function opensMention(run: string, index: number, text: string): boolean {
   const inAddress = run.length === 1 && /[a-z\d]/i.test(text[index - 1] ?? "");
@@ -21,7 +24,8 @@ export function defuse(text: string): string {
     .replace(/&#(?=x?[\da-f]+;)|&(?=(?:commat|num|excl|sol|lowbar|UnderBar|fjlig);)/gi, "$& ")
     .replace(REFERENCE, "$& ")
     .replace(ISSUE_PATH, "$& ")
-    .replaceAll("<!--", "<! --");
+    .replaceAll("<!--", "<! --")
+    .replace(SKIP_CHECKS, "($1)");
 }
 
 // Markdown. Code is left alone, so the forge must agree with this file on what is code. Rather than imitate each

@@ -19,6 +19,12 @@ export function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
 
+/** How an entry closed a finding. */
+export function closingOf(entry: Entry): string {
+  if (entry.kind !== "comment") return `Closed by @${entry.by}`;
+  return `${entry.deleted ? "Deleted" : "Resolved"} on the pull request`;
+}
+
 /** What the speaker did, as in "Codex *reviewed the plan*". */
 export function actionOf(session: Session, entry: Entry): string {
   switch (entry.kind) {
@@ -83,7 +89,8 @@ export function actionOf(session: Session, entry: Entry): string {
       const finding = session.findings.find(
         ({ raised }) => raised.kind === "comment" && raised.source === entry.source,
       );
-      const verb = entry.resolved ? "commented (resolved)" : entry.supersedes ? "updated a comment" : "commented";
+      const change = entry.deleted ? "deleted a comment" : entry.supersedes ? "updated a comment" : "commented";
+      const verb = entry.resolved && !entry.deleted ? `${change} (resolved)` : change;
       const place = entry.path ? `${oneLine(entry.path.replace(/.*\//, ""))}${entry.line ? `:${entry.line}` : ""}` : "";
       return `${verb} on ${place || "the pull request"}${entry.outdated ? " (outdated)" : ""}, as ${finding?.label}`;
     }

@@ -1,7 +1,6 @@
 import { oneLine } from "../base/text.ts";
 import { type Entry, isKind, refOf } from "./entry.ts";
 import { type Finding, type Ledger, type Question, SPOKEN_KINDS, type Spoken } from "./session.ts";
-import { isSignOff } from "./standing.ts";
 
 /** Folds entries, in replay order, into the record of findings, rulings, questions and decisions. */
 export class LedgerBuilder implements Ledger {
@@ -80,12 +79,10 @@ export class LedgerBuilder implements Ledger {
     for (const finding of this.unsettled) {
       const { raised } = finding;
       if (raised.kind !== "review" || raised.by !== review.by) continue;
-      // After a sync, a review can stand behind a finding that another clone raised at the same time.
-      if (raised.seq >= review.seq) continue;
-      // A cold review is shown no findings, so it can only stand in for an earlier cold look at a plan since mended.
-      if (review.cold && !(raised.cold && finding.state === "answered")) continue;
-      if (isSignOff(review) || review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
-      else if (finding.state === "answered" && review.status && !review.cold) finding.upheld = review;
+      if (review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
+      // A cold review is shown no answers, and after a sync a review can stand behind one that it never saw.
+      const answer = finding.state === "answered" ? finding.answers.at(-1) : undefined;
+      if (answer && answer.entry.seq < review.seq && review.status && !review.cold) finding.upheld = review;
     }
     review.findings?.forEach((raised, index) => {
       this.raise({ ...raised, ref: refOf(review, index), raised: review });

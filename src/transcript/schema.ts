@@ -60,8 +60,8 @@ const spoken = {
   questions: list(text),
   usage: v.optional(Usage),
 };
-const planText = { plan: text, cites: list(Cite) };
-const written = { ...spoken, ...planText, responses: list(Response), problems: list(text) };
+const planText = { plan: text, cites: list(Cite), problems: list(text) };
+const written = { ...spoken, ...planText, responses: list(Response) };
 const planning = { lead: name, reviewers: names, absent };
 
 export const KINDS = {
@@ -126,6 +126,7 @@ export const KINDS = {
     outdated: flag,
     blocking: flag,
     resolved: flag,
+    deleted: flag,
     verdict: v.optional(v.picklist(["approved", "changes-requested"])),
     supersedes: v.optional(id),
   }),

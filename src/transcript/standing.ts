@@ -2,7 +2,7 @@
 import { type Entry, isKind } from "./entry.ts";
 import type { Finding, Question, Ruling, Session } from "./session.ts";
 
-export function isSignOff(review: Entry<"review">): boolean {
+export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
   return review.status === "converged" && (review.findings ?? []).every(({ severity }) => severity === "minor");
 }
 

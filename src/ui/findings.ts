@@ -1,6 +1,6 @@
 import wrapAnsi from "wrap-ansi";
 import { harmless, oneLine } from "../base/text.ts";
-import { speakerOf } from "../transcript/describe.ts";
+import { closingOf, speakerOf } from "../transcript/describe.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { needsAnswer, openBlockers, openFindings, raiserOf, stands } from "../transcript/standing.ts";
 import { lines } from "./format.ts";
@@ -48,8 +48,7 @@ function historyOf({ answers, upheld, settled }: Finding): string[] {
   const history = answers.map(({ action, why, entry }) => `@${entry.by}: ${action}${why ? `. ${why}` : ""}`);
   if (upheld) history.push(`@${upheld.by} did not accept that${upheld.body ? `: ${upheld.body}` : "."}`);
   if (settled?.kind === "waiver") history.push(`Waived by ${speakerOf(settled)}: ${settled.body}`);
-  else if (settled)
-    history.push(settled.kind === "comment" ? "Resolved on the pull request." : `Closed by @${settled.by}.`);
+  else if (settled) history.push(`${closingOf(settled)}.`);
   return history.map((text) => `→ ${oneLine(text, 2000)}`);
 }
 

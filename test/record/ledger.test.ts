@@ -14,9 +14,9 @@ const stateAfter = (...entries) => replay(entries).findings[0].state;
 
 test("a sign-off does not close a finding that another clone raised meanwhile", () => {
   const raised = entry("a", 5, { kind: "review", findings: [{ severity: "blocker", title: "Loses rows" }] });
-  const signOff = (seq) => entry("b", seq, { kind: "review", status: "converged" });
-  expect(stateAfter(raised, signOff(5))).toBe("open");
-  expect(stateAfter(raised, signOff(6))).toBe("closed");
+  const signOff = (accept) => entry("b", 9, { kind: "review", status: "converged", accept });
+  expect(stateAfter(raised, signOff(undefined))).toBe("open");
+  expect(stateAfter(raised, signOff(["a#1"]))).toBe("closed");
 });
 
 test("a reopened comment counts as answered only if its present words were", () => {

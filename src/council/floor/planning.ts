@@ -53,9 +53,9 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
   return openBlockers(session).length > 0 ? pause("blockers") : { kind: "checkpoint" };
 }
 
-/** The errors that `bf check` found in the plan when the lead wrote it. */
+/** The errors that `bf check` found in the plan when it was written. */
 export function problemsIn({ plan }: Session): string[] {
-  return (isKind(plan, "draft", "revision") && plan.problems) || [];
+  return plan?.problems ?? [];
 }
 
 /** A turn in which the lead wrote the plan, or answered for leaving it as it is. */

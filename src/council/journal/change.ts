@@ -44,8 +44,7 @@ export async function renderedFiles(session: Session): Promise<Change["files"]> 
 }
 
 export function commitMessage(name: string, subject: string, { kind, by }: { kind: string; by: string }): string {
-  // A bracketed "skip ci" in a model's words would switch off the team's checks.
-  const text = oneLine(defuse(oneLine(subject, 200)).replace(/\[([^\]]*\b(?:ci|actions)\b[^\]]*)\]/gi, "($1)"), 72);
+  const text = defuse(oneLine(subject, 72));
   return `${text}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`;
 }
 

@@ -80,11 +80,7 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
 
 async function commitEdit(journal: Journal, text: string): Promise<void> {
   // The files cited before keep the state that the seats planned against: ticking a task must not hide drift.
-  const { body, plan, cites } = await planFields(
-    journal.workspace,
-    `${plainPlan(text)}\n`,
-    journal.session.plan?.cites,
-  );
-  await journal.write({ kind: "edit", body, plan, cites });
+  const fields = await planFields(journal.workspace, `${plainPlan(text)}\n`, journal.session.plan?.cites);
+  await journal.write({ kind: "edit", ...fields });
   notify(journal.workspace, "Committed a hand edit of the plan.");
 }

@@ -110,7 +110,7 @@ export async function survey(
 
   for (const finding of pulled.values()) {
     const { id, seq, thread, by, at, author, ...content } = finding.raised;
-    const gone = { ...content, blocking: undefined, resolved: true, supersedes: id };
+    const gone = { ...content, blocking: undefined, resolved: true, deleted: true, supersedes: id };
     points.push({ finding, update: content.resolved ? undefined : updateOf("deleted", gone) });
   }
   return { points, strangers: [...strangers.values()] };

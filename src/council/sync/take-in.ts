@@ -103,10 +103,10 @@ async function entryForPlan(
     const undoes = session.plans.map(({ id }) => id);
     return chosen ? stamp(workspace, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
   }
-  const { body, plan, cites } = await planFields(workspace, text, session.plan?.cites);
+  const fields = await planFields(workspace, text, session.plan?.cites);
   const byHand = text === tidyPlan(theirs.plan) && text !== tidyPlan(replay(theirs.entries).plan?.body);
   const by = byHand || mended ? USER : BF;
-  const entry = await stamp(workspace, { kind: "edit", body, plan, cites }, session.nextSeq, { by });
+  const entry = await stamp(workspace, { kind: "edit", ...fields }, session.nextSeq, { by });
   if (byHand) return { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) };
   return by === BF ? { ...entry, author: undefined } : entry;
 }

@@ -5,8 +5,8 @@ import { LIMITS } from "../../base/limits.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { type Footer, splitFooter } from "../../transcript/footer.ts";
 import { readProse } from "../../transcript/prose.ts";
-import type { Session } from "../../transcript/session.ts";
-import { byLabel, needsAnswer } from "../../transcript/standing.ts";
+import type { Finding, Session } from "../../transcript/session.ts";
+import { byLabel, isSignOff, needsAnswer, openFindings } from "../../transcript/standing.ts";
 import type { Assignment } from "../floor/step.ts";
 import { planFields } from "../journal/plan-files.ts";
 import { namesOf } from "../seats.ts";
@@ -49,7 +49,7 @@ export async function readReply(
     case "footer": {
       const first = task.kind === "footer" ? task.review : undefined;
       const cold = task.kind === "footer" ? first?.cold : task.cold;
-      const accept = cold ? [] : (footer?.accept ?? []).flatMap((label) => byLabel(session.findings, label)?.ref ?? []);
+      const accept = closedBy(footer, seat, cold, session).map(({ ref }) => ref);
       return {
         kind: "review",
         plan: first?.plan ?? session.plan?.plan ?? "",
@@ -61,6 +61,20 @@ export async function readReply(
       };
     }
   }
+}
+
+/**
+ * The seat's own findings that its review closes: those it accepts, or with a sign-off all. The entry lists them, so
+ * that it never closes one that another clone raised meanwhile.
+ */
+function closedBy(footer: Footer | undefined, seat: string, cold: boolean | undefined, session: Session): Finding[] {
+  if (!footer) return [];
+  return openFindings(session).filter(({ raised, label, state }) => {
+    if (raised.kind !== "review" || raised.by !== seat) return false;
+    // A cold review is shown no findings, so it can only stand in for an earlier cold look at a plan since mended.
+    if (cold) return isSignOff(footer) && raised.cold && state === "answered";
+    return isSignOff(footer) || footer.accept?.includes(label);
+  });
 }
 
 /** An estimate at four bytes a token: the CLIs' own counts include reasoning and tool calls. */

@@ -1,4 +1,4 @@
-import { joined, speakerOf } from "../describe.ts";
+import { closingOf, joined, speakerOf } from "../describe.ts";
 import type { Finding, Question, Ruling, Session } from "../session.ts";
 import { type Dissent, dissentOf, openQuestions, raiserOf } from "../standing.ts";
 import { block, indented, inline, page, section, turnLink } from "./markdown.ts";
@@ -41,8 +41,7 @@ export function findingItem(finding: Finding): string {
   if (settled?.kind === "waiver") {
     history.push(`Waived by ${inline(speakerOf(settled))}: ${inline(settled.body)} (${turnLink(settled)})`);
   } else if (settled) {
-    const how = settled.kind === "comment" ? "Resolved on the pull request" : `Closed by @${settled.by}`;
-    history.push(`${how} (${turnLink(settled)})`);
+    history.push(`${closingOf(settled)} (${turnLink(settled)})`);
   }
   const head = `- **${label}** (${severity}, ${state}): ${inline(text)} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
   return [head, ...history.map((line) => `  - ${line}`)].join("\n");
