@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 npm ci --prefix test/real
 
 # The command that each Debian package is needed for.
-declare -A packages=([tmux]=tmux [zsh]=zsh [fish]=fish [less]=less [ssh-keygen]=openssh-client [script]=bsdutils [unshare]=util-linux)
+declare -A packages=([tmux]=tmux [zsh]=zsh [fish]=fish [less]=less [ps]=procps [ssh-keygen]=openssh-client [script]=bsdutils [unshare]=util-linux)
 missing=()
 for command in "${!packages[@]}"; do
   command -v "$command" >/dev/null || missing+=("${packages[$command]}")
