@@ -1,10 +1,13 @@
 import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextStep } from "../council/floor/next-step.ts";
+import { isRunning } from "../council/running.ts";
 import { decide } from "../council/verbs/decide.ts";
 import type { Session } from "../transcript/session.ts";
+import { fold, roomOn } from "../ui/fold.ts";
 import { BfCommand } from "./base.ts";
-import { readInput } from "./input.ts";
+import { readInput, strayLabel } from "./input.ts";
 
 const EXAMPLE = 'bf decide "Use the outbox table; no new broker"';
 
@@ -28,22 +31,30 @@ export default class DecideCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const { words, file, cwd, answers, replaces } = this;
+    const stray = strayLabel(words);
+    if (stray && !stray.startsWith("F")) {
+      const option = stray.startsWith("Q") ? "--answers" : "--replaces";
+      const hint = `Use bf decide ${option} ${stray} "…". If the ruling starts with "${stray}", put all of it in quotes.`;
+      throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);
+    }
     const text = await readInput(this.context, { what: "ruling", words, file, cwd, example: EXAMPLE });
-    const { name, session, ruling } = await decide(await this.workspace(), { text, answers, replaces });
+    const workspace = await this.workspace();
+    const { name, session, ruling } = await decide(workspace, { text, answers, replaces });
     const { label, ref, entry } = ruling;
     const question = session.questions.find(({ answer }) => answer === entry)?.label ?? null;
     const old = session.rulings.find(({ replacedBy }) => replacedBy === ruling)?.label ?? null;
     const notes = `${question ? `, answering ${question}` : ""}${old ? `, replacing ${old}` : ""}`;
     this.report(
       { session: name, id: label, ref, text: entry.body, answers: question, replaces: old },
-      `Recorded ${label}${notes}: ${oneLine(entry.body)}\n`,
+      fold(`Recorded ${label}${notes}: ${oneLine(entry.body)}\n`, roomOn(this.screen)),
     );
-    this.hint(`Next: ${moveAfter(session)}`);
+    const running = isRunning(workspace.repo, name);
+    this.hint(running ? "The council is running, and gets it with its next turn." : `Next: ${moveAfter(session)}`);
   }
 }
 
 function moveAfter(session: Session): string {
   const step = nextStep(session);
-  if (step.kind !== "pause" || step.reason === "blocked") return "bf continue, unless the council is running";
+  if (step.kind !== "pause" || step.reason === "blocked") return "bf continue";
   return session.plan ? "bf draft to bring the plan in line" : 'bf ask "…", or bf draft';
 }

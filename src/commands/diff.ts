@@ -17,7 +17,9 @@ export default class DiffCommand extends BfCommand {
   to = Option.String({ required: false });
 
   protected async run(): Promise<void> {
-    const numbers = [this.from, this.to].map((typed) => wholeNumber("A version", typed, { min: 1 }));
+    const numbers = [this.from, this.to].map((typed) =>
+      wholeNumber("A version", typed?.replace(/^v(?=\d)/i, ""), { min: 1 }),
+    );
     const view = await this.view();
     const [from, to] = versionsToCompare(view, ...numbers);
     const diff = diffText(from, to, this.json ? undefined : this.screen.chalk);

@@ -15,7 +15,8 @@ export default class DoctorCommand extends BfCommand {
   protected async run(): Promise<number> {
     const checks = await examine(this.cwd, this.context.env);
     const ok = checks.every(({ state }) => state !== "error");
-    this.report({ ok, checks }, doctorText(this.screen.chalk, checks));
+    this.report({ ok, checks }, doctorText(this.screen, checks));
+    if (ok) this.hint('\nNo errors. Next: bf ask "your question"');
     return ok ? EXIT.done : EXIT.failed;
   }
 }

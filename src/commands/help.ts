@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { roomOn } from "../ui/fold.ts";
 import { helpText } from "../ui/help.ts";
 import { BfCommand } from "./base.ts";
 import { verbsNamed } from "./cli.ts";
@@ -13,7 +14,9 @@ export default class HelpCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const [first] = this.words;
-    if (first === undefined) return this.report({ commands: this.json ? await manualOf(VERBS) : [] }, overview());
+    if (first === undefined) {
+      return this.report({ commands: this.json ? await manualOf(VERBS) : [] }, overview(roomOn(this.screen)));
+    }
     const family = await verbsNamed(first);
     const exact = family.filter(({ name }) => this.words.length > 1 && name === this.words.join(" "));
     const commands = await manualOf(exact.length > 0 ? exact : family);

@@ -1,3 +1,4 @@
+import { fold } from "../ui/fold.ts";
 import { GROUPS, VERBS } from "./table.ts";
 
 /** They make no sense in the room. */
@@ -18,8 +19,8 @@ export function commandList(inRoom = false): string {
     .join("\n");
 }
 
-export function overview(): string {
-  return `Botference: Claude Code and Codex plan together, one git commit a turn.
+export function overview(width = Number.POSITIVE_INFINITY): string {
+  const text = `Botference: Claude Code and Codex plan together, one git commit a turn.
 
   bf ask @all "Should the export pipeline be streaming or batch?"
   bf draft
@@ -29,11 +30,12 @@ ${commandList()}
 Every command takes -C <dir>, --session <name> and --json.
 See \`bf help <command>\` for its options and examples.
 `;
+  return fold(text, width);
 }
 
-/** The answers that are given without loading anything else. */
-export function instantAnswer(argv: readonly string[], version: string): string | undefined {
+/** The answers that are given without loading anything else. `width` is the terminal's, if they go to one. */
+export function instantAnswer(argv: readonly string[], version: string, width?: number): string | undefined {
   const [only] = argv.length === 1 ? argv : [];
-  if (only === "--help" || only === "-h") return overview();
+  if (only === "--help" || only === "-h") return overview(width);
   return only === "--version" || only === "-v" ? `${version}\n` : undefined;
 }

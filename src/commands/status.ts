@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
-import { statusOf } from "../council/status.ts";
+import { liveStatusOf } from "../council/running.ts";
 import { locate, readView } from "../council/view.ts";
 import { noteDamage } from "../ui/errors.ts";
 import { statusHint, statusText } from "../ui/status.ts";
@@ -34,7 +34,7 @@ export default class StatusCommand extends BfCommand {
       return this.hint(FIRST_STEPS);
     }
     const view = await readView(place, located);
-    const status = statusOf(place, view);
+    const status = liveStatusOf(place, view);
     noteDamage(this.screen, view.snapshot.damaged);
     this.report(status, statusText(this.screen, this.context.cwd, status, view.session));
     this.hint(`\n${statusHint(status, view.session)}`);

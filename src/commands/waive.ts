@@ -1,9 +1,11 @@
 import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { waive } from "../council/verbs/waive.ts";
 import { findingJson, findingsHint } from "../ui/findings.ts";
+import { fold, roomOn } from "../ui/fold.ts";
 import { BfCommand } from "./base.ts";
-import { readInput } from "./input.ts";
+import { readInput, strayLabel } from "./input.ts";
 
 const EXAMPLE = 'bf waive F3 "One region is enough until launch"';
 
@@ -21,11 +23,16 @@ export default class WaiveCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const { words, file, cwd } = this;
+    const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
+    if (second?.startsWith("F")) {
+      const hint = `Waive ${second} on its own. If the reason starts with "${second}", put all of it in quotes.`;
+      throw usageError("usage", "A waiver is for one finding. Nothing was changed.", hint);
+    }
     const reason = await readInput(this.context, { what: "reason", words, file, cwd, example: EXAMPLE });
     const { name, session, finding } = await waive(await this.workspace(), this.finding, reason);
     this.report(
       { session: name, finding: findingJson(finding) },
-      `Waived ${finding.label} (${finding.severity}): ${oneLine(finding.title)}\n`,
+      fold(`Waived ${finding.label} (${finding.severity}): ${oneLine(finding.title)}\n`, roomOn(this.screen)),
     );
     this.hint(findingsHint(session));
   }

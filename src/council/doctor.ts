@@ -8,7 +8,7 @@ import { queryGit } from "../store/run.ts";
 
 export interface Check {
   name: string;
-  /** `bf` cannot work here while there is an error. */
+  /** An error would make a plain `bf ask` fail. */
   state: "ok" | "warning" | "error";
   detail: string;
   hint?: string;
@@ -38,20 +38,10 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Chec
   }
 
   const git = await attempt("git", () => gitVersion(env), String);
-  const repo = git
-    ? await attempt(
-        "repository",
-        () => Repo.open(cwd, env),
-        ({ root }) => root,
-        "warning",
-      )
-    : undefined;
-  if (repo)
-    await attempt(
-      "identity",
-      () => repo.identity(),
-      ({ name, email }) => `${name} <${email}>`,
-    );
+  const rootOf = ({ root }: Repo) => root;
+  const repo = git ? await attempt("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;
+  const signature = ({ name, email }: { name: string; email: string }) => `${name} <${email}>`;
+  if (repo) await attempt("identity", () => repo.identity(), signature);
   repo?.close();
   const config = await attempt(
     "config",
@@ -63,7 +53,18 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Chec
   const seated = agents.filter(({ name }) => !config || config.seats.some(({ agent }) => agent === name));
   const reports = await Promise.all(seated.map(examineAgent));
   checks.push(...reports.flatMap((report) => report.checks));
-  if (!reports.some(({ usable }) => usable)) {
+  const working = seated.filter((_, index) => reports[index]?.usable).map(({ name }) => name);
+  const [seat] = config?.seats.filter(({ agent }) => working.includes(agent)) ?? [];
+  // A CLI that is not installed gives up its seat. One that is logged out keeps it, and fails each turn.
+  if (seat && reports.some((report) => report.checks.some(({ state }) => state === "error"))) {
+    checks.push({
+      name: "seats",
+      state: "warning",
+      detail: "A seat that is logged out fails its turns, reviews included.",
+      hint: `To work without it, run \`bf init\`, list only @${seat.name} under \`seats\`, and start a session with \`bf new\`.`,
+    });
+  }
+  if (working.length === 0) {
     checks.push({ name: "seats", state: "error", detail: "No seat can speak.", hint: "One working CLI is enough." });
   }
   return checks;

@@ -16,6 +16,7 @@ const CHATTER = new RegExp(
     "feel free to (?:ask|suggest|tell|let|review|push back)",
     "thank(?:s| you)(?:[,.!]| for)",
     "(?:I've|I have|I) (?:now |also )?(?:updated|revised|addressed|incorporated|drafted)",
+    "I (?:couldn't|could not|can't|cannot|didn't|did not|haven't|have not) (?:write|written|save|saved|create|created) (?:the|this|any|it|a file)\\b",
     "(?:this|the) (?:plan|draft|revision) is (?:now )?ready(?:[.!]| for (?:your )?review)",
     "(?:that|this)(?:'s| is) (?:the|my) (?:full |revised |updated )?(?:plan|draft)[.!]",
     "ready for (?:your )?review",
@@ -25,6 +26,8 @@ const CHATTER = new RegExp(
   ].join("|")})`,
   "i",
 );
+/** A plan does not say "I" below its last rule. */
+const ASIDE = /^[*_]*(?:I|I'(?:ve|m|d|ll)) [a-z]/;
 const CHANGE_NOTE = /^[*_]*(?:(?:summary of |key )?changes(?: made)?|what changed)[*_]*:/i;
 
 /** The line of the fence that closes a wrapper, whose inner code blocks may use the very same fence. */
@@ -52,8 +55,11 @@ function withoutBlankEnds(lines: string[]): string[] {
   return lines.slice(Math.max(0, lines.findIndex(written)), lines.findLastIndex(written) + 1);
 }
 
-/** Drops closing paragraphs that plainly speak to the reader. A section's only paragraph is always the plan's. */
-function withoutChatter(lines: string[]): string[] {
+/**
+ * Drops closing paragraphs that plainly speak to the reader. A section's only paragraph is always the plan's, and so
+ * is one that the `earlier` text had, which a person may have written.
+ */
+function withoutChatter(lines: string[], earlier: ReadonlySet<string>): string[] {
   const fenced = fencedLines(lines);
   const lastHeading = lines.findLastIndex((_, at) => !fenced[at] && headingAt(lines, at));
   const paragraphs = lines
@@ -61,11 +67,14 @@ function withoutChatter(lines: string[]): string[] {
     .filter((at) => at > lastHeading && lines[at]?.trim())
     .filter((at, index) => index === 0 || lines[at - 1]?.trim() === "" || RULE.test(lines[at - 1] ?? ""));
   const isRule = (at = -1) => !fenced[at] && RULE.test(lines[at] ?? "");
-  const says = (pattern: RegExp, at = -1) => !fenced[at] && pattern.test((lines[at] ?? "").replaceAll("’", "'"));
+  const says = (pattern: RegExp, at = -1) => {
+    const line = lines[at] ?? "";
+    return !fenced[at] && !earlier.has(line.trim()) && pattern.test(line.replaceAll("’", "'"));
+  };
 
   let kept = paragraphs.length;
   const rule = paragraphs.findLastIndex((at) => isRule(at));
-  if (rule > 0 && (says(CHATTER, paragraphs[rule + 1]) || says(CHANGE_NOTE, paragraphs[rule + 1]))) kept = rule;
+  if (rule > 0 && [CHATTER, CHANGE_NOTE, ASIDE].some((talk) => says(talk, paragraphs[rule + 1]))) kept = rule;
   const asksQuestions = /question/i.test(lines[lastHeading] ?? "");
   while (!asksQuestions && kept > 1 && says(CHATTER, paragraphs[kept - 1])) kept--;
   if (kept < paragraphs.length && isRule(paragraphs[kept - 1])) kept--;
@@ -80,9 +89,20 @@ function withFrontMatter(lines: string[], title: number): number {
   return start < end - 1 && lines[start]?.trim() === "---" ? start : title;
 }
 
+/** Where the tag that opens just above a plan, such as `<proposed_plan>`, is closed. */
+function tagEnd(lines: string[], start: number): number | undefined {
+  const above = lines.slice(0, start).findLast((line) => line.trim() !== "");
+  const tag = /^<([\w-]+)(?: [^<>]*)?>\s*$/.exec(above ?? "")?.[1];
+  const end = tag ? lines.findLastIndex((line) => line.trim() === `</${tag}>`) : -1;
+  return end > start ? end : undefined;
+}
+
 /** The stretches that might be the plan, likeliest first: from a title, inside a wrapper, from the first heading. */
-function* stretches(lines: string[]): Generator<string[]> {
-  const from = (at: number) => withoutChatter(lines.slice(withFrontMatter(lines, at)));
+function* stretches(lines: string[], earlier: ReadonlySet<string>): Generator<string[]> {
+  const from = (title: number) => {
+    const start = withFrontMatter(lines, title);
+    return withoutChatter(lines.slice(start, tagEnd(lines, start)), earlier);
+  };
   let untitled: number | undefined;
   let open: Fence | undefined;
   let headed = false;
@@ -123,7 +143,7 @@ export function extractPlan(body: string, previous?: string): string | undefined
   const fenced = fencedLines(lines);
   if (lines.some((line, at) => !fenced[at] && /^(?:@@ .*@@|@@\s*$|diff --git |\+\+\+ \S)/.test(line))) return undefined;
   const earlier = linesOf(previous ?? "");
-  for (const stretch of stretches(lines)) {
+  for (const stretch of stretches(lines, new Set(earlier.map((line) => line.trim())))) {
     const plan = withoutBlankEnds(stretch);
     if (!isPlan(plan, earlier)) continue;
     if (isElided(plan, earlier)) return undefined;

@@ -97,8 +97,8 @@ export function actionOf(session: Session, entry: Entry): string {
   }
 }
 
-/** What an entry holds besides its body, one item a line. */
-export function notesOf(session: Session, entry: Entry): string[] {
+/** What an entry holds besides its body, one item a line. The votes of the entries in `repeated` are left out. */
+export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<string>): string[] {
   const notes: string[] = [];
   if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
   if (entry.kind === "review") {
@@ -119,9 +119,22 @@ export function notesOf(session: Session, entry: Entry): string[] {
     }
     for (const question of entry.questions ?? []) notes.push(`Question for the user: ${question}`);
     // A vote made in prose is in the body already.
-    if (entry.writer && entry.status) notes.push(`Votes for @${entry.writer} to write the plan`);
+    if (entry.writer && entry.status && !repeated?.has(entry.id))
+      notes.push(`Votes for @${entry.writer} to write the plan`);
   }
   return notes;
+}
+
+/** The ids of the entries whose vote is the one that their seat cast last. */
+export function repeatedVotes({ entries }: Session): Set<string> {
+  const votes = new Map<string, string>();
+  const repeated = new Set<string>();
+  for (const entry of entries) {
+    if (!isKind(entry, ...SPOKEN_KINDS) || !entry.writer || isFolded(entry)) continue;
+    if (votes.get(entry.by) === entry.writer) repeated.add(entry.id);
+    votes.set(entry.by, entry.writer);
+  }
+  return repeated;
 }
 
 /** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */

@@ -157,8 +157,9 @@ function parse(json: string): unknown {
 /** Undefined unless `json` is an object with one of the three statuses. */
 export function candidateOf(json: string): Candidate | undefined {
   if (!/status\s*":/i.test(json)) return undefined;
-  const fields = fieldsOf(parse(json));
-  const word = wordsOf(fields.get("status")).toLowerCase();
+  const outer = fieldsOf(parse(json));
+  const fields = outer.size === 1 && outer.has("footer") ? fieldsOf(outer.get("footer")) : outer;
+  const word = wordsOf(fields.get("status")).toLowerCase().replace(/\.$/, "");
   const status = STATUSES.find(([, pattern]) => pattern.test(word))?.[0];
   if (status === undefined) return undefined;
   const list = (...keys: string[]) => keys.flatMap((key) => itemsOf(fields.get(key)));

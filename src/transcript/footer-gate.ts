@@ -7,21 +7,26 @@ import { matchAt, scanObject } from "./loose-json.ts";
 /** The most that is read before a footer's object, and after it, in characters. */
 const REACH = 200;
 
-/** What may introduce the object: a rule, a label, a fence. */
+/** What may introduce the object: a rule, a label, and a fence or other marks around it. */
 const LEAD = new RegExp(
   [
     /^(?<rule>[-*_=]{3,80}[ \t\r]*\n\s*)?/,
     /(?<label>(?:#{1,6} )?[*_]{0,2}(?:(?:json |status )?footer(?: \(?json\)?)?|json|status)[*_:]{0,5}\s*)?/,
-    /(?:(?<mark>`{3,9}|~{3,9}) ?(?<language>[a-z]\w*)?\s*)?(?=\{)/,
+    /(?:(?<mark>`{3,9}|~{3,9}) ?(?<language>[a-z]\w*)?\s*|(?<wrap>`|\*\*|<!--\s*|<(?:footer|json|status)>\s*))?(?=\{)/,
   ]
     .map((part) => part.source)
     .join(""),
   "i",
 );
 /** The pieces of a lead in any order: matches at least every beginning of one, short of its last word. */
-const LEAD_PIECES = /^(?:(?:```|~~~)[`~]* ?(?:[a-z]\w*)?|[-\s*_=#:`~()]|footer|json|status)*/i;
+const LEAD_PIECES = /^(?:(?:```|~~~)[`~]* ?(?:[a-z]\w*)?|[-\s*_=#:`~()<>!]|footer|json|status)*/i;
 const LEAD_WORDS = ["footer", "json", "status"];
 const CLOSING_FENCE = /^\s*(?:`{3,}|~{3,})(?=\s|$)/;
+const CLOSING_WRAP = /^\s*(?:`|\*\*|-->|<\/(?:footer|json|status)>)/i;
+/** What may follow a footer and says nothing: a full stop, a brace too many, a rule. */
+const LITTER = /^[.;}\u200b]{0,3}(?:\s*\n[-*_]{3,80})?$/;
+/** Words that end a reply without a full stop. After any others, a bare status may be what the sentence is about. */
+const LAST_WORDS = /(?:\b(?:agreed?|lgtm|done|ship it|(?:looks|sounds) good(?: to me)?|no findings|approved)| [-–—])$/i;
 const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+)$/u;
 const INSIDE_DATA = /(?:[[{(=]|["'}\]],|["']:)$/;
 const EXAMPLE =
@@ -68,7 +73,7 @@ function isContent({ footer, rich, foreign }: Candidate, before: string, ownLine
   if (INSIDE_DATA.test(before) || EXAMPLE.test(before)) return true;
   if (rich || ANNOUNCED.test(before)) return false;
   if (foreign && footer.status === "blocked") return true;
-  return ownLine ? /:[*_]*$/.test(before) : !SENTENCE_END.test(before);
+  return ownLine ? /:[*_]*$/.test(before) : !SENTENCE_END.test(before) && (foreign || !LAST_WORDS.test(before));
 }
 
 function isSignOff(text: string, { rich }: Candidate, before: string): boolean {
@@ -144,7 +149,7 @@ export class FooterGate {
   #mayStart(text: string, at: number): boolean {
     const char = text.charAt(at);
     const { line, code } = this.#place;
-    if (line === "") return (code ? "{`~" : "{`~-*_=#FfJjSs").includes(char);
+    if (line === "") return (code ? "{`~" : "{`~-*_=#<FfJjSs").includes(char);
     if (code || !"{`*Ff".includes(char)) return false;
     return (char === "{" || text[at - 1] === " ") && !line.startsWith(">");
   }
@@ -158,11 +163,12 @@ export class FooterGate {
       const mayGrow = !final && ahead.length < REACH && LEAD_WORDS.some((whole) => whole.startsWith(word));
       return mayGrow ? "wait" : { bodyUntil: at + 1 };
     }
-    const { label, mark, language = "" } = lead.groups ?? {};
+    const { label, mark, wrap, language = "" } = lead.groups ?? {};
     const before = text.slice(Math.max(0, at - REACH), at).trimEnd();
     const open = code ?? wrapper;
     const closesBlock = mark !== undefined && open !== undefined && closes({ mark, language }, open);
-    if (closesBlock || (label && line !== "" && !SENTENCE_END.test(before))) return { bodyUntil: at + 1 };
+    const isQuoted = wrap !== undefined && (code !== undefined || (line !== "" && !label));
+    if (closesBlock || isQuoted || (label && line !== "" && !SENTENCE_END.test(before))) return { bodyUntil: at + 1 };
 
     const { end, json } = scanObject(text, at + lead[0].length);
     if (json === undefined && !final && end >= text.length - 1) return "wait";
@@ -177,11 +183,12 @@ export class FooterGate {
     if (!final) return "wait";
 
     let tail = text.slice(end).trimEnd();
+    if (wrap !== undefined) tail = tail.replace(CLOSING_WRAP, "");
     if (mark !== undefined || !open) tail = tail.replace(CLOSING_FENCE, "");
     const inWrapper = wrapped && (code === undefined || code.language === "");
     const wrapperEnd = (inWrapper && CLOSING_FENCE.exec(tail)?.[0]) || "";
     tail = tail.slice(wrapperEnd.length);
-    const signOff = tail.trim();
+    const signOff = ownLine && !code && LITTER.test(tail) ? "" : tail.trim();
     if (signOff !== "" && !(ownLine && /^[ \t\r]*\n/.test(tail) && isSignOff(signOff, candidate, before))) return body;
     const rest = (wrapperEnd && `\n${wrapperEnd.trim()}`) + (signOff && `\n\n${signOff}`);
     return { footer: candidate.footer, rest };

@@ -47,6 +47,8 @@ export function scanObject(text: string, start: number): Scanned {
     const blank = matchAt(BLANK, text, at);
     if (blank) {
       at += blank[0].length;
+      // A comma left out at the end of a line.
+      if (last === "value" && blank[0].includes("\n") && text[at] === '"') [json, last] = [`${json},`, ","];
       continue;
     }
     const char = text.charAt(at);

@@ -4,6 +4,7 @@ import { harmless, oneLine, plural } from "../base/text.ts";
 import type { Examined } from "../council/check/examine.ts";
 import { committedPath } from "../council/check/subject.ts";
 import type { Checked } from "../council/verbs/check.ts";
+import { fold, roomOn } from "./fold.ts";
 import { formatPath, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
@@ -48,9 +49,10 @@ export function checkJson(cwd: string, { by, plans }: Checked): object {
   };
 }
 
-export function checkText({ chalk }: Screen, cwd: string, checked: Checked): string {
+export function checkText(screen: Screen, cwd: string, checked: Checked): string {
+  const { chalk } = screen;
   const colours = { error: chalk.red.bold, warning: chalk.yellow, notice: chalk.dim };
-  return lines(
+  const text = lines(
     checked.plans.flatMap((plan) => [
       ...plan.problems.map(
         ({ line, severity, message, rule }) =>
@@ -59,6 +61,7 @@ export function checkText({ chalk }: Screen, cwd: string, checked: Checked): str
       summaryOf(cwd, checked, plan),
     ]),
   );
+  return fold(text, roomOn(screen), "  ");
 }
 
 /** Workflow commands. GitHub finds a file by its path in the repository, and has no working copy. */

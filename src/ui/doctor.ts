@@ -1,15 +1,18 @@
-import type { ChalkInstance } from "chalk";
 import { harmless } from "../base/text.ts";
 import type { Check } from "../council/doctor.ts";
+import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
+import type { Screen } from "./screen.ts";
 
-export function doctorText(chalk: ChalkInstance, checks: Check[]): string {
+export function doctorText(screen: Screen, checks: Check[]): string {
+  const { chalk } = screen;
   const marks = { ok: chalk.green("ok     "), warning: chalk.yellow("warning"), error: chalk.red("error  ") };
   const width = Math.max(...checks.map(({ name }) => name.length));
-  return lines(
+  const text = lines(
     checks.flatMap(({ name, state, detail, hint }) => [
       `${marks[state]}  ${name.padEnd(width)}  ${harmless(detail)}`,
       ...(hint ? [`${" ".repeat(width + 11)}${chalk.dim(harmless(hint))}`] : []),
     ]),
   );
+  return fold(text, roomOn(screen));
 }

@@ -16,7 +16,10 @@ export function exitCodeOf({ reason }: Pause): number {
 export function nextMove(session: Session): string {
   const stage = stageOf(session);
   const reviewed = session.findings.some(({ raised }) => raised.kind === "comment");
-  if (stage === "finalized") return reviewed ? "bf pr reply" : "bf pr, or bf handoff";
+  if (stage === "finalized") {
+    if (reviewed) return "bf pr reply";
+    return session.work === session.planning ? "bf pr, or bf handoff" : "bf draft to revise the plan, or bf pr";
+  }
   if (stage === "drafted") {
     const talkedSince =
       session.work !== session.planning || openFindings(session).some(({ raised }) => raised.kind === "comment");
@@ -54,8 +57,11 @@ export function endingOf(pause: Pause, session: Session, leadChanged: boolean): 
         ...problems(session),
         `The rounds are spent; the last revision has had no review.${openNote(session)} ${next}`,
       ];
-    case "reviewed":
-      return [`${signOff(session)}${openNote(session)} Next: bf draft to revise the plan, or bf finalize`];
+    case "reviewed": {
+      const content = signedOffBy(session).length > 0 && openFindings(session).length === 0;
+      const move = content ? "bf finalize" : "bf draft to revise the plan, or bf finalize";
+      return [`${signOff(session)}${openNote(session)} Next: ${move}`];
+    }
     case "finalized":
       return [...problems(session), `Finalized. ${signOff(session)}${openNote(session)} ${next}`];
     case "no-plan":

@@ -1,8 +1,9 @@
-import wrapAnsi from "wrap-ansi";
 import { harmless, oneLine } from "../base/text.ts";
 import { closingOf, speakerOf } from "../transcript/describe.ts";
 import type { Finding, Session } from "../transcript/session.ts";
-import { needsAnswer, openBlockers, openFindings, raiserOf, stands } from "../transcript/standing.ts";
+import { needsAnswer, openBlockers, openFindings, raiserOf, stageOf, stands } from "../transcript/standing.ts";
+import { nextMove } from "./endings.ts";
+import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
@@ -30,15 +31,17 @@ export function findingsText(screen: Screen, findings: readonly Finding[]): stri
   const { chalk } = screen;
   const colours = { blocker: chalk.red, major: chalk.yellow, minor: chalk.reset };
   // Indented, so that no line of somebody's words can pass for another finding.
-  const indent = (text: string) =>
-    (screen.rich ? wrapAnsi(text, Math.max(20, screen.width() - 5)) : text).replace(/^(?=.)/gm, "    ");
+  const indent = (text: string, hang = "") => fold(harmless(text).replace(/^(?=.)/gm, "    "), roomOn(screen), hang);
   return findings
     .map((finding) => {
       const { label, severity, state, title, detail, raised } = finding;
       const standing = (stands(finding) ? colours[severity] : chalk.dim)(`${severity}, ${state}`);
       const origin = chalk.dim(`· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}`);
       const words = raised.kind === "comment" ? [raised.body] : [title, detail ?? ""];
-      const body = [...words.filter(Boolean), ...historyOf(finding)].map((text) => indent(harmless(text)));
+      const body = [
+        ...words.filter(Boolean).map((text) => indent(text)),
+        ...historyOf(finding).map((text) => indent(text, "  ")),
+      ];
       return lines([`${chalk.bold(label.padEnd(3))} ${standing} ${origin}`, ...body]);
     })
     .join("\n");
@@ -56,9 +59,10 @@ function historyOf({ answers, upheld, settled }: Finding): string[] {
 export function findingsHint(session: Session): string {
   if (!session.plan) return "Next: bf draft";
   const [first] = [...openBlockers(session), ...openFindings(session)];
-  if (!first) return "No finding stands. Next: bf finalize";
+  const onward = stageOf(session) === "finalized" ? nextMove(session) : "bf finalize";
+  if (!first) return `No finding stands. Next: ${onward}`;
   const move = session.findings.some(needsAnswer)
     ? "bf draft to have the lead answer"
     : "bf review to have the answers checked";
-  return `Next: ${openBlockers(session).length > 0 ? move : "bf finalize"}, or bf waive ${first.label} "why"`;
+  return `Next: ${openBlockers(session).length > 0 ? move : onward}, or bf waive ${first.label} "why"`;
 }

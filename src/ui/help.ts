@@ -1,4 +1,4 @@
-import wrapAnsi from "wrap-ansi";
+import { fold, roomOn } from "./fold.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
@@ -22,11 +22,12 @@ export function flagsOf({ flags, takesValue }: CommandManual["options"][number])
 
 export function helpText(screen: Screen, command: CommandManual): string {
   const { bold, dim } = screen.chalk;
-  const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description]));
+  const folded = (text: string) => fold(text, roomOn(screen));
+  const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description])).map(folded);
   const examples = command.examples.flatMap(({ about, line }) => [dim(`  # ${about}`), `  ${line}`]);
   const parts = [
-    [bold(screen.phrase?.(synopsisOf(command)) ?? synopsisOf(command)), `${command.summary}.`],
-    command.details ? [wrapAnsi(command.details, Math.min(screen.width(), 100))] : [],
+    [bold(screen.phrase?.(synopsisOf(command)) ?? synopsisOf(command)), folded(`${command.summary}.`)],
+    command.details ? [fold(command.details, Math.min(screen.width(), 100))] : [],
     options.length > 0 ? [bold("Options"), ...options] : [],
     examples.length > 0 ? [bold("Examples"), ...examples] : [],
   ];

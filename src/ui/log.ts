@@ -1,7 +1,8 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
-import { actionOf, isFolded, notesOf, speakerOf, wordsOf } from "../transcript/describe.ts";
+import { actionOf, isFolded, notesOf, repeatedVotes, speakerOf, wordsOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
+import { fold, roomOn, sizeOf } from "./fold.ts";
 import { seatColour } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
@@ -16,6 +17,7 @@ export async function logText(
   const markdown = screen.rich ? await import("./markdown.ts") : undefined;
   const render = (text: string) =>
     markdown ? markdown.renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
+  const repeated = repeatedVotes(session);
   const parts: string[] = [];
   let folded = 0;
   const noteFolded = () => {
@@ -30,8 +32,10 @@ export async function logText(
     }
     noteFolded();
     const name = seatColour(chalk, session.seats, entry.by)(`[${oneLine(speakerOf(entry), 60)}]`);
-    const heading = `${name} ${oneLine(actionOf(session, entry))} ${chalk.dim(`· turn ${entry.seq} · ${localTime(entry.at)}`)}`;
-    const notes = notesOf(session, entry).map((note) => `- ${note.replace(/\s+/g, " ")}`);
+    const deed = fold(`${name} ${oneLine(actionOf(session, entry))}`, roomOn(screen), "  ");
+    const when = chalk.dim(`· turn ${entry.seq} · ${localTime(entry.at)}`);
+    const heading = `${deed}${sizeOf(`${deed} ${when}`) > roomOn(screen) ? "\n  " : " "}${when}`;
+    const notes = notesOf(session, entry, repeated).map((note) => `- ${note.replace(/\s+/g, " ")}`);
     const text = [wordsOf(entry), notes.join("\n")].filter(Boolean).join("\n\n");
     // Indented, so that no line of somebody's words can pass for the heading of another turn.
     parts.push(

@@ -2,6 +2,7 @@ import type { Writable } from "node:stream";
 import type { WriteStream } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
 import { Chalk, type ChalkInstance } from "chalk";
+import { fold } from "./fold.ts";
 import type { Job } from "./job.ts";
 
 /** Where output goes: the process's own streams, or the room. */
@@ -47,30 +48,6 @@ export function chalkFor(stream: Writable, env: NodeJS.ProcessEnv): ChalkInstanc
 /** Erasing from the top left corner makes some terminals save the window to their scrollback, so it starts one cell in. */
 export const ERASE_DOWN = "\r\x1b[2K\x1b[C\x1b[J\r";
 
-/** Wider than this, a note is somebody's pasted text, and the terminal may wrap it. */
-const MAX_FOLDED = 4000;
-
-/** Breaks a note's long lines between words. What to type next starts a line, and a path or URL is never cut. */
-export function foldNote(text: string, width: number): string {
-  const size = (part: string) => stripVTControlCharacters(part).length;
-  const fold = (line: string): string[] => {
-    if (line.length > MAX_FOLDED || size(line) < width) return [line];
-    const next = line.lastIndexOf(". Next: ");
-    if (next > 0) return [...fold(line.slice(0, next + 1)), ...fold(line.slice(next + 2))];
-    // A hint may hold a command to copy, which a line break would spoil.
-    if (/`git |`gh /.test(line)) return [line];
-    const indent = /^ */.exec(line)?.[0] ?? "";
-    const rows: string[] = [];
-    for (const word of line.slice(indent.length).match(/(?:`[^`]*`|[^ ])+ */g) ?? []) {
-      const row = rows.at(-1);
-      if (row !== undefined && size(row + word.trimEnd()) < width) rows[rows.length - 1] = row + word;
-      else rows.push(indent + word);
-    }
-    return rows.map((row) => row.trimEnd());
-  };
-  return text.split("\n").flatMap(fold).join("\n");
-}
-
 export class StreamScreen implements Screen {
   readonly rich: boolean;
   readonly chalk: ChalkInstance;
@@ -102,7 +79,7 @@ export class StreamScreen implements Screen {
   note(text: string): void {
     const { stderr, env } = this.streams;
     const columns = terminalOf(stderr, env)?.columns;
-    this.above(() => stderr.write(`${columns ? foldNote(text, columns) : text}\n`));
+    this.above(() => stderr.write(`${columns ? fold(text, columns) : text}\n`));
   }
 
   live(lines: string[]): void {

@@ -2,7 +2,7 @@
 import cliTruncate from "cli-truncate";
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { CouncilEvent, TaskName } from "../council/events.ts";
-import { actionOf, isFolded, notesOf, seatTitle } from "../transcript/describe.ts";
+import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transcript/describe.ts";
 import { type Entry, isKind, type Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { endingOf } from "./endings.ts";
@@ -204,7 +204,7 @@ export class Stage implements Listener {
 }
 
 function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "session" }>): string {
-  return `${created ? "Started session" : "Session"} ${name}, on branch ${harmless(branch)}`;
+  return created ? `Started session ${name}, on branch ${harmless(branch)}` : `Session ${name}`;
 }
 
 /** What a finished turn adds to the text that streamed: for a quiet turn, all that is shown of it. */
@@ -213,7 +213,7 @@ function closingText({ quiet }: Turn, session: Session, entry: Entry): string {
   const summary = ("summary" in entry && entry.summary) || "";
   const folded = isFolded(entry) || entry.kind === "handoff";
   const words = folded ? "" : isKind(entry, "draft", "revision") ? summary : entry.body || summary;
-  const notes = folded ? [] : notesOf(session, entry).map((note) => `- ${oneLine(note, 2000)}`);
+  const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);
   const head = quiet ? `${action}${words === "" ? "." : `:${words.includes("\n") ? "\n\n" : " "}${words}`}` : "";
   const said = quiet || entry.body !== "" ? head : summary || `${action}.`;
   return notes.length > 0 ? `${said}\n\n${notes.join("\n")}` : said;

@@ -2,6 +2,7 @@ import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Session } from "../transcript/session.ts";
 import { nextMove } from "./endings.ts";
+import { fold, roomOn } from "./fold.ts";
 import { columns, formatPath, formatTokens, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
@@ -13,20 +14,24 @@ const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   blockers: "yours; a blocker stands",
   unfinished: "the work is unfinished",
 };
+type LiveStatus = Status & { running?: boolean };
+
 const LEAD_FROM = { user: "your choice", votes: "by vote", default: "by default" };
 
-export function statusText({ chalk }: Screen, cwd: string, status: Status, session: Session): string {
-  const { floor, budget, plan } = status;
+export function statusText(screen: Screen, cwd: string, status: LiveStatus, session: Session): string {
+  const { budget, plan } = status;
   const rows = [
-    ["Session", `${status.session}, on branch ${status.branch}`],
+    ["Session", status.session],
+    ["Branch", status.branch],
     status.project !== null && ["Project", oneLine(status.project)],
     ["Stage", status.stage],
     ["Lead", leadText(session)],
-    ["Floor", floor.seats.length > 0 ? mentions(floor.seats) : (FLOOR[floor.reason] ?? "yours")],
-    budget && [
-      "Budget",
-      `${budget.turnsUsed} of ${plural(budget.turns, "turn")} and ${formatTokens(budget.tokensUsed)} of ${formatTokens(budget.tokens)} tokens used`,
-    ],
+    ["Floor", floorText(status)],
+    budget !== null &&
+      budget.turns > 0 && [
+        "Budget",
+        `${budget.turnsUsed} of ${plural(budget.turns, "turn")} and ${formatTokens(budget.tokensUsed)} of ${formatTokens(budget.tokens)} tokens used`,
+      ],
     plan && ["Plan", plan.signedOffBy.length > 0 ? `signed off by ${mentions(plan.signedOffBy)}` : "not signed off"],
     plan?.workingCopy && [
       "",
@@ -34,19 +39,29 @@ export function statusText({ chalk }: Screen, cwd: string, status: Status, sessi
     ],
     status.openFindings > 0 && [
       "Findings",
-      `${status.openFindings} not closed, ${plural(status.openBlockers, "blocker")}`,
+      `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,
     ],
     ...status.openQuestions.map(({ label, text }, index) => [
       index === 0 ? "Questions" : "",
       `${label}. ${oneLine(text)}`,
     ]),
-    status.spooled > 0 && [
-      "Spool",
-      `${plural(status.spooled, "finished reply", "finished replies")} not committed yet`,
-    ],
+    status.spooled > 0 &&
+      !status.running && ["Spool", `${plural(status.spooled, "finished reply", "finished replies")} not committed yet`],
   ].filter((row) => Array.isArray(row));
+  const width = roomOn(screen);
+  const facts = [screen.chalk.bold(oneLine(status.title)), ...columns(rows).map(harmless)];
+  const [heading = "", ...seats] = seatTable(status, width);
+  return lines([...facts.map((line) => fold(line, width)), "", screen.chalk.dim(heading), ...seats]);
+}
 
-  const [heading = "", ...seats] = columns([
+function floorText({ floor, running }: LiveStatus): string {
+  const state = running ? "the council is running" : (FLOOR[floor.reason] ?? "yours");
+  return floor.seats.length > 0 ? `${mentions(floor.seats)}; ${state}` : state;
+}
+
+/** A narrow window loses the last columns. */
+function seatTable(status: Status, width: number): string[] {
+  const rows = [
     ["Seat", "Turns", "Tokens in", "out", "Cost", "Context", "Vote", "Model"],
     ...status.seats.map((seat) => [
       `@${seat.name}`,
@@ -58,15 +73,19 @@ export function statusText({ chalk }: Screen, cwd: string, status: Status, sessi
       seat.vote ? `@${seat.vote}` : "-",
       oneLine(seat.model ?? "-", 40),
     ]),
-  ]);
-  return lines([chalk.bold(oneLine(status.title)), ...columns(rows).map(harmless), "", chalk.dim(heading), ...seats]);
+  ];
+  for (let count = rows[0]?.length ?? 0; ; count--) {
+    const table = columns(rows.map((row) => row.slice(0, count)));
+    if (count <= 2 || table.every((line) => line.length <= width)) return table;
+  }
 }
 
 export function leadText({ lead, leadFrom }: Session): string {
   return lead && leadFrom ? `@${lead} (${LEAD_FROM[leadFrom]})` : "none yet";
 }
 
-export function statusHint({ floor, spooled }: Status, session: Session): string {
+export function statusHint({ floor, spooled, running }: LiveStatus, session: Session): string {
+  if (running) return 'Next: wait, or bf ask "…" to take the floor after this turn';
   if (spooled > 0 || ["unfinished", "budget", "no-plan"].includes(floor.reason)) return "Next: bf continue";
   if (floor.reason === "blockers") return "Next: bf findings";
   return `Next: ${floor.reason === "blocked" ? 'bf ask "your answer"' : nextMove(session)}`;

@@ -50,7 +50,8 @@ test("status gives the lead, floor, budget and each seat's usage", async () => {
   await ok("lead", "@CODEX");
   expect((await ok()).stdout).toMatchInlineSnapshot(`
     "Export
-    Session  export, on branch plan/export
+    Session  export
+    Branch   plan/export
     Stage    talking
     Lead     @codex (your choice)
     Floor    yours

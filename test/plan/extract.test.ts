@@ -16,6 +16,9 @@ test.each([
   ["a bare fence", (plan) => `${F}\n${plan}${F}`],
   ["a longer fence", (plan) => `${F}\`md\n${plan}${F}\`\nRun:\n${F}\nbf\n${F}`],
   ["a fence, then code", (plan) => `${F}md\n${plan}${F}\n\nRun:\n${F}\nbf\n${F}`],
+  ["a tag", (plan) => `Here.\n<proposed_plan>\n${plan}</proposed_plan>\n\nAnything at all.`],
+  ["an aside below a rule", (plan) => `${plan}\n---\n\nI kept it short on purpose.`],
+  ["a word about the sandbox", (plan) => `${plan}\nI couldn't write the file, so the plan is above.`],
   ["an unclosed fence", (plan) => `${F}markdown\n${plan}`],
 ])("the plan is kept byte for byte around %s", (_, wrap) => {
   for (const plan of [PLAN, BARE_CODE]) {
@@ -68,4 +71,9 @@ test("a few sections do not replace a whole plan", () => {
   const fragment = "# Stream the export\n\n## Tasks\n\n- [ ] T3. Add retries\n";
   expect(extractPlan(fragment)).toBe(fragment);
   expect(extractPlan(fragment, PLAN)).toBeUndefined();
+});
+
+test("a revision keeps a person's closing words, though they read like chatter", () => {
+  const edited = `${PLAN}\n---\n\nI want this done before the audit.\n\nLet me know if it slips.\n`;
+  expect(extractPlan(edited, edited)).toBe(edited);
 });

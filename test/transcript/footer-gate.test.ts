@@ -36,7 +36,14 @@ test.each([`${F}ts\nconst a = { b: 1 };`, `${F}json\n{"status": "ok"}`, `${F}sh\
 test("no part of a footer is shown, however it is cut", () => {
   const body = fc.constantFrom("Agreed.", `See.\n${F}js\nlet a = {};\n${F}`, "- one\n- two.", "Use {a, b}.");
   const lead = fc.constantFrom("\n", "\n\n---\n", "\r\n\r\n**Footer:**\r\n", "\nFooter (JSON): ", "\n\n### Footer\n");
-  const footer = fc.constantFrom(FOOTER, `${F}json\n${FOOTER}\n${F}\n`, `~~~\n${FOOTER}`);
+  const footer = fc.constantFrom(
+    FOOTER,
+    `${F}json\n${FOOTER}\n${F}\n`,
+    `~~~\n${FOOTER}`,
+    `<footer>\n${FOOTER}\n</footer>`,
+    `<!-- ${FOOTER} -->`,
+    `\`${FOOTER}\``,
+  );
   fc.assert(
     fc.property(body, lead, footer, sizes, (words, before, ending, cuts) => {
       expect(stream(words + before + ending, cuts).all).toBe(words);
@@ -49,6 +56,7 @@ test("any reply streams to the body that it has whole, and loses only an ending"
   const piece = fc.constantFrom(
     ...[FOOTER, FOOTER, '{"status":"blocked"}', "{status: 'continuing',", '"a": "b', "{", "}", "[", "]", '"', "'", "“"],
     ...[F, `${F}json`, `${F}md\n# Plan\n`, "~~~", "`", "---", "**", "Footer:", "json", "> ", "//", "/*", "*/", "\\"],
+    ...["<footer>", "</footer>", "<!--", "-->", "Agreed", "."],
     ...["\n", "\n", "\n", "\r\n", " ", ":", ",", "Yes.", "word", "Thanks!", "😀", " ".repeat(190), "x".repeat(190)],
   );
   fc.assert(

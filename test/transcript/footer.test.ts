@@ -22,6 +22,15 @@ describe("a footer is found", () => {
     ["after a rule and a label", `\n\n---\n\n**Footer:**\n${F}json\n${JSON_FOOTER}\n${F}`],
     ["after a heading", `\n\n## Footer\n${JSON_FOOTER}`],
     ["after a label on the same line", ` Footer: ${JSON_FOOTER}`],
+    ["in a tag", `\n<footer>\n${JSON_FOOTER}\n</footer>`],
+    ["in a comment", `\n<!-- ${JSON_FOOTER} -->`],
+    ["as a code span on a line of its own", `\n\n\`${JSON_FOOTER}\``],
+    ["in bold, after a label", `\n\nFooter: **${JSON_FOOTER}**`],
+    ["under a key of its own", `\n{"footer": ${JSON_FOOTER}}`],
+    ["before a full stop", `\n${JSON_FOOTER}.`],
+    ["before a brace too many", `\n${JSON_FOOTER}}`],
+    ["before a rule", `\n${JSON_FOOTER}\n\n---`],
+    ["with a comma missing", '\n{\n"status": "converged"\n"next": "@codex"\n}'],
     ["as JSON5", "\n{status: 'converged', /* so */ next: '@codex', // over\n}"],
     ["with curly quotes", "\n{“status”: “converged”, ‘next’: ‘@codex’}"],
     ["with bare words", "\n{status: converged, next: @codex, writer: None}"],
@@ -45,6 +54,10 @@ describe("a footer is found", () => {
     "",
   ])("after %j", (body) => {
     expect(splitFooter(`${body}\n\n${JSON_FOOTER}`)).toEqual({ body, footer: FOOTER });
+  });
+
+  test.each(["Agreed", "Fine, ship it", "LGTM —"])("on the line of %j, with nothing but a status", (body) => {
+    expect(splitFooter(`${body} {"status":"converged"}`)).toEqual({ body, footer: { status: "converged" } });
   });
 
   test("before a sign-off, which stays", () => {
@@ -75,6 +88,9 @@ test.each([
   'The job then reports {"status": "blocked"}',
   `The API answers:\n${F}json\n{"status": "blocked"}\n${F}`,
   `See the row.\n${F}json\n{"status": "blocked", "user": 4}\n${F}`,
+  'I cannot answer {"status": "converged"}',
+  `For example:\n\`${JSON_FOOTER}\``,
+  `${F}html\n<!-- ${JSON_FOOTER} -->\n${F}`,
   `For example:\n${JSON_FOOTER}`,
   `First.\n${JSON_FOOTER}\nThat is what a footer looks like.`,
   `First.\n${JSON_FOOTER}\nThen more.\n\nAnd more again.`,

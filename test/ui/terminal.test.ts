@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { Writable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { foldNote } from "../../src/ui/screen.ts";
 import { agree, council, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 
@@ -43,15 +42,6 @@ test("two seats at once come out one after the other, and no frame shows a foote
   expect(text()).not.toMatch(/[{}]|status|hidden|\*\*claude\*\*/);
   expect(text().lastIndexOf("claude two.")).toBeLessThan(text().lastIndexOf("codex one."));
   expect(text()).toContain("[Codex]  codex one.\n");
-});
-
-test("a note folds between words, and never inside a command or a path", () => {
-  expect(foldNote("Converged. Both voted for @codex. Next: bf draft", 40)).toBe(
-    "Converged. Both voted for @codex.\nNext: bf draft",
-  );
-  expect(foldNote(`  see \`bf log --all\` in ${"d/".repeat(12)}`, 18)).toBe(
-    `  see\n  \`bf log --all\`\n  in\n  ${"d/".repeat(12)}`,
-  );
 });
 
 test("--image shows the picture to every addressed seat, and commits only its name", async () => {

@@ -2,8 +2,9 @@
 import { StringDecoder } from "node:string_decoder";
 import type { ReadStream, WriteStream } from "node:tty";
 import type { ChalkInstance } from "chalk";
+import { fold } from "../fold.ts";
 import type { Job } from "../job.ts";
-import { chalkFor, ERASE_DOWN, foldNote, type Screen } from "../screen.ts";
+import { chalkFor, ERASE_DOWN, type Screen } from "../screen.ts";
 import { type Key, KeyDecoder } from "./keys.ts";
 
 export interface Terminal {
@@ -99,7 +100,7 @@ export class Console implements Screen {
   }
 
   note(text: string): void {
-    this.out(`${foldNote(text, this.width())}\n`);
+    this.out(`${fold(text, this.width())}\n`);
   }
 
   /** Makes sure of one empty line after what has been printed. */

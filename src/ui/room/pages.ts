@@ -1,10 +1,11 @@
 // What the room says for itself: on arriving in a session, and for `/help`.
 import { oneLine, plural } from "../../base/text.ts";
-import { statusOf } from "../../council/status.ts";
+import { liveStatusOf } from "../../council/running.ts";
 import type { View } from "../../council/view.ts";
 import type { Place } from "../../council/workspace.ts";
 import { isFolded } from "../../transcript/describe.ts";
 import { noteDamage } from "../errors.ts";
+import { fold, roomOn } from "../fold.ts";
 import { columns, lines } from "../format.ts";
 import { logText } from "../log.ts";
 import type { Screen } from "../screen.ts";
@@ -29,7 +30,7 @@ export async function greet(screen: Screen, place: Place, view: View | undefined
   }
   if (turns.length > 0) screen.out(`\n${recent.slice(-RECENT_LINES).join("\n")}\n`);
   noteDamage(screen, snapshot.damaged);
-  screen.note(statusHint(statusOf(place, view), session));
+  screen.note(statusHint(liveStatusOf(place, view), session));
 }
 
 const KEYS = [
@@ -42,8 +43,8 @@ const KEYS = [
   ["Ctrl-D, /quit", "Leave"],
 ];
 
-export function roomHelp({ chalk }: Screen, commandList: string): string {
+export function roomHelp(screen: Screen, commandList: string): string {
   const keys = lines(columns(KEYS).map((row) => `  ${row}`));
-  const text = `${commandList}\nKeys\n${keys}`.replace(/^\w.*$/gm, (heading) => chalk.bold(heading));
-  return `${text}\nAnything else is a message. /help <command> has more.\n`;
+  const text = `${commandList}\nKeys\n${keys}`.replace(/^\w.*$/gm, (heading) => screen.chalk.bold(heading));
+  return fold(`${text}\nAnything else is a message. /help <command> has more.\n`, roomOn(screen));
 }

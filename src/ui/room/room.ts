@@ -1,9 +1,11 @@
 // The live room: keys go to the editor or the panel, and finished lines to the floor.
+
 import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
 import { listSessions } from "../../council/listing.ts";
 import type { View } from "../../council/view.ts";
 import type { Place } from "../../council/workspace.ts";
+import { currentSession } from "../../store/local.ts";
 import { asBfError, reportError } from "../errors.ts";
 import { plainLines } from "../markdown/stream.ts";
 import type { Screen } from "../screen.ts";
@@ -88,7 +90,8 @@ export class Room {
       await this.chores;
       const { name } = this.standing;
       this.console.space();
-      if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan --session ${name}`));
+      const option = name === currentSession(this.place.repo)?.name ? "" : ` --session ${name}`;
+      if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
       return signal.aborted ? EXIT.interrupted : EXIT.done;
     } finally {
       this.console.close();

@@ -76,6 +76,7 @@ function contextOf(session: Session, seat: string): string {
 function budgetLeft(work: Session["work"]): string[] {
   if (work?.opening.kind !== "message") return [];
   const { budget, spent } = spending({ ...work, opening: work.opening });
+  if (budget.turns === 0) return [];
   const tokens = formatTokens(Math.max(0, budget.tokens - spent.tokens));
   return [`${Math.max(0, budget.turns - spent.turns)}/${budget.turns} turns, ${tokens} left`];
 }

@@ -1,0 +1,26 @@
+import { BfError } from "../base/errors.ts";
+import { SessionLock } from "../store/lock.ts";
+import type { Repo } from "../store/repo.ts";
+import { type Status, statusOf } from "./status.ts";
+import type { View } from "./view.ts";
+import type { Place } from "./workspace.ts";
+
+/** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */
+export function isRunning(repo: Repo, name: string): boolean {
+  const lock = new SessionLock(repo, name);
+  try {
+    return !lock.tryAcquire();
+  } catch (error) {
+    // A repository that cannot be written to can still be read.
+    if (error instanceof BfError) return false;
+    throw error;
+  } finally {
+    lock.release();
+  }
+}
+
+export function liveStatusOf(place: Place, view: View): Status & { running: boolean } {
+  const status = statusOf(place, view);
+  const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
+  return { ...status, running: halfDone && isRunning(place.repo, status.session) };
+}
