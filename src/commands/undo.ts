@@ -8,7 +8,7 @@ export default class UndoCommand extends BfCommand {
     details: `
       Takes back your own last message or command and the turns that followed it, with one new entry. The plan goes back in the same commit, and the seats forget what was taken back. Run it again to go further back.
 
-      A teammate's turns and reviewers' comments stay. The words remain in git's history, so this does not remove a secret.
+      A teammate's turns and changes to the plan stay, and so do reviewers' comments. The words remain in git's history, so this does not remove a secret.
     `,
     examples: [["Take back the last thread", "bf undo"]],
   });

@@ -5,7 +5,7 @@ import type { Briefing, Resumed } from "../council/verbs/resume.ts";
 import type { Undone } from "../council/verbs/undo.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
 import { type Entry, isKind } from "../transcript/entry.ts";
-import { PLAN_KINDS, type Session } from "../transcript/session.ts";
+import type { Session } from "../transcript/session.ts";
 import { formatAge } from "./age.ts";
 import { lines, seatColour } from "./format.ts";
 import type { Screen } from "./screen.ts";
@@ -26,6 +26,8 @@ const PLAN: Record<Undone["plan"], string> = {
   unchanged: "The plan is unchanged.",
   restored: "The plan is back at its earlier text.",
   removed: "There is no plan any more.",
+  reverted: "Its changes are out of the plan, and everybody else's stay.",
+  kept: "The plan is unchanged: a later version has changed the same lines. `bf edit` takes out what is left of yours.",
 };
 
 export function recapText(screen: Screen, { session, seats }: Resumed, status: Status, now: Date): string {
@@ -57,14 +59,11 @@ export function recapText(screen: Screen, { session, seats }: Resumed, status: S
 
 export function undoneText(screen: Screen, { before, entries, plan }: Undone): string {
   const more = entries.length - MOST_UNDONE;
-  const builtOn =
-    before.plan && !entries.includes(before.plan) && entries.some((entry) => isKind(entry, ...PLAN_KINDS));
   return lines([
     `Took back ${plural(entries.length, "entry", "entries")}:`,
     ...entries.slice(0, MOST_UNDONE).map((entry) => gist(screen, before, entry)),
     ...(more > 0 ? [`  and ${more} more`] : []),
     ...(before.plan ? [PLAN[plan]] : []),
-    ...(builtOn ? ["A later version stands, and may still have that thread's changes. `bf edit` removes them."] : []),
   ]);
 }
 

@@ -140,3 +140,32 @@ test("a session with no plan has nothing to review", async () => {
   await ok("ask", "@claude", "Batch or stream?");
   expect(await bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining("no plan yet") });
 });
+
+test("a fork's description lists the open comments that stayed on its parent's request", async () => {
+  const author = await opened();
+  author.site.review("reviewer", "REQUEST_CHANGES", "Say who runs it.");
+  await author.ok("pr", "pull");
+  expect((await author.json("pr")).description).not.toContain("Say who runs it.");
+  await author.ok("fork", "Another way");
+  expect((await author.json("pr", "--dry-run")).description).toContain("F1 (blocker): Say who runs it.");
+});
+
+test("after an undo the status says which side is ahead, and no reply pushes the plan away", async () => {
+  const author = await opened();
+  await author.ok("draft", "0");
+  await author.ok("pr");
+  const teammate = author.clone();
+  await teammate.ok("resume", "export");
+  await teammate.ok("sync");
+  await author.ok("undo");
+  expect(await author.json("pr", "status")).toMatchObject({ ahead: "local" });
+  await author.ok("pr");
+  expect(await teammate.json("pr", "status")).toMatchObject({ ahead: "remote" });
+
+  await author.ok("undo");
+  expect(await author.bf("pr", "reply", "--yes")).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining("no plan"),
+  });
+  expect(author.bare("ls-tree", "--name-only", BRANCH, PLAN)).toBe(PLAN);
+});

@@ -62,7 +62,7 @@ test("says so when a teammate's later plan is built on the thread", async () => 
   const room = await talked();
   await room.ok("draft", "0");
   await room.ok("draft", "0", asTeammate(room));
-  expect((await room.ok("undo")).stdout).toContain("The plan is unchanged.\nA later version stands");
+  expect((await room.ok("undo")).stdout).toContain("unchanged: a later version has changed the same lines");
 });
 
 test("a sync does not bring the thread back, and the teammate's seats forget it too", async () => {

@@ -33,7 +33,7 @@ test("any interleaving of turns, edits, undos and syncs ends in one session", { 
     expect(await a.entries()).toEqual(await b.entries());
     expect((await a.said()).toSorted()).toEqual(["First", ...standing("say")].toSorted());
     expect([a.plan(), b.plan()]).toEqual(Array(2).fill(await a.stored("implementation-plan.md")));
-    expect(a.plan().match(/Step \d+\./g) ?? []).toEqual(expect.arrayContaining(standing("edit")));
+    expect(a.plan().match(/Step \d+\./g) ?? []).toEqual(standing("edit"));
   });
   await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
 });

@@ -178,3 +178,37 @@ test("undoing the only draft takes the plan away on both, or clashes with an edi
   expect(remote("ls-tree", BRANCH, PLAN, `${FOLDER}/decisions.md`)).toBe("");
   expect(existsSync(b.local("implementation-plan.md"))).toBe(false);
 });
+
+test("an undo after a sync takes the user's lines out of the merged plan, and leaves the teammate's", async () => {
+  const { a, b } = await team({ drafted: true });
+  const commit = (who) => who.ok("edit", { env: { ...who.env, GIT_EDITOR: "true" } });
+  // The teammate's edit replays between the user's two, though the second was not made from it.
+  a.edit(GOAL, "Goal of A.");
+  await commit(a);
+  await b.tell("Wait");
+  b.edit(RISK, "Risk of B.");
+  await commit(b);
+  await a.tell("One");
+  await a.tell("Two");
+  a.edit("Real time.", "Regretted.");
+  await converge(a, b);
+
+  const before = a.tip();
+  expect(await a.json("undo")).toMatchObject({ plan: "reverted", before });
+  expect(a.git("rev-parse", `${BRANCH}^`)).toBe(before);
+  await expectPlan([b, a], planWith("Goal of A.", "Risk of B."));
+
+  await b.undo();
+  for (const _ of ["Two", "One", "the goal"]) await a.undo();
+  await expectPlan([a, b], planText());
+  expect(await a.json("undo")).toMatchObject({ plan: "removed" });
+});
+
+test("undoing a mended conflict keeps what merged, and the teammate's lines", async () => {
+  const { a, b } = await clash();
+  b.edit("Real time.", "Streaming.");
+  mend(b, "Goal of both.");
+  await converge(b, a);
+  await b.undo();
+  await expectPlan([b, a], planWith("Goal of A.").replace("Real time.", "Streaming."));
+});

@@ -157,3 +157,24 @@ test("the remote itself says what is published, not a stale tracking branch", as
   b.git("push", "-q");
   expect(await a.sync()).toMatchObject({ pushed: 1 });
 });
+
+test("a conflict outside the session's folder is left to git, and the steps that it gives work", async () => {
+  const { a, reviewer, remote } = await team();
+  const other = reviewer();
+  other.commit({ "notes.txt": "Theirs\n" });
+  other.git("push", "-q");
+  a.git("switch", "-q", BRANCH);
+  commit(a, { "notes.txt": "Mine\n" }, "Add notes");
+  a.git("switch", "-q", "main");
+  await a.tell("Second");
+
+  const said = await a.refused("--ours");
+  expect(said).toMatch(/Files outside the session were changed .* both here and on origin:\n {2}notes\.txt/);
+  const [change, merge, push] = [...said.matchAll(/git ([^`&]*\w)/g)].map(([, words]) => words.split(" "));
+  a.git(...change);
+  expect(() => a.git(...merge)).toThrow();
+  commit(a, { "notes.txt": "Both\n" }, "Merge the notes");
+  a.git(...push);
+  await a.sync();
+  expect([remote("show", `${BRANCH}:notes.txt`), await a.said()]).toEqual(["Both", ["First", "Second"]]);
+});

@@ -2,7 +2,7 @@
 import { listOf, oneLine, plural } from "../../base/text.ts";
 import { readPlan } from "../../plan/read.ts";
 import { joined, seatTitle } from "../../transcript/describe.ts";
-import { DECISIONS_FILE, isKind, PLAN_FILE, TRANSCRIPT_FILE } from "../../transcript/entry.ts";
+import { DECISIONS_FILE, type Entry, isKind, PLAN_FILE, TRANSCRIPT_FILE } from "../../transcript/entry.ts";
 import { planHash } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import {
@@ -24,6 +24,8 @@ export interface Subject {
   link(text: string, file: string): string;
   /** The plan at a commit. It outlives the branch. */
   permalink?: string;
+  /** Whether the request has this comment on its own page. */
+  shows(comment: Entry<"comment">): boolean;
 }
 
 /** How many items a list may have: the first of these with which the description fits. */
@@ -51,7 +53,7 @@ export async function renderDescription(subject: Subject, room: number): Promise
     `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
     `lines of \`${PLAN_FILE}\` in the diff, or suggest a change. The other files are generated.`;
 
-  const { rulings, decisions, dissent, questions, findings } = pointsOf(session);
+  const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
   const lists = await Promise.all([
     list("The author's rulings", rulings, ({ entry }) => item(entry.body)),
     list("Key decisions", decisions, ({ choice, why, rejected }) =>
@@ -72,15 +74,16 @@ export async function renderDescription(subject: Subject, room: number): Promise
   return [...attempts, `${top}\n\n${signOff}`].find((text) => text.length <= room) ?? head;
 }
 
-function pointsOf(session: Session) {
+function pointsOf({ session, shows }: Subject) {
   const dissent = dissentOf(session);
   const disputed = new Set(dissent.map(({ finding }) => finding));
   return {
     rulings: standingRulings(session),
     decisions: session.decisions,
     dissent,
-    // People's open comments are on the same page already.
-    findings: openFindings(session).filter((finding) => finding.raised.kind === "review" && !disputed.has(finding)),
+    findings: openFindings(session)
+      .filter((finding) => !disputed.has(finding))
+      .filter(({ raised }) => raised.kind === "review" || !shows(raised)),
     questions: openQuestions(session),
   };
 }

@@ -8,11 +8,13 @@ import { PLAN_FILE, sessionFolder } from "../../transcript/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import { holding, openJournal } from "../journal/open.ts";
 import { workingCopyOf } from "../journal/plan-files.ts";
+import { commitWith } from "../sync/commits.ts";
 import { outgoing, pushSession, type Remote, remoteOf } from "../sync/exchange.ts";
 import { noPlan, planTextOf } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { renderDescription, titleOf } from "./description.ts";
 import { forgeFor } from "./request.ts";
+import { isOn } from "./survey.ts";
 
 export interface Options {
   remote?: string;
@@ -90,17 +92,6 @@ async function push(journal: Journal, remote: Remote): Promise<{ pushed: number 
   });
 }
 
-/** The latest commit on the branch that changed a file of the session. It is looked up anew, as a rebase moves it. */
-export function commitWith(
-  { workspace, name, snapshot }: Journal,
-  file: string,
-  ...filters: string[]
-): Promise<string> {
-  const path = `:(top,literal)${sessionFolder(name)}/${file}`;
-  const plain = ["--format=%H", "--no-show-signature", "--no-follow", "--no-renames", "--no-patch"];
-  return workspace.repo.query(["log", "-1", ...plain, ...filters, snapshot.commit, "--", path]);
-}
-
 /** `body` is `description` inside whatever people have added to the request. */
 export async function pageOf(journal: Journal, forge: Forge | undefined, pull: Pull | undefined) {
   const { session, snapshot, name, branch } = journal;
@@ -112,7 +103,13 @@ export async function pageOf(journal: Journal, forge: Forge | undefined, pull: P
   const around = pull?.body ?? "";
   const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
   const description = await renderDescription(
-    { session, plan: planTextOf(snapshot, session) ?? "", link, permalink },
+    {
+      session,
+      plan: planTextOf(snapshot, session) ?? "",
+      link,
+      permalink,
+      shows: (comment) => !!pull && isOn(pull, comment),
+    },
     room,
   );
   return { title: await titleOf(session, pull?.title), body: withBlock(around, description), description };

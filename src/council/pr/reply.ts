@@ -5,10 +5,12 @@ import type { CommitLine } from "../../store/history.ts";
 import { type Entry, entryPath } from "../../transcript/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import { holding, openJournal } from "../journal/open.ts";
+import { commitWith } from "../sync/commits.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
+import { noPlan, planTextOf } from "../view.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Answer, answerTo, type Progress, progressOf } from "./answers.ts";
-import { commitWith, type Options, pageOf, writing } from "./publish.ts";
+import { type Options, pageOf, writing } from "./publish.ts";
 import { findRequest, forgeFor, readRequest } from "./request.ts";
 import type { Pulled } from "./survey.ts";
 
@@ -33,6 +35,7 @@ export interface Outbox {
 export async function prepareReplies(workspace: Workspace, options: Options): Promise<Outbox> {
   const journal = await openJournal(workspace);
   const { branch } = journal.branch;
+  if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   const remote = await remoteOf(journal, options.remote);
   const choice = await forgeFor(workspace, remote, workspace.signal);
   const { forge, pull } = await findRequest(choice, branch);

@@ -61,7 +61,7 @@ export async function pullStatus(
   const versions = new Map((view.plan ? versionsOf(view) : []).map(({ text, number }) => [planHash(text), number]));
   const pushed = await planAt(pull.head);
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
-  const ahead = differs ? (versions.has(pushed) ? "local" : "remote") : undefined;
+  const ahead = differs ? await sideAhead(place.repo, view.located.commit, pull, versions.has(pushed)) : undefined;
   const today = ahead === "remote" ? pushed : view.plan?.hash;
   const verdicts: Verdict[] = [];
   for (const review of feedback.reviews.filter(({ standing }) => standing)) {
@@ -69,6 +69,12 @@ export async function pullStatus(
     verdicts.push(plan ? { ...review, plan, version: versions.get(plan), current: plan === today } : review);
   }
   return { pull, plan: today, ahead, verdicts, unanswered: unansweredIn(points, feedback, pull), strangers };
+}
+
+/** History tells, since an undo makes an earlier text the newer one. Where it has parted, a `known` text is the older. */
+async function sideAhead(repo: Repo, local: string, { head }: Pull, known: boolean): Promise<"local" | "remote"> {
+  const base = await repo.lookUp(["merge-base", local, head]);
+  return base === head || (base !== local && known) ? "local" : "remote";
 }
 
 /** Fetches a commit into no ref. After a squash merge, only the forge's own ref for the request still holds it. */

@@ -56,8 +56,8 @@ async function storable(text: string): Promise<string> {
   return clip((await maskText(whole)).text, LONGEST_COMMENT);
 }
 
-/** An earlier request of the same branch keeps its comments: they are not in this one's list, and not deleted. */
-function isOn(pull: Pull, { url }: Entry<"comment">): boolean {
+/** An earlier request, or that of a fork's parent, keeps its comments: they are not in this one's list, and not deleted. */
+export function isOn(pull: Pull, { url }: Entry<"comment">): boolean {
   const number = /\/(?:pulls?|issues)\/(\d+)(?:\/files)?(?:#|$)/.exec(url ?? "")?.[1];
   return number === undefined || Number(number) === pull.number;
 }

@@ -63,7 +63,7 @@ export async function mergeFiles(
     const { branch } = journal.branch;
     const message = `Files outside the session were changed on ${branch} both here and on ${remote}:${pathList(conflicts)}`;
     throw new BfError("file-conflict", message, {
-      hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, then try again. Nothing was merged or pushed.`,
+      hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, and publish that with \`git push ${shellWord(remote)} ${shellWord(branch)}\`. Nothing was merged or pushed.`,
     });
   }
   return { root: await withSessionFolder(repo, tree, name, folder), folder, isTheirs: !outside && folder === theirs };

@@ -2,10 +2,15 @@
 import { formatBytes, LIMITS } from "../../base/limits.ts";
 import type { Snapshot } from "../../store/log.ts";
 import { mergeText, type Side, type Three } from "../../store/merge.ts";
+import { BF, type Entry } from "../../transcript/entry.ts";
 import { plainPlan } from "../../transcript/plan-hash.ts";
 import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
 import type { Journal } from "../journal/journal.ts";
+import { planFields } from "../journal/plan-files.ts";
+import { stamp } from "../journal/stamp.ts";
 import { planTextOf } from "../view.ts";
+import type { Workspace } from "../workspace.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";
 
@@ -15,6 +20,8 @@ export interface MergedPlan {
   chosen?: boolean;
   /** The user's own text that went into it. */
   mended?: string;
+  /** What `bf undo` of that mending goes back to: the merge, with the remote's lines where the two clashed. */
+  unmended?: string;
 }
 
 type Texts = Record<"base" | Side, string>;
@@ -23,6 +30,13 @@ const MARKER = /^(?:<{7}|>{7}|\|{7})(?: |$)|^={7}\s*$/;
 
 export function tidyPlan(text = ""): string {
   return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
+}
+
+/** Makes `text` the log's plan. One by `bf` has no author, so it is nobody's thread to undo. */
+export async function editEntry(workspace: Workspace, session: Session, text: string, by: string): Promise<Entry> {
+  const fields = await planFields(workspace, text, session.plan?.cites);
+  const entry = await stamp(workspace, { kind: "edit", ...fields }, session.nextSeq, { by });
+  return by === BF ? { ...entry, author: undefined } : entry;
 }
 
 function planAt(snapshot: Snapshot | undefined): string {
@@ -102,7 +116,8 @@ export async function mergePlan(
     throw files.refusal("The plan has changed again since that conflict, in lines that you mended.", remote);
   }
   if (tooLong(text)) throw files.refusal(`conflict.md is ${overLimit}.`, remote);
-  return { text, mended: mended.text };
+  const unmended = halfDone ? "" : (await merge(texts, "theirs")).text;
+  return { text, mended: mended.text, unmended: tooLong(unmended) ? "" : unmended };
 }
 
 function clashOf({ base, ours, theirs }: Texts, remote: string): string {
@@ -112,7 +127,7 @@ function clashOf({ base, ours, theirs }: Texts, remote: string): string {
   return `The same lines of the plan were changed here and on ${remote}.`;
 }
 
-async function mergeTexts(
+export async function mergeTexts(
   { workspace, name }: Journal,
   texts: Texts,
   label: string,

@@ -12,12 +12,11 @@ import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { commitMessage, renderedFiles } from "../journal/change.ts";
 import type { Journal } from "../journal/journal.ts";
-import { planFields } from "../journal/plan-files.ts";
 import { stamp } from "../journal/stamp.ts";
 import { notify } from "../workspace.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { mergeFiles } from "./files.ts";
-import { type MergedPlan, mergePlan, sharedSince, tidyPlan } from "./plan.ts";
+import { editEntry, type MergedPlan, mergePlan, sharedSince, tidyPlan } from "./plan.ts";
 import { missingFrom, type Survey } from "./survey.ts";
 
 type Theirs = NonNullable<Survey["theirs"]>;
@@ -44,12 +43,17 @@ export async function takeIn(journal: Journal, found: Survey, theirs: Theirs, pr
   const { entries } = merge
     ? await snapshotOf(reading, { name, commit: theirs.commit, tree: await readTree(repo, merge.folder) })
     : theirs;
-  const entry = await entryForPlan(journal, replay(entries), plan, sides);
-  const session = replay(entry ? [...entries, entry] : entries);
+  const added: Entry[] = [];
+  for (const version of plan.unmended ? [{ text: plan.unmended }, plan] : [plan]) {
+    const made = await entryForPlan(journal, replay([...entries, ...added]), version, sides);
+    if (made) added.push(made);
+  }
+  const entry = added.at(-1);
+  const session = replay([...entries, ...added]);
   let to = theirs.commit;
   if (merge || entry || tidyPlan(session.plan?.body) !== tidyPlan(theirs.plan ?? session.plan?.body)) {
     const written: Change["files"] = { ...(await renderedFiles(session)), [PLAN_FILE]: session.plan?.body ?? null };
-    if (entry) written[entryPath(entry)] = encodeEntry(entry);
+    for (const each of added) written[entryPath(each)] = encodeEntry(each);
     const subject = merge ? `sync: merge ${theirs.branch}` : "sync: record an edit of the plan";
     const message = commitMessage(name, subject, entry ?? { kind: "sync", by: BF });
     const parents = merge ? [ours.commit, theirs.commit] : [theirs.commit];
@@ -103,10 +107,7 @@ async function entryForPlan(
     const undoes = session.plans.map(({ id }) => id);
     return chosen ? stamp(workspace, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
   }
-  const fields = await planFields(workspace, text, session.plan?.cites);
   const byHand = text === tidyPlan(theirs.plan) && text !== tidyPlan(replay(theirs.entries).plan?.body);
-  const by = byHand || mended ? USER : BF;
-  const entry = await stamp(workspace, { kind: "edit", ...fields }, session.nextSeq, { by });
-  if (byHand) return { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) };
-  return by === BF ? { ...entry, author: undefined } : entry;
+  const entry = await editEntry(workspace, session, text, byHand || mended ? USER : BF);
+  return byHand ? { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) } : entry;
 }

@@ -1,10 +1,16 @@
 import { BfError } from "../../base/errors.ts";
-import { type Entry, USER } from "../../transcript/entry.ts";
+import { encodeEntry } from "../../transcript/codec.ts";
+import { BF, type Entry, entryPath, USER } from "../../transcript/entry.ts";
 import { canBeUndone } from "../../transcript/order.ts";
+import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
+import { changeFor } from "../journal/change.ts";
+import type { Journal } from "../journal/journal.ts";
 import { holding, openJournal } from "../journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../journal/plan-files.ts";
-import { authorIn } from "../journal/stamp.ts";
+import { authorIn, stamp } from "../journal/stamp.ts";
+import { editEntry, tidyPlan } from "../sync/plan.ts";
+import { planWithout } from "../sync/take-back.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface Undone {
@@ -13,7 +19,8 @@ export interface Undone {
   before: Session;
   commit: string;
   entries: Entry[];
-  plan: "unchanged" | "restored" | "removed";
+  /** `reverted` takes the thread's changes out of a later version. It is `kept` if that changed the same lines. */
+  plan: "unchanged" | "restored" | "removed" | "reverted" | "kept";
 }
 
 /** Takes back the user's own last thread. A council that is running stops first, at its next turn boundary. */
@@ -32,20 +39,46 @@ export async function undo(workspace: Workspace): Promise<Undone> {
         },
       );
     }
-    let [before, commit, entries] = [journal.session, journal.snapshot.commit, [] as Entry[]];
-    await journal.write((session) => {
-      [before, commit, entries] = [session, journal.snapshot.commit, lastThreadOf(session, author)];
-      if (entries.length > 0) return { kind: "undo", undoes: entries.map(({ id }) => id), body: "" };
+    const taken = await takeBack(journal, author);
+    await settlePlan(journal);
+    await refreshCheckpointCopy(journal);
+    return taken;
+  });
+}
+
+async function takeBack(journal: Journal, author: string): Promise<Undone> {
+  let undone: Undone | undefined;
+  await journal.branch.commit(async () => {
+    await journal.refresh();
+    const { name, workspace, snapshot, session: before } = journal;
+    const entries = lastThreadOf(before, author);
+    if (entries.length === 0) {
       throw new BfError("nothing-to-undo", `This session has no thread by ${author} to take back.`, {
         hint: "`bf log` shows who began each. To go on from an earlier point, use `bf fork <turn>`.",
       });
-    });
-    await settlePlan(journal);
-    await refreshCheckpointCopy(journal);
-    const now = journal.session.plan;
-    const plan = now?.body === before.plan?.body ? "unchanged" : now ? "restored" : "removed";
-    return { name: journal.name, before, commit, entries, plan };
+    }
+    const wanted = await planWithout(journal, entries);
+    // No entry can hold an empty plan, so the merged versions go with the first draft.
+    const merges = wanted === "" ? before.plans.filter(({ by }) => by === BF) : [];
+    const undoes = [...entries, ...merges].map(({ id }) => id);
+    const entry = await stamp(workspace, { kind: "undo", undoes, body: "" }, before.nextSeq);
+    const left = replay([...snapshot.entries, entry]);
+    const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(workspace, left, wanted, BF));
+    const after = edit ? replay([...snapshot.entries, entry, edit]) : left;
+
+    const change = await changeFor(name, after, entry);
+    if (edit) change.files[entryPath(edit)] = encodeEntry(edit);
+    undone = { name, before, commit: snapshot.commit, entries, plan: planChange(before, after, wanted, !!edit) };
+    return change;
   });
+  await journal.refresh();
+  return undone as Undone;
+}
+
+function planChange(before: Session, after: Session, wanted: string | undefined, edited: boolean): Undone["plan"] {
+  if (edited) return "reverted";
+  if (after.plan?.body === before.plan?.body) return wanted === undefined ? "kept" : "unchanged";
+  return after.plan ? "restored" : "removed";
 }
 
 /** The entries of the author's last thread, as a person sees it, in replay order. */
