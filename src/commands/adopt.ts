@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { type Adoptable, adopt, adoptable, chatNamed, type Search } from "../council/verbs/adopt.ts";
+import { type Adoptable, adopt, adoptable, chatNamed, RECENT, type Search } from "../council/verbs/adopt.ts";
 import type { Workspace } from "../council/workspace.ts";
 import { formatAge } from "../ui/age.ts";
 import { columns, lines } from "../ui/format.ts";
@@ -27,11 +27,11 @@ export default class AdoptCommand extends BfCommand {
 
   title = Option.String("--title", { description: "The session's title; else it comes from the handoff" });
   project = Option.String("--project", { description: "File the session under this project" });
-  limit = Option.String("-n,--limit", { description: "List this many chats; the default is 20" });
+  limit = Option.String("-n,--limit", { description: `List this many chats; the default is ${RECENT}` });
   words = Option.Rest({ name: "@seat, id" });
 
   protected async run(): Promise<number | undefined> {
-    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? 20;
+    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? RECENT;
     const [seat, ...moreSeats] = this.words.filter((word) => word.startsWith("@"));
     const [id, ...moreIds] = this.words.filter((word) => !word.startsWith("@"));
     if (moreSeats.length + moreIds.length > 0) {

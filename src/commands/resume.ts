@@ -16,7 +16,7 @@ const MOST_OFFERED = 20;
 export default class ResumeCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
-      Makes a session current and recaps it. Give its name, the start of its name, or \`latest\`; on a terminal you can pick from a list. It calls no model.
+      Makes a session current and recaps it. Give its name, the start of its name or title, or \`latest\`; on a terminal you can pick from a list. It calls no model.
 
       Each seat carries on in its native chat where this clone has one that agrees with the log. Otherwise it is briefed from the log, and the recap says why.
     `,

@@ -68,7 +68,8 @@ export function byProject(listed: readonly Listed[]): { project: string; session
 
 /** Text as it is compared: without letter case, and the same however its accents were typed. */
 export function folded(text: string): string {
-  return text.normalize().toLowerCase();
+  // Capitals are where ß meets ss, and ς meets σ. İ keeps its dot on the way down and up.
+  return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
 }
 
 function summaryOf(snapshot: Snapshot): Summary {

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { council, fail } from "../support/council.ts";
 import { sightOf, tell } from "./support.ts";
 
@@ -70,4 +70,11 @@ test("a handoff that cannot be committed is saved in a file", async () => {
   expect(readFileSync(path, "utf8")).toContain("Offsets were chosen.");
   rmSync(path);
   expect(room.git("branch", "--list", "plan/*")).toBe("");
+});
+
+test("a whole id from the list is found without opening older chats", async () => {
+  const room = withChats();
+  const listChats = vi.spyOn(room.agents.get("codex"), "listChats");
+  await room.ok("adopt", "aa22");
+  expect(listChats.mock.calls).toEqual([[room.dir, 20]]);
 });

@@ -118,3 +118,13 @@ test.each([
 ])("%i seconds is %s", (seconds, age) => {
   expect(formatAge("2026-01-01T00:00:00Z", Date.UTC(2026, 0, 1) + seconds * 1000)).toBe(age);
 });
+
+test.each([
+  ["Straße", "STRASSE"],
+  ["ΟΔΟΣ", "οδοσ"],
+  ["İzmir", "izmir"],
+])("%s and %s are one project", async (first, second) => {
+  const room = await talked([]);
+  await room.ok("project", first);
+  expect(await room.json("new", "--project", second, "Other")).toMatchObject({ project: first });
+});

@@ -100,3 +100,18 @@ test("an ambiguous prefix, or no name in a script, lists the candidates", async 
   await room.ok("archive");
   expect(await room.json("resume", "latest")).toMatchObject({ session: "export" });
 });
+
+test("the start of a title resumes a session whose name is in another script", async () => {
+  const room = await talked([]);
+  for (const title of ["Экспорт данных", "Экспорт отчётов"]) await room.ok("new", title);
+  expect(await room.json("resume", "экспорт д")).toMatchObject({ session: "eksport-dannykh" });
+  expect(await room.bf("resume", "Экспорт")).toMatchObject({ exit: 2, stderr: expect.stringContaining("dannykh") });
+  expect((await room.bf("resume", "Импорт")).stderr).toContain("There is no session called");
+});
+
+test("a relay that was taken back is not mistaken for a fresh clone", async () => {
+  const room = await talked();
+  await room.ok("relay", "@claude");
+  await room.ok("undo");
+  expect((await room.json("resume", "export")).seats.map(({ why }) => why)).toEqual(["rewritten", null]);
+});

@@ -17,6 +17,9 @@ import { callAgent } from "../turn/speak.ts";
 import type { Workspace } from "../workspace.ts";
 import { projectNamed } from "./file.ts";
 
+/** How many chats are listed unless the user asks for more. */
+export const RECENT = 20;
+
 export interface Adoptable extends NativeChat {
   seat: Seat;
 }
@@ -45,6 +48,9 @@ export async function adoptable(workspace: Workspace, { cwd, seat }: Search, lim
 
 /** By its id, or the start of it. */
 export async function chatNamed(workspace: Workspace, search: Search, typed: string): Promise<Adoptable> {
+  // A whole id cannot be ambiguous, and one pasted from the list is recent: older chats need not be opened.
+  const pasted = (await adoptable(workspace, search, RECENT)).find(({ id }) => id === typed);
+  if (pasted) return pasted;
   const all = await adoptable(workspace, search, Number.POSITIVE_INFINITY);
   const [chat, ...others] = all.filter(({ id }) => typed !== "" && id.toLowerCase().startsWith(typed.toLowerCase()));
   if (chat && others.length === 0) return chat;

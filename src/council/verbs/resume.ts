@@ -1,12 +1,13 @@
-import { BfError } from "../../base/errors.ts";
+import { BfError, usageError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
 import type { Located } from "../../store/catalog.ts";
 import { LocalState } from "../../store/local.ts";
 import { readSession } from "../../store/log.ts";
 import type { Repo } from "../../store/repo.ts";
-import type { Seat } from "../../transcript/entry.ts";
+import type { Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { makeCurrent } from "../journal/open.ts";
-import { type Listed, listSessions } from "../listing.ts";
+import { folded, type Listed, listSessions } from "../listing.ts";
 import { ChatMemory } from "../turn/memory.ts";
 import { locateByName, readView, type View } from "../view.ts";
 import type { Workspace } from "../workspace.ts";
@@ -35,11 +36,11 @@ export async function resumable(workspace: Workspace): Promise<[Listed, ...Liste
   });
 }
 
-/** `typed` is a name, a branch, the start of a name, or `latest`. */
+/** `typed` is a name, a branch, the start of a name or title, or `latest`. */
 export async function resume(workspace: Workspace, typed: string): Promise<Resumed> {
   const { repo } = workspace;
   const name = typed.toLowerCase() === "latest" ? (await resumable(workspace))[0].name : typed;
-  const located = await locateByName(workspace, name);
+  const located = await byNameOrTitle(workspace, name);
   const [view, shallow, behind] = await Promise.all([
     readView(workspace, located),
     repo.query(["rev-parse", "--is-shallow-repository"]),
@@ -60,12 +61,33 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
   return { ...view, seats, behind, newerInHead: await newerInHead(repo, view) };
 }
 
+/** Nobody can guess the name that a title in another script was given, or the name of a renamed session. */
+async function byNameOrTitle(workspace: Workspace, typed: string): Promise<Located> {
+  try {
+    return await locateByName(workspace, typed);
+  } catch (error) {
+    if (!(error instanceof BfError && error.code === "unknown-session") || typed.trim() === "") throw error;
+    const titled = (await listSessions(workspace)).filter(({ title }) => folded(title).startsWith(folded(typed)));
+    const [one, ...others] = titled;
+    if (!one) throw error;
+    if (others.length === 0) return locateByName(workspace, one.name);
+    const rows = titled.map(({ name, title }) => `\n  ${name}  ${oneLine(title, 60)}`).join("");
+    throw usageError(
+      "ambiguous-session",
+      `Several titles start with "${oneLine(typed, 80)}":${rows}`,
+      "Type the name.",
+    );
+  }
+}
+
 /** Undefined if the log says that the seat has a chat somewhere. */
-function whyNoChat({ entries }: Session, { name }: Seat): Briefing | undefined {
+function whyNoChat({ entries, undone }: Session, { name }: Seat): Briefing | undefined {
+  const relays = (entry: Entry) => entry.kind === "handoff" && entry.for === name && entry.reason !== "adopt";
   for (const entry of entries.toReversed()) {
     if (entry.kind === "fork") return "forked";
-    if (entry.kind === "handoff" && entry.for === name && entry.reason !== "adopt") return "relayed";
-    if (entry.by === name) return undefined;
+    if (relays(entry)) return "relayed";
+    // Taking a relay back does not bring back the chat that it replaced.
+    if (entry.by === name) return undone.some((gone) => relays(gone) && gone.seq > entry.seq) ? "rewritten" : undefined;
   }
   return "not-spoken";
 }

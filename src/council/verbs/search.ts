@@ -3,7 +3,7 @@ import { oneLine } from "../../base/text.ts";
 import { findSessions } from "../../store/catalog.ts";
 import { notesOf, speakerOf } from "../../transcript/describe.ts";
 import type { Session } from "../../transcript/session.ts";
-import { folded, type Listed } from "../listing.ts";
+import { folded, INBOX, type Listed } from "../listing.ts";
 import { readView } from "../view.ts";
 import type { Place } from "../workspace.ts";
 
@@ -17,11 +17,12 @@ export interface Match {
 export type Found = Listed & { matches?: Match[] };
 
 const AROUND = 40;
+const AT_ONCE = 16;
 
 export function named(listed: Listed[], words: string[]): Listed[] {
   const wanted = folded(words.join(" ")).split(/\s+/);
   return listed.filter(({ name, title, project }) => {
-    const about = folded(`${name} ${title} ${project ?? "inbox"}`);
+    const about = folded(`${name} ${title} ${project ?? INBOX}`);
     return wanted.every((word) => about.includes(word));
   });
 }
@@ -31,24 +32,31 @@ export async function saying(place: Place, listed: Listed[], text: string): Prom
   const words = text.normalize().trim().split(/\s+/);
   const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(" "), "iu");
   const located = new Map((await findSessions(place.repo, place.config.branchPrefix)).map((at) => [at.name, at]));
-  const found: Found[] = [];
-  for (const session of listed) {
+  const search = async (session: Listed): Promise<Found> => {
     const at = located.get(session.name);
     try {
-      const matches = at ? matchesIn((await readView(place, at)).session, pattern) : [];
-      if (matches.length > 0 || session.problem) found.push({ ...session, matches });
+      return { ...session, matches: at ? matchesIn((await readView(place, at)).session, pattern) : [] };
     } catch (error) {
       if (!(error instanceof BfError)) throw error;
-      found.push({ ...session, problem: session.problem ?? error.message, matches: [] });
+      return { ...session, problem: session.problem ?? error.message, matches: [] };
     }
+  };
+  const found: Found[] = [];
+  for (let from = 0; from < listed.length; from += AT_ONCE) {
+    found.push(...(await Promise.all(listed.slice(from, from + AT_ONCE).map(search))));
   }
-  return found;
+  return found.filter(({ matches, problem }) => matches?.length || problem);
 }
 
 function matchesIn(session: Session, pattern: RegExp): Match[] {
   return session.entries.flatMap((entry) => {
     const parts = [entry.body, ("summary" in entry && entry.summary) || "", ...notesOf(session, entry)];
-    const said = parts.join(" ").normalize().replace(/\s+/g, " ").trim();
+    // A lone space is left alone: replacing every one of them would take most of the search's time.
+    const said = parts
+      .join(" ")
+      .normalize()
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .trim();
     const match = pattern.exec(said);
     if (!match) return [];
     const [from, to] = [Math.max(0, match.index - AROUND), match.index + match[0].length + AROUND];
