@@ -7,6 +7,8 @@ import { isSignOff } from "./standing.ts";
 /** `Claude` for a seat, the person's name for a user or a reviewer. */
 export function speakerOf(entry: Entry): string {
   if (entry.kind === "comment") return entry.login;
+  // The user asks for it, in an entry of its own that has their name.
+  if (entry.kind === "checkpoint" && !entry.author) return BF;
   if (entry.by === USER) return entry.author?.replace(/\s*<[^<>]*>$/, "") || "User";
   return entry.by === BF ? BF : seatTitle(entry.by);
 }
@@ -15,7 +17,7 @@ export function seatTitle(seat: string): string {
   return seat.charAt(0).toUpperCase() + seat.slice(1);
 }
 
-export function findingLabel(session: Session, ref: string): string {
+function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
 
@@ -63,7 +65,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "handoff":
       return entry.reason === "adopt" ? "summed up an earlier chat" : `wrote a handoff for @${entry.for}`;
     case "edit":
-      return "edited the plan by hand";
+      return entry.by === BF ? "merged changes to the plan" : "edited the plan by hand";
     case "checkpoint":
       return "finalized the plan";
     case "lead":

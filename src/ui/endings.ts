@@ -15,7 +15,8 @@ export function exitCodeOf({ reason }: Pause): number {
 /** What to type when nothing is half done. */
 export function nextMove(session: Session): string {
   const stage = stageOf(session);
-  const reviewed = session.findings.some(({ raised }) => raised.kind === "comment");
+  // Comments from before a fork belong to the parent's pull request.
+  const reviewed = session.entries.findLast(({ kind }) => kind === "comment" || kind === "fork")?.kind === "comment";
   if (stage === "finalized") {
     if (reviewed) return "bf pr reply";
     return session.work === session.planning ? "bf pr, or bf handoff" : "bf draft to revise the plan, or bf pr";

@@ -59,10 +59,10 @@ function historyOf({ answers, upheld, settled }: Finding): string[] {
 export function findingsHint(session: Session): string {
   if (!session.plan) return "Next: bf draft";
   const [first] = [...openBlockers(session), ...openFindings(session)];
-  const onward = stageOf(session) === "finalized" ? nextMove(session) : "bf finalize";
-  if (!first) return `No finding stands. Next: ${onward}`;
+  const finalized = stageOf(session) === "finalized";
+  if (!first) return `No finding stands. Next: ${finalized ? nextMove(session) : "bf finalize"}`;
   const move = session.findings.some(needsAnswer)
     ? "bf draft to have the lead answer"
     : "bf review to have the answers checked";
-  return `Next: ${openBlockers(session).length > 0 ? move : onward}, or bf waive ${first.label} "why"`;
+  return `Next: ${finalized || openBlockers(session).length > 0 ? move : "bf finalize"}, or bf waive ${first.label} "why"`;
 }

@@ -46,7 +46,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       `${label}. ${oneLine(text)}`,
     ]),
     status.spooled > 0 &&
-      !status.running && ["Spool", `${plural(status.spooled, "finished reply", "finished replies")} not committed yet`],
+      !status.running && ["Spool", `${plural(status.spooled, "entry", "entries")} not committed yet`],
   ].filter((row) => Array.isArray(row));
   const width = roomOn(screen);
   const facts = [screen.chalk.bold(oneLine(status.title)), ...columns(rows).map(harmless)];

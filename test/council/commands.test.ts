@@ -91,6 +91,13 @@ test("doctor reports each CLI, and fails when no seat can speak", async () => {
   };
   const healthy = { exit: 0, git: "ok", identity: "ok", claude: "ok", "claude login": "ok", codex: "ok" };
   expect(await states(fakeClis("() => 'unused'", { env }).env)).toMatchObject(healthy);
+  const query = ({ agent, command }) =>
+    agent === "claude" && command === "login" ? { stdout: '{"loggedIn": false}' } : undefined;
+  const loggedOut = fakeClis("() => 'unused'", { env, query }).env;
+  expect(await bfIn(dir, loggedOut)("doctor")).toMatchObject({
+    exit: 1,
+    stdout: expect.stringMatching(/error +claude login.*list only @codex/s),
+  });
   writeFiles(env.HOME, {
     ".config/botference/config.yml": "executables: { claude: /none/claude, codex: /none/codex }\n",
   });

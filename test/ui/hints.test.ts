@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { nextMove } from "../../src/ui/endings.ts";
 import { agree, council, deferred, fail, finding, say } from "../support/council.ts";
 
 test("a vote is shown when it is new or changed, and always recorded", async () => {
@@ -64,4 +65,14 @@ test("the next step follows what has happened since the plan was settled", async
   expect((await ok("finalize")).stderr).toContain("Next: bf pr, or bf handoff");
   expect((await ok("ask", "And bursts?")).stderr).toContain("Next: bf draft to revise the plan");
   expect((await ok("finalize")).stderr).toContain("Next: bf pr, or bf handoff");
+});
+
+test("a fork is not told to reply to comments on its parent's pull request", () => {
+  const finalized = (...kinds) => ({
+    plan: { plan: "a" },
+    checkpoint: { plan: "a" },
+    entries: kinds.map((kind) => ({ kind })),
+  });
+  expect(nextMove(finalized("comment", "fork"))).toBe("bf pr, or bf handoff");
+  expect(nextMove(finalized("fork", "comment"))).toBe("bf pr reply");
 });
