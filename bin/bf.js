@@ -13,16 +13,6 @@ function isOlder(actual, needed) {
   return major < neededMajor || (major === neededMajor && minor < neededMinor);
 }
 
-/** `require` spares the start of the asynchronous loader, but not every Node and not every module allows it. */
-function load(file) {
-  try {
-    return require(file);
-  } catch (error) {
-    if (error.code !== "ERR_REQUIRE_ESM" && error.code !== "ERR_REQUIRE_ASYNC_MODULE") throw error;
-    return require("./bundles.js").importFile(file);
-  }
-}
-
 async function launch() {
   const { currentBundle, hold, packageRoot } = require("./bundles.js");
   let { folder, stamp } = currentBundle();
@@ -34,7 +24,7 @@ async function launch() {
       `Install it again or, in a checkout, run \`npm ci\` in ${packageRoot}.`,
     );
   }
-  const main = await load(hold(folder));
+  const main = await require("./chunks.js").importBundle(hold(folder));
   await main.start({ packageRoot, version });
 }
 

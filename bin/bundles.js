@@ -4,7 +4,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 
 const packageRoot = path.dirname(__dirname);
-const ENTRY = "main.mjs";
+const ENTRY = "main.js";
 const HOLDER = "held-by-";
 
 /** Two 32-bit multiplicative hashes: loading node:crypto would cost more than the rest of the launcher. */
@@ -39,7 +39,8 @@ function sourceStamp() {
     const stat = fs.statSync(file, { throwIfNoEntry: false });
     return stat ? `${file.slice(packageRoot.length)} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : "";
   });
-  return hash(states.join("\n"));
+  // A bundle's compiled code is for one build of Node.
+  return hash([process.version, process.arch, ...states].join("\n"));
 }
 
 /** The folders that may hold bundles, best first. The user's cache serves an install that they cannot write to. */
@@ -89,8 +90,4 @@ function isHeld(folder) {
   });
 }
 
-function importFile(file) {
-  return import(require("node:url").pathToFileURL(file).href);
-}
-
-module.exports = { currentBundle, hold, importFile, isBundle, isHeld, packageRoot, shelves };
+module.exports = { currentBundle, hold, isBundle, isHeld, packageRoot, shelves };

@@ -41,7 +41,7 @@ test("the first run bundles, and the next uses that bundle without esbuild", asy
   expect(await run()).toEqual(expected);
   fs.unlinkSync(join(root, "node_modules"));
   expect(await run()).toEqual(expected);
-  expect(bundles().map((folder) => fs.readdirSync(folder))).toEqual([["main.mjs"]]);
+  expect(bundles().map((folder) => fs.readdirSync(folder))).toEqual([["main.js", "main.js.code"]]);
 });
 
 test("`npm run bundle` makes the bundle that the launcher runs", async () => {
@@ -94,7 +94,7 @@ test("several first runs at once all work and leave one bundle", async () => {
 test("a bundle that lost its files is made again", async () => {
   const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
   await run();
-  fs.renameSync(join(bundles()[0], "main.mjs"), join(bundles()[0], "leftover.mjs"));
+  fs.renameSync(join(bundles()[0], "main.js"), join(bundles()[0], "leftover.js"));
   expect(await run()).toEqual(printed("one"));
 });
 
@@ -146,11 +146,27 @@ test("a CommonJS package loaded on demand has the same exports as under Node", a
   expect(await run()).toEqual(printed("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 function function"));
 });
 
-test("a program with top-level await runs, as does a Node that cannot require an ES module", async () => {
-  const { root, run } = scratchPackage({ "src/main.ts": says("one") });
-  expect(await run({ node: ["--no-experimental-require-module"] })).toEqual(printed("one"));
-  writeFiles(root, { "src/main.ts": `await Promise.resolve(); ${says("two")}` });
-  expect(await run()).toEqual(printed("two"));
+test("a program with top-level await runs", async () => {
+  const main = `const word = await Promise.resolve("tw") + (await "o");\nawait 0; ${says("-").replace('"-"', "word")}`;
+  expect(await scratchPackage({ "src/main.ts": main }).run()).toEqual(printed("two"));
+});
+
+test("V8 accepts the compiled code, and a chunk whose code is damaged or missing still runs", async () => {
+  const { run, bundles, top } = scratchPackage({ "src/main.ts": says("one") });
+  await run();
+  const code = join(bundles()[0], "main.js.code");
+  writeFiles(top, {
+    "spy.cjs": `const vm = require("node:vm");
+      vm.Script = class extends vm.Script {
+        constructor(...args) { super(...args); console.log(this.cachedDataRejected); }
+      };`,
+  });
+  const spied = () => run({ node: ["--require", join(top, "spy.cjs")] });
+  expect(await spied()).toEqual(printed("false\none"));
+  fs.truncateSync(code, 40);
+  expect(await spied()).toEqual(printed("true\none"));
+  fs.rmSync(code);
+  expect(await run()).toEqual(printed("one"));
 });
 
 test("sources that do not compile are named, and nothing is left behind", async () => {
