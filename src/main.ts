@@ -1,10 +1,10 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
-import { writeSync } from "node:fs";
+import { fstatSync, writeSync } from "node:fs";
 import { instantAnswer } from "./commands/overview.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
   const argv = process.argv.slice(2);
-  const answer = instantAnswer(argv, version);
+  const answer = instantAnswer(argv, version, fstatSync(1).isCharacterDevice() ? process.stdout.columns : undefined);
   if (answer !== undefined) {
     try {
       writeSync(1, answer);

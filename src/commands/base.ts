@@ -143,6 +143,7 @@ export abstract class BfCommand extends Command<BfContext> {
       import("../ui/listeners.ts"),
       import("../agents/registry.ts"),
     ]);
+    place.repo.warmUp();
     const listener = await listenerFor(mode, this.screen, this.context.cwd);
     this.listener = listener;
     const agents = this.context.agents ?? nativeAgents({ env, executables: place.config.executables });

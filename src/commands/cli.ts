@@ -2,6 +2,7 @@ import { Cli, type CommandClass } from "clipanion";
 import { type BfError, EXIT, messageOf, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { asBfError, reportError } from "../ui/errors.ts";
+import { roomOn } from "../ui/fold.ts";
 import { StreamScreen } from "../ui/screen.ts";
 import { BfCommand, type BfContext, type Host } from "./base.ts";
 import { instantAnswer } from "./overview.ts";
@@ -12,7 +13,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   const screen = host.screen ?? new StreamScreen(host);
   try {
     const { before, verb, after } = splitAtVerb(argv);
-    const answer = verb === undefined ? instantAnswer(before.slice(-1), host.version) : undefined;
+    const answer = verb === undefined ? instantAnswer(before.slice(-1), host.version, roomOn(screen)) : undefined;
     if (answer !== undefined) {
       screen.out(answer);
       return EXIT.done;
@@ -25,7 +26,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     if (flags.includes("--help") || flags.includes("-h")) return await runCli(["help", ...name.split(" ")], host);
 
     const cli = await cliFor(verbs.filter((candidate) => candidate.name === name));
-    const command = parse(cli, name, options, { ...host, screen, colorDepth: 1, bare: verb === undefined });
+    const command = await parse(cli, name, options, { ...host, screen, colorDepth: 1, bare: verb === undefined });
     const typed =
       !host.screen && screen.rich && command.takesTyping ? await withTyping(argv, host, command) : undefined;
     return typed ?? (await command.execute());
@@ -86,18 +87,25 @@ export function splitAtVerb(argv: readonly string[]): { before: string[]; verb: 
   return { before: argv.slice(0, at), verb: argv[at], after: argv.slice(at + 1) };
 }
 
-function parse(cli: Cli<BfContext>, name: string, options: string[], context: BfContext): BfCommand {
+async function parse(cli: Cli<BfContext>, name: string, options: string[], context: BfContext): Promise<BfCommand> {
   try {
     const command = cli.process([...name.split(" "), ...options], context);
     if (command instanceof BfCommand) return command;
     throw new Error("Unsupported option.");
   } catch (error) {
-    throw syntaxError(error, name);
+    const flags = cli.definitions().flatMap(({ options }) => options.flatMap(({ nameSet }) => nameSet));
+    throw await syntaxError(error, name, flags);
   }
 }
 
-function syntaxError(error: unknown, name: string): BfError {
+async function syntaxError(error: unknown, name: string, flags: string[]): Promise<BfError> {
   const problem = oneLine(messageOf(error).split("\n")[0] ?? "");
+  const unknown = /^Unsupported option name \("(.*)"\)/.exec(problem)?.[1];
+  if (unknown !== undefined) {
+    const near = unknown.startsWith("--") ? await nearest(unknown, flags) : undefined;
+    const hint = near ? `Did you mean ${near}?` : `See \`bf help ${name}\`.`;
+    return usageError("usage", `bf ${name} has no option ${unknown}.`, hint);
+  }
   const dashes = /Invalid option name/.test(problem) ? "Put `--` before text that starts with a dash. " : "";
   return usageError("usage", problem, `${dashes}See \`bf help ${name}\`.`);
 }

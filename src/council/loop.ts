@@ -9,19 +9,24 @@ import { announceFiles, refreshCheckpointCopy, settlePlan } from "./journal/plan
 import { relayFullSeats } from "./relay.ts";
 import { takeTurns } from "./turn/take-turn.ts";
 
+/** Set from the first turn of a run until its ending has been reported. */
+const UNREPORTED = "unreported";
+
 /**
  * Takes the floor, lets `begin` write what the user asked for, and runs the council until the floor comes back.
- * `begin` may return the ending itself, when there is nothing for the seats to do.
+ * `begin` may return the ending itself, when there is nothing for the seats to do. It is told if the last run here was
+ * cut short, so that the user may never have heard how it ended.
  */
-export function convene(journal: Journal, begin: () => Promise<Pause | undefined>): Promise<Pause> {
+export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
   return holding(journal, true, async () => {
     const { lead } = journal.session;
-    const pause = (await begin()) ?? (await converse(journal));
+    const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);
     await journal.flush();
     const { session } = journal;
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
     journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== lead });
+    journal.local.remove(UNREPORTED);
     return pause;
   });
 }
@@ -42,6 +47,7 @@ export function continuation(
 
 async function converse(journal: Journal): Promise<Pause> {
   const { workspace, lock } = journal;
+  journal.local.write(UNREPORTED, true);
   const mine = journal.session.work?.opening.id;
   for (let first = true; ; first = false) {
     const { session } = journal;

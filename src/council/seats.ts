@@ -44,7 +44,7 @@ export interface Attendance {
   absent?: string[];
 }
 
-/** Who can speak on this machine. Fails when nobody can, and starts what the others need for a first turn. */
+/** Who can speak on this machine. Fails when nobody can. */
 export function takeAttendance(workspace: Workspace, seats: readonly Seat[]): Attendance {
   const here = seats.filter((seat) => workspace.agents.get(seat.agent)?.installed());
   if (here.length === 0) {
@@ -53,7 +53,6 @@ export function takeAttendance(workspace: Workspace, seats: readonly Seat[]): At
       hint: hints.size > 0 ? `Install one: ${[...hints].map((hint) => `\`${hint}\``).join(" or ")}.` : "Run `bf new`.",
     });
   }
-  for (const seat of here) agentOf(workspace, seat).warmUp(workspace.repo.root);
   const absent = namesOf(seats.filter((seat) => !here.includes(seat)));
   return { present: namesOf(here), absent: absent.length > 0 ? absent : undefined };
 }

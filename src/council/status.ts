@@ -1,8 +1,10 @@
 import { LocalState } from "../store/local.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
+import { replay } from "../transcript/replay.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, stageOf, usageOf } from "../transcript/standing.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { spending } from "./floor/talk.ts";
+import type { Spooled } from "./journal/journal.ts";
 import type { View } from "./view.ts";
 import type { Place } from "./workspace.ts";
 
@@ -10,8 +12,12 @@ export type Status = ReturnType<typeof statusOf>;
 
 /** Where a session stands. This is the document that `bf status --json` prints, so its fields are a promise. */
 export function statusOf({ repo, config }: Place, { located, session, snapshot, plan }: View) {
-  const step = nextStep(session);
-  const { work } = session;
+  const spooled = new LocalState(repo, located.name).spooled<Spooled>();
+  // The floor has moved on with what is in the spool, whether or not that is committed yet.
+  const ahead = spooled.flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
+  const latest = ahead.length > 0 ? replay([...snapshot.entries, ...ahead]) : session;
+  const step = nextStep(latest);
+  const { work } = latest;
   const talk = work?.opening.kind === "message" ? spending({ ...work, opening: work.opening }) : undefined;
   const copy = new WorkingCopy(repo.root, located.name);
   return {
@@ -44,7 +50,7 @@ export function statusOf({ repo, config }: Place, { located, session, snapshot, 
       return { name, agent, model: model ?? configured ?? null, vote, ...tokens, cost, context, window };
     }),
     entries: session.entries.length,
-    spooled: new LocalState(repo, located.name).spooled().length,
+    spooled: spooled.length,
     damaged: snapshot.damaged,
   };
 }

@@ -10,7 +10,6 @@ import { removeFile, writeJson } from "./local.ts";
 import { readSession, type Snapshot, sessionTree } from "./log.ts";
 import { defaultBase } from "./mainline.ts";
 import { moveBranch } from "./move.ts";
-import { objectWriter } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, findCommit, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutsOf, checkoutToUpdate } from "./worktrees.ts";
@@ -47,15 +46,6 @@ export class SessionBranch {
   async read(): Promise<Snapshot | undefined> {
     const tip = await tipOf(this.#repo, this.#ref);
     return tip === undefined ? undefined : readSession(this.#repo, this.name, tip);
-  }
-
-  /** Loads what a commit needs while something else is awaited. Never fails: the commit itself reports any fault. */
-  async warmUp(): Promise<void> {
-    const repo = this.#repo;
-    // The first object built also loads Node's compression streams.
-    const rehearse = async () => repo.objectFormat === "sha1" && (await objectWriter(repo)).blob(Buffer.alloc(1));
-    const libraries = [import("execa"), import("../transcript/codec.ts")];
-    await Promise.allSettled([repo.identity(), repo.signs(), rehearse(), ...libraries]);
   }
 
   /** Throws what would stop a commit, so that it is known before a model is paid. */

@@ -41,8 +41,12 @@ export function dropCache(repo: Repo, key: string): void {
   quietly(() => rmSync(pathOf(repo, key), { force: true }));
 }
 
-/** Deletes the oldest files until the rest are within the limits. */
+const pruned = new WeakSet<Repo>();
+
+/** Deletes the oldest files until the rest are within the limits. Once a command is enough, since it looks at all. */
 export function pruneCache(repo: Repo): void {
+  if (pruned.has(repo)) return;
+  pruned.add(repo);
   quietly(() => {
     const files = readdirSync(pathOf(repo)).flatMap((name) => {
       const path = join(pathOf(repo), name);

@@ -72,7 +72,7 @@ test.each([
   [["ask", "@claude   "], 2, "The message is empty"],
   [["ask", "--turns", "many", "Hello"], 2, '--turns cannot be "many"'],
   [["ask", "--tokens", "0", "Hello"], 2, '--tokens cannot be "0"'],
-  [["ask", "--loud", "Hello"], 2, "--loud"],
+  [["ask", "--tunrs", "2", "Hello"], 2, "no option --tunrs.\nhint: Did you mean --turns?"],
   [["ask", "--file", "README.md", "Hello"], 2, "both as words and with --file"],
   [["ask", "--file", "missing.md"], 1, "There is no file missing.md"],
   [["ask", "--file", "."], 1, "it is a folder"],
@@ -268,14 +268,9 @@ test("`--json` gives one event a line, and ends with the pause", async () => {
     .split("\n")
     .map((line) => JSON.parse(line));
   expect(stderr).toBe("");
-  expect([...new Set(events.map(({ type }) => type))]).toEqual([
-    "session",
-    "commit",
-    "turn-start",
-    "text",
-    "turn-end",
-    "pause",
-  ]);
+  const types = events.map(({ type }) => type);
+  expect(types.filter((type) => type !== "commit")).toEqual(["session", "turn-start", "text", "turn-end", "pause"]);
+  expect(events.filter(({ type }) => type === "commit").map(({ kind }) => kind)).toEqual(["message", "reply"]);
   expect(events.find(({ type }) => type === "turn-end").entry).toMatchObject({
     by: "claude",
     body: "Alpha.",

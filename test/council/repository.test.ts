@@ -91,27 +91,57 @@ function refusable() {
   const marker = join(repo.top, "refuse");
   writeFiles(repo.dir, { ".git/hooks/reference-transaction": `#!/bin/sh\ntest ! -e '${marker}'\n` });
   chmodSync(join(repo.dir, ".git/hooks/reference-transaction"), 0o755);
-  return { repo, refuse: () => writeFiles(repo.top, { refuse: "" }), allow: () => rmSync(marker) };
+  /** A reply that comes once the message is committed and git has begun to refuse. */
+  async function refusedReply() {
+    await expect.poll(() => repo.git("log", "-1", "--format=%s", "plan/export"), { timeout: 60_000 }).toMatch(/^user/);
+    writeFiles(repo.top, { refuse: "" });
+    return agree("Costly.");
+  }
+  return { repo, refusedReply, refuse: () => writeFiles(repo.top, { refuse: "" }), allow: () => rmSync(marker) };
 }
 
 test("a reply that git refuses is kept in the spool, and committed once by the next command", async () => {
-  const { repo, refuse, allow } = refusable();
-  const { bf, ok, turns, json, calls } = council({ claude: [() => refuse() ?? agree("Costly.")] }, { repo });
+  const { repo, refusedReply, allow } = refusable();
+  const { bf, ok, turns, json, calls } = council({ claude: [refusedReply] }, { repo });
   expect(await bf("ask", "@claude", "Export")).toMatchObject({
     exit: 1,
-    stderr: expect.stringContaining("reply is kept"),
+    stderr: expect.stringContaining("is kept"),
   });
   expect((await json("status")).spooled).toBe(1);
   allow();
-  expect((await ok("continue")).stderr).toContain("Committed 1 reply from an earlier run");
+  expect((await ok("continue")).stderr).toContain("Committed 1 entry from an earlier run");
   expect([await turns(), calls.length]).toEqual([["user:message", "claude:reply"], 1]);
   await ok("ask", "More?");
   expect(calls[1]).toMatchObject({ mode: "resume", prompt: expect.not.stringContaining("Costly.") });
 });
 
-test("a spooled reply to a message that was reset away is set aside, not committed", async () => {
+test("if git refuses the message itself, it and its reply are kept", async () => {
   const { repo, refuse, allow } = refusable();
-  const { bf, ok, turns, git } = council({ claude: [() => refuse() ?? agree("Costly.")] }, { repo });
+  const { bf, ok, turns, calls } = council({ claude: [say("Costly.", { next: "@codex" })] }, { repo });
+  await ok("new", "Export");
+  refuse();
+  expect(await bf("ask", "@claude", "--turns=1", "Why?")).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining("is kept"),
+  });
+  allow();
+  // The thread ends where it would have, and the user hears of its spent budget before being given a fresh one.
+  expect((await ok("continue")).stderr).toContain("the budget is spent");
+  expect([await turns(), calls.length]).toEqual([["user:message", "claude:reply", "codex:reply"], 2]);
+});
+
+test("a signing key that fails stops bf before a model", async () => {
+  const { bf, ok, git, calls, json } = council();
+  await ok("new", "Export");
+  git("config", "commit.gpgsign", "true");
+  git("config", "gpg.program", "false");
+  expect(await bf("ask", "Why?")).toMatchObject({ exit: 1, stderr: expect.stringContaining("could not sign") });
+  expect([calls, (await json("status")).spooled]).toEqual([[], 0]);
+});
+
+test("a spooled reply to a message that was reset away is set aside, not committed", async () => {
+  const { repo, refusedReply, allow } = refusable();
+  const { bf, ok, turns, git } = council({ claude: [refusedReply] }, { repo });
   await bf("ask", "@claude", "Export");
   allow();
   git("branch", "-f", "plan/export", "plan/export~");

@@ -108,9 +108,10 @@ test(`${KILLS} kills end where the undisturbed run does`, { timeout: 120_000 + K
       await expect.poll(survivors, { timeout: 30_000, interval: 10 }).toEqual([]);
       expectSound(council.git);
 
-      // What a person would do: go on if the command is in the log, and type it again if it is not.
-      const subjects = council.git("log", "--all", "--format=%(trailers:key=Botference-Kind,valueonly)").split("\n");
-      const { stderr } = await council.ok(...(subjects.includes(recorded ?? "-") ? ["continue"] : args));
+      // What a person would do: go on if the command was recorded, and type it again if it was not.
+      const kinds = council.git("log", "--all", "--format=%(trailers:key=Botference-Kind,valueonly)").split("\n");
+      const known = recorded && (kinds.includes(recorded) || (await council.json("status")).spooled > 0);
+      const { stderr } = await council.ok(...(known ? ["continue"] : args));
       if (stderr.includes("from an earlier run")) tally.fromSpool += 1;
     }
     const where = `seed ${SEED}, round ${round}, moments ${thousandths}`;

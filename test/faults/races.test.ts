@@ -98,7 +98,14 @@ test("a reply is safe from the moment its CLI closes the turn, before the CLI ha
     await turn.open();
     for (const event of ${JSON.stringify(events)}) await turn.emit(event);
     const spool = ${JSON.stringify(join(dir, ".git/botference/sessions/export/spool"))};
-    while (!fs.existsSync(spool) || !fs.readdirSync(spool).some((name) => name.endsWith(".json"))) await turn.sleep(5);
+    const holdsReply = (name) => {
+      try {
+        return name.endsWith(".json") && fs.readFileSync(spool + "/" + name, "utf8").includes("Costly.");
+      } catch {
+        return false;
+      }
+    };
+    while (!fs.readdirSync(spool).some(holdsReply)) await turn.sleep(5);
     process.kill(Number(fs.readFileSync(turn.env.HOME + "/bf.pid", "utf8")), "SIGKILL");
     await turn.hang();
   }`;

@@ -136,7 +136,7 @@ describe("the cache", () => {
       writeFileSync(join(cacheOf(place), `old-${index}`), "");
       utimesSync(join(cacheOf(place), `old-${index}`), index, index);
     }
-    await place.branch.commit(() => turn(100));
+    await (await open(place)).branch.commit(() => turn(100));
     const left = readdirSync(cacheOf(place));
     expect(left).toHaveLength(CACHE_LIMITS.files);
     expect(["old-1", "old-2"].map((name) => left.includes(name))).toEqual([false, true]);

@@ -11,7 +11,6 @@ import type { Session } from "../../transcript/session.ts";
 import type { Assignment } from "../floor/step.ts";
 import { readReply } from "../turn/reading.ts";
 import { notify, type Workspace } from "../workspace.ts";
-import { changeFor } from "./change.ts";
 import { mergePlans } from "./merge-plans.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
@@ -22,11 +21,14 @@ interface Unread extends Omit<Assignment, "hidden"> {
 }
 
 /** A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there. */
-type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread });
+export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread });
+
+/** About as long as a CLI takes to start. Work that can wait does, so as not to slow it down. */
+export const HEAD_START_MS = 700;
 
 /**
- * The one way to add to a session's log. The user's entries are committed at once, or not at all. A seat's turn
- * cost time and money, so it is first made durable in the spool, and committed while the council goes on.
+ * The one way to add to a session's log. While the council runs, each entry is first made durable in the spool, and
+ * committed while the seats think. Any other entry is committed at once, or not at all.
  */
 export class Journal {
   readonly workspace: Workspace;
@@ -40,6 +42,8 @@ export class Journal {
   private replayed: Session | undefined;
   private commits: Promise<void> = Promise.resolve();
   private failure: unknown;
+  /** Ends the head start, once something is waiting for a commit. */
+  private hurry = () => {};
 
   constructor(workspace: Workspace, branch: SessionBranch, tip: Snapshot) {
     this.workspace = workspace;
@@ -84,6 +88,22 @@ export class Journal {
     });
   }
 
+  /** Records what the user asked the seats to do, so that they can start. */
+  async begin(content: Content): Promise<Entry | undefined> {
+    // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
+    if (await this.workspace.repo.signs()) return this.write(content);
+    const stamped = await stamp(this.workspace, content, 0);
+    const headStart = new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, HEAD_START_MS);
+      this.hurry = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+    this.commits = this.commits.then(() => headStart);
+    return this.spool(stamped);
+  }
+
   /** Makes a reply durable the moment it is complete, until `keep` replaces it. `asked` is what its prompt came from. */
   hold(id: string, unread: Unread, asked: Session): void {
     try {
@@ -96,16 +116,8 @@ export class Journal {
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
   async keep(content: Content, placement: Placement): Promise<Entry> {
     const stamped = await stamp(this.workspace, content, 0, placement);
-    // Numbered only now, since another seat's turn may have been kept while this one was being masked.
-    const entry = { ...stamped, seq: this.session.nextSeq };
-    const after = this.session.entries.findLast(({ thread }) => thread === entry.thread)?.id;
-    try {
-      this.local.spool<Spooled>(entry.id, { entry, after });
-    } catch (error) {
-      throw this.rescue(entry, error);
-    }
-    this.enqueue(entry);
-    return entry;
+    this.hurry();
+    return this.spool(stamped);
   }
 
   /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
@@ -113,11 +125,14 @@ export class Journal {
     let recovered = 0;
     for (const { id, item } of this.local.spooled<Spooled>()) {
       const after = this.session.byId.get(item.after ?? "");
-      if (this.tip.entries.some((entry) => entry.id === id)) {
+      if (has(this.tip, id)) {
         this.local.unspool(id);
       } else if (item.after && !after) {
         const path = this.local.setAside(id);
-        notify(this.workspace, `A finished reply answers turns that the log no longer has. It is in ${path}.`);
+        notify(
+          this.workspace,
+          `An entry from an earlier run follows turns that the log no longer has. It is in ${path}.`,
+        );
       } else {
         recovered += 1;
         if ("entry" in item) this.enqueue(item.entry);
@@ -126,22 +141,41 @@ export class Journal {
     }
     await this.flush();
     if (recovered > 0)
-      notify(this.workspace, `Committed ${plural(recovered, "reply", "replies")} from an earlier run.`);
+      notify(
+        this.workspace,
+        `Committed ${plural(recovered, "entry", "entries")} from an earlier run. \`bf log\` shows what was said.`,
+      );
   }
 
   async flush(): Promise<void> {
+    const waitedFor = this.ahead.length;
+    this.hurry();
     await this.commits;
     if (this.failure) {
       const known = this.failure instanceof BfError ? this.failure : undefined;
       throw new BfError(known?.code ?? "commit-failed", messageOf(this.failure), {
-        hint: `${known?.hint ?? ""} The finished reply is kept: \`bf continue\` commits it.`.trim(),
+        hint: `${known?.hint ?? ""} What was said is kept: \`bf continue\` commits it.`.trim(),
         cause: this.failure,
       });
     }
-    if (this.ahead.length === 0) return;
-    this.ahead = [];
-    this.replayed = undefined;
+    if (waitedFor === 0) return;
     await this.refresh();
+    const committed = this.ahead.splice(0, waitedFor);
+    if (!committed.every((entry) => has(this.tip, entry.id))) this.replayed = undefined;
+  }
+
+  /** Numbers the entry and takes it in, with no wait between the two in which another seat's could take the number. */
+  private spool(stamped: Entry): Entry {
+    const { entries, nextSeq } = this.session;
+    const entry = { ...stamped, seq: nextSeq };
+    const after = (entries.findLast(({ thread }) => thread === entry.thread) ?? entries[0])?.id;
+    try {
+      this.local.spool<Spooled>(entry.id, { entry, after });
+    } catch (error) {
+      throw this.rescue(entry, error);
+    }
+    this.enqueue(entry);
+    return entry;
   }
 
   private async keepUnread(id: string, { seat, task, thread, text }: Unread, asked: Session): Promise<void> {
@@ -154,7 +188,7 @@ export class Journal {
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
-        await this.commit(async (tip) => (tip.entries.some(({ id }) => id === entry.id) ? undefined : entry));
+        await this.commit(async (tip) => (has(tip, entry.id) ? undefined : entry));
         this.local.unspool(entry.id);
       } catch (error) {
         this.failure = error;
@@ -163,6 +197,8 @@ export class Journal {
   }
 
   private async commit(choose: (tip: Snapshot) => Promise<Entry | undefined>): Promise<Entry | undefined> {
+    // Loaded late, with yaml and the pages, since the seats start before anything is committed.
+    const { changeFor } = await import("./change.ts");
     let entry: Entry | undefined;
     let subject = "";
     const tip = await this.branch.commit(async (before) => {
@@ -191,9 +227,13 @@ export class Journal {
   private rescue(entry: Entry, cause: unknown): BfError {
     const path = rescueText(`${entry.by}-${entry.id}.md`, entry.body);
     const where = path ? `Its text is in ${path}.` : `Here is its text:\n\n${entry.body}`;
-    return new BfError("spool-failed", `@${entry.by}'s reply could not be stored: ${messageOf(cause)}. ${where}`, {
+    return new BfError("spool-failed", `What @${entry.by} said could not be stored: ${messageOf(cause)}. ${where}`, {
       hint: "Make room on the disk, or make .git writable, then run `bf continue`.",
       cause,
     });
   }
+}
+
+function has(tip: Snapshot, id: string): boolean {
+  return tip.entries.some((entry) => entry.id === id);
 }

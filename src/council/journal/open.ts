@@ -3,17 +3,15 @@ import { BfError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
-import { LocalState, setCurrentSession } from "../../store/local.ts";
+import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
 import { sessionTree } from "../../store/log.ts";
 import { defaultBase } from "../../store/mainline.ts";
-import { warmUpMask } from "../../store/mask.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
-import { changeFor } from "./change.ts";
 import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { masked, newId, stamp } from "./stamp.ts";
@@ -71,9 +69,10 @@ export async function startSession(
   const { title, project } = await masked(workspace, { title: about.title.slice(0, 20_000), project: about.project });
   const content: Content = { kind: "session", session: newId(), title: oneLine(title, 120), project, seats, body: "" };
   const entry = await stamp(workspace, content, 1);
-  return createSession(workspace, content.title, async (branch) =>
-    branch.create(await changeFor(branch.name, replay([entry]), entry)),
-  );
+  return createSession(workspace, content.title, async (branch) => {
+    const { changeFor } = await import("./change.ts");
+    return branch.create(await changeFor(branch.name, replay([entry]), entry));
+  });
 }
 
 /** Finds a free name, has `create` make the first commit on its branch, and makes the session current. */
@@ -84,16 +83,19 @@ export async function createSession(
 ): Promise<Journal> {
   const { repo, config } = workspace;
   const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
+  const before = currentSession(repo);
   for (;;) {
     const name = await nameFor(title, taken, new Date());
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
-      const journal = new Journal(workspace, branch, await create(branch));
+      // Current before it exists, so that a kill in between leaves no session that nobody is on.
       setCurrentSession(repo, { name, branch: branch.branch });
-      return announced(journal, true);
+      return announced(new Journal(workspace, branch, await create(branch)), true);
     } catch (error) {
-      if (!(error instanceof BfError && error.code === "session-exists")) throw error;
       taken.push(name);
+      if (error instanceof BfError && error.code === "session-exists") continue;
+      setCurrentSession(repo, before);
+      throw error;
     }
   }
 }
@@ -109,7 +111,6 @@ function announced(journal: Journal, created: boolean): Journal {
  * With `wantsFloor`, a council that is running stops at its next turn boundary; without, it only lets this in.
  */
 export async function holding<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
-  warmUpMask();
   await acquire(journal, wantsFloor);
   return whileHeld(journal, action);
 }

@@ -21,6 +21,11 @@ export interface Question {
 }
 
 export async function ask(workspace: Workspace, question: Question): Promise<Pause> {
+  // Before the session is even found: a seat's look-ups take longer than all of bf's own.
+  for (const { name, agent } of workspace.config.seats) {
+    const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
+    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
+  }
   const journal = await sessionFor(workspace, question.text, (seats) => addressees(workspace, seats, question.to));
   return convene(journal, async () => {
     const { seats, route = [] } = journal.session;
@@ -29,7 +34,7 @@ export async function ask(workspace: Workspace, question: Question): Promise<Pau
     const to = addressees(workspace, seats, question.to.length > 0 ? question.to : lastTime);
     if (question.to.length === 0 || question.to.includes("all")) noteAbsence(workspace, attendance);
     const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = question.budget;
-    const message = await journal.write({
+    const message = await journal.begin({
       kind: "message",
       to,
       budget: { turns, tokens },

@@ -10,8 +10,10 @@ import type { Workspace } from "../workspace.ts";
 /** Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms. */
 export async function carryOn(workspace: Workspace, wanted: Partial<Budget>): Promise<Pause> {
   const journal = await openJournal(workspace);
-  return convene(journal, async () => {
+  return convene(journal, async (cutShort) => {
     const { session } = journal;
+    // A pause that the user has not seen, such as a seat's question, is reported and not overruled.
+    if (cutShort && session.work && nextStep(session).kind === "pause") return undefined;
     const work = [session.work, session.planning].find((candidate) => candidate && canGoOn(session, candidate));
     if (!work) {
       const step = nextStep(session);

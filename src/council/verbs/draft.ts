@@ -27,7 +27,7 @@ export async function draft(workspace: Workspace, rounds = workspace.config.roun
     const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
     if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
     for (const note of notes) notify(workspace, note);
-    await journal.write({ kind: "start-draft", ...cast, rounds, body: "" });
+    await journal.begin({ kind: "start-draft", ...cast, rounds, body: "" });
     return undefined;
   });
 }

@@ -35,7 +35,7 @@ export async function finalize(workspace: Workspace): Promise<Pause> {
 
     const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
     for (const note of notes) notify(workspace, note);
-    await journal.write({ kind: "start-finalize", ...cast, body: "" });
+    await journal.begin({ kind: "start-finalize", ...cast, body: "" });
     return undefined;
   });
 }
