@@ -8,7 +8,7 @@ import { ChatMemory, type Memory } from "./turn/memory.ts";
 import { speak } from "./turn/speak.ts";
 import { notify } from "./workspace.ts";
 
-export interface Relay {
+interface Relay {
   reason: "relay" | "overflow" | "context";
   /** The seats that may write the handoff, in order of choice. If none can, code does. */
   writers: readonly Seat[];

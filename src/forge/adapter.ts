@@ -23,7 +23,7 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   postGeneral(pull: Pull, body: string): Promise<string>;
 }
 
-export interface DatedPull {
+interface DatedPull {
   pull: Pull;
   created: string;
 }

@@ -13,7 +13,7 @@ interface Override {
   url?: string;
 }
 
-export interface ForgeSearch extends Surroundings {
+interface ForgeSearch extends Surroundings {
   /** The remote's URL, as git gives it. Credentials in it are neither used nor repeated. */
   url: string;
   /** From the user's own config only: by host name, or by `host:port`. */

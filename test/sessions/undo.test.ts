@@ -159,3 +159,12 @@ test("a rebase that changes no turn keeps the native chats", async () => {
   await tell(room, "And now?");
   expect(lastModes(room)).toEqual(["resume", "resume"]);
 });
+
+test("an undo in a fork restores the plan from the copied log", async () => {
+  const room = await talked();
+  await room.ok("draft", "0");
+  await room.ok("draft", "0");
+  await room.ok("fork");
+  expect(await room.json("undo")).toMatchObject({ plan: "restored" });
+  expect(await room.stored("implementation-plan.md")).toBe(planText());
+});

@@ -178,3 +178,18 @@ test("a conflict outside the session's folder is left to git, and the steps that
   await a.sync();
   expect([remote("show", `${BRANCH}:notes.txt`), await a.said()]).toEqual(["Both", ["First", "Second"]]);
 });
+
+test("a hint names the remote and the session, where they are not the usual ones", async () => {
+  const { a, reviewer, remote } = await team();
+  const other = reviewer();
+  other.commit({ [`${FOLDER}/notes.md`]: "Theirs\n" });
+  other.git("push", "-q");
+  a.git("switch", "-q", BRANCH);
+  commit(a, { [`${FOLDER}/notes.md`]: "Mine\n" }, "Add notes");
+  a.git("switch", "-q", "main");
+  a.git("remote", "rename", "origin", "team");
+  await a.ok("new", "Other");
+  const [, args] = /`bf ([^`]*)`/.exec(await a.refused("team", "--session", "topic"));
+  await a.ok(...args.split(" "));
+  expect(remote("show", `${BRANCH}:${FOLDER}/notes.md`)).toBe("Mine");
+});

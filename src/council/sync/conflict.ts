@@ -8,9 +8,10 @@ import { plainPlan } from "../../transcript/plan-hash.ts";
 import type { Journal } from "../journal/journal.ts";
 import { workingCopyOf } from "../journal/plan-files.ts";
 import { notify } from "../workspace.ts";
+import { syncCommand } from "./hints.ts";
 
 /** `marked` is the text offered for mending, and it stands for these two versions. */
-export interface Conflict {
+interface Conflict {
   ours: string;
   theirs: string;
   marked: string;
@@ -64,12 +65,7 @@ export class ConflictFiles {
 
   refusal(problem: string, remote: string): BfError {
     const { marked, ours, theirs } = this.#paths;
-    const { wanted } = this.#journal.workspace;
-    const sync = [
-      "bf sync",
-      ...(remote === "origin" ? [] : [remote]),
-      ...(wanted === undefined ? [] : ["--session", this.#journal.name]),
-    ].join(" ");
+    const sync = syncCommand(this.#journal, remote);
     return new BfError("plan-conflict", `${problem}\n  yours:   ${ours}\n  theirs:  ${theirs}\n  to mend: ${marked}`, {
       hint: `Edit conflict.md into the plan you want, with no conflict markers, then run \`${sync}\`. Or let one side win where they clash: \`${sync} --ours\` or \`${sync} --theirs\`. Nothing was merged or pushed.`,
     });

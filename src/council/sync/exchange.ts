@@ -10,8 +10,6 @@ import { notify } from "../workspace.ts";
 import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type Survey, survey, unpublished } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
 
-export type { Remote };
-
 export interface Pulled {
   /** The entries that came from the remote. */
   received: Entry[];

@@ -7,6 +7,7 @@ import { sessionTree } from "../../store/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../../store/merge.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../../transcript/entry.ts";
 import type { Journal } from "../journal/journal.ts";
+import { syncCommand } from "./hints.ts";
 
 const DERIVED = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
 
@@ -51,8 +52,9 @@ export async function mergeFiles(
   );
   if (clashes.length > 0 || folder === undefined) {
     const message = `Files in the session's folder were changed both here and on ${remote}:${pathList(clashes)}`;
+    const sync = syncCommand(journal, remote);
     throw new BfError("file-conflict", message, {
-      hint: "Keep one side's with `bf sync --ours` or `bf sync --theirs`; git's history keeps the other. Nothing was merged or pushed.",
+      hint: `Keep one side's with \`${sync} --ours\` or \`${sync} --theirs\`; git's history keeps the other. Nothing was merged or pushed.`,
     });
   }
 

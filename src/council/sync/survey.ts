@@ -8,6 +8,7 @@ import type { Link, Listing } from "../../store/remote.ts";
 import { plainPlan } from "../../transcript/plan-hash.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Journal } from "../journal/journal.ts";
+import { sessionFlag } from "./hints.ts";
 
 export interface Survey {
   link: Link;
@@ -42,7 +43,7 @@ export async function survey(journal: Journal, link: Link): Promise<Survey> {
     if (snapshot && isSameSession(journal, snapshot)) return { link, listing, theirs: { ...snapshot, branch, merged } };
     const what = snapshot ? `a different session called ${journal.name}` : `a branch ${own} without this session`;
     throw new BfError("different-session", `${link.name} has ${what}.`, {
-      hint: 'Give yours a new name with `bf fork "A new title"`, then sync that. Nothing was changed.',
+      hint: `Give yours a new name with \`bf fork${sessionFlag(journal)} "A new title"\`, then sync that. Nothing was changed.`,
     });
   }
   throw keepsMoving(link, own);

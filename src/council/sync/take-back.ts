@@ -24,6 +24,7 @@ async function planBefore(journal: Journal, version: PlanEntry): Promise<string>
   const { workspace, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
   const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
-  const undos = snapshot.entries.filter(({ kind }) => kind === "undo");
-  return tidyPlan(replay([...then.entries.filter(({ seq }) => seq < version.seq), ...undos]).plan?.body);
+  const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
+  // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
+  return tidyPlan(replay(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo")).plan?.body);
 }

@@ -7,7 +7,7 @@ import { folded, INBOX, type Listed } from "../listing.ts";
 import { readView } from "../view.ts";
 import type { Place } from "../workspace.ts";
 
-export interface Match {
+interface Match {
   turn: number;
   by: string;
   /** The words around the entry's first match, on one line. */
