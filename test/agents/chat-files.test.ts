@@ -1,11 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { readSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { records } from "../../src/agents/chat-files.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 import { seatOf } from "./turns.ts";
+
+vi.mock("node:fs", async (original) => {
+  const fs = await original();
+  return { ...fs, readSync: vi.fn(fs.readSync) };
+});
 
 test("records read the same from either end, wherever a line or a character meets the edge of a chunk", () => {
   const path = join(scratchDir(), "chat.jsonl");
@@ -39,14 +44,15 @@ const layouts = {
   ],
 };
 
-// Each file is sparse and a gigabyte long, so reading them whole would never finish.
-test.each(["claude", "codex"])("%s: lists 1,000 huge chats, newest first, from this folder only", async (name) => {
+const CHAT_BYTES = 2_000_000;
+
+test.each(["claude", "codex"])("%s: lists 1,000 large chats, newest first, from this folder only", async (name) => {
   const home = scratchDir();
   const cwd = "/no/such/my.repo";
   const write = (folder, text, time) => {
     const [file, lines] = layouts[name](randomUUID(), folder, text);
     writeFiles(home, { [file]: `${lines.map((line) => JSON.stringify(line)).join("\n")}\n{"cut off` });
-    truncateSync(join(home, file), 1e9);
+    truncateSync(join(home, file), CHAT_BYTES);
     utimesSync(join(home, file), time, time);
   };
   for (let index = 1; index <= 1000; index++) write(cwd, `chat\n\x1b${index}`, index);
@@ -57,6 +63,10 @@ test.each(["claude", "codex"])("%s: lists 1,000 huge chats, newest first, from t
     { title: "chat ␛1000", updatedAt: new Date(1_000_000) },
     { title: "chat ␛999" },
   ]);
+  const reads = vi.mocked(readSync).mockClear();
   expect(await agent.listChats(cwd, 5000)).toHaveLength(1000);
+  const bytesPerChat = reads.mock.results.reduce((sum, { value }) => sum + value, 0) / 1000;
+  expect(bytesPerChat).toBeGreaterThan(0);
+  expect(bytesPerChat).toBeLessThan(CHAT_BYTES / 2);
   expect(await agent.listChats("/elsewhere", 5)).toEqual([]);
 });
