@@ -1,0 +1,47 @@
+// Each folder in fixtures/ has a session as a release stored it, and what that release printed for it with `--json`.
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { KINDS } from "../src/transcript/schema.ts";
+import { council, PACKAGE_ROOT } from "./support/council.ts";
+
+const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
+const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"));
+
+test("the fixtures have every kind of entry", () => {
+  const kinds = readdirSync(FIXTURES).flatMap((format) => printedFor(format).log.entries.map(({ kind }) => kind));
+  expect(new Set(kinds)).toEqual(new Set(Object.keys(KINDS)));
+});
+
+describe.each(readdirSync(FIXTURES))("%s", (format) => {
+  const { status, log, findings } = printedFor(format);
+
+  async function resumed() {
+    const room = council();
+    room.git("switch", "-qc", status.branch);
+    cpSync(join(FIXTURES, format, "sessions"), join(room.dir, ".botference/sessions"), { recursive: true });
+    room.git("add", "-A");
+    room.git("commit", "-qm", "Add the session");
+    room.git("switch", "-q", "main");
+    await room.ok("resume", status.session);
+    return room;
+  }
+
+  test("opens whole, and means what it meant", async () => {
+    const { json, ok, stored } = await resumed();
+    expect(await json("status")).toMatchObject(status);
+    expect(await json("log", "--all")).toMatchObject(log);
+    expect(await json("findings")).toMatchObject(findings);
+    expect((await ok("show", "plan")).stdout).toBe(await stored("implementation-plan.md"));
+    await ok("check", "--strict");
+  });
+
+  test("goes on, and keeps its turn files as they are", async () => {
+    const { ok, calls, git } = await resumed();
+    const before = git("rev-parse", status.branch);
+    await ok("draft");
+    expect(calls[0].prompt).toContain(log.entries.findLast(({ kind }) => kind === "ruling").body);
+    const changes = git("diff", "--name-status", before, status.branch, "--", "*/turns/*").split("\n");
+    expect(new Set(changes.map((line) => line[0]))).toEqual(new Set("A"));
+  });
+});
