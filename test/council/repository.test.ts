@@ -162,10 +162,11 @@ test("a second `ask` takes the floor at the next turn boundary", async () => {
 });
 
 test("a choice of lead does not wait for a running turn, and the thread goes on after it", async () => {
-  const { ok, turns, script, calls } = council();
+  const { ok, turns, entries, script, calls } = council();
   script.claude = [async () => (await ok("lead", "@codex")) && say("Over to you.", { next: "@codex" })];
   await ok("ask", "@claude", "--turns", "1", "Export");
   expect(await turns()).toEqual(["user:message", "claude:reply", "user:lead", "user:continue", "codex:reply"]);
+  expect((await entries()).find(({ kind }) => kind === "lead").seq).toBe(3);
   expect(calls[1].prompt).toContain("made @codex the lead");
 });
 

@@ -84,7 +84,9 @@ export class Journal {
     return this.commit(async (tip) => {
       this.moveTo(tip);
       const made = typeof content === "function" ? content(this.session) : content;
-      return made && stamp(this.workspace, made, this.session.nextSeq, placement);
+      // A council that is running in another command may have entries that are not committed yet.
+      const waiting = this.local.spooled<Spooled>().map(({ item }) => ("entry" in item ? item.entry.seq + 1 : 0));
+      return made && stamp(this.workspace, made, Math.max(this.session.nextSeq, ...waiting), placement);
     });
   }
 
