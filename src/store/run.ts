@@ -32,8 +32,19 @@ export interface Ran {
 // By default git syncs neither loose objects nor refs, so a power cut could take a committed turn.
 const DURABLE = ["-c", "core.fsync=loose-object,reference"];
 
+/** `git gc` removes empty object folders, also one that another git has only just made for a new object. */
+const FOLDER_SWEPT = /^error: unable to create temporary file: No such file or directory/m;
+const MOST_ATTEMPTS = 5;
+
 /** Runs any git command. */
 export async function runGit(place: Place, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
+  for (let attempt = 1; ; attempt++) {
+    const ran = await runOnce(place, args, options);
+    if (ran.status === 0 || attempt === MOST_ATTEMPTS || !FOLDER_SWEPT.test(ran.stderr)) return ran;
+  }
+}
+
+async function runOnce(place: Place, args: readonly string[], options: RunOptions): Promise<Ran> {
   const { execa } = await import("execa");
   const { input, terminal = false, onSpawn } = options;
   const child = execa("git", [...DURABLE, ...args], {
@@ -61,7 +72,7 @@ export async function runGit(place: Place, args: readonly string[], options: Run
   options.signal?.removeEventListener("abort", stop);
   if (code === "ENOENT") throw gitMissing();
   // A Ctrl-C can reach a detached child only in the instant before it becomes git.
-  if (signal === "SIGINT" && !terminal) return runGit(place, args, options);
+  if (signal === "SIGINT" && !terminal) return runOnce(place, args, options);
   const silent = signal ? `it was stopped by ${signal}` : (originalMessage ?? "");
   const interrupted = signal === "SIGINT" || options.signal?.aborted === true;
   return { status: exitCode, interrupted, stdout, stderr: stderr || silent };

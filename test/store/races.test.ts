@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { expectCleanFsck, hook, refusal, started, until, userState, workers } from "./support.ts";
+import which from "which";
+import { scratchDir } from "../support/scratch.ts";
+import { expectCleanFsck, hook, open, refusal, started, until, userState, workers } from "./support.ts";
 import { seqs, turn } from "./turns.ts";
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index);
@@ -35,6 +37,20 @@ test("git gc meanwhile loses nothing", async () => {
   expect(seqs(await place.branch.read())).toEqual(upTo(16));
   expect(userState(place)).toEqual(before);
   expectCleanFsck(place);
+});
+
+test.each(["sha1", "sha256"])("a %s write goes on when git gc has just swept its folder away", async (format) => {
+  const place = await started({}, { init: [`--object-format=${format}`] });
+  const bin = scratchDir();
+  const script = `#!/bin/sh
+case "$*" in *unpack-objects*|*hash-object*) mkdir '${bin}/swept' 2> /dev/null && {
+  echo "error: unable to create temporary file: No such file or directory" >&2; exit 128; }
+esac
+exec '${which.sync("git")}' "$@"`;
+  writeFileSync(join(bin, "git"), script, { mode: 0o755 });
+  const { branch } = await open({ dir: place.dir, env: { ...place.env, PATH: `${bin}:${place.env.PATH}` } });
+  expect(seqs(await branch.commit(() => turn(1)))).toEqual([0, 1]);
+  expect(existsSync(join(bin, "swept"))).toBe(true);
 });
 
 test("kill -9 at any moment loses no acknowledged turn and needs no human", async () => {
