@@ -18,6 +18,16 @@ const withoutDevtools = {
   },
 };
 
+/** isomorphic-git deflates each object twice, and in JavaScript that is most of its share of a commit. */
+const nativeDeflate = {
+  name: "native-deflate",
+  setup(build) {
+    build.onLoad({ filter: /[\\/]pako[\\/]lib[\\/]deflate\.js$/ }, () => ({
+      contents: 'export { deflateSync as deflate } from "node:zlib";',
+    }));
+  },
+};
+
 /** Under Node, `await import()` of a CommonJS package has named exports. Its chunk would have only the default one. */
 const namedExports = {
   name: "named-exports",
@@ -82,10 +92,10 @@ async function compile(outdir) {
       // tsconfig.json is not installed, and a checkout must bundle as an install does.
       tsconfigRaw: {},
       jsx: "automatic",
-      // Without CompressionStream, isomorphic-git deflates by itself instead of loading Node's whole fetch library.
-      define: { "process.env.NODE_ENV": '"production"', CompressionStream: "undefined" },
+      // isomorphic-git prefers these two web interfaces, which in Node are slow to load and to call.
+      define: { "process.env.NODE_ENV": '"production"', CompressionStream: "undefined", "crypto.subtle": "undefined" },
       inject: [path.join(__dirname, "lazy-segmenter.mjs")],
-      plugins: [withoutDevtools, namedExports],
+      plugins: [withoutDevtools, nativeDeflate, namedExports],
       logLevel: "silent",
     });
     fs.mkdirSync(outdir, { recursive: true });

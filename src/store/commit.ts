@@ -2,9 +2,9 @@ import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName } from "./failures.ts";
-import { type ObjectWriter, objectWriter, storeTree } from "./objects.ts";
+import { type NewCommit, type ObjectWriter, objectWriter } from "./objects.ts";
 import { outputOf, type Repo } from "./repo.ts";
-import { FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
+import { commitOf, FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
 
 export interface Change {
   message: string;
@@ -25,18 +25,18 @@ type Edits = Map<string, Edits | string | null>;
 export async function buildCommit(repo: Repo, plan: CommitPlan): Promise<string> {
   const { name, parents, onto = parents[0], message, files } = plan;
   const edits = editsOf(sessionFolder(checkSessionName(name)), files);
-  const [writer, root, signs] = await Promise.all([
+  const [writer, parentIds, root, signs] = await Promise.all([
     objectWriter(repo),
+    Promise.all(parents.map((parent) => commitOf(repo, parent))),
     onto === undefined ? undefined : readTree(repo, `${onto}^{tree}`),
     repo.signs(),
     repo.identity(),
   ]);
-  const items = await applyEdits(repo, writer, root?.items ?? [], edits, "");
-  const [commit] = await Promise.all([
-    storeTree(repo, items).then((tree) => commitTree(repo, { tree, parents, message, signs })),
-    writer.flush(),
-  ]);
-  return commit;
+  const tree = await writer.tree(await applyEdits(repo, writer, root?.items ?? [], edits, ""));
+  const commit = { tree, parents: parentIds, message: `${message.replaceAll("\0", "").trimEnd()}\n` };
+  const id = signs ? undefined : await writer.commit(commit);
+  await writer.flush();
+  return id ?? commitTree(repo, commit, signs);
 }
 
 function editsOf(folder: string, files: Change["files"]): Edits {
@@ -84,15 +84,11 @@ async function applyEdits(
   return [...before.filter((item) => !edits.has(item.name)), ...(await Promise.all(edited)).flat()];
 }
 
-async function commitTree(
-  repo: Repo,
-  { tree, parents, message, signs }: { tree: string; parents: readonly string[]; message: string; signs: boolean },
-): Promise<string> {
-  const text = `${message.replaceAll("\0", "").trimEnd()}\n`;
-  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S", "-m", text] : [])];
+async function commitTree(repo: Repo, { tree, parents, message }: NewCommit, signs: boolean): Promise<string> {
+  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S", "-m", message] : [])];
   const args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...flags, tree];
   // On a desktop, ssh-keygen asks for a passphrase in the terminal only if that is its standard input.
-  const options = signs ? { terminal: true } : { input: text };
+  const options = signs ? { terminal: true } : { input: message };
   let ran = await repo.tryGit(args, options);
   // A signer stays on the terminal to ask for a passphrase, so a Ctrl-C meant for the seats reaches it. A second counts.
   if (ran.interrupted) ran = await repo.tryGit(args, options);

@@ -1,26 +1,38 @@
-// Makes blobs and trees. isomorphic-git builds them in memory and git stores them: writing in .git itself, the library
+// Makes git objects. isomorphic-git builds them in memory and git stores them: writing in .git itself, the library
 // takes no locks, syncs nothing and breaks SHA-256 repositories.
 import type { PromiseFsClient } from "isomorphic-git";
 import type { Repo } from "./repo.ts";
-import { FILE, FOLDER, isFolder, isPartialClone, type TreeItem } from "./trees.ts";
+import { isFolder, type TreeItem } from "./trees.ts";
+
+export interface NewCommit {
+  tree: string;
+  /** Full ids. */
+  parents: string[];
+  message: string;
+}
 
 export interface ObjectWriter {
   blob(bytes: Buffer): Promise<string>;
   tree(items: TreeItem[]): Promise<string>;
+  /** An unsigned commit, or nothing where git has to make it. */
+  commit(commit: NewCommit): Promise<string | undefined>;
   /** The objects are in the repository, and on the disk, when this resolves. */
   flush(): Promise<void>;
 }
 
-/** Has git store a tree with every name and mode kept byte for byte. */
-export function storeTree(repo: Repo, items: readonly TreeItem[]): Promise<string> {
+/** Keeps every name and mode byte for byte. isomorphic-git would rename or refuse some names, and round off modes. */
+function treeBytes(items: readonly TreeItem[]): Buffer {
   const sorted = items
     .map((item) => ({ item, key: isFolder(item) ? `${item.name}/` : item.name }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-  const input = Buffer.concat(
+  return Buffer.concat(
     sorted.flatMap(({ item }) => [Buffer.from(`${item.mode} ${item.name}\0`, "latin1"), Buffer.from(item.id, "hex")]),
   );
+}
+
+export function storeTree(repo: Repo, items: readonly TreeItem[]): Promise<string> {
   // Without `--literally`, a quirk that the user's tree has always had could stop every turn.
-  return repo.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input });
+  return repo.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input: treeBytes(items) });
 }
 
 export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
@@ -28,11 +40,12 @@ export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
     return {
       blob: (input) => repo.git(["hash-object", "-w", "--no-filters", "--stdin"], { input }),
       tree: (items) => storeTree(repo, items),
+      commit: async () => undefined,
       flush: async () => {},
     };
   }
   // It is CommonJS, so in the bundle it has only a default export.
-  const { packObjects, writeBlob, writeTree } = (await import("isomorphic-git")).default;
+  const { packObjects, writeBlob, writeCommit, writeObject } = (await import("isomorphic-git")).default;
   const memory = { fs: memoryFs(), gitdir: "/git" };
   const ids = new Set<string>();
   const keep = (id: string) => {
@@ -41,28 +54,24 @@ export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
   };
   return {
     blob: async (blob) => keep(await writeBlob({ ...memory, blob })),
-    async tree(items) {
-      if (!items.every(isPlain)) return storeTree(repo, items);
-      const tree = items.map(({ mode, name, id }) => ({
-        mode: mode.padStart(6, "0"),
-        path: name,
-        oid: id,
-        type: mode === FOLDER ? ("tree" as const) : ("blob" as const),
-      }));
-      return keep(await writeTree({ ...memory, tree }));
+    tree: async (items) =>
+      keep(await writeObject({ ...memory, type: "tree", format: "content", object: treeBytes(items) })),
+    async commit({ tree, parents, message }) {
+      const { author, committer } = await repo.identities();
+      // Only git can read a date that the user has set, or a name that is not UTF-8.
+      const names = JSON.stringify([author, committer]);
+      if (repo.env.GIT_AUTHOR_DATE || repo.env.GIT_COMMITTER_DATE || names.includes("\ufffd")) return undefined;
+      const now = new Date();
+      const time = { timestamp: Math.floor(+now / 1000), timezoneOffset: now.getTimezoneOffset() };
+      const people = { author: { ...author, ...time }, committer: { ...committer, ...time } };
+      return keep(await writeCommit({ ...memory, commit: { tree, parent: parents, message, ...people } }));
     },
     async flush() {
-      if (ids.size === 0) return;
       const { packfile } = await packObjects({ ...memory, oids: [...ids] });
-      // The strict check looks up everything that a tree names, which a partial clone would have to fetch.
-      await repo.git(["unpack-objects", "-q", ...(isPartialClone(repo) ? [] : ["--strict"])], { input: packfile });
+      // Not `--strict`, for the same reason as `--literally`: the user's root tree is among them.
+      await repo.git(["unpack-objects", "-q"], { input: packfile });
     },
   };
-}
-
-/** isomorphic-git renames or refuses some names, and rounds off modes. */
-function isPlain({ mode, name }: TreeItem): boolean {
-  return (mode === FILE || mode === FOLDER) && (/^\w[\w.-]*$/.test(name) || name === ".gitattributes");
 }
 
 function memoryFs(): PromiseFsClient {

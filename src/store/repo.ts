@@ -12,6 +12,8 @@ export interface Identity {
   email: string;
 }
 
+type Identities = Record<"author" | "committer", Identity>;
+
 export interface GitOptions extends RunOptions {
   /** Another worktree of this repository to run in. */
   cwd?: string;
@@ -44,7 +46,7 @@ export class Repo {
   readonly objects: ObjectReader;
   /** Gives the terminal to a git command that may prompt. Whoever reads the keyboard sets it. */
   lend: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
-  #identity: Promise<Identity> | undefined;
+  #identities: Promise<Identities> | undefined;
   #signs: Promise<boolean> | undefined;
 
   private constructor(found: { root: string; gitDir: string; commonDir: string; objectFormat: string }, env: Env) {
@@ -107,12 +109,19 @@ export class Repo {
     return ran.status === 1 ? undefined : outputOf(args, ran);
   }
 
-  identity(): Promise<Identity> {
-    this.#identity ??= this.#readIdentity().catch((error) => {
-      this.#identity = undefined;
-      throw error;
-    });
-    return this.#identity;
+  async identity(): Promise<Identity> {
+    return (await this.identities()).author;
+  }
+
+  identities(): Promise<Identities> {
+    this.#identities ??= Promise.all([this.#readIdentity("AUTHOR"), this.#readIdentity("COMMITTER")]).then(
+      ([author, committer]) => ({ author, committer }),
+      (error) => {
+        this.#identities = undefined;
+        throw error;
+      },
+    );
+    return this.#identities;
   }
 
   /** Whether the user signs commits. Git's plumbing does not look. */
@@ -134,11 +143,10 @@ export class Repo {
     return placeOf(cwd, cwd === this.root ? this.env : withoutInherited(this.env));
   }
 
-  async #readIdentity(): Promise<Identity> {
-    const ask = (role: string) => queryGit(this.#place(), ["var", `GIT_${role}_IDENT`]);
-    const [author, committer] = await Promise.all([ask("AUTHOR"), ask("COMMITTER")]);
-    const [, name, email] = /^([^<]*) <([^>]*)>/.exec(author.stdout) ?? [];
-    if (name !== undefined && email !== undefined && committer.status === 0) return { name, email };
+  async #readIdentity(role: string): Promise<Identity> {
+    const { stdout } = await queryGit(this.#place(), ["var", `GIT_${role}_IDENT`]);
+    const [, name, email] = /^([^<]*) <([^>]*)>/.exec(stdout) ?? [];
+    if (name !== undefined && email !== undefined) return { name, email };
     throw new BfError("no-identity", "git does not know who you are, and every turn is a commit.", {
       hint: 'Run `git config --global user.name "Your Name"` and `git config --global user.email you@example.com`.',
     });

@@ -105,6 +105,23 @@ describe("committing", () => {
     expect(git("log", "-1", "--format=%P", "plan/topic")).toBe(`${ours} ${theirs}`);
   });
 
+  test.each([
+    ["plain", {}],
+    ["another committer", { GIT_COMMITTER_NAME: "Zoë <x>", GIT_COMMITTER_EMAIL: "" }],
+    ["set dates", { GIT_AUTHOR_DATE: "2001-02-03T04:05:06+0530", GIT_COMMITTER_DATE: "2002-02-03T04:05:06-0800" }],
+  ])("makes the commit that git would: %s", async (_, variables) => {
+    const place = await started();
+    const env = { ...place.env, ...(process.env.TZ && { TZ: process.env.TZ }), ...variables };
+    const { repo } = await open({ dir: place.dir, env });
+    const message = "Größe: 流式\n\nBotference-Kind: reply\n";
+    const id = await buildCommit(repo, { ...turn(1), message, name: "topic", parents: ["plan/topic"] });
+    const seconds = Number(place.git("log", "-1", "--format=%ct", id));
+    const date = `@${seconds}`;
+    const byGit = gitIn(place.dir, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date, ...env });
+    expect(byGit("commit-tree", "-p", "plan/topic", "-m", message, `${id}^{tree}`)).toBe(id);
+    expect(seconds).toBeGreaterThanOrEqual(env.GIT_COMMITTER_DATE ? 0 : Number(byGit("log", "-1", "--format=%ct")));
+  });
+
   test("asks git to sync objects and refs", async () => {
     const place = await started();
     hook(place, "reference-transaction", "git config core.fsync > fsync");

@@ -8,7 +8,7 @@ import { PACKAGE_ROOT, planText } from "../support/council.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { BRANCH, team } from "./support.ts";
 
-const WRITES = "fetch|merge-file|commit-tree|update-ref|merge|push";
+const WRITES = "fetch|merge-file|unpack-objects|update-ref|merge|push";
 
 test("a sync that is killed after any write is finished by the next", { timeout: 240_000 }, async () => {
   const { a, b, remote } = await team({ drafted: true });
