@@ -33,12 +33,9 @@ const QUERY_OUTPUT = 4_000_000;
  */
 const WITH_WATCHDOG = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-`;
 
-/** Loaded on first use, since most commands start no agent. */
-export const loadExeca = () => import("execa");
-
 /** Runs a program in a process group of its own. When this returns, every process in the group has been killed. */
 export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<Exit> {
-  const { execa } = await loadExeca();
+  const { execa } = await import("execa");
   if (job.stop.aborted) return { code: undefined, how: "was not started" };
 
   const grouped = process.platform !== "win32";

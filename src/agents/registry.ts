@@ -4,7 +4,7 @@ import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";
 import type { AGENT_NAMES } from "./names.ts";
-import { type Launch, loadExeca, query } from "./process.ts";
+import { type Launch, query } from "./process.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
 
@@ -35,10 +35,7 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
     installed: () => findExecutable(command, env) !== undefined,
     warmUp(cwd) {
       const launch = launchIn(cwd);
-      if (!launch) return;
-      // The turn meets the same error, and reports it.
-      loadExeca().catch(() => {});
-      vendor.warmUp?.(launch);
+      if (launch) vendor.warmUp?.(launch);
     },
     run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
     // Outside the repository, so that none of its settings are read.

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { BfError, errnoOf, messageOf } from "./errors.ts";
+import { newId } from "./ids.ts";
 import { formatBytes } from "./limits.ts";
 import { decodeText } from "./text.ts";
 
@@ -53,7 +53,7 @@ export function readText(path: string, source: TextSource): string | undefined {
 /** Replaces a file in one step. With `durable`, it is on the disk when this returns. */
 export function writeAtomic(path: string, content: string | Uint8Array, { durable = false } = {}): void {
   fs.mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.${randomUUID()}.tmp`;
+  const temporary = `${path}.${newId()}.tmp`;
   try {
     fs.writeFileSync(temporary, content, { flag: "wx", flush: durable });
     fs.renameSync(temporary, path);

@@ -138,13 +138,15 @@ export abstract class BfCommand extends Command<BfContext> {
 
   private async openWorkspace(mode: "text" | "notes" | "json"): Promise<Workspace> {
     const { env, packageRoot, signal, onEvent, userIsWaiting = () => false } = this.context;
-    const [place, { listenerFor }, { nativeAgents }] = await Promise.all([
+    // The code loads while git finds the repository.
+    const [place, listener, { nativeAgents }] = await Promise.all([
       this.place(),
-      import("../ui/listeners.ts"),
+      import("../ui/listeners.ts").then(({ listenerFor }) => listenerFor(mode, this.screen, this.context.cwd)),
       import("../agents/registry.ts"),
+      import("execa"),
     ]);
-    place.repo.warmUp();
-    const listener = await listenerFor(mode, this.screen, this.context.cwd);
+    // After the seats' own look-ups, which take longer.
+    setImmediate(() => place.repo.warmUp());
     this.listener = listener;
     const agents = this.context.agents ?? nativeAgents({ env, executables: place.config.executables });
     const emit = (event: CouncilEvent) => {

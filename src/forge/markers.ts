@@ -1,5 +1,5 @@
 // The hidden HTML comments by which `bf` finds its own text on a forge. Posted markers must always be recognised.
-import { createHash } from "node:crypto";
+import { shortHash } from "../base/ids.ts";
 import type { Feedback, PostedReply, Reply } from "./forge.ts";
 
 const START = "<!-- botference:start -->";
@@ -38,7 +38,7 @@ export function withBlock(description: string, block: string): string {
 
 /** Blind to white space, which forges trim and convert. */
 function digest(text: string): string {
-  return createHash("sha256").update(text.toWellFormed().replace(/\s+/g, "")).digest("hex").slice(0, 16);
+  return shortHash(text.toWellFormed().replace(/\s+/g, ""));
 }
 
 export function markReply({ source, version, text }: Reply): string {

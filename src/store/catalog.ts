@@ -6,7 +6,7 @@ import { isSessionName } from "./failures.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "./log.ts";
 import { headBranch, type Mainline, remoteDefault } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
-import { commitOf, findCommit, isFolder, prefetch, readTree, type TreeItem, tipOf, treeAt } from "./trees.ts";
+import { findCommit, isFolder, prefetch, readTree, type TreeItem, tipOf, treeAt } from "./trees.ts";
 import { isTurnFile } from "./turns.ts";
 
 export interface Located {
@@ -39,19 +39,11 @@ export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
 export async function findSession(repo: Repo, prefix: string, name: string): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
   const branch = `${prefix}${name}`;
-  const commit = await tipOf(repo, `refs/heads/${branch}`);
+  const [commit, { head, remote }] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), destinations(repo, name)]);
   const tree = commit === undefined ? undefined : await sessionTree(repo, name, commit);
   if (!commit || !tree) return (await locate(repo, prefix, name))[0];
-  return { name, branch, where: "local", commit, tree: tree.id, merged: await isMerged(repo, name, commit) };
-}
-
-/** Whether HEAD or the remote's default branch has every turn that the session has at `commit`. */
-export async function isMerged(repo: Repo, name: string, commit: string): Promise<boolean> {
-  const [tree, lines] = await Promise.all([
-    commitOf(repo, commit).then((id) => sessionTree(repo, name, id)),
-    destinations(repo, name),
-  ]);
-  return tree !== undefined && isMergedInto(repo, name, tree.id, [lines.head, lines.remote]);
+  const merged = await isMergedInto(repo, name, tree.id, [head, remote]);
+  return { name, branch, where: "local", commit, tree: tree.id, merged };
 }
 
 async function locate(repo: Repo, prefix: string, only?: string): Promise<Located[]> {
@@ -128,6 +120,7 @@ async function destinations(repo: Repo, only?: string): Promise<{ head?: Destina
   return { head, remote };
 }
 
+/** Whether one of these lines has every turn that the session's folder has. */
 async function isMergedInto(
   repo: Repo,
   name: string,

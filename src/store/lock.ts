@@ -1,10 +1,11 @@
 // Lamport's bakery on empty files. Each contender makes a file that only it could have named, and the lowest living
 // number holds the lock. Nobody ever takes over another's file, so clearing away a dead one cannot race with anything.
-import { randomBytes } from "node:crypto";
+
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BfError, EXIT } from "../base/errors.ts";
+import { newId } from "../base/ids.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
 import { isRunning, stampOf } from "./processes.ts";
 import type { Repo } from "./repo.ts";
@@ -108,7 +109,7 @@ export class QueueLock {
   }
 
   #takeTicket(purpose: Purpose): string {
-    const owner = `${stampOf(process.pid)}.${randomBytes(6).toString("hex")}.${purpose}`;
+    const owner = `${stampOf(process.pid)}.${newId()}.${purpose}`;
     mkdirSync(this.#folder, { recursive: true });
     writeFileSync(join(this.#folder, `0.${owner}`), "");
     try {

@@ -1,14 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { errnoOf } from "../base/errors.ts";
+import { shortHash } from "../base/ids.ts";
 
 const UNKNOWN = "0";
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 10);
-}
 
 function attempt(read: () => string): string {
   try {
@@ -23,7 +19,7 @@ let ownStamp: string | undefined;
 
 /** Where process ids mean what they mean to this process: a container or a network disk shares files, but not ids. */
 function placeOfIds(): string {
-  here ??= digest(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid"))}`);
+  here ??= shortHash(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid"))}`);
   return here;
 }
 
@@ -39,11 +35,11 @@ function startOf(pid: number): string | undefined {
     if (stat === "") return UNKNOWN;
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const boot = attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1"));
-    return fields[0] === "Z" ? undefined : digest(`${boot} ${fields[19]}`);
+    return fields[0] === "Z" ? undefined : shortHash(`${boot} ${fields[19]}`);
   }
   const ps = spawnSync("/bin/ps", ["-o", "state=,lstart=", "-p", `${pid}`], { env: { TZ: "UTC" }, encoding: "utf8" });
   const [state, ...started] = (ps.stdout ?? "").trim().split(/\s+/);
-  return !state ? UNKNOWN : state.startsWith("Z") ? undefined : digest(started.join(" "));
+  return !state ? UNKNOWN : state.startsWith("Z") ? undefined : shortHash(started.join(" "));
 }
 
 /** Names one run of one process, in characters that suit a file name. */

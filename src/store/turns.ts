@@ -8,11 +8,11 @@ import { dropCache, pruneCache, readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
 import { isFile, isFolder, readObject, readTree, type TreeItem } from "./trees.ts";
 
-/** One decoded file, with either `fields` or `problem`. Its body is `size` bytes at `at` in `bytes`. */
+/** One decoded file, with either `entry` or `problem`. Its body is `size` bytes at `at` in `bytes`. */
 interface Turn {
   name: string;
   id: string;
-  fields?: object;
+  entry?: Entry | Skipped;
   problem?: string;
   size?: number;
   at: number;
@@ -77,7 +77,7 @@ function pathIn(folder: string, name: string): string {
 }
 
 function folderOf(id: string, turns: Turn[], folders: TreeItem[]): Folder {
-  return { id, turns, folders, entries: turns.filter((turn) => turn.fields).map(entryOf) };
+  return { id, turns, folders, entries: turns.flatMap(({ entry }) => entry ?? []) };
 }
 
 const TURN = Symbol("turn");
@@ -91,13 +91,13 @@ const LAZY_BODY = {
   },
 };
 
-function entryOf(turn: Turn): Entry | Skipped {
-  const entry = { ...turn.fields };
+/** In place: V8 gives each copy made by a spread a shape of its own, which slows every later read of a long log. */
+function withBody(turn: Turn): Turn {
   if (turn.size !== undefined) {
-    Object.defineProperty(entry, TURN, { value: turn });
-    Object.defineProperty(entry, "body", LAZY_BODY);
+    Object.defineProperty(turn.entry, TURN, { value: turn });
+    Object.defineProperty(turn.entry, "body", LAZY_BODY);
   }
-  return entry as Entry | Skipped;
+  return turn;
 }
 
 async function decodeFolder(reading: Reading, id: string, path: string, last: Folder | undefined): Promise<Folder> {
@@ -123,11 +123,11 @@ async function decodeTurn(reading: Reading, item: TreeItem, folder: string): Pro
   if (text === undefined) return { ...turn, problem: "it is not text" };
   const decoded = decodeEntry(pathIn(folder, item.name), text);
   if ("damage" in decoded) return { ...turn, problem: decoded.damage.problem };
-  if (decoded.entry.kind === "skipped") return { ...turn, fields: decoded.entry };
+  if (decoded.entry.kind === "skipped") return { ...turn, entry: decoded.entry };
   const { body, ...fields } = decoded.entry;
   const bytes = Buffer.from(body);
   // A copy through JSON is what the disk will give back, and it lets go of the file that its strings were cut from.
-  return { ...turn, fields: JSON.parse(JSON.stringify(fields)), bytes, size: bytes.length };
+  return withBody({ ...turn, entry: JSON.parse(JSON.stringify(fields)), bytes, size: bytes.length });
 }
 
 function loadFolder(repo: Repo, id: string): Folder | undefined {
@@ -137,7 +137,7 @@ function loadFolder(repo: Repo, id: string): Folder | undefined {
   for (const turn of cached.value.turns) {
     turn.bytes = cached.bytes;
     turn.at = at;
-    at += turn.size ?? 0;
+    at += withBody(turn).size ?? 0;
   }
   return folderOf(id, cached.value.turns, cached.value.folders);
 }
@@ -145,7 +145,11 @@ function loadFolder(repo: Repo, id: string): Folder | undefined {
 /** Returns whether the cache has one more file: a folder that only gained entries replaces its earlier self. */
 function saveFolder(repo: Repo, { id, turns, folders }: Folder, last: Folder | undefined): boolean {
   const bodies = turns.map(({ bytes, at, size = 0 }) => bytes.subarray(at, at + size));
-  writeCache(repo, id, { turns: turns.map(({ bytes, at, ...stored }) => stored), folders }, bodies);
+  const stored = turns.map(({ bytes, at, entry, ...rest }) => ({
+    ...rest,
+    entry: entry && { ...entry, body: undefined },
+  }));
+  writeCache(repo, id, { turns: stored, folders }, bodies);
   const kept = new Set(turns);
   if (!last?.turns.every((turn) => kept.has(turn))) return true;
   dropCache(repo, last.id);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { shortHash } from "../base/ids.ts";
 
 /** A plan's text without what editors and git change on their own: a byte order mark, line endings, the last newline. */
 export function plainPlan(text: string): string {
@@ -11,5 +11,5 @@ export function plainPlan(text: string): string {
 /** Names a plan's text for reviews and sign-offs. Ticking a task off does not change it. Part of the stored form. */
 export function planHash(text: string): string {
   const unticked = plainPlan(text).replace(/^([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)\[[xX]\]/gm, "$1[ ]");
-  return createHash("sha256").update(unticked).digest("hex").slice(0, 16);
+  return shortHash(unticked);
 }

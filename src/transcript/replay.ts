@@ -105,9 +105,18 @@ class Fold {
   }
 
   private open(opening: Work["opening"]): void {
-    const grant = opening.kind === "message" ? { ...opening.budget, from: 0 } : undefined;
-    const work = { opening, thread: opening, turns: [], absent: [], grant, unblocked: 0, checkpointed: false };
-    this.giveFloor({ ...work, newVotes: new Set() }, opening);
+    const budget = opening.kind === "message" ? opening.budget : undefined;
+    const work: Work = {
+      opening,
+      thread: opening,
+      turns: [],
+      absent: [],
+      grant: budget && { turns: budget.turns, tokens: budget.tokens, from: 0 },
+      unblocked: 0,
+      newVotes: new Set(),
+      checkpointed: false,
+    };
+    this.giveFloor(work, opening);
   }
 
   private carryOn(entry: Entry<"continue">): void {

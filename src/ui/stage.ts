@@ -91,7 +91,8 @@ export class Stage implements Listener {
     const speaker = this.speaker;
     const printed = this.advance();
     // Words within a line are drawn by the timer; a reply's first word, and anything else, at once.
-    if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
+    if (event.type === "turn-start") setImmediate(() => this.getReady());
+    else if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
   }
 
   close(): void {
@@ -102,6 +103,15 @@ export class Stage implements Listener {
     this.screen.live([]);
     for (const [what, path] of this.files) this.screen.out(`${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`);
     this.files.clear();
+  }
+
+  /** The first drawing and the first Markdown are slow, so they come after the CLI has started and before it speaks. */
+  private getReady(): void {
+    if (this.timer === undefined) return;
+    this.draw();
+    const stream = this.Markdown && new this.Markdown({ width: () => 80, chalk: this.screen.chalk });
+    stream?.push("Ready.");
+    stream?.preview();
   }
 
   private follow(turn: Turn, event: CouncilEvent): void {

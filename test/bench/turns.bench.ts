@@ -139,7 +139,7 @@ test("the first streamed word", async () => {
   ];
   const untilWord = (command) => async () =>
     (await timed(command, { cwd, env: { ...env, TERM: "xterm" }, word })).untilWord;
-  const times = await medians(15, ...[onTerminal(ours), onTerminal(bare), ours, bare].map(untilWord));
+  const times = await medians(41, ...[onTerminal(ours), onTerminal(bare), ours, bare].map(untilWord));
   report("first word, on a terminal / bare Claude Code", times.slice(0, 2), 1.5);
   report("first word, in a pipe / bare Claude Code", times.slice(2), 1.5);
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { SessionBranch } from "../../src/store/branch.ts";
-import { findSession, findSessions, isMerged, summarize } from "../../src/store/catalog.ts";
+import { findSession, findSessions, summarize } from "../../src/store/catalog.ts";
 import { gitIn, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { open, started } from "./support.ts";
 import { FOLDER, seqs, turn, turnPath } from "./turns.ts";
@@ -67,7 +67,7 @@ test("finds local, remote and merged sessions, once each", async () => {
 
 test("a session is merged while the main line has every turn, also after a squash", async () => {
   const { repo, branch, git, dir } = await started();
-  const merged = () => isMerged(repo, "topic", "plan/topic");
+  const merged = async () => (await findSession(repo, "plan/", "topic")).merged;
   await branch.commit(() => turn(100));
   expect(await merged()).toBe(false);
   squash(git, "plan/topic");

@@ -1,5 +1,7 @@
 // Opening, starting and holding a session for writing.
+
 import { BfError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
@@ -14,7 +16,7 @@ import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
-import { masked, newId, stamp } from "./stamp.ts";
+import { masked, stamp } from "./stamp.ts";
 
 /** The folder's tree id when a merged session was resumed on purpose: that merge no longer ends it. */
 const RESUMED_AT = "resumed-at";

@@ -1,5 +1,5 @@
 // Turning content into an entry that is fit for permanent history.
-import { randomInt } from "node:crypto";
+import { newId } from "../../base/ids.ts";
 import { listOf } from "../../base/text.ts";
 import { maskText } from "../../store/mask.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
@@ -15,11 +15,6 @@ export interface Placement {
   id?: string;
   /** Without one, the entry opens a thread. */
   thread?: string;
-}
-
-/** Lower case only: ids are in file names, and some file systems ignore case. */
-export function newId(): string {
-  return Array.from({ length: 12 }, () => randomInt(36).toString(36)).join("");
 }
 
 /** The person at this machine, as a thread's opening entry names them. */

@@ -1,5 +1,5 @@
 // Sets what a forge lists beside what the log holds. Pulling, replying and the status all start from this.
-import { createHash } from "node:crypto";
+import { shortHash } from "../../base/ids.ts";
 import type { Access, Comment, Pull } from "../../forge/forge.ts";
 import { maskText } from "../../store/mask.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
@@ -48,7 +48,7 @@ function idOf({ source, body, blocking, resolved, supersedes }: Wording): string
 }
 
 function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+  return shortHash(JSON.stringify(value));
 }
 
 async function storable(text: string): Promise<string> {

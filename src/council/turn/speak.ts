@@ -1,9 +1,9 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
 import type { AgentEvent, ChatChoice, Failure, TurnResult, TurnUsage } from "../../agents/agent.ts";
+import { newId } from "../../base/ids.ts";
 import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
 import type { Journal } from "../journal/journal.ts";
-import { newId } from "../journal/stamp.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, asConfigured, seatNamed } from "../seats.ts";

@@ -1,5 +1,6 @@
 import type { NativeChat } from "../../agents/agent.ts";
 import { BfError, EXIT, messageOf, usageError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { warmUpMask } from "../../store/mask.ts";
@@ -9,7 +10,7 @@ import { splitFooter } from "../../transcript/footer.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Journal } from "../journal/journal.ts";
 import { holding, startSession } from "../journal/open.ts";
-import { masked, newId } from "../journal/stamp.ts";
+import { masked } from "../journal/stamp.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
 import { ChatMemory } from "../turn/memory.ts";

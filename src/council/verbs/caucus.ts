@@ -17,7 +17,7 @@ export async function caucus(workspace: Workspace, topic: string): Promise<Pause
     noteAbsence(workspace, attendance);
     const { present, absent } = attendance;
     const chair = present.find((seat) => seat === lead) ?? present[0] ?? "";
-    await journal.write({ kind: "caucus", seats: present, chair, rounds: ROUNDS, absent, body: topic });
+    await journal.begin({ kind: "caucus", seats: present, chair, rounds: ROUNDS, absent, body: topic });
     return undefined;
   });
 }

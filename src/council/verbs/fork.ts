@@ -1,4 +1,5 @@
 import { BfError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { encodeEntry } from "../../transcript/codec.ts";
 import { type Entry, entryPath, PLAN_FILE } from "../../transcript/entry.ts";
@@ -7,7 +8,7 @@ import { changeFor } from "../journal/change.ts";
 import type { Journal } from "../journal/journal.ts";
 import { createSession, holding, journalAt } from "../journal/open.ts";
 import { refreshCheckpointCopy } from "../journal/plan-files.ts";
-import { masked, newId, stamp } from "../journal/stamp.ts";
+import { masked, stamp } from "../journal/stamp.ts";
 import { openView, type View } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { atCommit, atTurn, guessPoint, type Point } from "./fork-point.ts";

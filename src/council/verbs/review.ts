@@ -26,7 +26,7 @@ export async function review(workspace: Workspace, typed: string[], cold: boolea
     }
     if (author && reviewers.includes(author))
       notify(workspace, `@${author} wrote the plan, so it reviews in a fresh chat.`);
-    await journal.write({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: "" });
+    await journal.begin({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: "" });
     return undefined;
   });
 }
