@@ -117,7 +117,8 @@ export class Journal {
 
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
   async keep(content: Content, placement: Placement): Promise<Entry> {
-    const stamped = await stamp(this.workspace, content, 0, placement);
+    // A ruling may have taken the next number meanwhile. If the branch cannot be read, the commit says so.
+    const [stamped] = await Promise.all([stamp(this.workspace, content, 0, placement), this.refresh().catch(() => {})]);
     this.hurry();
     return this.spool(stamped);
   }

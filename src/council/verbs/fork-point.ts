@@ -44,7 +44,7 @@ export function atTurn(session: Session, typed: string): Point {
     const choices = [entry, ...others].map(
       (one) => `  ${one.id}  ${oneLine(`${speakerOf(one)} ${actionOf(session, one)}`)}`,
     );
-    const message = `Since a sync, several entries are turn ${typed}:\n${choices.join("\n")}`;
+    const message = `Several entries are turn ${typed}:\n${choices.join("\n")}`;
     throw usageError("ambiguous-point", message, `Name one by its id, as in \`bf fork ${entry.id}\`.`);
   }
   if (turnsNamed(session.undone, typed).length > 0) {
