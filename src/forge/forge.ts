@@ -50,8 +50,6 @@ export interface Limits {
   description: number;
   /** For `Reply.text`; the marker has its own room. */
   comment: number;
-  /** How many files a diff shows before it is cut short. */
-  diffFiles: number;
 }
 
 export interface Repository {

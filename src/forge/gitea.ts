@@ -173,8 +173,8 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     transport,
     site,
     repository,
-    // Gitea sets no limit on text, but a page that long is of no use. The number of files is its default.
-    limits: { title: 250, description: 65_536, comment: 64_000, diffFiles: 100 },
+    // Gitea sets no limit on text, but a page that long is of no use.
+    limits: { title: 250, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) =>
       `${site}/${repository}/src/${urlPath(`${"branch" in at ? `branch/${at.branch}` : `commit/${at.commit}`}/${path}`)}`,
     access: giteaAccess(transport),

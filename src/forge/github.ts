@@ -192,7 +192,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     transport,
     site,
     repository,
-    limits: { title: 256, description: 65_536, comment: 64_000, diffFiles: 300 },
+    limits: { title: 256, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) => `${site}/${repository}/blob/${urlPath(`${"branch" in at ? at.branch : at.commit}/${path}`)}`,
 
     async pullsFrom(into, from, branch) {

@@ -12,7 +12,7 @@ import { defaultBase } from "./mainline.ts";
 import { moveBranch } from "./move.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, findCommit, tipOf } from "./trees.ts";
-import { checkCheckout, checkoutsOf, checkoutToUpdate } from "./worktrees.ts";
+import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
 export type { Change };
 
@@ -65,11 +65,6 @@ export class SessionBranch {
       this.#checkNameIsFree(),
     ]);
     if (checkout !== undefined) await checkCheckout(repo, this.name, this.branch, checkout);
-  }
-
-  /** The top of the worktree that has the branch checked out. */
-  async checkedOutAt(): Promise<string | undefined> {
-    return (await checkoutsOf(this.#repo, this.branch))[0];
   }
 
   /** Makes the branch with the session's first commit. */

@@ -77,7 +77,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   return false;
 }
 
-export async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
+async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
   return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
 }
 

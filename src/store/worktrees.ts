@@ -10,7 +10,7 @@ const REBASE_FILES = ["rebase-merge/head-name", "rebase-merge/update-refs", "reb
 const UNFINISHED = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 /** The top of each worktree that has the branch checked out. */
-export async function checkoutsOf(repo: Repo, branch: string): Promise<string[]> {
+async function checkoutsOf(repo: Repo, branch: string): Promise<string[]> {
   if (!mayBeCheckedOut(repo, branch)) return [];
   const blocks = `\n\n${await repo.query(["worktree", "list", "--porcelain"])}`.split("\n\nworktree ").slice(1);
   return blocks.flatMap((block, index) => {

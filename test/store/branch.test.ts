@@ -168,7 +168,6 @@ describe("a branch that is checked out", () => {
     git("add", "a.txt");
     await branch.checkWritable();
     const { commit } = await branch.commit(() => turn(1, plan("Two\n")));
-    expect(await branch.checkedOutAt()).toBe(dir);
     expect(git("rev-parse", "HEAD")).toBe(commit);
     expect(git("status", "--porcelain")).toBe("M  a.txt\n M b.txt\n?? c.txt");
     expect(git("diff", "--name-only", "HEAD^", "HEAD")).toBe(`${PLAN}\n${turnPath(1)}`);
@@ -187,11 +186,9 @@ describe("a branch that is checked out", () => {
   test("in another worktree is updated there, and holds until that one is pruned", async () => {
     const place = await started();
     const linked = join(place.top, "my worktree");
-    expect(await place.branch.checkedOutAt()).toBeUndefined();
     place.git("worktree", "add", "-q", linked, "plan/topic");
     const before = userState(place);
     await place.branch.commit(() => turn(1));
-    expect(await place.branch.checkedOutAt()).toBe(linked);
     expect(gitIn(linked, place.env)("status", "--porcelain")).toBe("");
     expect(existsSync(join(linked, turnPath(1)))).toBe(true);
     expect(userState(place)).toEqual(before);

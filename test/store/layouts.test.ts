@@ -57,7 +57,6 @@ describe("a session changes only its own files", () => {
 
     const git = gitIn(inner.dir, inner.env);
     git("switch", "-q", "plan/topic");
-    expect(await branch.checkedOutAt()).toBe(inner.dir);
     await branch.commit(() => turn(2));
     expect(git("status", "--porcelain")).toBe("");
   });
