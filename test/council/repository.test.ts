@@ -149,6 +149,22 @@ test("a spooled reply to a message that was reset away is set aside, not committ
   expect([await turns(), readFileSync(path, "utf8")]).toEqual([[], expect.stringContaining("Costly.")]);
 });
 
+test("two spooled replies are both committed, whichever CLI closed its turn first", async () => {
+  const { repo, refusedReply, allow } = refusable();
+  const kept = deferred();
+  const closesFirstAndExitsLast = async ({ onEvent }) => {
+    onEvent({ type: "finished", text: "Slow to exit." });
+    await kept.promise;
+    return "Slow to exit.";
+  };
+  const { bf, ok, entries, calls } = council({ claude: [closesFirstAndExitsLast], codex: [refusedReply] }, { repo });
+  await bf("ask", "--turns=0", "Export", { onEvent: ({ type }) => type === "turn-end" && kept.resolve() });
+  allow();
+  await ok("continue");
+  expect((await entries()).slice(2).map(({ body }) => body)).toEqual(["Costly.", "Slow to exit."]);
+  expect(calls).toHaveLength(2);
+});
+
 test("a second `ask` takes the floor at the next turn boundary", async () => {
   const [speaking, waiting] = [deferred(), deferred()];
   const slowly = () => speaking.resolve() ?? waiting.promise.then(() => say("First.", { next: "@codex" }));

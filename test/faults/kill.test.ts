@@ -44,7 +44,7 @@ async function endState({ entries, json, git, dir, stored }) {
     branches: git("branch", "--format=%(refname:short)"),
     pushed: git("ls-remote", "origin", "plan/export").split("\t")[0] === git("rev-parse", "plan/export"),
     workingTree: git("status", "--porcelain"),
-    locks: readdirSync(join(dir, ".git"), { recursive: true }).filter((name) => name.endsWith(".lock")),
+    leftovers: readdirSync(join(dir, ".git"), { recursive: true }).filter((name) => /\.lock$|set-aside/.test(name)),
   };
 }
 
@@ -66,7 +66,7 @@ test("an undisturbed run", async () => {
     status: { stage: "finalized", lead: "codex", signedOffBy: ["claude"] },
     checkpointCopy: true,
     pushed: true,
-    locks: [],
+    leftovers: [],
   });
 });
 

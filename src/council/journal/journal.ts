@@ -126,7 +126,9 @@ export class Journal {
   /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
   async drainSpool(): Promise<void> {
     let recovered = 0;
-    for (const { id, item } of this.local.spooled<Spooled>()) {
+    // The spool is in the order in which the CLIs closed their turns, and a reply may follow one that closed later.
+    const placeOf = ({ item }: { item: Spooled }) => ("entry" in item ? item.entry.seq : Number.MAX_SAFE_INTEGER);
+    for (const { id, item } of this.local.spooled<Spooled>().sort((a, b) => placeOf(a) - placeOf(b))) {
       const after = this.session.byId.get(item.after ?? "");
       if (has(this.tip, id)) {
         this.local.unspool(id);
