@@ -1,4 +1,4 @@
-// The `--json` output of a running council: one event a line. Its fields are a promise; see docs/json.md.
+// The `--json` output of a running council: one event a line. Its fields are a promise; see docs/scripting.md.
 import { harmless } from "../base/text.ts";
 import type { CouncilEvent } from "../council/events.ts";
 import { isFolded } from "../transcript/describe.ts";

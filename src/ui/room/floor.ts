@@ -84,7 +84,8 @@ export class Floor {
       this.running = running;
       let recorded = false;
       const exit = await this.run(next, this.screen, running.stop.signal, (event) => {
-        recorded ||= event.type === "commit" && event.entry.kind === "message";
+        // The seats start only once the message is in the spool, and its commit may come much later.
+        recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
         running.underWay ||= event.type === "turn-start" || event.type === "notice";
         this.runAsides();
       });

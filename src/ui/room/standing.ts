@@ -6,6 +6,7 @@ import { spending } from "../../council/floor/talk.ts";
 import { INBOX } from "../../council/listing.ts";
 import { seatTitle } from "../../transcript/describe.ts";
 import type { Seat } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { usageOf } from "../../transcript/standing.ts";
 import { formatTokens, seatColour } from "../format.ts";
@@ -37,7 +38,7 @@ export class Standing {
     else if (event.type === "turn-end" || event.type === "turn-failed") this.speaking.delete(event.seat);
     if (event.type === "turn-end" && event.session.id === this.session?.id) this.show(this.name, event.session);
     if (event.type === "commit" && event.entry.kind === "message" && this.session) {
-      this.session = { ...this.session, route: event.entry.to, work: undefined };
+      this.session = replay([...this.session.entries, event.entry]);
     }
   }
 

@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { Floor } from "../../src/ui/room/floor.ts";
+
+test.each([
+  ["before the seats start comes back", [], ["Stream?"]],
+  ["after they have started is in the spool, and stays sent", [{ type: "turn-start", seat: "claude" }], []],
+])("a message that fails %s", async (_, events, expected) => {
+  async function run(_argv, { onEvent }) {
+    for (const event of events) onEvent(event);
+    return 1;
+  }
+  const ended = [];
+  const floor = new Floor({ verbs: [], run }, {}, { onEnd: (_exit, unsent) => void ended.push(unsent) });
+  floor.submit("Stream?");
+  await floor.settled();
+  expect(ended).toEqual([expected]);
+});
