@@ -40,9 +40,9 @@ async function bench(reply) {
     return { ms, calls: calls().slice(before) };
   }
   /** Makes each step's calls side by side. `chats` has each CLI's chat id, and is filled in. */
-  async function bare(steps, chats = {}) {
+  async function bare(steps, chats = {}, dir = cwd) {
     async function call({ agent, lastUserText }) {
-      const { stdout } = await timed(BARE[agent](chats[agent]), { cwd, env, input: lastUserText });
+      const { stdout } = await timed(BARE[agent](chats[agent]), { cwd: dir, env, input: lastUserText });
       chats[agent] = /"(?:session|thread)_id":"([^"]+)"/.exec(stdout)[1];
     }
     return elapsed(async () => {
@@ -58,12 +58,13 @@ async function bench(reply) {
 test("bf ask @all", async () => {
   printMachine();
   const { bf, bare, model, opening, cwd } = await bench(usualReply);
-  model.delayMs = MODEL_MS;
   const chats = {};
+  await bare([opening], chats);
+  model.delayMs = MODEL_MS;
   const [first, bareFirst, later, bareLater] = await medians(
-    7,
+    11,
     async () => (await bf(scratchRepo().dir, "ask", "@all", "Export")).ms,
-    () => bare([opening], Object.assign(chats, { claude: undefined, codex: undefined })),
+    () => bare([opening], {}, scratchRepo().dir),
     async () => (await bf(cwd, "ask", "@all", "And now?")).ms,
     () => bare([opening], chats),
   );
