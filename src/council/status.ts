@@ -4,7 +4,7 @@ import { replay } from "../transcript/replay.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, stageOf, usageOf } from "../transcript/standing.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { spending } from "./floor/talk.ts";
-import type { Spooled } from "./journal/journal.ts";
+import { entriesIn, type Spooled } from "./journal/spool.ts";
 import type { View } from "./view.ts";
 import type { Place } from "./workspace.ts";
 
@@ -14,7 +14,7 @@ export type Status = ReturnType<typeof statusOf>;
 export function statusOf({ repo, config }: Place, { located, session, snapshot, plan }: View) {
   const spooled = new LocalState(repo, located.name).spooled<Spooled>();
   // The floor has moved on with what is in the spool, whether or not that is committed yet.
-  const ahead = spooled.flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
+  const ahead = entriesIn(spooled);
   const latest = ahead.length > 0 ? replay([...snapshot.entries, ...ahead]) : session;
   const step = nextStep(latest);
   const { work } = latest;

@@ -27,27 +27,33 @@ interface Destination extends Mainline {
   sessions: Map<string, string>;
 }
 
+interface Destinations {
+  head?: Destination;
+  remote?: Destination;
+}
+
 const MOST_SUMMARIES = 5000;
 const SUMMARIES_AT_ONCE = 16;
 const LARGEST_FILING = 4000;
 
 /** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
-  return locate(repo, prefix);
+  return locate(repo, prefix, destinations(repo));
 }
 
 export async function findSession(repo: Repo, prefix: string, name: string): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
   const branch = `${prefix}${name}`;
-  const [commit, { head, remote }] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), destinations(repo, name)]);
+  const lines = destinations(repo, name);
+  const [commit, { head, remote }] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), lines]);
   const tree = commit === undefined ? undefined : await sessionTree(repo, name, commit);
-  if (!commit || !tree) return (await locate(repo, prefix, name))[0];
+  if (!commit || !tree) return (await locate(repo, prefix, lines, name))[0];
   const merged = await isMergedInto(repo, name, tree.id, [head, remote]);
   return { name, branch, where: "local", commit, tree: tree.id, merged };
 }
 
-async function locate(repo: Repo, prefix: string, only?: string): Promise<Located[]> {
-  const [candidates, { head, remote }] = await Promise.all([branchCandidates(repo, prefix), destinations(repo, only)]);
+async function locate(repo: Repo, prefix: string, lines: Promise<Destinations>, only?: string): Promise<Located[]> {
+  const [candidates, { head, remote }] = await Promise.all([branchCandidates(repo, prefix), lines]);
   const held = await Promise.all(
     candidates
       .filter(({ name }) => only === undefined || name === only)
@@ -101,7 +107,7 @@ function isNamedFor(branch: string, name: string): boolean {
   return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
 }
 
-async function destinations(repo: Repo, only?: string): Promise<{ head?: Destination; remote?: Destination }> {
+async function destinations(repo: Repo, only?: string): Promise<Destinations> {
   const sessionsAt = async (commit: string) => {
     const items = (await treeAt(repo, commit, sessionFolder("").slice(0, -1)))?.items ?? [];
     const wanted = items.filter(

@@ -3,6 +3,7 @@ import { constants } from "node:fs";
 import { open, readdir, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
+import { shortHash } from "../base/ids.ts";
 import type { Cite } from "../transcript/entry.ts";
 import type { Repo } from "./repo.ts";
 
@@ -98,8 +99,8 @@ export function pathspecsOf(path: string): string[] {
 /** Files that share a short name count as one: a line exists if any has it, and a change to any is a change. */
 function together(measures: Measure[]): Measure | undefined {
   if (measures.length < 2) return measures[0];
-  const hash = createHash("sha256").update(measures.map((each) => each.hash).join());
-  return { hash: hash.digest("hex").slice(0, 16), lines: Math.max(...measures.map((each) => each.lines)) };
+  const hash = shortHash(measures.map((each) => each.hash).join());
+  return { hash, lines: Math.max(...measures.map((each) => each.lines)) };
 }
 
 /**

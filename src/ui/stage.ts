@@ -51,6 +51,7 @@ export class Stage implements Listener {
   private notes: string[] = [];
   private readonly files = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
+  private warm = false;
 
   /** Markdown is rendered only if its renderer is given. */
   constructor(screen: Screen, cwd: string, Markdown?: typeof MarkdownStream) {
@@ -109,9 +110,11 @@ export class Stage implements Listener {
   private getReady(): void {
     if (this.timer === undefined) return;
     this.draw();
-    const stream = this.Markdown && new this.Markdown({ width: () => 80, chalk: this.screen.chalk });
-    stream?.push("Ready.");
-    stream?.preview();
+    if (this.warm || !this.Markdown) return;
+    this.warm = true;
+    const stream = new this.Markdown({ width: () => 80, chalk: this.screen.chalk });
+    stream.push("Ready.");
+    stream.preview();
   }
 
   private follow(turn: Turn, event: CouncilEvent): void {

@@ -8,20 +8,11 @@ import { rescueText } from "../../store/rescue.ts";
 import { type Content, type Entry, isKind, PLAN_FILE } from "../../transcript/entry.ts";
 import { replay, replayUpTo } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Assignment } from "../floor/step.ts";
 import { readReply } from "../turn/reading.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { mergePlans } from "./merge-plans.ts";
+import { entriesIn, type Spooled, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
-
-/** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
-interface Unread extends Omit<Assignment, "hidden"> {
-  thread: string | undefined;
-  text: string;
-}
-
-/** A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there. */
-export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread });
 
 /** About as long as a CLI takes to start. Work that can wait does, so as not to slow it down. */
 export const HEAD_START_MS = 700;
@@ -85,7 +76,7 @@ export class Journal {
       this.moveTo(tip);
       const made = typeof content === "function" ? content(this.session) : content;
       // A council that is running in another command may have entries that are not committed yet.
-      const waiting = this.local.spooled<Spooled>().map(({ item }) => ("entry" in item ? item.entry.seq + 1 : 0));
+      const waiting = entriesIn(this.local.spooled<Spooled>()).map(({ seq }) => seq + 1);
       return made && stamp(this.workspace, made, Math.max(this.session.nextSeq, ...waiting), placement);
     });
   }
