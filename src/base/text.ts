@@ -70,3 +70,9 @@ export function fenced(text: string, info = ""): string {
   const fence = ticks > 10 && tildes < ticks ? "~".repeat(tildes + 1) : "`".repeat(ticks + 1);
   return `${fence}${info}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
+
+/** A section of a prompt or brief. With nothing to say, it is left out. */
+export function part(heading: string, ...items: string[]): string {
+  const body = items.filter(Boolean).join("\n\n");
+  return body === "" ? "" : `## ${heading}\n\n${body}`;
+}

@@ -2,7 +2,7 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { type Adoptable, adopt, adoptable, chatNamed, RECENT, type Search } from "../council/verbs/adopt.ts";
-import type { Workspace } from "../council/workspace.ts";
+import type { Workspace } from "../session/workspace.ts";
 import { formatAge } from "../ui/age.ts";
 import { columns, lines } from "../ui/format.ts";
 import { logText } from "../ui/log.ts";

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { archive } from "../council/verbs/file.ts";
+import { archive } from "../session/filing.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ArchiveCommand extends BfCommand {

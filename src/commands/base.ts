@@ -4,9 +4,9 @@ import { type BaseContext, Command, Option } from "clipanion";
 import type { Agent } from "../agents/agent.ts";
 import { EXIT } from "../base/errors.ts";
 import { loadConfig } from "../config/load.ts";
-import type { CouncilEvent, Pause } from "../council/events.ts";
-import { openView, type View } from "../council/view.ts";
-import type { Place, Workspace } from "../council/workspace.ts";
+import type { CouncilEvent, Pause } from "../session/events.ts";
+import { openView, type View } from "../session/view.ts";
+import type { Place, Workspace } from "../session/workspace.ts";
 import { Repo } from "../store/repo.ts";
 import { asBfError, noteDamage } from "../ui/errors.ts";
 import { jsonText } from "../ui/format.ts";
@@ -153,6 +153,9 @@ export abstract class BfCommand extends Command<BfContext> {
       listener.hear(event);
       onEvent?.(event);
     };
-    return { ...place, agents, packageRoot, signal, emit, userIsWaiting };
+    const readSpooled: Workspace["readSpooled"] = async (asked, reply) =>
+      (await import("../council/turn/reading.ts")).readReply(workspace, asked, reply, reply);
+    const workspace: Workspace = { ...place, agents, packageRoot, signal, emit, userIsWaiting, readSpooled };
+    return workspace;
   }
 }

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { harmless, oneLine } from "../base/text.ts";
-import { check } from "../council/verbs/check.ts";
+import { check } from "../check/check.ts";
 import { checkAnnotations, checkJson, checkText, countOf, graded } from "../ui/check.ts";
 import { BfCommand } from "./base.ts";
 

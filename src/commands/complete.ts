@@ -1,5 +1,5 @@
 // What may come next on a command line, for the shells and for Tab in the room.
-import { PAGES } from "../council/pages.ts";
+import { PAGES } from "../session/pages.ts";
 import { manualOf } from "./manual.ts";
 import { SHELL_ONLY } from "./overview.ts";
 import { VERBS } from "./table.ts";

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { locate, readView } from "../council/view.ts";
+import { locate, readView } from "../session/view.ts";
 import { findSessions } from "../store/catalog.ts";
 import { lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";

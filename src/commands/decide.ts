@@ -3,7 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextStep } from "../council/floor/next-step.ts";
 import { isRunning } from "../council/running.ts";
-import { decide } from "../council/verbs/decide.ts";
+import { decide } from "../session/decide.ts";
 import type { Session } from "../transcript/session.ts";
 import { fold, roomOn } from "../ui/fold.ts";
 import { BfCommand } from "./base.ts";

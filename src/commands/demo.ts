@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT } from "../base/errors.ts";
-import { QUESTION } from "../council/demo/script.ts";
-import { setUpDemo } from "../council/demo/set-up.ts";
+import { QUESTION } from "../setup/demo/script.ts";
+import { setUpDemo } from "../setup/demo/set-up.ts";
 import { shellWord } from "../store/failures.ts";
 import { jsonText, lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";

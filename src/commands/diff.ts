@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { versionsToCompare } from "../council/versions.ts";
+import { versionsToCompare } from "../session/versions.ts";
 import { diffText } from "../ui/diff.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";

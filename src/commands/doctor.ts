@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { EXIT } from "../base/errors.ts";
-import { examine } from "../council/doctor.ts";
+import { examine } from "../setup/doctor.ts";
 import { doctorText } from "../ui/doctor.ts";
 import { BfCommand } from "./base.ts";
 

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { editPlan } from "../council/verbs/edit.ts";
+import { editPlan } from "../session/edit.ts";
 import { openEditor } from "../ui/programs.ts";
 import { BfCommand } from "./base.ts";
 

@@ -1,8 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { statusOf } from "../council/status.ts";
-import { fork } from "../council/verbs/fork.ts";
-import { openView } from "../council/view.ts";
+import { fork } from "../session/fork.ts";
+import { openView } from "../session/view.ts";
 import { statusHint } from "../ui/status.ts";
 import { BfCommand } from "./base.ts";
 

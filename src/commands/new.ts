@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { startSession } from "../council/journal/open.ts";
-import { projectNamed } from "../council/verbs/file.ts";
+import { projectNamed } from "../session/filing.ts";
+import { startSession } from "../session/journal/open.ts";
 import { BfCommand } from "./base.ts";
 
 export default class NewCommand extends BfCommand {

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { pullComments } from "../council/pr/pull.ts";
+import { pullComments } from "../pr/pull.ts";
 import { intakeHint, intakeJson, intakeText } from "../ui/pr.ts";
 import { ForgeCommand } from "./pr-base.ts";
 

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { BfError, usageError } from "../base/errors.ts";
-import { type Outbox, type Outcome, prepareReplies } from "../council/pr/reply.ts";
+import { type Outbox, type Outcome, prepareReplies } from "../pr/reply.ts";
 import { outboxHint, outboxJson, outboxQuestion, outboxText, outcomeText } from "../ui/pr.ts";
 import { canAsk, confirm } from "../ui/questions.ts";
 import { ForgeCommand } from "./pr-base.ts";

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { pullStatus } from "../council/pr/status.ts";
+import { pullStatus } from "../pr/status.ts";
 import { pullStatusHint, pullStatusJson, pullStatusText } from "../ui/pr-status.ts";
 import { ForgeCommand } from "./pr-base.ts";
 

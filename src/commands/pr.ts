@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { publish } from "../council/pr/publish.ts";
+import { publish } from "../pr/publish.ts";
 import { publishedHint, publishedJson, publishedText } from "../ui/pr.ts";
 import { ForgeCommand } from "./pr-base.ts";
 

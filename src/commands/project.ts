@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { oneLine } from "../base/text.ts";
-import { INBOX } from "../council/listing.ts";
+import { INBOX } from "../session/listing.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 
@@ -27,7 +27,7 @@ export default class ProjectCommand extends BfCommand {
     }
     const typed = this.words.join(" ");
     if (typed.trim() === "") throw emptyInput("project's name", "bf project Billing");
-    const { fileUnder } = await import("../council/verbs/file.ts");
+    const { fileUnder } = await import("../session/filing.ts");
     const { name, session, changed } = await fileUnder(await this.workspace(), typed);
     this.report(
       { session: name, project: session.project ?? null },

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { byProject, listSessions } from "../council/listing.ts";
+import { byProject, listSessions } from "../session/listing.ts";
 import { type Project, projectsText } from "../ui/projects.ts";
 import { BfCommand } from "./base.ts";
 

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { oneLine } from "../base/text.ts";
-import { rename } from "../council/verbs/file.ts";
+import { rename } from "../session/filing.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 

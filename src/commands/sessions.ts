@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { plural } from "../base/text.ts";
-import { listSessions } from "../council/listing.ts";
-import { named, saying } from "../council/verbs/search.ts";
+import { listSessions } from "../session/listing.ts";
+import { named, saying } from "../session/search.ts";
 import { sessionsText } from "../ui/sessions.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { PAGES, pageOf } from "../council/pages.ts";
+import { PAGES, pageOf } from "../session/pages.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { documentFor } from "../ui/document.ts";
 import { BfCommand } from "./base.ts";

@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
 import { liveStatusOf } from "../council/running.ts";
-import { locate, readView } from "../council/view.ts";
+import { locate, readView } from "../session/view.ts";
 import { noteDamage } from "../ui/errors.ts";
 import { statusHint, statusText } from "../ui/status.ts";
 import { BfCommand } from "./base.ts";

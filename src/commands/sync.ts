@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { harmless, plural } from "../base/text.ts";
-import { previewSync, sync } from "../council/verbs/sync.ts";
+import { previewSync, sync } from "../sync/sync.ts";
 import { lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
 

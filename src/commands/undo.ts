@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { undo } from "../council/verbs/undo.ts";
+import { undo } from "../sync/undo.ts";
 import { undoneText } from "../ui/recap.ts";
 import { BfCommand } from "./base.ts";
 

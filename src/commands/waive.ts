@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { waive } from "../council/verbs/waive.ts";
+import { waive } from "../session/waive.ts";
 import { findingJson, findingsHint } from "../ui/findings.ts";
 import { fold, roomOn } from "../ui/fold.ts";
 import { BfCommand } from "./base.ts";

@@ -1,11 +1,11 @@
+import type { Pause } from "../session/events.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { holding, letOthersIn } from "../session/journal/open.ts";
+import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { tidy } from "../store/branch.ts";
 import type { Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
-import type { Pause } from "./events.ts";
 import { nextStep } from "./floor/next-step.ts";
-import type { Journal } from "./journal/journal.ts";
-import { holding, letOthersIn } from "./journal/open.ts";
-import { announceFiles, refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
 import { relayFullSeats } from "./relay.ts";
 import { takeTurns } from "./turn/take-turn.ts";
 

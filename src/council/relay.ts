@@ -1,12 +1,12 @@
 // Replacing a seat's native chat with a fresh one, which a committed handoff briefs.
 import { BfError, EXIT } from "../base/errors.ts";
+import { ChatMemory, type Memory } from "../session/chat-memory.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { notify } from "../session/workspace.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
 import { splitFooter } from "../transcript/footer.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
-import type { Journal } from "./journal/journal.ts";
-import { ChatMemory, type Memory } from "./turn/memory.ts";
 import { speak } from "./turn/speak.ts";
-import { notify } from "./workspace.ts";
 
 interface Relay {
   reason: "relay" | "overflow" | "context";

@@ -1,9 +1,9 @@
 import { BfError } from "../base/errors.ts";
+import type { View } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
 import { SessionLock } from "../store/lock.ts";
 import type { Repo } from "../store/repo.ts";
 import { type Status, statusOf } from "./status.ts";
-import type { View } from "./view.ts";
-import type { Place } from "./workspace.ts";
 
 /** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */
 export function isRunning(repo: Repo, name: string): boolean {

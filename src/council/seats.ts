@@ -1,8 +1,8 @@
 import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
 import { mentions, oneLine } from "../base/text.ts";
+import { notify, type Workspace } from "../session/workspace.ts";
 import type { Seat } from "../transcript/entry.ts";
-import { notify, type Workspace } from "./workspace.ts";
 
 export function namesOf(seats: readonly Seat[]): string[] {
   return seats.map(({ name }) => name);

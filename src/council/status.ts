@@ -1,12 +1,12 @@
+import { entriesIn, type Spooled } from "../session/journal/spool.ts";
+import type { View } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
 import { LocalState } from "../store/local.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { replay } from "../transcript/replay.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, stageOf, usageOf } from "../transcript/standing.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { spending } from "./floor/talk.ts";
-import { entriesIn, type Spooled } from "./journal/spool.ts";
-import type { View } from "./view.ts";
-import type { Place } from "./workspace.ts";
 
 export type Status = ReturnType<typeof statusOf>;
 

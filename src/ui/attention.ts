@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { ReadStream } from "node:tty";
-import type { Pause } from "../council/events.ts";
+import type { Pause } from "../session/events.ts";
 import type { Job } from "./job.ts";
 
 /** Somebody who has waited this long has probably turned to another window. */

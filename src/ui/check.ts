@@ -1,9 +1,9 @@
 // What `bf check` found: for a person, for a script, and for GitHub's annotations.
 import { relative, sep } from "node:path";
 import { harmless, oneLine, plural } from "../base/text.ts";
-import type { Examined } from "../council/check/examine.ts";
-import { committedPath } from "../council/check/subject.ts";
-import type { Checked } from "../council/verbs/check.ts";
+import type { Checked } from "../check/check.ts";
+import type { Examined } from "../check/examine.ts";
+import { committedPath } from "../check/subject.ts";
 import { fold, roomOn } from "./fold.ts";
 import { formatPath, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";

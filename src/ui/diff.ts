@@ -1,7 +1,7 @@
 import { Chalk } from "chalk";
 import { structuredPatch } from "diff";
 import { harmless, oneLine } from "../base/text.ts";
-import type { PlanVersion } from "../council/versions.ts";
+import type { PlanVersion } from "../session/versions.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { lines } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import { harmless } from "../base/text.ts";
-import type { Check } from "../council/doctor.ts";
+import type { Check } from "../setup/doctor.ts";
 import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
 import type { Screen } from "./screen.ts";

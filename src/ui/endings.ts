@@ -1,8 +1,8 @@
 // Why the floor is back with the user, and what to type next.
 import { EXIT } from "../base/errors.ts";
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import type { Pause } from "../council/events.ts";
 import { problemsIn } from "../council/floor/planning.ts";
+import type { Pause } from "../session/events.ts";
 import { joined } from "../transcript/describe.ts";
 import type { Finding, Question, Session, Spoken } from "../transcript/session.ts";
 import { openBlockers, openFindings, openQuestions, raiserOf, signedOffBy, stageOf } from "../transcript/standing.ts";

@@ -1,6 +1,6 @@
 // The `--json` output of a running council: one event a line. Its fields are a promise; see docs/scripting.md.
 import { harmless } from "../base/text.ts";
-import type { CouncilEvent } from "../council/events.ts";
+import type { CouncilEvent } from "../session/events.ts";
 import { isFolded } from "../transcript/describe.ts";
 import { endingOf } from "./endings.ts";
 import { jsonText } from "./format.ts";

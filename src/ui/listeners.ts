@@ -1,5 +1,5 @@
 import { harmless } from "../base/text.ts";
-import type { CouncilEvent } from "../council/events.ts";
+import type { CouncilEvent } from "../session/events.ts";
 import type { Screen } from "./screen.ts";
 
 export interface Listener {

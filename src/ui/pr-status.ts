@@ -1,5 +1,5 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
-import type { PullStatus, Unanswered, Verdict } from "../council/pr/status.ts";
+import type { PullStatus, Unanswered, Verdict } from "../pr/status.ts";
 import { columns, lines } from "./format.ts";
 import { placeOf, pullJson, strangerLines } from "./pr.ts";
 

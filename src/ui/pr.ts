@@ -1,11 +1,11 @@
 // What the `bf pr` commands print, as text and as JSON. The fields are a promise; see docs/pull-requests.md.
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
-import type { Answer } from "../council/pr/answers.ts";
-import type { Published } from "../council/pr/publish.ts";
-import type { Intake } from "../council/pr/pull.ts";
-import type { Outbox, Outcome } from "../council/pr/reply.ts";
-import type { Stranger, Update } from "../council/pr/survey.ts";
 import type { Pull } from "../forge/forge.ts";
+import type { Answer } from "../pr/answers.ts";
+import type { Published } from "../pr/publish.ts";
+import type { Intake } from "../pr/pull.ts";
+import type { Outbox, Outcome } from "../pr/reply.ts";
+import type { Stranger, Update } from "../pr/survey.ts";
 import type { CommitLine } from "../store/history.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import { columns, lines } from "./format.ts";

@@ -1,8 +1,8 @@
 // What `bf resume` and `bf undo` tell a person about turns that they may not have in mind.
 import { oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
-import type { Briefing, Resumed } from "../council/verbs/resume.ts";
-import type { Undone } from "../council/verbs/undo.ts";
+import type { Briefing, Resumed } from "../session/resume.ts";
+import type { Undone } from "../sync/undo.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
 import { type Entry, isKind } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";

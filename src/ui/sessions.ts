@@ -1,6 +1,6 @@
 import { oneLine, plural } from "../base/text.ts";
-import { byProject, type Listed } from "../council/listing.ts";
-import type { Found } from "../council/verbs/search.ts";
+import { byProject, type Listed } from "../session/listing.ts";
+import type { Found } from "../session/search.ts";
 import { formatAge } from "./age.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";

@@ -1,7 +1,7 @@
 // Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
 import cliTruncate from "cli-truncate";
 import { harmless, oneLine, plural } from "../base/text.ts";
-import type { CouncilEvent, TaskName } from "../council/events.ts";
+import type { CouncilEvent, TaskName } from "../session/events.ts";
 import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transcript/describe.ts";
 import { type Entry, isKind, type Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";

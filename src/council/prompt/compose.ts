@@ -1,11 +1,11 @@
-import { fenced, quote } from "../../base/text.ts";
+import { fenced, part, quote } from "../../base/text.ts";
+import type { Memory, Told } from "../../session/chat-memory.ts";
 import { type Entry, isKind } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
-import type { Memory, Told } from "../turn/memory.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
-import { findingsPart, part, planPart, questionsPart, rulingsPart } from "./record.ts";
+import { findingsPart, planPart, questionsPart, rulingsPart } from "./record.ts";
 import { concerns, tell } from "./talk.ts";
 
 /** Starts every prompt: Claude Code would run a leading `/`, and `bf adopt` tells its own chats apart by it. */

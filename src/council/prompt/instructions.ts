@@ -1,10 +1,10 @@
 // What a seat is asked to do. The wording is in templates that a repository may replace; the footer is not.
 import { mentions, oneLine, plural } from "../../base/text.ts";
 import { readTemplate } from "../../config/templates.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
 import type { Task } from "../floor/step.ts";
-import type { Workspace } from "../workspace.ts";
 
 export type PromptTask = Task | { kind: "handoff"; for: string; adopted: boolean };
 

@@ -1,5 +1,5 @@
 // The standing parts of a prompt: rulings, findings, questions and the plan.
-import { fenced, oneLine, quote } from "../../base/text.ts";
+import { fenced, oneLine, part, quote } from "../../base/text.ts";
 import { joined } from "../../transcript/describe.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { needsAnswer, openQuestions, standingRulings } from "../../transcript/standing.ts";
@@ -10,11 +10,6 @@ const ROOM = { text: 20_000, findings: 80_000, questions: 20_000, waivers: 20_00
 /** How long each text of `count` items may be. */
 function shareOf(room: number, count: number): number {
   return Math.max(ROOM.least, Math.min(ROOM.text, Math.floor(room / count)));
-}
-
-export function part(heading: string, ...items: string[]): string {
-  const body = items.filter(Boolean).join("\n\n");
-  return body === "" ? "" : `## ${heading}\n\n${body}`;
 }
 
 export function rulingsPart(session: Session, { waivers }: { waivers: boolean }): string {

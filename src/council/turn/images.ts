@@ -1,7 +1,7 @@
 // An image stays out of git: the log has its name, and this machine remembers where the file is.
 import { existsSync } from "node:fs";
-import type { Journal } from "../journal/journal.ts";
-import { notify } from "../workspace.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { notify } from "../../session/workspace.ts";
 
 const KEY = "images";
 

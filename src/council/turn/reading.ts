@@ -2,15 +2,15 @@
 import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { planFields } from "../../session/journal/plan-files.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { type Footer, splitFooter } from "../../transcript/footer.ts";
 import { readProse } from "../../transcript/prose.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, isSignOff, needsAnswer, openFindings } from "../../transcript/standing.ts";
 import type { Assignment } from "../floor/step.ts";
-import { planFields } from "../journal/plan-files.ts";
 import { namesOf } from "../seats.ts";
-import { notify, type Workspace } from "../workspace.ts";
 
 /** `session` is the one that the prompt was made from, so that labels mean what the seat was told. */
 export async function readReply(

@@ -1,15 +1,15 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
 import type { AgentEvent, ChatChoice, Failure, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
+import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
-import type { Journal } from "../journal/journal.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, asConfigured, seatNamed } from "../seats.ts";
-import { notify, type Workspace } from "../workspace.ts";
 import { imagesFor } from "./images.ts";
-import { ChatMemory, type Memory } from "./memory.ts";
 
 export interface Speech extends Omit<Asking, "workspace"> {
   hidden: readonly Entry[];

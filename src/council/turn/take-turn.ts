@@ -1,11 +1,11 @@
+import type { SeatFailure } from "../../session/events.ts";
+import { HEAD_START_MS, type Journal } from "../../session/journal/journal.ts";
+import { notify } from "../../session/workspace.ts";
 import { warmUpMask } from "../../store/mask.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { SeatFailure } from "../events.ts";
 import type { Assignment } from "../floor/step.ts";
-import { HEAD_START_MS, type Journal } from "../journal/journal.ts";
 import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
-import { notify } from "../workspace.ts";
 import { readReply } from "./reading.ts";
 import { speak } from "./speak.ts";
 

@@ -2,21 +2,21 @@ import type { NativeChat } from "../../agents/agent.ts";
 import { BfError, EXIT, messageOf, usageError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
+import { ChatMemory } from "../../session/chat-memory.ts";
+import { projectNamed } from "../../session/filing.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { holding, startSession } from "../../session/journal/open.ts";
+import { masked } from "../../session/journal/stamp.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { warmUpMask } from "../../store/mask.ts";
 import { rescueText } from "../../store/rescue.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
 import { splitFooter } from "../../transcript/footer.ts";
 import { replay } from "../../transcript/replay.ts";
-import type { Journal } from "../journal/journal.ts";
-import { holding, startSession } from "../journal/open.ts";
-import { masked } from "../journal/stamp.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
-import { ChatMemory } from "../turn/memory.ts";
 import { callAgent } from "../turn/speak.ts";
-import type { Workspace } from "../workspace.ts";
-import { projectNamed } from "./file.ts";
 
 /** How many chats are listed unless the user asks for more. */
 export const RECENT = 20;

@@ -1,14 +1,12 @@
 import { basename } from "node:path";
+import type { Pause } from "../../session/events.ts";
+import { sessionFor } from "../../session/journal/open.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
-import type { Pause } from "../events.ts";
-import type { Journal } from "../journal/journal.ts";
-import { endedByMerge, journalAt, startSession } from "../journal/open.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
 import { rememberImages } from "../turn/images.ts";
-import { locate } from "../view.ts";
-import { notify, type Workspace } from "../workspace.ts";
 
 export interface Question {
   text: string;
@@ -46,23 +44,6 @@ export async function ask(workspace: Workspace, question: Question): Promise<Pau
     if (message) rememberImages(journal, message.id, question.images);
     return undefined;
   });
-}
-
-/** The current session, or a new one named from `text`. `check` may refuse the seats before anything is made. */
-export async function sessionFor(
-  workspace: Workspace,
-  text: string,
-  check: (seats: readonly Seat[]) => void,
-): Promise<Journal> {
-  const located = await locate(workspace);
-  if (located && !endedByMerge(workspace, located)) {
-    const journal = await journalAt(workspace, located);
-    check(journal.session.seats);
-    return journal;
-  }
-  check(workspace.config.seats);
-  if (located) notify(workspace, `The session ${located.name} has been merged, so this starts a new one.`);
-  return startSession(workspace, { title: text });
 }
 
 /** A seat that is named must be able to speak. `all`, or nobody, means those that can. */

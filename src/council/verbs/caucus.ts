@@ -1,11 +1,11 @@
 import { BfError } from "../../base/errors.ts";
 import { mentions } from "../../base/text.ts";
+import type { Pause } from "../../session/events.ts";
+import { sessionFor } from "../../session/journal/open.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Seat } from "../../transcript/entry.ts";
-import type { Pause } from "../events.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, noteAbsence, takeAttendance } from "../seats.ts";
-import type { Workspace } from "../workspace.ts";
-import { sessionFor } from "./ask.ts";
 
 const ROUNDS = 3;
 

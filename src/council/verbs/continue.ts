@@ -1,11 +1,11 @@
+import type { Pause } from "../../session/events.ts";
+import { openJournal } from "../../session/journal/open.ts";
+import { authorIn } from "../../session/journal/stamp.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Budget, Session, Work } from "../../transcript/session.ts";
-import type { Pause } from "../events.ts";
 import { nextStep } from "../floor/next-step.ts";
-import { openJournal } from "../journal/open.ts";
-import { authorIn } from "../journal/stamp.ts";
 import { continuation, convene } from "../loop.ts";
 import { noteAbsence, takeAttendance } from "../seats.ts";
-import type { Workspace } from "../workspace.ts";
 
 /** Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms. */
 export async function carryOn(workspace: Workspace, wanted: Partial<Budget>): Promise<Pause> {

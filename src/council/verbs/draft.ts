@@ -1,12 +1,12 @@
 import { BfError } from "../../base/errors.ts";
 import { mentions } from "../../base/text.ts";
+import type { Pause } from "../../session/events.ts";
+import { openJournal } from "../../session/journal/open.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Pause } from "../events.ts";
-import { openJournal } from "../journal/open.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, takeAttendance } from "../seats.ts";
-import { notify, type Workspace } from "../workspace.ts";
 
 export async function draft(workspace: Workspace, rounds = workspace.config.rounds): Promise<Pause> {
   const journal = await openJournal(workspace);

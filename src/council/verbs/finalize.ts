@@ -1,15 +1,15 @@
+import type { Pause } from "../../session/events.ts";
+import { openJournal } from "../../session/journal/open.ts";
+import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
+import { stamp } from "../../session/journal/stamp.ts";
+import { noPlan } from "../../session/view.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import { isKind } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Pause } from "../events.ts";
 import { nextStep } from "../floor/next-step.ts";
-import { openJournal } from "../journal/open.ts";
-import { refreshCheckpointCopy } from "../journal/plan-files.ts";
-import { stamp } from "../journal/stamp.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
 import { namesOf, takeAttendance } from "../seats.ts";
-import { noPlan } from "../view.ts";
-import { notify, type Workspace } from "../workspace.ts";
 import { castPlanning } from "./draft.ts";
 
 export async function finalize(workspace: Workspace): Promise<Pause> {

@@ -1,7 +1,7 @@
+import { annotate, openJournal } from "../../session/journal/open.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
-import { annotate, openJournal } from "../journal/open.ts";
 import { seatNamed } from "../seats.ts";
-import type { Workspace } from "../workspace.ts";
 
 /** `typed` is a seat, or `auto` to leave it to the votes. */
 export async function chooseLead(workspace: Workspace, typed: string): Promise<Session> {

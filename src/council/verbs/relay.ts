@@ -1,11 +1,11 @@
 import { BfError } from "../../base/errors.ts";
+import { holding, openJournal } from "../../session/journal/open.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { nextStep } from "../floor/next-step.ts";
-import { holding, openJournal } from "../journal/open.ts";
 import { concerns } from "../prompt/talk.ts";
 import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
-import type { Workspace } from "../workspace.ts";
 
 /** Returns the committed handoff. A council that is running lets this in between two turns. */
 export async function relaySeat(workspace: Workspace, typed: string): Promise<{ seat: string; handoff: Entry }> {

@@ -1,10 +1,10 @@
+import type { Pause } from "../../session/events.ts";
+import { openJournal } from "../../session/journal/open.ts";
+import { noPlan } from "../../session/view.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import { authorOf } from "../../transcript/standing.ts";
-import type { Pause } from "../events.ts";
-import { openJournal } from "../journal/open.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
-import { noPlan } from "../view.ts";
-import { notify, type Workspace } from "../workspace.ts";
 
 /** `typed` are the seats as the user gave them, `@all` among them. With none, all but the plan's author review. */
 export async function review(workspace: Workspace, typed: string[], cold: boolean): Promise<Pause> {

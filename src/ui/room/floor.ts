@@ -1,6 +1,6 @@
 // Runs what the user types, in order, through the same commands as the shell.
 import { EXIT, usageError } from "../../base/errors.ts";
-import type { CouncilEvent } from "../../council/events.ts";
+import type { CouncilEvent } from "../../session/events.ts";
 import { asBfError, reportError } from "../errors.ts";
 import type { CommandManual } from "../help.ts";
 import type { Screen } from "../screen.ts";

@@ -1,8 +1,8 @@
 // What the room says for itself: on arriving in a session, and for `/help`.
 import { oneLine, plural } from "../../base/text.ts";
 import { liveStatusOf } from "../../council/running.ts";
-import type { View } from "../../council/view.ts";
-import type { Place } from "../../council/workspace.ts";
+import type { View } from "../../session/view.ts";
+import type { Place } from "../../session/workspace.ts";
 import { isFolded } from "../../transcript/describe.ts";
 import { noteDamage } from "../errors.ts";
 import { fold, roomOn } from "../fold.ts";

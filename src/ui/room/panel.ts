@@ -1,5 +1,5 @@
 // The projects panel: what it lists, and what its keys do.
-import { byProject, folded, INBOX, type Listed } from "../../council/listing.ts";
+import { byProject, folded, INBOX, type Listed } from "../../session/listing.ts";
 import { Editor } from "./editor.ts";
 import type { Key } from "./keys.ts";
 

@@ -2,9 +2,9 @@
 
 import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
-import { listSessions } from "../../council/listing.ts";
-import type { View } from "../../council/view.ts";
-import type { Place } from "../../council/workspace.ts";
+import { listSessions } from "../../session/listing.ts";
+import type { View } from "../../session/view.ts";
+import type { Place } from "../../session/workspace.ts";
 import { currentSession } from "../../store/local.ts";
 import { asBfError, reportError } from "../errors.ts";
 import { plainLines } from "../markdown/stream.ts";

@@ -1,6 +1,6 @@
 // What the room needs with or without a terminal.
-import { locate, readView, type View } from "../../council/view.ts";
-import type { Place } from "../../council/workspace.ts";
+import { locate, readView, type View } from "../../session/view.ts";
+import type { Place } from "../../session/workspace.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import type { Commands } from "./floor.ts";
 import type { Typed } from "./slash.ts";

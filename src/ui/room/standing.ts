@@ -1,9 +1,9 @@
 // What the status line says.
 import type { ChalkInstance } from "chalk";
 import { oneLine } from "../../base/text.ts";
-import type { CouncilEvent } from "../../council/events.ts";
 import { spending } from "../../council/floor/talk.ts";
-import { INBOX } from "../../council/listing.ts";
+import type { CouncilEvent } from "../../session/events.ts";
+import { INBOX } from "../../session/listing.ts";
 import { seatTitle } from "../../transcript/describe.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";

@@ -1,0 +1,103 @@
+import { realpathSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { BfError } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { oneLine } from "../base/text.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Place } from "../session/workspace.ts";
+import { findSession } from "../store/catalog.ts";
+import { isSessionName } from "../store/failures.ts";
+import { Repo } from "../store/repo.ts";
+import { PLAN_FILE } from "../transcript/entry.ts";
+import { type Choice, chooseSessions, type Found, latestView, viewInHead } from "./choose.ts";
+import { type Examined, examine } from "./examine.ts";
+import { type Subject, subjectOf } from "./subject.ts";
+
+export interface Checked {
+  by: Choice["by"] | "file";
+  plans: Examined[];
+}
+
+interface Shell {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  place(): Promise<Place>;
+}
+
+/** `target` is a file, a folder that holds a plan, or a session. With none, the checkout decides. */
+export async function check(shell: Shell, target: string | undefined): Promise<Checked> {
+  if (target === undefined) return checkSessions(await shell.place());
+  const path = resolve(shell.cwd, target);
+  const file = [path, join(path, PLAN_FILE)].find(isFile);
+  if (file) return { by: "file", plans: [await checkFile(shell, file, target)] };
+  try {
+    return await checkSessions({ ...(await shell.place()), wanted: target });
+  } catch (error) {
+    if (!(error instanceof BfError && ["unknown-session", "not-a-repository"].includes(error.code))) throw error;
+    throw new BfError("unknown-plan", `There is no plan file or session called "${oneLine(target)}".`, {
+      hint: "Check the path, or list the sessions with `bf sessions`. A teammate's session needs a `git fetch` first.",
+    });
+  }
+}
+
+async function checkSessions(place: Place): Promise<Checked> {
+  const { views, by } = await chooseSessions(place);
+  const plans: Examined[] = [];
+  for (const view of views) plans.push(await examine(subjectOf(place.repo, view)));
+  return { by, plans };
+}
+
+/** A pipe counts, as in `bf check <(…)`. */
+function isFile(path: string): boolean {
+  try {
+    return !statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+async function checkFile({ cwd, env }: Shell, file: string, name: string): Promise<Examined> {
+  const text = readText(file, { name, limit: LIMITS.plan }) ?? "";
+  const path = statSync(file).isFile() ? realpathSync(file) : file;
+  const repo = (await repoAround(dirname(path), env)) ?? (await repoAround(cwd, env));
+  const here = realpathSync(cwd);
+  const root = repo?.root ?? (path.startsWith(here + sep) || !statSync(path).isFile() ? here : dirname(path));
+  const subject: Subject = { text, path, root, copies: [], notes: [] };
+  try {
+    const [top, folder, session = "", base, ...deeper] = relative(root, path).split(sep);
+    const isPlan = top === ".botference" && base === PLAN_FILE && deeper.length === 0 && isSessionName(session);
+    if (isPlan && (folder === "sessions" || folder === "local")) {
+      const view = repo && (await sessionOf(repo, env, session, folder === "sessions"));
+      if (repo && view) subject.stored = { repo, view };
+      else subject.notes.push(`git has no session ${session} here, so findings, sign-off and drift were not checked.`);
+    }
+    return await examine(subject);
+  } finally {
+    repo?.close();
+  }
+}
+
+async function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | undefined> {
+  try {
+    return await Repo.open(folder, env);
+  } catch (error) {
+    if (error instanceof BfError && ["not-a-repository", "bare-repository", "git-missing"].includes(error.code))
+      return undefined;
+    throw error;
+  }
+}
+
+/** A checked-out plan belongs with the turns that were checked out with it. */
+async function sessionOf(
+  repo: Repo,
+  env: NodeJS.ProcessEnv,
+  name: string,
+  checkedOut: boolean,
+): Promise<Found | undefined> {
+  const place = { repo, config: await loadConfig({ root: repo.root, env }) };
+  const inHead = checkedOut ? await viewInHead(place, name) : undefined;
+  if (inHead) return inHead;
+  const located = await findSession(repo, place.config.branchPrefix, name);
+  return located && latestView(place, located);
+}

@@ -1,0 +1,109 @@
+// Which sessions `bf check` and `bf handoff` are about, also in a checkout that has never run bf.
+import { BfError } from "../base/errors.ts";
+import { locate, noPlan, readView, type View } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
+import { findSessions, type Located } from "../store/catalog.ts";
+import { isSessionName } from "../store/failures.ts";
+import { sessionTree } from "../store/log.ts";
+import { headBranch, remoteDefault } from "../store/mainline.ts";
+import type { Repo } from "../store/repo.ts";
+import { findCommit, isFolder, treeAt } from "../store/trees.ts";
+import { sessionFolder } from "../transcript/entry.ts";
+
+export interface Found extends View {
+  /** It was read from HEAD, so the working tree has its folder. */
+  inHead: boolean;
+}
+
+export interface Choice {
+  views: Found[];
+  /** The values are part of the `--json` output. */
+  by: "name" | "current" | "changed" | "all";
+}
+
+/** Where CI systems name the branch of a pull request whose merge commit they have checked out. */
+const BRANCH_VARIABLES = ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"];
+
+/** The named or current session; else those that this checkout proposes; else all that it has. Each has a plan. */
+export async function chooseSessions(place: Place): Promise<Choice> {
+  const located = await locate(place);
+  if (located) {
+    const view = await latestView(place, located);
+    if (!view.plan) throw noPlan();
+    return { views: [view], by: place.wanted === undefined ? "current" : "name" };
+  }
+  const { repo } = place;
+  const head = await findCommit(repo, "HEAD");
+  const folders = await foldersAt(repo, head);
+  const changed = head && folders.size > 0 ? await proposedBy(repo, head, folders) : [];
+  const names = changed.length > 0 ? changed : [...folders.keys()];
+  const views: Found[] = [];
+  for (const name of names) {
+    const view = await viewInHead(place, name);
+    if (view?.plan) views.push(view);
+  }
+  if (views.length === 0) throw await nothingHere(place, names);
+  if (changed.length > 0) return { views, by: "changed" };
+  const active = views.filter(({ session }) => !session.archived);
+  return { views: active.length > 0 ? active : views, by: "all" };
+}
+
+/** The copy in HEAD, where tasks are ticked after a merge, unless the session's branch has something newer. */
+export async function latestView(place: Place, located: Located): Promise<Found> {
+  const branch = await readView(place, located);
+  const head = await viewInHead(place, located.name);
+  if (!head) return { ...branch, inHead: false };
+  const ids = new Set(head.snapshot.entries.map(({ id }) => id));
+  const isEdited = ({ plan, session }: View) => plan?.hash !== session.plan?.plan;
+  const behind =
+    branch.snapshot.entries.some(({ id }) => !ids.has(id)) ||
+    (isEdited(branch) && !isEdited(head) && ids.size === branch.snapshot.entries.length);
+  return behind ? { ...branch, inHead: false } : head;
+}
+
+export async function viewInHead(place: Place, name: string): Promise<Found | undefined> {
+  const commit = await findCommit(place.repo, "HEAD");
+  const tree = commit && (await sessionTree(place.repo, name, commit));
+  if (!commit || !tree) return undefined;
+  const branch = place.config.branchPrefix + name;
+  const view = await readView(place, { name, branch, where: "merged", commit, tree: tree.id, merged: true });
+  return { ...view, inHead: true };
+}
+
+/** The id of each session's folder. */
+async function foldersAt(repo: Repo, commit: string | undefined): Promise<Map<string, string>> {
+  const tree = commit === undefined ? undefined : await treeAt(repo, commit, sessionFolder("").slice(0, -1));
+  const folders = (tree?.items ?? []).filter((item) => isFolder(item) && isSessionName(item.name));
+  return new Map(folders.map(({ name, id }) => [name, id]));
+}
+
+/** The sessions that HEAD would change on the main line. None if it is on that line. */
+async function proposedBy(repo: Repo, head: string, folders: Map<string, string>): Promise<string[]> {
+  const main = await remoteDefault(repo);
+  const fork = main && (await repo.lookUp(["merge-base", head, main.commit]));
+  if (main ? fork === head : await headBranch(repo)) return [];
+  const base = fork ?? (await findCommit(repo, `${head}^`));
+  if (base) {
+    const before = await foldersAt(repo, base);
+    return [...folders.keys()].filter((name) => folders.get(name) !== before.get(name));
+  }
+  // A clone of one commit has nothing to compare with.
+  const message = (await repo.objects.read(head))?.data.toString() ?? "";
+  const trailer = /^Botference-Session: (.+)$/m.exec(message)?.[1];
+  const branches = BRANCH_VARIABLES.flatMap((variable) => repo.env[variable] ?? []);
+  return [...folders.keys()].filter((name) => name === trailer || branches.some((ref) => ref.endsWith(`/${name}`)));
+}
+
+async function nothingHere({ repo, config }: Place, planless: string[]): Promise<BfError> {
+  if (planless[0]) {
+    return new BfError("no-plan", `No plan has been drafted in ${planless.slice(0, 5).join(", ")}.`, {
+      hint: `Have one written with \`bf draft --session ${planless[0]}\`.`,
+    });
+  }
+  const [other] = await findSessions(repo, config.branchPrefix);
+  return new BfError("no-session", "There is no plan here: no session is current, and this checkout holds none.", {
+    hint: other
+      ? `Name one, as in \`--session ${other.name}\`. \`bf sessions\` lists them.`
+      : 'Start one with `bf ask "your question"`. For a plan in a file, use `bf check <file>`.',
+  });
+}

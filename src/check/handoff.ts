@@ -1,0 +1,117 @@
+import { BfError, usageError } from "../base/errors.ts";
+import { listOf, oneLine, plural } from "../base/text.ts";
+import { nextTask, type Plan, readPlan, type Task } from "../plan/read.ts";
+import { taskId } from "../plan/tasks.ts";
+import type { Place } from "../session/workspace.ts";
+import { planHash } from "../transcript/plan-hash.ts";
+import type { Session } from "../transcript/session.ts";
+import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
+import { chooseSessions } from "./choose.ts";
+import { type Examined, examine } from "./examine.ts";
+import { type Subject, subjectOf } from "./subject.ts";
+
+/** What a builder is to be told. */
+export interface Handoff extends Examined {
+  name: string;
+  session: Session;
+  finalized: boolean;
+  /** Undefined when none can start. */
+  task: Task | undefined;
+  /** In bf's own words, for the builder and the user alike. */
+  cautions: string[];
+  /** The errors of `bf check`, apart from open blockers, which are told as findings. */
+  errors: Examined["problems"];
+}
+
+export async function handoff(place: Place, typed: string | undefined): Promise<Handoff> {
+  const { views } = await chooseSessions(place);
+  const all = views.map((view) => ({ view, subject: subjectOf(place.repo, view) }));
+  const unfinished =
+    all.length > 1 ? all.filter(({ subject }) => readPlan(subject.text).tasks.some(({ done }) => !done)) : all;
+  const [chosen] = unfinished;
+  if (!chosen || unfinished.length > 1) {
+    const names = (chosen ? unfinished : all).map(({ view }) => view.located.name);
+    throw usageError(
+      "ambiguous-session",
+      `No session is current, and this checkout holds several plans:\n${names.map((name) => `  ${name}`).join("\n")}`,
+      `Choose one, as in \`bf handoff --session ${names[0]}\`.`,
+    );
+  }
+  const { session, located } = chosen.view;
+  const examined = await examine(chosen.subject);
+  const plan = withTicks(examined.plan, examined.copies);
+  const task = typed === undefined ? nextTask(plan) : taskNamed(plan, typed);
+  const hash = planHash(examined.text);
+  const cautions = [...recordCautions(session, hash), ...taskCautions(plan, task)];
+  const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
+  if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
+  return {
+    ...examined,
+    plan,
+    name: located.name,
+    session,
+    finalized: stageOf(session, hash) === "finalized",
+    task,
+    cautions,
+    errors,
+  };
+}
+
+/** A task that is ticked in any copy of the plan is done. */
+function withTicks(plan: Plan, copies: Subject["copies"]): Plan {
+  const key = ({ id, title }: Task) => `${id} ${title}`;
+  const ticked = new Set(
+    copies.flatMap((text) =>
+      readPlan(text)
+        .tasks.filter(({ done }) => done)
+        .map(key),
+    ),
+  );
+  return { ...plan, tasks: plan.tasks.map((task) => (ticked.has(key(task)) ? { ...task, done: true } : task)) };
+}
+
+function taskNamed({ tasks }: Plan, typed: string): Task {
+  const [task, twin] = tasks.filter(({ id }) => id === taskId(typed));
+  if (task && twin) {
+    throw new BfError(
+      "repeated-task",
+      `The plan has a task ${task.id} on both line ${task.line} and line ${twin.line}.`,
+      {
+        hint: "Give one another id with `bf edit`.",
+      },
+    );
+  }
+  if (task) return task;
+  const ids = oneLine(listOf(tasks.map(({ id }) => id)));
+  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : "It has none: see `bf check`.";
+  throw usageError("unknown-task", `The plan has no task "${oneLine(typed, 40)}".`, hint);
+}
+
+function recordCautions(session: Session, hash: string): string[] {
+  const { checkpoint, entries } = session;
+  const cautions: string[] = [];
+  if (!checkpoint) cautions.push("The plan is not finalized, so it may still change.");
+  else if (checkpoint.plan !== hash)
+    cautions.push("The plan has changed since its checkpoint: this text is not finalized.");
+  if (signedOffBy(session, hash).length === 0) cautions.push("No reviewer has signed off this text.");
+  const blockers = openBlockers(session).map(({ label }) => label);
+  if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
+  const since = new Set(entries.slice(entries.findLastIndex(({ kind }) => kind === "draft" || kind === "revision")));
+  const late = standingRulings(session).flatMap(({ label, entry }) => (since.has(entry) ? [label] : []));
+  if (late.length > 0)
+    cautions.push(`The plan was written before ${listOf(late)}. Where they differ, the ruling holds.`);
+  return cautions;
+}
+
+function taskCautions({ tasks }: Plan, task: Task | undefined): string[] {
+  const done = new Set(tasks.filter((each) => each.done).map(({ id }) => id));
+  if (!task) {
+    if (tasks.length === 0) return ["The plan lists no tasks."];
+    const finished = tasks.every((each) => each.done);
+    return [finished ? "Every task is done." : "No task can start: each open one waits for another."];
+  }
+  if (task.done) return [`${task.id} is already ticked as done.`];
+  const waiting = task.depends.filter((id) => !done.has(id));
+  const verb = waiting.length === 1 ? "is" : "are";
+  return waiting.length > 0 ? [`${task.id} depends on ${listOf(waiting)}, which ${verb} not ticked as done.`] : [];
+}

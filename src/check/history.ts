@@ -1,0 +1,103 @@
+// What git knows of how a cited file came to differ. The log stores no commit id, only the file's hash and a time.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { hashAt, pathspecsOf, realFile } from "../store/cites.ts";
+import type { Repo } from "../store/repo.ts";
+import { findCommit } from "../store/trees.ts";
+
+export interface Commit {
+  id: string;
+  subject: string;
+}
+
+export interface Planned {
+  path: string;
+  hash: string;
+  /** When the plan was written. */
+  at: string;
+  /** The commit that the session was read from. */
+  tip: string;
+}
+
+export interface History {
+  /** The cited path, written out in full where a short name can mean only one file. */
+  path: string;
+  /** Newest first. */
+  commits: Commit[];
+  /** How they were told from older ones: by the version with the planned hash, or failing that by their dates. */
+  basis: "hash" | "time";
+  uncommitted: boolean;
+  /** The clone ends before the plan was written, so commits may be missing. */
+  shallow: boolean;
+}
+
+const MOST_COMMITS = 1000;
+/** The planned version may be well behind the plan's date, in a checkout that had not been pulled. */
+const MOST_OLDER = 50;
+
+/** `today` is the file's hash in the working tree. */
+export async function historyOf(repo: Repo, planned: Planned, today: string | undefined): Promise<History> {
+  const head = await findCommit(repo, "HEAD");
+  if (!head) return { path: planned.path, commits: [], basis: "time", uncommitted: true, shallow: false };
+  const real = await realFile(repo.root, planned.path);
+  const path = real ?? planned.path;
+  const pathspecs = real ? [`:(literal)${real}`] : pathspecsOf(path);
+  const [all, namesakes, edge] = await Promise.all([
+    commitsOf(repo, head, pathspecs),
+    real ? [] : filesOf(repo, head, pathspecs),
+    readFile(join(repo.commonDir, "shallow"), "utf8").catch(() => ""),
+  ]);
+  // The oldest commit of a shallow clone seems to add every file.
+  const changes = (commits: typeof all) =>
+    commits.filter(({ id }) => !edge.includes(id)).map(({ id, subject }) => ({ id, subject }));
+  const atHead = await hashAt(repo, head, path, namesakes);
+  const known = { path: (namesakes.length === 1 && namesakes[0]) || planned.path, uncommitted: atHead !== today };
+  if (atHead === planned.hash) return { ...known, commits: [], basis: "hash", shallow: false };
+
+  const second = Math.floor(Date.parse(planned.at) / 1000);
+  let older = 0;
+  for (const { id, time } of all) {
+    if ((await hashAt(repo, id, path, namesakes)) === planned.hash) {
+      const commits = changes(await commitsOf(repo, `${id}..${head}`, pathspecs));
+      return { ...known, commits, basis: "hash", shallow: false };
+    }
+    if (time < second && ++older >= MOST_OLDER) break;
+  }
+
+  const since = [];
+  for (const commit of all.filter(({ time }) => time >= second)) {
+    // Commits are dated to the second. Within it, one that the session was built on came first.
+    const isBase = ["merge-base", "--is-ancestor", commit.id, planned.tip];
+    if (commit.time > second || (await repo.lookUp(isBase)) === undefined) since.push(commit);
+  }
+  const edges = edge.split("\n").filter(Boolean);
+  const times =
+    edges.length > 0 ? await repo.query(["log", "--no-walk", ...PLAIN, "--format=%ct", ...edges.slice(0, 500)]) : "";
+  const shallow = times.split("\n").some((time) => Number(time) >= second);
+  return { ...known, commits: changes(since), basis: "time", shallow };
+}
+
+/** Whatever the user's `log.*` settings say. */
+const PLAIN = ["--no-show-signature", "--no-follow", "--encoding=UTF-8"];
+
+async function commitsOf(repo: Repo, range: string, pathspecs: string[]): Promise<(Commit & { time: number })[]> {
+  const flags = [...PLAIN, "--date-order", "-z", "--format=%H %ct %s", `--max-count=${MOST_COMMITS}`];
+  const listed = await repo.query(["log", ...flags, range, "--", ...pathspecs]);
+  return listed
+    .split("\0")
+    .filter(Boolean)
+    .map((line) => {
+      const [id = "", time, ...words] = line.split(" ");
+      return { id, time: Number(time), subject: words.join(" ") };
+    });
+}
+
+/** The files that a short name matches now, or did in recent history. */
+async function filesOf(repo: Repo, head: string, pathspecs: string[]): Promise<string[]> {
+  const flags = [...PLAIN, "--format=", "--name-only", "--no-renames", "-z", `--max-count=${MOST_COMMITS}`];
+  const lists = await Promise.all([
+    repo.query(["ls-files", "-z", "--", ...pathspecs]),
+    repo.query(["log", ...flags, head, "--", ...pathspecs]),
+  ]);
+  return [...new Set(lists.join("\0").split("\0"))].filter(Boolean);
+}

@@ -1,0 +1,50 @@
+// The replies that the log has ready for a pull request.
+import type { Feedback, Forge, Reply } from "../forge/forge.ts";
+import { postedReply } from "../forge/markers.ts";
+import { seatTitle, speakerOf } from "../transcript/describe.ts";
+import type { Entry } from "../transcript/entry.ts";
+import type { Point, Pulled } from "./survey.ts";
+import { outgoingLine, outgoingQuote } from "./words.ts";
+
+const LONGEST_ANSWER = 6000;
+
+/** Where a comment is on its way to an answer. `settled` needs none: it is resolved or deleted. */
+export type Progress = "settled" | "unpulled" | "open" | "ready" | "posted";
+
+export function progressOf({ comment, finding, update }: Point, feedback: Feedback): Progress {
+  if (!comment || comment.resolved) return "settled";
+  // An answer to words that have since been changed is not posted under the new ones.
+  if (!finding || update?.change === "edited") return "unpulled";
+  if (postedReply(feedback, { source: comment.source, version: finding.raised.body })) return "posted";
+  if (finding.state === "closed") return "unpulled";
+  return finding.state === "open" ? "open" : "ready";
+}
+
+export interface Answer extends Reply {
+  finding: Pulled;
+  action: "fixed" | "disputed" | "acknowledged" | "waived";
+}
+
+/** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
+export async function answerTo(
+  finding: Pulled,
+  forge: Pick<Forge, "commitUrl">,
+  commitOf: (entry: Entry) => Promise<string>,
+): Promise<Answer> {
+  const { raised, settled, answers } = finding;
+  const reply = async (action: Answer["action"], head: string, why: string | undefined): Promise<Answer> => {
+    const text = why?.trim() ? `${head}\n\n${await outgoingQuote(why, LONGEST_ANSWER)}` : head;
+    return { source: raised.source, version: raised.body, text, finding, action };
+  };
+
+  const answer = answers.at(-1);
+  if (settled || !answer) {
+    const user = settled ? await outgoingLine(speakerOf(settled), 60) : "the author";
+    return reply("waived", `**Waived** by ${user} in their own words, not a model's.`, settled?.body);
+  }
+  const { action, why, entry } = answer;
+  const byline = await outgoingLine(`Written by a model (${seatTitle(entry.by)}), posted with Botference.`);
+  if (action !== "fixed") return reply(action, `**${seatTitle(action)}.** ${byline}`, why);
+  const commit = await commitOf(entry);
+  return reply(action, `**Fixed** in [\`${commit.slice(0, 10)}\`](${forge.commitUrl(commit)}). ${byline}`, why);
+}

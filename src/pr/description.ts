@@ -1,0 +1,121 @@
+// The title and description of a pull request, for a reviewer who has five minutes and no `bf`.
+import { listOf, oneLine, plural } from "../base/text.ts";
+import { readPlan } from "../plan/read.ts";
+import { joined, seatTitle } from "../transcript/describe.ts";
+import { DECISIONS_FILE, type Entry, isKind, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { planHash } from "../transcript/plan-hash.ts";
+import type { Session } from "../transcript/session.ts";
+import {
+  authorOf,
+  type Dissent,
+  dissentOf,
+  openFindings,
+  openQuestions,
+  signedOffBy,
+  stageOf,
+  standingRulings,
+} from "../transcript/standing.ts";
+import { outgoingLine, outgoingQuote, outgoingTitle } from "./words.ts";
+
+export interface Subject {
+  session: Session;
+  plan: string;
+  /** Markdown that leads to a file of the session on its branch. */
+  link(text: string, file: string): string;
+  /** The plan at a commit. It outlives the branch. */
+  permalink?: string;
+  /** Whether the request has this comment on its own page. */
+  shows(comment: Entry<"comment">): boolean;
+}
+
+/** How many items a list may have: the first of these with which the description fits. */
+const LIST_LENGTHS = [12, 6, 3, 1, 0] as const;
+
+const titled = (title: string) => outgoingTitle(`Plan: ${title}`);
+
+/** Follows the session's title, unless a person has given the request one of their own. */
+export async function titleOf(session: Session, current?: string): Promise<string> {
+  const opening = session.entries.find(({ kind }) => kind === "message");
+  const earlier = session.entries.flatMap((entry) => (isKind(entry, "session", "title", "fork") ? entry.title : []));
+  const ours = await Promise.all([...earlier, oneLine(opening?.body ?? "", 80)].map(titled));
+  return current === undefined || ours.includes(current) ? titled(session.title) : current;
+}
+
+/** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
+export async function renderDescription(subject: Subject, room: number): Promise<string> {
+  const { session, plan, link, permalink } = subject;
+  const head = `**${link("Read the plan", PLAN_FILE)}**`;
+  const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
+  const top = [head, permalink && `[this version](${permalink})`, ...record].filter(Boolean).join(" · ");
+  const goal = `## Goal\n\n${await outgoingQuote(readPlan(plan).goal ?? session.title, 1500)}`;
+  const signOff = `## Sign-off\n\n${await signOffOf(session, planHash(plan))}`;
+  const ending =
+    `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
+    `lines of \`${PLAN_FILE}\` in the diff, or suggest a change. The other files are generated.`;
+
+  const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
+  const lists = await Promise.all([
+    list("The author's rulings", rulings, ({ entry }) => item(entry.body)),
+    list("Key decisions", decisions, ({ choice, why, rejected }) =>
+      item(joined(choice, why), rejected?.length ? `Rejected: ${rejected.join("; ")}` : undefined),
+    ),
+    list("Dissent", dissent, dissentItem),
+    list("Open findings", findings, ({ label, severity, title }) => item(`${label} (${severity}): ${title}`)),
+    list("Questions for the reviewer", questions, ({ text }) => item(text)),
+  ]);
+
+  const attempts = LIST_LENGTHS.map((most) => {
+    const sections = lists.map(({ heading, items, count }) => {
+      const more = `- ${count - most} more in ${link("the record", DECISIONS_FILE)}`;
+      return count > 0 && [`## ${heading}\n`, ...items.slice(0, most), ...(count > most ? [more] : [])].join("\n");
+    });
+    return [top, goal, ...sections, signOff, "---", ending].filter(Boolean).join("\n\n");
+  });
+  return [...attempts, `${top}\n\n${signOff}`].find((text) => text.length <= room) ?? head;
+}
+
+function pointsOf({ session, shows }: Subject) {
+  const dissent = dissentOf(session);
+  const disputed = new Set(dissent.map(({ finding }) => finding));
+  return {
+    rulings: standingRulings(session),
+    decisions: session.decisions,
+    dissent,
+    findings: openFindings(session)
+      .filter((finding) => !disputed.has(finding))
+      .filter(({ raised }) => raised.kind === "review" || !shows(raised)),
+    questions: openQuestions(session),
+  };
+}
+
+async function list<T>(heading: string, all: T[], render: (point: T) => Promise<string>) {
+  return { heading, count: all.length, items: await Promise.all(all.slice(0, LIST_LENGTHS[0]).map(render)) };
+}
+
+async function item(text: string, below?: string): Promise<string> {
+  return `- ${await outgoingLine(text, 400)}${below ? `\n  - ${await outgoingLine(below, 400)}` : ""}`;
+}
+
+function dissentItem({ words, entry, finding }: Dissent): Promise<string> {
+  const who = entry.kind === "comment" ? entry.login : seatTitle(entry.by);
+  const answer = finding?.answers.at(-1);
+  const outcome =
+    finding?.settled?.kind === "waiver"
+      ? `Waived by the author: ${finding.settled.body}`
+      : answer && joined(`${seatTitle(answer.entry.by)} answered "${answer.action}"`, answer.why);
+  return item(`${who}: ${words}`, outcome);
+}
+
+async function signOffOf(session: Session, hash: string): Promise<string> {
+  const author = authorOf(session);
+  const signed = signedOffBy(session, hash).map(seatTitle);
+  const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;
+  const edited = session.plan?.kind === "edit" || session.plan?.plan !== hash;
+  const sentences = [
+    author ? `Written by ${seatTitle(author)}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
+    `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,
+    stageOf(session, hash) === "finalized" ? "Finalized." : "Not finalized yet.",
+    blockers > 0 ? `${plural(blockers, "blocker is", "blockers are")} open.` : "",
+  ];
+  return outgoingLine(sentences.join(" "), 1000);
+}

@@ -1,0 +1,48 @@
+// `bf pr pull`: bring reviewers' comments and commits into the log.
+import { requireOpen } from "../forge/adapter.ts";
+import type { Pull, Review } from "../forge/forge.ts";
+import { openJournal } from "../session/journal/open.ts";
+import type { Workspace } from "../session/workspace.ts";
+import { pullSession, remoteOf } from "../sync/exchange.ts";
+import { REVIEWER } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+import { type Options, writing } from "./publish.ts";
+import { findRequest, forgeFor, keepAdmitted, readRequest } from "./request.ts";
+import type { Stranger, Update } from "./survey.ts";
+
+export interface Intake {
+  pull: Pull;
+  session: Session;
+  updates: Update[];
+  strangers: Stranger[];
+  /** Each person's verdict now. */
+  verdicts: Review[];
+  /** Whether commits from the remote changed the plan. */
+  planChanged: boolean;
+}
+
+export async function pullComments(workspace: Workspace, options: Options & { admit: string[] }): Promise<Intake> {
+  const journal = await openJournal(workspace);
+  const remote = await remoteOf(journal, options.remote);
+  const request = await findRequest(await forgeFor(workspace, remote, workspace.signal), journal.branch.branch);
+  requireOpen(request.pull);
+
+  return writing(journal, options, async () => {
+    const before = journal.session.plan?.body;
+    // Commits first: a comment that another clone has pulled must not be newer than the list, or it looks deleted.
+    if (!options.dryRun) await pullSession(journal, remote);
+    const reading = await readRequest(request, journal.local, options.admit);
+    const { points, strangers } = await reading.survey(journal.session);
+    const updates = points.flatMap(({ update }) => update ?? []);
+    if (!options.dryRun) {
+      if (options.admit.length > 0) keepAdmitted(journal.local, reading);
+      for (const { id, content } of updates) {
+        workspace.signal.throwIfAborted();
+        await journal.write(content, { by: REVIEWER, id });
+      }
+    }
+    const { session } = journal;
+    const verdicts = reading.feedback.reviews.filter(({ standing }) => standing);
+    return { pull: request.pull, session, updates, strangers, verdicts, planChanged: session.plan?.body !== before };
+  });
+}

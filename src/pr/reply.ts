@@ -1,0 +1,89 @@
+// `bf pr reply`: post the lead's answers and the user's waivers, each in its thread.
+import { requireOpen } from "../forge/adapter.ts";
+import type { Pull, ReplyOutcome } from "../forge/forge.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { holding, openJournal } from "../session/journal/open.ts";
+import { noPlan, planTextOf } from "../session/view.ts";
+import type { Workspace } from "../session/workspace.ts";
+import type { CommitLine } from "../store/history.ts";
+import { commitWith } from "../sync/commits.ts";
+import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
+import { type Entry, entryPath } from "../transcript/entry.ts";
+import { type Answer, answerTo, type Progress, progressOf } from "./answers.ts";
+import { type Options, pageOf, writing } from "./publish.ts";
+import { findRequest, forgeFor, readRequest } from "./request.ts";
+import type { Pulled } from "./survey.ts";
+
+export interface Outcome {
+  answer: Answer;
+  status: ReplyOutcome["status"];
+  url?: string;
+}
+
+/** What there is to post. Nothing has left the machine until `post` is called. */
+export interface Outbox {
+  pull: Pull;
+  answers: Answer[];
+  outgoing: CommitLine[];
+  /** How many comments wait for the lead, and how many for `bf pr pull`. */
+  open: number;
+  unpulled: number;
+  /** Pushes, posts, and refreshes the description. It reports each reply as it is settled, since the next may fail. */
+  post(onOutcome: (outcome: Outcome) => void): Promise<void>;
+}
+
+export async function prepareReplies(workspace: Workspace, options: Options): Promise<Outbox> {
+  const journal = await openJournal(workspace);
+  const { branch } = journal.branch;
+  if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
+  const remote = await remoteOf(journal, options.remote);
+  const choice = await forgeFor(workspace, remote, workspace.signal);
+  const { forge, pull } = await findRequest(choice, branch);
+  requireOpen(pull);
+  const { feedback, survey } = await readRequest({ forge, pull }, journal.local);
+
+  async function answersTo(findings: Pulled[]): Promise<Answer[]> {
+    const commitOf = commitFinder(journal);
+    const answers: Answer[] = [];
+    for (const finding of findings) answers.push(await answerTo(finding, forge, commitOf));
+    return answers;
+  }
+
+  return writing(journal, options, async () => {
+    const { points } = await survey(journal.session);
+    const at = (progress: Progress) => points.filter((point) => progressOf(point, feedback) === progress);
+    const ready = at("ready").flatMap(({ finding }) => finding ?? []);
+    return {
+      pull,
+      answers: await answersTo(ready),
+      outgoing: await outgoing(journal, remote),
+      open: at("open").length,
+      unpulled: at("unpulled").length,
+      post: (onOutcome) =>
+        holding(journal, false, async () => {
+          await pushSession(journal, remote);
+          // The words are those that the user was shown. Only the links follow the commits as they were pushed.
+          const answers = await answersTo(ready);
+          let next = 0;
+          for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
+            const answer = answers[next++];
+            if (answer) onOutcome({ answer, status: outcome.status, url: "url" in outcome ? outcome.url : undefined });
+          }
+          // Somebody may have added to the description while the user was reading.
+          const { pull: latest } = await findRequest(choice, branch);
+          await forge.updatePull(latest, await pageOf(journal, forge, latest));
+        }),
+    };
+  });
+}
+
+/** One revision answers many comments, so each is looked up once. */
+function commitFinder(journal: Journal): (entry: Entry) => Promise<string> {
+  const found = new Map<string, string>();
+  return async (entry) => {
+    const commit = found.get(entry.id) ?? (await commitWith(journal, entryPath(entry), "--diff-filter=A"));
+    found.set(entry.id, commit);
+    // A file that somebody has moved is still somewhere in the tip.
+    return commit || journal.snapshot.commit;
+  };
+}

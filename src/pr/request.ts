@@ -1,0 +1,70 @@
+// Finding a session's pull request, and reading what people have said on it.
+import { BfError, usageError } from "../base/errors.ts";
+import { listOf, oneLine } from "../base/text.ts";
+import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
+import type { Feedback, Forge, Pull } from "../forge/forge.ts";
+import type { Place } from "../session/workspace.ts";
+import type { LocalState } from "../store/local.ts";
+import type { Remote } from "../store/remote.ts";
+import type { Session } from "../transcript/session.ts";
+import { type Survey, survey } from "./survey.ts";
+
+/** Whose words a model may read on this machine is this machine's choice, so it is not in the log. */
+const ADMITTED = "admitted";
+
+export interface Request {
+  forge: Forge;
+  pull: Pull;
+}
+
+/** By the remote's URL as it is written, else as `insteadOf` rewrites it: it may be an alias such as `gh:owner/name`. */
+export async function forgeFor({ repo, config }: Place, remote: Remote, signal: AbortSignal): Promise<ForgeChoice> {
+  const choose = (url: string) => chooseForge({ url, forges: config.forges, env: repo.env, signal });
+  const written = await choose(remote.url);
+  if (written.forge) return written;
+  const url = await repo.query(["ls-remote", "--get-url", "--", remote.name]);
+  const rewritten = url === remote.url ? written : await choose(url);
+  return rewritten.forge ? rewritten : written;
+}
+
+/** The branch's request, in any state. */
+export async function findRequest(choice: ForgeChoice, branch: string): Promise<Request> {
+  const { forge } = choice;
+  if (!forge) {
+    throw new BfError("no-forge", choice.reason, {
+      hint: choice.hint ?? "Name another remote with `--remote`. `bf sync` brings in commits from any remote.",
+    });
+  }
+  const pull = await forge.findPull(branch);
+  if (pull) return { forge, pull };
+  throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, { hint: "Open one with `bf pr`." });
+}
+
+export interface Reading {
+  feedback: Feedback;
+  /** In lower case. The user's own comments count without it. */
+  admitted: Set<string>;
+  /** Against the log as it is by then. */
+  survey(session: Session): Promise<Survey>;
+}
+
+/** `admit` names more people whose comments count. `keepAdmitted` makes that last. */
+export async function readRequest({ forge, pull }: Request, local: LocalState, admit: string[] = []): Promise<Reading> {
+  const feedback = await forge.feedback(pull);
+  const logins = [...new Set(feedback.comments.map(({ login }) => login))];
+  const named = admit.map((typed) => {
+    const login = typed.trim().replace(/^@/, "").toLowerCase();
+    if (logins.some((known) => known.toLowerCase() === login)) return login;
+    const others = logins.length > 0 ? `There are comments by ${listOf(logins)}.` : "It has no comments.";
+    const message = `Nobody called "${oneLine(typed, 60)}" has commented on the pull request.`;
+    throw usageError("unknown-login", message, `${others} No comment was brought in.`);
+  });
+  const kept = local.read<unknown>(ADMITTED);
+  const admitted = new Set([...(Array.isArray(kept) ? kept.map(String) : []), ...named]);
+  const trusted = new Set([...admitted, (await forge.whoAmI()).toLowerCase()]);
+  return { feedback, admitted, survey: (session) => survey(session, pull, feedback.comments, trusted) };
+}
+
+export function keepAdmitted(local: LocalState, { admitted }: Reading): void {
+  local.write(ADMITTED, [...admitted]);
+}

@@ -1,0 +1,118 @@
+// `bf pr status`: the request as the forge has it now. It moves no ref and commits nothing.
+import type { Comment, Feedback, Pull, Review } from "../forge/forge.ts";
+import { parseRemote } from "../forge/remote.ts";
+import { versionsOf } from "../session/versions.ts";
+import type { View } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
+import { LocalState } from "../store/local.ts";
+import { readSessionFile } from "../store/log.ts";
+import { chooseRemote, type Remote } from "../store/remote.ts";
+import type { Repo } from "../store/repo.ts";
+import { findCommit } from "../store/trees.ts";
+import { PLAN_FILE } from "../transcript/entry.ts";
+import { planHash } from "../transcript/plan-hash.ts";
+import { type Progress, progressOf } from "./answers.ts";
+import { findRequest, forgeFor, readRequest } from "./request.ts";
+import type { Point, Stranger } from "./survey.ts";
+
+export interface Verdict extends Review {
+  /** The hash of the plan that was reviewed, and its number in `bf diff`. Absent if they cannot be found. */
+  plan?: string;
+  version?: number;
+  current?: boolean;
+}
+
+export interface Unanswered {
+  /** The thread's first comment that has no answer. */
+  comment: Comment;
+  label?: string;
+  progress: Exclude<Progress, "settled" | "posted">;
+}
+
+export interface PullStatus {
+  pull: Pull;
+  plan?: string;
+  /** Which side has a plan that the other lacks. */
+  ahead?: "local" | "remote";
+  verdicts: Verdict[];
+  unanswered: Unanswered[];
+  strangers: Stranger[];
+}
+
+export async function pullStatus(
+  place: Place,
+  view: View,
+  wanted: string | undefined,
+  signal: AbortSignal,
+): Promise<PullStatus> {
+  const { name, branch } = view.located;
+  const remote = await chooseRemote(place.repo, branch, wanted);
+  const request = await findRequest(await forgeFor(place, remote, signal), branch);
+  const { pull } = request;
+  const { feedback, survey } = await readRequest(request, new LocalState(place.repo, name));
+  const { points, strangers } = await survey(view.session);
+
+  async function planAt(commit: string | undefined): Promise<string | undefined> {
+    if (!commit || !(await obtain(place.repo, remote, pull, commit, signal))) return undefined;
+    const text = await readSessionFile(place.repo, name, commit, PLAN_FILE);
+    return text === undefined ? undefined : planHash(text);
+  }
+
+  const versions = new Map((view.plan ? versionsOf(view) : []).map(({ text, number }) => [planHash(text), number]));
+  const pushed = await planAt(pull.head);
+  const differs = pushed !== undefined && pushed !== view.plan?.hash;
+  const ahead = differs ? await sideAhead(place.repo, view.located.commit, pull, versions.has(pushed)) : undefined;
+  const today = ahead === "remote" ? pushed : view.plan?.hash;
+  const verdicts: Verdict[] = [];
+  for (const review of feedback.reviews.filter(({ standing }) => standing)) {
+    const plan = await planAt(review.commit);
+    verdicts.push(plan ? { ...review, plan, version: versions.get(plan), current: plan === today } : review);
+  }
+  return { pull, plan: today, ahead, verdicts, unanswered: unansweredIn(points, feedback, pull), strangers };
+}
+
+/** History tells, since an undo makes an earlier text the newer one. Where it has parted, a `known` text is the older. */
+async function sideAhead(repo: Repo, local: string, { head }: Pull, known: boolean): Promise<"local" | "remote"> {
+  const base = await repo.lookUp(["merge-base", local, head]);
+  return base === head || (base !== local && known) ? "local" : "remote";
+}
+
+/** Fetches a commit into no ref. After a squash merge, only the forge's own ref for the request still holds it. */
+async function obtain(repo: Repo, remote: Remote, pull: Pull, commit: string, signal: AbortSignal): Promise<boolean> {
+  if (!/^[\da-f]{40,64}$/.test(commit)) return false;
+  const own = parseRemote(remote.url)?.repository ?? pull.repository;
+  const at = remote.url.lastIndexOf(own);
+  const parent = remote.url.slice(0, at) + pull.repository + remote.url.slice(at + own.length);
+  const home = own === pull.repository || at < 0 ? remote.name : parent;
+  const flags = [
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-auto-gc",
+    "--recurse-submodules=no",
+    "--refmap=",
+  ];
+  for (const source of [
+    [home, `refs/pull/${pull.number}/head`],
+    [remote.name, commit],
+  ]) {
+    if (await findCommit(repo, commit)) return true;
+    await repo.tryGit(["fetch", ...flags, "--", ...source], { terminal: true, signal });
+    signal.throwIfAborted();
+  }
+  return (await findCommit(repo, commit)) !== undefined;
+}
+
+/** What the request's author wrote needs no answer, and answers what came before it in its thread. */
+function unansweredIn(points: Point[], feedback: Feedback, { author }: Pull): Unanswered[] {
+  const threads = new Map<string, Unanswered>();
+  for (const point of points) {
+    const { comment, finding } = point;
+    const progress = progressOf(point, feedback);
+    if (comment?.login === author) threads.delete(comment.conversation);
+    else if (comment && progress !== "settled" && progress !== "posted" && !threads.has(comment.conversation)) {
+      threads.set(comment.conversation, { comment, label: finding?.label, progress });
+    }
+  }
+  return [...threads.values()];
+}

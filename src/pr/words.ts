@@ -1,0 +1,32 @@
+// Somebody's words on their way to a forge: masked first, since a cut could hide a credential, and defused last.
+import { harmless, oneLine, quote } from "../base/text.ts";
+import { defuse, defuseLine, defuseMarkdown } from "../forge/outgoing.ts";
+import { maskText } from "../store/mask.ts";
+
+/** The vendors' workflows search a raw body for these names, so even code may not hold them whole. */
+function withoutTriggers(text: string): string {
+  return text.replace(/@(?=claude|codex)/gi, "@\u2060");
+}
+
+async function mask(text: string): Promise<string> {
+  return (await maskText(text.toWellFormed())).text;
+}
+
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  return `${text.slice(0, most).toWellFormed().trimEnd()}\n\n[The rest is left out, for length.]`;
+}
+
+export async function outgoingTitle(text: string): Promise<string> {
+  return withoutTriggers(defuse(oneLine(await mask(text), 100)));
+}
+
+/** For a list item or the middle of a sentence, with a space on either side. */
+export async function outgoingLine(text: string, most = 300): Promise<string> {
+  return withoutTriggers(defuseLine(oneLine(await mask(text), most)));
+}
+
+/** A quotation, to be set between empty lines. Defusing can make a text eight times as long as `most`. */
+export async function outgoingQuote(text: string, most: number): Promise<string> {
+  return quote(withoutTriggers(defuseMarkdown(harmless(clip(await mask(text), most)).trim())));
+}

@@ -1,0 +1,90 @@
+import { crc32 } from "node:zlib";
+import type { ChatHandle } from "../agents/agent.ts";
+import type { LocalState } from "../store/local.ts";
+import type { Entry, Seat } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+
+/** What a prompt told a native chat. */
+export interface Told {
+  entries: string[];
+  /** The hash of the plan text that the chat knows afterwards. */
+  plan?: string;
+}
+
+/** What one native chat knows of the log. Machine-local, and only ever a cache: without it, the seat is briefed. */
+export interface Memory extends Told {
+  session: string;
+  agent: string;
+  chat: ChatHandle;
+  /** Written before a turn starts, so that a turn that never came back is known, with what it may have been told. */
+  unfinished?: Told & { reply: string };
+}
+
+interface Stored extends Memory {
+  /** Of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
+  checksums?: Record<string, number>;
+}
+
+export type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
+
+/** One of a seat's two native chats: its own, or the aside that is started afresh for a review. */
+export class ChatMemory {
+  private readonly local: LocalState;
+  private readonly seat: Seat;
+  private readonly key: string;
+
+  constructor(local: LocalState, seat: Seat, aside = false) {
+    this.local = local;
+    this.seat = seat;
+    this.key = `${aside ? "aside" : "chat"}-${seat.name}`;
+  }
+
+  /** A chat is usable only while the log still has everything it was told, word for word. */
+  recall(session: Session): Recall {
+    const stored = this.local.read<Stored>(this.key);
+    if (stored?.session !== session.id || stored.agent !== this.seat.agent || !Array.isArray(stored.entries)) {
+      return { why: "none" };
+    }
+    const { unfinished, checksums = {} } = stored;
+    const known = [...stored.entries, ...(unfinished?.entries ?? [])];
+    const stands = (id: string) => {
+      const entry = session.byId.get(id);
+      return entry !== undefined && (checksums[id] === undefined || checksums[id] === checksumOf(entry));
+    };
+    if (!known.every(stands)) return { why: "rewritten" };
+    if (!unfinished || !session.byId.has(unfinished.reply)) return { memory: stored };
+    // The reply was spooled, and `bf` was killed before it could note that.
+    return {
+      memory: { ...stored, entries: [...known, unfinished.reply], plan: unfinished.plan, unfinished: undefined },
+    };
+  }
+
+  /** `session` is the log that the prompt was made from, so it does not have the chat's own `reply`. */
+  save(session: Session, memory: Omit<Memory, "session" | "agent">, reply?: Entry): void {
+    const checksums: Stored["checksums"] = {};
+    for (const id of [...memory.entries, ...(memory.unfinished?.entries ?? [])]) {
+      const entry = id === reply?.id ? reply : session.byId.get(id);
+      if (entry) checksums[id] = checksumOf(entry);
+    }
+    this.local.write(this.key, { ...memory, checksums, session: session.id, agent: this.seat.agent });
+  }
+
+  forget(): void {
+    this.local.remove(this.key);
+  }
+}
+
+const checksumCache = new WeakMap<Entry, number>();
+
+function checksumOf(entry: Entry): number {
+  const checksum = checksumCache.get(entry) ?? sumOfTexts(entry);
+  checksumCache.set(entry, checksum);
+  return checksum;
+}
+
+/** A sum, because an entry's fields come back from its file in another order. */
+function sumOfTexts(value: unknown): number {
+  if (typeof value === "string") return crc32(value);
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((sum: number, field) => sum + sumOfTexts(field), 0);
+}

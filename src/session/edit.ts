@@ -1,0 +1,19 @@
+import { holding, openJournal } from "./journal/open.ts";
+import { workingCopyOf } from "./journal/plan-files.ts";
+import { noPlan } from "./view.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Has `openEditor` work on the plan's working copy, then commits it. The session is not held meanwhile. */
+export async function editPlan(
+  workspace: Workspace,
+  openEditor: (path: string) => Promise<void>,
+): Promise<{ changed: boolean; path: string }> {
+  const journal = await openJournal(workspace);
+  // Holding the session is what brings the working copy up to date, and commits what was changed in it.
+  const before = await holding(journal, false, async () => journal.session.plan);
+  if (!before) throw noPlan();
+  const path = workingCopyOf(journal).planPath;
+  await openEditor(path);
+  const after = await holding(journal, false, async () => journal.session.plan);
+  return { changed: after?.id !== before.id, path };
+}

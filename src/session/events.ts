@@ -1,0 +1,36 @@
+import type { Failure } from "../agents/agent.ts";
+import type { Countdown, PauseReason, Task } from "../council/floor/step.ts";
+import type { Entry } from "../transcript/entry.ts";
+import type { Session, Spoken } from "../transcript/session.ts";
+
+export type TaskName = Task["kind"] | "handoff";
+
+export interface SeatFailure extends Failure {
+  seat: string;
+}
+
+/** How a run of the council ended. */
+export interface Pause {
+  /** `yielded`: a newer message took the floor. */
+  reason: PauseReason | "yielded" | "interrupted" | "failed";
+  /** The turns that asked for the user. */
+  by?: Spoken[];
+  failures?: SeatFailure[];
+}
+
+/** The council never prints. The terminal, `--json` and the room all listen to these. */
+export type CouncilEvent =
+  | { type: "session"; name: string; branch: string; session: Session; created: boolean }
+  | { type: "notice"; text: string }
+  /** A `quiet` turn sends no `text` events, only `progress`. */
+  | { type: "turn-start"; seat: string; task: TaskName; quiet: boolean; countdown?: Countdown }
+  | { type: "text"; seat: string; text: string }
+  | { type: "progress"; seat: string; words: number }
+  | { type: "activity"; seat: string; text: string }
+  /** The seat's CLI dropped a half-written message. The `text` events start again from the top. */
+  | { type: "restart"; seat: string }
+  | { type: "turn-end"; seat: string; entry: Entry; session: Session }
+  | { type: "turn-failed"; seat: string; failure: Failure }
+  | { type: "commit"; entry: Entry; commit: string; subject: string }
+  | { type: "file"; what: "plan" | "checkpoint"; path: string }
+  | ({ type: "pause"; session: Session; leadChanged: boolean } & Pause);

@@ -1,0 +1,66 @@
+// Renaming, filing and archiving. Each is an entry, so it travels with the branch.
+import { oneLine } from "../base/text.ts";
+import { findSession } from "../store/catalog.ts";
+import type { Content } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+import { annotate, endedByMerge, journalAt, makeCurrent } from "./journal/open.ts";
+import { masked } from "./journal/stamp.ts";
+import { folded, INBOX, listSessions } from "./listing.ts";
+import { locate, noSession, readView } from "./view.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Filed {
+  name: string;
+  session: Session;
+  changed: boolean;
+}
+
+export async function rename(workspace: Workspace, typed: string): Promise<Filed> {
+  const title = await label(workspace, typed, 120);
+  return file(workspace, (session) => (session.title === title ? undefined : { kind: "title", title, body: "" }));
+}
+
+export function archive(workspace: Workspace, archived: boolean): Promise<Filed> {
+  return file(workspace, (session) =>
+    session.archived === archived ? undefined : { kind: "archive", archived, body: "" },
+  );
+}
+
+export async function fileUnder(workspace: Workspace, typed: string): Promise<Filed> {
+  const project = await projectNamed(workspace, typed, (await locate(workspace))?.name);
+  return file(workspace, (session) =>
+    session.project === project ? undefined : { kind: "project", project, body: "" },
+  );
+}
+
+/** The project as the sessions other than `except` already spell it. Undefined for the Inbox. */
+export async function projectNamed(workspace: Workspace, typed = "", except?: string): Promise<string | undefined> {
+  if (typed === "") return undefined;
+  const wanted = await label(workspace, typed, 80);
+  if (wanted === "" || folded(wanted) === folded(INBOX)) return undefined;
+  const others = (await listSessions(workspace)).filter(({ name }) => name !== except);
+  return others.find(({ project }) => folded(project ?? "") === folded(wanted))?.project ?? wanted;
+}
+
+/** Masked before it is cut, since half a credential is not recognised. */
+async function label(workspace: Workspace, typed: string, max: number): Promise<string> {
+  return oneLine((await masked(workspace, { title: typed.slice(0, 20_000) })).title, max);
+}
+
+/** A merged session can be tidied away too, and that neither opens it again nor ends one that was resumed. */
+async function file(workspace: Workspace, content: (session: Session) => Content | undefined): Promise<Filed> {
+  const located = await locate(workspace);
+  if (!located) throw noSession();
+  const { name, branch } = located;
+  const { session } = await readView(workspace, located);
+  if (!content(session)) return { name, session, changed: false };
+
+  const resumed = located.merged && !endedByMerge({ ...workspace, wanted: undefined }, located);
+  const journal = await journalAt(workspace, located);
+  const changed = (await annotate(journal, content)) !== undefined;
+  if (resumed && (await locate({ ...workspace, wanted: undefined }))?.name === name) {
+    const now = await findSession(workspace.repo, branch.slice(0, -name.length), name);
+    if (now) makeCurrent(workspace, now);
+  }
+  return { name, session: journal.session, changed };
+}

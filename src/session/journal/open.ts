@@ -1,0 +1,179 @@
+// Opening, starting and holding a session for writing.
+
+import { BfError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
+import { oneLine } from "../../base/text.ts";
+import { SessionBranch } from "../../store/branch.ts";
+import { findSessions, type Located } from "../../store/catalog.ts";
+import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
+import { sessionTree } from "../../store/log.ts";
+import { defaultBase } from "../../store/mainline.ts";
+import type { Content, Entry, Seat } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import { nameFor } from "../naming.ts";
+import { locate, noSession } from "../view.ts";
+import { notify, type Workspace } from "../workspace.ts";
+import { Journal } from "./journal.ts";
+import { settlePlan } from "./plan-files.ts";
+import { masked, stamp } from "./stamp.ts";
+
+/** The folder's tree id when a merged session was resumed on purpose: that merge no longer ends it. */
+const RESUMED_AT = "resumed-at";
+
+export function makeCurrent({ repo }: Workspace, located: Located): void {
+  setCurrentSession(repo, { name: located.name, branch: located.branch });
+  const local = new LocalState(repo, located.name);
+  if (located.merged) local.write(RESUMED_AT, located.tree);
+  else local.remove(RESUMED_AT);
+}
+
+/** A session is current until it is merged. `--session` and `bf resume` open it all the same. */
+export function endedByMerge({ repo, wanted }: Workspace, { merged, name, tree }: Located): boolean {
+  return merged && wanted === undefined && new LocalState(repo, name).read(RESUMED_AT) !== tree;
+}
+
+/** Opens the session that the command is about. */
+export async function openJournal(workspace: Workspace): Promise<Journal> {
+  const located = await locate(workspace);
+  if (!located) throw noSession();
+  if (endedByMerge(workspace, located)) {
+    throw new BfError("session-merged", `The session ${located.name} has been merged.`, {
+      hint: `Go on with it after \`bf resume ${located.name}\`, or start another with \`bf ask\`.`,
+    });
+  }
+  return journalAt(workspace, located);
+}
+
+/** The current session, or a new one named from `text`. `check` may refuse the seats before anything is made. */
+export async function sessionFor(
+  workspace: Workspace,
+  text: string,
+  check: (seats: readonly Seat[]) => void,
+): Promise<Journal> {
+  const located = await locate(workspace);
+  if (located && !endedByMerge(workspace, located)) {
+    const journal = await journalAt(workspace, located);
+    check(journal.session.seats);
+    return journal;
+  }
+  check(workspace.config.seats);
+  if (located) notify(workspace, `The session ${located.name} has been merged, so this starts a new one.`);
+  return startSession(workspace, { title: text });
+}
+
+/** Gives the session a local branch if it has none, and names it to the user. */
+export async function journalAt(workspace: Workspace, located: Located): Promise<Journal> {
+  const branch = new SessionBranch(workspace.repo, located.name, located.branch);
+  if (located.where !== "local") await branch.startAt(await startOf(workspace, located));
+  const tip = await branch.read();
+  if (!tip) throw noSession();
+  const journal = announced(new Journal(workspace, branch, tip), false);
+  for (const { path, problem } of tip.damaged) notify(workspace, `Skipped ${path}: ${problem}.`);
+  return journal;
+}
+
+/** A merged session goes on from published work where that has it, so that HEAD's unpushed commits stay out of it. */
+async function startOf({ repo }: Workspace, { where, name, commit, tree }: Located): Promise<string> {
+  const base = where === "merged" ? await defaultBase(repo) : undefined;
+  return base !== undefined && (await sessionTree(repo, name, base))?.id === tree ? base : commit;
+}
+
+/** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
+export async function startSession(
+  workspace: Workspace,
+  about: { title: string; project?: string; seats?: Session["seats"] },
+): Promise<Journal> {
+  const { seats = workspace.config.seats } = about;
+  const { title, project } = await masked(workspace, { title: about.title.slice(0, 20_000), project: about.project });
+  const content: Content = { kind: "session", session: newId(), title: oneLine(title, 120), project, seats, body: "" };
+  const entry = await stamp(workspace, content, 1);
+  return createSession(workspace, content.title, async (branch) => {
+    const { changeFor } = await import("./change.ts");
+    return branch.create(await changeFor(branch.name, replay([entry]), entry));
+  });
+}
+
+/** Finds a free name, has `create` make the first commit on its branch, and makes the session current. */
+export async function createSession(
+  workspace: Workspace,
+  title: string,
+  create: (branch: SessionBranch) => ReturnType<SessionBranch["create"]>,
+): Promise<Journal> {
+  const { repo, config } = workspace;
+  const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
+  const before = currentSession(repo);
+  for (;;) {
+    const name = await nameFor(title, taken, new Date());
+    const branch = new SessionBranch(repo, name, config.branchPrefix + name);
+    try {
+      // Current before it exists, so that a kill in between leaves no session that nobody is on.
+      setCurrentSession(repo, { name, branch: branch.branch });
+      return announced(new Journal(workspace, branch, await create(branch)), true);
+    } catch (error) {
+      taken.push(name);
+      if (error instanceof BfError && error.code === "session-exists") continue;
+      setCurrentSession(repo, before);
+      throw error;
+    }
+  }
+}
+
+function announced(journal: Journal, created: boolean): Journal {
+  const { name, branch, session } = journal;
+  journal.workspace.emit({ type: "session", name, branch: branch.branch, session, created });
+  return journal;
+}
+
+/**
+ * Runs `action` as the session's only writer of turns, once what an earlier run or an editor left is committed.
+ * With `wantsFloor`, a council that is running stops at its next turn boundary; without, it only lets this in.
+ */
+export async function holding<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
+  await acquire(journal, wantsFloor);
+  return whileHeld(journal, action);
+}
+
+/** Lets the commands that are waiting have the session, then takes it back. */
+export async function letOthersIn(journal: Journal): Promise<void> {
+  await journal.flush();
+  journal.lock.release();
+  await acquire(journal, false);
+  await catchUp(journal);
+}
+
+/** Adds an entry that calls no model. It does not wait for a running council, which reads it at its next turn. */
+export async function annotate(
+  journal: Journal,
+  content: (session: Session) => Content | undefined,
+): Promise<Entry | undefined> {
+  if (journal.lock.tryAcquire()) return whileHeld(journal, () => journal.write(content));
+  await journal.branch.checkWritable();
+  return journal.write(content);
+}
+
+function acquire({ lock, workspace }: Journal, wantsFloor: boolean): Promise<void> {
+  const onWait = () => notify(workspace, "Another bf command is using this session. Waiting for its turn to end…");
+  return lock.acquire({ signal: workspace.signal, wantsFloor, onWait });
+}
+
+async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise<T> {
+  try {
+    await catchUp(journal);
+    const result = await action();
+    await journal.flush();
+    return result;
+  } catch (error) {
+    // Commits under way must end before the lock is given up. If they failed, `error` says so or matters more.
+    await journal.flush().catch(() => {});
+    throw error;
+  } finally {
+    journal.lock.release();
+  }
+}
+
+async function catchUp(journal: Journal): Promise<void> {
+  await Promise.all([journal.refresh(), journal.branch.checkWritable()]);
+  await journal.drainSpool();
+  await settlePlan(journal);
+}

@@ -1,0 +1,66 @@
+import { BfError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { findSessions } from "../store/catalog.ts";
+import { notesOf, speakerOf } from "../transcript/describe.ts";
+import type { Session } from "../transcript/session.ts";
+import { folded, INBOX, type Listed } from "./listing.ts";
+import { readView } from "./view.ts";
+import type { Place } from "./workspace.ts";
+
+interface Match {
+  turn: number;
+  by: string;
+  /** The words around the entry's first match, on one line. */
+  text: string;
+}
+
+export type Found = Listed & { matches?: Match[] };
+
+const AROUND = 40;
+const AT_ONCE = 16;
+
+export function named(listed: Listed[], words: string[]): Listed[] {
+  const wanted = folded(words.join(" ")).split(/\s+/);
+  return listed.filter(({ name, title, project }) => {
+    const about = folded(`${name} ${title} ${project ?? INBOX}`);
+    return wanted.every((word) => about.includes(word));
+  });
+}
+
+/** The sessions in which `text` was said. One that cannot be read is kept, since it may be the one. */
+export async function saying(place: Place, listed: Listed[], text: string): Promise<Found[]> {
+  const words = text.normalize().trim().split(/\s+/);
+  const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(" "), "iu");
+  const located = new Map((await findSessions(place.repo, place.config.branchPrefix)).map((at) => [at.name, at]));
+  const search = async (session: Listed): Promise<Found> => {
+    const at = located.get(session.name);
+    try {
+      return { ...session, matches: at ? matchesIn((await readView(place, at)).session, pattern) : [] };
+    } catch (error) {
+      if (!(error instanceof BfError)) throw error;
+      return { ...session, problem: session.problem ?? error.message, matches: [] };
+    }
+  };
+  const found: Found[] = [];
+  for (let from = 0; from < listed.length; from += AT_ONCE) {
+    found.push(...(await Promise.all(listed.slice(from, from + AT_ONCE).map(search))));
+  }
+  return found.filter(({ matches, problem }) => matches?.length || problem);
+}
+
+function matchesIn(session: Session, pattern: RegExp): Match[] {
+  return session.entries.flatMap((entry) => {
+    const parts = [entry.body, ("summary" in entry && entry.summary) || "", ...notesOf(session, entry)];
+    // A lone space is left alone: replacing every one of them would take most of the search's time.
+    const said = parts
+      .join(" ")
+      .normalize()
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .trim();
+    const match = pattern.exec(said);
+    if (!match) return [];
+    const [from, to] = [Math.max(0, match.index - AROUND), match.index + match[0].length + AROUND];
+    const text = `${from > 0 ? "…" : ""}${said.slice(from, to).trim()}${to < said.length ? "…" : ""}`;
+    return [{ turn: entry.seq, by: speakerOf(entry), text: oneLine(text) }];
+  });
+}

@@ -1,0 +1,81 @@
+// A conflict in the plan waits in files beside the working copy, never in it: an edit there would be committed.
+import { lstatSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BfError } from "../base/errors.ts";
+import { readText, writeAtomic } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { workingCopyOf } from "../session/journal/plan-files.ts";
+import { notify } from "../session/workspace.ts";
+import { plainPlan } from "../transcript/plan-hash.ts";
+import { syncCommand } from "./hints.ts";
+
+/** `marked` is the text offered for mending, and it stands for these two versions. */
+interface Conflict {
+  ours: string;
+  theirs: string;
+  marked: string;
+}
+
+const KEY = "conflict";
+
+export class ConflictFiles {
+  readonly #journal: Journal;
+  readonly #paths: Record<keyof Conflict, string>;
+
+  constructor(journal: Journal) {
+    const folder = dirname(workingCopyOf(journal).planPath);
+    this.#journal = journal;
+    this.#paths = {
+      marked: join(folder, "conflict.md"),
+      ours: join(folder, "conflict-ours.md"),
+      theirs: join(folder, "conflict-theirs.md"),
+    };
+  }
+
+  /** The last conflict, if the user has changed its file. */
+  mended(): (Conflict & { text: string }) | undefined {
+    const conflict = this.#journal.local.read<Conflict>(KEY);
+    const text = conflict && this.#changedText(conflict);
+    return conflict && text !== undefined ? { ...conflict, text } : undefined;
+  }
+
+  /** Writes the three files. The record goes first and comes back last, so that a kill never pairs it with another text. */
+  offer(conflict: Conflict): void {
+    this.clear();
+    const copy = workingCopyOf(this.#journal);
+    // With no plan here yet, nothing has made the folder ignore itself.
+    if (!copy.exists()) writeAtomic(join(dirname(dirname(copy.planPath)), ".gitignore"), "*\n");
+    for (const key of ["ours", "theirs", "marked"] as const) writeAtomic(this.#paths[key], conflict[key]);
+    this.#journal.local.write(KEY, conflict);
+  }
+
+  /** Removes the files. Words of the user's that are not the text `used` are kept under another name. */
+  clear(used?: string): void {
+    const { local, workspace } = this.#journal;
+    const text = this.#changedText(local.read<Conflict>(KEY));
+    local.remove(KEY);
+    if (text !== undefined && plainPlan(text) !== plainPlan(used ?? "")) {
+      const kept = this.#paths.marked.replace(/\.md$/, `-${Date.now()}.md`);
+      renameSync(this.#paths.marked, kept);
+      notify(workspace, `What you had written in conflict.md is kept in ${kept}.`);
+    }
+    for (const path of Object.values(this.#paths)) rmSync(path, { force: true });
+  }
+
+  refusal(problem: string, remote: string): BfError {
+    const { marked, ours, theirs } = this.#paths;
+    const sync = syncCommand(this.#journal, remote);
+    return new BfError("plan-conflict", `${problem}\n  yours:   ${ours}\n  theirs:  ${theirs}\n  to mend: ${marked}`, {
+      hint: `Edit conflict.md into the plan you want, with no conflict markers, then run \`${sync}\`. Or let one side win where they clash: \`${sync} --ours\` or \`${sync} --theirs\`. Nothing was merged or pushed.`,
+    });
+  }
+
+  #changedText(conflict: Conflict | undefined): string | undefined {
+    const path = this.#paths.marked;
+    // A stranger's repository could put a link here.
+    if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const text = readText(path, { name: path, limit: LIMITS.entry });
+    return text?.trim() && plainPlan(text) !== plainPlan(conflict?.marked ?? "") ? text : undefined;
+  }
+}

@@ -1,0 +1,96 @@
+// Exchanging a session with a remote. The caller holds the session.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Journal } from "../session/journal/journal.ts";
+import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
+import { notify } from "../session/workspace.ts";
+import { type CommitLine, commitsBeyond } from "../store/history.ts";
+import type { Side } from "../store/merge.ts";
+import { chooseRemote, Link, type Remote } from "../store/remote.ts";
+import type { Entry } from "../transcript/entry.ts";
+import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type Survey, survey, unpublished } from "./survey.ts";
+import { takeIn } from "./take-in.ts";
+
+export interface Pulled {
+  /** The entries that came from the remote. */
+  received: Entry[];
+  /** How many commits came, whoever made them. */
+  commits: number;
+}
+
+export interface Pushed extends Pulled {
+  /** How many commits were published. */
+  pushed: number;
+  /** The remote's default branch, if it has all of the session and the session's own branch is gone. */
+  mergedInto?: string;
+}
+
+export function remoteOf(journal: Journal, wanted?: string): Promise<Remote> {
+  return chooseRemote(journal.workspace.repo, journal.branch.branch, wanted);
+}
+
+/** Fetches and merges. Afterwards the journal and the working copies are up to date. */
+export async function pullSession(journal: Journal, remote: Remote): Promise<Pulled> {
+  return pull(journal, await look(journal, remote));
+}
+
+/** What a push would publish, oldest first. It writes nothing but fetched objects. */
+export async function outgoing(journal: Journal, remote: Remote): Promise<CommitLine[]> {
+  return unpublished(journal, await look(journal, remote));
+}
+
+/** Pushes the session's branch, never by force: whatever the remote has gained is pulled first. */
+export async function pushSession(journal: Journal, remote: Remote, prefer?: Side): Promise<Pushed> {
+  const { branch } = journal.branch;
+  const total: Pulled = { received: [], commits: 0 };
+  for (let attempt = 1; ; attempt++) {
+    const found = await look(journal, remote);
+    const { received, commits } = await pull(journal, found, prefer);
+    total.received.push(...received);
+    total.commits += commits;
+    if (isLanded(journal, found)) return { ...total, pushed: 0, mergedInto: found.theirs?.branch };
+
+    const tip = journal.snapshot.commit;
+    if (found.listing.branches.get(branch) === tip) return { ...total, pushed: 0 };
+    const pushed = (await unpublished(journal, found)).length;
+    if (await found.link.push(tip, branch)) {
+      await found.link.track(branch, tip);
+      return { ...total, pushed };
+    }
+    if (attempt === ATTEMPTS) throw keepsMoving(found.link, branch);
+    await sleep(Math.random() * 100 * attempt);
+  }
+}
+
+async function look(journal: Journal, remote: Remote): Promise<Survey> {
+  const { repo, signal } = journal.workspace;
+  await journal.flush();
+  return survey(journal, new Link(repo, remote, signal));
+}
+
+async function pull(journal: Journal, found: Survey, prefer?: Side): Promise<Pulled> {
+  const { link, listing, theirs } = found;
+  const { branch } = journal.branch;
+  await link.track(branch, listing.branches.get(branch));
+  const pulled: Pulled = { received: [], commits: 0 };
+  for (let done = false; !done; ) {
+    // The user may have saved the plan, or committed, while the remote was being asked.
+    await journal.refresh();
+    await settlePlan(journal);
+    const before = journal.snapshot;
+    if (!theirs || (isLanded(journal, found) && missingFrom(before, theirs).length === 0)) break;
+    done = before.commit === theirs.commit || (await takeIn(journal, found, theirs, prefer));
+    if (!done || journal.snapshot.commit === before.commit) continue;
+
+    const kept = new Set(journal.snapshot.entries.map(({ id }) => id));
+    pulled.received = missingFrom(before, theirs)
+      .filter((entry): entry is Entry => entry.kind !== "skipped" && kept.has(entry.id))
+      .sort((a, b) => a.seq - b.seq);
+    pulled.commits = (await commitsBeyond(link.repo, theirs.commit, [before.commit])).length;
+    for (const { path, problem } of journal.snapshot.damaged) {
+      if (!before.damaged.some((old) => old.path === path)) notify(journal.workspace, `Skipped ${path}: ${problem}.`);
+    }
+    await settlePlan(journal);
+  }
+  await refreshCheckpointCopy(journal);
+  return pulled;
+}

@@ -1,0 +1,72 @@
+// Merges everything but the plan and the rendered pages, which are decided from the merged log.
+import { BfError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { shellWord } from "../store/failures.ts";
+import { changesOutside, deletedTurns } from "../store/history.ts";
+import { sessionTree } from "../store/log.ts";
+import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../store/merge.ts";
+import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { syncCommand } from "./hints.ts";
+
+const DERIVED = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
+
+function pathList(paths: string[]): string {
+  const named = paths.slice(0, 10).map((path) => `\n  ${oneLine(path)}`);
+  return `${named.join("")}${paths.length > named.length ? `\n  and ${paths.length - named.length} more` : ""}`;
+}
+
+/** The merged root tree, the session's folder in it, and whether the two add nothing to their commit. */
+export async function mergeFiles(
+  journal: Journal,
+  commits: Three<string>,
+  { remote, prefer, rewritten }: { remote: string; prefer?: Side; rewritten?: Side },
+): Promise<{ root: string; folder: string; isTheirs: boolean }> {
+  const { name, workspace } = journal;
+  const { repo } = workspace;
+  const folderAt = async (commit?: string) => (commit ? (await sessionTree(repo, name, commit))?.id : undefined);
+  const [base, ours, theirs, deletedHere, deletedThere, outside] = await Promise.all([
+    folderAt(commits.base),
+    folderAt(commits.ours),
+    folderAt(commits.theirs),
+    deletedTurns(repo, name, commits.base, commits.ours),
+    deletedTurns(repo, name, commits.base, commits.theirs),
+    changesOutside(repo, name, commits.base, commits.ours),
+  ]);
+
+  const clashes: string[] = [];
+  const folder = await mergeFolders(
+    repo,
+    { base, ours, theirs },
+    {
+      // After a rebase the merge base has no turns, and only the reverting commit shows that one was removed.
+      isRemoved: (path, holder) => (holder === "ours" ? deletedThere : deletedHere).has(path),
+      settle(path, items) {
+        if (DERIVED.includes(path)) return items.theirs;
+        // A removed turn stays removed. Of two copies of one entry, the rewritten one stands, else the published.
+        if (path.startsWith("turns/")) return items.ours && items.theirs && items[rewritten ?? "theirs"];
+        if (!prefer) clashes.push(path);
+        return items[prefer ?? "theirs"];
+      },
+    },
+  );
+  if (clashes.length > 0 || folder === undefined) {
+    const message = `Files in the session's folder were changed both here and on ${remote}:${pathList(clashes)}`;
+    const sync = syncCommand(journal, remote);
+    throw new BfError("file-conflict", message, {
+      hint: `Keep one side's with \`${sync} --ours\` or \`${sync} --theirs\`; git's history keeps the other. Nothing was merged or pushed.`,
+    });
+  }
+
+  const { tree, conflicts } = outside
+    ? await mergeOutside(repo, name, commits)
+    : { tree: commits.theirs, conflicts: [] };
+  if (conflicts.length > 0) {
+    const { branch } = journal.branch;
+    const message = `Files outside the session were changed on ${branch} both here and on ${remote}:${pathList(conflicts)}`;
+    throw new BfError("file-conflict", message, {
+      hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, and publish that with \`git push ${shellWord(remote)} ${shellWord(branch)}\`. Nothing was merged or pushed.`,
+    });
+  }
+  return { root: await withSessionFolder(repo, tree, name, folder), folder, isTheirs: !outside && folder === theirs };
+}

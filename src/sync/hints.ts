@@ -1,0 +1,12 @@
+// A next step must work as typed, also when the session is not the current one or the remote is not the usual one.
+
+import type { Journal } from "../session/journal/journal.ts";
+import { shellWord } from "../store/failures.ts";
+
+export function sessionFlag({ workspace, name }: Journal): string {
+  return workspace.wanted === undefined ? "" : ` --session ${name}`;
+}
+
+export function syncCommand(journal: Journal, remote: string): string {
+  return `bf sync${remote === "origin" ? "" : ` ${shellWord(remote)}`}${sessionFlag(journal)}`;
+}

@@ -1,0 +1,144 @@
+// Decides the text of the plan after a merge. An empty text means no plan.
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { planFields } from "../session/journal/plan-files.ts";
+import { stamp } from "../session/journal/stamp.ts";
+import { planTextOf } from "../session/view.ts";
+import type { Workspace } from "../session/workspace.ts";
+import type { Snapshot } from "../store/log.ts";
+import { mergeText, type Side, type Three } from "../store/merge.ts";
+import { BF, type Entry } from "../transcript/entry.ts";
+import { plainPlan } from "../transcript/plan-hash.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session } from "../transcript/session.ts";
+import { ConflictFiles } from "./conflict.ts";
+import { missingFrom } from "./survey.ts";
+
+export interface MergedPlan {
+  text: string;
+  /** A conflict was settled by the user's choice of a side. */
+  chosen?: boolean;
+  /** The user's own text that went into it. */
+  mended?: string;
+  /** What `bf undo` of that mending goes back to: the merge, with the remote's lines where the two clashed. */
+  unmended?: string;
+}
+
+type Texts = Record<"base" | Side, string>;
+
+const MARKER = /^(?:<{7}|>{7}|\|{7})(?: |$)|^={7}\s*$/;
+
+export function tidyPlan(text = ""): string {
+  return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
+}
+
+/** Makes `text` the log's plan. One by `bf` has no author, so it is nobody's thread to undo. */
+export async function editEntry(workspace: Workspace, session: Session, text: string, by: string): Promise<Entry> {
+  const fields = await planFields(workspace, text, session.plan?.cites);
+  const entry = await stamp(workspace, { kind: "edit", ...fields }, session.nextSeq, { by });
+  return by === BF ? { ...entry, author: undefined } : entry;
+}
+
+function planAt(snapshot: Snapshot | undefined): string {
+  return tidyPlan(snapshot && planTextOf(snapshot, replay(snapshot.entries)));
+}
+
+/** The entries that both sides have and their merge base lacks. A rebase or a squash leaves such entries. */
+export function sharedSince({ base, ours, theirs }: Three<Snapshot>): Snapshot["entries"] {
+  const their = new Set(theirs.entries.map(({ id }) => id));
+  // Two clones may each have pulled the same comment.
+  return missingFrom(base, ours).filter(({ id, kind }) => their.has(id) && kind !== "comment");
+}
+
+function textsOf(sides: Three<Snapshot>): Texts {
+  // Where history was rewritten, the log still knows the last plan that both sides had.
+  const shared = sharedSince(sides);
+  const later = shared.some(({ kind }) => ["draft", "revision", "edit", "undo"].includes(kind));
+  const base = later ? tidyPlan(replay([...(sides.base?.entries ?? []), ...shared]).plan?.body) : planAt(sides.base);
+  const textOf = (side: Snapshot, other: Snapshot) => {
+    const text = planAt(side);
+    if (text === base || text !== tidyPlan(replay(side.entries).plan?.body)) return text;
+    // This side's undo may have restored a plan that the other side has taken back meanwhile.
+    const undos = missingFrom(side, other).filter(({ kind }) => kind === "undo");
+    return tidyPlan(replay([...side.entries, ...undos]).plan?.body);
+  };
+  return { base, ours: textOf(sides.ours, sides.theirs), theirs: textOf(sides.theirs, sides.ours) };
+}
+
+/** The first line, from 1, that is a conflict marker and that none of the `known` texts has. 0 if there is none. */
+function markerIn(text: string, known: string[]): number {
+  const old = new Set(known.flatMap((each) => each.split("\n").filter((line) => MARKER.test(line))));
+  return text.split("\n").findIndex((line) => MARKER.test(line) && !old.has(line)) + 1;
+}
+
+/** Throws for a conflict, with the files to mend it in place. */
+export async function mergePlan(
+  journal: Journal,
+  sides: Three<Snapshot>,
+  { remote, prefer }: { remote: string; prefer?: Side },
+): Promise<MergedPlan> {
+  const texts = textsOf(sides);
+  const { base, ours, theirs } = texts;
+  const files = new ConflictFiles(journal);
+  const merge = (three: Texts, side?: Side) => mergeTexts(journal, three, `theirs (${remote})`, side);
+
+  const merged = await merge(texts);
+  // Somebody may have committed a merge of their own half done.
+  const byHand = planAt(sides.theirs) !== tidyPlan(replay(sides.theirs.entries).plan?.body);
+  const halfDone = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
+  const tooLong = (text: string) => Buffer.byteLength(text) > LIMITS.plan;
+  if (merged.clean && !halfDone && !tooLong(merged.text)) return merged;
+  if (prefer && !(halfDone && prefer === "theirs")) {
+    const { text } = await merge(texts, prefer);
+    return { text: halfDone || tooLong(text) ? texts[prefer] : text, chosen: true };
+  }
+
+  const overLimit = `larger than the limit of ${formatBytes(LIMITS.plan)}`;
+  const mended = files.mended();
+  if (!mended) {
+    files.offer({ ours, theirs, marked: merged.text });
+    const withMarkers = `The plan on ${remote} was committed with conflict markers in it, so --theirs cannot take it.`;
+    if (halfDone) throw files.refusal(withMarkers, remote);
+    throw files.refusal(merged.clean ? `The merged plan would be ${overLimit}.` : clashOf(texts, remote), remote);
+  }
+  const line = markerIn(mended.text, halfDone ? [base, ours] : [base, ours, theirs]);
+  if (line > 0) throw files.refusal(`conflict.md still has a conflict marker, on line ${line}.`, remote);
+
+  // Either side may have gone on since the conflict, and what it added is carried over to the mended text.
+  const stands = { ours: mended.ours, theirs: mended.theirs };
+  let text = tidyPlan(mended.text);
+  for (const side of ["ours", "theirs"] as const) {
+    const next = await merge({ base: stands[side], ours: text, theirs: texts[side] });
+    stands[side] = texts[side];
+    text = next.text;
+    if (next.clean) continue;
+    files.offer({ ...stands, marked: text });
+    throw files.refusal("The plan has changed again since that conflict, in lines that you mended.", remote);
+  }
+  if (tooLong(text)) throw files.refusal(`conflict.md is ${overLimit}.`, remote);
+  const unmended = halfDone ? "" : (await merge(texts, "theirs")).text;
+  return { text, mended: mended.text, unmended: tooLong(unmended) ? "" : unmended };
+}
+
+function clashOf({ base, ours, theirs }: Texts, remote: string): string {
+  if (base === "") return `You and ${remote} each have a first draft of the plan.`;
+  if (ours === "") return `You took the plan back, and it was changed on ${remote}.`;
+  if (theirs === "") return `You changed the plan, and it was taken back on ${remote}.`;
+  return `The same lines of the plan were changed here and on ${remote}.`;
+}
+
+export async function mergeTexts(
+  { workspace, name }: Journal,
+  texts: Texts,
+  label: string,
+  prefer?: Side,
+): Promise<{ text: string; clean: boolean }> {
+  const { base, ours, theirs } = texts;
+  if (ours === theirs || theirs === base) return { text: ours, clean: true };
+  if (ours === base) return { text: theirs, clean: true };
+  if (base !== "" && ours !== "" && theirs !== "") {
+    return mergeText(workspace.repo, name, texts, { labels: { ours: "yours", theirs: label }, prefer });
+  }
+  if (prefer) return { text: texts[prefer], clean: true };
+  return { text: `<<<<<<< yours\n${ours}=======\n${theirs}>>>>>>> ${label}\n`, clean: false };
+}

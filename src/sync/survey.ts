@@ -1,0 +1,118 @@
+// What the remote has of a session, and what it lacks.
+import { BfError } from "../base/errors.ts";
+import { plural } from "../base/text.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { shellWord } from "../store/failures.ts";
+import { type CommitLine, commitsBeyond, notOfSession } from "../store/history.ts";
+import { readSession, type Snapshot } from "../store/log.ts";
+import type { Link, Listing } from "../store/remote.ts";
+import { plainPlan } from "../transcript/plan-hash.ts";
+import { replay } from "../transcript/replay.ts";
+import { sessionFlag } from "./hints.ts";
+
+export interface Survey {
+  link: Link;
+  listing: Listing;
+  /** The session on the remote: on its own branch, or else on the default branch that it was `merged` into. */
+  theirs?: Snapshot & { branch: string; merged: boolean };
+}
+
+export const ATTEMPTS = 5;
+const MOST_NAMED = 10;
+const MOST_FETCHED = 20;
+const DEEPER = 200;
+
+export function keepsMoving({ name }: Link, branch: string): BfError {
+  return new BfError("remote-busy", `${branch} keeps changing on ${name}.`, {
+    hint: "Wait a moment and try again. Nothing was lost: the session is safe on its branch.",
+  });
+}
+
+/** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
+export async function survey(journal: Journal, link: Link): Promise<Survey> {
+  const own = journal.branch.branch;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const listing = await link.list();
+    const merged = !listing.branches.has(own);
+    const branch = merged ? listing.main : own;
+    const tip = listing.branches.get(branch ?? "");
+    if (branch === undefined || tip === undefined) return { link, listing };
+    if (!(await link.fetch(listing, [branch]))) continue;
+    const snapshot = await readSession(link.repo, journal.name, tip);
+    if (!snapshot && merged) return { link, listing };
+    if (snapshot && isSameSession(journal, snapshot)) return { link, listing, theirs: { ...snapshot, branch, merged } };
+    const what = snapshot ? `a different session called ${journal.name}` : `a branch ${own} without this session`;
+    throw new BfError("different-session", `${link.name} has ${what}.`, {
+      hint: `Give yours a new name with \`bf fork${sessionFlag(journal)} "A new title"\`, then sync that. Nothing was changed.`,
+    });
+  }
+  throw keepsMoving(link, own);
+}
+
+function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolean {
+  const { id } = replay(theirs.entries);
+  if (id !== "" && session.id !== "") return id === session.id;
+  // A first entry is damaged.
+  return missingFrom(theirs, snapshot).length < snapshot.entries.length;
+}
+
+/** The entries of `other` that `snapshot` does not have. */
+export function missingFrom(snapshot: Snapshot | undefined, other: Snapshot): Snapshot["entries"] {
+  const ids = new Set(snapshot?.entries.map(({ id }) => id));
+  return other.entries.filter(({ id }) => !ids.has(id));
+}
+
+/** Whether the default branch has all of the session, so that pushing would only bring a deleted branch back. */
+export function isLanded({ snapshot }: Journal, { theirs }: Survey): boolean {
+  if (!theirs?.merged) return false;
+  const plan = plainPlan(theirs.plan ?? "");
+  return missingFrom(theirs, snapshot).every((entry) => entry.kind === "edit" && plainPlan(entry.body) === plan);
+}
+
+/** What a push would publish. It asks the remote itself, since remote-tracking branches may be stale. */
+export async function unpublished(journal: Journal, found: Survey): Promise<CommitLine[]> {
+  const { link, listing } = found;
+  const { repo } = link;
+  if (isLanded(journal, found)) return [];
+  const look = async () => {
+    const commits = await commitsBeyond(repo, journal.snapshot.commit, listing.branches.values());
+    return { commits, strays: await notOfSession(repo, journal.name, commits) };
+  };
+  let { commits, strays } = await look();
+  if (strays[0] === undefined) return commits;
+
+  // They may be published after all, on a branch whose tip this clone has not seen yet.
+  const holders = await branchesWith(link, strays[0].commit, `refs/remotes/${link.name}/`);
+  const likely = [...new Set([listing.main ?? "", ...holders])].filter((name) => listing.branches.has(name));
+  await link.fetch(listing, likely.slice(0, MOST_FETCHED));
+  ({ commits, strays } = await look());
+  if (strays.length > 0 && (await link.deepen(likely.slice(0, MOST_FETCHED), DEEPER))) {
+    ({ commits, strays } = await look());
+  }
+  if (strays.length > 0) throw await wouldPublish(journal, link, strays);
+  return commits;
+}
+
+async function branchesWith({ repo }: Link, commit: string, prefix: string): Promise<string[]> {
+  const listed = await repo.query(["for-each-ref", "--format=%(refname)", "--contains", commit, prefix]);
+  return listed.split("\n").flatMap((ref) => (ref === "" ? [] : [ref.slice(prefix.length)]));
+}
+
+async function wouldPublish(journal: Journal, link: Link, strays: CommitLine[]): Promise<BfError> {
+  const own = journal.branch.branch;
+  const named = strays.slice(-MOST_NAMED).map(({ commit, subject }) => `\n  ${commit.slice(0, 8)} ${subject}`);
+  const more = strays.length > MOST_NAMED ? `\n  and ${strays.length - MOST_NAMED} older` : "";
+  const { branchPrefix } = journal.workspace.config;
+  const holder = (await branchesWith(link, strays.at(-1)?.commit ?? own, "refs/heads/"))
+    .filter((name) => name !== own && !name.startsWith(branchPrefix))
+    .sort((a, b) => Number(/^(main|master)$/.test(b)) - Number(/^(main|master)$/.test(a)))[0];
+  const push = `\`git push ${shellWord(link.name)} ${shellWord(holder ?? own)}\``;
+  const count = plural(strays.length, "commit that is", "commits that are");
+  return new BfError(
+    "unpushed-commits",
+    `Pushing ${own} would publish ${count} not the session's:${named.reverse().join("")}${more}`,
+    {
+      hint: `If that work may be published, run ${push} and try again. If not, take it off ${own} with \`git rebase\`. Nothing was pushed.`,
+    },
+  );
+}

@@ -1,0 +1,31 @@
+// Takes a thread's changes out of a plan that later versions have built on, as `git revert` would.
+
+import type { Journal } from "../session/journal/journal.ts";
+import { readSession } from "../store/log.ts";
+import { type Entry, entryPath, isKind } from "../transcript/entry.ts";
+import { replay } from "../transcript/replay.ts";
+import { PLAN_KINDS, type PlanEntry } from "../transcript/session.ts";
+import { commitWith } from "./commits.ts";
+import { mergeTexts, tidyPlan } from "./plan.ts";
+
+/** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
+export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
+  let text = tidyPlan(journal.session.plan?.body);
+  for (const version of entries.filter((entry) => isKind(entry, ...PLAN_KINDS)).toReversed()) {
+    const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version) };
+    const merged = await mergeTexts(journal, texts, "before");
+    if (!merged.clean) return undefined;
+    text = merged.text;
+  }
+  return text;
+}
+
+/** What a version was made from. Its commit tells: in replay order, a sync may have put a teammate's between the two. */
+async function planBefore(journal: Journal, version: PlanEntry): Promise<string> {
+  const { workspace, name, snapshot } = journal;
+  const commit = await commitWith(journal, entryPath(version));
+  const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
+  const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
+  // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
+  return tidyPlan(replay(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo")).plan?.body);
+}

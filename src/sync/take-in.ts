@@ -1,0 +1,113 @@
+// Joins the remote's copy of a session with this one. The branch moves once, so a kill leaves it before or after.
+import { plural } from "../base/text.ts";
+import { commitMessage, renderedFiles } from "../session/journal/change.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { stamp } from "../session/journal/stamp.ts";
+import { notify } from "../session/workspace.ts";
+import { buildCommit, type Change } from "../store/commit.ts";
+import { planAuthor, wasRewritten } from "../store/history.ts";
+import { readSession, type Snapshot, snapshotOf } from "../store/log.ts";
+import type { Side, Three } from "../store/merge.ts";
+import { moveBranch } from "../store/move.ts";
+import { readTree } from "../store/trees.ts";
+import { encodeEntry } from "../transcript/codec.ts";
+import { BF, type Entry, entryPath, PLAN_FILE, USER } from "../transcript/entry.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session } from "../transcript/session.ts";
+import { ConflictFiles } from "./conflict.ts";
+import { mergeFiles } from "./files.ts";
+import { editEntry, type MergedPlan, mergePlan, sharedSince, tidyPlan } from "./plan.ts";
+import { missingFrom, type Survey } from "./survey.ts";
+
+type Theirs = NonNullable<Survey["theirs"]>;
+
+/** False if the local branch moved meanwhile, and nothing was done. */
+export async function takeIn(journal: Journal, found: Survey, theirs: Theirs, prefer?: Side): Promise<boolean> {
+  const { name, workspace, snapshot: ours } = journal;
+  const { repo } = workspace;
+  const base = await mergeBase(found, ours.commit, theirs);
+  if (base === theirs.commit) return true;
+  const sides = { base: base === undefined ? undefined : await readSession(repo, name, base), ours, theirs };
+  const rewritten = await rewrittenSide(journal, base, sides);
+  const options = { remote: found.link.name, prefer, rewritten };
+
+  const behind = base === ours.commit;
+  const commits = { base, ours: ours.commit, theirs: theirs.commit };
+  const files = behind ? undefined : await mergeFiles(journal, commits, options);
+  const plan = await mergePlan(journal, sides, options);
+  // Their history was rewritten and has all of ours. Merging would only publish the old commits again.
+  const replaces = rewritten === "theirs" && files?.isTheirs === true;
+  const merge = replaces ? undefined : files;
+
+  const reading = { repo, beforeFiles: async () => {} };
+  const { entries } = merge
+    ? await snapshotOf(reading, { name, commit: theirs.commit, tree: await readTree(repo, merge.folder) })
+    : theirs;
+  const added: Entry[] = [];
+  for (const version of plan.unmended ? [{ text: plan.unmended }, plan] : [plan]) {
+    const made = await entryForPlan(journal, replay([...entries, ...added]), version, sides);
+    if (made) added.push(made);
+  }
+  const entry = added.at(-1);
+  const session = replay([...entries, ...added]);
+  let to = theirs.commit;
+  if (merge || entry || tidyPlan(session.plan?.body) !== tidyPlan(theirs.plan ?? session.plan?.body)) {
+    const written: Change["files"] = { ...(await renderedFiles(session)), [PLAN_FILE]: session.plan?.body ?? null };
+    for (const each of added) written[entryPath(each)] = encodeEntry(each);
+    const subject = merge ? `sync: merge ${theirs.branch}` : "sync: record an edit of the plan";
+    const message = commitMessage(name, subject, entry ?? { kind: "sync", by: BF });
+    const parents = merge ? [ours.commit, theirs.commit] : [theirs.commit];
+    to = await buildCommit(repo, { name, parents, onto: merge?.root, message, files: written });
+  }
+  if (!(await moveBranch(repo, { name, branch: journal.branch.branch, from: ours.commit, to, replaces }))) return false;
+
+  new ConflictFiles(journal).clear(plan.mended);
+  await journal.refresh();
+  const { remote } = options;
+  if (replaces && !theirs.merged) notify(workspace, `The branch was rewritten on ${remote}. Yours now follows it.`);
+  if (rewritten === "ours") {
+    notify(workspace, `You rewrote commits that ${remote} has. bf never forces a push, so both histories are kept.`);
+  }
+  const removed = missingFrom(journal.snapshot, ours).length;
+  if (removed > 0) notify(workspace, `${plural(removed, "turn was", "turns were")} removed on ${remote}.`);
+  return true;
+}
+
+/** Whose history was rebased or squashed, if either was. */
+async function rewrittenSide(
+  { workspace, branch }: Journal,
+  base: string | undefined,
+  sides: Three<Snapshot>,
+): Promise<Side | undefined> {
+  if (sharedSince(sides).length === 0) return undefined;
+  return (await wasRewritten(workspace.repo, branch.branch, base, sides.theirs.commit)) ? "ours" : "theirs";
+}
+
+/** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
+async function mergeBase({ link }: Survey, ours: string, theirs: Theirs): Promise<string | undefined> {
+  const find = () => link.repo.lookUp(["merge-base", ours, theirs.commit]);
+  let base = await find();
+  for (const commits of [100, 2000, "all"] as const) {
+    if (base !== undefined || !(await link.deepen([theirs.branch], commits))) break;
+    base = await find();
+  }
+  return base;
+}
+
+/** The entry that makes the merged text the log's plan, unless it is that already. So a second sync adds none. */
+async function entryForPlan(
+  { workspace, name }: Journal,
+  session: Session,
+  { text, chosen, mended }: MergedPlan,
+  { theirs }: Three<Snapshot>,
+): Promise<Entry | undefined> {
+  const logged = tidyPlan(session.plan?.body);
+  if (text === logged) return undefined;
+  if (text === "") {
+    const undoes = session.plans.map(({ id }) => id);
+    return chosen ? stamp(workspace, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
+  }
+  const byHand = text === tidyPlan(theirs.plan) && text !== tidyPlan(replay(theirs.entries).plan?.body);
+  const entry = await editEntry(workspace, session, text, byHand || mended ? USER : BF);
+  return byHand ? { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) } : entry;
+}

@@ -1,0 +1,113 @@
+import { BfError } from "../base/errors.ts";
+import { changeFor } from "../session/journal/change.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { holding, openJournal } from "../session/journal/open.ts";
+import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
+import { authorIn, stamp } from "../session/journal/stamp.ts";
+import type { Workspace } from "../session/workspace.ts";
+import { encodeEntry } from "../transcript/codec.ts";
+import { BF, type Entry, entryPath, USER } from "../transcript/entry.ts";
+import { canBeUndone } from "../transcript/order.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session } from "../transcript/session.ts";
+import { editEntry, tidyPlan } from "./plan.ts";
+import { planWithout } from "./take-back.ts";
+
+export interface Undone {
+  name: string;
+  /** The session as it was, and a commit that still has it so. */
+  before: Session;
+  commit: string;
+  entries: Entry[];
+  /** `reverted` takes the thread's changes out of a later version. It is `kept` if that changed the same lines. */
+  plan: "unchanged" | "restored" | "removed" | "reverted" | "kept";
+}
+
+/** Takes back the user's own last thread. A council that is running stops first, at its next turn boundary. */
+export async function undo(workspace: Workspace): Promise<Undone> {
+  const journal = await openJournal(workspace);
+  const author = await authorIn(workspace);
+  const known = journal.session.byId;
+  return holding(journal, true, async () => {
+    // Taking the session commits any hand edit, which would be the last thread without the user having seen it so.
+    if (journal.session.plans.some(({ id, by }) => by === USER && !known.has(id))) {
+      throw new BfError(
+        "undo-after-edit",
+        "The plan had a hand edit, which is now committed. Nothing was taken back.",
+        {
+          hint: "See it with `bf diff`. `bf undo` now takes back that edit, and a second one the thread before it.",
+        },
+      );
+    }
+    const taken = await takeBack(journal, author);
+    await settlePlan(journal);
+    await refreshCheckpointCopy(journal);
+    return taken;
+  });
+}
+
+async function takeBack(journal: Journal, author: string): Promise<Undone> {
+  let undone: Undone | undefined;
+  await journal.branch.commit(async () => {
+    await journal.refresh();
+    const { name, workspace, snapshot, session: before } = journal;
+    const entries = lastThreadOf(before, author);
+    if (entries.length === 0) {
+      throw new BfError("nothing-to-undo", `This session has no thread by ${author} to take back.`, {
+        hint: "`bf log` shows who began each. To go on from an earlier point, use `bf fork <turn>`.",
+      });
+    }
+    const wanted = await planWithout(journal, entries);
+    // No entry can hold an empty plan, so the merged versions go with the first draft.
+    const merges = wanted === "" ? before.plans.filter(({ by }) => by === BF) : [];
+    const undoes = [...entries, ...merges].map(({ id }) => id);
+    const entry = await stamp(workspace, { kind: "undo", undoes, body: "" }, before.nextSeq);
+    const left = replay([...snapshot.entries, entry]);
+    const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(workspace, left, wanted, BF));
+    const after = edit ? replay([...snapshot.entries, entry, edit]) : left;
+
+    const change = await changeFor(name, after, entry);
+    if (edit) change.files[entryPath(edit)] = encodeEntry(edit);
+    undone = { name, before, commit: snapshot.commit, entries, plan: planChange(before, after, wanted, !!edit) };
+    return change;
+  });
+  await journal.refresh();
+  return undone as Undone;
+}
+
+function planChange(before: Session, after: Session, wanted: string | undefined, edited: boolean): Undone["plan"] {
+  if (edited) return "reverted";
+  if (after.plan?.body === before.plan?.body) return wanted === undefined ? "kept" : "unchanged";
+  return after.plan ? "restored" : "removed";
+}
+
+/** The entries of the author's last thread, as a person sees it, in replay order. */
+function lastThreadOf(session: Session, author: string): Entry[] {
+  const email = emailOf(author);
+  const own = session.entries.filter((entry) => entry.id === entry.thread && emailOf(entry.author) === email);
+  /** Each of the author's threads, and the thread that it is part of. */
+  const partOf = new Map<string, string>();
+  /** Each piece of work, and the thread that the author last gave it. */
+  const carriedBy = new Map<string, string>();
+  let last: string | undefined;
+  for (const opening of own.filter(canBeUndone)) {
+    if (opening.kind === "handoff" && opening.reason === "context") continue;
+    const work = opening.kind === "continue" ? opening.continues : opening.id;
+    const automatic = opening.kind === "continue" && !opening.budget && !opening.unblock;
+    last = (automatic && carriedBy.get(work)) || opening.id;
+    partOf.set(opening.id, last);
+    carriedBy.set(work, last);
+  }
+  const start = session.entries.findIndex(({ id }) => id === last);
+  if (start < 0) return [];
+  // A later handoff sums the thread up, and would tell a seat all about it.
+  const threads = new Set(own.map(({ id }) => id));
+  const sumsUp = ({ kind, thread }: Entry) => kind === "handoff" && threads.has(thread);
+  return session.entries
+    .slice(start)
+    .filter((entry) => canBeUndone(entry) && (partOf.get(entry.thread) === last || sumsUp(entry)));
+}
+
+function emailOf(author = ""): string {
+  return author.slice(author.lastIndexOf("<")).toLowerCase();
+}
