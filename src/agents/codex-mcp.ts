@@ -68,7 +68,7 @@ async function listServers(launch: Launch, stop: AbortSignal): Promise<string[]>
   throw notListed("the listing is not in the expected form");
 }
 
-interface Listing {
+interface ServerLookup {
   fingerprint: string;
   at: number;
   names: Promise<string[]>;
@@ -76,7 +76,7 @@ interface Listing {
 }
 
 export class McpGuard {
-  #latest: Listing | undefined;
+  #latest: ServerLookup | undefined;
 
   warmUp(launch: Launch): void {
     this.#listing(launch);
@@ -102,7 +102,7 @@ export class McpGuard {
     throw notListed("its config keeps changing");
   }
 
-  #listing(launch: Launch): Listing {
+  #listing(launch: Launch): ServerLookup {
     const now = { fingerprint: fingerprint(launch), at: Date.now() };
     const latest = this.#latest;
     if (latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS) return latest;

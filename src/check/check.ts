@@ -10,9 +10,9 @@ import { findSession } from "../store/catalog.ts";
 import { isSessionName } from "../store/failures.ts";
 import { Repo } from "../store/repo.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
-import { type Choice, chooseSessions, type Found, latestView, viewInHead } from "./choose.ts";
+import { type Choice, type ChosenView, chooseSessions, latestView, viewInHead } from "./choose.ts";
 import { type Examined, examine } from "./examine.ts";
-import { type Subject, subjectOf } from "./subject.ts";
+import { type PlanSource, subjectOf } from "./subject.ts";
 
 export interface Checked {
   by: Choice["by"] | "file";
@@ -63,7 +63,7 @@ async function checkFile({ cwd, env }: Shell, file: string, name: string): Promi
   const repo = (await repoAround(dirname(path), env)) ?? (await repoAround(cwd, env));
   const here = realpathSync(cwd);
   const root = repo?.root ?? (path.startsWith(here + sep) || !statSync(path).isFile() ? here : dirname(path));
-  const subject: Subject = { text, path, root, copies: [], notes: [] };
+  const subject: PlanSource = { text, path, root, copies: [], notes: [] };
   try {
     const [top, folder, session = "", base, ...deeper] = relative(root, path).split(sep);
     const isPlan = top === ".botference" && base === PLAN_FILE && deeper.length === 0 && isSessionName(session);
@@ -94,7 +94,7 @@ async function sessionOf(
   env: NodeJS.ProcessEnv,
   name: string,
   checkedOut: boolean,
-): Promise<Found | undefined> {
+): Promise<ChosenView | undefined> {
   const place = { repo, config: await loadConfig({ root: repo.root, env }) };
   const inHead = checkedOut ? await viewInHead(place, name) : undefined;
   if (inHead) return inHead;

@@ -10,13 +10,13 @@ import type { Repo } from "../store/repo.ts";
 import { findCommit, isFolder, treeAt } from "../store/trees.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 
-export interface Found extends View {
+export interface ChosenView extends View {
   /** It was read from HEAD, so the working tree has its folder. */
   inHead: boolean;
 }
 
 export interface Choice {
-  views: Found[];
+  views: ChosenView[];
   /** The values are part of the `--json` output. */
   by: "name" | "current" | "changed" | "all";
 }
@@ -37,7 +37,7 @@ export async function chooseSessions(place: Place): Promise<Choice> {
   const folders = await foldersAt(repo, head);
   const changed = head && folders.size > 0 ? await proposedBy(repo, head, folders) : [];
   const names = changed.length > 0 ? changed : [...folders.keys()];
-  const views: Found[] = [];
+  const views: ChosenView[] = [];
   for (const name of names) {
     const view = await viewInHead(place, name);
     if (view?.plan) views.push(view);
@@ -49,7 +49,7 @@ export async function chooseSessions(place: Place): Promise<Choice> {
 }
 
 /** The copy in HEAD, where tasks are ticked after a merge, unless the session's branch has something newer. */
-export async function latestView(place: Place, located: Located): Promise<Found> {
+export async function latestView(place: Place, located: Located): Promise<ChosenView> {
   const branch = await readView(place, located);
   const head = await viewInHead(place, located.name);
   if (!head) return { ...branch, inHead: false };
@@ -61,7 +61,7 @@ export async function latestView(place: Place, located: Located): Promise<Found>
   return behind ? { ...branch, inHead: false } : head;
 }
 
-export async function viewInHead(place: Place, name: string): Promise<Found | undefined> {
+export async function viewInHead(place: Place, name: string): Promise<ChosenView | undefined> {
   const commit = await findCommit(place.repo, "HEAD");
   const tree = commit && (await sessionTree(place.repo, name, commit));
   if (!commit || !tree) return undefined;

@@ -4,7 +4,7 @@ import type { Plan } from "../plan/read.ts";
 import type { Repo } from "../store/repo.ts";
 import type { Cite } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Found } from "./choose.ts";
+import type { ChosenView } from "./choose.ts";
 import { type History, historyOf } from "./history.ts";
 
 export interface Drift extends History {
@@ -19,7 +19,7 @@ const COMMITS_NAMED = 10;
 
 /** The cited files that are no longer as the seats saw them. `today` has each file that the plan names. */
 export async function driftOf(
-  { repo, view }: { repo: Repo; view: Found },
+  { repo, view }: { repo: Repo; view: ChosenView },
   { text, plan, today }: { text: string; plan: Plan; today: Cite[] },
 ): Promise<DriftProblem[]> {
   const planned = new Map(view.session.plan?.cites?.map(({ path, hash }) => [path, hash]));

@@ -6,15 +6,15 @@ import { citeFiles } from "../store/cites.ts";
 import { planHash } from "../transcript/plan-hash.ts";
 import { openBlockers, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { type Drift, driftOf } from "./drift.ts";
-import { committedPath, type Subject } from "./subject.ts";
+import { committedPath, type PlanSource } from "./subject.ts";
 
-export interface Examined extends Subject {
+export interface Examined extends PlanSource {
   plan: Plan;
   /** In the order of their lines. */
   problems: (Problem & { drift?: Drift })[];
 }
 
-export async function examine(subject: Subject): Promise<Examined> {
+export async function examine(subject: PlanSource): Promise<Examined> {
   const { text, root, stored } = subject;
   const plan = readPlan(text);
   const today = await citeFiles(root, plan.files);

@@ -9,16 +9,16 @@ import type { Repo } from "../store/repo.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
-import type { Found } from "./choose.ts";
+import type { ChosenView } from "./choose.ts";
 
-export interface Subject {
+export interface PlanSource {
   text: string;
   /** Absolute. */
   path: string;
   /** The folder that its citations start from. */
   root: string;
   /** Left out for a plain file. */
-  stored?: { repo: Repo; view: Found };
+  stored?: { repo: Repo; view: ChosenView };
   /** The session's other copies of the plan, where somebody may have ticked a task. */
   copies: string[];
   notes: string[];
@@ -29,7 +29,7 @@ export function committedPath(name: string): string {
 }
 
 /** A session's plan with the edits that no command has committed yet. `view` has a plan. */
-export function subjectOf(repo: Repo, view: Found): Subject {
+export function subjectOf(repo: Repo, view: ChosenView): PlanSource {
   const { name } = view.located;
   const inTree = join(repo.root, committedPath(name));
   // A link in a stranger's repository could lead to any file.
@@ -39,7 +39,7 @@ export function subjectOf(repo: Repo, view: Found): Subject {
   const text = checkedOut ?? view.plan?.text ?? "";
   const copy = new WorkingCopy(repo.root, name);
   const edit = copy.edit();
-  const subject: Subject = { text, path: inTree, root: repo.root, stored: { repo, view }, copies: [], notes: [] };
+  const subject: PlanSource = { text, path: inTree, root: repo.root, stored: { repo, view }, copies: [], notes: [] };
   if (saved && !view.inHead) subject.copies.push(saved);
 
   if (edit && [edit.base ?? "", edit.text].some((other) => plainPlan(other) === plainPlan(text))) {

@@ -3,7 +3,7 @@ import { Command, Option } from "clipanion";
 import { formatBytes } from "../base/limits.ts";
 import { harmless } from "../base/text.ts";
 import { briefOf, MAX_ARGUMENT } from "../check/brief.ts";
-import { type Handoff, handoff } from "../check/handoff.ts";
+import { type WorkOrder, workOrderFor } from "../check/work-order.ts";
 import { standingRulings } from "../transcript/standing.ts";
 import { findingJson } from "../ui/findings.ts";
 import { BfCommand } from "./base.ts";
@@ -24,7 +24,7 @@ export default class HandoffCommand extends BfCommand {
   task = Option.String("--task", { description: "Hand over this task, such as T3, instead of the next" });
 
   protected async run(): Promise<void> {
-    const found = await handoff(await this.place(), this.task);
+    const found = await workOrderFor(await this.place(), this.task);
     const brief = briefOf(found);
     this.report(documentOf(found, brief), brief);
 
@@ -43,7 +43,7 @@ export default class HandoffCommand extends BfCommand {
 
 /** The fields are a promise; see docs/record.md. */
 function documentOf(
-  { name, session, finalized, cautions, task, plan, text, root, path, problems }: Handoff,
+  { name, session, finalized, cautions, task, plan, text, root, path, problems }: WorkOrder,
   brief: string,
 ): object {
   const taskJson = ({ id, title, done, verify, depends, source }: NonNullable<typeof task>) => ({

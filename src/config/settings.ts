@@ -5,7 +5,7 @@ import { MODEL_NAME, RESERVED_NAMES, SEAT_NAME, type Seat } from "../transcript/
 import type { Config } from "./config.ts";
 import { type ConfigFile, parseConfig, type Value } from "./yaml-value.ts";
 
-interface Reader {
+interface SettingsSource {
   /** Whether the file is the user's own. */
   trusted: boolean;
   ownFile: string;
@@ -154,7 +154,7 @@ function readForges(value: Value): Config["forges"] {
 }
 
 /** Changes `config` to what one file says. */
-export function applySettings(config: Config, file: ConfigFile, { trusted, ownFile, home }: Reader): void {
+export function applySettings(config: Config, file: ConfigFile, { trusted, ownFile, home }: SettingsSource): void {
   const fields = parseConfig(file).fields(KEYS);
   for (const [key, gain] of Object.entries(trusted ? {} : PERSONAL)) {
     const value = fields.get(key as keyof typeof PERSONAL);

@@ -1,6 +1,6 @@
 import type { Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { holding, letOthersIn } from "../session/journal/open.ts";
+import { letOthersIn, withSessionLock } from "../session/journal/open.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { tidy } from "../store/branch.ts";
 import type { Content } from "../transcript/entry.ts";
@@ -18,7 +18,7 @@ const UNREPORTED = "unreported";
  * cut short, so that the user may never have heard how it ended.
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
-  return holding(journal, true, async () => {
+  return withSessionLock(journal, true, async () => {
     const { lead } = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);

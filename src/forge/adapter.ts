@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { BfError } from "../base/errors.ts";
 import { ask, remembered, type Transport, tolerate, urlPath } from "./api.ts";
-import { feedbackOf, GHOST, type Listing } from "./feedback.ts";
+import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Access, Comment, Forge, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
 
@@ -16,7 +16,7 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   readPull(pull: Pull): Promise<Pull>;
   createPull(from: string, request: NewPull): Promise<Pull>;
   updatePull(pull: Pull, change: PullChange): Promise<Pull>;
-  list(pull: Pull): Promise<Listing>;
+  list(pull: Pull): Promise<ListedFeedback>;
   access(pull: Pull, login: string): Promise<Access>;
   /** These two return the link to what they posted. The first returns nothing if it cannot safely post there. */
   postInThread(pull: Pull, conversation: string, body: string, me: string): Promise<string | undefined>;

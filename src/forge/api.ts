@@ -14,14 +14,14 @@ export interface Surroundings {
   sleep?: (milliseconds: number) => Promise<void>;
 }
 
-export interface Call {
+export interface HttpRequest {
   method?: "POST" | "PATCH";
   /** Below the API's root, with no leading slash. */
   path: string;
   body?: unknown;
 }
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   headers: Headers;
   text: string;
@@ -31,7 +31,7 @@ export interface Transport {
   host: string;
   /** How to log in, and how to get more rights. */
   hints: { login: string; permission: string };
-  send(call: Call): Promise<Answer>;
+  send(call: HttpRequest): Promise<HttpResponse>;
 }
 
 export const TIMEOUT = 30_000;
@@ -67,7 +67,7 @@ export function rateLimited(host: string, headers: Headers): BfError {
   });
 }
 
-export function jsonOf({ text }: Answer): unknown {
+export function jsonOf({ text }: HttpResponse): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -79,7 +79,7 @@ const Said = v.object({ message: v.string() });
 const Refusal = v.object({ ...Said.entries, errors: v.fallback(v.array(v.unknown()), []) });
 
 /** The forge's own words for a refusal. */
-function reasonOf(answer: Answer): string {
+function reasonOf(answer: HttpResponse): string {
   const refusal = v.safeParse(Refusal, jsonOf(answer));
   if (!refusal.success) return `HTTP ${answer.status}`;
   const details = refusal.output.errors.map((error) => (v.is(Said, error) ? error.message : error));
@@ -87,7 +87,7 @@ function reasonOf(answer: Answer): string {
   return oneLine(words.join(": "), 300).replace(/\.$/, "") || `HTTP ${answer.status}`;
 }
 
-function refusal({ host, hints }: Transport, doing: string, answer: Answer): BfError {
+function refusal({ host, hints }: Transport, doing: string, answer: HttpResponse): BfError {
   const { status, headers } = answer;
   const reason = reasonOf(answer);
   const spent = headers.get("x-ratelimit-remaining") === "0" || headers.has("retry-after");
@@ -111,7 +111,12 @@ function refusal({ host, hints }: Transport, doing: string, answer: Answer): BfE
 }
 
 /** Makes one call and checks what comes back. `doing` completes "Cannot …". */
-export async function ask<S extends v.GenericSchema>(transport: Transport, doing: string, call: Call, schema: S) {
+export async function ask<S extends v.GenericSchema>(
+  transport: Transport,
+  doing: string,
+  call: HttpRequest,
+  schema: S,
+) {
   const answer = await transport.send(call);
   if (answer.status >= 300) throw refusal(transport, doing, answer);
   const json = jsonOf(answer);

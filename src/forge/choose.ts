@@ -6,7 +6,7 @@ import { ghKnows } from "./gh.ts";
 import { giteaAdapter } from "./gitea.ts";
 import { answersLikeGitea } from "./gitea-http.ts";
 import { githubAdapter } from "./github.ts";
-import { isLoopback, parseRemote, type Remote } from "./remote.ts";
+import { isLoopback, parseRemote, type RemoteUrl } from "./remote.ts";
 
 interface Override {
   type: Forge["type"];
@@ -26,7 +26,7 @@ export type ForgeChoice = { forge: Forge } | { forge?: undefined; reason: string
 const GITHUB_HOSTS = new Set(["github.com", "www.github.com", "ssh.github.com"]);
 const PUBLIC_GITEAS = new Set(["codeberg.org", "gitea.com"]);
 
-function siteOf(remote: Remote, { url }: Override): string {
+function siteOf(remote: RemoteUrl, { url }: Override): string {
   if (url === undefined) return remote.site;
   const site = URL.canParse(url) ? new URL(url) : undefined;
   if (site?.protocol === "https:" || site?.protocol === "http:") {
@@ -41,7 +41,7 @@ function siteOf(remote: Remote, { url }: Override): string {
   );
 }
 
-function open(remote: Remote, override: Override, surroundings: Surroundings): ForgeChoice {
+function open(remote: RemoteUrl, override: Override, surroundings: Surroundings): ForgeChoice {
   const site = siteOf(remote, override);
   const { host, hostname, protocol } = new URL(site);
   if (override.type === "github") {

@@ -12,7 +12,7 @@ export interface ListedComment extends Omit<Comment, "access" | "blocking"> {
 }
 
 /** What has been submitted. Reviews are in the order in which they were. */
-export interface Listing {
+export interface ListedFeedback {
   reviews: ListedReview[];
   comments: ListedComment[];
 }
@@ -52,7 +52,7 @@ function weigh(reviews: ListedReview[]) {
 }
 
 export async function feedbackOf(
-  listing: Listing,
+  listing: ListedFeedback,
   me: string,
   accessOf: (login: string) => Promise<Access>,
 ): Promise<Feedback> {

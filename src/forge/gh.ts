@@ -2,7 +2,7 @@
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
 import {
-  type Answer,
+  type HttpResponse,
   LARGEST_ANSWER,
   type Surroundings,
   strangeAnswer,
@@ -42,7 +42,7 @@ export async function ghKnows(host: string, surroundings: Surroundings): Promise
 }
 
 /** Reads what `gh api --include` prints: a status line, the headers, an empty line and the body. */
-function answerOf(output: string): Answer | undefined {
+function answerOf(output: string): HttpResponse | undefined {
   const status = /^HTTP\/\S+ (\d{3})/.exec(output)?.[1];
   if (!status) return undefined;
   const gap = /\r?\n\r?\n/.exec(output);

@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
 import {
-  type Answer,
-  type Call,
+  type HttpRequest,
+  type HttpResponse,
   jsonOf,
   LARGEST_ANSWER,
   type Surroundings,
@@ -15,7 +15,11 @@ import {
 
 const MOST_REDIRECTS = 3;
 
-async function exchange(url: URL, init: RequestInit, { signal, timeout = TIMEOUT }: Surroundings): Promise<Answer> {
+async function exchange(
+  url: URL,
+  init: RequestInit,
+  { signal, timeout = TIMEOUT }: Surroundings,
+): Promise<HttpResponse> {
   const deadline = AbortSignal.timeout(timeout);
   try {
     const either = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
@@ -53,7 +57,7 @@ export function giteaTransport(site: string, surroundings: Surroundings): Transp
   const scopes = "the scopes write:repository, write:issue, read:user and read:organization";
   const login = `Make a token with ${scopes} at ${site}/user/settings/applications, and set GITEA_TOKEN to it. Nothing was lost.`;
 
-  async function send({ method, path, body }: Call): Promise<Answer> {
+  async function send({ method, path, body }: HttpRequest): Promise<HttpResponse> {
     // Checked here because fetch quotes a header that it cannot send.
     if (!/^[!-~]+$/.test(token)) {
       const problem = token ? "holds characters that no token has" : "is not set";

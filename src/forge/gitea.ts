@@ -45,7 +45,7 @@ const ListedPull = v.object({
   head: v.object({ label: v.string(), sha: Text, repo: v.nullish(v.object({ full_name: v.string() })) }),
   base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
 });
-const Review = v.object({
+const GiteaReview = v.object({
   id: v.number(),
   user: Login,
   body: Text,
@@ -66,7 +66,7 @@ const LineComment = v.object({
   original_position: v.number(),
   resolver: v.nullish(v.object({})),
 });
-type Review = v.InferOutput<typeof Review>;
+type GiteaReview = v.InferOutput<typeof GiteaReview>;
 
 function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
   const { number, html_url: url, body, user: author, base, head } = listed;
@@ -85,7 +85,7 @@ function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
   };
 }
 
-function submitted(reviews: Review[], pull: Pull): ListedReview[] {
+function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
   const verdicts = reviews.filter(({ state }) => state === "APPROVED" || state === "REQUEST_CHANGES");
   const latest = new Map(verdicts.map((review) => [review.user, review]));
   return reviews.flatMap((review) => {
@@ -133,7 +133,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       .split(/\r?\n/);
   });
 
-  async function lineComments(pull: Pull, review: Review): Promise<ListedComment[]> {
+  async function lineComments(pull: Pull, review: GiteaReview): Promise<ListedComment[]> {
     const call = { path: `${pathOf(pull)}/reviews/${review.id}/comments` };
     const { data } = await ask(transport, "read the comments", call, v.array(LineComment));
     const threadOf = (listed: (typeof data)[number]) =>
@@ -164,7 +164,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     return comments;
   }
 
-  const reviewsOf = (pull: Pull) => everyPage("read the reviews", `${pathOf(pull)}/reviews`, Review);
+  const reviewsOf = (pull: Pull) => everyPage("read the reviews", `${pathOf(pull)}/reviews`, GiteaReview);
   /** Who has a review under way, as of the latest listing. */
   let midReview = new Set<string>();
 

@@ -15,7 +15,7 @@ import {
 } from "./adapter.ts";
 import {
   ask,
-  type Call,
+  type HttpRequest,
   MOST_PAGES,
   pause,
   RETRY,
@@ -124,7 +124,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
   const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
 
   let hasWritten = false;
-  async function write<S extends v.GenericSchema>(doing: string, call: Call, schema: S) {
+  async function write<S extends v.GenericSchema>(doing: string, call: HttpRequest, schema: S) {
     if (hasWritten) await pause(surroundings, BETWEEN_WRITES);
     hasWritten = true;
     return (await ask(transport, doing, { method: "POST", ...call }, schema)).data;

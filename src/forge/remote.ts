@@ -1,5 +1,5 @@
 /** What a remote's URL says. It holds no user name or password, so any part of it may be printed. */
-export interface Remote {
+export interface RemoteUrl {
   /** In lower case, with no port. */
   hostname: string;
   /** Where the site is: an HTTP URL's own scheme, port and sub-path, else HTTPS on the same host. */
@@ -16,7 +16,7 @@ const NAME = /^[\w.-]+$/;
 const LONGEST_URL = 4000;
 
 /** Undefined for a local path, and for any URL that does not end in an owner and a name. */
-export function parseRemote(text: string): Remote | undefined {
+export function parseRemote(text: string): RemoteUrl | undefined {
   const given = text.trim();
   if (given.length > LONGEST_URL) return undefined;
   const full = given.includes("://") ? given : given.replace(SCP_LIKE, "ssh://$1/$2");

@@ -3,15 +3,15 @@ import type { Feedback, Forge, Reply } from "../forge/forge.ts";
 import { postedReply } from "../forge/markers.ts";
 import { seatTitle, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
-import type { Point, Pulled } from "./survey.ts";
+import type { PulledFinding, ReviewPoint } from "./survey.ts";
 import { outgoingLine, outgoingQuote } from "./words.ts";
 
 const LONGEST_ANSWER = 6000;
 
 /** Where a comment is on its way to an answer. `settled` needs none: it is resolved or deleted. */
-export type Progress = "settled" | "unpulled" | "open" | "ready" | "posted";
+export type CommentProgress = "settled" | "unpulled" | "open" | "ready" | "posted";
 
-export function progressOf({ comment, finding, update }: Point, feedback: Feedback): Progress {
+export function progressOf({ comment, finding, update }: ReviewPoint, feedback: Feedback): CommentProgress {
   if (!comment || comment.resolved) return "settled";
   // An answer to words that have since been changed is not posted under the new ones.
   if (!finding || update?.change === "edited") return "unpulled";
@@ -20,19 +20,23 @@ export function progressOf({ comment, finding, update }: Point, feedback: Feedba
   return finding.state === "open" ? "open" : "ready";
 }
 
-export interface Answer extends Reply {
-  finding: Pulled;
+export interface CommentReply extends Reply {
+  finding: PulledFinding;
   action: "fixed" | "disputed" | "acknowledged" | "waived";
 }
 
 /** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
 export async function answerTo(
-  finding: Pulled,
+  finding: PulledFinding,
   forge: Pick<Forge, "commitUrl">,
   commitOf: (entry: Entry) => Promise<string>,
-): Promise<Answer> {
+): Promise<CommentReply> {
   const { raised, settled, answers } = finding;
-  const reply = async (action: Answer["action"], head: string, why: string | undefined): Promise<Answer> => {
+  const reply = async (
+    action: CommentReply["action"],
+    head: string,
+    why: string | undefined,
+  ): Promise<CommentReply> => {
     const text = why?.trim() ? `${head}\n\n${await outgoingQuote(why, LONGEST_ANSWER)}` : head;
     return { source: raised.source, version: raised.body, text, finding, action };
   };

@@ -17,7 +17,7 @@ import {
 } from "../transcript/standing.ts";
 import { outgoingLine, outgoingQuote, outgoingTitle } from "./words.ts";
 
-export interface Subject {
+export interface DescriptionInput {
   session: Session;
   plan: string;
   /** Markdown that leads to a file of the session on its branch. */
@@ -42,7 +42,7 @@ export async function titleOf(session: Session, current?: string): Promise<strin
 }
 
 /** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
-export async function renderDescription(subject: Subject, room: number): Promise<string> {
+export async function renderDescription(subject: DescriptionInput, room: number): Promise<string> {
   const { session, plan, link, permalink } = subject;
   const head = `**${link("Read the plan", PLAN_FILE)}**`;
   const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
@@ -74,7 +74,7 @@ export async function renderDescription(subject: Subject, room: number): Promise
   return [...attempts, `${top}\n\n${signOff}`].find((text) => text.length <= room) ?? head;
 }
 
-function pointsOf({ session, shows }: Subject) {
+function pointsOf({ session, shows }: DescriptionInput) {
   const dissent = dissentOf(session);
   const disputed = new Set(dissent.map(({ finding }) => finding));
   return {

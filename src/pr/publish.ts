@@ -4,7 +4,7 @@ import { requireOpen } from "../forge/adapter.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { holding, openJournal } from "../session/journal/open.ts";
+import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import { notify, type Workspace } from "../session/workspace.ts";
@@ -77,7 +77,7 @@ export async function publish(
 
 /** Holds the session for `action`. A dry run does not, since that commits whatever an editor has left. */
 export function writing<T>(journal: Journal, { dryRun }: Options, action: () => Promise<T>): Promise<T> {
-  if (!dryRun) return holding(journal, false, action);
+  if (!dryRun) return withSessionLock(journal, false, action);
   if (workingCopyOf(journal).edit()) {
     notify(journal.workspace, "The working copy of the plan has an edit, which a real run would commit first.");
   }

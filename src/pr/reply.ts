@@ -2,20 +2,20 @@
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { holding, openJournal } from "../session/journal/open.ts";
+import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import { commitWith } from "../sync/commits.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
-import { type Answer, answerTo, type Progress, progressOf } from "./answers.ts";
+import { answerTo, type CommentProgress, type CommentReply, progressOf } from "./answers.ts";
 import { type Options, pageOf, writing } from "./publish.ts";
 import { findRequest, forgeFor, readRequest } from "./request.ts";
-import type { Pulled } from "./survey.ts";
+import type { PulledFinding } from "./survey.ts";
 
 export interface Outcome {
-  answer: Answer;
+  answer: CommentReply;
   status: ReplyOutcome["status"];
   url?: string;
 }
@@ -23,7 +23,7 @@ export interface Outcome {
 /** What there is to post. Nothing has left the machine until `post` is called. */
 export interface Outbox {
   pull: Pull;
-  answers: Answer[];
+  answers: CommentReply[];
   outgoing: CommitLine[];
   /** How many comments wait for the lead, and how many for `bf pr pull`. */
   open: number;
@@ -42,16 +42,16 @@ export async function prepareReplies(workspace: Workspace, options: Options): Pr
   requireOpen(pull);
   const { feedback, survey } = await readRequest({ forge, pull }, journal.local);
 
-  async function answersTo(findings: Pulled[]): Promise<Answer[]> {
+  async function answersTo(findings: PulledFinding[]): Promise<CommentReply[]> {
     const commitOf = commitFinder(journal);
-    const answers: Answer[] = [];
+    const answers: CommentReply[] = [];
     for (const finding of findings) answers.push(await answerTo(finding, forge, commitOf));
     return answers;
   }
 
   return writing(journal, options, async () => {
     const { points } = await survey(journal.session);
-    const at = (progress: Progress) => points.filter((point) => progressOf(point, feedback) === progress);
+    const at = (progress: CommentProgress) => points.filter((point) => progressOf(point, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     return {
       pull,
@@ -60,7 +60,7 @@ export async function prepareReplies(workspace: Workspace, options: Options): Pr
       open: at("open").length,
       unpulled: at("unpulled").length,
       post: (onOutcome) =>
-        holding(journal, false, async () => {
+        withSessionLock(journal, false, async () => {
           await pushSession(journal, remote);
           // The words are those that the user was shown. Only the links follow the commits as they were pushed.
           const answers = await answersTo(ready);

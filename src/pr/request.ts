@@ -7,12 +7,12 @@ import type { Place } from "../session/workspace.ts";
 import type { LocalState } from "../store/local.ts";
 import type { Remote } from "../store/remote.ts";
 import type { Session } from "../transcript/session.ts";
-import { type Survey, survey } from "./survey.ts";
+import { type CommentSurvey, survey } from "./survey.ts";
 
 /** Whose words a model may read on this machine is this machine's choice, so it is not in the log. */
 const ADMITTED = "admitted";
 
-export interface Request {
+export interface ForgeRequest {
   forge: Forge;
   pull: Pull;
 }
@@ -28,7 +28,7 @@ export async function forgeFor({ repo, config }: Place, remote: Remote, signal: 
 }
 
 /** The branch's request, in any state. */
-export async function findRequest(choice: ForgeChoice, branch: string): Promise<Request> {
+export async function findRequest(choice: ForgeChoice, branch: string): Promise<ForgeRequest> {
   const { forge } = choice;
   if (!forge) {
     throw new BfError("no-forge", choice.reason, {
@@ -40,16 +40,20 @@ export async function findRequest(choice: ForgeChoice, branch: string): Promise<
   throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, { hint: "Open one with `bf pr`." });
 }
 
-export interface Reading {
+export interface RequestReading {
   feedback: Feedback;
   /** In lower case. The user's own comments count without it. */
   admitted: Set<string>;
   /** Against the log as it is by then. */
-  survey(session: Session): Promise<Survey>;
+  survey(session: Session): Promise<CommentSurvey>;
 }
 
 /** `admit` names more people whose comments count. `keepAdmitted` makes that last. */
-export async function readRequest({ forge, pull }: Request, local: LocalState, admit: string[] = []): Promise<Reading> {
+export async function readRequest(
+  { forge, pull }: ForgeRequest,
+  local: LocalState,
+  admit: string[] = [],
+): Promise<RequestReading> {
   const feedback = await forge.feedback(pull);
   const logins = [...new Set(feedback.comments.map(({ login }) => login))];
   const named = admit.map((typed) => {
@@ -65,6 +69,6 @@ export async function readRequest({ forge, pull }: Request, local: LocalState, a
   return { feedback, admitted, survey: (session) => survey(session, pull, feedback.comments, trusted) };
 }
 
-export function keepAdmitted(local: LocalState, { admitted }: Reading): void {
+export function keepAdmitted(local: LocalState, { admitted }: RequestReading): void {
   local.write(ADMITTED, [...admitted]);
 }

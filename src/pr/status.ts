@@ -11,11 +11,11 @@ import type { Repo } from "../store/repo.ts";
 import { findCommit } from "../store/trees.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { planHash } from "../transcript/plan-hash.ts";
-import { type Progress, progressOf } from "./answers.ts";
+import { type CommentProgress, progressOf } from "./answers.ts";
 import { findRequest, forgeFor, readRequest } from "./request.ts";
-import type { Point, Stranger } from "./survey.ts";
+import type { ReviewPoint, Stranger } from "./survey.ts";
 
-export interface Verdict extends Review {
+export interface PlanReview extends Review {
   /** The hash of the plan that was reviewed, and its number in `bf diff`. Absent if they cannot be found. */
   plan?: string;
   version?: number;
@@ -26,7 +26,7 @@ export interface Unanswered {
   /** The thread's first comment that has no answer. */
   comment: Comment;
   label?: string;
-  progress: Exclude<Progress, "settled" | "posted">;
+  progress: Exclude<CommentProgress, "settled" | "posted">;
 }
 
 export interface PullStatus {
@@ -34,7 +34,7 @@ export interface PullStatus {
   plan?: string;
   /** Which side has a plan that the other lacks. */
   ahead?: "local" | "remote";
-  verdicts: Verdict[];
+  verdicts: PlanReview[];
   unanswered: Unanswered[];
   strangers: Stranger[];
 }
@@ -63,7 +63,7 @@ export async function pullStatus(
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
   const ahead = differs ? await sideAhead(place.repo, view.located.commit, pull, versions.has(pushed)) : undefined;
   const today = ahead === "remote" ? pushed : view.plan?.hash;
-  const verdicts: Verdict[] = [];
+  const verdicts: PlanReview[] = [];
   for (const review of feedback.reviews.filter(({ standing }) => standing)) {
     const plan = await planAt(review.commit);
     verdicts.push(plan ? { ...review, plan, version: versions.get(plan), current: plan === today } : review);
@@ -104,7 +104,7 @@ async function obtain(repo: Repo, remote: Remote, pull: Pull, commit: string, si
 }
 
 /** What the request's author wrote needs no answer, and answers what came before it in its thread. */
-function unansweredIn(points: Point[], feedback: Feedback, { author }: Pull): Unanswered[] {
+function unansweredIn(points: ReviewPoint[], feedback: Feedback, { author }: Pull): Unanswered[] {
   const threads = new Map<string, Unanswered>();
   for (const point of points) {
     const { comment, finding } = point;

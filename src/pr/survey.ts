@@ -17,13 +17,13 @@ export interface Update {
   content: Content<"comment">;
 }
 
-export type Pulled = Finding & { raised: Entry<"comment"> };
+export type PulledFinding = Finding & { raised: Entry<"comment"> };
 
-export interface Point {
+export interface ReviewPoint {
   /** Absent once it has been deleted on the forge. */
   comment?: Comment;
   /** Absent until it has been pulled. */
-  finding?: Pulled;
+  finding?: PulledFinding;
   /** The entry that would bring the log up to date. */
   update?: Update;
 }
@@ -35,8 +35,8 @@ export interface Stranger {
   comments: number;
 }
 
-export interface Survey {
-  points: Point[];
+export interface CommentSurvey {
+  points: ReviewPoint[];
   strangers: Stranger[];
 }
 
@@ -68,8 +68,8 @@ export async function survey(
   pull: Pull,
   comments: readonly Comment[],
   admitted: ReadonlySet<string>,
-): Promise<Survey> {
-  const pulled = new Map<string, Pulled>();
+): Promise<CommentSurvey> {
+  const pulled = new Map<string, PulledFinding>();
   for (const finding of session.findings) {
     const { raised } = finding;
     if (raised.kind === "comment" && isOn(pull, raised)) pulled.set(raised.source, { ...finding, raised });
@@ -82,7 +82,7 @@ export async function survey(
     return { change, id, content };
   };
   const explained = new Set(comments.filter(({ blocking, body }) => blocking && body.trim()).map(({ login }) => login));
-  const points: Point[] = [];
+  const points: ReviewPoint[] = [];
   const strangers = new Map<string, Stranger>();
 
   for (const comment of comments) {

@@ -10,7 +10,7 @@ import type { Workspace } from "./workspace.ts";
 /** In bytes. Standing rulings go into prompts whole, and must leave room there for the largest plan. */
 const MAX_RULINGS = 200_000;
 
-export interface Verdict {
+export interface RulingRequest {
   text: string;
   /** Labels, as typed. */
   answers?: string;
@@ -19,7 +19,7 @@ export interface Verdict {
 
 export async function decide(
   workspace: Workspace,
-  verdict: Verdict,
+  verdict: RulingRequest,
 ): Promise<{ name: string; session: Session; ruling: Ruling }> {
   checkRoom([verdict.text]);
   // A label means nothing in a session that has yet to be started.
@@ -32,7 +32,7 @@ export async function decide(
   return { name, session, ruling };
 }
 
-function rulingIn(session: Session, { text, answers, replaces }: Verdict): Content<"ruling"> {
+function rulingIn(session: Session, { text, answers, replaces }: RulingRequest): Content<"ruling"> {
   const question = answers === undefined ? undefined : labelled("question", session.questions, answers);
   const old = replaces === undefined ? undefined : labelled("ruling", session.rulings, replaces);
   if (old?.replacedBy) {

@@ -1,4 +1,4 @@
-import { holding, openJournal } from "./journal/open.ts";
+import { openJournal, withSessionLock } from "./journal/open.ts";
 import { workingCopyOf } from "./journal/plan-files.ts";
 import { noPlan } from "./view.ts";
 import type { Workspace } from "./workspace.ts";
@@ -10,10 +10,10 @@ export async function editPlan(
 ): Promise<{ changed: boolean; path: string }> {
   const journal = await openJournal(workspace);
   // Holding the session is what brings the working copy up to date, and commits what was changed in it.
-  const before = await holding(journal, false, async () => journal.session.plan);
+  const before = await withSessionLock(journal, false, async () => journal.session.plan);
   if (!before) throw noPlan();
   const path = workingCopyOf(journal).planPath;
   await openEditor(path);
-  const after = await holding(journal, false, async () => journal.session.plan);
+  const after = await withSessionLock(journal, false, async () => journal.session.plan);
   return { changed: after?.id !== before.id, path };
 }

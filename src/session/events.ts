@@ -1,9 +1,9 @@
 import type { Failure } from "../agents/agent.ts";
-import type { Countdown, PauseReason, Task } from "../council/floor/step.ts";
+import type { Countdown, PauseReason, SeatTask } from "../council/floor/step.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session, Spoken } from "../transcript/session.ts";
 
-export type TaskName = Task["kind"] | "handoff";
+export type TaskName = SeatTask["kind"] | "handoff";
 
 export interface SeatFailure extends Failure {
   seat: string;

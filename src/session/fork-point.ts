@@ -9,7 +9,7 @@ import type { Session } from "../transcript/session.ts";
 import { planTextOf, type View } from "./view.ts";
 import type { Place } from "./workspace.ts";
 
-export interface Point {
+export interface ForkPoint {
   /** The entries that stand there, in replay order. */
   entries: Entry[];
   /** The plan file there, if it may hold a hand edit that is no entry yet. */
@@ -21,7 +21,7 @@ const AS_TITLE = "If it is part of the title, give the title with --title.";
 const LIKE_A_COMMIT = /^(?=[a-f]*\d)[0-9a-f]{4,64}$|^HEAD$|[~^]|@\{/;
 
 /** The point that the first word names. Undefined if it is only a word. */
-export async function guessPoint(place: Place, view: View, word: string): Promise<Point | undefined> {
+export async function guessPoint(place: Place, view: View, word: string): Promise<ForkPoint | undefined> {
   if (word === "" || /\s/.test(word)) return undefined;
   const { session, located } = view;
   const commit = await resolve(place, word);
@@ -37,7 +37,7 @@ export async function guessPoint(place: Place, view: View, word: string): Promis
 }
 
 /** By the number that `bf log` shows, or by the entry's id. */
-export function atTurn(session: Session, typed: string): Point {
+export function atTurn(session: Session, typed: string): ForkPoint {
   const [entry, ...others] = turnsNamed(session.entries, typed);
   if (entry && others.length === 0) return { entries: session.entries.slice(0, session.entries.indexOf(entry) + 1) };
   if (entry) {
@@ -59,7 +59,7 @@ export function atTurn(session: Session, typed: string): Point {
   );
 }
 
-export async function atCommit(place: Place, { located }: View, typed: string): Promise<Point> {
+export async function atCommit(place: Place, { located }: View, typed: string): Promise<ForkPoint> {
   const commit = await resolve(place, typed);
   const shown = JSON.stringify(oneLine(typed, 70));
   const look = `\`git log --oneline ${located.where === "local" ? located.branch : located.commit.slice(0, 12)}\``;

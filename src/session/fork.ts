@@ -4,10 +4,10 @@ import { oneLine } from "../base/text.ts";
 import { encodeEntry } from "../transcript/codec.ts";
 import { type Entry, entryPath, PLAN_FILE } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
-import { atCommit, atTurn, guessPoint, type Point } from "./fork-point.ts";
+import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 import { changeFor } from "./journal/change.ts";
 import type { Journal } from "./journal/journal.ts";
-import { createSession, holding, journalAt } from "./journal/open.ts";
+import { createSession, journalAt, withSessionLock } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
 import { masked, stamp } from "./journal/stamp.ts";
 import { openView, type View } from "./view.ts";
@@ -34,7 +34,7 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   // A merged session's base is long past: the main line is where its fork belongs.
   const parent = located.where === "merged" ? undefined : await journalAt(workspace, located);
   // Holding it commits a hand edit or a finished reply that is still outside the log.
-  if (parent && !point) await holding(parent, false, async () => {});
+  if (parent && !point) await withSessionLock(parent, false, async () => {});
   const { entries, plan } = point ?? {
     entries: (parent ?? view).session.entries,
     plan: parent ? undefined : view.plan?.text,
@@ -77,7 +77,7 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
       `This clone is too shallow to have the base of ${located.name}, so the fork starts where a new session would.`,
     );
   }
-  await holding(journal, false, () => refreshCheckpointCopy(journal));
+  await withSessionLock(journal, false, () => refreshCheckpointCopy(journal));
   return { journal, from: { session: located.name, turn: last.seq, entry: last.id } };
 }
 
@@ -85,7 +85,7 @@ async function pointOf(
   workspace: Workspace,
   view: View,
   { turn, commit, words }: Fork,
-): Promise<{ point?: Point; words: string[] }> {
+): Promise<{ point?: ForkPoint; words: string[] }> {
   if (turn !== undefined) return { point: atTurn(view.session, turn), words };
   if (commit !== undefined) return { point: await atCommit(workspace, view, commit), words };
   const point = await guessPoint(workspace, view, words[0] ?? "");

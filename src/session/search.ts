@@ -14,7 +14,7 @@ interface Match {
   text: string;
 }
 
-export type Found = Listed & { matches?: Match[] };
+export type SearchResult = Listed & { matches?: Match[] };
 
 const AROUND = 40;
 const AT_ONCE = 16;
@@ -28,11 +28,11 @@ export function named(listed: Listed[], words: string[]): Listed[] {
 }
 
 /** The sessions in which `text` was said. One that cannot be read is kept, since it may be the one. */
-export async function saying(place: Place, listed: Listed[], text: string): Promise<Found[]> {
+export async function saying(place: Place, listed: Listed[], text: string): Promise<SearchResult[]> {
   const words = text.normalize().trim().split(/\s+/);
   const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(" "), "iu");
   const located = new Map((await findSessions(place.repo, place.config.branchPrefix)).map((at) => [at.name, at]));
-  const search = async (session: Listed): Promise<Found> => {
+  const search = async (session: Listed): Promise<SearchResult> => {
     const at = located.get(session.name);
     try {
       return { ...session, matches: at ? matchesIn((await readView(place, at)).session, pattern) : [] };
@@ -41,7 +41,7 @@ export async function saying(place: Place, listed: Listed[], text: string): Prom
       return { ...session, problem: session.problem ?? error.message, matches: [] };
     }
   };
-  const found: Found[] = [];
+  const found: SearchResult[] = [];
   for (let from = 0; from < listed.length; from += AT_ONCE) {
     found.push(...(await Promise.all(listed.slice(from, from + AT_ONCE).map(search))));
   }

@@ -20,7 +20,7 @@ export interface Located {
   merged: boolean;
 }
 
-type Candidate = Omit<Located, "tree" | "merged">;
+type SessionRef = Omit<Located, "tree" | "merged">;
 
 /** A line that sessions are merged into, with the id of each session's folder there. */
 interface Destination extends Mainline {
@@ -75,7 +75,7 @@ async function locate(repo: Repo, prefix: string, lines: Promise<Destinations>, 
 }
 
 /** The branches that may hold a session, the preferred first. */
-async function branchCandidates(repo: Repo, prefix: string): Promise<Candidate[]> {
+async function branchCandidates(repo: Repo, prefix: string): Promise<SessionRef[]> {
   const format =
     "%(objectname) %(refname) %(symref) %(trailers:key=Botference-Session,valueonly,unfold,separator=%x20)";
   const listed = await repo.query(["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes"]);
@@ -95,7 +95,7 @@ async function branchCandidates(repo: Repo, prefix: string): Promise<Candidate[]
     .flatMap(({ commit, local, origin, branch }) => {
       const own = branch.startsWith(prefix) && isSessionName(branch.slice(prefix.length));
       const name = own ? branch.slice(prefix.length) : (marked.get(branch) ?? "");
-      const candidate: Candidate = { name, branch, where: local ? "local" : "remote", commit };
+      const candidate: SessionRef = { name, branch, where: local ? "local" : "remote", commit };
       return isSessionName(name) ? [{ candidate, rank: (local ? 0 : origin ? 2 : 4) + (own ? 0 : 1) }] : [];
     })
     .sort((a, b) => a.rank - b.rank)

@@ -6,7 +6,7 @@ import { type Entry, PLAN_FILE, type Skipped, sessionFolder } from "../transcrip
 import { checkSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
-import { type FolderMemory, type Reading, readTurns } from "./turns.ts";
+import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
 
 /** A session as one commit has it. Snapshots share their entries, so nobody may change one. */
 export interface Snapshot {
@@ -49,7 +49,7 @@ export async function readSession(repo: Repo, name: string, rev: string): Promis
 }
 
 export async function snapshotOf(
-  reading: Reading,
+  reading: TurnsSource,
   { name, commit, tree }: { name: string; commit: string; tree: Tree },
 ): Promise<Snapshot> {
   const folder = sessionFolder(name);

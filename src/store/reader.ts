@@ -11,7 +11,7 @@ export interface GitObject {
   data: Buffer;
 }
 
-interface Request {
+interface PendingRead {
   name: string;
   limit: number;
   resolve(object: GitObject | undefined): void;
@@ -24,7 +24,7 @@ const HEADER = /^([0-9a-f]{40,64}) (blob|tree|commit|tag) (\d+)$/;
 export class ObjectReader {
   readonly #options: { cwd: string; env: NodeJS.ProcessEnv; detached: boolean };
   #child: ChildProcessWithoutNullStreams | undefined;
-  #requests: Request[] = [];
+  #requests: PendingRead[] = [];
   #answered = 0;
   #sent = 0;
   #header = "";

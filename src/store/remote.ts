@@ -14,7 +14,7 @@ export interface Remote {
 }
 
 /** What a remote has at one moment. */
-export interface Listing {
+export interface RemoteRefs {
   /** The tip of each branch, by its short name. */
   branches: Map<string, string>;
   /** Its default branch. */
@@ -68,7 +68,7 @@ export class Link {
     this.#signal = signal;
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<RemoteRefs> {
     const listed = await this.#ask(["ls-remote", "--symref", "--", this.name, "HEAD", "refs/heads/*"]);
     const branches = new Map<string, string>();
     for (const [, id = "", branch = ""] of listed.matchAll(/^([0-9a-f]{40,64})\trefs\/heads\/(.+)$/gm)) {
@@ -79,7 +79,7 @@ export class Link {
   }
 
   /** Makes sure that the listed tips of these branches are here. False if one was rewritten since the listing. */
-  async fetch(listing: Listing, branches: readonly string[]): Promise<boolean> {
+  async fetch(listing: RemoteRefs, branches: readonly string[]): Promise<boolean> {
     const tips = branches.flatMap((branch) => listing.branches.get(branch) ?? []);
     if (tips.length === 0 || (await this.#isWhole(tips))) return true;
     const ran = await this.#run(this.#fetchArgs(branches));

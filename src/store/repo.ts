@@ -3,7 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { BfError, EXIT } from "../base/errors.ts";
 import { gitFailure, shellWord } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
-import { DETACHED, type Place, queryGit, type Ran, type RunOptions, runGit } from "./run.ts";
+import { DETACHED, type GitContext, queryGit, type Ran, type RunOptions, runGit } from "./run.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -28,7 +28,7 @@ function withoutInherited(env: Env): Env {
 }
 
 /** Failures are recognised by git's English words. */
-function placeOf(cwd: string, env: Env): Place {
+function placeOf(cwd: string, env: Env): GitContext {
   return { cwd, env: { ...env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0" } };
 }
 
@@ -139,7 +139,7 @@ export class Repo {
     this.objects.close();
   }
 
-  #place(cwd = this.root): Place {
+  #place(cwd = this.root): GitContext {
     return placeOf(cwd, cwd === this.root ? this.env : withoutInherited(this.env));
   }
 

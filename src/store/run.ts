@@ -5,7 +5,7 @@ import { gitFailure, gitMissing } from "./failures.ts";
 /** In a session of its own, git does not get the terminal's Ctrl-C, and finishes its write even if bf is killed. */
 export const DETACHED = process.platform !== "win32";
 
-export interface Place {
+export interface GitContext {
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
@@ -37,14 +37,14 @@ const FOLDER_SWEPT = /^error: unable to create temporary file: No such file or d
 const MOST_ATTEMPTS = 5;
 
 /** Runs any git command. */
-export async function runGit(place: Place, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
+export async function runGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
   for (let attempt = 1; ; attempt++) {
     const ran = await runOnce(place, args, options);
     if (ran.status === 0 || attempt === MOST_ATTEMPTS || !FOLDER_SWEPT.test(ran.stderr)) return ran;
   }
 }
 
-async function runOnce(place: Place, args: readonly string[], options: RunOptions): Promise<Ran> {
+async function runOnce(place: GitContext, args: readonly string[], options: RunOptions): Promise<Ran> {
   const { execa } = await import("execa");
   const { input, terminal = false, onSpawn } = options;
   const child = execa("git", [...DURABLE, ...args], {
@@ -79,7 +79,7 @@ async function runOnce(place: Place, args: readonly string[], options: RunOption
 }
 
 /** Runs a git command that only reads. Loading execa would cost a query such as `bf status` more than git does. */
-export function queryGit(place: Place, args: readonly string[]): Promise<Ran> {
+export function queryGit(place: GitContext, args: readonly string[]): Promise<Ran> {
   return new Promise((resolve, reject) => {
     const child = spawn("git", args, { ...place, detached: DETACHED, stdio: ["ignore", "pipe", "pipe"] });
     const output = { stdout: "", stderr: "" };

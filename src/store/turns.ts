@@ -9,7 +9,7 @@ import type { Repo } from "./repo.ts";
 import { isFile, isFolder, readObject, readTree, type TreeItem } from "./trees.ts";
 
 /** One decoded file, with either `entry` or `problem`. Its body is `size` bytes at `at` in `bytes`. */
-interface Turn {
+interface DecodedFile {
   name: string;
   id: string;
   entry?: Entry | Skipped;
@@ -21,12 +21,12 @@ interface Turn {
 
 interface Folder {
   id: string;
-  turns: Turn[];
+  turns: DecodedFile[];
   entries: (Entry | Skipped)[];
   folders: TreeItem[];
 }
 
-export interface Reading {
+export interface TurnsSource {
   repo: Repo;
   /** The folders of this session as last read, by path. Without it, nothing is cached. */
   last?: FolderMemory;
@@ -43,7 +43,7 @@ export function isTurnFile(item: TreeItem): boolean {
 }
 
 export async function readTurns(
-  reading: Reading,
+  reading: TurnsSource,
   id: string,
   path: string,
 ): Promise<{ entries: (Entry | Skipped)[]; damaged: Damage[] }> {
@@ -76,7 +76,7 @@ function pathIn(folder: string, name: string): string {
   return `${folder}/${Buffer.from(name, "latin1")}`;
 }
 
-function folderOf(id: string, turns: Turn[], folders: TreeItem[]): Folder {
+function folderOf(id: string, turns: DecodedFile[], folders: TreeItem[]): Folder {
   return { id, turns, folders, entries: turns.flatMap(({ entry }) => entry ?? []) };
 }
 
@@ -85,14 +85,14 @@ const TURN = Symbol("turn");
 /** Most commands read few bodies, so one stays bytes until it is asked for. One getter serves all entries. */
 const LAZY_BODY = {
   enumerable: true,
-  get(this: { [TURN]: Turn }): string {
+  get(this: { [TURN]: DecodedFile }): string {
     const { bytes, at, size = 0 } = this[TURN];
     return bytes.toString("utf8", at, at + size);
   },
 };
 
 /** In place: V8 gives each copy made by a spread a shape of its own, which slows every later read of a long log. */
-function withBody(turn: Turn): Turn {
+function withBody(turn: DecodedFile): DecodedFile {
   if (turn.size !== undefined) {
     Object.defineProperty(turn.entry, TURN, { value: turn });
     Object.defineProperty(turn.entry, "body", LAZY_BODY);
@@ -100,7 +100,7 @@ function withBody(turn: Turn): Turn {
   return turn;
 }
 
-async function decodeFolder(reading: Reading, id: string, path: string, last: Folder | undefined): Promise<Folder> {
+async function decodeFolder(reading: TurnsSource, id: string, path: string, last: Folder | undefined): Promise<Folder> {
   const { items } = await readTree(reading.repo, id);
   const known = new Map(last?.turns.map((turn) => [`${turn.id} ${turn.name}`, turn]));
   const turns = await Promise.all(
@@ -109,7 +109,7 @@ async function decodeFolder(reading: Reading, id: string, path: string, last: Fo
   return folderOf(id, turns, items.filter(isFolder));
 }
 
-async function decodeTurn(reading: Reading, item: TreeItem, folder: string): Promise<Turn> {
+async function decodeTurn(reading: TurnsSource, item: TreeItem, folder: string): Promise<DecodedFile> {
   const turn = { name: item.name, id: item.id, at: 0, bytes: NO_BYTES };
   if (!isFile(item)) return { ...turn, problem: "it is not a regular file" };
   await reading.beforeFiles();

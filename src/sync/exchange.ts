@@ -7,17 +7,17 @@ import { type CommitLine, commitsBeyond } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
 import { chooseRemote, Link, type Remote } from "../store/remote.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type Survey, survey, unpublished } from "./survey.ts";
+import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type RemoteSurvey, survey, unpublished } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
 
-export interface Pulled {
+export interface PullResult {
   /** The entries that came from the remote. */
   received: Entry[];
   /** How many commits came, whoever made them. */
   commits: number;
 }
 
-export interface Pushed extends Pulled {
+export interface Pushed extends PullResult {
   /** How many commits were published. */
   pushed: number;
   /** The remote's default branch, if it has all of the session and the session's own branch is gone. */
@@ -29,7 +29,7 @@ export function remoteOf(journal: Journal, wanted?: string): Promise<Remote> {
 }
 
 /** Fetches and merges. Afterwards the journal and the working copies are up to date. */
-export async function pullSession(journal: Journal, remote: Remote): Promise<Pulled> {
+export async function pullSession(journal: Journal, remote: Remote): Promise<PullResult> {
   return pull(journal, await look(journal, remote));
 }
 
@@ -41,7 +41,7 @@ export async function outgoing(journal: Journal, remote: Remote): Promise<Commit
 /** Pushes the session's branch, never by force: whatever the remote has gained is pulled first. */
 export async function pushSession(journal: Journal, remote: Remote, prefer?: Side): Promise<Pushed> {
   const { branch } = journal.branch;
-  const total: Pulled = { received: [], commits: 0 };
+  const total: PullResult = { received: [], commits: 0 };
   for (let attempt = 1; ; attempt++) {
     const found = await look(journal, remote);
     const { received, commits } = await pull(journal, found, prefer);
@@ -61,17 +61,17 @@ export async function pushSession(journal: Journal, remote: Remote, prefer?: Sid
   }
 }
 
-async function look(journal: Journal, remote: Remote): Promise<Survey> {
+async function look(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
   const { repo, signal } = journal.workspace;
   await journal.flush();
   return survey(journal, new Link(repo, remote, signal));
 }
 
-async function pull(journal: Journal, found: Survey, prefer?: Side): Promise<Pulled> {
+async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promise<PullResult> {
   const { link, listing, theirs } = found;
   const { branch } = journal.branch;
   await link.track(branch, listing.branches.get(branch));
-  const pulled: Pulled = { received: [], commits: 0 };
+  const pulled: PullResult = { received: [], commits: 0 };
   for (let done = false; !done; ) {
     // The user may have saved the plan, or committed, while the remote was being asked.
     await journal.refresh();

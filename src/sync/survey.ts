@@ -5,14 +5,14 @@ import type { Journal } from "../session/journal/journal.ts";
 import { shellWord } from "../store/failures.ts";
 import { type CommitLine, commitsBeyond, notOfSession } from "../store/history.ts";
 import { readSession, type Snapshot } from "../store/log.ts";
-import type { Link, Listing } from "../store/remote.ts";
+import type { Link, RemoteRefs } from "../store/remote.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { sessionFlag } from "./hints.ts";
 
-export interface Survey {
+export interface RemoteSurvey {
   link: Link;
-  listing: Listing;
+  listing: RemoteRefs;
   /** The session on the remote: on its own branch, or else on the default branch that it was `merged` into. */
   theirs?: Snapshot & { branch: string; merged: boolean };
 }
@@ -29,7 +29,7 @@ export function keepsMoving({ name }: Link, branch: string): BfError {
 }
 
 /** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
-export async function survey(journal: Journal, link: Link): Promise<Survey> {
+export async function survey(journal: Journal, link: Link): Promise<RemoteSurvey> {
   const own = journal.branch.branch;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const listing = await link.list();
@@ -63,14 +63,14 @@ export function missingFrom(snapshot: Snapshot | undefined, other: Snapshot): Sn
 }
 
 /** Whether the default branch has all of the session, so that pushing would only bring a deleted branch back. */
-export function isLanded({ snapshot }: Journal, { theirs }: Survey): boolean {
+export function isLanded({ snapshot }: Journal, { theirs }: RemoteSurvey): boolean {
   if (!theirs?.merged) return false;
   const plan = plainPlan(theirs.plan ?? "");
   return missingFrom(theirs, snapshot).every((entry) => entry.kind === "edit" && plainPlan(entry.body) === plan);
 }
 
 /** What a push would publish. It asks the remote itself, since remote-tracking branches may be stale. */
-export async function unpublished(journal: Journal, found: Survey): Promise<CommitLine[]> {
+export async function unpublished(journal: Journal, found: RemoteSurvey): Promise<CommitLine[]> {
   const { link, listing } = found;
   const { repo } = link;
   if (isLanded(journal, found)) return [];

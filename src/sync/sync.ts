@@ -1,4 +1,4 @@
-import { holding, openJournal } from "../session/journal/open.ts";
+import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
@@ -13,7 +13,7 @@ interface Ends {
 export async function sync(workspace: Workspace, wanted?: string, prefer?: Side): Promise<Ends & Pushed> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, wanted);
-  const result = await holding(journal, false, () => pushSession(journal, remote, prefer));
+  const result = await withSessionLock(journal, false, () => pushSession(journal, remote, prefer));
   return { session: journal.name, branch: journal.branch.branch, remote: remote.name, ...result };
 }
 

@@ -17,12 +17,12 @@ import type { Session } from "../transcript/session.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { mergeFiles } from "./files.ts";
 import { editEntry, type MergedPlan, mergePlan, sharedSince, tidyPlan } from "./plan.ts";
-import { missingFrom, type Survey } from "./survey.ts";
+import { missingFrom, type RemoteSurvey } from "./survey.ts";
 
-type Theirs = NonNullable<Survey["theirs"]>;
+type Theirs = NonNullable<RemoteSurvey["theirs"]>;
 
 /** False if the local branch moved meanwhile, and nothing was done. */
-export async function takeIn(journal: Journal, found: Survey, theirs: Theirs, prefer?: Side): Promise<boolean> {
+export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Theirs, prefer?: Side): Promise<boolean> {
   const { name, workspace, snapshot: ours } = journal;
   const { repo } = workspace;
   const base = await mergeBase(found, ours.commit, theirs);
@@ -84,7 +84,7 @@ async function rewrittenSide(
 }
 
 /** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
-async function mergeBase({ link }: Survey, ours: string, theirs: Theirs): Promise<string | undefined> {
+async function mergeBase({ link }: RemoteSurvey, ours: string, theirs: Theirs): Promise<string | undefined> {
   const find = () => link.repo.lookUp(["merge-base", ours, theirs.commit]);
   let base = await find();
   for (const commits of [100, 2000, "all"] as const) {

@@ -1,7 +1,7 @@
 import { BfError } from "../base/errors.ts";
 import { changeFor } from "../session/journal/change.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { holding, openJournal } from "../session/journal/open.ts";
+import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { authorIn, stamp } from "../session/journal/stamp.ts";
 import type { Workspace } from "../session/workspace.ts";
@@ -28,7 +28,7 @@ export async function undo(workspace: Workspace): Promise<Undone> {
   const journal = await openJournal(workspace);
   const author = await authorIn(workspace);
   const known = journal.session.byId;
-  return holding(journal, true, async () => {
+  return withSessionLock(journal, true, async () => {
     // Taking the session commits any hand edit, which would be the last thread without the user having seen it so.
     if (journal.session.plans.some(({ id, by }) => by === USER && !known.has(id))) {
       throw new BfError(

@@ -36,7 +36,7 @@ const COURTESY =
   /^[*_(]*(?:let me know|(?:i )?hope|thank|happy to|glad to|cheers|over to|looking forward|feel free|good luck|ready (?:for|to|when)|your (?:turn|call|move))/i;
 
 /** Follows lines and fences, to say where in the Markdown the next character is. */
-class Place {
+class LinePosition {
   /** The start of the current line, without its indentation. */
   line = "";
   /** The open code block, unless it only wraps a document. */
@@ -87,7 +87,7 @@ function isSignOff(text: string, { rich }: Candidate, before: string): boolean {
 export class FooterGate {
   /** Set by `end`, if the reply had one. */
   footer: Footer | undefined;
-  readonly #place = new Place();
+  readonly #place = new LinePosition();
   /** The last of the text already passed, and the text still undecided. */
   #passed = "";
   #held = "";

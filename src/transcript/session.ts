@@ -30,7 +30,7 @@ export interface Work<Opening extends WorkOpening = WorkOpening> {
   checkpointed: boolean;
 }
 
-export interface Answer extends Omit<Response, "finding"> {
+export interface FindingResponse extends Omit<Response, "finding"> {
   entry: Entry<"draft" | "revision" | "answer">;
 }
 
@@ -41,7 +41,7 @@ export interface Finding extends RaisedFinding {
   raised: Entry<"review" | "comment">;
   state: "open" | "answered" | "closed" | "waived";
   /** The lead's answers, oldest first. */
-  answers: Answer[];
+  answers: FindingResponse[];
   /** The review in which its seat read the last answer and did not accept it. */
   upheld?: Entry<"review">;
   /** The entry that closed or waived it. */

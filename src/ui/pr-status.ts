@@ -1,5 +1,5 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
-import type { PullStatus, Unanswered, Verdict } from "../pr/status.ts";
+import type { PlanReview, PullStatus, Unanswered } from "../pr/status.ts";
 import { columns, lines } from "./format.ts";
 import { placeOf, pullJson, strangerLines } from "./pr.ts";
 
@@ -31,7 +31,7 @@ export function pullStatusJson({ pull, plan, ahead, verdicts, unanswered, strang
   };
 }
 
-function verdictText({ login, state, access, version, current }: Verdict): string {
+function verdictText({ login, state, access, version, current }: PlanReview): string {
   const who = oneLine(login, 60) + { write: "", none: " (no write access)", unknown: " (access unknown)" }[access];
   const did = `${who} ${state === "approved" ? "approved" : "requested changes to"}`;
   if (current === undefined) return `${did} a version that cannot be found.`;

@@ -1,7 +1,7 @@
 // What the `bf pr` commands print, as text and as JSON. The fields are a promise; see docs/pull-requests.md.
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { Pull } from "../forge/forge.ts";
-import type { Answer } from "../pr/answers.ts";
+import type { CommentReply } from "../pr/answers.ts";
 import type { Published } from "../pr/publish.ts";
 import type { Intake } from "../pr/pull.ts";
 import type { Outbox, Outcome } from "../pr/reply.ts";
@@ -141,7 +141,7 @@ export function outcomeText({ answer, status, url }: Outcome): string {
 }
 
 export function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
-  const all: { answer: Answer; status: string; url?: string }[] =
+  const all: { answer: CommentReply; status: string; url?: string }[] =
     outcomes.length > 0 ? outcomes : answers.map((answer) => ({ answer, status: "not-posted" }));
   const replies = all.map(({ answer: { finding, source, action, text }, status, url = null }) => {
     return { finding: finding.label, source, login: finding.raised.login, action, text, status, url };

@@ -1,6 +1,6 @@
 import { oneLine, plural } from "../base/text.ts";
 import { byProject, type Listed } from "../session/listing.ts";
-import type { Found } from "../session/search.ts";
+import type { SearchResult } from "../session/search.ts";
 import { formatAge } from "./age.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
@@ -19,7 +19,7 @@ export function sessionRows(listed: readonly Listed[], now: Date): string[] {
   );
 }
 
-export function sessionsText({ chalk }: Screen, found: readonly Found[], now: Date): string {
+export function sessionsText({ chalk }: Screen, found: readonly SearchResult[], now: Date): string {
   const rows = sessionRows(found, now);
   const texts = new Map(
     found.map(({ name, current, matches = [] }, index) => {

@@ -9,10 +9,10 @@ export interface Countdown {
 }
 
 /** What one seat is asked to do. */
-export type Task =
+export type SeatTask =
   /** The seat's own answer to the user's message. */
   | { kind: "answer"; blind: boolean }
-  | { kind: "debate"; countdown: Countdown; why: "handoff" | "read" | "return" | "vote" | "unblocked"; from?: string }
+  | { kind: "debate"; countdown: Countdown; why: "passed" | "read" | "return" | "vote" | "unblocked"; from?: string }
   /** Round 0 is the blind position. */
   | { kind: "caucus"; round: number; rounds: number }
   | { kind: "outcome" }
@@ -25,7 +25,7 @@ export type Task =
 
 export interface Assignment {
   seat: string;
-  task: Task;
+  task: SeatTask;
   /** Turns that the seat must not see yet, so that it does not anchor on a peer. */
   hidden: Spoken[];
 }
@@ -52,7 +52,7 @@ export type Step =
   | { kind: "checkpoint" }
   | { kind: "pause"; reason: PauseReason /** The turns that caused a `blocked`. */; by?: Spoken[] };
 
-export function turnsOf(seats: readonly string[], task: Task, hidden: Spoken[] = []): Step {
+export function turnsOf(seats: readonly string[], task: SeatTask, hidden: Spoken[] = []): Step {
   return { kind: "turns", turns: seats.map((seat) => ({ seat, task, hidden })) };
 }
 

@@ -1,10 +1,10 @@
 // Who speaks next after a message from the user. The rules are in docs/protocol.md.
 import type { Entry } from "../../transcript/entry.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
-import { pause, type Step, type Task, turnsOf } from "./step.ts";
+import { pause, type SeatTask, type Step, turnsOf } from "./step.ts";
 
 type Talk = Work<Entry<"message">>;
-type Call = { seat: string } & Pick<Extract<Task, { kind: "debate" }>, "why" | "from">;
+type NextSpeaker = { seat: string } & Pick<Extract<SeatTask, { kind: "debate" }>, "why" | "from">;
 
 export function talkStep(session: Session, work: Talk): Step {
   const { to, serial } = work.opening;
@@ -27,7 +27,7 @@ export function talkStep(session: Session, work: Talk): Step {
   const closing = justOpened ? direct : inTurn.slice(-2);
   const converged = closing.length > 1 && closing.every(({ status }) => status === "converged");
 
-  let call: Call | undefined;
+  let call: NextSpeaker | undefined;
   if (blocked[0]) call = { seat: blocked[0].by, why: "unblocked" };
   else if (!converged) call = justOpened ? firstReader(direct, present) : afterReply(direct, debate, blind, present);
   call ??= missingVoter(session, work, justOpened ? direct : inTurn.slice(-1), present);
@@ -54,33 +54,33 @@ function splitTurns({ opening, turns }: Talk): { direct: Spoken[]; debate: Spoke
   return { direct, debate: turns.filter((turn) => !direct.includes(turn)) };
 }
 
-function handoffIn({ by, next }: Spoken, present: string[]): Call | undefined {
-  return next && next !== by && present.includes(next) ? { seat: next, why: "handoff", from: by } : undefined;
+function passIn({ by, next }: Spoken, present: string[]): NextSpeaker | undefined {
+  return next && next !== by && present.includes(next) ? { seat: next, why: "passed", from: by } : undefined;
 }
 
-function firstReader(direct: Spoken[], present: string[]): Call | undefined {
-  const handoff = direct.map((turn) => handoffIn(turn, present)).find(Boolean);
+function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefined {
+  const pass = direct.map((turn) => passIn(turn, present)).find(Boolean);
   const first = present.find((seat) => direct.some(({ by }) => by === seat));
-  return handoff ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
+  return pass ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
 }
 
-function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present: string[]): Call | undefined {
+function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present: string[]): NextSpeaker | undefined {
   const last = debate.at(-1) ?? direct.at(-1);
   if (!last) return undefined;
-  if (last.next) return handoffIn(last, present);
+  if (last.next) return passIn(last, present);
 
-  // The handoffs still waiting when `last` began. In a serial opening, a later seat's answer is its reply to one.
+  // The passes still waiting when `last` began. In a serial opening, a later seat's answer is its reply to one.
   const before = debate.length > 0 ? direct : direct.slice(0, -1);
   const waiting =
     debate.length > 1
       ? debate.slice(-2, -1)
       : before.filter(({ next }, index) => blind || !before.slice(index + 1).some(({ by }) => by === next));
-  const asker = waiting.findLast((turn) => handoffIn(turn, present)?.seat === last.by);
+  const asker = waiting.findLast((turn) => passIn(turn, present)?.seat === last.by);
   if (asker && present.includes(asker.by)) return { seat: asker.by, why: "return", from: last.by };
-  return debate.length > 0 ? undefined : waiting.map((turn) => handoffIn(turn, present)).find(Boolean);
+  return debate.length > 0 ? undefined : waiting.map((turn) => passIn(turn, present)).find(Boolean);
 }
 
-function missingVoter(session: Session, work: Talk, closing: Spoken[], present: string[]): Call | undefined {
+function missingVoter(session: Session, work: Talk, closing: Spoken[], present: string[]): NextSpeaker | undefined {
   const vote = closing.find(({ id }) => work.newVotes.has(id));
   const inThread = (seat: string) => work.opening.to.includes(seat) || work.turns.some(({ by }) => by === seat);
   const seat = vote && present.find((name) => inThread(name) && !session.votes.has(name));

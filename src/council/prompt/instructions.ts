@@ -4,9 +4,9 @@ import { readTemplate } from "../../config/templates.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
-import type { Task } from "../floor/step.ts";
+import type { SeatTask } from "../floor/step.ts";
 
-export type PromptTask = Task | { kind: "handoff"; for: string; adopted: boolean };
+export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
 
 export interface Asking {
   workspace: Workspace;
@@ -60,7 +60,7 @@ function situation({ session, task, seat }: Asking): string {
     case "debate": {
       const { turn, turns, tokensLeft } = task.countdown;
       const why = {
-        handoff: `@${task.from} has handed you the floor.`,
+        passed: `@${task.from} has handed you the floor.`,
         read: "The opening answers are in.",
         return: `@${task.from} has answered you.`,
         vote: `@${task.from} has voted on who should write the plan, and you have not. Give your vote.`,

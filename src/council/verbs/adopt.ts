@@ -5,7 +5,7 @@ import { oneLine } from "../../base/text.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
 import { projectNamed } from "../../session/filing.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { holding, startSession } from "../../session/journal/open.ts";
+import { startSession, withSessionLock } from "../../session/journal/open.ts";
 import { masked } from "../../session/journal/stamp.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { SessionBranch } from "../../store/branch.ts";
@@ -108,7 +108,7 @@ export async function adopt(
       throw new BfError(known?.code ?? "adopt-failed", messageOf(error), { hint, exit: known?.exit, cause: error });
     },
   );
-  const handoff = await holding(journal, false, async () => {
+  const handoff = await withSessionLock(journal, false, async () => {
     const content = { kind: "handoff", for: seat.name, reason: "adopt", usage: result.usage, body } as const;
     const entry = await journal.keep(content, { by: seat.name });
     new ChatMemory(journal.local, seat).save(journal.session, { chat: result.chat, entries: [entry.id] });

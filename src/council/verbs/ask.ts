@@ -8,7 +8,7 @@ import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
 import { rememberImages } from "../turn/images.ts";
 
-export interface Question {
+export interface AskRequest {
   text: string;
   /** The seats as typed, `all` among them. With none, the message goes to the last ones addressed. */
   to: string[];
@@ -18,7 +18,7 @@ export interface Question {
   images: string[];
 }
 
-export async function ask(workspace: Workspace, question: Question): Promise<Pause> {
+export async function ask(workspace: Workspace, question: AskRequest): Promise<Pause> {
   // Before the session is even found: a seat's look-ups take longer than all of bf's own.
   for (const { name, agent } of workspace.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");

@@ -1,5 +1,5 @@
 import { BfError } from "../../base/errors.ts";
-import { holding, openJournal } from "../../session/journal/open.ts";
+import { openJournal, withSessionLock } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { nextStep } from "../floor/next-step.ts";
@@ -11,7 +11,7 @@ import { seatNamed } from "../seats.ts";
 export async function relaySeat(workspace: Workspace, typed: string): Promise<{ seat: string; handoff: Entry }> {
   const journal = await openJournal(workspace);
   const seat = seatNamed(journal.session.seats, typed);
-  const handoff = await holding(journal, false, () => {
+  const handoff = await withSessionLock(journal, false, () => {
     const { session } = journal;
     if (!session.entries.some((entry) => concerns(entry, seat.name))) {
       throw new BfError("nothing-to-relay", "Nothing has been said in this session, so there is no chat to replace.", {

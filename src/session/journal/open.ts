@@ -129,7 +129,7 @@ function announced(journal: Journal, created: boolean): Journal {
  * Runs `action` as the session's only writer of turns, once what an earlier run or an editor left is committed.
  * With `wantsFloor`, a council that is running stops at its next turn boundary; without, it only lets this in.
  */
-export async function holding<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
+export async function withSessionLock<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
   await acquire(journal, wantsFloor);
   return whileHeld(journal, action);
 }

@@ -8,10 +8,10 @@ import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
 import { chooseSessions } from "./choose.ts";
 import { type Examined, examine } from "./examine.ts";
-import { type Subject, subjectOf } from "./subject.ts";
+import { type PlanSource, subjectOf } from "./subject.ts";
 
 /** What a builder is to be told. */
-export interface Handoff extends Examined {
+export interface WorkOrder extends Examined {
   name: string;
   session: Session;
   finalized: boolean;
@@ -23,7 +23,7 @@ export interface Handoff extends Examined {
   errors: Examined["problems"];
 }
 
-export async function handoff(place: Place, typed: string | undefined): Promise<Handoff> {
+export async function workOrderFor(place: Place, typed: string | undefined): Promise<WorkOrder> {
   const { views } = await chooseSessions(place);
   const all = views.map((view) => ({ view, subject: subjectOf(place.repo, view) }));
   const unfinished =
@@ -58,7 +58,7 @@ export async function handoff(place: Place, typed: string | undefined): Promise<
 }
 
 /** A task that is ticked in any copy of the plan is done. */
-function withTicks(plan: Plan, copies: Subject["copies"]): Plan {
+function withTicks(plan: Plan, copies: PlanSource["copies"]): Plan {
   const key = ({ id, title }: Task) => `${id} ${title}`;
   const ticked = new Set(
     copies.flatMap((text) =>
