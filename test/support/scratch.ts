@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
+const NO_UPKEEP = "[maintenance]\nauto = false\n[receive]\nautogc = false\n";
+
 /** A folder that is removed when the running test ends. */
 export function scratchDir(prefix = "bf-test-") {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
@@ -18,12 +20,15 @@ export function writeFiles(dir, files) {
   }
 }
 
-/** A whole environment with its own HOME and git identity. Only PATH is inherited. */
+/**
+ * A whole environment with its own HOME and git identity. Only PATH is inherited. Git is spared what no test can see:
+ * flushing to the disk, and the process that looks for garbage after each commit, fetch and push.
+ */
 export function cleanEnv(home, user = "Test") {
   writeFiles(home, {
-    ".gitconfig": `[user]\nname = ${user}\nemail = ${user.toLowerCase()}@example.invalid\n[init]\ndefaultBranch = main\n`,
+    ".gitconfig": `[user]\nname = ${user}\nemail = ${user.toLowerCase()}@example.invalid\n[init]\ndefaultBranch = main\n${NO_UPKEEP}`,
   });
-  return { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" };
+  return { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1", GIT_TEST_FSYNC: "0" };
 }
 
 /** Runs git in `cwd` and returns its output without the last line break. */
