@@ -125,16 +125,6 @@ test("an old bundle stays while a process runs from it, and goes afterwards", as
   expect(bundles().map((folder) => basename(folder))).not.toContain(basename(old));
 });
 
-test("Ink renders from the bundle in production mode, whatever the environment says", async () => {
-  const { home, run } = scratchPackage({
-    "src/main.ts": 'export async function start() { await import("./room.tsx"); }',
-    "src/room.tsx": `import { renderToString, Text } from "ink";
-      import { parse } from "yaml";
-      console.log(renderToString(<Text>{parse("a: room").a} {process.env.NODE_ENV}</Text>));`,
-  });
-  expect(await run({ env: { HOME: home, DEV: "true", NODE_ENV: "development" } })).toEqual(printed("room production"));
-});
-
 test("a CommonJS package loaded on demand has the same exports as under Node", async () => {
   const { run } = scratchPackage({
     "src/main.ts": `export async function start() {

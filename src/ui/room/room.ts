@@ -20,7 +20,7 @@ import { Panel, type PanelChoice } from "./panel.ts";
 import { isLeaving, type RoomCommands, viewOf } from "./setting.ts";
 import { quoted, readLine } from "./slash.ts";
 import { Standing } from "./standing.ts";
-import { panelLines, statusLines } from "./view.tsx";
+import { panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
 const STUCK_MS = 3000;
