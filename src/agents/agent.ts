@@ -39,13 +39,23 @@ export interface Turn {
   onEvent(event: AgentEvent): void;
 }
 
+/** One finished message of a turn. Its text is never blank. */
+export interface Message {
+  text: string;
+  /**
+   * Why the message may be only a note on the way: the CLI labels it as `commentary`, or it has no label and a `tool`
+   * call came after it. The council decides whether it is one.
+   */
+  interim?: "commentary" | "tool";
+}
+
 export type AgentEvent =
-  /** More of the reply. Joined, these are the result's `text`, unless a `restart` came between. */
+  /** More of the message being written. A message after the first opens with a blank line. */
   | { type: "text"; text: string }
-  /** The CLI threw away a half-streamed message to try again. `text` is the part of the reply that still stands. */
-  | { type: "restart"; text: string }
-  /** The CLI has closed the turn as done, and `text` is the whole reply. It takes a moment more to exit. */
-  | { type: "finished"; text: string }
+  /** All that stands so far, in place of what was streamed: a message has ended, been marked or been taken back. */
+  | { type: "messages"; messages: Message[] }
+  /** The CLI has closed the turn as done. It takes a moment more to exit. */
+  | { type: "finished"; messages: Message[] }
   /** What the agent is doing now, such as `reading src/export.ts` or `retrying (2 of 10): overloaded`. */
   | { type: "activity"; text: string };
 
@@ -90,8 +100,8 @@ export interface Failure {
 }
 
 export type TurnResult =
-  /** `text` is every message of the turn, joined by blank lines. It is never blank. */
-  | { ok: true; text: string; chat: ChatHandle; usage: TurnUsage }
+  /** There is at least one message. */
+  | { ok: true; messages: Message[]; chat: ChatHandle; usage: TurnUsage }
   /** `delivered` is true only when the prompt is known to be in `chat`, so that sending it again would repeat it. */
   | { ok: false; failure: Failure; chat?: ChatHandle; delivered: boolean };
 

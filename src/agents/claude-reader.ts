@@ -52,6 +52,7 @@ export class ClaudeReader implements Reader {
   #system(event: Json): void {
     if (event.subtype === "init" && string(event.session_id)) this.#progress.chatId = string(event.session_id);
     else if (event.status === "compacting") this.#progress.doing("compacting its context");
+    else if (event.retracted_message_uuids) this.#progress.takeBack(event.retracted_message_uuids);
     else if (event.subtype === "api_retry") {
       const known = string(event.error).replace("unknown", "").replaceAll("_", " ");
       const reason = known || (event.error_status ? `status ${count(event.error_status)}` : "connection failed");
@@ -74,6 +75,7 @@ export class ClaudeReader implements Reader {
 
   #message(event: Json): void {
     const message = object(event.message);
+    this.#progress.takeBack(event.supersedes);
     if (event.error) this.#error = { code: event.error, text: textsOf(message.content).join(" ") };
     if (event.error || message.model === "<synthetic>") return;
     this.#error = undefined;
@@ -81,8 +83,9 @@ export class ClaudeReader implements Reader {
     this.#model = string(message.model);
     this.#lastInput = inputTokens(object(message.usage));
     for (const block of objects(message.content)) {
-      if (block.type === "text") this.#progress.settle(string(block.text));
-      else if (block.type === "tool_use") this.#progress.doing(this.#activity(string(block.name), object(block.input)));
+      if (block.type === "text") this.#progress.settle(string(block.text), { id: this.#replyId });
+      else if (block.type === "tool_use")
+        this.#progress.usingTool(this.#activity(string(block.name), object(block.input)));
     }
   }
 

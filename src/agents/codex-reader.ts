@@ -30,8 +30,7 @@ export class CodexReader implements Reader {
     if (event.type === "thread.started") this.#opened(string(event.thread_id));
     else if (event.type === "error") this.#notice(string(event.message));
     else if (event.type === "item.started") this.#working(item);
-    else if (event.type === "item.completed" && item.type === "agent_message") this.#progress.settle(string(item.text));
-    else if (event.type === "item.completed" && item.type === "reasoning") this.#progress.doing("thinking");
+    else if (event.type === "item.completed") this.#completed(item);
     else if (event.type === "turn.completed") {
       this.#totals = tokensOf(event.usage);
       this.#progress.ending = "done";
@@ -58,8 +57,14 @@ export class CodexReader implements Reader {
     this.#progress.retrying(attempt ? `${attempt} of ${attempts}` : "", reason, kindOf(reason) === "not-logged-in");
   }
 
+  #completed(item: Json): void {
+    if (item.type === "agent_message") this.#progress.settle(string(item.text), { phase: string(item.phase) });
+    else if (item.type === "reasoning") this.#progress.doing("thinking");
+  }
+
   #working(item: Json): void {
-    if (item.type === "web_search") this.#progress.doing("searching the web");
+    if (item.type === "agent_message" || item.type === "reasoning") return;
+    this.#progress.usingTool(item.type === "web_search" ? "searching the web" : undefined);
     if (item.type !== "command_execution") return;
     const command = string(item.command);
     const inShell = /^\S+ -l?c (["']?)(.*)\1$/s.exec(command.slice(0, 2000))?.[2];

@@ -1,32 +1,56 @@
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
-import type { AgentEvent } from "./agent.ts";
+import type { AgentEvent, Message } from "./agent.ts";
 import { TurnFailure } from "./failures.ts";
 
-/** What a turn has come to so far. Tells the listener of each change, so that its events add up to `text`. */
+/** What a CLI says about a message: the `id` by which it may take it back, and whether it is the answer. */
+interface Labels {
+  id?: string;
+  phase?: string;
+}
+
+/** What a turn has come to so far. Tells the listener of each change. */
 export class Progress {
   chatId: string | undefined;
-  /** The finished messages. */
-  text = "";
   /** Set by the CLI's closing event, which alone says whether a turn worked: exit codes do not. */
   ending: "done" | TurnFailure | undefined;
   /** The reason for the latest retry, until the model answers again. */
   trouble = "";
 
   readonly #emit: (event: AgentEvent) => void;
-  #streamed = "";
+  #blocks: (Labels & { text: string; runsOn: boolean; beforeTool?: boolean })[] = [];
+  #streaming = false;
   #streamedBytes = 0;
-  #textBytes = 0;
-  #separator = "";
+  #settledBytes = 0;
+  #runsOn = false;
   #refusals = 0;
 
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
   }
 
+  get messages(): Message[] {
+    const messages: Message[] = [];
+    for (const { text, phase, runsOn, beforeTool } of this.#blocks) {
+      const start = (runsOn && messages.pop()?.text) || "";
+      const interim = phase === "commentary" ? phase : beforeTool && phase !== "final_answer" ? "tool" : undefined;
+      messages.push({ text: start + text, ...(interim && { interim }) });
+    }
+    return messages;
+  }
+
   /** The CLI's closing event has been read. */
   closed(): void {
-    if (this.ending === "done" && this.text !== "") this.#emit({ type: "finished", text: this.text });
+    if (this.ending === "done" && this.#blocks.length > 0) this.#emit({ type: "finished", messages: this.messages });
+  }
+
+  /** The agent has called a tool, so what it said until now may have been a note on the way. */
+  usingTool(activity?: string): void {
+    const unmarked = this.#blocks.filter(({ beforeTool }) => !beforeTool);
+    for (const block of unmarked) block.beforeTool = true;
+    this.#runsOn = false;
+    if (unmarked.length > 0) this.#announce();
+    if (activity) this.doing(activity);
   }
 
   doing(activity: string): void {
@@ -44,32 +68,52 @@ export class Progress {
 
   /** Part of a message that may yet be thrown away. */
   stream(delta: string): void {
-    if (delta !== "") this.#append(this.#streamed === "" ? this.#separator + delta : delta);
+    if (delta === "") return;
+    this.#recovered();
+    this.#streamedBytes += Buffer.byteLength(delta);
+    checkSize(this.#settledBytes + this.#streamedBytes);
+    const opens = !this.#streaming && !this.#runsOn && this.#blocks.length > 0;
+    this.#streaming = true;
+    this.#emit({ type: "text", text: opens ? `\n\n${delta}` : delta });
   }
 
   /** A whole message, whether or not it was streamed. */
-  settle(message: string): void {
-    const whole = message.trim() === "" ? "" : this.#separator + message;
-    if (!whole.startsWith(this.#streamed)) this.discard();
-    if (whole === "") return;
-    if (whole !== this.#streamed) this.#append(whole.slice(this.#streamed.length));
-    this.text += whole;
-    this.#textBytes += this.#streamedBytes;
-    this.#streamed = "";
-    this.#streamedBytes = 0;
-    this.#separator = "\n\n";
+  settle(text: string, labels: Labels = {}): void {
+    if (text.trim() === "") {
+      this.discard();
+      return;
+    }
+    this.#recovered();
+    this.#settledBytes += Buffer.byteLength(text);
+    checkSize(this.#settledBytes);
+    this.#blocks.push({ ...labels, text, runsOn: this.#runsOn });
+    this.#runsOn = false;
+    this.#announce();
   }
 
   /** The last message was cut off, perhaps inside a word, and the next one goes on from there. */
   runOn(): void {
-    this.#separator = "";
+    this.#runsOn = this.#blocks.at(-1)?.beforeTool !== true;
   }
 
+  /** Drops the messages that had these ids. */
+  takeBack(ids: unknown): void {
+    const standing = this.#blocks.filter(({ id }) => !(Array.isArray(ids) && ids.includes(id)));
+    if (standing.length === this.#blocks.length) return;
+    this.#blocks = standing;
+    this.#runsOn = false;
+    this.#announce();
+  }
+
+  /** Drops a half-streamed message. */
   discard(): void {
-    if (this.#streamed === "") return;
-    this.#streamed = "";
+    if (this.#streaming) this.#announce();
+  }
+
+  #announce(): void {
+    this.#streaming = false;
     this.#streamedBytes = 0;
-    this.#emit({ type: "restart", text: this.text });
+    this.#emit({ type: "messages", messages: this.messages });
   }
 
   #report(activity: string): void {
@@ -80,14 +124,9 @@ export class Progress {
     this.trouble = "";
     this.#refusals = 0;
   }
+}
 
-  #append(text: string): void {
-    this.#recovered();
-    this.#streamedBytes += Buffer.byteLength(text);
-    if (this.#textBytes + this.#streamedBytes > LIMITS.reply) {
-      throw new TurnFailure("too-large", "", { cause: `wrote a reply of more than ${formatBytes(LIMITS.reply)}` });
-    }
-    this.#streamed += text;
-    this.#emit({ type: "text", text });
-  }
+function checkSize(bytes: number): void {
+  if (bytes <= LIMITS.reply) return;
+  throw new TurnFailure("too-large", "", { cause: `wrote a reply of more than ${formatBytes(LIMITS.reply)}` });
 }

@@ -85,10 +85,11 @@ export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: 
     if (source !== undefined && !UUID.test(source)) throw new TurnFailure("chat-missing", `${source} is not a chat id`);
     call = await vendor.prepare(launch, turn, progress, stop.signal);
     await follow(launch, call, progress, stop);
-    if (progress.text === "") throw new TurnFailure("empty");
+    const { messages } = progress;
+    if (messages.length === 0) throw new TurnFailure("empty");
     if (!progress.chatId) throw new TurnFailure("crash", "", { cause: "did not say which chat it used" });
     const { usage, totals } = call.reader.account();
-    return { ok: true, text: progress.text, chat: { id: progress.chatId, ...(totals && { totals }) }, usage };
+    return { ok: true, messages, chat: { id: progress.chatId, ...(totals && { totals }) }, usage };
   } catch (error) {
     const failure = describeFailure(vendor, stoppedBy ?? asFailure(error));
     if (failure.kind === "chat-missing") return { ok: false, failure, delivered: false };

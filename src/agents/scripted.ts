@@ -28,7 +28,7 @@ export function scriptedAgent(name: string, replies: readonly ScriptedReply[], p
       await wait(reply.text.length > 1000 ? paceMs / 5 : paceMs);
     }
     const id = chat.mode === "resume" ? chat.chat.id : randomUUID();
-    return { ok: true, text: reply.text, chat: { id }, usage: { input: 0, cached: 0, output: 0 } };
+    return { ok: true, messages: [{ text: reply.text }], chat: { id }, usage: { input: 0, cached: 0, output: 0 } };
   }
   return {
     name,

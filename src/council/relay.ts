@@ -4,8 +4,8 @@ import { ChatMemory, type Memory } from "../session/chat-memory.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { notify } from "../session/workspace.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
-import { splitFooter } from "../transcript/footer.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
+import { wordsOf } from "./turn/messages.ts";
 import { speak } from "./turn/speak.ts";
 
 interface Relay {
@@ -64,7 +64,7 @@ async function writeHandoff(
       task: { kind: "handoff", for: seat.name, adopted: false },
       hidden,
       thread,
-      read: async (text, usage) => ({ ...about, usage, body: splitFooter(text).body || text }),
+      read: async (messages, usage) => ({ ...about, usage, body: wordsOf(messages) }),
     });
     if ("entry" in said) return said.entry;
     if (said.failure.kind === "interrupted") {

@@ -26,9 +26,10 @@ export type CouncilEvent =
   | { type: "turn-start"; seat: string; task: TaskName; quiet: boolean; countdown?: Countdown }
   | { type: "text"; seat: string; text: string }
   | { type: "progress"; seat: string; words: number }
-  | { type: "activity"; seat: string; text: string }
-  /** The seat's CLI dropped a half-written message. The `text` events start again from the top. */
-  | { type: "restart"; seat: string }
+  /** A `note` is the seat's own words on the way to its reply. It is not recorded. */
+  | { type: "activity"; seat: string; text: string; note?: true }
+  /** The text so far was dropped by the seat's CLI, or was a `note`. The `text` events start again from the top. */
+  | { type: "restart"; seat: string; note?: true }
   | { type: "turn-end"; seat: string; entry: Entry; session: Session }
   | { type: "turn-failed"; seat: string; failure: Failure }
   | { type: "commit"; entry: Entry; commit: string; subject: string }

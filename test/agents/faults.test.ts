@@ -185,8 +185,22 @@ test("Claude Code's abandoned half of a message is taken back", async () => {
   });
   const { text, events } = await run();
   expect([text, shown(events)]).toEqual(Array(2).fill("Let me look.\n\nStream it."));
-  expect(events).toContainEqual({ type: "restart", text: "Let me look." });
+  expect(shown(events.slice(0, 3))).toBe("Let me look.");
   expect(activities(events)).toEqual(["retrying (2 of 10): overloaded"]);
+});
+
+test("what Claude Code takes back is dropped, whichever event says so", async () => {
+  const { run } = fakeSeat("claude", async ({ emit, open }) => {
+    const say = (uuid, more) =>
+      emit({ type: "assistant", uuid, message: { content: [{ type: "text", text: uuid }] }, ...more });
+    await open();
+    for (const uuid of ["kept", "refused", "refused too"]) await say(uuid);
+    await say("instead", { supersedes: ["refused", "a tool result"] });
+    await emit({ type: "system", subtype: "model_refusal_fallback", retracted_message_uuids: ["refused too"] });
+    return {};
+  });
+  const { text, events } = await run();
+  expect([text, shown(events)]).toEqual(Array(2).fill("kept\n\ninstead"));
 });
 
 test("a login that is renewed twice in one long turn is not given up on", async () => {

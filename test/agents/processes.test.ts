@@ -60,7 +60,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
       return "Done.";
     });
     const abort = new AbortController();
-    const onEvent = ({ type }) => type === "text" && abort.abort();
+    const onEvent = ({ type }) => type === "messages" && abort.abort();
     expect(await run({ signal: abort.signal, onEvent })).toMatchObject({ ok: true, text: "Done." });
   });
 

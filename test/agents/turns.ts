@@ -12,6 +12,8 @@ export const PNG = Buffer.from(
   "base64",
 );
 
+const textOf = ({ messages }) => messages.map(({ text }) => text).join("\n\n");
+
 /** One native agent, and `run`, which gives a turn's result together with its events. */
 export function seatOf(name, env, cwd) {
   const agent = nativeAgents({ env, executables: {} }).get(name);
@@ -29,7 +31,7 @@ export function seatOf(name, env, cwd) {
         options.onEvent?.(event);
       },
     });
-    return { ...result, events };
+    return { ...result, events, text: result.messages && textOf(result) };
   }
   return { agent, run };
 }
@@ -65,7 +67,7 @@ export const fork = ({ chat }) => ({ mode: "fork", id: chat.id });
 
 /** What a listener ends up showing. */
 export function shown(events) {
-  const step = (text, event) => ({ text: text + event.text, restart: event.text })[event.type] ?? text;
+  const step = (text, event) => (event.type === "text" ? text + event.text : event.messages ? textOf(event) : text);
   return events.reduce(step, "");
 }
 

@@ -153,7 +153,7 @@ test("two spooled replies are both committed, whichever CLI closed its turn firs
   const { repo, refusedReply, allow } = refusable();
   const kept = deferred();
   const closesFirstAndExitsLast = async ({ onEvent }) => {
-    onEvent({ type: "finished", text: "Slow to exit." });
+    onEvent({ type: "finished", messages: [{ text: "Slow to exit." }] });
     await kept.promise;
     return "Slow to exit.";
   };

@@ -97,7 +97,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
     const { text, events } = await (await setUp(name, () => replies.shift(), { retries: 2 })).run();
     expect([text, shown(events)]).toEqual(["Stream it.", "Stream it."]);
     expect(activities(events)).toEqual([expect.stringMatching(/^retrying \(1 of 2\): \w/)]);
-    expect(events.some(({ type }) => type === "restart")).toBe(name === "claude");
+    expect(events.some(({ messages }) => messages?.length === 0)).toBe(name === "claude");
   });
 
   test("a chat that is gone costs no request", async () => {

@@ -43,7 +43,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
           model: options.model,
         },
       });
-      expect(result.events.at(-1)).toEqual({ type: "finished", text: result.text });
+      expect(result.events.at(-1)).toEqual({ type: "finished", messages: result.messages });
       expect(result.usage.window).toBeGreaterThan(100_000);
       if (name === "claude") expect(result.usage.cost / opening.usage.cost).toBeCloseTo(turn);
       const { body } = server.requests[index];
@@ -54,12 +54,15 @@ describe.each(["claude", "codex"])("%s", (name) => {
     expect(server.requests[2].allText).toMatch(/first question.*answer 1.*second question.*answer 2.*third question/s);
   });
 
-  test("reads the repository, says so, and joins its messages", async () => {
+  test("reads the repository, says so, and keeps its messages apart", async () => {
     const { run } = await setUp(name, ({ toolResults: [read] }) =>
       read ? `Found: ${/offsets.*retries/.exec(read)}` : { text: "Let me look.", toolCall: readNotes[name] },
     );
     const result = await run();
-    expect(result.text).toBe("Let me look.\n\nFound: offsets solve retries");
+    expect(result.messages).toEqual([
+      { text: "Let me look.", interim: "tool" },
+      { text: "Found: offsets solve retries" },
+    ]);
     expect(shown(result.events)).toBe(result.text);
     expect(activities(result.events)).toEqual([name === "claude" ? "reading notes.txt" : "running cat notes.txt"]);
     expect(result.usage).toMatchObject({ input: 200, output: 20, context: 110 });

@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
+import { Progress } from "../../src/agents/progress.ts";
 import { runCli } from "../../src/commands/cli.ts";
+import { TOOL } from "./model-server.ts";
 import { scratchRepo } from "./scratch.ts";
 
+export { TOOL };
 export const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** A reply that ends with a footer. */
@@ -63,8 +66,9 @@ export function promptHead(prompt) {
 }
 
 /**
- * Agents in this process, with native chats. `script[seat]` is a queue: text, `fail(kind)`, or a function of the call
- * that gives either. When it is empty, the seat gives its usual reply.
+ * Agents in this process, with native chats. `script[seat]` is a queue: text, a list of messages (texts,
+ * `{ text, phase }` and `TOOL` for a tool call), `fail(kind)`, or a function of the call that gives one of these. When
+ * it is empty, the seat gives its usual reply.
  */
 export function memoryAgents(script = {}, installed = ["claude", "codex"]) {
   const calls = [];
@@ -94,10 +98,19 @@ export function memoryAgents(script = {}, installed = ["claude", "codex"]) {
         if (reply.delivered) chats.set(id, [...history, prompt]);
         return failure(reply.kind, reply.delivered, id);
       }
-      for (const text of reply.match(/[\s\S]{1,40}/g)) onEvent({ type: "text", text });
-      chats.set(id, [...history, prompt, reply]);
+      const progress = new Progress(onEvent);
+      for (const step of [reply].flat()) {
+        const { text = step, phase } = step;
+        if (step === TOOL) progress.usingTool("reading README.md");
+        else {
+          if (!phase) for (const piece of text.match(/[\s\S]{1,40}/g)) progress.stream(piece);
+          progress.settle(text, { phase });
+        }
+      }
+      const { messages } = progress;
+      chats.set(id, [...history, prompt, messages.map(({ text }) => text).join("\n\n")]);
       const usage = { input: 100, cached: 0, output: 10, context: 110 * (history.length / 2 + 1), window: 1000 };
-      return { ok: true, text: reply, chat: { id }, usage };
+      return { ok: true, messages, chat: { id }, usage };
     },
     listChats: async () => [],
   });

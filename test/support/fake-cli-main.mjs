@@ -78,6 +78,10 @@ const claude = {
     save(event);
     await emit(event);
   },
+  useTool() {
+    const content = [{ type: "tool_use", name: "Read", input: { file_path: "README.md" } }];
+    return emit({ type: "assistant", uuid: randomUUID(), message: { model: "fake", content } });
+  },
   async fail(text, error) {
     await emit({ type: "assistant", error, message: { model: "<synthetic>", content: [{ type: "text", text }] } });
     await emit({ type: "result", subtype: "success", is_error: true, result: text });
@@ -112,10 +116,11 @@ const codex = {
     save({ type: "response_item", payload: { role: "user", content } });
     save({ type: "event_msg", payload: { type: "item_completed", item: { type: "UserMessage", content } } });
   },
-  async say({ save }, text, pause) {
+  useTool: () => emit({ type: "item.started", item: { type: "command_execution", command: "cat README.md" } }),
+  async say({ save }, text, pause, phase) {
     for (const _ of words(text)) await pause();
     save({ type: "response_item", payload: { role: "assistant", content: [{ text }] } });
-    await emit({ type: "item.completed", item: { type: "agent_message", text } });
+    await emit({ type: "item.completed", item: { type: "agent_message", text, phase } });
   },
   fail: (message) => emit({ type: "turn.failed", error: { message } }),
   async close({ save, history }) {
@@ -167,12 +172,14 @@ async function takeTurn() {
   };
   const hang = () => sleep(2 ** 31 - 1);
   const answer = await script.default({ ...call, index, history, env, open, emit, out, err, sleep, hang });
-  const step = typeof answer === "string" ? { text: answer } : answer;
+  const step = typeof answer === "string" || Array.isArray(answer) ? { text: answer } : answer;
 
   await open();
   await sleep(step.delayMs ?? 0);
   const pause = () => step.chunkDelayMs && sleep(step.chunkDelayMs);
-  for (const text of [step.text ?? []].flat()) await cli.say(chat, text, pause);
+  for (const message of [step.text ?? []].flat()) {
+    await (message === "<tool call>" ? cli.useTool() : cli.say(chat, message.text ?? message, pause, message.phase));
+  }
   if (step.hang) await hang();
   await (step.error ? cli.fail(step.error, step.code ?? "unknown") : cli.close(chat));
   if (step.linger) await hang();

@@ -34,8 +34,8 @@ export interface FakeTurn extends FakeCall {
 }
 
 export interface FakeStep {
-  /** One message or several. */
-  text?: string | string[];
+  /** One message or several. In a list, "<tool call>" is a tool call, and Codex passes on a message's `phase`. */
+  text?: string | (string | { text: string; phase?: string })[];
   delayMs?: number;
   chunkDelayMs?: number;
   /** Fails the turn with this text, and with `code` as Claude Code's name for the error. */

@@ -24,6 +24,8 @@ export interface ModelRequest {
 
 export interface ModelReply {
   text?: string;
+  /** OpenAI only. */
+  phase?: "commentary" | "final_answer";
   /** Follows `text`. A string `input` makes an OpenAI freeform call. */
   toolCall?: { name: string; input: unknown; namespace?: string };
   /** An HTTP error, with `error` as its message or object. */
@@ -41,7 +43,34 @@ export interface ModelReply {
   usage?: { input?: number; output?: number; cached?: number };
 }
 
-export type ModelScript = (request: ModelRequest) => string | ModelReply | Promise<string | ModelReply>;
+/** In a turn of several messages, stands for a tool call that reads README.md. */
+export const TOOL = "<tool call>";
+const READ = {
+  claude: { name: "Read", input: { file_path: "README.md" } },
+  codex: { name: "exec_command", input: { cmd: "cat README.md" } },
+};
+
+type Step = string | ModelReply;
+
+/** A list is a whole turn, with `TOOL` between its messages. The script is not asked again until the turn is over. */
+export type ModelScript = (request: ModelRequest) => Step | Step[] | Promise<Step | Step[]>;
+
+/** Gives each request its reply. A turn's later replies are found by the id of the tool call that they follow. */
+function player(script: ModelScript) {
+  const waiting = new Map();
+  return async (request) => {
+    const sent = waiting.size > 0 ? JSON.stringify(request.body) : "";
+    const id = [...waiting.keys()].find((key) => sent.includes(`"${key}"`));
+    const steps = id ? waiting.get(id) : [await script(request)].flat();
+    waiting.delete(id);
+    const step = steps[0] === TOOL ? {} : (steps.shift() ?? {});
+    const reply = typeof step === "string" ? { text: step } : step;
+    if (steps.shift() !== TOOL) return reply;
+    const callId = newId("toolu");
+    waiting.set(callId, steps);
+    return { ...reply, toolCall: READ[request.agent], callId };
+  };
+}
 
 let serial = 0;
 const newId = (prefix) => `${prefix}_${Date.now().toString(36)}${++serial}`;
@@ -61,7 +90,7 @@ const anthropic = {
     ),
   ],
   error: (error) => ({ type: "error", error: { type: "api_error", ...error } }),
-  *stream({ text, toolCall, streamError, stopReason, usage }, { model }) {
+  *stream({ text, toolCall, callId, streamError, stopReason, usage }, { model }) {
     const tokens = {
       input_tokens: usage.input - usage.cached,
       cache_read_input_tokens: usage.cached,
@@ -80,7 +109,7 @@ const anthropic = {
     }
     if (streamError) return yield anthropic.error(streamError);
     if (toolCall) {
-      const block = { type: "tool_use", id: newId("toolu"), name: toolCall.name, input: {} };
+      const block = { type: "tool_use", id: callId ?? newId("toolu"), name: toolCall.name, input: {} };
       const delta = { type: "input_json_delta", partial_json: JSON.stringify(toolCall.input) };
       yield { type: "content_block_start", index, content_block: block };
       yield { type: "content_block_delta", index, delta };
@@ -102,11 +131,11 @@ const openai = {
   path: "/v1/responses",
   parts: (body) => [{ role: "system", text: body.instructions ?? "" }, ...body.input.map(openaiPart)],
   error: (error) => ({ error }),
-  *stream({ text, toolCall, streamError, usage }) {
+  *stream({ text, phase, toolCall, callId, streamError, usage }) {
     const id = newId("resp");
     yield { type: "response.created", response: { id } };
     if (text) {
-      const item = { type: "message", id: newId("msg"), role: "assistant", content: [] };
+      const item = { type: "message", id: newId("msg"), role: "assistant", phase, content: [] };
       yield { type: "response.output_item.added", item };
       for (const delta of words(text)) yield { type: "response.output_text.delta", item_id: item.id, delta };
       const content = [{ type: "output_text", text }];
@@ -119,7 +148,7 @@ const openai = {
         typeof input === "string"
           ? { type: "custom_tool_call", input }
           : { type: "function_call", arguments: JSON.stringify(input) };
-      yield { type: "response.output_item.done", item: { call_id: newId("call"), ...names, ...call } };
+      yield { type: "response.output_item.done", item: { call_id: callId ?? newId("call"), ...names, ...call } };
     }
     const tokens = {
       input_tokens: usage.input,
@@ -152,6 +181,7 @@ function sendJson(response, status, value, headers = {}) {
 /** `requests` holds every request to the model, in order. */
 export async function startModelServer(script: ModelScript) {
   const requests: ModelRequest[] = [];
+  const replyTo = player(script);
 
   async function handle(incoming, response) {
     const at = Date.now();
@@ -168,8 +198,7 @@ export async function startModelServer(script: ModelScript) {
     const body = JSON.parse(bytes.toString());
     const request: ModelRequest = { at, headers: incoming.headers, body, ...describe(vendor, body) };
     requests.push(request);
-    const answer = await script(request);
-    const reply = typeof answer === "string" ? { text: answer } : answer;
+    const reply = await replyTo(request);
     await pause(reply.delayMs);
     if (reply.status) {
       const error = typeof reply.error === "string" ? { message: reply.error } : reply.error;

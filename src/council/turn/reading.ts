@@ -1,12 +1,14 @@
 // From a seat's reply to the entry that records it.
+import type { Message } from "../../agents/agent.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
-import { type Footer, splitFooter } from "../../transcript/footer.ts";
+import type { Footer } from "../../transcript/footer.ts";
 import { readProse } from "../../transcript/prose.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isSignOff, openFindings } from "../../transcript/standing.ts";
 import type { Assignment } from "../floor/step.ts";
 import { namesOf } from "../seats.ts";
+import { readMessages } from "./messages.ts";
 import { readWriting } from "./writing.ts";
 
 /** `session` is the one that the prompt was made from, so that labels mean what the seat was told. */
@@ -14,9 +16,9 @@ export async function readReply(
   workspace: Workspace,
   session: Session,
   { seat, task }: Omit<Assignment, "hidden">,
-  reply: { text: string; usage?: Usage },
+  reply: { messages?: Message[]; text?: string; usage?: Usage },
 ): Promise<Content> {
-  const { body, footer } = splitFooter(reply.text);
+  const { body, footer } = readMessages(reply.messages ?? [{ text: reply.text ?? "" }]);
   const seats = namesOf(session.seats);
   const isTalk = task.kind !== "write" && task.kind !== "review" && task.kind !== "footer";
   const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});

@@ -1,21 +1,22 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
-import type { AgentEvent, ChatChoice, Failure, TurnResult, TurnUsage } from "../../agents/agent.ts";
+import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
-import { FooterGate } from "../../transcript/footer-gate.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, asConfigured, seatNamed } from "../seats.ts";
 import { imagesFor } from "./images.ts";
+import { LiveReply } from "./live.ts";
+import { joined } from "./messages.ts";
 
 export interface Speech extends Omit<Asking, "workspace"> {
   hidden: readonly Entry[];
   /** The thread that the entry joins. Without one, it opens its own. */
   thread: string | undefined;
-  read(text: string, usage: TurnUsage): Promise<Content>;
+  read(messages: Message[], usage: TurnUsage): Promise<Content>;
 }
 
 export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
@@ -42,7 +43,10 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
     images: imagesFor(journal, seat.name, prompt.told.entries),
     // A relay that is cut short simply does not happen, so its handoff need not outlive a crash.
-    onFinished: (text) => task.kind !== "handoff" && journal.hold(id, { seat: seat.name, task, thread, text }, session),
+    onFinished(messages) {
+      const text = joined(messages.map((message) => message.text));
+      if (task.kind !== "handoff") journal.hold(id, { seat: seat.name, task, thread, text, messages }, session);
+    },
   });
   const entries = [...(memory?.entries ?? []), ...prompt.told.entries];
 
@@ -63,11 +67,18 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
 
   // An aside's context says nothing about how full the seat's own chat is.
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
-  const entry = await journal.keep(await speech.read(result.text, usage), { by: seat.name, id, thread });
+  const entry = await journal.keep(await speech.read(result.messages, usage), { by: seat.name, id, thread });
   const plan = isKind(entry, "draft", "revision") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
   workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
   return { entry };
+}
+
+interface AgentCall {
+  prompt: string;
+  chat: ChatChoice;
+  images?: string[];
+  onFinished?(messages: Message[]): void;
 }
 
 /** Runs the CLI and turns what it streams into council events, without the footer. The caller ends a good turn. */
@@ -75,33 +86,14 @@ export async function callAgent(
   workspace: Workspace,
   seat: Seat,
   task: Asking["task"],
-  { onFinished, ...call }: { prompt: string; chat: ChatChoice; images?: string[]; onFinished?(text: string): void },
+  { onFinished, ...call }: AgentCall,
 ): Promise<TurnResult> {
   const { repo, config, signal, emit } = workspace;
   const { name, model, effort } = asConfigured(workspace, seat);
   const agent = agentOf(workspace, seat);
-  const quiet = !["answer", "debate", "review", "outcome"].includes(task.kind);
-  let gate = new FooterGate();
-  let words = 0;
-
-  function show(text: string): void {
-    if (text !== "") emit({ type: "text", seat: name, text });
-  }
-  function onEvent(event: AgentEvent): void {
-    if (event.type === "finished") onFinished?.(event.text);
-    if (event.type === "activity") emit({ type: "activity", seat: name, text: event.text });
-    if (event.type === "restart") {
-      [gate, words] = [new FooterGate(), 0];
-      emit({ type: "restart", seat: name });
-    }
-    if (event.type !== "text" && event.type !== "restart") return;
-    words += event.text.match(/\S\s/g)?.length ?? 0;
-    if (quiet) emit({ type: "progress", seat: name, words });
-    else show(gate.push(event.text));
-  }
-
+  const live = new LiveReply(name, task.kind, emit);
   const countdown = task.kind === "debate" ? task.countdown : undefined;
-  emit({ type: "turn-start", seat: name, task: task.kind, quiet, countdown });
+  emit({ type: "turn-start", seat: name, task: task.kind, quiet: live.quiet, countdown });
   const result = await agent.run({
     ...call,
     cwd: repo.root,
@@ -109,9 +101,12 @@ export async function callAgent(
     effort,
     timeoutMs: config.timeoutMs,
     signal,
-    onEvent,
+    onEvent(event) {
+      if (event.type === "finished") onFinished?.(event.messages);
+      else live.hear(event);
+    },
   });
-  if (result.ok) show(gate.end());
+  if (result.ok) live.end(result.messages);
   else emit({ type: "turn-failed", seat: name, failure: result.failure });
   return result;
 }

@@ -42,7 +42,7 @@ async function takeTurn(
       session,
       hidden,
       thread,
-      read: (text, usage) => readReply(workspace, session, assignment, { text, usage }),
+      read: (messages, usage) => readReply(workspace, session, assignment, { messages, usage }),
     });
 
   let said = await attempt(start, assignment.hidden);

@@ -12,10 +12,10 @@ import { SessionBranch } from "../../store/branch.ts";
 import { warmUpMask } from "../../store/mask.ts";
 import { rescueText } from "../../store/rescue.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
-import { splitFooter } from "../../transcript/footer.ts";
 import { replay } from "../../transcript/replay.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
+import { wordsOf } from "../turn/messages.ts";
 import { callAgent } from "../turn/speak.ts";
 
 /** How many chats are listed unless the user asks for more. */
@@ -99,7 +99,7 @@ export async function adopt(
     });
   }
 
-  const { body } = await masked(workspace, { body: splitFooter(result.text).body || result.text });
+  const { body } = await masked(workspace, { body: wordsOf(result.messages) });
   const journal = await startSession(workspace, { title: about.title?.trim() || goalOf(body), project }).catch(
     (error: unknown) => {
       const path = rescueText(`handoff-${probe}.md`, body);

@@ -173,8 +173,8 @@ export class Journal {
     return entry;
   }
 
-  private async keepUnread(id: string, { seat, task, thread, text }: Unread, asked: Session): Promise<void> {
-    await this.keep(await this.workspace.readSpooled(asked, { seat, task, text }), { by: seat, id, thread });
+  private async keepUnread(id: string, { thread, ...reply }: Unread, asked: Session): Promise<void> {
+    await this.keep(await this.workspace.readSpooled(asked, reply), { by: reply.seat, id, thread });
   }
 
   private enqueue(entry: Entry): void {

@@ -1,12 +1,15 @@
 // What the spool holds. Queries read it too, so this loads none of the engine.
 
+import type { Message } from "../../agents/agent.ts";
 import type { Assignment } from "../../council/floor/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
 
 /** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
 export interface Unread extends Omit<Assignment, "hidden"> {
   thread: string | undefined;
+  /** All the messages as one text, which is all that version 0.1 spools and reads. */
   text: string;
+  messages?: Message[];
 }
 
 /** A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there. */

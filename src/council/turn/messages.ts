@@ -1,0 +1,78 @@
+// A turn is several messages with tool calls between. This tells the notes on the way from the reply.
+import type { Message } from "../../agents/agent.ts";
+import { type Footer, splitFooter } from "../../transcript/footer.ts";
+
+/** In characters: a sentence or two, and a full paragraph. */
+export const SHORT_NOTE = 200;
+const LONG_NOTE = 600;
+/** A heading, list item, table row, quotation, fence or edit block: what a document has and a remark has not. */
+const BLOCK = /^[ \t]*(?:(?:#{1,6}|[-*+]|\d+[.)]) |[|>]|```|~~~|<{5}|={3})/m;
+
+export interface Reply {
+  /** The messages that are not notes, in order, each without its footer. */
+  parts: string[];
+  /** The same, as one text. */
+  body: string;
+  /** What the turn's footers say together. */
+  footer?: Footer;
+}
+
+export function joined(texts: string[]): string {
+  return texts.filter((text) => text.trim() !== "").join("\n\n");
+}
+
+/**
+ * Only an interim message of plain prose with no footer can be a note. A short paragraph always is one. Longer prose
+ * is one if the CLI says so, or if the turn has a longer `answer`: else it may be the answer, and the rest a remark.
+ */
+export function isNote({ text, interim }: Message, answer = ""): boolean {
+  const words = text.trim();
+  if (!interim || words.length > LONG_NOTE || BLOCK.test(words) || splitFooter(words).body !== words) return false;
+  return (
+    interim === "commentary" || words.length < answer.length || (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words))
+  );
+}
+
+/** The messages that make up the reply. */
+export function withoutNotes(messages: Message[]): Message[] {
+  const bodies = messages.filter((message) => !isNote(message)).map(({ text }) => splitFooter(text).body.trim());
+  const longest = bodies.reduce((a, b) => (b.length > a.length ? b : a), "");
+  // A turn that ends with a footer alone, or with nothing, gave its answer before its last tool call.
+  const answer = longest === "" ? messages.findLast((message) => isNote(message)) : undefined;
+  return messages.filter((message) => message === answer || !isNote(message, longest));
+}
+
+export function readMessages(messages: Message[]): Reply {
+  const split = withoutNotes(messages).map(({ text }) => splitFooter(text));
+  const parts = split.map(({ body }) => body).filter((body) => body.trim() !== "");
+  const footers = split.flatMap(({ footer }) => footer ?? []);
+  return { parts, body: joined(parts), footer: footers.length > 0 ? footers.reduce(mergeFooters) : undefined };
+}
+
+/** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
+export function wordsOf(messages: Message[]): string {
+  return readMessages(messages).body || joined(messages.map(({ text }) => text));
+}
+
+/**
+ * A later footer adds to an earlier one, and corrects it item by item. It cannot take back a finding or turn an
+ * objection into agreement, and only its own `accept` closes anything.
+ */
+function mergeFooters(earlier: Footer, later: Footer): Footer {
+  return {
+    ...earlier,
+    ...later,
+    status: later.status === "converged" && earlier.status !== "converged" ? "continuing" : later.status,
+    decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
+    questions: union(earlier.questions, later.questions, (question) => question),
+    findings: union(earlier.findings, later.findings, ({ title }) => title),
+    responses: union(earlier.responses, later.responses, ({ finding }) => finding),
+    accept: later.accept,
+  };
+}
+
+function union<T>(earlier: T[] = [], later: T[] = [], keyOf: (item: T) => string): T[] | undefined {
+  const repeated = new Set(later.map(keyOf));
+  const items = [...earlier.filter((item) => !repeated.has(keyOf(item))), ...later];
+  return items.length > 0 ? items : undefined;
+}
