@@ -9,7 +9,7 @@ import { changeFor } from "./journal/change.ts";
 import type { Journal } from "./journal/journal.ts";
 import { createSession, journalAt, withSessionLock } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
-import { masked, stamp } from "./journal/stamp.ts";
+import { stamp, storable } from "./journal/stamp.ts";
 import { openView, type View } from "./view.ts";
 import { notify, type Workspace } from "./workspace.ts";
 
@@ -51,8 +51,8 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   // An undo names entries that are not copied.
   const copied = entries.filter(({ kind }) => kind !== "undo").map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
-  const typed = await masked(workspace, { title: [wanted.title, ...words].join(" ").slice(0, 20_000) });
-  const title = oneLine(typed.title, 120) || `${oneLine(then.title, 113)} (fork)`;
+  const typed = storable(workspace, [wanted.title, ...words].join(" ").slice(0, 20_000));
+  const title = oneLine(typed, 120) || `${oneLine(then.title, 113)} (fork)`;
   const entry = await stamp(workspace, { kind: "fork", title, origin, body: "" }, then.nextSeq);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();

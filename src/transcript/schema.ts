@@ -2,13 +2,16 @@
 import * as v from "valibot";
 import { MODEL_NAME, SEAT_NAME } from "./entry.ts";
 
+/** Somebody's words, which are masked before they are stored. */
 const text = v.string();
+/** A value that code makes or checks, and compares later. It is stored as it is. */
+const identifier = v.pipe(v.string(), v.metadata({ identifier: true }));
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
-const id = v.pipe(text, v.regex(/^[A-Za-z0-9]{12,64}$/));
-const name = v.pipe(text, v.regex(SEAT_NAME));
+const id = v.pipe(identifier, v.regex(/^[A-Za-z0-9]{12,64}$/));
+const name = v.pipe(identifier, v.regex(SEAT_NAME));
 const names = v.array(name);
-const model = v.optional(v.pipe(text, v.regex(MODEL_NAME)));
+const model = v.optional(v.pipe(identifier, v.regex(MODEL_NAME)));
 const flag = v.optional(v.boolean());
 const list = <T extends v.GenericSchema>(item: T) => v.optional(v.array(item));
 
@@ -23,7 +26,7 @@ export const Usage = v.object({
   model: v.optional(text),
 });
 /** A file that a plan cites, as it was in the working tree. With no `hash`, there was no such file. */
-export const Cite = v.object({ path: text, hash: v.optional(text), lines: v.optional(count) });
+export const Cite = v.object({ path: text, hash: v.optional(identifier), lines: v.optional(count) });
 export const Decision = v.object({ choice: text, why: v.optional(text), rejected: list(text) });
 export const RaisedFinding = v.object({
   severity: v.picklist(["blocker", "major", "minor"]),
@@ -31,7 +34,7 @@ export const RaisedFinding = v.object({
   detail: v.optional(text),
 });
 export const Response = v.object({
-  finding: text,
+  finding: identifier,
   action: v.picklist(["fixed", "disputed", "acknowledged"]),
   why: v.optional(text),
 });
@@ -60,7 +63,7 @@ const spoken = {
   questions: list(text),
   usage: v.optional(Usage),
 };
-const planText = { plan: text, cites: list(Cite), problems: list(text) };
+const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
 const written = { ...spoken, ...planText, responses: list(Response) };
 const planning = { lead: name, reviewers: names, absent };
 
@@ -91,9 +94,9 @@ export const KINDS = {
   answer: v.object({ ...spoken, responses: list(Response), incomplete: flag }),
   review: v.object({
     ...spoken,
-    plan: text,
+    plan: identifier,
     findings: list(RaisedFinding),
-    accept: list(text),
+    accept: list(identifier),
     cold: flag,
     amends: v.optional(id),
   }),
@@ -105,19 +108,19 @@ export const KINDS = {
 
   // The record.
   edit: v.object(planText),
-  checkpoint: v.object({ plan: text }),
+  checkpoint: v.object({ plan: identifier }),
   lead: v.object({ lead: name }),
   title: v.object({ title: text }),
   project: v.object({ project: v.optional(text) }),
   archive: v.object({ archived: v.boolean() }),
-  ruling: v.object({ answers: v.optional(text), supersedes: v.optional(id) }),
-  waiver: v.object({ finding: text }),
+  ruling: v.object({ answers: v.optional(identifier), supersedes: v.optional(id) }),
+  waiver: v.object({ finding: identifier }),
   undo: v.object({ undoes: v.array(id) }),
   comment: v.object({
     /** Names the comment on its forge, the same on every clone. */
-    source: text,
+    source: identifier,
     /** Names the conversation that a reply belongs in. */
-    conversation: v.optional(text),
+    conversation: v.optional(identifier),
     login: text,
     url: v.optional(text),
     path: v.optional(text),

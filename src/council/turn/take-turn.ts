@@ -1,7 +1,6 @@
 import type { SeatFailure } from "../../session/events.ts";
 import { HEAD_START_MS, type Journal } from "../../session/journal/journal.ts";
 import { notify } from "../../session/workspace.ts";
-import { warmUpMask } from "../../store/mask.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Assignment } from "../floor/step.ts";
 import { relay, writersFor } from "../relay.ts";
@@ -24,7 +23,6 @@ export async function takeTurns(journal: Journal, turns: Assignment[]): Promise<
 /** While the seats think, loads what their replies and the next turns will need. Each reports its own faults later. */
 function getAhead({ workspace, session }: Journal, turns: Assignment[]): void {
   for (const { agent } of session.seats) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
-  warmUpMask();
   if (turns.some(({ task }) => task.kind === "write")) import("../../plan/read.ts").catch(() => {});
 }
 

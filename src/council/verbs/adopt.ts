@@ -6,10 +6,9 @@ import { ChatMemory } from "../../session/chat-memory.ts";
 import { projectNamed } from "../../session/filing.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { startSession, withSessionLock } from "../../session/journal/open.ts";
-import { masked } from "../../session/journal/stamp.ts";
+import { storable } from "../../session/journal/stamp.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { SessionBranch } from "../../store/branch.ts";
-import { warmUpMask } from "../../store/mask.ts";
 import { rescueText } from "../../store/rescue.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -80,7 +79,6 @@ export async function adopt(
     projectNamed(workspace, about.project),
     new SessionBranch(repo, probe, config.branchPrefix + probe).checkWritable(),
   ]);
-  warmUpMask();
   // With no memory, the prompt carries the council's rules, which the fork then has for all its later turns.
   const task = { kind: "handoff", for: seat.name, adopted: true } as const;
   const session = { ...replay([]), seats: config.seats };
@@ -99,7 +97,7 @@ export async function adopt(
     });
   }
 
-  const { body } = await masked(workspace, { body: wordsOf(result.messages) });
+  const body = storable(workspace, wordsOf(result.messages));
   const journal = await startSession(workspace, { title: about.title?.trim() || goalOf(body), project }).catch(
     (error: unknown) => {
       const path = rescueText(`handoff-${probe}.md`, body);

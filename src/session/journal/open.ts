@@ -16,7 +16,7 @@ import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
-import { masked, stamp } from "./stamp.ts";
+import { stamp, storable } from "./stamp.ts";
 
 /** The folder's tree id when a merged session was resumed on purpose: that merge no longer ends it. */
 const RESUMED_AT = "resumed-at";
@@ -84,9 +84,10 @@ export async function startSession(
   workspace: Workspace,
   about: { title: string; project?: string; seats?: Session["seats"] },
 ): Promise<Journal> {
-  const { seats = workspace.config.seats } = about;
-  const { title, project } = await masked(workspace, { title: about.title.slice(0, 20_000), project: about.project });
-  const content: Content = { kind: "session", session: newId(), title: oneLine(title, 120), project, seats, body: "" };
+  const { project, seats = workspace.config.seats } = about;
+  // Masked before it is cut, since half a credential is not recognised.
+  const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
+  const content: Content = { kind: "session", session: newId(), title, project, seats, body: "" };
   const entry = await stamp(workspace, content, 1);
   return createSession(workspace, content.title, async (branch) => {
     const { changeFor } = await import("./change.ts");

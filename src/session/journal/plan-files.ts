@@ -8,7 +8,7 @@ import { planTextOf } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import type { Journal } from "./journal.ts";
 import { mergePlans } from "./merge-plans.ts";
-import { masked } from "./stamp.ts";
+import { storable } from "./stamp.ts";
 
 export function workingCopyOf({ workspace, name }: Journal): WorkingCopy {
   return new WorkingCopy(workspace.repo.root, name);
@@ -20,11 +20,11 @@ export async function planFields(
   text: string,
   earlier: readonly Cite[] = [],
 ): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
-  const [{ readPlan }, { checkPlan }, { body }] = await Promise.all([
+  const [{ readPlan }, { checkPlan }] = await Promise.all([
     import("../../plan/read.ts"),
     import("../../plan/check.ts"),
-    masked(workspace, { body: text }),
   ]);
+  const body = storable(workspace, text);
   const plan = readPlan(body);
   const found = await citeFiles(workspace.repo.root, plan.files);
   const cites = found.map((cite) => earlier.find(({ path, hash }) => path === cite.path && hash) ?? cite);

@@ -2,13 +2,10 @@
 import { newId } from "../../base/ids.ts";
 import { listOf } from "../../base/text.ts";
 import { maskText } from "../../store/mask.ts";
+import { shortenCitations } from "../../store/shorten.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
+import { mapText } from "../../transcript/text-fields.ts";
 import { notify, type Workspace } from "../workspace.ts";
-
-/** The fields that hold somebody's words, at any depth. */
-const FREE_TEXT = new Set(
-  "body title project summary choice why rejected questions detail problems images quote path url".split(" "),
-);
 
 export interface Placement {
   by?: string;
@@ -30,26 +27,22 @@ export async function stamp(
   { by = USER, id = newId(), thread = id }: Placement = {},
 ): Promise<Entry> {
   const author = thread === id ? await authorIn(workspace) : undefined;
-  return { ...(await masked(workspace, content)), id, seq, thread, by, at: new Date().toISOString(), author };
+  return {
+    ...mapText(content, (text) => storable(workspace, text)),
+    id,
+    seq,
+    thread,
+    by,
+    at: new Date().toISOString(),
+    author,
+  };
 }
 
-/** Masks credentials and makes paths into the repository relative, and tells the user about the former. */
-export async function masked<T extends object>(workspace: Workspace, content: T): Promise<T> {
-  const kinds = new Set<string>();
-  async function walk(value: unknown, key: string): Promise<unknown> {
-    if (typeof value === "string" && FREE_TEXT.has(key)) {
-      const result = await maskText(value.toWellFormed(), workspace.repo.root);
-      for (const kind of result.masked) kinds.add(kind);
-      return result.text;
-    }
-    if (Array.isArray(value)) return Promise.all(value.map((item) => walk(item, key)));
-    if (typeof value !== "object" || value === null) return value;
-    const fields = Object.entries(value).map(async ([name, field]) => [name, await walk(field, name)]);
-    return Object.fromEntries(await Promise.all(fields));
+/** Words as they may be committed: credentials masked, of which the user is told, and citations made relative. */
+export function storable(workspace: Workspace, words: string): string {
+  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), workspace.repo.root));
+  if (masked.length > 0) {
+    notify(workspace, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
   }
-  const clean = (await walk(content, "")) as T;
-  if (kinds.size > 0) {
-    notify(workspace, `Masked a credential (${listOf([...kinds])}) before committing. If it is real, rotate it.`);
-  }
-  return clean;
+  return text;
 }

@@ -1,10 +1,5 @@
-// The credentials that secretlint's preset misses, or of which it would mask too much or too little.
-
-export interface Found {
-  start: number;
-  end: number;
-  kind: string;
-}
+// Secrets that are known by their shape: vendors' tokens and private keys.
+import type { Secret } from "./secrets-by-place.ts";
 
 /** A token begins a word, or follows an escape such as `\n` or `%3D`. */
 const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}))`;
@@ -33,6 +28,10 @@ const PATTERNS: [kind: string, pattern: RegExp][] = [
   ["npm token", /_authToken ?= ?["']?(?<secret>(?=[\w+/=-]{0,40}\d)[\w+/=-]{20,})/dg],
   ["Stripe key", token(/[sr]k_(?:live|test)_[A-Za-z\d]{16,}|whsec_[A-Za-z\d+/]{24,}/)],
   ["Hugging Face token", token(/hf_[A-Za-z\d]{34,}/)],
+  ["Linear key", token(/lin_api_\w{32,}/)],
+  ["Shopify token", token(/shp(?:at|ca|pa|ss)_[A-Za-z\d]{32,}/)],
+  ["SendGrid key", token(/SG\.[\w-]{20,128}\.[\w-]{40,}/)],
+  ["1Password token", token(/ops_ey[\w+/-]{100,}=*/)],
   ["PyPI token", token(/pypi-AgE[\w-]{50,}/)],
   ["JWT", /(?:(?<![\w-])|(?<=\\n|%3D|%20))(?<secret>eyJ[\w-]{8,}\.(?:eyJ|e30)[\w-]*\.[\w-]*)/dg],
   [
@@ -42,14 +41,6 @@ const PATTERNS: [kind: string, pattern: RegExp][] = [
   ["password", /[Aa]uthorization["']?: ?["']?Basic (?<secret>(?=[a-z]{0,9}[A-Z\d])[A-Za-z\d+/]{12,}=*)/dg],
 ];
 
-const URL_PASSWORDS = [
-  // A password may hold `@`, or else `/`. After a colon, digits and then punctuation are a port.
-  /:\/\/[^\s:/?#[\]"'`<>]{0,200}:(?!\d{1,5}[/?#,;)|])(?<secret>[^\s/"`]{1,256}|[^\s@"`]{1,128})@(?!sha256:)(?=[\w[${</])/dg,
-  /[?&;](?:password|passwd|pwd)=(?<=:\/\/\S{1,300})(?<secret>[^\s&;"'`)]{0,255}[^\s&;"'`).,])/dgi,
-];
-const PLACEHOLDER =
-  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|#?\{.*\}$|<.*>$|\[.*\]$|\[masked:|%(?:s|\(\w+\)s|\w+%)$|[*x.…•]+$|(?:your|my|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token|redacted)$|x-oauth-basic$)/i;
-
 const KEY_BEGIN = /-{4,5} ?BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
 const KEY_END = /-{4,5} ?END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/;
 /** The next line of a key that may be quoted, numbered, commented out or inside a string. */
@@ -58,7 +49,7 @@ const KEY_LINE =
 const KEY_STUB = /(?:\r?\n|\\n)[ \t>]{0,40}[A-Za-z\d+/=]{1,19}(?=\.\.\.|…|\r?\n|\\n|$)/y;
 
 /** Whole key blocks, or as much as there is of one. A header with no key under it is only prose. */
-function* privateKeys(text: string): Generator<Found> {
+function* privateKeys(text: string): Generator<Secret> {
   const begins = [...text.matchAll(KEY_BEGIN)];
   for (const [index, begin] of begins.entries()) {
     const from = begin.index + begin[0].length;
@@ -80,18 +71,13 @@ function* privateKeys(text: string): Generator<Found> {
   }
 }
 
-function* matches(text: string, kind: string, pattern: RegExp): Generator<Found> {
+function* matches(text: string, kind: string, pattern: RegExp): Generator<Secret> {
   for (const match of text.matchAll(pattern)) {
     const [start, end] = match.indices?.groups?.secret ?? [];
     if (start !== undefined && end !== undefined) yield { start, end, kind };
   }
 }
 
-export function findCredentials(text: string): Found[] {
-  const passwords = URL_PASSWORDS.flatMap((pattern) => [...matches(text, "password", pattern)]);
-  return [
-    ...privateKeys(text),
-    ...PATTERNS.flatMap(([kind, pattern]) => [...matches(text, kind, pattern)]),
-    ...passwords.filter(({ start, end }) => !PLACEHOLDER.test(text.slice(start, end))),
-  ];
+export function secretsByShape(text: string): Secret[] {
+  return [...privateKeys(text), ...PATTERNS.flatMap(([kind, pattern]) => [...matches(text, kind, pattern)])];
 }

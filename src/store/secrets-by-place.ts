@@ -1,0 +1,114 @@
+// Secrets that have no shape of their own. They are known by where they stand: in a URL, or after a telling name.
+
+export interface Secret {
+  start: number;
+  end: number;
+  kind: string;
+}
+
+/** What people write where a secret would go: a variable, a template's slot, stars, or the word itself. */
+const PLACEHOLDER =
+  /^(?:\$[{(]|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+(?:[A-Z][a-z]+)*|\d|env:\w+)$|#?\{.*\}$|\{\{|<.*>$|<[a-z-]+$|\[.*\]$|\[masked\b|%(?:s|\(\w+\)s|\w+%)$|[*xX.…•?]+$)/;
+const THE_WORD = /^(?:(?:your|my|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token|redacted)|x-oauth-basic)$/i;
+
+function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value) || THE_WORD.test(value);
+}
+
+/** `scheme://user:password@host`. People leave a password's own `@` or `/` unescaped. */
+const USER_INFO =
+  /:\/\/[^\s:/?#[\]"'`<>]{0,200}:(?<value>[^\s/"`]{1,256}|[^\s@"`]{0,127}[^\s@"`/])@(?!sha256:)(?=[\w[${</])/dg;
+/** A port, or a stand-in for one, ends the host: any `@` after it is in the path or the query. */
+const PORT =
+  /^(?:\d{1,5}|\$\w+|\$?\{+[^{}]*\}+|\$\([^()]*\)|<[^<>]*>|\[[^[\]]*\]|%\w+%?|[a-z_]*port[a-z_]*|[nx*]+)[/?#,;)|\]]/i;
+
+/** Forges take a token in place of the user's name. */
+const LONG_USER = /(?<=:\/\/)\w{32,200}(?=(?::[\w-]{0,20})?@)/g;
+
+function* urlSecrets(text: string): Generator<Secret> {
+  for (const match of text.matchAll(USER_INFO)) {
+    const [start, end] = match.indices?.groups?.value ?? [0, 0];
+    const value = text.slice(start, end);
+    if (!PORT.test(value) && !isPlaceholder(value)) yield { start, end, kind: "password" };
+  }
+  for (const { 0: user, index } of text.matchAll(LONG_USER)) {
+    if (looksRandom(user)) yield { start: index, end: index + user.length, kind: "secret" };
+  }
+}
+
+/** `NAME=`, `"name": `, `**Name:** ` or `--name `. The value is read apart, since it may hold the next name. */
+const NAME =
+  /(?<![\w-])(?:(?<name>[\w-]{3,80})["'`\]*]{0,3}[ \t]{0,20}(?:=>|:=|=|:\*{0,2})|--(?<flag>[\w-]{3,80}) )[ \t]{0,20}(?<quote>\\?["'`])?/g;
+const QUOTED_VALUE = /[^\s"'`]{1,1000}?(?=\\?["'`]|\\n|\s|$)/y;
+/** In `NAME=value` as a shell or an `.env` file has it, punctuation is part of the value. */
+const ENV_VALUE = /[^\s"'`]{1,1000}?(?=;[A-Z]\w{3,30}=|\\n|[.,;)]?(?:[\s"'`]|$))/y;
+/** Any other ends before the next pair of a connection string or query, or before the punctuation that closes a clause. */
+const BARE_VALUE = /[^\s"'`]{1,1000}?(?=[;&,][A-Za-z][\w ]{0,30}=|\\n|[.,;:>)\]}]{0,3}(?:[\s"'`]|$))/y;
+
+const PASSWORD_WORD = /(?:password|passwd|passphrase)$|^(?:pass|pwd|pw)$/;
+const SECRET_WORD = /(?:token|secret|apikey)$|^(?:credentials?|auth|pat|sig|signature)$/;
+const KEY_OF = /^(?:api|access|account|private|master|signing|encryption|license|app|client|subscription|storage)$/;
+/** A name that ends in one of these says something about a secret, and holds none. */
+const ABOUT = /^(?:id|sha\d*|hash|digest|commit|url|uri|file|path|dir|name|arn|version|type|prefix|header|pattern)$/;
+
+/** What kind of secret a name such as `GITEA_TOKEN`, `AccountKey` or `db-password` holds, if any. */
+function kindNamedBy(name: string): string | undefined {
+  const words = name.split(/[_-]+|(?<=[a-z\d])(?=[A-Z])/).map((word) => word.toLowerCase());
+  if (ABOUT.test(words.at(-1) ?? "")) return undefined;
+  if (words.some((word) => PASSWORD_WORD.test(word))) return "password";
+  const owner = words[words.indexOf("key") - 1];
+  // Most keys in code are a map's or a cache's. In an environment variable, most are secret.
+  const isKey = owner && (KEY_OF.test(owner) || (name === name.toUpperCase() && !/^(?:public|cache)$/.test(owner)));
+  return isKey || words.some((word) => SECRET_WORD.test(word)) ? "secret" : undefined;
+}
+
+/** For each letter, from a to z, those that often follow it in English and in identifiers. */
+const FOLLOWERS = (
+  "bcdgiklmnprstuvxy aeiloruy acehiklortu adeiorsu acdeflmnpqrstvwxy aefiloru aehilnoru aeiot acdefglmnoprstvz eos " +
+  "eis adeilostuy abeimopu acdefginostuv bcdfgklmnoprstuvw aehiloprtu u acdegimnorstuvy acehiopstuwy aehiorstuy " +
+  "abcdeilmnprst aei aehio pt nops ae"
+).split(" ");
+
+/** Words and identifiers are mostly made of common pairs of letters. In a random value, few pairs are. */
+function looksRandom(value: string): boolean {
+  const pairs = [...value.matchAll(/(?=([A-Za-z][A-Za-z\d]|\d[A-Za-z]|[^\w./-].|.[^\w./-]))/g)].map(
+    ([, pair = ""]) => pair,
+  );
+  // In a value of mixed case, a capital starts a word: it does not go on with one.
+  const breaksWord = /[a-z]/.test(value) ? /.[A-Z]/ : /\d/;
+  const common = pairs.filter((pair) => {
+    const [first = "", second = ""] = pair.toLowerCase();
+    return !breaksWord.test(pair) && FOLLOWERS[first.charCodeAt(0) - 97]?.includes(second);
+  });
+  const digitsInWords = value.match(/[A-Za-z]\d+(?=[A-Za-z])/g)?.length ?? 0;
+  return pairs.length >= (value.length < 16 ? 7 : 2) && (common.length < pairs.length * 0.55 || digitsInWords > 2);
+}
+
+/** A call, a chain of fields or a type: the code that fetches a secret is none itself. */
+const CODE = /^[!(]*[A-Za-z_$]{1,30}\d{0,3}(?:[?!]?(?:\.|::|->)[A-Za-z_$]{1,30}\w{0,4})*(?:[([<]|(?<=[.:>]\w+)$)/;
+const LOCATION = /^(?:\w+:\/\/|[~.]{1,2}\/|\/(?:[a-z._-]+\/[\w./-]*$|[[(^\\])|[\w/-]+\.[a-z]{1,5}(?::[\d-]+)?$)/;
+
+function* namedValues(text: string): Generator<Secret> {
+  for (const { 0: whole, index, groups = {} } of text.matchAll(NAME)) {
+    const kind = kindNamedBy(groups.name ?? groups.flag ?? "");
+    if (!kind) continue;
+    const start = index + whole.length;
+    const isEnv = /^[A-Z\d_]+=$/.test(whole) && !/[?&;]/.test(text.charAt(index - 1));
+    const pattern = groups.quote ? QUOTED_VALUE : isEnv ? ENV_VALUE : BARE_VALUE;
+    pattern.lastIndex = start;
+    const value = pattern.exec(text)?.[0];
+    if (!value || isPlaceholder(value)) continue;
+    const end = start + value.length;
+    // In a query or a connection string, a password is one however it looks.
+    const isPair =
+      /^(?:password|passwd|pwd)=$/i.test(whole) &&
+      (/(?:=[^\s;]*;\s?|:\/\/\S*[?&;])$/.test(text.slice(Math.max(0, index - 300), index)) ||
+        /^;[\w ]{2,30}=/.test(text.slice(end, end + 32)));
+    const isReference = LOCATION.test(value) || (pattern === BARE_VALUE && CODE.test(value));
+    if (isPair || (!isReference && looksRandom(value))) yield { start, end, kind };
+  }
+}
+
+export function secretsByPlace(text: string): Secret[] {
+  return [...urlSecrets(text), ...namedValues(text)];
+}
