@@ -14,18 +14,19 @@ function isOlder(actual, needed) {
 }
 
 async function launch() {
-  const { currentBundle, hold, packageRoot } = require("./bundles.js");
-  let { folder, stamp } = currentBundle();
+  const { loadProgram, packageRoot } = require("./cache.js");
+  let program;
   try {
-    folder = folder || (await require("./bundle.js").bundle(stamp));
+    program = await loadProgram();
   } catch (error) {
     return fail(
       `bf could not prepare itself to run: ${error.message}`,
       `Install it again or, in a checkout, run \`npm ci\` in ${packageRoot}.`,
     );
   }
-  const main = await require("./chunks.js").importBundle(hold(folder));
-  await main.start({ packageRoot, version });
+  const main = { exports: {} };
+  program(main, require);
+  await main.exports.start({ packageRoot, version });
 }
 
 const needed = engines.node.replace(">=", "");

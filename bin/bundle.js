@@ -1,76 +1,32 @@
-// Makes a bundle and puts it on a shelf. Run by `npm run bundle`, and by the launcher when it finds no bundle.
-const { randomUUID } = require("node:crypto");
-const fs = require("node:fs");
-const { tmpdir } = require("node:os");
-const path = require("node:path");
-const { currentBundle, isBundle, isHeld, shelves } = require("./bundles.js");
-const { compile } = require("./compile.js");
-
-/** Younger folders are never removed: another process may be writing one, or about to hold it. */
-const GRACE_MS = 10 * 60 * 1000;
-
-function remove(folder) {
-  fs.rmSync(folder, { recursive: true, force: true });
-}
-
-/** A new folder on the first shelf that can be written; failing that, on a private one that lasts for this run. */
-function newDraft() {
-  for (const shelf of shelves()) {
-    const draft = path.join(shelf, `draft-${randomUUID()}`);
-    try {
-      fs.mkdirSync(draft, { recursive: true });
-      return draft;
-    } catch {
-      // Read-only, or somebody else's: try the next.
-    }
-  }
-  const shelf = fs.mkdtempSync(path.join(tmpdir(), "botference-"));
-  process.on("exit", () => remove(shelf));
-  return path.join(shelf, "draft");
-}
-
-function removeOthers(kept) {
-  const shelf = path.dirname(kept);
-  for (const name of fs.readdirSync(shelf)) {
-    const folder = path.join(shelf, name);
-    try {
-      if (folder !== kept && Date.now() - fs.statSync(folder).mtimeMs > GRACE_MS && !isHeld(folder)) remove(folder);
-    } catch {
-      // Another run removed it first, or it is not ours to remove.
-    }
-  }
-}
-
-/** Makes the bundle for a stamp and returns its folder. Of several runs at once, the first to finish serves them all. */
-async function bundle(stamp) {
-  const draft = newDraft();
-  const folder = path.join(path.dirname(draft), stamp);
+/** The text of one CommonJS file that holds src/main.ts and what it imports. A module runs when it is first imported. */
+async function bundle(packageRoot) {
+  const esbuild = require("esbuild");
   try {
-    await compile(draft);
-    try {
-      fs.renameSync(draft, folder);
-    } catch {
-      if (!isBundle(folder)) {
-        // What is left of a bundle that a cache cleaner went through.
-        remove(folder);
-        fs.renameSync(draft, folder);
-      }
-    }
+    const { outputFiles } = await esbuild.build({
+      absWorkingDir: packageRoot,
+      entryPoints: ["src/main.ts"],
+      write: false,
+      bundle: true,
+      format: "cjs",
+      platform: "node",
+      target: "node20.19",
+      banner: { js: '"use strict";' },
+      // Every command reads the whole bundle, and only the MCP server needs this large package.
+      external: ["@modelcontextprotocol/server"],
+      // Code that comes from V8's cache cannot call import(), so what stays outside the bundle is required.
+      supported: { "dynamic-import": false },
+      // Names stay, and lines stay short, so that a stack trace can be read.
+      minifySyntax: true,
+      minifyWhitespace: true,
+      lineLimit: 200,
+      // tsconfig.json is not installed, and a checkout must bundle as an install does.
+      tsconfigRaw: {},
+      logLevel: "silent",
+    });
+    return outputFiles[0].text;
   } finally {
-    remove(draft);
+    await esbuild.stop();
   }
-  removeOthers(folder);
-  return folder;
 }
 
 module.exports = { bundle };
-
-if (require.main === module) {
-  bundle(currentBundle().stamp).then(
-    (folder) => process.stdout.write(`${folder}\n`),
-    (error) => {
-      process.stderr.write(`error: ${error.message}\n`);
-      process.exitCode = 1;
-    },
-  );
-}

@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { basename, join } from "node:path";
+import { extname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchDir, writeFiles } from "./support/scratch.ts";
 
@@ -19,14 +19,14 @@ function scratchPackage(sources, { installed = false } = {}) {
   fs.symlinkSync(join(project, "node_modules"), join(root, "node_modules"), "junction");
   const home = join(top, "home");
   const launcher = join(root, "bin/bf.js");
-  const run = ({ env = { HOME: home }, node = [], script = launcher } = {}) =>
+  const run = ({ env = { HOME: home }, node = [] } = {}) =>
     new Promise((resolve) =>
-      execFile(process.execPath, [...node, script], { cwd: top, env }, (error, stdout, stderr) =>
+      execFile(process.execPath, [...node, launcher], { cwd: top, env }, (error, stdout, stderr) =>
         resolve({ stdout, stderr, exit: error?.code ?? 0 }),
       ),
     );
   const dist = join(root, "dist");
-  const bundles = () => fs.readdirSync(dist).map((name) => join(dist, name));
+  const bundles = () => (fs.existsSync(dist) ? fs.readdirSync(dist).sort() : []).map((name) => join(dist, name));
   return { top, root, home, dist, manifest, launcher, run, bundles };
 }
 
@@ -41,15 +41,7 @@ test("the first run bundles, and the next uses that bundle without esbuild", asy
   expect(await run()).toEqual(expected);
   fs.unlinkSync(join(root, "node_modules"));
   expect(await run()).toEqual(expected);
-  expect(bundles().map((folder) => fs.readdirSync(folder))).toEqual([["main.js", "main.js.code"]]);
-});
-
-test("`npm run bundle` makes the bundle that the launcher runs", async () => {
-  const { root, run, bundles } = scratchPackage({ "src/main.ts": says("one") });
-  const made = await run({ script: join(root, "bin/bundle.js") });
-  expect(made).toEqual(printed(bundles()[0]));
-  expect(await run()).toEqual(printed("one"));
-  expect(bundles()).toHaveLength(1);
+  expect(bundles().map((file) => extname(file))).toEqual([".cache", ".cjs"]);
 });
 
 test("a checkout never runs a stale bundle", async () => {
@@ -76,7 +68,7 @@ test("an install that cannot be written uses the user's cache, and notices an up
   expect(await run()).toEqual(printed("two"));
 });
 
-test("with no cache folder either, it runs from a private folder and removes it", async () => {
+test("with no cache folder either, it runs and leaves nothing behind", async () => {
   const { top, run } = scratchPackage({ "src/main.ts": says("one"), dist: "" });
   const temporary = join(top, "tmp");
   fs.mkdirSync(temporary);
@@ -88,17 +80,27 @@ test("with no cache folder either, it runs from a private folder and removes it"
 test("several first runs at once all work and leave one bundle", async () => {
   const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
   expect(await Promise.all([run(), run(), run()])).toEqual(Array(3).fill(printed("one")));
-  expect(bundles()).toHaveLength(1);
+  expect(bundles()).toHaveLength(2);
 });
 
-test("a bundle that lost its files is made again", async () => {
+test("a damaged or missing file is made again", async () => {
   const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
   await run();
-  fs.renameSync(join(bundles()[0], "main.js"), join(bundles()[0], "leftover.js"));
-  expect(await run()).toEqual(printed("one"));
+  const zeroed = (bytes) => Buffer.from(bytes).fill(0, bytes.length >> 1, (bytes.length >> 1) + 64);
+  for (const file of bundles()) {
+    for (const damage of [zeroed, (bytes) => bytes.subarray(0, 2), () => ""]) {
+      const damaged = Buffer.from(damage(fs.readFileSync(file)));
+      fs.writeFileSync(file, damaged);
+      expect(await run()).toEqual(printed("one"));
+      expect(fs.readFileSync(file).equals(damaged)).toBe(false);
+    }
+    fs.rmSync(file);
+    expect(await run()).toEqual(printed("one"));
+    expect(bundles()).toHaveLength(2);
+  }
 });
 
-test("an old bundle stays while a process runs from it, and goes afterwards", async () => {
+test("a running process outlives the bundle that it started from", async () => {
   const { root, home, launcher, run, bundles } = scratchPackage({
     "src/lazy.ts": 'export const word = "lazy";',
     "src/main.ts": `import { once } from "node:events";
@@ -111,18 +113,11 @@ test("an old bundle stays while a process runs from it, and goes afterwards", as
   const running = spawn(process.execPath, [launcher], { env: { HOME: home } });
   onTestFinished(() => void running.kill());
   await once(running.stdout, "data");
-  const [old] = bundles();
-  const replaceWith = async (word) => {
-    fs.utimesSync(old, 1, 1);
-    writeFiles(root, { "src/main.ts": says(word) });
-    expect(await run()).toEqual(printed(word));
-  };
-
-  await replaceWith("two");
+  writeFiles(root, { "src/main.ts": says("two") });
+  expect(await run()).toEqual(printed("two"));
+  expect(bundles()).toHaveLength(2);
   running.stdin.end();
   expect(await once(running, "close")).toEqual([7, null]);
-  await replaceWith("three");
-  expect(bundles().map((folder) => basename(folder))).not.toContain(basename(old));
 });
 
 test("a CommonJS package loaded on demand has the same exports as under Node", async () => {
@@ -130,33 +125,34 @@ test("a CommonJS package loaded on demand has the same exports as under Node", a
     "src/main.ts": `export async function start() {
       const { hashBlob } = await import("isomorphic-git");
       const { default: which } = await import("which");
+      await import("node:stream");
       console.log((await hashBlob({ object: "" })).oid, typeof which, typeof which.sync);
     }`,
   });
-  expect(await run()).toEqual(printed("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 function function"));
+  const expected = printed("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 function function");
+  expect([await run(), await run()]).toEqual([expected, expected]);
 });
 
-test("a program with top-level await runs", async () => {
-  const main = `const word = await Promise.resolve("tw") + (await "o");\nawait 0; ${says("-").replace('"-"', "word")}`;
-  expect(await scratchPackage({ "src/main.ts": main }).run()).toEqual(printed("two"));
-});
-
-test("V8 accepts the compiled code, and a chunk whose code is damaged or missing still runs", async () => {
-  const { run, bundles, top } = scratchPackage({ "src/main.ts": says("one") });
+test("V8 accepts the compiled code, and under other flags does without it", async () => {
+  const { run, top } = scratchPackage({ "src/main.ts": says("one") });
   await run();
-  const code = join(bundles()[0], "main.js.code");
   writeFiles(top, {
     "spy.cjs": `const vm = require("node:vm");
-      vm.Script = class extends vm.Script {
-        constructor(...args) { super(...args); console.log(this.cachedDataRejected); }
+      const { compileFunction } = vm;
+      vm.compileFunction = (...args) => {
+        const compiled = compileFunction(...args);
+        console.log(compiled.cachedDataRejected);
+        return compiled;
       };`,
   });
-  const spied = () => run({ node: ["--require", join(top, "spy.cjs")] });
-  expect(await spied()).toEqual(printed("false\none"));
-  fs.truncateSync(code, 40);
-  expect(await spied()).toEqual(printed("true\none"));
-  fs.rmSync(code);
-  expect(await run()).toEqual(printed("one"));
+  const spy = ["--require", join(top, "spy.cjs")];
+  expect(await run({ node: spy })).toEqual(printed("false\none"));
+  expect(await run({ node: [...spy, "--no-lazy"] })).toEqual(printed("true\none"));
+});
+
+test("the launcher is under 200 lines", () => {
+  const texts = fs.readdirSync(join(project, "bin")).map((name) => fs.readFileSync(join(project, "bin", name), "utf8"));
+  expect(texts.join("").split("\n").length).toBeLessThan(200);
 });
 
 test("sources that do not compile are named, and nothing is left behind", async () => {
