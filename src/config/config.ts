@@ -1,3 +1,4 @@
+import type { ForgeSetting } from "../forge/types.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 /** The settings in force: the defaults, then the user's own file, then the repository's. */
@@ -18,5 +19,5 @@ export interface Config {
   /** The executable for an agent, by agent name. */
   executables: Record<string, string>;
   /** Which forge a host runs, by host name, where its name does not tell. */
-  forges: Record<string, { type: "github" | "gitea"; url?: string }>;
+  forges: Record<string, ForgeSetting>;
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { listOf } from "../base/text.ts";
+import { FORGE_TYPES } from "../forge/types.ts";
 import { MODEL_NAME, RESERVED_NAMES, SEAT_NAME, type Seat } from "../transcript/entry.ts";
 import type { Config } from "./config.ts";
 import { type ConfigFile, parseConfig, type Value } from "./yaml-value.ts";
@@ -129,8 +130,15 @@ function readExecutables(value: Value, home: string | undefined): Config["execut
 
 function readForge(value: Value): Config["forges"][string] {
   const fields = value.text === undefined ? value.fields(["type", "url"]) : new Map([["type", value] as const]);
-  const type = fields.get("type")?.oneOf(["github", "gitea"]);
-  if (!type) throw value.error(`${value.name} has no type.`, "Add `type: github` or `type: gitea`.");
+  const type = fields.get("type")?.oneOf(FORGE_TYPES);
+  if (!type)
+    throw value.error(
+      `${value.name} has no type.`,
+      `Add ${listOf(
+        FORGE_TYPES.map((name) => `\`type: ${name}\``),
+        "or",
+      )}.`,
+    );
   const address = fields.get("url");
   if (!address) return { type };
   const url = URL.parse(address.text ?? "");

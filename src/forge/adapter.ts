@@ -11,6 +11,8 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   site: string;
   /** `owner/name`, as in the remote's URL. */
   repository: string;
+  /** Whether `GET user` is refused to the tokens of apps and workflows, which may do everything else. */
+  hasAppTokens: boolean;
   /** Requests on `into` from a branch of `from`: all the open ones, or else at least the latest. */
   pullsFrom(into: Repository, from: string, branch: string): Promise<DatedPull[]>;
   readPull(pull: Pull): Promise<Pull>;
@@ -18,8 +20,8 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   updatePull(pull: Pull, change: PullChange): Promise<Pull>;
   list(pull: Pull): Promise<ListedFeedback>;
   access(pull: Pull, login: string): Promise<Access>;
-  /** These two return the link to what they posted. The first returns nothing if it cannot safely post there. */
-  postInThread(pull: Pull, conversation: string, body: string, me: string): Promise<string | undefined>;
+  /** These two return the link to what they posted. The first returns nothing if it cannot post there. */
+  postInThread(pull: Pull, conversation: string, body: string): Promise<string | undefined>;
   postGeneral(pull: Pull, body: string): Promise<string>;
 }
 
@@ -78,12 +80,12 @@ export function forgeOver(adapter: Adapter): Forge {
   }
 
   const whoAmI = remembered(async () => {
-    return (await ask(transport, "read your account", { path: "user" }, v.object({ login: v.string() }))).data.login;
+    const account = ask(transport, "read your account", { path: "user" }, v.object({ login: v.string() }));
+    return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.data.login;
   });
 
-  const repository = remembered(async (): Promise<Repository> => {
-    const path = `repos/${adapter.repository}`;
-    const { data } = await ask(transport, `read ${adapter.repository}`, { path }, ListedRepository);
+  const repositoryNamed = remembered(async (name: string): Promise<Repository> => {
+    const { data } = await ask(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository);
     const named = (listed: v.InferOutput<typeof Named>) => ({
       name: listed.full_name,
       defaultBranch: listed.default_branch,
@@ -91,11 +93,14 @@ export function forgeOver(adapter: Adapter): Forge {
     return { ...named(data), parent: data.parent ? named(data.parent) : undefined };
   });
 
+  const repository = (name = adapter.repository) => repositoryNamed(name);
+
   const knownAccess = new Map<string, Access>();
-  async function feedback(pull: Pull) {
-    return feedbackOf(await adapter.list(pull), await whoAmI(), async (login) => {
+  async function feedbackFrom(pull: Pull, listing: ListedFeedback) {
+    return feedbackOf(listing, await whoAmI(), async ({ login, bot }) => {
+      if (bot || login === GHOST) return "none";
       const key = `${pull.repository} ${login}`;
-      const access = knownAccess.get(key) ?? (login === GHOST ? "none" : await adapter.access(pull, login));
+      const access = knownAccess.get(key) ?? (await adapter.access(pull, login));
       knownAccess.set(key, access);
       return access;
     });
@@ -109,17 +114,31 @@ export function forgeOver(adapter: Adapter): Forge {
     commitUrl: (commit) => `${adapter.site}/${adapter.repository}/commit/${urlPath(commit)}`,
     whoAmI,
     repository,
-    feedback,
+    feedback: async (pull) => feedbackFrom(pull, await adapter.list(pull)),
 
-    async findPull(branch) {
+    async hasBranch(name, branch) {
+      const call = { path: `repos/${name}/branches/${urlPath(branch)}` };
+      const found = await ask(transport, "read a branch", call, v.object({ name: v.string() })).catch(
+        tolerate("forge-not-found"),
+      );
+      // The old name of a renamed branch leads to the new one.
+      return found?.data.name === branch;
+    },
+
+    async findPull(branch, { into, only } = {}) {
       const own = await repository();
-      const { parent } = own;
-      const from = (into: Repository) => adapter.pullsFrom(into, own.name, branch);
-      const found = await from(parent ?? own);
-      // A fork may have pull requests turned off.
-      if (parent) found.push(...((await from(own).catch(tolerate("forge-not-found"))) ?? []));
+      const first = into === undefined ? (own.parent ?? own) : await repository(into);
+      const from = (home: Repository) => adapter.pullsFrom(home, own.name, branch);
+      const found = await from(first);
+      for (const other of only ? [] : [own.parent, own]) {
+        // A fork may have pull requests turned off.
+        if (other && other.name !== first.name) {
+          found.push(...((await from(other).catch(tolerate("forge-not-found"))) ?? []));
+        }
+      }
       found.sort((a, b) => Date.parse(b.created) - Date.parse(a.created) || b.pull.number - a.pull.number);
-      return (found.find(({ pull }) => pull.state === "open") ?? found[0])?.pull;
+      const open = found.filter(({ pull }) => pull.state === "open");
+      return (open.find(({ pull }) => pull.repository === first.name) ?? open[0] ?? found[0])?.pull;
     },
 
     async createPull(request) {
@@ -132,22 +151,28 @@ export function forgeOver(adapter: Adapter): Forge {
       requireOpen(pull);
       const title = change.title === pull.title ? undefined : change.title;
       const body = change.body === pull.body ? undefined : change.body;
+      const base = change.base === pull.base ? undefined : change.base;
       requireFit("title", title);
       requireFit("description", body);
-      return title === undefined && body === undefined ? pull : adapter.updatePull(pull, { title, body });
+      return (title ?? body ?? base) === undefined ? pull : adapter.updatePull(pull, { title, body, base });
     },
 
     async *reply(pull, replies) {
       for (const { text } of replies) requireFit("comment", text);
       requireOpen(await adapter.readPull(pull));
-      const known = await feedback(pull);
+      const listing = await adapter.list(pull);
+      const known = await feedbackFrom(pull, listing);
+      // A reply in a thread is a small review. Beside an unsent one, GitHub refuses it, and Gitea publishes both.
+      const me = await whoAmI();
+      const midReview = listing.midReview.some((login) => me === undefined || login === me);
       const comments = new Map(known.comments.map((comment) => [comment.source, comment]));
       const postedNow = new Map<string, string>();
 
       async function post(comment: Comment, reply: Reply) {
         const url =
           comment.kind === "line" &&
-          (await adapter.postInThread(pull, comment.conversation, markReply(reply), await whoAmI()));
+          !midReview &&
+          (await adapter.postInThread(pull, comment.conversation, markReply(reply)));
         if (url) return url;
         const text = `In reply to [this ${comment.kind === "summary" ? "review" : "comment"}](${comment.url}):\n\n${reply.text}`;
         return adapter.postGeneral(pull, markReply({ ...reply, text }));

@@ -15,6 +15,8 @@ export interface ListedComment extends Omit<Comment, "access" | "blocking"> {
 export interface ListedFeedback {
   reviews: ListedReview[];
   comments: ListedComment[];
+  /** Who has begun a review and not sent it, as far as the forge tells this login. */
+  midReview: string[];
 }
 
 /** How both forges show a deleted account. */
@@ -30,11 +32,13 @@ export function quoteOf(hunk: string, side: "old" | "new", count = 1): string | 
   return kept.length > 0 ? kept.slice(-Math.max(count, 1)).join("\n") : undefined;
 }
 
-function summaryOf({ source, login, body, url, at, state }: ListedReview): ListedComment[] {
+function summaryOf({ source, login, bot, body, url, at, state }: ListedReview): ListedComment[] {
   const verdict = state === "approved" || state === "changes-requested" ? state : undefined;
   if (!verdict && body.trim() === "") return [];
   const flags = { outdated: false, resolved: false };
-  return [{ source, conversation: source, kind: "summary", login, body, url, at, verdict, review: source, ...flags }];
+  return [
+    { source, conversation: source, kind: "summary", login, bot, body, url, at, verdict, review: source, ...flags },
+  ];
 }
 
 /** The reviews that are each person's verdict now, and those whose request for changes nothing has lifted. */
@@ -53,8 +57,8 @@ function weigh(reviews: ListedReview[]) {
 
 export async function feedbackOf(
   listing: ListedFeedback,
-  me: string,
-  accessOf: (login: string) => Promise<Access>,
+  me: string | undefined,
+  accessOf: (author: { login: string; bot?: boolean }) => Promise<Access>,
 ): Promise<Feedback> {
   const { standing, blockers } = weigh(listing.reviews);
   const feedback: Feedback = { comments: [], reviews: [], replies: [] };
@@ -62,15 +66,15 @@ export async function feedbackOf(
   for (const listed of listing.reviews) {
     const { body, ...review } = listed;
     if (review.state === "commented" && body.trim() === "") continue;
-    feedback.reviews.push({ ...review, access: await accessOf(review.login), standing: standing.has(listed) });
+    feedback.reviews.push({ ...review, access: await accessOf(review), standing: standing.has(listed) });
   }
 
   const all = [...listing.reviews.flatMap(summaryOf), ...listing.comments];
   for (const { review, ...comment } of all.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
-    const access = await accessOf(comment.login);
+    const access = await accessOf(comment);
     const marker = comment.kind === "summary" ? undefined : readReplyMarker(comment.body);
-    // A teammate's `bf` counts too, but not a teammate who pasted a reply and added words of their own.
-    if (marker && (comment.login === me || (access === "write" && marker.intact))) {
+    // A teammate's or a workflow's `bf` counts too, but not a teammate who pasted a reply and added words of their own.
+    if (marker && (comment.login === me || ((access === "write" || comment.bot) && marker.intact))) {
       feedback.replies.push({ source: marker.source, version: marker.version, url: comment.url });
       continue;
     }

@@ -1,3 +1,5 @@
+import type { ForgeType } from "./types.ts";
+
 /**
  * The pull requests of one remote. Get one from `chooseForge`, and use it for one command: it remembers the login, the
  * repository and people's access.
@@ -11,7 +13,7 @@
  * elsewhere), `forge-refused` (any other refusal, with the forge's reason), `pull-closed` and `too-large`.
  */
 export interface Forge {
-  readonly type: "github" | "gitea";
+  readonly type: ForgeType;
   /** With its port, if it has one. */
   readonly host: string;
   readonly limits: Limits;
@@ -20,16 +22,17 @@ export interface Forge {
   fileUrl(at: { branch: string } | { commit: string }, path: string): string;
   commitUrl(commit: string): string;
 
-  /** The login that requests are made as. */
-  whoAmI(): Promise<string>;
-  /** The remote's repository. */
-  repository(): Promise<Repository>;
+  /** The login that requests are made as. Undefined for the token of an app or a workflow, which is no person's. */
+  whoAmI(): Promise<string | undefined>;
+  /** The repository of this `owner/name`, by default the remote's. */
+  repository(name?: string): Promise<Repository>;
+  hasBranch(repository: string, branch: string): Promise<boolean>;
 
   /**
    * The open request from this branch of the remote, else the latest closed or merged one. When the remote is a fork,
    * its parent is searched too. A branch of the same name in somebody else's fork never matches.
    */
-  findPull(branch: string): Promise<Pull | undefined>;
+  findPull(branch: string, search?: PullSearch): Promise<Pull | undefined>;
   /** Call it after the push. The forge refuses a second open request for a branch, so call `findPull` first. */
   createPull(request: NewPull): Promise<Pull>;
   /** Changes only what differs, and keeps a draft a draft. Build `body` with `withBlock(pull.body, …)`. */
@@ -60,16 +63,23 @@ export interface Repository {
   parent?: Repository;
 }
 
+export interface PullSearch {
+  /** One more repository to search, whose open request counts before any other. */
+  into?: string;
+  /** Search no other. */
+  only?: boolean;
+}
+
 export interface PullChange {
+  base?: string;
   title?: string;
   body?: string;
 }
 
 export interface NewPull extends Required<PullChange> {
   branch: string;
-  /** The name of the remote's repository, or of its parent. */
+  /** The name of the remote's repository, or of another that shares its history. */
   into: string;
-  base: string;
   draft: boolean;
 }
 
@@ -106,6 +116,10 @@ export interface Comment {
   conversation: string;
   kind: "line" | "summary" | "general";
   login: string;
+  /** The forge says that the account is a program's. Its `access` is then `none`. */
+  bot?: boolean;
+  /** The name under which the forge shows this comment, where a bot has two. */
+  alias?: string;
   access: Access;
   /** Empty only in a summary that gives a verdict and no words. */
   body: string;
@@ -133,6 +147,7 @@ export interface Review {
   /** The `source` of its summary. */
   source: string;
   login: string;
+  bot?: boolean;
   access: Access;
   state: Verdict | "commented" | "dismissed";
   /** This is the person's verdict now: their latest, and not dismissed. */
@@ -149,7 +164,7 @@ export interface Feedback {
   comments: Comment[];
   /** Those with a verdict or a summary. */
   reviews: Review[];
-  /** `bf`'s replies, by this login or by anyone with write access. Look one up with `postedReply`. */
+  /** `bf`'s replies, by this login, a bot, or anyone with write access. Look one up with `postedReply`. */
   replies: PostedReply[];
 }
 

@@ -36,7 +36,11 @@ function runOptions({ env, signal, timeout = TIMEOUT }: Surroundings, host: stri
  */
 export async function ghKnows(host: string, surroundings: Surroundings): Promise<boolean> {
   if (surroundings.env.GH_HOST?.toLowerCase() === host) return true;
-  const run = await execa("gh", ["auth", "token"], { ...runOptions(surroundings, host, TOKENS), stdio: "ignore" });
+  // An older gh, such as Debian 12's, ignores GH_HOST here, and would answer for github.com.
+  const run = await execa("gh", ["auth", "token", `--hostname=${host}`], {
+    ...runOptions(surroundings, host, TOKENS),
+    stdio: "ignore",
+  });
   surroundings.signal?.throwIfAborted();
   return !run.failed;
 }

@@ -164,15 +164,12 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     return comments;
   }
 
-  const reviewsOf = (pull: Pull) => everyPage("read the reviews", `${pathOf(pull)}/reviews`, GiteaReview);
-  /** Who has a review under way, as of the latest listing. */
-  let midReview = new Set<string>();
-
   return {
     type: "gitea",
     transport,
     site,
     repository,
+    hasAppTokens: false,
     // Gitea sets no limit on text, but a page that long is of no use.
     limits: { title: 250, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) =>
@@ -218,27 +215,26 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       return pullOf((await create()).data);
     },
 
-    async updatePull(pull, { title, body }) {
-      const fields = { title: title && titled(title, pull.draft), body };
+    async updatePull(pull, { title, body, base }) {
+      const fields = { title: title && titled(title, pull.draft), body, base };
       const call = { method: "PATCH", path: pathOf(pull), body: fields } as const;
       return pullOf((await ask(transport, "update the pull request", call, ListedPull)).data);
     },
 
     async list(pull) {
-      const all = await reviewsOf(pull);
-      midReview = new Set(all.filter(({ state }) => state === "PENDING").map(({ user }) => user));
+      const all = await everyPage("read the reviews", `${pathOf(pull)}/reviews`, GiteaReview);
+      const midReview = all.filter(({ state }) => state === "PENDING").map(({ user }) => user);
       const reviews = all.filter(({ state }) => STATES[state]).sort((a, b) => a.id - b.id);
       const comments: ListedComment[] = [];
       for (const review of reviews) if (review.comments_count > 0) comments.push(...(await lineComments(pull, review)));
       const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GeneralComment);
-      return { reviews: submitted(reviews, pull), comments: [...comments, ...general.map(generalComment)] };
+      return { reviews: submitted(reviews, pull), comments: [...comments, ...general.map(generalComment)], midReview };
     },
 
     // There is no call for a reply. A review with one comment on the same line joins the conversation.
-    async postInThread(pull, conversation, body, me) {
+    async postInThread(pull, conversation, body) {
       const [, line, path] = /^thread:(-?\d+):(.*)$/s.exec(conversation) ?? [];
-      // Submitting a review would also publish the comments that this login has not sent yet.
-      if (midReview.has(me) || !Number(line)) return undefined;
+      if (!Number(line)) return undefined;
       const position = Number(line) > 0 ? { new_position: Number(line) } : { old_position: -Number(line) };
       const fields = { event: "COMMENT", comments: [{ path, body, ...position }] };
       const call = { method: "POST", path: `${pathOf(pull)}/reviews`, body: fields } as const;

@@ -2,17 +2,7 @@
 import * as v from "valibot";
 import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import {
-  type Adapter,
-  FullName,
-  GeneralComment,
-  generalComment,
-  Login,
-  ownerOf,
-  Posted,
-  Text,
-  Time,
-} from "./adapter.ts";
+import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "./adapter.ts";
 import {
   ask,
   type HttpRequest,
@@ -26,20 +16,13 @@ import {
   tolerate,
   urlPath,
 } from "./api.ts";
-import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
 import type { Pull } from "./forge.ts";
 import { ghTransport } from "./gh.ts";
+import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } from "./github-listing.ts";
 
 /** GitHub allows 80 new comments a minute, and asks for a second between writes. */
 const BETWEEN_WRITES = 1000;
-const STATES: Record<string, ListedReview["state"]> = {
-  APPROVED: "approved",
-  CHANGES_REQUESTED: "changes-requested",
-  COMMENTED: "commented",
-  DISMISSED: "dismissed",
-};
 
-const Count = v.nullish(v.number());
 const ListedPull = v.object({
   number: v.number(),
   html_url: v.string(),
@@ -52,32 +35,6 @@ const ListedPull = v.object({
   merged_at: v.nullish(v.string()),
   head: v.object({ ref: v.string(), sha: v.string(), repo: v.nullish(v.object({ full_name: v.string() })) }),
   base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
-});
-const Review = v.object({
-  id: v.number(),
-  user: Login,
-  body: Text,
-  state: v.string(),
-  html_url: v.string(),
-  commit_id: Text,
-  submitted_at: v.nullish(Time),
-});
-const LineComment = v.object({
-  ...GeneralComment.entries,
-  pull_request_review_id: Count,
-  in_reply_to_id: Count,
-  path: v.string(),
-  diff_hunk: Text,
-  side: Text,
-  subject_type: Text,
-  line: Count,
-  original_line: Count,
-  original_start_line: Count,
-});
-const Thread = v.object({
-  isResolved: v.boolean(),
-  isOutdated: v.boolean(),
-  comments: v.object({ nodes: v.array(v.nullable(v.object({ fullDatabaseId: v.nullable(v.string()) }))) }),
 });
 const Reviewer = v.object({ author: Login, authorCanPushToRepository: v.boolean() });
 const Problems = v.optional(v.array(v.object({ type: Text, message: v.string() })), []);
@@ -96,25 +53,6 @@ function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
     author,
     base: base.ref,
     head: head.sha,
-  };
-}
-
-function lineComment(listed: v.InferOutput<typeof LineComment>, thread?: v.InferOutput<typeof Thread>): ListedComment {
-  const onLines = listed.subject_type !== "file";
-  const line = onLines ? (listed.original_line ?? listed.line ?? undefined) : undefined;
-  const count = line && listed.original_start_line ? line - listed.original_start_line + 1 : 1;
-  return {
-    ...generalComment(listed),
-    source: `line:${listed.id}`,
-    // A reply must go to the first comment of its thread.
-    conversation: `thread:${thread?.comments.nodes[0]?.fullDatabaseId ?? listed.in_reply_to_id ?? listed.id}`,
-    kind: "line",
-    review: `review:${listed.pull_request_review_id}`,
-    path: listed.path,
-    line,
-    quote: onLines ? quoteOf(listed.diff_hunk, listed.side === "LEFT" ? "old" : "new", count) : undefined,
-    outdated: onLines && (thread?.isOutdated ?? listed.line == null),
-    resolved: thread?.isResolved ?? false,
   };
 }
 
@@ -192,6 +130,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     transport,
     site,
     repository,
+    hasAppTokens: true,
     limits: { title: 256, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) => `${site}/${repository}/blob/${urlPath(`${"branch" in at ? at.branch : at.commit}/${path}`)}`,
 
@@ -219,35 +158,14 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
 
     async list(pull) {
       // Comments first: a review that is submitted meanwhile is then never missing for a comment that was read.
-      const lines = await everyPage("read the comments", `${pathOf(pull)}/comments`, LineComment);
-      const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GeneralComment);
-      const reviews = await everyPage("read the reviews", `${pathOf(pull)}/reviews`, Review);
+      const lines = await everyPage("read the comments", `${pathOf(pull)}/comments`, GithubLineComment);
+      const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GithubComment);
+      const reviews = await everyPage("read the reviews", `${pathOf(pull)}/reviews`, GithubReview);
       const fields = "isResolved isOutdated comments(first: 100) { nodes { fullDatabaseId } }";
       const threads = lines.length
         ? await everyNode(pull.repository, pull.number, "reviewThreads", fields, Thread)
         : [];
-      const threadOf = new Map(
-        threads.flatMap((thread) =>
-          thread.comments.nodes.map((node) => [Number(node?.fullDatabaseId), thread] as const),
-        ),
-      );
-      const pending = new Set(reviews.filter(({ state }) => state === "PENDING").map(({ id }) => id));
-      return {
-        reviews: reviews
-          .flatMap(({ id, user: login, body, state: word, html_url: url, commit_id, submitted_at: at }) => {
-            const state = STATES[word];
-            return state && at
-              ? [{ source: `review:${id}`, login, body, state, url, at, commit: commit_id || undefined }]
-              : [];
-          })
-          .sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
-        comments: [
-          ...lines
-            .filter((listed) => !pending.has(listed.pull_request_review_id ?? 0))
-            .map((listed) => lineComment(listed, threadOf.get(listed.id) ?? threadOf.get(listed.in_reply_to_id ?? 0))),
-          ...general.map(generalComment),
-        ],
-      };
+      return listingOf(reviews, lines, threads, general);
     },
 
     // `author_association` is no guide: a MEMBER or COLLABORATOR may be able only to read.

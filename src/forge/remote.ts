@@ -5,6 +5,8 @@ export interface RemoteUrl {
   /** Where the site is: an HTTP URL's own scheme, port and sub-path, else HTTPS on the same host. */
   site: string;
   overHttp: boolean;
+  /** Over SSH, the host in the letter case that it was typed in, which the user's SSH config may make an alias. */
+  sshHost?: string;
   /** `owner/name`. */
   repository: string;
 }
@@ -32,7 +34,8 @@ export function parseRemote(text: string): RemoteUrl | undefined {
   if (!hostname || !URL.canParse(`https://${hostname}`)) return undefined;
   const overHttp = url.protocol.startsWith("http");
   const site = overHttp ? [url.origin, ...folders].join("/") : `https://${hostname}`;
-  return { hostname, site, overHttp, repository: `${owner}/${name}` };
+  const sshHost = url.protocol.includes("ssh") && /^\w/.test(url.hostname) ? url.hostname : undefined;
+  return { hostname, site, overHttp, sshHost, repository: `${owner}/${name}` };
 }
 
 export function isLoopback(hostname: string): boolean {

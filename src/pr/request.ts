@@ -56,16 +56,23 @@ export async function readRequest(
 ): Promise<RequestReading> {
   const feedback = await forge.feedback(pull);
   const logins = [...new Set(feedback.comments.map(({ login }) => login))];
+  // A bot answers to either of its logins, and a shell may not let `[bot]` through unquoted. A person's name comes first.
+  const loginFor = (name: string) => {
+    const called = (known: string | undefined) => known?.toLowerCase() === name;
+    const bot = feedback.comments.find(({ login, alias }) => called(alias) || called(login.replace(/\[bot\]$/, "")));
+    return (logins.find(called) ?? bot?.login)?.toLowerCase();
+  };
   const named = admit.map((typed) => {
-    const login = typed.trim().replace(/^@/, "").toLowerCase();
-    if (logins.some((known) => known.toLowerCase() === login)) return login;
+    const login = loginFor(typed.trim().replace(/^@/, "").toLowerCase());
+    if (login !== undefined) return login;
     const others = logins.length > 0 ? `There are comments by ${listOf(logins)}.` : "It has no comments.";
     const message = `Nobody called "${oneLine(typed, 60)}" has commented on the pull request.`;
     throw usageError("unknown-login", message, `${others} No comment was brought in.`);
   });
   const kept = local.read<unknown>(ADMITTED);
   const admitted = new Set([...(Array.isArray(kept) ? kept.map(String) : []), ...named]);
-  const trusted = new Set([...admitted, (await forge.whoAmI()).toLowerCase()]);
+  const me = await forge.whoAmI();
+  const trusted = new Set([...admitted, ...(me ? [me.toLowerCase()] : [])]);
   return { feedback, admitted, survey: (session) => survey(session, pull, feedback.comments, trusted) };
 }
 

@@ -96,7 +96,8 @@ export async function survey(
     const words = wordless ? NO_REASON : await storable(comment.body);
     // Storing makes paths into one clone relative. The id still tells which words the entry was made from.
     const reworded = !stored || (stored.body !== words && idOf({ ...stored, body: words }) !== stored.id);
-    const why = admitted.has(login.toLowerCase()) ? "write" : login.endsWith("[bot]") ? "bot" : access;
+    const isAdmitted = [login, comment.alias].some((name) => name && admitted.has(name.toLowerCase()));
+    const why = isAdmitted ? "write" : comment.bot || login.endsWith("[bot]") ? "bot" : access;
     if (why !== "write" && reworded) {
       strangers.set(login, { login, why, comments: (strangers.get(login)?.comments ?? 0) + 1 });
       if (!stored) continue;

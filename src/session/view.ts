@@ -22,12 +22,12 @@ export async function locate(place: Place): Promise<Located | undefined> {
   const { repo, config, wanted } = place;
   if (wanted !== undefined) return locateByName(place, wanted);
   const current = currentSession(repo);
-  const prefix = current?.branch.endsWith(current.name) ? current.branch.slice(0, -current.name.length) : "";
-  const found = current && (await findSession(repo, prefix, current.name));
+  const found = current && (await findSession(repo, config.branchPrefix, current.name, current.branch));
   if (found) return found;
   const head = await repo.query(["branch", "--show-current"]);
   if (!head.startsWith(config.branchPrefix)) return undefined;
-  return findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
+  const named = await findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
+  return named ?? (await findSessions(repo, config.branchPrefix)).find(({ branch }) => branch === head);
 }
 
 /** By its name, its branch, or the start of its name. */

@@ -8,7 +8,7 @@ import { buildCommit, type Change } from "./commit.ts";
 import { checkSessionName, onDisk, shellWord } from "./failures.ts";
 import { removeFile, writeJson } from "./local.ts";
 import { readSession, type Snapshot, sessionTree } from "./log.ts";
-import { defaultBase } from "./mainline.ts";
+import { defaultBase, isBranchName } from "./mainline.ts";
 import { moveBranch } from "./move.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, findCommit, tipOf } from "./trees.ts";
@@ -20,9 +20,6 @@ export type { Change };
 const MOST_RACES = 200;
 const COMMITS_AT_ONCE = 256;
 
-/** What `git check-ref-format --branch` refuses. */
-const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|^-|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/u;
-
 export class SessionBranch {
   readonly name: string;
   /** The short name, such as `plan/export-pipeline`. */
@@ -31,7 +28,7 @@ export class SessionBranch {
   readonly #ref: string;
 
   constructor(repo: Repo, name: string, branch: string) {
-    if (BAD_BRANCH.test(branch)) {
+    if (!isBranchName(branch)) {
       throw new BfError("bad-branch", `git does not allow ${JSON.stringify(oneLine(branch))} as a branch name.`, {
         hint: "Choose another title, or another `branch_prefix` in .botference/config.yml.",
       });

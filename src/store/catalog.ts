@@ -1,170 +1,146 @@
 // Finds sessions. However many there are, it takes the same few git processes.
 import { BfError } from "../base/errors.ts";
-import { sessionFolder, USER } from "../transcript/entry.ts";
+import { sessionFolder } from "../transcript/entry.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { isSessionName } from "./failures.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "./log.ts";
-import { headBranch, type Mainline, remoteDefault } from "./mainline.ts";
+import { defaultLines, type Mainline } from "./mainline.ts";
+import { isNamedFor, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
-import { findCommit, isFolder, prefetch, readTree, type TreeItem, tipOf, treeAt } from "./trees.ts";
-import { isTurnFile } from "./turns.ts";
+import { findCommit, isFolder, prefetch, readTree, tipOf, treeAt } from "./trees.ts";
 
 export interface Located {
   name: string;
   /** The local branch that it has, or would get. */
   branch: string;
+  /** `merged` is for a session with no branch, whose folder is in HEAD. */
   where: "local" | "remote" | "merged";
   commit: string;
   /** The id of the session's folder. */
   tree: string;
+  /** See `mergedInto`. */
   merged: boolean;
 }
 
-type SessionRef = Omit<Located, "tree" | "merged">;
+type SessionRef = Omit<Located, "merged">;
 
-/** A line that sessions are merged into, with the id of each session's folder there. */
-interface Destination extends Mainline {
-  sessions: Map<string, string>;
-}
-
-interface Destinations {
-  head?: Destination;
-  remote?: Destination;
+interface Branch {
+  branch: string;
+  /** Undefined for a local branch. */
+  remote?: string;
+  commit: string;
+  /** The session that the tip's message names, or nothing. */
+  trailer: string;
 }
 
 const MOST_SUMMARIES = 5000;
 const SUMMARIES_AT_ONCE = 16;
-const LARGEST_FILING = 4000;
 
 /** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
-  return locate(repo, prefix, destinations(repo));
+  return locate(repo, prefix, defaultLines(repo));
 }
 
-export async function findSession(repo: Repo, prefix: string, name: string): Promise<Located | undefined> {
+/** `branch` is where the session was last seen, which saves looking at all the others. */
+export async function findSession(
+  repo: Repo,
+  prefix: string,
+  name: string,
+  branch = `${prefix}${name}`,
+): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
-  const branch = `${prefix}${name}`;
-  const lines = destinations(repo, name);
-  const [commit, { head, remote }] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), lines]);
-  const tree = commit === undefined ? undefined : await sessionTree(repo, name, commit);
-  if (!commit || !tree) return (await locate(repo, prefix, lines, name))[0];
-  const merged = await isMergedInto(repo, name, tree.id, [head, remote]);
-  return { name, branch, where: "local", commit, tree: tree.id, merged };
+  const defaults = defaultLines(repo);
+  const [commit] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), defaults]);
+  const tree = commit && (await sessionTree(repo, name, commit))?.id;
+  if (!commit || !tree) return (await locate(repo, prefix, defaults, name))[0];
+  return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
 }
 
-async function locate(repo: Repo, prefix: string, lines: Promise<Destinations>, only?: string): Promise<Located[]> {
-  const [candidates, { head, remote }] = await Promise.all([branchCandidates(repo, prefix), lines]);
-  const held = await Promise.all(
-    candidates
-      .filter(({ name }) => only === undefined || name === only)
-      .map(async (found) => ({ ...found, tree: (await sessionTree(repo, found.name, found.commit))?.id })),
-  );
-  for (const [name, tree] of head?.sessions ?? []) {
-    if (head) held.push({ name, branch: `${prefix}${name}`, where: "merged", commit: head.commit, tree });
-  }
-  const byName = new Map<string, Omit<Located, "merged">>();
-  for (const { tree, ...found } of held) {
-    if (tree !== undefined && !byName.has(found.name)) byName.set(found.name, { ...found, tree });
-  }
-  return Promise.all(
-    [...byName.values()].map(async (found) => ({
-      ...found,
-      merged: found.where === "merged" || (await isMergedInto(repo, found.name, found.tree, [head, remote])),
-    })),
-  );
+async function withMerged(repo: Repo, found: SessionRef, defaults: Promise<Mainline[]>): Promise<Located> {
+  // A checkout of one commit, as in CI, has no branch to compare with.
+  const alone = found.where === "merged" && (await defaults).length === 0;
+  return { ...found, merged: alone || (await mergedInto(repo, found, defaults)) !== undefined };
 }
 
-/** The branches that may hold a session, the preferred first. */
-async function branchCandidates(repo: Repo, prefix: string): Promise<SessionRef[]> {
-  const format =
-    "%(objectname) %(refname) %(symref) %(trailers:key=Botference-Session,valueonly,unfold,separator=%x20)";
-  const listed = await repo.query(["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes"]);
-  const refs = listed.split("\n").flatMap((line) => {
-    const [commit, ref, symbolic, trailer = ""] = line.split(" ");
-    if (!commit || !ref || symbolic) return [];
-    const local = ref.startsWith("refs/heads/");
-    const parts = ref.split("/");
-    return [{ commit, local, origin: parts[2] === "origin", branch: parts.slice(local ? 2 : 3).join("/"), trailer }];
-  });
+async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>, only?: string): Promise<Located[]> {
+  const [held, head] = await Promise.all([onBranches(repo, prefix, defaults), findCommit(repo, "HEAD"), defaults]);
+  for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
+    if (head) held.push({ name, branch: `${prefix}${name}`, where: "merged", commit: head, tree });
+  }
+  const byName = new Map<string, SessionRef>();
+  for (const found of held) {
+    if ((only ?? found.name) === found.name && !byName.has(found.name)) byName.set(found.name, found);
+  }
+  return Promise.all([...byName.values()].map((found) => withMerged(repo, found, defaults)));
+}
+
+/** The id of each session's folder in a commit, by the session's name. */
+export async function sessionFolders(repo: Repo, commit: string): Promise<Map<string, string>> {
+  const items = (await treeAt(repo, commit, sessionFolder("").slice(0, -1)))?.items ?? [];
+  const folders = items.filter((item) => isFolder(item) && isSessionName(item.name));
+  return new Map(folders.map(({ name, id }) => [name, id]));
+}
+
+/**
+ * The sessions that have a branch, the preferred copy first: a local one, then that of `origin`, and in each place the
+ * branch named by the prefix and the session. A branch that was merely cut from a session's is not the session's.
+ */
+async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline[]>): Promise<SessionRef[]> {
+  const branches = await listBranches(repo);
+  const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
   // The main line has the trailer too after a fast-forward, so the branch must also be named for the session. A hand
   // edit at the tip has none, so what one copy of a branch says holds for the others.
   const marked = new Map(
-    refs.filter((ref) => isNamedFor(ref.branch, ref.trailer)).map((ref) => [ref.branch, ref.trailer]),
+    branches.filter((ref) => isNamedFor(ref.branch, ref.trailer)).map((ref) => [ref.branch, ref.trailer]),
   );
-  return refs
-    .flatMap(({ commit, local, origin, branch }) => {
-      const own = branch.startsWith(prefix) && isSessionName(branch.slice(prefix.length));
-      const name = own ? branch.slice(prefix.length) : (marked.get(branch) ?? "");
-      const candidate: SessionRef = { name, branch, where: local ? "local" : "remote", commit };
-      return isSessionName(name) ? [{ candidate, rank: (local ? 0 : origin ? 2 : 4) + (own ? 0 : 1) }] : [];
-    })
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ candidate }) => candidate);
-}
+  const mainlines = new Set((await defaults).map(({ branch }) => branch));
+  const plain = branches.filter(({ branch, remote }) => !remote && !hasPrefix(branch) && !mainlines.has(branch));
+  const renamed = await renamedFrom(repo, prefix, plain);
 
-/** Whether a branch is some prefix and then the session's name. */
-function isNamedFor(branch: string, name: string): boolean {
-  return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
-}
-
-async function destinations(repo: Repo, only?: string): Promise<Destinations> {
-  const sessionsAt = async (commit: string) => {
-    const items = (await treeAt(repo, commit, sessionFolder("").slice(0, -1)))?.items ?? [];
-    const wanted = items.filter(
-      (item) => isFolder(item) && (only ?? item.name) === item.name && isSessionName(item.name),
-    );
-    return new Map(wanted.map(({ name, id }) => [name, id]));
-  };
-  const [head, remote] = await Promise.all([
-    findCommit(repo, "HEAD").then(async (commit) => {
-      if (commit === undefined) return undefined;
-      const sessions = await sessionsAt(commit);
-      return { commit, sessions, branch: sessions.size > 0 ? await headBranch(repo) : undefined };
-    }),
-    remoteDefault(repo).then(async (line) => line && { ...line, sessions: await sessionsAt(line.commit) }),
-  ]);
-  return { head, remote };
-}
-
-/** Whether one of these lines has every turn that the session's folder has. */
-async function isMergedInto(
-  repo: Repo,
-  name: string,
-  tree: string,
-  lines: (Destination | undefined)[],
-): Promise<boolean> {
-  for (const line of lines) {
-    const theirs = line?.sessions.get(name);
-    // A detached HEAD is somebody looking at the plan, or rebasing it.
-    if (theirs === undefined || line?.branch === undefined || isNamedFor(line.branch, name)) continue;
-    if (await hasTurns(repo, theirs, tree, true)) return true;
-  }
-  return false;
-}
-
-/** Compares file names, which hold the entries' ids: a squash keeps them, and so does a corrected typing error. */
-async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, top = false): Promise<boolean> {
-  if (theirs === ours) return true;
-  const [their, our] = await Promise.all([theirs ? readTree(repo, theirs) : undefined, readTree(repo, ours)]);
-  const others = new Map(their?.items.map((item) => [item.name, item]));
-  for (const item of our.items) {
-    if (top ? item.name !== "turns" : !isFolder(item) && !isTurnFile(item)) continue;
-    const other = others.get(item.name);
-    if (other && isFolder(other) !== isFolder(item)) return false;
-    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await isFiling(repo, item)))) {
-      return false;
+  const found = branches.map(async ({ branch, remote, commit, trailer }) => {
+    const ranked = (name: string, tree: string, rank: number) => {
+      const session: SessionRef = { name, branch, where: remote ? "remote" : "local", commit, tree };
+      return { session, rank: rank + (remote === undefined ? 0 : remote === "origin" ? 3 : 6) };
+    };
+    const usual = branch.startsWith(prefix) ? branch.slice(prefix.length) : "";
+    for (const [rank, name] of [usual, marked.get(branch) ?? ""].entries()) {
+      const tree = isSessionName(name) ? await sessionTree(repo, name, commit) : undefined;
+      if (tree) return [ranked(name, tree.id, rank)];
     }
-  }
-  return true;
+    if (!hasPrefix(branch) && (remote || !renamed.has(branch))) return [];
+    // Its name no longer tells. It holds every session that was merged before it began, and its own.
+    const held = [...(await sessionFolders(repo, commit))].map(async ([name, tree]) =>
+      name === trailer || !(await mergedInto(repo, { name, tree }, defaults)) ? [ranked(name, tree, 2)] : [],
+    );
+    return (await Promise.all(held)).flat();
+  });
+  return (await Promise.all(found))
+    .flat()
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ session }) => session);
 }
 
-/** Renaming, filing or archiving a merged session does not open it again. */
-async function isFiling(repo: Repo, { name, id }: TreeItem): Promise<boolean> {
-  if (!name.includes(`-${USER}-`)) return false;
-  // Offline, a partial clone may not have the file.
-  const file = await repo.objects.read(id, LARGEST_FILING).catch(() => undefined);
-  const kind = /^kind: (.*)/m.exec(file?.data.toString() ?? "")?.[1];
-  return kind === "title" || kind === "project" || kind === "archive";
+async function listBranches(repo: Repo): Promise<Branch[]> {
+  const format =
+    "%(objectname) %(refname) %(symref) %(trailers:key=Botference-Session,valueonly,unfold,separator=%x20)";
+  const listed = await repo.query(["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes"]);
+  return listed.split("\n").flatMap((line) => {
+    const [commit, ref, symbolic, trailer = ""] = line.split(" ");
+    if (!commit || !ref || symbolic) return [];
+    const [, place, ...parts] = ref.split("/");
+    const remote = place === "remotes" ? parts.shift() : undefined;
+    return [{ commit, remote, branch: parts.join("/"), trailer }];
+  });
+}
+
+/** Those of these local branches that once had the prefix. `git branch -m` notes that in the reflog. */
+async function renamedFrom(repo: Repo, prefix: string, branches: Branch[]): Promise<Set<string>> {
+  if (prefix === "" || branches.length === 0) return new Set();
+  const filter = ["--fixed-strings", `--grep-reflog=Branch: renamed refs/heads/${prefix}`];
+  const refs = branches.map(({ branch }) => `refs/heads/${branch}`);
+  const format = ["--format=%gD", "--no-show-signature", "--no-patch"];
+  const listed = await repo.query(["log", "--walk-reflogs", ...filter, ...format, ...refs, "--"]);
+  return new Set([...listed.matchAll(/^refs\/heads\/(.+)@\{/gm)].map(([, branch = ""]) => branch));
 }
 
 /**

@@ -1,31 +1,123 @@
+// The branches that sessions start from and are merged into, as this clone last saw them.
 import type { Repo } from "./repo.ts";
 import { findCommit } from "./trees.ts";
 
 export interface Mainline {
   commit: string;
-  /** Its branch, without the remote. Undefined for a detached HEAD. */
-  branch: string | undefined;
+  /** Without the remote. */
+  branch: string;
+  /** Undefined for a local branch. */
+  remote?: string;
 }
 
-const DEFAULT_NAMES = ["HEAD", "main", "master"];
+const USUAL_NAMES = ["main", "master"];
 
-/** The remote's default branch as last fetched, that of `origin` if there are several remotes. */
+/** What `git check-ref-format --branch` refuses. */
+const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|^-|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/u;
+
+export function isBranchName(text: string): boolean {
+  return !BAD_BRANCH.test(text);
+}
+
+/** Remote-tracking branches by name, those of `origin` first. A remote's HEAD stands for the branch that it leads to. */
+async function tracked(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
+  const listed = await repo.query(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...filters]);
+  return listed
+    .split("\n")
+    .flatMap((line) => {
+      const [commit, ref, target] = line.split(" ");
+      const [, , remote, ...branch] = (target || ref || "").split("/");
+      return commit ? [{ commit, remote, branch: branch.join("/") }] : [];
+    })
+    .sort((a, b) => Number(b.remote === "origin") - Number(a.remote === "origin"));
+}
+
+/** Each remote's default branch: its HEAD, else `main`, else `master`, which is the order in which git lists them. */
+async function remoteDefaults(repo: Repo): Promise<Mainline[]> {
+  const lines = await tracked(repo, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`));
+  return lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
+}
+
+/** That of `origin`, if there are several remotes. */
 export async function remoteDefault(repo: Repo): Promise<Mainline | undefined> {
-  const patterns = DEFAULT_NAMES.map((name) => `refs/remotes/*/${name}`);
-  const listed = await repo.query(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...patterns]);
-  // Git lists them by name, which is also the order of preference.
-  const refs = listed.split("\n").map((line) => line.split(" "));
-  const [commit, ref, target] = refs.find(([, ref]) => ref?.startsWith("refs/remotes/origin/")) ?? refs[0] ?? [];
-  return commit && ref ? { commit, branch: (target || ref).split("/").slice(3).join("/") } : undefined;
+  return (await remoteDefaults(repo))[0];
+}
+
+/** The default branch of each remote, and then its local copy. */
+export async function defaultLines(repo: Repo): Promise<Mainline[]> {
+  const remotes = await remoteDefaults(repo);
+  const names = remotes.length > 0 ? new Set(remotes.map(({ branch }) => branch)) : USUAL_NAMES;
+  const locals = await Promise.all([...names].map((branch) => copiesOf(repo, branch, [])));
+  return [...remotes, ...locals.flat()];
+}
+
+/** The branch on each of these remotes, and then its local copy, where they exist. */
+export async function copiesOf(repo: Repo, branch: string, remotes: Iterable<string>): Promise<Mainline[]> {
+  if (!isBranchName(branch)) return [];
+  const copies = [...remotes, undefined].map(async (remote) => {
+    const commit = await findCommit(repo, remote ? `refs/remotes/${remote}/${branch}` : `refs/heads/${branch}`);
+    return commit ? [{ commit, branch, remote }] : [];
+  });
+  return (await Promise.all(copies)).flat();
 }
 
 export async function headBranch(repo: Repo): Promise<string | undefined> {
   return (await repo.lookUp(["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
 }
 
-/** Where a new session starts: on published work, so that publishing the plan publishes nothing else. */
+/** The last commit that HEAD shares with the remote's default branch. */
 export async function defaultBase(repo: Repo): Promise<string | undefined> {
   const [head, remote] = await Promise.all([findCommit(repo, "HEAD"), remoteDefault(repo)]);
-  if (head === undefined || remote === undefined || remote.commit === head) return head;
-  return (await repo.lookUp(["merge-base", head, remote.commit])) ?? head;
+  return head && sharedWith(repo, head, remote);
+}
+
+async function sharedWith(repo: Repo, head: string, line: Mainline | undefined): Promise<string> {
+  if (line === undefined || line.commit === head) return head;
+  return (await repo.lookUp(["merge-base", head, line.commit])) ?? head;
+}
+
+function isPlanning(branch: string, prefix: string): boolean {
+  return prefix !== "" && branch.startsWith(prefix);
+}
+
+/**
+ * The branch that a new session is planned against, and the commit that it starts at. That commit is published work, so
+ * that publishing the plan publishes nothing else. `prefix` is that of planning branches, which are never the base.
+ */
+export async function startingPoint(repo: Repo, prefix: string): Promise<{ commit?: string; base?: string }> {
+  const [head, current, all] = await Promise.all([
+    findCommit(repo, "HEAD"),
+    headBranch(repo),
+    tracked(repo, "refs/remotes"),
+  ]);
+  const published = all.filter(({ branch }) => !isPlanning(branch, prefix));
+  const own = current === undefined || isPlanning(current, prefix) ? undefined : current;
+  if (head === undefined || published.length === 0) return { commit: head, base: own };
+
+  const upstream = own && (await repo.query(["for-each-ref", "--format=%(upstream)", `refs/heads/${own}`]));
+  const line =
+    published.find(({ remote, branch }) => upstream === `refs/remotes/${remote}/${branch}`) ??
+    published.find(({ branch }) => branch === own) ??
+    (await nearestLine(repo, head, prefix));
+  // A fork may be behind its parent, and it is the fork that gets the push.
+  const pushedTo = published.find(({ branch, remote }) => branch === line?.branch && remote === published[0]?.remote);
+  return { commit: await sharedWith(repo, head, pushedTo ?? (await remoteDefault(repo)) ?? line), base: line?.branch };
+}
+
+/** The published branch that has the most of this commit's history. The default branch wins a tie. */
+export async function nearestLine(repo: Repo, commit: string, prefix: string): Promise<Mainline | undefined> {
+  const others = [...(prefix === "" ? [] : [`--exclude=*/${prefix}*`]), "--remotes"];
+  const unpublished = await repo.query(["rev-list", "--boundary", commit, "--not", ...others, "--"]);
+  const shared = unpublished === "" ? commit : /^-(\w+)$/m.exec(unpublished)?.[1];
+  if (shared === undefined) return undefined;
+  const [all, main] = await Promise.all([tracked(repo, "--contains", shared, "refs/remotes"), remoteDefault(repo)]);
+  const holders = all.filter(({ branch }) => !isPlanning(branch, prefix));
+  // Of several, the user works on the one that they have a copy of; the rest are likely to be teammates' work on it.
+  const copies = await Promise.all(holders.map(({ branch }) => copiesOf(repo, branch, [])));
+  return (
+    holders.find(({ branch }) => branch === main?.branch) ??
+    holders.find((_, index) => copies[index]?.length) ??
+    holders.find((line) => line.commit === shared) ??
+    holders[0]
+  );
 }

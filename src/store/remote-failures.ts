@@ -13,7 +13,7 @@ const UNREACHABLE =
   /unable to (access|connect|look up)|Could not (resolve|read from remote)|Connection |hung up|early EOF/i;
 const NOISE =
   /^(hint:|To |Done$|error: failed to push|remote:\s*$|Please make sure you have|and the repository exists)/;
-const MOST_LINES = 12;
+const MOST_LINES = 30;
 const SAFE = "Nothing was lost: the session is safe on its branch.";
 
 /** Explains a failed `ls-remote`, `fetch` or `push`. */
@@ -26,12 +26,14 @@ export async function remoteFailure(repo: Repo, remote: string, ran: Ran, pushin
   }
   const verdict = /^!\t\S+\t(.*)$/m.exec(ran.stdout)?.[1];
   const text = await withoutCredentials(repo, remote, [ran.stderr, verdict ?? ""].join("\n").slice(-20_000));
+  // Git prints its verdict only once the pre-push hook has passed. With none, all of the output is the hook's.
+  const hook =
+    pushing && verdict === undefined ? await withoutCredentials(repo, remote, ran.stdout.slice(-20_000)) : "";
   const local = gitFailure([], text.replace(/^remote:.*$/gm, ""));
-  if (local.code !== "git-failed" && verdict === undefined) return local;
+  if (local.code !== "git-failed" && verdict === undefined && hook.trim() === "") return local;
 
-  const said = text
-    .split(/[\r\n]+/)
-    .filter((line) => line.trim() !== "" && !NOISE.test(line))
+  const said = [...hook.split(/[\r\n]+/), ...text.split(/[\r\n]+/).filter((line) => !NOISE.test(line))]
+    .filter((line) => line.trim() !== "")
     .slice(-MOST_LINES)
     .map((line) => `\n  ${oneLine(line, 300)}`)
     .join("");

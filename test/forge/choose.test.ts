@@ -1,8 +1,11 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
+import which from "which";
 import { chooseForge } from "../../src/forge/choose.ts";
 import { parseRemote } from "../../src/forge/remote.ts";
-import { scratchDir } from "../support/scratch.ts";
+import { scratchDir, writeFiles } from "../support/scratch.ts";
 
 // With an empty folder as PATH there is no gh, and no test here makes a request.
 const choose = (url, forges = {}) => chooseForge({ url, forges, env: { PATH: scratchDir(), GITEA_TOKEN: "made-up" } });
@@ -48,6 +51,23 @@ test("well-known hosts need no config", async () => {
   expect(await linkOf("ssh://git@ssh.github.com:443/o/r.git")).toBe("https://github.com/o/r/commit/c");
   expect((await choose("git@github.com:o/r.git")).forge.type).toBe("github");
   expect((await choose("git@codeberg.org:o/r.git")).forge.type).toBe("gitea");
+});
+
+test("an SSH alias leads to the forge of its real host, and gh is asked about that host by name", async () => {
+  const dir = scratchDir();
+  // ssh finds its config by the account's home, whatever HOME says. This gh is like 2.23: it ignores GH_HOST.
+  writeFiles(dir, {
+    config:
+      "Host GH-Work\n  HostName ssh.github.com\nHost tea\n  HostName work.invalid\nHost lab\n  HostName lab.invalid\n",
+    ssh: `#!/bin/sh\nexec '${which.sync("ssh")}' -F '${dir}/config' "$@"\n`,
+    gh: '#!/bin/sh\ncase "$3" in "" | *=github.com) exit 0 ;; *) exit 1 ;; esac\n',
+  });
+  for (const program of ["ssh", "gh"]) chmodSync(join(dir, program), 0o755);
+  const via = (url) => chooseForge({ url, forges: { "work.invalid": { type: "gitea" } }, env: { PATH: dir } });
+  expect((await via("git@GH-Work:team/app.git")).forge.commitUrl("c")).toBe("https://github.com/team/app/commit/c");
+  expect((await via("ssh://git@tea:2222/o/r")).forge.commitUrl("c")).toBe("https://work.invalid/o/r/commit/c");
+  expect((await via("lab:o/r")).reason).toContain("which forge lab.invalid runs");
+  expect((await via("https://tea/o/r")).forge).toBeUndefined();
 });
 
 test("GITEA_TOKEN is for no host that the user has not named", async () => {

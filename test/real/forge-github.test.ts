@@ -4,6 +4,7 @@ import { chooseForge } from "../../src/forge/choose.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { answerFaults, requestFaults, runQuery } from "./support/github-contract.ts";
 import { startGithub } from "./support/github-mock.ts";
+import { ACTIONS, COPILOT } from "./support/github-mock-routes.ts";
 import { forgeAs, pushAs } from "./support/tools.ts";
 
 let site = null;
@@ -74,6 +75,43 @@ test("a login that cannot push is not told about someone who has only left a gen
   await site.comment("reviewer", pull, "Hello");
   const { comments } = await (await forgeAs(site, "stranger", repo)).feedback(pull);
   expect(comments).toMatchObject([{ login: "reviewer", access: "unknown" }]);
+});
+
+async function replyTo(forge, pull, source) {
+  const statuses = [];
+  for await (const { status } of forge.reply(pull, [{ source, version: "1", text: "Done" }])) statuses.push(status);
+  return statuses;
+}
+
+test("a workflow's token reads and replies, and nobody posts its reply again", async () => {
+  const { repo, forge, pull } = await opened();
+  const source = await site.comment("reviewer", pull, "Why?");
+  const workflow = await forgeAs(site, ACTIONS, repo);
+  expect(await workflow.whoAmI()).toBeUndefined();
+  expect(await replyTo(workflow, pull, source)).toEqual(["posted"]);
+  expect(await replyTo(workflow, pull, source)).toEqual(["already-posted"]);
+  expect(await replyTo(forge, pull, source)).toEqual(["already-posted"]);
+});
+
+test("beside the author's pending review, a reply goes as a general comment and the review stays unsent", async () => {
+  const { forge, pull } = await opened();
+  await site.review("reviewer", pull, { comments: [{ path: "plan.md", line: 1, body: "Why?" }] });
+  await site.review("author", pull, { state: "pending", comments: [{ path: "plan.md", line: 2, body: "Draft" }] });
+  const { comments } = await forge.feedback(pull);
+  expect(comments).toMatchObject([{ body: "Why?" }]);
+  expect(await replyTo(forge, pull, comments[0].source)).toEqual(["posted"]);
+  expect((await site.posted(pull)).general).toEqual([
+    expect.stringContaining(`In reply to [this comment](${comments[0].url})`),
+  ]);
+});
+
+test("Copilot's two logins are one bot", async () => {
+  const { forge, pull } = await opened();
+  await site.review(COPILOT, pull, { body: "Overview", comments: [{ path: "plan.md", line: 1, body: "Typo" }] });
+  expect((await forge.feedback(pull)).comments).toMatchObject([
+    { login: COPILOT, bot: true, access: "none" },
+    { login: COPILOT, bot: true, access: "none", alias: "Copilot" },
+  ]);
 });
 
 test("replies are paced, and none is posted twice after a rate limit or a lost answer", async () => {

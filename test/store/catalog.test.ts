@@ -85,6 +85,33 @@ test.each([[[]], [["--detach"]]])("checking the session out %j does not merge it
   expect(await listed(repo)).toEqual(["topic plan/topic local"]);
 });
 
+test("a branch cut from a session's neither merges it nor becomes its branch", async () => {
+  const { repo, git } = await started();
+  git("switch", "-qc", "feat/build", "plan/topic");
+  expect(await listed(repo)).toEqual(["topic plan/topic local"]);
+  git("branch", "-D", "plan/topic");
+  expect(await listed(repo)).toEqual(["topic plan/topic merged"]);
+  git("branch", "-f", "main");
+  expect(await listed(repo)).toEqual(["topic plan/topic merged (merged)"]);
+});
+
+test("a renamed branch is found, with or without the prefix or a trailer, also by a teammate", async () => {
+  const source = await started();
+  const { repo, git } = source;
+  git("branch", "-m", "plan/topic", "plan/topic-v2");
+  expect(await listed(repo)).toEqual(["topic plan/topic-v2 local"]);
+  git(
+    "branch",
+    "-f",
+    "plan/topic-v2",
+    git("commit-tree", "-p", "plan/topic-v2", "-m", "By hand", "plan/topic-v2^{tree}"),
+  );
+  expect(await listed((await cloneOf(source)).repo)).toEqual(["topic plan/topic-v2 remote"]);
+  git("branch", "-m", "plan/topic-v2", "ideas");
+  git("branch", "build", "ideas");
+  expect(await listed(repo)).toEqual(["topic ideas local"]);
+});
+
 test("a merge on the remote counts before it is pulled, unless the session is the remote's default", async () => {
   const source = await started();
   const { repo, git } = await cloneOf(source);

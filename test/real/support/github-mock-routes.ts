@@ -1,4 +1,5 @@
 // The part of GitHub's API that `bf` uses, over the mock's state.
+import { crc32 } from "node:zlib";
 
 export class Refusal extends Error {
   constructor(status, message, { headers = {}, errors } = {}) {
@@ -20,7 +21,13 @@ function found(thing) {
   return thing;
 }
 
-const user = (login) => (login === null ? null : { login });
+/** What a workflow's token acts as. It has no account of its own to read. */
+export const ACTIONS = "github-actions[bot]";
+/** Copilot's reviews have this login, and their comments have `Copilot`, with the same id. */
+export const COPILOT = "copilot-pull-request-reviewer[bot]";
+
+const user = (login) =>
+  login === null ? null : { login, id: crc32(login), type: login.endsWith("[bot]") ? "Bot" : "User" };
 
 export function routesOver(world) {
   const repoOf = ({ owner, repo }) => found(world.repos.get(`${owner}/${repo}`));
@@ -52,6 +59,7 @@ export function routesOver(world) {
   const showLine = (pull, comment) => ({
     ...written(comment),
     ...member,
+    ...(comment.login === COPILOT && { user: { ...user(COPILOT), login: "Copilot" } }),
     html_url: link(pull, `#discussion_r${comment.id}`),
     pull_request_review_id: comment.review.id,
     in_reply_to_id: comment.thread.comments[0] === comment ? undefined : comment.thread.comments[0].id,
@@ -82,7 +90,14 @@ export function routesOver(world) {
   }
 
   const rest = {
-    "GET /user": ({ login }) => ({ login, user_view_type: "private" }),
+    "GET /user": ({ login }) => {
+      if (login === ACTIONS) throw new Refusal(403, "Resource not accessible by integration");
+      return { login, user_view_type: "private" };
+    },
+    "GET /repos/{owner}/{repo}/branches/{branch}": ({ at }) => {
+      found(world.tipOf(repoOf(at).name, at.branch));
+      return { name: at.branch };
+    },
     "GET /repos/{owner}/{repo}": ({ at }) => {
       const { name, parent } = repoOf(at);
       return { ...showRepo(name), fork: Boolean(parent), parent: parent && showRepo(parent) };
@@ -90,7 +105,7 @@ export function routesOver(world) {
     "GET /repos/{owner}/{repo}/collaborators/{username}/permission": ({ at, login }) => {
       const { writers } = repoOf(at);
       if (!writers.has(login)) throw new Refusal(403, "Must have push access to view collaborator permission.");
-      if (at.username.endsWith("[bot]")) throw new Refusal(404, `${at.username} is not a user`);
+      if (/\[bot\]$|^Copilot$/.test(at.username)) throw new Refusal(404, `${at.username} is not a user`);
       const permission = writers.has(at.username) ? "write" : "read";
       return { permission, role_name: permission, user: user(at.username) };
     },
@@ -106,6 +121,10 @@ export function routesOver(world) {
       const from = `${owner}/${at.repo}`;
       if (!world.repos.get(from)?.writers.has(login)) throw new Refusal(403, "Resource not accessible by this token");
       if (!world.tipOf(from, branch) || !world.tipOf(repo.name, base)) throw invalid("head or base is invalid");
+      world.git(repo.name, "fetch", "-q", `../../${from}.git`, branch);
+      if (!world.git(repo.name, "rev-list", "--boundary", "FETCH_HEAD", `^${base}`).includes("-")) {
+        throw invalid(`The ${branch} branch has no history in common with ${base}`);
+      }
       if (repo.pulls.some((pull) => pull.state === "open" && pull.from === from && pull.branch === branch)) {
         throw invalid(`A pull request already exists for ${owner}:${branch}.`);
       }
@@ -134,6 +153,9 @@ export function routesOver(world) {
     "POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies": ({ at, login, body: { body } }) => {
       // Only the first comment of a thread can be replied to.
       const thread = found(pullOf(at).threads.find(({ comments }) => comments[0].id === Number(at.comment_id)));
+      if (pullOf(at).reviews.some((review) => review.state === "PENDING" && review.login === login)) {
+        throw invalid("user_id can only have one pending review per pull request");
+      }
       checkText(body);
       return showLine(pullOf(at), world.addReply(login, pullOf(at), thread, body));
     },

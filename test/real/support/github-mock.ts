@@ -8,7 +8,7 @@ import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { cleanEnv, gitIn, writeFiles } from "../../support/scratch.ts";
 import { answerFaults, completeAnswer, requestFaults, runQuery } from "./github-contract.ts";
-import { Refusal, routesOver } from "./github-mock-routes.ts";
+import { ACTIONS, Refusal, routesOver } from "./github-mock-routes.ts";
 import { ACCOUNTS, cloneAs, findTool, pushAs } from "./tools.ts";
 
 const STATES = {
@@ -78,7 +78,7 @@ export async function startGithub({ host = "gh.invalid" } = {}) {
   const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bf-github-")));
   const world = createWorld(dir, host);
   const { rest, graph } = routesOver(world);
-  const tokens = Object.fromEntries(ACCOUNTS.map((login) => [login, crypto.randomUUID()]));
+  const tokens = Object.fromEntries([...ACCOUNTS, ACTIONS].map((login) => [login, crypto.randomUUID()]));
   const faults = [];
   writeFiles(dir, { "ssh.sh": `cd '${dir}/repos' && eval "git \${2#git-}"\n` });
   fs.mkdirSync(join(dir, "bin"));
@@ -130,7 +130,7 @@ export async function startGithub({ host = "gh.invalid" } = {}) {
         url,
         path: url.pathname.replace(/^\/api(\/v3)?/, ""),
         authorization,
-        login: ACCOUNTS.find((login) => authorization?.endsWith(` ${tokens[login]}`)),
+        login: Object.keys(tokens).find((login) => authorization?.endsWith(` ${tokens[login]}`)),
         body: sent ? JSON.parse(sent) : undefined,
       };
       site.requests.push(request);
@@ -164,7 +164,7 @@ export async function startGithub({ host = "gh.invalid" } = {}) {
       const home = join(dir, "homes", login);
       writeFiles(home, {
         ".config/gh/config.yml": `version: "1"\nhttp_unix_socket: ${join(dir, "socket")}\n`,
-        ".config/gh/hosts.yml": `"${host}":\n  user: ${login}\n  oauth_token: ${tokens[login]}\n`,
+        ".config/gh/hosts.yml": `"${host}":\n  user: "${login}"\n  oauth_token: ${tokens[login]}\n`,
       });
       return {
         ...cleanEnv(home, login),
@@ -175,12 +175,13 @@ export async function startGithub({ host = "gh.invalid" } = {}) {
       };
     },
 
+    /** With null for `files`, it is empty. */
     async addRepo(name, files = { "README.md": "# Sample\n" }) {
       const repo = `author/${name}`;
       fs.mkdirSync(join(dir, "repos", `${repo}.git`), { recursive: true });
       world.git(repo, "init", "-q", "--bare");
-      world.repos.set(repo, { name: repo, writers: new Set(["author", "reviewer"]), pulls: [] });
-      pushAs(site, "author", repo, "main", files, "Start");
+      world.repos.set(repo, { name: repo, writers: new Set(["author", "reviewer", ACTIONS]), pulls: [] });
+      if (files) pushAs(site, "author", repo, "main", files, "Start");
       return repo;
     },
 

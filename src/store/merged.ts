@@ -1,0 +1,75 @@
+// A session is merged once the default branch, or the branch that it was planned against, has every one of its turns.
+import { USER } from "../transcript/entry.ts";
+import { sessionTree } from "./log.ts";
+import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
+import type { Repo } from "./repo.ts";
+import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
+import { isTurnFile } from "./turns.ts";
+
+/** Room for the entries that are looked into here, which have no body. */
+const LARGEST_READ = 8000;
+
+/** Whether a branch is some prefix and then the session's name. */
+export function isNamedFor(branch: string, name: string): boolean {
+  return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
+}
+
+/**
+ * The branch that a session is merged into, a remote's copy before the local one. `tree` is the session's folder.
+ * `defaults` saves a process to a caller that asks about many sessions.
+ */
+export async function mergedInto(
+  repo: Repo,
+  { name, tree }: { name: string; tree: string },
+  defaults: Promise<Mainline[]> = defaultLines(repo),
+): Promise<Mainline | undefined> {
+  const [lines, base] = await Promise.all([defaults, baseOf(repo, tree)]);
+  const remotes = new Set(["origin", ...lines.flatMap(({ remote }) => remote ?? [])]);
+  const bases =
+    base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, remotes);
+  // Where nothing says which branch is the default, the one that is checked out is the best guess.
+  const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
+  for (const line of guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, [])) {
+    // A remote that was empty has made the first branch pushed to it its default.
+    if (isNamedFor(line.branch, name)) continue;
+    const theirs = await sessionTree(repo, name, line.commit);
+    if (theirs && (await hasTurns(repo, theirs.id, tree, true))) return line;
+  }
+  return undefined;
+}
+
+/** The `base` of the session's first entry. */
+async function baseOf(repo: Repo, tree: string): Promise<string | undefined> {
+  const first = (await treeAt(repo, tree, "turns/000").catch(() => undefined))?.items.find(isTurnFile);
+  return first && fieldOf(repo, first, "base");
+}
+
+/** One word of an entry's front matter, which has a line for each value. Listing sessions cannot afford to decode them. */
+async function fieldOf(repo: Repo, { id }: TreeItem, key: "base" | "kind"): Promise<string | undefined> {
+  // Offline, a partial clone may not have the file.
+  const file = await repo.objects.read(id, LARGEST_READ).catch(() => undefined);
+  return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(file?.data.toString() ?? "")?.[1];
+}
+
+/** Compares file names, which hold the entries' ids: a squash keeps them, and so does a corrected typing error. */
+async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, top = false): Promise<boolean> {
+  if (theirs === ours) return true;
+  const [their, our] = await Promise.all([theirs ? readTree(repo, theirs) : undefined, readTree(repo, ours)]);
+  const others = new Map(their?.items.map((item) => [item.name, item]));
+  for (const item of our.items) {
+    if (top ? item.name !== "turns" : !isFolder(item) && !isTurnFile(item)) continue;
+    const other = others.get(item.name);
+    if (other && isFolder(other) !== isFolder(item)) return false;
+    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await isFiling(repo, item)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/** Renaming, filing or archiving a merged session does not open it again. */
+async function isFiling(repo: Repo, item: TreeItem): Promise<boolean> {
+  if (!item.name.includes(`-${USER}-`)) return false;
+  const kind = await fieldOf(repo, item, "kind");
+  return kind === "title" || kind === "project" || kind === "archive";
+}
