@@ -1,9 +1,12 @@
+import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
+import type { Readable } from "node:stream";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import { BfError, errnoOf, messageOf } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { formatBytes } from "./limits.ts";
-import { decodeText } from "./text.ts";
 
 export interface TextSource {
   /** Names the text in errors, such as a path or `The message`. */
@@ -17,6 +20,13 @@ export function tooLarge({ name, limit }: TextSource): BfError {
   });
 }
 
+/** UTF-8, or UTF-16 with a byte order mark, with any line ending. Undefined if it is binary or would lose characters. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  const text = legacyHookDecode(bytes);
+  const isText = !text.includes("\0") && (isUtf8(bytes) || !text.includes("\ufffd"));
+  return isText ? text.replace(/\r\n?/g, "\n") : undefined;
+}
+
 export function textOf(bytes: Uint8Array, source: TextSource): string {
   if (bytes.length > source.limit) throw tooLarge(source);
   const text = decodeText(bytes);
@@ -26,28 +36,41 @@ export function textOf(bytes: Uint8Array, source: TextSource): string {
   });
 }
 
-/** Reads a file that a person wrote, or a pipe, never further than the limit. Undefined if there is no such file. */
+/** Reads an ordinary file that a person may have saved. Undefined if there is no such file. */
 export function readText(path: string, source: TextSource): string | undefined {
-  const buffer = Buffer.allocUnsafe(source.limit + 1);
-  let size = 0;
   try {
-    const file = fs.openSync(path, "r");
-    try {
-      for (let got = -1; got !== 0 && size < buffer.length; size += got) {
-        got = fs.readSync(file, buffer, size, buffer.length - size, null);
-      }
-    } finally {
-      fs.closeSync(file);
-    }
+    const stat = fs.statSync(path);
+    if (stat.size > source.limit) throw tooLarge(source);
+    // A pipe or a device has no size, and may never end.
+    if (!stat.isFile() && !stat.isDirectory()) throw new Error("it is not an ordinary file");
+    return textOf(fs.readFileSync(path), source);
   } catch (error) {
-    const errno = errnoOf(error);
-    if (errno === "ENOENT" || errno === "ENOTDIR") return undefined;
-    const reason = errno === "EISDIR" ? "it is a folder" : messageOf(error);
-    throw new BfError("unreadable", `Cannot read ${source.name}: ${reason}.`, {
-      hint: "Check the path and its permissions. Nothing was changed.",
-    });
+    return missingOrThrow(error, source);
   }
-  return textOf(buffer.subarray(0, size), source);
+}
+
+/** Like `readText`, for a path that the user chose, which may be a pipe, as in `--file <(…)`. */
+export async function readTextOrPipe(path: string, source: TextSource): Promise<string | undefined> {
+  return readStream(fs.createReadStream(path), source).catch((error) => missingOrThrow(error, source));
+}
+
+/** Reads a stream to its end, and never far past the limit. */
+export async function readStream(stream: Readable, source: TextSource): Promise<string> {
+  try {
+    return textOf(await getStreamAsBuffer(stream, { maxBuffer: source.limit }), source);
+  } catch (error) {
+    throw error instanceof MaxBufferError ? tooLarge(source) : error;
+  }
+}
+
+function missingOrThrow(error: unknown, { name }: TextSource): undefined {
+  if (error instanceof BfError) throw error;
+  const errno = errnoOf(error);
+  if (errno === "ENOENT" || errno === "ENOTDIR") return undefined;
+  const reason = errno === "EISDIR" ? "it is a folder" : messageOf(error);
+  throw new BfError("unreadable", `Cannot read ${name}: ${reason}.`, {
+    hint: "Check the path and its permissions. Nothing was changed.",
+  });
 }
 
 /** Replaces a file in one step. With `durable`, it is on the disk when this returns. */

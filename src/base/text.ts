@@ -51,18 +51,6 @@ export function quote(text: string): string {
     .join("\n");
 }
 
-/** Bytes as people save them: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  const mark = `${bytes[0]},${bytes[1]}`;
-  const encoding = mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
-  } catch {
-    return undefined;
-  }
-}
-
 /** A Markdown code block that nothing in the text can close. */
 export function fenced(text: string, info = ""): string {
   const longest = (runs: RegExp) => (text.match(runs) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

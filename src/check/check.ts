@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { BfError } from "../base/errors.ts";
-import { readText } from "../base/files.ts";
+import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
@@ -58,7 +58,7 @@ function isFile(path: string): boolean {
 }
 
 async function checkFile({ cwd, env }: Shell, file: string, name: string): Promise<Examined> {
-  const text = readText(file, { name, limit: LIMITS.plan }) ?? "";
+  const text = (await readTextOrPipe(file, { name, limit: LIMITS.plan })) ?? "";
   const path = statSync(file).isFile() ? realpathSync(file) : file;
   const repo = (await repoAround(dirname(path), env)) ?? (await repoAround(cwd, env));
   const here = realpathSync(cwd);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { BfError } from "../base/errors.ts";
-import { readText } from "../base/files.ts";
+import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Config } from "./config.ts";
 import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
@@ -29,9 +29,10 @@ function absolute(path: string | undefined): string | undefined {
   return path && isAbsolute(path) ? path : undefined;
 }
 
-function findConfig(folder: string, read: (name: string) => string | undefined) {
-  const [first, second] = CONFIG_NAMES.flatMap((name) => {
-    const text = read(name);
+async function findConfig(folder: string, read: (name: string) => Promise<string | undefined>) {
+  const texts = await Promise.all(CONFIG_NAMES.map(read));
+  const [first, second] = CONFIG_NAMES.flatMap((name, index) => {
+    const text = texts[index];
     return text === undefined ? [] : [{ file: join(folder, name), text }];
   });
   if (first && second) {
@@ -42,9 +43,9 @@ function findConfig(folder: string, read: (name: string) => string | undefined) 
   return first;
 }
 
-function readOwnFile(path: string): string | undefined {
+async function readOwnFile(path: string): Promise<string | undefined> {
   // A home that cannot be entered, as under sudo or in a container, has no settings.
-  return existsSync(path) ? readText(path, { name: path, limit: LIMITS.config }) : undefined;
+  return existsSync(path) ? readTextOrPipe(path, { name: path, limit: LIMITS.config }) : undefined;
 }
 
 /** The defaults, then the user's own file, then that of the repository at `root`. */
@@ -52,8 +53,8 @@ export async function loadConfig({ root, env }: { root: string | undefined; env:
   const home = absolute(env.HOME) ?? absolute(env.USERPROFILE);
   const configHome = absolute(env.XDG_CONFIG_HOME) ?? (home && join(home, ".config"));
   const ownFolder = configHome && join(configHome, "botference");
-  const own = ownFolder && findConfig(ownFolder, (name) => readOwnFile(join(ownFolder, name)));
-  const shared = root && findConfig(FOLDER, (name) => readRepoFile(root, name));
+  const own = ownFolder && (await findConfig(ownFolder, (name) => readOwnFile(join(ownFolder, name))));
+  const shared = root && (await findConfig(FOLDER, async (name) => readRepoFile(root, name)));
 
   const config = defaults();
   if (!own && !shared) return config;

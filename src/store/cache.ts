@@ -6,7 +6,7 @@ import { writeAtomic } from "../base/files.ts";
 import type { Repo } from "./repo.ts";
 
 /** A fingerprint of the code that decodes entries and lays out these files. A test gives the value when it changes. */
-export const CACHE_VERSION = "9732a462";
+export const CACHE_VERSION = "1bbcaa90";
 
 export const CACHE_LIMITS = { files: 2000, bytes: 256_000_000, file: 32_000_000 };
 

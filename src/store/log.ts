@@ -1,6 +1,5 @@
-import { textOf, tooLarge } from "../base/files.ts";
+import { decodeText, textOf, tooLarge } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { decodeText } from "../base/text.ts";
 import type { Damage } from "../transcript/codec.ts";
 import { type Entry, PLAN_FILE, type Skipped, sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName } from "./failures.ts";

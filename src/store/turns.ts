@@ -1,7 +1,7 @@
 // Reads the entries under `turns/`. A folder's tree id names its content, so what was decoded once is never stale.
 import { isUtf8 } from "node:buffer";
+import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { decodeText } from "../base/text.ts";
 import type { Damage } from "../transcript/codec.ts";
 import type { Entry, Skipped } from "../transcript/entry.ts";
 import { dropCache, pruneCache, readCache, writeCache } from "./cache.ts";

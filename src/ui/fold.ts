@@ -1,44 +1,46 @@
-// Fits bf's own lines to a terminal. `bf --help` uses it, so it loads no library.
-import { stripVTControlCharacters } from "node:util";
+// Fits bf's own lines to a terminal.
 import type { Screen } from "./screen.ts";
+import { GLUE, pulledIn, widthOf, wrapLine } from "./wrap.ts";
 
 /** Longer than this, a line is somebody's pasted text, and the terminal may wrap it. */
-const MAX_FOLDED = 4000;
+const MAX_FOLDED = 50_000;
 /** The least room in which a table's last column is still readable. */
 const MIN_COLUMN = 20;
 /** A command with its arguments, as in `bf waive F3 "why"` or `/decide --answers Q1 "…"`. */
 const COMMAND = /(?:bf |\/)[a-z]+(?: (?:--session [\w-]+|--[a-z]+|@[\w-]+|[FQRT]\d+|"[^"]*"))*/;
-/** What is never broken, with the spaces after it: a command, a code span, or any other word, path or URL. */
-const UNBROKEN = new RegExp(`(?:${COMMAND.source})?(?:\`[^\`]*\`|[^ ])* *`, "g");
+const CODE_SPAN = /`[^`]*`/;
+const KEPT_TOGETHER = new RegExp(`${CODE_SPAN.source}|${COMMAND.source}`, "g");
 
-export function sizeOf(text: string): number {
-  return stripVTControlCharacters(text).length;
+export { widthOf as sizeOf };
+
+/** A command is there to be copied, so it is never broken. Any other code span is, if no row could hold it. */
+function glued(text: string, room: number): string {
+  return text.replace(KEPT_TOGETHER, (words) =>
+    widthOf(words) <= room || /^`(bf|git|gh|npm) /.test(words) ? words.replaceAll(" ", GLUE) : words,
+  );
 }
 
+/** The first row starts with `head` and the others with `indent`, which is at least as wide. The last column stays free. */
 function fill(head: string, text: string, indent: string, width: number): string[] {
-  const rows: string[] = [];
-  for (const word of text.match(UNBROKEN)?.filter(Boolean) ?? []) {
-    const row = rows.at(-1);
-    if (row === undefined) rows.push(head + word);
-    else if (sizeOf(row + word.trimEnd()) < width) rows[rows.length - 1] = row + word;
-    else rows.push(indent + word);
-  }
-  return rows.map((row) => row.trimEnd());
+  const room = Math.max(1, width - 1 - indent.length);
+  return wrapLine(glued(text, width - 1), room).flatMap((row, index) => {
+    const below = pulledIn(indent + row, width - 1);
+    if (index > 0 || head.trim() === "") return index > 0 ? below : pulledIn(head + row, width - 1);
+    return widthOf(row) > room ? [head.trimEnd(), below] : head + row;
+  });
 }
 
 function foldLine(line: string, width: number, hang: string): string[] {
-  if (line.length > MAX_FOLDED || sizeOf(line) < width) return [line];
+  if (line.length > MAX_FOLDED || width === Number.POSITIVE_INFINITY || widthOf(line) < width) return [line];
   const indent = /^ */.exec(line)?.[0] ?? "";
   const next = indent === "" ? line.lastIndexOf(". Next: ") : -1;
   if (next > 0) return [line.slice(0, next + 1), line.slice(next + 2)].flatMap((part) => foldLine(part, width, hang));
-  // A hint may hold a command to copy, which a line break would spoil.
-  if (/`git |`gh /.test(line)) return [line];
   const gap = line.trimEnd().lastIndexOf("  ");
   if (gap < indent.length) return fill(indent, line.slice(indent.length), indent + hang, width);
 
   const [cells, last] = [line.slice(0, gap + 2), line.slice(gap + 2)];
-  if (width - sizeOf(cells) > MIN_COLUMN) return fill(cells, last, " ".repeat(sizeOf(cells)), width);
-  return [cells.trimEnd(), ...fill(`${indent}    `, last, `${indent}    `, width)];
+  if (width - widthOf(cells) > MIN_COLUMN) return fill(cells, last, " ".repeat(widthOf(cells)), width);
+  return [...fill(indent, cells.trim(), indent, width), ...fill(`${indent}    `, last, `${indent}    `, width)];
 }
 
 /**

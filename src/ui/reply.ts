@@ -2,6 +2,7 @@
 import { harmless } from "../base/text.ts";
 import type { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
+import { pulledIn, widthOf } from "./wrap.ts";
 
 export interface ReplyWriter {
   /** Returns whether the live lines are now out of date. */
@@ -74,7 +75,12 @@ export class RenderedReply implements ReplyWriter {
   }
 
   private hang(lines: string[]): string[] {
-    return lines.map((line, index) => (index === 0 && this.label ? this.label : line && this.indent) + line);
+    const width = this.screen.width() - 1;
+    return lines.flatMap((line, index) => {
+      const row = line && pulledIn(this.indent + line, width);
+      if (index > 0 || !this.label) return row;
+      return this.indent.length + widthOf(line) > width ? [this.label, row] : this.label + line;
+    });
   }
 
   private print(lines: string[]): void {

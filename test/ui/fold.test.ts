@@ -5,11 +5,21 @@ import { council, finding, say } from "../support/council.ts";
 
 test.each([
   ["Converged. Both voted for @codex. Next: bf draft", 40, "Converged. Both voted for @codex.\nNext: bf draft"],
-  [`  see \`bf log --all\` in ${"d/".repeat(12)}`, 18, `  see\n  \`bf log --all\`\n  in\n  ${"d/".repeat(12)}`],
+  [`  see \`bf log --all\` in ${"d/".repeat(12)}`, 18, `  see\n  \`bf log --all\`\n  in\n${"d/".repeat(12)}`],
   ['Next: bf finalize, or bf waive F3 "why not"', 36, 'Next: bf finalize, or\nbf waive F3 "why not"'],
   ['Next: /draft, or /decide --answers Q1 "…"', 36, 'Next: /draft, or\n/decide --answers Q1 "…"'],
   ["  ask  Put a question to the whole council", 30, "  ask  Put a question to the\n       whole council"],
   ["  ask [@seat…] <message>  Put a question", 30, "  ask [@seat…] <message>\n      Put a question"],
+  ["error: 導出は 一括か 逐次か 決める", 22, "error: 導出は 一括か\n逐次か 決める"],
+  ["一二三四五六七八九十", 9, "一二三四\n五六七八\n九十"],
+  ["请先看这个文件src/a/b.ts，然后再决定", 20, "请先看这个文件\nsrc/a/b.ts，然后再\n决定"],
+  ["in docs/設計/輸出の計画.md now", 12, "in\ndocs/設計/輸出の計画.md\nnow"],
+  [
+    "hint: Commit it, then run `git switch --detach main` again",
+    24,
+    "hint: Commit it, then\nrun\n`git switch --detach main`\nagain",
+  ],
+  [`  Plan  ${"d/".repeat(14)}`, 32, `  Plan\n   ${"d/".repeat(14)}`],
 ])("%j folds to %i columns", (text, width, expected) => {
   expect(fold(text, width)).toBe(expected);
 });

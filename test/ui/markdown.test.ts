@@ -100,7 +100,20 @@ describe("a whole text", () => {
   });
 
   test("a long line of code keeps every character", () => {
-    expect(lines("```\n a  =  '日本語 b'  +  c\n```", 12)).toEqual(["   a  =  '日", "↳ 本語 b'  +", "↳   c"]);
+    expect(lines("```\n a  =  '日本語 b'  +  c\n```", 12)).toEqual(["   a  =  ", "↳ '日本語 b'", "↳   +  c"]);
+  });
+
+  test("a path stays whole in prose, a list, code and a table", () => {
+    const path = "src/export/pipeline/chunked-reader.ts";
+    for (const text of [
+      `See ${path} now`,
+      `- See\n  - ${path}`,
+      `~~~\ncat ${path} x\n~~~`,
+      `|a|b|\n|-|-|\n|x|${path}|`,
+    ]) {
+      for (const width of [20, 38]) expect(strip(render(text, width, colour))).toContain(path);
+    }
+    expect(lines(`- See ${path}`, 38)).toEqual(["• See", ` ${path}`]);
   });
 
   test("a table wraps its cells, and is stacked when that is not enough", () => {

@@ -1,9 +1,10 @@
 import type { ChalkInstance } from "chalk";
 import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
+import { pulledIn, wrapLine } from "../wrap.ts";
 import { spansOf } from "./inline.ts";
+import { expandTabs, type Span, wrap } from "./spans.ts";
 import { tableLines } from "./table.ts";
-import { cut, expandTabs, type Span, wrap } from "./wrap.ts";
 
 /** A line on the screen. It cannot change once the block that starts on `line` of the source is finished. */
 export interface Row {
@@ -38,7 +39,7 @@ function isFenced(code: Code, source: readonly string[]): boolean {
 }
 
 function wrapped(spans: Span[], width: number, line: number): Row[] {
-  return wrap(spans, width).map(({ text }) => ({ text, line }));
+  return wrap(spans, width).map((text) => ({ text, line }));
 }
 
 function headingRows(node: Heading, { chalk, width }: Page): Row[] {
@@ -56,7 +57,7 @@ function codeRows(node: Code, { source, chalk, width }: Page): Row[] {
   while (lines.at(-1)?.trim() === "") lines.pop();
   const [indent, arrow] = width > 4 ? ["  ", chalk.dim("↳ ")] : ["", ""];
   const rows = lines.flatMap((line, index) =>
-    cut(expandTabs(line), width - indent.length).map((piece, part) => ({
+    wrapLine(expandTabs(line), width - indent.length, { keepSpaces: true }).map((piece, part) => ({
       text: piece && (part > 0 ? arrow : indent) + chalk.cyan(piece),
       line: first + index,
     })),
@@ -73,7 +74,7 @@ function itemRows(item: ListItem, page: Page): Row[] {
   const rows = childRows(item.children, { ...page, width: page.width - indent, depth: page.depth + 1 });
   if (indent === 0 || rows.length === 0) return [...wrapped([{ text: marker }], page.width, firstLine(item)), ...rows];
   return rows.map(({ text, line }, index) => ({
-    text: index === 0 ? `${marker} ${text}` : text && " ".repeat(indent) + text,
+    text: index === 0 ? `${marker} ${text}` : text && pulledIn(" ".repeat(indent) + text, page.width),
     line,
   }));
 }

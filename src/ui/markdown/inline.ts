@@ -1,7 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import type { PhrasingContent } from "mdast";
 import { harmless } from "../../base/text.ts";
-import type { Span } from "./wrap.ts";
+import type { Span } from "./spans.ts";
 
 function target({ url, title }: { url: string; title?: string | null }): string {
   return [url, title && `"${title}"`].filter(Boolean).join(" ");

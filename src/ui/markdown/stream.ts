@@ -3,7 +3,7 @@ import type { Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
 import { firstLine, layOut, type Row } from "./blocks.ts";
 import { parse } from "./parse.ts";
-import { wrap } from "./wrap.ts";
+import { wrap } from "./spans.ts";
 
 /** An unfinished block up to this many characters is parsed again for every new line. */
 const SMALL = 1500;
@@ -21,7 +21,7 @@ function clean(line: string): string {
 }
 
 export function plainLines(text: string, width: number): string[] {
-  return wrap([{ text: harmless(text) }], width).map((line) => line.text);
+  return wrap([{ text: harmless(text) }], width);
 }
 
 export function usableWidth(width: number): number {

@@ -1,10 +1,11 @@
 import type { ChalkInstance } from "chalk";
 import type { AlignType, Table } from "mdast";
+import { staysWhole, widthOf } from "../wrap.ts";
 import { spansOf } from "./inline.ts";
-import { type Line, type Span, widthOf, wrap } from "./wrap.ts";
+import { type Span, wrap } from "./spans.ts";
 
 const GUTTER = " │ ";
-/** A column is squeezed neither below this, nor below its longest word, unless that is a very long one. */
+/** A column is squeezed neither below this, nor below its longest word, unless that is a very long one that may be cut. */
 const NARROWEST = 8;
 const LONGEST_WORD = 24;
 
@@ -17,10 +18,12 @@ function measure(cells: readonly Span[][]): { least: number; most: number } {
   let word = NARROWEST;
   for (const cell of cells) {
     const text = cell.map((span) => span.text).join("");
-    for (const line of wrap([{ text }], Infinity)) most = Math.max(most, line.width);
-    for (const part of text.split(" ")) word = Math.max(word, widthOf(part));
+    for (const line of wrap([{ text }], Infinity)) most = Math.max(most, widthOf(line));
+    for (const part of text.split(" ")) {
+      word = Math.max(word, staysWhole(part) ? widthOf(part) : Math.min(widthOf(part), LONGEST_WORD));
+    }
   }
-  return { least: Math.min(most, word, LONGEST_WORD), most };
+  return { least: Math.min(most, word), most };
 }
 
 /** The width of each column, or undefined if they cannot stand side by side. Spare room goes to the narrowest first. */
@@ -36,15 +39,15 @@ function columnWidths(columns: readonly Span[][][], width: number): number[] | u
   return sizes.map((size) => size.width);
 }
 
-function pad(line: Line | undefined, width: number, align: AlignType | undefined): string {
-  const spare = Math.max(0, width - (line?.width ?? 0));
+function pad(line: string, width: number, align: AlignType | undefined): string {
+  const spare = Math.max(0, width - widthOf(line));
   const before = align === "right" ? spare : align === "center" ? Math.floor(spare / 2) : 0;
-  return " ".repeat(before) + (line?.text ?? "") + " ".repeat(spare - before);
+  return " ".repeat(before) + line + " ".repeat(spare - before);
 }
 
 /** Each row as a group of `heading: value` lines. Long headings are given once, and then by number. */
 function stacked([head = [], ...body]: readonly Span[][][], width: number): string[] {
-  const lines = (spans: Span[]) => wrap(spans, width).map((line) => line.text);
+  const lines = (spans: Span[]) => wrap(spans, width);
   const isShort = (heading: Span[]) => sum(heading.map((span) => span.text.length)) <= 60;
   const inFull = body.length > 0 && head.every(isShort) && body.some((row) => row.length >= head.length);
   const number = (column: number) => [{ text: `(${column + 1})` }];
@@ -72,7 +75,7 @@ export function tableLines(table: Table, width: number, chalk: ChalkInstance): s
     const cells = widths.map((columnWidth, column) => wrap(row[column] ?? [], columnWidth));
     return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, line) =>
       widths
-        .map((columnWidth, column) => pad(cells[column]?.[line], columnWidth, table.align?.[column]))
+        .map((columnWidth, column) => pad(cells[column]?.[line] ?? "", columnWidth, table.align?.[column]))
         .join(` ${chalk.dim("│")} `)
         .trimEnd(),
     );

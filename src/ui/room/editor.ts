@@ -1,12 +1,28 @@
 // The message being typed. It knows nothing of terminals.
 import { harmless } from "../../base/text.ts";
-import { cut, widthOf } from "../markdown/wrap.ts";
+import { widthOf } from "../wrap.ts";
 import type { Key } from "./keys.ts";
 
 /** Only this much text on each side of the cursor is ever measured, so a huge paste costs nothing to show. */
 const REACH = 2000;
 const GRAPHEME_REACH = 64;
 const segmenter = new Intl.Segmenter();
+
+/** Cuts a line into pieces, keeping every character in its place. The first has `first` columns, and may be empty. */
+function cut(line: string, width: number, first = width): string[] {
+  const pieces = [""];
+  let room = first;
+  for (const { segment } of segmenter.segment(line)) {
+    const needed = widthOf(segment);
+    if (needed > room && room < width) {
+      pieces.push("");
+      room = width;
+    }
+    pieces[pieces.length - 1] += segment;
+    room -= needed;
+  }
+  return pieces;
+}
 
 export class Editor {
   text = "";
