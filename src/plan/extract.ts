@@ -1,34 +1,113 @@
-// Finds the plan in a reply. It works on lines, not on a Markdown tree: a wrapper with code blocks inside is not valid
+// Finds the plan in a message. It works on lines, not on a Markdown tree: a wrapper with code blocks inside is not valid
 // Markdown, and the plan has to come out exactly as it was written.
 import { closes, type Fence, fencedLines, fenceOf, mayWrap } from "../transcript/fence.ts";
-import { headingAt, isElided, isPlan } from "./shape.ts";
+import { headingsOf, isPlan, proseOf, shapeOf } from "./shape.ts";
 
-/** How many possible beginnings are tried. */
+/** The plan is the lines from `start` up to `end`. `packing` are the lines of the tag, fence or rules around it. */
+interface Stretch {
+  start: number;
+  end: number;
+  packing: number[];
+}
+
+/** How many wrappers are tried. */
 const TRIES = 8;
+const TAG = /^<(?:\w+_)?plan>\s*$/i;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
-const CHATTER = new RegExp(
-  `^[*_]*(?:${[
-    "(?:please )?let me know",
-    "(?:would|do) you (?:like|want) (?:me|any)",
-    "(?:want me|shall I|should I) ",
-    "(?:I )?hope (?:this|that)",
-    "(?:I'm |I am )?happy to",
-    "feel free to (?:ask|suggest|tell|let|review|push back)",
-    "thank(?:s| you)(?:[,.!]| for)",
-    "(?:I've|I have|I) (?:now |also )?(?:updated|revised|addressed|incorporated|drafted)",
-    "I (?:couldn't|could not|can't|cannot|didn't|did not|haven't|have not) (?:write|written|save|saved|create|created) (?:the|this|any|it|a file)\\b",
-    "(?:this|the) (?:plan|draft|revision) is (?:now )?ready(?:[.!]| for (?:your )?review)",
-    "(?:that|this)(?:'s| is) (?:the|my) (?:full |revised |updated )?(?:plan|draft)[.!]",
-    "ready for (?:your )?review",
-    "over to (?:you|@)",
-    "@[a-z][\\w-]*[,:]? .{0,40}(?:review|your take|over to you|thoughts)",
-    "writer[*_]*:[*_ ]*@",
-  ].join("|")})`,
-  "i",
-);
-/** A plan does not say "I" below its last rule. */
-const ASIDE = /^[*_]*(?:I|I'(?:ve|m|d|ll)) [a-z]/;
-const CHANGE_NOTE = /^[*_]*(?:(?:summary of |key )?changes(?: made)?|what changed)[*_]*:/i;
+/** A comment, a quotation, a badge or a bold label: a document may open with one, and talk does not. */
+const MARKUP = /^(?:<!--|>|\[?!\[|\*\*[^*]+:\*\* \S|\*\*[^*]+\*\*: \S)/;
+
+const isWritten = (line: string) => line.trim() !== "";
+
+/** The plan in a message that has no footer, and the words beside it. `previous` is the plan being revised. */
+export function extractPlan(message: string, previous = ""): { text: string; words: string } | undefined {
+  const lines = message.split("\n");
+  if (proseOf(lines).some((line) => /^@@(?: .*@@|\s*$)/.test(line))) return undefined;
+  const earlier = previous === "" ? [] : previous.split("\n");
+  for (const { start, end, packing } of stretches(lines, earlier)) {
+    const plan = lines.slice(start, end);
+    if (!isPlan(plan, earlier)) continue;
+    const beside = lines.map((line, at) => (packing.includes(at) ? "" : line));
+    const words = [beside.slice(0, start), beside.slice(end)].map((part) => part.join("\n").trim());
+    const text = plan.slice(plan.findIndex(isWritten), plan.findLastIndex(isWritten) + 1).join("\n");
+    return { text: `${text}\n`, words: words.filter(Boolean).join("\n\n") };
+  }
+  return undefined;
+}
+
+/** What might be the plan, likeliest first: inside a tag, from a title, inside a fence, from the first heading. */
+function* stretches(lines: string[], earlier: string[]): Generator<Stretch> {
+  const within = (open: number, close: number) => ({ start: open + 1, end: close, packing: [open, close] });
+  const headings = headingsOf(lines);
+  const open = lines.findIndex((line) => TAG.test(line));
+  const close = lines.findLastIndex((line) => line.trim() === lines[open]?.trim().replace("<", "</"));
+  if (open >= 0 && close > open && !earlier.includes(lines[open] ?? "") && !shapeOf(lines.slice(0, open)).hasTasks) {
+    const start = open + proseOf(lines.slice(open, close)).findLastIndex((line) => TAG.test(line));
+    const isFenced = (first: number, last: number) => fenceOf(lines[first] ?? "") && fenceOf(lines[last] ?? "");
+    const inner = isFenced(start + 1, close - 1) ? within(start + 1, close - 1) : within(start, close);
+    yield {
+      ...inner,
+      packing: [...inner.packing, start, close, ...(isFenced(start - 1, close + 1) ? [start - 1, close + 1] : [])],
+    };
+  }
+  const title = titleAmong(lines, earlier);
+  if (title !== undefined) yield unwrapped(lines, title, earlier);
+  const fenced = fencedLines(lines);
+  const wrappers = lines.flatMap((line, at) => {
+    const fence = fenced[at - 1] ? undefined : fenceOf(line);
+    const first = fence && mayWrap(fence) && lines.slice(at + 1, at + 5).find(isWritten);
+    return first && (/^(?:#{1,2} |---\s*$)/.test(first) || first === earlier[0]) ? { at, fence } : [];
+  });
+  for (const { at, fence } of wrappers.slice(0, TRIES)) yield within(at, wrapperEnd(lines, at, fence));
+  if (headings[0]) yield unwrapped(lines, headings[0].at, earlier);
+}
+
+/** A title that comes again begins a corrected plan. Another first title may head a note on what has changed. */
+function titleAmong(lines: string[], earlier: string[]): number | undefined {
+  const titles = headingsOf(lines).filter(({ depth }) => depth === 1);
+  const [first, second, third] = titles;
+  const last = (name?: string) => titles.findLast((title) => title.name === name)?.at;
+  const own = shapeOf(second && !third ? lines.slice(second.at) : []);
+  const followsNote = second && own.hasTasks && own.sections.length > 3 && !shapeOf(lines.slice(0, second.at)).hasTasks;
+  return last(shapeOf(earlier).title?.name) ?? (followsNote ? second.at : last(first?.name));
+}
+
+/** With nothing around it, a plan runs to the end of the message: a closing paragraph may well be its own. */
+function unwrapped(lines: string[], heading: number, earlier: string[]): Stretch {
+  const start = startAbove(lines, heading, earlier);
+  const above = lines.slice(0, start).findLastIndex(isWritten);
+  const rules = proseOf(lines).flatMap((line, at) => (at > heading && RULE.test(line) ? at : []));
+  const rule = rules.at(-1) ?? lines.length;
+  const below = lines.slice(rule + 1).filter(isWritten);
+  // A rule ends the plan if another began it, or if it is the first that this plan has ever had.
+  const isFramed = RULE.test(lines[above] ?? "");
+  const isNew = earlier.length > 0 && rules.length === 1 && !earlier.some((line) => RULE.test(line));
+  const isOwn = headingsOf(lines).some(({ at }) => at >= rule - 1) || below.some((line) => earlier.includes(line));
+  const end = (isFramed || isNew) && !isOwn ? rule : lines.length;
+  return { start, end, packing: isFramed || TAG.test(lines[above] ?? "") ? [above, end] : [end] };
+}
+
+/** Takes in what is the plan's own above its first heading: front matter, markup, and what stood there before. */
+function startAbove(lines: string[], heading: number, earlier: string[]): number {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  const known = new Set(wordsOf(earlier.slice(0, headingsOf(earlier)[0]?.at ?? 0).join(" ")));
+  const isKnown = (line: string) =>
+    wordsOf(line).filter((word) => known.has(word)).length * 3 > wordsOf(line).length * 2;
+  const kept = lines.slice(0, heading).findIndex(isKnown);
+  let start = kept < 0 ? heading : kept;
+  for (let at = start - 1; at >= 0; at--) {
+    const line = lines[at] ?? "";
+    if (!isWritten(line)) continue;
+    if (line.trim() === "---") {
+      const top = lines.slice(0, at).findLastIndex((each) => !/^(?:[\w-]+:(?:\s|$)|\s+\S|- )/.test(each));
+      if (top < at - 1 && lines[top]?.trim() === "---") return top;
+    }
+    if (line.trimEnd().endsWith("-->")) at = lines.slice(0, at + 1).findLastIndex((each) => each.startsWith("<!--"));
+    if (at < 0 || !(MARKUP.test(lines[at] ?? "") || line === earlier[0])) break;
+    start = at;
+  }
+  return start;
+}
 
 /** The line of the fence that closes a wrapper, whose inner code blocks may use the very same fence. */
 function wrapperEnd(lines: string[], opening: number, wrapper: Fence): number {
@@ -48,107 +127,4 @@ function wrapperEnd(lines: string[], opening: number, wrapper: Fence): number {
     inner = fence;
   }
   return lines.length;
-}
-
-function withoutBlankEnds(lines: string[]): string[] {
-  const written = (line: string) => line.trim() !== "";
-  return lines.slice(Math.max(0, lines.findIndex(written)), lines.findLastIndex(written) + 1);
-}
-
-/**
- * Drops closing paragraphs that plainly speak to the reader. A section's only paragraph is always the plan's, and so
- * is one that the `earlier` text had, which a person may have written.
- */
-function withoutChatter(lines: string[], earlier: ReadonlySet<string>): string[] {
-  const fenced = fencedLines(lines);
-  const lastHeading = lines.findLastIndex((_, at) => !fenced[at] && headingAt(lines, at));
-  const paragraphs = lines
-    .map((_, at) => at)
-    .filter((at) => at > lastHeading && lines[at]?.trim())
-    .filter((at, index) => index === 0 || lines[at - 1]?.trim() === "" || RULE.test(lines[at - 1] ?? ""));
-  const isRule = (at = -1) => !fenced[at] && RULE.test(lines[at] ?? "");
-  const says = (pattern: RegExp, at = -1) => {
-    const line = lines[at] ?? "";
-    return !fenced[at] && !earlier.has(line.trim()) && pattern.test(line.replaceAll("’", "'"));
-  };
-
-  let kept = paragraphs.length;
-  const rule = paragraphs.findLastIndex((at) => isRule(at));
-  if (rule > 0 && [CHATTER, CHANGE_NOTE, ASIDE].some((talk) => says(talk, paragraphs[rule + 1]))) kept = rule;
-  const asksQuestions = /question/i.test(lines[lastHeading] ?? "");
-  while (!asksQuestions && kept > 1 && says(CHATTER, paragraphs[kept - 1])) kept--;
-  if (kept < paragraphs.length && isRule(paragraphs[kept - 1])) kept--;
-  return lines.slice(0, paragraphs[kept]);
-}
-
-/** Moves a beginning back over the YAML front matter above it. */
-function withFrontMatter(lines: string[], title: number): number {
-  const end = lines.slice(0, title).findLastIndex((line) => line.trim() !== "");
-  if (lines[end]?.trim() !== "---") return title;
-  const start = lines.slice(0, end).findLastIndex((line) => !/^(?:[\w-]+:\s|\s+\S|- )/.test(line));
-  return start < end - 1 && lines[start]?.trim() === "---" ? start : title;
-}
-
-/** Where the tag that opens just above a plan, such as `<proposed_plan>`, is closed. */
-function tagEnd(lines: string[], start: number): number | undefined {
-  const above = lines.slice(0, start).findLast((line) => line.trim() !== "");
-  const tag = /^<([\w-]+)(?: [^<>]*)?>\s*$/.exec(above ?? "")?.[1];
-  const end = tag ? lines.findLastIndex((line) => line.trim() === `</${tag}>`) : -1;
-  return end > start ? end : undefined;
-}
-
-/** The stretches that might be the plan, likeliest first: from a title, inside a wrapper, from the first heading. */
-function* stretches(lines: string[], earlier: ReadonlySet<string>): Generator<string[]> {
-  const from = (title: number) => {
-    const start = withFrontMatter(lines, title);
-    return withoutChatter(lines.slice(start, tagEnd(lines, start)), earlier);
-  };
-  let untitled: number | undefined;
-  let open: Fence | undefined;
-  let headed = false;
-  let tries = 0;
-  for (let at = 0; at < lines.length && tries < TRIES; at++) {
-    const fence = fenceOf(lines[at] ?? "");
-    if (open) {
-      if (closes(fence, open)) open = undefined;
-    } else if (fence) {
-      open = fence;
-      const first = lines.slice(at + 1, at + 5).find((line) => line.trim() !== "") ?? "";
-      if (!mayWrap(fence) || !/^(?:#{1,2} |---\s*$)/.test(first)) continue;
-      tries++;
-      yield lines.slice(at + 1, wrapperEnd(lines, at, fence));
-    } else {
-      const heading = headingAt(lines, at);
-      if (!heading) continue;
-      if (heading.depth === 1) {
-        tries++;
-        yield from(at);
-      } else if (!headed) untitled = at;
-      headed = true;
-    }
-  }
-  if (untitled !== undefined) yield from(untitled);
-}
-
-function linesOf(text: string): string[] {
-  return text.replace(/^\uFEFF/, "").split(/(?<=\n)/);
-}
-
-/**
- * The plan in a reply that has no footer, or undefined if the reply is not a whole plan.
- * `previous` is the plan being revised, which helps to tell a fragment from a revision.
- */
-export function extractPlan(body: string, previous?: string): string | undefined {
-  const lines = linesOf(body);
-  const fenced = fencedLines(lines);
-  if (lines.some((line, at) => !fenced[at] && /^(?:@@ .*@@|@@\s*$|diff --git |\+\+\+ \S)/.test(line))) return undefined;
-  const earlier = linesOf(previous ?? "");
-  for (const stretch of stretches(lines, new Set(earlier.map((line) => line.trim())))) {
-    const plan = withoutBlankEnds(stretch);
-    if (!isPlan(plan, earlier)) continue;
-    if (isElided(plan, earlier)) return undefined;
-    const text = plan.join("");
-    return text.endsWith("\n") ? text : text + (plan[0]?.endsWith("\r\n") ? "\r\n" : "\n");
-  }
-  return undefined;
 }

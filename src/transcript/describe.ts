@@ -1,5 +1,5 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
-import { mentions, oneLine, plural } from "../base/text.ts";
+import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { BF, type Entry, isKind, refOf, USER } from "./entry.ts";
 import { type Session, SPOKEN_KINDS } from "./session.ts";
 import { isSignOff } from "./standing.ts";
@@ -59,6 +59,8 @@ export function actionOf(session: Session, entry: Entry): string {
     case "revision":
       return "revised the plan";
     case "answer":
+      if (entry.misses) return "sent edits that do not fit the plan";
+      if (entry.drops) return "sent a plan with parts missing";
       return entry.incomplete ? "replied without a plan" : "answered, leaving the plan as it is";
     case "review":
       return `${isSignOff(entry) ? "signed off" : "reviewed"} the plan${entry.cold ? " cold" : ""}`;
@@ -115,6 +117,8 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
       notes.push(`${findingLabel(session, finding)} ${action}${why ? `: ${why}` : ""}`);
     }
   }
+  if (entry.kind === "revision" && entry.removed) notes.push(`Removed ${listOf(entry.removed)}`);
+  if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
   if (isKind(entry, ...SPOKEN_KINDS)) {
     for (const { choice, why, rejected } of entry.decisions ?? []) {
       notes.push(`Decision: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`);
@@ -141,7 +145,8 @@ export function repeatedVotes({ entries }: Session): Set<string> {
 
 /** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
 export function wordsOf(entry: Entry): string {
-  return isKind(entry, "draft", "revision") ? (entry.summary ?? "") : entry.kind === "edit" ? "" : entry.body;
+  if (isKind(entry, "draft", "revision")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
+  return entry.kind === "edit" ? "" : entry.body;
 }
 
 /** A caucus's debate, which the user sees only on request. Its outcome and any dissent are not part of it. */

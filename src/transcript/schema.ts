@@ -64,7 +64,8 @@ const spoken = {
   usage: v.optional(Usage),
 };
 const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
-const written = { ...spoken, ...planText, responses: list(Response) };
+/** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
+const written = { ...spoken, ...planText, responses: list(Response), remarks: v.optional(text), removed: list(text) };
 const planning = { lead: name, reviewers: names, absent };
 
 export const KINDS = {
@@ -91,7 +92,14 @@ export const KINDS = {
   verdict: v.object(spoken),
   draft: v.object(written),
   revision: v.object(written),
-  answer: v.object({ ...spoken, responses: list(Response), incomplete: flag }),
+  answer: v.object({
+    ...spoken,
+    responses: list(Response),
+    incomplete: flag,
+    /** Why it is incomplete: edit blocks that could not be applied, or what its document would have deleted. */
+    misses: list(v.object({ why: text, quote: text })),
+    drops: list(text),
+  }),
   review: v.object({
     ...spoken,
     plan: identifier,

@@ -36,8 +36,11 @@ test("draft, review and revision are a commit each, and a sign-off ends the roun
     Array(2).fill(planText("Read in chunks. Mended F1.")),
   );
   expect(calls.map(({ task }) => task)).toEqual(["draft", "review", "revise", "verify"]);
-  // The lead has its own plan in its chat already, and the reviewer is sent each text once.
-  expect(calls.map(({ prompt }) => prompt.split("# Chunked export").length - 1)).toEqual([0, 1, 0, 1]);
+  // The lead has its own plan in its chat already, and the reviewer is sent it once, then what changed.
+  expect(calls.map(({ prompt }) => prompt.split("# Chunked export").length - 1)).toEqual([0, 1, 0, 0]);
+  expect(calls[3].prompt).toContain(
+    "By @claude:\n```diff\n@@ Approach\n-Read in chunks.\n+Read in chunks. Mended F1.\n```",
+  );
   expect(calls[0].prompt).toMatch(/> codex has nothing to add.*- \[ \] T1\..*Verify:.*## Out of scope/s);
   expect(git("status", "--porcelain")).toBe("");
 });
@@ -144,7 +147,9 @@ test("an edit of the working copy is committed, and the lead revises from it", a
   expect((await json("status")).plan.uncommittedEdit).toBe(true);
   await ok("draft", "0");
   expect(await after()).toMatch(/user:edit user:start-draft claude:revision$/);
-  expect(calls.at(-1).prompt).toContain(planText("By hand."));
+  expect(calls.at(-1).prompt).toContain(
+    "A hand edit by the user:\n```diff\n@@ Approach\n-Read in chunks.\n+By hand.\n",
+  );
 });
 
 test("a working copy that an editor only re-saved is no edit", async () => {

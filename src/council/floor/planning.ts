@@ -63,13 +63,17 @@ function isWrite(entry: Entry): boolean {
   return isKind(entry, "draft", "revision") || (entry.kind === "answer" && !entry.incomplete);
 }
 
+function isIncomplete(entry: Entry | undefined): boolean {
+  return entry?.kind === "answer" && entry.incomplete === true;
+}
+
 /** With no other seat to ask, the lead's own agent reviews, in a fresh native chat. */
 function reviewersOf({ opening, absent }: Planning): string[] {
   const present = opening.reviewers.filter((seat) => !absent.includes(seat));
   return present.length > 0 ? present : [opening.lead];
 }
 
-/** Pauses for a blocked lead, and asks once more after a reply that was no plan. */
+/** Pauses for a blocked lead, and asks once more after a reply that could not be taken as a plan. */
 function afterLead({ turns, unblocked, opening }: Planning): Step | undefined {
   const last = turns.at(-1);
   if (!isKind(last, "draft", "revision", "answer")) return undefined;
@@ -77,7 +81,11 @@ function afterLead({ turns, unblocked, opening }: Planning): Step | undefined {
   if (last.status === "blocked" && fresh.length > 0) return pause("blocked", [last]);
   if (isWrite(last)) return undefined;
   const previous = fresh.at(-2);
-  if (previous?.kind === "answer" && previous.incomplete) return pause("no-plan");
+  if (previous?.kind === "answer" && previous.incomplete) {
+    // Whether a removal was meant is a question of its own, which the lead has not been asked yet.
+    const isNewDoubt = last.kind === "answer" && last.drops && !previous.drops && !isIncomplete(fresh.at(-3));
+    if (!isNewDoubt) return pause("no-plan");
+  }
   return turnsOf([opening.lead], { kind: "write", again: last.status !== "blocked" });
 }
 

@@ -5,7 +5,9 @@ import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
-import { findingsPart, planPart, questionsPart, rulingsPart } from "./record.ts";
+import { planPart } from "./plan.ts";
+import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
+import { refusedReply } from "./retry.ts";
 import { concerns, tell } from "./talk.ts";
 
 /** Starts every prompt: Claude Code would run a leading `/`, and `bf adopt` tells its own chats apart by it. */
@@ -36,7 +38,9 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   );
   const hiddenIds = new Set(hidden.map(({ id }) => id));
   const findings = standing && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
-  const plan = session.plan && session.plan.plan !== memory?.plan ? session.plan : undefined;
+  // Edits that miss show that the lead's idea of the text is wrong.
+  const missed = task.kind === "write" && refusedReply(session)?.misses !== undefined;
+  const plan = planPart(session, missed ? undefined : memory?.plan);
   const problems = task.kind === "write" ? problemsIn(session) : [];
 
   const before = [
@@ -46,9 +50,9 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   ];
   const after = [
     standing && rulingsPart(session, { waivers: !cold }),
-    findingsPart(findings),
+    findingsPart(findings, seen),
     standing && !cold && questionsPart(session, hiddenIds),
-    plan && planPart(plan.body),
+    plan,
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
     part("Your task", instructions(asking)),

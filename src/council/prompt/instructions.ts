@@ -2,9 +2,11 @@
 import { mentions, oneLine, plural } from "../../base/text.ts";
 import { readTemplate } from "../../config/templates.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import type { Session } from "../../transcript/session.ts";
+import { isKind } from "../../transcript/entry.ts";
+import { type Session, SPOKEN_KINDS, type Spoken, WORK_KINDS } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
 import type { SeatTask } from "../floor/step.ts";
+import { refusedReply, whyRefused } from "./retry.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
 
@@ -27,7 +29,7 @@ export function template({ workspace, session, seat }: Asking, name: string): st
     .trim();
 }
 
-/** The name of the task's template. The first line of each prompt gives it too. */
+/** The first line of each prompt gives this. As a rule, it also names the task's template. */
 export function taskName({ session, seat, task }: Asking): string {
   switch (task.kind) {
     case "answer":
@@ -47,8 +49,18 @@ export function taskName({ session, seat, task }: Asking): string {
 }
 
 export function instructions(asking: Asking): string {
-  const wording = asking.task.kind === "footer" ? "" : template(asking, taskName(asking));
+  const name = asking.task.kind === "answer" && repliesToSeat(asking) ? "follow-up" : taskName(asking);
+  const wording = asking.task.kind === "footer" ? "" : template(asking, name);
   return [situation(asking), wording, footerFormat(asking)].filter(Boolean).join("\n\n");
+}
+
+/** Whether the user's message follows a question put to them, in a thread where this seat has had its say. */
+function repliesToSeat({ session, seat }: Asking): boolean {
+  const before = session.work ? session.entries.slice(0, session.entries.indexOf(session.work.opening)) : [];
+  const since = before.slice(before.findLastIndex((entry) => isKind(entry, ...WORK_KINDS)) + 1);
+  const turns = since.filter((entry) => isKind(entry, ...SPOKEN_KINDS));
+  const asks = ({ status, questions }: Spoken) => status === "blocked" || questions !== undefined;
+  return turns.some(asks) && turns.some(({ by }) => by === seat);
 }
 
 function peersOf({ seats, work }: Session, seat: string): string[] {
@@ -72,13 +84,13 @@ function situation({ session, task, seat }: Asking): string {
       return task.round === 0 ? "" : `This is round ${task.round} of at most ${task.rounds}.`;
     case "write": {
       const due = session.findings.filter(needsAnswer).map(({ label }) => label);
+      const refused = task.again && refusedReply(session);
       return [
-        task.again &&
-          "Your last reply held no complete plan, so it changed nothing. Send the whole document this time.",
+        refused && whyRefused(refused, session.plan !== undefined),
         due.length > 0 && `These findings wait for your answer: ${due.join(", ")}.`,
       ]
         .filter(Boolean)
-        .join(" ");
+        .join("\n\n");
     }
     case "review": {
       if (task.cold) return "This is a cold review: you are shown the user's words and the plan, and nothing else.";
@@ -96,6 +108,7 @@ function situation({ session, task, seat }: Asking): string {
   }
 }
 
+const FOOTER = "End with one JSON object, the footer. People read its words, in commits and pull requests.";
 const DECISIONS = '- "decisions" (optional): [{"choice": "…", "why": "…", "rejected": ["…"]}], for what is settled.';
 const QUESTIONS = '- "questions" (optional): ["…"], for what only the user can settle.';
 const BLOCKED = '"blocked" if you cannot go on without the user';
@@ -103,8 +116,7 @@ const BLOCKED = '"blocked" if you cannot go on without the user';
 function footerFormat({ session, seat, task }: Asking): string {
   const peers = peersOf(session, seat).map((name) => `"@${name}"`);
   const writer = `- "writer" (optional): your vote for who writes the plan, one of ${[`"@${seat}"`, ...peers].join(", ")}.`;
-  const format = (example: string, ...lines: string[]) =>
-    ["End your reply with one JSON object, with nothing after it. People never see it.", example, ...lines].join("\n");
+  const format = (example: string, ...lines: string[]) => [FOOTER, example, ...lines].join("\n");
   const plain = '{"status": "continuing", "summary": "one line, under 60 characters"}';
 
   switch (task.kind) {
@@ -134,7 +146,7 @@ function footerFormat({ session, seat, task }: Asking): string {
     case "write":
       return format(
         plain,
-        `- "status": "continuing" as a rule, "converged" if the plan needs no change, ${BLOCKED}.`,
+        `- "status": "continuing"${session.plan ? ', "converged" if you leave the plan as it is' : " with a plan"}, ${BLOCKED}.`,
         ...(session.plan
           ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
           : []),
@@ -146,9 +158,11 @@ function footerFormat({ session, seat, task }: Asking): string {
       return format(
         plain,
         `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED}.`,
-        '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only.' +
+        '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only, or [].' +
           " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
-        '- "accept" (optional): ["F1"], your own earlier findings that the lead has now settled.',
+        ...(session.findings.some(({ raised }) => raised.by === seat)
+          ? ['- "accept": ["F1"], your own findings that are now settled.']
+          : []),
         QUESTIONS,
       );
   }

@@ -1,4 +1,4 @@
-// The standing parts of a prompt: rulings, findings, questions and the plan.
+// The standing parts of a prompt: rulings, findings and questions.
 import { fenced, oneLine, part, quote } from "../../base/text.ts";
 import { joined } from "../../transcript/describe.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
@@ -29,12 +29,13 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
   return part("The user's rulings (settled: follow them, and do not reopen them)", ...rulings, ...waived);
 }
 
-export function findingsPart(findings: Finding[]): string {
+/** `seen` has the entries that the native chat knows. An answered finding from one of them is given by its title. */
+export function findingsPart(findings: Finding[], seen: ReadonlySet<string>): string {
   const room = shareOf(ROOM.findings, findings.length);
-  return part("Open findings", ...findings.map((finding) => findingText(finding, room)));
+  return part("Open findings", ...findings.map((finding) => findingText(finding, room, seen.has(finding.raised.id))));
 }
 
-function findingText(finding: Finding, room: number): string {
+function findingText(finding: Finding, room: number, isKnown: boolean): string {
   const { label, severity, title, detail, raised, answers, upheld } = finding;
   const state = needsAnswer(finding) ? "waits for the lead's answer" : "answered, waits for its reviewer";
   const lines: string[] = [];
@@ -48,7 +49,9 @@ function findingText(finding: Finding, room: number): string {
     if (raised.quote)
       lines.push(`The lines it was about${raised.outdated ? ", changed since" : ""}:`, clipped(raised.quote, room));
   } else {
-    lines.push(`${label} (${severity}; ${state}), raised by @${raised.by}:`, clipped(joined(title, detail), room));
+    // The lead is always given the detail of what it has to answer.
+    const words = isKnown && !needsAnswer(finding) ? title : joined(title, detail);
+    lines.push(`${label} (${severity}; ${state}), raised by @${raised.by}:`, clipped(words, room));
   }
   const answer = answers.at(-1);
   if (answer)
@@ -69,8 +72,4 @@ export function questionsPart(session: Session, hidden: ReadonlySet<string>): st
   const room = shareOf(ROOM.questions, open.length);
   const questions = open.map(({ label, text, entry }) => `${label}, from @${entry.by}:\n${clipped(text, room)}`);
   return part("Questions that the user has not answered", ...questions);
-}
-
-export function planPart(text: string): string {
-  return part("The plan as it stands", fenced(text, "markdown"));
 }

@@ -21,6 +21,8 @@ const MIN_CLIP = 2000;
 /** Whether a seat is ever told of this entry. Filing and other seats' handoffs are none of its business. */
 export function concerns(entry: Entry, seat: string): boolean {
   if (entry.kind === "handoff") return entry.reason === "adopt" || entry.for === seat;
+  // Edits or a document that were refused never were the plan.
+  if (entry.kind === "answer" && (entry.misses || entry.drops)) return entry.by === seat;
   return !isKind(entry, "session", "fork", "title", "project", "archive", "undo", "continue");
 }
 

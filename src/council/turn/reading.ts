@@ -18,7 +18,7 @@ export async function readReply(
   { seat, task }: Omit<Assignment, "hidden">,
   reply: { messages?: Message[]; text?: string; usage?: Usage },
 ): Promise<Content> {
-  const { body, footer } = readMessages(reply.messages ?? [{ text: reply.text ?? "" }]);
+  const { parts, body, footer } = readMessages(reply.messages ?? [{ text: reply.text ?? "" }]);
   const seats = namesOf(session.seats);
   const isTalk = task.kind !== "write" && task.kind !== "review" && task.kind !== "footer";
   const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});
@@ -43,7 +43,7 @@ export async function readReply(
     case "verdict":
       return { kind: task.kind, ...said };
     case "write":
-      return readWriting(workspace, session, said, footer);
+      return readWriting(workspace, session, said, footer, parts);
     case "review":
     case "footer": {
       const first = task.kind === "footer" ? task.review : undefined;

@@ -3,45 +3,87 @@ import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
+import { storable } from "../../session/journal/stamp.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
-import type { Session } from "../../transcript/session.ts";
+import { plainPlan } from "../../transcript/plan-hash.ts";
+import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, needsAnswer } from "../../transcript/standing.ts";
 
+type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed">;
+type Refusal = Pick<Content<"answer">, "misses" | "drops">;
+
+/** `messages` are those of the turn, in order and without their footers. */
 export async function readWriting(
   workspace: Workspace,
   session: Session,
   said: Omit<Content<"outcome">, "kind">,
   footer: Footer | undefined,
+  messages: readonly string[],
 ): Promise<Content> {
   const answered = (footer?.responses ?? []).flatMap((response) => {
     const finding = byLabel(session.findings, response.finding);
-    return finding ? [{ ...response, finding: finding.ref }] : [];
+    return finding ? [{ finding, response: { ...response, finding: finding.ref } }] : [];
   });
-  const responses = answered.length > 0 ? answered : undefined;
-  const fields = await planIn(workspace, said.body, session.plan?.body);
-  if (fields) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...fields };
+  const responses = answered.length > 0 ? answered.map(({ response }) => response) : undefined;
+  const found = await planIn(workspace, session, messages).catch((error): Refusal => {
+    // A document that cannot be read as a plan is still the seat's words, and is kept as such.
+    if (!(error instanceof BfError)) throw error;
+    notify(workspace, error.message);
+    return {};
+  });
+  if (found && "plan" in found) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...found };
+  if (found) return { kind: "answer", incomplete: true, ...said, ...found };
 
-  // The lead may stand by the plan as it is, but it cannot have fixed anything without sending the text.
+  // The lead may stand by the plan as it is, but nothing is fixed unless somebody has changed the text.
   const standsBy = responses
-    ? responses.every(({ action }) => action !== "fixed")
+    ? answered.every(({ finding, response }) => response.action !== "fixed" || isEditedSince(session, finding))
     : footer?.status === "converged" && !session.findings.some(needsAnswer);
   if (session.plan && standsBy) return { kind: "answer", responses, ...said };
   return { kind: "answer", incomplete: true, ...said };
 }
 
-async function planIn(workspace: Workspace, body: string, previous: string | undefined) {
-  const { extractPlan } = await import("../../plan/extract.ts");
-  try {
-    const text = extractPlan(body, previous);
-    if (text === undefined) return undefined;
-    if (Buffer.byteLength(text) > LIMITS.plan) throw tooLarge({ name: "The plan", limit: LIMITS.plan });
-    return await planFields(workspace, text);
-  } catch (error) {
-    // A document that cannot be read as a plan is still the seat's words, and is kept as such.
-    if (!(error instanceof BfError)) throw error;
-    notify(workspace, error.message);
-    return undefined;
+/** The plan as the messages leave it, or why they are refused. Undefined if they send no change. */
+async function planIn(
+  workspace: Workspace,
+  session: Session,
+  messages: readonly string[],
+): Promise<PlanText | Refusal | undefined> {
+  const [{ writtenIn }, { comparePlans, withTicksOf }] = await Promise.all([
+    import("../../plan/written.ts"),
+    import("../../plan/compare.ts"),
+  ]);
+  if (messages.some((message) => Buffer.byteLength(message) > 2 * LIMITS.plan)) {
+    throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   }
+  // The stored plan is masked, and the lead quotes it as it wrote it.
+  const clean = messages.map((message) => storable(workspace, message));
+  const previous = session.plan && `${plainPlan(session.plan.body)}\n`;
+  const written = writtenIn(clean, previous);
+  if (!written || "misses" in written) return written;
+  const remarks = written.words || undefined;
+  if (previous === undefined) return { ...(await planFields(workspace, written.text)), remarks };
+
+  const text = withTicksOf(previous, written.text);
+  if (text === previous && !written.document) return undefined;
+  const { removed, thinned, isAbridged } = comparePlans(previous, text);
+  // A block quotes what it deletes. A document deletes by silence, so the lead has to send it twice.
+  const drops = [...removed, ...thinned];
+  const last = session.work?.turns.at(-1);
+  const asked = (last?.kind === "answer" && last.drops) || [];
+  if (written.document && (isAbridged || !drops.every((name) => asked.includes(name)))) return { drops };
+  return { ...(await planFields(workspace, text)), remarks, removed: removed.length > 0 ? removed : undefined };
+}
+
+/** Whether a person has changed the plan's words since the finding was last pressed. */
+function isEditedSince({ plans, entries }: Session, { raised, upheld }: Finding): boolean {
+  // A comment reaches the log when it is pulled, which may be after the edit that it led to.
+  const since = raised.kind === "comment" ? plans.findLast(({ kind }) => kind !== "edit") : (upheld ?? raised);
+  return plans.some(
+    (entry, at) =>
+      entry.kind === "edit" &&
+      entry.plan !== plans[at - 1]?.plan &&
+      entries.indexOf(entry) > entries.indexOf(since ?? raised),
+  );
 }

@@ -1,0 +1,32 @@
+// What differs between two texts of a plan.
+import { structuredPatch } from "diff";
+import { plainPlan } from "../transcript/plan-hash.ts";
+
+function hunksOf(before: string, after: string) {
+  return structuredPatch("", "", `${plainPlan(before)}\n`, `${plainPlan(after)}\n`, "", "", { context: 0 }).hunks;
+}
+
+export function countChanges(before: string, after: string): { added: number; removed: number } {
+  const marks = hunksOf(before, after).flatMap(({ lines }) => lines.map((line) => line[0]));
+  return { added: marks.filter((mark) => mark === "+").length, removed: marks.filter((mark) => mark === "-").length };
+}
+
+/** A diff for a seat that has the earlier text. In place of context, each hunk names the task or heading above it. */
+export function shortDiff(before: string, after: string): string {
+  const lines = plainPlan(after).split("\n");
+  let last: string | undefined;
+  return hunksOf(before, after)
+    .flatMap(({ newStart, newLines, lines: changed }) => {
+      const above = lines.slice(0, newLines > 0 ? newStart : newStart - 1).findLast((line) => PLACE.test(line));
+      const place =
+        PLACE.exec(above ?? "")
+          ?.slice(1)
+          .join("") ?? "";
+      const header = place === last ? "@@" : `@@ ${place}`.trim();
+      last = place;
+      return [header, ...changed];
+    })
+    .join("\n");
+}
+
+const PLACE = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;

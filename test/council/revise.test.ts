@@ -1,0 +1,110 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { agree, council, finding, planText, say, TOOL } from "../support/council.ts";
+import { block } from "../support/edits.ts";
+import { writeFiles } from "../support/scratch.ts";
+
+const PLAN = "implementation-plan.md";
+const FIXED = { responses: [{ finding: "F1", action: "fixed" }] };
+const T2 = "- [ ] T2. Read in chunks.\n  - Verify: memory stays flat.\n  - Depends: T1\n";
+const MEND = block("- Real time.", "- Streaming.");
+
+/** A session with a first draft. `revise` has the lead give these replies to one `bf draft 0`. */
+async function drafted(draft = say(planText())) {
+  const room = council({ claude: [agree(), draft] });
+  await room.ok("ask", "@claude", "Export");
+  await room.ok("draft", "0");
+  const revise = (...replies) => {
+    room.script.claude = replies;
+    room.calls.length = 0;
+    return room.bf("draft", "0");
+  };
+  const edit = (text) => writeFileSync(join(room.dir, ".botference/local/export", PLAN), text);
+  return { ...room, revise, edit };
+}
+
+test("edits make a whole plan that keeps its ticks, and the words beside them stay in the log", async () => {
+  const { revise, edit, stored, entries, ok } = await drafted([
+    say(`Voici.\n\n${planText()}`),
+    TOOL,
+    "The lines hold.",
+  ]);
+  const ticked = planText().replace("[ ] T1", "[x] T1");
+  edit(ticked);
+  const blocks = [block("- [ ] T1. Pin the columns.", "- [ ] T1. Pin them."), block(T2.trimEnd(), "")];
+  await revise(["I will look around first.", TOOL, say(`T2 can wait.\n\n${blocks.join("\n")}`)]);
+
+  const plan = ticked.replace("Pin the columns", "Pin them").replace(T2, "");
+  expect([await stored(PLAN), (await entries()).at(-1).body]).toEqual([plan, plan]);
+  const { stdout } = await ok("log");
+  expect(stdout).toMatch(/Voici\.\s+The lines hold\..*T2 can wait\.\s+- Removed T2 \(Read in chunks\)/s);
+  expect(stdout).not.toContain("look around");
+  expect((await ok("show", "transcript")).stdout).toContain("T2 can wait.");
+});
+
+test("a block that misses is quoted back once, with the plan, and nothing is half applied", async () => {
+  const { revise, stored, calls, ok } = await drafted();
+  const miss = block("- Batch jobs.", "- None.");
+  expect((await revise(say(`${MEND}\n${miss}`), say(`${MEND}\n${miss}`))).exit).toBe(1);
+  expect([calls.length, await stored(PLAN)]).toEqual([2, planText()]);
+  expect(calls[1].prompt).toContain(`This block matches no text of the plan:\n\`\`\`\n${miss}\n\`\`\``);
+  expect(calls[1].prompt).toContain(planText());
+
+  expect((await revise(say(miss), say(MEND))).exit).toBe(0);
+  expect(await stored(PLAN)).toBe(planText().replace("Real time", "Streaming"));
+  await ok("review");
+  expect(calls.at(-1).prompt).not.toContain("Batch jobs");
+});
+
+test("a document that drops a task counts once it is confirmed, and an extract never does", async () => {
+  const { revise, stored, calls, entries } = await drafted();
+  const extract = say(planText().replace(T2, "\nAlles andere bleibt gleich.\n"));
+  expect((await revise(extract, extract)).exit).toBe(1);
+  expect(await stored(PLAN)).toBe(planText());
+
+  const shorter = planText().replace(T2, "");
+  expect((await revise(say("Sorry."), say(shorter), say(shorter))).exit).toBe(0);
+  expect(calls[2].prompt).toContain("It drops all or most of T2 (Read in chunks). Was that meant?");
+  expect((await entries()).at(-1)).toMatchObject({ kind: "revision", body: shorter, removed: ["T2 (Read in chunks)"] });
+});
+
+test("the lead may quote a line as it wrote it, though it was stored masked", async () => {
+  const line = `Log in with ghp_${"a1B2c3".repeat(6)} first.`;
+  const { revise, stored } = await drafted(say(planText(line)));
+  expect(await stored(PLAN)).not.toContain(line);
+  await revise(say(block(line, "Log in first.")));
+  expect(await stored(PLAN)).toBe(planText("Log in first."));
+});
+
+test("a hand edit made during the turn is merged with edits to the text that the lead knew", async () => {
+  const { revise, stored, edit } = await drafted();
+  await revise(() => edit(planText("By hand.")) ?? say(MEND));
+  expect(await stored(PLAN)).toBe(planText("By hand.").replace("Real time", "Streaming"));
+});
+
+test("`fixed` with no text holds after a hand edit of the words, and not after a tick", async () => {
+  const { revise, edit, script, ok, entries } = await drafted();
+  script.codex = [say("No.", { findings: [finding("major")] })];
+  await ok("review");
+  edit(planText().replace("[ ] T1", "[x] T1"));
+  const noChange = say(block("- Real time.", "- Real time."), FIXED);
+  expect((await revise(agree("Done.", FIXED), noChange)).exit).toBe(1);
+  edit(planText("By hand."));
+  expect((await revise(agree("The hand edit did it.", FIXED))).exit).toBe(0);
+  expect((await entries()).at(-1)).toMatchObject({ kind: "answer", responses: [{ action: "fixed" }] });
+});
+
+test("a copied prompt that asks for the whole document is not contradicted", async () => {
+  const { revise, dir, calls, stored } = await drafted();
+  writeFiles(dir, { ".botference/prompts/revise.md": "Reply with the whole Markdown document alone.\n" });
+  await revise(say(planText("Whole.")));
+  expect(calls[0].prompt).not.toContain("SEARCH");
+  expect(await stored(PLAN)).toBe(planText("Whole."));
+});
+
+test("the answer to a seat's question is not taken for a new question", async () => {
+  const { ok, calls } = council({ claude: [say("It depends.", { status: "blocked", questions: ["Which store?"] })] });
+  for (const message of ["Export", "Postgres", "And imports?"]) await ok("ask", "@claude", message);
+  expect(calls.map(({ prompt }) => prompt.includes("Take a position"))).toEqual([true, false, true]);
+});

@@ -1,0 +1,117 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { writtenIn } from "../../src/plan/written.ts";
+import { block } from "../support/edits.ts";
+import { PLAN } from "./sample.ts";
+
+const F = "```";
+const RISK = block("- Schema drift.", "- Schema drift, and $& $1.");
+const SCOPE = block("Imports.", "Imports and backups.");
+const WITH_RISK = PLAN.replace("drift.", () => "drift, and $& $1.");
+const WITH_BOTH = WITH_RISK.replace("Imports.", "Imports and backups.");
+const revised = (reply, plan = PLAN) => writtenIn([reply].flat(), plan);
+
+test.each([
+  ["bare", `${RISK}\n${SCOPE}`, ""],
+  ["out of order", `${SCOPE}\n\n${RISK}`, ""],
+  ["in one fence", `${F}\n${RISK}\n\n${SCOPE}\n${F}`, ""],
+  ["in a fence each, under a file name", [RISK, SCOPE].map((b) => `plan.md\n${F}diff\n${b}\n${F}`).join("\n\n"), ""],
+  ["with a file name in the fence", `${F}markdown\ndocs/plan.md\n${RISK}\n${SCOPE}\n${F}`, ""],
+  ["with prose between", `For F1:\n\n${RISK}\n\nFor F2:\n${SCOPE}\nDone.`, "For F1:\n\nFor F2:\n\nDone."],
+  [
+    "under headings",
+    `# Stream the export\n\n## Risks\n${F}\n${RISK}\n${F}\n## Out of scope\n${F}\n${SCOPE}\n${F}`,
+    "# Stream the export\n\n## Risks\n\n## Out of scope",
+  ],
+  ["with CRLF", `${RISK}\n${SCOPE}\n`.replaceAll("\n", "\r\n"), ""],
+  ["with other markers", `${RISK.replace("<<<", "").replace("===", "")}\n${SCOPE.replace("REPLACE", "replace ")}`, ""],
+  ["indented as a whole", `${RISK}\n${SCOPE}`.replace(/^/gm, "   "), ""],
+  ["one of them twice", `${RISK}\n${SCOPE}\n${RISK}`, ""],
+  ["one upon another", `${RISK}\n${block("Imports.", "Loads.")}\n${block("Loads.", "Imports and backups.")}`, ""],
+  ["after a note, in two messages", ["I will look first.", RISK, SCOPE, "They hold."], "They hold."],
+  ["corrected in a later message", [`${RISK}\n${block("Imports.", "Wrong.")}`, SCOPE], ""],
+  ["mended in a later message", [block("Exports.", "x"), `${RISK}\n${SCOPE}`], ""],
+])("blocks apply when they come %s", (_, reply, words) => {
+  expect(revised(reply)).toEqual({ text: WITH_BOTH, words });
+  expect(revised(reply, `\uFEFF${PLAN.replaceAll("\n", "\r\n")}`).text).toBe(WITH_BOTH);
+});
+
+test.each([
+  ["deletes a line", block("  - Depends: T1", ""), "  - Depends: T1\n", ""],
+  ["deletes a section", block("## Risks\n\n- Schema drift.", ""), "## Risks\n\n- Schema drift.\n\n", ""],
+  ["changes a part of a line", block("memory **flat**", "memory low"), "memory **flat**", "memory low"],
+  ["misses trailing spaces", block("Write in chunks.", "Stream."), "Write in chunks.  ", "Stream."],
+  ["is wrapped otherwise", block("Write in\nchunks.", "Stream."), "Write in chunks.  ", "Stream."],
+  ["lacks a blank line", block("## Risks\n- Schema drift.", "## Risks\n\n- None."), "Schema drift", "None"],
+  ["has blank lines to spare", block("\n  - Depends: T1\n\n", "\n  - Depends: none\n\n"), ": T1", ": none"],
+  ["lacks the indentation", block("- Depends: T1", "- Depends: T1\n- Small."), ": T1\n", ": T1\n  - Small.\n"],
+  ["lacks it in SEARCH alone", block("- Depends: T1", "  - Depends: none"), ": T1", ": none"],
+  [
+    "is indented with tabs",
+    block("- [ ] T1. Add the reader\n\t- Verify: `npm test`", "- [ ] T1. Add the reader\n\t- Verify: `make`"),
+    "npm test",
+    "make",
+  ],
+  ["changes only indentation", block("  - Depends: T1", "    - Depends: T1"), "  - Depends", "    - Depends"],
+  ["has another tick", block("- [x] T1. Add the reader", "- [ ] T1. Add a reader"), "the reader", "a reader"],
+  ["holds a fence", block(`${F}ts\nconst size = 1000;`, `${F}js\nlet size;`), "ts\nconst size = 1000", "js\nlet size"],
+])("a block that %s", (_, reply, from, to) => {
+  expect(revised(reply).text).toBe(PLAN.replace(from, to));
+});
+
+test("a whole line wins over a part of another, and the exact indentation over another", () => {
+  const plan = `${PLAN}\n- No Imports.\n- a\n  - a\n`;
+  expect(revised(SCOPE, plan).text).toBe(plan.replace("\nImports.", "\nImports and backups."));
+  expect(revised(block("  - a", "  - b"), plan).text).toBe(plan.replace("  - a\n", "  - b\n"));
+});
+
+test("a plan may hold dividers and markers of its own", () => {
+  const underlined = PLAN.replace("# Stream the export", "Export\n=======");
+  expect(revised(block("Export\n=======", "Stream\n======="), underlined).text).toBe(
+    underlined.replace("Export", "Stream"),
+  );
+  const example = `${F}\n${block("old", "new")}\n${F}`;
+  const plan = `${PLAN}\n${example}\n`;
+  expect(writtenIn([plan]).text).toBe(plan);
+  expect(revised(plan.replace("Imports", "Loads"), plan).text).toBe(plan.replace("Imports", "Loads"));
+  expect(revised(block("Imports.", `Imports.\n\n${example}`)).text).toBe(plan);
+  expect(revised(block(example, "None."), plan).text).toBe(`${PLAN}\nNone.\n`);
+  expect(revised(block("old", "older"), plan).text).toBe(plan.replace("old", "older"));
+});
+
+test.each([
+  ["matches nothing", block("Exports.", "x"), "matches no text"],
+  ["differs in a letter's case", block("imports.", "x"), "matches no text"],
+  ["matches only within a word", block("mports.", "x"), "matches no text"],
+  ["matches twice", block("- Verify:", "- Check:"), "matches 2 places"],
+  ["overlaps another", block("## Risks\n\n- Schema drift.", "## Risks\n\n- None."), "another block"],
+  ["has an empty SEARCH", block("", "- More."), "nothing under SEARCH"],
+  ["is cut off", "<<<<<<< SEARCH\nImports.\n=======\nImp", "cut off"],
+  ["has no divider", "<<<<<<< SEARCH\nImports.\n>>>>>>> REPLACE", "marker"],
+  ["has no opening", "Imports.\n=======\nLoads.\n>>>>>>> REPLACE", "marker"],
+  ["has a divider too many", block("Imports.", "Loads.\n======="), "more than one dividing"],
+])("nothing is applied beside a block that %s", (_, bad, why) => {
+  expect(revised(`${RISK}\n${bad}`)).toEqual({ misses: [{ why: expect.stringContaining(why), quote: bad }] });
+});
+
+test("blocks neither empty a plan nor make a first draft", () => {
+  expect(revised(block(PLAN, "")).misses).toHaveLength(1);
+  expect(writtenIn([block("", PLAN)])).toBeUndefined();
+});
+
+test("any run of lines that occurs once is replaced by exactly the new lines", () => {
+  const lines = PLAN.trimEnd().split("\n");
+  const text = fc.array(fc.stringMatching(/^ {0,4}[-#`$a-z][ a-z$&\\]{0,12}$/), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(fc.nat(lines.length - 2), fc.integer({ min: 1, max: 6 }), text, (at, count, fresh) => {
+      const search = lines.slice(at, at + count).join("\n");
+      fc.pre(search.trim() !== "" && PLAN.split(search).length === 2);
+      const expected = `${lines
+        .toSpliced(at, count, ...fresh)
+        .join("\n")
+        .trimEnd()}\n`;
+      expect(revised(block(search, fresh.join("\n"))).text).toBe(expected);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
