@@ -1,5 +1,5 @@
-// Turns the untidy object that a model wrote into a footer.
-import JSON5 from "json5";
+// Turns the object that a model wrote into a footer. What does not fit the contract is never guessed at or dropped:
+// it becomes a fault, which keeps the words and says what is wrong with them.
 import { type Decision, type RaisedFinding, type Response, SEAT_NAME } from "./entry.ts";
 
 export interface Footer {
@@ -14,60 +14,108 @@ export interface Footer {
   accept?: string[];
 }
 
-/** A footer, with what its keys say about whether it was meant as one. */
-export interface Candidate {
-  footer: Footer;
-  /** It has a footer's key besides `status`. */
-  rich: boolean;
-  /** It has a key that no footer has. */
-  foreign: boolean;
+export interface Fault {
+  /** For the seat, as a clause: `"notes" is not a key of the footer`. */
+  problem: string;
+  /** What would be lost if the entry's body did not keep it. */
+  words?: string;
+  /** The finding that this counts as, if the seat is asked and says it again. */
+  finding?: RaisedFinding;
+  /** It can matter only to a sign-off. */
+  slight?: boolean;
+  /** The footer is not whole, so its last item may not be either. */
+  damaged?: boolean;
 }
 
-type Fields = Map<string, unknown>;
+/** The footer's lists, each with the reader of one item. A reader returns nothing for an item that it cannot read. */
+const LISTS = {
+  decisions: (item: unknown) => [decisionOf(item)],
+  questions: (item: unknown) => [wordsOf(item)],
+  findings: findingsOf,
+  responses: responsesOf,
+  accept: labelsOf,
+};
+const ALIASES = new Map(
+  Object.entries({
+    decision: "decisions",
+    question: "questions",
+    finding: "findings",
+    issues: "findings",
+    response: "responses",
+    accepted: "accept",
+  }),
+);
+export const FOOTER_KEYS = ["status", "next", "writer", "summary", ...Object.keys(LISTS)];
 
-const KEYS = ["next", "writer", "summary", "decisions", "questions", "findings", "responses", "accept"];
-const NOTHING = /^(?:none|null|nil|n\/a|nobody|no (?:new )?(?:findings|questions|issues)|-|0|)\.?$/i;
-const STATUSES = [
-  ["continuing", /^continu(?:e|ing)$/],
-  ["converged", /^converged?$/],
-  ["blocked", /^blocked$/],
-] as const;
-const BLOCKER = /^(?:block(?:er|ers|ing|ed)?|critical|fatal|showstopper|severe|must[ -]?fix|p0)\b/i;
-const MINOR = /^(?:minor|low|nit(?:pick)?s?|trivial|info|suggestion|optional|cosmetic|style|p3)$/i;
-const SEVERITY_PREFIX = /^[[(*]*(blocker|critical|major|minor|nit)(?:[\])*:]+| [-–—])\s+/i;
+// The values that the contract names, and their synonyms. Any other value is a fault, so a gap here costs one question.
+const STATUSES = { continuing: /^continu(e|ing)$/, converged: /^converged?$/, blocked: /^blocked$/ };
+const SEVERITIES = {
+  blocker: /^(block(ers?|ing|ed)?|critical|fatal|showstopper|severe|must ?fix|p0)\b/,
+  major: /^(major|high|medium|p1|p2)$/,
+  minor:
+    /^((minor|low|nit(pick)?s?|trivial|info(rmational)?|suggestions?|optional|cosmetic|style|p3|no[nt] ?(a )?block(ing|er)) ?)+$/,
+};
+const ACTIONS = {
+  fixed: /^(fix(ed)?|addressed|resolved|done|applied)$/,
+  disputed: /^(disputed?|reject(ed)?|disagreed?|declined?|won ?t ?fix)$/,
+  acknowledged: /^(acknowledged?|ack|noted|deferred)$/,
+};
+const LABEL = /^f\d+$/;
+const NOTHING =
+  /^((no|none|nothing|nobody|null|nil|n a|0)( (0|no|none|new|further|found|findings|issues|questions|to report))*)?$/;
+
+type Fields = Map<string, unknown>;
 
 function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function fieldsOf(value: unknown): Fields {
+/** Keys in lower case. Where a list lacked its `]`, the repair has put the keys after it inside it, as `key, ":", value`. */
+export function entriesOf(value: unknown): [string, unknown][] {
   const entries = isObject(value) ? Object.entries(value) : [];
-  return new Map(entries.map(([key, item]) => [key.trim().toLowerCase(), item]));
+  const unfold = (key: string, item: unknown): [string, unknown][] => {
+    const colon = Array.isArray(item) ? item.indexOf(":") : -1;
+    if (!Array.isArray(item) || colon < 1) return [[key.trim().toLowerCase(), item]];
+    return [...unfold(key, item.slice(0, colon - 1)), ...unfold(String(item[colon - 1]), item.slice(colon + 1))];
+  };
+  return entries.flatMap(([key, item]) => unfold(key, item));
 }
 
 /** Any value as words, so that nothing is lost by having the wrong shape. */
 function wordsOf(value: unknown): string {
-  if (value === null || value === undefined) return "";
-  if (typeof value !== "object") return String(value).trim();
-  return Object.values(value).map(wordsOf).filter(Boolean).join("; ");
+  if (value === null || value === undefined || value === false) return "";
+  return typeof value === "object"
+    ? Object.values(value).map(wordsOf).filter(Boolean).join("; ")
+    : String(value).trim();
+}
+
+function plain(value: unknown): string {
+  return wordsOf(value)
+    .toLowerCase()
+    .replace(/[\s!-/:-@[-`{-~–—]+/g, " ")
+    .trim();
+}
+
+function oneOf<T extends string>(table: Record<T, RegExp>, value: unknown): T | undefined {
+  return (Object.keys(table) as T[]).find((key) => table[key].test(plain(value)));
 }
 
 /** Removes and returns the first of these fields that says something. */
 function take(fields: Fields, ...keys: string[]): string | undefined {
-  const key = keys.find((name) => wordsOf(fields.get(name)) !== "");
-  if (key === undefined) return undefined;
+  const key = keys.find((name) => wordsOf(fields.get(name)) !== "") ?? "";
   const words = wordsOf(fields.get(key));
   fields.delete(key);
-  return words;
+  return words || undefined;
 }
 
 function itemsOf(value: unknown): unknown[] {
-  return [value].flat(2).filter((item) => !NOTHING.test(wordsOf(item)));
+  return [value]
+    .flat(2)
+    .filter((item) => !NOTHING.test(plain(item)) || entriesOf(item).some(([key]) => LABEL.test(key)));
 }
 
 function withoutEmpty<T extends object>(object: T): T {
-  const said = Object.entries(object).filter(([, value]) => value !== undefined && value.length > 0);
-  return Object.fromEntries(said) as T;
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined && value.length > 0)) as T;
 }
 
 function seatOf(value: unknown): string | undefined {
@@ -75,111 +123,85 @@ function seatOf(value: unknown): string | undefined {
   return SEAT_NAME.test(name) && !NOTHING.test(name) ? name : undefined;
 }
 
-/** Only the labels that the text opens with: in `F1, but not F2`, F2 is not accepted. */
-function labelsOf(text: string): string[] {
-  const labels = text.matchAll(/(?:[\s,;&]|and\b)*(?:finding )?#?(?:f[- ]?)?(\d{1,9})\b/giy);
-  return [...labels].map(([, number]) => `F${Number(number)}`);
+/** Only from an item that is nothing but labels: `F1, but not F2` names none. */
+function labelsOf(item: unknown): string[] {
+  const words = isObject(item) ? "" : plain(item);
+  if (words.replace(/\b(and|finding|f|f?\d{1,9})\b/g, "").trim() !== "") return [];
+  return (words.match(/\d+/g) ?? []).map((number) => `F${Number(number)}`);
 }
 
 function decisionOf(item: unknown): Decision {
-  const fields = fieldsOf(item);
+  const fields = new Map(entriesOf(item));
   const why = take(fields, "why", "reason", "rationale");
   const rejected = itemsOf(fields.get("rejected") ?? fields.get("alternatives")).map(wordsOf);
   return withoutEmpty({ choice: take(fields, "choice", "decision", "title") ?? wordsOf(item), why, rejected });
 }
 
-function severityOf(word = ""): RaisedFinding["severity"] {
-  return BLOCKER.test(word) ? "blocker" : MINOR.test(word) ? "minor" : "major";
-}
-
-function findingOf(item: unknown, group?: string): RaisedFinding {
-  const fields = isObject(item) ? fieldsOf(item) : new Map([["title", item]]);
-  const flag = ["blocker", "blocking"].find((key) => fields.get(key) === "true");
-  const stated = take(fields, "severity", "level", "priority") ?? flag ?? group;
-  if (flag) fields.delete(flag);
-  fields.delete("id");
-  const named = take(fields, "title", "summary", "issue", "finding", "problem", "message", "description", "detail");
-  const title = named ?? take(fields, ...[...fields.keys()].slice(0, 20)) ?? "Untitled finding";
-  const prefix = stated === undefined ? SEVERITY_PREFIX.exec(title) : null;
-  const detail = [take(fields, "detail", "details", "description"), ...fields.values()].map(wordsOf).filter(Boolean);
-  return withoutEmpty({
-    severity: severityOf(stated ?? prefix?.[1]),
-    title: title.slice(prefix?.[0].length),
-    detail: detail.join("\n"),
-  });
-}
-
-/** A list of findings, one finding, or findings grouped under their severities or labels. */
-function findingsOf(value: unknown): RaisedFinding[] {
-  return itemsOf(value).flatMap((item) => {
-    const groups = [...fieldsOf(item)];
-    const isGroup = (key: string) => BLOCKER.test(key) || MINOR.test(key) || /^(?:major|high|medium|f\d+)$/.test(key);
-    if (groups.length === 0 || !groups.every(([key]) => isGroup(key))) return [findingOf(item)];
-    return groups.flatMap(([key, group]) =>
-      itemsOf(group).map((member) => findingOf(member, /^f\d/.test(key) ? undefined : key)),
-    );
-  });
-}
-
-/** An action that is not understood claims the least: it neither says that the plan changed nor contests the point. */
-function actionOf(word: string): Response["action"] {
-  if (/^(?:fix(?:ed)?|addressed|resolved|done|applied)\b/i.test(word)) return "fixed";
-  return /^(?:disput|reject|disagree|declin|won'?t[ _-]?fix)/i.test(word) ? "disputed" : "acknowledged";
-}
-
-function responsesOf(item: unknown): Response[] {
-  if (!isObject(item)) {
-    const [, label = "", word = "", why] = /^(\w+)\W+([\w']+)[\s:,.;–—-]*(.*)/s.exec(wordsOf(item)) ?? [];
-    return labelsOf(label).map((finding) => withoutEmpty({ finding, action: actionOf(word), why }));
+/** One finding, or findings grouped under their severities or labels. An unknown severity is left out. */
+function findingsOf(item: unknown, group?: string): (Omit<RaisedFinding, "severity"> & Partial<RaisedFinding>)[] {
+  const fields = new Map(isObject(item) ? entriesOf(item) : [["title", item]]);
+  const isGroup = ([key, value]: [string, unknown]) => value !== true && (oneOf(SEVERITIES, key) || LABEL.test(key));
+  if ([...fields].every(isGroup)) {
+    return [...fields].flatMap(([key, members]) => itemsOf(members).flatMap((member) => findingsOf(member, key)));
   }
-  const fields = fieldsOf(item);
+  const flag = take(fields, ...["blocker", "blocking"].filter((key) => fields.get(key) === true)) && "blocker";
+  const stated = take(fields, "severity", "level", "priority");
+  fields.delete("id");
+  const title =
+    take(fields, "title", "summary", "issue", "finding", "problem", "description", ...fields.keys()) ??
+    "Untitled finding";
+  const [prefix = "", word] = (!stated && /^[[(*]*([\w-]+)(?:[\])*:]+| [-–—])\s+/.exec(title)) || [];
+  const inTitle = oneOf(SEVERITIES, word);
+  const detail = [take(fields, "detail", "details"), ...fields.values()].map(wordsOf).filter(Boolean).join("\n");
+  const severity = oneOf(SEVERITIES, flag ?? stated ?? group) ?? inTitle;
+  return [withoutEmpty({ severity, title: inTitle ? title.slice(prefix.length) : title, detail })];
+}
+
+/** `{"finding": "F1", "action": …}`, `{"F1": …}`, or `"F1: fixed, because…"`. */
+function responsesOf(item: unknown): Response[] {
+  const text = /^(\w+)\W+([\w' ]+)(?:[:,.;–—-]+\s*(.*))?$/s.exec(isObject(item) ? "" : wordsOf(item));
+  const fields = new Map(entriesOf(text ? { finding: text[1], action: text[2], why: text[3] } : item));
   const label = take(fields, "finding", "id", "label", "findings");
   if (label === undefined) {
-    return [...fields]
-      .filter(([key]) => /^f\d+$/.test(key))
-      .flatMap(([finding, answer]) =>
-        responsesOf(isObject(answer) ? { ...answer, finding } : `${finding} ${wordsOf(answer)}`),
-      );
+    const each = [...fields].map(([finding, answer]) =>
+      responsesOf(isObject(answer) ? { ...answer, finding } : `${finding} ${wordsOf(answer)}`),
+    );
+    return each.every((responses) => responses.length > 0) ? each.flat() : [];
   }
-  const action = actionOf(take(fields, "action", "status", "response") ?? "");
-  const why = take(fields, "why", "reason", "detail", "note");
-  return labelsOf(label).map((finding) => withoutEmpty({ finding, action, why }));
+  const action = oneOf(ACTIONS, take(fields, "action", "status", "response"));
+  const why = wordsOf([...fields.values()]);
+  return action ? labelsOf(label.replaceAll(";", ",")).map((finding) => withoutEmpty({ finding, action, why })) : [];
 }
 
-function parse(json: string): unknown {
-  try {
-    return JSON5.parse(json);
-  } catch {
-    return undefined;
+/** There is no footer without one of the three statuses. */
+export function readFields(entries: [string, unknown][]): { footer?: Footer; faults: Fault[] } {
+  const fields = new Map(entries);
+  const status = oneOf(STATUSES, fields.get("status"));
+  const lists = Object.fromEntries(Object.keys(LISTS).map((key) => [key, [] as unknown[]]));
+  const faults: Fault[] = [];
+  for (const [written, value] of entries) {
+    const key = written === "blockers" ? "findings" : (ALIASES.get(written) ?? written);
+    const read = Object.hasOwn(LISTS, key) ? LISTS[key as keyof typeof LISTS] : undefined;
+    for (const item of itemsOf(written === "blockers" ? { blockers: value } : value)) {
+      const words = `${written}: ${typeof item === "string" ? item : JSON.stringify(item)}`;
+      const items = read?.(item) ?? [];
+      if (read && items.length === 0)
+        faults.push({ problem: `an item of "${written}" is not in the form below`, words });
+      else if (read) lists[key]?.push(...items);
+      else if (!FOOTER_KEYS.includes(key) && /\p{L}/u.test(typeof item === "boolean" ? "" : wordsOf(item))) {
+        faults.push({ problem: `"${written}" is not a key of the footer`, words, slight: typeof value === "string" });
+      }
+    }
   }
-}
-
-/** Undefined unless `json` is an object with one of the three statuses. */
-export function candidateOf(json: string): Candidate | undefined {
-  if (!/status\s*":/i.test(json)) return undefined;
-  const outer = fieldsOf(parse(json));
-  const fields = outer.size === 1 && outer.has("footer") ? fieldsOf(outer.get("footer")) : outer;
-  const word = wordsOf(fields.get("status")).toLowerCase().replace(/\.$/, "");
-  const status = STATUSES.find(([, pattern]) => pattern.test(word))?.[0];
-  if (status === undefined) return undefined;
-  const list = (...keys: string[]) => keys.flatMap((key) => itemsOf(fields.get(key)));
-  const footer = withoutEmpty({
-    status,
-    next: seatOf(fields.get("next")),
-    writer: seatOf(fields.get("writer")),
-    summary: wordsOf(fields.get("summary")),
-    decisions: list("decisions", "decision").map(decisionOf),
-    questions: list("questions", "question").map(wordsOf),
-    findings: [
-      ...findingsOf(list("findings", "finding", "issues")),
-      ...list("blockers").map((item) => findingOf(item, "blocker")),
-    ],
-    responses: list("responses", "response").flatMap(responsesOf),
-    accept: [...new Set(list("accept", "accepted").map(wordsOf).flatMap(labelsOf))],
+  // An unknown severity counts as major. Beside `converged` that contradicts the status, so the seat is asked first.
+  const findings = ((lists.findings ?? []) as ReturnType<typeof findingsOf>).flatMap((raised) => {
+    const finding = { severity: "major" as const, ...raised };
+    if (raised.severity || status !== "converged") return [finding];
+    const problem = 'it says "converged", but "findings" holds something that is not marked blocker, major or minor';
+    faults.push({ problem, words: `findings: ${wordsOf(raised)}`, finding });
+    return [];
   });
-  return {
-    footer,
-    rich: KEYS.some((key) => fields.has(key)),
-    foreign: [...fields.keys()].some((key) => key !== "status" && !KEYS.includes(key)),
-  };
+  const [next, writer] = [seatOf(fields.get("next")), seatOf(fields.get("writer"))];
+  const summary = wordsOf(fields.get("summary"));
+  return { footer: status && withoutEmpty({ status, next, writer, summary, ...lists, findings }), faults };
 }

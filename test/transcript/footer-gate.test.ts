@@ -14,7 +14,7 @@ function stream(reply, sizes) {
     shown += gate.push(reply.slice(at, at + size));
     at += size;
   }
-  return { early: shown, all: shown + gate.end() };
+  return shown;
 }
 
 const sizes = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1, maxLength: 5 });
@@ -23,13 +23,12 @@ test("prose is shown word by word", () => {
   const gate = new FooterGate();
   const words = ["Streaming", " keeps", " memory", " {mostly}", " flat.", "\n\n", "- one", `\n${F}json\n`, FOOTER];
   expect(words.map((word) => gate.push(word))).toEqual([...words.slice(0, 5), "", "\n\n- one", "", ""]);
-  expect(gate.end()).toBe("");
 });
 
 test.each([`${F}ts\nconst a = { b: 1 };`, `${F}json\n{"status": "ok"}`, `${F}sh\nnpm test\n${F}\nThen go.`])(
   "a code block is not held to the end: %j",
   (reply) => {
-    expect(stream(reply, [1]).early).toBe(reply);
+    expect(stream(`${reply}${" word".repeat(80)}`, [1])).toContain(reply);
   },
 );
 
@@ -46,13 +45,15 @@ test("no part of a footer is shown, however it is cut", () => {
   );
   fc.assert(
     fc.property(body, lead, footer, sizes, (words, before, ending, cuts) => {
-      expect(stream(words + before + ending, cuts).all).toBe(words);
+      const shown = stream(words + before + ending, cuts);
+      expect(words.startsWith(shown), shown).toBe(true);
+      expect(splitFooter(words + before + ending).body).toBe(words);
     }),
     { seed: 2, numRuns: 500 },
   );
 });
 
-test("any reply streams to the body that it has whole, and loses only an ending", () => {
+test("any reply streams in order, and loses nothing unless it has a footer", () => {
   const piece = fc.constantFrom(
     ...[FOOTER, FOOTER, '{"status":"blocked"}', "{status: 'continuing',", '"a": "b', "{", "}", "[", "]", '"', "'", "“"],
     ...[F, `${F}json`, `${F}md\n# Plan\n`, "~~~", "`", "---", "**", "Footer:", "json", "> ", "//", "/*", "*/", "\\"],
@@ -62,9 +63,9 @@ test("any reply streams to the body that it has whole, and loses only an ending"
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 14 }), sizes, (pieces, cuts) => {
       const reply = pieces.join("");
-      const { body, footer } = splitFooter(reply);
-      expect(stream(reply, cuts).all).toBe(body);
-      if (!footer) expect(body).toBe(reply);
+      const { body, footer, faults } = splitFooter(reply);
+      expect(reply.startsWith(stream(reply, cuts))).toBe(true);
+      if (!footer && !faults) expect(body).toBe(reply);
     }),
     { seed: 3, numRuns: 4000 },
   );
@@ -72,5 +73,5 @@ test("any reply streams to the body that it has whole, and loses only an ending"
 
 test("a long footer in small pieces stays hidden", () => {
   const footer = JSON.stringify({ status: "continuing", questions: Array(5000).fill("Which region?") });
-  expect(stream(`Asking.\n${footer}`, [3]).all).toBe("Asking.");
+  expect(stream(`Asking.\n${footer}`, [3])).toBe("Asking.");
 });

@@ -56,15 +56,39 @@ describe("a footer is found", () => {
     expect(splitFooter(`${body}\n\n${JSON_FOOTER}`)).toEqual({ body, footer: FOOTER });
   });
 
-  test.each(["Agreed", "Fine, ship it", "LGTM —"])("on the line of %j, with nothing but a status", (body) => {
+  test.each(["Agreed.", "同意。", "LGTM —"])("on the line of %j, with nothing but a status", (body) => {
     expect(splitFooter(`${body} {"status":"converged"}`)).toEqual({ body, footer: { status: "converged" } });
   });
 
-  test("before a sign-off, which stays", () => {
-    expect(splitFooter(`Stream it.\n${F}json\n${JSON_FOOTER}\n${F}\nLet me know if that helps!\n`)).toEqual({
-      body: "Stream it.\n\nLet me know if that helps!",
+  test.each(["Let me know if that helps!", "Sag Bescheid."])("before the last line %j, which stays", (line) => {
+    expect(splitFooter(`Stream it.\n${F}json\n${JSON_FOOTER}\n${F}\n${line}\n`)).toEqual({
+      body: `Stream it.\n\n${line}`,
       footer: FOOTER,
+      faults: [{ problem: "more words follow its footer", slight: true }],
     });
+  });
+
+  test("after a colon, when it was asked for", () => {
+    expect(splitFooter(`Corrected:\n${JSON_FOOTER}`, true)).toEqual({ body: "Corrected:", footer: FOOTER });
+  });
+
+  test("with any one closing bracket missing", () => {
+    const footer = {
+      status: "continuing",
+      findings: [{ severity: "blocker", title: "A" }],
+      decisions: [{ choice: "B", rejected: ["C"], why: "D" }],
+      accept: ["F1"],
+      summary: "E",
+      questions: ["F?"],
+    };
+    for (const json of [JSON.stringify(footer), JSON.stringify(footer, null, 2)]) {
+      for (const { index } of json.matchAll(/]/g)) {
+        expect(splitFooter(`Plan.\n\n${json.slice(0, index)}${json.slice(index + 1)}`)).toEqual({
+          body: "Plan.",
+          footer,
+        });
+      }
+    }
   });
 
   test.each([JSON_FOOTER, `${F}json\n${JSON_FOOTER}\n${F}`])("inside the fence around a plan: %j", (footer) => {
@@ -103,16 +127,64 @@ test.each([
   `${F}js\nreply();\n${JSON_FOOTER}\n${F}`,
   `${F}\`md\nAgreed.\n${F}json\n${JSON_FOOTER}\n${F}\n${F}\``,
   'Done.\n{"status": "continuing|converged|blocked"}',
-  'Cut off.\n{"status": "converged", "findings": [{"title": "x"}',
+  `Zum Beispiel:\n${JSON_FOOTER}`,
+  'The job answers:\n{"status": "ok", "next": "/page/2"}',
+  `# Plan\n\n${F}\n{"status": "blocked",\n${F}\n\n## Tasks\n\n- One.`,
   "Only words. \n\n",
 ])("the reply keeps its own content: %j", (reply) => {
   expect(splitFooter(reply)).toStrictEqual({ body: reply });
+});
+
+test("a footer that is cut off anywhere leaves the body, keeps its words and is a fault", () => {
+  const json = '{"status": "converged", "findings": [{"severity": "minor", "title": "A {b}"}], "summary": "C"}';
+  for (const lead of ["", `${F}json\n`]) {
+    for (let length = 4; length < json.length; length++) {
+      const words = json.slice(0, length).trim();
+      expect(splitFooter(`Plan.\n\n${lead}${words}`), words).toMatchObject({
+        body: "Plan.",
+        faults: [{ words, damaged: true }],
+      });
+    }
+  }
+});
+
+test.each([
+  '{"status": "approved", "summary": "Fine"}',
+  '{"responses": [{"finding": "F1", "action": "fixed"}]}',
+  '{"status": "converged"}, "findings": ["A"]}',
+  '{"status": "continuing", "findings": {"title": "A"}], "summary": "B"}',
+])("a footer past reading leaves the body and keeps its words: %s", (words) => {
+  expect(splitFooter(`Plan.\n\n${words}`)).toMatchObject({ body: "Plan.", faults: [{ words }] });
+});
+
+test.each([
+  ...[
+    "not F2",
+    "F5, but not F6",
+    "F2 is still open",
+    { F1: false, why: "no" },
+    { finding: "F1", accepted: false },
+    "all",
+  ].map((item) => ({ accept: [item] })),
+  ...["not fixed", "partly fixed", "fixed?? no", "pending", undefined].map((action) => ({
+    responses: [{ finding: "F1", action }],
+  })),
+  { responses: ["F1 is not fixed"] },
+  { responses: [{ finding: "not F1", action: "fixed" }] },
+])("nothing is closed or answered unless it plainly says so: %j", (fields) => {
+  const { footer, faults } = splitFooter(`Done.\n${JSON.stringify({ status: "continuing", ...fields })}`);
+  expect(footer).toEqual({ status: "continuing" });
+  expect(faults).toEqual([{ problem: expect.stringContaining(Object.keys(fields)[0]), words: expect.any(String) }]);
 });
 
 describe("findings are never dropped or softened", () => {
   test.each([
     [[{ severity: "Critical", title: "A", detail: "B" }], [{ severity: "blocker", title: "A", detail: "B" }]],
     [[{ severity: "nit", title: "A" }], [{ severity: "minor", title: "A" }]],
+    [[{ severity: "Non-blocking", title: "A" }], [{ severity: "minor", title: "A" }]],
+    [[{ severity: "minor (not a blocker)", title: "A" }], [{ severity: "minor", title: "A" }]],
+    ["None found.", undefined],
+    [["No rollback"], [{ severity: "major", title: "No rollback" }]],
     [[{ severity: "spicy", description: "A" }], [{ severity: "major", title: "A" }]],
     [[{ severity: "minor or major", title: "A" }], [{ severity: "major", title: "A" }]],
     [[{ severity: "blocker" }], [{ severity: "blocker", title: "Untitled finding" }]],
@@ -133,7 +205,7 @@ test("lists are read in the shapes that models give them", () => {
       decisions: ["Stream", { choice: "Offsets", why: "Retries", rejected: "Batch" }],
       questions: "Which region?",
       responses: [{ finding: "f01", action: "Addressed" }, "F2: disputed, it is cached", { F3: "noted" }],
-      accept: ["f1, F2 and 3", 4, "F5, but not F6"],
+      accept: ["f1, F2 and 3", 4, "#5"],
     }),
   ).toEqual({
     status: "continuing",

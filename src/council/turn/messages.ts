@@ -1,6 +1,6 @@
 // A turn is several messages with tool calls between. This tells the notes on the way from the reply.
 import type { Message } from "../../agents/agent.ts";
-import { type Footer, splitFooter } from "../../transcript/footer.ts";
+import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
 /** In characters: a sentence or two, and a full paragraph. */
 export const SHORT_NOTE = 200;
@@ -9,12 +9,13 @@ const LONG_NOTE = 600;
 const BLOCK = /^[ \t]*(?:(?:#{1,6}|[-*+]|\d+[.)]) |[|>]|```|~~~|<{5}|={3})/m;
 
 export interface Reply {
-  /** The messages that are not notes, in order, each without its footer. */
+  /** The messages that are not notes, in order, each without its footer; then any words that a footer could not hold. */
   parts: string[];
   /** The same, as one text. */
   body: string;
   /** What the turn's footers say together. */
   footer?: Footer;
+  faults: Fault[];
 }
 
 export function joined(texts: string[]): string {
@@ -42,11 +43,19 @@ export function withoutNotes(messages: Message[]): Message[] {
   return messages.filter((message) => message === answer || !isNote(message, longest));
 }
 
-export function readMessages(messages: Message[]): Reply {
-  const split = withoutNotes(messages).map(({ text }) => splitFooter(text));
-  const parts = split.map(({ body }) => body).filter((body) => body.trim() !== "");
+/** `expected`: the seat was asked for a footer alone. */
+export function readMessages(messages: Message[], expected = false): Reply {
+  const split = withoutNotes(messages).map(({ text }) => splitFooter(text, expected));
   const footers = split.flatMap(({ footer }) => footer ?? []);
-  return { parts, body: joined(parts), footer: footers.length > 0 ? footers.reduce(mergeFooters) : undefined };
+  const footer = footers.length > 0 ? footers.reduce(mergeFooters) : undefined;
+  const faults = split.flatMap((message) => message.faults ?? []);
+  if (footer && !split.at(-1)?.footer) faults.push(WORDS_FOLLOW);
+  if (footer?.status !== footers.at(-1)?.status && !footer?.findings?.some(({ severity }) => severity !== "minor")) {
+    faults.push({ problem: "it has two footers, and they disagree" });
+  }
+  const unread = faults.flatMap(({ words }) => words ?? []);
+  const parts = [...split.map(({ body }) => body), joined(unread)].filter((text) => text.trim() !== "");
+  return { parts, body: joined(parts), footer, faults };
 }
 
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
@@ -65,7 +74,7 @@ function mergeFooters(earlier: Footer, later: Footer): Footer {
     status: later.status === "converged" && earlier.status !== "converged" ? "continuing" : later.status,
     decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
     questions: union(earlier.questions, later.questions, (question) => question),
-    findings: union(earlier.findings, later.findings, ({ title }) => title),
+    findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),
     responses: union(earlier.responses, later.responses, ({ finding }) => finding),
     accept: later.accept,
   };
