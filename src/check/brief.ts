@@ -1,6 +1,8 @@
 // The brief for a builder. The user's words are fenced as instructions; everyone else's are quoted as material.
 import { relative } from "node:path";
 import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts";
+import type { Task } from "../plan/read.ts";
+import { boxesIn } from "../transcript/boxes.ts";
 import { joined, speakerOf } from "../transcript/describe.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { dissentOf, openQuestions, standingRulings, stands } from "../transcript/standing.ts";
@@ -68,10 +70,16 @@ function assignment({ plan, task, path, root }: WorkOrder): string[] {
     `Do ${task.id}, and no other task:`,
     planText(task.source),
     done.length > 0 ? `Done already: ${listOf(done)}.` : "",
-    `Verify your work${task.verify ? " as the task says" : ""}. Then tick ${task.id} (\`[x]\`) in ` +
+    `Verify your work${task.verify ? " as the task says" : ""}. Then tick ${task.id} (\`[x]\`${tickHint(task)}) in ` +
       `\`${relative(root, path)}\`, if that file is here, and change nothing else in it. ` +
       "If the plan turns out to be wrong, stop and say so.",
   ];
+}
+
+function tickHint({ source }: Task): string {
+  const [own, ...under] = source.split("\n").map((line) => boxesIn(line).length > 0);
+  if (under.includes(true)) return ", with every box under it";
+  return own ? "" : ", in a new box before its title";
 }
 
 function rulings(session: Session, material: Quote): string[] {

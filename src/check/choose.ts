@@ -1,4 +1,5 @@
 // Which sessions `bf check` and `bf handoff` are about, also in a checkout that has never run bf.
+
 import { BfError } from "../base/errors.ts";
 import { locate, noPlan, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
@@ -9,6 +10,7 @@ import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit, isFolder, treeAt } from "../store/trees.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import { isSameText } from "../transcript/plan-hash.ts";
 
 export interface ChosenView extends View {
   /** It was read from HEAD, so the working tree has its folder. */
@@ -54,7 +56,7 @@ export async function latestView(place: Place, located: Located): Promise<Chosen
   const head = await viewInHead(place, located.name);
   if (!head) return { ...branch, inHead: false };
   const ids = new Set(head.snapshot.entries.map(({ id }) => id));
-  const isEdited = ({ plan, session }: View) => plan?.hash !== session.plan?.plan;
+  const isEdited = ({ plan, session }: View) => !isSameText(session, plan?.hash, session.plan?.plan);
   const behind =
     branch.snapshot.entries.some(({ id }) => !ids.has(id)) ||
     (isEdited(branch) && !isEdited(head) && ids.size === branch.snapshot.entries.length);

@@ -1,9 +1,9 @@
 import { oneLine } from "../base/text.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
-import { type Plan, readPlan } from "../plan/read.ts";
+import { citedLines, type Plan, readPlan } from "../plan/read.ts";
 import type { View } from "../session/view.ts";
 import { citeFiles } from "../store/cites.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
 import { openBlockers, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { type Drift, driftOf } from "./drift.ts";
 import { committedPath, type PlanSource } from "./subject.ts";
@@ -17,16 +17,23 @@ export interface Examined extends PlanSource {
 export async function examine(subject: PlanSource): Promise<Examined> {
   const { text, root, stored } = subject;
   const plan = readPlan(text);
-  const today = await citeFiles(root, plan.files);
+  const today = await citeFiles(root, plan.files, citedLines(plan));
   if (!stored) return { ...subject, plan, problems: checkPlan(plan, today) };
 
   // Only a file that a hand edit brought in is judged as it is today.
   const planned = new Map(stored.view.session.plan?.cites?.map((cite) => [cite.path, cite]));
-  const cites = today.map((cite) => planned.get(cite.path) ?? cite);
+  const cites = today.map((cite) => {
+    const then = planned.get(cite.path);
+    return then && then.hash !== cite.hash ? then : cite;
+  });
   // Building a plan changes the files that it cites, and a finished one has nobody left to mislead.
   const finished = plan.tasks.length > 0 && plan.tasks.every(({ done }) => done);
   const drift = finished ? [] : await driftOf(stored, { text, plan, today });
-  const problems = [...recordProblems(stored.view, planHash(text)), ...checkPlan(plan, cites), ...drift];
+  const problems = [
+    ...recordProblems(stored.view, hashIn(stored.view.session, text)),
+    ...checkPlan(plan, cites),
+    ...drift,
+  ];
   return { ...subject, plan, problems: problems.sort((a, b) => a.line - b.line) };
 }
 

@@ -1,14 +1,23 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine, plural } from "../base/text.ts";
-import { nextTask, type Plan, readPlan, type Task } from "../plan/read.ts";
-import { taskId } from "../plan/tasks.ts";
+import {
+  findTasks,
+  isFinished,
+  nextTask,
+  openBoxesNote,
+  type Plan,
+  readPlan,
+  type Task,
+  tryReadPlan,
+} from "../plan/read.ts";
+import { carryTicks } from "../plan/ticks.ts";
 import type { Place } from "../session/workspace.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
 import { chooseSessions } from "./choose.ts";
 import { type Examined, examine } from "./examine.ts";
-import { type PlanSource, subjectOf } from "./subject.ts";
+import { subjectOf } from "./subject.ts";
 
 /** What a builder is to be told. */
 export interface WorkOrder extends Examined {
@@ -26,8 +35,7 @@ export interface WorkOrder extends Examined {
 export async function workOrderFor(place: Place, typed: string | undefined): Promise<WorkOrder> {
   const { views } = await chooseSessions(place);
   const all = views.map((view) => ({ view, subject: subjectOf(place.repo, view) }));
-  const unfinished =
-    all.length > 1 ? all.filter(({ subject }) => readPlan(subject.text).tasks.some(({ done }) => !done)) : all;
+  const unfinished = all.length > 1 ? all.filter(({ subject }) => mayHaveWork(subject.text)) : all;
   const [chosen] = unfinished;
   if (!chosen || unfinished.length > 1) {
     const names = (chosen ? unfinished : all).map(({ view }) => view.located.name);
@@ -39,9 +47,10 @@ export async function workOrderFor(place: Place, typed: string | undefined): Pro
   }
   const { session, located } = chosen.view;
   const examined = await examine(chosen.subject);
-  const plan = withTicks(examined.plan, examined.copies);
+  // A task that is ticked in any copy of the plan is done.
+  const plan = readPlan(examined.copies.reduce((text, copy) => carryTicks(copy, text), examined.text));
   const task = typed === undefined ? nextTask(plan) : taskNamed(plan, typed);
-  const hash = planHash(examined.text);
+  const hash = hashIn(session, examined.text);
   const cautions = [...recordCautions(session, hash), ...taskCautions(plan, task)];
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
@@ -57,21 +66,14 @@ export async function workOrderFor(place: Place, typed: string | undefined): Pro
   };
 }
 
-/** A task that is ticked in any copy of the plan is done. */
-function withTicks(plan: Plan, copies: PlanSource["copies"]): Plan {
-  const key = ({ id, title }: Task) => `${id} ${title}`;
-  const ticked = new Set(
-    copies.flatMap((text) =>
-      readPlan(text)
-        .tasks.filter(({ done }) => done)
-        .map(key),
-    ),
-  );
-  return { ...plan, tasks: plan.tasks.map((task) => (ticked.has(key(task)) ? { ...task, done: true } : task)) };
+function mayHaveWork(text: string): boolean {
+  const plan = tryReadPlan(text);
+  return plan instanceof BfError || (plan.tasks.length > 0 && !isFinished(plan));
 }
 
-function taskNamed({ tasks }: Plan, typed: string): Task {
-  const [task, twin] = tasks.filter(({ id }) => id === taskId(typed));
+function taskNamed(plan: Plan, typed: string): Task {
+  const { tasks } = plan;
+  const [task, twin] = findTasks(plan, typed);
   if (task && twin) {
     throw new BfError(
       "repeated-task",
@@ -103,12 +105,15 @@ function recordCautions(session: Session, hash: string): string[] {
   return cautions;
 }
 
-function taskCautions({ tasks }: Plan, task: Task | undefined): string[] {
+function taskCautions(plan: Plan, task: Task | undefined): string[] {
+  const { tasks } = plan;
   const done = new Set(tasks.filter((each) => each.done).map(({ id }) => id));
   if (!task) {
     if (tasks.length === 0) return ["The plan lists no tasks."];
     const finished = tasks.every((each) => each.done);
-    return [finished ? "Every task is done." : "No task can start: each open one waits for another."];
+    return [
+      finished ? (openBoxesNote(plan) ?? "Every task is done.") : "No task can start: each open one waits for another.",
+    ];
   }
   if (task.done) return [`${task.id} is already ticked as done.`];
   const waiting = task.depends.filter((id) => !done.has(id));

@@ -57,13 +57,13 @@ function taskProblems(tasks: Task[]): Problem[] {
     if (first) problems.push(error("repeated-id", task.line, `${task.id} is already the task on line ${first.line}.`));
     else byId.set(task.id, task);
   }
-  for (const { id, line, depends, verify } of tasks) {
+  for (const { id, line, depends, checks, needsCheck } of tasks) {
     for (const unknown of depends.filter((other) => !byId.has(other))) {
       problems.push(
         error("unknown-dependency", line, `${id} depends on ${unknown}, which is not a task in this plan.`),
       );
     }
-    if (verify === undefined || /^(?:none|n\/a|[-–—?]|\.\.\.|…)\.?$/i.test(verify)) {
+    if (needsCheck && checks.length === 0) {
       problems.push(warning("no-verify", line, `${id} has no way to verify it. Add a \`Verify:\` line.`));
     }
   }

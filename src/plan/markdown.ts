@@ -1,13 +1,12 @@
 import type { Nodes, Root } from "mdast";
 import { remark } from "remark";
-import remarkGfm from "remark-gfm";
 import { BfError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { fencedLines } from "../transcript/fence.ts";
 
 const MAX_LINES = 20_000;
-/** A mark opens a list item, a quotation or a table cell. */
+/** A mark opens a list item or a quotation. */
 const MAX_MARKS = 25_000;
 const MAX_DEPTH = 12;
 const MAX_WIDTH = 200;
@@ -23,24 +22,15 @@ const INLINE = [
   "characterReference",
   "codeText",
   "definition",
-  "emailAutolink",
-  "gfmFootnoteCall",
-  "gfmFootnoteDefinition",
-  "gfmPotentialFootnoteCall",
   "hardBreakEscape",
   "htmlFlow",
   "htmlText",
   "labelEnd",
   "labelStartImage",
   "labelStartLink",
-  "protocolAutolink",
-  "strikethrough",
-  "wwwAutolink",
 ];
 
-const parser = remark()
-  .data("micromarkExtensions", [{ disable: { null: INLINE } }])
-  .use(remarkGfm);
+const parser = remark().data("micromarkExtensions", [{ disable: { null: INLINE } }]);
 
 export function tooComplex(reason: string): BfError {
   return new BfError("plan-too-complex", `The plan cannot be read: ${reason}.`, {
@@ -54,6 +44,36 @@ export interface Page {
   lines: string[];
   /** The same lines, with code blocks, comments and front matter left blank. */
   prose: string[];
+  tables: Table[];
+}
+
+/** Its rows start two lines under the header. */
+export interface Table {
+  header: number;
+  last: number;
+}
+
+export function cellsOf(row = ""): string[] {
+  return row
+    .trim()
+    .replace(/^\||\|$/g, "")
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim().replaceAll("\\|", "|"));
+}
+
+function tablesIn(lines: string[]): Table[] {
+  const fenced = fencedLines(lines);
+  const isRow = (at: number) =>
+    !fenced[at] && lines[at]?.includes("|") && !/^\s*(?:>|(?:[-*+]|#+) )/.test(lines[at] ?? "");
+  const tables: Table[] = [];
+  for (let at = 1; at < lines.length; at++) {
+    if (!isRow(at - 1) || !lines[at]?.includes("|") || !cellsOf(lines[at]).every((cell) => /^:?-+:?$/.test(cell)))
+      continue;
+    const header = at;
+    while (isRow(at + 1)) at++;
+    tables.push({ header, last: at + 1 });
+  }
+  return tables;
 }
 
 export function firstLine(node: Nodes): number {
@@ -71,7 +91,7 @@ export function between(lines: string[], first: number, last: number): string {
 /** Every block under `node`, in the order written. */
 export function* blocksOf(node: Nodes): Generator<Nodes> {
   yield node;
-  if (node.type === "paragraph" || node.type === "heading" || node.type === "tableRow") return;
+  if (node.type === "paragraph" || node.type === "heading") return;
   if ("children" in node) for (const child of node.children) yield* blocksOf(child);
 }
 
@@ -81,14 +101,22 @@ export function parsePage(text: string): Page {
   if (lines.length > MAX_LINES) throw tooComplex(`it has more than ${MAX_LINES} lines`);
   // Pasted text brings no-break spaces, after which `#` and `-` would not be marks.
   const prose = withoutAsides(lines.map((line) => line.replaceAll("\u00a0", " ")));
-  const tree = parseInPieces(prose.map(shallow));
+  const tables = tablesIn(prose);
+  const outline = prose.map(shallow);
+  // The parser needs only to see where a table starts and ends, however many rows it has.
+  for (const { header, last } of tables) {
+    const word = (outline[header - 1] ?? "").replace(/\S.*/, "x");
+    outline.fill("", header, last);
+    outline[header - 1] = outline[last - 1] = word;
+  }
+  const tree = parseInPieces(outline);
   for (const block of blocksOf(tree)) {
     if (block.type === "code") prose.fill("", firstLine(block) - 1, lastLine(block));
   }
-  return { tree, lines, prose };
+  return { tree, lines, prose, tables };
 }
 
-/** Cuts only where a block starts at the margin, which leaves every item, table and code block whole. */
+/** Cuts only where a block starts at the margin, which leaves every item and code block whole. */
 function parseInPieces(lines: string[]): Root {
   const fenced = fencedLines(lines);
   const starts = [0];
@@ -100,11 +128,11 @@ function parseInPieces(lines: string[]): Root {
       starts.push(at);
       weight = 0;
     }
-    const marks = [...line.matchAll(MARK)].length + line.split("|").length - 1;
-    weight += 1 + marks;
+    const marks = [...line.matchAll(MARK)].length;
+    if (line !== "") weight += 1 + marks;
     total += marks;
     if (weight > PIECE.most) throw tooComplex(`the block that reaches line ${at + 1} is too long`);
-    if (total > MAX_MARKS) throw tooComplex(`it has more than ${MAX_MARKS} list items and table cells`);
+    if (total > MAX_MARKS) throw tooComplex(`it has more than ${MAX_MARKS} list items`);
   }
   const children = starts.flatMap((start, index) => {
     const piece = parser.parse(lines.slice(start, starts[index + 1]).join("\n"));

@@ -1,3 +1,4 @@
+import { replaceBoxes } from "../transcript/boxes.ts";
 import { firstLine, lastLine, type Page } from "./markdown.ts";
 
 /** A heading, and the lines up to the next heading of its rank. */
@@ -33,7 +34,7 @@ export function sectionsOf({ tree, prose }: Page): Section[] {
       .trim()
       .replace(/^#+|[ \t]#+$/g, "")
       .trim();
-    const name = heading
+    const name = replaceBoxes(`# ${heading}`, "")
       .replace(/[*_`:]/g, "")
       .replace(/^[^\p{L}]+/u, "")
       .toLowerCase();

@@ -1,231 +1,129 @@
-import { between, blocksOf, firstLine, lastLine, type Page, tooComplex } from "./markdown.ts";
+import { shortHash } from "../base/ids.ts";
+import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
+import { type Block, blocksIn } from "./blocks.ts";
+import { chooseTasks, parentNumber } from "./choose-tasks.ts";
+import { citedIn } from "./citations.ts";
+import { addOrders, type Order, referencesAmong, statedOrders } from "./dependencies.ts";
+import { type Check, checksOf, fieldsOf, labelsIn, MARKER, textOf } from "./fields.ts";
+import { between, type Page, tooComplex } from "./markdown.ts";
 import { type Section, withoutBold } from "./sections.ts";
+import { type Names, namesOf } from "./task-ids.ts";
 
-export interface Task {
-  /** Such as `T1`, however it was spelled. A task written without one is given the next free number. */
-  id: string;
+export interface Task extends Names {
   title: string;
+  /** It has a box, of its own or under it, and none of them is open. */
   done: boolean;
+  /** The plan says that it may be left out. */
+  optional: boolean;
+  /** Its own lines, which end where a task inside it begins. */
   line: number;
+  last: number;
+  /** Names its own text. Ticks, line endings and changes to other tasks leave it as it is. */
+  hash: string;
+  /** The repository-relative paths that it names. */
+  files: string[];
+  /** All that it says about checking it, as written. */
   verify?: string;
+  checks: Check[];
+  /** False for a task that only groups others, and for a lone box after the plan's list of tasks. */
+  needsCheck: boolean;
+  /** Task 2 also waits for its parts, 2.1 and 2.2, and they for whatever it waits for. */
   depends: string[];
   /** Its Markdown. */
   source: string;
 }
 
-/** The lines of a block that may be a task, and what its first line says. */
-interface Block {
-  kind: "item" | "numbered" | "heading" | "paragraph" | "row";
-  line: number;
-  last: number;
-  box?: string;
-  id?: string;
-  words: string;
-  /** For a row, its cells as `Verify: …` lines. */
-  fields?: string[];
-}
-
 const MAX_TASKS = 5000;
-const TASK_SECTION =
-  /^(?:(?:implementation|work|the|ordered|detailed|build) )?(?:tasks?(?: list| breakdown)?|steps|work items|to-?do|checklist|milestones)(?:$| ?[(&,—–-]| and | in )/;
-const OTHER_SECTION = /^(?:risks?|out of scope|non-goals|(?:open )?questions)\b/;
-const MARKER = /^[\s#]*(?:(?:[-*+•]|\d{1,9}[.)])\s+)?/;
-const BOX = /^\[([ xX✓✔]?)\]\s*|^([✅☑☐])\ufe0f?\s*/u;
-const NUMBER = String.raw`\d{1,6}(?:\.\d{1,3}){0,3}[a-z]?`;
-const ID = new RegExp(
-  String.raw`^[*_\x60[(]{0,3}(?:task[ -]?T?|T-?)(${NUMBER})(?![a-z\d'’]|[-–]T?\d)[*_\x60\]).:]*`,
-  "i",
-);
-const REFERENCE = new RegExp(
-  String.raw`\b(?:T-?|tasks? )(${NUMBER})\b(?: ?(?:[-–—…]|\.{2,3}|to|through) ?T?(${NUMBER})\b)?`,
-  "gi",
-);
-const LABEL =
-  /(?<=^|[\s(;|])[*_]{0,2}(?:(?<verify>verify|verification|verified by|done when|acceptance(?: criteria)?)|(?<depends>depends(?: on)?|dependenc(?:y|ies)|deps|blocked by))(?:[*_]{0,2} ?:(?:[*_]{1,2}(?=\s|$))?|(?<=^[*_]{0,2}\w+)[*_]{0,2} [-–—](?= )|(?<=depends on)(?= T\d))/gi;
 
-function idOf(number: string): string {
-  return `T${number.replace(/^0+(?=\d)/, "").toLowerCase()}`;
-}
-
-/** A task's id as somebody typed it: `T3`, `t03`, `3`. */
-export function taskId(typed: string): string {
-  return idOf(typed.trim().replace(/^(?:task[ -]?)?T?-?|\.$/gi, ""));
-}
-
-function blockOf(kind: Block["kind"], text: string, line: number, last: number): Block {
-  let words = text.replace(MARKER, "").replace(/^~~/, "");
-  const cut = (pattern: RegExp) => {
-    const match = pattern.exec(words);
-    words = words.slice(match?.[0].length).trimStart();
-    return match ? (match[1] ?? match[2]) : undefined;
-  };
-  const box = cut(BOX);
-  const number = cut(ID);
-  return { kind, line, last, box: box ?? cut(BOX), id: number && idOf(number), words };
-}
-
-function cellsOf(row = ""): string[] {
-  return row
-    .trim()
-    .replace(/^\||\|$/g, "")
-    .split(/(?<!\\)\|/)
-    .map((cell) => cell.trim());
-}
-
-function blocksIn({ tree, prose }: Page, sections: Section[]): Block[] {
-  const blocks = sections.map(({ heading, line, last }) => blockOf("heading", heading, line, last));
-  const text = (line: number) => prose[line - 1] ?? "";
-  let paragraph: Block | undefined;
-  for (const top of tree.children) {
-    if (top.type === "blockquote") continue;
-    // A task written as a paragraph runs on to the next such task or heading.
-    if (top.type === "heading") paragraph = undefined;
-    for (let line = firstLine(top); top.type === "paragraph" && line <= lastLine(top); line++) {
-      const block = blockOf("paragraph", text(line), line, line);
-      if (block.id && (block.box !== undefined || /^\W*(?:task )?T?[\d.]+[a-z]?(?:[.:)*]| [-–—])/i.test(text(line)))) {
-        if (paragraph) paragraph.last = line - 1;
-        paragraph = block;
-        blocks.push(block);
-      }
-    }
-    if (paragraph) paragraph.last = lastLine(top);
-    for (const node of blocksOf(top)) {
-      if (node.type === "list") {
-        let above: Block | undefined;
-        for (const item of node.children) {
-          const line = firstLine(item);
-          const block = blockOf(node.ordered ? "numbered" : "item", text(line), line, lastLine(item));
-          // A `Verify:` bullet that was not indented still belongs to the task above it.
-          if (above && block.id === undefined && labelsIn(block.words)[0]?.index === 0) above.last = block.last;
-          else {
-            above = block;
-            blocks.push(block);
-          }
-        }
-      } else if (node.type === "table") {
-        const names = cellsOf(text(firstLine(node)));
-        for (const line of node.children.slice(1).map(firstLine)) {
-          const cells = cellsOf(text(line));
-          const lead = cells.slice(0, BOX.test(cells[0] ?? "") ? 3 : 2).join(" ");
-          const fields = cells.map((cell, at) => `${names[at]}: ${cell}`);
-          blocks.push({ ...blockOf("row", lead, line, line), fields });
-        }
-      }
-    }
-  }
-  return blocks.sort((a, b) => a.line - b.line);
-}
-
-/** Under a heading such as `Tasks` much counts as a task. Elsewhere a mention of `T2` usually refers to one. */
-function chooseTasks(page: Page, sections: Section[]): Block[] {
-  const zones: ("tasks" | "other" | undefined)[] = new Array(page.lines.length + 1);
-  for (const { name, first, last, depth } of sections) {
-    if (TASK_SECTION.test(name)) zones.fill("tasks", first, last + 1);
-    else if (depth > 1 && OTHER_SECTION.test(name)) zones.fill("other", first, last + 1);
-  }
-  const blocks = blocksIn(page, sections);
-  const verifies = (block: Block) => fieldsOf(page.prose.slice(block.line - 1, block.last)).verify !== undefined;
-  const inTasks = (block: Block) => zones[block.line] === "tasks";
-  const outermost = (wanted: (block: Block) => boolean, nested: (block: Block) => boolean = () => false) => {
-    let end = 0;
-    return blocks.filter((block) => {
-      if (!(block.line > end ? wanted(block) : nested(block))) return false;
-      end = Math.max(end, block.last);
-      return true;
-    });
-  };
-  const boxed = (block: Block) => block.box !== undefined;
-  const wellFormed = (block: Block) => boxed(block) && block.id !== undefined;
-  const hasBoxes = blocks.some(wellFormed);
-  const named = (block: Block) => block.id !== undefined && (!hasBoxes || verifies(block));
-  const allowed = (block: Block) => zones[block.line] !== "other";
-  const isItem = (block: Block) => block.kind === "item" || block.kind === "numbered";
-
-  const searches = [
-    () => outermost((block) => wellFormed(block) || (inTasks(block) && (boxed(block) || named(block))), wellFormed),
-    () => outermost((block) => allowed(block) && named(block)),
-    () => outermost((block) => inTasks(block) && (block.kind === "numbered" || (isItem(block) && verifies(block)))),
-    () => outermost((block) => inTasks(block) && block.kind === "heading" && verifies(block)),
-    () => outermost((block) => allowed(block) && boxed(block)),
-  ];
-  for (const search of searches) {
-    const found = search();
-    if (found.length > 0) return found;
-  }
-  return [];
-}
-
-function labelsIn(line: string): RegExpExecArray[] {
-  return [...line.replace(/`[^`]*`/g, (code) => "`".repeat(code.length)).matchAll(LABEL)];
-}
-
-/** `Verify:` and `Depends:`, each to the next label, with the lines that carry it on. `raw` also has the code blocks. */
-function fieldsOf(lines: string[], raw = lines): { verify?: string; depends?: string } {
-  const values = { verify: [] as string[], depends: [] as string[] };
-  let open: { parts: string[]; indent: number; empty: boolean } | undefined;
-  for (const [at, line] of lines.entries()) {
-    const words = line.replace(MARKER, "");
-    const labels = labelsIn(words);
-    const source = raw[at] ?? "";
-    const indent = source.search(/\S/);
-    if (open && labels.length === 0 && indent >= 0) {
-      const sibling = indent <= open.indent && words !== line.trimStart();
-      if (open.empty ? indent < open.indent : sibling) open = undefined;
-      else open.parts.push(source.trim());
-    } else if (indent < 0 && !open?.empty) open = undefined;
-    for (const [index, label] of labels.entries()) {
-      let value = words.slice(label.index + label[0].length, labels[index + 1]?.index).trim();
-      if (words[label.index - 1] === "(") value = value.replace(/\)\.?$/, "");
-      const parts = label.groups?.verify ? values.verify : values.depends;
-      parts.push(value.replace(/ ?[(;|—]$/, ""));
-      open = { parts, indent, empty: value === "" };
-    }
-  }
-  return { verify: values.verify.join("\n").trim() || undefined, depends: values.depends.join(", ") };
-}
-
-/** A range stands for its two ends and the tasks that the plan lists between them. */
-function dependenciesOf(text: string, ids: string[], places: Map<string, number>): string[] {
-  const plain = text.replace(/[*_`]/g, "").replace(/^[\s,]+/, "");
-  if (/^(?:none|nothing|no\b|n\/a)/i.test(plain)) return [];
-  const list = /^(?:[\d\s,#&.–-]|and)+$/.test(plain) ? plain.replace(/(?<![\d.])\d/g, "T$&") : plain;
-  const found = new Set<string>();
-  let covered = 0;
-  for (const [, from = "", to] of list
-    .replace(/\([^()]*\)|(?:; |\. |, )(?:not|but|can|may) .*/gi, "")
-    .matchAll(REFERENCE)) {
-    found.add(idOf(from));
-    if (to === undefined) continue;
-    const [start, end] = [places.get(idOf(from)), places.get(idOf(to))];
-    // No honest list of ranges covers more tasks than there are.
-    if (start !== undefined && end !== undefined && covered < ids.length) {
-      for (const id of ids.slice(start, end)) found.add(id);
-      covered += Math.max(0, end - start);
-    }
-    found.add(idOf(to));
-  }
-  return [...found];
-}
-
-export function tasksOf(page: Page, sections: Section[]): Task[] {
-  const blocks = chooseTasks(page, sections);
-  if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
-  let highest = blocks.reduce((most, { id = "T0" }) => Math.max(most, Number.parseInt(id.slice(1), 10)), 0);
-  const ids = blocks.map(({ id }) => id ?? `T${++highest}`);
-  const places = new Map(ids.map((id, at) => [id, at]));
-  return blocks.map(({ line, last, box, words, fields }, at) => {
-    const ownEnd = Math.min(last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
-    const own = (lines: string[]) => fields ?? lines.slice(line - 1, ownEnd);
-    const { verify, depends = "" } = fieldsOf(own(page.prose), own(page.lines));
-    const title = withoutBold(words.slice(0, labelsIn(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
-    return {
-      id: ids[at] ?? "",
-      title,
-      done: /[xX✓✔✅☑]/u.test(box ?? ""),
-      line,
-      ...(verify && { verify }),
-      depends: dependenciesOf(depends, ids, places),
-      source: between(page.lines, line, last).trimEnd(),
-    };
+/** Whether each box in these lines is ticked. A box before `Verify:` is a bullet's style, and no work of its own. */
+function ticksIn(lines: string[]): boolean[] {
+  return lines.flatMap((line, at) => {
+    const boxes = boxesIn(line);
+    if (at === 0) return boxes.map(({ ticked }) => ticked);
+    const isField = boxes.length > 0 && labelsIn(line.slice(boxes[0]?.end).trimStart())[0]?.index === 0;
+    const isOptional = line.slice(boxes[0]?.end).startsWith("* ");
+    // In a task's details, `✅` is as often a decoration.
+    return isField || isOptional ? [] : boxes.filter(({ start }) => line[start] !== "✅").map(({ ticked }) => ticked);
   });
+}
+
+/** The mark of a numbered list is left out, since it changes when a task is put in above. */
+function hashOf(lines: string[]): string {
+  const text = ticklessLines(lines).join("\n").replace(MARKER, "").trimEnd();
+  return shortHash(text.replace(/\n(?:-{3,}|\*{3,})$/, "").trimEnd());
+}
+
+function titleOf({ words }: Block): string {
+  return withoutBold(words.slice(0, labelsIn(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
+}
+
+export function tasksOf(page: Page, sections: Section[]): { tasks: Task[]; openBoxes: number[] } {
+  const chosen = chooseTasks(page, sections, blocksIn(page, sections));
+  const { tasks: blocks, strays, loose } = chosen;
+  if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
+  const names = namesOf(chosen);
+  const references = referencesAmong(names, blocks[0]?.naming === "phase");
+  const orders: Order[] = [];
+  const ticks = new Map<Task, boolean[]>();
+  const tasks = blocks.map((block, at): Task => {
+    const { line, optional } = block;
+    const { id = "", aliases = [] } = names[at] ?? {};
+    const last = Math.min(block.last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
+    const [prose, lines] = [page.prose.slice(line - 1, last), page.lines.slice(line - 1, last)];
+    const fields = block.fields ? fieldsOf(block.fields) : fieldsOf(prose, lines);
+    const named = (name: "depends" | "blocks") => references(textOf(fields, name).replaceAll("\n", ", "));
+    const verify = textOf(fields, "verify", "accept");
+    orders.push([[id], named("blocks")]);
+    const task = {
+      id,
+      aliases,
+      title: titleOf(block),
+      done: false,
+      optional,
+      line,
+      last,
+      hash: hashOf(lines),
+      files: citedIn(prose).files,
+      ...(verify && { verify }),
+      checks: checksOf(fields),
+      needsCheck: !strays.has(block),
+      depends: named("depends"),
+      source: between(page.lines, line, block.last).trimEnd(),
+    };
+    ticks.set(task, ticksIn(prose));
+    return task;
+  });
+
+  const parents = parentsOf(blocks, tasks);
+  for (const [part, parent] of parents) {
+    const inherited = parent.depends.filter((id) => !id.startsWith(`${parentNumber(part.id)}.`));
+    part.depends = [...new Set([...inherited, ...part.depends])].filter((id) => id !== parent.id);
+    parent.needsCheck = false;
+  }
+  // From the end, so that a task's parts are judged before it is.
+  for (const task of tasks.toReversed()) {
+    const own = ticks.get(task) ?? [];
+    task.done = own.length > 0 && own.every(Boolean);
+    const parent = parents.get(task);
+    if (parent && !task.optional) ticks.get(parent)?.push(task.done);
+  }
+  for (const [part, parent] of parents) if (!part.optional) orders.push([[part.id], [parent.id]]);
+  addOrders(tasks, orders);
+  addOrders(tasks, statedOrders(page, sections, references));
+
+  const openBoxes = loose.filter(({ line, last }) => ticksIn(page.prose.slice(line - 1, last)).includes(false));
+  return { tasks, openBoxes: openBoxes.map(({ line }) => line) };
+}
+
+/** `2.1` is a part of the task 2 above it, indented or not. Tasks with written ids, such as `T2.1`, stand alone. */
+function parentsOf(blocks: Block[], tasks: Task[]): Map<Task, Task> {
+  const byNumber = new Map<string, Task>();
+  const parents = new Map<Task, Task>();
+  for (const [at, task] of tasks.entries()) {
+    const { number, naming } = blocks[at] ?? {};
+    const parent = naming !== "id" && byNumber.get(parentNumber(number) ?? "");
+    if (parent) parents.set(task, parent);
+    if (number) byNumber.set(number, task);
+  }
+  return parents;
 }

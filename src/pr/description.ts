@@ -1,9 +1,9 @@
 // The title and description of a pull request, for a reviewer who has five minutes and no `bf`.
 import { listOf, oneLine, plural } from "../base/text.ts";
-import { readPlan } from "../plan/read.ts";
+import { outlineOf } from "../plan/read.ts";
 import { joined, seatTitle } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, isKind, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import {
   authorOf,
@@ -47,8 +47,8 @@ export async function renderDescription(subject: DescriptionInput, room: number)
   const head = `**${link("Read the plan", PLAN_FILE)}**`;
   const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
   const top = [head, permalink && `[this version](${permalink})`, ...record].filter(Boolean).join(" · ");
-  const goal = `## Goal\n\n${await outgoingQuote(readPlan(plan).goal ?? session.title, 1500)}`;
-  const signOff = `## Sign-off\n\n${await signOffOf(session, planHash(plan))}`;
+  const goal = `## Goal\n\n${await outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;
+  const signOff = `## Sign-off\n\n${await signOffOf(session, hashIn(session, plan))}`;
   const ending =
     `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
     `lines of \`${PLAN_FILE}\` in the diff, or suggest a change. The other files are generated.`;
@@ -110,7 +110,7 @@ async function signOffOf(session: Session, hash: string): Promise<string> {
   const author = authorOf(session);
   const signed = signedOffBy(session, hash).map(seatTitle);
   const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;
-  const edited = session.plan?.kind === "edit" || session.plan?.plan !== hash;
+  const edited = session.plan?.kind === "edit" || !isSameText(session, session.plan?.plan, hash);
   const sentences = [
     author ? `Written by ${seatTitle(author)}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
     `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,

@@ -10,7 +10,7 @@ import { chooseRemote, type Remote } from "../store/remote.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit } from "../store/trees.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
 import { type CommentProgress, progressOf } from "./answers.ts";
 import { findRequest, forgeFor, readRequest } from "./request.ts";
 import type { ReviewPoint, Stranger } from "./survey.ts";
@@ -55,10 +55,12 @@ export async function pullStatus(
   async function planAt(commit: string | undefined): Promise<string | undefined> {
     if (!commit || !(await obtain(place.repo, remote, pull, commit, signal))) return undefined;
     const text = await readSessionFile(place.repo, name, commit, PLAN_FILE);
-    return text === undefined ? undefined : planHash(text);
+    return text === undefined ? undefined : hashIn(view.session, text);
   }
 
-  const versions = new Map((view.plan ? versionsOf(view) : []).map(({ text, number }) => [planHash(text), number]));
+  const versions = new Map(
+    (view.plan ? versionsOf(view) : []).map(({ text, number }) => [hashIn(view.session, text), number]),
+  );
   const pushed = await planAt(pull.head);
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
   const ahead = differs ? await sideAhead(place.repo, view.located.commit, pull, versions.has(pushed)) : undefined;

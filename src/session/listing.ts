@@ -3,7 +3,7 @@ import { BfError } from "../base/errors.ts";
 import { findSessions, type Located, summarize } from "../store/catalog.ts";
 import type { Snapshot } from "../store/log.ts";
 import { isKind } from "../transcript/entry.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { SPOKEN_KINDS } from "../transcript/session.ts";
 import { type Stage, stageOf } from "../transcript/standing.ts";
@@ -86,7 +86,7 @@ function summaryOf(snapshot: Snapshot): Summary {
     title: session.title,
     project: project === "" || folded(project) === folded(INBOX) ? null : project,
     archived: session.archived,
-    stage: stageOf(session, plan === undefined ? undefined : planHash(plan)),
+    stage: stageOf(session, plan === undefined ? undefined : hashIn(session, plan)),
     lead: session.lead ?? null,
     turns: session.entries.filter((entry) => isKind(entry, "message", "caucus", "handoff", ...SPOKEN_KINDS)).length,
     updatedAt: new Date(latest).toISOString(),

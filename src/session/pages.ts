@@ -23,10 +23,9 @@ export async function pageOf({ session, plan }: View, page: (typeof PAGES)[numbe
 export async function finalPages(session: Session): Promise<{ checkpoint: string; transcript: string } | undefined> {
   if (!session.checkpoint) return undefined;
   const then = replayUpTo(session, session.checkpoint);
-  const { nextTask, readPlan } = await import("../plan/read.ts");
-  const plan = readPlan(then.plan?.body ?? "");
+  const { outlineOf } = await import("../plan/read.ts");
   return {
-    checkpoint: renderCheckpoint(then, { goal: plan.goal, tasks: plan.tasks, next: nextTask(plan)?.source }),
+    checkpoint: renderCheckpoint(then, outlineOf(then.plan?.body ?? "")),
     transcript: renderTranscript(then),
   };
 }

@@ -4,7 +4,7 @@ import { oneLine } from "../base/text.ts";
 import { findSession, findSessions, type Located } from "../store/catalog.ts";
 import { currentSession } from "../store/local.ts";
 import { readSession, type Snapshot } from "../store/log.ts";
-import { planHash } from "../transcript/plan-hash.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import type { Place } from "./workspace.ts";
@@ -61,7 +61,7 @@ export async function readView({ repo }: Place, located: Located): Promise<View>
   if (!snapshot) throw noSession();
   const session = replay(snapshot.entries);
   const text = planTextOf(snapshot, session);
-  return { located, snapshot, session, plan: text === undefined ? undefined : { text, hash: planHash(text) } };
+  return { located, snapshot, session, plan: text === undefined ? undefined : { text, hash: hashIn(session, text) } };
 }
 
 /** A plan file that was deleted or emptied is no edit: the log's text stands. */

@@ -107,13 +107,21 @@ function together(measures: Measure[]): Measure | undefined {
  * Records each path as it is in the working tree, once. A path that is not there from the root stands for the files
  * that end with it, since `export.ts:12` is how people cite `src/export.ts`. It may start after a space
  * too: no reader of `see My Docs/a.md:3` can tell where the path begins.
+ *
+ * `citedLines` has the furthest line cited in each. A file at the root that ends before it may not be the one meant, as
+ * with `index.php:3` for `admin/index.php`, so the lines of its namesakes count too. Its hash stays its own.
  */
-export async function citeFiles(root: string, paths: string[]): Promise<Cite[]> {
+export async function citeFiles(
+  root: string,
+  paths: string[],
+  citedLines = new Map<string, number>(),
+): Promise<Cite[]> {
   const top = await realpath(root);
   const measures = new Map<string, Measure | undefined>();
   for (const path of new Set(paths)) measures.set(path, staysInside(path) ? await measure(top, path) : undefined);
 
-  const short = [...measures.keys()].filter((path) => !measures.get(path) && staysInside(path));
+  const fallsShort = (path: string) => (measures.get(path)?.lines ?? -1) < (citedLines.get(path) ?? 0);
+  const short = [...measures.keys()].filter((path) => fallsShort(path) && staysInside(path));
   const named = await filesNamed(
     top,
     short.map((path) => posix.basename(path)),
@@ -125,7 +133,8 @@ export async function citeFiles(root: string, paths: string[]): Promise<Cite[]> 
       const each = await measure(top, file);
       if (each) found.push(each);
     }
-    measures.set(path, together(found));
+    const [exact, others] = [measures.get(path), together(found)];
+    measures.set(path, exact ? { ...exact, lines: Math.max(exact.lines, others?.lines ?? 0) } : others);
   }
   return [...measures].map(([path, found]) => ({ path, ...found }));
 }

@@ -1,4 +1,6 @@
 import { shortHash } from "../base/ids.ts";
+import { ticklessLines } from "./boxes.ts";
+import type { PlanEntry, Session } from "./session.ts";
 
 /** A plan's text without what editors and git change on their own: a byte order mark, line endings, the last newline. */
 export function plainPlan(text: string): string {
@@ -8,8 +10,41 @@ export function plainPlan(text: string): string {
     .trimEnd();
 }
 
-/** Names a plan's text for reviews and sign-offs. Ticking a task off does not change it. Part of the stored form. */
+function withListsUnticked(text: string): string {
+  return plainPlan(text).replace(/^([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)\[[xX]\]/gm, "$1[ ]");
+}
+
+/**
+ * Names a plan's text in an entry. It is part of the stored form and so cannot change, though it overlooks only the
+ * ticks of list items. To compare texts, use `tickless`, `hashIn` or `isSameText`.
+ */
 export function planHash(text: string): string {
-  const unticked = plainPlan(text).replace(/^([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)\[[xX]\]/gm, "$1[ ]");
-  return shortHash(unticked);
+  return shortHash(withListsUnticked(text));
+}
+
+/** Equal for two texts of a plan that differ only in their ticks, wherever the boxes are. */
+export function tickless(text: string): string {
+  return ticklessLines(withListsUnticked(text).split("\n")).join("\n");
+}
+
+const ticklessBodies = new WeakMap<PlanEntry, string>();
+
+function ticklessBody(entry: PlanEntry): string {
+  const body = ticklessBodies.get(entry) ?? tickless(entry.body);
+  ticklessBodies.set(entry, body);
+  return body;
+}
+
+/** Whether two stored hashes name texts that differ only in their ticks. */
+export function isSameText({ plans }: Session, one: string | undefined, other: string | undefined): boolean {
+  if (one === other) return true;
+  const [first, second] = [one, other].map((hash) => plans.find(({ plan }) => plan === hash));
+  return first !== undefined && second !== undefined && ticklessBody(first) === ticklessBody(second);
+}
+
+/** The hash by which a session knows this text, whatever has been ticked: its checkpoint's, or else the earliest. */
+export function hashIn({ plans, checkpoint }: Session, text: string): string {
+  const wanted = tickless(text);
+  const hashes = plans.filter((entry) => ticklessBody(entry) === wanted).map(({ plan }) => plan);
+  return hashes.find((hash) => hash === checkpoint?.plan) ?? hashes[0] ?? planHash(text);
 }

@@ -1,5 +1,6 @@
 // Questions about where a replayed session stands.
 import { type Entry, isKind } from "./entry.ts";
+import { isSameText } from "./plan-hash.ts";
 import type { Finding, Question, Ruling, Session } from "./session.ts";
 
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
@@ -8,7 +9,9 @@ export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">):
 
 /** The seats whose last word on this plan text was a sign-off. */
 export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
-  const last = new Map(session.reviews.filter(({ plan }) => plan === hash).map((review) => [review.by, review]));
+  const last = new Map(
+    session.reviews.filter(({ plan }) => isSameText(session, plan, hash)).map((review) => [review.by, review]),
+  );
   return session.seats
     .map(({ name }) => name)
     .filter((name) => {
@@ -90,7 +93,7 @@ export type Stage = "talking" | "drafted" | "finalized";
 /** `hash` names the plan text to judge, which is the log's unless somebody has edited the file since. */
 export function stageOf(session: Session, hash = session.plan?.plan): Stage {
   if (hash === undefined) return "talking";
-  return session.checkpoint?.plan === hash ? "finalized" : "drafted";
+  return isSameText(session, session.checkpoint?.plan, hash) ? "finalized" : "drafted";
 }
 
 export interface SeatUsage {

@@ -1,5 +1,7 @@
 // The order of work in `bf draft`, `bf review` and `bf finalize`. The rules are in docs/protocol.md.
+
 import { type Entry, isKind } from "../../transcript/entry.ts";
+import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy } from "../../transcript/standing.ts";
 import { type Assignment, pause, type Step, turnsOf } from "./step.ts";
@@ -133,7 +135,9 @@ function checkersOf(session: Session, work: Planning): string[] {
   const exempt = !written || (written.kind === "draft" && opening?.kind === "start-draft" && opening.rounds === 0);
   const since = written ? session.entries.slice(session.entries.indexOf(written) + 1) : [];
   const hasSeen = (seat: string) =>
-    session.reviews.some((review) => review.by === seat && (review.plan === written?.plan || since.includes(review)));
+    session.reviews.some(
+      (review) => review.by === seat && (isSameText(session, review.plan, written?.plan) || since.includes(review)),
+    );
   // Once the text has had a review, only the seats that were asked at the time still owe one.
   const reviewed = session.seats.some(({ name }) => hasSeen(name));
   const owes = (seat: string) =>

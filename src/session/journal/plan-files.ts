@@ -1,4 +1,5 @@
 // Keeps three texts in step: the log's plan, the plan file on the branch, and the working copy.
+import { BfError } from "../../base/errors.ts";
 import { citeFiles } from "../../store/cites.ts";
 import { WorkingCopy } from "../../store/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
@@ -20,14 +21,26 @@ export async function planFields(
   text: string,
   earlier: readonly Cite[] = [],
 ): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
-  const [{ readPlan }, { checkPlan }] = await Promise.all([
+  const [{ citedLines, tryReadPlan }, { checkPlan }] = await Promise.all([
     import("../../plan/read.ts"),
     import("../../plan/check.ts"),
   ]);
   const body = storable(workspace, text);
-  const plan = readPlan(body);
-  const found = await citeFiles(workspace.repo.root, plan.files);
-  const cites = found.map((cite) => earlier.find(({ path, hash }) => path === cite.path && hash) ?? cite);
+  const plan = tryReadPlan(body);
+  if (plan instanceof BfError) {
+    // A plan that is too large could not be read back. One that is only too complex is kept, with that as its problem.
+    if (plan.code !== "plan-too-complex") throw plan;
+    return {
+      body,
+      plan: planHash(body),
+      cites: earlier.length > 0 ? [...earlier] : undefined,
+      problems: [plan.message],
+    };
+  }
+  const found = await citeFiles(workspace.repo.root, plan.files, citedLines(plan));
+  const cites = found.map(
+    (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
+  );
   const problems = checkPlan(plan, cites)
     .filter(({ severity }) => severity === "error")
     .map(({ line, message }) => `line ${line}: ${message}`);

@@ -11,15 +11,18 @@ export interface PlanOutline {
   tasks: { done: boolean }[];
   /** The Markdown of the first task that can be started. */
   next?: string;
+  /** Why none can, if the tasks do not show it. */
+  stopped?: string;
 }
 
 /** Where a finalized session stands. `session` is the log up to its checkpoint entry. */
-export function renderCheckpoint(session: Session, { goal, tasks, next }: PlanOutline): string {
+export function renderCheckpoint(session: Session, { goal, tasks, next, stopped }: PlanOutline): string {
   const signed = signedOffBy(session);
   const findings = openFindings(session);
   const done = tasks.filter((task) => task.done).length;
   const lead = session.lead ?? authorOf(session);
   const stuck = tasks.length === 0 ? "The plan lists no tasks." : "None can start: each open task waits for another.";
+  const noNext = stopped ?? (tasks.length > 0 && done === tasks.length ? "Every task is done." : stuck);
   return page([
     `# Checkpoint: ${inline(session.title)}`,
     `## Goal\n\n${block(goal || session.title)}`,
@@ -37,6 +40,6 @@ export function renderCheckpoint(session: Session, { goal, tasks, next }: PlanOu
     ),
     section("Open questions", openQuestions(session).map(questionItem), "None."),
     findings.length > 0 && section("Open findings", findings.map(findingItem), ""),
-    `## Next task\n\n${next ? block(next) : tasks.length > 0 && done === tasks.length ? "Every task is done." : stuck}`,
+    `## Next task\n\n${next ? block(next) : noNext}`,
   ]);
 }

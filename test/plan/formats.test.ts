@@ -1,0 +1,248 @@
+// Plans in the shapes that other tools write.
+import { describe, expect, test } from "vitest";
+import { checkPlan } from "../../src/plan/check.ts";
+import { findTasks, isFinished, nextTask, readPlan } from "../../src/plan/read.ts";
+import { carryTicks } from "../../src/plan/ticks.ts";
+import { tickless } from "../../src/transcript/plan-hash.ts";
+
+const outline = (text) =>
+  readPlan(text).tasks.map(({ id, done, title, depends }) =>
+    [id, done && "done", title, depends.length > 0 && `< ${depends.join(" ")}`].filter(Boolean).join(" "),
+  );
+const next = (text) => nextTask(readPlan(text))?.id;
+
+const PLAN_MODE = `# Cache the tide tables
+
+## Context
+
+1. Every page view asks the harbour service.
+2. It allows ten calls a minute.
+
+## Implementation
+
+1. Add a store
+2. Read through it
+   1. on a miss, fetch
+3. Expire at midnight
+
+## Files to modify
+
+1. \`src/tides.ts\`
+
+## Verification
+
+1. Load the page twice
+`;
+
+const SUPERPOWERS = `# Tide Cache Implementation Plan
+
+**Goal:** Ask the harbour once a day.
+
+---
+
+### Task 1: Store
+
+**Files:**
+- Create: \`src/store.ts\`
+
+- [x] **Step 1: Write a test that fails**
+- [x] **Step 2: Commit**
+
+---
+
+### Task 2: Reader
+
+**Depends on:** Task 1
+
+- [x] **Step 1: Write a test that fails**
+- [ ] **Step 2: Commit**
+`;
+
+const KIRO = `# Implementation Plan
+
+- [x] 1. Build the store
+  - [x] 1.1 Define the record
+    - _Requirements: 2.1, 3_
+  - [ ] 1.2 Save it
+  - [ ]* 1.3 Fuzz it
+- [-] 2. Read through it
+- [ ] 2.1 Fetch on a miss
+
+## Notes
+
+- Task 3 of the design is dropped
+`;
+
+const OPENSPEC = `## 1. Store
+
+- [x] 1.1 Define the record
+- [ ] 1.2 Save it
+
+## 2. Tests
+
+- [ ] 2.1 Cover a miss (depends on 1.2)
+`;
+
+describe("tasks are found in", () => {
+  test.each([
+    ["plan mode's numbered steps", PLAN_MODE, ["T1 Add a store", "T2 Read through it", "T3 Expire at midnight"]],
+    [
+      "numbered headings",
+      "# P\n## Why\n### 1. Cost\n## Changes\n### 1. Store\n1. a\n2. b\n### 2. Tests\n## Verification\n- [ ] it loads",
+      ["T1 Store", "T2 Tests"],
+    ],
+    ["step headings", "# P\n## Step 1: Store ✅\n## Step 2 — Read\n## Testing\n1. Load", ["T1 done Store", "T2 Read"]],
+    ["bold steps", "# P\n## Approach\n**Step 1: Store**\n\n1. a\n\n**Step 2: Read**", ["T1 Store", "T2 Read"]],
+    ["a heading for each file", "# P\n## Changes\n### `src/a.ts`\n- b\n### Notes\nc", ["T1 `src/a.ts`"]],
+    [
+      "phases with criteria",
+      "# P\n## Phase 1: Store\n### Success Criteria\n- [x] a\n## Phase 2: Read\n### Success Criteria\n- [ ] b",
+      ["1 done Store", "2 Read"],
+    ],
+    [
+      "numbers that start again",
+      "# P\n## Implementation\n### Server\n1. A\n2. B\n### Client\n1. C",
+      ["T1 A", "T2 B", "T3 C"],
+    ],
+    ["superpowers", SUPERPOWERS, ["T1 done Store", "T2 Reader < T1"]],
+    [
+      "Kiro",
+      KIRO,
+      [
+        "1 Build the store < 1.1 1.2",
+        "1.1 done Define the record",
+        "1.2 Save it",
+        "1.3 Fuzz it",
+        "2 Read through it < 2.1",
+        "2.1 Fetch on a miss",
+      ],
+    ],
+    [
+      "Kiro's waves",
+      '## Tasks\n- [ ] 1.1 A\n- [ ] 1.2 B\n- [ ] 2.1 C\n## Task Dependency Graph\n```json\n{"waves": [{"tasks": ["1.2", "2.1"]}, {"tasks": ["1.1"]}]}\n```',
+      ["1.1 A < 1.2 2.1", "1.2 B", "2.1 C"],
+    ],
+    ["OpenSpec", OPENSPEC, ["1.1 done Define the record", "1.2 Save it", "2.1 Cover a miss < 1.2"]],
+    [
+      "spec-kit",
+      `# Tasks: Tides\n## Phase 1: Setup\n- [X] T001 A\n- [ ] T002 [P] B\n## Phase 2: Story\n- [ ] T003 [US1] C (depends on T001, T002)\n- [ ] T004 D\n- [ ] T005 E
+## Dependencies\n- Setup (T001-T002) before polish (T005)\n- T003 blocks T004\n- T004 blocks T002\n- T004 does not block T005\n## Implementation Strategy\n1. Finish phase 1`,
+      ["T1 done A", "T2 [P] B", "T3 [US1] C < T1 T2", "T4 D < T3", "T5 E < T1 T2"],
+    ],
+    [
+      "the original Botference",
+      "# P\n## Phase 1 — Read\n- [x] 1. A\n- [x] 2. B\n## Phase 2 — Write\n- [ ] 3. C (depends: 1,2) — **coder**",
+      ["T1 done A", "T2 done B", "T3 C < T1 T2"],
+    ],
+    ["a table", "# P\n## Tasks\n| # | Task | Done |\n|-|-|-|\n| 1 | A | [x] |\n| 2 | B | [ ] |", ["T1 done A", "T2 B"]],
+  ])("%s", (_, text, tasks) => {
+    expect(outline(text)).toEqual(tasks);
+    expect(outline(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(tasks);
+    expect(checkPlan(readPlan(text), []).filter(({ severity }) => severity === "error")).toEqual([]);
+  });
+});
+
+test.each([
+  "# P\n## Context\n1. a\n## Verification\n1. b\n## Risks\n1. c",
+  "# P\n## 1. Overview\n## 2. Options\n- ✅ cheap\n\n| Option | Fast |\n|-|-|\n| a | ✅ |",
+  "# P\n## Approach\n1. a\n## Tasks\nNone yet.",
+])("other lists and headings are no tasks: %j", (text) => {
+  expect(outline(text)).toEqual([]);
+});
+
+test.each([
+  ["an open part", "- [x] 1. A\n  - [ ] 1.2 B", "1.2"],
+  ["an open box under a tick", "- [x] T1. A\n  - [ ] and this", "T1"],
+  ["a box under way", "- [x] T1. A\n- [-] T2. B", "T2"],
+  ["another sign", "## Tasks\n- [x] A\n- [~] B", "T2"],
+  ["a box under a later heading", "# P\n## Tasks\n- [x] T1. A\n## Rollout\n- [ ] Tell support", "T2"],
+  ["one tick in a list without boxes", "# P\n## Tasks\n1. [x] A\n2. B", "T2"],
+  ["one tick among headings without boxes", "# P\n### [x] Task 1: A\n### Task 2: B", "T2"],
+  ["an optional task, which comes last", "- [ ]* 1. A\n- [ ] 2. B", "T2"],
+  ["a final checklist", "# P\n## Tasks\n- [x] T1. A\n## Verification\n- [ ] it loads", undefined],
+])("work is left with %s", (_, text, id) => {
+  expect([next(text), isFinished(readPlan(text))]).toEqual([id, false]);
+});
+
+test("a task is found by its own number, and by the id that counting gave it", () => {
+  const found = (text, ...names) => names.map((name) => findTasks(readPlan(text), name)[0]?.id);
+  expect(found(OPENSPEC, "2.1", "Task 2.1", "T2.1", "T3", "t03", "3", "T4")).toEqual([
+    ...Array(6).fill("2.1"),
+    undefined,
+  ]);
+  expect(found("- [ ] 1. A\n- [ ] 1.1 B\n- [ ] 2. C", "2", "T2", "T3")).toEqual(["2", "1.1", "2"]);
+});
+
+test("a table of 900 rows is read, and what follows it", () => {
+  const rows = Array.from({ length: 900 }, (_, at) => `| ${at} |${" cell |".repeat(30)}`).join("\n");
+  const { tasks } = readPlan(`# P\n\n| a | b |\n|---|---|\n${rows}\n\n## Tasks\n- [ ] T1. A`);
+  expect(tasks).toMatchObject([{ id: "T1", line: 907 }]);
+});
+
+test.each([
+  ["`npm test`", ["$ npm test"]],
+  ["`npm test -- a` (new file).", ["$ npm test -- a"]],
+  ["`` echo `date` ``", ["$ echo `date`"]],
+  ["`a`\n  Commits: `b`", ["$ a"]],
+  ["\n    ```bash\n    a\n\n      b\n    ```", ["$ a\n\n  b"]],
+  ["\n    ```console\n    $ a\n    ok\n    ```", ["$ a"]],
+  ["\n    - `a`\n    - it loads\n    - `b`", ["$ a", "it loads", "$ b"]],
+  ["`f({})` returns `b`", ["`f({})` returns `b`"]],
+  ["`a` (x) and `b` (y)", ["`a` (x) and `b` (y)"]],
+  ["`f()`\n    throws", ["`f()`\nthrows"]],
+  ["these are gone:\n    - `rm -r x`", ["these are gone:\n- `rm -r x`"]],
+  ["\n    - these are gone:\n      - `rm -r x`", ["these are gone:\n- `rm -r x`"]],
+  ["\n    ```js\n    a()\n    ```", ["```js\na()\n```"]],
+  ["none\n  - Done when: `a`", ["`a`"]],
+])("Verify: %j", (verify, checks) => {
+  const [task] = readPlan(`- [ ] T1. A\n  - Verify: ${verify}\n- [ ] T2. B`).tasks;
+  expect(task.checks.map(({ kind, text }) => (kind === "command" ? `$ ${text}` : text))).toEqual(checks);
+});
+
+test("a task's hash and files are its own", () => {
+  const second = (text) => readPlan(text).tasks.find(({ title }) => title === "Reader");
+  const { hash } = second(SUPERPOWERS);
+  const elsewhere = `${SUPERPOWERS.replace("src/store", "lib/store").replace("[ ]", "[x]")}\n---\n\n### Task 3: More\n`;
+  expect(second(elsewhere.replaceAll("\n", "\r\n")).hash).toBe(hash);
+  expect(second(SUPERPOWERS.replace("Task 1\n", "none\n")).hash).not.toBe(hash);
+  expect(readPlan(SUPERPOWERS).tasks.map(({ files }) => files)).toEqual([["src/store.ts"], []]);
+});
+
+describe("ticks", () => {
+  test.each([
+    ["### [ ] T1. A", "### [x] T1. A"],
+    ["### T1. [ ] A", "### T1. [X] A"],
+    ["### Task 1: A", "### Task 1: A ✅"],
+    [
+      "## Tasks\n| Id | Task | Done |\n|-|-|-|\n| T1 | A | [ ] |",
+      "## Tasks\n| Id | Task | Done |\n|-|-|-|\n| T1 | A | [x] |",
+    ],
+    ["[ ] T1. A", "[x] T1. A"],
+    ["- ☐ T1. A", "- ☑ T1. A"],
+    ["- [-] A", "- [x] A"],
+    ["## Implementation\n1. A", "## Implementation\n1. [x] A"],
+    ["### Task 1: A\n- [ ] a\n- [] b", "### Task 1: A\n- [x] a\n- [x] b"],
+  ])("are no change of the text, and are carried: %j", (open, ticked) => {
+    expect(tickless(ticked)).toBe(tickless(open));
+    const [before] = readPlan(open).tasks;
+    const [after] = readPlan(carryTicks(ticked, `# Revised\n\n${open}`)).tasks;
+    expect([before.done, after.done, after.hash]).toEqual([false, true, before.hash]);
+  });
+
+  test.each([
+    ["- [ ] A", "- A"],
+    ["Use a[x] here", "Use a[ ] here"],
+    ["```\n[x]\n```", "```\n[ ]\n```"],
+    ["| a | ✅ |", "| a | ❌ |"],
+    ["## [x](a.md)", "## [ ](a.md)"],
+  ])("%j to %j is a change", (one, other) => {
+    expect(tickless(one)).not.toBe(tickless(other));
+  });
+
+  test("stay with their task, and do not pass to another under its id", () => {
+    const open = SUPERPOWERS.replaceAll("[x]", "[ ]");
+    expect(carryTicks(SUPERPOWERS, open)).toBe(SUPERPOWERS);
+    expect(carryTicks("- [x] T1. A\n- [x] T2. B", "- [ ] T1. A\r\n- [ ] T2. C")).toBe("- [x] T1. A\r\n- [ ] T2. C");
+    expect(carryTicks("1. [x] A\n2. [ ] B", "1. [ ] New\n2. [ ] A")).toBe("1. [ ] New\n2. [x] A");
+  });
+});
