@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { availableParallelism, cpus, loadavg } from "node:os";
 
-/** Runs a command to its end. Gives its output, and the milliseconds until it ended and until it printed `word`. */
-export function timed([command, ...args], { cwd, env, input = "", word }) {
+/** Runs a command to its end. Gives its output, and the milliseconds that it took. */
+export function timed([command, ...args], { cwd, env, input = "" }) {
   const started = performance.now();
   const child = spawn(command, args, { cwd, env });
   const result = { stdout: "", stderr: "" };
@@ -10,7 +10,6 @@ export function timed([command, ...args], { cwd, env, input = "", word }) {
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {
       result[name] += text;
-      if (word && result.stdout.includes(word)) result.untilWord ??= performance.now() - started;
     });
   }
   return new Promise((resolve, reject) => {
@@ -44,6 +43,14 @@ export function report(work, [ours, theirs], goal, unit = "ms") {
   const ratio = ours / theirs;
   const verdict = goal === undefined ? "" : `  goal ${goal}× ${ratio <= goal ? "met" : "MISSED"}`;
   print(`${work.padEnd(58)} ${ours.toFixed(0)} / ${theirs.toFixed(0)} ${unit} = ${ratio.toFixed(3)}×${verdict}`);
+}
+
+/** For a goal that allows so many milliseconds more. */
+export function reportExtra(work, [ours, theirs], goal) {
+  const verdict = `goal ${goal} ms ${ours - theirs <= goal ? "met" : "MISSED"}`;
+  print(
+    `${work.padEnd(58)} ${ours.toFixed(0)} - ${theirs.toFixed(0)} ms = ${(ours - theirs).toFixed(0)} ms  ${verdict}`,
+  );
 }
 
 export function print(line) {

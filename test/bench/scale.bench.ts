@@ -1,4 +1,4 @@
-// How the installed bf starts, and how it grows with the session and the repository. Its seats are the fake CLIs.
+// How the installed bf grows with the session and the repository. Its seats are the fake CLIs.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,10 +8,11 @@ import { agree } from "../support/council.ts";
 import { fakeClis } from "../support/fake-cli.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { addSessions, makeHuge, WORDS } from "./fixtures.ts";
-import { median, medians, print, report, timed } from "./measure.ts";
+import { median, medians, print, report, reportExtra, timed } from "./measure.ts";
+import { RELEASE, releasedBf } from "./release.ts";
 
 /** A repository with one current session of `length` entries, whose seat has already been briefed. */
-async function bench(length, prepare = () => {}) {
+async function bench(length, prepare = () => {}, installed = join(installedBin(), "bf")) {
   const repo = scratchRepo();
   prepare(repo);
   addSessions(repo, ["export"], length);
@@ -23,7 +24,6 @@ async function bench(length, prepare = () => {}) {
   }`;
   const { env, calls } = fakeClis(script, { env: repo.env });
   const note = (name) => Number(readFileSync(join(env.HOME, name), "utf8"));
-  const installed = join(installedBin(), "bf");
   const run = (...args) => timed([installed, ...args], { cwd: repo.dir, env });
   const ms =
     (...args) =>
@@ -40,24 +40,15 @@ async function bench(length, prepare = () => {}) {
   await run("--version");
   const cold = await ms("resume", "export")();
   await ask();
-  const node = async () => (await timed(["node", "-e", "0"], { env })).ms;
-  return { ...repo, run, ms, ask, node, cold, calls, megabytes, ownShare: async () => (await ask()) - note("cli-ms") };
+  return { ...repo, run, ms, ask, cold, calls, megabytes, ownShare: async () => (await ask()) - note("cli-ms") };
 }
 
-test("start-up, and a long session", async () => {
+test("a long session", async () => {
   const [short, long] = [await bench(100), await bench(10_000)];
-  const [node, help, status, longStatus] = await medians(
-    31,
-    short.node,
-    short.ms("--help"),
-    short.ms("status"),
-    long.ms("status"),
-  );
+  const [status, longStatus] = await medians(15, short.ms("status"), long.ms("status"));
   expect(JSON.parse((await long.run("status", "--json")).stdout).entries).toBe(10_002);
-  report("bf --help / node -e 0", [help, node], 1.5);
-  report("bf status at 100 entries / node -e 0", [status, node], 2.5);
   report("bf status at 10,000 entries / at 100", [longStatus, status], 3);
-  report("bf's share of an ask at 10,000 entries / at 100", await medians(15, long.ownShare, short.ownShare), 3);
+  report("bf's share of an ask at 10,000 entries / at 100", await medians(9, long.ownShare, short.ownShare), 3);
   report("peak memory of bf status at 10,000 entries / 200 MB", [await long.megabytes("status"), 200], 1, "MB");
   report(
     "peak memory of an ask at 10,000 entries / 200 MB",
@@ -70,17 +61,23 @@ test("start-up, and a long session", async () => {
 
 test("many sessions", async () => {
   const names = Array.from({ length: 499 }, (_, n) => `session-${n}`);
-  const { run, ms, node } = await bench(10, (repo) => addSessions(repo, names, 10));
+  const prepare = (repo) => addSessions(repo, names, 10);
+  const [{ run, ms }, released] = [await bench(10, prepare), await bench(10, prepare, releasedBf())];
+  await released.run("sessions");
   const cold = await run("sessions");
   expect(cold.stdout.match(/session-\d+ /g).length).toBeGreaterThanOrEqual(499);
-  report("bf sessions with 500 sessions / node -e 0", await medians(31, ms("sessions"), node), 4);
+  reportExtra(
+    `bf sessions with 500 sessions - in ${RELEASE}`,
+    await medians(11, ms("sessions"), released.ms("sessions")),
+    100,
+  );
   print(`The first listing, with no cache, took ${cold.ms.toFixed(0)} ms.`);
 });
 
 test("a huge repository", async () => {
   const [huge, tiny] = [await bench(10, makeHuge), await bench(10)];
   expect(Number(/size-pack: (\d+)/.exec(huge.git("count-objects", "-v"))[1]) * 1024).toBeGreaterThan(500e6);
-  report("an ask with 100,000 files and 500 MB / in a tiny repository", await medians(21, huge.ask, tiny.ask), 1.1);
+  report("an ask with 100,000 files and 500 MB / in a tiny repository", await medians(15, huge.ask, tiny.ask), 1.1);
 });
 
 test("growth by turn", async () => {

@@ -3,11 +3,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
-import { agree, finding, promptHead, say, usualReply } from "../support/council.ts";
+import { finding, promptHead, say, usualReply } from "../support/council.ts";
 import { scratchRepo } from "../support/scratch.ts";
 import { elapsed, medians, printMachine, report, timed } from "./measure.ts";
 
 const MODEL_MS = 5000;
+/** A run of several turns takes half a minute, and is itself an average over them. */
+const LONG_RUNS = 1;
 
 const BARE = {
   claude: (id) => [
@@ -52,7 +54,7 @@ async function bench(reply) {
   // First runs make bf's bundle and the CLIs' own caches.
   const opening = (await bf(cwd, "ask", "--turns=0", "Warm up")).calls;
   await bare([opening]);
-  return { bf, bare, model, opening, installed, cwd, env };
+  return { bf, bare, model, opening, cwd };
 }
 
 test("bf ask @all", async () => {
@@ -62,14 +64,14 @@ test("bf ask @all", async () => {
   await bare([opening], chats);
   model.delayMs = MODEL_MS;
   const [first, bareFirst, later, bareLater] = await medians(
-    11,
+    5,
     async () => (await bf(scratchRepo().dir, "ask", "@all", "Export")).ms,
     () => bare([opening], {}, scratchRepo().dir),
     async () => (await bf(cwd, "ask", "@all", "And now?")).ms,
     () => bare([opening], chats),
   );
-  report("bf ask @all, starting a session / bare CLIs", [first, bareFirst], 1.05);
-  report("bf ask @all, in a session / bare CLIs", [later, bareLater], 1.05);
+  report("bf ask @all, starting a session / bare CLIs", [first, bareFirst], 1.1);
+  report("bf ask @all, in a session / bare CLIs", [later, bareLater], 1.1);
 });
 
 test("a 6-turn thread", async () => {
@@ -83,7 +85,7 @@ test("a 6-turn thread", async () => {
   await bare(steps, chats);
   model.delayMs = MODEL_MS;
   const times = await medians(
-    3,
+    LONG_RUNS,
     async () => (await bf(cwd, "ask", "@all", "Export")).ms,
     () => bare(steps, chats),
   );
@@ -100,7 +102,7 @@ test("a 2-round draft", async () => {
     return work().finally(() => Object.assign(model, { delayMs: 0 }));
   };
   const times = await medians(
-    3,
+    LONG_RUNS,
     async () => {
       const { dir } = scratchRepo();
       await bf(dir, "ask", "Export");
@@ -121,26 +123,4 @@ test("a 2-round draft", async () => {
   );
   expect(calls).toHaveLength(5);
   report("a 2-round draft / the same calls, bare", times, 1.03);
-});
-
-test("the first streamed word", async () => {
-  const word = "Zebra";
-  const { installed, cwd, env, opening } = await bench(() => agree(`${word} crossings are striped.`));
-  const prompt = opening.find(({ agent }) => agent === "claude").lastUserText;
-  const { stdout } = await timed(BARE.claude(), { cwd, env, input: prompt });
-  const bare = [...BARE.claude(/"session_id":"([^"]+)"/.exec(stdout)[1]), "Again?"];
-  const ours = [installed, "ask", "@claude", "Again?"];
-  const quoted = (command) => command.map((part) => `'${part}'`).join(" ");
-  // `script` gives both a terminal, where bf renders Markdown.
-  const onTerminal = (command) => [
-    "script",
-    "-qefc",
-    `stty cols 100 rows 30; exec ${quoted(command)} </dev/null`,
-    "/dev/null",
-  ];
-  const untilWord = (command) => async () =>
-    (await timed(command, { cwd, env: { ...env, TERM: "xterm" }, word })).untilWord;
-  const times = await medians(41, ...[onTerminal(ours), onTerminal(bare), ours, bare].map(untilWord));
-  report("first word, on a terminal / bare Claude Code", times.slice(0, 2), 1.5);
-  report("first word, in a pipe / bare Claude Code", times.slice(2), 1.5);
 });

@@ -21,3 +21,4 @@ fi
 [ -x .scratch/tools/bin/gitea ] || micromamba create -q -y -p "$PWD/.scratch/tools" -c conda-forge gh gitea
 # A git new enough for reftable, kept apart so that every other test uses the machine's own.
 [ -x .scratch/tools-git/bin/git ] || micromamba create -q -y -p "$PWD/.scratch/tools-git" -c conda-forge "git>=2.45"
+[ -x .scratch/tools/bin/actionlint ] || micromamba install -q -y -p "$PWD/.scratch/tools" -c conda-forge actionlint

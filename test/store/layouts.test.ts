@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -77,9 +78,11 @@ describe("a session changes only its own files", () => {
   test.each(["", ".botference/", ".botference/sessions/"])("with odd file names in /%s", async (folder) => {
     const odd = ["back\\slash", "new\nline", "é", ".botference.txt", ".botference0", "topic.txt", "topic-a/b"];
     const place = scratchRepo({ files: Object.fromEntries(odd.map((name) => [`${folder}${name}`, name])) });
-    writeFileSync(Buffer.concat([Buffer.from(join(place.dir, folder, "latin")), Buffer.from([0xe9])]), "x");
     writeFileSync(join(place.dir, folder, "run.sh"), "", { mode: 0o755 });
     place.git("add", "-A");
+    // A name that is not UTF-8 goes straight into the index, since macOS cannot store one.
+    const input = Buffer.from(`100644 ${place.git("rev-parse", `:${folder}run.sh`)}\t${folder}latin\xe9\n`, "latin1");
+    execFileSync("git", ["update-index", "--index-info"], { cwd: place.dir, env: place.env, input });
     place.git("commit", "-qm", "Odd names");
     await expectExactSession(place);
   });

@@ -14,7 +14,7 @@ export const ACCOUNTS = ["author", "reviewer", "reader", "stranger"];
 export function findTool(name) {
   const found = which.sync(name, { path: [TOOLS, process.env.PATH].join(delimiter), nothrow: true });
   if (found) return found;
-  throw new Error(`${name} is missing. Run: micromamba create -y -p .scratch/tools -c conda-forge gh gitea`);
+  throw new Error(`${name} is missing. Run: bash test/real/install-tools.sh`);
 }
 
 /** A fresh clone that pushes as `login`. Its `env` is all that `bf` needs to reach the forge as that account. */

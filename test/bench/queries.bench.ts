@@ -1,0 +1,35 @@
+// How soon the installed bf answers, beside Node itself and beside the last release.
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "vitest";
+import { installedBin } from "../real/support/install.ts";
+import { council } from "../support/council.ts";
+import { addSessions } from "./fixtures.ts";
+import { medians, report, reportExtra, timed } from "./measure.ts";
+import { RELEASE, releasedBf } from "./release.ts";
+
+const QUERIES = ["status", "log", "show", "findings", "diff", "check", "sessions"];
+
+test("help and queries", async () => {
+  const repo = council();
+  const { dir, top, env, ok } = repo;
+  addSessions(repo, ["export"], 100);
+  await ok("resume", "export");
+  await ok("lead", "@claude");
+  await ok("draft");
+  // Each has a repository to itself, so that neither replaces the other's cache.
+  const copy = join(top, "copy");
+  cpSync(dir, copy, { recursive: true });
+
+  const ms = (cwd, command) => async () => (await timed(command, { cwd, env })).ms;
+  const [ours, released] = [join(installedBin(), "bf"), releasedBf()];
+  const warm = async (runs, ...measures) => {
+    await medians(1, ...measures);
+    return medians(runs, ...measures);
+  };
+  report("bf --help / node -e 0", await warm(31, ms(dir, [ours, "--help"]), ms(dir, ["node", "-e", "0"])), 2.5);
+  for (const query of QUERIES) {
+    const times = await warm(11, ms(dir, [ours, query]), ms(copy, [released, query]));
+    reportExtra(`bf ${query} - in ${RELEASE}`, times, 100);
+  }
+});
