@@ -1,12 +1,12 @@
 // `bf pr reply`: post the lead's answers and the user's waivers, each in its thread.
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
+import { commitWith } from "../session/commits.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
-import { commitWith } from "../sync/commits.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import { answerTo, type CommentProgress, type CommentReply, progressOf } from "./answers.ts";

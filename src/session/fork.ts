@@ -1,11 +1,9 @@
 import { BfError } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
-import { encodeEntry } from "../transcript/codec.ts";
-import { type Entry, entryPath, PLAN_FILE } from "../transcript/entry.ts";
+import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
-import { changeFor } from "./journal/change.ts";
 import type { Journal } from "./journal/journal.ts";
 import { createSession, journalAt, withSessionLock } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
@@ -31,9 +29,9 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   const view = await openView(workspace);
   const { located } = view;
   const { point, words } = await pointOf(workspace, view, wanted);
-  // A merged session's base is long past: the main line is where its fork belongs.
+  // The fork of a merged session starts from the default branch, not from the old commit that its parent started from.
   const parent = located.where === "merged" ? undefined : await journalAt(workspace, located);
-  // Holding it commits a hand edit or a finished reply that is still outside the log.
+  // Taking the lock commits a hand edit or a finished reply that is still outside the log.
   if (parent && !point) await withSessionLock(parent, false, async () => {});
   const { entries, plan } = point ?? {
     entries: (parent ?? view).session.entries,
@@ -56,17 +54,7 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   const entry = await stamp(workspace, { kind: "fork", title, origin, body: "" }, then.nextSeq);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
-  const journal = await createSession(workspace, title, async (branch) => {
-    const [{ files: opened }, { files, message }] = await Promise.all([
-      changeFor(branch.name, then, opening),
-      changeFor(branch.name, replay([...copied, entry]), entry),
-    ]);
-    const turns = Object.fromEntries(copied.map((each) => [entryPath(each), encodeEntry(each)]));
-    return branch.create(
-      { message, files: { ...opened, ...turns, ...files, ...(plan && { [PLAN_FILE]: plan }) } },
-      base,
-    );
-  });
+  const journal = await createSession(workspace, title, { entries: [...copied, entry], plan }, base);
   if (
     !located.merged &&
     base === undefined &&

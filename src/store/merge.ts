@@ -1,6 +1,8 @@
 // Three-way merges of trees and texts. Nothing here needs a worktree or moves a ref.
+
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { newId } from "../base/ids.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
 import { storeTree } from "./objects.ts";
@@ -14,6 +16,8 @@ export interface Three<T> {
   ours: T;
   theirs: T;
 }
+
+export type Texts = Record<"base" | Side, string>;
 
 type Items = Three<TreeItem | undefined>;
 
@@ -90,21 +94,32 @@ export async function mergeOutside(
   return { tree, conflicts: paths.filter((path) => path !== "" && !path.startsWith(`${sessionFolder(name)}/`)) };
 }
 
-/** Lines that both sides changed get conflict markers with these labels, unless a side is preferred. */
+/**
+ * The one three-way merge of text. Each text ends in a newline, or is empty where there is no file. Lines that both
+ * sides changed get conflict markers, with `label` naming theirs, unless a side is preferred.
+ */
 export async function mergeText(
   repo: Repo,
-  name: string,
-  texts: Three<string>,
-  { labels, prefer }: { labels: Record<Side, string>; prefer?: Side },
+  texts: Texts,
+  { label = "theirs", prefer }: { label?: string; prefer?: Side } = {},
 ): Promise<{ text: string; clean: boolean }> {
-  const folder = join(repo.stateDir, "merges", checkSessionName(name));
+  const { base, ours, theirs } = texts;
+  if (ours === theirs || theirs === base) return { text: ours, clean: true };
+  if (ours === base) return { text: theirs, clean: true };
+  // Two first drafts, or a change against a deletion, clash as a whole.
+  if (base === "" || ours === "" || theirs === "") {
+    if (prefer) return { text: texts[prefer], clean: true };
+    return { text: `<<<<<<< yours\n${ours}=======\n${theirs}>>>>>>> ${label}\n`, clean: false };
+  }
+  const folder = join(repo.stateDir, "merges", newId());
   const files = (["ours", "base", "theirs"] as const).map((side) => ({ path: join(folder, side), text: texts[side] }));
   try {
     onDisk(() => {
       mkdirSync(folder, { recursive: true });
-      for (const { path, text = "" } of files) writeFileSync(path, text);
+      // Git would refuse a file with a NUL in it as binary.
+      for (const { path, text } of files) writeFileSync(path, text.replaceAll("\0", ""));
     });
-    const named = [labels.ours, "before", labels.theirs].flatMap((label) => ["-L", label]);
+    const named = ["yours", "before", label].flatMap((each) => ["-L", each]);
     const args = ["merge-file", "-p", ...named, ...(prefer ? [`--${prefer}`] : []), ...files.map(({ path }) => path)];
     const ran = await repo.tryGit(args);
     // The exit code counts the conflicts, up to 127.

@@ -6,6 +6,13 @@ import { shortHash } from "../base/ids.ts";
 
 const UNKNOWN = "0";
 
+/**
+ * Off Linux a start time costs a `ps` process, and a lock's waiter asks many times a second. So a process that `ps` has
+ * vouched for is trusted this long while its id exists. At worst, a dead holder is noticed that much later.
+ */
+const RECHECK_MS = 5000;
+const trustedUntil = new Map<string, number>();
+
 function attempt(read: () => string): string {
   try {
     return read();
@@ -17,19 +24,23 @@ function attempt(read: () => string): string {
 let here: string | undefined;
 let ownStamp: string | undefined;
 
-/** Where process ids mean what they mean to this process: a container or a network disk shares files, but not ids. */
+/** Names this machine and container. Another may share the repository's files, but its process ids mean nothing here. */
 function placeOfIds(): string {
   here ??= shortHash(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid"))}`);
   return here;
 }
 
-/** Tells a process from a later one with the same id. Undefined if it has ended, even if nobody has reaped it. */
-function startOf(pid: number): string | undefined {
+function exists(pid: number): boolean {
   try {
-    process.kill(pid, 0);
+    return process.kill(pid, 0);
   } catch (error) {
-    if (errnoOf(error) !== "EPERM") return undefined;
+    return errnoOf(error) === "EPERM";
   }
+}
+
+/** A hash of when a process started, which tells it from a later one with its id. Undefined if it has ended. */
+function startOf(pid: number): string | undefined {
+  if (!exists(pid)) return undefined;
   if (process.platform === "linux") {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1"));
     if (stat === "") return UNKNOWN;
@@ -53,8 +64,13 @@ export function stampOf(pid: number): string {
 /** Undefined if the process ran somewhere that cannot be seen from here. */
 export function isRunning(stamp: string): boolean | undefined {
   if (stamp === ownStamp) return true;
-  const [pid, start, place] = stamp.split("-");
+  const [id, start, place] = stamp.split("-");
   if (place !== placeOfIds()) return undefined;
-  const now = Number(pid) > 0 ? startOf(Number(pid)) : undefined;
-  return now !== undefined && (now === start || now === UNKNOWN || start === UNKNOWN);
+  const pid = Number(id);
+  if (!(pid > 0) || !exists(pid)) return false;
+  if (Date.now() < (trustedUntil.get(stamp) ?? 0)) return true;
+  const now = startOf(pid);
+  const running = now !== undefined && (now === start || now === UNKNOWN || start === UNKNOWN);
+  if (running && process.platform !== "linux") trustedUntil.set(stamp, Date.now() + RECHECK_MS);
+  return running;
 }

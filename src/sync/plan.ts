@@ -1,16 +1,12 @@
 // Decides the text of the plan after a merge. An empty text means no plan.
+
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { planFields } from "../session/journal/plan-files.ts";
-import { stamp } from "../session/journal/stamp.ts";
+import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { planTextOf } from "../session/view.ts";
-import type { Workspace } from "../session/workspace.ts";
 import type { Snapshot } from "../store/log.ts";
-import { mergeText, type Side, type Three } from "../store/merge.ts";
-import { BF, type Entry } from "../transcript/entry.ts";
-import { plainPlan } from "../transcript/plan-hash.ts";
+import { mergeText, type Side, type Texts, type Three } from "../store/merge.ts";
 import { replay } from "../transcript/replay.ts";
-import type { Session } from "../transcript/session.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";
 
@@ -24,20 +20,7 @@ export interface MergedPlan {
   unmended?: string;
 }
 
-type Texts = Record<"base" | Side, string>;
-
 const MARKER = /^(?:<{7}|>{7}|\|{7})(?: |$)|^={7}\s*$/;
-
-export function tidyPlan(text = ""): string {
-  return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
-}
-
-/** Makes `text` the log's plan. One by `bf` has no author, so it is nobody's thread to undo. */
-export async function editEntry(workspace: Workspace, session: Session, text: string, by: string): Promise<Entry> {
-  const fields = await planFields(workspace, text, session.plan?.cites);
-  const entry = await stamp(workspace, { kind: "edit", ...fields }, session.nextSeq, { by });
-  return by === BF ? { ...entry, author: undefined } : entry;
-}
 
 function planAt(snapshot: Snapshot | undefined): string {
   return tidyPlan(snapshot && planTextOf(snapshot, replay(snapshot.entries)));
@@ -50,6 +33,7 @@ export function sharedSince({ base, ours, theirs }: Three<Snapshot>): Snapshot["
   return missingFrom(base, ours).filter(({ id, kind }) => their.has(id) && kind !== "comment");
 }
 
+/** The three texts to merge. Each is that commit's plan file, except where a rewrite or an undo makes the file mislead. */
 function textsOf(sides: Three<Snapshot>): Texts {
   // Where history was rewritten, the log still knows the last plan that both sides had.
   const shared = sharedSince(sides);
@@ -71,7 +55,14 @@ function markerIn(text: string, known: string[]): number {
   return text.split("\n").findIndex((line) => MARKER.test(line) && !old.has(line)) + 1;
 }
 
-/** Throws for a conflict, with the files to mend it in place. */
+/**
+ * Merges the two plans. The cases, in order:
+ * 1. They merge cleanly: that is the plan.
+ * 2. `--ours` or `--theirs` was given: that side wins where they clash.
+ * 3. The user has not touched conflict.md: it is written, and the sync is refused.
+ * 4. The user has mended conflict.md: it is the plan, with whatever either side has changed since merged into it.
+ * A plan that was pushed with conflict markers in it, or a result over the size limit, counts as a clash.
+ */
 export async function mergePlan(
   journal: Journal,
   sides: Three<Snapshot>,
@@ -80,17 +71,18 @@ export async function mergePlan(
   const texts = textsOf(sides);
   const { base, ours, theirs } = texts;
   const files = new ConflictFiles(journal);
-  const merge = (three: Texts, side?: Side) => mergeTexts(journal, three, `theirs (${remote})`, side);
+  const merge = (three: Texts, side?: Side) =>
+    mergeText(journal.workspace.repo, three, { label: `theirs (${remote})`, prefer: side });
 
   const merged = await merge(texts);
   // Somebody may have committed a merge of their own half done.
   const byHand = planAt(sides.theirs) !== tidyPlan(replay(sides.theirs.entries).plan?.body);
-  const halfDone = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
+  const hasMarkers = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
   const tooLong = (text: string) => Buffer.byteLength(text) > LIMITS.plan;
-  if (merged.clean && !halfDone && !tooLong(merged.text)) return merged;
-  if (prefer && !(halfDone && prefer === "theirs")) {
+  if (merged.clean && !hasMarkers && !tooLong(merged.text)) return merged;
+  if (prefer && !(hasMarkers && prefer === "theirs")) {
     const { text } = await merge(texts, prefer);
-    return { text: halfDone || tooLong(text) ? texts[prefer] : text, chosen: true };
+    return { text: hasMarkers || tooLong(text) ? texts[prefer] : text, chosen: true };
   }
 
   const overLimit = `larger than the limit of ${formatBytes(LIMITS.plan)}`;
@@ -98,10 +90,10 @@ export async function mergePlan(
   if (!mended) {
     files.offer({ ours, theirs, marked: merged.text });
     const withMarkers = `The plan on ${remote} was committed with conflict markers in it, so --theirs cannot take it.`;
-    if (halfDone) throw files.refusal(withMarkers, remote);
+    if (hasMarkers) throw files.refusal(withMarkers, remote);
     throw files.refusal(merged.clean ? `The merged plan would be ${overLimit}.` : clashOf(texts, remote), remote);
   }
-  const line = markerIn(mended.text, halfDone ? [base, ours] : [base, ours, theirs]);
+  const line = markerIn(mended.text, hasMarkers ? [base, ours] : [base, ours, theirs]);
   if (line > 0) throw files.refusal(`conflict.md still has a conflict marker, on line ${line}.`, remote);
 
   // Either side may have gone on since the conflict, and what it added is carried over to the mended text.
@@ -116,7 +108,7 @@ export async function mergePlan(
     throw files.refusal("The plan has changed again since that conflict, in lines that you mended.", remote);
   }
   if (tooLong(text)) throw files.refusal(`conflict.md is ${overLimit}.`, remote);
-  const unmended = halfDone ? "" : (await merge(texts, "theirs")).text;
+  const unmended = hasMarkers ? "" : (await merge(texts, "theirs")).text;
   return { text, mended: mended.text, unmended: tooLong(unmended) ? "" : unmended };
 }
 
@@ -125,20 +117,4 @@ function clashOf({ base, ours, theirs }: Texts, remote: string): string {
   if (ours === "") return `You took the plan back, and it was changed on ${remote}.`;
   if (theirs === "") return `You changed the plan, and it was taken back on ${remote}.`;
   return `The same lines of the plan were changed here and on ${remote}.`;
-}
-
-export async function mergeTexts(
-  { workspace, name }: Journal,
-  texts: Texts,
-  label: string,
-  prefer?: Side,
-): Promise<{ text: string; clean: boolean }> {
-  const { base, ours, theirs } = texts;
-  if (ours === theirs || theirs === base) return { text: ours, clean: true };
-  if (ours === base) return { text: theirs, clean: true };
-  if (base !== "" && ours !== "" && theirs !== "") {
-    return mergeText(workspace.repo, name, texts, { labels: { ours: "yours", theirs: label }, prefer });
-  }
-  if (prefer) return { text: texts[prefer], clean: true };
-  return { text: `<<<<<<< yours\n${ours}=======\n${theirs}>>>>>>> ${label}\n`, clean: false };
 }

@@ -1,27 +1,29 @@
 // Joins the remote's copy of a session with this one. The branch moves once, so a kill leaves it before or after.
+
 import { plural } from "../base/text.ts";
-import { commitMessage, renderedFiles } from "../session/journal/change.ts";
-import type { Journal } from "../session/journal/journal.ts";
+import { editEntry } from "../session/journal/edit-entry.ts";
+import type { Join, Journal } from "../session/journal/journal.ts";
+import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import { notify } from "../session/workspace.ts";
-import { buildCommit, type Change } from "../store/commit.ts";
 import { planAuthor, wasRewritten } from "../store/history.ts";
 import { readSession, type Snapshot, snapshotOf } from "../store/log.ts";
 import type { Side, Three } from "../store/merge.ts";
-import { moveBranch } from "../store/move.ts";
 import { readTree } from "../store/trees.ts";
-import { encodeEntry } from "../transcript/codec.ts";
-import { BF, type Entry, entryPath, PLAN_FILE, USER } from "../transcript/entry.ts";
+import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { mergeFiles } from "./files.ts";
-import { editEntry, type MergedPlan, mergePlan, sharedSince, tidyPlan } from "./plan.ts";
+import { type MergedPlan, mergePlan, sharedSince } from "./plan.ts";
 import { missingFrom, type RemoteSurvey } from "./survey.ts";
 
 type Theirs = NonNullable<RemoteSurvey["theirs"]>;
 
-/** False if the local branch moved meanwhile, and nothing was done. */
+/**
+ * Merges the files, then the plan, adds an entry if the merged plan is not the log's, and moves the branch: straight to
+ * their commit if that has everything, else to a new one. False if the branch moved meanwhile, and nothing was done.
+ */
 export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Theirs, prefer?: Side): Promise<boolean> {
   const { name, workspace, snapshot: ours } = journal;
   const { repo } = workspace;
@@ -48,21 +50,14 @@ export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Thei
     const made = await entryForPlan(journal, replay([...entries, ...added]), version, sides);
     if (made) added.push(made);
   }
-  const entry = added.at(-1);
-  const session = replay([...entries, ...added]);
-  let to = theirs.commit;
-  if (merge || entry || tidyPlan(session.plan?.body) !== tidyPlan(theirs.plan ?? session.plan?.body)) {
-    const written: Change["files"] = { ...(await renderedFiles(session)), [PLAN_FILE]: session.plan?.body ?? null };
-    for (const each of added) written[entryPath(each)] = encodeEntry(each);
-    const subject = merge ? `sync: merge ${theirs.branch}` : "sync: record an edit of the plan";
-    const message = commitMessage(name, subject, entry ?? { kind: "sync", by: BF });
-    const parents = merge ? [ours.commit, theirs.commit] : [theirs.commit];
-    to = await buildCommit(repo, { name, parents, onto: merge?.root, message, files: written });
-  }
-  if (!(await moveBranch(repo, { name, branch: journal.branch.branch, from: ours.commit, to, replaces }))) return false;
+  const logged = replay([...entries, ...added]).plan?.body;
+  const planFileIsStale = tidyPlan(logged) !== tidyPlan(theirs.plan ?? logged);
+  const sync = merge ? `merge ${theirs.branch}` : "record an edit of the plan";
+  const addition = merge || added.length > 0 || planFileIsStale ? { entries: added, sync } : undefined;
+  const parents: Join["parents"] = merge ? [ours.commit, theirs.commit] : [theirs.commit];
+  if (!(await journal.join(ours.commit, { parents, onto: merge?.root, entries, replaces }, addition))) return false;
 
   new ConflictFiles(journal).clear(plan.mended);
-  await journal.refresh();
   const { remote } = options;
   if (replaces && !theirs.merged) notify(workspace, `The branch was rewritten on ${remote}. Yours now follows it.`);
   if (rewritten === "ours") {
@@ -94,7 +89,7 @@ async function mergeBase({ link }: RemoteSurvey, ours: string, theirs: Theirs): 
   return base;
 }
 
-/** The entry that makes the merged text the log's plan, unless it is that already. So a second sync adds none. */
+/** The entry that makes the merged text the log's plan. None if it is that already, so a second sync adds nothing. */
 async function entryForPlan(
   { workspace, name }: Journal,
   session: Session,

@@ -1,17 +1,16 @@
 import { BfError } from "../base/errors.ts";
-import { changeFor } from "../session/journal/change.ts";
+import { editEntry } from "../session/journal/edit-entry.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { authorIn, stamp } from "../session/journal/stamp.ts";
+import { planWithout } from "../session/take-back.ts";
 import type { Workspace } from "../session/workspace.ts";
-import { encodeEntry } from "../transcript/codec.ts";
-import { BF, type Entry, entryPath, USER } from "../transcript/entry.ts";
+import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { canBeUndone } from "../transcript/order.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import { editEntry, tidyPlan } from "./plan.ts";
-import { planWithout } from "./take-back.ts";
 
 export interface Undone {
   name: string;
@@ -29,7 +28,7 @@ export async function undo(workspace: Workspace): Promise<Undone> {
   const author = await authorIn(workspace);
   const known = journal.session.byId;
   return withSessionLock(journal, true, async () => {
-    // Taking the session commits any hand edit, which would be the last thread without the user having seen it so.
+    // Taking the lock has committed any hand edit. That is now the last thread, and not the one that the user meant.
     if (journal.session.plans.some(({ id, by }) => by === USER && !known.has(id))) {
       throw new BfError(
         "undo-after-edit",
@@ -48,8 +47,7 @@ export async function undo(workspace: Workspace): Promise<Undone> {
 
 async function takeBack(journal: Journal, author: string): Promise<Undone> {
   let undone: Undone | undefined;
-  await journal.branch.commit(async () => {
-    await journal.refresh();
+  await journal.writeAll(async () => {
     const { name, workspace, snapshot, session: before } = journal;
     const entries = lastThreadOf(before, author);
     if (entries.length === 0) {
@@ -66,12 +64,9 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
     const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(workspace, left, wanted, BF));
     const after = edit ? replay([...snapshot.entries, entry, edit]) : left;
 
-    const change = await changeFor(name, after, entry);
-    if (edit) change.files[entryPath(edit)] = encodeEntry(edit);
     undone = { name, before, commit: snapshot.commit, entries, plan: planChange(before, after, wanted, !!edit) };
-    return change;
+    return edit ? [edit, entry] : [entry];
   });
-  await journal.refresh();
   return undone as Undone;
 }
 
@@ -81,7 +76,11 @@ function planChange(before: Session, after: Session, wanted: string | undefined,
   return after.plan ? "restored" : "removed";
 }
 
-/** The entries of the author's last thread, as a person sees it, in replay order. */
+/**
+ * The entries of the last thing that the author asked for, in replay order. That can be several threads: when a ruling
+ * or a restart interrupts some work, a `continue` with no new budget carries it on, and counts as part of it.
+ * A handoff that bf wrote because a chat was full is never the last thing asked for.
+ */
 function lastThreadOf(session: Session, author: string): Entry[] {
   const email = emailOf(author);
   const own = session.entries.filter((entry) => entry.id === entry.thread && emailOf(entry.author) === email);

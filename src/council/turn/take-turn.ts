@@ -1,5 +1,5 @@
 import type { SeatFailure } from "../../session/events.ts";
-import { HEAD_START_MS, type Journal } from "../../session/journal/journal.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import { notify } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Assignment } from "../floor/step.ts";
@@ -11,19 +11,11 @@ import { speak } from "./speak.ts";
 /** Takes a step's turns at once, all from the same state of the log. One seat's failure never costs another its turn. */
 export async function takeTurns(journal: Journal, turns: Assignment[]): Promise<SeatFailure[]> {
   const { session } = journal;
-  const meanwhile = setTimeout(getAhead, HEAD_START_MS, journal, turns);
   const results = await Promise.allSettled(turns.map((turn) => takeTurn(journal, session, turn, turns.length === 1)));
-  clearTimeout(meanwhile);
   return results.flatMap((result) => {
     if (result.status === "rejected") throw result.reason;
     return result.value ?? [];
   });
-}
-
-/** While the seats think, loads what their replies and the next turns will need. Each reports its own faults later. */
-function getAhead({ workspace, session }: Journal, turns: Assignment[]): void {
-  for (const { agent } of session.seats) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
-  if (turns.some(({ task }) => task.kind === "write")) import("../../plan/read.ts").catch(() => {});
 }
 
 async function takeTurn(

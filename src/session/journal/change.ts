@@ -1,10 +1,13 @@
-// What one entry's commit holds: its message, its file, and the files rendered from the log.
+// What a commit holds: its message, its entries' files, and the files rendered from the log.
+
 import { oneLine, plural } from "../../base/text.ts";
 import { defuse } from "../../forge/outgoing.ts";
 import type { Change } from "../../store/branch.ts";
+import type { Snapshot } from "../../store/log.ts";
 import { encodeEntry } from "../../transcript/codec.ts";
 import { actionOf } from "../../transcript/describe.ts";
 import {
+  BF,
   CHECKPOINT_FILE,
   DECISIONS_FILE,
   type Entry,
@@ -14,38 +17,61 @@ import {
   TRANSCRIPT_FILE,
 } from "../../transcript/entry.ts";
 import { renderDecisions } from "../../transcript/pages/decisions.ts";
+import { replay } from "../../transcript/replay.ts";
 import { PLAN_KINDS, type Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
 import { finalPages } from "../pages.ts";
 
 const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
 
-/** `session` already has the entry in it. */
-export async function changeFor(name: string, session: Session, entry: Entry): Promise<Change> {
-  const files: Change["files"] = { [entryPath(entry)]: encodeEntry(entry) };
-  if (entry.kind === "session") files[".gitattributes"] = ATTRIBUTES;
-  if (isKind(entry, ...PLAN_KINDS)) files[PLAN_FILE] = entry.body;
-  if (isKind(entry, "checkpoint", "undo", "fork")) {
-    Object.assign(files, await renderedFiles(session), { [PLAN_FILE]: session.plan?.body ?? null });
-  } else if (session.plan && isKind(entry, "draft", "revision", "answer", "review", "ruling", "waiver")) {
-    files[DECISIONS_FILE] = renderDecisions(session);
-  }
-  return { files, message: commitMessage(name, subjectOf(session, entry), entry) };
+/** What one commit adds to a session. */
+export interface Addition {
+  /** The last one names the commit. */
+  entries: Entry[];
+  /** The plan file's text, where it holds a hand edit that no entry has yet. */
+  plan?: string;
+  /** The subject of a commit that joins two copies of the log, which may add no entry at all. */
+  sync?: string;
 }
 
-/** Every page that code renders, as this log has it. Null is a page that the log does not call for. */
-export async function renderedFiles(session: Session): Promise<Change["files"]> {
+/** The commit that adds to a log whose entries so far are `before`. */
+export async function changeFor(name: string, before: Snapshot["entries"], addition: Addition): Promise<Change> {
+  const { entries, plan, sync } = addition;
+  const session = replay([...before, ...entries]);
+  const files: Change["files"] = {};
+  for (const entry of entries) {
+    files[entryPath(entry)] = encodeEntry(entry);
+    if (entry.kind === "session") files[".gitattributes"] = ATTRIBUTES;
+    if (isKind(entry, ...PLAN_KINDS)) files[PLAN_FILE] = entry.body;
+  }
+  if (sync || entries.some((entry) => isKind(entry, "checkpoint", "undo", "fork"))) {
+    Object.assign(files, await renderedFiles(session));
+  } else if (
+    session.plan &&
+    entries.some((entry) => isKind(entry, "draft", "revision", "answer", "review", "ruling", "waiver"))
+  ) {
+    files[DECISIONS_FILE] = renderDecisions(session);
+  }
+  if (plan) files[PLAN_FILE] = plan;
+
+  const last = entries.at(-1);
+  const subject = defuse(oneLine(last && !sync ? subjectOf(session, last) : `sync: ${sync}`, 72));
+  const { kind, by } = last ?? { kind: "sync", by: BF };
+  return {
+    files,
+    message: `${subject}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`,
+  };
+}
+
+/** Every file that follows from the log. Null deletes one that the log does not call for. */
+async function renderedFiles(session: Session): Promise<Change["files"]> {
   const pages = await finalPages(session);
   return {
+    [PLAN_FILE]: session.plan?.body ?? null,
     [DECISIONS_FILE]: session.plan ? renderDecisions(session) : null,
     [CHECKPOINT_FILE]: pages?.checkpoint ?? null,
     [TRANSCRIPT_FILE]: pages?.transcript ?? null,
   };
-}
-
-export function commitMessage(name: string, subject: string, { kind, by }: { kind: string; by: string }): string {
-  const text = defuse(oneLine(subject, 72));
-  return `${text}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`;
 }
 
 function subjectOf(session: Session, entry: Entry): string {

@@ -1,24 +1,35 @@
 import { BfError, messageOf } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import type { SessionBranch } from "../../store/branch.ts";
+import { buildCommit } from "../../store/commit.ts";
 import { LocalState } from "../../store/local.ts";
 import { SessionLock } from "../../store/lock.ts";
 import type { Snapshot } from "../../store/log.ts";
-import { rescueText } from "../../store/rescue.ts";
-import { type Content, type Entry, isKind, PLAN_FILE } from "../../transcript/entry.ts";
+import { moveBranch } from "../../store/move.ts";
+import { type Content, type Entry, isKind } from "../../transcript/entry.ts";
 import { replay, replayUpTo } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { notify, type Workspace } from "../workspace.ts";
+import { type Addition, changeFor } from "./change.ts";
 import { mergePlans } from "./merge-plans.ts";
-import { entriesIn, type Spooled, type Unread } from "./spool.ts";
+import { entriesIn, notSpooled, type Spooled, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
-/** About as long as a CLI takes to start. Work that can wait does, so as not to slow it down. */
-export const HEAD_START_MS = 700;
+/** Where the commit that joins two copies of a session goes. */
+export interface Join {
+  /** With nothing to add, the branch moves to the only parent. */
+  parents: [string, ...string[]];
+  /** The merged root tree, where there are two parents. */
+  onto?: string;
+  /** The entries that the commit has before the addition. */
+  entries: Snapshot["entries"];
+  /** The local commits are dropped, since the other copy has all of them, rewritten. */
+  replaces: boolean;
+}
 
 /**
- * The one way to add to a session's log. While the council runs, each entry is first made durable in the spool, and
- * committed while the seats think. Any other entry is committed at once, or not at all.
+ * The one way to add to a session's log. While the council runs, each entry is first made durable in the spool (see
+ * spool.ts), and committed while the seats think. Any other entry is committed at once, or not at all.
  */
 export class Journal {
   readonly workspace: Workspace;
@@ -30,10 +41,9 @@ export class Journal {
   /** Spooled entries that `tip` may not have yet. */
   private ahead: Entry[] = [];
   private replayed: Session | undefined;
+  /** The commits of the spooled entries, one after another. It never rejects: the first error goes in `failure`. */
   private commits: Promise<void> = Promise.resolve();
   private failure: unknown;
-  /** Ends the head start, once something is waiting for a commit. */
-  private hurry = () => {};
 
   constructor(workspace: Workspace, branch: SessionBranch, tip: Snapshot) {
     this.workspace = workspace;
@@ -42,6 +52,11 @@ export class Journal {
     this.local = new LocalState(workspace.repo, branch.name);
     this.lock = new SessionLock(workspace.repo, branch.name);
     this.tip = tip;
+  }
+
+  /** Makes the branch, with the session's first commit on `base`, or else where new sessions start. */
+  static async create(workspace: Workspace, branch: SessionBranch, first: Addition, base?: string): Promise<Journal> {
+    return new Journal(workspace, branch, await branch.create(await changeFor(branch.name, [], first), base));
   }
 
   get snapshot(): Snapshot {
@@ -71,7 +86,7 @@ export class Journal {
     placement?: Placement,
   ): Promise<Entry | undefined> {
     await this.flush();
-    return this.commit(async (tip) => {
+    return this.commitEntry(async (tip) => {
       this.moveTo(tip);
       const made = typeof content === "function" ? content(this.session) : content;
       // A council that is running in another command may have entries that are not committed yet.
@@ -80,26 +95,39 @@ export class Journal {
     });
   }
 
+  /** Commits several entries as one. `choose` sees the latest `session`, and runs again if the branch moves meanwhile. */
+  async writeAll(choose: () => Promise<Entry[]>): Promise<void> {
+    await this.flush();
+    await this.commit(async (tip) => {
+      this.moveTo(tip);
+      return { entries: await choose() };
+    });
+  }
+
+  /** Moves the branch on to another copy's history, in one step. False if it had moved, and nothing was done. */
+  async join(from: string, { parents, onto, entries, replaces }: Join, addition?: Addition): Promise<boolean> {
+    const { name, workspace, branch } = this;
+    const change = addition && (await changeFor(name, entries, addition));
+    const to = change ? await buildCommit(workspace.repo, { ...change, name, parents, onto }) : parents[0];
+    if (!(await moveBranch(workspace.repo, { name, branch: branch.branch, from, to, replaces }))) return false;
+    await this.refresh();
+    return true;
+  }
+
   /** Records what the user asked the seats to do, so that they can start. */
   async begin(content: Content): Promise<Entry | undefined> {
     // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
     if (await this.workspace.repo.signs()) return this.write(content);
-    const stamped = await stamp(this.workspace, content, 0);
-    const headStart = new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, HEAD_START_MS);
-      this.hurry = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
-    this.commits = this.commits.then(() => headStart);
-    return this.spool(stamped);
+    return this.spool(await stamp(this.workspace, content, 0));
   }
 
-  /** Makes a reply durable the moment it is complete, until `keep` replaces it. `asked` is what its prompt came from. */
-  hold(id: string, unread: Unread, asked: Session): void {
+  /**
+   * Saves a reply the moment it is complete, before it is parsed, until `keep` replaces it with an entry.
+   * `promptedFrom` is the session that the seat's prompt was made from: a later run parses the reply against that.
+   */
+  hold(id: string, unread: Unread, promptedFrom: Session): void {
     try {
-      this.local.spool<Spooled>(id, { unread, after: asked.entries.at(-1)?.id });
+      this.local.spool<Spooled>(id, { unread, after: promptedFrom.entries.at(-1)?.id });
     } catch {
       // `keep` meets the same fault in a moment, and reports it.
     }
@@ -109,14 +137,13 @@ export class Journal {
   async keep(content: Content, placement: Placement): Promise<Entry> {
     // A ruling may have taken the next number meanwhile. If the branch cannot be read, the commit says so.
     const [stamped] = await Promise.all([stamp(this.workspace, content, 0, placement), this.refresh().catch(() => {})]);
-    this.hurry();
     return this.spool(stamped);
   }
 
   /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
   async drainSpool(): Promise<void> {
     let recovered = 0;
-    // The spool is in the order in which the CLIs closed their turns, and a reply may follow one that closed later.
+    // The spool lists replies as they ended, which need not be the order of their numbers. Unnumbered ones go last.
     const placeOf = ({ item }: { item: Spooled }) => ("entry" in item ? item.entry.seq : Number.MAX_SAFE_INTEGER);
     for (const { id, item } of this.local.spooled<Spooled>().sort((a, b) => placeOf(a) - placeOf(b))) {
       const after = this.session.byId.get(item.after ?? "");
@@ -142,9 +169,9 @@ export class Journal {
       );
   }
 
+  /** Waits until every spooled entry is committed, and throws if one could not be. */
   async flush(): Promise<void> {
     const waitedFor = this.ahead.length;
-    this.hurry();
     await this.commits;
     if (this.failure) {
       const known = this.failure instanceof BfError ? this.failure : undefined;
@@ -155,11 +182,12 @@ export class Journal {
     }
     if (waitedFor === 0) return;
     await this.refresh();
+    // They are in `tip` now, unless somebody has reset the branch since.
     const committed = this.ahead.splice(0, waitedFor);
     if (!committed.every((entry) => has(this.tip, entry.id))) this.replayed = undefined;
   }
 
-  /** Numbers the entry and takes it in, with no wait between the two in which another seat's could take the number. */
+  /** Numbers the entry, saves it and queues its commit. It never awaits, so two seats cannot get the same number. */
   private spool(stamped: Entry): Entry {
     const { entries, nextSeq } = this.session;
     const entry = { ...stamped, seq: nextSeq };
@@ -167,14 +195,14 @@ export class Journal {
     try {
       this.local.spool<Spooled>(entry.id, { entry, after });
     } catch (error) {
-      throw this.rescue(entry, error);
+      throw notSpooled(entry, error);
     }
     this.enqueue(entry);
     return entry;
   }
 
-  private async keepUnread(id: string, { thread, ...reply }: Unread, asked: Session): Promise<void> {
-    await this.keep(await this.workspace.readSpooled(asked, reply), { by: reply.seat, id, thread });
+  private async keepUnread(id: string, { thread, ...reply }: Unread, promptedFrom: Session): Promise<void> {
+    await this.keep(await this.workspace.readSpooled(promptedFrom, reply), { by: reply.seat, id, thread });
   }
 
   private enqueue(entry: Entry): void {
@@ -183,7 +211,7 @@ export class Journal {
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
-        await this.commit(async (tip) => (has(tip, entry.id) ? undefined : entry));
+        await this.commitEntry(async (tip) => (has(tip, entry.id) ? undefined : entry));
         this.local.unspool(entry.id);
       } catch (error) {
         this.failure = error;
@@ -191,41 +219,39 @@ export class Journal {
     });
   }
 
-  private async commit(choose: (tip: Snapshot) => Promise<Entry | undefined>): Promise<Entry | undefined> {
-    // Loaded late, with yaml and the pages, since the seats start before anything is committed.
-    const { changeFor } = await import("./change.ts");
+  /** Commits the entry that `choose` gives for the tip, if any, and tells the listeners. */
+  private async commitEntry(choose: (tip: Snapshot) => Promise<Entry | undefined>): Promise<Entry | undefined> {
     let entry: Entry | undefined;
+    const { commit, subject } = await this.commit(async (tip) => {
+      entry = await choose(tip);
+      return entry && { entries: [entry], plan: await this.planWithHandEdit(tip, entry) };
+    });
+    if (entry) this.workspace.emit({ type: "commit", entry, commit, subject });
+    return entry;
+  }
+
+  /** A hand edit committed while the lead was writing stays in the file, and later becomes an entry of its own. */
+  private async planWithHandEdit(tip: Snapshot, entry: Entry): Promise<string | undefined> {
+    if (!isKind(entry, "draft", "revision") || !tip.plan?.trim()) return undefined;
+    const base = replay(tip.entries).plan?.body ?? "";
+    return mergePlans(this.workspace, { base, edited: tip.plan, latest: entry.body });
+  }
+
+  private async commit(choose: (tip: Snapshot) => Promise<Addition | undefined>) {
     let subject = "";
     const tip = await this.branch.commit(async (before) => {
-      entry = await choose(before);
-      if (!entry) return undefined;
-      const change = await changeFor(this.name, replay([...before.entries, entry]), entry);
-      if (isKind(entry, "draft", "revision") && before.plan?.trim()) {
-        // A hand edit committed while the lead was writing stays in the file, and becomes an entry of its own.
-        const base = replay(before.entries).plan?.body ?? "";
-        change.files[PLAN_FILE] = await mergePlans(this.workspace, { base, edited: before.plan, latest: entry.body });
-      }
-      subject = change.message.slice(0, change.message.indexOf("\n"));
+      const addition = await choose(before);
+      const change = addition && (await changeFor(this.name, before.entries, addition));
+      subject = change?.message.split("\n", 1)[0] ?? "";
       return change;
     });
     this.moveTo(tip);
-    if (entry) this.workspace.emit({ type: "commit", entry, commit: tip.commit, subject });
-    return entry;
+    return { commit: tip.commit, subject };
   }
 
   private moveTo(tip: Snapshot): void {
     if (tip.commit !== this.tip.commit) this.replayed = undefined;
     this.tip = tip;
-  }
-
-  /** With no room in `.git`, a finished reply goes to the temporary folder, or at the worst into the error. */
-  private rescue(entry: Entry, cause: unknown): BfError {
-    const path = rescueText(`${entry.by}-${entry.id}.md`, entry.body);
-    const where = path ? `Its text is in ${path}.` : `Here is its text:\n\n${entry.body}`;
-    return new BfError("spool-failed", `What @${entry.by} said could not be stored: ${messageOf(cause)}. ${where}`, {
-      hint: "Make room on the disk, or make .git writable, then run `bf continue`.",
-      cause,
-    });
   }
 }
 

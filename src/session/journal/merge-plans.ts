@@ -1,3 +1,4 @@
+import { mergeText } from "../../store/merge.ts";
 import { plainPlan } from "../../transcript/plan-hash.ts";
 import { notify, type Workspace } from "../workspace.ts";
 
@@ -9,18 +10,17 @@ export interface PlanVersions {
   latest: string;
 }
 
+/** A plan's text as it is merged and compared: it ends in one newline, or is empty where there is no plan. */
+export function tidyPlan(text = ""): string {
+  return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
+}
+
 /** Carries a person's edit over to the latest plan. Where both changed a line, the person's wins: the log has the other. */
-export async function mergePlans(workspace: Workspace, versions: PlanVersions): Promise<string> {
-  const [base, edited, latest] = [plainPlan(versions.base), plainPlan(versions.edited), plainPlan(versions.latest)];
-  if (edited === base || edited === latest) return versions.latest;
-  if (latest === base) return versions.edited;
-  const { diff3Merge } = await import("node-diff3");
-  const regions = diff3Merge(edited.split("\n"), base.split("\n"), latest.split("\n"));
-  if (regions.some(({ conflict }) => conflict)) {
-    notify(
-      workspace,
-      "Your edit and a newer plan changed the same lines. Yours were kept; `bf diff` shows the others.",
-    );
-  }
-  return `${regions.flatMap(({ ok, conflict }) => ok ?? conflict?.a ?? []).join("\n")}\n`;
+export async function mergePlans(workspace: Workspace, { base, edited, latest }: PlanVersions): Promise<string> {
+  const texts = { base: tidyPlan(base), ours: tidyPlan(edited), theirs: tidyPlan(latest) };
+  const { text, clean } = await mergeText(workspace.repo, texts);
+  // The log's own bytes, so that the plan file and its entry stay the same.
+  if (clean) return text === texts.theirs ? latest : text;
+  notify(workspace, "Your edit and a newer plan changed the same lines. Yours were kept; `bf diff` shows the others.");
+  return (await mergeText(workspace.repo, texts, { prefer: "ours" })).text;
 }

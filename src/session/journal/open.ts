@@ -1,4 +1,4 @@
-// Opening, starting and holding a session for writing.
+// Opening, starting and locking a session for writing.
 
 import { BfError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
@@ -9,11 +9,11 @@ import { currentSession, LocalState, setCurrentSession } from "../../store/local
 import { sessionTree } from "../../store/log.ts";
 import { defaultBase } from "../../store/mainline.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
-import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
+import type { Addition } from "./change.ts";
 import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { stamp, storable } from "./stamp.ts";
@@ -89,17 +89,15 @@ export async function startSession(
   const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
   const content: Content = { kind: "session", session: newId(), title, project, seats, body: "" };
   const entry = await stamp(workspace, content, 1);
-  return createSession(workspace, content.title, async (branch) => {
-    const { changeFor } = await import("./change.ts");
-    return branch.create(await changeFor(branch.name, replay([entry]), entry));
-  });
+  return createSession(workspace, content.title, { entries: [entry] });
 }
 
-/** Finds a free name, has `create` make the first commit on its branch, and makes the session current. */
+/** Finds a free name, makes the first commit on its branch, and makes the session current. */
 export async function createSession(
   workspace: Workspace,
   title: string,
-  create: (branch: SessionBranch) => ReturnType<SessionBranch["create"]>,
+  first: Addition,
+  base?: string,
 ): Promise<Journal> {
   const { repo, config } = workspace;
   const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
@@ -110,7 +108,7 @@ export async function createSession(
     try {
       // Current before it exists, so that a kill in between leaves no session that nobody is on.
       setCurrentSession(repo, { name, branch: branch.branch });
-      return announced(new Journal(workspace, branch, await create(branch)), true);
+      return announced(await Journal.create(workspace, branch, first, base), true);
     } catch (error) {
       taken.push(name);
       if (error instanceof BfError && error.code === "session-exists") continue;

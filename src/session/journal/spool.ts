@@ -1,7 +1,23 @@
-// What the spool holds. Queries read it too, so this loads none of the engine.
+// The spool keeps what a seat has said safe on disk until it is committed, one file a turn. A kill at any point
+// leaves a state that the next run's `Journal.drainSpool` finishes.
+//
+//     the CLI ends its reply            the user asks for work
+//              | hold                            | begin
+//              v            keep                 v              commit
+//         [ unread ] -----------------------> [ entry ] -------------------> on the branch; the file is removed
+//      the CLI's own text               parsed, masked, numbered
+//              |                                 |
+//              +----------------+----------------+
+//                               | the next run finds that the log has lost `after`, to an undo or a reset
+//                               v
+//                         [ set aside ]   a file that the user is told of; it is never committed
+//
+// A file whose entry is already on the branch is left from a kill just after the commit, and is removed.
 
 import type { Message } from "../../agents/agent.ts";
+import { BfError, messageOf } from "../../base/errors.ts";
 import type { Assignment } from "../../council/floor/step.ts";
+import { rescueText } from "../../store/rescue.ts";
 import type { Entry } from "../../transcript/entry.ts";
 
 /** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
@@ -18,4 +34,14 @@ export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread 
 /** The items that already have their place in the log. */
 export function entriesIn(spooled: readonly { item: Spooled }[]): Entry[] {
   return spooled.flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
+}
+
+/** With no room in `.git`, a finished reply goes to the temporary folder, or at the worst into the error. */
+export function notSpooled(entry: Entry, cause: unknown): BfError {
+  const path = rescueText(`${entry.by}-${entry.id}.md`, entry.body);
+  const where = path ? `Its text is in ${path}.` : `Here is its text:\n\n${entry.body}`;
+  return new BfError("spool-failed", `What @${entry.by} said could not be stored: ${messageOf(cause)}. ${where}`, {
+    hint: "Make room on the disk, or make .git writable, then run `bf continue`.",
+    cause,
+  });
 }

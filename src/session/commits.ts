@@ -1,5 +1,5 @@
-import type { Journal } from "../session/journal/journal.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import type { Journal } from "./journal/journal.ts";
 
 /** The latest commit on the branch that changed a file of the session. It is looked up anew, as a rebase moves it. */
 export function commitWith(

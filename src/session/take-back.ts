@@ -1,26 +1,30 @@
 // Takes a thread's changes out of a plan that later versions have built on, as `git revert` would.
 
-import type { Journal } from "../session/journal/journal.ts";
 import { readSession } from "../store/log.ts";
+import { mergeText } from "../store/merge.ts";
 import { type Entry, entryPath, isKind } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import { PLAN_KINDS, type PlanEntry } from "../transcript/session.ts";
 import { commitWith } from "./commits.ts";
-import { mergeTexts, tidyPlan } from "./plan.ts";
+import type { Journal } from "./journal/journal.ts";
+import { tidyPlan } from "./journal/merge-plans.ts";
 
 /** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
   let text = tidyPlan(journal.session.plan?.body);
   for (const version of entries.filter((entry) => isKind(entry, ...PLAN_KINDS)).toReversed()) {
     const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version) };
-    const merged = await mergeTexts(journal, texts, "before");
+    const merged = await mergeText(journal.workspace.repo, texts);
     if (!merged.clean) return undefined;
     text = merged.text;
   }
   return text;
 }
 
-/** What a version was made from. Its commit tells: in replay order, a sync may have put a teammate's between the two. */
+/**
+ * The plan that a version was made from. That need not be the version before it in the log, where a sync may have put
+ * a teammate's, so it is found from the entries that the version's own commit had.
+ */
 async function planBefore(journal: Journal, version: PlanEntry): Promise<string> {
   const { workspace, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
