@@ -8,6 +8,8 @@ const LAYERS = [
   ["main.ts"],
   ["commands"],
   ["ui"],
+  ["index.ts"],
+  ["door"],
   ["council"],
   ["check"],
   ["pr"],

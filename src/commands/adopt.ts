@@ -1,15 +1,16 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { type Adoptable, adopt, adoptable, chatNamed, RECENT, type Search } from "../council/verbs/adopt.ts";
-import type { Workspace } from "../session/workspace.ts";
+import type { ResultOf } from "../index.ts";
 import { formatAge } from "../ui/age.ts";
 import { columns, lines } from "../ui/format.ts";
 import { logText } from "../ui/log.ts";
+import { nextLine } from "../ui/next.ts";
 import { canAsk, pick } from "../ui/questions.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
+const USUAL_LIMIT = 20;
 const NO_CHATS = "You have no chats in this folder. Run bf adopt where the chat began.";
 
 export default class AdoptCommand extends BfCommand {
@@ -27,45 +28,43 @@ export default class AdoptCommand extends BfCommand {
 
   title = Option.String("--title", { description: "The session's title; else it comes from the handoff" });
   project = Option.String("--project", { description: "File the session under this project" });
-  limit = Option.String("-n,--limit", { description: `List this many chats; the default is ${RECENT}` });
+  limit = Option.String("-n,--limit", { description: `List this many chats; the default is ${USUAL_LIMIT}` });
   words = Option.Rest({ name: "@seat, id" });
 
-  protected async run(): Promise<number | undefined> {
-    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? RECENT;
+  /** With no id, `--json` gives a list. */
+  override get printsEvents(): boolean {
+    return this.words.some((word) => !word.startsWith("@"));
+  }
+
+  protected async run(): Promise<void> {
+    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? USUAL_LIMIT;
     const [seat, ...moreSeats] = this.words.filter((word) => word.startsWith("@"));
     const [id, ...moreIds] = this.words.filter((word) => !word.startsWith("@"));
     if (moreSeats.length + moreIds.length > 0) {
       throw usageError("usage", "Give at most one seat and one id.", "For example: `bf adopt @claude 3f2a`.");
     }
-    const search = { cwd: this.cwd, seat };
-    if (id === undefined && (this.json || !canAsk(this.context))) return this.list(search, limit);
-    return this.council(async (workspace) => {
-      const chat =
-        id === undefined ? await this.choose(workspace, search, limit) : await chatNamed(workspace, search, id);
-      if (!chat) return void this.hint(NO_CHATS);
-      const { journal, handoff } = await adopt(workspace, chat, { title: this.title, project: this.project });
-      if (!this.json) this.report(null, await logText(this.screen, journal.session, [handoff], true));
-      this.hint(`\nOnly that handoff is committed; your own chat is as it was. Next: bf ask "your question"`);
-      return undefined;
-    });
-  }
+    if (id !== undefined) return this.adopt(id, seat);
 
-  private async list(search: Search, limit: number): Promise<undefined> {
-    const chats = await adoptable(await this.workspace(), search, limit);
-    this.report(
-      { chats: chats.map(({ id, seat, title, updatedAt }) => ({ id, seat: seat.name, title, updatedAt })) },
-      lines(columns(chats.map((chat) => [chat.id, ...cellsOf(chat)]))),
-    );
-    this.hint(chats.length > 0 ? "Next: bf adopt <id>" : NO_CHATS);
-  }
-
-  private async choose(workspace: Workspace, search: Search, limit: number): Promise<Adoptable | undefined> {
-    const chats = await adoptable(workspace, search, limit);
+    const { json } = await this.bf.chats({ seat, limit });
+    const { chats } = json;
+    if (this.json || !canAsk(this.context) || chats.length === 0) {
+      this.report(json, lines(columns(chats.map((chat) => [chat.id, ...cellsOf(chat)]))));
+      return this.hint(chats.length > 0 ? `To adopt one: ${this.spell("adopt <id>")}` : NO_CHATS);
+    }
     const rows = columns(chats.map(cellsOf));
-    return chats[0] && pick(this.context, "Adopt which?", chats, (chat) => rows[chats.indexOf(chat)] ?? "");
+    const chat = await pick(this.context, "Adopt which?", chats, (one) => rows[chats.indexOf(one)] ?? "");
+    return this.adopt(chat.id, chat.seat);
+  }
+
+  private async adopt(id: string, seat: string | undefined): Promise<void> {
+    const { title, project } = this;
+    const { session, handoff } = await this.muted(() => this.bf.adopt({ id, seat, title, project }));
+    if (this.json) return;
+    this.say(await logText(this.screen, session, [handoff], true));
+    this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextLine(this.spell, { session })}`);
   }
 }
 
-function cellsOf({ seat, updatedAt, title }: Adoptable): string[] {
-  return [`@${seat.name}`, formatAge(updatedAt.toISOString(), new Date()), oneLine(title, 80)];
+function cellsOf({ seat, updatedAt, title }: ResultOf<"chats">["json"]["chats"][number]): string[] {
+  return [`@${seat}`, formatAge(updatedAt, new Date()), oneLine(title, 80)];
 }

@@ -1,5 +1,4 @@
 import { Command, Option } from "clipanion";
-import { archive } from "../session/filing.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ArchiveCommand extends BfCommand {
@@ -18,10 +17,11 @@ export default class ArchiveCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     this.session = this.name ?? this.session;
-    const { name, session, changed } = await archive(await this.workspace(), !this.undo);
+    const { json, changed } = await this.bf.archive({ archived: !this.undo });
+    const name = json.session;
     const done = this.undo ? `Brought ${name} back from the archive.` : `Archived ${name}.`;
     const already = `${name} is ${this.undo ? "not" : "already"} archived.`;
-    this.report({ session: name, archived: session.archived }, `${changed ? done : already}\n`);
-    if (!this.undo) this.hint(`To bring it back: bf archive --undo ${name}`);
+    this.report(json, `${changed ? done : already}\n`);
+    if (!this.undo) this.hint(`To bring it back: ${this.spell(`archive --undo ${name}`)}`);
   }
 }

@@ -1,7 +1,4 @@
-import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
-import { checkImage } from "../agents/images.ts";
-import { ask } from "../council/verbs/ask.ts";
 import { BfCommand } from "./base.ts";
 import { budgetFrom, emptyInput, readInput, splitSeats } from "./input.ts";
 
@@ -38,9 +35,6 @@ export default class AskCommand extends BfCommand {
 
   protected async run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);
-    const images = this.images.map((path) => resolve(this.cwd, path));
-    for (const path of images) checkImage(path);
-
     const firstText = this.words.findIndex((word) => word.trim() === "" || splitSeats(word).text !== "");
     const addressed = this.words.slice(0, firstText < 0 ? undefined : firstText);
     const words = this.words.slice(addressed.length);
@@ -55,6 +49,6 @@ export default class AskCommand extends BfCommand {
     const { seats, text } =
       addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);
     if (text === "") throw emptyInput("message", EXAMPLE);
-    return this.council((workspace) => ask(workspace, { text, to: seats, serial: this.serial, budget, images }));
+    return this.council(() => this.bf.ask({ text, to: seats, serial: this.serial, budget, images: this.images }));
   }
 }

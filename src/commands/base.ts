@@ -3,15 +3,16 @@ import type { Readable } from "node:stream";
 import { type BaseContext, Command, Option } from "clipanion";
 import type { Agent } from "../agents/agent.ts";
 import { EXIT } from "../base/errors.ts";
-import { loadConfig } from "../config/load.ts";
-import type { CouncilEvent, Pause } from "../session/events.ts";
-import { openView, type View } from "../session/view.ts";
-import type { Place, Workspace } from "../session/workspace.ts";
-import { Repo } from "../store/repo.ts";
-import { asBfError, noteDamage } from "../ui/errors.ts";
+import { type Botference, type Ended, open } from "../index.ts";
+import type { CouncilEvent } from "../session/events.ts";
+import { LONG_WAIT_MS, muteEcho, notification } from "../ui/attention.ts";
+import { exitCodeOf } from "../ui/endings.ts";
+import { reportWarning } from "../ui/errors.ts";
 import { jsonText } from "../ui/format.ts";
-import type { Listener } from "../ui/listeners.ts";
+import { type Listener, listenerFor } from "../ui/listeners.ts";
 import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
+import { type Spell, spellingOn } from "../ui/spelling.ts";
+import type { Verb } from "../ui/verb.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
 export interface Host extends Streams {
@@ -29,21 +30,23 @@ export interface Host extends Streams {
   /** Hears the council too. */
   onEvent?(event: CouncilEvent): void;
   userIsWaiting?(): boolean;
+  /** The line was typed in the room, or into a running command. */
+  nested?: boolean;
 }
 
 export interface BfContext extends Host, Omit<BaseContext, "env"> {
   screen: Screen;
+  verb: Verb;
   /** No command was named. */
   bare: boolean;
 }
 
-/** A command parses its arguments, delegates to the council, and reports. Its name and summary are in table.ts. */
+/** A command reads its arguments, calls a verb of the front door, and reports. Its name and traits are in table.ts. */
 export abstract class BfCommand extends Command<BfContext> {
   dir = Option.String("-C", { description: "Run as if started in this folder" });
   session = Option.String("--session", { description: "Use this session instead of the current one" });
   json = Option.Boolean("--json", false, { description: "Print JSON" });
 
-  private repo: Repo | undefined;
   private listener: Listener | undefined;
 
   /** Returns the exit code, or nothing when all went well. */
@@ -54,65 +57,68 @@ export abstract class BfCommand extends Command<BfContext> {
     return false;
   }
 
-  async execute(): Promise<number> {
-    try {
-      return (await this.run()) ?? EXIT.done;
-    } finally {
-      this.listener?.close();
-      this.repo?.close();
-    }
-  }
-
-  protected get screen(): Screen {
-    return this.context.screen;
+  /** Whether `--json` means one event a line, and not one document. */
+  get printsEvents(): boolean {
+    return this.context.verb.events === true;
   }
 
   get cwd(): string {
     return resolve(this.context.cwd, this.dir ?? ".");
   }
 
-  protected async repository(): Promise<Repo> {
-    this.repo ??= await Repo.open(this.cwd, this.context.env);
-    this.repo.lend = (use) => this.screen.lend(use);
-    return this.repo;
+  async execute(): Promise<number> {
+    const { verb, screen, cwd } = this.context;
+    const mode = this.json ? (this.printsEvents ? "json" : "notes") : verb.reads ? "notes" : "text";
+    this.listener = await listenerFor(mode, screen, cwd);
+    try {
+      return (await this.run()) ?? EXIT.done;
+    } finally {
+      this.listener.close();
+    }
   }
 
-  protected async place(): Promise<Place> {
-    const repo = await this.repository();
-    const config = await loadConfig({ root: repo.root, env: this.context.env });
-    return { repo, config, wanted: this.session ?? this.context.session };
+  /** The front door, with its events and warnings going to the screen. */
+  protected get bf(): Botference {
+    const { env, packageRoot, signal, agents, userIsWaiting, onEvent, screen } = this.context;
+    return open({
+      cwd: this.cwd,
+      session: this.session ?? this.context.session,
+      env,
+      packageRoot,
+      signal,
+      agents,
+      userIsWaiting,
+      onEvent: (json, event) => {
+        this.listener?.hear(event, json);
+        onEvent?.(event);
+      },
+      onWarning: (text) => this.warn(text),
+      lendTerminal: (use) => screen.lend(use),
+    });
   }
 
-  /** For a command that reads the current session. */
-  protected async view(): Promise<View & { place: Place }> {
-    const place = await this.place();
-    const view = await openView(place);
-    noteDamage(this.screen, view.snapshot.damaged);
-    return { ...view, place };
+  protected get screen(): Screen {
+    return this.context.screen;
   }
 
-  /** For a command that writes. With `--json` it prints one document, so its events are notes on stderr. */
-  protected workspace(): Promise<Workspace> {
-    return this.openWorkspace(this.json ? "notes" : "text");
+  protected get spell(): Spell {
+    return spellingOn(this.screen);
   }
 
-  /** For a command that runs the seats. With `--json` it prints their events. Returns the exit code. */
-  protected async council(run: (workspace: Workspace) => Promise<Pause | undefined>): Promise<number> {
-    const { LONG_WAIT_MS, muteEcho, notification } = await import("../ui/attention.ts");
+  /** For a verb that runs the seats until the floor comes back. Returns the exit code. */
+  protected async council(call: () => Promise<Ended>): Promise<number> {
+    const started = Date.now();
+    const { pause, notify } = await this.muted(call);
+    if (notify && Date.now() - started >= LONG_WAIT_MS) this.screen.ring(notification(this.context.env, pause));
+    return exitCodeOf(pause);
+  }
+
+  /** Keeps stray keys off the screen while a seat is at work. */
+  protected async muted<T>(call: () => Promise<T>): Promise<T> {
     const { screen, context } = this;
     const unmute = screen instanceof StreamScreen && screen.rich && !this.json ? muteEcho(context) : undefined;
-    const started = Date.now();
     try {
-      const workspace = await this.openWorkspace(this.json ? "json" : "text");
-      const pause = await run(workspace);
-      if (pause && workspace.config.notify && Date.now() - started >= LONG_WAIT_MS) {
-        screen.ring(notification(context.env, pause));
-      }
-      return pause ? (await import("../ui/endings.ts")).exitCodeOf(pause) : EXIT.done;
-    } catch (error) {
-      const { code, message, hint = null } = asBfError(error);
-      if (this.json) this.screen.out(jsonText({ type: "error", code, message, hint }));
-      throw error;
+      return await call();
     } finally {
       unmute?.();
     }
@@ -126,36 +132,22 @@ export abstract class BfCommand extends Command<BfContext> {
 
   /** Like `report`, through the pager on a terminal. */
   protected async reportLong(document: unknown, text: () => string | Promise<string>): Promise<void> {
-    if (this.json || !this.screen.rich || !this.repo) return this.report(document, this.json ? "" : await text());
+    if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : await text());
     const { page } = await import("../ui/programs.ts");
-    await page(this.screen, this.repo, await text());
+    await page(this.screen, this.bf, await text());
+  }
+
+  /** Prints a result that `--json` gives in another way. */
+  protected say(text: string): void {
+    if (!this.json) this.report(undefined, text);
   }
 
   /** Says what to type next. Scripts are spared it. */
   protected hint(text: string): void {
-    if (!this.json) this.screen.note(text);
+    if (!this.json && text !== "") this.screen.note(text);
   }
 
-  private async openWorkspace(mode: "text" | "notes" | "json"): Promise<Workspace> {
-    const { env, packageRoot, signal, onEvent, userIsWaiting = () => false } = this.context;
-    // The code loads while git finds the repository.
-    const [place, listener, { nativeAgents }] = await Promise.all([
-      this.place(),
-      import("../ui/listeners.ts").then(({ listenerFor }) => listenerFor(mode, this.screen, this.context.cwd)),
-      import("../agents/registry.ts"),
-      import("execa"),
-    ]);
-    // After the seats' own look-ups, which take longer.
-    setImmediate(() => place.repo.warmUp());
-    this.listener = listener;
-    const agents = this.context.agents ?? nativeAgents({ env, executables: place.config.executables });
-    const emit = (event: CouncilEvent) => {
-      listener.hear(event);
-      onEvent?.(event);
-    };
-    const readSpooled: Workspace["readSpooled"] = async (asked, reply) =>
-      (await import("../council/turn/reading.ts")).readReply(workspace, asked, reply, reply);
-    const workspace: Workspace = { ...place, agents, packageRoot, signal, emit, userIsWaiting, readSpooled };
-    return workspace;
+  protected warn(text: string): void {
+    reportWarning(this.screen, text);
   }
 }

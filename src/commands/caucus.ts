@@ -1,5 +1,4 @@
 import { Command, Option } from "clipanion";
-import { caucus } from "../council/verbs/caucus.ts";
 import { BfCommand } from "./base.ts";
 import { readInput } from "./input.ts";
 
@@ -24,6 +23,6 @@ export default class CaucusCommand extends BfCommand {
   protected async run(): Promise<number> {
     const { words, file, cwd } = this;
     const topic = await readInput(this.context, { what: "topic", words, file, cwd, example: EXAMPLE });
-    return this.council((workspace) => caucus(workspace, topic));
+    return this.council(() => this.bf.caucus({ topic }));
   }
 }

@@ -1,9 +1,7 @@
-import { realpathSync } from "node:fs";
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { harmless, oneLine } from "../base/text.ts";
-import { check } from "../check/check.ts";
-import { checkAnnotations, checkJson, checkText, countOf, graded } from "../ui/check.ts";
+import { checkAnnotations, checkText } from "../ui/check.ts";
 import { BfCommand } from "./base.ts";
 
 export default class CheckCommand extends BfCommand {
@@ -37,12 +35,9 @@ export default class CheckCommand extends BfCommand {
     }
     this.json = format === "json";
 
-    const shell = { cwd: this.cwd, env: this.context.env, place: () => this.place() };
-    const checked = graded(await check(shell, this.target), this.strict);
-    for (const note of checked.plans.flatMap(({ notes }) => notes)) this.screen.note(harmless(note));
-    const cwd = realpathSync(this.context.cwd);
-    const text = format === "github" ? checkAnnotations(cwd, checked) : checkText(this.screen, cwd, checked);
-    this.report(checkJson(cwd, checked), text);
-    return countOf(checked.plans, "error") > 0 ? EXIT.failed : EXIT.done;
+    const checked = await this.bf.check({ target: this.target, strict: this.strict, relativeTo: this.context.cwd });
+    for (const note of checked.notes) this.screen.note(harmless(note));
+    this.report(checked.json, format === "github" ? checkAnnotations(checked) : checkText(this.screen, checked));
+    return checked.json.ok ? EXIT.done : EXIT.failed;
   }
 }

@@ -1,37 +1,60 @@
-import { Cli, type CommandClass } from "clipanion";
-import { type BfError, EXIT, messageOf, usageError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
-import { asBfError, reportError } from "../ui/errors.ts";
-import { roomOn } from "../ui/fold.ts";
+// From a command line to the command that runs it, and from whatever that throws to an exit code.
+import { EXIT, usageError } from "../base/errors.ts";
+import { asBfError, errorJson } from "../door/errors.ts";
+import { reportError } from "../ui/errors.ts";
+import { fold, roomOn } from "../ui/fold.ts";
+import { jsonText } from "../ui/format.ts";
 import { StreamScreen } from "../ui/screen.ts";
-import { BfCommand, type BfContext, type Host } from "./base.ts";
-import { instantAnswer } from "./overview.ts";
-import { VERBS, type Verb } from "./table.ts";
+import { spellingOn } from "../ui/spelling.ts";
+import type { Verb } from "../ui/verb.ts";
+import type { BfCommand, Host } from "./base.ts";
+import { verbsNamed } from "./lookup.ts";
+import { firstScreen } from "./overview.ts";
 
 /** Runs one command line, and returns its exit code. It never throws. */
 export async function runCli(argv: readonly string[], host: Host): Promise<number> {
   const screen = host.screen ?? new StreamScreen(host);
+  const { before, word, after } = splitAtVerb(argv);
+  const flags = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined);
+  const wantsHelp = flags.includes("--help") || flags.includes("-h");
+  // Narrowed as more is known: a command that prints a document prints nothing on stdout when it fails.
+  let errorIsEvent = flags.includes("--json");
   try {
-    const { before, verb, after } = splitAtVerb(argv);
-    const answer = verb === undefined ? instantAnswer(before.slice(-1), host.version, roomOn(screen)) : undefined;
-    if (answer !== undefined) {
-      screen.out(answer);
+    if (word === undefined && (wantsHelp || flags.includes("--version") || flags.includes("-v"))) {
+      screen.out(wantsHelp ? fold(firstScreen(), roomOn(screen)) : `${host.version}\n`);
       return EXIT.done;
     }
-    const verbs = await verbsNamed(verb ?? "status");
-    const subcommand = verbs.find(({ name }) => name === `${verb} ${after[0]}`);
-    const name = subcommand?.name ?? verb ?? "status";
+    const family = verbsNamed(word ?? "status", spellingOn(screen));
+    const subcommand = family.find(({ name }) => name === `${word} ${after[0]}`);
+    const verb = subcommand ?? family[0];
+    errorIsEvent &&= verb.events === true;
     const options = [...before, ...after.slice(subcommand ? 1 : 0)];
-    const flags = options.slice(0, options.includes("--") ? options.indexOf("--") : undefined);
-    if (flags.includes("--help") || flags.includes("-h")) return await runCli(["help", ...name.split(" ")], host);
+    if (host.nested) checkRunsNested(verb, options);
+    if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], host);
 
-    const cli = await cliFor(verbs.filter((candidate) => candidate.name === name));
-    const command = await parse(cli, name, options, { ...host, screen, colorDepth: 1, bare: verb === undefined });
+    const { parse } = await import("./parse.ts");
+    const command = await parse(verb, options, { ...host, screen, verb, colorDepth: 1, bare: word === undefined });
+    errorIsEvent = command.json && command.printsEvents;
     const typed =
       !host.screen && screen.rich && command.takesTyping ? await withTyping(argv, host, command) : undefined;
     return typed ?? (await command.execute());
   } catch (error) {
+    if (errorIsEvent) screen.out(jsonText(errorJson(error)));
     return reportError(screen, asBfError(error));
+  }
+}
+
+/** As with git, `-C` and the other shared options may come before the command's first word. */
+function splitAtVerb(argv: readonly string[]): { before: string[]; word: string | undefined; after: string[] } {
+  let at = 0;
+  while (argv[at]?.startsWith("-")) at += argv[at] === "-C" || argv[at] === "--session" ? 2 : 1;
+  return { before: argv.slice(0, at), word: argv[at], after: argv.slice(at + 1) };
+}
+
+function checkRunsNested({ name, shellOnly }: Verb, options: string[]): void {
+  if (shellOnly) throw usageError("usage", `bf ${name} runs only from the shell.`, shellOnly);
+  if (options.includes("-") || options.includes("--file=-")) {
+    throw usageError("usage", "The room has no standard input to read.", "Paste the text, or name a file.");
   }
 }
 
@@ -48,64 +71,4 @@ async function withTyping(argv: readonly string[], host: Host, { cwd }: BfComman
   const later = commandsIn({ ...host, cwd });
   const run: typeof later.run = (line, options) => (line === first ? commandsIn(host) : later).run(line, options);
   return runWithTyping(terminal, { ...later, run }, first);
-}
-
-/** Registers these commands, each with its summary from the table. */
-export async function cliFor(verbs: readonly Verb[]): Promise<Cli<BfContext>> {
-  const cli = new Cli<BfContext>({ binaryName: "bf", enableColors: false });
-  for (const { name, summary, load } of verbs) {
-    const command: CommandClass<BfContext> = (await load()).default;
-    command.paths = [name.split(" ")];
-    command.usage = { ...command.usage, description: summary };
-    cli.register(command);
-  }
-  return cli;
-}
-
-/** The command with this first word, and its subcommands. */
-export async function verbsNamed(typed: string): Promise<Verb[]> {
-  const verbs = VERBS.filter(({ name }) => name.split(" ")[0] === typed);
-  if (verbs.length > 0) return verbs;
-  if (typed.startsWith("@") || /\s/.test(typed)) {
-    throw usageError("unknown-command", "That looks like a message, not a command.", 'Send it with `bf ask "…"`.');
-  }
-  const near = await nearest(typed.toLowerCase(), [...new Set(VERBS.map(({ name }) => name.split(" ")[0] ?? name))]);
-  const hint = near ? `Did you mean \`bf ${near}\`?` : "`bf --help` lists them.";
-  throw usageError("unknown-command", `There is no command "${oneLine(typed, 40)}".`, hint);
-}
-
-async function nearest(typed: string, known: string[]): Promise<string | undefined> {
-  const { closest, distance } = await import("fastest-levenshtein");
-  const near = known.find((name) => typed.length > 2 && name.startsWith(typed)) ?? closest(typed, known);
-  return near.startsWith(typed) || distance(typed, near) <= 2 ? near : undefined;
-}
-
-/** As with git, `-C` and the other shared options may come before the command. */
-export function splitAtVerb(argv: readonly string[]): { before: string[]; verb: string | undefined; after: string[] } {
-  let at = 0;
-  while (argv[at]?.startsWith("-")) at += argv[at] === "-C" || argv[at] === "--session" ? 2 : 1;
-  return { before: argv.slice(0, at), verb: argv[at], after: argv.slice(at + 1) };
-}
-
-async function parse(cli: Cli<BfContext>, name: string, options: string[], context: BfContext): Promise<BfCommand> {
-  try {
-    const command = cli.process([...name.split(" "), ...options], context);
-    if (command instanceof BfCommand) return command;
-    throw new Error("Unsupported option.");
-  } catch (error) {
-    const flags = cli.definitions().flatMap(({ options }) => options.flatMap(({ nameSet }) => nameSet));
-    throw await syntaxError(error, name, flags);
-  }
-}
-
-async function syntaxError(error: unknown, name: string, flags: string[]): Promise<BfError> {
-  const problem = oneLine(messageOf(error).split("\n")[0] ?? "");
-  const unknown = /^Unsupported option name \("(.*)"\)/.exec(problem)?.[1];
-  if (unknown !== undefined) {
-    const near = unknown.startsWith("--") ? await nearest(unknown, flags) : undefined;
-    const hint = near ? `Did you mean ${near}?` : `See \`bf help ${name}\`.`;
-    return usageError("usage", `bf ${name} has no option ${unknown}.`, hint);
-  }
-  const dashes = /Invalid option name/.test(problem) ? "Put `--` before text that starts with a dash. " : "";
-  return usageError("usage", problem, `${dashes}See \`bf help ${name}\`.`);
 }

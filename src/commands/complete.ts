@@ -1,10 +1,8 @@
 // What may come next on a command line, for the shells and for Tab in the room.
-import { PAGES } from "../session/pages.ts";
+import type { Completion } from "../ui/verb.ts";
+import { FIRST_WORDS } from "./lookup.ts";
 import { manualOf } from "./manual.ts";
-import { SHELL_ONLY } from "./overview.ts";
 import { VERBS } from "./table.ts";
-
-export const SHELLS = ["bash", "zsh", "fish"] as const;
 
 /** Asked only when the word could be one of them. */
 export interface Names {
@@ -15,7 +13,6 @@ export interface Names {
 /** Tells a shell to offer file names. */
 export const FILES = "<files>";
 
-const FIRST_WORDS = VERBS.filter(({ name }) => !name.includes(" ")).map(({ name }) => name);
 const TAKE_PATHS = ["-C", "--file", "--image"];
 
 /** `before` are the words after `bf`, up to the one being typed. */
@@ -41,19 +38,19 @@ async function candidates(before: readonly string[], word: string, names: Names)
   const valued = options.filter(({ takesValue }) => takesValue).flatMap(({ flags }) => flags);
   if (valued.includes(previous) && !word.startsWith("@")) return [];
   const given = without(["-C", "--session", ...valued]).slice(verb.name.split(" ").length);
-  const { args } = verb;
-  const many = args.includes("@seat…");
-  const seats = async () => [...(await names.seats()), ...(many ? ["all"] : [])].map((seat) => `@${seat}`);
-  if (word.startsWith("@")) return seats();
-  if (given.length > 0) return verb.name === "help" && given.length === 1 ? subcommandsOf(given[0]) : [];
-  if (args.includes("@seat")) return [...(await seats()), ...(args.includes("auto") ? ["auto"] : [])];
-  if (args.includes("|latest")) return [...(await names.sessions()), "latest"];
-  if (args.includes("session|file")) {
-    const sessions = (await names.sessions()).filter((name) => name.startsWith(word));
-    return sessions.length > 0 ? sessions : [FILES];
-  }
-  const fixed: Record<string, readonly string[]> = { "[page]": PAGES, "<shell>": SHELLS, "[command]": FIRST_WORDS };
-  return fixed[args] ?? subcommandsOf(verb.name);
+  const { completes = [] } = verb;
+  const expand = async (completion: Completion): Promise<readonly string[]> => {
+    if (completion === "seats") return (await names.seats()).map((seat) => `@${seat}`);
+    if (completion === "sessions") return names.sessions();
+    if (completion === "commands") return FIRST_WORDS;
+    return completion === "files" ? [] : completion;
+  };
+  // A seat may be named anywhere on the line.
+  if (word.startsWith("@"))
+    return (await Promise.all([...new Set<Completion>(["seats", ...completes])].map(expand))).flat();
+  if (given.length > 0) return completes.includes("commands") && given.length === 1 ? subcommandsOf(given[0]) : [];
+  const words = [...(await Promise.all(completes.map(expand))).flat(), ...subcommandsOf(verb.name)];
+  return completes.includes("files") && !words.some((each) => each.startsWith(word)) ? [FILES] : words;
 }
 
 function subcommandsOf(verb: string | undefined): string[] {
@@ -72,6 +69,9 @@ export async function completeInRoom(typed: string, names: Names): Promise<{ wor
     const choices = await choicesFor([command.slice(1), ...rest], word, names);
     return { word, choices: choices.filter((choice) => choice !== FILES) };
   }
-  const commands = [...FIRST_WORDS.filter((name) => !SHELL_ONLY.includes(name)), "quit"].map((name) => `/${name}`);
+  const commands = [
+    ...FIRST_WORDS.filter((first) => !VERBS.some(({ name, shellOnly }) => name === first && shellOnly)),
+    "quit",
+  ].map((name) => `/${name}`);
   return { word, choices: commands.filter((name) => name.startsWith(word.toLowerCase())) };
 }

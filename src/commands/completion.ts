@@ -1,11 +1,10 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { locate, readView } from "../session/view.ts";
-import { findSessions } from "../store/catalog.ts";
 import { lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
-import { choicesFor, FILES, SHELLS } from "./complete.ts";
+import { choicesFor, FILES } from "./complete.ts";
+import { SHELLS } from "./table.ts";
 
 // Each script hands bf the words typed so far, so it never goes out of date.
 const SCRIPTS: Record<(typeof SHELLS)[number], string> = {
@@ -86,16 +85,11 @@ export default class CompletionCommand extends BfCommand {
     this.dir = valueAfter("-C");
     this.session = valueAfter("--session");
     const seats = async () => {
-      const place = await this.place();
-      const located = await locate(place);
-      return (located ? (await readView(place, located)).session : place.config).seats.map(({ name }) => name);
-    };
-    const sessions = async () => {
-      const { repo, config } = await this.place();
-      return (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
+      const { opened, configured } = await this.bf.surroundings();
+      return (opened?.session.seats ?? configured).map(({ name }) => name);
     };
     // Outside a repository there are no names to offer, and an error would only litter the prompt.
-    const names = { seats: () => seats().catch(() => []), sessions: () => sessions().catch(() => []) };
+    const names = { seats: () => seats().catch(() => []), sessions: () => this.bf.sessionNames().catch(() => []) };
     const choices = await choicesFor(before, this.words.at(-1) ?? "", names);
     this.report({ choices }, lines(choices));
   }

@@ -1,5 +1,4 @@
 import { Command, Option } from "clipanion";
-import { carryOn } from "../council/verbs/continue.ts";
 import { BfCommand } from "./base.ts";
 import { budgetFrom } from "./input.ts";
 
@@ -23,6 +22,6 @@ export default class ContinueCommand extends BfCommand {
 
   protected run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);
-    return this.council((workspace) => carryOn(workspace, budget));
+    return this.council(() => this.bf.continue({ budget }));
   }
 }

@@ -1,11 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { nextStep } from "../council/floor/next-step.ts";
-import { isRunning } from "../council/running.ts";
-import { decide } from "../session/decide.ts";
-import type { Session } from "../transcript/session.ts";
 import { fold, roomOn } from "../ui/fold.ts";
+import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -38,23 +35,9 @@ export default class DecideCommand extends BfCommand {
       throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);
     }
     const text = await readInput(this.context, { what: "ruling", words, file, cwd, example: EXAMPLE });
-    const workspace = await this.workspace();
-    const { name, session, ruling } = await decide(workspace, { text, answers, replaces });
-    const { label, ref, entry } = ruling;
-    const question = session.questions.find(({ answer }) => answer === entry)?.label ?? null;
-    const old = session.rulings.find(({ replacedBy }) => replacedBy === ruling)?.label ?? null;
-    const notes = `${question ? `, answering ${question}` : ""}${old ? `, replacing ${old}` : ""}`;
-    this.report(
-      { session: name, id: label, ref, text: entry.body, answers: question, replaces: old },
-      fold(`Recorded ${label}${notes}: ${oneLine(entry.body)}\n`, roomOn(this.screen)),
-    );
-    const running = isRunning(workspace.repo, name);
-    this.hint(running ? "The council is running, and gets it with its next turn." : `Next: ${moveAfter(session)}`);
+    const { json, session, running } = await this.bf.decide({ text, answers, replaces });
+    const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${json.replaces}` : ""}`;
+    this.report(json, fold(`Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`, roomOn(this.screen)));
+    this.hint(running ? "The council is running, and gets it with its next turn." : nextLine(this.spell, { session }));
   }
-}
-
-function moveAfter(session: Session): string {
-  const step = nextStep(session);
-  if (step.kind !== "pause" || step.reason === "blocked") return "bf continue";
-  return session.plan ? "bf draft to bring the plan in line" : 'bf ask "…", or bf draft';
 }

@@ -1,13 +1,9 @@
 import { Command, Option } from "clipanion";
 import { EXIT } from "../base/errors.ts";
-import { QUESTION } from "../setup/demo/script.ts";
-import { setUpDemo } from "../setup/demo/set-up.ts";
-import { shellWord } from "../store/failures.ts";
 import { jsonText, lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
 import { runCli } from "./cli.ts";
 
-const STEPS = [["ask", "@all", QUESTION], ["draft"], ["finalize"]];
 const PACE_MS = 25;
 
 export default class DemoCommand extends BfCommand {
@@ -24,14 +20,12 @@ export default class DemoCommand extends BfCommand {
     const { screen, json } = this;
     const { bold, yellow } = screen.chalk;
     const say = (...texts: string[]) => json || screen.out(lines(texts));
-    const { dir, env, agents, git } = await setUpDemo(
-      this.context.env,
-      screen.rich && !this.fast && !json ? PACE_MS : 0,
-    );
+    const paceMs = screen.rich && !this.fast && !json ? PACE_MS : 0;
+    const { dir, env, agents, git, question, goThere } = await this.bf.demo({ paceMs });
     say(yellow("This demo is scripted: no model is called. The engine and the commits are real."));
 
     const host = { ...this.context, env, agents, cwd: dir };
-    for (const step of STEPS) {
+    for (const step of [["ask", "@all", question], ["draft"], ["finalize"]]) {
       say("", bold(`$ bf ${step.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ")}`));
       const exit = await runCli(json ? [...step, "--json"] : step, host);
       if (exit !== EXIT.done) return exit;
@@ -40,7 +34,7 @@ export default class DemoCommand extends BfCommand {
     const branch = await git("branch", "--list", "--format=%(refname:short)", "plan/*");
     if (json) screen.out(jsonText({ type: "demo", scripted: true, repository: dir, branch }));
     say("", bold(`$ git log --oneline ${branch}`), await git("log", "--oneline", `main..${branch}`));
-    say("", "The scripted session is in a throwaway repository. Look around:", `  cd ${shellWord(dir)}`);
+    say("", "The scripted session is in a throwaway repository. Look around:", `  ${goThere}`);
     say("  bf show; bf show checkpoint; bf log; bf diff", 'Then, in a repository of your own: bf ask "your question"');
     return EXIT.done;
   }

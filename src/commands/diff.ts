@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { versionsToCompare } from "../session/versions.ts";
-import { diffText } from "../ui/diff.ts";
+import { paintDiff } from "../ui/diff.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
@@ -17,13 +16,11 @@ export default class DiffCommand extends BfCommand {
   to = Option.String({ required: false });
 
   protected async run(): Promise<void> {
-    const numbers = [this.from, this.to].map((typed) =>
+    const [from, to] = [this.from, this.to].map((typed) =>
       wholeNumber("A version", typed?.replace(/^v(?=\d)/i, ""), { min: 1 }),
     );
-    const view = await this.view();
-    const [from, to] = versionsToCompare(view, ...numbers);
-    const diff = diffText(from, to, this.json ? undefined : this.screen.chalk);
-    await this.reportLong({ session: view.located.name, from: from.number, to: to.number, diff }, () => diff);
-    if (diff === "") this.hint("These versions are the same.");
+    const { json } = await this.bf.diff({ from, to });
+    await this.reportLong(json, () => paintDiff(this.screen.chalk, json.diff));
+    if (json.diff === "") this.hint("These versions are the same.");
   }
 }

@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
 import { EXIT } from "../base/errors.ts";
-import { examine } from "../setup/doctor.ts";
 import { doctorText } from "../ui/doctor.ts";
+import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class DoctorCommand extends BfCommand {
@@ -13,10 +13,9 @@ export default class DoctorCommand extends BfCommand {
   });
 
   protected async run(): Promise<number> {
-    const checks = await examine(this.cwd, this.context.env);
-    const ok = checks.every(({ state }) => state !== "error");
-    this.report({ ok, checks }, doctorText(this.screen, checks));
-    if (ok) this.hint('\nNo errors. Next: bf ask "your question"');
-    return ok ? EXIT.done : EXIT.failed;
+    const { json } = await this.bf.doctor();
+    this.report(json, doctorText(this.screen, json.checks));
+    if (json.ok) this.hint(`\nNo errors. ${nextLine(this.spell, {})}`);
+    return json.ok ? EXIT.done : EXIT.failed;
   }
 }

@@ -1,5 +1,4 @@
 import { Command, Option } from "clipanion";
-import { draft } from "../council/verbs/draft.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
@@ -20,6 +19,6 @@ export default class DraftCommand extends BfCommand {
 
   protected run(): Promise<number> {
     const rounds = wholeNumber("The number of rounds", this.rounds, { max: 100 });
-    return this.council((workspace) => draft(workspace, rounds));
+    return this.council(() => this.bf.draft({ rounds }));
   }
 }

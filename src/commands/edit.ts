@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { editPlan } from "../session/edit.ts";
+import { nextLine } from "../ui/next.ts";
 import { openEditor } from "../ui/programs.ts";
 import { BfCommand } from "./base.ts";
 
@@ -12,9 +12,8 @@ export default class EditCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const workspace = await this.workspace();
-    const { changed, path } = await editPlan(workspace, (file) => openEditor(this.screen, workspace.repo, file));
-    this.report({ changed, path }, changed ? "" : "The plan is unchanged.\n");
-    if (changed) this.hint("Next: bf review to have it checked, or bf finalize");
+    const { json, session } = await this.bf.edit({ change: (path) => openEditor(this.screen, this.bf, path) });
+    this.report(json, json.changed ? "" : "The plan is unchanged.\n");
+    if (json.changed) this.hint(nextLine(this.spell, { session }));
   }
 }

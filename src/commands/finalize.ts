@@ -1,5 +1,4 @@
 import { Command } from "clipanion";
-import { finalize } from "../council/verbs/finalize.ts";
 import { BfCommand } from "./base.ts";
 
 export default class FinalizeCommand extends BfCommand {
@@ -13,6 +12,6 @@ export default class FinalizeCommand extends BfCommand {
   });
 
   protected run(): Promise<number> {
-    return this.council(finalize);
+    return this.council(() => this.bf.finalize());
   }
 }

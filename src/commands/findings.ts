@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { openFindings } from "../transcript/standing.ts";
-import { findingJson, findingsHint, findingsText } from "../ui/findings.ts";
+import { findingsText } from "../ui/findings.ts";
+import { nextAfterFindings } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class FindingsCommand extends BfCommand {
@@ -17,13 +17,11 @@ export default class FindingsCommand extends BfCommand {
   open = Option.Boolean("--open", false, { description: "List only the findings that still stand" });
 
   protected async run(): Promise<void> {
-    const { session, located } = await this.view();
-    const standing = openFindings(session);
-    const findings = this.open ? standing : session.findings;
+    const { json, session, findings } = await this.bf.findings({ open: this.open });
     await this.reportLong(
-      { session: located.name, findings: findings.map(findingJson) },
+      json,
       () => findingsText(this.screen, findings) || `No ${this.open ? "open " : ""}findings.\n`,
     );
-    if (standing.length > 0) this.hint(`\n${findingsHint(session)}`);
+    if (json.findings.some(({ stands }) => stands)) this.hint(`\n${nextAfterFindings(this.spell, session)}`);
   }
 }

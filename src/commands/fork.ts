@@ -1,9 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { statusOf } from "../council/status.ts";
-import { fork } from "../session/fork.ts";
-import { openView } from "../session/view.ts";
-import { statusHint } from "../ui/status.ts";
+import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ForkCommand extends BfCommand {
@@ -30,14 +27,9 @@ export default class ForkCommand extends BfCommand {
     if (turn !== undefined && commit !== undefined) {
       throw usageError("usage", "A fork has one starting point.", "Give --turn or --commit, not both.");
     }
-    const workspace = await this.workspace();
-    const { journal, from } = await fork(workspace, { turn, commit, title, words });
-    const { name, branch, session } = journal;
-    this.report(
-      { session: name, branch: branch.branch, title: session.title, from },
-      `Forked ${from.session} at turn ${from.turn} as ${name}.\n`,
-    );
-    const status = statusOf(workspace, await openView({ ...workspace, wanted: undefined }));
-    this.hint(`To go back: bf resume ${from.session}\n${statusHint(status, session)}`);
+    const { json, session } = await this.bf.fork({ turn, commit, title, words });
+    const { from } = json;
+    this.report(json, `Forked ${from.session} at turn ${from.turn} as ${json.session}.\n`);
+    this.hint(`To go back: ${this.spell(`resume ${from.session}`)}\n${nextLine(this.spell, { session })}`);
   }
 }

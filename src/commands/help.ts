@@ -1,25 +1,32 @@
 import { Command, Option } from "clipanion";
-import { roomOn } from "../ui/fold.ts";
-import { helpText } from "../ui/help.ts";
+import { fold, roomOn } from "../ui/fold.ts";
+import { helpText, roomHelp } from "../ui/help.ts";
 import { BfCommand } from "./base.ts";
-import { verbsNamed } from "./cli.ts";
+import { verbsNamed } from "./lookup.ts";
 import { manualOf } from "./manual.ts";
-import { overview } from "./overview.ts";
+import { allCommands, roomCommands } from "./overview.ts";
 import { VERBS } from "./table.ts";
 
 export default class HelpCommand extends BfCommand {
-  static usage = Command.Usage({ examples: [["Read about one command", "bf help draft"]] });
+  static usage = Command.Usage({
+    examples: [
+      ["List every command", "bf help"],
+      ["Read about one command", "bf help draft"],
+    ],
+  });
 
   words = Option.Rest({ name: "command" });
 
   protected async run(): Promise<void> {
+    const { screen } = this;
     const [first] = this.words;
     if (first === undefined) {
-      return this.report({ commands: this.json ? await manualOf(VERBS) : [] }, overview(roomOn(this.screen)));
+      const text = screen.slashCommands ? roomHelp(screen, roomCommands()) : fold(allCommands(), roomOn(screen));
+      return this.report({ commands: this.json ? await manualOf(VERBS) : [] }, text);
     }
-    const family = await verbsNamed(first);
+    const family = verbsNamed(first, this.spell);
     const exact = family.filter(({ name }) => this.words.length > 1 && name === this.words.join(" "));
     const commands = await manualOf(exact.length > 0 ? exact : family);
-    this.report({ commands }, commands.map((command) => helpText(this.screen, command)).join("\n"));
+    this.report({ commands }, commands.map((command) => helpText(screen, command)).join("\n"));
   }
 }

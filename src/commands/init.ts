@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
-import { copyTemplates } from "../config/templates.ts";
-import { formatPath, lines } from "../ui/format.ts";
+import { formatPath } from "../base/paths.ts";
+import { lines } from "../ui/format.ts";
+import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class InitCommand extends BfCommand {
@@ -15,12 +16,11 @@ export default class InitCommand extends BfCommand {
   prompts = Option.Boolean("--prompts", false, { description: "Copy the prompts and the outline, to customise them" });
 
   protected async run(): Promise<void> {
-    const { root } = await this.repository();
-    const files = copyTemplates({ root, packageRoot: this.context.packageRoot }, { prompts: this.prompts });
-    const listed = files.map(
+    const { json } = await this.bf.init({ prompts: this.prompts });
+    const listed = json.files.map(
       ({ path, created }) => `${created ? "Created" : "Kept   "} ${formatPath(this.context.cwd, path)}`,
     );
-    this.report({ files }, lines(listed));
-    this.hint('Next: edit what you like, then bf ask "your question"');
+    this.report(json, lines(listed));
+    this.hint(`Edit what you like. ${nextLine(this.spell, {})}`);
   }
 }

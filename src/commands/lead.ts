@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { chooseLead } from "../council/verbs/lead.ts";
+import { lines } from "../ui/format.ts";
 import { leadText } from "../ui/status.ts";
 import { BfCommand } from "./base.ts";
 
@@ -15,12 +15,8 @@ export default class LeadCommand extends BfCommand {
   seat = Option.String({ name: "@seat|auto", required: false });
 
   protected async run(): Promise<void> {
-    const session =
-      this.seat === undefined ? (await this.view()).session : await chooseLead(await this.workspace(), this.seat);
-    const votes = [...session.votes].map(([seat, writer]) => `@${seat} votes for @${writer}\n`).join("");
-    this.report(
-      { lead: session.lead ?? null, chosenBy: session.leadFrom ?? null, votes: Object.fromEntries(session.votes) },
-      `Lead: ${leadText(session)}\n${votes}`,
-    );
+    const { json, session } = await this.bf.lead({ seat: this.seat });
+    const votes = Object.entries(json.votes).map(([seat, writer]) => `@${seat} votes for @${writer}`);
+    this.report(json, lines([`Lead: ${leadText(session)}`, ...votes]));
   }
 }

@@ -16,9 +16,7 @@ export default class LogCommand extends BfCommand {
   last = Option.String("-n,--last", { description: "Only this many entries, from the end" });
 
   protected async run(): Promise<void> {
-    const last = wholeNumber("--last", this.last, { min: 1 });
-    const { session, located } = await this.view();
-    const entries = session.entries.slice(last ? -last : 0);
-    await this.reportLong({ session: located.name, entries }, () => logText(this.screen, session, entries, this.all));
+    const { json, session } = await this.bf.log({ last: wholeNumber("--last", this.last, { min: 1 }) });
+    await this.reportLong(json, () => logText(this.screen, session, json.entries, this.all));
   }
 }

@@ -1,13 +1,11 @@
 // The command table for those who run commands inside a command: the room, and a `bf ask` that is typed into.
 import type { ReadStream, WriteStream } from "node:tty";
-import { usageError } from "../base/errors.ts";
 import type { Terminal } from "../ui/room/console.ts";
 import type { Commands } from "../ui/room/floor.ts";
 import { terminalOf } from "../ui/screen.ts";
 import type { Host } from "./base.ts";
-import { runCli, splitAtVerb } from "./cli.ts";
-import { manualOf } from "./manual.ts";
-import { SHELL_ONLY } from "./overview.ts";
+import { runCli } from "./cli.ts";
+import { optionsOf } from "./parse.ts";
 import { VERBS } from "./table.ts";
 
 /** The terminal, if all three streams are on one. */
@@ -20,16 +18,15 @@ export function wholeTerminal({ stdin, stdout, stderr, env, job, signal }: Host)
 export function commandsIn(host: Host): Commands {
   return {
     verbs: VERBS,
-    manual: async (name) => (await manualOf(VERBS.filter((verb) => verb.name === name)))[0],
-    async run(argv, { onEvent, ...options }) {
-      const { verb = "" } = splitAtVerb(argv);
-      if (SHELL_ONLY.includes(verb)) {
-        const hint = verb === "plan" ? "To read the plan, use `bf show`." : "Leave with Ctrl-D, and run it there.";
-        throw usageError("usage", `bf ${verb} runs only from the shell.`, hint);
-      }
+    async optionsOf(name) {
+      const verb = VERBS.find((row) => row.name === name);
+      return verb ? optionsOf(verb) : [];
+    },
+    run(argv, { onEvent, ...options }) {
       return runCli(argv, {
         ...host,
         ...options,
+        nested: true,
         onEvent(event) {
           onEvent(event);
           host.onEvent?.(event);

@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { projectNamed } from "../session/filing.ts";
-import { startSession } from "../session/journal/open.ts";
+import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class NewCommand extends BfCommand {
@@ -18,13 +17,8 @@ export default class NewCommand extends BfCommand {
   words = Option.Rest({ name: "title" });
 
   protected async run(): Promise<void> {
-    const workspace = await this.workspace();
-    const project = await projectNamed(workspace, this.project);
-    const { name, branch, session } = await startSession(workspace, { title: this.words.join(" "), project });
-    this.report(
-      { session: name, branch: branch.branch, title: session.title, project: session.project ?? null },
-      `${name}\n`,
-    );
-    this.hint('Next: bf ask "your question"');
+    const { json, session } = await this.bf.new({ title: this.words.join(" "), project: this.project });
+    this.report(json, `${json.session}\n`);
+    this.hint(nextLine(this.spell, { session }));
   }
 }

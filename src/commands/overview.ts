@@ -1,41 +1,54 @@
-import { fold } from "../ui/fold.ts";
+import type { Verb } from "../ui/verb.ts";
 import { GROUPS, VERBS } from "./table.ts";
 
-/** They make no sense in the room. */
-export const SHELL_ONLY = ["plan", "demo", "completion"];
+const TITLE = "Botference: Claude Code and Codex plan together, one git commit a turn.\n";
 
-/** The commands by task. The room lists the same ones with `/` before them. */
-export function commandList(inRoom = false): string {
-  const prefix = inRoom ? "/" : "";
-  const listed = VERBS.filter(({ name }) => !inRoom || !SHELL_ONLY.includes(name));
-  const usage = ({ name, args }: (typeof VERBS)[number]) => `${prefix}${name} ${args}`;
-  const width = Math.max(...VERBS.map((verb) => usage(verb).length));
-  return GROUPS.map((group) => [group, listed.filter((verb) => verb.group === group)] as const)
+/** Headed lists of commands, with their summaries in one column. `prefix` goes before each name. */
+function sections(lists: [heading: string, verbs: readonly Verb[]][], prefix = ""): string {
+  const usage = ({ name, args }: Verb) => `${prefix}${name} ${args}`;
+  const width = Math.max(...lists.flatMap(([, verbs]) => verbs.map((verb) => usage(verb).length)));
+  const row = (verb: Verb) => `  ${usage(verb).padEnd(width)}  ${verb.summary}\n`;
+  return lists
     .filter(([, verbs]) => verbs.length > 0)
-    .map(
-      ([group, verbs]) =>
-        `${group}\n${verbs.map((verb) => `  ${usage(verb).padEnd(width)}  ${verb.summary}\n`).join("")}`,
-    )
+    .map(([heading, verbs]) => `${heading}\n${verbs.map(row).join("")}`)
     .join("\n");
 }
 
-export function overview(width = Number.POSITIVE_INFINITY): string {
-  const text = `Botference: Claude Code and Codex plan together, one git commit a turn.
+function byGroup(verbs: readonly Verb[], prefix?: string): string {
+  return sections(
+    GROUPS.map((name) => [name, verbs.filter(({ group }) => group === name)]),
+    prefix,
+  );
+}
 
+/** `bf --help`, which has to fit 24 rows of 80 columns. */
+export function firstScreen(): string {
+  const mainPath = VERBS.filter(({ mainPath }) => mainPath).sort((a, b) => (a.mainPath ?? 0) - (b.mainPath ?? 0));
+  const lists = sections([
+    ["From a question to a plan", mainPath],
+    ["Along the way", VERBS.filter(({ everyday }) => everyday)],
+  ]);
+  return `${TITLE}
   bf ask @all "Should the export pipeline be streaming or batch?"
-  bf draft
-  bf finalize
 
-${commandList()}
+${lists}
+\`bf help\` lists every command; \`bf help <command>\` has options and examples.
+`;
+}
+
+/** `bf help`. */
+export function allCommands(): string {
+  return `${TITLE}
+${byGroup(VERBS)}
 Every command takes -C <dir>, --session <name> and --json.
 See \`bf help <command>\` for its options and examples.
 `;
-  return fold(text, width);
 }
 
-/** The answers that are given without loading anything else. `width` is the terminal's, if they go to one. */
-export function instantAnswer(argv: readonly string[], version: string, width?: number): string | undefined {
-  const [only] = argv.length === 1 ? argv : [];
-  if (only === "--help" || only === "-h") return overview(width);
-  return only === "--version" || only === "-v" ? `${version}\n` : undefined;
+/** `/help`. */
+export function roomCommands(): string {
+  return byGroup(
+    VERBS.filter(({ shellOnly }) => !shellOnly),
+    "/",
+  );
 }

@@ -1,13 +1,12 @@
+import { Readable } from "node:stream";
 import { Command } from "clipanion";
-import { EXIT } from "../base/errors.ts";
-import { findSessions } from "../store/catalog.ts";
-import { currentSession } from "../store/local.ts";
-import { roomHelp } from "../ui/room/pages.ts";
-import { type RoomCommands, viewOf } from "../ui/room/setting.ts";
+import { open } from "../index.ts";
+import { runPiped } from "../ui/room/piped.ts";
+import { Room } from "../ui/room/room.ts";
+import type { RoomCommands } from "../ui/room/setting.ts";
 import { BfCommand } from "./base.ts";
 import { completeInRoom } from "./complete.ts";
 import { commandsIn, wholeTerminal } from "./nested.ts";
-import { commandList } from "./overview.ts";
 
 export default class PlanCommand extends BfCommand {
   static usage = Command.Usage({
@@ -25,32 +24,30 @@ export default class PlanCommand extends BfCommand {
   });
 
   protected async run(): Promise<number> {
-    const place = await this.place();
-    const view = await viewOf(place, place.wanted);
+    const { env, packageRoot } = this.context;
+    const openAt = (session: string | undefined) => open({ cwd: this.cwd, env, packageRoot, session });
+    const named = this.session ?? this.context.session;
+    const start = await openAt(named).surroundings();
     const terminal = this.json ? undefined : wholeTerminal(this.context);
     // Lines that are piped in are not answers to a command's questions.
-    const stdin = terminal?.stdin ?? (await import("node:stream")).Readable.from([]);
-    const shell = commandsIn({ ...this.context, cwd: this.cwd, stdin });
+    const shell = commandsIn({ ...this.context, cwd: this.cwd, stdin: terminal?.stdin ?? Readable.from([]) });
     const commands: RoomCommands = {
       ...shell,
+      openAt,
       run: async (argv, options) => {
-        if (argv.join(" ") === "help" && !this.json) {
-          options.screen.out(roomHelp(options.screen, commandList(true)));
-          return EXIT.done;
-        }
         // The current session goes unnamed, so that its merge ends it as it would in the shell.
-        const session =
-          options.session === currentSession(place.repo)?.name ? place.wanted && options.session : options.session;
+        const isCurrent =
+          named === undefined && options.session === (await this.bf.currentName().catch(() => undefined));
+        const session = isCurrent ? undefined : options.session;
         return shell.run(this.json ? ["--json", ...argv] : argv, { ...options, session });
       },
       complete: (typed, seats) =>
         completeInRoom(typed, {
           seats: async () => seats.map(({ name }) => name),
-          sessions: async () => (await findSessions(place.repo, place.config.branchPrefix)).map(({ name }) => name),
+          sessions: () => this.bf.sessionNames(),
         }),
     };
-    if (!terminal) return (await import("../ui/room/piped.ts")).runPiped(this.context, commands, view?.located.name);
-    const { Room } = await import("../ui/room/room.ts");
-    return new Room(terminal, place, commands).run(view);
+    if (!terminal) return runPiped(this.context, commands, start.opened?.status.session);
+    return new Room(terminal, commands, start, await this.bf.history()).run();
   }
 }

@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { pullComments } from "../pr/pull.ts";
-import { intakeHint, intakeJson, intakeText } from "../ui/pr.ts";
+import { intakeHint, intakeText } from "../ui/pr.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
 export default class PrPullCommand extends ForgeCommand {
@@ -21,8 +20,8 @@ export default class PrPullCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, dryRun, admit } = this;
-    const intake = await pullComments(await this.workspace(), { remote, dryRun, admit });
-    this.report(intakeJson(intake, dryRun), intakeText(intake));
-    this.hint(intakeHint(intake, dryRun));
+    const { json, intake } = await this.bf.prPull({ remote, dryRun, admit });
+    this.report(json, intakeText(json));
+    this.hint(intakeHint(this.spell, intake, dryRun));
   }
 }

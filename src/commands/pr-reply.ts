@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { BfError, usageError } from "../base/errors.ts";
-import { type Outbox, type Outcome, prepareReplies } from "../pr/reply.ts";
-import { outboxHint, outboxJson, outboxQuestion, outboxText, outcomeText } from "../ui/pr.ts";
+import type { Outbox } from "../pr/reply.ts";
+import { outboxHint, outboxQuestion, outboxText, outcomeText } from "../ui/pr.ts";
 import { canAsk, confirm } from "../ui/questions.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
@@ -22,20 +22,19 @@ export default class PrReplyCommand extends ForgeCommand {
   dryRun = Option.Boolean("--dry-run", false, { description: "Show the answers, and push and post nothing" });
 
   protected async run(): Promise<void> {
-    const { remote, dryRun, json, screen } = this;
-    const outbox = await prepareReplies(await this.workspace(), { remote, dryRun });
-    const shown = outboxText(outbox, dryRun);
-    if (!json) this.report(undefined, shown);
-    const outcomes: Outcome[] = [];
-    if (!dryRun) {
-      if (!this.yes && outbox.answers.length + outbox.outgoing.length > 0) await this.ask(outbox, shown);
-      await outbox.post((outcome) => {
-        outcomes.push(outcome);
-        if (!json) screen.out(outcomeText(outcome));
-      });
-    }
-    this.report(outboxJson(outbox, outcomes, dryRun), "");
-    this.hint(dryRun ? "Nothing was pushed or posted." : outboxHint(outbox));
+    const { remote, dryRun } = this;
+    const { json, outbox } = await this.bf.prReply({
+      remote,
+      dryRun,
+      approve: async (outbox) => {
+        const shown = outboxText(outbox, dryRun);
+        this.say(shown);
+        if (!dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0) await this.ask(outbox, shown);
+      },
+      onOutcome: (outcome) => this.say(outcomeText(outcome)),
+    });
+    this.report(json, "");
+    this.hint(dryRun ? "Nothing was pushed or posted." : outboxHint(this.spell, outbox));
   }
 
   private async ask(outbox: Outbox, shown: string): Promise<void> {

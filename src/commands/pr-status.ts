@@ -1,6 +1,5 @@
 import { Command } from "clipanion";
-import { pullStatus } from "../pr/status.ts";
-import { pullStatusHint, pullStatusJson, pullStatusText } from "../ui/pr-status.ts";
+import { pullStatusHint, pullStatusText } from "../ui/pr-status.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
 export default class PrStatusCommand extends ForgeCommand {
@@ -12,10 +11,8 @@ export default class PrStatusCommand extends ForgeCommand {
   });
 
   protected async run(): Promise<void> {
-    const view = await this.view();
-    const status = await pullStatus(view.place, view, this.remote, this.context.signal);
-    this.report(pullStatusJson(status), pullStatusText(status));
-    const hint = pullStatusHint(status);
-    if (hint) this.hint(hint);
+    const { json, status } = await this.bf.prStatus({ remote: this.remote });
+    this.report(json, pullStatusText(status));
+    this.hint(pullStatusHint(this.spell, status));
   }
 }

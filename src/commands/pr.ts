@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { publish } from "../pr/publish.ts";
-import { publishedHint, publishedJson, publishedText } from "../ui/pr.ts";
+import { publishedHint, publishedText } from "../ui/pr.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
 export default class PrCommand extends ForgeCommand {
@@ -22,8 +21,8 @@ export default class PrCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, dryRun, draft, anew } = this;
-    const result = await publish(await this.workspace(), { remote, dryRun, draft, anew });
-    this.report(publishedJson(result, dryRun), publishedText(result, dryRun));
-    this.hint(publishedHint(result, dryRun));
+    const { json, published } = await this.bf.pr({ remote, dryRun, draft, anew });
+    this.report(json, publishedText(published, dryRun));
+    this.hint(publishedHint(this.spell, published, dryRun));
   }
 }

@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { oneLine } from "../base/text.ts";
-import { INBOX } from "../session/listing.ts";
+import { projectName } from "../ui/projects.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 
@@ -18,20 +17,11 @@ export default class ProjectCommand extends BfCommand {
   words = Option.Rest({ name: "name" });
 
   protected async run(): Promise<void> {
-    if (this.words.length === 0) {
-      const { located, session } = await this.view();
-      return this.report(
-        { session: located.name, project: session.project ?? null },
-        `${oneLine(session.project ?? INBOX)}\n`,
-      );
-    }
-    const typed = this.words.join(" ");
-    if (typed.trim() === "") throw emptyInput("project's name", "bf project Billing");
-    const { fileUnder } = await import("../session/filing.ts");
-    const { name, session, changed } = await fileUnder(await this.workspace(), typed);
-    this.report(
-      { session: name, project: session.project ?? null },
-      `${changed ? `Filed ${name}` : `${name} is already filed`} under ${oneLine(session.project ?? INBOX)}.\n`,
-    );
+    const name = this.words.length > 0 ? this.words.join(" ") : undefined;
+    if (name?.trim() === "") throw emptyInput("project's name", "bf project Billing");
+    const { json, changed } = await this.bf.project({ name });
+    const project = projectName(json.project);
+    const filed = changed ? `Filed ${json.session}` : `${json.session} is already filed`;
+    this.report(json, name === undefined ? `${project}\n` : `${filed} under ${project}.\n`);
   }
 }

@@ -1,6 +1,5 @@
 import { Command } from "clipanion";
-import { byProject, listSessions } from "../session/listing.ts";
-import { type Project, projectsText } from "../ui/projects.ts";
+import { projectsText } from "../ui/projects.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ProjectsCommand extends BfCommand {
@@ -10,14 +9,10 @@ export default class ProjectsCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const listed = await listSessions(await this.place());
-    const projects = byProject(listed.filter(({ problem }) => !problem)).map(({ project, sessions }): Project => {
-      const archived = sessions.filter((session) => session.archived).length;
-      const [updatedAt, current] = [sessions[0]?.updatedAt ?? "", sessions.some((session) => session.current)];
-      return { project, sessions: sessions.length - archived, archived, updatedAt, current };
-    });
-    this.report({ projects }, projectsText(this.screen, projects, new Date()));
-    if (listed.length === 0) this.hint('There are no sessions yet. Start one with bf new --project <name> "title"');
-    if (listed.some(({ problem }) => problem)) this.hint("Sessions that cannot be read are left out; see bf sessions.");
+    const { json, total, unreadable } = await this.bf.projects();
+    this.report(json, projectsText(this.screen, json.projects, new Date()));
+    if (total === 0)
+      this.hint(`There are no sessions yet. Start one with ${this.spell('new --project <name> "title"')}`);
+    if (unreadable > 0) this.hint(`Sessions that cannot be read are left out; see ${this.spell("sessions")}.`);
   }
 }

@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { relaySeat } from "../council/verbs/relay.ts";
 import { BF } from "../transcript/entry.ts";
 import { BfCommand } from "./base.ts";
 
@@ -16,18 +15,14 @@ export default class RelayCommand extends BfCommand {
 
   seat = Option.String({ name: "@seat", required: false });
 
-  protected async run(): Promise<number> {
+  protected async run(): Promise<void> {
     const typed = this.seat;
     if (typed === undefined) {
       throw usageError("usage", "Say which seat to relay.", "For example: `bf relay @codex`. `bf status` lists them.");
     }
-    return this.council(async (workspace) => {
-      const { seat, handoff } = await relaySeat(workspace, typed);
-      const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
-      if (!this.json)
-        this.report(null, `Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
-      this.hint("To read it: bf log -n 1");
-      return undefined;
-    });
+    const { seat, handoff } = await this.muted(() => this.bf.relay({ seat: typed }));
+    const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
+    this.say(`Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
+    this.hint(`To read it: ${this.spell("log -n 1")}`);
   }
 }

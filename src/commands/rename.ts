@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
 import { oneLine } from "../base/text.ts";
-import { rename } from "../session/filing.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 
@@ -17,10 +16,7 @@ export default class RenameCommand extends BfCommand {
   protected async run(): Promise<void> {
     const typed = this.words.join(" ");
     if (typed.trim() === "") throw emptyInput("title", EXAMPLE);
-    const { name, session, changed } = await rename(await this.workspace(), typed);
-    this.report(
-      { session: name, title: session.title },
-      `${name} is ${changed ? "now" : "already"} titled "${oneLine(session.title)}".\n`,
-    );
+    const { json, changed } = await this.bf.rename({ title: typed });
+    this.report(json, `${json.session} is ${changed ? "now" : "already"} titled "${oneLine(json.title)}".\n`);
   }
 }

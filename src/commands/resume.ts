@@ -1,14 +1,11 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { harmless, plural } from "../base/text.ts";
-import { statusOf } from "../council/status.ts";
-import { type Resumed, resumable, resume } from "../session/resume.ts";
-import type { Workspace } from "../session/workspace.ts";
-import { noteDamage } from "../ui/errors.ts";
+import { harmless } from "../base/text.ts";
+import type { Listed } from "../session/listing.ts";
+import { nextLine, situationOf } from "../ui/next.ts";
 import { canAsk, pick } from "../ui/questions.ts";
-import { recapText } from "../ui/recap.ts";
+import { cautionsOn, recapText } from "../ui/recap.ts";
 import { sessionRows } from "../ui/sessions.ts";
-import { statusHint } from "../ui/status.ts";
 import { BfCommand } from "./base.ts";
 
 const MOST_OFFERED = 20;
@@ -29,36 +26,14 @@ export default class ResumeCommand extends BfCommand {
   name = Option.String({ name: "name|latest", required: false });
 
   protected async run(): Promise<void> {
-    const workspace = await this.workspace();
-    const resumed = await resume(workspace, this.name ?? this.session ?? (await this.choose(workspace)));
-    const { located, session, seats, behind } = resumed;
-    const status = statusOf(workspace, resumed);
-    const { title, project, stage, lead } = status;
-    noteDamage(this.screen, resumed.snapshot.damaged);
-    this.report(
-      {
-        session: located.name,
-        branch: located.branch,
-        where: located.where,
-        title,
-        project,
-        stage,
-        lead,
-        seats,
-        behind,
-      },
-      recapText(this.screen, resumed, status, new Date()),
-    );
-    const next = behind
-      ? "Next: bf sync"
-      : located.merged
-        ? 'Next: bf ask "…" to go on with it'
-        : statusHint(status, session);
-    this.hint(harmless(["", ...cautions(resumed), next].join("\n")));
+    const name = this.name ?? this.session ?? ((all: [Listed, ...Listed[]]) => this.choose(all));
+    const { json, resumed, status } = await this.bf.resume({ name });
+    this.report(json, recapText(this.screen, resumed, status, new Date()));
+    const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
+    this.hint(harmless(["", ...cautionsOn(resumed), nextLine(this.spell, situation)].join("\n")));
   }
 
-  private async choose(workspace: Workspace): Promise<string> {
-    const all = await resumable(workspace);
+  private async choose(all: [Listed, ...Listed[]]): Promise<string> {
     const offered = all.slice(0, MOST_OFFERED);
     const rows = sessionRows(offered, new Date());
     if (this.json || !canAsk(this.context)) {
@@ -66,17 +41,7 @@ export default class ResumeCommand extends BfCommand {
       throw usageError("usage", message, `For example: \`bf resume ${all[0].name}\`, or \`bf resume latest\`.`);
     }
     if (all.length > offered.length)
-      this.hint(`The newest ${offered.length} of ${all.length}; bf sessions lists them all.`);
+      this.hint(`The newest ${offered.length} of ${all.length}; ${this.spell("sessions")} lists them all.`);
     return (await pick(this.context, "Resume which?", offered, (one) => rows[offered.indexOf(one)] ?? "")).name;
   }
-}
-
-function cautions({ located, session, behind, newerInHead }: Resumed): string[] {
-  return [
-    session.archived && "It is archived; `bf archive --undo` lists it again.",
-    behind && `${behind.ref} has ${plural(behind.commits, "commit")} that your branch does not.`,
-    !behind &&
-      newerInHead > 0 &&
-      `It was merged with ${plural(newerInHead, "more entry", "more entries")} than ${located.branch} has. To go on from the merged copy, delete that branch and resume again.`,
-  ].filter((line) => typeof line === "string");
 }

@@ -1,5 +1,4 @@
 import { Command, Option } from "clipanion";
-import { review } from "../council/verbs/review.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ReviewCommand extends BfCommand {
@@ -19,6 +18,6 @@ export default class ReviewCommand extends BfCommand {
   seats = Option.Rest({ name: "@seat" });
 
   protected run(): Promise<number> {
-    return this.council((workspace) => review(workspace, this.seats, this.cold));
+    return this.council(() => this.bf.review({ seats: this.seats, cold: this.cold }));
   }
 }

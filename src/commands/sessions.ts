@@ -1,7 +1,5 @@
 import { Command, Option } from "clipanion";
 import { plural } from "../base/text.ts";
-import { listSessions } from "../session/listing.ts";
-import { named, saying } from "../session/search.ts";
 import { sessionsText } from "../ui/sessions.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
@@ -26,19 +24,15 @@ export default class SessionsCommand extends BfCommand {
   words = Option.Rest({ name: "word" });
 
   protected async run(): Promise<void> {
-    if (this.grep?.trim() === "") throw emptyInput("text to search for", EXAMPLE);
-    const place = await this.place();
-    const listed = await listSessions(place);
-    const wanted = named(listed, this.words);
-    const found = this.grep === undefined ? wanted : await saying(place, wanted, this.grep.slice(0, 1000));
-    const sessions = found.filter(({ archived }) => this.all || !archived);
-    this.report({ sessions }, this.json ? "" : sessionsText(this.screen, sessions, new Date()));
+    const { words, grep, all } = this;
+    if (grep?.trim() === "") throw emptyInput("text to search for", EXAMPLE);
+    const { json, total, hidden } = await this.bf.sessions({ words, grep, all });
+    this.report(json, this.json ? "" : sessionsText(this.screen, json.sessions, new Date()));
 
-    const hidden = found.length - sessions.length;
     if (hidden > 0) this.hint(`${plural(hidden, "archived session is", "archived sessions are")} hidden; see --all.`);
-    else if (listed.length === 0) this.hint('There are no sessions yet. Start one with bf ask "your question"');
-    else if (found.length === 0) {
-      this.hint(`No session matches.${this.grep === undefined ? " --grep searches what was said." : ""}`);
+    else if (total === 0) this.hint(`There are no sessions yet. Start one with ${this.spell('ask "your question"')}`);
+    else if (json.sessions.length === 0) {
+      this.hint(`No session matches.${grep === undefined ? " --grep searches what was said." : ""}`);
     }
   }
 }

@@ -1,16 +1,17 @@
 import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
-import { liveStatusOf } from "../council/running.ts";
-import { locate, readView } from "../session/view.ts";
-import { noteDamage } from "../ui/errors.ts";
-import { statusHint, statusText } from "../ui/status.ts";
+import { NO_SESSION } from "../index.ts";
+import { columns } from "../ui/format.ts";
+import { nextLine, situationOf } from "../ui/next.ts";
+import { statusText } from "../ui/status.ts";
 import { BfCommand } from "./base.ts";
 
-const FIRST_STEPS = `
-  bf ask "your question"    start a council here
-  bf sessions               list earlier ones
-  bf demo                   watch a scripted one; needs no account
-  bf --help                 all commands`;
+const FIRST_STEPS = [
+  ['ask "your question"', "start a council here"],
+  ["sessions", "list earlier ones"],
+  ["demo", "watch a scripted one; needs no account"],
+  ["help", "all commands"],
+] as const;
 
 export default class StatusCommand extends BfCommand {
   static usage = Command.Usage({
@@ -21,22 +22,19 @@ export default class StatusCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const place = await this.place().catch((error: unknown) => {
+    const status = await this.bf.status().catch((error: unknown) => {
       if (this.context.bare && error instanceof BfError && error.code === "not-a-repository") return undefined;
       throw error;
     });
-    const located = place && (await locate(place));
-    if (!place || !located) {
-      const where = place
-        ? "There is no current session."
-        : "Botference plans inside a git repository, and this is none.";
-      this.report({ session: null, branch: null, lead: null }, `${where}\n`);
-      return this.hint(FIRST_STEPS);
+    if (status?.session) {
+      const { json, session } = status;
+      this.report(json, statusText(this.screen, this.context.cwd, json, session));
+      return this.hint(`\n${nextLine(this.spell, situationOf(json, session))}`);
     }
-    const view = await readView(place, located);
-    const status = liveStatusOf(place, view);
-    noteDamage(this.screen, view.snapshot.damaged);
-    this.report(status, statusText(this.screen, this.context.cwd, status, view.session));
-    this.hint(`\n${statusHint(status, view.session)}`);
+    const where = status
+      ? "There is no current session."
+      : "Botference plans inside a git repository, and this is none.";
+    this.report(NO_SESSION, `${where}\n`);
+    this.hint(["", ...columns(FIRST_STEPS.map(([command, why]) => [`  ${this.spell(command)}`, why]))].join("\n"));
   }
 }

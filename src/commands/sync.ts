@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { harmless, plural } from "../base/text.ts";
-import { previewSync, sync } from "../sync/sync.ts";
+import type { ResultOf } from "../index.ts";
 import { lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
 
@@ -28,31 +28,29 @@ export default class SyncCommand extends BfCommand {
     if (this.ours && this.theirs) {
       throw usageError("both-sides", "--ours and --theirs cannot both win.", "Pass one of them.");
     }
-    const workspace = await this.workspace();
-    if (this.dryRun) return this.reportPreview(await previewSync(workspace, this.remote));
+    const { remote } = this;
+    if (this.dryRun) return this.reportPreview(await this.bf.syncPreview({ remote }));
     const prefer = this.ours ? "ours" : this.theirs ? "theirs" : undefined;
-    this.reportSync(await sync(workspace, this.remote, prefer));
+    this.reportSync(await this.bf.sync({ remote, prefer }));
   }
 
-  private reportSync({ received, commits, pushed, mergedInto, ...ends }: Awaited<ReturnType<typeof sync>>): void {
-    const { remote, branch } = ends;
+  private reportSync({ json }: ResultOf<"sync">): void {
+    const { received, commits, pushed, mergedInto, remote, branch } = json;
     const came = received.length > 0 ? plural(received.length, "turn") : plural(commits, "commit");
     const said = [
       ...(commits > 0 ? [`Received ${came} from ${remote}.`] : []),
       ...(pushed > 0 ? [`Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`] : []),
       ...(mergedInto ? [`The session is merged into ${mergedInto} on ${remote}, so there is nothing to push.`] : []),
     ];
-    this.report(
-      { ...ends, received: received.map(({ id }) => id), commits, pushed, mergedInto: mergedInto ?? null },
-      harmless(lines(said.length > 0 ? said : [`Up to date with ${remote}.`])),
-    );
-    if (received.length > 0) this.hint("Read them with `bf log`. The seats hear them at their next turn.");
+    this.report(json, harmless(lines(said.length > 0 ? said : [`Up to date with ${remote}.`])));
+    if (received.length > 0)
+      this.hint(`Read them with \`${this.spell("log")}\`. The seats hear them at their next turn.`);
   }
 
-  private reportPreview(preview: Awaited<ReturnType<typeof previewSync>>): void {
-    const { outgoing, branch, remote } = preview;
+  private reportPreview({ json }: ResultOf<"syncPreview">): void {
+    const { outgoing, branch, remote } = json;
     const head = `Would push ${plural(outgoing.length, "commit")} to ${branch} on ${remote}:`;
     const listed = outgoing.map(({ commit, subject }) => `  ${commit.slice(0, 8)} ${subject}`);
-    this.report(preview, harmless(lines(outgoing.length > 0 ? [head, ...listed] : [`Nothing to push to ${remote}.`])));
+    this.report(json, harmless(lines(outgoing.length > 0 ? [head, ...listed] : [`Nothing to push to ${remote}.`])));
   }
 }

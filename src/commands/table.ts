@@ -1,67 +1,73 @@
 // The one list of commands, for dispatch, help, completion, the room and the docs. It imports none of them until asked.
 import type { CommandClass } from "clipanion";
+import { PAGES } from "../transcript/pages/names.ts";
+import type { Traits, Verb } from "../ui/verb.ts";
 import type { BfContext } from "./base.ts";
 
 export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up"] as const;
+export const SHELLS = ["bash", "zsh", "fish"] as const;
+const LEAVE_FIRST = "Leave with Ctrl-D, and run it there.";
 
-export interface Verb {
-  /** One word, or two for a subcommand. */
-  name: string;
-  /** The main arguments, as the overview shows them. */
-  args: string;
+export interface VerbRow extends Verb {
   group: (typeof GROUPS)[number];
-  summary: string;
   load(): Promise<{ default: CommandClass<BfContext> }>;
 }
 
-function verb(group: Verb["group"], name: string, args: string, summary: string, load: Verb["load"]): Verb {
-  return { name, args, group, summary, load };
+function verb(
+  group: VerbRow["group"],
+  name: string,
+  args: string,
+  summary: string,
+  load: VerbRow["load"],
+  traits?: Traits,
+): VerbRow {
+  return { name, args, group, summary, load, ...traits };
 }
 
 // biome-ignore format: one command a line reads best
-export const VERBS: readonly Verb[] = [
-  verb("Talk", "ask", "[@seat…] <message>", "Put a question to the council", () => import("./ask.ts")),
-  verb("Talk", "continue", "", "Go on from wherever the log stops", () => import("./continue.ts")),
-  verb("Talk", "caucus", "<topic>", "Have the seats settle a point among themselves", () => import("./caucus.ts")),
-  verb("Talk", "decide", "<ruling>", "Record a ruling that every seat must follow", () => import("./decide.ts")),
-  verb("Talk", "lead", "[@seat|auto]", "Show or choose who writes the plan", () => import("./lead.ts")),
-  verb("Talk", "plan", "", "Open the live room", () => import("./plan.ts")),
+export const VERBS: readonly VerbRow[] = [
+  verb("Talk", "ask", "[@seat…] <message>", "Put a question to the council", () => import("./ask.ts"), { mainPath: 1, events: true, message: true, textAfter: 0, completes: ["seats", ["@all"]] }),
+  verb("Talk", "continue", "", "Go on from wherever the log stops", () => import("./continue.ts"), { everyday: true, events: true }),
+  verb("Talk", "caucus", "<topic>", "Have the seats settle a point among themselves", () => import("./caucus.ts"), { events: true, textAfter: 0 }),
+  verb("Talk", "decide", "<ruling>", "Record a ruling that every seat must follow", () => import("./decide.ts"), { everyday: true, note: true, textAfter: 0 }),
+  verb("Talk", "lead", "[@seat|auto]", "Show or choose who writes the plan", () => import("./lead.ts"), { note: true, completes: ["seats", ["auto"]] }),
+  verb("Talk", "plan", "", "Open the live room", () => import("./plan.ts"), { everyday: true, events: true, shellOnly: "To read the plan, use /show." }),
 
-  verb("Plan", "draft", "[rounds]", "Have the plan written, reviewed and revised", () => import("./draft.ts")),
+  verb("Plan", "draft", "[rounds]", "Have the plan written, reviewed and revised", () => import("./draft.ts"), { mainPath: 2, events: true }),
   verb("Plan", "edit", "", "Edit the plan yourself, and commit it", () => import("./edit.ts")),
-  verb("Plan", "review", "[@seat]", "Ask for one more review", () => import("./review.ts")),
-  verb("Plan", "findings", "", "List what the reviews found", () => import("./findings.ts")),
-  verb("Plan", "waive", "<finding> <reason>", "Overrule a finding", () => import("./waive.ts")),
-  verb("Plan", "finalize", "", "Settle the review and write the checkpoint", () => import("./finalize.ts")),
-  verb("Plan", "check", "[session|file]", "Check a plan, with no model", () => import("./check.ts")),
-  verb("Plan", "handoff", "", "Print a brief for a coding agent", () => import("./handoff.ts")),
+  verb("Plan", "review", "[@seat]", "Ask for one more review", () => import("./review.ts"), { events: true, completes: ["seats"] }),
+  verb("Plan", "findings", "", "List what the reviews found", () => import("./findings.ts"), { reads: true }),
+  verb("Plan", "waive", "<finding> <reason>", "Overrule a finding", () => import("./waive.ts"), { note: true, textAfter: 1 }),
+  verb("Plan", "finalize", "", "Settle the review and write the checkpoint", () => import("./finalize.ts"), { mainPath: 3, events: true }),
+  verb("Plan", "check", "[session|file]", "Check a plan, with no model", () => import("./check.ts"), { reads: true, completes: ["sessions", "files"] }),
+  verb("Plan", "handoff", "", "Print a brief for a coding agent", () => import("./handoff.ts"), { mainPath: 5, reads: true }),
 
-  verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts")),
-  verb("Look", "log", "", "Read the conversation", () => import("./log.ts")),
-  verb("Look", "show", "[page]", "Print the plan or another page", () => import("./show.ts")),
-  verb("Look", "diff", "[from] [to]", "Compare two versions of the plan", () => import("./diff.ts")),
+  verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),
+  verb("Look", "log", "", "Read the conversation", () => import("./log.ts"), { reads: true }),
+  verb("Look", "show", "[page]", "Print the plan or another page", () => import("./show.ts"), { everyday: true, reads: true, completes: [PAGES] }),
+  verb("Look", "diff", "[from] [to]", "Compare two versions of the plan", () => import("./diff.ts"), { reads: true }),
 
-  verb("Sessions", "new", "[title]", "Start a session", () => import("./new.ts")),
-  verb("Sessions", "sessions", "[word]", "List and search sessions", () => import("./sessions.ts")),
-  verb("Sessions", "resume", "[name|latest]", "Make a session the current one", () => import("./resume.ts")),
-  verb("Sessions", "rename", "<title>", "Change the session's title", () => import("./rename.ts")),
-  verb("Sessions", "archive", "", "Hide the session, or bring it back", () => import("./archive.ts")),
-  verb("Sessions", "project", "[name]", "Show or set the session's project", () => import("./project.ts")),
-  verb("Sessions", "projects", "", "List the projects", () => import("./projects.ts")),
-  verb("Sessions", "adopt", "[@seat] [id]", "Bring a chat of your own into a council", () => import("./adopt.ts")),
-  verb("Sessions", "relay", "@seat", "Give a seat a fresh native chat", () => import("./relay.ts")),
-  verb("Sessions", "fork", "[turn|commit] [title]", "Try another direction from any point", () => import("./fork.ts")),
+  verb("Sessions", "new", "[title]", "Start a session", () => import("./new.ts"), { movesSession: true, ignoresSession: true }),
+  verb("Sessions", "sessions", "[word]", "List and search sessions", () => import("./sessions.ts"), { reads: true }),
+  verb("Sessions", "resume", "[name|latest]", "Make a session the current one", () => import("./resume.ts"), { movesSession: true, ignoresSession: true, completes: ["sessions", ["latest"]] }),
+  verb("Sessions", "rename", "<title>", "Change the session's title", () => import("./rename.ts"), { note: true }),
+  verb("Sessions", "archive", "", "Hide the session, or bring it back", () => import("./archive.ts"), { completes: ["sessions"] }),
+  verb("Sessions", "project", "[name]", "Show or set the session's project", () => import("./project.ts"), { note: true }),
+  verb("Sessions", "projects", "", "List the projects", () => import("./projects.ts"), { reads: true, opensPanel: true }),
+  verb("Sessions", "adopt", "[@seat] [id]", "Bring a chat of your own into a council", () => import("./adopt.ts"), { events: true, movesSession: true, completes: ["seats"] }),
+  verb("Sessions", "relay", "@seat", "Give a seat a fresh native chat", () => import("./relay.ts"), { events: true, completes: ["seats"] }),
+  verb("Sessions", "fork", "[turn|commit] [title]", "Try another direction from any point", () => import("./fork.ts"), { movesSession: true }),
   verb("Sessions", "undo", "", "Take back your last thread", () => import("./undo.ts")),
   verb("Sessions", "sync", "[remote]", "Fetch, merge and push the session", () => import("./sync.ts")),
 
-  verb("Pull requests", "pr", "", "Push, and open or update the pull request", () => import("./pr.ts")),
+  verb("Pull requests", "pr", "", "Push, and open or update the pull request", () => import("./pr.ts"), { mainPath: 4 }),
   verb("Pull requests", "pr pull", "", "Bring in reviewers' comments and edits", () => import("./pr-pull.ts")),
   verb("Pull requests", "pr reply", "", "Post the lead's answers", () => import("./pr-reply.ts")),
-  verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr-status.ts")),
+  verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr-status.ts"), { reads: true }),
 
-  verb("Set up", "demo", "", "Watch a scripted council; needs no account", () => import("./demo.ts")),
-  verb("Set up", "doctor", "", "Check git, the CLIs and their logins", () => import("./doctor.ts")),
+  verb("Set up", "demo", "", "Watch a scripted council; needs no account", () => import("./demo.ts"), { everyday: true, events: true, shellOnly: LEAVE_FIRST }),
+  verb("Set up", "doctor", "", "Check git, the CLIs and their logins", () => import("./doctor.ts"), { reads: true }),
   verb("Set up", "init", "", "Copy the config into this repository", () => import("./init.ts")),
-  verb("Set up", "completion", "<shell>", "Print completion for bash, zsh or fish", () => import("./completion.ts")),
-  verb("Set up", "help", "[command]", "Show a command's options and examples", () => import("./help.ts")),
+  verb("Set up", "completion", "<shell>", "Print completion for bash, zsh or fish", () => import("./completion.ts"), { reads: true, shellOnly: LEAVE_FIRST, completes: [SHELLS] }),
+  verb("Set up", "help", "[command]", "List every command, or explain one", () => import("./help.ts"), { reads: true, completes: ["commands"] }),
 ];

@@ -1,5 +1,4 @@
 import { Command } from "clipanion";
-import { undo } from "../sync/undo.ts";
 import { undoneText } from "../ui/recap.ts";
 import { BfCommand } from "./base.ts";
 
@@ -14,18 +13,9 @@ export default class UndoCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const undone = await undo(await this.workspace());
-    const { name, entries, plan, commit } = undone;
-    this.report(
-      {
-        session: name,
-        undone: entries.map(({ id, seq, kind, by }) => ({ id, turn: seq, kind, by })),
-        plan,
-        before: commit,
-      },
-      undoneText(this.screen, undone),
-    );
-    const session = this.session === undefined ? "" : ` --session ${name}`;
-    this.hint(`To get it back, as a new session: bf fork${session} --commit ${commit.slice(0, 10)}`);
+    const { json, undone } = await this.bf.undo();
+    this.report(json, undoneText(this.screen, undone));
+    const session = this.session === undefined ? "" : ` --session ${json.session}`;
+    this.hint(`To get it back, as a new session: ${this.spell(`fork${session} --commit ${json.before.slice(0, 10)}`)}`);
   }
 }

@@ -1,9 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { waive } from "../session/waive.ts";
-import { findingJson, findingsHint } from "../ui/findings.ts";
 import { fold, roomOn } from "../ui/fold.ts";
+import { nextAfterFindings } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -29,11 +28,9 @@ export default class WaiveCommand extends BfCommand {
       throw usageError("usage", "A waiver is for one finding. Nothing was changed.", hint);
     }
     const reason = await readInput(this.context, { what: "reason", words, file, cwd, example: EXAMPLE });
-    const { name, session, finding } = await waive(await this.workspace(), this.finding, reason);
-    this.report(
-      { session: name, finding: findingJson(finding) },
-      fold(`Waived ${finding.label} (${finding.severity}): ${oneLine(finding.title)}\n`, roomOn(this.screen)),
-    );
-    this.hint(findingsHint(session));
+    const { json, session } = await this.bf.waive({ finding: this.finding, reason });
+    const { id, severity, title } = json.finding;
+    this.report(json, fold(`Waived ${id} (${severity}): ${oneLine(title)}\n`, roomOn(this.screen)));
+    this.hint(nextAfterFindings(this.spell, session));
   }
 }

@@ -1,24 +1,8 @@
-import { Chalk } from "chalk";
-import { structuredPatch } from "diff";
-import { harmless, oneLine } from "../base/text.ts";
-import type { PlanVersion } from "../session/versions.ts";
-import { PLAN_FILE } from "../transcript/entry.ts";
-import { lines } from "./format.ts";
+import type { ChalkInstance } from "chalk";
 
-/** A unified diff. Empty when the texts are the same. */
-export function diffText(from: PlanVersion, to: PlanVersion, chalk = new Chalk({ level: 0 })): string {
-  const { hunks } = structuredPatch("", "", from.text, to.text, "", "", { context: 3 });
-  if (hunks.length === 0) return "";
-  const header = (mark: string, side: string, { number, about }: PlanVersion) =>
-    chalk.bold(`${mark} ${side}/${PLAN_FILE}\tversion ${number} (${oneLine(about)})`);
-  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-  const paint = (line: string) => (line[0] === "+" ? chalk.green(line) : line[0] === "-" ? chalk.red(line) : line);
-  return lines([
-    header("---", "a", from),
-    header("+++", "b", to),
-    ...hunks.flatMap((hunk) => [
-      chalk.cyan(`@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`),
-      ...hunk.lines.map((line) => paint(harmless(line))),
-    ]),
-  ]);
+/** Colours a unified diff of one file. */
+export function paintDiff(chalk: ChalkInstance, diff: string): string {
+  const colours: Record<string, ChalkInstance> = { "@": chalk.cyan, "+": chalk.green, "-": chalk.red };
+  const paint = (line: string, index: number) => (index < 2 ? chalk.bold : colours[line.charAt(0)])?.(line) ?? line;
+  return diff.split("\n").map(paint).join("\n");
 }

@@ -1,31 +1,10 @@
 import { harmless, oneLine } from "../base/text.ts";
 import { closingOf, speakerOf } from "../transcript/describe.ts";
-import type { Finding, Session } from "../transcript/session.ts";
-import { needsAnswer, openBlockers, openFindings, raiserOf, stageOf, stands } from "../transcript/standing.ts";
-import { nextMove } from "./endings.ts";
+import type { Finding } from "../transcript/session.ts";
+import { raiserOf, stands } from "../transcript/standing.ts";
 import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
-
-/** The fields are a promise; see docs/record.md. */
-export function findingJson(finding: Finding): object {
-  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
-  return {
-    id: label,
-    ref,
-    severity,
-    state,
-    stands: stands(finding),
-    title,
-    detail: detail ?? null,
-    by: raised.kind === "comment" ? raised.login : raised.by,
-    source: raised.kind,
-    turn: raised.seq,
-    responses: answers.map(({ action, why, entry }) => ({ by: entry.by, action, why: why ?? null, turn: entry.seq })),
-    upheld: upheld !== undefined,
-    waiver: settled?.kind === "waiver" ? settled.body : null,
-  };
-}
 
 export function findingsText(screen: Screen, findings: readonly Finding[]): string {
   const { chalk } = screen;
@@ -53,16 +32,4 @@ function historyOf({ answers, upheld, settled }: Finding): string[] {
   if (settled?.kind === "waiver") history.push(`Waived by ${speakerOf(settled)}: ${settled.body}`);
   else if (settled) history.push(`${closingOf(settled)}.`);
   return history.map((text) => `→ ${oneLine(text, 2000)}`);
-}
-
-/** What to type about the findings that stand. */
-export function findingsHint(session: Session): string {
-  if (!session.plan) return "Next: bf draft";
-  const [first] = [...openBlockers(session), ...openFindings(session)];
-  const finalized = stageOf(session) === "finalized";
-  if (!first) return `No finding stands. Next: ${finalized ? nextMove(session) : "bf finalize"}`;
-  const move = session.findings.some(needsAnswer)
-    ? "bf draft to have the lead answer"
-    : "bf review to have the answers checked";
-  return `Next: ${finalized || openBlockers(session).length > 0 ? move : "bf finalize"}, or bf waive ${first.label} "why"`;
 }

@@ -1,6 +1,4 @@
-import { isAbsolute, relative } from "node:path";
 import type { ChalkInstance } from "chalk";
-import { harmless } from "../base/text.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 const SEAT_COLOURS = ["yellow", "cyan", "magenta", "green", "blue"] as const;
@@ -18,12 +16,6 @@ export function formatTokens(count: number): string {
 
 export function formatSeconds(seconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-}
-
-/** Short for a file below `cwd`, and whole for any other, so that it can be opened as printed. */
-export function formatPath(cwd: string, path: string): string {
-  const short = relative(cwd, path);
-  return harmless(short.startsWith("..") || isAbsolute(short) ? path : short);
 }
 
 /** Lines up the second and later cells of each row. Cells before the last must be plain ASCII. */

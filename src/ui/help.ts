@@ -1,6 +1,13 @@
 import { fold, roomOn } from "./fold.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
+import { inShell, spellingOn } from "./spelling.ts";
+
+export interface OptionManual {
+  flags: string[];
+  takesValue: boolean;
+  description: string;
+}
 
 export interface CommandManual {
   name: string;
@@ -8,15 +15,15 @@ export interface CommandManual {
   group: string;
   summary: string;
   details: string;
-  options: { flags: string[]; takesValue: boolean; description: string }[];
+  options: OptionManual[];
   examples: { about: string; line: string }[];
 }
 
-export function synopsisOf({ name, args, options }: CommandManual): string {
-  return ["bf", name, options.length > 0 && "[options]", args].filter(Boolean).join(" ");
+export function synopsisOf({ name, args, options }: CommandManual, spell = inShell): string {
+  return [spell(name), options.length > 0 && "[options]", args].filter(Boolean).join(" ");
 }
 
-export function flagsOf({ flags, takesValue }: CommandManual["options"][number]): string {
+export function flagsOf({ flags, takesValue }: OptionManual): string {
   return `${flags.join(", ")}${takesValue ? " <value>" : ""}`;
 }
 
@@ -26,14 +33,29 @@ export function helpText(screen: Screen, command: CommandManual): string {
   const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description])).map(folded);
   const examples = command.examples.flatMap(({ about, line }) => [dim(`  # ${about}`), `  ${line}`]);
   const parts = [
-    [bold(screen.phrase?.(synopsisOf(command)) ?? synopsisOf(command)), folded(`${command.summary}.`)],
+    [bold(synopsisOf(command, spellingOn(screen))), folded(`${command.summary}.`)],
     command.details ? [fold(command.details, Math.min(screen.width(), 100))] : [],
     options.length > 0 ? [bold("Options"), ...options] : [],
     examples.length > 0 ? [bold("Examples"), ...examples] : [],
   ];
-  const text = parts
+  return parts
     .filter((part) => part.length > 0)
     .map(lines)
     .join("\n");
-  return screen.phrase?.(text) ?? text;
+}
+
+const ROOM_KEYS = [
+  ["Enter", "Send; while the seats talk, after this turn"],
+  ["Alt-Enter, Ctrl-J", "New line (or end the line with \\)"],
+  ["Tab", "Complete a command, option, seat or session"],
+  ["Up, Down", "Earlier lines"],
+  ["Ctrl-O, /projects", "Projects and their sessions"],
+  ["Esc, Ctrl-C", "Stop the turn"],
+  ["Ctrl-D, /quit", "Leave"],
+];
+
+export function roomHelp(screen: Screen, commandList: string): string {
+  const keys = lines(columns(ROOM_KEYS).map((row) => `  ${row}`));
+  const text = `${commandList}\nKeys\n${keys}`.replace(/^\w.*$/gm, (heading) => screen.chalk.bold(heading));
+  return fold(`${text}\nAnything else is a message. /help <command> has more.\n`, roomOn(screen));
 }

@@ -21,7 +21,8 @@ export function processJob(): { job: Job; signal: AbortSignal } {
     process.on(name, () => {
       if (name === "SIGINT" && catchers.size > 0) for (const catcher of catchers) catcher();
       // The first signal lets finished replies be committed. After a second, the spool and the next run see to them.
-      else if (stop.signal.aborted) process.exit(EXIT.interrupted);
+      // A terminal that closes sends two hang-ups, its own and the shell's, and neither means "at once".
+      else if (stop.signal.aborted && name !== "SIGHUP") process.exit(EXIT.interrupted);
       else stop.abort();
     });
   }

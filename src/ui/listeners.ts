@@ -1,9 +1,10 @@
 import { harmless } from "../base/text.ts";
+import type { EventJson } from "../index.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import type { Screen } from "./screen.ts";
 
 export interface Listener {
-  hear(event: CouncilEvent): void;
+  hear(event: CouncilEvent, json: EventJson): void;
   /** Prints whatever is still held back. More events may follow. */
   close(): void;
 }
@@ -14,9 +15,6 @@ export async function listenerFor(mode: "text" | "notes" | "json", screen: Scree
   if (mode === "notes") {
     return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
   }
-  const [{ Stage }, markdown] = await Promise.all([
-    import("./stage.ts"),
-    screen.rich ? import("./markdown.ts") : undefined,
-  ]);
-  return new Stage(screen, cwd, markdown?.MarkdownStream);
+  const { CouncilDisplay } = await import("./stage.ts");
+  return new CouncilDisplay(screen, cwd);
 }

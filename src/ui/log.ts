@@ -5,6 +5,7 @@ import type { Session } from "../transcript/session.ts";
 import { fold, roomOn, sizeOf } from "./fold.ts";
 import { seatColour } from "./format.ts";
 import type { Screen } from "./screen.ts";
+import { spellingOn } from "./spelling.ts";
 
 /** Entries as a person reads them, oldest first. Without `all`, each caucus's debate is folded into one line. */
 export async function logText(
@@ -21,8 +22,8 @@ export async function logText(
   const parts: string[] = [];
   let folded = 0;
   const noteFolded = () => {
-    const note = `(${plural(folded, "caucus turn")} folded; \`bf log --all\` shows them)`;
-    if (folded > 0) parts.push(chalk.dim(screen.phrase?.(note) ?? note));
+    const note = `(${plural(folded, "caucus turn")} folded; \`${spellingOn(screen)("log --all")}\` shows them)`;
+    if (folded > 0) parts.push(chalk.dim(note));
     folded = 0;
   };
   for (const entry of entries) {

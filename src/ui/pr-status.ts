@@ -1,35 +1,20 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { PlanReview, PullStatus, Unanswered } from "../pr/status.ts";
 import { columns, lines } from "./format.ts";
-import { placeOf, pullJson, strangerLines } from "./pr.ts";
+import { nextOnPull } from "./next.ts";
+import { placeOf, strangerLines } from "./pr.ts";
+import type { Spell } from "./spelling.ts";
 
-const WAITS: Record<Unanswered["progress"], { state: string; next: string }> = {
-  unpulled: { state: "not pulled", next: "bf pr pull" },
-  open: { state: "waits for the lead", next: "bf draft" },
-  ready: { state: "answer not posted", next: "bf pr reply" },
+const WAITS: Record<Unanswered["progress"], string> = {
+  unpulled: "not pulled",
+  open: "waits for the lead",
+  ready: "answer not posted",
 };
 
 const AHEAD = {
   local: "This clone has a newer plan than the pull request.",
   remote: "The pull request has an edit of the plan that this clone lacks.",
 };
-
-export function pullStatusJson({ pull, plan, ahead, verdicts, unanswered, strangers }: PullStatus) {
-  return {
-    pull: pullJson(pull),
-    plan: plan ?? null,
-    ahead: ahead ?? null,
-    verdicts: verdicts.map(({ login, state, access, url, at, commit = null, ...seen }) => {
-      const { plan = null, version = null, current = null } = seen;
-      return { login, state, access, url, at, commit, plan, version, current };
-    }),
-    unanswered: unanswered.map(({ comment, label = null, progress }) => {
-      const { source, login, url, path = null, line = null, body, blocking } = comment;
-      return { finding: label, progress, source, login, url, path, line, body, blocking };
-    }),
-    strangers,
-  };
-}
 
 function verdictText({ login, state, access, version, current }: PlanReview): string {
   const who = oneLine(login, 60) + { write: "", none: " (no write access)", unknown: " (access unknown)" }[access];
@@ -42,7 +27,7 @@ function verdictText({ login, state, access, version, current }: PlanReview): st
 export function pullStatusText({ pull, ahead, verdicts, unanswered, strangers }: PullStatus): string {
   const threads = unanswered.map(({ comment, label = "-", progress }) => [
     `  ${label}`,
-    WAITS[progress].state,
+    WAITS[progress],
     `${placeOf(comment)}: ${oneLine(comment.body, 80) || "requested changes"}`,
   ]);
   return lines([
@@ -59,11 +44,10 @@ export function pullStatusText({ pull, ahead, verdicts, unanswered, strangers }:
   ]);
 }
 
-export function pullStatusHint({ pull, ahead, unanswered }: PullStatus): string | undefined {
-  if (pull.state !== "open") return pull.state === "merged" ? "Next: bf handoff" : "Next: reopen it, or bf pr --new";
-  if (ahead === "remote") return "Next: bf pr pull";
-  const first = (["unpulled", "open", "ready"] as const).find((at) =>
-    unanswered.some(({ progress }) => progress === at),
-  );
-  return first ? `Next: ${WAITS[first].next}` : ahead && "Next: bf pr";
+/** Empty while there is nothing to do but wait for the reviewers. */
+export function pullStatusHint(spell: Spell, { pull, ahead, unanswered }: PullStatus): string {
+  if (pull.state === "open" && !ahead && unanswered.length === 0) return "";
+  const count = (wanted: Unanswered["progress"]) => unanswered.filter(({ progress }) => progress === wanted).length;
+  const waiting = { unpulled: count("unpulled"), open: count("open"), ready: count("ready") };
+  return nextOnPull(spell, { state: pull.state, ahead, ...waiting });
 }

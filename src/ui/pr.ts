@@ -1,18 +1,15 @@
-// What the `bf pr` commands print, as text and as JSON. The fields are a promise; see docs/pull-requests.md.
+// What the `bf pr` commands say to a person.
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
-import type { Pull } from "../forge/forge.ts";
-import type { CommentReply } from "../pr/answers.ts";
+import type { ResultOf } from "../index.ts";
 import type { Published } from "../pr/publish.ts";
 import type { Intake } from "../pr/pull.ts";
 import type { Outbox, Outcome } from "../pr/reply.ts";
-import type { Stranger, Update } from "../pr/survey.ts";
+import type { Stranger } from "../pr/survey.ts";
 import type { CommitLine } from "../store/history.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import { columns, lines } from "./format.ts";
-
-export function pullJson({ repository, number, url, state, draft, title }: Pull) {
-  return { repository, number, url, state, draft, title };
-}
+import { nextOnPull } from "./next.ts";
+import type { Spell } from "./spelling.ts";
 
 function commitLines(commits: CommitLine[], target: string): string[] {
   if (commits.length === 0) return ["Nothing to push."];
@@ -21,13 +18,9 @@ function commitLines(commits: CommitLine[], target: string): string[] {
 }
 
 /** `login on implementation-plan.md:12`. */
-export function placeOf({ login, path, line }: { login: string; path?: string; line?: number }): string {
+export function placeOf({ login, path, line }: { login: string; path?: string | null; line?: number | null }): string {
   const file = path ? ` on ${oneLine(path.slice(path.lastIndexOf("/") + 1), 60)}${line ? `:${line}` : ""}` : "";
   return oneLine(login, 60) + file;
-}
-
-export function publishedJson({ noForge, pull, ...rest }: Published, dryRun: boolean) {
-  return { dryRun, ...rest, pull: pull ? pullJson(pull) : null };
 }
 
 export function publishedText(result: Published, dryRun: boolean): string {
@@ -48,12 +41,12 @@ export function publishedText(result: Published, dryRun: boolean): string {
   return harmless(`${head}: ${pull.url}\n`);
 }
 
-export function publishedHint({ pushed, branch, remote, noForge }: Published, dryRun: boolean): string {
+export function publishedHint(spell: Spell, { pushed, branch, remote, noForge }: Published, dryRun: boolean): string {
   const sent = pushed > 0 && `Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`;
   const byHand = `Open a pull request from ${branch} on the remote's site, with the title and description above.`;
   const next = noForge
     ? [noForge.reason, !dryRun && byHand, noForge.hint]
-    : [!dryRun && "Next, once there are comments: bf pr pull"];
+    : [!dryRun && nextOnPull(spell, { justPushed: true })];
   return harmless([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
 }
 
@@ -72,27 +65,12 @@ export function strangerLines(strangers: Stranger[]): string[] {
   ];
 }
 
-function labelOf({ session }: Intake, { content }: Update): string | undefined {
-  return session.findings.find(({ raised }) => raised.kind === "comment" && raised.source === content.source)?.label;
-}
-
-export function intakeJson(intake: Intake, dryRun: boolean) {
-  const { pull, updates, strangers, verdicts, planChanged } = intake;
-  const comments = updates.map((update) => {
-    const { source, login, url, path = null, line = null, body, blocking = false, resolved = false } = update.content;
-    const finding = labelOf(intake, update) ?? null;
-    return { change: update.change, finding, source, login, url, path, line, body, blocking, resolved };
-  });
-  const given = verdicts.map(({ login, state, access }) => ({ login, state, access }));
-  return { dryRun, pull: pullJson(pull), comments, strangers, verdicts: given, planChanged };
-}
-
-export function intakeText(intake: Intake): string {
-  const rows = intake.updates.map((update) => {
-    const { change, content } = update;
-    const state = content.resolved ? ", resolved" : content.blocking ? ", blocking" : "";
+export function intakeText(intake: ResultOf<"prPull">["json"]): string {
+  const rows = intake.comments.map((comment) => {
+    const { change } = comment;
+    const state = comment.resolved ? ", resolved" : comment.blocking ? ", blocking" : "";
     const what = change + (change === "new" || change === "edited" ? state : "");
-    return [labelOf(intake, update) ?? "-", what, `${placeOf(content)}: ${oneLine(content.body, 80)}`];
+    return [comment.finding ?? "-", what, `${placeOf(comment)}: ${oneLine(comment.body, 80)}`];
   });
   const said = (state: string, words: string) => {
     const logins = intake.verdicts
@@ -109,11 +87,11 @@ export function intakeText(intake: Intake): string {
   ]);
 }
 
-export function intakeHint({ session }: Intake, dryRun: boolean): string {
+export function intakeHint(spell: Spell, { session }: Intake, dryRun: boolean): string {
   if (dryRun) return "Nothing was fetched or committed.";
   const waiting = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
-  if (waiting.length === 0) return "No comment waits for the lead. Next: bf pr status";
-  return `${plural(waiting.length, "comment waits", "comments wait")} for the lead. Next: bf draft`;
+  const count = waiting.length > 0 ? plural(waiting.length, "comment waits", "comments wait") : "No comment waits";
+  return `${count} for the lead. ${nextOnPull(spell, { open: waiting.length })}`;
 }
 
 /** Each reply in full, under the comment that it answers. */
@@ -140,17 +118,8 @@ export function outcomeText({ answer, status, url }: Outcome): string {
   return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
 }
 
-export function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
-  const all: { answer: CommentReply; status: string; url?: string }[] =
-    outcomes.length > 0 ? outcomes : answers.map((answer) => ({ answer, status: "not-posted" }));
-  const replies = all.map(({ answer: { finding, source, action, text }, status, url = null }) => {
-    return { finding: finding.label, source, login: finding.raised.login, action, text, status, url };
-  });
-  return { dryRun, pull: pullJson(pull), outgoing, replies, open, unpulled };
-}
-
-export function outboxHint({ open, unpulled }: Outbox): string {
-  if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. Next: bf pr pull`;
-  if (open > 0) return `${plural(open, "comment waits", "comments wait")} for the lead. Next: bf draft`;
-  return "Next: bf pr status";
+export function outboxHint(spell: Spell, { open, unpulled }: Outbox): string {
+  const next = nextOnPull(spell, { open, unpulled });
+  if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
+  return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
 }

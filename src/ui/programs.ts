@@ -1,13 +1,13 @@
 // The user's own pager and editor, chosen as git chooses them.
+import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
-import type { Repo } from "../store/repo.ts";
+import type { Botference } from "../index.ts";
 import type { Screen } from "./screen.ts";
 
-export async function page(screen: Screen, repo: Repo, text: string): Promise<void> {
-  const pager = screen.rich ? await repo.lookUp(["var", "GIT_PAGER"]) : undefined;
+export async function page(screen: Screen, bf: Botference, text: string): Promise<void> {
+  const { command: pager, env: gitEnv } = await bf.program("GIT_PAGER");
   if (!pager || pager === "cat") return screen.out(text);
-  const { execa } = await import("execa");
-  const env = { LESS: "FRX", LV: "-c", ...repo.env };
+  const env = { LESS: "FRX", LV: "-c", ...gitEnv };
   const { exitCode } = await screen.lend(() =>
     execa("sh", ["-c", pager], {
       input: text,
@@ -22,16 +22,15 @@ export async function page(screen: Screen, repo: Repo, text: string): Promise<vo
   if (exitCode === undefined || exitCode === 126 || exitCode === 127) screen.out(text);
 }
 
-export async function openEditor(screen: Screen, repo: Repo, path: string): Promise<void> {
+export async function openEditor(screen: Screen, bf: Botference, path: string): Promise<void> {
   const byHand = `Edit ${path} in any editor; the next bf command that writes commits it.`;
-  const editor = await repo.query(["var", "GIT_EDITOR"]).catch(() => "");
-  if (editor === "") throw new BfError("no-editor", "git knows of no editor.", { hint: `Set EDITOR. Or: ${byHand}` });
-  const { execa } = await import("execa");
+  const { command: editor, cwd, env } = await bf.program("GIT_EDITOR");
+  if (!editor) throw new BfError("no-editor", "git knows of no editor.", { hint: `Set EDITOR. Or: ${byHand}` });
   const { failed } = await screen.lend(() =>
     execa("sh", ["-c", `${editor} "$@"`, "editor", path], {
       stdio: "inherit",
-      cwd: repo.root,
-      env: repo.env,
+      cwd,
+      env,
       extendEnv: false,
       reject: false,
     }),

@@ -1,16 +1,15 @@
 import stringWidth from "string-width";
 import { oneLine, plural } from "../base/text.ts";
+import type { ResultOf } from "../index.ts";
+import { INBOX } from "../session/listing.ts";
 import { formatAge } from "./age.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
-export interface Project {
-  project: string;
-  /** Without the archived ones. */
-  sessions: number;
-  archived: number;
-  updatedAt: string;
-  current: boolean;
+type Project = ResultOf<"projects">["json"]["projects"][number];
+
+export function projectName(project: string | null): string {
+  return oneLine(project ?? INBOX);
 }
 
 export function projectsText({ chalk }: Screen, projects: readonly Project[], now: Date): string {

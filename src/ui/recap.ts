@@ -75,3 +75,14 @@ function gist(screen: Screen, session: Session, entry: Entry): string {
   const name = seatColour(screen.chalk, session.seats, entry.by)(speaker);
   return `  ${name} ${oneLine(text, Math.max(30, screen.width() - speaker.length - 4))}`;
 }
+
+/** What to know before going on with a session that has been resumed. */
+export function cautionsOn({ located, session, behind, newerInHead }: Resumed): string[] {
+  return [
+    session.archived && "It is archived; `bf archive --undo` lists it again.",
+    behind && `${behind.ref} has ${plural(behind.commits, "commit")} that your branch does not.`,
+    !behind &&
+      newerInHead > 0 &&
+      `It was merged with ${plural(newerInHead, "more entry", "more entries")} than ${located.branch} has. To go on from the merged copy, delete that branch and resume again.`,
+  ].filter((line) => typeof line === "string");
+}

@@ -1,6 +1,6 @@
 // One seat's reply on its way to the screen, under the seat's label.
 import { harmless } from "../base/text.ts";
-import type { MarkdownStream } from "./markdown.ts";
+import { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
 import { pulledIn, widthOf } from "./wrap.ts";
 
@@ -52,11 +52,14 @@ export class RenderedReply implements ReplyWriter {
   private readonly indent: string;
   private label: string | undefined;
 
-  constructor(screen: Screen, label: string, labelWidth: number, Stream: typeof MarkdownStream) {
+  constructor(screen: Screen, label: string, labelWidth: number) {
     this.screen = screen;
     this.label = label;
     this.indent = " ".repeat(labelWidth);
-    this.stream = new Stream({ width: () => Math.max(10, screen.width() - labelWidth - 1), chalk: screen.chalk });
+    this.stream = new MarkdownStream({
+      width: () => Math.max(10, screen.width() - labelWidth - 1),
+      chalk: screen.chalk,
+    });
   }
 
   write(text: string): boolean {

@@ -14,8 +14,8 @@ export interface Screen {
   readonly noteChalk: ChalkInstance;
   /** Whether the session's name is always in view, so that a command need not say it. */
   readonly namesSession?: boolean;
-  /** Spells the commands in bf's own words as they are typed here, where that differs from a shell. */
-  readonly phrase?: (text: string) => string;
+  /** Whether commands are typed after a slash here, as in the room. */
+  readonly slashCommands?: boolean;
   width(): number;
   /** Writes a result, as it is. On a rich screen it must end with a line break. */
   out(text: string): void;

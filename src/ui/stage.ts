@@ -1,18 +1,19 @@
 // Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
 import cliTruncate from "cli-truncate";
+import { formatPath } from "../base/paths.ts";
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { CouncilEvent, TaskName } from "../session/events.ts";
 import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transcript/describe.ts";
 import { type Entry, isKind, type Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { endingOf } from "./endings.ts";
-import { formatPath, formatSeconds, formatTokens, seatColour } from "./format.ts";
+import { formatSeconds, formatTokens, seatColour } from "./format.ts";
 import type { Listener } from "./listeners.ts";
-import type { MarkdownStream } from "./markdown.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "./reply.ts";
 import type { Screen } from "./screen.ts";
+import { spellingOn } from "./spelling.ts";
 
-interface Turn {
+interface ShownTurn {
   seat: string;
   task: TaskName;
   quiet: boolean;
@@ -40,24 +41,20 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 80;
 const MAX_LIVE_LINES = 100;
 
-export class Stage implements Listener {
+export class CouncilDisplay implements Listener {
   private readonly screen: Screen;
   private readonly cwd: string;
-  private readonly Markdown: typeof MarkdownStream | undefined;
   private seats: Seat[] = [];
-  private turns: Turn[] = [];
-  private speaker: { turn: Turn; writer: ReplyWriter } | undefined;
+  private turns: ShownTurn[] = [];
+  private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
   /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
   private notes: string[] = [];
   private readonly files = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
-  private warm = false;
 
-  /** Markdown is rendered only if its renderer is given. */
-  constructor(screen: Screen, cwd: string, Markdown?: typeof MarkdownStream) {
+  constructor(screen: Screen, cwd: string) {
     this.screen = screen;
     this.cwd = cwd;
-    this.Markdown = Markdown;
   }
 
   hear(event: CouncilEvent): void {
@@ -84,7 +81,7 @@ export class Stage implements Listener {
         break;
       case "pause":
         this.close();
-        for (const line of endingOf(event, event.session, event.leadChanged)) this.note(this.paint(harmless(line)));
+        for (const line of endingOf(event, spellingOn(this.screen))) this.note(this.paint(harmless(line)));
         break;
       default:
         if (turn) this.follow(turn, event);
@@ -92,8 +89,7 @@ export class Stage implements Listener {
     const speaker = this.speaker;
     const printed = this.advance();
     // Words within a line are drawn by the timer; a reply's first word, and anything else, at once.
-    if (event.type === "turn-start") setImmediate(() => this.getReady());
-    else if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
+    if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
   }
 
   close(): void {
@@ -106,18 +102,7 @@ export class Stage implements Listener {
     this.files.clear();
   }
 
-  /** The first drawing and the first Markdown are slow, so they come after the CLI has started and before it speaks. */
-  private getReady(): void {
-    if (this.timer === undefined) return;
-    this.draw();
-    if (this.warm || !this.Markdown) return;
-    this.warm = true;
-    const stream = new this.Markdown({ width: () => 80, chalk: this.screen.chalk });
-    stream.push("Ready.");
-    stream.preview();
-  }
-
-  private follow(turn: Turn, event: CouncilEvent): void {
+  private follow(turn: ShownTurn, event: CouncilEvent): void {
     const showing = this.speaker?.turn === turn;
     if (event.type === "text") {
       turn.waiting += event.text;
@@ -169,15 +154,13 @@ export class Stage implements Listener {
   private yieldScreen(): void {
     this.speaker?.writer.end();
     this.speaker = undefined;
-    if (this.Markdown) this.screen.out("\n");
+    if (this.screen.rich) this.screen.out("\n");
     for (const note of this.notes.splice(0)) this.screen.note(note);
   }
 
   private writerFor(seat: string): ReplyWriter {
     const { label, width } = this.labelOf(seat);
-    return this.Markdown
-      ? new RenderedReply(this.screen, label, width, this.Markdown)
-      : new RawReply(this.screen, label);
+    return this.screen.rich ? new RenderedReply(this.screen, label, width) : new RawReply(this.screen, label);
   }
 
   private labelOf(seat: string): { label: string; width: number } {
@@ -221,7 +204,7 @@ function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "s
 }
 
 /** What a finished turn adds to the text that streamed: for a quiet turn, all that is shown of it. */
-function closingText({ quiet }: Turn, session: Session, entry: Entry): string {
+function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): string {
   const action = seatTitle(actionOf(session, entry));
   const summary = ("summary" in entry && entry.summary) || "";
   const folded = isFolded(entry) || entry.kind === "handoff";

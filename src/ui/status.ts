@@ -1,9 +1,9 @@
+import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Session } from "../transcript/session.ts";
-import { nextMove } from "./endings.ts";
 import { fold, roomOn } from "./fold.ts";
-import { columns, formatPath, formatTokens, lines } from "./format.ts";
+import { columns, formatTokens, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
 const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
@@ -82,13 +82,6 @@ function seatTable(status: Status, width: number): string[] {
 
 export function leadText({ lead, leadFrom }: Session): string {
   return lead && leadFrom ? `@${lead} (${LEAD_FROM[leadFrom]})` : "none yet";
-}
-
-export function statusHint({ floor, spooled, running }: LiveStatus, session: Session): string {
-  if (running) return 'Next: wait, or bf ask "…" to take the floor after this turn';
-  if (spooled > 0 || ["unfinished", "budget", "no-plan"].includes(floor.reason)) return "Next: bf continue";
-  if (floor.reason === "blockers") return "Next: bf findings";
-  return `Next: ${floor.reason === "blocked" ? 'bf ask "your answer"' : nextMove(session)}`;
 }
 
 function contextOf({ context, window }: Status["seats"][number]): string {

@@ -14,7 +14,7 @@ function outsideGit(more = {}) {
 
 test("every command has help with an example, and takes the shared options", async () => {
   const { bf } = outsideGit();
-  const overview = (await bf("--help")).stdout;
+  const overview = (await bf("help")).stdout;
   for (const { name, summary } of VERBS) {
     expect(overview).toContain(summary);
     const help = await bf(...name.split(" "), "--json", "-C", ".", "--session", "x", "--help");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { choicesFor, completeInRoom, FILES } from "../../src/commands/complete.ts";
 import { VERBS } from "../../src/commands/table.ts";
-import { argumentsOf, quoted, readLine, slashHints } from "../../src/ui/room/slash.ts";
+import { argumentsOf, quoted, readLine } from "../../src/ui/room/slash.ts";
 
 test.each([
   ["/draft 1", "draft", "1"],
@@ -16,21 +16,22 @@ test.each([
   expect(readLine(line, VERBS)).toMatchObject({ verb, rest });
 });
 
+const traitsOf = (verb) => VERBS.find(({ name }) => name === verb);
 const options = [{ flags: ["--turns"], takesValue: true }];
 
 test.each([
-  ["<title>", `--project "Data team" it's 'a b' c\\ d ""`, ["--project", "Data team", "it's", "a b", "c d", ""]],
-  ["<title>", `--project="a b" "say \\"hi\\""`, ["--project=a b", 'say "hi"']],
-  ["<ruling>", "don't do it, it's 'bad", ["--", "don't do it, it's 'bad"]],
-  ["<ruling>", '"All of it quoted"', ["--", "All of it quoted"]],
-  ["<ruling>", 'Use  "batch"\n  - never --turns 2', ["--", 'Use  "batch"\n  - never --turns 2']],
-  ["<ruling>", "Never pass --force", ["--", "Never pass --force"]],
-  ["<ruling>", "--misspelt words", ["--misspelt", "--", "words"]],
-  ["<ruling>", "-- --turns is bad", ["--", "--turns is bad"]],
-  ["<finding> <reason>", "F1 it's fine", ["F1", "--", "it's fine"]],
-  ["[@seat…] <message>", '@codex "Why?" --turns 0', ["@codex", "--turns", "0", "--", "Why?"]],
-])("for %s, %j is %j", (args, rest, expected) => {
-  expect(argumentsOf(rest, { args, options })).toEqual(expected);
+  ["new", `--project "Data team" it's 'a b' c\\ d ""`, ["--project", "Data team", "it's", "a b", "c d", ""]],
+  ["new", `--project="a b" "say \\"hi\\""`, ["--project=a b", 'say "hi"']],
+  ["decide", "don't do it, it's 'bad", ["--", "don't do it, it's 'bad"]],
+  ["decide", '"All of it quoted"', ["--", "All of it quoted"]],
+  ["decide", 'Use  "batch"\n  - never --turns 2', ["--", 'Use  "batch"\n  - never --turns 2']],
+  ["decide", "Never pass --force", ["--", "Never pass --force"]],
+  ["decide", "--misspelt words", ["--misspelt", "--", "words"]],
+  ["decide", "-- --turns is bad", ["--", "--turns is bad"]],
+  ["waive", "F1 it's fine", ["F1", "--", "it's fine"]],
+  ["ask", '@codex "Why?" --turns 0', ["@codex", "--turns", "0", "--", "Why?"]],
+])("for %s, %j is %j", (verb, rest, expected) => {
+  expect(argumentsOf(rest, traitsOf(verb), options)).toEqual(expected);
 });
 
 test.each(['a "b" c', "back\\", "it's", '\\" x'])("%j survives quoting", (text) => {
@@ -38,26 +39,7 @@ test.each(['a "b" c', "back\\", "it's", '\\" x'])("%j survives quoting", (text) 
 });
 
 test("two megabytes of unclosed quotes are read", () => {
-  expect(argumentsOf(`"a 'b `.repeat(330_000), { args: "<ruling>", options })).toHaveLength(2);
-});
-
-test.each([
-  ['Converged. Next: bf draft, or bf ask "…" to say more', 'Converged. Next: /draft, or /ask "…" to say more'],
-  ["hint: List them with `bf sessions`.", "hint: List them with `/sessions`."],
-  ["  bf draft    let the lead try", "  /draft      let the lead try"],
-])("the hint %j is spelt with slashes", (note, expected) => {
-  expect(slashHints(note, VERBS)).toBe(expected);
-});
-
-test.each([
-  "  Q1. Should we run bf draft first?",
-  "error: @claude: run bf doctor",
-  'Renamed to "bf draft is slow".',
-  "Another bf command is using this session.",
-  "Next: bf handoff | claude",
-  'Next: claude "$(bf handoff)"',
-])("%j is left as it is", (note) => {
-  expect(slashHints(note, VERBS)).toBe(note);
+  expect(argumentsOf(`"a 'b `.repeat(330_000), traitsOf("decide"), options)).toHaveLength(2);
 });
 
 const names = { seats: async () => ["claude", "codex"], sessions: async () => ["export", "invoices"] };

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { nextMove } from "../../src/ui/endings.ts";
+import { nextLine } from "../../src/ui/next.ts";
+import { inRoom, inShell } from "../../src/ui/spelling.ts";
 import { agree, council, deferred, fail, finding, say } from "../support/council.ts";
 
 test("a vote is shown when it is new or changed, and always recorded", async () => {
@@ -71,8 +72,10 @@ test("a fork is not told to reply to comments on its parent's pull request", () 
   const finalized = (...kinds) => ({
     plan: { plan: "a" },
     checkpoint: { plan: "a" },
+    rulings: [],
+    questions: [],
     entries: kinds.map((kind) => ({ kind })),
   });
-  expect(nextMove(finalized("comment", "fork"))).toBe("bf pr, or bf handoff");
-  expect(nextMove(finalized("fork", "comment"))).toBe("bf pr reply");
+  expect(nextLine(inShell, { session: finalized("comment", "fork") })).toBe("Next: bf pr, or bf handoff");
+  expect(nextLine(inRoom, { session: finalized("fork", "comment") })).toBe("Next: /pr reply");
 });

@@ -1,12 +1,14 @@
 // Runs what the user types, in order, through the same commands as the shell.
-import { EXIT, usageError } from "../../base/errors.ts";
+import { EXIT } from "../../base/errors.ts";
+import { asBfError } from "../../index.ts";
 import type { CouncilEvent } from "../../session/events.ts";
-import { asBfError, reportError } from "../errors.ts";
-import type { CommandManual } from "../help.ts";
+import { reportError } from "../errors.ts";
+import type { OptionManual } from "../help.ts";
 import type { Screen } from "../screen.ts";
-import { argumentsOf, asText, readLine, slashHints, type Typed, type VerbLine } from "./slash.ts";
+import type { Traits, Verb } from "../verb.ts";
+import { argumentsOf, asText, readLine, type Typed } from "./slash.ts";
 
-export interface RunOptions {
+export interface LineOptions {
   screen: Screen;
   signal: AbortSignal;
   session: string | undefined;
@@ -16,9 +18,9 @@ export interface RunOptions {
 
 /** The command table, as src/commands hands it over. */
 export interface Commands {
-  verbs: readonly VerbLine[];
-  manual(verb: string): Promise<CommandManual | undefined>;
-  run(argv: string[], options: RunOptions): Promise<number>;
+  verbs: readonly Verb[];
+  optionsOf(verb: string): Promise<OptionManual[]>;
+  run(argv: string[], options: LineOptions): Promise<number>;
 }
 
 export interface Watcher {
@@ -28,12 +30,6 @@ export interface Watcher {
   /** `unsent` are the lines that will not run after all: a refused message, and all that waited behind a failure. */
   onEnd?(exit: number, unsent: string[]): Promise<void> | void;
 }
-
-const QUERIES = ["help", "findings", "check", "handoff", "sessions", "projects", "pr status", "doctor"];
-/** They add an entry that a running council reads at its next turn. */
-const NOTES = ["decide", "waive", "lead", "rename", "project"];
-/** They may make another session the current one. */
-const MOVES = ["new", "resume", "fork", "adopt"];
 
 export class Floor {
   /** The session that lines go to, whichever one another terminal makes current. */
@@ -91,7 +87,7 @@ export class Floor {
       });
       running.underWay = false;
       await this.asides;
-      const refused = exit !== EXIT.done && !Array.isArray(next) && next.verb === "ask" && !recorded ? [next.line] : [];
+      const refused = exit !== EXIT.done && !Array.isArray(next) && next.traits.message && !recorded ? [next.line] : [];
       const dropped = exit === EXIT.done || running.stop.signal.aborted ? [] : this.stop();
       await this.watcher.onEnd?.(exit, [...refused, ...dropped]);
     }
@@ -102,10 +98,8 @@ export class Floor {
   private runAsides(): void {
     const { running, queue } = this;
     if (!running?.underWay) return;
-    const isQuery = (verb: string) =>
-      QUERIES.includes(verb) || this.commands.verbs.some(({ name, group }) => name === verb && group === "Look");
     for (const typed of [...queue]) {
-      if (!isQuery(typed.verb) && !(NOTES.includes(typed.verb) && typed === queue[0])) continue;
+      if (!typed.traits.reads && !(typed.traits.note && typed === queue[0])) continue;
       queue.splice(queue.indexOf(typed), 1);
       const screen = adapted(this.screen, { live() {} });
       this.asides = this.asides.then(() => this.run(typed, screen, running.stop.signal, () => {}));
@@ -118,19 +112,19 @@ export class Floor {
     signal: AbortSignal,
     hear: (event: CouncilEvent) => void,
   ): Promise<number> {
-    const verb = Array.isArray(what) ? "ask" : what.verb;
+    const traits: Traits = Array.isArray(what) ? {} : what.traits;
     const onEvent = (event: CouncilEvent) => {
       if (event.type === "session" && (event.created || Array.isArray(what))) this.session = event.name;
       this.watcher.onEvent?.(event);
       hear(event);
     };
-    const userIsWaiting = () => this.queue.some((typed) => typed.verb === "ask");
+    const userIsWaiting = () => this.queue.some((typed) => typed.traits.message);
     try {
       if (!Array.isArray(what)) this.watcher.onStart?.(what);
       const argv = Array.isArray(what) ? what : await this.argvOf(what);
-      const session = verb === "new" || verb === "resume" ? undefined : this.session;
+      const session = traits.ignoresSession ? undefined : this.session;
       const exit = await this.commands.run(argv, { screen, signal, session, onEvent, userIsWaiting });
-      if (exit === EXIT.done && MOVES.includes(verb) && !argv.includes("--help") && !argv.includes("-h"))
+      if (exit === EXIT.done && traits.movesSession && !argv.includes("--help") && !argv.includes("-h"))
         this.session = undefined;
       return exit;
     } catch (error) {
@@ -138,25 +132,21 @@ export class Floor {
     }
   }
 
-  private async argvOf({ verb, rest, isMessage }: Typed): Promise<string[]> {
-    if (isMessage) return ["ask", ...asText(rest)];
-    const args = argumentsOf(rest, await this.commands.manual(verb));
-    if (args.includes("-") || args.includes("--file=-")) {
-      throw usageError("usage", "The room has no standard input to read.", "Paste the text, or name a file.");
-    }
-    return [...verb.split(" "), ...args];
+  private async argvOf({ verb, rest, isMessage, traits }: Typed): Promise<string[]> {
+    if (isMessage) return [verb, ...asText(rest)];
+    return [...verb.split(" "), ...argumentsOf(rest, traits, await this.commands.optionsOf(verb))];
   }
 }
 
 /** A screen that differs from another in a few ways. */
 export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
-  const { rich, chalk, noteChalk, namesSession, phrase } = screen;
+  const { rich, chalk, noteChalk, namesSession, slashCommands } = screen;
   return {
     rich,
     chalk,
     noteChalk,
     namesSession,
-    phrase,
+    slashCommands,
     width: () => screen.width(),
     out: (text) => screen.out(text),
     note: (text) => screen.note(text),
@@ -165,10 +155,4 @@ export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
     lend: (use) => screen.lend(use),
     ...changes,
   };
-}
-
-/** The screen that commands get in the room, where a hint names the slash command. */
-export function withSlashHints(screen: Screen, verbs: readonly VerbLine[]): Screen {
-  const phrase = (text: string) => slashHints(text, verbs);
-  return adapted(screen, { phrase, note: (text) => screen.note(phrase(text)) });
 }

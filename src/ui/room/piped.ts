@@ -4,7 +4,7 @@ import { EXIT } from "../../base/errors.ts";
 import { textOf, tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Screen } from "../screen.ts";
-import { type Commands, Floor, withSlashHints } from "./floor.ts";
+import { adapted, type Commands, Floor } from "./floor.ts";
 import { isLeaving } from "./setting.ts";
 import { readLine } from "./slash.ts";
 
@@ -18,7 +18,7 @@ export async function runPiped(
   session: string | undefined,
 ): Promise<number> {
   let exit: number = EXIT.done;
-  const floor = new Floor(commands, withSlashHints(screen, commands.verbs), {
+  const floor = new Floor(commands, adapted(screen, { slashCommands: true }), {
     onEnd(code) {
       exit = code || exit;
     },

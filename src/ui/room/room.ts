@@ -2,22 +2,18 @@
 
 import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
-import { listSessions } from "../../session/listing.ts";
-import type { View } from "../../session/view.ts";
-import type { Place } from "../../session/workspace.ts";
-import { currentSession } from "../../store/local.ts";
-import { asBfError, reportError } from "../errors.ts";
+import { asBfError, type Botference, type ResultOf } from "../../index.ts";
+import { reportError } from "../errors.ts";
 import { plainLines } from "../markdown/stream.ts";
 import type { Screen } from "../screen.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { adapted, Floor, withSlashHints } from "./floor.ts";
-import { addToHistory, readHistory } from "./history.ts";
+import { adapted, Floor } from "./floor.ts";
+import { greet } from "./greeting.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
-import { greet } from "./pages.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
-import { isLeaving, type RoomCommands, viewOf } from "./setting.ts";
+import { isLeaving, type RoomCommands } from "./setting.ts";
 import { quoted, readLine } from "./slash.ts";
 import { Standing } from "./standing.ts";
 import { panelLines, statusLines } from "./view.ts";
@@ -26,9 +22,11 @@ import { panelLines, statusLines } from "./view.ts";
 const STUCK_MS = 3000;
 const MAX_CHOICE_ROWS = 4;
 
+type Surroundings = ResultOf<"surroundings">;
+
 export class Room {
   private readonly terminal: Terminal & { signal: AbortSignal };
-  private readonly place: Place;
+  private readonly start: Surroundings;
   private readonly commands: RoomCommands;
   private readonly console: Console;
   private readonly screen: Screen;
@@ -45,18 +43,23 @@ export class Room {
   private leaving = false;
   private onLeave = () => {};
 
-  constructor(terminal: Terminal & { signal: AbortSignal }, place: Place, commands: RoomCommands) {
+  constructor(
+    terminal: Terminal & { signal: AbortSignal },
+    commands: RoomCommands,
+    start: Surroundings,
+    history: string[],
+  ) {
     this.terminal = terminal;
-    this.place = place;
+    this.start = start;
     this.commands = commands;
-    this.editor = new Editor(readHistory(place.repo));
-    this.standing = new Standing(place.config.seats);
+    this.editor = new Editor(history);
+    this.standing = new Standing(start.configured);
     this.console = new Console(terminal, {
       press: (key) => this.press(key),
       footer: (width, height) => this.footer(width - 1, height),
       hangUp: () => this.leave(),
     });
-    this.screen = withSlashHints(adapted(this.console, { namesSession: true }), commands.verbs);
+    this.screen = adapted(this.console, { namesSession: true, slashCommands: true });
     this.floor = new Floor(commands, this.screen, {
       onStart: ({ line }) => {
         this.console.space();
@@ -76,13 +79,13 @@ export class Room {
     });
   }
 
-  async run(view: View | undefined): Promise<number> {
+  async run(): Promise<number> {
     const { signal } = this.terminal;
     const left = new Promise<void>((resolve) => {
       this.onLeave = resolve;
     });
     signal.addEventListener("abort", () => this.leave());
-    await this.enter(view, true);
+    await this.enter(this.start, true);
     this.console.open(() => printUnsent(this.screen, [...this.floor.stop(), this.editor.take()]));
     try {
       if (!signal.aborted) await left;
@@ -90,7 +93,7 @@ export class Room {
       await this.chores;
       const { name } = this.standing;
       this.console.space();
-      const option = name === currentSession(this.place.repo)?.name ? "" : ` --session ${name}`;
+      const option = name === (await this.bf.currentName()) ? "" : ` --session ${name}`;
       if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
       return signal.aborted ? EXIT.interrupted : EXIT.done;
     } finally {
@@ -101,17 +104,27 @@ export class Room {
   /** Reads the session again. A command may have changed it, or made another one current. */
   private async look(): Promise<void> {
     const shown = this.standing.name;
-    const view = await viewOf(this.place, this.floor.session);
-    await this.enter(view, view?.located.name !== shown);
-    this.panel?.update(await listSessions(this.place));
+    const now = await this.commands.openAt(this.floor.session).surroundings();
+    await this.enter(now, now.opened?.status.session !== shown);
+    if (this.panel) await this.fill(this.panel);
   }
 
-  private async enter(view: View | undefined, isNew: boolean): Promise<void> {
-    this.floor.session = view?.located.name;
-    this.standing.show(view?.located.name, view?.session);
+  /** For what does not depend on the session. */
+  private get bf(): Botference {
+    return this.commands.openAt(undefined);
+  }
+
+  private async fill(panel: Panel): Promise<void> {
+    panel.update((await this.bf.sessions({ all: true })).json.sessions);
+  }
+
+  private async enter(surroundings: Surroundings, isNew: boolean): Promise<void> {
+    const { status, session } = surroundings.opened ?? {};
+    this.floor.session = status?.session;
+    this.standing.show(status?.session, session);
     if (!isNew) return;
     this.console.space();
-    await greet(this.screen, this.place, view);
+    await greet(this.screen, surroundings);
   }
 
   private press(key: Key): void {
@@ -142,7 +155,7 @@ export class Room {
     const typed = readLine(line, this.commands.verbs);
     this.remember(line);
     if (isLeaving(typed)) this.leave();
-    else if (typed.verb === "projects" && typed.rest === "") this.openPanel();
+    else if (typed.traits.opensPanel && typed.rest === "") this.openPanel();
     else this.floor.submit(line);
   }
 
@@ -170,14 +183,14 @@ export class Room {
 
   private remember(line: string): void {
     // A history that cannot be saved is not worth an error after every line.
-    this.chore(() => addToHistory(this.place.repo, line).catch(() => {}));
+    this.chore(() => this.bf.remember(line).catch(() => {}));
   }
 
   private openPanel(): void {
     // It opens at once, so that keys typed while the sessions are being listed go to its filter.
     const panel = new Panel(this.standing.name);
     this.panel = panel;
-    this.chore(async () => panel.update(await listSessions(this.place)));
+    this.chore(() => this.fill(panel));
   }
 
   private choose(choice: PanelChoice | undefined): void {

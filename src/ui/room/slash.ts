@@ -1,7 +1,6 @@
-// What a line typed in the room means, and how hints read there.
-import type { CommandManual } from "../help.ts";
-
-export type VerbLine = Pick<CommandManual, "name" | "args" | "group" | "summary">;
+// What a line typed in the room means.
+import type { OptionManual } from "../help.ts";
+import type { Traits, Verb } from "../verb.ts";
 
 export interface Typed {
   /** As the user typed it. */
@@ -10,20 +9,25 @@ export interface Typed {
   /** The arguments, or for a message all of its text. */
   rest: string;
   isMessage: boolean;
+  /** Empty for a command that does not exist. */
+  traits: Traits;
 }
 
 /** `/draft 1` and `bf draft 1` are commands. A path such as `/etc/hosts`, or a line with a space in front, is text. */
-export function readLine(line: string, verbs: readonly VerbLine[]): Typed {
+export function readLine(line: string, verbs: readonly Verb[]): Typed {
   const [head, mark, first = ""] = /^(\/|bf +)([a-z?-]+)(?:\s+|$)/i.exec(line) ?? [];
+  const typed = (verb: string, rest: string, isMessage = false): Typed => {
+    return { line, verb, rest, isMessage, traits: verbs.find(({ name }) => name === verb) ?? {} };
+  };
   const word = first === "?" ? "help" : first.toLowerCase();
   if (head === undefined || (mark !== "/" && !verbs.some(({ name }) => name === word))) {
-    return { line, verb: "ask", rest: line.replace(/^ (?=\/|bf )/, ""), isMessage: true };
+    return typed("ask", line.replace(/^ (?=\/|bf )/, ""), true);
   }
   const rest = line.slice(head.length);
   const [second = "", name] = /^(\S+)\s*/.exec(rest) ?? [];
   return verbs.some((verb) => verb.name === `${word} ${name}`)
-    ? { line, verb: `${word} ${name}`, rest: rest.slice(second.length), isMessage: false }
-    : { line, verb: word, rest, isMessage: false };
+    ? typed(`${word} ${name}`, rest.slice(second.length))
+    : typed(word, rest);
 }
 
 interface Word {
@@ -68,11 +72,7 @@ export function quoted(text: string): string {
   return /^[\w.]+$/.test(text) ? text : `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
 
-const FREE_TEXT = /<(message|topic|ruling|reason)>$/;
-const SHARED_OPTIONS = [
-  { flags: ["-C", "--session"], takesValue: true },
-  { flags: ["--json", "--help", "-h"], takesValue: false },
-];
+const HELP = { flags: ["--help", "-h"], takesValue: false };
 
 /** The line break keeps a lone `-` from meaning standard input. Commands trim it. */
 export function asText(text: string): string[] {
@@ -80,11 +80,11 @@ export function asText(text: string): string[] {
 }
 
 /** A command's arguments. Its free text stays as typed, with its spacing and quotes, unless all of it is in quotes. */
-export function argumentsOf(rest: string, manual?: Pick<CommandManual, "args" | "options">): string[] {
+export function argumentsOf(rest: string, { textAfter, message }: Traits = {}, options: OptionManual[] = []): string[] {
   const words = wordsIn(rest);
-  if (!manual || !FREE_TEXT.test(manual.args)) return words.map(({ value }) => value);
-  const known = [...manual.options, ...SHARED_OPTIONS];
-  let leading = manual.args.split(" ").filter((arg) => arg.startsWith("<")).length - 1;
+  if (textAfter === undefined) return words.map(({ value }) => value);
+  const known = [...options, HELP];
+  let leading = textAfter;
   const [args, text]: [string[], Word[]] = [[], []];
   let optionsEnded = false;
   for (let at = 0, word = words[0]; word; word = words[++at]) {
@@ -94,8 +94,7 @@ export function argumentsOf(rest: string, manual?: Pick<CommandManual, "args" | 
     else if (option || (isFlag && text.length === 0 && /^--\w/.test(word.value))) {
       const value = option?.takesValue && !word.value.includes("=") ? words[++at] : undefined;
       args.push(word.value, ...(value ? [value.value] : []));
-    } else if (text.length === 0 && manual.args.includes("@seat") && /^@[\w-]+$/.test(word.value))
-      args.push(word.value);
+    } else if (text.length === 0 && message && /^@[\w-]+$/.test(word.value)) args.push(word.value);
     else if (leading-- > 0) args.push(word.value);
     else {
       text.push(word);
@@ -104,25 +103,4 @@ export function argumentsOf(rest: string, manual?: Pick<CommandManual, "args" | 
   }
   const whole = text.length === 1 ? text[0]?.value : text.map(({ raw }) => raw).join("");
   return whole ? [...args, ...asText(whole.trimEnd())] : args;
-}
-
-/**
- * Spells `bf draft` as `/draft` in bf's own hints. People's and models' words reach a note only on an indented line,
- * in an error or between quotes, and those stay as they are. So does a command that is part of a shell pipeline.
- */
-export function slashHints(text: string, verbs: readonly VerbLine[]): string {
-  const names = verbs.map(({ name }) => name).filter((name) => name !== "plan");
-  const command = `bf (?=(?:${names.join("|")})\\b(?![^\`,.]{0,60} [|>] ))`;
-  const anywhere = new RegExp(`("[^"]*")|(?<!\\| |[\\w(/-])${command}`, "g");
-  const first = new RegExp(`^(\\s+)${command}(.*?)( {2,}|$)`);
-  return text
-    .split("\n")
-    .map((line) => {
-      if (/^\S{0,20}error:/.test(line)) return line;
-      // What follows the command keeps its column.
-      if (/^\s/.test(line))
-        return line.replace(first, (_, indent, words, gap) => `${indent}/${words}${gap && `${gap}  `}`);
-      return line.replace(anywhere, (_, quoted) => quoted ?? "/").replace("`bf --help`", "`/help`");
-    })
-    .join("\n");
 }

@@ -1,9 +1,10 @@
-// What was typed in earlier runs. It stays on this machine, with credentials masked as they are in the log.
+// What was typed in the room before. It stays on this machine, with credentials masked as they are in the log.
 import { join } from "node:path";
-import { harmless } from "../../base/text.ts";
-import { readJson, writeJson } from "../../store/local.ts";
-import { maskText } from "../../store/mask.ts";
-import type { Repo } from "../../store/repo.ts";
+import { harmless } from "../base/text.ts";
+import { readJson, writeJson } from "../store/local.ts";
+import { maskText } from "../store/mask.ts";
+import type { Repo } from "../store/repo.ts";
+import type { Door } from "./door.ts";
 
 const MAX_LINES = 200;
 const MAX_LENGTH = 20_000;
@@ -11,7 +12,11 @@ const MAX_LENGTH = 20_000;
 const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
 
 /** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
-export function readHistory(repo: Repo): string[] {
+export async function history(door: Door): Promise<string[]> {
+  return readHistory(await door.repository());
+}
+
+function readHistory(repo: Repo): string[] {
   try {
     const stored = readJson<unknown>(pathIn(repo));
     return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
@@ -20,8 +25,9 @@ export function readHistory(repo: Repo): string[] {
   }
 }
 
-export async function addToHistory(repo: Repo, line: string): Promise<void> {
+export async function remember(door: Door, line: string): Promise<void> {
   if (line.trim() === "" || line.length > MAX_LENGTH) return;
+  const repo = await door.repository();
   const { text } = await maskText(line);
   writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
 }

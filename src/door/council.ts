@@ -1,0 +1,43 @@
+// The verbs that run the seats. Their documents are the events that they emit on the way.
+import { resolve } from "node:path";
+import { checkImage } from "../agents/images.ts";
+import { type AskRequest, ask as askSeats } from "../council/verbs/ask.ts";
+import { caucus as holdCaucus } from "../council/verbs/caucus.ts";
+import { carryOn as carryOnWork } from "../council/verbs/continue.ts";
+import { draft as draftPlan } from "../council/verbs/draft.ts";
+import { finalize as finalizePlan } from "../council/verbs/finalize.ts";
+import { relaySeat } from "../council/verbs/relay.ts";
+import { review as reviewPlan } from "../council/verbs/review.ts";
+import type { Budget } from "../transcript/session.ts";
+import type { Door } from "./door.ts";
+
+export function ask(door: Door, question: Pick<AskRequest, "text"> & Partial<AskRequest>) {
+  const images = (question.images ?? []).map((path) => resolve(door.options.cwd, path));
+  for (const path of images) checkImage(path);
+  const { to = [], serial = false, budget = {} } = question;
+  return door.convene((workspace) => askSeats(workspace, { ...question, to, serial, budget, images }));
+}
+
+export function carryOn(door: Door, { budget = {} }: { budget?: Partial<Budget> } = {}) {
+  return door.convene((workspace) => carryOnWork(workspace, budget));
+}
+
+export function caucus(door: Door, { topic }: { topic: string }) {
+  return door.convene((workspace) => holdCaucus(workspace, topic));
+}
+
+export function draft(door: Door, { rounds }: { rounds?: number } = {}) {
+  return door.convene((workspace) => draftPlan(workspace, rounds));
+}
+
+export function review(door: Door, { seats = [], cold = false }: { seats?: string[]; cold?: boolean } = {}) {
+  return door.convene((workspace) => reviewPlan(workspace, seats, cold));
+}
+
+export function finalize(door: Door) {
+  return door.convene(finalizePlan);
+}
+
+export async function relay(door: Door, { seat }: { seat: string }) {
+  return relaySeat(await door.workspace(), seat);
+}

@@ -1,0 +1,30 @@
+import type { Finding } from "../transcript/session.ts";
+import { openFindings, stands } from "../transcript/standing.ts";
+import type { Door } from "./door.ts";
+
+/** With `open`, only those that still stand. */
+export async function findings(door: Door, { open = false }: { open?: boolean } = {}) {
+  const { session, located } = await door.view();
+  const findings = open ? openFindings(session) : session.findings;
+  return { json: { session: located.name, findings: findings.map(findingJson) }, session, findings };
+}
+
+/** The fields are a promise; see docs/record.md. */
+export function findingJson(finding: Finding) {
+  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
+  return {
+    id: label,
+    ref,
+    severity,
+    state,
+    stands: stands(finding),
+    title,
+    detail: detail ?? null,
+    by: raised.kind === "comment" ? raised.login : raised.by,
+    source: raised.kind,
+    turn: raised.seq,
+    responses: answers.map(({ action, why, entry }) => ({ by: entry.by, action, why: why ?? null, turn: entry.seq })),
+    upheld: upheld !== undefined,
+    waiver: settled?.kind === "waiver" ? settled.body : null,
+  };
+}

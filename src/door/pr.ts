@@ -1,0 +1,122 @@
+// Review on a forge. The documents' fields are a promise; see docs/pull-requests.md.
+import { BfError, EXIT } from "../base/errors.ts";
+import type { Pull } from "../forge/forge.ts";
+import type { CommentReply } from "../pr/answers.ts";
+import { type Published, publish } from "../pr/publish.ts";
+import { type Intake, pullComments } from "../pr/pull.ts";
+import { type Outbox, type Outcome, prepareReplies } from "../pr/reply.ts";
+import { type PullStatus, pullStatus } from "../pr/status.ts";
+import type { Update } from "../pr/survey.ts";
+import type { Door } from "./door.ts";
+
+interface ForgeInput {
+  remote?: string;
+  dryRun?: boolean;
+}
+
+export function pr(door: Door, input: ForgeInput & { draft?: boolean; anew?: boolean } = {}) {
+  const { remote, dryRun = false, draft = false, anew = false } = input;
+  return repeatable(door, async () => {
+    const published = await publish(await door.workspace(), { remote, dryRun, draft, anew });
+    return { json: publishedJson(published, dryRun), published };
+  });
+}
+
+export function prPull(door: Door, { remote, dryRun = false, admit = [] }: ForgeInput & { admit?: string[] } = {}) {
+  return repeatable(door, async () => {
+    const intake = await pullComments(await door.workspace(), { remote, dryRun, admit });
+    return { json: intakeJson(intake, dryRun), intake };
+  });
+}
+
+export interface ReplyInput extends ForgeInput {
+  /** Is shown what would be posted, and throws to stop it. */
+  approve(outbox: Outbox): Promise<void>;
+  /** Hears of each reply as it is settled, since the next may fail. */
+  onOutcome?(outcome: Outcome): void;
+}
+
+export function prReply(door: Door, { remote, dryRun = false, approve, onOutcome }: ReplyInput) {
+  return repeatable(door, async () => {
+    const outbox = await prepareReplies(await door.workspace(), { remote, dryRun });
+    await approve(outbox);
+    const outcomes: Outcome[] = [];
+    if (!dryRun) {
+      await outbox.post((outcome) => {
+        outcomes.push(outcome);
+        onOutcome?.(outcome);
+      });
+    }
+    return { json: outboxJson(outbox, outcomes, dryRun), outbox };
+  });
+}
+
+export function prStatus(door: Door, { remote }: { remote?: string } = {}) {
+  return repeatable(door, async () => {
+    const view = await door.view();
+    const status = await pullStatus(view.place, view, remote, door.signal);
+    return { json: pullStatusJson(status), status };
+  });
+}
+
+/** Turns an interruption into an error which says that it is safe to run the verb again. */
+async function repeatable<T>({ signal }: Door, run: () => Promise<T>): Promise<T> {
+  try {
+    return await run();
+  } catch (error) {
+    if (!signal.aborted || error !== signal.reason) throw error;
+    throw new BfError("interrupted", "Interrupted.", {
+      hint: "Run the command again: it adds and posts nothing twice.",
+      exit: EXIT.interrupted,
+    });
+  }
+}
+
+function pullJson({ repository, number, url, state, draft, title }: Pull) {
+  return { repository, number, url, state, draft, title };
+}
+
+function publishedJson({ noForge, pull, ...rest }: Published, dryRun: boolean) {
+  return { dryRun, ...rest, pull: pull ? pullJson(pull) : null };
+}
+
+function labelOf({ session }: Intake, { content }: Update): string | undefined {
+  return session.findings.find(({ raised }) => raised.kind === "comment" && raised.source === content.source)?.label;
+}
+
+function intakeJson(intake: Intake, dryRun: boolean) {
+  const { pull, updates, strangers, verdicts, planChanged } = intake;
+  const comments = updates.map((update) => {
+    const { source, login, url, path = null, line = null, body, blocking = false, resolved = false } = update.content;
+    const finding = labelOf(intake, update) ?? null;
+    return { change: update.change, finding, source, login, url, path, line, body, blocking, resolved };
+  });
+  const given = verdicts.map(({ login, state, access }) => ({ login, state, access }));
+  return { dryRun, pull: pullJson(pull), comments, strangers, verdicts: given, planChanged };
+}
+
+function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
+  const all: { answer: CommentReply; status: string; url?: string }[] =
+    outcomes.length > 0 ? outcomes : answers.map((answer) => ({ answer, status: "not-posted" }));
+  const replies = all.map(({ answer: { finding, source, action, text }, status, url = null }) => {
+    return { finding: finding.label, source, login: finding.raised.login, action, text, status, url };
+  });
+  return { dryRun, pull: pullJson(pull), outgoing, replies, open, unpulled };
+}
+
+function pullStatusJson({ pull, plan, ahead, verdicts, unanswered, strangers }: PullStatus) {
+  return {
+    pull: pullJson(pull),
+    plan: plan ?? null,
+    ahead: ahead ?? null,
+    verdicts: verdicts.map(({ login, state, access, url, at, commit = null, ...seen }) => {
+      const { plan = null, version = null, current = null } = seen;
+      return { login, state, access, url, at, commit, plan, version, current };
+    }),
+    unanswered: unanswered.map(({ comment, label = null, progress }) => {
+      const { source, login, url, path = null, line = null, body, blocking } = comment;
+      return { finding: label, progress, source, login, url, path, line, body, blocking };
+    }),
+    strangers,
+  };
+}

@@ -1,0 +1,22 @@
+import { copyTemplates } from "../config/templates.ts";
+import { QUESTION } from "../setup/demo/script.ts";
+import { setUpDemo } from "../setup/demo/set-up.ts";
+import { examine } from "../setup/doctor.ts";
+import { shellWord } from "../store/failures.ts";
+import type { Door } from "./door.ts";
+
+export async function doctor({ options }: Door) {
+  const checks = await examine(options.cwd, options.env);
+  return { json: { ok: checks.every(({ state }) => state !== "error"), checks } };
+}
+
+export async function init(door: Door, { prompts = false }: { prompts?: boolean } = {}) {
+  const { root } = await door.repository();
+  return { json: { files: copyTemplates({ root, packageRoot: door.options.packageRoot }, { prompts }) } };
+}
+
+/** Makes a throwaway repository with scripted seats, which have an answer to `question`. */
+export async function demo({ options }: Door, { paceMs }: { paceMs: number }) {
+  const demo = await setUpDemo(options.env, paceMs);
+  return { ...demo, question: QUESTION, goThere: `cd ${shellWord(demo.dir)}` };
+}

@@ -1,0 +1,21 @@
+import type { Side } from "../store/merge.ts";
+import { previewSync, sync as syncSession } from "../sync/sync.ts";
+import { undo as undoThread } from "../sync/undo.ts";
+import type { Door } from "./door.ts";
+
+/** `prefer` is the side that wins where both changed the same lines of the plan. */
+export async function sync(door: Door, { remote, prefer }: { remote?: string; prefer?: Side } = {}) {
+  const { received, mergedInto, ...rest } = await syncSession(await door.workspace(), remote, prefer);
+  return { json: { ...rest, received: received.map(({ id }) => id), mergedInto: mergedInto ?? null } };
+}
+
+export async function syncPreview(door: Door, { remote }: { remote?: string } = {}) {
+  return { json: await previewSync(await door.workspace(), remote) };
+}
+
+export async function undo(door: Door) {
+  const undone = await undoThread(await door.workspace());
+  const { name, entries, plan, commit } = undone;
+  const listed = entries.map(({ id, seq, kind, by }) => ({ id, turn: seq, kind, by }));
+  return { json: { session: name, undone: listed, plan, before: commit }, undone };
+}

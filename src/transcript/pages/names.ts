@@ -1,0 +1,1 @@
+export const PAGES = ["plan", "checkpoint", "decisions", "transcript"] as const;

@@ -1,0 +1,26 @@
+import type { Session, Spoken } from "../transcript/session.ts";
+import { openQuestions } from "../transcript/standing.ts";
+
+export interface Asked {
+  /** Such as Q1. A question that a seat left out of its footer has none. */
+  label?: string;
+  text: string;
+}
+
+/** What the seats have asked the user in the latest piece of work, and had no answer to. */
+export function askedOfUser(session: Session): Asked[] {
+  const turns = session.work?.turns ?? [];
+  const recorded = openQuestions(session).filter(({ text }) => turns.some((turn) => turn.questions?.includes(text)));
+  if (recorded.length > 0 || session.work?.opening.kind !== "message") return recorded;
+  const lastRuling = session.rulings.at(-1)?.entry.seq ?? 0;
+  const lastWords = [...new Map(turns.map((turn) => [turn.by, turn])).values()];
+  return lastWords
+    .filter((turn) => turn.seq > lastRuling && !turn.questions?.length)
+    .filter((turn) => turn.next === "user" || (turn.next === undefined && turn === turns.at(-1)))
+    .flatMap(closingQuestion);
+}
+
+function closingQuestion({ body }: Spoken): Asked[] {
+  const text = body.slice(body.trimEnd().lastIndexOf("\n") + 1).trim();
+  return /[?？؟][*_]{0,3}$/.test(text) ? [{ text }] : [];
+}

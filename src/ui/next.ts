@@ -1,0 +1,118 @@
+// What to type next. Every "Next: …" is decided here, from the state of the session or its pull request.
+// A move is a command without its `bf` or slash, and then what it is for.
+import { nextStep } from "../council/floor/next-step.ts";
+import type { Status } from "../council/status.ts";
+import type { Pull } from "../forge/forge.ts";
+import type { Session } from "../transcript/session.ts";
+import { needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
+import { askedOfUser } from "./asked.ts";
+import type { Spell } from "./spelling.ts";
+
+/** The log, and what it cannot tell. */
+export interface Situation {
+  session?: Session;
+  /** Some command is at work on it now. */
+  running?: boolean;
+  /** Work was cut short, or waits to be committed. */
+  unfinished?: boolean;
+  merged?: boolean;
+  /** The user has just chosen it, so a message goes to it even if it is merged. */
+  resumed?: boolean;
+  /** A remote's copy has commits that this one lacks. */
+  behind?: boolean;
+}
+
+export function situationOf(status: Status & { running?: boolean }, session: Session): Situation {
+  return { session, running: status.running, unfinished: status.spooled > 0, merged: status.stage === "merged" };
+}
+
+export function nextLine(spell: Spell, situation: Situation): string {
+  return lineOf(spell, movesIn(spell, situation));
+}
+
+function lineOf(spell: Spell, moves: string[]): string {
+  return `Next: ${moves.map(spell).join(", or ")}`;
+}
+
+function movesIn(spell: Spell, { session, running, unfinished, merged, resumed, behind }: Situation): string[] {
+  if (!session) return ['ask "your question"'];
+  if (behind) return ["sync"];
+  if (running) return ['ask "…" to take the floor after this turn, or wait'];
+  if (merged) return resumed ? ['ask "…" to go on with it'] : ["handoff"];
+  const step = nextStep(session);
+  if (unfinished || step.kind !== "pause" || step.reason === "no-plan") return ["continue"];
+  if (step.reason === "blockers" && openBlockers(session).length > 0) return ["findings"];
+
+  const asked = askedOfUser(session);
+  const label = asked.find((question) => question.label)?.label;
+  const decide = label ? [`decide --answers ${label} "…"`] : [];
+  if (step.reason === "blocked") {
+    if (asked.length === 0 && session.entries.at(-1)?.kind === "ruling") return ["continue"];
+    return ['ask "your answer"', ...decide.map((move) => `${move} and then ${spell("continue")}`)];
+  }
+  const moves = asked.length > 0 ? [...decide, 'ask "your answer"'] : planMoves(session);
+  if (step.reason === "budget") return ["continue for a fresh one", ...moves];
+  // A question that came up while the plan was being written does not hold the plan up.
+  return asked.length > 0 && session.work === session.planning ? [...decide, ...planMoves(session)] : moves;
+}
+
+/** The way to a merged plan, when nothing is half done and nobody waits for an answer. */
+function planMoves(session: Session): string[] {
+  const { entries, plan, work, planning } = session;
+  if (!plan) {
+    const begun = work !== undefined || session.rulings.length > 0;
+    return begun ? ["draft", 'ask "…" to say more'] : ['ask "your question"'];
+  }
+  const stage = stageOf(session);
+  const settledAt = (stage === "finalized" && session.checkpoint?.seq) || plan.seq;
+  const ruledSince = session.rulings.some(({ entry }) => entry.seq > settledAt);
+  const outdated = work !== planning || ruledSince;
+  if (stage === "finalized") {
+    // Comments from before a fork belong to the parent's pull request.
+    if (entries.findLast(({ kind }) => kind === "comment" || kind === "fork")?.kind === "comment") return ["pr reply"];
+    return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
+  }
+  const reviewed = session.reviews.some((review) => review.plan === plan.plan);
+  if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
+  const askedForReview = planning?.opening.kind === "start-review";
+  const objected = openFindings(session).some(({ raised }) => raised.kind === "comment" || askedForReview);
+  return outdated || objected ? ["draft to revise the plan", "finalize"] : ["finalize"];
+}
+
+/** For a user who is dealing with the findings. */
+export function nextAfterFindings(spell: Spell, session: Session): string {
+  if (!session.plan) return lineOf(spell, ["draft"]);
+  const [first] = [...openBlockers(session), ...openFindings(session)];
+  const finalized = stageOf(session) === "finalized";
+  if (!first) return `No finding stands. ${lineOf(spell, finalized ? planMoves(session) : ["finalize"])}`;
+  const settle = session.findings.some(needsAnswer)
+    ? "draft to have the lead answer"
+    : "review to have the answers checked";
+  const move = finalized || openBlockers(session).length > 0 ? settle : "finalize";
+  return lineOf(spell, [move, `waive ${first.label} "why"`]);
+}
+
+/** As much as a command has learnt of the pull request. */
+export interface PullSituation {
+  state?: Pull["state"];
+  /** Which side has a plan that the other lacks. */
+  ahead?: "local" | "remote";
+  justPushed?: boolean;
+  /** How many comments wait to be pulled, to be answered by the lead, and to have their answer posted. */
+  unpulled?: number;
+  open?: number;
+  ready?: number;
+}
+
+export function nextOnPull(spell: Spell, situation: PullSituation): string {
+  return lineOf(spell, [pullMove(situation)]);
+}
+
+function pullMove({ state = "open", ahead, justPushed, unpulled, open, ready }: PullSituation): string {
+  if (state !== "open") return state === "merged" ? "handoff" : "pr --new, or reopen it";
+  if (justPushed) return "pr pull, once there are comments";
+  if (ahead === "remote" || unpulled) return "pr pull";
+  if (open) return "draft";
+  if (ready) return "pr reply";
+  return ahead ? "pr" : "pr status";
+}
