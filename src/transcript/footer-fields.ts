@@ -186,7 +186,7 @@ export function readFields(entries: [string, unknown][]): { footer?: Footer; fau
       const words = `${written}: ${typeof item === "string" ? item : JSON.stringify(item)}`;
       const items = read?.(item) ?? [];
       if (read && items.length === 0)
-        faults.push({ problem: `an item of "${written}" is not in the form below`, words });
+        faults.push({ problem: `an item of "${written}" is not in the form that was asked for`, words });
       else if (read) lists[key]?.push(...items);
       else if (!FOOTER_KEYS.includes(key) && /\p{L}/u.test(typeof item === "boolean" ? "" : wordsOf(item))) {
         faults.push({ problem: `"${written}" is not a key of the footer`, words, slight: typeof value === "string" });

@@ -107,6 +107,8 @@ export const KINDS = {
     accept: list(identifier),
     cold: flag,
     amends: v.optional(id),
+    /** What was wrong with its footer. */
+    doubt: v.optional(text),
   }),
   handoff: v.object({
     for: name,

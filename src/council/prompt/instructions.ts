@@ -97,8 +97,16 @@ function situation({ session, task, seat }: Asking): string {
       const own = openFindings(session).filter(({ raised }) => raised.kind === "review" && raised.by === seat);
       return own.length > 0 ? `Your own open findings: ${own.map(({ label }) => label).join(", ")}.` : "";
     }
-    case "footer":
-      return "Your review had no valid footer, so none of it is on the record. Reply with its footer alone.";
+    case "footer": {
+      const { doubt = "it does not end with a footer", findings } = task.review;
+      return [
+        `Your review has no verdict on the record yet: ${oneLine(doubt, 600)}.`,
+        findings && "The findings that could be read are recorded, and stand.",
+        'Reply with its footer alone, using only the keys below. Put every objection that you still hold in "findings".',
+      ]
+        .filter(Boolean)
+        .join(" ");
+    }
     case "handoff":
       return task.adopted
         ? "The user is bringing this chat into a planning council, where other agents will join it."

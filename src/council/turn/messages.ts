@@ -1,5 +1,6 @@
 // A turn is several messages with tool calls between. This tells the notes on the way from the reply.
 import type { Message } from "../../agents/agent.ts";
+import type { TaskName } from "../../session/events.ts";
 import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
 /** In characters: a sentence or two, and a full paragraph. */
@@ -43,9 +44,8 @@ export function withoutNotes(messages: Message[]): Message[] {
   return messages.filter((message) => message === answer || !isNote(message, longest));
 }
 
-/** `expected`: the seat was asked for a footer alone. */
-export function readMessages(messages: Message[], expected = false): Reply {
-  const split = withoutNotes(messages).map(({ text }) => splitFooter(text, expected));
+export function readMessages(messages: Message[], task: TaskName): Reply {
+  const split = withoutNotes(messages).map(({ text }) => splitFooter(text, task === "footer"));
   const footers = split.flatMap(({ footer }) => footer ?? []);
   const footer = footers.length > 0 ? footers.reduce(mergeFooters) : undefined;
   const faults = split.flatMap((message) => message.faults ?? []);
@@ -53,14 +53,27 @@ export function readMessages(messages: Message[], expected = false): Reply {
   if (footer?.status !== footers.at(-1)?.status && !footer?.findings?.some(({ severity }) => severity !== "minor")) {
     faults.push({ problem: "it has two footers, and they disagree" });
   }
+  if (footer) faults.push(...misplaced(footer, task));
   const unread = faults.flatMap(({ words }) => words ?? []);
   const parts = [...split.map(({ body }) => body), joined(unread)].filter((text) => text.trim() !== "");
   return { parts, body: joined(parts), footer, faults };
 }
 
+/** Objections in a list that this kind of turn does not record. */
+function misplaced({ findings = [], responses = [] }: Footer, task: TaskName): Fault[] {
+  const isReview = task === "review" || task === "footer";
+  const [key, items] = isReview
+    ? ["responses", responses.filter(({ action }) => action === "disputed")]
+    : ["findings", findings];
+  return items.map((item) => ({
+    problem: `"${key}" is not a key of this footer`,
+    words: `${key}: ${JSON.stringify(item)}`,
+  }));
+}
+
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
 export function wordsOf(messages: Message[]): string {
-  return readMessages(messages).body || joined(messages.map(({ text }) => text));
+  return readMessages(messages, "handoff").body || joined(messages.map(({ text }) => text));
 }
 
 /**
@@ -68,10 +81,11 @@ export function wordsOf(messages: Message[]): string {
  * objection into agreement, and only its own `accept` closes anything.
  */
 function mergeFooters(earlier: Footer, later: Footer): Footer {
+  const objected = later.status === "converged" && earlier.status !== "converged";
   return {
     ...earlier,
     ...later,
-    status: later.status === "converged" && earlier.status !== "converged" ? "continuing" : later.status,
+    ...(objected && { status: "continuing", summary: earlier.summary }),
     decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
     questions: union(earlier.questions, later.questions, (question) => question),
     findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),

@@ -1,14 +1,13 @@
 // From a seat's reply to the entry that records it.
 import type { Message } from "../../agents/agent.ts";
-import type { Workspace } from "../../session/workspace.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
-import type { Footer } from "../../transcript/footer.ts";
 import { readProse } from "../../transcript/prose.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
-import { isSignOff, openFindings } from "../../transcript/standing.ts";
+import type { Session } from "../../transcript/session.ts";
 import type { Assignment } from "../floor/step.ts";
 import { namesOf } from "../seats.ts";
 import { readMessages } from "./messages.ts";
+import { readReview } from "./reviewing.ts";
 import { readWriting } from "./writing.ts";
 
 /** `session` is the one that the prompt was made from, so that labels mean what the seat was told. */
@@ -18,9 +17,16 @@ export async function readReply(
   { seat, task }: Omit<Assignment, "hidden">,
   reply: { messages?: Message[]; text?: string; usage?: Usage },
 ): Promise<Content> {
-  const { parts, body, footer } = readMessages(reply.messages ?? [{ text: reply.text ?? "" }]);
+  const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
+  const { parts, body, faults } = read;
+  const isReview = task.kind === "review" || task.kind === "footer";
+  // Only a review is asked for its footer again. In any other turn, a footer that is in doubt agrees to nothing.
+  const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
+  if (fault) notify(workspace, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
+  const footer =
+    fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
   const seats = namesOf(session.seats);
-  const isTalk = task.kind !== "write" && task.kind !== "review" && task.kind !== "footer";
+  const isTalk = task.kind !== "write" && !isReview;
   const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});
   const said = {
     status: footer?.status,
@@ -48,32 +54,15 @@ export async function readReply(
     case "footer": {
       const first = task.kind === "footer" ? task.review : undefined;
       const cold = task.kind === "footer" ? first?.cold : task.cold;
-      const accept = closedBy(footer, seat, cold, session).map(({ ref }) => ref);
-      return {
-        kind: "review",
-        plan: first?.plan ?? session.plan?.plan ?? "",
-        cold: cold || undefined,
-        amends: first?.id,
-        findings: footer?.findings,
-        accept: accept.length > 0 ? accept : undefined,
-        ...said,
-      };
+      const verdict = readReview(session, { seat, cold, first }, read);
+      if (verdict.doubt) {
+        const outcome = first ? "It is no sign-off, and the log has its words." : "Asking for its footer again.";
+        notify(workspace, `The review by @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
+      }
+      const plan = first?.plan ?? session.plan?.plan ?? "";
+      return { kind: "review", plan, cold: cold || undefined, amends: first?.id, ...said, ...verdict };
     }
   }
-}
-
-/**
- * The seat's own findings that its review closes: those it accepts, or with a sign-off all. The entry lists them, so
- * that it never closes one that another clone raised meanwhile.
- */
-function closedBy(footer: Footer | undefined, seat: string, cold: boolean | undefined, session: Session): Finding[] {
-  if (!footer) return [];
-  return openFindings(session).filter(({ raised, label, state }) => {
-    if (raised.kind !== "review" || raised.by !== seat) return false;
-    // A cold review is shown no findings, so it can only stand in for an earlier cold look at a plan since mended.
-    if (cold) return isSignOff(footer) && raised.cold && state === "answered";
-    return isSignOff(footer) || footer.accept?.includes(label);
-  });
 }
 
 /** An estimate at four bytes a token: the CLIs' own counts include reasoning and tool calls. */
