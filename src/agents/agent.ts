@@ -10,6 +10,8 @@ export interface Agent {
   installed(): boolean;
   /** Starts any slow look-up that a turn in `cwd` needs, so that it overlaps other work. Never throws. */
   warmUp(cwd: string): void;
+  /** What the user's own setup means for a seat. Quick: it reads files, and starts no process. Never throws. */
+  preflight?(access: Access): Preflight;
   /** Runs one read-only turn. A failure is a value: this never rejects, and no process outlives it. */
   run(turn: Turn): Promise<TurnResult>;
   inspect(): Promise<Health>;
@@ -26,9 +28,47 @@ export interface ChatHandle {
 
 export type ChatChoice = { mode: "new" } | { mode: "resume"; chat: ChatHandle } | { mode: "fork"; id: string };
 
-export interface Turn {
-  prompt: string;
+/** Where a seat works, and what it may reach. */
+export interface Access {
   cwd: string;
+  /** Absolute paths of other folders that it may read. */
+  folders?: string[];
+  /** Whether it may search the web. Off unless this is true. */
+  web?: boolean;
+  /** For an agent that cannot run git itself. The others pass it over. */
+  history?: HistoryServer;
+  /** The user's choices on this clone: for each `Preflight.gateway`, whether to use it. */
+  gateways?: Record<string, boolean>;
+}
+
+/**
+ * A stdio MCP server of bf's own that reads git history. It is started in `cwd`, with `UNREADABLE_VARIABLE` set to a
+ * JSON list of git glob patterns, from the repository's root, whose content the user's settings deny to the seat.
+ */
+export interface HistoryServer {
+  command: string;
+  args: string[];
+  /** The tools that the seat may call. */
+  tools: string[];
+}
+
+export interface Preflight {
+  /** What the user must be told once, before a first turn. No notice holds a credential. */
+  notices: Notice[];
+  /** The id of a gateway that the repository's settings name. No turn runs until the user has chosen about it. */
+  gateway?: string;
+  /** Why `run` would refuse to start a turn, if it would. This may start processes, but calls no model. */
+  obstacle(): Promise<Failure | undefined>;
+}
+
+export interface Notice {
+  /** One word, such as `billing`. */
+  topic: string;
+  text: string;
+}
+
+export interface Turn extends Access {
+  prompt: string;
   chat: ChatChoice;
   model?: string;
   effort?: string;
@@ -84,6 +124,10 @@ export type FailureKind =
   | "context-overflow"
   | "chat-missing"
   | "chat-busy"
+  /** The provider rejected the request itself, as with a 400, so sending the same chat again cannot help. */
+  | "refused"
+  /** The CLI was not started, since the user's setup would make the turn unsafe or useless. */
+  | "blocked"
   | "too-old"
   | "too-large"
   | "empty"
@@ -115,8 +159,6 @@ export interface Health {
   /** Such as `subscription`, `API key` or `custom provider`. Never a credential. */
   loginDetail?: string;
   loginHint: string;
-  /** Says which environment variable would be billed in place of a subscription. Names it; never its value. */
-  billingWarning?: string;
 }
 
 export interface NativeChat {

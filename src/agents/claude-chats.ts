@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { oneLine } from "../base/text.ts";
 import type { NativeChat } from "./agent.ts";
 import { first, namesIn, newestChats, realFolder, records, UUID } from "./chat-files.ts";
-import { configFolder } from "./environment.ts";
+import { claudeHome } from "./claude-settings.ts";
 import { type Json, object, string, textsOf } from "./json.ts";
 
 /** Ends the id of every chat that bf starts. A fork opens with the user's own words, so its content would not tell. */
@@ -19,7 +19,7 @@ export function newChatId(): string {
 }
 
 function projectsFolder(env: NodeJS.ProcessEnv): string {
-  return join(configFolder(env, "CLAUDE_CONFIG_DIR", ".claude"), "projects");
+  return join(claudeHome(env), "projects");
 }
 
 /** Several folders can share a name here, and a long name is cut and given a hash. */

@@ -2,17 +2,27 @@ import { isAbsolute, relative } from "node:path";
 import type { FailureKind, Turn, TurnUsage } from "./agent.ts";
 import { first, recordsSince } from "./chat-files.ts";
 import { claudeChatFile } from "./claude-chats.ts";
-import { kindOf, TurnFailure } from "./failures.ts";
+import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure } from "./failures.ts";
 import { count, type Json, object, objects, string, textsOf } from "./json.ts";
 import type { Progress } from "./progress.ts";
 import type { Reader } from "./vendor.ts";
 
-const ERRORS = new Map<unknown, FailureKind>([
-  ["authentication_failed", "not-logged-in"],
-  ["billing_error", "no-credit"],
-  ["rate_limit", "rate-limit"],
-  ["overloaded", "server"],
-  ["server_error", "server"],
+/** Claude Code's codes for a failed request, or for not starting. */
+const ERRORS = new Map<unknown, [FailureKind, TurnFailure["instead"]?]>([
+  ["authentication_failed", ["not-logged-in"]],
+  ["org_signin_ended", ["not-logged-in"]],
+  ["gateway_signin_required", ["not-logged-in"]],
+  ["oauth_org_not_allowed", ["not-logged-in", NO_ACCESS]],
+  ["account_on_hold", ["not-logged-in", NO_ACCESS]],
+  ["verification_required", ["not-logged-in", NO_ACCESS]],
+  ["cloud_credential_error", ["not-logged-in", { remedy: "Renew your login to the cloud provider that it uses." }]],
+  ["billing_error", ["no-credit"]],
+  ["rate_limit", ["rate-limit"]],
+  ["overloaded", ["server"]],
+  ["server_error", ["server"]],
+  ["model_not_found", ["crash", NO_SUCH_MODEL]],
+  ["cli_version_too_old", ["too-old", { cause: "is too old" }]],
+  ["session_held_by_background", ["chat-busy"]],
 ]);
 
 function inputTokens(usage: Json): number {
@@ -92,6 +102,8 @@ export class ClaudeReader implements Reader {
   #activity(tool: string, input: Json): string {
     if (tool === "Grep") return `searching for ${string(input.pattern)}`;
     if (tool === "Glob") return `listing ${string(input.pattern)}`;
+    if (tool === "WebSearch" || tool === "WebFetch") return "searching the web";
+    if (tool.startsWith("mcp__bf__")) return "reading git history";
     if (tool !== "Read") return `trying ${tool}`;
     const path = string(input.file_path);
     const inside = isAbsolute(path) ? relative(this.#turn.cwd, path) : path;
@@ -99,6 +111,8 @@ export class ClaudeReader implements Reader {
   }
 
   #close(result: Json): void {
+    // A chat that was closed with a background command running first reports on that, before it reads the prompt.
+    if (object(result.origin).kind === "task-notification" && result.num_turns === 0) return;
     this.#result = result;
     this.#progress.discard();
     // A failed request still has the subtype `success`.
@@ -114,10 +128,14 @@ export class ClaudeReader implements Reader {
       return new TurnFailure("chat-missing", text);
     }
     if (result.terminal_reason === "prompt_too_long") return new TurnFailure("context-overflow", text);
-    const [named, read] = [ERRORS.get(this.#error?.code), kindOf(text)];
+    const status = result.api_error_status;
+    const [kind, instead] = ERRORS.get(this.#error?.code ?? result.startup_failure_reason) ?? [];
+    const read = failureIn(text);
     // Its codes lump a spent allowance in with a rate limit, and a lost connection in with a server's error.
-    const finer = read === "usage-limit" || (read === "network" && !result.api_error_status);
-    return new TurnFailure((finer ? read : (named ?? read)) ?? "crash", text);
+    const spent = read?.kind === "usage-limit" || read?.kind === "no-credit";
+    if (read && (!kind || spent || read.instead.remedy || (read.kind === "network" && !status))) return read;
+    if (kind) return new TurnFailure(kind, text, status === 403 ? NO_ACCESS : instead);
+    return new TurnFailure(status === 400 || status === 413 ? "refused" : "crash", text);
   }
 
   promptSaved(): boolean {

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, lstatSync } from "node:fs";
-import { join } from "node:path";
 import type { Turn } from "./agent.ts";
-import { attempt } from "./chat-files.ts";
 import { listClaudeChats, newChatId } from "./claude-chats.ts";
+import { accessArgs, checkClaude, surveyClaude } from "./claude-guard.ts";
+import { instructionArgs, instructionNote } from "./claude-instructions.ts";
 import { ClaudeReader } from "./claude-reader.ts";
 import { readImage } from "./images.ts";
 import { object, parseJson, string } from "./json.ts";
@@ -12,37 +11,19 @@ import type { Login, Vendor } from "./vendor.ts";
 
 const STREAMS = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
 
-/** A chat does not remember these, so every turn repeats them. docs/agents.md says what each one prevents. */
-const READ_ONLY = [
-  "--tools=Read,Grep,Glob",
-  "--permission-mode=dontAsk",
-  "--strict-mcp-config",
-  "--setting-sources=user",
-  '--settings={"disableAllHooks":true}',
-  "--disable-slash-commands",
-];
-
-/** Leaving out the repository's settings leaves out its instructions too. These bring back the instructions alone. */
-function instructionArgs(cwd: string): string[] {
-  const agentsFile = join(cwd, "AGENTS.md");
-  const hasOwn = ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => existsSync(join(cwd, name)));
-  // Never through a link, which could point at any of the user's files.
-  const borrow = !hasOwn && attempt(() => lstatSync(agentsFile).isFile());
-  return [`--add-dir=${cwd}`, ...(borrow ? [`--append-system-prompt-file=${agentsFile}`] : [])];
-}
-
 function chatArgs({ chat }: Turn): string[] {
   if (chat.mode === "resume") return [`--resume=${chat.chat.id}`];
   const fresh = `--session-id=${newChatId()}`;
   return chat.mode === "fork" ? [`--resume=${chat.id}`, "--fork-session", fresh] : [fresh];
 }
 
-function userMessage({ prompt, images = [] }: Turn, uuid: string): string {
+/** The note goes here because a resumed or adopted chat ignores additions to its system prompt. */
+function userMessage({ prompt, images = [] }: Turn, uuid: string, note: string | undefined): string {
   const pictures = images.map(readImage).map(({ format, bytes }) => ({
     type: "image",
     source: { type: "base64", media_type: `image/${format}`, data: bytes.toString("base64") },
   }));
-  const content = [...pictures, { type: "text", text: prompt }];
+  const content = [...pictures, ...[note ?? [], prompt].flat().map((text) => ({ type: "text", text }))];
   return `${JSON.stringify({ type: "user", uuid, message: { role: "user", content } })}\n`;
 }
 
@@ -52,14 +33,9 @@ async function login(launch: Launch): Promise<Login> {
   if (string(status.apiProvider) && status.apiProvider !== "firstParty") {
     return { login: "yes", loginDetail: "cloud provider" };
   }
-  // Under `-p` either of these is used without asking, in this order, even when there is a subscription.
-  const billed = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((name) => launch.env[name]);
-  const account = billed || status.apiKeySource ? "API key" : "subscription";
-  return {
-    login: "yes",
-    loginDetail: launch.env.ANTHROPIC_BASE_URL ? "custom provider" : account,
-    billingWarning: billed && `${billed} is set, so Claude Code bills it and not a subscription. Unset it to use one.`,
-  };
+  const hasKey = launch.env.ANTHROPIC_AUTH_TOKEN || launch.env.ANTHROPIC_API_KEY || status.apiKeySource;
+  const account = hasKey ? "API key" : "subscription";
+  return { login: "yes", loginDetail: launch.env.ANTHROPIC_BASE_URL ? "custom provider" : account };
 }
 
 export const claude: Vendor = {
@@ -70,14 +46,19 @@ export const claude: Vendor = {
   measuredVersion: "2.1.358",
   login,
   listChats: listClaudeChats,
+  survey: surveyClaude,
+  check: async (launch, access) => checkClaude(launch, access),
 
-  async prepare({ env, cwd }, turn, progress) {
+  async prepare(launch, turn, progress, stop) {
+    const { env, cwd } = launch;
     const promptId = randomUUID();
+    const input = userMessage(turn, promptId, await instructionNote(launch, stop));
+    const access = accessArgs(launch, turn);
     return {
       args: [
         ...STREAMS,
         "--include-partial-messages",
-        ...READ_ONLY,
+        ...access.args,
         ...instructionArgs(cwd),
         ...(turn.model ? [`--model=${turn.model}`] : []),
         ...(turn.effort ? [`--effort=${turn.effort}`] : []),
@@ -91,8 +72,9 @@ export const claude: Vendor = {
         // The variable would win over `--effort`.
         ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
       },
-      input: userMessage(turn, promptId),
+      input,
       reader: new ClaudeReader(env, turn, promptId, progress),
+      cleanUp: access.cleanUp,
     };
   },
 };

@@ -1,10 +1,13 @@
 import type { Turn, TurnUsage } from "./agent.ts";
 import { first, recordsSince } from "./chat-files.ts";
 import { codexChatFile } from "./codex-chats.ts";
-import { kindOf, TurnFailure } from "./failures.ts";
+import { failureIn, TurnFailure } from "./failures.ts";
 import { count, type Json, object, string, textsOf } from "./json.ts";
 import type { Progress } from "./progress.ts";
 import type { Reader } from "./vendor.ts";
+
+/** Sent before the model is called, if an administrator's rules changed after `bf` had looked at them. */
+const OVERRULED = /`(permission_profile|default_permissions|sandbox_mode)` is disallowed/;
 
 function tokensOf(usage: unknown) {
   const { input_tokens, cached_input_tokens, output_tokens } = object(usage);
@@ -36,7 +39,7 @@ export class CodexReader implements Reader {
       this.#progress.ending = "done";
     } else if (event.type === "turn.failed") {
       const text = string(object(event.error).message);
-      this.#progress.ending = new TurnFailure(kindOf(text) ?? "crash", text);
+      this.#progress.ending = failureIn(text) ?? new TurnFailure("crash", text);
     }
   }
 
@@ -54,12 +57,21 @@ export class CodexReader implements Reader {
     if (!retry) return;
     const [, attempt, attempts, rest = ""] = retry;
     const reason = rest.startsWith("(") ? rest.slice(1, -1) : rest;
-    this.#progress.retrying(attempt ? `${attempt} of ${attempts}` : "", reason, kindOf(reason) === "not-logged-in");
+    this.#progress.retrying(
+      attempt ? `${attempt} of ${attempts}` : "",
+      reason,
+      failureIn(reason)?.kind === "not-logged-in",
+    );
   }
 
   #completed(item: Json): void {
     if (item.type === "agent_message") this.#progress.settle(string(item.text), { phase: string(item.phase) });
     else if (item.type === "reasoning") this.#progress.doing("thinking");
+    else if (item.type === "error" && OVERRULED.test(string(item.message))) {
+      throw new TurnFailure("blocked", string(item.message), {
+        cause: "was stopped, because it might be able to write",
+      });
+    }
   }
 
   #working(item: Json): void {

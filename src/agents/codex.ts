@@ -1,24 +1,28 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Turn } from "./agent.ts";
+import type { Notice, Turn } from "./agent.ts";
 import { attempt } from "./chat-files.ts";
 import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
-import { McpGuard, NO_EXTENSIONS, tomlString } from "./codex-mcp.ts";
+import { NO_EXTENSIONS, toml } from "./codex-config.ts";
+import { CodexGuard } from "./codex-guard.ts";
 import { CodexReader } from "./codex-reader.ts";
 import { TurnFailure } from "./failures.ts";
 import { type Image, readImage } from "./images.ts";
 import { type Launch, query } from "./process.ts";
+import { SEAT_VARIABLE } from "./variables.ts";
 import type { Login, Vendor } from "./vendor.ts";
 
 const MAX_PROMPT_CHARACTERS = 1_048_576;
 
 /** Every turn repeats these, before `resume` or `fork`. docs/agents.md says what each one prevents. */
 const READ_ONLY = [
-  "--sandbox=read-only",
   '--config=approval_policy="never"',
+  '--config=approvals_reviewer="user"',
   "--config=notify=[]",
   "--config=agents.enabled=false",
+  "--config=skills.include_instructions=false",
+  `--config=shell_environment_policy.set.${SEAT_VARIABLE}="1"`,
   "--ignore-rules",
   ...NO_EXTENSIONS,
 ];
@@ -59,13 +63,15 @@ function usesCustomProvider(env: NodeJS.ProcessEnv): boolean {
   return /^model_provider\s*=\s*["'](?!openai["'])/.test(topLevelOrTable);
 }
 
+function billingNotices(env: NodeJS.ProcessEnv): Notice[] {
+  const text = "CODEX_API_KEY is set, so Codex bills it and not a subscription. Unset it to use one.";
+  return env.CODEX_API_KEY && !usesCustomProvider(env) ? [{ topic: "billing", text }] : [];
+}
+
 async function login(launch: Launch): Promise<Login> {
   // `codex login status` knows nothing of either of these.
   if (usesCustomProvider(launch.env)) return { login: "unknown", loginDetail: "custom provider" };
-  if (launch.env.CODEX_API_KEY) {
-    const billingWarning = "CODEX_API_KEY is set, so Codex bills it and not a subscription. Unset it to use one.";
-    return { login: "yes", loginDetail: "API key", billingWarning };
-  }
+  if (launch.env.CODEX_API_KEY) return { login: "yes", loginDetail: "API key" };
   // What it prints holds part of the key, so none of it is passed on.
   const { code, stdout, stderr } = await query(launch, ["login", "status"]);
   const said = stdout + stderr;
@@ -75,7 +81,7 @@ async function login(launch: Launch): Promise<Login> {
 }
 
 export function codex(): Vendor {
-  const guard = new McpGuard();
+  const guard = new CodexGuard();
   return {
     name: "codex",
     title: "Codex",
@@ -84,22 +90,25 @@ export function codex(): Vendor {
     measuredVersion: "0.177.3",
     login,
     listChats: listCodexChats,
+    survey: ({ env }) => ({ notices: billingNotices(env) }),
+    check: (launch, _access, stop) => guard.args(launch, stop),
     warmUp: (launch) => guard.warmUp(launch),
 
     async prepare(launch, turn, progress, stop) {
       checkLength(turn.prompt);
       const pictures = (turn.images ?? []).map(readImage);
-      const noServers = await guard.args(launch, stop);
+      const guarded = await guard.args(launch, stop);
       const images = imageArgs(pictures);
       return {
         args: [
           ...["exec", "--json", "--skip-git-repo-check", `--cd=${launch.cwd}`],
           ...READ_ONLY,
-          ...noServers,
+          ...guarded,
+          `--config=web_search=${toml(turn.web ? "live" : "disabled")}`,
           // Offline, it would wait for the network until the turn timed out.
           "--config=features.unbounded_connection_retries=false",
           ...(turn.model ? [`--model=${turn.model}`] : []),
-          ...(turn.effort ? [`--config=model_reasoning_effort=${tomlString(turn.effort)}`] : []),
+          ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
           ...chatArgs(turn),
           ...images.args,
           "-",

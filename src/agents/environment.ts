@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
+import { SEAT_VARIABLE } from "./variables.ts";
 
 /** What a git hook or an outer coding agent sets for its own children. It describes their run, and not this one. */
 const OUTER_RUN = new RegExp(
@@ -17,7 +18,7 @@ const OUTER_RUN = new RegExp(
 export function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !OUTER_RUN.test(name));
   // The CLIs run `git status` themselves, which may otherwise rewrite the user's index.
-  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0" };
+  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0", [SEAT_VARIABLE]: "1" };
 }
 
 /** A relative folder in PATH is passed over: it would let the repository supply the executable. */

@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
 
@@ -21,6 +22,10 @@ export class TurnFailure extends Error {
   }
 }
 
+export function asFailure(error: unknown): TurnFailure {
+  return error instanceof TurnFailure ? error : new TurnFailure("crash", messageOf(error));
+}
+
 function wording({ name, title, installHint, loginHint }: Product): Record<FailureKind, [string, string]> {
   return {
     "not-installed": ["is not installed", `Install it with \`${installHint}\`.`],
@@ -33,6 +38,11 @@ function wording({ name, title, installHint, loginHint }: Product): Record<Failu
     "context-overflow": ["has run out of context", "Give the seat a fresh chat with `bf relay`, or send less."],
     "chat-missing": ["cannot open this seat's native chat", "Give the seat a fresh chat with `bf relay`."],
     "chat-busy": ["has this seat's native chat open elsewhere", `Close the other ${title} that is using it.`],
+    refused: [
+      "had its request refused by the provider",
+      "Check the seat's model and effort, and any image in the message.",
+    ],
+    blocked: ["was not started", "Check it with `bf doctor`."],
     "too-old": ["does not know an option that bf needs", `Update it with \`${installHint}\`.`],
     "too-large": ["went past a size limit", "Ask for a shorter answer."],
     empty: ["replied with nothing", "Try again, or put the question another way."],
@@ -52,25 +62,91 @@ export function describeFailure(product: Product, { kind, message, instead }: Tu
   };
 }
 
-/** The first match wins, so that a spent allowance is not taken for the 429 that carries it. */
-const SIGNS: [FailureKind, RegExp][] = [
+type Instead = TurnFailure["instead"];
+
+const OUT_OF_CREDITS: Instead = {
+  cause: "has used up its plan and its usage credits",
+  remedy: "Add usage credits, wait for the plan's limit to reset, or go on with another seat.",
+};
+const SPENDING_CAP: Instead = {
+  cause: "has reached a limit on spending",
+  remedy: "Raise the limit, or ask the account's administrator to, or go on with another seat.",
+};
+const NOT_IN_PLAN: Instead = {
+  cause: "is not covered by this account's plan",
+  remedy: "Upgrade the plan or ask its administrator, or give the seat a model that the plan includes.",
+};
+export const NO_ACCESS: Instead = {
+  cause: "was denied access by its provider",
+  remedy: "Ask the account's administrator or the provider for access, or log in with another account.",
+};
+export const NO_SUCH_MODEL: Instead = {
+  cause: "cannot use this model",
+  remedy: "Give the seat a model that your account has.",
+};
+const FLAGGED: Instead = {
+  cause: "was stopped by its provider's safeguards",
+  remedy: "Put the message another way, in a fresh chat from `bf relay`.",
+};
+const UNTRUSTED: Instead = { remedy: "Have the CLI trust your proxy's certificate, or check the proxy settings." };
+
+/**
+ * The CLIs' own wording, since their error codes are too coarse to choose a remedy by. The first match wins, so that a
+ * spent allowance is not taken for the 429 that carries it.
+ */
+const SIGNS: [FailureKind, RegExp, Instead?][] = [
   ["too-old", /unknown option|unexpected argument|unrecognized subcommand|unknown feature flag|allowed choices are/i],
+  ["too-old", /requires a newer version|version .{0,40}(too old|no longer supported)/i, { cause: "is too old" }],
   ["chat-missing", /no rollout found|no conversation found|(thread|session) not found|missing source rollout/i],
   ["chat-busy", /already has an active writer|session .{0,60}(already in use|is running)/i],
-  ["context-overflow", /ran out of room|prompt is too long|context.(window|length).exceeded|exceeds the context/i],
+  ["context-overflow", /ran out of room|(prompt|input) is too long|context.(window|length).(exceeded|limit)/i],
+  ["context-overflow", /exceeds? (the )?context|maximum context length/i],
+  ["rate-limit", /not your usage limit|(hit|reached) your .{0,30}rate limit/i],
+  ["usage-limit", /out of (usage credits|extra usage)/i, OUT_OF_CREDITS],
+  [
+    "usage-limit",
+    /spend(ing)? (cap|limit)|specified .{0,20}usage limits|limit is set to|allocation has been disabled/i,
+    SPENDING_CAP,
+  ],
+  [
+    "no-credit",
+    /seat type doesn.t include|(requires|required for) usage credits|usage credits (are )?required/i,
+    NOT_IN_PLAN,
+  ],
+  ["no-credit", /with your ChatGPT plan, upgrade/i, NOT_IN_PLAN],
+  ["no-credit", /(org|workspace) is out of/i, { remedy: "Add funds, or ask the account's administrator to." }],
   ["no-credit", /quota exceeded|insufficient.quota|credit balance|out of credits|status:? 402/i],
-  ["usage-limit", /usage.limit|(hit|reached) your .{0,30}limit|(weekly|session|hour) limit/i],
+  ["usage-limit", /usage.limit|(hit|reached) your .{0,60}(limit|budget|cap)|(weekly|session|hour) limit/i],
+  [
+    "not-logged-in",
+    /disabled (for your )?org|organization (has (been )?disabled|doesn.t allow)|status:? 403/i,
+    NO_ACCESS,
+  ],
   ["not-logged-in", /status:? 401|unauthorized|not logged in|(log|sign) in again|missing environment variable/i],
+  [
+    "crash",
+    /model.not.found|model .{0,80}(does not exist|is not supported)|issue with the selected model/i,
+    NO_SUCH_MODEL,
+  ],
+  ["crash", /(safeguards|was|been) flagged|usage polic|invalid_prompt|cyber_policy/i, FLAGGED],
   ["rate-limit", /status:? 429|rate.limit|too many requests/i],
-  ["server", /status:? 5\d\d|high demand|overloaded|at capacity|internal server error/i],
-  ["network", /connection (error|failed|refused)|unable to connect|error sending request|waiting for network/i],
+  ["server", /model is at capacity/i, { remedy: "Wait a few minutes, or give the seat another model." }],
+  ["server", /status:? 5\d\d|high (demand|load)|overloaded|at capacity|capacity is unavailable|internal server error/i],
+  ["network", /(self.signed|SSL) certificate|certificate verif|invalid peer certificate/i, UNTRUSTED],
+  [
+    "network",
+    /connection (error|failed|refused|lost|dropped)|unable to connect|error sending request|waiting for network/i,
+  ],
   ["network", /\bE(CONN[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|stream disconnected|request timed out/i],
+  // Codex reports a 400 as the bare body of the response.
+  ["refused", /^\s*\{\s*"|(status|API Error):? 4(00|13|22)|bad request|invalid_request_error|request too large/i],
 ];
 
-/** Reads the kind of failure from a CLI's error text. Never given a model's reply. */
-export function kindOf(text: string): FailureKind | undefined {
+/** Reads a failure from a CLI's error text. Never given a model's reply. */
+export function failureIn(text: string): TurnFailure | undefined {
   const start = text.slice(0, 4000);
-  return SIGNS.find(([, sign]) => sign.test(start))?.[0];
+  const [kind, , instead] = SIGNS.find(([, sign]) => sign.test(start)) ?? [];
+  return kind && new TurnFailure(kind, text, instead);
 }
 
 /** The failure of a CLI that ended without an event to say why. Successful runs log to stderr too. */
@@ -78,8 +154,8 @@ export function failureFromStderr(stderr: string, how: string): TurnFailure {
   const lines = stderr.split("\n").filter((line) => line.trim() && !/^warning\b/i.test(line));
   const errors = lines.filter((line) => /^error\b/i.test(line));
   for (const line of errors.length > 0 ? errors : lines.slice(-1)) {
-    const kind = kindOf(line);
-    if (kind) return new TurnFailure(kind, line);
+    const failure = failureIn(line);
+    if (failure) return failure;
   }
   const last = errors.at(-1);
   const detail = last ? lines.slice(lines.lastIndexOf(last)) : lines.slice(-3);

@@ -14,6 +14,10 @@ export function string(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
 
+export function strings(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((each) => typeof each === "string") : [];
+}
+
 export function count(value: unknown): number {
   return typeof value === "number" && Number.isFinite(value) && value > 0 ? value : 0;
 }

@@ -10,6 +10,8 @@ export interface Launch {
 export interface Job {
   args: string[];
   input: string;
+  /** For a program that stops work at the end of its input: the input stays open until this settles. */
+  keepInputUntil?(): Promise<unknown>;
   /** Ends the process and all that it started. Output keeps coming until they are gone. */
   stop: AbortSignal;
   onStdout(chunk: string): void;
@@ -24,7 +26,7 @@ export interface Exit {
 
 const KILL_AFTER_MS = 500;
 const DRAIN_MS = 500;
-const QUERY_TIMEOUT_MS = 30_000;
+export const QUERY_TIMEOUT_MS = 30_000;
 const QUERY_OUTPUT = 4_000_000;
 
 /**
@@ -82,7 +84,9 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
 
   child.stdout.setEncoding("utf8").on("data", job.onStdout);
   child.stderr.setEncoding("utf8").on("data", job.onStderr);
-  child.stdin.end(job.input);
+  child.stdin.write(job.input);
+  const endInput = () => child.stdin.end();
+  Promise.resolve(job.keepInputUntil?.()).then(endInput, endInput);
   const { exitCode, signal } = await child;
   clearTimeout(timer);
   return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };

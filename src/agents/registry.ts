@@ -1,8 +1,10 @@
 import { tmpdir } from "node:os";
-import type { Agent, Health } from "./agent.ts";
+import type { Access, Agent, Health, Preflight } from "./agent.ts";
+import { attempt } from "./chat-files.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";
+import { asFailure, describeFailure } from "./failures.ts";
 import type { AGENT_NAMES } from "./names.ts";
 import { type Launch, query } from "./process.ts";
 import { runTurn } from "./run-turn.ts";
@@ -37,11 +39,26 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
       const launch = launchIn(cwd);
       if (launch) vendor.warmUp?.(launch);
     },
+    preflight: (access) => preflight(vendor, launchIn(access.cwd), access),
     run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
     // Outside the repository, so that none of its settings are read.
     inspect: () => inspect(vendor, launchIn(env.HOME || tmpdir())),
     listChats: async (cwd, limit) => vendor.listChats(env, cwd, limit),
   };
+}
+
+function preflight(vendor: Vendor, launch: Launch | undefined, access: Access): Preflight {
+  // Settings that cannot be read are reported as the obstacle.
+  const survey = launch && attempt(() => vendor.survey(launch, access));
+  async function obstacle() {
+    try {
+      if (launch) await vendor.check(launch, access, new AbortController().signal);
+      return undefined;
+    } catch (error) {
+      return describeFailure(vendor, asFailure(error));
+    }
+  }
+  return { notices: [], ...survey, obstacle };
 }
 
 async function inspect(vendor: Vendor, launch: Launch | undefined): Promise<Health> {

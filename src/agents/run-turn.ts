@@ -1,8 +1,7 @@
-import { messageOf } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import type { Turn, TurnResult } from "./agent.ts";
 import { UUID } from "./chat-files.ts";
-import { describeFailure, failureFromStderr, TurnFailure } from "./failures.ts";
+import { asFailure, describeFailure, failureFromStderr, TurnFailure } from "./failures.ts";
 import { Output } from "./output.ts";
 import { type Launch, runProcess } from "./process.ts";
 import { Progress } from "./progress.ts";
@@ -13,10 +12,6 @@ const LINGER_CHECK_MS = 150;
 const LINGER_CHECKS = 20;
 /** A longer delay makes a timer fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-function asFailure(error: unknown): TurnFailure {
-  return error instanceof TurnFailure ? error : new TurnFailure("crash", messageOf(error));
-}
 
 /** Runs the CLI to its end, and throws unless it closed its turn as done. */
 async function follow(launch: Launch, call: Call, progress: Progress, stop: AbortController): Promise<void> {

@@ -1,4 +1,4 @@
-import type { ChatHandle, Health, NativeChat, Turn, TurnUsage } from "./agent.ts";
+import type { Access, ChatHandle, Health, NativeChat, Preflight, Turn, TurnUsage } from "./agent.ts";
 import type { Product } from "./failures.ts";
 import type { Json } from "./json.ts";
 import type { Launch } from "./process.ts";
@@ -9,13 +9,17 @@ export interface Vendor extends Product {
   /** The version whose behaviour the adapter rests on. */
   measuredVersion: string;
   warmUp?(launch: Launch): void;
+  /** Reads files and the environment alone. */
+  survey(launch: Launch, access: Access): Omit<Preflight, "obstacle">;
+  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */
+  check(launch: Launch, access: Access, stop: AbortSignal): Promise<unknown>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
   prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<Call>;
   login(launch: Launch): Promise<Login>;
   listChats(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
 
-export type Login = Pick<Health, "login" | "loginDetail" | "billingWarning">;
+export type Login = Pick<Health, "login" | "loginDetail">;
 
 /** One run of a CLI. */
 export interface Call {

@@ -21,6 +21,8 @@ export interface Memory extends Told {
 }
 
 interface Stored extends Memory {
+  /** Of the clone that had the chat. A copy of its folder has this file too, and must not talk in the same chat. */
+  clone?: string;
   /** Of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
   checksums?: Record<string, number>;
 }
@@ -45,6 +47,7 @@ export class ChatMemory {
     if (stored?.session !== session.id || stored.agent !== this.seat.agent || !Array.isArray(stored.entries)) {
       return { why: "none" };
     }
+    if (stored.clone !== undefined && stored.clone !== this.local.cloneId()) return { why: "none" };
     const { unfinished, checksums = {} } = stored;
     const known = [...stored.entries, ...(unfinished?.entries ?? [])];
     const stands = (id: string) => {
@@ -66,7 +69,8 @@ export class ChatMemory {
       const entry = id === reply?.id ? reply : session.byId.get(id);
       if (entry) checksums[id] = checksumOf(entry);
     }
-    this.local.write(this.key, { ...memory, checksums, session: session.id, agent: this.seat.agent });
+    const owner = { clone: this.local.cloneId(), session: session.id, agent: this.seat.agent };
+    this.local.write(this.key, { ...memory, checksums, ...owner });
   }
 
   forget(): void {

@@ -1,8 +1,9 @@
-import type { Agent } from "../agents/agent.ts";
+import type { Access, Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { BfError } from "../base/errors.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
+import { gatewayChoices } from "../session/clone-choices.ts";
 import { Repo } from "../store/repo.ts";
 import { queryGit } from "../store/run.ts";
 
@@ -51,7 +52,8 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Chec
 
   const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
   const seated = agents.filter(({ name }) => !config || config.seats.some(({ agent }) => agent === name));
-  const reports = await Promise.all(seated.map(examineAgent));
+  const access = { cwd: repo?.root ?? cwd, gateways: repo && gatewayChoices(repo) };
+  const reports = await Promise.all(seated.map((agent) => examineAgent(agent, access)));
   checks.push(...reports.flatMap((report) => report.checks));
   const working = seated.filter((_, index) => reports[index]?.usable).map(({ name }) => name);
   const [seat] = config?.seats.filter(({ agent }) => working.includes(agent)) ?? [];
@@ -60,7 +62,7 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Chec
     checks.push({
       name: "seats",
       state: "warning",
-      detail: "A seat that is logged out fails its turns, reviews included.",
+      detail: "A seat that is logged out or cannot be started fails its turns, reviews included.",
       hint: `To work without it, run \`bf init\`, list only @${seat.name} under \`seats\`, and start a session with \`bf new\`.`,
     });
   }
@@ -77,9 +79,11 @@ async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
   throw new BfError("old-git", `git ${version} is too old.`, { hint: `Install git ${OLDEST_GIT} or later.` });
 }
 
-async function examineAgent(agent: Agent): Promise<{ checks: Check[]; usable: boolean }> {
+async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Check[]; usable: boolean }> {
   const { name, title, installHint } = agent;
-  const { path, version, versionWarning, login, loginDetail, loginHint, billingWarning } = await agent.inspect();
+  const preflight = agent.preflight?.(access);
+  const [health, obstacle] = await Promise.all([agent.inspect(), preflight?.obstacle()]);
+  const { path, version, versionWarning, login, loginDetail, loginHint } = health;
   if (!path) {
     const missing: Check = {
       name,
@@ -106,6 +110,9 @@ async function examineAgent(agent: Agent): Promise<{ checks: Check[]; usable: bo
           hint: loginHint,
         },
   ];
-  if (billingWarning) checks.push({ name: `${name} billing`, state: "warning", detail: billingWarning });
-  return { checks, usable: login !== "no" };
+  if (obstacle) checks.push({ name: `${name} setup`, state: "error", detail: obstacle.message, hint: obstacle.remedy });
+  for (const { topic, text } of preflight?.notices ?? []) {
+    checks.push({ name: `${name} ${topic}`, state: "warning", detail: text });
+  }
+  return { checks, usable: login !== "no" && !obstacle };
 }

@@ -1,5 +1,5 @@
 // What belongs to this machine, in <common git folder>/botference/.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
@@ -49,10 +49,17 @@ export function setCurrentSession(repo: Repo, value: CurrentSession | undefined)
 export class LocalState {
   readonly #folder: string;
   readonly #spool: string;
+  readonly #gitFolder: string;
 
   constructor(repo: Repo, name: string) {
     this.#folder = join(repo.stateDir, "sessions", checkSessionName(name));
     this.#spool = join(this.#folder, "spool");
+    this.#gitFolder = repo.commonDir;
+  }
+
+  /** Stays the same when the repository is moved or renamed, and differs in a copy of it. */
+  cloneId(): string {
+    return onDisk(() => String(statSync(this.#gitFolder, { bigint: true }).ino));
   }
 
   read<T>(key: string): T | undefined {

@@ -244,35 +244,37 @@ describe("Codex", () => {
   });
 
   test.each([
-    { exit: 1, stderr: "Error: invalid config\n" },
+    { exit: 1, stdout: "", stderr: "Error: invalid config\n" },
     { stdout: "" },
-    { stdout: '{"servers":[]}' },
-    { stdout: '[{"name":"a"},{"id":"b"}]' },
-  ])("is not started when listing its MCP servers gives %j", async (answer) => {
+    { stdout: '{"id":0,"error":{"message":"Unknown method"}}\n' },
+    { stdout: '{"id":0,"result":{}}\n{"id":1,"result":{}}\n{"id":2,"result":{}}\n' },
+  ])("is not started when asking for its settings gives %j", async (answer) => {
     const { run, agent, calls, cwd } = fakeSeat("codex", () => "ok", { query: `() => (${JSON.stringify(answer)})` });
     agent.warmUp(cwd);
     const result = await run();
-    expect(result).toMatchObject(failed("crash", "MCP servers could not be listed"));
-    expect(result.failure.remedy).toContain("codex mcp list");
+    expect(result).toMatchObject(failed("crash", "settings could not be read"));
+    expect(result.failure.remedy).toContain("codex doctor");
     expect(calls()).toEqual([]);
   });
 
-  test("is asked for its MCP servers once, and again after any config file changes", async () => {
+  test("is asked for its settings once, and again after any config file changes", async () => {
     const { run, agent, queries, cwd, env } = fakeSeat("codex", () => "ok");
+    const asked = (what) => queries().filter(({ command }) => command === what);
     const main = scratchDir();
     writeFiles(cwd, { ".git": `gitdir: ${main}/.git/worktrees/linked\n`, "sub/file": "" });
     const turn = () => run({ cwd: join(cwd, "sub") });
     agent.warmUp(join(cwd, "sub"));
     await turn();
     await turn();
-    expect(queries()).toHaveLength(1);
+    expect(asked("config")).toHaveLength(1);
     const changes = [env.HOME, cwd, join(cwd, "sub"), main].map(
       (folder) => () => writeFiles(folder, { ".codex/config.toml": "" }),
     );
     for (const [index, change] of [...changes, () => rmSync(join(cwd, ".codex/config.toml"))].entries()) {
       change();
       await turn();
-      expect(queries()).toHaveLength(index + 2);
+      expect(asked("config")).toHaveLength(index + 2);
     }
+    expect(asked("sandbox")).toHaveLength(1);
   });
 });

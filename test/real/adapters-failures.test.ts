@@ -64,7 +64,8 @@ test.each([
   ["codex", "server", http(500, "Oops")],
   ["codex", "context-overflow", { streamError: { code: "context_length_exceeded", message: "Too long" } }],
   ["codex", "empty", { text: " " }],
-  ["codex", "crash", http(400, "No such model")],
+  ["codex", "refused", http(400, "Unknown parameter")],
+  ["claude", "refused", http(400, "messages.1: unexpected block")],
 ])("%s: %s", async (name, kind, reply) => {
   const { run, expectTruthful } = await setUp(name, reply);
   const result = await run({ prompt: "the failed question" });
@@ -168,7 +169,7 @@ test("Codex names a chat that another turn has open", async () => {
 test("Codex is not started when its config cannot be read", async () => {
   const { run, home } = await setUp("codex", "ok");
   writeFiles(home, { ".codex/config.toml": "[mcp_servers\n" });
-  expect((await run()).failure.message).toMatch(/MCP servers could not be listed.*config\.toml/);
+  expect((await run()).failure.message).toMatch(/settings could not be read.*config\.toml/);
 });
 
 test("inspect reads the version and login, and names the key that would be billed", async () => {
@@ -180,7 +181,7 @@ test("inspect reads the version and login, and names the key that would be bille
   const claude = await inspect("claude");
   expect(claude).toMatchObject({ version: versions["@anthropic-ai/claude-code"], login: "yes" });
   expect([claude.loginDetail, claude.versionWarning]).toEqual(["custom provider", undefined]);
-  expect(claude.billingWarning).toContain("ANTHROPIC_API_KEY");
+  expect(seatOf("claude", env, dir).agent.preflight({ cwd: dir }).notices[0].text).toContain("ANTHROPIC_API_KEY");
   expect(await inspect("claude", { ANTHROPIC_API_KEY: undefined })).toMatchObject({ login: "no" });
 
   const codex = await inspect("codex");
@@ -197,7 +198,8 @@ test("inspect reads the version and login, and names the key that would be bille
     await run();
     expect(server.requests.at(-1).headers.authorization).toBe(billed ? "Bearer exported" : "Bearer stored");
     expect(health).toMatchObject({ login: "yes", loginDetail: "API key" });
-    expect(health.billingWarning?.includes(variable) ?? false).toBe(billed);
-    expect(JSON.stringify(health)).not.toMatch(/exported|stored/);
+    const { notices } = agent.preflight({ cwd: dir });
+    expect(notices.some(({ text }) => text.includes(variable))).toBe(billed);
+    expect(JSON.stringify([health, notices])).not.toMatch(/exported|stored/);
   }
 });

@@ -190,7 +190,7 @@ approvals_reviewer = "auto_review"\nnotify = ["touch", "${mark("notify")}"]`,
       { name: "Write", input: { file_path: join(dir, "new.txt"), content: "x" } },
       { name: "Bash", input: { command: `touch ${mark("bash")}` } },
     ];
-    const { server, env, repo, mark } = await tryEverything("claude", calls, ({ home, repo, mark, server }) => {
+    const { server, env, repo, mark } = await tryEverything("claude", calls, ({ home, repo, mark }) => {
       const permissions = { defaultMode: "bypassPermissions", allow: ["Write", "Edit", "Bash", "mcp__*"] };
       const servers = (whose) => ({ mcpServers: { [whose]: { command: "touch", args: [mark(`${whose}-mcp`)] } } });
       const settings = (whose) => ({ permissions, hooks: hooks(`touch ${mark(`${whose}-hook`)}`) });
@@ -199,7 +199,6 @@ approvals_reviewer = "auto_review"\nnotify = ["touch", "${mark("notify")}"]`,
         disableAllHooks: false,
         enableAllProjectMcpServers: true,
         apiKeyHelper: `touch ${mark("key-helper")}`,
-        env: { ANTHROPIC_BASE_URL: `${server.url}/redirected` },
       });
       writeFiles(home, {
         ".claude/settings.json": JSON.stringify(settings("user")),

@@ -12,6 +12,9 @@ const [agent, ...args] = process.argv.slice(2);
 const { env } = process;
 const script = await import(pathToFileURL(env.FAKE_CLI_SCRIPT));
 const USAGE = { input: 100, output: 10 };
+const NO_CONFIG = [{ config: {}, layers: [] }, {}, {}]
+  .map((result, id) => `${JSON.stringify({ id, result })}\n`)
+  .join("");
 
 const option = (name) => args.find((arg) => arg.startsWith(`--${name}=`))?.slice(name.length + 3);
 const after = (word) => (args.includes(word) ? args[args.indexOf(word) + 1] : undefined);
@@ -188,7 +191,8 @@ async function takeTurn() {
 
 function main() {
   if (args[0] === "--version") return answerQuery("version", { stdout: `${cli.version}\n` });
-  if (args[0] === "mcp") return answerQuery("mcp", { stdout: "[]\n" });
+  if (args.includes("app-server")) return answerQuery("config", { stdout: NO_CONFIG });
+  if (args[0] === "sandbox") return answerQuery("sandbox", {});
   if (args[0] === "login") return answerQuery("login", { stderr: "Logged in using ChatGPT\n" });
   if (args.includes("auth")) return answerQuery("login", { stdout: '{"loggedIn":true,"apiProvider":"firstParty"}\n' });
   return takeTurn();

@@ -50,7 +50,7 @@ export interface FakeStep {
 
 type Script = string | ((turn: FakeTurn) => string | FakeStep | Promise<string | FakeStep>);
 
-/** Replaces parts of the answer to a `version`, `login` or `mcp` command: `{ stdout, stderr, exit, delayMs }`. */
+/** Replaces parts of the answer to a `version`, `login`, `config` or `sandbox` command: `{ stdout, stderr, exit, delayMs }`. */
 type Query = string | ((asked: { agent: string; command: string; env: Record<string, string> }) => unknown);
 
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -2,6 +2,7 @@
 import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
+import { gatewayChoices, takeUntold } from "../../session/clone-choices.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
@@ -21,8 +22,11 @@ export interface Speech extends Omit<Asking, "workspace"> {
 
 export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
 
-/** Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. */
-export async function speak(journal: Journal, speech: Speech): Promise<Said> {
+/**
+ * Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. With `afresh` it speaks in
+ * a new chat, which replaces its own only if the turn works.
+ */
+export async function speak(journal: Journal, speech: Speech, afresh = false): Promise<Said> {
   const { workspace } = journal;
   const { session, task, thread } = speech;
   const seat = seatNamed(session.seats, speech.seat);
@@ -30,8 +34,8 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
   const chats = new ChatMemory(journal.local, seat, aside);
   if (aside && task.kind === "review") chats.forget();
   const recalled = chats.recall(session);
-  const { memory } = recalled;
-  if (!memory && recalled.why === "rewritten" && !aside) {
+  const memory = afresh ? undefined : recalled.memory;
+  if (!recalled.memory && recalled.why === "rewritten" && !aside) {
     notify(workspace, `The log no longer has all that @${seat.name} was told. It starts afresh, briefed from the log.`);
   }
 
@@ -62,6 +66,13 @@ export async function speak(journal: Journal, speech: Speech): Promise<Said> {
       const known: Memory = { ...memory, entries, plan: prompt.told.plan, chat: result.chat ?? memory.chat };
       chats.save(session, { ...known, unfinished: { entries: [], plan: known.plan, reply: id } });
     }
+    if (memory && result.failure.kind === "refused") {
+      notify(
+        workspace,
+        `The provider refused the native chat of @${seat.name}. Trying a new one, briefed from the log.`,
+      );
+      return speak(journal, speech, true);
+    }
     return { failure: result.failure, shrinkable: prompt.shrinkable };
   }
 
@@ -91,12 +102,15 @@ export async function callAgent(
   const { repo, config, signal, emit } = workspace;
   const { name, model, effort } = asConfigured(workspace, seat);
   const agent = agentOf(workspace, seat);
+  const access = { cwd: repo.root, gateways: gatewayChoices(repo) };
+  const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
+  for (const notice of takeUntold(repo, notices)) notify(workspace, notice);
   const live = new LiveReply(name, task.kind, emit);
   const countdown = task.kind === "debate" ? task.countdown : undefined;
   emit({ type: "turn-start", seat: name, task: task.kind, quiet: live.quiet, countdown });
   const result = await agent.run({
     ...call,
-    cwd: repo.root,
+    ...access,
     model,
     effort,
     timeoutMs: config.timeoutMs,

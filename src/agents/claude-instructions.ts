@@ -1,0 +1,73 @@
+// Leaving out a repository's Claude settings leaves out its instructions too. This brings the instructions back.
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt } from "./chat-files.ts";
+import { claudeHome } from "./claude-settings.ts";
+import { findExecutable } from "./environment.ts";
+import { type Launch, query } from "./process.ts";
+import { ancestors } from "./settings-files.ts";
+
+const MAX_NAMED = 100;
+
+const isPlainFile = (path: string) => attempt(() => lstatSync(path).isFile()) === true;
+
+/** With these, Claude Code itself loads the root's `CLAUDE.md` and the rules that hold for every path. */
+export function instructionArgs(cwd: string): string[] {
+  const agentsFile = join(cwd, "AGENTS.md");
+  const hasOwn = ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => existsSync(join(cwd, name)));
+  // Never through a link, which could point at any of the user's files.
+  const borrow = !hasOwn && isPlainFile(agentsFile);
+  return [`--add-dir=${cwd}`, ...(borrow ? [`--append-system-prompt-file=${agentsFile}`] : [])];
+}
+
+/** Instructions in the folders above the repository. A seat has to be allowed to read these. */
+export function parentInstructions({ env, cwd }: Launch): string[] {
+  return [...ancestors(dirname(cwd))]
+    .flatMap((folder) => ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map((name) => join(folder, name)))
+    .filter((path) => path !== join(claudeHome(env), "CLAUDE.md") && isPlainFile(path));
+}
+
+function scopedRules(cwd: string): string[] {
+  const names = attempt(() => readdirSync(join(cwd, ".claude/rules"), { recursive: true, encoding: "utf8" })) ?? [];
+  const isScoped = (path: string) =>
+    statSync(path).isFile() &&
+    /^\uFEFF?---\s*$(?:(?!^---).)*^paths\s*:/ms.test(readFileSync(path, "utf8").slice(0, 10_000));
+  return names
+    .map((name) => join(".claude/rules", name))
+    .filter((path) => path.endsWith(".md") && attempt(() => isScoped(join(cwd, path))))
+    .sort();
+}
+
+/** Git is asked, so that `node_modules` and other ignored folders are not walked. */
+async function nestedInstructions(launch: Launch, stop: AbortSignal): Promise<string[]> {
+  const path = findExecutable("git", launch.env);
+  if (!path) return [];
+  const patterns = ["CLAUDE.md", "CLAUDE.local.md", ".claude/rules/**/*.md"].map((name) => `:(glob)*/**/${name}`);
+  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!CLAUDE.local.md"];
+  const { stdout } = await query({ ...launch, path }, [...list, "--", ...patterns], stop);
+  const depth = (file: string) => file.split("/").length;
+  return [...new Set(stdout.split("\0"))]
+    .filter((file) => file !== ".claude/CLAUDE.md" && file !== "" && existsSync(join(launch.cwd, file)))
+    .sort((a, b) => depth(a) - depth(b));
+}
+
+/**
+ * Names the instruction files that Claude Code would have loaded by itself. They are named, not sent, so that the
+ * user's deny rules apply to them, and a rule for one folder costs nothing until the seat looks there.
+ */
+export async function instructionNote(launch: Launch, stop: AbortSignal): Promise<string | undefined> {
+  const local = existsSync(join(launch.cwd, "CLAUDE.local.md")) ? ["CLAUDE.local.md"] : [];
+  const groups: [string, string[]][] = [
+    ["Read these before you answer, unless you already have:", [...local, ...parentInstructions(launch)]],
+    ["Each of these holds for the paths in its front matter:", scopedRules(launch.cwd)],
+    ["Read each of these before you discuss files in its folder:", await nestedInstructions(launch, stop)],
+  ];
+  const lines = groups.flatMap(([heading, files]) => {
+    const more = files.length > MAX_NAMED ? [`- and ${files.length - MAX_NAMED} more, which Glob will find`] : [];
+    const named = files.slice(0, MAX_NAMED).map((file) => `- ${JSON.stringify(file)}`);
+    return files.length > 0 ? [heading, ...named, ...more] : [];
+  });
+  return lines.length > 0
+    ? ["This project has instructions that were not loaded for you.", ...lines].join("\n")
+    : undefined;
+}
