@@ -2,8 +2,15 @@
 import { structuredPatch } from "diff";
 import { plainPlan } from "../transcript/plan-hash.ts";
 
-function hunksOf(before: string, after: string) {
-  return structuredPatch("", "", `${plainPlan(before)}\n`, `${plainPlan(after)}\n`, "", "", { context: 0 }).hunks;
+/** The time to find a diff grows with the square of its lines. Past this many, the plan counts as rewritten. */
+const MAX_CHANGES = 2000;
+const PLACE = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;
+
+function hunksOf(before: string, after: string): { newStart: number; newLines: number; lines: string[] }[] {
+  const [old, now] = [plainPlan(before), plainPlan(after)];
+  const patch = structuredPatch("", "", `${old}\n`, `${now}\n`, "", "", { context: 0, maxEditLength: MAX_CHANGES });
+  const marked = (mark: string, text: string) => text.split("\n").map((line) => mark + line);
+  return patch?.hunks ?? [{ newStart: 1, newLines: 0, lines: [...marked("-", old), ...marked("+", now)] }];
 }
 
 export function countChanges(before: string, after: string): { added: number; removed: number } {
@@ -28,5 +35,3 @@ export function shortDiff(before: string, after: string): string {
     })
     .join("\n");
 }
-
-const PLACE = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;

@@ -2,6 +2,7 @@
 import { oneLine } from "../base/text.ts";
 import { readPlan, type Task } from "./read.ts";
 import { shapeOf } from "./shape.ts";
+import { carryTicks } from "./ticks.ts";
 
 export interface Comparison {
   /** The tasks and sections that are gone, named for a reader. */
@@ -20,81 +21,101 @@ interface Part {
   tasks: Task[];
 }
 
+/** What became of a task or a part. A `stubbed` one has a note in place of its text. */
+type Fate = "kept" | "removed" | "thinned" | "stubbed";
+
+/** Picks the lines that only the later plan has, or only the earlier. */
+type LineDiff = Record<"added" | "gone", (lines: string[]) => string[]>;
+
 /** The shape of a line that stands in for text left out, in any language: all in brackets or italics, or dots. */
 const STAND_IN = /^(?:[-*+] )?(?:[_*]?[([（<].*[)\]）>]\.?[_*]?|_[^_]+_|\*[^*]+\*|(?:\.{3}|…).*)$/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
 /** In characters. A note that something is left out is no longer than this. */
 const NOTE = 100;
 
+const isNote = (line: string) => line.length < NOTE;
+const linesNamed = (name: string, parts: Part[]) => parts.flatMap((part) => (part.name === name ? part.lines : []));
 const sizeOf = (lines: string[]) => lines.join("").length;
 
 export function comparePlans(before: string, after: string): Comparison {
   const [old, now] = [partsOf(before), partsOf(after)];
   const [oldLines, newLines] = [new Set(linesOf(before)), new Set(linesOf(after))];
+  const diff: LineDiff = {
+    added: (lines) => lines.filter((line) => !oldLines.has(line)),
+    gone: (lines) => lines.filter((line) => !newLines.has(line)),
+  };
   const [oldTasks, newTasks] = [old.flatMap(({ tasks }) => tasks), now.flatMap(({ tasks }) => tasks)];
   const heirs = heirsOf(oldTasks, newTasks);
   const ids = new Set(newTasks.map(({ id }) => id));
+  // When the tasks after a deleted one move up, the id that is gone is not that of the task that is.
   const orphans = oldTasks.filter((task) => !heirs.has(task));
-  const lost = orphans.length > 0 ? orphans : oldTasks.filter(({ id }) => !ids.has(id));
-  const labelOf = ({ id, title }: Task) => `${id} (${oneLine(title.replace(/\.$/, ""), 60)})`;
-  const result = { removed: lost.map(labelOf), thinned: [] as string[], isAbridged: false };
-  const added = (lines: string[]) => lines.filter((line) => !oldLines.has(line));
-  const gone = (lines: string[]) => lines.filter((line) => !newLines.has(line));
-  const isNote = (line: string) => line.length < NOTE;
+  const lost = new Set(orphans.length > 0 ? orphans : oldTasks.filter(({ id }) => !ids.has(id)));
 
-  for (const [task, heir] of heirs) {
-    const isBare = task.verify !== undefined && heir.verify === undefined;
-    const standsIn = [heir.title, ...added(linesOf(heir.source))].some((line) => STAND_IN.test(line));
-    if (!isBare && !(standsIn && heir.source.length < task.source.length)) continue;
-    result.thinned.push(labelOf(task));
-    result.isAbridged ||= standsIn || linesOf(heir.source).length === 1;
-  }
+  const fates = [
+    ...oldTasks.map((task) => ({
+      label: `${task.id} (${oneLine(task.title.replace(/\.$/, ""), 60)})`,
+      fate: fateOfTask(task, lost.has(task) ? undefined : heirs.get(task), diff),
+    })),
+    ...old.map((part) => ({ label: part.label, fate: fateOfPart(part, now, lost, diff) })),
+  ];
+  const labelsOf = (...wanted: Fate[]) => fates.filter(({ fate }) => wanted.includes(fate)).map(({ label }) => label);
+  const removed = labelsOf("removed");
+  const lostSections = removed.length > lost.size;
 
-  let sectionsGone = 0;
-  for (const part of old) {
-    const namesakes = now.filter(({ name }) => name === part.name);
-    const missing = gone(part.lines);
-    if (namesakes.length === 0) {
-      // A heading whose text lives on was only reworded.
-      const livesOn = part.tasks.some((task) => heirs.has(task)) || missing.length * 2 < part.lines.length;
-      if (livesOn) continue;
-      result.removed.push(part.label);
-      sectionsGone += 1;
-      continue;
-    }
-    const lines = namesakes.flatMap((each) => each.lines);
-    const fresh = added(lines);
-    if (part.tasks.some((task) => lost.includes(task))) result.isAbridged ||= fresh.some(isNote);
-    if (missing.length === 0) continue;
-    const onlyNote = lines.length === 1 && fresh.some(isNote);
-    const wasList = part.lines.every((line) => LIST_ITEM.test(line)) && !LIST_ITEM.test(lines[0] ?? "");
-    const isRepeated = now.some((other) => other.name !== part.name && other.lines.join() === lines.join());
-    const standsIn = fresh.some((line) => isNote(line) && STAND_IN.test(line)) || (onlyNote && isRepeated);
-    const shrank = sizeOf(missing) - sizeOf(fresh) > Math.max(sizeOf(part.lines) / 2, NOTE / 4);
-    if (!(standsIn || shrank || lines.length === 0 || (onlyNote && wasList))) continue;
-    result.thinned.push(part.label);
-    result.isAbridged ||= standsIn;
-  }
+  // Much is gone, little is new, and the last line is a short remark.
+  const endsInNote = diff.added(linesOf(after).slice(-1)).some((line) => isNote(line) && !LIST_ITEM.test(line));
+  const lostMuch = lostSections || lost.size * 2 >= Math.max(1, oldTasks.length);
+  const pointsBack = endsInNote && lostMuch && diff.added([...newLines]).length * 2 <= newLines.size;
+  const isFragment = lostSections && after.length * 2 < before.length && now.length * 2 <= old.length;
+  const notesLoss = (part: Part) =>
+    part.tasks.some((task) => lost.has(task)) && diff.added(linesNamed(part.name, now)).some(isNote);
+  return {
+    removed,
+    thinned: labelsOf("thinned", "stubbed"),
+    isAbridged: labelsOf("stubbed").length > 0 || pointsBack || isFragment || old.some(notesLoss),
+  };
+}
 
-  const closing = linesOf(after).at(-1) ?? "";
-  const endsInNote = !oldLines.has(closing) && isNote(closing) && !LIST_ITEM.test(closing);
-  if (endsInNote && (lost.length * 2 >= oldTasks.length || sectionsGone > 0) && result.removed.length > 0) {
-    result.isAbridged ||= [...newLines].filter((line) => !oldLines.has(line)).length * 2 <= newLines.size;
+function fateOfTask(task: Task, heir: Task | undefined, { added }: LineDiff): Fate {
+  if (!heir) return "removed";
+  const lines = linesOf(heir.source);
+  const standsIn = [heir.title, ...added(lines)].some((line) => STAND_IN.test(line));
+  if (standsIn && heir.source.length < task.source.length) return "stubbed";
+  if (task.verify === undefined || heir.verify !== undefined) return "kept";
+  return lines.length === 1 && heir.title !== task.title ? "stubbed" : "thinned";
+}
+
+function fateOfPart(part: Part, now: Part[], lost: ReadonlySet<Task>, { added, gone }: LineDiff): Fate {
+  const missing = gone(part.lines);
+  if (!now.some(({ name }) => name === part.name)) {
+    // A heading whose text lives on was only reworded.
+    const isEmpty = part.lines.length + part.tasks.length === 0;
+    const livesOn = part.tasks.some((task) => !lost.has(task)) || missing.length * 2 < part.lines.length;
+    return isEmpty || livesOn ? "kept" : "removed";
   }
-  result.isAbridged ||= after.length * 2 < before.length && sectionsGone > 0 && now.length * 2 <= old.length + 1;
-  return result;
+  if (missing.length === 0) return "kept";
+  const lines = linesNamed(part.name, now);
+  const notes = added(lines).filter(isNote);
+  const onlyNote = lines.length === 1 ? notes[0] : undefined;
+  const isRepeated = onlyNote && now.filter((each) => each.lines.length === 1 && each.lines[0] === onlyNote).length > 1;
+  if (isRepeated || notes.some((line) => STAND_IN.test(line))) return "stubbed";
+  const wasList = onlyNote && !LIST_ITEM.test(onlyNote) && part.lines.every((line) => LIST_ITEM.test(line));
+  const shrank = sizeOf(missing) - sizeOf(added(lines)) > Math.max(sizeOf(part.lines) / 2, NOTE / 4);
+  return lines.length === 0 || wasList || shrank ? "thinned" : "kept";
 }
 
 /** The revised plan with the ticks of the one before: a seat neither ticks a task nor unticks it. */
 export function withTicksOf(before: string, after: string): string {
   const { tasks } = readPlan(after);
-  const heirs = heirsOf(readPlan(before).tasks, tasks);
-  const done = new Set([...heirs].flatMap(([task, heir]) => (task.done ? heir : [])));
+  const forebears = new Map([...heirsOf(readPlan(before).tasks, tasks)].map(([task, heir]) => [heir.line, task]));
+  const known = new Set(before.split("\n"));
   const lines = after.split("\n");
-  for (const task of tasks.filter((each) => each.done !== done.has(each))) {
-    lines[task.line - 1] = lines[task.line - 1]?.replace(/\[[ xX]\]/, task.done ? "[ ]" : "[x]") ?? "";
+  for (const { line, last } of tasks.filter((task) => task.done && !forebears.get(task.line)?.done)) {
+    for (const [at, text] of lines.slice(line - 1, last).entries()) {
+      if (at === 0 || !known.has(text)) lines[line - 1 + at] = text.replace(/^(\W*|\W*\d+\W+)\[[xX]\]/, "$1[ ]");
+    }
   }
-  return lines.join("\n");
+  return carryTicks(before, lines.join("\n"), (task, heir) => forebears.get(heir.line)?.line === task.line);
 }
 
 /** What became of each task: the one with its title, since tasks get renumbered, or else the one with its id. */
@@ -135,11 +156,10 @@ function partsOf(text: string): Part[] {
       .filter(({ at }) => own[at] !== "")
       .map(({ at, name, text }) => ({ at, name, label: `the section "${oneLine(text, 60)}"` })),
   ];
-  return starts
-    .map(({ at, name, label }, index) => {
-      const end = starts[index + 1]?.at ?? lines.length;
-      const under = tasks.filter(({ line }) => line > at && line <= end);
-      return { name, label, lines: linesOf(own.slice(at + 1, end).join("\n")), tasks: under };
-    })
-    .filter((part, index) => index > (title ? 1 : 0) || part.lines.length + part.tasks.length > 0 || part.name === "#");
+  return starts.flatMap(({ at, name, label }, index) => {
+    const end = starts[index + 1]?.at ?? lines.length;
+    const under = tasks.filter(({ line }) => line > at && line <= end);
+    const part = { name, label, lines: linesOf(own.slice(at + 1, end).join("\n")), tasks: under };
+    return at <= (title?.at ?? -1) && part.lines.length + under.length === 0 ? [] : part;
+  });
 }

@@ -35,21 +35,12 @@ export function extractPlan(message: string, previous = ""): { text: string; wor
   return undefined;
 }
 
+const within = (open: number, close: number): Stretch => ({ start: open + 1, end: close, packing: [open, close] });
+
 /** What might be the plan, likeliest first: inside a tag, from a title, inside a fence, from the first heading. */
 function* stretches(lines: string[], earlier: string[]): Generator<Stretch> {
-  const within = (open: number, close: number) => ({ start: open + 1, end: close, packing: [open, close] });
-  const headings = headingsOf(lines);
-  const open = lines.findIndex((line) => TAG.test(line));
-  const close = lines.findLastIndex((line) => line.trim() === lines[open]?.trim().replace("<", "</"));
-  if (open >= 0 && close > open && !earlier.includes(lines[open] ?? "") && !shapeOf(lines.slice(0, open)).hasTasks) {
-    const start = open + proseOf(lines.slice(open, close)).findLastIndex((line) => TAG.test(line));
-    const isFenced = (first: number, last: number) => fenceOf(lines[first] ?? "") && fenceOf(lines[last] ?? "");
-    const inner = isFenced(start + 1, close - 1) ? within(start + 1, close - 1) : within(start, close);
-    yield {
-      ...inner,
-      packing: [...inner.packing, start, close, ...(isFenced(start - 1, close + 1) ? [start - 1, close + 1] : [])],
-    };
-  }
+  const inTag = tagged(lines);
+  if (inTag) yield inTag;
   const title = titleAmong(lines, earlier);
   if (title !== undefined) yield unwrapped(lines, title, earlier);
   const fenced = fencedLines(lines);
@@ -59,7 +50,20 @@ function* stretches(lines: string[], earlier: string[]): Generator<Stretch> {
     return first && (/^(?:#{1,2} |---\s*$)/.test(first) || first === earlier[0]) ? { at, fence } : [];
   });
   for (const { at, fence } of wrappers.slice(0, TRIES)) yield within(at, wrapperEnd(lines, at, fence));
-  if (headings[0]) yield unwrapped(lines, headings[0].at, earlier);
+  const [heading] = headingsOf(lines);
+  if (heading) yield unwrapped(lines, heading.at, earlier);
+}
+
+/** The last plan in a tag, which may have a fence just inside or outside it. A tag below tasks is the plan's own text. */
+function tagged(lines: string[]): Stretch | undefined {
+  const first = lines.findIndex((line) => TAG.test(line));
+  const close = lines.findLastIndex((line) => line.trim() === lines[first]?.trim().replace("<", "</"));
+  if (first < 0 || close < first || shapeOf(lines.slice(0, first)).hasTasks) return undefined;
+  const open = first + proseOf(lines.slice(first, close)).findLastIndex((line) => TAG.test(line));
+  const fences = (top: number, bottom: number) =>
+    fenceOf(lines[top] ?? "") && fenceOf(lines[bottom] ?? "") ? [top, bottom] : [];
+  const [top = open, bottom = close] = fences(open + 1, close - 1);
+  return { ...within(top, bottom), packing: [top, bottom, open, close, ...fences(open - 1, close + 1)] };
 }
 
 /** A title that comes again begins a corrected plan. Another first title may head a note on what has changed. */
@@ -78,11 +82,11 @@ function unwrapped(lines: string[], heading: number, earlier: string[]): Stretch
   const above = lines.slice(0, start).findLastIndex(isWritten);
   const rules = proseOf(lines).flatMap((line, at) => (at > heading && RULE.test(line) ? at : []));
   const rule = rules.at(-1) ?? lines.length;
-  const below = lines.slice(rule + 1).filter(isWritten);
+  const below = new Set(lines.slice(rule + 1).filter(isWritten));
   // A rule ends the plan if another began it, or if it is the first that this plan has ever had.
   const isFramed = RULE.test(lines[above] ?? "");
   const isNew = earlier.length > 0 && rules.length === 1 && !earlier.some((line) => RULE.test(line));
-  const isOwn = headingsOf(lines).some(({ at }) => at >= rule - 1) || below.some((line) => earlier.includes(line));
+  const isOwn = headingsOf(lines).some(({ at }) => at >= rule - 1) || earlier.some((line) => below.has(line));
   const end = (isFramed || isNew) && !isOwn ? rule : lines.length;
   return { start, end, packing: isFramed || TAG.test(lines[above] ?? "") ? [above, end] : [end] };
 }

@@ -36,7 +36,7 @@ function keysOf(lines: string[], tasks: Task[], nameOf: (task: Task) => string):
 
 /**
  * `to`, with what is ticked in `from` ticked too, wherever the boxes are. Nothing is unticked. `isSame` says whether a
- * task of `to` is still the task of `from` that has its id or its text. A plan that cannot be read carries nothing.
+ * task of `to` is still the task of `from` that has its id, its text or its title. A plan that cannot be read carries nothing.
  */
 export function carryTicks(
   from: string,
@@ -47,7 +47,7 @@ export function carryTicks(
   if (before instanceof BfError || after instanceof BfError) return to;
   const unmatched = new Set(before.tasks);
   const matches = new Map<Task, Task>();
-  for (const keyOf of [({ id }: Task) => id, ({ hash }: Task) => hash]) {
+  for (const keyOf of [({ id }: Task) => id, ({ hash }: Task) => hash, ({ title }: Task) => title]) {
     const byKey = new Map([...unmatched].map((task) => [keyOf(task), task]));
     for (const task of after.tasks) {
       const old = byKey.get(keyOf(task));

@@ -108,3 +108,11 @@ test("the answer to a seat's question is not taken for a new question", async ()
   for (const message of ["Export", "Postgres", "And imports?"]) await ok("ask", "@claude", message);
   expect(calls.map(({ prompt }) => prompt.includes("Take a position"))).toEqual([true, false, true]);
 });
+
+test("a reviewer in a fresh chat is sent the plan, and what has changed since its seat's review", async () => {
+  const script = { claude: [agree(), say(planText()), say("No.", { findings: [finding("major")] }), say(MEND, FIXED)] };
+  const { ok, calls } = council(script, { installed: ["claude"] });
+  await ok("ask", "Export");
+  await ok("draft");
+  expect(calls.at(-1).prompt).toMatch(/# Chunked export.*last review.*-- Real time\.\n\+- Streaming\./s);
+});

@@ -69,3 +69,7 @@ test("changes are counted in lines, and each is placed under its task or heading
     "@@ T1\n-  - Verify: `npm test`\n+  - Verify: `make`\n@@ T2\n-  - Depends: T1\n@@ Out of scope\n+Backups.",
   );
 });
+
+test("a long plan that is wholly rewritten is counted without a search", () => {
+  expect(countChanges("a\n".repeat(3000), "b\n".repeat(4000))).toEqual({ added: 4000, removed: 3000 });
+});

@@ -5,7 +5,7 @@ import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
-import { planPart } from "./plan.ts";
+import { planPart, sinceReviewPart } from "./plan.ts";
 import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
 import { refusedReply } from "./retry.ts";
 import { concerns, tell } from "./talk.ts";
@@ -53,6 +53,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     findingsPart(findings, seen),
     standing && !cold && questionsPart(session, hiddenIds),
     plan,
+    task.kind === "review" && !cold && !memory && sinceReviewPart(session, seat),
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
     part("Your task", instructions(asking)),

@@ -2,25 +2,41 @@
 import { fenced, part } from "../../base/text.ts";
 import { shortDiff } from "../../plan/changes.ts";
 import { BF } from "../../transcript/entry.ts";
+import { isSameText } from "../../transcript/plan-hash.ts";
 import type { PlanEntry, Session } from "../../transcript/session.ts";
 
 /** `known` is the hash of the text that the seat's native chat has. Empty if that is the text as it stands. */
-export function planPart({ plan, plans }: Session, known: string | undefined): string {
-  if (!plan || plan.plan === known) return "";
-  const whole = part("The plan as it stands", fenced(plan.body, "markdown"));
-  const from = plans.findLastIndex((entry) => entry.plan === known);
-  if (from < 0) return whole;
+export function planPart(session: Session, known: string | undefined): string {
+  const { plan, plans } = session;
+  if (!plan || isSameText(session, plan.plan, known)) return "";
+  const changes = part("Changes to the plan since you last saw it", ...diffsSince(session, known));
+  const byHand = plans
+    .slice(plans.findLastIndex((entry) => entry.plan === known) + 1)
+    .some(({ kind }) => kind === "edit");
+  const whole = part(
+    "The plan as it stands",
+    fenced(plan.body, "markdown"),
+    byHand ? "It has hand edits by the user." : "",
+  );
+  return changes !== "" && changes.length < whole.length ? changes : whole;
+}
 
-  // One diff for each run of versions by the same hand.
+/** For a reviewer in a fresh chat, which is sent the whole plan and is asked to check what has changed. */
+export function sinceReviewPart(session: Session, seat: string): string {
+  const reviewed = session.reviews.findLast(({ by }) => by === seat)?.plan;
+  const changes = part("Changes since your seat's last review", ...diffsSince(session, reviewed));
+  return changes.length < (session.plan?.body.length ?? 0) ? changes : "";
+}
+
+/** One diff for each run of versions by the same hand. */
+function diffsSince({ plans }: Session, hash: string | undefined): string[] {
+  const from = plans.findLastIndex(({ plan }) => plan === hash);
+  if (from < 0) return [];
   const ends = plans.slice(from).filter((entry, at, all) => at === 0 || sourceOf(entry) !== sourceOf(all[at + 1]));
-  const diffs = ends.slice(1).map((entry, at) => {
+  return ends.slice(1).map((entry, at) => {
     const diff = shortDiff(ends[at]?.body ?? "", entry.body);
-    return { entry, text: diff && `${sourceOf(entry)}:\n${fenced(diff, "diff")}` };
+    return diff && `${sourceOf(entry)}:\n${fenced(diff, "diff")}`;
   });
-  const changes = part("Changes to the plan since you last saw it", ...diffs.map(({ text }) => text));
-  if (changes.length < whole.length) return changes;
-  const byHand = diffs.some(({ entry }) => entry.kind === "edit");
-  return byHand ? `${whole}\n\nThe user has edited this text by hand.` : whole;
 }
 
 function sourceOf(entry: PlanEntry | undefined): string | undefined {

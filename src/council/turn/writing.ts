@@ -7,7 +7,7 @@ import { storable } from "../../session/journal/stamp.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
-import { plainPlan } from "../../transcript/plan-hash.ts";
+import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, needsAnswer } from "../../transcript/standing.ts";
 
@@ -77,13 +77,13 @@ async function planIn(
 }
 
 /** Whether a person has changed the plan's words since the finding was last pressed. */
-function isEditedSince({ plans, entries }: Session, { raised, upheld }: Finding): boolean {
+function isEditedSince(session: Session, { raised, upheld }: Finding): boolean {
+  const { plans, entries } = session;
   // A comment reaches the log when it is pulled, which may be after the edit that it led to.
-  const since = raised.kind === "comment" ? plans.findLast(({ kind }) => kind !== "edit") : (upheld ?? raised);
+  const since = raised.kind === "comment" ? plans.findLast(({ kind }) => kind !== "edit") : upheld;
+  const later = entries.slice(entries.indexOf(since ?? raised) + 1);
   return plans.some(
     (entry, at) =>
-      entry.kind === "edit" &&
-      entry.plan !== plans[at - 1]?.plan &&
-      entries.indexOf(entry) > entries.indexOf(since ?? raised),
+      entry.kind === "edit" && later.includes(entry) && !isSameText(session, entry.plan, plans[at - 1]?.plan),
   );
 }

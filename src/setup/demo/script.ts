@@ -21,7 +21,7 @@ export async function exportOrders(day) {
 `,
 };
 
-const plan = (saveOffset: string) => `# Export orders in resumable chunks
+const PLAN = `# Export orders in resumable chunks
 
 ## Goal
 
@@ -38,7 +38,7 @@ Read orders by id in chunks of 10,000, in place of the single query at \`src/exp
 - [ ] T2. Read and upload in chunks, ordered by id.
   - Verify: exporting 5 million rows stays under 200 MB.
   - Depends: T1
-- [ ] T3. ${saveOffset}
+- [ ] T3. Save the last id of each chunk, then upload the chunk.
   - Verify: kill a run halfway; the rerun has every order exactly once.
   - Depends: T2
 
@@ -50,6 +50,12 @@ Read orders by id in chunks of 10,000, in place of the single query at \`src/exp
 
 - Exporting in real time.
 `;
+
+const REVISION = `<<<<<<< SEARCH
+- [ ] T3. Save the last id of each chunk, then upload the chunk.
+=======
+- [ ] T3. Upload each chunk under a name made from its first id, then save its last id.
+>>>>>>> REPLACE`;
 
 function reply(text: string, footer: object, activity?: string): ScriptedReply {
   return { activity, text: `${text}\n\n${JSON.stringify(footer)}` };
@@ -103,11 +109,11 @@ export const REPLIES: Record<"claude" | "codex", ScriptedReply[]> = {
         },
       ],
     }),
-    reply(plan("Save the last id of each chunk, then upload the chunk."), {
+    reply(PLAN, {
       status: "continuing",
       summary: "resumable chunks, in three tasks",
     }),
-    reply(plan("Upload each chunk under a name made from its first id, then save its last id."), {
+    reply(REVISION, {
       status: "continuing",
       summary: "save the offset after the upload",
       responses: [{ finding: "F1", action: "fixed", why: "A repeated upload now overwrites the same part." }],
