@@ -1,9 +1,12 @@
 // The brief for a builder. The user's words are fenced as instructions; everyone else's are quoted as material.
+
 import { relative } from "node:path";
 import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts";
 import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
-import { joined, speakerOf } from "../transcript/describe.ts";
+import { speakerOf } from "../transcript/describe.ts";
+import { USER } from "../transcript/entry.ts";
+import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { dissentOf, openQuestions, standingRulings, stands } from "../transcript/standing.ts";
 import type { WorkOrder } from "./work-order.ts";
@@ -110,18 +113,15 @@ function risks(session: Session, material: Quote): string[] {
   ];
 }
 
-function findingText(
-  { label, severity, state, title, detail, raised, answers, settled }: Finding,
-  material: Quote,
-): string {
-  const objection = raised.kind === "comment" ? `${oneLine(raised.login, 60)}: ${raised.body}` : joined(title, detail);
+function findingText(finding: Finding, material: Quote): string {
+  const { label, severity, state, raised } = finding;
   const from = raised.kind === "comment" ? "a pull-request reviewer" : speakerOf(raised);
-  const answer = answers.at(-1);
+  const signature = raised.kind === "comment" ? `${oneLine(raised.login, 60)}: ` : "";
+  const history = recentHistoryOf(finding).map(({ entry, what, words }) =>
+    words ? `${what}\n${entry.by === USER ? fenced(words) : material(words)}` : what,
+  );
   return [
-    `${label} (${severity}, ${state}), from ${from}:\n${material(objection)}`,
-    answer && `The lead's answer:\n${material(joined(answer.action, answer.why))}`,
-    settled?.kind === "waiver" && `The user waived it:\n${fenced(settled.body)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    `${label} (${severity}, ${state}), from ${from}:\n${material(signature + objectionOf(finding))}`,
+    ...history,
+  ].join("\n\n");
 }

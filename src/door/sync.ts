@@ -1,6 +1,6 @@
+import { undo as undoThread } from "../session/undo.ts";
 import type { Side } from "../store/merge.ts";
 import { previewSync, sync as syncSession } from "../sync/sync.ts";
-import { undo as undoThread } from "../sync/undo.ts";
 import type { Door } from "./door.ts";
 
 /** `prefer` is the side that wins where both changed the same lines of the plan. */

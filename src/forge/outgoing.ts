@@ -1,4 +1,5 @@
 // Text that a model wrote, on its way to a forge, where `@name` notifies a person and `fixes #12` closes an issue.
+import { closes, type Fence, fenceOf } from "../transcript/fence.ts";
 import { withoutMarkers } from "./markers.ts";
 
 /** The place inside a reference where one more character stops it from being one. A colour is left alone. */
@@ -50,7 +51,6 @@ const BRACKETS: Record<string, string> = { "(": "&lpar;", ")": "&rpar;", "[": "&
 /** GitHub takes no longer run of backticks for the start of code. */
 const LONGEST_RUN = 80;
 const WORD = /[^\s()<>[\]`|"*\\]+/g;
-const FENCE = /^([ \t]*)(`{3,}|~{3,})(.*)$/s;
 const TABLE_RULE = /^(?=.*-)(?=.*[|:])[\s>|:-]+$/s;
 
 /** Spells out every character that a reference is made of, so that none can hide as an entity or an escape. */
@@ -144,7 +144,7 @@ function inlineDefuser(paragraph: string[]): (line: string) => string {
 export function defuseMarkdown(text: string): string {
   const output: string[] = [];
   let paragraph: string[] = [];
-  let fence: { indent: number; run: string; info: string; lines: string[] } | undefined;
+  let fence: (Fence & { lines: string[] }) | undefined;
 
   function endParagraph() {
     for (const line of paragraph.map(inlineDefuser(paragraph))) output.push(line);
@@ -152,22 +152,23 @@ export function defuseMarkdown(text: string): string {
   }
   // At the margin and longer than any run inside, a fence ends where it is meant to, whatever list it was in.
   // A run is broken at the length where parsers stop counting.
-  function endFence({ info, lines }: NonNullable<typeof fence>) {
+  function endFence({ language, lines }: NonNullable<typeof fence>) {
     const code = lines.join("\n").replace(/`{200}(?=`)/g, `$&${JOINER}`);
     const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
     const run = "`".repeat(longest + 1);
-    output.push(run + (/^[\w+-]*/.exec(info.trim())?.[0] ?? ""), ...(lines.length ? [code] : []), run);
+    output.push(run + (/^[\w+-]*/.exec(language)?.[0] ?? ""), ...(lines.length ? [code] : []), run);
     fence = undefined;
   }
 
   for (const line of withoutMarkers(text).split(/\r\n|[\r\n]/)) {
-    const [, indent = "", run = "", info = ""] = FENCE.exec(line) ?? [];
+    const found = fenceOf(line);
     if (fence) {
-      if (run.startsWith(fence.run) && info.trim() === "" && indent.length < fence.indent + 4) endFence(fence);
-      else fence.lines.push(line.slice(Math.min(fence.indent, line.length - line.trimStart().length)));
-    } else if (run && !(run[0] === "`" && info.includes("`"))) {
+      const { length } = fence.indent;
+      if (found && closes(found, fence) && found.indent.length < length + 4) endFence(fence);
+      else fence.lines.push(line.slice(Math.min(length, line.length - line.trimStart().length)));
+    } else if (found) {
       endParagraph();
-      fence = { indent: indent.length, run, info, lines: [] };
+      fence = { ...found, lines: [] };
     } else {
       paragraph.push(line);
       if (/^[ \t]*$/.test(line)) endParagraph();

@@ -130,11 +130,6 @@ export class Repo {
     return this.#signs;
   }
 
-  /** Starts what every write needs, so that it overlaps with finding the session. The write itself reports any fault. */
-  warmUp(): void {
-    void Promise.allSettled([this.identity(), this.signs()]);
-  }
-
   close(): void {
     this.objects.close();
   }

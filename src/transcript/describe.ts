@@ -21,12 +21,6 @@ function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
 
-/** How an entry closed a finding. */
-export function closingOf(entry: Entry): string {
-  if (entry.kind !== "comment") return `Closed by @${entry.by}`;
-  return `${entry.deleted ? "Deleted" : "Resolved"} on the pull request`;
-}
-
 /** What the speaker did, as in "Codex *reviewed the plan*". */
 export function actionOf(session: Session, entry: Entry): string {
   switch (entry.kind) {

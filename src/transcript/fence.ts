@@ -1,16 +1,20 @@
+// The one reader of code fences, for text that is not parsed as Markdown first.
+
 /** A Markdown code fence. Any indentation counts, since fences also sit inside list items. */
 export interface Fence {
+  /** The white space before it. */
+  indent: string;
   mark: string;
   /** Lower case; empty for a bare fence. */
   language: string;
 }
 
 export function fenceOf(line: string): Fence | undefined {
-  const [whole, mark] = /^\s*(`{3,}|~{3,})/.exec(line) ?? [];
+  const [whole, indent = "", mark] = /^(\s*)(`{3,}|~{3,})/.exec(line) ?? [];
   if (whole === undefined || mark === undefined) return undefined;
   const info = line.slice(whole.length).trim();
   if (mark[0] === "`" && info.includes("`")) return undefined;
-  return { mark, language: (info.split(/\s/, 1)[0] ?? "").toLowerCase() };
+  return { indent, mark, language: (info.split(/\s/, 1)[0] ?? "").toLowerCase() };
 }
 
 export function closes(fence: Fence | undefined, open: Fence): boolean {

@@ -1,10 +1,11 @@
 // Why the floor is back with the user, and what to type next.
+
 import { EXIT } from "../base/errors.ts";
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { problemsIn } from "../council/floor/planning.ts";
 import type { Ended } from "../index.ts";
 import type { Pause } from "../session/events.ts";
-import { joined } from "../transcript/describe.ts";
+import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { openBlockers, openFindings, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { askedOfUser } from "./asked.ts";
@@ -116,16 +117,9 @@ function blockers(session: Session, spell: Spell): string[] {
 }
 
 function bothSides(finding: Finding): string[] {
-  const { label, title, detail, raised, answers, upheld } = finding;
-  const answer = answers.at(-1);
-  const objection = raised.kind === "comment" ? raised.body : joined(title, detail);
+  const history = recentHistoryOf(finding).map((each) => oneLine(sentenceOf(each), 1000));
   return [
-    `  ${label}, ${raiserOf(finding)}: ${oneLine(objection, 1000)}`,
-    answer
-      ? `    @${answer.entry.by} (${answer.action}): ${oneLine(answer.why ?? "", 1000)}`
-      : "    The lead has not answered it.",
-    ...(upheld
-      ? [`    @${upheld.by} did not accept that: ${oneLine(upheld.body || (upheld.summary ?? ""), 1000)}`]
-      : []),
+    `  ${finding.label}, ${raiserOf(finding)}: ${oneLine(objectionOf(finding), 1000)}`,
+    ...(history.length > 0 ? history : ["The lead has not answered it."]).map((line) => `    ${line}`),
   ];
 }

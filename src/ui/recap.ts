@@ -2,7 +2,7 @@
 import { oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Briefing, Resumed } from "../session/resume.ts";
-import type { Undone } from "../sync/undo.ts";
+import type { Undone } from "../session/undo.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
 import { type Entry, isKind } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";

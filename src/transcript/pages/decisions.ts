@@ -1,4 +1,5 @@
-import { closingOf, joined, speakerOf } from "../describe.ts";
+import { speakerOf } from "../describe.ts";
+import { historyOf, objectionOf, sentenceOf } from "../finding.ts";
 import type { Finding, Question, Ruling, Session } from "../session.ts";
 import { type Dissent, dissentOf, openQuestions, raiserOf } from "../standing.ts";
 import { block, indented, inline, page, section, turnLink } from "./markdown.ts";
@@ -32,18 +33,13 @@ function rulingItem(session: Session, { label, entry, replacedBy }: Ruling): str
 }
 
 export function findingItem(finding: Finding): string {
-  const { label, severity, state, title, detail, raised, answers, upheld, settled } = finding;
-  const text = raised.kind === "comment" ? raised.body : joined(title, detail);
-  const history = answers.map(
-    ({ action, why, entry }) => `@${entry.by}: ${action}${why ? `. ${inline(why)}` : ""} (${turnLink(entry)})`,
+  const { label, severity, state, raised } = finding;
+  // A review's words are about the whole plan, so its link stands for them.
+  const history = historyOf(finding).map(
+    (each) =>
+      `${inline(each.entry.kind === "review" ? each.what.replace(/:$/, "") : sentenceOf(each))} (${turnLink(each.entry)})`,
   );
-  if (upheld) history.push(`@${upheld.by} did not accept that (${turnLink(upheld)})`);
-  if (settled?.kind === "waiver") {
-    history.push(`Waived by ${inline(speakerOf(settled))}: ${inline(settled.body)} (${turnLink(settled)})`);
-  } else if (settled) {
-    history.push(`${closingOf(settled)} (${turnLink(settled)})`);
-  }
-  const head = `- **${label}** (${severity}, ${state}): ${inline(text)} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
+  const head = `- **${label}** (${severity}, ${state}): ${inline(objectionOf(finding))} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
   return [head, ...history.map((line) => `  - ${line}`)].join("\n");
 }
 

@@ -1,6 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
+import { fenceOf } from "../../transcript/fence.ts";
 import { pulledIn, wrapLine } from "../wrap.ts";
 import { spansOf } from "./inline.ts";
 import { expandTabs, type Span, wrap } from "./spans.ts";
@@ -35,7 +36,7 @@ function opening(node: Nodes, source: readonly string[]): string {
 }
 
 function isFenced(code: Code, source: readonly string[]): boolean {
-  return /^(```|~~~)/.test(opening(code, source));
+  return fenceOf(opening(code, source))?.indent === "";
 }
 
 function wrapped(spans: Span[], width: number, line: number): Row[] {

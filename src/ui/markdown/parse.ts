@@ -1,6 +1,7 @@
 import type { Root } from "mdast";
 import { remark } from "remark";
 import remarkGfm from "remark-gfm";
+import { closes, type Fence, fenceOf } from "../../transcript/fence.ts";
 
 // With these off, HTML, references and footnotes are shown as they were typed, and no block depends on a distant one.
 const AS_TEXT = ["htmlFlow", "htmlText", "definition", "gfmFootnoteDefinition"];
@@ -26,16 +27,17 @@ function count(text: string, pattern: RegExp): number {
 
 /** Leaves out lines that are surely code, which is cheap whatever it holds. After an indented fence nothing is sure. */
 function proseOf(lines: readonly string[]): string[] {
-  let fence = "";
+  let open: Fence | undefined;
   let isSure = true;
   return lines.filter((line) => {
-    const [, indent, marks = "", rest = ""] = /^( {0,3})(`{3,}|~{3,})(.*)/s.exec(line) ?? [];
-    if (fence) {
-      if (marks.startsWith(fence) && !rest.trim()) fence = "";
+    const found = fenceOf(line);
+    const fence = found && /^ {0,3}$/.test(found.indent) ? found : undefined;
+    if (open) {
+      if (closes(fence, open)) open = undefined;
       return false;
     }
-    isSure &&= !indent;
-    if (isSure && !rest.includes("`")) fence = marks;
+    isSure &&= !fence?.indent;
+    if (isSure) open = fence;
     return true;
   });
 }

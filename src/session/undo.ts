@@ -1,16 +1,16 @@
 import { BfError } from "../base/errors.ts";
-import { editEntry } from "../session/journal/edit-entry.ts";
-import type { Journal } from "../session/journal/journal.ts";
-import { tidyPlan } from "../session/journal/merge-plans.ts";
-import { openJournal, withSessionLock } from "../session/journal/open.ts";
-import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
-import { authorIn, stamp } from "../session/journal/stamp.ts";
-import { planWithout } from "../session/take-back.ts";
-import type { Workspace } from "../session/workspace.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { canBeUndone } from "../transcript/order.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
+import { editEntry } from "./journal/edit-entry.ts";
+import type { Journal } from "./journal/journal.ts";
+import { tidyPlan } from "./journal/merge-plans.ts";
+import { openJournal, withSessionLock } from "./journal/open.ts";
+import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
+import { authorIn, stamp } from "./journal/stamp.ts";
+import { planWithout } from "./take-back.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Undone {
   name: string;

@@ -1,0 +1,49 @@
+// A finding in words. The terminal, decisions.md, prompts and briefs all say this, and each only escapes it its own way.
+import { oneLine } from "../base/text.ts";
+import { joined, speakerOf } from "./describe.ts";
+import type { Entry } from "./entry.ts";
+import type { Finding } from "./session.ts";
+
+/** One thing that happened to a finding after it was raised. */
+export interface Development {
+  entry: Entry;
+  /** Who did what, on one line. It leads into `words`, if there are any. */
+  what: string;
+  /** That person's or seat's own words, or nothing. */
+  words: string;
+}
+
+/** What the reviewer objected to, in their own words. */
+export function objectionOf({ raised, title, detail }: Finding): string {
+  return raised.kind === "comment" ? raised.body : joined(title, detail);
+}
+
+/** Oldest first: the lead's answers, the reviewer's refusal of the last one, and how it was settled. */
+export function historyOf({ answers, upheld, settled }: Finding): Development[] {
+  const history: Development[] = answers.map(({ action, why = "", entry }) => ({
+    entry,
+    what: `@${entry.by}: ${action}${why && "."}`,
+    words: why,
+  }));
+  if (upheld) {
+    const words = upheld.body || (upheld.summary ?? "");
+    history.push({ entry: upheld, what: `@${upheld.by} did not accept that${words && ":"}`, words });
+  }
+  if (settled) history.push(settlementBy(settled));
+  return history;
+}
+
+/** The history from the lead's last answer on. */
+export function recentHistoryOf(finding: Finding): Development[] {
+  return historyOf(finding).slice(Math.max(0, finding.answers.length - 1));
+}
+
+export function sentenceOf({ what, words }: Development): string {
+  return words ? `${what} ${words}` : what;
+}
+
+function settlementBy(entry: Entry): Development {
+  if (entry.kind === "waiver") return { entry, what: `Waived by ${oneLine(speakerOf(entry), 60)}:`, words: entry.body };
+  if (entry.kind !== "comment") return { entry, what: `Closed by @${entry.by}`, words: "" };
+  return { entry, what: `${entry.deleted ? "Deleted" : "Resolved"} on the pull request`, words: "" };
+}
