@@ -3,6 +3,7 @@ import type { Problem } from "../plan/check.ts";
 import type { Plan } from "../plan/read.ts";
 import type { Repo } from "../store/repo.ts";
 import type { Cite } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 import type { ChosenView } from "./choose.ts";
 import { type History, historyOf } from "./history.ts";
@@ -47,7 +48,7 @@ function writtenAt({ plans }: Session, path: string, hash: string): string {
   const since = plans.slice(
     Math.max(
       0,
-      plans.findLastIndex(({ kind }) => kind !== "edit"),
+      plans.findLastIndex((entry) => hasTrait(entry, "writesPlan")),
     ),
   );
   return since.find(({ cites }) => cites?.some((cite) => cite.path === path && cite.hash === hash))?.at ?? "";

@@ -12,6 +12,7 @@ import {
 } from "../plan/read.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import type { Place } from "../session/workspace.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
@@ -98,7 +99,7 @@ function recordCautions(session: Session, hash: string): string[] {
   if (signedOffBy(session, hash).length === 0) cautions.push("No reviewer has signed off this text.");
   const blockers = openBlockers(session).map(({ label }) => label);
   if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
-  const since = new Set(entries.slice(entries.findLastIndex(({ kind }) => kind === "draft" || kind === "revision")));
+  const since = new Set(entries.slice(entries.findLastIndex((entry) => hasTrait(entry, "writesPlan"))));
   const late = standingRulings(session).flatMap(({ label, entry }) => (since.has(entry) ? [label] : []));
   if (late.length > 0)
     cautions.push(`The plan was written before ${listOf(late)}. Where they differ, the ruling holds.`);

@@ -2,7 +2,8 @@ import { isAbsolute, join } from "node:path";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { listOf } from "../base/text.ts";
 import { FORGE_TYPES } from "../forge/types.ts";
-import { MODEL_NAME, RESERVED_NAMES, SEAT_NAME, type Seat } from "../transcript/entry.ts";
+import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
+import { MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
 import type { Config } from "./config.ts";
 import { type ConfigFile, parseConfig, type Value } from "./yaml-value.ts";
 

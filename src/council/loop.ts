@@ -3,7 +3,7 @@ import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/open.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { tidy } from "../store/branch.ts";
-import type { Content } from "../transcript/entry.ts";
+import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { relayFullSeats } from "./relay.ts";
@@ -68,8 +68,10 @@ async function converse(journal: Journal): Promise<Pause> {
     }
 
     // Threads replay whole, so turns that follow a ruling or a hand edit need a thread that opens after it.
+    // The user did not ask for that thread, so it is in bf's name.
     if (session.entries.at(-1)?.thread !== work.thread.id) {
-      await journal.write(continuation(work, { absent: work.absent.length > 0 ? work.absent : undefined }));
+      const absent = work.absent.length > 0 ? work.absent : undefined;
+      await journal.write(continuation(work, { absent }), { by: BF });
     }
     if (step.kind === "checkpoint") await writeCheckpoint(journal, journal.session.work?.thread.id);
     const failures = step.kind === "turns" ? await takeTurns(journal, step.turns) : [];

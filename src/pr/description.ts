@@ -1,8 +1,10 @@
 // The title and description of a pull request, for a reviewer who has five minutes and no `bf`.
+
 import { listOf, oneLine, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
 import { joined, seatTitle } from "../transcript/describe.ts";
-import { DECISIONS_FILE, type Entry, isKind, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import {
@@ -36,7 +38,7 @@ const titled = (title: string) => outgoingTitle(`Plan: ${title}`);
 /** Follows the session's title, unless a person has given the request one of their own. */
 export async function titleOf(session: Session, current?: string): Promise<string> {
   const opening = session.entries.find(({ kind }) => kind === "message");
-  const earlier = session.entries.flatMap((entry) => (isKind(entry, "session", "title", "fork") ? entry.title : []));
+  const earlier = session.entries.flatMap((entry) => (hasTrait(entry, "titles") ? entry.title : []));
   const ours = await Promise.all([...earlier, oneLine(opening?.body ?? "", 80)].map(titled));
   return current === undefined || ours.includes(current) ? titled(session.title) : current;
 }

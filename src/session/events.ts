@@ -1,7 +1,7 @@
 import type { Failure } from "../agents/agent.ts";
-import type { Countdown, PauseReason, SeatTask } from "../council/floor/step.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session, Spoken } from "../transcript/session.ts";
+import type { Countdown, PauseReason, SeatTask } from "./step.ts";
 
 export type TaskName = SeatTask["kind"] | "handoff";
 

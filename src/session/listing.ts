@@ -1,11 +1,11 @@
 // Every session at a glance. Nothing here writes a session, so queries load none of the engine.
+
 import { BfError } from "../base/errors.ts";
 import { findSessions, type Located, summarize } from "../store/catalog.ts";
 import type { Snapshot } from "../store/log.ts";
-import { isKind } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
-import { SPOKEN_KINDS } from "../transcript/session.ts";
 import { type Stage, stageOf } from "../transcript/standing.ts";
 import { locate, planTextOf } from "./view.ts";
 import type { Place } from "./workspace.ts";
@@ -80,7 +80,7 @@ function summaryOf(snapshot: Snapshot): Summary {
   const plan = planTextOf(snapshot, session);
   const { project = "" } = session;
   const latest = session.entries
-    .filter((entry) => !isKind(entry, "title", "project", "archive"))
+    .filter((entry) => !hasTrait(entry, "filing"))
     .reduce((time, { at }) => Math.max(time, Date.parse(at) || 0), 0);
   return {
     title: session.title,
@@ -88,7 +88,7 @@ function summaryOf(snapshot: Snapshot): Summary {
     archived: session.archived,
     stage: stageOf(session, plan === undefined ? undefined : hashIn(session, plan)),
     lead: session.lead ?? null,
-    turns: session.entries.filter((entry) => isKind(entry, "message", "caucus", "handoff", ...SPOKEN_KINDS)).length,
+    turns: session.entries.filter((entry) => hasTrait(entry, "asks", "spoken") || entry.kind === "handoff").length,
     updatedAt: new Date(latest).toISOString(),
   };
 }

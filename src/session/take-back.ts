@@ -2,9 +2,10 @@
 
 import { readSession } from "../store/log.ts";
 import { mergeText } from "../store/merge.ts";
-import { type Entry, entryPath, isKind } from "../transcript/entry.ts";
+import { type Entry, entryPath } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { replay } from "../transcript/replay.ts";
-import { PLAN_KINDS, type PlanEntry } from "../transcript/session.ts";
+import type { PlanEntry } from "../transcript/session.ts";
 import { commitWith } from "./commits.ts";
 import type { Journal } from "./journal/journal.ts";
 import { tidyPlan } from "./journal/merge-plans.ts";
@@ -12,7 +13,7 @@ import { tidyPlan } from "./journal/merge-plans.ts";
 /** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
   let text = tidyPlan(journal.session.plan?.body);
-  for (const version of entries.filter((entry) => isKind(entry, ...PLAN_KINDS)).toReversed()) {
+  for (const version of entries.filter((entry) => hasTrait(entry, "holdsPlan")).toReversed()) {
     const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version) };
     const merged = await mergeText(journal.workspace.repo, texts);
     if (!merged.clean) return undefined;

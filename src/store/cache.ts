@@ -1,12 +1,18 @@
-// Everything here can be made again from git, so no failure to read or write it is an error.
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { writeAtomic } from "../base/files.ts";
+import { KINDS } from "../transcript/kinds.ts";
+import { HEADER } from "../transcript/schema.ts";
 import type { Repo } from "./repo.ts";
 
 /** A fingerprint of the code that decodes entries and lays out these files. A test gives the value when it changes. */
-export const CACHE_VERSION = "1bbcaa90";
+export const CACHE_VERSION = "d37e2eae";
+
+/** The same for the table of kinds: a release that knows another kind or field reads the same files differently. */
+const KINDS_VERSION = crc32(
+  JSON.stringify([HEADER, KINDS], (_, value) => (value instanceof RegExp ? value.source : value)),
+).toString(16);
 
 export const CACHE_LIMITS = { files: 2000, bytes: 256_000_000, file: 32_000_000 };
 
@@ -14,7 +20,7 @@ export const CACHE_LIMITS = { files: 2000, bytes: 256_000_000, file: 32_000_000 
 const PREAMBLE = 8;
 
 function pathOf(repo: Repo, key = ""): string {
-  return join(repo.stateDir, "cache", key && `${CACHE_VERSION}-${key}`);
+  return join(repo.stateDir, "cache", key && `${CACHE_VERSION}.${KINDS_VERSION}-${key}`);
 }
 
 export function readCache<T>(repo: Repo, key: string): { value: T; bytes: Buffer } | undefined {

@@ -1,5 +1,7 @@
 // A session is merged once the default branch, or the branch that it was planned against, has every one of its turns.
+
 import { USER } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { sessionTree } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
@@ -71,5 +73,5 @@ async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, to
 async function isFiling(repo: Repo, item: TreeItem): Promise<boolean> {
   if (!item.name.includes(`-${USER}-`)) return false;
   const kind = await fieldOf(repo, item, "kind");
-  return kind === "title" || kind === "project" || kind === "archive";
+  return kind !== undefined && hasTrait({ kind }, "filing");
 }

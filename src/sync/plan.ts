@@ -6,6 +6,7 @@ import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { planTextOf } from "../session/view.ts";
 import type { Snapshot } from "../store/log.ts";
 import { mergeText, type Side, type Texts, type Three } from "../store/merge.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { replay } from "../transcript/replay.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";
@@ -37,7 +38,7 @@ export function sharedSince({ base, ours, theirs }: Three<Snapshot>): Snapshot["
 function textsOf(sides: Three<Snapshot>): Texts {
   // Where history was rewritten, the log still knows the last plan that both sides had.
   const shared = sharedSince(sides);
-  const later = shared.some(({ kind }) => ["draft", "revision", "edit", "undo"].includes(kind));
+  const later = shared.some((entry) => hasTrait(entry, "holdsPlan") || entry.kind === "undo");
   const base = later ? tidyPlan(replay([...(sides.base?.entries ?? []), ...shared]).plan?.body) : planAt(sides.base);
   const textOf = (side: Snapshot, other: Snapshot) => {
     const text = planAt(side);

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { parse, stringify } from "yaml";
 import { BfError, messageOf } from "../base/errors.ts";
-import { type Entry, FORMAT, type Kind, type Skipped } from "./entry.ts";
-import { HEADER, KINDS } from "./schema.ts";
+import { type Entry, FORMAT, type Skipped } from "./entry.ts";
+import { rowOf } from "./kinds.ts";
+import { HEADER } from "./schema.ts";
 
 /** A file that is no entry. The rest of the log stays readable without it. */
 export interface Damage {
@@ -16,7 +17,7 @@ export function encodeEntry(entry: Entry): string {
   const { id, seq, thread, kind, by, at, author, body, ...fields } = entry;
   // One line a value, so that no text can put a `---` line in the front matter.
   const head = stringify(
-    { format: FORMAT, id, seq, thread, kind, by, at, author, ...fields },
+    { format: FORMAT, id, seq, thread, kind, optional: rowOf(kind)?.optional, by, at, author, ...fields },
     { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, singleQuote: false, aliasDuplicateObjects: false },
   );
   return `---\n${head}---\n${body === "" ? "" : `${body}\n`}`;
@@ -43,11 +44,12 @@ export function decodeEntry(path: string, file: string): Decoded {
 
   const header = v.safeParse(HEADER, fields);
   if (!header.success) return damaged(describe(header.issues[0]));
-  if (!Object.hasOwn(KINDS, kind)) {
+  const row = rowOf(kind);
+  if (!row) {
     if (fields.optional !== true) throw tooNew(path, `the kind ${JSON.stringify(kind.slice(0, 40))}`);
     return { entry: { kind: "skipped", id: header.output.id, seq: header.output.seq } };
   }
-  const content = v.safeParse(KINDS[kind as Kind], fields);
+  const content = v.safeParse(row.fields, fields);
   if (!content.success) return damaged(describe(content.issues[0]));
   const body = text.slice(end + 5).replace(/\n$/, "");
   return { entry: { ...header.output, kind, ...content.output, body } as Entry };

@@ -1,7 +1,9 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
+
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { BF, type Entry, isKind, refOf, USER } from "./entry.ts";
-import { type Session, SPOKEN_KINDS } from "./session.ts";
+import { BF, type Entry, refOf, USER } from "./entry.ts";
+import { hasTrait } from "./kinds.ts";
+import type { Session } from "./session.ts";
 import { isSignOff } from "./standing.ts";
 
 /** `Claude` for a seat, the person's name for a user or a reviewer. */
@@ -39,6 +41,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "start-finalize":
       return "asked to finalize the plan";
     case "continue":
+      if (entry.by === BF) return "gave the floor back to the seats";
       return entry.budget ? `let the seats go on for ${plural(entry.budget.turns, "turn")}` : "let the seats go on";
     case "reply":
       if (entry.round === undefined) return "replied";
@@ -106,14 +109,14 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     const closed = session.findings.filter(({ settled }) => settled?.id === entry.id);
     if (closed.length > 0) notes.push(`Closed: ${closed.map(({ label }) => label).join(", ")}`);
   }
-  if (isKind(entry, "draft", "revision", "answer")) {
+  if (hasTrait(entry, "responds")) {
     for (const { finding, action, why } of entry.responses ?? []) {
       notes.push(`${findingLabel(session, finding)} ${action}${why ? `: ${why}` : ""}`);
     }
   }
   if (entry.kind === "revision" && entry.removed) notes.push(`Removed ${listOf(entry.removed)}`);
   if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
-  if (isKind(entry, ...SPOKEN_KINDS)) {
+  if (hasTrait(entry, "spoken")) {
     for (const { choice, why, rejected } of entry.decisions ?? []) {
       notes.push(`Decision: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`);
     }
@@ -130,7 +133,7 @@ export function repeatedVotes({ entries }: Session): Set<string> {
   const votes = new Map<string, string>();
   const repeated = new Set<string>();
   for (const entry of entries) {
-    if (!isKind(entry, ...SPOKEN_KINDS) || !entry.writer || isFolded(entry)) continue;
+    if (!hasTrait(entry, "spoken") || !entry.writer || isFolded(entry)) continue;
     if (votes.get(entry.by) === entry.writer) repeated.add(entry.id);
     votes.set(entry.by, entry.writer);
   }
@@ -139,7 +142,7 @@ export function repeatedVotes({ entries }: Session): Set<string> {
 
 /** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
 export function wordsOf(entry: Entry): string {
-  if (isKind(entry, "draft", "revision")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
+  if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
   return entry.kind === "edit" ? "" : entry.body;
 }
 

@@ -1,4 +1,5 @@
 import type * as v from "valibot";
+import type { KINDS, Kind, KindWith, Trait } from "./kinds.ts";
 import type * as schema from "./schema.ts";
 
 export const FORMAT = 1;
@@ -8,9 +9,6 @@ export const USER = "user";
 export const BF = "bf";
 export const REVIEWER = "reviewer";
 export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "auto"];
-export const SEAT_NAME = /^[a-z][a-z0-9-]{0,31}$/;
-/** A model or effort name reaches a command line, so it can never look like a flag. */
-export const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]+-]{0,199}$/;
 
 export type Seat = v.InferOutput<typeof schema.Seat>;
 export type Usage = v.InferOutput<typeof schema.Usage>;
@@ -18,8 +16,6 @@ export type Cite = v.InferOutput<typeof schema.Cite>;
 export type Decision = v.InferOutput<typeof schema.Decision>;
 export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
 export type Response = v.InferOutput<typeof schema.Response>;
-
-export type Kind = keyof typeof schema.KINDS;
 
 export interface Header {
   id: string;
@@ -34,10 +30,11 @@ export interface Header {
 
 /** What an entry of one kind says, before it has a place in the log. */
 export type Content<K extends Kind = Kind> = K extends Kind
-  ? { kind: K; body: string } & v.InferOutput<(typeof schema.KINDS)[K]>
+  ? { kind: K; body: string } & v.InferOutput<(typeof KINDS)[K]["fields"]>
   : never;
 
 export type Entry<K extends Kind = Kind> = Header & Content<K>;
+export type EntryWith<T extends Trait> = Entry<KindWith<T>>;
 
 /** An optional entry of a kind that this release does not know. It only holds its place in the numbering. */
 export interface Skipped {

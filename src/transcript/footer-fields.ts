@@ -1,6 +1,8 @@
 // Turns the object that a model wrote into a footer. What does not fit the contract is never guessed at or dropped:
 // it becomes a fault, which keeps the words and says what is wrong with them.
-import { type Decision, type RaisedFinding, type Response, SEAT_NAME } from "./entry.ts";
+
+import type { Decision, RaisedFinding, Response } from "./entry.ts";
+import { SEAT_NAME } from "./schema.ts";
 
 export interface Footer {
   status: "continuing" | "converged" | "blocked";

@@ -1,6 +1,7 @@
 import { oneLine } from "../base/text.ts";
-import { type Entry, isKind, refOf } from "./entry.ts";
-import { type Finding, type Ledger, type Question, SPOKEN_KINDS, type Spoken } from "./session.ts";
+import { type Entry, type EntryWith, refOf } from "./entry.ts";
+import { hasTrait } from "./kinds.ts";
+import type { Finding, Ledger, Question, Spoken } from "./session.ts";
 
 /** Folds entries, in replay order, into the record of findings, rulings, questions and decisions. */
 export class LedgerBuilder implements Ledger {
@@ -19,8 +20,8 @@ export class LedgerBuilder implements Ledger {
   private awaited: Question[] = [];
 
   add(entry: Entry): void {
-    if (isKind(entry, ...SPOKEN_KINDS)) this.addSpoken(entry);
-    if (isKind(entry, "draft", "revision", "answer")) this.addAnswers(entry);
+    if (hasTrait(entry, "spoken")) this.addSpoken(entry);
+    if (hasTrait(entry, "responds")) this.addAnswers(entry);
     else if (entry.kind === "review") this.addReview(entry);
     else if (entry.kind === "comment") this.addComment(entry);
     else if (entry.kind === "ruling") this.addRuling(entry);
@@ -64,7 +65,7 @@ export class LedgerBuilder implements Ledger {
     if (question) this.answer(question, entry);
   }
 
-  private addAnswers(entry: Entry<"draft" | "revision" | "answer">): void {
+  private addAnswers(entry: EntryWith<"responds">): void {
     if (entry.kind === "answer" && entry.incomplete) return;
     for (const { finding: ref, action, why } of entry.responses ?? []) {
       const finding = this.findingByRef.get(ref);

@@ -1,4 +1,5 @@
-import { type Entry, isKind, type Skipped } from "./entry.ts";
+import type { Entry, Skipped } from "./entry.ts";
+import { hasTrait } from "./kinds.ts";
 
 function bySeqThenId(a: Entry, b: Entry): number {
   return a.seq - b.seq || (a.id < b.id ? -1 : Number(a.id > b.id));
@@ -6,7 +7,7 @@ function bySeqThenId(a: Entry, b: Entry): number {
 
 /** A session's beginnings, its undos and reviewers' words are not the user's to take back. */
 export function canBeUndone(entry: Entry): boolean {
-  return !isKind(entry, "session", "fork", "undo", "comment");
+  return !hasTrait(entry, "permanent");
 }
 
 /**

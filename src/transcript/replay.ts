@@ -1,8 +1,9 @@
 import { oneLine } from "../base/text.ts";
-import { type Entry, isKind, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts";
+import { type Entry, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts";
+import { hasTrait } from "./kinds.ts";
 import { LedgerBuilder } from "./ledger.ts";
 import { inReplayOrder } from "./order.ts";
-import { PLAN_KINDS, type Session, SPOKEN_KINDS, type Spoken, WORK_KINDS, type Work } from "./session.ts";
+import type { Session, Spoken, Work } from "./session.ts";
 
 /** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
 export function replay(stored: readonly (Entry | Skipped)[]): Session {
@@ -61,9 +62,9 @@ class Fold {
 
   add(entry: Entry): void {
     const { session } = this;
-    if (isKind(entry, ...WORK_KINDS)) this.open(entry);
-    if (isKind(entry, ...SPOKEN_KINDS)) this.hear(entry);
-    if (isKind(entry, ...PLAN_KINDS)) session.plans.push(entry);
+    if (hasTrait(entry, "opensWork")) this.open(entry);
+    if (hasTrait(entry, "spoken")) this.hear(entry);
+    if (hasTrait(entry, "holdsPlan")) session.plans.push(entry);
     switch (entry.kind) {
       case "message":
       case "caucus":
@@ -132,7 +133,7 @@ class Fold {
     work.absent = thread.absent ?? [];
     this.workByThread.set(thread.id, work);
     this.session.work = work;
-    if (!isKind(work.opening, "message", "caucus")) this.session.planning = work;
+    if (!hasTrait(work.opening, "asks")) this.session.planning = work;
   }
 
   private hear(turn: Spoken): void {

@@ -1,13 +1,9 @@
-import type { Decision, Entry, RaisedFinding, Response, Seat } from "./entry.ts";
+import type { Decision, Entry, EntryWith, RaisedFinding, Response, Seat } from "./entry.ts";
 
-export type PlanEntry = Entry<"draft" | "revision" | "edit">;
-export type WorkOpening = Entry<"message" | "caucus" | "start-draft" | "start-review" | "start-finalize">;
+export type PlanEntry = EntryWith<"holdsPlan">;
+export type WorkOpening = EntryWith<"opensWork">;
 /** A turn in which a seat speaks for itself, and may carry a footer. */
-export type Spoken = Entry<"reply" | "outcome" | "verdict" | "draft" | "revision" | "answer" | "review">;
-
-export const WORK_KINDS = ["message", "caucus", "start-draft", "start-review", "start-finalize"] as const;
-export const SPOKEN_KINDS = ["reply", "outcome", "verdict", "draft", "revision", "answer", "review"] as const;
-export const PLAN_KINDS = ["draft", "revision", "edit"] as const;
+export type Spoken = EntryWith<"spoken">;
 
 export interface Budget {
   turns: number;
@@ -31,7 +27,7 @@ export interface Work<Opening extends WorkOpening = WorkOpening> {
 }
 
 export interface FindingResponse extends Omit<Response, "finding"> {
-  entry: Entry<"draft" | "revision" | "answer">;
+  entry: EntryWith<"responds">;
 }
 
 export interface Finding extends RaisedFinding {

@@ -1,5 +1,7 @@
 // Questions about where a replayed session stands.
-import { type Entry, isKind } from "./entry.ts";
+
+import type { Entry } from "./entry.ts";
+import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
 import type { Finding, Question, Ruling, Session } from "./session.ts";
 
@@ -22,7 +24,7 @@ export function signedOffBy(session: Session, hash = session.plan?.plan): string
 
 /** The seat that last wrote the plan. */
 export function authorOf(session: Session): string | undefined {
-  return session.plans.findLast(({ kind }) => kind !== "edit")?.by;
+  return session.plans.findLast((entry) => hasTrait(entry, "writesPlan"))?.by;
 }
 
 /** A seat's finding stands until that seat closes it. A person's comment stands until it is answered. */
@@ -82,7 +84,7 @@ export function dissentOf(session: Session): Dissent[] {
       return { by: raiserOf(finding), words: said.filter(Boolean).join("\n\n"), entry: upheld ?? raised, finding };
     });
   const verdicts = session.entries
-    .filter((entry) => isKind(entry, "verdict"))
+    .filter((entry) => entry.kind === "verdict")
     .filter(({ status }) => status !== "converged")
     .map((entry) => ({ by: `@${entry.by}`, words: entry.body || (entry.summary ?? ""), entry }));
   return [...findings, ...verdicts];

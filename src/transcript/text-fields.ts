@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Content } from "./entry.ts";
-import { KINDS } from "./schema.ts";
+import { KINDS } from "./kinds.ts";
 
 /** The parts of a valibot schema that lead to the schemas inside it. */
 interface Shape extends v.GenericSchema {
@@ -21,7 +21,7 @@ export function mapText<T extends Content>(content: T, change: (text: string) =>
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, walk(field, shape?.entries?.[key])]));
   }
-  return { ...(walk(content, KINDS[content.kind]) as T), kind: content.kind };
+  return { ...(walk(content, KINDS[content.kind].fields) as T), kind: content.kind };
 }
 
 function isIdentifier(shape: Shape): boolean {

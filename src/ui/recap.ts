@@ -1,10 +1,12 @@
 // What `bf resume` and `bf undo` tell a person about turns that they may not have in mind.
+
 import { oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Briefing, Resumed } from "../session/resume.ts";
 import type { Undone } from "../session/undo.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
-import { type Entry, isKind } from "../transcript/entry.ts";
+import type { Entry } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 import { formatAge } from "./age.ts";
 import { lines, seatColour } from "./format.ts";
@@ -31,9 +33,7 @@ const PLAN: Record<Undone["plan"], string> = {
 };
 
 export function recapText(screen: Screen, { session, seats }: Resumed, status: Status, now: Date): string {
-  const said = session.entries.filter(
-    (entry) => !isKind(entry, "session", "title", "project", "archive", "continue") && !isFolded(entry),
-  );
+  const said = session.entries.filter((entry) => !hasTrait(entry, "bookkeeping") && !isFolded(entry));
   const last = said.at(-1);
   const facts = [
     status.stage,
@@ -71,7 +71,8 @@ function gist(screen: Screen, session: Session, entry: Entry): string {
   const speaker = `[${oneLine(speakerOf(entry), 30)}]`;
   const words = ("summary" in entry && entry.summary) || (entry.kind === "handoff" ? "" : wordsOf(entry));
   const action = actionOf(session, entry);
-  const text = isKind(entry, "message", "reply") ? words || action : [action, words].filter(Boolean).join(": ");
+  const text =
+    entry.kind === "message" || entry.kind === "reply" ? words || action : [action, words].filter(Boolean).join(": ");
   const name = seatColour(screen.chalk, session.seats, entry.by)(speaker);
   return `  ${name} ${oneLine(text, Math.max(30, screen.width() - speaker.length - 4))}`;
 }

@@ -144,7 +144,7 @@ describe("the cache", () => {
 
   test("has a version that follows the code that fills it", () => {
     const hash = createHash("sha256");
-    for (const path of ["transcript/schema.ts", "transcript/codec.ts", "transcript/entry.ts", "store/turns.ts"]) {
+    for (const path of ["transcript/codec.ts", "store/turns.ts"]) {
       hash.update(readFileSync(new URL(`../../src/${path}`, import.meta.url), "utf8").replace(/\s/g, ""));
     }
     const version = hash.update(`${LIMITS.entry}`).digest("hex").slice(0, 8);

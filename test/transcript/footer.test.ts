@@ -2,7 +2,7 @@ import fc from "fast-check";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { splitFooter } from "../../src/transcript/footer.ts";
-import { KINDS } from "../../src/transcript/schema.ts";
+import { KINDS } from "../../src/transcript/kinds.ts";
 
 const JSON_FOOTER = '{"status": "converged", "next": "@codex"}';
 const FOOTER = { status: "converged", next: "codex" };
@@ -227,8 +227,8 @@ test("whatever its values, a footer can be stored", () => {
     fc.property(fc.dictionary(fc.constantFrom(...keys), value), (fields) => {
       const footer = read(fields);
       expect(footer.status).toBe("continuing");
-      v.parse(KINDS.review, { ...footer, plan: "" });
-      v.parse(KINDS.answer, footer);
+      v.parse(KINDS.review.fields, { ...footer, plan: "" });
+      v.parse(KINDS.answer.fields, footer);
     }),
     { seed: 1, numRuns: 300 },
   );

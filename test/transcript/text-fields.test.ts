@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { maskText } from "../../src/store/mask.ts";
-import { KINDS } from "../../src/transcript/schema.ts";
+import { KINDS } from "../../src/transcript/kinds.ts";
 import { mapText } from "../../src/transcript/text-fields.ts";
 
 const SECRET = ["gh", "p_", "aB3dE5gH7jK9".repeat(3)].join("");
@@ -23,7 +23,7 @@ function unmasked(value, schema, path) {
   return Object.entries(value).flatMap(([key, field]) => unmasked(field, schema.entries?.[key], `${path}.${key}`));
 }
 
-const left = Object.entries(KINDS).flatMap(([kind, schema]) => {
+const left = Object.entries(KINDS).flatMap(([kind, { fields: schema }]) => {
   const content = mapText({ ...filled(schema), kind, body: SECRET }, (text) => maskText(text).text);
   return unmasked(content, schema, kind);
 });

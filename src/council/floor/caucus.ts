@@ -1,6 +1,6 @@
+import { pause, type Step, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Work } from "../../transcript/session.ts";
-import { pause, type Step, turnsOf } from "./step.ts";
 
 /** Blind positions, rounds on the disagreements, the chair's outcome, and the other seats' verdicts on it. */
 export function caucusStep({ opening, turns, absent }: Work<Entry<"caucus">>): Step {

@@ -1,7 +1,7 @@
+import { pause, type Step } from "../../session/step.ts";
 import type { Session, Work } from "../../transcript/session.ts";
 import { caucusStep } from "./caucus.ts";
 import { draftStep, finalizeStep, reviewStep } from "./planning.ts";
-import { pause, type Step } from "./step.ts";
 import { talkStep } from "./talk.ts";
 
 /** What happens next, from the log alone. Every command that calls a model runs one loop over this. */

@@ -1,10 +1,11 @@
 // The order of work in `bf draft`, `bf review` and `bf finalize`. The rules are in docs/protocol.md.
 
-import { type Entry, isKind } from "../../transcript/entry.ts";
+import { type Assignment, pause, type Step, turnsOf } from "../../session/step.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy } from "../../transcript/standing.ts";
-import { type Assignment, pause, type Step, turnsOf } from "./step.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
 
@@ -62,7 +63,7 @@ export function problemsIn({ plan }: Session): string[] {
 
 /** A turn in which the lead wrote the plan, or answered for leaving it as it is. */
 function isWrite(entry: Entry): boolean {
-  return isKind(entry, "draft", "revision") || (entry.kind === "answer" && !entry.incomplete);
+  return hasTrait(entry, "writesPlan") || (entry.kind === "answer" && !entry.incomplete);
 }
 
 function isIncomplete(entry: Entry | undefined): boolean {
@@ -78,7 +79,7 @@ function reviewersOf({ opening, absent }: Planning): string[] {
 /** Pauses for a blocked lead, and asks once more after a reply that could not be taken as a plan. */
 function afterLead({ turns, unblocked, opening }: Planning): Step | undefined {
   const last = turns.at(-1);
-  if (!isKind(last, "draft", "revision", "answer")) return undefined;
+  if (!hasTrait(last, "responds")) return undefined;
   const fresh = turns.slice(unblocked);
   if (last.status === "blocked" && fresh.length > 0) return pause("blocked", [last]);
   if (isWrite(last)) return undefined;
@@ -128,7 +129,7 @@ function owesAnswer(session: Session): boolean {
 
 /** The seats that have a revision to check, or an answer to one of their blockers. */
 function checkersOf(session: Session, work: Planning): string[] {
-  const written = session.plans.findLast(({ kind }) => kind !== "edit");
+  const written = session.plans.findLast((entry) => hasTrait(entry, "writesPlan"));
   const thread = written && session.byId.get(written.thread);
   const opening = thread?.kind === "continue" ? session.byId.get(thread.continues) : thread;
   // `bf draft 0` asked for no review of a first draft, and finalizing does not overrule that.
@@ -141,7 +142,7 @@ function checkersOf(session: Session, work: Planning): string[] {
   // Once the text has had a review, only the seats that were asked at the time still owe one.
   const reviewed = session.seats.some(({ name }) => hasSeen(name));
   const owes = (seat: string) =>
-    !reviewed || (isKind(opening, "start-draft", "start-finalize") && opening.reviewers.includes(seat));
+    !reviewed || (hasTrait(opening, "opensWork") && "lead" in opening && opening.reviewers.includes(seat));
   const unseen = exempt ? [] : reviewersOf(work).filter((seat) => owes(seat) && !hasSeen(seat));
   const verifiers = openBlockers(session)
     .filter(({ state, upheld, raised }) => state === "answered" && !upheld && !work.absent.includes(raised.by))

@@ -1,7 +1,8 @@
 // Who speaks next after a message from the user. The rules are in docs/protocol.md.
+
+import { pause, type SeatTask, type Step, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
-import { pause, type SeatTask, type Step, turnsOf } from "./step.ts";
 
 type Talk = Work<Entry<"message">>;
 type NextSpeaker = { seat: string } & Pick<Extract<SeatTask, { kind: "debate" }>, "why" | "from">;

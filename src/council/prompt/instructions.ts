@@ -1,11 +1,12 @@
 // What a seat is asked to do. The wording is in templates that a repository may replace; the footer is not.
+
 import { mentions, oneLine, plural } from "../../base/text.ts";
 import { readTemplate } from "../../config/templates.ts";
+import type { SeatTask } from "../../session/step.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import { isKind } from "../../transcript/entry.ts";
-import { type Session, SPOKEN_KINDS, type Spoken, WORK_KINDS } from "../../transcript/session.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import type { Session, Spoken } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
-import type { SeatTask } from "../floor/step.ts";
 import { refusedReply, whyRefused } from "./retry.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
@@ -57,8 +58,8 @@ export function instructions(asking: Asking): string {
 /** Whether the user's message follows a question put to them, in a thread where this seat has had its say. */
 function repliesToSeat({ session, seat }: Asking): boolean {
   const before = session.work ? session.entries.slice(0, session.entries.indexOf(session.work.opening)) : [];
-  const since = before.slice(before.findLastIndex((entry) => isKind(entry, ...WORK_KINDS)) + 1);
-  const turns = since.filter((entry) => isKind(entry, ...SPOKEN_KINDS));
+  const since = before.slice(before.findLastIndex((entry) => hasTrait(entry, "opensWork")) + 1);
+  const turns = since.filter((entry) => hasTrait(entry, "spoken"));
   const asks = ({ status, questions }: Spoken) => status === "blocked" || questions !== undefined;
   return turns.some(asks) && turns.some(({ by }) => by === seat);
 }

@@ -1,7 +1,9 @@
 // The part of a prompt that carries the entries a native chat has not seen.
+
 import { fenced, oneLine, plural, quote } from "../../base/text.ts";
 import { actionOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
-import { BF, type Entry, isKind, USER } from "../../transcript/entry.ts";
+import { BF, type Entry, USER } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 
 export interface Telling {
@@ -23,7 +25,7 @@ export function concerns(entry: Entry, seat: string): boolean {
   if (entry.kind === "handoff") return entry.reason === "adopt" || entry.for === seat;
   // Edits or a document that were refused never were the plan.
   if (entry.kind === "answer" && (entry.misses || entry.drops)) return entry.by === seat;
-  return !isKind(entry, "session", "fork", "title", "project", "archive", "undo", "continue");
+  return !hasTrait(entry, "unheard");
 }
 
 /** The entries in order, each attributed. The newest are kept when not all fit, and each gap is noted. */

@@ -1,10 +1,10 @@
 // From a seat's reply to the entry that records it.
 import type { Message } from "../../agents/agent.ts";
+import type { Assignment } from "../../session/step.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { readProse } from "../../transcript/prose.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Assignment } from "../floor/step.ts";
 import { namesOf } from "../seats.ts";
 import { readMessages } from "./messages.ts";
 import { readReview } from "./reviewing.ts";

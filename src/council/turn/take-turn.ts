@@ -1,8 +1,8 @@
 import type { SeatFailure } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
+import type { Assignment } from "../../session/step.ts";
 import { notify } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Assignment } from "../floor/step.ts";
 import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
 import { readReply } from "./reading.ts";

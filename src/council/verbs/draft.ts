@@ -4,6 +4,7 @@ import type { Pause } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, takeAttendance } from "../seats.ts";
@@ -12,10 +13,7 @@ export async function draft(workspace: Workspace, rounds = workspace.config.roun
   const journal = await openJournal(workspace);
   return convene(journal, async () => {
     const { session } = journal;
-    if (
-      !session.plan &&
-      !session.entries.some(({ kind }) => ["message", "caucus", "handoff", "ruling"].includes(kind))
-    ) {
+    if (!session.plan && !session.entries.some((entry) => hasTrait(entry, "material"))) {
       throw new BfError(
         "nothing-to-draft",
         "Nothing has been said in this session, so there is nothing to plan from.",

@@ -4,7 +4,7 @@ import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import { noPlan } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
-import { isKind } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nextStep } from "../floor/next-step.ts";
@@ -41,5 +41,5 @@ export async function finalize(workspace: Workspace): Promise<Pause> {
 }
 
 function isFinal({ entries }: Session): boolean {
-  return entries.findLast((entry) => !isKind(entry, "project", "archive", "handoff", "undo"))?.kind === "checkpoint";
+  return entries.findLast((entry) => !hasTrait(entry, "keepsFinal"))?.kind === "checkpoint";
 }

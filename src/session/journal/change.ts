@@ -12,13 +12,13 @@ import {
   DECISIONS_FILE,
   type Entry,
   entryPath,
-  isKind,
   PLAN_FILE,
   TRANSCRIPT_FILE,
 } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { renderDecisions } from "../../transcript/pages/decisions.ts";
 import { replay } from "../../transcript/replay.ts";
-import { PLAN_KINDS, type Session } from "../../transcript/session.ts";
+import type { Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
 import { finalPages } from "../pages.ts";
 
@@ -42,14 +42,11 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
   for (const entry of entries) {
     files[entryPath(entry)] = encodeEntry(entry);
     if (entry.kind === "session") files[".gitattributes"] = ATTRIBUTES;
-    if (isKind(entry, ...PLAN_KINDS)) files[PLAN_FILE] = entry.body;
+    if (hasTrait(entry, "holdsPlan")) files[PLAN_FILE] = entry.body;
   }
-  if (sync || entries.some((entry) => isKind(entry, "checkpoint", "undo", "fork"))) {
+  if (sync || entries.some((entry) => hasTrait(entry, "rendersPages"))) {
     Object.assign(files, await renderedFiles(session));
-  } else if (
-    session.plan &&
-    entries.some((entry) => isKind(entry, "draft", "revision", "answer", "review", "ruling", "waiver"))
-  ) {
+  } else if (session.plan && entries.some((entry) => hasTrait(entry, "changesRecord"))) {
     files[DECISIONS_FILE] = renderDecisions(session);
   }
   if (plan) files[PLAN_FILE] = plan;

@@ -6,7 +6,8 @@ import { LocalState } from "../../store/local.ts";
 import { SessionLock } from "../../store/lock.ts";
 import type { Snapshot } from "../../store/log.ts";
 import { moveBranch } from "../../store/move.ts";
-import { type Content, type Entry, isKind } from "../../transcript/entry.ts";
+import type { Content, Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { replay, replayUpTo } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { notify, type Workspace } from "../workspace.ts";
@@ -232,7 +233,7 @@ export class Journal {
 
   /** A hand edit committed while the lead was writing stays in the file, and later becomes an entry of its own. */
   private async planWithHandEdit(tip: Snapshot, entry: Entry): Promise<string | undefined> {
-    if (!isKind(entry, "draft", "revision") || !tip.plan?.trim()) return undefined;
+    if (!hasTrait(entry, "writesPlan") || !tip.plan?.trim()) return undefined;
     const base = replay(tip.entries).plan?.body ?? "";
     return mergePlans(this.workspace, { base, edited: tip.plan, latest: entry.body });
   }

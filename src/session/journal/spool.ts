@@ -16,9 +16,9 @@
 
 import type { Message } from "../../agents/agent.ts";
 import { BfError, messageOf } from "../../base/errors.ts";
-import type { Assignment } from "../../council/floor/step.ts";
 import { rescueText } from "../../store/rescue.ts";
 import type { Entry } from "../../transcript/entry.ts";
+import type { Assignment } from "../step.ts";
 
 /** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
 export interface Unread extends Omit<Assignment, "hidden"> {

@@ -1,8 +1,9 @@
 import { oneLine } from "../../base/text.ts";
 import { joined } from "../describe.ts";
-import { type Entry, isKind } from "../entry.ts";
+import type { Entry } from "../entry.ts";
+import { hasTrait } from "../kinds.ts";
 import { replay } from "../replay.ts";
-import { type Session, SPOKEN_KINDS } from "../session.ts";
+import type { Session } from "../session.ts";
 import { openFindings, openQuestions, stageOf } from "../standing.ts";
 import { inline, page, section } from "./markdown.ts";
 
@@ -13,10 +14,8 @@ const LAST_DECISIONS = 60;
 export function renderHandoff(whole: Session, hidden: readonly Entry[]): string {
   const session = replay(whole.entries.filter(({ id }) => !hidden.some((entry) => entry.id === id)));
   const item = (text: string) => `- ${inline(oneLine(text, 400))}`;
-  const first = session.entries.find((entry) => isKind(entry, "message", "caucus"));
-  const talk = session.entries
-    .filter((entry) => isKind(entry, "message", "caucus", ...SPOKEN_KINDS))
-    .slice(-LAST_TURNS);
+  const first = session.entries.find((entry) => hasTrait(entry, "asks"));
+  const talk = session.entries.filter((entry) => hasTrait(entry, "asks", "spoken")).slice(-LAST_TURNS);
   const decisions = session.decisions.slice(-LAST_DECISIONS).map(({ choice, why }) => item(joined(choice, why)));
   const state = [
     item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),

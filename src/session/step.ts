@@ -1,5 +1,6 @@
-import type { Entry } from "../../transcript/entry.ts";
-import type { Spoken } from "../../transcript/session.ts";
+// What the floor can decide. The rules are in council/floor; the spool and the events hold these values too.
+import type { Entry } from "../transcript/entry.ts";
+import type { Spoken } from "../transcript/session.ts";
 
 /** What is left of a thread's budget as a counted turn begins. */
 export interface Countdown {

@@ -1,0 +1,258 @@
+// The table of entry kinds. To add a kind, add its row here and its description to `actionOf` in describe.ts.
+// Other code asks `hasTrait` what an entry is, and keeps no list of kinds. Released rows may only gain optional fields.
+import * as v from "valibot";
+import {
+  Cite,
+  count,
+  Decision,
+  flag,
+  id,
+  identifier,
+  list,
+  name,
+  names,
+  RaisedFinding,
+  Response,
+  Seat,
+  text,
+  Usage,
+} from "./schema.ts";
+
+export type Trait =
+  /** Sets the seats to work, so the floor must know its first step. */
+  | "opensWork"
+  /** The user's own question or topic. */
+  | "asks"
+  /** A seat's own turn, which may carry a footer. */
+  | "spoken"
+  /** Its body is a whole version of the plan. */
+  | "holdsPlan"
+  /** A version of the plan that the lead wrote, as opposed to a person or a merge. */
+  | "writesPlan"
+  /** May hold the lead's responses to findings. */
+  | "responds"
+  /** Gives the lead something to draft a plan from. */
+  | "material"
+  /** Gives the session its title. */
+  | "titles"
+  /** Only names or files the session: it is not activity, and does not reopen a merged session. */
+  | "filing"
+  /** Left out of the recap of what was last said. */
+  | "bookkeeping"
+  /** No seat is ever told of it. */
+  | "unheard"
+  /** `bf undo` never takes it back. */
+  | "permanent"
+  /** After a checkpoint, it leaves nothing new to finalize. */
+  | "keepsFinal"
+  /** Its commit renders decisions.md again. */
+  | "changesRecord"
+  /** Its commit renders the plan file and every page again. */
+  | "rendersPages";
+
+interface Row {
+  traits: Trait[];
+  /** The front matter, apart from the header that every entry has. */
+  fields: v.GenericSchema<unknown, object>;
+  /**
+   * Written with `optional: true`, so that a release that does not know the kind skips the entry. Without it, such a
+   * release refuses the session. Set it only where the session is still told truthfully without the entry.
+   */
+  optional?: true;
+}
+
+const budget = v.object({ turns: count, tokens: count });
+const origin = v.object({ session: id, name: text, entry: id });
+/** Seats that had no CLI on the machine where the work ran. */
+const absent = v.optional(names);
+
+/** What any seat's turn may carry. `status` is there only if the reply had a valid footer. */
+const spoken = {
+  status: v.optional(v.picklist(["continuing", "converged", "blocked"])),
+  next: v.optional(name),
+  writer: v.optional(name),
+  summary: v.optional(text),
+  decisions: list(Decision),
+  questions: list(text),
+  usage: v.optional(Usage),
+};
+const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
+/** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
+const written = { ...spoken, ...planText, responses: list(Response), remarks: v.optional(text), removed: list(text) };
+const planning = { lead: name, reviewers: names, absent };
+
+export const KINDS = {
+  session: {
+    traits: ["titles", "permanent", "unheard", "bookkeeping"],
+    fields: v.object({
+      session: id,
+      title: text,
+      seats: v.pipe(v.array(Seat), v.minLength(1)),
+      project: v.optional(text),
+      origin: v.optional(origin),
+    }),
+  },
+  fork: {
+    traits: ["titles", "permanent", "unheard", "rendersPages"],
+    fields: v.object({ title: text, origin }),
+  },
+
+  // Entries that open work for the seats.
+  message: {
+    traits: ["opensWork", "asks", "material"],
+    fields: v.object({ to: names, budget, serial: flag, images: list(text), absent }),
+  },
+  caucus: {
+    traits: ["opensWork", "asks", "material"],
+    fields: v.object({ seats: names, chair: name, rounds: count, absent }),
+  },
+  "start-draft": {
+    traits: ["opensWork"],
+    fields: v.object({ ...planning, rounds: count }),
+  },
+  "start-review": {
+    traits: ["opensWork"],
+    fields: v.object({ reviewers: names, cold: flag, absent }),
+  },
+  "start-finalize": {
+    traits: ["opensWork"],
+    fields: v.object(planning),
+  },
+  continue: {
+    traits: ["unheard", "bookkeeping"],
+    fields: v.object({ continues: id, budget: v.optional(budget), unblock: flag, absent }),
+  },
+
+  // The seats' turns.
+  reply: {
+    traits: ["spoken"],
+    fields: v.object({ ...spoken, tokens: count, round: v.optional(count) }),
+  },
+  outcome: {
+    traits: ["spoken"],
+    fields: v.object(spoken),
+  },
+  verdict: {
+    traits: ["spoken"],
+    fields: v.object(spoken),
+  },
+  draft: {
+    traits: ["spoken", "holdsPlan", "writesPlan", "responds", "changesRecord"],
+    fields: v.object(written),
+  },
+  revision: {
+    traits: ["spoken", "holdsPlan", "writesPlan", "responds", "changesRecord"],
+    fields: v.object(written),
+  },
+  answer: {
+    traits: ["spoken", "responds", "changesRecord"],
+    fields: v.object({
+      ...spoken,
+      responses: list(Response),
+      incomplete: flag,
+      /** Why it is incomplete: edit blocks that could not be applied, or what its document would have deleted. */
+      misses: list(v.object({ why: text, quote: text })),
+      drops: list(text),
+    }),
+  },
+  review: {
+    traits: ["spoken", "changesRecord"],
+    fields: v.object({
+      ...spoken,
+      plan: identifier,
+      findings: list(RaisedFinding),
+      accept: list(identifier),
+      cold: flag,
+      amends: v.optional(id),
+      /** What was wrong with its footer. */
+      doubt: v.optional(text),
+    }),
+  },
+  handoff: {
+    traits: ["material", "keepsFinal"],
+    fields: v.object({
+      for: name,
+      reason: v.picklist(["adopt", "relay", "overflow", "context"]),
+      usage: v.optional(Usage),
+    }),
+  },
+
+  // The record.
+  edit: {
+    traits: ["holdsPlan"],
+    fields: v.object(planText),
+  },
+  checkpoint: {
+    traits: ["rendersPages"],
+    fields: v.object({ plan: identifier }),
+  },
+  lead: {
+    traits: [],
+    fields: v.object({ lead: name }),
+  },
+  title: {
+    traits: ["titles", "filing", "unheard", "bookkeeping"],
+    fields: v.object({ title: text }),
+  },
+  project: {
+    traits: ["filing", "unheard", "bookkeeping", "keepsFinal"],
+    fields: v.object({ project: v.optional(text) }),
+  },
+  archive: {
+    traits: ["filing", "unheard", "bookkeeping", "keepsFinal"],
+    fields: v.object({ archived: v.boolean() }),
+  },
+  ruling: {
+    traits: ["material", "changesRecord"],
+    fields: v.object({ answers: v.optional(identifier), supersedes: v.optional(id) }),
+  },
+  waiver: {
+    traits: ["changesRecord"],
+    fields: v.object({ finding: identifier }),
+  },
+  undo: {
+    traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],
+    fields: v.object({ undoes: v.array(id) }),
+  },
+  comment: {
+    traits: ["permanent"],
+    fields: v.object({
+      /** Names the comment on its forge, the same on every clone. */
+      source: identifier,
+      /** Names the conversation that a reply belongs in. */
+      conversation: v.optional(identifier),
+      login: text,
+      url: v.optional(text),
+      path: v.optional(text),
+      line: v.optional(count),
+      quote: v.optional(text),
+      outdated: flag,
+      blocking: flag,
+      resolved: flag,
+      deleted: flag,
+      verdict: v.optional(v.picklist(["approved", "changes-requested"])),
+      supersedes: v.optional(id),
+    }),
+  },
+} satisfies Record<string, Row>;
+
+export type Kind = keyof typeof KINDS;
+
+/** The kinds whose row has one of the traits. */
+export type KindWith<T extends Trait> = {
+  [K in Kind]: [Extract<(typeof KINDS)[K]["traits"][number], T>] extends [never] ? never : K;
+}[Kind];
+
+/** Undefined for a kind that this release does not know. */
+export function rowOf(kind: string): Row | undefined {
+  return Object.hasOwn(KINDS, kind) ? KINDS[kind as Kind] : undefined;
+}
+
+/** Whether an entry's kind has any of the traits. The compiler then allows the fields that all such kinds share. */
+export function hasTrait<E extends { kind: string }, T extends Trait>(
+  entry: E | undefined,
+  ...traits: T[]
+): entry is Extract<E, { kind: KindWith<T> }> {
+  const row = entry && rowOf(entry.kind);
+  return row !== undefined && traits.some((trait) => row.traits.includes(trait));
+}
