@@ -1,11 +1,20 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
-import { runCli } from "./commands/cli.ts";
-import { processJob } from "./ui/job.ts";
+import type { WriteStream } from "node:tty";
+import { firstScreen } from "./commands/overview.ts";
 import { processStreams } from "./ui/stdio.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
-  process.exitCode = await runCli(process.argv.slice(2), {
-    ...processStreams(),
+  const argv = process.argv.slice(2);
+  const streams = processStreams();
+  // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.
+  if (argv.length === 1 && (argv[0] === "--help" || argv[0] === "-h")) {
+    const columns = (streams.stdout as WriteStream).columns || Number.POSITIVE_INFINITY;
+    const help = firstScreen();
+    if (help.split("\n").every((line) => line.length < columns)) return void streams.stdout.write(help);
+  }
+  const [{ runCli }, { processJob }] = await Promise.all([import("./commands/cli.ts"), import("./ui/job.ts")]);
+  process.exitCode = await runCli(argv, {
+    ...streams,
     ...processJob(),
     env: process.env,
     cwd: workingFolder(),

@@ -2,6 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { extname, join } from "node:path";
+import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchDir, writeFiles } from "./support/scratch.ts";
 
@@ -148,6 +149,17 @@ test("V8 accepts the compiled code, and under other flags does without it", asyn
   const spy = ["--require", join(top, "spy.cjs")];
   expect(await run({ node: spy })).toEqual(printed("false\none"));
   expect(await run({ node: [...spy, "--no-lazy"] })).toEqual(printed("true\none"));
+});
+
+test("`bf --help` starts no library", async () => {
+  const options = { absWorkingDir: project, bundle: true, packages: "external", platform: "node", format: "esm" };
+  const { inputs } = (await build({ ...options, entryPoints: ["src/main.ts"], write: false, metafile: true })).metafile;
+  const loaded = new Set(["src/main.ts"]);
+  for (const file of loaded) {
+    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
+  }
+  expect([...loaded]).toContain("src/commands/overview.ts");
+  expect([...loaded].filter((name) => !/^(src\/|node:|\.)/.test(name))).toEqual([]);
 });
 
 test("the launcher is under 200 lines", () => {

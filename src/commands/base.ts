@@ -8,6 +8,7 @@ import type { CouncilEvent } from "../session/events.ts";
 import { LONG_WAIT_MS, muteEcho, notification } from "../ui/attention.ts";
 import { exitCodeOf } from "../ui/endings.ts";
 import { reportWarning } from "../ui/errors.ts";
+import { fitted } from "../ui/fold.ts";
 import { jsonText } from "../ui/format.ts";
 import { type Listener, listenerFor } from "../ui/listeners.ts";
 import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
@@ -124,8 +125,13 @@ export abstract class BfCommand extends Command<BfContext> {
     }
   }
 
-  /** Prints the result: `document` with `--json`, else `text`. */
+  /** Prints the result: `document` with `--json`, else `text`, which on a terminal is wrapped. */
   protected report(document: unknown, text: string): void {
+    this.reportVerbatim(document, this.json ? "" : fitted(this.screen, text));
+  }
+
+  /** Like `report`, for text that is there to be copied. */
+  protected reportVerbatim(document: unknown, text: string): void {
     this.listener?.close();
     this.screen.out(this.json ? jsonText(document, 2) : text);
   }

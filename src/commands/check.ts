@@ -37,7 +37,10 @@ export default class CheckCommand extends BfCommand {
 
     const checked = await this.bf.check({ target: this.target, strict: this.strict, relativeTo: this.context.cwd });
     for (const note of checked.notes) this.screen.note(harmless(note));
-    this.report(checked.json, format === "github" ? checkAnnotations(checked) : checkText(this.screen, checked));
+    this.reportVerbatim(
+      checked.json,
+      format === "github" ? checkAnnotations(checked) : checkText(this.screen, checked),
+    );
     return checked.json.ok ? EXIT.done : EXIT.failed;
   }
 }

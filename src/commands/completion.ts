@@ -76,7 +76,7 @@ export default class CompletionCommand extends BfCommand {
       const problem = typed ? `There is no completion for "${oneLine(typed, 40)}".` : "Name a shell.";
       throw usageError("usage", problem, `Choose ${listOf(SHELLS, "or")}, as in \`bf completion bash\`.`);
     }
-    this.report({ shell, script: SCRIPTS[shell] }, SCRIPTS[shell]);
+    this.reportVerbatim({ shell, script: SCRIPTS[shell] }, SCRIPTS[shell]);
   }
 
   private async answer(): Promise<void> {
@@ -91,6 +91,6 @@ export default class CompletionCommand extends BfCommand {
     // Outside a repository there are no names to offer, and an error would only litter the prompt.
     const names = { seats: () => seats().catch(() => []), sessions: () => this.bf.sessionNames().catch(() => []) };
     const choices = await choicesFor(before, this.words.at(-1) ?? "", names);
-    this.report({ choices }, lines(choices));
+    this.reportVerbatim({ choices }, lines(choices));
   }
 }

@@ -1,7 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { fold, roomOn } from "../ui/fold.ts";
 import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
@@ -37,7 +36,7 @@ export default class DecideCommand extends BfCommand {
     const text = await readInput(this.context, { what: "ruling", words, file, cwd, example: EXAMPLE });
     const { json, session, running } = await this.bf.decide({ text, answers, replaces });
     const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${json.replaces}` : ""}`;
-    this.report(json, fold(`Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`, roomOn(this.screen)));
+    this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);
     this.hint(running ? "The council is running, and gets it with its next turn." : nextLine(this.spell, { session }));
   }
 }

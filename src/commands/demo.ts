@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { EXIT } from "../base/errors.ts";
+import { fitted } from "../ui/fold.ts";
 import { jsonText, lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
 import { runCli } from "./cli.ts";
@@ -19,7 +20,7 @@ export default class DemoCommand extends BfCommand {
   protected async run(): Promise<number> {
     const { screen, json } = this;
     const { bold, yellow } = screen.chalk;
-    const say = (...texts: string[]) => json || screen.out(lines(texts));
+    const say = (...texts: string[]) => json || screen.out(fitted(screen, lines(texts)));
     const paceMs = screen.rich && !this.fast && !json ? PACE_MS : 0;
     const { dir, env, agents, git, question, goThere } = await this.bf.demo({ paceMs });
     say(yellow("This demo is scripted: no model is called. The engine and the commits are real."));

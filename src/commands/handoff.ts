@@ -19,7 +19,7 @@ export default class HandoffCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const { json, notes, fitsArgument } = await this.bf.handoff({ task: this.task });
-    this.report(json, json.brief);
+    this.reportVerbatim(json, json.brief);
 
     for (const warning of [...json.warnings, ...notes]) this.warn(warning);
     if (!fitsArgument && !this.json) {

@@ -27,6 +27,6 @@ export default class HelpCommand extends BfCommand {
     const family = verbsNamed(first, this.spell);
     const exact = family.filter(({ name }) => this.words.length > 1 && name === this.words.join(" "));
     const commands = await manualOf(exact.length > 0 ? exact : family);
-    this.report({ commands }, commands.map((command) => helpText(screen, command)).join("\n"));
+    this.reportVerbatim({ commands }, commands.map((command) => helpText(screen, command)).join("\n"));
   }
 }

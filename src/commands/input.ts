@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { BfError, EXIT, usageError } from "../base/errors.ts";
-import { readText, textOf, tooLarge } from "../base/files.ts";
+import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import type { Budget } from "../transcript/session.ts";
@@ -60,9 +60,9 @@ export async function readInput(context: BfContext, { what, words, file, cwd, ex
     throw usageError("usage", `The ${what} was given both as words and with --file.`, "Give it one way only.");
   }
   let text: string | undefined;
-  if (piped) text = textOf(await readStdin(context, source), source);
+  if (piped) text = await readStdin(context, source);
   else if (file === undefined) text = textOf(Buffer.from(words.join(" ")), source);
-  else text = readText(resolve(cwd, file), { ...source, name: file });
+  else text = await readTextOrPipe(resolve(cwd, file), { ...source, name: file });
   if (text === undefined) throw new BfError("no-file", `There is no file ${file}.`, { hint: "Check the path." });
   if (text.trim() === "") throw emptyInput(what, example);
   return text.replace(/^\s*\n/, "").trimEnd();
@@ -72,19 +72,12 @@ export function emptyInput(what: string, example: string): BfError {
   return usageError("empty-input", `The ${what} is empty.`, `For example: ${example}`);
 }
 
-async function readStdin({ stdin, signal }: BfContext, source: { name: string; limit: number }): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+async function readStdin({ stdin, signal }: BfContext, source: { name: string; limit: number }): Promise<string> {
   try {
-    for await (const chunk of addAbortSignal(signal, stdin)) {
-      chunks.push(Buffer.from(chunk));
-      size += chunk.length;
-      if (size > source.limit) throw tooLarge(source);
-    }
+    return await readStream(addAbortSignal(signal, stdin), source);
   } catch (error) {
     throw signal.aborted
       ? new BfError("interrupted", "Interrupted. Nothing was sent.", { exit: EXIT.interrupted })
       : error;
   }
-  return Buffer.concat(chunks);
 }

@@ -1,7 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { fold, roomOn } from "../ui/fold.ts";
 import { nextAfterFindings } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
@@ -30,7 +29,7 @@ export default class WaiveCommand extends BfCommand {
     const reason = await readInput(this.context, { what: "reason", words, file, cwd, example: EXAMPLE });
     const { json, session } = await this.bf.waive({ finding: this.finding, reason });
     const { id, severity, title } = json.finding;
-    this.report(json, fold(`Waived ${id} (${severity}): ${oneLine(title)}\n`, roomOn(this.screen)));
+    this.report(json, `Waived ${id} (${severity}): ${oneLine(title)}\n`);
     this.hint(nextAfterFindings(this.spell, session));
   }
 }

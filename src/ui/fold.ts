@@ -11,8 +11,6 @@ const COMMAND = /(?:bf |\/)[a-z]+(?: (?:--session [\w-]+|--[a-z]+|@[\w-]+|[FQRT]
 const CODE_SPAN = /`[^`]*`/;
 const KEPT_TOGETHER = new RegExp(`${CODE_SPAN.source}|${COMMAND.source}`, "g");
 
-export { widthOf as sizeOf };
-
 /** A command is there to be copied, so it is never broken. Any other code span is, if no row could hold it. */
 function glued(text: string, room: number): string {
   return text.replace(KEPT_TOGETHER, (words) =>
@@ -52,6 +50,13 @@ export function fold(text: string, width: number, hang = ""): string {
     .split("\n")
     .flatMap((line) => foldLine(line, width, hang))
     .join("\n");
+}
+
+/** A result with each line folded that would run past the edge of the screen. */
+export function fitted(screen: Screen, text: string): string {
+  if (!screen.rich) return text;
+  const width = screen.width();
+  return text.replace(/.+/g, (line) => (line.length > MAX_FOLDED || widthOf(line) <= width ? line : fold(line, width)));
 }
 
 /** The width to fold results to. A pipe gets each line whole. */

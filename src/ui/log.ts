@@ -2,10 +2,11 @@ import { harmless, oneLine, plural } from "../base/text.ts";
 import { actionOf, isFolded, notesOf, repeatedVotes, speakerOf, wordsOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { fold, roomOn, sizeOf } from "./fold.ts";
+import { fold, roomOn } from "./fold.ts";
 import { seatColour } from "./format.ts";
 import type { Screen } from "./screen.ts";
 import { spellingOn } from "./spelling.ts";
+import { pulledIn, widthOf } from "./wrap.ts";
 
 /** Entries as a person reads them, oldest first. Without `all`, each caucus's debate is folded into one line. */
 export async function logText(
@@ -18,6 +19,7 @@ export async function logText(
   const markdown = screen.rich ? await import("./markdown.ts") : undefined;
   const render = (text: string) =>
     markdown ? markdown.renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
+  const indented = (row: string) => (screen.rich ? pulledIn(`  ${row}`, screen.width()) : `  ${row}`);
   const repeated = repeatedVotes(session);
   const parts: string[] = [];
   let folded = 0;
@@ -35,17 +37,11 @@ export async function logText(
     const name = seatColour(chalk, session.seats, entry.by)(`[${oneLine(speakerOf(entry), 60)}]`);
     const deed = fold(`${name} ${oneLine(actionOf(session, entry))}`, roomOn(screen), "  ");
     const when = chalk.dim(`· turn ${entry.seq} · ${localTime(entry.at)}`);
-    const heading = `${deed}${sizeOf(`${deed} ${when}`) > roomOn(screen) ? "\n  " : " "}${when}`;
+    const heading = `${deed}${widthOf(`${deed} ${when}`) > roomOn(screen) ? "\n  " : " "}${when}`;
     const notes = notesOf(session, entry, repeated).map((note) => `- ${note.replace(/\s+/g, " ")}`);
     const text = [wordsOf(entry), notes.join("\n")].filter(Boolean).join("\n\n");
     // Indented, so that no line of somebody's words can pass for the heading of another turn.
-    parts.push(
-      text === ""
-        ? heading
-        : `${heading}\n${render(text)
-            .trimEnd()
-            .replace(/^(?=.)/gm, "  ")}`,
-    );
+    parts.push(text === "" ? heading : `${heading}\n${render(text).trimEnd().replace(/^.+/gm, indented)}`);
   }
   noteFolded();
   return parts.map((part) => `${part}\n`).join("\n");

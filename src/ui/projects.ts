@@ -1,10 +1,10 @@
-import stringWidth from "string-width";
 import { oneLine, plural } from "../base/text.ts";
 import type { ResultOf } from "../index.ts";
 import { INBOX } from "../session/listing.ts";
 import { formatAge } from "./age.ts";
 import { columns, lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
+import { widthOf } from "./wrap.ts";
 
 type Project = ResultOf<"projects">["json"]["projects"][number];
 
@@ -19,11 +19,11 @@ export function projectsText({ chalk }: Screen, projects: readonly Project[], no
       formatAge(updatedAt, now),
     ]),
   );
-  const width = Math.max(...projects.map(({ project }) => stringWidth(oneLine(project, 80))));
+  const width = Math.max(...projects.map(({ project }) => widthOf(oneLine(project, 80))));
   return lines(
     projects.map(({ project, current }, index) => {
       const name = oneLine(project, 80);
-      const row = `${name}${" ".repeat(width - stringWidth(name))}  ${facts[index]}`;
+      const row = `${name}${" ".repeat(width - widthOf(name))}  ${facts[index]}`;
       return current ? chalk.green(`* ${row}`) : `  ${row}`;
     }),
   );

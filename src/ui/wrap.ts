@@ -7,7 +7,7 @@ export const GLUE = "\ufdd0";
 
 /** Node takes quadratic time to find the characters in a word, so the libraries get a huge one in pieces. */
 const PIECE = /.{1,1000}/gsu;
-/** What bf's own lines are made of. Measuring anything else first loads the emoji tables, which `bf --help` would feel. */
+/** What bf's own lines are made of. Measuring anything else first loads the emoji tables, which takes 25 ms. */
 const ONE_COLUMN = /^[ -~·…]*$/;
 /** Chinese and Japanese put no spaces between words, so a slash there may be in a sentence and not in a path. */
 const SENTENCE_MARK = /[，。、；：！？]/;
@@ -36,8 +36,11 @@ export function wrapLine(line: string, width: number, { keepSpaces = false } = {
   return rows.flatMap(cutIfNeeded).map((row) => row.replaceAll(GLUE, " "));
 }
 
-/** Gives up as much of a row's indentation as it takes for a long path to fit. */
+/**
+ * Gives up as much of a row's indentation as it takes for a long path to fit. One space always stays, so that
+ * somebody's words cannot pass for a line of bf's own.
+ */
 export function pulledIn(row: string, width: number): string {
-  const indent = row.length - row.trimStart().length;
-  return indent === 0 ? row : row.slice(Math.min(indent, Math.max(0, widthOf(row) - width)));
+  const spare = row.search(/[^ ]/) - 1;
+  return spare < 1 ? row : row.slice(Math.min(spare, Math.max(0, widthOf(row) - width)));
 }

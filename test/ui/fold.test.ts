@@ -1,11 +1,12 @@
 import { Writable } from "node:stream";
+import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { fold } from "../../src/ui/fold.ts";
 import { council, finding, say } from "../support/council.ts";
 
 test.each([
   ["Converged. Both voted for @codex. Next: bf draft", 40, "Converged. Both voted for @codex.\nNext: bf draft"],
-  [`  see \`bf log --all\` in ${"d/".repeat(12)}`, 18, `  see\n  \`bf log --all\`\n  in\n${"d/".repeat(12)}`],
+  [`  see \`bf log --all\` in ${"d/".repeat(12)}`, 18, `  see\n  \`bf log --all\`\n  in\n ${"d/".repeat(12)}`],
   ['Next: bf finalize, or bf waive F3 "why not"', 36, 'Next: bf finalize, or\nbf waive F3 "why not"'],
   ['Next: /draft, or /decide --answers Q1 "…"', 36, 'Next: /draft, or\n/decide --answers Q1 "…"'],
   ["  ask  Put a question to the whole council", 30, "  ask  Put a question to the\n       whole council"],
@@ -26,6 +27,7 @@ test.each([
 
 test("every report fits a narrow terminal, and a pipe gets whole lines", async () => {
   const long = "Do anonymous clients need a limit of their own, or are they rejected at the gateway?";
+  const wide = "匿名客户端需要自己的限额吗，还是在网关就被拒绝，这个问题需要先决定下来";
   const review = say("No.", { findings: [finding("blocker", long)], questions: [long] });
   const { ok, bf, env, script } = council();
   await ok("new", "limits");
@@ -33,7 +35,19 @@ test("every report fits a narrow terminal, and a pipe gets whole lines", async (
   await ok("draft", "0");
   script.codex = [review];
   await ok("review");
-  for (const line of ["help", "help caucus", "status", "log", "findings", "check", `decide ${long}`]) {
+  for (const line of [
+    "help",
+    "help caucus",
+    "status",
+    "log",
+    "findings",
+    "check",
+    `decide ${long}`,
+    `rename ${wide}`,
+    "sessions",
+    "resume limits",
+    "lead",
+  ]) {
     let text = "";
     const write = (chunk, _, done) => {
       text += chunk;
@@ -43,7 +57,7 @@ test("every report fits a narrow terminal, and a pipe gets whole lines", async (
     await bf(...line.split(" "), { stdout, env: { ...env, NO_COLOR: "1", GIT_PAGER: "cat" } });
     expect(text).not.toBe("");
     // Examples are left whole, to be copied.
-    expect(text.split("\n").filter((row) => row.length > 60 && !/^ {2}(bf|#) /.test(row))).toEqual([]);
+    expect(text.split("\n").filter((row) => stringWidth(row) > 60 && !/^ {2}(bf|#) /.test(row))).toEqual([]);
   }
   expect((await ok("status")).stdout).toContain(long);
 });

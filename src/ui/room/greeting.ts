@@ -3,6 +3,7 @@ import { oneLine, plural } from "../../base/text.ts";
 import type { ResultOf } from "../../index.ts";
 import { isFolded } from "../../transcript/describe.ts";
 import { reportWarning } from "../errors.ts";
+import { fitted } from "../fold.ts";
 import { logText } from "../log.ts";
 import { nextLine, situationOf } from "../next.ts";
 import type { Screen } from "../screen.ts";
@@ -21,7 +22,7 @@ export async function greet(screen: Screen, { opened }: ResultOf<"surroundings">
   const turns = session.entries.slice(1).filter((entry) => !isFolded(entry));
   const recent = (await logText(screen, session, turns.slice(-RECENT_TURNS), false)).split("\n");
   const earlier = turns.length - RECENT_TURNS;
-  screen.out(`${bold(oneLine(session.title) || status.session)}\n`);
+  screen.out(fitted(screen, `${bold(oneLine(session.title) || status.session)}\n`));
   if (earlier > 0 || recent.length > RECENT_LINES) {
     screen.out(`${dim(`The end of ${plural(turns.length, "turn")}; /log shows them all.`)}\n`);
   }
