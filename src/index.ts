@@ -60,9 +60,9 @@ const VERBS = {
   surroundings: async () => (await import("./door/surroundings.ts")).surroundings,
   currentName: async () => (await import("./door/surroundings.ts")).currentName,
   sessionNames: async () => (await import("./door/surroundings.ts")).sessionNames,
-} satisfies Record<string, () => Promise<Verb>>;
+} satisfies Record<string, () => Promise<VerbFunction>>;
 
-type Verb = (door: Door, ...input: never[]) => Promise<unknown>;
+type VerbFunction = (door: Door, ...input: never[]) => Promise<unknown>;
 type WithoutDoor<V> = V extends (door: Door, ...input: infer Input) => infer Result
   ? (...input: Input) => Result
   : never;
@@ -76,7 +76,7 @@ export type ResultOf<Name extends keyof Botference> = Awaited<ReturnType<Botfere
  */
 export function open(options: OpenOptions): Botference {
   const bind =
-    (load: () => Promise<Verb>) =>
+    (load: () => Promise<VerbFunction>) =>
     async (...input: never[]) => {
       const door = new Door(options);
       try {

@@ -1,6 +1,6 @@
 // From a command line to the command that runs it, and from whatever that throws to an exit code.
 import { EXIT, usageError } from "../base/errors.ts";
-import { asBfError, errorJson } from "../door/errors.ts";
+import { asBfError, errorJson } from "../index.ts";
 import { reportError } from "../ui/errors.ts";
 import { fold, roomOn } from "../ui/fold.ts";
 import { jsonText } from "../ui/format.ts";

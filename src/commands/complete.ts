@@ -5,7 +5,7 @@ import { manualOf } from "./manual.ts";
 import { VERBS } from "./table.ts";
 
 /** Asked only when the word could be one of them. */
-export interface Names {
+export interface NameSource {
   seats(): Promise<string[]>;
   sessions(): Promise<string[]>;
 }
@@ -16,12 +16,12 @@ export const FILES = "<files>";
 const TAKE_PATHS = ["-C", "--file", "--image"];
 
 /** `before` are the words after `bf`, up to the one being typed. */
-export async function choicesFor(before: readonly string[], word: string, names: Names): Promise<string[]> {
+export async function choicesFor(before: readonly string[], word: string, names: NameSource): Promise<string[]> {
   const all = await candidates(before, word, names);
   return all.filter((choice) => choice === FILES || choice.toLowerCase().startsWith(word.toLowerCase()));
 }
 
-async function candidates(before: readonly string[], word: string, names: Names): Promise<readonly string[]> {
+async function candidates(before: readonly string[], word: string, names: NameSource): Promise<readonly string[]> {
   const previous = before.at(-1) ?? "";
   if (previous === "--session") return names.sessions();
   if (TAKE_PATHS.includes(previous)) return [FILES];
@@ -58,7 +58,7 @@ function subcommandsOf(verb: string | undefined): string[] {
 }
 
 /** In the room, a command starts with a slash, and a message may name seats anywhere. */
-export async function completeInRoom(typed: string, names: Names): Promise<{ word: string; choices: string[] }> {
+export async function completeInRoom(typed: string, names: NameSource): Promise<{ word: string; choices: string[] }> {
   const words = typed.slice(-2000).split(/\s+/);
   const word = words.pop() ?? "";
   if (!typed.startsWith("/")) {

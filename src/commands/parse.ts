@@ -1,12 +1,12 @@
 // Reads a command's arguments with clipanion, and explains a line that does not fit.
 import { Cli } from "clipanion";
-import { type BfError, messageOf, usageError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { type BfError, usageError } from "../base/errors.ts";
+import { listOf, oneLine } from "../base/text.ts";
 import type { OptionManual } from "../ui/help.ts";
 import { spellingOn } from "../ui/spelling.ts";
 import { BfCommand, type BfContext } from "./base.ts";
 import { nearest } from "./lookup.ts";
-import type { VerbRow } from "./table.ts";
+import { VERBS, type VerbRow } from "./table.ts";
 
 async function cliFor({ name, summary, load }: VerbRow): Promise<Cli<BfContext>> {
   const cli = new Cli<BfContext>({ binaryName: "bf", enableColors: false });
@@ -29,15 +29,14 @@ export async function optionsOf(verb: VerbRow): Promise<OptionManual[]> {
 
 export async function parse(verb: VerbRow, args: string[], context: BfContext): Promise<BfCommand> {
   const cli = await cliFor(verb);
-  let complaint = "";
   try {
     const command = cli.process([...verb.name.split(" "), ...args], context);
     if (command instanceof BfCommand) return command;
-  } catch (error) {
-    complaint = messageOf(error);
+  } catch {
+    // Explained below.
   }
   const help = `See \`${spellingOn(context.screen)(`help ${verb.name}`)}\`.`;
-  throw optionFault(verb, args, await optionsOf(verb), help) ?? argumentFault(verb, complaint, help);
+  throw optionFault(verb, args, await optionsOf(verb), help) ?? argumentFault(verb, help);
 }
 
 /** clipanion tries every reading of a line at once, and when they fail in different ways it names no cause. */
@@ -64,6 +63,8 @@ function optionFault(verb: VerbRow, args: string[], options: OptionManual[], hel
     if (!/^--?[a-z][\w-]*$/i.test(flag)) {
       return usageError("usage", `"${shown}" starts with a dash, so it is read as an option.`, `${dashes} ${help}`);
     }
+    const short = options.find(({ flags, takesValue }) => takesValue && flags.includes(arg.slice(0, 2)));
+    if (short) return usageError("usage", `${arg.slice(0, 2)} needs a space before its value.`, help);
     const near = flag.startsWith("--")
       ? nearest(
           flag.slice(0, 40),
@@ -77,8 +78,9 @@ function optionFault(verb: VerbRow, args: string[], options: OptionManual[], hel
 }
 
 /** With every option in order, there are too many arguments or too few. */
-function argumentFault({ name, args }: VerbRow, complaint: string, help: string): BfError {
-  const [first = ""] = complaint.split("\n");
-  const cause = first === "" || first.endsWith(":") ? "The arguments do not fit." : oneLine(first);
-  return usageError("usage", `${cause} bf ${name} takes ${args || "no arguments"}.`, help);
+function argumentFault({ name, args }: VerbRow, help: string): BfError {
+  const subcommands = VERBS.filter((verb) => verb.name.startsWith(`${name} `)).map((verb) => `bf ${verb.name}`);
+  const others = subcommands.length > 0 ? `There are also ${listOf(subcommands)}. ` : "";
+  const problem = args === "" ? "takes no arguments" : `was given too many arguments or too few: it takes ${args}`;
+  return usageError("usage", `bf ${name} ${problem}.`, others + help);
 }

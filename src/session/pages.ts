@@ -1,12 +1,11 @@
 import { BfError } from "../base/errors.ts";
 import { renderCheckpoint } from "../transcript/pages/checkpoint.ts";
 import { renderDecisions } from "../transcript/pages/decisions.ts";
+import type { PAGES } from "../transcript/pages/names.ts";
 import { renderTranscript } from "../transcript/pages/transcript.ts";
 import { replayUpTo } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { noPlan, type View } from "./view.ts";
-
-export const PAGES = ["plan", "checkpoint", "decisions", "transcript"] as const;
 
 /** Rendered from the log as it is now; the files on the branch are never read back. */
 export async function pageOf({ session, plan }: View, page: (typeof PAGES)[number]): Promise<string> {

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { ReadStream } from "node:tty";
 import type { Pause } from "../session/events.ts";
-import type { Job } from "./job.ts";
+import type { ShellJob } from "./job.ts";
 
 /** Somebody who has waited this long has probably turned to another window. */
 export const LONG_WAIT_MS = 30_000;
@@ -17,7 +17,7 @@ export function notification(env: NodeJS.ProcessEnv, { reason }: Pause): string 
 }
 
 /** Keys echoed among the live lines would shift them. Unechoed, they still reach the shell. Returns the undoing. */
-export function muteEcho({ stdin, env, job }: { stdin: Readable; env: NodeJS.ProcessEnv; job?: Job }): () => void {
+export function muteEcho({ stdin, env, job }: { stdin: Readable; env: NodeJS.ProcessEnv; job?: ShellJob }): () => void {
   if (!job || !(stdin as ReadStream).isTTY) return () => {};
   const stty = (mode: string) => {
     if (job.isForeground()) spawnSync("stty", [mode], { env, stdio: ["inherit", "ignore", "ignore"] });

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { EXIT } from "../base/errors.ts";
 
-export interface Job {
+export interface ShellJob {
   /** A job in the background is stopped if it reads the terminal or changes its modes. */
   isForeground(): boolean;
   /** Does what Ctrl-Z does, and returns when the shell lets the job go on. */
@@ -14,7 +14,7 @@ export interface Job {
 }
 
 /** `signal` is aborted by the first signal that asks the process to end; a second ends it. */
-export function processJob(): { job: Job; signal: AbortSignal } {
+export function processJob(): { job: ShellJob; signal: AbortSignal } {
   const stop = new AbortController();
   const catchers = new Set<() => void>();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
@@ -30,7 +30,7 @@ export function processJob(): { job: Job; signal: AbortSignal } {
   process.on("SIGCONT", () => {
     foreground = undefined;
   });
-  const job: Job = {
+  const job: ShellJob = {
     isForeground: () => (foreground ??= ownsTerminal()),
     suspend() {
       if (process.platform !== "win32") process.kill(0, "SIGTSTP");

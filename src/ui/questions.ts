@@ -5,40 +5,35 @@ import type { ReadStream, WriteStream } from "node:tty";
 import { BfError, EXIT } from "../base/errors.ts";
 import type { Screen } from "./screen.ts";
 
-interface Terminal {
+interface Asker {
   stdin: Readable;
   stderr: Writable;
   screen: Screen;
   signal: AbortSignal;
 }
 
-export function canAsk({ stdin, stderr }: Terminal): boolean {
+export function canAsk({ stdin, stderr }: Asker): boolean {
   return Boolean((stdin as ReadStream).isTTY && (stderr as WriteStream).isTTY);
 }
 
-export async function confirm(terminal: Terminal, question: string): Promise<boolean> {
-  return /^y(es)?$/i.test(await answerTo(terminal, `${question} [y/N] `));
+export async function confirm(asker: Asker, question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await answerTo(asker, `${question} [y/N] `));
 }
 
 /** Lists the items by number and returns the chosen one. Enter takes the first. `labelOf` must give harmless text. */
-export async function pick<T>(
-  terminal: Terminal,
-  question: string,
-  items: T[],
-  labelOf: (item: T) => string,
-): Promise<T> {
+export async function pick<T>(asker: Asker, question: string, items: T[], labelOf: (item: T) => string): Promise<T> {
   const width = String(items.length).length;
-  terminal.screen.note(
+  asker.screen.note(
     items.map((item, index) => `${String(index + 1).padStart(width + 1)}  ${labelOf(item)}`).join("\n"),
   );
   for (;;) {
-    const answer = await answerTo(terminal, `${question} [1-${items.length}, Enter for 1] `);
+    const answer = await answerTo(asker, `${question} [1-${items.length}, Enter for 1] `);
     const item = items[Number(answer || 1) - 1];
     if (item !== undefined) return item;
   }
 }
 
-function answerTo({ stdin, stderr, screen, signal }: Terminal, prompt: string): Promise<string> {
+function answerTo({ stdin, stderr, screen, signal }: Asker, prompt: string): Promise<string> {
   return screen.lend(async () => {
     const lines = createInterface({ input: stdin, output: stderr });
     const left = new AbortController();

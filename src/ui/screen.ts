@@ -3,7 +3,7 @@ import type { WriteStream } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
 import { Chalk, type ChalkInstance } from "chalk";
 import { fold } from "./fold.ts";
-import type { Job } from "./job.ts";
+import type { ShellJob } from "./job.ts";
 
 /** Where output goes: the process's own streams, or the room. */
 export interface Screen {
@@ -34,7 +34,7 @@ export interface Streams {
   stderr: Writable;
   env: NodeJS.ProcessEnv;
   /** Only the process itself has one. */
-  job?: Job;
+  job?: ShellJob;
 }
 
 export function terminalOf(stream: Writable, env: NodeJS.ProcessEnv): WriteStream | undefined {

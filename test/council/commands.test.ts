@@ -31,9 +31,55 @@ test.each([
   [["show", "plans"], "checkpoint"],
   [["ask", "- a list"], "Put `--` before text"],
   [["--nope"], "--nope"],
+  [["ask", "@claude", "--bogus", "hi"], "bf ask has no option --bogus."],
+  [["ask", "hi", "--seriel"], "Did you mean --serial?"],
+  [["ask", "-1 is returned"], "Put `--` before text"],
+  [["decide", "-x", "is wrong"], "bf decide has no option -x."],
+  [["ask", "hi", "--file"], "--file needs a value."],
+  [["ask", "--turns", "-1", "hi"], "--turns=<value>"],
+  [["ask", "--serial=yes", "hi"], "--serial takes no value."],
+  [["log", "-n5"], "-n needs a space"],
+  [["waive"], "it takes <finding> <reason>"],
+  [["pr", "pul"], "bf pr pull"],
 ])("bf %j is a usage error on stderr", async (args, hint) => {
   expect(await outsideGit().bf(...args)).toEqual({ exit: 2, stdout: "", stderr: expect.stringContaining(hint) });
 });
+
+test("--help shows the main path first, on one screen", async () => {
+  const rows = (await outsideGit().bf("--help")).stdout.split("\n");
+  // The last row is the shell's prompt.
+  expect(rows.length).toBeLessThanOrEqual(24);
+  expect(Math.max(...rows.map((row) => row.length))).toBeLessThan(80);
+  const listed = rows.flatMap((row) => /^ {2}(?!bf )(\w+)/.exec(row)?.[1] ?? []);
+  expect(listed.slice(0, 5)).toEqual(["ask", "draft", "finalize", "pr", "handoff"]);
+});
+
+test.each([
+  [["ask", "--file", "nope.md"], "no-file", 1],
+  [["ask", " "], "empty-input", 2],
+  [["ask", "--bogus"], "usage", 2],
+  [["ask", "Why?"], "not-a-repository", 1],
+  [["caucus"], "empty-input", 2],
+  [["continue", "--turns", "x"], "usage", 2],
+  [["draft", "1", "2"], "usage", 2],
+  [["relay"], "usage", 2],
+  [["adopt", "a", "b"], "usage", 2],
+  [["plan"], "not-a-repository", 1],
+  [["darft"], "unknown-command", 2],
+])("with --json, bf %j is refused with one error event", async (args, code, exit) => {
+  const result = await outsideGit().bf("--json", ...args);
+  expect({ ...JSON.parse(result.stdout), exit: result.exit }).toMatchObject({ type: "error", code, exit });
+});
+
+test.each([[["show"]], [["log", "--bogus"]], [["adopt"]]])(
+  "bf %j --json prints no document if it fails",
+  async (args) => {
+    expect(await outsideGit().bf(...args, "--json")).toMatchObject({
+      stdout: "",
+      stderr: expect.stringContaining("error:"),
+    });
+  },
+);
 
 test("outside a repository, a bare `bf` points the way and a command fails", async () => {
   const { bf } = outsideGit();

@@ -1,6 +1,9 @@
 // Single commands on a terminal.
 import { spawn } from "node:child_process";
-import { expect, onTestFinished, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { scratchDir } from "../support/scratch.ts";
 import { count, gatedCouncil } from "./support/gated-seats.ts";
 
 const speakers = (council) => council.entries().map(({ by, kind, body }) => (kind === "message" ? body : by));
@@ -47,6 +50,24 @@ test("Ctrl-C stops bf ask, and bf continue takes typing too", async () => {
   council.release("all");
   await council.sees("again=0");
   expect(speakers(council)).toEqual(["Go", "claude", "More", "claude"]);
+});
+
+test.each([
+  ["bf ask", "bf ask @claude Go", undefined],
+  ["bf ask with its notes redirected", "bf ask @claude Go 2>/dev/null", undefined],
+  ["the room", "bf plan", "@claude Go"],
+])("closing the terminal stops %s cleanly", async (_, command, typed) => {
+  const council = await gatedCouncil();
+  const exitFile = join(scratchDir(), "exit");
+  council.enter(`sh -c 'trap : HUP; ${command}; echo $? > "$0"' ${exitFile}`);
+  if (typed) {
+    await council.sees("Ctrl-D leaves");
+    council.enter(typed);
+  }
+  await council.sees("Thinking aloud 0");
+  council.close();
+  await vi.waitFor(() => expect(readFileSync(exitFile, "utf8")).toMatch(/\n/), 60_000);
+  expect([readFileSync(exitFile, "utf8"), speakers(council)]).toEqual(["130\n", ["Go"]]);
 });
 
 test("in the background, bf ask leaves the terminal to the shell and is not stopped", async () => {

@@ -79,3 +79,19 @@ test("a fork is not told to reply to comments on its parent's pull request", () 
   expect(nextLine(inShell, { session: finalized("comment", "fork") })).toBe("Next: bf pr, or bf handoff");
   expect(nextLine(inRoom, { session: finalized("fork", "comment") })).toBe("Next: /pr reply");
 });
+
+test("a seat's question ends the run, and stands in for the draft until it is answered", async () => {
+  const { ok, script } = council({ claude: [say("It depends.", { questions: ["How long are rows kept?"] })] });
+  const next = 'Next: bf decide --answers Q1 "…", or bf ask "your answer"\n';
+  const { stderr } = await ok("ask", "@claude", "Stream?");
+  expect(stderr).toContain(`\n  Q1. How long are rows kept?\n${next}`);
+  expect((await ok("status")).stderr).toContain(next);
+  expect((await ok("decide", "--answers", "Q1", "A month")).stderr).toContain("Next: bf draft");
+
+  script.claude.push(say("Two ways.\n\n**Which region is it in?**", { next: "@user" }));
+  expect((await ok("ask", "And then?")).stderr).toMatch(/Which region is it in\?\*\*\nNext: bf ask "your answer"\n$/);
+
+  script.claude.push(say("I cannot tell.", { status: "blocked", questions: ["Which cloud?"] }));
+  expect((await ok("ask", "Europe")).stderr).toContain('Q2. Which cloud?\nNext: bf ask "your answer", or bf decide');
+  expect((await ok("decide", "--answers", "Q2", "Our own")).stderr).toContain("Next: bf continue");
+});

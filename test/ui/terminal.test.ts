@@ -56,7 +56,7 @@ test("--image shows the picture to every addressed seat, and commits only its na
 
 test("help is grouped, a bare bf says what to do, and a mistyped command gets a suggestion", async () => {
   const { bf } = council();
-  expect((await bf("--help")).stdout).toMatch(/^Talk\n {2}ask [\s\S]*^Plan\n {2}draft /m);
+  expect((await bf("help")).stdout).toMatch(/^Talk\n {2}ask [\s\S]*^Plan\n {2}draft /m);
   expect((await bf()).stderr).toContain('bf ask "your question"');
   expect(await bf("finalise")).toMatchObject({ exit: 2, stderr: expect.stringContaining("`bf finalize`") });
   expect(await bf("completion", "csh")).toMatchObject({

@@ -3,7 +3,7 @@ import { StringDecoder } from "node:string_decoder";
 import type { ReadStream, WriteStream } from "node:tty";
 import type { ChalkInstance } from "chalk";
 import { fold } from "../fold.ts";
-import type { Job } from "../job.ts";
+import type { ShellJob } from "../job.ts";
 import { chalkFor, ERASE_DOWN, type Screen } from "../screen.ts";
 import { type Key, KeyDecoder } from "./keys.ts";
 
@@ -11,7 +11,7 @@ export interface Terminal {
   stdin: ReadStream;
   stdout: WriteStream;
   env: NodeJS.ProcessEnv;
-  job: Job;
+  job: ShellJob;
 }
 
 export interface Occupant {

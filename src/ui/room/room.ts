@@ -22,11 +22,11 @@ import { panelLines, statusLines } from "./view.ts";
 const STUCK_MS = 3000;
 const MAX_CHOICE_ROWS = 4;
 
-type Surroundings = ResultOf<"surroundings">;
+type Arrival = ResultOf<"surroundings">;
 
 export class Room {
   private readonly terminal: Terminal & { signal: AbortSignal };
-  private readonly start: Surroundings;
+  private readonly start: Arrival;
   private readonly commands: RoomCommands;
   private readonly console: Console;
   private readonly screen: Screen;
@@ -43,12 +43,7 @@ export class Room {
   private leaving = false;
   private onLeave = () => {};
 
-  constructor(
-    terminal: Terminal & { signal: AbortSignal },
-    commands: RoomCommands,
-    start: Surroundings,
-    history: string[],
-  ) {
+  constructor(terminal: Terminal & { signal: AbortSignal }, commands: RoomCommands, start: Arrival, history: string[]) {
     this.terminal = terminal;
     this.start = start;
     this.commands = commands;
@@ -118,7 +113,7 @@ export class Room {
     panel.update((await this.bf.sessions({ all: true })).json.sessions);
   }
 
-  private async enter(surroundings: Surroundings, isNew: boolean): Promise<void> {
+  private async enter(surroundings: Arrival, isNew: boolean): Promise<void> {
     const { status, session } = surroundings.opened ?? {};
     this.floor.session = status?.session;
     this.standing.show(status?.session, session);

@@ -64,6 +64,8 @@ export async function openTerminal({ dir, env, columns = 80, rows = 24, shell = 
       tmux("paste-buffer", "-p");
     },
     resize: (width, height) => void tmux("resize-window", "-x", String(width), "-y", String(height)),
+    /** Closes the terminal under whatever is running in it, as closing its window would. */
+    close: () => void tmux("respawn-pane", "-k", "sleep 600"),
     atPrompt: () => terminal.sees(new RegExp(`${PROMPT}$`)),
     /** The terminal's modes, as `stty -a` prints them. */
     modes: () => execFileSync("sh", ["-c", 'stty -a < "$0"', terminal.value("pane_tty")], { encoding: "utf8" }),
