@@ -6,6 +6,7 @@ import { tidy } from "../store/branch.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
 import { nextStep } from "./floor/next-step.ts";
+import { planNews } from "./plan-news.ts";
 import { relayFullSeats } from "./relay.ts";
 import { takeTurns } from "./turn/take-turn.ts";
 
@@ -19,13 +20,14 @@ const UNREPORTED = "unreported";
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
   return withSessionLock(journal, true, async () => {
-    const { lead } = journal.session;
+    const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);
     await journal.flush();
     const { session } = journal;
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
-    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== lead });
+    const news = await planNews(start, session);
+    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== start.lead, news });
     journal.local.remove(UNREPORTED);
     return pause;
   });

@@ -18,6 +18,17 @@ export interface Pause {
   failures?: SeatFailure[];
 }
 
+/** What one run did to the plan. */
+export interface PlanNews {
+  /** Of a plan that the run began. */
+  tasks?: { id: string; title: string }[];
+  /** What its revisions changed, from the version numbered `since`, as `bf diff` counts them. */
+  lines?: { added: number; removed: number };
+  since: number;
+  /** The tasks and sections that they took out. */
+  removed: string[];
+}
+
 /** The council never prints. The terminal, `--json` and the room all listen to these. */
 export type CouncilEvent =
   | { type: "session"; name: string; branch: string; session: Session; created: boolean }
@@ -34,4 +45,4 @@ export type CouncilEvent =
   | { type: "turn-failed"; seat: string; failure: Failure }
   | { type: "commit"; entry: Entry; commit: string; subject: string }
   | { type: "file"; what: "plan" | "checkpoint"; path: string }
-  | ({ type: "pause"; session: Session; leadChanged: boolean } & Pause);
+  | ({ type: "pause"; session: Session; leadChanged: boolean; news?: PlanNews } & Pause);

@@ -4,7 +4,7 @@ import { EXIT } from "../base/errors.ts";
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { problemsIn } from "../council/floor/planning.ts";
 import type { Ended } from "../index.ts";
-import type { Pause } from "../session/events.ts";
+import type { Pause, PlanNews } from "../session/events.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { openBlockers, openFindings, raiserOf, signedOffBy } from "../transcript/standing.ts";
@@ -13,12 +13,42 @@ import { columns } from "./format.ts";
 import { nextLine } from "./next.ts";
 import type { Spell } from "./spelling.ts";
 
+const LISTED_TASKS = 20;
+
 export function exitCodeOf({ reason }: Pause): number {
   if (reason === "interrupted") return EXIT.interrupted;
   return reason === "failed" || reason === "no-plan" || reason === "blockers" ? EXIT.failed : EXIT.done;
 }
 
 export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
+  return [...(pause.news ? newsOf(pause.news, spell) : []), ...outcomeOf(pause, spell)];
+}
+
+/** What there is to read. */
+function newsOf({ tasks, lines, since, removed }: PlanNews, spell: Spell): string[] {
+  const listed = (tasks ?? []).slice(0, LISTED_TASKS).map(({ id, title }) => `  ${id}. ${oneLine(title, 100)}`);
+  const more = (tasks?.length ?? 0) - listed.length;
+  return [
+    tasks && `The plan has ${plural(tasks.length, "task")}${tasks.length > 0 ? ":" : "."}`,
+    ...listed,
+    more > 0 && `  … and ${more} more`,
+    lines &&
+      (lines.added + lines.removed === 0
+        ? "The revision changed no line."
+        : `Revised: ${plural(lines.added, "line")} added, ${lines.removed} removed. \`${spell(`diff ${since}`)}\` shows them.`),
+    removed.length > 0 && oneLine(`Removed from the plan: ${listOf(removed)}.`, 2000),
+  ].filter((line) => typeof line === "string");
+}
+
+/** Why the lead's last reply did not become the plan. */
+function refusal({ work }: Session): string {
+  const last = work?.turns.at(-1);
+  if (last?.kind === "answer" && last.misses) return "The lead was asked again, and its edits do not fit the plan.";
+  if (last?.kind !== "answer" || !last.drops) return "The lead replied twice without a plan.";
+  return `The lead was asked again, and its document would drop ${oneLine(listOf(last.drops), 500)}.`;
+}
+
+function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
   const { session } = pause;
   const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
   const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
@@ -60,7 +90,7 @@ export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
       return planEnding(`Finalized. ${signOff(session)}`);
     case "no-plan":
       return [
-        `error: The lead replied twice without a plan. ${session.plan ? "The plan is unchanged" : "There is no plan yet"}, and the replies are in the log.`,
+        `error: ${refusal(session)} ${session.plan ? "The plan is unchanged" : "There is no plan yet"}, and the replies are in the log.`,
         `hint: ${code("continue")} asks again. Or give the job to another seat with ${code("lead")}, then ${code("draft")}.`,
       ];
     case "blockers":

@@ -33,10 +33,14 @@ test("edits make a whole plan that keeps its ticks, and the words beside them st
   const ticked = planText().replace("[ ] T1", "[x] T1");
   edit(ticked);
   const blocks = [block("- [ ] T1. Pin the columns.", "- [ ] T1. Pin them."), block(T2.trimEnd(), "")];
-  await revise(["I will look around first.", TOOL, say(`T2 can wait.\n\n${blocks.join("\n")}`)]);
+  const { stderr } = await revise(["I will look around first.", TOOL, say(`T2 can wait.\n\n${blocks.join("\n")}`)]);
 
   const plan = ticked.replace("Pin the columns", "Pin them").replace(T2, "");
   expect([await stored(PLAN), (await entries()).at(-1).body]).toEqual([plan, plan]);
+  expect(stderr).toContain(
+    "1 line added, 4 removed. `bf diff 2` shows them.\nRemoved from the plan: T2 (Read in chunks).",
+  );
+  expect((await ok("diff", "2")).stdout.match(/^[-+](?![-+]{2} )/gm).join("")).toBe("-+---");
   const { stdout } = await ok("log");
   expect(stdout).toMatch(/Voici\.\s+The lines hold\..*T2 can wait\.\s+- Removed T2 \(Read in chunks\)/s);
   expect(stdout).not.toContain("look around");
@@ -60,7 +64,7 @@ test("a block that misses is quoted back once, with the plan, and nothing is hal
 test("a document that drops a task counts once it is confirmed, and an extract never does", async () => {
   const { revise, stored, calls, entries } = await drafted();
   const extract = say(planText().replace(T2, "\nAlles andere bleibt gleich.\n"));
-  expect((await revise(extract, extract)).exit).toBe(1);
+  expect(await revise(extract, extract)).toMatchObject({ exit: 1, stderr: expect.stringContaining("would drop T2") });
   expect(await stored(PLAN)).toBe(planText());
 
   const shorter = planText().replace(T2, "");
@@ -113,6 +117,8 @@ test("a reviewer in a fresh chat is sent the plan, and what has changed since it
   const script = { claude: [agree(), say(planText()), say("No.", { findings: [finding("major")] }), say(MEND, FIXED)] };
   const { ok, calls } = council(script, { installed: ["claude"] });
   await ok("ask", "Export");
-  await ok("draft");
+  expect((await ok("draft")).stderr).toContain(
+    "The plan has 2 tasks:\n  T1. Pin the columns.\n  T2. Read in chunks.\nRevised: 1 line added, 1 removed.",
+  );
   expect(calls.at(-1).prompt).toMatch(/# Chunked export.*last review.*-- Real time\.\n\+- Streaming\./s);
 });
