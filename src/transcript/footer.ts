@@ -15,11 +15,13 @@ export interface SplitMessage {
 /** The most that is read before a footer's object, and after it, in characters. */
 export const REACH = 200;
 const MOST_OBJECTS = 200;
+/** In characters. The time that a repair takes can grow with the square of this. */
+const LONGEST_REPAIR = 40_000;
 
 /** An object that is not part of other data: a brace and a first key, or as much of that as a cut-off message has. */
 const OPENING =
   /\{(?=\s*(?:["'“‘]?[\w -]{1,40}["'”’]?\s*:|\/[/*]|"\w*"?\s*$))(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80}\{)/g;
-const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|[{}]/gs;
+const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^“”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|[{}]/gs;
 /** What may introduce the object: a rule, a label, and a fence or other marks around it. */
 const LEAD = new RegExp(
   [
@@ -114,7 +116,7 @@ function splitAt(
   const source = message.slice(start, end);
   const entries = parse(source);
   const { footer, faults } = readFields(entries ?? []);
-  const keys = entries?.map(([key]) => key) ?? [...source.matchAll(/(\w+)["']?\s*:/g)].map(([, key]) => key ?? "");
+  const keys = entries?.map(([key]) => key) ?? [...source.matchAll(/\b(\w+)["']?\s*:/g)].map(([, key]) => key ?? "");
   const known = keys.filter((key) => FOOTER_KEYS.includes(key) && key !== "status");
   const damaged = closed === undefined || !entries;
   const words = before.trimEnd();
@@ -151,7 +153,7 @@ function inBlock(text: string): boolean {
 function parse(source: string): [string, unknown][] | undefined {
   // The repair misreads some valid strings, such as "{", and would drop the backslash of `\d` or `C:\src`.
   const json = source.replace(/\\(?:["'\\/bfnrt]|u[\da-fA-F]{4})|(\\)/g, (whole, lone) => (lone ? "\\\\" : whole));
-  for (const mend of [String, jsonrepair]) {
+  for (const mend of json.length > LONGEST_REPAIR ? [String] : [String, jsonrepair]) {
     try {
       const entries = entriesOf(JSON.parse(mend(json)));
       const [first] = entries;

@@ -10,6 +10,8 @@ export interface ReplyWriter {
   /** The part that is still being written, for the live area. */
   preview(): string[];
   end(): void;
+  /** Whether any of it is past taking back. */
+  readonly printed: boolean;
 }
 
 /** In a pipe: the seat's own Markdown, word by word. */
@@ -19,6 +21,7 @@ export class RawReply implements ReplyWriter {
   /** A carriage return that may turn out to be half of a line break. */
   private held = "";
   private atLineStart = true;
+  printed = false;
 
   constructor(screen: Screen, label: string) {
     this.screen = screen;
@@ -32,6 +35,7 @@ export class RawReply implements ReplyWriter {
     if (shown === "") return false;
     this.screen.out(this.lead + shown);
     this.lead = "";
+    this.printed = true;
     this.atLineStart = shown.endsWith("\n");
     return false;
   }
@@ -51,6 +55,7 @@ export class RenderedReply implements ReplyWriter {
   private readonly stream: MarkdownStream;
   private readonly indent: string;
   private label: string | undefined;
+  printed = false;
 
   constructor(screen: Screen, label: string, labelWidth: number) {
     this.screen = screen;
@@ -92,5 +97,6 @@ export class RenderedReply implements ReplyWriter {
     this.screen.live([]);
     this.screen.out(`${this.hang(lines).join("\n")}\n`);
     this.label = undefined;
+    this.printed = true;
   }
 }

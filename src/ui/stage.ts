@@ -21,6 +21,8 @@ interface ShownTurn {
   activity?: string;
   words: number;
   inWord?: boolean;
+  /** The note that is announced next has been printed already, as it streamed. */
+  noteOnScreen?: boolean;
   /** Text that has not been shown, because another seat had the scrollback. */
   waiting: string;
   done: boolean;
@@ -112,6 +114,10 @@ export class CouncilDisplay implements Listener {
     } else if (event.type === "progress") {
       turn.words = event.words;
       turn.activity = undefined;
+    } else if (event.type === "activity" && event.note) {
+      if (!turn.noteOnScreen)
+        this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${harmless(event.text)}`));
+      turn.noteOnScreen = false;
     } else if (event.type === "activity") {
       turn.activity = oneLine(event.text);
       // Without live lines, a retry would look like a hang.
@@ -119,8 +125,12 @@ export class CouncilDisplay implements Listener {
     } else if (event.type === "restart" || event.type === "turn-failed") {
       Object.assign(turn, { waiting: "", words: 0, done: event.type === "turn-failed" });
       if (!showing) return;
+      const wasNote = event.type === "restart" && event.note;
+      // A note that got no further than the live lines is dropped from them, and comes again as a dim line.
+      if (wasNote && !this.speaker?.writer.printed) this.speaker = undefined;
+      turn.noteOnScreen = wasNote && this.speaker !== undefined;
       this.yieldScreen();
-      this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
+      if (!wasNote) this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
     } else if (event.type === "turn-end") {
       const text = closingText(turn, event.session, event.entry);
       // That a folded turn is over is progress, not a result.
@@ -153,8 +163,8 @@ export class CouncilDisplay implements Listener {
 
   private yieldScreen(): void {
     this.speaker?.writer.end();
+    if (this.speaker && this.screen.rich) this.screen.out("\n");
     this.speaker = undefined;
-    if (this.screen.rich) this.screen.out("\n");
     for (const note of this.notes.splice(0)) this.screen.note(note);
   }
 

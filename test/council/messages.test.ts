@@ -158,7 +158,7 @@ test("from ask to sign-off, notes stay out of the record and an unclear review i
   ]);
   expect(stderr).toContain("The review by @codex is unclear");
   expect(log.find(({ kind }) => kind === "review").body).toContain(hidden.title);
-  expect((await json("findings", "--all")).findings).toMatchObject([{ title: hidden.title, state: "closed" }]);
+  expect((await json("findings")).findings).toMatchObject([{ title: hidden.title, state: "closed" }]);
 });
 
 test.each([

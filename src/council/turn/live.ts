@@ -59,19 +59,18 @@ export class LiveReply {
     const notes = messages.filter((message) => isNote(message));
     const fresh = this.#showsNotes ? notes.slice(this.#notes) : [];
     this.#notes = notes.length;
-    for (const { text } of fresh)
-      this.#emit({ type: "activity", seat: this.#seat, text: oneLine(text, 600), note: true });
 
     const standing = messages.filter((message) => !notes.includes(message));
-    if (this.quiet) {
-      this.#count(standing.reduce((sum, { text }) => sum + wordsIn(text), 0));
-      return;
+    if (this.quiet) this.#count(standing.reduce((sum, { text }) => sum + wordsIn(text), 0));
+    else {
+      const last = standing.at(-1);
+      if (last && standing.length > 1 && isNote({ ...last, interim: "tool" })) standing.pop();
+      this.#show(standing, fresh.length > 0);
+      this.#gate = new FooterGate();
+      this.#opening = this.#shown === "" ? undefined : "";
     }
-    const last = standing.at(-1);
-    if (last && standing.length > 1 && isNote({ ...last, interim: "tool" })) standing.pop();
-    this.#show(standing, fresh.length > 0);
-    this.#gate = new FooterGate();
-    this.#opening = this.#shown === "" ? undefined : "";
+    for (const { text } of fresh)
+      this.#emit({ type: "activity", seat: this.#seat, text: oneLine(text, 600), note: true });
   }
 
   /** Makes the text events add up to these messages. */
