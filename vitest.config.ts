@@ -5,6 +5,7 @@ import { defineConfig } from "vitest/config";
 const SLOW = [
   "test/**/*.slow.test.ts",
   "test/faults/*.test.ts",
+  "test/pr/{comments,reply}.test.ts",
   "test/store/races.test.ts",
   "test/sync/{interleavings,kills,plan,turns}.test.ts",
 ];

@@ -7,6 +7,7 @@ import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transc
 import { type Entry, isKind, type Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { endingOf } from "./endings.ts";
+import { fitted } from "./fold.ts";
 import { formatSeconds, formatTokens, seatColour } from "./format.ts";
 import type { Listener } from "./listeners.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "./reply.ts";
@@ -100,7 +101,9 @@ export class CouncilDisplay implements Listener {
     clearInterval(this.timer);
     this.timer = undefined;
     this.screen.live([]);
-    for (const [what, path] of this.files) this.screen.out(`${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`);
+    for (const [what, path] of this.files) {
+      this.screen.out(fitted(this.screen, `${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`));
+    }
     this.files.clear();
   }
 
