@@ -49,8 +49,8 @@ export function surveyClaude(launch: Launch, { gateways, history }: Access): Omi
       settings.repository.map(({ values }) => values),
     );
   if (unused) note("key", `The ${unused} in this repository's Claude settings is not used. A seat has your own login.`);
-  if (gateway && chosen === false) {
-    note("gateway", `As you chose, Claude Code goes to your usual provider, and not by ${gateway.description}.`);
+  if (gateway && typeof chosen === "boolean") {
+    note("gateway", `As you chose for this clone, Claude Code ${chosen ? "uses" : "ignores"} ${gateway.description}.`);
   }
   if (history && managedServers()) {
     note("history", "Claude Code cannot read git history here, since managed-mcp.json allows no other MCP server.");

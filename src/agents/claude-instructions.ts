@@ -1,9 +1,11 @@
 // Leaving out a repository's Claude settings leaves out its instructions too. This brings the instructions back.
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import picomatch from "picomatch";
 import { attempt } from "./chat-files.ts";
-import { claudeHome } from "./claude-settings.ts";
+import { claudeHome, claudeSettings } from "./claude-settings.ts";
 import { findExecutable } from "./environment.ts";
+import { strings } from "./json.ts";
 import { type Launch, query } from "./process.ts";
 import { ancestors } from "./settings-files.ts";
 
@@ -20,11 +22,21 @@ export function instructionArgs(cwd: string): string[] {
   return [`--add-dir=${cwd}`, ...(borrow ? [`--append-system-prompt-file=${agentsFile}`] : [])];
 }
 
+/** Leaves out the files that the user's `claudeMdExcludes` keep from Claude. */
+function wanted(launch: Launch, files: string[]): string[] {
+  if (files.length === 0) return [];
+  const { user, repository } = claudeSettings(launch);
+  const patterns = [user, ...repository.map(({ values }) => values)].flatMap((each) => strings(each.claudeMdExcludes));
+  const isExcluded = picomatch(patterns.filter(Boolean), { dot: true });
+  return files.filter((file) => !isExcluded(resolve(launch.cwd, file)));
+}
+
 /** Instructions in the folders above the repository. A seat has to be allowed to read these. */
-export function parentInstructions({ env, cwd }: Launch): string[] {
-  return [...ancestors(dirname(cwd))]
+export function parentInstructions(launch: Launch): string[] {
+  const files = [...ancestors(dirname(launch.cwd))]
     .flatMap((folder) => ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map((name) => join(folder, name)))
-    .filter((path) => path !== join(claudeHome(env), "CLAUDE.md") && isPlainFile(path));
+    .filter((path) => path !== join(claudeHome(launch.env), "CLAUDE.md") && isPlainFile(path));
+  return wanted(launch, files);
 }
 
 function scopedRules(cwd: string): string[] {
@@ -62,7 +74,8 @@ export async function instructionNote(launch: Launch, stop: AbortSignal): Promis
     ["Each of these holds for the paths in its front matter:", scopedRules(launch.cwd)],
     ["Read each of these before you discuss files in its folder:", await nestedInstructions(launch, stop)],
   ];
-  const lines = groups.flatMap(([heading, files]) => {
+  const lines = groups.flatMap(([heading, all]) => {
+    const files = wanted(launch, all);
     const more = files.length > MAX_NAMED ? [`- and ${files.length - MAX_NAMED} more, which Glob will find`] : [];
     const named = files.slice(0, MAX_NAMED).map((file) => `- ${JSON.stringify(file)}`);
     return files.length > 0 ? [heading, ...named, ...more] : [];

@@ -40,10 +40,6 @@ function readSettings(path: string): Json {
   return object(JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || "{}"));
 }
 
-export function userSettings(env: NodeJS.ProcessEnv): Json {
-  return attempt(() => readSettings(join(claudeHome(env), "settings.json"))) ?? {};
-}
-
 /** Throws if one of the repository's files cannot be read, since it may be the one that protects a secret. */
 export function claudeSettings({ env, cwd }: Launch): ClaudeSettings {
   const locals = [cwd, ...mainCheckout(cwd)].map((folder) => join(folder, ".claude/settings.local.json"));
@@ -58,7 +54,7 @@ export function claudeSettings({ env, cwd }: Launch): ClaudeSettings {
       });
     }
   });
-  return { user: userSettings(env), repository };
+  return { user: attempt(() => readSettings(join(claudeHome(env), "settings.json"))) ?? {}, repository };
 }
 
 /** The names of an administrator's MCP servers. Undefined unless there is a `managed-mcp.json`, which allows no other. */
@@ -68,8 +64,8 @@ export function managedServers(): string[] | undefined {
 }
 
 /** Nobody can be asked during a turn, so an `ask` rule refuses too. */
-function refusals({ permissions }: Json, kinds = ["deny", "ask"]): string[] {
-  return kinds.flatMap((kind) => strings(object(permissions)[kind]));
+function refusals({ permissions }: Json): string[] {
+  return ["deny", "ask"].flatMap((kind) => strings(object(permissions)[kind]));
 }
 
 /** `/path` in a rule starts at the folder that its file belongs to. Passed on, it has to name that folder. */
@@ -85,12 +81,10 @@ export function absoluteRulePath(path: string): string {
 /** All of the repository's settings that can only narrow what a seat reads. */
 export function protections({ repository }: ClaudeSettings, cwd: string) {
   const all = repository.map(({ values }) => values);
-  const rules = (kind: string) => all.flatMap((values) => refusals(values, [kind])).map((rule) => anchored(rule, cwd));
   const confined = all.some(({ permissions }) => object(permissions).blockReadsOutsideWorkingDirectories === true);
   return {
     permissions: {
-      deny: rules("deny"),
-      ask: rules("ask"),
+      deny: all.flatMap(refusals).map((rule) => anchored(rule, cwd)),
       ...(confined && { blockReadsOutsideWorkingDirectories: true }),
     },
     claudeMdExcludes: all.flatMap((values) => strings(values.claudeMdExcludes)),

@@ -2,10 +2,13 @@ import { copyTemplates } from "../config/templates.ts";
 import { QUESTION } from "../setup/demo/script.ts";
 import { setUpDemo } from "../setup/demo/set-up.ts";
 import { examine } from "../setup/doctor.ts";
+import { settleGateway } from "../setup/gateway.ts";
 import { shellWord } from "../store/failures.ts";
 import type { Door } from "./door.ts";
 
-export async function doctor({ options }: Door) {
+export async function doctor(door: Door, { gateway }: { gateway?: "use" | "ignore" } = {}) {
+  const { options } = door;
+  if (gateway) settleGateway(await door.place(), options.env, gateway === "use");
   const checks = await examine(options.cwd, options.env);
   return { json: { ok: checks.every(({ state }) => state !== "error"), checks } };
 }

@@ -83,7 +83,10 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Che
   const { name, title, installHint } = agent;
   const preflight = agent.preflight?.(access);
   const [health, obstacle] = await Promise.all([agent.inspect(), preflight?.obstacle()]);
-  const { path, version, versionWarning, login, loginDetail, loginHint } = health;
+  const { path, version, versionWarning, loginHint } = health;
+  // The CLI was asked outside the repository, where it knows nothing of the gateway's own key.
+  const viaGateway = preflight?.gateway !== undefined && access.gateways?.[preflight.gateway] === true;
+  const { login, loginDetail } = viaGateway ? { login: "unknown", loginDetail: "gateway" } : health;
   if (!path) {
     const missing: Check = {
       name,
