@@ -16,7 +16,7 @@ export function notification(env: NodeJS.ProcessEnv, { reason }: Pause): string 
   return `\x1b]${wants777 ? "777;notify;Botference;" : "9;Botference: "}${words}\x1b\\\x07`;
 }
 
-/** Keys echoed among the live lines would shift them. Unechoed, they still reach the shell. Returns the undoing. */
+/** Turns the echo of keys off, since it would shift the live lines. Returns a function that turns it on again. */
 export function muteEcho({ stdin, env, job }: { stdin: Readable; env: NodeJS.ProcessEnv; job?: ShellJob }): () => void {
   if (!job || !(stdin as ReadStream).isTTY) return () => {};
   const stty = (mode: string) => {

@@ -28,7 +28,7 @@ export function checkText(screen: Screen, checked: CheckResult): string {
   return fold(text, roomOn(screen), "  ");
 }
 
-/** Workflow commands. */
+/** The lines that GitHub Actions turns into annotations on a pull request. */
 export function checkAnnotations(checked: CheckResult): string {
   const data = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
   const property = (text: string) => harmless(text.replace(/[%\r\n:,]/g, encodeURIComponent));

@@ -50,7 +50,7 @@ export function processJob(): { job: ShellJob; signal: AbortSignal } {
   return { job, signal: stop.signal };
 }
 
-/** Whether the terminal's foreground group is ours. A terminal that controls no job has none, and stops nobody. */
+/** Whether the terminal's foreground group is ours. With no job control there is no such group, which counts as yes. */
 function ownsTerminal(): boolean {
   if (process.platform === "win32") return true;
   try {

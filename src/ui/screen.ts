@@ -33,7 +33,7 @@ export interface Streams {
   stdout: Writable;
   stderr: Writable;
   env: NodeJS.ProcessEnv;
-  /** Only the process itself has one. */
+  /** Absent where bf is not the process itself, as in a test. */
   job?: ShellJob;
 }
 
@@ -85,7 +85,7 @@ export class StreamScreen implements Screen {
   live(lines: string[]): void {
     const { job } = this.streams;
     if (!this.terminal || this.borrowers > 0 || lines.length + this.shown.length === 0) return;
-    // The shell has written below the lines of a job that was stopped, and goes on writing while it is in the background.
+    // After Ctrl-Z the shell has printed below the live lines, so they can no longer be erased: forget them.
     if (!this.watchesJob) job?.on("resume", () => this.shown.splice(0));
     this.watchesJob = true;
     if (job && !job.isForeground()) return;

@@ -54,7 +54,7 @@ test("Ctrl-C stops bf ask, and bf continue takes typing too", async () => {
 
 test.each([
   ["bf ask", "bf ask @claude Go", undefined],
-  ["bf ask with its notes redirected", "bf ask @claude Go 2>/dev/null", undefined],
+  ["bf ask with no keyboard", "bf ask @claude Go </dev/null", undefined],
   ["the room", "bf plan", "@claude Go"],
 ])("closing the terminal stops %s cleanly", async (_, command, typed) => {
   const council = await gatedCouncil();

@@ -13,7 +13,7 @@ export interface Row {
   line: number;
 }
 
-interface Page {
+interface Layout {
   source: readonly string[];
   chalk: ChalkInstance;
   width: number;
@@ -43,14 +43,14 @@ function wrapped(spans: Span[], width: number, line: number): Row[] {
   return wrap(spans, width).map((text) => ({ text, line }));
 }
 
-function headingRows(node: Heading, { chalk, width }: Page): Row[] {
+function headingRows(node: Heading, { chalk, width }: Layout): Row[] {
   const style = [chalk.bold.underline, chalk.bold][node.depth - 1] ?? chalk.bold.italic;
   const marks = chalk.level > 0 ? [] : [{ text: `${"#".repeat(node.depth)} ` }];
   return wrapped([...marks, ...spansOf(node.children, style)], width, firstLine(node));
 }
 
 /** Code has no frame, so that it can be copied. A line that is too long goes on after an arrow. */
-function codeRows(node: Code, { source, chalk, width }: Page): Row[] {
+function codeRows(node: Code, { source, chalk, width }: Layout): Row[] {
   const start = firstLine(node);
   const label = harmless([node.lang, node.meta].filter(Boolean).join(" "));
   const first = isFenced(node, source) ? start + 1 : start;
@@ -66,52 +66,53 @@ function codeRows(node: Code, { source, chalk, width }: Page): Row[] {
   return label ? [...wrapped([{ text: label, paint: chalk.dim }], width, start), ...rows] : rows;
 }
 
-function itemRows(item: ListItem, page: Page): Row[] {
+function itemRows(item: ListItem, layout: Layout): Row[] {
   // Numbers stay as written: replies refer to each other's points by them.
-  const bullet = /^\d+[.)]/.exec(opening(item, page.source))?.[0] ?? BULLETS[page.depth % BULLETS.length];
+  const bullet = /^\d+[.)]/.exec(opening(item, layout.source))?.[0] ?? BULLETS[layout.depth % BULLETS.length];
   const box = typeof item.checked === "boolean" ? (item.checked ? "[x]" : "[ ]") : "";
   const marker = `${bullet}${box && ` ${box}`}`;
-  const indent = page.width - marker.length > NARROWEST ? marker.length + 1 : 0;
-  const rows = childRows(item.children, { ...page, width: page.width - indent, depth: page.depth + 1 });
-  if (indent === 0 || rows.length === 0) return [...wrapped([{ text: marker }], page.width, firstLine(item)), ...rows];
+  const indent = layout.width - marker.length > NARROWEST ? marker.length + 1 : 0;
+  const rows = childRows(item.children, { ...layout, width: layout.width - indent, depth: layout.depth + 1 });
+  if (indent === 0 || rows.length === 0)
+    return [...wrapped([{ text: marker }], layout.width, firstLine(item)), ...rows];
   return rows.map(({ text, line }, index) => ({
-    text: index === 0 ? `${marker} ${text}` : text && pulledIn(" ".repeat(indent) + text, page.width),
+    text: index === 0 ? `${marker} ${text}` : text && pulledIn(" ".repeat(indent) + text, layout.width),
     line,
   }));
 }
 
-function blockRows(node: Nodes, page: Page): Row[] {
-  const { chalk, width } = page;
+function blockRows(node: Nodes, layout: Layout): Row[] {
+  const { chalk, width } = layout;
   const line = firstLine(node);
   switch (node.type) {
     case "paragraph":
       return wrapped(spansOf(node.children, chalk), width, line);
     case "heading":
-      return headingRows(node, page);
+      return headingRows(node, layout);
     case "code":
-      return codeRows(node, page);
+      return codeRows(node, layout);
     case "table":
       return tableLines(node, width, chalk).map((text) => ({ text, line }));
     case "thematicBreak":
       return [{ text: chalk.dim("─".repeat(width)), line }];
     case "listItem":
-      return itemRows(node, page);
+      return itemRows(node, layout);
     case "blockquote": {
-      if (width - 2 < NARROWEST) return childRows(node.children, page);
-      const rows = childRows(node.children, { ...page, width: width - 2 });
+      if (width - 2 < NARROWEST) return childRows(node.children, layout);
+      const rows = childRows(node.children, { ...layout, width: width - 2 });
       return rows.map((row) => ({ ...row, text: chalk.dim("│") + (row.text && ` ${row.text}`) }));
     }
     default:
-      return "children" in node ? childRows(node.children, page) : [];
+      return "children" in node ? childRows(node.children, layout) : [];
   }
 }
 
 /** Blocks are set apart where the source sets them apart, so that nothing further down changes a row. */
-function childRows(nodes: readonly Nodes[], page: Page): Row[] {
+function childRows(nodes: readonly Nodes[], layout: Layout): Row[] {
   return nodes.flatMap((node, index) => {
     const above = firstLine(node) - 1;
-    const rows = blockRows(node, page);
-    return index > 0 && /^[\s>]*$/.test(page.source[above] ?? "") ? [{ text: "", line: above }, ...rows] : rows;
+    const rows = blockRows(node, layout);
+    return index > 0 && /^[\s>]*$/.test(layout.source[above] ?? "") ? [{ text: "", line: above }, ...rows] : rows;
   });
 }
 

@@ -32,7 +32,7 @@ export interface Watcher {
 }
 
 export class Floor {
-  /** The session that lines go to, whichever one another terminal makes current. */
+  /** The session that lines go to. It stays the same when another terminal changes the current session. */
   session: string | undefined;
   readonly queue: Typed[] = [];
   private readonly commands: Commands;
@@ -80,7 +80,7 @@ export class Floor {
       this.running = running;
       let recorded = false;
       const exit = await this.run(next, this.screen, running.stop.signal, (event) => {
-        // The seats start only once the message is in the spool, and its commit may come much later.
+        // A turn starts only once the message is in the spool, so either event proves that the message is safe.
         recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
         running.underWay ||= event.type === "turn-start" || event.type === "notice";
         this.runAsides();

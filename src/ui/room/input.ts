@@ -11,7 +11,7 @@ const MAX_INPUT_ROWS = 8;
 const MAX_ECHO_ROWS = 12;
 const MAX_QUEUE_ROWS = 3;
 
-/** Reverse video is no colour, and without it there would be no cursor. */
+/** Draws the cursor in reverse video even under NO_COLOR, because the real cursor is hidden. */
 export const cursorMark = (text: string) => `\x1b[7m${text}\x1b[27m`;
 
 export function inputRows(chalk: ChalkInstance, editor: Editor, width: number, height: number): string[] {

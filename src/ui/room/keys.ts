@@ -104,7 +104,7 @@ export class KeyDecoder {
     return keys;
   }
 
-  /** Nothing more has come, so a held Escape was the key itself. Half a sequence goes on waiting. */
+  /** Call when no byte has followed for a while. A lone Escape is then the Escape key; half a sequence still waits. */
   settle(): Key[] {
     if (!this.isUnsure || !this.held.endsWith(ESC)) return [];
     this.held = "";

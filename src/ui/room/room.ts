@@ -15,7 +15,7 @@ import type { Key } from "./keys.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
 import { isLeaving, type RoomCommands } from "./setting.ts";
 import { quoted, readLine } from "./slash.ts";
-import { Standing } from "./standing.ts";
+import { StatusBar } from "./status-bar.ts";
 import { panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
@@ -32,7 +32,7 @@ export class Room {
   private readonly screen: Screen;
   private readonly floor: Floor;
   private readonly editor: Editor;
-  private readonly standing: Standing;
+  private readonly statusBar: StatusBar;
   private panel: Panel | undefined;
   /** What Tab could not choose between. */
   private choices: string[] = [];
@@ -48,7 +48,7 @@ export class Room {
     this.start = start;
     this.commands = commands;
     this.editor = new Editor(history);
-    this.standing = new Standing(start.configured);
+    this.statusBar = new StatusBar(start.configured);
     this.console = new Console(terminal, {
       press: (key) => this.press(key),
       footer: (width, height) => this.footer(width - 1, height),
@@ -61,12 +61,12 @@ export class Room {
         this.console.out(`${echoOf(this.screen, line)}\n`);
       },
       onEvent: (event) => {
-        this.standing.hear(event);
+        this.statusBar.hear(event);
         this.console.refresh();
       },
       onEnd: async (_, unsent) => {
         this.giveBack(unsent);
-        this.standing.rest();
+        this.statusBar.rest();
         await this.look().catch((error) => this.report(error));
         this.stoppedAt = undefined;
         this.console.refresh();
@@ -86,7 +86,7 @@ export class Room {
       if (!signal.aborted) await left;
       await this.floor.settled();
       await this.chores;
-      const { name } = this.standing;
+      const { name } = this.statusBar;
       this.console.space();
       const option = name === (await this.bf.currentName()) ? "" : ` --session ${name}`;
       if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
@@ -98,7 +98,7 @@ export class Room {
 
   /** Reads the session again. A command may have changed it, or made another one current. */
   private async look(): Promise<void> {
-    const shown = this.standing.name;
+    const shown = this.statusBar.name;
     const now = await this.commands.openAt(this.floor.session).surroundings();
     await this.enter(now, now.opened?.status.session !== shown);
     if (this.panel) await this.fill(this.panel);
@@ -116,7 +116,7 @@ export class Room {
   private async enter(surroundings: Arrival, isNew: boolean): Promise<void> {
     const { status, session } = surroundings.opened ?? {};
     this.floor.session = status?.session;
-    this.standing.show(status?.session, session);
+    this.statusBar.show(status?.session, session);
     if (!isNew) return;
     this.console.space();
     await greet(this.screen, surroundings);
@@ -183,14 +183,14 @@ export class Room {
 
   private openPanel(): void {
     // It opens at once, so that keys typed while the sessions are being listed go to its filter.
-    const panel = new Panel(this.standing.name);
+    const panel = new Panel(this.statusBar.name);
     this.panel = panel;
     this.chore(() => this.fill(panel));
   }
 
   private choose(choice: PanelChoice | undefined): void {
     if (choice?.action === "file") {
-      const session = choice.session === this.standing.name ? "" : `--session ${choice.session} `;
+      const session = choice.session === this.statusBar.name ? "" : `--session ${choice.session} `;
       this.floor.submit(`/project ${session}${choice.project.startsWith("-") ? "-- " : ""}${quoted(choice.project)}`);
     } else if (choice) this.panel = undefined;
     if (choice?.action === "resume") this.floor.submit(`/resume ${choice.session}`);
@@ -198,7 +198,7 @@ export class Room {
 
   private async complete(): Promise<void> {
     const { text, cursor } = this.editor;
-    const { word, choices } = await this.commands.complete(text.slice(0, cursor), this.standing.seats);
+    const { word, choices } = await this.commands.complete(text.slice(0, cursor), this.statusBar.seats);
     const [first] = choices;
     if (first === undefined || this.editor.text !== text) return;
     let shared = first;
@@ -223,7 +223,7 @@ export class Room {
   private footer(width: number, height: number): string[] {
     const { chalk } = this.console;
     if (this.leaving) return [chalk.dim("Leaving…")];
-    if (this.panel) return panelLines(chalk, width, height, this.panel, this.standing.name);
+    if (this.panel) return panelLines(chalk, width, height, this.panel, this.statusBar.name);
     const choices = this.choices.length > 0 ? plainLines(this.choices.join("  "), width - 2) : [];
     if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
     const rule = chalk.dim("─".repeat(width));
@@ -235,11 +235,11 @@ export class Room {
   }
 
   private statusRows(width: number): string[] {
-    const { standing, console } = this;
+    const { statusBar, console } = this;
     const line = {
-      place: standing.place(),
-      terms: standing.terms(),
-      seats: standing.seatMarks(console.chalk),
+      place: statusBar.place(),
+      terms: statusBar.terms(),
+      seats: statusBar.seatMarks(console.chalk),
       keys: this.keyHints(),
     };
     const of = JSON.stringify([width, line]);

@@ -54,7 +54,7 @@ function wordsIn(text: string): Word[] {
     const [opening = "", option = "", quote = ""] = from(start, at) ?? [];
     const closer = closers[quote];
     const close = closer && from(closer, at + opening.length)?.index;
-    // Having found none, it need not look again.
+    // If this quote never closes, no later one of its kind does. Not searching again keeps a huge paste linear.
     if (close === undefined) closers[quote] = undefined;
     const end = close === undefined ? at + (from(plain, at)?.[0].length ?? 1) : close + 1;
     const inner = text.slice(at + opening.length, close);
@@ -74,12 +74,16 @@ export function quoted(text: string): string {
 
 const HELP = { flags: ["--help", "-h"], takesValue: false };
 
-/** The line break keeps a lone `-` from meaning standard input. Commands trim it. */
+/** Arguments that pass `text` on as it is. A lone `-` would mean standard input, so it gets a line break to be trimmed. */
 export function asText(text: string): string[] {
   return ["--", text === "-" ? "-\n" : text];
 }
 
-/** A command's arguments. Its free text stays as typed, with its spacing and quotes, unless all of it is in quotes. */
+/**
+ * Splits what follows a command's name into arguments. For a command that ends in free text, each word is one of:
+ * an option or its value, anywhere on the first line; a seat or other leading argument, before the text starts; or text.
+ * The text becomes one argument, with its spacing and quotes as typed, unless all of it is in quotes.
+ */
 export function argumentsOf(rest: string, { textAfter, message }: Traits = {}, options: OptionManual[] = []): string[] {
   const words = wordsIn(rest);
   if (textAfter === undefined) return words.map(({ value }) => value);

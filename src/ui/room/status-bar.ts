@@ -11,7 +11,7 @@ import type { Session } from "../../transcript/session.ts";
 import { usageOf } from "../../transcript/standing.ts";
 import { formatTokens, seatColour } from "../format.ts";
 
-export class Standing {
+export class StatusBar {
   name: string | undefined;
   private session: Session | undefined;
   private readonly configured: readonly Seat[];
