@@ -19,8 +19,8 @@ export default class PrPullCommand extends ForgeCommand {
   dryRun = Option.Boolean("--dry-run", false, { description: "List the comments, and commit nothing" });
 
   protected async run(): Promise<void> {
-    const { remote, dryRun, admit } = this;
-    const { json, intake } = await this.bf.prPull({ remote, dryRun, admit });
+    const { remote, repo, dryRun, admit } = this;
+    const { json, intake } = await this.bf.prPull({ remote, repo, dryRun, admit });
     this.report(json, intakeText(json));
     this.hint(intakeHint(this.spell, intake, dryRun));
   }

@@ -1,14 +1,16 @@
 import { Command, Option } from "clipanion";
 import { BfError, usageError } from "../base/errors.ts";
+import type { CommentReply } from "../pr/answers.ts";
 import type { Outbox } from "../pr/reply.ts";
-import { outboxHint, outboxQuestion, outboxText, outcomeText } from "../ui/pr.ts";
-import { canAsk, confirm } from "../ui/questions.ts";
+import { outboxHint, outboxText, outcomeText } from "../ui/pr.ts";
+import { canAsk } from "../ui/questions.ts";
+import { reviewReplies } from "../ui/reply-review.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
 export default class PrReplyCommand extends ForgeCommand {
   static usage = Command.Usage({
     details: `
-      Shows the lead's answer to each comment and asks. Then it pushes, posts each answer in its thread, marked as a model's, and refreshes the description. A waived comment gets your reason, marked as yours.
+      Shows the lead's answer to each comment, for you to post, skip or edit. Then it pushes, posts each in its thread, marked as a model's or, if you edited it, as yours, and refreshes the description. A waived comment gets your reason, marked as yours.
 
       After a failure, run it again, from any clone: it posts nothing twice.
     `,
@@ -22,30 +24,30 @@ export default class PrReplyCommand extends ForgeCommand {
   dryRun = Option.Boolean("--dry-run", false, { description: "Show the answers, and push and post nothing" });
 
   protected async run(): Promise<void> {
-    const { remote, dryRun } = this;
+    const { remote, repo, dryRun } = this;
     const { json, outbox } = await this.bf.prReply({
       remote,
+      repo,
       dryRun,
-      approve: async (outbox) => {
-        const shown = outboxText(outbox, dryRun);
-        this.say(shown);
-        if (!dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0) await this.ask(outbox, shown);
-      },
+      approve: (outbox) => this.choose(outbox),
       onOutcome: (outcome) => this.say(outcomeText(outcome)),
     });
     this.report(json, "");
     this.hint(dryRun ? "Nothing was pushed or posted." : outboxHint(this.spell, outbox));
   }
 
-  private async ask(outbox: Outbox, shown: string): Promise<void> {
-    if (!canAsk(this.context)) {
-      const hint = "Run `bf pr reply --yes` to post. Nothing was pushed or posted.";
-      throw usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
+  private async choose(outbox: Outbox): Promise<CommentReply[]> {
+    const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
+    if (mustAsk && canAsk(this.context)) {
+      const chosen = await reviewReplies(this.context, this.bf, outbox);
+      if (chosen) return chosen;
+      throw new BfError("declined", "Nothing was pushed or posted.", {
+        hint: "The answers, and your edits, are kept.",
+      });
     }
-    if (this.json || !this.screen.rich) this.screen.note(shown);
-    if (await confirm(this.context, outboxQuestion(outbox))) return;
-    throw new BfError("declined", "Nothing was pushed or posted.", {
-      hint: "The answers are kept. `bf waive` puts your own reason in place of one.",
-    });
+    this.say(await outboxText(this.screen, outbox, this.dryRun));
+    if (!mustAsk) return outbox.answers;
+    const hint = "Run `bf pr reply --yes` to post. Nothing was pushed or posted.";
+    throw usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
   }
 }

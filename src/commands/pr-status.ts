@@ -11,7 +11,7 @@ export default class PrStatusCommand extends ForgeCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, status } = await this.bf.prStatus({ remote: this.remote });
+    const { json, status } = await this.bf.prStatus({ remote: this.remote, repo: this.repo });
     this.report(json, pullStatusText(status));
     this.hint(pullStatusHint(this.spell, status));
   }

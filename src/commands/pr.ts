@@ -1,11 +1,12 @@
 import { Command, Option } from "clipanion";
 import { publishedHint, publishedText } from "../ui/pr.ts";
+import { confirmOn } from "../ui/questions.ts";
 import { ForgeCommand } from "./pr-base.ts";
 
 export default class PrCommand extends ForgeCommand {
   static usage = Command.Usage({
     details: `
-      Pushes the planning branch and opens its pull request, on GitHub through \`gh\`, or on Gitea and Forgejo with \`GITEA_TOKEN\`. From a fork, it opens on the parent. With any other remote, it pushes and prints the description.
+      Pushes the planning branch and opens its pull request, on GitHub through \`gh\`, or on Gitea and Forgejo with \`GITEA_TOKEN\`. It names the target first: the branch that the session was planned against, and from a fork the repository of \`gh repo set-default\`, else the parent. With any other remote, it pushes and prints the description.
 
       Code renders the description: the goal, a link to the plan, decisions, dissent, questions and sign-off. Run it again to update that part; what people have written around it stays.
     `,
@@ -16,12 +17,15 @@ export default class PrCommand extends ForgeCommand {
   });
 
   draft = Option.Boolean("--draft", false, { description: "Open it as a draft" });
+  base = Option.String("--base", { description: "The branch that the plan is to be merged into" });
   anew = Option.Boolean("--new", false, { description: "Open another if the last one is closed or merged" });
+  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before the session's first push" });
   dryRun = Option.Boolean("--dry-run", false, { description: "Print what would be pushed and posted" });
 
   protected async run(): Promise<void> {
-    const { remote, dryRun, draft, anew } = this;
-    const { json, published } = await this.bf.pr({ remote, dryRun, draft, anew });
+    const { remote, repo, base, dryRun, draft, anew } = this;
+    const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
+    const { json, published } = await this.bf.pr({ remote, repo, base, dryRun, draft, anew, confirm });
     this.report(json, publishedText(published, dryRun));
     this.hint(publishedHint(this.spell, published, dryRun));
   }

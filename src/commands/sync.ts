@@ -3,6 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { harmless, plural } from "../base/text.ts";
 import type { ResultOf } from "../index.ts";
 import { lines } from "../ui/format.ts";
+import { confirmOn } from "../ui/questions.ts";
 import { BfCommand } from "./base.ts";
 
 export default class SyncCommand extends BfCommand {
@@ -22,6 +23,7 @@ export default class SyncCommand extends BfCommand {
   remote = Option.String({ name: "remote", required: false });
   ours = Option.Boolean("--ours", false, { description: "Where both sides changed the same lines, keep yours" });
   theirs = Option.Boolean("--theirs", false, { description: "Where both sides changed the same lines, keep theirs" });
+  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before the session's first push" });
   dryRun = Option.Boolean("--dry-run", false, { description: "List the commits to push, and change nothing" });
 
   protected async run(): Promise<void> {
@@ -31,7 +33,8 @@ export default class SyncCommand extends BfCommand {
     const { remote } = this;
     if (this.dryRun) return this.reportPreview(await this.bf.syncPreview({ remote }));
     const prefer = this.ours ? "ours" : this.theirs ? "theirs" : undefined;
-    this.reportSync(await this.bf.sync({ remote, prefer }));
+    const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
+    this.reportSync(await this.bf.sync({ remote, prefer, confirm }));
   }
 
   private reportSync({ json }: ResultOf<"sync">): void {

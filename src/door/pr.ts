@@ -7,54 +7,63 @@ import { type Intake, pullComments } from "../pr/pull.ts";
 import { type Outbox, type Outcome, prepareReplies } from "../pr/reply.ts";
 import { type PullStatus, pullStatus } from "../pr/status.ts";
 import type { Update } from "../pr/survey.ts";
+import type { Confirm } from "../sync/first-push.ts";
 import type { Door } from "./door.ts";
 
 interface ForgeInput {
   remote?: string;
+  /** The repository that the request is on, as `owner/name`. */
+  repo?: string;
   dryRun?: boolean;
 }
 
-export function pr(door: Door, input: ForgeInput & { draft?: boolean; anew?: boolean } = {}) {
-  const { remote, dryRun = false, draft = false, anew = false } = input;
+export function pr(
+  door: Door,
+  input: ForgeInput & { draft?: boolean; anew?: boolean; base?: string; confirm?: Confirm } = {},
+) {
+  const { dryRun = false, draft = false, anew = false } = input;
   return repeatable(door, async () => {
-    const published = await publish(await door.workspace(), { remote, dryRun, draft, anew });
+    const published = await publish(await door.workspace(), { ...input, dryRun, draft, anew });
     return { json: publishedJson(published, dryRun), published };
   });
 }
 
-export function prPull(door: Door, { remote, dryRun = false, admit = [] }: ForgeInput & { admit?: string[] } = {}) {
+export function prPull(
+  door: Door,
+  { remote, repo, dryRun = false, admit = [] }: ForgeInput & { admit?: string[] } = {},
+) {
   return repeatable(door, async () => {
-    const intake = await pullComments(await door.workspace(), { remote, dryRun, admit });
+    const intake = await pullComments(await door.workspace(), { remote, repo, dryRun, admit });
     return { json: intakeJson(intake, dryRun), intake };
   });
 }
 
 export interface ReplyInput extends ForgeInput {
-  /** Is shown what would be posted, and throws to stop it. */
-  approve(outbox: Outbox): Promise<void>;
+  /** Is shown what would be posted. It returns the replies to post, or throws to stop. */
+  approve(outbox: Outbox): Promise<CommentReply[]>;
   /** Hears of each reply as it is settled, since the next may fail. */
   onOutcome?(outcome: Outcome): void;
 }
 
-export function prReply(door: Door, { remote, dryRun = false, approve, onOutcome }: ReplyInput) {
+export function prReply(door: Door, { remote, repo, dryRun = false, approve, onOutcome }: ReplyInput) {
   return repeatable(door, async () => {
-    const outbox = await prepareReplies(await door.workspace(), { remote, dryRun });
-    await approve(outbox);
+    const outbox = await prepareReplies(await door.workspace(), { remote, repo, dryRun });
+    const chosen = await approve(outbox);
     const outcomes: Outcome[] = [];
     if (!dryRun) {
       await outbox.post((outcome) => {
         outcomes.push(outcome);
         onOutcome?.(outcome);
-      });
+      }, chosen);
     }
     return { json: outboxJson(outbox, outcomes, dryRun), outbox };
   });
 }
 
-export function prStatus(door: Door, { remote }: { remote?: string } = {}) {
+export function prStatus(door: Door, input: Omit<ForgeInput, "dryRun"> = {}) {
   return repeatable(door, async () => {
     const view = await door.view();
-    const status = await pullStatus(view.place, view, remote, door.signal);
+    const status = await pullStatus(view.place, view, input, door.signal);
     return { json: pullStatusJson(status), status };
   });
 }
@@ -96,10 +105,11 @@ function intakeJson(intake: Intake, dryRun: boolean) {
 }
 
 function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
-  const all: { answer: CommentReply; status: string; url?: string }[] =
-    outcomes.length > 0 ? outcomes : answers.map((answer) => ({ answer, status: "not-posted" }));
-  const replies = all.map(({ answer: { finding, source, action, text }, status, url = null }) => {
-    return { finding: finding.label, source, login: finding.raised.login, action, text, status, url };
+  const replies = answers.map((unposted) => {
+    const outcome = outcomes.find(({ answer }) => answer.source === unposted.source);
+    const { finding, source, action, text, edited } = outcome?.answer ?? unposted;
+    const { status = "not-posted", url = null } = outcome ?? {};
+    return { finding: finding.label, source, login: finding.raised.login, action, text, edited, status, url };
   });
   return { dryRun, pull: pullJson(pull), outgoing, replies, open, unpulled };
 }

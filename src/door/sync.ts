@@ -1,11 +1,15 @@
 import { undo as undoThread } from "../session/undo.ts";
 import type { Side } from "../store/merge.ts";
+import type { Confirm } from "../sync/first-push.ts";
 import { previewSync, sync as syncSession } from "../sync/sync.ts";
 import type { Door } from "./door.ts";
 
 /** `prefer` is the side that wins where both changed the same lines of the plan. */
-export async function sync(door: Door, { remote, prefer }: { remote?: string; prefer?: Side } = {}) {
-  const { received, mergedInto, ...rest } = await syncSession(await door.workspace(), remote, prefer);
+export async function sync(
+  door: Door,
+  { remote, prefer, confirm }: { remote?: string; prefer?: Side; confirm?: Confirm } = {},
+) {
+  const { received, mergedInto, ...rest } = await syncSession(await door.workspace(), remote, prefer, confirm);
   return { json: { ...rest, received: received.map(({ id }) => id), mergedInto: mergedInto ?? null } };
 }
 

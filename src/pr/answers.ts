@@ -23,6 +23,22 @@ export function progressOf({ comment, finding, update }: ReviewPoint, feedback: 
 export interface CommentReply extends Reply {
   finding: PulledFinding;
   action: "fixed" | "disputed" | "acknowledged" | "waived";
+  /** The part of `text` that is somebody's own words, as they wrote it. */
+  words: string;
+  edited: boolean;
+}
+
+/** Words that the user has put in place of an answer's. */
+export interface Rewording {
+  /** The entry whose words they replace. A later answer is not replaced. */
+  of: string;
+  by: string;
+  words: string;
+}
+
+/** The entry that holds the answer to a finding. */
+export function answeringEntry({ settled, answers }: PulledFinding): Entry | undefined {
+  return settled ?? answers.at(-1)?.entry;
 }
 
 /** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
@@ -30,24 +46,24 @@ export async function answerTo(
   finding: PulledFinding,
   forge: Pick<Forge, "commitUrl">,
   commitOf: (entry: Entry) => Promise<string>,
+  rewording?: Rewording,
 ): Promise<CommentReply> {
   const { raised, settled, answers } = finding;
-  const reply = async (
-    action: CommentReply["action"],
-    head: string,
-    why: string | undefined,
-  ): Promise<CommentReply> => {
-    const text = why?.trim() ? `${head}\n\n${await outgoingQuote(why, LONGEST_ANSWER)}` : head;
-    return { source: raised.source, version: raised.body, text, finding, action };
+  const edit = rewording?.of === answeringEntry(finding)?.id ? rewording : undefined;
+  const reply = (action: CommentReply["action"], head: string, written = ""): CommentReply => {
+    const words = edit?.words ?? written;
+    const text = words.trim() ? `${head}\n\n${outgoingQuote(words, LONGEST_ANSWER)}` : head;
+    return { source: raised.source, version: raised.body, text, finding, action, words, edited: edit !== undefined };
   };
 
   const answer = answers.at(-1);
   if (settled || !answer) {
-    const user = settled ? await outgoingLine(speakerOf(settled), 60) : "the author";
+    const user = outgoingLine(edit?.by ?? (settled ? speakerOf(settled) : "the author"), 60);
     return reply("waived", `**Waived** by ${user} in their own words, not a model's.`, settled?.body);
   }
   const { action, why, entry } = answer;
-  const byline = await outgoingLine(`Written by a model (${seatTitle(entry.by)}), posted with Botference.`);
+  const writer = edit ? `Edited by ${edit.by}, in their own words` : `Written by a model (${seatTitle(entry.by)})`;
+  const byline = outgoingLine(`${writer}, posted with Botference.`);
   if (action !== "fixed") return reply(action, `**${seatTitle(action)}.** ${byline}`, why);
   const commit = await commitOf(entry);
   return reply(action, `**Fixed** in [\`${commit.slice(0, 10)}\`](${forge.commitUrl(commit)}). ${byline}`, why);

@@ -1,10 +1,9 @@
-// The title and description of a pull request, for a reviewer who has five minutes and no `bf`.
+// The description of a pull request, for a reviewer who has five minutes and no `bf`.
 
-import { listOf, oneLine, plural } from "../base/text.ts";
+import { listOf, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
 import { joined, seatTitle } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import {
@@ -17,7 +16,7 @@ import {
   stageOf,
   standingRulings,
 } from "../transcript/standing.ts";
-import { outgoingLine, outgoingQuote, outgoingTitle } from "./words.ts";
+import { outgoingLine, outgoingQuote } from "./words.ts";
 
 export interface DescriptionInput {
   session: Session;
@@ -33,30 +32,20 @@ export interface DescriptionInput {
 /** How many items a list may have: the first of these with which the description fits. */
 const LIST_LENGTHS = [12, 6, 3, 1, 0] as const;
 
-const titled = (title: string) => outgoingTitle(`Plan: ${title}`);
-
-/** Follows the session's title, unless a person has given the request one of their own. */
-export async function titleOf(session: Session, current?: string): Promise<string> {
-  const opening = session.entries.find(({ kind }) => kind === "message");
-  const earlier = session.entries.flatMap((entry) => (hasTrait(entry, "titles") ? entry.title : []));
-  const ours = await Promise.all([...earlier, oneLine(opening?.body ?? "", 80)].map(titled));
-  return current === undefined || ours.includes(current) ? titled(session.title) : current;
-}
-
 /** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
-export async function renderDescription(subject: DescriptionInput, room: number): Promise<string> {
+export function renderDescription(subject: DescriptionInput, room: number): string {
   const { session, plan, link, permalink } = subject;
   const head = `**${link("Read the plan", PLAN_FILE)}**`;
   const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
   const top = [head, permalink && `[this version](${permalink})`, ...record].filter(Boolean).join(" · ");
-  const goal = `## Goal\n\n${await outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;
-  const signOff = `## Sign-off\n\n${await signOffOf(session, hashIn(session, plan))}`;
+  const goal = `## Goal\n\n${outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;
+  const signOff = `## Sign-off\n\n${signOffOf(session, hashIn(session, plan))}`;
   const ending =
     `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
     `lines of \`${PLAN_FILE}\` in the diff, or suggest a change. The other files are generated.`;
 
   const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
-  const lists = await Promise.all([
+  const lists = [
     list("The author's rulings", rulings, ({ entry }) => item(entry.body)),
     list("Key decisions", decisions, ({ choice, why, rejected }) =>
       item(joined(choice, why), rejected?.length ? `Rejected: ${rejected.join("; ")}` : undefined),
@@ -64,7 +53,7 @@ export async function renderDescription(subject: DescriptionInput, room: number)
     list("Dissent", dissent, dissentItem),
     list("Open findings", findings, ({ label, severity, title }) => item(`${label} (${severity}): ${title}`)),
     list("Questions for the reviewer", questions, ({ text }) => item(text)),
-  ]);
+  ];
 
   const attempts = LIST_LENGTHS.map((most) => {
     const sections = lists.map(({ heading, items, count }) => {
@@ -90,15 +79,15 @@ function pointsOf({ session, shows }: DescriptionInput) {
   };
 }
 
-async function list<T>(heading: string, all: T[], render: (point: T) => Promise<string>) {
-  return { heading, count: all.length, items: await Promise.all(all.slice(0, LIST_LENGTHS[0]).map(render)) };
+function list<T>(heading: string, all: T[], render: (point: T) => string) {
+  return { heading, count: all.length, items: all.slice(0, LIST_LENGTHS[0]).map(render) };
 }
 
-async function item(text: string, below?: string): Promise<string> {
-  return `- ${await outgoingLine(text, 400)}${below ? `\n  - ${await outgoingLine(below, 400)}` : ""}`;
+function item(text: string, below?: string): string {
+  return `- ${outgoingLine(text, 400)}${below ? `\n  - ${outgoingLine(below, 400)}` : ""}`;
 }
 
-function dissentItem({ words, entry, finding }: Dissent): Promise<string> {
+function dissentItem({ words, entry, finding }: Dissent): string {
   const who = entry.kind === "comment" ? entry.login : seatTitle(entry.by);
   const answer = finding?.answers.at(-1);
   const outcome =
@@ -108,7 +97,7 @@ function dissentItem({ words, entry, finding }: Dissent): Promise<string> {
   return item(`${who}: ${words}`, outcome);
 }
 
-async function signOffOf(session: Session, hash: string): Promise<string> {
+function signOffOf(session: Session, hash: string): string {
   const author = authorOf(session);
   const signed = signedOffBy(session, hash).map(seatTitle);
   const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;

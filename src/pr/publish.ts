@@ -10,21 +10,28 @@ import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import { notify, type Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
-import type { Remote } from "../store/remote.ts";
+import { Link } from "../store/remote.ts";
+import type { Remote } from "../store/route.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
+import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
-import { renderDescription, titleOf } from "./description.ts";
-import { forgeFor } from "./request.ts";
+import { renderDescription } from "./description.ts";
+import { forgeFor, keepChosenRepo, searchFor } from "./request.ts";
 import { isOn } from "./survey.ts";
+import { type PullTarget, targetOf } from "./target.ts";
+import { titleOf } from "./title.ts";
 
 export interface Options {
   remote?: string;
+  /** The repository that the request is on, as the user typed it. */
+  repo?: string;
   dryRun: boolean;
 }
 
 export interface Published {
   branch: string;
   remote: string;
+  target: PullTarget;
   /** In a dry run, what would happen. `pushed` is for a remote with no forge. */
   action: "opened" | "updated" | "unchanged" | "pushed";
   pushed: number;
@@ -41,35 +48,43 @@ const USUAL_ROOM = 65_000;
 
 export async function publish(
   workspace: Workspace,
-  options: Options & { draft: boolean; anew: boolean },
+  options: Options & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
 ): Promise<Published> {
   const journal = await openJournal(workspace);
-  const { branch } = journal.branch;
   if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   const remote = await remoteOf(journal, options.remote);
-  // The forge is asked first, so that a missing login or a closed request leaves the remote as it is.
-  const choice = await forgeFor(workspace, remote, workspace.signal);
+  const { branch } = remote;
+  const { signal } = workspace;
+  // Everything is asked first, so that a missing login, a closed request or a wrong target leaves the remote as it is.
+  const choice = await forgeFor(workspace, remote, signal);
   const { forge } = choice;
-  const found = await forge?.findPull(branch);
+  const link = new Link(workspace.repo, remote, signal);
+  const listing = await link.list();
+  await refuseEmptyRemote(journal, link, listing);
+  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const found = await forge?.findPull(branch, search);
   if (found && !options.anew) requireOpen(found);
+  const open = found?.state === "open" ? found : undefined;
+  const target = await targetOf(journal, { link, listing, forge, open, into: search.into, base: options.base });
+  const { repository: into, base } = target;
+  notify(workspace, `Pull request: ${branch} on ${remote.name}, into ${base} of ${into ?? remote.name}.`);
 
   return writing(journal, options, async () => {
     const sent = options.dryRun
       ? { pushed: 0, outgoing: await outgoing(journal, remote) }
-      : await push(journal, remote);
+      : await push(journal, remote, options.confirm);
+    if (!options.dryRun) keepChosenRepo(journal.local, search);
     // Read again, since somebody may have added to the description while this waited for the session or the push.
-    const existing = found?.state === "open" ? await forge?.findPull(branch) : undefined;
-    const page = await pageOf(journal, forge, existing);
-    const { title, body } = page;
-    const result = { branch, remote: remote.name, ...sent, title, description: page.description };
-    if (!forge) return { ...result, action: "pushed", noForge: choice };
+    const existing = open && (await forge?.findPull(branch, search));
+    const { title, body, description } = await pageOf(journal, branch, forge, existing);
+    const result = { branch, remote: remote.name, target, ...sent, title, description };
+    if (!forge || into === null) return { ...result, action: "pushed", noForge: forge ? undefined : choice };
     if (existing) {
-      const action = existing.title === title && existing.body === body ? "unchanged" : "updated";
-      return { ...result, action, pull: options.dryRun ? existing : await forge.updatePull(existing, page) };
+      const same = existing.title === title && existing.body === body && existing.base === base;
+      const pull = options.dryRun ? existing : await forge.updatePull(existing, { title, body, base: options.base });
+      return { ...result, action: same ? "unchanged" : "updated", pull };
     }
     if (options.dryRun) return { ...result, action: "opened" };
-    const own = await forge.repository();
-    const { name: into, defaultBranch: base } = own.parent ?? own;
     const pull = await forge.createPull({ branch, into, base, title, body, draft: options.draft });
     return { ...result, action: "opened", pull };
   });
@@ -85,33 +100,34 @@ export function writing<T>(journal: Journal, { dryRun }: Options, action: () => 
 }
 
 /** Merges what reviewers have pushed, then pushes. */
-async function push(journal: Journal, remote: Remote): Promise<{ pushed: number }> {
-  const { pushed, mergedInto } = await pushSession(journal, remote);
+async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promise<{ pushed: number }> {
+  const { pushed, mergedInto } = await pushSession(journal, remote, { confirm });
   if (mergedInto === undefined) return { pushed };
   throw new BfError("session-merged", `${mergedInto} on ${remote.name} already has all of this session.`, {
     hint: "Change the plan with `bf draft` or `bf edit` first. Nothing was pushed.",
   });
 }
 
-/** `body` is `description` inside whatever people have added to the request. */
-export async function pageOf(journal: Journal, forge: Forge | undefined, pull: Pull | undefined) {
-  const { session, snapshot, name, branch } = journal;
+/** `branch` is the name on the remote. `body` is `description` inside whatever people have added to the request. */
+export async function pageOf(journal: Journal, branch: string, forge: Forge | undefined, pull: Pull | undefined) {
+  const { session, snapshot, name } = journal;
+  const plan = planTextOf(snapshot, session) ?? "";
   const pathOf = (file: string) => `${sessionFolder(name)}/${file}`;
   const link = (text: string, file: string) =>
-    forge ? `[${text}](${forge.fileUrl({ branch: branch.branch }, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
+    forge ? `[${text}](${forge.fileUrl({ branch }, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
   const commit = snapshot.plan?.trim() && (await commitWith(journal, PLAN_FILE));
   const permalink = commit ? forge?.fileUrl({ commit }, pathOf(PLAN_FILE)) : undefined;
   const around = pull?.body ?? "";
   const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
-  const description = await renderDescription(
+  const description = renderDescription(
     {
       session,
-      plan: planTextOf(snapshot, session) ?? "",
+      plan,
       link,
       permalink,
       shows: (comment) => !!pull && isOn(pull, comment),
     },
     room,
   );
-  return { title: await titleOf(session, pull?.title), body: withBlock(around, description), description };
+  return { title: titleOf(session, plan, pull?.title), body: withBlock(around, description), description };
 }

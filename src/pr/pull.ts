@@ -7,7 +7,7 @@ import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Options, writing } from "./publish.ts";
-import { findRequest, forgeFor, keepAdmitted, readRequest } from "./request.ts";
+import { findRequest, forgeFor, keepAdmitted, readRequest, searchFor } from "./request.ts";
 import type { Stranger, Update } from "./survey.ts";
 
 export interface Intake {
@@ -24,7 +24,10 @@ export interface Intake {
 export async function pullComments(workspace: Workspace, options: Options & { admit: string[] }): Promise<Intake> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, options.remote);
-  const request = await findRequest(await forgeFor(workspace, remote, workspace.signal), journal.branch.branch);
+  const { signal } = workspace;
+  const choice = await forgeFor(workspace, remote, signal);
+  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const request = await findRequest(choice, remote.branch, search);
   requireOpen(request.pull);
 
   return writing(journal, options, async () => {

@@ -9,10 +9,20 @@ import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
-import { answerTo, type CommentProgress, type CommentReply, progressOf } from "./answers.ts";
+import {
+  answeringEntry,
+  answerTo,
+  type CommentProgress,
+  type CommentReply,
+  progressOf,
+  type Rewording,
+} from "./answers.ts";
 import { type Options, pageOf, writing } from "./publish.ts";
-import { findRequest, forgeFor, readRequest } from "./request.ts";
+import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
 import type { PulledFinding } from "./survey.ts";
+
+/** Kept on this clone, so that an edit outlives a failure to post it. */
+const REWORDINGS = "reworded-replies";
 
 export interface Outcome {
   answer: CommentReply;
@@ -28,24 +38,31 @@ export interface Outbox {
   /** How many comments wait for the lead, and how many for `bf pr pull`. */
   open: number;
   unpulled: number;
-  /** Pushes, posts, and refreshes the description. It reports each reply as it is settled, since the next may fail. */
-  post(onOutcome: (outcome: Outcome) => void): Promise<void>;
+  /** Puts the user's words in place of an answer's, marked as theirs, and returns it as it now reads. */
+  reword(answer: CommentReply, words: string): Promise<CommentReply>;
+  /** Pushes, posts the `chosen` answers, and refreshes the description. It reports each reply as it is settled, since the next may fail. */
+  post(onOutcome: (outcome: Outcome) => void, chosen: CommentReply[]): Promise<void>;
 }
 
 export async function prepareReplies(workspace: Workspace, options: Options): Promise<Outbox> {
   const journal = await openJournal(workspace);
-  const { branch } = journal.branch;
   if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   const remote = await remoteOf(journal, options.remote);
-  const choice = await forgeFor(workspace, remote, workspace.signal);
-  const { forge, pull } = await findRequest(choice, branch);
+  const { branch } = remote;
+  const { signal } = workspace;
+  const choice = await forgeFor(workspace, remote, signal);
+  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const { forge, pull } = await findRequest(choice, branch, search);
   requireOpen(pull);
   const { feedback, survey } = await readRequest({ forge, pull }, journal.local);
+
+  const rewordings = journal.local.read<Record<string, Rewording>>(REWORDINGS) ?? {};
 
   async function answersTo(findings: PulledFinding[]): Promise<CommentReply[]> {
     const commitOf = commitFinder(journal);
     const answers: CommentReply[] = [];
-    for (const finding of findings) answers.push(await answerTo(finding, forge, commitOf));
+    for (const finding of findings)
+      answers.push(await answerTo(finding, forge, commitOf, rewordings[finding.raised.source]));
     return answers;
   }
 
@@ -59,19 +76,26 @@ export async function prepareReplies(workspace: Workspace, options: Options): Pr
       outgoing: await outgoing(journal, remote),
       open: at("open").length,
       unpulled: at("unpulled").length,
-      post: (onOutcome) =>
+      async reword({ finding }, words) {
+        const { name: by } = await workspace.repo.identity();
+        const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
+        rewordings[finding.raised.source] = rewording;
+        journal.local.write(REWORDINGS, rewordings);
+        return answerTo(finding, forge, commitFinder(journal), rewording);
+      },
+      post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
           await pushSession(journal, remote);
           // The words are those that the user was shown. Only the links follow the commits as they were pushed.
-          const answers = await answersTo(ready);
+          const answers = await answersTo(chosen.map(({ finding }) => finding));
           let next = 0;
           for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
             const answer = answers[next++];
             if (answer) onOutcome({ answer, status: outcome.status, url: "url" in outcome ? outcome.url : undefined });
           }
           // Somebody may have added to the description while the user was reading.
-          const { pull: latest } = await findRequest(choice, branch);
-          await forge.updatePull(latest, await pageOf(journal, forge, latest));
+          const { pull: latest } = await findRequest(choice, branch, search);
+          await forge.updatePull(latest, await pageOf(journal, branch, forge, latest));
         }),
     };
   });

@@ -2,15 +2,18 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
-import type { Feedback, Forge, Pull } from "../forge/forge.ts";
+import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
 import type { Place } from "../session/workspace.ts";
 import type { LocalState } from "../store/local.ts";
-import type { Remote } from "../store/remote.ts";
+import { type Remote, remoteSettings } from "../store/route.ts";
 import type { Session } from "../transcript/session.ts";
 import { type CommentSurvey, survey } from "./survey.ts";
 
 /** Whose words a model may read on this machine is this machine's choice, so it is not in the log. */
 const ADMITTED = "admitted";
+const CHOSEN_REPO = "pull-repository";
+/** As gh takes it: `owner/name`, with or without a host or the rest of a web address. */
+const REPOSITORY = /^(?:https?:\/\/)?(?:([\w.:-]+)\/)?([\w-][\w.-]*\/(?!\.\.?\/?$)[\w.-]+?)(?:\.git)?\/?$/;
 
 export interface ForgeRequest {
   forge: Forge;
@@ -18,24 +21,64 @@ export interface ForgeRequest {
 }
 
 /** By the remote's URL as it is written, else as `insteadOf` rewrites it: it may be an alias such as `gh:owner/name`. */
-export async function forgeFor({ repo, config }: Place, remote: Remote, signal: AbortSignal): Promise<ForgeChoice> {
+export async function forgeFor(
+  { repo, config }: Place,
+  remote: Pick<Remote, "url" | "address">,
+  signal: AbortSignal,
+): Promise<ForgeChoice> {
   const choose = (url: string) => chooseForge({ url, forges: config.forges, env: repo.env, signal });
   const written = await choose(remote.url);
   if (written.forge) return written;
-  const url = await repo.query(["ls-remote", "--get-url", "--", remote.name]);
+  const url = await repo.query(["ls-remote", "--get-url", "--", remote.address]);
   const rewritten = url === remote.url ? written : await choose(url);
   return rewritten.forge ? rewritten : written;
 }
 
+/** Where to look for the request: on the repository that `--repo` names or last named, else on that of `gh repo set-default`. */
+export async function searchFor(
+  place: Place,
+  { forge }: ForgeChoice,
+  { local, repo, signal }: { local: LocalState; repo?: string; signal: AbortSignal },
+): Promise<PullSearch> {
+  if (repo !== undefined) {
+    const [, host, into] = REPOSITORY.exec(repo) ?? [];
+    if (forge && into && (host ?? forge.host).toLowerCase() === forge.host) return { into, only: true };
+    const problem = forge ? `is not a repository on ${forge.host}` : "needs a remote on a forge that bf knows";
+    throw usageError("bad-repo", `The value of --repo ${problem}.`, "Write it as `owner/name`, or leave it out.");
+  }
+  const kept = local.read<unknown>(CHOSEN_REPO);
+  if (typeof kept === "string") return { into: kept };
+  return { into: forge && (await ghDefault(place, forge, signal)) };
+}
+
+export function keepChosenRepo(local: LocalState, { into, only }: PullSearch): void {
+  if (only) local.write(CHOSEN_REPO, into);
+}
+
+/** gh keeps its default in git's config, beside a remote: `base` for that remote's own repository, or else a name. */
+async function ghDefault(place: Place, { host }: Forge, signal: AbortSignal): Promise<string | undefined> {
+  const settings = await remoteSettings(place.repo);
+  for (const [key, values] of settings) {
+    const name = /^remote\.(.+)\.gh-resolved$/.exec(key)?.[1];
+    const url = settings.get(`remote.${name}.url`)?.[0];
+    if (name === undefined || url === undefined) continue;
+    const { forge } = await forgeFor(place, { url, address: name }, signal);
+    if (forge?.host !== host) continue;
+    const value = values.at(-1) ?? "";
+    return value === "base" ? (await forge.repository()).name : REPOSITORY.exec(value)?.[2];
+  }
+  return undefined;
+}
+
 /** The branch's request, in any state. */
-export async function findRequest(choice: ForgeChoice, branch: string): Promise<ForgeRequest> {
+export async function findRequest(choice: ForgeChoice, branch: string, search?: PullSearch): Promise<ForgeRequest> {
   const { forge } = choice;
   if (!forge) {
     throw new BfError("no-forge", choice.reason, {
       hint: choice.hint ?? "Name another remote with `--remote`. `bf sync` brings in commits from any remote.",
     });
   }
-  const pull = await forge.findPull(branch);
+  const pull = await forge.findPull(branch, search);
   if (pull) return { forge, pull };
   throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, { hint: "Open one with `bf pr`." });
 }

@@ -6,13 +6,13 @@ import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { LocalState } from "../store/local.ts";
 import { readSessionFile } from "../store/log.ts";
-import { chooseRemote, type Remote } from "../store/remote.ts";
 import type { Repo } from "../store/repo.ts";
+import { chooseRemote, type Remote } from "../store/route.ts";
 import { findCommit } from "../store/trees.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { type CommentProgress, progressOf } from "./answers.ts";
-import { findRequest, forgeFor, readRequest } from "./request.ts";
+import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
 import type { ReviewPoint, Stranger } from "./survey.ts";
 
 export interface PlanReview extends Review {
@@ -42,14 +42,18 @@ export interface PullStatus {
 export async function pullStatus(
   place: Place,
   view: View,
-  wanted: string | undefined,
+  wanted: { remote?: string; repo?: string },
   signal: AbortSignal,
 ): Promise<PullStatus> {
   const { name, branch } = view.located;
-  const remote = await chooseRemote(place.repo, branch, wanted);
-  const request = await findRequest(await forgeFor(place, remote, signal), branch);
+  const usual = place.config.branchPrefix + name;
+  const remote = await chooseRemote(place.repo, { name, branch, usual, base: view.session.base }, wanted.remote);
+  const choice = await forgeFor(place, remote, signal);
+  const local = new LocalState(place.repo, name);
+  const search = await searchFor(place, choice, { local, repo: wanted.repo, signal });
+  const request = await findRequest(choice, remote.branch, search);
   const { pull } = request;
-  const { feedback, survey } = await readRequest(request, new LocalState(place.repo, name));
+  const { feedback, survey } = await readRequest(request, local);
   const { points, strangers } = await survey(view.session);
 
   async function planAt(commit: string | undefined): Promise<string | undefined> {
@@ -85,7 +89,7 @@ async function obtain(repo: Repo, remote: Remote, pull: Pull, commit: string, si
   const own = parseRemote(remote.url)?.repository ?? pull.repository;
   const at = remote.url.lastIndexOf(own);
   const parent = remote.url.slice(0, at) + pull.repository + remote.url.slice(at + own.length);
-  const home = own === pull.repository || at < 0 ? remote.name : parent;
+  const home = own === pull.repository || at < 0 ? remote.address : parent;
   const flags = [
     "--quiet",
     "--no-tags",
@@ -96,7 +100,7 @@ async function obtain(repo: Repo, remote: Remote, pull: Pull, commit: string, si
   ];
   for (const source of [
     [home, `refs/pull/${pull.number}/head`],
-    [remote.name, commit],
+    [remote.address, commit],
   ]) {
     if (await findCommit(repo, commit)) return true;
     await repo.tryGit(["fetch", ...flags, "--", ...source], { terminal: true, signal });

@@ -8,8 +8,8 @@ function withoutTriggers(text: string): string {
   return text.replace(/@(?=claude|codex)/gi, "@\u2060");
 }
 
-async function mask(text: string): Promise<string> {
-  return (await maskText(text.toWellFormed())).text;
+function mask(text: string): string {
+  return maskText(text.toWellFormed()).text;
 }
 
 export function clip(text: string, most: number): string {
@@ -17,16 +17,16 @@ export function clip(text: string, most: number): string {
   return `${text.slice(0, most).toWellFormed().trimEnd()}\n\n[The rest is left out, for length.]`;
 }
 
-export async function outgoingTitle(text: string): Promise<string> {
-  return withoutTriggers(defuse(oneLine(await mask(text), 100)));
+export function outgoingTitle(text: string): string {
+  return withoutTriggers(defuse(oneLine(mask(text), 100)));
 }
 
 /** For a list item or the middle of a sentence, with a space on either side. */
-export async function outgoingLine(text: string, most = 300): Promise<string> {
-  return withoutTriggers(defuseLine(oneLine(await mask(text), most)));
+export function outgoingLine(text: string, most = 300): string {
+  return withoutTriggers(defuseLine(oneLine(mask(text), most)));
 }
 
 /** A quotation, to be set between empty lines. Defusing can make a text eight times as long as `most`. */
-export async function outgoingQuote(text: string, most: number): Promise<string> {
-  return quote(withoutTriggers(defuseMarkdown(harmless(clip(await mask(text), most)).trim())));
+export function outgoingQuote(text: string, most: number): string {
+  return quote(withoutTriggers(defuseMarkdown(harmless(clip(mask(text), most)).trim())));
 }

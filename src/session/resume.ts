@@ -7,7 +7,7 @@ import type { Repo } from "../store/repo.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { ChatMemory } from "./chat-memory.ts";
-import { makeCurrent } from "./journal/open.ts";
+import { adoptLocalState, makeCurrent } from "./journal/open.ts";
 import { folded, type Listed, listSessions } from "./listing.ts";
 import { locateByName, readView, type View } from "./view.ts";
 import type { Workspace } from "./workspace.ts";
@@ -46,6 +46,7 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
     repo.query(["rev-parse", "--is-shallow-repository"]),
     located.where === "local" ? remoteAhead(repo, located) : null,
   ]);
+  await adoptLocalState(workspace, located.name, view.session.id);
   makeCurrent(workspace, located);
 
   const { session } = view;

@@ -47,13 +47,13 @@ export function setCurrentSession(repo: Repo, value: CurrentSession | undefined)
 
 /** One session's local state. All worktrees share it. */
 export class LocalState {
-  readonly #folder: string;
+  readonly folder: string;
   readonly #spool: string;
   readonly #gitFolder: string;
 
   constructor(repo: Repo, name: string) {
-    this.#folder = join(repo.stateDir, "sessions", checkSessionName(name));
-    this.#spool = join(this.#folder, "spool");
+    this.folder = join(repo.stateDir, "sessions", checkSessionName(name));
+    this.#spool = join(this.folder, "spool");
     this.#gitFolder = repo.commonDir;
   }
 
@@ -101,7 +101,7 @@ export class LocalState {
         hint: "Another bf command may have committed it. Look with `bf log`.",
       });
     }
-    const folder = join(this.#folder, "set-aside");
+    const folder = join(this.folder, "set-aside");
     const target = join(folder, `${Date.now()}.${encodeURIComponent(id)}.json`);
     onDisk(() => {
       mkdirSync(folder, { recursive: true });
@@ -111,7 +111,7 @@ export class LocalState {
   }
 
   #path(key: string): string {
-    return join(this.#folder, `${encodeURIComponent(key)}.json`);
+    return join(this.folder, `${encodeURIComponent(key)}.json`);
   }
 
   #filesOf(id: string): string[] {

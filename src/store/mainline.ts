@@ -105,19 +105,22 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
 }
 
 /** The published branch that has the most of this commit's history. The default branch wins a tie. */
-export async function nearestLine(repo: Repo, commit: string, prefix: string): Promise<Mainline | undefined> {
+export async function nearestLine(
+  repo: Repo,
+  commit: string,
+  prefix: string,
+): Promise<(Mainline & { isDefault?: true }) | undefined> {
   const others = [...(prefix === "" ? [] : [`--exclude=*/${prefix}*`]), "--remotes"];
   const unpublished = await repo.query(["rev-list", "--boundary", commit, "--not", ...others, "--"]);
   const shared = unpublished === "" ? commit : /^-(\w+)$/m.exec(unpublished)?.[1];
   if (shared === undefined) return undefined;
   const [all, main] = await Promise.all([tracked(repo, "--contains", shared, "refs/remotes"), remoteDefault(repo)]);
   const holders = all.filter(({ branch }) => !isPlanning(branch, prefix));
+  const usual = holders.find(({ branch }) => branch === main?.branch);
+  if (usual) return { ...usual, isDefault: true };
   // Of several, the user works on the one that they have a copy of; the rest are likely to be teammates' work on it.
   const copies = await Promise.all(holders.map(({ branch }) => copiesOf(repo, branch, [])));
   return (
-    holders.find(({ branch }) => branch === main?.branch) ??
-    holders.find((_, index) => copies[index]?.length) ??
-    holders.find((line) => line.commit === shared) ??
-    holders[0]
+    holders.find((_, index) => copies[index]?.length) ?? holders.find((line) => line.commit === shared) ?? holders[0]
   );
 }

@@ -1,17 +1,11 @@
 // Talks to a remote through the user's own git, so that their credentials, proxies and hooks apply.
-import { BfError } from "../base/errors.ts";
-import { listOf } from "../base/text.ts";
+import type { BfError } from "../base/errors.ts";
 import { ONLY_PRESENT } from "./history.ts";
 import { remoteFailure } from "./remote-failures.ts";
 import type { Repo } from "./repo.ts";
+import type { Remote } from "./route.ts";
 import type { Ran } from "./run.ts";
 import { findCommit } from "./trees.ts";
-
-export interface Remote {
-  name: string;
-  /** As configured, before any `insteadOf`. It may hold a credential, so it is never shown. */
-  url: string;
-}
 
 /** What a remote has at one moment. */
 export interface RemoteRefs {
@@ -27,49 +21,24 @@ const PUSH = "push --porcelain --no-follow-tags --recurse-submodules=no";
 /** Git's own check before it sends anything, or the remote's as it moves the branch. */
 const OVERTAKEN = /^!\t\S+\t\[rejected\]|is at \w+ but expected|reference already exists|incorrect old value/m;
 
-/** `wanted`, else the branch's own remote, `remote.pushDefault`, `origin`, or the only one. */
-export async function chooseRemote(repo: Repo, branch: string, wanted?: string): Promise<Remote> {
-  const listed = await repo.lookUp(["config", "-z", "--get-regexp", "^(remote|branch)\\."]);
-  const settings = new Map<string, string>();
-  const urls = new Map<string, string>();
-  for (const item of listed?.split("\0") ?? []) {
-    const [key = "", value = ""] = item.split("\n");
-    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
-    if (name !== undefined && !urls.has(name)) urls.set(name, value);
-    settings.set(key, value);
-  }
-  const names = [...urls.keys()];
-  const keys = [`branch.${branch}.pushremote`, `branch.${branch}.remote`, "remote.pushdefault"];
-  const usual = [...keys.map((key) => settings.get(key)), "origin", names.length === 1 ? names[0] : undefined];
-  for (const name of wanted === undefined ? usual : [wanted]) {
-    const url = urls.get(name ?? "");
-    if (name !== undefined && url !== undefined) return { name, url };
-  }
-  if (names.length === 0) {
-    throw new BfError("no-remote", "This repository has no remote.", {
-      hint: "Add one with `git remote add origin <url>`, then try again. The session is safe on its branch.",
-    });
-  }
-  const hint = `Name ${listOf(names, "or")}, or choose for good with \`git config remote.pushDefault <name>\`.`;
-  if (wanted === undefined) throw new BfError("which-remote", "There are several remotes and no default.", { hint });
-  // Anything but a plain name may be an address with a password in it.
-  const called = /^[\w.-]{1,60}$/.test(wanted) ? `called ${wanted}` : "of that name";
-  throw new BfError("unknown-remote", `There is no remote ${called}.`, { hint });
-}
-
 export class Link {
   readonly repo: Repo;
   readonly name: string;
+  /** The planning branch's name on the remote. */
+  readonly branch: string;
+  readonly #remote: Remote;
   readonly #signal: AbortSignal;
 
   constructor(repo: Repo, remote: Remote, signal: AbortSignal) {
     this.repo = repo;
     this.name = remote.name;
+    this.branch = remote.branch;
+    this.#remote = remote;
     this.#signal = signal;
   }
 
   async list(): Promise<RemoteRefs> {
-    const listed = await this.#ask(["ls-remote", "--symref", "--", this.name, "HEAD", "refs/heads/*"]);
+    const listed = await this.#ask(["ls-remote", "--symref", "--", this.#remote.address, "HEAD", "refs/heads/*"]);
     const branches = new Map<string, string>();
     for (const [, id = "", branch = ""] of listed.matchAll(/^([0-9a-f]{40,64})\trefs\/heads\/(.+)$/gm)) {
       branches.set(branch, id);
@@ -99,17 +68,24 @@ export class Link {
   }
 
   /** Publishes exactly this commit, without force. False means that somebody else pushed first. */
-  async push(commit: string, branch: string): Promise<boolean> {
+  async push(commit: string): Promise<boolean> {
     const settings = ["-c", `remote.${this.name}.mirror=false`];
-    const ran = await this.#run([...settings, ...PUSH.split(" "), "--", this.name, `${commit}:refs/heads/${branch}`]);
+    const ran = await this.#run([
+      ...settings,
+      ...PUSH.split(" "),
+      "--",
+      this.name,
+      `${commit}:refs/heads/${this.branch}`,
+    ]);
     if (ran.status === 0) return true;
-    if (OVERTAKEN.test(`${ran.stdout}\n${ran.stderr}`)) return false;
+    // With no verdict of git's, the words are those of a pre-push hook.
+    if (/^!\t/m.test(ran.stdout) && OVERTAKEN.test(`${ran.stdout}\n${ran.stderr}`)) return false;
     throw await this.#failure(ran, true);
   }
 
   /** Sets the remote-tracking branch, for the user's own git. Nothing in a sync relies on it, so it may fail. */
-  async track(branch: string, commit: string | undefined): Promise<void> {
-    const ref = `refs/remotes/${this.name}/${branch}`;
+  async track(commit: string | undefined): Promise<void> {
+    const ref = this.#remote.tracking;
     if ((await findCommit(this.repo, ref)) === commit) return;
     await this.repo.tryGit(["update-ref", "-m", "bf sync", ...(commit ? [ref, commit] : ["-d", ref])]);
   }
@@ -127,7 +103,13 @@ export class Link {
   }
 
   #fetchArgs(branches: readonly string[], ...flags: string[]): string[] {
-    return [...FETCH.split(" "), ...flags, "--", this.name, ...branches.map((branch) => `refs/heads/${branch}`)];
+    return [
+      ...FETCH.split(" "),
+      ...flags,
+      "--",
+      this.#remote.address,
+      ...branches.map((branch) => `refs/heads/${branch}`),
+    ];
   }
 
   async #ask(args: string[]): Promise<string> {

@@ -5,8 +5,10 @@ import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files
 import { notify } from "../session/workspace.ts";
 import { type CommitLine, commitsBeyond } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
-import { chooseRemote, Link, type Remote } from "../store/remote.ts";
+import { Link } from "../store/remote.ts";
+import { chooseRemote, type Remote } from "../store/route.ts";
 import type { Entry } from "../transcript/entry.ts";
+import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";
 import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type RemoteSurvey, survey, unpublished } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
 
@@ -20,43 +22,63 @@ export interface PullResult {
 export interface Pushed extends PullResult {
   /** How many commits were published. */
   pushed: number;
-  /** The remote's default branch, if it has all of the session and the session's own branch is gone. */
+  /** The branch of the remote that has all of the session and the session's own branch is gone. */
   mergedInto?: string;
 }
 
-export function remoteOf(journal: Journal, wanted?: string): Promise<Remote> {
-  return chooseRemote(journal.workspace.repo, journal.branch.branch, wanted);
+export function remoteOf({ workspace, name, branch, session }: Journal, wanted?: string): Promise<Remote> {
+  const usual = workspace.config.branchPrefix + name;
+  return chooseRemote(workspace.repo, { name, branch: branch.branch, usual, base: session.base }, wanted);
 }
 
 /** Fetches and merges. Afterwards the journal and the working copies are up to date. */
-export async function pullSession(journal: Journal, remote: Remote): Promise<PullResult> {
-  return pull(journal, await look(journal, remote));
+export async function pullSession(journal: Journal, remote: Remote): Promise<void> {
+  for (const each of [remote.source, remote]) if (each) await pull(journal, await look(journal, each));
 }
 
 /** What a push would publish, oldest first. It writes nothing but fetched objects. */
 export async function outgoing(journal: Journal, remote: Remote): Promise<CommitLine[]> {
-  return unpublished(journal, await look(journal, remote));
+  const found = await look(journal, remote);
+  const commits = await unpublished(journal, found);
+  await refuseEmptyRemote(journal, found.link, found.listing);
+  if (!found.theirs) notify(journal.workspace, firstPushWarning(journal, found.link));
+  return commits;
 }
 
 /** Pushes the session's branch, never by force: whatever the remote has gained is pulled first. */
-export async function pushSession(journal: Journal, remote: Remote, prefer?: Side): Promise<Pushed> {
-  const { branch } = journal.branch;
+export async function pushSession(
+  journal: Journal,
+  remote: Remote,
+  { prefer, confirm }: { prefer?: Side; confirm?: Confirm } = {},
+): Promise<Pushed> {
   const total: PullResult = { received: [], commits: 0 };
-  for (let attempt = 1; ; attempt++) {
-    const found = await look(journal, remote);
+  async function catchUpWith(from: Remote): Promise<RemoteSurvey> {
+    const found = await look(journal, from);
     const { received, commits } = await pull(journal, found, prefer);
     total.received.push(...received);
     total.commits += commits;
-    if (isLanded(journal, found)) return { ...total, pushed: 0, mergedInto: found.theirs?.branch };
+    return found;
+  }
 
+  const source = remote.source && (await catchUpWith(remote.source));
+  for (let attempt = 1; ; attempt++) {
+    const found = await catchUpWith(remote);
+    const { link, listing } = found;
+    // The branch that is pulled from may be a fork's parent, which has merged what the fork has not seen yet.
+    const home = found.theirs || !source ? found : source;
+    if (isLanded(journal, home)) return { ...total, pushed: 0, mergedInto: home.theirs?.branch };
+
+    await joinUnrelated(journal, link, listing);
     const tip = journal.snapshot.commit;
-    if (found.listing.branches.get(branch) === tip) return { ...total, pushed: 0 };
+    if (listing.branches.get(link.branch) === tip) return { ...total, pushed: 0 };
     const pushed = (await unpublished(journal, found)).length;
-    if (await found.link.push(tip, branch)) {
-      await found.link.track(branch, tip);
+    await refuseEmptyRemote(journal, link, listing);
+    if (!found.theirs && attempt === 1) await announceFirstPush(journal, link, confirm);
+    if (await link.push(tip)) {
+      await link.track(tip);
       return { ...total, pushed };
     }
-    if (attempt === ATTEMPTS) throw keepsMoving(found.link, branch);
+    if (attempt === ATTEMPTS) throw keepsMoving(link);
     await sleep(Math.random() * 100 * attempt);
   }
 }
@@ -69,8 +91,7 @@ async function look(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
 
 async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promise<PullResult> {
   const { link, listing, theirs } = found;
-  const { branch } = journal.branch;
-  await link.track(branch, listing.branches.get(branch));
+  await link.track(listing.branches.get(link.branch));
   const pulled: PullResult = { received: [], commits: 0 };
   for (let done = false; !done; ) {
     // The user may have saved the plan, or committed, while the remote was being asked.

@@ -8,12 +8,13 @@ import { readSession, type Snapshot } from "../store/log.ts";
 import type { Link, RemoteRefs } from "../store/remote.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
+import { baseOn } from "./first-push.ts";
 import { sessionFlag } from "./hints.ts";
 
 export interface RemoteSurvey {
   link: Link;
   listing: RemoteRefs;
-  /** The session on the remote: on its own branch, or else on the default branch that it was `merged` into. */
+  /** The session on the remote: on its own branch, or else on the branch that it was `merged` into. */
   theirs?: Snapshot & { branch: string; merged: boolean };
 }
 
@@ -22,7 +23,7 @@ const MOST_NAMED = 10;
 const MOST_FETCHED = 20;
 const DEEPER = 200;
 
-export function keepsMoving({ name }: Link, branch: string): BfError {
+export function keepsMoving({ name, branch }: Link): BfError {
   return new BfError("remote-busy", `${branch} keeps changing on ${name}.`, {
     hint: "Wait a moment and try again. Nothing was lost: the session is safe on its branch.",
   });
@@ -30,23 +31,30 @@ export function keepsMoving({ name }: Link, branch: string): BfError {
 
 /** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
 export async function survey(journal: Journal, link: Link): Promise<RemoteSurvey> {
-  const own = journal.branch.branch;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const listing = await link.list();
-    const merged = !listing.branches.has(own);
-    const branch = merged ? listing.main : own;
+    const found = await surveyOnce(journal, link);
+    if (found) return found;
+  }
+  throw keepsMoving(link);
+}
+
+/** Undefined if a branch was rewritten between the listing and the fetch. */
+async function surveyOnce(journal: Journal, link: Link): Promise<RemoteSurvey | undefined> {
+  const listing = await link.list();
+  const merged = !listing.branches.has(link.branch);
+  for (const branch of new Set(merged ? [baseOn(journal, listing), listing.main] : [link.branch])) {
     const tip = listing.branches.get(branch ?? "");
-    if (branch === undefined || tip === undefined) return { link, listing };
-    if (!(await link.fetch(listing, [branch]))) continue;
+    if (branch === undefined || tip === undefined) continue;
+    if (!(await link.fetch(listing, [branch]))) return undefined;
     const snapshot = await readSession(link.repo, journal.name, tip);
-    if (!snapshot && merged) return { link, listing };
+    if (!snapshot && merged) continue;
     if (snapshot && isSameSession(journal, snapshot)) return { link, listing, theirs: { ...snapshot, branch, merged } };
-    const what = snapshot ? `a different session called ${journal.name}` : `a branch ${own} without this session`;
+    const what = snapshot ? `a different session called ${journal.name}` : `a branch ${branch} without this session`;
     throw new BfError("different-session", `${link.name} has ${what}.`, {
       hint: `Give yours a new name with \`bf fork${sessionFlag(journal)} "A new title"\`, then sync that. Nothing was changed.`,
     });
   }
-  throw keepsMoving(link, own);
+  return { link, listing };
 }
 
 function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolean {
@@ -83,7 +91,9 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
 
   // They may be published after all, on a branch whose tip this clone has not seen yet.
   const holders = await branchesWith(link, strays[0].commit, `refs/remotes/${link.name}/`);
-  const likely = [...new Set([listing.main ?? "", ...holders])].filter((name) => listing.branches.has(name));
+  const likely = [...new Set([baseOn(journal, listing) ?? "", listing.main ?? "", ...holders])].filter((name) =>
+    listing.branches.has(name),
+  );
   await link.fetch(listing, likely.slice(0, MOST_FETCHED));
   ({ commits, strays } = await look());
   if (strays.length > 0 && (await link.deepen(likely.slice(0, MOST_FETCHED), DEEPER))) {

@@ -3,6 +3,7 @@ import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
 import { outgoing, type Pushed, pushSession, remoteOf } from "./exchange.ts";
+import type { Confirm } from "./first-push.ts";
 
 interface Ends {
   session: string;
@@ -10,17 +11,22 @@ interface Ends {
   remote: string;
 }
 
-export async function sync(workspace: Workspace, wanted?: string, prefer?: Side): Promise<Ends & Pushed> {
+export async function sync(
+  workspace: Workspace,
+  wanted?: string,
+  prefer?: Side,
+  confirm?: Confirm,
+): Promise<Ends & Pushed> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, wanted);
-  const result = await withSessionLock(journal, false, () => pushSession(journal, remote, prefer));
-  return { session: journal.name, branch: journal.branch.branch, remote: remote.name, ...result };
+  const result = await withSessionLock(journal, false, () => pushSession(journal, remote, { prefer, confirm }));
+  return { session: journal.name, branch: remote.branch, remote: remote.name, ...result };
 }
 
 /** Does not hold the session, since that would commit an edit in the working copy. */
 export async function previewSync(workspace: Workspace, wanted?: string): Promise<Ends & { outgoing: CommitLine[] }> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, wanted);
-  const ends = { session: journal.name, branch: journal.branch.branch, remote: remote.name };
+  const ends = { session: journal.name, branch: remote.branch, remote: remote.name };
   return { ...ends, outgoing: await outgoing(journal, remote) };
 }

@@ -89,6 +89,8 @@ export const KINDS = {
       title: text,
       seats: v.pipe(v.array(Seat), v.minLength(1)),
       project: v.optional(text),
+      /** The branch that it was planned against. */
+      base: v.optional(identifier),
       origin: v.optional(origin),
     }),
   },

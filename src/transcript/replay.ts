@@ -14,6 +14,7 @@ export function replay(stored: readonly (Entry | Skipped)[]): Session {
     id: first?.session ?? "",
     title: first?.title ?? "",
     project: first?.project,
+    base: first?.base,
     archived: false,
     origin: first?.origin,
     seats: first?.seats ?? seatsHeardIn(entries),

@@ -71,6 +71,8 @@ export interface Session extends Ledger {
   id: string;
   title: string;
   project?: string;
+  /** The branch that it was planned against, if its first entry says. */
+  base?: string;
   archived: boolean;
   origin?: Entry<"fork">["origin"];
   seats: Seat[];

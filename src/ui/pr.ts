@@ -1,6 +1,7 @@
 // What the `bf pr` commands say to a person.
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { ResultOf } from "../index.ts";
+import type { CommentReply } from "../pr/answers.ts";
 import type { Published } from "../pr/publish.ts";
 import type { Intake } from "../pr/pull.ts";
 import type { Outbox, Outcome } from "../pr/reply.ts";
@@ -9,6 +10,7 @@ import type { CommitLine } from "../store/history.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import { columns, lines } from "./format.ts";
 import { nextOnPull } from "./next.ts";
+import type { Screen } from "./screen.ts";
 import type { Spell } from "./spelling.ts";
 
 function commitLines(commits: CommitLine[], target: string): string[] {
@@ -41,9 +43,13 @@ export function publishedText(result: Published, dryRun: boolean): string {
   return harmless(`${head}: ${pull.url}\n`);
 }
 
-export function publishedHint(spell: Spell, { pushed, branch, remote, noForge }: Published, dryRun: boolean): string {
+export function publishedHint(
+  spell: Spell,
+  { pushed, branch, remote, target, noForge }: Published,
+  dryRun: boolean,
+): string {
   const sent = pushed > 0 && `Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`;
-  const byHand = `Open a pull request from ${branch} on the remote's site, with the title and description above.`;
+  const byHand = `Open a pull request from ${branch} into ${target.base} on the remote's site, with the title and description above.`;
   const next = noForge
     ? [noForge.reason, !dryRun && byHand, noForge.hint]
     : [!dryRun && nextOnPull(spell, { justPushed: true })];
@@ -94,23 +100,18 @@ export function intakeHint(spell: Spell, { session }: Intake, dryRun: boolean): 
   return `${count} for the lead. ${nextOnPull(spell, { open: waiting.length })}`;
 }
 
-/** Each reply in full, under the comment that it answers. */
-export function outboxText({ answers, outgoing }: Outbox, dryRun: boolean): string {
-  const shown = answers.flatMap(({ finding: { label, raised }, text }) => [
-    `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}`,
-    harmless(text).replace(/^(?=.)/gm, "    "),
-    "",
-  ]);
-  const push = dryRun ? commitLines(outgoing, "the pull request") : [];
-  return lines([...(answers.length > 0 ? shown : ["No answer waits to be posted."]), ...push]);
+/** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
+export async function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): Promise<string> {
+  const { renderMarkdown } = await import("./markdown.ts");
+  const safe = harmless(text);
+  const shown = screen.rich ? renderMarkdown(safe, { width: screen.width() - 4, chalk: screen.chalk }) : safe;
+  return `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n${shown.replace(/^(?=.)/gm, "    ")}`;
 }
 
-export function outboxQuestion({ answers, outgoing, pull }: Outbox): string {
-  const steps = [
-    outgoing.length > 0 ? `push ${plural(outgoing.length, "commit")}` : [],
-    answers.length > 0 ? `post ${plural(answers.length, "reply", "replies")}` : [],
-  ].flat();
-  return harmless(`${listOf(steps).replace(/^p/, "P")} to ${pull.url}?`);
+export async function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun: boolean): Promise<string> {
+  const shown = await Promise.all(answers.map(async (answer) => `${await replyText(screen, answer)}\n`));
+  const push = dryRun ? commitLines(outgoing, "the pull request") : [];
+  return lines([...(answers.length > 0 ? shown : ["No answer waits to be posted."]), ...push]);
 }
 
 export function outcomeText({ answer, status, url }: Outcome): string {

@@ -5,7 +5,7 @@ import type { ReadStream, WriteStream } from "node:tty";
 import { BfError, EXIT } from "../base/errors.ts";
 import type { Screen } from "./screen.ts";
 
-interface Asker {
+export interface Asker {
   stdin: Readable;
   stderr: Writable;
   screen: Screen;
@@ -18,6 +18,11 @@ export function canAsk({ stdin, stderr }: Asker): boolean {
 
 export async function confirm(asker: Asker, question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await answerTo(asker, `${question} [y/N] `));
+}
+
+/** For a question that a script is not asked at all, also when it was started from a terminal and reads the output. */
+export function confirmOn(terminal: Asker): ((question: string) => Promise<boolean>) | undefined {
+  return canAsk(terminal) && terminal.screen.rich ? (question) => confirm(terminal, question) : undefined;
 }
 
 /** Lists the items by number and returns the chosen one. Enter takes the first. `labelOf` must give harmless text. */
@@ -33,7 +38,7 @@ export async function pick<T>(asker: Asker, question: string, items: T[], labelO
   }
 }
 
-function answerTo({ stdin, stderr, screen, signal }: Asker, prompt: string): Promise<string> {
+export function answerTo({ stdin, stderr, screen, signal }: Asker, prompt: string): Promise<string> {
   return screen.lend(async () => {
     const lines = createInterface({ input: stdin, output: stderr });
     const left = new AbortController();

@@ -11,7 +11,7 @@ test("the description tells a reviewer the goal, decisions, questions and sign-o
   await ok("finalize");
   expect((await ok("pr")).stdout).toBe(`Opened: ${site.url}/pulls/1\n`);
   expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
-  expect(site.pull.title).toBe("Plan: Export");
+  expect(site.pull.title).toBe("Plan: Chunked export");
   const draft = git("log", "-1", "--format=%H", BRANCH, "--", PLAN);
   const body = site.pull.body.replaceAll(site.url, "SITE").replace(draft, "DRAFT").replaceAll("\u2060", "¦");
   expect(body).toMatchInlineSnapshot(`
@@ -80,7 +80,10 @@ test("a dry run pushes, posts and commits nothing, even with an edit waiting", a
   expect(stderr).toContain("has an edit");
   expect([git("rev-parse", BRANCH), bare("branch", "--list", BRANCH), site.pulls]).toEqual([tip, "", []]);
   await ok("pr", "--draft");
-  expect(site.pull).toMatchObject({ title: "WIP: Plan: Export", body: expect.stringContaining("then edited by hand") });
+  expect(site.pull).toMatchObject({
+    title: "WIP: Plan: Chunked export",
+    body: expect.stringContaining("then edited by hand"),
+  });
 });
 
 test("a forge that refuses is found out before the push", async () => {
@@ -125,7 +128,7 @@ test("another remote gets the push and the description to paste, and an alias le
   expect((await bf("pr", "pull")).stderr).toContain("has no pull request for plan/export");
   git("remote", "add", "plain", path);
   const { stdout, stderr } = await ok("pr", "--remote", "plain");
-  expect(stdout).toContain(`Plan: Export\n\n**Read the plan: \`${PLAN}\`**`);
+  expect(stdout).toContain(`Plan: Chunked export\n\n**Read the plan: \`${PLAN}\`**`);
   expect(stderr).toContain("Open a pull request from plan/export");
   expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
   expect((await bf("pr", "status", "--remote", "plain")).stderr).toContain("does not name a repository on a forge");

@@ -1,6 +1,10 @@
+import { chmodSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
+import which from "which";
 import { planText, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { BRANCH, opened, PLAN } from "./support.ts";
 
 async function answered() {
@@ -24,11 +28,35 @@ async function answered() {
   return author;
 }
 
-function terminal(typed) {
+/** Types each answer at its question, and the last at every later one. */
+function terminal(...typed) {
   const [stdin, stderr] = [0, 1].map(() => Object.assign(new PassThrough(), { isTTY: true }));
-  stderr.on("data", (text) => String(text).includes("[y/N]") && stdin.write(`${typed}\n`));
+  stderr.on(
+    "data",
+    (text) => String(text).includes("[y/N]") && stdin.write(`${typed.length > 1 ? typed.shift() : typed[0]}\n`),
+  );
   return { stdin, stderr };
 }
+
+test("the author posts, skips or edits each reply, and an edit is theirs, also after a no", async () => {
+  const { site, bf, json, env, dir } = await answered();
+  // As on Windows, the PATH has no shell.
+  const bin = join(dir, ".git/bin");
+  writeFiles(bin, { editor: '#!/bin/sh\n[ "$1" = --mine ] && echo "500 rows, @all." > "$2"\nexit 0\n' });
+  chmodSync(join(bin, "editor"), 0o755);
+  symlinkSync(which.sync("git"), join(bin, "git"));
+  const run = (editor, ...typed) =>
+    bf("pr", "reply", { ...terminal(...typed), env: { ...env, PATH: bin, GIT_EDITOR: editor } });
+
+  expect((await run("editor --mine", "e", "n")).exit).toBe(1);
+  expect((await run("editor", "y", "what?", "skip", "e", "y", "")).exit).toBe(0);
+  expect(site.replies()).toEqual([
+    expect.stringMatching(/\*\*Fixed\*\* in .* Edited by .*, in their own words.*> 500 rows, @\u2060all\.$/s),
+    expect.stringContaining("**Acknowledged.** Written by a model"),
+  ]);
+  const { replies } = await json("pr", "reply", "--dry-run");
+  expect(replies).toMatchObject([{ finding: "F2", edited: false }, { finding: "F4" }]);
+});
 
 test("answers are shown, and posted only on a yes", async () => {
   const { site, bf, ok, git, bare } = await answered();
@@ -125,7 +153,7 @@ test("the status says who approved which version, and where each thread is stuck
   site.comment("second", "One more thing.");
   site.review("author", "COMMENT", "", [{ line: 5, body: "Answered by hand." }]);
   expect((await ok("pr", "status")).stdout.replace(site.url, "SITE")).toMatchInlineSnapshot(`
-    "Plan: Export
+    "Plan: Chunked export
     SITE/pulls/1 is open.
     This clone has a newer plan than the pull request.
 

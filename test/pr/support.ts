@@ -57,16 +57,17 @@ async function serve(bare) {
     "GET ": () => ({ full_name: REPO, default_branch: "main" }),
     "GET collaborators/([^/]+)/permission": (_, login) => ({ permission: login === "stranger" ? "read" : "write" }),
     "GET pulls": ({ state }) => site.pulls.filter((pull) => pull.state === state).map(listed),
-    "POST pulls": ({ title, body }) => {
+    "POST pulls": ({ title, body, base: ref }) => {
       const number = site.pulls.length + 1;
-      const base = { ref: "main", repo: { full_name: REPO } };
+      const base = { ref, repo: { full_name: REPO } };
       const head = { id: number, number, html_url: `${site.url}/pulls/${number}`, user: { login: "author" } };
       const created_at = new Date().toISOString();
       site.pulls.push({ ...head, created_at, state: "open", title, body, base, reviews: [], general: [] });
       return listed(site.pull);
     },
     "GET pulls/\\d+": () => listed(site.pull),
-    "PATCH pulls/\\d+": (change) => listed(Object.assign(site.pull, change)),
+    "PATCH pulls/\\d+": ({ base = site.pull.base.ref, ...change }) =>
+      listed(Object.assign(site.pull, change, { base: { ...site.pull.base, ref: base } })),
     "GET pulls/\\d+/reviews": () => site.pull.reviews,
     "GET pulls/\\d+/reviews/(\\d+)/comments": (_, id) => site.pull.reviews.find((review) => review.id === +id).comments,
     "POST pulls/\\d+/reviews": ({ comments: [{ new_position: line, ...rest }] }) =>
@@ -93,7 +94,7 @@ async function serve(bare) {
 }
 
 /** A drafted session called `export`, in a clone whose remote is the mock. `clone` makes another. */
-export async function drafted(script = {}) {
+export async function drafted(script = {}, prepare = (_repo) => {}) {
   const repo = scratchRepo();
   const path = join(repo.top, "remote.git");
   repo.git("clone", "-q", "--bare", ".", path);
@@ -102,6 +103,7 @@ export async function drafted(script = {}) {
   repo.git("config", "--global", `url.${path}.insteadOf`, `${site.url}.git`);
   repo.git("remote", "add", "origin", `${site.url}.git`);
   repo.git("fetch", "-q");
+  prepare(repo);
   const env = { ...repo.env, GITEA_TOKEN: "made-up" };
   const author = council(script, { repo: { ...repo, env } });
   await author.ok("new", "Export");

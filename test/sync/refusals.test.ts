@@ -24,7 +24,7 @@ function commit(who, files, message) {
   who.git("commit", "-qm", message);
 }
 
-test("the remote is the branch's own, else pushDefault, else origin, else the only one", async () => {
+test("the remote is the branch's pushRemote, else pushDefault, else origin, else the only one", async () => {
   const { a, url } = await alone();
   const chosen = async (...args) => (await a.sync("--dry-run", ...args)).remote;
   a.git("remote", "rename", "origin", "only");
@@ -36,6 +36,8 @@ test("the remote is the branch's own, else pushDefault, else origin, else the on
   a.git("config", "remote.pushDefault", "second");
   expect(await chosen()).toBe("second");
   a.git("config", `branch.${BRANCH}.remote`, "only");
+  expect(await chosen()).toBe("second");
+  a.git("config", `branch.${BRANCH}.pushRemote`, "only");
   expect([await chosen(), await chosen("origin")]).toEqual(["only", "origin"]);
   expect(await a.refused("nowhere")).toContain("no remote called nowhere");
   expect(await a.refused(`http://me:${SECRET}@127.0.0.1/x`)).not.toContain(SECRET);

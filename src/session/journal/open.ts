@@ -5,9 +5,10 @@ import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
+import { takeOverName } from "../../store/leftovers.ts";
 import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
 import { sessionTree } from "../../store/log.ts";
-import { defaultBase } from "../../store/mainline.ts";
+import { defaultBase, startingPoint } from "../../store/mainline.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
@@ -68,7 +69,7 @@ export async function journalAt(workspace: Workspace, located: Located): Promise
   if (located.where !== "local") await branch.startAt(await startOf(workspace, located));
   const tip = await branch.read();
   if (!tip) throw noSession();
-  const journal = announced(new Journal(workspace, branch, tip), false);
+  const journal = await announced(new Journal(workspace, branch, tip), false);
   for (const { path, problem } of tip.damaged) notify(workspace, `Skipped ${path}: ${problem}.`);
   return journal;
 }
@@ -87,9 +88,10 @@ export async function startSession(
   const { project, seats = workspace.config.seats } = about;
   // Masked before it is cut, since half a credential is not recognised.
   const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
-  const content: Content = { kind: "session", session: newId(), title, project, seats, body: "" };
+  const { commit, base } = await startingPoint(workspace.repo, workspace.config.branchPrefix);
+  const content: Content = { kind: "session", session: newId(), title, project, seats, base, body: "" };
   const entry = await stamp(workspace, content, 1);
-  return createSession(workspace, content.title, { entries: [entry] });
+  return createSession(workspace, title, { entries: [entry] }, commit);
 }
 
 /** Finds a free name, makes the first commit on its branch, and makes the session current. */
@@ -108,7 +110,7 @@ export async function createSession(
     try {
       // Current before it exists, so that a kill in between leaves no session that nobody is on.
       setCurrentSession(repo, { name, branch: branch.branch });
-      return announced(await Journal.create(workspace, branch, first, base), true);
+      return await announced(await Journal.create(workspace, branch, first, base), true);
     } catch (error) {
       taken.push(name);
       if (error instanceof BfError && error.code === "session-exists") continue;
@@ -118,8 +120,16 @@ export async function createSession(
   }
 }
 
-function announced(journal: Journal, created: boolean): Journal {
+/** Keeps what a deleted session of the same name left on this machine out of this one. */
+export async function adoptLocalState(workspace: Workspace, name: string, id: string, isNew = false): Promise<void> {
+  for (const folder of await takeOverName(workspace.repo, name, id, isNew)) {
+    notify(workspace, `The working copy of an earlier session called ${name} is now in ${folder}.`);
+  }
+}
+
+async function announced(journal: Journal, created: boolean): Promise<Journal> {
   const { name, branch, session } = journal;
+  await adoptLocalState(journal.workspace, name, session.id, created);
   journal.workspace.emit({ type: "session", name, branch: branch.branch, session, created });
   return journal;
 }

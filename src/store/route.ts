@@ -1,0 +1,121 @@
+// Where a planning branch is pushed to and fetched from, by git's own settings.
+import { BfError } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
+import { sessionTree } from "./log.ts";
+import { defaultLines } from "./mainline.ts";
+import type { Repo } from "./repo.ts";
+import { findCommit } from "./trees.ts";
+
+export interface Remote {
+  name: string;
+  /** As configured, before any `insteadOf`. It may hold a credential, so it is never shown. */
+  url: string;
+  /** What to read it by: its name, or its `pushurl` where that is another address. It is never shown either. */
+  address: string;
+  /** The planning branch's name there. */
+  branch: string;
+  /** The remote-tracking ref of that branch. */
+  tracking: string;
+  /** Where git would pull the branch from, if that is somewhere else. */
+  source?: Remote;
+}
+
+export interface Routed {
+  /** The session's name. */
+  name: string;
+  branch: string;
+  /** The branch's name before any `git branch -m`. */
+  usual: string;
+  /** The branch that the session was planned against. */
+  base?: string;
+}
+
+/** Every value of each `remote.*`, `branch.*` and `push.*` key, in git's order. */
+export async function remoteSettings(repo: Repo): Promise<Map<string, string[]>> {
+  const listed = await repo.lookUp(["config", "-z", "--get-regexp", "^(remote|branch|push)\\."]);
+  const settings = new Map<string, string[]>();
+  for (const item of listed?.split("\0") ?? []) {
+    const [key = "", value = ""] = item.split("\n");
+    settings.set(key, [...(settings.get(key) ?? []), value]);
+  }
+  return settings;
+}
+
+/** What the first of these refspecs that covers a ref makes of it. */
+function mapped(refspecs: readonly string[], ref: string): string | undefined {
+  for (const refspec of refspecs) {
+    const [from = "", to = from] = refspec.replace(/^\+/, "").split(":");
+    const [before = "", after] = from.split("*");
+    if (after === undefined && (ref === from || ref === `refs/heads/${from}`)) return to;
+    if (after !== undefined && ref.startsWith(before) && ref.endsWith(after)) {
+      return to.replace("*", () => ref.slice(before.length, ref.length - after.length));
+    }
+  }
+  return undefined;
+}
+
+function branchOf(ref: string | undefined): string | undefined {
+  const name = ref?.replace(/^refs\/heads\//, "");
+  return name && !name.startsWith("refs/") ? name : undefined;
+}
+
+/** `wanted`, else the branch's `pushRemote`, `remote.pushDefault`, the branch's `remote`, `origin`, or the only one. */
+export async function chooseRemote(repo: Repo, session: Routed, wanted?: string): Promise<Remote> {
+  const settings = await remoteSettings(repo);
+  const all = (key: string) => settings.get(key) ?? [];
+  const last = (key: string) => all(key).at(-1);
+  const names = [...settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const { branch } = session;
+  const pulledFrom = last(`branch.${branch}.remote`);
+  const only = names.length === 1 ? names[0] : undefined;
+  const usual = [last(`branch.${branch}.pushremote`), last("remote.pushdefault"), pulledFrom, "origin", only];
+  const name = (wanted === undefined ? usual : [wanted]).find((each) => each !== undefined && names.includes(each));
+  if (name === undefined) throw noRemote(names, wanted);
+
+  const on = (name: string, branch: string): Remote => {
+    const tracking = mapped(all(`remote.${name}.fetch`), `refs/heads/${branch}`);
+    const own = tracking?.startsWith("refs/remotes/") ? tracking : `refs/remotes/${name}/${branch}`;
+    return { name, url: all(`remote.${name}.url`)[0] ?? "", address: name, branch, tracking: own };
+  };
+  const merge = branchOf(last(`branch.${branch}.merge`));
+  const tracked = pulledFrom && merge && names.includes(pulledFrom) ? on(pulledFrom, merge) : undefined;
+  const upstream =
+    tracked && (merge === branch || (await isSessionBranch(repo, session, tracked))) ? tracked : undefined;
+
+  let pushed = on(name, branchOf(mapped(all(`remote.${name}.push`), `refs/heads/${branch}`)) ?? branch);
+  const mode = last("push.default");
+  if (pushed.branch === branch && mode !== "current") {
+    // Git's usual mode refuses to guess between two names. A renamed branch keeps the one that its pull request and the
+    // team have, until the user publishes the new one.
+    const former = upstream?.name === name ? upstream : on(name, session.usual);
+    const follows = former === upstream && (mode === "upstream" || mode === "tracking");
+    const keeps = async () => !(await findCommit(repo, pushed.tracking)) && isSessionBranch(repo, session, former);
+    if (former.branch !== branch && (follows || (await keeps()))) pushed = former;
+  }
+
+  const elsewhere = upstream && (upstream.name !== name || upstream.branch !== pushed.branch);
+  const source = elsewhere && (wanted === undefined || upstream.name === wanted) ? upstream : undefined;
+  const [pushUrl = pushed.url, ...more] = all(`remote.${name}.pushurl`);
+  if ([pushUrl, ...more].includes(pushed.url)) return { ...pushed, source };
+  return { ...pushed, url: pushUrl, address: pushUrl, source: source ?? pushed };
+}
+
+/** A planning branch may be set to track the branch that it is to be merged into, and must never be pushed onto that. */
+async function isSessionBranch(repo: Repo, { name, base }: Routed, { branch, tracking }: Remote): Promise<boolean> {
+  const commit = await findCommit(repo, tracking);
+  if (commit === undefined || branch === base || !(await sessionTree(repo, name, commit))) return false;
+  return !(await defaultLines(repo)).some((line) => line.branch === branch);
+}
+
+function noRemote(names: string[], wanted: string | undefined): BfError {
+  if (names.length === 0) {
+    return new BfError("no-remote", "This repository has no remote.", {
+      hint: "Add one with `git remote add origin <url>`, then try again. The session is safe on its branch.",
+    });
+  }
+  const hint = `Name ${listOf(names, "or")}, or choose for good with \`git config remote.pushDefault <name>\`.`;
+  if (wanted === undefined) return new BfError("which-remote", "There are several remotes and no default.", { hint });
+  // Anything but a plain name may be an address with a password in it.
+  const called = /^[\w.-]{1,60}$/.test(wanted) ? `called ${wanted}` : "of that name";
+  return new BfError("unknown-remote", `There is no remote ${called}.`, { hint });
+}

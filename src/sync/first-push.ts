@@ -1,0 +1,74 @@
+// What must hold, and what the user must know, before a session is first published.
+import { BfError } from "../base/errors.ts";
+import type { Join, Journal } from "../session/journal/journal.ts";
+import { notify } from "../session/workspace.ts";
+import { shellWord } from "../store/failures.ts";
+import { sessionTree } from "../store/log.ts";
+import { headBranch } from "../store/mainline.ts";
+import { withSessionFolder } from "../store/merge.ts";
+import type { Link, RemoteRefs } from "../store/remote.ts";
+import { findCommit, readTree } from "../store/trees.ts";
+import { sessionFlag } from "./hints.ts";
+
+/** Asks the person at the terminal. Without one, the command itself is the consent. */
+export type Confirm = (question: string) => Promise<boolean>;
+
+/** The branch of the remote that the session is to be merged into: the one it was planned against, else the default. */
+export function baseOn({ session }: Journal, { branches, main }: RemoteRefs): string | undefined {
+  return session.base !== undefined && branches.has(session.base) ? session.base : main;
+}
+
+/** A forge makes the first branch that it gets its default. */
+export async function refuseEmptyRemote(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
+  if (listing.branches.size > 0) return;
+  const { repo, config } = journal.workspace;
+  const head = await headBranch(repo);
+  const main = head === undefined || head.startsWith(config.branchPrefix) ? (journal.session.base ?? "main") : head;
+  const commit = (await findCommit(repo, "HEAD")) ? "" : 'git commit --allow-empty -m "Start" && ';
+  throw new BfError("empty-remote", `${link.name} is empty, so ${link.branch} would become its default branch.`, {
+    hint: `Give it a branch to merge the plan into, with \`${commit}git push -u ${shellWord(link.name)} ${shellWord(main)}\`, then try again. Nothing was pushed.`,
+  });
+}
+
+/**
+ * A session begun before the project's first commit shares no history with the branch that it is meant for, and no
+ * forge can compare the two. This merges that branch in. Any other session is left as it is.
+ */
+export async function joinUnrelated(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
+  const { name, workspace } = journal;
+  const { repo } = workspace;
+  const ours = journal.snapshot.commit;
+  const base = baseOn(journal, listing);
+  const theirs = listing.branches.get(base ?? "");
+  if (base === undefined || theirs === undefined || base === link.branch) return;
+  if ((await readTree(repo, `${ours}^{tree}`)).items.some((item) => item.name !== ".botference")) return;
+  if (!(await link.fetch(listing, [base])) || (await repo.lookUp(["merge-base", ours, theirs]))) return;
+  // In a shallow clone the two may meet further back. Work from before the session is not bf's to merge.
+  const shallow = (await repo.query(["rev-parse", "--is-shallow-repository"])) === "true";
+  const folder = await sessionTree(repo, name, ours);
+  if (shallow || !folder || (await journal.branch.baseCommit())) return;
+
+  const onto = await withSessionFolder(repo, theirs, name, folder.id);
+  const merge: Join = { parents: [ours, theirs], onto, entries: journal.snapshot.entries, replaces: false };
+  if (!(await journal.join(ours, merge, { entries: [], sync: `merge ${base}` }))) {
+    await journal.refresh();
+    return joinUnrelated(journal, link, listing);
+  }
+  notify(workspace, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
+}
+
+export function firstPushWarning(journal: Journal, link: Link): string {
+  return (
+    `The first push publishes this session's whole conversation to ${link.name}, not only the plan: every message ` +
+    `and reply, undone ones too. \`bf show transcript${sessionFlag(journal)}\` lets you read it first.`
+  );
+}
+
+export async function announceFirstPush(journal: Journal, link: Link, confirm: Confirm | undefined): Promise<void> {
+  notify(journal.workspace, firstPushWarning(journal, link));
+  if (confirm && !(await confirm("Publish it?"))) {
+    throw new BfError("declined", "Nothing was pushed or posted.", {
+      hint: "Run the command again when you are ready.",
+    });
+  }
+}
