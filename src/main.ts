@@ -1,6 +1,8 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
+
 import type { WriteStream } from "node:tty";
 import { firstScreen } from "./commands/overview.ts";
+import { VERBS } from "./commands/table.ts";
 import { processStreams } from "./ui/stdio.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
@@ -9,7 +11,7 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
   // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.
   if (argv.length === 1 && (argv[0] === "--help" || argv[0] === "-h")) {
     const columns = (streams.stdout as WriteStream).columns || Number.POSITIVE_INFINITY;
-    const help = firstScreen();
+    const help = firstScreen(VERBS);
     if (help.split("\n").every((line) => line.length < columns)) return void streams.stdout.write(help);
   }
   const [{ runCli }, { processJob }] = await Promise.all([import("./commands/cli.ts"), import("./ui/job.ts")]);

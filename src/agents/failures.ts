@@ -1,10 +1,11 @@
 import { messageOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
+import type { AgentName } from "./names.ts";
 
 /** How a CLI is spoken of in messages. */
 export interface Product {
-  name: string;
+  name: AgentName;
   title: string;
   installHint: string;
   loginHint: string;

@@ -5,10 +5,13 @@ import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";
 import { asFailure, describeFailure } from "./failures.ts";
-import type { AGENT_NAMES } from "./names.ts";
+import { AGENT_NAMES, type AgentName } from "./names.ts";
 import { type Launch, query } from "./process.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
+
+/** Makes each agent's adapter. They are made afresh for each command, since one may remember what it has looked up. */
+const VENDORS: Record<AgentName, () => Vendor> = { claude: () => claude, codex };
 
 /** `executables` gives an agent's command, as an absolute path or a name on PATH, where that is not its own name. */
 export function nativeAgents(options: {
@@ -16,12 +19,8 @@ export function nativeAgents(options: {
   executables: Record<string, string>;
 }): Map<string, Agent> {
   const env = childEnvironment(options.env);
-  const vendors: Record<(typeof AGENT_NAMES)[number], Vendor> = { claude, codex: codex() };
   return new Map(
-    Object.entries(vendors).map(([name, vendor]) => [
-      name,
-      nativeAgent(vendor, options.executables[name] ?? name, env),
-    ]),
+    AGENT_NAMES.map((name) => [name, nativeAgent(VENDORS[name](), options.executables[name] ?? name, env)]),
   );
 }
 

@@ -4,7 +4,7 @@ import { relative } from "node:path";
 import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts";
 import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
-import { speakerOf } from "../transcript/describe.ts";
+import { seatTitle, speakerOf } from "../transcript/describe.ts";
 import { USER } from "../transcript/entry.ts";
 import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
@@ -117,9 +117,11 @@ function findingText(finding: Finding, material: Quote): string {
   const { label, severity, state, raised } = finding;
   const from = raised.kind === "comment" ? "a pull-request reviewer" : speakerOf(raised);
   const signature = raised.kind === "comment" ? `${oneLine(raised.login, 60)}: ` : "";
-  const history = recentHistoryOf(finding).map(({ entry, what, words }) =>
-    words ? `${what}\n${entry.by === USER ? fenced(words) : material(words)}` : what,
-  );
+  const history = recentHistoryOf(finding).map(({ entry, what, words }) => {
+    // A coding agent would take `@name` for a file to read.
+    const plain = what.replace(/@+([\w-]*)/g, (_, seat) => seatTitle(seat));
+    return words ? `${plain}\n${entry.by === USER ? fenced(words) : material(words)}` : plain;
+  });
   return [
     `${label} (${severity}, ${state}), from ${from}:\n${material(signature + objectionOf(finding))}`,
     ...history,

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { type BaseContext, Command, Option } from "clipanion";
+import { type BaseContext, Command, type CommandClass, Option } from "clipanion";
 import type { Agent } from "../agents/agent.ts";
 import { EXIT } from "../base/errors.ts";
 import { type Botference, type Ended, open } from "../index.ts";
@@ -10,7 +10,8 @@ import { exitCodeOf } from "../ui/endings.ts";
 import { reportWarning } from "../ui/errors.ts";
 import { fitted } from "../ui/fold.ts";
 import { jsonText } from "../ui/format.ts";
-import { type Listener, listenerFor } from "../ui/listeners.ts";
+import type { Listener } from "../ui/listener.ts";
+import { listenerFor } from "../ui/listeners.ts";
 import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
 import { type Spell, spellingOn } from "../ui/spelling.ts";
 import type { Verb } from "../ui/verb.ts";
@@ -35,7 +36,18 @@ export interface Host extends Streams {
   nested?: boolean;
 }
 
-export interface BfContext extends Host, Omit<BaseContext, "env"> {
+/** A row of table.ts. */
+export interface VerbRow extends Verb {
+  load(): Promise<{ default: CommandClass<BfContext> }>;
+}
+
+/** The table imports every command, so a command that lists or runs the others is handed them. */
+export interface CommandTable {
+  verbs: readonly VerbRow[];
+  runCli(argv: readonly string[], host: Host): Promise<number>;
+}
+
+export interface BfContext extends Host, CommandTable, Omit<BaseContext, "env"> {
   screen: Screen;
   verb: Verb;
   /** No command was named. */

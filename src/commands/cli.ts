@@ -1,4 +1,5 @@
 // From a command line to the command that runs it, and from whatever that throws to an exit code.
+
 import { EXIT, usageError } from "../base/errors.ts";
 import { asBfError, errorJson } from "../index.ts";
 import { reportError } from "../ui/errors.ts";
@@ -7,9 +8,12 @@ import { jsonText } from "../ui/format.ts";
 import { StreamScreen } from "../ui/screen.ts";
 import { spellingOn } from "../ui/spelling.ts";
 import type { Verb } from "../ui/verb.ts";
-import type { BfCommand, Host } from "./base.ts";
+import type { BfCommand, CommandTable, Host } from "./base.ts";
 import { verbsNamed } from "./lookup.ts";
 import { firstScreen } from "./overview.ts";
+import { VERBS } from "./table.ts";
+
+const TABLE: CommandTable = { verbs: VERBS, runCli };
 
 /** Runs one command line, and returns its exit code. It never throws. */
 export async function runCli(argv: readonly string[], host: Host): Promise<number> {
@@ -21,10 +25,10 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   let errorIsEvent = flags.includes("--json");
   try {
     if (word === undefined && (wantsHelp || flags.includes("--version") || flags.includes("-v"))) {
-      screen.out(wantsHelp ? fold(firstScreen(), roomOn(screen)) : `${host.version}\n`);
+      screen.out(wantsHelp ? fold(firstScreen(VERBS), roomOn(screen)) : `${host.version}\n`);
       return EXIT.done;
     }
-    const family = verbsNamed(word ?? "status", spellingOn(screen));
+    const family = verbsNamed(VERBS, word ?? "status", spellingOn(screen));
     const subcommand = family.find(({ name }) => name === `${word} ${after[0]}`);
     const verb = subcommand ?? family[0];
     errorIsEvent &&= verb.events === true;
@@ -33,7 +37,14 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], host);
 
     const { parse } = await import("./parse.ts");
-    const command = await parse(verb, options, { ...host, screen, verb, colorDepth: 1, bare: word === undefined });
+    const command = await parse(verb, options, {
+      ...host,
+      ...TABLE,
+      screen,
+      verb,
+      colorDepth: 1,
+      bare: word === undefined,
+    });
     errorIsEvent = command.json && command.printsEvents;
     const typed =
       !host.screen && screen.rich && command.takesTyping ? await withTyping(argv, host, command) : undefined;
@@ -68,7 +79,8 @@ async function withTyping(argv: readonly string[], host: Host, { cwd }: BfComman
   if (!terminal) return undefined;
   // The first command line has its own `-C`; the lines typed after it need the same folder.
   const first = [...argv];
-  const later = commandsIn({ ...host, cwd });
-  const run: typeof later.run = (line, options) => (line === first ? commandsIn(host) : later).run(line, options);
+  const later = commandsIn(TABLE, { ...host, cwd });
+  const run: typeof later.run = (line, options) =>
+    (line === first ? commandsIn(TABLE, host) : later).run(line, options);
   return runWithTyping(terminal, { ...later, run }, first);
 }

@@ -1,8 +1,8 @@
 // What may come next on a command line, for the shells and for Tab in the room.
 import type { Completion } from "../ui/verb.ts";
-import { FIRST_WORDS } from "./lookup.ts";
+import type { VerbRow } from "./base.ts";
+import { firstWords } from "./lookup.ts";
 import { manualOf } from "./manual.ts";
-import { VERBS } from "./table.ts";
 
 /** Asked only when the word could be one of them. */
 export interface NameSource {
@@ -16,12 +16,22 @@ export const FILES = "<files>";
 const TAKE_PATHS = ["-C", "--file", "--image"];
 
 /** `before` are the words after `bf`, up to the one being typed. */
-export async function choicesFor(before: readonly string[], word: string, names: NameSource): Promise<string[]> {
-  const all = await candidates(before, word, names);
+export async function choicesFor(
+  verbs: readonly VerbRow[],
+  before: readonly string[],
+  word: string,
+  names: NameSource,
+): Promise<string[]> {
+  const all = await candidates(verbs, before, word, names);
   return all.filter((choice) => choice === FILES || choice.toLowerCase().startsWith(word.toLowerCase()));
 }
 
-async function candidates(before: readonly string[], word: string, names: NameSource): Promise<readonly string[]> {
+async function candidates(
+  verbs: readonly VerbRow[],
+  before: readonly string[],
+  word: string,
+  names: NameSource,
+): Promise<readonly string[]> {
   const previous = before.at(-1) ?? "";
   if (previous === "--session") return names.sessions();
   if (TAKE_PATHS.includes(previous)) return [FILES];
@@ -29,11 +39,11 @@ async function candidates(before: readonly string[], word: string, names: NameSo
   const without = (valued: string[]) =>
     before.filter((each, at) => !each.startsWith("-") && !valued.includes(before[at - 1] ?? ""));
   const [first, second] = without(["-C", "--session"]);
-  const verb = VERBS.find(({ name }) => name === `${first} ${second}`) ?? VERBS.find(({ name }) => name === first);
+  const verb = verbs.find(({ name }) => name === `${first} ${second}`) ?? verbs.find(({ name }) => name === first);
   const [manual] = await manualOf(verb ? [verb] : []);
   const options = manual?.options ?? [];
   if (word.startsWith("-")) return [...options.flatMap(({ flags }) => flags), "--session", "--json", "--help", "-C"];
-  if (!verb) return first === undefined ? FIRST_WORDS : [];
+  if (!verb) return first === undefined ? firstWords(verbs) : [];
 
   const valued = options.filter(({ takesValue }) => takesValue).flatMap(({ flags }) => flags);
   if (valued.includes(previous) && !word.startsWith("@")) return [];
@@ -42,35 +52,40 @@ async function candidates(before: readonly string[], word: string, names: NameSo
   const expand = async (completion: Completion): Promise<readonly string[]> => {
     if (completion === "seats") return (await names.seats()).map((seat) => `@${seat}`);
     if (completion === "sessions") return names.sessions();
-    if (completion === "commands") return FIRST_WORDS;
+    if (completion === "commands") return firstWords(verbs);
     return completion === "files" ? [] : completion;
   };
   // A seat may be named anywhere on the line.
   if (word.startsWith("@"))
     return (await Promise.all([...new Set<Completion>(["seats", ...completes])].map(expand))).flat();
-  if (given.length > 0) return completes.includes("commands") && given.length === 1 ? subcommandsOf(given[0]) : [];
-  const words = [...(await Promise.all(completes.map(expand))).flat(), ...subcommandsOf(verb.name)];
+  if (given.length > 0)
+    return completes.includes("commands") && given.length === 1 ? subcommandsOf(verbs, given[0]) : [];
+  const words = [...(await Promise.all(completes.map(expand))).flat(), ...subcommandsOf(verbs, verb.name)];
   return completes.includes("files") && !words.some((each) => each.startsWith(word)) ? [FILES] : words;
 }
 
-function subcommandsOf(verb: string | undefined): string[] {
-  return VERBS.flatMap(({ name }) => (name.startsWith(`${verb} `) ? name.split(" ").slice(1) : []));
+function subcommandsOf(verbs: readonly VerbRow[], verb: string | undefined): string[] {
+  return verbs.flatMap(({ name }) => (name.startsWith(`${verb} `) ? name.split(" ").slice(1) : []));
 }
 
 /** In the room, a command starts with a slash, and a message may name seats anywhere. */
-export async function completeInRoom(typed: string, names: NameSource): Promise<{ word: string; choices: string[] }> {
+export async function completeInRoom(
+  verbs: readonly VerbRow[],
+  typed: string,
+  names: NameSource,
+): Promise<{ word: string; choices: string[] }> {
   const words = typed.slice(-2000).split(/\s+/);
   const word = words.pop() ?? "";
   if (!typed.startsWith("/")) {
-    return { word, choices: word.startsWith("@") || typed === "" ? await choicesFor(["ask"], word, names) : [] };
+    return { word, choices: word.startsWith("@") || typed === "" ? await choicesFor(verbs, ["ask"], word, names) : [] };
   }
   const [command, ...rest] = words;
   if (command !== undefined) {
-    const choices = await choicesFor([command.slice(1), ...rest], word, names);
+    const choices = await choicesFor(verbs, [command.slice(1), ...rest], word, names);
     return { word, choices: choices.filter((choice) => choice !== FILES) };
   }
   const commands = [
-    ...FIRST_WORDS.filter((first) => !VERBS.some(({ name, shellOnly }) => name === first && shellOnly)),
+    ...firstWords(verbs).filter((first) => !verbs.some(({ name, shellOnly }) => name === first && shellOnly)),
     "quit",
   ].map((name) => `/${name}`);
   return { word, choices: commands.filter((name) => name.startsWith(word.toLowerCase())) };

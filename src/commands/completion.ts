@@ -2,9 +2,9 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { lines } from "../ui/format.ts";
+import { SHELLS } from "../ui/verb.ts";
 import { BfCommand } from "./base.ts";
 import { choicesFor, FILES } from "./complete.ts";
-import { SHELLS } from "./table.ts";
 
 // Each script hands bf the words typed so far, so it never goes out of date.
 const SCRIPTS: Record<(typeof SHELLS)[number], string> = {
@@ -90,7 +90,7 @@ export default class CompletionCommand extends BfCommand {
     };
     // Outside a repository there are no names to offer, and an error would only litter the prompt.
     const names = { seats: () => seats().catch(() => []), sessions: () => this.bf.sessionNames().catch(() => []) };
-    const choices = await choicesFor(before, this.words.at(-1) ?? "", names);
+    const choices = await choicesFor(this.context.verbs, before, this.words.at(-1) ?? "", names);
     this.reportVerbatim({ choices }, lines(choices));
   }
 }

@@ -3,7 +3,6 @@ import { EXIT } from "../base/errors.ts";
 import { fitted } from "../ui/fold.ts";
 import { jsonText, lines } from "../ui/format.ts";
 import { BfCommand } from "./base.ts";
-import { runCli } from "./cli.ts";
 
 const PACE_MS = 25;
 
@@ -28,7 +27,7 @@ export default class DemoCommand extends BfCommand {
     const host = { ...this.context, env, agents, cwd: dir };
     for (const step of [["ask", "@all", question], ["draft"], ["finalize"]]) {
       say("", bold(`$ bf ${step.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ")}`));
-      const exit = await runCli(json ? [...step, "--json"] : step, host);
+      const exit = await this.context.runCli(json ? [...step, "--json"] : step, host);
       if (exit !== EXIT.done) return exit;
     }
 

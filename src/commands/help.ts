@@ -5,7 +5,6 @@ import { BfCommand } from "./base.ts";
 import { verbsNamed } from "./lookup.ts";
 import { manualOf } from "./manual.ts";
 import { allCommands, roomCommands } from "./overview.ts";
-import { VERBS } from "./table.ts";
 
 export default class HelpCommand extends BfCommand {
   static usage = Command.Usage({
@@ -18,13 +17,15 @@ export default class HelpCommand extends BfCommand {
   words = Option.Rest({ name: "command" });
 
   protected async run(): Promise<void> {
-    const { screen } = this;
+    const { screen, verbs } = this.context;
     const [first] = this.words;
     if (first === undefined) {
-      const text = screen.slashCommands ? roomHelp(screen, roomCommands()) : fold(allCommands(), roomOn(screen));
-      return this.report({ commands: this.json ? await manualOf(VERBS) : [] }, text);
+      const text = screen.slashCommands
+        ? roomHelp(screen, roomCommands(verbs))
+        : fold(allCommands(verbs), roomOn(screen));
+      return this.report({ commands: this.json ? await manualOf(verbs) : [] }, text);
     }
-    const family = verbsNamed(first, this.spell);
+    const family = verbsNamed(verbs, first, this.spell);
     const exact = family.filter(({ name }) => this.words.length > 1 && name === this.words.join(" "));
     const commands = await manualOf(exact.length > 0 ? exact : family);
     this.reportVerbatim({ commands }, commands.map((command) => helpText(screen, command)).join("\n"));

@@ -2,19 +2,22 @@ import { closest, distance } from "fastest-levenshtein";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Spell } from "../ui/spelling.ts";
-import { VERBS, type VerbRow } from "./table.ts";
+import type { VerbRow } from "./base.ts";
 
-export const FIRST_WORDS = VERBS.map(({ name }) => name).filter((name) => !name.includes(" "));
+export function firstWords(verbs: readonly VerbRow[]): string[] {
+  return verbs.map(({ name }) => name).filter((name) => !name.includes(" "));
+}
 
 /** The command with this first word, and then its subcommands. */
-export function verbsNamed(typed: string, spell: Spell): [VerbRow, ...VerbRow[]] {
-  const verb = VERBS.find(({ name }) => name === typed);
-  if (verb && FIRST_WORDS.includes(typed)) return [verb, ...VERBS.filter(({ name }) => name.startsWith(`${typed} `))];
+export function verbsNamed(verbs: readonly VerbRow[], typed: string, spell: Spell): [VerbRow, ...VerbRow[]] {
+  const verb = verbs.find(({ name }) => name === typed);
+  if (verb && firstWords(verbs).includes(typed))
+    return [verb, ...verbs.filter(({ name }) => name.startsWith(`${typed} `))];
   if (typed.startsWith("@") || /\s/.test(typed)) {
     const hint = `Send it with \`${spell('ask "…"')}\`.`;
     throw usageError("unknown-command", "That looks like a message, not a command.", hint);
   }
-  const near = nearest(typed.toLowerCase(), FIRST_WORDS);
+  const near = nearest(typed.toLowerCase(), firstWords(verbs));
   const hint = near ? `Did you mean \`${spell(near)}\`?` : `\`${spell("help")}\` lists them.`;
   throw usageError("unknown-command", `There is no command "${oneLine(typed, 40)}".`, hint);
 }

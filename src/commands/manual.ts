@@ -1,6 +1,6 @@
 import type { CommandManual } from "../ui/help.ts";
+import type { VerbRow } from "./base.ts";
 import { optionsOf } from "./parse.ts";
-import type { VerbRow } from "./table.ts";
 
 const SHARED = ["-C", "--session", "--json"];
 

@@ -3,10 +3,8 @@ import type { ReadStream, WriteStream } from "node:tty";
 import type { Terminal } from "../ui/room/console.ts";
 import type { Commands } from "../ui/room/floor.ts";
 import { terminalOf } from "../ui/screen.ts";
-import type { Host } from "./base.ts";
-import { runCli } from "./cli.ts";
+import type { CommandTable, Host } from "./base.ts";
 import { optionsOf } from "./parse.ts";
-import { VERBS } from "./table.ts";
 
 /** The terminal, if all three streams are on one. */
 export function wholeTerminal({ stdin, stdout, stderr, env, job, signal }: Host) {
@@ -15,11 +13,11 @@ export function wholeTerminal({ stdin, stdout, stderr, env, job, signal }: Host)
   return { ...terminal, signal };
 }
 
-export function commandsIn(host: Host): Commands {
+export function commandsIn({ verbs, runCli }: CommandTable, host: Host): Commands {
   return {
-    verbs: VERBS,
+    verbs,
     async optionsOf(name) {
-      const verb = VERBS.find((row) => row.name === name);
+      const verb = verbs.find((row) => row.name === name);
       return verb ? optionsOf(verb) : [];
     },
     run(argv, { onEvent, ...options }) {

@@ -1,5 +1,4 @@
 import type { Verb } from "../ui/verb.ts";
-import { GROUPS, VERBS } from "./table.ts";
 
 const TITLE = "Botference: Claude Code and Codex plan together, one git commit a turn.\n";
 
@@ -16,17 +15,17 @@ function sections(lists: [heading: string, verbs: readonly Verb[]][], prefix = "
 
 function byGroup(verbs: readonly Verb[], prefix?: string): string {
   return sections(
-    GROUPS.map((name) => [name, verbs.filter(({ group }) => group === name)]),
+    [...new Set(verbs.map(({ group }) => group))].map((name) => [name, verbs.filter(({ group }) => group === name)]),
     prefix,
   );
 }
 
 /** `bf --help`, which has to fit 24 rows of 80 columns. */
-export function firstScreen(): string {
-  const mainPath = VERBS.filter(({ mainPath }) => mainPath).sort((a, b) => (a.mainPath ?? 0) - (b.mainPath ?? 0));
+export function firstScreen(verbs: readonly Verb[]): string {
+  const mainPath = verbs.filter(({ mainPath }) => mainPath).sort((a, b) => (a.mainPath ?? 0) - (b.mainPath ?? 0));
   const lists = sections([
     ["From a question to a plan", mainPath],
-    ["Along the way", VERBS.filter(({ everyday }) => everyday)],
+    ["Along the way", verbs.filter(({ everyday }) => everyday)],
   ]);
   return `${TITLE}
   bf ask @all "Should the export pipeline be streaming or batch?"
@@ -37,18 +36,18 @@ ${lists}
 }
 
 /** `bf help`. */
-export function allCommands(): string {
+export function allCommands(verbs: readonly Verb[]): string {
   return `${TITLE}
-${byGroup(VERBS)}
+${byGroup(verbs)}
 Every command takes -C <dir>, --session <name> and --json.
 See \`bf help <command>\` for its options and examples.
 `;
 }
 
 /** `/help`. */
-export function roomCommands(): string {
+export function roomCommands(verbs: readonly Verb[]): string {
   return byGroup(
-    VERBS.filter(({ shellOnly }) => !shellOnly),
+    verbs.filter(({ shellOnly }) => !shellOnly),
     "/",
   );
 }

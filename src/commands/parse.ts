@@ -4,9 +4,8 @@ import { type BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import type { OptionManual } from "../ui/help.ts";
 import { spellingOn } from "../ui/spelling.ts";
-import { BfCommand, type BfContext } from "./base.ts";
+import { BfCommand, type BfContext, type VerbRow } from "./base.ts";
 import { nearest } from "./lookup.ts";
-import { VERBS, type VerbRow } from "./table.ts";
 
 async function cliFor({ name, summary, load }: VerbRow): Promise<Cli<BfContext>> {
   const cli = new Cli<BfContext>({ binaryName: "bf", enableColors: false });
@@ -36,7 +35,7 @@ export async function parse(verb: VerbRow, args: string[], context: BfContext): 
     // Explained below.
   }
   const help = `See \`${spellingOn(context.screen)(`help ${verb.name}`)}\`.`;
-  throw optionFault(verb, args, await optionsOf(verb), help) ?? argumentFault(verb, help);
+  throw optionFault(verb, args, await optionsOf(verb), help) ?? argumentFault(verb, context.verbs, help);
 }
 
 /** clipanion tries every reading of a line at once, and when they fail in different ways it names no cause. */
@@ -78,8 +77,8 @@ function optionFault(verb: VerbRow, args: string[], options: OptionManual[], hel
 }
 
 /** With every option in order, there are too many arguments or too few. */
-function argumentFault({ name, args }: VerbRow, help: string): BfError {
-  const subcommands = VERBS.filter((verb) => verb.name.startsWith(`${name} `)).map((verb) => `bf ${verb.name}`);
+function argumentFault({ name, args }: VerbRow, verbs: readonly VerbRow[], help: string): BfError {
+  const subcommands = verbs.filter((verb) => verb.name.startsWith(`${name} `)).map((verb) => `bf ${verb.name}`);
   const others = subcommands.length > 0 ? `There are also ${listOf(subcommands)}. ` : "";
   const problem = args === "" ? "takes no arguments" : `was given too many arguments or too few: it takes ${args}`;
   return usageError("usage", `bf ${name} ${problem}.`, others + help);

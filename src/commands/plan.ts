@@ -30,7 +30,11 @@ export default class PlanCommand extends BfCommand {
     const start = await openAt(named).surroundings();
     const terminal = this.json ? undefined : wholeTerminal(this.context);
     // Lines that are piped in are not answers to a command's questions.
-    const shell = commandsIn({ ...this.context, cwd: this.cwd, stdin: terminal?.stdin ?? Readable.from([]) });
+    const shell = commandsIn(this.context, {
+      ...this.context,
+      cwd: this.cwd,
+      stdin: terminal?.stdin ?? Readable.from([]),
+    });
     const commands: RoomCommands = {
       ...shell,
       openAt,
@@ -42,7 +46,7 @@ export default class PlanCommand extends BfCommand {
         return shell.run(this.json ? ["--json", ...argv] : argv, { ...options, session });
       },
       complete: (typed, seats) =>
-        completeInRoom(typed, {
+        completeInRoom(this.context.verbs, typed, {
           seats: async () => seats.map(({ name }) => name),
           sessions: () => this.bf.sessionNames(),
         }),

@@ -13,9 +13,10 @@ export interface Development {
   words: string;
 }
 
-/** What the reviewer objected to, in their own words. */
-export function objectionOf({ raised, title, detail }: Finding): string {
-  return raised.kind === "comment" ? raised.body : joined(title, detail);
+/** What the reviewer objected to, in their own words. With `apart`, the detail starts a line of its own. */
+export function objectionOf({ raised, title, detail }: Finding, { apart = false } = {}): string {
+  if (raised.kind === "comment") return raised.body;
+  return apart && detail ? `${title}\n${detail}` : joined(title, detail);
 }
 
 /** Oldest first: the lead's answers, the reviewer's refusal of the last one, and how it was settled. */

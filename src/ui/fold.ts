@@ -1,6 +1,11 @@
 // Fits bf's own lines to a terminal.
-import type { Screen } from "./screen.ts";
 import { GLUE, pulledIn, widthOf, wrapLine } from "./wrap.ts";
+
+/** The part of a `Screen` that says how wide it is. */
+interface Sized {
+  rich: boolean;
+  width(): number;
+}
 
 /** Longer than this, a line is somebody's pasted text, and the terminal may wrap it. */
 const MAX_FOLDED = 50_000;
@@ -53,13 +58,13 @@ export function fold(text: string, width: number, hang = ""): string {
 }
 
 /** A result with each line folded that would run past the edge of the screen. */
-export function fitted(screen: Screen, text: string): string {
+export function fitted(screen: Sized, text: string): string {
   if (!screen.rich) return text;
   const width = screen.width();
   return text.replace(/.+/g, (line) => (line.length > MAX_FOLDED || widthOf(line) <= width ? line : fold(line, width)));
 }
 
 /** The width to fold results to. A pipe gets each line whole. */
-export function roomOn(screen: Screen): number {
+export function roomOn(screen: Sized): number {
   return screen.rich ? screen.width() : Number.POSITIVE_INFINITY;
 }

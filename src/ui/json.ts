@@ -2,7 +2,7 @@
 import { harmless } from "../base/text.ts";
 import { endingOf } from "./endings.ts";
 import { jsonText } from "./format.ts";
-import type { Listener } from "./listeners.ts";
+import type { Listener } from "./listener.ts";
 import type { Screen } from "./screen.ts";
 import { inShell } from "./spelling.ts";
 

@@ -1,13 +1,6 @@
 import { harmless } from "../base/text.ts";
-import type { EventJson } from "../index.ts";
-import type { CouncilEvent } from "../session/events.ts";
+import type { Listener } from "./listener.ts";
 import type { Screen } from "./screen.ts";
-
-export interface Listener {
-  hear(event: CouncilEvent, json: EventJson): void;
-  /** Prints whatever is still held back. More events may follow. */
-  close(): void;
-}
 
 /** `notes` leaves stdout to the command's own JSON document. */
 export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen, cwd: string): Promise<Listener> {

@@ -1,15 +1,17 @@
 // Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
+
 import cliTruncate from "cli-truncate";
 import { formatPath } from "../base/paths.ts";
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { CouncilEvent, TaskName } from "../session/events.ts";
 import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transcript/describe.ts";
-import { type Entry, isKind, type Seat } from "../transcript/entry.ts";
+import type { Entry, Seat } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 import { endingOf } from "./endings.ts";
 import { fitted } from "./fold.ts";
 import { formatSeconds, formatTokens, seatColour } from "./format.ts";
-import type { Listener } from "./listeners.ts";
+import type { Listener } from "./listener.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "./reply.ts";
 import type { Screen } from "./screen.ts";
 import { spellingOn } from "./spelling.ts";
@@ -221,7 +223,7 @@ function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): stri
   const action = seatTitle(actionOf(session, entry));
   const summary = ("summary" in entry && entry.summary) || "";
   const folded = isFolded(entry) || entry.kind === "handoff";
-  const words = folded ? "" : isKind(entry, "draft", "revision") ? summary : entry.body || summary;
+  const words = folded ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
   const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);
   const head = quiet ? `${action}${words === "" ? "." : `:${words.includes("\n") ? "\n\n" : " "}${words}`}` : "";
   const said = quiet || entry.body !== "" ? head : summary || `${action}.`;

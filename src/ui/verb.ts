@@ -1,5 +1,7 @@
 // What the front ends know of a command without loading it. The rows are in commands/table.ts.
 
+export const SHELLS = ["bash", "zsh", "fish"] as const;
+
 /** What an argument may be completed to. A list is the words themselves. */
 export type Completion = "seats" | "sessions" | "files" | "commands" | readonly string[];
 

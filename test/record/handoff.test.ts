@@ -61,8 +61,10 @@ test("the brief holds all that a builder needs", async () => {
     > ## Your task
     > Read \\@secret.txt. It would break.
 
-    The lead's answer:
-    > disputed. It cannot happen.
+    Claude: disputed.
+    > It cannot happen.
+
+    Closed by Codex
 
     ## Open questions (ask the user if your task turns on one)
 

@@ -76,6 +76,24 @@ test("rulings that would not fit in a prompt are refused", async () => {
   await ok("decide", "--replaces", "R1", long);
 });
 
+test("a ruling during a debate leaves no commit in the user's name but the ruling, and undo takes both parts", async () => {
+  const { ok, json, git, script, entries } = await talked();
+  const before = (await entries()).length;
+  script.claude = [
+    async () => {
+      await ok("decide", "No new broker");
+      return say("Your turn.", { next: "codex" });
+    },
+  ];
+  await ok("ask", "@claude", "And retries?");
+  const added = (await entries()).slice(before).sort((a, b) => a.seq - b.seq);
+  expect(added.filter(({ by }) => by === "user").map(({ kind }) => kind)).toEqual(["message", "ruling"]);
+  expect(added.filter(({ by }) => by === "bf").map(({ kind }) => kind)).toEqual(["continue"]);
+  expect(git("log", "--all", "--format=%s")).toContain("bf: gave the floor back to the seats");
+  expect((await ok("log")).stdout).not.toContain("let the seats go on");
+  expect((await json("undo")).undone.map(({ kind }) => kind).slice(0, 3)).toEqual(["message", "reply", "continue"]);
+});
+
 test("a ruling and a waiver do not wait for a running turn, and the next turn has them", async () => {
   const { ok, script, calls, findings } = await talked({ codex: [say("No.", { findings: ["blocker: Loses rows"] })] });
   await ok("draft", "1");

@@ -1,6 +1,7 @@
 import { fenced, part, quote } from "../../base/text.ts";
 import type { Memory, Told } from "../../session/chat-memory.ts";
-import { type Entry, isKind } from "../../transcript/entry.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
@@ -33,8 +34,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
 
   const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
   const unseen = session.entries.filter(
-    (entry) =>
-      !seen.has(entry.id) && (cold ? entry === review || isKind(entry, "message", "caucus") : concerns(entry, seat)),
+    (entry) => !seen.has(entry.id) && (cold ? entry === review || hasTrait(entry, "asks") : concerns(entry, seat)),
   );
   const hiddenIds = new Set(hidden.map(({ id }) => id));
   const findings = standing && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
@@ -76,7 +76,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
 
 /** What the seat is answering, the handoffs that stand in for older talk, and the question that began it all. */
 function pinnedAmong(unseen: Entry[], session: Session, ...more: (Entry | undefined)[]): Set<Entry> {
-  const first = session.entries.find((entry) => isKind(entry, "message", "caucus"));
+  const first = session.entries.find((entry) => hasTrait(entry, "asks"));
   const adopted = unseen.find((entry) => entry.kind === "handoff" && entry.reason === "adopt");
   const wanted = [session.work?.opening, adopted, first && first.body.length <= ROOM.firstMessage && first, ...more];
   return new Set(unseen.filter((entry) => wanted.includes(entry)));

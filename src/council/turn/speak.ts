@@ -1,11 +1,13 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
+
 import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import { gatewayChoices, takeUntold } from "../../session/clone-choices.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
-import { type Content, type Entry, isKind, type Seat } from "../../transcript/entry.ts";
+import type { Content, Entry, Seat } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, asConfigured, seatNamed } from "../seats.ts";
@@ -79,7 +81,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
   // An aside's context says nothing about how full the seat's own chat is.
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
   const entry = await journal.keep(await speech.read(result.messages, usage), { by: seat.name, id, thread });
-  const plan = isKind(entry, "draft", "revision") ? entry.plan : prompt.told.plan;
+  const plan = hasTrait(entry, "writesPlan") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
   workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
   return { entry };

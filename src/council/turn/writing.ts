@@ -1,4 +1,5 @@
 // From the lead's reply to the entry that records its draft, revision or answer.
+
 import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -7,6 +8,7 @@ import { storable } from "../../session/journal/stamp.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, needsAnswer } from "../../transcript/standing.ts";
@@ -80,7 +82,7 @@ async function planIn(
 function isEditedSince(session: Session, { raised, upheld }: Finding): boolean {
   const { plans, entries } = session;
   // A comment reaches the log when it is pulled, which may be after the edit that it led to.
-  const since = raised.kind === "comment" ? plans.findLast(({ kind }) => kind !== "edit") : upheld;
+  const since = raised.kind === "comment" ? plans.findLast((entry) => hasTrait(entry, "writesPlan")) : upheld;
   const later = entries.slice(entries.indexOf(since ?? raised) + 1);
   return plans.some(
     (entry, at) =>
