@@ -16,14 +16,14 @@ export interface Memory extends Told {
   session: string;
   agent: string;
   chat: ChatHandle;
-  /** Written before a turn starts, so that a turn that never came back is known, with what it may have been told. */
+  /** What the turn under way is being told, and the id that its reply will get. It is still set if bf was killed. */
   unfinished?: Told & { reply: string };
 }
 
 interface Stored extends Memory {
   /** Of the clone that had the chat. A copy of its folder has this file too, and must not talk in the same chat. */
   clone?: string;
-  /** Of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
+  /** A checksum of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
   checksums?: Record<string, number>;
 }
 
@@ -78,6 +78,7 @@ export class ChatMemory {
   }
 }
 
+/** Every turn checks every entry, so without this a turn's cost would grow with the text of the whole log. */
 const checksumCache = new WeakMap<Entry, number>();
 
 function checksumOf(entry: Entry): number {
@@ -86,7 +87,7 @@ function checksumOf(entry: Entry): number {
   return checksum;
 }
 
-/** A sum, because an entry's fields come back from its file in another order. */
+/** Adds up the checksums of all strings, so that the order of fields, which a file does not keep, does not matter. */
 function sumOfTexts(value: unknown): number {
   if (typeof value === "string") return crc32(value);
   if (typeof value !== "object" || value === null) return 0;

@@ -3,13 +3,13 @@ import { workingCopyOf } from "./journal/plan-files.ts";
 import { noPlan } from "./view.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Has `openEditor` work on the plan's working copy, then commits it. The session is not held meanwhile. */
+/** Has `openEditor` work on the plan's working copy, then commits it. The session is not locked meanwhile. */
 export async function editPlan(
   workspace: Workspace,
   openEditor: (path: string) => Promise<void>,
 ): Promise<{ changed: boolean; path: string }> {
   const journal = await openJournal(workspace);
-  // Holding the session is what brings the working copy up to date, and commits what was changed in it.
+  // Taking the lock is what brings the working copy up to date, and commits what was changed in it.
   const before = await withSessionLock(journal, false, async () => journal.session.plan);
   if (!before) throw noPlan();
   const path = workingCopyOf(journal).planPath;

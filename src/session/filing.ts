@@ -47,7 +47,7 @@ function label(workspace: Workspace, typed: string, max: number): string {
   return oneLine(storable(workspace, typed.slice(0, 20_000)), max);
 }
 
-/** A merged session can be tidied away too, and that neither opens it again nor ends one that was resumed. */
+/** Also works on a merged session, and leaves it as it was: ended, or resumed. */
 async function file(workspace: Workspace, content: (session: Session) => Content | undefined): Promise<Filed> {
   const located = await locate(workspace);
   if (!located) throw noSession();

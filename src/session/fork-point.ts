@@ -17,7 +17,7 @@ export interface ForkPoint {
 }
 
 const AS_TITLE = "If it is part of the title, give the title with --title.";
-/** What nobody would begin a title with. */
+/** A word that is surely meant as a commit. If git cannot find it, that is an error and not the start of a title. */
 const LIKE_A_COMMIT = /^(?=[a-f]*\d)[0-9a-f]{4,64}$|^HEAD$|[~^]|@\{/;
 
 /** The point that the first word names. Undefined if it is only a word. */

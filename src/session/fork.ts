@@ -46,7 +46,7 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
 
   const origin = { session: first.session, name: located.name, entry: last.id };
   const opening: Entry = { ...first, session: newId(), origin };
-  // An undo names entries that are not copied.
+  // Undone entries are not copied, so the undos that name them are left out too.
   const copied = entries.filter(({ kind }) => kind !== "undo").map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
   const typed = storable(workspace, [wanted.title, ...words].join(" ").slice(0, 20_000));

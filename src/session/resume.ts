@@ -62,7 +62,7 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
   return { ...view, seats, behind, newerInHead: await newerInHead(repo, view) };
 }
 
-/** Nobody can guess the name that a title in another script was given, or the name of a renamed session. */
+/** Looks at titles too, since a session's name is not its title once it is renamed or transliterated. */
 async function byNameOrTitle(workspace: Workspace, typed: string): Promise<Located> {
   try {
     return await locateByName(workspace, typed);

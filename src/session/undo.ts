@@ -56,7 +56,7 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
       });
     }
     const wanted = await planWithout(journal, entries);
-    // No entry can hold an empty plan, so the merged versions go with the first draft.
+    // Undoing the first draft leaves no plan. No `edit` can say that, so bf's merged versions are undone with it.
     const merges = wanted === "" ? before.plans.filter(({ by }) => by === BF) : [];
     const undoes = [...entries, ...merges].map(({ id }) => id);
     const entry = await stamp(workspace, { kind: "undo", undoes, body: "" }, before.nextSeq);
@@ -84,9 +84,9 @@ function planChange(before: Session, after: Session, wanted: string | undefined,
 function lastThreadOf(session: Session, author: string): Entry[] {
   const email = emailOf(author);
   const own = session.entries.filter((entry) => entry.id === entry.thread && emailOf(entry.author) === email);
-  /** Each of the author's threads, and the thread that it is part of. */
+  /** From each of the author's threads to the thread that they asked for, of which it is a part. */
   const partOf = new Map<string, string>();
-  /** Each piece of work, and the thread that the author last gave it. */
+  /** From the entry that opened some work to the last thread in which the author asked for it. */
   const carriedBy = new Map<string, string>();
   let last: string | undefined;
   for (const opening of own.filter(canBeUndone)) {
@@ -99,7 +99,7 @@ function lastThreadOf(session: Session, author: string): Entry[] {
   }
   const start = session.entries.findIndex(({ id }) => id === last);
   if (start < 0) return [];
-  // A later handoff sums the thread up, and would tell a seat all about it.
+  // Later handoffs go too: they sum the thread up, and would tell a seat about it.
   const threads = new Set(own.map(({ id }) => id));
   const sumsUp = ({ kind, thread }: Entry) => kind === "handoff" && threads.has(thread);
   return session.entries

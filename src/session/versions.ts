@@ -11,7 +11,7 @@ export interface PlanVersion {
   text: string;
 }
 
-/** Each text that the plan has had, oldest first. A revision that changed nothing is none. */
+/** Each text that the plan has had, oldest first. A revision that changed nothing is not counted. */
 export function versionsOf({ session, plan }: View): PlanVersion[] {
   if (!plan) return [];
   return [

@@ -6,7 +6,7 @@ import type { Session } from "../transcript/session.ts";
 import type { CouncilEvent } from "./events.ts";
 import type { Unread } from "./journal/spool.ts";
 
-/** Enough to read sessions. */
+/** The repository and settings that a command runs in, which is enough to read sessions. */
 export interface Place {
   repo: Repo;
   config: Config;
@@ -14,7 +14,7 @@ export interface Place {
   wanted?: string;
 }
 
-/** Enough to run the council. */
+/** A place, with what it takes to write sessions and run the seats. */
 export interface Workspace extends Place {
   agents: ReadonlyMap<string, Agent>;
   packageRoot: string;
@@ -22,8 +22,8 @@ export interface Workspace extends Place {
   emit(event: CouncilEvent): void;
   /** True once the user has typed a message that should take the floor. */
   userIsWaiting(): boolean;
-  /** Makes an entry of a reply that a killed run left unread. `asked` is the session that its prompt was made from. */
-  readSpooled(asked: Session, reply: Omit<Unread, "thread">): Promise<Content>;
+  /** Makes an entry of a reply that a killed run left unread. `promptedFrom` is the log that its seat saw. */
+  readSpooled(promptedFrom: Session, reply: Omit<Unread, "thread">): Promise<Content>;
 }
 
 export function notify({ emit }: Workspace, text: string): void {

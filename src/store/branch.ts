@@ -16,7 +16,7 @@ import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
 export type { Change };
 
-/** Each lost race is somebody else's progress, so only something that never stops committing reaches this. */
+/** How often a commit is retried after another process has moved the branch. Only one that never stops exceeds it. */
 const MOST_RACES = 200;
 const COMMITS_AT_ONCE = 256;
 
@@ -71,7 +71,7 @@ export class SessionBranch {
       base === undefined ? defaultBase(repo) : commitOf(repo, base),
       this.#checkNameIsFree(),
     ]);
-    // A merged session of the same name would run into the new one.
+    // The entries of a merged session with this name would mix with the new one's.
     if (parent !== undefined && (await sessionTree(repo, this.name, parent))) throw this.#exists();
     const commit = await buildCommit(repo, { ...change, name: this.name, parents: parent ? [parent] : [] });
     const snapshot = await this.#readAt(commit);

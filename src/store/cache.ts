@@ -7,7 +7,7 @@ import { HEADER } from "../transcript/schema.ts";
 import type { Repo } from "./repo.ts";
 
 /** A fingerprint of the code that decodes entries and lays out these files. A test gives the value when it changes. */
-export const CACHE_VERSION = "d37e2eae";
+export const CACHE_VERSION = "050cda65";
 
 /** The same for the table of kinds: a release that knows another kind or field reads the same files differently. */
 const KINDS_VERSION = crc32(
@@ -49,7 +49,7 @@ export function dropCache(repo: Repo, key: string): void {
 
 const pruned = new WeakSet<Repo>();
 
-/** Deletes the oldest files until the rest are within the limits. Once a command is enough, since it looks at all. */
+/** Deletes the oldest files until the rest are within the limits. It reads the whole folder, so it runs once a command. */
 export function pruneCache(repo: Repo): void {
   if (pruned.has(repo)) return;
   pruned.add(repo);

@@ -65,7 +65,7 @@ export async function deletedTurns(repo: Repo, name: string, base: string | unde
   return new Set(listed.split("\0").map((path) => path.slice(folder.length)));
 }
 
-/** Whether the branch once had more of `theirs` than its merge base, by its reflog: the user has rewritten it since. */
+/** Whether the user rebased or reset this branch: its reflog shows commits of `theirs` that it no longer has. */
 export async function wasRewritten(repo: Repo, branch: string, base: string | undefined, theirs: string) {
   const forked = await repo.lookUp(["merge-base", "--fork-point", `refs/heads/${branch}`, theirs]);
   return forked !== undefined && forked !== base;

@@ -93,15 +93,17 @@ export class QueueLock {
     this.#held = false;
   }
 
+  /** Takes a ticket if need be, and the lock if it is first. `unsettled` means that another process is still choosing. */
   #standing(purpose: Purpose): "first" | "behind" | "unsettled" {
     return onDisk(() => {
       this.#ticket ??= this.#takeTicket(purpose);
-      // Two looks, in this order: whoever is not choosing at the first has a ticket by the second, or a later number.
+      // The order of these two reads matters. A process that is not choosing a number at the first has either written
+      // its ticket by the second, or has yet to start and will choose a higher number than ours.
       const choosing = this.#tickets().some(({ number }) => number === 0);
       const place = this.#tickets()
         .filter(({ number }) => number > 0)
         .findIndex(({ file }) => file === this.#ticket);
-      // The folder was deleted meanwhile.
+      // Our ticket is gone, because the folder was deleted. The next round takes a new one.
       if (place < 0) this.release();
       this.#held = place === 0 && !choosing;
       return this.#held ? "first" : place > 0 ? "behind" : "unsettled";
@@ -151,7 +153,7 @@ export class QueueLock {
     try {
       rmSync(join(this.#folder, file), { force: true });
     } catch {
-      // It stops counting when its process ends.
+      // A ticket that stays is ignored once its process has ended.
     }
   }
 }

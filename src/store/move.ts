@@ -54,6 +54,10 @@ export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
   }
 }
 
+/**
+ * One attempt: `update-ref`, or a fast-forward in the worktree that has the branch checked out. Only a successful
+ * `update-ref` proves the move by its exit status. In every other case the branch is read again to see what happened.
+ */
 async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boolean> {
   const { name, branch, from, to } = move;
   const ref = `refs/heads/${branch}`;
@@ -65,7 +69,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   const args = cwd === undefined ? ["update-ref", "--create-reflog", "-m", "bf", "-z", "--stdin"] : inWorktree(move);
   const input = cwd === undefined ? `update ${ref}\0${to}\0${from ?? "0".repeat(to.length)}\0` : undefined;
   const ran = await repo.tryGit(args, { cwd, input, onSpawn });
-  // A git that was killed may have left its lock, and then the note is the proof of whose it is.
+  // The note stays if git was killed: it lets the next run prove that a leftover ref lock is bf's to remove.
   if (ran.status !== undefined) removeFile(notePath);
   if (ran.status === 0 && cwd === undefined) return true;
 
@@ -109,12 +113,13 @@ async function clearUpAfter(repo: Repo, notePath: string): Promise<void> {
   removeFile(notePath);
 }
 
+/** Whether the ref lock at `path` was left by the killed git of this note, and is not some other git's. */
 async function isLeftBy(note: Note, path: string): Promise<boolean> {
   const lock = readLock(path);
   if (!lock) return false;
   // Git writes the new commit's id in the lock, and no other command was given that id.
   if (lock.text !== "") return lock.text === note.to;
-  // Killed just before writing it. Then the lock dates from that moment, and stays empty as a living git's does not.
+  // An empty lock is ours only if it was made when our git ran, and stays empty. A living git would soon fill it.
   if (Math.abs(lock.time - note.at) > EMPTY_LOCK_MS) return false;
   await sleep(Math.max(0, lock.time + EMPTY_LOCK_MS - Date.now()));
   const later = readLock(path);

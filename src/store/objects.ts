@@ -31,7 +31,7 @@ function treeBytes(items: readonly TreeItem[]): Buffer {
 }
 
 export function storeTree(repo: Repo, items: readonly TreeItem[]): Promise<string> {
-  // Without `--literally`, a quirk that the user's tree has always had could stop every turn.
+  // Without `--literally`, git would refuse an odd name or mode that is already in the user's tree.
   return repo.git(["hash-object", "-w", "-t", "tree", "--literally", "--stdin"], { input: treeBytes(items) });
 }
 

@@ -19,7 +19,7 @@ export interface GitOptions extends RunOptions {
   cwd?: string;
 }
 
-/** What git exports to a hook about the command that is running. None of it holds for bf's own commands. */
+/** Variables that git sets for a hook. They are about the user's git command, and would mislead those that bf runs. */
 const INHERITED =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|REFLOG_ACTION|FLUSH|[A-Z]+_PATHSPECS)$/;
 
@@ -27,7 +27,7 @@ function withoutInherited(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([key]) => !INHERITED.test(key)));
 }
 
-/** Failures are recognised by git's English words. */
+/** Has git speak English, since its failures are recognised by their words. */
 function placeOf(cwd: string, env: Env): GitContext {
   return { cwd, env: { ...env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0" } };
 }
@@ -92,7 +92,7 @@ export class Repo {
     return outputOf(args, await this.tryGit(args, options));
   }
 
-  /** Like `git`, for a command whose failure is an answer. */
+  /** Like `git`, but returns the exit status where that would throw. */
   tryGit(args: readonly string[], { cwd, ...options }: GitOptions = {}): Promise<Ran> {
     const run = () => runGit(this.#place(cwd), args, options);
     return options.terminal ? this.lend(run) : run();
@@ -124,7 +124,7 @@ export class Repo {
     return this.#identities;
   }
 
-  /** Whether the user signs commits. Git's plumbing does not look. */
+  /** Whether the user signs commits. `git commit-tree` ignores that setting, so bf has to ask. */
   signs(): Promise<boolean> {
     this.#signs ??= this.lookUp(["config", "--type=bool", "--get", "commit.gpgsign"]).then((set) => set === "true");
     return this.#signs;

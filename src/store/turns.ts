@@ -91,7 +91,7 @@ const LAZY_BODY = {
   },
 };
 
-/** In place: V8 gives each copy made by a spread a shape of its own, which slows every later read of a long log. */
+/** Adds the lazy body to the entry itself. Copying each entry with a spread would make a long log slow to read in V8. */
 function withBody(turn: DecodedFile): DecodedFile {
   if (turn.size !== undefined) {
     Object.defineProperty(turn.entry, TURN, { value: turn });
@@ -126,7 +126,7 @@ async function decodeTurn(reading: TurnsSource, item: TreeItem, folder: string):
   if (decoded.entry.kind === "skipped") return { ...turn, entry: decoded.entry };
   const { body, ...fields } = decoded.entry;
   const bytes = Buffer.from(body);
-  // A copy through JSON is what the disk will give back, and it lets go of the file that its strings were cut from.
+  // Copied through JSON, so that it equals what the cache will give back, and keeps no slice of the whole file alive.
   return withBody({ ...turn, entry: JSON.parse(JSON.stringify(fields)), bytes, size: bytes.length });
 }
 
@@ -142,7 +142,7 @@ function loadFolder(repo: Repo, id: string): Folder | undefined {
   return folderOf(id, cached.value.turns, cached.value.folders);
 }
 
-/** Returns whether the cache has one more file: a folder that only gained entries replaces its earlier self. */
+/** True if the cache has grown by a file. It has not if the folder only gained entries: the old file is then dropped. */
 function saveFolder(repo: Repo, { id, turns, folders }: Folder, last: Folder | undefined): boolean {
   const bodies = turns.map(({ bytes, at, size = 0 }) => bytes.subarray(at, at + size));
   const stored = turns.map(({ bytes, at, entry, ...rest }) => ({

@@ -47,7 +47,7 @@ function gitDirsOf({ commonDir }: Repo): string[] {
   return [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
 }
 
-/** Saves a process on nearly every commit. Anything but plain ref files, such as a reftable, is left to git. */
+/** A look at the HEAD files, which saves a git process on most commits. True wherever only git can tell. */
 function mayBeCheckedOut(repo: Repo, branch: string): boolean {
   const leadsThere = (path: string, isHead: boolean): boolean => {
     const stat = lstatSync(path, { throwIfNoEntry: false });
@@ -64,7 +64,7 @@ function mayBeCheckedOut(repo: Repo, branch: string): boolean {
   }
 }
 
-/** A rebase detaches HEAD, so only its own files tell. Its end would drop whatever was added meanwhile. */
+/** A rebase would drop turns added while it runs. It detaches HEAD, so only git's rebase folders name its branch. */
 function isBeingRebased(repo: Repo, branch: string): boolean {
   return onDisk(() =>
     gitDirsOf(repo)

@@ -10,7 +10,7 @@ import { notify } from "../session/workspace.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { syncCommand } from "./hints.ts";
 
-/** `marked` is the text offered for mending, and it stands for these two versions. */
+/** The two plans that clashed, and `marked`: their merge with conflict markers, which the user mends. */
 interface Conflict {
   ours: string;
   theirs: string;
@@ -40,7 +40,7 @@ export class ConflictFiles {
     return conflict && text !== undefined ? { ...conflict, text } : undefined;
   }
 
-  /** Writes the three files. The record goes first and comes back last, so that a kill never pairs it with another text. */
+  /** Writes the three files. Their record is removed before and saved after, so a kill never leaves a wrong one. */
   offer(conflict: Conflict): void {
     this.clear();
     const copy = workingCopyOf(this.#journal);
@@ -50,7 +50,7 @@ export class ConflictFiles {
     this.#journal.local.write(KEY, conflict);
   }
 
-  /** Removes the files. Words of the user's that are not the text `used` are kept under another name. */
+  /** Removes the files. If the user changed conflict.md, and that text was not `used`, it is renamed and kept. */
   clear(used?: string): void {
     const { local, workspace } = this.#journal;
     const text = this.#changedText(local.read<Conflict>(KEY));

@@ -1,4 +1,4 @@
-// Exchanging a session with a remote. The caller holds the session.
+// Exchanging a session with a remote. The caller holds the session's lock.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";

@@ -16,7 +16,7 @@ function pathList(paths: string[]): string {
   return `${named.join("")}${paths.length > named.length ? `\n  and ${paths.length - named.length} more` : ""}`;
 }
 
-/** The merged root tree, the session's folder in it, and whether the two add nothing to their commit. */
+/** Gives the merged root tree and the session's folder in it. `isTheirs` means that our side added nothing. */
 export async function mergeFiles(
   journal: Journal,
   commits: Three<string>,
@@ -43,7 +43,7 @@ export async function mergeFiles(
       isRemoved: (path, holder) => (holder === "ours" ? deletedThere : deletedHere).has(path),
       settle(path, items) {
         if (DERIVED.includes(path)) return items.theirs;
-        // A removed turn stays removed. Of two copies of one entry, the rewritten one stands, else the published.
+        // A turn that one side removed stays removed. If both changed it, the side that rewrote history wins, else theirs.
         if (path.startsWith("turns/")) return items.ours && items.theirs && items[rewritten ?? "theirs"];
         if (!prefer) clashes.push(path);
         return items[prefer ?? "theirs"];

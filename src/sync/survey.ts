@@ -60,7 +60,7 @@ async function surveyOnce(journal: Journal, link: Link): Promise<RemoteSurvey | 
 function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolean {
   const { id } = replay(theirs.entries);
   if (id !== "" && session.id !== "") return id === session.id;
-  // A first entry is damaged.
+  // A damaged first entry has lost the session's id. Any entry in common then shows that they are the same.
   return missingFrom(theirs, snapshot).length < snapshot.entries.length;
 }
 

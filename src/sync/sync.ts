@@ -23,7 +23,7 @@ export async function sync(
   return { session: journal.name, branch: remote.branch, remote: remote.name, ...result };
 }
 
-/** Does not hold the session, since that would commit an edit in the working copy. */
+/** Does not take the lock, since that would commit an edit in the working copy. */
 export async function previewSync(workspace: Workspace, wanted?: string): Promise<Ends & { outgoing: CommitLine[] }> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, wanted);

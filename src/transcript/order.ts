@@ -5,7 +5,6 @@ function bySeqThenId(a: Entry, b: Entry): number {
   return a.seq - b.seq || (a.id < b.id ? -1 : Number(a.id > b.id));
 }
 
-/** A session's beginnings, its undos and reviewers' words are not the user's to take back. */
 export function canBeUndone(entry: Entry): boolean {
   return !hasTrait(entry, "permanent");
 }

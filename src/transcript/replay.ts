@@ -46,12 +46,13 @@ export function replayUpTo(session: Session, entry: Entry): Session {
   return replay(session.entries.slice(0, session.entries.indexOf(entry) + 1));
 }
 
-/** Keeps a log readable when its first entry is damaged. */
+/** The seats that were addressed or spoke. They stand in for the list in the first entry when that is damaged. */
 function seatsHeardIn(entries: Entry[]): Seat[] {
   const names = entries.flatMap((entry) => (entry.kind === "message" ? entry.to : [entry.by]));
   return [...new Set(names)].filter((name) => !RESERVED_NAMES.includes(name)).map((name) => ({ name, agent: name }));
 }
 
+/** Folds entries, in replay order, into who leads, which work has the floor, and the session's plans and names. */
 class Fold {
   private readonly session: Session;
   private readonly workByThread = new Map<string, Work>();
@@ -82,7 +83,7 @@ class Fold {
         session.checkpoint = entry;
         const work = this.workByThread.get(entry.thread);
         if (work) work.checkpointed = true;
-        // A checkpoint on its own ends whatever was left half done.
+        // A checkpoint outside any work, from a finalize that needed no seat, ends whatever was left half done.
         else session.work = session.planning = undefined;
         break;
       }

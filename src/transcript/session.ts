@@ -19,7 +19,7 @@ export interface Work<Opening extends WorkOpening = WorkOpening> {
   absent: string[];
   /** The budget in force, and how many turns had been taken when it was granted. */
   grant?: Budget & { from: number };
-  /** The user said to go on past any pause in the first this many turns. */
+  /** How many turns had been taken when the user last told a blocked seat to go on. Those no longer pause the work. */
   unblocked: number;
   /** The turns whose `writer` vote changed that seat's vote. */
   newVotes: Set<string>;

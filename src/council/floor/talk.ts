@@ -7,6 +7,14 @@ import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts"
 type Talk = Work<Entry<"message">>;
 type NextSpeaker = { seat: string } & Pick<Extract<SeatTask, { kind: "debate" }>, "why" | "from">;
 
+/**
+ * A message gets one direct answer from each seat that it addresses, and then the seats may debate. In order:
+ * 1. Seats that still owe a direct answer give it: all at once and blind to each other, or one by one if `serial`.
+ * 2. A seat that is blocked stops the council, until the user says to go on.
+ * 3. Unless the seats have converged, the last turn names or implies the next speaker.
+ * 4. Otherwise, a seat that has not voted on the writer is asked, if another has just voted.
+ * 5. With nobody to call on, or no budget left, the floor is the user's.
+ */
 export function talkStep(session: Session, work: Talk): Step {
   const { to, serial } = work.opening;
   const present = session.seats.map(({ name }) => name).filter((name) => !work.absent.includes(name));
@@ -22,7 +30,7 @@ export function talkStep(session: Session, work: Talk): Step {
   const blocked = latest.filter(({ status }) => status === "blocked");
   if (blocked[0] && work.unblocked < work.turns.length) return pause("blocked", blocked);
 
-  // Blind answers did not follow one another, so they are never "two in a row".
+  // The seats have converged when every blind answer says so, or when two turns that followed one another do.
   const inTurn = blind ? debate : [...direct, ...debate];
   const justOpened = blind && debate.length === 0;
   const closing = justOpened ? direct : inTurn.slice(-2);
@@ -40,7 +48,7 @@ export function talkStep(session: Session, work: Talk): Step {
   return turnsOf([call.seat], { kind: "debate", countdown, why: call.why, from: call.from });
 }
 
-/** The budget in force and what bot-to-bot turns have used of it. Direct answers are never counted. */
+/** The budget in force and what the debate has used of it. Direct answers are never counted. */
 export function spending(work: Talk): { budget: Budget; spent: Budget } {
   const { turns, tokens, from } = work.grant ?? { ...work.opening.budget, from: 0 };
   const { direct } = splitTurns(work);
@@ -55,22 +63,28 @@ function splitTurns({ opening, turns }: Talk): { direct: Spoken[]; debate: Spoke
   return { direct, debate: turns.filter((turn) => !direct.includes(turn)) };
 }
 
+/** The seat that a turn passed the floor to, if it is another one and is present. */
 function passIn({ by, next }: Spoken, present: string[]): NextSpeaker | undefined {
   return next && next !== by && present.includes(next) ? { seat: next, why: "passed", from: by } : undefined;
 }
 
+/** Who opens the debate after blind answers: a seat that one of them passed to, or else the first that answered. */
 function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefined {
   const pass = direct.map((turn) => passIn(turn, present)).find(Boolean);
   const first = present.find((seat) => direct.some(({ by }) => by === seat));
   return pass ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
 }
 
+/**
+ * Who speaks after the last turn. If that turn named somebody, that settles it. If it named nobody but was the answer
+ * to a pass, the floor returns to the seat that passed. Before any debate, a pass that is still unanswered is taken up.
+ */
 function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present: string[]): NextSpeaker | undefined {
   const last = debate.at(-1) ?? direct.at(-1);
   if (!last) return undefined;
   if (last.next) return passIn(last, present);
 
-  // The passes still waiting when `last` began. In a serial opening, a later seat's answer is its reply to one.
+  // The turns whose pass was unanswered when `last` began. Among serial answers, the named seat may have spoken since.
   const before = debate.length > 0 ? direct : direct.slice(0, -1);
   const waiting =
     debate.length > 1
@@ -81,6 +95,7 @@ function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present:
   return debate.length > 0 ? undefined : waiting.map((turn) => passIn(turn, present)).find(Boolean);
 }
 
+/** A seat in this thread that has never voted on the writer, if one of the `closing` turns cast a new vote. */
 function missingVoter(session: Session, work: Talk, closing: Spoken[], present: string[]): NextSpeaker | undefined {
   const vote = closing.find(({ id }) => work.newVotes.has(id));
   const inThread = (seat: string) => work.opening.to.includes(seat) || work.turns.some(({ by }) => by === seat);

@@ -52,7 +52,12 @@ export async function planFields(
   };
 }
 
-/** Commits a hand edit, from the branch or the working copy, and brings the working copy up to date. */
+/**
+ * Brings the three texts together. A person may have edited either of the last two:
+ * 1. A plan file on the branch that is not the log's plan was committed by hand. It becomes an `edit` entry.
+ * 2. An edit of the working copy is merged onto the log's plan, which may have moved on, and becomes another.
+ * 3. The working copy is rewritten from the log.
+ */
 export async function settlePlan(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
   const differs = (text: string | undefined) => plainPlan(text ?? "") !== plainPlan(journal.session.plan?.body ?? "");
@@ -64,6 +69,7 @@ export async function settlePlan(journal: Journal): Promise<void> {
   for (let edit = copy.edit(); edit; ) {
     const { text } = edit;
     const latest = journal.session.plan?.body ?? "";
+    // With no record of what bf last wrote there, a copy that equals an earlier version is old, and not an edit.
     const stale =
       edit.base === undefined && journal.session.plans.some(({ body }) => plainPlan(body) === plainPlan(text));
     const base = stale ? text : (edit.base ?? latest);
@@ -92,7 +98,7 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
 }
 
 async function commitEdit(journal: Journal, text: string): Promise<void> {
-  // The files cited before keep the state that the seats planned against: ticking a task must not hide drift.
+  // Cited files keep the hashes that they had when the seats planned, or any edit would hide their changes since.
   const fields = await planFields(journal.workspace, `${plainPlan(text)}\n`, journal.session.plan?.cites);
   await journal.write({ kind: "edit", ...fields });
   notify(journal.workspace, "Committed a hand edit of the plan.");
