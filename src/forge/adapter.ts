@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { BfError } from "../base/errors.ts";
 import { ask, remembered, type Transport, tolerate, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
-import type { Access, Comment, Forge, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
+import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
 
 export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
@@ -19,7 +19,7 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   createPull(from: string, request: NewPull): Promise<Pull>;
   updatePull(pull: Pull, change: PullChange): Promise<Pull>;
   list(pull: Pull): Promise<ListedFeedback>;
-  access(pull: Pull, login: string): Promise<Access>;
+  access(pull: Pull, login: string): Promise<ForgeAccess>;
   /** These two return the link to what they posted. The first returns nothing if it cannot post there. */
   postInThread(pull: Pull, conversation: string, body: string): Promise<string | undefined>;
   postGeneral(pull: Pull, body: string): Promise<string>;
@@ -95,7 +95,7 @@ export function forgeOver(adapter: Adapter): Forge {
 
   const repository = (name = adapter.repository) => repositoryNamed(name);
 
-  const knownAccess = new Map<string, Access>();
+  const knownAccess = new Map<string, ForgeAccess>();
   async function feedbackFrom(pull: Pull, listing: ListedFeedback) {
     return feedbackOf(listing, await whoAmI(), async ({ login, bot }) => {
       if (bot || login === GHOST) return "none";

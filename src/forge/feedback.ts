@@ -1,5 +1,5 @@
 // The rules that turn what a forge lists into feedback. They are the same for every forge.
-import type { Access, Comment, Feedback, Review } from "./forge.ts";
+import type { Comment, Feedback, ForgeAccess, Review } from "./forge.ts";
 import { readReplyMarker } from "./markers.ts";
 
 export interface ListedReview extends Omit<Review, "access" | "standing"> {
@@ -58,7 +58,7 @@ function weigh(reviews: ListedReview[]) {
 export async function feedbackOf(
   listing: ListedFeedback,
   me: string | undefined,
-  accessOf: (author: { login: string; bot?: boolean }) => Promise<Access>,
+  accessOf: (author: { login: string; bot?: boolean }) => Promise<ForgeAccess>,
 ): Promise<Feedback> {
   const { standing, blockers } = weigh(listing.reviews);
   const feedback: Feedback = { comments: [], reviews: [], replies: [] };

@@ -104,7 +104,7 @@ export interface Pull {
  * Whether someone can push to the repository that the request lives on. It is `unknown` when the forge will not tell
  * this login; treat that as a stranger, and say so.
  */
-export type Access = "write" | "none" | "unknown";
+export type ForgeAccess = "write" | "none" | "unknown";
 
 export type Verdict = "approved" | "changes-requested";
 
@@ -120,7 +120,7 @@ export interface Comment {
   bot?: boolean;
   /** The name under which the forge shows this comment, where a bot has two. */
   alias?: string;
-  access: Access;
+  access: ForgeAccess;
   /** Empty only in a summary that gives a verdict and no words. */
   body: string;
   url: string;
@@ -148,7 +148,7 @@ export interface Review {
   source: string;
   login: string;
   bot?: boolean;
-  access: Access;
+  access: ForgeAccess;
   state: Verdict | "commented" | "dismissed";
   /** This is the person's verdict now: their latest, and not dismissed. */
   standing: boolean;

@@ -1,6 +1,6 @@
 // Sets what a forge lists beside what the log holds. Pulling, replying and the status all start from this.
 import { shortHash } from "../base/ids.ts";
-import type { Access, Comment, Pull } from "../forge/forge.ts";
+import type { Comment, ForgeAccess, Pull } from "../forge/forge.ts";
 import { maskText } from "../store/mask.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
 import type { Finding, Session } from "../transcript/session.ts";
@@ -30,7 +30,7 @@ export interface ReviewPoint {
 
 export interface Stranger {
   login: string;
-  why: Exclude<Access, "write"> | "bot";
+  why: Exclude<ForgeAccess, "write"> | "bot";
   /** Those that were left out. */
   comments: number;
 }

@@ -7,7 +7,7 @@ import { gatewayChoices } from "../session/clone-choices.ts";
 import { Repo } from "../store/repo.ts";
 import { queryGit } from "../store/run.ts";
 
-export interface Check {
+export interface DoctorCheck {
   name: string;
   /** An error would make a plain `bf ask` fail. */
   state: "ok" | "warning" | "error";
@@ -19,13 +19,13 @@ export interface Check {
 const OLDEST_GIT = "2.38";
 
 /** Looks at all that a council needs on this machine. Calls no model. */
-export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Check[]> {
-  const checks: Check[] = [];
+export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<DoctorCheck[]> {
+  const checks: DoctorCheck[] = [];
   async function attempt<T>(
     name: string,
     look: () => Promise<T>,
     detail: (found: T) => string,
-    state: Check["state"] = "error",
+    state: DoctorCheck["state"] = "error",
   ) {
     try {
       const found = await look();
@@ -79,7 +79,7 @@ async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
   throw new BfError("old-git", `git ${version} is too old.`, { hint: `Install git ${OLDEST_GIT} or later.` });
 }
 
-async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Check[]; usable: boolean }> {
+async function examineAgent(agent: Agent, access: Access): Promise<{ checks: DoctorCheck[]; usable: boolean }> {
   const { name, title, installHint } = agent;
   const preflight = agent.preflight?.(access);
   const [health, obstacle] = await Promise.all([agent.inspect(), preflight?.obstacle()]);
@@ -88,7 +88,7 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Che
   const viaGateway = preflight?.gateway !== undefined && access.gateways?.[preflight.gateway] === true;
   const { login, loginDetail } = viaGateway ? { login: "unknown", loginDetail: "gateway" } : health;
   if (!path) {
-    const missing: Check = {
+    const missing: DoctorCheck = {
       name,
       state: "warning",
       detail: `${title} is not installed.`,
@@ -97,7 +97,7 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Che
     return { checks: [missing], usable: false };
   }
   const how = loginDetail ? ` (${loginDetail})` : "";
-  const checks: Check[] = [
+  const checks: DoctorCheck[] = [
     {
       name,
       state: version && !versionWarning ? "ok" : "warning",

@@ -1,10 +1,10 @@
 import { harmless } from "../base/text.ts";
-import type { Check } from "../setup/doctor.ts";
+import type { DoctorCheck } from "../setup/doctor.ts";
 import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
-export function doctorText(screen: Screen, checks: Check[]): string {
+export function doctorText(screen: Screen, checks: DoctorCheck[]): string {
   const { chalk } = screen;
   const marks = { ok: chalk.green("ok     "), warning: chalk.yellow("warning"), error: chalk.red("error  ") };
   const width = Math.max(...checks.map(({ name }) => name.length));

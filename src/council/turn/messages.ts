@@ -9,7 +9,7 @@ const LONG_NOTE = 600;
 /** A heading, list item, table row, quotation, fence or edit block: what a document has and a remark has not. */
 const BLOCK = /^[ \t]*(?:(?:#{1,6}|[-*+]|\d+[.)]) |[|>]|```|~~~|<{5}|={3})/m;
 
-export interface Reply {
+export interface SeatReply {
   /** The messages that are not notes, in order, each without its footer; then any words that a footer could not hold. */
   parts: string[];
   /** The same, as one text. */
@@ -44,7 +44,7 @@ export function withoutNotes(messages: Message[]): Message[] {
   return messages.filter((message) => message === answer || !isNote(message, longest));
 }
 
-export function readMessages(messages: Message[], task: TaskName): Reply {
+export function readMessages(messages: Message[], task: TaskName): SeatReply {
   const split = withoutNotes(messages).map(({ text }) => splitFooter(text, task === "footer"));
   const footers = split.flatMap(({ footer }) => footer ?? []);
   const footer = footers.length > 0 ? footers.reduce(mergeFooters) : undefined;

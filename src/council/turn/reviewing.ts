@@ -3,16 +3,16 @@ import type { Content, Entry } from "../../transcript/entry.ts";
 import { type Fault, type Footer, WORDS_FOLLOW } from "../../transcript/footer.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isSignOff, openFindings } from "../../transcript/standing.ts";
-import type { Reply } from "./messages.ts";
+import type { SeatReply } from "./messages.ts";
 
-type Verdict = Pick<Content<"review">, "status" | "findings" | "accept" | "doubt">;
+type ReviewReading = Pick<Content<"review">, "status" | "findings" | "accept" | "doubt">;
 
 /** `first` is the review whose footer the seat was asked for again. */
 export function readReview(
   session: Session,
   { seat, cold, first }: { seat: string; cold: boolean | undefined; first: Entry<"review"> | undefined },
-  { footer, faults }: Reply,
-): Verdict {
+  { footer, faults }: SeatReply,
+): ReviewReading {
   const doubts = doubtsAbout(footer, first ? faults.filter((fault) => fault !== WORDS_FOLLOW) : faults);
   const doubt = [...new Set(doubts.map(({ problem }) => problem))].join("; ") || undefined;
   const damaged = doubts.some((fault) => fault.damaged);
