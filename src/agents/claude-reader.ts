@@ -36,6 +36,8 @@ export class ClaudeReader implements Reader {
   readonly #turn: Turn;
   readonly #promptId: string;
   readonly #progress: Progress;
+  /** Each block of a model's response comes as an event of its own. These are their ids, by that of the response. */
+  readonly #eventIds = new Map<unknown, string[]>();
   #replyId = "";
   #model = "";
   #lastInput = 0;
@@ -56,6 +58,8 @@ export class ClaudeReader implements Reader {
     if (event.type === "system") this.#system(event);
     else if (event.type === "stream_event") this.#partial(object(event.event));
     else if (event.type === "assistant") this.#message(event);
+    // The provider stopped that response part of the way through, and the CLI asks for another in its place.
+    else if (event.refused_message_id) this.#progress.takeBack(this.#eventIds.get(event.refused_message_id));
     else if (event.type === "result") this.#close(event);
   }
 
@@ -90,6 +94,7 @@ export class ClaudeReader implements Reader {
     if (event.error || message.model === "<synthetic>") return;
     this.#error = undefined;
     this.#replyId = string(event.uuid);
+    this.#eventIds.set(message.id, [...(this.#eventIds.get(message.id) ?? []), this.#replyId]);
     this.#model = string(message.model);
     this.#lastInput = inputTokens(object(message.usage));
     for (const block of objects(message.content)) {

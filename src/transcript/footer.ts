@@ -1,6 +1,7 @@
 // Finds the footer: the JSON object that ends a message. Its place and its keys tell it from an object that the
 // message is talking about. The rules are in docs/protocol.md.
 import { jsonrepair } from "jsonrepair";
+import { fenceOf, mayWrap } from "./fence.ts";
 import { entriesOf, type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
 
 export type { Fault, Footer };
@@ -21,7 +22,7 @@ const LONGEST_REPAIR = 40_000;
 /** An object that is not part of other data: a brace and a first key, or as much of that as a cut-off message has. */
 const OPENING =
   /\{(?=\s*(?:["'“‘]?[\w -]{1,40}["'”’]?\s*:|\/[/*]|"\w*"?\s*$))(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80}\{)/g;
-const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^“”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|[{}]/gs;
+const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^“”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|\\.|[{}]/gs;
 /** What may introduce the object: a rule, a label, and a fence or other marks around it. */
 const LEAD = new RegExp(
   [
@@ -33,14 +34,12 @@ const LEAD = new RegExp(
     .join(""),
   "im",
 );
-const FENCES = /^[ \t]*(?:`{3,}[^`\n]*|~{3,}.*)$/gm;
-/** A fence around a whole Markdown document, inside which models often put the footer too. */
-const WRAPPER = /^(?:`{3,}|~{3,})(?:markdown|md|gfm|text|txt|plaintext)?\s*\n#{1,2} /im;
 const CLOSING_FENCE = /^\s*(?:`{3,}|~{3,})(?=\s|$)/;
+const LAST_FENCES = /\s{0,9}(?:[`~]{3,9}\s{0,9}){1,2}$/;
 const CLOSING_WRAP = /^\s*(?:`(?!`)|\*\*|-->|<\/\w+>)/;
 /** What may follow a footer and says nothing: a full stop, a bracket too many, a rule. */
 const LITTER = /^[.;}\]\u200b]{0,3}(?:\s*\n[-*_]{3,80})?$/;
-const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+| [-–—])$/u;
+const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)>*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+| [-–—])$/u;
 /** After an object that never closes, this shows that the message went on, so it was not cut off there. */
 const GOES_ON = /\n\s*\n[ \t]*[^\s"'{}[\]`~]|\n#|(?:```|~~~)\s*\n\s*[^\s`~]/;
 
@@ -61,13 +60,15 @@ export function objectEnd(text: string, start: number): number | undefined {
 export function splitFooter(message: string, expected = false): SplitMessage {
   let cutOff: SplitMessage | undefined;
   let passed = 0;
+  // Findings in an object in the middle may be those of a first footer.
   let earlier = false;
   for (const { index: start } of [...message.matchAll(OPENING)].slice(-MOST_OBJECTS)) {
     if (start < passed) continue;
     const closed = objectEnd(message, start);
     // An object that closes too soon, before more keys, is as damaged as one that never does.
     const end = closed && /^,\s*"/.test(message.slice(closed, closed + REACH)) ? undefined : closed;
-    const split = end || !GOES_ON.test(message.slice(start)) ? splitAt(message, start, end, expected) : undefined;
+    const ending = end || !(cutOff || GOES_ON.test(message.slice(start))) ? endingAt(message, start, end) : undefined;
+    const split = ending && readEnding(ending, !end, expected);
     if (split && end) {
       const fault = { problem: "it has two footers, and only the last was read", slight: true };
       return earlier ? { ...split, faults: [...(split.faults ?? []), fault] } : split;
@@ -79,19 +80,22 @@ export function splitFooter(message: string, expected = false): SplitMessage {
   return cutOff ?? { body: message };
 }
 
-function splitAt(
-  message: string,
-  start: number,
-  closed: number | undefined,
-  expected: boolean,
-): SplitMessage | undefined {
-  const end =
-    closed ??
-    start +
-      message
-        .slice(start)
-        .trimEnd()
-        .replace(/\s{0,9}(?:[`~]{3,9}\s{0,9}){1,2}$/, "").length;
+/** What stands around an object that ends a message. */
+interface Ending {
+  /** The message before the object and whatever introduces it. */
+  before: string;
+  source: string;
+  labelled: boolean;
+  ownLine: boolean;
+  /** The end of a fence around the whole document, inside which models often put the footer too. */
+  outerFence: string;
+  /** One last line of prose after the object. */
+  remark: string;
+}
+
+/** Undefined for an object in the middle of the message, in a quotation or in code. */
+function endingAt(message: string, start: number, closed: number | undefined): Ending | undefined {
+  const end = closed ?? start + message.slice(start).trimEnd().replace(LAST_FENCES, "").length;
   let tail = message.slice(end).trimEnd();
   if (tail.trimStart().length > REACH) return undefined;
 
@@ -104,41 +108,50 @@ function splitAt(
   if (line.startsWith(">") || (wrap && line !== "" && !label)) return undefined;
 
   if (wrap) tail = tail.replace(CLOSING_WRAP, "");
-  if ((fence && !closesBlock) || !inBlock(before)) tail = tail.replace(CLOSING_FENCE, "");
+  if (tail && ((fence && !closesBlock) || !inBlock(before))) tail = tail.replace(CLOSING_FENCE, "");
   const outerFence = CLOSING_FENCE.exec(tail)?.[0] ?? "";
-  if (outerFence && !WRAPPER.test(before)) return undefined;
+  if (outerFence && !wrapsDocument(before)) return undefined;
   tail = tail.slice(outerFence.length);
   const ownLine = line === "" || fence !== undefined;
   const remark = ownLine && LITTER.test(tail) ? "" : tail.trim();
-  // One last line may follow a footer. More than that, or a line about a footer, puts the object in the middle.
-  if (remark && (!ownLine || !/^[ \t\r]*\n/.test(tail) || /[\n{}`]|footer/i.test(remark))) return undefined;
+  if (remark && (!ownLine || !/^[ \t\r]*\n/.test(tail) || /^[>#|]|[\n{}`]|footer/i.test(remark))) return undefined;
+  return {
+    before: before.trimEnd(),
+    source: message.slice(start, end),
+    labelled: !!label,
+    ownLine,
+    outerFence,
+    remark,
+  };
+}
 
-  const source = message.slice(start, end);
+/** Undefined for an object that the message is talking about. */
+function readEnding(ending: Ending, cutOff: boolean, expected: boolean): SplitMessage | undefined {
+  const { before, source, ownLine, outerFence, remark } = ending;
   const entries = parse(source);
-  const { footer, faults } = readFields(entries ?? []);
-  const keys = entries?.map(([key]) => key) ?? [...source.matchAll(/\b(\w+)["']?\s*:/g)].map(([, key]) => key ?? "");
+  let { footer, faults } = readFields(entries ?? []);
+  const keys = entries?.map(([key]) => key) ?? source.match(/\b\w+(?=["']?\s*:)/g) ?? [];
   const known = keys.filter((key) => FOOTER_KEYS.includes(key) && key !== "status");
-  const damaged = closed === undefined || !entries;
-  const words = before.trimEnd();
-  const announced =
-    expected || label !== undefined || /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i.test(words.slice(-REACH));
-  const introduced = ownLine ? /[:：][*_]*$/.test(words.slice(-9)) : !SENTENCE_END.test(words.slice(-REACH));
+  const damaged = cutOff || !entries;
+  // "Footer" and "verdict" are the prompts' own names for it.
+  const named = expected || ending.labelled || /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i.test(before.slice(-REACH));
+  const endsSentence = ownLine ? /[:：][*_]*$/.test(before.slice(-REACH)) : !SENTENCE_END.test(before.slice(-REACH));
 
   if (damaged || !footer) {
     const opensAsOne = damaged && (footer || FOOTER_KEYS.some((key) => key.startsWith(keys[0] ?? " ")));
-    const named = known.length > 0 && (known.length === keys.length || keys.includes("status"));
-    if (!(opensAsOne || named) || (!announced && (introduced || remark))) return undefined;
+    const hasItsKeys = known.length > 0 && (known.length === keys.length || keys.includes("status"));
+    if (!(opensAsOne || hasItsKeys) || (!named && (endsSentence || (remark && !damaged)))) return undefined;
     const problem = damaged ? "its footer is cut off, or is not JSON" : '"status" is not one of its three values';
-    faults.splice(0, faults.length, { problem, words: source, damaged });
-  } else if (!announced) {
+    faults = [{ problem, words: source, damaged }];
+  } else if (!named) {
     // With nothing but a status it may be any program's, and an example must never pass for agreement.
-    if (known.length === 0 && (introduced || remark || (keys.length > 1 && footer.status === "blocked")))
-      return undefined;
-    if (introduced && ownLine && (remark || footer.status === "converged")) return undefined;
+    const foreign = keys.length > 1 && footer.status === "blocked";
+    if (known.length === 0 && (endsSentence || remark || foreign)) return undefined;
+    if (endsSentence && ownLine && (remark || footer.status === "converged")) return undefined;
   }
   if (remark) faults.push(WORDS_FOLLOW);
   if (source.split(/"findings"\s*:/).length > 2) faults.push({ problem: 'it has "findings" twice', words: source });
-  const body = [words + (outerFence && `\n${outerFence.trim()}`), remark].filter(Boolean).join("\n\n");
+  const body = [before + (outerFence && `\n${outerFence.trim()}`), remark].filter(Boolean).join("\n\n");
   return { body, ...(footer && { footer }), ...(faults.length > 0 && { faults }) };
 }
 
@@ -147,7 +160,15 @@ export const WORDS_FOLLOW: Fault = { problem: "more words follow its footer", sl
 
 /** Counts fences and does not pair them, because models nest them without making the outer one longer. */
 function inBlock(text: string): boolean {
-  return (text.match(FENCES)?.length ?? 0) % 2 === 1;
+  return text.split("\n").filter(fenceOf).length % 2 === 1;
+}
+
+function wrapsDocument(text: string): boolean {
+  const lines = text.split(/\n\s*/);
+  return lines.some((line, index) => {
+    const fence = fenceOf(line);
+    return fence && mayWrap(fence) && /^#{1,2} /.test(lines[index + 1] ?? "");
+  });
 }
 
 function parse(source: string): [string, unknown][] | undefined {

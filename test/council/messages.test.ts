@@ -42,7 +42,7 @@ describe("a turn of several messages", () => {
     ["an answer with its footer, then a remark", [say("Stream."), TOOL, "It holds."], ["Stream.", "It holds."]],
     [
       "a final answer before a tool call",
-      [{ text: "Stream.", phase: "final_answer" }, TOOL, "Yes."],
+      [{ text: "Stream.", phase: "final_answer" }, TOOL, { text: "Yes.", phase: "final_answer" }],
       ["Stream.", "Yes."],
     ],
     ["no tool call", ["Stream.", say("Yes.")], ["Stream.", "Yes."]],

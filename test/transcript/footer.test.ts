@@ -130,6 +130,7 @@ test.each([
   `Zum Beispiel:\n${JSON_FOOTER}`,
   'The job answers:\n{"status": "ok", "next": "/page/2"}',
   `# Plan\n\n${F}\n{"status": "blocked",\n${F}\n\n## Tasks\n\n- One.`,
+  `<<<<<<< SEARCH\nold\n=======\nIt answers.\n${JSON_FOOTER}\n>>>>>>> REPLACE`,
   "Only words. \n\n",
 ])("the reply keeps its own content: %j", (reply) => {
   expect(splitFooter(reply)).toStrictEqual({ body: reply });

@@ -64,7 +64,8 @@ export class LiveReply {
     if (this.quiet) this.#count(standing.reduce((sum, { text }) => sum + wordsIn(text), 0));
     else {
       const last = standing.at(-1);
-      if (last && standing.length > 1 && isNote({ ...last, interim: "tool" })) standing.pop();
+      // The last may yet turn out to be a note, so it waits unless it is on the screen already.
+      if (last && (standing.length > 1 || this.#shown === "") && isNote({ ...last, interim: "tool" })) standing.pop();
       this.#show(standing, fresh.length > 0);
       this.#gate = new FooterGate();
       this.#opening = this.#shown === "" ? undefined : "";
