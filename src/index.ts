@@ -14,6 +14,7 @@ const VERBS = {
   caucus: async () => (await import("./door/council.ts")).caucus,
   draft: async () => (await import("./door/council.ts")).draft,
   review: async () => (await import("./door/council.ts")).review,
+  reviewPlan: async () => (await import("./door/review.ts")).reviewPlan,
   finalize: async () => (await import("./door/council.ts")).finalize,
   relay: async () => (await import("./door/council.ts")).relay,
   chats: async () => (await import("./door/adopt.ts")).chats,
@@ -59,6 +60,7 @@ const VERBS = {
   program: async () => (await import("./door/surroundings.ts")).program,
   surroundings: async () => (await import("./door/surroundings.ts")).surroundings,
   currentName: async () => (await import("./door/surroundings.ts")).currentName,
+  sessionOfSource: async () => (await import("./door/review.ts")).sessionOfSource,
   sessionNames: async () => (await import("./door/surroundings.ts")).sessionNames,
 } satisfies Record<string, () => Promise<VerbFunction>>;
 

@@ -20,7 +20,7 @@ export default class FindingsCommand extends BfCommand {
     const { json, session, findings } = await this.bf.findings({ open: this.open });
     await this.reportLong(
       json,
-      () => findingsText(this.screen, findings) || `No ${this.open ? "open " : ""}findings.\n`,
+      () => findingsText(this.screen, findings, session) || `No ${this.open ? "open " : ""}findings.\n`,
     );
     if (json.findings.some(({ stands }) => stands)) this.hint(`\n${nextAfterFindings(this.spell, session)}`);
   }

@@ -1,23 +1,56 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
+import { SEAT_NAME } from "../transcript/schema.ts";
 import { BfCommand } from "./base.ts";
+import { readInput } from "./input.ts";
 
 export default class ReviewCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
-      The seats that did not write the plan review it as it stands; with no other seat, its author does, in a fresh chat. A seat that has reviewed before checks the answers to its findings and what has changed. The plan is not revised.
+      With a file, or \`-\` for standard input, that text starts a session and every seat reviews it at once. The file is never changed. The same file again goes on in its session, as a hand edit that the seats verify.
+
+      Without one, the seats that did not write the session's plan review it; with no other seat, its author does, in a fresh chat. A seat that has reviewed before checks the answers to its findings and what has changed. The plan is not revised.
 
       A cold review runs in a fresh chat that sees only the plan, your own words and the repository.
     `,
     examples: [
+      ["Review a plan that was written elsewhere", 'bf review PLAN.md --focus "the migration"'],
       ["Have a hand edit reviewed", "bf review"],
       ["Get a reading that the debate has not shaped", "bf review @codex --cold"],
     ],
   });
 
   cold = Option.Boolean("--cold", false, { description: "Review in a fresh chat, without the debate or findings" });
-  seats = Option.Rest({ name: "@seat" });
+  focus = Option.String("--focus", { description: "Tell the reviewers what to look at most" });
+  words = Option.Rest({ name: "file or @seat" });
 
-  protected run(): Promise<number> {
-    return this.council(() => this.bf.review({ seats: this.seats, cold: this.cold }));
+  protected async run(): Promise<number> {
+    const { context, cwd, cold } = this;
+    const isFile = await Promise.all(this.words.map((word) => this.isFile(word)));
+    const seats = this.words.filter((_, at) => !isFile[at]);
+    const [path, second] = this.words.filter((_, at) => isFile[at]);
+    if (second !== undefined) {
+      throw usageError("usage", "A review is of one plan.", "Join several files first: `cat a.md b.md | bf review -`.");
+    }
+    const read = (what: string, word: string, example: string) =>
+      readInput(context, { what, words: [word], file: undefined, cwd, example });
+    const text = path === "-" ? await read("plan", path, "cat PLAN.md | bf review -") : undefined;
+    const focus =
+      this.focus === undefined ? undefined : await read("focus", this.focus, 'bf review --focus "security"');
+    const request = { seats, cold, focus };
+    if (path === undefined) return this.council(() => this.bf.review(request));
+    return this.council(() => this.bf.reviewPlan({ ...request, ...(text === undefined ? { path } : { text }) }));
+  }
+
+  /** A seat may be named without its `@`, and then wins over a file of that name. */
+  private async isFile(word: string): Promise<boolean> {
+    const name = word.replace(/^@/, "").toLowerCase();
+    const exists = existsSync(resolve(this.cwd, word));
+    if (!SEAT_NAME.test(name)) return exists || !word.startsWith("@");
+    if (word.startsWith("@") || name === "all" || !exists) return false;
+    const { configured, opened } = await this.bf.surroundings();
+    return ![...configured, ...(opened?.session.seats ?? [])].some((seat) => seat.name === name);
   }
 }

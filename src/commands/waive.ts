@@ -11,8 +11,13 @@ export default class WaiveCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
       A waived finding no longer stops \`bf finalize\` or fails \`bf check\`. It stays in \`decisions.md\` and in the builder's brief, with your reason and the objection in its own words. No model is called.
+
+      One waiver also covers a finding with the same title from another seat, unless the two are about other tasks or files. Name several with commas.
     `,
-    examples: [["Overrule a finding", EXAMPLE]],
+    examples: [
+      ["Overrule a finding", EXAMPLE],
+      ["Overrule one point that two seats worded differently", 'bf waive F1,F4 "No rollback is needed"'],
+    ],
   });
 
   file = Option.String("--file", { description: "Read the reason from this file" });
@@ -23,13 +28,17 @@ export default class WaiveCommand extends BfCommand {
     const { words, file, cwd } = this;
     const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
     if (second?.startsWith("F")) {
-      const hint = `Waive ${second} on its own. If the reason starts with "${second}", put all of it in quotes.`;
-      throw usageError("usage", "A waiver is for one finding. Nothing was changed.", hint);
+      const hint = `Waive ${second} on its own, or both as ${this.finding.replace(/,$/, "")},${second}. If the reason starts with "${second}", put all of it in quotes.`;
+      throw usageError("usage", `${second} would be read as the start of the reason. Nothing was changed.`, hint);
     }
     const reason = await readInput(this.context, { what: "reason", words, file, cwd, example: EXAMPLE });
-    const { json, session } = await this.bf.waive({ finding: this.finding, reason });
-    const { id, severity, title } = json.finding;
-    this.report(json, `Waived ${id} (${severity}): ${oneLine(title)}\n`);
+    const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
+    const { json, session } = await this.bf.waive({ finding, also, reason });
+    const waived = [json.finding, ...json.also];
+    this.report(
+      json,
+      waived.map(({ id, severity, title }) => `Waived ${id} (${severity}): ${oneLine(title)}\n`).join(""),
+    );
     this.hint(nextAfterFindings(this.spell, session));
   }
 }

@@ -7,7 +7,7 @@ import { carryOn as carryOnWork } from "../council/verbs/continue.ts";
 import { draft as draftPlan } from "../council/verbs/draft.ts";
 import { finalize as finalizePlan } from "../council/verbs/finalize.ts";
 import { relaySeat } from "../council/verbs/relay.ts";
-import { review as reviewPlan } from "../council/verbs/review.ts";
+import { type ReviewRequest, review as reviewPlan } from "../council/verbs/review.ts";
 import type { Budget } from "../transcript/session.ts";
 import type { Door } from "./door.ts";
 
@@ -30,8 +30,8 @@ export function draft(door: Door, { rounds }: { rounds?: number } = {}) {
   return door.convene((workspace) => draftPlan(workspace, rounds));
 }
 
-export function review(door: Door, { seats = [], cold = false }: { seats?: string[]; cold?: boolean } = {}) {
-  return door.convene((workspace) => reviewPlan(workspace, seats, cold));
+export function review(door: Door, { seats = [], cold = false, focus }: Partial<ReviewRequest> = {}) {
+  return door.convene((workspace) => reviewPlan(workspace, { seats, cold, focus }));
 }
 
 export function finalize(door: Door) {

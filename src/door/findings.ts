@@ -1,4 +1,5 @@
-import type { Finding } from "../transcript/session.ts";
+import { samePointAs } from "../transcript/same-point.ts";
+import type { Finding, Session } from "../transcript/session.ts";
 import { openFindings, stands } from "../transcript/standing.ts";
 import type { Door } from "./door.ts";
 
@@ -6,7 +7,15 @@ import type { Door } from "./door.ts";
 export async function findings(door: Door, { open = false }: { open?: boolean } = {}) {
   const { session, located } = await door.view();
   const findings = open ? openFindings(session) : session.findings;
-  return { json: { session: located.name, findings: findings.map(findingJson) }, session, findings };
+  return { json: { session: located.name, findings: findingsJson(session, findings) }, session, findings };
+}
+
+/** Each with the labels of the standing findings in which other seats raised its point. */
+export function findingsJson(session: Session, findings: readonly Finding[]) {
+  return findings.map((finding) => ({
+    ...findingJson(finding),
+    sameAs: samePointAs(session, finding).map(({ label }) => label),
+  }));
 }
 
 /** The fields are a promise; see docs/record.md. */

@@ -20,9 +20,13 @@ export async function decide(door: Door, input: { text: string; answers?: string
   };
 }
 
-export async function waive(door: Door, input: { finding: string; reason: string }) {
-  const { name, session, finding } = await recordWaiver(await door.workspace(), input.finding, input.reason);
-  return { json: { session: name, finding: findingJson(finding) }, session };
+export async function waive(door: Door, input: { finding: string; also?: string[]; reason: string }) {
+  const { name, session, finding, also } = await recordWaiver(
+    await door.workspace(),
+    [input.finding, ...(input.also ?? [])],
+    input.reason,
+  );
+  return { json: { session: name, finding: findingJson(finding), also: also.map(findingJson) }, session };
 }
 
 /** `change` alters the plan's working copy at `path`. What the file holds when it returns is committed. */

@@ -1,24 +1,31 @@
 import { BfError } from "../base/errors.ts";
+import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { annotate, openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 import type { Workspace } from "./workspace.ts";
 
+/** One waiver covers the findings that are named, and those in which other seats raised the same point. */
 export async function waive(
   workspace: Workspace,
-  typed: string,
+  [first, ...others]: [string, ...string[]],
   reason: string,
-): Promise<{ name: string; session: Session; finding: Finding }> {
+): Promise<{ name: string; session: Session; finding: Finding; also: Finding[] }> {
   const journal = await openJournal(workspace);
-  await annotate(journal, ({ findings }) => {
-    const { label, ref, state } = labelled("finding", findings, typed);
-    if (state === "closed" || state === "waived") {
+  const entry = await annotate(journal, (session) => {
+    const named = [first, ...others].map((typed) => labelled("finding", session.findings, typed));
+    for (const { label, state } of named) {
+      if (state !== "closed" && state !== "waived") continue;
       throw new BfError("finding-settled", `${label} is already ${state}.`, {
         hint: "`bf findings --open` lists those that still stand. Nothing was changed.",
       });
     }
-    return { kind: "waiver", finding: ref, body: reason };
+    const covered = new Set([...named, ...named.flatMap((finding) => samePointAs(session, finding))]);
+    const [finding = "", ...also] = [...covered].map(({ ref }) => ref);
+    return { kind: "waiver", finding, also: also.length > 0 ? also : undefined, body: reason };
   });
   const { name, session } = journal;
-  return { name, session, finding: labelled("finding", session.findings, typed) };
+  const finding = labelled("finding", session.findings, first);
+  const also = session.findings.filter((other) => other !== finding && other.settled?.id === entry?.id);
+  return { name, session, finding, also };
 }

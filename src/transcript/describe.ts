@@ -1,7 +1,7 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { BF, type Entry, refOf, USER } from "./entry.ts";
+import { BF, type Entry, outerAgentOf, refOf, USER } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import type { Session } from "./session.ts";
 import { isSignOff } from "./standing.ts";
@@ -16,6 +16,8 @@ export function speakerOf(entry: Entry): string {
 }
 
 export function seatTitle(seat: string): string {
+  const agent = outerAgentOf(seat);
+  if (agent) return `${seatTitle(agent)} (outside the council)`;
   return seat.charAt(0).toUpperCase() + seat.slice(1);
 }
 
@@ -37,7 +39,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "start-draft":
       return `asked @${entry.lead} for a draft, with ${entry.rounds ? `up to ${plural(entry.rounds, "round")} of` : "no"} review`;
     case "start-review":
-      return `asked ${mentions(entry.reviewers)} for a ${entry.cold ? "cold " : ""}review`;
+      return `asked ${mentions(entry.reviewers)} for a ${entry.cold ? "cold " : ""}review${entry.body ? ", with a focus" : ""}`;
     case "start-finalize":
       return "asked to finalize the plan";
     case "continue":
@@ -64,6 +66,8 @@ export function actionOf(session: Session, entry: Entry): string {
     case "handoff":
       return entry.reason === "adopt" ? "summed up an earlier chat" : `wrote a handoff for @${entry.for}`;
     case "edit":
+      if (entry.from) return `brought in the plan from ${oneLine(entry.from)}`;
+      if (entry === session.plans[0]) return "brought in a plan";
       return entry.by === BF ? "merged changes to the plan" : "edited the plan by hand";
     case "checkpoint":
       return "finalized the plan";
@@ -83,7 +87,7 @@ export function actionOf(session: Session, entry: Entry): string {
       return [`made ruling ${label}`, ...notes.filter(Boolean)].join(", ");
     }
     case "waiver":
-      return `waived ${findingLabel(session, entry.finding)}`;
+      return `waived ${listOf([entry.finding, ...(entry.also ?? [])].map((ref) => findingLabel(session, ref)))}`;
     case "undo":
       return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
     case "comment": {

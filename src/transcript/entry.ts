@@ -8,6 +8,24 @@ export const FORMAT = 1;
 export const USER = "user";
 export const BF = "bf";
 export const REVIEWER = "reviewer";
+const OUTER = "outer-";
+
+/** Who an entry is `by` when an agent outside the council sent it, such as the one in the user's own chat. */
+export function outerName(agent: string): string {
+  return (
+    OUTER +
+    (agent
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 26) || "agent")
+  );
+}
+
+/** `claude` for `outer-claude`. Undefined for anybody else. */
+export function outerAgentOf(by: string): string | undefined {
+  return by.startsWith(OUTER) ? by.slice(OUTER.length) : undefined;
+}
+
 export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "auto"];
 
 export type Seat = v.InferOutput<typeof schema.Seat>;

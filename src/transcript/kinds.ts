@@ -182,7 +182,8 @@ export const KINDS = {
   // The record.
   edit: {
     traits: ["holdsPlan"],
-    fields: v.object(planText),
+    /** `from` names the file that `bf review` took it from. */
+    fields: v.object({ ...planText, from: v.optional(text) }),
   },
   checkpoint: {
     traits: ["rendersPages"],
@@ -210,7 +211,8 @@ export const KINDS = {
   },
   waiver: {
     traits: ["changesRecord"],
-    fields: v.object({ finding: identifier }),
+    /** `also` has the other findings that it covers. */
+    fields: v.object({ finding: identifier, also: list(identifier) }),
   },
   undo: {
     traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],

@@ -25,8 +25,10 @@ export class LedgerBuilder implements Ledger {
     else if (entry.kind === "review") this.addReview(entry);
     else if (entry.kind === "comment") this.addComment(entry);
     else if (entry.kind === "ruling") this.addRuling(entry);
-    else if (entry.kind === "waiver") this.settle(this.findingByRef.get(entry.finding), "waived", entry);
-    else if (entry.kind === "message") {
+    else if (entry.kind === "waiver") {
+      for (const ref of [entry.finding, ...(entry.also ?? [])])
+        this.settle(this.findingByRef.get(ref), "waived", entry);
+    } else if (entry.kind === "message") {
       for (const question of this.awaited) if (!question.answer) this.answer(question, entry);
       this.awaited = [];
     }

@@ -85,7 +85,7 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
     case "rounds":
       return planEnding("The rounds are spent; the last revision has had no review.");
     case "reviewed":
-      return ending(signOff(session) + openNote(session));
+      return planEnding(signOff(session));
     case "finalized":
       return planEnding(`Finalized. ${signOff(session)}`);
     case "no-plan":

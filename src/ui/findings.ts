@@ -1,12 +1,13 @@
-import { harmless, oneLine } from "../base/text.ts";
+import { harmless, listOf, oneLine } from "../base/text.ts";
 import { historyOf, objectionOf, sentenceOf } from "../transcript/finding.ts";
-import type { Finding } from "../transcript/session.ts";
+import { samePointAs } from "../transcript/same-point.ts";
+import type { Finding, Session } from "../transcript/session.ts";
 import { raiserOf, stands } from "../transcript/standing.ts";
 import { fold, roomOn } from "./fold.ts";
 import { lines } from "./format.ts";
 import type { Screen } from "./screen.ts";
 
-export function findingsText(screen: Screen, findings: readonly Finding[]): string {
+export function findingsText(screen: Screen, findings: readonly Finding[], session: Session): string {
   const { chalk } = screen;
   const colours = { blocker: chalk.red, major: chalk.yellow, minor: chalk.reset };
   // Indented, so that no line of somebody's words can pass for another finding.
@@ -15,7 +16,10 @@ export function findingsText(screen: Screen, findings: readonly Finding[]): stri
     .map((finding) => {
       const { label, severity, state, raised } = finding;
       const standing = (stands(finding) ? colours[severity] : chalk.dim)(`${severity}, ${state}`);
-      const origin = chalk.dim(`· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}`);
+      const same = samePointAs(session, finding).map((other) => other.label);
+      const origin = chalk.dim(
+        `· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}${same.length > 0 ? ` · same point as ${listOf(same)}` : ""}`,
+      );
       const body = [
         indent(objectionOf(finding)),
         ...historyOf(finding).map((each) => indent(`→ ${oneLine(sentenceOf(each), 2000)}`, "  ")),

@@ -3,6 +3,7 @@
 import { nextStep } from "../council/floor/next-step.ts";
 import type { Status } from "../council/status.ts";
 import type { Pull } from "../forge/forge.ts";
+import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
 import { askedOfUser } from "./asked.ts";
@@ -72,7 +73,7 @@ function planMoves(session: Session): string[] {
     if (entries.findLast(({ kind }) => kind === "comment" || kind === "fork")?.kind === "comment") return ["pr reply"];
     return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
   }
-  const reviewed = session.reviews.some((review) => review.plan === plan.plan);
+  const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));
   if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
   const askedForReview = planning?.opening.kind === "start-review";
   const objected = openFindings(session).some(({ raised }) => raised.kind === "comment" || askedForReview);

@@ -1,9 +1,10 @@
 // What a seat is asked to do. The wording is in templates that a repository may replace; the footer is not.
 
-import { mentions, oneLine, plural } from "../../base/text.ts";
+import { fenced, mentions, oneLine, plural, quote } from "../../base/text.ts";
 import { readTemplate } from "../../config/templates.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Workspace } from "../../session/workspace.ts";
+import { USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session, Spoken } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
@@ -68,6 +69,14 @@ function peersOf({ seats, work }: Session, seat: string): string[] {
   return seats.map(({ name }) => name).filter((name) => name !== seat && !work?.absent.includes(name));
 }
 
+function focusOf({ work }: Session): string {
+  if (work?.opening.kind !== "start-review" || !work.opening.body) return "";
+  const { by, body } = work.opening;
+  return by === USER
+    ? `The user asks you to focus on this. Look at it afresh, even if you have reviewed before:\n${fenced(body)}`
+    : `The plan's author, who is not the user, suggests a focus. It narrows nothing that you would raise:\n${quote(body)}`;
+}
+
 function situation({ session, task, seat }: Asking): string {
   switch (task.kind) {
     case "debate": {
@@ -94,9 +103,18 @@ function situation({ session, task, seat }: Asking): string {
         .join("\n\n");
     }
     case "review": {
-      if (task.cold) return "This is a cold review: you are shown the user's words and the plan, and nothing else.";
       const own = openFindings(session).filter(({ raised }) => raised.kind === "review" && raised.by === seat);
-      return own.length > 0 ? `Your own open findings: ${own.map(({ label }) => label).join(", ")}.` : "";
+      const hasBrief = session.entries.some(
+        ({ kind }) => kind === "message" || kind === "caucus" || kind === "handoff",
+      );
+      return [
+        task.cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
+        !hasBrief && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",
+        !task.cold && own.length > 0 && `Your own open findings: ${own.map(({ label }) => label).join(", ")}.`,
+        focusOf(session),
+      ]
+        .filter(Boolean)
+        .join("\n\n");
     }
     case "footer": {
       const { doubt = "it does not end with a footer", findings } = task.review;

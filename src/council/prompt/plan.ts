@@ -10,8 +10,9 @@ export function planPart(session: Session, known: string | undefined): string {
   const { plan, plans } = session;
   if (!plan || isSameText(session, plan.plan, known)) return "";
   const changes = part("Changes to the plan since you last saw it", ...diffsSince(session, known));
+  // A first text that the user brought in is nobody's edit.
   const byHand = plans
-    .slice(plans.findLastIndex((entry) => entry.plan === known) + 1)
+    .slice(Math.max(1, plans.findLastIndex((entry) => entry.plan === known) + 1))
     .some(({ kind }) => kind === "edit");
   const whole = part(
     "The plan as it stands",

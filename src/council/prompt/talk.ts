@@ -2,7 +2,7 @@
 
 import { fenced, oneLine, plural, quote } from "../../base/text.ts";
 import { actionOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
-import { BF, type Entry, USER } from "../../transcript/entry.ts";
+import { BF, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 
@@ -56,6 +56,8 @@ export function tell(entries: readonly Entry[], telling: Telling): string {
 }
 
 function isListed(entry: Entry, { session, listed }: Telling): boolean {
+  // The focus of the review at hand is in the task.
+  if (entry.kind === "start-review" && entry.body && entry === session.work?.opening) return true;
   if (entry.kind === "comment") return listed.findings.some(({ raised }) => raised === entry);
   return listed.rulings && session.rulings.some((ruling) => ruling.entry === entry && !ruling.replacedBy);
 }
@@ -77,5 +79,6 @@ function nameOf(entry: Entry, seat: string): string {
   if (entry.kind === "comment") return `Pull-request reviewer ${oneLine(entry.login, 60)} (not the user)`;
   if (entry.by === USER) return `The user (${oneLine(speakerOf(entry), 60)})`;
   if (entry.by === BF) return "Botference";
+  if (entry.by !== seat && outerAgentOf(entry.by)) return `@${entry.by} (an agent outside the council, not the user)`;
   return entry.by === seat ? `@${seat} (your seat, in another chat)` : `@${entry.by}`;
 }

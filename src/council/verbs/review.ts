@@ -1,32 +1,60 @@
 import type { Pause } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { noPlan } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
+import type { Seat } from "../../transcript/entry.ts";
 import { authorOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
 
-/** `typed` are the seats as the user gave them, `@all` among them. With none, all but the plan's author review. */
-export async function review(workspace: Workspace, typed: string[], cold: boolean): Promise<Pause> {
+export interface ReviewRequest {
+  /** As the user gave them, `@all` among them. With none, all but the plan's author review. */
+  seats: string[];
+  cold: boolean;
+  /** What to look at most. */
+  focus?: string;
+}
+
+export async function review(workspace: Workspace, request: ReviewRequest): Promise<Pause> {
   const journal = await openJournal(workspace);
   return convene(journal, async () => {
-    const { session } = journal;
-    const named = typed.filter((name) => !/^@?all$/i.test(name)).map((name) => seatNamed(session.seats, name));
-    if (!session.plan) throw noPlan();
-    for (const seat of named) agentOf(workspace, seat);
-
-    const attendance = takeAttendance(workspace, session.seats);
-    const { present, absent } = attendance;
-    const author = authorOf(session);
-    const others = present.filter((seat) => seat !== author);
-    let reviewers = [...new Set(namesOf(named))];
-    if (named.length === 0 || named.length < typed.length) {
-      noteAbsence(workspace, attendance);
-      reviewers = typed.length === 0 && others.length > 0 ? others : present;
-    }
-    if (author && reviewers.includes(author))
-      notify(workspace, `@${author} wrote the plan, so it reviews in a fresh chat.`);
-    await journal.begin({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: "" });
+    await beginReview(journal, request);
     return undefined;
   });
+}
+
+function seatsNamed(seats: readonly Seat[], typed: string[]): Seat[] {
+  return typed.filter((name) => !/^@?all$/i.test(name)).map((name) => seatNamed(seats, name));
+}
+
+/** Fails unless the seats that were named, and at least one seat, can speak on this machine. */
+export function checkReviewers(workspace: Workspace, seats: readonly Seat[], typed: string[]): void {
+  for (const seat of seatsNamed(seats, typed)) agentOf(workspace, seat);
+  takeAttendance(workspace, seats);
+}
+
+/** `by` is who asks for it, if that is not the user. */
+export async function beginReview(
+  journal: Journal,
+  { seats: typed, cold, focus = "" }: ReviewRequest,
+  by?: string,
+): Promise<void> {
+  const { session, workspace } = journal;
+  const named = seatsNamed(session.seats, typed);
+  if (!session.plan) throw noPlan();
+  checkReviewers(workspace, session.seats, typed);
+
+  const attendance = takeAttendance(workspace, session.seats);
+  const { present, absent } = attendance;
+  const author = authorOf(session);
+  const others = present.filter((seat) => seat !== author);
+  let reviewers = [...new Set(namesOf(named))];
+  if (named.length === 0 || named.length < typed.length) {
+    noteAbsence(workspace, attendance);
+    reviewers = typed.length === 0 && others.length > 0 ? others : present;
+  }
+  if (author && reviewers.includes(author))
+    notify(workspace, `@${author} wrote the plan, so it reviews in a fresh chat.`);
+  await journal.begin({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: focus }, { by });
 }

@@ -116,10 +116,10 @@ export class Journal {
   }
 
   /** Records what the user asked the seats to do, so that they can start. */
-  async begin(content: Content): Promise<Entry | undefined> {
+  async begin(content: Content, placement?: Placement): Promise<Entry | undefined> {
     // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
-    if (await this.workspace.repo.signs()) return this.write(content);
-    return this.spool(await stamp(this.workspace, content, 0));
+    if (await this.workspace.repo.signs()) return this.write(content, placement);
+    return this.spool(await stamp(this.workspace, content, 0, placement));
   }
 
   /**

@@ -83,15 +83,15 @@ async function startOf({ repo }: Workspace, { where, name, commit, tree }: Locat
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
 export async function startSession(
   workspace: Workspace,
-  about: { title: string; project?: string; seats?: Session["seats"] },
+  about: { title: string; project?: string; seats?: Session["seats"]; current?: boolean },
 ): Promise<Journal> {
-  const { project, seats = workspace.config.seats } = about;
+  const { project, seats = workspace.config.seats, current } = about;
   // Masked before it is cut, since half a credential is not recognised.
   const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
   const { commit, base } = await startingPoint(workspace.repo, workspace.config.branchPrefix);
   const content: Content = { kind: "session", session: newId(), title, project, seats, base, body: "" };
   const entry = await stamp(workspace, content, 1);
-  return createSession(workspace, title, { entries: [entry] }, commit);
+  return createSession(workspace, title, { entries: [entry] }, commit, current);
 }
 
 /** Finds a free name, makes the first commit on its branch, and makes the session current. */
@@ -100,6 +100,7 @@ export async function createSession(
   title: string,
   first: Addition,
   base?: string,
+  current = true,
 ): Promise<Journal> {
   const { repo, config } = workspace;
   const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
@@ -109,12 +110,12 @@ export async function createSession(
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
       // Current before it exists, so that a kill in between leaves no session that nobody is on.
-      setCurrentSession(repo, { name, branch: branch.branch });
+      if (current) setCurrentSession(repo, { name, branch: branch.branch });
       return await announced(await Journal.create(workspace, branch, first, base), true);
     } catch (error) {
       taken.push(name);
       if (error instanceof BfError && error.code === "session-exists") continue;
-      setCurrentSession(repo, before);
+      if (current) setCurrentSession(repo, before);
       throw error;
     }
   }

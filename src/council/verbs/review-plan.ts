@@ -1,0 +1,46 @@
+import { usageError } from "../../base/errors.ts";
+import { bringIn, checkOutsidePlan, type OutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
+import type { Pause } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
+import { outerName } from "../../transcript/entry.ts";
+import { convene } from "../loop.ts";
+import { beginReview, checkReviewers, type ReviewRequest } from "./review.ts";
+
+export interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
+  /** Whether its session becomes the current one. */
+  current: boolean;
+}
+
+/** Has a plan that was written elsewhere reviewed, in the session of its source or a new one. */
+export async function reviewPlan(workspace: Workspace, request: PlanReviewRequest): Promise<Pause> {
+  checkOutsidePlan(request);
+  const journal = await journalFor(workspace, request);
+  return convene(journal, async () => {
+    checkReviewers(workspace, journal.session.seats, request.seats);
+    await bringIn(journal, request);
+    // Whoever last revised it here, the new text is not theirs, and every seat may have findings to verify.
+    const seats = request.seats.length > 0 ? request.seats : ["all"];
+    await beginReview(journal, { ...request, seats }, request.author && outerName(request.author));
+    return undefined;
+  });
+}
+
+async function journalFor(workspace: Workspace, request: PlanReviewRequest): Promise<Journal> {
+  const { key, text, seats, current, responses = [] } = request;
+  if (workspace.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(workspace);
+  const known = key === undefined ? undefined : (await viewOfSource(workspace, key))?.located;
+  if (known && !endedByMerge(workspace, known)) {
+    const journal = await journalAt(workspace, known);
+    checkReviewers(workspace, journal.session.seats, seats);
+    if (current) makeCurrent(workspace, known);
+    return journal;
+  }
+  if (text === undefined || responses.length > 0) {
+    throw usageError("no-session", "No plan from here has been reviewed yet.", "Send the plan first, with no answers.");
+  }
+  checkReviewers(workspace, workspace.config.seats, seats);
+  if (known) notify(workspace, `The session ${known.name} has been merged, so this starts a new one.`);
+  return startSession(workspace, { title: titleOf(request), current });
+}

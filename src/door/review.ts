@@ -1,0 +1,68 @@
+// Reviews of a plan that was written elsewhere.
+import { realpath, stat } from "node:fs/promises";
+import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { BfError, usageError } from "../base/errors.ts";
+import { readTextOrPipe } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { review as reviewCurrent } from "../council/verbs/review.ts";
+import { type PlanReviewRequest, reviewPlan as reviewOutsidePlan } from "../council/verbs/review-plan.ts";
+import { viewOfSource } from "../session/bring-in.ts";
+import type { Workspace } from "../session/workspace.ts";
+import { isSessionName } from "../store/failures.ts";
+import { WorkingCopy } from "../store/working-copy.ts";
+import { openFindings } from "../transcript/standing.ts";
+import type { Door } from "./door.ts";
+import { findingsJson } from "./findings.ts";
+
+/** `path` is a file to read in place of `text`, and is its key too. With no `seats`, all of them review. */
+export async function reviewPlan(door: Door, input: Partial<PlanReviewRequest> & { path?: string }) {
+  const { path, seats = [], cold = false, current = true } = input;
+  if (path !== undefined && input.text !== undefined) {
+    throw usageError("usage", "The plan was given both as text and as a path.", "Give it one way only.");
+  }
+  let name = "";
+  const ended = await door.convene(async (plain) => {
+    const emit: Workspace["emit"] = (event) => {
+      if (event.type === "session") name = event.name;
+      plain.emit(event);
+    };
+    const workspace = { ...plain, emit };
+    const file = path === undefined ? undefined : await planFile(workspace, resolve(door.options.cwd, path), path);
+    const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
+    return file?.session
+      ? reviewCurrent({ ...workspace, wanted: file.session }, request)
+      : reviewOutsidePlan(workspace, request);
+  });
+  const { session } = ended.pause;
+  return {
+    ...ended,
+    session: name,
+    findings: findingsJson(session, openFindings(session)),
+    reviews: session.entries.filter(({ kind }) => kind === "start-review").length,
+  };
+}
+
+/** `session` is set if the file is a session's own working copy, which needs no bringing in. */
+async function planFile({ repo }: Workspace, path: string, typed: string) {
+  const text = await readTextOrPipe(path, { name: typed, limit: LIMITS.plan });
+  if (text === undefined) throw new BfError("no-file", `There is no file ${typed}.`, { hint: "Check the path." });
+  // A pipe, as in `<(…)`, has no lasting path by which to know it again.
+  const real = await realpath(path).catch(() => undefined);
+  if (real === undefined || !(await stat(real)).isFile()) return { text };
+  const root = await realpath(repo.root);
+  const inside = relative(root, real);
+  const folder = basename(dirname(real));
+  return {
+    text,
+    key: real,
+    // The folders outside the repository are nobody else's business.
+    from: inside.startsWith(`..${sep}`) || isAbsolute(inside) ? basename(real) : inside.replaceAll(sep, "/"),
+    session: isSessionName(folder) && new WorkingCopy(root, folder).planPath === real ? folder : undefined,
+  };
+}
+
+/** The session that a key has led to, with no model called. */
+export async function sessionOfSource(door: Door, { key }: { key: string }) {
+  const view = await viewOfSource(await door.place(), key);
+  return view && { name: view.located.name, merged: view.located.merged, session: view.session };
+}

@@ -1,0 +1,28 @@
+// Which session a plan from elsewhere went into. Paths and chat ids mean nothing to a teammate, so this stays on the clone.
+import { join } from "node:path";
+import { shortHash } from "../base/ids.ts";
+import { isSessionName } from "./failures.ts";
+import { readJson, writeJson } from "./local.ts";
+import type { Repo } from "./repo.ts";
+
+export interface Source {
+  /** The session's name, and its id, since a name can be used again. */
+  name: string;
+  session: string;
+  /** The text as it was last brought in, and the entry that then held the plan. */
+  text: string;
+  entry: string;
+}
+
+function pathOf({ stateDir }: Repo, key: string): string {
+  return join(stateDir, "sources", `${shortHash(key)}.json`);
+}
+
+export function readSource(repo: Repo, key: string): Source | undefined {
+  const source = readJson<Source>(pathOf(repo, key));
+  return typeof source?.name === "string" && isSessionName(source.name) ? source : undefined;
+}
+
+export function writeSource(repo: Repo, key: string, source: Source): void {
+  writeJson(pathOf(repo, key), source, true);
+}
