@@ -1,20 +1,13 @@
 // The one list of commands, for dispatch, help, completion, the room and the docs. It imports none of them until asked.
-import type { CommandClass } from "clipanion";
 import { PAGES } from "../transcript/pages/names.ts";
-import type { Traits, Verb } from "../ui/verb.ts";
-import type { BfContext } from "./base.ts";
+import { SHELLS, type Traits } from "../ui/verb.ts";
+import type { VerbRow } from "./base.ts";
 
 export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up"] as const;
-export const SHELLS = ["bash", "zsh", "fish"] as const;
 const LEAVE_FIRST = "Leave with Ctrl-D, and run it there.";
 
-export interface VerbRow extends Verb {
-  group: (typeof GROUPS)[number];
-  load(): Promise<{ default: CommandClass<BfContext> }>;
-}
-
 function verb(
-  group: VerbRow["group"],
+  group: (typeof GROUPS)[number],
   name: string,
   args: string,
   summary: string,

@@ -9,13 +9,13 @@ export interface Miss {
 }
 
 /** Characters of the plan, and what takes their place. */
-interface LineChange {
+interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
-type Range = Omit<LineChange, "text">;
+type Range = Omit<Splice, "text">;
 
 const NO_MATCH = "matches no text of the plan";
 /** Each block costs a search of the plan. */
@@ -29,7 +29,7 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
   const surplus = batches.flat()[MAX_BLOCKS];
   if (surplus) return { misses: [{ why: `is past the limit of ${MAX_BLOCKS} blocks`, quote: surplus.source }] };
   let page = new Searchable(plan);
-  let changes: (LineChange & { batch: Edit[] })[] = [];
+  let changes: (Splice & { batch: Edit[] })[] = [];
   let misses: Miss[] = [];
   for (const batch of batches) {
     // A message that could stand in for all the blocks that failed is the lead's own second try.
@@ -56,14 +56,14 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
   return misses.length > 0 ? { misses } : { text: spliced(page.text, changes) };
 }
 
-function spliced(text: string, changes: LineChange[]): string {
+function spliced(text: string, changes: Splice[]): string {
   return changes
     .toSorted((a, b) => b.start - a.start)
     .reduce((result, change) => result.slice(0, change.start) + change.text + result.slice(change.end), text);
 }
 
 /** What a block does to the plan, or why it cannot. */
-function changeFor({ readings }: Edit, page: Searchable): LineChange | string {
+function changeFor({ readings }: Edit, page: Searchable): Splice | string {
   if (readings.length === 0) return "is cut off, or lacks one of its three marker lines";
   for (const { search, replace } of readings) {
     if (search.every(isBlank)) return "has nothing under SEARCH. To add text, search for a line beside it";
@@ -81,7 +81,7 @@ function changeFor({ readings }: Edit, page: Searchable): LineChange | string {
 }
 
 /** Replaces whole lines. The blank lines at the ends of SEARCH go with them, as far as the plan has any. */
-function lineChange(plan: string, { start, end }: Range, search: string[], replace: string[]): LineChange {
+function lineChange(plan: string, { start, end }: Range, search: string[], replace: string[]): Splice {
   const lines = reindented(replace, search, plan.slice(start, end).split("\n"));
   for (let above = search.findIndex(isWritten); above > 0; above--) {
     if (plan.endsWith("\n\n", start)) start--;

@@ -9,7 +9,7 @@ import { isSignOff } from "./standing.ts";
 /** `Claude` for a seat, the person's name for a user or a reviewer. */
 export function speakerOf(entry: Entry): string {
   if (entry.kind === "comment") return entry.login;
-  // The user asks for it, in an entry of its own that has their name.
+  // bf writes the checkpoint at the end of a finalize. The user's request for that is an earlier entry.
   if (entry.kind === "checkpoint" && !entry.author) return BF;
   if (entry.by === USER) return entry.author?.replace(/\s*<[^<>]*>$/, "") || "User";
   return entry.by === BF ? BF : seatTitle(entry.by);

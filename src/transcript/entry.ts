@@ -61,10 +61,6 @@ export interface Skipped {
   seq: number;
 }
 
-export function isKind<K extends Kind>(entry: Entry | undefined, ...kinds: K[]): entry is Extract<Entry, { kind: K }> {
-  return entry !== undefined && (kinds as Kind[]).includes(entry.kind);
-}
-
 /** How findings, rulings and questions are referred to in the log: the entry and a position in it, from 1. */
 export function refOf(entry: { id: string }, index: number): string {
   return `${entry.id}#${index + 1}`;

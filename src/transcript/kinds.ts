@@ -50,7 +50,7 @@ export type Trait =
   /** Its commit renders the plan file and every page again. */
   | "rendersPages";
 
-interface Row {
+interface KindRow {
   traits: Trait[];
   /** The front matter, apart from the header that every entry has. */
   fields: v.GenericSchema<unknown, object>;
@@ -238,7 +238,7 @@ export const KINDS = {
       supersedes: v.optional(id),
     }),
   },
-} satisfies Record<string, Row>;
+} satisfies Record<string, KindRow>;
 
 export type Kind = keyof typeof KINDS;
 
@@ -248,7 +248,7 @@ export type KindWith<T extends Trait> = {
 }[Kind];
 
 /** Undefined for a kind that this release does not know. */
-export function rowOf(kind: string): Row | undefined {
+export function rowOf(kind: string): KindRow | undefined {
   return Object.hasOwn(KINDS, kind) ? KINDS[kind as Kind] : undefined;
 }
 

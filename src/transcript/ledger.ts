@@ -83,7 +83,8 @@ export class LedgerBuilder implements Ledger {
       const { raised } = finding;
       if (raised.kind !== "review" || raised.by !== review.by) continue;
       if (review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
-      // A cold review is shown no answers, and after a sync a review can stand behind one that it never saw.
+      // Not accepting an answer upholds the finding only if the reviewer saw it. A cold review is shown none, and a
+      // sync can put a review after an answer that was written later, which their numbers reveal.
       const answer = finding.state === "answered" ? finding.answers.at(-1) : undefined;
       if (answer && answer.entry.seq < review.seq && review.status && !review.cold) finding.upheld = review;
     }
@@ -92,6 +93,7 @@ export class LedgerBuilder implements Ledger {
     });
   }
 
+  /** Every version of a comment is one finding. New words reopen it, and earlier answers no longer count. */
   private addComment(comment: Entry<"comment">): void {
     const text = {
       severity: comment.blocking ? ("blocker" as const) : ("minor" as const),

@@ -21,7 +21,7 @@ export function findingsText(screen: Screen, findings: readonly Finding[], sessi
         `· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}${same.length > 0 ? ` · same point as ${listOf(same)}` : ""}`,
       );
       const body = [
-        indent(objectionOf(finding)),
+        indent(objectionOf(finding, { apart: true })),
         ...historyOf(finding).map((each) => indent(`→ ${oneLine(sentenceOf(each), 2000)}`, "  ")),
       ];
       return lines([`${chalk.bold(label.padEnd(3))} ${standing} ${origin}`, ...body]);

@@ -19,7 +19,7 @@ import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { stamp, storable } from "./stamp.ts";
 
-/** The folder's tree id when a merged session was resumed on purpose: that merge no longer ends it. */
+/** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
 const RESUMED_AT = "resumed-at";
 
 export function makeCurrent({ repo }: Workspace, located: Located): void {
@@ -74,7 +74,7 @@ export async function journalAt(workspace: Workspace, located: Located): Promise
   return journal;
 }
 
-/** A merged session goes on from published work where that has it, so that HEAD's unpushed commits stay out of it. */
+/** Where a new local branch starts. For a merged session that is the default branch, so no unpushed commit gets in. */
 async function startOf({ repo }: Workspace, { where, name, commit, tree }: Located): Promise<string> {
   const base = where === "merged" ? await defaultBase(repo) : undefined;
   return base !== undefined && (await sessionTree(repo, name, base))?.id === tree ? base : commit;
@@ -109,7 +109,7 @@ export async function createSession(
     const name = await nameFor(title, taken, new Date());
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
-      // Current before it exists, so that a kill in between leaves no session that nobody is on.
+      // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
       return await announced(await Journal.create(workspace, branch, first, base), true);
     } catch (error) {
@@ -174,7 +174,7 @@ async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise
     await journal.flush();
     return result;
   } catch (error) {
-    // Commits under way must end before the lock is given up. If they failed, `error` says so or matters more.
+    // Commits under way must end before the lock is given up. Their failure must not hide `error`.
     await journal.flush().catch(() => {});
     throw error;
   } finally {
@@ -182,6 +182,7 @@ async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise
   }
 }
 
+/** Commits what an earlier run or an editor left outside the log. The caller has just taken the lock. */
 async function catchUp(journal: Journal): Promise<void> {
   await Promise.all([journal.refresh(), journal.branch.checkWritable()]);
   await journal.drainSpool();
