@@ -228,7 +228,7 @@ test("a repository's own prompt replaces the stock one, and the footer is still 
   expect((await ok("init", "--prompts")).stdout).not.toContain("Created");
   await ok("ask", "@claude", "Is {{seat}} a template? $& $1");
   expect(calls[0].prompt).toMatch(
-    /Is \{\{seat\}\} a template\? \$& \$1.*Answer in verse, @claude\.\n\nEnd your reply with one JSON/s,
+    /Is \{\{seat\}\} a template\? \$& \$1.*Answer in verse, @claude\.\n\nEnd with one JSON/s,
   );
 });
 
