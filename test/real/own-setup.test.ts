@@ -33,47 +33,38 @@ test("a gateway waits for a choice on each clone, and a billed key is named once
   expect([requests().length, gateway.requests.length]).toEqual([1, 1]);
 });
 
-test.each(["claude", "codex"])(
-  "%s: a refused chat is replaced, and a copy of the repository has its own",
-  async (name) => {
-    // A native chat replays the model's raw reply, footer and all. The log has only its words.
-    const model = { refuses: undefined, reply: "First answer." };
-    const refusal = {
-      status: 400,
-      error: { type: "invalid_request_error", message: "Invalid content in the history" },
-    };
-    const script = {
-      [name]: {
-        shift: () =>
-          model.refuses?.test(requests().at(-1).allText)
-            ? refusal
-            : agree(model.reply, { mark: `raw-${requests().length}` }),
-      },
-    };
-    const { bf, dir, top, requests } = await realCouncil(script);
-    const ask = (...args) => bf("ask", ...args, `@${name}`, "Stream or batch?");
-    const remembers = () => /raw-\d/.test(requests().at(-1).allText);
-    await ask();
+test.each(["claude", "codex"])("%s: a refused chat is replaced, and a copy has chats of its own", async (name) => {
+  const model = { refuses: () => false, reply: "First answer." };
+  const refusal = { status: 400, error: { type: "invalid_request_error", message: "Invalid content in the history" } };
+  const script = { [name]: { shift: () => (model.refuses() ? refusal : agree(model.reply)) } };
+  const { bf, dir, top, requests } = await realCouncil(script);
+  const ask = (...args) => bf("ask", ...args, `@${name}`, "Stream or batch?");
+  // A seat that is briefed from the log is sent no message of the model's own.
+  const wasResumed = () => {
+    const { body } = requests().at(-1);
+    return (body.messages ?? body.input).some(({ role }) => role === "assistant");
+  };
+  await ask();
 
-    // Where a new chat is refused too, the old one was not at fault, and is kept.
-    model.refuses = /./;
-    expect(said(await ask())).toContain("had its request refused");
-    model.refuses = undefined;
-    await bf("continue");
-    expect(remembers()).toBe(true);
+  // Where a new chat is refused too, the old one was not at fault, and is kept.
+  model.refuses = () => true;
+  expect(said(await ask())).toContain("had its request refused");
+  model.refuses = () => false;
+  await bf("continue");
+  expect(wasResumed()).toBe(true);
 
-    Object.assign(model, { refuses: /raw-1"/, reply: "From a new chat." });
-    expect(said(await ask())).toMatch(/refused the native chat.*From a new chat/);
-    expect(requests().at(-1).allText).toContain("First answer.");
+  Object.assign(model, { refuses: wasResumed, reply: "From a new chat." });
+  expect(said(await ask())).toMatch(/From a new chat.*refused the native chat/);
+  expect(requests().at(-1).allText).toContain("First answer.");
+  model.refuses = () => false;
 
-    cpSync(dir, join(top, "copy"), { recursive: true });
-    await bf("ask", "-C", join(top, "copy"), `@${name}`, "Said in the copy.");
-    expect(remembers()).toBe(false);
-    renameSync(join(top, "copy"), join(top, "moved"));
-    await ask("-C", join(top, "moved"));
-    expect(remembers()).toBe(true);
-    await ask();
-    expect(remembers()).toBe(true);
-    expect(requests().at(-1).allText).not.toContain("Said in the copy.");
-  },
-);
+  cpSync(dir, join(top, "copy"), { recursive: true });
+  await bf("ask", "-C", join(top, "copy"), `@${name}`, "Said in the copy.");
+  expect(wasResumed()).toBe(false);
+  renameSync(join(top, "copy"), join(top, "moved"));
+  await ask("-C", join(top, "moved"));
+  expect(wasResumed()).toBe(true);
+  await ask();
+  expect(wasResumed()).toBe(true);
+  expect(requests().at(-1).allText).not.toContain("Said in the copy.");
+});
