@@ -1,12 +1,17 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 
 import type { WriteStream } from "node:tty";
+import { HISTORY_FLAG } from "./agents/variables.ts";
 import { firstScreen } from "./commands/overview.ts";
 import { VERBS } from "./commands/table.ts";
 import { processStreams } from "./ui/stdio.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
   const argv = process.argv.slice(2);
+  if (argv[0] === HISTORY_FLAG) {
+    const { serveHistory } = await import("./mcp/history.ts");
+    return serveHistory({ cwd: process.cwd(), env: process.env, packageRoot }, version);
+  }
   const streams = processStreams();
   // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.
   if (argv.length === 1 && (argv[0] === "--help" || argv[0] === "-h")) {

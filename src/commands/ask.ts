@@ -1,10 +1,10 @@
 import { Command, Option } from "clipanion";
-import { BfCommand } from "./base.ts";
 import { budgetFrom, emptyInput, readInput, splitSeats } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
 const EXAMPLE = 'bf ask @all "Should the export pipeline be streaming or batch?"';
 
-export default class AskCommand extends BfCommand {
+export default class AskCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       Sends a message to the seats that it opens with, else to the last ones addressed. If there is no session, it starts one, named from the question.

@@ -5,6 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import { EXIT } from "../base/errors.ts";
 import { type Botference, type Ended, open } from "../index.ts";
 import type { CouncilEvent } from "../session/events.ts";
+import type { Reach } from "../session/workspace.ts";
 import { LONG_WAIT_MS, muteEcho, notification } from "../ui/attention.ts";
 import { exitCodeOf } from "../ui/endings.ts";
 import { reportWarning } from "../ui/errors.ts";
@@ -32,6 +33,8 @@ export interface Host extends Streams {
   /** Hears the council too. */
   onEvent?(event: CouncilEvent): void;
   userIsWaiting?(): boolean;
+  /** What the options of the room, or of the command that is typed into, grant the seats. */
+  reach?: Reach;
   /** The line was typed in the room, or into a running command. */
   nested?: boolean;
 }
@@ -75,6 +78,10 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.verb.events === true;
   }
 
+  get reach(): Reach | undefined {
+    return this.context.reach;
+  }
+
   get cwd(): string {
     return resolve(this.context.cwd, this.dir ?? ".");
   }
@@ -100,6 +107,7 @@ export abstract class BfCommand extends Command<BfContext> {
       packageRoot,
       signal,
       agents,
+      reach: this.reach,
       userIsWaiting,
       onEvent: (json, event) => {
         this.listener?.hear(event, json);

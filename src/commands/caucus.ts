@@ -1,10 +1,10 @@
 import { Command, Option } from "clipanion";
-import { BfCommand } from "./base.ts";
 import { readInput } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
 const EXAMPLE = 'bf caucus "Outbox table or a message broker?"';
 
-export default class CaucusCommand extends BfCommand {
+export default class CaucusCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       The seats take blind positions, then argue their disagreements for at most three rounds. The lead, else the first seat, writes the outcome, and the others confirm it or dissent. You see the progress, the outcome and any dissent.

@@ -70,7 +70,7 @@ function checkRunsNested({ name, shellOnly }: Verb, options: string[]): void {
 }
 
 /** Runs the command with the keyboard open. Undefined if there is no keyboard. */
-async function withTyping(argv: readonly string[], host: Host, { cwd }: BfCommand): Promise<number | undefined> {
+async function withTyping(argv: readonly string[], host: Host, { cwd, reach }: BfCommand): Promise<number | undefined> {
   const [{ commandsIn, wholeTerminal }, { runWithTyping }] = await Promise.all([
     import("./nested.ts"),
     import("../ui/room/interject.ts"),
@@ -79,7 +79,7 @@ async function withTyping(argv: readonly string[], host: Host, { cwd }: BfComman
   if (!terminal) return undefined;
   // The first command line has its own `-C`; the lines typed after it need the same folder.
   const first = [...argv];
-  const later = commandsIn(TABLE, { ...host, cwd });
+  const later = commandsIn(TABLE, { ...host, cwd, reach });
   const run: typeof later.run = (line, options) =>
     (line === first ? commandsIn(TABLE, host) : later).run(line, options);
   return runWithTyping(terminal, { ...later, run }, first);

@@ -1,4 +1,7 @@
 // What may come next on a command line, for the shells and for Tab in the room.
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { oneLine } from "../base/text.ts";
 import type { Completion } from "../ui/verb.ts";
 import type { VerbRow } from "./base.ts";
 import { firstWords } from "./lookup.ts";
@@ -13,7 +16,7 @@ export interface NameSource {
 /** Tells a shell to offer file names. */
 export const FILES = "<files>";
 
-const TAKE_PATHS = ["-C", "--file", "--image"];
+const TAKE_PATHS = ["-C", "--file", "--image", "--add-dir"];
 
 /** `before` are the words after `bf`, up to the one being typed. */
 export async function choicesFor(
@@ -68,13 +71,27 @@ function subcommandsOf(verbs: readonly VerbRow[], verb: string | undefined): str
   return verbs.flatMap(({ name }) => (name.startsWith(`${verb} `) ? name.split(" ").slice(1) : []));
 }
 
+/** The paths that go on from `word`, spelt as the room reads them. A folder's ends in a slash. */
+function pathsFor(folder: string, word: string): string[] {
+  const typed = word.replaceAll("\\ ", " ");
+  const parent = typed.slice(0, typed.lastIndexOf("/") + 1);
+  const start = typed.slice(parent.length);
+  try {
+    return readdirSync(resolve(folder, parent), { withFileTypes: true })
+      .filter(({ name }) => name.startsWith(start) && (start !== "" || !name.startsWith(".")) && name === oneLine(name))
+      .map((item) => `${parent}${item.name}${item.isDirectory() ? "/" : ""}`.replaceAll(" ", "\\ "));
+  } catch {
+    return [];
+  }
+}
+
 /** In the room, a command starts with a slash, and a message may name seats anywhere. */
 export async function completeInRoom(
   verbs: readonly VerbRow[],
   typed: string,
-  names: NameSource,
+  names: NameSource & { folder: string },
 ): Promise<{ word: string; choices: string[] }> {
-  const words = typed.slice(-2000).split(/\s+/);
+  const words = typed.slice(-2000).split(/(?<!\\)\s+/);
   const word = words.pop() ?? "";
   if (!typed.startsWith("/")) {
     return { word, choices: word.startsWith("@") || typed === "" ? await choicesFor(verbs, ["ask"], word, names) : [] };
@@ -82,7 +99,7 @@ export async function completeInRoom(
   const [command, ...rest] = words;
   if (command !== undefined) {
     const choices = await choicesFor(verbs, [command.slice(1), ...rest], word, names);
-    return { word, choices: choices.filter((choice) => choice !== FILES) };
+    return { word, choices: choices.flatMap((choice) => (choice === FILES ? pathsFor(names.folder, word) : choice)) };
   }
   const commands = [
     ...firstWords(verbs).filter((first) => !verbs.some(({ name, shellOnly }) => name === first && shellOnly)),

@@ -1,8 +1,8 @@
 import { Command, Option } from "clipanion";
-import { BfCommand } from "./base.ts";
 import { budgetFrom } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
-export default class ContinueCommand extends BfCommand {
+export default class ContinueCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       Takes up a failed or interrupted turn, or half a draft. After a spent budget, it grants a fresh one. After a seat has paused for you, it tells that seat to go on with what it has.

@@ -1,8 +1,8 @@
 import { Command, Option } from "clipanion";
-import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
-export default class DraftCommand extends BfCommand {
+export default class DraftCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       The lead writes the plan. In each round the other seats review it and the lead revises it; a sign-off ends the rounds early. There are 2 rounds unless the config says otherwise.

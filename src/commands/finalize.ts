@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
-import { BfCommand } from "./base.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
-export default class FinalizeCommand extends BfCommand {
+export default class FinalizeCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       The lead answers what is still unanswered, and the reviewers check a revision that they have not seen. Then one commit adds \`checkpoint.md\` and \`transcript.md\`, which code renders with no model call.

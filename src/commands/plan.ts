@@ -4,11 +4,11 @@ import { open } from "../index.ts";
 import { runPiped } from "../ui/room/piped.ts";
 import { Room } from "../ui/room/room.ts";
 import type { RoomCommands } from "../ui/room/setting.ts";
-import { BfCommand } from "./base.ts";
 import { completeInRoom } from "./complete.ts";
 import { commandsIn, wholeTerminal } from "./nested.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
-export default class PlanCommand extends BfCommand {
+export default class PlanCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       Keeps the council open as a group chat, on the current session or a new one. It makes the same commits as single commands do. Type a message, or any command after a slash: \`/draft 1\`. \`/help\` lists them with the keys.
@@ -33,6 +33,7 @@ export default class PlanCommand extends BfCommand {
     const shell = commandsIn(this.context, {
       ...this.context,
       cwd: this.cwd,
+      reach: this.reach,
       stdin: terminal?.stdin ?? Readable.from([]),
     });
     const commands: RoomCommands = {
@@ -48,6 +49,7 @@ export default class PlanCommand extends BfCommand {
       complete: (typed, seats) =>
         completeInRoom(this.context.verbs, typed, {
           seats: async () => seats.map(({ name }) => name),
+          folder: this.cwd,
           sessions: () => this.bf.sessionNames(),
         }),
     };

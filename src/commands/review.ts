@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
-import { BfCommand } from "./base.ts";
 import { readInput } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
 
-export default class ReviewCommand extends BfCommand {
+export default class ReviewCommand extends SeatsCommand {
   static usage = Command.Usage({
     details: `
       With a file, or \`-\` for standard input, that text starts a session and every seat reviews it at once. The file is never changed. The same file again goes on in its session, as a hand edit that the seats verify.

@@ -16,6 +16,10 @@ export interface Config {
 
   // The rest can come only from the user's own file: a repository may be a stranger's.
   notify: boolean;
+  /** Absolute paths of other folders that the seats may read. */
+  folders: string[];
+  /** Whether the seats may search the web. */
+  web: boolean;
   /** The executable for an agent, by agent name. */
   executables: Record<string, string>;
   /** Which forge a host runs, by host name, where its name does not tell. */

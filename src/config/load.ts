@@ -19,6 +19,8 @@ function defaults(): Config {
     timeoutMs: 15 * 60_000,
     branchPrefix: "plan/",
     notify: true,
+    folders: [],
+    web: false,
     executables: {},
     forges: {},
   };

@@ -24,6 +24,8 @@ const NO = /^(false|no|off|never)$/i;
 /** The keys that a repository may not set, and what it would gain by each. */
 const PERSONAL = {
   notify: "decide how your terminal behaves",
+  add_dirs: "choose which of your folders are sent to a provider",
+  web: "have the seats send what they read to any site",
   executables: "choose which programs run on your machine",
   forges: "choose where your credentials are sent",
 } as const;
@@ -38,6 +40,8 @@ const KEYS = [
   "branch_prefix",
   "relay_at",
   "notify",
+  "add_dirs",
+  "web",
   "executables",
   "forges",
 ] as const;
@@ -117,14 +121,18 @@ function toShare(text: string): number | undefined {
   return share > 0 && share < 1 ? share : undefined;
 }
 
+/** A relative path would be found in whichever repository `bf` runs in. */
+function toPath(text: string, home: string | undefined): string | undefined {
+  if (home && /^~[/\\]/.test(text)) return join(home, text.slice(2));
+  return isAbsolute(text) ? text : undefined;
+}
+
 function readExecutables(value: Value, home: string | undefined): Config["executables"] {
   const entries = [...value.fields(AGENT_NAMES)].map(([agent, path]) => [
     agent,
-    // A relative path would be found in whichever repository `bf` runs in.
-    path.read("an absolute path, a path from ~/, or the name of a program on PATH", (text) => {
-      if (home && /^~[/\\]/.test(text)) return join(home, text.slice(2));
-      return isAbsolute(text) || /^\w[\w.+-]*$/.test(text) ? text : undefined;
-    }),
+    path.read("an absolute path, a path from ~/, or the name of a program on PATH", (text) =>
+      /^\w[\w.+-]*$/.test(text) ? text : toPath(text, home),
+    ),
   ]);
   return Object.fromEntries(entries);
 }
@@ -200,8 +208,14 @@ export function applySettings(config: Config, file: ConfigFile, { trusted, ownFi
         if (NO.test(value.text ?? "")) delete config.relayAt;
         else config.relayAt = value.read("a share between 0 and 100%, such as 80% or 0.8, or off", toShare);
         break;
+      case "add_dirs":
+        config.folders = value
+          .items("a list of folders")
+          .map((item) => item.read("an absolute path, or a path from ~/", (text) => toPath(text, home)));
+        break;
       case "notify":
-        config.notify = value.read("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
+      case "web":
+        config[key] = value.read("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
         break;
       case "executables":
         config.executables = readExecutables(value, home);

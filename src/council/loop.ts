@@ -8,6 +8,7 @@ import type { Work } from "../transcript/session.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { planNews } from "./plan-news.ts";
 import { relayFullSeats } from "./relay.ts";
+import { carryReach } from "./turn/access.ts";
 import { takeTurns } from "./turn/take-turn.ts";
 
 /** Set from the first turn of a run until its ending has been reported. */
@@ -50,6 +51,7 @@ export function continuation(
 async function converse(journal: Journal): Promise<Pause> {
   const { workspace, lock } = journal;
   journal.local.write(UNREPORTED, true);
+  carryReach(journal);
   const mine = journal.session.work?.opening.id;
   for (let first = true; ; first = false) {
     const { session } = journal;

@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import type { Agent } from "../agents/agent.ts";
+import { BfError } from "../base/errors.ts";
 import { loadConfig } from "../config/load.ts";
 import type { CouncilEvent, Pause } from "../session/events.ts";
 import { openView, type View } from "../session/view.ts";
-import type { Place, Workspace } from "../session/workspace.ts";
+import type { Place, Reach, Workspace } from "../session/workspace.ts";
 import { Repo } from "../store/repo.ts";
 import { type Ended, type EventJson, eventJson, type PauseEvent, pauseJson } from "./events.ts";
 
@@ -14,6 +16,8 @@ export interface OpenOptions {
   packageRoot: string;
   /** A session's name or the start of one, in place of the current session. */
   session?: string;
+  /** What the seats may use besides the repository, on top of the user's config. */
+  reach?: Reach;
   /** Stops the turn under way. Finished replies are still committed. */
   signal?: AbortSignal;
   /** In place of the vendors' CLIs. */
@@ -33,6 +37,13 @@ export const NO_SESSION = { session: null, branch: null, lead: null };
 
 export function damageIn({ snapshot }: View): string[] {
   return snapshot.damaged.map(({ path, problem }) => `Skipped ${path}: ${problem}. Restore it with git.`);
+}
+
+function checkFolder(path: string): void {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  throw new BfError("no-folder", `There is no folder ${path}.`, {
+    hint: "--add-dir takes a folder. Attach a single file with --file.",
+  });
 }
 
 /** What one call of a verb is given. It opens only as much as the verb asks for. */
@@ -72,12 +83,15 @@ export class Door {
   /** For a verb that writes. */
   async workspace(): Promise<Workspace> {
     const { env, packageRoot, onEvent, userIsWaiting = () => false } = this.options;
+    const { reach = { folders: [], web: false } } = this.options;
+    reach.folders.forEach(checkFolder);
     const place = await this.place();
     const { nativeAgents } = await import("../agents/registry.ts");
     const workspace: Workspace = {
       ...place,
       agents: this.options.agents ?? nativeAgents({ env, executables: place.config.executables }),
       packageRoot,
+      reach,
       signal: this.signal,
       userIsWaiting,
       emit: (event) => {

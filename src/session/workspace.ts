@@ -14,10 +14,19 @@ export interface Place {
   wanted?: string;
 }
 
+/** What the user lets the seats use besides the repository. */
+export interface Reach {
+  /** Absolute paths. */
+  folders: string[];
+  web: boolean;
+}
+
 /** A place, with what it takes to write sessions and run the seats. */
 export interface Workspace extends Place {
   agents: ReadonlyMap<string, Agent>;
   packageRoot: string;
+  /** From the command's options, on top of the config's. */
+  reach: Reach;
   signal: AbortSignal;
   emit(event: CouncilEvent): void;
   /** True once the user has typed a message that should take the floor. */

@@ -5,6 +5,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
+import { reachPart } from "../turn/access.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
 import { planPart, sinceReviewPart } from "./plan.ts";
 import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
@@ -56,6 +57,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     task.kind === "review" && !cold && !memory && sinceReviewPart(session, seat),
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
+    reachPart(asking.workspace),
     part("Your task", instructions(asking)),
   ];
 

@@ -3,7 +3,7 @@
 import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
-import { gatewayChoices, takeUntold } from "../../session/clone-choices.ts";
+import { takeUntold } from "../../session/clone-choices.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
@@ -11,6 +11,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, asConfigured, seatNamed } from "../seats.ts";
+import { accessOf } from "./access.ts";
 import { imagesFor } from "./images.ts";
 import { LiveReply } from "./live.ts";
 import { joined } from "./messages.ts";
@@ -104,7 +105,7 @@ export async function callAgent(
   const { repo, config, signal, emit } = workspace;
   const { name, model, effort } = asConfigured(workspace, seat);
   const agent = agentOf(workspace, seat);
-  const access = { cwd: repo.root, gateways: gatewayChoices(repo) };
+  const access = accessOf(workspace);
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
   for (const notice of takeUntold(repo, notices)) notify(workspace, notice);
   const live = new LiveReply(name, task.kind, emit);

@@ -205,7 +205,7 @@ export class Room {
     while (!choices.every((choice) => choice.startsWith(shared))) shared = shared.slice(0, -1);
     if (choices.length > 1) this.choices = choices;
     if (shared.length < word.length) return;
-    this.editor.replace(cursor - word.length, cursor, choices.length > 1 ? shared : `${first} `);
+    this.editor.replace(cursor - word.length, cursor, choices.length > 1 || first.endsWith("/") ? shared : `${first} `);
   }
 
   /** Runs after the chores before it, and shows what came of it. */

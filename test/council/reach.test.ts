@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { completeInRoom } from "../../src/commands/complete.ts";
+import { VERBS } from "../../src/commands/table.ts";
+import { council, fail } from "../support/council.ts";
+import { scratchDir, writeFiles } from "../support/scratch.ts";
+
+test("--add-dir and --web hold for one piece of work, the user's config for all, and a repository's for none", async () => {
+  const { bf, ok, calls, dir, env, entries } = council({ claude: [fail("server")] });
+  const api = join(dir, "../api");
+  writeFiles(api, { "spec.md": "" });
+  const reach = () => calls.splice(0).map(({ folders, web }) => ({ folders, web }));
+
+  expect((await bf("ask", "@claude", "Why?", "--add-dir", "../nope")).stderr).toMatch(/There is no folder .*nope/);
+  await bf("ask", "@claude", "Why?", "--add-dir", "../api", "--web");
+  await ok("continue");
+  expect(calls[1].prompt).toContain(`You may read these folders: "${api}".`);
+  expect(reach()).toEqual(Array(2).fill({ folders: [api], web: true }));
+  expect(JSON.stringify(await entries())).not.toContain(api);
+
+  await ok("ask", "@claude", "And now?");
+  expect(reach()).toEqual([{ folders: [], web: false }]);
+
+  writeFiles(env.HOME, { ".config/botference/config.yml": "add-dirs: [~/notes]\nweb: yes\n" });
+  await ok("draft", "0", "--add-dir", api);
+  expect(reach()).toEqual([{ folders: [join(env.HOME, "notes"), api], web: true }]);
+
+  for (const setting of ["web: true", "add_dirs: [/etc]"]) {
+    writeFiles(dir, { ".botference/config.yml": setting });
+    expect((await bf("ask", "Again?")).stderr).toContain(`A repository cannot set ${setting.split(":")[0]}`);
+  }
+  expect(calls).toEqual([]);
+});
+
+test("the room completes paths", async () => {
+  const folder = scratchDir();
+  writeFiles(folder, { "docs/an issue.md": "", "docs/notes.md": "", "docs/.hidden": "" });
+  const choices = async (typed) => (await completeInRoom(VERBS, typed, { folder })).choices;
+  expect(await choices("/ask Why? --file do")).toEqual(["docs/"]);
+  expect(await choices("/caucus --file docs/")).toEqual(["docs/an\\ issue.md", "docs/notes.md"]);
+  expect(await choices("/ask --file docs/an\\ i")).toEqual(["docs/an\\ issue.md"]);
+  expect(await choices("/draft --add-dir nowhere/")).toEqual([]);
+});
