@@ -3,9 +3,9 @@
 import { EXIT, usageError } from "../base/errors.ts";
 import { asBfError, errorJson } from "../index.ts";
 import { reportError } from "../ui/errors.ts";
-import { fold, roomOn } from "../ui/fold.ts";
+import { fold } from "../ui/fold.ts";
 import { jsonText } from "../ui/format.ts";
-import { StreamScreen } from "../ui/screen.ts";
+import { StreamScreen, terminalWidth } from "../ui/screen.ts";
 import { spellingOn } from "../ui/spelling.ts";
 import type { Verb } from "../ui/verb.ts";
 import type { BfCommand, CommandTable, Host } from "./base.ts";
@@ -25,7 +25,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   let errorIsEvent = flags.includes("--json");
   try {
     if (word === undefined && (wantsHelp || flags.includes("--version") || flags.includes("-v"))) {
-      screen.out(wantsHelp ? fold(firstScreen(VERBS), roomOn(screen)) : `${host.version}\n`);
+      screen.out(wantsHelp ? fold(firstScreen(VERBS), terminalWidth(screen)) : `${host.version}\n`);
       return EXIT.done;
     }
     const family = verbsNamed(VERBS, word ?? "status", spellingOn(screen));

@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
-import { fold, roomOn } from "../ui/fold.ts";
+import { fold } from "../ui/fold.ts";
 import { helpText, roomHelp } from "../ui/help.ts";
+import { terminalWidth } from "../ui/screen.ts";
 import { BfCommand } from "./base.ts";
 import { verbsNamed } from "./lookup.ts";
 import { manualOf } from "./manual.ts";
@@ -22,7 +23,7 @@ export default class HelpCommand extends BfCommand {
     if (first === undefined) {
       const text = screen.slashCommands
         ? roomHelp(screen, roomCommands(verbs))
-        : fold(allCommands(verbs), roomOn(screen));
+        : fold(allCommands(verbs), terminalWidth(screen));
       return this.report({ commands: this.json ? await manualOf(verbs) : [] }, text);
     }
     const family = verbsNamed(verbs, first, this.spell);

@@ -1,9 +1,9 @@
 // What `bf check` found: for a person, and for GitHub's annotations.
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { ResultOf } from "../index.ts";
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { lines } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 
 type CheckResult = ResultOf<"check">;
 
@@ -25,7 +25,7 @@ export function checkText(screen: Screen, checked: CheckResult): string {
       summaryOf(checked, plan),
     ]),
   );
-  return fold(text, roomOn(screen), "  ");
+  return fold(text, terminalWidth(screen), "  ");
 }
 
 /** The lines that GitHub Actions turns into annotations on a pull request. */

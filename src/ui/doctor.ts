@@ -1,8 +1,8 @@
 import { harmless } from "../base/text.ts";
 import type { DoctorCheck } from "../setup/doctor.ts";
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { lines } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 
 export function doctorText(screen: Screen, checks: DoctorCheck[]): string {
   const { chalk } = screen;
@@ -14,5 +14,5 @@ export function doctorText(screen: Screen, checks: DoctorCheck[]): string {
       ...(hint ? [`${" ".repeat(width + 11)}${chalk.dim(harmless(hint))}`] : []),
     ]),
   );
-  return fold(text, roomOn(screen));
+  return fold(text, terminalWidth(screen));
 }

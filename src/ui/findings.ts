@@ -3,15 +3,16 @@ import { historyOf, objectionOf, sentenceOf } from "../transcript/finding.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { raiserOf, stands } from "../transcript/standing.ts";
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { lines } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 
 export function findingsText(screen: Screen, findings: readonly Finding[], session: Session): string {
   const { chalk } = screen;
   const colours = { blocker: chalk.red, major: chalk.yellow, minor: chalk.reset };
   // Indented, so that no line of somebody's words can pass for another finding.
-  const indent = (text: string, hang = "") => fold(harmless(text).replace(/^(?=.)/gm, "    "), roomOn(screen), hang);
+  const indent = (text: string, hang = "") =>
+    fold(harmless(text).replace(/^(?=.)/gm, "    "), terminalWidth(screen), hang);
   return findings
     .map((finding) => {
       const { label, severity, state, raised } = finding;

@@ -63,8 +63,3 @@ export function fitted(screen: Sized, text: string): string {
   const width = screen.width();
   return text.replace(/.+/g, (line) => (line.length > MAX_FOLDED || widthOf(line) <= width ? line : fold(line, width)));
 }
-
-/** The width to fold results to. A pipe gets each line whole. */
-export function roomOn(screen: Sized): number {
-  return screen.rich ? screen.width() : Number.POSITIVE_INFINITY;
-}

@@ -1,6 +1,6 @@
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { columns, lines } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 import { inShell, spellingOn } from "./spelling.ts";
 
 export interface OptionManual {
@@ -29,7 +29,7 @@ export function flagsOf({ flags, takesValue }: OptionManual): string {
 
 export function helpText(screen: Screen, command: CommandManual): string {
   const { bold, dim } = screen.chalk;
-  const folded = (text: string) => fold(text, roomOn(screen));
+  const folded = (text: string) => fold(text, terminalWidth(screen));
   const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description])).map(folded);
   const examples = command.examples.flatMap(({ about, line }) => [dim(`  # ${about}`), `  ${line}`]);
   const parts = [
@@ -57,5 +57,5 @@ const ROOM_KEYS = [
 export function roomHelp(screen: Screen, commandList: string): string {
   const keys = lines(columns(ROOM_KEYS).map((row) => `  ${row}`));
   const text = `${commandList}\nKeys\n${keys}`.replace(/^\w.*$/gm, (heading) => screen.chalk.bold(heading));
-  return fold(`${text}\nAnything else is a message. /help <command> has more.\n`, roomOn(screen));
+  return fold(`${text}\nAnything else is a message. /help <command> has more.\n`, terminalWidth(screen));
 }

@@ -2,9 +2,9 @@ import { harmless, oneLine, plural } from "../base/text.ts";
 import { actionOf, isFolded, notesOf, repeatedVotes, speakerOf, wordsOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { seatColour } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 import { spellingOn } from "./spelling.ts";
 import { pulledIn, widthOf } from "./wrap.ts";
 
@@ -35,9 +35,9 @@ export async function logText(
     }
     noteFolded();
     const name = seatColour(chalk, session.seats, entry.by)(`[${oneLine(speakerOf(entry), 60)}]`);
-    const deed = fold(`${name} ${oneLine(actionOf(session, entry))}`, roomOn(screen), "  ");
+    const deed = fold(`${name} ${oneLine(actionOf(session, entry))}`, terminalWidth(screen), "  ");
     const when = chalk.dim(`· turn ${entry.seq} · ${localTime(entry.at)}`);
-    const heading = `${deed}${widthOf(`${deed} ${when}`) > roomOn(screen) ? "\n  " : " "}${when}`;
+    const heading = `${deed}${widthOf(`${deed} ${when}`) > terminalWidth(screen) ? "\n  " : " "}${when}`;
     const notes = notesOf(session, entry, repeated).map((note) => `- ${note.replace(/\s+/g, " ")}`);
     const text = [wordsOf(entry), notes.join("\n")].filter(Boolean).join("\n\n");
     // Indented, so that no line of somebody's words can pass for the heading of another turn.

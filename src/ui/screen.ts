@@ -41,6 +41,11 @@ export function terminalOf(stream: Writable, env: NodeJS.ProcessEnv): WriteStrea
   return (stream as WriteStream).isTTY && env.TERM !== "dumb" ? (stream as WriteStream) : undefined;
 }
 
+/** The width to fold results to. A pipe gets each line whole. */
+export function terminalWidth(screen: Screen): number {
+  return screen.rich ? screen.width() : Number.POSITIVE_INFINITY;
+}
+
 export function chalkFor(stream: Writable, env: NodeJS.ProcessEnv): ChalkInstance {
   return new Chalk({ level: terminalOf(stream, env) && !env.NO_COLOR ? 1 : 0 });
 }

@@ -2,9 +2,9 @@ import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Session } from "../transcript/session.ts";
-import { fold, roomOn } from "./fold.ts";
+import { fold } from "./fold.ts";
 import { columns, formatTokens, lines } from "./format.ts";
-import type { Screen } from "./screen.ts";
+import { type Screen, terminalWidth } from "./screen.ts";
 
 const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   converged: "yours; the seats converged",
@@ -48,7 +48,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
     status.spooled > 0 &&
       !status.running && ["Spool", `${plural(status.spooled, "entry", "entries")} not committed yet`],
   ].filter((row) => Array.isArray(row));
-  const width = roomOn(screen);
+  const width = terminalWidth(screen);
   const facts = [screen.chalk.bold(oneLine(status.title)), ...columns(rows).map(harmless)];
   const [heading = "", ...seats] = seatTable(status, width);
   return lines([...facts.map((line) => fold(line, width)), "", screen.chalk.dim(heading), ...seats]);
