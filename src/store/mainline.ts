@@ -95,13 +95,19 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
   if (head === undefined || published.length === 0) return { commit: head, base: own };
 
   const upstream = own && (await repo.query(["for-each-ref", "--format=%(upstream)", `refs/heads/${own}`]));
-  const line =
+  const followed =
     published.find(({ remote, branch }) => upstream === `refs/remotes/${remote}/${branch}`) ??
-    published.find(({ branch }) => branch === own) ??
-    (await nearestLine(repo, head, prefix));
+    published.find(({ branch }) => branch === own);
+  const nearest = followed ? undefined : await nearestLine(repo, head, prefix);
+  const line = followed ?? nearest;
+  // With no `origin/HEAD`, a `main` that is long out of use can pass for the default. That is left to the forge to say.
+  const guessed = nearest?.isDefault && !(await findCommit(repo, `refs/remotes/${nearest.remote}/HEAD`));
   // A fork may be behind its parent, and it is the fork that gets the push.
   const pushedTo = published.find(({ branch, remote }) => branch === line?.branch && remote === published[0]?.remote);
-  return { commit: await sharedWith(repo, head, pushedTo ?? (await remoteDefault(repo)) ?? line), base: line?.branch };
+  return {
+    commit: await sharedWith(repo, head, pushedTo ?? (await remoteDefault(repo)) ?? line),
+    base: guessed ? undefined : line?.branch,
+  };
 }
 
 /** The published branch that has the most of this commit's history. The default branch wins a tie. */

@@ -104,7 +104,9 @@ export function intakeHint(spell: Spell, { session }: Intake, dryRun: boolean): 
 export async function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): Promise<string> {
   const { renderMarkdown } = await import("./markdown.ts");
   const safe = harmless(text);
-  const shown = screen.rich ? renderMarkdown(safe, { width: screen.width() - 4, chalk: screen.chalk }) : safe;
+  // The commit's short id is enough here. Its address would take two lines of every reply.
+  const short = safe.replace(/^(.*)\[(`\w+`)\]\(\S+\)/, "$1$2");
+  const shown = screen.rich ? renderMarkdown(short, { width: screen.width() - 4, chalk: screen.chalk }) : safe;
   return `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n${shown.replace(/^(?=.)/gm, "    ")}`;
 }
 

@@ -9,6 +9,7 @@ import { fakeClis } from "../support/fake-cli.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 import { startGitea } from "./support/gitea.ts";
 import { startGithub } from "./support/github-mock.ts";
+import { ACTIONS, COPILOT } from "./support/github-mock-routes.ts";
 import { cloneAs, pushAs } from "./support/tools.ts";
 
 const BRANCH = "plan/export";
@@ -83,8 +84,9 @@ describe.each([
     };
   }
 
-  async function drafted(login, repo) {
-    const clone = working(login, repo);
+  const drafted = (login, repo) => draft(working(login, repo));
+
+  async function draft(clone) {
     await clone.bf("new", "Export");
     await clone.bf("ask", "@claude", "Batch or stream?");
     await clone.bf("draft", "0");
@@ -99,7 +101,7 @@ describe.each([
     const author = await drafted("author", repo);
     await author.bf("finalize");
     const { pull, description } = await author.json("pr");
-    expect(pull).toMatchObject({ state: "open", draft: false, title: "Plan: Export" });
+    expect(pull).toMatchObject({ state: "open", draft: false, title: "Plan: Chunked export" });
     if (name === "Gitea") {
       const links = [...description.matchAll(/\]\((.*?)\)/g)].map(([, url]) => url);
       expect(await Promise.all(links.map(async (url) => (await fetch(url)).status))).toEqual([200, 200, 200, 200]);
@@ -178,5 +180,43 @@ describe.each([
     await site.comment("stranger", pull, "A note of my own.");
     expect(await changes(outsider)).toEqual(["F1 new", "F2 new"]);
     expect((await outsider.json("pr", "status")).verdicts).toMatchObject([{ current: true }]);
+  });
+
+  test("from a fork, a plan for `develop` goes there, and --base and --repo send it elsewhere", async () => {
+    const parent = await site.addRepo("flow");
+    pushAs(site, "author", parent, "develop", { "next.txt": "Next\n" });
+    const fork = await site.fork("stranger", parent);
+    const outsider = working("stranger", fork);
+    outsider.git("switch", "-q", "develop");
+    outsider.git("remote", "set-head", "origin", "--delete");
+    await draft(outsider);
+    expect((await outsider.json("pr")).target).toEqual({ repository: parent, base: "develop" });
+    await outsider.bf("pr", "--base", "main");
+    expect((await outsider.json("pr", "--dry-run")).target).toEqual({ repository: parent, base: "main" });
+    expect(await outsider.json("pr", "--repo", fork)).toMatchObject({ action: "opened", target: { base: "develop" } });
+    expect((await outsider.json("pr", "status")).pull.repository).toBe(fork);
+  });
+
+  if (name !== "GitHub") return;
+
+  test("gh's default repository is followed, a workflow's token works, and Copilot is admitted by one name", async () => {
+    const fork = await site.fork("stranger", await site.addRepo("default"));
+    const outsider = await drafted("stranger", fork);
+    // What `gh repo set-default` writes.
+    outsider.git("config", "remote.origin.gh-resolved", "base");
+    const { stderr, stdout } = await outsider.bf("pr", "--json");
+    const { pull } = JSON.parse(stdout);
+    expect([pull.repository, stderr]).toEqual([fork, expect.stringContaining(`into main of ${fork}`)]);
+
+    await site.review(COPILOT, pull, { body: "Overview", comments: [{ path: PLAN, line: 1, body: "Typo" }] });
+    await site.comment(ACTIONS, pull, "Coverage: 80%");
+    const workflow = working(ACTIONS, fork);
+    await workflow.bf("resume", "export");
+    expect((await workflow.json("pr", "status")).strangers).toEqual([
+      { login: COPILOT, why: "bot", comments: 2 },
+      { login: ACTIONS, why: "bot", comments: 1 },
+    ]);
+    const { comments } = await workflow.json("pr", "pull", "--admit", "Copilot");
+    expect(comments.map(({ body }) => body)).toEqual(["Overview", "Typo"]);
   });
 });
