@@ -20,6 +20,7 @@ type Range = Omit<Splice, "text">;
 const NO_MATCH = "matches no text of the plan";
 /** Each block costs a search of the plan. */
 const MAX_BLOCKS = 500;
+const MAX_PLACES = 5000;
 
 /**
  * `batches` holds the blocks of each message of one turn. A block corrects any from an earlier message that changed
@@ -36,7 +37,7 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
     if (batch.length >= misses.length) misses = [];
     for (const edit of new Map(batch.map((each) => [each.source, each])).values()) {
       let change = changeFor(edit, page);
-      if (change === NO_MATCH && changes.length > 0) {
+      if (change === NO_MATCH && changes.length > 0 && misses.length === 0) {
         // It may build on what the blocks before it wrote.
         const changed = new Searchable(spliced(page.text, changes));
         change = changeFor(edit, changed);
@@ -139,6 +140,7 @@ class Searchable {
     const splitsWord = (at: number) => at > 0 && /^\w\w$/.test(this.squeezed.slice(at - 1, at + 1));
     const places: Range[] = [];
     for (let at = this.squeezed.indexOf(wanted); at >= 0; at = this.squeezed.indexOf(wanted, at + 1)) {
+      if (places.length === MAX_PLACES) break;
       if (splitsWord(at) || splitsWord(at + wanted.length)) continue;
       places.push({ start: this.offsets[at] ?? 0, end: this.offsets[at + wanted.length] ?? 0 });
     }

@@ -1,7 +1,7 @@
 // Holds a revised plan against the one before it, by task ids, headings and lines.
 import { oneLine } from "../base/text.ts";
 import { readPlan, type Task } from "./read.ts";
-import { shapeOf } from "./shape.ts";
+import { proseOf, shapeOf } from "./shape.ts";
 import { carryTicks } from "./ticks.ts";
 
 export interface Comparison {
@@ -29,17 +29,19 @@ type LineDiff = Record<"added" | "gone", (lines: string[]) => string[]>;
 
 /** The shape of a line that stands in for text left out, in any language: all in brackets or italics, or dots. */
 const STAND_IN = /^(?:[-*+] )?(?:[_*]?[([（<].*[)\]）>]\.?[_*]?|_[^_]+_|\*[^*]+\*|(?:\.{3}|…).*)$/;
+const TICK = /^(\W*(?:\d+\W+)?)\[[xX]\]/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
 /** In characters. A note that something is left out is no longer than this. */
 const NOTE = 100;
 
 const isNote = (line: string) => line.length < NOTE;
-const linesNamed = (name: string, parts: Part[]) => parts.flatMap((part) => (part.name === name ? part.lines : []));
 const sizeOf = (lines: string[]) => lines.join("").length;
 
 export function comparePlans(before: string, after: string): Comparison {
   const [old, now] = [partsOf(before), partsOf(after)];
   const [oldLines, newLines] = [new Set(linesOf(before)), new Set(linesOf(after))];
+  const sections = new Map<string, string[]>();
+  for (const { name, lines } of now) sections.set(name, [...(sections.get(name) ?? []), ...lines]);
   const diff: LineDiff = {
     added: (lines) => lines.filter((line) => !oldLines.has(line)),
     gone: (lines) => lines.filter((line) => !newLines.has(line)),
@@ -56,7 +58,7 @@ export function comparePlans(before: string, after: string): Comparison {
       label: `${task.id} (${oneLine(task.title.replace(/\.$/, ""), 60)})`,
       fate: fateOfTask(task, lost.has(task) ? undefined : heirs.get(task), diff),
     })),
-    ...old.map((part) => ({ label: part.label, fate: fateOfPart(part, now, lost, diff) })),
+    ...old.map((part) => ({ label: part.label, fate: fateOfPart(part, sections, lost, diff) })),
   ];
   const labelsOf = (...wanted: Fate[]) => fates.filter(({ fate }) => wanted.includes(fate)).map(({ label }) => label);
   const removed = labelsOf("removed");
@@ -68,7 +70,7 @@ export function comparePlans(before: string, after: string): Comparison {
   const pointsBack = endsInNote && lostMuch && diff.added([...newLines]).length * 2 <= newLines.size;
   const isFragment = lostSections && after.length * 2 < before.length && now.length * 2 <= old.length;
   const notesLoss = (part: Part) =>
-    part.tasks.some((task) => lost.has(task)) && diff.added(linesNamed(part.name, now)).some(isNote);
+    part.tasks.some((task) => lost.has(task)) && diff.added(sections.get(part.name) ?? []).some(isNote);
   return {
     removed,
     thinned: labelsOf("thinned", "stubbed"),
@@ -85,19 +87,26 @@ function fateOfTask(task: Task, heir: Task | undefined, { added }: LineDiff): Fa
   return lines.length === 1 && heir.title !== task.title ? "stubbed" : "thinned";
 }
 
-function fateOfPart(part: Part, now: Part[], lost: ReadonlySet<Task>, { added, gone }: LineDiff): Fate {
+/** `sections` has the lines of the later plan, by the name of their part. */
+function fateOfPart(
+  part: Part,
+  sections: Map<string, string[]>,
+  lost: ReadonlySet<Task>,
+  { added, gone }: LineDiff,
+): Fate {
   const missing = gone(part.lines);
-  if (!now.some(({ name }) => name === part.name)) {
+  const lines = sections.get(part.name);
+  if (!lines) {
     // A heading whose text lives on was only reworded.
     const isEmpty = part.lines.length + part.tasks.length === 0;
     const livesOn = part.tasks.some((task) => !lost.has(task)) || missing.length * 2 < part.lines.length;
     return isEmpty || livesOn ? "kept" : "removed";
   }
   if (missing.length === 0) return "kept";
-  const lines = linesNamed(part.name, now);
   const notes = added(lines).filter(isNote);
   const onlyNote = lines.length === 1 ? notes[0] : undefined;
-  const isRepeated = onlyNote && now.filter((each) => each.lines.length === 1 && each.lines[0] === onlyNote).length > 1;
+  const isRepeated =
+    onlyNote && [...sections.values()].filter((each) => each.length === 1 && each[0] === onlyNote).length > 1;
   if (isRepeated || notes.some((line) => STAND_IN.test(line))) return "stubbed";
   const wasList = onlyNote && !LIST_ITEM.test(onlyNote) && part.lines.every((line) => LIST_ITEM.test(line));
   const shrank = sizeOf(missing) - sizeOf(added(lines)) > Math.max(sizeOf(part.lines) / 2, NOTE / 4);
@@ -108,11 +117,11 @@ function fateOfPart(part: Part, now: Part[], lost: ReadonlySet<Task>, { added, g
 export function withTicksOf(before: string, after: string): string {
   const { tasks } = readPlan(after);
   const forebears = new Map([...heirsOf(readPlan(before).tasks, tasks)].map(([task, heir]) => [heir.line, task]));
-  const known = new Set(before.split("\n"));
   const lines = after.split("\n");
-  for (const { line, last } of tasks.filter((task) => task.done && !forebears.get(task.line)?.done)) {
-    for (const [at, text] of lines.slice(line - 1, last).entries()) {
-      if (at === 0 || !known.has(text)) lines[line - 1 + at] = text.replace(/^(\W*|\W*\d+\W+)\[[xX]\]/, "$1[ ]");
+  const prose = proseOf(lines);
+  for (const { line, last } of tasks.filter((task) => !forebears.get(task.line)?.done)) {
+    for (const [at, text] of prose.slice(line - 1, last).entries()) {
+      if (TICK.test(text)) lines[line - 1 + at] = text.replace(TICK, "$1[ ]");
     }
   }
   return carryTicks(before, lines.join("\n"), (task, heir) => forebears.get(heir.line)?.line === task.line);

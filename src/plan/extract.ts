@@ -94,7 +94,8 @@ function unwrapped(lines: string[], heading: number, earlier: string[]): Stretch
 /** Takes in what is the plan's own above its first heading: front matter, markup, and what stood there before. */
 function startAbove(lines: string[], heading: number, earlier: string[]): number {
   const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
-  const known = new Set(wordsOf(earlier.slice(0, headingsOf(earlier)[0]?.at ?? 0).join(" ")));
+  const title = titleAmong(earlier, []) ?? headingsOf(earlier)[0]?.at ?? 0;
+  const known = new Set(wordsOf(earlier.slice(0, title).join(" ")));
   const isKnown = (line: string) =>
     wordsOf(line).filter((word) => known.has(word)).length * 3 > wordsOf(line).length * 2;
   const kept = lines.slice(0, heading).findIndex(isKnown);
@@ -106,7 +107,7 @@ function startAbove(lines: string[], heading: number, earlier: string[]): number
       const top = lines.slice(0, at).findLastIndex((each) => !/^(?:[\w-]+:(?:\s|$)|\s+\S|- )/.test(each));
       if (top < at - 1 && lines[top]?.trim() === "---") return top;
     }
-    if (line.trimEnd().endsWith("-->")) at = lines.slice(0, at + 1).findLastIndex((each) => each.startsWith("<!--"));
+    if (line.trimEnd().endsWith("-->")) while (at >= 0 && !lines[at]?.includes("<!--")) at--;
     if (at < 0 || !(MARKUP.test(lines[at] ?? "") || line === earlier[0])) break;
     start = at;
   }

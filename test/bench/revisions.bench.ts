@@ -18,8 +18,10 @@ const bytesOf = (texts) => Buffer.byteLength(texts.join(""));
 /** Runs the session, with `revision(number)` as the lead's reply for each revision. */
 async function run(bin, revision) {
   const signOff = agree("The changes hold.");
+  // The release refuses "fixed" with no text, and would pay for another turn.
+  const noChange = reply(9).replace('"fixed"', '"acknowledged"');
   const script = {
-    claude: [reply(1), reply(3), reply(5), revision(7), reply(9), revision(10), revision(11)],
+    claude: [reply(1), reply(3), reply(5), revision(7), noChange, revision(10), revision(11)],
     codex: [reply(2), reply(4), reply(6), reply(8), signOff, signOff, signOff],
   };
   const calls = [];
@@ -49,7 +51,8 @@ async function run(bin, revision) {
   expect([script, readFileSync(copy, "utf8")]).toEqual([{ claude: [], codex: [] }, planOf(11)]);
   // The first draft and its review are the same work in both.
   const sent = calls.slice(calls.findIndex(({ text }) => text === revision(7))).map(({ prompt }) => prompt);
-  return { ms, sent: bytesOf(sent), written: bytesOf(REVISIONS.map(([number]) => revision(number))) };
+  const sentForRevisions = bytesOf(sent.toSpliced(2, 2));
+  return { ms, sent: bytesOf(sent), sentForRevisions, written: bytesOf(REVISIONS.map(([number]) => revision(number))) };
 }
 
 test("revisions as edits", async () => {
@@ -63,5 +66,6 @@ test("revisions as edits", async () => {
   report("  if every SEARCH quoted whole lines", [wholeLines + footers, theirs.written], undefined, "bytes");
   report("  the same, without footers", [wholeLines, theirs.written - footers], undefined, "bytes");
   report(`prompts, from the first revision on / ${RELEASE}`, both("sent"), 0.6, "bytes");
+  report("  without the two turns on the hand edit", both("sentForRevisions"), 0.6, "bytes");
   report(`first draft to last sign-off, at ${BYTES_A_SECOND} bytes/s / ${RELEASE}`, both("ms"));
 });

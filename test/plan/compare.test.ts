@@ -73,3 +73,8 @@ test("changes are counted in lines, and each is placed under its task or heading
 test("a long plan that is wholly rewritten is counted without a search", () => {
   expect(countChanges("a\n".repeat(3000), "b\n".repeat(4000))).toEqual({ added: 4000, removed: 3000 });
 });
+
+test("so do the ticks of a task's steps", () => {
+  const plan = "# Plan\n\n### Task 1: Reader\n\n- [x] Test\n- [ ] Run\n\n### Task 2: Writer\n\n- [ ] Test\n- [ ] Run\n";
+  for (const box of ["[ ]", "[x]"]) expect(withTicksOf(plan, plan.replace(/\[.\]/g, box))).toBe(plan);
+});

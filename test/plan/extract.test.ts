@@ -72,6 +72,7 @@ test("a person's lines above the title stay, even if the lead has touched them",
     words: "Here is the plan.",
   });
   expect(planIn(edited.replace("May", "June"), edited)).toBe(edited.replace("May", "June"));
+  expect(planIn(`## On hold\n\n${edited}`, `## On hold\n\n${edited}`)).toBe(`## On hold\n\n${edited}`);
   expect(planIn(`${F}md\n${edited}${F}`, edited)).toBe(edited);
 });
 

@@ -48,7 +48,7 @@ test("from ask to finalize, the plan, the log and the commits hold what was said
   expect(bodies("reply").sort()).toEqual([1, 2, 3, 4].map(wordsOf).sort());
   expect(bodies("answer")).toEqual([wordsOf(9)]);
   expect(bodies("review")).toEqual([wordsOf(6), wordsOf(8), ...Array(3).fill("The changes hold.")]);
-  expect((await json("findings")).findings.map(({ label, state }) => `${label} ${state}`)).toEqual(
+  expect((await json("findings")).findings.map(({ id, state }) => `${id} ${state}`)).toEqual(
     [1, 2, 3, 4, 5].map((number) => `F${number} closed`),
   );
   expect(await stored("transcript.md")).toContain("I've confirmed the test helper and the readme anchors.");
@@ -56,7 +56,35 @@ test("from ask to finalize, the plan, the log and the commits hold what was said
 
   const subjects = git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n");
   // The openings are committed in the order in which they end.
-  expect(subjects.toSpliced(2, 2, ...subjects.slice(2, 4).sort())).toMatchInlineSnapshot();
+  expect(subjects.toSpliced(2, 2, ...subjects.slice(2, 4).sort())).toMatchInlineSnapshot(`
+    [
+      "session: Add a retry budget",
+      "user: Add a retry budget",
+      "claude: Opt-in RetryBudget object passed as retry.budget",
+      "codex: Structural budget interface; policy stays in userland",
+      "claude: Structural type plus tree-shakable factory",
+      "codex: Agreed on shape; scope needs the issue",
+      "ruling: No timers: refill on success. The budget is per object, not…",
+      "user: asked claude for a draft, with up to 2 rounds of review",
+      "draft: First draft, nine tasks in three phases",
+      "review: codex raises 4 findings; One blocker, two majors, one minor",
+      "revision: Fixed F1, F2, F4; disputed F3",
+      "review: codex signs off; Signed off",
+      "user: edited the plan by hand",
+      "user: asked claude for a draft, with up to 2 rounds of review",
+      "claude: F5 already fixed by the hand edit",
+      "review: codex signs off",
+      "ruling: Charge forced retries too, with a way to opt out. Use a stub…",
+      "user: asked claude for a draft, with up to 2 rounds of review",
+      "revision: Charge forced retries; stub fetch in T7",
+      "review: codex signs off",
+      "ruling: Refill before any hook sees the response.",
+      "user: asked claude for a draft, with up to 2 rounds of review",
+      "revision: T5 refills in #fetch",
+      "review: codex signs off",
+      "finalize: Add a retry budget",
+    ]
+  `);
 
   // No note, footer or marker is committed, and no seat is sent another's notes or the plan a second time.
   const history = git("log", "-p", `main..${branch}`);
