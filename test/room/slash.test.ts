@@ -56,7 +56,7 @@ test.each([
   ["nonsense ", []],
 ])("the shell completes %j", async (line, expected) => {
   const words = line.split(" ");
-  expect(await choicesFor(words.slice(0, -1), words.at(-1), names)).toEqual(expected);
+  expect(await choicesFor(VERBS, words.slice(0, -1), words.at(-1), names)).toEqual(expected);
 });
 
 test.each([
@@ -65,5 +65,5 @@ test.each([
   ["What does\n@co", ["@codex"]],
   ["plain wor", []],
 ])("the room completes %j", async (typed, expected) => {
-  expect((await completeInRoom(typed, names)).choices).toEqual(expected);
+  expect((await completeInRoom(VERBS, typed, names)).choices).toEqual(expected);
 });
