@@ -92,6 +92,21 @@ describe("tasks are found in", () => {
       ["T1 Store", "T2 Tests"],
     ],
     ["step headings", "# P\n## Step 1: Store ✅\n## Step 2 — Read\n## Testing\n1. Load", ["T1 done Store", "T2 Read"]],
+    [
+      "numbered sections between the context and the checks",
+      "# P\n## Context\na\n## 1. Store\nb\n## 2. Read\nc\n## Verification\nd",
+      ["T1 Store", "T2 Read"],
+    ],
+    [
+      "steps within phases",
+      "# P\n## Implementation Plan\n### Phase 1: Store\n#### 1.1 A\n#### 1.2 B\n### Phase 2: Read\n#### 2.1 C\nDepends on: 1.2",
+      ["1.1 A", "1.2 B", "2.1 C < 1.2"],
+    ],
+    [
+      "steps that name each other",
+      "# P\n## Steps\n### Step 1: A\n- [x] a\n### Step 2: B (depends on step 3)\n### Step 3: C\n**Prerequisites:** Step 1, Node 20",
+      ["1 done A", "2 B < 3", "3 C < 1"],
+    ],
     ["bold steps", "# P\n## Approach\n**Step 1: Store**\n\n1. a\n\n**Step 2: Read**", ["T1 Store", "T2 Read"]],
     ["a heading for each file", "# P\n## Changes\n### `src/a.ts`\n- b\n### Notes\nc", ["T1 `src/a.ts`"]],
     [
@@ -145,6 +160,7 @@ describe("tasks are found in", () => {
 test.each([
   "# P\n## Context\n1. a\n## Verification\n1. b\n## Risks\n1. c",
   "# P\n## 1. Overview\n## 2. Options\n- ✅ cheap\n\n| Option | Fast |\n|-|-|\n| a | ✅ |",
+  "# P\n## 1. Context\n## 2. Design\n## 3. Risks\n## References",
   "# P\n## Approach\n1. a\n## Tasks\nNone yet.",
 ])("other lists and headings are no tasks: %j", (text) => {
   expect(outline(text)).toEqual([]);
@@ -153,12 +169,15 @@ test.each([
 test.each([
   ["an open part", "- [x] 1. A\n  - [ ] 1.2 B", "1.2"],
   ["an open box under a tick", "- [x] T1. A\n  - [ ] and this", "T1"],
+  ["an open part of a numbered item", "# P\n1. [x] A\n   - [ ] 1.2 B\n2. [x] C", "1.2"],
+  ["a phase without boxes", "# P\n## Phase 1\n- [x] A\n## Phase 2\n1. B", "1"],
   ["a box under way", "- [x] T1. A\n- [-] T2. B", "T2"],
   ["another sign", "## Tasks\n- [x] A\n- [~] B", "T2"],
   ["a box under a later heading", "# P\n## Tasks\n- [x] T1. A\n## Rollout\n- [ ] Tell support", "T2"],
   ["one tick in a list without boxes", "# P\n## Tasks\n1. [x] A\n2. B", "T2"],
   ["one tick among headings without boxes", "# P\n### [x] Task 1: A\n### Task 2: B", "T2"],
   ["an optional task, which comes last", "- [ ]* 1. A\n- [ ] 2. B", "T2"],
+  ["an open question", "# P\n## Tasks\n- [x] T1. A\n## Open questions\n- [ ] Which port?", undefined],
   ["a final checklist", "# P\n## Tasks\n- [x] T1. A\n## Verification\n- [ ] it loads", undefined],
 ])("work is left with %s", (_, text, id) => {
   expect([next(text), isFinished(readPlan(text))]).toEqual([id, false]);
@@ -245,4 +264,27 @@ describe("ticks", () => {
     expect(carryTicks("- [x] T1. A\n- [x] T2. B", "- [ ] T1. A\r\n- [ ] T2. C")).toBe("- [x] T1. A\r\n- [ ] T2. C");
     expect(carryTicks("1. [x] A\n2. [ ] B", "1. [ ] New\n2. [ ] A")).toBe("1. [ ] New\n2. [x] A");
   });
+});
+
+test("however the tasks are ticked, they keep their ids and hashes, and only the last tick finishes a plan", () => {
+  const plans = [
+    PLAN_MODE,
+    "# P\n## Changes\n### 1. A\n1. a\n### 2. B\n",
+    "# P\n## Approach\n1. A\n2. B\n3. C\n",
+    "# P\n## Context\n## 1. A\n## 2. B\n",
+    "# P\n## Phase 1: A\n## Phase 2: B\n",
+    "# P\n## Steps\n**Step 1: A**\n\n**Step 2: B**\n",
+  ];
+  const names = ({ tasks }) => tasks.map(({ id, hash }) => [id, hash]);
+  for (const text of plans) {
+    const { tasks } = readPlan(text);
+    for (let ticks = 1; ticks < 2 ** tasks.length; ticks++) {
+      const lines = text.split("\n");
+      const ticked = tasks.filter((_, at) => ticks & (1 << at));
+      for (const { line } of ticked) lines[line - 1] = lines[line - 1].replace(/^(?:#+ |\d\. )?/, "$&[x] ");
+      const plan = readPlan(lines.join("\n"));
+      expect(names(plan), lines.join("\n")).toEqual(names({ tasks }));
+      expect([tickless(lines.join("\n")), isFinished(plan)]).toEqual([tickless(text), ticked.length === tasks.length]);
+    }
+  }
 });
