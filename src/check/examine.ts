@@ -1,6 +1,6 @@
 import { oneLine } from "../base/text.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
-import { citedLines, type Plan, readPlan } from "../plan/read.ts";
+import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
 import type { View } from "../session/view.ts";
 import { citeFiles } from "../store/cites.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
@@ -27,8 +27,7 @@ export async function examine(subject: PlanSource): Promise<Examined> {
     return then && then.hash !== cite.hash ? then : cite;
   });
   // Building a plan changes the files that it cites, and a finished one has nobody left to mislead.
-  const finished = plan.tasks.length > 0 && plan.tasks.every(({ done }) => done);
-  const drift = finished ? [] : await driftOf(stored, { text, plan, today });
+  const drift = isFinished(plan) ? [] : await driftOf(stored, { text, plan, today });
   const problems = [
     ...recordProblems(stored.view, hashIn(stored.view.session, text)),
     ...checkPlan(plan, cites),

@@ -7,12 +7,16 @@ export async function planNews(start: Session, { plans }: Session): Promise<Plan
   const written = plans.filter((entry) => entry.kind !== "edit" && !start.byId.has(entry.id));
   const [first, last] = [written[0], written.at(-1)];
   if (!first || !last) return undefined;
-  const [{ readPlan }, { countChanges }] = await Promise.all([import("../plan/read.ts"), import("../plan/changes.ts")]);
+  const [{ tryReadPlan }, { countChanges }] = await Promise.all([
+    import("../plan/read.ts"),
+    import("../plan/changes.ts"),
+  ]);
   const isNew = first.kind === "draft";
+  const plan = isNew ? tryReadPlan(last.body) : undefined;
   const from = isNew ? first : (plans[plans.indexOf(first) - 1] ?? first);
   const earlier = plans.slice(0, plans.indexOf(from) + 1).map(({ body }) => plainPlan(body));
   return {
-    tasks: isNew ? readPlan(last.body).tasks.map(({ id, title }) => ({ id, title })) : undefined,
+    tasks: plan && "tasks" in plan ? plan.tasks.map(({ id, title }) => ({ id, title })) : undefined,
     lines: from === last ? undefined : countChanges(from.body, last.body),
     removed: written.flatMap((entry) => (entry.kind === "revision" && entry.removed) || []),
     since: earlier.filter((text, at) => text !== earlier[at - 1]).length,

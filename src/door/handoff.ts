@@ -17,8 +17,9 @@ function documentOf(
   { name, session, finalized, cautions, task, plan, text, root, path, problems }: WorkOrder,
   brief: string,
 ) {
-  const taskJson = ({ id, title, done, verify, depends, source }: NonNullable<typeof task>) => ({
+  const taskJson = ({ id, aliases, title, done, verify, depends, source }: NonNullable<typeof task>) => ({
     id,
+    aliases,
     title,
     done,
     verify: verify ?? null,

@@ -52,9 +52,10 @@ async function planIn(
   session: Session,
   messages: readonly string[],
 ): Promise<PlanText | Refusal | undefined> {
-  const [{ writtenIn }, { comparePlans, withTicksOf }] = await Promise.all([
+  const [{ writtenIn }, { comparePlans, withTicksOf }, { readPlan }] = await Promise.all([
     import("../../plan/written.ts"),
     import("../../plan/compare.ts"),
+    import("../../plan/read.ts"),
   ]);
   if (messages.some((message) => Buffer.byteLength(message) > 2 * LIMITS.plan)) {
     throw tooLarge({ name: "The plan", limit: LIMITS.plan });
@@ -65,7 +66,11 @@ async function planIn(
   const written = writtenIn(clean, previous);
   if (!written || "misses" in written) return written;
   const remarks = written.words || undefined;
-  if (previous === undefined) return { ...(await planFields(workspace, written.text)), remarks };
+  if (previous === undefined) {
+    // A person's plan is kept even past a limit. A seat is asked again, since nobody could revise it.
+    readPlan(written.text);
+    return { ...(await planFields(workspace, written.text)), remarks };
+  }
 
   const text = withTicksOf(previous, written.text);
   if (text === previous && !written.document) return undefined;
