@@ -174,7 +174,7 @@ function footerFormat({ session, seat, task }: Asking): string {
       return format(
         plain,
         `- "status": "continuing"${session.plan ? ', "converged" if you leave the plan as it is' : " with a plan"}, ${BLOCKED}.`,
-        ...(session.plan
+        ...(session.findings.some(needsAnswer)
           ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
           : []),
         DECISIONS,
@@ -187,7 +187,7 @@ function footerFormat({ session, seat, task }: Asking): string {
         `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED}.`,
         '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only, or [].' +
           " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
-        ...(session.findings.some(({ raised }) => raised.by === seat)
+        ...(openFindings(session).some(({ raised }) => raised.by === seat)
           ? ['- "accept": ["F1"], your own findings that are now settled.']
           : []),
         QUESTIONS,
