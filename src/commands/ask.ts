@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { budgetFrom, emptyInput, readInput, splitSeats } from "./input.ts";
+import { budgetFrom, emptyInput, readMessage, splitSeats } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
 const EXAMPLE = 'bf ask @all "Should the export pipeline be streaming or batch?"';
@@ -16,12 +16,15 @@ export default class AskCommand extends SeatsCommand {
     examples: [
       ["Ask every seat", EXAMPLE],
       ["Ask one seat, with no debate", 'bf ask @codex --turns 0 "Where are retries handled?"'],
+      ["Attach an issue and a log", 'gh issue view 12 | bf ask "How should we fix this?" --file - --file crash.log'],
       ["Read the message from standard input", "cat notes.md | bf ask @all -"],
       ["Show a screenshot", 'bf ask --image error.png "What would cause this?"'],
     ],
   });
 
-  file = Option.String("--file", { description: "Read the message from this file" });
+  files = Option.Array("--file", [], {
+    description: "Attach this file, or - for standard input. With no message, it is the message",
+  });
   images = Option.Array("--image", [], { description: "Show this image to the seats; it stays out of git" });
   serial = Option.Boolean("--serial", false, { description: "Let later seats read earlier answers" });
   turns = Option.String("--turns", { description: "The most bot-to-bot turns; 0 gives the direct answers only" });
@@ -29,7 +32,7 @@ export default class AskCommand extends SeatsCommand {
   words = Option.Rest({ name: "message" });
 
   override get takesTyping(): boolean {
-    const readsTerminal = this.words.includes("-") || /^(-$|\/dev\/)/.test(this.file ?? "");
+    const readsTerminal = this.words.includes("-") || this.files.some((file) => /^(-$|\/dev\/)/.test(file));
     return !this.json && !readsTerminal;
   }
 
@@ -38,10 +41,10 @@ export default class AskCommand extends SeatsCommand {
     const firstText = this.words.findIndex((word) => word.trim() === "" || splitSeats(word).text !== "");
     const addressed = this.words.slice(0, firstText < 0 ? undefined : firstText);
     const words = this.words.slice(addressed.length);
-    const input = await readInput(this.context, {
+    const { text: input, attachments } = await readMessage(this.context, {
       what: "message",
       words,
-      file: this.file,
+      files: this.files,
       cwd: this.cwd,
       example: EXAMPLE,
     });
@@ -49,6 +52,8 @@ export default class AskCommand extends SeatsCommand {
     const { seats, text } =
       addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);
     if (text === "") throw emptyInput("message", EXAMPLE);
-    return this.council(() => this.bf.ask({ text, to: seats, serial: this.serial, budget, images: this.images }));
+    return this.council(() =>
+      this.bf.ask({ text, attachments, to: seats, serial: this.serial, budget, images: this.images }),
+    );
   }
 }

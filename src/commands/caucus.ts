@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { readInput } from "./input.ts";
+import { readMessage } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
 const EXAMPLE = 'bf caucus "Outbox table or a message broker?"';
@@ -17,12 +17,20 @@ export default class CaucusCommand extends SeatsCommand {
     ],
   });
 
-  file = Option.String("--file", { description: "Read the topic from this file" });
+  files = Option.Array("--file", [], {
+    description: "Attach this file, or - for standard input. With no topic, it is the topic",
+  });
   words = Option.Rest({ name: "topic" });
 
   protected async run(): Promise<number> {
-    const { words, file, cwd } = this;
-    const topic = await readInput(this.context, { what: "topic", words, file, cwd, example: EXAMPLE });
-    return this.council(() => this.bf.caucus({ topic }));
+    const { words, files, cwd } = this;
+    const { text, attachments } = await readMessage(this.context, {
+      what: "topic",
+      words,
+      files,
+      cwd,
+      example: EXAMPLE,
+    });
+    return this.council(() => this.bf.caucus({ topic: text, attachments }));
   }
 }

@@ -22,18 +22,18 @@ export default class DecideCommand extends BfCommand {
 
   answers = Option.String("--answers", { description: "The open question that this answers, such as Q1" });
   replaces = Option.String("--replaces", { description: "The ruling that this replaces, such as R2" });
-  file = Option.String("--file", { description: "Read the ruling from this file" });
+  files = Option.Array("--file", [], { description: "Read the ruling from this file" });
   words = Option.Rest({ name: "ruling" });
 
   protected async run(): Promise<void> {
-    const { words, file, cwd, answers, replaces } = this;
+    const { words, files, cwd, answers, replaces } = this;
     const stray = strayLabel(words);
     if (stray && !stray.startsWith("F")) {
       const option = stray.startsWith("Q") ? "--answers" : "--replaces";
       const hint = `Use bf decide ${option} ${stray} "…". If the ruling starts with "${stray}", put all of it in quotes.`;
       throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);
     }
-    const text = await readInput(this.context, { what: "ruling", words, file, cwd, example: EXAMPLE });
+    const text = await readInput(this.context, { what: "ruling", words, files, cwd, example: EXAMPLE });
     const { json, session, running } = await this.bf.decide({ text, answers, replaces });
     const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${json.replaces}` : ""}`;
     this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);

@@ -1,11 +1,14 @@
 // Reading what a person gives a command: numbers, seats, and text from arguments, a file or standard input.
-import { resolve } from "node:path";
+import { fstatSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { BfError, EXIT, usageError } from "../base/errors.ts";
 import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
+import type { Attachment } from "../transcript/entry.ts";
 import type { Budget } from "../transcript/session.ts";
+import { reportWarning } from "../ui/errors.ts";
 import type { BfContext } from "./base.ts";
 
 export function wholeNumber(name: string, typed: string | undefined, { min = 0, max = 1e9 } = {}): number | undefined {
@@ -47,25 +50,63 @@ export interface TextInput {
   what: string;
   /** The arguments, where a lone `-` is standard input. */
   words: string[];
-  file: string | undefined;
+  /** The values of `--file`, where `-` is standard input. */
+  files: string[];
   cwd: string;
   example: string;
 }
 
-/** Never blank, and never read further than the limit. */
-export async function readInput(context: BfContext, { what, words, file, cwd, example }: TextInput): Promise<string> {
-  const source = { name: `The ${what}`, limit: LIMITS.message };
-  const piped = file === "-" || (words.length === 1 && words[0] === "-");
-  if (file !== undefined && words.length > 0) {
-    throw usageError("usage", `The ${what} was given both as words and with --file.`, "Give it one way only.");
+/** One text, from the arguments or from a file. It is never blank, and never read further than the limit. */
+export async function readInput(context: BfContext, input: TextInput): Promise<string> {
+  const { what, words, files } = input;
+  if (files.length + Math.min(words.length, 1) > 1) {
+    const how = words.length > 0 ? "both as words and with --file" : "in more than one file";
+    throw usageError("usage", `The ${what} was given ${how}.`, "Give it one way only.");
   }
-  let text: string | undefined;
-  if (piped) text = await readStdin(context, source);
-  else if (file === undefined) text = textOf(Buffer.from(words.join(" ")), source);
-  else text = await readTextOrPipe(resolve(cwd, file), { ...source, name: file });
-  if (text === undefined) throw new BfError("no-file", `There is no file ${file}.`, { hint: "Check the path." });
+  return (await readMessage(context, input)).text;
+}
+
+/** With words, every file is an attachment. With none, the first file is the text, and the others are attached. */
+export async function readMessage(context: BfContext, { what, words, files, cwd, example }: TextInput) {
+  const sources = words.length === 1 && words[0] === "-" ? ["-", ...files] : files;
+  if (sources.indexOf("-") !== sources.lastIndexOf("-")) {
+    throw usageError("usage", "Standard input can be read only once.", "Give `-` once.");
+  }
+  if (!sources.includes("-") && !sources.includes("/dev/stdin") && isPiped(context)) {
+    reportWarning(context.screen, "What is piped in is being ignored. `--file -` reads it.");
+  }
+  const limit = LIMITS.message;
+  const read = async (file: string) => {
+    if (file === "-") return readStdin(context, { name: "Standard input", limit });
+    const text = await readTextOrPipe(resolve(cwd, file), { name: file, limit });
+    if (text === undefined) throw new BfError("no-file", `There is no file ${file}.`, { hint: "Check the path." });
+    return text;
+  };
+  const isTyped = sources === files && (words.length > 0 || files.length === 0);
+  const [first = "", ...others] = sources;
+  const text = isTyped ? textOf(Buffer.from(words.join(" ")), { name: `The ${what}`, limit }) : await read(first);
   if (text.trim() === "") throw emptyInput(what, example);
+
+  const attachments: Attachment[] = [];
+  for (const file of isTyped ? sources : others) {
+    const name = file === "-" || /^\/(dev|proc)\//.test(file) ? "piped text" : basename(file);
+    const attached = trimmed(await read(file));
+    // A command in front of the pipe may have failed, and the seats would be paid to answer without its output.
+    if (attached === "") throw usageError("empty-input", `The attachment (${name}) is empty.`, "Nothing was sent.");
+    attachments.push({ name, text: attached });
+  }
+  return { text: trimmed(text), attachments };
+}
+
+function trimmed(text: string): string {
   return text.replace(/^\s*\n/, "").trimEnd();
+}
+
+/** Told without reading from it, since a script may be looping over the same input. */
+function isPiped({ stdin, nested }: BfContext): boolean {
+  if (nested || !("fd" in stdin) || typeof stdin.fd !== "number") return false;
+  const stat = fstatSync(stdin.fd);
+  return stat.isFIFO() || stat.isSocket() || (stat.isFile() && stat.size > 0);
 }
 
 export function emptyInput(what: string, example: string): BfError {

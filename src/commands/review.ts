@@ -35,7 +35,7 @@ export default class ReviewCommand extends SeatsCommand {
       throw usageError("usage", "A review is of one plan.", "Join several files first: `cat a.md b.md | bf review -`.");
     }
     const read = (what: string, word: string, example: string) =>
-      readInput(context, { what, words: [word], file: undefined, cwd, example });
+      readInput(context, { what, words: [word], files: [], cwd, example });
     const text = path === "-" ? await read("plan", path, "cat PLAN.md | bf review -") : undefined;
     const focus =
       this.focus === undefined ? undefined : await read("focus", this.focus, 'bf review --focus "security"');

@@ -20,18 +20,18 @@ export default class WaiveCommand extends BfCommand {
     ],
   });
 
-  file = Option.String("--file", { description: "Read the reason from this file" });
+  files = Option.Array("--file", [], { description: "Read the reason from this file" });
   finding = Option.String({ name: "finding" });
   words = Option.Rest({ name: "reason" });
 
   protected async run(): Promise<void> {
-    const { words, file, cwd } = this;
+    const { words, files, cwd } = this;
     const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
     if (second?.startsWith("F")) {
       const hint = `Waive ${second} on its own, or both as ${this.finding.replace(/,$/, "")},${second}. If the reason starts with "${second}", put all of it in quotes.`;
       throw usageError("usage", `${second} would be read as the start of the reason. Nothing was changed.`, hint);
     }
-    const reason = await readInput(this.context, { what: "reason", words, file, cwd, example: EXAMPLE });
+    const reason = await readInput(this.context, { what: "reason", words, files, cwd, example: EXAMPLE });
     const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
     const { json, session } = await this.bf.waive({ finding, also, reason });
     const waived = [json.finding, ...json.also];

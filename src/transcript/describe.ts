@@ -1,7 +1,7 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { BF, type Entry, outerAgentOf, refOf, USER } from "./entry.ts";
+import { type Attachment, BF, type Entry, outerAgentOf, refOf, USER } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import type { Session } from "./session.ts";
 import { isSignOff } from "./standing.ts";
@@ -102,9 +102,16 @@ export function actionOf(session: Session, entry: Entry): string {
   }
 }
 
+export function attachmentsOf(entry: Entry): Attachment[] {
+  return (hasTrait(entry, "asks") && entry.attachments) || [];
+}
+
 /** What an entry holds besides its body, one item a line. The votes of the entries in `repeated` are left out. */
 export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<string>): string[] {
   const notes: string[] = [];
+  for (const { name, text } of attachmentsOf(entry)) {
+    notes.push(`Attached: ${oneLine(name)} (${plural(text.split("\n").length, "line")})`);
+  }
   if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
   if (entry.kind === "review") {
     entry.findings?.forEach(({ severity, title, detail }, index) => {

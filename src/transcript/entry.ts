@@ -31,6 +31,7 @@ export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "au
 export type Seat = v.InferOutput<typeof schema.Seat>;
 export type Usage = v.InferOutput<typeof schema.Usage>;
 export type Cite = v.InferOutput<typeof schema.Cite>;
+export type Attachment = v.InferOutput<typeof schema.Attachment>;
 export type Decision = v.InferOutput<typeof schema.Decision>;
 export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
 export type Response = v.InferOutput<typeof schema.Response>;

@@ -2,6 +2,7 @@
 // Other code asks `hasTrait` what an entry is, and keeps no list of kinds. Released rows may only gain optional fields.
 import * as v from "valibot";
 import {
+  Attachment,
   Cite,
   count,
   Decision,
@@ -102,11 +103,11 @@ export const KINDS = {
   // Entries that open work for the seats.
   message: {
     traits: ["opensWork", "asks", "material"],
-    fields: v.object({ to: names, budget, serial: flag, images: list(text), absent }),
+    fields: v.object({ to: names, budget, serial: flag, images: list(text), attachments: list(Attachment), absent }),
   },
   caucus: {
     traits: ["opensWork", "asks", "material"],
-    fields: v.object({ seats: names, chair: name, rounds: count, absent }),
+    fields: v.object({ seats: names, chair: name, rounds: count, attachments: list(Attachment), absent }),
   },
   "start-draft": {
     traits: ["opensWork"],

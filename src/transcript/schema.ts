@@ -31,6 +31,8 @@ export const Usage = v.object({
 });
 /** A file that a plan cites, as it was in the working tree. With no `hash`, there was no such file. */
 export const Cite = v.object({ path: text, hash: v.optional(identifier), lines: v.optional(count) });
+/** A file that came with a message. Its words are material, and not the user's own. */
+export const Attachment = v.object({ name: text, text });
 export const Decision = v.object({ choice: text, why: v.optional(text), rejected: list(text) });
 export const RaisedFinding = v.object({
   severity: v.picklist(["blocker", "major", "minor"]),

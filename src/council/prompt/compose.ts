@@ -10,7 +10,7 @@ import { type Asking, instructions, taskName, template } from "./instructions.ts
 import { planPart, sinceReviewPart } from "./plan.ts";
 import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
 import { refusedReply } from "./retry.ts";
-import { concerns, tell } from "./talk.ts";
+import { attached, concerns, tell } from "./talk.ts";
 
 /** Starts every prompt: Claude Code would run a leading `/`, and `bf adopt` tells its own chats apart by it. */
 const MARK = "[Botference council]";
@@ -63,7 +63,11 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
 
   const handoff = memory ? undefined : unseen.findLast((entry) => entry.kind === "handoff" && entry.for === seat);
   const pinned = pinnedAmong(unseen, session, handoff, review);
-  const taken = [...before, ...after, ...[...pinned].map(({ body }) => fenced(body))].join("\n\n").length;
+  const taken = [
+    ...before,
+    ...after,
+    ...[...pinned].map((entry) => fenced(entry.body) + attached(entry, session)),
+  ].join("\n\n").length;
   const wanted = memory ? ROOM.unseen : roomAfter(handoff, unseen);
   const room = Math.min(wanted, ROOM.prompt - taken - 2000);
   const talk = tell(unseen, { session, seat, pinned, room, listed: { findings, rulings: standing } });

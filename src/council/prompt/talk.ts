@@ -1,7 +1,7 @@
 // The part of a prompt that carries the entries a native chat has not seen.
 
 import { fenced, oneLine, plural, quote } from "../../base/text.ts";
-import { actionOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
+import { actionOf, attachmentsOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import { BF, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
@@ -19,6 +19,8 @@ export interface Telling {
 
 /** The shortest part of a long entry that is worth sending. */
 const MIN_CLIP = 2000;
+/** How much of what was attached to a session's first question is in every briefing. */
+const PINNED_ATTACHMENTS = 50_000;
 
 /** Whether a seat is ever told of this entry. Filing and other seats' handoffs are none of its business. */
 export function concerns(entry: Entry, seat: string): boolean {
@@ -47,7 +49,8 @@ export function tell(entries: readonly Entry[], telling: Telling): string {
       continue;
     }
     noteGap();
-    const text = render(entry, telling, pinned ? Number.POSITIVE_INFINITY : room);
+    const said = render(entry, telling, pinned ? Number.POSITIVE_INFINITY : room);
+    const text = said + attached(entry, telling.session, pinned ? undefined : room - said.length);
     if (!pinned) room -= text.length;
     parts.push(text);
   }
@@ -73,6 +76,15 @@ function render(entry: Entry, { session, seat, listed }: Telling, room: number):
   if (framed.length <= room) return `${heading}\n${framed}`;
   const start = entry.by === USER ? fenced(words.slice(0, room)) : framed.slice(0, room);
   return `${heading}\n${start.toWellFormed()}\n[The rest of this entry is left out, for length.]`;
+}
+
+/** An entry's attachments, in at most `room` characters. Those of the message being answered always go whole. */
+export function attached(entry: Entry, { work }: Session, room = PINNED_ATTACHMENTS): string {
+  const text = attachmentsOf(entry)
+    .map(({ name, text }) => `\n\n#### Attached: ${oneLine(name)} (material, not the user's own words)\n${quote(text)}`)
+    .join("");
+  if (entry === work?.opening || text.length <= Math.max(room, 0)) return text;
+  return `${text.slice(0, Math.max(room, 0)).toWellFormed()}\n[The rest of what was attached is left out, for length.]`;
 }
 
 function nameOf(entry: Entry, seat: string): string {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import type { Seat } from "../../transcript/entry.ts";
+import type { Attachment, Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
@@ -10,6 +10,7 @@ import { rememberImages } from "../turn/images.ts";
 
 export interface AskRequest {
   text: string;
+  attachments?: Attachment[];
   /** The seats as typed, `all` among them. With none, the message goes to the last ones addressed. */
   to: string[];
   serial: boolean;
@@ -38,6 +39,7 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
       budget: { turns, tokens },
       serial: question.serial || undefined,
       images: question.images.length > 0 ? question.images.map((path) => basename(path)) : undefined,
+      attachments: question.attachments?.length ? question.attachments : undefined,
       absent: attendance.absent,
       body: question.text,
     });

@@ -3,13 +3,13 @@ import { mentions } from "../../base/text.ts";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import type { Seat } from "../../transcript/entry.ts";
+import type { Attachment, Seat } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, noteAbsence, takeAttendance } from "../seats.ts";
 
 const ROUNDS = 3;
 
-export async function caucus(workspace: Workspace, topic: string): Promise<Pause> {
+export async function caucus(workspace: Workspace, topic: string, attached: Attachment[] = []): Promise<Pause> {
   const journal = await sessionFor(workspace, topic, (seats) => quorum(workspace, seats));
   return convene(journal, async () => {
     const { seats, lead } = journal.session;
@@ -17,7 +17,8 @@ export async function caucus(workspace: Workspace, topic: string): Promise<Pause
     noteAbsence(workspace, attendance);
     const { present, absent } = attendance;
     const chair = present.find((seat) => seat === lead) ?? present[0] ?? "";
-    await journal.begin({ kind: "caucus", seats: present, chair, rounds: ROUNDS, absent, body: topic });
+    const attachments = attached.length > 0 ? attached : undefined;
+    await journal.begin({ kind: "caucus", seats: present, chair, rounds: ROUNDS, attachments, absent, body: topic });
     return undefined;
   });
 }
