@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT, planText } from "../support/council.ts";
+import { block } from "../support/edits.ts";
 import { fakeClis } from "../support/fake-cli.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 import { startGitea } from "./support/gitea.ts";
@@ -16,16 +17,14 @@ const BRANCH = "plan/export";
 const PLAN = ".botference/sessions/export/implementation-plan.md";
 const SUGGESTED = "Consumers expect one sorted file.";
 
-/** A revision starts from the plan in the prompt, as a model's does. F2 is disputed. */
-const SEATS = `({ prompt, history }) => {
+/** A revision is one edit, so it keeps what reviewers changed. F2 is disputed. */
+const SEATS = `({ prompt }) => {
   const footer = (fields) => "\\n\\n" + JSON.stringify({ status: "converged", ...fields });
   if (prompt.includes("Task: draft.")) return ${JSON.stringify(planText())} + footer({ status: "continuing" });
   if (!prompt.includes("Task: revise.")) return "Agreed." + footer();
-  const told = [...history.map(({ text }) => text), prompt].join("\\n");
-  const [plan] = told.slice(told.lastIndexOf("# Chunked export")).match(/^.*?- Real time\\./s);
   const responses = /wait for your answer: (.*)\\./.exec(prompt)[1].split(", ").map((finding) =>
     ({ finding, action: finding === "F2" ? "disputed" : "fixed", why: "Ask @reader or @claude; fixes #1." }));
-  return plan.replace("Read in chunks.", "Read 1,000 rows.") + footer({ status: "continuing", responses });
+  return ${JSON.stringify(block("## Approach\n\nRead in chunks.", "## Approach\n\nRead 1,000 rows."))} + footer({ status: "continuing", responses });
 }`;
 
 /** Each of these makes the second reply fail, and returns the variables that this takes. */
