@@ -172,3 +172,15 @@ test("after an undo the status says which side is ahead, and no reply pushes the
   });
   expect(author.bare("ls-tree", "--name-only", BRANCH, PLAN)).toBe(PLAN);
 });
+
+test("a plan that was written elsewhere is published as it was reviewed", async () => {
+  const { site, ok, dir, git } = await drafted();
+  // The forge here knows one branch, so the new session has to take its name.
+  git("branch", "-D", BRANCH);
+  writeFiles(dir, { "PLAN.md": "# Export\n\n## Implementation\n\n1. Add a store\n" });
+  await ok("review", "PLAN.md");
+  await ok("finalize");
+  await ok("pr");
+  expect(site.pull.title).toBe("Plan: Export");
+  expect(site.pull.body).toContain("Claude and Codex signed off this exact text. Finalized.");
+});

@@ -212,3 +212,11 @@ test("undoing a mended conflict keeps what merged, and the teammate's lines", as
   await b.undo();
   await expectPlan([b, a], planWith("Goal of A.").replace("Real time.", "Streaming."));
 });
+
+test("a long table, and a plan too complex to read, are merged like any other", async () => {
+  const { a, b } = await team({ drafted: true });
+  const long = `Risk of A.\n\n| a | b | c |\n|-|-|-|\n${"| 1 | 2 | 3 |\n".repeat(900)}\n${"> quoted\n".repeat(5000)}\nEnd.`;
+  a.edit(RISK, long);
+  b.edit(GOAL, "Goal of B.");
+  await expectPlan([a, b], planWith("Goal of B.", long));
+});
