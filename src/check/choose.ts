@@ -3,14 +3,16 @@
 import { BfError } from "../base/errors.ts";
 import { locate, noPlan, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
-import { findSessions, type Located } from "../store/catalog.ts";
+import { findSession, findSessions, type Located } from "../store/catalog.ts";
 import { isSessionName } from "../store/failures.ts";
-import { sessionTree } from "../store/log.ts";
+import { type Snapshot, sessionTree } from "../store/log.ts";
 import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit, isFolder, treeAt } from "../store/trees.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import { hasTrait, isBesidePlan } from "../transcript/kinds.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
+import { replay } from "../transcript/replay.ts";
 
 export interface ChosenView extends View {
   /** It was read from HEAD, so the working tree has its folder. */
@@ -42,7 +44,9 @@ export async function chooseSessions(place: Place): Promise<Choice> {
   const views: ChosenView[] = [];
   for (const name of names) {
     const view = await viewInHead(place, name);
-    if (view?.plan) views.push(view);
+    if (!view?.plan) continue;
+    const other = await findSession(repo, place.config.branchPrefix, name);
+    views.push(other && other.where !== "merged" ? withEvidenceOf(await readView(place, other), view) : view);
   }
   if (views.length === 0) throw await nothingHere(place, names);
   if (changed.length > 0) return { views, by: "changed" };
@@ -56,11 +60,25 @@ export async function latestView(place: Place, located: Located): Promise<Chosen
   const head = await viewInHead(place, located.name);
   if (!head) return { ...branch, inHead: false };
   const ids = new Set(head.snapshot.entries.map(({ id }) => id));
+  const onBranch = new Set(branch.snapshot.entries.map(({ id }) => id));
   const isEdited = ({ plan, session }: View) => !isSameText(session, plan?.hash, session.plan?.plan);
   const behind =
-    branch.snapshot.entries.some(({ id }) => !ids.has(id)) ||
-    (isEdited(branch) && !isEdited(head) && ids.size === branch.snapshot.entries.length);
-  return behind ? { ...branch, inHead: false } : head;
+    branch.snapshot.entries.some((entry) => !ids.has(entry.id) && !checksCode(entry)) ||
+    (isEdited(branch) && !isEdited(head) && head.snapshot.entries.every(({ id }) => onBranch.has(id)));
+  return behind ? withEvidenceOf(head, { ...branch, inHead: false }) : withEvidenceOf(branch, head);
+}
+
+function checksCode(entry: Snapshot["entries"][number]): boolean {
+  return isBesidePlan(entry) && !hasTrait(entry, "filing");
+}
+
+/** After a merge, `bf verify` writes on the session's branch, so each copy may have evidence that the other lacks. */
+function withEvidenceOf(other: View, view: ChosenView): ChosenView {
+  const ids = new Set(view.snapshot.entries.map(({ id }) => id));
+  const more = other.session.entries.filter((entry) => !ids.has(entry.id) && checksCode(entry));
+  if (more.length === 0 || other.session.id !== view.session.id) return view;
+  const entries = [...view.snapshot.entries, ...more];
+  return { ...view, snapshot: { ...view.snapshot, entries }, session: replay(entries) };
 }
 
 export async function viewInHead(place: Place, name: string): Promise<ChosenView | undefined> {

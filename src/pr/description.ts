@@ -74,7 +74,7 @@ function pointsOf({ session, shows }: DescriptionInput) {
     dissent,
     findings: openFindings(session)
       .filter((finding) => !disputed.has(finding))
-      .filter(({ raised }) => raised.kind === "review" || !shows(raised)),
+      .filter(({ raised }) => raised.kind !== "comment" || !shows(raised)),
     questions: openQuestions(session),
   };
 }

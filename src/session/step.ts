@@ -22,7 +22,9 @@ export type SeatTask =
   | { kind: "write"; again: boolean }
   /** An `aside` runs in a fresh native chat: for a cold review, and for a lead that has to review its own plan. */
   | { kind: "review"; cold: boolean; aside: boolean }
-  | { kind: "footer"; review: Entry<"review">; aside: boolean };
+  | { kind: "footer"; review: Entry<"review">; aside: boolean }
+  /** Reads the code against the plan. `first` is an earlier answer that was in doubt. */
+  | { kind: "inspect"; opening: Entry<"start-verify">; first?: Entry<"inspection">; aside: true };
 
 export interface Assignment {
   seat: string;
@@ -43,6 +45,7 @@ export type PauseReason =
   | "signed-off"
   | "rounds"
   | "reviewed"
+  | "inspected"
   | "no-plan"
   | "blockers"
   | "finalized";

@@ -1,15 +1,15 @@
 // A session is merged once the default branch, or the branch that it was planned against, has every one of its turns.
 
-import { USER } from "../transcript/entry.ts";
-import { hasTrait } from "../transcript/kinds.ts";
+import { LIMITS } from "../base/limits.ts";
+import { isBesidePlan } from "../transcript/kinds.ts";
 import { sessionTree } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
 import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
 import { isTurnFile } from "./turns.ts";
 
-/** Room for the entries that are looked into here, which have no body. */
-const LARGEST_READ = 8000;
+/** An entry that checks the code may hold a copy of the plan. */
+const LARGEST_READ = 2 * LIMITS.plan;
 
 /** Whether a branch is some prefix and then the session's name. */
 export function isNamedFor(branch: string, name: string): boolean {
@@ -43,14 +43,18 @@ export async function mergedInto(
 /** The `base` of the session's first entry. */
 async function baseOf(repo: Repo, tree: string): Promise<string | undefined> {
   const first = (await treeAt(repo, tree, "turns/000").catch(() => undefined))?.items.find(isTurnFile);
-  return first && fieldOf(repo, first, "base");
+  return first && fieldOf(await frontMatterOf(repo, first), "base");
 }
 
-/** One word of an entry's front matter, which has a line for each value. Listing sessions cannot afford to decode them. */
-async function fieldOf(repo: Repo, { id }: TreeItem, key: "base" | "kind"): Promise<string | undefined> {
+async function frontMatterOf(repo: Repo, { id }: TreeItem): Promise<string> {
   // Offline, a partial clone may not have the file.
   const file = await repo.objects.read(id, LARGEST_READ).catch(() => undefined);
-  return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(file?.data.toString() ?? "")?.[1];
+  return file?.data.subarray(0, file.data.indexOf("\n---")).toString() ?? "";
+}
+
+/** One word of front matter, which has a line for each value. Listing sessions cannot afford to decode entries. */
+function fieldOf(frontMatter: string, key: "base" | "kind" | "code"): string | undefined {
+  return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(frontMatter)?.[1];
 }
 
 /** Compares file names, which hold the entries' ids: a squash keeps them, and so does a corrected typing error. */
@@ -62,16 +66,15 @@ async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, to
     if (top ? item.name !== "turns" : !isFolder(item) && !isTurnFile(item)) continue;
     const other = others.get(item.name);
     if (other && isFolder(other) !== isFolder(item)) return false;
-    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await isFiling(repo, item)))) {
+    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await leavesMerged(repo, item)))) {
       return false;
     }
   }
   return true;
 }
 
-/** Renaming, filing or archiving a merged session does not open it again. */
-async function isFiling(repo: Repo, item: TreeItem): Promise<boolean> {
-  if (!item.name.includes(`-${USER}-`)) return false;
-  const kind = await fieldOf(repo, item, "kind");
-  return kind !== undefined && hasTrait({ kind }, "filing");
+async function leavesMerged(repo: Repo, item: TreeItem): Promise<boolean> {
+  const frontMatter = await frontMatterOf(repo, item);
+  const entry = { kind: fieldOf(frontMatter, "kind") ?? "", code: fieldOf(frontMatter, "code") === "true" };
+  return isBesidePlan(entry);
 }

@@ -1,7 +1,16 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { type Attachment, BF, type Entry, outerAgentOf, refOf, USER } from "./entry.ts";
+import {
+  type Attachment,
+  BF,
+  type CommandRun,
+  type Entry,
+  type Judgement,
+  outerAgentOf,
+  refOf,
+  USER,
+} from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import type { Session } from "./session.ts";
 import { isSignOff } from "./standing.ts";
@@ -88,6 +97,12 @@ export function actionOf(session: Session, entry: Entry): string {
     }
     case "waiver":
       return `waived ${listOf([entry.finding, ...(entry.also ?? [])].map((ref) => findingLabel(session, ref)))}`;
+    case "evidence":
+      return `checked ${oneLine(entry.task, 40)}, which ${entry.commands.every(({ exit }) => exit === 0) ? "passed" : "failed"}`;
+    case "start-verify":
+      return `asked @${entry.seat} to read the code for ${oneLine(listOf(entry.tasks.map(({ task }) => task)))}`;
+    case "inspection":
+      return "read the code against the plan";
     case "undo":
       return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
     case "comment": {
@@ -113,7 +128,13 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     notes.push(`Attached: ${oneLine(name)} (${plural(text.split("\n").length, "line")})`);
   }
   if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
-  if (entry.kind === "review") {
+  if (entry.kind === "evidence")
+    notes.push(...entry.commands.map((run) => `\`${oneLine(run.command)}\` ${endOf(run)}`));
+  if (entry.kind === "inspection") {
+    const done = entry.tasks?.filter(({ verdict }) => verdict === "done") ?? [];
+    notes.push(...done.map((judgement) => `${judgement.task}: ${verdictOf(judgement)}`));
+  }
+  if (entry.kind === "review" || entry.kind === "inspection") {
     entry.findings?.forEach(({ severity, title, detail }, index) => {
       notes.push(`${findingLabel(session, refOf(entry, index))} (${severity}): ${joined(title, detail)}`);
     });
@@ -154,12 +175,20 @@ export function repeatedVotes({ entries }: Session): Set<string> {
 /** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
 export function wordsOf(entry: Entry): string {
   if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
-  return entry.kind === "edit" ? "" : entry.body;
+  return entry.kind === "edit" || entry.kind === "start-verify" ? "" : entry.body;
 }
 
 /** A caucus's debate, which the user sees only on request. Its outcome and any dissent are not part of it. */
 export function isFolded(entry: Entry): boolean {
   return entry.kind === "reply" ? entry.round !== undefined : entry.kind === "verdict" && entry.status === "converged";
+}
+
+export function endOf({ exit, ended }: CommandRun): string {
+  return exit === 0 ? "passed" : (ended ?? `exited with ${exit}`);
+}
+
+export function verdictOf({ verdict, at, why }: Judgement): string {
+  return joined(`${verdict}${at ? ` (${at})` : ""}`, why);
 }
 
 export function joined(first: string, second: string | undefined): string {

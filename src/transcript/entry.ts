@@ -35,6 +35,8 @@ export type Attachment = v.InferOutput<typeof schema.Attachment>;
 export type Decision = v.InferOutput<typeof schema.Decision>;
 export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
 export type Response = v.InferOutput<typeof schema.Response>;
+export type Judgement = v.InferOutput<typeof schema.Judgement>;
+export type CommandRun = v.InferOutput<typeof schema.CommandRun>;
 
 export interface Header {
   id: string;

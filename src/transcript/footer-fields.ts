@@ -1,7 +1,7 @@
 // Turns the object that a model wrote into a footer. What does not fit the contract is never guessed at or dropped:
 // it becomes a fault, which keeps the words and says what is wrong with them.
 
-import type { Decision, RaisedFinding, Response } from "./entry.ts";
+import type { Decision, Judgement, RaisedFinding, Response } from "./entry.ts";
 import { SEAT_NAME } from "./schema.ts";
 
 export interface Footer {
@@ -14,6 +14,8 @@ export interface Footer {
   findings?: RaisedFinding[];
   responses?: Response[];
   accept?: string[];
+  tasks?: Judgement[];
+  unasked?: string[];
 }
 
 export interface Fault {
@@ -36,6 +38,8 @@ const LISTS = {
   findings: findingsOf,
   responses: responsesOf,
   accept: labelsOf,
+  tasks: judgementsOf,
+  unasked: (item: unknown) => [wordsOf(item)],
 };
 const ALIASES = new Map(
   Object.entries({
@@ -61,6 +65,12 @@ const ACTIONS = {
   fixed: /^(fix(ed)?|addressed|resolved|done|applied)$/,
   disputed: /^(disputed?|reject(ed)?|disagreed?|declined?|won ?t ?fix)$/,
   acknowledged: /^(acknowledged?|ack|noted|deferred)$/,
+};
+const VERDICTS = {
+  done: /^done$/,
+  partly: /^(partly|partial(ly)?)( done)?$/,
+  missing: /^(missing|not (done|started))$/,
+  different: /^different(ly)?$/,
 };
 const LABEL = /^f\d+$/;
 const NOTHING =
@@ -173,6 +183,21 @@ function responsesOf(item: unknown): Response[] {
   const action = oneOf(ACTIONS, take(fields, "action", "status", "response"));
   const why = wordsOf([...fields.values()]);
   return action ? labelsOf(label.replaceAll(";", ",")).map((finding) => withoutEmpty({ finding, action, why })) : [];
+}
+
+/** `{"task": "T1", "verdict": …}`, or `{"T1": …}`. */
+function judgementsOf(item: unknown): Judgement[] {
+  const fields = new Map(entriesOf(item));
+  const task = take(fields, "task", "id");
+  if (task === undefined) {
+    const each = [...fields].map(([id, said]) =>
+      judgementsOf({ ...(isObject(said) ? said : { verdict: said }), task: id }),
+    );
+    return each.every((judgements) => judgements.length > 0) ? each.flat() : [];
+  }
+  const verdict = oneOf(VERDICTS, take(fields, "verdict", "status", "state"));
+  const at = take(fields, "at", "where", "location", "path", "evidence");
+  return verdict ? [withoutEmpty({ task, verdict, at, why: wordsOf([...fields.values()]) })] : [];
 }
 
 /** There is no footer without one of the three statuses. */

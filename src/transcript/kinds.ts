@@ -4,17 +4,20 @@ import * as v from "valibot";
 import {
   Attachment,
   Cite,
+  CommandRun,
   count,
   Decision,
   flag,
   id,
   identifier,
+  Judgement,
   list,
   name,
   names,
   RaisedFinding,
   Response,
   Seat,
+  taskStamp,
   text,
   Usage,
 } from "./schema.ts";
@@ -38,6 +41,8 @@ export type Trait =
   | "titles"
   /** Only names or files the session: it is not activity, and does not reopen a merged session. */
   | "filing"
+  /** Is about the code that was built, and not the plan. It does not reopen a merged session either. */
+  | "building"
   /** Left out of the recap of what was last said. */
   | "bookkeeping"
   /** No seat is ever told of it. */
@@ -81,6 +86,8 @@ const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
 const written = { ...spoken, ...planText, responses: list(Response), remarks: v.optional(text), removed: list(text) };
 const planning = { lead: name, reviewers: names, absent };
+/** The code that was checked: HEAD, a hash of what was uncommitted, and the commit that the work began from. */
+const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
 
 export const KINDS = {
   session: {
@@ -212,8 +219,8 @@ export const KINDS = {
   },
   waiver: {
     traits: ["changesRecord"],
-    /** `also` has the other findings that it covers. */
-    fields: v.object({ finding: identifier, also: list(identifier) }),
+    /** `also` has the other findings that it covers. With `code`, all of them are about the code. */
+    fields: v.object({ finding: identifier, also: list(identifier), code: flag }),
   },
   undo: {
     traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],
@@ -239,6 +246,38 @@ export const KINDS = {
       supersedes: v.optional(id),
     }),
   },
+
+  // The code, checked against the plan. None of this changes the plan or its approval, so an older release can skip it.
+  evidence: {
+    traits: ["building", "unheard", "bookkeeping", "keepsFinal"],
+    /** `files` are those that the work had changed, apart from any that only other tasks name. */
+    fields: v.object({
+      ...taskStamp,
+      ...checked,
+      files: list(text),
+      commands: v.pipe(v.array(CommandRun), v.minLength(1)),
+    }),
+    optional: true,
+  },
+  "start-verify": {
+    traits: ["opensWork", "building", "unheard", "bookkeeping", "keepsFinal"],
+    /** Its body is the plan as it was in the working tree, where that is not the log's. */
+    fields: v.object({ seat: name, ...checked, tasks: v.array(v.object({ ...taskStamp, files: list(text) })), absent }),
+    optional: true,
+  },
+  inspection: {
+    traits: ["spoken", "building", "unheard", "keepsFinal"],
+    fields: v.object({
+      ...spoken,
+      tasks: list(v.object({ ...Judgement.entries, ...taskStamp })),
+      /** A finding with a `task` is that task's verdict. */
+      findings: list(v.object({ ...RaisedFinding.entries, task: v.optional(identifier) })),
+      /** The findings of earlier inspections that this one replaces. */
+      accept: list(identifier),
+      doubt: v.optional(text),
+    }),
+    optional: true,
+  },
 } satisfies Record<string, KindRow>;
 
 export type Kind = keyof typeof KINDS;
@@ -260,4 +299,12 @@ export function hasTrait<E extends { kind: string }, T extends Trait>(
 ): entry is Extract<E, { kind: KindWith<T> }> {
   const row = entry && rowOf(entry.kind);
   return row !== undefined && traits.some((trait) => row.traits.includes(trait));
+}
+
+/**
+ * Filing a session and checking the code leave its planning where it was, so a merged session stays merged. So does a
+ * `continue`, until a planning turn follows it.
+ */
+export function isBesidePlan({ kind, code }: { kind: string; code?: boolean }): boolean {
+  return hasTrait({ kind }, "filing", "building") || kind === "continue" || (kind === "waiver" && code === true);
 }

@@ -23,6 +23,7 @@ export class LedgerBuilder implements Ledger {
     if (hasTrait(entry, "spoken")) this.addSpoken(entry);
     if (hasTrait(entry, "responds")) this.addAnswers(entry);
     else if (entry.kind === "review") this.addReview(entry);
+    else if (entry.kind === "inspection") this.addInspection(entry);
     else if (entry.kind === "comment") this.addComment(entry);
     else if (entry.kind === "ruling") this.addRuling(entry);
     else if (entry.kind === "waiver") {
@@ -90,6 +91,16 @@ export class LedgerBuilder implements Ledger {
     }
     review.findings?.forEach((raised, index) => {
       this.raise({ ...raised, ref: refOf(review, index), raised: review });
+    });
+  }
+
+  private addInspection(inspection: Entry<"inspection">): void {
+    for (const ref of inspection.accept ?? []) {
+      const finding = this.findingByRef.get(ref);
+      if (finding?.raised.kind === "inspection") this.settle(finding, "closed", inspection);
+    }
+    inspection.findings?.forEach((raised, index) => {
+      this.raise({ ...raised, ref: refOf(inspection, index), raised: inspection });
     });
   }
 

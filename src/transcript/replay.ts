@@ -135,7 +135,7 @@ class Fold {
     work.absent = thread.absent ?? [];
     this.workByThread.set(thread.id, work);
     this.session.work = work;
-    if (!hasTrait(work.opening, "asks")) this.session.planning = work;
+    if (!hasTrait(work.opening, "asks", "building")) this.session.planning = work;
   }
 
   private hear(turn: Spoken): void {

@@ -45,6 +45,24 @@ export const Response = v.object({
   why: v.optional(text),
 });
 
+/** A task as it stood: its id, the hash of its text, and a hash of the tasks that it depends on. */
+export const taskStamp = { task: identifier, hash: identifier, after: v.optional(identifier) };
+export const VERDICTS = ["done", "partly", "missing", "different"] as const;
+/** A seat's word on one task. `at` is a `path:line`. */
+export const Judgement = v.object({
+  task: identifier,
+  verdict: v.picklist(VERDICTS),
+  at: v.optional(text),
+  why: v.optional(text),
+});
+/** One command, run. With no `exit`, `ended` says what stopped it. `tail` is the end of a failure's output. */
+export const CommandRun = v.object({
+  command: text,
+  exit: v.optional(count),
+  ended: v.optional(text),
+  tail: v.optional(text),
+});
+
 export const HEADER = v.object({
   id,
   seq: count,

@@ -33,8 +33,10 @@ export interface FindingResponse extends Omit<Response, "finding"> {
 export interface Finding extends RaisedFinding {
   ref: string;
   label: string;
-  /** The review that raised it, or the latest text of the pull-request comment. */
-  raised: Entry<"review" | "comment">;
+  /** The review or inspection that raised it, or the latest text of the pull-request comment. */
+  raised: Entry<"review" | "inspection" | "comment">;
+  /** The task whose verdict it is, in an inspection. */
+  task?: string;
   state: "open" | "answered" | "closed" | "waived";
   /** The lead's answers, oldest first. */
   answers: FindingResponse[];

@@ -32,8 +32,14 @@ export function stands({ state, raised }: Finding): boolean {
   return state === "open" || (state === "answered" && raised.kind === "review");
 }
 
-export function needsAnswer({ state, upheld }: Finding): boolean {
-  return state === "open" || (state === "answered" && upheld !== undefined);
+/** Such a finding is for the builder. The lead owes it no answer, and it never holds the plan up. */
+export function isAboutCode({ raised }: Finding): boolean {
+  return raised.kind === "inspection";
+}
+
+export function needsAnswer(finding: Finding): boolean {
+  const { state, upheld } = finding;
+  return !isAboutCode(finding) && (state === "open" || (state === "answered" && upheld !== undefined));
 }
 
 export function openFindings(session: Session): Finding[] {
@@ -41,7 +47,7 @@ export function openFindings(session: Session): Finding[] {
 }
 
 export function openBlockers(session: Session): Finding[] {
-  return openFindings(session).filter(({ severity }) => severity === "blocker");
+  return openFindings(session).filter((finding) => finding.severity === "blocker" && !isAboutCode(finding));
 }
 
 export function openQuestions(session: Session): Question[] {

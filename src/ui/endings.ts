@@ -86,6 +86,8 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
       return planEnding("The rounds are spent; the last revision has had no review.");
     case "reviewed":
       return planEnding(signOff(session));
+    case "inspected":
+      return ending(`The code has been read. ${code("tasks")} shows what is done.`);
     case "finalized":
       return planEnding(`Finalized. ${signOff(session)}`);
     case "no-plan":

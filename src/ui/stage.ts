@@ -39,6 +39,7 @@ const DOING: Record<TaskName, string> = {
   verdict: "reading the outcome",
   write: "writing the plan",
   review: "reviewing the plan",
+  inspect: "reading the code",
   footer: "adding its verdict",
   handoff: "writing a handoff",
 };

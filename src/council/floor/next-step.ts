@@ -1,6 +1,7 @@
 import { pause, type Step } from "../../session/step.ts";
 import type { Session, Work } from "../../transcript/session.ts";
 import { caucusStep } from "./caucus.ts";
+import { inspectionStep } from "./inspection.ts";
 import { draftStep, finalizeStep, reviewStep } from "./planning.ts";
 import { talkStep } from "./talk.ts";
 
@@ -19,5 +20,7 @@ export function nextStep(session: Session, work: Work | undefined = session.work
       return reviewStep(session, { ...work, opening });
     case "start-finalize":
       return finalizeStep(session, { ...work, opening });
+    case "start-verify":
+      return inspectionStep({ ...work, opening });
   }
 }

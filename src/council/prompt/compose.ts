@@ -28,6 +28,17 @@ export interface Prompt {
 /** Everything that a native chat needs for this task and does not have. Without `memory`, that is a briefing. */
 export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
   const { session, seat, task } = asking;
+  const header = `${MARK} You are @${seat}. Task: ${taskName(asking)}.`;
+  if (task.kind === "inspect") {
+    const knows = task.first && memory?.entries.includes(task.first.id);
+    const parts = [
+      header,
+      !knows && asking.dossier,
+      reachPart(asking.workspace),
+      part("Your task", instructions(asking)),
+    ];
+    return { text: parts.filter(Boolean).join("\n\n"), told: { entries: [] }, shrinkable: false };
+  }
   const review = task.kind === "footer" ? task.review : undefined;
   const cold = task.kind === "review" ? task.cold : review?.cold === true;
   const planning = task.kind === "write" || task.kind === "review";
@@ -45,7 +56,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   const problems = task.kind === "write" ? problemsIn(session) : [];
 
   const before = [
-    `${MARK} You are @${seat}. Task: ${taskName(asking)}.`,
+    header,
     !memory && template(asking, "council"),
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];

@@ -17,6 +17,8 @@ export interface Asking {
   session: Session;
   seat: string;
   task: PromptTask;
+  /** For an inspection: the plan, the record and the diff, which is all that the seat is told. */
+  dossier?: string;
 }
 
 export function template({ workspace, session, seat }: Asking, name: string): string {
@@ -126,6 +128,10 @@ function situation({ session, task, seat }: Asking): string {
         .filter(Boolean)
         .join(" ");
     }
+    case "inspect":
+      return task.first
+        ? `Your last answer was unclear: ${oneLine(task.first.doubt ?? "", 600)}. Send the whole footer again.`
+        : "";
     case "handoff":
       return task.adopted
         ? "The user is bringing this chat into a planning council, where other agents will join it."
@@ -167,6 +173,16 @@ function footerFormat({ session, seat, task }: Asking): string {
         writer,
         DECISIONS,
         QUESTIONS,
+      );
+    case "inspect":
+      return format(
+        '{"status": "converged", "summary": "one line", "tasks": [{"task": "T1", "verdict": "done", "at": "src/a.ts:12", "why": "…"}]}',
+        '- "status": "converged" once you have judged every task, whatever the verdicts.',
+        '- "tasks": one item for each task to judge. "verdict" is "done", "partly", "missing" or "different".' +
+          ' "at" is the path:line that shows it, and "done" does not count without one.',
+        '- "unasked" (optional): ["path:line: what was changed"], for changes that no task of the plan asked for.',
+        '- "findings" (optional): [{"severity": "major|minor", "title": "…", "detail": "…"}], for any other fault in' +
+          " the change, such as a ruling that it breaks.",
       );
     case "verdict":
       return format(plain, '- "status": "converged" to confirm the outcome, "continuing" to dissent from it.', writer);

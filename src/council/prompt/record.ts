@@ -3,7 +3,7 @@
 import { fenced, oneLine, part, quote } from "../../base/text.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { needsAnswer, openQuestions, standingRulings } from "../../transcript/standing.ts";
+import { isAboutCode, needsAnswer, openQuestions, standingRulings } from "../../transcript/standing.ts";
 
 /** In characters. Neither one essay nor a great many findings may push the rest out of a prompt. */
 const ROOM = { text: 20_000, findings: 80_000, questions: 20_000, waivers: 20_000, least: 200 };
@@ -38,7 +38,8 @@ export function findingsPart(findings: Finding[], seen: ReadonlySet<string>): st
 
 function findingText(finding: Finding, room: number, isKnown: boolean): string {
   const { label, severity, title, raised } = finding;
-  const state = needsAnswer(finding) ? "waits for the lead's answer" : "answered, waits for its reviewer";
+  const waiting = needsAnswer(finding) ? "waits for the lead's answer" : "answered, waits for its reviewer";
+  const state = isAboutCode(finding) ? "about the code as built, and needs no answer" : waiting;
   const lines: string[] = [];
   if (raised.kind === "comment") {
     const place = raised.path ? ` on ${oneLine(raised.path)}${raised.line ? `:${raised.line}` : ""}` : "";

@@ -60,15 +60,19 @@ export function readMessages(messages: Message[], task: TaskName): SeatReply {
 }
 
 /** Objections in a list that this kind of turn does not record. */
-function misplaced({ findings = [], responses = [] }: Footer, task: TaskName): Fault[] {
-  const isReview = task === "review" || task === "footer";
-  const [key, items] = isReview
-    ? ["responses", responses.filter(({ action }) => action === "disputed")]
-    : ["findings", findings];
-  return items.map((item) => ({
-    problem: `"${key}" is not a key of this footer`,
-    words: `${key}: ${JSON.stringify(item)}`,
-  }));
+function misplaced(footer: Footer, task: TaskName): Fault[] {
+  const { findings = [], responses = [] } = footer;
+  const isReview = task === "review" || task === "footer" || task === "inspect";
+  const lists: Record<string, unknown[] | undefined> = {
+    ...(isReview ? { responses: responses.filter(({ action }) => action === "disputed") } : { findings }),
+    ...(task !== "inspect" && { tasks: footer.tasks, unasked: footer.unasked }),
+  };
+  return Object.entries(lists).flatMap(([key, items = []]) =>
+    items.map((item) => ({
+      problem: `"${key}" is not a key of this footer`,
+      words: `${key}: ${JSON.stringify(item)}`,
+    })),
+  );
 }
 
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
@@ -90,6 +94,8 @@ function mergeFooters(earlier: Footer, later: Footer): Footer {
     questions: union(earlier.questions, later.questions, (question) => question),
     findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),
     responses: union(earlier.responses, later.responses, ({ finding }) => finding),
+    tasks: union(earlier.tasks, later.tasks, ({ task, verdict }) => `${task} ${verdict}`),
+    unasked: union(earlier.unasked, later.unasked, (change) => change),
     accept: later.accept,
   };
 }

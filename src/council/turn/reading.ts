@@ -6,6 +6,7 @@ import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { readProse } from "../../transcript/prose.ts";
 import type { Session } from "../../transcript/session.ts";
 import { namesOf } from "../seats.ts";
+import { readInspection } from "./inspecting.ts";
 import { readMessages } from "./messages.ts";
 import { readReview } from "./reviewing.ts";
 import { readWriting } from "./writing.ts";
@@ -19,7 +20,7 @@ export async function readReply(
 ): Promise<Content> {
   const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
   const { parts, body, faults } = read;
-  const isReview = task.kind === "review" || task.kind === "footer";
+  const isReview = task.kind === "review" || task.kind === "footer" || task.kind === "inspect";
   // Only a review is asked for its footer again. In any other turn, a footer that is in doubt agrees to nothing.
   const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
   if (fault) notify(workspace, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
@@ -50,6 +51,15 @@ export async function readReply(
       return { kind: task.kind, ...said };
     case "write":
       return readWriting(workspace, session, said, footer, parts);
+    case "inspect": {
+      const verdict = readInspection(session, task, read);
+      if (verdict.doubt) {
+        const outcome = task.first ? "What is in doubt does not count as done." : "Asking again.";
+        notify(workspace, `The verdict of @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
+      }
+      // Only the planning seats vote and decide.
+      return { kind: "inspection", status: said.status, summary: said.summary, usage: reply.usage, body, ...verdict };
+    }
     case "review":
     case "footer": {
       const first = task.kind === "footer" ? task.review : undefined;

@@ -35,7 +35,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
   const seat = seatNamed(session.seats, speech.seat);
   const aside = "aside" in task && task.aside;
   const chats = new ChatMemory(journal.local, seat, aside);
-  if (aside && task.kind === "review") chats.forget();
+  if (aside && (task.kind === "review" || (task.kind === "inspect" && !task.first))) chats.forget();
   const recalled = chats.recall(session);
   const memory = afresh ? undefined : recalled.memory;
   if (!recalled.memory && recalled.why === "rewritten" && !aside) {

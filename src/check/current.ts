@@ -1,0 +1,85 @@
+// The one plan that `bf tasks`, `bf verify`, `bf handoff`, `bf status` and `bf show` all go by.
+import { BfError, usageError } from "../base/errors.ts";
+import { listOf, oneLine } from "../base/text.ts";
+import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
+import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/read.ts";
+import { carryTicks } from "../plan/ticks.ts";
+import type { Place } from "../session/workspace.ts";
+import type { Repo } from "../store/repo.ts";
+import { type ChosenView, chooseSessions } from "./choose.ts";
+import { type PlanSource, subjectOf } from "./subject.ts";
+
+export interface CurrentPlan {
+  name: string;
+  view: ChosenView;
+  /** Its `text` has the ticks of every copy of the plan. */
+  subject: PlanSource;
+}
+
+export interface Building extends CurrentPlan {
+  plan: Plan;
+  progress: TaskProgress[];
+}
+
+/** `view` has a plan. */
+export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
+  const subject = subjectOf(repo, view);
+  // A tick says nothing of a task that has been rewritten since.
+  const text = subject.copies.reduce((to, copy) => carryTicks(copy, to, (a, b) => a.hash === b.hash), subject.text);
+  return { name: view.located.name, view, subject: { ...subject, text } };
+}
+
+/** The named or current session; else the one plan of this checkout that has work left. `verb` is for the hint. */
+export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan> {
+  const { views } = await chooseSessions(place);
+  const all = views.map((view) => currentPlanOf(place.repo, view));
+  // Where every task is ticked, what is left is to check the claims.
+  const choices = [all, all.filter(mayHaveWork), all.some(mayHaveWork) ? [] : all.filter(hasClaims)];
+  const [chosen] = choices.find(({ length }) => length === 1) ?? [];
+  if (chosen) return chosen;
+  const names = (choices.findLast(({ length }) => length > 0) ?? all).map(({ name }) => name);
+  throw usageError(
+    "ambiguous-session",
+    `No session is current, and this checkout holds several plans:\n${names.map((name) => `  ${name}`).join("\n")}`,
+    `Choose one, as in \`bf ${verb} --session ${names[0]}\`.`,
+  );
+}
+
+/** Throws for a plan that is too large or too complex to read. */
+export function buildingOf(current: CurrentPlan): Building {
+  const plan = readPlan(current.subject.text);
+  return { ...current, plan, progress: progressOf(current.view.session, plan) };
+}
+
+function mayHaveWork({ view, subject }: CurrentPlan): boolean {
+  const plan = tryReadPlan(subject.text);
+  if (plan instanceof BfError) return true;
+  const progress = progressOf(view.session, plan);
+  return progress.length > 0 && (plan.openBoxes.length > 0 || progress.some(({ state }) => !isBuilt(state)));
+}
+
+function hasClaims(current: CurrentPlan): boolean {
+  return buildingOf(current).progress.some(({ state }) => state === "ticked");
+}
+
+/** The tasks that somebody typed, in the plan's order. `T1,T3` names two. */
+export function tasksNamed(plan: Plan, typed: readonly string[]): Task[] {
+  const named = new Set(typed.flatMap((word) => word.split(/,(?=.)/)).map((word) => taskNamed(plan, word)));
+  return plan.tasks.filter((task) => named.has(task));
+}
+
+function taskNamed(plan: Plan, typed: string): Task {
+  const { tasks } = plan;
+  const [task, twin] = findTasks(plan, typed);
+  if (task && twin) {
+    throw new BfError(
+      "repeated-task",
+      `The plan has a task ${task.id} on both line ${task.line} and line ${twin.line}.`,
+      { hint: "Give one another id with `bf edit`." },
+    );
+  }
+  if (task) return task;
+  const ids = oneLine(listOf(tasks.map(({ id }) => id)));
+  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : "It has none: see `bf check`.";
+  throw usageError("unknown-task", `The plan has no task "${oneLine(typed, 40)}".`, hint);
+}

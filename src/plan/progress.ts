@@ -1,0 +1,105 @@
+// What is really done: a plan's ticks, weighed against the evidence in the log.
+import { shortHash } from "../base/ids.ts";
+import type { Entry } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
+import type { Session } from "../transcript/session.ts";
+import { type Plan, readPlan, type Task } from "./read.ts";
+
+/** The values are part of the `--json` output. */
+export const TASK_STATES = ["verified", "reviewed", "ticked", "failed", "stale", "todo", "waiting"] as const;
+export type TaskState = (typeof TASK_STATES)[number];
+
+/** How an entry names the task that it is about, as that task then stood. */
+export type TaskStamp = Pick<Entry<"evidence">, "task" | "hash" | "after">;
+
+export type Opinion = NonNullable<Entry<"inspection">["tasks"]>[number] & { entry: Entry<"inspection"> };
+
+export interface TaskProgress {
+  task: Task;
+  state: TaskState;
+  /** The last run of its commands, and what a seat last said of it. Either may be about an earlier text. */
+  run?: Entry<"evidence"> & { stale: boolean };
+  opinion?: Opinion & { stale: boolean };
+}
+
+/** Each task of the plan, in order, with its state. */
+export function progressOf(session: Pick<Session, "entries">, source: string | Plan): TaskProgress[] {
+  const { tasks } = typeof source === "string" ? readPlan(source) : source;
+  // By the clock, since two clones number their entries apart and the later run is the one that counts.
+  const entries = session.entries
+    .filter((entry) => hasTrait(entry, "building"))
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const runs = lastAbout(
+    tasks,
+    entries.filter((entry) => entry.kind === "evidence"),
+  );
+  const opinions = lastAbout(
+    tasks,
+    entries.flatMap((entry) => (entry.kind === "inspection" && entry.tasks?.map((one) => ({ ...one, entry }))) || []),
+  );
+  const progress = tasks.map((task): TaskProgress => {
+    const known = { task, run: runs.get(task), opinion: opinions.get(task) };
+    return { ...known, state: stateOf(known) };
+  });
+  const built = builtIds(progress);
+  for (const each of progress) {
+    if (each.state === "todo" && !each.task.depends.every((id) => built.has(id))) each.state = "waiting";
+  }
+  return progress;
+}
+
+function stateOf({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
+  // A seat's word neither passes a command that failed nor fails one that passed.
+  if (run && !run.stale) return run.commands.every(({ exit }) => exit === 0) ? "verified" : "failed";
+  if (opinion?.stale || (run && (!opinion || commandsOf(task).length > 0))) return "stale";
+  if (!opinion) return task.done ? "ticked" : "todo";
+  if (opinion.verdict === "done") return "reviewed";
+  return opinion.verdict === "missing" && !task.done ? "todo" : "failed";
+}
+
+/** Whether the tasks that depend on it may start. */
+export function isBuilt(state: TaskState): boolean {
+  return state === "verified" || state === "reviewed" || state === "ticked";
+}
+
+export function builtIds(progress: readonly TaskProgress[]): Set<string> {
+  return new Set(progress.filter(({ state }) => isBuilt(state)).map(({ task }) => task.id));
+}
+
+/** The first task that is not built and can start. Failed tasks come first, and optional ones last. */
+export function nextToBuild(progress: readonly TaskProgress[]): TaskProgress | undefined {
+  const built = builtIds(progress);
+  const ready = progress.filter(({ state, task }) => !isBuilt(state) && task.depends.every((id) => built.has(id)));
+  const wanted = ready.filter(({ task }) => !task.optional);
+  return wanted.find(({ state }) => state === "failed") ?? wanted[0] ?? ready[0];
+}
+
+export function commandsOf({ checks }: Task): string[] {
+  return [...new Set(checks.filter(({ kind }) => kind === "command").map(({ text }) => text))];
+}
+
+/** `after` names the text of every task that this one depends on, however indirectly. */
+export function stampOf(tasks: readonly Task[], task: Task): TaskStamp {
+  const byId = new Map(tasks.map((each) => [each.id, each]));
+  const reached = new Set([task]);
+  for (const { depends } of reached) for (const id of depends) reached.add(byId.get(id) ?? task);
+  const hashes = [...reached].slice(1).map(({ hash }) => hash);
+  return { task: task.id, hash: task.hash, after: hashes.length > 0 ? shortHash(hashes.sort().join()) : undefined };
+}
+
+/** The task that a stamp is about. Text counts before id, since a numbered list is renumbered when a task is put in. */
+export function taskOf(tasks: readonly Task[], { task, hash }: TaskStamp): Task | undefined {
+  const same = tasks.filter((each) => each.hash === hash);
+  return same.find(({ id }) => id === task) ?? same[0] ?? tasks.find(({ id }) => id === task);
+}
+
+function lastAbout<T extends TaskStamp>(tasks: readonly Task[], records: T[]): Map<Task, T & { stale: boolean }> {
+  const last = new Map<Task, T & { stale: boolean }>();
+  for (const record of records.toReversed()) {
+    const task = taskOf(tasks, record);
+    if (!task || last.has(task)) continue;
+    const { hash, after } = stampOf(tasks, task);
+    last.set(task, { ...record, stale: record.hash !== hash || record.after !== after });
+  }
+  return last;
+}

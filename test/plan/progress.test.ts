@@ -1,0 +1,73 @@
+import { expect, test } from "vitest";
+import { nextToBuild, progressOf, stampOf } from "../../src/plan/progress.ts";
+import { readPlan } from "../../src/plan/read.ts";
+
+const PLAN = `# Export
+
+## Tasks
+
+- [x] **T1. Stream rows.**
+  Verify: \`npm test\`
+- [x] **T2. Add the flag.**
+  Verify: \`./flag.sh\`
+  Depends: T1
+- [ ] **T3. Document it.**
+  Verify: the README names the flag.
+  Depends: T2
+- [ ] **T4. Tidy up.**
+  Verify: nothing is left over.
+`;
+
+let clock = 0;
+function stamp(id, text) {
+  const { tasks } = readPlan(text);
+  return stampOf(
+    tasks,
+    tasks.find((task) => task.id === id),
+  );
+}
+const at = () => new Date(++clock * 1000).toISOString();
+const ran = (id, exit, text = PLAN) => ({ kind: "evidence", at: at(), ...stamp(id, text), commands: [{ exit }] });
+const said = (id, verdict, text = PLAN) => ({ kind: "inspection", at: at(), tasks: [{ ...stamp(id, text), verdict }] });
+const states = (entries, text = PLAN) => progressOf({ entries }, text).map(({ state }) => state);
+
+test("with no evidence, a tick is a claim", () => {
+  expect(states([])).toEqual(["ticked", "ticked", "todo", "todo"]);
+});
+
+test("commands decide, whatever the tick or the seat says", () => {
+  const entries = [ran("T1", 0), ran("T2", 1), said("T1", "missing"), said("T2", "done")];
+  expect(states(entries)).toEqual(["verified", "failed", "waiting", "todo"]);
+  expect(nextToBuild(progressOf({ entries }, PLAN)).task.id).toBe("T2");
+  expect(states([ran("T2", undefined)])[1]).toBe("failed");
+});
+
+test("a seat decides a task that has no result, and work that nobody began has not failed", () => {
+  expect(states([said("T3", "done"), said("T4", "missing")]).slice(2)).toEqual(["reviewed", "todo"]);
+  expect(states([said("T2", "missing"), said("T4", "partly")])).toEqual(["ticked", "failed", "waiting", "failed"]);
+});
+
+test("the later run counts, in whatever order two clones' entries were merged", () => {
+  expect(states([ran("T1", 1), ran("T1", 0)].reverse())[0]).toBe("verified");
+});
+
+test("a change makes stale the task and all that rests on it, and nothing else", () => {
+  const entries = [ran("T1", 0), ran("T2", 0), said("T3", "done"), said("T4", "done")];
+  expect(states(entries, PLAN.replace("Stream rows", "Batch rows"))).toEqual(["stale", "stale", "stale", "reviewed"]);
+  expect(states(entries, PLAN.replace("the flag.**", "a flag.**"))).toEqual(["verified", "stale", "stale", "reviewed"]);
+  const ticked = PLAN.replaceAll("[ ]", "[x]").replaceAll("\n", "\r\n");
+  expect(states(entries, ticked)).toEqual(["verified", "verified", "reviewed", "reviewed"]);
+});
+
+test("rewording a task does not let a seat pass the command that failed", () => {
+  const reworded = PLAN.replace("Stream rows", "Batch rows");
+  expect(states([ran("T1", 1), said("T1", "done", reworded)], reworded)[0]).toBe("stale");
+});
+
+test("evidence follows a task that is renumbered", () => {
+  const listed = (...titles) =>
+    `## Tasks\n\n${titles.map((title, n) => `${n + 1}. [ ] ${title}\n   Verify: \`make ${title}\`\n`).join("")}`;
+  const before = listed("parse", "print");
+  const entries = [ran(readPlan(before).tasks[0].id, 0, before)];
+  expect(states(entries, listed("lex", "parse", "print"))).toEqual(["todo", "verified", "todo"]);
+});
