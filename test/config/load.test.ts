@@ -18,6 +18,8 @@ const DEFAULTS = {
   timeoutMs: 900_000,
   branchPrefix: "plan/",
   notify: true,
+  folders: [],
+  web: false,
   executables: {},
   forges: {},
 };

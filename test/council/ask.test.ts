@@ -73,7 +73,7 @@ test.each([
   [["ask", "--turns", "many", "Hello"], 2, '--turns cannot be "many"'],
   [["ask", "--tokens", "0", "Hello"], 2, '--tokens cannot be "0"'],
   [["ask", "--tunrs", "2", "Hello"], 2, "no option --tunrs.\nhint: Did you mean --turns?"],
-  [["ask", "--file", "README.md", "Hello"], 2, "both as words and with --file"],
+  [["decide", "--file", "README.md", "Hello"], 2, "both as words and with --file"],
   [["ask", "--file", "missing.md"], 1, "There is no file missing.md"],
   [["ask", "--file", "."], 1, "it is a folder"],
   [["ask", "--image", "README.md", "Hello"], 1, "PNG, JPEG"],

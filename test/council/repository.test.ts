@@ -181,7 +181,7 @@ test("a choice of lead does not wait for a running turn, and the thread goes on 
   const { ok, turns, entries, script, calls } = council();
   script.claude = [async () => (await ok("lead", "@codex")) && say("Over to you.", { next: "@codex" })];
   await ok("ask", "@claude", "--turns", "1", "Export");
-  expect(await turns()).toEqual(["user:message", "claude:reply", "user:lead", "user:continue", "codex:reply"]);
+  expect(await turns()).toEqual(["user:message", "claude:reply", "user:lead", "bf:continue", "codex:reply"]);
   expect((await entries()).map(({ seq }) => seq)).toEqual([1, 2, 4, 3, 5, 6]);
   expect(calls[1].prompt).toContain("made @codex the lead");
 });

@@ -40,7 +40,7 @@ describe("a reply's marker", () => {
     feedbackOf(
       { reviews: [], comments: [{ source: "general:1", kind: "general", login, body, url: "u" }] },
       "me",
-      async (who) => (who === "teammate" ? "write" : "none"),
+      async ({ login }) => (login === "teammate" ? "write" : "none"),
     );
 
   test("has the form that posted replies hold", () => {

@@ -52,6 +52,6 @@ test("with --json every line of output is an event", async () => {
 test("/help lists the commands with slashes, and a seat's words are not respelt", async () => {
   const room = council({ claude: ["Run `bf draft` next."] });
   const { stdout } = await room.ok("plan", { input: "/help\n/help draft\n@claude Hello\n" });
-  expect(stdout).toMatch(/^ {2}\/pr pull {2}[\s\S]*^\/draft \[rounds\][\s\S]*Run `bf draft` next\./m);
+  expect(stdout).toMatch(/^ {2}\/pr pull {2}[\s\S]*^\/draft \[options\] \[rounds\][\s\S]*Run `bf draft` next\./m);
   expect(stdout).not.toContain("/demo");
 });
