@@ -31,10 +31,9 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
   if (surplus) return { misses: [{ why: `is past the limit of ${MAX_BLOCKS} blocks`, quote: surplus.source }] };
   let page = new Searchable(plan);
   let changes: (Splice & { batch: Edit[] })[] = [];
-  let misses: Miss[] = [];
+  let misses: (Miss & { edit: Edit })[] = [];
   for (const batch of batches) {
-    // A message that could stand in for all the blocks that failed is the lead's own second try.
-    if (batch.length >= misses.length) misses = [];
+    misses = misses.filter((miss) => !batch.some((edit) => isSecondTry(edit, miss.edit)));
     for (const edit of new Map(batch.map((each) => [each.source, each])).values()) {
       let change = changeFor(edit, page);
       if (change === NO_MATCH && changes.length > 0 && misses.length === 0) {
@@ -44,17 +43,24 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
         if (typeof change !== "string") [page, changes] = [changed, []];
       }
       if (typeof change === "string") {
-        misses.push({ why: change, quote: edit.source });
+        misses.push({ why: change, quote: edit.source, edit });
         continue;
       }
       const { start, end } = change;
       const apart = (other: Range) => other.end <= start || end <= other.start;
       if (changes.every((other) => apart(other) || other.batch !== batch)) {
         changes = [...changes.filter(apart), { ...change, batch }];
-      } else misses.push({ why: "changes text that another block changes too", quote: edit.source });
+      } else misses.push({ why: "changes text that another block changes too", quote: edit.source, edit });
     }
   }
-  return misses.length > 0 ? { misses } : { text: spliced(page.text, changes) };
+  if (misses.length > 0) return { misses: misses.map(({ why, quote }) => ({ why, quote })) };
+  return { text: spliced(page.text, changes) };
+}
+
+/** Whether a later block writes all that a failed one would have, or finishes one that was cut off. */
+function isSecondTry(edit: Edit, failed: Edit): boolean {
+  const [now, before] = [edit, failed].map(({ readings }) => readings[0]?.replace.join("\n").trim());
+  return before ? `\n${now}\n`.includes(`\n${before}\n`) : edit.source.startsWith(failed.source);
 }
 
 function spliced(text: string, changes: Splice[]): string {

@@ -11,7 +11,8 @@ export interface Edit {
 const OPENER = /^\s*(<{3,}) ?SEARCH>?\s*$/i;
 const CLOSER = /^\s*(>{3,}) ?REPLACE\s*$/i;
 export const DIVIDER = /^\s*={3,}\s*$/;
-const FILE_NAME = /^[\s*`#]*[\w./-]+\.md[\s*`:]*$/;
+/** The plan's file name, or its tag. */
+const LABEL = /^[\s*`#]*(?:[\w./-]+\.md|<\/?plan>)[\s*`:]*$/;
 /** Each reading costs a search of the plan. */
 const MAX_READINGS = 8;
 
@@ -28,9 +29,9 @@ export function readEdits(message: string, plan: string): { edits: Edit[]; words
   let from = 0;
   const takeWords = (to: number, beforeBlock: boolean) => {
     const between = lines.slice(from, to);
-    const isPacking = (line: string) => line.trim() === "" || fenceOf(line) !== undefined || FILE_NAME.test(line);
+    const isPacking = (line: string) => line.trim() === "" || fenceOf(line) !== undefined || LABEL.test(line);
     while (beforeBlock && between.length > 0 && isPacking(between.at(-1) ?? "")) between.pop();
-    if (from > 0 && fenceOf(between[0] ?? "")) between.shift();
+    if (from > 0 && isPacking(between[0] ?? "")) between.shift();
     words.push(between.join("\n").trim());
   };
 

@@ -76,7 +76,7 @@ function titleAmong(lines: string[], earlier: string[]): number | undefined {
   return last(shapeOf(earlier).title?.name) ?? (followsNote ? second.at : last(first?.name));
 }
 
-/** With nothing around it, a plan runs to the end of the message: a closing paragraph may well be its own. */
+/** With nothing around it, a plan runs to the end of the message, unless a rule or a remark closes it. */
 function unwrapped(lines: string[], heading: number, earlier: string[]): Stretch {
   const start = startAbove(lines, heading, earlier);
   const above = lines.slice(0, start).findLastIndex(isWritten);
@@ -87,8 +87,21 @@ function unwrapped(lines: string[], heading: number, earlier: string[]): Stretch
   const isFramed = RULE.test(lines[above] ?? "");
   const isNew = earlier.length > 0 && rules.length === 1 && !earlier.some((line) => RULE.test(line));
   const isOwn = headingsOf(lines).some(({ at }) => at >= rule - 1) || earlier.some((line) => below.has(line));
-  const end = (isFramed || isNew) && !isOwn ? rule : lines.length;
-  return { start, end, packing: isFramed || TAG.test(lines[above] ?? "") ? [above, end] : [end] };
+  const packing = isFramed || TAG.test(lines[above] ?? "") ? [above] : [];
+  if ((isFramed || isNew) && !isOwn) return { start, end: rule, packing: [...packing, rule] };
+  return { start, end: remarkAt(lines, above >= 0, earlier) ?? lines.length, packing };
+}
+
+/**
+ * A new last line of plain prose, below a list, is talk if it asks something, names a finding, or answers talk above
+ * the plan. Any other closing paragraph may well be the plan's own.
+ */
+function remarkAt(lines: string[], opensWithTalk: boolean, earlier: string[]): number | undefined {
+  const at = lines.findLastIndex(isWritten);
+  const last = lines[at] ?? "";
+  const followsList = /^\s*(?:[-*+]|\d+[.)]) /.test(lines[at - 2] ?? "") && !isWritten(lines[at - 1] ?? "");
+  if (!followsList || !/^\p{L}[^`:：]{0,200}$/u.test(last) || earlier.includes(last)) return undefined;
+  return /[?？؟]\s*$|\bF\d+\b/.test(last) || (opensWithTalk && !/\d/.test(last)) ? at : undefined;
 }
 
 /** Takes in what is the plan's own above its first heading: front matter, markup, and what stood there before. */

@@ -7,30 +7,33 @@ import { extractPlan } from "./extract.ts";
 import { proseOf, shapeOf } from "./shape.ts";
 
 export type Written =
-  /** `document` is set if the lead sent a whole one, `words` is what it said beside the plan and afterwards. */
+  /** `document` is set if the lead sent a whole one, `words` is what it said beside the plan. */
   { text: string; document?: string; words: string } | { misses: Miss[] };
 
 /**
- * The last whole document counts, or else `previous`, with any blocks that follow it applied. Messages before the
- * first of these are notes on the way. Undefined if no message holds either.
+ * The last whole document counts, or else `previous`, with any blocks that follow it applied. `messages` has no notes
+ * among it, so all other words are kept. Undefined if no message holds a document or a block.
  */
 export function writtenIn(messages: readonly string[], previous?: string): Written | undefined {
-  const stored = previous === undefined ? undefined : `${plainPlan(previous)}\n`;
+  const stored = previous && `${plainPlan(previous)}\n`;
   let document: string | undefined;
   let batches: Edit[][] = [];
-  let words: string[] = [];
+  const words: string[] = [];
   for (const message of messages.map(plainPlan)) {
     const base = document ?? stored;
     const blocks = readEdits(message, base ?? "");
-    const whole = extractPlan(message, stored);
-    if (whole && (blocks.edits.length === 0 || quotesBlocks(whole, base))) {
-      if (document && continues(whole.text, document)) document += `\n${whole.text}`;
-      else if (document && comparePlans(document, whole.text).isAbridged) words.push(message);
-      else [document, batches, words] = [whole.text, [], [whole.words]];
-    } else if (base !== undefined && blocks.edits.length > 0) {
+    const found = extractPlan(message, base);
+    const whole = found && (blocks.edits.length === 0 || quotesBlocks(found, base)) ? found : undefined;
+    if (whole && document && continues(whole.text, document)) {
+      document += `\n${whole.text}`;
+      words.push(whole.words);
+    } else if (whole && !(document && comparePlans(document, whole.text).isAbridged)) {
+      [document, batches] = [whole.text, []];
+      words.push(whole.words);
+    } else if (!whole && base !== undefined && blocks.edits.length > 0) {
       batches.push(blocks.edits);
       words.push(blocks.words);
-    } else if (document || batches.length > 0) words.push(message);
+    } else words.push(message);
   }
   if (!document && batches.length === 0) return undefined;
   const result = applyEdits(document ?? stored ?? "", batches);

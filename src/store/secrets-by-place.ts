@@ -36,20 +36,25 @@ function* urlSecrets(text: string): Generator<Secret> {
   }
 }
 
-/** `NAME=`, `"name": `, `**Name:** ` or `--name `. The value is read apart, since it may hold the next name. */
+/**
+ * `NAME=`, `"name": `, `**Name:** `, YAML's `NAME` above `value:`, `--name `, `ENV NAME ` or `<name>`. The value is read
+ * apart, since it may hold the next name.
+ */
 const NAME =
-  /(?<![\w-])(?:(?<name>[\w-]{3,80})["'`\]*]{0,3}[ \t]{0,20}(?:=>|:=|=|:\*{0,2})|--(?<flag>[\w-]{3,80}) )[ \t]{0,20}(?<quote>\\?["'`])?/g;
+  /(?<![\w-])(?:(?<name>[\w-]{3,80})["'`\]*]{0,3}[ \t]{0,20}(?:=>|:=|=|:\*{0,2}|\r?\n {0,40}value:)|(?:--|ENV )(?<flag>[\w-]{3,80}) |(?<=<)(?<tag>[\w-]{3,80})>)[ \t]{0,20}(?<quote>\\?["'`])?/g;
 const QUOTED_VALUE = /[^\s"'`]{1,1000}?(?=\\?["'`]|\\n|\s|$)/y;
 /** In `NAME=value` as a shell or an `.env` file has it, punctuation is part of the value. */
 const ENV_VALUE = /[^\s"'`]{1,1000}?(?=;[A-Z]\w{3,30}=|\\n|[.,;)]?(?:[\s"'`]|$))/y;
 /** Any other ends before the next pair of a connection string or query, or before the punctuation that closes a clause. */
-const BARE_VALUE = /[^\s"'`]{1,1000}?(?=[;&,][A-Za-z][\w ]{0,30}=|\\n|[.,;:>)\]}]{0,3}(?:[\s"'`]|$))/y;
+const BARE_VALUE = /[^\s"'`]{1,1000}?(?=[;&,][A-Za-z][\w ]{0,30}=|<\/|\\n|[.,;:>)\]}]{0,3}(?:[\s"'`]|$))/y;
 
 const PASSWORD_WORD = /(?:password|passwd|passphrase)$|^(?:pass|pwd|pw)$/;
-const SECRET_WORD = /(?:token|secret|apikey)$|^(?:credentials?|auth|pat|sig|signature)$/;
+const SECRET_WORD =
+  /(?:token|secret|(?:api|access|account|secret|private)key)$|^(?:credentials?|auth|pat|sig|signature)$/;
 const KEY_OF = /^(?:api|access|account|private|master|signing|encryption|license|app|client|subscription|storage)$/;
 /** A name that ends in one of these says something about a secret, and holds none. */
-const ABOUT = /^(?:id|sha\d*|hash|digest|commit|url|uri|file|path|dir|name|arn|version|type|prefix|header|pattern)$/;
+const ABOUT =
+  /^(?:id|sha\d*|hash|digest|commit|url|uri|file|path|dir|name|arn|version|type|prefix|header|pattern|at|expiry|expires)$/;
 
 /** What kind of secret a name such as `GITEA_TOKEN`, `AccountKey` or `db-password` holds, if any. */
 function kindNamedBy(name: string): string | undefined {
@@ -71,6 +76,11 @@ const FOLLOWERS = (
 
 /** Words and identifiers are mostly made of common pairs of letters. In a random value, few pairs are. */
 function looksRandom(value: string): boolean {
+  // Generators keep to ASCII. Words in another script have no pair that is common in English.
+  if ((value.match(/[^ -~]/g)?.length ?? 0) * 3 > value.length) return false;
+  if (/^\d{12,}$/.test(value)) return true;
+  // Names that are joined, as in `JWT+PKCE`.
+  if (/^[A-Z]{2,6}(?:[+/][A-Z]{2,6})+$/.test(value)) return false;
   const pairs = [...value.matchAll(/(?=([A-Za-z][A-Za-z\d]|\d[A-Za-z]|[^\w./-].|.[^\w./-]))/g)].map(
     ([, pair = ""]) => pair,
   );
@@ -90,7 +100,7 @@ const LOCATION = /^(?:\w+:\/\/|[~.]{1,2}\/|\/(?:[a-z._-]+\/[\w./-]*$|[[(^\\])|[\
 
 function* namedValues(text: string): Generator<Secret> {
   for (const { 0: whole, index, groups = {} } of text.matchAll(NAME)) {
-    const kind = kindNamedBy(groups.name ?? groups.flag ?? "");
+    const kind = kindNamedBy(groups.name ?? groups.flag ?? groups.tag ?? "");
     if (!kind) continue;
     const start = index + whole.length;
     const isEnv = /^[A-Z\d_]+=$/.test(whole) && !/[?&;]/.test(text.charAt(index - 1));

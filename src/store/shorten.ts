@@ -7,10 +7,11 @@ import { fencedLines } from "../transcript/fence.ts";
 
 const LONGEST_PATH = 300;
 /** Where a path may end. A name can hold any of these too, so the first few are each tried. */
-const PATH_END = /[\s"'`)>\],;:#*!?|”’]|\.(?=\s|$)|$/g;
+const PATH_END = /[\s"'`)>\],;:#*!?|”’»」）。，、；：]|\.(?=\s|$)|$/g;
 const ENDS_TRIED = 6;
-/** An operand of `COPY`, `GET`, `CMD [` and the like is a place in a container or on a server. */
-const AFTER_INSTRUCTION = /(?<![\w-])[A-Z]{3,}[ \t]+(?:\S+[ \t]+){0,2}[["'`]*$/;
+/** An operand of a Dockerfile instruction or an HTTP method is a place in a container or on a server. */
+const AFTER_INSTRUCTION =
+  /\b(?:ADD|ARG|CMD|COPY|ENTRYPOINT|ENV|HEALTHCHECK|RUN|VOLUME|WORKDIR|DELETE|GET|HEAD|OPTIONS|PATCH|POST|PUT)[ \t]+(?:\S+[ \t]+){0,4}[["'`]*$/;
 
 /** Makes each citation of a file in the repository relative to its root. */
 export function shortenCitations(text: string, root: string): string {
@@ -18,7 +19,7 @@ export function shortenCitations(text: string, root: string): string {
   const spellings = [folder, folder.replaceAll("\\", "/"), pathToFileURL(root).pathname.replace(/\/$/, "")];
   if (folder === "" || !spellings.some((spelling) => text.includes(spelling))) return text;
   const anyOf = spellings.map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
-  const before = String.raw`(?<=^|[\s"'\x60(<[,;|“‘—]|(?:^|\s)[*_]{1,3})(?:file://(?:localhost)?)?`;
+  const before = String.raw`(?<=^|[\s"'\x60(<[,;|“‘—«「（。，、；：\u3040-\u9fff]|(?:^|\s)[*_]{1,3})(?:file://(?:localhost)?)?`;
   const prefix = new RegExp(String.raw`${before}(?:${anyOf})[\\/]`, "g");
   const lines = text.split("\n");
   const inCode = fencedLines(lines);

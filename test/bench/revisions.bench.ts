@@ -1,6 +1,7 @@
 // The sample session's revisions with the real CLIs: as edits here, and as whole documents in the last release.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { diffLines } from "diff";
 import { expect, test } from "vitest";
 import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
@@ -62,9 +63,13 @@ test("revisions as edits", async () => {
   const both = (key) => [ours[key], theirs[key]];
   const footers = bytesOf(REVISIONS.map(([number]) => footerOf(number)));
   const wholeLines = bytesOf(REVISIONS.map(([number, before]) => sample.wholeLineEdits(before, planOf(number))));
+  const diffs = REVISIONS.flatMap(([number, before]) => diffLines(before, planOf(number)));
+  const changed = bytesOf(diffs.filter(({ added, removed }) => added || removed).map(({ value }) => value));
   report(`the lead's 3 revisions, with footers / ${RELEASE}`, both("written"), 0.25, "bytes");
-  report("  if every SEARCH quoted whole lines", [wholeLines + footers, theirs.written], undefined, "bytes");
-  report("  the same, without footers", [wholeLines, theirs.written - footers], undefined, "bytes");
+  report("  if every SEARCH quoted whole lines", [wholeLines + footers, theirs.written], 0.25, "bytes");
+  report("    of which the changed lines, old and new", [changed, theirs.written], undefined, "bytes");
+  report("    markers, and lines that place an insertion", [wholeLines - changed, theirs.written], undefined, "bytes");
+  report("    footers, which are the same in both", [footers, theirs.written], undefined, "bytes");
   report(`prompts, from the first revision on / ${RELEASE}`, both("sent"), 0.6, "bytes");
   report("  without the two turns on the hand edit", both("sentForRevisions"), 0.6, "bytes");
   report(`first draft to last sign-off, at ${BYTES_A_SECOND} bytes/s / ${RELEASE}`, both("ms"));

@@ -73,6 +73,15 @@ test("a document that drops a task counts once it is confirmed, and an extract n
   expect((await entries()).at(-1)).toMatchObject({ kind: "revision", body: shorter, removed: ["T2 (Read in chunks)"] });
 });
 
+test("a document that is cut off, and a block that leaves a note for the rest, are asked for again", async () => {
+  const { revise, stored, calls } = await drafted();
+  const cutOff = `<plan>\n${planText("Whole.").slice(0, -5)}`;
+  const lazy = say(block(T2.trimEnd(), "\n(el resto no cambia)"));
+  expect((await revise(cutOff, lazy, say(MEND))).exit).toBe(0);
+  expect(calls[2].prompt).toContain("It drops all or most of T2");
+  expect(await stored(PLAN)).toBe(planText().replace("Real time", "Streaming"));
+});
+
 test("the lead may quote a line as it wrote it, though it was stored masked", async () => {
   const line = `Log in with ghp_${"a1B2c3".repeat(6)} first.`;
   const { revise, stored } = await drafted(say(planText(line)));

@@ -28,12 +28,18 @@ test.each([
   ["indented as a whole", `${RISK}\n${SCOPE}`.replace(/^/gm, "   "), ""],
   ["one of them twice", `${RISK}\n${SCOPE}\n${RISK}`, ""],
   ["one upon another", `${RISK}\n${block("Imports.", "Loads.")}\n${block("Loads.", "Imports and backups.")}`, ""],
-  ["after a note, in two messages", ["I will look first.", RISK, SCOPE, "They hold."], "They hold."],
+  ["after words, in two messages", ["F1 is right.", RISK, SCOPE, "They hold."], "F1 is right.\n\nThey hold."],
   ["corrected in a later message", [`${RISK}\n${block("Imports.", "Wrong.")}`, SCOPE], ""],
-  ["mended in a later message", [block("Exports.", "x"), `${RISK}\n${SCOPE}`], ""],
+  ["mended in a later message", [SCOPE.replace("Imports.", "Exports."), `${RISK}\n${SCOPE}`], ""],
+  ["in the plan's tag", `<plan>\n${RISK}\n${SCOPE}\n</plan>`, ""],
 ])("blocks apply when they come %s", (_, reply, words) => {
   expect(revised(reply)).toEqual({ text: WITH_BOTH, words });
   expect(revised(reply, `\uFEFF${PLAN.replaceAll("\n", "\r\n")}`).text).toBe(WITH_BOTH);
+});
+
+test("a miss is not forgotten because a later message changes something else", () => {
+  const miss = block("Exports.", "Backups.");
+  expect(writtenIn([miss, RISK], PLAN)).toEqual({ misses: [{ why: "matches no text of the plan", quote: miss }] });
 });
 
 test.each([

@@ -83,12 +83,39 @@ test("in a revision, what follows the plan's first rule ever is talk", () => {
   });
 });
 
+const LISTED = PLAN.replace("Imports.", "- Imports.");
+
+test.each([
+  ["Here is the plan.\n\n", "Let me know if you want changes."],
+  ["Hier ist der Plan.\n\n", "Sag Bescheid, wenn etwas fehlt."],
+  ["", "需要调整吗？"],
+  ["", "J'ai corrigé F1."],
+])("a closing remark goes to the log, unless the plan had it before: %j %j", (opening, remark) => {
+  const reply = `${opening}${LISTED}\n${remark}`;
+  for (const before of [undefined, LISTED]) {
+    expect(writtenIn([reply], before)).toMatchObject({ text: LISTED, words: opening + remark });
+  }
+  expect(planIn(reply, `${LISTED}\n${remark}\n`)).toBe(`${LISTED}\n${remark}\n`);
+});
+
+test.each([
+  ["", "The importer can follow next quarter."],
+  ["Here.\n\n", "T1 and T2 can run together."],
+  ["Here.\n\n", "Estimate: a week."],
+  ["Here.\n\n", "Roll back with `git revert`."],
+])("a paragraph below the last list is the plan's own: %j %j", (opening, last) => {
+  expect(planIn(`${opening}${LISTED}\n${last}`)).toBe(`${LISTED}\n${last}\n`);
+});
+
 const CORRECTED = PLAN.replace("1000", "500");
 const HALF = PLAN.indexOf("## Tasks");
+const REPORT = "## Checks\n\nThe lines hold.\n\n## Notes\n\nNone.\n\n## Next\n\nReview it.";
 const CHECKED = "## Checked\n\n- [x] T1. Its lines hold.";
 
 test.each([
-  ["a note, then the plan", ["I will look around first.", CORRECTED], ""],
+  ["a caveat, then the plan", ["Two guesses:\n\n- The size.\n- T2.", CORRECTED], "Two guesses:\n\n- The size.\n- T2."],
+  ["words and a plan, then a corrected one", [`T2 is a guess.\n\n${PLAN}`, CORRECTED], "T2 is a guess."],
+  ["a plan, then a report with sections", [CORRECTED, REPORT], REPORT],
   ["a plan, then a corrected one", [PLAN, `One figure was off.\n\n${CORRECTED}`], "One figure was off."],
   ["a plan, then a block that corrects it", [PLAN, block("const size = 1000;", "const size = 500;")], ""],
   ["a plan, then a remark", [CORRECTED, "The cited lines hold."], "The cited lines hold."],

@@ -57,10 +57,22 @@ test.each([
   ["password", "p9$Lk#2x!Qz&7", (value) => `db:\n  password: ${value}\n  PGPASSWORD="${value}"`],
   ["password", "Summer2024!", (value) => `Server=db;User Id=sa;Password=${value};Encrypt=true`],
   ["password", "hunter2", (value) => `"Pwd=${value};Server=db" or \`Server=db; Password=${value}\`.`],
+  ["password", "83749201837465", (value) => `DB_PASSWORD=${value}`],
+  ["password", "x7Kp9mQ2Lw4z", (value) => `ENV DB_PASSWORD ${value}\n<password>${value}</password>`],
+  ["password", "x7Kp9mQ2Lw4z", (value) => `- name: DB_PASSWORD\n  value: "${value}"`],
+  ["secret", noise(40), (value) => `accountkey=${value};ACCOUNTKEY=${value}`],
   ["GitHub token", GITHUB, (value) => `GITHUB_TOKEN=${value}`],
   ["GitHub token", GITHUB, (value) => url("https", value)],
 ])("only the %s is masked: %#", (kind, secret, around) => {
   expectMasked(around(secret), around(`[masked: ${kind}]`), [kind]);
+});
+
+test.each([
+  "password: 密码必须至少包含八个字符，并且包含数字",
+  "token: обновляется раз в час",
+  "token_expiry: 2026-01-01T00:00:00Z, auth: JWT+PKCE",
+])("what is said about a secret is none: %s", (text) => {
+  expectMasked(text, text, []);
 });
 
 test.each([

@@ -19,6 +19,8 @@ test.each([
   ],
   ["- **/app/src/a.ts** (/app/package.json).\r\nIn /app/src/a.ts.", "- **src/a.ts** (package.json).\r\nIn src/a.ts."],
   ["The API in `/app/src/a.ts:1-2` leaks.", "The API in `src/a.ts:1-2` leaks."],
+  ["The API in /app/src/a.ts leaks, and the CLI reads /app/.env", "The API in src/a.ts leaks, and the CLI reads .env"],
+  ["见/app/src/a.ts:3（/app/.env）和 /app/package.json。", "见src/a.ts:3（.env）和 package.json。"],
 ])("a citation becomes relative: %s", (text, expected) => {
   expect(shortened(text)).toBe(expected);
 });
@@ -27,6 +29,7 @@ test.each([
   "WORKDIR /app",
   "GET /app/settings, then go to /app/ or /app/settings/ or /app/missing.ts",
   "COPY package.json /app/package.json",
+  "COPY --from=build --chown=node package.json /app/package.json",
   'CMD ["node", "/app/src/a.ts"]',
   "Verify: `docker run x cat /app/package.json`",
   "```sh\nnode /app/src/a.ts\n```",

@@ -25,8 +25,8 @@ export function whyRefused({ misses, drops }: Entry<"answer">, hasPlan: boolean)
   }
   if (drops) {
     return (
-      `Your last document was not recorded. It drops all or most of ${listOf(drops)}. Was that meant?` +
-      " A document replaces the whole plan, so whatever it leaves out is deleted." +
+      `Your last revision was not recorded. It drops all or most of ${listOf(drops)}. Was that meant?` +
+      " Whatever is left out of the new text is deleted, even if a note says that it is unchanged." +
       " If you meant that, send it again, with no note in place of what is gone." +
       " If not, send the revision again without the loss. Either way, repeat the footer in full."
     );

@@ -29,6 +29,10 @@ export async function readWriting(
     return finding ? [{ finding, response: { ...response, finding: finding.ref } }] : [];
   });
   const responses = answered.length > 0 ? answered.map(({ response }) => response) : undefined;
+  // With neither its closing tag nor a footer, a document was cut off.
+  const text = messages.join("\n");
+  if (!footer && /^<plan>\s*$/m.test(text) && !text.includes("</plan>"))
+    return { kind: "answer", incomplete: true, ...said };
   const found = await planIn(workspace, session, messages).catch((error): Refusal => {
     // A document that cannot be read as a plan is still the seat's words, and is kept as such.
     if (!(error instanceof BfError)) throw error;
@@ -75,11 +79,13 @@ async function planIn(
   const text = withTicksOf(previous, written.text);
   if (text === previous && !written.document) return undefined;
   const { removed, thinned, isAbridged } = comparePlans(previous, text);
-  // A block quotes what it deletes. A document deletes by silence, so the lead has to send it twice.
+  // A block quotes what it deletes. A document deletes by silence, so the lead has to send it twice. So it
+  // does with blocks that leave a note in place of what they delete, which may mean "the rest is unchanged".
   const drops = [...removed, ...thinned];
   const last = session.work?.turns.at(-1);
   const asked = (last?.kind === "answer" && last.drops) || [];
-  if (written.document && (isAbridged || !drops.every((name) => asked.includes(name)))) return { drops };
+  const isConfirmed = drops.every((name) => asked.includes(name));
+  if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   return { ...(await planFields(workspace, text)), remarks, removed: removed.length > 0 ? removed : undefined };
 }
 
