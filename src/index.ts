@@ -16,6 +16,7 @@ const VERBS = {
   review: async () => (await import("./door/council.ts")).review,
   reviewPlan: async () => (await import("./door/review.ts")).reviewPlan,
   finalize: async () => (await import("./door/council.ts")).finalize,
+  amend: async () => (await import("./door/amend.ts")).amend,
   relay: async () => (await import("./door/council.ts")).relay,
   chats: async () => (await import("./door/adopt.ts")).chats,
   adopt: async () => (await import("./door/adopt.ts")).adopt,

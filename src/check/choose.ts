@@ -1,6 +1,7 @@
 // Which sessions `bf check` and `bf handoff` are about, also in a checkout that has never run bf.
 
 import { BfError } from "../base/errors.ts";
+import { savedPlan, withLanded } from "../session/landed.ts";
 import { locate, noPlan, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { findSession, findSessions, type Located } from "../store/catalog.ts";
@@ -11,7 +12,7 @@ import type { Repo } from "../store/repo.ts";
 import { findCommit, isFolder, treeAt } from "../store/trees.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { hasTrait, isBesidePlan } from "../transcript/kinds.ts";
-import { isSameText } from "../transcript/plan-hash.ts";
+import { isSameText, tickless } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 
 export interface ChosenView extends View {
@@ -54,17 +55,22 @@ export async function chooseSessions(place: Place): Promise<Choice> {
   return { views: active.length > 0 ? active : views, by: "all" };
 }
 
-/** The copy in HEAD, where tasks are ticked after a merge, unless the session's branch has something newer. */
+/** The copy in HEAD, where tasks are ticked after a merge, unless its own branch or the default one has something newer. */
 export async function latestView(place: Place, located: Located): Promise<ChosenView> {
-  const branch = await readView(place, located);
+  const branch = await withLanded(place.repo, await readView(place, located));
   const head = await viewInHead(place, located.name);
   if (!head) return { ...branch, inHead: false };
   const ids = new Set(head.snapshot.entries.map(({ id }) => id));
   const onBranch = new Set(branch.snapshot.entries.map(({ id }) => id));
   const isEdited = ({ plan, session }: View) => !isSameText(session, plan?.hash, session.plan?.plan);
+  const isReworded =
+    branch.plan !== undefined &&
+    [head.plan?.text ?? "", savedPlan(place.repo, located.name)].every(
+      (text) => tickless(text) !== tickless(branch.plan?.text ?? ""),
+    );
   const behind =
     branch.snapshot.entries.some((entry) => !ids.has(entry.id) && !checksCode(entry)) ||
-    (isEdited(branch) && !isEdited(head) && head.snapshot.entries.every(({ id }) => onBranch.has(id)));
+    (isReworded && !isEdited(head) && head.snapshot.entries.every(({ id }) => onBranch.has(id)));
   return behind ? withEvidenceOf(head, { ...branch, inHead: false }) : withEvidenceOf(branch, head);
 }
 

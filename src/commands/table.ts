@@ -34,6 +34,7 @@ export const VERBS: readonly VerbRow[] = [
   verb("Plan", "finalize", "", "Settle the review and write the checkpoint", () => import("./finalize.ts"), { mainPath: 3, events: true }),
   verb("Plan", "check", "[session|file]", "Check a plan, with no model", () => import("./check.ts"), { reads: true, completes: ["sessions", "files"] }),
   verb("Plan", "handoff", "", "Print a brief for a coding agent", () => import("./handoff.ts"), { mainPath: 5, reads: true }),
+  verb("Plan", "amend", "<what is wrong>", "Change the plan, and keep what still holds", () => import("./amend.ts"), { everyday: true, events: true, movesSession: true, textAfter: 0 }),
 
   verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),
   verb("Look", "log", "", "Read the conversation", () => import("./log.ts"), { reads: true }),

@@ -1,4 +1,5 @@
 import type { Pause } from "../session/events.ts";
+import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/open.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
@@ -21,6 +22,7 @@ const UNREPORTED = "unreported";
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
   return withSessionLock(journal, true, async () => {
+    await followMerge(journal);
     const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);

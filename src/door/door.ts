@@ -3,6 +3,7 @@ import type { Agent } from "../agents/agent.ts";
 import { BfError } from "../base/errors.ts";
 import { loadConfig } from "../config/load.ts";
 import type { CouncilEvent, Pause } from "../session/events.ts";
+import { withLanded } from "../session/landed.ts";
 import { openView, type View } from "../session/view.ts";
 import type { Place, Reach, Workspace } from "../session/workspace.ts";
 import { Repo } from "../store/repo.ts";
@@ -75,7 +76,7 @@ export class Door {
   /** For a verb that reads the current session. */
   async view(): Promise<View & { place: Place }> {
     const place = await this.place();
-    const view = await openView(place);
+    const view = await withLanded(place.repo, await openView(place));
     this.warnOfDamage(view);
     return { ...view, place };
   }

@@ -2,7 +2,8 @@
 
 import { listOf, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
-import { joined, seatTitle } from "../transcript/describe.ts";
+import { changesInWords } from "../transcript/amendments.ts";
+import { joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
@@ -16,11 +17,13 @@ import {
   stageOf,
   standingRulings,
 } from "../transcript/standing.ts";
+import type { Amending } from "./amendment.ts";
 import { outgoingLine, outgoingQuote } from "./words.ts";
 
 export interface DescriptionInput {
   session: Session;
   plan: string;
+  amending?: Amending;
   /** Markdown that leads to a file of the session on its branch. */
   link(text: string, file: string): string;
   /** The plan at a commit. It outlives the branch. */
@@ -31,6 +34,7 @@ export interface DescriptionInput {
 
 /** How many items a list may have: the first of these with which the description fits. */
 const LIST_LENGTHS = [12, 6, 3, 1, 0] as const;
+const MOST_REPORTS = 3;
 
 /** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
 export function renderDescription(subject: DescriptionInput, room: number): string {
@@ -38,7 +42,9 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
   const head = `**${link("Read the plan", PLAN_FILE)}**`;
   const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
   const top = [head, permalink && `[this version](${permalink})`, ...record].filter(Boolean).join(" · ");
-  const goal = `## Goal\n\n${outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;
+  const goal = subject.amending
+    ? amendmentPart(session, subject.amending)
+    : `## Goal\n\n${outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;
   const signOff = `## Sign-off\n\n${signOffOf(session, hashIn(session, plan))}`;
   const ending =
     `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
@@ -65,12 +71,27 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
   return [...attempts, `${top}\n\n${signOff}`].find((text) => text.length <= room) ?? head;
 }
 
-function pointsOf({ session, shows }: DescriptionInput) {
-  const dissent = dissentOf(session);
+function amendmentPart(session: Session, { reports, branch, before, tasks }: Amending): string {
+  const wrong = reports
+    .slice(-MOST_REPORTS)
+    .map((entry) => `${outgoingLine(speakerOf(entry), 80)} reported:\n\n${outgoingQuote(entry.body, 1500)}`);
+  const changes = changesInWords(tasks).map((sentence) => `- ${outgoingLine(sentence, 1000)}`);
+  const signed = signedOffBy(session, hashIn(session, before)).map(seatTitle);
+  const approval = signed.length > 0 ? `, where ${listOf(signed)} signed them off` : "";
+  const kept = `The unchanged tasks are as they stand on ${branch}${approval}. They keep their ticks and evidence.`;
+  return ["## What was wrong", ...wrong, "## Tasks", changes.join("\n") || "None.", tasks.kept && outgoingLine(kept)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** An amendment leaves out what was settled in an earlier request. */
+function pointsOf({ session, shows, amending }: DescriptionInput) {
+  const isNew = ({ entry }: { entry: Entry }) => amending?.isNew(entry) ?? true;
+  const dissent = dissentOf(session).filter(isNew);
   const disputed = new Set(dissent.map(({ finding }) => finding));
   return {
-    rulings: standingRulings(session),
-    decisions: session.decisions,
+    rulings: standingRulings(session).filter(isNew),
+    decisions: session.decisions.filter(isNew),
     dissent,
     findings: openFindings(session)
       .filter((finding) => !disputed.has(finding))

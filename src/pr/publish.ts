@@ -1,4 +1,5 @@
 // `bf pr`: push the planning branch, and open or update its pull request.
+
 import { BfError } from "../base/errors.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
@@ -12,9 +13,11 @@ import { notify, type Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import { Link } from "../store/remote.ts";
 import type { Remote } from "../store/route.ts";
+import { journalForPush } from "../sync/amendment.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
 import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
+import { amendingIn } from "./amendment.ts";
 import { renderDescription } from "./description.ts";
 import { forgeFor, keepChosenRepo, searchFor } from "./request.ts";
 import { isOn } from "./survey.ts";
@@ -50,7 +53,7 @@ export async function publish(
   workspace: Workspace,
   options: Options & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
 ): Promise<Published> {
-  const journal = await openJournal(workspace);
+  const journal = await (options.dryRun ? openJournal(workspace) : journalForPush(workspace, options.remote));
   if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   const remote = await remoteOf(journal, options.remote);
   const { branch } = remote;
@@ -104,7 +107,7 @@ async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promis
   const { pushed, mergedInto } = await pushSession(journal, remote, { confirm });
   if (mergedInto === undefined) return { pushed };
   throw new BfError("session-merged", `${mergedInto} on ${remote.name} already has all of this session.`, {
-    hint: "Change the plan with `bf draft` or `bf edit` first. Nothing was pushed.",
+    hint: "Change the plan with `bf amend` first. Nothing was pushed.",
   });
 }
 
@@ -119,9 +122,11 @@ export async function pageOf(journal: Journal, branch: string, forge: Forge | un
   const permalink = commit ? forge?.fileUrl({ commit }, pathOf(PLAN_FILE)) : undefined;
   const around = pull?.body ?? "";
   const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
+  const amending = await amendingIn(journal, plan);
   const description = renderDescription(
     {
       session,
+      amending,
       plan,
       link,
       permalink,
@@ -129,5 +134,5 @@ export async function pageOf(journal: Journal, branch: string, forge: Forge | un
     },
     room,
   );
-  return { title: titleOf(session, plan, pull?.title), body: withBlock(around, description), description };
+  return { title: titleOf(session, plan, pull?.title, amending), body: withBlock(around, description), description };
 }

@@ -1,3 +1,4 @@
+import { followMerge } from "./journal/follow-merge.ts";
 import { openJournal, withSessionLock } from "./journal/open.ts";
 import { workingCopyOf } from "./journal/plan-files.ts";
 import { noPlan } from "./view.ts";
@@ -10,10 +11,18 @@ export async function editPlan(
 ): Promise<{ changed: boolean; path: string }> {
   const journal = await openJournal(workspace);
   // Taking the lock is what brings the working copy up to date, and commits what was changed in it.
-  const before = await withSessionLock(journal, false, async () => journal.session.plan);
-  if (!before) throw noPlan();
-  const path = workingCopyOf(journal).planPath;
-  await openEditor(path);
+  const copy = workingCopyOf(journal);
+  const { before, release } = await withSessionLock(journal, false, async () => {
+    await followMerge(journal);
+    if (!journal.session.plan) throw noPlan();
+    return { before: journal.session.plan, release: copy.hold() };
+  });
+  const path = copy.planPath;
+  try {
+    await openEditor(path);
+  } finally {
+    release();
+  }
   const after = await withSessionLock(journal, false, async () => journal.session.plan);
   return { changed: after?.id !== before.id, path };
 }

@@ -4,11 +4,11 @@ import { readSession } from "../store/log.ts";
 import { mergeText } from "../store/merge.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
+import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { PlanEntry } from "../transcript/session.ts";
 import { commitWith } from "./commits.ts";
 import type { Journal } from "./journal/journal.ts";
-import { tidyPlan } from "./journal/merge-plans.ts";
 
 /** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {

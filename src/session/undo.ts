@@ -1,11 +1,11 @@
 import { BfError } from "../base/errors.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { canBeUndone } from "../transcript/order.ts";
+import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { editEntry } from "./journal/edit-entry.ts";
 import type { Journal } from "./journal/journal.ts";
-import { tidyPlan } from "./journal/merge-plans.ts";
 import { openJournal, withSessionLock } from "./journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
 import { authorIn, stamp } from "./journal/stamp.ts";

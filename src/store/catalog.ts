@@ -1,6 +1,8 @@
 // Finds sessions. However many there are, it takes the same few git processes.
+
 import { BfError } from "../base/errors.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { isSessionName } from "./failures.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "./log.ts";
@@ -20,9 +22,11 @@ export interface Located {
   tree: string;
   /** See `mergedInto`. */
   merged: boolean;
+  /** The local branch, which is merged, where this is a teammate's amendment on a remote. */
+  earlier?: Located;
 }
 
-type SessionRef = Omit<Located, "merged">;
+type SessionRef = Omit<Located, "merged" | "earlier">;
 
 interface Branch {
   branch: string;
@@ -36,21 +40,27 @@ interface Branch {
 const MOST_SUMMARIES = 5000;
 const SUMMARIES_AT_ONCE = 16;
 
-/** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. */
+/** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. Amendments come first. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
   return locate(repo, prefix, defaultLines(repo));
 }
 
-/** `branch` is where the session was last seen, which saves looking at all the others. */
+/** `seenOn` is where the session was last seen, which saves looking at all the others. */
 export async function findSession(
   repo: Repo,
   prefix: string,
   name: string,
-  branch = `${prefix}${name}`,
+  seenOn = `${prefix}${name}`,
 ): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
   const defaults = defaultLines(repo);
-  const [commit] = await Promise.all([tipOf(repo, `refs/heads/${branch}`), defaults]);
+  const amendments = ["for-each-ref", "--format=%(refname:lstrip=2)", `refs/heads/${prefix}${name}-amend-*`];
+  const [listed, known] = await Promise.all([repo.query(amendments), tipOf(repo, `refs/heads/${seenOn}`), defaults]);
+  // Another worktree may have begun an amendment since.
+  const [branch = seenOn] = [seenOn, ...listed.split("\n")].sort(
+    (a, b) => amendmentNumber(name, b) - amendmentNumber(name, a),
+  );
+  const commit = branch === seenOn ? known : await tipOf(repo, `refs/heads/${branch}`);
   const tree = commit && (await sessionTree(repo, name, commit))?.id;
   if (!commit || !tree) return (await locate(repo, prefix, defaults, name))[0];
   return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
@@ -67,11 +77,26 @@ async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>,
   for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
     if (head) held.push({ name, branch: `${prefix}${name}`, where: "merged", commit: head, tree });
   }
-  const byName = new Map<string, SessionRef>();
-  for (const found of held) {
-    if ((only ?? found.name) === found.name && !byName.has(found.name)) byName.set(found.name, found);
+  const byName = new Map<string, [SessionRef, ...SessionRef[]]>();
+  for (const found of held.filter(({ name }) => (only ?? name) === name)) {
+    if (!byName.get(found.name)?.push(found)) byName.set(found.name, [found]);
   }
-  return Promise.all([...byName.values()].map((found) => withMerged(repo, found, defaults)));
+  return Promise.all([...byName.values()].map((copies) => latestOf(repo, copies, defaults)));
+}
+
+/** `copies` come in order of preference. A teammate's amendment goes before a local branch only while that has no work. */
+async function latestOf(
+  repo: Repo,
+  copies: [SessionRef, ...SessionRef[]],
+  defaults: Promise<Mainline[]>,
+): Promise<Located> {
+  const latest = copies.toSorted((a, b) => amendmentNumber(b.name, b.branch) - amendmentNumber(a.name, a.branch));
+  const local = latest.find(({ where }) => where === "local");
+  const newest = await withMerged(repo, latest[0] ?? copies[0], defaults);
+  if (!local || newest.where === "local") return newest;
+  const own = await withMerged(repo, local, defaults);
+  const isLater = amendmentNumber(newest.name, newest.branch) > amendmentNumber(own.name, own.branch);
+  return isLater && own.merged && !newest.merged ? { ...newest, earlier: own } : own;
 }
 
 /** The id of each session's folder in a commit, by the session's name. */
@@ -103,7 +128,7 @@ async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline
       return { session, rank: rank + (remote === undefined ? 0 : remote === "origin" ? 3 : 6) };
     };
     const usual = branch.startsWith(prefix) ? branch.slice(prefix.length) : "";
-    for (const [rank, name] of [usual, marked.get(branch) ?? ""].entries()) {
+    for (const [rank, name] of [usual, marked.get(branch) ?? withoutAmendment(usual)].entries()) {
       const tree = isSessionName(name) ? await sessionTree(repo, name, commit) : undefined;
       if (tree) return [ranked(name, tree.id, rank)];
     }

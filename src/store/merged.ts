@@ -2,6 +2,7 @@
 
 import { LIMITS } from "../base/limits.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
+import { amendmentNumber } from "./amendment-branch.ts";
 import { sessionTree } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
@@ -26,18 +27,28 @@ export async function mergedInto(
   defaults: Promise<Mainline[]> = defaultLines(repo),
 ): Promise<Mainline | undefined> {
   const [lines, base] = await Promise.all([defaults, baseOf(repo, tree)]);
+  for (const line of await mergeTargets(repo, { name, base }, lines)) {
+    const theirs = await sessionTree(repo, name, line.commit);
+    if (theirs && (await hasTurns(repo, theirs.id, tree, true))) return line;
+  }
+  return undefined;
+}
+
+/** The branches that a session could be merged into. `base` is the one that it was planned against. */
+export async function mergeTargets(
+  repo: Repo,
+  { name, base }: { name: string; base?: string },
+  defaults?: Mainline[],
+): Promise<Mainline[]> {
+  const lines = defaults ?? (await defaultLines(repo));
   const remotes = new Set(["origin", ...lines.flatMap(({ remote }) => remote ?? [])]);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, remotes);
   // Where nothing says which branch is the default, the one that is checked out is the best guess.
   const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
-  for (const line of guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, [])) {
-    // A remote that was empty has made the first branch pushed to it its default.
-    if (isNamedFor(line.branch, name)) continue;
-    const theirs = await sessionTree(repo, name, line.commit);
-    if (theirs && (await hasTurns(repo, theirs.id, tree, true))) return line;
-  }
-  return undefined;
+  const all = guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, []);
+  // A remote that was empty has made the first branch pushed to it its default.
+  return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
 }
 
 /** The `base` of the session's first entry. */
@@ -53,7 +64,7 @@ async function frontMatterOf(repo: Repo, { id }: TreeItem): Promise<string> {
 }
 
 /** One word of front matter, which has a line for each value. Listing sessions cannot afford to decode entries. */
-function fieldOf(frontMatter: string, key: "base" | "kind" | "code"): string | undefined {
+function fieldOf(frontMatter: string, key: "base" | "kind" | "code" | "landed"): string | undefined {
   return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(frontMatter)?.[1];
 }
 
@@ -76,5 +87,5 @@ async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, to
 async function leavesMerged(repo: Repo, item: TreeItem): Promise<boolean> {
   const frontMatter = await frontMatterOf(repo, item);
   const entry = { kind: fieldOf(frontMatter, "kind") ?? "", code: fieldOf(frontMatter, "code") === "true" };
-  return isBesidePlan(entry);
+  return isBesidePlan({ ...entry, landed: fieldOf(frontMatter, "landed") });
 }

@@ -1,6 +1,8 @@
 // Where a planning branch is pushed to and fetched from, by git's own settings.
+
 import { BfError } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
+import { amendmentNumber } from "./amendment-branch.ts";
 import { sessionTree } from "./log.ts";
 import { defaultLines } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
@@ -87,7 +89,8 @@ export async function chooseRemote(repo: Repo, session: Routed, wanted?: string)
   if (pushed.branch === branch && mode !== "current") {
     // Git's usual mode refuses to guess between two names. A renamed branch keeps the one that its pull request and the
     // team have, until the user publishes the new one.
-    const former = upstream?.name === name ? upstream : on(name, session.usual);
+    const usual = amendmentNumber(session.name, branch) > 0 ? branch : session.usual;
+    const former = upstream?.name === name ? upstream : on(name, usual);
     const follows = former === upstream && (mode === "upstream" || mode === "tracking");
     const keeps = async () => !(await findCommit(repo, pushed.tracking)) && isSessionBranch(repo, session, former);
     if (former.branch !== branch && (follows || (await keeps()))) pushed = former;

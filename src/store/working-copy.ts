@@ -1,13 +1,17 @@
-import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BfError } from "../base/errors.ts";
 import { readText, writeAtomic } from "../base/files.ts";
+import { newId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { CHECKPOINT_FILE, PLAN_FILE } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
+import { isRunning, stampOf } from "./processes.ts";
 
 /** The plan as `bf` last wrote it here, which tells a person's edit from a copy that is merely old. */
 const BASE_FILE = ".base";
+/** Starts the name of a file that is there while `bf edit` waits for an editor. The rest names that process. */
+const OPEN_MARK = ".open.";
 
 /** A session's files in `.botference/local/`, for any editor to open. The folder ignores itself. */
 export class WorkingCopy {
@@ -41,9 +45,30 @@ export class WorkingCopy {
    * The copy goes first: after a crash between the two, it merges as an edit that changes nothing.
    */
   writePlan(text: string | undefined): boolean {
+    if (this.isOpen()) return false;
     const changed = this.put(this.planPath, text);
     this.put(this.basePath, text);
     return changed;
+  }
+
+  /** Notes that this text of the copy is in the log, so that a later save is merged as a change to it. */
+  markTaken(text: string): void {
+    this.put(this.basePath, text);
+  }
+
+  /**
+   * Keeps the copy as it is until the returned function is called, or this process ends. An editor saves the text that
+   * it loaded, and over a newer copy that would read as a revert.
+   */
+  hold(): () => void {
+    const mark = join(this.folders[2], `${OPEN_MARK}${stampOf(process.pid)}.${newId()}`);
+    this.put(mark, "");
+    return () => rmSync(mark, { force: true });
+  }
+
+  private isOpen(): boolean {
+    const files = existsSync(this.folders[2]) ? readdirSync(this.folders[2]) : [];
+    return files.some((file) => file.startsWith(OPEN_MARK) && isRunning(file.split(".")[2] ?? ""));
   }
 
   writeCheckpoint(text: string | undefined): boolean {

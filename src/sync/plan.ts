@@ -2,11 +2,11 @@
 
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { planTextOf } from "../session/view.ts";
 import type { Snapshot } from "../store/log.ts";
 import { mergeText, type Side, type Texts, type Three } from "../store/merge.ts";
 import { hasTrait } from "../transcript/kinds.ts";
+import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";

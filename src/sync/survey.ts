@@ -74,7 +74,9 @@ export function missingFrom(snapshot: Snapshot | undefined, other: Snapshot): Sn
 export function isLanded({ snapshot }: Journal, { theirs }: RemoteSurvey): boolean {
   if (!theirs?.merged) return false;
   const plan = plainPlan(theirs.plan ?? "");
-  return missingFrom(theirs, snapshot).every((entry) => entry.kind === "edit" && plainPlan(entry.body) === plan);
+  return missingFrom(theirs, snapshot).every(
+    (entry) => entry.kind === "edit" && (entry.landed || plainPlan(entry.body) === plan),
+  );
 }
 
 /** What a push would publish. It asks the remote itself, since remote-tracking branches may be stale. */

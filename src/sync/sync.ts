@@ -2,6 +2,7 @@ import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
+import { journalForPush } from "./amendment.ts";
 import { outgoing, type Pushed, pushSession, remoteOf } from "./exchange.ts";
 import type { Confirm } from "./first-push.ts";
 
@@ -17,7 +18,7 @@ export async function sync(
   prefer?: Side,
   confirm?: Confirm,
 ): Promise<Ends & Pushed> {
-  const journal = await openJournal(workspace);
+  const journal = await journalForPush(workspace, wanted);
   const remote = await remoteOf(journal, wanted);
   const result = await withSessionLock(journal, false, () => pushSession(journal, remote, { prefer, confirm }));
   return { session: journal.name, branch: remote.branch, remote: remote.name, ...result };

@@ -3,7 +3,6 @@
 import { plural } from "../base/text.ts";
 import { editEntry } from "../session/journal/edit-entry.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
-import { tidyPlan } from "../session/journal/merge-plans.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import { notify } from "../session/workspace.ts";
 import { planAuthor, wasRewritten } from "../store/history.ts";
@@ -11,6 +10,7 @@ import { readSession, type Snapshot, snapshotOf } from "../store/log.ts";
 import type { Side, Three } from "../store/merge.ts";
 import { readTree } from "../store/trees.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
+import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { ConflictFiles } from "./conflict.ts";

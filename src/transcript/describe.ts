@@ -1,6 +1,7 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
+import { changesInWords } from "./amendments.ts";
 import {
   type Attachment,
   BF,
@@ -46,6 +47,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "caucus":
       return "called a caucus";
     case "start-draft":
+      if (entry.amend) return `asked @${entry.lead} to amend the plan`;
       return `asked @${entry.lead} for a draft, with ${entry.rounds ? `up to ${plural(entry.rounds, "round")} of` : "no"} review`;
     case "start-review":
       return `asked ${mentions(entry.reviewers)} for a ${entry.cold ? "cold " : ""}review${entry.body ? ", with a focus" : ""}`;
@@ -65,7 +67,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "draft":
       return "drafted the plan";
     case "revision":
-      return "revised the plan";
+      return entry.amended ? "amended the plan" : "revised the plan";
     case "answer":
       if (entry.misses) return "sent edits that do not fit the plan";
       if (entry.drops) return "sent a plan with parts missing";
@@ -75,6 +77,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "handoff":
       return entry.reason === "adopt" ? "summed up an earlier chat" : `wrote a handoff for @${entry.for}`;
     case "edit":
+      if (entry.landed) return `edited the plan by hand on ${oneLine(entry.landed)}`;
       if (entry.from) return `brought in the plan from ${oneLine(entry.from)}`;
       if (entry === session.plans[0]) return "brought in a plan";
       return entry.by === BF ? "merged changes to the plan" : "edited the plan by hand";
@@ -147,6 +150,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     }
   }
   if (entry.kind === "revision" && entry.removed) notes.push(`Removed ${listOf(entry.removed)}`);
+  if (entry.kind === "revision" && entry.amended) notes.push(changesInWords(entry.amended).join(" "));
   if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
   if (hasTrait(entry, "spoken")) {
     for (const { choice, why, rejected } of entry.decisions ?? []) {
@@ -157,7 +161,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     if (entry.writer && entry.status && !repeated?.has(entry.id))
       notes.push(`Votes for @${entry.writer} to write the plan`);
   }
-  return notes;
+  return notes.filter(Boolean);
 }
 
 /** The ids of the entries whose vote is the one that their seat cast last. */

@@ -29,6 +29,7 @@ export function outerAgentOf(by: string): string | undefined {
 export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "auto"];
 
 export type Seat = v.InferOutput<typeof schema.Seat>;
+export type TaskChanges = v.InferOutput<typeof schema.TaskChanges>;
 export type Usage = v.InferOutput<typeof schema.Usage>;
 export type Cite = v.InferOutput<typeof schema.Cite>;
 export type Attachment = v.InferOutput<typeof schema.Attachment>;

@@ -17,6 +17,7 @@ import {
   RaisedFinding,
   Response,
   Seat,
+  TaskChanges,
   taskStamp,
   text,
   Usage,
@@ -89,6 +90,12 @@ const planning = { lead: name, reviewers: names, absent };
 /** The code that was checked: HEAD, a hash of what was uncommitted, and the commit that the work began from. */
 const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
 
+/** Each task's state, with the entry that failed it, and the cited files that have changed. */
+const built = v.object({
+  tasks: list(v.object({ id: text, state: text, because: v.optional(id) })),
+  drift: list(text),
+});
+
 export const KINDS = {
   session: {
     traits: ["titles", "permanent", "unheard", "bookkeeping"],
@@ -118,7 +125,8 @@ export const KINDS = {
   },
   "start-draft": {
     traits: ["opensWork"],
-    fields: v.object({ ...planning, rounds: count }),
+    /** With `amend` it is an amendment, and its body says what is wrong. */
+    fields: v.object({ ...planning, rounds: count, amend: v.optional(built) }),
   },
   "start-review": {
     traits: ["opensWork"],
@@ -152,7 +160,7 @@ export const KINDS = {
   },
   revision: {
     traits: ["spoken", "holdsPlan", "writesPlan", "responds", "changesRecord"],
-    fields: v.object(written),
+    fields: v.object({ ...written, amended: v.optional(TaskChanges) }),
   },
   answer: {
     traits: ["spoken", "responds", "changesRecord"],
@@ -190,8 +198,8 @@ export const KINDS = {
   // The record.
   edit: {
     traits: ["holdsPlan"],
-    /** `from` names the file that `bf review` took it from. */
-    fields: v.object({ ...planText, from: v.optional(text) }),
+    /** `from` names the file that `bf review` took it from, and `landed` the branch on which a merged plan was edited. */
+    fields: v.object({ ...planText, from: v.optional(text), landed: v.optional(identifier) }),
   },
   checkpoint: {
     traits: ["rendersPages"],
@@ -303,8 +311,9 @@ export function hasTrait<E extends { kind: string }, T extends Trait>(
 
 /**
  * Filing a session and checking the code leave its planning where it was, so a merged session stays merged. So does a
- * `continue`, until a planning turn follows it.
+ * `continue`, until a planning turn follows it, and an edit that only records what the default branch has.
  */
-export function isBesidePlan({ kind, code }: { kind: string; code?: boolean }): boolean {
+export function isBesidePlan({ kind, code, landed }: { kind: string; code?: boolean; landed?: string }): boolean {
+  if (kind === "edit") return landed !== undefined;
   return hasTrait({ kind }, "filing", "building") || kind === "continue" || (kind === "waiver" && code === true);
 }

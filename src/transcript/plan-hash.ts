@@ -10,6 +10,11 @@ export function plainPlan(text: string): string {
     .trimEnd();
 }
 
+/** A plan's text as it is merged and compared: it ends in one newline, or is empty where there is no plan. */
+export function tidyPlan(text = ""): string {
+  return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
+}
+
 function withListsUnticked(text: string): string {
   return plainPlan(text).replace(/^([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)\[[xX]\]/gm, "$1[ ]");
 }

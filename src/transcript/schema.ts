@@ -63,6 +63,15 @@ export const CommandRun = v.object({
   tail: v.optional(text),
 });
 
+/** What an amendment did to each task, by id. An `affected` one is unchanged, and depends on one that is not. */
+export const TaskChanges = v.object({
+  changed: list(text),
+  added: list(text),
+  removed: list(text),
+  affected: list(text),
+  kept: list(text),
+});
+
 export const HEADER = v.object({
   id,
   seq: count,

@@ -5,11 +5,20 @@ import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
-import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy } from "../../transcript/standing.ts";
+import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy, stageOf } from "../../transcript/standing.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
 
 export function draftStep(session: Session, work: Work<Entry<"start-draft">>): Step {
+  if (work.checkpointed) return pause("finalized");
+  const step = roundsStep(session, work);
+  const isApproved = step.kind === "pause" && step.reason === "signed-off" && openBlockers(session).length === 0;
+  // An amendment leaves a plan as final as it found it.
+  const wasFinal = work.opening.amend && session.checkpoint;
+  return isApproved && wasFinal && stageOf(session) !== "finalized" ? { kind: "checkpoint" } : step;
+}
+
+function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   const { lead, rounds } = work.opening;
   const write = turnsOf([lead], { kind: "write", again: false });
   const held = afterLead(work);

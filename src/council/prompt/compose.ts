@@ -1,11 +1,13 @@
 import { fenced, part, quote } from "../../base/text.ts";
 import type { Memory, Told } from "../../session/chat-memory.ts";
+import { amendmentAtHand } from "../../transcript/amendments.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
 import { reachPart } from "../turn/access.ts";
+import { builtPart, changePart } from "./amendment.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
 import { planPart, sinceReviewPart } from "./plan.ts";
 import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
@@ -54,6 +56,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   const missed = task.kind === "write" && refusedReply(session)?.misses !== undefined;
   const plan = planPart(session, missed ? undefined : memory?.plan);
   const problems = task.kind === "write" ? problemsIn(session) : [];
+  const amendment = planning ? amendmentAtHand(session) : undefined;
 
   const before = [
     header,
@@ -65,11 +68,17 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     findingsPart(findings, seen),
     standing && !cold && questionsPart(session, hiddenIds),
     plan,
-    task.kind === "review" && !cold && !memory && sinceReviewPart(session, seat),
+    task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
+    amendment && task.kind === "review" && changePart(session, amendment, memory?.plan),
+    amendment && builtPart(session, amendment),
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
     reachPart(asking.workspace),
-    part("Your task", instructions(asking)),
+    part(
+      "Your task",
+      amendment ? template(asking, task.kind === "write" ? "amend" : "amend-review") : "",
+      instructions(asking),
+    ),
   ];
 
   const handoff = memory ? undefined : unseen.findLast((entry) => entry.kind === "handoff" && entry.for === seat);

@@ -6,6 +6,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
+import { amendmentAtHand, isAmendment, planBefore } from "../../transcript/amendments.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
@@ -13,7 +14,7 @@ import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, needsAnswer } from "../../transcript/standing.ts";
 
-type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed">;
+type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed" | "amended">;
 type Refusal = Pick<Content<"answer">, "misses" | "drops">;
 
 /** `messages` are those of the turn, in order and without their footers. */
@@ -86,7 +87,26 @@ async function planIn(
   const asked = (last?.kind === "answer" && last.drops) || [];
   const isConfirmed = drops.every((name) => asked.includes(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
-  return { ...(await planFields(workspace, text)), remarks, removed: removed.length > 0 ? removed : undefined };
+  const { body, amended } = await asAmendment(session, previous, text);
+  return {
+    ...(await planFields(workspace, body)),
+    remarks,
+    amended,
+    removed: removed.length > 0 ? removed : undefined,
+  };
+}
+
+/** From a plan's first amendment on, a tick outlives only a change that leaves its task, and all under it, alone. */
+async function asAmendment(
+  session: Session,
+  previous: string,
+  text: string,
+): Promise<Pick<PlanText, "body" | "amended">> {
+  if (!session.entries.some(isAmendment)) return { body: text };
+  const { taskChanges, withKeptTicks } = await import("../../plan/amended.ts");
+  const amendment = amendmentAtHand(session);
+  const before = (amendment && planBefore(session, amendment)?.body) ?? previous;
+  return { body: withKeptTicks(before, text), amended: amendment && taskChanges(before, text) };
 }
 
 /** Whether a person has changed the plan's words since the finding was last pressed. */

@@ -105,8 +105,12 @@ export class Journal {
     });
   }
 
-  /** Moves the branch on to another copy's history, in one step. False if it had moved, and nothing was done. */
-  async join(from: string, { parents, onto, entries, replaces }: Join, addition?: Addition): Promise<boolean> {
+  /** Moves the branch on to another copy's history, in one step. With no `from`, it is made. False if it had moved. */
+  async join(
+    from: string | undefined,
+    { parents, onto, entries, replaces }: Join,
+    addition?: Addition,
+  ): Promise<boolean> {
     const { name, workspace, branch } = this;
     const change = addition && (await changeFor(name, entries, addition));
     const to = change ? await buildCommit(workspace.repo, { ...change, name, parents, onto }) : parents[0];

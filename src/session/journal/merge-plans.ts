@@ -1,5 +1,5 @@
 import { mergeText } from "../../store/merge.ts";
-import { plainPlan } from "../../transcript/plan-hash.ts";
+import { tidyPlan } from "../../transcript/plan-hash.ts";
 import { notify, type Workspace } from "../workspace.ts";
 
 export interface PlanVersions {
@@ -8,11 +8,6 @@ export interface PlanVersions {
   edited: string;
   /** What the log has made of `base` meanwhile. */
   latest: string;
-}
-
-/** A plan's text as it is merged and compared: it ends in one newline, or is empty where there is no plan. */
-export function tidyPlan(text = ""): string {
-  return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
 }
 
 /** Carries a person's edit over to the latest plan. Where both changed a line, the person's wins: the log has the other. */

@@ -7,14 +7,15 @@ import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
 import { takeOverName } from "../../store/leftovers.ts";
 import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
-import { sessionTree } from "../../store/log.ts";
-import { defaultBase, startingPoint } from "../../store/mainline.ts";
+import { startingPoint } from "../../store/mainline.ts";
+import { mergedInto } from "../../store/merged.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import type { Addition } from "./change.ts";
+import { followMerge } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { stamp, storable } from "./stamp.ts";
@@ -40,7 +41,7 @@ export async function openJournal(workspace: Workspace): Promise<Journal> {
   if (!located) throw noSession();
   if (endedByMerge(workspace, located)) {
     throw new BfError("session-merged", `The session ${located.name} has been merged.`, {
-      hint: `Go on with it after \`bf resume ${located.name}\`, or start another with \`bf ask\`.`,
+      hint: `Change its plan with \`bf amend "…"\`, go on with it after \`bf resume ${located.name}\`, or start another with \`bf ask\`.`,
     });
   }
   return journalAt(workspace, located);
@@ -59,8 +60,21 @@ export async function sessionFor(
     return journal;
   }
   check(workspace.config.seats);
-  if (located) notify(workspace, `The session ${located.name} has been merged, so this starts a new one.`);
+  const merged = located?.name ?? (await onlyMergedPlan(workspace));
+  if (merged) {
+    const amend = `bf amend${located ? "" : ` --session ${merged}`} "…"`;
+    notify(
+      workspace,
+      `The session ${merged} has been merged, so this starts a new one. To change its plan, use \`${amend}\`.`,
+    );
+  }
   return startSession(workspace, { title: text });
+}
+
+/** On a clone that has no session of its own, as a builder's may be. */
+async function onlyMergedPlan({ repo, config }: Workspace): Promise<string | undefined> {
+  const [only, another] = await findSessions(repo, config.branchPrefix);
+  return only?.merged && !another ? only.name : undefined;
 }
 
 /** Gives the session a local branch if it has none, and names it to the user. */
@@ -75,9 +89,8 @@ export async function journalAt(workspace: Workspace, located: Located): Promise
 }
 
 /** Where a new local branch starts. For a merged session that is the default branch, so no unpushed commit gets in. */
-async function startOf({ repo }: Workspace, { where, name, commit, tree }: Located): Promise<string> {
-  const base = where === "merged" ? await defaultBase(repo) : undefined;
-  return base !== undefined && (await sessionTree(repo, name, base))?.id === tree ? base : commit;
+async function startOf({ repo }: Workspace, located: Located): Promise<string> {
+  return (located.where === "merged" && (await mergedInto(repo, located))?.commit) || located.commit;
 }
 
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
@@ -128,7 +141,8 @@ export async function adoptLocalState(workspace: Workspace, name: string, id: st
   }
 }
 
-async function announced(journal: Journal, created: boolean): Promise<Journal> {
+/** Names the session to the user. */
+export async function announced(journal: Journal, created: boolean): Promise<Journal> {
   const { name, branch, session } = journal;
   await adoptLocalState(journal.workspace, name, session.id, created);
   journal.workspace.emit({ type: "session", name, branch: branch.branch, session, created });
@@ -157,7 +171,12 @@ export async function annotate(
   journal: Journal,
   content: (session: Session) => Content | undefined,
 ): Promise<Entry | undefined> {
-  if (journal.lock.tryAcquire()) return whileHeld(journal, () => journal.write(content));
+  if (journal.lock.tryAcquire()) {
+    return whileHeld(journal, async () => {
+      await followMerge(journal);
+      return journal.write(content);
+    });
+  }
   await journal.branch.checkWritable();
   return journal.write(content);
 }

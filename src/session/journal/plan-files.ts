@@ -56,7 +56,7 @@ export async function planFields(
  * Brings the three texts together. A person may have edited either of the last two:
  * 1. A plan file on the branch that is not the log's plan was committed by hand. It becomes an `edit` entry.
  * 2. An edit of the working copy is merged onto the log's plan, which may have moved on, and becomes another.
- * 3. The working copy is rewritten from the log.
+ * 3. The working copy is rewritten from the log, unless `bf edit` has it open.
  */
 export async function settlePlan(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
@@ -75,6 +75,7 @@ export async function settlePlan(journal: Journal): Promise<void> {
     const base = stale ? text : (edit.base ?? latest);
     const merged = await mergePlans(journal.workspace, { base, edited: text, latest });
     if (differs(merged)) await commitEdit(journal, merged);
+    copy.markTaken(text);
     const again = copy.edit();
     edit = again && again.text !== text ? { text: again.text, base: text } : undefined;
   }

@@ -1,0 +1,28 @@
+import { Command, Option } from "clipanion";
+import { readInput } from "./input.ts";
+import { SeatsCommand } from "./seats-command.ts";
+
+const EXAMPLE = 'bf amend "T5 is wrong: the driver has no cursors"';
+
+export default class AmendCommand extends SeatsCommand {
+  static usage = Command.Usage({
+    details: `
+      Changes a plan that building has shown to be wrong. The lead is told what is built and which cited files have changed, and edits the plan. The reviewers check the change alone, and a sign-off finalizes it. Tasks that did not change, and depend on none that did, keep their ticks and evidence.
+
+      It first fetches the default branch. If the plan is merged, the amendment starts there, on a branch of its own, and \`bf pr\` opens a new pull request for it. It pushes nothing, and leaves your checkout as it is.
+    `,
+    examples: [
+      ["Have a task mended", EXAMPLE],
+      ["Read what is wrong from a file", "bf amend --file report.md"],
+    ],
+  });
+
+  files = Option.Array("--file", [], { description: "Read what is wrong from this file, or - for standard input" });
+  words = Option.Rest({ name: "what is wrong" });
+
+  protected async run(): Promise<number> {
+    const { words, files, cwd } = this;
+    const text = await readInput(this.context, { what: "report", words, files, cwd, example: EXAMPLE });
+    return this.council(() => this.bf.amend({ text }));
+  }
+}

@@ -1,0 +1,52 @@
+// What the lead and the reviewers of an amendment are told beyond an ordinary revision.
+import { fenced, oneLine, part, quote } from "../../base/text.ts";
+import { shortDiff } from "../../plan/changes.ts";
+import { type AmendmentEntry, changesInWords, planBefore, revisionFor } from "../../transcript/amendments.ts";
+import type { Session } from "../../transcript/session.ts";
+
+const MEANINGS: Record<string, string> = {
+  verified: "built, and its command passed",
+  reviewed: "built, in a seat's opinion",
+  ticked: "claimed by the builder, and not checked",
+  failed: "failed its check",
+  stale: "changed since it was checked",
+  todo: "not built",
+  waiting: "not built",
+};
+
+/** In characters, for all the failures together. */
+const FAILURE_ROOM = 20_000;
+
+export function builtPart(session: Session, { amend }: AmendmentEntry): string {
+  const tasks = amend.tasks ?? [];
+  const room = FAILURE_ROOM / Math.max(1, tasks.filter(({ because }) => because).length);
+  const lines = tasks.map(({ id, state, because }) => {
+    const failure = failureIn(session, id, because).slice(0, room).toWellFormed();
+    return `${oneLine(id)}: ${state} (${MEANINGS[state] ?? "unknown"})${failure && `\n${quote(failure)}`}`;
+  });
+  const drift = quote((amend.drift ?? []).map((path) => oneLine(path)).join("\n"));
+  return [
+    part("What is built", lines.join("\n")),
+    amend.drift && part("Files that the plan cites, and that have changed since it was written", drift),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function failureIn({ byId }: Session, task: string, because = ""): string {
+  const entry = byId.get(because);
+  if (entry?.kind === "inspection") return entry.tasks?.find((each) => each.task === task)?.why ?? "";
+  if (entry?.kind !== "evidence") return "";
+  const failed = entry.commands.filter(({ exit }) => exit !== 0);
+  return failed
+    .map(({ command, exit, ended, tail }) => `$ ${command}\n${tail ?? ""}\n${ended ?? `exit ${exit}`}`)
+    .join("\n");
+}
+
+/** `known` is the hash of the text that the chat has. If the amendment began from that, the prompt has the diff already. */
+export function changePart(session: Session, amendment: AmendmentEntry, known: string | undefined): string {
+  const before = planBefore(session, amendment);
+  const diff = before?.plan === known ? "" : shortDiff(before?.body ?? "", session.plan?.body ?? "");
+  const tasks = changesInWords(revisionFor(session, amendment)?.amended ?? {});
+  return part("The amendment", diff && fenced(diff, "diff"), tasks.length > 0 ? quote(tasks.join("\n")) : "");
+}

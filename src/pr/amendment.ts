@@ -1,0 +1,28 @@
+// What a pull request amends, when the plan has been merged before.
+import { taskChanges } from "../plan/amended.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { copyOf, landedCopy } from "../session/landed.ts";
+import { type AmendmentEntry, isAmendment } from "../transcript/amendments.ts";
+import type { Entry, TaskChanges } from "../transcript/entry.ts";
+
+export interface Amending {
+  /** The reports that the request answers, oldest first. */
+  reports: [AmendmentEntry, ...AmendmentEntry[]];
+  /** The branch that has the plan, and the plan's text there. */
+  branch: string;
+  before: string;
+  tasks: TaskChanges;
+  /** False for what an earlier request has merged. */
+  isNew(entry: Entry): boolean;
+}
+
+export async function amendingIn({ workspace, name, session }: Journal, plan: string): Promise<Amending | undefined> {
+  if (!session.entries.some(isAmendment)) return undefined;
+  const line = (await landedCopy(workspace.repo, name, session))?.lines[0];
+  const merged = new Set(line?.snapshot.entries.map(({ id }) => id));
+  const isNew = ({ id }: Entry) => !merged.has(id);
+  const [first, ...others] = session.entries.filter(isAmendment).filter(isNew);
+  if (!line || !first) return undefined;
+  const before = copyOf(line.snapshot).text;
+  return { reports: [first, ...others], branch: line.branch, before, tasks: taskChanges(before, plan), isNew };
+}

@@ -1,0 +1,117 @@
+// Taking into a session's branch what has happened to it on the branch that it was merged into. Only the session's own
+// folder is taken, since the local default branch may hold work that is not published.
+import { deletedTurns, planAuthor } from "../../store/history.ts";
+import { type Snapshot, sessionTree, snapshotOf } from "../../store/log.ts";
+import { mergeFolders, withSessionFolder } from "../../store/merge.ts";
+import type { Repo } from "../../store/repo.ts";
+import { readTree } from "../../store/trees.ts";
+import { BF, type Entry, USER } from "../../transcript/entry.ts";
+import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
+import { replay } from "../../transcript/replay.ts";
+import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon } from "../landed.ts";
+import { notify } from "../workspace.ts";
+import { editEntry } from "./edit-entry.ts";
+import type { Journal } from "./journal.ts";
+import { settlePlan } from "./plan-files.ts";
+
+export interface Following {
+  /** A branch that the session is leaving for this one. What only it has is carried over. */
+  left?: Snapshot;
+  /** The journal's branch is yet to be made, on the commit of its snapshot. */
+  isNew?: boolean;
+  /** A published commit of the default branch, to be merged in as git would. */
+  merges?: string;
+}
+
+/** Does nothing for a session that has never been merged. The caller holds the lock. */
+export async function followMerge(journal: Journal): Promise<void> {
+  const landed = await landedCopy(journal.workspace.repo, journal.name, journal.session);
+  if (!landed) return;
+  await takeInLanded(journal, landed);
+  await settlePlan(journal);
+}
+
+/** Makes one commit at most. False if the two plans clashed, and the landed lines were kept. */
+export async function takeInLanded(journal: Journal, landed: Landed, following: Following = {}): Promise<boolean> {
+  const { name, workspace, snapshot: tip } = journal;
+  const { repo } = workspace;
+  const { left, isNew, merges } = following;
+  const [{ branch }] = landed.lines;
+  // A branch that starts on the default branch has nothing of its own yet.
+  const isBare = landed.lines.some(({ commit }) => commit === tip.commit);
+  const own = copyOf(left ?? tip);
+  const ours = left && !isBare ? await combine(repo, own, copyOf(tip)) : { ...own, clean: true };
+  const merged = await combine(repo, ours, landed);
+
+  const sources = [...(left ? [left.commit] : []), ...landed.lines.map(({ commit }) => commit)];
+  const folder = await withTurnsOf(repo, name, tip.commit, sources);
+  const reading = { repo, beforeFiles: async () => {} };
+  const { entries } = await snapshotOf(reading, { name, commit: tip.commit, tree: await readTree(repo, folder) });
+  const added = await editsFor(journal, entries, { ours, landed, text: merged.text });
+  const carries = entries.length > tip.entries.length;
+  const changes = carries || added.length > 0 || merged.text !== copyOf(tip).text || merges !== undefined;
+  if (!changes && !isNew) return true;
+
+  const onto = await withSessionFolder(repo, merges ?? tip.commit, name, folder);
+  const sync = left && carries ? "carry over what is not merged yet" : `take in the plan from ${branch}`;
+  const parents: [string, ...string[]] = merges ? [tip.commit, merges] : [tip.commit];
+  const addition = changes ? { entries: added, sync } : undefined;
+  if (!(await journal.join(isNew ? undefined : tip.commit, { parents, onto, entries, replaces: false }, addition))) {
+    await journal.refresh();
+    return takeInLanded(journal, landed, { ...following, isNew: false });
+  }
+  const clean = ours.clean && merged.clean;
+  if (!clean) {
+    notify(workspace, `The same lines of the plan were changed elsewhere. Those were kept; \`bf diff\` shows yours.`);
+  } else if (added.length > 0 && tickless(merged.text) !== tickless(ours.text)) {
+    notify(workspace, `Took in what was changed in the plan on ${branch}.`);
+  }
+  return clean;
+}
+
+/** The session's folder at `tip`, with the turn files of these commits, byte for byte. One deleted on purpose stays out. */
+async function withTurnsOf(repo: Repo, name: string, tip: string, commits: string[]): Promise<string> {
+  let folder = (await sessionTree(repo, name, tip))?.id;
+  for (const commit of new Set(commits)) {
+    const theirs = (await sessionTree(repo, name, commit))?.id;
+    if (theirs === folder) continue;
+    const deleted = await deletedTurns(repo, name, commit, tip);
+    folder = await mergeFolders(
+      repo,
+      { base: undefined, ours: folder, theirs },
+      {
+        isRemoved: (path, holder) => holder === "theirs" && (!path.startsWith("turns/") || deleted.has(path)),
+        settle: (_, items) => items.ours,
+      },
+    );
+  }
+  if (folder === undefined) throw new Error(`The commit ${tip} does not hold the session.`);
+  return folder;
+}
+
+/**
+ * The entries that make `text` the log's plan. A hand edit on the default branch is recorded as it stands there, so
+ * that it is never merged a second time. If the log's plan had moved on, the merge of the two follows it.
+ */
+async function editsFor(
+  { workspace, name }: Journal,
+  entries: Snapshot["entries"],
+  { ours, landed, text }: { ours: Copy; landed: Landed; text: string },
+): Promise<Entry[]> {
+  const known = [await lastInCommon(ours, landed), tidyPlan(replay(landed.entries).plan?.body)];
+  const isReworded = !known.some((each) => tickless(each) === tickless(landed.text));
+  const added: Entry[] = [];
+  for (const version of isReworded ? [landed.text, text] : [text]) {
+    const session = replay([...entries, ...added]);
+    if (version === "" || version === tidyPlan(session.plan?.body)) continue;
+    const entry = await editEntry(workspace, session, version, version === landed.text ? USER : BF);
+    if (version !== landed.text) {
+      added.push(entry);
+      continue;
+    }
+    const line = landed.lines.find(({ snapshot }) => copyOf(snapshot).text === version);
+    const author = line ? await planAuthor(workspace.repo, name, line.commit) : entry.author;
+    added.push({ ...entry, author, landed: landed.lines[0].branch } as Entry<"edit">);
+  }
+  return added;
+}

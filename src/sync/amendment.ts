@@ -1,0 +1,136 @@
+// The branch that an amendment of a merged plan is made on, and keeping it fit to be merged in its turn.
+import { BfError, EXIT } from "../base/errors.ts";
+import { type Following, takeInLanded } from "../session/journal/follow-merge.ts";
+import { Journal } from "../session/journal/journal.ts";
+import { announced, journalAt, openJournal, withSessionLock } from "../session/journal/open.ts";
+import { type Landed, landedCopy } from "../session/landed.ts";
+import { readView } from "../session/view.ts";
+import { notify, type Workspace } from "../session/workspace.ts";
+import { amendmentBranch, amendmentNumber } from "../store/amendment-branch.ts";
+import { SessionBranch } from "../store/branch.ts";
+import type { Located } from "../store/catalog.ts";
+import { changesOutside } from "../store/history.ts";
+import { currentSession, setCurrentSession } from "../store/local.ts";
+import { readSession, sessionTree } from "../store/log.ts";
+import { Link, type RemoteRefs } from "../store/remote.ts";
+import { chooseRemote, type Remote } from "../store/route.ts";
+import { isAmendment } from "../transcript/amendments.ts";
+import type { Session } from "../transcript/session.ts";
+import { missingFrom } from "./survey.ts";
+
+/** A session's branch, which need not be on this clone. */
+interface Home {
+  name: string;
+  branch: string;
+  session: Session;
+}
+
+interface Fetched {
+  link: Link;
+  listing: RemoteRefs;
+}
+
+/** Opens the session for an amendment: on its own branch before a merge, and afterwards on one from the default branch. */
+export async function journalForAmendment(workspace: Workspace, found: Located): Promise<Journal> {
+  const located = found.earlier ?? found;
+  const { snapshot, session } = await readView(workspace, located);
+  const home = { name: located.name, branch: located.branch, session };
+  const fetched = await fetchMain(workspace, home).catch((error) => {
+    if (!(error instanceof BfError) || error.exit === EXIT.interrupted || workspace.signal.aborted) throw error;
+    if (error.code !== "no-remote") notify(workspace, `Going by what was last fetched. ${error.message}`);
+    return undefined;
+  });
+  const landed = await landedCopy(workspace.repo, home.name, session);
+  if (!landed || branchFor(workspace, home, landed) === home.branch) return journalAt(workspace, located);
+
+  const move = async (left: Following["left"]) => (await moveOn(workspace, home, landed, { left, fetched })).journal;
+  // The folder in HEAD may have a feature branch's ticks and edits, which stay there.
+  if (located.where !== "local") return announced(await move(located.where === "remote" ? snapshot : undefined), false);
+  const old = new Journal(workspace, new SessionBranch(workspace.repo, home.name, home.branch), snapshot);
+  return announced(await withSessionLock(old, true, () => move(old.snapshot)), false);
+}
+
+/**
+ * Opens the session to push it. While an amendment waited, the default branch may have gained the session, another
+ * amendment or some ticks. It then moves to a new branch, or takes those in, so that its request has no conflict.
+ */
+export async function journalForPush(workspace: Workspace, wanted?: string): Promise<Journal> {
+  const journal = await openJournal(workspace);
+  if (!journal.session.entries.some(isAmendment)) return journal;
+  const { repo } = workspace;
+  const home = { name: journal.name, branch: journal.branch.branch, session: journal.session };
+  const fetched = await fetchMain(workspace, home, wanted);
+  const landed = await landedCopy(repo, home.name, home.session);
+  if (!landed || !missingFrom(landed.lines[0].snapshot, journal.snapshot).some(isAmendment)) return journal;
+
+  const pushing = await withSessionLock(journal, false, async () => {
+    if (branchFor(workspace, home, landed) !== home.branch) {
+      return moveOn(workspace, home, landed, { left: journal.snapshot, fetched });
+    }
+    const merges = await mainToMerge(journal, landed);
+    return { journal, clean: merges === undefined || (await takeInLanded(journal, landed, { merges })) };
+  });
+  if (pushing.clean) return pushing.journal;
+  throw new BfError("amendment-overtaken", `${landed.lines[0].branch} has changed lines that this amendment changes.`, {
+    hint: 'See what is left of it with `bf diff`. Then run `bf amend "…"` again, or push it as it is with the same command. Nothing was pushed.',
+  });
+}
+
+/** Moves the default branch's remote-tracking ref as `git fetch` would, since the merge was made on the forge. */
+async function fetchMain(workspace: Workspace, { name, branch, session }: Home, wanted?: string): Promise<Fetched> {
+  const { repo, config, signal } = workspace;
+  const { base } = session;
+  const pushedTo = await chooseRemote(repo, { name, branch, usual: config.branchPrefix + name, base }, wanted);
+  const remote = pushedTo.source ?? pushedTo;
+  const link = new Link(repo, remote, signal);
+  const listing = await link.list();
+  for (const line of new Set([base, listing.main])) {
+    const tip = listing.branches.get(line ?? "");
+    if (line === undefined || tip === undefined || !(await link.fetch(listing, [line]))) continue;
+    const tracked: Remote = { ...remote, branch: line, tracking: `refs/remotes/${remote.name}/${line}` };
+    await new Link(repo, tracked, signal).track(tip);
+  }
+  return { link, listing };
+}
+
+/** Every merged amendment adds one to the count, so no name that has had a merged request is chosen again. */
+function branchFor({ config }: Workspace, { name, branch }: Home, { lines }: Landed): string {
+  const number = lines[0].snapshot.entries.filter(isAmendment).length + 1;
+  return amendmentNumber(name, branch) >= number ? branch : amendmentBranch(config.branchPrefix, name, number);
+}
+
+/** Makes the amendment's branch, in one step. The branch that is left stays as it is. */
+async function moveOn(
+  workspace: Workspace,
+  home: Home,
+  landed: Landed,
+  { left, fetched }: Pick<Following, "left"> & { fetched?: Fetched },
+): Promise<{ journal: Journal; clean: boolean }> {
+  const { repo } = workspace;
+  const { name } = home;
+  const branch = new SessionBranch(repo, name, branchFor(workspace, home, landed));
+  await branch.checkWritable();
+  const local = await branch.read();
+  const tip = fetched?.listing.branches.get(branch.branch);
+  const isThere = !local && tip && (await fetched?.link.fetch(fetched.listing, [branch.branch]));
+  const shared = isThere ? await readSession(repo, name, tip) : undefined;
+  const [line] = landed.lines;
+  const journal = new Journal(workspace, branch, local ?? shared ?? line.snapshot);
+  const clean = await takeInLanded(journal, landed, { left, isNew: !local });
+
+  if (currentSession(repo)?.name === name) setCurrentSession(repo, { name, branch: branch.branch });
+  const from = [line.remote, line.branch].filter(Boolean).join("/");
+  const where = shared ? `joins the one that is open on ${branch.branch}` : `is on ${branch.branch}, from ${from}`;
+  notify(workspace, `The plan has been merged, so this amendment ${where}.`);
+  return { journal, clean };
+}
+
+/** The published default branch, if the session's folder has changed there since the amendment left it. */
+async function mainToMerge({ workspace, name, snapshot }: Journal, { lines }: Landed): Promise<string | undefined> {
+  const { repo } = workspace;
+  const [{ commit, remote }] = lines;
+  const fork = remote && (await repo.lookUp(["merge-base", snapshot.commit, commit]));
+  if (!fork || (await changesOutside(repo, name, fork, snapshot.commit))) return undefined;
+  const [then, now] = await Promise.all([sessionTree(repo, name, fork), sessionTree(repo, name, commit)]);
+  return then?.id === now?.id ? undefined : commit;
+}
