@@ -59,7 +59,7 @@ const SEVERITIES = {
   blocker: /^(block(ers?|ing|ed)?|critical|fatal|showstopper|severe|must ?fix|p0)\b/,
   major: /^(major|high|medium|p1|p2)$/,
   minor:
-    /^((minor|low|nit(pick)?s?|trivial|info(rmational)?|suggestions?|optional|cosmetic|style|p3|no[nt] ?(a )?block(ing|er)) ?)+$/,
+    /^((minor|low|nit(pick)?s?|trivial|info(rmational)?|suggestions?|optional|advisory|note|nice to have|cosmetic|style|p3|no[nt] ?(a )?block(ing|er)) ?)+$/,
 };
 const ACTIONS = {
   fixed: /^(fix(ed)?|addressed|resolved|done|applied)$/,
@@ -74,7 +74,7 @@ const VERDICTS = {
 };
 const LABEL = /^f\d+$/;
 const NOTHING =
-  /^((no|none|nothing|nobody|null|nil|n a|0)( (0|no|none|new|further|found|findings|issues|questions|to report))*)?$/;
+  /^((no|none|nothing|nobody|null|nil|n a|0|keine|aucune?|ningun[oa]|nenhuma?|nessun[oa]|нет|无|なし|없음)( (0|no|none|new|further|other|open|blocking|major|significant|outstanding|remain(ing)?|left|found|identified|noted|findings|issues|blockers|concerns|problems|questions|to report))*)?$/;
 
 type Fields = Map<string, unknown>;
 
@@ -104,7 +104,7 @@ function wordsOf(value: unknown): string {
 function plain(value: unknown): string {
   return wordsOf(value)
     .toLowerCase()
-    .replace(/[\s!-/:-@[-`{-~–—]+/g, " ")
+    .replace(/[\s!-/:-@[-`{-~–—。]+/g, " ")
     .trim();
 }
 
@@ -121,9 +121,9 @@ function take(fields: Fields, ...keys: string[]): string | undefined {
 }
 
 function itemsOf(value: unknown): unknown[] {
-  return [value]
-    .flat(2)
-    .filter((item) => !NOTHING.test(plain(item)) || entriesOf(item).some(([key]) => LABEL.test(key)));
+  // Signs can be all there is to an item, such as the rejected option `&&`.
+  const says = (item: unknown) => !NOTHING.test(plain(item)) || /[$&|<>=+%@#^]/.test(wordsOf(item));
+  return [value].flat(2).filter((item) => says(item) || entriesOf(item).some(([key]) => LABEL.test(key)));
 }
 
 function withoutEmpty<T extends object>(object: T): T {
@@ -157,7 +157,8 @@ function findingsOf(item: unknown, group?: string): (Omit<RaisedFinding, "severi
     return [...fields].flatMap(([key, members]) => itemsOf(members).flatMap((member) => findingsOf(member, key)));
   }
   const flag = take(fields, ...["blocker", "blocking"].filter((key) => fields.get(key) === true)) && "blocker";
-  const stated = take(fields, "severity", "level", "priority");
+  const stated =
+    take(fields, "severity", "level", "priority") ?? (fields.get("blocking") === false ? "minor" : undefined);
   fields.delete("id");
   const title =
     take(fields, "title", "summary", "issue", "finding", "problem", "description", ...fields.keys()) ??
@@ -169,16 +170,21 @@ function findingsOf(item: unknown, group?: string): (Omit<RaisedFinding, "severi
   return [withoutEmpty({ severity, title: inTitle ? title.slice(prefix.length) : title, detail })];
 }
 
+/** Items that stand under their labels as keys: all of them, or none if one cannot be read. */
+function keyed<T>(fields: Fields, read: (label: string, said: unknown) => T[]): T[] {
+  const each = [...fields].map(([label, said]) => read(label, said));
+  return each.every((items) => items.length > 0) ? each.flat() : [];
+}
+
 /** `{"finding": "F1", "action": …}`, `{"F1": …}`, or `"F1: fixed, because…"`. */
 function responsesOf(item: unknown): Response[] {
   const text = /^(\w+)\W+([\w' ]+)(?:[:,.;–—-]+\s*(.*))?$/s.exec(isObject(item) ? "" : wordsOf(item));
   const fields = new Map(entriesOf(text ? { finding: text[1], action: text[2], why: text[3] } : item));
   const label = take(fields, "finding", "id", "label", "findings");
   if (label === undefined) {
-    const each = [...fields].map(([finding, answer]) =>
-      responsesOf(isObject(answer) ? { ...answer, finding } : `${finding} ${wordsOf(answer)}`),
+    return keyed(fields, (finding, said) =>
+      responsesOf(isObject(said) ? { ...said, finding } : `${finding} ${wordsOf(said)}`),
     );
-    return each.every((responses) => responses.length > 0) ? each.flat() : [];
   }
   const action = oneOf(ACTIONS, take(fields, "action", "status", "response"));
   const why = wordsOf([...fields.values()]);
@@ -189,12 +195,8 @@ function responsesOf(item: unknown): Response[] {
 function judgementsOf(item: unknown): Judgement[] {
   const fields = new Map(entriesOf(item));
   const task = take(fields, "task", "id");
-  if (task === undefined) {
-    const each = [...fields].map(([id, said]) =>
-      judgementsOf({ ...(isObject(said) ? said : { verdict: said }), task: id }),
-    );
-    return each.every((judgements) => judgements.length > 0) ? each.flat() : [];
-  }
+  if (!task)
+    return keyed(fields, (task, said) => judgementsOf({ ...(isObject(said) ? said : { verdict: said }), task }));
   const verdict = oneOf(VERDICTS, take(fields, "verdict", "status", "state"));
   const at = take(fields, "at", "where", "location", "path", "evidence");
   return verdict ? [withoutEmpty({ task, verdict, at, why: wordsOf([...fields.values()]) })] : [];
@@ -215,7 +217,10 @@ export function readFields(entries: [string, unknown][]): { footer?: Footer; fau
       if (read && items.length === 0)
         faults.push({ problem: `an item of "${written}" is not in the form that was asked for`, words });
       else if (read) lists[key]?.push(...items);
-      else if (!FOOTER_KEYS.includes(key) && /\p{L}/u.test(typeof item === "boolean" ? "" : wordsOf(item))) {
+      else if (
+        !FOOTER_KEYS.includes(key) &&
+        (/block|finding/.test(key) || (item !== true && /\p{L}/u.test(wordsOf(item))))
+      ) {
         faults.push({ problem: `"${written}" is not a key of the footer`, words, slight: typeof value === "string" });
       }
     }

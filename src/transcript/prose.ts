@@ -28,6 +28,12 @@ function ownWords(body: string): string {
   return own.join("\n").replace(CODE_SPAN, OMITTED).replace(QUOTED, OMITTED);
 }
 
+/** The last line of a reply, if that is a question. */
+export function closingQuestion(body: string): string | undefined {
+  const text = body.slice(body.trimEnd().lastIndexOf("\n") + 1).trim();
+  return /[?？؟][*_]{0,3}$/.test(text) ? text : undefined;
+}
+
 /** What a reply with no footer says about the floor and the writer. Of several mentions, the last has the floor. */
 export function readProse(body: string, seats: string[], self: string): { next?: string; writer?: string } {
   const words = ownWords(body).trimEnd();

@@ -1,4 +1,5 @@
-import type { Session, Spoken } from "../transcript/session.ts";
+import { closingQuestion } from "../transcript/prose.ts";
+import type { Session } from "../transcript/session.ts";
 import { openQuestions } from "../transcript/standing.ts";
 
 export interface Asked {
@@ -17,10 +18,6 @@ export function askedOfUser(session: Session): Asked[] {
   return lastWords
     .filter((turn) => turn.seq > lastRuling && !turn.questions?.length)
     .filter((turn) => turn.next === "user" || (turn.next === undefined && turn === turns.at(-1)))
-    .flatMap(closingQuestion);
-}
-
-function closingQuestion({ body }: Spoken): Asked[] {
-  const text = body.slice(body.trimEnd().lastIndexOf("\n") + 1).trim();
-  return /[?？؟][*_]{0,3}$/.test(text) ? [{ text }] : [];
+    .flatMap(({ body }) => closingQuestion(body) ?? [])
+    .map((text) => ({ text }));
 }

@@ -45,7 +45,7 @@ function refusal({ work }: Session): string {
   const last = work?.turns.at(-1);
   if (last?.kind === "answer" && last.misses) return "The lead was asked again, and its edits do not fit the plan.";
   if (last?.kind !== "answer" || !last.drops) return "The lead replied twice without a plan.";
-  return `The lead was asked again, and its document would drop ${oneLine(listOf(last.drops), 500)}.`;
+  return `The lead was asked again, and its revision would drop ${oneLine(listOf(last.drops), 500)}.`;
 }
 
 function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {

@@ -224,7 +224,9 @@ function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): stri
   const action = seatTitle(actionOf(session, entry));
   const summary = ("summary" in entry && entry.summary) || "";
   const folded = isFolded(entry) || entry.kind === "handoff";
-  const words = folded ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
+  // A revision that was refused is a document too, and is left to the log.
+  const isRefused = entry.kind === "answer" && (entry.drops || entry.misses);
+  const words = folded || isRefused ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
   const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);
   const head = quiet ? `${action}${words === "" ? "." : `:${words.includes("\n") ? "\n\n" : " "}${words}`}` : "";
   const said = quiet || entry.body !== "" ? head : summary || `${action}.`;

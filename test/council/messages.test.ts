@@ -10,6 +10,7 @@ import { agree, council, finding, planText, say, TOOL } from "../support/council
 const NOTE = "I will look around first.";
 const PROSE = "Stream the rows, since a batch has to hold the whole table in memory. ".repeat(5).trim();
 const LIST = "Two ways:\n\n- Stream.\n- Batch.";
+const CITING = "Stream: `src/export.ts:12` loads every row.";
 const commentary = (text) => ({ text, phase: "commentary" });
 
 /** Plays a turn word by word. `shown` is what a listener's text events add up to. */
@@ -37,6 +38,7 @@ describe("a turn of several messages", () => {
     ["a long note that the CLI labels", [commentary(PROSE), TOOL, say("Stream.")], ["Stream."]],
     ["a long answer, then a remark with the footer", [NOTE, TOOL, PROSE, TOOL, say("Yes.")], [PROSE, "Yes."]],
     ["a list labelled as commentary", [commentary(LIST), TOOL, say("Yes.")], [LIST, "Yes."]],
+    ["a short answer with evidence, then a remark", [CITING, TOOL, say("It holds.")], [CITING, "It holds."]],
     ["a note between two parts", [LIST, TOOL, NOTE, TOOL, say("Stream.")], [LIST, "Stream."]],
     ["a short answer, then the footer alone", [NOTE, TOOL, "Stream.", TOOL, say("")], ["Stream."]],
     ["an answer with its footer, then a remark", [say("Stream."), TOOL, "It holds."], ["Stream.", "It holds."]],
@@ -53,8 +55,8 @@ describe("a turn of several messages", () => {
     expect(turn.events.filter(({ type, note }) => type === "restart" && !note)).toEqual([]);
   });
 
-  test("a paragraph before a longer answer is a note", () => {
-    expect(play([PROSE, TOOL, say(`${PROSE} ${PROSE}`)]).parts).toEqual([`${PROSE} ${PROSE}`]);
+  test.each([PROSE, CITING, commentary(LIST)])("before a longer answer, this is a note: %j", (note) => {
+    expect(play([note, TOOL, say(`${PROSE} ${PROSE}`)]).parts).toEqual([`${PROSE} ${PROSE}`]);
   });
 
   test("notes are activity, except in a caucus, and never repeat what was shown", () => {
@@ -64,6 +66,11 @@ describe("a turn of several messages", () => {
       expect(notes(task)).toEqual([{ type: "activity", seat: "claude", text: NOTE, note: true }]);
     }
     expect(notes("caucus")).toEqual([]);
+  });
+
+  test("an option that is nothing but signs is kept", () => {
+    const decisions = [{ choice: "||", rejected: ["&&"] }];
+    expect(play([say("Or.", { decisions })]).footer.decisions).toEqual(decisions);
   });
 
   test("a later footer adds to an earlier one, and cannot turn it into agreement", () => {
@@ -88,6 +95,11 @@ describe("a review", () => {
     { findings: ["No new issues"], notes: null, confidence: 0.9, new_findings: [] },
     { findings: [finding("non-blocking")] },
     { findings: { nits: ["A typo"] } },
+    { findings: "None identified.", has_blockers: false, blocker_count: 0 },
+    { findings: "No blocking issues found." },
+    { findings: "Keine." },
+    { findings: "无。" },
+    { findings: [finding("Advisory"), { title: "A typo", blocking: false }] },
   ])("signs off with %j", (fields) => {
     expect(review(agree("Good.", fields))).toMatchObject({ status: "converged", accept: ["ref-1"], doubt: undefined });
   });
@@ -95,6 +107,8 @@ describe("a review", () => {
   test.each([
     [agree("Good.", { new_findings: [BLOCKER] }), '"new_findings" is not a key', BLOCKER.title],
     [agree("Good.", { review: { concerns: { db: BLOCKER.title } } }), '"review" is not a key', BLOCKER.title],
+    [agree("Good.", { has_blockers: true }), '"has_blockers" is not a key', "has_blockers: true"],
+    [agree("Good.", { blocker_count: 2 }), '"blocker_count" is not a key', "blocker_count: 2"],
     [agree("Good.", { caveat: "只要先备份" }), '"caveat" is not a key', "只要先备份"],
     [agree("Good.", { findings: "No rollback." }), "not marked blocker, major or minor", "No rollback."],
     [agree("Good.", { findings: [finding("FYI", "Odd")] }), "not marked blocker, major or minor", "Odd"],

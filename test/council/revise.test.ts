@@ -64,7 +64,11 @@ test("a block that misses is quoted back once, with the plan, and nothing is hal
 test("a document that drops a task counts once it is confirmed, and an extract never does", async () => {
   const { revise, stored, calls, entries } = await drafted();
   const extract = say(planText().replace(T2, "\nAlles andere bleibt gleich.\n"));
-  expect(await revise(extract, extract)).toMatchObject({ exit: 1, stderr: expect.stringContaining("would drop T2") });
+  expect(await revise(extract, extract)).toMatchObject({
+    exit: 1,
+    stdout: expect.not.stringContaining("## Goal"),
+    stderr: expect.stringContaining("would drop T2"),
+  });
   expect(await stored(PLAN)).toBe(planText());
 
   const shorter = planText().replace(T2, "");
@@ -113,13 +117,16 @@ test("a copied prompt that asks for the whole document is not contradicted", asy
   writeFiles(dir, { ".botference/prompts/revise.md": "Reply with the whole Markdown document alone.\n" });
   await revise(say(planText("Whole.")));
   expect(calls[0].prompt).not.toContain("SEARCH");
+  expect(calls[0].prompt).toContain("Put no closing remark");
   expect(await stored(PLAN)).toBe(planText("Whole."));
 });
 
 test("the answer to a seat's question is not taken for a new question", async () => {
-  const { ok, calls } = council({ claude: [say("It depends.", { status: "blocked", questions: ["Which store?"] })] });
-  for (const message of ["Export", "Postgres", "And imports?"]) await ok("ask", "@claude", message);
-  expect(calls.map(({ prompt }) => prompt.includes("Take a position"))).toEqual([true, false, true]);
+  const { ok, calls } = council({
+    claude: [say("It depends.", { status: "blocked", questions: ["Which store?"] }), say("Which region?")],
+  });
+  for (const message of ["Export", "Postgres", "Europe", "And imports?"]) await ok("ask", "@claude", message);
+  expect(calls.map(({ prompt }) => prompt.includes("Take a position"))).toEqual([true, false, false, true]);
 });
 
 test("a reviewer in a fresh chat is sent the plan, and what has changed since its seat's review", async () => {

@@ -6,6 +6,7 @@ import type { SeatTask } from "../../session/step.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
+import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session, Spoken } from "../../transcript/session.ts";
 import { needsAnswer, openFindings } from "../../transcript/standing.ts";
 import { refusedReply, whyRefused } from "./retry.ts";
@@ -52,10 +53,14 @@ export function taskName({ session, seat, task }: Asking): string {
   }
 }
 
+const NO_REMARK = "Put no closing remark between a document and the footer: it would become part of the plan.";
+
 export function instructions(asking: Asking): string {
   const name = asking.task.kind === "answer" && repliesToSeat(asking) ? "follow-up" : taskName(asking);
   const wording = asking.task.kind === "footer" ? "" : template(asking, name);
-  return [situation(asking), wording, footerFormat(asking)].filter(Boolean).join("\n\n");
+  // A repository's own wording may ask for a bare document, whose end nothing marks.
+  const bare = asking.task.kind === "write" && !wording.includes("</plan>") && NO_REMARK;
+  return [situation(asking), wording, bare, footerFormat(asking)].filter(Boolean).join("\n\n");
 }
 
 /** Whether the user's message follows a question put to them, in a thread where this seat has had its say. */
@@ -63,7 +68,11 @@ function repliesToSeat({ session, seat }: Asking): boolean {
   const before = session.work ? session.entries.slice(0, session.entries.indexOf(session.work.opening)) : [];
   const since = before.slice(before.findLastIndex((entry) => hasTrait(entry, "opensWork")) + 1);
   const turns = since.filter((entry) => hasTrait(entry, "spoken"));
-  const asks = ({ status, questions }: Spoken) => status === "blocked" || questions !== undefined;
+  const hasFloor = (turn: Spoken) => turn.next === USER || (turn.next === undefined && turn === turns.at(-1));
+  const asks = (turn: Spoken) =>
+    turn.status === "blocked" ||
+    turn.questions ||
+    (turn.kind === "reply" && hasFloor(turn) && closingQuestion(turn.body));
   return turns.some(asks) && turns.some(({ by }) => by === seat);
 }
 

@@ -6,8 +6,11 @@ import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transc
 /** In characters: a sentence or two, and a full paragraph. */
 export const SHORT_NOTE = 200;
 const LONG_NOTE = 600;
-/** A heading, list item, table row, quotation, fence or edit block: what a document has and a remark has not. */
-const BLOCK = /^[ \t]*(?:(?:#{1,6}|[-*+]|\d+[.)]) |[|>]|```|~~~|<{5}|={3})/m;
+/** A heading, table row, quotation, fence or edit block: what a document has and a remark has not. */
+const BLOCK = /^[ \t]*(?:#{1,6} |[|>]|```|~~~|<{5}|={3})/m;
+const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)]) /m;
+/** `path:line`, which is how a seat backs a claim. */
+const EVIDENCE = /\w\.[a-z]\w{0,5}:\d/;
 
 export interface SeatReply {
   /** The messages that are not notes, in order, each without its footer; then any words that a footer could not hold. */
@@ -24,15 +27,16 @@ export function joined(texts: string[]): string {
 }
 
 /**
- * Only an interim message of plain prose with no footer can be a note. A short paragraph always is one. Longer prose
- * is one if the CLI says so, or if the turn has a longer `answer`: else it may be the answer, and the rest a remark.
+ * Only an interim message of prose with no footer can be a note. A short paragraph that cites no line always is one.
+ * Other prose is one if the CLI says so, or if the turn has a longer `answer`: else it may be the answer, and the rest
+ * a remark. A list, or a long text, takes both.
  */
 export function isNote({ text, interim }: Message, answer = ""): boolean {
   const words = text.trim();
-  if (!interim || words.length > LONG_NOTE || BLOCK.test(words) || splitFooter(words).body !== words) return false;
-  return (
-    interim === "commentary" || words.length < answer.length || (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words))
-  );
+  if (!interim || BLOCK.test(words) || splitFooter(words).body !== words) return false;
+  const [isLabelled, isOutweighed] = [interim === "commentary", words.length < answer.length];
+  if (words.length > LONG_NOTE || LIST_ITEM.test(words)) return isLabelled && isOutweighed;
+  return isLabelled || isOutweighed || (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words) && !EVIDENCE.test(words));
 }
 
 /** The messages that make up the reply. */
