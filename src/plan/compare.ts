@@ -116,7 +116,8 @@ function fateOfPart(
 /** The revised plan with the ticks of the one before: a seat neither ticks a task nor unticks it. */
 export function withTicksOf(before: string, after: string): string {
   const { tasks } = readPlan(after);
-  const forebears = new Map([...heirsOf(readPlan(before).tasks, tasks)].map(([task, heir]) => [heir.line, task]));
+  const pairs = [...heirsOf(readPlan(before).tasks, tasks)].filter(([task, heir]) => isSameWork(task, heir));
+  const forebears = new Map(pairs.map(([task, heir]) => [heir.line, task]));
   const lines = after.split("\n");
   const prose = proseOf(lines);
   for (const { line, last } of tasks.filter((task) => !forebears.get(task.line)?.done)) {
@@ -125,6 +126,13 @@ export function withTicksOf(before: string, after: string): string {
     }
   }
   return carryTicks(before, lines.join("\n"), (task, heir) => forebears.get(heir.line)?.line === task.line);
+}
+
+/** An id can pass to other work, which is not done: that has another check, and no word of the title. */
+function isSameWork(task: Task, heir: Task): boolean {
+  const wordsOf = ({ title }: Task): string[] => title.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
+  const sharesWord = wordsOf(task).some((word) => wordsOf(heir).includes(word));
+  return task.title === heir.title || sharesWord || (task.verify !== undefined && task.verify === heir.verify);
 }
 
 /** What became of each task: the one with its title, since tasks get renumbered, or else the one with its id. */

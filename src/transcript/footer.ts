@@ -21,7 +21,7 @@ const LONGEST_REPAIR = 40_000;
 
 /** An object that is not part of other data: a brace and a first key, or as much of that as a cut-off message has. */
 const OPENING =
-  /\{(?=\s*(?:["'“‘]?[\w -]{1,40}["'”’]?\s*:|\/[/*]|"\w*"?\s*$))(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80}\{)/g;
+  /\{(?=\s*(?:["'“‘]?[\w -]{1,40}["'”’]?\s*:|"status\b|\/[/*]|"\w*"?\s*$))(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80}\{)/g;
 const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^“”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|\\.|[{}]/gs;
 /** What may introduce the object: a rule, a label, and a fence or other marks around it. */
 const LEAD = new RegExp(
@@ -66,7 +66,8 @@ export function splitFooter(message: string, expected = false): SplitMessage {
     if (start < passed) continue;
     const closed = objectEnd(message, start);
     // An object that closes too soon, before more keys, is as damaged as one that never does.
-    const end = closed && /^,\s*"/.test(message.slice(closed, closed + REACH)) ? undefined : closed;
+    const end =
+      closed && /^[\s\]]*,\s*["{]|^\s*\]\s*\}/.test(message.slice(closed, closed + REACH)) ? undefined : closed;
     const ending = end || !(cutOff || GOES_ON.test(message.slice(start))) ? endingAt(message, start, end) : undefined;
     const split = ending && readEnding(ending, !end, expected);
     if (split && end) {
@@ -130,7 +131,7 @@ function readEnding(ending: Ending, cutOff: boolean, expected: boolean): SplitMe
   const { before, source, ownLine, outerFence, remark } = ending;
   const entries = parse(source);
   let { footer, faults } = readFields(entries ?? []);
-  const keys = entries?.map(([key]) => key) ?? source.match(/\b\w+(?=["']?\s*:)/g) ?? [];
+  const keys = entries?.map(([key]) => key.replace(/:.*/s, "")) ?? source.match(/\b\w+(?=["']?\s*:)/g) ?? [];
   const known = keys.filter((key) => FOOTER_KEYS.includes(key) && key !== "status");
   const damaged = cutOff || !entries;
   // "Footer" and "verdict" are the prompts' own names for it.

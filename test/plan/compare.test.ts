@@ -57,6 +57,11 @@ test("ticks follow their tasks, and a seat sets none", () => {
   expect(withTicksOf(ticked, PLAN.replace("[ ] T2", "[x] T2"))).toBe(ticked);
   expect(withTicksOf(ticked, PLAN.replace("the reader", "a reader"))).toContain("[x] T1. Add a reader");
   const renumbered = PLAN.replace("T2.", "T3.").replace("- [ ] T1.", "- [x] T1. Measure\n- [ ] T2.");
+  const other = PLAN.replace(
+    "[ ] T1. Add the reader\n  - Verify: `npm test`",
+    "[x] T1. Drop the table\n  - Verify: it is gone",
+  );
+  expect(withTicksOf(ticked, other)).toContain("[ ] T1. Drop the table");
   expect(withTicksOf(ticked, renumbered)).toContain("- [ ] T1. Measure\n- [x] T2. Add the reader");
 });
 

@@ -234,3 +234,14 @@ test("whatever its values, a footer can be stored", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test("a footer that lacks any one mark of its JSON is never left in the body", () => {
+  const responses = ["F1", "F2"].map((finding) => ({ finding, action: "fixed" }));
+  const footer = { status: "continuing", decisions: [{ choice: "c", rejected: ["d"] }], responses };
+  for (const json of [JSON.stringify(footer), JSON.stringify(footer, null, 2)]) {
+    for (const { index } of [...json.matchAll(/[[\]{}",:]/g)].slice(1)) {
+      const damaged = json.slice(0, index) + json.slice(index + 1);
+      expect(splitFooter(`- Real time.\n\n${damaged}`).body, damaged).toBe("- Real time.");
+    }
+  }
+});
