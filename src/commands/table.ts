@@ -3,7 +3,8 @@ import { PAGES } from "../transcript/pages/names.ts";
 import { SHELLS, type Traits } from "../ui/verb.ts";
 import type { VerbRow } from "./base.ts";
 
-export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up"] as const;
+export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up", "For programs"] as const;
+const FOR_PROGRAMS = "The plugin calls it for you.";
 const LEAVE_FIRST = "Leave with Ctrl-D, and run it there.";
 
 function verb(
@@ -64,4 +65,6 @@ export const VERBS: readonly VerbRow[] = [
   verb("Set up", "init", "", "Copy the config into this repository", () => import("./init.ts")),
   verb("Set up", "completion", "<shell>", "Print completion for bash, zsh or fish", () => import("./completion.ts"), { reads: true, shellOnly: LEAVE_FIRST, completes: [SHELLS] }),
   verb("Set up", "help", "[command]", "List every command, or explain one", () => import("./help.ts"), { reads: true, completes: ["commands"] }),
+
+  verb("For programs", "mcp", "", "Serve the council to an agent", () => import("./mcp.ts"), { reads: true, shellOnly: FOR_PROGRAMS }),
 ];

@@ -19,5 +19,5 @@ export async function adopt(door: Door, input: { id: string; seat?: string; titl
   const workspace = await door.workspace();
   const chat = await chatNamed(workspace, { cwd: door.options.cwd, seat }, id);
   const { journal, handoff } = await adoptChat(workspace, chat, { title, project });
-  return { session: journal.session, handoff };
+  return { name: journal.name, session: journal.session, handoff };
 }

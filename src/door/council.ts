@@ -30,8 +30,8 @@ export function ask(door: Door, question: Pick<AskRequest, "text"> & Partial<Ask
   return door.convene((workspace) => askSeats(workspace, { ...question, to, serial, budget, images }));
 }
 
-export function carryOn(door: Door, { budget = {} }: { budget?: Partial<Budget> } = {}) {
-  return door.convene((workspace) => carryOnWork(workspace, budget));
+export function carryOn(door: Door, { budget = {}, author }: { budget?: Partial<Budget>; author?: string } = {}) {
+  return door.convene((workspace) => carryOnWork(workspace, budget, author));
 }
 
 export function caucus(door: Door, { topic, attachments }: { topic: string; attachments?: Attachment[] }) {

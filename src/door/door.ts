@@ -53,6 +53,7 @@ export class Door {
   readonly signal: AbortSignal;
   private repo: Repo | undefined;
   private lastPause: PauseEvent | undefined;
+  private lastSession = "";
 
   constructor(options: OpenOptions) {
     this.options = options;
@@ -97,6 +98,7 @@ export class Door {
       userIsWaiting,
       emit: (event) => {
         if (event.type === "pause") this.lastPause = event;
+        if (event.type === "session") this.lastSession = event.name;
         onEvent?.(eventJson(event), event);
       },
       readSpooled: async (asked, reply) =>
@@ -111,7 +113,7 @@ export class Door {
     await run(workspace);
     const pause = this.lastPause;
     if (!pause) throw new Error("The council ended without a pause event.");
-    return { json: pauseJson(pause), pause, notify: workspace.config.notify };
+    return { json: pauseJson(pause), pause, session: this.lastSession, notify: workspace.config.notify };
   }
 
   warnOfDamage(view: View): void {

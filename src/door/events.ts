@@ -9,6 +9,8 @@ export type EventJson = ReturnType<typeof eventJson>;
 export interface Ended {
   json: ReturnType<typeof pauseJson>;
   pause: PauseEvent;
+  /** The session's name. */
+  session: string;
   /** Whether the user's config asks to be called back after a long run. */
   notify: boolean;
 }

@@ -13,6 +13,7 @@ import { WorkingCopy } from "../store/working-copy.ts";
 import { openFindings } from "../transcript/standing.ts";
 import type { Door } from "./door.ts";
 import { findingsJson } from "./findings.ts";
+import { checkOuterPath } from "./outer-path.ts";
 
 /** `path` is a file to read in place of `text`, and is its key too. With no `seats`, all of them review. */
 export async function reviewPlan(door: Door, input: Partial<PlanReviewRequest> & { path?: string }) {
@@ -20,23 +21,18 @@ export async function reviewPlan(door: Door, input: Partial<PlanReviewRequest> &
   if (path !== undefined && input.text !== undefined) {
     throw usageError("usage", "The plan was given both as text and as a path.", "Give it one way only.");
   }
-  let name = "";
-  const ended = await door.convene(async (plain) => {
-    const emit: Workspace["emit"] = (event) => {
-      if (event.type === "session") name = event.name;
-      plain.emit(event);
-    };
-    const workspace = { ...plain, emit };
-    const file = path === undefined ? undefined : await planFile(workspace, resolve(door.options.cwd, path), path);
+  const ended = await door.convene(async (workspace) => {
+    const { cwd, env } = door.options;
+    if (path !== undefined && input.author) checkOuterPath(workspace.repo.root, env, resolve(cwd, path));
+    const file = path === undefined ? undefined : await planFile(workspace, resolve(cwd, path), path);
     const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
-    return file?.session
-      ? reviewCurrent({ ...workspace, wanted: file.session }, request)
-      : reviewOutsidePlan(workspace, request);
+    if (!file?.session) return reviewOutsidePlan(workspace, request);
+    const own = { ...workspace, wanted: file.session };
+    return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : reviewCurrent(own, request);
   });
   const { session } = ended.pause;
   return {
     ...ended,
-    session: name,
     findings: findingsJson(session, openFindings(session)),
     reviews: session.entries.filter(({ kind }) => kind === "start-review").length,
   };

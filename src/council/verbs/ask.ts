@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import type { Attachment, Seat } from "../../transcript/entry.ts";
+import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
@@ -17,6 +17,10 @@ export interface AskRequest {
   budget: Partial<Budget>;
   /** Absolute paths. */
   images: string[];
+  /** The agent that asks, outside the council. Without one, it is the user. */
+  author?: string;
+  /** Starts a new session, whichever is current. */
+  fresh?: boolean;
 }
 
 export async function ask(workspace: Workspace, question: AskRequest): Promise<Pause> {
@@ -25,7 +29,8 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
     if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
   }
-  const journal = await sessionFor(workspace, question.text, (seats) => addressees(workspace, seats, question.to));
+  const check = (seats: readonly Seat[]) => addressees(workspace, seats, question.to);
+  const journal = await sessionFor(workspace, question.text, check, question.fresh);
   return convene(journal, async () => {
     const { seats, route = [] } = journal.session;
     const attendance = takeAttendance(workspace, seats);
@@ -33,7 +38,7 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
     const to = addressees(workspace, seats, question.to.length > 0 ? question.to : lastTime);
     if (question.to.length === 0 || question.to.includes("all")) noteAbsence(workspace, attendance);
     const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = question.budget;
-    const message = await journal.begin({
+    const content: Content = {
       kind: "message",
       to,
       budget: { turns, tokens },
@@ -42,7 +47,8 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
       attachments: question.attachments?.length ? question.attachments : undefined,
       absent: attendance.absent,
       body: question.text,
-    });
+    };
+    const message = await journal.begin(content, { by: question.author && outerName(question.author) });
     if (message) rememberImages(journal, message.id, question.images);
     return undefined;
   });

@@ -2,18 +2,22 @@ import type { Pause } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { authorIn } from "../../session/journal/stamp.ts";
 import type { Workspace } from "../../session/workspace.ts";
+import { outerName } from "../../transcript/entry.ts";
 import type { Budget, Session, Work } from "../../transcript/session.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { continuation, convene } from "../loop.ts";
 import { noteAbsence, takeAttendance } from "../seats.ts";
 
-/** Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms. */
-export async function carryOn(workspace: Workspace, wanted: Partial<Budget>): Promise<Pause> {
+/**
+ * Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms.
+ * `author` is an agent outside the council. It may finish work that was cut short; only the user overrules a pause.
+ */
+export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, author?: string): Promise<Pause> {
   const journal = await openJournal(workspace);
   return convene(journal, async (cutShort) => {
     const { session } = journal;
     // A pause that the user has not seen, such as a seat's question, is reported and not overruled.
-    if (cutShort && session.work && nextStep(session).kind === "pause") return undefined;
+    if ((cutShort || author) && session.work && nextStep(session).kind === "pause") return undefined;
     const work = [session.work, session.planning].find((candidate) => candidate && canGoOn(session, candidate));
     if (!work) {
       const step = nextStep(session);
@@ -33,7 +37,8 @@ export async function carryOn(workspace: Workspace, wanted: Partial<Budget>): Pr
       String(work.absent) === String(attendance.absent ?? []);
     if (paused || budget || !sameTerms) {
       const unblock = paused === "blocked" || paused === "no-plan" || undefined;
-      await journal.write(continuation(work, { budget, unblock, absent: attendance.absent }));
+      const content = continuation(work, { budget, unblock, absent: attendance.absent });
+      await journal.write(content, { by: author && outerName(author) });
     }
     return undefined;
   });

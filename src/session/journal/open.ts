@@ -52,8 +52,9 @@ export async function sessionFor(
   workspace: Workspace,
   text: string,
   check: (seats: readonly Seat[]) => void,
+  fresh = false,
 ): Promise<Journal> {
-  const located = await locate(workspace);
+  const located = fresh ? undefined : await locate(workspace);
   if (located && !endedByMerge(workspace, located)) {
     const journal = await journalAt(workspace, located);
     check(journal.session.seats);

@@ -1,0 +1,56 @@
+// What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
+import type { Pause } from "../session/events.ts";
+import { isFolded, wordsOf } from "../transcript/describe.ts";
+import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
+import type { Session } from "../transcript/session.ts";
+import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
+
+/** In characters. Claude Code moves a result of about 50 KB into a file. */
+const ROOM = { replies: 24_000, findings: 16_000 };
+
+type State = Omit<Pause, "reason"> & { session: Session; reason: Pause["reason"] | "running" | "unfinished" };
+
+/** Cuts a text to its share of `room`, as one of `count`. */
+export function clipped(text: string, room: number, count: number): string {
+  const share = Math.max(200, Math.floor(room / count));
+  return text.length <= share ? text : `${text.slice(0, share).toWellFormed()}… [cut; \`bf log\` has the whole]`;
+}
+
+export function reportOf({ session: name, pause }: { session: string; pause: State }) {
+  const { session, reason, failures } = pause;
+  const turns = (session.work?.turns ?? []).filter((turn) => !isFolded(turn));
+  const findings = openFindings(session);
+  return {
+    session: name,
+    state: reason,
+    replies: turns.map((turn) => ({ by: turn.by, text: clipped(wordsOf(turn), ROOM.replies, turns.length) })),
+    findings: findings.map((finding) => ({
+      id: finding.label,
+      severity: finding.severity,
+      by: raiserOf(finding),
+      text: clipped(
+        [objectionOf(finding), ...recentHistoryOf(finding).map(sentenceOf)].join("\n"),
+        ROOM.findings,
+        findings.length,
+      ),
+    })),
+    signedOffBy: signedOffBy(session),
+    questionsForUser: openQuestions(session).map(({ label, text }) => ({ id: label, text })),
+    failures: failures?.map(({ seat, message, remedy }) => ({ seat, message, remedy })),
+    next: nextFor(name, pause),
+  };
+}
+
+function nextFor(name: string, { session, reason }: State): string {
+  const bf = (command: string) => `\`bf ${command} --session ${name}\``;
+  if (reason === "running") return "The seats are at work. Call `status` again in a minute.";
+  if (reason === "failed") return "Nothing was lost. Tell the user the remedy; once it is applied, call `continue`.";
+  if (reason === "interrupted" || reason === "unfinished") return "Nothing was lost. Call `continue` to finish.";
+  if (reason === "yielded") return "A newer message took the floor. Call `status` to read on.";
+  if (reason === "blocked") return `Only the user can answer this. Put it to them; they reply with ${bf('ask "…"')}.`;
+  if (openFindings(session).length > 0) {
+    return `Mend the plan or dispute each finding, with \`answer_findings\`. Only the user can overrule one: ${bf('waive <id> "why"')}.`;
+  }
+  const theirs = session.plan ? `open it for their team with ${bf("pr")}` : `have a plan written with ${bf("draft")}`;
+  return `Tell the user what the seats said, disagreements included. They can ${theirs}.`;
+}

@@ -1,0 +1,126 @@
+// The tools of `bf mcp`. None may push, post, waive, rule or run a plan's commands: those are the person's to do.
+import * as v from "valibot";
+import { BfError, usageError } from "../base/errors.ts";
+import { reportOf } from "./report.ts";
+import { type Call, flag, type Tool, text, tool } from "./tool.ts";
+
+const seats = v.optional(v.pipe(v.array(v.string()), v.description("Such as claude or codex. By default all")));
+const plan = v.optional(text("The whole plan, in Markdown"));
+const path = v.optional(text("In place of `plan`: a Markdown file in the repository, or plan mode's file"));
+
+/** Has a fork of the caller's chat write a handoff, as `bf adopt` does. Returns the new session's name. */
+async function adoptChat({ bf, chat }: Call, id = chat): Promise<string> {
+  if (id === undefined) {
+    throw new BfError("unknown-chat", "This client does not say which chat is calling.", {
+      hint: "Ask again without `with_chat`, and put what the seats need to know in `attachments`.",
+    });
+  }
+  return (await bf.adopt({ id })).name;
+}
+
+export const TOOLS: Tool[] = [
+  tool({
+    name: "ask",
+    description:
+      "Put a design question to the council. Its seats read the repository, answer and debate. It takes minutes and the user's tokens.",
+    input: {
+      message: v.pipe(text("The question, with all that the seats need: they cannot see this chat"), v.regex(/\S/)),
+      seats,
+      attachments: v.optional(
+        v.pipe(
+          v.array(v.object({ name: v.string(), text: v.string() })),
+          v.description("Material that is not in the repository, such as an issue. It is committed"),
+        ),
+      ),
+      new_session: flag("Set it for a new subject"),
+      with_chat: flag("Start a new session with a summary of this chat, which is committed. Only if the user agrees"),
+      chat_id: v.optional(text("Leave it out: the plugin fills it in")),
+    },
+    async run({ message, seats, attachments, new_session, with_chat, chat_id, session }, call) {
+      if (session !== undefined && (new_session || with_chat)) {
+        throw usageError("usage", "`session` names an old session, and this asks for a new one.", "Leave one out.");
+      }
+      const bf = with_chat ? call.on(await adoptChat(call, chat_id)) : call.bf;
+      const to = seats?.length ? seats.map((seat) => seat.replace(/^@/, "").toLowerCase()) : ["all"];
+      const fresh = new_session && !with_chat;
+      return reportOf(await bf.ask({ text: message, to, attachments, fresh, author: call.author }));
+    },
+  }),
+
+  tool({
+    name: "review_plan",
+    description:
+      "Have the council review a plan that you wrote or found. Returns findings by id. Send the revision with answer_findings.",
+    input: { plan, path, seats, focus: v.optional(text("What to look at most")) },
+    async run({ plan, path, seats, focus, session }, { bf, author, connection }) {
+      if (plan === undefined && path === undefined && session === undefined) {
+        throw usageError("usage", "There is no plan to review.", "Give `plan` or `path`.");
+      }
+      // A plan that is sent again under the same first line goes on in its session, as a file does.
+      const key = plan && `mcp ${connection} ${plan.trim().split("\n", 1)[0]}`;
+      return reportOf(await bf.reviewPlan({ text: plan, path, key, seats, focus, author }));
+    },
+  }),
+
+  tool({
+    name: "answer_findings",
+    description:
+      "Answer findings, with the revised plan if you changed it. The seats verify. Only the seat that raised a finding can close it.",
+    input: {
+      responses: v.pipe(
+        v.array(
+          v.object({
+            finding: text("Such as F1"),
+            action: v.picklist(["fixed", "disputed", "acknowledged"]),
+            why: v.string(),
+          }),
+        ),
+        v.minLength(1),
+      ),
+      plan,
+      path,
+    },
+    async run({ responses, plan, path }, { bf, on, author }) {
+      const { session, findings } = (await bf.findings({ open: true })).json;
+      const seats = [...new Set(findings.filter(({ source }) => source === "review").map(({ by }) => by))];
+      return reportOf(await on(session).reviewPlan({ text: plan, path, responses, seats, author }));
+    },
+  }),
+
+  tool({
+    name: "continue",
+    description: "Finish a call that timed out, was cancelled or failed. Its message and finished replies were kept.",
+    input: {},
+    run: async (_, { bf, author }) => reportOf(await bf.continue({ author })),
+  }),
+
+  tool({
+    name: "status",
+    description: "Read where a session stands: its stage, latest replies, open findings and questions.",
+    reads: true,
+    input: { page: v.optional(v.pipe(v.picklist(["plan", "decisions"]), v.description("Also return this page"))) },
+    async run({ page }, { bf, on }) {
+      const { json, session } = await bf.status();
+      if (!session) return { session: null, next: "There is no session yet. `ask` or `review_plan` starts one." };
+      const { running, spooled, floor } = json;
+      const reason = running ? "running" : spooled > 0 ? "unfinished" : floor.reason;
+      return {
+        ...reportOf({ session: json.session, pause: { session, reason } }),
+        branch: json.branch,
+        stage: json.stage,
+        ...(page && { [page]: (await on(json.session).show({ page })).json.text }),
+      };
+    },
+  }),
+
+  tool({
+    name: "next_task",
+    description: "Get the brief for the next task of the session's plan that can start, to build it. It runs nothing.",
+    reads: true,
+    input: { task: v.optional(text("A task's id, such as T3, in place of the next")) },
+    async run({ task }, { bf }) {
+      const { json, notes } = await bf.handoff({ task });
+      return { session: json.session, task: json.task?.id ?? null, notes, brief: json.brief };
+    },
+  }),
+];
