@@ -1,0 +1,168 @@
+import { expect, test } from "vitest";
+import { open } from "../../src/index.ts";
+import { agree, council, fail, finding, PACKAGE_ROOT, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { amend, BRANCH, change, edits, FOUR_TASKS, merged, planned, ticked } from "./support.ts";
+
+const FIRST = `${BRANCH}-amend-1`;
+const checkout = ({ git }) => [git("rev-parse", "HEAD"), git("status", "-sb"), git("diff"), git("diff", "--cached")];
+
+test("before a merge: the lead edits, the reviewer checks the change, and what still holds is kept", async () => {
+  const { a } = await planned();
+  a.edit(FOUR_TASKS, FOUR_TASKS.replace(/\[ \]/g, "[x]"));
+  writeFiles(a.dir, { "README.md": "# Rewritten\n" });
+  a.calls.length = 0;
+  a.script.claude = [
+    edits("T2. Read in chunks.", "T2. Read by key."),
+    edits("Read by key.", "Read by primary key.", { responses: [{ finding: "F1", action: "fixed" }] }),
+  ];
+  a.script.codex = [say("Which key?", { findings: [finding("major")] }), agree("Good.", { accept: ["F1"] })];
+  const { stdout, stderr } = await a.ok("amend", "T2 is wrong: there are no cursors");
+
+  expect(a.calls.map(({ seat, task }) => `${seat}:${task}`).join()).toBe(
+    "claude:revise,codex:verify,claude:revise,codex:verify",
+  );
+  const [lead, reviewer] = a.calls.map(({ prompt }) => prompt);
+  expect(lead).toMatch(/there are no cursors.*## What is built\n\nT1: ticked.*have changed.*> README\.md/s);
+  expect(reviewer).toMatch(/\+- \[ \] T2\. Read by key\..*Judge the change alone/s);
+  expect(reviewer).not.toContain("Consumers expect one file");
+  expect(stdout + stderr).toMatch(/Changed: T2\.\s+To be checked again, for depending on a change: T3\.\s+Unchanged: T1 and T4\./);
+  expect(ticked(a.plan())).toEqual(["T1", "T4"]);
+  expect(await a.json("status")).toMatchObject({ branch: BRANCH, stage: "finalized", plan: { signedOffBy: ["codex"] } });
+  expect(await a.stored("decisions.md")).toMatch(
+    /## Amendments.*there are no cursors.*Changed: T2.*T1 and T4 .*approved as they are: @codex/s,
+  );
+
+  await a.undo();
+  expect(ticked(a.plan())).toHaveLength(4);
+  expect(a.plan()).toContain("T2. Read in chunks.");
+});
+
+test("a builder's report is its own, a lead may stand by the plan, and a cut-off amendment goes on", async () => {
+  const { a } = await planned();
+  const bf = open({ cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, agents: a.agents });
+  a.script.claude = [agree("The driver does have cursors.")];
+  await bf.amend({ text: "Drop T2.", author: "codex" });
+  expect((await a.turns()).slice(-2)).toEqual(["outer-codex:start-draft", "claude:answer"]);
+  expect(a.calls.at(-1).prompt).toContain("not the user) asked @claude to amend the plan\n> Drop T2.");
+  a.script.claude = [agree("It is right.")];
+  expect(Object.values(await a.ok("amend", "T2 is wrong")).join()).toContain("The lead left the plan as it is");
+
+  a.script.claude = [edits("Write the manual.", "Write the guide.")];
+  a.script.codex = [fail("auth")];
+  expect((await a.bf("amend", "T4 is wrong")).exit).toBe(1);
+  await a.ok("continue");
+  expect((await a.turns()).slice(-3)).toEqual(["claude:revision", "codex:review", "user:checkpoint"]);
+});
+
+test("there must be a plan, and something wrong with it", async () => {
+  const { bf, ok, calls } = council();
+  expect(await bf("amend", "T1 is wrong")).toMatchObject({ exit: 1, stderr: expect.stringContaining("no plan") });
+  await ok("new", "Topic");
+  expect(await bf("amend", "T1 is wrong")).toMatchObject({ exit: 1, stderr: expect.stringContaining("bf draft") });
+  expect(await bf("amend", " ")).toMatchObject({ exit: 2, stderr: expect.stringContaining("is empty") });
+  expect(calls).toEqual([]);
+});
+
+test.each([
+  { style: "squash", keep: true },
+  { style: "rebase", keep: false },
+  { style: "merge", keep: true },
+])("after a $style merge that this clone has not seen, each amendment has its own few commits", async (options) => {
+  const { a, merge, subjects, planOn } = await planned();
+  merge(BRANCH, options);
+  const [before, old] = [checkout(a), a.tip()];
+  const rounds = [
+    ["Write the manual.", "Write the guide.", "T4"],
+    ["Resume a run.", "Restart a run.", "T3"],
+    ["Write the guide.", "Write the book.", "T4"],
+  ].slice(0, options.style === "squash" ? 3 : 2);
+  for (const [at, [from, to, task]] of rounds.entries()) {
+    const branch = `${BRANCH}-amend-${at + 1}`;
+    await amend(a, from, to);
+    const request = await a.json("pr");
+    expect(request).toMatchObject({ branch, pushed: 4, title: `Amend plan: ${from} is wrong` });
+    expect(request.description).toMatch(new RegExp(`Changed: ${task}\\.\n- Unchanged: T1, T2 and T.*Codex signed`, "s"));
+    expect(subjects(branch).map((subject) => subject.split(":")[0])).toEqual(["user", "revision", "review", "finalize"]);
+    merge(branch, options);
+    expect(planOn("main")).toContain(to);
+  }
+  a.git("fetch", "-q");
+  expect(await a.json("sessions")).toMatchObject({ sessions: [{ stage: "merged" }] });
+  expect([checkout(a), a.tip()]).toEqual([before, old]);
+});
+
+test("on a fresh clone's feature branch, nothing of that branch is published, and its ticks still count", async () => {
+  const { forge, cloneAs, remote, subjects, planOn, merge } = await merged();
+  change(forge, /\[ \] (T1|T3)/g, "[x] $1");
+  forge.git("push", "-q");
+  const b = cloneAs("builder");
+  b.git("switch", "-qc", "feature");
+  writeFiles(b.dir, { "README.md": "# Unpublished\n" });
+  change(b, /\[ \] (T2|T4)/g, "[x] $1", "Unpublished work");
+  await b.ok("rename", "--session", "topic", "Export");
+  writeFiles(b.dir, { "README.md": "# Staged\n" });
+  b.git("add", ".");
+  const before = checkout(b);
+
+  await amend(b, "Verify: memory stays flat.", "Verify: memory stays under 200 MB.");
+  expect(b.calls[0].prompt).toMatch(/T2: ticked.*T4: ticked/s);
+  expect(b.calls[1].prompt).toMatch(/## The amendment\n\n```diff.*\+ {2}- Verify: memory stays under/s);
+  await b.sync();
+  expect(checkout(b)).toEqual(before);
+  expect(subjects(FIRST)).toHaveLength(5);
+  expect(remote("log", "-p", `main..${FIRST}`)).not.toContain("Unpublished");
+  expect(remote("show", `${FIRST}:README.md`)).toBe("# Sample");
+  expect(ticked(planOn(FIRST))).toEqual(["T1"]);
+  const brief = await b.json("handoff");
+  expect(brief).toMatchObject({ title: "Export", task: { id: "T2", verify: "memory stays under 200 MB." } });
+  expect(brief.tasks.filter(({ done }) => done).map(({ id }) => id)).toEqual(["T1", "T4"]);
+
+  // Ticks that reach main while the request is open neither clash with it nor land on the task that it changed.
+  change(forge, /\[ \] (T2|T4)/g, "[x] $1");
+  forge.git("push", "-q");
+  await b.sync();
+  merge(FIRST);
+  expect(ticked(planOn("main"))).toEqual(["T1", "T4"]);
+});
+
+test("two clones that amend at once share one request, and a third joins it", async () => {
+  const { a, cloneAs, planOn } = await merged();
+  const [b, c] = [cloneAs("b"), cloneAs("c")];
+  await amend(a, "Write the manual.", "Write the guide.");
+  await amend(b, "Pin the columns.", "Name the columns.");
+  await a.sync();
+  expect((await b.json("pr")).description).toContain("Changed: T1 and T4.");
+  expect((await amend(c, "Write the guide.", "Write the book.")).stderr).toContain("joins the one that is open");
+  expect(await c.sync()).toMatchObject({ branch: FIRST, pushed: 4 });
+  expect(planOn(FIRST)).toMatch(/Name the columns.*Write the book/s);
+});
+
+test("an amendment that another overtook moves to a new request, and stops where the two clash", async () => {
+  const { a, cloneAs, merge, subjects, planOn } = await merged();
+  const [b, c] = [cloneAs("b"), cloneAs("c")];
+  await amend(a, "Write the manual.", "Write the guide.");
+  await amend(b, "Pin the columns.", "Name the columns.");
+  await amend(c, "Write the manual.", "Write the book.");
+  await a.sync();
+  merge(FIRST, { keep: true });
+
+  expect(await c.bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining("Nothing was pushed") });
+  expect((await c.ok("diff")).stdout).toContain("Write the book.");
+  const second = `${BRANCH}-amend-2`;
+  expect(await b.json("pr")).toMatchObject({ branch: second, title: "Amend plan: Pin the columns. is wrong" });
+  expect(subjects(second)).toHaveLength(1);
+  merge(second);
+  expect(planOn("main")).toMatch(/Name the columns.*Write the guide/s);
+});
+
+test("offline, an amendment starts from what was last fetched, with the rulings made since the merge", async () => {
+  const { a, url, subjects } = await merged();
+  await a.ok("decide", "--session", "topic", "No new dependencies.");
+  a.git("remote", "set-url", "origin", `${url}.gone`);
+  expect((await amend(a, "Write the manual.", "Write the guide.")).stderr).toContain("last fetched");
+  expect(a.calls.at(-2).prompt).toContain("No new dependencies.");
+  a.git("remote", "set-url", "origin", url);
+  expect((await a.json("pr")).description).toContain("No new dependencies.");
+  expect(subjects(FIRST)).toHaveLength(5);
+});
