@@ -1,8 +1,10 @@
 // What to type next. Every "Next: …" is decided here, from the state of the session or its pull request.
 // A move is a command without its `bf` or slash, and then what it is for.
+
 import { nextStep } from "../council/floor/next-step.ts";
 import type { Status } from "../council/status.ts";
 import type { Pull } from "../forge/forge.ts";
+import { isAmendment } from "../transcript/amendments.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
@@ -69,8 +71,9 @@ function planMoves(session: Session): string[] {
   const ruledSince = session.rulings.some(({ entry }) => entry.seq > settledAt);
   const outdated = work !== planning || ruledSince;
   if (stage === "finalized") {
-    // Comments from before a fork belong to the parent's pull request.
-    if (entries.findLast(({ kind }) => kind === "comment" || kind === "fork")?.kind === "comment") return ["pr reply"];
+    // Comments from before a fork or an amendment belong to an earlier pull request.
+    const last = entries.findLast((entry) => entry.kind === "comment" || entry.kind === "fork" || isAmendment(entry));
+    if (last?.kind === "comment") return ["pr reply"];
     return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
   }
   const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));

@@ -26,9 +26,15 @@ test("before a merge: the lead edits, the reviewer checks the change, and what s
   expect(lead).toMatch(/there are no cursors.*## What is built\n\nT1: ticked.*have changed.*> README\.md/s);
   expect(reviewer).toMatch(/\+- \[ \] T2\. Read by key\..*Judge the change alone/s);
   expect(reviewer).not.toContain("Consumers expect one file");
-  expect(stdout + stderr).toMatch(/Changed: T2\.\s+To be checked again, for depending on a change: T3\.\s+Unchanged: T1 and T4\./);
+  expect(stdout + stderr).toMatch(
+    /Changed: T2\.\s+To be checked again, for depending on a change: T3\.\s+Unchanged: T1 and T4\./,
+  );
   expect(ticked(a.plan())).toEqual(["T1", "T4"]);
-  expect(await a.json("status")).toMatchObject({ branch: BRANCH, stage: "finalized", plan: { signedOffBy: ["codex"] } });
+  expect(await a.json("status")).toMatchObject({
+    branch: BRANCH,
+    stage: "finalized",
+    plan: { signedOffBy: ["codex"] },
+  });
   expect(await a.stored("decisions.md")).toMatch(
     /## Amendments.*there are no cursors.*Changed: T2.*T1 and T4 .*approved as they are: @codex/s,
   );
@@ -82,8 +88,15 @@ test.each([
     await amend(a, from, to);
     const request = await a.json("pr");
     expect(request).toMatchObject({ branch, pushed: 4, title: `Amend plan: ${from} is wrong` });
-    expect(request.description).toMatch(new RegExp(`Changed: ${task}\\.\n- Unchanged: T1, T2 and T.*Codex signed`, "s"));
-    expect(subjects(branch).map((subject) => subject.split(":")[0])).toEqual(["user", "revision", "review", "finalize"]);
+    expect(request.description).toMatch(
+      new RegExp(`Changed: ${task}\\.\n- Unchanged: T1, T2 and T.*Codex signed`, "s"),
+    );
+    expect(subjects(branch).map((subject) => subject.split(":")[0])).toEqual([
+      "user",
+      "revision",
+      "review",
+      "finalize",
+    ]);
     merge(branch, options);
     expect(planOn("main")).toContain(to);
   }

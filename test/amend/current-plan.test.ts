@@ -12,7 +12,10 @@ test("an edit on main is taken in once, as a hand edit, and none of main's commi
   change(a, "[ ] T1", "[x] T1", null);
   await a.ok("resume", "topic");
   await a.ok("decide", "No new dependencies.");
-  expect((await a.entries()).slice(-2)).toMatchObject([{ kind: "edit", by: "user", landed: "main" }, { kind: "ruling" }]);
+  expect((await a.entries()).slice(-2)).toMatchObject([
+    { kind: "edit", by: "user", landed: "main" },
+    { kind: "ruling" },
+  ]);
   expect(await a.json("handoff")).toMatchObject({ task: { id: "T2" }, brief: expect.stringContaining("for now") });
   expect(a.git("show", `${BRANCH}:README.md`)).toBe("# Sample");
 

@@ -2,6 +2,7 @@ import { speakerOf } from "../describe.ts";
 import { historyOf, objectionOf, sentenceOf } from "../finding.ts";
 import type { Finding, Question, Ruling, Session } from "../session.ts";
 import { type Dissent, dissentOf, openQuestions, raiserOf } from "../standing.ts";
+import { amendmentsSection } from "./amendments.ts";
 import { block, indented, inline, page, section, turnLink } from "./markdown.ts";
 
 /** The record: what was ruled, decided, objected to and left open, each linked to its turn. */
@@ -19,6 +20,7 @@ export function renderDecisions(session: Session): string {
     `# Decisions: ${inline(session.title)}`,
     section("Rulings", rulings, "None."),
     section("The council's decisions", [...decisions, ...outcomes], "None recorded."),
+    amendmentsSection(session),
     section("Findings", session.findings.map(findingItem), "None."),
     section("Remaining dissent", dissentOf(session).map(dissentItem), "None."),
     section("Open questions", openQuestions(session).map(questionItem), "None."),
