@@ -25,6 +25,8 @@ const VERBS = {
   waive: async () => (await import("./door/record.ts")).waive,
   edit: async () => (await import("./door/record.ts")).edit,
   lead: async () => (await import("./door/lead.ts")).lead,
+  seats: async () => (await import("./door/seats.ts")).seats,
+  seat: async () => (await import("./door/seats.ts")).seat,
   findings: async () => (await import("./door/findings.ts")).findings,
   check: async () => (await import("./door/check.ts")).check,
   handoff: async () => (await import("./door/handoff.ts")).handoff,
@@ -52,6 +54,7 @@ const VERBS = {
   prStatus: async () => (await import("./door/pr.ts")).prStatus,
 
   doctor: async () => (await import("./door/setup.ts")).doctor,
+  liveCheck: async () => (await import("./door/live-check.ts")).liveCheck,
   init: async () => (await import("./door/setup.ts")).init,
   demo: async () => (await import("./door/setup.ts")).demo,
 

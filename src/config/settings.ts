@@ -3,7 +3,7 @@ import { AGENT_NAMES } from "../agents/names.ts";
 import { listOf } from "../base/text.ts";
 import { FORGE_TYPES } from "../forge/types.ts";
 import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
-import { MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
+import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
 import type { Config } from "./config.ts";
 import { type ConfigFile, parseConfig, type Value } from "./yaml-value.ts";
 
@@ -14,7 +14,6 @@ interface SettingsSource {
   home: string | undefined;
 }
 
-const MAX_SEATS = 16;
 const BUDGET_KEYS = ["turns", "tokens", "rounds"] as const;
 const BUDGET_RANGES = { turns: [0, 1000], tokens: [1, 10_000_000], rounds: [0, 100] } as const;
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };

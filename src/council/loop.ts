@@ -6,9 +6,11 @@ import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/jou
 import { tidy } from "../store/branch.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
+import { spentIn } from "../transcript/usage.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { planNews } from "./plan-news.ts";
 import { relayFullSeats } from "./relay.ts";
+import { withReplacements } from "./replacements.ts";
 import { carryReach } from "./turn/access.ts";
 import { takeTurns } from "./turn/take-turn.ts";
 
@@ -30,7 +32,8 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
     const { session } = journal;
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
     const news = await planNews(start, session);
-    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== start.lead, news });
+    const spent = { run: spentIn(session, start), session: spentIn(session) };
+    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== start.lead, news, spent });
     journal.local.remove(UNREPORTED);
     return pause;
   });
@@ -84,6 +87,6 @@ async function converse(journal: Journal): Promise<Pause> {
     await journal.refresh();
     await settlePlan(journal);
     if (failures.some(({ kind }) => kind === "interrupted")) return { reason: "interrupted" };
-    if (failures.length > 0) return { reason: "failed", failures };
+    if (failures.length > 0) return { reason: "failed", failures: withReplacements(workspace, session, failures) };
   }
 }

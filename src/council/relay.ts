@@ -1,10 +1,12 @@
 // Replacing a seat's native chat with a fresh one, which a committed handoff briefs.
+
 import { BfError, EXIT } from "../base/errors.ts";
 import { ChatMemory, type Memory } from "../session/chat-memory.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { notify } from "../session/workspace.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
+import { agentMark } from "../transcript/seating.ts";
 import { wordsOf } from "./turn/messages.ts";
 import { speak } from "./turn/speak.ts";
 
@@ -58,13 +60,14 @@ async function writeHandoff(
   const about = { kind: "handoff", for: seat.name, reason } as const;
   // A seat with no native chat knows only what the log says, which code can sum up for nothing.
   for (const writer of writers.filter((candidate) => chatOf(journal, candidate))) {
+    const agent = agentMark(journal.session, writer.name);
     const said = await speak(journal, {
       session: journal.session,
       seat: writer.name,
       task: { kind: "handoff", for: seat.name, adopted: false },
       hidden,
       thread,
-      read: async (messages, usage) => ({ ...about, usage, body: wordsOf(messages) }),
+      read: async (messages, usage) => ({ ...about, usage, agent, body: wordsOf(messages) }),
     });
     if ("entry" in said) return said.entry;
     if (said.failure.kind === "interrupted") {

@@ -9,23 +9,18 @@ export function namesOf(seats: readonly Seat[]): string[] {
 }
 
 /** Reads a seat as a person types it: `@Codex` or `codex`. */
-export function seatNamed(seats: readonly Seat[], typed: string): Seat {
+export function seatNamed<S extends Seat>(seats: readonly S[], typed: string): S {
   const name = typed.replace(/^@/, "").toLowerCase();
   const seat = seats.find((candidate) => candidate.name === name);
   if (seat) return seat;
   throw usageError(
     "unknown-seat",
     `There is no seat @${oneLine(name, 40)} in this session.`,
-    `Its seats are ${mentions(namesOf(seats))}. Seats added to the config join the next \`bf new\`.`,
+    `Its seats are ${mentions(namesOf(seats))}. \`bf seat add\` adds one.`,
   );
 }
 
-/** The seat with today's model and effort, where the config still has it. */
-export function asConfigured({ config }: Workspace, seat: Seat): Seat {
-  return config.seats.find(({ name, agent }) => name === seat.name && agent === seat.agent) ?? seat;
-}
-
-export function agentOf({ agents }: Workspace, seat: Seat): Agent {
+export function agentOf({ agents }: Pick<Workspace, "agents">, seat: Seat): Agent {
   const agent = agents.get(seat.agent);
   if (agent?.installed()) return agent;
   if (agent) {
@@ -34,7 +29,7 @@ export function agentOf({ agents }: Workspace, seat: Seat): Agent {
     });
   }
   throw new BfError("agent-unknown", `@${seat.name} is filled by "${oneLine(seat.agent, 40)}", which bf cannot run.`, {
-    hint: "Address another seat, or start a session with your own seats: `bf new`.",
+    hint: `Address another seat, or give this one to another agent: \`bf seat set @${seat.name} --agent …\`.`,
   });
 }
 
@@ -45,7 +40,7 @@ export interface Attendance {
 }
 
 /** Who can speak on this machine. Fails when nobody can. */
-export function takeAttendance(workspace: Workspace, seats: readonly Seat[]): Attendance {
+export function takeAttendance(workspace: Pick<Workspace, "agents">, seats: readonly Seat[]): Attendance {
   const here = seats.filter((seat) => workspace.agents.get(seat.agent)?.installed());
   if (here.length === 0) {
     const hints = new Set(seats.flatMap((seat) => workspace.agents.get(seat.agent)?.installHint ?? []));

@@ -4,7 +4,9 @@ import type { Place } from "../session/workspace.ts";
 import { LocalState } from "../store/local.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { replay } from "../transcript/replay.ts";
-import { openBlockers, openFindings, openQuestions, signedOffBy, stageOf, usageOf } from "../transcript/standing.ts";
+import { agentBehind, settingsOf } from "../transcript/seating.ts";
+import { openBlockers, openFindings, openQuestions, signedOffBy, signOffsOf, stageOf } from "../transcript/standing.ts";
+import { formerSeats, spentIn, usageOf } from "../transcript/usage.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { spending } from "./floor/talk.ts";
 
@@ -36,6 +38,11 @@ export function statusOf({ repo, config }: Place, { located, session, snapshot, 
       ? {
           hash: plan.hash,
           signedOffBy: signedOffBy(session, plan.hash),
+          signOffs: signOffsOf(session, plan.hash).map((review) => ({
+            seat: review.by,
+            agent: agentBehind(session, review),
+            model: review.usage?.model ?? null,
+          })),
           workingCopy: copy.exists() ? copy.planPath : null,
           uncommittedEdit: copy.edit() !== undefined,
         }
@@ -43,12 +50,17 @@ export function statusOf({ repo, config }: Place, { located, session, snapshot, 
     openFindings: openFindings(session).length,
     openBlockers: openBlockers(session).length,
     openQuestions: openQuestions(session).map(({ label, text }) => ({ label, text })),
-    seats: session.seats.map(({ name, agent, ...recorded }) => {
-      const { cost = null, context = null, window = null, model, ...tokens } = usageOf(session, name);
-      const configured = config.seats.find((seat) => seat.name === name)?.model ?? recorded.model;
-      const vote = session.votes.get(name) ?? null;
-      return { name, agent, model: model ?? configured ?? null, vote, ...tokens, cost, context, window };
+    seats: session.seats.map((seat) => {
+      const { name, agent, chosen } = seat;
+      const { context = null, window = null, model: reported, ...spent } = usageOf(session, seat);
+      const model = chosen?.model ?? reported ?? settingsOf(seat, config.seats).model ?? null;
+      return { name, agent, model, vote: session.votes.get(name) ?? null, ...spent, context, window };
     }),
+    formerSeats: formerSeats(session).map((seat) => {
+      const { context, window, model = null, ...spent } = usageOf(session, seat);
+      return { ...seat, model, ...spent };
+    }),
+    usage: spentIn(session),
     entries: session.entries.length,
     spooled: spooled.length,
     damaged: snapshot.damaged,

@@ -3,17 +3,17 @@
 import { listOf, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
 import { changesInWords } from "../transcript/amendments.ts";
-import { joined, seatTitle, speakerOf } from "../transcript/describe.ts";
+import { creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import {
-  authorOf,
   type Dissent,
   dissentOf,
   openFindings,
   openQuestions,
-  signedOffBy,
+  signOffsOf,
   stageOf,
   standingRulings,
 } from "../transcript/standing.ts";
@@ -76,7 +76,7 @@ function amendmentPart(session: Session, { reports, branch, before, tasks }: Ame
     .slice(-MOST_REPORTS)
     .map((entry) => `${outgoingLine(speakerOf(entry), 80)} reported:\n\n${outgoingQuote(entry.body, 1500)}`);
   const changes = changesInWords(tasks).map((sentence) => `- ${outgoingLine(sentence, 1000)}`);
-  const signed = signedOffBy(session, hashIn(session, before)).map(seatTitle);
+  const signed = signersIn(session, hashIn(session, before));
   const approval = signed.length > 0 ? `, where ${listOf(signed)} signed them off` : "";
   const kept = `The unchanged tasks are as they stand on ${branch}${approval}. They keep their ticks and evidence.`;
   return ["## What was wrong", ...wrong, "## Tasks", changes.join("\n") || "None.", tasks.kept && outgoingLine(kept)]
@@ -118,13 +118,18 @@ function dissentItem({ words, entry, finding }: Dissent): string {
   return item(`${who}: ${words}`, outcome);
 }
 
+function signersIn(session: Session, hash: string): string[] {
+  return signOffsOf(session, hash).map((review) => creditOf(session, review, seatTitle(review.by)));
+}
+
 function signOffOf(session: Session, hash: string): string {
-  const author = authorOf(session);
-  const signed = signedOffBy(session, hash).map(seatTitle);
+  const written = session.plans.findLast((entry) => hasTrait(entry, "writesPlan"));
+  const author = written && creditOf(session, written, seatTitle(written.by));
+  const signed = signersIn(session, hash);
   const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;
   const edited = session.plan?.kind === "edit" || !isSameText(session, session.plan?.plan, hash);
   const sentences = [
-    author ? `Written by ${seatTitle(author)}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
+    author ? `Written by ${author}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
     `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,
     stageOf(session, hash) === "finalized" ? "Finalized." : "Not finalized yet.",
     blockers > 0 ? `${plural(blockers, "blocker is", "blockers are")} open.` : "",

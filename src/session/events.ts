@@ -1,12 +1,15 @@
 import type { Failure } from "../agents/agent.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session, Spoken } from "../transcript/session.ts";
+import type { Spent } from "../transcript/usage.ts";
 import type { Countdown, PauseReason, SeatTask } from "./step.ts";
 
 export type TaskName = SeatTask["kind"] | "handoff";
 
 export interface SeatFailure extends Failure {
   seat: string;
+  /** Commands, without their `bf`, of which any one lets the work go on without this agent. */
+  instead?: string[];
 }
 
 /** How a run of the council ended. */
@@ -16,6 +19,8 @@ export interface Pause {
   /** The turns that asked for the user. */
   by?: Spoken[];
   failures?: SeatFailure[];
+  /** The seat whose retry came to nothing. */
+  retry?: string;
 }
 
 /** What one run did to the plan. */
@@ -45,4 +50,10 @@ export type CouncilEvent =
   | { type: "turn-failed"; seat: string; failure: Failure }
   | { type: "commit"; entry: Entry; commit: string; subject: string }
   | { type: "file"; what: "plan" | "checkpoint"; path: string }
-  | ({ type: "pause"; session: Session; leadChanged: boolean; news?: PlanNews } & Pause);
+  | ({
+      type: "pause";
+      session: Session;
+      leadChanged: boolean;
+      news?: PlanNews;
+      spent: Record<"run" | "session", Spent>;
+    } & Pause);

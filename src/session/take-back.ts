@@ -14,7 +14,7 @@ import type { Journal } from "./journal/journal.ts";
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
   let text = tidyPlan(journal.session.plan?.body);
   for (const version of entries.filter((entry) => hasTrait(entry, "holdsPlan")).toReversed()) {
-    const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version) };
+    const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version, entries) };
     const merged = await mergeText(journal.workspace.repo, texts);
     if (!merged.clean) return undefined;
     text = merged.text;
@@ -26,11 +26,13 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
  * The plan that a version was made from. That need not be the version before it in the log, where a sync may have put
  * a teammate's, so it is found from the entries that the version's own commit had.
  */
-async function planBefore(journal: Journal, version: PlanEntry): Promise<string> {
+async function planBefore(journal: Journal, version: PlanEntry, taken: Entry[]): Promise<string> {
   const { workspace, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
   const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
+  // Without its retry, the version that a retry discarded stands again.
+  for (const { id, kind } of taken) if (kind === "retry") earlier.delete(id);
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
   return tidyPlan(replay(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo")).plan?.body);
 }

@@ -91,7 +91,7 @@ function lastThreadOf(session: Session, author: string): Entry[] {
   let last: string | undefined;
   for (const opening of own.filter(canBeUndone)) {
     if (opening.kind === "handoff" && opening.reason === "context") continue;
-    const work = opening.kind === "continue" ? opening.continues : opening.id;
+    const work = "continues" in opening ? opening.continues : opening.id;
     const automatic = opening.kind === "continue" && !opening.budget && !opening.unblock;
     last = (automatic && carriedBy.get(work)) || opening.id;
     partOf.set(opening.id, last);

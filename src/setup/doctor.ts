@@ -63,7 +63,7 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
       name: "seats",
       state: "warning",
       detail: "A seat that is logged out or cannot be started fails its turns, reviews included.",
-      hint: `To work without it, run \`bf init\`, list only @${seat.name} under \`seats\`, and start a session with \`bf new\`.`,
+      hint: `To work without it, use \`bf seat remove\`. For every new session, run \`bf init\` and list only @${seat.name} under \`seats\`.`,
     });
   }
   if (working.length === 0) {

@@ -13,8 +13,9 @@ import {
   USER,
 } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
-import type { Session } from "./session.ts";
-import { isSignOff } from "./standing.ts";
+import { agentBehind, stillSits } from "./seating.ts";
+import type { Session, Spoken } from "./session.ts";
+import { isSignOff, signOffsOf } from "./standing.ts";
 
 /** `Claude` for a seat, the person's name for a user or a reviewer. */
 export function speakerOf(entry: Entry): string {
@@ -22,7 +23,31 @@ export function speakerOf(entry: Entry): string {
   // bf writes the checkpoint at the end of a finalize. The user's request for that is an earlier entry.
   if (entry.kind === "checkpoint" && !entry.author) return BF;
   if (entry.by === USER) return entry.author?.replace(/\s*<[^<>]*>$/, "") || "User";
-  return entry.by === BF ? BF : seatTitle(entry.by);
+  if (entry.by === BF) return BF;
+  return `${seatTitle(entry.by)}${"agent" in entry && entry.agent ? ` (${entry.agent})` : ""}`;
+}
+
+/** Who took a turn. Once its seat has been changed, the seat's name no longer says which agent and model that was. */
+export function creditOf(session: Session, turn: Spoken, name = `@${turn.by}`): string {
+  const isChanged = session.entries.some((entry) => entry.kind === "seat" && entry.seat === turn.by);
+  if (!isChanged && !turn.agent) return name;
+  const who = [agentBehind(session, turn), turn.usage?.model].filter(Boolean).join(", ");
+  const fate = session.seats.some((seat) => seat.name === turn.by) ? "replaced" : "removed";
+  return `${name} (${oneLine(who, 100)}${stillSits(session, turn) ? "" : `; since ${fate}`})`;
+}
+
+/** Who signed off a plan text, as a list in words. Empty if nobody has. */
+export function signersOf(session: Session, hash?: string): string {
+  return listOf(signOffsOf(session, hash).map((review) => creditOf(session, review)));
+}
+
+function seatChangeOf({ seat, change, agent, model, effort, role, unset = [] }: Entry<"seat">): string {
+  const given = [model && `the model ${model}`, effort && `${effort} effort`, role && "a role"];
+  const settings = listOf([...given, ...unset.map((key) => `no ${key} of its own`)].flatMap((words) => words || []));
+  if (change === "remove") return `removed the seat @${seat}`;
+  if (change === "set") return `gave @${seat} ${settings}`;
+  const added = `added the seat @${seat}${agent === seat ? "" : `, filled by ${agent}`}`;
+  return `${change === "add" ? added : `gave the seat @${seat} to ${agent}`}${settings && `, with ${settings}`}`;
 }
 
 export function seatTitle(seat: string): string {
@@ -56,6 +81,10 @@ export function actionOf(session: Session, entry: Entry): string {
     case "continue":
       if (entry.by === BF) return "gave the floor back to the seats";
       return entry.budget ? `let the seats go on for ${plural(entry.budget.turns, "turn")}` : "let the seats go on";
+    case "retry":
+      return `asked @${entry.seat} to answer again`;
+    case "seat":
+      return seatChangeOf(entry);
     case "reply":
       if (entry.round === undefined) return "replied";
       return entry.round === 0 ? "took a position in the caucus" : `argued round ${entry.round} of the caucus`;
@@ -137,6 +166,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     const done = entry.tasks?.filter(({ verdict }) => verdict === "done") ?? [];
     notes.push(...done.map((judgement) => `${judgement.task}: ${verdictOf(judgement)}`));
   }
+  if (entry.kind === "seat" && entry.role) notes.push(`Role: ${entry.role}`);
   if (entry.kind === "review" || entry.kind === "inspection") {
     entry.findings?.forEach(({ severity, title, detail }, index) => {
       notes.push(`${findingLabel(session, refOf(entry, index))} (${severity}): ${joined(title, detail)}`);

@@ -12,6 +12,7 @@ import {
   identifier,
   Judgement,
   list,
+  model,
   name,
   names,
   RaisedFinding,
@@ -73,6 +74,9 @@ const origin = v.object({ session: id, name: text, entry: id });
 /** Seats that had no CLI on the machine where the work ran. */
 const absent = v.optional(names);
 
+/** The agent that took a turn, where that is not the one that the seat began with. See seating.ts. */
+const agent = v.optional(name);
+
 /** What any seat's turn may carry. `status` is there only if the reply had a valid footer. */
 const spoken = {
   status: v.optional(v.picklist(["continuing", "converged", "blocked"])),
@@ -82,6 +86,7 @@ const spoken = {
   decisions: list(Decision),
   questions: list(text),
   usage: v.optional(Usage),
+  agent,
 };
 const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
@@ -140,6 +145,11 @@ export const KINDS = {
     traits: ["unheard", "bookkeeping"],
     fields: v.object({ continues: id, budget: v.optional(budget), unblock: flag, absent }),
   },
+  retry: {
+    traits: ["rendersPages"],
+    /** It carries work on without the entries that it discards. Its body is the user's note. */
+    fields: v.object({ continues: id, seat: name, discards: v.array(id), absent }),
+  },
 
   // The seats' turns.
   reply: {
@@ -192,6 +202,7 @@ export const KINDS = {
       for: name,
       reason: v.picklist(["adopt", "relay", "overflow", "context"]),
       usage: v.optional(Usage),
+      agent,
     }),
   },
 
@@ -208,6 +219,19 @@ export const KINDS = {
   lead: {
     traits: [],
     fields: v.object({ lead: name }),
+  },
+  seat: {
+    traits: ["keepsFinal"],
+    /** `fill` gives the seat to another agent. For the other changes, `agent` is the one that they were meant for. */
+    fields: v.object({
+      seat: name,
+      change: v.picklist(["add", "set", "fill", "remove"]),
+      agent: name,
+      model,
+      effort: model,
+      role: v.optional(text),
+      unset: list(v.picklist(["model", "effort", "role"])),
+    }),
   },
   title: {
     traits: ["titles", "filing", "unheard", "bookkeeping"],

@@ -18,6 +18,12 @@ export class LedgerBuilder implements Ledger {
   private readonly choices = new Set<string>();
   /** Questions that stopped the council. The user's next message is the answer to them. */
   private awaited: Question[] = [];
+  /** As of the entry that is being added. */
+  private readonly isSeated: (seat: string) => boolean;
+
+  constructor(isSeated: (seat: string) => boolean) {
+    this.isSeated = isSeated;
+  }
 
   add(entry: Entry): void {
     if (hasTrait(entry, "spoken")) this.addSpoken(entry);
@@ -82,7 +88,7 @@ export class LedgerBuilder implements Ledger {
   private addReview(review: Entry<"review">): void {
     for (const finding of this.unsettled) {
       const { raised } = finding;
-      if (raised.kind !== "review" || raised.by !== review.by) continue;
+      if (raised.kind !== "review" || (raised.by !== review.by && this.isSeated(raised.by))) continue;
       if (review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
       // Not accepting an answer upholds the finding only if the reviewer saw it. A cold review is shown none, and a
       // sync can put a review after an answer that was written later, which their numbers reveal.

@@ -16,6 +16,10 @@ export function canBeUndone(entry: Entry): boolean {
 export function inReplayOrder(stored: readonly (Entry | Skipped)[]): { entries: Entry[]; undone: Entry[] } {
   const known = stored.filter((entry) => entry.kind !== "skipped").sort(bySeqThenId);
   const takenBack = new Set(known.flatMap((entry) => (entry.kind === "undo" ? entry.undoes : [])));
+  // Undoing a retry brings back what it discarded.
+  for (const entry of known) {
+    if (entry.kind === "retry" && !takenBack.has(entry.id)) for (const id of entry.discards) takenBack.add(id);
+  }
   const threads = new Map<string, Entry[]>();
   const undone: Entry[] = [];
   const ids = new Set<string>();

@@ -3,13 +3,15 @@ import { type Entry, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts"
 import { hasTrait } from "./kinds.ts";
 import { LedgerBuilder } from "./ledger.ts";
 import { inReplayOrder } from "./order.ts";
+import { isSeated, reseated, stillSits } from "./seating.ts";
 import type { Session, Spoken, Work } from "./session.ts";
 
 /** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
 export function replay(stored: readonly (Entry | Skipped)[]): Session {
   const { entries, undone } = inReplayOrder(stored);
   const first = entries.find((entry) => entry.kind === "session");
-  const ledger = new LedgerBuilder();
+  const founders = first?.seats ?? seatsHeardIn(entries);
+  const ledger = new LedgerBuilder((seat): boolean => isSeated(session, seat));
   const session: Session = {
     id: first?.session ?? "",
     title: first?.title ?? "",
@@ -17,7 +19,8 @@ export function replay(stored: readonly (Entry | Skipped)[]): Session {
     base: first?.base,
     archived: false,
     origin: first?.origin,
-    seats: first?.seats ?? seatsHeardIn(entries),
+    seats: founders,
+    founders,
     entries,
     byId: new Map(),
     undone,
@@ -52,6 +55,9 @@ function seatsHeardIn(entries: Entry[]): Seat[] {
   return [...new Set(names)].filter((name) => !RESERVED_NAMES.includes(name)).map((name) => ({ name, agent: name }));
 }
 
+/** The first that names a lead wins. */
+const LEAD_SOURCES = ["user", "votes", "default"] as const;
+
 /** Folds entries, in replay order, into who leads, which work has the floor, and the session's plans and names. */
 class Fold {
   private readonly session: Session;
@@ -73,7 +79,11 @@ class Fold {
         if (entry.kind === "message") session.route = entry.to;
         session.title ||= oneLine(entry.body, 80);
         break;
+      case "seat":
+        this.reseat(entry);
+        break;
       case "continue":
+      case "retry":
         this.carryOn(entry);
         break;
       case "review":
@@ -122,15 +132,15 @@ class Fold {
     this.giveFloor(work, opening);
   }
 
-  private carryOn(entry: Entry<"continue">): void {
+  private carryOn(entry: Entry<"continue" | "retry">): void {
     const work = this.workByThread.get(entry.continues);
     if (!work) return;
-    if (entry.budget) work.grant = { ...entry.budget, from: work.turns.length };
-    if (entry.unblock) work.unblocked = work.turns.length;
+    if (entry.kind === "continue" && entry.budget) work.grant = { ...entry.budget, from: work.turns.length };
+    if (entry.kind === "continue" && entry.unblock) work.unblocked = work.turns.length;
     this.giveFloor(work, entry);
   }
 
-  private giveFloor(work: Work, thread: Work["opening"] | Entry<"continue">): void {
+  private giveFloor(work: Work, thread: Work["opening"] | Entry<"continue" | "retry">): void {
     work.thread = thread;
     work.absent = thread.absent ?? [];
     this.workByThread.set(thread.id, work);
@@ -139,20 +149,47 @@ class Fold {
   }
 
   private hear(turn: Spoken): void {
-    const { seats, votes } = this.session;
+    const { session } = this;
+    const { votes } = session;
     const work = this.workByThread.get(turn.thread);
     work?.turns.push(turn);
     const { writer } = turn;
-    if (!writer || !seats.some(({ name }) => name === writer)) return;
+    if (!writer || !isSeated(session, writer) || !stillSits(session, turn)) return;
     if (votes.get(turn.by) !== writer) work?.newVotes.add(turn.id);
     votes.set(turn.by, writer);
-    const voters = seats.filter(({ name }) => !work?.absent.includes(name));
-    if (voters.every(({ name }) => votes.get(name) === writer)) this.setLead("votes", writer);
+    this.countVotes(work?.absent ?? []);
+  }
+
+  private countVotes(absent: string[]): void {
+    const { seats, votes } = this.session;
+    const [first, ...others] = seats.filter(({ name }) => !absent.includes(name)).map(({ name }) => votes.get(name));
+    if (first && others.every((vote) => vote === first)) this.setLead("votes", first);
+  }
+
+  /** An agent takes its vote with it. A removed seat also loses the votes for it, and the lead. */
+  private reseat(entry: Entry<"seat">): void {
+    const { session } = this;
+    const { seats: before, votes, route } = session;
+    const { seat } = entry;
+    session.seats = reseated(before, entry);
+    const [old, now] = [before, session.seats].map((seats) => seats.find(({ name }) => name === seat));
+    if (old?.agent !== now?.agent) votes.delete(seat);
+    // A user who was talking to everybody still is.
+    if (now && !old && route && before.every(({ name }) => route.includes(name))) {
+      session.route = [...new Set([...route, seat])];
+    }
+    if (now || !old) return;
+    session.route = route?.filter((name) => name !== seat);
+    for (const [voter, writer] of votes) if (writer === seat) votes.delete(voter);
+    for (const from of LEAD_SOURCES) if (this.leads[from] === seat) this.setLead(from, undefined);
+    this.countVotes([]);
   }
 
   private setLead(from: keyof Fold["leads"], seat: string | undefined): void {
+    // Another clone may have chosen a seat that this one had removed.
+    if (seat !== undefined && !isSeated(this.session, seat)) return;
     this.leads[from] = seat;
-    const winner = (["user", "votes", "default"] as const).find((source) => this.leads[source]);
+    const winner = LEAD_SOURCES.find((source) => this.leads[source]);
     this.session.leadFrom = winner;
     this.session.lead = winner && this.leads[winner];
   }

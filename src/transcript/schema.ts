@@ -3,6 +3,7 @@
 import * as v from "valibot";
 
 export const SEAT_NAME = /^[a-z][a-z0-9-]{0,31}$/;
+export const MAX_SEATS = 16;
 /** A model or effort name reaches a command line, so it can never look like a flag. */
 export const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]+-]{0,199}$/;
 
@@ -15,7 +16,7 @@ const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
 export const id = v.pipe(identifier, v.regex(/^[A-Za-z0-9]{12,64}$/));
 export const name = v.pipe(identifier, v.regex(SEAT_NAME));
 export const names = v.array(name);
-const model = v.optional(v.pipe(identifier, v.regex(MODEL_NAME)));
+export const model = v.optional(v.pipe(identifier, v.regex(MODEL_NAME)));
 export const flag = v.optional(v.boolean());
 export const list = <T extends v.GenericSchema>(item: T) => v.optional(v.array(item));
 

@@ -5,6 +5,12 @@ export type WorkOpening = EntryWith<"opensWork">;
 /** A turn in which a seat speaks for itself, and may carry a footer. */
 export type Spoken = EntryWith<"spoken">;
 
+export interface SessionSeat extends Seat {
+  /** What `bf seat` set, which beats the config. */
+  chosen?: Pick<Seat, "model" | "effort">;
+  role?: string;
+}
+
 export interface Budget {
   turns: number;
   tokens: number;
@@ -77,11 +83,13 @@ export interface Session extends Ledger {
   base?: string;
   archived: boolean;
   origin?: Entry<"fork">["origin"];
-  seats: Seat[];
+  /** The council as it is now, and as it began. */
+  seats: SessionSeat[];
+  founders: Seat[];
   /** The entries that stand, in replay order. */
   entries: Entry[];
   byId: Map<string, Entry>;
-  /** The entries that an `undo` took back. */
+  /** The entries that an `undo` took back or a `retry` discarded. */
   undone: Entry[];
   nextSeq: number;
   votes: Map<string, string>;

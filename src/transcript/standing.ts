@@ -3,23 +3,29 @@
 import type { Entry } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
+import { isSeated } from "./seating.ts";
 import type { Finding, Question, Ruling, Session } from "./session.ts";
 
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
   return review.status === "converged" && (review.findings ?? []).every(({ severity }) => severity === "minor");
 }
 
-/** The seats whose last word on this plan text was a sign-off. */
-export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
+/** For each seat whose last word on this plan text was a sign-off, that review. It outlasts the seat. */
+export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"review">[] {
   const last = new Map(
     session.reviews.filter(({ plan }) => isSameText(session, plan, hash)).map((review) => [review.by, review]),
   );
-  return session.seats
-    .map(({ name }) => name)
-    .filter((name) => {
-      const review = last.get(name);
-      return review !== undefined && isSignOff(review);
-    });
+  const names = new Set([...session.seats.map(({ name }) => name), ...last.keys()]);
+  return [...names].flatMap((name) => last.get(name) ?? []).filter(isSignOff);
+}
+
+export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
+  return signOffsOf(session, hash).map(({ by }) => by);
+}
+
+/** Whether a seat's review can close a finding: its own, or one that a removed seat left. */
+export function isInCareOf(session: Session, { raised }: Finding, seat: string): boolean {
+  return raised.kind === "review" && (raised.by === seat || !isSeated(session, raised.by));
 }
 
 /** The seat that last wrote the plan. */
@@ -102,34 +108,4 @@ export type Stage = "talking" | "drafted" | "finalized";
 export function stageOf(session: Session, hash = session.plan?.plan): Stage {
   if (hash === undefined) return "talking";
   return isSameText(session, session.checkpoint?.plan, hash) ? "finalized" : "drafted";
-}
-
-export interface SeatUsage {
-  turns: number;
-  input: number;
-  cached: number;
-  output: number;
-  cost?: number;
-  context?: number;
-  window?: number;
-  model?: string;
-}
-
-/** What a seat has spent. Turns that were undone were paid for all the same. */
-export function usageOf(session: Session, seat: string): SeatUsage {
-  const total: SeatUsage = { turns: 0, input: 0, cached: 0, output: 0 };
-  for (const entry of [...session.undone, ...session.entries]) {
-    if (entry.by === seat && "usage" in entry && entry.usage) {
-      const { input, cached, output, cost, context, window, model } = entry.usage;
-      total.turns += 1;
-      total.input += input;
-      total.cached += cached;
-      total.output += output;
-      if (cost !== undefined) total.cost = (total.cost ?? 0) + cost;
-      total.model = model ?? total.model;
-      if (context !== undefined) Object.assign(total, { context, window });
-    }
-    if (entry.kind === "handoff" && entry.for === seat && entry.reason !== "adopt") total.context = undefined;
-  }
-  return total;
 }

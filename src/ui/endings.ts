@@ -5,11 +5,13 @@ import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { problemsIn } from "../council/floor/planning.ts";
 import type { Ended } from "../index.ts";
 import type { Pause, PlanNews } from "../session/events.ts";
+import { signersOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
-import { openBlockers, openFindings, raiserOf, signedOffBy } from "../transcript/standing.ts";
+import { openBlockers, openFindings, raiserOf } from "../transcript/standing.ts";
+import type { Spent } from "../transcript/usage.ts";
 import { askedOfUser } from "./asked.ts";
-import { columns } from "./format.ts";
+import { columns, formatCost, formatTokens } from "./format.ts";
 import { nextLine } from "./next.ts";
 import type { Spell } from "./spelling.ts";
 
@@ -21,7 +23,15 @@ export function exitCodeOf({ reason }: Pause): number {
 }
 
 export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
-  return [...(pause.news ? newsOf(pause.news, spell) : []), ...outcomeOf(pause, spell)];
+  return [...spendingOf(pause.spent), ...(pause.news ? newsOf(pause.news, spell) : []), ...outcomeOf(pause, spell)];
+}
+
+function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
+  const inWords = ({ input, output, cost, unpriced }: Spent) =>
+    `${formatTokens(input)} in, ${formatTokens(output)} out${cost === null ? "" : `, ${formatCost(cost)}${unpriced > 0 ? " where reported" : ""}`}`;
+  if (session.turns === 0) return [];
+  if (run.turns === 0 || run.turns === session.turns) return [`Tokens in this session: ${inWords(session)}.`];
+  return [`Tokens: ${inWords(run)}. In this session: ${inWords(session)}.`];
 }
 
 /** What there is to read. */
@@ -59,6 +69,9 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
   const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
   const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
   const code = (command: string) => `\`${spell(command)}\``;
+  const afterFault = pause.retry
+    ? `Nothing was changed: the last answer of @${pause.retry} stands. ${code(`retry @${pause.retry}`)} asks again.`
+    : `Every finished reply is committed. ${next}`;
   switch (pause.reason) {
     case "idle":
       return ending("Nothing is left to continue.");
@@ -100,14 +113,15 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
     case "yielded":
       return ["A newer message takes the floor."];
     case "interrupted":
-      return [`Interrupted. Every finished reply is committed. ${next}`];
+      return [`Interrupted. ${afterFault}`];
     case "failed":
       return [
-        ...(pause.failures ?? []).flatMap(({ seat, message, remedy }) => [
+        ...(pause.failures ?? []).flatMap(({ seat, message, remedy, instead = [] }) => [
           `error: @${seat}: ${message}`,
           `hint: ${remedy}`,
+          ...(instead.length > 0 ? [`hint: To go on without it: ${listOf(instead.map(code), "or")}.`] : []),
         ]),
-        `Every finished reply is committed. ${next}`,
+        afterFault,
       ];
   }
 }
@@ -119,8 +133,7 @@ function votedLead({ votes, lead }: Session): string {
 }
 
 function signOff(session: Session): string {
-  const seats = signedOffBy(session);
-  return seats.length > 0 ? `${mentions(seats)} signed off this text.` : "Nobody has signed off this text.";
+  return `${signersOf(session) || "Nobody has"} signed off this text.`;
 }
 
 function openNote(session: Session): string {

@@ -14,6 +14,10 @@ export function formatTokens(count: number): string {
   return count < 999_950 ? `${(count / 1000).toFixed(1)}k` : `${(count / 1e6).toFixed(1)}M`;
 }
 
+export function formatCost(dollars: number | null): string {
+  return dollars === null ? "-" : `$${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
+}
+
 export function formatSeconds(seconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }

@@ -1,9 +1,10 @@
 import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
+import { signersOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
 import { fold } from "./fold.ts";
-import { columns, formatTokens, lines } from "./format.ts";
+import { columns, formatCost, formatTokens, lines } from "./format.ts";
 import { type Screen, terminalWidth } from "./screen.ts";
 
 const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
@@ -32,7 +33,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
         "Budget",
         `${budget.turnsUsed} of ${plural(budget.turns, "turn")} and ${formatTokens(budget.tokensUsed)} of ${formatTokens(budget.tokens)} tokens used`,
       ],
-    plan && ["Plan", plan.signedOffBy.length > 0 ? `signed off by ${mentions(plan.signedOffBy)}` : "not signed off"],
+    plan && ["Plan", plan.signedOffBy.length > 0 ? `signed off by ${signersOf(session, plan.hash)}` : "not signed off"],
     plan?.workingCopy && [
       "",
       `${formatPath(cwd, plan.workingCopy)}${plan.uncommittedEdit ? " (edited; not committed yet)" : ""}`,
@@ -61,18 +62,29 @@ function floorText({ floor, running }: LiveStatus): string {
 
 /** A narrow window loses the last columns. */
 function seatTable(status: Status, width: number): string[] {
+  const spent = ({ turns, input, output, cost }: Omit<Status["usage"], "unpriced">) => [
+    String(turns),
+    formatTokens(input),
+    formatTokens(output),
+    formatCost(cost),
+  ];
   const rows = [
     ["Seat", "Turns", "Tokens in", "out", "Cost", "Context", "Vote", "Model"],
     ...status.seats.map((seat) => [
       `@${seat.name}`,
-      String(seat.turns),
-      formatTokens(seat.input),
-      formatTokens(seat.output),
-      seat.cost === null ? "-" : `$${seat.cost.toFixed(seat.cost < 0.1 ? 4 : 2)}`,
+      ...spent(seat),
       contextOf(seat),
       seat.vote ? `@${seat.vote}` : "-",
       oneLine(seat.model ?? "-", 40),
     ]),
+    ...status.formerSeats.map((seat) => [
+      `@${seat.name} (was ${oneLine(seat.agent, 32)})`,
+      ...spent(seat),
+      "-",
+      "-",
+      oneLine(seat.model ?? "-", 40),
+    ]),
+    ["Total", ...spent(status.usage)],
   ];
   for (let count = rows[0]?.length ?? 0; ; count--) {
     const table = columns(rows.map((row) => row.slice(0, count)));

@@ -4,6 +4,7 @@ import { type Assignment, pause, type Step, turnsOf } from "../../session/step.t
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
+import { isSeated, stillSits } from "../../transcript/seating.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy, stageOf } from "../../transcript/standing.ts";
 
@@ -35,7 +36,7 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
     if (approved) return pause("signed-off");
     if (writes.length > rounds) return pause(rounds === 0 ? "drafted" : "rounds");
   }
-  const reviewing = reviewRound(work, reviewers, reviews, { cold: false, author: lead });
+  const reviewing = reviewRound(session, work, reviewers, reviews, { cold: false, author: lastWrite.by });
   if (reviewing) return reviewing;
   // What `bf check` found goes back to the lead even past a sign-off, before a person reads it.
   return approved && problemsIn(session).length === 0 ? pause("signed-off") : write;
@@ -45,7 +46,7 @@ export function reviewStep(session: Session, work: Work<Entry<"start-review">>):
   if (!session.plan) return pause("idle");
   const { reviewers, cold = false } = work.opening;
   const reviews = work.turns.filter((turn) => turn.kind === "review");
-  return reviewRound(work, reviewers, reviews, { cold, author: authorOf(session) }) ?? pause("reviewed");
+  return reviewRound(session, work, reviewers, reviews, { cold, author: authorOf(session) }) ?? pause("reviewed");
 }
 
 export function finalizeStep(session: Session, work: Work<Entry<"start-finalize">>): Step {
@@ -60,7 +61,7 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
     return turnsOf([lead], { kind: "write", again: false });
   }
   const due = checkersOf(session, work).filter((seat) => !reviews.some(({ by }) => by === seat));
-  const reviewing = reviewRound(work, due, reviews, { cold: false, author: authorOf(session) ?? lead });
+  const reviewing = reviewRound(session, work, due, reviews, { cold: false, author: authorOf(session) ?? lead });
   if (reviewing) return reviewing;
   return openBlockers(session).length > 0 ? pause("blockers") : { kind: "checkpoint" };
 }
@@ -103,20 +104,24 @@ function afterLead({ turns, unblocked, opening }: Planning): Step | undefined {
 
 /** The turns that one round of reviews still needs, or its pause. Undefined once the round is complete. */
 function reviewRound(
+  session: Session,
   work: Work,
   reviewers: string[],
   reviews: Entry<"review">[],
   { cold, author }: { cold: boolean; author: string | undefined },
 ): Step | undefined {
   const turns: Assignment[] = [];
+  // What a removed seat found passes to the others, so they must be shown it.
+  const blind = reviews.filter(({ by }) => isSeated(session, by));
   const assign = (seat: string, task: Assignment["task"]) =>
-    turns.push({ seat, task, hidden: reviews.filter(({ by }) => by !== seat) });
+    turns.push({ seat, task, hidden: blind.filter(({ by }) => by !== seat) });
   for (const seat of new Set([...reviewers, ...reviews.map(({ by }) => by)])) {
     const review = reviews.findLast(({ by }) => by === seat);
     const aside = cold || seat === author;
     if (!review) assign(seat, { kind: "review", cold, aside });
     else if (!review.status && !review.amends && !work.absent.includes(seat)) {
-      assign(seat, { kind: "footer", review, aside });
+      // An agent that has taken the seat over cannot give the verdict of a review that it did not make.
+      assign(seat, stillSits(session, review) ? { kind: "footer", review, aside } : { kind: "review", cold, aside });
     }
   }
   if (turns.length > 0) return { kind: "turns", turns };
@@ -140,7 +145,7 @@ function owesAnswer(session: Session): boolean {
 function checkersOf(session: Session, work: Planning): string[] {
   const written = session.plans.findLast((entry) => hasTrait(entry, "writesPlan"));
   const thread = written && session.byId.get(written.thread);
-  const opening = thread?.kind === "continue" ? session.byId.get(thread.continues) : thread;
+  const opening = thread && "continues" in thread ? session.byId.get(thread.continues) : thread;
   // `bf draft 0` asked for no review of a first draft, and finalizing does not overrule that.
   const exempt = !written || (written.kind === "draft" && opening?.kind === "start-draft" && opening.rounds === 0);
   const since = written ? session.entries.slice(session.entries.indexOf(written) + 1) : [];
@@ -149,12 +154,13 @@ function checkersOf(session: Session, work: Planning): string[] {
       (review) => review.by === seat && (isSameText(session, review.plan, written?.plan) || since.includes(review)),
     );
   // Once the text has had a review, only the seats that were asked at the time still owe one.
-  const reviewed = session.seats.some(({ name }) => hasSeen(name));
+  const reviewed = [...new Set(session.reviews.map(({ by }) => by))].some(hasSeen);
   const owes = (seat: string) =>
     !reviewed || (hasTrait(opening, "opensWork") && "lead" in opening && opening.reviewers.includes(seat));
   const unseen = exempt ? [] : reviewersOf(work).filter((seat) => owes(seat) && !hasSeen(seat));
   const verifiers = openBlockers(session)
-    .filter(({ state, upheld, raised }) => state === "answered" && !upheld && !work.absent.includes(raised.by))
-    .map(({ raised }) => raised.by);
+    .filter(({ state, upheld }) => state === "answered" && !upheld)
+    .flatMap(({ raised }) => (isSeated(session, raised.by) ? [raised.by] : reviewersOf(work)))
+    .filter((seat) => !work.absent.includes(seat));
   return [...new Set([...unseen, ...verifiers])];
 }

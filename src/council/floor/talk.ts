@@ -2,6 +2,7 @@
 
 import { pause, type SeatTask, type Step, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
+import { isSeated } from "../../transcript/seating.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
 
 type Talk = Work<Entry<"message">>;
@@ -27,8 +28,9 @@ export function talkStep(session: Session, work: Talk): Step {
   }
 
   const latest = debate.length > 0 ? debate.slice(-1) : direct;
-  const blocked = latest.filter(({ status }) => status === "blocked");
-  if (blocked[0] && work.unblocked < work.turns.length) return pause("blocked", blocked);
+  const asking = latest.filter(({ status }) => status === "blocked");
+  if (asking[0] && work.unblocked < work.turns.length) return pause("blocked", asking);
+  const blocked = asking.filter(({ by }) => isSeated(session, by));
 
   // The seats have converged when every blind answer says so, or when two turns that followed one another do.
   const inTurn = blind ? debate : [...direct, ...debate];

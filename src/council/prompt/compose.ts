@@ -12,10 +12,11 @@ import { type Asking, instructions, taskName, template } from "./instructions.ts
 import { planPart, sinceReviewPart } from "./plan.ts";
 import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
 import { refusedReply } from "./retry.ts";
+import { rolePart } from "./role.ts";
 import { attached, concerns, tell } from "./talk.ts";
 
 /** Starts every prompt: Claude Code would run a leading `/`, and `bf adopt` tells its own chats apart by it. */
-const MARK = "[Botference council]";
+export const MARK = "[Botference council]";
 
 /** In characters. Codex refuses a prompt of more than 1,048,576. */
 const ROOM = { prompt: 1_040_000, unseen: 400_000, briefing: 200_000, afterHandoff: 24_000, firstMessage: 8000 };
@@ -37,6 +38,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
       header,
       !knows && asking.dossier,
       reachPart(asking.workspace),
+      rolePart(session, seat),
       part("Your task", instructions(asking)),
     ];
     return { text: parts.filter(Boolean).join("\n\n"), told: { entries: [] }, shrinkable: false };
@@ -47,8 +49,11 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   const standing = planning || !memory;
 
   const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
+  const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
   const unseen = session.entries.filter(
-    (entry) => !seen.has(entry.id) && (cold ? entry === review || hasTrait(entry, "asks") : concerns(entry, seat)),
+    (entry) =>
+      !seen.has(entry.id) &&
+      (cold ? entry === review || entry === retried || hasTrait(entry, "asks") : concerns(entry, seat)),
   );
   const hiddenIds = new Set(hidden.map(({ id }) => id));
   const findings = standing && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];

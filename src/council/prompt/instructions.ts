@@ -8,7 +8,7 @@ import { USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session, Spoken } from "../../transcript/session.ts";
-import { needsAnswer, openFindings } from "../../transcript/standing.ts";
+import { isInCareOf, needsAnswer, openFindings } from "../../transcript/standing.ts";
 import { refusedReply, whyRefused } from "./retry.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
@@ -114,7 +114,8 @@ function situation({ session, task, seat }: Asking): string {
         .join("\n\n");
     }
     case "review": {
-      const own = openFindings(session).filter(({ raised }) => raised.kind === "review" && raised.by === seat);
+      const own = openFindings(session).filter((finding) => isInCareOf(session, finding, seat));
+      const inherited = own.filter(({ raised }) => raised.by !== seat).map(({ label }) => label);
       const hasBrief = session.entries.some(
         ({ kind }) => kind === "message" || kind === "caucus" || kind === "handoff",
       );
@@ -122,6 +123,9 @@ function situation({ session, task, seat }: Asking): string {
         task.cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
         !hasBrief && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",
         !task.cold && own.length > 0 && `Your own open findings: ${own.map(({ label }) => label).join(", ")}.`,
+        !task.cold &&
+          inherited.length > 0 &&
+          `You take over ${inherited.join(", ")} from a seat that was removed. Judge each as you would your own: a sign-off closes them.`,
         focusOf(session),
       ]
         .filter(Boolean)
@@ -155,7 +159,7 @@ const DECISIONS = '- "decisions" (optional): [{"choice": "…", "why": "…", "r
 const QUESTIONS = '- "questions" (optional): ["…"], for what only the user can settle.';
 const BLOCKED = '"blocked" if you cannot go on without the user';
 
-function footerFormat({ session, seat, task }: Asking): string {
+export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">): string {
   const peers = peersOf(session, seat).map((name) => `"@${name}"`);
   const writer = `- "writer" (optional): your vote for who writes the plan, one of ${[`"@${seat}"`, ...peers].join(", ")}.`;
   const format = (example: string, ...lines: string[]) => [FOOTER, example, ...lines].join("\n");
@@ -212,7 +216,7 @@ function footerFormat({ session, seat, task }: Asking): string {
         `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED}.`,
         '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only, or [].' +
           " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
-        ...(openFindings(session).some(({ raised }) => raised.by === seat)
+        ...(openFindings(session).some((finding) => isInCareOf(session, finding, seat))
           ? ['- "accept": ["F1"], your own findings that are now settled.']
           : []),
         QUESTIONS,

@@ -1,6 +1,6 @@
 // What a seat may reach besides the repository's files: git history, other folders and the web.
 import { join } from "node:path";
-import type { Access } from "../../agents/agent.ts";
+import type { Access, HistoryServer } from "../../agents/agent.ts";
 import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/variables.ts";
 import { part } from "../../base/text.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
@@ -14,13 +14,16 @@ function together(first: Reach, second: Reach): Reach {
   return { folders: [...new Set([...first.folders, ...second.folders])], web: first.web || second.web };
 }
 
+export function historyServer(packageRoot: string): HistoryServer {
+  return { command: process.execPath, args: [join(packageRoot, "bin/bf.js"), HISTORY_FLAG], tools: [...HISTORY_TOOLS] };
+}
+
 export function accessOf({ repo, config, reach, packageRoot }: Workspace): Access {
-  const args = [join(packageRoot, "bin/bf.js"), HISTORY_FLAG];
   return {
     ...together(config, reach),
     cwd: repo.root,
     gateways: gatewayChoices(repo),
-    history: { command: process.execPath, args, tools: [...HISTORY_TOOLS] },
+    history: historyServer(packageRoot),
   };
 }
 

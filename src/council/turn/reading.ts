@@ -1,9 +1,11 @@
 // From a seat's reply to the entry that records it.
+
 import type { Message } from "../../agents/agent.ts";
 import type { Assignment } from "../../session/step.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { readProse } from "../../transcript/prose.ts";
+import { agentMark } from "../../transcript/seating.ts";
 import type { Session } from "../../transcript/session.ts";
 import { namesOf } from "../seats.ts";
 import { readInspection } from "./inspecting.ts";
@@ -37,6 +39,7 @@ export async function readReply(
     decisions: footer?.decisions,
     questions: footer?.questions,
     usage: reply.usage,
+    agent: agentMark(session, seat),
     body,
   };
 

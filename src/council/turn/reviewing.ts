@@ -2,7 +2,7 @@
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { type Fault, type Footer, WORDS_FOLLOW } from "../../transcript/footer.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { isSignOff, openFindings } from "../../transcript/standing.ts";
+import { isInCareOf, isSignOff, openFindings } from "../../transcript/standing.ts";
 import type { SeatReply } from "./messages.ts";
 
 type ReviewReading = Pick<Content<"review">, "status" | "findings" | "accept" | "doubt">;
@@ -26,7 +26,10 @@ export function readReview(
   );
   const signs = !doubt && isSignOff({ status: footer.status, findings: [...standing, ...findings] });
   const status = first && footer.status === "converged" && !signs ? "continuing" : footer.status;
-  const accept = closedBy(session, seat, cold, signs, doubt ? [] : footer.accept).map(({ ref }) => ref);
+  const accept = closedBy(session, seat, cold, signs, doubt ? [] : footer.accept)
+    // A footer is asked for without the findings, so the seat may never have seen those that it has inherited since.
+    .filter(({ raised }) => !first || raised.by === seat || raised.thread !== first.thread)
+    .map(({ ref }) => ref);
   return {
     status,
     doubt,
@@ -41,7 +44,7 @@ function doubtsAbout(footer: Footer | undefined, faults: Fault[]): Fault[] {
 }
 
 /**
- * The seat's own findings that its review closes: those it accepts, or with a sign-off all. The entry lists them, so
+ * The findings in the seat's care that its review closes: those it accepts, or with a sign-off all. The entry lists them, so
  * that it never closes one that another clone raised meanwhile.
  */
 function closedBy(
@@ -51,8 +54,9 @@ function closedBy(
   signs: boolean,
   accept: string[] = [],
 ): Finding[] {
-  return openFindings(session).filter(({ raised, label, state }) => {
-    if (raised.kind !== "review" || raised.by !== seat) return false;
+  return openFindings(session).filter((finding) => {
+    const { raised, label, state } = finding;
+    if (raised.kind !== "review" || !isInCareOf(session, finding, seat)) return false;
     // A cold review is shown no findings, so it can only stand in for an earlier cold look at a plan since mended.
     if (cold) return signs && raised.cold && state === "answered";
     return signs || accept.includes(label);

@@ -8,9 +8,10 @@ import type { Journal } from "../../session/journal/journal.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
+import { settingsOf } from "../../transcript/seating.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Asking } from "../prompt/instructions.ts";
-import { agentOf, asConfigured, seatNamed } from "../seats.ts";
+import { agentOf, seatNamed } from "../seats.ts";
 import { accessOf } from "./access.ts";
 import { imagesFor } from "./images.ts";
 import { LiveReply } from "./live.ts";
@@ -81,6 +82,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
 
   // An aside's context says nothing about how full the seat's own chat is.
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
+  usage.model ??= settingsOf(seat, workspace.config.seats).model;
   const entry = await journal.keep(await speech.read(result.messages, usage), { by: seat.name, id, thread });
   const plan = hasTrait(entry, "writesPlan") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
@@ -103,7 +105,8 @@ export async function callAgent(
   { onFinished, ...call }: AgentCall,
 ): Promise<TurnResult> {
   const { repo, config, signal, emit } = workspace;
-  const { name, model, effort } = asConfigured(workspace, seat);
+  const { name } = seat;
+  const { model, effort } = settingsOf(seat, config.seats);
   const agent = agentOf(workspace, seat);
   const access = accessOf(workspace);
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];

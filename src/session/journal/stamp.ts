@@ -10,6 +10,8 @@ import { notify, type Workspace } from "../workspace.ts";
 export interface Placement {
   by?: string;
   id?: string;
+  /** For an entry that a seat was told of before it was kept. */
+  at?: string;
   /** Without one, the entry opens a thread. */
   thread?: string;
 }
@@ -24,7 +26,7 @@ export async function stamp(
   workspace: Workspace,
   content: Content,
   seq: number,
-  { by = USER, id = newId(), thread = id }: Placement = {},
+  { by = USER, id = newId(), thread = id, at = new Date().toISOString() }: Placement = {},
 ): Promise<Entry> {
   const author = thread === id ? await authorIn(workspace) : undefined;
   return {
@@ -33,7 +35,7 @@ export async function stamp(
     seq,
     thread,
     by,
-    at: new Date().toISOString(),
+    at,
     author,
   };
 }

@@ -1,7 +1,8 @@
-import { mentions, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
+import { signersOf } from "../describe.ts";
 import { DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../entry.ts";
 import type { Session } from "../session.ts";
-import { authorOf, openFindings, openQuestions, signedOffBy } from "../standing.ts";
+import { authorOf, openFindings, openQuestions } from "../standing.ts";
 import { findingItem, questionItem } from "./decisions.ts";
 import { block, inline, page, section } from "./markdown.ts";
 
@@ -17,7 +18,7 @@ export interface PlanOutline {
 
 /** Where a finalized session stands. `session` is the log up to its checkpoint entry. */
 export function renderCheckpoint(session: Session, { goal, tasks, next, stopped }: PlanOutline): string {
-  const signed = signedOffBy(session);
+  const signed = signersOf(session);
   const findings = openFindings(session);
   const done = tasks.filter((task) => task.done).length;
   const lead = session.lead ?? authorOf(session);
@@ -32,7 +33,7 @@ export function renderCheckpoint(session: Session, { goal, tasks, next, stopped 
         `- Status: finalized${findings.length > 0 ? `, with ${plural(findings.length, "open finding")}` : ""}`,
         `- Finalized at: ${session.checkpoint?.at}`,
         `- Lead: ${lead ? `@${lead}` : "nobody"}`,
-        `- Sign-off: ${signed.length > 0 ? mentions(signed) : "nobody"} signed off this exact text`,
+        `- Sign-off: ${inline(signed) || "nobody"} signed off this exact text`,
         `- Plan: [${PLAN_FILE}](${PLAN_FILE}), text \`${inline(session.plan?.plan ?? "")}\`, ${done} of ${plural(tasks.length, "task")} done`,
         `- Record: [${DECISIONS_FILE}](${DECISIONS_FILE}), [${TRANSCRIPT_FILE}](${TRANSCRIPT_FILE})`,
       ],

@@ -6,6 +6,7 @@ import { asBfError, type Botference, type ResultOf } from "../../index.ts";
 import { reportError } from "../errors.ts";
 import { plainLines } from "../markdown/stream.ts";
 import type { Screen } from "../screen.ts";
+import { inRoom } from "../spelling.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { adapted, Floor } from "./floor.ts";
@@ -36,6 +37,8 @@ export class Room {
   private panel: Panel | undefined;
   /** What Tab could not choose between. */
   private choices: string[] = [];
+  /** A command that gets round a seat that has failed. Tab puts it in the input, and only Enter runs it. */
+  private offer: string | undefined;
   private status = { of: "", lines: [] as string[] };
   private lastKey: Key["name"] | undefined;
   private stoppedAt: number | undefined;
@@ -56,11 +59,13 @@ export class Room {
     });
     this.screen = adapted(this.console, { namesSession: true, slashCommands: true });
     this.floor = new Floor(commands, this.screen, {
-      onStart: ({ line }) => {
+      onStart: ({ line, traits }) => {
+        if (!traits.reads) this.offer = undefined;
         this.console.space();
         this.console.out(`${echoOf(this.screen, line)}\n`);
       },
       onEvent: (event) => {
+        if (event.type === "pause") this.offer = event.failures?.flatMap(({ instead = [] }) => instead)[0];
         this.statusBar.hear(event);
         this.console.refresh();
       },
@@ -134,6 +139,7 @@ export class Room {
     else if (this.panel) this.choose(this.panel.press(key));
     else if (key.name === "eof") editor.press({ name: "delete" });
     else if (key.name === "enter") this.submit();
+    else if (key.name === "tab" && this.offer && editor.text === "") editor.set(inRoom(this.offer));
     else if (key.name === "tab") this.chore(() => this.complete());
     else if (key.name === "panel") this.openPanel();
     else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
@@ -250,6 +256,7 @@ export class Room {
   private keyHints(): string[] {
     if (this.stoppedAt !== undefined) return ["Stopping…"];
     if (this.floor.isBusy) return ["Esc stops", "Enter takes the floor next"];
+    if (this.offer && this.editor.text === "" && this.lastKey !== "interrupt") return [`Tab: ${inRoom(this.offer)}`];
     return this.lastKey === "interrupt" ? ["Ctrl-C again leaves"] : ["/help", "Ctrl-D leaves", "Ctrl-O projects"];
   }
 }

@@ -8,7 +8,7 @@ import { seatTitle } from "../../transcript/describe.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
-import { usageOf } from "../../transcript/standing.ts";
+import { usageOf } from "../../transcript/usage.ts";
 import { formatTokens, seatColour } from "../format.ts";
 
 export class StatusBar {
@@ -29,7 +29,7 @@ export class StatusBar {
   show(name: string | undefined, session: Session | undefined): void {
     this.name = name;
     this.session = session;
-    this.contexts = new Map(session?.seats.map((seat) => [seat.name, contextOf(session, seat.name)]));
+    this.contexts = new Map(session?.seats.map((seat) => [seat.name, contextOf(session, seat)]));
   }
 
   hear(event: CouncilEvent): void {
@@ -68,7 +68,7 @@ export class StatusBar {
   }
 }
 
-function contextOf(session: Session, seat: string): string {
+function contextOf(session: Session, seat: Seat): string {
   const { context, window } = usageOf(session, seat);
   if (context === undefined) return "";
   return ` ${window ? `${Math.round((context / window) * 100)}%` : formatTokens(context)}`;

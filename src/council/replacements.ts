@@ -1,0 +1,42 @@
+// What the user can do about a seat that cannot speak for a while. Nothing here changes a seat.
+
+import type { FailureKind } from "../agents/agent.ts";
+import type { SeatFailure } from "../session/events.ts";
+import type { Workspace } from "../session/workspace.ts";
+import { hasTrait } from "../transcript/kinds.ts";
+import type { Session } from "../transcript/session.ts";
+
+/** Trying again at once does not help with these. */
+const LASTING: FailureKind[] = ["usage-limit", "no-credit", "not-logged-in", "blocked"];
+
+/** Adds to each lasting failure the commands that would let the work go on, without their `bf`. */
+export function withReplacements(
+  { agents }: Workspace,
+  { seats, work }: Session,
+  failures: SeatFailure[],
+): SeatFailure[] {
+  const lasting = failures.filter(({ kind }) => LASTING.includes(kind));
+  const down = seats.filter(({ name }) => lasting.some(({ seat }) => seat === name)).map(({ agent }) => agent);
+  const working = [...agents]
+    .filter(([name, agent]) => !down.includes(name) && agent.installed())
+    .map(([name]) => name);
+  const seated = working.filter((name) => seats.some(({ agent }) => agent === name));
+  // An agent that has a seat already would bring no second opinion to another.
+  const unseated = working.filter((name) => !seated.includes(name));
+  return failures.map((failure) => {
+    if (!lasting.includes(failure)) return failure;
+    // The code is checked after a merge too, when the council can no longer be changed.
+    if (hasTrait(work?.opening, "building")) {
+      const others = seats.filter(({ agent }) => seated.includes(agent));
+      return { ...failure, instead: others.map(({ name }) => `verify @${name}`) };
+    }
+    const instead = [
+      ...(seated.length > 0 ? [`seat remove @${failure.seat}`] : []),
+      ...unseated.map((agent) => `seat set @${failure.seat} --agent ${agent}`),
+    ];
+    const newcomer = [...agents].find(([name]) => !down.includes(name))?.[1];
+    if (instead.length > 0 || !newcomer) return { ...failure, instead };
+    const remedy = `${failure.remedy} Another agent needs installing first: \`${newcomer.installHint}\`.`;
+    return { ...failure, remedy, instead: [`seat set @${failure.seat} --agent ${newcomer.name}`] };
+  });
+}

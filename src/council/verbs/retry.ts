@@ -1,0 +1,144 @@
+// Asks a seat again. Nothing is written until the new answer is in hand, so a retry that fails changes nothing.
+
+import { BfError } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import type { Pause } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { openJournal } from "../../session/journal/open.ts";
+import { refreshCheckpointCopy, settlePlan } from "../../session/journal/plan-files.ts";
+import type { Spooled } from "../../session/journal/spool.ts";
+import { stamp } from "../../session/journal/stamp.ts";
+import type { Assignment } from "../../session/step.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
+import type { Content, Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session, Spoken, Work } from "../../transcript/session.ts";
+import { nextStep } from "../floor/next-step.ts";
+import { convene } from "../loop.ts";
+import { withReplacements } from "../replacements.ts";
+import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
+import { carryReach } from "../turn/access.ts";
+import { readReply } from "../turn/reading.ts";
+import { speak } from "../turn/speak.ts";
+
+export interface RetryRequest {
+  /** As typed. With none, the seat that spoke last. */
+  seat?: string;
+  note?: string;
+}
+
+export async function retry(workspace: Workspace, request: RetryRequest): Promise<Pause> {
+  const journal = await openJournal(workspace);
+  return convene(journal, () => askAgain(journal, request));
+}
+
+/** Undefined once the new answer is kept: the work then goes on from it. */
+async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryRequest): Promise<Pause | undefined> {
+  const { workspace, session } = journal;
+  const { work, answer, assignment } = lastAnswer(session, typed);
+  const { seat } = assignment;
+  agentOf(workspace, seatNamed(session.seats, seat));
+  const discarded = [answer, ...builtOn(session, work, answer)];
+  checkPlanCanGoBack(session, discarded);
+
+  const { absent } = takeAttendance(workspace, session.seats);
+  const discards = discarded.map(({ id }) => id);
+  const content: Content = { kind: "retry", continues: work.opening.id, seat, discards, absent, body: note };
+  const entry = await stamp(workspace, content, session.nextSeq);
+  const without = replay([...session.entries, entry]);
+  const hidden = [...assignment.hidden, ...work.turns.slice(work.turns.indexOf(answer))];
+  carryReach(journal);
+  const said = await speak(journal, {
+    ...assignment,
+    session: without,
+    hidden,
+    thread: entry.id,
+    async read(messages, usage) {
+      const reply = await readReply(workspace, without, assignment, { messages, usage });
+      if (isRefused(reply) && !isRefused(answer)) throw noPlanAgain(journal, entry, seat);
+      await journal.keep(entry, { id: entry.id, at: entry.at });
+      return reply;
+    },
+  });
+  if ("failure" in said) {
+    if (said.failure.kind === "interrupted") return { reason: "interrupted", retry: seat };
+    const failures = withReplacements(workspace, session, [{ ...said.failure, seat }]);
+    return { reason: "failed", failures, retry: seat };
+  }
+  const more = discards.length > 1 ? `, and ${plural(discards.length - 1, "entry", "entries")} that built on it` : "";
+  notify(workspace, `Discarded turn ${answer.seq}${more}. \`bf undo\` goes back to that.`);
+  await journal.flush();
+  await settlePlan(journal);
+  await refreshCheckpointCopy(journal);
+  return undefined;
+}
+
+/** The seat's last turn in the work that has the floor, and what it was asked then. */
+function lastAnswer(session: Session, typed?: string): { work: Work; answer: Spoken; assignment: Assignment } {
+  const { work, entries } = session;
+  if (hasTrait(work?.opening, "building")) {
+    throw new BfError("nothing-to-retry", "The last answer was about the code, which may have changed since.", {
+      hint: "Run `bf verify` again.",
+    });
+  }
+  const seat = typed === undefined ? undefined : seatNamed(session.seats, typed).name;
+  const last = work?.turns.findLast(({ by }) => seat === undefined || by === seat);
+  // A review and the footer that was asked for after it are one answer.
+  const answer = work?.turns.find(({ id }) => last?.kind === "review" && id === last.amends) ?? last;
+  const step = answer && nextStep(replay(entries.slice(0, entries.indexOf(answer))));
+  // An answer that is itself a retry may stand where the floor would not have called for it.
+  const assignment =
+    (step?.kind === "turns" && step.turns.find((turn) => turn.seat === answer?.by)) || (answer && plainly(answer));
+  if (work && answer && assignment) return { work, answer, assignment };
+  const who = seat ? `@${seat} has` : "The seats have";
+  throw new BfError("nothing-to-retry", `${who} no answer in the latest piece of work to ask for again.`, {
+    hint: "`bf continue` takes up a turn that failed. `bf undo` and `bf fork` go further back.",
+  });
+}
+
+function plainly({ kind, by }: Spoken): Assignment | undefined {
+  return kind === "reply" ? { seat: by, task: { kind: "answer", blind: false }, hidden: [] } : undefined;
+}
+
+/**
+ * What cannot stand without the answer: handoffs that sum it up, and the later steps of a caucus or a plan, such as the
+ * revision that a review led to. Turns that were taken beside it stay, and so does all talk.
+ */
+function builtOn({ entries }: Session, work: Work, answer: Spoken): Entry[] {
+  const turns = work.turns.slice(work.turns.indexOf(answer) + 1);
+  const roundOf = (turn: Spoken) => (turn.kind === "reply" ? turn.round : undefined);
+  const nextAt = turns.findIndex((turn) => turn.kind !== answer.kind || roundOf(turn) !== roundOf(answer));
+  const following = new Set<Entry>(turns.filter(({ by }, at) => by === answer.by || (nextAt >= 0 && at >= nextAt)));
+  return entries
+    .slice(entries.indexOf(answer) + 1)
+    .filter((entry) => following.has(entry) || entry.kind === "handoff" || entry.kind === "checkpoint");
+}
+
+function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
+  const first = plans.findIndex((version) => discarded.includes(version));
+  if (first < 0 || plans.slice(first).every((version) => discarded.includes(version))) return;
+  throw new BfError(
+    "plan-edited-since",
+    "The plan has been edited since that answer, and a retry would lose the edit.",
+    {
+      hint: "Have the lead revise it with `bf draft`, or take the edit back with `bf undo`. Nothing was changed.",
+    },
+  );
+}
+
+function isRefused(turn: Content): boolean {
+  return turn.kind === "answer" && turn.incomplete === true;
+}
+
+function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string): BfError {
+  const held = local.spooled<Spooled>().find(({ item }) => "unread" in item && item.unread.thread === thread);
+  const where = held ? ` Its reply is in ${local.setAside(held.id)}.` : "";
+  return new BfError(
+    "no-plan",
+    `@${seat} sent nothing that could be taken as the plan, so its earlier answer stands.`,
+    {
+      hint: `Try \`bf retry @${seat}\` again.${where}`,
+    },
+  );
+}

@@ -1,0 +1,104 @@
+// Changes to the council of a session.
+import { AGENT_NAMES } from "../../agents/names.ts";
+import { BfError, usageError } from "../../base/errors.ts";
+import { listOf, oneLine } from "../../base/text.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { sessionFor, withSessionLock } from "../../session/journal/open.ts";
+import { notify, type Workspace } from "../../session/workspace.ts";
+import { type Content, outerAgentOf, RESERVED_NAMES } from "../../transcript/entry.ts";
+import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../../transcript/schema.ts";
+import type { SessionSeat } from "../../transcript/session.ts";
+import { MAX_ROLE } from "../prompt/role.ts";
+import { seatNamed } from "../seats.ts";
+
+/** As the user typed them. A blank model, effort or role takes an earlier one back. */
+export interface SeatChange {
+  change: "add" | "set" | "remove";
+  seat: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  role?: string;
+}
+
+type Seats = readonly SessionSeat[];
+const SETTINGS = ["model", "effort", "role"] as const;
+
+/** A council that is running lets this in between two turns. There is no entry if the seat was as asked already. */
+export async function changeSeat(workspace: Workspace, wanted: SeatChange) {
+  const journal: Journal = await sessionFor(workspace, "", (seats) => contentFor(seats, wanted));
+  const entry = await withSessionLock(journal, false, () => journal.write(({ seats }) => contentFor(seats, wanted)));
+  const agent = entry?.kind === "seat" && entry.change !== "remove" ? workspace.agents.get(entry.agent) : undefined;
+  if (agent && !agent.installed()) {
+    notify(workspace, `${agent.title} is not installed, so the seat cannot speak here: \`${agent.installHint}\`.`);
+  }
+  return { journal, entry };
+}
+
+function contentFor(seats: Seats, wanted: SeatChange): Content<"seat"> | undefined {
+  if (wanted.change === "add") return addition(seats, wanted);
+  const seat = seatNamed(seats, wanted.seat);
+  return wanted.change === "set" ? alteration(seat, wanted) : removal(seats, seat);
+}
+
+function addition(seats: Seats, wanted: SeatChange): Content<"seat"> {
+  const name = wanted.seat.replace(/^@/, "").toLowerCase();
+  if (!SEAT_NAME.test(name) || RESERVED_NAMES.includes(name) || outerAgentOf(name) !== undefined) {
+    const rule = "Use up to 32 letters, digits and hyphens, starting with a letter";
+    const hint = `${rule}, and not ${listOf([...RESERVED_NAMES, "outer-…"], "or")}.`;
+    throw usageError("usage", `A seat cannot be named "${oneLine(name, 40)}".`, hint);
+  }
+  if (seats.some((seat) => seat.name === name)) {
+    const hint = `Change it with \`bf seat set @${name}\`, or give the new one another name, with --agent.`;
+    throw new BfError("seat-exists", `There is a seat @${name} already.`, { hint });
+  }
+  if (seats.length >= MAX_SEATS) {
+    throw new BfError("too-many-seats", `A council has at most ${MAX_SEATS} seats.`, {
+      hint: "Remove one first, with `bf seat remove`.",
+    });
+  }
+  const agent = agentNamed(wanted.agent ?? name, name, "add");
+  return { kind: "seat", seat: name, change: "add", agent, ...settingsIn(wanted), body: "" };
+}
+
+function alteration(seat: SessionSeat, wanted: SeatChange): Content<"seat"> | undefined {
+  if (wanted.agent === undefined && SETTINGS.every((key) => wanted[key] === undefined)) {
+    throw usageError("usage", `Say what to change about @${seat.name}.`, "Give --agent, --model, --effort or --role.");
+  }
+  const agent = wanted.agent === undefined ? seat.agent : agentNamed(wanted.agent, seat.name, "set");
+  const settings = settingsIn(wanted);
+  const now = { ...seat.chosen, role: seat.role };
+  const changed = SETTINGS.filter((key) => wanted[key] !== undefined && settings[key] !== now[key]);
+  if (agent === seat.agent && changed.length === 0) return undefined;
+  const unset = changed.filter((key) => settings[key] === undefined);
+  const change = agent === seat.agent ? "set" : "fill";
+  return { kind: "seat", seat: seat.name, change, agent, ...settings, ...(unset.length > 0 && { unset }), body: "" };
+}
+
+function removal(seats: Seats, { name, agent }: SessionSeat): Content<"seat"> {
+  if (seats.length > 1) return { kind: "seat", seat: name, change: "remove", agent, body: "" };
+  throw new BfError("last-seat", `@${name} is the only seat, and a council needs one.`, {
+    hint: `Add another first with \`bf seat add\`, or give it to another agent: \`bf seat set @${name} --agent …\`.`,
+  });
+}
+
+function agentNamed(typed: string, seat: string, verb: "add" | "set"): string {
+  const agent = AGENT_NAMES.find((name) => name === typed.replace(/^@/, "").toLowerCase());
+  if (agent) return agent;
+  const hint = `Say which fills the seat, ${listOf(AGENT_NAMES, "or")}: \`bf seat ${verb} @${seat} --agent ${AGENT_NAMES[0]}\`.`;
+  throw usageError("unknown-agent", `There is no agent "${oneLine(typed, 40)}".`, hint);
+}
+
+function settingsIn(wanted: SeatChange): Pick<Content<"seat">, (typeof SETTINGS)[number]> {
+  const [model, effort, role] = SETTINGS.map((key) => wanted[key]?.trim() || undefined);
+  for (const [key, value] of Object.entries({ model, effort })) {
+    if (value === undefined || MODEL_NAME.test(value)) continue;
+    const hint = "Give a name that the agent's CLI accepts, with no spaces and no leading hyphen.";
+    throw usageError("usage", `--${key} cannot be "${oneLine(value, 40)}".`, hint);
+  }
+  if (role && role.length > MAX_ROLE) {
+    const hint = "It is sent with every turn. Put longer text in a message or a ruling.";
+    throw usageError("too-large", `A role has at most ${MAX_ROLE} characters.`, hint);
+  }
+  return { model, effort: effort?.toLowerCase(), role };
+}
