@@ -110,7 +110,7 @@ export async function sessionFolders(repo: Repo, commit: string): Promise<Map<st
  * The sessions that have a branch, the preferred copy first: a local one, then that of `origin`, and in each place the
  * branch named by the prefix and the session. A branch that was merely cut from a session's is not the session's.
  */
-async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline[]>): Promise<SessionRef[]> {
+export async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline[]>): Promise<SessionRef[]> {
   const branches = await listBranches(repo);
   const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
   // The main line has the trailer too after a fast-forward, so the branch must also be named for the session. A hand
@@ -170,16 +170,17 @@ async function renamedFrom(repo: Repo, prefix: string, branches: Branch[]): Prom
 
 /**
  * What `make` says of each session, by name, or why it cannot be read. A summary must be JSON, and must depend only on
- * the session's files: it is kept until they or `version` change.
+ * the session's files: it is kept until they or `version` change. Each sort of summary needs a `cache` of its own.
  */
 export async function summarize<T>(
   repo: Repo,
-  located: readonly Located[],
+  located: readonly Pick<Located, "name" | "commit" | "tree">[],
   version: string,
   make: (snapshot: Snapshot) => T,
+  cache = "summaries",
 ): Promise<Map<string, T | BfError>> {
   type Kept = [name: string, { tree: string; summary: T }];
-  const stored = readCache<{ version: string; kept: Kept[] }>(repo, "summaries")?.value;
+  const stored = readCache<{ version: string; kept: Kept[] }>(repo, cache)?.value;
   const kept = new Map(stored?.version === version ? stored.kept : []);
   const failures = new Map<string, BfError>();
   const stale = located.filter(({ name, tree }) => kept.get(name)?.tree !== tree);
@@ -203,6 +204,6 @@ export async function summarize<T>(
     }
   };
   await Promise.all(Array.from({ length: SUMMARIES_AT_ONCE }, work));
-  if (stale.length > failures.size) writeCache(repo, "summaries", { version, kept: [...kept].slice(-MOST_SUMMARIES) });
+  if (stale.length > failures.size) writeCache(repo, cache, { version, kept: [...kept].slice(-MOST_SUMMARIES) });
   return new Map(located.map(({ name }) => [name, failures.get(name) ?? (kept.get(name)?.summary as T)]));
 }

@@ -92,7 +92,7 @@ export async function tipOf(repo: Repo, ref: string): Promise<string | undefined
     .find(([name]) => name === ref)?.[1];
 }
 
-function isPartialClone(repo: Repo): boolean {
+export function isPartialClone(repo: Repo): boolean {
   try {
     return readdirSync(join(repo.commonDir, "objects", "pack")).some((file) => file.endsWith(".promisor"));
   } catch {

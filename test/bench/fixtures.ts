@@ -11,7 +11,7 @@ const SEATS = ["claude", "codex"];
 export const WORDS = "Chunks with saved offsets keep memory flat, and let a failed run resume. ".repeat(28);
 
 /** `commits` yields `{ branch, message, files }`. A branch starts from main. */
-function fastImport({ dir, top, env, git }, commits) {
+export function fastImport({ dir, top, env, git }, commits) {
   const path = join(top, "import");
   const file = openSync(path, "w");
   const data = (content) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];

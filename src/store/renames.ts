@@ -1,0 +1,82 @@
+// The files that have moved on the way to HEAD. Finding them means comparing commits, so each is looked at only once.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readCache, writeCache } from "./cache.ts";
+import type { Repo } from "./repo.ts";
+import { findCommit, isPartialClone } from "./trees.ts";
+
+export interface Rename {
+  from: string;
+  to: string;
+  /** In seconds. For a move on a side branch, the time of its merge. */
+  time: number;
+}
+
+interface Known {
+  head: string;
+  since: number;
+  edge: string;
+  renames: Rename[];
+}
+
+const MOST_COMMITS = 20_000;
+
+/** The commits at which a shallow clone ends, or nothing. */
+export function shallowEdge(repo: Repo): string {
+  try {
+    return readFileSync(join(repo.commonDir, "shallow"), "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Oldest first, ending with those that are only staged. `since` is in seconds. */
+export async function renamesSince(repo: Repo, since: number): Promise<Rename[]> {
+  const head = await findCommit(repo, "HEAD");
+  if (!head) return [];
+  // To compare files that differ, a partial clone would have to download them.
+  const flags = [isPartialClone(repo) ? "-M100%" : "-M", "--diff-filter=R", "--name-status", "--no-relative", "-z"];
+  const [committed, staged] = await Promise.all([
+    committedRenames(repo, head, since, flags),
+    repo.query(["diff-index", "--cached", ...flags, head, "--"]),
+  ]);
+  return [...committed, ...renamesIn(staged)];
+}
+
+async function committedRenames(repo: Repo, head: string, since: number, flags: string[]): Promise<Rename[]> {
+  const edge = shallowEdge(repo);
+  const cached = readCache<Known>(repo, "renames")?.value;
+  const known =
+    cached && cached.since <= since && cached.edge === edge && (await findCommit(repo, cached.head)) && cached;
+  if (known && known.head === head) return known.renames;
+  const from = known ? known.since : since;
+  const walk = ["--first-parent", "-m", `--max-count=${MOST_COMMITS}`, `--max-age=${from}`, "--no-show-signature"];
+  const range = known ? `${known.head}..${head}` : head;
+  const listed = await repo.query([
+    "-c",
+    "log.diffMerges=separate",
+    "log",
+    ...walk,
+    ...flags,
+    "--format=%ct",
+    range,
+    "--",
+  ]);
+  const all = [...(known ? known.renames : []), ...renamesIn(listed).reverse()];
+  const renames = [...new Map(all.map((rename) => [JSON.stringify(rename), rename])).values()];
+  writeCache(repo, "renames", { head, since: from, edge, renames } satisfies Known);
+  return renames;
+}
+
+/** Reads times, each followed by its commit's `R100 old new` triples. With no time, a move is not committed yet. */
+function renamesIn(listed: string): Rename[] {
+  const fields = listed.split("\0");
+  const renames: Rename[] = [];
+  let time = Number.POSITIVE_INFINITY;
+  for (let at = 0; at < fields.length; at++) {
+    const field = fields[at]?.trim() ?? "";
+    if (field.startsWith("R")) renames.push({ from: fields[++at] ?? "", to: fields[++at] ?? "", time });
+    else if (field !== "") time = Number(field);
+  }
+  return renames;
+}
