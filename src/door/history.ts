@@ -28,6 +28,6 @@ function readHistory(repo: Repo): string[] {
 export async function remember(door: Door, line: string): Promise<void> {
   if (line.trim() === "" || line.length > MAX_LENGTH) return;
   const repo = await door.repository();
-  const { text } = await maskText(line);
+  const { text } = maskText(line);
   writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
 }

@@ -51,9 +51,9 @@ function digest(value: unknown): string {
   return shortHash(JSON.stringify(value));
 }
 
-async function storable(text: string): Promise<string> {
+function commentText(text: string): string {
   const whole = text.trim().slice(0, LONGEST_MASKED).replaceAll("\0", "\ufffd").toWellFormed();
-  return clip((await maskText(whole)).text, LONGEST_COMMENT);
+  return clip(maskText(whole).text, LONGEST_COMMENT);
 }
 
 /** An earlier request, or that of a fork's parent, keeps its comments: they are not in this one's list, and not deleted. */
@@ -93,7 +93,7 @@ export async function survey(
     if (wordless && !(comment.blocking && (stored || !explained.has(login)))) continue;
     pulled.delete(source);
 
-    const words = wordless ? NO_REASON : await storable(comment.body);
+    const words = wordless ? NO_REASON : commentText(comment.body);
     // Storing makes paths into one clone relative. The id still tells which words the entry was made from.
     const reworded = !stored || (stored.body !== words && idOf({ ...stored, body: words }) !== stored.id);
     const isAdmitted = [login, comment.alias].some((name) => name && admitted.has(name.toLowerCase()));

@@ -69,5 +69,5 @@ async function withoutCredentials(repo: Repo, remote: string, text: string): Pro
     .filter((secret) => secret.length > 3)
     .sort((a, b) => b.length - a.length);
   const bare = text.replace(/:\/\/[^\s/]{1,2000}@/g, "://");
-  return (await maskText(secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), bare))).text;
+  return maskText(secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), bare)).text;
 }
