@@ -17,6 +17,7 @@ const VERBS = {
   reviewPlan: async () => (await import("./door/review.ts")).reviewPlan,
   finalize: async () => (await import("./door/council.ts")).finalize,
   amend: async () => (await import("./door/amend.ts")).amend,
+  retry: async () => (await import("./door/council.ts")).retry,
   relay: async () => (await import("./door/council.ts")).relay,
   chats: async () => (await import("./door/adopt.ts")).chats,
   adopt: async () => (await import("./door/adopt.ts")).adopt,

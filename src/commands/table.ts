@@ -22,9 +22,11 @@ function verb(
 export const VERBS: readonly VerbRow[] = [
   verb("Talk", "ask", "[@seat…] <message>", "Put a question to the council", () => import("./ask.ts"), { mainPath: 1, events: true, message: true, textAfter: 0, completes: ["seats", ["@all"]] }),
   verb("Talk", "continue", "", "Go on from wherever the log stops", () => import("./continue.ts"), { everyday: true, events: true }),
+  verb("Talk", "retry", "[@seat] [note]", "Ask again for the last answer", () => import("./retry.ts"), { events: true, textAfter: 0, completes: ["seats"] }),
   verb("Talk", "caucus", "<topic>", "Have the seats settle a point among themselves", () => import("./caucus.ts"), { events: true, textAfter: 0 }),
   verb("Talk", "decide", "<ruling>", "Record a ruling that every seat must follow", () => import("./decide.ts"), { everyday: true, note: true, textAfter: 0 }),
   verb("Talk", "lead", "[@seat|auto]", "Show or choose who writes the plan", () => import("./lead.ts"), { note: true, completes: ["seats", ["auto"]] }),
+  verb("Talk", "seat", "[add|set|remove @seat]", "List the seats, or change them", () => import("./seat.ts"), { completes: [["add", "set", "remove"]] }),
   verb("Talk", "plan", "", "Open the live room", () => import("./plan.ts"), { everyday: true, events: true, shellOnly: "To read the plan, use /show." }),
 
   verb("Plan", "draft", "[rounds]", "Have the plan written, reviewed and revised", () => import("./draft.ts"), { mainPath: 2, events: true }),

@@ -1,4 +1,5 @@
 // The verbs that run the seats. Their documents are the events that they emit on the way.
+
 import { resolve } from "node:path";
 import { checkImage } from "../agents/images.ts";
 import { tooLarge } from "../base/files.ts";
@@ -10,6 +11,7 @@ import { carryOn as carryOnWork } from "../council/verbs/continue.ts";
 import { draft as draftPlan } from "../council/verbs/draft.ts";
 import { finalize as finalizePlan } from "../council/verbs/finalize.ts";
 import { relaySeat } from "../council/verbs/relay.ts";
+import { type RetryRequest, retry as retryAnswer } from "../council/verbs/retry.ts";
 import { type ReviewRequest, review as reviewPlan } from "../council/verbs/review.ts";
 import type { Attachment } from "../transcript/entry.ts";
 import type { Budget } from "../transcript/session.ts";
@@ -49,6 +51,11 @@ export function review(door: Door, { seats = [], cold = false, focus }: Partial<
 
 export function finalize(door: Door) {
   return door.convene(finalizePlan);
+}
+
+export function retry(door: Door, request: RetryRequest = {}) {
+  checkSize(request.note ?? "");
+  return door.convene((workspace) => retryAnswer(workspace, request));
 }
 
 export async function relay(door: Door, { seat }: { seat: string }) {

@@ -37,6 +37,6 @@ export function eventJson(event: CouncilEvent) {
 }
 
 /** A front end adds `message`, the ending in words, because only it knows how its commands are spelled. */
-export function pauseJson({ type, reason, session, failures = [] }: PauseEvent) {
-  return { type, reason, lead: session.lead ?? null, failures };
+export function pauseJson({ type, reason, session, failures = [], spent }: PauseEvent) {
+  return { type, reason, lead: session.lead ?? null, failures, usage: spent };
 }

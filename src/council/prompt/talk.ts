@@ -76,10 +76,11 @@ function render(entry: Entry, { session, seat, listed }: Telling, room: number):
   const note = entry.kind === "message" && outerAgentOf(entry.by) ? `\n${OUTER_MESSAGE}` : "";
   const heading = `### ${nameOf(entry, seat)} ${oneLine(actionOf(session, entry), 300)}${note}`;
   if (words === "") return heading;
-  // The user's words are instructions and go in as typed. Everyone else's are marked on every line.
-  const framed = entry.by === USER ? fenced(words) : quote(words);
+  // The user's words are instructions and go in as typed. Everyone else's, and a role, are marked on every line.
+  const isOrder = entry.by === USER && entry.kind !== "seat";
+  const framed = isOrder ? fenced(words) : quote(words);
   if (framed.length <= room) return `${heading}\n${framed}`;
-  const start = entry.by === USER ? fenced(words.slice(0, room)) : framed.slice(0, room);
+  const start = isOrder ? fenced(words.slice(0, room)) : framed.slice(0, room);
   return `${heading}\n${start.toWellFormed()}\n[The rest of this entry is left out, for length.]`;
 }
 

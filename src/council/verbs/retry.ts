@@ -10,6 +10,7 @@ import type { Spooled } from "../../session/journal/spool.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import type { Assignment } from "../../session/step.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
+import { rescueText } from "../../store/rescue.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -56,7 +57,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
     thread: entry.id,
     async read(messages, usage) {
       const reply = await readReply(workspace, without, assignment, { messages, usage });
-      if (isRefused(reply) && !isRefused(answer)) throw noPlanAgain(journal, entry, seat);
+      if (isRefused(reply) && !isRefused(answer)) throw noPlanAgain(journal, entry, seat, reply.body);
       await journal.keep(entry, { id: entry.id, at: entry.at });
       return reply;
     },
@@ -131,14 +132,13 @@ function isRefused(turn: Content): boolean {
   return turn.kind === "answer" && turn.incomplete === true;
 }
 
-function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string): BfError {
-  const held = local.spooled<Spooled>().find(({ item }) => "unread" in item && item.unread.thread === thread);
-  const where = held ? ` Its reply is in ${local.setAside(held.id)}.` : "";
-  return new BfError(
-    "no-plan",
-    `@${seat} sent nothing that could be taken as the plan, so its earlier answer stands.`,
-    {
-      hint: `Try \`bf retry @${seat}\` again.${where}`,
-    },
-  );
+/** The reply gets no entry, so it moves from the spool to a file that the user can read. */
+function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string, reply: string): BfError {
+  const path = rescueText(`${seat}-${thread}.md`, reply);
+  for (const { id, item } of local.spooled<Spooled>()) {
+    if (path && "unread" in item && item.unread.thread === thread) local.unspool(id);
+  }
+  const message = `@${seat} sent nothing that could be taken as the plan, so its earlier answer stands.`;
+  const hint = `Try \`bf retry @${seat}\` again.${path ? ` Its reply is in ${path}.` : ""}`;
+  return new BfError("no-plan", message, { hint });
 }
