@@ -1,10 +1,11 @@
-// The MCP server that gives a Claude seat git history. The seat's CLI starts it for each turn; people never do.
-import { McpServer } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { toStandardJsonSchema } from "@valibot/to-json-schema";
+// The MCP server that gives a Claude seat git history. The seat's CLI starts it, and waits for it, on every turn.
+// Loading the SDK would add a third of a second to each, so the protocol's four requests are answered here.
+import { createInterface } from "node:readline";
+import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { type HISTORY_TOOLS, UNREADABLE_VARIABLE } from "../agents/variables.ts";
-import { type OpenOptions, open } from "../index.ts";
+import { messageOf } from "../base/errors.ts";
+import type { OpenOptions } from "../index.ts";
 import type { LookBack } from "../store/look-back.ts";
 
 const text = (about: string) => v.pipe(v.string(), v.maxLength(1000), v.description(about));
@@ -12,25 +13,20 @@ const number = (about: string) => v.optional(v.pipe(v.number(), v.integer(), v.m
 const revision = text("A commit, branch or tag");
 const path = text("From the repository's root");
 
-export async function serveHistory(options: OpenOptions, version: string): Promise<void> {
-  const denied: string[] = JSON.parse(options.env[UNREADABLE_VARIABLE] ?? "[]");
-  const server = new McpServer({ name: "bf", version });
+function reading<Entries extends v.ObjectEntries>(
+  description: string,
+  entries: Entries,
+  read: (past: LookBack, input: v.InferOutput<v.ObjectSchema<Entries, undefined>>) => Promise<string>,
+) {
+  const schema = v.object(entries);
+  return {
+    listed: { description, inputSchema: toJsonSchema(schema), annotations: { readOnlyHint: true } },
+    read: (past: LookBack, input: unknown) => read(past, v.parse(schema, input ?? {})),
+  };
+}
 
-  function tool<Entries extends v.ObjectEntries>(
-    name: (typeof HISTORY_TOOLS)[number],
-    description: string,
-    entries: Entries,
-    read: (past: LookBack, input: v.InferOutput<v.ObjectSchema<Entries, undefined>>) => Promise<string>,
-  ): void {
-    const inputSchema = toStandardJsonSchema(v.object(entries));
-    server.registerTool(name, { description, inputSchema, annotations: { readOnlyHint: true } }, async (input) => {
-      const answer = await open(options).lookBack(denied, (past) => read(past, input));
-      return { content: [{ type: "text" as const, text: answer }] };
-    });
-  }
-
-  tool(
-    "git_log",
+const TOOLS = {
+  git_log: reading(
     "List commits, newest first.",
     {
       revision: v.optional(text("Where to start, or a range such as v1..main. By default HEAD")),
@@ -40,24 +36,58 @@ export async function serveHistory(options: OpenOptions, version: string): Promi
       limit: number("By default 30"),
     },
     (past, input) => past.log(input),
-  );
-  tool(
-    "git_show",
+  ),
+  git_show: reading(
     "Show a commit with its changes or, with a path, that file as the commit has it.",
     { revision, path: v.optional(path) },
     (past, input) => past.show(input),
-  );
-  tool(
-    "git_diff",
+  ),
+  git_diff: reading(
     "Compare two commits. `from` is HEAD by default, and `to` the working tree.",
     { from: v.optional(revision), to: v.optional(revision), path: v.optional(path) },
     (past, input) => past.diff(input),
-  );
-  tool(
-    "git_blame",
+  ),
+  git_blame: reading(
     "Show which commit last changed each line of a file.",
     { path, revision: v.optional(revision), from: number("The first line"), to: number("The last line") },
     (past, input) => past.blame(input),
-  );
-  await server.connect(new StdioServerTransport());
+  ),
+} satisfies Record<(typeof HISTORY_TOOLS)[number], unknown>;
+
+interface ToolCall {
+  name: keyof typeof TOOLS;
+  arguments?: unknown;
+}
+
+/** A failure is a result too, so that the model reads why and can try again. */
+async function callTool(options: OpenOptions, call: ToolCall) {
+  try {
+    const { open } = await import("../index.ts");
+    const denied: string[] = JSON.parse(options.env[UNREADABLE_VARIABLE] ?? "[]");
+    const answer = await open(options).lookBack(denied, (past) => TOOLS[call.name].read(past, call.arguments));
+    return { content: [{ type: "text", text: answer }] };
+  } catch (error) {
+    return { content: [{ type: "text", text: messageOf(error) }], isError: true };
+  }
+}
+
+export async function serveHistory(options: OpenOptions, version: string): Promise<void> {
+  const methods: Record<string, (call: ToolCall) => object> = {
+    initialize: () => ({
+      protocolVersion: "2025-06-18",
+      capabilities: { tools: {} },
+      serverInfo: { name: "bf", version },
+    }),
+    ping: () => ({}),
+    "tools/list": () => ({ tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })) }),
+    "tools/call": (call) => callTool(options, call),
+  };
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    // A message with no id is a notification, which gets no answer.
+    if (id === undefined) continue;
+    const result = await methods[method]?.(params);
+    const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
+    process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n`);
+  }
 }
