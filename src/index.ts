@@ -31,6 +31,9 @@ const VERBS = {
   findings: async () => (await import("./door/findings.ts")).findings,
   check: async () => (await import("./door/check.ts")).check,
   handoff: async () => (await import("./door/handoff.ts")).handoff,
+  tasks: async () => (await import("./door/tasks.ts")).tasks,
+  verify: async () => (await import("./door/verify.ts")).verify,
+  verifyAgainst: async () => (await import("./door/verify.ts")).verifyAgainst,
 
   status: async () => (await import("./door/status.ts")).status,
   log: async () => (await import("./door/log.ts")).log,

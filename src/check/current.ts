@@ -1,9 +1,9 @@
 // The one plan that `bf tasks`, `bf verify`, `bf handoff`, `bf status` and `bf show` all go by.
 import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
+import { carryKeptTicks } from "../plan/amended.ts";
 import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/read.ts";
-import { carryTicks } from "../plan/ticks.ts";
 import type { Place } from "../session/workspace.ts";
 import type { Repo } from "../store/repo.ts";
 import { type ChosenView, chooseSessions } from "./choose.ts";
@@ -23,9 +23,9 @@ export interface Building extends CurrentPlan {
 
 /** `view` has a plan. */
 export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
-  const subject = subjectOf(repo, view);
+  const subject = subjectOf(repo, view, false);
   // A tick says nothing of a task that has been rewritten since.
-  const text = subject.copies.reduce((to, copy) => carryTicks(copy, to, (a, b) => a.hash === b.hash), subject.text);
+  const text = subject.copies.reduce((to, copy) => carryKeptTicks(copy, to), subject.text);
   return { name: view.located.name, view, subject: { ...subject, text } };
 }
 

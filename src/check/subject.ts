@@ -28,13 +28,21 @@ export function committedPath(name: string): string {
   return `${sessionFolder(name)}/${PLAN_FILE}`;
 }
 
-/** A session's plan with the edits that no command has committed yet. `view` has a plan. */
-export function subjectOf(repo: Repo, view: ChosenView): PlanSource {
+/** The plan's file in the working tree. A link in a stranger's repository could lead to any file, so none is read. */
+export function checkedOutPlan({ root }: Repo, name: string): string | undefined {
+  const path = join(root, committedPath(name));
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return readText(path, { name: committedPath(name), limit: LIMITS.plan });
+}
+
+/**
+ * A session's plan with the edits that no command has committed yet. `view` has a plan. Unless `needsFile` is false,
+ * the working copy is refreshed where no other file holds that text.
+ */
+export function subjectOf(repo: Repo, view: ChosenView, needsFile = true): PlanSource {
   const { name } = view.located;
   const inTree = join(repo.root, committedPath(name));
-  // A link in a stranger's repository could lead to any file.
-  const isPlain = lstatSync(inTree, { throwIfNoEntry: false })?.isFile();
-  const saved = isPlain ? readText(inTree, { name: committedPath(name), limit: LIMITS.plan }) : undefined;
+  const saved = checkedOutPlan(repo, name);
   const checkedOut = view.inHead && saved?.trim() ? saved : undefined;
   const text = checkedOut ?? view.plan?.text ?? "";
   const copy = new WorkingCopy(repo.root, name);
@@ -49,7 +57,7 @@ export function subjectOf(repo: Repo, view: ChosenView): PlanSource {
     subject.copies.push(edit.text);
     subject.notes.push("The working copy has edits to another version of the plan. `bf edit` merges them.");
   }
-  if (checkedOut !== undefined) return subject;
+  if (checkedOut !== undefined || !needsFile) return subject;
   if (!edit && bringOut(repo, name, copy, text)) return { ...subject, path: copy.planPath };
   subject.notes.push(`The plan is not in the working tree. \`bf show --session ${name}\` prints it.`);
   return subject;

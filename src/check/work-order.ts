@@ -1,23 +1,14 @@
-import { BfError, usageError } from "../base/errors.ts";
-import { listOf, oneLine, plural } from "../base/text.ts";
-import {
-  findTasks,
-  isFinished,
-  nextTask,
-  openBoxesNote,
-  type Plan,
-  readPlan,
-  type Task,
-  tryReadPlan,
-} from "../plan/read.ts";
-import { carryTicks } from "../plan/ticks.ts";
+import { listOf, plural } from "../base/text.ts";
+import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
+import { openBoxesNote } from "../plan/read.ts";
 import type { Place } from "../session/workspace.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
-import { chooseSessions } from "./choose.ts";
+import { type Building, buildingOf, chooseOne, tasksNamed } from "./current.ts";
 import { type Examined, examine } from "./examine.ts";
+import { risksTouching, type TouchedRisk } from "./risks.ts";
 import { subjectOf } from "./subject.ts";
 
 /** What a builder is to be told. */
@@ -25,69 +16,43 @@ export interface WorkOrder extends Examined {
   name: string;
   session: Session;
   finalized: boolean;
-  /** Undefined when none can start. */
-  task: Task | undefined;
+  progress: TaskProgress[];
+  /** The tasks to build. Empty when none can start. */
+  assigned: TaskProgress[];
+  risks: TouchedRisk[];
   /** In bf's own words, for the builder and the user alike. */
   cautions: string[];
   /** The errors of `bf check`, apart from open blockers, which are told as findings. */
   errors: Examined["problems"];
 }
 
-export async function workOrderFor(place: Place, typed: string | undefined): Promise<WorkOrder> {
-  const { views } = await chooseSessions(place);
-  const all = views.map((view) => ({ view, subject: subjectOf(place.repo, view) }));
-  const unfinished = all.length > 1 ? all.filter(({ subject }) => mayHaveWork(subject.text)) : all;
-  const [chosen] = unfinished;
-  if (!chosen || unfinished.length > 1) {
-    const names = (chosen ? unfinished : all).map(({ view }) => view.located.name);
-    throw usageError(
-      "ambiguous-session",
-      `No session is current, and this checkout holds several plans:\n${names.map((name) => `  ${name}`).join("\n")}`,
-      `Choose one, as in \`bf handoff --session ${names[0]}\`.`,
-    );
-  }
-  const { session, located } = chosen.view;
-  const examined = await examine(chosen.subject);
-  // A task that is ticked in any copy of the plan is done.
-  const plan = readPlan(examined.copies.reduce((text, copy) => carryTicks(copy, text), examined.text));
-  const task = typed === undefined ? nextTask(plan) : taskNamed(plan, typed);
+export interface Wanted {
+  /** Ids as typed, such as T3. With none, the next that can start. */
+  tasks?: string[];
+  /** Every task that is not built. */
+  all?: boolean;
+}
+
+export async function workOrderFor(place: Place, wanted: Wanted): Promise<WorkOrder> {
+  const building = buildingOf(await chooseOne(place, "handoff"));
+  const { name, view, subject, progress } = building;
+  const { session } = view;
+  const assigned = assignedOf(building, wanted);
+  const examined = await examine({ ...subjectOf(place.repo, view), text: subject.text });
   const hash = hashIn(session, examined.text);
-  const cautions = [...recordCautions(session, hash), ...taskCautions(plan, task)];
+  const cautions = [...recordCautions(session, hash), ...taskCautions(building, assigned)];
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
-  return {
-    ...examined,
-    plan,
-    name: located.name,
-    session,
-    finalized: stageOf(session, hash) === "finalized",
-    task,
-    cautions,
-    errors,
-  };
+  const risks = await risksTouching(place, view, [...new Set(assigned.flatMap(({ task }) => task.files))]);
+  const finalized = stageOf(session, hash) === "finalized";
+  return { ...examined, name, session, finalized, progress, assigned, risks, cautions, errors };
 }
 
-function mayHaveWork(text: string): boolean {
-  const plan = tryReadPlan(text);
-  return plan instanceof BfError || (plan.tasks.length > 0 && !isFinished(plan));
-}
-
-function taskNamed(plan: Plan, typed: string): Task {
-  const { tasks } = plan;
-  const [task, twin] = findTasks(plan, typed);
-  if (task && twin) {
-    throw new BfError(
-      "repeated-task",
-      `The plan has a task ${task.id} on both line ${task.line} and line ${twin.line}.`,
-      {
-        hint: "Give one another id with `bf edit`.",
-      },
-    );
-  }
-  if (task) return task;
-  const ids = oneLine(listOf(tasks.map(({ id }) => id)));
-  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : "It has none: see `bf check`.";
-  throw usageError("unknown-task", `The plan has no task "${oneLine(typed, 40)}".`, hint);
+function assignedOf({ plan, progress }: Building, { tasks = [], all }: Wanted): TaskProgress[] {
+  if (all) return progress.filter(({ state }) => !isBuilt(state));
+  const named = tasksNamed(plan, tasks);
+  const next = named.length === 0 ? nextToBuild(progress) : undefined;
+  return progress.filter((each) => each === next || named.includes(each.task));
 }
 
 function recordCautions(session: Session, hash: string): string[] {
@@ -106,18 +71,20 @@ function recordCautions(session: Session, hash: string): string[] {
   return cautions;
 }
 
-function taskCautions(plan: Plan, task: Task | undefined): string[] {
-  const { tasks } = plan;
-  const done = new Set(tasks.filter((each) => each.done).map(({ id }) => id));
-  if (!task) {
-    if (tasks.length === 0) return ["The plan lists no tasks."];
-    const finished = tasks.every((each) => each.done);
+function taskCautions({ plan, progress }: Building, assigned: TaskProgress[]): string[] {
+  if (progress.length === 0) return ["The plan lists no tasks."];
+  if (assigned.length === 0) {
+    const finished = progress.every(({ state }) => isBuilt(state));
     return [
       finished ? (openBoxesNote(plan) ?? "Every task is done.") : "No task can start: each open one waits for another.",
     ];
   }
-  if (task.done) return [`${task.id} is already ticked as done.`];
-  const waiting = task.depends.filter((id) => !done.has(id));
-  const verb = waiting.length === 1 ? "is" : "are";
-  return waiting.length > 0 ? [`${task.id} depends on ${listOf(waiting)}, which ${verb} not ticked as done.`] : [];
+  const covered = new Set([...builtIds(progress), ...assigned.map(({ task }) => task.id)]);
+  return assigned.flatMap(({ task, state }) => {
+    if (isBuilt(state)) return `${task.id} is already ${state === "ticked" ? "ticked as done" : state}.`;
+    const waiting = task.depends.filter((id) => !covered.has(id));
+    const isClaimed = progress.some((other) => other.task.done && waiting.includes(other.task.id));
+    const lack = `${waiting.length === 1 ? "is" : "are"} not ${isClaimed ? "done" : "ticked as done"}`;
+    return waiting.length > 0 ? `${task.id} depends on ${listOf(waiting)}, which ${lack}.` : [];
+  });
 }

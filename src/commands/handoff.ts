@@ -1,27 +1,34 @@
 import { Command, Option } from "clipanion";
+import { usageError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
+import { riskLine } from "../ui/tasks.ts";
 import { BfCommand } from "./base.ts";
 
 export default class HandoffCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
-      The brief holds the plan, your rulings, the council's decisions, accepted risks, drift, and the first unticked task whose dependencies are done. Tick that task and run it again for the next. It calls no model, and works after the merge too.
+      The brief holds the plan, your rulings, the council's decisions, accepted risks, drift, and the next task to build: a failed one, with its failure, else the first whose dependencies are done. It says how to verify the work, and how to report that the plan is wrong. It calls no model, and works after the merge too.
 
       If the plan is not finalized, the brief says so, and so does a warning.
     `,
     examples: [
       ["Build the next task with Claude Code", 'claude "$(bf handoff)"'],
-      ["Build one task with Codex", "bf handoff --task T3 | codex exec --sandbox workspace-write -"],
+      ["Build two tasks with Codex", "bf handoff T3 T4 | codex exec --sandbox workspace-write -"],
     ],
   });
 
-  task = Option.String("--task", { description: "Hand over this task, such as T3, instead of the next" });
+  task = Option.Array("--task", [], { description: "Hand over this task, such as T3, instead of the next" });
+  all = Option.Boolean("--all", false, { description: "Hand over every task that is not built" });
+  tasks = Option.Rest({ name: "task" });
 
   protected async run(): Promise<void> {
-    const { json, notes, fitsArgument } = await this.bf.handoff({ task: this.task });
+    const tasks = [...this.task, ...this.tasks];
+    if (this.all && tasks.length > 0) throw usageError("usage", "--all takes no task.", "Name tasks, or pass --all.");
+    const { json, notes, fitsArgument } = await this.bf.handoff({ tasks, all: this.all });
     this.reportVerbatim(json, json.brief);
 
     for (const warning of [...json.warnings, ...notes]) this.warn(warning);
+    for (const risk of json.risks) this.warn(riskLine(json.session, risk));
     if (!fitsArgument && !this.json) {
       const size = formatBytes(Buffer.byteLength(json.brief));
       this.warn(`At ${size}, the brief is too long for one argument on Linux. Pipe it: \`bf handoff | claude -p\`.`);

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { documentFor } from "../ui/document.ts";
+import { isBegun, totalLine } from "../ui/tasks.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ShowCommand extends BfCommand {
@@ -18,6 +19,7 @@ export default class ShowCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { json, uncommittedEdit, staleCheckpoint } = await this.bf.show({ page: this.page });
     await this.reportLong(json, () => documentFor(this.screen, json.text));
+    if (json.tasks && isBegun(json.tasks)) this.hint(totalLine(json.tasks));
     if (uncommittedEdit) {
       this.hint("The working copy has edits that this does not show. The next command that writes commits them.");
     }

@@ -2,8 +2,9 @@ import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
 import { NO_SESSION } from "../index.ts";
 import { columns } from "../ui/format.ts";
-import { nextLine, situationOf } from "../ui/next.ts";
+import { nextInBuilding, nextLine, situationOf } from "../ui/next.ts";
 import { statusText } from "../ui/status.ts";
+import { totalLine } from "../ui/tasks.ts";
 import { BfCommand } from "./base.ts";
 
 const FIRST_STEPS = [
@@ -30,6 +31,11 @@ export default class StatusCommand extends BfCommand {
       const { json, session } = status;
       this.report(json, statusText(this.screen, this.context.cwd, json, session));
       return this.hint(`\n${nextLine(this.spell, situationOf(json, session))}`);
+    }
+    const tasks = status?.json.tasks;
+    if (tasks) {
+      this.report(status.json, `There is no current session. This checkout holds a plan.\n${totalLine(tasks)}\n`);
+      return this.hint(`\n${nextInBuilding(this.spell, tasks)}`);
     }
     const where = status
       ? "There is no current session."

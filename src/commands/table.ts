@@ -36,7 +36,9 @@ export const VERBS: readonly VerbRow[] = [
   verb("Plan", "waive", "<finding> <reason>", "Overrule a finding", () => import("./waive.ts"), { note: true, textAfter: 1 }),
   verb("Plan", "finalize", "", "Settle the review and write the checkpoint", () => import("./finalize.ts"), { mainPath: 3, events: true }),
   verb("Plan", "check", "[session|file]", "Check a plan, with no model", () => import("./check.ts"), { reads: true, completes: ["sessions", "files"] }),
-  verb("Plan", "handoff", "", "Print a brief for a coding agent", () => import("./handoff.ts"), { mainPath: 5, reads: true }),
+  verb("Plan", "handoff", "[task…]", "Print a brief for a coding agent", () => import("./handoff.ts"), { mainPath: 5, reads: true }),
+  verb("Plan", "verify", "[task…]", "Check the code against the plan", () => import("./verify.ts"), { mainPath: 6, completes: ["seats"] }),
+  verb("Plan", "tasks", "", "List the tasks, and what is really done", () => import("./tasks.ts"), { reads: true }),
   verb("Plan", "amend", "<what is wrong>", "Change the plan, and keep what still holds", () => import("./amend.ts"), { everyday: true, events: true, movesSession: true, textAfter: 0 }),
 
   verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { listOf } from "../base/text.ts";
+import { toMilliseconds } from "../base/time.ts";
 import { FORGE_TYPES } from "../forge/types.ts";
 import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
@@ -16,7 +17,6 @@ interface SettingsSource {
 
 const BUDGET_KEYS = ["turns", "tokens", "rounds"] as const;
 const BUDGET_RANGES = { turns: [0, 1000], tokens: [1, 10_000_000], rounds: [0, 100] } as const;
-const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
 const YES = /^(true|yes|on)$/i;
 const NO = /^(false|no|off|never)$/i;
 
@@ -98,12 +98,6 @@ function readSeats(value: Value): Seat[] {
     if (seats.push(seat) > MAX_SEATS) throw item.error(`There are more than ${MAX_SEATS} seats.`, "Remove some.");
   }
   return seats;
-}
-
-function toMilliseconds(text: string): number | undefined {
-  const match = /^(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)?$/.exec(text.toLowerCase());
-  const unit = SECONDS[match?.[2]?.[0] ?? "s"] ?? 1;
-  return within(Math.round(Number(match?.[1]) * unit * 1000), 1000, 24 * 3_600_000);
 }
 
 /** Stricter than git, because branch names are shown in commands that people paste into a shell. */

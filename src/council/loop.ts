@@ -24,10 +24,11 @@ const UNREPORTED = "unreported";
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
   return withSessionLock(journal, true, async () => {
-    await followMerge(journal);
+    if (!journal.leavesPlan) await followMerge(journal);
     const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
-    if (!["failed", "interrupted", "yielded"].includes(pause.reason)) await relayFullSeats(journal);
+    if (!journal.leavesPlan && !["failed", "interrupted", "yielded"].includes(pause.reason))
+      await relayFullSeats(journal);
     await journal.flush();
     const { session } = journal;
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");

@@ -4,6 +4,7 @@ import { formatPath } from "../base/paths.ts";
 import { check as checkPlans } from "../check/check.ts";
 import type { Examined } from "../check/examine.ts";
 import { committedPath } from "../check/subject.ts";
+import { isBuilt, progressOf } from "../plan/progress.ts";
 import type { Door } from "./door.ts";
 
 export interface CheckInput {
@@ -32,7 +33,14 @@ export async function check(door: Door, { target, strict = false, relativeTo }: 
     plans: plans.map(({ file, session, tasks, citations }) => ({ file, session, tasks, citations })),
     problems,
   };
-  return { json, plans, notes: checked.plans.flatMap(({ notes }) => notes) };
+  return { json, plans, notes: checked.plans.flatMap((examined) => [...examined.notes, ...doubtedTicks(examined)]) };
+}
+
+/** The verdict is about the plan, so evidence about the code never changes it. */
+function doubtedTicks({ stored, plan }: Examined): string[] {
+  return (stored ? progressOf(stored.view.session, plan) : [])
+    .filter(({ task, state }) => task.done && !isBuilt(state))
+    .map(({ task, state }) => `${task.id} is ticked, but \`bf tasks\` has it as ${state}.`);
 }
 
 function reportOn({ path, root, stored, plan, problems }: Examined, from: string, strict: boolean) {

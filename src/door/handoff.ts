@@ -1,38 +1,30 @@
 import { relative } from "node:path";
 import { briefOf, MAX_ARGUMENT } from "../check/brief.ts";
-import { type WorkOrder, workOrderFor } from "../check/work-order.ts";
+import { type Wanted, type WorkOrder, workOrderFor } from "../check/work-order.ts";
 import { standingRulings } from "../transcript/standing.ts";
 import type { Door } from "./door.ts";
 import { findingJson } from "./findings.ts";
+import { riskJson, tasksJson } from "./tasks.ts";
 
-/** `task` is an id such as T3. With none, the first that can start. */
-export async function handoff(door: Door, { task }: { task?: string } = {}) {
-  const order = await workOrderFor(await door.place(), task);
+/** `task` is one id, such as T3, and `tasks` several. With neither, and without `all`, the next that can start. */
+export async function handoff(door: Door, { task, tasks = [], all }: Wanted & { task?: string } = {}) {
+  const order = await workOrderFor(await door.place(), { tasks: task === undefined ? tasks : [task, ...tasks], all });
   const brief = briefOf(order);
   return { json: documentOf(order, brief), notes: order.notes, fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT };
 }
 
-/** The fields are a promise; see docs/record.md. */
-function documentOf(
-  { name, session, finalized, cautions, task, plan, text, root, path, problems }: WorkOrder,
-  brief: string,
-) {
-  const taskJson = ({ id, aliases, title, done, verify, depends, source }: NonNullable<typeof task>) => ({
-    id,
-    aliases,
-    title,
-    done,
-    verify: verify ?? null,
-    depends,
-    text: source,
-  });
+/** The fields are a promise; see docs/building.md. */
+function documentOf(order: WorkOrder, brief: string) {
+  const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems } = order;
+  const tasks = tasksJson(progress);
   return {
     session: name,
     title: session.title,
     finalized,
     warnings: cautions,
-    task: task ? taskJson(task) : null,
-    tasks: plan.tasks.map(taskJson),
+    task: (assigned[0] && tasks[progress.indexOf(assigned[0])]) ?? null,
+    assigned: assigned.map(({ task }) => task.id),
+    tasks,
     file: relative(root, path),
     plan: text,
     rulings: standingRulings(session).map(({ label, entry }) => ({ id: label, text: entry.body })),
@@ -42,6 +34,7 @@ function documentOf(
       rejected: rejected ?? [],
     })),
     findings: session.findings.map(findingJson),
+    risks: risks.map(riskJson),
     drift: problems.flatMap(({ drift }) => drift ?? []),
     brief,
   };

@@ -1,20 +1,56 @@
-import { usageError } from "../base/errors.ts";
+import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
+import { buildingOf, type CurrentPlan, chooseOne } from "../check/current.ts";
+import { tryReadPlan } from "../plan/read.ts";
+import { carryTicks } from "../plan/ticks.ts";
 import { pageOf } from "../session/pages.ts";
+import { locate, noSession, readView } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { PAGES } from "../transcript/pages/names.ts";
+import { tickless } from "../transcript/plan-hash.ts";
 import type { Door } from "./door.ts";
+import { summaryOf } from "./tasks.ts";
 
 /** `page` is a page's name, or the name of its file. */
 export async function show(door: Door, input: { page?: string } = {}) {
   const typed = (input.page ?? "plan").toLowerCase().replace(/^implementation-|\.md$/g, "");
   const page = PAGES.find((name) => name === typed);
   if (!page) throw usageError("usage", `There is no page "${oneLine(typed, 40)}".`, `Choose ${listOf(PAGES, "or")}.`);
-  const view = await door.view();
-  const { place, located, plan, session } = view;
+  const place = await door.place();
+  const located = await locate(place);
+  const own = located && (await readView(place, located));
+  const current = own && !own.plan ? undefined : await currentPlan(place);
+  const view = current?.view ?? own;
+  if (!view) throw noSession();
+  door.warnOfDamage(view);
+
+  const { name } = view.located;
+  const edit = new WorkingCopy(place.repo.root, name).edit();
+  const plan = page === "plan" && current ? shownText(current, edit?.text) : undefined;
+  const hasTasks = current && (page === "plan" || page === "checkpoint");
+  const building =
+    hasTasks && !(tryReadPlan(current.subject.text) instanceof BfError) ? buildingOf(current) : undefined;
+  const tasks = building && summaryOf(building);
   return {
-    json: { session: located.name, page, text: await pageOf(view, page) },
-    uncommittedEdit: page === "plan" && new WorkingCopy(place.repo.root, located.name).edit() !== undefined,
-    staleCheckpoint: page === "checkpoint" && plan?.hash !== session.checkpoint?.plan,
+    json: { session: name, page, text: plan ?? (await pageOf(view, page)), ...(tasks && { tasks }) },
+    uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
+    staleCheckpoint: page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan,
   };
+}
+
+async function currentPlan(place: Place): Promise<CurrentPlan | undefined> {
+  try {
+    return await chooseOne(place, "show");
+  } catch (error) {
+    if (error instanceof BfError && error.code === "no-session") return undefined;
+    throw error;
+  }
+}
+
+/** Every tick counts at once. Any other edit of the working copy is shown when it has been committed. */
+function shownText({ view, subject }: CurrentPlan, edited: string | undefined): string {
+  const stored = view.plan?.text ?? "";
+  const isEdit = edited !== undefined && tickless(edited) === tickless(subject.text);
+  return isEdit && tickless(stored) !== tickless(edited) ? carryTicks(subject.text, stored) : subject.text;
 }

@@ -28,15 +28,18 @@ export function checkText(screen: Screen, checked: CheckResult): string {
   return fold(text, terminalWidth(screen), "  ");
 }
 
-/** The lines that GitHub Actions turns into annotations on a pull request. */
-export function checkAnnotations(checked: CheckResult): string {
+/** A line that GitHub Actions turns into an annotation on a pull request. */
+export function annotation(severity: string, place: { file: string; line: number; title: string }, message: string) {
   const data = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
   const property = (text: string) => harmless(text.replace(/[%\r\n:,]/g, encodeURIComponent));
+  return `::${severity} file=${property(place.file)},line=${place.line},title=${property(place.title)}::${data(harmless(message))}`;
+}
+
+export function checkAnnotations(checked: CheckResult): string {
   return lines(
     checked.plans.flatMap((plan) => [
-      ...plan.problems.map(
-        ({ line, severity, message, rule }) =>
-          `::${severity} file=${property(plan.committedFile)},line=${line},title=${property(`bf check: ${rule}`)}::${data(harmless(message))}`,
+      ...plan.problems.map(({ line, severity, message, rule }) =>
+        annotation(severity, { file: plan.committedFile, line, title: `bf check: ${rule}` }, message),
       ),
       summaryOf(checked, plan),
     ]),

@@ -1,10 +1,13 @@
 // What to type next. Every "Next: …" is decided here, from the state of the session or its pull request.
 // A move is a command without its `bf` or slash, and then what it is for.
 
+import { oneLine } from "../base/text.ts";
 import { nextStep } from "../council/floor/next-step.ts";
 import type { Status } from "../council/status.ts";
+import type { TasksSummary } from "../door/tasks.ts";
 import type { Pull } from "../forge/forge.ts";
 import { isAmendment } from "../transcript/amendments.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
@@ -23,10 +26,12 @@ export interface Situation {
   resumed?: boolean;
   /** A remote's copy has commits that this one lacks. */
   behind?: boolean;
+  tasks?: TasksSummary;
 }
 
-export function situationOf(status: Status & { running?: boolean }, session: Session): Situation {
-  return { session, running: status.running, unfinished: status.spooled > 0, merged: status.stage === "merged" };
+export function situationOf(status: Status & Pick<Situation, "running" | "tasks">, session: Session): Situation {
+  const { running, tasks } = status;
+  return { session, running, tasks, unfinished: status.spooled > 0, merged: status.stage === "merged" };
 }
 
 export function nextLine(spell: Spell, situation: Situation): string {
@@ -37,12 +42,17 @@ function lineOf(spell: Spell, moves: string[]): string {
   return `Next: ${moves.map(spell).join(", or ")}`;
 }
 
-function movesIn(spell: Spell, { session, running, unfinished, merged, resumed, behind }: Situation): string[] {
+function movesIn(spell: Spell, { session, running, unfinished, merged, resumed, behind, tasks }: Situation): string[] {
   if (!session) return ['ask "your question"'];
   if (behind) return ["sync"];
   if (running) return ['ask "…" to take the floor after this turn, or wait'];
-  if (merged) return resumed ? ['ask "…" to go on with it'] : ["handoff"];
   const step = nextStep(session);
+  const verifying = session.work?.opening.kind === "start-verify";
+  if (verifying && (unfinished || step.kind !== "pause")) return ["continue"];
+  if (merged && resumed) return ['ask "…" to go on with it'];
+  if (merged || hasTrait(session.entries.at(-1), "building")) {
+    return tasks ? buildMoves(tasks) : [verifying ? "tasks" : "handoff"];
+  }
   if (unfinished || step.kind !== "pause" || step.reason === "no-plan") return ["continue"];
   if (step.reason === "blockers" && openBlockers(session).length > 0) return ["findings"];
 
@@ -81,6 +91,21 @@ function planMoves(session: Session): string[] {
   const askedForReview = planning?.opening.kind === "start-review";
   const objected = openFindings(session).some(({ raised }) => raised.kind === "comment" || askedForReview);
   return outdated || objected ? ["draft to revise the plan", "finalize"] : ["finalize"];
+}
+
+/** For a user who is building the plan. */
+export function nextInBuilding(spell: Spell, tasks: TasksSummary): string {
+  return lineOf(spell, buildMoves(tasks));
+}
+
+function buildMoves({ next, states }: TasksSummary): string[] {
+  const state = states.find(({ id }) => id === next?.id)?.state;
+  const unchecked = states.some(({ state }) => state === "ticked" || state === "stale");
+  const verify = unchecked ? ["verify to check what is claimed"] : [];
+  if (!next) return unchecked ? verify : [states.length > 0 ? "new for the next plan" : "handoff"];
+  const task = oneLine(`${next.id} (${oneLine(next.title, 60).replace(/\.$/, "")})`);
+  if (state === "failed") return [`handoff to mend ${task}`, 'amend "…" if the plan is wrong'];
+  return [`handoff to build ${task}`, ...verify];
 }
 
 /** For a user who is dealing with the findings. */

@@ -1,11 +1,13 @@
 import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
+import type { TasksSummary } from "../door/tasks.ts";
 import { signersOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
 import { fold } from "./fold.ts";
 import { columns, formatCost, formatTokens, lines } from "./format.ts";
 import { type Screen, terminalWidth } from "./screen.ts";
+import { tallyOf } from "./tasks.ts";
 
 const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   converged: "yours; the seats converged",
@@ -15,7 +17,7 @@ const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   blockers: "yours; a blocker stands",
   unfinished: "the work is unfinished",
 };
-type LiveStatus = Status & { running?: boolean };
+type LiveStatus = Status & { running?: boolean; tasks?: TasksSummary };
 
 const LEAD_FROM = { user: "your choice", votes: "by vote", default: "by default" };
 
@@ -38,6 +40,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       "",
       `${formatPath(cwd, plan.workingCopy)}${plan.uncommittedEdit ? " (edited; not committed yet)" : ""}`,
     ],
+    status.tasks && status.tasks.states.length > 0 && ["Tasks", tallyOf(status.tasks)],
     status.openFindings > 0 && [
       "Findings",
       `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,

@@ -3,6 +3,7 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
 import { notify } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
+import { dossierFor } from "../prompt/dossier.ts";
 import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
 import { readReply } from "./reading.ts";
@@ -26,11 +27,14 @@ async function takeTurn(
 ): Promise<SeatFailure | undefined> {
   const { workspace } = journal;
   const thread = start.work?.thread.id;
+  const { task } = assignment;
+  const dossier = task.kind === "inspect" ? await dossierFor(workspace, start, task.opening) : undefined;
   const attempt = (session: Session, hidden: Assignment["hidden"]) =>
     speak(journal, {
       ...assignment,
       session,
       hidden,
+      dossier,
       thread,
       read: (messages, usage) => readReply(workspace, session, assignment, { messages, usage }),
     });

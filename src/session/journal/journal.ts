@@ -38,6 +38,8 @@ export class Journal {
   readonly branch: SessionBranch;
   readonly local: LocalState;
   readonly lock: SessionLock;
+  /** Set by a command that only checks the code. Ticks and hand edits then stay out of the log. */
+  leavesPlan = false;
   private tip: Snapshot;
   /** Spooled entries that `tip` may not have yet. */
   private ahead: Entry[] = [];

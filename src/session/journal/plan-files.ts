@@ -59,6 +59,7 @@ export async function planFields(
  * 3. The working copy is rewritten from the log, unless `bf edit` has it open.
  */
 export async function settlePlan(journal: Journal): Promise<void> {
+  if (journal.leavesPlan) return;
   const copy = workingCopyOf(journal);
   const differs = (text: string | undefined) => plainPlan(text ?? "") !== plainPlan(journal.session.plan?.body ?? "");
   if (copy.edit() || differs(planTextOf(journal.snapshot, journal.session))) await journal.flush();

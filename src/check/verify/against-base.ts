@@ -1,0 +1,74 @@
+// `bf verify` for a pull request's CI. The pull request supplies the code and the ticks, and never the commands.
+import { BfError, usageError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import { type Plan, readPlan, type Task } from "../../plan/read.ts";
+import { carryTicks } from "../../plan/ticks.ts";
+import { readView, type View } from "../../session/view.ts";
+import type { Place } from "../../session/workspace.ts";
+import { sessionFolders } from "../../store/catalog.ts";
+import { sessionTree } from "../../store/log.ts";
+import { findCommit } from "../../store/trees.ts";
+import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
+import { tasksNamed } from "../current.ts";
+import { checkedOutPlan } from "../subject.ts";
+import { commitNamed } from "./work.ts";
+
+export interface BasePlan {
+  name: string;
+  /** As the base has it, with the pull request's ticks as well as its own. */
+  plan: Plan;
+  /** What the pull request did to the plan's file. */
+  change: "none" | "ticks" | "text";
+  /** Those to check. */
+  tasks: Task[];
+}
+
+/** The plans that the pull request touches; else the base's only plan, or those that are still being built. */
+export async function plansAtBase(place: Place, typed: string, wanted: string[]) {
+  const { repo } = place;
+  const base = await commitNamed(repo, typed);
+  const head = await findCommit(repo, "HEAD");
+  const fork = head && (await repo.lookUp(["merge-base", base, head]));
+  const names = [...(await sessionFolders(repo, base)).keys()];
+  const all: (Omit<BasePlan, "tasks"> & { archived: boolean })[] = [];
+  for (const name of place.wanted === undefined ? names : [nameAmong(names, place.wanted, typed)]) {
+    const view = await viewAt(place, name, base);
+    if (!view?.plan) continue;
+    const { text } = view.plan;
+    const proposed = checkedOutPlan(repo, name) ?? "";
+    // A branch that is behind has the plan as it was when the branch was cut, or none.
+    const before = fork ? [text, (await viewAt(place, name, fork))?.plan?.text ?? ""] : [text];
+    const isSame = (form: (text: string) => string) => before.some((old) => form(old) === form(proposed));
+    const change = isSame(plainPlan) ? "none" : isSame(tickless) ? "ticks" : "text";
+    const plan = readPlan(carryTicks(proposed, text, () => true));
+    all.push({ name, plan, change, archived: view.session.archived });
+  }
+  const touched = all.filter(({ change }) => change !== "none");
+  const open = all.filter(({ plan, archived }) => !archived && plan.tasks.some(({ done }) => !done));
+  const chosen = touched.length > 0 ? touched : all.length === 1 ? all : open;
+  if (wanted.length > 0 && chosen.length !== 1) {
+    throw usageError("ambiguous-session", "The tasks could not be put to one plan.", "Name it with --session.");
+  }
+  const plans = chosen.map(({ name, plan, change }): BasePlan => {
+    const tasks = wanted.length > 0 ? tasksNamed(plan, wanted) : plan.tasks.filter(({ done }) => done);
+    return { name, plan, change, tasks };
+  });
+  return { base, plans };
+}
+
+function nameAmong(names: string[], wanted: string, base: string): string {
+  const exact = names.find((name) => name.toLowerCase() === wanted.toLowerCase());
+  const [name, other] = exact ? [exact] : names.filter((each) => each.toLowerCase().startsWith(wanted.toLowerCase()));
+  if (name !== undefined && other === undefined) return name;
+  throw new BfError("unknown-session", `${oneLine(base, 80)} has no one session called "${oneLine(wanted, 80)}".`, {
+    hint: "Give the whole name of a plan that has been merged into it.",
+  });
+}
+
+async function viewAt(place: Place, name: string, commit: string): Promise<View | undefined> {
+  const tree = (await sessionTree(place.repo, name, commit))?.id;
+  const branch = place.config.branchPrefix + name;
+  return tree === undefined
+    ? undefined
+    : readView(place, { name, branch, where: "merged", commit, tree, merged: true });
+}

@@ -1,0 +1,22 @@
+import { Command } from "clipanion";
+import { lines } from "../ui/format.ts";
+import { nextInBuilding } from "../ui/next.ts";
+import { taskLines, totalLine } from "../ui/tasks.ts";
+import { BfCommand } from "./base.ts";
+
+export default class TasksCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      A task is \`todo\`, \`waiting\` on another, \`ticked\` (claimed), \`verified\` by its commands, \`reviewed\` by a seat only, \`failed\`, or \`stale\` because the plan has changed since it was checked. This runs nothing: \`bf verify\` gathers the evidence.
+    `,
+    examples: [
+      ["List the failed tasks in a script", `bf tasks --json | jq -r '.tasks[] | select(.state == "failed").id'`],
+    ],
+  });
+
+  protected async run(): Promise<void> {
+    const { json, summary } = await this.bf.tasks();
+    this.report(json, lines([...taskLines(this.screen, json.tasks), totalLine(summary)]));
+    this.hint(nextInBuilding(this.spell, summary));
+  }
+}

@@ -1,0 +1,104 @@
+import { appendFileSync } from "node:fs";
+import { Command, Option } from "clipanion";
+import { EXIT, messageOf, usageError } from "../base/errors.ts";
+import { listOf, oneLine } from "../base/text.ts";
+import { toMilliseconds } from "../base/time.ts";
+import type { Running } from "../check/verify/commands.ts";
+import { lines } from "../ui/format.ts";
+import { nextInBuilding } from "../ui/next.ts";
+import { riskLine, taskLines, totalLine } from "../ui/tasks.ts";
+import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../ui/verify.ts";
+import { SeatsCommand } from "./seats-command.ts";
+
+export default class VerifyCommand extends SeatsCommand {
+  static usage = Command.Usage({
+    details: `
+      Runs the tasks' \`Verify:\` commands in your working tree, then has one seat read the diff in a fresh chat. With no task named, it takes those that are ticked, failed or stale, and the next to build. Results are committed to the session; \`bf tasks\` lists them.
+
+      A command is shown and asked about first, once for each exact text on this clone. With no terminal, nothing runs without \`--yes\`. It exits with 1 if a command fails.
+
+      \`--base\` is for a pull request's CI: it runs the ticked tasks' commands as that branch has them, fails if the plan was changed beyond ticks, calls no model and records nothing.
+    `,
+    examples: [
+      ["Check what has been built", "bf verify"],
+      ["Check two tasks, and choose who reads the diff", "bf verify T2 T3 @claude"],
+      ["Check a pull request in GitHub Actions", "bf verify --base origin/main --yes --format github"],
+    ],
+  });
+
+  yes = Option.Boolean("-y,--yes", false, { description: "Run the commands without asking" });
+  noReview = Option.Boolean("--no-review", false, { description: "Run the commands only" });
+  timeout = Option.String("--timeout", { description: "How long each command may take, such as 90s (default: 10m)" });
+  since = Option.String("--since", { description: "Measure the work from this commit, not the plan's base" });
+  base = Option.String("--base", { description: "Use the plan as this branch has it" });
+  format = Option.String("--format", { description: "text, json, or with --base github for workflow annotations" });
+  words = Option.Rest({ name: "task or @seat" });
+
+  protected async run(): Promise<number> {
+    const format = this.format?.toLowerCase() ?? (this.json ? "json" : "text");
+    const base = this.base ?? (format === "github" ? this.context.env.GITHUB_BASE_REF || undefined : undefined);
+    const [seat, second] = this.words.filter((word) => word.startsWith("@"));
+    const tasks = this.words.filter((word) => !word.startsWith("@"));
+    const timeoutMs = this.timeout === undefined ? undefined : toMilliseconds(this.timeout);
+    const refuse = (problem: string, hint: string) => usageError("usage", problem, hint);
+    if (!["text", "json", "github"].includes(format)) {
+      throw refuse(`There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
+    }
+    if (this.json !== (format === "json")) throw refuse(`--json and --format ${format} clash.`, "Give --json alone.");
+    if (format === "github" && base === undefined) throw refuse("There is no base branch.", "Name it with --base.");
+    if (second !== undefined) throw refuse("One seat reads the diff.", "Run it again for another's opinion.");
+    if (seat !== undefined && (this.noReview || base !== undefined)) {
+      throw refuse(
+        `No seat reads the diff with ${this.noReview ? "--no-review" : "--base"}.`,
+        "Leave out one of them.",
+      );
+    }
+    if (this.timeout !== undefined && timeoutMs === undefined) {
+      throw refuse(`"${oneLine(this.timeout, 40)}" is not a time.`, "Give one such as 90s or 15m, from 1s to 24h.");
+    }
+
+    const progress = commandProgress(this.screen);
+    const running = { consent: consentOn(this.context, this.yes), onCommand: progress.hear, timeoutMs, tasks };
+    try {
+      return await (base === undefined ? this.here(running, seat) : this.against(base, running, format));
+    } finally {
+      progress.close();
+    }
+  }
+
+  override async execute(): Promise<number> {
+    this.json ||= this.format?.toLowerCase() === "json";
+    return super.execute();
+  }
+
+  private async here(running: Running, seat: string | undefined): Promise<number> {
+    const request = { ...running, seat, review: !this.noReview, since: this.since };
+    const { json, summary, unrecorded, interrupted } = await this.bf.verify(request);
+    this.report(json, lines([...taskLines(this.screen, json.tasks, { tails: true }), totalLine(summary)]));
+    for (const risk of json.risks) this.warn(riskLine(json.session, risk));
+    if (json.notRun.length > 0) this.warn(`The commands of ${oneLine(listOf(json.notRun))} were not run.`);
+    if (unrecorded !== undefined) {
+      this.warn(`This result is not recorded${request.review ? ", and no seat read the diff" : ""}. ${unrecorded}`);
+    }
+    for (const { seat, message, remedy } of this.json ? (json.review?.failures ?? []) : []) {
+      this.warn(`@${seat}: ${message} ${remedy}`);
+    }
+    if (interrupted) return EXIT.interrupted;
+    const cutShort = json.review !== null && json.review.reason !== "inspected";
+    if (!cutShort && unrecorded === undefined) this.hint(nextInBuilding(this.spell, summary));
+    return json.ok && !cutShort ? EXIT.done : EXIT.failed;
+  }
+
+  private async against(base: string, running: Running, format: string): Promise<number> {
+    const { json, interrupted } = await this.bf.verifyAgainst({ ...running, base });
+    const summary = baseSummary(json);
+    this.reportVerbatim(json, format === "github" ? `${baseAnnotations(json)}\n${summary}` : summary);
+    const page = format === "github" && this.context.env.GITHUB_STEP_SUMMARY;
+    try {
+      if (page) appendFileSync(page, summary);
+    } catch (error) {
+      this.warn(`The summary could not be added to the job's page: ${messageOf(error)}`);
+    }
+    return interrupted ? EXIT.interrupted : json.ok ? EXIT.done : EXIT.failed;
+  }
+}
