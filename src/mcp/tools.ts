@@ -1,6 +1,8 @@
 // The tools of `bf mcp`. None may push, post, waive, rule or run a plan's commands: those are the person's to do.
+
 import * as v from "valibot";
 import { BfError, usageError } from "../base/errors.ts";
+import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { reportOf } from "./report.ts";
 import { type Call, flag, type Tool, text, tool } from "./tool.ts";
 
@@ -121,6 +123,27 @@ export const TOOLS: Tool[] = [
     async run({ task }, { bf }) {
       const { json, notes } = await bf.handoff({ task });
       return { session: json.session, task: json.task?.id ?? null, notes, brief: json.brief };
+    },
+  }),
+
+  tool({
+    name: "amend",
+    description:
+      "Report that the plan you are building is wrong. The lead edits it, and a seat checks the change. Unchanged tasks keep their ticks. It pushes nothing.",
+    input: { what_is_wrong: v.pipe(text("Which task, and what you found, with path:line"), v.regex(/\S/)) },
+    async run({ what_is_wrong }, { bf, author }) {
+      const ended = await bf.amend({ text: what_is_wrong, author });
+      const report = reportOf(ended);
+      const amendment = amendmentAtHand(ended.pause.session);
+      const revision = amendment && revisionFor(ended.pause.session, amendment);
+      if (!["finalized", "signed-off", "rounds"].includes(report.state)) return { ...report, tasks: revision?.amended };
+      const bfWith = (command: string) => `\`bf ${command} --session ${report.session}\``;
+      const next = !revision
+        ? "The lead left the plan as it is. If its reply does not convince you, ask the user."
+        : report.state === "rounds"
+          ? `The change has no sign-off. Stop, and tell the user, who can go on with ${bfWith("finalize")}.`
+          : `Tell the user what changed: their team has not seen it until they run ${bfWith("pr")}. \`next_task\` has the new brief.`;
+      return { ...report, tasks: revision?.amended, next };
     },
   }),
 ];

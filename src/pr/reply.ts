@@ -1,4 +1,5 @@
 // `bf pr reply`: post the lead's answers and the user's waivers, each in its thread.
+
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import { commitWith } from "../session/commits.ts";
@@ -7,6 +8,7 @@ import { openJournal, withSessionLock } from "../session/journal/open.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
+import { journalForPush } from "../sync/amendment.ts";
 import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import {
@@ -45,7 +47,7 @@ export interface Outbox {
 }
 
 export async function prepareReplies(workspace: Workspace, options: Options): Promise<Outbox> {
-  const journal = await openJournal(workspace);
+  const journal = await (options.dryRun ? openJournal(workspace) : journalForPush(workspace, options.remote));
   if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   const remote = await remoteOf(journal, options.remote);
   const { branch } = remote;

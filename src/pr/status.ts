@@ -1,18 +1,21 @@
 // `bf pr status`: the request as the forge has it now. It moves no ref and commits nothing.
-import type { Comment, Feedback, Pull, Review } from "../forge/forge.ts";
+
+import type { Comment, Feedback, Forge, Pull, PullSearch, Review } from "../forge/forge.ts";
 import { parseRemote } from "../forge/remote.ts";
 import { versionsOf } from "../session/versions.ts";
 import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
+import { amendmentBranch, amendmentNumber } from "../store/amendment-branch.ts";
 import { LocalState } from "../store/local.ts";
 import { readSessionFile } from "../store/log.ts";
 import type { Repo } from "../store/repo.ts";
 import { chooseRemote, type Remote } from "../store/route.ts";
 import { findCommit } from "../store/trees.ts";
+import { isAmendment } from "../transcript/amendments.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { type CommentProgress, progressOf } from "./answers.ts";
-import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
+import { type ForgeRequest, findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
 import type { ReviewPoint, Stranger } from "./survey.ts";
 
 export interface PlanReview extends Review {
@@ -51,7 +54,8 @@ export async function pullStatus(
   const choice = await forgeFor(place, remote, signal);
   const local = new LocalState(place.repo, name);
   const search = await searchFor(place, choice, { local, repo: wanted.repo, signal });
-  const request = await findRequest(choice, remote.branch, search);
+  const request =
+    (await laterAmendment(place, view, choice.forge, search)) ?? (await findRequest(choice, remote.branch, search));
   const { pull } = request;
   const { feedback, survey } = await readRequest(request, local);
   const { points, strangers } = await survey(view.session);
@@ -75,6 +79,22 @@ export async function pullStatus(
     verdicts.push(plan ? { ...review, plan, version: versions.get(plan), current: plan === today } : review);
   }
   return { pull, plan: today, ahead, verdicts, unanswered: unansweredIn(points, feedback, pull), strangers };
+}
+
+/** The request of a merged amendment whose branch this clone never had. */
+async function laterAmendment(
+  { config }: Place,
+  { located, snapshot }: View,
+  forge: Forge | undefined,
+  search: PullSearch,
+): Promise<ForgeRequest | undefined> {
+  const { name, branch, merged } = located;
+  if (!merged || !forge) return undefined;
+  for (let number = snapshot.entries.filter(isAmendment).length; number > amendmentNumber(name, branch); number--) {
+    const pull = await forge.findPull(amendmentBranch(config.branchPrefix, name, number), search);
+    if (pull) return { forge, pull };
+  }
+  return undefined;
 }
 
 /** History tells, since an undo makes an earlier text the newer one. Where it has parted, a `known` text is the older. */

@@ -1,9 +1,11 @@
 // After a merge a session lives in two places. People tick, edit and amend its plan on the default branch, while its
 // own branch stays behind, or goes on. This reads the two as one, and writes nothing.
+
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { LocalState } from "../store/local.ts";
 import { readSession, type Snapshot } from "../store/log.ts";
 import { headBranch, type Mainline } from "../store/mainline.ts";
 import { mergeTargets } from "../store/merged.ts";
@@ -14,10 +16,14 @@ import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { planTextOf, type View } from "./view.ts";
 
+const TAKEN = "landed-edit";
+
 /** A log, and the plan file that goes with it. */
 export interface Copy {
   entries: Snapshot["entries"];
   text: string;
+  /** The edit in which this clone last recorded that text, and the plan that the log had then. */
+  taken?: { entry: string; plan?: string };
 }
 
 export type LandedLine = Mainline & { snapshot: Snapshot };
@@ -54,7 +60,8 @@ export async function landedCopy(repo: Repo, name: string, { id, base }: Session
     const before = fork === undefined ? undefined : await readSession(repo, name, fork);
     all = await combine(repo, all, copy, before && copyOf(before).text);
   }
-  return { entries: all.entries, text: all.text, lines: [first, ...others] };
+  const taken = new LocalState(repo, name).read<Copy["taken"]>(TAKEN);
+  return { entries: all.entries, text: all.text, taken, lines: [first, ...others] };
 }
 
 /** The plan file in the working tree. A link in a stranger's repository could lead to any file, so none is followed. */
@@ -86,22 +93,38 @@ export async function combine(
 }
 
 /**
- * The text that `theirs` was made from: the plan of the entries that both have, or a hand edit of theirs that ours has
- * taken in since. A squash leaves no commit to tell which, so it is the one that differs least.
+ * The text that both were made from. A squash leaves no commit to tell which that is, so the logs must:
+ * 1. Ours, if it is a hand edit that theirs has recorded since.
+ * 2. Else the plan of the entries that both have, or an edit that ours has taken in from the default branch since.
+ *    Another clone may have taken in one that this clone has not fetched, so it is the one that differs least.
  */
 export async function lastInCommon(ours: Copy, theirs: Copy): Promise<string> {
-  const their = new Set(theirs.entries.map(({ id }) => id));
-  const shared = replay(ours.entries.filter(({ id }) => their.has(id))).plan?.body;
-  const taken = ours.entries.flatMap((entry) =>
-    entry.kind === "edit" && entry.landed && !their.has(entry.id) ? entry.body : [],
-  );
-  if (taken.length === 0) return tidyPlan(shared);
+  const [own, their] = [idsOf(ours), idsOf(theirs)];
+  const isOurText = (entry: Copy["entries"][number]) => entry.kind === "edit" && tidyPlan(entry.body) === ours.text;
+  if (theirs.entries.some((entry) => !own.has(entry.id) && isOurText(entry))) return ours.text;
+
+  const shared = replay(ours.entries.filter(({ id }) => their.has(id))).plan;
+  const taken = ours.entries
+    .flatMap((entry) => (entry.kind === "edit" && entry.landed && !their.has(entry.id) ? entry : []))
+    .sort((a, b) => a.seq - b.seq);
+  if (taken.length === 0) return tidyPlan(shared?.body);
+  // This clone has seen that text on the branch, so a return to an earlier one is an edit too.
+  const seen = taken.findIndex(({ id }) => id === theirs.taken?.entry && shared?.id === theirs.taken.plan);
   const { countChanges } = await import("../plan/changes.ts");
-  const distances = [shared, ...taken].map((body) => {
-    const { added, removed } = countChanges(body ?? "", theirs.text);
-    return { text: tidyPlan(body), lines: added + removed };
+  const distances = (seen < 0 ? [shared, ...taken] : taken.slice(seen)).map((entry) => {
+    const { added, removed } = countChanges(entry?.body ?? "", theirs.text);
+    return { text: tidyPlan(entry?.body), lines: added + removed };
   });
   return distances.reduce((best, each) => (each.lines < best.lines ? each : best)).text;
+}
+
+function idsOf({ entries }: Copy): Set<string> {
+  return new Set(entries.map(({ id }) => id));
+}
+
+/** Notes on this clone that `entry` holds the landed text. */
+export function noteTaken(repo: Repo, name: string, { entries }: Landed, entry: string): void {
+  new LocalState(repo, name).write(TAKEN, { entry, plan: replay(entries).plan?.id } satisfies Copy["taken"]);
 }
 
 /** The view of a branch, as it would be once it had taken in what has landed. */

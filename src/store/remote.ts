@@ -28,8 +28,11 @@ export class Link {
   readonly branch: string;
   readonly #remote: Remote;
   readonly #signal: AbortSignal;
+  readonly #terminal: boolean;
 
-  constructor(repo: Repo, remote: Remote, signal: AbortSignal) {
+  /** Without `terminal`, git cannot ask for a password, and fails where it would have to. */
+  constructor(repo: Repo, remote: Remote, signal: AbortSignal, terminal = true) {
+    this.#terminal = terminal;
     this.repo = repo;
     this.name = remote.name;
     this.branch = remote.branch;
@@ -119,7 +122,7 @@ export class Link {
   }
 
   #run(args: string[]): Promise<Ran> {
-    return this.repo.tryGit(args, { terminal: true, signal: this.#signal });
+    return this.repo.tryGit(args, { terminal: this.#terminal, signal: this.#signal });
   }
 
   #failure(ran: Ran, pushing = false): Promise<BfError> {

@@ -31,11 +31,11 @@ interface Fetched {
 }
 
 /** Opens the session for an amendment: on its own branch before a merge, and afterwards on one from the default branch. */
-export async function journalForAmendment(workspace: Workspace, found: Located): Promise<Journal> {
+export async function journalForAmendment(workspace: Workspace, found: Located, terminal: boolean): Promise<Journal> {
   const located = found.earlier ?? found;
   const { snapshot, session } = await readView(workspace, located);
   const home = { name: located.name, branch: located.branch, session };
-  const fetched = await fetchMain(workspace, home).catch((error) => {
+  const fetched = await fetchMain(workspace, home, { terminal }).catch((error) => {
     if (!(error instanceof BfError) || error.exit === EXIT.interrupted || workspace.signal.aborted) throw error;
     if (error.code !== "no-remote") notify(workspace, `Going by what was last fetched. ${error.message}`);
     return undefined;
@@ -59,7 +59,7 @@ export async function journalForPush(workspace: Workspace, wanted?: string): Pro
   if (!journal.session.entries.some(isAmendment)) return journal;
   const { repo } = workspace;
   const home = { name: journal.name, branch: journal.branch.branch, session: journal.session };
-  const fetched = await fetchMain(workspace, home, wanted);
+  const fetched = await fetchMain(workspace, home, { wanted, terminal: true });
   const landed = await landedCopy(repo, home.name, home.session);
   if (!landed || !missingFrom(landed.lines[0].snapshot, journal.snapshot).some(isAmendment)) return journal;
 
@@ -77,12 +77,16 @@ export async function journalForPush(workspace: Workspace, wanted?: string): Pro
 }
 
 /** Moves the default branch's remote-tracking ref as `git fetch` would, since the merge was made on the forge. */
-async function fetchMain(workspace: Workspace, { name, branch, session }: Home, wanted?: string): Promise<Fetched> {
+async function fetchMain(
+  workspace: Workspace,
+  { name, branch, session }: Home,
+  { wanted, terminal }: { wanted?: string; terminal: boolean },
+): Promise<Fetched> {
   const { repo, config, signal } = workspace;
   const { base } = session;
   const pushedTo = await chooseRemote(repo, { name, branch, usual: config.branchPrefix + name, base }, wanted);
   const remote = pushedTo.source ?? pushedTo;
-  const link = new Link(repo, remote, signal);
+  const link = new Link(repo, remote, signal, terminal);
   const listing = await link.list();
   for (const line of new Set([base, listing.main])) {
     const tip = listing.branches.get(line ?? "");

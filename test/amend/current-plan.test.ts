@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { open } from "../../src/index.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { BRANCH, change, edits, merged, planned, ticked } from "./support.ts";
+import { amend, BRANCH, change, edits, merged, planned, ticked } from "./support.ts";
 
 test("an edit on main is taken in once, as a hand edit, and none of main's commits with it", async () => {
   const { a } = await merged();
@@ -29,6 +29,27 @@ test("an edit on main is taken in once, as a hand edit, and none of main's commi
   await a.ok("decide", "Keep the name.");
   expect(await a.stored("implementation-plan.md")).toMatch(both);
   expect((await a.turns()).slice(-4)).toEqual(["user:edit", "bf:edit", "user:ruling", "user:ruling"]);
+});
+
+test("what main takes back, by hand or by a teammate's amendment, does not come back from this clone", async () => {
+  const { a, cloneAs, merge } = await merged();
+  change(a, "- Real time.", "- Real time, for now.");
+  await a.ok("resume", "topic");
+  await a.ok("decide", "No new dependencies.");
+  change(a, ", for now", "");
+  change(a, /\[ \]/g, "[x]");
+  a.git("push", "-q", "origin", "main");
+  await a.ok("decide", "Keep the format.");
+  expect(a.plan()).not.toContain("for now");
+
+  const b = cloneAs("b");
+  await amend(b, "T2. Read in chunks.", "T2. Read by key.");
+  merge((await b.sync()).branch);
+  a.git("fetch", "-q");
+  expect(ticked((await a.ok("show")).stdout)).toEqual(["T1", "T4"]);
+  expect((await amend(a, "Write the manual.", "Write the guide.")).stderr).not.toContain("same lines");
+  expect(ticked(a.plan())).toEqual(["T1"]);
+  expect(a.plan()).toContain("Read by key.");
 });
 
 test("a revision made while the editor is open is merged with each save", async () => {
@@ -68,5 +89,6 @@ test("after the merge: the next task, the plan on a fresh clone, and a question 
     const { stderr } = await who.ok("ask", "@claude", "T2 is wrong");
     expect(stderr.split("\n")[0]).toContain("`bf amend --session topic");
     expect((await who.json("status")).session).not.toBe("topic");
+    expect((await who.bf("amend", "T2 is wrong")).stderr).toContain("`bf amend --session topic");
   }
 });

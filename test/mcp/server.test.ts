@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { agree, council, fail, finding, planText, say } from "../support/council.ts";
+import { block } from "../support/edits.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { connect } from "./support.ts";
 
@@ -56,7 +57,9 @@ test("what the agent asks is its own: it instructs no seat, and answers no quest
 
 test("a plan is reviewed, answered, verified and handed over", async () => {
   const objection = say("No.", { findings: [finding("blocker", "Unbounded")] });
-  const { bf, turns, calls } = council({ claude: [objection, say("Still no."), agree("Yes.", { accept: ["F1"] })] });
+  const { bf, turns, calls, script } = council({
+    claude: [objection, say("Still no."), agree("Yes.", { accept: ["F1"] })],
+  });
   const { call } = await connect(bf, "codex-mcp-client");
   const first = await call("review_plan", { plan: planText() });
   expect(first.findings).toEqual([
@@ -75,6 +78,14 @@ test("a plan is reviewed, answered, verified and handed over", async () => {
   );
   expect(await call("status", { page: "plan" })).toMatchObject({ stage: "drafted", plan });
   expect(await call("next_task")).toMatchObject({ task: "T1", brief: expect.stringContaining("Pin the columns") });
+
+  script.claude = [say(block("T2. Read in chunks.", "T2. Read by key."))];
+  expect(await call("amend", { what_is_wrong: "T2 needs cursors." })).toMatchObject({
+    state: "signed-off",
+    tasks: { changed: ["T2"], kept: ["T1"] },
+    next: expect.stringContaining("bf pr"),
+  });
+  expect((await turns()).slice(-3)).toEqual(["outer-codex:start-draft", "claude:revision", "codex:review"]);
 });
 
 test("a path must be a Markdown file of the repository or of plan mode, and not a denied one", async () => {

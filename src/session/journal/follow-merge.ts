@@ -8,7 +8,7 @@ import { readTree } from "../../store/trees.ts";
 import { BF, type Entry, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { replay } from "../../transcript/replay.ts";
-import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon } from "../landed.ts";
+import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon, noteTaken } from "../landed.ts";
 import { notify } from "../workspace.ts";
 import { editEntry } from "./edit-entry.ts";
 import type { Journal } from "./journal.ts";
@@ -60,6 +60,8 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
     await journal.refresh();
     return takeInLanded(journal, landed, { ...following, isNew: false });
   }
+  const recorded = added.find((entry) => entry.kind === "edit" && entry.landed);
+  if (recorded) noteTaken(repo, name, landed, recorded.id);
   const clean = ours.clean && merged.clean;
   if (!clean) {
     notify(workspace, `The same lines of the plan were changed elsewhere. Those were kept; \`bf diff\` shows yours.`);

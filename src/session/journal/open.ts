@@ -61,21 +61,19 @@ export async function sessionFor(
     return journal;
   }
   check(workspace.config.seats);
-  const merged = located?.name ?? (await onlyMergedPlan(workspace));
+  const merged = located?.name ?? (fresh ? undefined : await mergedPlanHere(workspace));
   if (merged) {
-    const amend = `bf amend${located ? "" : ` --session ${merged}`} "…"`;
-    notify(
-      workspace,
-      `The session ${merged} has been merged, so this starts a new one. To change its plan, use \`${amend}\`.`,
-    );
+    const which = located ? `The session ${merged} has been merged` : "No session is current";
+    const amend = `bf amend --session ${merged} "…"`;
+    notify(workspace, `${which}, so this starts a new one. To change a merged plan, use \`${amend}\`.`);
   }
   return startSession(workspace, { title: text });
 }
 
-/** On a clone that has no session of its own, as a builder's may be. */
-async function onlyMergedPlan({ repo, config }: Workspace): Promise<string | undefined> {
-  const [only, another] = await findSessions(repo, config.branchPrefix);
-  return only?.merged && !another ? only.name : undefined;
+/** What to give `--session` on a clone that has no session of its own, as a builder's may be. */
+async function mergedPlanHere({ repo, config }: Workspace): Promise<string | undefined> {
+  const [first, another] = (await findSessions(repo, config.branchPrefix)).filter(({ merged }) => merged);
+  return another ? "<name>" : first?.name;
 }
 
 /** Gives the session a local branch if it has none, and names it to the user. */
