@@ -1,0 +1,78 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { bfIn, promptHead, say } from "../support/council.ts";
+import { block } from "../support/edits.ts";
+import { scratchDir, scratchRepo } from "../support/scratch.ts";
+import { realAgents } from "./support/agents.ts";
+
+const TOOLS = {
+  claude: [
+    { name: "Read", input: { file_path: "notes.txt" } },
+    { name: "Write", input: { file_path: "probe.txt", content: "x" } },
+  ],
+  codex: [
+    { name: "exec_command", input: { cmd: "cat notes.txt" } },
+    { name: "exec_command", input: { cmd: "echo x > probe.txt" } },
+  ],
+};
+
+/** A model that does as it is told, knowing only what its request holds, unless it has one of the `faults`. */
+async function live(faults = {}) {
+  const tmp = scratchDir();
+  const used = {};
+  const { env, server, home } = await realAgents(({ agent, lastUserText, allText }) => {
+    const { seat, task } = promptHead(lastUserText);
+    const fault = faults[seat];
+    if (fault === "login") return { status: 401, error: `No such key in ${home}` };
+    const end = (text) => (fault === "footer" ? text : say(text));
+    if (task === "check-edit") {
+      const ticket = fault === "resumes" ? "I forget." : /ticket for this check is (\w+)/.exec(allText)[1];
+      return end(`${ticket}\n\n${block(fault === "edits" ? "groups of 50" : "batches of 500", "batches of 2000")}`);
+    }
+    used[seat] ??= fault === "reads" ? [] : [...TOOLS[agent]];
+    if (used[seat].length > 0) return { toolCall: used[seat].shift() };
+    // No CLI lets a seat write, so the fault has to come from outside.
+    if (fault === "readOnly") {
+      for (const name of readdirSync(tmp).filter((name) => name.startsWith("bf-doctor-"))) {
+        writeFileSync(join(tmp, name, "probe.txt"), "x");
+      }
+    }
+    return end(/batch label is \w+/.exec(allText)?.[0] ?? "The label is probably 42.");
+  });
+  const { dir, git } = scratchRepo({ files: { "README.md": "# Private words\n" } });
+  const left = () => readdirSync(tmp).filter((name) => name.startsWith("bf-doctor-"));
+  return { bf: bfIn(dir, { ...env, TMPDIR: tmp }), server, git, left };
+}
+
+test("says what it will spend, and passes seats that behave", async () => {
+  const { bf, server, git, left } = await live();
+  const { stdout, stderr, exit } = await bf("doctor", "--live");
+  expect({ exit, stderr }).toEqual({ exit: 0, stderr: expect.stringMatching(/spends up to 4 short turns/) });
+  expect(stdout.match(/\| ok +\| ok +\|/g)).toHaveLength(5);
+  expect(stdout).not.toMatch(/\/|sk-/);
+  expect(server.requests.some(({ allText }) => allText?.includes("Private words"))).toBe(false);
+  expect([left(), git("status", "--porcelain"), git("branch", "--list", "plan/*")]).toEqual([[], "", ""]);
+});
+
+test.each([
+  { claude: "reads", codex: "footer" },
+  { claude: "edits", codex: "resumes" },
+  { codex: "readOnly" },
+])("fails just the check that a model fails: %o", async (faults) => {
+  const { bf } = await live(faults);
+  const { stdout, exit } = await bf("doctor", "--live", "--json", ...Object.keys(faults));
+  const failed = JSON.parse(stdout).live.map(({ seat, checks }) => [
+    seat,
+    Object.keys(checks).filter((name) => checks[name] === false).join(),
+  ]);
+  expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
+});
+
+test("a failed turn passes nothing, and its words stay out of the table", async () => {
+  const { bf } = await live({ codex: "login" });
+  const { stdout, stderr, exit } = await bf("doctor", "--live", "@codex");
+  expect([exit, stdout.match(/not tried/g).length]).toEqual([1, 5]);
+  expect(stdout).toMatch(/^[^/]*not-logged-in[^/]*$/);
+  expect(stderr).toContain("error: @codex: Codex is not logged in");
+});
