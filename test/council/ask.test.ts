@@ -24,6 +24,7 @@ test("a serial exchange with no footers plays out from its prose, and elects the
 `,
     stderr: `Started session export-pipeline-streaming-or-batch, on branch ${BRANCH}
   turn 1 of 6 · 8.0k tokens left
+Tokens in this session: 300 in, 30 out.
 The floor is yours: no seat handed it on. Both voted for @codex, who is now the lead. Next: bf draft, or bf ask "…" to say more
 `,
   });

@@ -55,19 +55,20 @@ test("says what it will spend, and passes seats that behave", async () => {
   expect([left(), git("status", "--porcelain"), git("branch", "--list", "plan/*")]).toEqual([[], "", ""]);
 });
 
-test.each([
-  { claude: "reads", codex: "footer" },
-  { claude: "edits", codex: "resumes" },
-  { codex: "readOnly" },
-])("fails just the check that a model fails: %o", async (faults) => {
-  const { bf } = await live(faults);
-  const { stdout, exit } = await bf("doctor", "--live", "--json", ...Object.keys(faults));
-  const failed = JSON.parse(stdout).live.map(({ seat, checks }) => [
-    seat,
-    Object.keys(checks).filter((name) => checks[name] === false).join(),
-  ]);
-  expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
-});
+test.each([{ claude: "reads", codex: "footer" }, { claude: "edits", codex: "resumes" }, { codex: "readOnly" }])(
+  "fails just the check that a model fails: %o",
+  async (faults) => {
+    const { bf } = await live(faults);
+    const { stdout, exit } = await bf("doctor", "--live", "--json", ...Object.keys(faults));
+    const failed = JSON.parse(stdout).live.map(({ seat, checks }) => [
+      seat,
+      Object.keys(checks)
+        .filter((name) => checks[name] === false)
+        .join(),
+    ]);
+    expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
+  },
+);
 
 test("a failed turn passes nothing, and its words stay out of the table", async () => {
   const { bf } = await live({ codex: "login" });
