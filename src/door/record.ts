@@ -2,22 +2,32 @@
 import { isRunning } from "../council/running.ts";
 import { decide as recordRuling } from "../session/decide.ts";
 import { editPlan } from "../session/edit.ts";
-import { waive as recordWaiver } from "../session/waive.ts";
+import { dismiss as recordDismissal, waive as recordWaiver } from "../session/waive.ts";
 import type { Door } from "./door.ts";
 import { findingJson } from "./findings.ts";
 
-/** `answers` and `replaces` are labels, such as Q1 and R2. */
-export async function decide(door: Door, input: { text: string; answers?: string; replaces?: string }) {
+/**
+ * `answers` and `replaces` are labels, such as Q1 and R2, or D1,D3. With no `text`, the ruling is the answer that a
+ * seat recommended.
+ */
+export async function decide(door: Door, input: { text?: string; answers?: string; replaces?: string }) {
   const workspace = await door.workspace();
   const { name, session, ruling } = await recordRuling(workspace, input);
-  const { label, ref, entry } = ruling;
-  const answers = session.questions.find(({ answer }) => answer === entry)?.label ?? null;
-  const replaces = session.rulings.find(({ replacedBy }) => replacedBy === ruling)?.label ?? null;
+  const { label, ref, entry, question } = ruling;
+  const retires = ruling.retires.map((old) => old.label);
+  const [answers, replaces] = [question?.label ?? null, retires[0] ?? null];
   return {
-    json: { session: name, id: label, ref, text: entry.body, answers, replaces },
+    json: { session: name, id: label, ref, text: entry.body, answers, replaces, retires },
     session,
     running: isRunning(workspace.repo, name),
   };
+}
+
+/** Closes questions, named by their labels, with no answer. */
+export async function dismiss(door: Door, input: { questions: string[]; reason: string }) {
+  const { name, session, questions } = await recordDismissal(await door.workspace(), input.questions, input.reason);
+  const dismissed = questions.map(({ label, ref, text }) => ({ id: label, ref, text }));
+  return { json: { session: name, questions: dismissed }, session };
 }
 
 export async function waive(door: Door, input: { finding: string; also?: string[]; reason: string }) {

@@ -1,9 +1,11 @@
 // The description of a pull request, for a reviewer who has five minutes and no `bf`.
 
-import { listOf, plural } from "../base/text.ts";
+import { listOf, oneLine, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
 import { changesInWords } from "../transcript/amendments.ts";
-import { creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
+import { textOf } from "../transcript/choices.ts";
+import { unheardCautions } from "../transcript/currency.ts";
+import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
@@ -15,6 +17,7 @@ import {
   openQuestions,
   signOffsOf,
   stageOf,
+  standingDecisions,
   standingRulings,
 } from "../transcript/standing.ts";
 import type { Amending } from "./amendment.ts";
@@ -52,13 +55,18 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
 
   const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
   const lists = [
+    list("Conflicts", session.conflicts, (choices) =>
+      item(conflictOf(choices), choices.map((each) => `${each.label}: ${oneLine(textOf(each), 150)}`).join("; ")),
+    ),
     list("The author's rulings", rulings, ({ entry }) => item(entry.body)),
     list("Key decisions", decisions, ({ choice, why, rejected }) =>
       item(joined(choice, why), rejected?.length ? `Rejected: ${rejected.join("; ")}` : undefined),
     ),
     list("Dissent", dissent, dissentItem),
     list("Open findings", findings, ({ label, severity, title }) => item(`${label} (${severity}): ${title}`)),
-    list("Questions for the reviewer", questions, ({ text }) => item(text)),
+    list("Questions for the reviewer", questions, ({ text, recommended }) =>
+      item(text, recommended && `Recommended: ${recommended.answer}`),
+    ),
   ];
 
   const attempts = LIST_LENGTHS.map((most) => {
@@ -91,7 +99,7 @@ function pointsOf({ session, shows, amending }: DescriptionInput) {
   const disputed = new Set(dissent.map(({ finding }) => finding));
   return {
     rulings: standingRulings(session).filter(isNew),
-    decisions: session.decisions.filter(isNew),
+    decisions: standingDecisions(session).filter(isNew),
     dissent,
     findings: openFindings(session)
       .filter((finding) => !disputed.has(finding))
@@ -132,6 +140,7 @@ function signOffOf(session: Session, hash: string): string {
     author ? `Written by ${author}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
     `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,
     stageOf(session, hash) === "finalized" ? "Finalized." : "Not finalized yet.",
+    ...unheardCautions(session, ({ entry }) => `the ruling "${oneLine(entry.body, 60)}"`),
     blockers > 0 ? `${plural(blockers, "blocker is", "blockers are")} open.` : "",
   ];
   return outgoingLine(sentences.join(" "), 1000);

@@ -1,7 +1,9 @@
-import { BfError } from "../base/errors.ts";
+import { BfError, usageError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
+import { heirsOf, holds } from "../transcript/choices.ts";
+import { labelsOf } from "../transcript/describe.ts";
 import type { Content } from "../transcript/entry.ts";
-import type { Ruling, Session } from "../transcript/session.ts";
+import type { Choice, Question, Ruling, Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
 import { annotate, openJournal, sessionFor } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
@@ -11,8 +13,9 @@ import type { Workspace } from "./workspace.ts";
 const MAX_RULINGS = 200_000;
 
 export interface RulingRequest {
-  text: string;
-  /** Labels, as typed. */
+  /** Without it, the ruling is the answer that a seat recommended for the question. */
+  text?: string;
+  /** Labels, as typed. `replaces` may list several, with commas. */
   answers?: string;
   replaces?: string;
 }
@@ -21,10 +24,11 @@ export async function decide(
   workspace: Workspace,
   verdict: RulingRequest,
 ): Promise<{ name: string; session: Session; ruling: Ruling }> {
-  checkRoom([verdict.text]);
+  const { text = "" } = verdict;
+  checkRoom([text]);
   // A label means nothing in a session that has yet to be started.
-  const refers = verdict.answers !== undefined || verdict.replaces !== undefined;
-  const journal = await (refers ? openJournal(workspace) : sessionFor(workspace, verdict.text, () => {}));
+  const refers = verdict.answers !== undefined || verdict.replaces !== undefined || text === "";
+  const journal = await (refers ? openJournal(workspace) : sessionFor(workspace, text, () => {}));
   const entry = await annotate(journal, (session) => rulingIn(session, verdict));
   const { name, session } = journal;
   const ruling = session.rulings.find((each) => each.entry.id === entry?.id);
@@ -32,25 +36,48 @@ export async function decide(
   return { name, session, ruling };
 }
 
-function rulingIn(session: Session, { text, answers, replaces }: RulingRequest): Content<"ruling"> {
-  const question = answers === undefined ? undefined : labelled("question", session.questions, answers);
-  const old = replaces === undefined ? undefined : labelled("ruling", session.rulings, replaces);
-  if (old?.replacedBy) {
-    let latest = old.replacedBy;
-    while (latest.replacedBy) latest = latest.replacedBy;
-    throw new BfError("ruling-replaced", `${old.label} has already been replaced, and ${latest.label} stands.`, {
-      hint: `Use \`--replaces ${latest.label}\`. Nothing was changed.`,
-    });
-  }
-  const others = standingRulings(session).filter((ruling) => ruling !== old);
-  const rival = question && others.find(({ entry }) => entry === question.answer);
+/** The entry for a request, with its labels made refs. */
+export function rulingIn(session: Session, request: RulingRequest): Content<"ruling"> {
+  const question = request.answers === undefined ? undefined : labelled("question", session.questions, request.answers);
+  const named = request.replaces?.split(",").map((typed) => standingChoice(session, typed.trim())) ?? [];
+  // Whoever replaces one side of a conflict has seen it, and a point can have only one ruling.
+  const rivals = session.conflicts.filter((choices) => choices.some((choice) => named.includes(choice))).flat();
+  const old = [...new Set([...named, ...rivals])];
+  const others = standingRulings(session).filter((ruling) => !old.includes(ruling));
+  const rival = question && others.find((ruling) => ruling.question === question);
   if (rival) {
     throw new BfError("question-answered", `${question.label} has already been answered by ${rival.label}.`, {
       hint: `To change the answer, use \`--replaces ${rival.label}\`. Nothing was changed.`,
     });
   }
-  checkRoom([...others.map(({ entry }) => entry.body), text]);
-  return { kind: "ruling", answers: question?.ref, supersedes: old?.entry.id, body: text };
+  const body = request.text ?? recommendationFor(question);
+  checkRoom([...others.map(({ entry }) => entry.body), body]);
+  // Older releases read only `supersedes`.
+  const first = old.find(({ kind }) => kind === "ruling");
+  const rest = old.filter((choice) => choice !== first).map(({ ref }) => ref);
+  const replaces = rest.length > 0 ? rest : undefined;
+  return { kind: "ruling", answers: question?.ref, supersedes: first?.entry.id, replaces, body };
+}
+
+function standingChoice(session: Session, typed: string): Choice {
+  const choice: Choice = /^d\d/i.test(typed)
+    ? labelled("decision", session.decisions, typed)
+    : labelled("ruling", session.rulings, typed);
+  if (holds(choice)) return choice;
+  const against = choice.kind === "decision" && choice.against;
+  const heirs = heirsOf([against || choice]);
+  const fate = against ? "was never in force" : "has already been replaced";
+  const stand = heirs.length === 1 ? "stands" : "stand";
+  throw new BfError(`${choice.kind}-replaced`, `${choice.label} ${fate}, and ${labelsOf(heirs)} ${stand}.`, {
+    hint: `Use \`--replaces ${heirs.map(({ label }) => label).join(",")}\`. Nothing was changed.`,
+  });
+}
+
+function recommendationFor(question: Question | undefined): string {
+  if (question?.recommended) return question.recommended.answer;
+  if (!question) throw usageError("empty-input", "The ruling is empty.", "Give its text. Nothing was changed.");
+  const hint = `Give your own: \`bf decide --answers ${question.label} "…"\`. Nothing was changed.`;
+  throw usageError("empty-input", `No seat has recommended an answer to ${question.label}.`, hint);
 }
 
 function checkRoom(texts: string[]): void {

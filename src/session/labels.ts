@@ -5,6 +5,7 @@ import { byLabel } from "../transcript/standing.ts";
 const KINDS = {
   finding: { letter: "F", list: "bf findings" },
   ruling: { letter: "R", list: "bf show decisions" },
+  decision: { letter: "D", list: "bf show decisions" },
   question: { letter: "Q", list: "bf show decisions" },
 };
 

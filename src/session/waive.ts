@@ -1,6 +1,6 @@
 import { BfError } from "../base/errors.ts";
 import { samePointAs } from "../transcript/same-point.ts";
-import type { Finding, Session } from "../transcript/session.ts";
+import type { Finding, Question, Session } from "../transcript/session.ts";
 import { annotate, openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 import type { Workspace } from "./workspace.ts";
@@ -28,4 +28,26 @@ export async function waive(
   const finding = labelled("finding", session.findings, first);
   const also = session.findings.filter((other) => other !== finding && other.settled?.id === entry?.id);
   return { name, session, finding, also };
+}
+
+/** Closes questions that need no answer. */
+export async function dismiss(
+  workspace: Workspace,
+  labels: string[],
+  reason: string,
+): Promise<{ name: string; session: Session; questions: Question[] }> {
+  const journal = await openJournal(workspace);
+  const entry = await annotate(journal, (session) => {
+    const named = labels.map((typed) => labelled("question", session.questions, typed));
+    const closed = named.find(({ answer }) => answer);
+    if (closed) {
+      const state = closed.answer?.kind === "dismissal" ? "dismissed" : "answered";
+      throw new BfError("question-answered", `${closed.label} has already been ${state}.`, {
+        hint: "`bf status` lists the open questions. Nothing was changed.",
+      });
+    }
+    return { kind: "dismissal", dismisses: [...new Set(named.map(({ ref }) => ref))], body: reason };
+  });
+  const { name, session } = journal;
+  return { name, session, questions: session.questions.filter(({ answer }) => answer && answer.id === entry?.id) };
 }

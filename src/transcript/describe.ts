@@ -6,6 +6,7 @@ import {
   type Attachment,
   BF,
   type CommandRun,
+  decisionRef,
   type Entry,
   type Judgement,
   outerAgentOf,
@@ -14,7 +15,7 @@ import {
 } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { agentBehind, stillSits } from "./seating.ts";
-import type { Session, Spoken } from "./session.ts";
+import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
 
 /** `Claude` for a seat, the person's name for a user or a reviewer. */
@@ -121,12 +122,14 @@ export function actionOf(session: Session, entry: Entry): string {
     case "archive":
       return entry.archived ? "archived the session" : "brought the session back from the archive";
     case "ruling": {
-      const label = session.rulings.find((ruling) => ruling.entry.id === entry.id)?.label;
-      const question = session.questions.find(({ ref }) => ref === entry.answers);
-      const replaced = session.rulings.find((ruling) => ruling.entry.id === entry.supersedes);
-      const notes = [question && `answering ${question.label}`, replaced && `replacing ${replaced.label}`];
-      return [`made ruling ${label}`, ...notes.filter(Boolean)].join(", ");
+      const ruling = session.rulings.find((each) => each.entry.id === entry.id);
+      const question = entry.answers && ruling?.question;
+      const replaced = labelsOf(ruling?.retires ?? []);
+      const notes = [question && `answering ${question.label}`, replaced && `replacing ${replaced}`];
+      return [`made ruling ${ruling?.label}`, ...notes.filter(Boolean)].join(", ");
     }
+    case "dismissal":
+      return `dismissed ${labelsOf(session.questions.filter(({ answer }) => answer?.id === entry.id)) || "a question"}`;
     case "waiver":
       return `waived ${listOf([entry.finding, ...(entry.also ?? [])].map((ref) => findingLabel(session, ref)))}`;
     case "evidence":
@@ -183,15 +186,38 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
   if (entry.kind === "revision" && entry.amended) notes.push(changesInWords(entry.amended).join(" "));
   if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
   if (hasTrait(entry, "spoken")) {
-    for (const { choice, why, rejected } of entry.decisions ?? []) {
-      notes.push(`Decision: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`);
-    }
-    for (const question of entry.questions ?? []) notes.push(`Question for the user: ${question}`);
+    notes.push(...recordNotesOf(session, entry));
     // A vote made in prose is in the body already.
     if (entry.writer && entry.status && !repeated?.has(entry.id))
       notes.push(`Votes for @${entry.writer} to write the plan`);
   }
   return notes.filter(Boolean);
+}
+
+/** The notes on a turn's decisions and questions. They are history: see standing.ts for what holds now. */
+export function recordNotesOf(session: Session, entry: Spoken): string[] {
+  const decisions = (entry.decisions ?? []).map(({ choice, why, rejected }, index) => {
+    const recorded = session.decisions.find(({ ref }) => ref === decisionRef(entry, index));
+    const replacing = recorded?.retires.length ? `, replacing ${labelsOf(recorded.retires)}` : "";
+    const head = `Decision${recorded ? ` ${recorded.label}${replacing}` : ""}`;
+    return `${head}: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`;
+  });
+  const questions = (entry.questions ?? []).map((text) => {
+    const answer = entry.recommended?.find(({ question }) => question === text)?.answer;
+    return `Question for the user: ${text}${answer ? ` (recommended: ${answer})` : ""}`;
+  });
+  const closed = entry.answered ? labelsOf(session.questions.filter(({ answer }) => answer?.id === entry.id)) : "";
+  return [...decisions, ...questions, ...(closed ? [`Answered: ${closed}`] : [])];
+}
+
+/** As in `R2 and D3`. */
+export function labelsOf(items: readonly { label: string }[]): string {
+  return items.length > 0 ? listOf(items.map(({ label }) => label)) : "";
+}
+
+/** What every view says of a conflict. */
+export function conflictOf(choices: Choice[]): string {
+  return `${labelsOf(choices)} are in conflict: each was made to settle the same point, and none replaces another.`;
 }
 
 /** The ids of the entries whose vote is the one that their seat cast last. */

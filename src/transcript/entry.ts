@@ -70,6 +70,16 @@ export function refOf(entry: { id: string }, index: number): string {
   return `${entry.id}#${index + 1}`;
 }
 
+/** The same for a decision, and with `rejected` for one of the options that it turned down. */
+export function decisionRef(entry: { id: string }, index: number, rejected?: number): string {
+  return `${entry.id}#d${index + 1}${rejected === undefined ? "" : `.${rejected + 1}`}`;
+}
+
+/** How another session refers to an item. A fork has its parent's entries, so the entry alone would not say whose. */
+export function refIn(session: { id: string }, ref: string): string {
+  return `${session.id}/${ref}`;
+}
+
 export const PLAN_FILE = "implementation-plan.md";
 export const CHECKPOINT_FILE = "checkpoint.md";
 export const DECISIONS_FILE = "decisions.md";

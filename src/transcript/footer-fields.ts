@@ -9,8 +9,11 @@ export interface Footer {
   next?: string;
   writer?: string;
   summary?: string;
+  /** Here `replaces` holds labels. */
   decisions?: Decision[];
   questions?: string[];
+  recommended?: { question: string; answer: string }[];
+  answered?: string[];
   findings?: RaisedFinding[];
   responses?: Response[];
   accept?: string[];
@@ -34,10 +37,11 @@ export interface Fault {
 /** The footer's lists, each with the reader of one item. A reader returns nothing for an item that it cannot read. */
 const LISTS = {
   decisions: (item: unknown) => [decisionOf(item)],
-  questions: (item: unknown) => [wordsOf(item)],
+  questions: (item: unknown) => [questionOf(item)],
+  answered: (item: unknown) => labelsOf(item, "Q"),
   findings: findingsOf,
   responses: responsesOf,
-  accept: labelsOf,
+  accept: (item: unknown) => labelsOf(item),
   tasks: judgementsOf,
   unasked: (item: unknown) => [wordsOf(item)],
 };
@@ -136,17 +140,37 @@ function seatOf(value: unknown): string | undefined {
 }
 
 /** Only from an item that is nothing but labels: `F1, but not F2` names none. */
-function labelsOf(item: unknown): string[] {
+function labelsOf(item: unknown, letter: "F" | "Q" = "F"): string[] {
   const words = isObject(item) ? "" : plain(item);
-  if (words.replace(/\b(and|finding|f|f?\d{1,9})\b/g, "").trim() !== "") return [];
-  return (words.match(/\d+/g) ?? []).map((number) => `F${Number(number)}`);
+  const filler = letter === "F" ? /\b(and|finding|f|f?\d{1,9})\b/g : /\b(and|question|q|q?\d{1,9})\b/g;
+  if (words.replace(filler, "").trim() !== "") return [];
+  return (words.match(/\d+/g) ?? []).map((number) => `${letter}${Number(number)}`);
 }
 
 function decisionOf(item: unknown): Decision {
   const fields = new Map(entriesOf(item));
   const why = take(fields, "why", "reason", "rationale");
   const rejected = itemsOf(fields.get("rejected") ?? fields.get("alternatives")).map(wordsOf);
-  return withoutEmpty({ choice: take(fields, "choice", "decision", "title") ?? wordsOf(item), why, rejected });
+  const replaces = itemsOf(fields.get("replaces") ?? fields.get("supersedes")).flatMap(replacedIn);
+  const choice = take(fields, "choice", "decision", "title") ?? wordsOf(item);
+  return withoutEmpty({ choice, why, rejected, replaces });
+}
+
+/** `D1`, `d1 and D2`, `1`, or `D1 (the old choice)`. Other words are kept whole, and so name nothing. */
+function replacedIn(item: unknown): string[] {
+  const words = plain(wordsOf(item).replace(/\s*\(.*\)$/s, ""))
+    .split(" ")
+    .filter((word) => word !== "and");
+  if (!words.every((word) => /^[a-z]?\d{1,9}$/.test(word))) return [wordsOf(item)];
+  return words.map((word) => word.toUpperCase().replace(/^\d/, "D$&"));
+}
+
+/** Its words, or `{"question": …, "recommended": …}`. */
+function questionOf(item: unknown): { question: string; answer?: string } {
+  const fields = new Map(entriesOf(item));
+  const answer = take(fields, "recommended", "recommend", "recommendation", "recommended_answer", "default");
+  const question = answer && wordsOf([...fields.values()]);
+  return question ? { question, answer } : { question: wordsOf(item) };
 }
 
 /** One finding, or findings grouped under their severities or labels. An unknown severity is left out. */
@@ -235,5 +259,9 @@ export function readFields(entries: [string, unknown][]): { footer?: Footer; fau
   });
   const [next, writer] = [seatOf(fields.get("next")), seatOf(fields.get("writer"))];
   const summary = wordsOf(fields.get("summary"));
-  return { footer: status && withoutEmpty({ status, next, writer, summary, ...lists, findings }), faults };
+  const asked = (lists.questions ?? []) as ReturnType<typeof questionOf>[];
+  const questions = asked.map(({ question }) => question);
+  const recommended = asked.flatMap(({ question, answer }) => (answer ? { question, answer } : []));
+  const read = { next, writer, summary, ...lists, findings, questions, recommended };
+  return { footer: status && withoutEmpty({ status, ...read }), faults };
 }

@@ -53,7 +53,7 @@ export type Trait =
   | "permanent"
   /** After a checkpoint, it leaves nothing new to finalize. */
   | "keepsFinal"
-  /** Its commit renders decisions.md again. */
+  /** Its commit renders decisions.md and checkpoint.md again. */
   | "changesRecord"
   /** Its commit renders the plan file and every page again. */
   | "rendersPages";
@@ -85,12 +85,17 @@ const spoken = {
   summary: v.optional(text),
   decisions: list(Decision),
   questions: list(text),
+  recommended: list(v.object({ question: text, answer: text })),
+  /** The refs of the seat's own questions that it needs no more. */
+  answered: list(identifier),
   usage: v.optional(Usage),
   agent,
 };
 const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
+/** `rulings` holds the refs of all that the lead was sent for this turn. Older entries lack it. */
+const answering = { responses: list(Response), rulings: list(identifier) };
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
-const written = { ...spoken, ...planText, responses: list(Response), remarks: v.optional(text), removed: list(text) };
+const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text) };
 const planning = { lead: name, reviewers: names, absent };
 /** The code that was checked: HEAD, a hash of what was uncommitted, and the commit that the work began from. */
 const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
@@ -121,8 +126,16 @@ export const KINDS = {
 
   // Entries that open work for the seats.
   message: {
-    traits: ["opensWork", "asks", "material"],
-    fields: v.object({ to: names, budget, serial: flag, images: list(text), attachments: list(Attachment), absent }),
+    traits: ["opensWork", "asks", "material", "changesRecord"],
+    fields: v.object({
+      to: names,
+      answers: list(identifier),
+      budget,
+      serial: flag,
+      images: list(text),
+      attachments: list(Attachment),
+      absent,
+    }),
   },
   caucus: {
     traits: ["opensWork", "asks", "material"],
@@ -153,15 +166,15 @@ export const KINDS = {
 
   // The seats' turns.
   reply: {
-    traits: ["spoken"],
+    traits: ["spoken", "changesRecord"],
     fields: v.object({ ...spoken, tokens: count, round: v.optional(count) }),
   },
   outcome: {
-    traits: ["spoken"],
+    traits: ["spoken", "changesRecord"],
     fields: v.object(spoken),
   },
   verdict: {
-    traits: ["spoken"],
+    traits: ["spoken", "changesRecord"],
     fields: v.object(spoken),
   },
   draft: {
@@ -176,7 +189,9 @@ export const KINDS = {
     traits: ["spoken", "responds", "changesRecord"],
     fields: v.object({
       ...spoken,
-      responses: list(Response),
+      ...answering,
+      /** The plan text that the lead had before it, and left as it is. */
+      leaves: v.optional(identifier),
       incomplete: flag,
       /** Why it is incomplete: edit blocks that could not be applied, or what its document would have deleted. */
       misses: list(v.object({ why: text, quote: text })),
@@ -208,13 +223,14 @@ export const KINDS = {
 
   // The record.
   edit: {
-    traits: ["holdsPlan"],
+    traits: ["holdsPlan", "changesRecord"],
     /** `from` names the file that `bf review` took it from, and `landed` the branch on which a merged plan was edited. */
     fields: v.object({ ...planText, from: v.optional(text), landed: v.optional(identifier) }),
   },
   checkpoint: {
     traits: ["rendersPages"],
-    fields: v.object({ plan: identifier }),
+    /** `covers` is a hash of the entries that were finalized. */
+    fields: v.object({ plan: identifier, covers: v.optional(identifier) }),
   },
   lead: {
     traits: [],
@@ -247,19 +263,25 @@ export const KINDS = {
   },
   ruling: {
     traits: ["material", "changesRecord"],
-    fields: v.object({ answers: v.optional(identifier), supersedes: v.optional(id) }),
+    /** `supersedes` is the entry of a ruling that it replaces, and `replaces` holds the refs of anything else. */
+    fields: v.object({ answers: v.optional(identifier), supersedes: v.optional(id), replaces: list(identifier) }),
   },
   waiver: {
     traits: ["changesRecord"],
     /** `also` has the other findings that it covers. With `code`, all of them are about the code. */
     fields: v.object({ finding: identifier, also: list(identifier), code: flag }),
   },
+  dismissal: {
+    traits: ["changesRecord"],
+    fields: v.object({ dismisses: v.array(identifier) }),
+    optional: true,
+  },
   undo: {
     traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],
     fields: v.object({ undoes: v.array(id) }),
   },
   comment: {
-    traits: ["permanent"],
+    traits: ["permanent", "changesRecord"],
     fields: v.object({
       /** Names the comment on its forge, the same on every clone. */
       source: identifier,

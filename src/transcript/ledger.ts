@@ -1,24 +1,38 @@
 import { oneLine } from "../base/text.ts";
+import { ChoiceBuilder } from "./choices.ts";
 import { type Entry, type EntryWith, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
-import type { Finding, Ledger, Question, Spoken } from "./session.ts";
+import { QuestionBuilder } from "./questions.ts";
+import type { Finding, Ledger } from "./session.ts";
 
 /** Folds entries, in replay order, into the record of findings, rulings, questions and decisions. */
-export class LedgerBuilder implements Ledger {
+export class LedgerBuilder {
+  private readonly parts: [FindingBuilder, ChoiceBuilder, QuestionBuilder];
+
+  /** `isSeated` answers as of the entry that is being added. */
+  constructor(log: { entries: Entry[]; undone: Entry[] }, isSeated: (seat: string) => boolean) {
+    this.parts = [new FindingBuilder(isSeated), new ChoiceBuilder(log.undone), new QuestionBuilder(log)];
+  }
+
+  add(entry: Entry): void {
+    for (const part of this.parts) part.add(entry);
+  }
+
+  finish(): Ledger {
+    const [{ findings }, choices, asked] = this.parts;
+    const { rulings, decisions } = choices;
+    const conflicts = choices.conflicts(asked.finish(rulings));
+    return { findings, rulings, decisions, conflicts, questions: asked.questions };
+  }
+}
+
+class FindingBuilder {
   readonly findings: Finding[] = [];
-  readonly rulings: Ledger["rulings"] = [];
-  readonly questions: Question[] = [];
-  readonly decisions: Ledger["decisions"] = [];
   private readonly findingByRef = new Map<string, Finding>();
   private readonly findingBySource = new Map<string, Finding>();
   /** How many of a comment's answers were to words that it no longer has. */
   private readonly staleAnswers = new Map<Finding, number>();
   private readonly unsettled = new Set<Finding>();
-  private readonly openQuestions = new Map<string, Question>();
-  private readonly choices = new Set<string>();
-  /** Questions that stopped the council. The user's next message is the answer to them. */
-  private awaited: Question[] = [];
-  /** As of the entry that is being added. */
   private readonly isSeated: (seat: string) => boolean;
 
   constructor(isSeated: (seat: string) => boolean) {
@@ -26,52 +40,14 @@ export class LedgerBuilder implements Ledger {
   }
 
   add(entry: Entry): void {
-    if (hasTrait(entry, "spoken")) this.addSpoken(entry);
     if (hasTrait(entry, "responds")) this.addAnswers(entry);
     else if (entry.kind === "review") this.addReview(entry);
     else if (entry.kind === "inspection") this.addInspection(entry);
     else if (entry.kind === "comment") this.addComment(entry);
-    else if (entry.kind === "ruling") this.addRuling(entry);
     else if (entry.kind === "waiver") {
       for (const ref of [entry.finding, ...(entry.also ?? [])])
         this.settle(this.findingByRef.get(ref), "waived", entry);
-    } else if (entry.kind === "message") {
-      for (const question of this.awaited) if (!question.answer) this.answer(question, entry);
-      this.awaited = [];
     }
-  }
-
-  private addSpoken(entry: Spoken): void {
-    for (const decision of entry.decisions ?? []) {
-      if (this.choices.has(gist(decision.choice))) continue;
-      this.choices.add(gist(decision.choice));
-      this.decisions.push({ ...decision, entry });
-    }
-    entry.questions?.forEach((text, index) => {
-      let question = this.openQuestions.get(gist(text));
-      if (!question) {
-        question = { ref: refOf(entry, index), label: `Q${this.questions.length + 1}`, text, entry };
-        this.questions.push(question);
-        this.openQuestions.set(gist(text), question);
-      }
-      if (entry.status === "blocked") this.awaited.push(question);
-    });
-  }
-
-  private answer(question: Question, entry: Entry<"ruling" | "message">): void {
-    if (!question.answer) this.openQuestions.delete(gist(question.text));
-    question.answer = entry;
-  }
-
-  private addRuling(entry: Entry<"ruling">): void {
-    const ruling = { ref: refOf(entry, 0), label: `R${this.rulings.length + 1}`, entry };
-    const replaced = entry.supersedes && this.rulings.find((earlier) => earlier.entry.id === entry.supersedes);
-    if (replaced) replaced.replacedBy = ruling;
-    this.rulings.push(ruling);
-    const question = this.questions.find(({ ref, answer }) =>
-      entry.answers ? ref === entry.answers : replaced && answer === replaced.entry,
-    );
-    if (question) this.answer(question, entry);
   }
 
   private addAnswers(entry: EntryWith<"responds">): void {
@@ -145,9 +121,4 @@ export class LedgerBuilder implements Ledger {
     finding.state = state;
     finding.settled = entry;
   }
-}
-
-/** Seats repeat a question or decision from turn to turn; the same words count once. */
-function gist(text: string): string {
-  return text.toLowerCase().replace(/\s+/g, " ").trim().replace(/[.?]$/, "");
 }

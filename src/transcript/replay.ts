@@ -8,10 +8,13 @@ import type { Session, Spoken, Work } from "./session.ts";
 
 /** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
 export function replay(stored: readonly (Entry | Skipped)[]): Session {
-  const { entries, undone } = inReplayOrder(stored);
+  return sessionOf(inReplayOrder(stored), stored);
+}
+
+function sessionOf({ entries, undone }: ReturnType<typeof inReplayOrder>, stored: readonly { seq: number }[]): Session {
   const first = entries.find((entry) => entry.kind === "session");
   const founders = first?.seats ?? seatsHeardIn(entries);
-  const ledger = new LedgerBuilder((seat): boolean => isSeated(session, seat));
+  const ledger = new LedgerBuilder({ entries, undone }, (seat): boolean => isSeated(session, seat));
   const session: Session = {
     id: first?.session ?? "",
     title: first?.title ?? "",
@@ -28,10 +31,11 @@ export function replay(stored: readonly (Entry | Skipped)[]): Session {
     votes: new Map(),
     plans: [],
     reviews: [],
-    findings: ledger.findings,
-    rulings: ledger.rulings,
-    questions: ledger.questions,
-    decisions: ledger.decisions,
+    findings: [],
+    rulings: [],
+    questions: [],
+    decisions: [],
+    conflicts: [],
   };
   const fold = new Fold(session);
   for (const entry of entries) {
@@ -41,12 +45,13 @@ export function replay(stored: readonly (Entry | Skipped)[]): Session {
   }
   session.plan = session.plans.at(-1);
   session.title ||= "Untitled";
-  return session;
+  return { ...session, ...ledger.finish() };
 }
 
 /** The session as it stood just after one of its entries. */
 export function replayUpTo(session: Session, entry: Entry): Session {
-  return replay(session.entries.slice(0, session.entries.indexOf(entry) + 1));
+  const entries = session.entries.slice(0, session.entries.indexOf(entry) + 1);
+  return sessionOf({ entries, undone: session.undone }, entries);
 }
 
 /** The seats that were addressed or spoke. They stand in for the list in the first entry when that is damaged. */

@@ -34,7 +34,13 @@ export const Usage = v.object({
 export const Cite = v.object({ path: text, hash: v.optional(identifier), lines: v.optional(count) });
 /** A file that came with a message. Its words are material, and not the user's own. */
 export const Attachment = v.object({ name: text, text });
-export const Decision = v.object({ choice: text, why: v.optional(text), rejected: list(text) });
+/** `replaces` holds refs, of this session or of another. */
+export const Decision = v.object({
+  choice: text,
+  why: v.optional(text),
+  rejected: list(text),
+  replaces: list(identifier),
+});
 export const RaisedFinding = v.object({
   severity: v.picklist(["blocker", "major", "minor"]),
   title: text,

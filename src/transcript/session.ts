@@ -52,26 +52,55 @@ export interface Finding extends RaisedFinding {
   settled?: Entry;
 }
 
-export interface Ruling {
+interface Replaceable {
   ref: string;
   label: string;
-  entry: Entry<"ruling">;
-  replacedBy?: Ruling;
+  /** The refs that it set out to replace, as stored. Those of other sessions are only here. */
+  replaces: string[];
+  /** What it took the place of in this session. */
+  retires: Choice[];
+  /** What took its place. There are several if one turn split it, or if two clones each replaced it. */
+  replacedBy?: Choice[];
 }
+
+export interface Ruling extends Replaceable {
+  kind: "ruling";
+  entry: Entry<"ruling">;
+  question?: Question;
+}
+
+export interface RecordedDecision extends Replaceable, Omit<Decision, "replaces"> {
+  kind: "decision";
+  /** The turn that first stated it. */
+  entry: Spoken;
+  /** The ruling that it would have replaced. A seat cannot do that, so the decision is never in force. */
+  against?: Ruling;
+}
+
+/** Something settled, by the user or by the council. */
+export type Choice = Ruling | RecordedDecision;
 
 export interface Question {
   ref: string;
   label: string;
   text: string;
+  /** The turn that first asked it. */
   entry: Spoken;
-  answer?: Entry<"ruling" | "message">;
+  askers: string[];
+  recommended?: { answer: string; by: string };
+  /** The turn in which it stopped the council. The user's next message then answers it. */
+  stopped?: Spoken;
+  /** What closed it: the user's answer, their dismissal, or a turn of a seat that asked it. */
+  answer?: Entry<"ruling" | "message" | "dismissal"> | Spoken;
 }
 
 export interface Ledger {
   findings: Finding[];
   rulings: Ruling[];
   questions: Question[];
-  decisions: (Decision & { entry: Spoken })[];
+  decisions: RecordedDecision[];
+  /** Groups of choices that all stand, though each was made to settle the same point. */
+  conflicts: Choice[][];
 }
 
 /** Everything that a log says, derived by `replay`. */

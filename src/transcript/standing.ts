@@ -1,10 +1,12 @@
 // Questions about where a replayed session stands.
 
+import { holds } from "./choices.ts";
 import type { Entry } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
+import { gistOf } from "./questions.ts";
 import { isSeated } from "./seating.ts";
-import type { Finding, Question, Ruling, Session } from "./session.ts";
+import type { Finding, Question, RecordedDecision, Ruling, Session } from "./session.ts";
 
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
   return review.status === "converged" && (review.findings ?? []).every(({ severity }) => severity === "minor");
@@ -16,7 +18,17 @@ export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"
     session.reviews.filter(({ plan }) => isSameText(session, plan, hash)).map((review) => [review.by, review]),
   );
   const names = new Set([...session.seats.map(({ name }) => name), ...last.keys()]);
-  return [...names].flatMap((name) => last.get(name) ?? []).filter(isSignOff);
+  // A sign-off closes its seat's findings, so one that stands was raised on another clone, or has been reopened.
+  const stillObjects = (seat: string) =>
+    openFindings(session).some(
+      ({ raised, severity }) =>
+        raised.kind === "review" &&
+        raised.by === seat &&
+        severity !== "minor" &&
+        isSameText(session, raised.plan, hash),
+    );
+  const signOffs = [...names].flatMap((name) => last.get(name) ?? []).filter(isSignOff);
+  return signOffs.filter(({ by, cold }) => cold || !stillObjects(by));
 }
 
 export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
@@ -61,10 +73,36 @@ export function openQuestions(session: Session): Question[] {
 }
 
 export function standingRulings(session: Session): Ruling[] {
-  return session.rulings.filter(({ replacedBy }) => !replacedBy);
+  return session.rulings.filter(holds);
 }
 
-/** Finds a finding, ruling or question by a label as someone typed it: `F3`, `f3`. */
+export function standingDecisions(session: Session): RecordedDecision[] {
+  return session.decisions.filter(holds);
+}
+
+/** The caucus outcomes that stand whole. Once one of its decisions is replaced, an outcome's prose would mislead. */
+export function standingOutcomes(session: Session): Entry<"outcome">[] {
+  const retired = session.decisions.filter((decision) => !holds(decision));
+  const isRetired = ({ id, decisions = [] }: Entry<"outcome">) =>
+    retired.some(
+      ({ entry, choice }) => entry.id === id || decisions.some((each) => gistOf(each.choice) === gistOf(choice)),
+    );
+  return session.entries.filter((entry) => entry.kind === "outcome").filter((outcome) => !isRetired(outcome));
+}
+
+/**
+ * Faults that the plan goes ahead with: those that the user overruled, and those that the lead owned and their seat
+ * let pass. A person's comment needs only an answer, so an answer to one admits nothing.
+ */
+export function acceptedRisks(session: Session): Finding[] {
+  return session.findings.filter(
+    ({ state, raised, answers }) =>
+      state === "waived" ||
+      (state === "closed" && raised.kind === "review" && answers.at(-1)?.action === "acknowledged"),
+  );
+}
+
+/** Finds an item of the record by a label as someone typed it: `F3`, `f3`. */
 export function byLabel<T extends { label: string }>(items: readonly T[], label: string): T | undefined {
   return items.find((item) => item.label === label.trim().toUpperCase());
 }
@@ -107,5 +145,6 @@ export type Stage = "talking" | "drafted" | "finalized";
 /** `hash` names the plan text to judge, which is the log's unless somebody has edited the file since. */
 export function stageOf(session: Session, hash = session.plan?.plan): Stage {
   if (hash === undefined) return "talking";
-  return isSameText(session, session.checkpoint?.plan, hash) ? "finalized" : "drafted";
+  const isFinal = isSameText(session, session.checkpoint?.plan, hash) && openBlockers(session).length === 0;
+  return isFinal ? "finalized" : "drafted";
 }

@@ -3,14 +3,14 @@ import type { Memory, Told } from "../../session/chat-memory.ts";
 import { amendmentAtHand } from "../../transcript/amendments.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import type { Session } from "../../transcript/session.ts";
+import type { Choice, Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
 import { reachPart } from "../turn/access.ts";
 import { builtPart, changePart } from "./amendment.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
 import { planPart, sinceReviewPart } from "./plan.ts";
-import { findingsPart, questionsPart, rulingsPart } from "./record.ts";
+import { conflictsPart, decisionsPart, findingsPart, questionsPart, rulingsPart } from "./record.ts";
 import { refusedReply } from "./retry.ts";
 import { rolePart } from "./role.ts";
 import { attached, concerns, tell } from "./talk.ts";
@@ -47,6 +47,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   const cold = task.kind === "review" ? task.cold : review?.cold === true;
   const planning = task.kind === "write" || task.kind === "review";
   const standing = planning || !memory;
+  const withRulings = standing || session.conflicts.length > 0;
 
   const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
   const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
@@ -69,9 +70,12 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];
   const after = [
-    standing && rulingsPart(session, { waivers: !cold }),
+    withRulings && rulingsPart(session, { waivers: !cold }),
+    // A sync can change the labels, and a seat never knows those of its own last turn. So these go with every turn.
+    !cold && decisionsPart(session, hiddenIds, seen),
+    conflictsPart(cold ? { ...session, conflicts: session.conflicts.filter(isAmongRulings) } : session),
     findingsPart(findings, seen),
-    standing && !cold && questionsPart(session, hiddenIds),
+    !cold && questionsPart(session, hiddenIds),
     plan,
     task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
     amendment && task.kind === "review" && changePart(session, amendment, memory?.plan),
@@ -95,7 +99,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   ].join("\n\n").length;
   const wanted = memory ? ROOM.unseen : roomAfter(handoff, unseen);
   const room = Math.min(wanted, ROOM.prompt - taken - 2000);
-  const talk = tell(unseen, { session, seat, pinned, room, listed: { findings, rulings: standing } });
+  const talk = tell(unseen, { session, seat, pinned, room, listed: { findings, rulings: withRulings } });
 
   const heading = memory ? "Since your last turn" : "The session so far";
   return {
@@ -103,6 +107,10 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     told: { entries: unseen.map(({ id }) => id), plan: session.plan?.plan },
     shrinkable: memory !== undefined || talk.length - taken > ROOM.afterHandoff,
   };
+}
+
+function isAmongRulings(choices: Choice[]): boolean {
+  return choices.every(({ kind }) => kind === "ruling");
 }
 
 /** What the seat is answering, the handoffs that stand in for older talk, and the question that began it all. */

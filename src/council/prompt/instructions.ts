@@ -4,11 +4,19 @@ import { fenced, mentions, oneLine, plural, quote } from "../../base/text.ts";
 import { readTemplate } from "../../config/templates.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Workspace } from "../../session/workspace.ts";
+import { labelsOf } from "../../transcript/describe.ts";
 import { USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session, Spoken } from "../../transcript/session.ts";
-import { isInCareOf, needsAnswer, openFindings } from "../../transcript/standing.ts";
+import {
+  isInCareOf,
+  needsAnswer,
+  openFindings,
+  openQuestions,
+  standingDecisions,
+  standingRulings,
+} from "../../transcript/standing.ts";
 import { refusedReply, whyRefused } from "./retry.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
@@ -116,6 +124,7 @@ function situation({ session, task, seat }: Asking): string {
     case "review": {
       const own = openFindings(session).filter((finding) => isInCareOf(session, finding, seat));
       const inherited = own.filter(({ raised }) => raised.by !== seat).map(({ label }) => label);
+      const settled = [...standingRulings(session), ...(task.cold ? [] : standingDecisions(session))];
       const hasBrief = session.entries.some(
         ({ kind }) => kind === "message" || kind === "caucus" || kind === "handoff",
       );
@@ -126,6 +135,8 @@ function situation({ session, task, seat }: Asking): string {
         !task.cold &&
           inherited.length > 0 &&
           `You take over ${inherited.join(", ")} from a seat that was removed. Judge each as you would your own: a sign-off closes them.`,
+        settled.length > 0 &&
+          `Check the plan against what stands (${oneLine(labelsOf(settled), 600)}), and raise a finding where it goes against one.`,
         focusOf(session),
       ]
         .filter(Boolean)
@@ -155,13 +166,21 @@ function situation({ session, task, seat }: Asking): string {
 }
 
 const FOOTER = "End with one JSON object, the footer. People read its words, in commits and pull requests.";
-const DECISIONS = '- "decisions" (optional): [{"choice": "…", "why": "…", "rejected": ["…"]}], for what is settled.';
-const QUESTIONS = '- "questions" (optional): ["…"], for what only the user can settle.';
+const DECISIONS =
+  '- "decisions" (optional): [{"choice": "…", "why": "…", "rejected": ["…"]}], for what you newly settle.' +
+  ' To change a recorded decision, add "replaces": "D1" to the new one. Only the user can replace a ruling.';
+const QUESTIONS =
+  '- "questions" (optional): [{"question": "…", "recommended": "your own best answer, if you have one"}],' +
+  " for what only the user can settle.";
+const ANSWERED = '- "answered" (optional): ["Q1"], your own questions that have been answered, or no longer matter.';
 const BLOCKED = '"blocked" if you cannot go on without the user';
 
 export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">): string {
   const peers = peersOf(session, seat).map((name) => `"@${name}"`);
   const writer = `- "writer" (optional): your vote for who writes the plan, one of ${[`"@${seat}"`, ...peers].join(", ")}.`;
+  const hasAsked = openQuestions(session).some(({ askers }) => askers.includes(seat));
+  const isCold = task.kind === "footer" ? task.review.cold : task.kind === "review" && task.cold;
+  const questions = hasAsked && !isCold ? [QUESTIONS, ANSWERED] : [QUESTIONS];
   const format = (example: string, ...lines: string[]) => [FOOTER, example, ...lines].join("\n");
   const plain = '{"status": "continuing", "summary": "one line, under 60 characters"}';
 
@@ -176,7 +195,7 @@ export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">)
         `- "next" (optional): who should speak next, one of ${[...peers, '"@user"'].join(", ")}.`,
         writer,
         DECISIONS,
-        QUESTIONS,
+        ...questions,
       );
     case "caucus":
     case "outcome":
@@ -185,7 +204,7 @@ export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">)
         `- "status": "continuing" while a disagreement remains, "converged" when none does, ${BLOCKED}.`,
         writer,
         DECISIONS,
-        QUESTIONS,
+        ...questions,
       );
     case "inspect":
       return format(
@@ -207,7 +226,7 @@ export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">)
           ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
           : []),
         DECISIONS,
-        QUESTIONS,
+        ...questions,
       );
     case "review":
     case "footer":
@@ -219,7 +238,7 @@ export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">)
         ...(openFindings(session).some((finding) => isInCareOf(session, finding, seat))
           ? ['- "accept": ["F1"], your own findings that are now settled.']
           : []),
-        QUESTIONS,
+        ...questions,
       );
   }
 }

@@ -1,12 +1,20 @@
-// The standing parts of a prompt: rulings, findings and questions.
+// The standing parts of a prompt: rulings, decisions, findings and questions.
 
-import { fenced, oneLine, part, quote } from "../../base/text.ts";
+import { fenced, mentions, oneLine, part, quote } from "../../base/text.ts";
+import { holds } from "../../transcript/choices.ts";
+import { conflictOf, labelsOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
-import { isAboutCode, needsAnswer, openQuestions, standingRulings } from "../../transcript/standing.ts";
+import type { Choice, Finding, Session } from "../../transcript/session.ts";
+import {
+  isAboutCode,
+  needsAnswer,
+  openQuestions,
+  standingDecisions,
+  standingRulings,
+} from "../../transcript/standing.ts";
 
 /** In characters. Neither one essay nor a great many findings may push the rest out of a prompt. */
-const ROOM = { text: 20_000, findings: 80_000, questions: 20_000, waivers: 20_000, least: 200 };
+const ROOM = { text: 20_000, findings: 80_000, decisions: 40_000, questions: 20_000, waivers: 20_000, least: 200 };
 
 /** How long each text of `count` items may be. */
 function shareOf(room: number, count: number): number {
@@ -15,11 +23,11 @@ function shareOf(room: number, count: number): number {
 
 export function rulingsPart(session: Session, { waivers }: { waivers: boolean }): string {
   const rulings = standingRulings(session).map((ruling) => {
-    const question = session.questions.find(({ answer }) => answer === ruling.entry);
-    const asked = question ? `, in answer to "${oneLine(question.text, 300)}"` : "";
+    const asked = ruling.question ? `, in answer to "${oneLine(ruling.question.text, 300)}"` : "";
     // The seat may have been told the old ruling, in the user's own words.
-    const old = session.rulings.find(({ entry }) => entry.id === ruling.entry.supersedes);
-    const replacing = old ? `, replacing ${old.label}, which no longer holds` : "";
+    const { retires } = ruling;
+    const gone = retires.length === 1 ? "no longer holds" : "no longer hold";
+    const replacing = retires.length > 0 ? `, replacing ${labelsOf(retires)}, which ${gone}` : "";
     return `${ruling.label}${asked}${replacing}:\n${fenced(ruling.entry.body)}`;
   });
   const overruled = session.findings.filter(({ state }) => waivers && state === "waived");
@@ -28,6 +36,27 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
     return `${label} is waived:\n${quote(oneLine(title))}\nThe user's reason:\n${fenced(reason)}`;
   });
   return part("The user's rulings (settled: follow them, and do not reopen them)", ...rulings, ...waived);
+}
+
+/** A native chat that knows the turn, as `seen` tells, is given the choice without its reasons. */
+export function decisionsPart(session: Session, hidden: ReadonlySet<string>, seen: ReadonlySet<string>): string {
+  const standing = standingDecisions(session).filter(({ entry }) => !hidden.has(entry.id));
+  const room = shareOf(ROOM.decisions, standing.length);
+  const items = standing.map(({ label, choice, why, rejected = [], entry }) => {
+    const reasons = seen.has(entry.id) ? [] : [why && `Why: ${why}`, ...rejected.map((each) => `Rejected: ${each}`)];
+    return `${label}, from @${entry.by}:\n${clipped([choice, ...reasons].filter(Boolean).join("\n"), room)}`;
+  });
+  const hasRetired = session.decisions.some((decision) => !holds(decision));
+  const note = hasRetired && (standing.length > 0 ? "Any other that you have heard no longer holds." : "None.");
+  return part("The council's decisions that stand (recorded already: do not record them again)", ...items, note || "");
+}
+
+export function conflictsPart({ conflicts }: Session): string {
+  const advice = (choices: Choice[]) =>
+    choices.some(({ kind }) => kind === "ruling")
+      ? "Only the user can settle that: say where it matters. A ruling outranks a decision."
+      : 'Settle it with one decision whose "replaces" lists them all.';
+  return part("Conflicts", ...conflicts.map((choices) => `${conflictOf(choices)} ${advice(choices)}`));
 }
 
 /** `seen` has the entries that the native chat knows. An answered finding from one of them is given by its title. */
@@ -70,6 +99,9 @@ function clipped(text: string, room: number): string {
 export function questionsPart(session: Session, hidden: ReadonlySet<string>): string {
   const open = openQuestions(session).filter(({ entry }) => !hidden.has(entry.id));
   const room = shareOf(ROOM.questions, open.length);
-  const questions = open.map(({ label, text, entry }) => `${label}, from @${entry.by}:\n${clipped(text, room)}`);
+  const questions = open.map(({ label, text, askers, recommended }) => {
+    const words = recommended ? `${text}\nRecommended: ${recommended.answer}` : text;
+    return `${label}, from ${mentions(askers)}:\n${clipped(words, room)}`;
+  });
   return part("Questions that the user has not answered", ...questions);
 }

@@ -1,10 +1,11 @@
 // The part of a prompt that carries the entries a native chat has not seen.
 
 import { fenced, oneLine, plural, quote } from "../../base/text.ts";
-import { actionOf, attachmentsOf, notesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
+import { actionOf, attachmentsOf, notesOf, recordNotesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import { BF, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
+import type { Finding, Question, Session } from "../../transcript/session.ts";
+import { standingRulings } from "../../transcript/standing.ts";
 
 export interface Telling {
   session: Session;
@@ -66,12 +67,24 @@ function isListed(entry: Entry, { session, listed }: Telling): boolean {
   // The focus of the review at hand is in the task.
   if (entry.kind === "start-review" && entry.body && entry === session.work?.opening) return true;
   if (entry.kind === "comment") return listed.findings.some(({ raised }) => raised === entry);
-  return listed.rulings && session.rulings.some((ruling) => ruling.entry === entry && !ruling.replacedBy);
+  // A ruling that has been replaced is not told at all.
+  return entry.kind === "ruling" && (listed.rulings || !standingRulings(session).some((each) => each.entry === entry));
+}
+
+/** What stands of a turn's decisions and questions is listed apart. Only a question that the user answered is talk. */
+function untoldNotes(session: Session, entry: Entry): string[] {
+  if (!hasTrait(entry, "spoken")) return [];
+  const isAnswered = ({ answer }: Question) => answer?.kind === "message" || answer?.kind === "ruling";
+  const answered = session.questions.filter(isAnswered).map(({ text }) => text);
+  return recordNotesOf(session, { ...entry, questions: entry.questions?.filter((text) => !answered.includes(text)) });
 }
 
 function render(entry: Entry, { session, seat, listed }: Telling, room: number): string {
   const labels = new Set(listed.findings.map(({ label }) => label));
-  const notes = notesOf(session, entry).filter((note) => !labels.has(note.split(" ", 1)[0] ?? ""));
+  const untold = untoldNotes(session, entry);
+  const notes = notesOf(session, entry).filter(
+    (note) => !labels.has(note.split(" ", 1)[0] ?? "") && !untold.includes(note),
+  );
   const words = [wordsOf(entry), notes.map((note) => `- ${note}`).join("\n")].filter(Boolean).join("\n\n");
   const note = entry.kind === "message" && outerAgentOf(entry.by) ? `\n${OUTER_MESSAGE}` : "";
   const heading = `### ${nameOf(entry, seat)} ${oneLine(actionOf(session, entry), 300)}${note}`;

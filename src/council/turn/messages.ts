@@ -96,6 +96,8 @@ function mergeFooters(earlier: Footer, later: Footer): Footer {
     ...(objected && { status: "continuing", summary: earlier.summary }),
     decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
     questions: union(earlier.questions, later.questions, (question) => question),
+    recommended: union(earlier.recommended, later.recommended, ({ question }) => question),
+    answered: union(earlier.answered, later.answered, (label) => label),
     findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),
     responses: union(earlier.responses, later.responses, ({ finding }) => finding),
     tasks: union(earlier.tasks, later.tasks, ({ task, verdict }) => `${task} ${verdict}`),

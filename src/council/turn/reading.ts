@@ -4,12 +4,15 @@ import type { Message } from "../../agents/agent.ts";
 import type { Assignment } from "../../session/step.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import { readProse } from "../../transcript/prose.ts";
 import { agentMark } from "../../transcript/seating.ts";
 import type { Session } from "../../transcript/session.ts";
+import { standingRulings } from "../../transcript/standing.ts";
 import { namesOf } from "../seats.ts";
 import { readInspection } from "./inspecting.ts";
 import { readMessages } from "./messages.ts";
+import { readRecord } from "./recording.ts";
 import { readReview } from "./reviewing.ts";
 import { readWriting } from "./writing.ts";
 
@@ -36,8 +39,7 @@ export async function readReply(
     next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
     writer: seats.find((name) => name === writer),
     summary: footer?.summary,
-    decisions: footer?.decisions,
-    questions: footer?.questions,
+    ...readRecord(workspace, session, seat, footer),
     usage: reply.usage,
     agent: agentMark(session, seat),
     body,
@@ -52,8 +54,12 @@ export async function readReply(
     case "outcome":
     case "verdict":
       return { kind: task.kind, ...said };
-    case "write":
-      return readWriting(workspace, session, said, footer, parts);
+    case "write": {
+      const written = await readWriting(workspace, session, said, footer, parts);
+      const rulings = standingRulings(session).map(({ ref }) => ref);
+      if (written.kind === "answer") return { ...written, rulings, leaves: session.plan?.plan };
+      return hasTrait(written, "writesPlan") ? { ...written, rulings } : written;
+    }
     case "inspect": {
       const verdict = readInspection(session, task, read);
       if (verdict.doubt) {

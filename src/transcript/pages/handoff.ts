@@ -4,7 +4,7 @@ import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
 import { replay } from "../replay.ts";
 import type { Session } from "../session.ts";
-import { openFindings, openQuestions, stageOf } from "../standing.ts";
+import { openFindings, openQuestions, stageOf, standingDecisions } from "../standing.ts";
 import { inline, page, section } from "./markdown.ts";
 
 const LAST_TURNS = 20;
@@ -12,11 +12,15 @@ const LAST_DECISIONS = 60;
 
 /** A handoff made from the log alone, for when no seat can write one. It says nothing of the `hidden` turns. */
 export function renderHandoff(whole: Session, hidden: readonly Entry[]): string {
-  const session = replay(whole.entries.filter(({ id }) => !hidden.some((entry) => entry.id === id)));
+  const session = replay(
+    [...whole.entries, ...whole.undone].filter(({ id }) => !hidden.some((entry) => entry.id === id)),
+  );
   const item = (text: string) => `- ${inline(oneLine(text, 400))}`;
   const first = session.entries.find((entry) => hasTrait(entry, "asks"));
   const talk = session.entries.filter((entry) => hasTrait(entry, "asks", "spoken")).slice(-LAST_TURNS);
-  const decisions = session.decisions.slice(-LAST_DECISIONS).map(({ choice, why }) => item(joined(choice, why)));
+  const decisions = standingDecisions(session)
+    .slice(-LAST_DECISIONS)
+    .map(({ choice, why }) => item(joined(choice, why)));
   const state = [
     item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),
     ...openFindings(session).map(({ label, severity, title }) => item(`${label} (${severity}) is open: ${title}`)),
