@@ -8,8 +8,8 @@ import stringWidth from "string-width";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const COLUMNS = 104;
-/** From here on the demo names a folder of this machine. */
-const LAST_WORDS = "The scripted session is in a throwaway repository";
+/** The picture ends where the demo's second half begins. */
+const LAST_WORDS = "Say the team has approved it";
 const CELL = { width: 8.4, height: 18 };
 const MARGIN = 20;
 const TITLE_BAR = 28;

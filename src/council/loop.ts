@@ -24,7 +24,7 @@ const UNREPORTED = "unreported";
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
   return withSessionLock(journal, true, async () => {
-    if (!journal.leavesPlan) await followMerge(journal);
+    await followMerge(journal);
     const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!journal.leavesPlan && !["failed", "interrupted", "yielded"].includes(pause.reason))

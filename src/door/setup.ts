@@ -1,5 +1,6 @@
 import { copyTemplates } from "../config/templates.ts";
-import { QUESTION } from "../setup/demo/script.ts";
+import { buildBadly } from "../setup/demo/building.ts";
+import { COMPLAINT, QUESTION } from "../setup/demo/script.ts";
 import { setUpDemo } from "../setup/demo/set-up.ts";
 import { examine } from "../setup/doctor.ts";
 import { settleGateway } from "../setup/gateway.ts";
@@ -18,8 +19,14 @@ export async function init(door: Door, { prompts = false }: { prompts?: boolean 
   return { json: { files: copyTemplates({ root, packageRoot: door.options.packageRoot }, { prompts }) } };
 }
 
-/** Makes a throwaway repository with scripted seats, which have an answer to `question`. */
+/** Makes a throwaway repository with scripted seats, which have an answer to `question` and to `complaint`. */
 export async function demo({ options }: Door, { paceMs }: { paceMs: number }) {
   const demo = await setUpDemo(options.env, paceMs);
-  return { ...demo, question: QUESTION, goThere: `cd ${shellWord(demo.dir)}` };
+  return {
+    ...demo,
+    question: QUESTION,
+    complaint: COMPLAINT,
+    build: (session: string) => buildBadly(demo.dir, session),
+    goThere: `cd ${shellWord(demo.dir)}`,
+  };
 }

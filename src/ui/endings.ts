@@ -5,6 +5,7 @@ import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { problemsIn } from "../council/floor/planning.ts";
 import type { Ended } from "../index.ts";
 import type { Pause, PlanNews } from "../session/events.ts";
+import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { signersOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
@@ -94,7 +95,7 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
     case "drafted":
       return [...problems(session), ...ending("Drafted, with no review.")];
     case "signed-off":
-      return planEnding(signOff(session));
+      return planEnding(isUnamended(session) ? "The lead left the plan as it is." : signOff(session));
     case "rounds":
       return planEnding("The rounds are spent; the last revision has had no review.");
     case "reviewed":
@@ -130,6 +131,11 @@ function votedLead({ votes, lead }: Session): string {
   const voters =
     votes.size === 1 ? `${mentions([...votes.keys()])} voted` : `${votes.size === 2 ? "Both" : "All"} voted`;
   return `${voters} for @${lead}, who is now the lead.`;
+}
+
+function isUnamended(session: Session): boolean {
+  const amendment = amendmentAtHand(session);
+  return amendment !== undefined && !revisionFor(session, amendment);
 }
 
 function signOff(session: Session): string {

@@ -25,6 +25,7 @@ export interface Following {
 
 /** Does nothing for a session that has never been merged. The caller holds the lock. */
 export async function followMerge(journal: Journal): Promise<void> {
+  if (journal.leavesPlan) return;
   const landed = await landedCopy(journal.workspace.repo, journal.name, journal.session);
   if (!landed) return;
   await takeInLanded(journal, landed);

@@ -2,8 +2,35 @@
 import type { ScriptedReply } from "../../agents/scripted.ts";
 
 export const QUESTION = "Should the export pipeline be streaming or batch?";
+export const COMPLAINT = "T2 is wrong: order ids are random, so a late order can land behind the last chunk";
 
 export const FILES = {
+  "package.json": '{ "type": "module" }\n',
+  "src/db.js": `// Stands in for a database, and notes each query.
+export const queries = [];
+
+export const db = {
+  async query(sql) {
+    queries.push(sql);
+    return [{ id: "9f2c", day: "2025-01-01", total: 12, note: "A new column" }];
+  },
+};
+`,
+  "test/export.js": `import { queries } from "../src/db.js";
+import { exportOrders } from "../src/export.js";
+
+let uploaded;
+globalThis.fetch = async (_, { body }) => ((uploaded = body), { ok: true });
+await exportOrders("2025-01-01");
+
+const faults = {
+  columns: uploaded !== "id,day,total\\n9f2c,2025-01-01,12" && "The file does not have the fixed columns.",
+  chunks: queries.some((sql) => !sql.includes("limit")) && "One query still reads the whole day.",
+};
+const fault = faults[process.argv[2]];
+console.log(fault || "ok");
+process.exitCode = fault ? 1 : 0;
+`,
   "README.md": "# Orders\n\nA made-up service for the Botference demo.\n",
   "src/export.js": `import { db } from "./db.js";
 import { upload } from "./upload.js";
@@ -34,9 +61,9 @@ Read orders by id in chunks of 10,000, in place of the single query at \`src/exp
 ## Tasks
 
 - [ ] T1. Select a fixed list of columns, and write it as the header.
-  - Verify: adding a column to \`orders\` leaves the export unchanged.
+  - Verify: \`node test/export.js columns\`
 - [ ] T2. Read and upload in chunks, ordered by id.
-  - Verify: exporting 5 million rows stays under 200 MB.
+  - Verify: \`node test/export.js chunks\`
   - Depends: T1
 - [ ] T3. Save the last id of each chunk, then upload the chunk.
   - Verify: kill a run halfway; the rerun has every order exactly once.
@@ -55,6 +82,18 @@ const REVISION = `<<<<<<< SEARCH
 - [ ] T3. Save the last id of each chunk, then upload the chunk.
 =======
 - [ ] T3. Upload each chunk under a name made from its first id, then save its last id.
+>>>>>>> REPLACE`;
+
+const AMENDMENT = `<<<<<<< SEARCH
+Read orders by id in chunks
+=======
+Read orders by creation time and id, in chunks
+>>>>>>> REPLACE
+
+<<<<<<< SEARCH
+in chunks, ordered by id.
+=======
+in chunks, ordered by creation time and then id.
 >>>>>>> REPLACE`;
 
 function reply(text: string, footer: object, activity?: string): ScriptedReply {
@@ -89,6 +128,19 @@ export const REPLIES: Record<"claude" | "codex", ScriptedReply[]> = {
       "reading src/upload.js",
     ),
     reply("T3 is safe now, and nothing else changed. I sign off.", { status: "converged", accept: ["F1"] }),
+    reply(
+      "The columns are fixed. T2 is ticked, but nothing in the diff reads in chunks.",
+      {
+        status: "converged",
+        summary: "T1 is done, T2 is not",
+        tasks: [
+          { task: "T1", verdict: "done", at: "src/export.js:4", why: "The header and rows use one list." },
+          { task: "T2", verdict: "missing", at: "src/export.js:7", why: "The single query is still there." },
+        ],
+      },
+      "reading the diff",
+    ),
+    reply("A saved id still finds its place in that order, and T1 is untouched. I sign off.", { status: "converged" }),
   ],
   codex: [
     reply(
@@ -118,5 +170,6 @@ export const REPLIES: Record<"claude" | "codex", ScriptedReply[]> = {
       summary: "save the offset after the upload",
       responses: [{ finding: "F1", action: "fixed", why: "A repeated upload now overwrites the same part." }],
     }),
+    reply(AMENDMENT, { status: "continuing", summary: "order the chunks by creation time" }),
   ],
 };

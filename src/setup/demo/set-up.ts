@@ -1,3 +1,4 @@
+import { delimiter, dirname } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import { scriptedAgent } from "../../agents/scripted.ts";
 import { type Throwaway, throwawayRepo } from "../throwaway.ts";
@@ -13,5 +14,7 @@ export async function setUpDemo(userEnv: NodeJS.ProcessEnv, paceMs: number): Pro
   const agents = new Map(
     Object.entries(REPLIES).map(([name, replies]) => [name, scriptedAgent(name, replies, paceMs)]),
   );
-  return { ...repo, agents };
+  // The plan's checks run `node`, which is to be the one that runs bf.
+  const PATH = [dirname(process.execPath), repo.env.PATH].filter(Boolean).join(delimiter);
+  return { ...repo, env: { ...repo.env, PATH }, agents };
 }
