@@ -1,10 +1,12 @@
 // A finding that the user waived comes back to mind when work touches the files that it was about.
+
 import { citedIn } from "../plan/citations.ts";
 import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { isAmong } from "./verify/work.ts";
+import { waivedElsewhere } from "./why/waived.ts";
 
 export interface TouchedRisk {
   /** The name of the session in which it was waived. */
@@ -15,12 +17,8 @@ export interface TouchedRisk {
 }
 
 /** What `bf verify` and `bf handoff` mention. `files` are those that the work has changed, or is to change. */
-export async function risksTouching(
-  _place: Place,
-  { located, session }: View,
-  files: string[],
-): Promise<TouchedRisk[]> {
-  return waivedAbout(located.name, session, files);
+export async function risksTouching(place: Place, { located, session }: View, files: string[]): Promise<TouchedRisk[]> {
+  return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(place, session, files))];
 }
 
 export function waivedAbout(name: string, { findings }: Session, touched: string[]): TouchedRisk[] {

@@ -7,9 +7,16 @@ import { BfCommand } from "./base.ts";
 export abstract class SeatsCommand extends BfCommand {
   folders = Option.Array("--add-dir", [], { description: "Let the seats read this folder too" });
   web = Option.Boolean("--web", false, { description: "Let the seats search the web" });
+  precedent = Option.Boolean("--precedent", {
+    description: "Give the seats precedent from merged plans; `--no-precedent` stops that",
+  });
 
   override get reach(): Reach {
-    const { folders = [], web = false } = this.context.reach ?? {};
-    return { folders: [...folders, ...this.folders.map((path) => resolve(this.cwd, path))], web: web || this.web };
+    const { folders = [], web = false, precedent } = this.context.reach ?? {};
+    return {
+      folders: [...folders, ...this.folders.map((path) => resolve(this.cwd, path))],
+      web: web || this.web,
+      precedent: this.precedent ?? precedent,
+    };
   }
 }

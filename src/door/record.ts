@@ -7,14 +7,27 @@ import type { Door } from "./door.ts";
 import { findingJson } from "./findings.ts";
 
 /**
- * `answers` and `replaces` are labels, such as Q1 and R2, or D1,D3. With no `text`, the ruling is the answer that a
+ * `answers` and `replaces` are labels, such as Q1 and R2, or D1,P3, or another session's `name:R1`. With no `text`, the ruling is the answer that a
  * seat recommended.
  */
 export async function decide(door: Door, input: { text?: string; answers?: string; replaces?: string }) {
   const workspace = await door.workspace();
-  const { name, session, ruling } = await recordRuling(workspace, input);
+  const labels = input.replaces?.split(",").map((typed) => typed.trim()) ?? [];
+  const [own, elsewhere] = [
+    labels.filter((typed) => !typed.includes(":")),
+    labels.filter((typed) => typed.includes(":")),
+  ];
+  const overrules = await Promise.all(
+    elsewhere.map(async (typed) => (await import("../check/why/named.ts")).refOfRecord(workspace, typed)),
+  );
+  const request = { ...input, replaces: own.length > 0 ? own.join() : undefined, overrules };
+  const { name, session, ruling } = await recordRuling(workspace, request);
   const { label, ref, entry, question } = ruling;
-  const retires = ruling.retires.map((old) => old.label);
+  const retires = [
+    ...ruling.retires.map((old) => old.label),
+    ...own.filter((typed) => /^p/i.test(typed)).map((typed) => typed.toUpperCase()),
+    ...elsewhere,
+  ];
   const [answers, replaces] = [question?.label ?? null, retires[0] ?? null];
   return {
     json: { session: name, id: label, ref, text: entry.body, answers, replaces, retires },

@@ -9,6 +9,7 @@ import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcrip
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
+import { departuresOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import {
   type Dissent,
@@ -58,6 +59,7 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
     list("Conflicts", session.conflicts, (choices) =>
       item(conflictOf(choices), choices.map((each) => `${each.label}: ${oneLine(textOf(each), 150)}`).join("; ")),
     ),
+    list("Against precedent", departuresOf(session), ({ label, old }) => item(`${label} goes against ${old}`)),
     list("The author's rulings", rulings, ({ entry }) => item(entry.body)),
     list("Key decisions", decisions, ({ choice, why, rejected }) =>
       item(joined(choice, why), rejected?.length ? `Rejected: ${rejected.join("; ")}` : undefined),

@@ -3,6 +3,7 @@ import { formatBytes } from "../base/limits.ts";
 import { heirsOf, holds } from "../transcript/choices.ts";
 import { labelsOf } from "../transcript/describe.ts";
 import type { Content } from "../transcript/entry.ts";
+import { precedentsOf } from "../transcript/precedent.ts";
 import type { Choice, Question, Ruling, Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
 import { annotate, openJournal, sessionFor } from "./journal/open.ts";
@@ -18,6 +19,8 @@ export interface RulingRequest {
   /** Labels, as typed. `replaces` may list several, with commas. */
   answers?: string;
   replaces?: string;
+  /** Refs of records in other sessions that it replaces too. */
+  overrules?: string[];
 }
 
 export async function decide(
@@ -39,7 +42,10 @@ export async function decide(
 /** The entry for a request, with its labels made refs. */
 export function rulingIn(session: Session, request: RulingRequest): Content<"ruling"> {
   const question = request.answers === undefined ? undefined : labelled("question", session.questions, request.answers);
-  const named = request.replaces?.split(",").map((typed) => standingChoice(session, typed.trim())) ?? [];
+  const labels = request.replaces?.split(",").map((typed) => typed.trim()) ?? [];
+  const earlier = labels.filter((typed) => /^p\d/i.test(typed));
+  const named = labels.filter((typed) => !earlier.includes(typed)).map((typed) => standingChoice(session, typed));
+  const precedents = earlier.map((typed) => labelled("precedent", precedentsOf(session), typed));
   // Whoever replaces one side of a conflict has seen it, and a point can have only one ruling.
   const rivals = session.conflicts.filter((choices) => choices.some((choice) => named.includes(choice))).flat();
   const old = [...new Set([...named, ...rivals])];
@@ -54,7 +60,9 @@ export function rulingIn(session: Session, request: RulingRequest): Content<"rul
   checkRoom([...others.map(({ entry }) => entry.body), body]);
   // Older releases read only `supersedes`.
   const first = old.find(({ kind }) => kind === "ruling");
-  const rest = old.filter((choice) => choice !== first).map(({ ref }) => ref);
+  const rest = [...old.filter((choice) => choice !== first), ...precedents]
+    .map(({ ref }) => ref)
+    .concat(request.overrules ?? []);
   const replaces = rest.length > 0 ? rest : undefined;
   return { kind: "ruling", answers: question?.ref, supersedes: first?.entry.id, replaces, body };
 }

@@ -6,6 +6,7 @@ const KINDS = {
   finding: { letter: "F", list: "bf findings" },
   ruling: { letter: "R", list: "bf show decisions" },
   decision: { letter: "D", list: "bf show decisions" },
+  precedent: { letter: "P", list: "bf log" },
   question: { letter: "Q", list: "bf show decisions" },
 };
 

@@ -19,6 +19,8 @@ export interface Reach {
   /** Absolute paths. */
   folders: string[];
   web: boolean;
+  /** Whether they hear what merged plans decided. Undefined leaves it to an earlier command, or else the config. */
+  precedent?: boolean;
 }
 
 /** A place, with what it takes to write sessions and run the seats. */

@@ -14,6 +14,7 @@ import {
   USER,
 } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
+import { precedentsOf, sourceOf } from "./precedent.ts";
 import { agentBehind, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
@@ -138,6 +139,8 @@ export function actionOf(session: Session, entry: Entry): string {
       return `asked @${entry.seat} to read the code for ${oneLine(listOf(entry.tasks.map(({ task }) => task)))}`;
     case "inspection":
       return "read the code against the plan";
+    case "precedent":
+      return `gave the seats ${plural(entry.items.length, "precedent")} from merged plans`;
     case "undo":
       return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
     case "comment": {
@@ -161,6 +164,9 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
   const notes: string[] = [];
   for (const { name, text } of attachmentsOf(entry)) {
     notes.push(`Attached: ${oneLine(name)} (${plural(text.split("\n").length, "line")})`);
+  }
+  for (const heard of entry.kind === "precedent" ? precedentsOf(session) : []) {
+    if (heard.entry === entry) notes.push(`${heard.label}, ${sourceOf(heard)}: ${oneLine(heard.text, 2000)}`);
   }
   if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
   if (entry.kind === "evidence")

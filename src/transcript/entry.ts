@@ -34,6 +34,7 @@ export type Usage = v.InferOutput<typeof schema.Usage>;
 export type Cite = v.InferOutput<typeof schema.Cite>;
 export type Attachment = v.InferOutput<typeof schema.Attachment>;
 export type Decision = v.InferOutput<typeof schema.Decision>;
+export type Precedent = v.InferOutput<typeof schema.Precedent>;
 export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
 export type Response = v.InferOutput<typeof schema.Response>;
 export type Judgement = v.InferOutput<typeof schema.Judgement>;

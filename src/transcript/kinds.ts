@@ -15,6 +15,7 @@ import {
   model,
   name,
   names,
+  Precedent,
   RaisedFinding,
   Response,
   Seat,
@@ -274,6 +275,11 @@ export const KINDS = {
   dismissal: {
     traits: ["changesRecord"],
     fields: v.object({ dismisses: v.array(identifier) }),
+    optional: true,
+  },
+  precedent: {
+    traits: ["bookkeeping", "keepsFinal"],
+    fields: v.object({ items: v.array(Precedent) }),
     optional: true,
   },
   undo: {

@@ -41,6 +41,17 @@ export const Decision = v.object({
   rejected: list(text),
   replaces: list(identifier),
 });
+/** A record of a merged plan, as a council was told it. `id` is its label there, and `ref` is made by `refIn`. */
+export const Precedent = v.object({
+  ref: identifier,
+  session: identifier,
+  kind: v.picklist(["ruling", "waived", "decision"]),
+  id: identifier,
+  by: text,
+  at: v.pipe(identifier, v.isoTimestamp()),
+  turn: count,
+  text,
+});
 export const RaisedFinding = v.object({
   severity: v.picklist(["blocker", "major", "minor"]),
   title: text,

@@ -10,6 +10,7 @@ import { reachPart } from "../turn/access.ts";
 import { builtPart, changePart } from "./amendment.ts";
 import { type Asking, instructions, taskName, template } from "./instructions.ts";
 import { planPart, sinceReviewPart } from "./plan.ts";
+import { unheardPrecedent } from "./precedent.ts";
 import { conflictsPart, decisionsPart, findingsPart, questionsPart, rulingsPart } from "./record.ts";
 import { refusedReply } from "./retry.ts";
 import { rolePart } from "./role.ts";
@@ -51,11 +52,11 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
 
   const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
   const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
-  const unseen = session.entries.filter(
-    (entry) =>
-      !seen.has(entry.id) &&
-      (cold ? entry === review || entry === retried || hasTrait(entry, "asks") : concerns(entry, seat)),
-  );
+  const isForSeat = (entry: Entry) => {
+    if (entry.kind === "precedent") return asking.workspace.reach.precedent !== false;
+    return cold ? entry === review || entry === retried || hasTrait(entry, "asks") : concerns(entry, seat);
+  };
+  const unseen = session.entries.filter((entry) => !seen.has(entry.id) && isForSeat(entry));
   const hiddenIds = new Set(hidden.map(({ id }) => id));
   const findings = standing && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
   // Edits that miss show that the lead's idea of the text is wrong.
@@ -70,6 +71,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];
   const after = [
+    unheardPrecedent(session, unseen, cold),
     withRulings && rulingsPart(session, { waivers: !cold }),
     // A sync can change the labels, and a seat never knows those of its own last turn. So these go with every turn.
     !cold && decisionsPart(session, hiddenIds, seen),

@@ -4,6 +4,7 @@ import { fenced, mentions, oneLine, part, quote } from "../../base/text.ts";
 import { holds } from "../../transcript/choices.ts";
 import { conflictOf, labelsOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
+import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Finding, Session } from "../../transcript/session.ts";
 import {
   isAboutCode,
@@ -25,7 +26,7 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
   const rulings = standingRulings(session).map((ruling) => {
     const asked = ruling.question ? `, in answer to "${oneLine(ruling.question.text, 300)}"` : "";
     // The seat may have been told the old ruling, in the user's own words.
-    const { retires } = ruling;
+    const retires = [...ruling.retires, ...precedentsOf(session).filter(({ ref }) => ruling.replaces.includes(ref))];
     const gone = retires.length === 1 ? "no longer holds" : "no longer hold";
     const replacing = retires.length > 0 ? `, replacing ${labelsOf(retires)}, which ${gone}` : "";
     return `${ruling.label}${asked}${replacing}:\n${fenced(ruling.entry.body)}`;

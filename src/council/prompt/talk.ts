@@ -64,6 +64,7 @@ export function tell(entries: readonly Entry[], telling: Telling): string {
 }
 
 function isListed(entry: Entry, { session, listed }: Telling): boolean {
+  if (entry.kind === "precedent") return true;
   // The focus of the review at hand is in the task.
   if (entry.kind === "start-review" && entry.body && entry === session.work?.opening) return true;
   if (entry.kind === "comment") return listed.findings.some(({ raised }) => raised === entry);

@@ -31,7 +31,7 @@ export function accessOf({ repo, config, reach, packageRoot }: Workspace): Acces
 export function carryReach({ workspace, local, session }: Journal): void {
   const work = session.work?.opening.id;
   const granted = local.read<Reach & { work: string }>(GRANTED);
-  if (granted && granted.work === work) workspace.reach = together(granted, workspace.reach);
+  if (granted && granted.work === work) workspace.reach = { ...workspace.reach, ...together(granted, workspace.reach) };
   if (workspace.reach.web || workspace.reach.folders.length > 0) local.write(GRANTED, { ...workspace.reach, work });
 }
 

@@ -1,8 +1,10 @@
 // What a footer adds to the record. A sync or an undo renumbers labels, so the entry holds refs in their place.
+
 import { listOf, oneLine } from "../../base/text.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
+import { precedentsOf, sourceOf } from "../../transcript/precedent.ts";
 import type { Session } from "../../transcript/session.ts";
 import { byLabel, openQuestions } from "../../transcript/standing.ts";
 
@@ -12,6 +14,12 @@ type Recorded = Pick<Content<"reply">, "decisions" | "questions" | "recommended"
 export function readRecord(workspace: Workspace, session: Session, seat: string, footer: Footer | undefined): Recorded {
   const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {
     const refs = replaces.flatMap((label) => {
+      const precedent = byLabel(precedentsOf(session), label);
+      if (precedent) {
+        const what = `${precedent.label}, ${sourceOf(precedent)}, with "${oneLine(decision.choice, 200)}"`;
+        notify(workspace, `@${seat} goes against ${what}. The old one stands until this plan is merged.`);
+        return precedent.ref;
+      }
       const old = byLabel([...session.decisions, ...session.rulings], label);
       if (!old) notify(workspace, `@${seat} would replace "${oneLine(label, 60)}", which names no decision.`);
       if (old?.kind === "ruling") {

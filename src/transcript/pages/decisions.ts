@@ -3,6 +3,7 @@ import { holds, isOutcome, textOf } from "../choices.ts";
 import { conflictOf, labelsOf, speakerOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { historyOf, objectionOf, sentenceOf } from "../finding.ts";
+import { departuresOf } from "../precedent.ts";
 import type { Choice, Finding, Question, RecordedDecision, Ruling, Session } from "../session.ts";
 import { type Dissent, dissentOf, openQuestions, raiserOf, standingOutcomes } from "../standing.ts";
 import { amendmentsSection } from "./amendments.ts";
@@ -20,6 +21,7 @@ export function renderDecisions(session: Session): string {
     conflictsSection(session),
     section("Rulings", session.rulings.map(rulingItem), "None."),
     section("The council's decisions", [...decisions, ...outcomes], "None recorded."),
+    departuresSection(session),
     amendmentsSection(session),
     section("Findings", session.findings.map(findingItem), "None."),
     section("Remaining dissent", dissentOf(session).map(dissentItem), "None."),
@@ -34,6 +36,11 @@ export function conflictsSection({ conflicts }: Session): string | false {
     ...choices.map((choice) => `  - ${choice.label}: ${inline(oneLine(textOf(choice), 400))}`),
   ]);
   return items.length > 0 && section("Conflicts", items, "");
+}
+
+function departuresSection(session: Session): string | false {
+  const items = departuresOf(session).map(({ label, old }) => `- ${label} goes against ${inline(old)}`);
+  return items.length > 0 && section("Against precedent", items, "");
 }
 
 /** Why it is not in force, or nothing if it is. */

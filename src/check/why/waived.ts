@@ -1,0 +1,36 @@
+// Risks that earlier plans accepted come back when work touches their files.
+import type { Place } from "../../session/workspace.ts";
+import { readSession } from "../../store/log.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Finding, Session } from "../../transcript/session.ts";
+import { FileIndex } from "./files.ts";
+import { mergedPlans } from "./past.ts";
+import { recordsOf, stateOf } from "./records.ts";
+
+/** A warning among dozens is not read. `bf why` lists them all. */
+const MOST = 10;
+
+/** The findings waived in other, merged plans that name one of `paths`, or a task that has it. Newest first. */
+export async function waivedElsewhere(
+  place: Place,
+  session: Session,
+  paths: readonly string[],
+): Promise<{ session: string; finding: Finding; files: string[] }[]> {
+  if (paths.length === 0) return [];
+  const { plans } = await mergedPlans(place, session.base);
+  const own = new Set(session.findings.map(({ ref }) => ref));
+  const waived = recordsOf(plans).filter((record) => {
+    const { kind, files, ref } = record.item;
+    return kind === "waived" && files.length > 0 && stateOf(record) === "stands" && !own.has(ref);
+  });
+  if (waived.length === 0) return [];
+  const touched = [...(await FileIndex.of(place.repo, plans)).matching(waived, paths)]
+    .sort(([a], [b]) => b.item.at.localeCompare(a.item.at))
+    .slice(0, MOST)
+    .map(async ([{ item, plan }, { paths: files }]) => {
+      const snapshot = await readSession(place.repo, plan.name, plan.commit);
+      const finding = replay(snapshot?.entries ?? []).findings.find(({ ref }) => ref === item.ref);
+      return finding ? [{ session: plan.name, finding, files }] : [];
+    });
+  return (await Promise.all(touched)).flat();
+}
