@@ -1,8 +1,10 @@
 // The front door. `open(…)` gives the verbs; each returns `json`, the document that `--json` prints, beside whatever
 // else a front end needs to put it into words. Nothing below here knows of argv, a screen or a terminal.
+import { blameSandbox } from "./agents/sandbox.ts";
 import { Door, type OpenOptions } from "./door/door.ts";
 import { asBfError } from "./door/errors.ts";
 
+export { SEAT_VARIABLE } from "./agents/variables.ts";
 export { NO_SESSION, type OpenOptions } from "./door/door.ts";
 export { asBfError, errorJson } from "./door/errors.ts";
 export type { Ended, EventJson } from "./door/events.ts";
@@ -60,6 +62,8 @@ const VERBS = {
   doctor: async () => (await import("./door/setup.ts")).doctor,
   liveCheck: async () => (await import("./door/live-check.ts")).liveCheck,
   init: async () => (await import("./door/setup.ts")).init,
+  pluginInstall: async () => (await import("./door/plugin.ts")).pluginInstall,
+  pluginRemove: async () => (await import("./door/plugin.ts")).pluginRemove,
   demo: async () => (await import("./door/setup.ts")).demo,
 
   // These have no command, and so no document. The pager, completion and the room use them.
@@ -69,7 +73,7 @@ const VERBS = {
   program: async () => (await import("./door/surroundings.ts")).program,
   surroundings: async () => (await import("./door/surroundings.ts")).surroundings,
   currentName: async () => (await import("./door/surroundings.ts")).currentName,
-  sessionOfSource: async () => (await import("./door/review.ts")).sessionOfSource,
+  proposePlan: async () => (await import("./door/plan-mode.ts")).proposePlan,
   sessionNames: async () => (await import("./door/surroundings.ts")).sessionNames,
 } satisfies Record<string, () => Promise<VerbFunction>>;
 
@@ -93,7 +97,7 @@ export function open(options: OpenOptions): Botference {
       try {
         return await (await load())(door, ...input);
       } catch (error) {
-        throw asBfError(error);
+        throw blameSandbox(asBfError(error), options.env);
       } finally {
         door.close();
       }

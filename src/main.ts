@@ -13,6 +13,12 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
     return serveHistory({ cwd: process.cwd(), env: process.env, packageRoot }, version);
   }
   const streams = processStreams();
+  // Codex runs this after every turn, most of which have no plan, so the command line's libraries are not loaded.
+  if (argv.length === 2 && argv.join(" ") === "hook plan") {
+    const [{ runHook }, { processJob }] = await Promise.all([import("./mcp/hook.ts"), import("./ui/job.ts")]);
+    const options = { cwd: workingFolder(), env: process.env, packageRoot, signal: processJob().signal };
+    return void streams.stdout.write(await runHook("plan", process.stdin, options));
+  }
   // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.
   if (argv.length === 1 && (argv[0] === "--help" || argv[0] === "-h")) {
     const columns = (streams.stdout as WriteStream).columns || Number.POSITIVE_INFINITY;

@@ -1,7 +1,7 @@
 // From a command line to the command that runs it, and from whatever that throws to an exit code.
 
-import { EXIT, usageError } from "../base/errors.ts";
-import { asBfError, errorJson } from "../index.ts";
+import { BfError, EXIT, usageError } from "../base/errors.ts";
+import { asBfError, errorJson, SEAT_VARIABLE } from "../index.ts";
 import { reportError } from "../ui/errors.ts";
 import { fold } from "../ui/fold.ts";
 import { jsonText } from "../ui/format.ts";
@@ -34,6 +34,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     errorIsEvent &&= verb.events === true;
     const options = [...before, ...after.slice(subcommand ? 1 : 0)];
     if (host.nested) checkRunsNested(verb, options);
+    if (verb.name !== "hook") checkNotSeat(host.env);
     if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], host);
 
     const { parse } = await import("./parse.ts");
@@ -60,6 +61,14 @@ function splitAtVerb(argv: readonly string[]): { before: string[]; word: string 
   let at = 0;
   while (argv[at]?.startsWith("-")) at += argv[at] === "-C" || argv[at] === "--session" ? 2 : 1;
   return { before: argv.slice(0, at), word: argv[at], after: argv.slice(at + 1) };
+}
+
+/** A seat that ran bf could read a peer's blind answer, or call a council of its own. A hook just stays silent. */
+function checkNotSeat(env: Host["env"]): void {
+  if (!env[SEAT_VARIABLE]) return;
+  throw new BfError("in-seat", "A seat of the council cannot run bf.", {
+    hint: `Answer from your prompt and the repository. If this is no seat, unset ${SEAT_VARIABLE}.`,
+  });
 }
 
 function checkRunsNested({ name, shellOnly }: Verb, options: string[]): void {

@@ -65,10 +65,12 @@ export const VERBS: readonly VerbRow[] = [
   verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr-status.ts"), { reads: true }),
 
   verb("Set up", "demo", "", "Watch a scripted council; needs no account", () => import("./demo.ts"), { everyday: true, events: true, shellOnly: LEAVE_FIRST }),
+  verb("Set up", "plugin", "<install|remove>", "Use the council from Claude Code and Codex", () => import("./plugin.ts"), { shellOnly: LEAVE_FIRST, completes: [["install", "remove"]] }),
   verb("Set up", "doctor", "", "Check git, the CLIs and their logins", () => import("./doctor.ts"), { reads: true }),
   verb("Set up", "init", "", "Copy the config into this repository", () => import("./init.ts")),
   verb("Set up", "completion", "<shell>", "Print completion for bash, zsh or fish", () => import("./completion.ts"), { reads: true, shellOnly: LEAVE_FIRST, completes: [SHELLS] }),
   verb("Set up", "help", "[command]", "List every command, or explain one", () => import("./help.ts"), { reads: true, completes: ["commands"] }),
 
   verb("For programs", "mcp", "", "Serve the council to an agent", () => import("./mcp.ts"), { reads: true, shellOnly: FOR_PROGRAMS }),
+  verb("For programs", "hook", "<plan|chat>", "Answer a hook of the plugin", () => import("./hook.ts"), { reads: true, shellOnly: FOR_PROGRAMS }),
 ];

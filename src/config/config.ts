@@ -16,6 +16,8 @@ export interface Config {
 
   // The rest can come only from the user's own file: a repository may be a stranger's.
   notify: boolean;
+  /** Whether the plugin has the plans of plan mode reviewed. */
+  planReview: boolean;
   /** Absolute paths of other folders that the seats may read. */
   folders: string[];
   /** Whether the seats may search the web. */

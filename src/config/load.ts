@@ -19,6 +19,7 @@ function defaults(): Config {
     timeoutMs: 15 * 60_000,
     branchPrefix: "plan/",
     notify: true,
+    planReview: false,
     folders: [],
     web: false,
     executables: {},

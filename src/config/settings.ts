@@ -23,6 +23,7 @@ const NO = /^(false|no|off|never)$/i;
 /** The keys that a repository may not set, and what it would gain by each. */
 const PERSONAL = {
   notify: "decide how your terminal behaves",
+  plan_review: "spend your tokens on reviews that you did not ask for",
   add_dirs: "choose which of your folders are sent to a provider",
   web: "have the seats send what they read to any site",
   executables: "choose which programs run on your machine",
@@ -39,6 +40,7 @@ const KEYS = [
   "branch_prefix",
   "relay_at",
   "notify",
+  "plan_review",
   "add_dirs",
   "web",
   "executables",
@@ -47,6 +49,10 @@ const KEYS = [
 
 function within(number: number, min: number, max: number): number | undefined {
   return number >= min && number <= max ? number : undefined;
+}
+
+function readSwitch(value: Value): boolean {
+  return value.read("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
 }
 
 function readBudget(config: Config, key: (typeof BUDGET_KEYS)[number], value: Value): void {
@@ -206,9 +212,12 @@ export function applySettings(config: Config, file: ConfigFile, { trusted, ownFi
           .items("a list of folders")
           .map((item) => item.read("an absolute path, or a path from ~/", (text) => toPath(text, home)));
         break;
+      case "plan_review":
+        config.planReview = readSwitch(value);
+        break;
       case "notify":
       case "web":
-        config[key] = value.read("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
+        config[key] = readSwitch(value);
         break;
       case "executables":
         config.executables = readExecutables(value, home);

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import type { Agent } from "../agents/agent.ts";
+import { blamingSandbox, sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
 import { loadConfig } from "../config/load.ts";
-import type { CouncilEvent, Pause } from "../session/events.ts";
+import type { CouncilEvent } from "../session/events.ts";
 import { withLanded } from "../session/landed.ts";
 import { openView, type View } from "../session/view.ts";
 import type { Place, Reach, Workspace } from "../session/workspace.ts";
@@ -89,9 +90,11 @@ export class Door {
     reach.folders.forEach(checkFolder);
     const place = await this.place();
     const { nativeAgents } = await import("../agents/registry.ts");
+    const agents = this.options.agents ?? nativeAgents({ env, executables: place.config.executables });
+    let sandbox = sandboxOf(env);
     const workspace: Workspace = {
       ...place,
-      agents: this.options.agents ?? nativeAgents({ env, executables: place.config.executables }),
+      agents: blamingSandbox(agents, env),
       packageRoot,
       reach,
       signal: this.signal,
@@ -99,6 +102,11 @@ export class Door {
       emit: (event) => {
         if (event.type === "pause") this.lastPause = event;
         if (event.type === "session") this.lastSession = event.name;
+        // A seat with no network may retry for minutes before it fails. It is still tried: a sandbox can be set to allow it.
+        if (event.type === "turn-start" && sandbox) {
+          this.options.onWarning?.(sandbox.message);
+          sandbox = undefined;
+        }
         onEvent?.(eventJson(event), event);
       },
       readSpooled: async (asked, reply) =>
@@ -108,7 +116,7 @@ export class Door {
   }
 
   /** For a verb that runs the seats until the floor comes back. */
-  async convene(run: (workspace: Workspace) => Promise<Pause>): Promise<Ended> {
+  async convene(run: (workspace: Workspace) => Promise<unknown>): Promise<Ended> {
     const workspace = await this.workspace();
     await run(workspace);
     const pause = this.lastPause;

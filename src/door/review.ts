@@ -6,7 +6,6 @@ import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { review as reviewCurrent } from "../council/verbs/review.ts";
 import { type PlanReviewRequest, reviewPlan as reviewOutsidePlan } from "../council/verbs/review-plan.ts";
-import { viewOfSource } from "../session/bring-in.ts";
 import type { Workspace } from "../session/workspace.ts";
 import { isSessionName } from "../store/failures.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
@@ -55,10 +54,4 @@ async function planFile({ repo }: Workspace, path: string, typed: string) {
     from: inside.startsWith(`..${sep}`) || isAbsolute(inside) ? basename(real) : inside.replaceAll(sep, "/"),
     session: isSessionName(folder) && new WorkingCopy(root, folder).planPath === real ? folder : undefined,
   };
-}
-
-/** The session that a key has led to, with no model called. */
-export async function sessionOfSource(door: Door, { key }: { key: string }) {
-  const view = await viewOfSource(await door.place(), key);
-  return view && { name: view.located.name, merged: view.located.merged, session: view.session };
 }

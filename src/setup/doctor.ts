@@ -1,5 +1,6 @@
 import type { Access, Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
+import { sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
@@ -38,6 +39,8 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
     }
   }
 
+  const sandbox = sandboxOf(env);
+  if (sandbox) checks.push({ name: "sandbox", state: "error", detail: sandbox.message, hint: sandbox.wayOut });
   const git = await attempt("git", () => gitVersion(env), String);
   const rootOf = ({ root }: Repo) => root;
   const repo = git ? await attempt("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;

@@ -118,7 +118,7 @@ test("an outer agent's plan and answers are recorded as its own, away from the c
   expect(calls[1].prompt).toContain("> It expires now.");
   expect(calls.map(({ prompt }) => /### The user|by the user/.test(prompt))).toEqual([false, false]);
 
-  const { session } = await bf.sessionOfSource({ key: "chat 1" });
+  const { session } = second.pause;
   expect(session.entries.slice(1).map(({ by, kind }) => `${by}:${kind}`)).toEqual([
     "outer-claude:draft",
     "outer-claude:start-review",
@@ -127,7 +127,7 @@ test("an outer agent's plan and answers are recorded as its own, away from the c
     "outer-claude:start-review",
     "codex:review",
   ]);
-  expect([await bf.currentName(), await bf.sessionOfSource({ key: "chat 2" })]).toEqual([undefined, undefined]);
+  expect(await bf.currentName()).toBeUndefined();
   expect((await json("sessions")).sessions).toHaveLength(1);
 });
 

@@ -1,0 +1,38 @@
+import { Command, Option } from "clipanion";
+import { EXIT, usageError } from "../base/errors.ts";
+import { installedText, removedText } from "../ui/plugin.ts";
+import { BfCommand } from "./base.ts";
+
+export default class PluginCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Gives Claude Code and Codex the council's tools, a skill, and a review of plan mode's plans, and says what it changed. That review stays off until your own config says \`plan_review: true\`.
+    `,
+    examples: [
+      ["Set it up in both CLIs", "bf plugin install"],
+      ["Take it out of one", "bf plugin remove codex"],
+    ],
+  });
+
+  words = Option.Rest({ name: "install|remove, CLI" });
+
+  protected async run(): Promise<number> {
+    const [action, ...agents] = this.words.map((word) => word.replace(/^@/, "").toLowerCase());
+    if (action !== "install" && action !== "remove") {
+      throw usageError("usage", "Say what to do with the plugin.", "Run `bf plugin install` or `bf plugin remove`.");
+    }
+    if (action === "remove") {
+      const { json } = await this.bf.pluginRemove({ agents });
+      this.report(json, removedText(json));
+      return exitCodeOf(json);
+    }
+    const { json } = await this.bf.pluginInstall({ agents });
+    this.report(json, installedText(json));
+    if (exitCodeOf(json) === EXIT.done) this.hint('Start a new chat, and say "ask the council".');
+    return exitCodeOf(json);
+  }
+}
+
+function exitCodeOf({ changes }: { changes: { state: string }[] }): number {
+  return changes.some(({ state }) => state === "failed") ? EXIT.failed : EXIT.done;
+}

@@ -1,0 +1,12 @@
+import { type Proposal, proposePlan as propose, type Verdict } from "../council/verbs/plan-mode.ts";
+import { currentSession } from "../store/local.ts";
+import type { Door } from "./door.ts";
+
+/** Records a plan from plan mode, has another vendor's seats review it, and says who should see it next. */
+export async function proposePlan(door: Door, proposal: Proposal) {
+  let verdict!: Verdict;
+  const ended = await door.convene(async (workspace) => {
+    verdict = await propose(workspace, proposal);
+  });
+  return { ...ended, ...verdict, current: currentSession(await door.repository())?.name === ended.session };
+}

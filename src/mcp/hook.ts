@@ -1,0 +1,66 @@
+// `bf hook`: what the plugin's hooks run. Codex runs one after every turn, so nothing heavy is imported up here.
+import type { Readable } from "node:stream";
+import { text as readAll } from "node:stream/consumers";
+import type { ReadStream } from "node:tty";
+import { records } from "../agents/chat-files.ts";
+import { type Json, object, parseJson, string } from "../agents/json.ts";
+import { SEAT_VARIABLE } from "../agents/variables.ts";
+import type { Proposal } from "../council/verbs/plan-mode.ts";
+import type { OpenOptions } from "../index.ts";
+
+export const HOOKS = ["plan", "chat"] as const;
+
+/** How far back in a Codex chat the plan is looked for. It is among the last records of its turn. */
+const TRANSCRIPT_BYTES = 16_000_000;
+
+/** Returns what to print for the CLI that called, which is nothing if there is nothing to do. */
+export async function runHook(name: (typeof HOOKS)[number], stdin: Readable, options: OpenOptions): Promise<string> {
+  if (options.env[SEAT_VARIABLE] || (stdin as ReadStream).isTTY) return "";
+  const payload = object(parseJson(await readAll(stdin)));
+  const answer = name === "plan" ? await planHook(payload, options) : chatHook(payload);
+  return answer ? `${JSON.stringify(answer)}\n` : "";
+}
+
+/** Tells `ask` which Claude Code chat is calling. The server's own variable for that is stale after `/clear`. */
+function chatHook({ tool_input, session_id }: Json): Json | undefined {
+  const input = object(tool_input);
+  if (!input.with_chat) return undefined;
+  return { hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { ...input, chat_id: session_id } } };
+}
+
+async function planHook(payload: Json, options: OpenOptions): Promise<Json | undefined> {
+  const proposal = proposalIn(payload);
+  if (!proposal) return undefined;
+  const { loadConfig } = await import("../config/load.ts");
+  // A config that cannot be read may be one that asks for a review, so the person is told what is wrong with it.
+  const config = await loadConfig({ root: undefined, env: options.env }).catch(() => undefined);
+  if (config?.planReview === false) return undefined;
+
+  const { reviewForHook } = await import("./plan-review.ts");
+  const { toAuthor, toPerson } = await reviewForHook(proposal, { ...options, cwd: string(payload.cwd) || options.cwd });
+  // A plan that passes gets no decision: "allow" would approve it in the person's place.
+  if (toAuthor === undefined) return { systemMessage: toPerson };
+  if (proposal.author === "codex") return { decision: "block", reason: toAuthor };
+  const refusal = { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: toAuthor };
+  return { hookSpecificOutput: refusal };
+}
+
+function proposalIn(payload: Json): Proposal | undefined {
+  const chat = string(payload.session_id);
+  if (payload.tool_name === "ExitPlanMode") {
+    return { author: "claude", chat, text: string(object(payload.tool_input).plan) };
+  }
+  const text = payload.turn_id ? codexPlan(string(payload.transcript_path), payload.turn_id) : undefined;
+  return text === undefined ? undefined : { author: "codex", chat, text };
+}
+
+/** Codex's payload has neither the plan nor the mode, but the turn's last plan is already in the chat's file. */
+function codexPlan(transcript: string, turn: unknown): string | undefined {
+  for (const record of records(transcript, "end", TRANSCRIPT_BYTES)) {
+    const { type, turn_id, item } = object(record.payload);
+    if (record.type !== "event_msg" || turn_id === undefined) continue;
+    if (type === "task_started") return undefined;
+    if (turn_id === turn && type === "item_completed" && object(item).type === "Plan") return string(object(item).text);
+  }
+  return undefined;
+}

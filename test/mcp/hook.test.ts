@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { agree, council, fail, finding, planText, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+
+const blocker = (title = "Unbounded") => say("No.", { findings: [finding("blocker", title)] });
+
+/** A council whose user has this config, with each CLI's way of proposing a plan. */
+function planMode(script, { config = "plan_review: true\n", ...options } = {}) {
+  const place = council(script, options);
+  writeFiles(place.env.HOME, { ".config/botference/config.yml": config });
+  async function hook(payload, host = {}) {
+    const input = JSON.stringify({ session_id: "chat", cwd: place.dir, ...payload });
+    const { stdout } = await place.ok("hook", "plan", { input, cwd: place.top, ...host });
+    return stdout && JSON.parse(stdout);
+  }
+  const claude = (plan, host) => hook({ tool_name: "ExitPlanMode", tool_input: { plan } }, host);
+  /** `turns` has each turn's plans. The hook runs at the end of the last. */
+  function codex(...turns) {
+    const events = turns.flatMap((plans, turn) => [
+      { type: "task_started", turn_id: `t${turn}` },
+      ...plans.map((text) => ({ type: "item_completed", turn_id: `t${turn}`, item: { type: "Plan", text } })),
+    ]);
+    writeFiles(place.top, {
+      chat: events.map((payload) => `${JSON.stringify({ type: "event_msg", payload })}\n`).join(""),
+    });
+    return hook({ turn_id: `t${turns.length - 1}`, transcript_path: join(place.top, "chat") });
+  }
+  return { ...place, claude, codex };
+}
+
+test("with nothing to do it prints nothing, calls nobody and commits nothing", async () => {
+  const { claude, codex, env, ok, calls, git, dir, bf } = planMode({});
+  expect(await codex([planText()], [])).toBe("");
+  expect(await claude(planText(), { env: { ...env, BF_SEAT: "1" } })).toBe("");
+  expect((await ok("hook", "plan", { input: "not JSON" })).stdout).toBe("");
+  writeFiles(env.HOME, { ".config/botference/config.yml": "notify: false\n" });
+  writeFiles(dir, { ".botference/config.yml": "plan_review: true\n" });
+  expect(await claude(planText())).toBe("");
+  expect((await bf("ask", "Why?")).stderr).toContain("A repository cannot set plan_review");
+  expect([calls, git("branch", "--list", "plan/*")]).toEqual([[], ""]);
+});
+
+test("a blocker goes back by id, the revision is verified, and nothing approves it", async () => {
+  const { claude, turns, calls, json, ok } = planMode({ codex: [blocker(), agree("Good.", { accept: ["F1"] })] });
+  const { hookSpecificOutput: refusal } = await claude(planText());
+  expect(refusal.permissionDecision).toBe("deny");
+  expect(refusal.permissionDecisionReason).toMatch(/^This is a review.*F1 \(blocker\), from @codex:\n> Unbounded/s);
+
+  const revised = planText("Read 1,000 rows at a time.");
+  const passed = await claude(revised);
+  expect(passed).toEqual({ systemMessage: expect.stringMatching(/@codex signed off this plan.*`bf pr`/s) });
+  expect(await claude(revised)).toEqual(passed);
+  expect(calls.map(({ seat, task }) => `${seat} ${task}`)).toEqual(["codex review", "codex verify"]);
+  expect((await turns()).filter((turn) => turn.startsWith("user"))).toEqual([]);
+  await ok("finalize");
+  expect(await json("status")).toMatchObject({ stage: "finalized", openFindings: 0 });
+});
+
+test("it stops when the rounds are spent or the author will not revise, and shows what stands", async () => {
+  const script = { claude: [blocker(), say("Still."), say("Still.")] };
+  const { codex, calls, stored } = planMode(script);
+  const plans = ["One.", "Two.", "Three.", "Four."].map(planText);
+  expect(await codex(plans.slice(0, 1))).toEqual({
+    decision: "block",
+    reason: expect.stringContaining("round 1 of 2"),
+  });
+  expect((await codex(plans.slice(0, 2))).reason).toMatch(/round 2 of 2.*F1/s);
+  expect((await codex(plans.slice(0, 3))).systemMessage).toMatch(
+    /revision was not reviewed. The budget of 2 rounds is spent.\nF1 \(blocker\) still stands: Unbounded/,
+  );
+  expect([calls.length, await stored("implementation-plan.md")]).toEqual([2, plans[2]]);
+
+  // The person has seen it and asked for more, so the count starts again.
+  expect((await codex([], [plans[3]])).reason).toContain("round 1 of 2");
+  expect((await codex([], [plans[3]])).systemMessage).toMatch(/is not signed off.\nF1 \(blocker\) still stands/);
+  expect(calls).toHaveLength(3);
+});
+
+test("any failure lets the plan through, and says that it was not reviewed", async () => {
+  const notReviewed = (why) => ({ systemMessage: expect.stringMatching(new RegExp(`was not reviewed. .*${why}`)) });
+  const { claude, env, top, ok } = planMode({ codex: [fail("usage-limit")] });
+  expect(await claude(planText())).toEqual(notReviewed("Scripted usage-limit"));
+  expect((await claude(planText())).systemMessage).toContain("signed off");
+  expect(await claude("")).toEqual(notReviewed("empty"));
+  const input = JSON.stringify({ cwd: top, tool_name: "ExitPlanMode", tool_input: { plan: planText() } });
+  expect(JSON.parse((await ok("hook", "plan", { input })).stdout)).toEqual(notReviewed("repository"));
+  writeFiles(env.HOME, { ".config/botference/config.yml": "plan_review: true\nrounds: [\n" });
+  expect(await claude(planText())).toEqual(notReviewed("config.yml"));
+
+  const alone = planMode({}, { installed: ["claude"] });
+  expect(await alone.claude(planText())).toEqual(notReviewed("No CLI is installed for @codex"));
+  expect(alone.git("branch", "--list", "plan/*")).toBe("");
+});
+
+test("a chat's next plan gets a session of its own, and the user's session stays current", async () => {
+  const { claude, ok, json } = planMode({ codex: [say("Fine.", { findings: [finding("minor", "A typo")] })] });
+  expect((await claude(planText())).systemMessage).toContain("F1 (minor) still stands");
+  await ok("new", "Mine");
+  expect((await claude("# Cache the tides\n\n- [ ] Save them\n")).systemMessage).toContain(
+    "`bf pr --session cache-tides`",
+  );
+  expect((await json("status")).session).toBe("mine");
+});
