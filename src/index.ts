@@ -25,6 +25,7 @@ const VERBS = {
   adopt: async () => (await import("./door/adopt.ts")).adopt,
 
   decide: async () => (await import("./door/record.ts")).decide,
+  dismiss: async () => (await import("./door/record.ts")).dismiss,
   waive: async () => (await import("./door/record.ts")).waive,
   edit: async () => (await import("./door/record.ts")).edit,
   lead: async () => (await import("./door/lead.ts")).lead,

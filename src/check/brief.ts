@@ -5,11 +5,20 @@ import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts"
 import { commandsOf, isBuilt, type TaskProgress } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
+import { isOutcome } from "../transcript/choices.ts";
 import { endOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
 import { USER } from "../transcript/entry.ts";
 import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
-import { dissentOf, openQuestions, standingRulings, stands } from "../transcript/standing.ts";
+import {
+  acceptedRisks,
+  dissentOf,
+  openQuestions,
+  standingDecisions,
+  standingOutcomes,
+  standingRulings,
+  stands,
+} from "../transcript/standing.ts";
 import type { TouchedRisk } from "./risks.ts";
 import type { WorkOrder } from "./work-order.ts";
 
@@ -128,29 +137,32 @@ function tickHint({ source }: Task): string {
 }
 
 function rulings(session: Session, material: Quote): string[] {
-  return standingRulings(session).map(({ label, entry }) => {
-    const question = session.questions.find(({ answer }) => answer === entry);
-    return `${label}:\n${fenced(entry.body)}${question ? `\nIt answers:\n${material(question.text)}` : ""}`;
-  });
+  return standingRulings(session).map(
+    ({ label, entry, question }) =>
+      `${label}:\n${fenced(entry.body)}${question ? `\nIt answers:\n${material(question.text)}` : ""}`,
+  );
 }
 
 function decisions(session: Session, material: Quote): string[] {
-  const choices = session.decisions.map(({ choice, why, rejected = [] }) =>
-    material(
-      [choice, why && `Why: ${why}`, ...rejected.map((option) => `Rejected: ${option}`)].filter(Boolean).join("\n"),
-    ),
-  );
-  const outcomes = session.entries.filter(({ kind }) => kind === "outcome");
-  return [...choices, ...outcomes.map(({ body }) => `The outcome of a caucus:\n${material(body)}`)];
+  const standing = standingDecisions(session);
+  const choices = standing
+    .filter((decision) => !isOutcome(decision))
+    .map(({ label, choice, why, rejected = [] }) => {
+      const lines = [choice, why && `Why: ${why}`, ...rejected.map((option) => `Rejected: ${option}`)];
+      return `${label}:\n${material(lines.filter(Boolean).join("\n"))}`;
+    });
+  const outcomes = standingOutcomes(session).map((outcome) => {
+    const own = standing.find((decision) => decision.entry === outcome && isOutcome(decision));
+    return `The outcome of a caucus${own ? ` (${own.label})` : ""}:\n${material(outcome.body)}`;
+  });
+  return [...choices, ...outcomes];
 }
 
-/** What was overruled, or settled with no change to the plan. The plan's own risks are in the plan. */
+/** The plan's own risks are in the plan. */
 function risks(session: Session, material: Quote): string[] {
-  const livedWith = (finding: Finding) =>
-    finding.state === "waived" || (!stands(finding) && (finding.answers.at(-1)?.action ?? "fixed") !== "fixed");
   const dissent = dissentOf(session).filter(({ finding }) => !finding);
   return [
-    ...session.findings.filter(livedWith).map((finding) => findingText(finding, material)),
+    ...acceptedRisks(session).map((finding) => findingText(finding, material)),
     ...dissent.map(({ entry, words }) => `${speakerOf(entry)} dissented from a caucus outcome:\n${material(words)}`),
   ];
 }

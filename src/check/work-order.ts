@@ -2,10 +2,11 @@ import { listOf, plural } from "../base/text.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote } from "../plan/read.ts";
 import type { Place } from "../session/workspace.ts";
-import { hasTrait } from "../transcript/kinds.ts";
+import { unheardCautions } from "../transcript/currency.ts";
+import { conflictOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
-import { openBlockers, signedOffBy, stageOf, standingRulings } from "../transcript/standing.ts";
+import { openBlockers, signedOffBy, stageOf } from "../transcript/standing.ts";
 import { type Building, buildingOf, chooseOne, tasksNamed } from "./current.ts";
 import { type Examined, examine } from "./examine.ts";
 import { risksTouching, type TouchedRisk } from "./risks.ts";
@@ -55,8 +56,8 @@ function assignedOf({ plan, progress }: Building, { tasks = [], all }: Wanted): 
   return progress.filter((each) => each === next || named.includes(each.task));
 }
 
-function recordCautions(session: Session, hash: string): string[] {
-  const { checkpoint, entries } = session;
+export function recordCautions(session: Session, hash: string): string[] {
+  const { checkpoint } = session;
   const cautions: string[] = [];
   if (!checkpoint) cautions.push("The plan is not finalized, so it may still change.");
   else if (checkpoint.plan !== hash)
@@ -64,11 +65,8 @@ function recordCautions(session: Session, hash: string): string[] {
   if (signedOffBy(session, hash).length === 0) cautions.push("No reviewer has signed off this text.");
   const blockers = openBlockers(session).map(({ label }) => label);
   if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
-  const since = new Set(entries.slice(entries.findLastIndex((entry) => hasTrait(entry, "writesPlan"))));
-  const late = standingRulings(session).flatMap(({ label, entry }) => (since.has(entry) ? [label] : []));
-  if (late.length > 0)
-    cautions.push(`The plan was written before ${listOf(late)}. Where they differ, the ruling holds.`);
-  return cautions;
+  const conflicts = session.conflicts.map((choices) => `${conflictOf(choices)} Ask the user which holds.`);
+  return [...cautions, ...unheardCautions(session), ...conflicts];
 }
 
 function taskCautions({ plan, progress }: Building, assigned: TaskProgress[]): string[] {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { listOf, oneLine } from "../base/text.ts";
 import { nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
@@ -11,31 +11,42 @@ export default class DecideCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
       Records your ruling as R1, R2 and so on. It calls no model, and does not wait for a turn that is running. The ruling stands in every later draft, review and briefing until you replace it. If there is no session, it starts one.
+
+      Replacing one side of a conflict replaces every side, and so settles it.
     `,
     examples: [
       ["Settle a point", EXAMPLE],
       ["Answer a seat's question", 'bf decide --answers Q1 "Keep 30 days"'],
+      ["Take the answer that the seat recommended", "bf decide Q1"],
+      ["Reverse a decision of the council", 'bf decide --replaces D1 "Poll; no webhooks"'],
       ["Change your mind", 'bf decide --replaces R2 "Keep 90 days"'],
       ["Read the ruling from standard input", "cat constraints.md | bf decide -"],
     ],
   });
 
   answers = Option.String("--answers", { description: "The open question that this answers, such as Q1" });
-  replaces = Option.String("--replaces", { description: "The ruling that this replaces, such as R2" });
+  replaces = Option.String("--replaces", {
+    description: "The ruling or decision that this replaces, such as R2 or D1",
+  });
   files = Option.Array("--file", [], { description: "Read the ruling from this file" });
   words = Option.Rest({ name: "ruling" });
 
   protected async run(): Promise<void> {
-    const { words, files, cwd, answers, replaces } = this;
+    const { words, files, cwd, replaces } = this;
     const stray = strayLabel(words);
-    if (stray && !stray.startsWith("F")) {
+    const isAlone = words.length === 1 && /^q\d+$/i.test(words[0] ?? "") && this.answers === undefined;
+    if (stray && !stray.startsWith("F") && !isAlone) {
       const option = stray.startsWith("Q") ? "--answers" : "--replaces";
       const hint = `Use bf decide ${option} ${stray} "…". If the ruling starts with "${stray}", put all of it in quotes.`;
       throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);
     }
-    const text = await readInput(this.context, { what: "ruling", words, files, cwd, example: EXAMPLE });
+    const answers = isAlone ? stray : this.answers;
+    const takesAdvice = answers !== undefined && files.length === 0 && (isAlone || words.length === 0);
+    const text = takesAdvice
+      ? undefined
+      : await readInput(this.context, { what: "ruling", words, files, cwd, example: EXAMPLE });
     const { json, session, running } = await this.bf.decide({ text, answers, replaces });
-    const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${json.replaces}` : ""}`;
+    const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${listOf(json.retires)}` : ""}`;
     this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);
     this.hint(running ? "The council is running, and gets it with its next turn." : nextLine(this.spell, { session }));
   }

@@ -42,7 +42,7 @@ export function splitSeats(message: string): { seats: string[]; text: string } {
 /** A label that was meant as an argument of its own, and would otherwise pass for the first word of the text. */
 export function strayLabel([first = ""]: string[]): string | undefined {
   // In the room, all of the text is one argument, with its quotes.
-  return /^([FQR]\d+)[,:]?(?:$|(?: [FQR]\d+,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
+  return /^([DFQR]\d+)[,:]?(?:$|(?: [DFQR]\d+,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
 }
 
 export interface TextInput {

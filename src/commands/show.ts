@@ -6,10 +6,11 @@ import { BfCommand } from "./base.ts";
 export default class ShowCommand extends BfCommand {
   static usage = Command.Usage({
     details: `
-      The pages are \`plan\` (the default), \`checkpoint\`, \`decisions\` and \`transcript\`. A terminal gets them rendered, and a pipe gets the Markdown itself.
+      The pages are \`plan\` (the default), \`checkpoint\`, \`decisions\` and \`transcript\`. A number from \`bf log\` gives that turn whole. A terminal gets them rendered, and a pipe gets the Markdown itself.
     `,
     examples: [
       ["Read the plan", "bf show"],
+      ["Read turn 7, with its attachments and findings", "bf show 7"],
       ["Save the checkpoint", "bf show checkpoint > checkpoint.md"],
     ],
   });

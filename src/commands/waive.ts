@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { nextAfterFindings } from "../ui/next.ts";
+import { nextAfterFindings, nextLine } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -13,9 +13,12 @@ export default class WaiveCommand extends BfCommand {
       A waived finding no longer stops \`bf finalize\` or fails \`bf check\`. It stays in \`decisions.md\` and in the builder's brief, with your reason and the objection in its own words. No model is called.
 
       One waiver also covers a finding with the same title from another seat, unless the two are about other tasks or files. Name several with commas.
+
+      Given a question's label, it dismisses the question.
     `,
     examples: [
       ["Overrule a finding", EXAMPLE],
+      ["Dismiss a question", 'bf waive Q1 "The issue is pasted above"'],
       ["Overrule one point that two seats worded differently", 'bf waive F1,F4 "No rollback is needed"'],
     ],
   });
@@ -27,12 +30,13 @@ export default class WaiveCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { words, files, cwd } = this;
     const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
-    if (second?.startsWith("F")) {
+    if (second && /^[FQ]/.test(second)) {
       const hint = `Waive ${second} on its own, or both as ${this.finding.replace(/,$/, "")},${second}. If the reason starts with "${second}", put all of it in quotes.`;
       throw usageError("usage", `${second} would be read as the start of the reason. Nothing was changed.`, hint);
     }
     const reason = await readInput(this.context, { what: "reason", words, files, cwd, example: EXAMPLE });
     const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
+    if ([finding, ...also].some(isQuestion)) return this.dismiss([finding, ...also], reason);
     const { json, session } = await this.bf.waive({ finding, also, reason });
     const waived = [json.finding, ...json.also];
     this.report(
@@ -41,4 +45,21 @@ export default class WaiveCommand extends BfCommand {
     );
     this.hint(nextAfterFindings(this.spell, session));
   }
+
+  private async dismiss(questions: string[], reason: string): Promise<void> {
+    if (!questions.every(isQuestion)) {
+      throw usageError(
+        "usage",
+        "Findings and questions cannot share a waiver. Nothing was changed.",
+        "Use a command for each.",
+      );
+    }
+    const { json, session } = await this.bf.dismiss({ questions, reason });
+    this.report(json, json.questions.map(({ id, text }) => `Dismissed ${id}: ${oneLine(text)}\n`).join(""));
+    this.hint(nextLine(this.spell, { session }));
+  }
+}
+
+function isQuestion(label: string): boolean {
+  return /^\s*q\d/i.test(label);
 }

@@ -4,6 +4,7 @@ import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/open.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { tidy } from "../store/branch.ts";
+import { coverOf } from "../transcript/currency.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
 import { spentIn } from "../transcript/usage.ts";
@@ -41,7 +42,10 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
 }
 
 export async function writeCheckpoint(journal: Journal, thread?: string): Promise<void> {
-  await journal.write(({ plan }) => plan && { kind: "checkpoint", plan: plan.plan, body: "" }, { thread });
+  await journal.write(
+    (now) => now.plan && { kind: "checkpoint", plan: now.plan.plan, covers: coverOf(now), body: "" },
+    { thread },
+  );
   await refreshCheckpointCopy(journal);
   tidy(journal.workspace.repo);
 }

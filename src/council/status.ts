@@ -49,7 +49,12 @@ export function statusOf({ repo, config }: Place, { located, session, snapshot, 
       : null,
     openFindings: openFindings(session).length,
     openBlockers: openBlockers(session).length,
-    openQuestions: openQuestions(session).map(({ label, text }) => ({ label, text })),
+    openQuestions: openQuestions(session).map(({ label, text, recommended }) => ({
+      label,
+      text,
+      ...(recommended && { recommended: recommended.answer }),
+    })),
+    conflicts: session.conflicts.map((choices) => choices.map(({ label }) => label)),
     seats: session.seats.map((seat) => {
       const { name, agent, chosen } = seat;
       const { context = null, window = null, model: reported, ...spent } = usageOf(session, seat);

@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import { briefOf, MAX_ARGUMENT } from "../check/brief.ts";
 import { type Wanted, type WorkOrder, workOrderFor } from "../check/work-order.ts";
-import { standingRulings } from "../transcript/standing.ts";
+import { isOutcome } from "../transcript/choices.ts";
+import { standingDecisions, standingRulings } from "../transcript/standing.ts";
 import type { Door } from "./door.ts";
 import { findingJson } from "./findings.ts";
 import { riskJson, tasksJson } from "./tasks.ts";
@@ -28,11 +29,14 @@ function documentOf(order: WorkOrder, brief: string) {
     file: relative(root, path),
     plan: text,
     rulings: standingRulings(session).map(({ label, entry }) => ({ id: label, text: entry.body })),
-    decisions: session.decisions.map(({ choice, why, rejected }) => ({
-      choice,
-      why: why ?? null,
-      rejected: rejected ?? [],
-    })),
+    decisions: standingDecisions(session)
+      .filter((each) => !isOutcome(each))
+      .map(({ label, choice, why, rejected }) => ({
+        id: label,
+        choice,
+        why: why ?? null,
+        rejected: rejected ?? [],
+      })),
     findings: session.findings.map(findingJson),
     risks: risks.map(riskJson),
     drift: problems.flatMap(({ drift }) => drift ?? []),

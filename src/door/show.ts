@@ -3,20 +3,26 @@ import { listOf, oneLine } from "../base/text.ts";
 import { buildingOf, type CurrentPlan, chooseOne } from "../check/current.ts";
 import { tryReadPlan } from "../plan/read.ts";
 import { carryTicks } from "../plan/ticks.ts";
-import { pageOf } from "../session/pages.ts";
+import { pageOf, turnsAt } from "../session/pages.ts";
 import { locate, noSession, readView } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { PAGES } from "../transcript/pages/names.ts";
+import { renderTurn } from "../transcript/pages/turn.ts";
 import { tickless } from "../transcript/plan-hash.ts";
 import type { Door } from "./door.ts";
 import { summaryOf } from "./tasks.ts";
 
-/** `page` is a page's name, or the name of its file. */
+/** `page` is a page's name, the name of its file, or a turn: its number or its entry's id. */
 export async function show(door: Door, input: { page?: string } = {}) {
   const typed = (input.page ?? "plan").toLowerCase().replace(/^implementation-|\.md$/g, "");
-  const page = PAGES.find((name) => name === typed);
-  if (!page) throw usageError("usage", `There is no page "${oneLine(typed, 40)}".`, `Choose ${listOf(PAGES, "or")}.`);
+  const page = /^(\d+|[a-z0-9]{12,64})$/.test(typed) ? "turn" : PAGES.find((name) => name === typed);
+  if (!page)
+    throw usageError(
+      "usage",
+      `There is no page "${oneLine(typed, 40)}".`,
+      `Choose ${listOf([...PAGES, "the number of a turn"], "or")}.`,
+    );
   const place = await door.place();
   const located = await locate(place);
   const own = located && (await readView(place, located));
@@ -32,8 +38,11 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const building =
     hasTasks && !(tryReadPlan(current.subject.text) instanceof BfError) ? buildingOf(current) : undefined;
   const tasks = building && summaryOf(building);
+  const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
+  const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
+  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page)));
   return {
-    json: { session: name, page, text: plan ?? (await pageOf(view, page)), ...(tasks && { tasks }) },
+    json: { session: name, page, text, ...(tasks && { tasks }), ...(entries && { entries }) },
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
     staleCheckpoint: page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan,
   };

@@ -78,7 +78,7 @@ export async function atCommit(place: Place, { located }: View, typed: string): 
   );
 }
 
-function turnsNamed(entries: Entry[], typed: string): Entry[] {
+export function turnsNamed(entries: Entry[], typed: string): Entry[] {
   return entries.filter(({ id, seq }) => id === typed || (/^\d+$/.test(typed) && seq === Number(typed)));
 }
 

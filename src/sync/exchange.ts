@@ -1,4 +1,5 @@
 // Exchanging a session with a remote. The caller holds the session's lock.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
@@ -7,6 +8,7 @@ import { type CommitLine, commitsBeyond } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";
 import { Link } from "../store/remote.ts";
 import { chooseRemote, type Remote } from "../store/route.ts";
+import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";
 import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type RemoteSurvey, survey, unpublished } from "./survey.ts";
@@ -113,5 +115,7 @@ async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promi
     await settlePlan(journal);
   }
   await refreshCheckpointCopy(journal);
+  if (pulled.commits > 0)
+    for (const choices of journal.session.conflicts) notify(journal.workspace, conflictOf(choices));
   return pulled;
 }

@@ -2,7 +2,7 @@
 import { oneLine } from "../base/text.ts";
 import { type Decision, decisionRef, type Entry, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
-import { gistOf } from "./questions.ts";
+import { gistOf, replacedByRuling } from "./questions.ts";
 import type { Choice, RecordedDecision, Ruling, Spoken } from "./session.ts";
 
 /** Folds entries, in replay order. An entry names what it replaces, so the order decides only the labels. */
@@ -119,8 +119,4 @@ function decisionsIn(entry: Spoken): [string, Decision][] {
   const outcome = entry.kind === "outcome" && !entry.decisions?.length;
   const stated = outcome ? [{ choice: oneLine(entry.body || (entry.summary ?? ""), 300) }] : (entry.decisions ?? []);
   return stated.map((decision, index) => [decisionRef(entry, index), decision]);
-}
-
-function replacedByRuling({ supersedes, replaces = [] }: Entry<"ruling">): string[] {
-  return supersedes ? [refOf({ id: supersedes }, 0), ...replaces] : replaces;
 }

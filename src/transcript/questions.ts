@@ -9,6 +9,11 @@ export function gistOf(text: string): string {
   return text.toLowerCase().replace(/\s+/g, " ").trim().replace(/[.?]$/, "");
 }
 
+/** The refs of all that a ruling's entry names as replaced. */
+export function replacedByRuling({ supersedes, replaces = [] }: Entry<"ruling">): string[] {
+  return supersedes ? [refOf({ id: supersedes }, 0), ...replaces] : replaces;
+}
+
 /** Folds entries, in replay order. */
 export class QuestionBuilder {
   readonly questions: Question[] = [];
@@ -34,12 +39,15 @@ export class QuestionBuilder {
 
   /** Gives each question the ruling that answers it now. Returns, for each, all the rulings that set out to. */
   finish(rulings: Ruling[]): Choice[][] {
-    const undone = new Map(this.log.undone.map((entry) => [refOf(entry, 0), entry]));
+    const undone = new Map(
+      this.log.undone.filter((entry) => entry.kind === "ruling").map((entry) => [refOf(entry, 0), entry]),
+    );
     const answering = new Map<Question, Ruling[]>();
     for (const ruling of rulings) {
       // A replacement takes over the question, even from a ruling that has since been undone.
-      const earlier = ruling.replaces.map((ref) => undone.get(ref));
-      const refs = [ruling.entry, ...earlier].flatMap((entry) => (entry?.kind === "ruling" && entry.answers) || []);
+      const chain = new Set([ruling.entry]);
+      for (const entry of chain) for (const ref of replacedByRuling(entry)) chain.add(undone.get(ref) ?? entry);
+      const refs = [...chain].flatMap(({ answers }) => answers ?? []);
       const inherited = ruling.retires.flatMap((old) => (old.kind === "ruling" && old.question) || []);
       const questions = new Set([...this.named(refs), ...inherited]);
       ruling.question = [...questions][0];

@@ -1,3 +1,4 @@
+import { oneLine } from "../base/text.ts";
 import { closingQuestion } from "../transcript/prose.ts";
 import type { Session } from "../transcript/session.ts";
 import { openQuestions } from "../transcript/standing.ts";
@@ -6,6 +7,13 @@ export interface Asked {
   /** Such as Q1. A question that a seat left out of its footer has none. */
   label?: string;
   text: string;
+  recommended?: { answer: string };
+}
+
+/** The recommended answer is never cut: one short command makes it the user's ruling. */
+export function questionLine({ label, text, recommended }: Asked): string {
+  const advice = recommended ? ` Recommended: ${oneLine(recommended.answer, Number.POSITIVE_INFINITY)}` : "";
+  return `${label ? `${label}.` : "-"} ${oneLine(text, 500)}${advice}`;
 }
 
 /** What the seats have asked the user in the latest piece of work, and had no answer to. */

@@ -11,7 +11,7 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.
 import type { Finding, Session } from "../transcript/session.ts";
 import { openBlockers, openFindings, raiserOf } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
-import { askedOfUser } from "./asked.ts";
+import { askedOfUser, questionLine } from "./asked.ts";
 import { columns, formatCost, formatTokens } from "./format.ts";
 import { nextLine } from "./next.ts";
 import type { Spell } from "./spelling.ts";
@@ -64,9 +64,7 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
   const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
   const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
   const next = nextLine(spell, { session, unfinished: cutShort });
-  const questions = askedOfUser(session).map(
-    ({ label, text }) => `  ${label ? `${label}.` : "-"} ${oneLine(text, 500)}`,
-  );
+  const questions = askedOfUser(session).map((question) => `  ${questionLine(question)}`);
   const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
   const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
   const code = (command: string) => `\`${spell(command)}\``;

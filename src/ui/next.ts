@@ -7,6 +7,8 @@ import type { Status } from "../council/status.ts";
 import type { TasksSummary } from "../door/tasks.ts";
 import type { Pull } from "../forge/forge.ts";
 import { isAmendment } from "../transcript/amendments.ts";
+import { unheardRulings } from "../transcript/currency.ts";
+import { labelsOf } from "../transcript/describe.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
@@ -56,11 +58,22 @@ function movesIn(spell: Spell, { session, running, unfinished, merged, resumed, 
   if (unfinished || step.kind !== "pause" || step.reason === "no-plan") return ["continue"];
   if (step.reason === "blockers" && openBlockers(session).length > 0) return ["findings"];
 
+  const [side] = session.conflicts[0] ?? [];
+  if (side)
+    return [
+      `decide --replaces ${side.label} "…" to settle the conflict between ${labelsOf(session.conflicts[0] ?? [])}`,
+    ];
+
   const asked = askedOfUser(session);
   const label = asked.find((question) => question.label)?.label;
-  const decide = label ? [`decide --answers ${label} "…"`] : [];
+  const advised = asked.find(({ recommended }) => recommended)?.label;
+  const answer = advised
+    ? `decide ${advised} to take the recommended answer`
+    : label && `decide --answers ${label} "…"`;
+  const decide = answer ? [answer] : [];
   if (step.reason === "blocked") {
-    if (asked.length === 0 && session.entries.at(-1)?.kind === "ruling") return ["continue"];
+    const last = session.entries.at(-1)?.kind;
+    if (asked.length === 0 && (last === "ruling" || last === "dismissal")) return ["continue"];
     return ['ask "your answer"', ...decide.map((move) => `${move} and then ${spell("continue")}`)];
   }
   const moves = asked.length > 0 ? [...decide, 'ask "your answer"'] : planMoves(session);
@@ -77,9 +90,7 @@ function planMoves(session: Session): string[] {
     return begun ? ["draft", 'ask "…" to say more'] : ['ask "your question"'];
   }
   const stage = stageOf(session);
-  const settledAt = (stage === "finalized" && session.checkpoint?.seq) || plan.seq;
-  const ruledSince = session.rulings.some(({ entry }) => entry.seq > settledAt);
-  const outdated = work !== planning || ruledSince;
+  const outdated = work !== planning || unheardRulings(session).length > 0;
   if (stage === "finalized") {
     // Comments from before a fork or an amendment belong to an earlier pull request.
     const last = entries.findLast((entry) => entry.kind === "comment" || entry.kind === "fork" || isAmendment(entry));

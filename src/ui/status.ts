@@ -2,8 +2,11 @@ import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { TasksSummary } from "../door/tasks.ts";
-import { signersOf } from "../transcript/describe.ts";
+import { textOf } from "../transcript/choices.ts";
+import { conflictOf, signersOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
+import { openQuestions } from "../transcript/standing.ts";
+import { questionLine } from "./asked.ts";
 import { fold } from "./fold.ts";
 import { columns, formatCost, formatTokens, lines } from "./format.ts";
 import { type Screen, terminalWidth } from "./screen.ts";
@@ -45,9 +48,10 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       "Findings",
       `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,
     ],
-    ...status.openQuestions.map(({ label, text }, index) => [
-      index === 0 ? "Questions" : "",
-      `${label}. ${oneLine(text)}`,
+    ...openQuestions(session).map((question, index) => [index === 0 ? "Questions" : "", questionLine(question)]),
+    ...session.conflicts.flatMap((choices) => [
+      ["Conflict", conflictOf(choices)],
+      ...choices.map((choice) => ["", `${choice.label}. ${oneLine(textOf(choice))}`]),
     ]),
     status.spooled > 0 &&
       !status.running && ["Spool", `${plural(status.spooled, "entry", "entries")} not committed yet`],

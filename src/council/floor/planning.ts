@@ -11,7 +11,7 @@ import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy, stageOf } 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
 
 export function draftStep(session: Session, work: Work<Entry<"start-draft">>): Step {
-  if (work.checkpointed) return pause("finalized");
+  if (work.checkpointed) return pause(openBlockers(session).length > 0 ? "blockers" : "finalized");
   const step = roundsStep(session, work);
   const isApproved = step.kind === "pause" && step.reason === "signed-off" && openBlockers(session).length === 0;
   // An amendment leaves a plan as final as it found it.

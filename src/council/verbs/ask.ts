@@ -4,6 +4,7 @@ import { sessionFor } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
+import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
 import { rememberImages } from "../turn/images.ts";
@@ -38,9 +39,11 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
     const to = addressees(workspace, seats, question.to.length > 0 ? question.to : lastTime);
     if (question.to.length === 0 || question.to.includes("all")) noteAbsence(workspace, attendance);
     const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = question.budget;
+    const awaited = openQuestions(journal.session).filter(({ stopped }) => stopped);
     const content: Content = {
       kind: "message",
       to,
+      answers: awaited.length > 0 ? awaited.map(({ ref }) => ref) : undefined,
       budget: { turns, tokens },
       serial: question.serial || undefined,
       images: question.images.length > 0 ? question.images.map((path) => basename(path)) : undefined,

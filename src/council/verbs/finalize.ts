@@ -4,9 +4,8 @@ import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import { noPlan } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
-import { hasTrait } from "../../transcript/kinds.ts";
+import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
-import type { Session } from "../../transcript/session.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
 import { namesOf, takeAttendance } from "../seats.ts";
@@ -17,7 +16,7 @@ export async function finalize(workspace: Workspace): Promise<Pause> {
   return convene(journal, async () => {
     const { session } = journal;
     if (!session.plan) throw noPlan();
-    if (isFinal(session)) {
+    if (isUpToDate(session)) {
       notify(workspace, "Nothing has changed since the last checkpoint.");
       await refreshCheckpointCopy(journal);
       return { reason: "finalized" };
@@ -38,8 +37,4 @@ export async function finalize(workspace: Workspace): Promise<Pause> {
     await journal.begin({ kind: "start-finalize", ...cast, body: "" });
     return undefined;
   });
-}
-
-function isFinal({ entries }: Session): boolean {
-  return entries.findLast((entry) => !hasTrait(entry, "keepsFinal"))?.kind === "checkpoint";
 }

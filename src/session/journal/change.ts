@@ -20,9 +20,11 @@ import { renderDecisions } from "../../transcript/pages/decisions.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
-import { finalPages } from "../pages.ts";
+import { checkpointPage, finalTranscript } from "../pages.ts";
 
 const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
+/** ripgrep reads this, and so the agents' own search does. git does not. */
+const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n`;
 
 /** What one commit adds to a session. */
 export interface Addition {
@@ -38,7 +40,8 @@ export interface Addition {
 export async function changeFor(name: string, before: Snapshot["entries"], addition: Addition): Promise<Change> {
   const { entries, plan, sync } = addition;
   const session = replay([...before, ...entries]);
-  const files: Change["files"] = {};
+  // With every commit, so that a session from before there was such a file gets it too.
+  const files: Change["files"] = { ".ignore": UNSEARCHED };
   for (const entry of entries) {
     files[entryPath(entry)] = encodeEntry(entry);
     if (entry.kind === "session") files[".gitattributes"] = ATTRIBUTES;
@@ -48,6 +51,7 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
     Object.assign(files, await renderedFiles(session));
   } else if (session.plan && entries.some((entry) => hasTrait(entry, "changesRecord"))) {
     files[DECISIONS_FILE] = renderDecisions(session);
+    if (session.checkpoint) files[CHECKPOINT_FILE] = (await checkpointPage(session)) ?? null;
   }
   if (plan) files[PLAN_FILE] = plan;
 
@@ -62,12 +66,11 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
 
 /** Every file that follows from the log. Null deletes one that the log does not call for. */
 async function renderedFiles(session: Session): Promise<Change["files"]> {
-  const pages = await finalPages(session);
   return {
     [PLAN_FILE]: session.plan?.body ?? null,
     [DECISIONS_FILE]: session.plan ? renderDecisions(session) : null,
-    [CHECKPOINT_FILE]: pages?.checkpoint ?? null,
-    [TRANSCRIPT_FILE]: pages?.transcript ?? null,
+    [CHECKPOINT_FILE]: (await checkpointPage(session)) ?? null,
+    [TRANSCRIPT_FILE]: finalTranscript(session) ?? null,
   };
 }
 

@@ -17,7 +17,7 @@ import { notify, type Workspace } from "../workspace.ts";
 import type { Addition } from "./change.ts";
 import { followMerge } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
-import { settlePlan } from "./plan-files.ts";
+import { followRecord, settlePlan } from "./plan-files.ts";
 import { stamp, storable } from "./stamp.ts";
 
 /** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
@@ -190,6 +190,7 @@ async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise
     await catchUp(journal);
     const result = await action();
     await journal.flush();
+    await followRecord(journal);
     return result;
   } catch (error) {
     // Commits under way must end before the lock is given up. Their failure must not hide `error`.

@@ -4,7 +4,7 @@ import { citeFiles } from "../../store/cites.ts";
 import { WorkingCopy } from "../../store/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
 import { plainPlan, planHash } from "../../transcript/plan-hash.ts";
-import { finalPages } from "../pages.ts";
+import { checkpointPage } from "../pages.ts";
 import { planTextOf } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import type { Journal } from "./journal.ts";
@@ -87,9 +87,16 @@ export async function settlePlan(journal: Journal): Promise<void> {
 
 export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
-  if (copy.writeCheckpoint((await finalPages(journal.session))?.checkpoint)) {
+  if (copy.writeCheckpoint(await checkpointPage(journal.session))) {
     journal.workspace.emit({ type: "file", what: "checkpoint", path: copy.checkpointPath });
   }
+}
+
+/** The checkpoint tells the record as it is now, so any command may change it. That is not news. */
+export async function followRecord(journal: Journal): Promise<void> {
+  const copy = workingCopyOf(journal);
+  if (!journal.session.checkpoint || journal.leavesPlan || !copy.exists()) return;
+  copy.writeCheckpoint(await checkpointPage(journal.session));
 }
 
 /** Says where the working copies are, whether or not they have just changed. */

@@ -1,9 +1,10 @@
 import { plural } from "../../base/text.ts";
-import { signersOf } from "../describe.ts";
+import { unheardCautions } from "../currency.ts";
+import { labelsOf, signersOf } from "../describe.ts";
 import { DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../entry.ts";
 import type { Session } from "../session.ts";
-import { authorOf, openFindings, openQuestions } from "../standing.ts";
-import { findingItem, questionItem } from "./decisions.ts";
+import { authorOf, openBlockers, openFindings, openQuestions, stageOf } from "../standing.ts";
+import { conflictsSection, findingItem, questionItem } from "./decisions.ts";
 import { block, inline, page, section } from "./markdown.ts";
 
 /** What the checkpoint takes from the plan's own text. */
@@ -16,9 +17,10 @@ export interface PlanOutline {
   stopped?: string;
 }
 
-/** Where a finalized session stands. `session` is the log up to its checkpoint entry. */
+/** Where the plan that was finalized stands now. The outline is that text's, and the rest is the record as it is. */
 export function renderCheckpoint(session: Session, { goal, tasks, next, stopped }: PlanOutline): string {
-  const signed = signersOf(session);
+  const hash = session.checkpoint?.plan ?? "";
+  const signed = signersOf(session, hash);
   const findings = openFindings(session);
   const done = tasks.filter((task) => task.done).length;
   const lead = session.lead ?? authorOf(session);
@@ -30,17 +32,27 @@ export function renderCheckpoint(session: Session, { goal, tasks, next, stopped 
     section(
       "Status",
       [
-        `- Status: finalized${findings.length > 0 ? `, with ${plural(findings.length, "open finding")}` : ""}`,
+        `- Status: ${statusOf(session)}`,
         `- Finalized at: ${session.checkpoint?.at}`,
         `- Lead: ${lead ? `@${lead}` : "nobody"}`,
         `- Sign-off: ${inline(signed) || "nobody"} signed off this exact text`,
-        `- Plan: [${PLAN_FILE}](${PLAN_FILE}), text \`${inline(session.plan?.plan ?? "")}\`, ${done} of ${plural(tasks.length, "task")} done`,
+        ...unheardCautions(session).map((caution) => `- ${caution}`),
+        `- Plan: [${PLAN_FILE}](${PLAN_FILE}), text \`${inline(hash)}\`, ${done} of ${plural(tasks.length, "task")} done`,
         `- Record: [${DECISIONS_FILE}](${DECISIONS_FILE}), [${TRANSCRIPT_FILE}](${TRANSCRIPT_FILE})`,
       ],
       "",
     ),
+    conflictsSection(session),
     section("Open questions", openQuestions(session).map(questionItem), "None."),
     findings.length > 0 && section("Open findings", findings.map(findingItem), ""),
     `## Next task\n\n${next ? block(next) : noNext}`,
   ]);
+}
+
+function statusOf(session: Session): string {
+  const blockers = openBlockers(session);
+  if (blockers.length > 0) return `reopened, since a blocker stands (${labelsOf(blockers)})`;
+  if (stageOf(session) !== "finalized") return "reopened, since the plan has changed";
+  const { length } = openFindings(session);
+  return length > 0 ? `finalized, with ${plural(length, "open finding")}` : "finalized";
 }

@@ -1,0 +1,26 @@
+import { fenced, harmless, oneLine } from "../../base/text.ts";
+import { actionOf, attachmentsOf, notesOf, speakerOf } from "../describe.ts";
+import type { Entry } from "../entry.ts";
+import { hasTrait } from "../kinds.ts";
+import type { Session } from "../session.ts";
+import { indented, inline, page } from "./markdown.ts";
+
+/** One entry with nothing left out. Its words are the page, so they are neither quoted nor escaped. */
+export function renderTurn(session: Session, entry: Entry): string {
+  const notes = notesOf(session, entry).map((note) => `- ${indented(note).trimStart()}`);
+  const holdsPlan = hasTrait(entry, "holdsPlan");
+  return harmless(
+    page([
+      `# Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
+      `${entry.at}, entry \`${entry.id}\``,
+      hasTrait(entry, "spoken") && entry.summary && `Summary: ${entry.summary}`,
+      hasTrait(entry, "writesPlan") && entry.remarks,
+      entry.kind === "comment" && entry.quote && fenced(entry.quote),
+      !holdsPlan && entry.body,
+      entry.kind === "comment" && entry.url && oneLine(entry.url, 2000),
+      notes.join("\n"),
+      ...attachmentsOf(entry).map(({ name, text }) => `## Attached: ${inline(name)}\n\n${fenced(text)}`),
+      holdsPlan && `---\n\n${entry.body.trimEnd()}`,
+    ]),
+  );
+}
