@@ -6,6 +6,8 @@ export interface Agent {
   readonly title: string;
   /** What to type to install it. */
   readonly installHint: string;
+  /** What it cannot do. `run` refuses a fork or an image, and passes over an effort. */
+  readonly cannot?: readonly Ability[];
   /** Looks for the executable without starting a process. */
   installed(): boolean;
   /** Starts any slow look-up that a turn in `cwd` needs, so that it overlaps other work. Never throws. */
@@ -18,6 +20,9 @@ export interface Agent {
   /** The user's own chats in this folder, newest first, without those that `bf` started. */
   listChats(cwd: string, limit: number): Promise<NativeChat[]>;
 }
+
+/** What not every CLI can do. To adopt a chat is to list the user's own, and to fork one. */
+export type Ability = "adopt" | "images" | "effort";
 
 /** What it takes to carry on in a native chat. Plain JSON, stored between processes. */
 export interface ChatHandle {

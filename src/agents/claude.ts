@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Turn } from "./agent.ts";
+import { UUID } from "./chat-files.ts";
 import { listClaudeChats, newChatId } from "./claude-chats.ts";
 import { accessArgs, checkClaude, surveyClaude } from "./claude-guard.ts";
 import { instructionArgs, instructionNote } from "./claude-instructions.ts";
@@ -44,6 +45,7 @@ export const claude: Vendor = {
   installHint: "npm install -g @anthropic-ai/claude-code",
   loginHint: "Log in with `claude auth login`, or check the key in ANTHROPIC_API_KEY.",
   measuredVersion: "2.1.358",
+  chatId: UUID,
   login,
   listChats: listClaudeChats,
   survey: surveyClaude,

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Notice, Turn } from "./agent.ts";
-import { attempt } from "./chat-files.ts";
+import { attempt, UUID } from "./chat-files.ts";
 import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
 import { NO_EXTENSIONS, toml } from "./codex-config.ts";
 import { CodexGuard } from "./codex-guard.ts";
@@ -88,6 +88,7 @@ export function codex(): Vendor {
     installHint: "npm install -g @openai/codex",
     loginHint: "Log in with `codex login`, or check the key that its provider uses.",
     measuredVersion: "0.177.3",
+    chatId: UUID,
     login,
     listChats: listCodexChats,
     survey: ({ env }) => ({ notices: billingNotices(env) }),

@@ -96,12 +96,16 @@ const UNTRUSTED: Instead = { remedy: "Have the CLI trust your proxy's certificat
  * spent allowance is not taken for the 429 that carries it.
  */
 const SIGNS: [FailureKind, RegExp, Instead?][] = [
-  ["too-old", /unknown option|unexpected argument|unrecognized subcommand|unknown feature flag|allowed choices are/i],
+  [
+    "too-old",
+    /unknown (option|argument)|unexpected argument|unrecognized subcommand|unknown feature flag|allowed choices are/i,
+  ],
   ["too-old", /requires a newer version|version .{0,40}(too old|no longer supported)/i, { cause: "is too old" }],
   ["chat-missing", /no rollout found|no conversation found|(thread|session) not found|missing source rollout/i],
+  ["chat-missing", /error resuming session/i],
   ["chat-busy", /already has an active writer|session .{0,60}(already in use|is running)/i],
   ["context-overflow", /ran out of room|(prompt|input) is too long|context.(window|length).(exceeded|limit)/i],
-  ["context-overflow", /exceeds? (the )?context|maximum context length/i],
+  ["context-overflow", /exceeds? (the )?context|maximum context length|exceeds the maximum number of tokens/i],
   ["rate-limit", /not your usage limit|(hit|reached) your .{0,30}rate limit/i],
   ["usage-limit", /out of (usage credits|extra usage)/i, OUT_OF_CREDITS],
   [
@@ -124,12 +128,16 @@ const SIGNS: [FailureKind, RegExp, Instead?][] = [
     NO_ACCESS,
   ],
   ["not-logged-in", /status:? 401|unauthorized|not logged in|(log|sign) in again|missing environment variable/i],
+  ["not-logged-in", /API key (not valid|is missing|expired)|set an auth method|manual authorization is required/i],
+  ["not-logged-in", /must specify the \w+ environment variable/i],
+  ["crash", /models\/\S+ is not found|requested entity was not found/i, NO_SUCH_MODEL],
+  ["empty", /model returned an empty response/i],
   [
     "crash",
     /model.not.found|model .{0,80}(does not exist|is not supported)|issue with the selected model/i,
     NO_SUCH_MODEL,
   ],
-  ["crash", /(safeguards|was|been) flagged|usage polic|invalid_prompt|cyber_policy/i, FLAGGED],
+  ["crash", /(safeguards|was|been) flagged|usage polic|invalid_prompt|cyber_policy|response was blocked/i, FLAGGED],
   ["rate-limit", /status:? 429|rate.limit|too many requests/i],
   ["server", /model is at capacity/i, { remedy: "Wait a few minutes, or give the seat another model." }],
   ["server", /status:? 5\d\d|high (demand|load)|overloaded|at capacity|capacity is unavailable|internal server error/i],
@@ -139,6 +147,7 @@ const SIGNS: [FailureKind, RegExp, Instead?][] = [
     /connection (error|failed|refused|lost|dropped)|unable to connect|error sending request|waiting for network/i,
   ],
   ["network", /\bE(CONN[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|stream disconnected|request timed out/i],
+  ["network", /fetch failed|^terminated$|cannot connect to API/i],
   // Codex reports a 400 as the bare body of the response.
   ["refused", /^\s*\{\s*"|(status|API Error):? 4(00|13|22)|bad request|invalid_request_error|request too large/i],
 ];

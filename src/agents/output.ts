@@ -20,12 +20,15 @@ function flood(): TurnFailure {
 export class Output {
   stderr = "";
   readonly #onEvent: (event: Json) => void;
+  readonly #onLog: ((line: string) => void) | undefined;
   #line = "";
+  #logLine = "";
   #events = 0;
   #noise = 0;
 
-  constructor(onEvent: (event: Json) => void) {
+  constructor(onEvent: (event: Json) => void, onLog?: (line: string) => void) {
     this.#onEvent = onEvent;
+    this.#onLog = onLog;
   }
 
   addStdout(chunk: string): void {
@@ -42,6 +45,10 @@ export class Output {
   addStderr(chunk: string): void {
     this.stderr = (this.stderr + chunk).slice(-STDERR_KEPT);
     this.#addNoise(chunk.length);
+    if (!this.#onLog) return;
+    const lines = (this.#logLine + chunk).split("\n");
+    this.#logLine = lines.pop()?.slice(0, STDERR_KEPT) ?? "";
+    for (const line of lines) this.#onLog(line);
   }
 
   endLine(): void {

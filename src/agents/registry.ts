@@ -5,13 +5,20 @@ import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";
 import { asFailure, describeFailure } from "./failures.ts";
+import { gemini } from "./gemini.ts";
 import { AGENT_NAMES, type AgentName } from "./names.ts";
+import { opencode } from "./opencode.ts";
 import { type Launch, query } from "./process.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
 
 /** Makes each agent's adapter. They are made afresh for each command, since one may remember what it has looked up. */
-const VENDORS: Record<AgentName, () => Vendor> = { claude: () => claude, codex };
+const VENDORS: Record<AgentName, () => Vendor> = {
+  claude: () => claude,
+  codex,
+  gemini: () => gemini,
+  opencode: () => opencode,
+};
 
 /** `executables` gives an agent's command, as an absolute path or a name on PATH, where that is not its own name. */
 export function nativeAgents(options: {
@@ -33,6 +40,7 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
     name: vendor.name,
     title: vendor.title,
     installHint: vendor.installHint,
+    cannot: vendor.cannot,
     installed: () => findExecutable(command, env) !== undefined,
     warmUp(cwd) {
       const launch = launchIn(cwd);
@@ -42,7 +50,7 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
     run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
     // Outside the repository, so that none of its settings are read.
     inspect: () => inspect(vendor, launchIn(env.HOME || tmpdir())),
-    listChats: async (cwd, limit) => vendor.listChats(env, cwd, limit),
+    listChats: async (cwd, limit) => vendor.listChats?.(env, cwd, limit) ?? [],
   };
 }
 

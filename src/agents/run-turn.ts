@@ -1,6 +1,6 @@
 import { plural } from "../base/text.ts";
+import { inability } from "./abilities.ts";
 import type { Turn, TurnResult } from "./agent.ts";
-import { UUID } from "./chat-files.ts";
 import { asFailure, describeFailure, failureFromStderr, TurnFailure } from "./failures.ts";
 import { Output } from "./output.ts";
 import { type Launch, runProcess } from "./process.ts";
@@ -26,7 +26,7 @@ async function follow(launch: Launch, call: Call, progress: Progress, stop: Abor
     linger = setInterval(() => {
       if (++checks >= LINGER_CHECKS || call.reader.replySaved()) stop.abort();
     }, LINGER_CHECK_MS);
-  });
+  }, call.reader.readLog?.bind(call.reader));
   const take = (step: () => void) => {
     try {
       if (!broken && !progress.ending) step();
@@ -37,7 +37,8 @@ async function follow(launch: Launch, call: Call, progress: Progress, stop: Abor
   };
 
   const exit = await runProcess(
-    { ...launch, env: call.env },
+    // opencode takes its folder from PWD, and not from the system.
+    { ...launch, ...(call.cwd ? { cwd: call.cwd, env: { ...call.env, PWD: call.cwd } } : { env: call.env }) },
     {
       args: call.args,
       input: call.input,
@@ -48,7 +49,8 @@ async function follow(launch: Launch, call: Call, progress: Progress, stop: Abor
   );
   take(() => output.endLine());
   clearInterval(linger);
-  if (progress.ending !== "done") throw broken ?? progress.ending ?? failureFromStderr(output.stderr, exit.how);
+  if (progress.ending === "done") return;
+  throw broken ?? progress.ending ?? call.reader.failure?.() ?? failureFromStderr(output.stderr, exit.how);
 }
 
 export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: Turn): Promise<TurnResult> {
@@ -77,7 +79,11 @@ export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: 
     if (stoppedBy) throw stoppedBy;
     if (!launch) throw new TurnFailure("not-installed");
     // Anything else is taken for an option or a chat's name, and Codex answers an unknown name with a new thread.
-    if (source !== undefined && !UUID.test(source)) throw new TurnFailure("chat-missing", `${source} is not a chat id`);
+    if (source !== undefined && !vendor.chatId.test(source))
+      throw new TurnFailure("chat-missing", `${source} is not a chat id`);
+    const unable =
+      (turn.chat.mode === "fork" && inability(vendor, "adopt")) || (turn.images?.length && inability(vendor, "images"));
+    if (unable) throw new TurnFailure("blocked", unable, { remedy: "Ask another seat." });
     call = await vendor.prepare(launch, turn, progress, stop.signal);
     await follow(launch, call, progress, stop);
     const { messages } = progress;

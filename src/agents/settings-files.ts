@@ -1,7 +1,11 @@
 // Where the CLIs look for settings.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { attempt } from "./chat-files.ts";
+import { TurnFailure } from "./failures.ts";
+import { type Json, object } from "./json.ts";
+
+const MAX_BYTES = 2_000_000;
 
 /** `folder`, then each folder above it. */
 export function* ancestors(folder: string): Generator<string> {
@@ -13,4 +17,28 @@ export function* ancestors(folder: string): Generator<string> {
 export function mainCheckout(folder: string): string[] {
   const target = attempt(() => /^gitdir: (.+)\/worktrees\/[^/\n]+$/m.exec(readFileSync(join(folder, ".git"), "utf8")));
   return target?.[1] ? [resolve(folder, target[1], "..")] : [];
+}
+
+/** Settings that cannot be read stop the seat, since they may be the ones that protect a secret. */
+export function parseSettings(name: string, parse: () => unknown): Json {
+  try {
+    return object(parse());
+  } catch {
+    // A parser's own message quotes the text, which may hold a key.
+    throw new TurnFailure("blocked", name, {
+      cause: "was not started, since these settings cannot be read",
+      remedy: "Mend their syntax, or remove them.",
+    });
+  }
+}
+
+/** Empty where there is no such file. A folder does not count: `.env` is often a Python environment. */
+export function readSettingsFile(path: string, parse: (text: string) => unknown): Json {
+  const stats = attempt(() => statSync(path));
+  if (!stats?.isFile()) return {};
+  return parseSettings(path, () => {
+    if (stats.size > MAX_BYTES) throw new Error("too large");
+    const text = new TextDecoder().decode(readFileSync(path));
+    return text.trim() === "" ? {} : parse(text);
+  });
 }

@@ -1,5 +1,5 @@
-import type { Access, ChatHandle, Health, NativeChat, Preflight, Turn, TurnUsage } from "./agent.ts";
-import type { Product } from "./failures.ts";
+import type { Ability, Access, ChatHandle, Health, NativeChat, Preflight, Turn, TurnUsage } from "./agent.ts";
+import type { Product, TurnFailure } from "./failures.ts";
 import type { Json } from "./json.ts";
 import type { Launch } from "./process.ts";
 import type { Progress } from "./progress.ts";
@@ -8,6 +8,9 @@ import type { Progress } from "./progress.ts";
 export interface Vendor extends Product {
   /** The version whose behaviour the adapter rests on. */
   measuredVersion: string;
+  cannot?: Ability[];
+  /** The shape of its chats' ids. */
+  chatId: RegExp;
   warmUp?(launch: Launch): void;
   /** Reads files and the environment alone. */
   survey(launch: Launch, access: Access): Omit<Preflight, "obstacle">;
@@ -16,7 +19,7 @@ export interface Vendor extends Product {
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
   prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<Call>;
   login(launch: Launch): Promise<Login>;
-  listChats(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
+  listChats?(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
 
 export type Login = Pick<Health, "login" | "loginDetail">;
@@ -24,6 +27,8 @@ export type Login = Pick<Health, "login" | "loginDetail">;
 /** One run of a CLI. */
 export interface Call {
   args: string[];
+  /** Where it is started, if not in the repository. */
+  cwd?: string;
   env: NodeJS.ProcessEnv;
   input: string;
   reader: Reader;
@@ -34,6 +39,10 @@ export interface Call {
 export interface Reader {
   /** Reports an event to the turn's `Progress`. Throws a `TurnFailure` to end the run early. */
   read(event: Json): void;
+  /** The same for a line of stderr. */
+  readLog?(line: string): void;
+  /** Asked once the CLI has exited without closing its turn, when all of its stderr has been read. */
+  failure?(): TurnFailure | undefined;
   promptSaved(): boolean;
   replySaved(): boolean;
   /** Asked once, after a turn that worked. */

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { activities, fork, resume, seatOf, shown, startTurnElsewhere } from "../agents/turns.ts";
-import { isRunning } from "../support/fake-cli.ts";
+import { activities, fork, resume, seatOf, shown } from "../agents/turns.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
+import { processesOf } from "./support/processes.ts";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 
@@ -29,23 +29,14 @@ async function setUp(name, reply, options = {}) {
   return { ...real, model, dir, agent, run: timedRun, expectTruthful };
 }
 
-/** Every live process that has this scratch HOME, in whatever group or session. */
-function processesOf(home) {
-  const owned = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(`HOME=${home}`) && isRunning(pid);
-    } catch {
-      return false;
-    }
-  };
-  const pids = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && owned(pid));
-  return pids.map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " "));
-}
-
 const http = (status, error, headers = {}) => ({ status, error, headers });
 const usageLimit = {
   "anthropic-ratelimit-unified-status": "rejected",
   "retry-after": "7200",
+};
+const dailyQuota = {
+  message: "You exceeded your current quota",
+  details: [{ "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId: "RequestsPerDay" }] }],
 };
 
 test.each([
@@ -66,12 +57,38 @@ test.each([
   ["codex", "empty", { text: " " }],
   ["codex", "refused", http(400, "Unknown parameter")],
   ["claude", "refused", http(400, "messages.1: unexpected block")],
+  ["gemini", "not-logged-in", http(400, "API key not valid. Please pass a valid API key.")],
+  ["gemini", "usage-limit", http(429, dailyQuota)],
+  ["gemini", "rate-limit", http(429, "You exceeded your current quota")],
+  ["gemini", "refused", http(400, "Function call is missing a thought_signature")],
+  ["opencode", "not-logged-in", http(401, "Incorrect API key")],
+  ["opencode", "usage-limit", http(429, "Usage limit reached", { "retry-after": "7200" })],
+  ["opencode", "server", http(500, "Oops", { "retry-after-ms": "1" })],
+  ["opencode", "context-overflow", http(400, "This model's maximum context length is 8192 tokens")],
 ])("%s: %s", async (name, kind, reply) => {
   const { run, expectTruthful } = await setUp(name, reply);
   const result = await run({ prompt: "the failed question" });
   expect(result).toMatchObject({ ok: false, failure: { kind } });
   expect(shown(result.events).trim()).toBe("");
-  await expectTruthful(result, "the failed question");
+  // The other two are slow to start, and treat the prompt alike after any of these.
+  if (name === "claude" || name === "codex" || kind === "usage-limit")
+    await expectTruthful(result, "the failed question");
+});
+
+test("Gemini CLI and opencode name a missing key, provider and model", async () => {
+  const { env, dir, server } = await setUp("gemini", "ok");
+  const kindOf = async (name, changes, turn) => (await seatOf(name, { ...env, ...changes }, dir).run(turn)).failure;
+  expect(await kindOf("gemini", { GEMINI_API_KEY: undefined })).toMatchObject({ kind: "not-logged-in" });
+  expect((await kindOf("opencode", {}, { model: "scripted/none" })).message).toContain("cannot use this model");
+  await server.close();
+  expect(await kindOf("gemini")).toMatchObject({ kind: "network" });
+});
+
+test("opencode's reply has nothing of a stream that was cut", async () => {
+  const replies = [{ text: "Batch is be", cut: true, chunkDelayMs: 30 }, "Stream it."];
+  const { text, events } = await (await setUp("opencode", () => replies.shift())).run();
+  expect([text, shown(events)]).toEqual(["Stream it.", "Stream it."]);
+  expect(activities(events)).toEqual([expect.stringMatching(/^retrying: \w/)]);
 });
 
 describe.each(["claude", "codex"])("%s", (name) => {
@@ -133,17 +150,6 @@ describe.each(["claude", "codex"])("%s", (name) => {
         await expectTruthful(result, prompt);
       }
     }
-    await eventually(() => expect(processesOf(home)).toEqual([]));
-  });
-
-  test("no process survives a kill -9 of bf", async () => {
-    const command = { toolCall: { name: "exec", input: 'await tools.exec_command({ cmd: "sleep 600" })' } };
-    const { env, dir, home, server } = await setUp(name, name === "codex" ? command : { delayMs: 600_000 });
-    const bf = await startTurnElsewhere(name, env, dir);
-    await eventually(() => expect(server.requests).not.toEqual([]));
-    const busy = name === "codex" ? /^sleep 600/ : /claude -p/;
-    await eventually(() => expect(processesOf(home)).toContainEqual(expect.stringMatching(busy)));
-    bf.kill("SIGKILL");
     await eventually(() => expect(processesOf(home)).toEqual([]));
   });
 });

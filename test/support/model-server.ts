@@ -1,13 +1,14 @@
-// A scripted model on loopback for the real `claude` and `codex`. Start them asynchronously: a synchronous spawn
+// A scripted model on loopback for the real CLIs. Start them asynchronously: a synchronous spawn
 // would block this server.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cleanEnv, writeFiles } from "./scratch.ts";
 
 export interface ModelRequest {
-  agent: "claude" | "codex";
+  agent: "claude" | "codex" | "gemini" | "opencode";
   /** The prompt of this turn. */
   lastUserText: string;
   /** All that the model can see, instructions included. */
@@ -17,6 +18,7 @@ export interface ModelRequest {
   tools: string[];
   // biome-ignore lint/suspicious/noExplicitAny: the vendor's request as it came
   body: any;
+  path: string;
   headers: object;
   at: number;
   endedAt?: number;
@@ -28,6 +30,8 @@ export interface ModelReply {
   phase?: "commentary" | "final_answer";
   /** Follows `text`. A string `input` makes an OpenAI freeform call. */
   toolCall?: { name: string; input: unknown; namespace?: string };
+  /** Several calls in one message. */
+  toolCalls?: ModelReply["toolCall"][];
   /** An HTTP error, with `error` as its message or object. */
   status?: number;
   error?: string | object;
@@ -36,7 +40,7 @@ export interface ModelReply {
   streamError?: object;
   /** Drops the connection after `text`. */
   cut?: boolean;
-  /** Anthropic only, such as `max_tokens`. */
+  /** Such as Anthropic's `max_tokens`. Not for Codex. */
   stopReason?: string;
   delayMs?: number;
   chunkDelayMs?: number;
@@ -45,10 +49,17 @@ export interface ModelReply {
 
 /** In a turn of several messages, stands for a tool call that reads README.md. */
 export const TOOL = "<tool call>";
-const READ = {
-  claude: { name: "Read", input: { file_path: "README.md" } },
-  codex: { name: "exec_command", input: { cmd: "cat README.md" } },
+
+/** Each agent's call that reads a file. Gemini CLI and opencode need an absolute path. */
+export const READ = {
+  claude: (path) => ({ name: "Read", input: { file_path: path } }),
+  codex: (path) => ({ name: "exec_command", input: { cmd: `cat '${path}'` } }),
+  gemini: (path) => ({ name: "read_file", input: { file_path: path } }),
+  opencode: (path) => ({ name: "read", input: { filePath: path } }),
 };
+
+/** The folder that a seat was told to look in, for one that is not started there. */
+const rootIn = ({ allText }) => [...allText.matchAll(/The repository is at "(.*?)"/g)].at(-1)?.[1] ?? "";
 
 type Step = string | ModelReply;
 
@@ -60,7 +71,7 @@ function player(script: ModelScript) {
   const waiting = new Map();
   return async (request) => {
     const sent = waiting.size > 0 ? JSON.stringify(request.body) : "";
-    const id = [...waiting.keys()].find((key) => sent.includes(`"${key}"`));
+    const id = [...waiting.keys()].find((key) => sent.includes(`${key}"`));
     const steps = id ? waiting.get(id) : [await script(request)].flat();
     waiting.delete(id);
     const step = steps[0] === TOOL ? {} : (steps.shift() ?? {});
@@ -68,7 +79,7 @@ function player(script: ModelScript) {
     if (steps.shift() !== TOOL) return reply;
     const callId = newId("toolu");
     waiting.set(callId, steps);
-    return { ...reply, toolCall: READ[request.agent], callId };
+    return { ...reply, toolCall: READ[request.agent](join(rootIn(request), "README.md")), callId };
   };
 }
 
@@ -80,7 +91,7 @@ const textOf = (content) =>
 
 const anthropic = {
   agent: "claude",
-  path: "/v1/messages",
+  path: /^\/v1\/messages$/,
   parts: (body) => [
     { role: "system", text: textOf(body.system) },
     ...body.messages.flatMap(({ role, content }) =>
@@ -90,7 +101,7 @@ const anthropic = {
     ),
   ],
   error: (error) => ({ type: "error", error: { type: "api_error", ...error } }),
-  *stream({ text, toolCall, callId, streamError, stopReason, usage }, { model }) {
+  *stream({ text, calls, streamError, stopReason, usage }, { model }) {
     const tokens = {
       input_tokens: usage.input - usage.cached,
       cache_read_input_tokens: usage.cached,
@@ -108,14 +119,14 @@ const anthropic = {
       yield { type: "content_block_stop", index: index++ };
     }
     if (streamError) return yield anthropic.error(streamError);
-    if (toolCall) {
-      const block = { type: "tool_use", id: callId ?? newId("toolu"), name: toolCall.name, input: {} };
-      const delta = { type: "input_json_delta", partial_json: JSON.stringify(toolCall.input) };
+    for (const { id, name, input } of calls) {
+      const block = { type: "tool_use", id, name, input: {} };
+      const delta = { type: "input_json_delta", partial_json: JSON.stringify(input) };
       yield { type: "content_block_start", index, content_block: block };
       yield { type: "content_block_delta", index, delta };
-      yield { type: "content_block_stop", index };
+      yield { type: "content_block_stop", index: index++ };
     }
-    const delta = { stop_reason: stopReason ?? (toolCall ? "tool_use" : "end_turn") };
+    const delta = { stop_reason: stopReason ?? (calls.length > 0 ? "tool_use" : "end_turn") };
     yield { type: "message_delta", delta, usage: { output_tokens: usage.output } };
     yield { type: "message_stop" };
   },
@@ -128,10 +139,10 @@ function openaiPart(item) {
 
 const openai = {
   agent: "codex",
-  path: "/v1/responses",
+  path: /^\/v1\/responses$/,
   parts: (body) => [{ role: "system", text: body.instructions ?? "" }, ...body.input.map(openaiPart)],
   error: (error) => ({ error }),
-  *stream({ text, phase, toolCall, callId, streamError, usage }) {
+  *stream({ text, phase, calls, streamError, usage }) {
     const id = newId("resp");
     yield { type: "response.created", response: { id } };
     if (text) {
@@ -142,13 +153,12 @@ const openai = {
       if (!streamError) yield { type: "response.output_item.done", item: { ...item, content } };
     }
     if (streamError) return yield { type: "response.failed", response: { id, error: streamError } };
-    if (toolCall) {
-      const { input, ...names } = toolCall;
+    for (const { id: callId, input, ...names } of calls) {
       const call =
         typeof input === "string"
           ? { type: "custom_tool_call", input }
           : { type: "function_call", arguments: JSON.stringify(input) };
-      yield { type: "response.output_item.done", item: { call_id: callId ?? newId("call"), ...names, ...call } };
+      yield { type: "response.output_item.done", item: { call_id: callId, ...names, ...call } };
     }
     const tokens = {
       input_tokens: usage.input,
@@ -160,6 +170,63 @@ const openai = {
   },
 };
 
+const chatCompletions = {
+  agent: "opencode",
+  path: /^\/v1\/chat\/completions$/,
+  parts: (body) => body.messages.map(({ role, content }) => ({ role, text: textOf(content) })),
+  error: (error) => ({ error }),
+  *stream({ text, calls, streamError, stopReason, usage }, { model }) {
+    const head = { id: newId("chatcmpl"), object: "chat.completion.chunk", created: 1, model };
+    const chunk = (delta, finish_reason = null) => ({ ...head, choices: [{ index: 0, delta, finish_reason }] });
+    for (const content of words(text ?? "")) yield chunk({ role: "assistant", content });
+    if (streamError) return yield { error: streamError };
+    for (const [index, { id, name, input }] of calls.entries()) {
+      const call = { index, id, type: "function", function: { name, arguments: JSON.stringify(input) } };
+      yield chunk({ tool_calls: [call] });
+    }
+    const tokens = {
+      prompt_tokens: usage.input,
+      prompt_tokens_details: { cached_tokens: usage.cached },
+      completion_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
+    };
+    yield { ...chunk({}, stopReason ?? (calls.length > 0 ? "tool_calls" : "stop")), usage: tokens };
+  },
+};
+
+function googlePart(role, { functionResponse, text = "" }) {
+  if (functionResponse) return { role: "tool", text: Object.values(functionResponse.response).join("\n") };
+  return { role: role === "model" ? "assistant" : role, text };
+}
+
+const google = {
+  agent: "gemini",
+  path: /:streamGenerateContent$/,
+  parts: (body) => [
+    { role: "system", text: textOf(body.systemInstruction?.parts) },
+    ...body.contents.flatMap(({ role, parts }) => parts.map((part) => googlePart(role, part))),
+  ],
+  error: (error, code) => ({ error: { code, ...error } }),
+  *stream({ text, calls, streamError, stopReason, usage }) {
+    const chunk = (parts, more = {}) => ({ candidates: [{ content: { role: "model", parts }, ...more }] });
+    for (const word of words(text ?? "")) yield chunk([{ text: word }]);
+    if (streamError) return yield google.error(streamError, 500);
+    const parts = calls.map(({ id, name, input }) => ({ functionCall: { id, name, args: input } }));
+    const usageMetadata = {
+      promptTokenCount: usage.input,
+      cachedContentTokenCount: usage.cached,
+      candidatesTokenCount: usage.output,
+      totalTokenCount: usage.input + usage.output,
+    };
+    yield {
+      ...chunk(parts.length > 0 ? parts : [{ text: "" }], { finishReason: stopReason ?? "STOP" }),
+      usageMetadata,
+    };
+  },
+};
+
+const VENDORS = [anthropic, openai, chatCompletions, google];
+
 function describe(vendor, body) {
   const parts = vendor.parts(body);
   const sinceModel = parts.slice(parts.findLastIndex((part) => part.role === "assistant") + 1);
@@ -170,7 +237,9 @@ function describe(vendor, body) {
     lastUserText: parts.findLast(isPrompt)?.text ?? "",
     allText: parts.map((part) => part.text).join("\n"),
     toolResults: sinceModel.filter((part) => part.role === "tool").map((part) => part.text),
-    tools: tools.flatMap((tool) => tool.tools ?? tool).map((tool) => tool.name ?? tool.type),
+    tools: tools
+      .flatMap((tool) => tool.functionDeclarations ?? tool.tools ?? tool)
+      .map((tool) => tool.name ?? tool.function?.name ?? tool.type),
   };
 }
 
@@ -190,28 +259,33 @@ export async function startModelServer(script: ModelScript) {
     const pause = (ms) => ms && sleep(ms, null, { signal: gone.signal });
     const bytes = await buffer(incoming);
     const path = incoming.url.split("?")[0];
-    const vendor = incoming.method === "POST" && [anthropic, openai].find((each) => each.path === path);
+    const vendor = incoming.method === "POST" && VENDORS.find((each) => each.path.test(path));
     // 426 makes Codex's built-in provider drop from WebSocket to HTTP at once.
     if (!vendor)
       return sendJson(response, incoming.headers.upgrade ? 426 : 404, { error: { message: "not scripted" } });
 
     const body = JSON.parse(bytes.toString());
-    const request: ModelRequest = { at, headers: incoming.headers, body, ...describe(vendor, body) };
+    const request: ModelRequest = { at, path, headers: incoming.headers, body, ...describe(vendor, body) };
     requests.push(request);
     const reply = await replyTo(request);
     await pause(reply.delayMs);
     if (reply.status) {
       const error = typeof reply.error === "string" ? { message: reply.error } : reply.error;
-      return sendJson(response, reply.status, vendor.error(error), reply.headers);
+      return sendJson(response, reply.status, vendor.error(error, reply.status), reply.headers);
     }
     response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
     const usage = { input: 100, output: 10, cached: 0, ...reply.usage };
-    for (const event of vendor.stream({ ...reply, usage }, body)) {
-      if (reply.cut && /(_stop|\.done)$/.test(event.type)) return response.socket.end();
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-      if (event.type.endsWith("delta")) await pause(reply.chunkDelayMs);
+    const calls = (reply.toolCalls ?? [reply.toolCall ?? []].flat()).map((call) => ({
+      id: reply.callId ?? newId("toolu"),
+      ...call,
+    }));
+    for (const event of vendor.stream({ ...reply, calls, usage }, body)) {
+      const closes = event.type ? /(_stop|\.done)$/.test(event.type) : event.usage || event.usageMetadata;
+      if (reply.cut && closes) return response.socket.end();
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+      if (!event.type || event.type.endsWith("delta")) await pause(reply.chunkDelayMs);
     }
-    response.end();
+    response.end(vendor === chatCompletions ? "data: [DONE]\n\n" : undefined);
     request.endedAt = Date.now();
   }
 
@@ -235,11 +309,27 @@ export async function startModelServer(script: ModelScript) {
 }
 
 /**
- * Fills `home` so that both CLIs talk to `url`, and returns their whole environment. Keep `home` out of the system's
+ * Fills `home` so that the CLIs talk to `url`, and returns their whole environment. Keep `home` out of the system's
  * temporary folder, where Codex will not put its helper programs. `codexConfig` is TOML: top-level keys, then tables.
  */
 export function agentHome({ url, home, retries = 0, codexConfig = "" }) {
+  const key = ["made", "up", "test", "key"].join("-");
+  const provider = { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: key } };
+  const models = { m: {}, other: { cost: { input: 1, output: 1 }, variants: { low: { reasoningEffort: "low" } } } };
   writeFiles(home, {
+    ".gemini/settings.json": JSON.stringify({
+      security: { auth: { selectedType: "gemini-api-key" } },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: retries + 1 },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      // A fixed model spares the request that would choose one.
+      model: { name: "gemini-2.5-pro" },
+    }),
+    ".config/opencode/opencode.json": JSON.stringify({
+      model: "scripted/m",
+      enabled_providers: ["scripted"],
+      provider: { scripted: { ...provider, models } },
+    }),
     ".claude.json": JSON.stringify({ hasCompletedOnboarding: true }),
     ".codex/config.toml": `model_provider = "scripted"
 openai_base_url = "${url}/v1"
@@ -266,7 +356,6 @@ request_max_retries = ${retries}
 stream_max_retries = ${retries}
 `,
   });
-  const key = ["made", "up", "test", "key"].join("-");
   return {
     ...cleanEnv(home),
     ANTHROPIC_BASE_URL: url,
@@ -276,5 +365,12 @@ stream_max_retries = ${retries}
     DISABLE_AUTOUPDATER: "1",
     DISABLE_TELEMETRY: "1",
     SCRIPTED_API_KEY: key,
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: key,
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    // opencode installs a package for plugins whenever it starts.
+    npm_config_offline: "true",
   };
 }

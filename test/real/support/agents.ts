@@ -2,27 +2,28 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:f
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { AGENT_NAMES } from "../../../src/agents/names.ts";
 import { agentHome, type ModelScript, startModelServer } from "../../support/model-server.ts";
 
-const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
+export const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
 const SCRATCH = fileURLToPath(new URL("../../../.scratch", import.meta.url));
 
 /**
- * The pinned `claude` and `codex` with a scripted model, for the running test. `env` is a whole environment: a scratch
- * HOME with a git identity, a made-up key, and a PATH that starts with those two.
+ * The pinned CLIs with a scripted model, for the running test. `env` is a whole environment: a scratch
+ * HOME with a git identity, a made-up key, and a PATH that starts with them.
  */
-export async function realAgents(script: ModelScript, { retries = 0, codexConfig = "" } = {}) {
-  for (const name of ["claude", "codex"]) {
+export async function realAgents(script: ModelScript, { retries = 0, codexConfig = "", within = SCRATCH } = {}) {
+  for (const name of AGENT_NAMES) {
     // Otherwise PATH would lead on to whichever copy this machine has.
     if (!existsSync(join(BIN, name))) throw new Error(`No ${name} in ${BIN}: run \`npm ci\` in test/real.`);
   }
-  mkdirSync(SCRATCH, { recursive: true });
-  const home = realpathSync(mkdtempSync(join(SCRATCH, "home-")));
+  mkdirSync(within, { recursive: true });
+  const home = realpathSync(mkdtempSync(join(within, "home-")));
   const server = await startModelServer(script);
   onTestFinished(async () => {
     await server.close();
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
   const env = agentHome({ url: server.url, home, retries, codexConfig });
-  return { server, home, env: { ...env, PATH: `${BIN}${delimiter}${env.PATH}` } };
+  return { server, home, env: { ...env, PATH: [BIN, env.PATH].join(delimiter) } };
 }

@@ -13,8 +13,8 @@ const MAIN = `import { nativeAgents } from "./registry.ts";
   console.log(JSON.stringify({ ...result, notices, obstacle: await obstacle() }));`;
 
 /** Gives a function that takes one turn in a process of its own, started by the words of `prefix`. */
-export async function seatProcess(name, env, cwd) {
-  const outfile = join(scratchDir(), "turn.mjs");
+export async function seatProcess(name, env, cwd, folder = scratchDir()) {
+  const outfile = join(folder, "turn.mjs");
   await build({
     stdin: { contents: MAIN, resolveDir: fileURLToPath(new URL("../../../src/agents", import.meta.url)) },
     banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },

@@ -1,0 +1,30 @@
+// A repository's Gemini or opencode settings may choose where requests go. A seat is started without them, since they
+// can run programs. Its prompts would then go elsewhere in silence, so it waits until the user has agreed to that.
+import { createHash } from "node:crypto";
+import type { Access, Preflight } from "./agent.ts";
+import { TurnFailure } from "./failures.ts";
+
+/** One such setting. Its value may hold a key, and is never shown. */
+export interface Route {
+  name: string;
+  value: unknown;
+  file: string;
+}
+
+const idOf = (routes: Route[]) => createHash("sha256").update(JSON.stringify(routes)).digest("hex");
+const described = (routes: Route[]) => routes.map(({ name, file }) => `${name} in ${file}`).join(", ");
+
+export function surveyRoutes(title: string, routes: Route[], { gateways }: Access): Omit<Preflight, "obstacle"> {
+  if (routes.length === 0) return { notices: [] };
+  const gateway = idOf(routes);
+  const text = `As you chose for this clone, ${title} ignores ${described(routes)}.`;
+  return { gateway, notices: gateways?.[gateway] === false ? [{ topic: "gateway", text }] : [] };
+}
+
+export function checkRoutes(routes: Route[], { gateways }: Access): void {
+  if (routes.length === 0 || gateways?.[idOf(routes)] === false) return;
+  throw new TurnFailure("blocked", "", {
+    cause: `cannot take a turn, because this repository's settings choose a provider that a seat cannot use: ${described(routes)}`,
+    remedy: "Copy them to your own settings, or run `bf doctor --gateway ignore` to use your usual provider.",
+  });
+}
