@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
@@ -161,7 +162,9 @@ export function failureIn(text: string): TurnFailure | undefined {
 
 /** The failure of a CLI that ended without an event to say why. Successful runs log to stderr too. */
 export function failureFromStderr(stderr: string, how: string): TurnFailure {
-  const lines = stderr.split("\n").filter((line) => line.trim() && !/^warning\b/i.test(line));
+  const lines = stripVTControlCharacters(stderr)
+    .split("\n")
+    .filter((line) => line.trim() && !/^warning\b/i.test(line));
   const errors = lines.filter((line) => /^error\b/i.test(line));
   for (const line of errors.length > 0 ? errors : lines.slice(-1)) {
     const failure = failureIn(line);

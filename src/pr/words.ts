@@ -5,7 +5,7 @@ import { maskText } from "../store/mask.ts";
 
 /** The vendors' workflows search a raw body for these names, so even code may not hold them whole. */
 function withoutTriggers(text: string): string {
-  return text.replace(/@(?=claude|codex)/gi, "@\u2060");
+  return text.replace(/@(?=claude|codex|gemini|opencode)/gi, "@\u2060");
 }
 
 function mask(text: string): string {

@@ -1,5 +1,6 @@
 // An image stays out of git: the log has its name, and this machine remembers where the file is.
 import { existsSync } from "node:fs";
+import { inability } from "../../agents/abilities.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { notify } from "../../session/workspace.ts";
 
@@ -13,6 +14,14 @@ export function rememberImages({ local }: Journal, message: string, paths: strin
 export function imagesFor({ local, session, workspace }: Journal, seat: string, told: string[]): string[] {
   const opening = session.work?.opening;
   if (opening?.kind !== "message" || !opening.images || !opening.to.includes(seat) || !told.includes(opening.id)) {
+    return [];
+  }
+  const unable = inability(
+    workspace.agents.get(session.seats.find(({ name }) => name === seat)?.agent ?? ""),
+    "images",
+  );
+  if (unable) {
+    notify(workspace, `${unable}, so @${seat} gets only their names.`);
     return [];
   }
   const stored = local.read<{ message: string; paths: string[] }>(KEY);

@@ -1,5 +1,6 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
 
+import { inability } from "../../agents/abilities.ts";
 import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
@@ -110,6 +111,8 @@ export async function callAgent(
   const agent = agentOf(workspace, seat);
   const access = accessOf(workspace);
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
+  const noEffort = effort && inability(agent, "effort");
+  if (noEffort) notices.push(`${noEffort}, so "${effort}" does nothing for @${name}.`);
   for (const notice of takeUntold(repo, notices)) notify(workspace, notice);
   const live = new LiveReply(name, task.kind, emit);
   const countdown = task.kind === "debate" ? task.countdown : undefined;

@@ -1,3 +1,4 @@
+import { inability } from "../../agents/abilities.ts";
 import type { NativeChat } from "../../agents/agent.ts";
 import { BfError, EXIT, messageOf, usageError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
@@ -34,6 +35,12 @@ export interface Search {
 export async function adoptable(workspace: Workspace, { cwd, seat }: Search, limit: number): Promise<Adoptable[]> {
   const { config, repo } = workspace;
   const named = seat === undefined ? undefined : seatNamed(config.seats, seat);
+  const unable = (named ? [named] : config.seats).map(({ agent }) => inability(workspace.agents.get(agent), "adopt"));
+  if (unable.every(Boolean)) {
+    throw new BfError("cannot-adopt", `${unable[0]}.`, {
+      hint: "Have that chat write a summary to a file, and send that with `bf ask --file`.",
+    });
+  }
   const present = named ? [named.name] : takeAttendance(workspace, config.seats).present;
   const chats = new Map<string, Adoptable>();
   for (const taker of config.seats.filter(({ name }) => present.includes(name))) {

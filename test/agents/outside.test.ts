@@ -1,0 +1,103 @@
+// What is decided about Gemini CLI and opencode before either is started.
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { withoutFileMentions } from "../../src/agents/gemini.ts";
+import { seatPermissions } from "../../src/agents/opencode-permissions.ts";
+import { nativeAgents } from "../../src/agents/registry.ts";
+import { bfIn, council } from "../support/council.ts";
+import { fakeClis } from "../support/fake-cli.ts";
+import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
+import { PNG, seatOf } from "./turns.ts";
+
+/** An environment in which both are installed, and fail if they are started. */
+function installed() {
+  const home = scratchDir();
+  for (const name of ["gemini", "opencode"]) {
+    writeFiles(home, { [`bin/${name}`]: "#!/bin/sh\nexit 9\n" });
+    chmodSync(join(home, "bin", name), 0o755);
+  }
+  return { HOME: home, PATH: `${join(home, "bin")}:${process.env.PATH}` };
+}
+
+test("Gemini's prompt keeps seats, packages and diffs as they are, and escapes paths that lead elsewhere", () => {
+  const plain = '{"next":"@codex","summary":"wait..."} @types/node a@b.example\n@@ -1 +1 @@ \\@/etc';
+  expect(withoutFileMentions(plain)).toBe(plain);
+  expect(withoutFileMentions('/x @/a @../b @"c" @d/../../e @f%2e @g@/../h')).toBe(
+    ' /x \\@/a \\@../b \\@"c" \\@d/../../e \\@f%2e \\@g\\@/../h',
+  );
+});
+
+test("a repository can narrow what opencode reads, and never widen it", () => {
+  const reading = (user, repository) => {
+    const settings = { user: [user], inline: {}, repository: [{ file: "opencode.json", values: repository }] };
+    const { read } = seatPermissions(settings, { seat: "/s", root: "/r", folders: [] }, false);
+    return Object.entries(read)
+      .map(([pattern, action]) => `${action} ${pattern.replace("../r/", "")}`)
+      .slice(2);
+  };
+  const user = { permission: { "*": "ask", read: { "*": "allow", "src/key": "deny" } } };
+  expect(reading(user, { permission: "allow" })).toEqual(["allow *", "deny src/key"]);
+  expect(reading(user, { agent: { build: { permission: { read: { "*": "ask", "src/*": "allow" } } } } })).toEqual([
+    "deny *",
+    "allow src/*",
+    "deny src/key",
+  ]);
+});
+
+test.each([
+  ["gemini", { ".gemini/settings.json": "{ key: secret" }, /cannot be read: .*settings\.json\.$/],
+  ["gemini", { ".gemini/settings.json": '{"tools":{"core":["glob"]}}' }, /read no file/],
+  ["opencode", { "opencode.json": '{"tools":{"read":false}}' }, /read no file/],
+  ["gemini", { ".gemini/.env": "GOOGLE_GEMINI_BASE_URL=https://secret.example" }, /BASE_URL in \.gemini\/\.env/],
+  ["opencode", { "opencode.json": '{"model":"local/secret"}' }, /model in opencode\.json/],
+])("%s does not start with %j", async (name, files, cause) => {
+  const cwd = scratchDir();
+  writeFiles(cwd, files);
+  const { agent, run } = seatOf(name, installed(), cwd);
+  const { failure } = await run();
+  expect(failure).toMatchObject({ kind: "blocked", message: expect.stringMatching(cause) });
+  expect(failure.message).not.toContain("secret");
+  const { gateway, obstacle } = agent.preflight({ cwd });
+  expect(await obstacle()).toEqual(failure);
+  if (gateway) expect(await agent.preflight({ cwd, gateways: { [gateway]: false } }).obstacle()).toBeUndefined();
+});
+
+test("neither starts in a folder of the repository, or with a fork or an image", async () => {
+  const cwd = scratchDir();
+  for (const name of ["gemini", "opencode"]) {
+    const inside = seatOf(name, { ...installed(), XDG_CACHE_HOME: join(cwd, "cache") }, cwd);
+    expect((await inside.run()).failure.message).toContain("must be started outside the repository");
+    const { run } = seatOf(name, installed(), cwd);
+    const id = name === "gemini" ? "11111111-1111-4111-8111-111111111111" : "ses_1";
+    expect((await run({ chat: { mode: "fork", id } })).failure.message).toContain("cannot fork a chat");
+    expect((await run({ images: ["/shot.png"] })).failure.message).toContain("cannot be shown images");
+  }
+});
+
+test("being installed earns no seat, and no line from bf doctor", async () => {
+  const repo = scratchRepo();
+  const { PATH } = installed();
+  const fakes = fakeClis({}).env;
+  const { stdout } = await bfIn(repo.dir, { ...fakes, ...repo.env, PATH: `${fakes.PATH}:${PATH}` })("doctor");
+  expect(stdout).toContain("seats @claude and @codex");
+  expect(stdout).not.toMatch(/gemini|opencode/i);
+});
+
+test("what a seat cannot do is said when it is asked for", async () => {
+  const files = { ".botference/config.yaml": "seats: [claude, { name: gemini, effort: high }]\n", "shot.png": PNG };
+  const { bf, ok, agents, calls } = council({}, { files });
+  const { title, cannot } = nativeAgents({ env: {}, executables: {} }).get("gemini");
+  agents.set("gemini", { ...agents.get("codex"), title, cannot });
+  const said = (await ok("ask", "@all", "--turns", "0", "--image", "shot.png", "Like this?")).stderr.replace(
+    /\s+/g,
+    " ",
+  );
+  expect(said).toContain("Gemini CLI cannot be shown images, so @gemini gets only their names.");
+  expect(said).toContain('Gemini CLI cannot be given an effort, so "high" does nothing for @gemini.');
+  expect(Object.fromEntries(calls.map(({ seat, images }) => [seat, images.length]))).toEqual({ claude: 1, gemini: 0 });
+  expect(await bf("adopt", "@gemini")).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining("cannot fork a chat"),
+  });
+});
