@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { agree, finding, say } from "../support/council.ts";
+import { fakeClis } from "../support/fake-cli.ts";
+import { scratchRepo } from "../support/scratch.ts";
 import { realCouncil } from "./support/council.ts";
+import { openTerminal } from "./support/tmux.ts";
 
 test("a retried answer is in no later request, and a plan is finalized without the seat that ran out", async () => {
   const { bf, ok, json, script, requests } = await realCouncil({
@@ -25,4 +28,21 @@ test("a retried answer is in no later request, and a plan is finalized without t
   expect(later.filter(({ allText }) => allText.includes("pigeons"))).toEqual([]);
   expect(later.at(-1).body.model).toBe("claude-sonnet-4-5");
   expect(await json("status")).toMatchObject({ openFindings: 0, formerSeats: [{ name: "codex", turns: 3 }] });
+});
+
+test("the room offers the command, and runs it only when told to", async () => {
+  const { dir, env, git } = scratchRepo();
+  const script = `({ agent }) => (agent === "codex" ? { error: "You've hit your usage limit." } : ${JSON.stringify(agree())})`;
+  const room = await openTerminal({ dir, env: fakeClis(script, { env }).env });
+  const subjects = () => git("log", "--format=%s", "--branches=plan/*");
+  room.enter("bf plan");
+  await room.sees("Ctrl-D leaves");
+  room.enter("Batch or stream?");
+  await room.sees("Tab: /seat remove @codex");
+  room.press("Tab");
+  await room.sees("› /seat remove @codex");
+  expect(subjects()).not.toContain("removed the seat");
+  room.press("Enter");
+  await room.sees(/Removed the seat @codex[\s\S]*○ Claude(?!.*Codex).*Ctrl-D leaves/);
+  expect(subjects()).toContain("user: removed the seat codex");
 });

@@ -1,9 +1,10 @@
 // Changes to the council of a session.
+
 import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { listOf, oneLine } from "../../base/text.ts";
-import type { Journal } from "../../session/journal/journal.ts";
-import { sessionFor, withSessionLock } from "../../session/journal/open.ts";
+import { openJournal, sessionFor, withSessionLock } from "../../session/journal/open.ts";
+import { locate } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, outerAgentOf, RESERVED_NAMES } from "../../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../../transcript/schema.ts";
@@ -26,7 +27,10 @@ const SETTINGS = ["model", "effort", "role"] as const;
 
 /** A council that is running lets this in between two turns. There is no entry if the seat was as asked already. */
 export async function changeSeat(workspace: Workspace, wanted: SeatChange) {
-  const journal: Journal = await sessionFor(workspace, "", (seats) => contentFor(seats, wanted));
+  // Unlike a message, this never leaves a merged session for a new one: the user may be about to amend it.
+  const journal = (await locate(workspace))
+    ? await openJournal(workspace)
+    : await sessionFor(workspace, "", (seats) => contentFor(seats, wanted));
   const entry = await withSessionLock(journal, false, () => journal.write(({ seats }) => contentFor(seats, wanted)));
   const agent = entry?.kind === "seat" && entry.change !== "remove" ? workspace.agents.get(entry.agent) : undefined;
   if (agent && !agent.installed()) {
