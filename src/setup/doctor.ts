@@ -1,3 +1,6 @@
+import { openView } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
+import type { Seat } from "../transcript/entry.ts";
 import type { Access, Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
@@ -46,15 +49,16 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
   const repo = git ? await attempt("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;
   const signature = ({ name, email }: { name: string; email: string }) => `${name} <${email}>`;
   if (repo) await attempt("identity", () => repo.identity(), signature);
-  repo?.close();
   const config = await attempt(
     "config",
     () => loadConfig({ root: repo?.root, env }),
     ({ seats }) => `seats ${mentions(seats.map(({ name }) => name))}`,
   );
+  const seats = config && [...config.seats, ...(repo ? await seatsInSession({ repo, config }) : [])];
+  repo?.close();
 
   const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
-  const seated = agents.filter(({ name }) => !config || config.seats.some(({ agent }) => agent === name));
+  const seated = agents.filter(({ name }) => !seats || seats.some(({ agent }) => agent === name));
   const access = { cwd: repo?.root ?? cwd, gateways: repo && gatewayChoices(repo) };
   const reports = await Promise.all(seated.map((agent) => examineAgent(agent, access)));
   checks.push(...reports.flatMap((report) => report.checks));
@@ -73,6 +77,16 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
     checks.push({ name: "seats", state: "error", detail: "No seat can speak.", hint: "One working CLI is enough." });
   }
   return checks;
+}
+
+/** `bf seat` may have brought in an agent that the config does not name. A session's own faults are for `bf status`. */
+async function seatsInSession(place: Place): Promise<Seat[]> {
+  try {
+    return (await openView(place)).session.seats;
+  } catch (error) {
+    if (error instanceof BfError) return [];
+    throw error;
+  }
 }
 
 async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {

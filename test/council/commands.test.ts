@@ -106,6 +106,7 @@ test("status gives the lead, floor, budget and each seat's usage", async () => {
     Seat     Turns  Tokens in  out  Cost  Context    Vote    Model
     @claude  2      200        20   -     220 (22%)  @codex  -
     @codex   0      0          0    -     -          -       -
+    Total    2      200        20   -
     "
   `);
   expect((await ok("lead", "auto")).stdout).toBe("Lead: none yet\n@claude votes for @codex\n");

@@ -85,6 +85,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
     reachPart(asking.workspace),
+    rolePart(session, seat),
     part(
       "Your task",
       amendment ? template(asking, task.kind === "write" ? "amend" : "amend-review") : "",
