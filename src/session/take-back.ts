@@ -12,10 +12,15 @@ import type { Journal } from "./journal/journal.ts";
 
 /** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
-  let text = tidyPlan(journal.session.plan?.body);
-  for (const version of entries.filter((entry) => hasTrait(entry, "holdsPlan")).toReversed()) {
-    const texts = { base: tidyPlan(version.body), ours: text, theirs: await planBefore(journal, version, entries) };
-    const merged = await mergeText(journal.workspace.repo, texts);
+  const { session, workspace } = journal;
+  // Taking a retry back also puts in again what that had taken out.
+  const discards = entries.flatMap((entry) => (entry.kind === "retry" ? entry.discards : []));
+  const discarded = session.undone.filter(({ id }) => discards.includes(id));
+  let text = tidyPlan(session.plan?.body);
+  for (const version of [...entries.toReversed(), ...discarded].filter((entry) => hasTrait(entry, "holdsPlan"))) {
+    const [before, after] = [await planBefore(journal, version), tidyPlan(version.body)];
+    const [base, theirs] = discarded.includes(version) ? [before, after] : [after, before];
+    const merged = await mergeText(workspace.repo, { base, ours: text, theirs });
     if (!merged.clean) return undefined;
     text = merged.text;
   }
@@ -26,13 +31,11 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
  * The plan that a version was made from. That need not be the version before it in the log, where a sync may have put
  * a teammate's, so it is found from the entries that the version's own commit had.
  */
-async function planBefore(journal: Journal, version: PlanEntry, taken: Entry[]): Promise<string> {
+async function planBefore(journal: Journal, version: PlanEntry): Promise<string> {
   const { workspace, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
   const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
-  // Without its retry, the version that a retry discarded stands again.
-  for (const { id, kind } of taken) if (kind === "retry") earlier.delete(id);
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
   return tidyPlan(replay(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo")).plan?.body);
 }

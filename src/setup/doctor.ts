@@ -1,6 +1,3 @@
-import { openView } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
-import type { Seat } from "../transcript/entry.ts";
 import type { Access, Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
@@ -8,8 +5,11 @@ import { BfError } from "../base/errors.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
 import { gatewayChoices } from "../session/clone-choices.ts";
+import { openView } from "../session/view.ts";
+import type { Place } from "../session/workspace.ts";
 import { Repo } from "../store/repo.ts";
 import { queryGit } from "../store/run.ts";
+import type { Seat } from "../transcript/entry.ts";
 
 export interface DoctorCheck {
   name: string;

@@ -116,7 +116,7 @@ test("a spent budget pauses, and `continue` grants a fresh one", async () => {
   const argue = (next) => Array(9).fill(say("No.", { next }));
   const { ok, json, calls } = council({ claude: argue("@codex"), codex: argue("@claude") });
   expect((await ok("ask", "--turns", "2", QUESTION)).stderr).toMatch(
-    /turn 2 of 2.*\nPaused: the budget is spent.*bf continue/,
+    /turn 2 of 2.*\nTokens.*\nPaused: the budget is spent.*bf continue/,
   );
   expect(calls.at(-1).prompt).toContain("turn 2 of 2");
   expect(await json("status")).toMatchObject({
@@ -142,7 +142,9 @@ test("one seat's failure keeps the other's answer, and its retry is still blind"
   const { bf, ok, turns, calls } = council({ claude: [agree("Alpha.")], codex: [fail("usage-limit")] });
   const failed = await bf("ask", QUESTION);
   expect(failed).toMatchObject({ exit: 1, stdout: "[Claude] Alpha.\n" });
-  expect(failed.stderr).toMatch(/error: @codex: Scripted usage-limit.\nhint: Mend the script.\n.*bf continue/);
+  expect(failed.stderr).toMatch(
+    /error: @codex: Scripted usage-limit.\nhint: Mend the script.\n.*bf seat remove @codex.*\n.*bf continue/,
+  );
   expect(await turns()).toEqual(["user:message", "claude:reply"]);
   await ok("continue");
   expect(calls[2].prompt).toContain(QUESTION);
