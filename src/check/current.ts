@@ -45,6 +45,14 @@ export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan
   );
 }
 
+/** Undefined where there is no one plan, for a command that can do without. */
+export function chooseIfAny(place: Place): Promise<CurrentPlan | undefined> {
+  return chooseOne(place, "tasks").catch((error: unknown) => {
+    if (error instanceof BfError) return undefined;
+    throw error;
+  });
+}
+
 /** Throws for a plan that is too large or too complex to read. */
 export function buildingOf(current: CurrentPlan): Building {
   const plan = readPlan(current.subject.text);

@@ -1,8 +1,10 @@
 // What the user adds to the record, with no model: a ruling, a waiver, an edit of the plan.
+import { chooseIfAny } from "../check/current.ts";
 import { isRunning } from "../council/running.ts";
 import { decide as recordRuling } from "../session/decide.ts";
 import { editPlan } from "../session/edit.ts";
 import { dismiss as recordDismissal, waive as recordWaiver } from "../session/waive.ts";
+import { byLabel, isAboutCode } from "../transcript/standing.ts";
 import type { Door } from "./door.ts";
 import { findingJson } from "./findings.ts";
 
@@ -44,11 +46,13 @@ export async function dismiss(door: Door, input: { questions: string[]; reason: 
 }
 
 export async function waive(door: Door, input: { finding: string; also?: string[]; reason: string }) {
-  const { name, session, finding, also } = await recordWaiver(
-    await door.workspace(),
-    [input.finding, ...(input.also ?? [])],
-    input.reason,
-  );
+  const workspace = await door.workspace();
+  const labels: [string, ...string[]] = [input.finding, ...(input.also ?? [])];
+  // A finding about the code is waived where it was raised: after the merge, and with no current session.
+  const current = await chooseIfAny(workspace);
+  const findings = labels.map((label) => byLabel(current?.view.session.findings ?? [], label));
+  const wanted = findings.every((one) => one && isAboutCode(one)) ? current?.name : workspace.wanted;
+  const { name, session, finding, also } = await recordWaiver({ ...workspace, wanted }, labels, input.reason);
   return { json: { session: name, finding: findingJson(finding), also: also.map(findingJson) }, session };
 }
 

@@ -2,7 +2,6 @@ import { liveStatusOf } from "../council/running.ts";
 import { locate, readView } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { type Door, NO_SESSION } from "./door.ts";
-import type { TasksSummary } from "./tasks.ts";
 
 export async function status(door: Door) {
   const place = await door.place();
@@ -14,8 +13,6 @@ export async function status(door: Door) {
 }
 
 /** Loaded on demand: reading a plan takes a Markdown parser. */
-async function tasksOf(place: Place): Promise<{ tasks?: TasksSummary }> {
-  const { buildingIfAny, summaryOf } = await import("./tasks.ts");
-  const building = await buildingIfAny(place);
-  return building ? { tasks: summaryOf(building) } : {};
+async function tasksOf(place: Place) {
+  return (await import("./tasks.ts")).summaryAt(place);
 }

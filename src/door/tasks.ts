@@ -1,8 +1,8 @@
 import { BfError } from "../base/errors.ts";
-import { type Building, buildingOf, chooseOne } from "../check/current.ts";
+import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne } from "../check/current.ts";
 import type { TouchedRisk } from "../check/risks.ts";
-import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
-import { openBoxesNote } from "../plan/read.ts";
+import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from "../plan/progress.ts";
+import { openBoxesNote, tryReadPlan } from "../plan/read.ts";
 import type { Place } from "../session/workspace.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import type { Door } from "./door.ts";
@@ -79,12 +79,13 @@ export function summaryOf({ name, plan, progress }: Building) {
   };
 }
 
-/** Undefined where there is no one plan, or it cannot be read. */
-export async function buildingIfAny(place: Place): Promise<Building | undefined> {
-  try {
-    return buildingOf(await chooseOne(place, "tasks"));
-  } catch (error) {
-    if (error instanceof BfError) return undefined;
-    throw error;
-  }
+/** Nothing where there is no one plan, or it cannot be read. */
+export function summaryIn(current: CurrentPlan | undefined): { tasks?: TasksSummary } {
+  const plan = current && tryReadPlan(current.subject.text);
+  if (!current || !plan || plan instanceof BfError) return {};
+  return { tasks: summaryOf({ ...current, plan, progress: progressOf(current.view.session, plan) }) };
+}
+
+export async function summaryAt(place: Place) {
+  return summaryIn(await chooseIfAny(place));
 }

@@ -1,6 +1,7 @@
 import { BfError } from "../base/errors.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
+import { isAboutCode } from "../transcript/standing.ts";
 import { annotate, openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 import type { Workspace } from "./workspace.ts";
@@ -22,7 +23,8 @@ export async function waive(
     }
     const covered = new Set([...named, ...named.flatMap((finding) => samePointAs(session, finding))]);
     const [finding = "", ...also] = [...covered].map(({ ref }) => ref);
-    return { kind: "waiver", finding, also: also.length > 0 ? also : undefined, body: reason };
+    const code = named.every(isAboutCode) || undefined;
+    return { kind: "waiver", finding, also: also.length > 0 ? also : undefined, code, body: reason };
   });
   const { name, session } = journal;
   const finding = labelled("finding", session.findings, first);

@@ -33,7 +33,9 @@ test("the brief holds all that a builder needs", async () => {
       - Verify: the header is stable.
     \`\`\`
 
-    Verify your work as the task says. Then tick T1 (\`[x]\`) in \`.botference/local/NAME/implementation-plan.md\`, if that file is here, and change nothing else in it. If the plan turns out to be wrong, stop and say so.
+    Verify your work as the task says. Only when it holds, tick T1 (\`[x]\`) in \`.botference/local/NAME/implementation-plan.md\`, if that file is here, and change nothing else in it. A tick is a claim: \`bf verify\` checks it against the code.
+
+    If the plan turns out to be wrong, do not work around it, and do not change a check. Stop, and report it with \`bf amend --session NAME "T1 is wrong: …"\`. If you cannot run that, give the user that command.
 
     ## The user's rulings (settled: follow them)
 

@@ -37,10 +37,10 @@ test("one that floods, ignores SIGTERM or exits with 0 when stopped has timed ou
 
 test("a tail is masked before it is cut, and cannot drive a terminal", () => {
   const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
-  const tail = tailOf(`${token} ${"x".repeat(1900)}\n\x1b[31mred\x07 opensesame1 ${token}`, {
+  const tail = tailOf(`${token} ${"x".repeat(1900)}\n\x07\x1b[31mred opensesame1 ${token}`, {
     DB_PASSWORD: "opensesame1",
   });
-  expect(tail).toContain("red␇ [masked: $DB_PASSWORD]");
+  expect(tail).toContain("␇red [masked: $DB_PASSWORD]");
   expect(tail).not.toContain("c3D4e5F6");
 });
 

@@ -36,11 +36,11 @@ export async function statesOf(bf) {
   return JSON.parse(stdout).tasks.map(({ id, state }) => `${id} ${state}`);
 }
 
-/** A finalized plan. `reviews` are what codex says of the draft. */
+/** A finalized plan; or with `reviews`, a draft and what codex says of it. */
 export async function finalized(plan = PLAN, reviews = []) {
   const room = await talked({ claude: [say(plan)], codex: reviews }, { files: { "README.md": "# Sample\n" } });
-  await room.ok("draft", "1");
-  if (reviews.length === 0) await room.ok("finalize");
+  await room.ok("draft", reviews.length > 0 ? "0" : "1");
+  await room.ok(reviews.length > 0 ? "review" : "finalize");
   return room;
 }
 

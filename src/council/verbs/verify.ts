@@ -1,10 +1,11 @@
 import { BfError } from "../../base/errors.ts";
-import { type Building, buildingOf, chooseOne, tasksNamed } from "../../check/current.ts";
+import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed } from "../../check/current.ts";
 import { type Running, runTasks } from "../../check/verify/commands.ts";
 import { type Built, builtSince, filesOf } from "../../check/verify/work.ts";
 import { nextToBuild, progressOf, stampOf } from "../../plan/progress.ts";
 import type { Task } from "../../plan/read.ts";
 import type { Pause } from "../../session/events.ts";
+import { followMerge } from "../../session/journal/follow-merge.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { journalAt } from "../../session/journal/open.ts";
 import { locateByName } from "../../session/view.ts";
@@ -61,6 +62,8 @@ export async function verify(workspace: Workspace, request: VerifyRequest): Prom
   if (seat && journal) {
     const { text } = building.subject;
     const pause = await convene(journal, async () => {
+      // A teammate's rulings and waivers may have been merged since this branch was last written.
+      if (view.session.entries.some(({ id }) => !journal.session.byId.has(id))) await followMerge(journal);
       const body = tickless(text) === tickless(journal.session.plan?.body ?? "") ? "" : text;
       await journal.write({ kind: "start-verify", seat, ...code, tasks: checked.map(about), body });
       return undefined;
@@ -141,9 +144,7 @@ async function journalToVerify(workspace: Workspace, located: Located): Promise<
 
 /** For `bf continue`: a reading of the code that was cut short, also in a session that is merged or not current. */
 export async function unfinishedInspection(workspace: Workspace): Promise<Journal | undefined> {
-  const current = await chooseOne(workspace, "continue").catch((error: unknown) => {
-    if (!(error instanceof BfError)) throw error;
-  });
+  const current = await chooseIfAny(workspace);
   const session = current?.view.session;
   if (!current || session?.work?.opening.kind !== "start-verify" || nextStep(session).kind === "pause")
     return undefined;

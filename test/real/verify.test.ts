@@ -1,0 +1,36 @@
+// The real Claude Code and Codex read a diff, against a scripted model.
+import { expect, test } from "vitest";
+import { say, TOOL } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { judged, PLAN, statesOf } from "../verify/support.ts";
+import { realCouncil } from "./support/council.ts";
+
+const CODEX_DENIES = `default_permissions = "mine"
+[permissions.mine]
+extends = ":workspace"
+[permissions.mine.filesystem.":workspace_roots"]
+"keys/*.pem" = "deny"
+`;
+
+test("each seat reads the work cold, without the files that its own settings deny", async () => {
+  const files = { "README.md": "# Sample\n", ".claude/settings.json": '{"permissions":{"deny":["Read(./vault/**)"]}}' };
+  const { bf, ok, dir, script, requests } = await realCouncil({ claude: [] }, { codexConfig: CODEX_DENIES, files });
+  await ok("ask", "@claude", "How do we greet?");
+  script.claude.push(say(PLAN));
+  await ok("draft", "0");
+  writeFiles(dir, { "src/hello.txt": "hello there\n", "vault/a.txt": "in-the-vault\n", "keys/a.pem": "on-the-ring\n" });
+
+  script.codex = [judged({ T1: "done", T2: "done" })];
+  const first = await bf("verify", "T1", "T2", "--yes");
+  expect(first).toMatchObject({ exit: 1, stderr: expect.stringContaining("deny @codex keys/a.pem") });
+  const toCodex = requests().at(-1).allText;
+  for (const sent of ["+hello there", "+in-the-vault"]) expect(toCodex).toContain(sent);
+  for (const kept of ["on-the-ring", "How do we greet?"]) expect(toCodex).not.toContain(kept);
+
+  script.claude.push(["I will read the README.", TOOL, judged({ T3: "done" })]);
+  await ok("verify", "T3", "@claude");
+  const toClaude = requests().at(-1).allText;
+  expect(toClaude).toContain("+on-the-ring");
+  for (const kept of ["in-the-vault", "How do we greet?"]) expect(toClaude).not.toContain(kept);
+  expect(await statesOf(bf)).toEqual(["T1 verified", "T2 failed", "T3 reviewed", "T4 todo"]);
+});
