@@ -1,7 +1,6 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { buildingOf, type CurrentPlan, chooseOne } from "../check/current.ts";
-import { tryReadPlan } from "../plan/read.ts";
+import { type CurrentPlan, chooseOne } from "../check/current.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { pageOf, turnsAt } from "../session/pages.ts";
 import { locate, noSession, readView } from "../session/view.ts";
@@ -11,7 +10,7 @@ import { PAGES } from "../transcript/pages/names.ts";
 import { renderTurn } from "../transcript/pages/turn.ts";
 import { tickless } from "../transcript/plan-hash.ts";
 import type { Door } from "./door.ts";
-import { summaryOf } from "./tasks.ts";
+import { summaryIn } from "./tasks.ts";
 
 /** `page` is a page's name, the name of its file, or a turn: its number or its entry's id. */
 export async function show(door: Door, input: { page?: string } = {}) {
@@ -34,15 +33,9 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const { name } = view.located;
   const edit = new WorkingCopy(place.repo.root, name).edit();
   const plan = page === "plan" && current ? shownText(current, edit?.text) : undefined;
-  const hasTasks = current && (page === "plan" || page === "checkpoint");
-  const building =
-    hasTasks && !(tryReadPlan(current.subject.text) instanceof BfError) ? buildingOf(current) : undefined;
-  const tasks = building && summaryOf(building);
-  const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
-  const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
-  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page)));
+  const tasks = page === "plan" || page === "checkpoint" ? summaryIn(current) : {};
   return {
-    json: { session: name, page, text, ...(tasks && { tasks }), ...(entries && { entries }) },
+    json: { session: name, page, text, ...tasks, ...(entries && { entries }) },
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
     staleCheckpoint: page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan,
   };

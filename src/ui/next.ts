@@ -12,7 +12,7 @@ import { labelsOf } from "../transcript/describe.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
-import { needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
+import { isAboutCode, needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
 import { askedOfUser } from "./asked.ts";
 import type { Spell } from "./spelling.ts";
 
@@ -122,7 +122,10 @@ function buildMoves({ next, states }: TasksSummary): string[] {
 /** For a user who is dealing with the findings. */
 export function nextAfterFindings(spell: Spell, session: Session): string {
   if (!session.plan) return lineOf(spell, ["draft"]);
-  const [first] = [...openBlockers(session), ...openFindings(session)];
+  const [first] = [...openBlockers(session), ...openFindings(session).filter((one) => !isAboutCode(one))];
+  const inCode = first ? undefined : openFindings(session)[0];
+  if (inCode) return lineOf(spell, ["verify once the code is mended", `waive ${inCode.label} "why"`]);
+  if (!first && session.work?.opening.kind === "start-verify") return `No finding stands. ${lineOf(spell, ["tasks"])}`;
   const finalized = stageOf(session) === "finalized";
   if (!first) return `No finding stands. ${lineOf(spell, finalized ? planMoves(session) : ["finalize"])}`;
   const settle = session.findings.some(needsAnswer)

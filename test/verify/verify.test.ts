@@ -102,10 +102,13 @@ test("consent is for the exact text, on this clone, and at a terminal", async ()
 test("on a fresh clone it records, is continued after a failure, and never takes doubt for done", async () => {
   const room = await finalized();
   room.squash();
+  room.git("branch", "-D", room.branch);
+  room.edit(room.committed, "[ ] T4", "[x] T4");
+  room.commit("Tick T4", {});
   const { dir, git, bf: nobody } = cloneOf(room);
   writeFiles(dir, { "src/hello.txt": "hello\n" });
-  expect((await nobody("show")).stdout).toBe(PLAN);
-  const unrecorded = await nobody("verify", "--yes", "--json");
+  expect((await nobody("show")).stdout).toBe(PLAN.replace("[ ] T4", "[x] T4"));
+  const unrecorded = await nobody("verify", "T1", "--yes", "--json");
   expect(JSON.parse(unrecorded.stdout)).toMatchObject({ recorded: false, tasks: [{ id: "T1", state: "verified" }] });
   expect([unrecorded.exit, unrecorded.stderr]).toEqual([0, expect.stringContaining("not recorded")]);
   expect((await statesOf(nobody))[0]).toBe("T1 todo");
@@ -125,7 +128,10 @@ test("on a fresh clone it records, is continued after a failure, and never takes
   expect([cut.exit, cut.stderr]).toEqual([1, expect.stringContaining("Next: bf continue")]);
   expect(await bf("continue")).toMatchObject({ exit: 0, stderr: expect.stringContaining("does not count as done") });
   expect(room.calls.at(-1)).toMatchObject({ mode: "resume", prompt: expect.not.stringContaining("## The plan") });
-  expect(await statesOf(bf)).toEqual(["T1 verified", "T2 todo", "T3 waiting", "T4 todo"]);
+  expect(await statesOf(bf)).toEqual(["T1 verified", "T2 todo", "T3 waiting", "T4 ticked"]);
+  expect((await bf("findings")).exit).toBe(0);
+  expect((await bf("sync", "--session", room.session)).exit).toBe(0);
+  expect((await statesOf(cloneOf(room, ["--no-tags"]).bf))[0]).toBe("T1 verified");
   expect(JSON.parse((await bf("sessions", "--json")).stdout).sessions[0].stage).toBe("merged");
   expect(git("status", "--porcelain")).toBe("?? src/");
 });

@@ -3,7 +3,8 @@ import { BfError } from "../../base/errors.ts";
 import { citeFiles } from "../../store/cites.ts";
 import { WorkingCopy } from "../../store/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
-import { plainPlan, planHash } from "../../transcript/plan-hash.ts";
+import { plainPlan, planHash, tickless } from "../../transcript/plan-hash.ts";
+import { copyOf, landedCopy } from "../landed.ts";
 import { checkpointPage } from "../pages.ts";
 import { planTextOf } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
@@ -65,7 +66,9 @@ export async function settlePlan(journal: Journal): Promise<void> {
   if (copy.edit() || differs(planTextOf(journal.snapshot, journal.session))) await journal.flush();
 
   const onBranch = planTextOf(journal.snapshot, journal.session);
-  if (onBranch !== undefined && differs(onBranch)) await commitEdit(journal, onBranch);
+  if (onBranch !== undefined && differs(onBranch)) {
+    await commitEdit(journal, onBranch, await landedOn(journal, onBranch));
+  }
   // An editor may save again while the commit is made, so the copy is only replaced once it is seen unchanged.
   for (let edit = copy.edit(); edit; ) {
     const { text } = edit;
@@ -106,9 +109,18 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
   if (withCheckpoint) journal.workspace.emit({ type: "file", what: "checkpoint", path: checkpointPath });
 }
 
-async function commitEdit(journal: Journal, text: string): Promise<void> {
+/**
+ * `bf verify` starts a merged session's branch on the default branch, whose plan has been ticked since. This names that
+ * branch if the text came from there, so that recording it does not reopen the session.
+ */
+async function landedOn({ workspace, name, session }: Journal, text: string): Promise<string | undefined> {
+  const lines = (await landedCopy(workspace.repo, name, session))?.lines ?? [];
+  return lines.find(({ snapshot }) => tickless(copyOf(snapshot).text) === tickless(text))?.branch;
+}
+
+async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {
   // Cited files keep the hashes that they had when the seats planned, or any edit would hide their changes since.
   const fields = await planFields(journal.workspace, `${plainPlan(text)}\n`, journal.session.plan?.cites);
-  await journal.write({ kind: "edit", ...fields });
-  notify(journal.workspace, "Committed a hand edit of the plan.");
+  await journal.write({ kind: "edit", ...fields, landed });
+  if (!landed) notify(journal.workspace, "Committed a hand edit of the plan.");
 }
