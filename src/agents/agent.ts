@@ -14,6 +14,11 @@ export interface Agent {
   warmUp(cwd: string): void;
   /** What the user's own setup means for a seat. Quick: it reads files, and starts no process. Never throws. */
   preflight?(access: Access): Preflight;
+  /**
+   * What the user's settings deny to a seat in `cwd`, as git's glob patterns from there, for bf to leave out of what it
+   * sends. They cover at least the denied ones among `files`. Never rejects: in doubt, everything is denied.
+   */
+  unreadable?(cwd: string, files: string[], signal: AbortSignal): Promise<string[]>;
   /** Runs one read-only turn. A failure is a value: this never rejects, and no process outlives it. */
   run(turn: Turn): Promise<TurnResult>;
   inspect(): Promise<Health>;

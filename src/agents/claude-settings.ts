@@ -6,6 +6,7 @@ import { messageOf } from "../base/errors.ts";
 import { attempt, namesIn } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
+import { below } from "./globs.ts";
 import { type Json, object, strings } from "./json.ts";
 import type { Launch } from "./process.ts";
 import { mainCheckout } from "./settings-files.ts";
@@ -111,15 +112,4 @@ export function unreadable(settings: ClaudeSettings, { env, cwd }: Launch): stri
     return isAbsolute(absolute) ? below(absolute, cwd) : [`**/${path.replace(/^\.\//, "")}`];
   });
   return [...new Set(patterns.flatMap((pattern) => [pattern, `${pattern}/**`]))];
-}
-
-/** The part of an absolute pattern that applies below `root`. A wildcard above the root is taken to match. */
-function below(pattern: string, root: string): string[] {
-  const parts = pattern.split("/").filter(Boolean);
-  for (const folder of root.split("/").filter(Boolean)) {
-    if (parts[0] === "**") break;
-    const part = parts.shift();
-    if (part !== undefined && part !== folder && !/[*?[\\]/.test(part)) return [];
-  }
-  return [parts.join("/") || "**"];
 }

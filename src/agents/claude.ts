@@ -5,6 +5,7 @@ import { listClaudeChats, newChatId } from "./claude-chats.ts";
 import { accessArgs, checkClaude, surveyClaude } from "./claude-guard.ts";
 import { instructionArgs, instructionNote } from "./claude-instructions.ts";
 import { ClaudeReader } from "./claude-reader.ts";
+import { claudeSettings, unreadable } from "./claude-settings.ts";
 import { readImage } from "./images.ts";
 import { object, parseJson, string } from "./json.ts";
 import { type Launch, query } from "./process.ts";
@@ -48,6 +49,7 @@ export const claude: Vendor = {
   chatId: UUID,
   login,
   listChats: listClaudeChats,
+  unreadable: async (launch) => unreadable(claudeSettings(launch), launch),
   survey: surveyClaude,
   check: async (launch, access) => checkClaude(launch, access),
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "./chat-files.ts";
 import { configUnknown, fingerprint, readCodexConfig, systemFolder, toml } from "./codex-config.ts";
-import { permissionArgs } from "./codex-permissions.ts";
+import { deniedGlobs, permissionArgs } from "./codex-permissions.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";
 import { type Json, object } from "./json.ts";
 import { type Launch, query } from "./process.ts";
@@ -47,6 +47,10 @@ async function guardArgs(launch: Launch, stop: AbortSignal): Promise<string[]> {
     ...(servers.length > 0 ? [`--config=mcp_servers=${toml(Object.fromEntries(servers))}`] : []),
     ...(skills.length > 0 ? [`--config=skills.config=${toml(skills)}`] : []),
   ];
+}
+
+export async function unreadableToCodex(launch: Launch, stop: AbortSignal): Promise<string[]> {
+  return deniedGlobs(await readCodexConfig(launch, stop), await requiredProfiles(launch), launch);
 }
 
 interface Look {

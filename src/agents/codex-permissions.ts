@@ -1,8 +1,11 @@
 // `--sandbox=read-only` is not enough. It discards the denies of the user's permission profile, and where an
 // administrator lists the allowed profiles it is ignored, and the seat gets the default one, which may write.
+import { resolve } from "node:path";
 import { type CodexConfig, toml } from "./codex-config.ts";
 import { TurnFailure } from "./failures.ts";
+import { below } from "./globs.ts";
 import { type Json, object, string, strings } from "./json.ts";
+import type { Launch } from "./process.ts";
 
 const READ_ONLY = ":read-only";
 const BUILT_IN = [READ_ONLY, ":workspace", ":danger-full-access"];
@@ -115,13 +118,9 @@ function checkApprovals({ managed, requirements }: CodexConfig): void {
   throw cannotEnsure("an automatic reviewer must be allowed to approve writes", 'allow the approval policy "never"');
 }
 
-/**
- * The arguments that leave a seat unable to write, and able to read no more than the bare CLI. Throws where there are
- * none. `required` has the profiles that `requirements.toml` defines, which the app server does not give.
- */
-export function permissionArgs(config: CodexConfig, required: Json): string[] {
-  checkApprovals(config);
-  const { effective, managed, requirements } = config;
+/** The profile that the bare CLI would have. */
+function usualProfile(config: CodexConfig, required: Json) {
+  const { effective, requirements } = config;
   const definitions = { ...object(effective.permissions), ...required };
   const listed = requirements.allowedPermissionProfiles;
   const allowed = listed ? Object.keys(object(listed)).filter((name) => object(listed)[name] === true) : undefined;
@@ -132,6 +131,36 @@ export function permissionArgs(config: CodexConfig, required: Json): string[] {
   if (!usual) {
     throw cannotEnsure(`bf cannot see what the profile "${usualName}" denies`, "define it in requirements.toml");
   }
+  return { definitions, allowed, usualName, usual };
+}
+
+/** What that profile may not read in the repository. An exception inside a denied folder is not looked for. */
+export function deniedGlobs(config: CodexConfig, required: Json, { env, cwd }: Launch): string[] {
+  const { usual } = usualProfile(config, required);
+  const globsOf = (path: string) => {
+    const inWorkspace = /^:(?:workspace|project)_roots(?:\/(.*))?$/s.exec(path);
+    const written = inWorkspace
+      ? resolve(cwd, inWorkspace[1] ?? "")
+      : path.replace(/^:root$/, "/").replace(/^~(?=\/|$)/, () => env.HOME ?? "");
+    if (written.startsWith(":")) return [];
+    return written.startsWith(`${cwd}/`) ? [written.slice(cwd.length + 1)] : below(resolve(cwd, written), cwd);
+  };
+  const readsRepository = usual.base !== undefined || pathsOf(usual, false).flatMap(globsOf).includes("**");
+  return readsRepository
+    ? pathsOf(usual, true)
+        .flatMap(globsOf)
+        .flatMap((glob) => [glob, `${glob}/**`])
+    : ["**"];
+}
+
+/**
+ * The arguments that leave a seat unable to write, and able to read no more than the bare CLI. Throws where there are
+ * none. `required` has the profiles that `requirements.toml` defines, which the app server does not give.
+ */
+export function permissionArgs(config: CodexConfig, required: Json): string[] {
+  checkApprovals(config);
+  const { managed } = config;
+  const { definitions, allowed, usualName, usual } = usualProfile(config, required);
   if (!allowed && readsEverything(usual)) return ["--sandbox=read-only", select(READ_ONLY)];
 
   const selectable = managed.some((layer) => layer.default_permissions) ? [usualName] : allowed;

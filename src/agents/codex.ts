@@ -5,7 +5,7 @@ import type { Notice, Turn } from "./agent.ts";
 import { attempt, UUID } from "./chat-files.ts";
 import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
 import { NO_EXTENSIONS, toml } from "./codex-config.ts";
-import { CodexGuard } from "./codex-guard.ts";
+import { CodexGuard, unreadableToCodex } from "./codex-guard.ts";
 import { CodexReader } from "./codex-reader.ts";
 import { TurnFailure } from "./failures.ts";
 import { type Image, readImage } from "./images.ts";
@@ -91,6 +91,7 @@ export function codex(): Vendor {
     chatId: UUID,
     login,
     listChats: listCodexChats,
+    unreadable: (launch, _files, stop) => unreadableToCodex(launch, stop),
     survey: ({ env }) => ({ notices: billingNotices(env) }),
     check: (launch, _access, stop) => guard.args(launch, stop),
     warmUp: (launch) => guard.warmUp(launch),

@@ -18,6 +18,7 @@ import {
   userSettings,
   userVariables,
 } from "./gemini-settings.ts";
+import { globOf } from "./globs.ts";
 import { checkRoutes, surveyRoutes } from "./other-provider.ts";
 import type { Launch } from "./process.ts";
 import { firstPlainFile, makeSeatFolder, seatsFolder, whereabouts } from "./seat-folder.ts";
@@ -88,6 +89,21 @@ function check(launch: Launch, access: Access) {
   return { settings, tools, carried: carriedRules(launch, settings, tools) };
 }
 
+/** A policy's rule is tried on the arguments of the call that would read the file. An `allow` does not lift it. */
+async function unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]> {
+  const settings = geminiSettings(launch);
+  const { paths } = await ignoredFiles(launch, settings, stop);
+  const refusals = carriedRules(launch, settings, ["read_file"])
+    .filter(({ decision }) => decision === "deny")
+    .map(({ argsPattern = "" }) => new RegExp(String(argsPattern)));
+  const isDenied = (file: string) =>
+    paths.some((path) => file === path || (path.endsWith("/") && file.startsWith(path))) ||
+    [file, `${launch.cwd}/${file}`].some((path) =>
+      refusals.some((rule) => rule.test(`{\0"file_path":${JSON.stringify(path)}\0}`)),
+    );
+  return files.filter(isDenied).map(globOf);
+}
+
 function survey(launch: Launch, access: Access) {
   const settings = geminiSettings(launch);
   const { notices, gateway } = surveyRoutes(TITLE, geminiRoutes(launch, settings), access);
@@ -128,6 +144,7 @@ export const gemini: Vendor = {
   cannot: ["adopt", "images", "effort"],
   chatId: UUID,
   login: async ({ env }) => accountOf(env),
+  unreadable,
   survey,
   check: async (launch, access) => check(launch, access),
 

@@ -68,6 +68,11 @@ export function checkCanRead(settings: OpencodeSettings): void {
   });
 }
 
+/** `path` is from the repository's root. */
+export function refusesToRead(settings: OpencodeSettings, path: string): boolean {
+  return resolved(settings, "read").findLast(([pattern]) => matches(pattern, path))?.[1] === "deny";
+}
+
 export interface Places {
   /** The folder that opencode is started in. */
   seat: string;

@@ -4,8 +4,9 @@ import { writeAtomic } from "../base/files.ts";
 import type { Access, Turn } from "./agent.ts";
 import { attempt, realFolder } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
+import { globOf } from "./globs.ts";
 import { type Json, object, parseJson } from "./json.ts";
-import { checkCanRead, seatPermissions } from "./opencode-permissions.ts";
+import { checkCanRead, refusesToRead, seatPermissions } from "./opencode-permissions.ts";
 import { OpencodeReader } from "./opencode-reader.ts";
 import {
   type OpencodeSettings,
@@ -88,6 +89,10 @@ export const opencode: Vendor = {
   cannot: ["adopt", "images"],
   chatId: /^ses_\w+$/,
   login,
+  async unreadable(launch, files) {
+    const settings = opencodeSettings(launch);
+    return files.filter((path) => refusesToRead(settings, path)).map(globOf);
+  },
   survey: (launch, access) => surveyRoutes("opencode", opencodeRoutes(opencodeSettings(launch)), access),
   check: async (launch, access) => check(launch, access),
 

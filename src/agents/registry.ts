@@ -47,6 +47,10 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
       if (launch) vendor.warmUp?.(launch);
     },
     preflight: (access) => preflight(vendor, launchIn(access.cwd), access),
+    async unreadable(cwd, files, signal) {
+      const launch = launchIn(cwd);
+      return launch ? vendor.unreadable(launch, files, signal).catch(() => ["**"]) : ["**"];
+    },
     run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
     // Outside the repository, so that none of its settings are read.
     inspect: () => inspect(vendor, launchIn(env.HOME || tmpdir())),

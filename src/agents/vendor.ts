@@ -16,6 +16,8 @@ export interface Vendor extends Product {
   survey(launch: Launch, access: Access): Omit<Preflight, "obstacle">;
   /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */
   check(launch: Launch, access: Access, stop: AbortSignal): Promise<unknown>;
+  /** See `Agent.unreadable`. This one may throw. */
+  unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
   prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<Call>;
   login(launch: Launch): Promise<Login>;

@@ -34,6 +34,9 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const edit = new WorkingCopy(place.repo.root, name).edit();
   const plan = page === "plan" && current ? shownText(current, edit?.text) : undefined;
   const tasks = page === "plan" || page === "checkpoint" ? summaryIn(current) : {};
+  const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
+  const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
+  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page)));
   return {
     json: { session: name, page, text, ...tasks, ...(entries && { entries }) },
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),

@@ -110,14 +110,12 @@ function contentOf({ root }: Repo, path: string, limit: number): Buffer | undefi
 export async function diffSince(
   repo: Repo,
   since: string | undefined,
-  denied: string[],
+  unreadable: (files: string[]) => Promise<string[]>,
   first: string[],
 ): Promise<Diff> {
-  const [all, readable, tree] = await Promise.all([
-    changesSince(repo, since),
-    changesSince(repo, since, denied),
-    treeOf(repo, since),
-  ]);
+  const [all, tree] = await Promise.all([changesSince(repo, since), treeOf(repo, since)]);
+  const globs = await unreadable(all.map(({ path }) => path));
+  const readable = globs.length > 0 ? await changesSince(repo, since, globs) : all;
   const rank = ({ path }: Change) => Number(!isAmong(path, first));
   const patches: string[] = [];
   const tooLarge: string[] = [];

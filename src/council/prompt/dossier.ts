@@ -4,15 +4,18 @@ import { diffSince } from "../../check/verify/work.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
+import { agentOf, seatNamed } from "../seats.ts";
 import { rulingsPart } from "./record.ts";
 
 const NAMED = { toSeat: 500, toUser: 10 };
 
 export async function dossierFor(workspace: Workspace, session: Session, opening: Entry<"start-verify">) {
   const { seat, since, tasks } = opening;
-  const unreadable: string[] = [];
+  const { repo, signal } = workspace;
+  const agent = agentOf(workspace, seatNamed(session.seats, seat));
+  const unreadable = async (files: string[]) => (await agent.unreadable?.(repo.root, files, signal)) ?? [];
   const own = tasks.flatMap(({ files = [] }) => files);
-  const { text, denied, tooLarge } = await diffSince(workspace.repo, since, unreadable, own);
+  const { text, denied, tooLarge } = await diffSince(repo, since, unreadable, own);
 
   if (tooLarge.length > 0) {
     notify(workspace, `The diff is too large to send whole. @${seat} is told to read ${some(tooLarge)} for itself.`);
