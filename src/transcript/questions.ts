@@ -1,5 +1,5 @@
 // What the seats have asked the user, and how each question was closed.
-import { type Entry, refOf } from "./entry.ts";
+import { type Entry, outerAgentOf, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { certaintyIn } from "./knowledge.ts";
 import type { Choice, Question, Ruling, Spoken } from "./session.ts";
@@ -34,7 +34,7 @@ export class QuestionBuilder {
       this.close(this.named(entry.answered), entry);
     } else if (entry.kind === "dismissal") this.close(this.named(entry.dismisses), entry);
     else if (entry.kind === "ruling") this.close(this.named([entry.answers ?? ""]), entry);
-    else if (entry.kind === "message") this.close(this.answeredBy(entry), entry);
+    else if (entry.kind === "message" && !outerAgentOf(entry.by)) this.close(this.answeredBy(entry), entry);
   }
 
   /** Gives each question the ruling that answers it now. Returns, for each, all the rulings that set out to. */

@@ -1,0 +1,65 @@
+// Plan mode in each real CLI, in a terminal, with the plugin installed and a scripted model.
+import { expect, test } from "vitest";
+import { agree, finding, planText, say } from "../support/council.ts";
+import { pluginUser } from "./support/plugin.ts";
+import { openTerminal } from "./support/tmux.ts";
+
+const [FIRST, REVISED] = [planText("Load every row."), planText("Read 1,000 rows at a time.")];
+const reviews = () => [say("No.", { findings: [finding("blocker", "Unbounded")] }), agree("Good.", { accept: ["F1"] })];
+const planFor = ({ allText }) => (allText.includes("F1 (blocker)") ? REVISED : FIRST);
+
+async function expectRecord({ turns, stored, git, seatRequests }, author, reviewer) {
+  const round = (kind) => [`outer-${author}:${kind}`, `outer-${author}:start-review`, `${reviewer}:review`];
+  expect(await turns()).toEqual([...round("draft"), ...round("revision")]);
+  expect(await stored("implementation-plan.md")).toBe(REVISED);
+  expect(git("branch", "--format=%(HEAD)%(refname:short)")).toBe("*main\n plan/chunked-export");
+  expect(git("status", "--porcelain")).toBe("");
+  expect(seatRequests().map(({ agent }) => agent)).toEqual([reviewer, reviewer]);
+  for (const { body } of seatRequests()) expect(JSON.stringify(body)).not.toMatch(/review_plan|second-opinion/);
+}
+
+test("Claude Code's plan gets a blocker from Codex, is revised, and only then goes to the person", async () => {
+  let written = "";
+  const user = await pluginUser(
+    (request) => {
+      if (!request.tools.includes("Write")) return "A title";
+      if (written === planFor(request)) return { toolCall: { name: "ExitPlanMode", input: {} } };
+      written = planFor(request);
+      const [file_path] = /\/\S+\/plans\/[\w-]+\.md/.exec(request.allText);
+      return { toolCall: { name: "Write", input: { file_path, content: written } } };
+    },
+    { codex: reviews() },
+  );
+  await user.ok("plugin", "install");
+  const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
+  terminal.enter(`PATH='${user.env.PATH}' claude --permission-mode plan "Plan the export"`);
+  const screen = await terminal.sees("Would you like to proceed?");
+  console.log(screen);
+  expect(screen).toContain("1,000 rows");
+  await terminal.sees(/F1 \(blocker\), from @codex.*@codex signed off this plan/s);
+  await expectRecord(user, "claude", "codex");
+});
+
+test("Codex's plan gets a blocker from Claude, is revised, and only then goes to the person", async () => {
+  const user = await pluginUser(
+    (request) =>
+      request.allText.includes("Plan the export") ? `<proposed_plan>\n${planFor(request)}</proposed_plan>` : "Hi.",
+    { claude: reviews() },
+  );
+  await user.ok("plugin", "install");
+  const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
+  terminal.enter(`PATH='${user.env.PATH}' codex`);
+  console.log(await terminal.sees("Hooks need review"));
+  terminal.press("2");
+  await new Promise((r) => setTimeout(r, 2000));
+  console.log(terminal.all());
+  terminal.press("Enter");
+  await new Promise((r) => setTimeout(r, 2000));
+  terminal.paste("/plan Plan the export");
+  await terminal.sees("/plan Plan the export");
+  terminal.press("Enter");
+  const screen = await terminal.sees("Implement this plan?");
+  console.log(screen);
+  expect(screen).toMatch(/F1 \(blocker\), from @claude.*1,000 rows.*@claude signed off this plan/s);
+  await expectRecord(user, "codex", "claude");
+});

@@ -1,0 +1,89 @@
+// The plugin in the real CLIs: installing it, its tools, and the sandboxes that it is the way out of.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { agree, PACKAGE_ROOT } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { pluginUser } from "./support/plugin.ts";
+
+const states = ({ changes }) => changes.map(({ state }) => state);
+
+test("it replaces one from the repository's marketplace, names no path of bf's, and is removed whole", async () => {
+  const { json, ok, run, read, home } = await pluginUser(() => "Hi.");
+  writeFiles(home, { ".claude/settings.json": '{"model":"opus"}' });
+  const before = read(".codex/config.toml");
+  expect((await run("claude", "plugin", "validate", "--strict", PACKAGE_ROOT)).exit).toBe(0);
+  for (const [cli, add] of Object.entries({ claude: "install", codex: "add" })) {
+    expect((await run(cli, "plugin", "marketplace", "add", PACKAGE_ROOT)).exit).toBe(0);
+    expect((await run(cli, "plugin", add, "bf@botference")).exit).toBe(0);
+  }
+  expect(states(await json("plugin", "install"))).toEqual(["updated", "updated"]);
+  const [{ transport }] = JSON.parse((await run("codex", "mcp", "list", "--json")).stdout);
+  expect(transport).toMatchObject({ command: "bf", args: ["mcp"] });
+  expect(transport.env_vars).toEqual(expect.arrayContaining(["SCRIPTED_API_KEY", "CLAUDE_CODE_MAX_RETRIES"]));
+
+  expect((await ok("plugin", "remove")).stdout).toContain(`from ${join(home, ".claude/settings.json")}`);
+  expect(read(".codex/config.toml")).toBe(before);
+  expect(JSON.parse(read(".claude/settings.json"))).toEqual({
+    model: "opus",
+    enabledPlugins: {},
+    extraKnownMarketplaces: {},
+  });
+  expect(existsSync(join(home, ".local/share/botference/marketplace"))).toBe(false);
+  expect(states(await json("plugin", "remove"))).toEqual(["unchanged", "unchanged"]);
+});
+
+const QUESTION = { message: "Stream or batch?", with_chat: true };
+const CALLERS = {
+  claude: {
+    args: ["-p", "--allowedTools=mcp__plugin_bf_bf__ask", "--"],
+    ask: { name: "mcp__plugin_bf_bf__ask", input: QUESTION },
+  },
+  codex: { args: ["exec"], ask: { namespace: "mcp__bf", name: "ask", input: QUESTION } },
+};
+
+test.each(Object.keys(CALLERS))("%s asks both seats, and brings its running chat along", async (cli) => {
+  const { args, ask } = CALLERS[cli];
+  let seen = "";
+  const { ok, run, turns, seatRequests, git } = await pluginUser(
+    ({ toolResults, allText }) => {
+      seen = allText;
+      return toolResults.at(-1) ?? { toolCall: ask };
+    },
+    { [cli]: ["## Goal\n\nFaster exports.", agree("Stream it.")] },
+  );
+  await ok("plugin", "install", cli);
+  const { stdout, stderr } = await run(cli, ...args, "Our exports hold Zanzibar's tides. Ask the council.");
+  expect(stdout, stderr).toContain("Stream it.");
+  expect(seen).toContain("second-opinion");
+  expect((await turns()).sort()).toEqual(
+    [`${cli}:handoff`, `outer-${cli}:message`, "claude:reply", "codex:reply"].sort(),
+  );
+  expect(seatRequests()[0].allText).toContain("Zanzibar");
+  expect(git("log", "-p", "--all")).not.toContain("Zanzibar");
+});
+
+const COMMAND = "bf doctor; bf ask @codex Why";
+const SANDBOXES = {
+  claude: {
+    args: ["-p", '--settings={"sandbox":{"enabled":true,"failIfUnavailable":true}}', "--allowedTools=Bash", "--"],
+    shell: { name: "Bash", input: { command: `${COMMAND}; true` } },
+    title: "Claude Code",
+  },
+  codex: {
+    args: ["exec", "--sandbox=workspace-write"],
+    shell: { name: "exec_command", input: { cmd: COMMAND, login: false, yield_time_ms: 30_000 } },
+    title: "Codex",
+  },
+};
+
+test.each(Object.keys(SANDBOXES))("in the sandbox of %s, bf and bf doctor name it", async (cli) => {
+  const { args, shell, title } = SANDBOXES[cli];
+  const { run, ok } = await pluginUser(({ toolResults }) => toolResults.at(-1) ?? { toolCall: shell });
+  await ok("--version");
+  const { stdout, stderr } = await run(cli, ...args, "Run bf.");
+  console.log(stdout);
+  expect(stdout, stderr).toMatch(new RegExp(`sandbox +bf is running inside ${title}'s sandbox`));
+  expect(stdout).toMatch(new RegExp(`hint: bf is running inside ${title}'s sandbox.*bf plugin install`));
+  expect(stdout).not.toMatch(/No errors|permissions of its .git/);
+});
