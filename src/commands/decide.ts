@@ -35,7 +35,9 @@ export default class DecideCommand extends BfCommand {
     const { words, files, cwd, replaces } = this;
     const stray = strayLabel(words);
     const isAlone = words.length === 1 && /^q\d+$/i.test(words[0] ?? "") && this.answers === undefined;
-    if (stray && !stray.startsWith("F") && !isAlone) {
+    // Unquoted words may well start with a name such as D3.
+    const isWord = stray?.startsWith("F") || (stray?.startsWith("D") && words.length > 2);
+    if (stray && !isWord && !isAlone) {
       const option = stray.startsWith("Q") ? "--answers" : "--replaces";
       const hint = `Use bf decide ${option} ${stray} "…". If the ruling starts with "${stray}", put all of it in quotes.`;
       throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);

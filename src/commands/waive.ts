@@ -30,7 +30,7 @@ export default class WaiveCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { words, files, cwd } = this;
     const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
-    if (second && /^[FQ]/.test(second)) {
+    if (second?.startsWith(isQuestion(this.finding) ? "Q" : "F")) {
       const hint = `Waive ${second} on its own, or both as ${this.finding.replace(/,$/, "")},${second}. If the reason starts with "${second}", put all of it in quotes.`;
       throw usageError("usage", `${second} would be read as the start of the reason. Nothing was changed.`, hint);
     }

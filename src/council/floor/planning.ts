@@ -148,10 +148,11 @@ function checkersOf(session: Session, work: Planning): string[] {
   const opening = thread && "continues" in thread ? session.byId.get(thread.continues) : thread;
   // `bf draft 0` asked for no review of a first draft, and finalizing does not overrule that.
   const exempt = !written || (written.kind === "draft" && opening?.kind === "start-draft" && opening.rounds === 0);
-  const since = written ? session.entries.slice(session.entries.indexOf(written) + 1) : [];
+  // A review of a later hand edit has seen the revision too. One that merely sorts later, from another clone, has not.
+  const texts = written ? session.plans.slice(session.plans.indexOf(written)) : [];
   const hasSeen = (seat: string) =>
     session.reviews.some(
-      (review) => review.by === seat && (isSameText(session, review.plan, written?.plan) || since.includes(review)),
+      (review) => review.by === seat && texts.some(({ plan }) => isSameText(session, review.plan, plan)),
     );
   // Once the text has had a review, only the seats that were asked at the time still owe one.
   const reviewed = [...new Set(session.reviews.map(({ by }) => by))].some(hasSeen);
