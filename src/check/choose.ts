@@ -4,7 +4,7 @@ import { BfError } from "../base/errors.ts";
 import { savedPlan, withLanded } from "../session/landed.ts";
 import { locate, noPlan, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
-import { findSession, findSessions, type Located } from "../store/catalog.ts";
+import { findSessions, type Located } from "../store/catalog.ts";
 import { isSessionName } from "../store/failures.ts";
 import { type Snapshot, sessionTree } from "../store/log.ts";
 import { headBranch, remoteDefault } from "../store/mainline.ts";
@@ -42,11 +42,12 @@ export async function chooseSessions(place: Place): Promise<Choice> {
   const folders = await foldersAt(repo, head);
   const changed = head && folders.size > 0 ? await proposedBy(repo, head, folders) : [];
   const names = changed.length > 0 ? changed : [...folders.keys()];
+  const everywhere = names.length > 0 ? await findSessions(repo, place.config.branchPrefix) : [];
   const views: ChosenView[] = [];
   for (const name of names) {
     const view = await viewInHead(place, name);
     if (!view?.plan) continue;
-    const other = await findSession(repo, place.config.branchPrefix, name);
+    const other = everywhere.find((each) => each.name === name);
     views.push(other && other.where !== "merged" ? withEvidenceOf(await readView(place, other), view) : view);
   }
   if (views.length === 0) throw await nothingHere(place, names);

@@ -33,11 +33,11 @@ export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
 export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan> {
   const { views } = await chooseSessions(place);
   const all = views.map((view) => currentPlanOf(place.repo, view));
+  const open = all.length > 1 ? all.filter(mayHaveWork) : all;
   // Where every task is ticked, what is left is to check the claims.
-  const choices = [all, all.filter(mayHaveWork), all.some(mayHaveWork) ? [] : all.filter(hasClaims)];
-  const [chosen] = choices.find(({ length }) => length === 1) ?? [];
-  if (chosen) return chosen;
-  const names = (choices.findLast(({ length }) => length > 0) ?? all).map(({ name }) => name);
+  const likely = open.length > 0 ? open : all.filter(hasClaims);
+  if (likely[0] && likely.length === 1) return likely[0];
+  const names = (likely.length > 0 ? likely : all).map(({ name }) => name);
   throw usageError(
     "ambiguous-session",
     `No session is current, and this checkout holds several plans:\n${names.map((name) => `  ${name}`).join("\n")}`,

@@ -1,12 +1,22 @@
 import { liveStatusOf } from "../council/running.ts";
 import { locate, readView } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
+import { sessionFolders } from "../store/catalog.ts";
+import { findCommit } from "../store/trees.ts";
 import { type Door, NO_SESSION } from "./door.ts";
+
+/** To find the plan that is being built, each has to be read. A bare `bf` must stay quick among hundreds. */
+const MOST_PLANS_READ = 20;
 
 export async function status(door: Door) {
   const place = await door.place();
   const located = await locate(place);
-  if (!located) return { json: { ...NO_SESSION, ...(await tasksOf(place)) }, session: undefined };
+  if (!located) {
+    const head = await findCommit(place.repo, "HEAD");
+    const held = head ? (await sessionFolders(place.repo, head)).size : 0;
+    const tasks = held > 0 && held <= MOST_PLANS_READ ? await tasksOf(place) : {};
+    return { json: { ...NO_SESSION, ...tasks }, session: undefined };
+  }
   const view = await readView(place, located);
   door.warnOfDamage(view);
   return { json: { ...liveStatusOf(place, view), ...(view.plan && (await tasksOf(place))) }, session: view.session };
