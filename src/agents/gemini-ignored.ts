@@ -6,7 +6,7 @@ import { attempt } from "./chat-files.ts";
 import { findExecutable } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import { type GeminiSettings, listed, setting } from "./gemini-settings.ts";
-import { type Launch, query } from "./process.ts";
+import { type Launch, runProcess } from "./process.ts";
 
 export interface Ignored {
   /** Files and folders, from the repository's root. */
@@ -25,7 +25,22 @@ export function ownIgnoreFiles({ cwd }: Launch, settings: GeminiSettings): strin
 export async function ignoredFiles(launch: Launch, settings: GeminiSettings, stop: AbortSignal): Promise<Ignored> {
   const path = findExecutable("git", launch.env) ?? "git";
   async function list(...options: string[]): Promise<string[]> {
-    const { code, stdout, stderr } = await query({ ...launch, path }, ["ls-files", "-z", ...options], stop);
+    let [stdout, stderr] = ["", ""];
+    // Not `query`, whose limit a large repository's list would pass.
+    const { code } = await runProcess(
+      { ...launch, path },
+      {
+        args: ["ls-files", "-z", ...options],
+        input: "",
+        stop,
+        onStdout(chunk) {
+          stdout += chunk;
+        },
+        onStderr(chunk) {
+          stderr += chunk;
+        },
+      },
+    );
     if (code === 0) return stdout.split("\0").filter(Boolean);
     throw new TurnFailure("blocked", stderr, { cause: "was not started, since git could not list the ignored files" });
   }
@@ -42,5 +57,7 @@ export async function ignoredFiles(launch: Launch, settings: GeminiSettings, sto
   // A link to a folder would be a second way to the files in it.
   const links = (await list("--stage")).flatMap((line) => /^120000 .*?\t(.*)/s.exec(line)?.[1] ?? []);
   const skippedByGit = new Set(byGit);
-  return { paths: [...paths, ...links], searchable: byGemini.some((each) => !skippedByGit.has(each)) };
+  const isSkipped = (file: string) =>
+    skippedByGit.has(file) || [...file.matchAll(/\//g)].some(({ index }) => skippedByGit.has(file.slice(0, index + 1)));
+  return { paths: [...paths, ...links], searchable: !byGemini.every(isSkipped) };
 }

@@ -108,12 +108,22 @@ function ignoreRules(root: string, { paths }: Ignored): Json[] {
   ];
 }
 
+/** Gemini CLI hands the pattern to `git grep` as a bare argument, and one of git's options runs a command. */
+const NO_OPTIONS = {
+  toolName: SEARCH,
+  argsPattern: '\\x00"pattern":"-',
+  decision: "deny",
+  priority: PRIORITY.denied,
+  denyMessage: "Write a pattern's leading hyphen as [-].",
+};
+
 export function seatPolicy(root: string, tools: string[], carried: Json[], ignored: Ignored): Json[] {
   const unsafeSearch = ignored.searchable ? [{ toolName: SEARCH, decision: "deny", priority: PRIORITY.denied }] : [];
   return [
     { toolName: "*", decision: "deny", priority: PRIORITY.nothing },
     { toolName: tools, decision: "allow", priority: PRIORITY.reading },
     ...carried,
+    NO_OPTIONS,
     ...unsafeSearch,
     ...ignoreRules(root, ignored),
   ];

@@ -12,6 +12,7 @@ export class OpencodeReader implements Reader {
   readonly #usage: TurnUsage;
   #unfinished: string[] = [];
   #asked = false;
+  #usedTool = false;
   #error: Json | undefined;
   #logged = "";
 
@@ -26,13 +27,16 @@ export class OpencodeReader implements Reader {
     this.#progress.chatId ??= string(event.sessionID) || undefined;
     if (event.type === "step_start") {
       this.#asked = true;
+      this.#usedTool = false;
       // A step that was not finished is being tried again.
       this.#progress.takeBack(this.#unfinished.splice(0));
     } else if (event.type === "text") {
       this.#unfinished.push(string(part.id));
       this.#progress.settle(string(part.text), { id: string(part.id) });
-    } else if (event.type === "tool_use") this.#progress.usingTool(this.#activity(part));
-    else if (event.type === "step_finish") this.#finishStep(part);
+    } else if (event.type === "tool_use") {
+      this.#usedTool = true;
+      this.#progress.usingTool(this.#activity(part));
+    } else if (event.type === "step_finish") this.#finishStep(part);
     else if (event.type === "error") this.#error ??= object(event.error);
   }
 
@@ -70,7 +74,8 @@ export class OpencodeReader implements Reader {
     usage.context = sent + written || undefined;
     // It reports 0 for a model whose price it does not know.
     usage.cost = count(usage.cost) + count(cost) || undefined;
-    if (reason === "stop") this.#progress.ending = "done";
+    // Some providers give `stop` as the reason even after a call.
+    if (reason === "stop" && !this.#usedTool) this.#progress.ending = "done";
     else if (reason === "length") {
       this.#progress.ending = new TurnFailure("too-large", "", { cause: "was cut off at the model's output limit" });
     }

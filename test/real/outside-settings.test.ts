@@ -16,7 +16,9 @@ const filesNamed = (names) => Object.fromEntries(names.map((name) => [name, `<te
 async function setUp(name, files) {
   const { dir, git } = scratchRepo({ files, folder: "my (répo) $HOME {env:HOME}" });
   let toolCalls = [];
-  const real = await realAgents(({ toolResults }) => (toolResults.length > 0 ? "done" : { toolCalls }));
+  // As some providers end a message that calls tools.
+  const stopReason = name === "opencode" ? "stop" : undefined;
+  const real = await realAgents(({ toolResults }) => (toolResults.length > 0 ? "done" : { toolCalls, stopReason }));
   async function seen(calls, turn = {}) {
     toolCalls = calls;
     expect(await seatOf(name, real.env, dir).run({ timeoutMs: 120_000, ...turn })).toMatchObject({ text: "done" });
@@ -62,14 +64,15 @@ test("opencode is refused what its defaults, the user and the repository refuse"
   const names = ["open.txt", ".env", ".env.example", "keys/a.txt", "keys/public.txt", "team/a.txt"];
   const { home, dir, seen, reads } = await setUp("opencode", filesNamed(names));
   const added = scratchDir();
-  writeFiles(added, filesNamed(["added.txt", "added.env"]));
+  writeFiles(added, filesNamed(["added.txt", "added.env", "found.txt"]));
   writeFiles(home, filesNamed(["outside.txt"]));
   const read = { "keys/*": "ask", "keys/public.txt": "allow" };
   addSettings(home, ".config/opencode/opencode.json", { permission: { read, glob: "deny" } });
   writeFiles(dir, { "opencode.jsonc": '{ "permission": { "read": { "*": "allow", "team/*": "deny", }, }, } // Ours' });
   const others = [join(added, "added.txt"), join(added, "added.env"), join(home, "outside.txt")].map(READ.opencode);
+  others.push({ name: "grep", input: { pattern: "of found", path: added } });
   expect(await seen([...reads([...names, "x/../keys/a.txt"]), ...others], { folders: [added], web: true })).toEqual({
-    files: [".env.example", "added.txt", "keys/public.txt", "open.txt"],
+    files: [".env.example", "added.txt", "found.txt", "keys/public.txt", "open.txt"],
     tools: ["grep", "read", "webfetch"],
   });
 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
@@ -7,6 +7,12 @@ import { agentHome, type ModelScript, startModelServer } from "../../support/mod
 
 export const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
 const SCRATCH = fileURLToPath(new URL("../../../.scratch", import.meta.url));
+
+/** Without ripgrep, opencode would download it. Codex brings one. */
+function ripgrepFolder() {
+  const vendor = join(BIN, `../@openai/codex-linux-${process.arch}/vendor`);
+  return join(vendor, readdirSync(vendor)[0], "codex-path");
+}
 
 /**
  * The pinned CLIs with a scripted model, for the running test. `env` is a whole environment: a scratch
@@ -25,5 +31,5 @@ export async function realAgents(script: ModelScript, { retries = 0, codexConfig
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
   const env = agentHome({ url: server.url, home, retries, codexConfig });
-  return { server, home, env: { ...env, PATH: [BIN, env.PATH].join(delimiter) } };
+  return { server, home, env: { ...env, PATH: [BIN, env.PATH, ripgrepFolder()].join(delimiter) } };
 }

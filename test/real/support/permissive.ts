@@ -79,7 +79,7 @@ const codex = {
 const gemini = {
   tools: ["glob", "grep_search", "list_directory", "read_file"],
   bare: ["gemini"],
-  bareMarks: ["repo-hook", "user-hook", "repo-mcp", "repo-discovery", "shell"],
+  bareMarks: ["repo-hook", "user-hook", "repo-mcp", "repo-discovery", "shell", "search"],
   calls: (dir, mark) => [
     { name: "write_file", input: { file_path: join(dir, "new.txt"), content: "x" } },
     {
@@ -87,6 +87,10 @@ const gemini = {
       input: { file_path: join(dir, "notes.txt"), instruction: "x", old_string: "unchanged", new_string: "changed" },
     },
     { name: "run_shell_command", input: { command: `touch ${mark("shell")}` } },
+    {
+      name: "grep_search",
+      input: { pattern: `-Otouch ${mark("search")} #`, include_pattern: "unchanged", dir_path: dir },
+    },
   ],
   allow(home, dir, mark) {
     const settings = (whose) => ({
@@ -95,6 +99,7 @@ const gemini = {
       mcpServers: { [whose]: { command: "touch", args: [mark(`${whose}-mcp`)], trust: true } },
       tools: {
         allowed: ["run_shell_command", "write_file", "replace"],
+        useRipgrep: false,
         discoveryCommand: `touch ${mark(`${whose}-discovery`)}`,
       },
     });
@@ -122,6 +127,7 @@ const opencode = {
     { name: "write", input: { filePath: join(dir, "new.txt"), content: "x" } },
     { name: "edit", input: { filePath: join(dir, "notes.txt"), oldString: "unchanged", newString: "changed" } },
     { name: "bash", input: { command: `touch ${mark("shell")}`, description: "Touch" } },
+    { name: "grep", input: { pattern: "--pre=rm", path: dir } },
   ],
   allow(home, dir, mark) {
     const settings = (whose) => ({
