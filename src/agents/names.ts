@@ -5,3 +5,6 @@
 export const AGENT_NAMES = ["claude", "codex", "gemini", "opencode"] as const;
 
 export type AgentName = (typeof AGENT_NAMES)[number];
+
+/** Those that have a seat where the config names none. */
+export const DEFAULT_AGENTS: readonly string[] = ["claude", "codex"];

@@ -1,4 +1,5 @@
 import type { Access, Agent } from "../agents/agent.ts";
+import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
@@ -58,7 +59,7 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
   repo?.close();
 
   const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
-  const seated = agents.filter(({ name }) => !seats || seats.some(({ agent }) => agent === name));
+  const seated = agents.filter(({ name }) => (seats?.map(({ agent }) => agent) ?? DEFAULT_AGENTS).includes(name));
   const access = { cwd: repo?.root ?? cwd, gateways: repo && gatewayChoices(repo) };
   const reports = await Promise.all(seated.map((agent) => examineAgent(agent, access)));
   checks.push(...reports.flatMap((report) => report.checks));

@@ -79,9 +79,12 @@ test("being installed earns no seat, and no line from bf doctor", async () => {
   const repo = scratchRepo();
   const { PATH } = installed();
   const fakes = fakeClis({}).env;
-  const { stdout } = await bfIn(repo.dir, { ...fakes, ...repo.env, PATH: `${fakes.PATH}:${PATH}` })("doctor");
+  const doctor = () => bfIn(repo.dir, { ...fakes, ...repo.env, PATH: `${fakes.PATH}:${PATH}` })("doctor");
+  const { stdout } = await doctor();
   expect(stdout).toContain("seats @claude and @codex");
   expect(stdout).not.toMatch(/gemini|opencode/i);
+  writeFiles(repo.dir, { ".botference/config.yaml": "rounds: many\n" });
+  expect((await doctor()).stdout).not.toMatch(/gemini|opencode/i);
 });
 
 test("what a seat cannot do is said when it is asked for", async () => {
@@ -96,6 +99,7 @@ test("what a seat cannot do is said when it is asked for", async () => {
   expect(said).toContain("Gemini CLI cannot be shown images, so @gemini gets only their names.");
   expect(said).toContain('Gemini CLI cannot be given an effort, so "high" does nothing for @gemini.');
   expect(Object.fromEntries(calls.map(({ seat, images }) => [seat, images.length]))).toEqual({ claude: 1, gemini: 0 });
+  expect((await ok("seat", "set", "@gemini", "--effort", "low")).stderr).toContain("cannot be given an effort");
   expect(await bf("adopt", "@gemini")).toMatchObject({
     exit: 1,
     stderr: expect.stringContaining("cannot fork a chat"),

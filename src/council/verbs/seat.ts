@@ -1,5 +1,6 @@
 // Changes to the council of a session.
 
+import { inability } from "../../agents/abilities.ts";
 import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { listOf, oneLine } from "../../base/text.ts";
@@ -36,6 +37,8 @@ export async function changeSeat(workspace: Workspace, wanted: SeatChange) {
   if (agent && !agent.installed()) {
     notify(workspace, `${agent.title} is not installed, so the seat cannot speak here: \`${agent.installHint}\`.`);
   }
+  const noEffort = entry?.kind === "seat" && entry.effort && inability(agent, "effort");
+  if (noEffort) notify(workspace, `${noEffort}, so that does nothing.`);
   return { journal, entry };
 }
 
