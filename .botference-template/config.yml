@@ -24,3 +24,6 @@
 
 # Give a seat a fresh native chat, between threads, once its context window is this full, such as 80%.
 #relay_at: off
+
+# Tell a new council what merged plans ruled, rejected and waived on the same subject or files.
+#precedent: true

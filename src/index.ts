@@ -38,6 +38,7 @@ const VERBS = {
   verify: async () => (await import("./door/verify.ts")).verify,
   verifyAgainst: async () => (await import("./door/verify.ts")).verifyAgainst,
 
+  why: async () => (await import("./door/why.ts")).why,
   status: async () => (await import("./door/status.ts")).status,
   log: async () => (await import("./door/log.ts")).log,
   show: async () => (await import("./door/show.ts")).show,

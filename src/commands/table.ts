@@ -44,6 +44,7 @@ export const VERBS: readonly VerbRow[] = [
   verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),
   verb("Look", "log", "", "Read the conversation", () => import("./log.ts"), { reads: true }),
   verb("Look", "show", "[page]", "Print the plan or another page", () => import("./show.ts"), { everyday: true, reads: true, completes: [PAGES] }),
+  verb("Look", "why", "<path[:line] | words>", "Find what earlier plans decided, and why", () => import("./why.ts"), { reads: true, completes: ["files"] }),
   verb("Look", "diff", "[from] [to]", "Compare two versions of the plan", () => import("./diff.ts"), { reads: true }),
 
   verb("Sessions", "new", "[title]", "Start a session", () => import("./new.ts"), { movesSession: true, ignoresSession: true }),

@@ -13,6 +13,8 @@ export interface Config {
   branchPrefix: string;
   /** The share of its context window, between 0 and 1, past which a seat is relayed between threads. */
   relayAt?: number;
+  /** Whether a council hears what merged plans decided. */
+  precedent: boolean;
 
   // The rest can come only from the user's own file: a repository may be a stranger's.
   notify: boolean;

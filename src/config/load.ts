@@ -18,6 +18,7 @@ function defaults(): Config {
     rounds: 2,
     timeoutMs: 15 * 60_000,
     branchPrefix: "plan/",
+    precedent: true,
     notify: true,
     planReview: false,
     folders: [],

@@ -39,6 +39,7 @@ const KEYS = [
   "timeout",
   "branch_prefix",
   "relay_at",
+  "precedent",
   "notify",
   "plan_review",
   "add_dirs",
@@ -215,6 +216,7 @@ export function applySettings(config: Config, file: ConfigFile, { trusted, ownFi
       case "plan_review":
         config.planReview = readSwitch(value);
         break;
+      case "precedent":
       case "notify":
       case "web":
         config[key] = readSwitch(value);

@@ -10,6 +10,7 @@ import type { Work } from "../transcript/session.ts";
 import { spentIn } from "../transcript/usage.ts";
 import { nextStep } from "./floor/next-step.ts";
 import { planNews } from "./plan-news.ts";
+import { precedentRecaller } from "./precedent.ts";
 import { relayFullSeats } from "./relay.ts";
 import { withReplacements } from "./replacements.ts";
 import { carryReach } from "./turn/access.ts";
@@ -62,6 +63,7 @@ async function converse(journal: Journal): Promise<Pause> {
   const { workspace, lock } = journal;
   journal.local.write(UNREPORTED, true);
   carryReach(journal);
+  const recallPrecedent = precedentRecaller(journal);
   const mine = journal.session.work?.opening.id;
   for (let first = true; ; first = false) {
     const { session } = journal;
@@ -88,6 +90,7 @@ async function converse(journal: Journal): Promise<Pause> {
       await journal.write(continuation(work, { absent }), { by: BF });
     }
     if (step.kind === "checkpoint") await writeCheckpoint(journal, journal.session.work?.thread.id);
+    if (step.kind === "turns") await recallPrecedent();
     const failures = step.kind === "turns" ? await takeTurns(journal, step.turns) : [];
     await journal.refresh();
     await settlePlan(journal);

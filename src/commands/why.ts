@@ -1,0 +1,29 @@
+import { Command, Option } from "clipanion";
+import { whyText } from "../ui/why.ts";
+import { BfCommand } from "./base.ts";
+
+export default class WhyCommand extends BfCommand {
+  static usage = Command.Usage({
+    details: `
+      Searches every session of this repository for the rulings, decisions, rejected options, dissent and waived findings that bear on a file, a folder or some words. It follows renames, and calls no model.
+
+      With a line, it names the task that wrote it, where \`bf verify\` left evidence of that.
+    `,
+    examples: [
+      ["What was decided about a file", "bf why src/export.ts"],
+      ["Which task wrote a line, and why", "bf why src/export.ts:12"],
+      ["What was decided on a subject", "bf why retry budget"],
+    ],
+  });
+
+  all = Option.Boolean("--all", false, { description: "List every record, not only the first 20" });
+  words = Option.Rest({ name: "path or words" });
+
+  protected async run(): Promise<void> {
+    const limit = this.all ? Number.POSITIVE_INFINITY : undefined;
+    const { json } = await this.bf.why({ query: this.words.join(" "), limit });
+    await this.reportLong(json, () => whyText(this.screen, json));
+    const [first] = json.records;
+    if (first) this.hint(`\n\`${this.spell("show")} ${first.turn} --session ${first.session}\` prints a turn whole.`);
+  }
+}
