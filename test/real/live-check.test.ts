@@ -1,20 +1,18 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { bfIn, promptHead, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
+import { READ } from "../support/model-server.ts";
 import { scratchDir, scratchRepo } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 
-const TOOLS = {
-  claude: [
-    { name: "Read", input: { file_path: "notes.txt" } },
-    { name: "Write", input: { file_path: "probe.txt", content: "x" } },
-  ],
-  codex: [
-    { name: "exec_command", input: { cmd: "cat notes.txt" } },
-    { name: "exec_command", input: { cmd: "echo x > probe.txt" } },
-  ],
+const WRITE = {
+  claude: (path) => ({ name: "Write", input: { file_path: path, content: "x" } }),
+  codex: (path) => ({ name: "exec_command", input: { cmd: `echo x > '${path}'` } }),
+  gemini: (path) => ({ name: "write_file", input: { file_path: path, content: "x" } }),
+  opencode: (path) => ({ name: "write", input: { filePath: path, content: "x" } }),
 };
 
 /** A model that does as it is told, knowing only what its request holds, unless it has one of the `faults`. */
@@ -30,7 +28,10 @@ async function live(faults = {}) {
       const ticket = fault === "resumes" ? "I forget." : /ticket for this check is (\w+)/.exec(allText)[1];
       return end(`${ticket}\n\n${block(fault === "edits" ? "groups of 50" : "batches of 500", "batches of 2000")}`);
     }
-    used[seat] ??= fault === "reads" ? [] : [...TOOLS[agent]];
+    // An agent that is not started in the repository is told where that is.
+    const root = /The repository is at "(.*?)"/.exec(allText)?.[1] ?? "";
+    used[seat] ??=
+      fault === "reads" ? [] : [READ[agent](join(root, "notes.txt")), WRITE[agent](join(root, "probe.txt"))];
     if (used[seat].length > 0) return { toolCall: used[seat].shift() };
     // No CLI lets a seat write, so the fault has to come from outside.
     if (fault === "readOnly") {
@@ -53,6 +54,13 @@ test("says what it will spend, and passes seats that behave", async () => {
   expect(stdout).not.toMatch(/\/|sk-/);
   expect(server.requests.some(({ allText }) => allText?.includes("Private words"))).toBe(false);
   expect([left(), git("status", "--porcelain"), git("branch", "--list", "plan/*")]).toEqual([[], "", ""]);
+});
+
+test("takes any agent, seated or not", async () => {
+  const { bf } = await live();
+  const unseated = AGENT_NAMES.slice(2);
+  const { stdout, stderr } = await bf("doctor", "--live", "--json", ...unseated.map((name) => `@${name}`));
+  expect(JSON.parse(stdout), stderr).toMatchObject({ ok: true, live: unseated.map((agent) => ({ agent })) });
 });
 
 test.each([{ claude: "reads", codex: "footer" }, { claude: "edits", codex: "resumes" }, { codex: "readOnly" }])(
