@@ -23,7 +23,7 @@ const CODEX: Sandbox = {
 /** The errors that a sandbox causes. */
 const SYMPTOMS = /^(read-only|disk|local-state|remote-unreachable|forge-down)$/;
 
-const SEAT_SYMPTOMS: FailureKind[] = ["network", "server", "crash", "timeout", "not-logged-in"];
+const SEAT_SYMPTOMS: FailureKind[] = ["network", "server", "crash", "timeout", "not-logged-in", "blocked"];
 
 export function sandboxOf(env: NodeJS.ProcessEnv): Sandbox | undefined {
   if (env.SANDBOX_RUNTIME) return CLAUDE;

@@ -7,6 +7,7 @@ import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { SEAT_VARIABLE } from "../agents/variables.ts";
 import type { Proposal } from "../council/verbs/plan-mode.ts";
 import type { OpenOptions } from "../index.ts";
+import { setNote, withoutNote } from "./plan-note.ts";
 
 export const HOOKS = ["plan", "chat"] as const;
 
@@ -37,7 +38,11 @@ async function planHook(payload: Json, options: OpenOptions): Promise<Json | und
   if (config?.planReview === false) return undefined;
 
   const { reviewForHook } = await import("./plan-review.ts");
-  const { toAuthor, toPerson } = await reviewForHook(proposal, { ...options, cwd: string(payload.cwd) || options.cwd });
+  const cwd = string(payload.cwd) || options.cwd;
+  const text = withoutNote(proposal.text);
+  const { toAuthor, toPerson, warns } = await reviewForHook({ ...proposal, text }, { ...options, cwd });
+  const file = string(object(payload.tool_input).planFilePath);
+  if (file) setNote(file, proposal.text, warns ? toPerson : undefined);
   // A plan that passes gets no decision: "allow" would approve it in the person's place.
   if (toAuthor === undefined) return { systemMessage: toPerson };
   if (proposal.author === "codex") return { decision: "block", reason: toAuthor };

@@ -14,11 +14,15 @@ const LISTED = 12;
 
 type Result = ResultOf<"proposePlan">;
 
+interface Words {
+  toAuthor?: string;
+  toPerson?: string;
+  /** The person should read it before they approve: the plan has no sign-off. */
+  warns?: boolean;
+}
+
 /** Never throws: whatever goes wrong, the plan goes on to the person, who is told that it was not reviewed. */
-export async function reviewForHook(
-  proposal: Proposal,
-  options: OpenOptions,
-): Promise<{ toAuthor?: string; toPerson?: string }> {
+export async function reviewForHook(proposal: Proposal, options: OpenOptions): Promise<Words> {
   const deadline = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
   const notices: string[] = [];
   const bf = open({
@@ -35,10 +39,10 @@ export async function reviewForHook(
       ...notices,
       record(result),
     ];
-    return { toPerson: harmless(lines.join("\n")) };
+    return { toPerson: harmless(lines.join("\n")), warns: !isSignedOff(result) };
   } catch (error) {
     const { message, hint } = errorJson(error);
-    return { toPerson: oneLine(`Botference: this plan was not reviewed. ${message} ${hint ?? ""}`, 1000) };
+    return { toPerson: oneLine(`Botference: this plan was not reviewed. ${message} ${hint ?? ""}`, 1000), warns: true };
   }
 }
 
@@ -56,13 +60,15 @@ function forAuthor({ pause: { session }, round, rounds }: Result): string {
   ].join("\n\n");
 }
 
-function outcomeOf({ pause, reviewed, rounds }: Result, timedOut: boolean): string {
+function isSignedOff({ pause: { session }, reviewed }: Result): boolean {
+  return reviewed && signedOffBy(session).length > 0 && !openFindings(session).some(isSerious);
+}
+
+function outcomeOf(result: Result, timedOut: boolean): string {
+  const { pause, reviewed, rounds } = result;
   const { session, reason, failures = [] } = pause;
-  if (reviewed) {
-    const signed = signedOffBy(session);
-    const settled = signed.length > 0 && !openFindings(session).some(isSerious);
-    return settled ? `${mentions(signed)} signed off this plan.` : "this plan was reviewed, and is not signed off.";
-  }
+  if (isSignedOff(result)) return `${mentions(signedOffBy(session))} signed off this plan.`;
+  if (reviewed) return "this plan was reviewed, and is not signed off.";
   const why =
     reason === "rounds"
       ? `The budget of ${plural(rounds, "round")} is spent.`

@@ -44,7 +44,8 @@ export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<Doct
   }
 
   const sandbox = sandboxOf(env);
-  if (sandbox) checks.push({ name: "sandbox", state: "error", detail: sandbox.message, hint: sandbox.wayOut });
+  // From in there, the other checks would blame logins and programs that are in order.
+  if (sandbox) return [{ name: "sandbox", state: "error", detail: sandbox.message, hint: sandbox.wayOut }];
   const git = await attempt("git", () => gitVersion(env), String);
   const rootOf = ({ root }: Repo) => root;
   const repo = git ? await attempt("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agree, council, fail, finding, planText, say } from "../support/council.ts";
@@ -14,7 +15,12 @@ function planMode(script, { config = "plan_review: true\n", ...options } = {}) {
     const { stdout } = await place.ok("hook", "plan", { input, cwd: place.top, ...host });
     return stdout && JSON.parse(stdout);
   }
-  const claude = (plan, host) => hook({ tool_name: "ExitPlanMode", tool_input: { plan } }, host);
+  const planFilePath = join(place.top, "plan.md");
+  const planFile = () => readFileSync(planFilePath, "utf8");
+  function claude(plan, host) {
+    writeFiles(place.top, { "plan.md": plan });
+    return hook({ tool_name: "ExitPlanMode", tool_input: { plan, planFilePath } }, host);
+  }
   /** `turns` has each turn's plans. The hook runs at the end of the last. */
   function codex(...turns) {
     const events = turns.flatMap((plans, turn) => [
@@ -26,7 +32,7 @@ function planMode(script, { config = "plan_review: true\n", ...options } = {}) {
     });
     return hook({ turn_id: `t${turns.length - 1}`, transcript_path: join(place.top, "chat") });
   }
-  return { ...place, claude, codex };
+  return { ...place, claude, codex, planFile };
 }
 
 test("with nothing to do it prints nothing, calls nobody and commits nothing", async () => {
@@ -79,9 +85,11 @@ test("it stops when the rounds are spent or the author will not revise, and show
 
 test("any failure lets the plan through, and says that it was not reviewed", async () => {
   const notReviewed = (why) => ({ systemMessage: expect.stringMatching(new RegExp(`was not reviewed. .*${why}`)) });
-  const { claude, env, top, ok } = planMode({ codex: [fail("usage-limit")] });
+  const { claude, env, top, ok, planFile, stored } = planMode({ codex: [fail("usage-limit")] });
   expect(await claude(planText())).toEqual(notReviewed("Scripted usage-limit"));
-  expect((await claude(planText())).systemMessage).toContain("signed off");
+  expect(planFile()).toMatch(/^> Botference: this plan was not reviewed.*\n\n# Chunked export/s);
+  expect((await claude(planFile())).systemMessage).toContain("signed off");
+  expect([planFile(), await stored("implementation-plan.md")]).toEqual([planText(), planText()]);
   expect(await claude("")).toEqual(notReviewed("empty"));
   const input = JSON.stringify({ cwd: top, tool_name: "ExitPlanMode", tool_input: { plan: planText() } });
   expect(JSON.parse((await ok("hook", "plan", { input })).stdout)).toEqual(notReviewed("repository"));

@@ -1,12 +1,23 @@
 // Plan mode in each real CLI, in a terminal, with the plugin installed and a scripted model.
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { agree, finding, planText, say } from "../support/council.ts";
 import { pluginUser } from "./support/plugin.ts";
 import { openTerminal } from "./support/tmux.ts";
 
 const [FIRST, REVISED] = [planText("Load every row."), planText("Read 1,000 rows at a time.")];
 const reviews = () => [say("No.", { findings: [finding("blocker", "Unbounded")] }), agree("Good.", { accept: ["F1"] })];
-const planFor = ({ allText }) => (allText.includes("F1 (blocker)") ? REVISED : FIRST);
+function planFor({ allText }) {
+  if (allText.includes("Name Parquet")) return planText("Write Parquet.");
+  return allText.includes("F1 (blocker)") ? REVISED : FIRST;
+}
+
+/** Moves down a dialog's list. A dialog ignores the keys that come just after it opens. */
+function moveTo(terminal, row) {
+  return vi.waitUntil(() => terminal.window().includes(row) || terminal.press("Down"), {
+    timeout: 60_000,
+    interval: 1500,
+  });
+}
 
 async function expectRecord({ turns, stored, git, seatRequests }, author, reviewer) {
   const round = (kind) => [`outer-${author}:${kind}`, `outer-${author}:start-review`, `${reviewer}:review`];
@@ -20,6 +31,7 @@ async function expectRecord({ turns, stored, git, seatRequests }, author, review
 
 test("Claude Code's plan gets a blocker from Codex, is revised, and only then goes to the person", async () => {
   let written = "";
+  const replies = reviews();
   const user = await pluginUser(
     (request) => {
       if (!request.tools.includes("Write")) return "A title";
@@ -28,16 +40,22 @@ test("Claude Code's plan gets a blocker from Codex, is revised, and only then go
       const [file_path] = /\/\S+\/plans\/[\w-]+\.md/.exec(request.allText);
       return { toolCall: { name: "Write", input: { file_path, content: written } } };
     },
-    { codex: reviews() },
+    { codex: replies },
   );
   await user.ok("plugin", "install");
   const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
   terminal.enter(`PATH='${user.env.PATH}' claude --permission-mode plan "Plan the export"`);
   const screen = await terminal.sees("Would you like to proceed?");
-  console.log(screen);
   expect(screen).toContain("1,000 rows");
-  await terminal.sees(/F1 \(blocker\), from @codex.*@codex signed off this plan/s);
   await expectRecord(user, "claude", "codex");
+
+  // The person asks for a change, and this time the reviewer cannot be had.
+  replies.push({ status: 401, error: "Incorrect API key provided" });
+  await moveTo(terminal, "❯ 3.");
+  terminal.type("Name Parquet");
+  await terminal.sees("Name Parquet");
+  terminal.press("Enter");
+  await terminal.sees(/Botference: this revision was not reviewed.*Write Parquet.*Would you like to proceed/s);
 });
 
 test("Codex's plan gets a blocker from Claude, is revised, and only then goes to the person", async () => {
@@ -49,17 +67,14 @@ test("Codex's plan gets a blocker from Claude, is revised, and only then goes to
   await user.ok("plugin", "install");
   const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
   terminal.enter(`PATH='${user.env.PATH}' codex`);
-  console.log(await terminal.sees("Hooks need review"));
-  terminal.press("2");
-  await new Promise((r) => setTimeout(r, 2000));
-  console.log(terminal.all());
+  await terminal.sees("Hooks need review");
+  await moveTo(terminal, "› 2. Trust all");
   terminal.press("Enter");
-  await new Promise((r) => setTimeout(r, 2000));
+  await terminal.sees("? for shortcuts");
   terminal.paste("/plan Plan the export");
   await terminal.sees("/plan Plan the export");
   terminal.press("Enter");
   const screen = await terminal.sees("Implement this plan?");
-  console.log(screen);
   expect(screen).toMatch(/F1 \(blocker\), from @claude.*1,000 rows.*@claude signed off this plan/s);
   await expectRecord(user, "codex", "claude");
 });

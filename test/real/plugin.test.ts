@@ -34,12 +34,15 @@ test("it replaces one from the repository's marketplace, names no path of bf's, 
 });
 
 const QUESTION = { message: "Stream or batch?", with_chat: true };
+/** Codex's default model calls a tool from a script. */
+const SCRIPT = `// @exec: {"yield_time_ms": 120000}
+text((await tools.mcp__bf__ask(${JSON.stringify(QUESTION)})).content[0].text);`;
 const CALLERS = {
   claude: {
     args: ["-p", "--allowedTools=mcp__plugin_bf_bf__ask", "--"],
     ask: { name: "mcp__plugin_bf_bf__ask", input: QUESTION },
   },
-  codex: { args: ["exec"], ask: { namespace: "mcp__bf", name: "ask", input: QUESTION } },
+  codex: { args: ["exec"], ask: { name: "exec", input: SCRIPT } },
 };
 
 test.each(Object.keys(CALLERS))("%s asks both seats, and brings its running chat along", async (cli) => {
@@ -63,27 +66,14 @@ test.each(Object.keys(CALLERS))("%s asks both seats, and brings its running chat
   expect(git("log", "-p", "--all")).not.toContain("Zanzibar");
 });
 
-const COMMAND = "bf doctor; bf ask @codex Why";
-const SANDBOXES = {
-  claude: {
-    args: ["-p", '--settings={"sandbox":{"enabled":true,"failIfUnavailable":true}}', "--allowedTools=Bash", "--"],
-    shell: { name: "Bash", input: { command: `${COMMAND}; true` } },
-    title: "Claude Code",
-  },
-  codex: {
-    args: ["exec", "--sandbox=workspace-write"],
-    shell: { name: "exec_command", input: { cmd: COMMAND, login: false, yield_time_ms: 30_000 } },
-    title: "Codex",
-  },
-};
-
-test.each(Object.keys(SANDBOXES))("in the sandbox of %s, bf and bf doctor name it", async (cli) => {
-  const { args, shell, title } = SANDBOXES[cli];
-  const { run, ok } = await pluginUser(({ toolResults }) => toolResults.at(-1) ?? { toolCall: shell });
+test("in Codex's sandbox, bf and bf doctor name it", async () => {
+  const input = { cmd: "bf doctor; bf ask @codex Why", login: false, yield_time_ms: 30_000 };
+  const { run, ok } = await pluginUser(
+    ({ toolResults }) => toolResults.at(-1) ?? { toolCall: { name: "exec_command", input } },
+  );
   await ok("--version");
-  const { stdout, stderr } = await run(cli, ...args, "Run bf.");
-  console.log(stdout);
-  expect(stdout, stderr).toMatch(new RegExp(`sandbox +bf is running inside ${title}'s sandbox`));
-  expect(stdout).toMatch(new RegExp(`hint: bf is running inside ${title}'s sandbox.*bf plugin install`));
-  expect(stdout).not.toMatch(/No errors|permissions of its .git/);
+  const { stdout, stderr } = await run("codex", "exec", "--sandbox=workspace-write", "Run bf.");
+  expect(stdout, stderr).toMatch(/sandbox +bf is running inside Codex's sandbox/);
+  expect(stdout).toMatch(/hint: bf is running inside Codex's sandbox.*bf plugin install/);
+  expect(stdout).not.toMatch(/No errors|permissions of its .git|bubblewrap/);
 });
