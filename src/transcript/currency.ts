@@ -8,10 +8,12 @@ import { isSameText } from "./plan-hash.ts";
 import type { PlanEntry, Ruling, Session } from "./session.ts";
 import { stageOf, standingRulings } from "./standing.ts";
 
-/** A standing ruling that the plan's writer did not have, or with `certain` false, cannot be shown to have had. */
+/** How the plan was written, as to a ruling: before it was made, without it, or with no proof of having had it. */
+const GAPS = ["was written before", "was written without", "may have been written without"] as const;
+
 export interface Unheard {
   ruling: Ruling;
-  certain: boolean;
+  gap: (typeof GAPS)[number];
 }
 
 export function unheardRulings(session: Session): Unheard[] {
@@ -25,14 +27,18 @@ export function unheardRulings(session: Session): Unheard[] {
   const listed = hasTrait(written, "writesPlan") ? written.rulings : undefined;
   const sent = new Set([...(listed ?? []), ...upheld.flatMap((answer) => answer.rulings ?? [])]);
   const missed = rulings.filter(({ ref }) => !sent.has(ref));
+  if (missed.length === 0) return [];
+  const wasKnown = certaintyIn([...session.entries, ...session.undone]);
+  const gapOf = ({ entry }: Ruling) => (wasKnown(written, entry) ? GAPS[0] : GAPS[1]);
   // An agent outside the council is sent no rulings.
-  if (listed || outerAgentOf(written.by)) return missed.map((ruling) => ({ ruling, certain: true }));
+  if (listed || outerAgentOf(written.by)) return missed.map((ruling) => ({ ruling, gap: gapOf(ruling) }));
 
   // The entry does not say, so its number must. A ruling made during a turn is newer than that turn's thread.
   const begun = session.byId.get(written.thread) ?? written;
-  const wasKnown = certaintyIn([...session.entries, ...session.undone]);
   const isLater = ({ entry }: Ruling) => session.entries.indexOf(entry) > session.entries.indexOf(written);
-  return missed.filter(({ entry }) => !wasKnown(entry, begun)).map((ruling) => ({ ruling, certain: isLater(ruling) }));
+  return missed
+    .filter(({ entry }) => !wasKnown(entry, begun))
+    .map((ruling) => ({ ruling, gap: isLater(ruling) ? gapOf(ruling) : GAPS[2] }));
 }
 
 /** The lead's version that the plan is, or was edited from. With no such version, the last that a person wrote. */
@@ -46,10 +52,9 @@ function writingOf(session: Session): PlanEntry | undefined {
 /** The warnings about unheard rulings, each of which is named by `nameOf`. */
 export function unheardCautions(session: Session, nameOf = ({ label }: Ruling) => label): string[] {
   const unheard = unheardRulings(session);
-  return [true, false].flatMap((sure) => {
-    const names = unheard.filter(({ certain }) => certain === sure).map(({ ruling }) => nameOf(ruling));
-    if (names.length === 0) return [];
-    return `The plan ${sure ? "was" : "may have been"} written without ${listOf(names)}. Where they differ, the ruling holds.`;
+  return GAPS.flatMap((kind) => {
+    const names = unheard.filter(({ gap }) => gap === kind).map(({ ruling }) => nameOf(ruling));
+    return names.length > 0 ? `The plan ${kind} ${listOf(names)}. Where they differ, the ruling holds.` : [];
   });
 }
 

@@ -91,14 +91,14 @@ export function standingOutcomes(session: Session): Entry<"outcome">[] {
 }
 
 /**
- * Faults that the plan goes ahead with: those that the user overruled, and those that the lead owned and their seat
- * let pass. A person's comment needs only an answer, so an answer to one admits nothing.
+ * Faults that the plan goes ahead with: those that the user overruled, and those that their seat closed with no
+ * fix. A person's comment needs only an answer, so an answer to one admits nothing.
  */
 export function acceptedRisks(session: Session): Finding[] {
   return session.findings.filter(
     ({ state, raised, answers }) =>
       state === "waived" ||
-      (state === "closed" && raised.kind === "review" && answers.at(-1)?.action === "acknowledged"),
+      (state === "closed" && raised.kind === "review" && (answers.at(-1)?.action ?? "fixed") !== "fixed"),
   );
 }
 

@@ -105,7 +105,7 @@ test("finalize refuses a disputed blocker, shows both sides, and passes once it 
 
     ## The council's decisions
 
-    - **Chunks** (@claude, [turn 6])
+    - **D1.** Chunks (@claude, [turn 6])
       - Why: Flat memory
       - Rejected: A broker
 

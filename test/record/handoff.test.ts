@@ -52,6 +52,7 @@ test("the brief holds all that a builder needs", async () => {
 
     ## Decisions
 
+    D1:
     > Chunks
     > Why: Flat memory
     > Rejected: A broker

@@ -184,7 +184,7 @@ test("one turn may split a decision in two without a conflict", () => {
 test.each([
   ["comment", "acknowledged", 0],
   ["comment", "disputed", 0],
-  ["review", "disputed", 0],
+  ["review", "fixed", 0],
   ["review", "acknowledged", 1],
 ])("a %s that the lead has %s, and that is settled, makes %i accepted risks", (kind, action, count) => {
   const raised = { kind, by: "codex", source: "1", blocking: true, findings: [{ severity: "major", title: "Slow" }] };
