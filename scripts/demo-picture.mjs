@@ -43,7 +43,7 @@ function runDemo() {
       const screen = tmux("capture-pane", "-p", "-e", "-S", "-");
       const failed = readFileSync(join(home, "exit"), "utf8").trim() !== "0" || !screen.includes(LAST_WORDS);
       if (failed) throw new Error(`bf demo did not run to its end:\n${screen}`);
-      const shown = screen.slice(0, screen.indexOf(LAST_WORDS)).trimEnd();
+      const shown = screen.slice(0, screen.lastIndexOf("\n", screen.indexOf(LAST_WORDS))).trimEnd();
       if (shown.includes("bf-picture-") || shown.includes(root)) throw new Error(`bf demo printed a path:\n${shown}`);
       return shown;
     } finally {

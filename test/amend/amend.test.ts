@@ -92,7 +92,7 @@ test.each([
       new RegExp(`Changed: ${task}\\.\n- Unchanged: T1, T2 and T.*Codex signed`, "s"),
     );
     expect(subjects(branch).map((subject) => subject.split(":")[0])).toEqual([
-      "user",
+      "amend",
       "revision",
       "review",
       "finalize",
@@ -178,4 +178,27 @@ test("offline, an amendment starts from what was last fetched, with the rulings 
   a.git("remote", "set-url", "origin", url);
   expect((await a.json("pr")).description).toContain("No new dependencies.");
   expect(subjects(FIRST)).toHaveLength(5);
+});
+
+test("with the old branch checked out, or in a shallow clone, the checkout stays as it is", async () => {
+  const { a, cloneAs, merge, subjects } = await merged({ keep: true });
+  a.git("switch", "-q", BRANCH);
+  const before = checkout(a);
+  await amend(a, "Write the manual.", "Write the guide.");
+  merge((await a.sync()).branch, { keep: true });
+  expect(checkout(a)).toEqual(before);
+
+  const b = cloneAs("b", "--depth=1");
+  await amend(b, "Write the guide.", "Write the book.");
+  expect(subjects((await b.sync()).branch)).toHaveLength(4);
+
+  // A clone that has every old branch of the remote finds the amendment that is open.
+  const c = cloneAs("c");
+  expect((await c.json("resume", "topic")).branch).toBe(`${BRANCH}-amend-2`);
+  expect((await c.ok("show")).stdout).toContain("Write the book.");
+  a.git("fetch", "-q");
+  expect((await a.json("status")).branch).toBe(FIRST);
+  await a.ok("resume", "topic");
+  await amend(a, "Write the book.", "Write the tome.");
+  expect(await a.sync()).toMatchObject({ branch: `${BRANCH}-amend-2`, pushed: 4 });
 });

@@ -114,7 +114,7 @@ test("plan, squash merge, a task built and a task falsely ticked, verify, amend,
   expect(description).toMatch(/Changed: T2\..*depending on a change: T3\..*Unchanged: T1\./s);
   expect(builder.git("log", "--reverse", "--format=%s", `origin/main..origin/${branch}`).split("\n")).toEqual([
     "sync: carry over what is not merged yet",
-    "user: asked @claude to amend the plan",
+    "amend: T2 is wrong: the servers have no iconv",
     "revision: claude amended the plan",
     "review: codex signs off",
     "finalize: Slugs",

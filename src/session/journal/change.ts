@@ -98,6 +98,8 @@ function subjectOf(session: Session, entry: Entry): string {
     case "outcome":
     case "ruling":
       return `${entry.kind}: ${gist}`;
+    case "start-draft":
+      return entry.amend ? `amend: ${gist}` : `${entry.by}: ${action}`;
     case "comment":
       return `comment: ${entry.login}: ${gist}`;
     default:
