@@ -30,7 +30,7 @@ export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
 function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
   const inWords = ({ input, output, cost, unpriced }: Spent) =>
     `${formatTokens(input)} in, ${formatTokens(output)} out${cost === null ? "" : `, ${formatCost(cost)}${unpriced > 0 ? " where reported" : ""}`}`;
-  if (session.turns === 0) return [];
+  if (session.input + session.output === 0) return [];
   if (run.turns === 0 || run.turns === session.turns) return [`Tokens in this session: ${inWords(session)}.`];
   return [`Tokens: ${inWords(run)}. In this session: ${inWords(session)}.`];
 }
