@@ -126,12 +126,14 @@ export const TOOLS: Tool[] = [
 
   tool({
     name: "next_task",
-    description: "Get the brief for the next task of the session's plan that can start, to build it. It runs nothing.",
+    description:
+      "Get the brief for the next task of the session's plan that can start, to build it, and each task's state. It runs nothing.",
     reads: true,
     input: { task: v.optional(text("A task's id, such as T3, in place of the next")) },
     async run({ task }, { bf }) {
       const { json, notes } = await bf.handoff({ task });
-      return { session: json.session, task: json.task?.id ?? null, notes, brief: json.brief };
+      const states = Object.fromEntries(json.tasks.map(({ id, state }) => [id, state]));
+      return { session: json.session, task: json.task?.id ?? null, states, notes, brief: json.brief };
     },
   }),
 
