@@ -35,7 +35,7 @@ test("each undo is one commit that takes the plan, its pages and the working cop
   expect(readFileSync(copyOf(room), "utf8")).toBe(planText());
 
   expect(await room.json("undo")).toMatchObject({ plan: "removed" });
-  expect(filesOf(room)).toEqual([".gitattributes", "turns"]);
+  expect(filesOf(room)).toEqual([".gitattributes", ".ignore", "turns"]);
   expect(existsSync(copyOf(room))).toBe(false);
 
   await room.ok("undo");

@@ -73,6 +73,9 @@ test("a fork is not told to reply to comments on its parent's pull request", () 
     plan: { plan: "a" },
     checkpoint: { plan: "a" },
     rulings: [],
+    conflicts: [],
+    findings: [],
+    plans: [],
     questions: [],
     entries: kinds.map((kind) => ({ kind })),
   });
