@@ -51,7 +51,9 @@ test.each(Object.keys(CALLERS))("%s asks both seats, and brings its running chat
   const { ok, run, turns, seatRequests, git } = await pluginUser(
     ({ toolResults, allText }) => {
       seen = allText;
-      return toolResults.at(-1) ?? { toolCall: ask };
+      // Codex does not hold its first request back for a server that is still starting.
+      const [result = "is not a function"] = toolResults;
+      return result.includes("is not a function") ? { toolCall: ask, delayMs: 1000 } : result;
     },
     { [cli]: ["## Goal\n\nFaster exports.", agree("Stream it.")] },
   );
