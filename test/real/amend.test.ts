@@ -125,12 +125,11 @@ test("plan, squash merge, a task built and a task falsely ticked, verify, amend,
   // The second request is reviewed as the first was.
   const line = PLAN.split("\n").findIndex((text) => text.includes("T2.")) + 1;
   await site.review("author", pull, {
-    state: "changes-requested",
-    body: "",
     comments: [{ path: FILE, line, body: "Which form?" }],
   });
-  expect((await builder.json("pr", "pull")).comments).toMatchObject([{ change: "new" }]);
-  const { finding } = (await builder.json("pr", "status")).unanswered[0];
+  const { comments } = await builder.json("pr", "pull");
+  expect(comments).toMatchObject([{ change: "new" }]);
+  const [{ finding }] = comments;
   const responses = [{ finding, action: "fixed", why: "NFD." }];
   replies.revise = [say(block("String.normalize", "String.normalize, form NFD"), { responses })];
   await builder.ok("draft");
