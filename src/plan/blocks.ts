@@ -1,6 +1,7 @@
 // The parts of a plan that could be tasks: headings, list items, table rows, and paragraphs that start with a name.
 import { BOX, boxesIn, replaceBoxes } from "../transcript/boxes.ts";
 import { labelsIn, MARKER } from "./fields.ts";
+import { PHASE, STEP } from "./languages.ts";
 import { blocksOf, cellsOf, firstLine, lastLine, type Page } from "./markdown.ts";
 import type { Section } from "./sections.ts";
 
@@ -27,11 +28,13 @@ export interface Block {
 
 export const NUMBER = String.raw`\d{1,6}(?:\.\d{1,3}){0,3}[a-z]?`;
 const OPENING = String.raw`^[*_\x60[(]{0,3}`;
-const CLOSING = String.raw`(?![a-z\d'’]|[-–]T?\d)[*_\x60\]).:]*`;
+const CLOSING = String.raw`(?![a-z\d'’]|[-–]T?\d)[*_\x60\]).:：]*`;
+/** `Part A:` has no number of its own, and is counted. */
+const NUMBER_OR_LETTER = `(?: ?#?(${NUMBER})| [a-z](?=[:.)]| [-–—]))`;
 const NAMINGS = [
   ["id", new RegExp(`${OPENING}(?:task[ -]?T?|T-?)(${NUMBER})${CLOSING}`, "i")],
-  ["step", new RegExp(`${OPENING}(?:step|change|fix) #?(${NUMBER})${CLOSING}`, "i")],
-  ["phase", new RegExp(`${OPENING}(?:phase|stage|milestone|part) (${NUMBER})${CLOSING}`, "i")],
+  ["step", new RegExp(`${OPENING}(?:(?:step|change|fix)(?= )|${STEP})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
+  ["phase", new RegExp(`${OPENING}(?:(?:phase|stage|milestone|part)(?= )|${PHASE})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
   // With neither a dot nor a bracket it is a quantity, as in `3 retries`.
   ["bare", new RegExp(String.raw`^[*_]{0,3}(?=\d+[a-z]?[.):])(${NUMBER})[*_).:]*(?=\s)`)],
 ] as const;

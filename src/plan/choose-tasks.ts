@@ -1,4 +1,5 @@
 // Which of a plan's blocks are its tasks.
+import { isTick } from "../transcript/boxes.ts";
 import { type Block, hasBox, outermost } from "./blocks.ts";
 import { citedIn } from "./citations.ts";
 import { fieldsOf, textOf } from "./fields.ts";
@@ -36,15 +37,19 @@ function testsFor(page: Page, sections: Section[]) {
     (block) =>
       wanted.includes(zoneOf(block));
   const remarks = new Set(sections.filter(isRemark).map(({ line }) => line));
+  const openings = new Set(sections.flatMap(({ first }) => [first, first + 1]));
   return {
     zoneOf,
     hasTaskSection: zones.includes("tasks"),
     inTasks: within("tasks"),
     inWork: within("tasks", "work"),
     inApproach: within("approach"),
+    inFiles: within("files"),
     mayBeWork: within("tasks", "work", "approach", undefined),
     allowed: (block: Block) => zoneOf(block) !== "other",
     opensRemarks: ({ line }: Block) => remarks.has(line),
+    opensSection: ({ line }: Block) => openings.has(line),
+    isBullet: (block: Block) => block.kind === "item" && !block.nested && within("tasks", "work")(block),
     tickable: (block: Block) => hasBox(block, page),
     verifies: ({ line, last }: Block) => textOf(fieldsOf(page.prose.slice(line - 1, last)), "verify", "accept") !== "",
   };
@@ -106,6 +111,11 @@ function mainList(blocks: Block[], sections: Section[], tests: Tests): Block[] {
     return areSteps ? steps("heading", (block) => block.series === remarks[0]?.series) : [];
   };
 
+  const subheadings = () => {
+    const found = find((block) => inWork(block) && isHeading(block) && !opensRemarks(block));
+    return found.length > 1 ? found : [];
+  };
+
   return firstFound([
     // bf's outline and spec-kit, then the `### Task 1:` of superpowers.
     () => provided(usual.listed(), hasId),
@@ -141,8 +151,23 @@ function mainList(blocks: Block[], sections: Section[], tests: Tests): Block[] {
     () => (hasTaskSection ? [] : numberedSections()),
     () => (hasTaskSection ? [] : find((block) => inApproach(block) && inNumberedList(block))),
     () => (sections.length === 0 ? find(inNumberedList) : []),
+    // Nothing has a number, as is usual in Codex's plan mode.
+    subheadings,
+    () => find(tests.isBullet),
+    () => (hasTaskSection ? [] : find((block) => tests.inFiles(block) && isHeading(block))),
     () => provided(usual.boxes(), tickable),
   ]);
+}
+
+/**
+ * A builder ticks a plain bullet by giving it a box, and the other bullets are still work. They are only remarks beside
+ * open boxes, which the plan's author wrote, or in a list of their own further down a section.
+ */
+function withPlainBullets(found: Block[], blocks: Block[], { isBullet, opensSection }: Tests): Block[] {
+  if (!found.every((block) => isBullet(block) && !block.naming && isTick(block.box ?? ""))) return found;
+  const lists = new Set(found.map(({ series }) => series));
+  const bullets = outermost(blocks, isBullet);
+  return bullets.some((block) => !boxed(block) && (lists.has(block.series) || opensSection(block))) ? bullets : found;
 }
 
 /** A builder who ticks one step of a plan that has no boxes must not make the others vanish, so they count too. */
@@ -162,7 +187,7 @@ function siblingsOf(found: Block[], { zoneOf, inWork, allowed, opensRemarks }: T
 export function chooseTasks(page: Page, sections: Section[], blocks: Block[]): Chosen {
   const tests = testsFor(page, sections);
   const { inTasks, mayBeWork, tickable } = tests;
-  const found = mainList(blocks, sections, tests);
+  const found = withPlainBullets(mainList(blocks, sections, tests), blocks, tests);
   const main = new Set(found);
   const isSibling = siblingsOf(found, tests);
   // As the heading of a phase does.

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { NUMBER, plainNumber } from "./blocks.ts";
 import { between, cellsOf, type Page } from "./markdown.ts";
+import { phaseOrdersIn, phasesOf } from "./phases.ts";
 import type { Section } from "./sections.ts";
 import { finderOf, type Names } from "./task-ids.ts";
 
@@ -13,7 +14,9 @@ const REFERENCE = new RegExp(
   "gi",
 );
 const NUMBERS = /^(?:(?:task|step)s? )?(?:[\d\s,#&.–-]|and)+$/i;
-const SECTION = /^(?:task )?(?:dependenc|execution order)/;
+/** Each such line may order every task. */
+const MAX_PHASE_LINES = 60;
+const SECTION = /^(?:task |phase )?(?:dependenc|execution order)/;
 const LINK = /\b(?:(blocks?|before)|depends? on|requires?|needs?|after|blocked by)\b|(→|-{1,2}>)/gi;
 const NO_ORDER = /\b(?:not?|never|none|parallel|independent(?:ly)?)\b|n't/i;
 const WAVES = v.object({ waves: v.array(v.object({ tasks: v.array(v.union([v.string(), v.number()])) })) });
@@ -82,11 +85,24 @@ function ordersIn(line: string, references: (text: string) => string[]): Order[]
   });
 }
 
-export function statedOrders(page: Page, sections: Section[], references: (text: string) => string[]): Order[] {
+/** The outermost sections that are about dependencies. */
+function sectionsOnOrder(sections: Section[]): Section[] {
   let read = 0;
-  return sections.flatMap(({ name, first, last }) => {
-    if (!SECTION.test(name) || last <= read) return [];
+  return sections.filter(({ name, last }) => {
+    if (!SECTION.test(name) || last <= read) return false;
     read = last;
+    return true;
+  });
+}
+
+export function phaseOrders(page: Page, sections: Section[], tasks: { id: string; line: number }[]): Order[] {
+  const phases = phasesOf(sections, tasks);
+  const lines = sectionsOnOrder(sections).flatMap(({ first, last }) => page.prose.slice(first - 1, last));
+  return lines.slice(0, MAX_PHASE_LINES).flatMap((line) => phaseOrdersIn(line, phases));
+}
+
+export function statedOrders(page: Page, sections: Section[], references: (text: string) => string[]): Order[] {
+  return sectionsOnOrder(sections).flatMap(({ first, last }) => {
     const rows = page.tables.flatMap((table) => {
       const column = cellsOf(page.prose[table.header - 1]).findIndex((cell) =>
         /depend|blocked by|requires/i.test(cell),

@@ -3,7 +3,7 @@ import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { type Block, blocksIn } from "./blocks.ts";
 import { chooseTasks, parentNumber } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
-import { addOrders, type Order, referencesAmong, statedOrders } from "./dependencies.ts";
+import { addOrders, type Order, phaseOrders, referencesAmong, statedOrders } from "./dependencies.ts";
 import { type Check, checksOf, fieldsOf, labelsIn, MARKER, textOf } from "./fields.ts";
 import { between, type Page, tooComplex } from "./markdown.ts";
 import { type Section, withoutBold } from "./sections.ts";
@@ -110,6 +110,7 @@ export function tasksOf(page: Page, sections: Section[]): { tasks: Task[]; openB
   for (const [part, parent] of parents) if (!part.optional) orders.push([[part.id], [parent.id]]);
   addOrders(tasks, orders);
   addOrders(tasks, statedOrders(page, sections, references));
+  addOrders(tasks, phaseOrders(page, sections, tasks));
 
   const openBoxes = loose.filter(({ line, last }) => ticksIn(page.prose.slice(line - 1, last)).includes(false));
   return { tasks, openBoxes: openBoxes.map(({ line }) => line) };

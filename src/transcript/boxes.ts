@@ -14,10 +14,13 @@ const MARKS = String.raw`(?:[ \t]*(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \t]+){1,3}| {
 const NAME = String.raw`[*_\x60]{0,3}(?:(?:task|step|phase)[ -]?T?|T-?)\d[\d.]{0,15}[a-z]?[*_\x60.:)]{0,4}`;
 
 const LEADING = new RegExp(String.raw`^((?:${MARKS})(?:~~|\*\*)?(?:${NAME} +|\d[\d.]{0,15} +)?)(${BOX})`, "iu");
-const ENDING_A_HEADING = new RegExp(String.raw`(?<= )${BOX}(?=[ \t]*$)`, "gu");
+const ENDING_A_HEADING = new RegExp(
+  String.raw`(?<= )(?:\(?✅\ufe0f? [(*]{0,2}(?:done|completed?)[)*]{0,2}|${BOX})(?=[ \t]*$)`,
+  "giu",
+);
 const STARTING_A_CELL = new RegExp(String.raw`(?=[\[✅☑☐⬜])(?<=\|[ \t]{0,80})${BOX}`, "gu");
 /** A line that is a task with or without a box, so that a builder may have to add one. */
-const NEEDS_NO_BOX = new RegExp(String.raw`^[ \t]*(?:#{1,6} |\d{1,9}[.)] |(?:[-*+•|][ \t]*)?${NAME})`, "iu");
+const NEEDS_NO_BOX = new RegExp(String.raw`^[-*+] |^[ \t]*(?:#{1,6} |\d{1,9}[.)] |(?:[-*+•|][ \t]*)?${NAME})`, "iu");
 
 export function isTick(box: string): boolean {
   return /[xX✓✔✅☑]/u.test(box);

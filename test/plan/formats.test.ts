@@ -34,6 +34,31 @@ const PLAN_MODE = `# Cache the tide tables
 1. Load the page twice
 `;
 
+const CODEX = `# Tide cache
+
+## Summary
+
+- The harbour allows ten calls a minute.
+
+## Key Changes
+
+- Add a store:
+  - one row a day
+- Read through it
+
+Afterwards:
+
+- Drop the old call
+
+## Test Plan
+
+- Load the page twice
+
+## Assumptions
+
+- Tides repeat
+`;
+
 const SUPERPOWERS = `# Tide Cache Implementation Plan
 
 **Goal:** Ask the harbour once a day.
@@ -119,6 +144,40 @@ describe("tasks are found in", () => {
       "# P\n## Implementation\n### Server\n1. A\n2. B\n### Client\n1. C",
       ["T1 A", "T2 B", "T3 C"],
     ],
+    ["Codex's plain bullets", CODEX, ["T1 Add a store:", "T2 Read through it", "T3 Drop the old call"]],
+    [
+      "plain headings",
+      "# P\n## Implementation\n### Store\n- a\n### Reader\nb\n### Notes\nc",
+      ["T1 Store", "T2 Reader"],
+    ],
+    [
+      "lettered parts",
+      "# P\n## Part A: Store ✅ COMPLETE\n## Part B — Read\n## Fix a typo",
+      ["T1 done Store", "T2 Read"],
+    ],
+    [
+      "files to change, if there is nothing else",
+      "# P\n## Design\n### Why\n## Files to Create\n### `a.ts`\n## Files to Modify\n### `b.ts`\n- c",
+      ["T1 `a.ts`", "T2 `b.ts`"],
+    ],
+    ["ticked boxes, beside a list of remarks", "# P\n## Changes\n- [x] A\n\nFiles:\n- a.ts", ["T1 done A"]],
+    ["open boxes, beside a remark", "# P\n## Tasks\n- [ ] A\n- Mind the tide\n- [x] B", ["T1 A", "T2 done B"]],
+    ["Spanish", "# P\n## Contexto\n1. a\n## Paso 1: A\n## Paso 2: B\n## Verificación\n1. c", ["T1 A", "T2 B"]],
+    ["French", "# P\n## Contexte\n1. a\n## Mise en œuvre\n1. A\n2. B\n## Vérification\n- [ ] c", ["T1 A", "T2 B"]],
+    ["Chinese", "# P\n## 背景\n1. a\n## 实施步骤\n### 步骤1：建表\n### 步骤 2：读取", ["T1 建表", "T2 读取"]],
+    [
+      "spec-kit's phases",
+      `# Tasks: Tides\n## Phase 1: Setup\n- [ ] T001 A\n## Phase 2: Foundational (Blocking)\n- [ ] T002 B
+## Phase 3: User Story 1 - Store\n- [ ] T003 C\n## Phase 4: User Story 2 - Read\n- [ ] T004 D\n## Phase 5: User Story 3\n- [ ] T005 E
+## Phase 6: Polish\n- [ ] T006 F\n## Dependencies & Execution Order\n### Phase Dependencies
+- **Setup (Phase 1)**: No dependencies, and comes before the polish
+- **Foundational (Phase 2)**: Depends on Setup completion - BLOCKS all user stories
+- **User Stories (Phase 3+)**: All depend on Phase 2
+- **Polish (Phase 6)**: Depends on all desired user stories
+- **User Story 2 (P2)**: Can start after Foundational - may use US1
+- **US3**: Needs US2, but not US1`,
+      ["T1 A", "T2 B < T1", "T3 C < T2", "T4 D < T2", "T5 E < T2 T4", "T6 F < T3 T4 T5"],
+    ],
     ["superpowers", SUPERPOWERS, ["T1 done Store", "T2 Reader < T1"]],
     [
       "Kiro",
@@ -176,6 +235,8 @@ test.each([
   ["a box under a later heading", "# P\n## Tasks\n- [x] T1. A\n## Rollout\n- [ ] Tell support", "T2"],
   ["one tick in a list without boxes", "# P\n## Tasks\n1. [x] A\n2. B", "T2"],
   ["one tick among headings without boxes", "# P\n### [x] Task 1: A\n### Task 2: B", "T2"],
+  ["one tick among plain bullets", "# P\n## Steps\n- [x] A\n- B", "T2"],
+  ["a group of bullets with no tick", "# P\n## Changes\n### Server\n- [x] A\n### Client\n\n- B", "T2"],
   ["an optional task, which comes last", "- [ ]* 1. A\n- [ ] 2. B", "T2"],
   ["an open question", "# P\n## Tasks\n- [x] T1. A\n## Open questions\n- [ ] Which port?", undefined],
   ["a final checklist", "# P\n## Tasks\n- [x] T1. A\n## Verification\n- [ ] it loads", undefined],
@@ -239,6 +300,7 @@ describe("ticks", () => {
     ["[ ] T1. A", "[x] T1. A"],
     ["- ☐ T1. A", "- ☑ T1. A"],
     ["- [-] A", "- [x] A"],
+    ["## Changes\n- A", "## Changes\n- [x] A"],
     ["## Implementation\n1. A", "## Implementation\n1. [x] A"],
     ["### Task 1: A\n- [ ] a\n- [] b", "### Task 1: A\n- [x] a\n- [x] b"],
   ])("are no change of the text, and are carried: %j", (open, ticked) => {
@@ -249,7 +311,7 @@ describe("ticks", () => {
   });
 
   test.each([
-    ["- [ ] A", "- A"],
+    ["- T1. A\n  - [ ] b", "- T1. A\n  - b"],
     ["Use a[x] here", "Use a[ ] here"],
     ["```\n[x]\n```", "```\n[ ]\n```"],
     ["| a | ✅ |", "| a | ❌ |"],
@@ -271,6 +333,9 @@ test("however the tasks are ticked, they keep their ids and hashes, and only the
     PLAN_MODE,
     "# P\n## Changes\n### 1. A\n1. a\n### 2. B\n",
     "# P\n## Approach\n1. A\n2. B\n3. C\n",
+    "# P\n## Key Changes\n- A\n  - a\n- B\n- C\n## Test Plan\n- D\n",
+    "# P\n## Implementation\n### A\n### B\n",
+    "# P\n## Files to Modify\n### `a.ts`\n### `b.ts`\n",
     "# P\n## Context\n## 1. A\n## 2. B\n",
     "# P\n## Phase 1: A\n## Phase 2: B\n",
     "# P\n## Steps\n**Step 1: A**\n\n**Step 2: B**\n",
@@ -281,7 +346,7 @@ test("however the tasks are ticked, they keep their ids and hashes, and only the
     for (let ticks = 1; ticks < 2 ** tasks.length; ticks++) {
       const lines = text.split("\n");
       const ticked = tasks.filter((_, at) => ticks & (1 << at));
-      for (const { line } of ticked) lines[line - 1] = lines[line - 1].replace(/^(?:#+ |\d\. )?/, "$&[x] ");
+      for (const { line } of ticked) lines[line - 1] = lines[line - 1].replace(/^(?:#+ |\d\. |- )?/, "$&[x] ");
       const plan = readPlan(lines.join("\n"));
       expect(names(plan), lines.join("\n")).toEqual(names({ tasks }));
       expect([tickless(lines.join("\n")), isFinished(plan)]).toEqual([tickless(text), ticked.length === tasks.length]);

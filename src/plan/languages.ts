@@ -1,0 +1,32 @@
+// What plans in other languages call their parts: Spanish, Portuguese, French, German, Russian, Chinese, Japanese and
+// Korean. Nothing in a plan's structure tells its numbered steps from its numbered options or checks.
+
+const anyOf = (...lines: string[]) => `(?:${lines.join(", ").replaceAll(", ", "|")})`;
+
+/** The word before a number, as in `Paso 2`. */
+export const STEP = anyOf(
+  "paso, passo, etapa, tarea, tarefa, étape, tâche, schritt, aufgabe, шаг, задача",
+  "步骤, 任务, ステップ, タスク, 단계",
+);
+export const PHASE = anyOf("fase, этап, фаза, 阶段, フェーズ");
+
+/** A whole heading, which may have a note in brackets. */
+const heading = (...lines: string[]) => new RegExp(`^${anyOf(...lines)}(?:$| ?[(（])`);
+
+export const HEADINGS = {
+  work: heading(
+    "(?:plano? de |pas+os de )?implementa(?:ción|ção), pas+os, tareas, tarefas, etapas, fases, cambios, mudanças, alterações",
+    "(?:plan d['’]|étapes d['’])?implémentation, mise en (?:œ|oe)uvre, étapes, tâches, modifications, changements",
+    "umsetzung, implementierung, schritte, aufgaben, änderungen",
+    "(?:план |шаги )?реализаци[ия], шаги, задачи, изменения",
+    "(?:实施|实现)(?:步骤|计划)?, 步骤, 任务(?:列表)?, 実装(?:手順|計画|ステップ)?, タスク, 変更内容",
+    "구현(?: 단계| 계획)?, 작업(?: 항목)?, 변경 사항",
+  ),
+  checks: heading(
+    "verifica(?:ción|ção), pruebas, testes, criterios de aceptación, critérios de aceitação, vérifications?",
+    "verifikation, проверка, 验证, 测试, 検証, テスト, 검증, 테스트",
+  ),
+  aside: heading(
+    "contexto, contexte, kontext, контекст, 背景, 배경, notas, riesgos, riscos, risques, risiken, риски, 风险, リスク",
+  ),
+};
