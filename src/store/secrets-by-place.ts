@@ -1,4 +1,4 @@
-// Secrets that have no shape of their own. They are known by where they stand: in a URL, or after a telling name.
+// Secrets that have no shape of their own. They are known by where they stand: in a URL, in a command, or after a telling name.
 
 export interface Secret {
   start: number;
@@ -119,6 +119,26 @@ function* namedValues(text: string): Generator<Secret> {
   }
 }
 
+/** Programs that take a password after an option whose name does not say so. */
+const PASSWORD_OPTIONS = [
+  ["curl", String.raw`(?:-[a-zA-Z]{0,5}u ?|-U ?|--(?:proxy-)?user[ =])(?<quote>["']?)[^\s:"']{0,100}:`],
+  [String.raw`(?:mysql|mariadb)[\w-]{0,10}`, `(?:-p(?![\\d.]+:\\d)|--password=)(?<quote>["']?)`],
+  ["redis-cli", `-a (?<quote>["']?)`],
+  ["(?:docker|podman) login", `-p (?<quote>["']?)`],
+].map(([program, option]) => {
+  // The command's other arguments, also on the lines that carry it on.
+  const between = String.raw`(?: (?:[^\n\x60|;&]|\\\r?\n){0,400}?)?`;
+  const value = String.raw`(?<value>(?<=["'])[^\n"']{1,256}(?=\k<quote>)|[^\s"'\x60;|]{1,256})`;
+  return new RegExp(String.raw`(?<![\w:=-])${program}${between} ${option}${value}`, "dg");
+});
+
+function* optionValues(text: string): Generator<Secret> {
+  for (const match of PASSWORD_OPTIONS.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    const [start, end] = match.indices?.groups?.value ?? [0, 0];
+    if (!isPlaceholder(text.slice(start, end))) yield { start, end, kind: "password" };
+  }
+}
+
 export function secretsByPlace(text: string): Secret[] {
-  return [...urlSecrets(text), ...namedValues(text)];
+  return [...urlSecrets(text), ...optionValues(text), ...namedValues(text)];
 }
