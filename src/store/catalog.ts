@@ -37,6 +37,8 @@ interface Branch {
   trailer: string;
 }
 
+/** What shows that a branch is a session's, the surest first. */
+const SIGNS = ["usual", "renamed", "named", "holds"] as const;
 const MOST_SUMMARIES = 5000;
 const SUMMARIES_AT_ONCE = 16;
 
@@ -119,24 +121,26 @@ export async function onBranches(repo: Repo, prefix: string, defaults: Promise<M
     branches.filter((ref) => isNamedFor(ref.branch, ref.trailer)).map((ref) => [ref.branch, ref.trailer]),
   );
   const mainlines = new Set((await defaults).map(({ branch }) => branch));
-  const plain = branches.filter(({ branch, remote }) => !remote && !hasPrefix(branch) && !mainlines.has(branch));
-  const renamed = await renamedFrom(repo, prefix, plain);
+  const unmarked = branches.filter(({ branch, remote }) => !remote && !marked.has(branch) && !mainlines.has(branch));
+  const renamed = await renamedFrom(repo, prefix, unmarked);
 
   const found = branches.map(async ({ branch, remote, commit, trailer }) => {
-    const ranked = (name: string, tree: string, rank: number) => {
+    const ranked = (name: string, tree: string, sign: (typeof SIGNS)[number]) => {
       const session: SessionRef = { name, branch, where: remote ? "remote" : "local", commit, tree };
-      return { session, rank: rank + (remote === undefined ? 0 : remote === "origin" ? 3 : 6) };
+      return { session, rank: SIGNS.indexOf(sign) + SIGNS.length * (!remote ? 0 : remote === "origin" ? 1 : 2) };
     };
     const usual = branch.startsWith(prefix) ? branch.slice(prefix.length) : "";
-    for (const [rank, name] of [usual, marked.get(branch) ?? withoutAmendment(usual)].entries()) {
+    for (const name of [usual, marked.get(branch) ?? withoutAmendment(usual)]) {
       const tree = isSessionName(name) ? await sessionTree(repo, name, commit) : undefined;
-      if (tree) return [ranked(name, tree.id, rank)];
+      if (tree) return [ranked(name, tree.id, name === usual ? "usual" : "named")];
     }
-    if (!hasPrefix(branch) && (remote || !renamed.has(branch))) return [];
+    const wasRenamed = !remote && renamed.has(branch);
+    if (!hasPrefix(branch) && !wasRenamed) return [];
     // Its name no longer tells. It holds every session that was merged before it began, and its own.
-    const held = [...(await sessionFolders(repo, commit))].map(async ([name, tree]) =>
-      name === trailer || !(await mergedInto(repo, { name, tree }, defaults)) ? [ranked(name, tree, 2)] : [],
-    );
+    const held = [...(await sessionFolders(repo, commit))].map(async ([name, tree]) => {
+      if (name !== trailer && (await mergedInto(repo, { name, tree }, defaults))) return [];
+      return [ranked(name, tree, wasRenamed && (trailer || name) === name ? "renamed" : "holds")];
+    });
     return (await Promise.all(held)).flat();
   });
   return (await Promise.all(found))

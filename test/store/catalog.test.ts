@@ -100,6 +100,12 @@ test("a renamed branch is found, with or without the prefix or a trailer, also b
   const { repo, git } = source;
   git("branch", "-m", "plan/topic", "plan/topic-v2");
   expect(await listed(repo)).toEqual(["topic plan/topic-v2 local"]);
+  // Turns must not go to a backup, or to the branch on which it is being built.
+  for (const copy of ["plan/backup", "feat/topic"]) {
+    git("branch", copy, "plan/topic-v2");
+    expect(await listed(repo)).toEqual(["topic plan/topic-v2 local"]);
+    git("branch", "-D", copy);
+  }
   git(
     "branch",
     "-f",
