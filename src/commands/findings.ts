@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { findingsText } from "../ui/findings.ts";
+import { findingsText, samePointTip } from "../ui/findings.ts";
 import { nextAfterFindings } from "../ui/next.ts";
 import { BfCommand } from "./base.ts";
 
@@ -22,6 +22,7 @@ export default class FindingsCommand extends BfCommand {
       json,
       () => findingsText(this.screen, findings, session) || `No ${this.open ? "open " : ""}findings.\n`,
     );
-    if (json.findings.some(({ stands }) => stands)) this.hint(`\n${nextAfterFindings(this.spell, session)}`);
+    if (!json.findings.some(({ stands }) => stands)) return;
+    this.hint(["", ...samePointTip(this.spell, session), nextAfterFindings(this.spell, session)].join("\n"));
   }
 }

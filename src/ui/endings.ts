@@ -12,6 +12,7 @@ import type { Finding, Session } from "../transcript/session.ts";
 import { openBlockers, openFindings, raiserOf } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
 import { askedOfUser, questionLine } from "./asked.ts";
+import { samePointTip } from "./findings.ts";
 import { columns, formatCost, formatTokens } from "./format.ts";
 import { nextLine } from "./next.ts";
 import type { Spell } from "./spelling.ts";
@@ -146,7 +147,7 @@ function openNote(session: Session): string {
 }
 
 function problems(session: Session): string[] {
-  return problemsIn(session).map((problem) => `warning: the plan, ${problem}`);
+  return problemsIn(session).map((problem) => `warning: ${problem.startsWith("line ") ? "the plan, " : ""}${problem}`);
 }
 
 function blockers(session: Session, spell: Spell): string[] {
@@ -162,6 +163,7 @@ function blockers(session: Session, spell: Spell): string[] {
       [`  ${spell("edit")}`, `mend the plan by hand, then ${spell("review")}`],
       [`  ${spell(`waive ${labels[0]} "why"`)}`, "overrule it, on the record"],
     ]),
+    ...samePointTip(spell, session, standing),
   ];
 }
 

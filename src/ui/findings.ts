@@ -2,10 +2,20 @@ import { harmless, listOf, oneLine } from "../base/text.ts";
 import { historyOf, objectionOf, sentenceOf } from "../transcript/finding.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
-import { raiserOf, stands } from "../transcript/standing.ts";
+import { openFindings, raiserOf, stands } from "../transcript/standing.ts";
 import { fold } from "./fold.ts";
 import { lines } from "./format.ts";
 import { type Screen, terminalWidth } from "./screen.ts";
+import type { Spell } from "./spelling.ts";
+
+/** Only the user can tell that two seats mean the same in other words, so the second finding is left for them to name. */
+export function samePointTip(spell: Spell, session: Session, among = openFindings(session)): string[] {
+  const [first, ...others] = among.filter(({ raised }) => raised.kind === "review");
+  if (!first) return [];
+  const paired = samePointAs(session, first);
+  if (!others.some((other) => other.raised.by !== first.raised.by && !paired.includes(other))) return [];
+  return [`If two seats raise one point, name both in one waiver: ${spell(`waive ${first.label},F… "why"`)}`];
+}
 
 export function findingsText(screen: Screen, findings: readonly Finding[], session: Session): string {
   const { chalk } = screen;

@@ -59,6 +59,7 @@ test("a file is reviewed by every seat at once, then again as a hand edit, and i
   script.codex.push(objects(finding("major", "One"), finding("major", "Two")));
   await ok("review", "codex", "--cold", "--focus", "the tests");
   expect(calls.slice(4)).toMatchObject([{ seat: "codex", prompt: expect.stringContaining("the tests") }]);
+  expect((await ok("findings")).stderr).not.toContain("one waiver");
   expect((await bf("waive", "F3,F9", "Both are fine")).exit).toBe(2);
   await ok("waive", "F3,F4", "Both are fine");
   expect((await json("findings", "--open")).findings).toEqual([]);
@@ -173,4 +174,18 @@ test.each([
     raised: { kind: "review", by },
   }));
   expect(samePointAs({ findings }, findings[0])).toEqual(same ? [findings[1]] : []);
+});
+
+test("two seats' words for one point are not paired, and the user is shown how to waive them at once", async () => {
+  const { ok, json, dir } = council({
+    claude: [objects(finding("blocker", "No expiry"), finding("blocker", "No lock"))],
+    codex: [objects(finding("blocker", "Entries live for ever"))],
+  });
+  writeFiles(dir, { "PLAN.md": PLAN });
+  await ok("review", "PLAN.md");
+  expect((await ok("findings")).stderr).toContain('bf waive F1,F… "why"');
+  const { findings } = await json("findings");
+  const same = findings.filter(({ title }) => title !== "No lock").map(({ id }) => id);
+  await ok("waive", same.join(","), "Tides repeat");
+  expect((await json("findings", "--open")).findings).toMatchObject([{ title: "No lock" }]);
 });
