@@ -5,11 +5,11 @@ import type { Botference } from "../index.ts";
 import type { Screen } from "./screen.ts";
 
 /**
- * The arguments with which git runs a command line as it runs an editor or a pager: directly if it is one word, else in
- * its own shell, which on Windows is not on the PATH.
+ * The arguments with which git runs a command line in its own shell, which on Windows is not on the PATH. Without the
+ * space after it, git would report a missing program as a fault in this alias, which the user has never heard of.
  */
 function throughGit(command: string, ...args: string[]): string[] {
-  return ["-c", `alias.bf-program=!${command}`, "bf-program", ...args];
+  return ["-c", `alias.bf-program=!${command} `, "bf-program", ...args];
 }
 
 /** How the shell, or git, says that it could not start a program. */
