@@ -26,6 +26,7 @@ export function budgetFrom(turns: string | undefined, tokens: string | undefined
   };
 }
 
+const STDIN = ["-", "/dev/stdin", "/dev/fd/0"];
 const LEADING_SEAT = /^\s*@([a-z][\w-]*)[,:]?(?:\s+|$)/i;
 
 /** Takes the seats off the front of a message: `@claude @codex, why?`. A name such as `@types/node` is text. */
@@ -72,9 +73,7 @@ export async function readMessage(context: BfContext, { what, words, files, cwd,
   if (sources.indexOf("-") !== sources.lastIndexOf("-")) {
     throw usageError("usage", "Standard input can be read only once.", "Give `-` once.");
   }
-  if (!sources.includes("-") && !sources.includes("/dev/stdin") && isPiped(context)) {
-    reportWarning(context.screen, "What is piped in is being ignored. `--file -` reads it.");
-  }
+  warnOfPipe(context, sources, "--file -");
   const limit = LIMITS.message;
   const read = async (file: string) => {
     if (file === "-") return readStdin(context, { name: "Standard input", limit });
@@ -84,7 +83,7 @@ export async function readMessage(context: BfContext, { what, words, files, cwd,
   };
   const isTyped = sources === files && (words.length > 0 || files.length === 0);
   const [first = "", ...others] = sources;
-  const text = isTyped ? textOf(Buffer.from(words.join(" ")), { name: `The ${what}`, limit }) : await read(first);
+  const text = isTyped ? typedText(words.join(" "), what, example) : await read(first);
   if (text.trim() === "") throw emptyInput(what, example);
 
   const attachments: Attachment[] = [];
@@ -98,8 +97,21 @@ export async function readMessage(context: BfContext, { what, words, files, cwd,
   return { text: trimmed(text), attachments };
 }
 
+/** Text from the command line itself, held to the same rules as a file's. */
+export function typedText(typed: string, what: string, example: string): string {
+  const text = trimmed(textOf(Buffer.from(typed), { name: `The ${what}`, limit: LIMITS.message }));
+  if (text === "") throw emptyInput(what, example);
+  return text;
+}
+
 function trimmed(text: string): string {
   return text.replace(/^\s*\n/, "").trimEnd();
+}
+
+/** `sources` are the files that the command will read, and `how` is what would make it read the pipe. */
+export function warnOfPipe(context: BfContext, sources: string[], how: string): void {
+  if (sources.some((source) => STDIN.includes(source)) || !isPiped(context)) return;
+  reportWarning(context.screen, `What is piped in is being ignored. \`${how}\` reads it.`);
 }
 
 /** Told without reading from it, since a script may be looping over the same input. */

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
-import { readInput } from "./input.ts";
+import { readInput, typedText, warnOfPipe } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
 export default class ReviewCommand extends SeatsCommand {
@@ -34,11 +34,10 @@ export default class ReviewCommand extends SeatsCommand {
     if (second !== undefined) {
       throw usageError("usage", "A review is of one plan.", "Join several files first: `cat a.md b.md | bf review -`.");
     }
-    const read = (what: string, word: string, example: string) =>
-      readInput(context, { what, words: [word], files: [], cwd, example });
-    const text = path === "-" ? await read("plan", path, "cat PLAN.md | bf review -") : undefined;
-    const focus =
-      this.focus === undefined ? undefined : await read("focus", this.focus, 'bf review --focus "security"');
+    warnOfPipe(context, this.words, "bf review -");
+    const focus = this.focus === undefined ? undefined : typedText(this.focus, "focus", 'bf review --focus "security"');
+    const piped = { what: "plan", words: ["-"], files: [], cwd, example: "cat PLAN.md | bf review -" };
+    const text = path === "-" ? await readInput(context, piped) : undefined;
     const request = { seats, cold, focus };
     if (path === undefined) return this.council(() => this.bf.review(request));
     return this.council(() => this.bf.reviewPlan({ ...request, ...(text === undefined ? { path } : { text }) }));

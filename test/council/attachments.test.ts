@@ -65,5 +65,9 @@ test("input that was not asked for is left unread, and the user is told", async 
   const { stderr } = await ok("ask", "@claude", "Why?", { stdin: Object.assign(Readable.from([]), { fd }) });
   expect(stderr).toMatch(/^warning: What is piped in is being ignored. `--file -` reads it./);
   expect([readFileSync(fd, "utf8"), calls[0].prompt.includes("# Sample")]).toEqual(["# Sample\n", false]);
+
+  const piped = () => ({ stdin: Object.assign(Readable.from([Buffer.from("# Plan\n\n- [ ] T1. A\n")]), { fd }) });
+  expect((await ok("review", "-", "--focus", "tests", piped())).stderr).not.toContain("ignored");
+  expect((await ok("review", piped())).stderr).toMatch(/^warning: .* ignored. `bf review -` reads it./);
   closeSync(fd);
 });
