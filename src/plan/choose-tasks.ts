@@ -37,6 +37,8 @@ function testsFor(page: Page, sections: Section[]) {
     (block) =>
       wanted.includes(zoneOf(block));
   const remarks = new Set(sections.filter(isRemark).map(({ line }) => line));
+  // Under the `Tasks` of bf's own outline, a task has a box, and a plain bullet is a remark.
+  const takesBullets = sections.some(({ name }) => name === "tasks") ? within() : within("tasks", "work");
   const openings = new Set(sections.flatMap(({ first }) => [first, first + 1]));
   return {
     zoneOf,
@@ -49,7 +51,7 @@ function testsFor(page: Page, sections: Section[]) {
     allowed: (block: Block) => zoneOf(block) !== "other",
     opensRemarks: ({ line }: Block) => remarks.has(line),
     opensSection: ({ line }: Block) => openings.has(line),
-    isBullet: (block: Block) => block.kind === "item" && !block.nested && within("tasks", "work")(block),
+    isBullet: (block: Block) => block.kind === "item" && !block.nested && takesBullets(block),
     tickable: (block: Block) => hasBox(block, page),
     verifies: ({ line, last }: Block) => textOf(fieldsOf(page.prose.slice(line - 1, last)), "verify", "accept") !== "",
   };

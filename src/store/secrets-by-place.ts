@@ -128,7 +128,8 @@ const PASSWORD_OPTIONS = [
 ].map(([program, option]) => {
   // The command's other arguments, also on the lines that carry it on.
   const between = String.raw`(?: (?:[^\n\x60|;&]|\\\r?\n){0,400}?)?`;
-  const value = String.raw`(?<value>(?<=["'])[^\n"']{1,256}(?=\k<quote>)|[^\s"'\x60;|]{1,256})`;
+  // Up to the closing quote if one was opened, else one word.
+  const value = String.raw`(?<value>[^\n"']{1,256}(?=\k<quote>(?<=["']))|[^\s"'\x60;|]{1,256})`;
   return new RegExp(String.raw`(?<![\w:=-])${program}${between} ${option}${value}`, "dg");
 });
 

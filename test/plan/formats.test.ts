@@ -161,7 +161,7 @@ describe("tasks are found in", () => {
       ["T1 `a.ts`", "T2 `b.ts`"],
     ],
     ["ticked boxes, beside a list of remarks", "# P\n## Changes\n- [x] A\n\nFiles:\n- a.ts", ["T1 done A"]],
-    ["open boxes, beside a remark", "# P\n## Tasks\n- [ ] A\n- Mind the tide\n- [x] B", ["T1 A", "T2 done B"]],
+    ["open boxes, beside a remark", "# P\n## Steps\n- [ ] A\n- Mind the tide\n- [x] B", ["T1 A", "T2 done B"]],
     ["Spanish", "# P\n## Contexto\n1. a\n## Paso 1: A\n## Paso 2: B\n## Verificación\n1. c", ["T1 A", "T2 B"]],
     ["French", "# P\n## Contexte\n1. a\n## Mise en œuvre\n1. A\n2. B\n## Vérification\n- [ ] c", ["T1 A", "T2 B"]],
     ["Chinese", "# P\n## 背景\n1. a\n## 实施步骤\n### 步骤1：建表\n### 步骤 2：读取", ["T1 建表", "T2 读取"]],
@@ -300,7 +300,7 @@ describe("ticks", () => {
     ["[ ] T1. A", "[x] T1. A"],
     ["- ☐ T1. A", "- ☑ T1. A"],
     ["- [-] A", "- [x] A"],
-    ["## Changes\n- A", "## Changes\n- [x] A"],
+    ["# P\n## Changes\n- A", "# P\n## Changes\n- [x] A"],
     ["## Implementation\n1. A", "## Implementation\n1. [x] A"],
     ["### Task 1: A\n- [ ] a\n- [] b", "### Task 1: A\n- [x] a\n- [x] b"],
   ])("are no change of the text, and are carried: %j", (open, ticked) => {
