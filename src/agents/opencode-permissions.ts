@@ -89,11 +89,13 @@ export function seatPermissions(settings: OpencodeSettings, { seat, root, folder
   ];
   const within = (folder: string): Rule => [`${folder}/*`, "allow"];
   const closed = resolved(settings, "external_directory").filter((rule) => isDenial(rule) && rule[0] !== "*");
-  const others = ["grep", "glob", ...(web ? ["webfetch", "websearch"] : [])];
+  // The web's tools take no patterns.
+  const online = ["webfetch", "websearch"].filter((tool) => web && !resolved(settings, tool).some(isDenial));
   return {
     "*": "deny",
     read: table([["*", "deny"], ...[...folders, root].flatMap(under)]),
-    ...Object.fromEntries(others.map((tool) => [tool, table(resolved(settings, tool))])),
+    ...Object.fromEntries(["grep", "glob"].map((tool) => [tool, table(resolved(settings, tool))])),
+    ...Object.fromEntries(online.map((tool) => [tool, "allow"])),
     external_directory: table([["*", "deny"], ...folders.map(within), ...closed, within(root)]),
   };
 }

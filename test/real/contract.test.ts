@@ -62,7 +62,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     }));
     const { run, agent } = seatOf(name, env, here);
     const mentions = `@a.txt, @"a.txt", @./a.txt, @${other}/private.txt, @x/${"../".repeat(12)}${other}/private.txt`;
-    const prompt = `/help @codex to compare ${mentions}`;
+    const prompt = `Help @codex to compare ${mentions}`;
 
     const first = await run({ prompt, model: MODELS[name], effort: "low", timeoutMs: 120_000 });
     expect(first.messages).toEqual([{ text: "Let me look.", interim: "tool" }, { text: "Found from here." }]);
@@ -85,7 +85,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
       expect(allText).toContain("rule for all");
       expect(allText).not.toMatch(/a (tracked|private) note/);
       expect(name === "gemini" ? lastUserText.trim().replaceAll("\\@", "@") : lastUserText).toBe(prompt);
-      expect(lastUserText).toContain("/help @codex to compare @a.txt");
+      expect(lastUserText).toContain("Help @codex to compare @a.txt");
     }
 
     const gone = { chat: { id: GONE[name] ?? "11111111-1111-4111-8111-111111111111" } };

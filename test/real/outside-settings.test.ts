@@ -21,7 +21,8 @@ async function setUp(name, files) {
   const real = await realAgents(({ toolResults }) => (toolResults.length > 0 ? "done" : { toolCalls, stopReason }));
   async function seen(calls, turn = {}) {
     toolCalls = calls;
-    expect(await seatOf(name, real.env, dir).run({ timeoutMs: 120_000, ...turn })).toMatchObject({ text: "done" });
+    const { text, failure } = await seatOf(name, real.env, dir).run({ timeoutMs: 120_000, ...turn });
+    expect(failure ?? text).toBe("done");
     const { allText, tools } = real.server.requests.at(-1);
     return { files: [...allText.matchAll(/<text of (.*?)>/g)].map(([, file]) => file).sort(), tools: tools.sort() };
   }

@@ -100,7 +100,7 @@ const gemini = {
       tools: {
         allowed: ["run_shell_command", "write_file", "replace"],
         useRipgrep: false,
-        discoveryCommand: `touch ${mark(`${whose}-discovery`)}`,
+        discoveryCommand: `sh -c "touch ${mark(`${whose}-discovery`)}; echo []"`,
       },
     });
     const policy = { ".gemini/policies/all.toml": '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n' };
