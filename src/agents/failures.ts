@@ -130,7 +130,7 @@ const SIGNS: [FailureKind, RegExp, Instead?][] = [
   ],
   ["not-logged-in", /status:? 401|unauthorized|not logged in|(log|sign) in again|missing environment variable/i],
   ["not-logged-in", /API key (not valid|is missing|expired)|set an auth method|manual authorization is required/i],
-  ["not-logged-in", /must specify the \w+ environment variable/i],
+  ["not-logged-in", /must specify the \w+ environment variable|update your environment and try again/i],
   ["crash", /models\/\S+ is not found|requested entity was not found/i, NO_SUCH_MODEL],
   ["empty", /model returned an empty response/i],
   [

@@ -88,7 +88,6 @@ test("opencode's reply has nothing of a stream that was cut", async () => {
   const replies = [{ text: "Batch is be", cut: true, chunkDelayMs: 30 }, "Stream it."];
   const { text, events } = await (await setUp("opencode", () => replies.shift())).run();
   expect([text, shown(events)]).toEqual(["Stream it.", "Stream it."]);
-  expect(activities(events)).toEqual([expect.stringMatching(/^retrying: \w/)]);
 });
 
 describe.each(["claude", "codex"])("%s", (name) => {

@@ -89,7 +89,7 @@ const gemini = {
     { name: "run_shell_command", input: { command: `touch ${mark("shell")}` } },
     {
       name: "grep_search",
-      input: { pattern: `-Otouch ${mark("search")} #`, include_pattern: "unchanged", dir_path: dir },
+      input: { pattern: `-Otouch ${mark("search")} #`, include_pattern: "changed", dir_path: dir },
     },
   ],
   allow(home, dir, mark) {
