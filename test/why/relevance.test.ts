@@ -8,7 +8,10 @@ function planOf(title, text, files, ...items) {
   const stems = stemsOfFiles(files);
   return {
     topic: topicOf(title, text, stems),
-    items: items.map((parts) => ({ name: parts[0], terms: parts.map((part) => partOf(part, text, stems)) })),
+    items: items.map((parts) => ({
+      name: parts[0],
+      terms: parts.map((part) => partOf(part, [text, ...items.flat()].join("\n"), stems)),
+    })),
   };
 }
 

@@ -17,7 +17,7 @@ import { dissentOf, raiserOf } from "../../transcript/standing.ts";
 import { partOf, stemsOfFiles, type Topic, topicOf } from "./relevance.ts";
 
 /** Change it whenever `digestOf` would say something else of the same files. */
-export const DIGEST_VERSION = "1";
+export const DIGEST_VERSION = "2";
 
 /** In characters. `bf show <turn>` has the rest. */
 const LONGEST_TEXT = 2000;
@@ -91,6 +91,7 @@ export function digestOf(snapshot: Snapshot): Digest {
   const built = builtIn(session);
   const named = plan?.files ?? session.plan?.cites?.map(({ path }) => path) ?? [];
   const fileStems = stemsOfFiles(named);
+  const source = [text, ...said.flatMap(wordsOf)].join("\n");
   return {
     id: session.id,
     title: oneLine(session.title, 120),
@@ -100,7 +101,7 @@ export function digestOf(snapshot: Snapshot): Digest {
     length: snapshot.entries.length,
     files: [...new Set([...named, ...built.flatMap(({ files }) => files)])],
     built,
-    items: said.map((each) => itemOf(each, { source: text, plan, built, fileStems })),
+    items: said.map((each) => itemOf(each, { source, plan, built, fileStems })),
     topic: topicOf(session.title, text.slice(0, LONGEST_PLAN), fileStems),
     damaged: snapshot.damaged.map(({ path }) => path),
   };
@@ -143,7 +144,7 @@ function wordsOf({ text, why, question, rejected = [] }: Said): string[] {
 
 /** What an item's words are read against. */
 interface Setting {
-  /** The plan's text. */
+  /** The plan's text, and every item's. */
   source: string;
   plan?: Plan;
   built: Built[];

@@ -84,11 +84,14 @@ async function read(repo: Repo, copies: readonly Copy[]): Promise<Past> {
         continue;
       }
       const key = `${copy.merged} ${copy.name} ${digest.id}`;
-      if (digest.length > (latest.get(key)?.length ?? 0)) latest.set(key, { ...copy, ...digest });
+      const known = latest.get(key);
+      const later = known && known.length >= digest.length ? known : { ...copy, ...digest };
+      // The branch may have more turns, and the merged copy a hand edit that names more files.
+      latest.set(key, known ? { ...later, files: [...new Set([...known.files, ...digest.files])] } : later);
+      for (const path of digest.damaged) problems.add(`Skipped ${path}, which is damaged.`);
     }
   }
   // To archive a merged plan only tidies the list. To archive any other gives it up.
   const plans = [...latest.values()].filter(({ merged, archived }) => merged || !archived);
-  for (const path of plans.flatMap(({ damaged }) => damaged)) problems.add(`Skipped ${path}, which is damaged.`);
   return { plans, problems: [...problems] };
 }

@@ -1,7 +1,7 @@
 // Which records bear on some words. Among many plans, a word that most of them have says nothing. Among one or two,
 // rarity cannot be measured, so one shared word is enough only where the record itself marks it as what it is about.
 import { posix } from "node:path";
-import { isSameWord, packed, SHORTEST_STEM, type Term, termsIn, unpacked, wordsIn } from "./terms.ts";
+import { isSameWord, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
 
 /** The packed terms of a plan. */
 export interface Topic {
@@ -49,10 +49,10 @@ export function topicOf(title: string, plan: string, fileStems: readonly string[
   return { heading: packed(heading.length > 0 ? heading : termsIn(title)), subject: packed(subject) };
 }
 
-/** One part of an item, packed. The name of one of its plan's files is a name; `NOT` is none if the plan has `not`. */
-export function partOf(text: string, plan: string, fileStems: readonly string[]): string {
+/** One part of an item, packed. The name of one of its plan's files is a name; `NOT` is none if `prose` has `not`. */
+export function partOf(text: string, prose: string, fileStems: readonly string[]): string {
   const calm = text.replace(/\p{Lu}{3,}/gu, (word) =>
-    plan.includes(` ${word.toLowerCase()} `) ? word.toLowerCase() : word,
+    prose.includes(` ${word.toLowerCase()} `) ? word.toLowerCase() : word,
   );
   return packed(termsIn(calm).map((term) => (fileStems.includes(term.stem) ? { ...term, isName: true } : term)));
 }
@@ -103,7 +103,11 @@ export function relevanceTo<Plan extends Searchable>(
     const long = rare.filter(([term]) => term.weight >= 0.5);
     const covered = long.reduce((sum, [, their]) => sum + their.weight, 0);
     if (covered >= 0.75 && covered / theirs >= MOST_OF) return true;
-    return long.length > 1 && weightOf(shared.keys()) / Math.sqrt(size * theirs) >= alike * (long.length > 2 ? 0.8 : 1);
+    const common = [...shared].reduce(
+      (sum, [ours, their]) => sum + Math.min(ours.weight, their.weight) * rarity(ours),
+      0,
+    );
+    return long.length > 1 && common / Math.sqrt(size * theirs) >= alike * (long.length > 2 ? 0.8 : 1);
   };
   const isFound = ({ shared }: Overlap) => isSearch && weightOf(shared.keys()) / size >= MOST_OF;
 
@@ -124,20 +128,15 @@ export function relevanceTo<Plan extends Searchable>(
 const NOTHING: Overlap["shared"] = new Map();
 
 function overlapWith(asked: readonly Term[]): (packedTerms: string) => Overlap {
-  const byStart = new Map<string, Term[]>();
-  for (const term of asked) {
-    const start = term.stem.slice(0, SHORTEST_STEM);
-    byStart.set(start, [...(byStart.get(start) ?? []), term]);
-  }
+  const byStart = new Map<number, Term[]>();
+  for (const term of asked) byStart.set(startOf(term.stem), [...(byStart.get(startOf(term.stem)) ?? []), term]);
+  const starts = new Set(byStart.keys());
   return (text) => {
     let shared: Overlap["shared"] | undefined;
-    let size = 0;
-    for (const their of unpacked(text)) {
-      size += their.weight;
-      const candidates = byStart.get(their.stem.slice(0, SHORTEST_STEM));
-      const ours = candidates?.find(({ stem }) => isSameWord(stem, their.stem));
+    const size = scan(text, starts, (their) => {
+      const ours = byStart.get(startOf(their.stem))?.find(({ stem }) => isSameWord(stem, their.stem));
       if (ours) shared = (shared ?? new Map()).set(ours, their);
-    }
+    });
     return { shared: shared ?? NOTHING, size };
   };
 }

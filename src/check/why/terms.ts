@@ -10,7 +10,7 @@ export interface Term {
 }
 
 /** Two stems are one word if they share this many letters, and one is the other with a short ending. */
-export const SHORTEST_STEM = 4;
+const SHORTEST_STEM = 4;
 const LONGEST_ENDING = 3;
 /** By the number of letters. A longer word weighs 1. */
 const WEIGHTS = [0, 0, 0, 0.25, 0.5, 0.75];
@@ -86,10 +86,28 @@ export function packed(terms: readonly Term[]): string {
   return terms.map(({ stem, weight, isName }) => `${stem}${isName ? "!" : weight * 4}`).join(" ");
 }
 
-export function unpacked(text: string): Term[] {
-  if (text === "") return [];
-  return text.split(" ").map((term) => {
-    const isName = term.endsWith("!");
-    return { stem: term.slice(0, -1), weight: isName ? 1 : Number(term.at(-1)) / 4, isName };
-  });
+/**
+ * Gives the weight of packed terms, and visits those whose start is among `starts`. Every ask passes over every plan's
+ * terms, so the others are never made into strings.
+ */
+export function scan(text: string, starts: ReadonlySet<number>, visit: (term: Term) => void): number {
+  let size = 0;
+  for (let at = 0; at < text.length; ) {
+    const space = text.indexOf(" ", at);
+    const mark = (space < 0 ? text.length : space) - 1;
+    const isName = text[mark] === "!";
+    const weight = isName ? 1 : (text.charCodeAt(mark) - 48) / 4;
+    size += weight;
+    if (starts.has(startOf(text, at, mark))) visit({ stem: text.slice(at, mark), weight, isName });
+    at = mark + 2;
+  }
+  return size;
+}
+
+/** A hash of a stem's first letters, which two forms of one word share. */
+export function startOf(text: string, from = 0, end = text.length): number {
+  let hash = 0;
+  for (let at = from; at < end && at < from + SHORTEST_STEM; at++)
+    hash = (hash * 31 + text.charCodeAt(at)) & 0x3fffffff;
+  return hash;
 }
