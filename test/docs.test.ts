@@ -38,9 +38,11 @@ test("docs/commands.md says what the help says", async () => {
   await expect(`${[INTRODUCTION, ...groups].join("\n\n")}\n`).toMatchFileSnapshot("../docs/commands.md");
 });
 
-const PAGES = ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith(".md"),
-);
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith(".md"));
 const read = (path) => readFileSync(path, "utf8");
 const withoutCode = (text) => text.replace(/^```[\s\S]*?^```/gm, "");
 const anchorsIn = (text) =>

@@ -16,7 +16,7 @@ export interface CheckInput {
   relativeTo?: string;
 }
 
-/** The fields of `json` are a promise; see docs/check.md. */
+/** The fields of `json` are a promise; see docs/scripting.md. */
 export async function check(door: Door, { target, strict = false, relativeTo }: CheckInput = {}) {
   const { cwd, env } = door.options;
   const checked = await checkPlans({ cwd, env, place: () => door.place() }, target);

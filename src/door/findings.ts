@@ -25,7 +25,7 @@ export function findingsJson(session: Session, findings: readonly Finding[]) {
   }));
 }
 
-/** The fields are a promise; see docs/record.md. */
+/** The fields are a promise; see docs/scripting.md. */
 export function findingJson(finding: Finding) {
   const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
   return {

@@ -14,7 +14,7 @@ export async function handoff(door: Door, { task, tasks = [], all }: Wanted & { 
   return { json: documentOf(order, brief), notes: order.notes, fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT };
 }
 
-/** The fields are a promise; see docs/building.md. */
+/** The fields are a promise; see docs/scripting.md. */
 function documentOf(order: WorkOrder, brief: string) {
   const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems } = order;
   const tasks = tasksJson(progress);

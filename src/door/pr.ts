@@ -1,4 +1,4 @@
-// Review on a forge. The documents' fields are a promise; see docs/pull-requests.md.
+// Review on a forge. The documents' fields are a promise; see docs/scripting.md.
 import { BfError, EXIT } from "../base/errors.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommentReply } from "../pr/answers.ts";

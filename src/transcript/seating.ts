@@ -1,4 +1,4 @@
-// Who sits in the council, and which agent really took a turn. The rules are in docs/seats.md.
+// Who sits in the council, and which agent really took a turn. The rules are in docs/sessions.md.
 import type { Entry, Seat } from "./entry.ts";
 import { RESERVED_NAMES } from "./entry.ts";
 import { MAX_SEATS } from "./schema.ts";

@@ -11,15 +11,18 @@ export const BRANCH = "plan/export";
 export const PLAN = ".botference/sessions/export/implementation-plan.md";
 const REPO = "author/sample";
 
-async function serve(bare) {
+export async function serve(bare) {
   let id = 0;
   const stamp = (login) => {
     const at = new Date(Date.UTC(2025, 0, 1, 0, 0, ++id)).toISOString();
     const html_url = `${site.pull.html_url}#issuecomment-${id}`;
     return { id, user: { login }, html_url, created_at: at, submitted_at: at };
   };
-  const tip = () => bare("rev-parse", BRANCH);
-  const listed = (pull) => ({ ...pull, head: { label: BRANCH, sha: tip(), repo: { full_name: REPO } } });
+  const tip = (branch = BRANCH) => bare("rev-parse", branch);
+  const listed = ({ branch = BRANCH, ...pull }) => ({
+    ...pull,
+    head: { label: branch, sha: tip(branch), repo: { full_name: REPO } },
+  });
   const site = {
     pulls: [],
     get pull() {
@@ -57,12 +60,13 @@ async function serve(bare) {
     "GET ": () => ({ full_name: REPO, default_branch: "main" }),
     "GET collaborators/([^/]+)/permission": (_, login) => ({ permission: login === "stranger" ? "read" : "write" }),
     "GET pulls": ({ state }) => site.pulls.filter((pull) => pull.state === state).map(listed),
-    "POST pulls": ({ title, body, base: ref }) => {
+    "POST pulls": ({ title, body, base: ref, head: from }) => {
       const number = site.pulls.length + 1;
       const base = { ref, repo: { full_name: REPO } };
       const head = { id: number, number, html_url: `${site.url}/pulls/${number}`, user: { login: "author" } };
       const created_at = new Date().toISOString();
-      site.pulls.push({ ...head, created_at, state: "open", title, body, base, reviews: [], general: [] });
+      const branch = from.split(":").at(-1);
+      site.pulls.push({ ...head, created_at, state: "open", title, body, base, branch, reviews: [], general: [] });
       return listed(site.pull);
     },
     "GET pulls/\\d+": () => listed(site.pull),
