@@ -28,6 +28,20 @@ test("a command gets no input, leaves nothing running, and fails at its first fa
   expect(await run("kill -9 $$")).toMatchObject({ ended: "was killed by SIGKILL" });
 });
 
+test.each([
+  ["test -f gone && grep -q x gone\necho ok", 1],
+  ["! echo found\necho ok", 1],
+  ["false &&\n  true\necho ok", 1],
+  ["! echo \\\n  found # it must be gone\necho ok", 1],
+  ["# a && b\n! false\ntrue && true\nfalse || true", 0],
+  ["if false && true; then\n  exit 3\nfi\necho ok", 0],
+  ['cat > f <<EOF\na && b\nEOF\ntest "$(cat f)" = "a && b"', 0],
+  ["echo 'a && b\nc' > f\ntest $(wc -l < f) = 2", 0],
+  ["set +e\ntrue && (exit 2)\ntest $? = 2", 0],
+])("the block %j exits with %i", async (block, exit) => {
+  expect(await shell().run(block)).toMatchObject({ exit });
+});
+
 test("one that floods, ignores SIGTERM or exits with 0 when stopped has timed out", async () => {
   const { run } = shell(500);
   const results = await Promise.all(["trap '' TERM; yes", "trap 'exit 0' TERM; sleep 300 & wait"].map(run));

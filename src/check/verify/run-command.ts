@@ -1,5 +1,5 @@
 // Runs one of a plan's commands, so that it ends, leaves nothing running, and says little.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { findExecutable } from "../../agents/environment.ts";
 import { runProcess } from "../../agents/process.ts";
@@ -53,10 +53,10 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
   try {
-    // In a block of several lines, the first that fails decides.
-    const args = [command.includes("\n") ? "-ec" : "-c", "--", command];
+    const path = findExecutable("bash", env) ?? "/bin/sh";
+    const args = command.includes("\n") ? ["-ec", "--", strictly(command, path)] : ["-c", "--", command];
     const { code, how } = await runProcess(
-      { path: findExecutable("bash", env) ?? "/bin/sh", cwd, env: { ...env, [mark]: "1" } },
+      { path, cwd, env: { ...env, [mark]: "1" } },
       { args, input: "", stop: AbortSignal.any([signal, late.signal]), onStdout: keep, onStderr: keep },
     );
     if (signal.aborted) return undefined;
@@ -72,6 +72,28 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
     sweeper.stdin.end();
     await swept;
   }
+}
+
+/**
+ * In a block, the first line that fails decides. The shell's `-e` overlooks the failure of `a && b` and of `! a`, so
+ * the status of such a line is repeated in a form that it heeds.
+ */
+function strictly(block: string, shell: string): string {
+  // Only the shell knows where a statement ends. With `-n` it runs nothing.
+  const isWhole = (text: string) =>
+    spawnSync(shell, ["-nc", `{\n${text}\n}`], { env: {}, stdio: "ignore" }).status === 0;
+  let script = "";
+  let overlooked = false;
+  for (const line of block.split("\n")) {
+    script += line;
+    overlooked ||= /&&|!\s/.test(line);
+    if (overlooked && isWhole(script)) {
+      script += "\n(exit $?)";
+      overlooked = false;
+    }
+    script += "\n";
+  }
+  return script;
 }
 
 /** The last lines, fit to be committed. A failing script often prints its environment. */
