@@ -2,6 +2,7 @@
 import { shortHash } from "../base/ids.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
+import { certaintyIn } from "../transcript/knowledge.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Plan, readPlan, type Task } from "./read.ts";
 
@@ -22,13 +23,12 @@ export interface TaskProgress {
   opinion?: Opinion & { stale: boolean };
 }
 
+type Log = Pick<Session, "entries" | "undone">;
+
 /** Each task of the plan, in order, with its state. */
-export function progressOf(session: Pick<Session, "entries">, source: string | Plan): TaskProgress[] {
+export function progressOf(session: Log, source: string | Plan): TaskProgress[] {
   const { tasks } = typeof source === "string" ? readPlan(source) : source;
-  // By the clock, since two clones number their entries apart and the later run is the one that counts.
-  const entries = session.entries
-    .filter((entry) => hasTrait(entry, "building"))
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const entries = inOrderOfWriting(session);
   const runs = lastAbout(
     tasks,
     entries.filter((entry) => entry.kind === "evidence"),
@@ -46,6 +46,23 @@ export function progressOf(session: Pick<Session, "entries">, source: string | P
     if (each.state === "todo" && !each.task.depends.every((id) => built.has(id))) each.state = "waiting";
   }
   return progress;
+}
+
+/**
+ * The entries about the code. Two clones number theirs apart, so the clock orders them. A clock can be wrong, though,
+ * and an entry always follows those that its writer certainly had.
+ */
+function inOrderOfWriting({ entries, undone }: Log): Entry[] {
+  const building = entries.filter((entry) => hasTrait(entry, "building")).sort((a, b) => a.seq - b.seq);
+  if (building.length < 2) return building;
+  const wasKnown = certaintyIn([...entries, ...undone]);
+  const timed: { entry: Entry; time: number }[] = [];
+  for (const entry of building) {
+    let time = Date.parse(entry.at);
+    for (const earlier of timed) if (earlier.time > time && wasKnown(earlier.entry, entry)) time = earlier.time;
+    timed.push({ entry, time });
+  }
+  return timed.sort((a, b) => a.time - b.time).map(({ entry }) => entry);
 }
 
 function stateOf({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
@@ -97,7 +114,10 @@ function lastAbout<T extends TaskStamp>(tasks: readonly Task[], records: T[]): M
   const last = new Map<Task, T & { stale: boolean }>();
   for (const record of records.toReversed()) {
     const task = taskOf(tasks, record);
-    if (!task || last.has(task)) continue;
+    if (!task) continue;
+    // A task that was renumbered keeps its own record, even if the one whose number it took was checked later.
+    const later = last.get(task);
+    if (later && (later.hash === task.hash || record.hash !== task.hash || record.task === task.id)) continue;
     const { hash, after } = stampOf(tasks, task);
     last.set(task, { ...record, stale: record.hash !== hash || record.after !== after });
   }

@@ -26,10 +26,14 @@ function stamp(id, text) {
     tasks.find((task) => task.id === id),
   );
 }
-const at = () => new Date(++clock * 1000).toISOString();
-const ran = (id, exit, text = PLAN) => ({ kind: "evidence", at: at(), ...stamp(id, text), commands: [{ exit }] });
-const said = (id, verdict, text = PLAN) => ({ kind: "inspection", at: at(), tasks: [{ ...stamp(id, text), verdict }] });
-const states = (entries, text = PLAN) => progressOf({ entries }, text).map(({ state }) => state);
+const placed = () => ({ id: `e${++clock}`, thread: `e${clock}`, seq: clock, at: new Date(clock * 1000).toISOString() });
+const ran = (id, exit, text = PLAN) => ({ kind: "evidence", ...placed(), ...stamp(id, text), commands: [{ exit }] });
+const said = (id, verdict, text = PLAN) => ({
+  kind: "inspection",
+  ...placed(),
+  tasks: [{ ...stamp(id, text), verdict }],
+});
+const states = (entries, text = PLAN) => progressOf({ entries, undone: [] }, text).map(({ state }) => state);
 
 test("with no evidence, a tick is a claim", () => {
   expect(states([])).toEqual(["ticked", "ticked", "todo", "todo"]);
@@ -38,7 +42,7 @@ test("with no evidence, a tick is a claim", () => {
 test("commands decide, whatever the tick or the seat says", () => {
   const entries = [ran("T1", 0), ran("T2", 1), said("T1", "missing"), said("T2", "done")];
   expect(states(entries)).toEqual(["verified", "failed", "waiting", "todo"]);
-  expect(nextToBuild(progressOf({ entries }, PLAN)).task.id).toBe("T2");
+  expect(nextToBuild(progressOf({ entries, undone: [] }, PLAN)).task.id).toBe("T2");
   expect(states([ran("T2", undefined)])[1]).toBe("failed");
 });
 
@@ -49,6 +53,16 @@ test("a seat decides a task that has no result, and work that nobody began has n
 
 test("the later run counts, in whatever order two clones' entries were merged", () => {
   expect(states([ran("T1", 1), ran("T1", 0)].reverse())[0]).toBe("verified");
+  const apart = [
+    { ...ran("T4", 0), seq: 1, author: "A" },
+    { ...ran("T1", 1), seq: 2, author: "A" },
+    { ...ran("T1", 0), seq: 1, author: "B" },
+  ];
+  expect(states(apart)[0]).toBe("verified");
+});
+
+test("a pass from a clock that runs ahead does not outlast a failure that followed it", () => {
+  expect(states([{ ...ran("T1", 0), at: "2999-01-01T00:00:00Z" }, ran("T1", 1)])[0]).toBe("failed");
 });
 
 test("a change makes stale the task and all that rests on it, and nothing else", () => {
@@ -70,4 +84,6 @@ test("evidence follows a task that is renumbered", () => {
   const before = listed("parse", "print");
   const entries = [ran(readPlan(before).tasks[0].id, 0, before)];
   expect(states(entries, listed("lex", "parse", "print"))).toEqual(["todo", "verified", "todo"]);
+  const [parse, print] = readPlan(before).tasks.map(({ id }) => id);
+  expect(states([ran(print, 0, before), ran(parse, 1, before)], listed("print"))).toEqual(["verified"]);
 });

@@ -73,7 +73,8 @@ export async function verify(workspace: Workspace, request: VerifyRequest): Prom
 
   const { evidence, failure: unrecorded } = recorder;
   const all = [...view.session.entries, ...evidence, ...(journal?.session.entries ?? [])];
-  const progress = progressOf({ entries: [...new Map(all.map((entry) => [entry.id, entry])).values()] }, plan);
+  const entries = [...new Map(all.map((entry) => [entry.id, entry])).values()];
+  const progress = progressOf({ entries, undone: view.session.undone }, plan);
   return { ...building, progress, built, checked, evidence, unrecorded, review };
 }
 
@@ -120,7 +121,8 @@ class Recorder {
   async add(content: Content<"evidence">): Promise<void> {
     const journal = await this.open();
     const entry = await this.attempt(async () => journal?.write(content, { thread: this.evidence[0]?.thread }));
-    const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: 0, thread: "", by: USER };
+    // Its number puts it after all that is recorded.
+    const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: Number.MAX_SAFE_INTEGER, thread: "", by: USER };
     this.evidence.push(entry?.kind === "evidence" ? entry : { ...content, ...unwritten, at: new Date().toISOString() });
   }
 
