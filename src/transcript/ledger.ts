@@ -1,3 +1,4 @@
+import { shortHash } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
 import { ChoiceBuilder } from "./choices.ts";
 import { type Entry, type EntryWith, refOf } from "./entry.ts";
@@ -52,9 +53,16 @@ class FindingBuilder {
 
   private addAnswers(entry: EntryWith<"responds">): void {
     if (entry.kind === "answer" && entry.incomplete) return;
-    for (const { finding: ref, action, why } of entry.responses ?? []) {
+    for (const { finding: ref, action, why, words } of entry.responses ?? []) {
       const finding = this.findingByRef.get(ref);
       if (!finding || !this.unsettled.has(finding)) continue;
+      // A sync can put an answer after a rewording that the lead never saw.
+      if (words !== undefined && words !== shortHash(finding.raised.body)) {
+        const stale = this.staleAnswers.get(finding) ?? 0;
+        finding.answers.splice(stale, 0, { action, why, entry });
+        this.staleAnswers.set(finding, stale + 1);
+        continue;
+      }
       finding.answers.push({ action, why, entry });
       finding.state = "answered";
       finding.upheld = undefined;

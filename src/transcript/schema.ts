@@ -61,6 +61,8 @@ export const Response = v.object({
   finding: identifier,
   action: v.picklist(["fixed", "disputed", "acknowledged"]),
   why: v.optional(text),
+  /** For a person's comment, which can be reworded: a hash of the words that were answered. */
+  words: v.optional(identifier),
 });
 
 /** A task as it stood: its id, the hash of its text, and a hash of the tasks that it depends on. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { shortHash } from "../../src/base/ids.ts";
 import { replay } from "../../src/transcript/replay.ts";
 
 const entry = (id, seq, fields) => ({
@@ -25,4 +26,17 @@ test("a reopened comment counts as answered only if its present words were", () 
   const answer = entry("a", 2, { kind: "answer", responses: [{ finding: "c1#1", action: "disputed" }] });
   const reopened = (words) => stateAfter(comment(1, "Why?"), answer, comment(3, words, true), comment(4, words));
   expect([reopened("Why?"), reopened("How?")]).toEqual(["answered", "open"]);
+});
+
+test("an answer to a comment's old words does not answer the new ones, wherever a sync sorts it", () => {
+  const comment = (seq, body) => entry(`c${seq}`, seq, { kind: "comment", source: "1", body });
+  const answer = (seq, words) =>
+    entry(`a${seq}`, seq, {
+      kind: "answer",
+      responses: [{ finding: "c1#1", action: "disputed", why: words, words: shortHash(words) }],
+    });
+  const reworded = [comment(1, "Why?"), comment(2, "How?")];
+  expect(stateAfter(...reworded, answer(3, "Why?"))).toBe("open");
+  const [finding] = replay([...reworded, answer(3, "How?"), answer(4, "Why?")]).findings;
+  expect([finding.state, finding.answers.at(-1).why]).toEqual(["answered", "How?"]);
 });

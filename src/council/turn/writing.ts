@@ -2,6 +2,7 @@
 
 import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
+import { shortHash } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
@@ -27,7 +28,9 @@ export async function readWriting(
 ): Promise<Content> {
   const answered = (footer?.responses ?? []).flatMap((response) => {
     const finding = byLabel(session.findings, response.finding);
-    return finding ? [{ finding, response: { ...response, finding: finding.ref } }] : [];
+    if (!finding) return [];
+    const words = finding.raised.kind === "comment" ? { words: shortHash(finding.raised.body) } : {};
+    return [{ finding, response: { ...response, finding: finding.ref, ...words } }];
   });
   const responses = answered.length > 0 ? answered.map(({ response }) => response) : undefined;
   // With neither its closing tag nor a footer, a document was cut off.
