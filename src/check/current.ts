@@ -1,11 +1,13 @@
 // The one plan that `bf tasks`, `bf verify`, `bf handoff`, `bf status` and `bf show` all go by.
 import { BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { carryKeptTicks } from "../plan/amended.ts";
+import { carryKeptTicks, tasksIn } from "../plan/amended.ts";
 import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/read.ts";
 import type { Place } from "../session/workspace.ts";
 import type { Repo } from "../store/repo.ts";
+import { isSameText } from "../transcript/plan-hash.ts";
+import { signedOffBy } from "../transcript/standing.ts";
 import { type ChosenView, chooseSessions } from "./choose.ts";
 import { type PlanSource, subjectOf } from "./subject.ts";
 
@@ -57,6 +59,19 @@ export function chooseIfAny(place: Place): Promise<CurrentPlan | undefined> {
 export function buildingOf(current: CurrentPlan): Building {
   const plan = readPlan(current.subject.text);
   return { ...current, plan, progress: progressOf(current.view.session, plan) };
+}
+
+/**
+ * The ids of the tasks that the plan did not have, as they are, when it was last finalized or signed off. A builder
+ * can edit the plan, and so turn a check that fails into one that passes.
+ */
+export function unapprovedOf({ view: { session }, plan }: Building): string[] {
+  const approved = session.plans.findLast(
+    ({ plan: hash }) => isSameText(session, hash, session.checkpoint?.plan) || signedOffBy(session, hash).length > 0,
+  );
+  if (!approved) return [];
+  const hashes = new Set(tasksIn(approved.body).map(({ hash }) => hash));
+  return plan.tasks.filter(({ hash }) => !hashes.has(hash)).map(({ id }) => id);
 }
 
 function mayHaveWork({ view, subject }: CurrentPlan): boolean {

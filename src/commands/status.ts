@@ -13,6 +13,7 @@ const FIRST_STEPS = [
   ["demo", "watch a scripted one; needs no account"],
   ["help", "all commands"],
 ] as const;
+const TO_TASKS = ["tasks", "what is built of the plans in this checkout"] as const;
 
 export default class StatusCommand extends BfCommand {
   static usage = Command.Usage({
@@ -41,6 +42,7 @@ export default class StatusCommand extends BfCommand {
       ? "There is no current session."
       : "Botference plans inside a git repository, and this is none.";
     this.report(NO_SESSION, `${where}\n`);
-    this.hint(["", ...columns(FIRST_STEPS.map(([command, why]) => [`  ${this.spell(command)}`, why]))].join("\n"));
+    const steps = [...FIRST_STEPS, ...(status?.holdsPlans ? [TO_TASKS] : [])];
+    this.hint(["", ...columns(steps.map(([command, why]) => [`  ${this.spell(command)}`, why]))].join("\n"));
   }
 }

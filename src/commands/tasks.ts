@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
 import { lines } from "../ui/format.ts";
 import { nextInBuilding } from "../ui/next.ts";
-import { taskLines, totalLine } from "../ui/tasks.ts";
+import { taskLines, totalLine, unapprovedLine } from "../ui/tasks.ts";
 import { BfCommand } from "./base.ts";
 
 export default class TasksCommand extends BfCommand {
@@ -17,6 +17,7 @@ export default class TasksCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { json, summary } = await this.bf.tasks();
     this.report(json, lines([...taskLines(this.screen, json.tasks), totalLine(summary)]));
+    if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
     this.hint(nextInBuilding(this.spell, summary));
   }
 }

@@ -6,7 +6,7 @@ import { toMilliseconds } from "../base/time.ts";
 import type { Running } from "../check/verify/commands.ts";
 import { lines } from "../ui/format.ts";
 import { nextInBuilding } from "../ui/next.ts";
-import { riskLine, taskLines, totalLine } from "../ui/tasks.ts";
+import { riskLine, taskLines, totalLine, unapprovedLine } from "../ui/tasks.ts";
 import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../ui/verify.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -17,7 +17,7 @@ export default class VerifyCommand extends SeatsCommand {
 
       A command is shown and asked about first, once for each exact text on this clone. With no terminal, nothing runs without \`--yes\`. It exits with 1 if a command fails.
 
-      \`--base\` is for a pull request's CI: it runs the ticked tasks' commands as that branch has them, fails if the plan was changed beyond ticks, calls no model and records nothing.
+      \`--base\` is for a pull request's CI: it runs the ticked tasks' commands as that branch has them, fails if the plan was changed beyond ticks, calls no model and records nothing. An amendment that comes with no code passes.
     `,
     examples: [
       ["Check what has been built", "bf verify"],
@@ -76,6 +76,7 @@ export default class VerifyCommand extends SeatsCommand {
     const { json, summary, unrecorded, interrupted } = await this.bf.verify(request);
     this.report(json, lines([...taskLines(this.screen, json.tasks, { tails: true }), totalLine(summary)]));
     for (const risk of json.risks) this.warn(riskLine(json.session, risk));
+    if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
     if (json.notRun.length > 0) this.warn(`The commands of ${oneLine(listOf(json.notRun))} were not run.`);
     if (unrecorded !== undefined) {
       this.warn(`This result is not recorded${request.review ? ", and no seat read the diff" : ""}. ${unrecorded}`);

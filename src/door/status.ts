@@ -15,7 +15,7 @@ export async function status(door: Door) {
     const head = await findCommit(place.repo, "HEAD");
     const held = head ? (await sessionFolders(place.repo, head)).size : 0;
     const tasks = held > 0 && held <= MOST_PLANS_READ ? await tasksOf(place) : {};
-    return { json: { ...NO_SESSION, ...tasks }, session: undefined };
+    return { json: { ...NO_SESSION, ...tasks }, session: undefined, holdsPlans: held > 0 };
   }
   const view = await readView(place, located);
   door.warnOfDamage(view);

@@ -1,5 +1,5 @@
 import { BfError } from "../base/errors.ts";
-import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne } from "../check/current.ts";
+import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne, unapprovedOf } from "../check/current.ts";
 import type { TouchedRisk } from "../check/risks.ts";
 import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote, tryReadPlan } from "../plan/read.ts";
@@ -17,7 +17,13 @@ export async function tasks(door: Door) {
   door.warnOfDamage(building.view);
   const { name, view, progress } = building;
   const next = nextToBuild(progress)?.task.id ?? null;
-  const json = { session: name, title: view.session.title, next, tasks: tasksJson(progress) };
+  const json = {
+    session: name,
+    title: view.session.title,
+    next,
+    tasks: tasksJson(progress),
+    unapproved: unapprovedOf(building),
+  };
   return { json, summary: summaryOf(building) };
 }
 

@@ -1,3 +1,4 @@
+import { unapprovedOf } from "../check/current.ts";
 import { risksTouching } from "../check/risks.ts";
 import { committedPath } from "../check/subject.ts";
 import { plansAtBase } from "../check/verify/against-base.ts";
@@ -29,6 +30,7 @@ export async function verify(door: Door, request: VerifyRequest = {}) {
     session: name,
     failed,
     notRun,
+    unapproved: unapprovedOf(verified).filter((id) => checked.some((task) => task.id === id)),
     recorded: unrecorded === undefined,
     commit: built.commit ?? null,
     dirty: built.dirty !== undefined,
@@ -54,6 +56,7 @@ export async function verifyAgainst(door: Door, request: Running & { base: strin
     session: name,
     file: committedPath(name),
     changed: change === "text",
+    amended: change === "amendment",
     tasks: tasks.map((task) => {
       const commands = runs.get(task) ?? [];
       const state = commands.length === 0 ? "ticked" : hasFailure(commands) ? "failed" : "verified";

@@ -7,7 +7,8 @@ import { stampOf } from "./progress.ts";
 import { type Task, tryReadPlan } from "./read.ts";
 import { carryTicks } from "./ticks.ts";
 
-function tasksIn(text: string): Task[] {
+/** None for a plan that cannot be read. */
+export function tasksIn(text: string): Task[] {
   const plan = tryReadPlan(text);
   return plan instanceof BfError ? [] : plan.tasks;
 }

@@ -71,3 +71,7 @@ export function riskLine(own: string, risk: RiskJson): string {
   const label = session === own ? finding : `${finding} of ${session}`;
   return `The work touches ${oneLine(listOf(files))}, where ${label} was waived: "${oneLine(title)}". The reason: ${oneLine(reason, 300)}`;
 }
+
+export function unapprovedLine(ids: string[]): string {
+  return `The text of ${oneLine(listOf(ids))} is not the one that was approved. Read it before you trust a result.`;
+}

@@ -107,7 +107,7 @@ export function baseAnnotations({ plans }: Against): string {
 /** Markdown. Output is quoted, and its marks parted, so that no line of it can be taken for a command to the runner. */
 export function baseSummary({ base, plans }: Against): string {
   const commit = `\`${base.slice(0, 7)}\``;
-  const sections = plans.flatMap(({ session, changed, tasks }) => {
+  const sections = plans.flatMap(({ session, changed, amended, tasks }) => {
     const rows = tasks.map(({ id, title, state, commands, notRun }) => {
       const results = commands.map((run) => `${inline(oneLine(run.command, 120))}: ${endingOfRun(run)}`);
       const cells = [
@@ -124,6 +124,9 @@ export function baseSummary({ base, plans }: Against): string {
       `## bf verify: ${session}`,
       `The commands are those of the plan at ${commit}.`,
       ...(changed ? [`**${CHANGED}**`] : []),
+      ...(amended
+        ? ["This pull request amends the plan and changes no code, so only the ticks that it adds count."]
+        : []),
       rows.length > 0 ? ["| Task | State | Check |", "|---|---|---|", ...rows].join("\n") : "No task is ticked.",
       ...tails,
     ];

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { open } from "../../src/index.ts";
 import { cloneOf, objects } from "../record/support.ts";
 import { agree, bfIn, fail, PACKAGE_ROOT, say } from "../support/council.ts";
+import { block } from "../support/edits.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { finalized, judged, PLAN, statesOf, terminal } from "./support.ts";
 
@@ -175,4 +176,40 @@ test("in CI the commands are the base's, and a change to the plan beyond ticks f
   expect(readFileSync(page, "utf8")).toMatch(/\| T2\. .* \| failed \|/);
   expect(cloned("branch", "--format=%(refname:short)")).toBe("feature");
   expect(await bf("verify", "--yes", "--base", "nowhere")).toMatchObject({ exit: 2 });
+});
+
+test("a check that the builder rewrote is named, and a finding leaves with its task", async () => {
+  const room = await finalized();
+  room.squash();
+  room.script.codex = [judged({ T3: "partly" }, { unasked: ["A logo"] })];
+  await room.ok("verify", "T3");
+  expect((await room.json("status")).openFindings).toBe(2);
+  expect((await room.json("tasks")).unapproved).toEqual([]);
+
+  room.edit(room.committed, "cat src/bye.txt", "true");
+  room.edit(room.committed, /- \[ \] T3.*?Depends: T2\n/s, "");
+  room.script.codex = [judged({ T2: "done" })];
+  expect((await room.ok("verify", "T2", "--yes")).stderr).toContain("T2 is not the one that was approved");
+  expect((await room.json("tasks")).unapproved).toEqual(["T2"]);
+  expect((await room.json("status")).openFindings).toBe(0);
+});
+
+test("in CI an amendment passes by what it holds, whatever its branch is called", async () => {
+  const room = await finalized();
+  const { git, edit, commit, committed } = room;
+  room.squash();
+  edit(committed, "[ ] T2", "[x] T2");
+  commit("Claim T2", {});
+  room.script.claude = [say(block("cat src/bye.txt", "test -f src/bye.txt"))];
+  await room.ok("amend", "T2 is wrong");
+  expect((await room.json("tasks")).unapproved).toEqual([]);
+  git("switch", "-qc", "plan/code", (await room.json("status")).branch);
+  const ci = async () => JSON.parse((await room.bf("verify", "--yes", "--base", "main", "--json")).stdout);
+  expect(await ci()).toMatchObject({ ok: true, plans: [{ changed: false, amended: true, tasks: [] }] });
+
+  edit(committed, "test -f src/bye.txt", "true");
+  expect(await ci()).toMatchObject({ ok: false, plans: [{ changed: true }] });
+  git("checkout", "--", ".");
+  commit("Slip code in", { "src/bye.txt": "bye\n" });
+  expect(await ci()).toMatchObject({ ok: false, plans: [{ changed: true, amended: false }] });
 });

@@ -8,6 +8,7 @@ import type { Place } from "../../session/workspace.ts";
 import { sessionFolders } from "../../store/catalog.ts";
 import { sessionTree } from "../../store/log.ts";
 import { findCommit } from "../../store/trees.ts";
+import { sessionFolder } from "../../transcript/entry.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
 import { tasksNamed } from "../current.ts";
 import { checkedOutPlan } from "../subject.ts";
@@ -17,8 +18,8 @@ export interface BasePlan {
   name: string;
   /** As the base has it, with the pull request's ticks as well as its own. */
   plan: Plan;
-  /** What the pull request did to the plan's file. */
-  change: "none" | "ticks" | "text";
+  /** What the pull request did to the plan's file. An amendment is new text that the log records, with no code. */
+  change: "none" | "ticks" | "text" | "amendment";
   /** Those to check. */
   tasks: Task[];
 }
@@ -30,7 +31,7 @@ export async function plansAtBase(place: Place, typed: string, wanted: string[])
   const head = await findCommit(repo, "HEAD");
   const fork = head && (await repo.lookUp(["merge-base", base, head]));
   const names = [...(await sessionFolders(repo, base)).keys()];
-  const all: (Omit<BasePlan, "tasks"> & { archived: boolean })[] = [];
+  const all: (BasePlan & { archived: boolean })[] = [];
   for (const name of place.wanted === undefined ? names : [nameAmong(names, place.wanted, typed)]) {
     const view = await viewAt(place, name, base);
     if (!view?.plan) continue;
@@ -39,9 +40,15 @@ export async function plansAtBase(place: Place, typed: string, wanted: string[])
     // A branch that is behind has the plan as it was when the branch was cut, or none.
     const before = fork ? [text, (await viewAt(place, name, fork))?.plan?.text ?? ""] : [text];
     const isSame = (form: (text: string) => string) => before.some((old) => form(old) === form(proposed));
-    const change = isSame(plainPlan) ? "none" : isSame(tickless) ? "ticks" : "text";
+    let change: BasePlan["change"] = isSame(plainPlan) ? "none" : isSame(tickless) ? "ticks" : "text";
+    if (change === "text" && fork && head && (await isAmendment(place, name, proposed, { fork, head }))) {
+      change = "amendment";
+    }
     const plan = readPlan(carryTicks(proposed, text, () => true));
-    all.push({ name, plan, change, archived: view.session.archived });
+    // An amendment may be there to mend a task that fails, so it answers only for the ticks that it adds.
+    const exempt = change === "amendment" ? readPlan(text).tasks.filter(({ done }) => done) : [];
+    const tasks = plan.tasks.filter(({ done, hash }) => done && !exempt.some((task) => task.hash === hash));
+    all.push({ name, plan, change, tasks, archived: view.session.archived });
   }
   const touched = all.filter(({ change }) => change !== "none");
   const open = all.filter(({ plan, archived }) => !archived && plan.tasks.some(({ done }) => !done));
@@ -49,11 +56,25 @@ export async function plansAtBase(place: Place, typed: string, wanted: string[])
   if (wanted.length > 0 && chosen.length !== 1) {
     throw usageError("ambiguous-session", "The tasks could not be put to one plan.", "Name it with --session.");
   }
-  const plans = chosen.map(({ name, plan, change }): BasePlan => {
-    const tasks = wanted.length > 0 ? tasksNamed(plan, wanted) : plan.tasks.filter(({ done }) => done);
-    return { name, plan, change, tasks };
-  });
+  const plans: BasePlan[] =
+    wanted.length > 0 ? chosen.map((each) => ({ ...each, tasks: tasksNamed(each.plan, wanted) })) : chosen;
   return { base, plans };
+}
+
+/** By what the pull request holds. Its branch's name would prove nothing, since anybody can choose one. */
+async function isAmendment(
+  place: Place,
+  name: string,
+  proposed: string,
+  { fork, head }: Record<"fork" | "head", string>,
+) {
+  const outside = ["--", ".", `:(exclude)${sessionFolder("")}`];
+  if ((await place.repo.query(["diff-tree", "-r", "--name-only", fork, head, ...outside])) !== "") return false;
+  const [before, after] = await Promise.all([viewAt(place, name, fork), viewAt(place, name, head)]);
+  const recorded = after?.session.plan;
+  return (
+    recorded !== undefined && !before?.session.byId.has(recorded.id) && tickless(recorded.body) === tickless(proposed)
+  );
 }
 
 function nameAmong(names: string[], wanted: string, base: string): string {

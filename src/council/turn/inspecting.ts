@@ -1,5 +1,6 @@
 // From a seat's reading of the code to the entry that records it. Doubt is never "done": the seat is asked once more.
 import { listOf, oneLine } from "../../base/text.ts";
+import { tasksIn } from "../../plan/amended.ts";
 import type { TaskStamp } from "../../plan/progress.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Content, Judgement } from "../../transcript/entry.ts";
@@ -48,13 +49,16 @@ export function readInspection(
   ];
   const earlier = session.findings.filter((finding) => isAboutCode(finding) && finding.state !== "closed");
   const findings = raised.filter((finding) => !earlier.some((other) => isSamePoint(finding, other)));
+  // Nobody will read a task again once it has left the plan.
+  const planned = tasksIn(opening.body || (session.plan?.body ?? ""));
+  const isSettled = (id: string) => tasks.some(({ task }) => task === id) || !planned.some((task) => task.id === id);
   const replaced = earlier.filter(
     (finding) =>
       stands(finding) &&
       !raised.some((other) => isSamePoint(finding, other)) &&
       (finding.task
-        ? tasks.some(({ task }) => task === finding.task)
-        : finding.raised.id !== first?.id && doubts.length === 0 && covers(tasks, finding)),
+        ? isSettled(finding.task)
+        : finding.raised.id !== first?.id && doubts.length === 0 && covers(finding, isSettled)),
   );
   return {
     tasks: some(tasks),
@@ -93,10 +97,10 @@ function isSamePoint(one: CodeFinding, other: CodeFinding): boolean {
   return one.title.toLowerCase() === other.title.toLowerCase();
 }
 
-/** Whether the seat has now read a task that was being read when the finding was raised. */
-function covers(tasks: TaskStamp[], { raised }: Finding): boolean {
+/** Whether the seat has now read, or the plan has lost, a task that was being read when the finding was raised. */
+function covers({ raised }: Finding, isSettled: (task: string) => boolean): boolean {
   const then = (raised.kind === "inspection" && raised.tasks) || [];
-  return then.length === 0 || then.some((old) => tasks.some(({ task }) => task === old.task));
+  return then.length === 0 || then.some(({ task }) => isSettled(task));
 }
 
 function some<T>(items: T[]): T[] | undefined {
