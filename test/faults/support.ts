@@ -35,10 +35,10 @@ const SCRIPT = `async (turn) => {
 /** `bf` as a process of its own, with the fake CLIs, in a fresh repository. */
 export function processCouncil(more = {}) {
   const repo = scratchRepo();
-  const { env, calls } = fakeClis(SCRIPT, { env: { ...repo.env, ...more } });
+  const { env, calls, setScript } = fakeClis(SCRIPT, { env: { ...repo.env, ...more } });
   const start = (...args) =>
     startProcess(process.execPath, [join(PACKAGE_ROOT, "bin/bf.js"), ...args], { cwd: repo.dir, env });
-  return { ...repo, ...shortcuts((...args) => start(...args).done, repo.git), start, env, calls };
+  return { ...repo, ...shortcuts((...args) => start(...args).done, repo.git), start, env, calls, setScript };
 }
 
 /** Unreachable objects are what any interrupted git command leaves, and no damage. */
