@@ -102,7 +102,7 @@ async function withLaterChanges(
 ): Promise<string> {
   const last = key === undefined ? undefined : readSource(workspace.repo, key);
   // Once its entry has been taken back, the last text is no ancestor of the plan.
-  if (!last || !session.plan || !session.byId.has(last.entry)) return text;
+  if (!last?.text || !last.entry || !session.plan || !session.byId.has(last.entry)) return text;
   const merged = await mergePlans(workspace, { base: last.text, edited: text, latest: session.plan.body });
   if (plainPlan(merged) !== plainPlan(text)) {
     notify(

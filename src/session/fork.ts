@@ -54,7 +54,7 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   const entry = await stamp(workspace, { kind: "fork", title, origin, body: "" }, then.nextSeq);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
-  const journal = await createSession(workspace, title, { entries: [...copied, entry], plan }, base);
+  const journal = await createSession(workspace, title, { entries: [...copied, entry], plan }, { base });
   if (
     !located.merged &&
     base === undefined &&

@@ -9,9 +9,9 @@ export interface Source {
   /** The session's name, and its id, since a name can be used again. */
   name: string;
   session: string;
-  /** The text as it was last brought in, and the entry that then held the plan. */
-  text: string;
-  entry: string;
+  /** The text as it was last brought in, and the entry that then held the plan. A new session has neither yet. */
+  text?: string;
+  entry?: string;
 }
 
 function pathOf({ stateDir }: Repo, key: string): string {

@@ -42,5 +42,5 @@ async function journalFor(workspace: Workspace, request: PlanReviewRequest): Pro
   }
   checkReviewers(workspace, workspace.config.seats, seats);
   if (known) notify(workspace, `The session ${known.name} has been merged, so this starts a new one.`);
-  return startSession(workspace, { title: titleOf(request), current });
+  return startSession(workspace, { title: titleOf(request), current, source: key });
 }

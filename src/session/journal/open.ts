@@ -9,6 +9,7 @@ import { takeOverName } from "../../store/leftovers.ts";
 import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
 import { startingPoint } from "../../store/mainline.ts";
 import { mergedInto } from "../../store/merged.ts";
+import { writeSource } from "../../store/sources.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
@@ -95,15 +96,20 @@ async function startOf({ repo }: Workspace, located: Located): Promise<string> {
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
 export async function startSession(
   workspace: Workspace,
-  about: { title: string; project?: string; seats?: Session["seats"]; current?: boolean },
+  about: { title: string; project?: string; seats?: Session["seats"]; current?: boolean; source?: string },
 ): Promise<Journal> {
-  const { project, seats = workspace.config.seats, current } = about;
+  const { project, seats = workspace.config.seats, current, source } = about;
   // Masked before it is cut, since half a credential is not recognised.
   const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
   const { commit, base } = await startingPoint(workspace.repo, workspace.config.branchPrefix);
-  const content: Content = { kind: "session", session: newId(), title, project, seats, base, body: "" };
+  const session = newId();
+  const content: Content = { kind: "session", session, title, project, seats, base, body: "" };
   const entry = await stamp(workspace, content, 1);
-  return createSession(workspace, title, { entries: [entry] }, commit, current);
+  // Like the pointer to the current session, this comes first: a review that is killed and run again finds its session.
+  const noteSource = (name: string) => {
+    if (source !== undefined) writeSource(workspace.repo, source, { name, session });
+  };
+  return createSession(workspace, title, { entries: [entry] }, { base: commit, current, onName: noteSource });
 }
 
 /** Finds a free name, makes the first commit on its branch, and makes the session current. */
@@ -111,8 +117,7 @@ export async function createSession(
   workspace: Workspace,
   title: string,
   first: Addition,
-  base?: string,
-  current = true,
+  { base, current = true, onName }: { base?: string; current?: boolean; onName?(name: string): void },
 ): Promise<Journal> {
   const { repo, config } = workspace;
   const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
@@ -123,6 +128,7 @@ export async function createSession(
     try {
       // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
+      onName?.(name);
       return await announced(await Journal.create(workspace, branch, first, base), true);
     } catch (error) {
       taken.push(name);
