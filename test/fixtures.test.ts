@@ -8,14 +8,34 @@ import { council, PACKAGE_ROOT } from "./support/council.ts";
 const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
 const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"));
 
-test("the fixtures have every kind of entry", () => {
-  const kinds = readdirSync(FIXTURES).flatMap((format) => printedFor(format).log.entries.map(({ kind }) => kind));
-  expect(new Set(kinds).size).toBe(26);
-  expect(Object.keys(KINDS)).toEqual(expect.arrayContaining(kinds));
+/** The keys that a schema allows at any depth, as `tasks.hash`. */
+function keysOf(schema, path = []) {
+  const inner = schema.wrapped ?? schema.item;
+  if (inner) return keysOf(inner, path);
+  return Object.entries(schema.entries ?? {}).flatMap(([key, value]) => [
+    [...path, key].join("."),
+    ...keysOf(value, [...path, key]),
+  ]);
+}
+
+function holds(value, [key, ...rest]) {
+  if (value === undefined || key === undefined) return value !== undefined;
+  return [value].flat().some((item) => holds(item[key], rest));
+}
+
+/** The first release could write these, but its fixture has none. */
+const MISSED =
+  "seats.model seats.effort absent unblock usage.cost usage.model problems outdated resolved deleted verdict";
+
+test("the fixtures have every kind of entry, and every key", () => {
+  const entries = readdirSync(FIXTURES).flatMap((format) => printedFor(format).log.entries);
+  expect(new Set(entries.map(({ kind }) => kind))).toEqual(new Set(Object.keys(KINDS)));
+  const keys = new Set(Object.values(KINDS).flatMap(({ fields }) => keysOf(fields)));
+  expect([...keys].filter((key) => !holds(entries, key.split(".")))).toEqual(MISSED.split(" "));
 });
 
 describe.each(readdirSync(FIXTURES))("%s", (format) => {
-  const { status, log, findings } = printedFor(format);
+  const { status, log, ...others } = printedFor(format);
 
   async function resumed() {
     const room = council();
@@ -32,7 +52,7 @@ describe.each(readdirSync(FIXTURES))("%s", (format) => {
     const { json, ok, stored } = await resumed();
     expect(await json("status")).toMatchObject(status);
     expect(await json("log", "--all")).toMatchObject(log);
-    expect(await json("findings")).toMatchObject(findings);
+    for (const [verb, printed] of Object.entries(others)) expect(await json(verb), verb).toMatchObject(printed);
     expect((await ok("show", "plan")).stdout).toBe(await stored("implementation-plan.md"));
     await ok("check", "--strict");
   });
