@@ -21,10 +21,6 @@ export function namesIn(folder: string): string[] {
   return attempt(() => fs.readdirSync(folder)) ?? [];
 }
 
-export function realFolder(path: string): string {
-  return attempt(() => fs.realpathSync.native(path)) ?? path;
-}
-
 /** The records of a file from one end, reading no further than is asked for and never more than `maxBytes`. */
 export function* records(path: string | undefined, from: "start" | "end", maxBytes: number): Generator<Json> {
   const file = path && attempt(() => fs.openSync(path, "r"));

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { realPath } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import type { NativeChat } from "./agent.ts";
-import { first, namesIn, newestChats, realFolder, records, UUID } from "./chat-files.ts";
+import { first, namesIn, newestChats, records, UUID } from "./chat-files.ts";
 import { claudeHome } from "./claude-settings.ts";
 import { type Json, object, string, textsOf } from "./json.ts";
 
@@ -25,7 +26,7 @@ function projectsFolder(env: NodeJS.ProcessEnv): string {
 /** Several folders can share a name here, and a long name is cut and given a hash. */
 function foldersFor(env: NodeJS.ProcessEnv, cwd: string): string[] {
   const projects = projectsFolder(env);
-  const name = realFolder(cwd)
+  const name = realPath(cwd)
     .normalize()
     .replace(/[^A-Za-z0-9]/g, "-");
   if (name.length <= LONGEST_FOLDER_NAME) return [join(projects, name)];
@@ -51,7 +52,7 @@ function typedText(record: Json): string | undefined {
 
 function readChat(path: string, folder: string) {
   const startedIn = first(records(path, "start", HEAD_BYTES), (record) => string(record.cwd));
-  if (!startedIn || realFolder(startedIn).normalize() !== folder) return undefined;
+  if (!startedIn || realPath(startedIn).normalize() !== folder) return undefined;
   const opening = first(records(path, "start", HEAD_BYTES), typedText);
   if (!opening) return undefined;
   const tail = [...records(path, "end", TAIL_BYTES)];
@@ -66,6 +67,6 @@ export function listClaudeChats(env: NodeJS.ProcessEnv, cwd: string, limit: numb
       .filter((name) => name.endsWith(".jsonl") && isUsers(basename(name, ".jsonl")))
       .map((name) => join(folder, name)),
   );
-  const folder = realFolder(cwd).normalize();
+  const folder = realPath(cwd).normalize();
   return newestChats(paths, limit, (path) => readChat(path, folder));
 }

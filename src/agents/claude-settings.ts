@@ -1,12 +1,13 @@
 // A seat is started without the repository's Claude settings, since they can run programs and redirect requests. The
 // parts of them that only protect the user are read here, to be passed on by hand.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { attempt, namesIn } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
-import { below } from "./globs.ts";
+import { below, globOf } from "./globs.ts";
 import { type Json, object, strings } from "./json.ts";
 import type { Launch } from "./process.ts";
 import { mainCheckout } from "./settings-files.ts";
@@ -76,7 +77,7 @@ function anchored(rule: string, folder: string): string {
 
 /** A path as a permission rule spells it: after two slashes, and with nothing that would be taken for a pattern. */
 export function absoluteRulePath(path: string): string {
-  return `/${path.replace(/[[\]*?\\]/g, "\\$&")}`;
+  return `/${globOf(path)}`;
 }
 
 /** All of the repository's settings that can only narrow what a seat reads. */

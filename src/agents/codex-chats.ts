@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { realPath } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import type { NativeChat } from "./agent.ts";
-import { first, namesIn, newestChats, realFolder, records, UUID } from "./chat-files.ts";
+import { first, namesIn, newestChats, records, UUID } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { type Json, object, string, textsOf } from "./json.ts";
 
@@ -39,7 +40,7 @@ function typedText(record: Json): string | undefined {
 
 export function listCodexChats(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[] {
   const home = codexHome(env);
-  const folder = realFolder(cwd);
+  const folder = realPath(cwd);
   const names = new Map<unknown, string>();
   for (const { id, thread_name } of records(join(home, "session_index.jsonl"), "end", INDEX_BYTES)) {
     if (!names.has(id)) names.set(id, string(thread_name));
@@ -51,7 +52,7 @@ export function listCodexChats(env: NodeJS.ProcessEnv, cwd: string, limit: numbe
     const id = string(meta.id);
     // A sub-agent's source is an object that names its parent.
     if (!UUID.test(id) || meta.thread_source === THREAD_SOURCE || object(meta.source).subagent) return undefined;
-    if (!string(meta.cwd) || realFolder(string(meta.cwd)) !== folder) return undefined;
+    if (!string(meta.cwd) || realPath(string(meta.cwd)) !== folder) return undefined;
     const title = names.get(id) || first(records(path, "start", HEAD_BYTES), typedText);
     return title ? { id, title: oneLine(title, 80) } : undefined;
   });

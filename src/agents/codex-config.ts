@@ -1,8 +1,10 @@
 // Only Codex knows which of its config layers apply in a folder, and an administrator's may not be in a file at all.
 // So its app server is asked. Unlike `codex mcp list`, that calls none of the MCP servers.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { attempt, realFolder } from "./chat-files.ts";
+import { realPath } from "../base/paths.ts";
+import { attempt } from "./chat-files.ts";
 import { codexHome } from "./codex-chats.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";
 import { type Json, object, objects, parseJson, string } from "./json.ts";
@@ -36,7 +38,7 @@ export function toml(value: unknown): string {
 
 /** Changes whenever a file that can set an option, or make a repository trusted, is made, changed or removed. */
 export function fingerprint({ path, env, cwd }: Launch): string {
-  const folders = [...new Set([...ancestors(cwd), ...ancestors(realFolder(cwd))])];
+  const folders = [...new Set([...ancestors(cwd), ...ancestors(realPath(cwd))])];
   const files = [
     path,
     ...[systemFolder(env), resolve(cwd, codexHome(env))].flatMap((folder) =>

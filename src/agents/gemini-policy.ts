@@ -1,5 +1,6 @@
 // The policy that keeps Gemini CLI read-only. It takes the place of the user's own policies, whose `allow` rules could
 // outrank it, so whatever those say about reading is carried over.
+import { escapeRegExp } from "../base/text.ts";
 import type { Access } from "./agent.ts";
 import { TurnFailure } from "./failures.ts";
 import type { Ignored } from "./gemini-ignored.ts";
@@ -73,9 +74,7 @@ export function carriedRules(launch: Launch, settings: GeminiSettings, tools: st
 
 /** A pattern is matched against a call's arguments as JSON, in which a NUL comes before each one. */
 function literal(path: string): string {
-  return JSON.stringify(path)
-    .slice(1, -1)
-    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return escapeRegExp(JSON.stringify(path).slice(1, -1));
 }
 
 function alternatives(paths: string[]): string[] {

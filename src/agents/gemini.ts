@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify as toToml } from "smol-toml";
+import { realPath } from "../base/paths.ts";
 import type { Access, Notice } from "./agent.ts";
-import { attempt, realFolder, UUID } from "./chat-files.ts";
+import { attempt, UUID } from "./chat-files.ts";
 import { TurnFailure } from "./failures.ts";
 import { ignoredFiles, ownIgnoreFiles } from "./gemini-ignored.ts";
 import { carriedRules, seatPolicy, seatTools } from "./gemini-policy.ts";
@@ -150,7 +151,7 @@ export const gemini: Vendor = {
 
   async prepare(launch, turn, progress, stop) {
     const { settings, tools, carried } = check(launch, turn);
-    const root = realFolder(launch.cwd);
+    const root = realPath(launch.cwd);
     const ignored = await ignoredFiles(launch, settings, stop);
     const folders = Object.fromEntries([root, ...(turn.folders ?? [])].map((path, n) => [`BF_FOLDER_${n}`, path]));
     const id = turn.chat.mode === "resume" ? turn.chat.chat.id : randomUUID();

@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomic } from "../base/files.ts";
+import { realPath } from "../base/paths.ts";
 import type { Access, Turn } from "./agent.ts";
-import { attempt, realFolder } from "./chat-files.ts";
+import { attempt } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { globOf } from "./globs.ts";
 import { type Json, object, parseJson } from "./json.ts";
@@ -40,7 +41,7 @@ function makeFolder(launch: Launch): string {
 
 /** These outrank the user's settings. docs/agents.md says what each one prevents. */
 function seatSettings(settings: OpencodeSettings, turn: Turn, seat: string, root: string): Json {
-  const places = { seat, root, folders: (turn.folders ?? []).map(realFolder) };
+  const places = { seat, root, folders: (turn.folders ?? []).map(realPath) };
   const instructions = firstPlainFile(root, ["AGENTS.md", "CLAUDE.md"]);
   return {
     share: "disabled",
@@ -98,7 +99,7 @@ export const opencode: Vendor = {
 
   async prepare(launch, turn, progress) {
     const settings = check(launch, turn);
-    const root = realFolder(launch.cwd);
+    const root = realPath(launch.cwd);
     const cwd = makeFolder(launch);
     return {
       args: [

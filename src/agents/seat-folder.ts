@@ -1,8 +1,10 @@
 // Gemini CLI and opencode run a repository's hooks and plugins when they are started in it, whatever their options
 // say. So each is started in a folder of bf's own, and is told where the repository is.
+
 import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
-import { attempt, realFolder } from "./chat-files.ts";
+import { isAbsolute, join } from "node:path";
+import { pathWithin, realPath } from "../base/paths.ts";
+import { attempt } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import type { Launch } from "./process.ts";
@@ -16,8 +18,7 @@ export function seatsFolder({ env, cwd }: Launch): string {
   const cache = isAbsolute(env.XDG_CACHE_HOME ?? "") ? env.XDG_CACHE_HOME : undefined;
   const folder = join(configFolder({ ...env, cache }, "cache", ".cache"), "botference/seats");
   const existing = [...ancestors(folder)].find(existsSync) ?? folder;
-  const way = relative(realFolder(cwd), realFolder(existing));
-  if (way.split(sep)[0] === ".." || isAbsolute(way)) return folder;
+  if (pathWithin(realPath(cwd), realPath(existing)) === undefined) return folder;
   throw new TurnFailure("blocked", "", {
     cause: `must be started outside the repository, which holds ${folder}`,
     remedy: "Set XDG_CACHE_HOME to a folder outside it.",

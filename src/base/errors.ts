@@ -26,6 +26,10 @@ export function usageError(code: string, message: string, hint?: string): BfErro
   return new BfError(code, message, { hint, exit: EXIT.usage });
 }
 
+export function interruption(message: string, hint?: string): BfError {
+  return new BfError("interrupted", message, { hint, exit: EXIT.interrupted });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

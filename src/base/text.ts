@@ -64,3 +64,17 @@ export function part(heading: string, ...items: string[]): string {
   const body = items.filter(Boolean).join("\n\n");
   return body === "" ? "" : `## ${heading}\n\n${body}`;
 }
+
+/** A seat, agent or login as a person types it: `codex` for `@Codex`. */
+export function bareName(typed: string): string {
+  return typed.replace(/^@/, "").toLowerCase();
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** One word of a command that a hint asks the user to type. */
+export function shellWord(word: string): string {
+  return /^[\w./@+:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

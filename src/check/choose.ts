@@ -4,13 +4,11 @@ import { BfError } from "../base/errors.ts";
 import { savedPlan, withLanded } from "../session/landed.ts";
 import { locate, noPlan, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
-import { findSessions, type Located } from "../store/catalog.ts";
-import { isSessionName } from "../store/failures.ts";
+import { findSessions, type Located, sessionFolders } from "../store/catalog.ts";
 import { type Snapshot, sessionTree } from "../store/log.ts";
 import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
-import { findCommit, isFolder, treeAt } from "../store/trees.ts";
-import { sessionFolder } from "../transcript/entry.ts";
+import { findCommit } from "../store/trees.ts";
 import { hasTrait, isBesidePlan } from "../transcript/kinds.ts";
 import { isSameText, tickless } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
@@ -39,7 +37,7 @@ export async function chooseSessions(place: Place): Promise<Choice> {
   }
   const { repo } = place;
   const head = await findCommit(repo, "HEAD");
-  const folders = await foldersAt(repo, head);
+  const folders = head ? await sessionFolders(repo, head) : new Map<string, string>();
   const changed = head && folders.size > 0 ? await proposedBy(repo, head, folders) : [];
   const names = changed.length > 0 ? changed : [...folders.keys()];
   const everywhere = names.length > 0 ? await findSessions(repo, place.config.branchPrefix) : [];
@@ -97,13 +95,6 @@ export async function viewInHead(place: Place, name: string): Promise<ChosenView
   return { ...view, inHead: true };
 }
 
-/** The id of each session's folder. */
-async function foldersAt(repo: Repo, commit: string | undefined): Promise<Map<string, string>> {
-  const tree = commit === undefined ? undefined : await treeAt(repo, commit, sessionFolder("").slice(0, -1));
-  const folders = (tree?.items ?? []).filter((item) => isFolder(item) && isSessionName(item.name));
-  return new Map(folders.map(({ name, id }) => [name, id]));
-}
-
 /** The sessions that HEAD would change on the main line. None if it is on that line. */
 async function proposedBy(repo: Repo, head: string, folders: Map<string, string>): Promise<string[]> {
   const main = await remoteDefault(repo);
@@ -111,7 +102,7 @@ async function proposedBy(repo: Repo, head: string, folders: Map<string, string>
   if (main ? fork === head : await headBranch(repo)) return [];
   const base = fork ?? (await findCommit(repo, `${head}^`));
   if (base) {
-    const before = await foldersAt(repo, base);
+    const before = await sessionFolders(repo, base);
     return [...folders.keys()].filter((name) => folders.get(name) !== before.get(name));
   }
   // A clone of one commit has nothing to compare with.

@@ -1,9 +1,9 @@
 // What git knows of how a cited file came to differ. The log stores no commit id, only the file's hash and a time.
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+
 import { hashAt, pathspecsOf, realFile } from "../store/cites.ts";
 import type { Repo } from "../store/repo.ts";
-import { findCommit } from "../store/trees.ts";
+import { shallowEdge } from "../store/shallow.ts";
+import { findCommit, isAncestor } from "../store/trees.ts";
 
 export interface Commit {
   id: string;
@@ -42,10 +42,10 @@ export async function historyOf(repo: Repo, planned: Planned, today: string | un
   const real = await realFile(repo.root, planned.path);
   const path = real ?? planned.path;
   const pathspecs = real ? [`:(literal)${real}`] : pathspecsOf(path);
-  const [all, namesakes, edge] = await Promise.all([
+  const edge = shallowEdge(repo);
+  const [all, namesakes] = await Promise.all([
     commitsOf(repo, head, pathspecs),
     real ? [] : filesOf(repo, head, pathspecs),
-    readFile(join(repo.commonDir, "shallow"), "utf8").catch(() => ""),
   ]);
   // The oldest commit of a shallow clone seems to add every file.
   const changes = (commits: typeof all) =>
@@ -67,8 +67,7 @@ export async function historyOf(repo: Repo, planned: Planned, today: string | un
   const since = [];
   for (const commit of all.filter(({ time }) => time >= second)) {
     // Commits are dated to the second. Within it, one that the session was built on came first.
-    const isBase = ["merge-base", "--is-ancestor", commit.id, planned.tip];
-    if (commit.time > second || (await repo.lookUp(isBase)) === undefined) since.push(commit);
+    if (commit.time > second || !(await isAncestor(repo, commit.id, planned.tip))) since.push(commit);
   }
   const edges = edge.split("\n").filter(Boolean);
   const times =

@@ -34,7 +34,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     errorIsEvent &&= verb.events === true;
     const options = [...before, ...after.slice(subcommand ? 1 : 0)];
     if (host.nested) checkRunsNested(verb, options);
-    if (verb.name !== "hook") checkNotSeat(host.env);
+    if (!verb.runsInSeat) checkNotSeat(host.env);
     if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], host);
 
     const { parse } = await import("./parse.ts");
@@ -63,7 +63,7 @@ function splitAtVerb(argv: readonly string[]): { before: string[]; word: string 
   return { before: argv.slice(0, at), word: argv[at], after: argv.slice(at + 1) };
 }
 
-/** A seat that ran bf could read a peer's blind answer, or call a council of its own. A hook just stays silent. */
+/** A seat that ran bf could read a peer's blind answer, or call a council of its own. */
 function checkNotSeat(env: Host["env"]): void {
   if (!env[SEAT_VARIABLE]) return;
   throw new BfError("in-seat", "A seat of the council cannot run bf.", {

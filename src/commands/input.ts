@@ -1,8 +1,9 @@
 // Reading what a person gives a command: numbers, seats, and text from arguments, a file or standard input.
+
 import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
-import { BfError, EXIT, usageError } from "../base/errors.ts";
+import { BfError, interruption, usageError } from "../base/errors.ts";
 import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
@@ -129,8 +130,6 @@ async function readStdin({ stdin, signal }: BfContext, source: { name: string; l
   try {
     return await readStream(addAbortSignal(signal, stdin), source);
   } catch (error) {
-    throw signal.aborted
-      ? new BfError("interrupted", "Interrupted. Nothing was sent.", { exit: EXIT.interrupted })
-      : error;
+    throw signal.aborted ? interruption("Interrupted. Nothing was sent.") : error;
   }
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
+import { bareName } from "../base/text.ts";
 import { installedText, removedText } from "../ui/plugin.ts";
 import { BfCommand } from "./base.ts";
 
@@ -17,7 +18,7 @@ export default class PluginCommand extends BfCommand {
   words = Option.Rest({ name: "install|remove, CLI" });
 
   protected async run(): Promise<number> {
-    const [action, ...agents] = this.words.map((word) => word.replace(/^@/, "").toLowerCase());
+    const [action, ...agents] = this.words.map(bareName);
     if (action !== "install" && action !== "remove") {
       throw usageError("usage", "Say what to do with the plugin.", "Run `bf plugin install` or `bf plugin remove`.");
     }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bareName } from "../base/text.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
 import { readInput, typedText, warnOfPipe } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
@@ -45,7 +46,7 @@ export default class ReviewCommand extends SeatsCommand {
 
   /** A seat may be named without its `@`, and then wins over a file of that name. */
   private async isFile(word: string): Promise<boolean> {
-    const name = word.replace(/^@/, "").toLowerCase();
+    const name = bareName(word);
     const exists = existsSync(resolve(this.cwd, word));
     if (!SEAT_NAME.test(name)) return exists || !word.startsWith("@");
     if (word.startsWith("@") || name === "all" || !exists) return false;

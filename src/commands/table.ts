@@ -73,5 +73,5 @@ export const VERBS: readonly VerbRow[] = [
   verb("Set up", "help", "[command]", "List every command, or explain one", () => import("./help.ts"), { reads: true, completes: ["commands"] }),
 
   verb("For programs", "mcp", "", "Serve the council to an agent", () => import("./mcp.ts"), { reads: true, shellOnly: FOR_PROGRAMS }),
-  verb("For programs", "hook", "<plan|chat>", "Answer a hook of the plugin", () => import("./hook.ts"), { reads: true, shellOnly: FOR_PROGRAMS }),
+  verb("For programs", "hook", "<plan|chat>", "Answer a hook of the plugin", () => import("./hook.ts"), { reads: true, runsInSeat: true, shellOnly: FOR_PROGRAMS }),
 ];

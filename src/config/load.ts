@@ -1,19 +1,15 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { BfError } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Config } from "./config.ts";
 import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
 
-type Env = Readonly<Record<string, string | undefined>>;
-
 function defaults(): Config {
   return {
-    seats: [
-      { name: "claude", agent: "claude" },
-      { name: "codex", agent: "codex" },
-    ],
+    seats: DEFAULT_AGENTS.map((agent) => ({ name: agent, agent })),
     budget: { turns: 6, tokens: 8000 },
     rounds: 2,
     timeoutMs: 15 * 60_000,
@@ -53,7 +49,7 @@ async function readOwnFile(path: string): Promise<string | undefined> {
 }
 
 /** The defaults, then the user's own file, then that of the repository at `root`. */
-export async function loadConfig({ root, env }: { root: string | undefined; env: Env }): Promise<Config> {
+export async function loadConfig({ root, env }: { root: string | undefined; env: NodeJS.ProcessEnv }): Promise<Config> {
   const home = absolute(env.HOME) ?? absolute(env.USERPROFILE);
   const configHome = absolute(env.XDG_CONFIG_HOME) ?? (home && join(home, ".config"));
   const ownFolder = configHome && join(configHome, "botference");

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import { AGENT_NAMES } from "../agents/names.ts";
-import { listOf } from "../base/text.ts";
+import { bareName, listOf } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
 import { FORGE_TYPES } from "../forge/types.ts";
 import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
@@ -72,7 +72,7 @@ function readSeat(value: Value): Seat {
   const named = fields.get("name") ?? fields.get("agent");
   if (!named) throw value.error("This seat has no name.", "Give it one, as in `- name: claude`.");
   const name = named.read("up to 32 letters, digits and hyphens, starting with a letter", (text) => {
-    const name = text.toLowerCase().replace(/^@/, "");
+    const name = bareName(text);
     return SEAT_NAME.test(name) ? name : undefined;
   });
   if (RESERVED_NAMES.includes(name)) {

@@ -1,3 +1,4 @@
+import { nonEmpty } from "../base/lists.ts";
 import type { Pause } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -86,7 +87,7 @@ async function converse(journal: Journal): Promise<Pause> {
     // Threads replay whole, so turns that follow a ruling or a hand edit need a thread that opens after it.
     // The user did not ask for that thread, so it is in bf's name.
     if (session.entries.at(-1)?.thread !== work.thread.id) {
-      const absent = work.absent.length > 0 ? work.absent : undefined;
+      const absent = nonEmpty(work.absent);
       await journal.write(continuation(work, { absent }), { by: BF });
     }
     if (step.kind === "checkpoint") await writeCheckpoint(journal, journal.session.work?.thread.id);

@@ -1,10 +1,11 @@
 import type { PlanNews } from "../session/events.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 
 /** What the seats have written of the plan since `start`. Undefined if they have not touched it. */
 export async function planNews(start: Session, { plans }: Session): Promise<PlanNews | undefined> {
-  const written = plans.filter((entry) => entry.kind !== "edit" && !start.byId.has(entry.id));
+  const written = plans.filter((entry) => hasTrait(entry, "writesPlan") && !start.byId.has(entry.id));
   const [first, last] = [written[0], written.at(-1)];
   if (!first || !last) return undefined;
   const [{ tryReadPlan }, { countChanges }] = await Promise.all([

@@ -1,5 +1,7 @@
 // Before the seats speak, records what merged plans have to say on the matter, and tells the user.
+
 import { BfError } from "../base/errors.ts";
+import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import { mergedPlans, type Past } from "../check/why/past.ts";
 import { matterOf, precedentFor } from "../check/why/precedent.ts";
@@ -28,7 +30,7 @@ export function precedentRecaller(journal: Journal): () => Promise<void> {
     searched = JSON.stringify(matter);
     past ??= await mergedPlans(workspace, session.base);
     const items = await precedentFor(workspace, session, past.plans, matter);
-    return items.length > 0 ? items : undefined;
+    return nonEmpty(items);
   };
 
   return async () => {

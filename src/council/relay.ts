@@ -1,6 +1,6 @@
 // Replacing a seat's native chat with a fresh one, which a committed handoff briefs.
 
-import { BfError, EXIT } from "../base/errors.ts";
+import { interruption } from "../base/errors.ts";
 import { ChatMemory, type Memory } from "../session/chat-memory.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { notify } from "../session/workspace.ts";
@@ -71,7 +71,7 @@ async function writeHandoff(
     });
     if ("entry" in said) return said.entry;
     if (said.failure.kind === "interrupted") {
-      throw new BfError("interrupted", `Interrupted. @${seat.name} keeps its native chat.`, { exit: EXIT.interrupted });
+      throw interruption(`Interrupted. @${seat.name} keeps its native chat.`);
     }
     notify(journal.workspace, `@${writer.name} could not write the handoff: ${said.failure.message}`);
   }

@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
-import { mentions, oneLine } from "../base/text.ts";
+import { nonEmpty } from "../base/lists.ts";
+import { bareName, mentions, oneLine } from "../base/text.ts";
 import { notify, type Workspace } from "../session/workspace.ts";
 import type { Seat } from "../transcript/entry.ts";
 
@@ -10,7 +11,7 @@ export function namesOf(seats: readonly Seat[]): string[] {
 
 /** Reads a seat as a person types it: `@Codex` or `codex`. */
 export function seatNamed<S extends Seat>(seats: readonly S[], typed: string): S {
-  const name = typed.replace(/^@/, "").toLowerCase();
+  const name = bareName(typed);
   const seat = seats.find((candidate) => candidate.name === name);
   if (seat) return seat;
   throw usageError(
@@ -49,7 +50,7 @@ export function takeAttendance(workspace: Pick<Workspace, "agents">, seats: read
     });
   }
   const absent = namesOf(seats.filter((seat) => !here.includes(seat)));
-  return { present: namesOf(here), absent: absent.length > 0 ? absent : undefined };
+  return { present: namesOf(here), absent: nonEmpty(absent) };
 }
 
 export function noteAbsence(workspace: Workspace, { present, absent }: Attendance): void {

@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
-import { BfError, EXIT } from "../base/errors.ts";
+import { BfError, interruption } from "../base/errors.ts";
 import { mentions, plural } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
 import { CALLS_A_SEAT, checkLive } from "../council/live-check/check.ts";
@@ -41,7 +41,7 @@ export async function liveCheck(door: Door, { seats: typed = [], announce }: Liv
   );
   const setting = { env, packageRoot, timeoutMs: config.timeoutMs, signal: door.signal };
   const checked = await Promise.all(trials.map(({ seat, agent }) => checkLive(seat, agent, setting)));
-  if (door.signal.aborted) throw new BfError("interrupted", "Interrupted.", { exit: EXIT.interrupted });
+  if (door.signal.aborted) throw interruption("Interrupted.");
 
   const live = checked.map(({ result }) => result);
   const failures = checked.flatMap(({ result, failure }) => (failure ? [{ ...failure, seat: result.seat }] : []));

@@ -1,5 +1,5 @@
 // Review on a forge. The documents' fields are a promise; see docs/scripting.md.
-import { BfError, EXIT } from "../base/errors.ts";
+import { interruption } from "../base/errors.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommentReply } from "../pr/answers.ts";
 import { type Published, publish } from "../pr/publish.ts";
@@ -74,10 +74,7 @@ async function repeatable<T>({ signal }: Door, run: () => Promise<T>): Promise<T
     return await run();
   } catch (error) {
     if (!signal.aborted || error !== signal.reason) throw error;
-    throw new BfError("interrupted", "Interrupted.", {
-      hint: "Run the command again: it adds and posts nothing twice.",
-      exit: EXIT.interrupted,
-    });
+    throw interruption("Interrupted.", "Run the command again: it adds and posts nothing twice.");
   }
 }
 

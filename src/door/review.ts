@@ -1,9 +1,11 @@
 // Reviews of a plan that was written elsewhere.
+
 import { realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { BfError, usageError } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { pathWithin } from "../base/paths.ts";
 import { review as reviewCurrent } from "../council/verbs/review.ts";
 import { type PlanReviewRequest, reviewPlan as reviewOutsidePlan } from "../council/verbs/review-plan.ts";
 import type { Workspace } from "../session/workspace.ts";
@@ -45,13 +47,12 @@ async function planFile({ repo }: Workspace, path: string, typed: string) {
   const real = await realpath(path).catch(() => undefined);
   if (real === undefined || !(await stat(real)).isFile()) return { text };
   const root = await realpath(repo.root);
-  const inside = relative(root, real);
   const folder = basename(dirname(real));
   return {
     text,
     key: real,
     // The folders outside the repository are nobody else's business.
-    from: inside.startsWith(`..${sep}`) || isAbsolute(inside) ? basename(real) : inside.replaceAll(sep, "/"),
+    from: pathWithin(root, real) ?? basename(real),
     session: isSessionName(folder) && new WorkingCopy(root, folder).planPath === real ? folder : undefined,
   };
 }

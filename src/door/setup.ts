@@ -1,10 +1,10 @@
+import { shellWord } from "../base/text.ts";
 import { copyTemplates } from "../config/templates.ts";
 import { buildBadly } from "../setup/demo/building.ts";
 import { COMPLAINT, QUESTION } from "../setup/demo/script.ts";
 import { setUpDemo } from "../setup/demo/set-up.ts";
 import { examine } from "../setup/doctor.ts";
 import { settleGateway } from "../setup/gateway.ts";
-import { shellWord } from "../store/failures.ts";
 import type { Door } from "./door.ts";
 
 export async function doctor(door: Door, { gateway }: { gateway?: "use" | "ignore" } = {}) {

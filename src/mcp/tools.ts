@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { BfError, usageError } from "../base/errors.ts";
+import { bareName } from "../base/text.ts";
 import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { reportOf } from "./report.ts";
 import { type Call, flag, type Tool, text, tool } from "./tool.ts";
@@ -43,7 +44,7 @@ export const TOOLS: Tool[] = [
         throw usageError("usage", "`session` names an old session, and this asks for a new one.", "Leave one out.");
       }
       const bf = with_chat ? call.on(await adoptChat(call, chat_id)) : call.bf;
-      const to = seats?.length ? seats.map((seat) => seat.replace(/^@/, "").toLowerCase()) : ["all"];
+      const to = seats?.length ? seats.map(bareName) : ["all"];
       const fresh = new_session && !with_chat;
       return reportOf(await bf.ask({ text: message, to, attachments, fresh, author: call.author }));
     },

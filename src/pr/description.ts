@@ -7,13 +7,14 @@ import { textOf } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { hasTrait } from "../transcript/kinds.ts";
+import { lastWordOn } from "../transcript/finding.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import { departuresOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import {
   type Dissent,
   dissentOf,
+  lastWritten,
   openFindings,
   openQuestions,
   signOffsOf,
@@ -120,12 +121,7 @@ function item(text: string, below?: string): string {
 
 function dissentItem({ words, entry, finding }: Dissent): string {
   const who = entry.kind === "comment" ? entry.login : seatTitle(entry.by);
-  const answer = finding?.answers.at(-1);
-  const outcome =
-    finding?.settled?.kind === "waiver"
-      ? `Waived by the author: ${finding.settled.body}`
-      : answer && joined(`${seatTitle(answer.entry.by)} answered "${answer.action}"`, answer.why);
-  return item(`${who}: ${words}`, outcome);
+  return item(`${who}: ${words}`, finding && lastWordOn(finding));
 }
 
 function signersIn(session: Session, hash: string): string[] {
@@ -133,7 +129,7 @@ function signersIn(session: Session, hash: string): string[] {
 }
 
 function signOffOf(session: Session, hash: string): string {
-  const written = session.plans.findLast((entry) => hasTrait(entry, "writesPlan"));
+  const written = lastWritten(session);
   const author = written && creditOf(session, written, seatTitle(written.by));
   const signed = signersIn(session, hash);
   const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;

@@ -6,30 +6,21 @@ import type { Forge, Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
 import { commitWith } from "../session/commits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { openJournal, withSessionLock } from "../session/journal/open.ts";
-import { workingCopyOf } from "../session/journal/plan-files.ts";
-import { noPlan, planTextOf } from "../session/view.ts";
+import { planTextOf } from "../session/view.ts";
 import { notify, type Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import { Link } from "../store/remote.ts";
 import type { Remote } from "../store/route.ts";
-import { journalForPush } from "../sync/amendment.ts";
-import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
+import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { amendingIn } from "./amendment.ts";
 import { renderDescription } from "./description.ts";
 import { forgeFor, keepChosenRepo, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
 import { isOn } from "./survey.ts";
 import { type PullTarget, targetOf } from "./target.ts";
 import { titleOf } from "./title.ts";
-
-export interface Options {
-  remote?: string;
-  /** The repository that the request is on, as the user typed it. */
-  repo?: string;
-  dryRun: boolean;
-}
 
 export interface Published {
   branch: string;
@@ -51,11 +42,9 @@ const USUAL_ROOM = 65_000;
 
 export async function publish(
   workspace: Workspace,
-  options: Options & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
+  options: PullOptions & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
 ): Promise<Published> {
-  const journal = await (options.dryRun ? openJournal(workspace) : journalForPush(workspace, options.remote));
-  if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
-  const remote = await remoteOf(journal, options.remote);
+  const { journal, remote } = await openToPush(workspace, options);
   const { branch } = remote;
   const { signal } = workspace;
   // Everything is asked first, so that a missing login, a closed request or a wrong target leaves the remote as it is.
@@ -72,7 +61,7 @@ export async function publish(
   const { repository: into, base } = target;
   notify(workspace, `Pull request: ${branch} on ${remote.name}, into ${base} of ${into ?? remote.name}.`);
 
-  return writing(journal, options, async () => {
+  return lockedUnlessDryRun(journal, options, async () => {
     const sent = options.dryRun
       ? { pushed: 0, outgoing: await outgoing(journal, remote) }
       : await push(journal, remote, options.confirm);
@@ -91,15 +80,6 @@ export async function publish(
     const pull = await forge.createPull({ branch, into, base, title, body, draft: options.draft });
     return { ...result, action: "opened", pull };
   });
-}
-
-/** Holds the session for `action`. A dry run does not, since that commits whatever an editor has left. */
-export function writing<T>(journal: Journal, { dryRun }: Options, action: () => Promise<T>): Promise<T> {
-  if (!dryRun) return withSessionLock(journal, false, action);
-  if (workingCopyOf(journal).edit()) {
-    notify(journal.workspace, "The working copy of the plan has an edit, which a real run would commit first.");
-  }
-  return action();
 }
 
 /** Merges what reviewers have pushed, then pushes. */

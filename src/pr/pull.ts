@@ -1,4 +1,5 @@
 // `bf pr pull`: bring reviewers' comments and commits into the log.
+
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, Review } from "../forge/forge.ts";
 import { openJournal } from "../session/journal/open.ts";
@@ -6,8 +7,8 @@ import type { Workspace } from "../session/workspace.ts";
 import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { type Options, writing } from "./publish.ts";
 import { findRequest, forgeFor, keepAdmitted, readRequest, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, type PullOptions } from "./run.ts";
 import type { Stranger, Update } from "./survey.ts";
 
 export interface Intake {
@@ -21,7 +22,7 @@ export interface Intake {
   planChanged: boolean;
 }
 
-export async function pullComments(workspace: Workspace, options: Options & { admit: string[] }): Promise<Intake> {
+export async function pullComments(workspace: Workspace, options: PullOptions & { admit: string[] }): Promise<Intake> {
   const journal = await openJournal(workspace);
   const remote = await remoteOf(journal, options.remote);
   const { signal } = workspace;
@@ -30,7 +31,7 @@ export async function pullComments(workspace: Workspace, options: Options & { ad
   const request = await findRequest(choice, remote.branch, search);
   requireOpen(request.pull);
 
-  return writing(journal, options, async () => {
+  return lockedUnlessDryRun(journal, options, async () => {
     const before = journal.session.plan?.body;
     // Commits first: a comment that another clone has pulled must not be newer than the list, or it looks deleted.
     if (!options.dryRun) await pullSession(journal, remote);

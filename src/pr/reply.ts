@@ -4,12 +4,10 @@ import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import { commitWith } from "../session/commits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { openJournal, withSessionLock } from "../session/journal/open.ts";
-import { noPlan, planTextOf } from "../session/view.ts";
+import { withSessionLock } from "../session/journal/open.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
-import { journalForPush } from "../sync/amendment.ts";
-import { outgoing, pushSession, remoteOf } from "../sync/exchange.ts";
+import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import {
   answeringEntry,
@@ -19,8 +17,9 @@ import {
   progressOf,
   type Rewording,
 } from "./answers.ts";
-import { type Options, pageOf, writing } from "./publish.ts";
+import { pageOf } from "./publish.ts";
 import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
 import type { PulledFinding } from "./survey.ts";
 
 /** Kept on this clone, so that an edit outlives a failure to post it. */
@@ -46,10 +45,8 @@ export interface Outbox {
   post(onOutcome: (outcome: Outcome) => void, chosen: CommentReply[]): Promise<void>;
 }
 
-export async function prepareReplies(workspace: Workspace, options: Options): Promise<Outbox> {
-  const journal = await (options.dryRun ? openJournal(workspace) : journalForPush(workspace, options.remote));
-  if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
-  const remote = await remoteOf(journal, options.remote);
+export async function prepareReplies(workspace: Workspace, options: PullOptions): Promise<Outbox> {
+  const { journal, remote } = await openToPush(workspace, options);
   const { branch } = remote;
   const { signal } = workspace;
   const choice = await forgeFor(workspace, remote, signal);
@@ -68,7 +65,7 @@ export async function prepareReplies(workspace: Workspace, options: Options): Pr
     return answers;
   }
 
-  return writing(journal, options, async () => {
+  return lockedUnlessDryRun(journal, options, async () => {
     const { points } = await survey(journal.session);
     const at = (progress: CommentProgress) => points.filter((point) => progressOf(point, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);

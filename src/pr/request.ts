@@ -1,6 +1,7 @@
 // Finding a session's pull request, and reading what people have said on it.
+
 import { BfError, usageError } from "../base/errors.ts";
-import { listOf, oneLine } from "../base/text.ts";
+import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
 import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
 import type { Place } from "../session/workspace.ts";
@@ -106,7 +107,7 @@ export async function readRequest(
     return (logins.find(called) ?? bot?.login)?.toLowerCase();
   };
   const named = admit.map((typed) => {
-    const login = loginFor(typed.trim().replace(/^@/, "").toLowerCase());
+    const login = loginFor(bareName(typed.trim()));
     if (login !== undefined) return login;
     const others = logins.length > 0 ? `There are comments by ${listOf(logins)}.` : "It has no comments.";
     const message = `Nobody called "${oneLine(typed, 60)}" has commented on the pull request.`;

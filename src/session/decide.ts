@@ -1,5 +1,6 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
+import { nonEmpty } from "../base/lists.ts";
 import { heirsOf, holds } from "../transcript/choices.ts";
 import { labelsOf } from "../transcript/describe.ts";
 import type { Content } from "../transcript/entry.ts";
@@ -63,7 +64,7 @@ export function rulingIn(session: Session, request: RulingRequest): Content<"rul
   const rest = [...old.filter((choice) => choice !== first), ...precedents]
     .map(({ ref }) => ref)
     .concat(request.overrules ?? []);
-  const replaces = rest.length > 0 ? rest : undefined;
+  const replaces = nonEmpty(rest);
   return { kind: "ruling", answers: question?.ref, supersedes: first?.entry.id, replaces, body };
 }
 

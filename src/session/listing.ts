@@ -1,8 +1,9 @@
 // Every session at a glance. Nothing here writes a session, so queries load none of the engine.
 
 import { BfError } from "../base/errors.ts";
-import { findSessions, type Located, summarize } from "../store/catalog.ts";
+import { findSessions, type Located } from "../store/catalog.ts";
 import type { Snapshot } from "../store/log.ts";
+import { summarize } from "../store/summaries.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";

@@ -4,6 +4,7 @@ import type { Located } from "../store/catalog.ts";
 import { LocalState } from "../store/local.ts";
 import { readSession } from "../store/log.ts";
 import type { Repo } from "../store/repo.ts";
+import { isShallow } from "../store/shallow.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { ChatMemory } from "./chat-memory.ts";
@@ -43,7 +44,7 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
   const located = await byNameOrTitle(workspace, name);
   const [view, shallow, behind] = await Promise.all([
     readView(workspace, located),
-    repo.query(["rev-parse", "--is-shallow-repository"]),
+    isShallow(repo),
     located.where === "local" ? remoteAhead(repo, located) : null,
   ]);
   await adoptLocalState(workspace, located.name, view.session.id);
@@ -51,7 +52,7 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
 
   const { session } = view;
   const local = new LocalState(repo, located.name);
-  const elsewhere = located.where === "merged" ? "merged" : shallow === "true" ? "shallow-clone" : "other-clone";
+  const elsewhere = located.where === "merged" ? "merged" : shallow ? "shallow-clone" : "other-clone";
   const seats = session.seats.map((seat): Resumed["seats"][number] => {
     const about = { name: seat.name, installed: workspace.agents.get(seat.agent)?.installed() ?? false };
     const recalled = new ChatMemory(local, seat).recall(session);

@@ -1,7 +1,7 @@
 import { BfError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { escapeRegExp, oneLine } from "../base/text.ts";
 import { findSessions } from "../store/catalog.ts";
-import { notesOf, speakerOf } from "../transcript/describe.ts";
+import { notesOf, ownSummary, speakerOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
 import { folded, INBOX, type Listed } from "./listing.ts";
 import { readView } from "./view.ts";
@@ -30,7 +30,7 @@ export function named(listed: Listed[], words: string[]): Listed[] {
 /** The sessions in which `text` was said. One that cannot be read is kept, since it may be the one. */
 export async function saying(place: Place, listed: Listed[], text: string): Promise<SearchResult[]> {
   const words = text.normalize().trim().split(/\s+/);
-  const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(" "), "iu");
+  const pattern = new RegExp(words.map(escapeRegExp).join(" "), "iu");
   const located = new Map((await findSessions(place.repo, place.config.branchPrefix)).map((at) => [at.name, at]));
   const search = async (session: Listed): Promise<SearchResult> => {
     const at = located.get(session.name);
@@ -50,7 +50,7 @@ export async function saying(place: Place, listed: Listed[], text: string): Prom
 
 function matchesIn(session: Session, pattern: RegExp): Match[] {
   return session.entries.flatMap((entry) => {
-    const parts = [entry.body, ("summary" in entry && entry.summary) || "", ...notesOf(session, entry)];
+    const parts = [entry.body, ownSummary(entry), ...notesOf(session, entry)];
     // A lone space is left alone: replacing every one of them would take most of the search's time.
     const said = parts
       .join(" ")

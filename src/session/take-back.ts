@@ -5,7 +5,7 @@ import { mergeText } from "../store/merge.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
-import { replay } from "../transcript/replay.ts";
+import { loggedPlan } from "../transcript/replay.ts";
 import type { PlanEntry } from "../transcript/session.ts";
 import { commitWith } from "./commits.ts";
 import type { Journal } from "./journal/journal.ts";
@@ -37,5 +37,5 @@ async function planBefore(journal: Journal, version: PlanEntry): Promise<string>
   const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
-  return tidyPlan(replay(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo")).plan?.body);
+  return loggedPlan(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));
 }

@@ -1,4 +1,5 @@
 import { BfError } from "../base/errors.ts";
+import { nonEmpty } from "../base/lists.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
 import { isAboutCode } from "../transcript/standing.ts";
@@ -24,7 +25,7 @@ export async function waive(
     const covered = new Set([...named, ...named.flatMap((finding) => samePointAs(session, finding))]);
     const [finding = "", ...also] = [...covered].map(({ ref }) => ref);
     const code = named.every(isAboutCode) || undefined;
-    return { kind: "waiver", finding, also: also.length > 0 ? also : undefined, code, body: reason };
+    return { kind: "waiver", finding, also: nonEmpty(also), code, body: reason };
   });
   const { name, session } = journal;
   const finding = labelled("finding", session.findings, first);

@@ -1,15 +1,13 @@
 // Finds sessions. However many there are, it takes the same few git processes.
 
-import { BfError } from "../base/errors.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
-import { readCache, writeCache } from "./cache.ts";
 import { isSessionName } from "./failures.ts";
-import { type Snapshot, sessionTree, snapshotOf } from "./log.ts";
+import { sessionTree } from "./log.ts";
 import { defaultLines, type Mainline } from "./mainline.ts";
 import { isNamedFor, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
-import { findCommit, isFolder, prefetch, readTree, tipOf, treeAt } from "./trees.ts";
+import { findCommit, isFolder, tipOf, treeAt } from "./trees.ts";
 
 export interface Located {
   name: string;
@@ -39,9 +37,6 @@ interface Branch {
 
 /** What shows that a branch is a session's, the surest first. */
 const SIGNS = ["usual", "renamed", "named", "holds"] as const;
-const MOST_SUMMARIES = 5000;
-const SUMMARIES_AT_ONCE = 16;
-
 /** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. Amendments come first. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
   return locate(repo, prefix, defaultLines(repo));
@@ -170,44 +165,4 @@ async function renamedFrom(repo: Repo, prefix: string, branches: Branch[]): Prom
   const format = ["--format=%gD", "--no-show-signature", "--no-patch"];
   const listed = await repo.query(["log", "--walk-reflogs", ...filter, ...format, ...refs, "--"]);
   return new Set([...listed.matchAll(/^refs\/heads\/(.+)@\{/gm)].map(([, branch = ""]) => branch));
-}
-
-/**
- * What `make` says of each session, by name, or why it cannot be read. A summary must be JSON, and must depend only on
- * the session's files: it is kept until they or `version` change. Each sort of summary needs a `cache` of its own.
- */
-export async function summarize<T>(
-  repo: Repo,
-  located: readonly Pick<Located, "name" | "commit" | "tree">[],
-  version: string,
-  make: (snapshot: Snapshot) => T,
-  cache = "summaries",
-): Promise<Map<string, T | BfError>> {
-  type Kept = [name: string, { tree: string; summary: T }];
-  const stored = readCache<{ version: string; kept: Kept[] }>(repo, cache)?.value;
-  const kept = new Map(stored?.version === version ? stored.kept : []);
-  const failures = new Map<string, BfError>();
-  const stale = located.filter(({ name, tree }) => kept.get(name)?.tree !== tree);
-
-  // Offline, a partial clone still lists the sessions that it has.
-  await prefetch(
-    repo,
-    stale.map(({ tree }) => tree),
-  ).catch(() => {});
-  const queue = stale.values();
-  const work = async () => {
-    for (const { name, commit, tree } of queue) {
-      kept.delete(name);
-      try {
-        const session = { name, commit, tree: await readTree(repo, tree) };
-        kept.set(name, { tree, summary: make(await snapshotOf({ repo, beforeFiles: async () => {} }, session)) });
-      } catch (error) {
-        if (!(error instanceof BfError)) throw error;
-        failures.set(name, error);
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: SUMMARIES_AT_ONCE }, work));
-  if (stale.length > failures.size) writeCache(repo, cache, { version, kept: [...kept].slice(-MOST_SUMMARIES) });
-  return new Map(located.map(({ name }) => [name, failures.get(name) ?? (kept.get(name)?.summary as T)]));
 }

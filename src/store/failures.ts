@@ -17,11 +17,6 @@ export function checkSessionName(name: string): string {
   });
 }
 
-/** One word of a command that a hint asks the user to type. */
-export function shellWord(word: string): string {
-  return /^[\w./@+:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 function diskFull(detail: string): BfError {
   return new BfError("disk-full", `The disk that holds the repository is full: ${detail}`, {
     hint: "Free some space and try again. What was committed is safe.",

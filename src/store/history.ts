@@ -1,8 +1,10 @@
 // What the commits of a planning branch did, inside the session's folder and outside it.
+
 import { oneLine } from "../base/text.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { sessionTree } from "./log.ts";
 import type { Repo } from "./repo.ts";
+import { emptyTree } from "./trees.ts";
 
 export interface CommitLine {
   commit: string;
@@ -51,7 +53,7 @@ export async function notOfSession(repo: Repo, name: string, commits: CommitLine
 }
 
 export async function changesOutside(repo: Repo, name: string, base: string | undefined, tip: string) {
-  const from = base ?? (await repo.git(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
+  const from = base ?? (await emptyTree(repo));
   const args = ["diff-tree", "--quiet", "-r", "--ignore-submodules=none", from, tip, ...outsideOf(name)];
   return (await repo.lookUp(args)) === undefined;
 }

@@ -4,7 +4,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BfError, EXIT } from "../base/errors.ts";
+import { interruption } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
 import { isRunning, stampOf } from "./processes.ts";
@@ -61,10 +61,10 @@ export class QueueLock {
     try {
       for (let told = false; !this.#held; ) {
         if (signal?.aborted) {
-          throw new BfError("interrupted", "Interrupted while waiting for another bf command on this session.", {
-            hint: "Run the command again when that one has finished.",
-            exit: EXIT.interrupted,
-          });
+          throw interruption(
+            "Interrupted while waiting for another bf command on this session.",
+            "Run the command again when that one has finished.",
+          );
         }
         const standing = this.#standing(wantsFloor ? "floor" : "wait");
         if (standing === "behind" && !told) {

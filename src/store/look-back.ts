@@ -1,11 +1,14 @@
 // Git history for a seat that has no shell. The arguments are a model's text, so none of them reaches git as an
 // option: a revision is resolved to a commit id first, and a path is a literal pathspec inside the repository.
-import { isAbsolute, relative, resolve, sep } from "node:path";
+
+import { resolve } from "node:path";
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
+import { pathWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
+import { emptyTree } from "./trees.ts";
 
 /** In characters. Claude Code turns a longer result into a file, which a seat may not read. */
 const MAX_OUTPUT = 40_000;
@@ -73,8 +76,8 @@ export class LookBack {
   }
 
   private inside(path: string): string {
-    const inside = relative(this.repo.root, resolve(this.repo.root, path));
-    if (inside.split(sep)[0] !== ".." && !isAbsolute(inside)) return inside.replaceAll(sep, "/");
+    const inside = pathWithin(this.repo.root, resolve(this.repo.root, path));
+    if (inside !== undefined) return inside;
     throw new BfError("outside", `${oneLine(path)} is outside the repository.`);
   }
 
@@ -87,7 +90,7 @@ export class LookBack {
   private async file(commit: string, path: string): Promise<string> {
     const inside = this.inside(path);
     // Of the commands that list a tree, only a diff honours exclusions: here, one from the empty tree.
-    const empty = await this.repo.query(["hash-object", "-t", "tree", "--stdin"]);
+    const empty = await emptyTree(this.repo);
     const listed = await this.run(["diff-tree", "-r", "-z", "--name-only", empty, commit, ...this.pathspecs(path)]);
     if (listed.split("\0").includes(inside)) return inside;
     throw new BfError("no-file", `${oneLine(path)} is no file of that commit, or the user's settings deny reading it.`);

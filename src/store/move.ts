@@ -7,7 +7,7 @@ import { readJson, removeFile, writeJson } from "./local.ts";
 import { QueueLock } from "./lock.ts";
 import { isRunning, stampOf } from "./processes.ts";
 import { outputOf, type Repo } from "./repo.ts";
-import { findCommit, tipOf } from "./trees.ts";
+import { findCommit, isAncestor, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
 export interface Move {
@@ -75,14 +75,10 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
 
   const now = await tipOf(repo, ref);
   const refused = ran.status !== undefined && ran.status !== 0;
-  if (now !== from) return !refused && now !== undefined && (await contains(repo, now, to));
+  if (now !== from) return !refused && now !== undefined && (await isAncestor(repo, to, now));
   if (cwd !== undefined && !ran.stderr.includes(".lock")) await checkCheckout(repo, name, branch, cwd);
   outputOf(args, ran);
   return false;
-}
-
-async function contains(repo: Repo, tip: string, commit: string): Promise<boolean> {
-  return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
 }
 
 /** Keeps unrelated edits and refuses overlapping ones, whatever the user's settings for their own merges say. */

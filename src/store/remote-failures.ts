@@ -1,7 +1,7 @@
 import { unescape as decodeUrl } from "node:querystring";
-import { BfError, EXIT } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
-import { gitFailure, shellWord } from "./failures.ts";
+import { BfError, interruption } from "../base/errors.ts";
+import { oneLine, shellWord } from "../base/text.ts";
+import { gitFailure } from "./failures.ts";
 import { maskText } from "./mask.ts";
 import type { Repo } from "./repo.ts";
 import type { Ran } from "./run.ts";
@@ -19,10 +19,7 @@ const SAFE = "Nothing was lost: the session is safe on its branch.";
 /** Explains a failed `ls-remote`, `fetch` or `push`. */
 export async function remoteFailure(repo: Repo, remote: string, ran: Ran, pushing: boolean): Promise<BfError> {
   if (ran.interrupted) {
-    return new BfError("interrupted", `Interrupted while talking to ${remote}.`, {
-      hint: `Run the command again. ${SAFE}`,
-      exit: EXIT.interrupted,
-    });
+    return interruption(`Interrupted while talking to ${remote}.`, `Run the command again. ${SAFE}`);
   }
   const verdict = /^!\t\S+\t(.*)$/m.exec(ran.stdout)?.[1];
   const text = await withoutCredentials(repo, remote, [ran.stderr, verdict ?? ""].join("\n").slice(-20_000));

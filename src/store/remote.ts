@@ -1,10 +1,12 @@
 // Talks to a remote through the user's own git, so that their credentials, proxies and hooks apply.
+
 import type { BfError } from "../base/errors.ts";
 import { ONLY_PRESENT } from "./history.ts";
 import { remoteFailure } from "./remote-failures.ts";
 import type { Repo } from "./repo.ts";
 import type { Remote } from "./route.ts";
 import type { Ran } from "./run.ts";
+import { isShallow } from "./shallow.ts";
 import { findCommit } from "./trees.ts";
 
 /** What a remote has at one moment. */
@@ -61,7 +63,7 @@ export class Link {
 
   /** Brings older commits of these branches into a shallow clone. False if the clone is not shallow. */
   async deepen(branches: readonly string[], commits: number | "all"): Promise<boolean> {
-    if (branches.length === 0 || (await this.repo.query(["rev-parse", "--is-shallow-repository"])) !== "true") {
+    if (branches.length === 0 || !(await isShallow(this.repo))) {
       return false;
     }
     await this.#ask(this.#fetchArgs(branches, commits === "all" ? "--unshallow" : `--deepen=${commits}`));

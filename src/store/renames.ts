@@ -1,8 +1,8 @@
 // The files that have moved on the way to HEAD. Finding them means comparing commits, so each is looked at only once.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+
 import { readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
+import { shallowEdge } from "./shallow.ts";
 import { findCommit, isPartialClone } from "./trees.ts";
 
 export interface Rename {
@@ -20,15 +20,6 @@ interface Known {
 }
 
 const MOST_COMMITS = 20_000;
-
-/** The commits at which a shallow clone ends, or nothing. */
-export function shallowEdge(repo: Repo): string {
-  try {
-    return readFileSync(join(repo.commonDir, "shallow"), "utf8");
-  } catch {
-    return "";
-  }
-}
 
 /** Oldest first, ending with those that are only staged. `since` is in seconds. */
 export async function renamesSince(repo: Repo, since: number): Promise<Rename[]> {

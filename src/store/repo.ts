@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { BfError, EXIT } from "../base/errors.ts";
-import { gitFailure, shellWord } from "./failures.ts";
+import { BfError, interruption } from "../base/errors.ts";
+import { shellWord } from "../base/text.ts";
+import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
 import { DETACHED, type GitContext, queryGit, type Ran, type RunOptions, runGit } from "./run.ts";
 
@@ -151,10 +152,7 @@ export class Repo {
 export function outputOf(args: readonly string[], ran: Ran): string {
   if (ran.status === 0) return ran.stdout;
   if (!ran.interrupted) throw gitFailure(args, ran.stderr);
-  throw new BfError("interrupted", "Interrupted while git was running.", {
-    hint: "Run the command again. What was committed is safe.",
-    exit: EXIT.interrupted,
-  });
+  throw interruption("Interrupted while git was running.", "Run the command again. What was committed is safe.");
 }
 
 function realFolder(dir: string): string {

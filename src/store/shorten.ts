@@ -1,8 +1,10 @@
 // Models cite files by their absolute paths, which mean nothing on another clone. But in a repository at `/app`,
 // `WORKDIR /app` and `GET /app/settings` are no citations, so a path is shortened only where it plainly is one.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { escapeRegExp } from "../base/text.ts";
 import { fencedLines } from "../transcript/fence.ts";
 
 const LONGEST_PATH = 300;
@@ -18,7 +20,7 @@ export function shortenCitations(text: string, root: string): string {
   const folder = root.replace(/[\\/]+$/, "");
   const spellings = [folder, folder.replaceAll("\\", "/"), pathToFileURL(root).pathname.replace(/\/$/, "")];
   if (folder === "" || !spellings.some((spelling) => text.includes(spelling))) return text;
-  const anyOf = spellings.map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const anyOf = spellings.map(escapeRegExp).join("|");
   const before = String.raw`(?<=^|[\s"'\x60(<[,;|“‘—«「（。，、；：\u3040-\u9fff]|(?:^|\s)[*_]{1,3})(?:file://(?:localhost)?)?`;
   const prefix = new RegExp(String.raw`${before}(?:${anyOf})[\\/]`, "g");
   const lines = text.split("\n");

@@ -118,3 +118,13 @@ export async function prefetch(repo: Repo, trees: readonly string[]): Promise<vo
     { input: missing.join(""), terminal: true },
   );
 }
+
+/** A commit counts as its own ancestor. */
+export async function isAncestor(repo: Repo, commit: string, tip: string): Promise<boolean> {
+  return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
+}
+
+/** Its id depends on the repository's hash function. */
+export function emptyTree(repo: Repo): Promise<string> {
+  return repo.query(["hash-object", "-t", "tree", "--stdin"]);
+}

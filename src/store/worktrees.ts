@@ -1,9 +1,11 @@
 // A branch that is checked out cannot simply be moved: the user's next commit would delete the new turns.
+
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BfError } from "../base/errors.ts";
+import { shellWord } from "../base/text.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { onDisk, shellWord } from "./failures.ts";
+import { onDisk } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 const REBASE_FILES = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"];

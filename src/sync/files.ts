@@ -1,8 +1,8 @@
 // Merges everything but the plan and the rendered pages, which are decided from the merged log.
+
 import { BfError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { oneLine, shellWord } from "../base/text.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { shellWord } from "../store/failures.ts";
 import { changesOutside, deletedTurns } from "../store/history.ts";
 import { sessionTree } from "../store/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../store/merge.ts";

@@ -1,12 +1,14 @@
 // What must hold, and what the user must know, before a session is first published.
+
 import { BfError } from "../base/errors.ts";
+import { shellWord } from "../base/text.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
 import { notify } from "../session/workspace.ts";
-import { shellWord } from "../store/failures.ts";
 import { sessionTree } from "../store/log.ts";
 import { headBranch } from "../store/mainline.ts";
 import { withSessionFolder } from "../store/merge.ts";
 import type { Link, RemoteRefs } from "../store/remote.ts";
+import { isShallow } from "../store/shallow.ts";
 import { findCommit, readTree } from "../store/trees.ts";
 import { sessionFlag } from "./hints.ts";
 
@@ -44,7 +46,7 @@ export async function joinUnrelated(journal: Journal, link: Link, listing: Remot
   if ((await readTree(repo, `${ours}^{tree}`)).items.some((item) => item.name !== ".botference")) return;
   if (!(await link.fetch(listing, [base])) || (await repo.lookUp(["merge-base", ours, theirs]))) return;
   // In a shallow clone the two may meet further back. Work from before the session is not bf's to merge.
-  const shallow = (await repo.query(["rev-parse", "--is-shallow-repository"])) === "true";
+  const shallow = await isShallow(repo);
   const folder = await sessionTree(repo, name, ours);
   if (shallow || !folder || (await journal.branch.baseCommit())) return;
 

@@ -1,7 +1,7 @@
 // A next step must work as typed, also when the session is not the current one or the remote is not the usual one.
 
+import { shellWord } from "../base/text.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { shellWord } from "../store/failures.ts";
 
 export function sessionFlag({ workspace, name }: Journal): string {
   return workspace.wanted === undefined ? "" : ` --session ${name}`;

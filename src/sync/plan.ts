@@ -7,7 +7,7 @@ import type { Snapshot } from "../store/log.ts";
 import { mergeText, type Side, type Texts, type Three } from "../store/merge.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
-import { replay } from "../transcript/replay.ts";
+import { loggedPlan, replay } from "../transcript/replay.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";
 
@@ -39,13 +39,13 @@ function textsOf(sides: Three<Snapshot>): Texts {
   // Where history was rewritten, the log still knows the last plan that both sides had.
   const shared = sharedSince(sides);
   const later = shared.some((entry) => hasTrait(entry, "holdsPlan") || entry.kind === "undo");
-  const base = later ? tidyPlan(replay([...(sides.base?.entries ?? []), ...shared]).plan?.body) : planAt(sides.base);
+  const base = later ? loggedPlan([...(sides.base?.entries ?? []), ...shared]) : planAt(sides.base);
   const textOf = (side: Snapshot, other: Snapshot) => {
     const text = planAt(side);
-    if (text === base || text !== tidyPlan(replay(side.entries).plan?.body)) return text;
+    if (text === base || text !== loggedPlan(side.entries)) return text;
     // This side's undo may have restored a plan that the other side has taken back meanwhile.
     const undos = missingFrom(side, other).filter(({ kind }) => kind === "undo");
-    return tidyPlan(replay([...side.entries, ...undos]).plan?.body);
+    return loggedPlan([...side.entries, ...undos]);
   };
   return { base, ours: textOf(sides.ours, sides.theirs), theirs: textOf(sides.theirs, sides.ours) };
 }
@@ -77,7 +77,7 @@ export async function mergePlan(
 
   const merged = await merge(texts);
   // Somebody may have committed a merge of their own half done.
-  const byHand = planAt(sides.theirs) !== tidyPlan(replay(sides.theirs.entries).plan?.body);
+  const byHand = planAt(sides.theirs) !== loggedPlan(sides.theirs.entries);
   const hasMarkers = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
   const tooLong = (text: string) => Buffer.byteLength(text) > LIMITS.plan;
   if (merged.clean && !hasMarkers && !tooLong(merged.text)) return merged;

@@ -1,8 +1,8 @@
 // What the remote has of a session, and what it lacks.
+
 import { BfError } from "../base/errors.ts";
-import { plural } from "../base/text.ts";
+import { plural, shellWord } from "../base/text.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { shellWord } from "../store/failures.ts";
 import { type CommitLine, commitsBeyond, notOfSession } from "../store/history.ts";
 import { readSession, type Snapshot } from "../store/log.ts";
 import type { Link, RemoteRefs } from "../store/remote.ts";

@@ -11,7 +11,7 @@ import type { Side, Three } from "../store/merge.ts";
 import { readTree } from "../store/trees.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
-import { replay } from "../transcript/replay.ts";
+import { loggedPlan, replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { mergeFiles } from "./files.ts";
@@ -102,7 +102,7 @@ async function entryForPlan(
     const undoes = session.plans.map(({ id }) => id);
     return chosen ? stamp(workspace, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
   }
-  const byHand = text === tidyPlan(theirs.plan) && text !== tidyPlan(replay(theirs.entries).plan?.body);
+  const byHand = text === tidyPlan(theirs.plan) && text !== loggedPlan(theirs.entries);
   const entry = await editEntry(workspace, session, text, byHand || mended ? USER : BF);
   return byHand ? { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) } : entry;
 }

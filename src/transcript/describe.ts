@@ -238,6 +238,11 @@ export function repeatedVotes({ entries }: Session): Set<string> {
   return repeated;
 }
 
+/** The line in which a seat summed up its turn, or nothing. */
+export function ownSummary(entry: Entry): string {
+  return ("summary" in entry && entry.summary) || "";
+}
+
 /** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
 export function wordsOf(entry: Entry): string {
   if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");

@@ -1,6 +1,7 @@
 // A finding in words. The terminal, decisions.md, prompts and briefs all say this, and each only escapes it its own way.
+
 import { oneLine } from "../base/text.ts";
-import { joined, speakerOf } from "./describe.ts";
+import { joined, seatTitle, speakerOf } from "./describe.ts";
 import type { Entry } from "./entry.ts";
 import type { Finding } from "./session.ts";
 
@@ -37,6 +38,13 @@ export function historyOf({ answers, upheld, settled }: Finding): Development[] 
 /** The history from the lead's last answer on. */
 export function recentHistoryOf(finding: Finding): Development[] {
   return historyOf(finding).slice(Math.max(0, finding.answers.length - 1));
+}
+
+/** The waiver, or else the lead's last answer, for a reader on a forge, where `@seat` would notify a stranger. */
+export function lastWordOn({ settled, answers }: Finding): string | undefined {
+  if (settled?.kind === "waiver") return `Waived by the author: ${settled.body}`;
+  const answer = answers.at(-1);
+  return answer && joined(`${seatTitle(answer.entry.by)} answered "${answer.action}"`, answer.why);
 }
 
 export function sentenceOf({ what, words }: Development): string {

@@ -1,7 +1,20 @@
 // Turns the object that a model wrote into a footer. What does not fit the contract is never guessed at or dropped:
 // it becomes a fault, which keeps the words and says what is wrong with them.
 
+import { bareName } from "../base/text.ts";
 import type { Decision, Judgement, RaisedFinding, Response } from "./entry.ts";
+import {
+  asWords,
+  entriesOf,
+  type Fields,
+  isObject,
+  itemsOf,
+  LABEL,
+  NOTHING,
+  oneOf,
+  plain,
+  take,
+} from "./footer-values.ts";
 import { SEAT_NAME } from "./schema.ts";
 
 export interface Footer {
@@ -43,7 +56,7 @@ const LISTS = {
   responses: responsesOf,
   accept: (item: unknown) => labelsOf(item),
   tasks: judgementsOf,
-  unasked: (item: unknown) => [wordsOf(item)],
+  unasked: (item: unknown) => [asWords(item)],
 };
 const ALIASES = new Map(
   Object.entries({
@@ -76,66 +89,12 @@ const VERDICTS = {
   missing: /^(missing|not (done|started))$/,
   different: /^different(ly)?$/,
 };
-const LABEL = /^f\d+$/;
-const NOTHING =
-  /^((no|none|nothing|nobody|null|nil|n a|0|keine|aucune?|ningun[oa]|nenhuma?|nessun[oa]|нет|无|なし|없음)( (0|no|none|new|further|other|open|blocking|major|significant|outstanding|remain(ing)?|left|found|identified|noted|findings|issues|blockers|concerns|problems|questions|to report))*)?$/;
-
-type Fields = Map<string, unknown>;
-
-function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** Keys in lower case. Where a list lacked its `]`, the repair has put the keys after it inside it, as `key, ":", value`. */
-export function entriesOf(value: unknown): [string, unknown][] {
-  const entries = isObject(value) ? Object.entries(value) : [];
-  const unfold = (key: string, item: unknown): [string, unknown][] => {
-    const colon = Array.isArray(item) ? item.indexOf(":") : -1;
-    if (!Array.isArray(item) || colon < 1) return [[key.trim().toLowerCase(), item]];
-    return [...unfold(key, item.slice(0, colon - 1)), ...unfold(String(item[colon - 1]), item.slice(colon + 1))];
-  };
-  return entries.flatMap(([key, item]) => unfold(key, item));
-}
-
-/** Any value as words, so that nothing is lost by having the wrong shape. */
-function wordsOf(value: unknown): string {
-  if (value === null || value === undefined || value === false) return "";
-  return typeof value === "object"
-    ? Object.values(value).map(wordsOf).filter(Boolean).join("; ")
-    : String(value).trim();
-}
-
-function plain(value: unknown): string {
-  return wordsOf(value)
-    .toLowerCase()
-    .replace(/[\s!-/:-@[-`{-~–—。]+/g, " ")
-    .trim();
-}
-
-function oneOf<T extends string>(table: Record<T, RegExp>, value: unknown): T | undefined {
-  return (Object.keys(table) as T[]).find((key) => table[key].test(plain(value)));
-}
-
-/** Removes and returns the first of these fields that says something. */
-function take(fields: Fields, ...keys: string[]): string | undefined {
-  const key = keys.find((name) => wordsOf(fields.get(name)) !== "") ?? "";
-  const words = wordsOf(fields.get(key));
-  fields.delete(key);
-  return words || undefined;
-}
-
-function itemsOf(value: unknown): unknown[] {
-  // Signs can be all there is to an item, such as the rejected option `&&`.
-  const says = (item: unknown) => !NOTHING.test(plain(item)) || /[$&|<>=+%@#^]/.test(wordsOf(item));
-  return [value].flat(2).filter((item) => says(item) || entriesOf(item).some(([key]) => LABEL.test(key)));
-}
-
 function withoutEmpty<T extends object>(object: T): T {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined && value.length > 0)) as T;
 }
 
 function seatOf(value: unknown): string | undefined {
-  const name = wordsOf(value).replace(/^@/, "").toLowerCase();
+  const name = bareName(asWords(value));
   return SEAT_NAME.test(name) && !NOTHING.test(name) ? name : undefined;
 }
 
@@ -150,18 +109,18 @@ function labelsOf(item: unknown, letter: "F" | "Q" = "F"): string[] {
 function decisionOf(item: unknown): Decision {
   const fields = new Map(entriesOf(item));
   const why = take(fields, "why", "reason", "rationale");
-  const rejected = itemsOf(fields.get("rejected") ?? fields.get("alternatives")).map(wordsOf);
+  const rejected = itemsOf(fields.get("rejected") ?? fields.get("alternatives")).map(asWords);
   const replaces = itemsOf(fields.get("replaces") ?? fields.get("supersedes")).flatMap(replacedIn);
-  const choice = take(fields, "choice", "decision", "title") ?? wordsOf(item);
+  const choice = take(fields, "choice", "decision", "title") ?? asWords(item);
   return withoutEmpty({ choice, why, rejected, replaces });
 }
 
 /** `D1`, `d1 and D2`, `1`, or `D1 (the old choice)`. Other words are kept whole, and so name nothing. */
 function replacedIn(item: unknown): string[] {
-  const words = plain(wordsOf(item).replace(/\s*\(.*\)$/s, ""))
+  const words = plain(asWords(item).replace(/\s*\(.*\)$/s, ""))
     .split(" ")
     .filter((word) => word !== "and");
-  if (!words.every((word) => /^[a-z]?\d{1,9}$/.test(word))) return [wordsOf(item)];
+  if (!words.every((word) => /^[a-z]?\d{1,9}$/.test(word))) return [asWords(item)];
   return words.map((word) => word.toUpperCase().replace(/^\d/, "D$&"));
 }
 
@@ -169,8 +128,8 @@ function replacedIn(item: unknown): string[] {
 function questionOf(item: unknown): { question: string; answer?: string } {
   const fields = new Map(entriesOf(item));
   const answer = take(fields, "recommended", "recommend", "recommendation", "recommended_answer", "default");
-  const question = answer && wordsOf([...fields.values()]);
-  return question ? { question, answer } : { question: wordsOf(item) };
+  const question = answer && asWords([...fields.values()]);
+  return question ? { question, answer } : { question: asWords(item) };
 }
 
 /** One finding, or findings grouped under their severities or labels. An unknown severity is left out. */
@@ -189,7 +148,7 @@ function findingsOf(item: unknown, group?: string): (Omit<RaisedFinding, "severi
     "Untitled finding";
   const [prefix = "", word] = (!stated && /^[[(*]*([\w-]+)(?:[\])*:]+| [-–—])\s+/.exec(title)) || [];
   const inTitle = oneOf(SEVERITIES, word);
-  const detail = [take(fields, "detail", "details"), ...fields.values()].map(wordsOf).filter(Boolean).join("\n");
+  const detail = [take(fields, "detail", "details"), ...fields.values()].map(asWords).filter(Boolean).join("\n");
   const severity = oneOf(SEVERITIES, flag ?? stated ?? group) ?? inTitle;
   return [withoutEmpty({ severity, title: inTitle ? title.slice(prefix.length) : title, detail })];
 }
@@ -202,16 +161,16 @@ function keyed<T>(fields: Fields, read: (label: string, said: unknown) => T[]): 
 
 /** `{"finding": "F1", "action": …}`, `{"F1": …}`, or `"F1: fixed, because…"`. */
 function responsesOf(item: unknown): Response[] {
-  const text = /^(\w+)\W+([\w' ]+)(?:[:,.;–—-]+\s*(.*))?$/s.exec(isObject(item) ? "" : wordsOf(item));
+  const text = /^(\w+)\W+([\w' ]+)(?:[:,.;–—-]+\s*(.*))?$/s.exec(isObject(item) ? "" : asWords(item));
   const fields = new Map(entriesOf(text ? { finding: text[1], action: text[2], why: text[3] } : item));
   const label = take(fields, "finding", "id", "label", "findings");
   if (label === undefined) {
     return keyed(fields, (finding, said) =>
-      responsesOf(isObject(said) ? { ...said, finding } : `${finding} ${wordsOf(said)}`),
+      responsesOf(isObject(said) ? { ...said, finding } : `${finding} ${asWords(said)}`),
     );
   }
   const action = oneOf(ACTIONS, take(fields, "action", "status", "response"));
-  const why = wordsOf([...fields.values()]);
+  const why = asWords([...fields.values()]);
   return action ? labelsOf(label.replaceAll(";", ",")).map((finding) => withoutEmpty({ finding, action, why })) : [];
 }
 
@@ -223,7 +182,7 @@ function judgementsOf(item: unknown): Judgement[] {
     return keyed(fields, (task, said) => judgementsOf({ ...(isObject(said) ? said : { verdict: said }), task }));
   const verdict = oneOf(VERDICTS, take(fields, "verdict", "status", "state"));
   const at = take(fields, "at", "where", "location", "path", "evidence");
-  return verdict ? [withoutEmpty({ task, verdict, at, why: wordsOf([...fields.values()]) })] : [];
+  return verdict ? [withoutEmpty({ task, verdict, at, why: asWords([...fields.values()]) })] : [];
 }
 
 /** There is no footer without one of the three statuses. */
@@ -243,7 +202,7 @@ export function readFields(entries: [string, unknown][]): { footer?: Footer; fau
       else if (read) lists[key]?.push(...items);
       else if (
         !FOOTER_KEYS.includes(key) &&
-        (/block|finding/.test(key) || (item !== true && /\p{L}/u.test(wordsOf(item))))
+        (/block|finding/.test(key) || (item !== true && /\p{L}/u.test(asWords(item))))
       ) {
         faults.push({ problem: `"${written}" is not a key of the footer`, words, slight: typeof value === "string" });
       }
@@ -254,11 +213,11 @@ export function readFields(entries: [string, unknown][]): { footer?: Footer; fau
     const finding = { severity: "major" as const, ...raised };
     if (raised.severity || status !== "converged") return [finding];
     const problem = 'it says "converged", but "findings" holds something that is not marked blocker, major or minor';
-    faults.push({ problem, words: `findings: ${wordsOf(raised)}`, finding });
+    faults.push({ problem, words: `findings: ${asWords(raised)}`, finding });
     return [];
   });
   const [next, writer] = [seatOf(fields.get("next")), seatOf(fields.get("writer"))];
-  const summary = wordsOf(fields.get("summary"));
+  const summary = asWords(fields.get("summary"));
   const asked = (lists.questions ?? []) as ReturnType<typeof questionOf>[];
   const questions = asked.map(({ question }) => question);
   const recommended = asked.flatMap(({ question, answer }) => (answer ? { question, answer } : []));

@@ -1,8 +1,10 @@
 // Finds the footer: the JSON object that ends a message. Its place and its keys tell it from an object that the
 // message is talking about. The rules are in docs/protocol.md.
+
 import { jsonrepair } from "jsonrepair";
 import { fenceOf, mayWrap } from "./fence.ts";
-import { entriesOf, type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
+import { type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
+import { entriesOf } from "./footer-values.ts";
 
 export type { Fault, Footer };
 

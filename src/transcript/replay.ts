@@ -3,6 +3,7 @@ import { type Entry, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts"
 import { hasTrait } from "./kinds.ts";
 import { LedgerBuilder } from "./ledger.ts";
 import { inReplayOrder } from "./order.ts";
+import { tidyPlan } from "./plan-hash.ts";
 import { isSeated, reseated, stillSits } from "./seating.ts";
 import type { Session, Spoken, Work } from "./session.ts";
 
@@ -46,6 +47,11 @@ function sessionOf({ entries, undone }: ReturnType<typeof inReplayOrder>, stored
   session.plan = session.plans.at(-1);
   session.title ||= "Untitled";
   return { ...session, ...ledger.finish() };
+}
+
+/** The plan that these entries end with, in the form that is merged and compared. */
+export function loggedPlan(stored: readonly (Entry | Skipped)[]): string {
+  return tidyPlan(replay(stored).plan?.body);
 }
 
 /** The session as it stood just after one of its entries. */

@@ -1,7 +1,7 @@
 // Questions about where a replayed session stands.
 
 import { holds } from "./choices.ts";
-import type { Entry } from "./entry.ts";
+import type { Content, Entry, EntryWith } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
 import { gistOf } from "./questions.ts";
@@ -40,9 +40,19 @@ export function isInCareOf(session: Session, { raised }: Finding, seat: string):
   return raised.kind === "review" && (raised.by === seat || !isSeated(session, raised.by));
 }
 
+/** The latest version of the plan that a lead wrote, as opposed to a person or a merge. */
+export function lastWritten({ plans }: Session): EntryWith<"writesPlan"> | undefined {
+  return plans.findLast((entry) => hasTrait(entry, "writesPlan"));
+}
+
+/** A reply of the lead that could be taken neither as a plan nor as an answer. */
+export function isIncomplete(turn: Content | undefined): boolean {
+  return turn?.kind === "answer" && turn.incomplete === true;
+}
+
 /** The seat that last wrote the plan. */
 export function authorOf(session: Session): string | undefined {
-  return session.plans.findLast((entry) => hasTrait(entry, "writesPlan"))?.by;
+  return lastWritten(session)?.by;
 }
 
 /** A seat's finding stands until that seat closes it. A person's comment stands until it is answered. */

@@ -1,8 +1,9 @@
 // Questions for the person at a terminal. Callers check `canAsk` first, and say what a script should pass instead.
+
 import { createInterface } from "node:readline/promises";
 import type { Readable, Writable } from "node:stream";
 import type { ReadStream, WriteStream } from "node:tty";
-import { BfError, EXIT } from "../base/errors.ts";
+import { interruption } from "../base/errors.ts";
 import type { Screen } from "./screen.ts";
 
 export interface Asker {
@@ -47,7 +48,7 @@ export function answerTo({ stdin, stderr, screen, signal }: Asker, prompt: strin
     try {
       return (await lines.question(prompt, { signal: AbortSignal.any([signal, left.signal]) })).trim();
     } catch {
-      throw new BfError("interrupted", "Cancelled. Nothing was changed.", { exit: EXIT.interrupted });
+      throw interruption("Cancelled. Nothing was changed.");
     } finally {
       lines.close();
     }

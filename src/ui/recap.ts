@@ -4,7 +4,7 @@ import { oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { Briefing, Resumed } from "../session/resume.ts";
 import type { Undone } from "../session/undo.ts";
-import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
+import { actionOf, isFolded, ownSummary, speakerOf, wordsOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
@@ -69,7 +69,7 @@ export function undoneText(screen: Screen, { before, entries, plan }: Undone): s
 
 function gist(screen: Screen, session: Session, entry: Entry): string {
   const speaker = `[${oneLine(speakerOf(entry), 30)}]`;
-  const words = ("summary" in entry && entry.summary) || (entry.kind === "handoff" ? "" : wordsOf(entry));
+  const words = ownSummary(entry) || (entry.kind === "handoff" ? "" : wordsOf(entry));
   const action = actionOf(session, entry);
   const text =
     entry.kind === "message" || entry.kind === "reply" ? words || action : [action, words].filter(Boolean).join(": ");

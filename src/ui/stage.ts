@@ -4,7 +4,7 @@ import cliTruncate from "cli-truncate";
 import { formatPath } from "../base/paths.ts";
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { CouncilEvent, TaskName } from "../session/events.ts";
-import { actionOf, isFolded, notesOf, repeatedVotes, seatTitle } from "../transcript/describe.ts";
+import { actionOf, isFolded, notesOf, ownSummary, repeatedVotes, seatTitle } from "../transcript/describe.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
@@ -222,7 +222,7 @@ function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "s
 /** What a finished turn adds to the text that streamed: for a quiet turn, all that is shown of it. */
 function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): string {
   const action = seatTitle(actionOf(session, entry));
-  const summary = ("summary" in entry && entry.summary) || "";
+  const summary = ownSummary(entry);
   const folded = isFolded(entry) || entry.kind === "handoff";
   // A revision that was refused is a document too, and is left to the log.
   const isRefused = entry.kind === "answer" && (entry.drops || entry.misses);

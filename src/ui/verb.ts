@@ -24,6 +24,8 @@ export interface Traits {
   ignoresSession?: true;
   /** The room opens its projects panel instead. */
   opensPanel?: true;
+  /** A seat's CLI may start it unasked, so there it stays silent, where any other command is refused. */
+  runsInSeat?: true;
   /** The room refuses it, with this hint. */
   shellOnly?: string;
   /** It ends in free text, after this many other arguments. The room passes the text on as it was typed. */

@@ -1,4 +1,5 @@
 // What has been built since a plan was begun: committed, uncommitted and untracked. Nothing here writes, even in .git.
+
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +9,8 @@ import type { Task } from "../../plan/read.ts";
 import type { Located } from "../../store/catalog.ts";
 import { maskText } from "../../store/mask.ts";
 import type { Repo } from "../../store/repo.ts";
-import { findCommit } from "../../store/trees.ts";
+import { isShallow } from "../../store/shallow.ts";
+import { emptyTree, findCommit } from "../../store/trees.ts";
 import { sessionFolder } from "../../transcript/entry.ts";
 
 export interface Built {
@@ -69,11 +71,11 @@ async function baseOf(repo: Repo, { name, commit }: Located, head: string): Prom
   const parent = await findCommit(repo, `${first}^`);
   if (parent) return repo.lookUp(["merge-base", parent, head]);
   // The oldest commit of a shallow clone only seems to add every file.
-  return (await repo.query(["rev-parse", "--is-shallow-repository"])) === "true" ? first : undefined;
+  return (await isShallow(repo)) ? first : undefined;
 }
 
 async function treeOf(repo: Repo, commit: string | undefined): Promise<string> {
-  return commit ?? repo.query(["hash-object", "-t", "tree", "--stdin"]);
+  return commit ?? emptyTree(repo);
 }
 
 /** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */

@@ -1,14 +1,16 @@
 // What one session leaves for later plans. It depends only on the session's files, so it is cached by their id.
+
 import { BfError } from "../../base/errors.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { citedIn } from "../../plan/citations.ts";
 import { taskOf } from "../../plan/progress.ts";
 import { type Plan, tryReadPlan } from "../../plan/read.ts";
 import { planTextOf } from "../../session/view.ts";
 import type { Snapshot } from "../../store/log.ts";
-import { joined, speakerOf } from "../../transcript/describe.ts";
+import { speakerOf } from "../../transcript/describe.ts";
 import { type Entry, refOf, USER } from "../../transcript/entry.ts";
-import { objectionOf } from "../../transcript/finding.ts";
+import { historyOf, objectionOf, sentenceOf } from "../../transcript/finding.ts";
 import { tickless } from "../../transcript/plan-hash.ts";
 import { isForeign } from "../../transcript/precedent.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -122,7 +124,7 @@ function saidIn(session: Session): Said[] {
 function choiceIn({ questions }: Session, choice: Choice): Said {
   const { kind, ref, label, entry } = choice;
   const foreign = choice.replaces.filter(isForeign);
-  const replaces = foreign.length > 0 ? foreign : undefined;
+  const replaces = nonEmpty(foreign);
   const common = { kind, ref, label, entry, replaces, replacedBy: choice.replacedBy?.map((each) => each.ref) };
   if (choice.kind === "decision") return { ...common, text: choice.choice, why: choice.why, rejected: choice.rejected };
   return { ...common, text: entry.body, question: questions.find(({ answer }) => answer === entry)?.text };
@@ -133,8 +135,8 @@ function findingSaid(finding: Finding): Said {
   const path = raised.kind === "comment" && !raised.path?.startsWith(".botference/") ? raised.path : undefined;
   const common = { ref, label, path, text: objectionOf(finding) };
   if (state === "waived" && settled) return { ...common, kind: "waived", why: settled.body, entry: settled };
-  const answer = answers.at(-1);
-  const why = answer && joined(`@${answer.entry.by}: ${answer.action}`, answer.why);
+  const answer = historyOf(finding)[answers.length - 1];
+  const why = answer && sentenceOf(answer);
   return { ...common, kind: "dissent", why, entry: raised, by: raiserOf(finding) };
 }
 

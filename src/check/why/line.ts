@@ -1,12 +1,13 @@
 // From a line of code to the task that wrote it: blame gives the commit, and `bf verify` saw which task that was for.
+
 import { BfError } from "../../base/errors.ts";
 import { taskOf } from "../../plan/progress.ts";
 import { tryReadPlan } from "../../plan/read.ts";
 import { planTextOf } from "../../session/view.ts";
 import { readSession } from "../../store/log.ts";
-import { shallowEdge } from "../../store/renames.ts";
 import type { Repo } from "../../store/repo.ts";
-import { findCommit } from "../../store/trees.ts";
+import { shallowEdge } from "../../store/shallow.ts";
+import { findCommit, isAncestor } from "../../store/trees.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Built } from "./digest.ts";
 import type { FileIndex } from "./files.ts";
@@ -66,7 +67,7 @@ async function covers(repo: Repo, work: Built, { commit, path, time }: Blamed, p
   const checked = work.commit && (await findCommit(repo, work.commit));
   if (!checked) return false;
   if (!commit) return work.dirty !== undefined && checked === (await findCommit(repo, "HEAD"));
-  const isIn = async (tip: string) => (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
+  const isIn = (tip: string) => isAncestor(repo, commit, tip);
   const since = work.since && (await findCommit(repo, work.since));
   if (since ? await isIn(since) : time < Math.floor(Date.parse(plan.at) / 1000)) return false;
   if (await isIn(checked)) return true;

@@ -1,10 +1,12 @@
 // The record of every session in the repository. What is merged is in force; the rest is only proposed.
+
 import { BfError } from "../../base/errors.ts";
 import type { Place } from "../../session/workspace.ts";
-import { onBranches, sessionFolders, summarize } from "../../store/catalog.ts";
+import { onBranches, sessionFolders } from "../../store/catalog.ts";
 import { copiesOf, defaultLines, type Mainline } from "../../store/mainline.ts";
 import { isNamedFor, mergedInto } from "../../store/merged.ts";
 import type { Repo } from "../../store/repo.ts";
+import { summarize } from "../../store/summaries.ts";
 import { findCommit } from "../../store/trees.ts";
 import { DIGEST_VERSION, type Digest, digestOf } from "./digest.ts";
 

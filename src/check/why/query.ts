@@ -1,7 +1,9 @@
 // Whether what was typed after `bf why` is a path or words.
+
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { usageError } from "../../base/errors.ts";
+import { pathWithin } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import { citedIn } from "../../plan/citations.ts";
 
@@ -35,9 +37,7 @@ export function readQuery(root: string, cwd: string, typed: string): Query {
   const mayBePath = existing !== undefined || isPath || (isOneWord && /[./]/.test(path)) || number !== undefined;
   if (!mayBePath) return { paths: [], words: text, named };
 
-  const paths = (existing ? [existing] : places)
-    .map((place) => relative(root, place).replaceAll(sep, "/"))
-    .filter((inside) => !/^\.\.(\/|$)/.test(inside) && !isAbsolute(inside));
+  const paths = (existing ? [existing] : places).flatMap((place) => pathWithin(root, place) ?? []);
   if (paths.length === 0) {
     throw usageError(
       "outside-repository",

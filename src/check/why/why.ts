@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../session/workspace.ts";
-import { shallowEdge } from "../../store/renames.ts";
+import { shallowEdge } from "../../store/shallow.ts";
 import { FileIndex } from "./files.ts";
 import { type Origin, originOf } from "./line.ts";
 import { everyPlan } from "./past.ts";

@@ -6,7 +6,16 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import { isSeated, stillSits } from "../../transcript/seating.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
-import { authorOf, isSignOff, needsAnswer, openBlockers, signedOffBy, stageOf } from "../../transcript/standing.ts";
+import {
+  authorOf,
+  isIncomplete,
+  isSignOff,
+  lastWritten,
+  needsAnswer,
+  openBlockers,
+  signedOffBy,
+  stageOf,
+} from "../../transcript/standing.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
 
@@ -76,10 +85,6 @@ function isWrite(entry: Entry): boolean {
   return hasTrait(entry, "writesPlan") || (entry.kind === "answer" && !entry.incomplete);
 }
 
-function isIncomplete(entry: Entry | undefined): boolean {
-  return entry?.kind === "answer" && entry.incomplete === true;
-}
-
 /** With no other seat to ask, the lead's own agent reviews, in a fresh native chat. */
 function reviewersOf({ opening, absent }: Planning): string[] {
   const present = opening.reviewers.filter((seat) => !absent.includes(seat));
@@ -143,7 +148,7 @@ function owesAnswer(session: Session): boolean {
 
 /** The seats that have a revision to check, or an answer to one of their blockers. */
 function checkersOf(session: Session, work: Planning): string[] {
-  const written = session.plans.findLast((entry) => hasTrait(entry, "writesPlan"));
+  const written = lastWritten(session);
   const thread = written && session.byId.get(written.thread);
   const opening = thread && "continues" in thread ? session.byId.get(thread.continues) : thread;
   // `bf draft 0` asked for no review of a first draft, and finalizing does not overrule that.

@@ -125,9 +125,7 @@ function situation({ session, task, seat }: Asking): string {
       const own = openFindings(session).filter((finding) => isInCareOf(session, finding, seat));
       const inherited = own.filter(({ raised }) => raised.by !== seat).map(({ label }) => label);
       const settled = [...standingRulings(session), ...(task.cold ? [] : standingDecisions(session))];
-      const hasBrief = session.entries.some(
-        ({ kind }) => kind === "message" || kind === "caucus" || kind === "handoff",
-      );
+      const hasBrief = session.entries.some((entry) => hasTrait(entry, "asks") || entry.kind === "handoff");
       return [
         task.cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
         !hasBrief && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",

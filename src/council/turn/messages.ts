@@ -1,5 +1,7 @@
 // A turn is several messages with tool calls between. This tells the notes on the way from the reply.
+
 import type { Message } from "../../agents/agent.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import type { TaskName } from "../../session/events.ts";
 import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
@@ -63,12 +65,15 @@ export function readMessages(messages: Message[], task: TaskName): SeatReply {
   return { parts, body: joined(parts), footer, faults };
 }
 
+export function raisesFindings(task: TaskName): boolean {
+  return task === "review" || task === "footer" || task === "inspect";
+}
+
 /** Objections in a list that this kind of turn does not record. */
 function misplaced(footer: Footer, task: TaskName): Fault[] {
   const { findings = [], responses = [] } = footer;
-  const isReview = task === "review" || task === "footer" || task === "inspect";
   const lists: Record<string, unknown[] | undefined> = {
-    ...(isReview ? { responses: responses.filter(({ action }) => action === "disputed") } : { findings }),
+    ...(raisesFindings(task) ? { responses: responses.filter(({ action }) => action === "disputed") } : { findings }),
     ...(task !== "inspect" && { tasks: footer.tasks, unasked: footer.unasked }),
   };
   return Object.entries(lists).flatMap(([key, items = []]) =>
@@ -109,5 +114,5 @@ function mergeFooters(earlier: Footer, later: Footer): Footer {
 function union<T>(earlier: T[] = [], later: T[] = [], keyOf: (item: T) => string): T[] | undefined {
   const repeated = new Set(later.map(keyOf));
   const items = [...earlier.filter((item) => !repeated.has(keyOf(item))), ...later];
-  return items.length > 0 ? items : undefined;
+  return nonEmpty(items);
 }

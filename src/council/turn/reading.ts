@@ -11,7 +11,7 @@ import type { Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 import { namesOf } from "../seats.ts";
 import { readInspection } from "./inspecting.ts";
-import { readMessages } from "./messages.ts";
+import { raisesFindings, readMessages } from "./messages.ts";
 import { readRecord } from "./recording.ts";
 import { readReview } from "./reviewing.ts";
 import { readWriting } from "./writing.ts";
@@ -25,7 +25,7 @@ export async function readReply(
 ): Promise<Content> {
   const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
   const { parts, body, faults } = read;
-  const isReview = task.kind === "review" || task.kind === "footer" || task.kind === "inspect";
+  const isReview = raisesFindings(task.kind);
   // Only a review is asked for its footer again. In any other turn, a footer that is in doubt agrees to nothing.
   const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
   if (fault) notify(workspace, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);

@@ -1,4 +1,5 @@
 // From a reviewer's reply to the entry that records it. Doubt is never a sign-off: the seat is asked once.
+import { nonEmpty } from "../../base/lists.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { type Fault, type Footer, WORDS_FOLLOW } from "../../transcript/footer.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
@@ -33,8 +34,8 @@ export function readReview(
   return {
     status,
     doubt,
-    findings: findings.length > 0 ? findings : undefined,
-    accept: accept.length > 0 ? accept : undefined,
+    findings: nonEmpty(findings),
+    accept: nonEmpty(accept),
   };
 }
 

@@ -1,6 +1,6 @@
 import { inability } from "../../agents/abilities.ts";
 import type { NativeChat } from "../../agents/agent.ts";
-import { BfError, EXIT, messageOf, usageError } from "../../base/errors.ts";
+import { BfError, interruption, messageOf, usageError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
@@ -94,7 +94,7 @@ export async function adopt(
   if (!result.ok) {
     const { kind, message, remedy } = result.failure;
     const untouched = "No session was made, and your chat is as it was.";
-    if (kind === "interrupted") throw new BfError(kind, `Interrupted. ${untouched}`, { exit: EXIT.interrupted });
+    if (kind === "interrupted") throw interruption(`Interrupted. ${untouched}`);
     const remedies: Partial<Record<typeof kind, string>> = {
       "context-overflow": "Open the chat in its own CLI, run /compact there, and adopt it again.",
       "chat-missing": "`bf adopt` lists the chats that are there.",

@@ -1,6 +1,7 @@
 import { BfError, usageError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { latestView } from "../../check/choose.ts";
 import { buildingOf, chooseOne, currentPlanOf } from "../../check/current.ts";
 import { driftOf } from "../../check/drift.ts";
@@ -78,7 +79,7 @@ async function whatIsBuilt({ workspace, name, branch, snapshot }: Journal): Prom
       state,
       because: state === "failed" ? (run && !run.stale ? run.id : opinion?.entry.id) : undefined,
     }));
-    return { tasks: tasks.length > 0 ? tasks : undefined, drift: drift.length > 0 ? drift : undefined };
+    return { tasks: nonEmpty(tasks), drift: nonEmpty(drift) };
   } catch (error) {
     // A plan that cannot be read as tasks may be just what needs amending.
     if (error instanceof BfError && error.code === "plan-too-complex") return {};

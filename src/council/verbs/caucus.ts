@@ -1,4 +1,5 @@
 import { BfError } from "../../base/errors.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { mentions } from "../../base/text.ts";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
@@ -17,7 +18,7 @@ export async function caucus(workspace: Workspace, topic: string, attached: Atta
     noteAbsence(workspace, attendance);
     const { present, absent } = attendance;
     const chair = present.find((seat) => seat === lead) ?? present[0] ?? "";
-    const attachments = attached.length > 0 ? attached : undefined;
+    const attachments = nonEmpty(attached);
     await journal.begin({ kind: "caucus", seats: present, chair, rounds: ROUNDS, attachments, absent, body: topic });
     return undefined;
   });

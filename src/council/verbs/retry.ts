@@ -15,6 +15,7 @@ import type { Content, Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
+import { isIncomplete } from "../../transcript/standing.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { convene } from "../loop.ts";
 import { withReplacements } from "../replacements.ts";
@@ -57,7 +58,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
     thread: entry.id,
     async read(messages, usage) {
       const reply = await readReply(workspace, without, assignment, { messages, usage });
-      if (isRefused(reply) && !isRefused(answer)) throw noPlanAgain(journal, entry, seat, reply.body);
+      if (isIncomplete(reply) && !isIncomplete(answer)) throw noPlanAgain(journal, entry, seat, reply.body);
       await journal.keep(entry, { id: entry.id, at: entry.at });
       return reply;
     },
@@ -126,10 +127,6 @@ function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
       hint: "Have the lead revise it with `bf draft`, or take the edit back with `bf undo`. Nothing was changed.",
     },
   );
-}
-
-function isRefused(turn: Content): boolean {
-  return turn.kind === "answer" && turn.incomplete === true;
 }
 
 /** The reply gets no entry, so it moves from the spool to a file that the user can read. */

@@ -3,7 +3,7 @@
 import { inability } from "../../agents/abilities.ts";
 import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
-import { listOf, oneLine } from "../../base/text.ts";
+import { bareName, listOf, oneLine } from "../../base/text.ts";
 import { openJournal, sessionFor, withSessionLock } from "../../session/journal/open.ts";
 import { locate } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
@@ -49,7 +49,7 @@ function contentFor(seats: Seats, wanted: SeatChange): Content<"seat"> | undefin
 }
 
 function addition(seats: Seats, wanted: SeatChange): Content<"seat"> {
-  const name = wanted.seat.replace(/^@/, "").toLowerCase();
+  const name = bareName(wanted.seat);
   if (!SEAT_NAME.test(name) || RESERVED_NAMES.includes(name) || outerAgentOf(name) !== undefined) {
     const rule = "Use up to 32 letters, digits and hyphens, starting with a letter";
     const hint = `${rule}, and not ${listOf([...RESERVED_NAMES, "outer-…"], "or")}.`;
@@ -90,7 +90,7 @@ function removal(seats: Seats, { name, agent }: SessionSeat): Content<"seat"> {
 }
 
 function agentNamed(typed: string, seat: string, verb: "add" | "set"): string {
-  const agent = AGENT_NAMES.find((name) => name === typed.replace(/^@/, "").toLowerCase());
+  const agent = AGENT_NAMES.find((name) => name === bareName(typed));
   if (agent) return agent;
   const hint = `Say which fills the seat, ${listOf(AGENT_NAMES, "or")}: \`bf seat ${verb} @${seat} --agent ${AGENT_NAMES[0]}\`.`;
   throw usageError("unknown-agent", `There is no agent "${oneLine(typed, 40)}".`, hint);

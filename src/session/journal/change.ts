@@ -5,7 +5,7 @@ import { defuse } from "../../forge/outgoing.ts";
 import type { Change } from "../../store/branch.ts";
 import type { Snapshot } from "../../store/log.ts";
 import { encodeEntry } from "../../transcript/codec.ts";
-import { actionOf } from "../../transcript/describe.ts";
+import { actionOf, ownSummary } from "../../transcript/describe.ts";
 import {
   BF,
   CHECKPOINT_FILE,
@@ -76,7 +76,7 @@ async function renderedFiles(session: Session): Promise<Change["files"]> {
 
 function subjectOf(session: Session, entry: Entry): string {
   const action = actionOf(session, entry);
-  const gist = ("summary" in entry && entry.summary) || entry.body.trimStart().replace(/^#+ /, "") || action;
+  const gist = ownSummary(entry) || entry.body.trimStart().replace(/^#+ /, "") || action;
   switch (entry.kind) {
     case "session":
       return `session: ${session.title}`;

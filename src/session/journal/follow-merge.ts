@@ -1,5 +1,6 @@
 // Taking into a session's branch what has happened to it on the branch that it was merged into. Only the session's own
 // folder is taken, since the local default branch may hold work that is not published.
+
 import { deletedTurns, planAuthor } from "../../store/history.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "../../store/log.ts";
 import { mergeFolders, withSessionFolder } from "../../store/merge.ts";
@@ -7,7 +8,7 @@ import type { Repo } from "../../store/repo.ts";
 import { readTree } from "../../store/trees.ts";
 import { BF, type Entry, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
-import { replay } from "../../transcript/replay.ts";
+import { loggedPlan, replay } from "../../transcript/replay.ts";
 import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon, noteTaken } from "../landed.ts";
 import { notify } from "../workspace.ts";
 import { editEntry } from "./edit-entry.ts";
@@ -101,7 +102,7 @@ async function editsFor(
   entries: Snapshot["entries"],
   { ours, landed, text }: { ours: Copy; landed: Landed; text: string },
 ): Promise<Entry[]> {
-  const known = [await lastInCommon(ours, landed), tidyPlan(replay(landed.entries).plan?.body)];
+  const known = [await lastInCommon(ours, landed), loggedPlan(landed.entries)];
   const isReworded = !known.some((each) => tickless(each) === tickless(landed.text));
   const added: Entry[] = [];
   for (const version of isReworded ? [landed.text, text] : [text]) {

@@ -1,5 +1,7 @@
 // Keeps three texts in step: the log's plan, the plan file on the branch, and the working copy.
+
 import { BfError } from "../../base/errors.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { citeFiles } from "../../store/cites.ts";
 import { WorkingCopy } from "../../store/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
@@ -48,8 +50,8 @@ export async function planFields(
   return {
     body,
     plan: planHash(body),
-    cites: cites.length > 0 ? cites : undefined,
-    problems: problems.length > 0 ? problems : undefined,
+    cites: nonEmpty(cites),
+    problems: nonEmpty(problems),
   };
 }
 

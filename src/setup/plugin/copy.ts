@@ -1,14 +1,16 @@
 // The CLIs are given a copy of the plugin, since the package's own folder may move when bf is upgraded.
+
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
 import { parse } from "smol-toml";
-import { attempt, realFolder } from "../../agents/chat-files.ts";
+import { attempt } from "../../agents/chat-files.ts";
 import { codexHome } from "../../agents/codex-chats.ts";
 import { childEnvironment, findExecutable } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
-import { shellWord } from "../../store/failures.ts";
+import { realPath } from "../../base/paths.ts";
+import { shellWord } from "../../base/text.ts";
 
 const PLUGIN = "src/plugin";
 /** The variables by which a seat's CLI finds its provider. */
@@ -26,7 +28,7 @@ export async function commandFor(env: NodeJS.ProcessEnv, packageRoot: string): P
   const path = findExecutable("bf", env);
   // npx and npm scripts put such a folder on the PATH for one run only.
   if (path === undefined || path.includes(`node_modules${sep}.bin`)) return [process.execPath, launcher];
-  if (realFolder(path) === realFolder(launcher)) return ["bf"];
+  if (realPath(path) === realPath(launcher)) return ["bf"];
   // Some package managers install a script that starts the launcher.
   const { stdout } = await query({ path, env, cwd: packageRoot }, ["--version"]);
   return stdout.trim() === version ? ["bf"] : [process.execPath, launcher];

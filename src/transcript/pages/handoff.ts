@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/text.ts";
-import { joined } from "../describe.ts";
+import { joined, ownSummary } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
 import { replay } from "../replay.ts";
@@ -24,7 +24,7 @@ export function renderHandoff(whole: Session, hidden: readonly Entry[]): string 
   const state = [
     item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),
     ...openFindings(session).map(({ label, severity, title }) => item(`${label} (${severity}) is open: ${title}`)),
-    ...talk.map((entry) => item(`${entry.by}: ${("summary" in entry && entry.summary) || entry.body}`)),
+    ...talk.map((entry) => item(`${entry.by}: ${ownSummary(entry) || entry.body}`)),
   ];
   const questions = openQuestions(session).map(({ text }) => item(text));
   return page([

@@ -1,7 +1,10 @@
 // Runs what the user types, in order, through the same commands as the shell.
+
 import { EXIT } from "../../base/errors.ts";
+import type { Botference } from "../../index.ts";
 import { asBfError } from "../../index.ts";
 import type { CouncilEvent } from "../../session/events.ts";
+import type { Seat } from "../../transcript/entry.ts";
 import { reportError } from "../errors.ts";
 import type { OptionManual } from "../help.ts";
 import type { Screen } from "../screen.ts";
@@ -155,4 +158,11 @@ export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
     lend: (use) => screen.lend(use),
     ...changes,
   };
+}
+
+export interface RoomCommands extends Commands {
+  /** The front door, for the session with this name, else the current one. */
+  openAt(session: string | undefined): Botference;
+  /** What could stand for the word that ends `typed`. */
+  complete(typed: string, seats: readonly Seat[]): Promise<{ word: string; choices: string[] }>;
 }

@@ -27,7 +27,7 @@ export function inputRows(chalk: ChalkInstance, editor: Editor, width: number, h
 export function queueRows(chalk: ChalkInstance, queue: readonly Typed[], width: number): string[] {
   const rows = queue
     .slice(0, MAX_QUEUE_ROWS)
-    .map(({ line, verb }) => `${verb === "ask" ? "after this turn" : "queued"}: ${oneLine(line)}`);
+    .map(({ line, traits }) => `${traits.message ? "after this turn" : "queued"}: ${oneLine(line)}`);
   if (queue.length > rows.length) rows.push(`and ${queue.length - rows.length} more`);
   return rows.map((row) => chalk.dim(cliTruncate(`  ${row}`, width)));
 }

@@ -1,12 +1,12 @@
 // The room without a terminal: each line of standard input runs to its end, in order.
+
 import { addAbortSignal, type Readable } from "node:stream";
 import { EXIT } from "../../base/errors.ts";
 import { textOf, tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Screen } from "../screen.ts";
 import { adapted, type Commands, Floor } from "./floor.ts";
-import { isLeaving } from "./setting.ts";
-import { readLine } from "./slash.ts";
+import { isLeaving, readLine } from "./slash.ts";
 
 const SOURCE = { name: "A line of standard input", limit: LIMITS.message };
 const LINE_FEED = 10;

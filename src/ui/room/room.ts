@@ -9,13 +9,12 @@ import type { Screen } from "../screen.ts";
 import { inRoom } from "../spelling.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { adapted, Floor } from "./floor.ts";
+import { adapted, Floor, type RoomCommands } from "./floor.ts";
 import { greet } from "./greeting.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
-import { isLeaving, type RoomCommands } from "./setting.ts";
-import { quoted, readLine } from "./slash.ts";
+import { isLeaving, quoted, readLine } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
 import { panelLines, statusLines } from "./view.ts";
 

@@ -108,3 +108,7 @@ export function argumentsOf(rest: string, { textAfter, message }: Traits = {}, o
   const whole = text.length === 1 ? text[0]?.value : text.map(({ raw }) => raw).join("");
   return whole ? [...args, ...asText(whole.trimEnd())] : args;
 }
+
+export function isLeaving({ verb }: Typed): boolean {
+  return verb === "quit" || verb === "exit";
+}

@@ -1,0 +1,18 @@
+// A shallow clone lacks the history before some commits.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Repo } from "./repo.ts";
+
+export async function isShallow(repo: Repo): Promise<boolean> {
+  return (await repo.query(["rev-parse", "--is-shallow-repository"])) === "true";
+}
+
+/** The commits at which a shallow clone ends, or nothing. */
+export function shallowEdge(repo: Repo): string {
+  try {
+    return readFileSync(join(repo.commonDir, "shallow"), "utf8");
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,52 @@
+// Keeps a little about each of many sessions, so that a list or a search need not read them all again.
+
+import { BfError } from "../base/errors.ts";
+import { readCache, writeCache } from "./cache.ts";
+import type { Located } from "./catalog.ts";
+import { type Snapshot, snapshotOf } from "./log.ts";
+import type { Repo } from "./repo.ts";
+import { prefetch, readTree } from "./trees.ts";
+
+const MOST_SUMMARIES = 5000;
+
+const SUMMARIES_AT_ONCE = 16;
+
+/**
+ * What `make` says of each session, by name, or why it cannot be read. A summary must be JSON, and must depend only on
+ * the session's files: it is kept until they or `version` change. Each sort of summary needs a `cache` of its own.
+ */
+export async function summarize<T>(
+  repo: Repo,
+  located: readonly Pick<Located, "name" | "commit" | "tree">[],
+  version: string,
+  make: (snapshot: Snapshot) => T,
+  cache = "summaries",
+): Promise<Map<string, T | BfError>> {
+  type Kept = [name: string, { tree: string; summary: T }];
+  const stored = readCache<{ version: string; kept: Kept[] }>(repo, cache)?.value;
+  const kept = new Map(stored?.version === version ? stored.kept : []);
+  const failures = new Map<string, BfError>();
+  const stale = located.filter(({ name, tree }) => kept.get(name)?.tree !== tree);
+
+  // Offline, a partial clone still lists the sessions that it has.
+  await prefetch(
+    repo,
+    stale.map(({ tree }) => tree),
+  ).catch(() => {});
+  const queue = stale.values();
+  const work = async () => {
+    for (const { name, commit, tree } of queue) {
+      kept.delete(name);
+      try {
+        const session = { name, commit, tree: await readTree(repo, tree) };
+        kept.set(name, { tree, summary: make(await snapshotOf({ repo, beforeFiles: async () => {} }, session)) });
+      } catch (error) {
+        if (!(error instanceof BfError)) throw error;
+        failures.set(name, error);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: SUMMARIES_AT_ONCE }, work));
+  if (stale.length > failures.size) writeCache(repo, cache, { version, kept: [...kept].slice(-MOST_SUMMARIES) });
+  return new Map(located.map(({ name }) => [name, failures.get(name) ?? (kept.get(name)?.summary as T)]));
+}
