@@ -1,6 +1,8 @@
 // Both CLIs keep a chat as a file of JSON lines, which can be far too large to read whole. Anything here that cannot
 // be read counts as absent: the files are the CLIs' own, and may be removed or half written at any moment.
+
 import * as fs from "node:fs";
+import { attempt } from "../base/errors.ts";
 import type { NativeChat } from "./agent.ts";
 import { type Json, object, parseJson } from "./json.ts";
 
@@ -8,14 +10,6 @@ const CHUNK = 64 * 1024;
 const NEWLINE = 10;
 
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 export function namesIn(folder: string): string[] {
   return attempt(() => fs.readdirSync(folder)) ?? [];
@@ -87,3 +81,5 @@ export function newestChats(
   }
   return chats;
 }
+
+export { attempt };

@@ -1,9 +1,10 @@
 // What keeps Claude Code read-only, and no less careful than the user has set it up to be.
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import type { Access, Notice, Preflight } from "./agent.ts";
-import { attempt } from "./chat-files.ts";
 import { gatewayOf } from "./claude-gateway.ts";
 import { parentInstructions } from "./claude-instructions.ts";
 import {

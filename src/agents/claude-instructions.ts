@@ -1,8 +1,9 @@
 // Leaving out a repository's Claude settings leaves out its instructions too. This brings the instructions back.
+
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { attempt } from "./chat-files.ts";
+import { attempt } from "../base/errors.ts";
 import { claudeHome, claudeSettings } from "./claude-settings.ts";
 import { findExecutable } from "./environment.ts";
 import { strings } from "./json.ts";

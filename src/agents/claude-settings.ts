@@ -3,8 +3,8 @@
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
-import { messageOf } from "../base/errors.ts";
-import { attempt, namesIn } from "./chat-files.ts";
+import { attempt, messageOf } from "../base/errors.ts";
+import { namesIn } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import { below, globOf } from "./globs.ts";

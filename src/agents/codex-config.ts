@@ -3,8 +3,8 @@
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { realPath } from "../base/paths.ts";
-import { attempt } from "./chat-files.ts";
 import { codexHome } from "./codex-chats.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";
 import { type Json, object, objects, parseJson, string } from "./json.ts";

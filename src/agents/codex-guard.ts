@@ -1,7 +1,8 @@
 // What has to be found out before Codex can be started safely. It takes two short processes, run side by side.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "./chat-files.ts";
+import { attempt } from "../base/errors.ts";
 import { configUnknown, fingerprint, readCodexConfig, systemFolder, toml } from "./codex-config.ts";
 import { deniedGlobs, permissionArgs } from "./codex-permissions.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";

@@ -1,8 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import type { Notice, Turn } from "./agent.ts";
-import { attempt, UUID } from "./chat-files.ts";
+import { UUID } from "./chat-files.ts";
 import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
 import { NO_EXTENSIONS, toml } from "./codex-config.ts";
 import { CodexGuard, unreadableToCodex } from "./codex-guard.ts";

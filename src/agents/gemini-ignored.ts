@@ -1,8 +1,9 @@
 // Gemini CLI refuses to read what `.gitignore` and `.geminiignore` name, but only in the folder that it was started in.
 // For a seat, git lists those files, and they are denied one by one.
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { attempt } from "./chat-files.ts";
+import { attempt } from "../base/errors.ts";
 import { findExecutable } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import { type GeminiSettings, listed, setting } from "./gemini-settings.ts";

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { BfError } from "../base/errors.ts";
+import { attempt, BfError } from "../base/errors.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { attempt } from "./chat-files.ts";
 import { TurnFailure } from "./failures.ts";
 
 export interface Image {

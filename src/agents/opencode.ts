@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { realPath } from "../base/paths.ts";
 import type { Access, Turn } from "./agent.ts";
-import { attempt } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { globOf } from "./globs.ts";
 import { type Json, object, parseJson } from "./json.ts";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
+import { attempt } from "../base/errors.ts";
 import type { Access, Agent, Health, Preflight } from "./agent.ts";
-import { attempt } from "./chat-files.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";

@@ -3,8 +3,8 @@
 
 import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { pathWithin, realPath } from "../base/paths.ts";
-import { attempt } from "./chat-files.ts";
 import { configFolder } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import type { Launch } from "./process.ts";

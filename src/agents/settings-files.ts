@@ -1,7 +1,8 @@
 // Where the CLIs look for settings.
+
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { attempt } from "./chat-files.ts";
+import { attempt } from "../base/errors.ts";
 import { TurnFailure } from "./failures.ts";
 import { type Json, object } from "./json.ts";
 

@@ -38,3 +38,20 @@ export function messageOf(error: unknown): string {
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** Undefined if it throws, for work whose failure only means that there is nothing to go by. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Turns the failures with these codes into undefined, for `catch`. */
+export function tolerate(...codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof BfError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
+}

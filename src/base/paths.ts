@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { attempt } from "./errors.ts";
 import { harmless } from "./text.ts";
 
 /** Short for a file below `cwd`, and whole for any other, so that it can be opened as printed. */

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { BfError } from "../base/errors.ts";
+import { BfError, tolerate } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
@@ -78,16 +78,6 @@ async function checkFile({ cwd, env }: Shell, file: string, name: string): Promi
   }
 }
 
-async function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | undefined> {
-  try {
-    return await Repo.open(folder, env);
-  } catch (error) {
-    if (error instanceof BfError && ["not-a-repository", "bare-repository", "git-missing"].includes(error.code))
-      return undefined;
-    throw error;
-  }
-}
-
 /** A checked-out plan belongs with the turns that were checked out with it. */
 async function sessionOf(
   repo: Repo,
@@ -100,4 +90,8 @@ async function sessionOf(
   if (inHead) return inHead;
   const located = await findSession(repo, place.config.branchPrefix, name);
   return located && latestView(place, located);
+}
+
+function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | undefined> {
+  return Repo.open(folder, env).catch(tolerate("not-a-repository", "bare-repository", "git-missing"));
 }

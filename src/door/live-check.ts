@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import { nativeAgents } from "../agents/registry.ts";
-import { BfError, interruption } from "../base/errors.ts";
+import { interruption, tolerate } from "../base/errors.ts";
 import { mentions, plural } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
 import { CALLS_A_SEAT, checkLive } from "../council/live-check/check.ts";
@@ -21,10 +21,7 @@ export interface LiveCheckRequest {
 
 export async function liveCheck(door: Door, { seats: typed = [], announce }: LiveCheckRequest) {
   const { env, packageRoot } = door.options;
-  const place = await door.place().catch((error: unknown) => {
-    if (error instanceof BfError && error.code === "not-a-repository") return undefined;
-    throw error;
-  });
+  const place = await door.place().catch(tolerate("not-a-repository"));
   const config = place?.config ?? (await loadConfig({ root: undefined, env }));
   const agents = door.options.agents ?? nativeAgents({ env, executables: config.executables });
   const current = place && (await locate(place)) ? (await door.view()).session.seats : config.seats;

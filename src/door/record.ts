@@ -1,5 +1,4 @@
 // What the user adds to the record, with no model: a ruling, a waiver, an edit of the plan.
-import { chooseIfAny } from "../check/current.ts";
 import { isRunning } from "../council/running.ts";
 import { decide as recordRuling } from "../session/decide.ts";
 import { editPlan } from "../session/edit.ts";
@@ -49,6 +48,7 @@ export async function waive(door: Door, input: { finding: string; also?: string[
   const workspace = await door.workspace();
   const labels: [string, ...string[]] = [input.finding, ...(input.also ?? [])];
   // A finding about the code is waived where it was raised: after the merge, and with no current session.
+  const { chooseIfAny } = await import("../check/current.ts");
   const current = await chooseIfAny(workspace);
   const findings = labels.map((label) => byLabel(current?.view.session.findings ?? [], label));
   const wanted = findings.every((one) => one && isAboutCode(one)) ? current?.name : workspace.wanted;

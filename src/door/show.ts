@@ -1,10 +1,9 @@
-import { BfError, usageError } from "../base/errors.ts";
+import { tolerate, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { type CurrentPlan, chooseOne } from "../check/current.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { pageOf, turnsAt } from "../session/pages.ts";
 import { locate, noSession, readView } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
 import { PAGES } from "../transcript/pages/names.ts";
 import { renderTurn } from "../transcript/pages/turn.ts";
@@ -25,7 +24,7 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const place = await door.place();
   const located = await locate(place);
   const own = located && (await readView(place, located));
-  const current = own && !own.plan ? undefined : await currentPlan(place);
+  const current = own && !own.plan ? undefined : await chooseOne(place, "show").catch(tolerate("no-session"));
   const view = current?.view ?? own;
   if (!view) throw noSession();
   door.warnOfDamage(view);
@@ -42,15 +41,6 @@ export async function show(door: Door, input: { page?: string } = {}) {
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
     staleCheckpoint: page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan,
   };
-}
-
-async function currentPlan(place: Place): Promise<CurrentPlan | undefined> {
-  try {
-    return await chooseOne(place, "show");
-  } catch (error) {
-    if (error instanceof BfError && error.code === "no-session") return undefined;
-    throw error;
-  }
 }
 
 /** Every tick counts at once. Any other edit of the working copy is shown when it has been committed. */

@@ -1,7 +1,8 @@
 // The part of `Forge` that does not depend on the forge, over the part that does.
+
 import * as v from "valibot";
-import { BfError } from "../base/errors.ts";
-import { ask, remembered, type Transport, tolerate, urlPath } from "./api.ts";
+import { BfError, tolerate } from "../base/errors.ts";
+import { ask, remembered, type Transport, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";

@@ -127,14 +127,6 @@ export async function ask<S extends v.GenericSchema>(
   throw strangeAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
 }
 
-/** Turns the failures with these codes into undefined, for `catch`. */
-export function tolerate(...codes: string[]): (error: unknown) => undefined {
-  return (error) => {
-    if (error instanceof BfError && codes.includes(error.code)) return undefined;
-    throw error;
-  };
-}
-
 /** Asks once for each key. A failure is not remembered. */
 export function remembered<Args extends (string | number)[], T>(load: (...args: Args) => Promise<T>) {
   const known = new Map<string, T>();

@@ -1,7 +1,9 @@
 // Who can push to a repository on Gitea. Only its administrators may ask outright; anybody else has to work it out.
+
 import * as v from "valibot";
+import { tolerate } from "../base/errors.ts";
 import { type Adapter, ownerOf } from "./adapter.ts";
-import { ask, remembered, type Transport, tolerate } from "./api.ts";
+import { ask, remembered, type Transport } from "./api.ts";
 
 const WRITING = new Set(["write", "admin", "owner"]);
 const User = v.object({ login: v.string() });

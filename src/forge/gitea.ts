@@ -1,5 +1,7 @@
 // Gitea and Forgejo, through their REST API.
+
 import * as v from "valibot";
+import { tolerate } from "../base/errors.ts";
 import {
   type Adapter,
   FullName,
@@ -11,7 +13,7 @@ import {
   Text,
   Time,
 } from "./adapter.ts";
-import { ask, MOST_PAGES, pause, remembered, type Surroundings, strangeAnswer, tolerate, urlPath } from "./api.ts";
+import { ask, MOST_PAGES, pause, remembered, type Surroundings, strangeAnswer, urlPath } from "./api.ts";
 import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
 import type { Pull } from "./forge.ts";
 import { giteaAccess } from "./gitea-access.ts";

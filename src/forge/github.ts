@@ -1,6 +1,7 @@
 // GitHub and GitHub Enterprise: REST, and GraphQL for the two facts that REST lacks.
+
 import * as v from "valibot";
-import { BfError } from "../base/errors.ts";
+import { BfError, tolerate } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "./adapter.ts";
 import {
@@ -13,7 +14,6 @@ import {
   remembered,
   type Surroundings,
   strangeAnswer,
-  tolerate,
   urlPath,
 } from "./api.ts";
 import type { Pull } from "./forge.ts";

@@ -1,7 +1,9 @@
 // Taking a plan that was written elsewhere into a session, for the first time or again.
+
 import { BfError, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { nonEmpty } from "../base/lists.ts";
 import { tryReadPlan } from "../plan/read.ts";
 import { findSession } from "../store/catalog.ts";
 import { readSource, writeSource } from "../store/sources.ts";
@@ -127,5 +129,5 @@ function responsesIn(session: Session, { responses = [] }: OutsidePlan, changed:
     }
     return stands(finding) ? [{ finding: finding.ref, action, why }] : [];
   });
-  return answers.length > 0 ? answers : undefined;
+  return nonEmpty(answers);
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { errnoOf } from "../base/errors.ts";
+import { attempt, errnoOf } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 
 const UNKNOWN = "0";
@@ -13,20 +13,12 @@ const UNKNOWN = "0";
 const RECHECK_MS = 5000;
 const trustedUntil = new Map<string, number>();
 
-function attempt(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return "";
-  }
-}
-
 let here: string | undefined;
 let ownStamp: string | undefined;
 
 /** Names this machine and container. Another may share the repository's files, but its process ids mean nothing here. */
 function placeOfIds(): string {
-  here ??= shortHash(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid"))}`);
+  here ??= shortHash(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid")) ?? ""}`);
   return here;
 }
 
@@ -43,9 +35,9 @@ function startOf(pid: number): string | undefined {
   if (!exists(pid)) return undefined;
   if (process.platform === "linux") {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1"));
-    if (stat === "") return UNKNOWN;
+    if (!stat) return UNKNOWN;
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const boot = attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1"));
+    const boot = attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1")) ?? "";
     return fields[0] === "Z" ? undefined : shortHash(`${boot} ${fields[19]}`);
   }
   const ps = spawnSync("/bin/ps", ["-o", "state=,lstart=", "-p", `${pid}`], { env: { TZ: "UTC" }, encoding: "utf8" });

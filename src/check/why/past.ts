@@ -8,7 +8,7 @@ import { isNamedFor, mergedInto } from "../../store/merged.ts";
 import type { Repo } from "../../store/repo.ts";
 import { summarize } from "../../store/summaries.ts";
 import { findCommit } from "../../store/trees.ts";
-import { DIGEST_VERSION, type Digest, digestOf } from "./digest.ts";
+import type { Digest } from "./digest.ts";
 
 /** One state of a session's folder. A plan that is being amended has two: the merged one, and that on its branch. */
 interface Copy {
@@ -77,6 +77,8 @@ async function read(repo: Repo, copies: readonly Copy[]): Promise<Past> {
   for (let nth = 0; ; nth++) {
     const round = [...byName.values()].flatMap((each) => each[nth] ?? []);
     if (round.length === 0) break;
+    // Loaded on demand: it takes a Markdown parser, which a question in a repository with no merged plan can do without.
+    const { DIGEST_VERSION, digestOf } = await import("./digest.ts");
     const digests = await summarize(repo, round, DIGEST_VERSION, digestOf, `digests-${nth}`);
     for (const copy of round) {
       const digest = digests.get(copy.name);

@@ -1,4 +1,5 @@
 // From a seat's reading of the code to the entry that records it. Doubt is never "done": the seat is asked once more.
+import { nonEmpty } from "../../base/lists.ts";
 import { listOf, oneLine } from "../../base/text.ts";
 import { tasksIn } from "../../plan/amended.ts";
 import type { TaskStamp } from "../../plan/progress.ts";
@@ -61,9 +62,9 @@ export function readInspection(
         : finding.raised.id !== first?.id && doubts.length === 0 && covers(finding, isSettled)),
   );
   return {
-    tasks: some(tasks),
-    findings: some(findings),
-    accept: some(replaced.map(({ ref }) => ref)),
+    tasks: nonEmpty(tasks),
+    findings: nonEmpty(findings),
+    accept: nonEmpty(replaced.map(({ ref }) => ref)),
     doubt: doubts.join("; ") || undefined,
   };
 }
@@ -101,8 +102,4 @@ function isSamePoint(one: CodeFinding, other: CodeFinding): boolean {
 function covers({ raised }: Finding, isSettled: (task: string) => boolean): boolean {
   const then = (raised.kind === "inspection" && raised.tasks) || [];
   return then.length === 0 || then.some(({ task }) => isSettled(task));
-}
-
-function some<T>(items: T[]): T[] | undefined {
-  return items.length > 0 ? items : undefined;
 }

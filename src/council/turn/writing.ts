@@ -4,6 +4,7 @@ import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { shortHash } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
@@ -95,7 +96,7 @@ async function planIn(
     ...(await planFields(workspace, body)),
     remarks,
     amended,
-    removed: removed.length > 0 ? removed : undefined,
+    removed: nonEmpty(removed),
   };
 }
 

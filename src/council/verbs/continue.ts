@@ -7,13 +7,14 @@ import type { Budget, Session, Work } from "../../transcript/session.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { continuation, convene } from "../loop.ts";
 import { noteAbsence, takeAttendance } from "../seats.ts";
-import { unfinishedInspection } from "./verify.ts";
 
 /**
  * Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms.
  * `author` is an agent outside the council. It may finish work that was cut short; only the user overrules a pause.
  */
 export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, author?: string): Promise<Pause> {
+  // Loaded on demand, or the verbs that are loaded with this one would all wait for a Markdown parser.
+  const { unfinishedInspection } = await import("./verify.ts");
   const journal = (await unfinishedInspection(workspace)) ?? (await openJournal(workspace));
   return convene(journal, async (cutShort) => {
     const { session } = journal;

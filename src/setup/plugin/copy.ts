@@ -4,11 +4,11 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
 import { parse } from "smol-toml";
-import { attempt } from "../../agents/chat-files.ts";
 import { codexHome } from "../../agents/codex-chats.ts";
 import { childEnvironment, findExecutable } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
+import { attempt } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import { shellWord } from "../../base/text.ts";
 
