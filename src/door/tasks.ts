@@ -27,7 +27,7 @@ export async function tasks(door: Door) {
   return { json, summary: summaryOf(building) };
 }
 
-/** The fields are a promise; see docs/building.md. */
+/** The fields are a promise; see docs/scripting.md. */
 export function tasksJson(progress: TaskProgress[]) {
   const built = builtIds(progress);
   return progress.map(({ task, state, run, opinion }) => ({

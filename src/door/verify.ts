@@ -11,7 +11,7 @@ import type { CommandRun } from "../transcript/entry.ts";
 import type { Door } from "./door.ts";
 import { commandJson, riskJson, summaryOf, tasksJson } from "./tasks.ts";
 
-/** Without `consent` it runs no command. The fields of `json` are a promise; see docs/building.md. */
+/** Without `consent` it runs no command. The fields of `json` are a promise; see docs/scripting.md. */
 export async function verify(door: Door, request: VerifyRequest = {}) {
   const workspace = await door.workspace();
   const notices: string[] = [];
