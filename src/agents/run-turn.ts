@@ -5,7 +5,7 @@ import { asFailure, describeFailure, failureFromStderr, TurnFailure } from "./fa
 import { Output } from "./output.ts";
 import { type Launch, runProcess } from "./process.ts";
 import { Progress } from "./progress.ts";
-import type { Call, Vendor } from "./vendor.ts";
+import type { CliRun, Vendor } from "./vendor.ts";
 
 /** After its closing event a CLI is left to exit by itself, but not waited for once the reply is in its chat file. */
 const LINGER_CHECK_MS = 150;
@@ -14,7 +14,7 @@ const LINGER_CHECKS = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs the CLI to its end, and throws unless it closed its turn as done. */
-async function follow(launch: Launch, call: Call, progress: Progress, stop: AbortController): Promise<void> {
+async function follow(launch: Launch, call: CliRun, progress: Progress, stop: AbortController): Promise<void> {
   let broken: TurnFailure | undefined;
   let linger: NodeJS.Timeout | undefined;
   let checks = 0;
@@ -74,7 +74,7 @@ export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: 
 
   const resumed = turn.chat.mode === "resume" ? turn.chat.chat : undefined;
   const source = turn.chat.mode === "fork" ? turn.chat.id : resumed?.id;
-  let call: Call | undefined;
+  let call: CliRun | undefined;
   try {
     if (stoppedBy) throw stoppedBy;
     if (!launch) throw new TurnFailure("not-installed");

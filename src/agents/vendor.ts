@@ -19,7 +19,7 @@ export interface Vendor extends Product {
   /** See `Agent.unreadable`. This one may throw. */
   unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
-  prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<Call>;
+  prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<CliRun>;
   login(launch: Launch): Promise<Login>;
   listChats?(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
@@ -27,7 +27,7 @@ export interface Vendor extends Product {
 export type Login = Pick<Health, "login" | "loginDetail">;
 
 /** One run of a CLI. */
-export interface Call {
+export interface CliRun {
   args: string[];
   /** Where it is started, if not in the repository. */
   cwd?: string;

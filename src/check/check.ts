@@ -10,23 +10,23 @@ import { findSession } from "../store/catalog.ts";
 import { isSessionName } from "../store/failures.ts";
 import { Repo } from "../store/repo.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
-import { type Choice, type ChosenView, chooseSessions, latestView, viewInHead } from "./choose.ts";
+import { type ChosenSessions, type ChosenView, chooseSessions, latestView, viewInHead } from "./choose.ts";
 import { type Examined, examine } from "./examine.ts";
 import { type PlanSource, subjectOf } from "./subject.ts";
 
 export interface Checked {
-  by: Choice["by"] | "file";
+  by: ChosenSessions["by"] | "file";
   plans: Examined[];
 }
 
-interface Shell {
+interface Caller {
   cwd: string;
   env: NodeJS.ProcessEnv;
   place(): Promise<Place>;
 }
 
 /** `target` is a file, a folder that holds a plan, or a session. With none, the checkout decides. */
-export async function check(shell: Shell, target: string | undefined): Promise<Checked> {
+export async function check(shell: Caller, target: string | undefined): Promise<Checked> {
   if (target === undefined) return checkSessions(await shell.place());
   const path = resolve(shell.cwd, target);
   const file = [path, join(path, PLAN_FILE)].find(isFile);
@@ -57,7 +57,7 @@ function isFile(path: string): boolean {
   }
 }
 
-async function checkFile({ cwd, env }: Shell, file: string, name: string): Promise<Examined> {
+async function checkFile({ cwd, env }: Caller, file: string, name: string): Promise<Examined> {
   const text = (await readTextOrPipe(file, { name, limit: LIMITS.plan })) ?? "";
   const path = statSync(file).isFile() ? realpathSync(file) : file;
   const repo = (await repoAround(dirname(path), env)) ?? (await repoAround(cwd, env));

@@ -2,10 +2,10 @@
 
 import { BfError } from "../base/errors.ts";
 import { savedPlan, withLanded } from "../session/landed.ts";
-import { locate, noPlan, readView, type View } from "../session/view.ts";
+import { locate, noPlan, readView, type View, viewAt } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { findSessions, type Located, sessionFolders } from "../store/catalog.ts";
-import { type Snapshot, sessionTree } from "../store/log.ts";
+import type { Snapshot } from "../store/log.ts";
 import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit } from "../store/trees.ts";
@@ -18,7 +18,7 @@ export interface ChosenView extends View {
   inHead: boolean;
 }
 
-export interface Choice {
+export interface ChosenSessions {
   views: ChosenView[];
   /** The values are part of the `--json` output. */
   by: "name" | "current" | "changed" | "all";
@@ -28,7 +28,7 @@ export interface Choice {
 const BRANCH_VARIABLES = ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"];
 
 /** The named or current session; else those that this checkout proposes; else all that it has. Each has a plan. */
-export async function chooseSessions(place: Place): Promise<Choice> {
+export async function chooseSessions(place: Place): Promise<ChosenSessions> {
   const located = await locate(place);
   if (located) {
     const view = await latestView(place, located);
@@ -88,11 +88,8 @@ function withEvidenceOf(other: View, view: ChosenView): ChosenView {
 
 export async function viewInHead(place: Place, name: string): Promise<ChosenView | undefined> {
   const commit = await findCommit(place.repo, "HEAD");
-  const tree = commit && (await sessionTree(place.repo, name, commit));
-  if (!commit || !tree) return undefined;
-  const branch = place.config.branchPrefix + name;
-  const view = await readView(place, { name, branch, where: "merged", commit, tree: tree.id, merged: true });
-  return { ...view, inHead: true };
+  const view = commit === undefined ? undefined : await viewAt(place, name, commit);
+  return view && { ...view, inHead: true };
 }
 
 /** The sessions that HEAD would change on the main line. None if it is on that line. */

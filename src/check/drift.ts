@@ -6,7 +6,7 @@ import type { Cite } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 import type { ChosenView } from "./choose.ts";
-import { type History, historyOf } from "./history.ts";
+import { fileHistoryOf, type History } from "./file-history.ts";
 
 export interface Drift extends History {
   deleted: boolean;
@@ -29,7 +29,7 @@ export async function driftOf(
     const hash = planned.get(path);
     if (hash === undefined || hash === now) continue;
     const at = writtenAt(view.session, path, hash);
-    const history = await historyOf(repo, { path, hash, at, tip: view.located.commit }, now);
+    const history = await fileHistoryOf(repo, { path, hash, at, tip: view.located.commit }, now);
     const drift = { ...history, deleted: now === undefined };
     const line = plan.citations.find((cited) => cited.path === path)?.at ?? lineOf(text, path);
     // A planning branch starts from published work, so it can be behind the tree that was planned against.

@@ -159,8 +159,8 @@ export abstract class BfCommand extends Command<BfContext> {
   /** Like `report`, through the pager on a terminal. */
   protected async reportLong(document: unknown, text: () => string | Promise<string>): Promise<void> {
     if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : await text());
-    const { page } = await import("../ui/programs.ts");
-    await page(this.screen, this.bf, await text());
+    const { showInPager } = await import("../ui/programs.ts");
+    await showInPager(this.screen, this.bf, await text());
   }
 
   /** Prints a result that `--json` gives in another way. */

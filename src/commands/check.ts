@@ -1,8 +1,9 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
-import { harmless, oneLine } from "../base/text.ts";
+import { harmless } from "../base/text.ts";
 import { checkAnnotations, checkText } from "../ui/check.ts";
 import { BfCommand } from "./base.ts";
+import { formatFrom } from "./input.ts";
 
 export default class CheckCommand extends BfCommand {
   static usage = Command.Usage({
@@ -25,10 +26,7 @@ export default class CheckCommand extends BfCommand {
   target = Option.String({ name: "session|file", required: false });
 
   protected async run(): Promise<number> {
-    const format = this.format?.toLowerCase() ?? (this.json ? "json" : "text");
-    if (!["text", "json", "github"].includes(format)) {
-      throw usageError("usage", `There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
-    }
+    const format = formatFrom(this.format, this.json);
     if (this.json && format !== "json") throw usageError("usage", `--json and --format ${format} clash.`, "Give one.");
     if (this.target !== undefined && this.session !== undefined) {
       throw usageError("usage", "The plan was named both as an argument and with --session.", "Name it one way only.");

@@ -133,3 +133,10 @@ async function readStdin({ stdin, signal }: BfContext, source: { name: string; l
     throw signal.aborted ? interruption("Interrupted. Nothing was sent.") : error;
   }
 }
+
+/** The value of `--format`. Without one, `--json` decides. */
+export function formatFrom(typed: string | undefined, json: boolean): "text" | "json" | "github" {
+  const format = typed?.toLowerCase() ?? (json ? "json" : "text");
+  if (format === "text" || format === "json" || format === "github") return format;
+  throw usageError("usage", `There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
+}

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { intakeHint, intakeText } from "../ui/pr.ts";
-import { ForgeCommand } from "./pr-base.ts";
+import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrPullCommand extends ForgeCommand {
   static usage = Command.Usage({

@@ -5,7 +5,7 @@ import type { Outbox } from "../pr/reply.ts";
 import { outboxHint, outboxText, outcomeText } from "../ui/pr.ts";
 import { canAsk } from "../ui/questions.ts";
 import { reviewReplies } from "../ui/reply-review.ts";
-import { ForgeCommand } from "./pr-base.ts";
+import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrReplyCommand extends ForgeCommand {
   static usage = Command.Usage({

@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { pullStatusHint, pullStatusText } from "../ui/pr-status.ts";
-import { ForgeCommand } from "./pr-base.ts";
+import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrStatusCommand extends ForgeCommand {
   static usage = Command.Usage({

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { publishedHint, publishedText } from "../ui/pr.ts";
 import { confirmOn } from "../ui/questions.ts";
-import { ForgeCommand } from "./pr-base.ts";
+import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrCommand extends ForgeCommand {
   static usage = Command.Usage({

@@ -8,6 +8,7 @@ import { lines } from "../ui/format.ts";
 import { nextInBuilding } from "../ui/next.ts";
 import { riskLine, taskLines, totalLine, unapprovedLine } from "../ui/tasks.ts";
 import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../ui/verify.ts";
+import { formatFrom } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
 export default class VerifyCommand extends SeatsCommand {
@@ -35,15 +36,12 @@ export default class VerifyCommand extends SeatsCommand {
   words = Option.Rest({ name: "task or @seat" });
 
   protected async run(): Promise<number> {
-    const format = this.format?.toLowerCase() ?? (this.json ? "json" : "text");
+    const format = formatFrom(this.format, this.json);
     const base = this.base ?? (format === "github" ? this.context.env.GITHUB_BASE_REF || undefined : undefined);
     const [seat, second] = this.words.filter((word) => word.startsWith("@"));
     const tasks = this.words.filter((word) => !word.startsWith("@"));
     const timeoutMs = this.timeout === undefined ? undefined : toMilliseconds(this.timeout);
     const refuse = (problem: string, hint: string) => usageError("usage", problem, hint);
-    if (!["text", "json", "github"].includes(format)) {
-      throw refuse(`There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
-    }
     if (this.json !== (format === "json")) throw refuse(`--json and --format ${format} clash.`, "Give --json alone.");
     if (format === "github" && base === undefined) throw refuse("There is no base branch.", "Name it with --base.");
     if (second !== undefined) throw refuse("One seat reads the diff.", "Run it again for another's opinion.");

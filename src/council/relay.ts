@@ -7,7 +7,7 @@ import { notify } from "../session/workspace.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
 import { agentMark } from "../transcript/seating.ts";
-import { wordsOf } from "./turn/messages.ts";
+import { replyWithoutFooter } from "./turn/messages.ts";
 import { speak } from "./turn/speak.ts";
 
 interface Relay {
@@ -67,7 +67,7 @@ async function writeHandoff(
       task: { kind: "handoff", for: seat.name, adopted: false },
       hidden,
       thread,
-      read: async (messages, usage) => ({ ...about, usage, agent, body: wordsOf(messages) }),
+      read: async (messages, usage) => ({ ...about, usage, agent, body: replyWithoutFooter(messages) }),
     });
     if ("entry" in said) return said.entry;
     if (said.failure.kind === "interrupted") {

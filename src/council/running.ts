@@ -6,7 +6,7 @@ import type { Repo } from "../store/repo.ts";
 import { type Status, statusOf } from "./status.ts";
 
 /** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */
-export function isRunning(repo: Repo, name: string): boolean {
+export function isAtWork(repo: Repo, name: string): boolean {
   const lock = new SessionLock(repo, name);
   try {
     return !lock.tryAcquire();
@@ -22,5 +22,5 @@ export function isRunning(repo: Repo, name: string): boolean {
 export function liveStatusOf(place: Place, view: View): Status & { running: boolean } {
   const status = statusOf(place, view);
   const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
-  return { ...status, running: halfDone && isRunning(place.repo, status.session) };
+  return { ...status, running: halfDone && isAtWork(place.repo, status.session) };
 }

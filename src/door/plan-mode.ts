@@ -1,10 +1,10 @@
-import { type Proposal, proposePlan as propose, type Verdict } from "../council/verbs/plan-mode.ts";
+import { type Proposal, type ProposalOutcome, proposePlan as propose } from "../council/verbs/plan-mode.ts";
 import { currentSession } from "../store/local.ts";
 import type { Door } from "./door.ts";
 
 /** Records a plan from plan mode, has another vendor's seats review it, and says who should see it next. */
 export async function proposePlan(door: Door, proposal: Proposal) {
-  let verdict!: Verdict;
+  let verdict!: ProposalOutcome;
   const ended = await door.convene(async (workspace) => {
     verdict = await propose(workspace, proposal);
   });

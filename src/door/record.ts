@@ -1,5 +1,5 @@
 // What the user adds to the record, with no model: a ruling, a waiver, an edit of the plan.
-import { isRunning } from "../council/running.ts";
+import { isAtWork } from "../council/running.ts";
 import { decide as recordRuling } from "../session/decide.ts";
 import { editPlan } from "../session/edit.ts";
 import { dismiss as recordDismissal, waive as recordWaiver } from "../session/waive.ts";
@@ -33,7 +33,7 @@ export async function decide(door: Door, input: { text?: string; answers?: strin
   return {
     json: { session: name, id: label, ref, text: entry.body, answers, replaces, retires },
     session,
-    running: isRunning(workspace.repo, name),
+    running: isAtWork(workspace.repo, name),
   };
 }
 

@@ -3,14 +3,14 @@ import { copyTemplates } from "../config/templates.ts";
 import { buildBadly } from "../setup/demo/building.ts";
 import { COMPLAINT, QUESTION } from "../setup/demo/script.ts";
 import { setUpDemo } from "../setup/demo/set-up.ts";
-import { examine } from "../setup/doctor.ts";
+import { diagnose } from "../setup/doctor.ts";
 import { settleGateway } from "../setup/gateway.ts";
 import type { Door } from "./door.ts";
 
 export async function doctor(door: Door, { gateway }: { gateway?: "use" | "ignore" } = {}) {
   const { options } = door;
   if (gateway) settleGateway(await door.place(), options.env, gateway === "use");
-  const checks = await examine(options.cwd, options.env);
+  const checks = await diagnose(options.cwd, options.env);
   return { json: { ok: checks.every(({ state }) => state !== "error"), checks } };
 }
 

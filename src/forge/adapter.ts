@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { BfError, tolerate } from "../base/errors.ts";
-import { ask, remembered, type Transport, urlPath } from "./api.ts";
+import { callApi, remembered, type Transport, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
@@ -81,12 +81,12 @@ export function forgeOver(adapter: Adapter): Forge {
   }
 
   const whoAmI = remembered(async () => {
-    const account = ask(transport, "read your account", { path: "user" }, v.object({ login: v.string() }));
+    const account = callApi(transport, "read your account", { path: "user" }, v.object({ login: v.string() }));
     return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.data.login;
   });
 
   const repositoryNamed = remembered(async (name: string): Promise<Repository> => {
-    const { data } = await ask(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository);
+    const { data } = await callApi(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository);
     const named = (listed: v.InferOutput<typeof Named>) => ({
       name: listed.full_name,
       defaultBranch: listed.default_branch,
@@ -119,7 +119,7 @@ export function forgeOver(adapter: Adapter): Forge {
 
     async hasBranch(name, branch) {
       const call = { path: `repos/${name}/branches/${urlPath(branch)}` };
-      const found = await ask(transport, "read a branch", call, v.object({ name: v.string() })).catch(
+      const found = await callApi(transport, "read a branch", call, v.object({ name: v.string() })).catch(
         tolerate("forge-not-found"),
       );
       // The old name of a renamed branch leads to the new one.

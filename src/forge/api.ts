@@ -40,7 +40,7 @@ export const LARGEST_ANSWER = 64_000_000;
 export const MOST_PAGES = 1000;
 export const RETRY = "Nothing was lost: run the same command again";
 
-export async function pause({ sleep, signal }: Surroundings, milliseconds: number): Promise<void> {
+export async function waitFor({ sleep, signal }: Surroundings, milliseconds: number): Promise<void> {
   await (sleep?.(milliseconds) ?? delay(milliseconds, undefined, { signal })).catch(() => {});
   signal?.throwIfAborted();
 }
@@ -111,7 +111,7 @@ function refusal({ host, hints }: Transport, doing: string, answer: HttpResponse
 }
 
 /** Makes one call and checks what comes back. `doing` completes "Cannot …". */
-export async function ask<S extends v.GenericSchema>(
+export async function callApi<S extends v.GenericSchema>(
   transport: Transport,
   doing: string,
   call: HttpRequest,

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { tolerate } from "../base/errors.ts";
 import { type Adapter, ownerOf } from "./adapter.ts";
-import { ask, remembered, type Transport } from "./api.ts";
+import { callApi, remembered, type Transport } from "./api.ts";
 
 const WRITING = new Set(["write", "admin", "owner"]);
 const User = v.object({ login: v.string() });
@@ -16,7 +16,7 @@ const Team = v.object({
 export function giteaAccess(transport: Transport): Adapter["access"] {
   /** Undefined when this login may not know, or there is no such thing. */
   async function read<S extends v.GenericSchema>(path: string, schema: S) {
-    const answer = ask(transport, "read a permission", { path }, schema);
+    const answer = callApi(transport, "read a permission", { path }, schema);
     return (await answer.catch(tolerate("forge-permission", "forge-not-found")))?.data;
   }
 

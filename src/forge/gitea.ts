@@ -13,7 +13,7 @@ import {
   Text,
   Time,
 } from "./adapter.ts";
-import { ask, MOST_PAGES, pause, remembered, type Surroundings, strangeAnswer, urlPath } from "./api.ts";
+import { callApi, MOST_PAGES, remembered, type Surroundings, strangeAnswer, urlPath, waitFor } from "./api.ts";
 import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
 import type { Pull } from "./forge.ts";
 import { giteaAccess } from "./gitea-access.ts";
@@ -117,7 +117,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     for (let page = 1; page <= pages; page++) {
       if (page > MOST_PAGES) throw strangeAnswer(transport.host, "a list that does not end");
       const call = { path: `${path}?${query}limit=50&page=${page}` };
-      const { data, headers } = await ask(transport, doing, call, v.nullish(v.array(item), []));
+      const { data, headers } = await callApi(transport, doing, call, v.nullish(v.array(item), []));
       const before = items.size;
       for (const listed of data) items.set(listed.id, listed);
       if (items.size === before || String(items.size) === headers.get("x-total-count")) break;
@@ -127,7 +127,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
 
   const linesAt = remembered(async (name: string, commit: string, file: string) => {
     const call = { path: `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}` };
-    const found = await ask(transport, "read a file", call, v.object({ content: Text })).catch(
+    const found = await callApi(transport, "read a file", call, v.object({ content: Text })).catch(
       tolerate("forge-not-found"),
     );
     return Buffer.from(found?.data.content ?? "", "base64")
@@ -137,7 +137,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
 
   async function lineComments(pull: Pull, review: GiteaReview): Promise<ListedComment[]> {
     const call = { path: `${pathOf(pull)}/reviews/${review.id}/comments` };
-    const { data } = await ask(transport, "read the comments", call, v.array(LineComment));
+    const { data } = await callApi(transport, "read the comments", call, v.array(LineComment));
     const threadOf = (listed: (typeof data)[number]) =>
       `thread:${listed.position || -listed.original_position}:${listed.path}`;
     const resolved = new Set(data.filter(({ resolver }) => resolver).map(threadOf));
@@ -191,19 +191,19 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       if (closed.length > 0) return closed;
       const head = into.name === from ? urlPath(branch) : `${ownerOf(from)}:${urlPath(branch)}`;
       const call = { path: `${path}/${encodeURIComponent(into.defaultBranch)}/${head}` };
-      const older = await ask(transport, doing, call, ListedPull).catch(tolerate("forge-not-found"));
+      const older = await callApi(transport, doing, call, ListedPull).catch(tolerate("forge-not-found"));
       return ours(older ? [older.data] : []);
     },
 
     async readPull(pull) {
-      return pullOf((await ask(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
+      return pullOf((await callApi(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
     },
 
     async createPull(from, { into, branch, base, title, body, draft }) {
       const head = into === from ? branch : `${ownerOf(from)}:${branch}`;
       const fields = { head, base, title: titled(title, draft), body };
       const create = () =>
-        ask(
+        callApi(
           transport,
           "open a pull request",
           { method: "POST", path: `repos/${into}/pulls`, body: fields },
@@ -212,7 +212,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       for (let tries = 1; tries < AFTER_PUSH.tries; tries++) {
         const created = await create().catch(tolerate("forge-not-found"));
         if (created) return pullOf(created.data);
-        await pause(surroundings, AFTER_PUSH.wait);
+        await waitFor(surroundings, AFTER_PUSH.wait);
       }
       return pullOf((await create()).data);
     },
@@ -220,7 +220,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     async updatePull(pull, { title, body, base }) {
       const fields = { title: title && titled(title, pull.draft), body, base };
       const call = { method: "PATCH", path: pathOf(pull), body: fields } as const;
-      return pullOf((await ask(transport, "update the pull request", call, ListedPull)).data);
+      return pullOf((await callApi(transport, "update the pull request", call, ListedPull)).data);
     },
 
     async list(pull) {
@@ -240,12 +240,12 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       const position = Number(line) > 0 ? { new_position: Number(line) } : { old_position: -Number(line) };
       const fields = { event: "COMMENT", comments: [{ path, body, ...position }] };
       const call = { method: "POST", path: `${pathOf(pull)}/reviews`, body: fields } as const;
-      return (await ask(transport, "post a reply", call, Posted)).data.html_url || pull.url;
+      return (await callApi(transport, "post a reply", call, Posted)).data.html_url || pull.url;
     },
 
     async postGeneral(pull, body) {
       const call = { method: "POST", path: `${pathOf(pull, "issues")}/comments`, body: { body } } as const;
-      return (await ask(transport, "post a reply", call, Posted)).data.html_url;
+      return (await callApi(transport, "post a reply", call, Posted)).data.html_url;
     },
   };
 }

@@ -5,16 +5,16 @@ import { BfError, tolerate } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "./adapter.ts";
 import {
-  ask,
+  callApi,
   type HttpRequest,
   MOST_PAGES,
-  pause,
   RETRY,
   rateLimited,
   remembered,
   type Surroundings,
   strangeAnswer,
   urlPath,
+  waitFor,
 } from "./api.ts";
 import type { Pull } from "./forge.ts";
 import { ghTransport } from "./gh.ts";
@@ -63,9 +63,9 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
 
   let hasWritten = false;
   async function write<S extends v.GenericSchema>(doing: string, call: HttpRequest, schema: S) {
-    if (hasWritten) await pause(surroundings, BETWEEN_WRITES);
+    if (hasWritten) await waitFor(surroundings, BETWEEN_WRITES);
     hasWritten = true;
-    return (await ask(transport, doing, { method: "POST", ...call }, schema)).data;
+    return (await callApi(transport, doing, { method: "POST", ...call }, schema)).data;
   }
 
   /** The Link header says whether there is more. Where it points is never followed. */
@@ -78,7 +78,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     const items: v.InferOutput<S>[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
       const call = { path: `${path}?${query}per_page=100&page=${page}` };
-      const { data, headers } = await ask(transport, doing, call, v.array(item));
+      const { data, headers } = await callApi(transport, doing, call, v.array(item));
       items.push(...data);
       if (!headers.get("link")?.includes('rel="next"')) return items;
     }
@@ -103,7 +103,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     for (let page = 1, after: string | null = null; page <= MOST_PAGES; page++) {
       const body: object = { query, variables: { owner, name: short, number, after } };
       const call = { method: "POST", path: "graphql", body } as const;
-      const answer = await ask(transport, "read the review threads", call, v.object({ data, errors: Problems }));
+      const answer = await callApi(transport, "read the review threads", call, v.object({ data, errors: Problems }));
       // GraphQL reports its failures, the rate limit included, with status 200.
       const [problem] = answer.data.errors;
       if (problem?.type.startsWith("RATE_LIMIT")) throw rateLimited(host, answer.headers);
@@ -143,7 +143,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     },
 
     async readPull(pull) {
-      return pullOf((await ask(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
+      return pullOf((await callApi(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
     },
 
     async createPull(from, { into, branch, base, title, body, draft }) {
@@ -173,7 +173,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
       if (login === ownerOf(name)) return "write";
       if (!reticent.has(name)) {
         const call = { path: `repos/${name}/collaborators/${encodeURIComponent(login)}/permission` };
-        const permission = await ask(transport, "read a permission", call, v.object({ permission: v.string() }))
+        const permission = await callApi(transport, "read a permission", call, v.object({ permission: v.string() }))
           .then(({ data }) => data.permission)
           .catch((error) => tolerate("forge-not-found")(error) ?? "none")
           .catch(tolerate("forge-permission"));

@@ -1,5 +1,7 @@
 // What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
+
 import type { Pause } from "../session/events.ts";
+import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Session } from "../transcript/session.ts";
@@ -39,6 +41,21 @@ export function reportOf({ session: name, pause }: { session: string; pause: Sta
     failures: failures?.map(({ seat, message, remedy }) => ({ seat, message, remedy })),
     next: nextFor(name, pause),
   };
+}
+
+export function amendmentReportOf(ended: { session: string; pause: State }) {
+  const { session, reason } = ended.pause;
+  const amendment = amendmentAtHand(session);
+  const revision = amendment && revisionFor(session, amendment);
+  const report = { ...reportOf(ended), tasks: revision?.amended };
+  if (reason !== "finalized" && reason !== "signed-off" && reason !== "rounds") return report;
+  const bf = (command: string) => `\`bf ${command} --session ${ended.session}\``;
+  const next = !revision
+    ? "The lead left the plan as it is. If its reply does not convince you, ask the user."
+    : reason === "rounds"
+      ? `The change has no sign-off. Stop, and tell the user, who can go on with ${bf("finalize")}.`
+      : `Tell the user what changed: their team has not seen it until they run ${bf("pr")}. \`next_task\` has the new brief.`;
+  return { ...report, next };
 }
 
 function nextFor(name: string, { session, reason }: State): string {

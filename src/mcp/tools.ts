@@ -3,8 +3,7 @@
 import * as v from "valibot";
 import { BfError, usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
-import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
-import { reportOf } from "./report.ts";
+import { amendmentReportOf, reportOf } from "./report.ts";
 import { type Call, flag, type Tool, text, tool } from "./tool.ts";
 
 const seats = v.optional(v.pipe(v.array(v.string()), v.description("Such as claude or codex. By default all")));
@@ -143,19 +142,7 @@ export const TOOLS: Tool[] = [
     description:
       "Report that the plan you are building is wrong. The lead edits it, and a seat checks the change. Unchanged tasks keep their ticks. It pushes nothing.",
     input: { what_is_wrong: v.pipe(text("Which task, and what you found, with path:line"), v.regex(/\S/)) },
-    async run({ what_is_wrong }, { bf, author }) {
-      const ended = await bf.amend({ text: what_is_wrong, author });
-      const report = reportOf(ended);
-      const amendment = amendmentAtHand(ended.pause.session);
-      const revision = amendment && revisionFor(ended.pause.session, amendment);
-      if (!["finalized", "signed-off", "rounds"].includes(report.state)) return { ...report, tasks: revision?.amended };
-      const bfWith = (command: string) => `\`bf ${command} --session ${report.session}\``;
-      const next = !revision
-        ? "The lead left the plan as it is. If its reply does not convince you, ask the user."
-        : report.state === "rounds"
-          ? `The change has no sign-off. Stop, and tell the user, who can go on with ${bfWith("finalize")}.`
-          : `Tell the user what changed: their team has not seen it until they run ${bfWith("pr")}. \`next_task\` has the new brief.`;
-      return { ...report, tasks: revision?.amended, next };
-    },
+    run: async ({ what_is_wrong }, { bf, author }) =>
+      amendmentReportOf(await bf.amend({ text: what_is_wrong, author })),
   }),
 ];

@@ -29,7 +29,7 @@ const MAX_PLACES = 5000;
 export function applyEdits(plan: string, batches: Edit[][]): { text: string } | { misses: Miss[] } {
   const surplus = batches.flat()[MAX_BLOCKS];
   if (surplus) return { misses: [{ why: `is past the limit of ${MAX_BLOCKS} blocks`, quote: surplus.source }] };
-  let page = new Searchable(plan);
+  let page = new LooseText(plan);
   let changes: (Splice & { batch: Edit[] })[] = [];
   let misses: (Miss & { edit: Edit })[] = [];
   for (const batch of batches) {
@@ -38,7 +38,7 @@ export function applyEdits(plan: string, batches: Edit[][]): { text: string } | 
       let change = changeFor(edit, page);
       if (change === NO_MATCH && changes.length > 0 && misses.length === 0) {
         // It may build on what the blocks before it wrote.
-        const changed = new Searchable(spliced(page.text, changes));
+        const changed = new LooseText(spliced(page.text, changes));
         change = changeFor(edit, changed);
         if (typeof change !== "string") [page, changes] = [changed, []];
       }
@@ -70,7 +70,7 @@ function spliced(text: string, changes: Splice[]): string {
 }
 
 /** What a block does to the plan, or why it cannot. */
-function changeFor({ readings }: Edit, page: Searchable): Splice | string {
+function changeFor({ readings }: Edit, page: LooseText): Splice | string {
   if (readings.length === 0) return "is cut off, or lacks one of its three marker lines";
   for (const { search, replace } of readings) {
     if (search.every(isBlank)) return "has nothing under SEARCH. To add text, search for a line beside it";
@@ -127,7 +127,7 @@ const indentOf = (line: string) => line.slice(0, line.length - line.trimStart().
 const unticked = (text: string) => text.replace(/\[[xX]\]/g, "[ ]");
 
 /** A text that is searched with no regard to white space or ticks. */
-class Searchable {
+class LooseText {
   readonly text: string;
   private readonly squeezed: string;
   /** For each character of `squeezed`, its place in `text`. */

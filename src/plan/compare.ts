@@ -47,7 +47,7 @@ export function comparePlans(before: string, after: string): Comparison {
     gone: (lines) => lines.filter((line) => !newLines.has(line)),
   };
   const [oldTasks, newTasks] = [old.flatMap(({ tasks }) => tasks), now.flatMap(({ tasks }) => tasks)];
-  const heirs = heirsOf(oldTasks, newTasks);
+  const heirs = laterTasks(oldTasks, newTasks);
   const ids = new Set(newTasks.map(({ id }) => id));
   // When the tasks after a deleted one move up, the id that is gone is not that of the task that is.
   const orphans = oldTasks.filter((task) => !heirs.has(task));
@@ -116,7 +116,7 @@ function fateOfPart(
 /** The revised plan with the ticks of the one before: a seat neither ticks a task nor unticks it. */
 export function withTicksOf(before: string, after: string): string {
   const { tasks } = readPlan(after);
-  const pairs = [...heirsOf(readPlan(before).tasks, tasks)].filter(([task, heir]) => isSameWork(task, heir));
+  const pairs = [...laterTasks(readPlan(before).tasks, tasks)].filter(([task, heir]) => isSameWork(task, heir));
   const forebears = new Map(pairs.map(([task, heir]) => [heir.line, task]));
   const lines = after.split("\n");
   const prose = proseOf(lines);
@@ -136,7 +136,7 @@ function isSameWork(task: Task, heir: Task): boolean {
 }
 
 /** What became of each task: the one with its title, since tasks get renumbered, or else the one with its id. */
-function heirsOf(before: Task[], after: Task[]): Map<Task, Task> {
+function laterTasks(before: Task[], after: Task[]): Map<Task, Task> {
   const heirs = new Map<Task, Task>();
   const free = new Set(after);
   for (const keyOf of [

@@ -23,7 +23,7 @@ function count(blocks: Block[]): string[] {
   return written.map((id) => id ?? `T${++highest}`);
 }
 
-export function namesOf({ tasks, strays, counted }: Chosen): Names[] {
+export function taskNamesOf({ tasks, strays, counted }: Chosen): Names[] {
   const aliases = new Map(tasks.map((task) => [task, [] as string[]]));
   const formerIds = count(counted);
   let holdsCounted = false;

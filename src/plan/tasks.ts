@@ -7,7 +7,7 @@ import { addOrders, type Order, phaseOrders, referencesAmong, statedOrders } fro
 import { type Check, checksOf, fieldsOf, labelsIn, MARKER, textOf } from "./fields.ts";
 import { between, type Page, tooComplex } from "./markdown.ts";
 import { type Section, withoutBold } from "./sections.ts";
-import { type Names, namesOf } from "./task-ids.ts";
+import { type Names, taskNamesOf } from "./task-ids.ts";
 
 export interface Task extends Names {
   title: string;
@@ -61,7 +61,7 @@ export function tasksOf(page: Page, sections: Section[]): { tasks: Task[]; openB
   const chosen = chooseTasks(page, sections, blocksIn(page, sections));
   const { tasks: blocks, strays, loose } = chosen;
   if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
-  const names = namesOf(chosen);
+  const names = taskNamesOf(chosen);
   const references = referencesAmong(names, blocks[0]?.naming === "phase");
   const orders: Order[] = [];
   const ticks = new Map<Task, boolean[]>();

@@ -11,7 +11,7 @@ const LONGEST_ANSWER = 6000;
 /** Where a comment is on its way to an answer. `settled` needs none: it is resolved or deleted. */
 export type CommentProgress = "settled" | "unpulled" | "open" | "ready" | "posted";
 
-export function progressOf({ comment, finding, update }: ReviewPoint, feedback: Feedback): CommentProgress {
+export function commentProgressOf({ comment, finding, update }: ReviewPoint, feedback: Feedback): CommentProgress {
   if (!comment || comment.resolved) return "settled";
   // An answer to words that have since been changed is not posted under the new ones.
   if (!finding || update?.change === "edited") return "unpulled";
@@ -42,7 +42,7 @@ export function answeringEntry({ settled, answers }: PulledFinding): Entry | und
 }
 
 /** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
-export async function answerTo(
+export async function replyTo(
   finding: PulledFinding,
   forge: Pick<Forge, "commitUrl">,
   commitOf: (entry: Entry) => Promise<string>,

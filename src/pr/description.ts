@@ -3,7 +3,7 @@
 import { listOf, oneLine, plural } from "../base/text.ts";
 import { outlineOf } from "../plan/read.ts";
 import { changesInWords } from "../transcript/amendments.ts";
-import { textOf } from "../transcript/choices.ts";
+import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
@@ -58,7 +58,7 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
   const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
   const lists = [
     list("Conflicts", session.conflicts, (choices) =>
-      item(conflictOf(choices), choices.map((each) => `${each.label}: ${oneLine(textOf(each), 150)}`).join("; ")),
+      item(conflictOf(choices), choices.map((each) => `${each.label}: ${oneLine(choiceText(each), 150)}`).join("; ")),
     ),
     list("Against precedent", departuresOf(session), ({ label, old }) => item(`${label} goes against ${old}`)),
     list("The author's rulings", rulings, ({ entry }) => item(entry.body)),

@@ -20,7 +20,7 @@ import { forgeFor, keepChosenRepo, searchFor } from "./request.ts";
 import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
 import { isOn } from "./survey.ts";
 import { type PullTarget, targetOf } from "./target.ts";
-import { titleOf } from "./title.ts";
+import { pullTitleOf } from "./title.ts";
 
 export interface Published {
   branch: string;
@@ -68,7 +68,7 @@ export async function publish(
     if (!options.dryRun) keepChosenRepo(journal.local, search);
     // Read again, since somebody may have added to the description while this waited for the session or the push.
     const existing = open && (await forge?.findPull(branch, search));
-    const { title, body, description } = await pageOf(journal, branch, forge, existing);
+    const { title, body, description } = await titleAndBodyOf(journal, branch, forge, existing);
     const result = { branch, remote: remote.name, target, ...sent, title, description };
     if (!forge || into === null) return { ...result, action: "pushed", noForge: forge ? undefined : choice };
     if (existing) {
@@ -92,7 +92,12 @@ async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promis
 }
 
 /** `branch` is the name on the remote. `body` is `description` inside whatever people have added to the request. */
-export async function pageOf(journal: Journal, branch: string, forge: Forge | undefined, pull: Pull | undefined) {
+export async function titleAndBodyOf(
+  journal: Journal,
+  branch: string,
+  forge: Forge | undefined,
+  pull: Pull | undefined,
+) {
   const { session, snapshot, name } = journal;
   const plan = planTextOf(snapshot, session) ?? "";
   const pathOf = (file: string) => `${sessionFolder(name)}/${file}`;
@@ -114,5 +119,9 @@ export async function pageOf(journal: Journal, branch: string, forge: Forge | un
     },
     room,
   );
-  return { title: titleOf(session, plan, pull?.title, amending), body: withBlock(around, description), description };
+  return {
+    title: pullTitleOf(session, plan, pull?.title, amending),
+    body: withBlock(around, description),
+    description,
+  };
 }

@@ -11,13 +11,13 @@ import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import {
   answeringEntry,
-  answerTo,
   type CommentProgress,
   type CommentReply,
-  progressOf,
+  commentProgressOf,
   type Rewording,
+  replyTo,
 } from "./answers.ts";
-import { pageOf } from "./publish.ts";
+import { titleAndBodyOf } from "./publish.ts";
 import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
 import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
 import type { PulledFinding } from "./survey.ts";
@@ -61,13 +61,13 @@ export async function prepareReplies(workspace: Workspace, options: PullOptions)
     const commitOf = commitFinder(journal);
     const answers: CommentReply[] = [];
     for (const finding of findings)
-      answers.push(await answerTo(finding, forge, commitOf, rewordings[finding.raised.source]));
+      answers.push(await replyTo(finding, forge, commitOf, rewordings[finding.raised.source]));
     return answers;
   }
 
   return lockedUnlessDryRun(journal, options, async () => {
     const { points } = await survey(journal.session);
-    const at = (progress: CommentProgress) => points.filter((point) => progressOf(point, feedback) === progress);
+    const at = (progress: CommentProgress) => points.filter((point) => commentProgressOf(point, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     return {
       pull,
@@ -80,7 +80,7 @@ export async function prepareReplies(workspace: Workspace, options: PullOptions)
         const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
         rewordings[finding.raised.source] = rewording;
         journal.local.write(REWORDINGS, rewordings);
-        return answerTo(finding, forge, commitFinder(journal), rewording);
+        return replyTo(finding, forge, commitFinder(journal), rewording);
       },
       post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
@@ -94,7 +94,7 @@ export async function prepareReplies(workspace: Workspace, options: PullOptions)
           }
           // Somebody may have added to the description while the user was reading.
           const { pull: latest } = await findRequest(choice, branch, search);
-          await forge.updatePull(latest, await pageOf(journal, branch, forge, latest));
+          await forge.updatePull(latest, await titleAndBodyOf(journal, branch, forge, latest));
         }),
     };
   });

@@ -8,7 +8,7 @@ import type { Place } from "../session/workspace.ts";
 import type { LocalState } from "../store/local.ts";
 import { type Remote, remoteSettings } from "../store/route.ts";
 import type { Session } from "../transcript/session.ts";
-import { type CommentSurvey, survey } from "./survey.ts";
+import { type CommentSurvey, surveyComments } from "./survey.ts";
 
 /** Whose words a model may read on this machine is this machine's choice, so it is not in the log. */
 const ADMITTED = "admitted";
@@ -117,7 +117,7 @@ export async function readRequest(
   const admitted = new Set([...(Array.isArray(kept) ? kept.map(String) : []), ...named]);
   const me = await forge.whoAmI();
   const trusted = new Set([...admitted, ...(me ? [me.toLowerCase()] : [])]);
-  return { feedback, admitted, survey: (session) => survey(session, pull, feedback.comments, trusted) };
+  return { feedback, admitted, survey: (session) => surveyComments(session, pull, feedback.comments, trusted) };
 }
 
 export function keepAdmitted(local: LocalState, { admitted }: RequestReading): void {

@@ -14,7 +14,7 @@ import { findCommit } from "../store/trees.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
-import { type CommentProgress, progressOf } from "./answers.ts";
+import { type CommentProgress, commentProgressOf } from "./answers.ts";
 import { type ForgeRequest, findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
 import type { ReviewPoint, Stranger } from "./survey.ts";
 
@@ -134,7 +134,7 @@ function unansweredIn(points: ReviewPoint[], feedback: Feedback, { author }: Pul
   const threads = new Map<string, Unanswered>();
   for (const point of points) {
     const { comment, finding } = point;
-    const progress = progressOf(point, feedback);
+    const progress = commentProgressOf(point, feedback);
     if (comment?.login === author) threads.delete(comment.conversation);
     else if (comment && progress !== "settled" && progress !== "posted" && !threads.has(comment.conversation)) {
       threads.set(comment.conversation, { comment, label: finding?.label, progress });

@@ -63,7 +63,7 @@ export function isOn(pull: Pull, { url }: Entry<"comment">): boolean {
 }
 
 /** `admitted` holds logins in lower case. */
-export async function survey(
+export async function surveyComments(
   session: Session,
   pull: Pull,
   comments: readonly Comment[],

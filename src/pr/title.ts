@@ -24,7 +24,7 @@ function headingOf(plan: string): string | undefined {
  * The plan's own title, or the one that the user gave with `bf rename`. `current` is the request's: it stays if it is
  * none that `bf` would ever have given, since then a person chose it.
  */
-export function titleOf(session: Session, plan: string, current?: string, amending?: Amending): string {
+export function pullTitleOf(session: Session, plan: string, current?: string, amending?: Amending): string {
   if (amending) return amendmentTitle(session, amending, current);
   const renamed = session.entries.some(({ kind }) => kind === "title");
   const title = titled((renamed ? undefined : headingOf(plan)) ?? session.title);

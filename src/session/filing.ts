@@ -1,11 +1,11 @@
 // Renaming, filing and archiving. Each is an entry, so it travels with the branch.
-import { oneLine } from "../base/text.ts";
+
 import { findSession } from "../store/catalog.ts";
 import type { Content } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { annotate, endedByMerge, journalAt, makeCurrent } from "./journal/open.ts";
-import { storable } from "./journal/stamp.ts";
-import { folded, INBOX, listSessions } from "./listing.ts";
+import { storableLine } from "./journal/stamp.ts";
+import { caseless, INBOX, listSessions } from "./listing.ts";
 import { locate, noSession, readView } from "./view.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -16,7 +16,7 @@ export interface Filed {
 }
 
 export async function rename(workspace: Workspace, typed: string): Promise<Filed> {
-  const title = label(workspace, typed, 120);
+  const title = storableLine(workspace, typed, 120);
   return file(workspace, (session) => (session.title === title ? undefined : { kind: "title", title, body: "" }));
 }
 
@@ -36,15 +36,10 @@ export async function fileUnder(workspace: Workspace, typed: string): Promise<Fi
 /** The project as the sessions other than `except` already spell it. Undefined for the Inbox. */
 export async function projectNamed(workspace: Workspace, typed = "", except?: string): Promise<string | undefined> {
   if (typed === "") return undefined;
-  const wanted = label(workspace, typed, 80);
-  if (wanted === "" || folded(wanted) === folded(INBOX)) return undefined;
+  const wanted = storableLine(workspace, typed, 80);
+  if (wanted === "" || caseless(wanted) === caseless(INBOX)) return undefined;
   const others = (await listSessions(workspace)).filter(({ name }) => name !== except);
-  return others.find(({ project }) => folded(project ?? "") === folded(wanted))?.project ?? wanted;
-}
-
-/** Masked before it is cut, since half a credential is not recognised. */
-function label(workspace: Workspace, typed: string, max: number): string {
-  return oneLine(storable(workspace, typed.slice(0, 20_000)), max);
+  return others.find(({ project }) => caseless(project ?? "") === caseless(wanted))?.project ?? wanted;
 }
 
 /** Also works on a merged session, and leaves it as it was: ended, or resumed. */

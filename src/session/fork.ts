@@ -1,13 +1,14 @@
 import { BfError } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
+import { isShallow } from "../store/shallow.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 import type { Journal } from "./journal/journal.ts";
 import { createSession, journalAt, withSessionLock } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
-import { stamp, storable } from "./journal/stamp.ts";
+import { stamp, storableLine } from "./journal/stamp.ts";
 import { openView, type View } from "./view.ts";
 import { notify, type Workspace } from "./workspace.ts";
 
@@ -49,17 +50,13 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   // Undone entries are not copied, so the undos that name them are left out too.
   const copied = entries.filter(({ kind }) => kind !== "undo").map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
-  const typed = storable(workspace, [wanted.title, ...words].join(" ").slice(0, 20_000));
-  const title = oneLine(typed, 120) || `${oneLine(then.title, 113)} (fork)`;
+  const title =
+    storableLine(workspace, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
   const entry = await stamp(workspace, { kind: "fork", title, origin, body: "" }, then.nextSeq);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
   const journal = await createSession(workspace, title, { entries: [...copied, entry], plan }, { base });
-  if (
-    !located.merged &&
-    base === undefined &&
-    (await workspace.repo.query(["rev-parse", "--is-shallow-repository"])) === "true"
-  ) {
+  if (!located.merged && base === undefined && (await isShallow(workspace.repo))) {
     notify(
       workspace,
       `This clone is too shallow to have the base of ${located.name}, so the fork starts where a new session would.`,

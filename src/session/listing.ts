@@ -60,15 +60,15 @@ export function byProject(listed: readonly Listed[]): { project: string; session
   const groups = new Map<string, { project: string; sessions: Listed[] }>();
   for (const session of listed) {
     const project = session.project ?? INBOX;
-    const group = groups.get(folded(project)) ?? { project, sessions: [] };
-    groups.set(folded(project), group);
+    const group = groups.get(caseless(project)) ?? { project, sessions: [] };
+    groups.set(caseless(project), group);
     group.sessions.push(session);
   }
   return [...groups.values()];
 }
 
 /** Text as it is compared: without letter case, and the same however its accents were typed. */
-export function folded(text: string): string {
+export function caseless(text: string): string {
   // Capitals are where ß meets ss, and ς meets σ. İ keeps its dot on the way down and up.
   return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
 }
@@ -85,7 +85,7 @@ function summaryOf(snapshot: Snapshot): Summary {
     .reduce((time, { at }) => Math.max(time, Date.parse(at) || 0), 0);
   return {
     title: session.title,
-    project: project === "" || folded(project) === folded(INBOX) ? null : project,
+    project: project === "" || caseless(project) === caseless(INBOX) ? null : project,
     archived: session.archived,
     stage: stageOf(session, plan === undefined ? undefined : hashIn(session, plan)),
     lead: session.lead ?? null,

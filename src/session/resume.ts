@@ -9,7 +9,7 @@ import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { ChatMemory } from "./chat-memory.ts";
 import { adoptLocalState, makeCurrent } from "./journal/open.ts";
-import { folded, type Listed, listSessions } from "./listing.ts";
+import { caseless, type Listed, listSessions } from "./listing.ts";
 import { locateByName, readView, type View } from "./view.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -69,7 +69,7 @@ async function byNameOrTitle(workspace: Workspace, typed: string): Promise<Locat
     return await locateByName(workspace, typed);
   } catch (error) {
     if (!(error instanceof BfError && error.code === "unknown-session") || typed.trim() === "") throw error;
-    const titled = (await listSessions(workspace)).filter(({ title }) => folded(title).startsWith(folded(typed)));
+    const titled = (await listSessions(workspace)).filter(({ title }) => caseless(title).startsWith(caseless(typed)));
     const [one, ...others] = titled;
     if (!one) throw error;
     if (others.length === 0) return locateByName(workspace, one.name);

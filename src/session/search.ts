@@ -3,7 +3,7 @@ import { escapeRegExp, oneLine } from "../base/text.ts";
 import { findSessions } from "../store/catalog.ts";
 import { notesOf, ownSummary, speakerOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
-import { folded, INBOX, type Listed } from "./listing.ts";
+import { caseless, INBOX, type Listed } from "./listing.ts";
 import { readView } from "./view.ts";
 import type { Place } from "./workspace.ts";
 
@@ -20,9 +20,9 @@ const AROUND = 40;
 const AT_ONCE = 16;
 
 export function named(listed: Listed[], words: string[]): Listed[] {
-  const wanted = folded(words.join(" ")).split(/\s+/);
+  const wanted = caseless(words.join(" ")).split(/\s+/);
   return listed.filter(({ name, title, project }) => {
-    const about = folded(`${name} ${title} ${project ?? INBOX}`);
+    const about = caseless(`${name} ${title} ${project ?? INBOX}`);
     return wanted.every((word) => about.includes(word));
   });
 }

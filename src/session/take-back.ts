@@ -18,7 +18,7 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
   const discarded = session.undone.filter(({ id }) => discards.includes(id));
   let text = tidyPlan(session.plan?.body);
   for (const version of [...entries.toReversed(), ...discarded].filter((entry) => hasTrait(entry, "holdsPlan"))) {
-    const [before, after] = [await planBefore(journal, version), tidyPlan(version.body)];
+    const [before, after] = [await planMadeFrom(journal, version), tidyPlan(version.body)];
     const [base, theirs] = discarded.includes(version) ? [before, after] : [after, before];
     const merged = await mergeText(workspace.repo, { base, ours: text, theirs });
     if (!merged.clean) return undefined;
@@ -31,7 +31,7 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
  * The plan that a version was made from. That need not be the version before it in the log, where a sync may have put
  * a teammate's, so it is found from the entries that the version's own commit had.
  */
-async function planBefore(journal: Journal, version: PlanEntry): Promise<string> {
+async function planMadeFrom(journal: Journal, version: PlanEntry): Promise<string> {
   const { workspace, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
   const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;

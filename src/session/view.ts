@@ -1,9 +1,10 @@
 // Finding and reading a session. Nothing here writes, so queries load none of the engine.
+
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { findSession, findSessions, type Located } from "../store/catalog.ts";
 import { currentSession } from "../store/local.ts";
-import { readSession, type Snapshot } from "../store/log.ts";
+import { readSession, type Snapshot, sessionTree } from "../store/log.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
@@ -77,4 +78,13 @@ export async function openView(place: Place): Promise<View> {
 
 export function noPlan(): BfError {
   return new BfError("no-plan", "This session has no plan yet.", { hint: "Have one written with `bf draft`." });
+}
+
+/** The session as a commit of some other branch has it. Undefined if that has no such folder. */
+export async function viewAt(place: Place, name: string, commit: string): Promise<View | undefined> {
+  const tree = (await sessionTree(place.repo, name, commit))?.id;
+  const branch = place.config.branchPrefix + name;
+  return tree === undefined
+    ? undefined
+    : readView(place, { name, branch, where: "merged", commit, tree, merged: true });
 }

@@ -24,7 +24,7 @@ export interface DoctorCheck {
 const OLDEST_GIT = "2.38";
 
 /** Looks at all that a council needs on this machine. Calls no model. */
-export async function examine(cwd: string, env: NodeJS.ProcessEnv): Promise<DoctorCheck[]> {
+export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<DoctorCheck[]> {
   const checks: DoctorCheck[] = [];
   async function attempt<T>(
     name: string,

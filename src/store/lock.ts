@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { interruption } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
-import { isRunning, stampOf } from "./processes.ts";
+import { isRunning, processStamp } from "./processes.ts";
 import type { Repo } from "./repo.ts";
 
 type Purpose = "floor" | "wait" | "try";
@@ -111,7 +111,7 @@ export class QueueLock {
   }
 
   #takeTicket(purpose: Purpose): string {
-    const owner = `${stampOf(process.pid)}.${newId()}.${purpose}`;
+    const owner = `${processStamp(process.pid)}.${newId()}.${purpose}`;
     mkdirSync(this.#folder, { recursive: true });
     writeFileSync(join(this.#folder, `0.${owner}`), "");
     try {

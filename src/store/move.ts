@@ -5,7 +5,7 @@ import { BfError, errnoOf } from "../base/errors.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
 import { readJson, removeFile, writeJson } from "./local.ts";
 import { QueueLock } from "./lock.ts";
-import { isRunning, stampOf } from "./processes.ts";
+import { isRunning, processStamp } from "./processes.ts";
 import { outputOf, type Repo } from "./repo.ts";
 import { findCommit, isAncestor, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
@@ -65,7 +65,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   if (tip !== from) return false;
 
   const onSpawn = (pid: number) =>
-    writeJson(notePath, { git: stampOf(pid), branch, to, at: Date.now() } satisfies Note);
+    writeJson(notePath, { git: processStamp(pid), branch, to, at: Date.now() } satisfies Note);
   const args = cwd === undefined ? ["update-ref", "--create-reflog", "-m", "bf", "-z", "--stdin"] : inWorktree(move);
   const input = cwd === undefined ? `update ${ref}\0${to}\0${from ?? "0".repeat(to.length)}\0` : undefined;
   const ran = await repo.tryGit(args, { cwd, input, onSpawn });

@@ -46,7 +46,7 @@ function startOf(pid: number): string | undefined {
 }
 
 /** Names one run of one process, in characters that suit a file name. */
-export function stampOf(pid: number): string {
+export function processStamp(pid: number): string {
   if (pid === process.pid && ownStamp) return ownStamp;
   const stamp = `${pid}-${startOf(pid) ?? UNKNOWN}-${placeOfIds()}`;
   if (pid === process.pid) ownStamp = stamp;

@@ -29,7 +29,7 @@ function withoutInherited(env: Env): Env {
 }
 
 /** Has git speak English, since its failures are recognised by their words. */
-function placeOf(cwd: string, env: Env): GitContext {
+function gitContext(cwd: string, env: Env): GitContext {
   return { cwd, env: { ...env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0" } };
 }
 
@@ -57,7 +57,7 @@ export class Repo {
     this.stateDir = join(found.commonDir, "botference");
     this.objectFormat = found.objectFormat;
     this.env = env;
-    this.objects = new ObjectReader({ ...placeOf(this.root, env), detached: DETACHED });
+    this.objects = new ObjectReader({ ...gitContext(this.root, env), detached: DETACHED });
   }
 
   /**
@@ -65,14 +65,14 @@ export class Repo {
    * where there is no other repository, or when an absolute GIT_WORK_TREE shows that the user means it.
    */
   static async open(dir: string, env: Env): Promise<Repo> {
-    const cwd = realFolder(dir);
+    const cwd = existingFolder(dir);
     const clean = withoutInherited(env);
     const { GIT_DIR, GIT_WORK_TREE } = env;
     const named = { ...clean, GIT_DIR, GIT_WORK_TREE };
     const attempts = !GIT_DIR ? [clean] : isAbsolute(GIT_WORK_TREE ?? "") ? [named] : [clean, named];
     let stderr = "";
     for (const attempt of attempts) {
-      const ask = (...flags: string[]) => queryGit(placeOf(cwd, attempt), ["rev-parse", ...flags]);
+      const ask = (...flags: string[]) => queryGit(gitContext(cwd, attempt), ["rev-parse", ...flags]);
       const flags = ["--show-object-format", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"];
       const ran = await ask(...flags);
       stderr = ran.stderr;
@@ -136,7 +136,7 @@ export class Repo {
   }
 
   #place(cwd = this.root): GitContext {
-    return placeOf(cwd, cwd === this.root ? this.env : withoutInherited(this.env));
+    return gitContext(cwd, cwd === this.root ? this.env : withoutInherited(this.env));
   }
 
   async #readIdentity(role: string): Promise<Identity> {
@@ -155,7 +155,7 @@ export function outputOf(args: readonly string[], ran: Ran): string {
   throw interruption("Interrupted while git was running.", "Run the command again. What was committed is safe.");
 }
 
-function realFolder(dir: string): string {
+function existingFolder(dir: string): string {
   try {
     if (statSync(dir).isDirectory()) return realpathSync(dir);
   } catch {

@@ -6,7 +6,7 @@ import { newId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { CHECKPOINT_FILE, PLAN_FILE } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
-import { isRunning, stampOf } from "./processes.ts";
+import { isRunning, processStamp } from "./processes.ts";
 
 /** The plan as `bf` last wrote it here, which tells a person's edit from a copy that is merely old. */
 const BASE_FILE = ".base";
@@ -61,7 +61,7 @@ export class WorkingCopy {
    * it loaded, and over a newer copy that would read as a revert.
    */
   hold(): () => void {
-    const mark = join(this.folders[2], `${OPEN_MARK}${stampOf(process.pid)}.${newId()}`);
+    const mark = join(this.folders[2], `${OPEN_MARK}${processStamp(process.pid)}.${newId()}`);
     this.put(mark, "");
     return () => rmSync(mark, { force: true });
   }

@@ -11,7 +11,15 @@ import { chooseRemote, type Remote } from "../store/route.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";
-import { ATTEMPTS, isLanded, keepsMoving, missingFrom, type RemoteSurvey, survey, unpublished } from "./survey.ts";
+import {
+  ATTEMPTS,
+  isLanded,
+  keepsMoving,
+  missingFrom,
+  type RemoteSurvey,
+  surveyRemote,
+  unpublished,
+} from "./survey.ts";
 import { takeIn } from "./take-in.ts";
 
 export interface PullResult {
@@ -88,7 +96,7 @@ export async function pushSession(
 async function look(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
   const { repo, signal } = journal.workspace;
   await journal.flush();
-  return survey(journal, new Link(repo, remote, signal));
+  return surveyRemote(journal, new Link(repo, remote, signal));
 }
 
 async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promise<PullResult> {

@@ -30,7 +30,7 @@ export function keepsMoving({ name, branch }: Link): BfError {
 }
 
 /** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
-export async function survey(journal: Journal, link: Link): Promise<RemoteSurvey> {
+export async function surveyRemote(journal: Journal, link: Link): Promise<RemoteSurvey> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const found = await surveyOnce(journal, link);
     if (found) return found;

@@ -106,7 +106,7 @@ export function heirsOf(choices: Choice[]): Choice[] {
   return [...reached].filter(holds);
 }
 
-export function textOf(choice: Choice): string {
+export function choiceText(choice: Choice): string {
   return choice.kind === "ruling" ? choice.entry.body : choice.choice;
 }
 

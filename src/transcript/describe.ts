@@ -2,17 +2,7 @@
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { changesInWords } from "./amendments.ts";
-import {
-  type Attachment,
-  BF,
-  type CommandRun,
-  decisionRef,
-  type Entry,
-  type Judgement,
-  outerAgentOf,
-  refOf,
-  USER,
-} from "./entry.ts";
+import { type Attachment, BF, decisionRef, type Entry, type Judgement, outerAgentOf, refOf, USER } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { precedentsOf, sourceOf } from "./precedent.ts";
 import { agentBehind, stillSits } from "./seating.ts";
@@ -254,7 +244,7 @@ export function isFolded(entry: Entry): boolean {
   return entry.kind === "reply" ? entry.round !== undefined : entry.kind === "verdict" && entry.status === "converged";
 }
 
-export function endOf({ exit, ended }: CommandRun): string {
+export function endOf({ exit, ended }: { exit?: number | null; ended?: string | null }): string {
   return exit === 0 ? "passed" : (ended ?? `exited with ${exit}`);
 }
 

@@ -8,6 +8,6 @@ export async function listenerFor(mode: "text" | "notes" | "json", screen: Scree
   if (mode === "notes") {
     return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
   }
-  const { CouncilDisplay } = await import("./stage.ts");
+  const { CouncilDisplay } = await import("./council-display.ts");
   return new CouncilDisplay(screen, cwd);
 }

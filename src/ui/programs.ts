@@ -15,7 +15,7 @@ function throughGit(command: string, ...args: string[]): string[] {
 /** How the shell, or git, says that it could not start a program. */
 const NOT_STARTED = [126, 127, 128];
 
-export async function page(screen: Screen, bf: Botference, text: string): Promise<void> {
+export async function showInPager(screen: Screen, bf: Botference, text: string): Promise<void> {
   const { command: pager, env: gitEnv } = await bf.program("GIT_PAGER");
   if (!pager || pager === "cat") return screen.out(text);
   const env = { LESS: "FRX", LV: "-c", ...gitEnv };

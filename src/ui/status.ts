@@ -2,7 +2,7 @@ import { formatPath } from "../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../base/text.ts";
 import type { Status } from "../council/status.ts";
 import type { TasksSummary } from "../door/tasks.ts";
-import { textOf } from "../transcript/choices.ts";
+import { choiceText } from "../transcript/choices.ts";
 import { conflictOf, signersOf } from "../transcript/describe.ts";
 import type { Session } from "../transcript/session.ts";
 import { openQuestions } from "../transcript/standing.ts";
@@ -51,7 +51,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
     ...openQuestions(session).map((question, index) => [index === 0 ? "Questions" : "", questionLine(question)]),
     ...session.conflicts.flatMap((choices) => [
       ["Conflict", conflictOf(choices)],
-      ...choices.map((choice) => ["", `${choice.label}. ${oneLine(textOf(choice))}`]),
+      ...choices.map((choice) => ["", `${choice.label}. ${oneLine(choiceText(choice))}`]),
     ]),
     status.spooled > 0 &&
       !status.running && ["Spool", `${plural(status.spooled, "entry", "entries")} not committed yet`],

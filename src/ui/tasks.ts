@@ -1,8 +1,9 @@
 // Tasks and their states, in the same words for every command.
+
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { RiskJson, TaskJson, TasksSummary } from "../door/tasks.ts";
 import type { TaskState } from "../plan/progress.ts";
-import { joined } from "../transcript/describe.ts";
+import { endOf, joined } from "../transcript/describe.ts";
 import type { Screen } from "./screen.ts";
 
 const COLOURS = {
@@ -56,8 +57,8 @@ function groundsOf({ state, evidence, review, waitsFor }: TaskJson, tails: boole
   return grounds;
 }
 
-export function endingOfRun({ exit, ended }: { exit?: number | null; ended?: string | null }): string {
-  return exit === 0 ? "passed" : oneLine(ended ?? `exited with ${exit}`);
+export function endingOfRun(run: Parameters<typeof endOf>[0]): string {
+  return oneLine(endOf(run));
 }
 
 export function totalLine(summary: TasksSummary): string {

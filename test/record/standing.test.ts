@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readRecord } from "../../src/council/turn/recording.ts";
 import { rulingIn } from "../../src/session/decide.ts";
-import { textOf } from "../../src/transcript/choices.ts";
+import { choiceText } from "../../src/transcript/choices.ts";
 import { coverOf, isUpToDate, unheardCautions } from "../../src/transcript/currency.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
 import { replay } from "../../src/transcript/replay.ts";
@@ -75,11 +75,11 @@ function play(moves) {
       undone.add(last?.id);
     } else if (what === "decide") {
       const old = order < 7 ? choice : undefined;
-      const made = { makes: `decision${n}x`, ends: old ? [textOf(old)] : [] };
+      const made = { makes: `decision${n}x`, ends: old ? [choiceText(old)] : [] };
       speak({ decisions: [{ choice: `decision${n}x`, replaces: old && [old.label] }] }, made);
     } else if (what === "rule") rule({}, {});
     else if (what === "replace" && choice) {
-      const ends = (session.conflicts.find((group) => group.includes(choice)) ?? [choice]).map(textOf);
+      const ends = (session.conflicts.find((group) => group.includes(choice)) ?? [choice]).map(choiceText);
       rule({ replaces: choice.label }, { ends });
     } else if (what === "ask") speak({ questions: [`question${n}x`] }, { makes: `question${n}x` });
     else if (what === "answer" && question) rule({ answers: question.label }, { ends: [question.text] });
@@ -119,7 +119,7 @@ test("after any work on three clones, every view agrees on what stands", async (
   const property = fc.asyncProperty(fc.array(move, { maxLength: 36, size: "max" }), async (moves) => {
     const { clones, standing, rivals } = play(moves);
     const session = replay(clones.flat());
-    const groups = session.conflicts.map((group) => group.map(textOf));
+    const groups = session.conflicts.map((group) => group.map(choiceText));
     for (const pair of rivals) expect(groups).toContainEqual(expect.arrayContaining(pair));
     expect(groups.flat().sort()).toEqual([...new Set(rivals.flat())].sort());
     if (groups.length > 0) conflicted += 1;

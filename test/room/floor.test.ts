@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { VERBS } from "../../src/commands/table.ts";
-import { Floor } from "../../src/ui/room/floor.ts";
+import { LineRunner } from "../../src/ui/room/runner.ts";
 
 test.each([
   ["before the seats start comes back", [], ["Stream?"]],
@@ -11,7 +11,7 @@ test.each([
     return 1;
   }
   const ended = [];
-  const floor = new Floor({ verbs: VERBS, run }, {}, { onEnd: (_exit, unsent) => void ended.push(unsent) });
+  const floor = new LineRunner({ verbs: VERBS, run }, {}, { onEnd: (_exit, unsent) => void ended.push(unsent) });
   floor.submit("Stream?");
   await floor.settled();
   expect(ended).toEqual([expected]);

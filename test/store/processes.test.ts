@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { QueueLock } from "../../src/store/lock.ts";
-import { isRunning, stampOf } from "../../src/store/processes.ts";
+import { isRunning, processStamp } from "../../src/store/processes.ts";
 
 vi.mock("node:child_process", { spy: true });
 
@@ -22,7 +22,7 @@ test("off Linux, waiting for the lock runs ps a few times, and still sees the ho
   });
   Object.defineProperty(process, "platform", { value: "darwin" });
   vi.useFakeTimers({ toFake: ["Date"] });
-  const stamp = stampOf(holder.pid);
+  const stamp = processStamp(holder.pid);
   writeFileSync(join(folder, `1.${stamp}.ticket.floor`), "");
   vi.mocked(spawnSync).mockClear();
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { runCommand, tailOf } from "../../src/check/verify/run-command.ts";
-import { isRunning, stampOf } from "../../src/store/processes.ts";
+import { isRunning, processStamp } from "../../src/store/processes.ts";
 import { shownCommand } from "../../src/ui/verify.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
 import { scratchRepo } from "../support/scratch.ts";
@@ -11,7 +11,7 @@ import { finalized, PLAN, statesOf } from "./support.ts";
 
 /** Starts a process that leaves the group and ignores SIGTERM, and notes its id. */
 const DAEMON = `node -e 'const c = child_process.spawn("sh", ["-c", "trap \\"\\" TERM; exec sleep 300"], { detached: true, stdio: "inherit" }); c.unref(); fs.writeFileSync("pid", String(c.pid))'`;
-const isAlive = (dir) => isRunning(stampOf(Number(readFileSync(join(dir, "pid"), "utf8"))));
+const isAlive = (dir) => isRunning(processStamp(Number(readFileSync(join(dir, "pid"), "utf8"))));
 
 function shell(timeoutMs = 60_000) {
   const { dir, env } = scratchRepo();

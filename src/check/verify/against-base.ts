@@ -1,12 +1,12 @@
 // `bf verify` for a pull request's CI. The pull request supplies the code and the ticks, and never the commands.
+
 import { BfError, usageError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { type Plan, readPlan, type Task } from "../../plan/read.ts";
 import { carryTicks } from "../../plan/ticks.ts";
-import { readView, type View } from "../../session/view.ts";
+import { viewAt } from "../../session/view.ts";
 import type { Place } from "../../session/workspace.ts";
 import { sessionFolders } from "../../store/catalog.ts";
-import { sessionTree } from "../../store/log.ts";
 import { findCommit } from "../../store/trees.ts";
 import { sessionFolder } from "../../transcript/entry.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
@@ -84,12 +84,4 @@ function nameAmong(names: string[], wanted: string, base: string): string {
   throw new BfError("unknown-session", `${oneLine(base, 80)} has no one session called "${oneLine(wanted, 80)}".`, {
     hint: "Give the whole name of a plan that has been merged into it.",
   });
-}
-
-async function viewAt(place: Place, name: string, commit: string): Promise<View | undefined> {
-  const tree = (await sessionTree(place.repo, name, commit))?.id;
-  const branch = place.config.branchPrefix + name;
-  return tree === undefined
-    ? undefined
-    : readView(place, { name, branch, where: "merged", commit, tree, merged: true });
 }

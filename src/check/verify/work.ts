@@ -29,7 +29,7 @@ export interface Diff {
   tooLarge: string[];
 }
 
-interface Change {
+interface ChangedFile {
   path: string;
   tracked: boolean;
   /** Added and removed. */
@@ -81,7 +81,7 @@ async function treeOf(repo: Repo, commit: string | undefined): Promise<string> {
 /** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
 const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
-async function changesSince(repo: Repo, since: string | undefined, denied: string[] = []): Promise<Change[]> {
+async function changesSince(repo: Repo, since: string | undefined, denied: string[] = []): Promise<ChangedFile[]> {
   const paths = ["--", ".", ":(exclude).botference", ...denied.map((glob) => `:(exclude,glob,icase)${glob}`)];
   const [counted, others] = await Promise.all([
     repo.query([...DIFF, "--numstat", "-z", await treeOf(repo, since), ...paths]),
@@ -118,7 +118,7 @@ export async function diffSince(
   const [all, tree] = await Promise.all([changesSince(repo, since), treeOf(repo, since)]);
   const globs = await unreadable(all.map(({ path }) => path));
   const readable = globs.length > 0 ? await changesSince(repo, since, globs) : all;
-  const rank = ({ path }: Change) => Number(!isAmong(path, first));
+  const rank = ({ path }: ChangedFile) => Number(!isAmong(path, first));
   const patches: string[] = [];
   const tooLarge: string[] = [];
   let room = ROOM.characters;
@@ -138,7 +138,12 @@ export async function diffSince(
   };
 }
 
-async function patchOf(repo: Repo, tree: string, { path, tracked }: Change, room: number): Promise<string | undefined> {
+async function patchOf(
+  repo: Repo,
+  tree: string,
+  { path, tracked }: ChangedFile,
+  room: number,
+): Promise<string | undefined> {
   // A pathspec that names a deleted file would also match a folder that has taken its place.
   if (tracked) return repo.query([...DIFF, "--patch", tree, "--", `:(literal)${path}`, `:(exclude,literal)${path}/`]);
   const content = contentOf(repo, path, room);

@@ -50,7 +50,7 @@ export interface Item {
 }
 
 /** The code for one task, as `bf verify` found it done. The fields are those of its entry. */
-export interface Built extends Pick<Entry<"evidence">, "task" | "hash" | "commit" | "dirty" | "since"> {
+export interface BuiltTask extends Pick<Entry<"evidence">, "task" | "hash" | "commit" | "dirty" | "since"> {
   files: string[];
 }
 
@@ -65,14 +65,14 @@ export interface Digest {
   length: number;
   /** The files that its plan names, and those that its tasks changed. */
   files: string[];
-  built: Built[];
+  built: BuiltTask[];
   items: Item[];
   topic: Topic;
   /** The paths of the turns that could not be read. */
   damaged: string[];
 }
 
-type Said = Omit<Item, "tasks" | "files" | "terms" | "by" | "at" | "turn"> & {
+type Statement = Omit<Item, "tasks" | "files" | "terms" | "by" | "at" | "turn"> & {
   entry: Entry;
   by?: string;
   path?: string;
@@ -109,19 +109,19 @@ export function digestOf(snapshot: Snapshot): Digest {
   };
 }
 
-function saidIn(session: Session): Said[] {
+function saidIn(session: Session): Statement[] {
   const choices = [...session.rulings, ...session.decisions]
     // A seat's wish to replace a ruling never was a decision.
     .filter((choice) => choice.kind === "ruling" || !choice.against)
     .map((choice) => choiceIn(session, choice));
-  const objections = dissentOf(session).map(({ by, words, entry, finding }): Said => {
+  const objections = dissentOf(session).map(({ by, words, entry, finding }): Statement => {
     if (!finding) return { kind: "dissent", ref: refOf(entry, 0), text: words, entry, by };
     return findingSaid(finding);
   });
   return [...choices, ...objections];
 }
 
-function choiceIn({ questions }: Session, choice: Choice): Said {
+function choiceIn({ questions }: Session, choice: Choice): Statement {
   const { kind, ref, label, entry } = choice;
   const foreign = choice.replaces.filter(isForeign);
   const replaces = nonEmpty(foreign);
@@ -130,7 +130,7 @@ function choiceIn({ questions }: Session, choice: Choice): Said {
   return { ...common, text: entry.body, question: questions.find(({ answer }) => answer === entry)?.text };
 }
 
-function findingSaid(finding: Finding): Said {
+function findingSaid(finding: Finding): Statement {
   const { ref, label, raised, settled, answers, state } = finding;
   const path = raised.kind === "comment" && !raised.path?.startsWith(".botference/") ? raised.path : undefined;
   const common = { ref, label, path, text: objectionOf(finding) };
@@ -140,7 +140,7 @@ function findingSaid(finding: Finding): Said {
   return { ...common, kind: "dissent", why, entry: raised, by: raiserOf(finding) };
 }
 
-function wordsOf({ text, why, question, rejected = [] }: Said): string[] {
+function wordsOf({ text, why, question, rejected = [] }: Statement): string[] {
   return [text, why, question, ...rejected].flatMap((part) => part?.slice(0, LONGEST_TEXT) || []);
 }
 
@@ -149,11 +149,11 @@ interface Setting {
   /** The plan's text, and every item's. */
   source: string;
   plan?: Plan;
-  built: Built[];
+  built: BuiltTask[];
   fileStems: string[];
 }
 
-function itemOf(said: Said, { source, plan, built, fileStems }: Setting): Item {
+function itemOf(said: Statement, { source, plan, built, fileStems }: Setting): Item {
   const { entry, by, path, text, why, question, rejected, ...rest } = said;
   const parts = wordsOf(said);
   const numbers = [...parts.join("\n").matchAll(/\b(?:T|task |step )(\d+(?:\.\d+)*)\b/gi)].map(([, number]) => number);
@@ -181,12 +181,12 @@ function clipped(text: string): string {
 }
 
 /** Oldest first. A task that failed its check may not have been started, so it says nothing of who changed a file. */
-function builtIn({ entries }: Session): Built[] {
-  const built: Built[] = [];
+function builtIn({ entries }: Session): BuiltTask[] {
+  const built: BuiltTask[] = [];
   let inspected: Entry<"start-verify"> | undefined;
   const add = (
-    { commit, dirty, since }: Partial<Built>,
-    { task, hash, files = [] }: Omit<Built, "files"> & Partial<Built>,
+    { commit, dirty, since }: Partial<BuiltTask>,
+    { task, hash, files = [] }: Omit<BuiltTask, "files"> & Partial<BuiltTask>,
   ) => {
     if (files.length > 0) built.push({ task, hash, commit, dirty, since, files });
   };

@@ -9,11 +9,11 @@ import type { Repo } from "../../store/repo.ts";
 import { shallowEdge } from "../../store/shallow.ts";
 import { findCommit, isAncestor } from "../../store/trees.ts";
 import { replay } from "../../transcript/replay.ts";
-import type { Built } from "./digest.ts";
+import type { BuiltTask } from "./digest.ts";
 import type { FileIndex } from "./files.ts";
 import type { PastPlan } from "./past.ts";
 
-export interface Origin {
+export interface LineOrigin {
   /** Undefined for a line that is not committed. */
   commit?: string;
   plan: PastPlan;
@@ -34,7 +34,7 @@ export async function originOf(
   repo: Repo,
   { path, line }: { path: string; line: number },
   { plans, files }: { plans: readonly PastPlan[]; files: FileIndex },
-): Promise<Origin | string> {
+): Promise<LineOrigin | string> {
   const among = files.finderOf([path]);
   const blamed = await blame(repo, path, line);
   if (typeof blamed === "string") return blamed;
@@ -63,7 +63,7 @@ async function blame(repo: Repo, path: string, line: number): Promise<Blamed | s
   return { commit, path: then ?? path, time: Number(/^committer-time (\d+)$/m.exec(ran.stdout)?.[1]) };
 }
 
-async function covers(repo: Repo, work: Built, { commit, path, time }: Blamed, plan: PastPlan): Promise<boolean> {
+async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blamed, plan: PastPlan): Promise<boolean> {
   const checked = work.commit && (await findCommit(repo, work.commit));
   if (!checked) return false;
   if (!commit) return work.dirty !== undefined && checked === (await findCommit(repo, "HEAD"));
@@ -78,7 +78,7 @@ async function covers(repo: Repo, work: Built, { commit, path, time }: Blamed, p
   return theirs !== undefined && theirs.id === ours?.id;
 }
 
-async function tasksOf(repo: Repo, { name, commit }: PastPlan, works: Built[]): Promise<Origin["tasks"]> {
+async function tasksOf(repo: Repo, { name, commit }: PastPlan, works: BuiltTask[]): Promise<LineOrigin["tasks"]> {
   const snapshot = await readSession(repo, name, commit);
   const plan = tryReadPlan((snapshot && planTextOf(snapshot, replay(snapshot.entries))) ?? "");
   const named = works.map((work) => {

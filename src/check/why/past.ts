@@ -11,14 +11,14 @@ import { findCommit } from "../../store/trees.ts";
 import type { Digest } from "./digest.ts";
 
 /** One state of a session's folder. A plan that is being amended has two: the merged one, and that on its branch. */
-interface Copy {
+interface SessionState {
   name: string;
   commit: string;
   tree: string;
   merged: boolean;
 }
 
-export type PastPlan = Copy & Digest;
+export type PastPlan = SessionState & Digest;
 
 export interface Past {
   plans: PastPlan[];
@@ -52,7 +52,7 @@ export async function everyPlan({ repo, config }: Place): Promise<Past> {
 }
 
 /** With no line to go by, as in a checkout of one commit, HEAD stands in. */
-async function copiesIn(repo: Repo, lines: readonly Mainline[]): Promise<Copy[]> {
+async function copiesIn(repo: Repo, lines: readonly Mainline[]): Promise<SessionState[]> {
   const head = lines.length === 0 ? await findCommit(repo, "HEAD") : undefined;
   const tips = head ? [{ commit: head, branch: "" }] : new Map(lines.map((line) => [line.commit, line])).values();
   const copies = [...tips].map(async ({ commit, branch }) =>
@@ -68,8 +68,8 @@ function distinct<T extends { tree: string }>(copies: readonly T[]): T[] {
   return [...new Map(copies.map((copy) => [copy.tree, copy])).values()];
 }
 
-async function read(repo: Repo, copies: readonly Copy[]): Promise<Past> {
-  const byName = new Map<string, Copy[]>();
+async function read(repo: Repo, copies: readonly SessionState[]): Promise<Past> {
+  const byName = new Map<string, SessionState[]>();
   for (const copy of copies) byName.set(copy.name, [...(byName.get(copy.name) ?? []), copy]);
   const latest = new Map<string, PastPlan>();
   const problems = new Set<string>();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Place } from "../../session/workspace.ts";
 import { shallowEdge } from "../../store/shallow.ts";
 import { FileIndex } from "./files.ts";
-import { type Origin, originOf } from "./line.ts";
+import { type LineOrigin, originOf } from "./line.ts";
 import { everyPlan } from "./past.ts";
 import { type Query, readQuery } from "./query.ts";
 import { type PastRecord, RECORD_STATES, rankOf, recordsOf, stateOf, withSuccessors } from "./records.ts";
@@ -12,7 +12,7 @@ import { relevanceTo } from "./relevance.ts";
 export interface Explanation {
   query: Query;
   /** The task that wrote the line, if one was asked about and the evidence tells. */
-  origin?: Origin;
+  origin?: LineOrigin;
   /** What stands first. */
   records: PastRecord[];
   /** How many sessions were searched. */
@@ -34,7 +34,7 @@ export async function explain(place: Place, cwd: string, typed: string): Promise
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
   const notes: string[] = [];
-  let origin: Origin | undefined;
+  let origin: LineOrigin | undefined;
 
   if (words !== undefined) {
     const relevance = relevanceTo(words, plans, { isSearch: true });
@@ -70,7 +70,7 @@ export async function explain(place: Place, cwd: string, typed: string): Promise
 }
 
 /** Keeps the records of the plan that wrote the line, apart from those about its other tasks. */
-function narrowTo({ plan, tasks }: Origin, scores: Map<PastRecord, number>): void {
+function narrowTo({ plan, tasks }: LineOrigin, scores: Map<PastRecord, number>): void {
   for (const [record, score] of scores) {
     const named = record.item.tasks;
     const isOurs = record.copies.some((copy) => copy.plan.id === plan.id);

@@ -85,7 +85,7 @@ function misplaced(footer: Footer, task: TaskName): Fault[] {
 }
 
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
-export function wordsOf(messages: Message[]): string {
+export function replyWithoutFooter(messages: Message[]): string {
   return readMessages(messages, "handoff").body || joined(messages.map(({ text }) => text));
 }
 

@@ -10,7 +10,6 @@ import { agentMark } from "../../transcript/seating.ts";
 import type { Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 import { namesOf } from "../seats.ts";
-import { readInspection } from "./inspecting.ts";
 import { raisesFindings, readMessages } from "./messages.ts";
 import { readRecord } from "./recording.ts";
 import { readReview } from "./reviewing.ts";
@@ -61,13 +60,16 @@ export async function readReply(
       return hasTrait(written, "writesPlan") ? { ...written, rulings } : written;
     }
     case "inspect": {
+      // Loaded on demand: it takes a Markdown parser, which talk can do without.
+      const { readInspection } = await import("./inspecting.ts");
       const verdict = readInspection(session, task, read);
       if (verdict.doubt) {
         const outcome = task.first ? "What is in doubt does not count as done." : "Asking again.";
         notify(workspace, `The verdict of @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
       }
       // Only the planning seats vote and decide.
-      return { kind: "inspection", status: said.status, summary: said.summary, usage: reply.usage, body, ...verdict };
+      const { status, summary, usage, agent } = said;
+      return { kind: "inspection", status, summary, usage, agent, body, ...verdict };
     }
     case "review":
     case "footer": {

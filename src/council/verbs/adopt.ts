@@ -15,7 +15,7 @@ import type { Entry, Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
-import { wordsOf } from "../turn/messages.ts";
+import { replyWithoutFooter } from "../turn/messages.ts";
 import { callAgent } from "../turn/speak.ts";
 
 /** How many chats are listed unless the user asks for more. */
@@ -25,14 +25,14 @@ export interface Adoptable extends NativeChat {
   seat: Seat;
 }
 
-export interface Search {
+export interface ChatSearch {
   /** Where the user is. Chats begun at the top of the repository count too. */
   cwd: string;
   seat?: string;
 }
 
 /** The user's own chats, newest first, each with the first seat that can take it. */
-export async function adoptable(workspace: Workspace, { cwd, seat }: Search, limit: number): Promise<Adoptable[]> {
+export async function adoptable(workspace: Workspace, { cwd, seat }: ChatSearch, limit: number): Promise<Adoptable[]> {
   const { config, repo } = workspace;
   const named = seat === undefined ? undefined : seatNamed(config.seats, seat);
   const unable = (named ? [named] : config.seats).map(({ agent }) => inability(workspace.agents.get(agent), "adopt"));
@@ -54,7 +54,7 @@ export async function adoptable(workspace: Workspace, { cwd, seat }: Search, lim
 }
 
 /** By its id, or the start of it. */
-export async function chatNamed(workspace: Workspace, search: Search, typed: string): Promise<Adoptable> {
+export async function chatNamed(workspace: Workspace, search: ChatSearch, typed: string): Promise<Adoptable> {
   // A whole id cannot be ambiguous, and one pasted from the list is recent: older chats need not be opened.
   const pasted = (await adoptable(workspace, search, RECENT)).find(({ id }) => id === typed);
   if (pasted) return pasted;
@@ -104,7 +104,7 @@ export async function adopt(
     });
   }
 
-  const body = storable(workspace, wordsOf(result.messages));
+  const body = storable(workspace, replyWithoutFooter(result.messages));
   const journal = await startSession(workspace, { title: about.title?.trim() || goalOf(body), project }).catch(
     (error: unknown) => {
       const path = rescueText(`handoff-${probe}.md`, body);

@@ -22,7 +22,7 @@ export interface Proposal {
   chat: string;
 }
 
-export interface Verdict {
+export interface ProposalOutcome {
   /** Whether this very text has had its review. */
   reviewed: boolean;
   /** It goes back to its author. Otherwise it goes on to the person. */
@@ -43,7 +43,7 @@ export function isSerious({ severity }: Finding): boolean {
  * As in `bf draft`, a round is one review and one revision, and the revision that follows the last round is recorded
  * with no review. A text that comes back unchanged is its author's refusal, which is for the person to judge.
  */
-export async function proposePlan(workspace: Workspace, { text, author, chat }: Proposal): Promise<Verdict> {
+export async function proposePlan(workspace: Workspace, { text, author, chat }: Proposal): Promise<ProposalOutcome> {
   const plan = { text, author, key: `plan-mode ${chat}` };
   checkOutsidePlan(plan);
   const { rounds } = workspace.config;

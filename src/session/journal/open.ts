@@ -2,7 +2,6 @@
 
 import { BfError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
-import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../store/branch.ts";
 import { findSessions, type Located } from "../../store/catalog.ts";
 import { takeOverName } from "../../store/leftovers.ts";
@@ -19,7 +18,7 @@ import type { Addition } from "./change.ts";
 import { followMerge } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { followRecord, settlePlan } from "./plan-files.ts";
-import { stamp, storable } from "./stamp.ts";
+import { stamp, storableLine } from "./stamp.ts";
 
 /** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
 const RESUMED_AT = "resumed-at";
@@ -99,8 +98,7 @@ export async function startSession(
   about: { title: string; project?: string; seats?: Session["seats"]; current?: boolean; source?: string },
 ): Promise<Journal> {
   const { project, seats = workspace.config.seats, current, source } = about;
-  // Masked before it is cut, since half a credential is not recognised.
-  const title = oneLine(storable(workspace, about.title.slice(0, 20_000)), 120);
+  const title = storableLine(workspace, about.title, 120);
   const { commit, base } = await startingPoint(workspace.repo, workspace.config.branchPrefix);
   const session = newId();
   const content: Content = { kind: "session", session, title, project, seats, base, body: "" };

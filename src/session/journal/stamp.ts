@@ -1,6 +1,7 @@
 // Turning content into an entry that is fit for permanent history.
+
 import { newId } from "../../base/ids.ts";
-import { listOf } from "../../base/text.ts";
+import { listOf, oneLine } from "../../base/text.ts";
 import { maskText } from "../../store/mask.ts";
 import { shortenCitations } from "../../store/shorten.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
@@ -47,4 +48,9 @@ export function storable(workspace: Workspace, words: string): string {
     notify(workspace, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
   }
   return text;
+}
+
+/** A title or a name. It is masked before it is cut, since half a credential is not recognised. */
+export function storableLine(workspace: Workspace, typed: string, max: number): string {
+  return oneLine(storable(workspace, typed.slice(0, 20_000)), max);
 }

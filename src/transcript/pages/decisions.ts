@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/text.ts";
-import { holds, isOutcome, textOf } from "../choices.ts";
+import { choiceText, holds, isOutcome } from "../choices.ts";
 import { conflictOf, labelsOf, speakerOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { historyOf, objectionOf, sentenceOf } from "../finding.ts";
@@ -33,7 +33,7 @@ export function renderDecisions(session: Session): string {
 export function conflictsSection({ conflicts }: Session): string | false {
   const items = conflicts.flatMap((choices) => [
     `- ${conflictOf(choices)}`,
-    ...choices.map((choice) => `  - ${choice.label}: ${inline(oneLine(textOf(choice), 400))}`),
+    ...choices.map((choice) => `  - ${choice.label}: ${inline(oneLine(choiceText(choice), 400))}`),
   ]);
   return items.length > 0 && section("Conflicts", items, "");
 }
@@ -51,7 +51,7 @@ function fateOf(choice: Choice): string | undefined {
 }
 
 function headOf(choice: Choice): string {
-  const [text, fate] = [inline(textOf(choice)), fateOf(choice)];
+  const [text, fate] = [inline(choiceText(choice)), fateOf(choice)];
   return `- **${choice.label}.** ${fate ? `~~${text}~~ ${fate}` : text}`;
 }
 

@@ -26,13 +26,13 @@ const BULLETS = "•◦▪";
 const NARROWEST = 10;
 
 /** Lines of the source count from 0. */
-export function firstLine(node: Nodes): number {
+export function startLine(node: Nodes): number {
   return (node.position?.start.line ?? 1) - 1;
 }
 
 /** The source from where a node starts to the end of that line. */
 function opening(node: Nodes, source: readonly string[]): string {
-  return source[firstLine(node)]?.slice((node.position?.start.column ?? 1) - 1) ?? "";
+  return source[startLine(node)]?.slice((node.position?.start.column ?? 1) - 1) ?? "";
 }
 
 function isFenced(code: Code, source: readonly string[]): boolean {
@@ -46,12 +46,12 @@ function wrapped(spans: Span[], width: number, line: number): Row[] {
 function headingRows(node: Heading, { chalk, width }: Layout): Row[] {
   const style = [chalk.bold.underline, chalk.bold][node.depth - 1] ?? chalk.bold.italic;
   const marks = chalk.level > 0 ? [] : [{ text: `${"#".repeat(node.depth)} ` }];
-  return wrapped([...marks, ...spansOf(node.children, style)], width, firstLine(node));
+  return wrapped([...marks, ...spansOf(node.children, style)], width, startLine(node));
 }
 
 /** Code has no frame, so that it can be copied. A line that is too long goes on after an arrow. */
 function codeRows(node: Code, { source, chalk, width }: Layout): Row[] {
-  const start = firstLine(node);
+  const start = startLine(node);
   const label = harmless([node.lang, node.meta].filter(Boolean).join(" "));
   const first = isFenced(node, source) ? start + 1 : start;
   const lines = node.value.split("\n");
@@ -74,7 +74,7 @@ function itemRows(item: ListItem, layout: Layout): Row[] {
   const indent = layout.width - marker.length > NARROWEST ? marker.length + 1 : 0;
   const rows = childRows(item.children, { ...layout, width: layout.width - indent, depth: layout.depth + 1 });
   if (indent === 0 || rows.length === 0)
-    return [...wrapped([{ text: marker }], layout.width, firstLine(item)), ...rows];
+    return [...wrapped([{ text: marker }], layout.width, startLine(item)), ...rows];
   return rows.map(({ text, line }, index) => ({
     text: index === 0 ? `${marker} ${text}` : text && pulledIn(" ".repeat(indent) + text, layout.width),
     line,
@@ -83,7 +83,7 @@ function itemRows(item: ListItem, layout: Layout): Row[] {
 
 function blockRows(node: Nodes, layout: Layout): Row[] {
   const { chalk, width } = layout;
-  const line = firstLine(node);
+  const line = startLine(node);
   switch (node.type) {
     case "paragraph":
       return wrapped(spansOf(node.children, chalk), width, line);
@@ -110,7 +110,7 @@ function blockRows(node: Nodes, layout: Layout): Row[] {
 /** Blocks are set apart where the source sets them apart, so that nothing further down changes a row. */
 function childRows(nodes: readonly Nodes[], layout: Layout): Row[] {
   return nodes.flatMap((node, index) => {
-    const above = firstLine(node) - 1;
+    const above = startLine(node) - 1;
     const rows = blockRows(node, layout);
     return index > 0 && /^[\s>]*$/.test(layout.source[above] ?? "") ? [{ text: "", line: above }, ...rows] : rows;
   });

@@ -1,7 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import type { Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
-import { firstLine, layOut, type Row } from "./blocks.ts";
+import { layOut, type Row, startLine } from "./blocks.ts";
 import { parse } from "./parse.ts";
 import { wrap } from "./spans.ts";
 
@@ -41,7 +41,7 @@ function firstOpenLine(leaf: Nodes, rows: readonly Row[], lineCount: number): nu
   // An empty item or fence has its marker drawn alone, until its first line arrives.
   const isEmpty =
     leaf.type === "listItem" || leaf.type === "blockquote" || (leaf.type === "code" && !leaf.value.trim());
-  return isEmpty || (grows && isLast) ? firstLine(leaf) : (rows.at(-1)?.line ?? -1) + 1;
+  return isEmpty || (grows && isLast) ? startLine(leaf) : (rows.at(-1)?.line ?? -1) + 1;
 }
 
 /**
@@ -151,9 +151,9 @@ export class MarkdownStream {
       this.done -= this.lines.splice(from, Math.max(0, to - from)).length;
     };
     const leaf = lastLeaf(tree);
-    if (leaf.type === "code") drop(firstLine(leaf) + 1, this.done - 1);
+    if (leaf.type === "code") drop(startLine(leaf) + 1, this.done - 1);
     const block = tree.children.at(-1);
-    if (block) drop(0, firstLine(block.type === "list" ? (block.children.at(-1) ?? block) : block));
+    if (block) drop(0, startLine(block.type === "list" ? (block.children.at(-1) ?? block) : block));
   }
 
   private renderTail(width: number): string[] {

@@ -3,9 +3,9 @@ import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { type Commands, Floor } from "./floor.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
+import { type Commands, LineRunner } from "./runner.ts";
 
 /** Somebody who pressed a key this recently is still typing, and the rest of their sentence must not reach the shell. */
 const TYPING_MS = 10_000;
@@ -24,26 +24,26 @@ export async function runWithTyping(
 
   const stop = () => {
     stopped = true;
-    unsent.push(...floor.stop());
+    unsent.push(...runner.stop());
   };
   const press = (key: Key) => {
     lastKey = Date.now();
     if (key.name === "interrupt" && stopped) terminal.job.exit(EXIT.interrupted);
     else if (key.name === "interrupt" || key.name === "escape") stop();
     else if (key.name !== "enter") editor.press(key);
-    else if (!stopped && editor.text.trim() !== "" && !editor.continueLine()) floor.submit(editor.take());
+    else if (!stopped && editor.text.trim() !== "" && !editor.continueLine()) runner.submit(editor.take());
   };
   const footer = (width: number, height: number) => {
     const { chalk } = screen;
-    const waiting = queueRows(chalk, floor.queue, width - 1);
+    const waiting = queueRows(chalk, runner.queue, width - 1);
     const dim = (text: string) => chalk.dim(cliTruncate(text, width - 1));
     if (stopped) return [dim("Stopping…")];
     if (editor.text === "") return [...waiting, dim("Type to take the floor · Esc stops")];
-    const help = floor.isBusy ? [] : [dim("  Enter sends · Esc leaves")];
+    const help = runner.isBusy ? [] : [dim("  Enter sends · Esc leaves")];
     return [...waiting, ...inputRows(chalk, editor, width - 1, height - waiting.length - help.length), ...help];
   };
   const screen: Console = new Console(terminal, { press, footer, hangUp: stop });
-  const floor: Floor = new Floor(commands, screen, {
+  const runner: LineRunner = new LineRunner(commands, screen, {
     onStart({ line }) {
       screen.space();
       screen.out(`${echoOf(screen, line)}\n`);
@@ -53,18 +53,18 @@ export async function runWithTyping(
       unsent.push(...lines);
     },
   });
-  const lastWords = () => printUnsent(screen, [...unsent.splice(0), ...floor.stop(), editor.take()]);
+  const lastWords = () => printUnsent(screen, [...unsent.splice(0), ...runner.stop(), editor.take()]);
 
   terminal.signal.addEventListener("abort", stop);
   screen.open(lastWords);
   try {
-    floor.begin(argv);
+    runner.begin(argv);
     if (terminal.signal.aborted) stop();
-    await floor.settled();
-    while (floor.isBusy || (!stopped && editor.text.trim() !== "" && Date.now() - lastKey < TYPING_MS)) {
+    await runner.settled();
+    while (runner.isBusy || (!stopped && editor.text.trim() !== "" && Date.now() - lastKey < TYPING_MS)) {
       screen.refresh();
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      await floor.settled();
+      await runner.settled();
     }
     return exit;
   } finally {

@@ -1,5 +1,5 @@
 // The projects panel: what it lists, and what its keys do.
-import { byProject, folded, INBOX, type Listed } from "../../session/listing.ts";
+import { byProject, caseless, INBOX, type Listed } from "../../session/listing.ts";
 import { Editor } from "./editor.ts";
 import type { Key } from "./keys.ts";
 
@@ -29,9 +29,9 @@ export class Panel {
 
   /** The Inbox first. An archived session is listed only when the filter finds it. */
   get rows(): PanelRow[] {
-    const words = folded(this.filter.text).split(/\s+/).filter(Boolean);
+    const words = caseless(this.filter.text).split(/\s+/).filter(Boolean);
     const matching = (this.listed ?? []).filter(({ name, title, project, stage, archived }) => {
-      const about = folded(`${name} ${title} ${project ?? INBOX} ${stage}`);
+      const about = caseless(`${name} ${title} ${project ?? INBOX} ${stage}`);
       return words.length === 0 ? !archived : words.every((word) => about.includes(word));
     });
     return byProject(matching)
@@ -57,8 +57,8 @@ export class Panel {
       return { action: "file", session: selected.name, project: filing.text.trim() || INBOX };
     }
     if (key.name === "tab" && filing) {
-      const typed = folded(filing.text);
-      filing.set(this.projects.find((name) => folded(name).startsWith(typed)) ?? filing.text);
+      const typed = caseless(filing.text);
+      filing.set(this.projects.find((name) => caseless(name).startsWith(typed)) ?? filing.text);
     } else if (key.name === "tab") {
       this.filing = selected && new Editor(this.projects.toReversed());
     } else if (!filing && selected && (key.name === "up" || key.name === "down")) {

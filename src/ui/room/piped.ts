@@ -5,7 +5,7 @@ import { EXIT } from "../../base/errors.ts";
 import { textOf, tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Screen } from "../screen.ts";
-import { adapted, type Commands, Floor } from "./floor.ts";
+import { adapted, type Commands, LineRunner } from "./runner.ts";
 import { isLeaving, readLine } from "./slash.ts";
 
 const SOURCE = { name: "A line of standard input", limit: LIMITS.message };
@@ -18,18 +18,18 @@ export async function runPiped(
   session: string | undefined,
 ): Promise<number> {
   let exit: number = EXIT.done;
-  const floor = new Floor(commands, adapted(screen, { slashCommands: true }), {
+  const runner = new LineRunner(commands, adapted(screen, { slashCommands: true }), {
     onEnd(code) {
       exit = code || exit;
     },
   });
-  floor.session = session;
-  signal.addEventListener("abort", () => floor.stop());
+  runner.session = session;
+  signal.addEventListener("abort", () => runner.stop());
   try {
     for await (const line of messagesIn(addAbortSignal(signal, stdin))) {
       if (signal.aborted || isLeaving(readLine(line, commands.verbs))) break;
-      if (line.trim() !== "") floor.submit(line);
-      await floor.settled();
+      if (line.trim() !== "") runner.submit(line);
+      await runner.settled();
     }
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -1,4 +1,4 @@
-// The live room: keys go to the editor or the panel, and finished lines to the floor.
+// The live room: keys go to the editor or the panel, and finished lines to the runner.
 
 import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
@@ -9,11 +9,11 @@ import type { Screen } from "../screen.ts";
 import { inRoom } from "../spelling.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { adapted, Floor, type RoomCommands } from "./floor.ts";
 import { greet } from "./greeting.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
+import { adapted, LineRunner, type RoomCommands } from "./runner.ts";
 import { isLeaving, quoted, readLine } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
 import { panelLines, statusLines } from "./view.ts";
@@ -30,7 +30,7 @@ export class Room {
   private readonly commands: RoomCommands;
   private readonly console: Console;
   private readonly screen: Screen;
-  private readonly floor: Floor;
+  private readonly runner: LineRunner;
   private readonly editor: Editor;
   private readonly statusBar: StatusBar;
   private panel: Panel | undefined;
@@ -57,7 +57,7 @@ export class Room {
       hangUp: () => this.leave(),
     });
     this.screen = adapted(this.console, { namesSession: true, slashCommands: true });
-    this.floor = new Floor(commands, this.screen, {
+    this.runner = new LineRunner(commands, this.screen, {
       onStart: ({ line, traits }) => {
         if (!traits.reads) this.offer = undefined;
         this.console.space();
@@ -85,10 +85,10 @@ export class Room {
     });
     signal.addEventListener("abort", () => this.leave());
     await this.enter(this.start, true);
-    this.console.open(() => printUnsent(this.screen, [...this.floor.stop(), this.editor.take()]));
+    this.console.open(() => printUnsent(this.screen, [...this.runner.stop(), this.editor.take()]));
     try {
       if (!signal.aborted) await left;
-      await this.floor.settled();
+      await this.runner.settled();
       await this.chores;
       const { name } = this.statusBar;
       this.console.space();
@@ -103,7 +103,7 @@ export class Room {
   /** Reads the session again. A command may have changed it, or made another one current. */
   private async look(): Promise<void> {
     const shown = this.statusBar.name;
-    const now = await this.commands.openAt(this.floor.session).surroundings();
+    const now = await this.commands.openAt(this.runner.session).surroundings();
     await this.enter(now, now.opened?.status.session !== shown);
     if (this.panel) await this.fill(this.panel);
   }
@@ -119,7 +119,7 @@ export class Room {
 
   private async enter(surroundings: Arrival, isNew: boolean): Promise<void> {
     const { status, session } = surroundings.opened ?? {};
-    this.floor.session = status?.session;
+    this.runner.session = status?.session;
     this.statusBar.show(status?.session, session);
     if (!isNew) return;
     this.console.space();
@@ -127,7 +127,7 @@ export class Room {
   }
 
   private press(key: Key): void {
-    const { editor, floor } = this;
+    const { editor, runner } = this;
     const again = this.lastKey === key.name;
     this.lastKey = key.name;
     this.choices = [];
@@ -142,8 +142,8 @@ export class Room {
     else if (key.name === "tab") this.chore(() => this.complete());
     else if (key.name === "panel") this.openPanel();
     else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
-    else if (floor.isBusy || (key.name === "interrupt" && editor.text !== "")) {
-      if (floor.isBusy) this.stop();
+    else if (runner.isBusy || (key.name === "interrupt" && editor.text !== "")) {
+      if (runner.isBusy) this.stop();
       else editor.take();
       this.lastKey = undefined;
     } else if (key.name === "interrupt" && again) this.leave();
@@ -156,12 +156,12 @@ export class Room {
     this.remember(line);
     if (isLeaving(typed)) this.leave();
     else if (typed.traits.opensPanel && typed.rest === "") this.openPanel();
-    else this.floor.submit(line);
+    else this.runner.submit(line);
   }
 
   private stop(): void {
-    if (this.floor.isBusy) this.stoppedAt ??= Date.now();
-    this.giveBack(this.floor.stop());
+    if (this.runner.isBusy) this.stoppedAt ??= Date.now();
+    this.giveBack(this.runner.stop());
   }
 
   private leave(): void {
@@ -196,9 +196,9 @@ export class Room {
   private choose(choice: PanelChoice | undefined): void {
     if (choice?.action === "file") {
       const session = choice.session === this.statusBar.name ? "" : `--session ${choice.session} `;
-      this.floor.submit(`/project ${session}${choice.project.startsWith("-") ? "-- " : ""}${quoted(choice.project)}`);
+      this.runner.submit(`/project ${session}${choice.project.startsWith("-") ? "-- " : ""}${quoted(choice.project)}`);
     } else if (choice) this.panel = undefined;
-    if (choice?.action === "resume") this.floor.submit(`/resume ${choice.session}`);
+    if (choice?.action === "resume") this.runner.submit(`/resume ${choice.session}`);
   }
 
   private async complete(): Promise<void> {
@@ -232,7 +232,7 @@ export class Room {
     const choices = this.choices.length > 0 ? plainLines(this.choices.join("  "), width - 2) : [];
     if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
     const rule = chalk.dim("─".repeat(width));
-    const above = [...queueRows(chalk, this.floor.queue, width), rule];
+    const above = [...queueRows(chalk, this.runner.queue, width), rule];
     const below = [...choices.map((row) => cliTruncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
     const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
     // In a very short window, the input matters most.
@@ -254,7 +254,7 @@ export class Room {
 
   private keyHints(): string[] {
     if (this.stoppedAt !== undefined) return ["Stopping…"];
-    if (this.floor.isBusy) return ["Esc stops", "Enter takes the floor next"];
+    if (this.runner.isBusy) return ["Esc stops", "Enter takes the floor next"];
     if (this.offer && this.editor.text === "" && this.lastKey !== "interrupt") return [`Tab: ${inRoom(this.offer)}`];
     return this.lastKey === "interrupt" ? ["Ctrl-C again leaves"] : ["/help", "Ctrl-D leaves", "Ctrl-O projects"];
   }

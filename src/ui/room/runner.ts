@@ -34,7 +34,7 @@ export interface Watcher {
   onEnd?(exit: number, unsent: string[]): Promise<void> | void;
 }
 
-export class Floor {
+export class LineRunner {
   /** The session that lines go to. It stays the same when another terminal changes the current session. */
   session: string | undefined;
   readonly queue: Typed[] = [];

@@ -36,7 +36,7 @@ const MOST_COMMITS = 1000;
 const MOST_OLDER = 50;
 
 /** `today` is the file's hash in the working tree. */
-export async function historyOf(repo: Repo, planned: Planned, today: string | undefined): Promise<History> {
+export async function fileHistoryOf(repo: Repo, planned: Planned, today: string | undefined): Promise<History> {
   const head = await findCommit(repo, "HEAD");
   if (!head) return { path: planned.path, commits: [], basis: "time", uncommitted: true, shallow: false };
   const real = await realFile(repo.root, planned.path);
