@@ -5,6 +5,8 @@ import { carryKeptTicks, tasksIn } from "../plan/amended.ts";
 import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/read.ts";
 import type { Place } from "../session/workspace.ts";
+import { findSessions } from "../store/catalog.ts";
+import { currentSession } from "../store/local.ts";
 import type { Repo } from "../store/repo.ts";
 import { isSameText } from "../transcript/plan-hash.ts";
 import { signedOffBy } from "../transcript/standing.ts";
@@ -33,7 +35,9 @@ export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
 
 /** The named or current session; else the one plan of this checkout that has work left. `verb` is for the hint. */
 export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan> {
-  const { views } = await chooseSessions(place);
+  const { views } = await chooseSessions(place).catch(async (error: unknown) => {
+    throw (error instanceof BfError && error.code === "no-plan" && (await otherPlanMeant(place, verb))) || error;
+  });
   const all = views.map((view) => currentPlanOf(place.repo, view));
   const open = all.length > 1 ? all.filter(mayHaveWork) : all;
   // Where every task is ticked, what is left is to check the claims.
@@ -45,6 +49,20 @@ export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan
     `No session is current, and this checkout holds several plans:\n${names.map((name) => `  ${name}`).join("\n")}`,
     `Choose one, as in \`bf ${verb} --session ${names[0]}\`.`,
   );
+}
+
+/** A `bf ask` about a merged plan starts a new session, which is then the current one. */
+async function otherPlanMeant({ repo, config, wanted }: Place, verb: string): Promise<BfError | undefined> {
+  if (wanted !== undefined || !currentSession(repo)) return undefined;
+  const merged = (await findSessions(repo, config.branchPrefix)).filter(({ merged }) => merged);
+  if (merged.length === 0) return undefined;
+  const command = verb.replace(
+    /^\w+/,
+    (word) => `${word} --session ${merged.length === 1 ? merged[0]?.name : "<name>"}`,
+  );
+  return new BfError("no-plan", "The current session has no plan yet.", {
+    hint: `For a merged plan, use \`bf ${command}\`. For this one, have a plan written with \`bf draft\`.`,
+  });
 }
 
 /** Undefined where there is no one plan, for a command that can do without. */

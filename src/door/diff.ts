@@ -6,7 +6,7 @@ import type { Door } from "./door.ts";
 
 /** Versions are numbered from 1. By default, the latest and the one before it. */
 export async function diff(door: Door, input: { from?: number; to?: number } = {}) {
-  const view = await door.view();
+  const view = await door.record();
   const [from, to] = versionsToCompare(view, input.from, input.to);
   return { json: { session: view.located.name, from: from.number, to: to.number, diff: unifiedDiff(from, to) } };
 }

@@ -83,6 +83,16 @@ export class Door {
     return { ...view, place };
   }
 
+  /** Like `view`, but with no current session it is the plan that this checkout is building, as for `bf tasks`. */
+  async record(): Promise<View> {
+    return this.view().catch(async (error: unknown) => {
+      const isNone = error instanceof BfError && error.code === "no-session";
+      const current = isNone && (await (await import("../check/current.ts")).chooseIfAny(await this.place()));
+      if (current) return current.view;
+      throw error;
+    });
+  }
+
   /** For a verb that writes. */
   async workspace(): Promise<Workspace> {
     const { env, packageRoot, onEvent, userIsWaiting = () => false } = this.options;

@@ -1,4 +1,3 @@
-import { BfError } from "../base/errors.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { openFindings, stands } from "../transcript/standing.ts";
@@ -6,13 +5,7 @@ import type { Door } from "./door.ts";
 
 /** With `open`, only those that still stand. */
 export async function findings(door: Door, { open = false }: { open?: boolean } = {}) {
-  const { session, located } = await door.view().catch(async (error: unknown) => {
-    // `bf verify` raises findings on clones that have no current session.
-    const isNone = error instanceof BfError && error.code === "no-session";
-    const current = isNone && (await (await import("../check/current.ts")).chooseIfAny(await door.place()));
-    if (current) return current.view;
-    throw error;
-  });
+  const { session, located } = await door.record();
   const findings = open ? openFindings(session) : session.findings;
   return { json: { session: located.name, findings: findingsJson(session, findings) }, session, findings };
 }

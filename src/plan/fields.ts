@@ -43,6 +43,12 @@ function insideBrackets(text: string): string {
   return text;
 }
 
+/** As in `Do not verify:` or `Add a way to verify:`, where the words before it say what is meant by the code after it. */
+function endsSentence(words: string, { 0: label, index }: RegExpExecArray): boolean {
+  const before = words.slice(Math.max(0, index - 20), index);
+  return label.startsWith("verify") && /\p{L} $/u.test(before) && !/(?:^|[.(;] ?)(?:how )?to $/i.test(before);
+}
+
 /** Each label to the next, with the lines that carry it on. `raw` is `lines` with the code blocks too. */
 export function fieldsOf(lines: string[], raw = lines): Field[] {
   const fields: Field[] = [];
@@ -66,7 +72,8 @@ export function fieldsOf(lines: string[], raw = lines): Field[] {
       const rest = words.slice(label.index + label[0].length, labels[index + 1]?.index).trim();
       const bracketed = words[label.index - 1] === "(";
       const value = (bracketed ? insideBrackets(rest) : rest).replace(/ ?[(;|—]$/, "");
-      const field = { name: NAMES.find((name) => label.groups?.[name]) ?? "verify", value, below: [] };
+      const name = NAMES.find((each) => label.groups?.[each]) ?? "verify";
+      const field: Field = { name: endsSentence(words, label) ? "accept" : name, value, below: [] };
       fields.push(field);
       open = bracketed && value !== rest ? undefined : { field, indent };
     }

@@ -85,10 +85,13 @@ test("after the merge: the next task, the plan on a fresh clone, and a question 
 
   const b = cloneAs("b");
   expect(ticked((await b.ok("show")).stdout)).toEqual(["T1"]);
+  expect((await b.json("log")).session).toBe("topic");
+  expect((await b.json("diff")).session).toBe("topic");
   for (const who of [a, b]) {
     const { stderr } = await who.ok("ask", "@claude", "T2 is wrong");
     expect(stderr.split("\n")[0]).toContain("`bf amend --session topic");
     expect((await who.json("status")).session).not.toBe("topic");
     expect((await who.bf("amend", "T2 is wrong")).stderr).toContain("`bf amend --session topic");
+    expect((await who.bf("handoff")).stderr).toContain("`bf handoff --session topic`");
   }
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nextToBuild, progressOf, stampOf } from "../../src/plan/progress.ts";
+import { commandsOf, nextToBuild, progressOf, stampOf } from "../../src/plan/progress.ts";
 import { readPlan } from "../../src/plan/read.ts";
 
 const PLAN = `# Export
@@ -86,4 +86,16 @@ test("evidence follows a task that is renumbered", () => {
   expect(states(entries, listed("lex", "parse", "print"))).toEqual(["todo", "verified", "todo"]);
   const [parse, print] = readPlan(before).tasks.map(({ id }) => id);
   expect(states([ran(print, 0, before), ran(parse, 1, before)], listed("print"))).toEqual(["verified"]);
+});
+
+test.each([
+  ["Do not verify: `make clean`", []],
+  ["Verify: read the log, and only then verify: `make clean`", []],
+  ["Give users a way to verify: `make clean`", []],
+  ["<!--\n  Verify: `make clean`\n\n  -->", []],
+  ["To verify: `make test`", ["make test"]],
+  ["Keep the flag. How to verify: `make test`", ["make test"]],
+  ["Keep the flag; verify: `make test`", ["make test"]],
+])("the commands in %j are %j", (line, commands) => {
+  expect(commandsOf(readPlan(`## Tasks\n\n- [ ] T1. Tidy up.\n  ${line}\n`).tasks[0])).toEqual(commands);
 });

@@ -10,7 +10,6 @@ import type { Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { locate, locateByName } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
-import { findSessions } from "../../store/catalog.ts";
 import { citeFiles } from "../../store/cites.ts";
 import { currentSession, setCurrentSession } from "../../store/local.ts";
 import { journalForAmendment } from "../../sync/amendment.ts";
@@ -33,9 +32,7 @@ export async function amend(workspace: Workspace, { text, author }: AmendRequest
   }
   if (Buffer.byteLength(text) > LIMITS.message) throw tooLarge({ name: "The report", limit: LIMITS.message });
   const { repo, config } = workspace;
-  const { name, view } = await chooseOne(workspace, 'amend "…"').catch(async (error) => {
-    throw (error instanceof BfError && error.code === "no-plan" && (await otherPlanMeant(workspace))) || error;
-  });
+  const { name, view } = await chooseOne(workspace, 'amend "…"');
   const attendance = takeAttendance(workspace, view.session.seats);
   const located = (await locate(workspace)) ?? (await locateByName(workspace, name));
   // An outer agent's terminal is its own, so git must not ask for a password there.
@@ -52,16 +49,6 @@ export async function amend(workspace: Workspace, { text, author }: AmendRequest
     const content = { kind: "start-draft", ...cast, rounds, amend: await whatIsBuilt(journal), body: text } as const;
     await journal.begin(content, { by: author && outerName(author) });
     return undefined;
-  });
-}
-
-/** A `bf ask` about a merged plan starts a new session, which is then the current one. */
-async function otherPlanMeant({ repo, config, wanted }: Workspace): Promise<BfError | undefined> {
-  const merged = (await findSessions(repo, config.branchPrefix)).filter(({ merged }) => merged);
-  if (wanted !== undefined || merged.length === 0) return undefined;
-  const name = merged.length === 1 ? merged[0]?.name : "<name>";
-  return new BfError("no-plan", "The current session has no plan to amend.", {
-    hint: `For a merged plan, use \`bf amend --session ${name} "…"\`. For this one, have a plan written with \`bf draft\`.`,
   });
 }
 
