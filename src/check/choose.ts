@@ -1,7 +1,8 @@
 // Which sessions `bf check` and `bf handoff` are about, also in a checkout that has never run bf.
 
 import { BfError } from "../base/errors.ts";
-import { savedPlan, withLanded } from "../session/landed.ts";
+import { checkedOutPlan } from "../session/checked-out.ts";
+import { withLanded } from "../session/landed.ts";
 import { locate, noPlan, readView, type View, viewAt } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { findSessions, type Located, sessionFolders } from "../store/catalog.ts";
@@ -10,7 +11,7 @@ import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit } from "../store/trees.ts";
 import { hasTrait, isBesidePlan } from "../transcript/kinds.ts";
-import { isSameText, tickless } from "../transcript/plan-hash.ts";
+import { isSameText, tickless, tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 
 export interface ChosenView extends View {
@@ -64,7 +65,7 @@ export async function latestView(place: Place, located: Located): Promise<Chosen
   const isEdited = ({ plan, session }: View) => !isSameText(session, plan?.hash, session.plan?.plan);
   const isReworded =
     branch.plan !== undefined &&
-    [head.plan?.text ?? "", savedPlan(place.repo, located.name)].every(
+    [head.plan?.text ?? "", tidyPlan(checkedOutPlan(place.repo, located.name))].every(
       (text) => tickless(text) !== tickless(branch.plan?.text ?? ""),
     );
   const behind =

@@ -21,7 +21,7 @@ export async function risksTouching(place: Place, { located, session }: View, fi
   return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(place, session, files))];
 }
 
-export function waivedAbout(name: string, { findings }: Session, touched: string[]): TouchedRisk[] {
+function waivedAbout(name: string, { findings }: Session, touched: string[]): TouchedRisk[] {
   return findings
     .filter(({ state }) => state === "waived")
     .flatMap((finding) => {

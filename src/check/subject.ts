@@ -1,13 +1,13 @@
 // The text of a plan to check or hand off, and the file in which a person finds it.
-import { lstatSync } from "node:fs";
+
 import { join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { checkedOutPlan, committedPath } from "../session/checked-out.ts";
 import { SessionLock } from "../store/lock.ts";
 import type { Repo } from "../store/repo.ts";
 import { WorkingCopy } from "../store/working-copy.ts";
-import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import type { ChosenView } from "./choose.ts";
 
@@ -22,17 +22,6 @@ export interface PlanSource {
   /** The session's other copies of the plan, where somebody may have ticked a task. */
   copies: string[];
   notes: string[];
-}
-
-export function committedPath(name: string): string {
-  return `${sessionFolder(name)}/${PLAN_FILE}`;
-}
-
-/** The plan's file in the working tree. A link in a stranger's repository could lead to any file, so none is read. */
-export function checkedOutPlan({ root }: Repo, name: string): string | undefined {
-  const path = join(root, committedPath(name));
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  return readText(path, { name: committedPath(name), limit: LIMITS.plan });
 }
 
 /**

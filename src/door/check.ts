@@ -3,8 +3,8 @@ import { relative, sep } from "node:path";
 import { formatPath } from "../base/paths.ts";
 import { check as checkPlans } from "../check/check.ts";
 import type { Examined } from "../check/examine.ts";
-import { committedPath } from "../check/subject.ts";
 import { isBuilt, progressOf } from "../plan/progress.ts";
+import { committedPath } from "../session/checked-out.ts";
 import type { Door } from "./door.ts";
 
 export interface CheckInput {

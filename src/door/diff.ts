@@ -12,7 +12,7 @@ export async function diff(door: Door, input: { from?: number; to?: number } = {
 }
 
 /** Empty when the texts are the same. */
-export function unifiedDiff(from: PlanVersion, to: PlanVersion): string {
+function unifiedDiff(from: PlanVersion, to: PlanVersion): string {
   const { hunks } = structuredPatch("", "", from.text, to.text, "", "", { context: 3 });
   if (hunks.length === 0) return "";
   const header = (mark: string, side: string, { number, about }: PlanVersion) =>

@@ -119,8 +119,8 @@ export class Door {
         }
         onEvent?.(eventJson(event), event);
       },
-      readSpooled: async (asked, reply) =>
-        (await import("../council/turn/reading.ts")).readReply(workspace, asked, reply, reply),
+      readSpooled: async (promptedFrom, reply) =>
+        (await import("../council/turn/reading.ts")).readReply(workspace, promptedFrom, reply, reply),
     };
     return workspace;
   }

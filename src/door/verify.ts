@@ -1,13 +1,14 @@
 import { unapprovedOf } from "../check/current.ts";
 import { risksTouching } from "../check/risks.ts";
-import { committedPath } from "../check/subject.ts";
 import { plansAtBase } from "../check/verify/against-base.ts";
 import { type Running, runTasks } from "../check/verify/commands.ts";
 import { type VerifyRequest, verify as verifyTasks } from "../council/verbs/verify.ts";
 import { commandsOf, nextToBuild } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
+import { committedPath } from "../session/checked-out.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import type { CommandRun } from "../transcript/entry.ts";
+import { allPassed } from "../transcript/entry.ts";
 import type { Door } from "./door.ts";
 import { commandJson, riskJson, summaryOf, tasksJson } from "./tasks.ts";
 
@@ -23,7 +24,7 @@ export async function verify(door: Door, request: VerifyRequest = {}) {
   const verified = await verifyTasks({ ...workspace, emit }, request);
   const { name, view, progress, built, checked, evidence, unrecorded, review } = verified;
   const isRun = (task: Task) => evidence.some(({ hash }) => hash === task.hash);
-  const failed = evidence.filter(({ commands }) => hasFailure(commands)).map(({ task }) => task);
+  const failed = evidence.filter(({ commands }) => !allPassed(commands)).map(({ task }) => task);
   const notRun = checked.filter((task) => commandsOf(task).length > 0 && !isRun(task)).map(({ id }) => id);
   const json = {
     ok: failed.length + notRun.length === 0,
@@ -59,7 +60,7 @@ export async function verifyAgainst(door: Door, request: Running & { base: strin
     amended: change === "amendment",
     tasks: tasks.map((task) => {
       const commands = runs.get(task) ?? [];
-      const state = commands.length === 0 ? "ticked" : hasFailure(commands) ? "failed" : "verified";
+      const state = commands.length === 0 ? "ticked" : !allPassed(commands) ? "failed" : "verified";
       const { id, title, line } = task;
       const notRun = commands.length === 0 && commandsOf(task).length > 0;
       return {
@@ -76,8 +77,4 @@ export async function verifyAgainst(door: Door, request: Running & { base: strin
     ({ changed, tasks }) => !changed && tasks.every((one) => one.state !== "failed" && !one.notRun),
   );
   return { json: { ok, base, recorded: false, plans: reports }, interrupted: door.signal.aborted };
-}
-
-function hasFailure(commands: CommandRun[]): boolean {
-  return commands.some(({ exit }) => exit !== 0);
 }

@@ -31,7 +31,7 @@ function mentionJson({ item, plan }: PastRecord) {
   return { kind, id: label, text, by, at, session: plan.name, turn };
 }
 
-export function recordJson(record: PastRecord) {
+function recordJson(record: PastRecord) {
   const { item, plan, replacedBy, opposedBy } = record;
   return {
     ...mentionJson(record),

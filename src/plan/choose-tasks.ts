@@ -2,7 +2,7 @@
 import { isTick } from "../transcript/boxes.ts";
 import { type Block, hasBox, outermost } from "./blocks.ts";
 import { citedIn } from "./citations.ts";
-import { fieldsOf, textOf } from "./fields.ts";
+import { fieldsOf, fieldText } from "./fields.ts";
 import type { Page } from "./markdown.ts";
 import type { Section } from "./sections.ts";
 import { isOutOfScope, isRemark, type Zone, zonesOf } from "./zones.ts";
@@ -53,7 +53,8 @@ function testsFor(page: Page, sections: Section[]) {
     opensSection: ({ line }: Block) => openings.has(line),
     isBullet: (block: Block) => block.kind === "item" && !block.nested && takesBullets(block),
     tickable: (block: Block) => hasBox(block, page),
-    verifies: ({ line, last }: Block) => textOf(fieldsOf(page.prose.slice(line - 1, last)), "verify", "accept") !== "",
+    verifies: ({ line, last }: Block) =>
+      fieldText(fieldsOf(page.prose.slice(line - 1, last)), "verify", "accept") !== "",
   };
 }
 type Tests = ReturnType<typeof testsFor>;

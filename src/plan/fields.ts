@@ -82,7 +82,7 @@ export function fieldsOf(lines: string[], raw = lines): Field[] {
 }
 
 /** The words of the fields with these names, a line each. */
-export function textOf(fields: Field[], ...names: Field["name"][]): string {
+export function fieldText(fields: Field[], ...names: Field["name"][]): string {
   return fields
     .filter(({ name }) => names.includes(name))
     .flatMap(({ value, below }) => [value, ...below.map((line) => line.trim())])

@@ -1,14 +1,15 @@
 // What is really done: a plan's ticks, weighed against the evidence in the log.
+
 import { shortHash } from "../base/ids.ts";
 import type { Entry } from "../transcript/entry.ts";
+import { allPassed } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { certaintyIn } from "../transcript/knowledge.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Plan, readPlan, type Task } from "./read.ts";
 
 /** The values are part of the `--json` output. */
-export const TASK_STATES = ["verified", "reviewed", "ticked", "failed", "stale", "todo", "waiting"] as const;
-export type TaskState = (typeof TASK_STATES)[number];
+export type TaskState = "verified" | "reviewed" | "ticked" | "failed" | "stale" | "todo" | "waiting";
 
 /** How an entry names the task that it is about, as that task then stood. */
 export type TaskStamp = Pick<Entry<"evidence">, "task" | "hash" | "after">;
@@ -67,7 +68,7 @@ function inOrderOfWriting({ entries, undone }: Log): Entry[] {
 
 function stateOf({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
   // A seat's word neither passes a command that failed nor fails one that passed.
-  if (run && !run.stale) return run.commands.every(({ exit }) => exit === 0) ? "verified" : "failed";
+  if (run && !run.stale) return allPassed(run.commands) ? "verified" : "failed";
   if (opinion?.stale || (run && (!opinion || commandsOf(task).length > 0))) return "stale";
   if (!opinion) return task.done ? "ticked" : "todo";
   if (opinion.verdict === "done") return "reviewed";

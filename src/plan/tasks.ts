@@ -4,7 +4,7 @@ import { type Block, blocksIn } from "./blocks.ts";
 import { chooseTasks, parentNumber } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
 import { addOrders, type Order, phaseOrders, referencesAmong, statedOrders } from "./dependencies.ts";
-import { type Check, checksOf, fieldsOf, labelsIn, MARKER, textOf } from "./fields.ts";
+import { type Check, checksOf, fieldsOf, fieldText, labelsIn, MARKER } from "./fields.ts";
 import { between, type Page, tooComplex } from "./markdown.ts";
 import { type Section, withoutBold } from "./sections.ts";
 import { type Names, taskNamesOf } from "./task-ids.ts";
@@ -71,8 +71,8 @@ export function tasksOf(page: Page, sections: Section[]): { tasks: Task[]; openB
     const last = Math.min(block.last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
     const [prose, lines] = [page.prose.slice(line - 1, last), page.lines.slice(line - 1, last)];
     const fields = block.fields ? fieldsOf(block.fields) : fieldsOf(prose, lines);
-    const named = (name: "depends" | "blocks") => references(textOf(fields, name).replaceAll("\n", ", "));
-    const verify = textOf(fields, "verify", "accept");
+    const named = (name: "depends" | "blocks") => references(fieldText(fields, name).replaceAll("\n", ", "));
+    const verify = fieldText(fields, "verify", "accept");
     orders.push([[id], named("blocks")]);
     const task = {
       id,

@@ -26,14 +26,14 @@ export interface RulingRequest {
 
 export async function decide(
   workspace: Workspace,
-  verdict: RulingRequest,
+  request: RulingRequest,
 ): Promise<{ name: string; session: Session; ruling: Ruling }> {
-  const { text = "" } = verdict;
+  const { text = "" } = request;
   checkRoom([text]);
   // A label means nothing in a session that has yet to be started.
-  const refers = verdict.answers !== undefined || verdict.replaces !== undefined || text === "";
+  const refers = request.answers !== undefined || request.replaces !== undefined || text === "";
   const journal = await (refers ? openJournal(workspace) : sessionFor(workspace, text, () => {}));
-  const entry = await annotate(journal, (session) => rulingIn(session, verdict));
+  const entry = await annotate(journal, (session) => rulingIn(session, request));
   const { name, session } = journal;
   const ruling = session.rulings.find((each) => each.entry.id === entry?.id);
   if (!ruling) throw new Error("The ruling is not in the log that it was committed to.");

@@ -1,19 +1,15 @@
 // After a merge a session lives in two places. People tick, edit and amend its plan on the default branch, while its
 // own branch stays behind, or goes on. This reads the two as one, and writes nothing.
 
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
-import { readText } from "../base/files.ts";
-import { LIMITS } from "../base/limits.ts";
 import { LocalState } from "../store/local.ts";
 import { readSession, type Snapshot } from "../store/log.ts";
 import { headBranch, type Mainline } from "../store/mainline.ts";
 import { mergeTargets } from "../store/merged.ts";
 import type { Repo } from "../store/repo.ts";
-import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { hashIn, tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
+import { checkedOutPlan } from "./checked-out.ts";
 import { planTextOf, type View } from "./view.ts";
 
 const TAKEN = "landed-edit";
@@ -48,7 +44,7 @@ export async function landedCopy(repo: Repo, name: string, { id, base }: Session
   const [first, ...others] = found;
   if (!first) return undefined;
 
-  const saved = (await headBranch(repo)) === first.branch ? savedPlan(repo, name) : "";
+  const saved = (await headBranch(repo)) === first.branch ? tidyPlan(checkedOutPlan(repo, name)) : "";
   const copyOn = ({ snapshot, remote }: LandedLine) => ({
     ...copyOf(snapshot),
     ...(!remote && saved && { text: saved }),
@@ -62,13 +58,6 @@ export async function landedCopy(repo: Repo, name: string, { id, base }: Session
   }
   const taken = new LocalState(repo, name).read<Copy["taken"]>(TAKEN);
   return { entries: all.entries, text: all.text, taken, lines: [first, ...others] };
-}
-
-/** The plan file in the working tree. A link in a stranger's repository could lead to any file, so none is followed. */
-export function savedPlan(repo: Repo, name: string): string {
-  const path = `${sessionFolder(name)}/${PLAN_FILE}`;
-  if (!lstatSync(join(repo.root, path), { throwIfNoEntry: false })?.isFile()) return "";
-  return tidyPlan(readText(join(repo.root, path), { name: path, limit: LIMITS.plan }));
 }
 
 /** Both logs, and both sides' changes to the plan. Where those clash, `theirs` wins and `clean` is false. */

@@ -47,7 +47,7 @@ export async function mergeTargets(
   // Where nothing says which branch is the default, the one that is checked out is the best guess.
   const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
   const all = guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, []);
-  // A remote that was empty has made the first branch pushed to it its default.
+  // A session's own branch is a remote's default if it was the first pushed there. That does not make it merged.
   return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
 }
 

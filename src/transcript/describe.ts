@@ -2,10 +2,20 @@
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
 import { changesInWords } from "./amendments.ts";
-import { type Attachment, BF, decisionRef, type Entry, type Judgement, outerAgentOf, refOf, USER } from "./entry.ts";
+import {
+  type Attachment,
+  allPassed,
+  BF,
+  decisionRef,
+  type Entry,
+  type Judgement,
+  outerAgentOf,
+  refOf,
+  USER,
+} from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { precedentsOf, sourceOf } from "./precedent.ts";
-import { agentBehind, stillSits } from "./seating.ts";
+import { agentBehind, isSeated, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
 
@@ -24,7 +34,7 @@ export function creditOf(session: Session, turn: Spoken, name = `@${turn.by}`): 
   const isChanged = session.entries.some((entry) => entry.kind === "seat" && entry.seat === turn.by);
   if (!isChanged && !turn.agent) return name;
   const who = [agentBehind(session, turn), turn.usage?.model].filter(Boolean).join(", ");
-  const fate = session.seats.some((seat) => seat.name === turn.by) ? "replaced" : "removed";
+  const fate = isSeated(session, turn.by) ? "replaced" : "removed";
   return `${name} (${oneLine(who, 100)}${stillSits(session, turn) ? "" : `; since ${fate}`})`;
 }
 
@@ -124,7 +134,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "waiver":
       return `waived ${listOf([entry.finding, ...(entry.also ?? [])].map((ref) => findingLabel(session, ref)))}`;
     case "evidence":
-      return `checked ${oneLine(entry.task, 40)}, which ${entry.commands.every(({ exit }) => exit === 0) ? "passed" : "failed"}`;
+      return `checked ${oneLine(entry.task, 40)}, which ${allPassed(entry.commands) ? "passed" : "failed"}`;
     case "start-verify":
       return `asked @${entry.seat} to read the code for ${oneLine(listOf(entry.tasks.map(({ task }) => task)))}`;
     case "inspection":

@@ -81,6 +81,10 @@ export function refIn(session: { id: string }, ref: string): string {
   return `${session.id}/${ref}`;
 }
 
+export function allPassed(commands: readonly CommandRun[]): boolean {
+  return commands.every(({ exit }) => exit === 0);
+}
+
 export const PLAN_FILE = "implementation-plan.md";
 export const CHECKPOINT_FILE = "checkpoint.md";
 export const DECISIONS_FILE = "decisions.md";

@@ -37,7 +37,7 @@ export function sourceOf({ kind, by, id, session }: Precedent): string {
   return `${oneLine(by, 60)}'s ${what} ${oneLine(id, 10)} in ${oneLine(session, 80)}`;
 }
 
-export function precedentText(item: Precedent & { label: string }): string {
+function precedentText(item: Precedent & { label: string }): string {
   return `${item.label}, ${sourceOf(item)}, ${item.at.slice(0, 10)}:\n${quote(item.text)}`;
 }
 

@@ -4,6 +4,7 @@ import { BfError, usageError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { type Plan, readPlan, type Task } from "../../plan/read.ts";
 import { carryTicks } from "../../plan/ticks.ts";
+import { checkedOutPlan } from "../../session/checked-out.ts";
 import { viewAt } from "../../session/view.ts";
 import type { Place } from "../../session/workspace.ts";
 import { sessionFolders } from "../../store/catalog.ts";
@@ -11,7 +12,6 @@ import { findCommit } from "../../store/trees.ts";
 import { sessionFolder } from "../../transcript/entry.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
 import { tasksNamed } from "../current.ts";
-import { checkedOutPlan } from "../subject.ts";
 import { commitNamed } from "./work.ts";
 
 export interface BasePlan {

@@ -1,4 +1,5 @@
 // The first half of `bf verify`: ask about the tasks' commands, and run each once.
+
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { BfError } from "../../base/errors.ts";
@@ -7,6 +8,7 @@ import type { Task } from "../../plan/read.ts";
 import { readJson, writeJson } from "../../store/local.ts";
 import type { Repo } from "../../store/repo.ts";
 import type { CommandRun } from "../../transcript/entry.ts";
+import { allPassed } from "../../transcript/entry.ts";
 import { runCommand } from "./run-command.ts";
 
 export interface PlannedCommand {
@@ -37,7 +39,7 @@ export interface TaskRun {
   commands: CommandRun[];
 }
 
-export const USUAL_TIMEOUT_MS = 600_000;
+const USUAL_TIMEOUT_MS = 600_000;
 
 /** Gives each task as soon as its commands have decided it, so that an interruption loses no finished result. */
 export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal: AbortSignal): AsyncGenerator<TaskRun> {
@@ -57,7 +59,7 @@ export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal:
     }
     const commands = wanted.flatMap((command) => results.get(command) ?? []);
     // One failure fails a task, and only all of its commands pass it.
-    const decided = commands.length === wanted.length || commands.some(({ exit }) => exit !== 0);
+    const decided = commands.length === wanted.length || !allPassed(commands);
     if (commands.length > 0 && decided) yield { task, commands };
   }
 }

@@ -9,7 +9,7 @@ import { type Plan, tryReadPlan } from "../../plan/read.ts";
 import { planTextOf } from "../../session/view.ts";
 import type { Snapshot } from "../../store/log.ts";
 import { speakerOf } from "../../transcript/describe.ts";
-import { type Entry, refOf, USER } from "../../transcript/entry.ts";
+import { allPassed, type Entry, refOf, USER } from "../../transcript/entry.ts";
 import { historyOf, objectionOf, sentenceOf } from "../../transcript/finding.ts";
 import { tickless } from "../../transcript/plan-hash.ts";
 import { isForeign } from "../../transcript/precedent.ts";
@@ -192,7 +192,7 @@ function builtIn({ entries }: Session): BuiltTask[] {
   };
   for (const entry of entries) {
     if (entry.kind === "start-verify") inspected = entry;
-    if (entry.kind === "evidence" && entry.commands.every(({ exit }) => exit === 0)) add(entry, entry);
+    if (entry.kind === "evidence" && allPassed(entry.commands)) add(entry, entry);
     if (entry.kind !== "inspection" || !inspected) continue;
     const done = new Set(entry.tasks?.flatMap(({ task, verdict }) => (verdict === "done" ? task : [])));
     for (const task of inspected.tasks) if (done.has(task.task)) add(inspected, task);

@@ -57,7 +57,7 @@ async function copiesIn(repo: Repo, lines: readonly Mainline[]): Promise<Session
   const tips = head ? [{ commit: head, branch: "" }] : new Map(lines.map((line) => [line.commit, line])).values();
   const copies = [...tips].map(async ({ commit, branch }) =>
     [...(await sessionFolders(repo, commit))]
-      // A remote that was empty has made the first branch pushed to it its default.
+      // A session's own branch is a remote's default if it was the first pushed there. That does not make it merged.
       .filter(([name]) => !isNamedFor(branch, name))
       .map(([name, tree]) => ({ name, commit, tree, merged: true })),
   );

@@ -18,8 +18,8 @@ import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
 import { replyWithoutFooter } from "../turn/messages.ts";
 import { callAgent } from "../turn/speak.ts";
 
-/** How many chats are listed unless the user asks for more. */
-export const RECENT = 20;
+/** How many chats are searched for a pasted id before all of them are. */
+const RECENT = 20;
 
 export interface Adoptable extends NativeChat {
   seat: Seat;

@@ -38,6 +38,7 @@ export class Room {
   private choices: string[] = [];
   /** A command that gets round a seat that has failed. Tab puts it in the input, and only Enter runs it. */
   private offer: string | undefined;
+  /** The status rows as last laid out, and what from, so that a key press need not measure them again. */
   private status = { of: "", lines: [] as string[] };
   private lastKey: Key["name"] | undefined;
   private stoppedAt: number | undefined;
