@@ -18,9 +18,12 @@ export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, aut
   const journal = (await unfinishedInspection(workspace)) ?? (await openJournal(workspace));
   return convene(journal, async (cutShort) => {
     const { session } = journal;
+    // The spool may have held newer work than that reading.
+    journal.leavesPlan &&= session.work?.opening.kind === "start-verify";
     // A pause that the user has not seen, such as a seat's question, is reported and not overruled.
     if ((cutShort || author) && session.work && nextStep(session).kind === "pause") return undefined;
-    const work = [session.work, session.planning].find((candidate) => candidate && canGoOn(session, candidate));
+    const planning = journal.leavesPlan ? undefined : session.planning;
+    const work = [session.work, planning].find((candidate) => candidate && canGoOn(session, candidate));
     if (!work) {
       const step = nextStep(session);
       return { reason: step.kind === "pause" && step.reason === "blockers" ? "blockers" : "idle" };

@@ -7,7 +7,7 @@ import type { Task } from "../../plan/read.ts";
 import type { Pause } from "../../session/events.ts";
 import { followMerge } from "../../session/journal/follow-merge.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { journalAt } from "../../session/journal/open.ts";
+import { endedByMerge, journalAt } from "../../session/journal/open.ts";
 import { locateByName } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Located } from "../../store/catalog.ts";
@@ -144,11 +144,15 @@ async function journalToVerify(workspace: Workspace, located: Located): Promise<
   return journal;
 }
 
-/** For `bf continue`: a reading of the code that was cut short, also in a session that is merged or not current. */
+/**
+ * For `bf continue`: a reading of the code that was cut short, also in a session that is merged or not current. In a
+ * merged session a finished one counts too, since the run may have died before it said so.
+ */
 export async function unfinishedInspection(workspace: Workspace): Promise<Journal | undefined> {
   const current = await chooseIfAny(workspace);
   const session = current?.view.session;
-  if (!current || session?.work?.opening.kind !== "start-verify" || nextStep(session).kind === "pause")
-    return undefined;
-  return journalToVerify(workspace, await locateByName(workspace, current.name));
+  if (!current || session?.work?.opening.kind !== "start-verify") return undefined;
+  const located = await locateByName(workspace, current.name);
+  if (nextStep(session).kind === "pause" && !endedByMerge(workspace, located)) return undefined;
+  return journalToVerify(workspace, located);
 }

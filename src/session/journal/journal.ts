@@ -133,8 +133,10 @@ export class Journal {
    * `promptedFrom` is the session that the seat's prompt was made from: a later run parses the reply against that.
    */
   hold(id: string, unread: Unread, promptedFrom: Session): void {
+    const last = promptedFrom.entries.at(-1);
+    const retry = last?.kind === "retry" && !this.session.byId.has(last.id) ? last : undefined;
     try {
-      this.local.spool<Spooled>(id, { unread, after: promptedFrom.entries.at(-1)?.id });
+      this.local.spool<Spooled>(id, { unread, retry, after: last?.id });
     } catch {
       // `keep` meets the same fault in a moment, and reports it.
     }
@@ -153,6 +155,7 @@ export class Journal {
     // The spool lists replies as they ended, which need not be the order of their numbers. Unnumbered ones go last.
     const placeOf = ({ item }: { item: Spooled }) => ("entry" in item ? item.entry.seq : Number.MAX_SAFE_INTEGER);
     for (const { id, item } of this.local.spooled<Spooled>().sort((a, b) => placeOf(a) - placeOf(b))) {
+      if ("unread" in item && item.retry) await this.keepRetry(item.retry, item.unread);
       const after = this.session.byId.get(item.after ?? "");
       if (has(this.tip, id)) {
         this.local.unspool(id);
@@ -206,6 +209,14 @@ export class Journal {
     }
     this.enqueue(entry);
     return entry;
+  }
+
+  /** As `bf retry` would have: only while the old answer stands, and never for a reply that has no plan to replace it. */
+  private async keepRetry(retry: Entry<"retry">, { thread: _, ...reply }: Unread): Promise<void> {
+    const { byId, entries } = this.session;
+    if (has(this.tip, retry.id) || !retry.discards.every((id) => byId.has(id))) return;
+    const content = await this.workspace.readSpooled(replay([...entries, retry]), reply);
+    if (content.kind !== "answer" || !content.incomplete) await this.keep(retry, { id: retry.id, at: retry.at });
   }
 
   private async keepUnread(id: string, { thread, ...reply }: Unread, promptedFrom: Session): Promise<void> {

@@ -9,6 +9,7 @@ import { currentSession, LocalState, setCurrentSession } from "../../store/local
 import { startingPoint } from "../../store/mainline.ts";
 import { mergedInto } from "../../store/merged.ts";
 import { writeSource } from "../../store/sources.ts";
+import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
@@ -18,6 +19,7 @@ import type { Addition } from "./change.ts";
 import { followMerge } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { followRecord, settlePlan } from "./plan-files.ts";
+import { entriesIn, type Spooled } from "./spool.ts";
 import { stamp, storableLine } from "./stamp.ts";
 
 /** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
@@ -30,9 +32,11 @@ export function makeCurrent({ repo }: Workspace, located: Located): void {
   else local.remove(RESUMED_AT);
 }
 
-/** A session is current until it is merged. `--session` and `bf resume` open it all the same. */
+/** A session is current until it is merged. `--session`, `bf resume` and an amendment in the spool keep it open. */
 export function endedByMerge({ repo, wanted }: Workspace, { merged, name, tree }: Located): boolean {
-  return merged && wanted === undefined && new LocalState(repo, name).read(RESUMED_AT) !== tree;
+  if (!merged || wanted !== undefined) return false;
+  const local = new LocalState(repo, name);
+  return local.read(RESUMED_AT) !== tree && !entriesIn(local.spooled<Spooled>()).some(isAmendment);
 }
 
 /** Opens the session that the command is about. */

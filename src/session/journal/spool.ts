@@ -28,8 +28,11 @@ export interface Unread extends Omit<Assignment, "hidden"> {
   messages?: Message[];
 }
 
-/** A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there. */
-export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread });
+/**
+ * A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there.
+ * A `retry` is not recorded until its answer is in hand, so it waits here with that answer.
+ */
+export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread; retry?: Entry<"retry"> });
 
 /** The items that already have their place in the log. */
 export function entriesIn(spooled: readonly { item: Spooled }[]): Entry[] {

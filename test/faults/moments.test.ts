@@ -1,0 +1,42 @@
+// Moments too brief for seeded kills to be sure of finding them.
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { open } from "../../src/index.ts";
+import { BRANCH, edits, merged } from "../amend/support.ts";
+import { agree, PACKAGE_ROOT } from "../support/council.ts";
+import { judged } from "../verify/support.ts";
+import { processCouncil } from "./support.ts";
+
+test("a retry that is killed once its answer is complete keeps that answer", async () => {
+  const { ok, start, setScript, entries, calls, dir } = processCouncil();
+  await ok("ask", "@claude", "Export");
+  setScript(`() => ({ text: ${JSON.stringify(agree("Second thoughts"))}, linger: true })`);
+  const run = start("retry");
+  const spool = () => readdirSync(join(dir, ".git/botference"), { recursive: true }).join("\n");
+  await expect.poll(spool, { timeout: 60_000, interval: 5 }).toMatch(/spool\/.*\.json$/m);
+  run.kill("SIGKILL");
+  expect((await run.done).exit).toBe("SIGKILL");
+
+  await ok("continue");
+  const log = (await entries()).slice(2).map(({ kind, body }) => `${kind}: ${body}`);
+  expect([log, calls().length]).toEqual([["retry: ", "reply: Second thoughts"], 2]);
+});
+
+test("after a merge, bf continue follows a finished verify, and finds an amendment that is only in the spool", async () => {
+  const { a } = await merged();
+  a.script.codex = [judged({ T1: "done" })];
+  await a.ok("verify", "T1");
+  await a.ok("continue");
+  expect(await a.json("status")).toMatchObject({ stage: "merged" });
+
+  const lock = join(a.dir, `.git/refs/heads/${BRANCH}-amend-1.lock`);
+  const onEvent = ({ type }) => type === "session" && writeFileSync(lock, "");
+  const bf = open({ cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, agents: a.agents, onEvent });
+  a.script.claude = [edits("Write the manual.", "Write the guide.")];
+  await expect(bf.amend({ text: "T4 is wrong" })).rejects.toThrow(/holds/);
+  rmSync(lock);
+  await a.ok("continue");
+  expect(await a.json("status")).toMatchObject({ branch: `${BRANCH}-amend-1`, stage: "finalized", spooled: 0 });
+  expect(await a.stored("implementation-plan.md")).toContain("Write the guide.");
+});
