@@ -74,11 +74,11 @@ function missingOrThrow(error: unknown, { name }: TextSource): undefined {
 }
 
 /** Replaces a file in one step. With `durable`, it is on the disk when this returns. */
-export function writeAtomic(path: string, content: string | Uint8Array, { durable = false } = {}): void {
+export function writeAtomic(path: string, content: string | Uint8Array, { durable = false, mode = 0o666 } = {}): void {
   fs.mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${newId()}.tmp`;
   try {
-    fs.writeFileSync(temporary, content, { flag: "wx", flush: durable });
+    fs.writeFileSync(temporary, content, { flag: "wx", flush: durable, mode });
     fs.renameSync(temporary, path);
   } catch (error) {
     fs.rmSync(temporary, { force: true });

@@ -39,9 +39,9 @@ async function planHook(payload: Json, options: OpenOptions): Promise<Json | und
 
   const { reviewForHook } = await import("./plan-review.ts");
   const cwd = string(payload.cwd) || options.cwd;
-  const text = withoutNote(proposal.text);
-  const { toAuthor, toPerson, warns } = await reviewForHook({ ...proposal, text }, { ...options, cwd });
   const file = string(object(payload.tool_input).planFilePath);
+  const text = withoutNote(file, proposal.text);
+  const { toAuthor, toPerson, warns } = await reviewForHook({ ...proposal, text }, { ...options, cwd });
   if (file) setNote(file, proposal.text, warns ? toPerson : undefined);
   // A plan that passes gets no decision: "allow" would approve it in the person's place.
   if (toAuthor === undefined) return { systemMessage: toPerson };

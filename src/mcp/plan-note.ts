@@ -1,17 +1,41 @@
 // Claude Code's approval dialog covers a hook's message, and shows nothing but the plan's file. So what the person must
-// know before approving goes at the top of that file.
-import { readFileSync, writeFileSync } from "node:fs";
+// know before approving goes at the top of that file. The person can edit that file too, so a note ends with a seal,
+// and only text that matches its seal is ever taken out again.
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { attempt } from "../agents/chat-files.ts";
+import { writeAtomic } from "../base/files.ts";
 import { quote } from "../base/text.ts";
 
-const NOTE = /^> Botference: .*(?:\r?\n>.*)*(?:\r?\n){0,2}/gm;
+const NOTE = /(?<=^\ufeff?)(> Botference: .*\r?\n(?:>.*\r?\n){0,200}?)(> \(Note \w{8} .*)(?:\r?\n){0,2}/gm;
 
-export function withoutNote(plan: string): string {
-  return plan.replace(NOTE, "");
+const unix = (text: string) => text.replaceAll("\r\n", "\n");
+
+/** The path is sealed in, since a note that is quoted from another plan is part of this one. */
+function sealOf(path: string, note: string): string {
+  const hash = createHash("sha256").update(`${path}\n${unix(note)}`);
+  return `> (Note ${hash.digest("hex").slice(0, 8)} from bf. It is not part of the plan.)`;
 }
 
-/** Replaces or removes the note. A file that no longer holds `plan` has been edited since, and is left alone. */
+/** The text of the file at `path`, less the notes that were written there and that nobody has changed. */
+export function withoutNote(path: string, plan: string): string {
+  return plan.replace(NOTE, (whole, note, seal) => (seal === sealOf(path, note) ? "" : whole));
+}
+
+/**
+ * Replaces or removes the note, and keeps every other byte. A file that no longer holds `plan` has been edited since, and
+ * is left alone.
+ */
 export function setNote(path: string, plan: string, note: string | undefined): void {
-  const text = (note ? `${quote(note)}\n\n` : "") + withoutNote(plan);
-  attempt(() => text !== plan && readFileSync(path, "utf8").trim() === plan.trim() && writeFileSync(path, text));
+  attempt(() => {
+    const bytes = readFileSync(path);
+    const before = bytes.toString();
+    if (!isUtf8(bytes) || unix(before).trim() !== unix(plan).trim()) return;
+    const quoted = note && `${quote(note)}\n`;
+    const sealed = quoted ? `${quoted}${sealOf(path, quoted)}\n\n` : "";
+    const top = before.includes("\r\n") ? sealed.replaceAll("\n", "\r\n") : sealed;
+    const after = withoutNote(path, before).replace(/^\ufeff?/, (mark) => mark + top);
+    if (after !== before) writeAtomic(realpathSync(path), after, { mode: statSync(path).mode });
+  });
 }
