@@ -35,7 +35,8 @@ export default class SeatCommand extends BfCommand {
     if (action === undefined && !hasOptions) {
       const { json } = await this.bf.seats();
       this.report(json, seatsText(this.screen, json.seats));
-      return this.hint(json.session ? "" : "There is no current session. These are the seats of a new one.");
+      if (!json.session) this.hint("There is no current session. These are the seats of a new one.");
+      return this.hint(`A dash leaves it to the agent. \`${this.spell("help seat")}\` shows how to change the seats.`);
     }
     const change = CHANGES.find((known) => known === action?.toLowerCase());
     if (!change || seat === undefined) {

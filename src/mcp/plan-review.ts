@@ -17,7 +17,7 @@ type Result = ResultOf<"proposePlan">;
 interface Words {
   toAuthor?: string;
   toPerson?: string;
-  /** The person should read it before they approve: the plan has no sign-off. */
+  /** The person should read it before they approve: the plan has no sign-off, or a seat has a question for them. */
   warns?: boolean;
 }
 
@@ -39,7 +39,8 @@ export async function reviewForHook(proposal: Proposal, options: OpenOptions): P
       ...notices,
       record(result),
     ];
-    return { toPerson: harmless(lines.join("\n")), warns: !isSignedOff(result) };
+    const warns = !isSignedOff(result) || openQuestions(result.pause.session).length > 0;
+    return { toPerson: harmless(lines.join("\n")), warns };
   } catch (error) {
     const { message, hint } = errorJson(error);
     return { toPerson: oneLine(`Botference: this plan was not reviewed. ${message} ${hint ?? ""}`, 1000), warns: true };

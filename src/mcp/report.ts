@@ -6,11 +6,16 @@ import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Session } from "../transcript/session.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
+import type { Spent } from "../transcript/usage.ts";
 
 /** In characters. Claude Code moves a result of about 50 KB into a file. */
 const ROOM = { replies: 24_000, findings: 16_000 };
 
-type State = Omit<Pause, "reason"> & { session: Session; reason: Pause["reason"] | "running" | "unfinished" };
+type State = Omit<Pause, "reason"> & {
+  session: Session;
+  reason: Pause["reason"] | "running" | "unfinished";
+  spent?: { session: Spent };
+};
 
 /** Cuts a text to its share of `room`, as one of `count`. */
 export function clipped(text: string, room: number, count: number): string {
@@ -38,7 +43,13 @@ export function reportOf({ session: name, pause }: { session: string; pause: Sta
     })),
     signedOffBy: signedOffBy(session),
     questionsForUser: openQuestions(session).map(({ label, text }) => ({ id: label, text })),
-    failures: failures?.map(({ seat, message, remedy }) => ({ seat, message, remedy })),
+    failures: failures?.map(({ seat, message, remedy, instead }) => ({
+      seat,
+      message,
+      remedy,
+      userCanRun: instead?.map((command) => `bf ${command} --session ${name}`),
+    })),
+    spent: pause.spent?.session,
     next: nextFor(name, pause),
   };
 }

@@ -9,7 +9,7 @@ import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { signersOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
-import { openBlockers, openFindings, raiserOf } from "../transcript/standing.ts";
+import { isAboutCode, openBlockers, openFindings, raiserOf } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
 import { askedOfUser, questionLine } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
@@ -142,8 +142,11 @@ function signOff(session: Session): string {
 }
 
 function openNote(session: Session): string {
-  const { length } = openFindings(session);
-  return length > 0 ? ` ${plural(length, "finding is", "findings are")} not closed.` : "";
+  const open = openFindings(session);
+  if (open.length === 0) return "";
+  // Beside a sign-off, a bare count would read as a fault that is left in the plan.
+  const about = open.every(isAboutCode) ? " about the code" : "";
+  return ` ${plural(open.length, `finding${about} is`, `findings${about} are`)} not closed.`;
 }
 
 function problems(session: Session): string[] {

@@ -13,10 +13,10 @@ test("the answer and its vote leave the log and every chat, and the other seat's
   await ok("ask", "@claude", "Never mind.");
   await ok("undo");
   script.codex = [agree("Batch it.", { writer: "claude" })];
-  await ok("retry", "@codex", "Be", "serious");
+  expect((await ok("retry", "@codex", "Be", "serious")).stderr).toContain("its old one holds a discarded turn");
   const again = calls.at(-1);
   expect(again).toMatchObject({ seat: "codex", task: "opening", mode: "new" });
-  expect(again.prompt).toContain("Be serious");
+  expect(again.prompt).toMatch(/Your earlier answer was discarded.*\n`+\nBe serious/);
   expect(knows(again)).not.toMatch(/pigeons|Stream it/);
 
   const { stdout } = await ok("log");

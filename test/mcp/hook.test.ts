@@ -58,6 +58,7 @@ test("a blocker goes back by id, the revision is verified, and nothing approves 
   expect(passed).toEqual({ systemMessage: expect.stringMatching(/@codex signed off this plan.*`bf pr`/s) });
   expect(await claude(revised)).toEqual(passed);
   expect(calls.map(({ seat, task }) => `${seat} ${task}`)).toEqual(["codex review", "codex verify"]);
+  expect(calls[1].prompt).toContain("its only answer to the findings is the new text");
   expect((await turns()).filter((turn) => turn.startsWith("user"))).toEqual([]);
   await ok("finalize");
   expect(await json("status")).toMatchObject({ stage: "finalized", openFindings: 0 });
@@ -109,4 +110,12 @@ test("a chat's next plan gets a session of its own, and the user's session stays
     "`bf pr --session cache-tides`",
   );
   expect((await json("status")).session).toBe("mine");
+});
+
+test("a question for the person is shown in the dialog, even with a sign-off", async () => {
+  const { claude, planFile } = planMode({
+    codex: [agree("Good.", { questions: [{ question: "Keep the old job?" }] })],
+  });
+  await claude(planText());
+  expect(planFile()).toMatch(/^> Botference: @codex signed off.*\n> Q1, for you: Keep the old job/);
 });

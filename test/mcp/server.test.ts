@@ -131,3 +131,10 @@ test.each(["cancelLast", "close"])("after %s, finished replies are kept and `con
   expect((await call("continue")).replies).toEqual(replies);
   expect(calls).toHaveLength(3);
 });
+
+test("a seat that is out of quota is reported with the command that goes on without it", async () => {
+  const { bf } = council({ codex: [fail("usage-limit")] });
+  const { session, failures, spent } = await (await connect(bf)).call("ask", { message: "Batch or stream?" });
+  expect(failures).toMatchObject([{ seat: "codex", userCanRun: [`bf seat remove @codex --session ${session}`] }]);
+  expect(spent.turns).toBe(1);
+});

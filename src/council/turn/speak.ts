@@ -41,7 +41,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
   const recalled = chats.recall(session);
   const memory = afresh ? undefined : recalled.memory;
   if (!recalled.memory && recalled.why === "rewritten" && !aside) {
-    notify(workspace, `The log no longer has all that @${seat.name} was told. It starts afresh, briefed from the log.`);
+    notify(workspace, `@${seat.name} starts a new chat from the log, since its old one holds a discarded turn.`);
   }
 
   const prompt = composePrompt({ ...speech, workspace }, speech.hidden, memory);

@@ -1,5 +1,5 @@
 // What the room shows on arriving in a session.
-import { oneLine, plural } from "../../base/text.ts";
+import { oneLine } from "../../base/text.ts";
 import type { ResultOf } from "../../index.ts";
 import { isFolded } from "../../transcript/describe.ts";
 import { reportWarning } from "../errors.ts";
@@ -24,7 +24,7 @@ export async function greet(screen: Screen, { opened }: ResultOf<"surroundings">
   const earlier = turns.length - RECENT_TURNS;
   screen.out(fitted(screen, `${bold(oneLine(session.title) || status.session)}\n`));
   if (earlier > 0 || recent.length > RECENT_LINES) {
-    screen.out(`${dim(`The end of ${plural(turns.length, "turn")}; /log shows them all.`)}\n`);
+    screen.out(`${dim("The latest turns; /log shows them all.")}\n`);
   }
   if (turns.length > 0) screen.out(`\n${recent.slice(-RECENT_LINES).join("\n")}\n`);
   for (const warning of warnings) reportWarning(screen, warning);
