@@ -3,13 +3,14 @@
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { parse } from "smol-toml";
 import { attempt } from "../base/errors.ts";
 import { realPath } from "../base/paths.ts";
 import { codexHome } from "./codex-chats.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";
 import { type Json, object, objects, parseJson, string } from "./json.ts";
 import { type Launch, QUERY_TIMEOUT_MS, runProcess } from "./process.ts";
-import { ancestors, mainCheckout } from "./settings-files.ts";
+import { ancestors, mainCheckout, readSettingsFile } from "./settings-files.ts";
 
 /** Also given to the app server: a plugin's MCP server cannot be named once plugins are off. */
 export const NO_EXTENSIONS = ["--disable=hooks", "--disable=apps", "--disable=plugins"];
@@ -22,6 +23,11 @@ export interface CodexConfig {
   /** What an administrator allows, from `requirements.toml`. */
   requirements: Json;
   skills: string[];
+}
+
+/** The user's own file, for hints that are not worth starting the app server. Empty if it cannot be read. */
+export function ownCodexConfig(env: NodeJS.ProcessEnv): Json {
+  return attempt(() => readSettingsFile(join(codexHome(env), "config.toml"), parse)) ?? {};
 }
 
 export function systemFolder(env: NodeJS.ProcessEnv): string {

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "smol-toml";
 import { attempt } from "../base/errors.ts";
 import { configUnknown, fingerprint, readCodexConfig, systemFolder, toml } from "./codex-config.ts";
 import { deniedGlobs, permissionArgs } from "./codex-permissions.ts";
@@ -31,10 +32,9 @@ async function checkSandbox(launch: Launch, stop: AbortSignal): Promise<void> {
   });
 }
 
-async function requiredProfiles({ env }: Launch): Promise<Json> {
+function requiredProfiles({ env }: Launch): Json {
   const text = attempt(() => readFileSync(join(systemFolder(env), "requirements.toml"), "utf8"));
   if (text === undefined) return {};
-  const { parse } = await import("smol-toml");
   return object(attempt(() => parse(text).permissions));
 }
 
@@ -44,14 +44,14 @@ async function guardArgs(launch: Launch, stop: AbortSignal): Promise<string[]> {
   const servers = Object.keys(object(config.effective.mcp_servers)).map((name) => [name, { enabled: false }]);
   const skills = config.skills.map((name) => ({ name, enabled: false }));
   return [
-    ...permissionArgs(config, await requiredProfiles(launch)),
+    ...permissionArgs(config, requiredProfiles(launch)),
     ...(servers.length > 0 ? [`--config=mcp_servers=${toml(Object.fromEntries(servers))}`] : []),
     ...(skills.length > 0 ? [`--config=skills.config=${toml(skills)}`] : []),
   ];
 }
 
 export async function unreadableToCodex(launch: Launch, stop: AbortSignal): Promise<string[]> {
-  return deniedGlobs(await readCodexConfig(launch, stop), await requiredProfiles(launch), launch);
+  return deniedGlobs(await readCodexConfig(launch, stop), requiredProfiles(launch), launch);
 }
 
 interface Look {

@@ -1,11 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../base/errors.ts";
 import type { Notice, Turn } from "./agent.ts";
 import { UUID } from "./chat-files.ts";
-import { codexHome, listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
-import { NO_EXTENSIONS, toml } from "./codex-config.ts";
+import { listCodexChats, THREAD_SOURCE } from "./codex-chats.ts";
+import { NO_EXTENSIONS, ownCodexConfig, toml } from "./codex-config.ts";
 import { CodexGuard, unreadableToCodex } from "./codex-guard.ts";
 import { CodexReader } from "./codex-reader.ts";
 import { TurnFailure } from "./failures.ts";
@@ -58,10 +58,7 @@ function imageArgs(images: Image[]) {
 }
 
 function usesCustomProvider(env: NodeJS.ProcessEnv): boolean {
-  const config = attempt(() => readFileSync(join(codexHome(env), "config.toml"), "utf8")) ?? "";
-  const lines = config.split("\n").map((line) => line.trim());
-  const topLevelOrTable = lines.find((line) => /^(\[|model_provider\s*=)/.test(line)) ?? "";
-  return /^model_provider\s*=\s*["'](?!openai["'])/.test(topLevelOrTable);
+  return (ownCodexConfig(env).model_provider ?? "openai") !== "openai";
 }
 
 function billingNotices(env: NodeJS.ProcessEnv): Notice[] {

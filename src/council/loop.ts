@@ -2,7 +2,7 @@ import { nonEmpty } from "../base/lists.ts";
 import type { Pause } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { letOthersIn, withSessionLock } from "../session/journal/open.ts";
+import { letOthersIn, withSessionLock } from "../session/journal/locking.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { tidy } from "../store/branch.ts";
 import { coverOf } from "../transcript/currency.ts";

@@ -1,7 +1,8 @@
 // What the two REST APIs have in common: reading an answer, and explaining a refusal.
+
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
-import { BfError } from "../base/errors.ts";
+import { attempt, BfError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 
 export interface Surroundings {
@@ -68,11 +69,7 @@ export function rateLimited(host: string, headers: Headers): BfError {
 }
 
 export function jsonOf({ text }: HttpResponse): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 const Said = v.object({ message: v.string() });

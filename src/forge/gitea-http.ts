@@ -1,4 +1,5 @@
 // Requests to Gitea and Forgejo. The token goes in one header, to one origin.
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import * as v from "valibot";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
 import {
@@ -24,17 +25,11 @@ async function exchange(
   try {
     const either = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
     const response = await fetch(url, { ...init, redirect: "manual", signal: either });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > LARGEST_ANSWER) throw strangeAnswer(url.host, "more than any page of its API holds");
-      chunks.push(chunk);
-    }
-    return { status: response.status, headers: response.headers, text: Buffer.concat(chunks).toString() };
+    const body = response.body && (await getStreamAsBuffer(response.body, { maxBuffer: LARGEST_ANSWER }));
+    return { status: response.status, headers: response.headers, text: body?.toString() ?? "" };
   } catch (error) {
     signal?.throwIfAborted();
-    if (error instanceof BfError) throw error;
+    if (error instanceof MaxBufferError) throw strangeAnswer(url.host, "more than any page of its API holds");
     if (deadline.aborted) throw unreachable(url.host, `no answer in ${timeout / 1000} s`);
     const cause = (error as Error).cause ?? error;
     throw unreachable(url.host, messageOf(cause) || (errnoOf(cause) ?? "the connection failed"));

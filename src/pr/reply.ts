@@ -4,7 +4,7 @@ import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import { commitWith } from "../session/commits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { withSessionLock } from "../session/journal/open.ts";
+import { withSessionLock } from "../session/journal/locking.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";

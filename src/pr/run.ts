@@ -1,7 +1,8 @@
 // What the `bf pr` commands share: their options, and how a dry run differs from a real one.
 
 import type { Journal } from "../session/journal/journal.ts";
-import { openJournal, withSessionLock } from "../session/journal/open.ts";
+import { withSessionLock } from "../session/journal/locking.ts";
+import { openJournal } from "../session/journal/open.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
 import { notify, type Workspace } from "../session/workspace.ts";

@@ -7,7 +7,8 @@ import type { Content } from "../transcript/entry.ts";
 import { precedentsOf } from "../transcript/precedent.ts";
 import type { Choice, Question, Ruling, Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
-import { annotate, openJournal, sessionFor } from "./journal/open.ts";
+import { annotate } from "./journal/locking.ts";
+import { openJournal, sessionFor } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 import type { Workspace } from "./workspace.ts";
 

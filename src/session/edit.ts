@@ -1,5 +1,6 @@
 import { followMerge } from "./journal/follow-merge.ts";
-import { openJournal, withSessionLock } from "./journal/open.ts";
+import { withSessionLock } from "./journal/locking.ts";
+import { openJournal } from "./journal/open.ts";
 import { workingCopyOf } from "./journal/plan-files.ts";
 import { noPlan } from "./view.ts";
 import type { Workspace } from "./workspace.ts";

@@ -3,7 +3,8 @@
 import { findSession } from "../store/catalog.ts";
 import type { Content } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { annotate, endedByMerge, journalAt, makeCurrent } from "./journal/open.ts";
+import { annotate } from "./journal/locking.ts";
+import { endedByMerge, journalAt, makeCurrent } from "./journal/open.ts";
 import { storableLine } from "./journal/stamp.ts";
 import { caseless, INBOX, listSessions } from "./listing.ts";
 import { locate, noSession, readView } from "./view.ts";

@@ -3,7 +3,8 @@ import { nonEmpty } from "../base/lists.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
 import { isAboutCode } from "../transcript/standing.ts";
-import { annotate, openJournal } from "./journal/open.ts";
+import { annotate } from "./journal/locking.ts";
+import { openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,8 +1,10 @@
 // The branch that an amendment of a merged plan is made on, and keeping it fit to be merged in its turn.
+
 import { BfError, EXIT } from "../base/errors.ts";
 import { type Following, takeInLanded } from "../session/journal/follow-merge.ts";
 import { Journal } from "../session/journal/journal.ts";
-import { announced, journalAt, openJournal, withSessionLock } from "../session/journal/open.ts";
+import { withSessionLock } from "../session/journal/locking.ts";
+import { announced, journalAt, openJournal } from "../session/journal/open.ts";
 import { type Landed, landedCopy } from "../session/landed.ts";
 import { readView } from "../session/view.ts";
 import { notify, type Workspace } from "../session/workspace.ts";

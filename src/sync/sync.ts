@@ -1,4 +1,5 @@
-import { openJournal, withSessionLock } from "../session/journal/open.ts";
+import { withSessionLock } from "../session/journal/locking.ts";
+import { openJournal } from "../session/journal/open.ts";
 import type { Workspace } from "../session/workspace.ts";
 import type { CommitLine } from "../store/history.ts";
 import type { Side } from "../store/merge.ts";

@@ -1,4 +1,5 @@
-import { annotate, openJournal } from "../../session/journal/open.ts";
+import { annotate } from "../../session/journal/locking.ts";
+import { openJournal } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import { seatNamed } from "../seats.ts";

@@ -1,5 +1,6 @@
 import { BfError } from "../../base/errors.ts";
-import { openJournal, withSessionLock } from "../../session/journal/open.ts";
+import { withSessionLock } from "../../session/journal/locking.ts";
+import { openJournal } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { nextStep } from "../floor/next-step.ts";

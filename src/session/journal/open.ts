@@ -1,4 +1,4 @@
-// Opening, starting and locking a session for writing.
+// Opening or starting a session for writing.
 
 import { BfError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
@@ -10,15 +10,13 @@ import { startingPoint } from "../../store/mainline.ts";
 import { mergedInto } from "../../store/merged.ts";
 import { writeSource } from "../../store/sources.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
-import type { Content, Entry, Seat } from "../../transcript/entry.ts";
+import type { Content, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
 import { notify, type Workspace } from "../workspace.ts";
 import type { Addition } from "./change.ts";
-import { followMerge } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
-import { followRecord, settlePlan } from "./plan-files.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
 import { stamp, storableLine } from "./stamp.ts";
 
@@ -154,64 +152,4 @@ export async function announced(journal: Journal, created: boolean): Promise<Jou
   await adoptLocalState(journal.workspace, name, session.id, created);
   journal.workspace.emit({ type: "session", name, branch: branch.branch, session, created });
   return journal;
-}
-
-/**
- * Runs `action` as the session's only writer of turns, once what an earlier run or an editor left is committed.
- * With `wantsFloor`, a council that is running stops at its next turn boundary; without, it only lets this in.
- */
-export async function withSessionLock<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
-  await acquire(journal, wantsFloor);
-  return whileHeld(journal, action);
-}
-
-/** Lets the commands that are waiting have the session, then takes it back. */
-export async function letOthersIn(journal: Journal): Promise<void> {
-  await journal.flush();
-  journal.lock.release();
-  await acquire(journal, false);
-  await catchUp(journal);
-}
-
-/** Adds an entry that calls no model. It does not wait for a running council, which reads it at its next turn. */
-export async function annotate(
-  journal: Journal,
-  content: (session: Session) => Content | undefined,
-): Promise<Entry | undefined> {
-  if (journal.lock.tryAcquire()) {
-    return whileHeld(journal, async () => {
-      await followMerge(journal);
-      return journal.write(content);
-    });
-  }
-  await journal.branch.checkWritable();
-  return journal.write(content);
-}
-
-function acquire({ lock, workspace }: Journal, wantsFloor: boolean): Promise<void> {
-  const onWait = () => notify(workspace, "Another bf command is using this session. Waiting for its turn to end…");
-  return lock.acquire({ signal: workspace.signal, wantsFloor, onWait });
-}
-
-async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise<T> {
-  try {
-    await catchUp(journal);
-    const result = await action();
-    await journal.flush();
-    await followRecord(journal);
-    return result;
-  } catch (error) {
-    // Commits under way must end before the lock is given up. Their failure must not hide `error`.
-    await journal.flush().catch(() => {});
-    throw error;
-  } finally {
-    journal.lock.release();
-  }
-}
-
-/** Commits what an earlier run or an editor left outside the log. The caller has just taken the lock. */
-async function catchUp(journal: Journal): Promise<void> {
-  await Promise.all([journal.refresh(), journal.branch.checkWritable()]);
-  await journal.drainSpool();
-  await settlePlan(journal);
 }

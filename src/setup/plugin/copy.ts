@@ -3,12 +3,10 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
-import { parse } from "smol-toml";
-import { codexHome } from "../../agents/codex-chats.ts";
+import { ownCodexConfig } from "../../agents/codex-config.ts";
 import { childEnvironment, findExecutable } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
-import { attempt } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import { shellWord } from "../../base/text.ts";
 
@@ -36,8 +34,7 @@ export async function commandFor(env: NodeJS.ProcessEnv, packageRoot: string): P
 
 /** Codex passes an MCP server only the variables that it names. These are the ones that this user's seats may need. */
 export function providerVariables(env: NodeJS.ProcessEnv): string[] {
-  const config = attempt(() => parse(readFileSync(join(codexHome(env), "config.toml"), "utf8")));
-  const named = Object.values(object(config?.model_providers))
+  const named = Object.values(object(ownCodexConfig(env).model_providers))
     .map(object)
     .flatMap(({ env_key, env_http_headers }) => strings([env_key, ...Object.values(object(env_http_headers))]));
   return [...named, ...Object.keys(childEnvironment(env)).filter((name) => PROVIDER_VARIABLE.test(name))];

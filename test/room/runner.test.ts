@@ -11,8 +11,8 @@ test.each([
     return 1;
   }
   const ended = [];
-  const floor = new LineRunner({ verbs: VERBS, run }, {}, { onEnd: (_exit, unsent) => void ended.push(unsent) });
-  floor.submit("Stream?");
-  await floor.settled();
+  const runner = new LineRunner({ verbs: VERBS, run }, {}, { onEnd: (_exit, unsent) => void ended.push(unsent) });
+  runner.submit("Stream?");
+  await runner.settled();
   expect(ended).toEqual([expected]);
 });
