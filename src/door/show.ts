@@ -1,6 +1,7 @@
 import { tolerate, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { type CurrentPlan, chooseOne } from "../check/current.ts";
+import { buildingOf, type CurrentPlan, chooseOne } from "../check/current.ts";
+import { isBuilt, nextToBuild } from "../plan/progress.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { pageOf, turnsAt } from "../session/pages.ts";
 import { locate, noSession, readView } from "../session/view.ts";
@@ -9,7 +10,7 @@ import { PAGES } from "../transcript/pages/names.ts";
 import { renderTurn } from "../transcript/pages/turn.ts";
 import { tickless } from "../transcript/plan-hash.ts";
 import type { Door } from "./door.ts";
-import { summaryIn } from "./tasks.ts";
+import { summaryIn, summaryOf } from "./tasks.ts";
 
 /** `page` is a page's name, the name of its file, or a turn: its number or its entry's id. */
 export async function show(door: Door, input: { page?: string } = {}) {
@@ -35,11 +36,24 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const tasks = page === "plan" || page === "checkpoint" ? summaryIn(current) : {};
   const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
   const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
-  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page)));
+  const staleCheckpoint = page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan;
+  const now = page === "checkpoint" && !staleCheckpoint && current && tasks.tasks ? progressIn(current) : undefined;
+  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page, now)));
   return {
     json: { session: name, page, text, ...tasks, ...(entries && { entries }) },
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
-    staleCheckpoint: page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan,
+    staleCheckpoint,
+  };
+}
+
+/** So that the checkpoint names the same next task as `bf handoff`. */
+function progressIn(current: CurrentPlan) {
+  const building = buildingOf(current);
+  const { progress } = building;
+  return {
+    tasks: progress.map(({ state }) => ({ done: isBuilt(state) })),
+    next: nextToBuild(progress)?.task.source,
+    stopped: summaryOf(building).note ?? undefined,
   };
 }
 

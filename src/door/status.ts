@@ -1,4 +1,5 @@
 import { liveStatusOf } from "../council/running.ts";
+import { withLanded } from "../session/landed.ts";
 import { locate, readView } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { sessionFolders } from "../store/catalog.ts";
@@ -17,7 +18,9 @@ export async function status(door: Door) {
     const tasks = held > 0 && held <= MOST_PLANS_READ ? await tasksOf(place) : {};
     return { json: { ...NO_SESSION, ...tasks }, session: undefined, holdsPlans: held > 0 };
   }
-  const view = await readView(place, located);
+  const own = await readView(place, located);
+  // Amendments and edits reach the default branch without passing through this clone's branch.
+  const view = located.merged ? await withLanded(place.repo, own) : own;
   door.warnOfDamage(view);
   return { json: { ...liveStatusOf(place, view), ...(view.plan && (await tasksOf(place))) }, session: view.session };
 }

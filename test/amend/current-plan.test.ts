@@ -10,6 +10,7 @@ test("an edit on main is taken in once, as a hand edit, and none of main's commi
   writeFiles(a.dir, { "README.md": "# Unpublished\n" });
   change(a, "- Real time.", "- Real time, for now.");
   change(a, "[ ] T1", "[x] T1", null);
+  expect((await a.json("status")).plan.signedOffBy).toEqual([]);
   await a.ok("resume", "topic");
   await a.ok("decide", "No new dependencies.");
   expect((await a.entries()).slice(-2)).toMatchObject([

@@ -46,6 +46,7 @@ test("after a squash merge, a false tick fails, and every command tells the same
   }
   expect(status).toMatchObject({ stage: "merged", openBlockers: 0, tasks: { next: { id: "T2" } } });
   expect(show.text).toContain("[x] T1");
+  expect((await json("show", "checkpoint")).text).toMatch(/2 of 4 tasks done.*## Next task\n\n> - \[x\] T2/s);
   expect(handoff.brief).toMatch(
     /Do T2,[\s\S]*though it is ticked[\s\S]*> cat: src\/bye.txt[\s\S]*bf verify T2[\s\S]*bf amend/,
   );
