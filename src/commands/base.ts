@@ -14,7 +14,7 @@ import { jsonText } from "../ui/format.ts";
 import type { Listener } from "../ui/listener.ts";
 import { listenerFor } from "../ui/listeners.ts";
 import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
-import { type Spell, spellingOn } from "../ui/spelling.ts";
+import { inSession, type Spell, spellingOn } from "../ui/spelling.ts";
 import type { Verb } from "../ui/verb.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
@@ -57,6 +57,9 @@ export interface BfContext extends Host, CommandTable, Omit<BaseContext, "env"> 
   bare: boolean;
 }
 
+/** These make a session current, or say themselves which one their hints are about. */
+const NAME_THEIR_OWN = ["new", "resume", "fork", "adopt", "archive", "undo", "why"];
+
 /** A command reads its arguments, calls a verb of the front door, and reports. Its name and traits are in table.ts. */
 export abstract class BfCommand extends Command<BfContext> {
   dir = Option.String("-C", { description: "Run as if started in this folder" });
@@ -89,7 +92,7 @@ export abstract class BfCommand extends Command<BfContext> {
   async execute(): Promise<number> {
     const { verb, screen, cwd } = this.context;
     const mode = this.json ? (this.printsEvents ? "json" : "notes") : verb.reads ? "notes" : "text";
-    this.listener = await listenerFor(mode, screen, cwd);
+    this.listener = await listenerFor(mode, screen, cwd, this.spell);
     try {
       return (await this.run()) ?? EXIT.done;
     } finally {
@@ -123,7 +126,9 @@ export abstract class BfCommand extends Command<BfContext> {
   }
 
   protected get spell(): Spell {
-    return spellingOn(this.screen);
+    const spell = spellingOn(this.screen);
+    const named = NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
+    return named === undefined ? spell : inSession(spell, named);
   }
 
   /** For a verb that runs the seats until the floor comes back. Returns the exit code. */

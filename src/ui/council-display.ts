@@ -14,7 +14,7 @@ import { formatSeconds, formatTokens, seatColour } from "./format.ts";
 import type { Listener } from "./listener.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "./reply.ts";
 import type { Screen } from "./screen.ts";
-import { spellingOn } from "./spelling.ts";
+import type { Spell } from "./spelling.ts";
 
 interface ShownTurn {
   seat: string;
@@ -55,10 +55,12 @@ export class CouncilDisplay implements Listener {
   private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
   /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
   private notes: string[] = [];
+  private readonly spell: Spell;
   private readonly files = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(screen: Screen, cwd: string) {
+  constructor(screen: Screen, cwd: string, spell: Spell) {
+    this.spell = spell;
     this.screen = screen;
     this.cwd = cwd;
   }
@@ -87,7 +89,7 @@ export class CouncilDisplay implements Listener {
         break;
       case "pause":
         this.close();
-        for (const line of endingOf(event, spellingOn(this.screen))) this.note(this.paint(harmless(line)));
+        for (const line of endingOf(event, this.spell)) this.note(this.paint(harmless(line)));
         break;
       default:
         if (turn) this.follow(turn, event);

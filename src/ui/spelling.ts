@@ -9,3 +9,12 @@ export const inRoom: Spell = (command) => `/${command}`;
 export function spellingOn(screen: Screen): Spell {
   return screen.slashCommands ? inRoom : inShell;
 }
+
+/** For a user who named a session: without its name, the command that they are offered would act on the current one. */
+export function inSession(spell: Spell, session: string): Spell {
+  const option = `--session ${/^[\w./-]+$/.test(session) ? session : "<name>"}`;
+  return (command) => {
+    if (/^(help|new|resume|sessions)\b/.test(command)) return spell(command);
+    return spell(command.replace(/^pr (pull|reply|status)\b|^\S+/, (verb) => `${verb} ${option}`));
+  };
+}

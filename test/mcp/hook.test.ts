@@ -119,3 +119,18 @@ test("a question for the person is shown in the dialog, even with a sign-off", a
   await claude(planText());
   expect(planFile()).toMatch(/^> Botference: @codex signed off.*\n> Q1, for you: Keep the old job/);
 });
+
+test("hints keep to a session that is not current, and the author's vendor does not read the code", async () => {
+  const { claude, ok, bf, calls, dir } = planMode({});
+  await ok("new", "Mine");
+  await claude("# Cache the tides\n\n- [ ] Save them\n");
+  const named = ["--session", "cache-tides"];
+  expect((await ok("tasks", ...named)).stderr).toContain("Next: bf handoff --session cache-tides to build T1");
+  expect((await ok("finalize", ...named)).stderr).toContain(
+    "Next: bf pr --session cache-tides, or bf handoff --session",
+  );
+  writeFiles(dir, { "tides.js": "export const saved = true;\n" });
+  await bf("verify", ...named);
+  expect(calls.at(-1)).toMatchObject({ seat: "codex", task: "inspect" });
+  expect((await ok("fork", ...named)).stderr).not.toContain("--session");
+});

@@ -11,7 +11,7 @@ import { endedByMerge, journalAt } from "../../session/journal/open.ts";
 import { locateByName } from "../../session/view.ts";
 import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Located } from "../../store/catalog.ts";
-import { type Content, type Entry, USER } from "../../transcript/entry.ts";
+import { type Content, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { tickless } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { authorOf } from "../../transcript/standing.ts";
@@ -93,7 +93,9 @@ function readerOf(workspace: Workspace, session: Session, { seat }: VerifyReques
   }
   const present = session.seats.filter(({ agent }) => workspace.agents.get(agent)?.installed());
   if (present.length === 0) notify(workspace, "No seat's CLI is installed, so nobody reads the diff.");
-  return (present.find(({ name }) => name !== authorOf(session)) ?? present[0])?.name;
+  const author = authorOf(session) ?? "";
+  // An outer agent that wrote the plan is likely to have built it too.
+  return (present.find(({ name, agent }) => name !== author && agent !== outerAgentOf(author)) ?? present[0])?.name;
 }
 
 /** Commits results as one thread. Where the log cannot be written, it keeps them all the same, and the reason. */
