@@ -81,5 +81,3 @@ export function newestChats(
   }
   return chats;
 }
-
-export { attempt };

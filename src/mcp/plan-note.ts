@@ -4,7 +4,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { attempt } from "../agents/chat-files.ts";
+import { attempt } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { quote } from "../base/text.ts";
 

@@ -1,4 +1,5 @@
 // What the live check asks of a seat, and how its replies are judged: by the code that reads a council's replies.
+
 import type { Message } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { fenced, part } from "../../base/text.ts";
@@ -7,7 +8,7 @@ import type { SeatTask } from "../../session/step.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import { MARK } from "../prompt/compose.ts";
-import { footerFormat } from "../prompt/instructions.ts";
+import { footerFormat } from "../prompt/footer.ts";
 import { readMessages } from "../turn/messages.ts";
 
 const NOTES = "notes.txt";

@@ -3,7 +3,7 @@ import { oneLine } from "../../base/text.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
 import { splitFooter } from "../../transcript/footer.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
-import { isNote, joined, SHORT_NOTE, withoutNotes } from "./messages.ts";
+import { isNote, paragraphs, SHORT_NOTE, withoutNotes } from "./messages.ts";
 
 const SHOWN_TASKS: TaskName[] = ["answer", "debate", "review", "outcome"];
 
@@ -76,7 +76,7 @@ export class LiveReply {
 
   /** Makes the text events add up to these messages. */
   #show(messages: Message[], afterNote = false): void {
-    const text = joined(messages.map((message) => splitFooter(message.text).body)).replace(/^\n+/, "");
+    const text = paragraphs(messages.map((message) => splitFooter(message.text).body)).replace(/^\n+/, "");
     if (!text.startsWith(this.#shown)) {
       this.#shown = "";
       this.#emit({ type: "restart", seat: this.#seat, ...(afterNote && { note: true }) });

@@ -24,7 +24,7 @@ export interface SeatReply {
   faults: Fault[];
 }
 
-export function joined(texts: string[]): string {
+export function paragraphs(texts: string[]): string {
   return texts.filter((text) => text.trim() !== "").join("\n\n");
 }
 
@@ -61,8 +61,8 @@ export function readMessages(messages: Message[], task: TaskName): SeatReply {
   }
   if (footer) faults.push(...misplaced(footer, task));
   const unread = faults.flatMap(({ words }) => words ?? []);
-  const parts = [...split.map(({ body }) => body), joined(unread)].filter((text) => text.trim() !== "");
-  return { parts, body: joined(parts), footer, faults };
+  const parts = [...split.map(({ body }) => body), paragraphs(unread)].filter((text) => text.trim() !== "");
+  return { parts, body: paragraphs(parts), footer, faults };
 }
 
 export function raisesFindings(task: TaskName): boolean {
@@ -86,7 +86,7 @@ function misplaced(footer: Footer, task: TaskName): Fault[] {
 
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
 export function replyWithoutFooter(messages: Message[]): string {
-  return readMessages(messages, "handoff").body || joined(messages.map(({ text }) => text));
+  return readMessages(messages, "handoff").body || paragraphs(messages.map(({ text }) => text));
 }
 
 /**

@@ -10,13 +10,13 @@ import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";
+import type { Asking } from "../prompt/asking.ts";
 import { composePrompt } from "../prompt/compose.ts";
-import type { Asking } from "../prompt/instructions.ts";
 import { agentOf, seatNamed } from "../seats.ts";
 import { accessOf } from "./access.ts";
 import { imagesFor } from "./images.ts";
 import { LiveReply } from "./live.ts";
-import { joined } from "./messages.ts";
+import { paragraphs } from "./messages.ts";
 
 export interface Speech extends Omit<Asking, "workspace"> {
   hidden: readonly Entry[];
@@ -53,7 +53,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
     images: imagesFor(journal, seat.name, prompt.told.entries),
     // A relay that is cut short simply does not happen, so its handoff need not outlive a crash.
     onFinished(messages) {
-      const text = joined(messages.map((message) => message.text));
+      const text = paragraphs(messages.map((message) => message.text));
       if (task.kind !== "handoff") journal.hold(id, { seat: seat.name, task, thread, text, messages }, session);
     },
   });
