@@ -4,10 +4,11 @@ import { defineConfig } from "vitest/config";
 /** Slow by nature: they kill or race whole processes, or take two clones through hundreds of git commands. */
 const SLOW = [
   "test/**/*.slow.test.ts",
+  "test/amend/{amend,current-plan}.test.ts",
   "test/faults/*.test.ts",
-  "test/pr/{comments,reply}.test.ts",
+  "test/pr/{comments,publish,reply}.test.ts",
   "test/store/races.test.ts",
-  "test/sync/{interleavings,kills,plan,turns}.test.ts",
+  "test/sync/{interleavings,kills,plan,refusals,seats,turns}.test.ts",
 ];
 
 /** Loading the sources takes longer than most files' tests, so files share them. One that mocks a module cannot. */

@@ -36,7 +36,9 @@ test("with no argv or screen, the verbs give the documents and events that --jso
   expect(refusal).toEqual({ type: "error", code: "no-session", message: expect.any(String), hint: expect.any(String) });
 
   const asked = await bf.ask({ text: "Stream?", to: ["claude"] });
-  expect(asked.json).toEqual({ type: "pause", reason: "answered", lead: null, failures: [] });
+  const spent = { turns: 1, input: 100, cached: 0, output: 10, cost: null, unpriced: 1 };
+  const usage = { run: spent, session: spent };
+  expect(asked.json).toEqual({ type: "pause", reason: "answered", lead: null, failures: [], usage });
   expect([events[0], events.at(-1)]).toEqual([
     { type: "session", session: "stream", branch: "plan/stream", created: true },
     asked.json,

@@ -19,7 +19,7 @@ import { dissentOf, raiserOf } from "../../transcript/standing.ts";
 import { partOf, stemsOfFiles, type Topic, topicOf } from "./relevance.ts";
 
 /** Change it whenever `digestOf` would say something else of the same files. */
-export const DIGEST_VERSION = "2";
+export const DIGEST_VERSION = "3";
 
 /** In characters. `bf show <turn>` has the rest. */
 const LONGEST_TEXT = 2000;

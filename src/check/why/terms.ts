@@ -1,5 +1,5 @@
-// Text as terms to compare. No language's small words are listed: a word counts by its length and by how it is written,
-// since every language keeps its commonest words short and sets its names apart.
+// Text as terms to compare. A word counts by its length and by how it is written, since every language keeps its
+// commonest words short and sets its names apart.
 
 export interface Term {
   stem: string;
@@ -15,6 +15,14 @@ const LONGEST_ENDING = 3;
 /** By the number of letters. A longer word weighs 1. */
 const WEIGHTS = [0, 0, 0, 0.25, 0.5, 0.75];
 const LONGEST_WORD = 40;
+/** English has function words that are long. Among one or two plans they would pass for rare, so they weigh little. */
+const LONG_BUT_EMPTY = new Set(
+  (
+    "about after again against already always another anything because before being between cannot could every " +
+    "everything might never nothing other rather should since something still their there these those through " +
+    "under until using where whether which while within without would"
+  ).split(" "),
+);
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
@@ -78,6 +86,7 @@ function termOf(word: string, isName: boolean): Term {
   const letters = plain.length + 1.5 * (plain.match(/\p{sc=Han}/gu)?.length ?? 0);
   // Where inflection changes a word's own last letter, that is a vowel: retry, retries; таблица, таблицы.
   const stem = plain.replace(/(?<=..[^s])s$/u, "").replace(/(?<=.{4})[aeiouyаеиоуыэюяьαεηιοω]+$/u, "");
+  if (!isName && LONG_BUT_EMPTY.has(plain)) return { stem, weight: 0.25, isName };
   return { stem, weight: isName && letters > 1 ? 1 : (WEIGHTS[Math.floor(letters)] ?? 1), isName };
 }
 
