@@ -1,7 +1,8 @@
 import { BfError } from "../base/errors.ts";
 import { escapeRegExp, oneLine } from "../base/text.ts";
 import { findSessions } from "../store/catalog.ts";
-import { notesOf, ownSummary, speakerOf } from "../transcript/describe.ts";
+import { ownSummary, speakerOf } from "../transcript/describe.ts";
+import { notesOf } from "../transcript/notes.ts";
 import type { Session } from "../transcript/session.ts";
 import { caseless, INBOX, type Listed } from "./listing.ts";
 import { readView } from "./view.ts";

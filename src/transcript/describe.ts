@@ -1,20 +1,8 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { changesInWords } from "./amendments.ts";
-import {
-  type Attachment,
-  allPassed,
-  BF,
-  decisionRef,
-  type Entry,
-  type Judgement,
-  outerAgentOf,
-  refOf,
-  USER,
-} from "./entry.ts";
+import { type Attachment, allPassed, BF, type Entry, type Judgement, outerAgentOf, USER } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
-import { precedentsOf, sourceOf } from "./precedent.ts";
 import { agentBehind, isSeated, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
@@ -58,7 +46,7 @@ export function seatTitle(seat: string): string {
   return seat.charAt(0).toUpperCase() + seat.slice(1);
 }
 
-function findingLabel(session: Session, ref: string): string {
+export function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
 
@@ -159,63 +147,6 @@ export function attachmentsOf(entry: Entry): Attachment[] {
   return (hasTrait(entry, "asks") && entry.attachments) || [];
 }
 
-/** What an entry holds besides its body, one item a line. The votes of the entries in `repeated` are left out. */
-export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<string>): string[] {
-  const notes: string[] = [];
-  for (const { name, text } of attachmentsOf(entry)) {
-    notes.push(`Attached: ${oneLine(name)} (${plural(text.split("\n").length, "line")})`);
-  }
-  for (const heard of entry.kind === "precedent" ? precedentsOf(session) : []) {
-    if (heard.entry === entry) notes.push(`${heard.label}, ${sourceOf(heard)}: ${oneLine(heard.text, 2000)}`);
-  }
-  if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);
-  if (entry.kind === "evidence")
-    notes.push(...entry.commands.map((run) => `\`${oneLine(run.command)}\` ${endOf(run)}`));
-  if (entry.kind === "inspection") {
-    const done = entry.tasks?.filter(({ verdict }) => verdict === "done") ?? [];
-    notes.push(...done.map((judgement) => `${judgement.task}: ${verdictOf(judgement)}`));
-  }
-  if (entry.kind === "seat" && entry.role) notes.push(`Role: ${entry.role}`);
-  if (entry.kind === "review" || entry.kind === "inspection") {
-    entry.findings?.forEach(({ severity, title, detail }, index) => {
-      notes.push(`${findingLabel(session, refOf(entry, index))} (${severity}): ${joined(title, detail)}`);
-    });
-    const closed = session.findings.filter(({ settled }) => settled?.id === entry.id);
-    if (closed.length > 0) notes.push(`Closed: ${closed.map(({ label }) => label).join(", ")}`);
-  }
-  if (hasTrait(entry, "responds")) {
-    for (const { finding, action, why } of entry.responses ?? []) {
-      notes.push(`${findingLabel(session, finding)} ${action}${why ? `: ${why}` : ""}`);
-    }
-  }
-  if (entry.kind === "revision" && entry.removed) notes.push(`Removed ${listOf(entry.removed)}`);
-  if (entry.kind === "revision" && entry.amended) notes.push(changesInWords(entry.amended).join(" "));
-  if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
-  if (hasTrait(entry, "spoken")) {
-    notes.push(...recordNotesOf(session, entry));
-    // A vote made in prose is in the body already.
-    if (entry.writer && entry.status && !repeated?.has(entry.id))
-      notes.push(`Votes for @${entry.writer} to write the plan`);
-  }
-  return notes.filter(Boolean);
-}
-
-/** The notes on a turn's decisions and questions. They are history: see standing.ts for what holds now. */
-export function recordNotesOf(session: Session, entry: Spoken): string[] {
-  const decisions = (entry.decisions ?? []).map(({ choice, why, rejected }, index) => {
-    const recorded = session.decisions.find(({ ref }) => ref === decisionRef(entry, index));
-    const replacing = recorded?.retires.length ? `, replacing ${labelsOf(recorded.retires)}` : "";
-    const head = `Decision${recorded ? ` ${recorded.label}${replacing}` : ""}`;
-    return `${head}: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`;
-  });
-  const questions = (entry.questions ?? []).map((text) => {
-    const answer = entry.recommended?.find(({ question }) => question === text)?.answer;
-    return `Question for the user: ${text}${answer ? ` (recommended: ${answer})` : ""}`;
-  });
-  const closed = entry.answered ? labelsOf(session.questions.filter(({ answer }) => answer?.id === entry.id)) : "";
-  return [...decisions, ...questions, ...(closed ? [`Answered: ${closed}`] : [])];
-}
-
 /** As in `R2 and D3`. */
 export function labelsOf(items: readonly { label: string }[]): string {
   return items.length > 0 ? listOf(items.map(({ label }) => label)) : "";
@@ -224,18 +155,6 @@ export function labelsOf(items: readonly { label: string }[]): string {
 /** What every view says of a conflict. */
 export function conflictOf(choices: Choice[]): string {
   return `${labelsOf(choices)} are in conflict: each was made to settle the same point, and none replaces another.`;
-}
-
-/** The ids of the entries whose vote is the one that their seat cast last. */
-export function repeatedVotes({ entries }: Session): Set<string> {
-  const votes = new Map<string, string>();
-  const repeated = new Set<string>();
-  for (const entry of entries) {
-    if (!hasTrait(entry, "spoken") || !entry.writer || isFolded(entry)) continue;
-    if (votes.get(entry.by) === entry.writer) repeated.add(entry.id);
-    votes.set(entry.by, entry.writer);
-  }
-  return repeated;
 }
 
 /** The line in which a seat summed up its turn, or nothing. */

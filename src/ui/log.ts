@@ -1,6 +1,7 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
-import { actionOf, isFolded, notesOf, repeatedVotes, speakerOf, wordsOf } from "../transcript/describe.ts";
+import { actionOf, isFolded, speakerOf, wordsOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
+import { notesOf, repeatedVotes } from "../transcript/notes.ts";
 import type { Session } from "../transcript/session.ts";
 import { fold } from "./fold.ts";
 import { seatColour } from "./format.ts";

@@ -1,9 +1,10 @@
 // The part of a prompt that carries the entries a native chat has not seen.
 
 import { fenced, oneLine, plural, quote } from "../../base/text.ts";
-import { actionOf, attachmentsOf, notesOf, recordNotesOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
+import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import { BF, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
+import { notesOf, recordNotesOf } from "../../transcript/notes.ts";
 import type { Finding, Question, Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 

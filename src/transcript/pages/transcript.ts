@@ -1,4 +1,5 @@
-import { actionOf, notesOf, speakerOf, wordsOf } from "../describe.ts";
+import { actionOf, speakerOf, wordsOf } from "../describe.ts";
+import { notesOf } from "../notes.ts";
 import type { Session } from "../session.ts";
 import { block, inline, page, turnLink } from "./markdown.ts";
 

@@ -1,7 +1,8 @@
 import { fenced, harmless, oneLine } from "../../base/text.ts";
-import { actionOf, attachmentsOf, notesOf, speakerOf } from "../describe.ts";
+import { actionOf, attachmentsOf, speakerOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
+import { notesOf } from "../notes.ts";
 import type { Session } from "../session.ts";
 import { indented, inline, page } from "./markdown.ts";
 
