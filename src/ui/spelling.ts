@@ -1,3 +1,4 @@
+import { shellWord } from "../base/text.ts";
 import type { Screen } from "./screen.ts";
 
 /** Writes a command as the user would type it: `draft 1` as `bf draft 1` or `/draft 1`. */
@@ -12,7 +13,7 @@ export function spellingOn(screen: Screen): Spell {
 
 /** For a user who named a session: without its name, the command that they are offered would act on the current one. */
 export function inSession(spell: Spell, session: string): Spell {
-  const option = `--session ${/^[\w./-]+$/.test(session) ? session : "<name>"}`;
+  const option = `--session ${shellWord(session)}`;
   return (command) => {
     if (/^(help|new|resume|sessions)\b/.test(command)) return spell(command);
     return spell(command.replace(/^pr (pull|reply|status)\b|^\S+/, (verb) => `${verb} ${option}`));
