@@ -47,6 +47,7 @@ export class FileIndex {
     const ofPlan = new Map(this.plans.map((plan) => [plan, among(plan.files, plan)]));
     const matches = new Map<PastRecord, FileMatch>();
     for (const record of records) {
+      if (record.copies.every(({ item, plan }) => item.files.length === 0 && !ofPlan.get(plan)?.length)) continue;
       const own = record.copies.flatMap(({ item, plan }) => among(item.files, plan));
       // A risk that names its place is not a risk everywhere else that the plan goes.
       const isLocal = record.item.kind === "waived" && record.item.files.length > 0;
@@ -84,7 +85,10 @@ export class FileIndex {
       }
       return found;
     };
-    return (files, plan) => files.flatMap((file) => this.namesOf(file, secondsOf(plan))).flatMap(standsFor);
+    return (files, plan) => {
+      const time = secondsOf(plan);
+      return files.flatMap((file) => this.namesOf(file, time).flatMap(standsFor));
+    };
   }
 
   /** A path, and each that its file has had since `time`. An earlier move was another file's, if the path is in use. */

@@ -75,17 +75,12 @@ export function relevanceTo<Plan extends Searchable>(
 ): Map<Plan["items"][number], number> {
   const asked = termsIn(text);
   const overlap = overlapWith(asked);
-  const compared = plans.map(({ topic, items }) => ({
-    heading: overlap(topic.heading),
-    subject: overlap(topic.subject),
-    items: items.map((item) => ({ item, parts: item.terms.map(overlap) })),
-  }));
-
+  const heldBy = plans.map((plan) => {
+    const texts = [plan.topic.heading, plan.topic.subject, ...plan.items.flatMap(({ terms }) => terms)];
+    return { plan, held: [...overlap(texts.filter(Boolean).join(" ")).shared.keys()] };
+  });
   const holders = new Map<Term, number>();
-  for (const { heading, subject, items } of compared) {
-    const held = together([heading, subject, ...items.flatMap(({ parts }) => parts)]);
-    for (const term of held.shared.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
-  }
+  for (const term of heldBy.flatMap(({ held }) => held)) holders.set(term, (holders.get(term) ?? 0) + 1);
   const total = plans.length + UNSEEN_PLANS + 1;
   const rarity = (term: Term) => Math.log(total / (holders.get(term) ?? 1)) / Math.log(total);
   const weightOf = (terms: Iterable<Term>) => [...terms].reduce((sum, term) => sum + term.weight * rarity(term), 0);
@@ -109,16 +104,20 @@ export function relevanceTo<Plan extends Searchable>(
     );
     return long.length > 1 && common / Math.sqrt(size * theirs) >= alike * (long.length > 2 ? 0.8 : 1);
   };
-  const isFound = ({ shared }: Overlap) => isSearch && weightOf(shared.keys()) / size >= MOST_OF;
+  const isFound = (shared: Iterable<Term>) => isSearch && weightOf(shared) / size >= MOST_OF;
 
   const scores = new Map<Plan["items"][number], number>();
-  for (const { heading, subject, items } of compared) {
+  for (const { plan, held } of heldBy) {
+    // Most plans share only common words with a question, and then none of their items can bear on it.
+    if (!held.some((term) => rarity(term) >= RARE) && !isFound(held)) continue;
+    const [heading, subject] = [overlap(plan.topic.heading), overlap(plan.topic.subject)];
     const topic = together([heading, subject]);
     const isOnSubject = [...subject.shared.keys()].some((term) => rarity(term) >= RARE) || bears(heading);
-    for (const { item, parts } of items) {
+    for (const item of plan.items) {
+      const parts = item.terms.map(overlap);
       const own = together(parts);
-      const isDirect = parts.some(bears) || bears(own) || isFound(own);
-      if (!isDirect && !isOnSubject && !isFound(together([topic, own]))) continue;
+      const isDirect = parts.some(bears) || bears(own) || isFound(own.shared.keys());
+      if (!isDirect && !isOnSubject && !isFound(together([topic, own]).shared.keys())) continue;
       scores.set(item, (isDirect ? 2 : 1) * weightOf(own.shared.keys()) + weightOf(topic.shared.keys()));
     }
   }
