@@ -15,6 +15,7 @@ import {
   type Dissent,
   dissentOf,
   lastWritten,
+  openBlockers,
   openFindings,
   openQuestions,
   signOffsOf,
@@ -132,7 +133,7 @@ function signOffOf(session: Session, hash: string): string {
   const written = lastWritten(session);
   const author = written && creditOf(session, written, seatTitle(written.by));
   const signed = signersIn(session, hash);
-  const blockers = openFindings(session).filter(({ severity }) => severity === "blocker").length;
+  const blockers = openBlockers(session).length;
   const edited = session.plan?.kind === "edit" || !isSameText(session, session.plan?.plan, hash);
   const sentences = [
     author ? `Written by ${author}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
