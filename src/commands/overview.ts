@@ -24,7 +24,7 @@ function byGroup(verbs: readonly Verb[], prefix?: string): string {
 export function firstScreen(verbs: readonly Verb[]): string {
   const mainPath = verbs.filter(({ mainPath }) => mainPath).sort((a, b) => (a.mainPath ?? 0) - (b.mainPath ?? 0));
   const lists = sections([
-    ["From a question to a plan", mainPath],
+    ["From a question to checked code", mainPath],
     ["Along the way", verbs.filter(({ everyday }) => everyday)],
   ]);
   return `${TITLE}

@@ -31,7 +31,7 @@ export const VERBS: readonly VerbRow[] = [
 
   verb("Plan", "draft", "[rounds]", "Have the plan written, reviewed and revised", () => import("./draft.ts"), { mainPath: 2, events: true }),
   verb("Plan", "edit", "", "Edit the plan yourself, and commit it", () => import("./edit.ts")),
-  verb("Plan", "review", "[file] [@seat]", "Review a plan from any file, or this one again", () => import("./review.ts"), { events: true, movesSession: true, completes: ["seats", "files"] }),
+  verb("Plan", "review", "[file] [@seat]", "Review a plan from any file, or this one again", () => import("./review.ts"), { everyday: true, events: true, movesSession: true, completes: ["seats", "files"] }),
   verb("Plan", "findings", "", "List what the reviews found", () => import("./findings.ts"), { reads: true }),
   verb("Plan", "waive", "<finding> <reason>", "Overrule a finding, or dismiss a question", () => import("./waive.ts"), { note: true, textAfter: 1 }),
   verb("Plan", "finalize", "", "Settle the review and write the checkpoint", () => import("./finalize.ts"), { mainPath: 3, events: true }),
