@@ -10,7 +10,8 @@ async function bundle(packageRoot) {
       format: "cjs",
       platform: "node",
       target: "node20.19",
-      banner: { js: '"use strict";' },
+      banner: { js: '(function (module, require) { "use strict";' },
+      footer: { js: "})" },
       // Every command reads the whole bundle, and only the MCP server needs this large package.
       external: ["@modelcontextprotocol/server"],
       // Code that comes from V8's cache cannot call import(), so what stays outside the bundle is required.

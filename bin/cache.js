@@ -1,18 +1,19 @@
-// Keeps the bundle between runs, as two files:
+// Keeps the bundle between runs:
 //
-//   bf-<Node>.cjs     the bundle
-//   bf-<Node>.cache   a checksum, then V8's compiled code for the bundle (Node 20 keeps none itself)
+//   bf-<Node>.cjs          the bundle
+//   bf-<Node>.cache        a checksum, then V8's compiled code for the bundle (Node 20 keeps none itself)
+//   bf-<Node>.<verb>.code  the same after a run of that verb, since V8 compiles a function only when it is called
 //
 // The checksum covers the state of the sources, the bundle and the code. So one comparison finds a bundle that is
 // stale, damaged or half replaced, and V8, which crashes on damaged code, is never given any.
 const fs = require("node:fs");
 const path = require("node:path");
-const { compileFunction } = require("node:vm");
+const { Script } = require("node:vm");
 const { crc32 } = require("node:zlib");
 
 const packageRoot = path.dirname(__dirname);
 const NAME = `bf-${process.version}-${process.arch}`;
-const PARAMETERS = ["module", "require"];
+const VERB = /^-*([a-z-]{1,20})$/.exec(process.argv[2] ?? "")?.[1] ?? "other";
 const CHECKSUM_BYTES = 4;
 
 function filesUnder(folder) {
@@ -56,13 +57,13 @@ function checksumOf(state, source, code) {
   return checksum;
 }
 
-/** The program that is kept at a location, if it is whole and current. */
-function read(location, state) {
+/** The bundle that is kept at a location, if it and the compiled code in that file are whole and current. */
+function read(location, extension, state) {
   try {
-    const [source, cache] = [fs.readFileSync(`${location}.cjs`), fs.readFileSync(`${location}.cache`)];
+    const [cache, source] = [fs.readFileSync(location + extension), fs.readFileSync(`${location}.cjs`)];
     const code = cache.subarray(CHECKSUM_BYTES);
     if (!checksumOf(state, source, code).equals(cache.subarray(0, CHECKSUM_BYTES))) return undefined;
-    return compileFunction(source.toString(), PARAMETERS, { filename: `${location}.cjs`, cachedData: code });
+    return { source, script: new Script(source.toString(), { filename: `${location}.cjs`, cachedData: code }) };
   } catch {
     return undefined;
   }
@@ -82,18 +83,25 @@ function write(file, content) {
   }
 }
 
+function writeCode(file, state, { source, script }) {
+  const code = script.createCachedData();
+  return write(file, Buffer.concat([checksumOf(state, source, code), code]));
+}
+
 /** The bundle, as a function of `module` and `require`. Where nothing can be written, each run makes its own. */
 async function loadProgram() {
   const state = sourceState();
   for (const location of locations()) {
-    const kept = read(location, state);
-    if (kept) return kept;
+    const ready = read(location, `.${VERB}.code`, state);
+    const kept = ready ?? read(location, ".cache", state);
+    if (!kept) continue;
+    if (!ready) process.once("exit", (code) => code === 0 && writeCode(`${location}.${VERB}.code`, state, kept));
+    return kept.script.runInThisContext();
   }
   const source = await require("./bundle.js").bundle(packageRoot);
-  const program = compileFunction(source, PARAMETERS, { filename: `${NAME}.cjs`, produceCachedData: true });
-  const cache = Buffer.concat([checksumOf(state, source, program.cachedData), program.cachedData]);
-  locations().some((location) => write(`${location}.cjs`, source) && write(`${location}.cache`, cache));
-  return program;
+  const made = { source, script: new Script(source, { filename: `${NAME}.cjs` }) };
+  locations().some((location) => write(`${location}.cjs`, source) && writeCode(`${location}.cache`, state, made));
+  return made.script.runInThisContext();
 }
 
 module.exports = { loadProgram, packageRoot };

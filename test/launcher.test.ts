@@ -42,7 +42,7 @@ test("the first run bundles, and the next uses that bundle without esbuild", asy
   expect(await run()).toEqual(expected);
   fs.unlinkSync(join(root, "node_modules"));
   expect(await run()).toEqual(expected);
-  expect(bundles().map((file) => extname(file))).toEqual([".cache", ".cjs"]);
+  expect(bundles().map((file) => extname(file))).toEqual([".cache", ".cjs", ".code"]);
 });
 
 test("a checkout never runs a stale bundle", async () => {
@@ -81,15 +81,20 @@ test("with no cache folder either, it runs and leaves nothing behind", async () 
 test("several first runs at once all work and leave one bundle", async () => {
   const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
   expect(await Promise.all([run(), run(), run()])).toEqual(Array(3).fill(printed("one")));
-  expect(bundles()).toHaveLength(2);
+  await run();
+  expect(bundles()).toHaveLength(3);
 });
 
 test("a damaged or missing file is made again", async () => {
   const { run, bundles } = scratchPackage({ "src/main.ts": says("one") });
   await run();
+  await run();
+  const [cache, bundle, code] = bundles();
   const zeroed = (bytes) => Buffer.from(bytes).fill(0, bytes.length >> 1, (bytes.length >> 1) + 64);
-  for (const file of bundles()) {
+  for (const file of [code, bundle, cache]) {
     for (const damage of [zeroed, (bytes) => bytes.subarray(0, 2), () => ""]) {
+      // A verb's own code is preferred to the bundle's.
+      if (file === cache) fs.rmSync(code, { force: true });
       const damaged = Buffer.from(damage(fs.readFileSync(file)));
       fs.writeFileSync(file, damaged);
       expect(await run()).toEqual(printed("one"));
@@ -97,7 +102,7 @@ test("a damaged or missing file is made again", async () => {
     }
     fs.rmSync(file);
     expect(await run()).toEqual(printed("one"));
-    expect(bundles()).toHaveLength(2);
+    expect(bundles()).toContain(file);
   }
 });
 
@@ -139,15 +144,16 @@ test("V8 accepts the compiled code, and under other flags does without it", asyn
   await run();
   writeFiles(top, {
     "spy.cjs": `const vm = require("node:vm");
-      const { compileFunction } = vm;
-      vm.compileFunction = (...args) => {
-        const compiled = compileFunction(...args);
-        console.log(compiled.cachedDataRejected);
-        return compiled;
+      vm.Script = class extends vm.Script {
+        constructor(...args) {
+          super(...args);
+          console.log(this.cachedDataRejected);
+        }
       };`,
   });
   const spy = ["--require", join(top, "spy.cjs")];
-  expect(await run({ node: spy })).toEqual(printed("false\none"));
+  // The second of these runs from the code that the first leaves.
+  expect([await run({ node: spy }), await run({ node: spy })]).toEqual(Array(2).fill(printed("false\none")));
   expect(await run({ node: [...spy, "--no-lazy"] })).toEqual(printed("true\none"));
 });
 
