@@ -1,6 +1,5 @@
 // Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
 
-import cliTruncate from "cli-truncate";
 import { formatPath } from "../base/paths.ts";
 import { harmless, oneLine, plural } from "../base/text.ts";
 import type { CouncilEvent, TaskName } from "../session/events.ts";
@@ -16,6 +15,7 @@ import type { Listener } from "./listener.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "./reply.ts";
 import type { Screen } from "./screen.ts";
 import type { Spell } from "./spelling.ts";
+import { truncate } from "./wrap.ts";
 
 interface ShownTurn {
   seat: string;
@@ -214,7 +214,7 @@ export class CouncilDisplay implements Listener {
       return `${name} ${chalk.dim(detail)}`;
     });
     const lines = this.speaker ? [...this.speaker.writer.preview(), "", ...status] : status;
-    this.screen.live(lines.slice(-MAX_LIVE_LINES).map((line) => cliTruncate(line, this.screen.width() - 1)));
+    this.screen.live(lines.slice(-MAX_LIVE_LINES).map((line) => truncate(line, this.screen.width() - 1)));
   }
 }
 

@@ -1,6 +1,12 @@
 // Wraps styled text by display width. wrap-ansi does the work; what is decided here is which words may be cut.
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+import type CliTruncate from "cli-truncate";
+import type StringWidth from "string-width";
+import type WrapAnsi from "wrap-ansi";
+
+// Loading these builds Unicode tables, which takes as long as starting Node. Most output needs none of them.
+const stringWidth: typeof StringWidth = (text) => require("string-width").default(text);
+const wrapAnsi: typeof WrapAnsi = (...input) => require("wrap-ansi").default(...input);
+export const truncate: typeof CliTruncate = (...input) => require("cli-truncate").default(...input);
 
 /** Joins words that must stay on one line, and comes out as a space. A noncharacter, so no text has a use for it. */
 export const GLUE = "\ufdd0";

@@ -1,9 +1,9 @@
 // How typed lines look: while they are written, while they wait, and once they are sent or given up.
 import type { ChalkInstance } from "chalk";
-import cliTruncate from "cli-truncate";
 import { oneLine, plural } from "../../base/text.ts";
 import { plainLines } from "../markdown/stream.ts";
 import type { Screen } from "../screen.ts";
+import { truncate } from "../wrap.ts";
 import type { Editor } from "./editor.ts";
 import type { Typed } from "./slash.ts";
 
@@ -20,7 +20,7 @@ export function inputRows(chalk: ChalkInstance, editor: Editor, width: number, h
   const size = () => `${plural(editor.text.split("\n").length, "line")}, ${plural(editor.text.length, "character")}`;
   return [
     ...rows.map((row, index) => `${index === 0 ? chalk.bold("›") : " "} ${row}`),
-    ...(hidden ? [chalk.dim(cliTruncate(`  (${size()})`, width))] : []),
+    ...(hidden ? [chalk.dim(truncate(`  (${size()})`, width))] : []),
   ];
 }
 
@@ -29,7 +29,7 @@ export function queueRows(chalk: ChalkInstance, queue: readonly Typed[], width: 
     .slice(0, MAX_QUEUE_ROWS)
     .map(({ line, traits }) => `${traits.message ? "after this turn" : "queued"}: ${oneLine(line)}`);
   if (queue.length > rows.length) rows.push(`and ${queue.length - rows.length} more`);
-  return rows.map((row) => chalk.dim(cliTruncate(`  ${row}`, width)));
+  return rows.map((row) => chalk.dim(truncate(`  ${row}`, width)));
 }
 
 /** The line as it stays in the scrollback. A long one is cut short: the log has all of it. */

@@ -1,6 +1,7 @@
 // A single `bf ask` on a terminal: a line typed meanwhile takes the floor, and the command ends when nothing is left.
-import cliTruncate from "cli-truncate";
+
 import { EXIT } from "../../base/errors.ts";
+import { truncate } from "../wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
@@ -36,7 +37,7 @@ export async function runWithTyping(
   const footer = (width: number, height: number) => {
     const { chalk } = screen;
     const waiting = queueRows(chalk, runner.queue, width - 1);
-    const dim = (text: string) => chalk.dim(cliTruncate(text, width - 1));
+    const dim = (text: string) => chalk.dim(truncate(text, width - 1));
     if (stopped) return [dim("Stopping…")];
     if (editor.text === "") return [...waiting, dim("Type to take the floor · Esc stops")];
     const help = runner.isBusy ? [] : [dim("  Enter sends · Esc leaves")];

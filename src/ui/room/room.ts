@@ -1,12 +1,12 @@
 // The live room: keys go to the editor or the panel, and finished lines to the runner.
 
-import cliTruncate from "cli-truncate";
 import { EXIT } from "../../base/errors.ts";
 import { asBfError, type Botference, type ResultOf } from "../../index.ts";
 import { reportError } from "../errors.ts";
 import { plainLines } from "../markdown/stream.ts";
 import type { Screen } from "../screen.ts";
 import { inRoom } from "../spelling.ts";
+import { truncate } from "../wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { greet } from "./greeting.ts";
@@ -234,7 +234,7 @@ export class Room {
     if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
     const rule = chalk.dim("─".repeat(width));
     const above = [...queueRows(chalk, this.runner.queue, width), rule];
-    const below = [...choices.map((row) => cliTruncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
+    const below = [...choices.map((row) => truncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
     const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
     // In a very short window, the input matters most.
     return [...above, ...input, ...below].slice(height < 6 ? above.length : 0).slice(0, height);

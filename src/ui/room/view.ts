@@ -1,9 +1,8 @@
 // Lays out the foot of the room: the status line and the projects panel. The console paints the lines.
 import type { ChalkInstance } from "chalk";
-import cliTruncate from "cli-truncate";
-import stringWidth from "string-width";
 import { oneLine } from "../../base/text.ts";
 import { formatAge } from "../age.ts";
+import { truncate, widthOf } from "../wrap.ts";
 import type { Editor } from "./editor.ts";
 import { cursorMark } from "./input.ts";
 import type { Panel, PanelRow } from "./panel.ts";
@@ -14,13 +13,13 @@ const MIN_LEFT = 16;
 
 /** One row of at most `width` columns. The left side is cut short to make room for the right. */
 function spread(width: number, left: string, right = ""): string {
-  if (right === "") return cliTruncate(left, width);
-  const room = Math.max(0, width - stringWidth(right));
-  return padded(cliTruncate(left, room - 2), room) + right;
+  if (right === "") return truncate(left, width);
+  const room = Math.max(0, width - widthOf(right));
+  return padded(truncate(left, room - 2), room) + right;
 }
 
 function padded(text: string, width: number): string {
-  return text + " ".repeat(Math.max(0, width - stringWidth(text)));
+  return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 
 export interface StatusLine {
@@ -32,9 +31,9 @@ export interface StatusLine {
 }
 
 export function statusLines(chalk: ChalkInstance, width: number, { place, terms, seats, keys }: StatusLine): string[] {
-  const fits = stringWidth(terms) + MIN_LEFT + 2 <= width;
-  const room = width - stringWidth(seats) - 2;
-  const hints = keys.filter((_, index) => stringWidth(keys.slice(0, index + 1).join(" · ")) <= room).join(" · ");
+  const fits = widthOf(terms) + MIN_LEFT + 2 <= width;
+  const room = width - widthOf(seats) - 2;
+  const hints = keys.filter((_, index) => widthOf(keys.slice(0, index + 1).join(" · ")) <= room).join(" · ");
   const heading = fits
     ? [spread(width, chalk.dim(place), chalk.dim(terms))]
     : [spread(width, chalk.dim(place)), spread(width, chalk.dim(terms))];
