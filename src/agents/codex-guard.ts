@@ -63,14 +63,35 @@ interface Look {
 
 export class CodexGuard {
   #latest: Look | undefined;
-  #sandboxWorks = false;
+  #sandbox: Promise<void> | undefined;
 
-  warmUp(launch: Launch): void {
-    this.#look(launch);
+  warmUp(launch: Launch, isFirst: boolean): void {
+    const { cancel } = this.#look(launch);
+    if (isFirst) this.#trySandbox(launch, cancel.signal);
   }
 
-  /** The arguments that depend on the user's settings. Throws rather than let a turn run that could write, or not read. */
-  async args(launch: Launch, stop: AbortSignal): Promise<string[]> {
+  /**
+   * The arguments that depend on the user's settings. Throws rather than let a turn run that could write or, on the
+   * first turn of a chat, one that could not read.
+   */
+  async args(launch: Launch, isFirst: boolean, stop: AbortSignal): Promise<string[]> {
+    const sandbox = isFirst && this.#trySandbox(launch, stop);
+    const [args] = await Promise.allSettled([this.#currentArgs(launch, stop), sandbox]);
+    // A broken config fails both, and is the cause to name.
+    if (args.status === "rejected") throw args.reason;
+    await sandbox;
+    return args.value;
+  }
+
+  #trySandbox(launch: Launch, stop: AbortSignal): Promise<void> {
+    this.#sandbox ??= checkSandbox(launch, stop);
+    this.#sandbox.catch(() => {
+      this.#sandbox = undefined;
+    });
+    return this.#sandbox;
+  }
+
+  async #currentArgs(launch: Launch, stop: AbortSignal): Promise<string[]> {
     for (let tries = 0; tries < MAX_LOOKS; tries++) {
       const look = this.#look(launch);
       const cancel = () => look.cancel.abort();
@@ -91,23 +112,11 @@ export class CodexGuard {
     const latest = this.#latest;
     if (latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS) return latest;
     const cancel = new AbortController();
-    const look = { ...now, cancel, args: this.#examine(launch, cancel.signal) };
+    const look = { ...now, cancel, args: guardArgs(launch, cancel.signal) };
     look.args.catch(() => {
       if (this.#latest === look) this.#latest = undefined;
     });
     this.#latest = look;
     return look;
-  }
-
-  async #examine(launch: Launch, stop: AbortSignal): Promise<string[]> {
-    const [args, sandbox] = await Promise.allSettled([
-      guardArgs(launch, stop),
-      this.#sandboxWorks || checkSandbox(launch, stop),
-    ]);
-    // A broken config fails both, and is the cause to name.
-    if (args.status === "rejected") throw args.reason;
-    if (sandbox.status === "rejected") throw sandbox.reason;
-    this.#sandboxWorks = true;
-    return args.value;
   }
 }
