@@ -6,9 +6,10 @@ import { encodeEntry } from "../../src/transcript/codec.ts";
 import { entryPath, PLAN_FILE, sessionFolder } from "../../src/transcript/entry.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
 import { installedBin } from "../real/support/install.ts";
-import { council } from "../support/council.ts";
+import { agree, council } from "../support/council.ts";
+import { fakeClis } from "../support/fake-cli.ts";
 import { fastImport, WORDS } from "./fixtures.ts";
-import { elapsed, medians, print, reportExtra, timed } from "./measure.ts";
+import { medians, print, reportExtra, timed } from "./measure.ts";
 
 const SESSIONS = 500;
 const SAMPLE = readFileSync(new URL("../support/sample-replies/05-claude-draft.md", import.meta.url), "utf8");
@@ -72,7 +73,7 @@ function sessionFiles(n) {
 
 test("bf why and precedent", async () => {
   const repo = council();
-  const { dir, env, git, ok, calls } = repo;
+  const { dir, env, git } = repo;
   const commits = Array.from({ length: SESSIONS }, (_, n) => ({
     branch: "main",
     message: `Plan ${n}`,
@@ -91,14 +92,18 @@ test("bf why and precedent", async () => {
   }
 
   // With seats that answer at once, so that nothing hides the cost. Each ask is the first of its session.
+  const fakes = fakeClis(`() => ${JSON.stringify(agree())}`, { env });
+  const bf = (...args) => timed([join(installedBin(), "bf"), ...args], { cwd: dir, env: fakes.env });
   const ask = (flag) => async () => {
-    await ok("new");
-    calls.length = 0;
-    const ms = await elapsed(() =>
-      ok("ask", flag, "Should the widget7x in src/widget7x.ts keep a count of its retries?"),
+    await bf("new");
+    const { ms } = await bf(
+      "ask",
+      "@claude",
+      flag,
+      "Should the widget7x in src/widget7x.ts keep a count of its retries?",
     );
-    expect(calls[0].prompt.includes("plan-7,")).toBe(flag === "--precedent");
+    expect(fakes.calls().at(-1).prompt.includes("plan-7,")).toBe(flag === "--precedent");
     return ms;
   };
-  reportExtra("bf ask with precedent - without", await medians(7, ask("--precedent"), ask("--no-precedent")), 100);
+  reportExtra("bf ask with precedent - without", await medians(11, ask("--precedent"), ask("--no-precedent")), 100);
 });
