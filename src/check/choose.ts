@@ -29,10 +29,10 @@ export interface ChosenSessions {
 const BRANCH_VARIABLES = ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"];
 
 /** The named or current session; else those that this checkout proposes; else all that it has. Each has a plan. */
-export async function chooseSessions(place: Place): Promise<ChosenSessions> {
-  const located = await locate(place);
+export async function chooseSessions(place: Place, opened?: View): Promise<ChosenSessions> {
+  const located = opened?.located ?? (await locate(place));
   if (located) {
-    const view = await latestView(place, located);
+    const view = await latestView(place, located, opened);
     if (!view.plan) throw noPlan();
     return { views: [view], by: place.wanted === undefined ? "current" : "name" };
   }
@@ -56,9 +56,11 @@ export async function chooseSessions(place: Place): Promise<ChosenSessions> {
 }
 
 /** The copy in HEAD, where tasks are ticked after a merge, unless its own branch or the default one has something newer. */
-export async function latestView(place: Place, located: Located): Promise<ChosenView> {
-  const branch = await withLanded(place.repo, await readView(place, located));
-  const head = await viewInHead(place, located.name);
+export async function latestView(place: Place, located: Located, opened?: View): Promise<ChosenView> {
+  const [branch, head] = await Promise.all([
+    withLanded(place.repo, opened ?? (await readView(place, located))),
+    viewInHead(place, located.name),
+  ]);
   if (!head) return { ...branch, inHead: false };
   const ids = new Set(head.snapshot.entries.map(({ id }) => id));
   const onBranch = new Set(branch.snapshot.entries.map(({ id }) => id));

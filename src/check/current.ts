@@ -4,6 +4,7 @@ import { listOf, oneLine } from "../base/text.ts";
 import { carryKeptTicks, tasksIn } from "../plan/amended.ts";
 import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/read.ts";
+import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { findSessions } from "../store/catalog.ts";
 import { currentSession } from "../store/local.ts";
@@ -33,9 +34,12 @@ export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
   return { name: view.located.name, view, subject: { ...subject, text } };
 }
 
-/** The named or current session; else the one plan of this checkout that has work left. `verb` is for the hint. */
-export async function chooseOne(place: Place, verb: string): Promise<CurrentPlan> {
-  const { views } = await chooseSessions(place).catch(async (error: unknown) => {
+/**
+ * The named or current session, which the caller may have `opened` already; else the one plan of this checkout that has
+ * work left. `verb` is for the hint.
+ */
+export async function chooseOne(place: Place, verb: string, opened?: View): Promise<CurrentPlan> {
+  const { views } = await chooseSessions(place, opened).catch(async (error: unknown) => {
     throw (error instanceof BfError && error.code === "no-plan" && (await otherPlanMeant(place, verb))) || error;
   });
   const all = views.map((view) => currentPlanOf(place.repo, view));
@@ -66,8 +70,8 @@ async function otherPlanMeant({ repo, config, wanted }: Place, verb: string): Pr
 }
 
 /** Undefined where there is no one plan, for a command that can do without. */
-export function chooseIfAny(place: Place): Promise<CurrentPlan | undefined> {
-  return chooseOne(place, "tasks").catch((error: unknown) => {
+export function chooseIfAny(place: Place, opened?: View): Promise<CurrentPlan | undefined> {
+  return chooseOne(place, "tasks", opened).catch((error: unknown) => {
     if (error instanceof BfError) return undefined;
     throw error;
   });

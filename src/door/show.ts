@@ -25,7 +25,7 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const place = await door.place();
   const located = await locate(place);
   const own = located && (await readView(place, located));
-  const current = own && !own.plan ? undefined : await chooseOne(place, "show").catch(tolerate("no-session"));
+  const current = own && !own.plan ? undefined : await chooseOne(place, "show", own).catch(tolerate("no-session"));
   const view = current?.view ?? own;
   if (!view) throw noSession();
   door.warnOfDamage(view);

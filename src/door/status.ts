@@ -1,6 +1,6 @@
 import { liveStatusOf } from "../council/running.ts";
 import { withLanded } from "../session/landed.ts";
-import { locate, readView } from "../session/view.ts";
+import { locate, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { sessionFolders } from "../store/catalog.ts";
 import { findCommit } from "../store/trees.ts";
@@ -22,10 +22,13 @@ export async function status(door: Door) {
   // Amendments and edits reach the default branch without passing through this clone's branch.
   const view = located.merged ? await withLanded(place.repo, own) : own;
   door.warnOfDamage(view);
-  return { json: { ...liveStatusOf(place, view), ...(view.plan && (await tasksOf(place))) }, session: view.session };
+  return {
+    json: { ...liveStatusOf(place, view), ...(view.plan && (await tasksOf(place, own))) },
+    session: view.session,
+  };
 }
 
 /** Loaded on demand: reading a plan takes a Markdown parser. */
-async function tasksOf(place: Place) {
-  return (await import("./tasks.ts")).summaryAt(place);
+async function tasksOf(place: Place, opened?: View) {
+  return (await import("./tasks.ts")).summaryAt(place, opened);
 }

@@ -3,6 +3,7 @@ import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne, un
 import type { TouchedRisk } from "../check/risks.ts";
 import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote, tryReadPlan } from "../plan/read.ts";
+import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import type { Door } from "./door.ts";
@@ -92,6 +93,6 @@ export function summaryIn(current: CurrentPlan | undefined): { tasks?: TasksSumm
   return { tasks: summaryOf({ ...current, plan, progress: progressOf(current.view.session, plan) }) };
 }
 
-export async function summaryAt(place: Place) {
-  return summaryIn(await chooseIfAny(place));
+export async function summaryAt(place: Place, opened?: View) {
+  return summaryIn(await chooseIfAny(place, opened));
 }

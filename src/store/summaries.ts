@@ -19,7 +19,7 @@ export async function summarize<T>(
   repo: Repo,
   located: readonly Pick<Located, "name" | "commit" | "tree">[],
   version: string,
-  make: (snapshot: Snapshot) => T,
+  make: (snapshot: Snapshot) => T | Promise<T>,
   cache = "summaries",
 ): Promise<Map<string, T | BfError>> {
   type Kept = [name: string, { tree: string; summary: T }];
@@ -39,7 +39,7 @@ export async function summarize<T>(
       kept.delete(name);
       try {
         const session = { name, commit, tree: await readTree(repo, tree) };
-        kept.set(name, { tree, summary: make(await snapshotOf({ repo, beforeFiles: async () => {} }, session)) });
+        kept.set(name, { tree, summary: await make(await snapshotOf({ repo, beforeFiles: async () => {} }, session)) });
       } catch (error) {
         if (!(error instanceof BfError)) throw error;
         failures.set(name, error);

@@ -1,4 +1,5 @@
 // What one session leaves for later plans. It depends only on the session's files, so it is cached by their id.
+// A change to what it says needs a new `DIGEST_VERSION` in past.ts.
 
 import { BfError } from "../../base/errors.ts";
 import { nonEmpty } from "../../base/lists.ts";
@@ -17,9 +18,6 @@ import { replay } from "../../transcript/replay.ts";
 import type { Choice, Finding, Session } from "../../transcript/session.ts";
 import { dissentOf, raiserOf } from "../../transcript/standing.ts";
 import { partOf, stemsOfFiles, type Topic, topicOf } from "./relevance.ts";
-
-/** Change it whenever `digestOf` would say something else of the same files. */
-export const DIGEST_VERSION = "3";
 
 /** In characters. `bf show <turn>` has the rest. */
 const LONGEST_TEXT = 2000;

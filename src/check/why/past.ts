@@ -3,12 +3,19 @@
 import { BfError } from "../../base/errors.ts";
 import type { Place } from "../../session/workspace.ts";
 import { onBranches, sessionFolders } from "../../store/catalog.ts";
+import type { Snapshot } from "../../store/log.ts";
 import { copiesOf, defaultLines, type Mainline } from "../../store/mainline.ts";
 import { isNamedFor, mergedInto } from "../../store/merged.ts";
 import type { Repo } from "../../store/repo.ts";
 import { summarize } from "../../store/summaries.ts";
 import { findCommit } from "../../store/trees.ts";
 import type { Digest } from "./digest.ts";
+
+/** Change it whenever `digestOf` would say something else of the same files. */
+const DIGEST_VERSION = "3";
+
+/** Loaded on demand: it takes a Markdown parser, and most runs find every digest in the cache. */
+const digestOf = async (snapshot: Snapshot) => (await import("./digest.ts")).digestOf(snapshot);
 
 /** One state of a session's folder. A plan that is being amended has two: the merged one, and that on its branch. */
 interface SessionState {
@@ -77,8 +84,6 @@ async function read(repo: Repo, copies: readonly SessionState[]): Promise<Past> 
   for (let nth = 0; ; nth++) {
     const round = [...byName.values()].flatMap((each) => each[nth] ?? []);
     if (round.length === 0) break;
-    // Loaded on demand: it takes a Markdown parser, which a question in a repository with no merged plan can do without.
-    const { DIGEST_VERSION, digestOf } = await import("./digest.ts");
     const digests = await summarize(repo, round, DIGEST_VERSION, digestOf, `digests-${nth}`);
     for (const copy of round) {
       const digest = digests.get(copy.name);
