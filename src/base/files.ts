@@ -40,7 +40,7 @@ export function textOf(bytes: Uint8Array, source: TextSource): string {
 export function readText(path: string, source: TextSource): string | undefined {
   try {
     const stat = fs.statSync(path);
-    if (stat.size > source.limit) throw tooLarge(source);
+    if (stat.isFile() && stat.size > source.limit) throw tooLarge(source);
     // A pipe or a device has no size, and may never end.
     if (!stat.isFile() && !stat.isDirectory()) throw new Error("it is not an ordinary file");
     return textOf(fs.readFileSync(path), source);
