@@ -57,17 +57,17 @@ export async function unreadableToCodex(launch: Launch, stop: AbortSignal): Prom
 interface Look {
   fingerprint: string;
   at: number;
+  triesSandbox: boolean;
   args: Promise<string[]>;
   cancel: AbortController;
 }
 
 export class CodexGuard {
   #latest: Look | undefined;
-  #sandbox: Promise<void> | undefined;
+  #sandboxWorks = false;
 
   warmUp(launch: Launch, isFirst: boolean): void {
-    const { cancel } = this.#look(launch);
-    if (isFirst) this.#trySandbox(launch, cancel.signal);
+    this.#look(launch, isFirst);
   }
 
   /**
@@ -75,25 +75,8 @@ export class CodexGuard {
    * first turn of a chat, one that could not read.
    */
   async args(launch: Launch, isFirst: boolean, stop: AbortSignal): Promise<string[]> {
-    const sandbox = isFirst && this.#trySandbox(launch, stop);
-    const [args] = await Promise.allSettled([this.#currentArgs(launch, stop), sandbox]);
-    // A broken config fails both, and is the cause to name.
-    if (args.status === "rejected") throw args.reason;
-    await sandbox;
-    return args.value;
-  }
-
-  #trySandbox(launch: Launch, stop: AbortSignal): Promise<void> {
-    this.#sandbox ??= checkSandbox(launch, stop);
-    this.#sandbox.catch(() => {
-      this.#sandbox = undefined;
-    });
-    return this.#sandbox;
-  }
-
-  async #currentArgs(launch: Launch, stop: AbortSignal): Promise<string[]> {
     for (let tries = 0; tries < MAX_LOOKS; tries++) {
-      const look = this.#look(launch);
+      const look = this.#look(launch, isFirst);
       const cancel = () => look.cancel.abort();
       stop.addEventListener("abort", cancel);
       const args = await look.args
@@ -107,16 +90,30 @@ export class CodexGuard {
     throw configUnknown("they keep changing");
   }
 
-  #look(launch: Launch): Look {
+  #look(launch: Launch, isFirst: boolean): Look {
     const now = { fingerprint: fingerprint(launch), at: Date.now() };
     const latest = this.#latest;
-    if (latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS) return latest;
+    const triesSandbox = isFirst && !this.#sandboxWorks;
+    const isFresh = latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS;
+    if (isFresh && (latest.triesSandbox || !triesSandbox)) return latest;
     const cancel = new AbortController();
-    const look = { ...now, cancel, args: guardArgs(launch, cancel.signal) };
+    const look = { ...now, cancel, triesSandbox, args: this.#examine(launch, triesSandbox, cancel.signal) };
     look.args.catch(() => {
       if (this.#latest === look) this.#latest = undefined;
     });
     this.#latest = look;
     return look;
+  }
+
+  async #examine(launch: Launch, triesSandbox: boolean, stop: AbortSignal): Promise<string[]> {
+    const [args, sandbox] = await Promise.allSettled([
+      guardArgs(launch, stop),
+      triesSandbox && checkSandbox(launch, stop),
+    ]);
+    // A broken config fails both, and is the cause to name.
+    if (args.status === "rejected") throw args.reason;
+    if (sandbox.status === "rejected") throw sandbox.reason;
+    this.#sandboxWorks ||= triesSandbox;
+    return args.value;
   }
 }

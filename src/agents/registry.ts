@@ -42,7 +42,7 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
     installHint: vendor.installHint,
     cannot: vendor.cannot,
     installed: () => findExecutable(command, env) !== undefined,
-    warmUp(cwd, isFirst = false) {
+    warmUp(cwd, isFirst = true) {
       const launch = launchIn(cwd);
       if (launch) vendor.warmUp?.(launch, isFirst);
     },
