@@ -1,14 +1,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
-/** Slow by nature: they kill or race whole processes, or take two clones through hundreds of git commands. */
+/** Slow by nature: they kill or race whole processes, or each test takes a session through hundreds of git commands. */
 const SLOW = [
   "test/**/*.slow.test.ts",
+  "test/agents/faults.test.ts",
   "test/amend/{amend,current-plan}.test.ts",
+  "test/council/{draft,repository}.test.ts",
   "test/faults/*.test.ts",
-  "test/pr/{comments,publish,reply}.test.ts",
-  "test/store/races.test.ts",
+  "test/pr/{comments,publish,reply,target}.test.ts",
+  "test/record/{check,findings}.test.ts",
+  "test/sessions/{fork,listing,relay,resume,undo}.test.ts",
+  "test/store/{layouts,races}.test.ts",
   "test/sync/{interleavings,kills,plan,refusals,seats,turns}.test.ts",
+  "test/verify/verify.test.ts",
+  "test/why/precedent.test.ts",
 ];
 
 /** Loading the sources takes longer than most files' tests, so files share them. One that mocks a module cannot. */
