@@ -57,7 +57,6 @@ export async function unreadableToCodex(launch: Launch, stop: AbortSignal): Prom
 interface Look {
   fingerprint: string;
   at: number;
-  triesSandbox: boolean;
   args: Promise<string[]>;
   cancel: AbortController;
 }
@@ -66,17 +65,14 @@ export class CodexGuard {
   #latest: Look | undefined;
   #sandboxWorks = false;
 
-  warmUp(launch: Launch, isFirst: boolean): void {
-    this.#look(launch, isFirst);
+  warmUp(launch: Launch): void {
+    this.#look(launch);
   }
 
-  /**
-   * The arguments that depend on the user's settings. Throws rather than let a turn run that could write or, on the
-   * first turn of a chat, one that could not read.
-   */
-  async args(launch: Launch, isFirst: boolean, stop: AbortSignal): Promise<string[]> {
+  /** The arguments that depend on the user's settings. Throws rather than let a turn run that could write, or not read. */
+  async args(launch: Launch, stop: AbortSignal): Promise<string[]> {
     for (let tries = 0; tries < MAX_LOOKS; tries++) {
-      const look = this.#look(launch, isFirst);
+      const look = this.#look(launch);
       const cancel = () => look.cancel.abort();
       stop.addEventListener("abort", cancel);
       const args = await look.args
@@ -90,14 +86,12 @@ export class CodexGuard {
     throw configUnknown("they keep changing");
   }
 
-  #look(launch: Launch, isFirst: boolean): Look {
+  #look(launch: Launch): Look {
     const now = { fingerprint: fingerprint(launch), at: Date.now() };
     const latest = this.#latest;
-    const triesSandbox = isFirst && !this.#sandboxWorks;
-    const isFresh = latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS;
-    if (isFresh && (latest.triesSandbox || !triesSandbox)) return latest;
+    if (latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS) return latest;
     const cancel = new AbortController();
-    const look = { ...now, cancel, triesSandbox, args: this.#examine(launch, triesSandbox, cancel.signal) };
+    const look = { ...now, cancel, args: this.#examine(launch, cancel.signal) };
     look.args.catch(() => {
       if (this.#latest === look) this.#latest = undefined;
     });
@@ -105,15 +99,15 @@ export class CodexGuard {
     return look;
   }
 
-  async #examine(launch: Launch, triesSandbox: boolean, stop: AbortSignal): Promise<string[]> {
+  async #examine(launch: Launch, stop: AbortSignal): Promise<string[]> {
     const [args, sandbox] = await Promise.allSettled([
       guardArgs(launch, stop),
-      triesSandbox && checkSandbox(launch, stop),
+      this.#sandboxWorks || checkSandbox(launch, stop),
     ]);
     // A broken config fails both, and is the cause to name.
     if (args.status === "rejected") throw args.reason;
     if (sandbox.status === "rejected") throw sandbox.reason;
-    this.#sandboxWorks ||= triesSandbox;
+    this.#sandboxWorks = true;
     return args.value;
   }
 }

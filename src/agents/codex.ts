@@ -91,13 +91,13 @@ export function codex(): Vendor {
     listChats: listCodexChats,
     unreadable: (launch, _files, stop) => unreadableToCodex(launch, stop),
     survey: ({ env }) => ({ notices: billingNotices(env) }),
-    check: (launch, _access, stop) => guard.args(launch, true, stop),
-    warmUp: (launch, isFirst) => guard.warmUp(launch, isFirst),
+    check: (launch, _access, stop) => guard.args(launch, stop),
+    warmUp: (launch) => guard.warmUp(launch),
 
     async prepare(launch, turn, progress, stop) {
       checkLength(turn.prompt);
       const pictures = (turn.images ?? []).map(readImage);
-      const guarded = await guard.args(launch, turn.chat.mode !== "resume", stop);
+      const guarded = await guard.args(launch, stop);
       const images = imageArgs(pictures);
       return {
         args: [

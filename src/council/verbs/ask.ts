@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import type { Workspace } from "../../session/workspace.ts";
-import { currentSession } from "../../store/local.ts";
 import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
 import { openQuestions } from "../../transcript/standing.ts";
@@ -29,7 +28,7 @@ export async function ask(workspace: Workspace, question: AskRequest): Promise<P
   // Before the session is even found: a seat's look-ups take longer than all of bf's own.
   for (const { name, agent } of workspace.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
-    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root, currentSession(workspace.repo) === undefined);
+    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
   }
   const check = (seats: readonly Seat[]) => addressees(workspace, seats, question.to);
   const journal = await sessionFor(workspace, question.text, check, question.fresh);
