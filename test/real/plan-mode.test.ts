@@ -11,9 +11,9 @@ function planFor({ allText }) {
   return allText.includes("F1 (blocker)") ? REVISED : FIRST;
 }
 
-/** Moves down a dialog's list. A dialog ignores the keys that come just after it opens. */
-function moveTo(terminal, row) {
-  return vi.waitUntil(() => terminal.window().includes(row) || terminal.press("Down"), {
+/** A dialog ignores the keys that come just after it opens, and Codex refuses `/plan` while its MCP servers start. */
+function pressUntil(terminal, key, pattern) {
+  return vi.waitUntil(() => pattern.test(terminal.window()) || terminal.press(key), {
     timeout: 60_000,
     interval: 1500,
   });
@@ -45,13 +45,12 @@ test("Claude Code's plan gets a blocker from Codex, is revised, and only then go
   await user.ok("plugin", "install");
   const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
   terminal.enter(`PATH='${user.env.PATH}' claude --permission-mode plan "Plan the export"`);
-  const screen = await terminal.sees("Would you like to proceed?");
-  expect(screen).toContain("1,000 rows");
+  await terminal.sees(/1,000 rows.*Would you like to proceed\?/s);
   await expectRecord(user, "claude", "codex");
 
   // The person asks for a change, and this time the reviewer cannot be had.
   replies.push({ status: 401, error: "Incorrect API key provided" });
-  await moveTo(terminal, "❯ 3.");
+  await pressUntil(terminal, "Down", /❯ 3\./);
   terminal.type("Name Parquet");
   await terminal.sees("Name Parquet");
   terminal.press("Enter");
@@ -68,13 +67,13 @@ test("Codex's plan gets a blocker from Claude, is revised, and only then goes to
   const terminal = await openTerminal({ ...user, columns: 140, rows: 90 });
   terminal.enter(`PATH='${user.env.PATH}' codex`);
   await terminal.sees("Hooks need review");
-  await moveTo(terminal, "› 2. Trust all");
+  await pressUntil(terminal, "Down", /› 2\. Trust all/);
   terminal.press("Enter");
   await terminal.sees("? for shortcuts");
   terminal.paste("/plan Plan the export");
   await terminal.sees("/plan Plan the export");
-  terminal.press("Enter");
-  const screen = await terminal.sees("Implement this plan?");
-  expect(screen).toMatch(/F1 \(blocker\), from @claude.*1,000 rows.*@claude signed off this plan/s);
+  await pressUntil(terminal, "Enter", /› Plan the export|Proposed Plan|Implement this plan/);
+  // The whole screen is waited for: while Codex redraws, its last line is there and the others are half erased.
+  await terminal.sees(/F1 \(blocker\), from @claude.*1,000 rows.*@claude signed off this plan.*Implement this plan\?/s);
   await expectRecord(user, "codex", "claude");
 });
