@@ -29,8 +29,7 @@ export function precedentRecaller(journal: Journal): () => Promise<void> {
     if (hasTrait(session.work?.opening, "building") || searched === JSON.stringify(matter)) return;
     searched = JSON.stringify(matter);
     past ??= await mergedPlans(workspace, session.base);
-    const items = await precedentFor(workspace, session, past.plans, matter);
-    return nonEmpty(items);
+    return past.plans.length > 0 ? nonEmpty(await precedentFor(workspace, session, past.plans, matter)) : undefined;
   };
 
   return async () => {

@@ -2,7 +2,7 @@ import { decodeText, textOf, tooLarge } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Damage } from "../transcript/codec.ts";
 import { type Entry, PLAN_FILE, type Skipped, sessionFolder } from "../transcript/entry.ts";
-import { checkSessionName } from "./failures.ts";
+import { checkSessionName, isSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
 import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
@@ -32,6 +32,22 @@ function memoryOf(repo: Repo, name: string): FolderMemory {
 
 export function sessionTree(repo: Repo, name: string, commit: string): Promise<Tree | undefined> {
   return treeAt(repo, commit, sessionFolder(checkSessionName(name)));
+}
+
+const listings = new WeakMap<Repo, Map<string, Promise<ReadonlyMap<string, string>>>>();
+
+/** The id of each session's folder, by the session's name. `commit` is a full id, so each is read only once. */
+export function sessionFolders(repo: Repo, commit: string): Promise<ReadonlyMap<string, string>> {
+  const known = listings.get(repo) ?? new Map();
+  listings.set(repo, known);
+  if (!known.has(commit)) known.set(commit, listFolders(repo, commit));
+  return known.get(commit);
+}
+
+async function listFolders(repo: Repo, commit: string): Promise<Map<string, string>> {
+  const items = (await treeAt(repo, commit, sessionFolder("").slice(0, -1)))?.items ?? [];
+  const folders = items.filter((item) => isFolder(item) && isSessionName(item.name));
+  return new Map(folders.map(({ name, id }) => [name, id]));
 }
 
 /** Undefined only if `rev` has no such session. A failed read throws. */

@@ -21,15 +21,15 @@ interface Known {
 
 const MOST_COMMITS = 20_000;
 
-/** Oldest first, ending with those that are only staged. `since` is in seconds. */
-export async function renamesSince(repo: Repo, since: number): Promise<Rename[]> {
+/** Oldest first. `since` is in seconds. `withStaged` adds those that are not committed, and reads the whole index. */
+export async function renamesSince(repo: Repo, since: number, withStaged: boolean): Promise<Rename[]> {
   const head = await findCommit(repo, "HEAD");
   if (!head) return [];
   // To compare files that differ, a partial clone would have to download them.
   const flags = [isPartialClone(repo) ? "-M100%" : "-M", "--diff-filter=R", "--name-status", "--no-relative", "-z"];
   const [committed, staged] = await Promise.all([
     committedRenames(repo, head, since, flags),
-    repo.query(["diff-index", "--cached", ...flags, head, "--"]),
+    withStaged ? repo.query(["diff-index", "--cached", ...flags, head, "--"]) : "",
   ]);
   return [...committed, ...renamesIn(staged)];
 }

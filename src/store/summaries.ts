@@ -11,20 +11,21 @@ const MOST_SUMMARIES = 5000;
 
 const SUMMARIES_AT_ONCE = 16;
 
+type Kept<T> = [name: string, { tree: string; summary: T & { bulk?: Buffer }; bulkSize?: number }];
+
 /**
  * What `make` says of each session, by name, or why it cannot be read. A summary must be JSON, and must depend only on
  * the session's files: it is kept until they or `version` change. Each sort of summary needs a `cache` of its own.
+ * It may have a `Buffer` in `bulk`, which costs next to nothing to read back.
  */
-export async function summarize<T>(
+export async function summarize<T extends object>(
   repo: Repo,
   located: readonly Pick<Located, "name" | "commit" | "tree">[],
   version: string,
   make: (snapshot: Snapshot) => T | Promise<T>,
   cache = "summaries",
 ): Promise<Map<string, T | BfError>> {
-  type Kept = [name: string, { tree: string; summary: T }];
-  const stored = readCache<{ version: string; kept: Kept[] }>(repo, cache)?.value;
-  const kept = new Map(stored?.version === version ? stored.kept : []);
+  const kept = load<T>(repo, cache, version);
   const failures = new Map<string, BfError>();
   const stale = located.filter(({ name, tree }) => kept.get(name)?.tree !== tree);
 
@@ -47,6 +48,27 @@ export async function summarize<T>(
     }
   };
   await Promise.all(Array.from({ length: SUMMARIES_AT_ONCE }, work));
-  if (stale.length > failures.size) writeCache(repo, cache, { version, kept: [...kept].slice(-MOST_SUMMARIES) });
+  if (stale.length > failures.size) save(repo, cache, version, [...kept].slice(-MOST_SUMMARIES));
   return new Map(located.map(({ name }) => [name, failures.get(name) ?? (kept.get(name)?.summary as T)]));
+}
+
+function load<T>(repo: Repo, cache: string, version: string): Map<string, Kept<T>[1]> {
+  const stored = readCache<{ version: string; kept: Kept<T>[] }>(repo, cache);
+  if (stored?.value.version !== version) return new Map();
+  let at = 0;
+  for (const [, { summary, bulkSize }] of stored.value.kept) {
+    if (bulkSize === undefined) continue;
+    summary.bulk = stored.bytes.subarray(at, at + bulkSize);
+    at += bulkSize;
+  }
+  return new Map(stored.value.kept);
+}
+
+function save<T>(repo: Repo, cache: string, version: string, all: Kept<T>[]): void {
+  const kept = all.map(([name, { tree, summary }]) => {
+    const { bulk, ...rest } = summary;
+    return [name, bulk ? { tree, summary: rest, bulkSize: bulk.length } : { tree, summary }];
+  });
+  const bulks = all.flatMap(([, { summary }]) => summary.bulk ?? []);
+  writeCache(repo, cache, { version, kept }, bulks);
 }

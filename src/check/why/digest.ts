@@ -17,7 +17,7 @@ import { isForeign } from "../../transcript/precedent.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Choice, Finding, Session } from "../../transcript/session.ts";
 import { dissentOf, raiserOf } from "../../transcript/standing.ts";
-import { partOf, stemsOfFiles, type Topic, topicOf } from "./relevance.ts";
+import { partOf, stemsOfFiles, type Topic, topicOf, vocabularyOf } from "./relevance.ts";
 
 /** In characters. `bf show <turn>` has the rest. */
 const LONGEST_TEXT = 2000;
@@ -52,6 +52,12 @@ export interface BuiltTask extends Pick<Entry<"evidence">, "task" | "hash" | "co
   files: string[];
 }
 
+/** Most of what a session leaves. A search reads it only for the few plans that its `Digest` points to. */
+export interface Details {
+  built: BuiltTask[];
+  items: Item[];
+}
+
 export interface Digest {
   id: string;
   title: string;
@@ -63,9 +69,15 @@ export interface Digest {
   length: number;
   /** The files that its plan names, and those that its tasks changed. */
   files: string[];
-  built: BuiltTask[];
-  items: Item[];
+  /** The files that its items name. */
+  itemFiles: string[];
   topic: Topic;
+  /** See `Searchable`. */
+  vocabulary: string;
+  /** Whether any of its items replaces one of another session. */
+  overrules: boolean;
+  /** Its `Details`, as JSON. */
+  bulk: Buffer;
   /** The paths of the turns that could not be read. */
   damaged: string[];
 }
@@ -92,6 +104,8 @@ export function digestOf(snapshot: Snapshot): Digest {
   const named = plan?.files ?? session.plan?.cites?.map(({ path }) => path) ?? [];
   const fileStems = stemsOfFiles(named);
   const source = [text, ...said.flatMap(wordsOf)].join("\n");
+  const items = said.map((each) => itemOf(each, { source, plan, built, fileStems }));
+  const topic = topicOf(session.title, text.slice(0, LONGEST_PLAN), fileStems);
   return {
     id: session.id,
     title: oneLine(session.title, 120),
@@ -100,9 +114,11 @@ export function digestOf(snapshot: Snapshot): Digest {
     at: first.at,
     length: snapshot.entries.length,
     files: [...new Set([...named, ...built.flatMap(({ files }) => files)])],
-    built,
-    items: said.map((each) => itemOf(each, { source, plan, built, fileStems })),
-    topic: topicOf(session.title, text.slice(0, LONGEST_PLAN), fileStems),
+    itemFiles: [...new Set(items.flatMap(({ files }) => files))],
+    topic,
+    vocabulary: vocabularyOf(topic, items),
+    overrules: items.some(({ replaces }) => replaces),
+    bulk: Buffer.from(JSON.stringify({ built, items } satisfies Details)),
     damaged: snapshot.damaged.map(({ path }) => path),
   };
 }

@@ -16,6 +16,17 @@ export interface FileMatch {
   isOwn: boolean;
 }
 
+export interface FileSearch {
+  /** Those that name one of the paths, in their text or in a record. */
+  plans: PastPlan[];
+  /** How many plans have each of the paths in their text. */
+  holders: Map<string, number>;
+  matching(records: readonly PastRecord[]): Map<PastRecord, FileMatch>;
+}
+
+/** Says which of the paths that were asked about the files of a plan stand for. */
+type Finder = (files: readonly string[], plan: PastPlan) => string[];
+
 export class FileIndex {
   private readonly root: string;
   private readonly plans: readonly PastPlan[];
@@ -32,43 +43,29 @@ export class FileIndex {
     }
   }
 
-  static async of(repo: Repo, plans: readonly PastPlan[]): Promise<FileIndex> {
+  static async of(repo: Repo, plans: readonly PastPlan[], { withStaged = true } = {}): Promise<FileIndex> {
     const oldest = plans.reduce((least, plan) => Math.min(least, secondsOf(plan)), Number.POSITIVE_INFINITY);
     return new FileIndex(
       repo.root,
       plans,
-      plans.length > 0 ? await renamesSince(repo, Math.max(1, oldest - BEHIND)) : [],
+      plans.length > 0 ? await renamesSince(repo, Math.max(1, oldest - BEHIND), withStaged) : [],
     );
   }
 
   /** `paths` are files or folders, from the root. The root itself is the empty path. */
-  matching(records: readonly PastRecord[], paths: readonly string[]): Map<PastRecord, FileMatch> {
+  search(paths: readonly string[]): FileSearch {
     const among = this.finderOf(paths);
-    const ofPlan = new Map(this.plans.map((plan) => [plan, among(plan.files, plan)]));
-    const matches = new Map<PastRecord, FileMatch>();
-    for (const record of records) {
-      if (record.copies.every(({ item, plan }) => item.files.length === 0 && !ofPlan.get(plan)?.length)) continue;
-      const own = record.copies.flatMap(({ item, plan }) => among(item.files, plan));
-      // A risk that names its place is not a risk everywhere else that the plan goes.
-      const isLocal = record.item.kind === "waived" && record.item.files.length > 0;
-      const found = own.length > 0 || isLocal ? own : record.copies.flatMap(({ plan }) => ofPlan.get(plan) ?? []);
-      if (found.length > 0) matches.set(record, { paths: [...new Set(found)], isOwn: own.length > 0 });
-    }
-    return matches;
-  }
-
-  /** How many sessions' plans have each of the paths. */
-  plansOf(paths: readonly string[]): Map<string, number> {
-    const among = this.finderOf(paths);
-    const counts = new Map<string, number>();
+    const ofPlan = new Map<PastPlan, string[]>();
+    const holders = new Map<string, number>();
     for (const plan of this.plans) {
-      for (const path of new Set(among(plan.files, plan))) counts.set(path, (counts.get(path) ?? 0) + 1);
+      const found = among(plan.files, plan);
+      if (found.length > 0 || among(plan.itemFiles, plan).length > 0) ofPlan.set(plan, found);
+      for (const path of new Set(found)) holders.set(path, (holders.get(path) ?? 0) + 1);
     }
-    return counts;
+    return { plans: [...ofPlan.keys()], holders, matching: (records) => matching(records, ofPlan, among) };
   }
 
-  /** Gives a function that says which of `paths` the files of a plan stand for. */
-  finderOf(paths: readonly string[]): (files: readonly string[], plan: PastPlan) => string[] {
+  finderOf(paths: readonly string[]): Finder {
     const byName = new Map<string, [name: string, path: string][]>();
     for (const path of paths) {
       // Somebody may ask by a name that the file has since lost.
@@ -85,10 +82,13 @@ export class FileIndex {
       }
       return found;
     };
-    return (files, plan) => {
-      const time = secondsOf(plan);
-      return files.flatMap((file) => this.namesOf(file, time).flatMap(standsFor));
+    // This turns most files away at a tenth of the cost.
+    const mayStandFor = (file: string) => {
+      const name = file.slice(file.lastIndexOf("/") + 1);
+      return byName.has(name) || this.renames.has(name) || paths.some((path) => file.startsWith(path));
     };
+    return (files, plan) =>
+      files.filter(mayStandFor).flatMap((file) => this.namesOf(file, secondsOf(plan)).flatMap(standsFor));
   }
 
   /** A path, and each that its file has had since `time`. An earlier move was another file's, if the path is in use. */
@@ -118,6 +118,18 @@ export class FileIndex {
     this.existing.set(path, exists);
     return exists;
   }
+}
+
+function matching(records: readonly PastRecord[], ofPlan: Map<PastPlan, string[]>, among: Finder) {
+  const matches = new Map<PastRecord, FileMatch>();
+  for (const record of records) {
+    const own = record.copies.flatMap(({ item, plan }) => among(item.files, plan));
+    // A risk that names its place is not a risk everywhere else that the plan goes.
+    const isLocal = record.item.kind === "waived" && record.item.files.length > 0;
+    const found = own.length > 0 || isLocal ? own : record.copies.flatMap(({ plan }) => ofPlan.get(plan) ?? []);
+    if (found.length > 0) matches.set(record, { paths: [...new Set(found)], isOwn: own.length > 0 });
+  }
+  return matches;
 }
 
 function secondsOf({ at }: PastPlan): number {

@@ -39,8 +39,9 @@ export async function originOf(
   const blamed = await blame(repo, path, line);
   if (typeof blamed === "string") return blamed;
   // The oldest plan first: a later one's range may span the same commit, where nothing says when its work began.
-  for (const plan of plans.toSorted((a, b) => a.at.localeCompare(b.at) || b.length - a.length)) {
-    const works = plan.built.filter((work) => among(work.files, plan).length > 0);
+  for (const plan of plans.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || b.length - a.length)) {
+    if (among(plan.files, plan).length === 0) continue;
+    const works = plan.details().built.filter((work) => among(work.files, plan).length > 0);
     for (const work of works) {
       if (!(await covers(repo, work, blamed, plan))) continue;
       const together = works.filter(({ commit, dirty }) => commit === work.commit && dirty === work.dirty);

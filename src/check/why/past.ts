@@ -2,17 +2,17 @@
 
 import { BfError } from "../../base/errors.ts";
 import type { Place } from "../../session/workspace.ts";
-import { onBranches, sessionFolders } from "../../store/catalog.ts";
-import type { Snapshot } from "../../store/log.ts";
+import { onBranches } from "../../store/catalog.ts";
+import { type Snapshot, sessionFolders } from "../../store/log.ts";
 import { copiesOf, defaultLines, type Mainline } from "../../store/mainline.ts";
 import { isNamedFor, mergedInto } from "../../store/merged.ts";
 import type { Repo } from "../../store/repo.ts";
 import { summarize } from "../../store/summaries.ts";
 import { findCommit } from "../../store/trees.ts";
-import type { Digest } from "./digest.ts";
+import type { Details, Digest } from "./digest.ts";
 
 /** Change it whenever `digestOf` would say something else of the same files. */
-const DIGEST_VERSION = "3";
+const DIGEST_VERSION = "4";
 
 /** Loaded on demand: it takes a Markdown parser, and most runs find every digest in the cache. */
 const digestOf = async (snapshot: Snapshot) => (await import("./digest.ts")).digestOf(snapshot);
@@ -25,7 +25,7 @@ interface SessionState {
   merged: boolean;
 }
 
-export type PastPlan = SessionState & Digest;
+export type PastPlan = SessionState & Digest & { details(): Details };
 
 export interface Past {
   plans: PastPlan[];
@@ -94,7 +94,7 @@ async function read(repo: Repo, copies: readonly SessionState[]): Promise<Past> 
       }
       const key = `${copy.merged} ${copy.name} ${digest.id}`;
       const known = latest.get(key);
-      const later = known && known.length >= digest.length ? known : { ...copy, ...digest };
+      const later = known && known.length >= digest.length ? known : planOf(copy, digest);
       // The branch may have more turns, and the merged copy a hand edit that names more files.
       latest.set(key, known ? { ...later, files: [...new Set([...known.files, ...digest.files])] } : later);
       for (const path of digest.damaged) problems.add(`Skipped ${path}, which is damaged.`);
@@ -103,4 +103,14 @@ async function read(repo: Repo, copies: readonly SessionState[]): Promise<Past> 
   // To archive a merged plan only tidies the list. To archive any other gives it up.
   const plans = [...latest.values()].filter(({ merged, archived }) => merged || !archived);
   return { plans, problems: [...problems] };
+}
+
+function planOf(copy: SessionState, digest: Digest): PastPlan {
+  let parsed: Details | undefined;
+  const details = (): Details => {
+    parsed ??= JSON.parse(digest.bulk.toString()) as Details;
+    return parsed;
+  };
+  // A spread takes V8 several times as long, and there may be thousands.
+  return Object.assign(digest, copy, { details });
 }

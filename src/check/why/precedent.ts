@@ -9,7 +9,7 @@ import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../../transcript
 import type { Session } from "../../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import type { PastPlan } from "./past.ts";
-import { type PastRecord, rankOf, recordsOf, stateOf, withSuccessors } from "./records.ts";
+import { newestFirst, type PastRecord, rankOf, recordsAmong, stateOf, withSuccessors } from "./records.ts";
 import { relevanceTo } from "./relevance.ts";
 
 /** Until there is a plan, room is kept for what its files will bring up. */
@@ -45,7 +45,6 @@ export async function precedentFor(
   plans: PastPlan[],
   matter: Matter,
 ): Promise<Precedent[]> {
-  const records = recordsOf(plans);
   const heard = precedentsOf(session);
   const known = new Set([...heard.map(({ ref }) => ref), ...session.rulings.flatMap(({ replaces }) => replaces)]);
   const ours = new Set([...session.entries, ...session.undone].map(({ id, at }) => `${id} ${at}`));
@@ -56,9 +55,9 @@ export async function precedentFor(
         !known.has(refIn(plan, item.ref)) &&
         !ours.has(`${item.ref.split("#")[0]} ${item.at}`),
     );
-  const ranked = [...withSuccessors(await scoresOf(place, plans, records, matter))]
+  const ranked = [...withSuccessors(await scoresOf(place, plans, matter))]
     .filter(([record]) => stateOf(record) === "stands" && isPrecedent(record) && isNews(record))
-    .sort(([a, first], [b, second]) => second - first || rankOf(a) - rankOf(b) || b.item.at.localeCompare(a.item.at))
+    .sort(([a, first], [b, second]) => second - first || rankOf(a) - rankOf(b) || newestFirst(a, b))
     .map(([record]) => record);
 
   const room = session.plan ? ROOM.planning : ROOM.talking;
@@ -78,21 +77,22 @@ function isPrecedent({ item }: PastRecord): boolean {
   return item.kind !== "dissent";
 }
 
-async function scoresOf({ repo }: Place, plans: PastPlan[], records: PastRecord[], { words, files }: Matter) {
+async function scoresOf({ repo }: Place, plans: PastPlan[], { words, files }: Matter) {
   const relevance = relevanceTo(words, plans);
+  const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
+  const worded = [...relevance.values()].map(({ plan }) => plan);
+  const records = recordsAmong(plans, [...worded, ...(search?.plans ?? [])]);
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
-  for (const record of records) add(record, relevance.get(record.item));
-  if (files.length === 0 || records.length === 0) return scores;
+  for (const record of records) add(record, relevance.get(record.item)?.score);
+  if (!search) return scores;
 
-  const index = await FileIndex.of(repo, plans);
-  const holders = index.plansOf(files);
   // A file that most plans touch, such as a manifest, does not make them about the same thing.
   const worthOf = (path: string, isOwn: boolean) => {
-    const count = holders.get(path) ?? 1;
+    const count = search.holders.get(path) ?? 1;
     return isOwn ? 4 / Math.sqrt(count) : count > Math.max(3, plans.length / 5) ? 0 : 1 / Math.sqrt(count);
   };
-  for (const [record, { paths, isOwn }] of index.matching(records, files)) {
+  for (const [record, { paths, isOwn }] of search.matching(records)) {
     for (const path of paths) add(record, worthOf(path, isOwn));
   }
   return scores;

@@ -28,6 +28,17 @@ export function rankOf({ item }: PastRecord): number {
   return ["ruling", "waived", "decision", "dissent"].indexOf(item.kind);
 }
 
+export function newestFirst(a: PastRecord, b: PastRecord): number {
+  return Date.parse(b.item.at) - Date.parse(a.item.at);
+}
+
+/** The records of `some` of the plans, in the state that all of them give. Others may come with them. */
+export function recordsAmong(plans: readonly PastPlan[], some: Iterable<PastPlan>): PastRecord[] {
+  // A record can be copied or replaced only by a session that began with its own, or by one that overrules others.
+  const starts = new Set([...some, ...plans.filter(({ overrules }) => overrules)].map(({ at }) => at));
+  return recordsOf(plans.filter(({ at }) => starts.has(at)));
+}
+
 export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   const records = new Map<string, PastRecord>();
   const byRef = new Map<string, PastRecord>();
@@ -35,7 +46,7 @@ export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   for (const plan of plans.toSorted(
     (a, b) => Number(b.merged) - Number(a.merged) || Number(a.forked) - Number(b.forked),
   )) {
-    for (const item of plan.items) {
+    for (const item of plan.details().items) {
       const key = `${item.ref} ${item.at}`;
       const record = records.get(key) ?? { item, plan, copies: [], replacedBy: [], opposedBy: [] };
       record.copies.push({ item, plan });

@@ -1,7 +1,7 @@
 // Which records bear on some words. Among many plans, a word that most of them have says nothing. Among one or two,
 // rarity cannot be measured, so one shared word is enough only where the record itself marks it as what it is about.
 import { posix } from "node:path";
-import { isSameWord, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
+import { isSameWord, narrowerTo, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
 
 /** The packed terms of a plan. */
 export interface Topic {
@@ -10,10 +10,16 @@ export interface Topic {
   subject: string;
 }
 
-export interface Searchable {
+interface Worded {
+  /** The packed terms of each part of the item: its words, its reason, each rejected option. */
+  terms: string[];
+}
+
+export interface Searchable<Item extends Worded> {
   topic: Topic;
-  /** `terms` has the packed terms of each part of the item: its words, its reason, each rejected option. */
-  items: { terms: string[] }[];
+  /** Every term of the topic and the items, once, each after a space. */
+  vocabulary: string;
+  details(): { items: Item[] };
 }
 
 /** A word that is less rare than this never makes a match alone. Of 10 plans, 6 may have it; of 500, 57. */
@@ -57,6 +63,11 @@ export function partOf(text: string, prose: string, fileStems: readonly string[]
   return packed(termsIn(calm).map((term) => (fileStems.includes(term.stem) ? { ...term, isName: true } : term)));
 }
 
+export function vocabularyOf({ heading, subject }: Topic, items: readonly Worded[]): string {
+  const all = [heading, subject, ...items.flatMap(({ terms }) => terms)].flatMap((text) => text.match(/\S+/g) ?? []);
+  return [...new Set(all)].map((term) => ` ${term}`).join("");
+}
+
 interface Overlap {
   /** The question's terms that the text has, each with the text's own form of it. */
   shared: Map<Term, Term>;
@@ -68,17 +79,15 @@ interface Overlap {
  * Scores the items that bear on `text`, and leaves out the rest. With `isSearch`, the words were chosen to find something,
  * so it is enough that a record has most of them.
  */
-export function relevanceTo<Plan extends Searchable>(
+export function relevanceTo<Item extends Worded, Plan>(
   text: string,
-  plans: readonly Plan[],
+  plans: readonly (Plan & Searchable<Item>)[],
   { isSearch = false } = {},
-): Map<Plan["items"][number], number> {
+): Map<Item, { plan: Plan; score: number }> {
   const asked = termsIn(text);
   const overlap = overlapWith(asked);
-  const heldBy = plans.map((plan) => {
-    const texts = [plan.topic.heading, plan.topic.subject, ...plan.items.flatMap(({ terms }) => terms)];
-    return { plan, held: [...overlap(texts.filter(Boolean).join(" ")).shared.keys()] };
-  });
+  const narrow = narrowerTo(asked);
+  const heldBy = plans.map((plan) => ({ plan, held: [...overlap(narrow(plan.vocabulary)).shared.keys()] }));
   const holders = new Map<Term, number>();
   for (const term of heldBy.flatMap(({ held }) => held)) holders.set(term, (holders.get(term) ?? 0) + 1);
   const total = plans.length + UNSEEN_PLANS + 1;
@@ -106,19 +115,20 @@ export function relevanceTo<Plan extends Searchable>(
   };
   const isFound = (shared: Iterable<Term>) => isSearch && weightOf(shared) / size >= MOST_OF;
 
-  const scores = new Map<Plan["items"][number], number>();
+  const scores = new Map<Item, { plan: Plan; score: number }>();
   for (const { plan, held } of heldBy) {
     // Most plans share only common words with a question, and then none of their items can bear on it.
     if (!held.some((term) => rarity(term) >= RARE) && !isFound(held)) continue;
     const [heading, subject] = [overlap(plan.topic.heading), overlap(plan.topic.subject)];
     const topic = together([heading, subject]);
     const isOnSubject = [...subject.shared.keys()].some((term) => rarity(term) >= RARE) || bears(heading);
-    for (const item of plan.items) {
+    for (const item of plan.details().items) {
       const parts = item.terms.map(overlap);
       const own = together(parts);
       const isDirect = parts.some(bears) || bears(own) || isFound(own.shared.keys());
       if (!isDirect && !isOnSubject && !isFound(together([topic, own]).shared.keys())) continue;
-      scores.set(item, (isDirect ? 2 : 1) * weightOf(own.shared.keys()) + weightOf(topic.shared.keys()));
+      const score = (isDirect ? 2 : 1) * weightOf(own.shared.keys()) + weightOf(topic.shared.keys());
+      scores.set(item, { plan, score });
     }
   }
   return scores;

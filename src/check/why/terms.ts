@@ -1,6 +1,8 @@
 // Text as terms to compare. A word counts by its length and by how it is written, since every language keeps its
 // commonest words short and sets its names apart.
 
+import { escapeRegExp } from "../../base/text.ts";
+
 export interface Term {
   stem: string;
   /** From 0 to 1. */
@@ -95,10 +97,14 @@ export function packed(terms: readonly Term[]): string {
   return terms.map(({ stem, weight, isName }) => `${stem}${isName ? "!" : weight * 4}`).join(" ");
 }
 
-/**
- * Gives the weight of packed terms, and visits those whose start is among `starts`. Every ask passes over every plan's
- * terms, so the others are never made into strings.
- */
+/** Gives a function that packs just those terms of a vocabulary that start as one of `terms` does. */
+export function narrowerTo(terms: readonly Term[]): (vocabulary: string) => string {
+  const starts = new Set(terms.map(({ stem }) => escapeRegExp(stem.slice(0, SHORTEST_STEM))));
+  const pattern = new RegExp(` (?:${[...starts].join("|")})[^ ]*`, "g");
+  return (vocabulary) => vocabulary.match(pattern)?.join("").slice(1) ?? "";
+}
+
+/** Gives the weight of packed terms, and visits those whose start is among `starts`. No other is made into a string. */
 export function scan(text: string, starts: ReadonlySet<number>, visit: (term: Term) => void): number {
   let size = 0;
   for (let at = 0; at < text.length; ) {

@@ -5,7 +5,7 @@ import { replay } from "../../transcript/replay.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans } from "./past.ts";
-import { recordsOf, stateOf } from "./records.ts";
+import { newestFirst, recordsAmong, stateOf } from "./records.ts";
 
 /** A warning among dozens is not read. `bf why` lists them all. */
 const MOST = 10;
@@ -18,14 +18,14 @@ export async function waivedElsewhere(
 ): Promise<{ session: string; finding: Finding; files: string[] }[]> {
   if (paths.length === 0) return [];
   const { plans } = await mergedPlans(place, session.base);
+  const search = (await FileIndex.of(place.repo, plans)).search(paths);
   const own = new Set(session.findings.map(({ ref }) => ref));
-  const waived = recordsOf(plans).filter((record) => {
+  const waived = recordsAmong(plans, search.plans).filter((record) => {
     const { kind, files, ref } = record.item;
     return kind === "waived" && files.length > 0 && stateOf(record) === "stands" && !own.has(ref);
   });
-  if (waived.length === 0) return [];
-  const touched = [...(await FileIndex.of(place.repo, plans)).matching(waived, paths)]
-    .sort(([a], [b]) => b.item.at.localeCompare(a.item.at))
+  const touched = [...search.matching(waived)]
+    .sort(([a], [b]) => newestFirst(a, b))
     .slice(0, MOST)
     .map(async ([{ item, plan }, { paths: files }]) => {
       const snapshot = await readSession(place.repo, plan.name, plan.commit);

@@ -6,7 +6,15 @@ import { FileIndex } from "./files.ts";
 import { type LineOrigin, originOf } from "./line.ts";
 import { everyPlan } from "./past.ts";
 import { type Query, readQuery } from "./query.ts";
-import { type PastRecord, RECORD_STATES, rankOf, recordsOf, stateOf, withSuccessors } from "./records.ts";
+import {
+  newestFirst,
+  type PastRecord,
+  RECORD_STATES,
+  rankOf,
+  recordsAmong,
+  stateOf,
+  withSuccessors,
+} from "./records.ts";
 import { relevanceTo } from "./relevance.ts";
 
 export interface Explanation {
@@ -30,21 +38,19 @@ export async function explain(place: Place, cwd: string, typed: string): Promise
   const query = readQuery(repo.root, cwd, typed);
   const { paths, line, words, named } = query;
   const { plans, problems } = await everyPlan(place);
-  const records = recordsOf(plans);
+  const relevance = words === undefined ? undefined : relevanceTo(words, plans, { isSearch: true });
+  const files = paths.length + named.length > 0 ? await FileIndex.of(repo, plans) : undefined;
+  const search = files?.search([...paths, ...named]);
+  const worded = [...(relevance?.values() ?? [])].map(({ plan }) => plan);
+  const records = recordsAmong(plans, [...worded, ...(search?.plans ?? [])]);
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
   const notes: string[] = [];
   let origin: LineOrigin | undefined;
 
-  if (words !== undefined) {
-    const relevance = relevanceTo(words, plans, { isSearch: true });
-    for (const record of records) add(record, relevance.get(record.item));
-  }
-  if (paths.length + named.length > 0) {
-    const files = await FileIndex.of(repo, plans);
-    for (const [record, { isOwn }] of files.matching(records, [...paths, ...named])) {
-      add(record, isOwn ? WORTH.own : WORTH.plan);
-    }
+  for (const record of records) add(record, relevance?.get(record.item)?.score);
+  if (files && search) {
+    for (const [record, { isOwn }] of search.matching(records)) add(record, isOwn ? WORTH.own : WORTH.plan);
     const [path] = paths;
     const exists = path !== undefined && existsSync(join(repo.root, path));
     if (path !== undefined && !exists && words === undefined) notes.push(`There is no ${path} in this checkout.`);
@@ -63,7 +69,7 @@ export async function explain(place: Place, cwd: string, typed: string): Promise
       RECORD_STATES.indexOf(stateOf(a)) - RECORD_STATES.indexOf(stateOf(b)) ||
       Math.round(second) - Math.round(first) ||
       rankOf(a) - rankOf(b) ||
-      b.item.at.localeCompare(a.item.at),
+      newestFirst(a, b),
   );
   const sessions = new Set(plans.map(({ name }) => name)).size;
   return { query, origin, records: ranked.map(([record]) => record), sessions, notes, problems };
