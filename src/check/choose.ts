@@ -5,8 +5,8 @@ import { checkedOutPlan } from "../session/checked-out.ts";
 import { withLanded } from "../session/landed.ts";
 import { locate, noPlan, readView, type View, viewAt } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
-import { findSessions, type Located, sessionFolders } from "../store/catalog.ts";
-import type { Snapshot } from "../store/log.ts";
+import { findSessions, type Located } from "../store/catalog.ts";
+import { type Snapshot, sessionFolders } from "../store/log.ts";
 import { headBranch, remoteDefault } from "../store/mainline.ts";
 import type { Repo } from "../store/repo.ts";
 import { findCommit } from "../store/trees.ts";
@@ -96,7 +96,7 @@ export async function viewInHead(place: Place, name: string): Promise<ChosenView
 }
 
 /** The sessions that HEAD would change on the main line. None if it is on that line. */
-async function proposedBy(repo: Repo, head: string, folders: Map<string, string>): Promise<string[]> {
+async function proposedBy(repo: Repo, head: string, folders: ReadonlyMap<string, string>): Promise<string[]> {
   const main = await remoteDefault(repo);
   const fork = main && (await repo.lookUp(["merge-base", head, main.commit]));
   if (main ? fork === head : await headBranch(repo)) return [];

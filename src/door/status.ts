@@ -2,7 +2,7 @@ import { liveStatusOf } from "../council/running.ts";
 import { withLanded } from "../session/landed.ts";
 import { locate, readView, type View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
-import { sessionFolders } from "../store/catalog.ts";
+import { sessionFolders } from "../store/log.ts";
 import { findCommit } from "../store/trees.ts";
 import { type Door, NO_SESSION } from "./door.ts";
 

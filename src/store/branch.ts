@@ -59,6 +59,7 @@ export class SessionBranch {
     const [checkout] = await Promise.all([
       checkoutToUpdate(repo, this.branch),
       repo.identity(),
+      repo.signs(),
       this.#checkNameIsFree(),
     ]);
     if (checkout !== undefined) await checkCheckout(repo, this.name, this.branch, checkout);

@@ -1,13 +1,12 @@
 // Finds sessions. However many there are, it takes the same few git processes.
 
-import { sessionFolder } from "../transcript/entry.ts";
 import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
 import { isSessionName } from "./failures.ts";
-import { sessionTree } from "./log.ts";
+import { sessionFolders, sessionTree } from "./log.ts";
 import { defaultLines, type Mainline } from "./mainline.ts";
-import { isNamedFor, mergedInto } from "./merged.ts";
+import { type Bases, basesOf, isNamedFor, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
-import { findCommit, isFolder, tipOf, treeAt } from "./trees.ts";
+import { findCommit, tipOf } from "./trees.ts";
 
 export interface Located {
   name: string;
@@ -63,10 +62,15 @@ export async function findSession(
   return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
 }
 
-async function withMerged(repo: Repo, found: SessionRef, defaults: Promise<Mainline[]>): Promise<Located> {
+async function withMerged(
+  repo: Repo,
+  found: SessionRef,
+  defaults: Promise<Mainline[]>,
+  bases?: Bases,
+): Promise<Located> {
   // A checkout of one commit, as in CI, has no branch to compare with.
   const alone = found.where === "merged" && (await defaults).length === 0;
-  return { ...found, merged: alone || (await mergedInto(repo, found, defaults)) !== undefined };
+  return { ...found, merged: alone || (await mergedInto(repo, found, defaults, bases)) !== undefined };
 }
 
 async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>, only?: string): Promise<Located[]> {
@@ -78,29 +82,23 @@ async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>,
   for (const found of held.filter(({ name }) => (only ?? name) === name)) {
     if (!byName.get(found.name)?.push(found)) byName.set(found.name, [found]);
   }
-  return Promise.all([...byName.values()].map((copies) => latestOf(repo, copies, defaults)));
+  const bases = only === undefined ? await basesOf(repo, held) : undefined;
+  const judge = (found: SessionRef) => withMerged(repo, found, defaults, bases);
+  return Promise.all([...byName.values()].map((copies) => latestOf(copies, judge)));
 }
 
 /** `copies` come in order of preference. A teammate's amendment goes before a local branch only while that has no work. */
 async function latestOf(
-  repo: Repo,
   copies: [SessionRef, ...SessionRef[]],
-  defaults: Promise<Mainline[]>,
+  judge: (found: SessionRef) => Promise<Located>,
 ): Promise<Located> {
   const latest = copies.toSorted((a, b) => amendmentNumber(b.name, b.branch) - amendmentNumber(a.name, a.branch));
   const local = latest.find(({ where }) => where === "local");
-  const newest = await withMerged(repo, latest[0] ?? copies[0], defaults);
+  const newest = await judge(latest[0] ?? copies[0]);
   if (!local || newest.where === "local") return newest;
-  const own = await withMerged(repo, local, defaults);
+  const own = await judge(local);
   const isLater = amendmentNumber(newest.name, newest.branch) > amendmentNumber(own.name, own.branch);
   return isLater && own.merged && !newest.merged ? { ...newest, earlier: own } : own;
-}
-
-/** The id of each session's folder in a commit, by the session's name. */
-export async function sessionFolders(repo: Repo, commit: string): Promise<Map<string, string>> {
-  const items = (await treeAt(repo, commit, sessionFolder("").slice(0, -1)))?.items ?? [];
-  const folders = items.filter((item) => isFolder(item) && isSessionName(item.name));
-  return new Map(folders.map(({ name, id }) => [name, id]));
 }
 
 /**

@@ -19,9 +19,14 @@ export function isBranchName(text: string): boolean {
   return !BAD_BRANCH.test(text);
 }
 
-/** Remote-tracking branches by name, those of `origin` first. A remote's HEAD stands for the branch that it leads to. */
+const LIST = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)"];
+
 async function tracked(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
-  const listed = await repo.query(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...filters]);
+  return linesIn(await repo.query([...LIST, ...filters]));
+}
+
+/** Remote-tracking branches by name, those of `origin` first. A remote's HEAD stands for the branch that it leads to. */
+function linesIn(listed: string): Mainline[] {
   return listed
     .split("\n")
     .flatMap((line) => {
@@ -34,8 +39,15 @@ async function tracked(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
 
 /** Each remote's default branch: its HEAD, else `main`, else `master`, which is the order in which git lists them. */
 async function remoteDefaults(repo: Repo): Promise<Mainline[]> {
-  const lines = await tracked(repo, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`));
-  return lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
+  const lines = linesIn(
+    await repo.recall([...LIST, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`)]),
+  );
+  const defaults = lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
+  // Somebody may have fetched since the list was made.
+  const now = defaults.map(async (line) => {
+    return { ...line, commit: (await findCommit(repo, `refs/remotes/${line.remote}/${line.branch}`)) ?? line.commit };
+  });
+  return Promise.all(now);
 }
 
 /** That of `origin`, if there are several remotes. */

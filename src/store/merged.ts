@@ -3,7 +3,8 @@
 import { LIMITS } from "../base/limits.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
 import { amendmentNumber } from "./amendment-branch.ts";
-import { sessionTree } from "./log.ts";
+import { readCache, writeCache } from "./cache.ts";
+import { sessionFolders } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
 import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
@@ -17,19 +18,26 @@ export function isNamedFor(branch: string, name: string): boolean {
   return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
 }
 
+/** A session's name, and the id of its folder. */
+interface Copy {
+  name: string;
+  tree: string;
+}
+
 /**
- * The branch that a session is merged into, a remote's copy before the local one. `tree` is the session's folder.
- * `defaults` saves a process to a caller that asks about many sessions.
+ * The branch that a session is merged into, a remote's copy before the local one.
+ * `defaults` and `bases` save work for a caller that asks about many sessions.
  */
 export async function mergedInto(
   repo: Repo,
-  { name, tree }: { name: string; tree: string },
+  { name, tree }: Copy,
   defaults: Promise<Mainline[]> = defaultLines(repo),
+  bases?: Bases,
 ): Promise<Mainline | undefined> {
-  const [lines, base] = await Promise.all([defaults, baseOf(repo, tree)]);
-  for (const line of await mergeTargets(repo, { name, base }, lines)) {
-    const theirs = await sessionTree(repo, name, line.commit);
-    if (theirs && (await hasTurns(repo, theirs.id, tree, true))) return line;
+  const [lines, base] = await Promise.all([defaults, bases?.get(tree) ?? baseOf(repo, tree)]);
+  for (const line of await mergeTargets(repo, { name, base: base || undefined }, lines)) {
+    const theirs = (await sessionFolders(repo, line.commit)).get(name);
+    if (theirs && (await hasTurns(repo, theirs, tree, true))) return line;
   }
   return undefined;
 }
@@ -51,10 +59,23 @@ export async function mergeTargets(
   return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
 }
 
-/** The `base` of the session's first entry. */
+/** What `baseOf` says, by the id of the session's folder. */
+export type Bases = ReadonlyMap<string, string | undefined>;
+
+/** For a list of all the sessions. It is kept for the next list, which then reads only those that have changed. */
+export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Bases> {
+  const kept = readCache<Record<string, string>>(repo, "bases")?.value ?? {};
+  const read = copies.map(async ({ tree }) => [tree, kept[tree] ?? (await baseOf(repo, tree))] as const);
+  const bases = new Map(await Promise.all(read));
+  if ([...bases].some(([tree, base]) => base !== kept[tree])) writeCache(repo, "bases", Object.fromEntries(bases));
+  return bases;
+}
+
+/** The `base` of the session's first entry: empty if it has none, and undefined if that entry cannot be read. */
 async function baseOf(repo: Repo, tree: string): Promise<string | undefined> {
   const first = (await treeAt(repo, tree, "turns/000").catch(() => undefined))?.items.find(isTurnFile);
-  return first && fieldOf(await frontMatterOf(repo, first), "base");
+  const frontMatter = first && (await frontMatterOf(repo, first));
+  return frontMatter ? (fieldOf(frontMatter, "base") ?? "") : undefined;
 }
 
 async function frontMatterOf(repo: Repo, { id }: TreeItem): Promise<string> {

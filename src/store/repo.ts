@@ -49,6 +49,7 @@ export class Repo {
   lend: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
   #identities: Promise<Identities> | undefined;
   #signs: Promise<boolean> | undefined;
+  readonly #recalled = new Map<string, Promise<string>>();
 
   private constructor(found: { root: string; gitDir: string; commonDir: string; objectFormat: string }, env: Env) {
     this.root = found.root;
@@ -95,13 +96,20 @@ export class Repo {
 
   /** Like `git`, but returns the exit status where that would throw. */
   tryGit(args: readonly string[], { cwd, ...options }: GitOptions = {}): Promise<Ran> {
-    const run = () => runGit(this.#place(cwd), args, options);
+    const run = () => runGit(this.#place(cwd), args, options).finally(() => this.#recalled.clear());
     return options.terminal ? this.lend(run) : run();
   }
 
   /** Like `git`, and quicker to start, for a command that only reads. */
   async query(args: readonly string[], cwd?: string): Promise<string> {
     return outputOf(args, await queryGit(this.#place(cwd), args));
+  }
+
+  /** Like `query`, for an answer that seldom changes. It is kept until bf next runs a command that may write. */
+  recall(args: readonly string[]): Promise<string> {
+    const answer = this.#recalled.get(args.join("\0")) ?? this.query(args);
+    this.#recalled.set(args.join("\0"), answer);
+    return answer;
   }
 
   /** Like `query`, for a command that exits with 1 to say that there is no such thing. */

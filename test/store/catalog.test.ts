@@ -124,7 +124,7 @@ test("a merge on the remote counts before it is pulled, unless the session is th
   const { repo, git } = await cloneOf(source);
   git("remote", "set-head", "origin", "plan/topic");
   expect(await listed(repo)).toEqual(["topic plan/topic remote"]);
-  git("remote", "set-head", "origin", "--delete");
+  await repo.git(["remote", "set-head", "origin", "--delete"]);
   squash(source.git, "plan/topic");
   git("fetch", "-q");
   expect(await listed(repo)).toEqual(["topic plan/topic remote (merged)"]);
@@ -161,4 +161,31 @@ test("listing takes as many processes for many sessions as for one", async () =>
   expect(await processes()).toEqual([1, 4]);
   for (const name of "abcde") await begin(place.repo, name);
   expect(await processes()).toEqual([6, 4]);
+});
+
+test("a summary's bulk comes back from the cache byte for byte, beside those that were made anew", async () => {
+  const { repo, branch } = await started();
+  await begin(repo, "other");
+  const make = vi.fn(({ entries }) => ({ bulk: Buffer.alloc(entries.length, make.mock.calls.length) }));
+  const summaries = async () => {
+    const found = await findSessions(repo, "plan/");
+    return Object.fromEntries(await summarize(repo, found, "1", make));
+  };
+  const first = await summaries();
+  expect(await summaries()).toEqual(first);
+  await branch.commit(() => turn(1));
+  const later = { other: first.other, topic: { bulk: Buffer.from([3, 3]) } };
+  expect([await summaries(), await summaries()]).toEqual([later, later]);
+});
+
+test("a session merged into the branch that it was planned against is listed so, also from the cache", async () => {
+  const { repo, git } = await started();
+  git("branch", "develop");
+  const first = turn(0, {}, "late");
+  const [path] = Object.keys(first.files);
+  first.files[path] = first.files[path].replace("---\n", "---\nbase: develop\n");
+  await new SessionBranch(repo, "late", "plan/late").create(first);
+  expect(await listed(repo)).toEqual(["late plan/late local", "topic plan/topic local"]);
+  git("branch", "-f", "develop", "plan/late");
+  expect(await listed(repo)).toEqual(["late plan/late local (merged)", "topic plan/topic local"]);
 });

@@ -1,13 +1,12 @@
 import { expect, test } from "vitest";
-import { nearestLine, startingPoint } from "../../src/store/mainline.ts";
+import { defaultLines, nearestLine, startingPoint } from "../../src/store/mainline.ts";
 import { scratchRepo } from "../support/scratch.ts";
 import { open } from "./support.ts";
 
 test("a session is planned against the published branch that its work is on, never a stale main or a plan", async () => {
   const place = scratchRepo();
   const { git } = place;
-  const { repo } = await open(place);
-  const start = () => startingPoint(repo, "plan/");
+  const start = async () => startingPoint((await open(place)).repo, "plan/");
   const commit = () => {
     git("commit", "-q", "--allow-empty", "-m", "Work");
     return git("rev-parse", "HEAD");
@@ -32,6 +31,20 @@ test("a session is planned against the published branch that its work is on, nev
   expect(await start()).toEqual({ commit: second, base: "develop" });
 
   // What is asked of a session that noted no base.
+  const { repo } = await open(place);
   expect(await nearestLine(repo, first, "plan/")).toMatchObject({ branch: "trunk", isDefault: true });
   expect(await nearestLine(repo, second, "plan/")).toMatchObject({ branch: "develop" });
+});
+
+test("within one command, the default branch follows anybody's fetch, and a new one is seen once bf has run git", async () => {
+  const place = scratchRepo();
+  const { git } = place;
+  const { repo } = await open(place);
+  const remote = async () => (await defaultLines(repo)).find((line) => line.remote)?.commit;
+  expect(await remote()).toBeUndefined();
+  await repo.git(["update-ref", "refs/remotes/origin/main", "HEAD"]);
+  expect(await remote()).toBe(git("rev-parse", "HEAD"));
+  git("commit", "-q", "--allow-empty", "-m", "Work");
+  git("update-ref", "refs/remotes/origin/main", "HEAD");
+  expect(await remote()).toBe(git("rev-parse", "HEAD"));
 });

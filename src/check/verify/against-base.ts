@@ -7,7 +7,7 @@ import { carryTicks } from "../../plan/ticks.ts";
 import { checkedOutPlan } from "../../session/checked-out.ts";
 import { viewAt } from "../../session/view.ts";
 import type { Place } from "../../session/workspace.ts";
-import { sessionFolders } from "../../store/catalog.ts";
+import { sessionFolders } from "../../store/log.ts";
 import { findCommit } from "../../store/trees.ts";
 import { sessionFolder } from "../../transcript/entry.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";

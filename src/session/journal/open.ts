@@ -101,13 +101,18 @@ export async function startSession(
 ): Promise<Journal> {
   const { project, seats = workspace.config.seats, current, source } = about;
   const title = storableLine(workspace, about.title, 120);
-  const { commit, base } = await startingPoint(workspace.repo, workspace.config.branchPrefix);
+  const { repo, config } = workspace;
+  const [{ commit, base }] = await Promise.all([
+    startingPoint(repo, config.branchPrefix),
+    repo.identity(),
+    repo.signs(),
+  ]);
   const session = newId();
   const content: Content = { kind: "session", session, title, project, seats, base, body: "" };
   const entry = await stamp(workspace, content, 1);
   // Like the pointer to the current session, this comes first: a review that is killed and run again finds its session.
   const noteSource = (name: string) => {
-    if (source !== undefined) writeSource(workspace.repo, source, { name, session });
+    if (source !== undefined) writeSource(repo, source, { name, session });
   };
   return createSession(workspace, title, { entries: [entry] }, { base: commit, current, onName: noteSource });
 }
