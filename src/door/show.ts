@@ -33,7 +33,7 @@ export async function show(door: Door, input: { page?: string } = {}) {
   const { name } = view.located;
   const edit = new WorkingCopy(place.repo.root, name).edit();
   const plan = page === "plan" && current ? shownText(current, edit?.text) : undefined;
-  const tasks = page === "plan" || page === "checkpoint" ? summaryIn(current) : {};
+  const tasks = page === "plan" || page === "checkpoint" ? summaryIn(place, current) : {};
   const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
   const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
   const staleCheckpoint = page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan;

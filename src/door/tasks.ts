@@ -1,8 +1,8 @@
-import { BfError } from "../base/errors.ts";
 import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne, unapprovedOf } from "../check/current.ts";
+import { keptTasks, type PlanTasks } from "../check/kept-tasks.ts";
 import type { TouchedRisk } from "../check/risks.ts";
 import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from "../plan/progress.ts";
-import { openBoxesNote, tryReadPlan } from "../plan/read.ts";
+import { openBoxesNote } from "../plan/read.ts";
 import type { View } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import type { CommandRun } from "../transcript/entry.ts";
@@ -74,7 +74,7 @@ export function riskJson({ session, finding, files }: TouchedRisk) {
 }
 
 /** The same states in brief, for commands that are about something else. */
-export function summaryOf({ name, plan, progress }: Building) {
+export function summaryOf({ name, plan, progress }: Pick<Building, "name" | "progress"> & { plan: PlanTasks }) {
   const next = nextToBuild(progress)?.task;
   const finished = progress.every(({ state }) => isBuilt(state));
   return {
@@ -87,12 +87,12 @@ export function summaryOf({ name, plan, progress }: Building) {
 }
 
 /** Nothing where there is no one plan, or it cannot be read. */
-export function summaryIn(current: CurrentPlan | undefined): { tasks?: TasksSummary } {
-  const plan = current && tryReadPlan(current.subject.text);
-  if (!current || !plan || plan instanceof BfError) return {};
+export function summaryIn({ repo }: Place, current: CurrentPlan | undefined): { tasks?: TasksSummary } {
+  const plan = current && keptTasks(repo, current);
+  if (!current || !plan) return {};
   return { tasks: summaryOf({ ...current, plan, progress: progressOf(current.view.session, plan) }) };
 }
 
 export async function summaryAt(place: Place, opened?: View) {
-  return summaryIn(await chooseIfAny(place, opened));
+  return summaryIn(place, await chooseIfAny(place, opened));
 }

@@ -27,7 +27,7 @@ export interface TaskProgress {
 type Log = Pick<Session, "entries" | "undone">;
 
 /** Each task of the plan, in order, with its state. */
-export function progressOf(session: Log, source: string | Plan): TaskProgress[] {
+export function progressOf(session: Log, source: string | Pick<Plan, "tasks">): TaskProgress[] {
   const { tasks } = typeof source === "string" ? readPlan(source) : source;
   const entries = inOrderOfWriting(session);
   const runs = lastAbout(

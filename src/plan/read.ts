@@ -88,7 +88,7 @@ export function citedLines({ citations }: Plan): Map<string, number> {
 }
 
 /** What to say in place of "every task is done" while a box outside the tasks is open. */
-export function openBoxesNote({ openBoxes: [first, ...others] }: Plan): string | undefined {
+export function openBoxesNote({ openBoxes: [first, ...others] }: Pick<Plan, "openBoxes">): string | undefined {
   if (first === undefined) return undefined;
   const boxes =
     others.length === 0 ? "a box outside them is open, on" : `${others.length + 1} boxes outside them are open, from`;
