@@ -3,10 +3,10 @@ import type { Turn } from "./agent.ts";
 import { UUID } from "./chat-files.ts";
 import { listClaudeChats, newChatId } from "./claude-chats.ts";
 import { accessArgs, checkClaude, surveyClaude } from "./claude-guard.ts";
-import { instructionArgs, instructionNote } from "./claude-instructions.ts";
+import { instructionArgs, instructionNote, nestedInstructions } from "./claude-instructions.ts";
 import { ClaudeReader } from "./claude-reader.ts";
 import { claudeSettings, unreadable } from "./claude-settings.ts";
-import { readImage } from "./images.ts";
+import { type Image, readImage } from "./images.ts";
 import { object, parseJson, string } from "./json.ts";
 import { type Launch, query } from "./process.ts";
 import type { Login, Vendor } from "./vendor.ts";
@@ -20,8 +20,8 @@ function chatArgs({ chat }: Turn): string[] {
 }
 
 /** The note goes here because a resumed or adopted chat ignores additions to its system prompt. */
-function userMessage({ prompt, images = [] }: Turn, uuid: string, note: string | undefined): string {
-  const pictures = images.map(readImage).map(({ format, bytes }) => ({
+function userMessage(prompt: string, images: Image[], uuid: string, note: string | undefined): string {
+  const pictures = images.map(({ format, bytes }) => ({
     type: "image",
     source: { type: "base64", media_type: `image/${format}`, data: bytes.toString("base64") },
   }));
@@ -40,45 +40,54 @@ async function login(launch: Launch): Promise<Login> {
   return { login: "yes", loginDetail: launch.env.ANTHROPIC_BASE_URL ? "custom provider" : account };
 }
 
-export const claude: Vendor = {
-  name: "claude",
-  title: "Claude Code",
-  installHint: "npm install -g @anthropic-ai/claude-code",
-  loginHint: "Log in with `claude auth login`, or check the key in ANTHROPIC_API_KEY.",
-  measuredVersion: "2.1.358",
-  chatId: UUID,
-  login,
-  listChats: listClaudeChats,
-  unreadable: async (launch) => unreadable(claudeSettings(launch), launch),
-  survey: surveyClaude,
-  check: async (launch, access) => checkClaude(launch, access),
+export function claude(): Vendor {
+  /** Begun by `warmUp`, for the next turn in that folder alone. */
+  const searches = new Map<string, Promise<string[]>>();
+  return {
+    name: "claude",
+    title: "Claude Code",
+    installHint: "npm install -g @anthropic-ai/claude-code",
+    loginHint: "Log in with `claude auth login`, or check the key in ANTHROPIC_API_KEY.",
+    measuredVersion: "2.1.358",
+    chatId: UUID,
+    login,
+    listChats: listClaudeChats,
+    unreadable: async (launch) => unreadable(claudeSettings(launch), launch),
+    survey: surveyClaude,
+    check: async (launch, access) => checkClaude(launch, access),
+    warmUp(launch) {
+      if (!searches.has(launch.cwd)) searches.set(launch.cwd, nestedInstructions(launch));
+    },
 
-  async prepare(launch, turn, progress, stop) {
-    const { env, cwd } = launch;
-    const promptId = randomUUID();
-    const input = userMessage(turn, promptId, await instructionNote(launch, stop));
-    const access = accessArgs(launch, turn);
-    return {
-      args: [
-        ...STREAMS,
-        "--include-partial-messages",
-        ...access.args,
-        ...instructionArgs(cwd),
-        ...(turn.model ? [`--model=${turn.model}`] : []),
-        ...(turn.effort ? [`--effort=${turn.effort}`] : []),
-        ...chatArgs(turn),
-      ],
-      env: {
-        ...env,
-        // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
-        CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
-        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
-        // The variable would win over `--effort`.
-        ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
-      },
-      input,
-      reader: new ClaudeReader(env, turn, promptId, progress),
-      cleanUp: access.cleanUp,
-    };
-  },
-};
+    async prepare(launch, turn, progress, stop) {
+      const { env, cwd } = launch;
+      const promptId = randomUUID();
+      const images = (turn.images ?? []).map(readImage);
+      const note = instructionNote(launch, searches.get(cwd) ?? nestedInstructions(launch, stop));
+      searches.delete(cwd);
+      const access = accessArgs(launch, turn);
+      return {
+        args: [
+          ...STREAMS,
+          "--include-partial-messages",
+          ...access.args,
+          ...instructionArgs(cwd),
+          ...(turn.model ? [`--model=${turn.model}`] : []),
+          ...(turn.effort ? [`--effort=${turn.effort}`] : []),
+          ...chatArgs(turn),
+        ],
+        env: {
+          ...env,
+          // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
+          CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+          CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
+          // The variable would win over `--effort`.
+          ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
+        },
+        input: note.then((text) => userMessage(turn.prompt, images, promptId, text)),
+        reader: new ClaudeReader(env, turn, promptId, progress),
+        cleanUp: access.cleanUp,
+      };
+    },
+  };
+}

@@ -23,7 +23,11 @@ export interface CodexConfig {
   /** What an administrator allows, from `requirements.toml`. */
   requirements: Json;
   skills: string[];
+  /** Whether the server ran `NO_OP` in a read-only sandbox. An administrator's rules may keep it from trying. */
+  ranSandboxed: boolean;
 }
+
+export const NO_OP = process.platform === "win32" ? ["cmd", "/c", "exit"] : ["/bin/sh", "-c", ":"];
 
 /** The user's own file, for hints that are not worth starting the app server. Empty if it cannot be read. */
 export function ownCodexConfig(env: NodeJS.ProcessEnv): Json {
@@ -66,6 +70,9 @@ export function configUnknown(detail: string): TurnFailure {
   });
 }
 
+/** The one request that may fail. */
+const SANDBOX_TRIAL = { method: "command/exec", params: { command: NO_OP, sandboxPolicy: { type: "readOnly" } } };
+
 /** Gives the results in the order of the requests, as soon as all have come. The server then exits by itself. */
 function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Promise<Json[]> {
   const messages = [
@@ -74,16 +81,17 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
     ...requests.map((request, id) => ({ id, ...request })),
   ];
   const answers = new Map<unknown, Json>();
+  const isAnswered = () => requests.every((_, id) => answers.has(id));
   const output = { line: "", stderr: "" };
   const answered = new Promise<Json[]>((resolve, reject) => {
     function onStdout(chunk: string): void {
       const lines = (output.line + chunk).split("\n");
       output.line = lines.pop() ?? "";
       for (const { id, method, result, error } of lines.map((line) => object(parseJson(line)))) {
-        if (error) reject(configUnknown(string(object(error).message)));
+        if (error && id !== requests.indexOf(SANDBOX_TRIAL)) reject(configUnknown(string(object(error).message)));
         else if (!method && typeof id === "number") answers.set(id, object(result));
       }
-      if (answers.size === requests.length) resolve(requests.map((_, id) => object(answers.get(id))));
+      if (isAnswered()) resolve(requests.map((_, id) => object(answers.get(id))));
     }
     // A user who has turned on remote control would otherwise have this server offer it.
     const env = { ...launch.env, CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED: "1", NO_COLOR: "1" };
@@ -99,6 +107,7 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
       },
     };
     runProcess({ ...launch, env }, job).then(({ how }) => {
+      if (isAnswered()) return;
       const failure = failureFromStderr(output.stderr, how);
       reject(failure.kind === "too-old" ? failure : configUnknown(failure.message || `its app server ${how}`));
     }, reject);
@@ -106,13 +115,14 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
   return answered;
 }
 
-export async function readCodexConfig(launch: Launch, stop: AbortSignal): Promise<CodexConfig> {
+export async function readCodexConfig(launch: Launch, stop: AbortSignal, trySandbox = false): Promise<CodexConfig> {
   const requests = [
     { method: "config/read", params: { cwd: launch.cwd, includeLayers: true } },
     { method: "configRequirements/read" },
     { method: "skills/list", params: { cwds: [launch.cwd] } },
+    ...(trySandbox ? [SANDBOX_TRIAL] : []),
   ];
-  const [read, required, listed] = await askAppServer(launch, requests, stop);
+  const [read, required, listed, tried] = await askAppServer(launch, requests, stop);
   if (!read?.config || !Array.isArray(read.layers)) throw configUnknown("the answer is not in the expected form");
   // The layers come strongest first, and the command line is one of them.
   const layers = objects(read.layers);
@@ -122,5 +132,6 @@ export async function readCodexConfig(launch: Launch, stop: AbortSignal): Promis
     managed: layers.slice(0, commandLine === -1 ? undefined : commandLine).map(({ config }) => object(config)),
     requirements: object(required?.requirements),
     skills: objects(listed?.data).flatMap(({ skills }) => objects(skills).map(({ name }) => string(name))),
+    ranSandboxed: tried?.exitCode === 0,
   };
 }

@@ -1,10 +1,18 @@
-// What has to be found out before Codex can be started safely. It takes two short processes, run side by side.
+// What has to be found out before Codex can be started safely.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { attempt } from "../base/errors.ts";
-import { configUnknown, fingerprint, readCodexConfig, systemFolder, toml } from "./codex-config.ts";
+import {
+  type CodexConfig,
+  configUnknown,
+  fingerprint,
+  NO_OP,
+  readCodexConfig,
+  systemFolder,
+  toml,
+} from "./codex-config.ts";
 import { deniedGlobs, permissionArgs } from "./codex-permissions.ts";
 import { failureFromStderr, TurnFailure } from "./failures.ts";
 import { type Json, object } from "./json.ts";
@@ -16,10 +24,9 @@ const MAX_LOOKS = 3;
 
 /** Where the sandbox cannot start, every command fails and no event says so: the seat would review without reading. */
 async function checkSandbox(launch: Launch, stop: AbortSignal): Promise<void> {
-  const nothing = process.platform === "win32" ? ["cmd", "/c", "exit"] : ["/bin/sh", "-c", ":"];
   const { code, how, stderr } = await query(
     launch,
-    ["sandbox", "--permission-profile=:read-only", "--", ...nothing],
+    ["sandbox", "--permission-profile=:read-only", "--", ...NO_OP],
     stop,
   );
   if (code === 0) return;
@@ -38,8 +45,7 @@ function requiredProfiles({ env }: Launch): Json {
   return object(attempt(() => parse(text).permissions));
 }
 
-async function guardArgs(launch: Launch, stop: AbortSignal): Promise<string[]> {
-  const config = await readCodexConfig(launch, stop);
+function guardArgs(launch: Launch, config: CodexConfig): string[] {
   // MCP servers run outside the sandbox, and `$name` in a prompt loads a skill. Neither has a switch for all of them.
   const servers = Object.keys(object(config.effective.mcp_servers)).map((name) => [name, { enabled: false }]);
   const skills = config.skills.map((name) => ({ name, enabled: false }));
@@ -100,14 +106,10 @@ export class CodexGuard {
   }
 
   async #examine(launch: Launch, stop: AbortSignal): Promise<string[]> {
-    const [args, sandbox] = await Promise.allSettled([
-      guardArgs(launch, stop),
-      this.#sandboxWorks || checkSandbox(launch, stop),
-    ]);
-    // A broken config fails both, and is the cause to name.
-    if (args.status === "rejected") throw args.reason;
-    if (sandbox.status === "rejected") throw sandbox.reason;
+    const config = await readCodexConfig(launch, stop, !this.#sandboxWorks);
+    const args = guardArgs(launch, config);
+    if (!this.#sandboxWorks && !config.ranSandboxed) await checkSandbox(launch, stop);
     this.#sandboxWorks = true;
-    return args.value;
+    return args;
   }
 }

@@ -9,7 +9,7 @@ export interface Launch {
 
 export interface Job {
   args: string[];
-  input: string;
+  input: string | Promise<string>;
   /** For a program that stops work at the end of its input: the input stays open until this settles. */
   keepInputUntil?(): Promise<unknown>;
   /** Ends the process and all that it started. Output keeps coming until they are gone. */
@@ -84,9 +84,11 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
 
   child.stdout.setEncoding("utf8").on("data", job.onStdout);
   child.stderr.setEncoding("utf8").on("data", job.onStderr);
-  child.stdin.write(job.input);
   const endInput = () => child.stdin.end();
-  Promise.resolve(job.keepInputUntil?.()).then(endInput, endInput);
+  Promise.resolve(job.input)
+    .then((input) => child.stdin.write(input))
+    .then(job.keepInputUntil)
+    .then(endInput, endInput);
   const { exitCode, signal } = await child;
   clearTimeout(timer);
   return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };

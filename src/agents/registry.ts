@@ -14,7 +14,7 @@ import type { Vendor } from "./vendor.ts";
 
 /** Makes each agent's adapter. They are made afresh for each command, since one may remember what it has looked up. */
 const VENDORS: Record<AgentName, () => Vendor> = {
-  claude: () => claude,
+  claude,
   codex,
   gemini: () => gemini,
   opencode: () => opencode,

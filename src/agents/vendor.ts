@@ -32,7 +32,8 @@ export interface CliRun {
   /** Where it is started, if not in the repository. */
   cwd?: string;
   env: NodeJS.ProcessEnv;
-  input: string;
+  /** A promise lets the CLI start up meanwhile. It must not reject. */
+  input: string | Promise<string>;
   reader: Reader;
   cleanUp?(): void;
 }

@@ -247,7 +247,7 @@ describe("Codex", () => {
     { exit: 1, stdout: "", stderr: "Error: invalid config\n" },
     { stdout: "" },
     { stdout: '{"id":0,"error":{"message":"Unknown method"}}\n' },
-    { stdout: '{"id":0,"result":{}}\n{"id":1,"result":{}}\n{"id":2,"result":{}}\n' },
+    { stdout: '{"id":0,"result":{}}\n{"id":1,"result":{}}\n{"id":2,"result":{}}\n{"id":3,"result":{}}\n' },
   ])("is not started when asking for its settings gives %j", async (answer) => {
     const { run, agent, calls, cwd } = fakeSeat("codex", () => "ok", { query: `() => (${JSON.stringify(answer)})` });
     agent.warmUp(cwd);
@@ -275,6 +275,25 @@ describe("Codex", () => {
       await turn();
       expect(asked("config")).toHaveLength(index + 2);
     }
-    expect(asked("sandbox")).toHaveLength(1);
+    expect(asked("sandbox")).toEqual([]);
   });
+
+  test.each([{ error: { message: "Not allowed" } }, { result: { exitCode: 1 } }, { result: {} }])(
+    "has its sandbox tried by itself, once, when the app server's trial gives %j",
+    async (trial) => {
+      const answers = [{ result: { config: {}, layers: [] } }, { result: {} }, { result: {} }, trial];
+      const stdout = answers.map((answer, id) => `${JSON.stringify({ id, ...answer })}\n`).join("");
+      const seat = (exit) =>
+        fakeSeat("codex", () => "ok", {
+          query: `({ command }) => command === "config" ? ${JSON.stringify({ stdout })} : { exit: ${exit} }`,
+        });
+      const [working, broken] = [seat(0), seat(1)];
+      expect(await working.run()).toMatchObject({ ok: true });
+      writeFiles(working.cwd, { ".codex/config.toml": "" });
+      expect(await working.run()).toMatchObject({ ok: true });
+      expect(working.queries().map(({ command }) => command)).toEqual(["config", "sandbox", "config"]);
+      expect(await broken.run()).toMatchObject(failed("blocked", "sandbox does not work"));
+      expect(broken.calls()).toEqual([]);
+    },
+  );
 });

@@ -91,12 +91,12 @@ test("a daemon that left the group and holds the pipes does not hold up the turn
 test("an abort while Codex is asked for its settings ends that, and spares a turn that shared it", async () => {
   const query = `async ({ env }) => {
     const { readFileSync } = await import("node:fs");
-    return readFileSync(env.FAKE_CLI_LOG + ".queries", "utf8").trim().split("\\n").length > 2 ? {} : { delayMs: 600000 };
+    return readFileSync(env.FAKE_CLI_LOG + ".queries", "utf8").trim().split("\\n").length > 1 ? {} : { delayMs: 600000 };
   }`;
   const { run, queries } = fakeSeat("codex", () => "ok", { query });
   const abort = new AbortController();
   const [stopped, spared] = [run({ signal: abort.signal }), run()];
-  await eventually(() => expect(queries()).toHaveLength(2));
+  await eventually(() => expect(queries()).toHaveLength(1));
   abort.abort();
   expect(await stopped).toMatchObject({ failure: { kind: "interrupted" }, delivered: false });
   expect(await spared).toMatchObject({ ok: true });
