@@ -1,10 +1,10 @@
-/** The text of one CommonJS file that holds src/main.ts and what it imports. A module runs when it is first imported. */
-async function bundle(packageRoot) {
+/** The text of one CommonJS file that holds `entry` and what it imports. A module runs when it is first imported. */
+async function bundle(packageRoot, entry) {
   const esbuild = require("esbuild");
   try {
     const { outputFiles } = await esbuild.build({
       absWorkingDir: packageRoot,
-      entryPoints: ["src/main.ts"],
+      entryPoints: [entry],
       write: false,
       bundle: true,
       format: "cjs",
@@ -14,6 +14,7 @@ async function bundle(packageRoot) {
       footer: { js: "})" },
       // Every command reads the whole bundle, and only the MCP server needs this large package.
       external: ["@modelcontextprotocol/server"],
+      alias: { pako: "./bin/pako.js" },
       // Code that comes from V8's cache cannot call import(), so what stays outside the bundle is required.
       supported: { "dynamic-import": false },
       // Names stay, and lines stay short, so that a stack trace can be read.

@@ -12,7 +12,9 @@ const { Script } = require("node:vm");
 const { crc32 } = require("node:zlib");
 
 const packageRoot = path.dirname(__dirname);
-const NAME = `bf-${process.version}-${process.arch}`;
+/** Claude Code waits for the history server on every turn, so that has a small bundle of its own. */
+const [PROGRAM, ENTRY] = process.argv[2] === "--serve-history" ? ["history", "mcp/history"] : ["bf", "main"];
+const NAME = `${PROGRAM}-${process.version}-${process.arch}`;
 const VERB = /^-*([a-z-]{1,20})$/.exec(process.argv[2] ?? "")?.[1] ?? "other";
 const CHECKSUM_BYTES = 4;
 
@@ -98,7 +100,7 @@ async function loadProgram() {
     if (!ready) process.once("exit", (code) => code === 0 && writeCode(`${location}.${VERB}.code`, state, kept));
     return kept.script.runInThisContext();
   }
-  const source = await require("./bundle.js").bundle(packageRoot);
+  const source = await require("./bundle.js").bundle(packageRoot, `src/${ENTRY}.ts`);
   const made = { source, script: new Script(source, { filename: `${NAME}.cjs` }) };
   locations().some((location) => write(`${location}.cjs`, source) && writeCode(`${location}.cache`, state, made));
   return made.script.runInThisContext();

@@ -71,7 +71,6 @@ const VERBS = {
   // These have no command, and so no document. The pager, completion and the room use them.
   history: async () => (await import("./door/room-history.ts")).history,
   remember: async () => (await import("./door/room-history.ts")).remember,
-  lookBack: async () => (await import("./door/look-back.ts")).lookBack,
   program: async () => (await import("./door/surroundings.ts")).program,
   surroundings: async () => (await import("./door/surroundings.ts")).surroundings,
   currentName: async () => (await import("./door/surroundings.ts")).currentName,

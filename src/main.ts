@@ -1,17 +1,14 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 
 import type { WriteStream } from "node:tty";
-import { HISTORY_FLAG } from "./agents/variables.ts";
 import { firstScreen } from "./commands/overview.ts";
 import { VERBS } from "./commands/table.ts";
 import { processStreams } from "./ui/stdio.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
+  // Without it, isomorphic-git compresses with zlib (see bin/pako.js). Node's web streams take a tenth of a second to load.
+  Reflect.deleteProperty(globalThis, "CompressionStream");
   const argv = process.argv.slice(2);
-  if (argv[0] === HISTORY_FLAG) {
-    const { serveHistory } = await import("./mcp/history.ts");
-    return serveHistory({ cwd: process.cwd(), env: process.env, packageRoot }, version);
-  }
   const streams = processStreams();
   // Codex runs this after every turn, most of which have no plan, so the command line's libraries are not loaded.
   if (argv.length === 2 && argv.join(" ") === "hook plan") {

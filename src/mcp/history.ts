@@ -1,11 +1,11 @@
 // The MCP server that gives a Claude seat git history. The seat's CLI starts it, and waits for it, on every turn.
-// Loading the SDK would add a third of a second to each, so the protocol's four requests are answered here.
+// Loading the SDK would add a third of a second to each, so the protocol's four requests are answered here. For the same
+// reason it is a program of its own, which the launcher bundles apart from the rest.
 import { createInterface } from "node:readline";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { type HISTORY_TOOLS, UNREADABLE_VARIABLE } from "../agents/variables.ts";
 import { messageOf } from "../base/errors.ts";
-import type { OpenOptions } from "../index.ts";
 import type { LookBack } from "../store/look-back.ts";
 
 const text = (about: string) => v.pipe(v.string(), v.maxLength(1000), v.description(about));
@@ -60,18 +60,19 @@ interface ToolCall {
 }
 
 /** A failure is a result too, so that the model reads why and can try again. */
-async function callTool(options: OpenOptions, call: ToolCall) {
+async function callTool(call: ToolCall) {
   try {
-    const { open } = await import("../index.ts");
-    const denied: string[] = JSON.parse(options.env[UNREADABLE_VARIABLE] ?? "[]");
-    const answer = await open(options).lookBack(denied, (past) => TOOLS[call.name].read(past, call.arguments));
+    const [{ LookBack }, { Repo }] = await Promise.all([import("../store/look-back.ts"), import("../store/repo.ts")]);
+    const denied: string[] = JSON.parse(process.env[UNREADABLE_VARIABLE] ?? "[]");
+    const repo = await Repo.open(process.cwd(), process.env);
+    const answer = await TOOLS[call.name].read(new LookBack(repo, denied), call.arguments);
     return { content: [{ type: "text", text: answer }] };
   } catch (error) {
     return { content: [{ type: "text", text: messageOf(error) }], isError: true };
   }
 }
 
-export async function serveHistory(options: OpenOptions, version: string): Promise<void> {
+export async function start({ version }: { version: string }): Promise<void> {
   const methods: Record<string, (call: ToolCall) => object> = {
     initialize: () => ({
       protocolVersion: "2025-06-18",
@@ -80,7 +81,7 @@ export async function serveHistory(options: OpenOptions, version: string): Promi
     }),
     ping: () => ({}),
     "tools/list": () => ({ tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })) }),
-    "tools/call": (call) => callTool(options, call),
+    "tools/call": callTool,
   };
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
