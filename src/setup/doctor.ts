@@ -9,7 +9,7 @@ import { gatewayChoices } from "../session/clone-choices.ts";
 import { openView } from "../session/view.ts";
 import type { Place } from "../session/workspace.ts";
 import { Repo } from "../store/repo.ts";
-import { queryGit } from "../store/run.ts";
+import { spawnGit } from "../store/run.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 export interface DoctorCheck {
@@ -92,7 +92,7 @@ async function seatsInSession(place: Place): Promise<Seat[]> {
 }
 
 async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
-  const { stdout } = await queryGit({ cwd: "/", env }, ["--version"]);
+  const { stdout } = await spawnGit({ cwd: "/", env }, ["--version"]);
   const version = /\d+\.\d+(\.\d+)?/.exec(stdout)?.[0] ?? "0";
   if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;
   throw new BfError("old-git", `git ${version} is too old.`, { hint: `Install git ${OLDEST_GIT} or later.` });

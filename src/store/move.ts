@@ -61,8 +61,9 @@ export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
 async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boolean> {
   const { name, branch, from, to } = move;
   const ref = `refs/heads/${branch}`;
-  const [cwd, tip] = await Promise.all([checkoutToUpdate(repo, branch), tipOf(repo, ref)]);
-  if (tip !== from) return false;
+  const cwd = await checkoutToUpdate(repo, branch);
+  // `update-ref` compares for itself.
+  if (cwd !== undefined && (await tipOf(repo, ref)) !== from) return false;
 
   const onSpawn = (pid: number) =>
     writeJson(notePath, { git: processStamp(pid), branch, to, at: Date.now() } satisfies Note);

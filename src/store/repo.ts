@@ -4,7 +4,7 @@ import { BfError, interruption } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
 import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
-import { DETACHED, type GitContext, queryGit, type Ran, type RunOptions, runGit } from "./run.ts";
+import { DETACHED, type GitContext, type Ran, type RunOptions, runGit, spawnGit } from "./run.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -73,7 +73,7 @@ export class Repo {
     const attempts = !GIT_DIR ? [clean] : isAbsolute(GIT_WORK_TREE ?? "") ? [named] : [clean, named];
     let stderr = "";
     for (const attempt of attempts) {
-      const ask = (...flags: string[]) => queryGit(gitContext(cwd, attempt), ["rev-parse", ...flags]);
+      const ask = (...flags: string[]) => spawnGit(gitContext(cwd, attempt), ["rev-parse", ...flags]);
       const flags = ["--show-object-format", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"];
       const ran = await ask(...flags);
       stderr = ran.stderr;
@@ -100,9 +100,9 @@ export class Repo {
     return options.terminal ? this.lend(run) : run();
   }
 
-  /** Like `git`, and quicker to start, for a command that only reads. */
+  /** Like `git`, for a command that only reads. */
   async query(args: readonly string[], cwd?: string): Promise<string> {
-    return outputOf(args, await queryGit(this.#place(cwd), args));
+    return outputOf(args, await spawnGit(this.#place(cwd), args));
   }
 
   /** Like `query`, for an answer that seldom changes. It is kept until bf next runs a command that may write. */
@@ -114,7 +114,7 @@ export class Repo {
 
   /** Like `query`, for a command that exits with 1 to say that there is no such thing. */
   async lookUp(args: readonly string[], cwd?: string): Promise<string | undefined> {
-    const ran = await queryGit(this.#place(cwd), args);
+    const ran = await spawnGit(this.#place(cwd), args);
     return ran.status === 1 ? undefined : outputOf(args, ran);
   }
 
@@ -148,7 +148,7 @@ export class Repo {
   }
 
   async #readIdentity(role: string): Promise<Identity> {
-    const { stdout } = await queryGit(this.#place(), ["var", `GIT_${role}_IDENT`]);
+    const { stdout } = await spawnGit(this.#place(), ["var", `GIT_${role}_IDENT`]);
     const [, name, email] = /^([^<]*) <([^>]*)>/.exec(stdout) ?? [];
     if (name !== undefined && email !== undefined) return { name, email };
     throw new BfError("no-identity", "git does not know who you are, and every turn is a commit.", {

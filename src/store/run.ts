@@ -39,60 +39,49 @@ const MOST_ATTEMPTS = 5;
 /** Runs any git command. */
 export async function runGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
   for (let attempt = 1; ; attempt++) {
-    const ran = await runOnce(place, args, options);
+    const ran = await spawnGit(place, [...DURABLE, ...args], options);
     if (ran.status === 0 || attempt === MOST_ATTEMPTS || !FOLDER_SWEPT.test(ran.stderr)) return ran;
   }
 }
 
-async function runOnce(place: GitContext, args: readonly string[], options: RunOptions): Promise<Ran> {
-  const { execa } = await import("execa");
-  const { input, terminal = false, onSpawn } = options;
-  const child = execa("git", [...DURABLE, ...args], {
-    ...place,
-    ...(input === undefined ? { stdin: terminal ? "inherit" : "ignore" } : { input }),
-    extendEnv: false,
-    detached: DETACHED && !terminal,
-    reject: false,
-  });
-  try {
-    if (child.pid !== undefined) onSpawn?.(child.pid);
-  } catch (error) {
-    child.kill();
-    throw error;
-  }
-  const stop = () => {
-    child.kill();
-    // Git's own children, such as ssh, may outlive it and keep these open.
-    child.stdout?.destroy();
-    child.stderr?.destroy();
-  };
-  if (options.signal?.aborted) stop();
-  options.signal?.addEventListener("abort", stop);
-  const { exitCode, signal, stdout = "", stderr = "", code, originalMessage } = await child;
-  options.signal?.removeEventListener("abort", stop);
-  if (code === "ENOENT") throw gitMissing();
-  // A Ctrl-C can reach a detached child only in the instant before it becomes git.
-  if (signal === "SIGINT" && !terminal) return runOnce(place, args, options);
-  const silent = signal ? `it was stopped by ${signal}` : (originalMessage ?? "");
-  const interrupted = signal === "SIGINT" || options.signal?.aborted === true;
-  return { status: exitCode, interrupted, stdout, stderr: stderr || silent };
-}
-
-/** Runs a git command that only reads. Loading execa would cost a query such as `bf status` more than git does. */
-export function queryGit(place: GitContext, args: readonly string[]): Promise<Ran> {
+/** Enough for a command that only reads. It does without execa, whose set-up takes longer than most of git's work. */
+export function spawnGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
+  const { input, terminal = false, signal: stopper, onSpawn } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn("git", args, { ...place, detached: DETACHED, stdio: ["ignore", "pipe", "pipe"] });
-    const output = { stdout: "", stderr: "" };
+    const stdin = input !== undefined ? "pipe" : terminal ? "inherit" : "ignore";
+    const child = spawn("git", args, { ...place, detached: DETACHED && !terminal, stdio: [stdin, "pipe", "pipe"] });
     child.on("error", (error) => reject(errnoOf(error) === "ENOENT" ? gitMissing() : gitFailure(args, error.message)));
+    const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
-      child[stream].setEncoding("utf8").on("data", (text: string) => {
+      child[stream]?.setEncoding("utf8").on("data", (text: string) => {
         output[stream] += text;
       });
     }
+    const stop = () => {
+      child.kill();
+      // Git's own children, such as ssh, may outlive it and keep these open.
+      for (const stream of child.stdio) stream?.destroy();
+    };
+    try {
+      if (child.pid !== undefined) onSpawn?.(child.pid);
+    } catch (error) {
+      stop();
+      throw error;
+    }
+    // A git that fails stops reading, and its exit status tells why.
+    child.stdin?.on("error", () => {}).end(input);
+    if (stopper?.aborted) stop();
+    stopper?.addEventListener("abort", stop);
     child.on("close", (status, signal) => {
-      if (signal === "SIGINT") return resolve(queryGit(place, args));
-      const stdout = output.stdout.replace(/\n$/, "");
-      resolve({ status: status ?? undefined, interrupted: false, stdout, stderr: output.stderr });
+      stopper?.removeEventListener("abort", stop);
+      // A Ctrl-C can reach a detached child only in the instant before it becomes git.
+      if (signal === "SIGINT" && !terminal) return resolve(spawnGit(place, args, options));
+      resolve({
+        status: status ?? undefined,
+        interrupted: signal === "SIGINT" || stopper?.aborted === true,
+        stdout: output.stdout.replace(/\n$/, ""),
+        stderr: output.stderr.replace(/\r?\n$/, "") || (signal ? `it was stopped by ${signal}` : ""),
+      });
     });
   });
 }

@@ -63,18 +63,19 @@ export async function sessionFor(
     return journal;
   }
   check(workspace.config.seats);
-  const merged = located?.name ?? (fresh ? undefined : await mergedPlanHere(workspace));
+  const others = await findSessions(workspace.repo, workspace.config.branchPrefix);
+  const merged = located?.name ?? (fresh ? undefined : mergedPlanAmong(others));
   if (merged) {
     const which = located ? `The session ${merged} has been merged` : "No session is current";
     const amend = `bf amend --session ${merged} "…"`;
     notify(workspace, `${which}, so this starts a new one. To change a merged plan, use \`${amend}\`.`);
   }
-  return startSession(workspace, { title: text });
+  return startSession(workspace, { title: text, others });
 }
 
 /** What to give `--session` on a clone that has no session of its own, as a builder's may be. */
-async function mergedPlanHere({ repo, config }: Workspace): Promise<string | undefined> {
-  const [first, another] = (await findSessions(repo, config.branchPrefix)).filter(({ merged }) => merged);
+function mergedPlanAmong(sessions: Located[]): string | undefined {
+  const [first, another] = sessions.filter(({ merged }) => merged);
   return another ? "<name>" : first?.name;
 }
 
@@ -97,9 +98,12 @@ async function startOf({ repo }: Workspace, located: Located): Promise<string> {
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
 export async function startSession(
   workspace: Workspace,
-  about: { title: string; project?: string; seats?: Session["seats"]; current?: boolean; source?: string },
+  about: { title: string; project?: string; seats?: Session["seats"]; source?: string } & Pick<
+    Creation,
+    "current" | "others"
+  >,
 ): Promise<Journal> {
-  const { project, seats = workspace.config.seats, current, source } = about;
+  const { project, seats = workspace.config.seats, current, source, others } = about;
   const title = storableLine(workspace, about.title, 120);
   const { repo, config } = workspace;
   const [{ commit, base }] = await Promise.all([
@@ -114,7 +118,15 @@ export async function startSession(
   const noteSource = (name: string) => {
     if (source !== undefined) writeSource(repo, source, { name, session });
   };
-  return createSession(workspace, title, { entries: [entry] }, { base: commit, current, onName: noteSource });
+  return createSession(workspace, title, { entries: [entry] }, { base: commit, current, others, onName: noteSource });
+}
+
+interface Creation {
+  base?: string;
+  current?: boolean;
+  /** The repository's sessions, if the caller has just listed them. */
+  others?: Located[];
+  onName?(name: string): void;
 }
 
 /** Finds a free name, makes the first commit on its branch, and makes the session current. */
@@ -122,10 +134,10 @@ export async function createSession(
   workspace: Workspace,
   title: string,
   first: Addition,
-  { base, current = true, onName }: { base?: string; current?: boolean; onName?(name: string): void },
+  { base, current = true, others, onName }: Creation,
 ): Promise<Journal> {
   const { repo, config } = workspace;
-  const taken = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
+  const taken = (others ?? (await findSessions(repo, config.branchPrefix))).map(({ name }) => name);
   const before = currentSession(repo);
   for (;;) {
     const name = await nameFor(title, taken, new Date());
