@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { encodeEntry } from "../../src/transcript/codec.ts";
 import { entryPath, PLAN_FILE, sessionFolder } from "../../src/transcript/entry.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
+import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
 import { agree, council } from "../support/council.ts";
 import { fakeClis } from "../support/fake-cli.ts";
@@ -12,6 +13,7 @@ import { fastImport, WORDS } from "./fixtures.ts";
 import { medians, print, reportExtra, timed } from "./measure.ts";
 
 const SESSIONS = 500;
+const QUESTION = "Should the widget7x in src/widget7x.ts keep a count of its retries?";
 const SAMPLE = readFileSync(new URL("../support/sample-replies/05-claude-draft.md", import.meta.url), "utf8");
 const VOCABULARY = SAMPLE.match(/[a-z]+/g);
 
@@ -91,19 +93,21 @@ test("bf why and precedent", async () => {
     print(`${`bf why ${query}, cached`.padEnd(58)} ${ms.toFixed(0)} ms  goal 500 ms ${ms <= 500 ? "met" : "MISSED"}`);
   }
 
-  // With seats that answer at once, so that nothing hides the cost. Each ask is the first of its session.
+  /** Each ask is the first of its session. `sent` gives the last prompt. */
+  function asks(env, sent) {
+    const bf = (...args) => timed([join(installedBin(), "bf"), ...args], { cwd: dir, env });
+    const ask = (flag) => async () => {
+      await bf("new");
+      const { ms } = await bf("ask", "@claude", flag, QUESTION);
+      expect(sent().includes("plan-7,")).toBe(flag === "--precedent");
+      return ms;
+    };
+    return medians(21, ask("--precedent"), ask("--no-precedent"));
+  }
+  const real = await realAgents(() => agree());
+  const withClaude = await asks(real.env, () => real.server.requests.at(-1).lastUserText);
+  reportExtra("bf ask with precedent - without", withClaude, 100);
+  // This seat ends before the question is committed, so the commit of the precedent is waited for as well.
   const fakes = fakeClis(`() => ${JSON.stringify(agree())}`, { env });
-  const bf = (...args) => timed([join(installedBin(), "bf"), ...args], { cwd: dir, env: fakes.env });
-  const ask = (flag) => async () => {
-    await bf("new");
-    const { ms } = await bf(
-      "ask",
-      "@claude",
-      flag,
-      "Should the widget7x in src/widget7x.ts keep a count of its retries?",
-    );
-    expect(fakes.calls().at(-1).prompt.includes("plan-7,")).toBe(flag === "--precedent");
-    return ms;
-  };
-  reportExtra("bf ask with precedent - without", await medians(11, ask("--precedent"), ask("--no-precedent")), 100);
+  reportExtra("the same with a fake CLI", await asks(fakes.env, () => fakes.calls().at(-1).prompt), 100);
 });

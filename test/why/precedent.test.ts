@@ -40,6 +40,8 @@ test("a new council hears what bears on its question, once, and nothing when it 
     > Rejected: Database cursors"
   `);
   expect(stderr).toContain(`P1, Test's ruling R1 in ${session}: ${RULING}`);
+  expect(git("log", "--format=%s", "--branches=plan/*")).not.toMatch(/^bf:/m);
+  expect((await turns()).filter((turn) => turn === "bf:precedent")).toHaveLength(1);
   expect((await asked("And the exports' names?")).sent).toEqual(["", ""]);
 
   // A new chat is sent the same words from the log, even where the old plan is gone.
@@ -55,6 +57,17 @@ test("a new council hears what bears on its question, once, and nothing when it 
   await ok("new");
   expect((await asked("Should exports be split?")).sent).toEqual(["", ""]);
   expect((await asked("--precedent", "Split the exports?")).sent).toEqual(sent);
+});
+
+test("precedent is committed, and heard by the next attempt, when the turn that it came before fails", async () => {
+  const { ok, bf, merge, script, turns, json, calls } = await exportPlanned();
+  await merge();
+  await ok("new");
+  script.claude = [{ kind: "server" }];
+  expect((await bf("ask", "@claude", "Should exports be zipped?")).exit).toBe(1);
+  expect([(await turns()).at(-1), (await json("status")).spooled]).toEqual(["bf:precedent", 0]);
+  await ok("continue");
+  expect(precedentIn(calls.at(-1))).toContain(RULING);
 });
 
 test("a draft's files bring precedent, and a plan overrules it only by being merged", async () => {

@@ -12,7 +12,7 @@ import { findCommit } from "../../store/trees.ts";
 import type { Details, Digest } from "./digest.ts";
 
 /** Change it whenever `digestOf` would say something else of the same files. */
-const DIGEST_VERSION = "4";
+const DIGEST_VERSION = "5";
 
 /** Loaded on demand: it takes a Markdown parser, and most runs find every digest in the cache. */
 const digestOf = async (snapshot: Snapshot) => (await import("./digest.ts")).digestOf(snapshot);

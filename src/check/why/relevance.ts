@@ -1,7 +1,7 @@
 // Which records bear on some words. Among many plans, a word that most of them have says nothing. Among one or two,
 // rarity cannot be measured, so one shared word is enough only where the record itself marks it as what it is about.
 import { posix } from "node:path";
-import { isSameWord, narrowerTo, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
+import { finderOf, isSameWord, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
 
 /** The packed terms of a plan. */
 export interface Topic {
@@ -17,7 +17,7 @@ interface Worded {
 
 export interface Searchable<Item extends Worded> {
   topic: Topic;
-  /** Every term of the topic and the items, once, each after a space. */
+  /** Every stem of the topic and the items, once, each after a space. */
   vocabulary: string;
   details(): { items: Item[] };
 }
@@ -65,7 +65,7 @@ export function partOf(text: string, prose: string, fileStems: readonly string[]
 
 export function vocabularyOf({ heading, subject }: Topic, items: readonly Worded[]): string {
   const all = [heading, subject, ...items.flatMap(({ terms }) => terms)].flatMap((text) => text.match(/\S+/g) ?? []);
-  return [...new Set(all)].map((term) => ` ${term}`).join("");
+  return [...new Set(all.map((term) => ` ${term.slice(0, -1)}`))].join("");
 }
 
 interface Overlap {
@@ -86,8 +86,8 @@ export function relevanceTo<Item extends Worded, Plan>(
 ): Map<Item, { plan: Plan; score: number }> {
   const asked = termsIn(text);
   const overlap = overlapWith(asked);
-  const narrow = narrowerTo(asked);
-  const heldBy = plans.map((plan) => ({ plan, held: [...overlap(narrow(plan.vocabulary)).shared.keys()] }));
+  const heldIn = finderOf(asked);
+  const heldBy = plans.map((plan) => ({ plan, held: heldIn(plan.vocabulary) }));
   const holders = new Map<Term, number>();
   for (const term of heldBy.flatMap(({ held }) => held)) holders.set(term, (holders.get(term) ?? 0) + 1);
   const total = plans.length + UNSEEN_PLANS + 1;

@@ -97,11 +97,24 @@ export function packed(terms: readonly Term[]): string {
   return terms.map(({ stem, weight, isName }) => `${stem}${isName ? "!" : weight * 4}`).join(" ");
 }
 
-/** Gives a function that packs just those terms of a vocabulary that start as one of `terms` does. */
-export function narrowerTo(terms: readonly Term[]): (vocabulary: string) => string {
+/** Gives a function that says which of `terms` a vocabulary has. Every ask runs it on every plan. */
+export function finderOf(terms: readonly Term[]): (vocabulary: string) => Term[] {
   const starts = new Set(terms.map(({ stem }) => escapeRegExp(stem.slice(0, SHORTEST_STEM))));
   const pattern = new RegExp(` (?:${[...starts].join("|")})[^ ]*`, "g");
-  return (vocabulary) => vocabulary.match(pattern)?.join("").slice(1) ?? "";
+  const meanings = new Map<string, Term | undefined>();
+  return (vocabulary) => {
+    const found = new Set<Term>();
+    for (const word of vocabulary.match(pattern) ?? []) {
+      if (!meanings.has(word))
+        meanings.set(
+          word,
+          terms.find(({ stem }) => isSameWord(stem, word.slice(1))),
+        );
+      const term = meanings.get(word);
+      if (term) found.add(term);
+    }
+    return [...found];
+  };
 }
 
 /** Gives the weight of packed terms, and visits those whose start is among `starts`. No other is made into a string. */

@@ -43,6 +43,8 @@ export class Journal {
   private tip: Snapshot;
   /** Spooled entries that `tip` may not have yet. */
   private ahead: Entry[] = [];
+  /** Those of them whose commit is not queued yet. Precedent waits here to share that of the next entry. */
+  private waiting: Entry[] = [];
   private replayed: Session | undefined;
   /** The commits of the spooled entries, one after another. It never rejects: the first error goes in `failure`. */
   private commits: Promise<void> = Promise.resolve();
@@ -89,12 +91,12 @@ export class Journal {
     placement?: Placement,
   ): Promise<Entry | undefined> {
     await this.flush();
-    return this.commitEntry(async (tip) => {
+    return this.commitEntries(async (tip) => {
       this.moveTo(tip);
       const made = typeof content === "function" ? content(this.session) : content;
       // A council that is running in another command may have entries that are not committed yet.
       const waiting = entriesIn(this.local.spooled<Spooled>()).map(({ seq }) => seq + 1);
-      return made && stamp(this.workspace, made, Math.max(this.session.nextSeq, ...waiting), placement);
+      return made ? [await stamp(this.workspace, made, Math.max(this.session.nextSeq, ...waiting), placement)] : [];
     });
   }
 
@@ -181,6 +183,7 @@ export class Journal {
 
   /** Waits until every spooled entry is committed, and throws if one could not be. */
   async flush(): Promise<void> {
+    this.queueCommit();
     const waitedFor = this.ahead.length;
     await this.commits;
     if (this.failure) {
@@ -225,24 +228,32 @@ export class Journal {
 
   private enqueue(entry: Entry): void {
     this.ahead.push(entry);
+    this.waiting.push(entry);
     this.replayed = undefined;
+    if (entry.kind !== "precedent") this.queueCommit();
+  }
+
+  private queueCommit(): void {
+    const entries = this.waiting.splice(0);
+    if (entries.length === 0) return;
     this.commits = this.commits.then(async () => {
       if (this.failure) return;
       try {
-        await this.commitEntry(async (tip) => (has(tip, entry.id) ? undefined : entry));
-        this.local.unspool(entry.id);
+        await this.commitEntries(async (tip) => entries.filter(({ id }) => !has(tip, id)));
+        for (const { id } of entries) this.local.unspool(id);
       } catch (error) {
         this.failure = error;
       }
     });
   }
 
-  /** Commits the entry that `choose` gives for the tip, if any, and tells the listeners. */
-  private async commitEntry(choose: (tip: Snapshot) => Promise<Entry | undefined>): Promise<Entry | undefined> {
+  /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners of the last, and returns it. */
+  private async commitEntries(choose: (tip: Snapshot) => Promise<Entry[]>): Promise<Entry | undefined> {
     let entry: Entry | undefined;
     const { commit, subject } = await this.commit(async (tip) => {
-      entry = await choose(tip);
-      return entry && { entries: [entry], plan: await this.planWithHandEdit(tip, entry) };
+      const entries = await choose(tip);
+      entry = entries.at(-1);
+      return entry && { entries, plan: await this.planWithHandEdit(tip, entry) };
     });
     if (entry) this.workspace.emit({ type: "commit", entry, commit, subject });
     return entry;
