@@ -60,3 +60,15 @@ test("the rows fit the box and show the cursor once", () => {
     { seed: 1 },
   );
 });
+
+test.each([
+  ["Should the export stream", 0, ["Should the ", "export ", "stream[ ]"]],
+  ["Should the export stream", 11, ["Should the ", "ex[p]ort ", "stream"]],
+  ["see src/export/pipeline.ts", 0, ["see src/expo", "rt/pipeline.", "ts[ ]"]],
+  ["导出 应该分块 吗\nok", 3, ["导出 ", "应该分块 吗[ ]", "ok"]],
+])("the line being typed is wrapped at words: %j, %d from its end", (typed, steps, expected) => {
+  const editor = new Editor();
+  editor.set(typed);
+  for (let step = 0; step < steps; step++) editor.press({ name: "left" });
+  expect(editor.rows(12, 5, (under) => `[${under}]`).rows).toEqual(expected);
+});

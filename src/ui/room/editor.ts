@@ -24,6 +24,19 @@ function cut(line: string, width: number, first = width): string[] {
   return pieces;
 }
 
+/** Breaks a line after spaces, keeping every character in its place. Only a word that no row could hold is cut. */
+function wrapped(line: string, width: number): string[] {
+  const rows = [""];
+  for (const word of line.match(/[^ ]+ ?| /g) ?? []) {
+    const row = rows.pop() ?? "";
+    const room = width - widthOf(row);
+    const needed = widthOf(word);
+    const [start = "", ...rest] = needed <= room ? [word] : needed <= width ? ["", word] : cut(word, width, room);
+    rows.push(row + start, ...rest);
+  }
+  return rows;
+}
+
 export class Editor {
   text = "";
   cursor = 0;
@@ -86,14 +99,23 @@ export class Editor {
     const atEnd = this.cursor === this.lineEnd();
     const next = atEnd ? this.cursor : this.after();
     const under = atEnd ? " " : shown(this.cursor, next);
-    const above = shown(this.cursor - REACH, this.cursor)
-      .split("\n")
-      .flatMap((line) => cut(line, width));
-    const start = widthOf(above.at(-1) + under) > width ? "" : (above.pop() ?? "");
-    const [rest = "", ...later] = shown(next, next + REACH).split("\n");
-    const [end = "", ...wrapped] = cut(rest, width, width - widthOf(start + under));
-    const all = [...above, start + mark(under) + end, ...wrapped, ...later.flatMap((line) => cut(line, width))];
-    const first = Math.max(0, Math.min(above.length - Math.floor(height / 2), all.length - height));
+    const before = shown(this.cursor - REACH, this.cursor);
+    const text = before + under + shown(next, next + REACH);
+    let [start, current] = [0, 0];
+    const all: string[] = [];
+    for (const line of text.split("\n")) {
+      for (const row of wrapped(line, width)) {
+        const at = before.length - start;
+        const hasCursor = at >= 0 && at < row.length;
+        if (hasCursor) current = all.length;
+        all.push(
+          hasCursor ? row.slice(0, at) + mark(row.slice(at, at + under.length)) + row.slice(at + under.length) : row,
+        );
+        start += row.length;
+      }
+      start++;
+    }
+    const first = Math.max(0, Math.min(current - Math.floor(height / 2), all.length - height));
     return { rows: all.slice(first, first + height), hidden: all.length > height };
   }
 
