@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { type BaseContext, Command, type CommandClass, Option } from "clipanion";
 import type { Agent } from "../agents/agent.ts";
-import { EXIT } from "../base/errors.ts";
+import { BfError, EXIT } from "../base/errors.ts";
 import { type Botference, type Ended, open } from "../index.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import type { Reach } from "../session/workspace.ts";
@@ -14,7 +14,7 @@ import { jsonText } from "../ui/format.ts";
 import type { Listener } from "../ui/listener.ts";
 import { listenerFor } from "../ui/listeners.ts";
 import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
-import { inSession, type Spell, spellingOn } from "../ui/spelling.ts";
+import { hintInSession, inSession, type Spell, spellingOn } from "../ui/spelling.ts";
 import type { Verb } from "../ui/verb.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
@@ -95,6 +95,9 @@ export abstract class BfCommand extends Command<BfContext> {
     this.listener = await listenerFor(mode, screen, cwd, this.spell);
     try {
       return (await this.run()) ?? EXIT.done;
+    } catch (error) {
+      if (!(error instanceof BfError && error.hint && this.named)) throw error;
+      throw new BfError(error.code, error.message, { hint: hintInSession(error.hint, this.named), exit: error.exit });
     } finally {
       this.listener.close();
     }
@@ -125,10 +128,14 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.screen;
   }
 
+  /** The session that the commands in this one's hints have to name. */
+  private get named(): string | undefined {
+    return NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
+  }
+
   protected get spell(): Spell {
     const spell = spellingOn(this.screen);
-    const named = NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
-    return named === undefined ? spell : inSession(spell, named);
+    return this.named === undefined ? spell : inSession(spell, this.named);
   }
 
   /** For a verb that runs the seats until the floor comes back. Returns the exit code. */

@@ -15,7 +15,13 @@ export function spellingOn(screen: Screen): Spell {
 export function inSession(spell: Spell, session: string): Spell {
   const option = `--session ${shellWord(session)}`;
   return (command) => {
-    if (/^(help|new|resume|sessions)\b/.test(command)) return spell(command);
+    if (/^(demo|doctor|help|init|new|plugin|projects|resume|sessions|why)\b|--session/.test(command))
+      return spell(command);
     return spell(command.replace(/^pr (pull|reply|status)\b|^\S+/, (verb) => `${verb} ${option}`));
   };
+}
+
+/** The same for the commands in an error's hint, which is written where nothing is known of the command line. */
+export function hintInSession(hint: string, session: string): string {
+  return hint.replace(/`bf ([a-z][^`]*)`/g, (_, command: string) => `\`${inSession(inShell, session)(command)}\``);
 }

@@ -132,5 +132,7 @@ test("hints keep to a session that is not current, and the author's vendor does 
   writeFiles(dir, { "tides.js": "export const saved = true;\n" });
   await bf("verify", ...named);
   expect(calls.at(-1)).toMatchObject({ seat: "codex", task: "inspect" });
+  expect((await bf("waive", "F9", "No.", ...named)).stderr).toContain("`bf findings --session cache-tides");
+  expect((await bf("log", "--session", "nope")).stderr).toContain("`bf sessions`");
   expect((await ok("fork", ...named)).stderr).not.toContain("--session");
 });
