@@ -7,13 +7,14 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.
 import type { Session } from "../transcript/session.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
+import { nextAfterAmendment, nextForAgent, type Stop } from "../ui/next.ts";
 
 /** In characters. Claude Code moves a result of about 50 KB into a file. */
 const ROOM = { replies: 24_000, findings: 16_000 };
 
 type State = Omit<Pause, "reason"> & {
   session: Session;
-  reason: Pause["reason"] | "running" | "unfinished";
+  reason: Stop;
   spent?: { session: Spent };
 };
 
@@ -50,7 +51,7 @@ export function reportOf({ session: name, pause }: { session: string; pause: Sta
       userCanRun: instead?.map((command) => `bf ${command} --session ${name}`),
     })),
     spent: pause.spent?.session,
-    next: nextFor(name, pause),
+    next: nextForAgent(name, session, reason),
   };
 }
 
@@ -59,26 +60,5 @@ export function amendmentReportOf(ended: { session: string; pause: State }) {
   const amendment = amendmentAtHand(session);
   const revision = amendment && revisionFor(session, amendment);
   const report = { ...reportOf(ended), tasks: revision?.amended };
-  if (reason !== "finalized" && reason !== "signed-off" && reason !== "rounds") return report;
-  const bf = (command: string) => `\`bf ${command} --session ${ended.session}\``;
-  const next = !revision
-    ? "The lead left the plan as it is. If its reply does not convince you, ask the user."
-    : reason === "rounds"
-      ? `The change has no sign-off. Stop, and tell the user, who can go on with ${bf("finalize")}.`
-      : `Tell the user what changed: their team has not seen it until they run ${bf("pr")}. \`next_task\` has the new brief.`;
-  return { ...report, next };
-}
-
-function nextFor(name: string, { session, reason }: State): string {
-  const bf = (command: string) => `\`bf ${command} --session ${name}\``;
-  if (reason === "running") return "The seats are at work. Call `status` again in a minute.";
-  if (reason === "failed") return "Nothing was lost. Tell the user the remedy; once it is applied, call `continue`.";
-  if (reason === "interrupted" || reason === "unfinished") return "Nothing was lost. Call `continue` to finish.";
-  if (reason === "yielded") return "A newer message took the floor. Call `status` to read on.";
-  if (reason === "blocked") return `Only the user can answer this. Put it to them; they reply with ${bf('ask "…"')}.`;
-  if (openFindings(session).length > 0) {
-    return `Mend the plan or dispute each finding, with \`answer_findings\`. Only the user can overrule one: ${bf('waive <id> "why"')}.`;
-  }
-  const theirs = session.plan ? `open it for their team with ${bf("pr")}` : `have a plan written with ${bf("draft")}`;
-  return `Tell the user what the seats said, disagreements included. They can ${theirs}.`;
+  return { ...report, next: nextAfterAmendment(ended.session, reason, revision !== undefined) ?? report.next };
 }

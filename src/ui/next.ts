@@ -6,6 +6,7 @@ import { nextStep } from "../council/floor/next-step.ts";
 import type { Status } from "../council/status.ts";
 import type { TasksSummary } from "../door/tasks.ts";
 import type { Pull } from "../forge/forge.ts";
+import type { Pause } from "../session/events.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import { unheardRulings } from "../transcript/currency.ts";
 import { labelsOf } from "../transcript/describe.ts";
@@ -14,7 +15,7 @@ import { isSameText } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { isAboutCode, needsAnswer, openBlockers, openFindings, stageOf } from "../transcript/standing.ts";
 import { askedOfUser } from "./asked.ts";
-import type { Spell } from "./spelling.ts";
+import { inSession, inShell, type Spell } from "./spelling.ts";
 
 /** The log, and what it cannot tell. */
 export interface Situation {
@@ -158,4 +159,35 @@ function pullMove({ state = "open", ahead, justPushed, unpulled, open, ready }: 
   if (open) return "draft";
   if (ready) return "pr reply";
   return ahead ? "pr" : "pr status";
+}
+
+export type Stop = Pause["reason"] | "running" | "unfinished";
+
+function commandsFor(name: string): Spell {
+  return (command) => `\`${inSession(inShell, name)(command)}\``;
+}
+
+/** For an outer agent, which calls tools itself, and leaves commands to its user. */
+export function nextForAgent(name: string, session: Session, reason: Stop): string {
+  const bf = commandsFor(name);
+  if (reason === "running") return "The seats are at work. Call `status` again in a minute.";
+  if (reason === "failed") return "Nothing was lost. Tell the user the remedy; once it is applied, call `continue`.";
+  if (reason === "interrupted" || reason === "unfinished") return "Nothing was lost. Call `continue` to finish.";
+  if (reason === "yielded") return "A newer message took the floor. Call `status` to read on.";
+  if (reason === "blocked") return `Only the user can answer this. Put it to them; they reply with ${bf('ask "…"')}.`;
+  if (openFindings(session).length > 0) {
+    return `Mend the plan or dispute each finding, with \`answer_findings\`. Only the user can overrule one: ${bf('waive <id> "why"')}.`;
+  }
+  const theirs = session.plan ? `open it for their team with ${bf("pr")}` : `have a plan written with ${bf("draft")}`;
+  return `Tell the user what the seats said, disagreements included. They can ${theirs}.`;
+}
+
+/** The same for an amendment that has run to its end. Undefined for one that has not. */
+export function nextAfterAmendment(name: string, reason: Stop, isRevised: boolean): string | undefined {
+  const bf = commandsFor(name);
+  if (reason !== "finalized" && reason !== "signed-off" && reason !== "rounds") return undefined;
+  if (!isRevised) return "The lead left the plan as it is. If its reply does not convince you, ask the user.";
+  if (reason === "rounds")
+    return `The change has no sign-off. Stop, and tell the user, who can go on with ${bf("finalize")}.`;
+  return `Tell the user what changed: their team has not seen it until they run ${bf("pr")}. \`next_task\` has the new brief.`;
 }
