@@ -9,8 +9,12 @@ export interface Fence {
   language: string;
 }
 
+/** For a pattern that has to find a fence where models put it, which may be in the middle of a line. */
+export const FENCE_MARK = "(?:`{3,}|~{3,})";
+const OPENING = new RegExp(String.raw`^(\s*)(${FENCE_MARK})`);
+
 export function fenceOf(line: string): Fence | undefined {
-  const [whole, indent = "", mark] = /^(\s*)(`{3,}|~{3,})/.exec(line) ?? [];
+  const [whole, indent = "", mark] = OPENING.exec(line) ?? [];
   if (whole === undefined || mark === undefined) return undefined;
   const info = line.slice(whole.length).trim();
   if (mark[0] === "`" && info.includes("`")) return undefined;

@@ -2,7 +2,7 @@
 // message is talking about. The rules are in docs/protocol.md.
 
 import { jsonrepair } from "jsonrepair";
-import { fenceOf, mayWrap } from "./fence.ts";
+import { FENCE_MARK, fenceOf, mayWrap } from "./fence.ts";
 import { type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
 import { entriesOf } from "./footer-values.ts";
 
@@ -30,13 +30,15 @@ const LEAD = new RegExp(
   [
     /(?:^[-*_=]{3,}\s+)?/,
     /(?<label>(?:^#{1,6} |^|(?<=[.!?] ))[*_]{0,2}(?:(?:json |status )?footer(?: \(?json\)?)?|json|status)[*_:]{0,5}\s*)?/,
-    /(?:(?<fence>`{3,}|~{3,}) ?(?<language>[a-z]\w*)?\s*|(?<wrap>`|\*\*|<!--\s*|<(?:footer|json|status)>\s*))?(?![\s\S])/,
+    new RegExp(
+      String.raw`(?:(?<fence>${FENCE_MARK}) ?(?<language>[a-z]\w*)?\s*|(?<wrap>\x60|\*\*|<!--\s*|<(?:footer|json|status)>\s*))?(?![\s\S])`,
+    ),
   ]
     .map((part) => part.source)
     .join(""),
   "im",
 );
-const CLOSING_FENCE = /^\s*(?:`{3,}|~{3,})(?=\s|$)/;
+const CLOSING_FENCE = new RegExp(String.raw`^\s*${FENCE_MARK}(?=\s|$)`);
 const LAST_FENCES = /\s{0,9}(?:[`~]{3,9}\s{0,9}){1,2}$/;
 const CLOSING_WRAP = /^\s*(?:`(?!`)|\*\*|-->|<\/\w+>)/;
 /** What may follow a footer and says nothing: a full stop, a bracket too many, a rule. */

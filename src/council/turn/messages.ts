@@ -3,13 +3,14 @@
 import type { Message } from "../../agents/agent.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import type { TaskName } from "../../session/events.ts";
+import { FENCE_MARK } from "../../transcript/fence.ts";
 import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
 /** In characters: a sentence or two, and a full paragraph. */
 export const SHORT_NOTE = 200;
 const LONG_NOTE = 600;
 /** A heading, table row, quotation, fence or edit block: what a document has and a remark has not. */
-const BLOCK = /^[ \t]*(?:#{1,6} |[|>]|```|~~~|<{5}|={3})/m;
+const BLOCK = new RegExp(String.raw`^[ \t]*(?:#{1,6} |[|>]|${FENCE_MARK}|<{5}|={3})`, "m");
 const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)]) /m;
 /** `path:line`, which is how a seat backs a claim. */
 const EVIDENCE = /\w\.[a-z]\w{0,5}:\d/;

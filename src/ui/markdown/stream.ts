@@ -1,6 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import type { Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
+import { fenceOf } from "../../transcript/fence.ts";
 import { layOut, type Row, startLine } from "./blocks.ts";
 import { parse } from "./parse.ts";
 import { wrap } from "./spans.ts";
@@ -9,8 +10,8 @@ import { wrap } from "./spans.ts";
 const SMALL = 1500;
 /** The most that a preview reads. Of a longer unfinished block it shows the end, plain. */
 const PREVIEW = 6000;
-/** Lines that may well finish a block. */
-const BOUNDARY = /^\s*($|[-*+#] |\d+[.)] |```|~~~)/;
+/** Lines that may well finish a block, as a fence may. */
+const BOUNDARY = /^\s*($|[-*+#] |\d+[.)] )/;
 
 function sizeOf(lines: readonly string[]): number {
   return lines.reduce((size, line) => size + line.length + 1, 0);
@@ -111,7 +112,7 @@ export class MarkdownStream {
     this.lines.push(line);
     this.size += line.length + 1;
     this.credit += 4 * (line.length + 1);
-    this.atBoundary ||= followsBlank || BOUNDARY.test(line);
+    this.atBoundary ||= followsBlank || BOUNDARY.test(line) || fenceOf(line) !== undefined;
   }
 
   /** A long block is parsed again only when it has grown by half, or seems to end and the text so far has paid for it. */

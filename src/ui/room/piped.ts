@@ -1,6 +1,7 @@
 // The room without a terminal: each line of standard input runs to its end, in order.
 
 import { addAbortSignal, type Readable } from "node:stream";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { EXIT } from "../../base/errors.ts";
 import { textOf, tooLarge } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -55,7 +56,7 @@ async function* linesIn(stdin: Readable): AsyncGenerator<string> {
   for await (const chunk of stdin) {
     rest = Buffer.concat([rest, Buffer.from(chunk)]);
     // In UTF-16 a byte with the value of a line feed need not be one, so such input is decoded whole.
-    const isUtf16 = (rest[0] ?? 0) >= 0xfe;
+    const isUtf16 = getBOMEncoding(rest)?.startsWith("utf-16");
     for (let end = rest.indexOf(LINE_FEED); end >= 0 && !isUtf16; end = rest.indexOf(LINE_FEED)) {
       yield decode(rest.subarray(0, end + 1));
       rest = rest.subarray(end + 1);
