@@ -71,7 +71,7 @@ test("precedent is committed, and heard by the next attempt, when the turn that 
 });
 
 test("a draft's files bring precedent, and a plan overrules it only by being merged", async () => {
-  const { ok, json, bf, merge, calls, script, why, session, stored } = await exportPlanned();
+  const { ok, json, bf, merge, calls, script, why, session, stored, git } = await exportPlanned();
   await merge();
   await ok("new");
   await ok("ask", "How should the audit trail work?");
@@ -85,6 +85,14 @@ test("a draft's files bring precedent, and a plan overrules it only by being mer
   expect(calls.map((call) => precedentIn(call).includes(RULING))).toEqual([false, true]);
   expect(stderr).toContain(`@codex goes against P1, Test's ruling R1 in ${session}`);
   expect(await stored("decisions.md")).toContain(`D1 goes against Test's ruling R1 in ${session}`);
+
+  git("init", "-q", "--bare", "../plain.git");
+  git("remote", "add", "plain", "../plain.git");
+  git("push", "-q", "plain", "main");
+  expect((await ok("pr", "--remote", "plain")).stdout).toMatch(
+    /Against precedent\s+- D1 goes against Test's ruling R1/,
+  );
+  git("remote", "remove", "plain");
 
   const handoff = await bf("handoff");
   expect(handoff.stdout).toContain("Rows are capped at 1 MB.");

@@ -1,8 +1,10 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { connect } from "../mcp/support.ts";
 import { cloneOf } from "../record/support.ts";
-import { council } from "../support/council.ts";
+import { council, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { CODE, exportPlanned, RULING } from "./support.ts";
 
 const ALL = ["R1 stands", "D1 stands", "F2 stands"];
@@ -129,6 +131,34 @@ test("a line leads to the task that wrote it, where a verify saw that", async ()
   expect(old).toMatchObject({ origin: null, notes: [expect.stringContaining("for the whole file")] });
   expect(old.records).toHaveLength(4);
   expect((await at(99)).notes).toEqual(["This answer is for the whole file, because it has no line 99."]);
+
+  // A squash gives the work another commit.
+  git("switch", "-q", "main");
+  git("merge", "-q", "--squash", "build");
+  commit("Build it");
+  expect((await at(2)).origin).toMatchObject({ session, commit: git("rev-parse", "HEAD"), tasks: [{ id: "T2" }] });
+});
+
+test("an outer agent is told the same through MCP", async () => {
+  const { bf, json, merge } = await exportPlanned();
+  await merge();
+  const answer = await (await connect(bf)).call("why", { query: "src/export.ts" });
+  expect(answer.records[0].text).toBe(RULING);
+  expect(answer).toEqual(await json("why", "src/export.ts"));
+});
+
+test("a later plan's verify mentions an earlier waiver only when the work touches its file", async () => {
+  const { ok, json, merge, script, dir, session } = await exportPlanned();
+  await merge();
+  await ok("new");
+  await ok("ask", "How should login work?");
+  script.claude = [say("# Login\n\n## Tasks\n\n- [ ] T1. Add it.\n  - Verify: `true`\n")];
+  await ok("draft");
+  const risks = async () => (await json("verify", "T1", "--yes", "--no-review")).risks;
+  writeFiles(dir, { "src/login.ts": "login, changed\n" });
+  expect(await risks()).toEqual([]);
+  writeFiles(dir, { "src/rows.ts": "rows, changed\n" });
+  expect(await risks()).toMatchObject([{ session, finding: "F1", files: ["src/rows.ts"] }]);
 });
 
 test("a repository with no session, or no commit, has nothing to say", async () => {
