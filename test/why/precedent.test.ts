@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { PRECEDENT_ROOM } from "../../src/transcript/precedent.ts";
 import { agree, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -59,15 +59,23 @@ test("a new council hears what bears on its question, once, and nothing when it 
   expect((await asked("--precedent", "Split the exports?")).sent).toEqual(sent);
 });
 
-test("precedent is committed, and heard by the next attempt, when the turn that it came before fails", async () => {
-  const { ok, bf, merge, script, turns, json, calls } = await exportPlanned();
+test("precedent is committed with its question, and can be overruled while the seat thinks", async () => {
+  const { ok, merge, script, turns } = await exportPlanned();
   await merge();
   await ok("new");
-  script.claude = [{ kind: "server" }];
-  expect((await bf("ask", "@claude", "Should exports be zipped?")).exit).toBe(1);
-  expect([(await turns()).at(-1), (await json("status")).spooled]).toEqual(["bf:precedent", 0]);
-  await ok("continue");
-  expect(precedentIn(calls.at(-1))).toContain(RULING);
+  script.claude = [
+    async () => {
+      await vi.waitFor(async () => expect(await turns()).toContain("bf:precedent"), { timeout: 60_000 });
+      await ok("decide", "--replaces", "P1", "Load it all.");
+      return agree();
+    },
+  ];
+  const { stdout } = await ok("ask", "--json", "@claude", "Should exports be zipped?");
+  const events = stdout.trim().split("\n").map(JSON.parse);
+  const [message, precedent, reply] = events.filter(({ type }) => type === "commit");
+  expect([message, precedent, reply].map(({ kind }) => kind)).toEqual(["message", "precedent", "reply"]);
+  expect(message).toMatchObject({ commit: precedent.commit, subject: "user: Should exports be zipped?" });
+  expect(await turns()).toContain("user:ruling");
 });
 
 test("a draft's files bring precedent, and a plan overrules it only by being merged", async () => {

@@ -47,6 +47,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
   const prompt = composePrompt({ ...speech, workspace }, speech.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
+  journal.startCommit();
   const result = await callAgent(workspace, seat, task, {
     prompt: prompt.text,
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },

@@ -43,7 +43,7 @@ export class Journal {
   private tip: Snapshot;
   /** Spooled entries that `tip` may not have yet. */
   private ahead: Entry[] = [];
-  /** Those of them whose commit is not queued yet. Precedent waits here to share that of the next entry. */
+  /** Those of them whose commit has not been started: one entry, and perhaps the precedent that follows it. */
   private waiting: Entry[] = [];
   private replayed: Session | undefined;
   /** The commits of the spooled entries, one after another. It never rejects: the first error goes in `failure`. */
@@ -123,7 +123,7 @@ export class Journal {
     return true;
   }
 
-  /** Records what the user asked the seats to do, so that they can start. */
+  /** Records what the user asked the seats to do, so that they can start. `startCommit` or `flush` commits it. */
   async begin(content: Content, placement?: Placement): Promise<Entry | undefined> {
     // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
     if (await this.workspace.repo.signs()) return this.write(content, placement);
@@ -148,7 +148,9 @@ export class Journal {
   async keep(content: Content, placement: Placement): Promise<Entry> {
     // A ruling may have taken the next number meanwhile. If the branch cannot be read, the commit says so.
     const [stamped] = await Promise.all([stamp(this.workspace, content, 0, placement), this.refresh().catch(() => {})]);
-    return this.spool(stamped);
+    const entry = this.spool(stamped);
+    this.startCommit();
+    return entry;
   }
 
   /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
@@ -183,7 +185,7 @@ export class Journal {
 
   /** Waits until every spooled entry is committed, and throws if one could not be. */
   async flush(): Promise<void> {
-    this.queueCommit();
+    this.startCommit();
     const waitedFor = this.ahead.length;
     await this.commits;
     if (this.failure) {
@@ -200,7 +202,7 @@ export class Journal {
     if (!committed.every((entry) => has(this.tip, entry.id))) this.replayed = undefined;
   }
 
-  /** Numbers the entry, saves it and queues its commit. It never awaits, so two seats cannot get the same number. */
+  /** Numbers the entry and saves it. It never awaits, so two seats cannot get the same number. */
   private spool(stamped: Entry): Entry {
     const { entries, nextSeq } = this.session;
     const entry = { ...stamped, seq: nextSeq };
@@ -227,13 +229,15 @@ export class Journal {
   }
 
   private enqueue(entry: Entry): void {
+    if (entry.kind !== "precedent") this.startCommit();
     this.ahead.push(entry);
-    this.waiting.push(entry);
+    // The last one names the commit.
+    this.waiting.unshift(entry);
     this.replayed = undefined;
-    if (entry.kind !== "precedent") this.queueCommit();
   }
 
-  private queueCommit(): void {
+  /** Commits what is waiting, in the background. */
+  startCommit(): void {
     const entries = this.waiting.splice(0);
     if (entries.length === 0) return;
     this.commits = this.commits.then(async () => {
@@ -247,16 +251,16 @@ export class Journal {
     });
   }
 
-  /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners of the last, and returns it. */
+  /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners, and returns the last. */
   private async commitEntries(choose: (tip: Snapshot) => Promise<Entry[]>): Promise<Entry | undefined> {
-    let entry: Entry | undefined;
+    let entries: Entry[] = [];
     const { commit, subject } = await this.commit(async (tip) => {
-      const entries = await choose(tip);
-      entry = entries.at(-1);
+      entries = await choose(tip);
+      const entry = entries.at(-1);
       return entry && { entries, plan: await this.planWithHandEdit(tip, entry) };
     });
-    if (entry) this.workspace.emit({ type: "commit", entry, commit, subject });
-    return entry;
+    for (const entry of entries.toReversed()) this.workspace.emit({ type: "commit", entry, commit, subject });
+    return entries.at(-1);
   }
 
   /** A hand edit committed while the lead was writing stays in the file, and later becomes an entry of its own. */
