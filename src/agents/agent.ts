@@ -10,8 +10,11 @@ export interface Agent {
   readonly cannot?: readonly Ability[];
   /** Looks for the executable without starting a process. */
   installed(): boolean;
-  /** Starts any slow look-up that a turn in `cwd` needs, so that it overlaps other work. Never throws. */
-  warmUp(cwd: string): void;
+  /**
+   * Starts any slow look-up that a turn in `cwd` needs, so that it overlaps other work. Never throws.
+   * `stop` says that no turn will need it after all.
+   */
+  warmUp(cwd: string, stop?: AbortSignal): void;
   /** What the user's own setup means for a seat. Quick: it reads files, and starts no process. Never throws. */
   preflight?(access: Access): Preflight;
   /**

@@ -55,8 +55,10 @@ export function claude(): Vendor {
     unreadable: async (launch) => unreadable(claudeSettings(launch), launch),
     survey: surveyClaude,
     check: async (launch, access) => checkClaude(launch, access),
-    warmUp(launch) {
-      if (!searches.has(launch.cwd)) searches.set(launch.cwd, nestedInstructions(launch));
+    warmUp(launch, stop) {
+      if (searches.has(launch.cwd)) return;
+      searches.set(launch.cwd, nestedInstructions(launch, stop));
+      stop?.addEventListener("abort", () => searches.delete(launch.cwd));
     },
 
     async prepare(launch, turn, progress, stop) {

@@ -81,7 +81,7 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
     ...requests.map((request, id) => ({ id, ...request })),
   ];
   const answers = new Map<unknown, Json>();
-  const isAnswered = () => requests.every((_, id) => answers.has(id));
+  const results = () => requests.map((_, id) => object(answers.get(id)));
   const output = { line: "", stderr: "" };
   const answered = new Promise<Json[]>((resolve, reject) => {
     function onStdout(chunk: string): void {
@@ -91,7 +91,7 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
         if (error && id !== requests.indexOf(SANDBOX_TRIAL)) reject(configUnknown(string(object(error).message)));
         else if (!method && typeof id === "number") answers.set(id, object(result));
       }
-      if (isAnswered()) resolve(requests.map((_, id) => object(answers.get(id))));
+      if (requests.every((_, id) => answers.has(id))) resolve(results());
     }
     // A user who has turned on remote control would otherwise have this server offer it.
     const env = { ...launch.env, CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED: "1", NO_COLOR: "1" };
@@ -107,7 +107,7 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
       },
     };
     runProcess({ ...launch, env }, job).then(({ how }) => {
-      if (isAnswered()) return;
+      if (requests.every((request, id) => answers.has(id) || request === SANDBOX_TRIAL)) return resolve(results());
       const failure = failureFromStderr(output.stderr, how);
       reject(failure.kind === "too-old" ? failure : configUnknown(failure.message || `its app server ${how}`));
     }, reject);

@@ -105,6 +105,7 @@ export async function query(launch: Launch, args: string[], signal?: AbortSignal
   };
   const timer = setTimeout(giveUp, QUERY_TIMEOUT_MS);
   signal?.addEventListener("abort", giveUp);
+  if (signal?.aborted) giveUp();
   try {
     const job = { args, input: "", stop: stop.signal, onStdout: keep("stdout"), onStderr: keep("stderr") };
     return { ...(await runProcess(launch, job)), ...output };

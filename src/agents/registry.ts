@@ -42,9 +42,9 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): A
     installHint: vendor.installHint,
     cannot: vendor.cannot,
     installed: () => findExecutable(command, env) !== undefined,
-    warmUp(cwd) {
+    warmUp(cwd, stop) {
       const launch = launchIn(cwd);
-      if (launch) vendor.warmUp?.(launch);
+      if (launch) vendor.warmUp?.(launch, stop);
     },
     preflight: (access) => preflight(vendor, launchIn(access.cwd), access),
     async unreadable(cwd, files, signal) {

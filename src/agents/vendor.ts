@@ -11,7 +11,7 @@ export interface Vendor extends Product {
   cannot?: Ability[];
   /** The shape of its chats' ids. */
   chatId: RegExp;
-  warmUp?(launch: Launch): void;
+  warmUp?(launch: Launch, stop?: AbortSignal): void;
   /** Reads files and the environment alone. */
   survey(launch: Launch, access: Access): Omit<Preflight, "obstacle">;
   /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */

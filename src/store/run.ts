@@ -72,7 +72,10 @@ export function spawnGit(place: GitContext, args: readonly string[], options: Ru
     child.stdin?.on("error", () => {}).end(input);
     if (stopper?.aborted) stop();
     stopper?.addEventListener("abort", stop);
+    // It would go on prompting at the user's shell.
+    if (terminal) process.once("exit", stop);
     child.on("close", (status, signal) => {
+      process.off("exit", stop);
       stopper?.removeEventListener("abort", stop);
       // A Ctrl-C can reach a detached child only in the instant before it becomes git.
       if (signal === "SIGINT" && !terminal) return resolve(spawnGit(place, args, options));

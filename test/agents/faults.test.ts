@@ -278,10 +278,10 @@ describe("Codex", () => {
     expect(asked("sandbox")).toEqual([]);
   });
 
-  test.each([{ error: { message: "Not allowed" } }, { result: { exitCode: 1 } }, { result: {} }])(
+  test.each([{ error: { message: "Not allowed" } }, { result: { exitCode: 1 } }, { result: {} }, undefined])(
     "has its sandbox tried by itself, once, when the app server's trial gives %j",
     async (trial) => {
-      const answers = [{ result: { config: {}, layers: [] } }, { result: {} }, { result: {} }, trial];
+      const answers = [{ result: { config: {}, layers: [] } }, { result: {} }, { result: {} }, trial ?? []].flat();
       const stdout = answers.map((answer, id) => `${JSON.stringify({ id, ...answer })}\n`).join("");
       const seat = (exit) =>
         fakeSeat("codex", () => "ok", {
@@ -289,9 +289,8 @@ describe("Codex", () => {
         });
       const [working, broken] = [seat(0), seat(1)];
       expect(await working.run()).toMatchObject({ ok: true });
-      writeFiles(working.cwd, { ".codex/config.toml": "" });
       expect(await working.run()).toMatchObject({ ok: true });
-      expect(working.queries().map(({ command }) => command)).toEqual(["config", "sandbox", "config"]);
+      expect(working.queries().map(({ command }) => command)).toEqual(["config", "sandbox"]);
       expect(await broken.run()).toMatchObject(failed("blocked", "sandbox does not work"));
       expect(broken.calls()).toEqual([]);
     },

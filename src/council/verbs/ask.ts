@@ -25,11 +25,16 @@ export interface AskRequest {
 }
 
 export async function ask(workspace: Workspace, question: AskRequest): Promise<Pause> {
+  const ended = new AbortController();
   // Before the session is even found: a seat's look-ups take longer than all of bf's own.
   for (const { name, agent } of workspace.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
-    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root);
+    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root, ended.signal);
   }
+  return put(workspace, question).finally(() => ended.abort());
+}
+
+async function put(workspace: Workspace, question: AskRequest): Promise<Pause> {
   const check = (seats: readonly Seat[]) => addressees(workspace, seats, question.to);
   const journal = await sessionFor(workspace, question.text, check, question.fresh);
   return convene(journal, async () => {
