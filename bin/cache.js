@@ -3,6 +3,7 @@
 //   bf-<Node>.cjs          the bundle
 //   bf-<Node>.cache        a checksum, then V8's compiled code for the bundle (Node 20 keeps none itself)
 //   bf-<Node>.<verb>.code  the same after a run of that verb, since V8 compiles a function only when it is called
+//   history-<Node>.*       the same for the history server
 //
 // The checksum covers the state of the sources, the bundle and the code. So one comparison finds a bundle that is
 // stale, damaged or half replaced, and V8, which crashes on damaged code, is never given any.

@@ -7,7 +7,7 @@ import type { Repo } from "../store/repo.ts";
 import type { CurrentPlan } from "./current.ts";
 
 /** A fingerprint of the code that reads plans. A test gives the value when it changes. */
-export const READER_VERSION = "33da41b0";
+export const READER_VERSION = "5753a75b";
 
 export type PlanTasks = Pick<Plan, "tasks" | "openBoxes">;
 

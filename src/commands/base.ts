@@ -96,8 +96,12 @@ export abstract class BfCommand extends Command<BfContext> {
     try {
       return (await this.run()) ?? EXIT.done;
     } catch (error) {
-      if (!(error instanceof BfError && error.hint && this.named)) throw error;
-      throw new BfError(error.code, error.message, { hint: hintInSession(error.hint, this.named), exit: error.exit });
+      if (!(error instanceof BfError && error.hint && this.session)) throw error;
+      throw new BfError(error.code, error.message, {
+        ...error,
+        hint: hintInSession(error.hint, this.session),
+        cause: error,
+      });
     } finally {
       this.listener.close();
     }
@@ -128,14 +132,10 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.screen;
   }
 
-  /** The session that the commands in this one's hints have to name. */
-  private get named(): string | undefined {
-    return NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
-  }
-
   protected get spell(): Spell {
     const spell = spellingOn(this.screen);
-    return this.named === undefined ? spell : inSession(spell, this.named);
+    const named = NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
+    return named === undefined ? spell : inSession(spell, named);
   }
 
   /** For a verb that runs the seats until the floor comes back. Returns the exit code. */

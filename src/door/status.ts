@@ -28,7 +28,7 @@ export async function status(door: Door) {
   };
 }
 
-/** Loaded on demand: reading a plan takes a Markdown parser. */
+/** Loaded on demand: it brings a Markdown parser, which a session with no plan can do without. */
 async function tasksOf(place: Place, opened?: View) {
   return (await import("./tasks.ts")).summaryAt(place, opened);
 }

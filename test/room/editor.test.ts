@@ -64,6 +64,7 @@ test("the rows fit the box and show the cursor once", () => {
 test.each([
   ["Should the export stream", 0, ["Should the ", "export ", "stream[ ]"]],
   ["Should the export stream", 11, ["Should the ", "ex[p]ort ", "stream"]],
+  ["an organization x", 0, ["an ", "organization", " x[ ]"]],
   ["see src/export/pipeline.ts", 0, ["see src/expo", "rt/pipeline.", "ts[ ]"]],
   ["导出 应该分块 吗\nok", 3, ["导出 ", "应该分块 吗[ ]", "ok"]],
 ])("the line being typed is wrapped at words: %j, %d from its end", (typed, steps, expected) => {

@@ -105,7 +105,9 @@ test("a hand edit is committed and shown before it can be taken back", async () 
   const room = await talked();
   await room.ok("draft");
   appendFileSync(copyOf(room), "\nMy own note.\n");
-  expect(await room.bf("undo")).toMatchObject({ exit: 1, stderr: expect.stringContaining("hand edit") });
+  const { session } = await room.json("status");
+  const { exit, stderr } = await room.bf("undo", "--session", session);
+  expect([exit, stderr]).toEqual([1, expect.stringMatching(`hand edit[^]*\`bf undo --session ${session}\``)]);
   expect(await room.stored("implementation-plan.md")).toContain("My own note.");
   expect((await room.json("undo")).undone).toMatchObject([{ kind: "edit" }]);
   expect(readFileSync(copyOf(room), "utf8")).toBe(planText());

@@ -30,8 +30,8 @@ function wrapped(line: string, width: number): string[] {
   for (const word of line.match(/[^ ]+ ?| /g) ?? []) {
     const row = rows.pop() ?? "";
     const room = width - widthOf(row);
-    const needed = widthOf(word);
-    const [start = "", ...rest] = needed <= room ? [word] : needed <= width ? ["", word] : cut(word, width, room);
+    const moves = row !== "" && widthOf(word) > room && widthOf(word.trimEnd()) <= width;
+    const [start = "", ...rest] = moves ? ["", ...cut(word, width)] : cut(word, width, room);
     rows.push(row + start, ...rest);
   }
   return rows;
