@@ -1,7 +1,8 @@
 // Only Codex knows which of its config layers apply in a folder, and an administrator's may not be in a file at all.
 // So its app server is asked. Unlike `codex mcp list`, that calls none of the MCP servers.
 
-import { statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { attempt } from "../base/errors.ts";
@@ -70,6 +71,17 @@ export function configUnknown(detail: string): TurnFailure {
   });
 }
 
+/** npm's `codex` is a Node script that only starts this program, and takes a third of a look-up's time to do it. */
+export function programBehind(path: string): string | undefined {
+  const script = realPath(path);
+  if (!script.endsWith("/@openai/codex/bin/codex.js")) return undefined;
+  const manifest = createRequire(script).resolve(`@openai/codex-${process.platform}-${process.arch}/package.json`);
+  const vendor = join(manifest, "../vendor");
+  return readdirSync(vendor)
+    .map((target) => join(vendor, target, "bin/codex"))
+    .find(existsSync);
+}
+
 /** The one request that may fail. */
 const SANDBOX_TRIAL = { method: "command/exec", params: { command: NO_OP, sandboxPolicy: { type: "readOnly" } } };
 
@@ -106,7 +118,8 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
         output.stderr = (output.stderr + chunk).slice(-10_000);
       },
     };
-    runProcess({ ...launch, env }, job).then(({ how }) => {
+    const path = attempt(() => programBehind(launch.path)) ?? launch.path;
+    runProcess({ ...launch, env, path }, job).then(({ how }) => {
       if (requests.every((request, id) => answers.has(id) || request === SANDBOX_TRIAL)) return resolve(results());
       const failure = failureFromStderr(output.stderr, how);
       reject(failure.kind === "too-old" ? failure : configUnknown(failure.message || `its app server ${how}`));

@@ -64,7 +64,7 @@ test("bf ask @all", async () => {
   await bare([opening], chats);
   model.delayMs = MODEL_MS;
   const [first, bareFirst, later, bareLater] = await medians(
-    5,
+    11,
     async () => (await bf(scratchRepo().dir, "ask", "@all", "Export")).ms,
     () => bare([opening], {}, scratchRepo().dir),
     async () => (await bf(cwd, "ask", "@all", "And now?")).ms,

@@ -4,6 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import which from "which";
+import { programBehind } from "../../src/agents/codex-config.ts";
 import { fork, resume, seatOf } from "../agents/turns.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
@@ -101,6 +103,14 @@ test("it is not started where an administrator leaves no way to be read-only and
     expect(obstacle).toEqual(failure);
   }
   expect(server.requests).toHaveLength(requests);
+});
+
+test("its settings are asked of the program behind npm's script, and never behind a script of the user's", async () => {
+  const { env } = await setUp();
+  const version = async (path) => (await execa(path, ["--version"], { env, extendEnv: false })).stdout;
+  const script = which.sync("codex", { path: env.PATH });
+  expect(await version(programBehind(script))).toBe(await version(script));
+  expect(programBehind(which.sync("codex", { path: withoutNamespaces(env).PATH }))).toBeUndefined();
 });
 
 test("it takes no turn where its sandbox cannot start", async () => {
