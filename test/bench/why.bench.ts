@@ -102,7 +102,7 @@ test("bf why and precedent", async () => {
       expect(sent().includes("plan-7,")).toBe(flag === "--precedent");
       return ms;
     };
-    return medians(21, ask("--precedent"), ask("--no-precedent"));
+    return medians(41, ask("--precedent"), ask("--no-precedent"));
   }
   const real = await realAgents(() => agree());
   const withClaude = await asks(real.env, () => real.server.requests.at(-1).lastUserText);

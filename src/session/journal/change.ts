@@ -36,10 +36,13 @@ export interface Addition {
   sync?: string;
 }
 
-/** The commit that adds to a log whose entries so far are `before`. */
-export async function changeFor(name: string, before: Snapshot["entries"], addition: Addition): Promise<Change> {
-  const { entries, plan, sync } = addition;
-  const session = replay([...before, ...entries]);
+/** The commit that adds to a log whose entries so far are `before`. A caller that has the result may give it. */
+export async function changeFor(
+  name: string,
+  before: Snapshot["entries"],
+  { entries, plan, sync }: Addition,
+  session = replay([...before, ...entries]),
+): Promise<Change> {
   // With every commit, so that a session from before there was such a file gets it too.
   const files: Change["files"] = { ".ignore": UNSEARCHED };
   for (const entry of entries) {

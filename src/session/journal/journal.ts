@@ -274,12 +274,20 @@ export class Journal {
     let subject = "";
     const tip = await this.branch.commit(async (before) => {
       const addition = await choose(before);
-      const change = addition && (await changeFor(this.name, before.entries, addition));
+      const change =
+        addition && (await changeFor(this.name, before.entries, addition, this.sessionAfter(before, addition)));
       subject = change?.message.split("\n", 1)[0] ?? "";
       return change;
     });
     this.moveTo(tip);
     return { commit: tip.commit, subject };
+  }
+
+  /** `session`, if these entries are all that it has beyond `tip`. A long log is slow to replay again. */
+  private sessionAfter(tip: Snapshot, { entries }: Addition): Session | undefined {
+    const beyond = this.ahead.filter(({ id }) => !has(tip, id));
+    const isSame = beyond.length === entries.length && beyond.every((entry) => entries.includes(entry));
+    return isSame && tip.commit === this.tip.commit ? this.session : undefined;
   }
 
   private moveTo(tip: Snapshot): void {
