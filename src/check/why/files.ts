@@ -82,7 +82,7 @@ export class FileIndex {
       }
       return found;
     };
-    // This turns most files away at a tenth of the cost.
+    // This turns most files away before their renames are followed.
     const mayStandFor = (file: string) => {
       const name = file.slice(file.lastIndexOf("/") + 1);
       return byName.has(name) || this.renames.has(name) || paths.some((path) => file.startsWith(path));
