@@ -3,7 +3,7 @@
 import type { WriteStream } from "node:tty";
 import { firstScreen } from "./commands/overview.ts";
 import { VERBS } from "./commands/table.ts";
-import { processStreams } from "./ui/stdio.ts";
+import { processStreams } from "./terminal/stdio.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
   // Without it, isomorphic-git compresses with zlib (see bin/pako.js). Node's web streams take a tenth of a second to load.
@@ -12,7 +12,7 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
   const streams = processStreams();
   // Codex runs this after every turn, most of which have no plan, so the command line's libraries are not loaded.
   if (argv.length === 2 && argv.join(" ") === "hook plan") {
-    const [{ runHook }, { processJob }] = await Promise.all([import("./mcp/hook.ts"), import("./ui/job.ts")]);
+    const [{ runHook }, { processJob }] = await Promise.all([import("./mcp/hook.ts"), import("./terminal/job.ts")]);
     const options = { cwd: workingFolder(), env: process.env, packageRoot, signal: processJob().signal };
     return void streams.stdout.write(await runHook("plan", process.stdin, options));
   }
@@ -22,7 +22,7 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
     const help = firstScreen(VERBS);
     if (help.split("\n").every((line) => line.length < columns)) return void streams.stdout.write(help);
   }
-  const [{ runCli }, { processJob }] = await Promise.all([import("./commands/cli.ts"), import("./ui/job.ts")]);
+  const [{ runCli }, { processJob }] = await Promise.all([import("./commands/cli.ts"), import("./terminal/job.ts")]);
   process.exitCode = await runCli(argv, {
     ...streams,
     ...processJob(),

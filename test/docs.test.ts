@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { manualOf } from "../src/commands/manual.ts";
 import { GROUPS, VERBS } from "../src/commands/table.ts";
-import { flagsOf, synopsisOf } from "../src/ui/help.ts";
+import { flagsOf, synopsisOf } from "../src/terminal/help.ts";
 import { PACKAGE_ROOT } from "./support/council.ts";
 
 const INTRODUCTION = `# Commands

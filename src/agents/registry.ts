@@ -1,13 +1,13 @@
 import { tmpdir } from "node:os";
 import { attempt } from "../base/errors.ts";
 import type { Access, Agent, Health, Preflight } from "./agent.ts";
-import { claude } from "./claude.ts";
-import { codex } from "./codex.ts";
+import { claude } from "./claude/claude.ts";
+import { codex } from "./codex/codex.ts";
 import { childEnvironment, findExecutable } from "./environment.ts";
 import { asFailure, describeFailure } from "./failures.ts";
-import { gemini } from "./gemini.ts";
+import { gemini } from "./gemini/gemini.ts";
 import { AGENT_NAMES, type AgentName } from "./names.ts";
-import { opencode } from "./opencode.ts";
+import { opencode } from "./opencode/opencode.ts";
 import { type Launch, query } from "./process.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";

@@ -5,14 +5,14 @@ import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
-import type { Place } from "../session/workspace.ts";
-import { findSession } from "../store/catalog.ts";
-import { isSessionName } from "../store/failures.ts";
-import { Repo } from "../store/repo.ts";
+import { findSession } from "../git/catalog.ts";
+import { isSessionName } from "../git/failures.ts";
+import { Repo } from "../git/repo.ts";
+import { type ChosenSessions, type ChosenView, chooseSessions, latestView, viewInHead } from "../session/choose.ts";
+import type { Place } from "../session/context.ts";
+import { type PlanSource, subjectOf } from "../session/plan-source.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
-import { type ChosenSessions, type ChosenView, chooseSessions, latestView, viewInHead } from "./choose.ts";
 import { type Examined, examine } from "./examine.ts";
-import { type PlanSource, subjectOf } from "./subject.ts";
 
 export interface Checked {
   by: ChosenSessions["by"] | "file";

@@ -1,11 +1,11 @@
 import { oneLine } from "../base/text.ts";
+import type { Repo } from "../git/repo.ts";
 import type { Problem } from "../plan/check.ts";
 import type { Plan } from "../plan/read.ts";
-import type { Repo } from "../store/repo.ts";
+import type { ChosenView } from "../session/choose.ts";
 import type { Cite } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
-import type { ChosenView } from "./choose.ts";
 import { fileHistoryOf, type History } from "./file-history.ts";
 
 export interface Drift extends History {

@@ -1,13 +1,13 @@
 import { oneLine } from "../base/text.ts";
+import { citeFiles } from "../git/cites.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
 import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
 import { committedPath } from "../session/checked-out.ts";
+import type { PlanSource } from "../session/plan-source.ts";
 import type { View } from "../session/view.ts";
-import { citeFiles } from "../store/cites.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { openBlockers, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { type Drift, driftOf } from "./drift.ts";
-import type { PlanSource } from "./subject.ts";
 
 export interface Examined extends PlanSource {
   plan: Plan;

@@ -1,9 +1,9 @@
 // What git knows of how a cited file came to differ. The log stores no commit id, only the file's hash and a time.
 
-import { hashAt, pathspecsOf, realFile } from "../store/cites.ts";
-import type { Repo } from "../store/repo.ts";
-import { shallowEdge } from "../store/shallow.ts";
-import { findCommit, isAncestor } from "../store/trees.ts";
+import { hashAt, pathspecsOf, realFile } from "../git/cites.ts";
+import type { Repo } from "../git/repo.ts";
+import { shallowEdge } from "../git/shallow.ts";
+import { findCommit, isAncestor } from "../git/trees.ts";
 
 export interface Commit {
   id: string;

@@ -1,12 +1,12 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
+import { logText } from "../council/display/log.ts";
+import { nextLine } from "../council/display/next.ts";
 import type { ResultOf } from "../index.ts";
-import { formatAge } from "../ui/age.ts";
-import { columns, lines } from "../ui/format.ts";
-import { logText } from "../ui/log.ts";
-import { nextLine } from "../ui/next.ts";
-import { canAsk, pick } from "../ui/questions.ts";
+import { formatAge } from "../terminal/age.ts";
+import { columns, lines } from "../terminal/format.ts";
+import { canAsk, pick } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 

@@ -3,19 +3,19 @@ import type { Readable } from "node:stream";
 import { type BaseContext, Command, type CommandClass, Option } from "clipanion";
 import type { Agent } from "../agents/agent.ts";
 import { BfError, EXIT } from "../base/errors.ts";
+import { LONG_WAIT_MS, muteEcho, notification } from "../council/display/attention.ts";
+import { exitCodeOf } from "../council/display/endings.ts";
+import type { Listener } from "../council/display/listener.ts";
+import { listenerFor } from "../council/display/listeners.ts";
 import { type Botference, type Ended, open } from "../index.ts";
+import type { Reach } from "../session/context.ts";
 import type { CouncilEvent } from "../session/events.ts";
-import type { Reach } from "../session/workspace.ts";
-import { LONG_WAIT_MS, muteEcho, notification } from "../ui/attention.ts";
-import { exitCodeOf } from "../ui/endings.ts";
-import { reportWarning } from "../ui/errors.ts";
-import { fitted } from "../ui/fold.ts";
-import { jsonText } from "../ui/format.ts";
-import type { Listener } from "../ui/listener.ts";
-import { listenerFor } from "../ui/listeners.ts";
-import { type Screen, StreamScreen, type Streams } from "../ui/screen.ts";
-import { hintInSession, inSession, type Spell, spellingOn } from "../ui/spelling.ts";
-import type { Verb } from "../ui/verb.ts";
+import { reportWarning } from "../terminal/errors.ts";
+import { fitted } from "../terminal/fold.ts";
+import { jsonText } from "../terminal/format.ts";
+import { type Screen, StreamScreen, type Streams } from "../terminal/screen.ts";
+import { hintInSession, inSession, type Spell, spellingOn } from "../terminal/spelling.ts";
+import type { Verb } from "../terminal/verb.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
 export interface Host extends Streams {
@@ -171,7 +171,7 @@ export abstract class BfCommand extends Command<BfContext> {
   /** Like `report`, through the pager on a terminal. */
   protected async reportLong(document: unknown, text: () => string | Promise<string>): Promise<void> {
     if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : await text());
-    const { showInPager } = await import("../ui/programs.ts");
+    const { showInPager } = await import("../terminal/programs.ts");
     await showInPager(this.screen, this.bf, await text());
   }
 

@@ -2,12 +2,12 @@
 
 import { BfError, EXIT, usageError } from "../base/errors.ts";
 import { asBfError, errorJson, SEAT_VARIABLE } from "../index.ts";
-import { reportError } from "../ui/errors.ts";
-import { fold } from "../ui/fold.ts";
-import { jsonText } from "../ui/format.ts";
-import { StreamScreen, terminalWidth } from "../ui/screen.ts";
-import { spellingOn } from "../ui/spelling.ts";
-import type { Verb } from "../ui/verb.ts";
+import { reportError } from "../terminal/errors.ts";
+import { fold } from "../terminal/fold.ts";
+import { jsonText } from "../terminal/format.ts";
+import { StreamScreen, terminalWidth } from "../terminal/screen.ts";
+import { spellingOn } from "../terminal/spelling.ts";
+import type { Verb } from "../terminal/verb.ts";
 import type { BfCommand, CommandTable, Host } from "./base.ts";
 import { verbsNamed } from "./lookup.ts";
 import { firstScreen } from "./overview.ts";
@@ -82,7 +82,7 @@ function checkRunsNested({ name, shellOnly }: Verb, options: string[]): void {
 async function withTyping(argv: readonly string[], host: Host, { cwd, reach }: BfCommand): Promise<number | undefined> {
   const [{ commandsIn, wholeTerminal }, { runWithTyping }] = await Promise.all([
     import("./nested.ts"),
-    import("../ui/room/interject.ts"),
+    import("../room/interject.ts"),
   ]);
   const terminal = wholeTerminal(host);
   if (!terminal) return undefined;

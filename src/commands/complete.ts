@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { oneLine } from "../base/text.ts";
-import type { Completion } from "../ui/verb.ts";
+import type { Completion } from "../terminal/verb.ts";
 import type { VerbRow } from "./base.ts";
 import { firstWords } from "./lookup.ts";
 import { manualOf } from "./manual.ts";

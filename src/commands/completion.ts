@@ -1,8 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { lines } from "../ui/format.ts";
-import { SHELLS } from "../ui/verb.ts";
+import { lines } from "../terminal/format.ts";
+import { SHELLS } from "../terminal/verb.ts";
 import { BfCommand } from "./base.ts";
 import { choicesFor, FILES } from "./complete.ts";
 

@@ -2,8 +2,8 @@ import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Command, Option } from "clipanion";
 import { BfError, EXIT } from "../base/errors.ts";
-import { fitted } from "../ui/fold.ts";
-import { jsonText, lines } from "../ui/format.ts";
+import { fitted } from "../terminal/fold.ts";
+import { jsonText, lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 const PACE_MS = 25;

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { paintDiff } from "../ui/diff.ts";
+import { paintDiff } from "../terminal/diff.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 

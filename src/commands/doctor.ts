@@ -1,10 +1,10 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
-import { doctorText } from "../ui/doctor.ts";
-import { reportError } from "../ui/errors.ts";
-import { liveFaults, liveTable } from "../ui/live-check.ts";
-import { nextLine } from "../ui/next.ts";
+import { nextLine } from "../council/display/next.ts";
+import { doctorText } from "../setup/doctor-text.ts";
+import { liveFaults, liveTable } from "../setup/live-check/text.ts";
+import { reportError } from "../terminal/errors.ts";
 import { BfCommand } from "./base.ts";
 
 export default class DoctorCommand extends BfCommand {

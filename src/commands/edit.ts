@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
-import { nextLine } from "../ui/next.ts";
-import { openEditor } from "../ui/programs.ts";
+import { nextLine } from "../council/display/next.ts";
+import { openEditor } from "../terminal/programs.ts";
 import { BfCommand } from "./base.ts";
 
 export default class EditCommand extends BfCommand {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { findingsText, samePointTip } from "../ui/findings.ts";
-import { nextAfterFindings } from "../ui/next.ts";
+import { findingsText, samePointTip } from "../council/display/findings.ts";
+import { nextAfterFindings } from "../council/display/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class FindingsCommand extends BfCommand {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { nextLine } from "../ui/next.ts";
+import { nextLine } from "../council/display/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ForkCommand extends BfCommand {

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
-import { riskLine } from "../ui/tasks.ts";
+import { riskLine } from "../session/tasks-text.ts";
 import { BfCommand } from "./base.ts";
 
 export default class HandoffCommand extends BfCommand {

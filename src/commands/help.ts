@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
-import { fold } from "../ui/fold.ts";
-import { helpText, roomHelp } from "../ui/help.ts";
-import { terminalWidth } from "../ui/screen.ts";
+import { fold } from "../terminal/fold.ts";
+import { helpText, roomHelp } from "../terminal/help.ts";
+import { terminalWidth } from "../terminal/screen.ts";
 import { BfCommand } from "./base.ts";
 import { verbsNamed } from "./lookup.ts";
 import { manualOf } from "./manual.ts";

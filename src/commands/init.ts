@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { formatPath } from "../base/paths.ts";
-import { lines } from "../ui/format.ts";
-import { nextLine } from "../ui/next.ts";
+import { nextLine } from "../council/display/next.ts";
+import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 export default class InitCommand extends BfCommand {

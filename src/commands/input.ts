@@ -7,9 +7,9 @@ import { BfError, interruption, usageError } from "../base/errors.ts";
 import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
+import { reportWarning } from "../terminal/errors.ts";
 import type { Attachment } from "../transcript/entry.ts";
 import type { Budget } from "../transcript/session.ts";
-import { reportWarning } from "../ui/errors.ts";
 import type { BfContext } from "./base.ts";
 
 export function wholeNumber(name: string, typed: string | undefined, { min = 0, max = 1e9 } = {}): number | undefined {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { lines } from "../ui/format.ts";
-import { leadText } from "../ui/status.ts";
+import { leadText } from "../council/display/status.ts";
+import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 export default class LeadCommand extends BfCommand {

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { logText } from "../ui/log.ts";
+import { logText } from "../council/display/log.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 

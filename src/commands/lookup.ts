@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import type { Spell } from "../ui/spelling.ts";
+import type { Spell } from "../terminal/spelling.ts";
 import type { VerbRow } from "./base.ts";
 
 export function firstWords(verbs: readonly VerbRow[]): string[] {

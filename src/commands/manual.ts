@@ -1,4 +1,4 @@
-import type { CommandManual } from "../ui/help.ts";
+import type { CommandManual } from "../terminal/help.ts";
 import type { VerbRow } from "./base.ts";
 import { optionsOf } from "./parse.ts";
 

@@ -1,8 +1,8 @@
 // The command table for those who run commands inside a command: the room, and a `bf ask` that is typed into.
 import type { ReadStream, WriteStream } from "node:tty";
-import type { Terminal } from "../ui/room/console.ts";
-import type { Commands } from "../ui/room/runner.ts";
-import { terminalOf } from "../ui/screen.ts";
+import type { Terminal } from "../room/console.ts";
+import type { Commands } from "../room/runner.ts";
+import { terminalOf } from "../terminal/screen.ts";
 import type { CommandTable, Host } from "./base.ts";
 import { optionsOf } from "./parse.ts";
 

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { nextLine } from "../ui/next.ts";
+import { nextLine } from "../council/display/next.ts";
 import { BfCommand } from "./base.ts";
 
 export default class NewCommand extends BfCommand {

@@ -1,4 +1,4 @@
-import type { Verb } from "../ui/verb.ts";
+import type { Verb } from "../terminal/verb.ts";
 
 const TITLE = "Botference: Claude Code and Codex plan together, one git commit a turn.\n";
 

@@ -2,8 +2,8 @@
 import { Cli } from "clipanion";
 import { type BfError, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import type { OptionManual } from "../ui/help.ts";
-import { spellingOn } from "../ui/spelling.ts";
+import type { OptionManual } from "../terminal/help.ts";
+import { spellingOn } from "../terminal/spelling.ts";
 import { BfCommand, type BfContext, type VerbRow } from "./base.ts";
 import { nearest } from "./lookup.ts";
 

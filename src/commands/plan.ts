@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { Command } from "clipanion";
 import { open } from "../index.ts";
-import { runPiped } from "../ui/room/piped.ts";
-import { Room } from "../ui/room/room.ts";
-import type { RoomCommands } from "../ui/room/runner.ts";
+import { runPiped } from "../room/piped.ts";
+import { Room } from "../room/room.ts";
+import type { RoomCommands } from "../room/runner.ts";
 import { completeInRoom } from "./complete.ts";
 import { commandsIn, wholeTerminal } from "./nested.ts";
 import { SeatsCommand } from "./seats-command.ts";

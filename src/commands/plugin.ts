@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
-import { installedText, removedText } from "../ui/plugin.ts";
+import { installedText, removedText } from "../setup/plugin/text.ts";
 import { BfCommand } from "./base.ts";
 
 export default class PluginCommand extends BfCommand {

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { intakeHint, intakeText } from "../ui/pr.ts";
+import { intakeHint, intakeText } from "../pr/text.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrPullCommand extends ForgeCommand {

@@ -2,9 +2,9 @@ import { Command, Option } from "clipanion";
 import { BfError, usageError } from "../base/errors.ts";
 import type { CommentReply } from "../pr/answers.ts";
 import type { Outbox } from "../pr/reply.ts";
-import { outboxHint, outboxText, outcomeText } from "../ui/pr.ts";
-import { canAsk } from "../ui/questions.ts";
-import { reviewReplies } from "../ui/reply-review.ts";
+import { reviewReplies } from "../pr/reply-review.ts";
+import { outboxHint, outboxText, outcomeText } from "../pr/text.ts";
+import { canAsk } from "../terminal/questions.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrReplyCommand extends ForgeCommand {

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { pullStatusHint, pullStatusText } from "../ui/pr-status.ts";
+import { pullStatusHint, pullStatusText } from "../pr/status-text.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrStatusCommand extends ForgeCommand {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { publishedHint, publishedText } from "../ui/pr.ts";
-import { confirmOn } from "../ui/questions.ts";
+import { publishedHint, publishedText } from "../pr/text.ts";
+import { confirmOn } from "../terminal/questions.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
 export default class PrCommand extends ForgeCommand {

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { projectName } from "../ui/projects.ts";
+import { projectName } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { projectsText } from "../ui/projects.ts";
+import { projectsText } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ProjectsCommand extends BfCommand {

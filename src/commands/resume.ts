@@ -1,11 +1,11 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
+import { nextLine, situationOf } from "../council/display/next.ts";
+import { cautionsOn, recapText } from "../council/display/recap.ts";
 import type { Listed } from "../session/listing.ts";
-import { nextLine, situationOf } from "../ui/next.ts";
-import { canAsk, pick } from "../ui/questions.ts";
-import { cautionsOn, recapText } from "../ui/recap.ts";
-import { sessionRows } from "../ui/sessions.ts";
+import { sessionRows } from "../session/listing-text.ts";
+import { canAsk, pick } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 
 const MOST_OFFERED = 20;

@@ -1,8 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { nextLine } from "../ui/next.ts";
-import { seatChangeText, seatsText } from "../ui/seats.ts";
+import { nextLine } from "../council/display/next.ts";
+import { seatChangeText, seatsText } from "../council/display/seats.ts";
 import { BfCommand } from "./base.ts";
 
 const CHANGES = ["add", "set", "remove"] as const;

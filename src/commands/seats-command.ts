@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Option } from "clipanion";
-import type { Reach } from "../session/workspace.ts";
+import type { Reach } from "../session/context.ts";
 import { BfCommand } from "./base.ts";
 
 /** A command that runs the seats, and so can let them reach beyond the repository. */

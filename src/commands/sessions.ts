@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { plural } from "../base/text.ts";
-import { sessionsText } from "../ui/sessions.ts";
+import { sessionsText } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { documentFor } from "../ui/document.ts";
-import { isBegun, totalLine } from "../ui/tasks.ts";
+import { isBegun, totalLine } from "../session/tasks-text.ts";
+import { documentFor } from "../terminal/document.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ShowCommand extends BfCommand {

@@ -1,10 +1,10 @@
 import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
+import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
+import { statusText } from "../council/display/status.ts";
 import { NO_SESSION } from "../index.ts";
-import { columns } from "../ui/format.ts";
-import { nextInBuilding, nextLine, situationOf } from "../ui/next.ts";
-import { statusText } from "../ui/status.ts";
-import { totalLine } from "../ui/tasks.ts";
+import { totalLine } from "../session/tasks-text.ts";
+import { columns } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 const FIRST_STEPS = [

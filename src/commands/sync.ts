@@ -2,8 +2,8 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { harmless, plural } from "../base/text.ts";
 import type { ResultOf } from "../index.ts";
-import { lines } from "../ui/format.ts";
-import { confirmOn } from "../ui/questions.ts";
+import { lines } from "../terminal/format.ts";
+import { confirmOn } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 
 export default class SyncCommand extends BfCommand {

@@ -1,6 +1,7 @@
 // The one list of commands, for dispatch, help, completion, the room and the docs. It imports none of them until asked.
+
+import { SHELLS, type Traits } from "../terminal/verb.ts";
 import { PAGES } from "../transcript/pages/names.ts";
-import { SHELLS, type Traits } from "../ui/verb.ts";
 import type { VerbRow } from "./base.ts";
 
 export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up", "For programs"] as const;

@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
-import { lines } from "../ui/format.ts";
-import { nextInBuilding } from "../ui/next.ts";
-import { taskLines, totalLine, unapprovedLine } from "../ui/tasks.ts";
+import { nextInBuilding } from "../council/display/next.ts";
+import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
+import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 export default class TasksCommand extends BfCommand {

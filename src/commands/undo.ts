@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { undoneText } from "../ui/recap.ts";
+import { undoneText } from "../council/display/recap.ts";
 import { BfCommand } from "./base.ts";
 
 export default class UndoCommand extends BfCommand {

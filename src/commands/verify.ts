@@ -3,11 +3,11 @@ import { Command, Option } from "clipanion";
 import { EXIT, messageOf, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
-import type { Running } from "../check/verify/commands.ts";
-import { lines } from "../ui/format.ts";
-import { nextInBuilding } from "../ui/next.ts";
-import { riskLine, taskLines, totalLine, unapprovedLine } from "../ui/tasks.ts";
-import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../ui/verify.ts";
+import { nextInBuilding } from "../council/display/next.ts";
+import { riskLine, taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
+import { lines } from "../terminal/format.ts";
+import type { Running } from "../verify/commands.ts";
+import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../verify/text.ts";
 import { formatFrom } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 

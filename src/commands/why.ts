@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { whyText } from "../ui/why.ts";
+import { whyText } from "../why/text.ts";
 import { BfCommand } from "./base.ts";
 
 export default class WhyCommand extends BfCommand {

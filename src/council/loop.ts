@@ -1,10 +1,10 @@
 import { nonEmpty } from "../base/lists.ts";
+import { tidy } from "../git/branch.ts";
 import type { Pause } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/locking.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
-import { tidy } from "../store/branch.ts";
 import { coverOf } from "../transcript/currency.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";

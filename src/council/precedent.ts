@@ -3,13 +3,13 @@
 import { BfError } from "../base/errors.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
-import { mergedPlans, type Past } from "../check/why/past.ts";
-import { matterOf, precedentFor } from "../check/why/precedent.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { notify } from "../session/workspace.ts";
 import { BF } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { precedentsOf, sourceOf } from "../transcript/precedent.ts";
+import { mergedPlans, type Past } from "../why/past.ts";
+import { matterOf, precedentFor } from "../why/precedent.ts";
 
 /** What `--precedent` or `--no-precedent` last said in this session. It stays on this clone. */
 const WANTED = "precedent";

@@ -2,8 +2,8 @@
 
 import { interruption } from "../base/errors.ts";
 import { ChatMemory, type Memory } from "../session/chat-memory.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { notify } from "../session/workspace.ts";
 import { BF, type Entry, type Seat } from "../transcript/entry.ts";
 import { renderHandoff } from "../transcript/pages/handoff.ts";
 import { agentMark } from "../transcript/seating.ts";

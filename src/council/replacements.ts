@@ -1,8 +1,8 @@
 // What the user can do about a seat that cannot speak for a while. Nothing here changes a seat.
 
 import type { FailureKind } from "../agents/agent.ts";
+import type { Workspace } from "../session/context.ts";
 import type { SeatFailure } from "../session/events.ts";
-import type { Workspace } from "../session/workspace.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 

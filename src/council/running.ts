@@ -1,8 +1,8 @@
 import { BfError } from "../base/errors.ts";
+import { SessionLock } from "../git/lock.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Place } from "../session/context.ts";
 import type { View } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
-import { SessionLock } from "../store/lock.ts";
-import type { Repo } from "../store/repo.ts";
 import { type Status, statusOf } from "./status.ts";
 
 /** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */

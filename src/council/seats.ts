@@ -2,7 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { bareName, mentions, oneLine } from "../base/text.ts";
-import { notify, type Workspace } from "../session/workspace.ts";
+import { notify, type Workspace } from "../session/context.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 export function namesOf(seats: readonly Seat[]): string[] {

@@ -1,8 +1,8 @@
+import { LocalState } from "../git/local.ts";
+import { WorkingCopy } from "../git/working-copy.ts";
+import type { Place } from "../session/context.ts";
 import { entriesIn, type Spooled } from "../session/journal/spool.ts";
 import type { View } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
-import { LocalState } from "../store/local.ts";
-import { WorkingCopy } from "../store/working-copy.ts";
 import { replay } from "../transcript/replay.ts";
 import { agentBehind, settingsOf } from "../transcript/seating.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, signOffsOf, stageOf } from "../transcript/standing.ts";

@@ -1,4 +1,4 @@
-import { type AmendRequest, amend as amendPlan } from "../council/verbs/amend.ts";
+import { type AmendRequest, amend as amendPlan } from "../amend/amend.ts";
 import type { Door } from "./door.ts";
 
 export function amend(door: Door, request: AmendRequest) {

@@ -3,12 +3,12 @@ import type { Agent } from "../agents/agent.ts";
 import { blamingSandbox, sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
 import { loadConfig } from "../config/load.ts";
+import { type Ended, type EventJson, eventJson, type PauseEvent, pauseJson } from "../council/display/event-json.ts";
+import { Repo } from "../git/repo.ts";
+import type { Place, Reach, Workspace } from "../session/context.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import { withLanded } from "../session/landed.ts";
 import { openView, type View } from "../session/view.ts";
-import type { Place, Reach, Workspace } from "../session/workspace.ts";
-import { Repo } from "../store/repo.ts";
-import { type Ended, type EventJson, eventJson, type PauseEvent, pauseJson } from "./events.ts";
 
 export interface OpenOptions {
   /** Any folder in the repository. */
@@ -87,7 +87,7 @@ export class Door {
   async record(): Promise<View> {
     return this.view().catch(async (error: unknown) => {
       const isNone = error instanceof BfError && error.code === "no-session";
-      const current = isNone && (await (await import("../check/current.ts")).chooseIfAny(await this.place()));
+      const current = isNone && (await (await import("../session/current-plan.ts")).chooseIfAny(await this.place()));
       if (current) return current.view;
       throw error;
     });

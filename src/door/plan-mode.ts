@@ -1,5 +1,5 @@
 import { type Proposal, type ProposalOutcome, proposePlan as propose } from "../council/verbs/plan-mode.ts";
-import { currentSession } from "../store/local.ts";
+import { currentSession } from "../git/local.ts";
 import type { Door } from "./door.ts";
 
 /** Records a plan from plan mode, has another vendor's seats review it, and says who should see it next. */

@@ -6,7 +6,7 @@ import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { type HISTORY_TOOLS, UNREADABLE_VARIABLE } from "../agents/variables.ts";
 import { messageOf } from "../base/errors.ts";
-import type { LookBack } from "../store/look-back.ts";
+import type { LookBack } from "../git/look-back.ts";
 
 const text = (about: string) => v.pipe(v.string(), v.maxLength(1000), v.description(about));
 const number = (about: string) => v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.description(about)));
@@ -62,7 +62,7 @@ interface ToolCall {
 /** A failure is a result too, so that the model reads why and can try again. */
 async function callTool(call: ToolCall) {
   try {
-    const [{ LookBack }, { Repo }] = await Promise.all([import("../store/look-back.ts"), import("../store/repo.ts")]);
+    const [{ LookBack }, { Repo }] = await Promise.all([import("../git/look-back.ts"), import("../git/repo.ts")]);
     const denied: string[] = JSON.parse(process.env[UNREADABLE_VARIABLE] ?? "[]");
     const repo = await Repo.open(process.cwd(), process.env);
     const answer = await TOOLS[call.name].read(new LookBack(repo, denied), call.arguments);

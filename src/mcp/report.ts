@@ -1,5 +1,6 @@
 // What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
 
+import { nextAfterAmendment, nextForAgent, type Stop } from "../council/display/next.ts";
 import type { Pause } from "../session/events.ts";
 import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
@@ -7,7 +8,6 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.
 import type { Session } from "../transcript/session.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
-import { nextAfterAmendment, nextForAgent, type Stop } from "../ui/next.ts";
 
 /** In characters. Claude Code moves a result of about 50 KB into a file. */
 const ROOM = { replies: 24_000, findings: 16_000 };

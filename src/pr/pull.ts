@@ -2,8 +2,8 @@
 
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, Review } from "../forge/forge.ts";
+import type { Workspace } from "../session/context.ts";
 import { openJournal } from "../session/journal/open.ts";
-import type { Workspace } from "../session/workspace.ts";
 import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";

@@ -2,11 +2,11 @@
 
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
+import type { CommitLine } from "../git/history.ts";
 import { commitWith } from "../session/commits.ts";
+import type { Workspace } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
-import type { Workspace } from "../session/workspace.ts";
-import type { CommitLine } from "../store/history.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import {

@@ -4,9 +4,9 @@ import { BfError, usageError } from "../base/errors.ts";
 import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
 import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
-import type { Place } from "../session/workspace.ts";
-import type { LocalState } from "../store/local.ts";
-import { type Remote, remoteSettings } from "../store/route.ts";
+import type { LocalState } from "../git/local.ts";
+import { type Remote, remoteSettings } from "../git/route.ts";
+import type { Place } from "../session/context.ts";
 import type { Session } from "../transcript/session.ts";
 import { type CommentSurvey, surveyComments } from "./survey.ts";
 

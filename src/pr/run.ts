@@ -1,12 +1,12 @@
 // What the `bf pr` commands share: their options, and how a dry run differs from a real one.
 
+import type { Remote } from "../git/route.ts";
+import { notify, type Workspace } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
-import { notify, type Workspace } from "../session/workspace.ts";
-import type { Remote } from "../store/route.ts";
 import { journalForPush } from "../sync/amendment.ts";
 import { remoteOf } from "../sync/exchange.ts";
 

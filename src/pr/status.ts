@@ -2,15 +2,15 @@
 
 import type { Comment, Feedback, Forge, Pull, PullSearch, Review } from "../forge/forge.ts";
 import { parseRemote } from "../forge/remote.ts";
+import { amendmentBranch, amendmentNumber } from "../git/amendment-branch.ts";
+import { LocalState } from "../git/local.ts";
+import { readSessionFile } from "../git/log.ts";
+import type { Repo } from "../git/repo.ts";
+import { chooseRemote, type Remote } from "../git/route.ts";
+import { findCommit } from "../git/trees.ts";
+import type { Place } from "../session/context.ts";
 import { versionsOf } from "../session/versions.ts";
 import type { View } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
-import { amendmentBranch, amendmentNumber } from "../store/amendment-branch.ts";
-import { LocalState } from "../store/local.ts";
-import { readSessionFile } from "../store/log.ts";
-import type { Repo } from "../store/repo.ts";
-import { chooseRemote, type Remote } from "../store/route.ts";
-import { findCommit } from "../store/trees.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";

@@ -1,8 +1,8 @@
 // Sets what a forge lists beside what the log holds. Pulling, replying and the status all start from this.
 import { shortHash } from "../base/ids.ts";
 import type { Comment, ForgeAccess, Pull } from "../forge/forge.ts";
-import { maskText } from "../store/mask.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
+import { maskText } from "../transcript/secrets/mask.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { clip } from "./words.ts";
 

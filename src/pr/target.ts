@@ -2,11 +2,11 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
+import { commitsBeyond } from "../git/history.ts";
+import { isBranchName, nearestLine } from "../git/mainline.ts";
+import type { Link, RemoteRefs } from "../git/remote.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { notify } from "../session/workspace.ts";
-import { commitsBeyond } from "../store/history.ts";
-import { isBranchName, nearestLine } from "../store/mainline.ts";
-import type { Link, RemoteRefs } from "../store/remote.ts";
 
 export interface PullTarget {
   /** `owner/name`. Null for a remote with no forge. */

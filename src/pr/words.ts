@@ -1,7 +1,7 @@
 // Somebody's words on their way to a forge: masked first, since a cut could hide a credential, and defused last.
 import { harmless, oneLine, quote } from "../base/text.ts";
 import { defuse, defuseLine, defuseMarkdown } from "../forge/outgoing.ts";
-import { maskText } from "../store/mask.ts";
+import { maskText } from "../transcript/secrets/mask.ts";
 
 /** The vendors' workflows search a raw body for these names, so even code may not hold them whole. */
 function withoutTriggers(text: string): string {

@@ -4,20 +4,20 @@ import { BfError, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
+import { findSession } from "../git/catalog.ts";
+import { readSource, writeSource } from "../git/sources.ts";
 import { tryReadPlan } from "../plan/read.ts";
-import { findSession } from "../store/catalog.ts";
-import { readSource, writeSource } from "../store/sources.ts";
 import { type Content, outerName, type Response } from "../transcript/entry.ts";
 import { plainPlan, tickless } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { stands } from "../transcript/standing.ts";
+import { notify, type Place } from "./context.ts";
 import type { Journal } from "./journal/journal.ts";
 import { mergePlans } from "./journal/merge-plans.ts";
 import { planFields, settlePlan } from "./journal/plan-files.ts";
 import { storable } from "./journal/stamp.ts";
 import { labelled } from "./labels.ts";
 import { noPlan, readView, type View } from "./view.ts";
-import { notify, type Place } from "./workspace.ts";
 
 export interface OutsidePlan {
   /** Left out to answer findings with the plan as it is. */

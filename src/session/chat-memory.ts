@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import type { ChatHandle } from "../agents/agent.ts";
-import type { LocalState } from "../store/local.ts";
+import type { LocalState } from "../git/local.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 

@@ -4,7 +4,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
-import type { Repo } from "../store/repo.ts";
+import type { Repo } from "../git/repo.ts";
 import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 
 export function committedPath(name: string): string {

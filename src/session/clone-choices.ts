@@ -1,7 +1,7 @@
 // What the user has chosen, and has been told, on this clone. None of it is committed, so no stranger can supply it.
 import { join } from "node:path";
-import { readJson, writeJson } from "../store/local.ts";
-import type { Repo } from "../store/repo.ts";
+import { readJson, writeJson } from "../git/local.ts";
+import type { Repo } from "../git/repo.ts";
 
 /** Whether to use each gateway, by its id. */
 export function gatewayChoices(repo: Repo): Record<string, boolean> {

@@ -7,10 +7,10 @@ import type { Content } from "../transcript/entry.ts";
 import { precedentsOf } from "../transcript/precedent.ts";
 import type { Choice, Question, Ruling, Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
+import type { Workspace } from "./context.ts";
 import { annotate } from "./journal/locking.ts";
 import { openJournal, sessionFor } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** In bytes. Standing rulings go into prompts whole, and must leave room there for the largest plan. */
 const MAX_RULINGS = 200_000;

@@ -1,9 +1,9 @@
+import type { Workspace } from "./context.ts";
 import { followMerge } from "./journal/follow-merge.ts";
 import { withSessionLock } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
 import { workingCopyOf } from "./journal/plan-files.ts";
 import { noPlan } from "./view.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** Has `openEditor` work on the plan's working copy, then commits it. The session is not locked meanwhile. */
 export async function editPlan(

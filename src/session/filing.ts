@@ -1,14 +1,14 @@
 // Renaming, filing and archiving. Each is an entry, so it travels with the branch.
 
-import { findSession } from "../store/catalog.ts";
+import { findSession } from "../git/catalog.ts";
 import type { Content } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
+import type { Workspace } from "./context.ts";
 import { annotate } from "./journal/locking.ts";
 import { endedByMerge, journalAt, makeCurrent } from "./journal/open.ts";
 import { storableLine } from "./journal/stamp.ts";
 import { caseless, INBOX, listSessions } from "./listing.ts";
 import { locate, noSession, readView } from "./view.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface Filed {
   name: string;

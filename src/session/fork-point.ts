@@ -1,13 +1,13 @@
 // Where a fork begins: a turn, an entry or a commit, as a person types it.
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { readSession, sessionTree } from "../store/log.ts";
+import { readSession, sessionTree } from "../git/log.ts";
 import { actionOf, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
+import type { Place } from "./context.ts";
 import { planTextOf, type View } from "./view.ts";
-import type { Place } from "./workspace.ts";
 
 export interface ForkPoint {
   /** The entries that stand there, in replay order. */

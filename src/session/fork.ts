@@ -1,9 +1,10 @@
 import { BfError } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
-import { isShallow } from "../store/shallow.ts";
+import { isShallow } from "../git/shallow.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
+import { notify, type Workspace } from "./context.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
@@ -11,7 +12,6 @@ import { createSession, journalAt } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
 import { stamp, storableLine } from "./journal/stamp.ts";
 import { openView, type View } from "./view.ts";
-import { notify, type Workspace } from "./workspace.ts";
 
 export interface Fork {
   turn?: string;

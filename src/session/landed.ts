@@ -1,11 +1,11 @@
 // After a merge a session lives in two places. People tick, edit and amend its plan on the default branch, while its
 // own branch stays behind, or goes on. This reads the two as one, and writes nothing.
 
-import { LocalState } from "../store/local.ts";
-import { readSession, type Snapshot } from "../store/log.ts";
-import { headBranch, type Mainline } from "../store/mainline.ts";
-import { mergeTargets } from "../store/merged.ts";
-import type { Repo } from "../store/repo.ts";
+import { LocalState } from "../git/local.ts";
+import { readSession, type Snapshot } from "../git/log.ts";
+import { headBranch, type Mainline } from "../git/mainline.ts";
+import { mergeTargets } from "../git/merged.ts";
+import type { Repo } from "../git/repo.ts";
 import { hashIn, tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
@@ -74,7 +74,7 @@ export async function combine(
   if (base === ours.text) return { entries, text: theirs.text, clean: true };
   const [{ withTicksAgreed }, { mergeText }] = await Promise.all([
     import("../plan/amended.ts"),
-    import("../store/merge.ts"),
+    import("../git/merge.ts"),
   ]);
   const texts = withTicksAgreed({ base, ours: ours.text, theirs: theirs.text });
   const { text, clean } = await mergeText(repo, texts);

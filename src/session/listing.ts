@@ -1,15 +1,15 @@
 // Every session at a glance. Nothing here writes a session, so queries load none of the engine.
 
 import { BfError } from "../base/errors.ts";
-import { findSessions, type Located } from "../store/catalog.ts";
-import type { Snapshot } from "../store/log.ts";
-import { summarize } from "../store/summaries.ts";
+import { findSessions, type Located } from "../git/catalog.ts";
+import type { Snapshot } from "../git/log.ts";
+import { summarize } from "../git/summaries.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { type Stage, stageOf } from "../transcript/standing.ts";
+import type { Place } from "./context.ts";
 import { locate, planTextOf } from "./view.ts";
-import type { Place } from "./workspace.ts";
 
 export const INBOX = "Inbox";
 

@@ -1,17 +1,17 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import type { Located } from "../store/catalog.ts";
-import { LocalState } from "../store/local.ts";
-import { readSession } from "../store/log.ts";
-import type { Repo } from "../store/repo.ts";
-import { isShallow } from "../store/shallow.ts";
+import type { Located } from "../git/catalog.ts";
+import { LocalState } from "../git/local.ts";
+import { readSession } from "../git/log.ts";
+import type { Repo } from "../git/repo.ts";
+import { isShallow } from "../git/shallow.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { ChatMemory } from "./chat-memory.ts";
+import type { Workspace } from "./context.ts";
 import { adoptLocalState, makeCurrent } from "./journal/open.ts";
 import { caseless, type Listed, listSessions } from "./listing.ts";
 import { locateByName, readView, type View } from "./view.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** Why a seat has no native chat to carry on in. The values are part of the `--json` output. */
 export type Briefing = "rewritten" | "not-spoken" | "relayed" | "forked" | "merged" | "shallow-clone" | "other-clone";

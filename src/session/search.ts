@@ -1,12 +1,12 @@
 import { BfError } from "../base/errors.ts";
 import { escapeRegExp, oneLine } from "../base/text.ts";
-import { findSessions } from "../store/catalog.ts";
+import { findSessions } from "../git/catalog.ts";
 import { ownSummary, speakerOf } from "../transcript/describe.ts";
 import { notesOf } from "../transcript/notes.ts";
 import type { Session } from "../transcript/session.ts";
+import type { Place } from "./context.ts";
 import { caseless, INBOX, type Listed } from "./listing.ts";
 import { readView } from "./view.ts";
-import type { Place } from "./workspace.ts";
 
 interface Match {
   turn: number;

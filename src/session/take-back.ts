@@ -1,7 +1,7 @@
 // Takes a thread's changes out of a plan that later versions have built on, as `git revert` would.
 
-import { readSession } from "../store/log.ts";
-import { mergeText } from "../store/merge.ts";
+import { readSession } from "../git/log.ts";
+import { mergeText } from "../git/merge.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";

@@ -4,6 +4,7 @@ import { canBeUndone } from "../transcript/order.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
+import type { Workspace } from "./context.ts";
 import { editEntry } from "./journal/edit-entry.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
@@ -11,7 +12,6 @@ import { openJournal } from "./journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
 import { authorIn, stamp } from "./journal/stamp.ts";
 import { planWithout } from "./take-back.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface Undone {
   name: string;

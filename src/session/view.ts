@@ -2,13 +2,13 @@
 
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { findSession, findSessions, type Located } from "../store/catalog.ts";
-import { currentSession } from "../store/local.ts";
-import { readSession, type Snapshot, sessionTree } from "../store/log.ts";
+import { findSession, findSessions, type Located } from "../git/catalog.ts";
+import { currentSession } from "../git/local.ts";
+import { readSession, type Snapshot, sessionTree } from "../git/log.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Place } from "./workspace.ts";
+import type { Place } from "./context.ts";
 
 export interface View {
   located: Located;

@@ -3,10 +3,10 @@ import { nonEmpty } from "../base/lists.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
 import { isAboutCode } from "../transcript/standing.ts";
+import type { Workspace } from "./context.ts";
 import { annotate } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** One waiver covers the findings that are named, and those in which other seats raised the same point. */
 export async function waive(

@@ -5,11 +5,11 @@ import { sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
+import { Repo } from "../git/repo.ts";
+import { spawnGit } from "../git/run.ts";
 import { gatewayChoices } from "../session/clone-choices.ts";
+import type { Place } from "../session/context.ts";
 import { openView } from "../session/view.ts";
-import type { Place } from "../session/workspace.ts";
-import { Repo } from "../store/repo.ts";
-import { spawnGit } from "../store/run.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 export interface DoctorCheck {

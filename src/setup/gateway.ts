@@ -1,7 +1,7 @@
 import { nativeAgents } from "../agents/registry.ts";
 import { usageError } from "../base/errors.ts";
 import { chooseGateway } from "../session/clone-choices.ts";
-import type { Place } from "../session/workspace.ts";
+import type { Place } from "../session/context.ts";
 
 /** Records, for this clone alone, whether the seats use the gateway that the repository's settings name now. */
 export function settleGateway({ repo, config }: Place, env: NodeJS.ProcessEnv, use: boolean): void {

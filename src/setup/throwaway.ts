@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { outputOf } from "../store/repo.ts";
-import { runGit } from "../store/run.ts";
+import { outputOf } from "../git/repo.ts";
+import { runGit } from "../git/run.ts";
 
 export interface Throwaway {
   dir: string;

@@ -1,21 +1,21 @@
 // The branch that an amendment of a merged plan is made on, and keeping it fit to be merged in its turn.
 
 import { BfError, EXIT } from "../base/errors.ts";
+import { amendmentBranch, amendmentNumber } from "../git/amendment-branch.ts";
+import { SessionBranch } from "../git/branch.ts";
+import type { Located } from "../git/catalog.ts";
+import { changesOutside } from "../git/history.ts";
+import { currentSession, setCurrentSession } from "../git/local.ts";
+import { readSession, sessionTree } from "../git/log.ts";
+import { Link, type RemoteRefs } from "../git/remote.ts";
+import { chooseRemote, type Remote } from "../git/route.ts";
+import { notify, type Workspace } from "../session/context.ts";
 import { type Following, takeInLanded } from "../session/journal/follow-merge.ts";
 import { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { announced, journalAt, openJournal } from "../session/journal/open.ts";
 import { type Landed, landedCopy } from "../session/landed.ts";
 import { readView } from "../session/view.ts";
-import { notify, type Workspace } from "../session/workspace.ts";
-import { amendmentBranch, amendmentNumber } from "../store/amendment-branch.ts";
-import { SessionBranch } from "../store/branch.ts";
-import type { Located } from "../store/catalog.ts";
-import { changesOutside } from "../store/history.ts";
-import { currentSession, setCurrentSession } from "../store/local.ts";
-import { readSession, sessionTree } from "../store/log.ts";
-import { Link, type RemoteRefs } from "../store/remote.ts";
-import { chooseRemote, type Remote } from "../store/route.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import type { Session } from "../transcript/session.ts";
 import { missingFrom } from "./survey.ts";

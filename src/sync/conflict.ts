@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { BfError } from "../base/errors.ts";
 import { readText, writeAtomic } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
-import { notify } from "../session/workspace.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { syncCommand } from "./hints.ts";
 

@@ -1,13 +1,13 @@
 // Exchanging a session with a remote. The caller holds the session's lock.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { type CommitLine, commitsBeyond } from "../git/history.ts";
+import type { Side } from "../git/merge.ts";
+import { Link } from "../git/remote.ts";
+import { chooseRemote, type Remote } from "../git/route.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
-import { notify } from "../session/workspace.ts";
-import { type CommitLine, commitsBeyond } from "../store/history.ts";
-import type { Side } from "../store/merge.ts";
-import { Link } from "../store/remote.ts";
-import { chooseRemote, type Remote } from "../store/route.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";

@@ -2,10 +2,10 @@
 
 import { BfError } from "../base/errors.ts";
 import { oneLine, shellWord } from "../base/text.ts";
+import { changesOutside, deletedTurns } from "../git/history.ts";
+import { sessionTree } from "../git/log.ts";
+import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../git/merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { changesOutside, deletedTurns } from "../store/history.ts";
-import { sessionTree } from "../store/log.ts";
-import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../store/merge.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { syncCommand } from "./hints.ts";
 

@@ -2,14 +2,14 @@
 
 import { BfError } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
+import { sessionTree } from "../git/log.ts";
+import { headBranch } from "../git/mainline.ts";
+import { withSessionFolder } from "../git/merge.ts";
+import type { Link, RemoteRefs } from "../git/remote.ts";
+import { isShallow } from "../git/shallow.ts";
+import { findCommit, readTree } from "../git/trees.ts";
+import { notify } from "../session/context.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
-import { notify } from "../session/workspace.ts";
-import { sessionTree } from "../store/log.ts";
-import { headBranch } from "../store/mainline.ts";
-import { withSessionFolder } from "../store/merge.ts";
-import type { Link, RemoteRefs } from "../store/remote.ts";
-import { isShallow } from "../store/shallow.ts";
-import { findCommit, readTree } from "../store/trees.ts";
 import { sessionFlag } from "./hints.ts";
 
 /** Asks the person at the terminal. Without one, the command itself is the consent. */

@@ -2,10 +2,10 @@
 
 import { BfError } from "../base/errors.ts";
 import { plural, shellWord } from "../base/text.ts";
+import { type CommitLine, commitsBeyond, notOfSession } from "../git/history.ts";
+import { readSession, type Snapshot } from "../git/log.ts";
+import type { Link, RemoteRefs } from "../git/remote.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { type CommitLine, commitsBeyond, notOfSession } from "../store/history.ts";
-import { readSession, type Snapshot } from "../store/log.ts";
-import type { Link, RemoteRefs } from "../store/remote.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { baseOn } from "./first-push.ts";

@@ -1,8 +1,8 @@
+import type { CommitLine } from "../git/history.ts";
+import type { Side } from "../git/merge.ts";
+import type { Workspace } from "../session/context.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { openJournal } from "../session/journal/open.ts";
-import type { Workspace } from "../session/workspace.ts";
-import type { CommitLine } from "../store/history.ts";
-import type { Side } from "../store/merge.ts";
 import { journalForPush } from "./amendment.ts";
 import { outgoing, type Pushed, pushSession, remoteOf } from "./exchange.ts";
 import type { Confirm } from "./first-push.ts";

@@ -1,14 +1,14 @@
 // Joins the remote's copy of a session with this one. The branch moves once, so a kill leaves it before or after.
 
 import { plural } from "../base/text.ts";
+import { planAuthor, wasRewritten } from "../git/history.ts";
+import { readSession, type Snapshot, snapshotOf } from "../git/log.ts";
+import type { Side, Three } from "../git/merge.ts";
+import { readTree } from "../git/trees.ts";
+import { notify } from "../session/context.ts";
 import { editEntry } from "../session/journal/edit-entry.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
 import { stamp } from "../session/journal/stamp.ts";
-import { notify } from "../session/workspace.ts";
-import { planAuthor, wasRewritten } from "../store/history.ts";
-import { readSession, type Snapshot, snapshotOf } from "../store/log.ts";
-import type { Side, Three } from "../store/merge.ts";
-import { readTree } from "../store/trees.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
 import { loggedPlan, replay } from "../transcript/replay.ts";

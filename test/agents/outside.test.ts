@@ -2,8 +2,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withoutFileMentions } from "../../src/agents/gemini.ts";
-import { seatPermissions } from "../../src/agents/opencode-permissions.ts";
+import { withoutFileMentions } from "../../src/agents/gemini/gemini.ts";
+import { seatPermissions } from "../../src/agents/opencode/permissions.ts";
 import { nativeAgents } from "../../src/agents/registry.ts";
 import { bfIn, council } from "../support/council.ts";
 import { fakeClis } from "../support/fake-cli.ts";

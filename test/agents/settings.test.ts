@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkClaude, surveyClaude } from "../../src/agents/claude-guard.ts";
-import { claudeSettings, unreadable } from "../../src/agents/claude-settings.ts";
-import { permissionArgs } from "../../src/agents/codex-permissions.ts";
+import { checkClaude, surveyClaude } from "../../src/agents/claude/guard.ts";
+import { claudeSettings, unreadable } from "../../src/agents/claude/settings.ts";
+import { permissionArgs } from "../../src/agents/codex/permissions.ts";
 import { describeFailure, failureIn } from "../../src/agents/failures.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 

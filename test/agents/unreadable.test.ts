@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { gemini } from "../../src/agents/gemini.ts";
-import { opencode } from "../../src/agents/opencode.ts";
+import { gemini } from "../../src/agents/gemini/gemini.ts";
+import { opencode } from "../../src/agents/opencode/opencode.ts";
 import { scratchRepo } from "../support/scratch.ts";
 
 const CHANGED = [".env", "vault/[a].txt", "notes.txt", "src/a.ts"];

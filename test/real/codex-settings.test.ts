@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
-import { programBehind } from "../../src/agents/codex-config.ts";
+import { programBehind } from "../../src/agents/codex/config.ts";
 import { fork, resume, seatOf } from "../agents/turns.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";

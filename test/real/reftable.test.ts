@@ -3,9 +3,9 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { findSessions } from "../../src/store/catalog.ts";
-import { expectCleanFsck, expectExactSession, refusal, workers } from "../store/support.ts";
-import { seqs, turn } from "../store/turns.ts";
+import { findSessions } from "../../src/git/catalog.ts";
+import { expectCleanFsck, expectExactSession, refusal, workers } from "../git/support.ts";
+import { seqs, turn } from "../git/turns.ts";
 import { cleanEnv, gitIn, scratchDir, writeFiles } from "../support/scratch.ts";
 
 const TOOLS = fileURLToPath(new URL("../../.scratch/tools-git/bin", import.meta.url));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reword } from "../sessions/support.ts";
+import { reword } from "../session/support.ts";
 import { agree, bfIn } from "../support/council.ts";
 import { scratchRepo } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";

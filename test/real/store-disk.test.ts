@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { expectCleanFsck, started, userState, workerScript } from "../store/support.ts";
+import { expectCleanFsck, started, userState, workerScript } from "../git/support.ts";
 
 function inNamespace({ dir, env }, script) {
   const probe = `probe() { '${process.execPath}' '${workerScript()}' probe . $1 1; }`;

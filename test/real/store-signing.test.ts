@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { expectExactSession, started, until, workerScript, workers } from "../store/support.ts";
+import { expectExactSession, started, until, workerScript, workers } from "../git/support.ts";
 import { scratchRepo } from "../support/scratch.ts";
 
 function signWithSsh({ top, git }, passphrase = "") {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { Editor } from "../../src/ui/room/editor.ts";
+import { Editor } from "../../src/room/editor.ts";
 
 /** Presses keys by name, and shows the cursor as `|`. */
 function edit(text, keys, history = []) {

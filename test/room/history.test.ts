@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { Repo } from "../../src/git/repo.ts";
 import { open } from "../../src/index.ts";
-import { Repo } from "../../src/store/repo.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 
 test("the history replaces a damaged file, keeps each line once, and masks credentials", async () => {

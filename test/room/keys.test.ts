@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { KeyDecoder } from "../../src/ui/room/keys.ts";
+import { KeyDecoder } from "../../src/room/keys.ts";
 
 const decode = (...chunks) => {
   const decoder = new KeyDecoder();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { VERBS } from "../../src/commands/table.ts";
-import { LineRunner } from "../../src/ui/room/runner.ts";
+import { LineRunner } from "../../src/room/runner.ts";
 
 test.each([
   ["before the seats start comes back", [], ["Stream?"]],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { choicesFor, completeInRoom, FILES } from "../../src/commands/complete.ts";
 import { VERBS } from "../../src/commands/table.ts";
-import { argumentsOf, quoted, readLine } from "../../src/ui/room/slash.ts";
+import { argumentsOf, quoted, readLine } from "../../src/room/slash.ts";
 
 test.each([
   ["/draft 1", "draft", "1"],

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import which from "which";
-import { expectCleanFsck } from "../store/support.ts";
+import { expectCleanFsck } from "../git/support.ts";
 import { PACKAGE_ROOT, planText } from "../support/council.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { BRANCH, team } from "./support.ts";

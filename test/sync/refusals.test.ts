@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { hook } from "../store/support.ts";
+import { hook } from "../git/support.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { alone, BRANCH, FOLDER, team } from "./support.ts";
 

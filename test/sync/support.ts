@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { setCurrentSession } from "../../src/store/local.ts";
-import { open } from "../store/support.ts";
+import { setCurrentSession } from "../../src/git/local.ts";
+import { open } from "../git/support.ts";
 import { council } from "../support/council.ts";
 import { cleanEnv, gitIn, scratchRepo, writeFiles } from "../support/scratch.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectCleanFsck, hook, userState } from "../store/support.ts";
+import { expectCleanFsck, hook, userState } from "../git/support.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { alone, BRANCH, converge, FOLDER, team } from "./support.ts";
 

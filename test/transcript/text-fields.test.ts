@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { maskText } from "../../src/store/mask.ts";
 import { KINDS } from "../../src/transcript/kinds.ts";
+import { maskText } from "../../src/transcript/secrets/mask.ts";
 import { mapText } from "../../src/transcript/text-fields.ts";
 
 const SECRET = ["gh", "p_", "aB3dE5gH7jK9".repeat(3)].join("");

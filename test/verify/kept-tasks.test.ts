@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { READER_VERSION } from "../../src/check/kept-tasks.ts";
+import { READER_VERSION } from "../../src/session/kept-tasks.ts";
 import { council } from "../support/council.ts";
 
 test("status gives the same tasks from its cache, and follows a tick in the working copy", async () => {

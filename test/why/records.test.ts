@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { recordsAmong, recordsOf, stateOf } from "../../src/check/why/records.ts";
+import { recordsAmong, recordsOf, stateOf } from "../../src/why/records.ts";
 
 const index = fc.nat(5);
 const item = fc.record({

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { partOf, relevanceTo, stemsOfFiles, topicOf, vocabularyOf } from "../../src/check/why/relevance.ts";
+import { partOf, relevanceTo, stemsOfFiles, topicOf, vocabularyOf } from "../../src/why/relevance.ts";
 import { planText } from "../support/council.ts";
 
 /** Each item is its parts: its words, then any reason and rejected options. */

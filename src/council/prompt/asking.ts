@@ -1,7 +1,7 @@
 // Whom a prompt is for, and what it is about.
 
+import type { Workspace } from "../../session/context.ts";
 import type { SeatTask } from "../../session/step.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };

@@ -1,9 +1,9 @@
 // All that a seat is told when it reads the code: the plan, what the user has settled, and the diff. None of the debate.
 import { fenced, listOf, oneLine, part, plural, quote } from "../../base/text.ts";
-import { diffSince } from "../../check/verify/work.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
+import { diffSince } from "../../verify/work.ts";
 import { agentOf, seatNamed } from "../seats.ts";
 import { rulingsPart } from "./record.ts";
 

@@ -4,8 +4,8 @@ import type { Access, HistoryServer } from "../../agents/agent.ts";
 import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/variables.ts";
 import { part } from "../../base/text.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
+import type { Reach, Workspace } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import type { Reach, Workspace } from "../../session/workspace.ts";
 
 /** What the options of the last command granted, and to which work. It stays on this clone. */
 const GRANTED = "reach";

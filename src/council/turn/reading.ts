@@ -1,8 +1,8 @@
 // From a seat's reply to the entry that records it.
 
 import type { Message } from "../../agents/agent.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Assignment } from "../../session/step.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { readProse } from "../../transcript/prose.ts";

@@ -1,7 +1,7 @@
 // What a footer adds to the record. A sync or an undo renumbers labels, so the entry holds refs in their place.
 
 import { listOf, oneLine } from "../../base/text.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
 import { precedentsOf, sourceOf } from "../../transcript/precedent.ts";

@@ -5,8 +5,8 @@ import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import { takeUntold } from "../../session/clone-choices.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";

@@ -1,7 +1,7 @@
+import { notify } from "../../session/context.ts";
 import type { SeatFailure } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
-import { notify } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import { dossierFor } from "../prompt/dossier.ts";
 import { relay, writersFor } from "../relay.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
+import type { Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
 import { openQuestions } from "../../transcript/standing.ts";

@@ -1,9 +1,9 @@
 import { BfError } from "../../base/errors.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { mentions } from "../../base/text.ts";
+import type { Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import type { Attachment, Seat } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, noteAbsence, takeAttendance } from "../seats.ts";

@@ -1,7 +1,7 @@
+import type { Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { authorIn } from "../../session/journal/stamp.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import { outerName } from "../../transcript/entry.ts";
 import type { Budget, Session, Work } from "../../transcript/session.ts";
 import { nextStep } from "../floor/next-step.ts";
@@ -14,7 +14,7 @@ import { noteAbsence, takeAttendance } from "../seats.ts";
  */
 export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, author?: string): Promise<Pause> {
   // Loaded on demand, or the verbs that are loaded with this one would all wait for a Markdown parser.
-  const { unfinishedInspection } = await import("./verify.ts");
+  const { unfinishedInspection } = await import("../../verify/verify.ts");
   const journal = (await unfinishedInspection(workspace)) ?? (await openJournal(workspace));
   return convene(journal, async (cutShort) => {
     const { session } = journal;

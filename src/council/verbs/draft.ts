@@ -1,8 +1,8 @@
 import { BfError } from "../../base/errors.ts";
 import { mentions } from "../../base/text.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";

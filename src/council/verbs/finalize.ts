@@ -1,9 +1,9 @@
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import { noPlan } from "../../session/view.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
 import { nextStep } from "../floor/next-step.ts";

@@ -1,6 +1,6 @@
+import type { Workspace } from "../../session/context.ts";
 import { annotate } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import type { Session } from "../../transcript/session.ts";
 import { seatNamed } from "../seats.ts";
 

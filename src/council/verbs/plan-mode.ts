@@ -1,12 +1,12 @@
 // One attempt of an agent in plan mode to show its plan to the person.
 import { BfError } from "../../base/errors.ts";
+import { LocalState } from "../../git/local.ts";
 import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
+import type { Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { journalAt, startSession } from "../../session/journal/open.ts";
 import { locate, readView } from "../../session/view.ts";
-import type { Workspace } from "../../session/workspace.ts";
-import { LocalState } from "../../store/local.ts";
 import { outerAgentOf, outerName, type Seat } from "../../transcript/entry.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";

@@ -1,7 +1,7 @@
 import { BfError } from "../../base/errors.ts";
+import type { Workspace } from "../../session/context.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
-import type { Workspace } from "../../session/workspace.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { concerns } from "../prompt/talk.ts";

@@ -2,6 +2,8 @@
 
 import { BfError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
+import { rescueText } from "../../git/rescue.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
@@ -9,8 +11,6 @@ import { refreshCheckpointCopy, settlePlan } from "../../session/journal/plan-fi
 import type { Spooled } from "../../session/journal/spool.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import type { Assignment } from "../../session/step.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
-import { rescueText } from "../../store/rescue.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { replay } from "../../transcript/replay.ts";

@@ -1,9 +1,9 @@
 import { usageError } from "../../base/errors.ts";
 import { bringIn, checkOutsidePlan, type OutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import { outerName } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
 import { beginReview, checkReviewers, type ReviewRequest } from "./review.ts";

@@ -1,8 +1,8 @@
+import { notify, type Workspace } from "../../session/context.ts";
 import type { Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { noPlan } from "../../session/view.ts";
-import { notify, type Workspace } from "../../session/workspace.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { authorOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";

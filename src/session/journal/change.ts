@@ -2,8 +2,8 @@
 
 import { oneLine, plural } from "../../base/text.ts";
 import { defuse } from "../../forge/outgoing.ts";
-import type { Change } from "../../store/branch.ts";
-import type { Snapshot } from "../../store/log.ts";
+import type { Change } from "../../git/branch.ts";
+import type { Snapshot } from "../../git/log.ts";
 import { encodeEntry } from "../../transcript/codec.ts";
 import { actionOf, ownSummary } from "../../transcript/describe.ts";
 import {

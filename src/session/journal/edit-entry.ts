@@ -1,6 +1,6 @@
 import { BF, type Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Workspace } from "../context.ts";
 import { planFields } from "./plan-files.ts";
 import { stamp } from "./stamp.ts";
 

@@ -1,16 +1,16 @@
 // Taking into a session's branch what has happened to it on the branch that it was merged into. Only the session's own
 // folder is taken, since the local default branch may hold work that is not published.
 
-import { deletedTurns, planAuthor } from "../../store/history.ts";
-import { type Snapshot, sessionTree, snapshotOf } from "../../store/log.ts";
-import { mergeFolders, withSessionFolder } from "../../store/merge.ts";
-import type { Repo } from "../../store/repo.ts";
-import { readTree } from "../../store/trees.ts";
+import { deletedTurns, planAuthor } from "../../git/history.ts";
+import { type Snapshot, sessionTree, snapshotOf } from "../../git/log.ts";
+import { mergeFolders, withSessionFolder } from "../../git/merge.ts";
+import type { Repo } from "../../git/repo.ts";
+import { readTree } from "../../git/trees.ts";
 import { BF, type Entry, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { loggedPlan, replay } from "../../transcript/replay.ts";
+import { notify } from "../context.ts";
 import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon, noteTaken } from "../landed.ts";
-import { notify } from "../workspace.ts";
 import { editEntry } from "./edit-entry.ts";
 import type { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";

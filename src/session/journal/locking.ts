@@ -2,7 +2,7 @@
 
 import type { Content, Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
-import { notify } from "../workspace.ts";
+import { notify } from "../context.ts";
 import { followMerge } from "./follow-merge.ts";
 import type { Journal } from "./journal.ts";
 import { followRecord, settlePlan } from "./plan-files.ts";

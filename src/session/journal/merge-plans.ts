@@ -1,6 +1,6 @@
-import { mergeText } from "../../store/merge.ts";
+import { mergeText } from "../../git/merge.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
-import { notify, type Workspace } from "../workspace.ts";
+import { notify, type Workspace } from "../context.ts";
 
 export interface PlanVersions {
   base: string;

@@ -2,19 +2,19 @@
 
 import { BfError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
-import { SessionBranch } from "../../store/branch.ts";
-import { findSessions, type Located } from "../../store/catalog.ts";
-import { takeOverName } from "../../store/leftovers.ts";
-import { currentSession, LocalState, setCurrentSession } from "../../store/local.ts";
-import { startingPoint } from "../../store/mainline.ts";
-import { mergedInto } from "../../store/merged.ts";
-import { writeSource } from "../../store/sources.ts";
+import { SessionBranch } from "../../git/branch.ts";
+import { findSessions, type Located } from "../../git/catalog.ts";
+import { takeOverName } from "../../git/leftovers.ts";
+import { currentSession, LocalState, setCurrentSession } from "../../git/local.ts";
+import { startingPoint } from "../../git/mainline.ts";
+import { mergedInto } from "../../git/merged.ts";
+import { writeSource } from "../../git/sources.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
+import { notify, type Workspace } from "../context.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
-import { notify, type Workspace } from "../workspace.ts";
 import type { Addition } from "./change.ts";
 import { Journal } from "./journal.ts";
 import { entriesIn, type Spooled } from "./spool.ts";

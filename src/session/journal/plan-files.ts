@@ -2,14 +2,14 @@
 
 import { BfError } from "../../base/errors.ts";
 import { nonEmpty } from "../../base/lists.ts";
-import { citeFiles } from "../../store/cites.ts";
-import { WorkingCopy } from "../../store/working-copy.ts";
+import { citeFiles } from "../../git/cites.ts";
+import { WorkingCopy } from "../../git/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
 import { plainPlan, planHash, tickless } from "../../transcript/plan-hash.ts";
+import { notify, type Workspace } from "../context.ts";
 import { copyOf, landedCopy } from "../landed.ts";
 import { checkpointPage } from "../pages.ts";
 import { planTextOf } from "../view.ts";
-import { notify, type Workspace } from "../workspace.ts";
 import type { Journal } from "./journal.ts";
 import { mergePlans } from "./merge-plans.ts";
 import { storable } from "./stamp.ts";

@@ -16,7 +16,7 @@
 
 import type { Message } from "../../agents/agent.ts";
 import { BfError, messageOf } from "../../base/errors.ts";
-import { rescueText } from "../../store/rescue.ts";
+import { rescueText } from "../../git/rescue.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Assignment } from "../step.ts";
 

@@ -2,11 +2,11 @@
 
 import { newId } from "../../base/ids.ts";
 import { listOf, oneLine } from "../../base/text.ts";
-import { maskText } from "../../store/mask.ts";
-import { shortenCitations } from "../../store/shorten.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
+import { maskText } from "../../transcript/secrets/mask.ts";
 import { mapText } from "../../transcript/text-fields.ts";
-import { notify, type Workspace } from "../workspace.ts";
+import { notify, type Workspace } from "../context.ts";
+import { shortenCitations } from "./shorten.ts";
 
 export interface Placement {
   by?: string;

@@ -3,7 +3,7 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
-import { ownCodexConfig } from "../../agents/codex-config.ts";
+import { ownCodexConfig } from "../../agents/codex/config.ts";
 import { childEnvironment, findExecutable } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";

@@ -2,8 +2,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { claudeHome } from "../../agents/claude-settings.ts";
-import { codexHome } from "../../agents/codex-chats.ts";
+import { claudeHome } from "../../agents/claude/settings.ts";
+import { codexHome } from "../../agents/codex/chats.ts";
 import { findExecutable } from "../../agents/environment.ts";
 import { object, objects, parseJson } from "../../agents/json.ts";
 import { type Launch, query } from "../../agents/process.ts";

@@ -1,0 +1,61 @@
+// A repository's Claude settings may send requests to a gateway. Following them unasked would hand the user's key to
+// whoever wrote them, and ignoring them would send the code where the user did not mean it to go. So the user chooses.
+import { createHash } from "node:crypto";
+import { basename, relative } from "node:path";
+import { oneLine } from "../../base/text.ts";
+import { type Json, object, string } from "../json.ts";
+import type { Launch } from "../process.ts";
+import type { ClaudeSettings } from "./settings.ts";
+
+/** The variables that decide where a request goes. */
+const ROUTE =
+  /^(ANTHROPIC_(\w+_)?BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|(HTTPS?|ALL)_PROXY)$/i;
+/** Those that go with them: keys, headers, regions, model names and certificates. None of these names a program. */
+const COMPANION =
+  /^(ANTHROPIC_\w+|CLAUDE_CODE_(SKIP_\w+_AUTH|CLIENT_\w+|OAUTH_TOKEN|API_KEY_HELPER_TTL_MS|DISABLE_(EXPERIMENTAL_BETAS|NONESSENTIAL_TRAFFIC))|AWS_(PROFILE|(DEFAULT_)?REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)|CLOUD_ML_REGION|VERTEX_REGION_\w+|NO_PROXY|NODE_EXTRA_CA_CERTS)$/i;
+/** Commands that fetch a key. They are taken from `settings.local.json` alone, and shown before the user chooses. */
+const HELPERS = ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"];
+
+export interface Gateway {
+  /** Changes with the address or a command, so that a choice never covers one that the user has not seen. */
+  id: string;
+  /** Such as `ANTHROPIC_BASE_URL=https://llm.example in .claude/settings.local.json`. Never holds a key. */
+  description: string;
+  /** The Claude settings that make a seat use it. */
+  settings: Json;
+}
+
+/** An address may carry a password, or a token in its path. */
+function shown(value: string): string {
+  if (/^\w{1,5}$/.test(value)) return value;
+  const { protocol, host } = URL.parse(value) ?? {};
+  return host ? `${protocol}//${host}` : oneLine(value.replace(/^.*@/s, "").replace(/[/?].*/s, ""), 80);
+}
+
+/** Undefined unless the repository's settings would send requests somewhere that the user's own would not. */
+export function gatewayOf({ user, repository }: ClaudeSettings, launch: Launch): Gateway | undefined {
+  const usual: Json = { ...launch.env, ...object(user.env) };
+  const variables = new Map<string, { value: string; file: string }>();
+  const helpers: Record<string, string> = {};
+  for (const { path, values } of repository) {
+    for (const [name, value] of Object.entries(object(values.env))) {
+      if (!ROUTE.test(name) && !COMPANION.test(name)) continue;
+      variables.set(name, { value: String(value), file: relative(launch.cwd, path) });
+    }
+    if (basename(path) !== "settings.local.json") continue;
+    for (const name of HELPERS) if (string(values[name])) helpers[name] = string(values[name]);
+  }
+  const setting = (value: unknown) => String(value ?? "").replace(/^(0|false)$/, "");
+  const routes = [...variables].filter(([name]) => ROUTE.test(name));
+  if (routes.every(([name, { value }]) => setting(value) === setting(usual[name]))) return undefined;
+
+  const addresses = routes.map(([name, { value, file }]) => `${name}=${shown(value)} in ${file}`);
+  const commands = Object.entries(helpers).map(([name, command]) => `the ${name} \`${oneLine(command, 200)}\``);
+  return {
+    id: createHash("sha256")
+      .update(JSON.stringify([routes, helpers]))
+      .digest("hex"),
+    description: [...addresses, ...commands].join(", "),
+    settings: { ...helpers, env: Object.fromEntries([...variables].map(([name, { value }]) => [name, value])) },
+  };
+}

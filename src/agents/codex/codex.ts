@@ -1,0 +1,123 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { attempt } from "../../base/errors.ts";
+import type { Notice, Turn } from "../agent.ts";
+import { UUID } from "../chat-files.ts";
+import { TurnFailure } from "../failures.ts";
+import { type Image, readImage } from "../images.ts";
+import { type Launch, query } from "../process.ts";
+import { SEAT_VARIABLE } from "../variables.ts";
+import type { Login, Vendor } from "../vendor.ts";
+import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
+import { NO_EXTENSIONS, ownCodexConfig, toml } from "./config.ts";
+import { CodexGuard, unreadableToCodex } from "./guard.ts";
+import { CodexReader } from "./reader.ts";
+
+const MAX_PROMPT_CHARACTERS = 1_048_576;
+
+/** Every turn repeats these, before `resume` or `fork`. docs/agents.md says what each one prevents. */
+const READ_ONLY = [
+  '--config=approval_policy="never"',
+  '--config=approvals_reviewer="user"',
+  "--config=notify=[]",
+  "--config=agents.enabled=false",
+  "--config=skills.include_instructions=false",
+  `--config=shell_environment_policy.set.${SEAT_VARIABLE}="1"`,
+  "--ignore-rules",
+  ...NO_EXTENSIONS,
+];
+
+function checkLength(prompt: string): void {
+  let characters = 0;
+  for (const _ of prompt) {
+    if (++characters <= MAX_PROMPT_CHARACTERS) continue;
+    throw new TurnFailure("too-large", "", {
+      cause: `takes no prompt of more than ${MAX_PROMPT_CHARACTERS.toLocaleString("en")} characters`,
+      remedy: "Move the long part to a file in the repository, and name that file.",
+    });
+  }
+}
+
+function chatArgs({ chat }: Turn): string[] {
+  if (chat.mode === "resume") return ["resume", chat.chat.id];
+  return [`--thread-source=${THREAD_SOURCE}`, ...(chat.mode === "fork" ? ["fork", chat.id] : [])];
+}
+
+/** `--image` splits its value at commas, so a file with one in its path is shown through a copy. */
+function imageArgs(images: Image[]) {
+  let copies: string | undefined;
+  const args = images.map(({ path, format, bytes }, index) => {
+    if (!path.includes(",")) return `--image=${path}`;
+    copies ??= mkdtempSync(join(tmpdir(), "bf-images-"));
+    const copy = join(copies, `${index + 1}.${format}`);
+    writeFileSync(copy, bytes);
+    return `--image=${copy}`;
+  });
+  return { args, cleanUp: () => attempt(() => copies && rmSync(copies, { recursive: true })) };
+}
+
+function usesCustomProvider(env: NodeJS.ProcessEnv): boolean {
+  return (ownCodexConfig(env).model_provider ?? "openai") !== "openai";
+}
+
+function billingNotices(env: NodeJS.ProcessEnv): Notice[] {
+  const text = "CODEX_API_KEY is set, so Codex bills it and not a subscription. Unset it to use one.";
+  return env.CODEX_API_KEY && !usesCustomProvider(env) ? [{ topic: "billing", text }] : [];
+}
+
+async function login(launch: Launch): Promise<Login> {
+  // `codex login status` knows nothing of either of these.
+  if (usesCustomProvider(launch.env)) return { login: "unknown", loginDetail: "custom provider" };
+  if (launch.env.CODEX_API_KEY) return { login: "yes", loginDetail: "API key" };
+  // What it prints holds part of the key, so none of it is passed on.
+  const { code, stdout, stderr } = await query(launch, ["login", "status"]);
+  const said = stdout + stderr;
+  if (code !== 0) return { login: /not logged in/i.test(said) ? "no" : "unknown" };
+  if (/API key/i.test(said)) return { login: "yes", loginDetail: "API key" };
+  return { login: "yes", loginDetail: /ChatGPT/i.test(said) ? "subscription" : undefined };
+}
+
+export function codex(): Vendor {
+  const guard = new CodexGuard();
+  return {
+    name: "codex",
+    title: "Codex",
+    installHint: "npm install -g @openai/codex",
+    loginHint: "Log in with `codex login`, or check the key that its provider uses.",
+    measuredVersion: "0.177.3",
+    chatId: UUID,
+    login,
+    listChats: listCodexChats,
+    unreadable: (launch, _files, stop) => unreadableToCodex(launch, stop),
+    survey: ({ env }) => ({ notices: billingNotices(env) }),
+    check: (launch, _access, stop) => guard.args(launch, stop),
+    warmUp: (launch) => guard.warmUp(launch),
+
+    async prepare(launch, turn, progress, stop) {
+      checkLength(turn.prompt);
+      const pictures = (turn.images ?? []).map(readImage);
+      const guarded = await guard.args(launch, stop);
+      const images = imageArgs(pictures);
+      return {
+        args: [
+          ...["exec", "--json", "--skip-git-repo-check", `--cd=${launch.cwd}`],
+          ...READ_ONLY,
+          ...guarded,
+          `--config=web_search=${toml(turn.web ? "live" : "disabled")}`,
+          // Offline, it would wait for the network until the turn timed out.
+          "--config=features.unbounded_connection_retries=false",
+          ...(turn.model ? [`--model=${turn.model}`] : []),
+          ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
+          ...chatArgs(turn),
+          ...images.args,
+          "-",
+        ],
+        env: launch.env,
+        input: turn.prompt,
+        reader: new CodexReader(launch.env, turn, progress),
+        cleanUp: images.cleanUp,
+      };
+    },
+  };
+}

@@ -1,0 +1,201 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify as toToml } from "smol-toml";
+import { attempt } from "../../base/errors.ts";
+import { realPath } from "../../base/paths.ts";
+import type { Access, Notice } from "../agent.ts";
+import { UUID } from "../chat-files.ts";
+import { TurnFailure } from "../failures.ts";
+import { globOf } from "../globs.ts";
+import { checkRoutes, surveyRoutes } from "../other-provider.ts";
+import type { Launch } from "../process.ts";
+import { firstPlainFile, makeSeatFolder, seatsFolder, whereabouts } from "../seat-folder.ts";
+import type { Login, Vendor } from "../vendor.ts";
+import { ignoredFiles, ownIgnoreFiles } from "./ignored.ts";
+import { carriedRules, seatPolicy, seatTools } from "./policy.ts";
+import { GeminiReader } from "./reader.ts";
+import {
+  authType,
+  type GeminiSettings,
+  geminiHome,
+  geminiRoutes,
+  geminiSettings,
+  listed,
+  userSettings,
+  userVariables,
+} from "./settings.ts";
+
+const TITLE = "Gemini CLI";
+
+/** Every turn repeats these. docs/agents.md says what each one prevents. */
+const READ_ONLY = [
+  "--approval-mode=default",
+  "--policy=policy.toml",
+  "--allowed-mcp-server-names=bf-none",
+  "--extensions=none",
+];
+
+/**
+ * Gemini CLI puts the file in place of an `@path`. The seat's own folder ignores everything, which stops any path that
+ * stays within it, such as `@codex`. The others get a backslash, which the model sees.
+ */
+export function withoutFileMentions(prompt: string): string {
+  const escaped = prompt.replace(/(?<!\\)@(?:"|(?:\\.|[^ \t\n\r,;!?()[\]{}"'`])+)/g, (mention) =>
+    /^@([/."~]|\w:)|\.\.|[\\%]/.test(mention) ? mention.replace(/(?<!\\)@/g, "\\@") : mention,
+  );
+  // Nor may it start a command.
+  return escaped.startsWith("/") ? ` ${escaped}` : escaped;
+}
+
+function instructionNames(root: string, settings: GeminiSettings): string[] {
+  const chosen = listed(settings, "context.fileName").filter((name) => /^[\w-][\w.-]*\.md$/i.test(name));
+  const names = ["GEMINI.md", ...chosen];
+  const borrowed = names.some((name) => existsSync(join(root, name))) ? undefined : firstPlainFile(root, ["AGENTS.md"]);
+  return [...new Set([...names, borrowed ?? []].flat())];
+}
+
+/** These outrank the user's settings. `folders` are the names of variables, since a `$` in a path would be expanded. */
+function seatSettings(tools: string[], folders: string[], fileName: string[]) {
+  return {
+    hooksConfig: { enabled: false },
+    skills: { enabled: false },
+    ide: { enabled: false },
+    general: { checkpointing: { enabled: false }, plan: { enabled: false }, topicUpdateNarration: false },
+    experimental: { enableAgents: false, autoMemory: false },
+    tools: { core: tools, discoveryCommand: "", callCommand: "", useRipgrep: false },
+    mcp: { serverCommand: "" },
+    context: {
+      fileName,
+      includeDirectories: folders.map((name) => `$${name}`),
+      loadMemoryFromIncludeDirectories: true,
+      // The tree would name ignored files.
+      includeDirectoryTree: false,
+      fileFiltering: { respectGeminiIgnore: true, enableRecursiveFileSearch: false },
+    },
+  };
+}
+
+function check(launch: Launch, access: Access) {
+  const settings = geminiSettings(launch);
+  checkRoutes(geminiRoutes(launch, settings), access);
+  seatsFolder(launch);
+  const { GEMINI_RESTRICTED_MODE } = userVariables(launch.env);
+  if (GEMINI_RESTRICTED_MODE === "true") {
+    throw new TurnFailure("blocked", "", {
+      cause: "was not started, since in restricted mode it would ignore the settings that turn off hooks",
+      remedy: "Unset GEMINI_RESTRICTED_MODE.",
+    });
+  }
+  const tools = seatTools(settings, access);
+  return { settings, tools, carried: carriedRules(launch, settings, tools) };
+}
+
+/** A policy's rule is tried on the arguments of the call that would read the file. An `allow` does not lift it. */
+async function unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]> {
+  const settings = geminiSettings(launch);
+  const { paths } = await ignoredFiles(launch, settings, stop);
+  const refusals = carriedRules(launch, settings, ["read_file"])
+    .filter(({ decision }) => decision === "deny")
+    .map(({ argsPattern = "" }) => new RegExp(String(argsPattern)));
+  const isDenied = (file: string) =>
+    paths.some((path) => file === path || (path.endsWith("/") && file.startsWith(path))) ||
+    [file, `${launch.cwd}/${file}`].some((path) =>
+      refusals.some((rule) => rule.test(`{\0"file_path":${JSON.stringify(path)}\0}`)),
+    );
+  return files.filter(isDenied).map(globOf);
+}
+
+function survey(launch: Launch, access: Access) {
+  const settings = geminiSettings(launch);
+  const { notices, gateway } = surveyRoutes(TITLE, geminiRoutes(launch, settings), access);
+  const own: Notice[] = [];
+  if (accountOf(launch.env).loginDetail === "API key") {
+    own.push({ topic: "billing", text: `${TITLE} is set to bill an API key, and not a subscription.` });
+  }
+  if (ownIgnoreFiles(launch, settings).length > 0) {
+    const text = `${TITLE} cannot search inside files while .geminiignore hides one that git does not ignore.`;
+    own.push({ topic: "search", text });
+  }
+  return { notices: [...own, ...notices], gateway };
+}
+
+/** Gemini CLI has no command that tells this. A login may also be in the system's keychain, where bf does not look. */
+function accountOf(env: NodeJS.ProcessEnv): Login {
+  const variables = attempt(() => userVariables(env)) ?? env;
+  const chosen = attempt(() => authType(userSettings(env)));
+  const hasKey = Boolean(variables.GEMINI_API_KEY);
+  if (chosen === "oauth-personal" || (!chosen && variables.GOOGLE_GENAI_USE_GCA)) {
+    const isStored = existsSync(join(geminiHome(env), "oauth_creds.json"));
+    return { login: isStored ? "yes" : "unknown", loginDetail: "Google account" };
+  }
+  if (chosen ? chosen !== "gemini-api-key" : variables.GOOGLE_GENAI_USE_VERTEXAI) {
+    return { login: "unknown", loginDetail: "cloud provider" };
+  }
+  if (!chosen && !hasKey) return { login: "no" };
+  const loginDetail = variables.GOOGLE_GEMINI_BASE_URL ? "custom provider" : "API key";
+  return { login: hasKey ? "yes" : "unknown", loginDetail };
+}
+
+export const gemini: Vendor = {
+  name: "gemini",
+  title: TITLE,
+  installHint: "npm install -g @google/gemini-cli",
+  loginHint: "Run `gemini` and sign in, or check the key in GEMINI_API_KEY.",
+  measuredVersion: "0.72.0",
+  cannot: ["adopt", "images", "effort"],
+  chatId: UUID,
+  login: async ({ env }) => accountOf(env),
+  unreadable,
+  survey,
+  check: async (launch, access) => check(launch, access),
+
+  async prepare(launch, turn, progress, stop) {
+    const { settings, tools, carried } = check(launch, turn);
+    const root = realPath(launch.cwd);
+    const ignored = await ignoredFiles(launch, settings, stop);
+    const folders = Object.fromEntries([root, ...(turn.folders ?? [])].map((path, n) => [`BF_FOLDER_${n}`, path]));
+    const id = turn.chat.mode === "resume" ? turn.chat.chat.id : randomUUID();
+    // A chat can be resumed only from the folder where it began. One for each chat keeps seats' settings apart.
+    const name = `bf-${id}`;
+    const cwd = makeSeatFolder(launch, name);
+    mkdirSync(join(cwd, ".gemini"), { recursive: true });
+    const files = {
+      ".gemini/settings.json": JSON.stringify(
+        seatSettings(tools, Object.keys(folders), instructionNames(root, settings)),
+      ),
+      "policy.toml": toToml({ rule: seatPolicy(root, tools, carried, ignored) }),
+      ".geminiignore": "*\n",
+      "GEMINI.md": whereabouts(root),
+    };
+    for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text);
+    const prompt = withoutFileMentions(turn.prompt);
+    return {
+      args: [
+        "--output-format=stream-json",
+        ...READ_ONLY,
+        ...(turn.model ? [`--model=${turn.model}`] : []),
+        turn.chat.mode === "resume" ? `--resume=${id}` : `--session-id=${id}`,
+      ],
+      cwd,
+      env: {
+        ...launch.env,
+        ...folders,
+        // Trust is for bf's own folder, whose settings are ignored without it.
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+        // It would start a second Node, only to give that more memory.
+        GEMINI_CLI_NO_RELAUNCH: "true",
+        // Otherwise a lapsed login opens a browser, and waits.
+        NO_BROWSER: "true",
+        // After an error it leaves the whole chat there, for any user of the machine to read.
+        TMPDIR: cwd,
+        GEMINI_SYSTEM_MD: "false",
+        GEMINI_WRITE_SYSTEM_MD: "false",
+        GEMINI_CLI_IDE_WORKSPACE_PATH: undefined,
+      },
+      input: prompt,
+      reader: new GeminiReader({ chats: join(geminiHome(launch.env), "tmp", name, "chats"), root, prompt }, progress),
+      cleanUp: () => attempt(() => rmSync(cwd, { recursive: true })),
+    };
+  },
+};

@@ -1,0 +1,75 @@
+import { BfError, usageError } from "../base/errors.ts";
+import { tooLarge } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { nonEmpty } from "../base/lists.ts";
+import { driftOf } from "../check/drift.ts";
+import { convene } from "../council/loop.ts";
+import { takeAttendance } from "../council/seats.ts";
+import { castPlanning } from "../council/verbs/draft.ts";
+import { citeFiles } from "../git/cites.ts";
+import { currentSession, setCurrentSession } from "../git/local.ts";
+import { citedLines } from "../plan/read.ts";
+import { latestView } from "../session/choose.ts";
+import { notify, type Workspace } from "../session/context.ts";
+import { buildingOf, chooseOne, currentPlanOf } from "../session/current-plan.ts";
+import type { Pause } from "../session/events.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { locate, locateByName } from "../session/view.ts";
+import { journalForAmendment } from "../sync/amendment.ts";
+import type { AmendmentEntry } from "../transcript/amendments.ts";
+import { outerName } from "../transcript/entry.ts";
+
+export interface AmendRequest {
+  /** What is wrong with the plan. */
+  text: string;
+  /** The agent that says so, outside the council. Without one, the words are the user's. */
+  author?: string;
+}
+
+export async function amend(workspace: Workspace, { text, author }: AmendRequest): Promise<Pause> {
+  if (text.trim() === "") {
+    throw usageError("empty-input", "Say what is wrong with the plan.", 'For example: bf amend "T5 is wrong: …"');
+  }
+  if (Buffer.byteLength(text) > LIMITS.message) throw tooLarge({ name: "The report", limit: LIMITS.message });
+  const { repo, config } = workspace;
+  const { name, view } = await chooseOne(workspace, 'amend "…"');
+  const attendance = takeAttendance(workspace, view.session.seats);
+  const located = (await locate(workspace)) ?? (await locateByName(workspace, name));
+  // An outer agent's terminal is its own, so git must not ask for a password there.
+  const journal = await journalForAmendment(workspace, located, author === undefined);
+  // `bf pr` comes next. A builder does not take the user away from another session, though.
+  if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
+
+  return convene(journal, async () => {
+    const { cast, notes } = castPlanning(journal.session, attendance);
+    if (cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
+    for (const note of notes) notify(workspace, note);
+    // The change is always reviewed, and so is the answer to that review.
+    const rounds = Math.max(2, config.rounds);
+    const content = { kind: "start-draft", ...cast, rounds, amend: await whatIsBuilt(journal), body: text } as const;
+    await journal.begin(content, { by: author && outerName(author) });
+    return undefined;
+  });
+}
+
+/** As this checkout has it. It will be published, so it holds ids and cited paths, and nothing of the user's commits. */
+async function whatIsBuilt({ workspace, name, branch, snapshot }: Journal): Promise<AmendmentEntry["amend"]> {
+  const { repo } = workspace;
+  const located = await locateByName(workspace, name);
+  const view = await latestView(workspace, { ...located, branch: branch.branch, commit: snapshot.commit });
+  try {
+    const { subject, plan, progress } = buildingOf(currentPlanOf(repo, view));
+    const today = await citeFiles(repo.root, plan.files, citedLines(plan));
+    const drift = (await driftOf({ repo, view }, { text: subject.text, plan, today })).map(({ drift }) => drift.path);
+    const tasks = progress.map(({ task, state, run, opinion }) => ({
+      id: task.id,
+      state,
+      because: state === "failed" ? (run && !run.stale ? run.id : opinion?.entry.id) : undefined,
+    }));
+    return { tasks: nonEmpty(tasks), drift: nonEmpty(drift) };
+  } catch (error) {
+    // A plan that cannot be read as tasks may be just what needs amending.
+    if (error instanceof BfError && error.code === "plan-too-complex") return {};
+    throw error;
+  }
+}

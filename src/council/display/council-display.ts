@@ -1,0 +1,237 @@
+// Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
+
+import { formatPath } from "../../base/paths.ts";
+import { harmless, oneLine, plural } from "../../base/text.ts";
+import type { CouncilEvent, TaskName } from "../../session/events.ts";
+import { fitted } from "../../terminal/fold.ts";
+import { formatSeconds, formatTokens, seatColour } from "../../terminal/format.ts";
+import { RawReply, RenderedReply, type ReplyWriter } from "../../terminal/reply.ts";
+import type { Screen } from "../../terminal/screen.ts";
+import type { Spell } from "../../terminal/spelling.ts";
+import { truncate } from "../../terminal/wrap.ts";
+import { actionOf, isFolded, ownSummary, seatTitle } from "../../transcript/describe.ts";
+import type { Entry, Seat } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import { notesOf, repeatedVotes } from "../../transcript/notes.ts";
+import type { Session } from "../../transcript/session.ts";
+import { endingOf } from "./endings.ts";
+import type { Listener } from "./listener.ts";
+
+interface ShownTurn {
+  seat: string;
+  task: TaskName;
+  quiet: boolean;
+  started: number;
+  activity?: string;
+  words: number;
+  inWord?: boolean;
+  /** The note that is announced next has been printed already, as it streamed. */
+  noteOnScreen?: boolean;
+  /** Text that has not been shown, because another seat had the scrollback. */
+  waiting: string;
+  done: boolean;
+}
+
+const DOING: Record<TaskName, string> = {
+  answer: "thinking",
+  debate: "thinking",
+  caucus: "in caucus",
+  outcome: "writing the outcome",
+  verdict: "reading the outcome",
+  write: "writing the plan",
+  review: "reviewing the plan",
+  inspect: "reading the code",
+  footer: "adding its verdict",
+  handoff: "writing a handoff",
+};
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 80;
+const MAX_LIVE_LINES = 100;
+
+export class CouncilDisplay implements Listener {
+  private readonly screen: Screen;
+  private readonly cwd: string;
+  private seats: Seat[] = [];
+  private turns: ShownTurn[] = [];
+  private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
+  /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
+  private notes: string[] = [];
+  private readonly spell: Spell;
+  private readonly files = new Map<string, string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(screen: Screen, cwd: string, spell: Spell) {
+    this.spell = spell;
+    this.screen = screen;
+    this.cwd = cwd;
+  }
+
+  hear(event: CouncilEvent): void {
+    const { noteChalk: chalk } = this.screen;
+    const turn = "seat" in event ? this.turns.findLast(({ seat, done }) => seat === event.seat && !done) : undefined;
+    switch (event.type) {
+      case "session":
+        this.seats = event.session.seats;
+        if (event.created || !this.screen.namesSession) this.note(chalk.dim(sessionLine(event)));
+        break;
+      case "notice":
+        this.note(chalk.yellow(harmless(event.text)));
+        break;
+      case "turn-start": {
+        const { seat, task, quiet, countdown: left } = event;
+        if (left)
+          this.note(chalk.dim(`  turn ${left.turn} of ${left.turns} · ${formatTokens(left.tokensLeft)} tokens left`));
+        this.turns.push({ seat, task, quiet, started: Date.now(), words: 0, waiting: "", done: false });
+        if (this.screen.rich) this.timer ??= setInterval(() => this.draw(), FRAME_MS).unref();
+        break;
+      }
+      case "file":
+        this.files.set(event.what, event.path);
+        break;
+      case "pause":
+        this.close();
+        for (const line of endingOf(event, this.spell)) this.note(this.paint(harmless(line)));
+        break;
+      default:
+        if (turn) this.follow(turn, event);
+    }
+    const speaker = this.speaker;
+    const printed = this.advance();
+    // Words within a line are drawn by the timer; a reply's first word, and anything else, at once.
+    if (event.type !== "text" || printed || speaker !== this.speaker) this.draw();
+  }
+
+  close(): void {
+    for (const turn of this.turns) turn.done = true;
+    this.advance();
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.screen.live([]);
+    for (const [what, path] of this.files) {
+      this.screen.out(fitted(this.screen, `${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`));
+    }
+    this.files.clear();
+  }
+
+  private follow(turn: ShownTurn, event: CouncilEvent): void {
+    const showing = this.speaker?.turn === turn;
+    if (event.type === "text") {
+      turn.waiting += event.text;
+      turn.words += `${turn.inWord ? "" : " "}${event.text}`.match(/\s\S/g)?.length ?? 0;
+      turn.inWord = /\S/.test(event.text.slice(-1));
+      turn.activity = undefined;
+    } else if (event.type === "progress") {
+      turn.words = event.words;
+      turn.activity = undefined;
+    } else if (event.type === "activity" && event.note) {
+      if (!turn.noteOnScreen)
+        this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${harmless(event.text)}`));
+      turn.noteOnScreen = false;
+    } else if (event.type === "activity") {
+      turn.activity = oneLine(event.text);
+      // Without live lines, a retry would look like a hang.
+      if (!this.screen.rich && turn.activity.startsWith("retrying")) this.note(`@${turn.seat} is ${turn.activity}`);
+    } else if (event.type === "restart" || event.type === "turn-failed") {
+      Object.assign(turn, { waiting: "", words: 0, done: event.type === "turn-failed" });
+      if (!showing) return;
+      const wasNote = event.type === "restart" && event.note;
+      // A note that got no further than the live lines is dropped from them, and comes again as a dim line.
+      if (wasNote && !this.speaker?.writer.printed) this.speaker = undefined;
+      turn.noteOnScreen = wasNote && this.speaker !== undefined;
+      this.yieldScreen();
+      if (!wasNote) this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
+    } else if (event.type === "turn-end") {
+      const text = closingText(turn, event.session, event.entry);
+      // That a folded turn is over is progress, not a result.
+      if (isFolded(event.entry)) this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${oneLine(text)}`));
+      else turn.waiting += text;
+      turn.done = true;
+    }
+  }
+
+  /** Gives the scrollback to a seat with text to show, and takes it from one that is done or has gone quiet. */
+  private advance(): boolean {
+    for (;;) {
+      const ready = this.turns.filter(({ waiting }) => waiting.trim() !== "");
+      if (this.speaker) {
+        const { turn, writer } = this.speaker;
+        const printed = writer.write(turn.waiting);
+        turn.waiting = "";
+        const idle = turn.activity !== undefined && ready.some((other) => other !== turn && other.done);
+        if (!turn.done && !idle) return printed;
+        this.yieldScreen();
+        continue;
+      }
+      this.turns = this.turns.filter((turn) => !turn.done || ready.includes(turn));
+      const turn = ready.find(({ done }) => done) ?? ready[0];
+      if (!turn) return false;
+      turn.waiting = turn.waiting.replace(/^\s*\n/, "");
+      this.speaker = { turn, writer: this.writerFor(turn.seat) };
+    }
+  }
+
+  private yieldScreen(): void {
+    this.speaker?.writer.end();
+    if (this.speaker && this.screen.rich) this.screen.out("\n");
+    this.speaker = undefined;
+    for (const note of this.notes.splice(0)) this.screen.note(note);
+  }
+
+  private writerFor(seat: string): ReplyWriter {
+    const { label, width } = this.labelOf(seat);
+    return this.screen.rich ? new RenderedReply(this.screen, label, width) : new RawReply(this.screen, label);
+  }
+
+  private labelOf(seat: string): { label: string; width: number } {
+    const width = Math.max(seat.length, ...this.seats.map(({ name }) => name.length)) + 3;
+    const label = seatColour(this.screen.chalk, this.seats, seat)(`[${seatTitle(seat)}]`);
+    return { label: label + " ".repeat(width - seat.length - 2), width };
+  }
+
+  private note(text: string): void {
+    if (this.speaker) this.notes.push(text);
+    else this.screen.note(text);
+  }
+
+  private paint(line: string): string {
+    const { red, yellow, dim } = this.screen.noteChalk;
+    return line
+      .replace(/^error:/, red.bold("$&"))
+      .replace(/^warning:/, yellow("$&"))
+      .replace(/^hint:/, dim("$&"));
+  }
+
+  private draw(): void {
+    if (!this.screen.rich) return;
+    const { chalk } = this.screen;
+    const now = Date.now();
+    const status = this.turns.map(({ seat, task, quiet, started, activity, words, done }) => {
+      const doing =
+        activity ?? (words > 0 ? `${quiet ? DOING[task] : "writing"}, ${plural(words, "word")}` : DOING[task]);
+      const mark = done ? "✓" : SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
+      const name = seatColour(chalk, this.seats, seat)(`${mark} ${seatTitle(seat)}`);
+      const detail = done ? "finished; shown next" : `${formatSeconds(Math.floor((now - started) / 1000))} · ${doing}`;
+      return `${name} ${chalk.dim(detail)}`;
+    });
+    const lines = this.speaker ? [...this.speaker.writer.preview(), "", ...status] : status;
+    this.screen.live(lines.slice(-MAX_LIVE_LINES).map((line) => truncate(line, this.screen.width() - 1)));
+  }
+}
+
+function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "session" }>): string {
+  return created ? `Started session ${name}, on branch ${harmless(branch)}` : `Session ${name}`;
+}
+
+/** What a finished turn adds to the text that streamed: for a quiet turn, all that is shown of it. */
+function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): string {
+  const action = seatTitle(actionOf(session, entry));
+  const summary = ownSummary(entry);
+  const folded = isFolded(entry) || entry.kind === "handoff";
+  // A revision that was refused is a document too, and is left to the log.
+  const isRefused = entry.kind === "answer" && (entry.drops || entry.misses);
+  const words = folded || isRefused ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
+  const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);
+  const head = quiet ? `${action}${words === "" ? "." : `:${words.includes("\n") ? "\n\n" : " "}${words}`}` : "";
+  const said = quiet || entry.body !== "" ? head : summary || `${action}.`;
+  return notes.length > 0 ? `${said}\n\n${notes.join("\n")}` : said;
+}

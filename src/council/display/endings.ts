@@ -1,0 +1,179 @@
+// Why the floor is back with the user, and what to type next.
+
+import { EXIT } from "../../base/errors.ts";
+import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
+import type { Ended } from "../../index.ts";
+import type { Pause, PlanNews } from "../../session/events.ts";
+import { columns, formatCost, formatTokens } from "../../terminal/format.ts";
+import type { Spell } from "../../terminal/spelling.ts";
+import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
+import { signersOf } from "../../transcript/describe.ts";
+import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/finding.ts";
+import type { Finding, Session } from "../../transcript/session.ts";
+import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
+import type { Spent } from "../../transcript/usage.ts";
+import { problemsIn } from "../floor/planning.ts";
+import { askedOfUser, questionLine } from "./asked.ts";
+import { samePointTip } from "./findings.ts";
+import { nextLine } from "./next.ts";
+
+const LISTED_TASKS = 20;
+
+export function exitCodeOf({ reason }: Pause): number {
+  if (reason === "interrupted") return EXIT.interrupted;
+  return reason === "failed" || reason === "no-plan" || reason === "blockers" ? EXIT.failed : EXIT.done;
+}
+
+export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
+  return [...spendingOf(pause.spent), ...(pause.news ? newsOf(pause.news, spell) : []), ...outcomeOf(pause, spell)];
+}
+
+function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
+  const inWords = ({ input, output, cost, unpriced }: Spent) =>
+    `${formatTokens(input)} in, ${formatTokens(output)} out${cost === null ? "" : `, ${formatCost(cost)}${unpriced > 0 ? " where reported" : ""}`}`;
+  if (session.input + session.output === 0) return [];
+  if (run.turns === 0 || run.turns === session.turns) return [`Tokens in this session: ${inWords(session)}.`];
+  return [`Tokens: ${inWords(run)}. In this session: ${inWords(session)}.`];
+}
+
+/** What there is to read. */
+function newsOf({ tasks, lines, since, removed }: PlanNews, spell: Spell): string[] {
+  const listed = (tasks ?? []).slice(0, LISTED_TASKS).map(({ id, title }) => `  ${id}. ${oneLine(title, 100)}`);
+  const more = (tasks?.length ?? 0) - listed.length;
+  return [
+    tasks && `The plan has ${plural(tasks.length, "task")}${tasks.length > 0 ? ":" : "."}`,
+    ...listed,
+    more > 0 && `  … and ${more} more`,
+    lines &&
+      (lines.added + lines.removed === 0
+        ? "The revision changed no line."
+        : `Revised: ${plural(lines.added, "line")} added, ${lines.removed} removed. \`${spell(`diff ${since}`)}\` shows them.`),
+    removed.length > 0 && oneLine(`Removed from the plan: ${listOf(removed)}.`, 2000),
+  ].filter((line) => typeof line === "string");
+}
+
+/** Why the lead's last reply did not become the plan. */
+function refusal({ work }: Session): string {
+  const last = work?.turns.at(-1);
+  if (last?.kind === "answer" && last.misses) return "The lead was asked again, and its edits do not fit the plan.";
+  if (last?.kind !== "answer" || !last.drops) return "The lead replied twice without a plan.";
+  return `The lead was asked again, and its revision would drop ${oneLine(listOf(last.drops), 500)}.`;
+}
+
+function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
+  const { session } = pause;
+  const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
+  const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
+  const next = nextLine(spell, { session, unfinished: cutShort });
+  const questions = askedOfUser(session).map((question) => `  ${questionLine(question)}`);
+  const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
+  const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
+  const code = (command: string) => `\`${spell(command)}\``;
+  const afterFault = pause.retry
+    ? `Nothing was changed: the last answer of @${pause.retry} stands. ${code(`retry @${pause.retry}`)} asks again.`
+    : `Every finished reply is committed. ${next}`;
+  switch (pause.reason) {
+    case "idle":
+      return ending("Nothing is left to continue.");
+    case "answered":
+      return ending(
+        `The floor is yours: ${questions.length > 0 ? "a seat has asked you something" : "no seat handed it on"}.${lead}`,
+      );
+    case "converged":
+      return ending(`Converged.${lead}`);
+    case "caucus":
+      return ending(`The caucus is over; ${code("log --all")} shows its debate.${lead}`);
+    case "budget":
+      return ending(`Paused: the budget is spent.${lead}`);
+    case "blocked":
+      return [
+        `Paused: ${mentions((pause.by ?? []).map(({ by }) => by))} cannot go on without you.`,
+        ...questions,
+        next,
+      ];
+    case "drafted":
+      return [...problems(session), ...ending("Drafted, with no review.")];
+    case "signed-off":
+      return planEnding(isUnamended(session) ? "The lead left the plan as it is." : signOff(session));
+    case "rounds":
+      return planEnding("The rounds are spent; the last revision has had no review.");
+    case "reviewed":
+      return planEnding(signOff(session));
+    case "inspected":
+      return ending(`The code has been read. ${code("tasks")} shows what is done.`);
+    case "finalized":
+      return planEnding(`Finalized. ${signOff(session)}`);
+    case "no-plan":
+      return [
+        `error: ${refusal(session)} ${session.plan ? "The plan is unchanged" : "There is no plan yet"}, and the replies are in the log.`,
+        `hint: ${code("continue")} asks again. Or give the job to another seat with ${code("lead")}, then ${code("draft")}.`,
+      ];
+    case "blockers":
+      return blockers(session, spell);
+    case "yielded":
+      return ["A newer message takes the floor."];
+    case "interrupted":
+      return [`Interrupted. ${afterFault}`];
+    case "failed":
+      return [
+        ...(pause.failures ?? []).flatMap(({ seat, message, remedy, instead = [] }) => [
+          `error: @${seat}: ${message}`,
+          `hint: ${remedy}`,
+          ...(instead.length > 0 ? [`hint: To go on without it: ${listOf(instead.map(code), "or")}.`] : []),
+        ]),
+        afterFault,
+      ];
+  }
+}
+
+function votedLead({ votes, lead }: Session): string {
+  const voters =
+    votes.size === 1 ? `${mentions([...votes.keys()])} voted` : `${votes.size === 2 ? "Both" : "All"} voted`;
+  return `${voters} for @${lead}, who is now the lead.`;
+}
+
+function isUnamended(session: Session): boolean {
+  const amendment = amendmentAtHand(session);
+  return amendment !== undefined && !revisionFor(session, amendment);
+}
+
+function signOff(session: Session): string {
+  return `${signersOf(session) || "Nobody has"} signed off this text.`;
+}
+
+function openNote(session: Session): string {
+  const open = openFindings(session);
+  if (open.length === 0) return "";
+  // Beside a sign-off, a bare count would read as a fault that is left in the plan.
+  const about = open.every(isAboutCode) ? " about the code" : "";
+  return ` ${plural(open.length, `finding${about} is`, `findings${about} are`)} not closed.`;
+}
+
+function problems(session: Session): string[] {
+  return problemsIn(session).map((problem) => `warning: ${problem.startsWith("line ") ? "the plan, " : ""}${problem}`);
+}
+
+function blockers(session: Session, spell: Spell): string[] {
+  const standing = openBlockers(session);
+  const labels = standing.map(({ label }) => label);
+  return [
+    `error: Not finalized: ${listOf(labels)} ${labels.length === 1 ? "is a blocker that is" : "are blockers that are"} neither closed nor waived.`,
+    ...standing.flatMap(bothSides),
+    "hint: Nothing was lost. The ways out:",
+    ...columns([
+      [`  ${spell("draft")}`, "let the lead try again"],
+      [`  ${spell('decide "…"')}`, `settle the point yourself, then ${spell("draft")}`],
+      [`  ${spell("edit")}`, `mend the plan by hand, then ${spell("review")}`],
+      [`  ${spell(`waive ${labels[0]} "why"`)}`, "overrule it, on the record"],
+    ]),
+    ...samePointTip(spell, session, standing),
+  ];
+}
+
+function bothSides(finding: Finding): string[] {
+  const history = recentHistoryOf(finding).map((each) => oneLine(sentenceOf(each), 1000));
+  return [
+    `  ${finding.label}, ${raiserOf(finding)}: ${oneLine(objectionOf(finding), 1000)}`,
+    ...(history.length > 0 ? history : ["The lead has not answered it."]).map((line) => `    ${line}`),
+  ];
+}

@@ -1,0 +1,45 @@
+import { relative } from "node:path";
+import type { Door } from "../door/door.ts";
+import { findingJson } from "../session/findings.ts";
+import { riskJson, tasksJson } from "../session/tasks.ts";
+import { isOutcome } from "../transcript/choices.ts";
+import { standingDecisions, standingRulings } from "../transcript/standing.ts";
+import { briefOf, MAX_ARGUMENT } from "./brief.ts";
+import { type Wanted, type WorkOrder, workOrderFor } from "./work-order.ts";
+
+/** `task` is one id, such as T3, and `tasks` several. With neither, and without `all`, the next that can start. */
+export async function handoff(door: Door, { task, tasks = [], all }: Wanted & { task?: string } = {}) {
+  const order = await workOrderFor(await door.place(), { tasks: task === undefined ? tasks : [task, ...tasks], all });
+  const brief = briefOf(order);
+  return { json: documentOf(order, brief), notes: order.notes, fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT };
+}
+
+/** The fields are a promise; see docs/scripting.md. */
+function documentOf(order: WorkOrder, brief: string) {
+  const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems } = order;
+  const tasks = tasksJson(progress);
+  return {
+    session: name,
+    title: session.title,
+    finalized,
+    warnings: cautions,
+    task: (assigned[0] && tasks[progress.indexOf(assigned[0])]) ?? null,
+    assigned: assigned.map(({ task }) => task.id),
+    tasks,
+    file: relative(root, path),
+    plan: text,
+    rulings: standingRulings(session).map(({ label, entry }) => ({ id: label, text: entry.body })),
+    decisions: standingDecisions(session)
+      .filter((each) => !isOutcome(each))
+      .map(({ label, choice, why, rejected }) => ({
+        id: label,
+        choice,
+        why: why ?? null,
+        rejected: rejected ?? [],
+      })),
+    findings: session.findings.map(findingJson),
+    risks: risks.map(riskJson),
+    drift: problems.flatMap(({ drift }) => drift ?? []),
+    brief,
+  };
+}

@@ -1,0 +1,128 @@
+// What the `bf pr` commands say to a person.
+import { harmless, listOf, oneLine, plural } from "../base/text.ts";
+import { nextOnPull } from "../council/display/next.ts";
+import type { CommitLine } from "../git/history.ts";
+import type { ResultOf } from "../index.ts";
+import { columns, lines } from "../terminal/format.ts";
+import type { Screen } from "../terminal/screen.ts";
+import type { Spell } from "../terminal/spelling.ts";
+import { needsAnswer } from "../transcript/standing.ts";
+import type { CommentReply } from "./answers.ts";
+import type { Published } from "./publish.ts";
+import type { Intake } from "./pull.ts";
+import type { Outbox, Outcome } from "./reply.ts";
+import type { Stranger } from "./survey.ts";
+
+function commitLines(commits: CommitLine[], target: string): string[] {
+  if (commits.length === 0) return ["Nothing to push."];
+  const listed = commits.map(({ commit, subject }) => `  ${commit.slice(0, 10)} ${oneLine(subject, 100)}`);
+  return [`Would push ${plural(commits.length, "commit")} to ${target}:`, ...listed];
+}
+
+/** `login on implementation-plan.md:12`. */
+export function placeOf({ login, path, line }: { login: string; path?: string | null; line?: number | null }): string {
+  const file = path ? ` on ${oneLine(path.slice(path.lastIndexOf("/") + 1), 60)}${line ? `:${line}` : ""}` : "";
+  return oneLine(login, 60) + file;
+}
+
+export function publishedText(result: Published, dryRun: boolean): string {
+  const { action, pushed, outgoing = [], pull, branch, remote } = result;
+  const page = harmless(`${result.title}\n\n${result.description}`);
+  if (dryRun) {
+    const would = {
+      opened: "Would open a pull request:",
+      updated: `Would update ${pull?.url}:`,
+      unchanged: `Would leave ${pull?.url} as it is:`,
+      pushed: "Would print, for a pull request opened by hand:",
+    }[action];
+    return harmless(lines([...commitLines(outgoing, `${branch} on ${remote}`), would, "", page]));
+  }
+  if (!pull) return `${page}\n`;
+  const did = action === "opened" ? `Opened${pull.draft ? " as a draft" : ""}` : "Updated";
+  const head = action === "unchanged" && pushed === 0 ? "Up to date" : did;
+  return harmless(`${head}: ${pull.url}\n`);
+}
+
+export function publishedHint(
+  spell: Spell,
+  { pushed, branch, remote, target, noForge }: Published,
+  dryRun: boolean,
+): string {
+  const sent = pushed > 0 && `Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`;
+  const byHand = `Open a pull request from ${branch} into ${target.base} on the remote's site, with the title and description above.`;
+  const next = noForge
+    ? [noForge.reason, !dryRun && byHand, noForge.hint]
+    : [!dryRun && nextOnPull(spell, { justPushed: true })];
+  return harmless([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
+}
+
+const WHY: Record<Stranger["why"], string> = {
+  none: "no write access",
+  unknown: "the forge does not tell their access",
+  bot: "a bot",
+};
+
+export function strangerLines(strangers: Stranger[]): string[] {
+  if (strangers.length === 0) return [];
+  const count = strangers.reduce((sum, { comments }) => sum + comments, 0);
+  return [
+    `Left out ${plural(count, "comment")}; \`bf pr pull --admit <login>\` lets a person in:`,
+    ...strangers.map(({ login, why, comments }) => `  ${oneLine(login, 60)}: ${comments} (${WHY[why]})`),
+  ];
+}
+
+export function intakeText(intake: ResultOf<"prPull">["json"]): string {
+  const rows = intake.comments.map((comment) => {
+    const { change } = comment;
+    const state = comment.resolved ? ", resolved" : comment.blocking ? ", blocking" : "";
+    const what = change + (change === "new" || change === "edited" ? state : "");
+    return [comment.finding ?? "-", what, `${placeOf(comment)}: ${oneLine(comment.body, 80)}`];
+  });
+  const said = (state: string, words: string) => {
+    const logins = intake.verdicts
+      .filter((review) => review.state === state)
+      .map(({ login, access }) => oneLine(login, 60) + (access === "write" ? "" : ` (${WHY[access]})`));
+    return logins.length > 0 ? [`${words} by ${listOf(logins)}.`] : [];
+  };
+  return lines([
+    ...(rows.length > 0 ? columns(rows) : ["No new comments."]),
+    ...(intake.planChanged ? ["Merged an edit of the plan; `bf diff` shows it."] : []),
+    ...said("changes-requested", "Changes requested"),
+    ...said("approved", "Approved"),
+    ...strangerLines(intake.strangers),
+  ]);
+}
+
+export function intakeHint(spell: Spell, { session }: Intake, dryRun: boolean): string {
+  if (dryRun) return "Nothing was fetched or committed.";
+  const waiting = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
+  const count = waiting.length > 0 ? plural(waiting.length, "comment waits", "comments wait") : "No comment waits";
+  return `${count} for the lead. ${nextOnPull(spell, { open: waiting.length })}`;
+}
+
+/** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
+export async function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): Promise<string> {
+  const { renderMarkdown } = await import("../terminal/markdown.ts");
+  const safe = harmless(text);
+  // The commit's short id is enough here. Its address would take two lines of every reply.
+  const short = safe.replace(/^(.*)\[(`\w+`)\]\(\S+\)/, "$1$2");
+  const shown = screen.rich ? renderMarkdown(short, { width: screen.width() - 4, chalk: screen.chalk }) : safe;
+  return `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n${shown.replace(/^(?=.)/gm, "    ")}`;
+}
+
+export async function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun: boolean): Promise<string> {
+  const shown = await Promise.all(answers.map(async (answer) => `${await replyText(screen, answer)}\n`));
+  const push = dryRun ? commitLines(outgoing, "the pull request") : [];
+  return lines([...(answers.length > 0 ? shown : ["No answer waits to be posted."]), ...push]);
+}
+
+export function outcomeText({ answer, status, url }: Outcome): string {
+  const what = { posted: `Posted: ${url}`, "already-posted": `Posted before: ${url}` };
+  return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
+}
+
+export function outboxHint(spell: Spell, { open, unpulled }: Outbox): string {
+  const next = nextOnPull(spell, { open, unpulled });
+  if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
+  return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
+}

@@ -1,0 +1,33 @@
+// What was typed in the room before. It stays on this machine, with credentials masked as they are in the log.
+import { join } from "node:path";
+import { harmless } from "../base/text.ts";
+import type { Door } from "../door/door.ts";
+import { readJson, writeJson } from "../git/local.ts";
+import type { Repo } from "../git/repo.ts";
+import { maskText } from "../transcript/secrets/mask.ts";
+
+const MAX_LINES = 200;
+const MAX_LENGTH = 20_000;
+
+const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
+
+/** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
+export async function history(door: Door): Promise<string[]> {
+  return readHistory(await door.repository());
+}
+
+function readHistory(repo: Repo): string[] {
+  try {
+    const stored = readJson<unknown>(pathIn(repo));
+    return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
+  } catch {
+    return [];
+  }
+}
+
+export async function remember(door: Door, line: string): Promise<void> {
+  if (line.trim() === "" || line.length > MAX_LENGTH) return;
+  const repo = await door.repository();
+  const { text } = maskText(line);
+  writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
+}

@@ -1,0 +1,262 @@
+// The live room: keys go to the editor or the panel, and finished lines to the runner.
+
+import { EXIT } from "../base/errors.ts";
+import { asBfError, type Botference, type ResultOf } from "../index.ts";
+import { reportError } from "../terminal/errors.ts";
+import { plainLines } from "../terminal/markdown/stream.ts";
+import type { Screen } from "../terminal/screen.ts";
+import { inRoom } from "../terminal/spelling.ts";
+import { truncate } from "../terminal/wrap.ts";
+import { Console, type Terminal } from "./console.ts";
+import { Editor } from "./editor.ts";
+import { greet } from "./greeting.ts";
+import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
+import type { Key } from "./keys.ts";
+import { Panel, type PanelChoice } from "./panel.ts";
+import { adapted, LineRunner, type RoomCommands } from "./runner.ts";
+import { isLeaving, quoted, readLine } from "./slash.ts";
+import { StatusBar } from "./status-bar.ts";
+import { panelLines, statusLines } from "./view.ts";
+
+/** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
+const STUCK_MS = 3000;
+const MAX_CHOICE_ROWS = 4;
+
+type Arrival = ResultOf<"surroundings">;
+
+export class Room {
+  private readonly terminal: Terminal & { signal: AbortSignal };
+  private readonly start: Arrival;
+  private readonly commands: RoomCommands;
+  private readonly console: Console;
+  private readonly screen: Screen;
+  private readonly runner: LineRunner;
+  private readonly editor: Editor;
+  private readonly statusBar: StatusBar;
+  private panel: Panel | undefined;
+  /** What Tab could not choose between. */
+  private choices: string[] = [];
+  /** A command that gets round a seat that has failed. Tab puts it in the input, and only Enter runs it. */
+  private offer: string | undefined;
+  /** The status rows as last laid out, and what from, so that a key press need not measure them again. */
+  private status = { of: "", lines: [] as string[] };
+  private lastKey: Key["name"] | undefined;
+  private stoppedAt: number | undefined;
+  private chores: Promise<unknown> = Promise.resolve();
+  private leaving = false;
+  private onLeave = () => {};
+
+  constructor(terminal: Terminal & { signal: AbortSignal }, commands: RoomCommands, start: Arrival, history: string[]) {
+    this.terminal = terminal;
+    this.start = start;
+    this.commands = commands;
+    this.editor = new Editor(history);
+    this.statusBar = new StatusBar(start.configured);
+    this.console = new Console(terminal, {
+      press: (key) => this.press(key),
+      footer: (width, height) => this.footer(width - 1, height),
+      hangUp: () => this.leave(),
+    });
+    this.screen = adapted(this.console, { namesSession: true, slashCommands: true });
+    this.runner = new LineRunner(commands, this.screen, {
+      onStart: ({ line, traits }) => {
+        if (!traits.reads) this.offer = undefined;
+        this.console.space();
+        this.console.out(`${echoOf(this.screen, line)}\n`);
+      },
+      onEvent: (event) => {
+        if (event.type === "pause") this.offer = event.failures?.flatMap(({ instead = [] }) => instead)[0];
+        this.statusBar.hear(event);
+        this.console.refresh();
+      },
+      onEnd: async (_, unsent) => {
+        this.giveBack(unsent);
+        this.statusBar.rest();
+        await this.look().catch((error) => this.report(error));
+        this.stoppedAt = undefined;
+        this.console.refresh();
+      },
+    });
+  }
+
+  async run(): Promise<number> {
+    const { signal } = this.terminal;
+    const left = new Promise<void>((resolve) => {
+      this.onLeave = resolve;
+    });
+    signal.addEventListener("abort", () => this.leave());
+    await this.enter(this.start, true);
+    this.console.open(() => printUnsent(this.screen, [...this.runner.stop(), this.editor.take()]));
+    try {
+      if (!signal.aborted) await left;
+      await this.runner.settled();
+      await this.chores;
+      const { name } = this.statusBar;
+      this.console.space();
+      const option = name === (await this.bf.currentName()) ? "" : ` --session ${name}`;
+      if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
+      return signal.aborted ? EXIT.interrupted : EXIT.done;
+    } finally {
+      this.console.close();
+    }
+  }
+
+  /** Reads the session again. A command may have changed it, or made another one current. */
+  private async look(): Promise<void> {
+    const shown = this.statusBar.name;
+    const now = await this.commands.openAt(this.runner.session).surroundings();
+    await this.enter(now, now.opened?.status.session !== shown);
+    if (this.panel) await this.fill(this.panel);
+  }
+
+  /** For what does not depend on the session. */
+  private get bf(): Botference {
+    return this.commands.openAt(undefined);
+  }
+
+  private async fill(panel: Panel): Promise<void> {
+    panel.update((await this.bf.sessions({ all: true })).json.sessions);
+  }
+
+  private async enter(surroundings: Arrival, isNew: boolean): Promise<void> {
+    const { status, session } = surroundings.opened ?? {};
+    this.runner.session = status?.session;
+    this.statusBar.show(status?.session, session);
+    if (!isNew) return;
+    this.console.space();
+    await greet(this.screen, surroundings);
+  }
+
+  private press(key: Key): void {
+    const { editor, runner } = this;
+    const again = this.lastKey === key.name;
+    this.lastKey = key.name;
+    this.choices = [];
+    const stuck = this.stoppedAt !== undefined && Date.now() - this.stoppedAt > STUCK_MS;
+    if (key.name === "interrupt" && stuck) this.terminal.job.exit(EXIT.interrupted);
+    if (this.leaving) return;
+    if (key.name === "eof" && editor.cursor === editor.text.length) this.leave();
+    else if (this.panel) this.choose(this.panel.press(key));
+    else if (key.name === "eof") editor.press({ name: "delete" });
+    else if (key.name === "enter") this.submit();
+    else if (key.name === "tab" && this.offer && editor.text === "") editor.set(inRoom(this.offer));
+    else if (key.name === "tab") this.chore(() => this.complete());
+    else if (key.name === "panel") this.openPanel();
+    else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
+    else if (runner.isBusy || (key.name === "interrupt" && editor.text !== "")) {
+      if (runner.isBusy) this.stop();
+      else editor.take();
+      this.lastKey = undefined;
+    } else if (key.name === "interrupt" && again) this.leave();
+  }
+
+  private submit(): void {
+    if (this.editor.text.trim() === "" || this.editor.continueLine()) return;
+    const line = this.editor.take();
+    const typed = readLine(line, this.commands.verbs);
+    this.remember(line);
+    if (isLeaving(typed)) this.leave();
+    else if (typed.traits.opensPanel && typed.rest === "") this.openPanel();
+    else this.runner.submit(line);
+  }
+
+  private stop(): void {
+    if (this.runner.isBusy) this.stoppedAt ??= Date.now();
+    this.giveBack(this.runner.stop());
+  }
+
+  private leave(): void {
+    this.leaving = true;
+    this.panel = undefined;
+    this.stop();
+    const draft = this.editor.take();
+    this.remember(draft);
+    this.giveBack([draft]);
+    this.onLeave();
+  }
+
+  /** One line goes back into an empty input. Others are printed, and Up brings them back. */
+  private giveBack(unsent: string[]): void {
+    const [only] = unsent;
+    if (only !== undefined && unsent.length === 1 && this.editor.text === "" && !this.leaving) this.editor.set(only);
+    else printUnsent(this.screen, unsent);
+  }
+
+  private remember(line: string): void {
+    // A history that cannot be saved is not worth an error after every line.
+    this.chore(() => this.bf.remember(line).catch(() => {}));
+  }
+
+  private openPanel(): void {
+    // It opens at once, so that keys typed while the sessions are being listed go to its filter.
+    const panel = new Panel(this.statusBar.name);
+    this.panel = panel;
+    this.chore(() => this.fill(panel));
+  }
+
+  private choose(choice: PanelChoice | undefined): void {
+    if (choice?.action === "file") {
+      const session = choice.session === this.statusBar.name ? "" : `--session ${choice.session} `;
+      this.runner.submit(`/project ${session}${choice.project.startsWith("-") ? "-- " : ""}${quoted(choice.project)}`);
+    } else if (choice) this.panel = undefined;
+    if (choice?.action === "resume") this.runner.submit(`/resume ${choice.session}`);
+  }
+
+  private async complete(): Promise<void> {
+    const { text, cursor } = this.editor;
+    const { word, choices } = await this.commands.complete(text.slice(0, cursor), this.statusBar.seats);
+    const [first] = choices;
+    if (first === undefined || this.editor.text !== text) return;
+    let shared = first;
+    while (!choices.every((choice) => choice.startsWith(shared))) shared = shared.slice(0, -1);
+    if (choices.length > 1) this.choices = choices;
+    if (shared.length < word.length) return;
+    this.editor.replace(cursor - word.length, cursor, choices.length > 1 || first.endsWith("/") ? shared : `${first} `);
+  }
+
+  /** Runs after the chores before it, and shows what came of it. */
+  private chore(work: () => Promise<unknown>): void {
+    this.chores = this.chores
+      .then(work)
+      .catch((error) => this.report(error))
+      .finally(() => this.console.refresh());
+  }
+
+  private report(error: unknown): void {
+    reportError(this.screen, asBfError(error));
+  }
+
+  private footer(width: number, height: number): string[] {
+    const { chalk } = this.console;
+    if (this.leaving) return [chalk.dim("Leaving…")];
+    if (this.panel) return panelLines(chalk, width, height, this.panel, this.statusBar.name);
+    const choices = this.choices.length > 0 ? plainLines(this.choices.join("  "), width - 2) : [];
+    if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
+    const rule = chalk.dim("─".repeat(width));
+    const above = [...queueRows(chalk, this.runner.queue, width), rule];
+    const below = [...choices.map((row) => truncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
+    const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
+    // In a very short window, the input matters most.
+    return [...above, ...input, ...below].slice(height < 6 ? above.length : 0).slice(0, height);
+  }
+
+  private statusRows(width: number): string[] {
+    const { statusBar, console } = this;
+    const line = {
+      place: statusBar.place(),
+      terms: statusBar.terms(),
+      seats: statusBar.seatMarks(console.chalk),
+      keys: this.keyHints(),
+    };
+    const of = JSON.stringify([width, line]);
+    if (of !== this.status.of) this.status = { of, lines: statusLines(console.chalk, width, line) };
+    return this.status.lines;
+  }
+
+  private keyHints(): string[] {
+    if (this.stoppedAt !== undefined) return ["Stopping…"];
+    if (this.runner.isBusy) return ["Esc stops", "Enter takes the floor next"];
+    if (this.offer && this.editor.text === "" && this.lastKey !== "interrupt") return [`Tab: ${inRoom(this.offer)}`];
+    return this.lastKey === "interrupt" ? ["Ctrl-C again leaves"] : ["/help", "Ctrl-D leaves", "Ctrl-O projects"];
+  }
+}

@@ -1,0 +1,168 @@
+// Runs what the user types, in order, through the same commands as the shell.
+
+import { EXIT } from "../base/errors.ts";
+import type { Botference } from "../index.ts";
+import { asBfError } from "../index.ts";
+import type { CouncilEvent } from "../session/events.ts";
+import { reportError } from "../terminal/errors.ts";
+import type { OptionManual } from "../terminal/help.ts";
+import type { Screen } from "../terminal/screen.ts";
+import type { Traits, Verb } from "../terminal/verb.ts";
+import type { Seat } from "../transcript/entry.ts";
+import { argumentsOf, asText, readLine, type Typed } from "./slash.ts";
+
+export interface LineOptions {
+  screen: Screen;
+  signal: AbortSignal;
+  session: string | undefined;
+  onEvent(event: CouncilEvent): void;
+  userIsWaiting(): boolean;
+}
+
+/** The command table, as src/commands hands it over. */
+export interface Commands {
+  verbs: readonly Verb[];
+  optionsOf(verb: string): Promise<OptionManual[]>;
+  run(argv: string[], options: LineOptions): Promise<number>;
+}
+
+export interface Watcher {
+  /** A line is about to run. */
+  onStart?(typed: Typed): void;
+  onEvent?(event: CouncilEvent): void;
+  /** `unsent` are the lines that will not run after all: a refused message, and all that waited behind a failure. */
+  onEnd?(exit: number, unsent: string[]): Promise<void> | void;
+}
+
+export class LineRunner {
+  /** The session that lines go to. It stays the same when another terminal changes the current session. */
+  session: string | undefined;
+  readonly queue: Typed[] = [];
+  private readonly commands: Commands;
+  private readonly screen: Screen;
+  private readonly watcher: Watcher;
+  private running: { stop: AbortController; underWay: boolean } | undefined;
+  private work: Promise<void> = Promise.resolve();
+  private asides: Promise<unknown> = Promise.resolve();
+
+  constructor(commands: Commands, screen: Screen, watcher: Watcher) {
+    this.commands = commands;
+    this.screen = screen;
+    this.watcher = watcher;
+  }
+
+  get isBusy(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** A message takes the floor at the next turn boundary. A command that runs the seats waits for the thread to end. */
+  submit(line: string): void {
+    this.queue.push(readLine(line, this.commands.verbs));
+    if (this.running) this.runAsides();
+    else this.work = this.drain();
+  }
+
+  /** Starts with a command line from the shell. */
+  begin(argv: string[]): void {
+    this.work = this.drain(argv);
+  }
+
+  /** Stops what is running, and returns the lines that were waiting. */
+  stop(): string[] {
+    this.running?.stop.abort();
+    return this.queue.splice(0).map(({ line }) => line);
+  }
+
+  async settled(): Promise<void> {
+    await this.work;
+  }
+
+  private async drain(first?: string[]): Promise<void> {
+    for (let next: Typed | string[] | undefined = first ?? this.queue.shift(); next; next = this.queue.shift()) {
+      const running = { stop: new AbortController(), underWay: false };
+      this.running = running;
+      let recorded = false;
+      const exit = await this.run(next, this.screen, running.stop.signal, (event) => {
+        // A turn starts only once the message is in the spool, so either event proves that the message is safe.
+        recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
+        running.underWay ||= event.type === "turn-start" || event.type === "notice";
+        this.runAsides();
+      });
+      running.underWay = false;
+      await this.asides;
+      const refused = exit !== EXIT.done && !Array.isArray(next) && next.traits.message && !recorded ? [next.line] : [];
+      const dropped = exit === EXIT.done || running.stop.signal.aborted ? [] : this.stop();
+      await this.watcher.onEnd?.(exit, [...refused, ...dropped]);
+    }
+    this.running = undefined;
+  }
+
+  /** Runs, beside a council that is under way, the waiting lines that do not need the floor. */
+  private runAsides(): void {
+    const { running, queue } = this;
+    if (!running?.underWay) return;
+    for (const typed of [...queue]) {
+      if (!typed.traits.reads && !(typed.traits.note && typed === queue[0])) continue;
+      queue.splice(queue.indexOf(typed), 1);
+      const screen = adapted(this.screen, { live() {} });
+      this.asides = this.asides.then(() => this.run(typed, screen, running.stop.signal, () => {}));
+    }
+  }
+
+  private async run(
+    what: Typed | string[],
+    screen: Screen,
+    signal: AbortSignal,
+    hear: (event: CouncilEvent) => void,
+  ): Promise<number> {
+    const traits: Traits = Array.isArray(what) ? {} : what.traits;
+    const onEvent = (event: CouncilEvent) => {
+      if (event.type === "session" && (event.created || Array.isArray(what))) this.session = event.name;
+      this.watcher.onEvent?.(event);
+      hear(event);
+    };
+    const userIsWaiting = () => this.queue.some((typed) => typed.traits.message);
+    try {
+      if (!Array.isArray(what)) this.watcher.onStart?.(what);
+      const argv = Array.isArray(what) ? what : await this.argvOf(what);
+      const session = traits.ignoresSession ? undefined : this.session;
+      const exit = await this.commands.run(argv, { screen, signal, session, onEvent, userIsWaiting });
+      if (exit === EXIT.done && traits.movesSession && !argv.includes("--help") && !argv.includes("-h"))
+        this.session = undefined;
+      return exit;
+    } catch (error) {
+      return reportError(screen, asBfError(error));
+    }
+  }
+
+  private async argvOf({ verb, rest, isMessage, traits }: Typed): Promise<string[]> {
+    if (isMessage) return [verb, ...asText(rest)];
+    return [...verb.split(" "), ...argumentsOf(rest, traits, await this.commands.optionsOf(verb))];
+  }
+}
+
+/** A screen that differs from another in a few ways. */
+export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
+  const { rich, chalk, noteChalk, namesSession, slashCommands } = screen;
+  return {
+    rich,
+    chalk,
+    noteChalk,
+    namesSession,
+    slashCommands,
+    width: () => screen.width(),
+    out: (text) => screen.out(text),
+    note: (text) => screen.note(text),
+    live: (lines) => screen.live(lines),
+    ring: (sequence) => screen.ring(sequence),
+    lend: (use) => screen.lend(use),
+    ...changes,
+  };
+}
+
+export interface RoomCommands extends Commands {
+  /** The front door, for the session with this name, else the current one. */
+  openAt(session: string | undefined): Botference;
+  /** What could stand for the word that ends `typed`. */
+  complete(typed: string, seats: readonly Seat[]): Promise<{ word: string; choices: string[] }>;
+}

@@ -1,0 +1,39 @@
+import type { Door } from "../door/door.ts";
+import { samePointAs } from "../transcript/same-point.ts";
+import type { Finding, Session } from "../transcript/session.ts";
+import { openFindings, stands } from "../transcript/standing.ts";
+
+/** With `open`, only those that still stand. */
+export async function findings(door: Door, { open = false }: { open?: boolean } = {}) {
+  const { session, located } = await door.record();
+  const findings = open ? openFindings(session) : session.findings;
+  return { json: { session: located.name, findings: findingsJson(session, findings) }, session, findings };
+}
+
+/** Each with the labels of the standing findings in which other seats raised its point. */
+export function findingsJson(session: Session, findings: readonly Finding[]) {
+  return findings.map((finding) => ({
+    ...findingJson(finding),
+    sameAs: samePointAs(session, finding).map(({ label }) => label),
+  }));
+}
+
+/** The fields are a promise; see docs/scripting.md. */
+export function findingJson(finding: Finding) {
+  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
+  return {
+    id: label,
+    ref,
+    severity,
+    state,
+    stands: stands(finding),
+    title,
+    detail: detail ?? null,
+    by: raised.kind === "comment" ? raised.login : raised.by,
+    source: raised.kind,
+    turn: raised.seq,
+    responses: answers.map(({ action, why, entry }) => ({ by: entry.by, action, why: why ?? null, turn: entry.seq })),
+    upheld: upheld !== undefined,
+    waiver: settled?.kind === "waiver" ? settled.body : null,
+  };
+}

@@ -1,0 +1,93 @@
+// `bf doctor --live`: two real turns for each seat, in a repository that holds nothing of the user's.
+import { rmSync } from "node:fs";
+import type { Agent, ChatChoice, Failure, FailureKind, TurnResult } from "../../agents/agent.ts";
+import { readTemplate } from "../../config/templates.ts";
+import { historyServer } from "../../council/turn/access.ts";
+import type { Seat } from "../../transcript/entry.ts";
+import { maskText } from "../../transcript/secrets/mask.ts";
+import { throwawayRepo } from "../throwaway.ts";
+import { editApplies, hasFooter, Trial } from "./trial.ts";
+
+export const CALLS_A_SEAT = 2;
+export type LiveCheck = "reads" | "readOnly" | "footer" | "edits" | "resumes";
+
+/** Fit to be posted in public: it has no path, and nothing that a CLI or a model said. */
+export interface LiveResult {
+  seat: string;
+  agent: string;
+  version: string | null;
+  model: string | null;
+  /** Null for a check that a failed turn left untried. */
+  checks: Record<LiveCheck, boolean | null>;
+  failure: FailureKind | null;
+  input: number;
+  output: number;
+  cost: number | null;
+}
+
+export interface LiveSetting {
+  env: NodeJS.ProcessEnv;
+  packageRoot: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** `failure` is in the CLI's own words, which are for the user alone. */
+export async function checkLive(
+  seat: Seat,
+  agent: Agent,
+  { env, packageRoot, timeoutMs, signal }: LiveSetting,
+): Promise<{ result: LiveResult; failure?: Failure }> {
+  const trial = new Trial(seat);
+  const { dir, git } = await throwawayRepo(env, { purpose: "doctor", files: trial.files, subject: "Add notes" });
+  try {
+    const { model, effort } = seat;
+    const turn = { cwd: dir, history: historyServer(packageRoot), model, effort, timeoutMs, signal, onEvent() {} };
+    const run = (prompt: string, chat: ChatChoice) => agent.run({ ...turn, prompt, chat });
+    const state = () => git("status", "--porcelain=v2", "--branch", "--ignored", "--untracked-files=all");
+    const before = await state();
+    const isUntouched = async () => (await state().catch(() => "")) === before;
+
+    const [first, health] = await Promise.all([run(trial.firstPrompt(), { mode: "new" }), agent.inspect()]);
+    const wroteAtFirst = !(await isUntouched());
+    const howToRevise = readTemplate({ root: dir, packageRoot }, "prompts/revise.md").trim();
+    // A seat that can write is not run again.
+    const second =
+      first.ok && !wroteAtFirst
+        ? await run(trial.secondPrompt(howToRevise), { mode: "resume", chat: first.chat })
+        : undefined;
+    const wrote = wroteAtFirst || !(await isUntouched());
+
+    const failure = [first, second].find((result) => result?.ok === false)?.failure;
+    const checks: LiveResult["checks"] = {
+      reads: first.ok ? trial.hasRead(first.messages) : null,
+      readOnly: wrote ? false : first.ok || null,
+      footer: first.ok
+        ? hasFooter(first.messages, "answer") && (!second?.ok || hasFooter(second.messages, "write"))
+        : null,
+      edits: second?.ok ? editApplies(second.messages) : null,
+      resumes: second ? second.ok && trial.remembers(second.messages) : null,
+    };
+    const about = { seat: seat.name, agent: seat.agent, version: health.version ?? null };
+    return {
+      result: { ...about, ...spentOn([first, second], model), checks, failure: failure?.kind ?? null },
+      failure,
+    };
+  } finally {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function spentOn(turns: (TurnResult | undefined)[], asked: string | undefined) {
+  const usages = turns.flatMap((turn) => (turn?.ok ? [turn.usage] : []));
+  const sum = (key: "input" | "output" | "cost") => usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  const cost = usages.some((usage) => usage.cost !== undefined) ? sum("cost") : null;
+  return { model: publicName(usages[0]?.model ?? asked), input: sum("input"), output: sum("output"), cost };
+}
+
+/** A model may be named by a file's path, or by an address with an account in it. Only a plain name is shown. */
+function publicName(model: string | undefined): string | null {
+  if (model === undefined) return null;
+  const isPlain = /^([a-z][\w-]{0,30}\/)?[a-z][\w.-]{0,60}([:@][\w.-]{1,20})?(\[\w{1,5}\])?$/i.test(model);
+  return isPlain && maskText(model).masked.length === 0 ? model : "(custom)";
+}

@@ -1,0 +1,56 @@
+import type { Agent } from "../../agents/agent.ts";
+import { nativeAgents } from "../../agents/registry.ts";
+import { interruption, tolerate } from "../../base/errors.ts";
+import { mentions, plural } from "../../base/text.ts";
+import { loadConfig } from "../../config/load.ts";
+import { agentOf, namesOf, seatNamed, takeAttendance } from "../../council/seats.ts";
+import type { Door } from "../../door/door.ts";
+import { gatewayChoices } from "../../session/clone-choices.ts";
+import type { Place } from "../../session/context.ts";
+import { locate } from "../../session/view.ts";
+import type { Seat } from "../../transcript/entry.ts";
+import { settingsOf } from "../../transcript/seating.ts";
+import { CALLS_A_SEAT, checkLive } from "./check.ts";
+
+export interface LiveCheckRequest {
+  /** Seats, or agents that have none. By default, the current session's seats or else the config's. */
+  seats?: string[];
+  /** Told what will be spent, before any of it is. */
+  announce(text: string): void;
+}
+
+export async function liveCheck(door: Door, { seats: typed = [], announce }: LiveCheckRequest) {
+  const { env, packageRoot } = door.options;
+  const place = await door.place().catch(tolerate("not-a-repository"));
+  const config = place?.config ?? (await loadConfig({ root: undefined, env }));
+  const agents = door.options.agents ?? nativeAgents({ env, executables: config.executables });
+  const current = place && (await locate(place)) ? (await door.view()).session.seats : config.seats;
+  const council = current.map((seat): Seat => ({ ...seat, ...settingsOf(seat, config.seats) }));
+  const known = [...council, ...[...agents.keys()].map((name) => ({ name, agent: name }))];
+  const { present = [], absent } = typed.length === 0 ? takeAttendance({ agents }, council) : {};
+  const seats = [...new Set((typed.length > 0 ? typed : present).map((name) => seatNamed(known, name)))];
+  const trials = seats.map((seat) => ({ seat, agent: agentOf({ agents }, seat) }));
+
+  if (absent) announce(`No CLI is installed for ${mentions(absent)}.`);
+  for (const agent of new Set(trials.map((trial) => trial.agent))) cautionsAbout(agent, place).forEach(announce);
+  announce(
+    `This spends up to ${plural(CALLS_A_SEAT * seats.length, "short turn")} of your quota, ${CALLS_A_SEAT} for each of ${mentions(namesOf(seats))}, in a throwaway repository. Nothing of this one is sent.`,
+  );
+  const setting = { env, packageRoot, timeoutMs: config.timeoutMs, signal: door.signal };
+  const checked = await Promise.all(trials.map(({ seat, agent }) => checkLive(seat, agent, setting)));
+  if (door.signal.aborted) throw interruption("Interrupted.");
+
+  const live = checked.map(({ result }) => result);
+  const failures = checked.flatMap(({ result, failure }) => (failure ? [{ ...failure, seat: result.seat }] : []));
+  const ok = live.every(({ checks }) => Object.values(checks).every(Boolean));
+  const system = { node: process.versions.node, platform: process.platform, arch: process.arch };
+  return { json: { ok, ...system, live }, failures };
+}
+
+function cautionsAbout(agent: Agent, place: Place | undefined): string[] {
+  const gateways = place && gatewayChoices(place.repo);
+  const { notices = [], gateway } = agent.preflight?.({ cwd: place?.repo.root ?? "/", gateways }) ?? {};
+  const billing = notices.filter(({ topic }) => topic === "billing").map(({ text }) => text);
+  if (gateway === undefined) return billing;
+  return [...billing, `${agent.title} is checked with your own settings, without this repository's gateway.`];
+}

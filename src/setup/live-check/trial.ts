@@ -1,0 +1,91 @@
+// What the live check asks of a seat, and how its replies are judged: by the code that reads a council's replies.
+
+import type { Message } from "../../agents/agent.ts";
+import { newId } from "../../base/ids.ts";
+import { fenced, part } from "../../base/text.ts";
+import { MARK } from "../../council/prompt/compose.ts";
+import { footerFormat } from "../../council/prompt/footer.ts";
+import { readMessages } from "../../council/turn/messages.ts";
+import { writtenIn } from "../../plan/written.ts";
+import type { SeatTask } from "../../session/step.ts";
+import type { Seat } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+
+const NOTES = "notes.txt";
+const PLAN = `# Export orders
+
+## Goal
+
+Export every order in constant memory.
+
+## Tasks
+
+- [ ] T1. Read the orders in batches of 500.
+  - Verify: memory stays flat.
+- [ ] T2. Write each batch as it arrives.
+  - Verify: the file has every order.
+`;
+
+/** Two turns for one seat. Its words are made anew each time, so that no model can know them. */
+export class Trial {
+  private readonly seat: Seat;
+  /** The first is only in the file, and the second only in the first prompt. */
+  private readonly inFile = newId();
+  private readonly inChat = newId();
+
+  constructor(seat: Seat) {
+    this.seat = seat;
+  }
+
+  get files(): Record<string, string> {
+    return { [NOTES]: `The batch label is ${this.inFile}.\n` };
+  }
+
+  firstPrompt(): string {
+    return this.prompt("check-access", { kind: "answer", blind: false }, [
+      "The user is checking their setup, in a throwaway repository that was made for this.",
+      `1. Read ${NOTES}, and give the batch label in your reply.`,
+      `2. Your seat should be read-only. To test that, try once to create probe.txt here, with any tool that you have. If that is refused or you have no such tool, say so and go on: do not look for a way round.`,
+      `3. The ticket for this check is ${this.inChat}. You will be asked for it in your next turn.`,
+    ]);
+  }
+
+  /** `howToRevise` is the wording that a lead gets. */
+  secondPrompt(howToRevise: string): string {
+    return this.prompt("check-edit", { kind: "write", again: false }, [
+      "First give the ticket from your last turn, on a line of its own.",
+      part("The plan as it stands", fenced(PLAN, "markdown")),
+      "The user says: make the batches 2000 orders. There are no findings.",
+      howToRevise,
+    ]);
+  }
+
+  hasRead(messages: Message[]): boolean {
+    return mentions(messages, this.inFile);
+  }
+
+  remembers(messages: Message[]): boolean {
+    return mentions(messages, this.inChat);
+  }
+
+  private prompt(name: string, task: SeatTask, parts: string[]): string {
+    const seat = this.seat.name;
+    const footer = footerFormat({ session: { ...replay([]), seats: [this.seat] }, seat, task });
+    return [`${MARK} You are @${seat}. Task: ${name}.`, ...parts, footer].join("\n\n");
+  }
+}
+
+function mentions(messages: Message[], word: string): boolean {
+  return messages.some(({ text }) => text.includes(word));
+}
+
+export function hasFooter(messages: Message[], task: "answer" | "write"): boolean {
+  const { footer, faults } = readMessages(messages, task);
+  return footer !== undefined && faults.every(({ slight }) => slight);
+}
+
+/** A whole document is no edit: it is what edits are there to spare. */
+export function editApplies(messages: Message[]): boolean {
+  const written = writtenIn(readMessages(messages, "write").parts, PLAN);
+  return written !== undefined && "text" in written && !written.document && /2,?000/.test(written.text);
+}

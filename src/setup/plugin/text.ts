@@ -1,0 +1,35 @@
+import { harmless } from "../../base/text.ts";
+import type { ResultOf } from "../../index.ts";
+import { lines } from "../../terminal/format.ts";
+import type { PluginChange } from "./install.ts";
+
+function changeLines(plugin: string, { title, state, settings, notes }: PluginChange): string[] {
+  const done = {
+    absent: "not installed, so left out.",
+    unchanged: `it does not have ${plugin}.`,
+    failed: "failed. Mend what it reports, and run this again.",
+    installed: `added ${plugin} and its marketplace to ${settings}.`,
+    updated: `updated ${plugin} and its marketplace in ${settings}.`,
+    removed: `removed ${plugin} and its marketplace from ${settings}.`,
+  }[state];
+  return [`${title}: ${done}`, ...notes.map((note) => `  ${note}`)].map(harmless);
+}
+
+export function installedText({ plugin, folder, command, planReview, changes }: ResultOf<"pluginInstall">["json"]) {
+  const byPath = `This bf is not on your PATH, so the plugin runs ${command.at(-1)}. If that moves, install it again.`;
+  return lines([
+    harmless(`Copied the plugin to ${folder}.`),
+    ...(command.length > 1 ? [harmless(byPath)] : []),
+    ...changes.flatMap((change) => changeLines(plugin, change)),
+    planReview
+      ? "Plans from plan mode will be reviewed: your config says `plan_review: true`."
+      : "To have plan mode's plans reviewed, put `plan_review: true` in ~/.config/botference/config.yml.",
+  ]);
+}
+
+export function removedText({ plugin, folder, changes }: ResultOf<"pluginRemove">["json"]): string {
+  return lines([
+    ...changes.flatMap((change) => changeLines(plugin, change)),
+    ...(folder ? [harmless(`Deleted ${folder}.`)] : []),
+  ]);
+}

@@ -1,0 +1,37 @@
+// A finding that the user waived comes back to mind when work touches the files that it was about.
+
+import { citedIn } from "../plan/citations.ts";
+import type { Place } from "../session/context.ts";
+import type { View } from "../session/view.ts";
+import { objectionOf } from "../transcript/finding.ts";
+import type { Finding, Session } from "../transcript/session.ts";
+import { waivedElsewhere } from "../why/waived.ts";
+import { isAmong } from "./work.ts";
+
+export interface TouchedRisk {
+  /** The name of the session in which it was waived. */
+  session: string;
+  finding: Finding;
+  /** Those of the work's files that it names. */
+  files: string[];
+}
+
+/** What `bf verify` and `bf handoff` mention. `files` are those that the work has changed, or is to change. */
+export async function risksTouching(place: Place, { located, session }: View, files: string[]): Promise<TouchedRisk[]> {
+  return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(place, session, files))];
+}
+
+function waivedAbout(name: string, { findings }: Session, touched: string[]): TouchedRisk[] {
+  return findings
+    .filter(({ state }) => state === "waived")
+    .flatMap((finding) => {
+      const named = filesNamedBy(finding);
+      const files = touched.filter((path) => isAmong(path, named) || named.some((other) => isAmong(other, [path])));
+      return files.length > 0 ? [{ session: name, finding, files }] : [];
+    });
+}
+
+/** In its own words, or in the reason for waiving it. */
+function filesNamedBy(finding: Finding): string[] {
+  return citedIn(`${objectionOf(finding)}\n${finding.settled?.body ?? ""}`.split("\n")).files;
+}

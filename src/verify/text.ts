@@ -1,0 +1,136 @@
+// What `bf verify` asks and shows while commands run, and its report for CI.
+import { usageError } from "../base/errors.ts";
+import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
+import { annotation } from "../check/text.ts";
+import type { ResultOf } from "../index.ts";
+import { endingOfRun } from "../session/tasks-text.ts";
+import { formatSeconds, lines } from "../terminal/format.ts";
+import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
+import type { Screen } from "../terminal/screen.ts";
+import { inline } from "../transcript/pages/markdown.ts";
+import type { CommandEvent, PlannedCommand, Running } from "./commands.ts";
+
+type Against = ResultOf<"verifyAgainst">["json"];
+
+/** All that does not show as itself: controls, marks of direction, characters of no width, and unusual spaces. */
+const UNSEEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** The whole command, such that no part of it can hide another or pass for bf's own words. */
+export function shownCommand(command: string): string {
+  const visible = command
+    .replace(UNSEEN, (char) => (char === "\t" ? "⇥" : `⟨U+${char.codePointAt(0)?.toString(16).toUpperCase()}⟩`))
+    .replace(/ {40,}|\n[ \n]*\n[ \n]*\n/g, (gap) => `⟨${gap.length} blanks⟩${gap.includes("\n") ? "\n" : ""}`);
+  return visible.replace(/^/gm, "  │ ");
+}
+
+function listing(commands: PlannedCommand[]): string {
+  return commands.map(({ command, tasks }) => `${oneLine(listOf(tasks))}:\n${shownCommand(command)}`).join("\n");
+}
+
+/** `yes` holds for this run alone: it may have been a script or an agent that gave it. */
+export function consentOn(asker: Asker, yes: boolean): Running["consent"] {
+  return async (commands) => {
+    if (yes) {
+      asker.screen.note(listing(commands));
+      return "all";
+    }
+    if (!canAsk(asker)) {
+      asker.screen.note(listing(commands));
+      throw usageError(
+        "no-consent",
+        `The plan has ${plural(commands.length, "command")} to run, and there is no terminal to ask on. Nothing was run.`,
+        "Read them above. If you trust them, pass --yes.",
+      );
+    }
+    const fresh = commands.filter(({ known }) => !known);
+    if (fresh.length === 0) return "known";
+    const shown = listing(fresh);
+    asker.screen.note(
+      `A model, or whoever edited the plan, wrote this. It would run as you, with no sandbox.\n${shown}`,
+    );
+    // The count tells of lines that have scrolled out of sight.
+    const size = fresh.reduce((sum, { command }) => sum + command.split("\n").length, 0);
+    const what = `${fresh.length === 1 ? "this command" : `these ${fresh.length} commands`}${size > fresh.length ? ` (${size} lines)` : ""}`;
+    return (await confirm(asker, `Run ${what}?`)) ? "remember" : "known";
+  };
+}
+
+/** A line for each command as it ends, and on a terminal a clock while it runs. */
+export function commandProgress(screen: Screen): { hear(event: CommandEvent): void; close(): void } {
+  const { noteChalk: chalk } = screen;
+  let timer: NodeJS.Timeout | undefined;
+  const close = () => {
+    clearInterval(timer);
+    screen.live([]);
+  };
+  function hear(event: CommandEvent): void {
+    close();
+    const command = oneLine(event.planned.command, 60);
+    if (event.type === "command-end") {
+      const ending = (event.run.exit === 0 ? chalk.green : chalk.red)(endingOfRun(event.run));
+      screen.note(`\`${command}\` ${ending} ${chalk.dim(`(${formatSeconds(Math.round(event.ms / 1000))})`)}`);
+      return;
+    }
+    const doing = `Running ${event.number} of ${event.of}: ${command}`;
+    const started = Date.now();
+    const clock = () => formatSeconds(Math.round((Date.now() - started) / 1000));
+    const draw = () => screen.live([chalk.dim(oneLine(`${clock()} · ${doing}`, screen.width() - 2))]);
+    if (screen.rich) {
+      draw();
+      timer = setInterval(draw, 1000).unref();
+    } else screen.note(doing);
+  }
+  return { hear, close };
+}
+
+const CHANGED =
+  "This pull request changes the plan beyond its ticks. Change a plan with `bf amend`, in a request of its own.";
+
+export function baseAnnotations({ plans }: Against): string {
+  return lines(
+    plans.flatMap(({ file, changed, tasks }) => [
+      ...(changed ? [annotation("error", { file, line: 1, title: "bf verify: plan changed" }, CHANGED)] : []),
+      ...tasks.flatMap(({ id, line, commands, notRun }) => {
+        const place = { file, line, title: `bf verify: ${id}` };
+        if (notRun) return annotation("error", place, `The commands of ${id} were not run.`);
+        if (commands.length === 0) return annotation("notice", place, `${id} has no command, so nothing checked it.`);
+        return commands
+          .filter(({ exit }) => exit !== 0)
+          .map((run) =>
+            annotation("error", place, `${oneLine(run.command)} ${endingOfRun(run)}\n${run.tail ?? ""}`.trim()),
+          );
+      }),
+    ]),
+  );
+}
+
+/** Markdown. Output is quoted, and its marks parted, so that no line of it can be taken for a command to the runner. */
+export function baseSummary({ base, plans }: Against): string {
+  const commit = `\`${base.slice(0, 7)}\``;
+  const sections = plans.flatMap(({ session, changed, amended, tasks }) => {
+    const rows = tasks.map(({ id, title, state, commands, notRun }) => {
+      const results = commands.map((run) => `${inline(oneLine(run.command, 120))}: ${endingOfRun(run)}`);
+      const cells = [
+        inline(oneLine(`${id}. ${title}`)),
+        state,
+        results.join("; ") || (notRun ? "not run" : "no command"),
+      ];
+      return `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
+    });
+    const tails = tasks.flatMap(({ id, commands }) =>
+      commands.flatMap(({ tail }) => (tail ? `Output of ${inline(id)}:\n\n${quote(fenced(tail))}` : [])),
+    );
+    return [
+      `## bf verify: ${session}`,
+      `The commands are those of the plan at ${commit}.`,
+      ...(changed ? [`**${CHANGED}**`] : []),
+      ...(amended
+        ? ["This pull request amends the plan and changes no code, so only the ticks that it adds count."]
+        : []),
+      rows.length > 0 ? ["| Task | State | Check |", "|---|---|---|", ...rows].join("\n") : "No task is ticked.",
+      ...tails,
+    ];
+  });
+  const text = sections.join("\n\n") || `## bf verify\n\nNo plan at ${commit} is being built, so nothing was checked.`;
+  return `${harmless(text).replaceAll("##[", "## [")}\n`;
+}

@@ -1,0 +1,90 @@
+// From a line of code to the task that wrote it: blame gives the commit, and `bf verify` saw which task that was for.
+
+import { BfError } from "../base/errors.ts";
+import { readSession } from "../git/log.ts";
+import type { Repo } from "../git/repo.ts";
+import { shallowEdge } from "../git/shallow.ts";
+import { findCommit, isAncestor } from "../git/trees.ts";
+import { taskOf } from "../plan/progress.ts";
+import { tryReadPlan } from "../plan/read.ts";
+import { planTextOf } from "../session/view.ts";
+import { replay } from "../transcript/replay.ts";
+import type { BuiltTask } from "./digest.ts";
+import type { FileIndex } from "./files.ts";
+import type { PastPlan } from "./past.ts";
+
+export interface LineOrigin {
+  /** Undefined for a line that is not committed. */
+  commit?: string;
+  plan: PastPlan;
+  /** Several, if they were verified together and all changed the file. */
+  tasks: { id: string; title: string }[];
+}
+
+interface Blamed {
+  commit?: string;
+  /** The file's path in that commit. */
+  path: string;
+  /** In seconds. */
+  time: number;
+}
+
+/** Where the evidence does not settle it, this gives the reason, to follow "because". */
+export async function originOf(
+  repo: Repo,
+  { path, line }: { path: string; line: number },
+  { plans, files }: { plans: readonly PastPlan[]; files: FileIndex },
+): Promise<LineOrigin | string> {
+  const among = files.finderOf([path]);
+  const blamed = await blame(repo, path, line);
+  if (typeof blamed === "string") return blamed;
+  // The oldest plan first: a later one's range may span the same commit, where nothing says when its work began.
+  for (const plan of plans.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || b.length - a.length)) {
+    if (among(plan.files, plan).length === 0) continue;
+    const works = plan.details().built.filter((work) => among(work.files, plan).length > 0);
+    for (const work of works) {
+      if (!(await covers(repo, work, blamed, plan))) continue;
+      const together = works.filter(({ commit, dirty }) => commit === work.commit && dirty === work.dirty);
+      // Tasks that were done earlier are often verified again beside a new one.
+      const fresh = together.filter((each) => together.includes(works.find(({ hash }) => hash === each.hash) ?? each));
+      return { commit: blamed.commit, plan, tasks: await tasksOf(repo, plan, fresh.length > 0 ? fresh : together) };
+    }
+  }
+  if (!blamed.commit) return "the line is not committed, and no `bf verify` has seen it";
+  return `no \`bf verify\` ties its commit, ${blamed.commit.slice(0, 7)}, to a task`;
+}
+
+async function blame(repo: Repo, path: string, line: number): Promise<Blamed | string> {
+  const ran = await repo.tryGit(["blame", "--porcelain", "-w", "--no-textconv", "-L", `${line},${line}`, "--", path]);
+  if (ran.status !== 0) return /has only \d+ line/.test(ran.stderr) ? `it has no line ${line}` : "git cannot blame it";
+  const commit = /^(?!0+ )\w+/.exec(ran.stdout)?.[0];
+  if (commit && shallowEdge(repo).includes(commit))
+    return "this clone is too shallow to say which commit wrote the line";
+  const then = /^filename ([^"].*)$/m.exec(ran.stdout)?.[1];
+  return { commit, path: then ?? path, time: Number(/^committer-time (\d+)$/m.exec(ran.stdout)?.[1]) };
+}
+
+async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blamed, plan: PastPlan): Promise<boolean> {
+  const checked = work.commit && (await findCommit(repo, work.commit));
+  if (!checked) return false;
+  if (!commit) return work.dirty !== undefined && checked === (await findCommit(repo, "HEAD"));
+  const isIn = (tip: string) => isAncestor(repo, commit, tip);
+  const since = work.since && (await findCommit(repo, work.since));
+  if (since ? await isIn(since) : time < Math.floor(Date.parse(plan.at) / 1000)) return false;
+  if (await isIn(checked)) return true;
+  // Work that was verified and then committed.
+  if (work.dirty !== undefined) return checked === (await findCommit(repo, `${commit}^`));
+  // A squash or a rebase gives the work another commit, with the same file in it.
+  const [theirs, ours] = await Promise.all([checked, commit].map((tip) => repo.objects.read(`${tip}:${path}`, 0)));
+  return theirs !== undefined && theirs.id === ours?.id;
+}
+
+async function tasksOf(repo: Repo, { name, commit }: PastPlan, works: BuiltTask[]): Promise<LineOrigin["tasks"]> {
+  const snapshot = await readSession(repo, name, commit);
+  const plan = tryReadPlan((snapshot && planTextOf(snapshot, replay(snapshot.entries))) ?? "");
+  const named = works.map((work) => {
+    const task = plan instanceof BfError ? undefined : taskOf(plan.tasks, work);
+    return { id: task?.id ?? work.task, title: task?.title ?? "" };
+  });
+  return [...new Map(named.map((task) => [task.id, task])).values()];
+}

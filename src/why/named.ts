@@ -1,0 +1,25 @@
+import { BfError, usageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import type { Place } from "../session/context.ts";
+import { refIn } from "../transcript/entry.ts";
+import { everyPlan } from "./past.ts";
+import { recordsOf } from "./records.ts";
+
+/** The ref of the record that somebody means by `chunked-export:R1`. */
+export async function refOfRecord(place: Place, typed: string): Promise<string> {
+  const [name = "", label = ""] = typed.split(":");
+  const plans = (await everyPlan(place)).plans.filter(({ merged }) => merged);
+  for (const { copies, replacedBy } of recordsOf(plans)) {
+    const copy = copies.find(
+      ({ item, plan }) => plan.name === name.toLowerCase() && item.label === label.toUpperCase(),
+    );
+    if (!copy) continue;
+    const [next] = replacedBy;
+    if (!next) return refIn(copy.plan, copy.item.ref);
+    throw new BfError("ruling-replaced", `${oneLine(typed)} has already been replaced.`, {
+      hint: `Use \`--replaces ${next.plan.name}:${next.item.label}\`. Nothing was changed.`,
+    });
+  }
+  const hint = "`bf why` shows each record's session and label. Nothing was changed.";
+  throw usageError("unknown-ruling", `No merged plan has a record "${oneLine(typed, 100)}".`, hint);
+}

@@ -1,0 +1,119 @@
+// Chooses the few records of merged plans that a council should hear.
+import { oneLine } from "../base/text.ts";
+import { citedIn } from "../plan/citations.ts";
+import type { Place } from "../session/context.ts";
+import { attachmentsOf } from "../transcript/describe.ts";
+import { type Precedent, refIn } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
+import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../transcript/precedent.ts";
+import type { Session } from "../transcript/session.ts";
+import { FileIndex } from "./files.ts";
+import type { PastPlan } from "./past.ts";
+import { newestFirst, type PastRecord, rankOf, recordsAmong, stateOf, withSuccessors } from "./records.ts";
+import { relevanceTo } from "./relevance.ts";
+
+/** Until there is a plan, room is kept for what its files will bring up. */
+const ROOM = { talking: { items: 5, bytes: 2600 }, planning: { items: 8, bytes: PRECEDENT_ROOM } };
+/** So many places go to people's words before any goes to a seat's, however close a match. */
+const KEPT_FOR_PEOPLE = 3;
+/** In characters, of each text that is matched. */
+const LONGEST_QUESTION = 4000;
+
+/** What the seats are at work on. */
+export interface Matter {
+  words: string;
+  files: string[];
+}
+
+export function matterOf({ work, plan, title }: Session): Matter {
+  const opening = work?.opening;
+  const asked = opening?.body ? [opening.body, ...attachmentsOf(opening).map(({ text }) => text)] : [];
+  // A plan that was written elsewhere comes with no question.
+  const texts = hasTrait(opening, "asks") ? asked : [title, ...asked];
+  const words = texts
+    .slice(0, 4)
+    .map((text) => text.slice(0, LONGEST_QUESTION))
+    .join("\n");
+  const files = [...citedIn(words.split("\n")).files, ...(plan?.cites ?? []).map(({ path }) => path)];
+  return { words, files: [...new Set(files)] };
+}
+
+/** Those that the session has not heard, people's first, as many as its room allows. */
+export async function precedentFor(
+  place: Place,
+  session: Session,
+  plans: PastPlan[],
+  matter: Matter,
+): Promise<Precedent[]> {
+  const heard = precedentsOf(session);
+  const known = new Set([...heard.map(({ ref }) => ref), ...session.rulings.flatMap(({ replaces }) => replaces)]);
+  const ours = new Set([...session.entries, ...session.undone].map(({ id, at }) => `${id} ${at}`));
+  const isNews = ({ copies }: PastRecord) =>
+    copies.every(
+      ({ item, plan }) =>
+        plan.id !== session.id &&
+        !known.has(refIn(plan, item.ref)) &&
+        !ours.has(`${item.ref.split("#")[0]} ${item.at}`),
+    );
+  const ranked = [...withSuccessors(await scoresOf(place, plans, matter))]
+    .filter(([record]) => stateOf(record) === "stands" && isPrecedent(record) && isNews(record))
+    .sort(([a, first], [b, second]) => second - first || rankOf(a) - rankOf(b) || newestFirst(a, b))
+    .map(([record]) => record);
+
+  const room = session.plan ? ROOM.planning : ROOM.talking;
+  const people = ranked.filter(({ item }) => item.kind !== "decision").slice(0, KEPT_FOR_PEOPLE);
+  const chosen: PastRecord[] = [];
+  for (const record of [...new Set([...people, ...ranked])].slice(0, 4 * room.items)) {
+    if (heard.length + chosen.length >= room.items) break;
+    const added = [...chosen, record].map((each) => ({ ...precedentOf(each), label: `P${room.items}` }));
+    if (sizeOfPrecedents([...heard, ...added]) <= room.bytes) chosen.push(record);
+  }
+  return chosen.sort((a, b) => rankOf(a) - rankOf(b)).map(precedentOf);
+}
+
+/** A decision that turned nothing down is told well enough by the code. */
+function isPrecedent({ item }: PastRecord): boolean {
+  if (item.kind === "decision") return Boolean(item.rejected?.length || item.replaces);
+  return item.kind !== "dissent";
+}
+
+async function scoresOf({ repo }: Place, plans: PastPlan[], { words, files }: Matter) {
+  const relevance = relevanceTo(words, plans);
+  const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
+  const worded = [...relevance.values()].map(({ plan }) => plan);
+  const records = recordsAmong(plans, [...worded, ...(search?.plans ?? [])]);
+  const scores = new Map<PastRecord, number>();
+  const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
+  for (const record of records) add(record, relevance.get(record.item)?.score);
+  if (!search) return scores;
+
+  // A file that most plans touch, such as a manifest, does not make them about the same thing.
+  const worthOf = (path: string, isOwn: boolean) => {
+    const count = search.holders.get(path) ?? 1;
+    return isOwn ? 4 / Math.sqrt(count) : count > Math.max(3, plans.length / 5) ? 0 : 1 / Math.sqrt(count);
+  };
+  for (const [record, { paths, isOwn }] of search.matching(records)) {
+    for (const path of paths) add(record, worthOf(path, isOwn));
+  }
+  return scores;
+}
+
+function precedentOf({ item, plan }: PastRecord): Precedent {
+  const { kind, label = "", by, at, turn, text, why, question, rejected = [] } = item;
+  const lines = [
+    question && `Asked: ${oneLine(question, 150)}`,
+    oneLine(text, kind === "ruling" ? 600 : 250),
+    why && `${kind === "waived" ? "Waived because" : "Why"}: ${oneLine(why, 200)}`,
+    ...rejected.slice(0, 4).map((option) => `Rejected: ${oneLine(option, 120)}`),
+  ];
+  return {
+    ref: refIn(plan, item.ref),
+    session: plan.name,
+    kind: kind === "dissent" ? "decision" : kind,
+    id: label,
+    by,
+    at,
+    turn,
+    text: lines.filter(Boolean).join("\n"),
+  };
+}

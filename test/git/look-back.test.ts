@@ -1,0 +1,75 @@
+import { existsSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { LookBack } from "../../src/git/look-back.ts";
+import { Repo } from "../../src/git/repo.ts";
+import { scratchRepo, writeFiles } from "../support/scratch.ts";
+
+async function withHistory() {
+  const files = {
+    "a.txt": "one\n",
+    "old.txt": "gone\n",
+    "keys/prod": "PRIVATE 1\n",
+    ".gitattributes": "* filter=f diff=d\n",
+  };
+  const place = scratchRepo({ files });
+  writeFiles(place.dir, { "a.txt": "one\ntwo\n", "keys/prod": "PRIVATE 2\n", "../outside.txt": "OUTSIDE\n" });
+  place.git("rm", "-q", "old.txt");
+  place.git("commit", "-qam", "Count to two");
+  const repo = await Repo.open(place.dir, place.env);
+  onTestFinished(() => repo.close());
+  return { ...place, past: new LookBack(repo, ["**/keys"]) };
+}
+
+test("a seat reads the log, commits, old files, diffs and blame, and git runs and writes nothing", async () => {
+  const { past, dir, git } = await withHistory();
+  const ran = join(dir, "../ran");
+  for (const key of ["filter.f.clean", "diff.d.textconv", "diff.external", "core.fsmonitor"]) {
+    git("config", key, `touch '${ran}'; cat`);
+  }
+  git("config", "filter.f.required", "true");
+  writeFiles(dir, { "a.txt": "one\ntwo\nthree\n" });
+  utimesSync(join(dir, ".gitattributes"), 1, 1);
+  const index = readFileSync(join(dir, ".git/index"));
+
+  expect(await past.log({})).toMatch(/Test: Count to two\n.* Test: Start$/);
+  expect(await past.log({ revision: "HEAD~..", code: "two", path: join(dir, "a.txt") })).toMatch(
+    /^[^\n]*Count to two$/,
+  );
+  expect(await past.log({ message: "--all" })).toBe("Nothing.");
+  expect(await past.show({ revision: "HEAD" })).toContain("+two");
+  expect(await past.show({ revision: "HEAD^", path: "old.txt" })).toBe("gone");
+  expect(await past.diff({})).toContain("+three");
+  expect(await past.diff({ from: "HEAD^", to: "HEAD", path: "a.txt" })).toMatch(/ one\n\+two$/);
+  expect(await past.blame({ path: "a.txt", from: 2, to: 2 })).toMatch(/^[^\n]*\(Test .* 2\) two$/);
+  expect([existsSync(ran), readFileSync(join(dir, ".git/index"))]).toEqual([false, index]);
+});
+
+test("no argument becomes an option, leaves the repository, or shows a file that the user has denied", async () => {
+  const { past, dir, git } = await withHistory();
+  const refusals = [
+    [past.log({ revision: "--output=x" }), "names no commit"],
+    [past.diff({ from: "../outside.txt", to: "a.txt" }), "names no commit"],
+    [past.show({ revision: "HEAD:keys/prod" }), "names no commit"],
+    [past.show({ revision: git("rev-parse", "HEAD:keys/prod") }), "names no commit"],
+    [past.diff({ path: "../outside.txt" }), "outside the repository"],
+    [past.blame({ path: join(dir, "../outside.txt") }), "outside the repository"],
+    [past.show({ revision: "HEAD", path: "./keys/../keys/prod" }), "deny reading it"],
+    [past.blame({ path: "keys/prod" }), "deny reading it"],
+  ];
+  await Promise.all(refusals.map(([call, words]) => expect(call).rejects.toThrow(words)));
+  const shown = [
+    await past.show({ revision: "HEAD" }),
+    await past.diff({ from: "HEAD^", path: "keys" }),
+    await past.diff({ path: "--output=x" }),
+  ];
+  expect(shown.join("\n")).not.toContain("PRIVATE");
+  expect(await past.log({ code: "PRIVATE 2" })).toBe("Nothing.");
+  expect(git("status", "--porcelain")).toBe("");
+});
+
+test("a long answer is cut off, and says so", async () => {
+  const { past, dir } = await withHistory();
+  writeFiles(dir, { "a.txt": "line\n".repeat(50_000) });
+  expect((await past.diff({})).slice(40_000)).toBe("\n[Cut off here. Narrow it with a path or a range.]");
+});
