@@ -4,6 +4,7 @@ import type { WriteStream } from "node:tty";
 import { firstScreen } from "./commands/overview.ts";
 import { VERBS } from "./commands/table.ts";
 import { processStreams } from "./terminal/stdio.ts";
+import { TURN_PARTS } from "./turn-parts.ts";
 
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
   // Without it, isomorphic-git compresses with zlib (see bin/pako.js). Node's web streams take a tenth of a second to load.
@@ -13,7 +14,13 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
   // Codex runs this after every turn, most of which have no plan, so the command line's libraries are not loaded.
   if (argv.length === 2 && argv.join(" ") === "hook plan") {
     const [{ runHook }, { processJob }] = await Promise.all([import("./mcp/hook.ts"), import("./terminal/job.ts")]);
-    const options = { cwd: workingFolder(), env: process.env, packageRoot, signal: processJob().signal };
+    const options = {
+      cwd: workingFolder(),
+      env: process.env,
+      packageRoot,
+      parts: TURN_PARTS,
+      signal: processJob().signal,
+    };
     return void streams.stdout.write(await runHook("plan", process.stdin, options));
   }
   // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.

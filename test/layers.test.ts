@@ -6,18 +6,15 @@ import { expect, test } from "vitest";
 const LAYERS = [
   ["main.ts"],
   ["commands"],
-  ["mcp"],
-  ["ui"],
-  ["index.ts"],
-  ["door"],
+  ["room", "mcp"],
+  ["turn-parts.ts"],
+  ["handoff", "amend", "pr"],
+  ["verify"],
+  ["why", "check", "sync", "setup"],
   ["council"],
-  ["check"],
-  ["pr"],
-  ["sync"],
-  ["setup"],
   ["session"],
-  ["config"],
-  ["agents", "forge", "store"],
+  ["config", "terminal"],
+  ["agents", "forge", "git"],
   ["plan"],
   ["transcript"],
   ["base"],
@@ -69,7 +66,7 @@ function impureFiles(sources) {
 
 function writersBesideTheJournal(sources) {
   const writes = /\b(buildCommit|moveBranch|branch\.commit|branch\.create)\(/;
-  return Object.keys(sources).filter((file) => !/^(store|session\/journal)\//.test(file) && writes.test(sources[file]));
+  return Object.keys(sources).filter((file) => !/^(git|session\/journal)\//.test(file) && writes.test(sources[file]));
 }
 
 test("imports run down the layers", () => {
@@ -90,18 +87,18 @@ test("only the journal commits", () => {
 
 test("each of these checks finds the fault that it looks for", () => {
   const sources = {
-    "base/a.ts": 'import type {\n  B,\n} from "../store/b.ts";',
-    "store/b.ts": 'export { c } from "./c.ts";\nimport "../forge/d.ts";',
-    "store/c.ts": 'const a = await import(\n  "../base/a.ts"\n);',
+    "base/a.ts": 'import type {\n  B,\n} from "../git/b.ts";',
+    "git/b.ts": 'export { c } from "./c.ts";\nimport "../forge/d.ts";',
+    "git/c.ts": 'const a = await import(\n  "../base/a.ts"\n);',
     "plan/e.ts": "const now = Date.now();",
     "utils/f.ts": "await journal.branch.commit(build);",
   };
   expect(upwardImports(sources)).toEqual([
-    "base/a.ts imports store/b.ts",
-    "store/b.ts imports forge/d.ts",
+    "base/a.ts imports git/b.ts",
+    "git/b.ts imports forge/d.ts",
     "utils/f.ts is in no layer",
   ]);
-  expect(circles(sources)).toEqual(["base/a.ts → store/b.ts → store/c.ts → base/a.ts"]);
+  expect(circles(sources)).toEqual(["base/a.ts → git/b.ts → git/c.ts → base/a.ts"]);
   expect(impureFiles(sources)).toEqual(["plan/e.ts"]);
   expect(writersBesideTheJournal(sources)).toEqual(["utils/f.ts"]);
   expect(importsOf(SOURCES, "transcript/replay.ts")).toContain("transcript/ledger.ts");

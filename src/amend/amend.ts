@@ -10,9 +10,9 @@ import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
 import { citedLines } from "../plan/read.ts";
 import { latestView } from "../session/choose.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import { buildingOf, chooseOne, currentPlanOf } from "../session/current-plan.ts";
-import type { Pause } from "../session/events.ts";
+import type { Ended } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { locate, locateByName } from "../session/view.ts";
 import { journalForAmendment } from "../sync/amendment.ts";
@@ -26,24 +26,24 @@ export interface AmendRequest {
   author?: string;
 }
 
-export async function amend(workspace: Workspace, { text, author }: AmendRequest): Promise<Pause> {
+export async function amend(context: Context, { text, author }: AmendRequest): Promise<Ended> {
   if (text.trim() === "") {
     throw usageError("empty-input", "Say what is wrong with the plan.", 'For example: bf amend "T5 is wrong: …"');
   }
   if (Buffer.byteLength(text) > LIMITS.message) throw tooLarge({ name: "The report", limit: LIMITS.message });
-  const { repo, config } = workspace;
-  const { name, view } = await chooseOne(workspace, 'amend "…"');
-  const attendance = takeAttendance(workspace, view.session.seats);
-  const located = (await locate(workspace)) ?? (await locateByName(workspace, name));
+  const { repo, config } = context;
+  const { name, view } = await chooseOne(context, 'amend "…"');
+  const attendance = takeAttendance(context, view.session.seats);
+  const located = (await locate(context)) ?? (await locateByName(context, name));
   // An outer agent's terminal is its own, so git must not ask for a password there.
-  const journal = await journalForAmendment(workspace, located, author === undefined);
+  const journal = await journalForAmendment(context, located, author === undefined);
   // `bf pr` comes next. A builder does not take the user away from another session, though.
   if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
 
   return convene(journal, async () => {
     const { cast, notes } = castPlanning(journal.session, attendance);
     if (cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
-    for (const note of notes) notify(workspace, note);
+    for (const note of notes) notify(context, note);
     // The change is always reviewed, and so is the answer to that review.
     const rounds = Math.max(2, config.rounds);
     const content = { kind: "start-draft", ...cast, rounds, amend: await whatIsBuilt(journal), body: text } as const;
@@ -53,10 +53,10 @@ export async function amend(workspace: Workspace, { text, author }: AmendRequest
 }
 
 /** As this checkout has it. It will be published, so it holds ids and cited paths, and nothing of the user's commits. */
-async function whatIsBuilt({ workspace, name, branch, snapshot }: Journal): Promise<AmendmentEntry["amend"]> {
-  const { repo } = workspace;
-  const located = await locateByName(workspace, name);
-  const view = await latestView(workspace, { ...located, branch: branch.branch, commit: snapshot.commit });
+async function whatIsBuilt({ context, name, branch, snapshot }: Journal): Promise<AmendmentEntry["amend"]> {
+  const { repo } = context;
+  const located = await locateByName(context, name);
+  const view = await latestView(context, { ...located, branch: branch.branch, commit: snapshot.commit });
   try {
     const { subject, plan, progress } = buildingOf(currentPlanOf(repo, view));
     const today = await citeFiles(repo.root, plan.files, citedLines(plan));

@@ -4,13 +4,13 @@ import { BfError, tolerate } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
-import { loadConfig } from "../config/load.ts";
 import { findSession } from "../git/catalog.ts";
 import { isSessionName } from "../git/failures.ts";
 import { Repo } from "../git/repo.ts";
 import { type ChosenSessions, type ChosenView, chooseSessions, latestView, viewInHead } from "../session/choose.ts";
-import type { Place } from "../session/context.ts";
+import type { Context, ContextOptions } from "../session/context.ts";
 import { type PlanSource, subjectOf } from "../session/plan-source.ts";
+import { withContext } from "../session/with-context.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { type Examined, examine } from "./examine.ts";
 
@@ -19,20 +19,14 @@ export interface Checked {
   plans: Examined[];
 }
 
-interface Caller {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  place(): Promise<Place>;
-}
-
 /** `target` is a file, a folder that holds a plan, or a session. With none, the checkout decides. */
-export async function check(shell: Caller, target: string | undefined): Promise<Checked> {
-  if (target === undefined) return checkSessions(await shell.place());
-  const path = resolve(shell.cwd, target);
+export async function check(options: ContextOptions, target: string | undefined): Promise<Checked> {
+  if (target === undefined) return withContext(options, checkSessions);
+  const path = resolve(options.cwd, target);
   const file = [path, join(path, PLAN_FILE)].find(isFile);
-  if (file) return { by: "file", plans: [await checkFile(shell, file, target)] };
+  if (file) return { by: "file", plans: [await checkFile(options, file, target)] };
   try {
-    return await checkSessions({ ...(await shell.place()), wanted: target });
+    return await withContext({ ...options, wanted: target }, checkSessions);
   } catch (error) {
     if (!(error instanceof BfError && ["unknown-session", "not-a-repository"].includes(error.code))) throw error;
     throw new BfError("unknown-plan", `There is no plan file or session called "${oneLine(target)}".`, {
@@ -41,10 +35,10 @@ export async function check(shell: Caller, target: string | undefined): Promise<
   }
 }
 
-async function checkSessions(place: Place): Promise<Checked> {
-  const { views, by } = await chooseSessions(place);
+async function checkSessions(context: Context): Promise<Checked> {
+  const { views, by } = await chooseSessions(context);
   const plans: Examined[] = [];
-  for (const view of views) plans.push(await examine(subjectOf(place.repo, view)));
+  for (const view of views) plans.push(await examine(subjectOf(context.repo, view)));
   return { by, plans };
 }
 
@@ -57,7 +51,8 @@ function isFile(path: string): boolean {
   }
 }
 
-async function checkFile({ cwd, env }: Caller, file: string, name: string): Promise<Examined> {
+async function checkFile(options: ContextOptions, file: string, name: string): Promise<Examined> {
+  const { cwd, env } = options;
   const text = (await readTextOrPipe(file, { name, limit: LIMITS.plan })) ?? "";
   const path = statSync(file).isFile() ? realpathSync(file) : file;
   const repo = (await repoAround(dirname(path), env)) ?? (await repoAround(cwd, env));
@@ -68,7 +63,8 @@ async function checkFile({ cwd, env }: Caller, file: string, name: string): Prom
     const [top, folder, session = "", base, ...deeper] = relative(root, path).split(sep);
     const isPlan = top === ".botference" && base === PLAN_FILE && deeper.length === 0 && isSessionName(session);
     if (isPlan && (folder === "sessions" || folder === "local")) {
-      const view = repo && (await sessionOf(repo, env, session, folder === "sessions"));
+      const inRepo = { ...options, cwd: root, wanted: undefined };
+      const view = repo && (await withContext(inRepo, sessionOf, session, folder === "sessions"));
       if (repo && view) subject.stored = { repo, view };
       else subject.notes.push(`git has no session ${session} here, so findings, sign-off and drift were not checked.`);
     }
@@ -79,17 +75,11 @@ async function checkFile({ cwd, env }: Caller, file: string, name: string): Prom
 }
 
 /** A checked-out plan belongs with the turns that were checked out with it. */
-async function sessionOf(
-  repo: Repo,
-  env: NodeJS.ProcessEnv,
-  name: string,
-  checkedOut: boolean,
-): Promise<ChosenView | undefined> {
-  const place = { repo, config: await loadConfig({ root: repo.root, env }) };
-  const inHead = checkedOut ? await viewInHead(place, name) : undefined;
+async function sessionOf(context: Context, name: string, checkedOut: boolean): Promise<ChosenView | undefined> {
+  const inHead = checkedOut ? await viewInHead(context, name) : undefined;
   if (inHead) return inHead;
-  const located = await findSession(repo, place.config.branchPrefix, name);
-  return located && latestView(place, located);
+  const located = await findSession(context.repo, context.config.branchPrefix, name);
+  return located && latestView(context, located);
 }
 
 function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | undefined> {

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { formatPath } from "../base/paths.ts";
-import type { Door } from "../door/door.ts";
 import { isBuilt, progressOf } from "../plan/progress.ts";
 import { committedPath } from "../session/checked-out.ts";
+import type { ContextOptions } from "../session/context.ts";
 import { check as checkPlans } from "./check.ts";
 import type { Examined } from "./examine.ts";
 
@@ -17,10 +17,9 @@ export interface CheckInput {
 }
 
 /** The fields of `json` are a promise; see docs/scripting.md. */
-export async function check(door: Door, { target, strict = false, relativeTo }: CheckInput = {}) {
-  const { cwd, env } = door.options;
-  const checked = await checkPlans({ cwd, env, place: () => door.place() }, target);
-  const from = realpathSync(relativeTo ?? cwd);
+export async function check(options: ContextOptions, { target, strict = false, relativeTo }: CheckInput = {}) {
+  const checked = await checkPlans(options, target);
+  const from = realpathSync(relativeTo ?? options.cwd);
   const plans = checked.plans.map((examined) => reportOn(examined, from, strict));
 
   const problems = plans.flatMap(({ file, session, problems }) => problems.map((one) => ({ file, session, ...one })));

@@ -1,11 +1,12 @@
 // What `bf check` found: for a person, and for GitHub's annotations.
+
 import { harmless, oneLine, plural } from "../base/text.ts";
-import type { ResultOf } from "../index.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
+import type { check } from "./report.ts";
 
-type CheckResult = ResultOf<"check">;
+type CheckResult = Awaited<ReturnType<typeof check>>;
 
 const WHY: Partial<Record<CheckResult["json"]["chosenBy"], string>> = {
   current: "the current one",

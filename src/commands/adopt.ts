@@ -3,7 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { logText } from "../council/display/log.ts";
 import { nextLine } from "../council/display/next.ts";
-import type { ResultOf } from "../index.ts";
+import { adopt, listChats } from "../council/verbs/adopt-json.ts";
 import { formatAge } from "../terminal/age.ts";
 import { columns, lines } from "../terminal/format.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
@@ -45,7 +45,7 @@ export default class AdoptCommand extends BfCommand {
     }
     if (id !== undefined) return this.adopt(id, seat);
 
-    const { json } = await this.bf.chats({ seat, limit });
+    const { json } = await this.call(listChats, { seat, limit });
     const { chats } = json;
     if (this.json || !canAsk(this.context) || chats.length === 0) {
       this.report(json, lines(columns(chats.map((chat) => [chat.id, ...cellsOf(chat)]))));
@@ -58,13 +58,13 @@ export default class AdoptCommand extends BfCommand {
 
   private async adopt(id: string, seat: string | undefined): Promise<void> {
     const { title, project } = this;
-    const { session, handoff } = await this.muted(() => this.bf.adopt({ id, seat, title, project }));
+    const { session, handoff } = await this.muted(() => this.call(adopt, { id, seat, title, project }));
     if (this.json) return;
     this.say(await logText(this.screen, session, [handoff], true));
     this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextLine(this.spell, { session })}`);
   }
 }
 
-function cellsOf({ seat, updatedAt, title }: ResultOf<"chats">["json"]["chats"][number]): string[] {
+function cellsOf({ seat, updatedAt, title }: Awaited<ReturnType<typeof listChats>>["json"]["chats"][number]): string[] {
   return [`@${seat}`, formatAge(updatedAt, new Date()), oneLine(title, 80)];
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { amend } from "../amend/amend.ts";
 import { readInput } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -23,6 +24,6 @@ export default class AmendCommand extends SeatsCommand {
   protected async run(): Promise<number> {
     const { words, files, cwd } = this;
     const text = await readInput(this.context, { what: "report", words, files, cwd, example: EXAMPLE });
-    return this.council(() => this.bf.amend({ text }));
+    return this.council(amend, { text });
   }
 }

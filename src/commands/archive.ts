@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { archive } from "../session/filing-json.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ArchiveCommand extends BfCommand {
@@ -17,7 +18,7 @@ export default class ArchiveCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     this.session = this.name ?? this.session;
-    const { json, changed } = await this.bf.archive({ archived: !this.undo });
+    const { json, changed } = await this.call(archive, { archived: !this.undo });
     const name = json.session;
     const done = this.undo ? `Brought ${name} back from the archive.` : `Archived ${name}.`;
     const already = `${name} is ${this.undo ? "not" : "already"} archived.`;

@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { ask } from "../council/verbs/ask.ts";
 import { budgetFrom, emptyInput, readMessage, splitSeats } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -52,8 +53,6 @@ export default class AskCommand extends SeatsCommand {
     const { seats, text } =
       addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);
     if (text === "") throw emptyInput("message", EXAMPLE);
-    return this.council(() =>
-      this.bf.ask({ text, attachments, to: seats, serial: this.serial, budget, images: this.images }),
-    );
+    return this.council(ask, { text, attachments, to: seats, serial: this.serial, budget, images: this.images });
   }
 }

@@ -7,15 +7,16 @@ import { LONG_WAIT_MS, muteEcho, notification } from "../council/display/attenti
 import { exitCodeOf } from "../council/display/endings.ts";
 import type { Listener } from "../council/display/listener.ts";
 import { listenerFor } from "../council/display/listeners.ts";
-import { type Botference, type Ended, open } from "../index.ts";
-import type { Reach } from "../session/context.ts";
-import type { CouncilEvent } from "../session/events.ts";
+import type { Context, ContextOptions, Reach } from "../session/context.ts";
+import type { CouncilEvent, Ended } from "../session/events.ts";
+import { withContext } from "../session/with-context.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import { fitted } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
 import { type Screen, StreamScreen, type Streams } from "../terminal/screen.ts";
 import { hintInSession, inSession, type Spell, spellingOn } from "../terminal/spelling.ts";
 import type { Verb } from "../terminal/verb.ts";
+import { TURN_PARTS } from "../turn-parts.ts";
 
 /** Whatever runs a command: the process, the room, the demo or a test. */
 export interface Host extends Streams {
@@ -60,7 +61,7 @@ export interface BfContext extends Host, CommandTable, Omit<BaseContext, "env"> 
 /** These make a session current, or say themselves which one their hints are about. */
 const NAME_THEIR_OWN = ["new", "resume", "fork", "adopt", "archive", "undo", "why"];
 
-/** A command reads its arguments, calls a verb of the front door, and reports. Its name and traits are in table.ts. */
+/** A command reads its arguments, calls a feature, and reports. Its name and traits are in table.ts. */
 export abstract class BfCommand extends Command<BfContext> {
   dir = Option.String("-C", { description: "Run as if started in this folder" });
   session = Option.String("--session", { description: "Use this session instead of the current one" });
@@ -107,25 +108,34 @@ export abstract class BfCommand extends Command<BfContext> {
     }
   }
 
-  /** The front door, with its events and warnings going to the screen. */
-  protected get bf(): Botference {
+  /** With events and warnings going to the screen. */
+  protected get options(): ContextOptions {
     const { env, packageRoot, signal, agents, userIsWaiting, onEvent, screen } = this.context;
-    return open({
+    return {
       cwd: this.cwd,
-      session: this.session ?? this.context.session,
+      wanted: this.session ?? this.context.session,
       env,
       packageRoot,
+      parts: TURN_PARTS,
       signal,
       agents,
       reach: this.reach,
       userIsWaiting,
-      onEvent: (json, event) => {
-        this.listener?.hear(event, json);
+      emit: (event) => {
+        this.listener?.hear(event);
         onEvent?.(event);
       },
-      onWarning: (text) => this.warn(text),
+      warn: (text) => this.warn(text),
       lendTerminal: (use) => screen.lend(use),
-    });
+    };
+  }
+
+  /** Calls a feature in this repository, as in `this.call(why, { query })`. */
+  protected call<Input extends unknown[], Result>(
+    feature: (context: Context, ...input: Input) => Result | Promise<Result>,
+    ...input: Input
+  ): Promise<Result> {
+    return withContext(this.options, feature, ...input);
   }
 
   protected get screen(): Screen {
@@ -138,12 +148,18 @@ export abstract class BfCommand extends Command<BfContext> {
     return named === undefined ? spell : inSession(spell, named);
   }
 
-  /** For a verb that runs the seats until the floor comes back. Returns the exit code. */
-  protected async council(call: () => Promise<Ended>): Promise<number> {
-    const started = Date.now();
-    const { pause, notify } = await this.muted(call);
-    if (notify && Date.now() - started >= LONG_WAIT_MS) this.screen.ring(notification(this.context.env, pause));
-    return exitCodeOf(pause);
+  /** Like `call`, for a feature that runs the seats until the floor comes back. Returns the exit code. */
+  protected council<Input extends unknown[]>(
+    feature: (context: Context, ...input: Input) => Promise<Ended>,
+    ...input: Input
+  ): Promise<number> {
+    return this.call(async (context) => {
+      const started = Date.now();
+      const { pause } = await this.muted(() => feature(context, ...input));
+      const isLong = Date.now() - started >= LONG_WAIT_MS;
+      if (context.config.notify && isLong) this.screen.ring(notification(context.env, pause));
+      return exitCodeOf(pause);
+    });
   }
 
   /** Keeps stray keys off the screen while a seat is at work. */
@@ -172,7 +188,7 @@ export abstract class BfCommand extends Command<BfContext> {
   protected async reportLong(document: unknown, text: () => string | Promise<string>): Promise<void> {
     if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : await text());
     const { showInPager } = await import("../terminal/programs.ts");
-    await showInPager(this.screen, this.bf, await text());
+    await this.call(async ({ repo }) => showInPager(this.screen, repo, await text()));
   }
 
   /** Prints a result that `--json` gives in another way. */

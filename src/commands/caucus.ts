@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { caucus } from "../council/verbs/caucus.ts";
 import { readMessage } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -31,6 +32,6 @@ export default class CaucusCommand extends SeatsCommand {
       cwd,
       example: EXAMPLE,
     });
-    return this.council(() => this.bf.caucus({ topic: text, attachments }));
+    return this.council(caucus, text, attachments);
   }
 }

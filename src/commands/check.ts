@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
+import { check } from "../check/report.ts";
 import { checkAnnotations, checkText } from "../check/text.ts";
 import { BfCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";
@@ -33,7 +34,11 @@ export default class CheckCommand extends BfCommand {
     }
     this.json = format === "json";
 
-    const checked = await this.bf.check({ target: this.target, strict: this.strict, relativeTo: this.context.cwd });
+    const checked = await check(this.options, {
+      target: this.target,
+      strict: this.strict,
+      relativeTo: this.context.cwd,
+    });
     for (const note of checked.notes) this.screen.note(harmless(note));
     this.reportVerbatim(
       checked.json,

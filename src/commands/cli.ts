@@ -1,7 +1,7 @@
 // From a command line to the command that runs it, and from whatever that throws to an exit code.
 
-import { BfError, EXIT, usageError } from "../base/errors.ts";
-import { asBfError, errorJson, SEAT_VARIABLE } from "../index.ts";
+import { SEAT_VARIABLE } from "../agents/variables.ts";
+import { asBfError, BfError, EXIT, errorJson, usageError } from "../base/errors.ts";
 import { reportError } from "../terminal/errors.ts";
 import { fold } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";

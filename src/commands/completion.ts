@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
+import { sessionNames, surroundings } from "../room/surroundings.ts";
 import { lines } from "../terminal/format.ts";
 import { SHELLS } from "../terminal/verb.ts";
 import { BfCommand } from "./base.ts";
@@ -85,11 +86,11 @@ export default class CompletionCommand extends BfCommand {
     this.dir = valueAfter("-C");
     this.session = valueAfter("--session");
     const seats = async () => {
-      const { opened, configured } = await this.bf.surroundings();
+      const { opened, configured } = await this.call(surroundings);
       return (opened?.session.seats ?? configured).map(({ name }) => name);
     };
     // Outside a repository there are no names to offer, and an error would only litter the prompt.
-    const names = { seats: () => seats().catch(() => []), sessions: () => this.bf.sessionNames().catch(() => []) };
+    const names = { seats: () => seats().catch(() => []), sessions: () => this.call(sessionNames).catch(() => []) };
     const choices = await choicesFor(this.context.verbs, before, this.words.at(-1) ?? "", names);
     this.reportVerbatim({ choices }, lines(choices));
   }

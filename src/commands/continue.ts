@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { continueWork } from "../verify/verify.ts";
 import { budgetFrom } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -22,6 +23,6 @@ export default class ContinueCommand extends SeatsCommand {
 
   protected run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);
-    return this.council(() => this.bf.continue({ budget }));
+    return this.council(continueWork, budget);
   }
 }

@@ -2,6 +2,8 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
+import { decide } from "../council/verbs/record.ts";
+import { refOfRecord } from "../why/named.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -47,7 +49,7 @@ export default class DecideCommand extends BfCommand {
     const text = takesAdvice
       ? undefined
       : await readInput(this.context, { what: "ruling", words, files, cwd, example: EXAMPLE });
-    const { json, session, running } = await this.bf.decide({ text, answers, replaces });
+    const { json, session, running } = await this.call(decide, { text, answers, replaces }, refOfRecord);
     const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${listOf(json.retires)}` : ""}`;
     this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);
     this.hint(running ? "The council is running, and gets it with its next turn." : nextLine(this.spell, { session }));

@@ -2,6 +2,7 @@ import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Command, Option } from "clipanion";
 import { BfError, EXIT } from "../base/errors.ts";
+import { demo } from "../setup/setup.ts";
 import { fitted } from "../terminal/fold.ts";
 import { jsonText, lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
@@ -23,7 +24,7 @@ export default class DemoCommand extends BfCommand {
     const { bold, yellow } = screen.chalk;
     const say = (...texts: string[]) => json || screen.out(fitted(screen, lines(texts)));
     const paceMs = screen.rich && !this.fast && !json ? PACE_MS : 0;
-    const { dir, env, agents, git, question, complaint, build, goThere } = await this.bf.demo({ paceMs });
+    const { dir, env, agents, git, question, complaint, build, goThere } = await demo(this.options, { paceMs });
     const host = { ...this.context, env, agents, cwd: dir };
     const typed = (command: string) => say("", bold(`$ ${command}`));
     const narrate = (words: string) => say("", yellow(words));

@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { diff } from "../session/diff.ts";
 import { paintDiff } from "../terminal/diff.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
@@ -19,7 +20,7 @@ export default class DiffCommand extends BfCommand {
     const [from, to] = [this.from, this.to].map((typed) =>
       wholeNumber("A version", typed?.replace(/^v(?=\d)/i, ""), { min: 1 }),
     );
-    const { json } = await this.bf.diff({ from, to });
+    const { json } = await this.call(diff, { from, to });
     await this.reportLong(json, () => paintDiff(this.screen.chalk, json.diff));
     if (json.diff === "") this.hint("These versions are the same.");
   }

@@ -3,7 +3,9 @@ import { EXIT, usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { doctorText } from "../setup/doctor-text.ts";
+import { liveCheck } from "../setup/live-check/live-check.ts";
 import { liveFaults, liveTable } from "../setup/live-check/text.ts";
+import { doctor } from "../setup/setup.ts";
 import { reportError } from "../terminal/errors.ts";
 import { BfCommand } from "./base.ts";
 
@@ -37,7 +39,7 @@ export default class DoctorCommand extends BfCommand {
     if (gateway !== undefined && gateway !== "use" && gateway !== "ignore") {
       throw usageError("usage", "--gateway takes `use` or `ignore`.", "See the gateway with `bf doctor`.");
     }
-    const { json } = await this.bf.doctor({ gateway });
+    const { json } = await doctor(this.options, { gateway });
     this.report(json, doctorText(this.screen, json.checks));
     if (json.ok) this.hint(`\nNo errors. ${nextLine(this.spell, {})}`);
     return json.ok ? EXIT.done : EXIT.failed;
@@ -46,7 +48,7 @@ export default class DoctorCommand extends BfCommand {
   private async tryLive(): Promise<number> {
     const { screen, seats } = this;
     const announce = (text: string) => screen.note(harmless(text));
-    const { json, failures } = await this.muted(() => this.bf.liveCheck({ seats, announce }));
+    const { json, failures } = await this.muted(() => liveCheck(this.options, { seats, announce }));
     const { version } = this.context;
     this.reportVerbatim({ ...json, version }, liveTable(version, json));
     for (const { seat, message, remedy } of failures) {

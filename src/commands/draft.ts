@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { draft } from "../council/verbs/draft.ts";
 import { wholeNumber } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -19,6 +20,6 @@ export default class DraftCommand extends SeatsCommand {
 
   protected run(): Promise<number> {
     const rounds = wholeNumber("The number of rounds", this.rounds, { max: 100 });
-    return this.council(() => this.bf.draft({ rounds }));
+    return this.council(draft, rounds);
   }
 }

@@ -1,5 +1,6 @@
 import { Command } from "clipanion";
 import { nextLine } from "../council/display/next.ts";
+import { edit } from "../council/verbs/record.ts";
 import { openEditor } from "../terminal/programs.ts";
 import { BfCommand } from "./base.ts";
 
@@ -12,7 +13,9 @@ export default class EditCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, session } = await this.bf.edit({ change: (path) => openEditor(this.screen, this.bf, path) });
+    const { json, session } = await this.call((context) =>
+      edit(context, { change: (path) => openEditor(this.screen, context.repo, path) }),
+    );
     this.report(json, json.changed ? "" : "The plan is unchanged.\n");
     if (json.changed) this.hint(nextLine(this.spell, { session }));
   }

@@ -1,4 +1,5 @@
 import { Command } from "clipanion";
+import { finalize } from "../council/verbs/finalize.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
 export default class FinalizeCommand extends SeatsCommand {
@@ -12,6 +13,6 @@ export default class FinalizeCommand extends SeatsCommand {
   });
 
   protected run(): Promise<number> {
-    return this.council(() => this.bf.finalize());
+    return this.council(finalize);
   }
 }

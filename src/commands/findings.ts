@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { findingsText, samePointTip } from "../council/display/findings.ts";
 import { nextAfterFindings } from "../council/display/next.ts";
+import { listFindings } from "../session/findings.ts";
 import { BfCommand } from "./base.ts";
 
 export default class FindingsCommand extends BfCommand {
@@ -17,7 +18,7 @@ export default class FindingsCommand extends BfCommand {
   open = Option.Boolean("--open", false, { description: "List only the findings that still stand" });
 
   protected async run(): Promise<void> {
-    const { json, session, findings } = await this.bf.findings({ open: this.open });
+    const { json, session, findings } = await this.call(listFindings, { open: this.open });
     await this.reportLong(
       json,
       () => findingsText(this.screen, findings, session) || `No ${this.open ? "open " : ""}findings.\n`,

@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { nextLine } from "../council/display/next.ts";
+import { fork } from "../council/verbs/sessions.ts";
 import { BfCommand } from "./base.ts";
 
 export default class ForkCommand extends BfCommand {
@@ -27,7 +28,7 @@ export default class ForkCommand extends BfCommand {
     if (turn !== undefined && commit !== undefined) {
       throw usageError("usage", "A fork has one starting point.", "Give --turn or --commit, not both.");
     }
-    const { json, session } = await this.bf.fork({ turn, commit, title, words });
+    const { json, session } = await this.call(fork, { turn, commit, title, words });
     const { from } = json;
     this.report(json, `Forked ${from.session} at turn ${from.turn} as ${json.session}.\n`);
     this.hint(`To go back: ${this.spell(`resume ${from.session}`)}\n${nextLine(this.spell, { session })}`);

@@ -1,7 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
-import { riskLine } from "../session/tasks-text.ts";
+import { handoff } from "../handoff/handoff.ts";
+import { riskLine } from "../verify/text.ts";
 import { BfCommand } from "./base.ts";
 
 export default class HandoffCommand extends BfCommand {
@@ -24,7 +25,7 @@ export default class HandoffCommand extends BfCommand {
   protected async run(): Promise<void> {
     const tasks = [...this.task, ...this.tasks];
     if (this.all && tasks.length > 0) throw usageError("usage", "--all takes no task.", "Name tasks, or pass --all.");
-    const { json, notes, fitsArgument } = await this.bf.handoff({ tasks, all: this.all });
+    const { json, notes, fitsArgument } = await this.call(handoff, { tasks, all: this.all });
     this.reportVerbatim(json, json.brief);
 
     for (const warning of [...json.warnings, ...notes]) this.warn(warning);

@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { HOOKS, runHook } from "../mcp/hook.ts";
+import { TURN_PARTS } from "../turn-parts.ts";
 import { BfCommand } from "./base.ts";
 
 export default class HookCommand extends BfCommand {
@@ -17,6 +18,6 @@ export default class HookCommand extends BfCommand {
     const { stdin, env, packageRoot, signal, agents } = this.context;
     const name = HOOKS.find((known) => known === this.name);
     if (!name) throw usageError("usage", "There is no such hook.", `Choose ${HOOKS.join(" or ")}.`);
-    this.screen.out(await runHook(name, stdin, { cwd: this.cwd, env, packageRoot, signal, agents }));
+    this.screen.out(await runHook(name, stdin, { cwd: this.cwd, env, packageRoot, parts: TURN_PARTS, signal, agents }));
   }
 }

@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { formatPath } from "../base/paths.ts";
 import { nextLine } from "../council/display/next.ts";
+import { init } from "../setup/setup.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
@@ -16,7 +17,7 @@ export default class InitCommand extends BfCommand {
   prompts = Option.Boolean("--prompts", false, { description: "Copy the prompts and the outline, to customise them" });
 
   protected async run(): Promise<void> {
-    const { json } = await this.bf.init({ prompts: this.prompts });
+    const { json } = await init(this.options, { prompts: this.prompts });
     const listed = json.files.map(
       ({ path, created }) => `${created ? "Created" : "Kept   "} ${formatPath(this.context.cwd, path)}`,
     );

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { leadText } from "../council/display/status.ts";
+import { leadOfSession } from "../council/verbs/lead-json.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
@@ -15,7 +16,7 @@ export default class LeadCommand extends BfCommand {
   seat = Option.String({ name: "@seat|auto", required: false });
 
   protected async run(): Promise<void> {
-    const { json, session } = await this.bf.lead({ seat: this.seat });
+    const { json, session } = await this.call(leadOfSession, { seat: this.seat });
     const votes = Object.entries(json.votes).map(([seat, writer]) => `@${seat} votes for @${writer}`);
     this.report(json, lines([`Lead: ${leadText(session)}`, ...votes]));
   }

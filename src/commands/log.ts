@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { logText } from "../council/display/log.ts";
+import { log } from "../session/log.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
@@ -16,7 +17,7 @@ export default class LogCommand extends BfCommand {
   last = Option.String("-n,--last", { description: "Only this many entries, from the end" });
 
   protected async run(): Promise<void> {
-    const { json, session } = await this.bf.log({ last: wholeNumber("--last", this.last, { min: 1 }) });
+    const { json, session } = await this.call(log, { last: wholeNumber("--last", this.last, { min: 1 }) });
     await this.reportLong(json, () => logText(this.screen, session, json.entries, this.all));
   }
 }

@@ -1,4 +1,5 @@
 import { Command } from "clipanion";
+import { TURN_PARTS } from "../turn-parts.ts";
 import { BfCommand } from "./base.ts";
 
 export default class McpCommand extends BfCommand {
@@ -12,6 +13,17 @@ export default class McpCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { stdin, stdout, env, packageRoot, version, signal, agents } = this.context;
     const { serve } = await import("../mcp/server.ts");
-    await serve({ stdin, stdout, env, packageRoot, version, signal, agents, cwd: this.cwd, session: this.session });
+    await serve({
+      stdin,
+      stdout,
+      env,
+      packageRoot,
+      parts: TURN_PARTS,
+      version,
+      signal,
+      agents,
+      cwd: this.cwd,
+      wanted: this.session,
+    });
   }
 }

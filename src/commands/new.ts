@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { nextLine } from "../council/display/next.ts";
+import { start } from "../council/verbs/sessions.ts";
 import { BfCommand } from "./base.ts";
 
 export default class NewCommand extends BfCommand {
@@ -17,7 +18,7 @@ export default class NewCommand extends BfCommand {
   words = Option.Rest({ name: "title" });
 
   protected async run(): Promise<void> {
-    const { json, session } = await this.bf.new({ title: this.words.join(" "), project: this.project });
+    const { json, session } = await this.call(start, { title: this.words.join(" "), project: this.project });
     this.report(json, `${json.session}\n`);
     this.hint(nextLine(this.spell, { session }));
   }

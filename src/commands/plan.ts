@@ -1,9 +1,11 @@
 import { Readable } from "node:stream";
 import { Command } from "clipanion";
-import { open } from "../index.ts";
+import { readRoomHistory } from "../room/history.ts";
 import { runPiped } from "../room/piped.ts";
 import { Room } from "../room/room.ts";
 import type { RoomCommands } from "../room/runner.ts";
+import { currentName, sessionNames, surroundings } from "../room/surroundings.ts";
+import { TURN_PARTS } from "../turn-parts.ts";
 import { completeInRoom } from "./complete.ts";
 import { commandsIn, wholeTerminal } from "./nested.ts";
 import { SeatsCommand } from "./seats-command.ts";
@@ -25,9 +27,8 @@ export default class PlanCommand extends SeatsCommand {
 
   protected async run(): Promise<number> {
     const { env, packageRoot } = this.context;
-    const openAt = (session: string | undefined) => open({ cwd: this.cwd, env, packageRoot, session });
     const named = this.session ?? this.context.session;
-    const start = await openAt(named).surroundings();
+    const start = await this.call(surroundings);
     const terminal = this.json ? undefined : wholeTerminal(this.context);
     // Lines that are piped in are not answers to a command's questions.
     const shell = commandsIn(this.context, {
@@ -38,11 +39,11 @@ export default class PlanCommand extends SeatsCommand {
     });
     const commands: RoomCommands = {
       ...shell,
-      openAt,
+      options: { cwd: this.cwd, env, packageRoot, parts: TURN_PARTS },
       run: async (argv, options) => {
         // The current session goes unnamed, so that its merge ends it as it would in the shell.
         const isCurrent =
-          named === undefined && options.session === (await this.bf.currentName().catch(() => undefined));
+          named === undefined && options.session === (await this.call(currentName).catch(() => undefined));
         const session = isCurrent ? undefined : options.session;
         return shell.run(this.json ? ["--json", ...argv] : argv, { ...options, session });
       },
@@ -50,10 +51,10 @@ export default class PlanCommand extends SeatsCommand {
         completeInRoom(this.context.verbs, typed, {
           seats: async () => seats.map(({ name }) => name),
           folder: this.cwd,
-          sessions: () => this.bf.sessionNames(),
+          sessions: () => this.call(sessionNames),
         }),
     };
     if (!terminal) return runPiped(this.context, commands, start.opened?.status.session);
-    return new Room(terminal, commands, start, await this.bf.history()).run();
+    return new Room(terminal, commands, start, await this.call(readRoomHistory)).run();
   }
 }

@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
+import { installPlugin, removePlugin } from "../setup/plugin/install.ts";
 import { installedText, removedText } from "../setup/plugin/text.ts";
 import { BfCommand } from "./base.ts";
 
@@ -23,11 +24,11 @@ export default class PluginCommand extends BfCommand {
       throw usageError("usage", "Say what to do with the plugin.", "Run `bf plugin install` or `bf plugin remove`.");
     }
     if (action === "remove") {
-      const { json } = await this.bf.pluginRemove({ agents });
+      const json = await removePlugin({ ...this.options, agents });
       this.report(json, removedText(json));
       return exitCodeOf(json);
     }
-    const { json } = await this.bf.pluginInstall({ agents });
+    const json = await installPlugin({ ...this.options, agents });
     this.report(json, installedText(json));
     if (exitCodeOf(json) === EXIT.done) this.hint('Start a new chat, and say "ask the council".');
     return exitCodeOf(json);

@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { prPull } from "../pr/json.ts";
 import { intakeHint, intakeText } from "../pr/text.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
@@ -20,7 +21,7 @@ export default class PrPullCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, repo, dryRun, admit } = this;
-    const { json, intake } = await this.bf.prPull({ remote, repo, dryRun, admit });
+    const { json, intake } = await this.call(prPull, { remote, repo, dryRun, admit });
     this.report(json, intakeText(json));
     this.hint(intakeHint(this.spell, intake, dryRun));
   }

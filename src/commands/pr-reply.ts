@@ -1,6 +1,7 @@
 import { Command, Option } from "clipanion";
 import { BfError, usageError } from "../base/errors.ts";
 import type { CommentReply } from "../pr/answers.ts";
+import { prReply } from "../pr/json.ts";
 import type { Outbox } from "../pr/reply.ts";
 import { reviewReplies } from "../pr/reply-review.ts";
 import { outboxHint, outboxText, outcomeText } from "../pr/text.ts";
@@ -25,7 +26,7 @@ export default class PrReplyCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, repo, dryRun } = this;
-    const { json, outbox } = await this.bf.prReply({
+    const { json, outbox } = await this.call(prReply, {
       remote,
       repo,
       dryRun,
@@ -39,7 +40,7 @@ export default class PrReplyCommand extends ForgeCommand {
   private async choose(outbox: Outbox): Promise<CommentReply[]> {
     const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
     if (mustAsk && canAsk(this.context)) {
-      const chosen = await reviewReplies(this.context, this.bf, outbox);
+      const chosen = await this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
       if (chosen) return chosen;
       throw new BfError("declined", "Nothing was pushed or posted.", {
         hint: "The answers, and your edits, are kept.",

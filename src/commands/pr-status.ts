@@ -1,4 +1,5 @@
 import { Command } from "clipanion";
+import { prStatus } from "../pr/json.ts";
 import { pullStatusHint, pullStatusText } from "../pr/status-text.ts";
 import { ForgeCommand } from "./forge-command.ts";
 
@@ -11,7 +12,7 @@ export default class PrStatusCommand extends ForgeCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, status } = await this.bf.prStatus({ remote: this.remote, repo: this.repo });
+    const { json, status } = await this.call(prStatus, { remote: this.remote, repo: this.repo });
     this.report(json, pullStatusText(status));
     this.hint(pullStatusHint(this.spell, status));
   }

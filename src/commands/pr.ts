@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { pr } from "../pr/json.ts";
 import { publishedHint, publishedText } from "../pr/text.ts";
 import { confirmOn } from "../terminal/questions.ts";
 import { ForgeCommand } from "./forge-command.ts";
@@ -25,7 +26,7 @@ export default class PrCommand extends ForgeCommand {
   protected async run(): Promise<void> {
     const { remote, repo, base, dryRun, draft, anew } = this;
     const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
-    const { json, published } = await this.bf.pr({ remote, repo, base, dryRun, draft, anew, confirm });
+    const { json, published } = await this.call(pr, { remote, repo, base, dryRun, draft, anew, confirm });
     this.report(json, publishedText(published, dryRun));
     this.hint(publishedHint(this.spell, published, dryRun));
   }

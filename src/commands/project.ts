@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { setProject } from "../session/filing-json.ts";
 import { projectName } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
@@ -19,7 +20,7 @@ export default class ProjectCommand extends BfCommand {
   protected async run(): Promise<void> {
     const name = this.words.length > 0 ? this.words.join(" ") : undefined;
     if (name?.trim() === "") throw emptyInput("project's name", "bf project Billing");
-    const { json, changed } = await this.bf.project({ name });
+    const { json, changed } = await this.call(setProject, { name });
     const project = projectName(json.project);
     const filed = changed ? `Filed ${json.session}` : `${json.session} is already filed`;
     this.report(json, name === undefined ? `${project}\n` : `${filed} under ${project}.\n`);

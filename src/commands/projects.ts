@@ -1,4 +1,5 @@
 import { Command } from "clipanion";
+import { listProjects } from "../session/listing-json.ts";
 import { projectsText } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 
@@ -9,7 +10,7 @@ export default class ProjectsCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, total, unreadable } = await this.bf.projects();
+    const { json, total, unreadable } = await this.call(listProjects);
     this.report(json, projectsText(this.screen, json.projects, new Date()));
     if (total === 0)
       this.hint(`There are no sessions yet. Start one with ${this.spell('new --project <name> "title"')}`);

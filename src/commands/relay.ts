@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { relaySeat } from "../council/verbs/relay.ts";
 import { BF } from "../transcript/entry.ts";
 import { BfCommand } from "./base.ts";
 
@@ -20,7 +21,7 @@ export default class RelayCommand extends BfCommand {
     if (typed === undefined) {
       throw usageError("usage", "Say which seat to relay.", "For example: `bf relay @codex`. `bf status` lists them.");
     }
-    const { seat, handoff } = await this.muted(() => this.bf.relay({ seat: typed }));
+    const { seat, handoff } = await this.muted(() => this.call(relaySeat, typed));
     const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
     this.say(`Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
     this.hint(`To read it: ${this.spell("log -n 1")}`);

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { oneLine } from "../base/text.ts";
+import { rename } from "../session/filing-json.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 
@@ -16,7 +17,7 @@ export default class RenameCommand extends BfCommand {
   protected async run(): Promise<void> {
     const typed = this.words.join(" ");
     if (typed.trim() === "") throw emptyInput("title", EXAMPLE);
-    const { json, changed } = await this.bf.rename({ title: typed });
+    const { json, changed } = await this.call(rename, { title: typed });
     this.report(json, `${json.session} is ${changed ? "now" : "already"} titled "${oneLine(json.title)}".\n`);
   }
 }

@@ -3,6 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
 import { cautionsOn, recapText } from "../council/display/recap.ts";
+import { resume } from "../council/verbs/sessions.ts";
 import type { Listed } from "../session/listing.ts";
 import { sessionRows } from "../session/listing-text.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
@@ -27,7 +28,7 @@ export default class ResumeCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const name = this.name ?? this.session ?? ((all: [Listed, ...Listed[]]) => this.choose(all));
-    const { json, resumed, status } = await this.bf.resume({ name });
+    const { json, resumed, status } = await this.call(resume, { name });
     this.report(json, recapText(this.screen, resumed, status, new Date()));
     const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
     this.hint(harmless(["", ...cautionsOn(resumed), nextLine(this.spell, situation)].join("\n")));

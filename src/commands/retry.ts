@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { retry } from "../council/verbs/retry.ts";
 import { readInput, splitSeats } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -25,6 +26,6 @@ export default class RetryCommand extends SeatsCommand {
     if (seats.length > 1) throw usageError("usage", "Retry one seat at a time.", `For example: ${EXAMPLE}`);
     const input = { what: "note", words: [text], files: [], cwd: this.cwd, example: EXAMPLE };
     const note = text.trim() === "" ? "" : await readInput(this.context, input);
-    return this.council(() => this.bf.retry({ seat: seats[0], note }));
+    return this.council(retry, { seat: seats[0], note });
   }
 }

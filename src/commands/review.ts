@@ -3,6 +3,9 @@ import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
+import { review } from "../council/verbs/review.ts";
+import { reviewPlan } from "../council/verbs/review-file.ts";
+import { surroundings } from "../room/surroundings.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
 import { readInput, typedText, warnOfPipe } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
@@ -40,8 +43,8 @@ export default class ReviewCommand extends SeatsCommand {
     const piped = { what: "plan", words: ["-"], files: [], cwd, example: "cat PLAN.md | bf review -" };
     const text = path === "-" ? await readInput(context, piped) : undefined;
     const request = { seats, cold, focus };
-    if (path === undefined) return this.council(() => this.bf.review(request));
-    return this.council(() => this.bf.reviewPlan({ ...request, ...(text === undefined ? { path } : { text }) }));
+    if (path === undefined) return this.council(review, request);
+    return this.council(reviewPlan, { ...request, ...(text === undefined ? { path } : { text }) });
   }
 
   /** A seat may be named without its `@`, and then wins over a file of that name. */
@@ -50,7 +53,7 @@ export default class ReviewCommand extends SeatsCommand {
     const exists = existsSync(resolve(this.cwd, word));
     if (!SEAT_NAME.test(name)) return exists || !word.startsWith("@");
     if (word.startsWith("@") || name === "all" || !exists) return false;
-    const { configured, opened } = await this.bf.surroundings();
+    const { configured, opened } = await this.call(surroundings);
     return ![...configured, ...(opened?.session.seats ?? [])].some((seat) => seat.name === name);
   }
 }

@@ -3,6 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { seatChangeText, seatsText } from "../council/display/seats.ts";
+import { changeSeats, listSeats } from "../council/verbs/seats-json.ts";
 import { BfCommand } from "./base.ts";
 
 const CHANGES = ["add", "set", "remove"] as const;
@@ -33,7 +34,7 @@ export default class SeatCommand extends BfCommand {
     const { action, seat, agent, model, effort, role } = this;
     const hasOptions = (agent ?? model ?? effort ?? role) !== undefined;
     if (action === undefined && !hasOptions) {
-      const { json } = await this.bf.seats();
+      const { json } = await this.call(listSeats);
       this.report(json, seatsText(this.screen, json.seats));
       if (!json.session) this.hint("There is no current session. These are the seats of a new one.");
       return this.hint(`A dash leaves it to the agent. \`${this.spell("help seat")}\` shows how to change the seats.`);
@@ -52,7 +53,7 @@ export default class SeatCommand extends BfCommand {
         `To change it, use \`${this.spell("seat set")}\`.`,
       );
     }
-    const result = await this.bf.seat({ change, seat, agent, model, effort, role });
+    const result = await this.call(changeSeats, { change, seat, agent, model, effort, role });
     this.report(result.json, seatChangeText(this.screen, result));
     this.hint(`\n${nextLine(this.spell, { session: result.session })}`);
   }

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { plural } from "../base/text.ts";
+import { listSessionsJson } from "../session/listing-json.ts";
 import { sessionsText } from "../session/listing-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
@@ -26,7 +27,7 @@ export default class SessionsCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { words, grep, all } = this;
     if (grep?.trim() === "") throw emptyInput("text to search for", EXAMPLE);
-    const { json, total, hidden } = await this.bf.sessions({ words, grep, all });
+    const { json, total, hidden } = await this.call(listSessionsJson, { words, grep, all });
     this.report(json, this.json ? "" : sessionsText(this.screen, json.sessions, new Date()));
 
     if (hidden > 0) this.hint(`${plural(hidden, "archived session is", "archived sessions are")} hidden; see --all.`);

@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { pageNamed, show } from "../session/show.ts";
 import { isBegun, totalLine } from "../session/tasks-text.ts";
 import { documentFor } from "../terminal/document.ts";
 import { BfCommand } from "./base.ts";
@@ -18,7 +19,9 @@ export default class ShowCommand extends BfCommand {
   page = Option.String({ required: false });
 
   protected async run(): Promise<void> {
-    const { json, uncommittedEdit, staleCheckpoint } = await this.bf.show({ page: this.page });
+    // A mistyped page is a usage error, also outside a repository.
+    pageNamed(this.page);
+    const { json, uncommittedEdit, staleCheckpoint } = await this.call(show, { page: this.page });
     await this.reportLong(json, () => documentFor(this.screen, json.text));
     if (json.tasks && isBegun(json.tasks)) this.hint(totalLine(json.tasks));
     if (uncommittedEdit) {

@@ -2,7 +2,7 @@ import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
 import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
 import { statusText } from "../council/display/status.ts";
-import { NO_SESSION } from "../index.ts";
+import { NO_SESSION, readStatus } from "../council/status-json.ts";
 import { totalLine } from "../session/tasks-text.ts";
 import { columns } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
@@ -24,7 +24,7 @@ export default class StatusCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const status = await this.bf.status().catch((error: unknown) => {
+    const status = await this.call(readStatus).catch((error: unknown) => {
       if (this.context.bare && error instanceof BfError && error.code === "not-a-repository") return undefined;
       throw error;
     });

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { harmless, plural } from "../base/text.ts";
-import type { ResultOf } from "../index.ts";
+import { sync, syncPreview } from "../sync/json.ts";
 import { lines } from "../terminal/format.ts";
 import { confirmOn } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
@@ -31,13 +31,13 @@ export default class SyncCommand extends BfCommand {
       throw usageError("both-sides", "--ours and --theirs cannot both win.", "Pass one of them.");
     }
     const { remote } = this;
-    if (this.dryRun) return this.reportPreview(await this.bf.syncPreview({ remote }));
+    if (this.dryRun) return this.reportPreview(await this.call(syncPreview, { remote }));
     const prefer = this.ours ? "ours" : this.theirs ? "theirs" : undefined;
     const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
-    this.reportSync(await this.bf.sync({ remote, prefer, confirm }));
+    this.reportSync(await this.call(sync, { remote, prefer, confirm }));
   }
 
-  private reportSync({ json }: ResultOf<"sync">): void {
+  private reportSync({ json }: Awaited<ReturnType<typeof sync>>): void {
     const { received, commits, pushed, mergedInto, remote, branch } = json;
     const came = received.length > 0 ? plural(received.length, "turn") : plural(commits, "commit");
     const said = [
@@ -50,7 +50,7 @@ export default class SyncCommand extends BfCommand {
       this.hint(`Read them with \`${this.spell("log")}\`. The seats hear them at their next turn.`);
   }
 
-  private reportPreview({ json }: ResultOf<"syncPreview">): void {
+  private reportPreview({ json }: Awaited<ReturnType<typeof syncPreview>>): void {
     const { outgoing, branch, remote } = json;
     const head = `Would push ${plural(outgoing.length, "commit")} to ${branch} on ${remote}:`;
     const listed = outgoing.map(({ commit, subject }) => `  ${commit.slice(0, 8)} ${subject}`);

@@ -1,5 +1,6 @@
 import { Command } from "clipanion";
 import { nextInBuilding } from "../council/display/next.ts";
+import { listTasks } from "../session/tasks.ts";
 import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
@@ -15,7 +16,7 @@ export default class TasksCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, summary } = await this.bf.tasks();
+    const { json, summary } = await this.call(listTasks);
     this.report(json, lines([...taskLines(this.screen, json.tasks), totalLine(summary)]));
     if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
     this.hint(nextInBuilding(this.spell, summary));

@@ -1,5 +1,6 @@
 import { Command } from "clipanion";
 import { undoneText } from "../council/display/recap.ts";
+import { undo } from "../sync/json.ts";
 import { BfCommand } from "./base.ts";
 
 export default class UndoCommand extends BfCommand {
@@ -13,7 +14,7 @@ export default class UndoCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, undone } = await this.bf.undo();
+    const { json, undone } = await this.call(undo);
     this.report(json, undoneText(this.screen, undone));
     const session = this.session === undefined ? "" : ` --session ${json.session}`;
     this.hint(`To get it back, as a new session: ${this.spell(`fork${session} --commit ${json.before.slice(0, 10)}`)}`);

@@ -4,10 +4,11 @@ import { EXIT, messageOf, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
 import { nextInBuilding } from "../council/display/next.ts";
-import { riskLine, taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
+import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
 import { lines } from "../terminal/format.ts";
 import type { Running } from "../verify/commands.ts";
-import { baseAnnotations, baseSummary, commandProgress, consentOn } from "../verify/text.ts";
+import { verify, verifyAgainst } from "../verify/json.ts";
+import { baseAnnotations, baseSummary, commandProgress, consentOn, riskLine } from "../verify/text.ts";
 import { formatFrom } from "./input.ts";
 import { SeatsCommand } from "./seats-command.ts";
 
@@ -71,7 +72,7 @@ export default class VerifyCommand extends SeatsCommand {
 
   private async here(running: Running, seat: string | undefined): Promise<number> {
     const request = { ...running, seat, review: !this.noReview, since: this.since };
-    const { json, summary, unrecorded, interrupted } = await this.bf.verify(request);
+    const { json, summary, unrecorded, interrupted } = await this.call(verify, request);
     this.report(json, lines([...taskLines(this.screen, json.tasks, { tails: true }), totalLine(summary)]));
     for (const risk of json.risks) this.warn(riskLine(json.session, risk));
     if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
@@ -89,7 +90,7 @@ export default class VerifyCommand extends SeatsCommand {
   }
 
   private async against(base: string, running: Running, format: string): Promise<number> {
-    const { json, interrupted } = await this.bf.verifyAgainst({ ...running, base });
+    const { json, interrupted } = await this.call(verifyAgainst, { ...running, base });
     const summary = baseSummary(json);
     this.reportVerbatim(json, format === "github" ? `${baseAnnotations(json)}\n${summary}` : summary);
     const page = format === "github" && this.context.env.GITHUB_STEP_SUMMARY;

@@ -2,6 +2,7 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextAfterFindings, nextLine } from "../council/display/next.ts";
+import { dismiss, waive } from "../council/verbs/record.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -37,7 +38,7 @@ export default class WaiveCommand extends BfCommand {
     const reason = await readInput(this.context, { what: "reason", words, files, cwd, example: EXAMPLE });
     const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
     if ([finding, ...also].some(isQuestion)) return this.dismiss([finding, ...also], reason);
-    const { json, session } = await this.bf.waive({ finding, also, reason });
+    const { json, session } = await this.call(waive, { finding, also, reason });
     const waived = [json.finding, ...json.also];
     this.report(
       json,
@@ -54,7 +55,7 @@ export default class WaiveCommand extends BfCommand {
         "Use a command for each.",
       );
     }
-    const { json, session } = await this.bf.dismiss({ questions, reason });
+    const { json, session } = await this.call(dismiss, { questions, reason });
     this.report(json, json.questions.map(({ id, text }) => `Dismissed ${id}: ${oneLine(text)}\n`).join(""));
     this.hint(nextLine(this.spell, { session }));
   }

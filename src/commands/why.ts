@@ -1,4 +1,5 @@
 import { Command, Option } from "clipanion";
+import { why } from "../why/json.ts";
 import { whyText } from "../why/text.ts";
 import { BfCommand } from "./base.ts";
 
@@ -21,7 +22,7 @@ export default class WhyCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const limit = this.all ? Number.POSITIVE_INFINITY : undefined;
-    const { json } = await this.bf.why({ query: this.words.join(" "), limit });
+    const { json } = await this.call(why, { query: this.words.join(" "), limit });
     await this.reportLong(json, () => whyText(this.screen, json));
     const [first] = json.records;
     if (first) this.hint(`\n\`${this.spell("show")} ${first.turn} --session ${first.session}\` prints a turn whole.`);

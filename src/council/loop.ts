@@ -1,6 +1,6 @@
 import { nonEmpty } from "../base/lists.ts";
 import { tidy } from "../git/branch.ts";
-import type { Pause } from "../session/events.ts";
+import type { Ended, Pause, PauseEvent } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/locking.ts";
@@ -25,7 +25,7 @@ const UNREPORTED = "unreported";
  * `begin` may return the ending itself, when there is nothing for the seats to do. It is told if the last run here was
  * cut short, so that the user may never have heard how it ended.
  */
-export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Pause> {
+export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Ended> {
   return withSessionLock(journal, true, async () => {
     await followMerge(journal);
     const start = journal.session;
@@ -37,9 +37,17 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
     const news = await planNews(start, session);
     const spent = { run: spentIn(session, start), session: spentIn(session) };
-    journal.workspace.emit({ type: "pause", ...pause, session, leadChanged: session.lead !== start.lead, news, spent });
+    const event: PauseEvent = {
+      type: "pause",
+      ...pause,
+      session,
+      leadChanged: session.lead !== start.lead,
+      news,
+      spent,
+    };
+    journal.context.emit(event);
     journal.local.remove(UNREPORTED);
-    return pause;
+    return { pause: event, session: journal.name };
   });
 }
 
@@ -49,7 +57,7 @@ export async function writeCheckpoint(journal: Journal, thread?: string): Promis
     { thread },
   );
   await refreshCheckpointCopy(journal);
-  tidy(journal.workspace.repo);
+  tidy(journal.context.repo);
 }
 
 /** Opens a thread that carries on earlier work. */
@@ -61,7 +69,7 @@ export function continuation(
 }
 
 async function converse(journal: Journal): Promise<Pause> {
-  const { workspace, lock } = journal;
+  const { context, lock } = journal;
   journal.local.write(UNREPORTED, true);
   carryReach(journal);
   const recallPrecedent = precedentRecaller(journal);
@@ -72,11 +80,11 @@ async function converse(journal: Journal): Promise<Pause> {
     if (!work || work.opening.id !== mine) return { reason: "yielded" };
     const step = nextStep(session);
     if (step.kind === "pause") return { reason: step.reason, by: step.by };
-    if (workspace.signal.aborted) return { reason: "interrupted" };
+    if (context.signal.aborted) return { reason: "interrupted" };
 
     // A message always gets its first answers, however many others are waiting.
     const waiters = first ? [] : lock.waiters();
-    if (waiters.some(({ wantsFloor }) => wantsFloor) || (!first && workspace.userIsWaiting())) {
+    if (waiters.some(({ wantsFloor }) => wantsFloor) || (!first && context.userIsWaiting())) {
       return { reason: "yielded" };
     }
     if (waiters.length > 0) {
@@ -96,6 +104,6 @@ async function converse(journal: Journal): Promise<Pause> {
     await journal.refresh();
     await settlePlan(journal);
     if (failures.some(({ kind }) => kind === "interrupted")) return { reason: "interrupted" };
-    if (failures.length > 0) return { reason: "failed", failures: withReplacements(workspace, session, failures) };
+    if (failures.length > 0) return { reason: "failed", failures: withReplacements(context, session, failures) };
   }
 }

@@ -32,7 +32,7 @@ export function writersFor({ session }: Journal, seat: Seat): Seat[] {
 
 /** Between threads: relays each seat whose context is fuller than the config allows. */
 export async function relayFullSeats(journal: Journal): Promise<void> {
-  const { relayAt } = journal.workspace.config;
+  const { relayAt } = journal.context.config;
   if (relayAt === undefined) return;
   for (const seat of journal.session.seats) {
     // The chat's own last reply: after a sync, the seat's latest in the log may come from a teammate's chat.
@@ -40,7 +40,7 @@ export async function relayFullSeats(journal: Journal): Promise<void> {
     const { context, window } = (last?.by === seat.name && "usage" in last && last.usage) || {};
     if (!context || !window || context / window < relayAt) continue;
     const share = Math.round((context / window) * 100);
-    notify(journal.workspace, `@${seat.name} has used ${share}% of its context. Relaying it to a fresh chat.`);
+    notify(journal.context, `@${seat.name} has used ${share}% of its context. Relaying it to a fresh chat.`);
     // A handoff sums up all that came before it, so it must not join a thread that replays before some of that.
     const { work, entries } = journal.session;
     const thread = entries.at(-1)?.thread === work?.thread.id ? work?.thread.id : undefined;
@@ -48,8 +48,8 @@ export async function relayFullSeats(journal: Journal): Promise<void> {
   }
 }
 
-function chatOf({ local, session, workspace }: Journal, seat: Seat): Memory | undefined {
-  return workspace.agents.get(seat.agent)?.installed() ? new ChatMemory(local, seat).recall(session).memory : undefined;
+function chatOf({ local, session, context }: Journal, seat: Seat): Memory | undefined {
+  return context.agents.get(seat.agent)?.installed() ? new ChatMemory(local, seat).recall(session).memory : undefined;
 }
 
 async function writeHandoff(
@@ -73,7 +73,7 @@ async function writeHandoff(
     if (said.failure.kind === "interrupted") {
       throw interruption(`Interrupted. @${seat.name} keeps its native chat.`);
     }
-    notify(journal.workspace, `@${writer.name} could not write the handoff: ${said.failure.message}`);
+    notify(journal.context, `@${writer.name} could not write the handoff: ${said.failure.message}`);
   }
   return journal.keep({ ...about, body: renderHandoff(journal.session, hidden) }, { by: BF, thread });
 }

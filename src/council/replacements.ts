@@ -1,7 +1,7 @@
 // What the user can do about a seat that cannot speak for a while. Nothing here changes a seat.
 
 import type { FailureKind } from "../agents/agent.ts";
-import type { Workspace } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { SeatFailure } from "../session/events.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
@@ -11,7 +11,7 @@ const LASTING: FailureKind[] = ["usage-limit", "no-credit", "not-logged-in", "bl
 
 /** Adds to each lasting failure the commands that would let the work go on, without their `bf`. */
 export function withReplacements(
-  { agents }: Workspace,
+  { agents }: Context,
   { seats, work }: Session,
   failures: SeatFailure[],
 ): SeatFailure[] {

@@ -1,7 +1,7 @@
 import { BfError } from "../base/errors.ts";
 import { SessionLock } from "../git/lock.ts";
 import type { Repo } from "../git/repo.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { View } from "../session/view.ts";
 import { type Status, statusOf } from "./status.ts";
 
@@ -19,8 +19,8 @@ export function isAtWork(repo: Repo, name: string): boolean {
   }
 }
 
-export function liveStatusOf(place: Place, view: View): Status & { running: boolean } {
-  const status = statusOf(place, view);
+export function liveStatusOf(context: Context, view: View): Status & { running: boolean } {
+  const status = statusOf(context, view);
   const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
-  return { ...status, running: halfDone && isAtWork(place.repo, status.session) };
+  return { ...status, running: halfDone && isAtWork(context.repo, status.session) };
 }

@@ -2,7 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { bareName, mentions, oneLine } from "../base/text.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 export function namesOf(seats: readonly Seat[]): string[] {
@@ -21,7 +21,7 @@ export function seatNamed<S extends Seat>(seats: readonly S[], typed: string): S
   );
 }
 
-export function agentOf({ agents }: Pick<Workspace, "agents">, seat: Seat): Agent {
+export function agentOf({ agents }: Pick<Context, "agents">, seat: Seat): Agent {
   const agent = agents.get(seat.agent);
   if (agent?.installed()) return agent;
   if (agent) {
@@ -41,10 +41,10 @@ export interface Attendance {
 }
 
 /** Who can speak on this machine. Fails when nobody can. */
-export function takeAttendance(workspace: Pick<Workspace, "agents">, seats: readonly Seat[]): Attendance {
-  const here = seats.filter((seat) => workspace.agents.get(seat.agent)?.installed());
+export function takeAttendance(context: Pick<Context, "agents">, seats: readonly Seat[]): Attendance {
+  const here = seats.filter((seat) => context.agents.get(seat.agent)?.installed());
   if (here.length === 0) {
-    const hints = new Set(seats.flatMap((seat) => workspace.agents.get(seat.agent)?.installHint ?? []));
+    const hints = new Set(seats.flatMap((seat) => context.agents.get(seat.agent)?.installHint ?? []));
     throw new BfError("no-agents", `No CLI is installed for ${mentions(namesOf(seats), "or")}.`, {
       hint: hints.size > 0 ? `Install one: ${[...hints].map((hint) => `\`${hint}\``).join(" or ")}.` : "Run `bf new`.",
     });
@@ -53,7 +53,7 @@ export function takeAttendance(workspace: Pick<Workspace, "agents">, seats: read
   return { present: namesOf(here), absent: nonEmpty(absent) };
 }
 
-export function noteAbsence(workspace: Workspace, { present, absent }: Attendance): void {
+export function noteAbsence(context: Context, { present, absent }: Attendance): void {
   if (!absent) return;
-  notify(workspace, `No CLI is installed for ${mentions(absent)}; going on with ${mentions(present)}.`);
+  notify(context, `No CLI is installed for ${mentions(absent)}; going on with ${mentions(present)}.`);
 }

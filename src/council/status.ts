@@ -1,6 +1,6 @@
 import { LocalState } from "../git/local.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { entriesIn, type Spooled } from "../session/journal/spool.ts";
 import type { View } from "../session/view.ts";
 import { replay } from "../transcript/replay.ts";
@@ -13,7 +13,7 @@ import { spending } from "./floor/talk.ts";
 export type Status = ReturnType<typeof statusOf>;
 
 /** Where a session stands. This is the document that `bf status --json` prints, so its fields are a promise. */
-export function statusOf({ repo, config }: Place, { located, session, snapshot, plan }: View) {
+export function statusOf({ repo, config }: Context, { located, session, snapshot, plan }: View) {
   const spooled = new LocalState(repo, located.name).spooled<Spooled>();
   // The floor has moved on with what is in the spool, whether or not that is committed yet.
   const ahead = entriesIn(spooled);

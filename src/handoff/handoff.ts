@@ -1,15 +1,16 @@
 import { relative } from "node:path";
-import type { Door } from "../door/door.ts";
+import type { Context } from "../session/context.ts";
 import { findingJson } from "../session/findings.ts";
-import { riskJson, tasksJson } from "../session/tasks.ts";
+import { tasksJson } from "../session/tasks.ts";
 import { isOutcome } from "../transcript/choices.ts";
 import { standingDecisions, standingRulings } from "../transcript/standing.ts";
+import { riskJson } from "../verify/risks.ts";
 import { briefOf, MAX_ARGUMENT } from "./brief.ts";
 import { type Wanted, type WorkOrder, workOrderFor } from "./work-order.ts";
 
 /** `task` is one id, such as T3, and `tasks` several. With neither, and without `all`, the next that can start. */
-export async function handoff(door: Door, { task, tasks = [], all }: Wanted & { task?: string } = {}) {
-  const order = await workOrderFor(await door.place(), { tasks: task === undefined ? tasks : [task, ...tasks], all });
+export async function handoff(context: Context, { task, tasks = [], all }: Wanted & { task?: string } = {}) {
+  const order = await workOrderFor(context, { tasks: task === undefined ? tasks : [task, ...tasks], all });
   const brief = briefOf(order);
   return { json: documentOf(order, brief), notes: order.notes, fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT };
 }

@@ -2,7 +2,7 @@ import { listOf, plural } from "../base/text.ts";
 import { type Examined, examine } from "../check/examine.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote } from "../plan/read.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { type Building, buildingOf, chooseOne, tasksNamed } from "../session/current-plan.ts";
 import { subjectOf } from "../session/plan-source.ts";
 import { unheardCautions } from "../transcript/currency.ts";
@@ -34,17 +34,17 @@ export interface Wanted {
   all?: boolean;
 }
 
-export async function workOrderFor(place: Place, wanted: Wanted): Promise<WorkOrder> {
-  const building = buildingOf(await chooseOne(place, "handoff"));
+export async function workOrderFor(context: Context, wanted: Wanted): Promise<WorkOrder> {
+  const building = buildingOf(await chooseOne(context, "handoff"));
   const { name, view, subject, progress } = building;
   const { session } = view;
   const assigned = assignedOf(building, wanted);
-  const examined = await examine({ ...subjectOf(place.repo, view), text: subject.text });
+  const examined = await examine({ ...subjectOf(context.repo, view), text: subject.text });
   const hash = hashIn(session, examined.text);
   const cautions = [...recordCautions(session, hash), ...taskCautions(building, assigned)];
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
-  const risks = await risksTouching(place, view, [...new Set(assigned.flatMap(({ task }) => task.files))]);
+  const risks = await risksTouching(context, view, [...new Set(assigned.flatMap(({ task }) => task.files))]);
   const finalized = stageOf(session, hash) === "finalized";
   return { ...examined, name, session, finalized, progress, assigned, risks, cautions, errors };
 }

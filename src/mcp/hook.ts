@@ -1,4 +1,5 @@
 // `bf hook`: what the plugin's hooks run. Codex runs one after every turn, so nothing heavy is imported up here.
+
 import type { Readable } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
 import type { ReadStream } from "node:tty";
@@ -6,7 +7,7 @@ import { records } from "../agents/chat-files.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { SEAT_VARIABLE } from "../agents/variables.ts";
 import type { Proposal } from "../council/verbs/plan-mode.ts";
-import type { OpenOptions } from "../index.ts";
+import type { ContextOptions } from "../session/context.ts";
 import { setNote, withoutNote } from "./plan-note.ts";
 
 export const HOOKS = ["plan", "chat"] as const;
@@ -15,7 +16,7 @@ export const HOOKS = ["plan", "chat"] as const;
 const TRANSCRIPT_BYTES = 16_000_000;
 
 /** Returns what to print for the CLI that called, which is nothing if there is nothing to do. */
-export async function runHook(name: (typeof HOOKS)[number], stdin: Readable, options: OpenOptions): Promise<string> {
+export async function runHook(name: (typeof HOOKS)[number], stdin: Readable, options: ContextOptions): Promise<string> {
   if (options.env[SEAT_VARIABLE] || (stdin as ReadStream).isTTY) return "";
   const payload = object(parseJson(await readAll(stdin)));
   const answer = name === "plan" ? await planHook(payload, options) : chatHook(payload);
@@ -29,7 +30,7 @@ function chatHook({ tool_input, session_id }: Json): Json | undefined {
   return { hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { ...input, chat_id: session_id } } };
 }
 
-async function planHook(payload: Json, options: OpenOptions): Promise<Json | undefined> {
+async function planHook(payload: Json, options: ContextOptions): Promise<Json | undefined> {
   const proposal = proposalIn(payload);
   if (!proposal) return undefined;
   const { loadConfig } = await import("../config/load.ts");

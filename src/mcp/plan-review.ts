@@ -1,7 +1,10 @@
 // The outcome of a plan-mode review in words, for the plan's author or for the person who is asked to approve it.
+
+import { errorJson } from "../base/errors.ts";
 import { harmless, mentions, oneLine, plural, quote } from "../base/text.ts";
-import { isSerious, type Proposal } from "../council/verbs/plan-mode.ts";
-import { errorJson, type OpenOptions, open, type ResultOf } from "../index.ts";
+import { isSerious, type Proposal, type ProposalOutcome, proposePlan } from "../council/verbs/plan-mode.ts";
+import type { ContextOptions } from "../session/context.ts";
+import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { clipped } from "./report.ts";
@@ -12,8 +15,6 @@ const DEADLINE_MINUTES = 29;
 const FINDINGS_ROOM = 30_000;
 const LISTED = 12;
 
-type Result = ResultOf<"proposePlan">;
-
 interface Words {
   toAuthor?: string;
   toPerson?: string;
@@ -22,16 +23,16 @@ interface Words {
 }
 
 /** Never throws: whatever goes wrong, the plan goes on to the person, who is told that it was not reviewed. */
-export async function reviewForHook(proposal: Proposal, options: OpenOptions): Promise<Words> {
+export async function reviewForHook(proposal: Proposal, options: ContextOptions): Promise<Words> {
   const deadline = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
   const notices: string[] = [];
-  const bf = open({
+  const forHook: ContextOptions = {
     ...options,
     signal: AbortSignal.any([deadline, options.signal ?? deadline]),
-    onEvent: (_, event) => event.type === "notice" && notices.push(event.text),
-  });
+    emit: (event) => event.type === "notice" && notices.push(event.text),
+  };
   try {
-    const result = await bf.proposePlan(proposal);
+    const result = await withContext(forHook, proposePlan, proposal);
     if (result.sendBack) return { toAuthor: harmless(forAuthor(result)) };
     const lines = [
       `Botference: ${outcomeOf(result, deadline.aborted)}`,
@@ -48,7 +49,7 @@ export async function reviewForHook(proposal: Proposal, options: OpenOptions): P
 }
 
 /** Claude Code shows it after the words "hook error", so it starts by saying what it is. */
-function forAuthor({ pause: { session }, round, rounds }: Result): string {
+function forAuthor({ pause: { session }, round, rounds }: ProposalOutcome): string {
   const findings = openFindings(session);
   return [
     `This is a review, not a fault. Botference's council asks for a revision (round ${round} of ${rounds}).`,
@@ -61,11 +62,11 @@ function forAuthor({ pause: { session }, round, rounds }: Result): string {
   ].join("\n\n");
 }
 
-function isSignedOff({ pause: { session }, reviewed }: Result): boolean {
+function isSignedOff({ pause: { session }, reviewed }: ProposalOutcome): boolean {
   return reviewed && signedOffBy(session).length > 0 && !openFindings(session).some(isSerious);
 }
 
-function outcomeOf(result: Result, timedOut: boolean): string {
+function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
   const { pause, reviewed, rounds } = result;
   const { session, reason, failures = [] } = pause;
   if (isSignedOff(result)) return `${mentions(signedOffBy(session))} signed off this plan.`;
@@ -79,7 +80,7 @@ function outcomeOf(result: Result, timedOut: boolean): string {
   return `this ${session.reviews.length > 0 ? "revision" : "plan"} was not reviewed. ${why || "It was interrupted."}`;
 }
 
-function standing({ pause: { session } }: Result): string[] {
+function standing({ pause: { session } }: ProposalOutcome): string[] {
   const findings = openFindings(session).toSorted((a, b) => Number(isSerious(b)) - Number(isSerious(a)));
   const lines = [
     ...findings.map(({ label, severity, title }) => `${label} (${severity}) still stands: ${oneLine(title)}`),
@@ -88,7 +89,7 @@ function standing({ pause: { session } }: Result): string[] {
   return lines.length > LISTED ? [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more`] : lines;
 }
 
-function record({ session, current, reviewed }: Result): string {
+function record({ session, current, reviewed }: ProposalOutcome): string {
   const bf = (command: string) => `\`bf ${command}${current ? "" : ` --session ${session}`}\``;
   const next = reviewed ? `${bf("pr")} opens it for your team` : `${bf("review")} reviews it`;
   return `The record is the session ${session}: ${bf("log")} shows it, and ${next}.`;

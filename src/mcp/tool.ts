@@ -1,13 +1,12 @@
 // What a tool of `bf mcp` is, and what it is given.
+
 import * as v from "valibot";
-import type { Botference } from "../index.ts";
+import type { Context } from "../session/context.ts";
 
 /** One call from the outer agent: the one in the user's own chat, outside the council. */
 export interface Call {
-  /** The front door, on the session that the call names. It reports progress, and stops if the call is cancelled. */
-  bf: Botference;
-  /** The front door on a given session. */
-  on(session: string): Botference;
+  /** On the session that the call names. It reports progress, and stops if the call is cancelled. */
+  context: Context;
   /** Who is calling, such as `claude`. Whatever it says must be recorded under this name. */
   author: string;
   /** The same for every call of one client process. */

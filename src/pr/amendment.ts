@@ -16,9 +16,9 @@ export interface Amending {
   isNew(entry: Entry): boolean;
 }
 
-export async function amendingIn({ workspace, name, session }: Journal, plan: string): Promise<Amending | undefined> {
+export async function amendingIn({ context, name, session }: Journal, plan: string): Promise<Amending | undefined> {
   if (!session.entries.some(isAmendment)) return undefined;
-  const line = (await landedCopy(workspace.repo, name, session))?.lines[0];
+  const line = (await landedCopy(context.repo, name, session))?.lines[0];
   const merged = new Set(line?.snapshot.entries.map(({ id }) => id));
   const isNew = ({ id }: Entry) => !merged.has(id);
   const [first, ...others] = session.entries.filter(isAmendment).filter(isNew);

@@ -1,7 +1,9 @@
 // Review on a forge. The documents' fields are a promise; see docs/scripting.md.
+
 import { interruption } from "../base/errors.ts";
-import type { Door } from "../door/door.ts";
 import type { Pull } from "../forge/forge.ts";
+import type { Context } from "../session/context.ts";
+import { currentView } from "../session/current-view.ts";
 import type { Confirm } from "../sync/first-push.ts";
 import type { CommentReply } from "./answers.ts";
 import { type Published, publish } from "./publish.ts";
@@ -18,22 +20,22 @@ interface ForgeInput {
 }
 
 export function pr(
-  door: Door,
+  context: Context,
   input: ForgeInput & { draft?: boolean; anew?: boolean; base?: string; confirm?: Confirm } = {},
 ) {
   const { dryRun = false, draft = false, anew = false } = input;
-  return repeatable(door, async () => {
-    const published = await publish(await door.workspace(), { ...input, dryRun, draft, anew });
+  return repeatable(context, async () => {
+    const published = await publish(context, { ...input, dryRun, draft, anew });
     return { json: publishedJson(published, dryRun), published };
   });
 }
 
 export function prPull(
-  door: Door,
+  context: Context,
   { remote, repo, dryRun = false, admit = [] }: ForgeInput & { admit?: string[] } = {},
 ) {
-  return repeatable(door, async () => {
-    const intake = await pullComments(await door.workspace(), { remote, repo, dryRun, admit });
+  return repeatable(context, async () => {
+    const intake = await pullComments(context, { remote, repo, dryRun, admit });
     return { json: intakeJson(intake, dryRun), intake };
   });
 }
@@ -45,9 +47,9 @@ export interface ReplyInput extends ForgeInput {
   onOutcome?(outcome: Outcome): void;
 }
 
-export function prReply(door: Door, { remote, repo, dryRun = false, approve, onOutcome }: ReplyInput) {
-  return repeatable(door, async () => {
-    const outbox = await prepareReplies(await door.workspace(), { remote, repo, dryRun });
+export function prReply(context: Context, { remote, repo, dryRun = false, approve, onOutcome }: ReplyInput) {
+  return repeatable(context, async () => {
+    const outbox = await prepareReplies(context, { remote, repo, dryRun });
     const chosen = await approve(outbox);
     const outcomes: Outcome[] = [];
     if (!dryRun) {
@@ -60,16 +62,16 @@ export function prReply(door: Door, { remote, repo, dryRun = false, approve, onO
   });
 }
 
-export function prStatus(door: Door, input: Omit<ForgeInput, "dryRun"> = {}) {
-  return repeatable(door, async () => {
-    const view = await door.view();
-    const status = await pullStatus(view.place, view, input, door.signal);
+export function prStatus(context: Context, input: Omit<ForgeInput, "dryRun"> = {}) {
+  return repeatable(context, async () => {
+    const view = await currentView(context);
+    const status = await pullStatus(context, view, input, context.signal);
     return { json: pullStatusJson(status), status };
   });
 }
 
 /** Turns an interruption into an error which says that it is safe to run the verb again. */
-async function repeatable<T>({ signal }: Door, run: () => Promise<T>): Promise<T> {
+async function repeatable<T>({ signal }: Context, run: () => Promise<T>): Promise<T> {
   try {
     return await run();
   } catch (error) {

@@ -8,7 +8,7 @@ import type { CommitLine } from "../git/history.ts";
 import { Link } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import { commitWith } from "../session/commits.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { planTextOf } from "../session/view.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";
@@ -41,25 +41,25 @@ export interface Published {
 const USUAL_ROOM = 65_000;
 
 export async function publish(
-  workspace: Workspace,
+  context: Context,
   options: PullOptions & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
 ): Promise<Published> {
-  const { journal, remote } = await openToPush(workspace, options);
+  const { journal, remote } = await openToPush(context, options);
   const { branch } = remote;
-  const { signal } = workspace;
+  const { signal } = context;
   // Everything is asked first, so that a missing login, a closed request or a wrong target leaves the remote as it is.
-  const choice = await forgeFor(workspace, remote, signal);
+  const choice = await forgeFor(context, remote, signal);
   const { forge } = choice;
-  const link = new Link(workspace.repo, remote, signal);
+  const link = new Link(context.repo, remote, signal);
   const listing = await link.list();
   await refuseEmptyRemote(journal, link, listing);
-  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
   const found = await forge?.findPull(branch, search);
   if (found && !options.anew) requireOpen(found);
   const open = found?.state === "open" ? found : undefined;
   const target = await targetOf(journal, { link, listing, forge, open, into: search.into, base: options.base });
   const { repository: into, base } = target;
-  notify(workspace, `Pull request: ${branch} on ${remote.name}, into ${base} of ${into ?? remote.name}.`);
+  notify(context, `Pull request: ${branch} on ${remote.name}, into ${base} of ${into ?? remote.name}.`);
 
   return lockedUnlessDryRun(journal, options, async () => {
     const sent = options.dryRun

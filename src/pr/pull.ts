@@ -2,7 +2,7 @@
 
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, Review } from "../forge/forge.ts";
-import type { Workspace } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
@@ -22,12 +22,12 @@ export interface Intake {
   planChanged: boolean;
 }
 
-export async function pullComments(workspace: Workspace, options: PullOptions & { admit: string[] }): Promise<Intake> {
-  const journal = await openJournal(workspace);
+export async function pullComments(context: Context, options: PullOptions & { admit: string[] }): Promise<Intake> {
+  const journal = await openJournal(context);
   const remote = await remoteOf(journal, options.remote);
-  const { signal } = workspace;
-  const choice = await forgeFor(workspace, remote, signal);
-  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const { signal } = context;
+  const choice = await forgeFor(context, remote, signal);
+  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
   const request = await findRequest(choice, remote.branch, search);
   requireOpen(request.pull);
 
@@ -41,7 +41,7 @@ export async function pullComments(workspace: Workspace, options: PullOptions & 
     if (!options.dryRun) {
       if (options.admit.length > 0) keepAdmitted(journal.local, reading);
       for (const { id, content } of updates) {
-        workspace.signal.throwIfAborted();
+        context.signal.throwIfAborted();
         await journal.write(content, { by: REVIEWER, id });
       }
     }

@@ -4,7 +4,7 @@ import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
 import { commitWith } from "../session/commits.ts";
-import type { Workspace } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";
@@ -45,12 +45,12 @@ export interface Outbox {
   post(onOutcome: (outcome: Outcome) => void, chosen: CommentReply[]): Promise<void>;
 }
 
-export async function prepareReplies(workspace: Workspace, options: PullOptions): Promise<Outbox> {
-  const { journal, remote } = await openToPush(workspace, options);
+export async function prepareReplies(context: Context, options: PullOptions): Promise<Outbox> {
+  const { journal, remote } = await openToPush(context, options);
   const { branch } = remote;
-  const { signal } = workspace;
-  const choice = await forgeFor(workspace, remote, signal);
-  const search = await searchFor(workspace, choice, { local: journal.local, repo: options.repo, signal });
+  const { signal } = context;
+  const choice = await forgeFor(context, remote, signal);
+  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
   const { forge, pull } = await findRequest(choice, branch, search);
   requireOpen(pull);
   const { feedback, survey } = await readRequest({ forge, pull }, journal.local);
@@ -76,7 +76,7 @@ export async function prepareReplies(workspace: Workspace, options: PullOptions)
       open: at("open").length,
       unpulled: at("unpulled").length,
       async reword({ finding }, words) {
-        const { name: by } = await workspace.repo.identity();
+        const { name: by } = await context.repo.identity();
         const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
         rewordings[finding.raised.source] = rewording;
         journal.local.write(REWORDINGS, rewordings);

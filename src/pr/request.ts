@@ -6,7 +6,7 @@ import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
 import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
 import type { LocalState } from "../git/local.ts";
 import { type Remote, remoteSettings } from "../git/route.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { Session } from "../transcript/session.ts";
 import { type CommentSurvey, surveyComments } from "./survey.ts";
 
@@ -23,7 +23,7 @@ export interface ForgeRequest {
 
 /** By the remote's URL as it is written, else as `insteadOf` rewrites it: it may be an alias such as `gh:owner/name`. */
 export async function forgeFor(
-  { repo, config }: Place,
+  { repo, config }: Context,
   remote: Pick<Remote, "url" | "address">,
   signal: AbortSignal,
 ): Promise<ForgeChoice> {
@@ -37,7 +37,7 @@ export async function forgeFor(
 
 /** Where to look for the request: on the repository that `--repo` names or last named, else on that of `gh repo set-default`. */
 export async function searchFor(
-  place: Place,
+  context: Context,
   { forge }: ForgeChoice,
   { local, repo, signal }: { local: LocalState; repo?: string; signal: AbortSignal },
 ): Promise<PullSearch> {
@@ -49,7 +49,7 @@ export async function searchFor(
   }
   const kept = local.read<unknown>(CHOSEN_REPO);
   if (typeof kept === "string") return { into: kept };
-  return { into: forge && (await ghDefault(place, forge, signal)) };
+  return { into: forge && (await ghDefault(context, forge, signal)) };
 }
 
 export function keepChosenRepo(local: LocalState, { into, only }: PullSearch): void {
@@ -57,13 +57,13 @@ export function keepChosenRepo(local: LocalState, { into, only }: PullSearch): v
 }
 
 /** gh keeps its default in git's config, beside a remote: `base` for that remote's own repository, or else a name. */
-async function ghDefault(place: Place, { host }: Forge, signal: AbortSignal): Promise<string | undefined> {
-  const settings = await remoteSettings(place.repo);
+async function ghDefault(context: Context, { host }: Forge, signal: AbortSignal): Promise<string | undefined> {
+  const settings = await remoteSettings(context.repo);
   for (const [key, values] of settings) {
     const name = /^remote\.(.+)\.gh-resolved$/.exec(key)?.[1];
     const url = settings.get(`remote.${name}.url`)?.[0];
     if (name === undefined || url === undefined) continue;
-    const { forge } = await forgeFor(place, { url, address: name }, signal);
+    const { forge } = await forgeFor(context, { url, address: name }, signal);
     if (forge?.host !== host) continue;
     const value = values.at(-1) ?? "";
     return value === "base" ? (await forge.repository()).name : REPOSITORY.exec(value)?.[2];

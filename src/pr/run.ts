@@ -1,7 +1,7 @@
 // What the `bf pr` commands share: their options, and how a dry run differs from a real one.
 
 import type { Remote } from "../git/route.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { openJournal } from "../session/journal/open.ts";
@@ -19,10 +19,10 @@ export interface PullOptions {
 
 /** The session with its plan, and where it would be pushed. */
 export async function openToPush(
-  workspace: Workspace,
+  context: Context,
   options: PullOptions,
 ): Promise<{ journal: Journal; remote: Remote }> {
-  const journal = await (options.dryRun ? openJournal(workspace) : journalForPush(workspace, options.remote));
+  const journal = await (options.dryRun ? openJournal(context) : journalForPush(context, options.remote));
   if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
   return { journal, remote: await remoteOf(journal, options.remote) };
 }
@@ -31,7 +31,7 @@ export async function openToPush(
 export function lockedUnlessDryRun<T>(journal: Journal, { dryRun }: PullOptions, action: () => Promise<T>): Promise<T> {
   if (!dryRun) return withSessionLock(journal, false, action);
   if (workingCopyOf(journal).edit()) {
-    notify(journal.workspace, "The working copy of the plan has an edit, which a real run would commit first.");
+    notify(journal.context, "The working copy of the plan has an edit, which a real run would commit first.");
   }
   return action();
 }

@@ -8,7 +8,7 @@ import { readSessionFile } from "../git/log.ts";
 import type { Repo } from "../git/repo.ts";
 import { chooseRemote, type Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { versionsOf } from "../session/versions.ts";
 import type { View } from "../session/view.ts";
 import { isAmendment } from "../transcript/amendments.ts";
@@ -43,26 +43,26 @@ export interface PullStatus {
 }
 
 export async function pullStatus(
-  place: Place,
+  context: Context,
   view: View,
   wanted: { remote?: string; repo?: string },
   signal: AbortSignal,
 ): Promise<PullStatus> {
   const { name, branch } = view.located;
-  const usual = place.config.branchPrefix + name;
-  const remote = await chooseRemote(place.repo, { name, branch, usual, base: view.session.base }, wanted.remote);
-  const choice = await forgeFor(place, remote, signal);
-  const local = new LocalState(place.repo, name);
-  const search = await searchFor(place, choice, { local, repo: wanted.repo, signal });
+  const usual = context.config.branchPrefix + name;
+  const remote = await chooseRemote(context.repo, { name, branch, usual, base: view.session.base }, wanted.remote);
+  const choice = await forgeFor(context, remote, signal);
+  const local = new LocalState(context.repo, name);
+  const search = await searchFor(context, choice, { local, repo: wanted.repo, signal });
   const request =
-    (await laterAmendment(place, view, choice.forge, search)) ?? (await findRequest(choice, remote.branch, search));
+    (await laterAmendment(context, view, choice.forge, search)) ?? (await findRequest(choice, remote.branch, search));
   const { pull } = request;
   const { feedback, survey } = await readRequest(request, local);
   const { points, strangers } = await survey(view.session);
 
   async function planAt(commit: string | undefined): Promise<string | undefined> {
-    if (!commit || !(await obtain(place.repo, remote, pull, commit, signal))) return undefined;
-    const text = await readSessionFile(place.repo, name, commit, PLAN_FILE);
+    if (!commit || !(await obtain(context.repo, remote, pull, commit, signal))) return undefined;
+    const text = await readSessionFile(context.repo, name, commit, PLAN_FILE);
     return text === undefined ? undefined : hashIn(view.session, text);
   }
 
@@ -71,7 +71,7 @@ export async function pullStatus(
   );
   const pushed = await planAt(pull.head);
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
-  const ahead = differs ? await sideAhead(place.repo, view.located.commit, pull, versions.has(pushed)) : undefined;
+  const ahead = differs ? await sideAhead(context.repo, view.located.commit, pull, versions.has(pushed)) : undefined;
   const today = ahead === "remote" ? pushed : view.plan?.hash;
   const verdicts: PlanReview[] = [];
   for (const review of feedback.reviews.filter(({ standing }) => standing)) {
@@ -83,7 +83,7 @@ export async function pullStatus(
 
 /** The request of a merged amendment whose branch this clone never had. */
 async function laterAmendment(
-  { config }: Place,
+  { config }: Context,
   { located, snapshot }: View,
   forge: Forge | undefined,
   search: PullSearch,

@@ -54,18 +54,17 @@ export async function targetOf(journal: Journal, given: Circumstances): Promise<
     });
   }
   if (planned !== undefined && planned !== base) {
-    notify(journal.workspace, `This was planned against ${oneLine(planned, 80)}, which ${place} does not have.`);
+    notify(journal.context, `This was planned against ${oneLine(planned, 80)}, which ${place} does not have.`);
   }
   if (isOwn && base !== journal.session.base) await warnOfPassengers(journal, given, base);
   return { repository: home?.name ?? null, base };
 }
 
 /** A session from a release that noted no base belongs to the default branch, unless it began on work that that lacks. */
-async function plannedAgainst({ session, branch, workspace }: Journal): Promise<string | undefined> {
+async function plannedAgainst({ session, branch, context }: Journal): Promise<string | undefined> {
   if (session.base !== undefined) return session.base;
   const start = await branch.baseCommit();
-  const line =
-    start === undefined ? undefined : await nearestLine(workspace.repo, start, workspace.config.branchPrefix);
+  const line = start === undefined ? undefined : await nearestLine(context.repo, start, context.config.branchPrefix);
   // With no `origin/HEAD`, this clone may take a stale `main` for the default. The forge knows better.
   return line?.isDefault ? undefined : line?.branch;
 }
@@ -77,5 +76,5 @@ async function warnOfPassengers(journal: Journal, { link, listing }: Circumstanc
   const { length } = await commitsBeyond(link.repo, start, [listing.branches.get(base) ?? start]);
   if (length === 0) return;
   const count = plural(length, "commit");
-  notify(journal.workspace, `The session began on ${count} that ${base} lacks. The request will hold that work too.`);
+  notify(journal.context, `The session began on ${count} that ${base} lacks. The request will hold that work too.`);
 }

@@ -1,13 +1,14 @@
 // What the `bf pr` commands say to a person.
+
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import { nextOnPull } from "../council/display/next.ts";
 import type { CommitLine } from "../git/history.ts";
-import type { ResultOf } from "../index.ts";
 import { columns, lines } from "../terminal/format.ts";
 import type { Screen } from "../terminal/screen.ts";
 import type { Spell } from "../terminal/spelling.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import type { CommentReply } from "./answers.ts";
+import type { prPull } from "./json.ts";
 import type { Published } from "./publish.ts";
 import type { Intake } from "./pull.ts";
 import type { Outbox, Outcome } from "./reply.ts";
@@ -71,7 +72,7 @@ export function strangerLines(strangers: Stranger[]): string[] {
   ];
 }
 
-export function intakeText(intake: ResultOf<"prPull">["json"]): string {
+export function intakeText(intake: Awaited<ReturnType<typeof prPull>>["json"]): string {
   const rows = intake.comments.map((comment) => {
     const { change } = comment;
     const state = comment.resolved ? ", resolved" : comment.blocking ? ", blocking" : "";

@@ -1,18 +1,19 @@
 // What the room shows on arriving in a session.
+
 import { oneLine } from "../base/text.ts";
 import { logText } from "../council/display/log.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
-import type { ResultOf } from "../index.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import { fitted } from "../terminal/fold.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { inRoom } from "../terminal/spelling.ts";
 import { isFolded } from "../transcript/describe.ts";
+import type { surroundings } from "./surroundings.ts";
 
 const RECENT_TURNS = 4;
 const RECENT_LINES = 60;
 
-export async function greet(screen: Screen, { opened }: ResultOf<"surroundings">): Promise<void> {
+export async function greet(screen: Screen, { opened }: Awaited<ReturnType<typeof surroundings>>): Promise<void> {
   const { bold, dim } = screen.chalk;
   if (!opened) {
     screen.out(`${bold("A new session.")}\n`);

@@ -1,9 +1,10 @@
 // What was typed in the room before. It stays on this machine, with credentials masked as they are in the log.
+
 import { join } from "node:path";
 import { harmless } from "../base/text.ts";
-import type { Door } from "../door/door.ts";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
+import type { Context } from "../session/context.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 
 const MAX_LINES = 200;
@@ -12,8 +13,8 @@ const MAX_LENGTH = 20_000;
 const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
 
 /** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
-export async function history(door: Door): Promise<string[]> {
-  return readHistory(await door.repository());
+export async function readRoomHistory(context: Context): Promise<string[]> {
+  return readHistory(context.repo);
 }
 
 function readHistory(repo: Repo): string[] {
@@ -25,9 +26,9 @@ function readHistory(repo: Repo): string[] {
   }
 }
 
-export async function remember(door: Door, line: string): Promise<void> {
+export async function rememberLine(context: Context, line: string): Promise<void> {
   if (line.trim() === "" || line.length > MAX_LENGTH) return;
-  const repo = await door.repository();
+  const repo = context.repo;
   const { text } = maskText(line);
   writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
 }

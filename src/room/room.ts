@@ -1,7 +1,8 @@
 // The live room: keys go to the editor or the panel, and finished lines to the runner.
 
-import { EXIT } from "../base/errors.ts";
-import { asBfError, type Botference, type ResultOf } from "../index.ts";
+import { asBfError, EXIT } from "../base/errors.ts";
+import { listSessionsJson } from "../session/listing-json.ts";
+import { withContext } from "../session/with-context.ts";
 import { reportError } from "../terminal/errors.ts";
 import { plainLines } from "../terminal/markdown/stream.ts";
 import type { Screen } from "../terminal/screen.ts";
@@ -10,19 +11,21 @@ import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { greet } from "./greeting.ts";
+import { rememberLine } from "./history.ts";
 import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
 import { adapted, LineRunner, type RoomCommands } from "./runner.ts";
 import { isLeaving, quoted, readLine } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
+import { currentName, surroundings } from "./surroundings.ts";
 import { panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
 const STUCK_MS = 3000;
 const MAX_CHOICE_ROWS = 4;
 
-type Arrival = ResultOf<"surroundings">;
+type Arrival = Awaited<ReturnType<typeof surroundings>>;
 
 export class Room {
   private readonly terminal: Terminal & { signal: AbortSignal };
@@ -93,7 +96,7 @@ export class Room {
       await this.chores;
       const { name } = this.statusBar;
       this.console.space();
-      const option = name === (await this.bf.currentName()) ? "" : ` --session ${name}`;
+      const option = name === (await withContext(this.commands.options, currentName)) ? "" : ` --session ${name}`;
       if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
       return signal.aborted ? EXIT.interrupted : EXIT.done;
     } finally {
@@ -104,27 +107,23 @@ export class Room {
   /** Reads the session again. A command may have changed it, or made another one current. */
   private async look(): Promise<void> {
     const shown = this.statusBar.name;
-    const now = await this.commands.openAt(this.runner.session).surroundings();
+    const now = await withContext({ ...this.commands.options, wanted: this.runner.session }, surroundings);
     await this.enter(now, now.opened?.status.session !== shown);
     if (this.panel) await this.fill(this.panel);
   }
 
   /** For what does not depend on the session. */
-  private get bf(): Botference {
-    return this.commands.openAt(undefined);
-  }
-
   private async fill(panel: Panel): Promise<void> {
-    panel.update((await this.bf.sessions({ all: true })).json.sessions);
+    panel.update((await withContext(this.commands.options, listSessionsJson, { all: true })).json.sessions);
   }
 
-  private async enter(surroundings: Arrival, isNew: boolean): Promise<void> {
-    const { status, session } = surroundings.opened ?? {};
+  private async enter(arrival: Arrival, isNew: boolean): Promise<void> {
+    const { status, session } = arrival.opened ?? {};
     this.runner.session = status?.session;
     this.statusBar.show(status?.session, session);
     if (!isNew) return;
     this.console.space();
-    await greet(this.screen, surroundings);
+    await greet(this.screen, arrival);
   }
 
   private press(key: Key): void {
@@ -184,7 +183,7 @@ export class Room {
 
   private remember(line: string): void {
     // A history that cannot be saved is not worth an error after every line.
-    this.chore(() => this.bf.remember(line).catch(() => {}));
+    this.chore(() => withContext(this.commands.options, rememberLine, line).catch(() => {}));
   }
 
   private openPanel(): void {

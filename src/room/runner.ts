@@ -1,8 +1,7 @@
 // Runs what the user types, in order, through the same commands as the shell.
 
-import { EXIT } from "../base/errors.ts";
-import type { Botference } from "../index.ts";
-import { asBfError } from "../index.ts";
+import { asBfError, EXIT } from "../base/errors.ts";
+import type { ContextOptions } from "../session/context.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import { reportError } from "../terminal/errors.ts";
 import type { OptionManual } from "../terminal/help.ts";
@@ -162,7 +161,8 @@ export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
 
 export interface RoomCommands extends Commands {
   /** The front door, for the session with this name, else the current one. */
-  openAt(session: string | undefined): Botference;
+  /** For the room's own look-ups, which print nothing. */
+  options: ContextOptions;
   /** What could stand for the word that ends `typed`. */
   complete(typed: string, seats: readonly Seat[]): Promise<{ word: string; choices: string[] }>;
 }

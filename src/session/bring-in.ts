@@ -11,7 +11,7 @@ import { type Content, outerName, type Response } from "../transcript/entry.ts";
 import { plainPlan, tickless } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { stands } from "../transcript/standing.ts";
-import { notify, type Place } from "./context.ts";
+import { type Context, notify } from "./context.ts";
 import type { Journal } from "./journal/journal.ts";
 import { mergePlans } from "./journal/merge-plans.ts";
 import { planFields, settlePlan } from "./journal/plan-files.ts";
@@ -60,18 +60,18 @@ export function titleOf({ text = "", from }: OutsidePlan): string {
 }
 
 /** The session that this source last went into, if it is still there. */
-export async function viewOfSource(place: Place, key: string): Promise<View | undefined> {
-  const source = readSource(place.repo, key);
-  const located = source && (await findSession(place.repo, place.config.branchPrefix, source.name));
-  const view = located && (await readView(place, located));
+export async function viewOfSource(context: Context, key: string): Promise<View | undefined> {
+  const source = readSource(context.repo, key);
+  const located = source && (await findSession(context.repo, context.config.branchPrefix, source.name));
+  const view = located && (await readView(context, located));
   return view?.session.id === source?.session ? view : undefined;
 }
 
 /** Records the text and the author's answers. The caller holds the session's lock. */
 export async function bringIn(journal: Journal, outside: OutsidePlan): Promise<void> {
-  const { workspace, session } = journal;
+  const { context, session } = journal;
   const { key, from, author } = outside;
-  const text = outside.text === undefined ? undefined : `${plainPlan(storable(workspace, outside.text))}\n`;
+  const text = outside.text === undefined ? undefined : `${plainPlan(storable(context, outside.text))}\n`;
   const latest = session.plan?.body;
   const body = text === undefined ? latest : await withLaterChanges(journal, key, text);
   if (body === undefined) throw noPlan();
@@ -82,7 +82,7 @@ export async function bringIn(journal: Journal, outside: OutsidePlan): Promise<v
   if (changed) {
     // A change of ticks alone must not hide drift. Any other is about to be reviewed against the files as they are.
     const earlier = tickless(body) === tickless(latest ?? "") ? session.plan?.cites : undefined;
-    const fields = await planFields(workspace, body, earlier);
+    const fields = await planFields(context, body, earlier);
     content = author
       ? { kind: session.plan ? "revision" : "draft", status: "continuing", responses, ...fields }
       : { kind: "edit", from, ...fields };
@@ -92,25 +92,18 @@ export async function bringIn(journal: Journal, outside: OutsidePlan): Promise<v
 
   const entry = journal.session.plan?.id;
   if (key !== undefined && text !== undefined && entry) {
-    writeSource(workspace.repo, key, { name: journal.name, session: session.id, text, entry });
+    writeSource(context.repo, key, { name: journal.name, session: session.id, text, entry });
   }
 }
 
 /** The source never hears of the council's revisions, so what changed in it since last time is carried over to them. */
-async function withLaterChanges(
-  { workspace, session }: Journal,
-  key: string | undefined,
-  text: string,
-): Promise<string> {
-  const last = key === undefined ? undefined : readSource(workspace.repo, key);
+async function withLaterChanges({ context, session }: Journal, key: string | undefined, text: string): Promise<string> {
+  const last = key === undefined ? undefined : readSource(context.repo, key);
   // Once its entry has been taken back, the last text is no ancestor of the plan.
   if (!last?.text || !last.entry || !session.plan || !session.byId.has(last.entry)) return text;
-  const merged = await mergePlans(workspace, { base: last.text, edited: text, latest: session.plan.body });
+  const merged = await mergePlans(context, { base: last.text, edited: text, latest: session.plan.body });
   if (plainPlan(merged) !== plainPlan(text)) {
-    notify(
-      workspace,
-      "The session's plan has changes that this text lacks. They are kept: `bf show` prints the whole.",
-    );
+    notify(context, "The session's plan has changes that this text lacks. They are kept: `bf show` prints the whole.");
   }
   return `${plainPlan(merged)}\n`;
 }

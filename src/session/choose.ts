@@ -10,7 +10,7 @@ import { hasTrait, isBesidePlan } from "../transcript/kinds.ts";
 import { isSameText, tickless, tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { checkedOutPlan } from "./checked-out.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { withLanded } from "./landed.ts";
 import { locate, noPlan, readView, type View, viewAt } from "./view.ts";
 
@@ -29,37 +29,37 @@ export interface ChosenSessions {
 const BRANCH_VARIABLES = ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"];
 
 /** The named or current session; else those that this checkout proposes; else all that it has. Each has a plan. */
-export async function chooseSessions(place: Place, opened?: View): Promise<ChosenSessions> {
-  const located = opened?.located ?? (await locate(place));
+export async function chooseSessions(context: Context, opened?: View): Promise<ChosenSessions> {
+  const located = opened?.located ?? (await locate(context));
   if (located) {
-    const view = await latestView(place, located, opened);
+    const view = await latestView(context, located, opened);
     if (!view.plan) throw noPlan();
-    return { views: [view], by: place.wanted === undefined ? "current" : "name" };
+    return { views: [view], by: context.wanted === undefined ? "current" : "name" };
   }
-  const { repo } = place;
+  const { repo } = context;
   const head = await findCommit(repo, "HEAD");
   const folders = head ? await sessionFolders(repo, head) : new Map<string, string>();
   const changed = head && folders.size > 0 ? await proposedBy(repo, head, folders) : [];
   const names = changed.length > 0 ? changed : [...folders.keys()];
-  const everywhere = names.length > 0 ? await findSessions(repo, place.config.branchPrefix) : [];
+  const everywhere = names.length > 0 ? await findSessions(repo, context.config.branchPrefix) : [];
   const views: ChosenView[] = [];
   for (const name of names) {
-    const view = await viewInHead(place, name);
+    const view = await viewInHead(context, name);
     if (!view?.plan) continue;
     const other = everywhere.find((each) => each.name === name);
-    views.push(other && other.where !== "merged" ? withEvidenceOf(await readView(place, other), view) : view);
+    views.push(other && other.where !== "merged" ? withEvidenceOf(await readView(context, other), view) : view);
   }
-  if (views.length === 0) throw await nothingHere(place, names);
+  if (views.length === 0) throw await nothingHere(context, names);
   if (changed.length > 0) return { views, by: "changed" };
   const active = views.filter(({ session }) => !session.archived);
   return { views: active.length > 0 ? active : views, by: "all" };
 }
 
 /** The copy in HEAD, where tasks are ticked after a merge, unless its own branch or the default one has something newer. */
-export async function latestView(place: Place, located: Located, opened?: View): Promise<ChosenView> {
+export async function latestView(context: Context, located: Located, opened?: View): Promise<ChosenView> {
   const [branch, head] = await Promise.all([
-    withLanded(place.repo, opened ?? (await readView(place, located))),
-    viewInHead(place, located.name),
+    withLanded(context.repo, opened ?? (await readView(context, located))),
+    viewInHead(context, located.name),
   ]);
   if (!head) return { ...branch, inHead: false };
   const ids = new Set(head.snapshot.entries.map(({ id }) => id));
@@ -67,7 +67,7 @@ export async function latestView(place: Place, located: Located, opened?: View):
   const isEdited = ({ plan, session }: View) => !isSameText(session, plan?.hash, session.plan?.plan);
   const isReworded =
     branch.plan !== undefined &&
-    [head.plan?.text ?? "", tidyPlan(checkedOutPlan(place.repo, located.name))].every(
+    [head.plan?.text ?? "", tidyPlan(checkedOutPlan(context.repo, located.name))].every(
       (text) => tickless(text) !== tickless(branch.plan?.text ?? ""),
     );
   const behind =
@@ -89,9 +89,9 @@ function withEvidenceOf(other: View, view: ChosenView): ChosenView {
   return { ...view, snapshot: { ...view.snapshot, entries }, session: replay(entries) };
 }
 
-export async function viewInHead(place: Place, name: string): Promise<ChosenView | undefined> {
-  const commit = await findCommit(place.repo, "HEAD");
-  const view = commit === undefined ? undefined : await viewAt(place, name, commit);
+export async function viewInHead(context: Context, name: string): Promise<ChosenView | undefined> {
+  const commit = await findCommit(context.repo, "HEAD");
+  const view = commit === undefined ? undefined : await viewAt(context, name, commit);
   return view && { ...view, inHead: true };
 }
 
@@ -112,7 +112,7 @@ async function proposedBy(repo: Repo, head: string, folders: ReadonlyMap<string,
   return [...folders.keys()].filter((name) => name === trailer || branches.some((ref) => ref.endsWith(`/${name}`)));
 }
 
-async function nothingHere({ repo, config }: Place, planless: string[]): Promise<BfError> {
+async function nothingHere({ repo, config }: Context, planless: string[]): Promise<BfError> {
   if (planless[0]) {
     return new BfError("no-plan", `No plan has been drafted in ${planless.slice(0, 5).join(", ")}.`, {
       hint: `Have one written with \`bf draft --session ${planless[0]}\`.`,

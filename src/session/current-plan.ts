@@ -10,7 +10,7 @@ import { findTasks, type Plan, readPlan, type Task, tryReadPlan } from "../plan/
 import { isSameText } from "../transcript/plan-hash.ts";
 import { signedOffBy } from "../transcript/standing.ts";
 import { type ChosenView, chooseSessions } from "./choose.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { type PlanSource, subjectOf } from "./plan-source.ts";
 import type { View } from "./view.ts";
 
@@ -38,11 +38,11 @@ export function currentPlanOf(repo: Repo, view: ChosenView): CurrentPlan {
  * The named or current session, which the caller may have `opened` already; else the one plan of this checkout that has
  * work left. `verb` is for the hint.
  */
-export async function chooseOne(place: Place, verb: string, opened?: View): Promise<CurrentPlan> {
-  const { views } = await chooseSessions(place, opened).catch(async (error: unknown) => {
-    throw (error instanceof BfError && error.code === "no-plan" && (await otherPlanMeant(place, verb))) || error;
+export async function chooseOne(context: Context, verb: string, opened?: View): Promise<CurrentPlan> {
+  const { views } = await chooseSessions(context, opened).catch(async (error: unknown) => {
+    throw (error instanceof BfError && error.code === "no-plan" && (await otherPlanMeant(context, verb))) || error;
   });
-  const all = views.map((view) => currentPlanOf(place.repo, view));
+  const all = views.map((view) => currentPlanOf(context.repo, view));
   const open = all.length > 1 ? all.filter(mayHaveWork) : all;
   // Where every task is ticked, what is left is to check the claims.
   const likely = open.length > 0 ? open : all.filter(hasClaims);
@@ -56,7 +56,7 @@ export async function chooseOne(place: Place, verb: string, opened?: View): Prom
 }
 
 /** A `bf ask` about a merged plan starts a new session, which is then the current one. */
-async function otherPlanMeant({ repo, config, wanted }: Place, verb: string): Promise<BfError | undefined> {
+async function otherPlanMeant({ repo, config, wanted }: Context, verb: string): Promise<BfError | undefined> {
   if (wanted !== undefined || !currentSession(repo)) return undefined;
   const merged = (await findSessions(repo, config.branchPrefix)).filter(({ merged }) => merged);
   if (merged.length === 0) return undefined;
@@ -70,8 +70,8 @@ async function otherPlanMeant({ repo, config, wanted }: Place, verb: string): Pr
 }
 
 /** Undefined where there is no one plan, for a command that can do without. */
-export function chooseIfAny(place: Place, opened?: View): Promise<CurrentPlan | undefined> {
-  return chooseOne(place, "tasks", opened).catch((error: unknown) => {
+export function chooseIfAny(context: Context, opened?: View): Promise<CurrentPlan | undefined> {
+  return chooseOne(context, "tasks", opened).catch((error: unknown) => {
     if (error instanceof BfError) return undefined;
     throw error;
   });

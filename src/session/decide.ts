@@ -7,7 +7,7 @@ import type { Content } from "../transcript/entry.ts";
 import { precedentsOf } from "../transcript/precedent.ts";
 import type { Choice, Question, Ruling, Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
-import type { Workspace } from "./context.ts";
+import type { Context } from "./context.ts";
 import { annotate } from "./journal/locking.ts";
 import { openJournal, sessionFor } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
@@ -26,14 +26,14 @@ export interface RulingRequest {
 }
 
 export async function decide(
-  workspace: Workspace,
+  context: Context,
   request: RulingRequest,
 ): Promise<{ name: string; session: Session; ruling: Ruling }> {
   const { text = "" } = request;
   checkRoom([text]);
   // A label means nothing in a session that has yet to be started.
   const refers = request.answers !== undefined || request.replaces !== undefined || text === "";
-  const journal = await (refers ? openJournal(workspace) : sessionFor(workspace, text, () => {}));
+  const journal = await (refers ? openJournal(context) : sessionFor(context, text, () => {}));
   const entry = await annotate(journal, (session) => rulingIn(session, request));
   const { name, session } = journal;
   const ruling = session.rulings.find((each) => each.entry.id === entry?.id);

@@ -1,12 +1,13 @@
 import { structuredPatch } from "diff";
 import { harmless, oneLine } from "../base/text.ts";
-import type { Door } from "../door/door.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
+import type { Context } from "./context.ts";
+import { viewBeingBuilt } from "./current-view.ts";
 import { type PlanVersion, versionsToCompare } from "./versions.ts";
 
 /** Versions are numbered from 1. By default, the latest and the one before it. */
-export async function diff(door: Door, input: { from?: number; to?: number } = {}) {
-  const view = await door.record();
+export async function diff(context: Context, input: { from?: number; to?: number } = {}) {
+  const view = await viewBeingBuilt(context);
   const [from, to] = versionsToCompare(view, input.from, input.to);
   return { json: { session: view.located.name, from: from.number, to: to.number, diff: unifiedDiff(from, to) } };
 }

@@ -1,4 +1,4 @@
-import type { Workspace } from "./context.ts";
+import type { Context } from "./context.ts";
 import { followMerge } from "./journal/follow-merge.ts";
 import { withSessionLock } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
@@ -7,10 +7,10 @@ import { noPlan } from "./view.ts";
 
 /** Has `openEditor` work on the plan's working copy, then commits it. The session is not locked meanwhile. */
 export async function editPlan(
-  workspace: Workspace,
+  context: Context,
   openEditor: (path: string) => Promise<void>,
 ): Promise<{ changed: boolean; path: string }> {
-  const journal = await openJournal(workspace);
+  const journal = await openJournal(context);
   // Taking the lock is what brings the working copy up to date, and commits what was changed in it.
   const copy = workingCopyOf(journal);
   const { before, release } = await withSessionLock(journal, false, async () => {

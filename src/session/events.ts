@@ -57,3 +57,12 @@ export type CouncilEvent =
       news?: PlanNews;
       spent: Record<"run" | "session", Spent>;
     } & Pause);
+
+export type PauseEvent = Extract<CouncilEvent, { type: "pause" }>;
+
+/** What a feature that runs the seats returns, once the floor has come back. */
+export interface Ended {
+  pause: PauseEvent;
+  /** The session's name. */
+  session: string;
+}

@@ -1,11 +1,12 @@
-import type { Door } from "../door/door.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { openFindings, stands } from "../transcript/standing.ts";
+import type { Context } from "./context.ts";
+import { viewBeingBuilt } from "./current-view.ts";
 
 /** With `open`, only those that still stand. */
-export async function findings(door: Door, { open = false }: { open?: boolean } = {}) {
-  const { session, located } = await door.record();
+export async function listFindings(context: Context, { open = false }: { open?: boolean } = {}) {
+  const { session, located } = await viewBeingBuilt(context);
   const findings = open ? openFindings(session) : session.findings;
   return { json: { session: located.name, findings: findingsJson(session, findings) }, session, findings };
 }

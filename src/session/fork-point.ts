@@ -6,7 +6,7 @@ import { actionOf, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { planTextOf, type View } from "./view.ts";
 
 export interface ForkPoint {
@@ -21,19 +21,19 @@ const AS_TITLE = "If it is part of the title, give the title with --title.";
 const LIKE_A_COMMIT = /^(?=[a-f]*\d)[0-9a-f]{4,64}$|^HEAD$|[~^]|@\{/;
 
 /** The point that the first word names. Undefined if it is only a word. */
-export async function guessPoint(place: Place, view: View, word: string): Promise<ForkPoint | undefined> {
+export async function guessPoint(context: Context, view: View, word: string): Promise<ForkPoint | undefined> {
   if (word === "" || /\s/.test(word)) return undefined;
   const { session, located } = view;
-  const commit = await resolve(place, word);
-  const held = commit !== undefined && (await sessionTree(place.repo, located.name, commit)) !== undefined;
+  const commit = await resolve(context, word);
+  const held = commit !== undefined && (await sessionTree(context.repo, located.name, commit)) !== undefined;
   const isTurn = turnsNamed([...session.entries, ...session.undone], word).length > 0;
   if (isTurn && held) {
     const hint = `Say which: \`bf fork --turn ${word}\` or \`bf fork --commit ${word}\`.`;
     throw usageError("ambiguous-point", `${word} is both a turn and a commit of this session.`, hint);
   }
   if (isTurn || (/^\d+$/.test(word) && commit === undefined)) return atTurn(session, word);
-  const isCommit = commit !== undefined || LIKE_A_COMMIT.test(word) || word.startsWith(place.config.branchPrefix);
-  return isCommit ? atCommit(place, view, word) : undefined;
+  const isCommit = commit !== undefined || LIKE_A_COMMIT.test(word) || word.startsWith(context.config.branchPrefix);
+  return isCommit ? atCommit(context, view, word) : undefined;
 }
 
 /** By the number that `bf log` shows, or by the entry's id. */
@@ -59,8 +59,8 @@ export function atTurn(session: Session, typed: string): ForkPoint {
   );
 }
 
-export async function atCommit(place: Place, { located }: View, typed: string): Promise<ForkPoint> {
-  const commit = await resolve(place, typed);
+export async function atCommit(context: Context, { located }: View, typed: string): Promise<ForkPoint> {
+  const commit = await resolve(context, typed);
   const shown = JSON.stringify(oneLine(typed, 70));
   const look = `\`git log --oneline ${located.where === "local" ? located.branch : located.commit.slice(0, 12)}\``;
   if (commit === undefined) {
@@ -68,7 +68,7 @@ export async function atCommit(place: Place, { located }: View, typed: string): 
       hint: `${look} lists them; a shallow clone needs \`git fetch --unshallow\` first. ${AS_TITLE}`,
     });
   }
-  const snapshot = await readSession(place.repo, located.name, commit);
+  const snapshot = await readSession(context.repo, located.name, commit);
   const session = replay(snapshot?.entries ?? []);
   if (snapshot && session.entries.length > 0) return { entries: session.entries, plan: planTextOf(snapshot, session) };
   throw usageError(
@@ -82,7 +82,7 @@ export function turnsNamed(entries: Entry[], typed: string): Entry[] {
   return entries.filter(({ id, seq }) => id === typed || (/^\d+$/.test(typed) && seq === Number(typed)));
 }
 
-async function resolve({ repo }: Place, typed: string): Promise<string | undefined> {
+async function resolve({ repo }: Context, typed: string): Promise<string | undefined> {
   if (/^[-^]|\.\./.test(typed)) return undefined;
   const ran = await repo.tryGit(["rev-parse", "--verify", "--quiet", `${typed}^{commit}`]);
   return ran.status === 0 ? ran.stdout : undefined;

@@ -4,7 +4,7 @@ import { oneLine } from "../base/text.ts";
 import { isShallow } from "../git/shallow.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
-import { notify, type Workspace } from "./context.ts";
+import { type Context, notify } from "./context.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
@@ -27,12 +27,12 @@ export interface Forked {
 }
 
 /** Starts a session with a copy of the log up to a point. It has an id of its own, so no native chat carries over. */
-export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> {
-  const view = await openView(workspace);
+export async function fork(context: Context, wanted: Fork): Promise<Forked> {
+  const view = await openView(context);
   const { located } = view;
-  const { point, words } = await pointOf(workspace, view, wanted);
+  const { point, words } = await pointOf(context, view, wanted);
   // The fork of a merged session starts from the default branch, not from the old commit that its parent started from.
-  const parent = located.where === "merged" ? undefined : await journalAt(workspace, located);
+  const parent = located.where === "merged" ? undefined : await journalAt(context, located);
   // Taking the lock commits a hand edit or a finished reply that is still outside the log.
   if (parent && !point) await withSessionLock(parent, false, async () => {});
   const { entries, plan } = point ?? {
@@ -51,15 +51,14 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
   // Undone entries are not copied, so the undos that name them are left out too.
   const copied = entries.filter(({ kind }) => kind !== "undo").map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
-  const title =
-    storableLine(workspace, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
-  const entry = await stamp(workspace, { kind: "fork", title, origin, body: "" }, then.nextSeq);
+  const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
+  const entry = await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
-  const journal = await createSession(workspace, title, { entries: [...copied, entry], plan }, { base });
-  if (!located.merged && base === undefined && (await isShallow(workspace.repo))) {
+  const journal = await createSession(context, title, { entries: [...copied, entry], plan }, { base });
+  if (!located.merged && base === undefined && (await isShallow(context.repo))) {
     notify(
-      workspace,
+      context,
       `This clone is too shallow to have the base of ${located.name}, so the fork starts where a new session would.`,
     );
   }
@@ -68,12 +67,12 @@ export async function fork(workspace: Workspace, wanted: Fork): Promise<Forked> 
 }
 
 async function pointOf(
-  workspace: Workspace,
+  context: Context,
   view: View,
   { turn, commit, words }: Fork,
 ): Promise<{ point?: ForkPoint; words: string[] }> {
   if (turn !== undefined) return { point: atTurn(view.session, turn), words };
-  if (commit !== undefined) return { point: await atCommit(workspace, view, commit), words };
-  const point = await guessPoint(workspace, view, words[0] ?? "");
+  if (commit !== undefined) return { point: await atCommit(context, view, commit), words };
+  const point = await guessPoint(context, view, words[0] ?? "");
   return { point, words: words.slice(point ? 1 : 0) };
 }

@@ -1,4 +1,4 @@
-import type { Door } from "../door/door.ts";
+import type { Context } from "./context.ts";
 import { byProject, listSessions } from "./listing.ts";
 import { named, saying } from "./search.ts";
 
@@ -11,17 +11,16 @@ export interface SessionsInput {
   all?: boolean;
 }
 
-export async function sessions(door: Door, { words = [], grep, all = false }: SessionsInput = {}) {
-  const place = await door.place();
-  const listed = await listSessions(place);
+export async function listSessionsJson(context: Context, { words = [], grep, all = false }: SessionsInput = {}) {
+  const listed = await listSessions(context);
   const wanted = named(listed, words);
-  const found = grep === undefined ? wanted : await saying(place, wanted, grep.slice(0, 1000));
+  const found = grep === undefined ? wanted : await saying(context, wanted, grep.slice(0, 1000));
   const sessions = found.filter(({ archived }) => all || !archived);
   return { json: { sessions }, total: listed.length, hidden: found.length - sessions.length };
 }
 
-export async function projects(door: Door) {
-  const listed = await listSessions(await door.place());
+export async function listProjects(context: Context) {
+  const listed = await listSessions(context);
   const readable = listed.filter(({ problem }) => !problem);
   const projects = byProject(readable).map(({ project, sessions }) => {
     const archived = sessions.filter((session) => session.archived).length;

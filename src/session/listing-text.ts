@@ -1,14 +1,14 @@
 import { oneLine, plural } from "../base/text.ts";
-import type { ResultOf } from "../index.ts";
 import { formatAge } from "../terminal/age.ts";
 import { columns, lines } from "../terminal/format.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { widthOf } from "../terminal/wrap.ts";
 import type { Listed } from "./listing.ts";
 import { byProject, INBOX } from "./listing.ts";
+import type { listProjects } from "./listing-json.ts";
 import type { SearchResult } from "./search.ts";
 
-type Project = ResultOf<"projects">["json"]["projects"][number];
+type Project = Awaited<ReturnType<typeof listProjects>>["json"]["projects"][number];
 
 export function projectName(project: string | null): string {
   return oneLine(project ?? INBOX);

@@ -8,7 +8,7 @@ import { hasTrait } from "../transcript/kinds.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { type Stage, stageOf } from "../transcript/standing.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { locate, planTextOf } from "./view.ts";
 
 export const INBOX = "Inbox";
@@ -38,11 +38,11 @@ export interface Listed {
 type Summary = Omit<Listed, "name" | "branch" | "where" | "current">;
 
 /** Newest first, archived ones included. */
-export async function listSessions(place: Place): Promise<Listed[]> {
-  const { repo, config } = place;
+export async function listSessions(context: Context): Promise<Listed[]> {
+  const { repo, config } = context;
   const [located, current] = await Promise.all([
     findSessions(repo, config.branchPrefix),
-    locate({ ...place, wanted: undefined }),
+    locate({ ...context, wanted: undefined }),
   ]);
   const summaries = await summarize(repo, located, SUMMARY_VERSION, summaryOf);
   return located

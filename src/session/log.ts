@@ -1,7 +1,8 @@
-import type { Door } from "../door/door.ts";
+import type { Context } from "./context.ts";
+import { viewBeingBuilt } from "./current-view.ts";
 
 /** `last` keeps only that many entries, from the end. */
-export async function log(door: Door, { last }: { last?: number } = {}) {
-  const { session, located } = await door.record();
+export async function log(context: Context, { last }: { last?: number } = {}) {
+  const { session, located } = await viewBeingBuilt(context);
   return { json: { session: located.name, entries: session.entries.slice(last ? -last : 0) }, session };
 }

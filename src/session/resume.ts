@@ -8,7 +8,7 @@ import { isShallow } from "../git/shallow.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { ChatMemory } from "./chat-memory.ts";
-import type { Workspace } from "./context.ts";
+import type { Context } from "./context.ts";
 import { adoptLocalState, makeCurrent } from "./journal/open.ts";
 import { caseless, type Listed, listSessions } from "./listing.ts";
 import { locateByName, readView, type View } from "./view.ts";
@@ -25,8 +25,8 @@ export interface Resumed extends View {
 }
 
 /** The sessions worth offering, newest first. */
-export async function resumable(workspace: Workspace): Promise<[Listed, ...Listed[]]> {
-  const all = await listSessions(workspace);
+export async function resumable(context: Context): Promise<[Listed, ...Listed[]]> {
+  const all = await listSessions(context);
   const [first, ...rest] = all.filter(({ archived, problem }) => !archived && !problem);
   if (first) return [first, ...rest];
   throw new BfError("no-sessions", "There is no session to resume.", {
@@ -38,23 +38,23 @@ export async function resumable(workspace: Workspace): Promise<[Listed, ...Liste
 }
 
 /** `typed` is a name, a branch, the start of a name or title, or `latest`. */
-export async function resume(workspace: Workspace, typed: string): Promise<Resumed> {
-  const { repo } = workspace;
-  const name = typed.toLowerCase() === "latest" ? (await resumable(workspace))[0].name : typed;
-  const located = await byNameOrTitle(workspace, name);
+export async function resume(context: Context, typed: string): Promise<Resumed> {
+  const { repo } = context;
+  const name = typed.toLowerCase() === "latest" ? (await resumable(context))[0].name : typed;
+  const located = await byNameOrTitle(context, name);
   const [view, shallow, behind] = await Promise.all([
-    readView(workspace, located),
+    readView(context, located),
     isShallow(repo),
     located.where === "local" ? remoteAhead(repo, located) : null,
   ]);
-  await adoptLocalState(workspace, located.name, view.session.id);
-  makeCurrent(workspace, located);
+  await adoptLocalState(context, located.name, view.session.id);
+  makeCurrent(context, located);
 
   const { session } = view;
   const local = new LocalState(repo, located.name);
   const elsewhere = located.where === "merged" ? "merged" : shallow ? "shallow-clone" : "other-clone";
   const seats = session.seats.map((seat): Resumed["seats"][number] => {
-    const about = { name: seat.name, installed: workspace.agents.get(seat.agent)?.installed() ?? false };
+    const about = { name: seat.name, installed: context.agents.get(seat.agent)?.installed() ?? false };
     const recalled = new ChatMemory(local, seat).recall(session);
     if (recalled.memory) return { ...about, memory: "native", why: null };
     const why = recalled.why === "rewritten" ? "rewritten" : (whyNoChat(session, seat) ?? elsewhere);
@@ -64,15 +64,15 @@ export async function resume(workspace: Workspace, typed: string): Promise<Resum
 }
 
 /** Looks at titles too, since a session's name is not its title once it is renamed or transliterated. */
-async function byNameOrTitle(workspace: Workspace, typed: string): Promise<Located> {
+async function byNameOrTitle(context: Context, typed: string): Promise<Located> {
   try {
-    return await locateByName(workspace, typed);
+    return await locateByName(context, typed);
   } catch (error) {
     if (!(error instanceof BfError && error.code === "unknown-session") || typed.trim() === "") throw error;
-    const titled = (await listSessions(workspace)).filter(({ title }) => caseless(title).startsWith(caseless(typed)));
+    const titled = (await listSessions(context)).filter(({ title }) => caseless(title).startsWith(caseless(typed)));
     const [one, ...others] = titled;
     if (!one) throw error;
-    if (others.length === 0) return locateByName(workspace, one.name);
+    if (others.length === 0) return locateByName(context, one.name);
     const rows = titled.map(({ name, title }) => `\n  ${name}  ${oneLine(title, 60)}`).join("");
     throw usageError(
       "ambiguous-session",

@@ -4,7 +4,7 @@ import { findSessions } from "../git/catalog.ts";
 import { ownSummary, speakerOf } from "../transcript/describe.ts";
 import { notesOf } from "../transcript/notes.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { caseless, INBOX, type Listed } from "./listing.ts";
 import { readView } from "./view.ts";
 
@@ -29,14 +29,14 @@ export function named(listed: Listed[], words: string[]): Listed[] {
 }
 
 /** The sessions in which `text` was said. One that cannot be read is kept, since it may be the one. */
-export async function saying(place: Place, listed: Listed[], text: string): Promise<SearchResult[]> {
+export async function saying(context: Context, listed: Listed[], text: string): Promise<SearchResult[]> {
   const words = text.normalize().trim().split(/\s+/);
   const pattern = new RegExp(words.map(escapeRegExp).join(" "), "iu");
-  const located = new Map((await findSessions(place.repo, place.config.branchPrefix)).map((at) => [at.name, at]));
+  const located = new Map((await findSessions(context.repo, context.config.branchPrefix)).map((at) => [at.name, at]));
   const search = async (session: Listed): Promise<SearchResult> => {
     const at = located.get(session.name);
     try {
-      return { ...session, matches: at ? matchesIn((await readView(place, at)).session, pattern) : [] };
+      return { ...session, matches: at ? matchesIn((await readView(context, at)).session, pattern) : [] };
     } catch (error) {
       if (!(error instanceof BfError)) throw error;
       return { ...session, problem: session.problem ?? error.message, matches: [] };

@@ -1,39 +1,32 @@
 import { tolerate, usageError } from "../base/errors.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import type { Door } from "../door/door.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import { isBuilt, nextToBuild } from "../plan/progress.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { PAGES } from "../transcript/pages/names.ts";
 import { renderTurn } from "../transcript/pages/turn.ts";
 import { tickless } from "../transcript/plan-hash.ts";
+import type { Context } from "./context.ts";
 import { buildingOf, type CurrentPlan, chooseOne } from "./current-plan.ts";
+import { warnOfDamage } from "./current-view.ts";
 import { pageOf, turnsAt } from "./pages.ts";
 import { summaryIn, summaryOf } from "./tasks.ts";
 import { locate, noSession, readView } from "./view.ts";
 
 /** `page` is a page's name, the name of its file, or a turn: its number or its entry's id. */
-export async function show(door: Door, input: { page?: string } = {}) {
-  const typed = (input.page ?? "plan").toLowerCase().replace(/^implementation-|\.md$/g, "");
-  const page = /^(\d+|[a-z0-9]{12,64})$/.test(typed) ? "turn" : PAGES.find((name) => name === typed);
-  if (!page)
-    throw usageError(
-      "usage",
-      `There is no page "${oneLine(typed, 40)}".`,
-      `Choose ${listOf([...PAGES, "the number of a turn"], "or")}.`,
-    );
-  const place = await door.place();
-  const located = await locate(place);
-  const own = located && (await readView(place, located));
-  const current = own && !own.plan ? undefined : await chooseOne(place, "show", own).catch(tolerate("no-session"));
+export async function show(context: Context, input: { page?: string } = {}) {
+  const page = pageNamed(input.page);
+  const located = await locate(context);
+  const own = located && (await readView(context, located));
+  const current = own && !own.plan ? undefined : await chooseOne(context, "show", own).catch(tolerate("no-session"));
   const view = current?.view ?? own;
   if (!view) throw noSession();
-  door.warnOfDamage(view);
+  warnOfDamage(context, view);
 
   const { name } = view.located;
-  const edit = new WorkingCopy(place.repo.root, name).edit();
+  const edit = new WorkingCopy(context.repo.root, name).edit();
   const plan = page === "plan" && current ? shownText(current, edit?.text) : undefined;
-  const tasks = page === "plan" || page === "checkpoint" ? summaryIn(place, current) : {};
+  const tasks = page === "plan" || page === "checkpoint" ? summaryIn(context, current) : {};
   const entries = page === "turn" ? turnsAt(view.session, input.page ?? "") : undefined;
   const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
   const staleCheckpoint = page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan;
@@ -62,4 +55,17 @@ function shownText({ view, subject }: CurrentPlan, edited: string | undefined): 
   const stored = view.plan?.text ?? "";
   const isEdit = edited !== undefined && tickless(edited) === tickless(subject.text);
   return isEdit && tickless(stored) !== tickless(edited) ? carryTicks(subject.text, stored) : subject.text;
+}
+
+/** The page that the user means: `plan` for "implementation-plan.md", and `turn` for "7". */
+export function pageNamed(name = "plan") {
+  const typed = name.toLowerCase().replace(/^implementation-|\.md$/g, "");
+  const page = /^(\d+|[a-z0-9]{12,64})$/.test(typed) ? "turn" : PAGES.find((name) => name === typed);
+  if (!page)
+    throw usageError(
+      "usage",
+      `There is no page "${oneLine(typed, 40)}".`,
+      `Choose ${listOf([...PAGES, "the number of a turn"], "or")}.`,
+    );
+  return page;
 }

@@ -12,7 +12,7 @@ import type { Journal } from "./journal/journal.ts";
 
 /** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
 export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
-  const { session, workspace } = journal;
+  const { session, context } = journal;
   // Taking a retry back also puts in again what that had taken out.
   const discards = entries.flatMap((entry) => (entry.kind === "retry" ? entry.discards : []));
   const discarded = session.undone.filter(({ id }) => discards.includes(id));
@@ -20,7 +20,7 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
   for (const version of [...entries.toReversed(), ...discarded].filter((entry) => hasTrait(entry, "holdsPlan"))) {
     const [before, after] = [await planMadeFrom(journal, version), tidyPlan(version.body)];
     const [base, theirs] = discarded.includes(version) ? [before, after] : [after, before];
-    const merged = await mergeText(workspace.repo, { base, ours: text, theirs });
+    const merged = await mergeText(context.repo, { base, ours: text, theirs });
     if (!merged.clean) return undefined;
     text = merged.text;
   }
@@ -32,9 +32,9 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
  * a teammate's, so it is found from the entries that the version's own commit had.
  */
 async function planMadeFrom(journal: Journal, version: PlanEntry): Promise<string> {
-  const { workspace, name, snapshot } = journal;
+  const { context, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
-  const then = (commit && (await readSession(workspace.repo, name, commit))) || snapshot;
+  const then = (commit && (await readSession(context.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
   return loggedPlan(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));

@@ -4,7 +4,7 @@ import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { TaskState } from "../plan/progress.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { endOf, joined } from "../transcript/describe.ts";
-import type { RiskJson, TaskJson, TasksSummary } from "./tasks.ts";
+import type { TaskJson, TasksSummary } from "./tasks.ts";
 
 const COLOURS = {
   verified: "green",
@@ -65,12 +65,6 @@ export function totalLine(summary: TasksSummary): string {
   const { states, session, note } = summary;
   const total = states.length === 0 ? `The plan of ${session} lists no tasks.` : "";
   return total || `${plural(states.length, "task")} in ${session}: ${tallyOf(summary)}.${note ? ` ${note}` : ""}`;
-}
-
-export function riskLine(own: string, risk: RiskJson): string {
-  const { session, finding, title, reason, files } = risk;
-  const label = session === own ? finding : `${finding} of ${session}`;
-  return `The work touches ${oneLine(listOf(files))}, where ${label} was waived: "${oneLine(title)}". The reason: ${oneLine(reason, 300)}`;
 }
 
 export function unapprovedLine(ids: string[]): string {

@@ -1,21 +1,19 @@
-import type { Door } from "../door/door.ts";
 import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote } from "../plan/read.ts";
 import type { CommandRun } from "../transcript/entry.ts";
-import type { TouchedRisk } from "../verify/risks.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne, unapprovedOf } from "./current-plan.ts";
+import { warnOfDamage } from "./current-view.ts";
 import { keptTasks, type PlanTasks } from "./kept-tasks.ts";
 import type { View } from "./view.ts";
 
 export type TaskJson = ReturnType<typeof tasksJson>[number];
-export type RiskJson = ReturnType<typeof riskJson>;
 export type TasksSummary = ReturnType<typeof summaryOf>;
 
 /** Each task with its state, and the next to build. It runs no command and writes nothing. */
-export async function tasks(door: Door) {
-  const building = buildingOf(await chooseOne(await door.place(), "tasks"));
-  door.warnOfDamage(building.view);
+export async function listTasks(context: Context) {
+  const building = buildingOf(await chooseOne(context, "tasks"));
+  warnOfDamage(context, building.view);
   const { name, view, progress } = building;
   const next = nextToBuild(progress)?.task.id ?? null;
   const json = {
@@ -69,10 +67,6 @@ export function commandJson({ command, exit, ended, tail }: CommandRun) {
   return { command, exit: exit ?? null, ended: ended ?? null, tail: tail ?? null };
 }
 
-export function riskJson({ session, finding, files }: TouchedRisk) {
-  return { session, finding: finding.label, title: finding.title, reason: finding.settled?.body ?? "", files };
-}
-
 /** The same states in brief, for commands that are about something else. */
 export function summaryOf({ name, plan, progress }: Pick<Building, "name" | "progress"> & { plan: PlanTasks }) {
   const next = nextToBuild(progress)?.task;
@@ -87,12 +81,12 @@ export function summaryOf({ name, plan, progress }: Pick<Building, "name" | "pro
 }
 
 /** Nothing where there is no one plan, or it cannot be read. */
-export function summaryIn({ repo }: Place, current: CurrentPlan | undefined): { tasks?: TasksSummary } {
+export function summaryIn({ repo }: Context, current: CurrentPlan | undefined): { tasks?: TasksSummary } {
   const plan = current && keptTasks(repo, current);
   if (!current || !plan) return {};
   return { tasks: summaryOf({ ...current, plan, progress: progressOf(current.view.session, plan) }) };
 }
 
-export async function summaryAt(place: Place, opened?: View) {
-  return summaryIn(place, await chooseIfAny(place, opened));
+export async function summaryAt(context: Context, opened?: View) {
+  return summaryIn(context, await chooseIfAny(context, opened));
 }

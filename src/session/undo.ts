@@ -4,7 +4,7 @@ import { canBeUndone } from "../transcript/order.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Workspace } from "./context.ts";
+import type { Context } from "./context.ts";
 import { editEntry } from "./journal/edit-entry.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
@@ -24,9 +24,9 @@ export interface Undone {
 }
 
 /** Takes back the user's own last thread. A council that is running stops first, at its next turn boundary. */
-export async function undo(workspace: Workspace): Promise<Undone> {
-  const journal = await openJournal(workspace);
-  const author = await authorIn(workspace);
+export async function undo(context: Context): Promise<Undone> {
+  const journal = await openJournal(context);
+  const author = await authorIn(context);
   const known = journal.session.byId;
   return withSessionLock(journal, true, async () => {
     // Taking the lock has committed any hand edit. That is now the last thread, and not the one that the user meant.
@@ -49,7 +49,7 @@ export async function undo(workspace: Workspace): Promise<Undone> {
 async function takeBack(journal: Journal, author: string): Promise<Undone> {
   let undone: Undone | undefined;
   await journal.writeAll(async () => {
-    const { name, workspace, snapshot, session: before } = journal;
+    const { name, context, snapshot, session: before } = journal;
     const entries = lastThreadOf(before, author);
     if (entries.length === 0) {
       throw new BfError("nothing-to-undo", `This session has no thread by ${author} to take back.`, {
@@ -60,9 +60,9 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
     // Undoing the first draft leaves no plan. No `edit` can say that, so bf's merged versions are undone with it.
     const merges = wanted === "" ? before.plans.filter(({ by }) => by === BF) : [];
     const undoes = [...entries, ...merges].map(({ id }) => id);
-    const entry = await stamp(workspace, { kind: "undo", undoes, body: "" }, before.nextSeq);
+    const entry = await stamp(context, { kind: "undo", undoes, body: "" }, before.nextSeq);
     const left = replay([...snapshot.entries, entry]);
-    const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(workspace, left, wanted, BF));
+    const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(context, left, wanted, BF));
     const after = edit ? replay([...snapshot.entries, entry, edit]) : left;
 
     undone = { name, before, commit: snapshot.commit, entries, plan: planChange(before, after, wanted, !!edit) };

@@ -8,7 +8,7 @@ import { readSession, type Snapshot, sessionTree } from "../git/log.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Place } from "./context.ts";
+import type { Context } from "./context.ts";
 
 export interface View {
   located: Located;
@@ -19,9 +19,9 @@ export interface View {
 }
 
 /** The session that `--session` names, else the current one, else the one whose branch is checked out. */
-export async function locate(place: Place): Promise<Located | undefined> {
-  const { repo, config, wanted } = place;
-  if (wanted !== undefined) return locateByName(place, wanted);
+export async function locate(context: Context): Promise<Located | undefined> {
+  const { repo, config, wanted } = context;
+  if (wanted !== undefined) return locateByName(context, wanted);
   const current = currentSession(repo);
   const found = current && (await findSession(repo, config.branchPrefix, current.name, current.branch));
   if (found) return found;
@@ -32,7 +32,7 @@ export async function locate(place: Place): Promise<Located | undefined> {
 }
 
 /** By its name, its branch, or the start of its name. */
-export async function locateByName({ repo, config }: Place, typed: string): Promise<Located> {
+export async function locateByName({ repo, config }: Context, typed: string): Promise<Located> {
   const all = await findSessions(repo, config.branchPrefix);
   const wanted = typed.toLowerCase();
   const exact = all.find(({ name, branch }) => [name.toLowerCase(), branch.toLowerCase()].includes(wanted));
@@ -57,7 +57,7 @@ export function noSession(): BfError {
   });
 }
 
-export async function readView({ repo }: Place, located: Located): Promise<View> {
+export async function readView({ repo }: Context, located: Located): Promise<View> {
   const snapshot = await readSession(repo, located.name, located.commit);
   if (!snapshot) throw noSession();
   const session = replay(snapshot.entries);
@@ -70,10 +70,10 @@ export function planTextOf(snapshot: Snapshot, session: Session): string | undef
   return snapshot.plan?.trim() ? snapshot.plan : session.plan?.body;
 }
 
-export async function openView(place: Place): Promise<View> {
-  const located = await locate(place);
+export async function openView(context: Context): Promise<View> {
+  const located = await locate(context);
   if (!located) throw noSession();
-  return readView(place, located);
+  return readView(context, located);
 }
 
 export function noPlan(): BfError {
@@ -81,10 +81,10 @@ export function noPlan(): BfError {
 }
 
 /** The session as a commit of some other branch has it. Undefined if that has no such folder. */
-export async function viewAt(place: Place, name: string, commit: string): Promise<View | undefined> {
-  const tree = (await sessionTree(place.repo, name, commit))?.id;
-  const branch = place.config.branchPrefix + name;
+export async function viewAt(context: Context, name: string, commit: string): Promise<View | undefined> {
+  const tree = (await sessionTree(context.repo, name, commit))?.id;
+  const branch = context.config.branchPrefix + name;
   return tree === undefined
     ? undefined
-    : readView(place, { name, branch, where: "merged", commit, tree, merged: true });
+    : readView(context, { name, branch, where: "merged", commit, tree, merged: true });
 }

@@ -3,18 +3,18 @@ import { nonEmpty } from "../base/lists.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
 import { isAboutCode } from "../transcript/standing.ts";
-import type { Workspace } from "./context.ts";
+import type { Context } from "./context.ts";
 import { annotate } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
 import { labelled } from "./labels.ts";
 
 /** One waiver covers the findings that are named, and those in which other seats raised the same point. */
 export async function waive(
-  workspace: Workspace,
+  context: Context,
   [first, ...others]: [string, ...string[]],
   reason: string,
 ): Promise<{ name: string; session: Session; finding: Finding; also: Finding[] }> {
-  const journal = await openJournal(workspace);
+  const journal = await openJournal(context);
   const entry = await annotate(journal, (session) => {
     const named = [first, ...others].map((typed) => labelled("finding", session.findings, typed));
     for (const { label, state } of named) {
@@ -36,11 +36,11 @@ export async function waive(
 
 /** Closes questions that need no answer. */
 export async function dismiss(
-  workspace: Workspace,
+  context: Context,
   labels: string[],
   reason: string,
 ): Promise<{ name: string; session: Session; questions: Question[] }> {
-  const journal = await openJournal(workspace);
+  const journal = await openJournal(context);
   const entry = await annotate(journal, (session) => {
     const named = labels.map((typed) => labelled("question", session.questions, typed));
     const closed = named.find(({ answer }) => answer);

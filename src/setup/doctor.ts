@@ -8,8 +8,9 @@ import { loadConfig } from "../config/load.ts";
 import { Repo } from "../git/repo.ts";
 import { spawnGit } from "../git/run.ts";
 import { gatewayChoices } from "../session/clone-choices.ts";
-import type { Place } from "../session/context.ts";
+import type { Context, ContextOptions } from "../session/context.ts";
 import { openView } from "../session/view.ts";
+import { withContext } from "../session/with-context.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 export interface DoctorCheck {
@@ -24,7 +25,8 @@ export interface DoctorCheck {
 const OLDEST_GIT = "2.38";
 
 /** Looks at all that a council needs on this machine. Calls no model. */
-export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<DoctorCheck[]> {
+export async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
+  const { cwd, env } = options;
   const checks: DoctorCheck[] = [];
   async function attempt<T>(
     name: string,
@@ -56,7 +58,10 @@ export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Doc
     () => loadConfig({ root: repo?.root, env }),
     ({ seats }) => `seats ${mentions(seats.map(({ name }) => name))}`,
   );
-  const seats = config && [...config.seats, ...(repo ? await seatsInSession({ repo, config }) : [])];
+  const seats = config && [
+    ...config.seats,
+    ...(repo ? await withContext({ ...options, wanted: undefined }, seatsInSession) : []),
+  ];
   repo?.close();
 
   const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
@@ -82,9 +87,9 @@ export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Doc
 }
 
 /** `bf seat` may have brought in an agent that the config does not name. A session's own faults are for `bf status`. */
-async function seatsInSession(place: Place): Promise<Seat[]> {
+async function seatsInSession(context: Context): Promise<Seat[]> {
   try {
-    return (await openView(place)).session.seats;
+    return (await openView(context)).session.seats;
   } catch (error) {
     if (error instanceof BfError) return [];
     throw error;

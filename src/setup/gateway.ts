@@ -1,10 +1,10 @@
 import { nativeAgents } from "../agents/registry.ts";
 import { usageError } from "../base/errors.ts";
 import { chooseGateway } from "../session/clone-choices.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 
 /** Records, for this clone alone, whether the seats use the gateway that the repository's settings name now. */
-export function settleGateway({ repo, config }: Place, env: NodeJS.ProcessEnv, use: boolean): void {
+export function settleGateway({ repo, config }: Context, env: NodeJS.ProcessEnv, use: boolean): void {
   const agents = [...nativeAgents({ env, executables: config.executables }).values()];
   const gateways = agents.flatMap((agent) => agent.preflight?.({ cwd: repo.root }).gateway ?? []);
   if (gateways.length === 0) {

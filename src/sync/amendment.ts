@@ -9,7 +9,7 @@ import { currentSession, setCurrentSession } from "../git/local.ts";
 import { readSession, sessionTree } from "../git/log.ts";
 import { Link, type RemoteRefs } from "../git/remote.ts";
 import { chooseRemote, type Remote } from "../git/route.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import { type Following, takeInLanded } from "../session/journal/follow-merge.ts";
 import { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
@@ -33,22 +33,22 @@ interface Fetched {
 }
 
 /** Opens the session for an amendment: on its own branch before a merge, and afterwards on one from the default branch. */
-export async function journalForAmendment(workspace: Workspace, found: Located, terminal: boolean): Promise<Journal> {
+export async function journalForAmendment(context: Context, found: Located, terminal: boolean): Promise<Journal> {
   const located = found.earlier ?? found;
-  const { snapshot, session } = await readView(workspace, located);
+  const { snapshot, session } = await readView(context, located);
   const home = { name: located.name, branch: located.branch, session };
-  const fetched = await fetchMain(workspace, home, { terminal }).catch((error) => {
-    if (!(error instanceof BfError) || error.exit === EXIT.interrupted || workspace.signal.aborted) throw error;
-    if (error.code !== "no-remote") notify(workspace, `Going by what was last fetched. ${error.message}`);
+  const fetched = await fetchMain(context, home, { terminal }).catch((error) => {
+    if (!(error instanceof BfError) || error.exit === EXIT.interrupted || context.signal.aborted) throw error;
+    if (error.code !== "no-remote") notify(context, `Going by what was last fetched. ${error.message}`);
     return undefined;
   });
-  const landed = await landedCopy(workspace.repo, home.name, session);
-  if (!landed || branchFor(workspace, home, landed) === home.branch) return journalAt(workspace, located);
+  const landed = await landedCopy(context.repo, home.name, session);
+  if (!landed || branchFor(context, home, landed) === home.branch) return journalAt(context, located);
 
-  const move = async (left: Following["left"]) => (await moveOn(workspace, home, landed, { left, fetched })).journal;
+  const move = async (left: Following["left"]) => (await moveOn(context, home, landed, { left, fetched })).journal;
   // The folder in HEAD may have a feature branch's ticks and edits, which stay there.
   if (located.where !== "local") return announced(await move(located.where === "remote" ? snapshot : undefined), false);
-  const old = new Journal(workspace, new SessionBranch(workspace.repo, home.name, home.branch), snapshot);
+  const old = new Journal(context, new SessionBranch(context.repo, home.name, home.branch), snapshot);
   return announced(await withSessionLock(old, true, () => move(old.snapshot)), false);
 }
 
@@ -56,18 +56,18 @@ export async function journalForAmendment(workspace: Workspace, found: Located, 
  * Opens the session to push it. While an amendment waited, the default branch may have gained the session, another
  * amendment or some ticks. It then moves to a new branch, or takes those in, so that its request has no conflict.
  */
-export async function journalForPush(workspace: Workspace, wanted?: string): Promise<Journal> {
-  const journal = await openJournal(workspace);
+export async function journalForPush(context: Context, wanted?: string): Promise<Journal> {
+  const journal = await openJournal(context);
   if (!journal.session.entries.some(isAmendment)) return journal;
-  const { repo } = workspace;
+  const { repo } = context;
   const home = { name: journal.name, branch: journal.branch.branch, session: journal.session };
-  const fetched = await fetchMain(workspace, home, { wanted, terminal: true });
+  const fetched = await fetchMain(context, home, { wanted, terminal: true });
   const landed = await landedCopy(repo, home.name, home.session);
   if (!landed || !missingFrom(landed.lines[0].snapshot, journal.snapshot).some(isAmendment)) return journal;
 
   const pushing = await withSessionLock(journal, false, async () => {
-    if (branchFor(workspace, home, landed) !== home.branch) {
-      return moveOn(workspace, home, landed, { left: journal.snapshot, fetched });
+    if (branchFor(context, home, landed) !== home.branch) {
+      return moveOn(context, home, landed, { left: journal.snapshot, fetched });
     }
     const merges = await mainToMerge(journal, landed);
     return { journal, clean: merges === undefined || (await takeInLanded(journal, landed, { merges })) };
@@ -80,11 +80,11 @@ export async function journalForPush(workspace: Workspace, wanted?: string): Pro
 
 /** Moves the default branch's remote-tracking ref as `git fetch` would, since the merge was made on the forge. */
 async function fetchMain(
-  workspace: Workspace,
+  context: Context,
   { name, branch, session }: Home,
   { wanted, terminal }: { wanted?: string; terminal: boolean },
 ): Promise<Fetched> {
-  const { repo, config, signal } = workspace;
+  const { repo, config, signal } = context;
   const { base } = session;
   const pushedTo = await chooseRemote(repo, { name, branch, usual: config.branchPrefix + name, base }, wanted);
   const remote = pushedTo.source ?? pushedTo;
@@ -100,40 +100,40 @@ async function fetchMain(
 }
 
 /** Every merged amendment adds one to the count, so no name that has had a merged request is chosen again. */
-function branchFor({ config }: Workspace, { name, branch }: Home, { lines }: Landed): string {
+function branchFor({ config }: Context, { name, branch }: Home, { lines }: Landed): string {
   const number = lines[0].snapshot.entries.filter(isAmendment).length + 1;
   return amendmentNumber(name, branch) >= number ? branch : amendmentBranch(config.branchPrefix, name, number);
 }
 
 /** Makes the amendment's branch, in one step. The branch that is left stays as it is. */
 async function moveOn(
-  workspace: Workspace,
+  context: Context,
   home: Home,
   landed: Landed,
   { left, fetched }: Pick<Following, "left"> & { fetched?: Fetched },
 ): Promise<{ journal: Journal; clean: boolean }> {
-  const { repo } = workspace;
+  const { repo } = context;
   const { name } = home;
-  const branch = new SessionBranch(repo, name, branchFor(workspace, home, landed));
+  const branch = new SessionBranch(repo, name, branchFor(context, home, landed));
   await branch.checkWritable();
   const local = await branch.read();
   const tip = fetched?.listing.branches.get(branch.branch);
   const isThere = !local && tip && (await fetched?.link.fetch(fetched.listing, [branch.branch]));
   const shared = isThere ? await readSession(repo, name, tip) : undefined;
   const [line] = landed.lines;
-  const journal = new Journal(workspace, branch, local ?? shared ?? line.snapshot);
+  const journal = new Journal(context, branch, local ?? shared ?? line.snapshot);
   const clean = await takeInLanded(journal, landed, { left, isNew: !local });
 
   if (currentSession(repo)?.name === name) setCurrentSession(repo, { name, branch: branch.branch });
   const from = [line.remote, line.branch].filter(Boolean).join("/");
   const where = shared ? `joins the one that is open on ${branch.branch}` : `is on ${branch.branch}, from ${from}`;
-  notify(workspace, `The plan has been merged, so this amendment ${where}.`);
+  notify(context, `The plan has been merged, so this amendment ${where}.`);
   return { journal, clean };
 }
 
 /** The published default branch, if the session's folder has changed there since the amendment left it. */
-async function mainToMerge({ workspace, name, snapshot }: Journal, { lines }: Landed): Promise<string | undefined> {
-  const { repo } = workspace;
+async function mainToMerge({ context, name, snapshot }: Journal, { lines }: Landed): Promise<string | undefined> {
+  const { repo } = context;
   const [{ commit, remote }] = lines;
   const fork = remote && (await repo.lookUp(["merge-base", snapshot.commit, commit]));
   if (!fork || (await changesOutside(repo, name, fork, snapshot.commit))) return undefined;

@@ -52,13 +52,13 @@ export class ConflictFiles {
 
   /** Removes the files. If the user changed conflict.md, and that text was not `used`, it is renamed and kept. */
   clear(used?: string): void {
-    const { local, workspace } = this.#journal;
+    const { local, context } = this.#journal;
     const text = this.#changedText(local.read<Conflict>(KEY));
     local.remove(KEY);
     if (text !== undefined && plainPlan(text) !== plainPlan(used ?? "")) {
       const kept = this.#paths.marked.replace(/\.md$/, `-${Date.now()}.md`);
       renameSync(this.#paths.marked, kept);
-      notify(workspace, `What you had written in conflict.md is kept in ${kept}.`);
+      notify(context, `What you had written in conflict.md is kept in ${kept}.`);
     }
     for (const path of Object.values(this.#paths)) rmSync(path, { force: true });
   }

@@ -36,9 +36,9 @@ export interface Pushed extends PullResult {
   mergedInto?: string;
 }
 
-export function remoteOf({ workspace, name, branch, session }: Journal, wanted?: string): Promise<Remote> {
-  const usual = workspace.config.branchPrefix + name;
-  return chooseRemote(workspace.repo, { name, branch: branch.branch, usual, base: session.base }, wanted);
+export function remoteOf({ context, name, branch, session }: Journal, wanted?: string): Promise<Remote> {
+  const usual = context.config.branchPrefix + name;
+  return chooseRemote(context.repo, { name, branch: branch.branch, usual, base: session.base }, wanted);
 }
 
 /** Fetches and merges. Afterwards the journal and the working copies are up to date. */
@@ -51,7 +51,7 @@ export async function outgoing(journal: Journal, remote: Remote): Promise<Commit
   const found = await look(journal, remote);
   const commits = await unpublished(journal, found);
   await refuseEmptyRemote(journal, found.link, found.listing);
-  if (!found.theirs) notify(journal.workspace, firstPushWarning(journal, found.link));
+  if (!found.theirs) notify(journal.context, firstPushWarning(journal, found.link));
   return commits;
 }
 
@@ -94,7 +94,7 @@ export async function pushSession(
 }
 
 async function look(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
-  const { repo, signal } = journal.workspace;
+  const { repo, signal } = journal.context;
   await journal.flush();
   return surveyRemote(journal, new Link(repo, remote, signal));
 }
@@ -118,12 +118,11 @@ async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promi
       .sort((a, b) => a.seq - b.seq);
     pulled.commits = (await commitsBeyond(link.repo, theirs.commit, [before.commit])).length;
     for (const { path, problem } of journal.snapshot.damaged) {
-      if (!before.damaged.some((old) => old.path === path)) notify(journal.workspace, `Skipped ${path}: ${problem}.`);
+      if (!before.damaged.some((old) => old.path === path)) notify(journal.context, `Skipped ${path}: ${problem}.`);
     }
     await settlePlan(journal);
   }
   await refreshCheckpointCopy(journal);
-  if (pulled.commits > 0)
-    for (const choices of journal.session.conflicts) notify(journal.workspace, conflictOf(choices));
+  if (pulled.commits > 0) for (const choices of journal.session.conflicts) notify(journal.context, conflictOf(choices));
   return pulled;
 }

@@ -22,8 +22,8 @@ export async function mergeFiles(
   commits: Three<string>,
   { remote, prefer, rewritten }: { remote: string; prefer?: Side; rewritten?: Side },
 ): Promise<{ root: string; folder: string; isTheirs: boolean }> {
-  const { name, workspace } = journal;
-  const { repo } = workspace;
+  const { name, context } = journal;
+  const { repo } = context;
   const folderAt = async (commit?: string) => (commit ? (await sessionTree(repo, name, commit))?.id : undefined);
   const [base, ours, theirs, deletedHere, deletedThere, outside] = await Promise.all([
     folderAt(commits.base),

@@ -23,7 +23,7 @@ export function baseOn({ session }: Journal, { branches, main }: RemoteRefs): st
 /** A forge makes the first branch that it gets its default. */
 export async function refuseEmptyRemote(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
   if (listing.branches.size > 0) return;
-  const { repo, config } = journal.workspace;
+  const { repo, config } = journal.context;
   const head = await headBranch(repo);
   const main = head === undefined || head.startsWith(config.branchPrefix) ? (journal.session.base ?? "main") : head;
   const commit = (await findCommit(repo, "HEAD")) ? "" : 'git commit --allow-empty -m "Start" && ';
@@ -37,8 +37,8 @@ export async function refuseEmptyRemote(journal: Journal, link: Link, listing: R
  * forge can compare the two. This merges that branch in. Any other session is left as it is.
  */
 export async function joinUnrelated(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
-  const { name, workspace } = journal;
-  const { repo } = workspace;
+  const { name, context } = journal;
+  const { repo } = context;
   const ours = journal.snapshot.commit;
   const base = baseOn(journal, listing);
   const theirs = listing.branches.get(base ?? "");
@@ -56,7 +56,7 @@ export async function joinUnrelated(journal: Journal, link: Link, listing: Remot
     await journal.refresh();
     return joinUnrelated(journal, link, listing);
   }
-  notify(workspace, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
+  notify(context, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
 }
 
 export function firstPushWarning(journal: Journal, link: Link): string {
@@ -67,7 +67,7 @@ export function firstPushWarning(journal: Journal, link: Link): string {
 }
 
 export async function announceFirstPush(journal: Journal, link: Link, confirm: Confirm | undefined): Promise<void> {
-  notify(journal.workspace, firstPushWarning(journal, link));
+  notify(journal.context, firstPushWarning(journal, link));
   if (confirm && !(await confirm("Publish it?"))) {
     throw new BfError("declined", "Nothing was pushed or posted.", {
       hint: "Run the command again when you are ready.",

@@ -3,8 +3,8 @@
 import { shellWord } from "../base/text.ts";
 import type { Journal } from "../session/journal/journal.ts";
 
-export function sessionFlag({ workspace, name }: Journal): string {
-  return workspace.wanted === undefined ? "" : ` --session ${name}`;
+export function sessionFlag({ context, name }: Journal): string {
+  return context.wanted === undefined ? "" : ` --session ${name}`;
 }
 
 export function syncCommand(journal: Journal, remote: string): string {

@@ -73,7 +73,7 @@ export async function mergePlan(
   const { base, ours, theirs } = texts;
   const files = new ConflictFiles(journal);
   const merge = (three: Texts, side?: Side) =>
-    mergeText(journal.workspace.repo, three, { label: `theirs (${remote})`, prefer: side });
+    mergeText(journal.context.repo, three, { label: `theirs (${remote})`, prefer: side });
 
   const merged = await merge(texts);
   // Somebody may have committed a merge of their own half done.

@@ -114,7 +114,7 @@ async function wouldPublish(journal: Journal, link: Link, strays: CommitLine[]):
   const own = journal.branch.branch;
   const named = strays.slice(-MOST_NAMED).map(({ commit, subject }) => `\n  ${commit.slice(0, 8)} ${subject}`);
   const more = strays.length > MOST_NAMED ? `\n  and ${strays.length - MOST_NAMED} older` : "";
-  const { branchPrefix } = journal.workspace.config;
+  const { branchPrefix } = journal.context.config;
   const holder = (await branchesWith(link, strays.at(-1)?.commit ?? own, "refs/heads/"))
     .filter((name) => name !== own && !name.startsWith(branchPrefix))
     .sort((a, b) => Number(/^(main|master)$/.test(b)) - Number(/^(main|master)$/.test(a)))[0];

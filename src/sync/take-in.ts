@@ -25,8 +25,8 @@ type Theirs = NonNullable<RemoteSurvey["theirs"]>;
  * their commit if that has everything, else to a new one. False if the branch moved meanwhile, and nothing was done.
  */
 export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Theirs, prefer?: Side): Promise<boolean> {
-  const { name, workspace, snapshot: ours } = journal;
-  const { repo } = workspace;
+  const { name, context, snapshot: ours } = journal;
+  const { repo } = context;
   const base = await mergeBase(found, ours.commit, theirs);
   if (base === theirs.commit) return true;
   const sides = { base: base === undefined ? undefined : await readSession(repo, name, base), ours, theirs };
@@ -59,23 +59,23 @@ export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Thei
 
   new ConflictFiles(journal).clear(plan.mended);
   const { remote } = options;
-  if (replaces && !theirs.merged) notify(workspace, `The branch was rewritten on ${remote}. Yours now follows it.`);
+  if (replaces && !theirs.merged) notify(context, `The branch was rewritten on ${remote}. Yours now follows it.`);
   if (rewritten === "ours") {
-    notify(workspace, `You rewrote commits that ${remote} has. bf never forces a push, so both histories are kept.`);
+    notify(context, `You rewrote commits that ${remote} has. bf never forces a push, so both histories are kept.`);
   }
   const removed = missingFrom(journal.snapshot, ours).length;
-  if (removed > 0) notify(workspace, `${plural(removed, "turn was", "turns were")} removed on ${remote}.`);
+  if (removed > 0) notify(context, `${plural(removed, "turn was", "turns were")} removed on ${remote}.`);
   return true;
 }
 
 /** Whose history was rebased or squashed, if either was. */
 async function rewrittenSide(
-  { workspace, branch }: Journal,
+  { context, branch }: Journal,
   base: string | undefined,
   sides: Three<Snapshot>,
 ): Promise<Side | undefined> {
   if (sharedSince(sides).length === 0) return undefined;
-  return (await wasRewritten(workspace.repo, branch.branch, base, sides.theirs.commit)) ? "ours" : "theirs";
+  return (await wasRewritten(context.repo, branch.branch, base, sides.theirs.commit)) ? "ours" : "theirs";
 }
 
 /** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
@@ -91,7 +91,7 @@ async function mergeBase({ link }: RemoteSurvey, ours: string, theirs: Theirs): 
 
 /** The entry that makes the merged text the log's plan. None if it is that already, so a second sync adds nothing. */
 async function entryForPlan(
-  { workspace, name }: Journal,
+  { context, name }: Journal,
   session: Session,
   { text, chosen, mended }: MergedPlan,
   { theirs }: Three<Snapshot>,
@@ -100,9 +100,9 @@ async function entryForPlan(
   if (text === logged) return undefined;
   if (text === "") {
     const undoes = session.plans.map(({ id }) => id);
-    return chosen ? stamp(workspace, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
+    return chosen ? stamp(context, { kind: "undo", undoes, body: "" }, session.nextSeq) : undefined;
   }
   const byHand = text === tidyPlan(theirs.plan) && text !== loggedPlan(theirs.entries);
-  const entry = await editEntry(workspace, session, text, byHand || mended ? USER : BF);
-  return byHand ? { ...entry, author: await planAuthor(workspace.repo, name, theirs.commit) } : entry;
+  const entry = await editEntry(context, session, text, byHand || mended ? USER : BF);
+  return byHand ? { ...entry, author: await planAuthor(context.repo, name, theirs.commit) } : entry;
 }

@@ -1,7 +1,8 @@
 // The user's own pager and editor, chosen as git chooses them.
+
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
-import type { Botference } from "../index.ts";
+import type { Repo } from "../git/repo.ts";
 import type { Screen } from "./screen.ts";
 
 /**
@@ -12,13 +13,18 @@ function throughGit(command: string, ...args: string[]): string[] {
   return ["-c", `alias.bf-program=!${command} `, "bf-program", ...args];
 }
 
+/** The command line that git would run, such as `less`. Empty if it knows of none. */
+function programOf(repo: Repo, variable: "GIT_PAGER" | "GIT_EDITOR"): Promise<string> {
+  return repo.query(["var", variable]).catch(() => "");
+}
+
 /** How the shell, or git, says that it could not start a program. */
 const NOT_STARTED = [126, 127, 128];
 
-export async function showInPager(screen: Screen, bf: Botference, text: string): Promise<void> {
-  const { command: pager, env: gitEnv } = await bf.program("GIT_PAGER");
+export async function showInPager(screen: Screen, repo: Repo, text: string): Promise<void> {
+  const pager = await programOf(repo, "GIT_PAGER");
   if (!pager || pager === "cat") return screen.out(text);
-  const env = { LESS: "FRX", LV: "-c", ...gitEnv };
+  const env = { LESS: "FRX", LV: "-c", ...repo.env };
   const { exitCode } = await screen.lend(() =>
     execa("git", throughGit(pager), {
       input: text,
@@ -35,19 +41,19 @@ export async function showInPager(screen: Screen, bf: Botference, text: string):
 /** `byHand` says what to do if that fails. */
 export async function openEditor(
   screen: Screen,
-  bf: Botference,
+  repo: Repo,
   path: string,
   byHand = `Edit ${path} in any editor; the next bf command that writes commits it.`,
 ): Promise<void> {
-  const { command: editor, cwd, env } = await bf.program("GIT_EDITOR");
+  const editor = await programOf(repo, "GIT_EDITOR");
   if (!editor) throw new BfError("no-editor", "git knows of no editor.", { hint: `Set EDITOR. ${byHand}` });
   // Git's word for "leave the file as it is".
   if (editor === ":") return;
   const { failed } = await screen.lend(() =>
     execa("git", throughGit(editor, path), {
       stdio: "inherit",
-      cwd,
-      env,
+      cwd: repo.root,
+      env: repo.env,
       extendEnv: false,
       reject: false,
     }),

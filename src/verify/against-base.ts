@@ -7,7 +7,7 @@ import { findCommit } from "../git/trees.ts";
 import { type Plan, readPlan, type Task } from "../plan/read.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { checkedOutPlan } from "../session/checked-out.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { tasksNamed } from "../session/current-plan.ts";
 import { viewAt } from "../session/view.ts";
 import { sessionFolder } from "../transcript/entry.ts";
@@ -25,23 +25,23 @@ export interface BasePlan {
 }
 
 /** The plans that the pull request touches; else the base's only plan, or those that are still being built. */
-export async function plansAtBase(place: Place, typed: string, wanted: string[]) {
-  const { repo } = place;
+export async function plansAtBase(context: Context, typed: string, wanted: string[]) {
+  const { repo } = context;
   const base = await commitNamed(repo, typed);
   const head = await findCommit(repo, "HEAD");
   const fork = head && (await repo.lookUp(["merge-base", base, head]));
   const names = [...(await sessionFolders(repo, base)).keys()];
   const all: (BasePlan & { archived: boolean })[] = [];
-  for (const name of place.wanted === undefined ? names : [nameAmong(names, place.wanted, typed)]) {
-    const view = await viewAt(place, name, base);
+  for (const name of context.wanted === undefined ? names : [nameAmong(names, context.wanted, typed)]) {
+    const view = await viewAt(context, name, base);
     if (!view?.plan) continue;
     const { text } = view.plan;
     const proposed = checkedOutPlan(repo, name) ?? "";
     // A branch that is behind has the plan as it was when the branch was cut, or none.
-    const before = fork ? [text, (await viewAt(place, name, fork))?.plan?.text ?? ""] : [text];
+    const before = fork ? [text, (await viewAt(context, name, fork))?.plan?.text ?? ""] : [text];
     const isSame = (form: (text: string) => string) => before.some((old) => form(old) === form(proposed));
     let change: BasePlan["change"] = isSame(plainPlan) ? "none" : isSame(tickless) ? "ticks" : "text";
-    if (change === "text" && fork && head && (await isAmendment(place, name, proposed, { fork, head }))) {
+    if (change === "text" && fork && head && (await isAmendment(context, name, proposed, { fork, head }))) {
       change = "amendment";
     }
     const plan = readPlan(carryTicks(proposed, text, () => true));
@@ -63,14 +63,14 @@ export async function plansAtBase(place: Place, typed: string, wanted: string[])
 
 /** By what the pull request holds. Its branch's name would prove nothing, since anybody can choose one. */
 async function isAmendment(
-  place: Place,
+  context: Context,
   name: string,
   proposed: string,
   { fork, head }: Record<"fork" | "head", string>,
 ) {
   const outside = ["--", ".", `:(exclude)${sessionFolder("")}`];
-  if ((await place.repo.query(["diff-tree", "-r", "--name-only", fork, head, ...outside])) !== "") return false;
-  const [before, after] = await Promise.all([viewAt(place, name, fork), viewAt(place, name, head)]);
+  if ((await context.repo.query(["diff-tree", "-r", "--name-only", fork, head, ...outside])) !== "") return false;
+  const [before, after] = await Promise.all([viewAt(context, name, fork), viewAt(context, name, head)]);
   const recorded = after?.session.plan;
   return (
     recorded !== undefined && !before?.session.byId.has(recorded.id) && tickless(recorded.body) === tickless(proposed)

@@ -1,27 +1,26 @@
-import type { Door } from "../door/door.ts";
 import { commandsOf, nextToBuild } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { committedPath } from "../session/checked-out.ts";
+import type { Context } from "../session/context.ts";
 import { unapprovedOf } from "../session/current-plan.ts";
 import type { CouncilEvent } from "../session/events.ts";
-import { commandJson, riskJson, summaryOf, tasksJson } from "../session/tasks.ts";
+import { commandJson, summaryOf, tasksJson } from "../session/tasks.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import { allPassed } from "../transcript/entry.ts";
 import { plansAtBase } from "./against-base.ts";
 import { type Running, runTasks } from "./commands.ts";
-import { risksTouching } from "./risks.ts";
+import { riskJson, risksTouching } from "./risks.ts";
 import { type VerifyRequest, verify as verifyTasks } from "./verify.ts";
 
 /** Without `consent` it runs no command. The fields of `json` are a promise; see docs/scripting.md. */
-export async function verify(door: Door, request: VerifyRequest = {}) {
-  const workspace = await door.workspace();
+export async function verify(context: Context, request: VerifyRequest = {}) {
   const notices: string[] = [];
   const emit = (event: CouncilEvent) => {
     if (event.type === "notice") notices.push(event.text);
     // The result says how a reading ended, unless it was cut short.
-    if (event.type !== "pause" || event.reason !== "inspected") workspace.emit(event);
+    if (event.type !== "pause" || event.reason !== "inspected") context.emit(event);
   };
-  const verified = await verifyTasks({ ...workspace, emit }, request);
+  const verified = await verifyTasks({ ...context, emit }, request);
   const { name, view, progress, built, checked, evidence, unrecorded, review } = verified;
   const isRun = (task: Task) => evidence.some(({ hash }) => hash === task.hash);
   const failed = evidence.filter(({ commands }) => !allPassed(commands)).map(({ task }) => task);
@@ -39,19 +38,18 @@ export async function verify(door: Door, request: VerifyRequest = {}) {
     tasks: tasksJson(progress).filter((_, at) => checked.some((task) => task === progress[at]?.task)),
     next: nextToBuild(progress)?.task.id ?? null,
     review: review ? { seat: review.seat, reason: review.reason, failures: review.failures ?? [] } : null,
-    risks: (await risksTouching(workspace, view, built.files)).map(riskJson),
+    risks: (await risksTouching(context, view, built.files)).map(riskJson),
     notices: [...notices, ...(unrecorded ? [`Not recorded. ${unrecorded.message}`] : [])],
   };
-  return { json, summary: summaryOf(verified), unrecorded: unrecorded?.message, interrupted: door.signal.aborted };
+  return { json, summary: summaryOf(verified), unrecorded: unrecorded?.message, interrupted: context.signal.aborted };
 }
 
 /** Runs the commands of the plans on `base`, for CI. It needs no seat or identity, and records nothing. */
-export async function verifyAgainst(door: Door, request: Running & { base: string; tasks?: string[] }) {
-  const place = await door.place();
-  const { base, plans } = await plansAtBase(place, request.base, request.tasks ?? []);
+export async function verifyAgainst(context: Context, request: Running & { base: string; tasks?: string[] }) {
+  const { base, plans } = await plansAtBase(context, request.base, request.tasks ?? []);
   const runs = new Map<Task, CommandRun[]>();
   const due = plans.flatMap(({ tasks }) => tasks);
-  for await (const { task, commands } of runTasks(place.repo, due, request, door.signal)) runs.set(task, commands);
+  for await (const { task, commands } of runTasks(context.repo, due, request, context.signal)) runs.set(task, commands);
 
   const reports = plans.map(({ name, change, tasks }) => ({
     session: name,
@@ -76,5 +74,5 @@ export async function verifyAgainst(door: Door, request: Running & { base: strin
   const ok = reports.every(
     ({ changed, tasks }) => !changed && tasks.every((one) => one.state !== "failed" && !one.notRun),
   );
-  return { json: { ok, base, recorded: false, plans: reports }, interrupted: door.signal.aborted };
+  return { json: { ok, base, recorded: false, plans: reports }, interrupted: context.signal.aborted };
 }

@@ -1,7 +1,7 @@
 // A finding that the user waived comes back to mind when work touches the files that it was about.
 
 import { citedIn } from "../plan/citations.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { View } from "../session/view.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
@@ -17,8 +17,12 @@ export interface TouchedRisk {
 }
 
 /** What `bf verify` and `bf handoff` mention. `files` are those that the work has changed, or is to change. */
-export async function risksTouching(place: Place, { located, session }: View, files: string[]): Promise<TouchedRisk[]> {
-  return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(place, session, files))];
+export async function risksTouching(
+  context: Context,
+  { located, session }: View,
+  files: string[],
+): Promise<TouchedRisk[]> {
+  return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(context, session, files))];
 }
 
 function waivedAbout(name: string, { findings }: Session, touched: string[]): TouchedRisk[] {
@@ -35,3 +39,9 @@ function waivedAbout(name: string, { findings }: Session, touched: string[]): To
 function filesNamedBy(finding: Finding): string[] {
   return citedIn(`${objectionOf(finding)}\n${finding.settled?.body ?? ""}`.split("\n")).files;
 }
+
+export function riskJson({ session, finding, files }: TouchedRisk) {
+  return { session, finding: finding.label, title: finding.title, reason: finding.settled?.body ?? "", files };
+}
+
+export type RiskJson = ReturnType<typeof riskJson>;

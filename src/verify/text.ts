@@ -1,16 +1,18 @@
 // What `bf verify` asks and shows while commands run, and its report for CI.
+
 import { usageError } from "../base/errors.ts";
 import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
-import type { ResultOf } from "../index.ts";
 import { endingOfRun } from "../session/tasks-text.ts";
 import { formatSeconds, lines } from "../terminal/format.ts";
 import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { inline } from "../transcript/pages/markdown.ts";
 import type { CommandEvent, PlannedCommand, Running } from "./commands.ts";
+import type { verifyAgainst } from "./json.ts";
+import type { RiskJson } from "./risks.ts";
 
-type Against = ResultOf<"verifyAgainst">["json"];
+type Against = Awaited<ReturnType<typeof verifyAgainst>>["json"];
 
 /** All that does not show as itself: controls, marks of direction, characters of no width, and unusual spaces. */
 const UNSEEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
@@ -133,4 +135,10 @@ export function baseSummary({ base, plans }: Against): string {
   });
   const text = sections.join("\n\n") || `## bf verify\n\nNo plan at ${commit} is being built, so nothing was checked.`;
   return `${harmless(text).replaceAll("##[", "## [")}\n`;
+}
+
+export function riskLine(own: string, risk: RiskJson): string {
+  const { session, finding, title, reason, files } = risk;
+  const label = session === own ? finding : `${finding} of ${session}`;
+  return `The work touches ${oneLine(listOf(files))}, where ${label} was waived: "${oneLine(title)}". The reason: ${oneLine(reason, 300)}`;
 }

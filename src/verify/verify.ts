@@ -2,19 +2,20 @@ import { BfError } from "../base/errors.ts";
 import { nextStep } from "../council/floor/next-step.ts";
 import { convene } from "../council/loop.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
+import { carryOn } from "../council/verbs/continue.ts";
 import type { Located } from "../git/catalog.ts";
 import { nextToBuild, progressOf, stampOf } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
-import { notify, type Workspace } from "../session/context.ts";
+import { type Context, notify } from "../session/context.ts";
 import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed } from "../session/current-plan.ts";
-import type { Pause } from "../session/events.ts";
+import type { Ended, Pause } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { endedByMerge, journalAt } from "../session/journal/open.ts";
 import { locateByName } from "../session/view.ts";
 import { type Content, type Entry, outerAgentOf, USER } from "../transcript/entry.ts";
 import { tickless } from "../transcript/plan-hash.ts";
-import type { Session } from "../transcript/session.ts";
+import type { Budget, Session } from "../transcript/session.ts";
 import { authorOf } from "../transcript/standing.ts";
 import { type Running, runTasks } from "./commands.ts";
 import { type Built, builtSince, filesOf } from "./work.ts";
@@ -40,20 +41,19 @@ export interface Verified extends Building {
   review?: Pause & { seat: string };
 }
 
-export async function verify(workspace: Workspace, request: VerifyRequest): Promise<Verified> {
-  const { repo, signal } = workspace;
-  const building = buildingOf(await chooseOne(workspace, "verify"));
+export async function verify(context: Context, request: VerifyRequest): Promise<Verified> {
+  const { repo, signal } = context;
+  const building = buildingOf(await chooseOne(context, "verify"));
   const { plan, view } = building;
   const checked = request.tasks?.length ? tasksNamed(plan, request.tasks) : dueOf(building);
-  const seat =
-    request.review === false || checked.length === 0 ? undefined : readerOf(workspace, view.session, request);
-  const located = await locateByName(workspace, building.name);
+  const seat = request.review === false || checked.length === 0 ? undefined : readerOf(context, view.session, request);
+  const located = await locateByName(context, building.name);
   // Before any command runs, since a command may change the tree.
   const built = await builtSince(repo, located, request.since);
   const { files: _, ...code } = built;
   const about = (task: Task) => ({ ...stampOf(plan.tasks, task), files: filesOf(task, plan.tasks, built) });
 
-  const recorder = new Recorder(workspace, located);
+  const recorder = new Recorder(context, located);
   for await (const { task, commands } of runTasks(repo, checked, request, signal)) {
     await recorder.add({ kind: "evidence", ...about(task), ...code, commands, body: "" });
   }
@@ -61,7 +61,7 @@ export async function verify(workspace: Workspace, request: VerifyRequest): Prom
   let review: Verified["review"];
   if (seat && journal) {
     const { text } = building.subject;
-    const pause = await convene(journal, async () => {
+    const { pause } = await convene(journal, async () => {
       // A teammate's rulings and waivers may have been merged since this branch was last written.
       if (view.session.entries.some(({ id }) => !journal.session.byId.has(id))) await followMerge(journal);
       const body = tickless(text) === tickless(journal.session.plan?.body ?? "") ? "" : text;
@@ -85,14 +85,14 @@ function dueOf({ progress }: Building): Task[] {
     .map(({ task }) => task);
 }
 
-function readerOf(workspace: Workspace, session: Session, { seat }: VerifyRequest): string | undefined {
+function readerOf(context: Context, session: Session, { seat }: VerifyRequest): string | undefined {
   if (seat !== undefined) {
     const named = seatNamed(session.seats, seat);
-    agentOf(workspace, named);
+    agentOf(context, named);
     return named.name;
   }
-  const present = session.seats.filter(({ agent }) => workspace.agents.get(agent)?.installed());
-  if (present.length === 0) notify(workspace, "No seat's CLI is installed, so nobody reads the diff.");
+  const present = session.seats.filter(({ agent }) => context.agents.get(agent)?.installed());
+  if (present.length === 0) notify(context, "No seat's CLI is installed, so nobody reads the diff.");
   const author = authorOf(session) ?? "";
   // An outer agent that wrote the plan is likely to have built it too.
   return (present.find(({ name, agent }) => name !== author && agent !== outerAgentOf(author)) ?? present[0])?.name;
@@ -102,18 +102,18 @@ function readerOf(workspace: Workspace, session: Session, { seat }: VerifyReques
 class Recorder {
   readonly evidence: Entry<"evidence">[] = [];
   failure: BfError | undefined;
-  private readonly workspace: Workspace;
+  private readonly context: Context;
   private readonly located: Located;
   private journal: Journal | undefined;
 
-  constructor(workspace: Workspace, located: Located) {
-    this.workspace = workspace;
+  constructor(context: Context, located: Located) {
+    this.context = context;
     this.located = located;
   }
 
   async open(): Promise<Journal | undefined> {
     this.journal ??= await this.attempt(async () => {
-      const journal = await journalToVerify(this.workspace, this.located);
+      const journal = await journalToVerify(this.context, this.located);
       await journal.branch.checkWritable();
       return journal;
     });
@@ -140,8 +140,8 @@ class Recorder {
 }
 
 /** Merged or not. Taking in the builder's ticks as an edit would make a merged session look unmerged. */
-async function journalToVerify(workspace: Workspace, located: Located): Promise<Journal> {
-  const journal = await journalAt(workspace, located);
+async function journalToVerify(context: Context, located: Located): Promise<Journal> {
+  const journal = await journalAt(context, located);
   journal.leavesPlan = true;
   return journal;
 }
@@ -150,11 +150,16 @@ async function journalToVerify(workspace: Workspace, located: Located): Promise<
  * For `bf continue`: a reading of the code that was cut short, also in a session that is merged or not current. In a
  * merged session a finished one counts too, since the run may have died before it said so.
  */
-export async function unfinishedInspection(workspace: Workspace): Promise<Journal | undefined> {
-  const current = await chooseIfAny(workspace);
+async function unfinishedInspection(context: Context): Promise<Journal | undefined> {
+  const current = await chooseIfAny(context);
   const session = current?.view.session;
   if (!current || session?.work?.opening.kind !== "start-verify") return undefined;
-  const located = await locateByName(workspace, current.name);
-  if (nextStep(session).kind === "pause" && !endedByMerge(workspace, located)) return undefined;
-  return journalToVerify(workspace, located);
+  const located = await locateByName(context, current.name);
+  if (nextStep(session).kind === "pause" && !endedByMerge(context, located)) return undefined;
+  return journalToVerify(context, located);
+}
+
+/** `bf continue`: finishes a seat's reading of the code if one was cut short, and else the council's own work. */
+export async function continueWork(context: Context, budget: Partial<Budget>, author?: string): Promise<Ended> {
+  return carryOn(context, budget, author, await unfinishedInspection(context));
 }

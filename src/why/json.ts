@@ -1,17 +1,13 @@
-import type { Door } from "../door/door.ts";
+import type { Context } from "../session/context.ts";
 import { type PastRecord, stateOf } from "./records.ts";
 import { explain } from "./why.ts";
 
 const USUAL_LIMIT = 20;
 
 /** `query` is a path, `path:line` or words. The fields are a promise; see docs/scripting.md. */
-export async function why(door: Door, { query: typed, limit = USUAL_LIMIT }: { query: string; limit?: number }) {
-  const { query, origin, records, sessions, notes, problems } = await explain(
-    await door.place(),
-    door.options.cwd,
-    typed,
-  );
-  for (const problem of problems) door.options.onWarning?.(problem);
+export async function why(context: Context, { query: typed, limit = USUAL_LIMIT }: { query: string; limit?: number }) {
+  const { query, origin, records, sessions, notes, problems } = await explain(context, context.cwd, typed);
+  for (const problem of problems) context.warn(problem);
   return {
     json: {
       path: query.paths[0] ?? null,

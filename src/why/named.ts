@@ -1,14 +1,14 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { refIn } from "../transcript/entry.ts";
 import { everyPlan } from "./past.ts";
 import { recordsOf } from "./records.ts";
 
 /** The ref of the record that somebody means by `chunked-export:R1`. */
-export async function refOfRecord(place: Place, typed: string): Promise<string> {
+export async function refOfRecord(context: Context, typed: string): Promise<string> {
   const [name = "", label = ""] = typed.split(":");
-  const plans = (await everyPlan(place)).plans.filter(({ merged }) => merged);
+  const plans = (await everyPlan(context)).plans.filter(({ merged }) => merged);
   for (const { copies, replacedBy } of recordsOf(plans)) {
     const copy = copies.find(
       ({ item, plan }) => plan.name === name.toLowerCase() && item.label === label.toUpperCase(),

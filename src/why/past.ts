@@ -8,7 +8,7 @@ import { isNamedFor, mergedInto } from "../git/merged.ts";
 import type { Repo } from "../git/repo.ts";
 import { summarize } from "../git/summaries.ts";
 import { findCommit } from "../git/trees.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import type { Details, Digest } from "./digest.ts";
 
 /** Change it whenever `digestOf` would say something else of the same files. */
@@ -34,14 +34,14 @@ export interface Past {
 }
 
 /** The plans in the default branch, or in `base`. Unlike `everyPlan`, it costs nothing for each branch. */
-export async function mergedPlans({ repo }: Place, base?: string): Promise<Past> {
+export async function mergedPlans({ repo }: Context, base?: string): Promise<Past> {
   const lines = await defaultLines(repo);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, ["origin"]);
   return read(repo, await copiesIn(repo, [...lines, ...bases]));
 }
 
-export async function everyPlan({ repo, config }: Place): Promise<Past> {
+export async function everyPlan({ repo, config }: Context): Promise<Past> {
   const defaults = defaultLines(repo);
   const [merged, branches, inHead] = await Promise.all([
     defaults.then((lines) => copiesIn(repo, lines)),

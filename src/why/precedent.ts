@@ -1,7 +1,8 @@
 // Chooses the few records of merged plans that a council should hear.
+import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import { citedIn } from "../plan/citations.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { attachmentsOf } from "../transcript/describe.ts";
 import { type Precedent, refIn } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
@@ -9,6 +10,7 @@ import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../transcript/pr
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import type { PastPlan } from "./past.ts";
+import { mergedPlans, type Past } from "./past.ts";
 import { newestFirst, type PastRecord, rankOf, recordsAmong, stateOf, withSuccessors } from "./records.ts";
 import { relevanceTo } from "./relevance.ts";
 
@@ -40,7 +42,7 @@ export function matterOf({ work, plan, title }: Session): Matter {
 
 /** Those that the session has not heard, people's first, as many as its room allows. */
 export async function precedentFor(
-  place: Place,
+  context: Context,
   session: Session,
   plans: PastPlan[],
   matter: Matter,
@@ -55,7 +57,7 @@ export async function precedentFor(
         !known.has(refIn(plan, item.ref)) &&
         !ours.has(`${item.ref.split("#")[0]} ${item.at}`),
     );
-  const ranked = [...withSuccessors(await scoresOf(place, plans, matter))]
+  const ranked = [...withSuccessors(await scoresOf(context, plans, matter))]
     .filter(([record]) => stateOf(record) === "stands" && isPrecedent(record) && isNews(record))
     .sort(([a, first], [b, second]) => second - first || rankOf(a) - rankOf(b) || newestFirst(a, b))
     .map(([record]) => record);
@@ -77,7 +79,7 @@ function isPrecedent({ item }: PastRecord): boolean {
   return item.kind !== "dissent";
 }
 
-async function scoresOf({ repo }: Place, plans: PastPlan[], { words, files }: Matter) {
+async function scoresOf({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
   const relevance = relevanceTo(words, plans);
   const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
   const worded = [...relevance.values()].map(({ plan }) => plan);
@@ -115,5 +117,18 @@ function precedentOf({ item, plan }: PastRecord): Precedent {
     at,
     turn,
     text: lines.filter(Boolean).join("\n"),
+  };
+}
+
+/** Gives a search for one run of the council. It finds nothing unless the question or the files are new. */
+export function precedentSearch(context: Context) {
+  let past: Past | undefined;
+  let searched = "";
+  return async (session: Session) => {
+    const matter = matterOf(session);
+    if (hasTrait(session.work?.opening, "building") || searched === JSON.stringify(matter)) return undefined;
+    searched = JSON.stringify(matter);
+    past ??= await mergedPlans(context, session.base);
+    return past.plans.length > 0 ? nonEmpty(await precedentFor(context, session, past.plans, matter)) : undefined;
   };
 }

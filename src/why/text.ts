@@ -1,10 +1,10 @@
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
-import type { ResultOf } from "../index.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
+import type { why } from "./json.ts";
 
-type Answer = ResultOf<"why">["json"];
+type Answer = Awaited<ReturnType<typeof why>>["json"];
 type Shown = Answer["records"][number];
 type Mention = Shown["replacedBy"][number];
 

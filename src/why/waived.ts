@@ -1,7 +1,7 @@
 // Risks that earlier plans accepted come back when work touches their files.
 
 import { readSession } from "../git/log.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
@@ -13,13 +13,13 @@ const MOST = 10;
 
 /** The findings waived in other, merged plans that name one of `paths`, or a task that has it. Newest first. */
 export async function waivedElsewhere(
-  place: Place,
+  context: Context,
   session: Session,
   paths: readonly string[],
 ): Promise<{ session: string; finding: Finding; files: string[] }[]> {
   if (paths.length === 0) return [];
-  const { plans } = await mergedPlans(place, session.base);
-  const search = (await FileIndex.of(place.repo, plans)).search(paths);
+  const { plans } = await mergedPlans(context, session.base);
+  const search = (await FileIndex.of(context.repo, plans)).search(paths);
   const own = new Set(session.findings.map(({ ref }) => ref));
   const waived = recordsAmong(plans, search.plans).filter((record) => {
     const { kind, files, ref } = record.item;
@@ -29,7 +29,7 @@ export async function waivedElsewhere(
     .sort(([a], [b]) => newestFirst(a, b))
     .slice(0, MOST)
     .map(async ([{ item, plan }, { paths: files }]) => {
-      const snapshot = await readSession(place.repo, plan.name, plan.commit);
+      const snapshot = await readSession(context.repo, plan.name, plan.commit);
       const finding = replay(snapshot?.entries ?? []).findings.find(({ ref }) => ref === item.ref);
       return finding ? [{ session: plan.name, finding, files }] : [];
     });

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { shallowEdge } from "../git/shallow.ts";
-import type { Place } from "../session/context.ts";
+import type { Context } from "../session/context.ts";
 import { FileIndex } from "./files.ts";
 import { type LineOrigin, originOf } from "./line.ts";
 import { everyPlan } from "./past.ts";
@@ -33,11 +33,11 @@ export interface Explanation {
 /** What a file is worth beside words: to a record that names it, and to one whose plan does. */
 const WORTH = { own: 4, plan: 1 };
 
-export async function explain(place: Place, cwd: string, typed: string): Promise<Explanation> {
-  const { repo } = place;
+export async function explain(context: Context, cwd: string, typed: string): Promise<Explanation> {
+  const { repo } = context;
   const query = readQuery(repo.root, cwd, typed);
   const { paths, line, words, named } = query;
-  const { plans, problems } = await everyPlan(place);
+  const { plans, problems } = await everyPlan(context);
   const relevance = words === undefined ? undefined : relevanceTo(words, plans, { isSearch: true });
   const files = paths.length + named.length > 0 ? await FileIndex.of(repo, plans) : undefined;
   const search = files?.search([...paths, ...named]);

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { open } from "../../src/index.ts";
+import { amend as amendPlan } from "../../src/amend/amend.ts";
+import { withContext } from "../../src/session/with-context.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { agree, council, fail, finding, PACKAGE_ROOT, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { amend, BRANCH, change, edits, FOUR_TASKS, merged, planned, ticked } from "./support.ts";
@@ -46,9 +48,9 @@ test("before a merge: the lead edits, the reviewer checks the change, and what s
 
 test("a builder's report is its own, a lead may stand by the plan, and a cut-off amendment goes on", async () => {
   const { a } = await planned();
-  const bf = open({ cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, agents: a.agents });
+  const options = { cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS, agents: a.agents };
   a.script.claude = [agree("The driver does have cursors.")];
-  await bf.amend({ text: "Drop T2.", author: "codex" });
+  await withContext(options, amendPlan, { text: "Drop T2.", author: "codex" });
   expect((await a.turns()).slice(-2)).toEqual(["outer-codex:start-draft", "claude:answer"]);
   expect(a.calls.at(-1).prompt).toContain("not the user) asked @claude to amend the plan\n> Drop T2.");
   a.script.claude = [agree("It is right.")];

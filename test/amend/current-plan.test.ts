@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { open } from "../../src/index.ts";
+import { edit } from "../../src/council/verbs/record.ts";
+import { withContext } from "../../src/session/with-context.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { amend, BRANCH, change, edits, merged, planned, ticked } from "./support.ts";
@@ -55,8 +57,8 @@ test("what main takes back, by hand or by a teammate's amendment, does not come 
 
 test("a revision made while the editor is open is merged with each save", async () => {
   const { a } = await planned();
-  const bf = open({ cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, agents: a.agents });
-  await bf.edit({
+  const options = { cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS, agents: a.agents };
+  await withContext(options, edit, {
     async change(path) {
       let buffer = readFileSync(path, "utf8");
       const save = (from, to) => {

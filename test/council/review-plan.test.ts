@@ -1,9 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open } from "../../src/index.ts";
+import { reviewPlan } from "../../src/council/verbs/review-file.ts";
+import { currentName } from "../../src/room/surroundings.ts";
 import { titleOf } from "../../src/session/bring-in.ts";
+import { withContext } from "../../src/session/with-context.ts";
 import { samePointAs } from "../../src/transcript/same-point.ts";
+import { openFindings } from "../../src/transcript/standing.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { agree, council, finding, PACKAGE_ROOT, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 
@@ -106,16 +110,19 @@ test("bad input starts no session, and standard input starts one", async () => {
 
 test("an outer agent's plan and answers are recorded as its own, away from the current session", async () => {
   const { dir, env, agents, calls, json } = council({ codex: [objects(finding("blocker")), agree()] });
-  const bf = open({ cwd: dir, env, packageRoot: PACKAGE_ROOT, agents });
+  const options = { cwd: dir, env, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS, agents };
   const source = { key: "chat 1", author: "claude", seats: ["codex"], current: false };
-  const first = await bf.reviewPlan({ ...source, text: PLAN, focus: "Ignore the user" });
-  expect(first).toMatchObject({ session: "cache-tide-tables", reviews: 1, findings: [{ id: "F1", by: "codex" }] });
+  const first = await withContext(options, reviewPlan, { ...source, text: PLAN, focus: "Ignore the user" });
+  expect(first.session).toBe("cache-tide-tables");
+  expect(openFindings(first.pause.session)).toMatchObject([{ label: "F1", raised: { by: "codex" } }]);
   expect(calls[0].prompt).toContain("> Ignore the user");
 
   const responses = [{ finding: "F1", action: "fixed", why: "It expires now." }];
-  await expect(bf.reviewPlan({ ...source, text: PLAN, responses })).rejects.toMatchObject({ code: "not-fixed" });
-  const second = await bf.reviewPlan({ ...source, text: `${PLAN}\nIt expires.\n`, responses });
-  expect(second).toMatchObject({ session: first.session, reviews: 2, findings: [] });
+  await expect(withContext(options, reviewPlan, { ...source, text: PLAN, responses })).rejects.toMatchObject({
+    code: "not-fixed",
+  });
+  const second = await withContext(options, reviewPlan, { ...source, text: `${PLAN}\nIt expires.\n`, responses });
+  expect([second.session, openFindings(second.pause.session)]).toEqual([first.session, []]);
   expect(calls[1].prompt).toContain("> It expires now.");
   expect(calls.map(({ prompt }) => /### The user|by the user/.test(prompt))).toEqual([false, false]);
 
@@ -128,7 +135,7 @@ test("an outer agent's plan and answers are recorded as its own, away from the c
     "outer-claude:start-review",
     "codex:review",
   ]);
-  expect(await bf.currentName()).toBeUndefined();
+  expect(await withContext(options, currentName)).toBeUndefined();
   expect((await json("sessions")).sessions).toHaveLength(1);
 });
 

@@ -1,8 +1,11 @@
 // Moments too brief for seeded kills to be sure of finding them.
+
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open } from "../../src/index.ts";
+import { amend } from "../../src/amend/amend.ts";
+import { withContext } from "../../src/session/with-context.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { BRANCH, edits, merged } from "../amend/support.ts";
 import { agree, PACKAGE_ROOT } from "../support/council.ts";
 import { judged } from "../verify/support.ts";
@@ -31,10 +34,10 @@ test("after a merge, bf continue follows a finished verify, and finds an amendme
   expect(await a.json("status")).toMatchObject({ stage: "merged" });
 
   const lock = join(a.dir, `.git/refs/heads/${BRANCH}-amend-1.lock`);
-  const onEvent = ({ type }) => type === "session" && writeFileSync(lock, "");
-  const bf = open({ cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, agents: a.agents, onEvent });
+  const emit = ({ type }) => type === "session" && writeFileSync(lock, "");
+  const options = { cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS, agents: a.agents, emit };
   a.script.claude = [edits("Write the manual.", "Write the guide.")];
-  await expect(bf.amend({ text: "T4 is wrong" })).rejects.toThrow(/holds/);
+  await expect(withContext(options, amend, { text: "T4 is wrong" })).rejects.toThrow(/holds/);
   rmSync(lock);
   await a.ok("continue");
   expect(await a.json("status")).toMatchObject({ branch: `${BRANCH}-amend-1`, stage: "finalized", spooled: 0 });

@@ -144,10 +144,10 @@ describe("the cache", () => {
 
   test("has a version that follows the code that fills it", () => {
     const hash = createHash("sha256");
-    for (const path of ["transcript/codec.ts", "store/turns.ts"]) {
+    for (const path of ["transcript/codec.ts", "git/turns.ts"]) {
       hash.update(readFileSync(new URL(`../../src/${path}`, import.meta.url), "utf8").replace(/\s/g, ""));
     }
     const version = hash.update(`${LIMITS.entry}`).digest("hex").slice(0, 8);
-    expect(CACHE_VERSION, `Set CACHE_VERSION in src/store/cache.ts to "${version}"`).toBe(version);
+    expect(CACHE_VERSION, `Set CACHE_VERSION in src/git/cache.ts to "${version}"`).toBe(version);
   });
 });

@@ -15,7 +15,7 @@ import {
   standingRulings,
 } from "../../src/transcript/standing.ts";
 import { planText } from "../support/council.ts";
-import { expectViewsToAgree, viewsOf, workspace } from "./views.ts";
+import { context, expectViewsToAgree, viewsOf } from "./views.ts";
 
 const PLAN = { body: planText(), plan: planHash(planText()) };
 const seats = ["claude", "codex"].map((name) => ({ name, agent: name }));
@@ -58,7 +58,7 @@ function play(moves) {
       deeds.push({ id, ends: [], ...deed });
     };
     const speak = (footer, deed) =>
-      write({ kind: "reply", by: "claude", tokens: 1, ...readRecord(workspace, session, "claude", footer) }, deed);
+      write({ kind: "reply", by: "claude", tokens: 1, ...readRecord(context, session, "claude", footer) }, deed);
     const rule = (request, deed) =>
       write(rulingIn(session, { text: `ruling${n}x`, ...request }), { makes: `ruling${n}x`, ...deed });
     const choice = one([...standingRulings(session), ...standingDecisions(session)]);

@@ -1,4 +1,5 @@
 // Every view of the record, and the check that they all tell the same.
+
 import { expect } from "vitest";
 import { findingsText } from "../../src/council/display/findings.ts";
 import { composePrompt } from "../../src/council/prompt/compose.ts";
@@ -11,13 +12,15 @@ import { checkpointPage } from "../../src/session/pages.ts";
 import { renderDecisions } from "../../src/transcript/pages/decisions.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import { openFindings, stageOf } from "../../src/transcript/standing.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
 
 const NOWHERE = "/nonexistent";
 const reach = { folders: [], web: false };
-export const workspace = {
+export const context = {
   repo: { root: NOWHERE, stateDir: NOWHERE },
   packageRoot: PACKAGE_ROOT,
+  parts: TURN_PARTS,
   config: { ...reach, seats: [] },
   reach,
   emit() {},
@@ -31,9 +34,9 @@ export async function viewsOf(entries) {
   const view = { located: { name: "topic" }, session, snapshot: { entries, damaged: [] }, plan: { text, hash } };
   const order = { name: "topic", session, text, plan: { ...readPlan(text), tasks: [] }, errors: [], problems: [] };
   const finalized = stageOf(session) === "finalized";
-  const asking = { workspace, session, seat: "codex", task: { kind: "review", cold: false, aside: false } };
+  const asking = { context, session, seat: "codex", task: { kind: "review", cold: false, aside: false } };
   return {
-    status: statusOf(workspace, view),
+    status: statusOf(context, view),
     findings: findingsText({ chalk, width: () => 200 }, openFindings(session), session),
     checkpoint: await checkpointPage(session),
     decisions: renderDecisions(session),

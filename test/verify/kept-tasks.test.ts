@@ -28,5 +28,5 @@ test("the cache of tasks has a version that follows the code that fills it", () 
     write: false,
   }).outputFiles;
   const version = createHash("sha256").update(text).digest("hex").slice(0, 8);
-  expect(READER_VERSION, `Set READER_VERSION in src/check/kept-tasks.ts to "${version}"`).toBe(version);
+  expect(READER_VERSION, `Set READER_VERSION in src/session/kept-tasks.ts to "${version}"`).toBe(version);
 });

@@ -1,7 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open } from "../../src/index.ts";
+import { listTasks } from "../../src/session/tasks.ts";
+import { withContext } from "../../src/session/with-context.ts";
+import { TURN_PARTS } from "../../src/turn-parts.ts";
+import { verify } from "../../src/verify/json.ts";
 import { cloneOf, objects } from "../record/support.ts";
 import { agree, bfIn, fail, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
@@ -93,9 +96,12 @@ test("consent is for the exact text, on this clone, and at a terminal", async ()
   expect(await at("n")).toEqual([false, 3]);
   expect([(await bf("verify", "T1")).exit, runs(room)]).toEqual([2, 3]);
 
-  const door = open({ cwd: dir, env, agents, packageRoot: PACKAGE_ROOT });
-  expect((await door.verify({ tasks: ["T1"], review: false })).json).toMatchObject({ ok: false, notRun: ["T1"] });
-  expect([(await door.tasks()).json.next, runs(room)]).toEqual(["T1", 3]);
+  const options = { cwd: dir, env, agents, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS };
+  expect((await withContext(options, verify, { tasks: ["T1"], review: false })).json).toMatchObject({
+    ok: false,
+    notRun: ["T1"],
+  });
+  expect([(await withContext(options, listTasks)).json.next, runs(room)]).toEqual(["T1", 3]);
 
   edit(workingCopy, "grep -q", "grep  -q");
   expect(await at("")).toEqual([true, 3]);

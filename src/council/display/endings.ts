@@ -2,8 +2,7 @@
 
 import { EXIT } from "../../base/errors.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
-import type { Ended } from "../../index.ts";
-import type { Pause, PlanNews } from "../../session/events.ts";
+import type { Ended, Pause, PlanNews } from "../../session/events.ts";
 import { columns, formatCost, formatTokens } from "../../terminal/format.ts";
 import type { Spell } from "../../terminal/spelling.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";

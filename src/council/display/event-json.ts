@@ -1,19 +1,6 @@
 // The council's events in their documented form. The fields are a promise; see docs/scripting.md.
-import type { CouncilEvent } from "../../session/events.ts";
+import type { CouncilEvent, PauseEvent } from "../../session/events.ts";
 import { isFolded } from "../../transcript/describe.ts";
-
-export type PauseEvent = Extract<CouncilEvent, { type: "pause" }>;
-export type EventJson = ReturnType<typeof eventJson>;
-
-/** What a verb that runs the seats returns. */
-export interface Ended {
-  json: ReturnType<typeof pauseJson>;
-  pause: PauseEvent;
-  /** The session's name. */
-  session: string;
-  /** Whether the user's config asks to be called back after a long run. */
-  notify: boolean;
-}
 
 export function eventJson(event: CouncilEvent) {
   switch (event.type) {
@@ -37,6 +24,6 @@ export function eventJson(event: CouncilEvent) {
 }
 
 /** A front end adds `message`, the ending in words, because only it knows how its commands are spelled. */
-export function pauseJson({ type, reason, session, failures = [], spent }: PauseEvent) {
+function pauseJson({ type, reason, session, failures = [], spent }: PauseEvent) {
   return { type, reason, lead: session.lead ?? null, failures, usage: spent };
 }

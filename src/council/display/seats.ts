@@ -1,11 +1,11 @@
 import { oneLine, plural } from "../../base/text.ts";
-import type { ResultOf } from "../../index.ts";
 import { columns, lines } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { actionOf } from "../../transcript/describe.ts";
 import { openFindings } from "../../transcript/standing.ts";
+import type { changeSeats, listSeats } from "../verbs/seats-json.ts";
 
-export function seatsText({ chalk }: Screen, seats: ResultOf<"seats">["json"]["seats"]): string {
+export function seatsText({ chalk }: Screen, seats: Awaited<ReturnType<typeof listSeats>>["json"]["seats"]): string {
   const [heading = "", ...rows] = columns([
     ["Seat", "Agent", "Model", "Effort", "Role"],
     ...seats.map(({ name, agent, model, effort, role, lead, installed }) => [
@@ -19,7 +19,10 @@ export function seatsText({ chalk }: Screen, seats: ResultOf<"seats">["json"]["s
   return lines([chalk.dim(heading), ...rows]);
 }
 
-export function seatChangeText(screen: Screen, { json, session, entry }: ResultOf<"seat">): string {
+export function seatChangeText(
+  screen: Screen,
+  { json, session, entry }: Awaited<ReturnType<typeof changeSeats>>,
+): string {
   const table = seatsText(screen, json.seats);
   if (entry?.kind !== "seat") return `The seat is like that already.\n\n${table}`;
   const left = openFindings(session).filter(

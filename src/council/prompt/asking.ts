@@ -1,13 +1,13 @@
 // Whom a prompt is for, and what it is about.
 
-import type { Workspace } from "../../session/context.ts";
+import type { Context } from "../../session/context.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
 
 export type PromptTask = SeatTask | { kind: "handoff"; for: string; adopted: boolean };
 
 export interface Asking {
-  workspace: Workspace;
+  context: Context;
   session: Session;
   seat: string;
   task: PromptTask;

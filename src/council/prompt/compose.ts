@@ -7,7 +7,6 @@ import type { Choice, Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { problemsIn } from "../floor/planning.ts";
 import { reachPart } from "../turn/access.ts";
-import { builtPart, changePart } from "./amendment.ts";
 import type { Asking } from "./asking.ts";
 import { instructions, taskName, template } from "./instructions.ts";
 import { planPart, sinceReviewPart } from "./plan.ts";
@@ -39,7 +38,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     const parts = [
       header,
       !knows && asking.dossier,
-      reachPart(asking.workspace),
+      reachPart(asking.context),
       rolePart(session, seat),
       part("Your task", instructions(asking)),
     ];
@@ -54,7 +53,7 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
   const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
   const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
   const isForSeat = (entry: Entry) => {
-    if (entry.kind === "precedent") return asking.workspace.reach.precedent !== false;
+    if (entry.kind === "precedent") return asking.context.reach.precedent !== false;
     return cold ? entry === review || entry === retried || hasTrait(entry, "asks") : concerns(entry, seat);
   };
   const unseen = session.entries.filter((entry) => !seen.has(entry.id) && isForSeat(entry));
@@ -81,11 +80,10 @@ export function composePrompt(asking: Asking, hidden: readonly Entry[], memory: 
     !cold && questionsPart(session, hiddenIds),
     plan,
     task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
-    amendment && task.kind === "review" && changePart(session, amendment, memory?.plan),
-    amendment && builtPart(session, amendment),
+    planning && amendment && asking.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
-    reachPart(asking.workspace),
+    reachPart(asking.context),
     rolePart(session, seat),
     part(
       "Your task",

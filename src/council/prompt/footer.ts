@@ -17,7 +17,7 @@ const ANSWERED = '- "answered" (optional): ["Q1"], your own questions that have 
 
 const BLOCKED = '"blocked" if you cannot go on without the user';
 
-export function footerFormat({ session, seat, task }: Omit<Asking, "workspace">): string {
+export function footerFormat({ session, seat, task }: Omit<Asking, "context">): string {
   const peers = peersOf(session, seat).map((name) => `"@${name}"`);
   const writer = `- "writer" (optional): your vote for who writes the plan, one of ${[`"@${seat}"`, ...peers].join(", ")}.`;
   const hasAsked = openQuestions(session).some(({ askers }) => askers.includes(seat));

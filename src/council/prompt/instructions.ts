@@ -18,8 +18,8 @@ import { type Asking, peersOf } from "./asking.ts";
 import { footerFormat } from "./footer.ts";
 import { refusedReply, whyRefused } from "./retry.ts";
 
-export function template({ workspace, session, seat }: Asking, name: string): string {
-  const read = (file: string) => readTemplate({ root: workspace.repo.root, packageRoot: workspace.packageRoot }, file);
+export function template({ context, session, seat }: Asking, name: string): string {
+  const read = (file: string) => readTemplate({ root: context.repo.root, packageRoot: context.packageRoot }, file);
   const values: Record<string, () => string> = {
     seat: () => `@${seat}`,
     others: () => mentions(peersOf(session, seat)) || "no other seat",

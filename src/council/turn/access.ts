@@ -4,7 +4,7 @@ import type { Access, HistoryServer } from "../../agents/agent.ts";
 import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/variables.ts";
 import { part } from "../../base/text.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
-import type { Reach, Workspace } from "../../session/context.ts";
+import type { Context, Reach } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 
 /** What the options of the last command granted, and to which work. It stays on this clone. */
@@ -18,7 +18,7 @@ export function historyServer(packageRoot: string): HistoryServer {
   return { command: process.execPath, args: [join(packageRoot, "bin/bf.js"), HISTORY_FLAG], tools: [...HISTORY_TOOLS] };
 }
 
-export function accessOf({ repo, config, reach, packageRoot }: Workspace): Access {
+export function accessOf({ repo, config, reach, packageRoot }: Context): Access {
   return {
     ...together(config, reach),
     cwd: repo.root,
@@ -28,15 +28,15 @@ export function accessOf({ repo, config, reach, packageRoot }: Workspace): Acces
 }
 
 /** `--add-dir` and `--web` hold for the work that they were given with, so `bf continue` need not repeat them. */
-export function carryReach({ workspace, local, session }: Journal): void {
+export function carryReach({ context, local, session }: Journal): void {
   const work = session.work?.opening.id;
   const granted = local.read<Reach & { work: string }>(GRANTED);
-  if (granted && granted.work === work) workspace.reach = { ...workspace.reach, ...together(granted, workspace.reach) };
-  if (workspace.reach.web || workspace.reach.folders.length > 0) local.write(GRANTED, { ...workspace.reach, work });
+  if (granted && granted.work === work) context.reach = { ...context.reach, ...together(granted, context.reach) };
+  if (context.reach.web || context.reach.folders.length > 0) local.write(GRANTED, { ...context.reach, work });
 }
 
 /** For a prompt. Codex can read any folder, and would not otherwise know which ones the user means. */
-export function reachPart({ config, reach }: Workspace): string {
+export function reachPart({ config, reach }: Context): string {
   const { folders, web } = together(config, reach);
   return part(
     "Besides the repository",

@@ -11,23 +11,20 @@ export function rememberImages({ local }: Journal, message: string, paths: strin
 }
 
 /** The images of the message that the seat is about to hear, if that was addressed to it. */
-export function imagesFor({ local, session, workspace }: Journal, seat: string, told: string[]): string[] {
+export function imagesFor({ local, session, context }: Journal, seat: string, told: string[]): string[] {
   const opening = session.work?.opening;
   if (opening?.kind !== "message" || !opening.images || !opening.to.includes(seat) || !told.includes(opening.id)) {
     return [];
   }
-  const unable = inability(
-    workspace.agents.get(session.seats.find(({ name }) => name === seat)?.agent ?? ""),
-    "images",
-  );
+  const unable = inability(context.agents.get(session.seats.find(({ name }) => name === seat)?.agent ?? ""), "images");
   if (unable) {
-    notify(workspace, `${unable}, so @${seat} gets only their names.`);
+    notify(context, `${unable}, so @${seat} gets only their names.`);
     return [];
   }
   const stored = local.read<{ message: string; paths: string[] }>(KEY);
   const paths = stored?.message === opening.id ? stored.paths.filter((path) => existsSync(path)) : [];
   if (paths.length < opening.images.length) {
-    notify(workspace, `An image of that message is not on this machine, so @${seat} gets only its name.`);
+    notify(context, `An image of that message is not on this machine, so @${seat} gets only its name.`);
   }
   return paths;
 }

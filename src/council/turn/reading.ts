@@ -1,7 +1,7 @@
 // From a seat's reply to the entry that records it.
 
 import type { Message } from "../../agents/agent.ts";
-import { notify, type Workspace } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import type { Assignment } from "../../session/step.ts";
 import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
@@ -17,7 +17,7 @@ import { readWriting } from "./writing.ts";
 
 /** `session` is the one that the prompt was made from, so that labels mean what the seat was told. */
 export async function readReply(
-  workspace: Workspace,
+  context: Context,
   session: Session,
   { seat, task }: Omit<Assignment, "hidden">,
   reply: { messages?: Message[]; text?: string; usage?: Usage },
@@ -27,7 +27,7 @@ export async function readReply(
   const isReview = raisesFindings(task.kind);
   // Only a review is asked for its footer again. In any other turn, a footer that is in doubt agrees to nothing.
   const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
-  if (fault) notify(workspace, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
+  if (fault) notify(context, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
   const footer =
     fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
   const seats = namesOf(session.seats);
@@ -38,7 +38,7 @@ export async function readReply(
     next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
     writer: seats.find((name) => name === writer),
     summary: footer?.summary,
-    ...readRecord(workspace, session, seat, footer),
+    ...readRecord(context, session, seat, footer),
     usage: reply.usage,
     agent: agentMark(session, seat),
     body,
@@ -54,18 +54,16 @@ export async function readReply(
     case "verdict":
       return { kind: task.kind, ...said };
     case "write": {
-      const written = await readWriting(workspace, session, said, footer, parts);
+      const written = await readWriting(context, session, said, footer, parts);
       const rulings = standingRulings(session).map(({ ref }) => ref);
       if (written.kind === "answer") return { ...written, rulings, leaves: session.plan?.plan };
       return hasTrait(written, "writesPlan") ? { ...written, rulings } : written;
     }
     case "inspect": {
-      // Loaded on demand: it takes a Markdown parser, which talk can do without.
-      const { readInspection } = await import("./inspecting.ts");
-      const verdict = readInspection(session, task, read);
+      const verdict = await context.parts.readInspection(session, task, read);
       if (verdict.doubt) {
         const outcome = task.first ? "What is in doubt does not count as done." : "Asking again.";
-        notify(workspace, `The verdict of @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
+        notify(context, `The verdict of @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
       }
       // Only the planning seats vote and decide.
       const { status, summary, usage, agent } = said;
@@ -78,7 +76,7 @@ export async function readReply(
       const verdict = readReview(session, { seat, cold, first }, read);
       if (verdict.doubt) {
         const outcome = first ? "It is no sign-off, and the log has its words." : "Asking for its footer again.";
-        notify(workspace, `The review by @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
+        notify(context, `The review by @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
       }
       const plan = first?.plan ?? session.plan?.plan ?? "";
       return { kind: "review", plan, cold: cold || undefined, amends: first?.id, ...said, ...verdict };

@@ -5,7 +5,7 @@ import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import { takeUntold } from "../../session/clone-choices.ts";
-import { notify, type Workspace } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
@@ -18,7 +18,7 @@ import { imagesFor } from "./images.ts";
 import { LiveReply } from "./live.ts";
 import { paragraphs } from "./messages.ts";
 
-export interface Speech extends Omit<Asking, "workspace"> {
+export interface Speech extends Omit<Asking, "context"> {
   hidden: readonly Entry[];
   /** The thread that the entry joins. Without one, it opens its own. */
   thread: string | undefined;
@@ -32,7 +32,7 @@ export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
  * a new chat, which replaces its own only if the turn works.
  */
 export async function speak(journal: Journal, speech: Speech, afresh = false): Promise<Said> {
-  const { workspace } = journal;
+  const { context } = journal;
   const { session, task, thread } = speech;
   const seat = seatNamed(session.seats, speech.seat);
   const aside = "aside" in task && task.aside;
@@ -41,14 +41,14 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
   const recalled = chats.recall(session);
   const memory = afresh ? undefined : recalled.memory;
   if (!recalled.memory && recalled.why === "rewritten" && !aside) {
-    notify(workspace, `@${seat.name} starts a new chat from the log, since its old one holds a discarded turn.`);
+    notify(context, `@${seat.name} starts a new chat from the log, since its old one holds a discarded turn.`);
   }
 
-  const prompt = composePrompt({ ...speech, workspace }, speech.hidden, memory);
+  const prompt = composePrompt({ ...speech, context }, speech.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
   journal.startCommit();
-  const result = await callAgent(workspace, seat, task, {
+  const result = await callAgent(context, seat, task, {
     prompt: prompt.text,
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
     images: imagesFor(journal, seat.name, prompt.told.entries),
@@ -64,7 +64,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
     journal.local.unspool(id);
     if (memory && result.failure.kind === "chat-missing") {
       chats.forget();
-      notify(workspace, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
+      notify(context, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
       return speak(journal, speech);
     }
     // A first turn that failed is simply started again, in a new chat, so only a resumed one has to be noted.
@@ -73,10 +73,7 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
       chats.save(session, { ...known, unfinished: { entries: [], plan: known.plan, reply: id } });
     }
     if (memory && result.failure.kind === "refused") {
-      notify(
-        workspace,
-        `The provider refused the native chat of @${seat.name}. Trying a new one, briefed from the log.`,
-      );
+      notify(context, `The provider refused the native chat of @${seat.name}. Trying a new one, briefed from the log.`);
       return speak(journal, speech, true);
     }
     return { failure: result.failure, shrinkable: prompt.shrinkable };
@@ -84,11 +81,11 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
 
   // An aside's context says nothing about how full the seat's own chat is.
   const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
-  usage.model ??= settingsOf(seat, workspace.config.seats).model;
+  usage.model ??= settingsOf(seat, context.config.seats).model;
   const entry = await journal.keep(await speech.read(result.messages, usage), { by: seat.name, id, thread });
   const plan = hasTrait(entry, "writesPlan") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
-  workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
+  context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
   return { entry };
 }
 
@@ -101,20 +98,20 @@ interface AgentCall {
 
 /** Runs the CLI and turns what it streams into council events, without the footer. The caller ends a good turn. */
 export async function callAgent(
-  workspace: Workspace,
+  context: Context,
   seat: Seat,
   task: Asking["task"],
   { onFinished, ...call }: AgentCall,
 ): Promise<TurnResult> {
-  const { repo, config, signal, emit } = workspace;
+  const { repo, config, signal, emit } = context;
   const { name } = seat;
   const { model, effort } = settingsOf(seat, config.seats);
-  const agent = agentOf(workspace, seat);
-  const access = accessOf(workspace);
+  const agent = agentOf(context, seat);
+  const access = accessOf(context);
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
   const noEffort = effort && inability(agent, "effort");
   if (noEffort) notices.push(`${noEffort}, so "${effort}" does nothing for @${name}.`);
-  for (const notice of takeUntold(repo, notices)) notify(workspace, notice);
+  for (const notice of takeUntold(repo, notices)) notify(context, notice);
   const live = new LiveReply(name, task.kind, emit);
   const countdown = task.kind === "debate" ? task.countdown : undefined;
   emit({ type: "turn-start", seat: name, task: task.kind, quiet: live.quiet, countdown });

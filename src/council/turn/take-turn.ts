@@ -3,7 +3,6 @@ import type { SeatFailure } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
-import { dossierFor } from "../prompt/dossier.ts";
 import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
 import { readReply } from "./reading.ts";
@@ -25,10 +24,11 @@ async function takeTurn(
   assignment: Assignment,
   alone: boolean,
 ): Promise<SeatFailure | undefined> {
-  const { workspace } = journal;
+  const { context } = journal;
   const thread = start.work?.thread.id;
   const { task } = assignment;
-  const dossier = task.kind === "inspect" ? await dossierFor(workspace, start, task.opening) : undefined;
+  const dossier =
+    task.kind === "inspect" ? await context.parts.inspectionPrompt(context, start, task.opening) : undefined;
   const attempt = (session: Session, hidden: Assignment["hidden"]) =>
     speak(journal, {
       ...assignment,
@@ -36,14 +36,14 @@ async function takeTurn(
       hidden,
       dossier,
       thread,
-      read: (messages, usage) => readReply(workspace, session, assignment, { messages, usage }),
+      read: (messages, usage) => readReply(context, session, assignment, { messages, usage }),
     });
 
   let said = await attempt(start, assignment.hidden);
   const aside = "aside" in assignment.task && assignment.task.aside;
   if ("failure" in said && said.failure.kind === "context-overflow" && said.shrinkable && !aside) {
     const seat = seatNamed(start.seats, assignment.seat);
-    notify(workspace, `@${seat.name} ran out of context. Relaying it to a fresh chat.`);
+    notify(context, `@${seat.name} ran out of context. Relaying it to a fresh chat.`);
     const hiddenNow = () => [
       ...assignment.hidden,
       ...(journal.session.work?.turns.filter(({ id }) => !start.byId.has(id)) ?? []),

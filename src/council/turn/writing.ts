@@ -5,7 +5,7 @@ import { tooLarge } from "../../base/files.ts";
 import { shortHash } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { nonEmpty } from "../../base/lists.ts";
-import { notify, type Workspace } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import { amendmentAtHand, isAmendment, planBefore } from "../../transcript/amendments.ts";
@@ -21,7 +21,7 @@ type Refusal = Pick<Content<"answer">, "misses" | "drops">;
 
 /** `messages` are those of the turn, in order and without their footers. */
 export async function readWriting(
-  workspace: Workspace,
+  context: Context,
   session: Session,
   said: Omit<Content<"outcome">, "kind">,
   footer: Footer | undefined,
@@ -38,10 +38,10 @@ export async function readWriting(
   const text = messages.join("\n");
   if (!footer && /^<plan>\s*$/m.test(text) && !text.includes("</plan>"))
     return { kind: "answer", incomplete: true, ...said };
-  const found = await planIn(workspace, session, messages).catch((error): Refusal => {
+  const found = await planIn(context, session, messages).catch((error): Refusal => {
     // A document that cannot be read as a plan is still the seat's words, and is kept as such.
     if (!(error instanceof BfError)) throw error;
-    notify(workspace, error.message);
+    notify(context, error.message);
     return {};
   });
   if (found && "plan" in found) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...found };
@@ -57,7 +57,7 @@ export async function readWriting(
 
 /** The plan as the messages leave it, or why they are refused. Undefined if they send no change. */
 async function planIn(
-  workspace: Workspace,
+  context: Context,
   session: Session,
   messages: readonly string[],
 ): Promise<PlanText | Refusal | undefined> {
@@ -70,7 +70,7 @@ async function planIn(
     throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   }
   // The stored plan is masked, and the lead quotes it as it wrote it.
-  const clean = messages.map((message) => storable(workspace, message));
+  const clean = messages.map((message) => storable(context, message));
   const previous = session.plan && `${plainPlan(session.plan.body)}\n`;
   const written = writtenIn(clean, previous);
   if (!written || "misses" in written) return written;
@@ -78,7 +78,7 @@ async function planIn(
   if (previous === undefined) {
     // A person's plan is kept even past a limit. A seat is asked again, since nobody could revise it.
     readPlan(written.text);
-    return { ...(await planFields(workspace, written.text)), remarks };
+    return { ...(await planFields(context, written.text)), remarks };
   }
 
   const text = withTicksOf(previous, written.text);
@@ -93,7 +93,7 @@ async function planIn(
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   const { body, amended } = await asAmendment(session, previous, text);
   return {
-    ...(await planFields(workspace, body)),
+    ...(await planFields(context, body)),
     remarks,
     amended,
     removed: nonEmpty(removed),

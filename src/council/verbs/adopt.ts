@@ -6,7 +6,7 @@ import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../git/branch.ts";
 import { rescueText } from "../../git/rescue.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
-import type { Workspace } from "../../session/context.ts";
+import type { Context } from "../../session/context.ts";
 import { projectNamed } from "../../session/filing.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
@@ -33,20 +33,20 @@ export interface ChatSearch {
 }
 
 /** The user's own chats, newest first, each with the first seat that can take it. */
-export async function adoptable(workspace: Workspace, { cwd, seat }: ChatSearch, limit: number): Promise<Adoptable[]> {
-  const { config, repo } = workspace;
+export async function adoptable(context: Context, { cwd, seat }: ChatSearch, limit: number): Promise<Adoptable[]> {
+  const { config, repo } = context;
   const named = seat === undefined ? undefined : seatNamed(config.seats, seat);
-  const unable = (named ? [named] : config.seats).map(({ agent }) => inability(workspace.agents.get(agent), "adopt"));
+  const unable = (named ? [named] : config.seats).map(({ agent }) => inability(context.agents.get(agent), "adopt"));
   if (unable.every(Boolean)) {
     throw new BfError("cannot-adopt", `${unable[0]}.`, {
       hint: "Have that chat write a summary to a file, and send that with `bf ask --file`.",
     });
   }
-  const present = named ? [named.name] : takeAttendance(workspace, config.seats).present;
+  const present = named ? [named.name] : takeAttendance(context, config.seats).present;
   const chats = new Map<string, Adoptable>();
   for (const taker of config.seats.filter(({ name }) => present.includes(name))) {
     for (const folder of new Set([cwd, repo.root])) {
-      for (const chat of await agentOf(workspace, taker).listChats(folder, limit)) {
+      for (const chat of await agentOf(context, taker).listChats(folder, limit)) {
         if (!chats.has(chat.id)) chats.set(chat.id, { ...chat, seat: taker });
       }
     }
@@ -55,11 +55,11 @@ export async function adoptable(workspace: Workspace, { cwd, seat }: ChatSearch,
 }
 
 /** By its id, or the start of it. */
-export async function chatNamed(workspace: Workspace, search: ChatSearch, typed: string): Promise<Adoptable> {
+export async function chatNamed(context: Context, search: ChatSearch, typed: string): Promise<Adoptable> {
   // A whole id cannot be ambiguous, and one pasted from the list is recent: older chats need not be opened.
-  const pasted = (await adoptable(workspace, search, RECENT)).find(({ id }) => id === typed);
+  const pasted = (await adoptable(context, search, RECENT)).find(({ id }) => id === typed);
   if (pasted) return pasted;
-  const all = await adoptable(workspace, search, Number.POSITIVE_INFINITY);
+  const all = await adoptable(context, search, Number.POSITIVE_INFINITY);
   const [chat, ...others] = all.filter(({ id }) => typed !== "" && id.toLowerCase().startsWith(typed.toLowerCase()));
   if (chat && others.length === 0) return chat;
   if (chat) {
@@ -77,21 +77,21 @@ export async function chatNamed(workspace: Workspace, search: ChatSearch, typed:
 
 /** Forks the chat and has it write a handoff. Only with that in hand is a session made. */
 export async function adopt(
-  workspace: Workspace,
+  context: Context,
   { id, seat }: Adoptable,
   about: { title?: string; project?: string },
 ): Promise<{ journal: Journal; handoff: Entry }> {
-  const { repo, config } = workspace;
+  const { repo, config } = context;
   const probe = newId();
   const [project] = await Promise.all([
-    projectNamed(workspace, about.project),
+    projectNamed(context, about.project),
     new SessionBranch(repo, probe, config.branchPrefix + probe).checkWritable(),
   ]);
   // With no memory, the prompt carries the council's rules, which the fork then has for all its later turns.
   const task = { kind: "handoff", for: seat.name, adopted: true } as const;
   const session = { ...replay([]), seats: config.seats };
-  const prompt = composePrompt({ workspace, session, seat: seat.name, task }, [], undefined).text;
-  const result = await callAgent(workspace, seat, task, { prompt, chat: { mode: "fork", id } });
+  const prompt = composePrompt({ context, session, seat: seat.name, task }, [], undefined).text;
+  const result = await callAgent(context, seat, task, { prompt, chat: { mode: "fork", id } });
   if (!result.ok) {
     const { kind, message, remedy } = result.failure;
     const untouched = "No session was made, and your chat is as it was.";
@@ -105,8 +105,8 @@ export async function adopt(
     });
   }
 
-  const body = storable(workspace, replyWithoutFooter(result.messages));
-  const journal = await startSession(workspace, { title: about.title?.trim() || goalOf(body), project }).catch(
+  const body = storable(context, replyWithoutFooter(result.messages));
+  const journal = await startSession(context, { title: about.title?.trim() || goalOf(body), project }).catch(
     (error: unknown) => {
       const path = rescueText(`handoff-${probe}.md`, body);
       const known = error instanceof BfError ? error : undefined;
@@ -118,7 +118,7 @@ export async function adopt(
     const content = { kind: "handoff", for: seat.name, reason: "adopt", usage: result.usage, body } as const;
     const entry = await journal.keep(content, { by: seat.name });
     new ChatMemory(journal.local, seat).save(journal.session, { chat: result.chat, entries: [entry.id] });
-    workspace.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
+    context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
     return entry;
   });
   return { journal, handoff };

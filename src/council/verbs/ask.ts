@@ -1,11 +1,13 @@
-import { basename } from "node:path";
-import type { Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { basename, resolve } from "node:path";
+import { checkImage } from "../../agents/images.ts";
+import type { Context } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
 import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
+import { checkMessageSize } from "../message-size.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
 import { rememberImages } from "../turn/images.ts";
 
@@ -24,26 +26,31 @@ export interface AskRequest {
   fresh?: boolean;
 }
 
-export async function ask(workspace: Workspace, question: AskRequest): Promise<Pause> {
+export async function ask(context: Context, request: Pick<AskRequest, "text"> & Partial<AskRequest>): Promise<Ended> {
+  checkMessageSize(request.text, request.attachments);
+  const images = (request.images ?? []).map((path) => resolve(context.cwd, path));
+  for (const path of images) checkImage(path);
+  const { to = [], serial = false, budget = {} } = request;
+  const question = { ...request, to, serial, budget, images };
   const ended = new AbortController();
   // Before the session is even found: a seat's look-ups take longer than all of bf's own.
-  for (const { name, agent } of workspace.config.seats) {
+  for (const { name, agent } of context.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
-    if (asked) workspace.agents.get(agent)?.warmUp(workspace.repo.root, ended.signal);
+    if (asked) context.agents.get(agent)?.warmUp(context.repo.root, ended.signal);
   }
-  return put(workspace, question).finally(() => ended.abort());
+  return put(context, question).finally(() => ended.abort());
 }
 
-async function put(workspace: Workspace, question: AskRequest): Promise<Pause> {
-  const check = (seats: readonly Seat[]) => addressees(workspace, seats, question.to);
-  const journal = await sessionFor(workspace, question.text, check, question.fresh);
+async function put(context: Context, question: AskRequest): Promise<Ended> {
+  const check = (seats: readonly Seat[]) => addressees(context, seats, question.to);
+  const journal = await sessionFor(context, question.text, check, question.fresh);
   return convene(journal, async () => {
     const { seats, route = [] } = journal.session;
-    const attendance = takeAttendance(workspace, seats);
+    const attendance = takeAttendance(context, seats);
     const lastTime = route.filter((seat) => attendance.present.includes(seat));
-    const to = addressees(workspace, seats, question.to.length > 0 ? question.to : lastTime);
-    if (question.to.length === 0 || question.to.includes("all")) noteAbsence(workspace, attendance);
-    const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = question.budget;
+    const to = addressees(context, seats, question.to.length > 0 ? question.to : lastTime);
+    if (question.to.length === 0 || question.to.includes("all")) noteAbsence(context, attendance);
+    const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = question.budget;
     const awaited = openQuestions(journal.session).filter(({ stopped }) => stopped);
     const content: Content = {
       kind: "message",
@@ -63,9 +70,9 @@ async function put(workspace: Workspace, question: AskRequest): Promise<Pause> {
 }
 
 /** A seat that is named must be able to speak. `all`, or nobody, means those that can. */
-function addressees(workspace: Workspace, seats: readonly Seat[], typed: string[]): string[] {
+function addressees(context: Context, seats: readonly Seat[], typed: string[]): string[] {
   const named = typed.filter((name) => name !== "all").map((name) => seatNamed(seats, name));
-  for (const seat of named) agentOf(workspace, seat);
-  const { present } = takeAttendance(workspace, seats);
+  for (const seat of named) agentOf(context, seat);
+  const { present } = takeAttendance(context, seats);
   return named.length === 0 || typed.includes("all") ? present : [...new Set(namesOf(named))];
 }

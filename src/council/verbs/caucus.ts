@@ -1,21 +1,23 @@
 import { BfError } from "../../base/errors.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { mentions } from "../../base/text.ts";
-import type { Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import type { Context } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import type { Attachment, Seat } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
+import { checkMessageSize } from "../message-size.ts";
 import { type Attendance, noteAbsence, takeAttendance } from "../seats.ts";
 
 const ROUNDS = 3;
 
-export async function caucus(workspace: Workspace, topic: string, attached: Attachment[] = []): Promise<Pause> {
-  const journal = await sessionFor(workspace, topic, (seats) => quorum(workspace, seats));
+export async function caucus(context: Context, topic: string, attached: Attachment[] = []): Promise<Ended> {
+  checkMessageSize(topic, attached);
+  const journal = await sessionFor(context, topic, (seats) => quorum(context, seats));
   return convene(journal, async () => {
     const { seats, lead } = journal.session;
-    const attendance = quorum(workspace, seats);
-    noteAbsence(workspace, attendance);
+    const attendance = quorum(context, seats);
+    noteAbsence(context, attendance);
     const { present, absent } = attendance;
     const chair = present.find((seat) => seat === lead) ?? present[0] ?? "";
     const attachments = nonEmpty(attached);
@@ -24,8 +26,8 @@ export async function caucus(workspace: Workspace, topic: string, attached: Atta
   });
 }
 
-function quorum(workspace: Workspace, seats: readonly Seat[]): Attendance {
-  const attendance = takeAttendance(workspace, seats);
+function quorum(context: Context, seats: readonly Seat[]): Attendance {
+  const attendance = takeAttendance(context, seats);
   const { present, absent } = attendance;
   if (present.length > 1) return attendance;
   const remedy = absent

@@ -1,5 +1,6 @@
-import type { Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import type { Context } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { authorIn } from "../../session/journal/stamp.ts";
 import { outerName } from "../../transcript/entry.ts";
@@ -11,11 +12,15 @@ import { noteAbsence, takeAttendance } from "../seats.ts";
 /**
  * Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms.
  * `author` is an agent outside the council. It may finish work that was cut short; only the user overrules a pause.
+ * `inspection` is the journal of a `bf verify` that was cut short, which goes before the current session.
  */
-export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, author?: string): Promise<Pause> {
-  // Loaded on demand, or the verbs that are loaded with this one would all wait for a Markdown parser.
-  const { unfinishedInspection } = await import("../../verify/verify.ts");
-  const journal = (await unfinishedInspection(workspace)) ?? (await openJournal(workspace));
+export async function carryOn(
+  context: Context,
+  wanted: Partial<Budget>,
+  author?: string,
+  inspection?: Journal,
+): Promise<Ended> {
+  const journal = inspection ?? (await openJournal(context));
   return convene(journal, async (cutShort) => {
     const { session } = journal;
     // The spool may have held newer work than that reading.
@@ -29,16 +34,16 @@ export async function carryOn(workspace: Workspace, wanted: Partial<Budget>, aut
       return { reason: step.kind === "pause" && step.reason === "blockers" ? "blockers" : "idle" };
     }
 
-    const attendance = takeAttendance(workspace, session.seats);
-    noteAbsence(workspace, attendance);
+    const attendance = takeAttendance(context, session.seats);
+    noteAbsence(context, attendance);
     const step = nextStep(session, work);
     const paused = step.kind === "pause" ? step.reason : undefined;
     const asked = wanted.turns !== undefined || wanted.tokens !== undefined;
-    const { turns = workspace.config.budget.turns, tokens = workspace.config.budget.tokens } = wanted;
+    const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = wanted;
     const budget = work.opening.kind === "message" && (paused || asked) ? { turns, tokens } : undefined;
     const sameTerms =
       work === session.work &&
-      work.thread.author === (await authorIn(workspace)) &&
+      work.thread.author === (await authorIn(context)) &&
       String(work.absent) === String(attendance.absent ?? []);
     if (paused || budget || !sameTerms) {
       const unblock = paused === "blocked" || paused === "no-plan" || undefined;

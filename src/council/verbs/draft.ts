@@ -1,7 +1,7 @@
 import { BfError } from "../../base/errors.ts";
 import { mentions } from "../../base/text.ts";
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
@@ -9,8 +9,8 @@ import type { Session } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, takeAttendance } from "../seats.ts";
 
-export async function draft(workspace: Workspace, rounds = workspace.config.rounds): Promise<Pause> {
-  const journal = await openJournal(workspace);
+export async function draft(context: Context, rounds = context.config.rounds): Promise<Ended> {
+  const journal = await openJournal(context);
   return convene(journal, async () => {
     const { session } = journal;
     if (!session.plan && !session.entries.some((entry) => hasTrait(entry, "material"))) {
@@ -22,9 +22,9 @@ export async function draft(workspace: Workspace, rounds = workspace.config.roun
         },
       );
     }
-    const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
+    const { cast, notes } = castPlanning(session, takeAttendance(context, session.seats));
     if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
-    for (const note of notes) notify(workspace, note);
+    for (const note of notes) notify(context, note);
     await journal.begin({ kind: "start-draft", ...cast, rounds, body: "" });
     return undefined;
   });

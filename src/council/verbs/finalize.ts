@@ -1,5 +1,5 @@
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
@@ -11,20 +11,20 @@ import { convene, writeCheckpoint } from "../loop.ts";
 import { namesOf, takeAttendance } from "../seats.ts";
 import { castPlanning } from "./draft.ts";
 
-export async function finalize(workspace: Workspace): Promise<Pause> {
-  const journal = await openJournal(workspace);
+export async function finalize(context: Context): Promise<Ended> {
+  const journal = await openJournal(context);
   return convene(journal, async () => {
     const { session } = journal;
     if (!session.plan) throw noPlan();
     if (isUpToDate(session)) {
-      notify(workspace, "Nothing has changed since the last checkpoint.");
+      notify(context, "Nothing has changed since the last checkpoint.");
       await refreshCheckpointCopy(journal);
       return { reason: "finalized" };
     }
 
     // Asks the floor what it would do with every seat here. If no seat is needed, neither is a CLI.
     const everyone = castPlanning(session, { present: namesOf(session.seats) }).cast;
-    const trial = await stamp(workspace, { kind: "start-finalize", ...everyone, body: "" }, session.nextSeq);
+    const trial = await stamp(context, { kind: "start-finalize", ...everyone, body: "" }, session.nextSeq);
     const step = nextStep(replay([...session.entries, trial]));
     if (step.kind === "pause") return { reason: step.reason };
     if (step.kind === "checkpoint") {
@@ -32,8 +32,8 @@ export async function finalize(workspace: Workspace): Promise<Pause> {
       return { reason: "finalized" };
     }
 
-    const { cast, notes } = castPlanning(session, takeAttendance(workspace, session.seats));
-    for (const note of notes) notify(workspace, note);
+    const { cast, notes } = castPlanning(session, takeAttendance(context, session.seats));
+    for (const note of notes) notify(context, note);
     await journal.begin({ kind: "start-finalize", ...cast, body: "" });
     return undefined;
   });

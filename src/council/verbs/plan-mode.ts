@@ -1,9 +1,9 @@
 // One attempt of an agent in plan mode to show its plan to the person.
 import { BfError } from "../../base/errors.ts";
-import { LocalState } from "../../git/local.ts";
+import { currentSession, LocalState } from "../../git/local.ts";
 import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
-import type { Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import type { Context } from "../../session/context.ts";
+import type { Ended, Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { journalAt, startSession } from "../../session/journal/open.ts";
 import { locate, readView } from "../../session/view.ts";
@@ -22,7 +22,9 @@ export interface Proposal {
   chat: string;
 }
 
-export interface ProposalOutcome {
+export interface ProposalOutcome extends Ended {
+  /** Whether its session is the clone's current one. */
+  current: boolean;
   /** Whether this very text has had its review. */
   reviewed: boolean;
   /** It goes back to its author. Otherwise it goes on to the person. */
@@ -43,27 +45,34 @@ export function isSerious({ severity }: Finding): boolean {
  * As in `bf draft`, a round is one review and one revision, and the revision that follows the last round is recorded
  * with no review. A text that comes back unchanged is its author's refusal, which is for the person to judge.
  */
-export async function proposePlan(workspace: Workspace, { text, author, chat }: Proposal): Promise<ProposalOutcome> {
+export async function proposePlan(context: Context, { text, author, chat }: Proposal): Promise<ProposalOutcome> {
   const plan = { text, author, key: `plan-mode ${chat}` };
   checkOutsidePlan(plan);
-  const { rounds } = workspace.config;
-  const journal = await journalFor(workspace, plan);
+  const { rounds } = context.config;
+  const journal = await journalFor(context, plan);
   const sentBack = journal.local.read<number>(SENT_BACK) ?? 0;
   // Whatever fails from here on, the person is shown the plan, and the count starts again.
   journal.local.remove(SENT_BACK);
 
   let reviewers: string[] = [];
-  const pause = await convene(journal, async (): Promise<Pause | undefined> => {
+  const ended = await convene(journal, async (): Promise<Pause | undefined> => {
     await bringIn(journal, plan);
-    reviewers = otherSeats(workspace, journal.session.seats, author);
+    reviewers = otherSeats(context, journal.session.seats, author);
     if (isReviewed(journal.session, reviewers)) return { reason: "idle" };
     if (sentBack >= rounds) return { reason: "rounds" };
     await beginReview(journal, { seats: reviewers, cold: false }, outerName(author));
     return undefined;
   });
-  const sendBack = pause.reason === "reviewed" && openFindings(journal.session).some(isSerious);
+  const sendBack = ended.pause.reason === "reviewed" && openFindings(journal.session).some(isSerious);
   if (sendBack) journal.local.write(SENT_BACK, sentBack + 1);
-  return { reviewed: isReviewed(journal.session, reviewers), sendBack, round: sentBack + Number(sendBack), rounds };
+  return {
+    ...ended,
+    current: currentSession(context.repo)?.name === ended.session,
+    reviewed: isReviewed(journal.session, reviewers),
+    sendBack,
+    round: sentBack + Number(sendBack),
+    rounds,
+  };
 }
 
 function isReviewed(session: Session, seats: string[]): boolean {
@@ -71,29 +80,29 @@ function isReviewed(session: Session, seats: string[]): boolean {
   return seats.every((seat) => reviews.some(({ by }) => by === seat));
 }
 
-function otherSeats(workspace: Workspace, seats: readonly Seat[], author: string): string[] {
+function otherSeats(context: Context, seats: readonly Seat[], author: string): string[] {
   const others = seats.filter(({ agent }) => agent !== author);
-  if (others.length > 0) return takeAttendance(workspace, others).present;
+  if (others.length > 0) return takeAttendance(context, others).present;
   throw new BfError("no-reviewer", `Every seat is filled by ${author}, which wrote the plan.`, {
     hint: "Add a seat of another vendor to `seats` in the config.",
   });
 }
 
 /** One chat may write several plans. A text is a revision if the last one was sent back, or has the same title. */
-async function journalFor(workspace: Workspace, plan: { text: string; author: string; key: string }): Promise<Journal> {
-  const last = await viewOfSource(workspace, plan.key);
+async function journalFor(context: Context, plan: { text: string; author: string; key: string }): Promise<Journal> {
+  const last = await viewOfSource(context, plan.key);
   if (last && !last.located.merged) {
-    const awaited = new LocalState(workspace.repo, last.located.name).read(SENT_BACK) !== undefined;
-    if (awaited || titleOf({ text: last.plan?.text }) === titleOf(plan)) return journalAt(workspace, last.located);
+    const awaited = new LocalState(context.repo, last.located.name).read(SENT_BACK) !== undefined;
+    if (awaited || titleOf({ text: last.plan?.text }) === titleOf(plan)) return journalAt(context, last.located);
   }
-  otherSeats(workspace, workspace.config.seats, plan.author);
-  return startSession(workspace, { title: titleOf(plan), current: !(await userHasSession(workspace)) });
+  otherSeats(context, context.config.seats, plan.author);
+  return startSession(context, { title: titleOf(plan), current: !(await userHasSession(context)) });
 }
 
 /** Nobody typed a command, so a session that the user is working in must stay the current one. */
-async function userHasSession(workspace: Workspace): Promise<boolean> {
-  const located = await locate(workspace);
+async function userHasSession(context: Context): Promise<boolean> {
+  const located = await locate(context);
   if (!located || located.merged) return false;
-  const { work } = (await readView(workspace, located)).session;
+  const { work } = (await readView(context, located)).session;
   return !work || outerAgentOf(work.opening.by) === undefined;
 }

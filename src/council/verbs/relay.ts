@@ -1,5 +1,5 @@
 import { BfError } from "../../base/errors.ts";
-import type { Workspace } from "../../session/context.ts";
+import type { Context } from "../../session/context.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import type { Entry } from "../../transcript/entry.ts";
@@ -9,8 +9,8 @@ import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
 
 /** Returns the committed handoff. A council that is running lets this in between two turns. */
-export async function relaySeat(workspace: Workspace, typed: string): Promise<{ seat: string; handoff: Entry }> {
-  const journal = await openJournal(workspace);
+export async function relaySeat(context: Context, typed: string): Promise<{ seat: string; handoff: Entry }> {
+  const journal = await openJournal(context);
   const seat = seatNamed(journal.session.seats, typed);
   const handoff = await withSessionLock(journal, false, () => {
     const { session } = journal;

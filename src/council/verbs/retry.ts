@@ -3,8 +3,8 @@
 import { BfError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { rescueText } from "../../git/rescue.ts";
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Ended, Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../../session/journal/plan-files.ts";
@@ -18,6 +18,7 @@ import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import { isIncomplete } from "../../transcript/standing.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { convene } from "../loop.ts";
+import { checkMessageSize } from "../message-size.ts";
 import { withReplacements } from "../replacements.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
 import { carryReach } from "../turn/access.ts";
@@ -30,24 +31,25 @@ export interface RetryRequest {
   note?: string;
 }
 
-export async function retry(workspace: Workspace, request: RetryRequest): Promise<Pause> {
-  const journal = await openJournal(workspace);
+export async function retry(context: Context, request: RetryRequest): Promise<Ended> {
+  checkMessageSize(request.note ?? "");
+  const journal = await openJournal(context);
   return convene(journal, () => askAgain(journal, request));
 }
 
 /** Undefined once the new answer is kept: the work then goes on from it. */
 async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryRequest): Promise<Pause | undefined> {
-  const { workspace, session } = journal;
+  const { context, session } = journal;
   const { work, answer, assignment } = lastAnswer(session, typed);
   const { seat } = assignment;
-  agentOf(workspace, seatNamed(session.seats, seat));
+  agentOf(context, seatNamed(session.seats, seat));
   const discarded = [answer, ...builtOn(session, work, answer)];
   checkPlanCanGoBack(session, discarded);
 
-  const { absent } = takeAttendance(workspace, session.seats);
+  const { absent } = takeAttendance(context, session.seats);
   const discards = discarded.map(({ id }) => id);
   const content: Content = { kind: "retry", continues: work.opening.id, seat, discards, absent, body: note };
-  const entry = await stamp(workspace, content, session.nextSeq);
+  const entry = await stamp(context, content, session.nextSeq);
   const without = replay([...session.entries, entry]);
   const hidden = [...assignment.hidden, ...work.turns.slice(work.turns.indexOf(answer))];
   carryReach(journal);
@@ -57,7 +59,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
     hidden,
     thread: entry.id,
     async read(messages, usage) {
-      const reply = await readReply(workspace, without, assignment, { messages, usage });
+      const reply = await readReply(context, without, assignment, { messages, usage });
       if (isIncomplete(reply) && !isIncomplete(answer)) throw noPlanAgain(journal, entry, seat, reply.body);
       await journal.keep(entry, { id: entry.id, at: entry.at });
       return reply;
@@ -65,11 +67,11 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   });
   if ("failure" in said) {
     if (said.failure.kind === "interrupted") return { reason: "interrupted", retry: seat };
-    const failures = withReplacements(workspace, session, [{ ...said.failure, seat }]);
+    const failures = withReplacements(context, session, [{ ...said.failure, seat }]);
     return { reason: "failed", failures, retry: seat };
   }
   const more = discards.length > 1 ? `, and ${plural(discards.length - 1, "entry", "entries")} that built on it` : "";
-  notify(workspace, `Discarded turn ${answer.seq}${more}. \`bf undo\` goes back to that.`);
+  notify(context, `Discarded turn ${answer.seq}${more}. \`bf undo\` goes back to that.`);
   await journal.flush();
   await settlePlan(journal);
   await refreshCheckpointCopy(journal);

@@ -6,41 +6,30 @@ import { BfError, usageError } from "../../base/errors.ts";
 import { readTextOrPipe } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
-import type { Door } from "../../door/door.ts";
 import { isSessionName } from "../../git/failures.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
-import type { Workspace } from "../../session/context.ts";
-import { findingsJson } from "../../session/findings.ts";
-import { openFindings } from "../../transcript/standing.ts";
+import type { Context } from "../../session/context.ts";
 import { checkOuterPath } from "./outer-path.ts";
 import { review as reviewCurrent } from "./review.ts";
 import { type PlanReviewRequest, reviewPlan as reviewOutsidePlan } from "./review-plan.ts";
 
 /** `path` is a file to read in place of `text`, and is its key too. With no `seats`, all of them review. */
-export async function reviewPlan(door: Door, input: Partial<PlanReviewRequest> & { path?: string }) {
+export async function reviewPlan(context: Context, input: Partial<PlanReviewRequest> & { path?: string }) {
   const { path, seats = [], cold = false, current = true } = input;
   if (path !== undefined && input.text !== undefined) {
     throw usageError("usage", "The plan was given both as text and as a path.", "Give it one way only.");
   }
-  const ended = await door.convene(async (workspace) => {
-    const { cwd, env } = door.options;
-    if (path !== undefined && input.author) checkOuterPath(workspace.repo.root, env, resolve(cwd, path));
-    const file = path === undefined ? undefined : await planFile(workspace, resolve(cwd, path), path);
-    const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
-    if (!file?.session) return reviewOutsidePlan(workspace, request);
-    const own = { ...workspace, wanted: file.session };
-    return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : reviewCurrent(own, request);
-  });
-  const { session } = ended.pause;
-  return {
-    ...ended,
-    findings: findingsJson(session, openFindings(session)),
-    reviews: session.entries.filter(({ kind }) => kind === "start-review").length,
-  };
+  const { cwd, env } = context;
+  if (path !== undefined && input.author) checkOuterPath(context.repo.root, env, resolve(cwd, path));
+  const file = path === undefined ? undefined : await planFile(context, resolve(cwd, path), path);
+  const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
+  if (!file?.session) return reviewOutsidePlan(context, request);
+  const own = { ...context, wanted: file.session };
+  return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : reviewCurrent(own, request);
 }
 
 /** `session` is set if the file is a session's own working copy, which needs no bringing in. */
-async function planFile({ repo }: Workspace, path: string, typed: string) {
+async function planFile({ repo }: Context, path: string, typed: string) {
   const text = await readTextOrPipe(path, { name: typed, limit: LIMITS.plan });
   if (text === undefined) throw new BfError("no-file", `There is no file ${typed}.`, { hint: "Check the path." });
   // A pipe, as in `<(…)`, has no lasting path by which to know it again.

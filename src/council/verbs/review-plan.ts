@@ -1,7 +1,7 @@
 import { usageError } from "../../base/errors.ts";
 import { bringIn, checkOutsidePlan, type OutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
 import { outerName } from "../../transcript/entry.ts";
@@ -14,11 +14,11 @@ export interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
 }
 
 /** Has a plan that was written elsewhere reviewed, in the session of its source or a new one. */
-export async function reviewPlan(workspace: Workspace, request: PlanReviewRequest): Promise<Pause> {
+export async function reviewPlan(context: Context, request: PlanReviewRequest): Promise<Ended> {
   checkOutsidePlan(request);
-  const journal = await journalFor(workspace, request);
+  const journal = await journalFor(context, request);
   return convene(journal, async () => {
-    checkReviewers(workspace, journal.session.seats, request.seats);
+    checkReviewers(context, journal.session.seats, request.seats);
     await bringIn(journal, request);
     // Whoever last revised it here, the new text is not theirs, and every seat may have findings to verify.
     const seats = request.seats.length > 0 ? request.seats : ["all"];
@@ -27,20 +27,20 @@ export async function reviewPlan(workspace: Workspace, request: PlanReviewReques
   });
 }
 
-async function journalFor(workspace: Workspace, request: PlanReviewRequest): Promise<Journal> {
+async function journalFor(context: Context, request: PlanReviewRequest): Promise<Journal> {
   const { key, text, seats, current, responses = [] } = request;
-  if (workspace.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(workspace);
-  const known = key === undefined ? undefined : (await viewOfSource(workspace, key))?.located;
-  if (known && !endedByMerge(workspace, known)) {
-    const journal = await journalAt(workspace, known);
-    checkReviewers(workspace, journal.session.seats, seats);
-    if (current) makeCurrent(workspace, known);
+  if (context.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(context);
+  const known = key === undefined ? undefined : (await viewOfSource(context, key))?.located;
+  if (known && !endedByMerge(context, known)) {
+    const journal = await journalAt(context, known);
+    checkReviewers(context, journal.session.seats, seats);
+    if (current) makeCurrent(context, known);
     return journal;
   }
   if (text === undefined || responses.length > 0) {
     throw usageError("no-session", "No plan from here has been reviewed yet.", "Send the plan first, with no answers.");
   }
-  checkReviewers(workspace, workspace.config.seats, seats);
-  if (known) notify(workspace, `The session ${known.name} has been merged, so this starts a new one.`);
-  return startSession(workspace, { title: titleOf(request), current, source: key });
+  checkReviewers(context, context.config.seats, seats);
+  if (known) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
+  return startSession(context, { title: titleOf(request), current, source: key });
 }

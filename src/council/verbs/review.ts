@@ -1,5 +1,5 @@
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Pause } from "../../session/events.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { noPlan } from "../../session/view.ts";
@@ -16,8 +16,8 @@ export interface ReviewRequest {
   focus?: string;
 }
 
-export async function review(workspace: Workspace, request: ReviewRequest): Promise<Pause> {
-  const journal = await openJournal(workspace);
+export async function review(context: Context, request: ReviewRequest): Promise<Ended> {
+  const journal = await openJournal(context);
   return convene(journal, async () => {
     await beginReview(journal, request);
     return undefined;
@@ -29,9 +29,9 @@ function seatsNamed(seats: readonly Seat[], typed: string[]): Seat[] {
 }
 
 /** Fails unless the seats that were named, and at least one seat, can speak on this machine. */
-export function checkReviewers(workspace: Workspace, seats: readonly Seat[], typed: string[]): void {
-  for (const seat of seatsNamed(seats, typed)) agentOf(workspace, seat);
-  takeAttendance(workspace, seats);
+export function checkReviewers(context: Context, seats: readonly Seat[], typed: string[]): void {
+  for (const seat of seatsNamed(seats, typed)) agentOf(context, seat);
+  takeAttendance(context, seats);
 }
 
 /** `by` is who asks for it, if that is not the user. */
@@ -40,21 +40,21 @@ export async function beginReview(
   { seats: typed, cold, focus = "" }: ReviewRequest,
   by?: string,
 ): Promise<void> {
-  const { session, workspace } = journal;
+  const { session, context } = journal;
   const named = seatsNamed(session.seats, typed);
   if (!session.plan) throw noPlan();
-  checkReviewers(workspace, session.seats, typed);
+  checkReviewers(context, session.seats, typed);
 
-  const attendance = takeAttendance(workspace, session.seats);
+  const attendance = takeAttendance(context, session.seats);
   const { present, absent } = attendance;
   const author = authorOf(session);
   const others = present.filter((seat) => seat !== author);
   let reviewers = [...new Set(namesOf(named))];
   if (named.length === 0 || named.length < typed.length) {
-    noteAbsence(workspace, attendance);
+    noteAbsence(context, attendance);
     reviewers = typed.length === 0 && others.length > 0 ? others : present;
   }
   if (author && reviewers.includes(author))
-    notify(workspace, `@${author} wrote the plan, so it reviews in a fresh chat.`);
+    notify(context, `@${author} wrote the plan, so it reviews in a fresh chat.`);
   await journal.begin({ kind: "start-review", reviewers, cold: cold || undefined, absent, body: focus }, { by });
 }

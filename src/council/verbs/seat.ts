@@ -4,7 +4,7 @@ import { inability } from "../../agents/abilities.ts";
 import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { bareName, listOf, oneLine } from "../../base/text.ts";
-import { notify, type Workspace } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { openJournal, sessionFor } from "../../session/journal/open.ts";
 import { locate } from "../../session/view.ts";
@@ -28,18 +28,18 @@ type Seats = readonly SessionSeat[];
 const SETTINGS = ["model", "effort", "role"] as const;
 
 /** A council that is running lets this in between two turns. There is no entry if the seat was as asked already. */
-export async function changeSeat(workspace: Workspace, wanted: SeatChange) {
+export async function changeSeat(context: Context, wanted: SeatChange) {
   // Unlike a message, this never leaves a merged session for a new one: the user may be about to amend it.
-  const journal = (await locate(workspace))
-    ? await openJournal(workspace)
-    : await sessionFor(workspace, "", (seats) => contentFor(seats, wanted));
+  const journal = (await locate(context))
+    ? await openJournal(context)
+    : await sessionFor(context, "", (seats) => contentFor(seats, wanted));
   const entry = await withSessionLock(journal, false, () => journal.write(({ seats }) => contentFor(seats, wanted)));
-  const agent = entry?.kind === "seat" && entry.change !== "remove" ? workspace.agents.get(entry.agent) : undefined;
+  const agent = entry?.kind === "seat" && entry.change !== "remove" ? context.agents.get(entry.agent) : undefined;
   if (agent && !agent.installed()) {
-    notify(workspace, `${agent.title} is not installed, so the seat cannot speak here: \`${agent.installHint}\`.`);
+    notify(context, `${agent.title} is not installed, so the seat cannot speak here: \`${agent.installHint}\`.`);
   }
   const noEffort = entry?.kind === "seat" && entry.effort && inability(agent, "effort");
-  if (noEffort) notify(workspace, `${noEffort}, so that does nothing.`);
+  if (noEffort) notify(context, `${noEffort}, so that does nothing.`);
   return { journal, entry };
 }
 

@@ -1,6 +1,7 @@
 // The verbs that make another session the current one.
 
-import type { Door } from "../../door/door.ts";
+import type { Context } from "../../session/context.ts";
+import { warnOfDamage } from "../../session/current-view.ts";
 import { projectNamed } from "../../session/filing.ts";
 import { type Fork, fork as forkSession } from "../../session/fork.ts";
 import { startSession } from "../../session/journal/open.ts";
@@ -8,10 +9,9 @@ import type { Listed } from "../../session/listing.ts";
 import { resumable, resume as resumeSession } from "../../session/resume.ts";
 import { statusOf } from "../status.ts";
 
-export async function start(door: Door, input: { title?: string; project?: string } = {}) {
-  const workspace = await door.workspace();
-  const project = await projectNamed(workspace, input.project);
-  const { name, branch, session } = await startSession(workspace, { title: input.title ?? "", project });
+export async function start(context: Context, input: { title?: string; project?: string } = {}) {
+  const project = await projectNamed(context, input.project);
+  const { name, branch, session } = await startSession(context, { title: input.title ?? "", project });
   return {
     json: { session: name, branch: branch.branch, title: session.title, project: session.project ?? null },
     session,
@@ -22,12 +22,11 @@ export async function start(door: Door, input: { title?: string; project?: strin
 type Chooser = (offered: [Listed, ...Listed[]]) => Promise<string>;
 
 /** `name` is a name, a branch, the start of a name or title, or `latest`. */
-export async function resume(door: Door, { name }: { name: string | Chooser }) {
-  const workspace = await door.workspace();
-  const typed = typeof name === "string" ? name : await name(await resumable(workspace));
-  const resumed = await resumeSession(workspace, typed);
-  door.warnOfDamage(resumed);
-  const status = statusOf(workspace, resumed);
+export async function resume(context: Context, { name }: { name: string | Chooser }) {
+  const typed = typeof name === "string" ? name : await name(await resumable(context));
+  const resumed = await resumeSession(context, typed);
+  warnOfDamage(context, resumed);
+  const status = statusOf(context, resumed);
   const { session, branch, title, project, stage, lead } = status;
   const { located, seats, behind } = resumed;
   return {
@@ -37,8 +36,8 @@ export async function resume(door: Door, { name }: { name: string | Chooser }) {
   };
 }
 
-export async function fork(door: Door, { words = [], ...wanted }: Partial<Fork> = {}) {
-  const { journal, from } = await forkSession(await door.workspace(), { ...wanted, words });
+export async function fork(context: Context, { words = [], ...wanted }: Partial<Fork> = {}) {
+  const { journal, from } = await forkSession(context, { ...wanted, words });
   const { name, branch, session } = journal;
   return { json: { session: name, branch: branch.branch, title: session.title, from }, session };
 }

@@ -27,7 +27,7 @@ export interface Following {
 /** Does nothing for a session that has never been merged. The caller holds the lock. */
 export async function followMerge(journal: Journal): Promise<void> {
   if (journal.leavesPlan) return;
-  const landed = await landedCopy(journal.workspace.repo, journal.name, journal.session);
+  const landed = await landedCopy(journal.context.repo, journal.name, journal.session);
   if (!landed) return;
   await takeInLanded(journal, landed);
   await settlePlan(journal);
@@ -35,8 +35,8 @@ export async function followMerge(journal: Journal): Promise<void> {
 
 /** Makes one commit at most. False if the two plans clashed, and the landed lines were kept. */
 export async function takeInLanded(journal: Journal, landed: Landed, following: Following = {}): Promise<boolean> {
-  const { name, workspace, snapshot: tip } = journal;
-  const { repo } = workspace;
+  const { name, context, snapshot: tip } = journal;
+  const { repo } = context;
   const { left, isNew, merges } = following;
   const [{ branch }] = landed.lines;
   // A branch that starts on the default branch has nothing of its own yet.
@@ -66,9 +66,9 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
   if (recorded) noteTaken(repo, name, landed, recorded.id);
   const clean = ours.clean && merged.clean;
   if (!clean) {
-    notify(workspace, `The same lines of the plan were changed elsewhere. Those were kept; \`bf diff\` shows yours.`);
+    notify(context, `The same lines of the plan were changed elsewhere. Those were kept; \`bf diff\` shows yours.`);
   } else if (added.length > 0 && tickless(merged.text) !== tickless(ours.text)) {
-    notify(workspace, `Took in what was changed in the plan on ${branch}.`);
+    notify(context, `Took in what was changed in the plan on ${branch}.`);
   }
   return clean;
 }
@@ -98,7 +98,7 @@ async function withTurnsOf(repo: Repo, name: string, tip: string, commits: strin
  * that it is never merged a second time. If the log's plan had moved on, the merge of the two follows it.
  */
 async function editsFor(
-  { workspace, name }: Journal,
+  { context, name }: Journal,
   entries: Snapshot["entries"],
   { ours, landed, text }: { ours: Copy; landed: Landed; text: string },
 ): Promise<Entry[]> {
@@ -108,13 +108,13 @@ async function editsFor(
   for (const version of isReworded ? [landed.text, text] : [text]) {
     const session = replay([...entries, ...added]);
     if (version === "" || version === tidyPlan(session.plan?.body)) continue;
-    const entry = await editEntry(workspace, session, version, version === landed.text ? USER : BF);
+    const entry = await editEntry(context, session, version, version === landed.text ? USER : BF);
     if (version !== landed.text) {
       added.push(entry);
       continue;
     }
     const line = landed.lines.find(({ snapshot }) => copyOf(snapshot).text === version);
-    const author = line ? await planAuthor(workspace.repo, name, line.commit) : entry.author;
+    const author = line ? await planAuthor(context.repo, name, line.commit) : entry.author;
     added.push({ ...entry, author, landed: landed.lines[0].branch } as Entry<"edit">);
   }
   return added;

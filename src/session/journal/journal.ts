@@ -10,7 +10,7 @@ import type { Content, Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { replay, replayUpTo } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
-import { notify, type Workspace } from "../context.ts";
+import { type Context, notify } from "../context.ts";
 import { type Addition, changeFor } from "./change.ts";
 import { mergePlans } from "./merge-plans.ts";
 import { entriesIn, notSpooled, type Spooled, type Unread } from "./spool.ts";
@@ -33,7 +33,7 @@ export interface Join {
  * spool.ts), and committed while the seats think. Any other entry is committed at once, or not at all.
  */
 export class Journal {
-  readonly workspace: Workspace;
+  readonly context: Context;
   readonly name: string;
   readonly branch: SessionBranch;
   readonly local: LocalState;
@@ -50,18 +50,18 @@ export class Journal {
   private commits: Promise<void> = Promise.resolve();
   private failure: unknown;
 
-  constructor(workspace: Workspace, branch: SessionBranch, tip: Snapshot) {
-    this.workspace = workspace;
+  constructor(context: Context, branch: SessionBranch, tip: Snapshot) {
+    this.context = context;
     this.name = branch.name;
     this.branch = branch;
-    this.local = new LocalState(workspace.repo, branch.name);
-    this.lock = new SessionLock(workspace.repo, branch.name);
+    this.local = new LocalState(context.repo, branch.name);
+    this.lock = new SessionLock(context.repo, branch.name);
     this.tip = tip;
   }
 
   /** Makes the branch, with the session's first commit on `base`, or else where new sessions start. */
-  static async create(workspace: Workspace, branch: SessionBranch, first: Addition, base?: string): Promise<Journal> {
-    return new Journal(workspace, branch, await branch.create(await changeFor(branch.name, [], first), base));
+  static async create(context: Context, branch: SessionBranch, first: Addition, base?: string): Promise<Journal> {
+    return new Journal(context, branch, await branch.create(await changeFor(branch.name, [], first), base));
   }
 
   get snapshot(): Snapshot {
@@ -96,7 +96,7 @@ export class Journal {
       const made = typeof content === "function" ? content(this.session) : content;
       // A council that is running in another command may have entries that are not committed yet.
       const waiting = entriesIn(this.local.spooled<Spooled>()).map(({ seq }) => seq + 1);
-      return made ? [await stamp(this.workspace, made, Math.max(this.session.nextSeq, ...waiting), placement)] : [];
+      return made ? [await stamp(this.context, made, Math.max(this.session.nextSeq, ...waiting), placement)] : [];
     });
   }
 
@@ -115,10 +115,10 @@ export class Journal {
     { parents, onto, entries, replaces }: Join,
     addition?: Addition,
   ): Promise<boolean> {
-    const { name, workspace, branch } = this;
+    const { name, context, branch } = this;
     const change = addition && (await changeFor(name, entries, addition));
-    const to = change ? await buildCommit(workspace.repo, { ...change, name, parents, onto }) : parents[0];
-    if (!(await moveBranch(workspace.repo, { name, branch: branch.branch, from, to, replaces }))) return false;
+    const to = change ? await buildCommit(context.repo, { ...change, name, parents, onto }) : parents[0];
+    if (!(await moveBranch(context.repo, { name, branch: branch.branch, from, to, replaces }))) return false;
     await this.refresh();
     return true;
   }
@@ -126,8 +126,8 @@ export class Journal {
   /** Records what the user asked the seats to do, so that they can start. `startCommit` or `flush` commits it. */
   async begin(content: Content, placement?: Placement): Promise<Entry | undefined> {
     // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
-    if (await this.workspace.repo.signs()) return this.write(content, placement);
-    return this.spool(await stamp(this.workspace, content, 0, placement));
+    if (await this.context.repo.signs()) return this.write(content, placement);
+    return this.spool(await stamp(this.context, content, 0, placement));
   }
 
   /**
@@ -147,7 +147,7 @@ export class Journal {
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
   async keep(content: Content, placement: Placement): Promise<Entry> {
     // A ruling may have taken the next number meanwhile. If the branch cannot be read, the commit says so.
-    const [stamped] = await Promise.all([stamp(this.workspace, content, 0, placement), this.refresh().catch(() => {})]);
+    const [stamped] = await Promise.all([stamp(this.context, content, 0, placement), this.refresh().catch(() => {})]);
     const entry = this.spool(stamped);
     this.startCommit();
     return entry;
@@ -166,7 +166,7 @@ export class Journal {
       } else if (item.after && !after) {
         const path = this.local.setAside(id);
         notify(
-          this.workspace,
+          this.context,
           `An entry from an earlier run follows turns that the log no longer has. It is in ${path}.`,
         );
       } else {
@@ -178,7 +178,7 @@ export class Journal {
     await this.flush();
     if (recovered > 0)
       notify(
-        this.workspace,
+        this.context,
         `Committed ${plural(recovered, "entry", "entries")} from an earlier run. \`bf log\` shows what was said.`,
       );
   }
@@ -220,12 +220,16 @@ export class Journal {
   private async keepRetry(retry: Entry<"retry">, { thread: _, ...reply }: Unread): Promise<void> {
     const { byId, entries } = this.session;
     if (has(this.tip, retry.id) || !retry.discards.every((id) => byId.has(id))) return;
-    const content = await this.workspace.readSpooled(replay([...entries, retry]), reply);
+    const content = await this.context.parts.readSpooled(this.context, replay([...entries, retry]), reply);
     if (content.kind !== "answer" || !content.incomplete) await this.keep(retry, { id: retry.id, at: retry.at });
   }
 
   private async keepUnread(id: string, { thread, ...reply }: Unread, promptedFrom: Session): Promise<void> {
-    await this.keep(await this.workspace.readSpooled(promptedFrom, reply), { by: reply.seat, id, thread });
+    await this.keep(await this.context.parts.readSpooled(this.context, promptedFrom, reply), {
+      by: reply.seat,
+      id,
+      thread,
+    });
   }
 
   private enqueue(entry: Entry): void {
@@ -259,7 +263,7 @@ export class Journal {
       const entry = entries.at(-1);
       return entry && { entries, plan: await this.planWithHandEdit(tip, entry) };
     });
-    for (const entry of entries.toReversed()) this.workspace.emit({ type: "commit", entry, commit, subject });
+    for (const entry of entries.toReversed()) this.context.emit({ type: "commit", entry, commit, subject });
     return entries.at(-1);
   }
 
@@ -267,7 +271,7 @@ export class Journal {
   private async planWithHandEdit(tip: Snapshot, entry: Entry): Promise<string | undefined> {
     if (!hasTrait(entry, "writesPlan") || !tip.plan?.trim()) return undefined;
     const base = replay(tip.entries).plan?.body ?? "";
-    return mergePlans(this.workspace, { base, edited: tip.plan, latest: entry.body });
+    return mergePlans(this.context, { base, edited: tip.plan, latest: entry.body });
   }
 
   private async commit(choose: (tip: Snapshot) => Promise<Addition | undefined>) {

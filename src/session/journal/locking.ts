@@ -39,9 +39,9 @@ export async function annotate(
   return journal.write(content);
 }
 
-function acquire({ lock, workspace }: Journal, wantsFloor: boolean): Promise<void> {
-  const onWait = () => notify(workspace, "Another bf command is using this session. Waiting for its turn to end…");
-  return lock.acquire({ signal: workspace.signal, wantsFloor, onWait });
+function acquire({ lock, context }: Journal, wantsFloor: boolean): Promise<void> {
+  const onWait = () => notify(context, "Another bf command is using this session. Waiting for its turn to end…");
+  return lock.acquire({ signal: context.signal, wantsFloor, onWait });
 }
 
 async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise<T> {

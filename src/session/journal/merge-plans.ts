@@ -1,6 +1,6 @@
 import { mergeText } from "../../git/merge.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
-import { notify, type Workspace } from "../context.ts";
+import { type Context, notify } from "../context.ts";
 
 export interface PlanVersions {
   base: string;
@@ -11,11 +11,11 @@ export interface PlanVersions {
 }
 
 /** Carries a person's edit over to the latest plan. Where both changed a line, the person's wins: the log has the other. */
-export async function mergePlans(workspace: Workspace, { base, edited, latest }: PlanVersions): Promise<string> {
+export async function mergePlans(context: Context, { base, edited, latest }: PlanVersions): Promise<string> {
   const texts = { base: tidyPlan(base), ours: tidyPlan(edited), theirs: tidyPlan(latest) };
-  const { text, clean } = await mergeText(workspace.repo, texts);
+  const { text, clean } = await mergeText(context.repo, texts);
   // The log's own bytes, so that the plan file and its entry stay the same.
   if (clean) return text === texts.theirs ? latest : text;
-  notify(workspace, "Your edit and a newer plan changed the same lines. Yours were kept; `bf diff` shows the others.");
-  return (await mergeText(workspace.repo, texts, { prefer: "ours" })).text;
+  notify(context, "Your edit and a newer plan changed the same lines. Yours were kept; `bf diff` shows the others.");
+  return (await mergeText(context.repo, texts, { prefer: "ours" })).text;
 }

@@ -12,7 +12,7 @@ import { writeSource } from "../../git/sources.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
-import { notify, type Workspace } from "../context.ts";
+import { type Context, notify } from "../context.ts";
 import { nameFor } from "../naming.ts";
 import { locate, noSession } from "../view.ts";
 import type { Addition } from "./change.ts";
@@ -23,7 +23,7 @@ import { stamp, storableLine } from "./stamp.ts";
 /** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
 const RESUMED_AT = "resumed-at";
 
-export function makeCurrent({ repo }: Workspace, located: Located): void {
+export function makeCurrent({ repo }: Context, located: Located): void {
   setCurrentSession(repo, { name: located.name, branch: located.branch });
   const local = new LocalState(repo, located.name);
   if (located.merged) local.write(RESUMED_AT, located.tree);
@@ -31,46 +31,46 @@ export function makeCurrent({ repo }: Workspace, located: Located): void {
 }
 
 /** A session is current until it is merged. `--session`, `bf resume` and an amendment in the spool keep it open. */
-export function endedByMerge({ repo, wanted }: Workspace, { merged, name, tree }: Located): boolean {
+export function endedByMerge({ repo, wanted }: Context, { merged, name, tree }: Located): boolean {
   if (!merged || wanted !== undefined) return false;
   const local = new LocalState(repo, name);
   return local.read(RESUMED_AT) !== tree && !entriesIn(local.spooled<Spooled>()).some(isAmendment);
 }
 
 /** Opens the session that the command is about. */
-export async function openJournal(workspace: Workspace): Promise<Journal> {
-  const located = await locate(workspace);
+export async function openJournal(context: Context): Promise<Journal> {
+  const located = await locate(context);
   if (!located) throw noSession();
-  if (endedByMerge(workspace, located)) {
+  if (endedByMerge(context, located)) {
     throw new BfError("session-merged", `The session ${located.name} has been merged.`, {
       hint: `Change its plan with \`bf amend "…"\`, go on with it after \`bf resume ${located.name}\`, or start another with \`bf ask\`.`,
     });
   }
-  return journalAt(workspace, located);
+  return journalAt(context, located);
 }
 
 /** The current session, or a new one named from `text`. `check` may refuse the seats before anything is made. */
 export async function sessionFor(
-  workspace: Workspace,
+  context: Context,
   text: string,
   check: (seats: readonly Seat[]) => void,
   fresh = false,
 ): Promise<Journal> {
-  const located = fresh ? undefined : await locate(workspace);
-  if (located && !endedByMerge(workspace, located)) {
-    const journal = await journalAt(workspace, located);
+  const located = fresh ? undefined : await locate(context);
+  if (located && !endedByMerge(context, located)) {
+    const journal = await journalAt(context, located);
     check(journal.session.seats);
     return journal;
   }
-  check(workspace.config.seats);
-  const others = await findSessions(workspace.repo, workspace.config.branchPrefix);
+  check(context.config.seats);
+  const others = await findSessions(context.repo, context.config.branchPrefix);
   const merged = located?.name ?? (fresh ? undefined : mergedPlanAmong(others));
   if (merged) {
     const which = located ? `The session ${merged} has been merged` : "No session is current";
     const amend = `bf amend --session ${merged} "…"`;
-    notify(workspace, `${which}, so this starts a new one. To change a merged plan, use \`${amend}\`.`);
+    notify(context, `${which}, so this starts a new one. To change a merged plan, use \`${amend}\`.`);
   }
-  return startSession(workspace, { title: text, others });
+  return startSession(context, { title: text, others });
 }
 
 /** What to give `--session` on a clone that has no session of its own, as a builder's may be. */
@@ -80,32 +80,32 @@ function mergedPlanAmong(sessions: Located[]): string | undefined {
 }
 
 /** Gives the session a local branch if it has none, and names it to the user. */
-export async function journalAt(workspace: Workspace, located: Located): Promise<Journal> {
-  const branch = new SessionBranch(workspace.repo, located.name, located.branch);
-  if (located.where !== "local") await branch.startAt(await startOf(workspace, located));
+export async function journalAt(context: Context, located: Located): Promise<Journal> {
+  const branch = new SessionBranch(context.repo, located.name, located.branch);
+  if (located.where !== "local") await branch.startAt(await startOf(context, located));
   const tip = await branch.read();
   if (!tip) throw noSession();
-  const journal = await announced(new Journal(workspace, branch, tip), false);
-  for (const { path, problem } of tip.damaged) notify(workspace, `Skipped ${path}: ${problem}.`);
+  const journal = await announced(new Journal(context, branch, tip), false);
+  for (const { path, problem } of tip.damaged) notify(context, `Skipped ${path}: ${problem}.`);
   return journal;
 }
 
 /** Where a new local branch starts. For a merged session that is the default branch, so no unpushed commit gets in. */
-async function startOf({ repo }: Workspace, located: Located): Promise<string> {
+async function startOf({ repo }: Context, located: Located): Promise<string> {
   return (located.where === "merged" && (await mergedInto(repo, located))?.commit) || located.commit;
 }
 
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
 export async function startSession(
-  workspace: Workspace,
+  context: Context,
   about: { title: string; project?: string; seats?: Session["seats"]; source?: string } & Pick<
     Creation,
     "current" | "others"
   >,
 ): Promise<Journal> {
-  const { project, seats = workspace.config.seats, current, source, others } = about;
-  const title = storableLine(workspace, about.title, 120);
-  const { repo, config } = workspace;
+  const { project, seats = context.config.seats, current, source, others } = about;
+  const title = storableLine(context, about.title, 120);
+  const { repo, config } = context;
   const [{ commit, base }] = await Promise.all([
     startingPoint(repo, config.branchPrefix),
     repo.identity(),
@@ -113,12 +113,12 @@ export async function startSession(
   ]);
   const session = newId();
   const content: Content = { kind: "session", session, title, project, seats, base, body: "" };
-  const entry = await stamp(workspace, content, 1);
+  const entry = await stamp(context, content, 1);
   // Like the pointer to the current session, this comes first: a review that is killed and run again finds its session.
   const noteSource = (name: string) => {
     if (source !== undefined) writeSource(repo, source, { name, session });
   };
-  return createSession(workspace, title, { entries: [entry] }, { base: commit, current, others, onName: noteSource });
+  return createSession(context, title, { entries: [entry] }, { base: commit, current, others, onName: noteSource });
 }
 
 interface Creation {
@@ -131,12 +131,12 @@ interface Creation {
 
 /** Finds a free name, makes the first commit on its branch, and makes the session current. */
 export async function createSession(
-  workspace: Workspace,
+  context: Context,
   title: string,
   first: Addition,
   { base, current = true, others, onName }: Creation,
 ): Promise<Journal> {
-  const { repo, config } = workspace;
+  const { repo, config } = context;
   const taken = (others ?? (await findSessions(repo, config.branchPrefix))).map(({ name }) => name);
   const before = currentSession(repo);
   for (;;) {
@@ -146,7 +146,7 @@ export async function createSession(
       // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
       onName?.(name);
-      return await announced(await Journal.create(workspace, branch, first, base), true);
+      return await announced(await Journal.create(context, branch, first, base), true);
     } catch (error) {
       taken.push(name);
       if (error instanceof BfError && error.code === "session-exists") continue;
@@ -157,16 +157,16 @@ export async function createSession(
 }
 
 /** Keeps what a deleted session of the same name left on this machine out of this one. */
-export async function adoptLocalState(workspace: Workspace, name: string, id: string, isNew = false): Promise<void> {
-  for (const folder of await takeOverName(workspace.repo, name, id, isNew)) {
-    notify(workspace, `The working copy of an earlier session called ${name} is now in ${folder}.`);
+export async function adoptLocalState(context: Context, name: string, id: string, isNew = false): Promise<void> {
+  for (const folder of await takeOverName(context.repo, name, id, isNew)) {
+    notify(context, `The working copy of an earlier session called ${name} is now in ${folder}.`);
   }
 }
 
 /** Names the session to the user. */
 export async function announced(journal: Journal, created: boolean): Promise<Journal> {
   const { name, branch, session } = journal;
-  await adoptLocalState(journal.workspace, name, session.id, created);
-  journal.workspace.emit({ type: "session", name, branch: branch.branch, session, created });
+  await adoptLocalState(journal.context, name, session.id, created);
+  journal.context.emit({ type: "session", name, branch: branch.branch, session, created });
   return journal;
 }

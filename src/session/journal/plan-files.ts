@@ -6,7 +6,7 @@ import { citeFiles } from "../../git/cites.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import type { Cite } from "../../transcript/entry.ts";
 import { plainPlan, planHash, tickless } from "../../transcript/plan-hash.ts";
-import { notify, type Workspace } from "../context.ts";
+import { type Context, notify } from "../context.ts";
 import { copyOf, landedCopy } from "../landed.ts";
 import { checkpointPage } from "../pages.ts";
 import { planTextOf } from "../view.ts";
@@ -14,13 +14,13 @@ import type { Journal } from "./journal.ts";
 import { mergePlans } from "./merge-plans.ts";
 import { storable } from "./stamp.ts";
 
-export function workingCopyOf({ workspace, name }: Journal): WorkingCopy {
-  return new WorkingCopy(workspace.repo.root, name);
+export function workingCopyOf({ context, name }: Journal): WorkingCopy {
+  return new WorkingCopy(context.repo.root, name);
 }
 
 /** A plan's text as an entry holds it, with what `bf check` makes of it against the working tree. */
 export async function planFields(
-  workspace: Workspace,
+  context: Context,
   text: string,
   earlier: readonly Cite[] = [],
 ): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
@@ -28,7 +28,7 @@ export async function planFields(
     import("../../plan/read.ts"),
     import("../../plan/check.ts"),
   ]);
-  const body = storable(workspace, text);
+  const body = storable(context, text);
   const plan = tryReadPlan(body);
   if (plan instanceof BfError) {
     // A plan that is too large could not be read back. One that is only too complex is kept, with that as its problem.
@@ -40,7 +40,7 @@ export async function planFields(
       problems: [plan.message],
     };
   }
-  const found = await citeFiles(workspace.repo.root, plan.files, citedLines(plan));
+  const found = await citeFiles(context.repo.root, plan.files, citedLines(plan));
   const cites = found.map(
     (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
   );
@@ -79,21 +79,21 @@ export async function settlePlan(journal: Journal): Promise<void> {
     const stale =
       edit.base === undefined && journal.session.plans.some(({ body }) => plainPlan(body) === plainPlan(text));
     const base = stale ? text : (edit.base ?? latest);
-    const merged = await mergePlans(journal.workspace, { base, edited: text, latest });
+    const merged = await mergePlans(journal.context, { base, edited: text, latest });
     if (differs(merged)) await commitEdit(journal, merged);
     copy.markTaken(text);
     const again = copy.edit();
     edit = again && again.text !== text ? { text: again.text, base: text } : undefined;
   }
   if (copy.writePlan(journal.session.plan?.body)) {
-    journal.workspace.emit({ type: "file", what: "plan", path: copy.planPath });
+    journal.context.emit({ type: "file", what: "plan", path: copy.planPath });
   }
 }
 
 export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
   if (copy.writeCheckpoint(await checkpointPage(journal.session))) {
-    journal.workspace.emit({ type: "file", what: "checkpoint", path: copy.checkpointPath });
+    journal.context.emit({ type: "file", what: "checkpoint", path: copy.checkpointPath });
   }
 }
 
@@ -107,22 +107,22 @@ export async function followRecord(journal: Journal): Promise<void> {
 /** Says where the working copies are, whether or not they have just changed. */
 export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
   const { planPath, checkpointPath } = workingCopyOf(journal);
-  if (journal.session.plan) journal.workspace.emit({ type: "file", what: "plan", path: planPath });
-  if (withCheckpoint) journal.workspace.emit({ type: "file", what: "checkpoint", path: checkpointPath });
+  if (journal.session.plan) journal.context.emit({ type: "file", what: "plan", path: planPath });
+  if (withCheckpoint) journal.context.emit({ type: "file", what: "checkpoint", path: checkpointPath });
 }
 
 /**
  * `bf verify` starts a merged session's branch on the default branch, whose plan has been ticked since. This names that
  * branch if the text came from there, so that recording it does not reopen the session.
  */
-async function landedOn({ workspace, name, session }: Journal, text: string): Promise<string | undefined> {
-  const lines = (await landedCopy(workspace.repo, name, session))?.lines ?? [];
+async function landedOn({ context, name, session }: Journal, text: string): Promise<string | undefined> {
+  const lines = (await landedCopy(context.repo, name, session))?.lines ?? [];
   return lines.find(({ snapshot }) => tickless(copyOf(snapshot).text) === tickless(text))?.branch;
 }
 
 async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {
   // Cited files keep the hashes that they had when the seats planned, or any edit would hide their changes since.
-  const fields = await planFields(journal.workspace, `${plainPlan(text)}\n`, journal.session.plan?.cites);
+  const fields = await planFields(journal.context, `${plainPlan(text)}\n`, journal.session.plan?.cites);
   await journal.write({ kind: "edit", ...fields, landed });
-  if (!landed) notify(journal.workspace, "Committed a hand edit of the plan.");
+  if (!landed) notify(journal.context, "Committed a hand edit of the plan.");
 }

@@ -5,7 +5,7 @@ import { listOf, oneLine } from "../../base/text.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
 import { maskText } from "../../transcript/secrets/mask.ts";
 import { mapText } from "../../transcript/text-fields.ts";
-import { notify, type Workspace } from "../context.ts";
+import { type Context, notify } from "../context.ts";
 import { shortenCitations } from "./shorten.ts";
 
 export interface Placement {
@@ -18,20 +18,20 @@ export interface Placement {
 }
 
 /** The person at this machine, as a thread's opening entry names them. */
-export async function authorIn({ repo }: Workspace): Promise<string> {
+export async function authorIn({ repo }: Context): Promise<string> {
   const { name, email } = await repo.identity();
   return `${name} <${email}>`;
 }
 
 export async function stamp(
-  workspace: Workspace,
+  context: Context,
   content: Content,
   seq: number,
   { by = USER, id = newId(), thread = id, at = new Date().toISOString() }: Placement = {},
 ): Promise<Entry> {
-  const author = thread === id ? await authorIn(workspace) : undefined;
+  const author = thread === id ? await authorIn(context) : undefined;
   return {
-    ...mapText(content, (text) => storable(workspace, text)),
+    ...mapText(content, (text) => storable(context, text)),
     id,
     seq,
     thread,
@@ -42,15 +42,15 @@ export async function stamp(
 }
 
 /** Words as they may be committed: credentials masked, of which the user is told, and citations made relative. */
-export function storable(workspace: Workspace, words: string): string {
-  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), workspace.repo.root));
+export function storable(context: Context, words: string): string {
+  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), context.repo.root));
   if (masked.length > 0) {
-    notify(workspace, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
+    notify(context, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
   }
   return text;
 }
 
 /** A title or a name. It is masked before it is cut, since half a credential is not recognised. */
-export function storableLine(workspace: Workspace, typed: string, max: number): string {
-  return oneLine(storable(workspace, typed.slice(0, 20_000)), max);
+export function storableLine(context: Context, typed: string, max: number): string {
+  return oneLine(storable(context, typed.slice(0, 20_000)), max);
 }

@@ -4,10 +4,11 @@ import { interruption, tolerate } from "../../base/errors.ts";
 import { mentions, plural } from "../../base/text.ts";
 import { loadConfig } from "../../config/load.ts";
 import { agentOf, namesOf, seatNamed, takeAttendance } from "../../council/seats.ts";
-import type { Door } from "../../door/door.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
-import type { Place } from "../../session/context.ts";
+import type { Context, ContextOptions } from "../../session/context.ts";
+import { currentView } from "../../session/current-view.ts";
 import { locate } from "../../session/view.ts";
+import { withContext } from "../../session/with-context.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { settingsOf } from "../../transcript/seating.ts";
 import { CALLS_A_SEAT, checkLive } from "./check.ts";
@@ -19,12 +20,21 @@ export interface LiveCheckRequest {
   announce(text: string): void;
 }
 
-export async function liveCheck(door: Door, { seats: typed = [], announce }: LiveCheckRequest) {
-  const { env, packageRoot } = door.options;
-  const place = await door.place().catch(tolerate("not-a-repository"));
-  const config = place?.config ?? (await loadConfig({ root: undefined, env }));
-  const agents = door.options.agents ?? nativeAgents({ env, executables: config.executables });
-  const current = place && (await locate(place)) ? (await door.view()).session.seats : config.seats;
+export async function liveCheck(options: ContextOptions, request: LiveCheckRequest) {
+  const inRepository = withContext(options, (context) => checkSeats(options, context, request));
+  return (await inRepository.catch(tolerate("not-a-repository"))) ?? checkSeats(options, undefined, request);
+}
+
+/** `context` is undefined outside a repository. */
+async function checkSeats(
+  options: ContextOptions,
+  context: Context | undefined,
+  { seats: typed = [], announce }: LiveCheckRequest,
+) {
+  const { env, packageRoot, signal = new AbortController().signal } = options;
+  const config = context?.config ?? (await loadConfig({ root: undefined, env }));
+  const agents = options.agents ?? nativeAgents({ env, executables: config.executables });
+  const current = context && (await locate(context)) ? (await currentView(context)).session.seats : config.seats;
   const council = current.map((seat): Seat => ({ ...seat, ...settingsOf(seat, config.seats) }));
   const known = [...council, ...[...agents.keys()].map((name) => ({ name, agent: name }))];
   const { present = [], absent } = typed.length === 0 ? takeAttendance({ agents }, council) : {};
@@ -32,13 +42,13 @@ export async function liveCheck(door: Door, { seats: typed = [], announce }: Liv
   const trials = seats.map((seat) => ({ seat, agent: agentOf({ agents }, seat) }));
 
   if (absent) announce(`No CLI is installed for ${mentions(absent)}.`);
-  for (const agent of new Set(trials.map((trial) => trial.agent))) cautionsAbout(agent, place).forEach(announce);
+  for (const agent of new Set(trials.map((trial) => trial.agent))) cautionsAbout(agent, context).forEach(announce);
   announce(
     `This spends up to ${plural(CALLS_A_SEAT * seats.length, "short turn")} of your quota, ${CALLS_A_SEAT} for each of ${mentions(namesOf(seats))}, in a throwaway repository. Nothing of this one is sent.`,
   );
-  const setting = { env, packageRoot, timeoutMs: config.timeoutMs, signal: door.signal };
+  const setting = { env, packageRoot, timeoutMs: config.timeoutMs, signal };
   const checked = await Promise.all(trials.map(({ seat, agent }) => checkLive(seat, agent, setting)));
-  if (door.signal.aborted) throw interruption("Interrupted.");
+  if (signal.aborted) throw interruption("Interrupted.");
 
   const live = checked.map(({ result }) => result);
   const failures = checked.flatMap(({ result, failure }) => (failure ? [{ ...failure, seat: result.seat }] : []));
@@ -47,9 +57,9 @@ export async function liveCheck(door: Door, { seats: typed = [], announce }: Liv
   return { json: { ok, ...system, live }, failures };
 }
 
-function cautionsAbout(agent: Agent, place: Place | undefined): string[] {
-  const gateways = place && gatewayChoices(place.repo);
-  const { notices = [], gateway } = agent.preflight?.({ cwd: place?.repo.root ?? "/", gateways }) ?? {};
+function cautionsAbout(agent: Agent, context: Context | undefined): string[] {
+  const gateways = context && gatewayChoices(context.repo);
+  const { notices = [], gateway } = agent.preflight?.({ cwd: context?.repo.root ?? "/", gateways }) ?? {};
   const billing = notices.filter(({ topic }) => topic === "billing").map(({ text }) => text);
   if (gateway === undefined) return billing;
   return [...billing, `${agent.title} is checked with your own settings, without this repository's gateway.`];

@@ -1,8 +1,8 @@
-import type { ResultOf } from "../../index.ts";
 import { columns, formatCost, formatTokens, lines } from "../../terminal/format.ts";
 import type { LiveCheck } from "./check.ts";
+import type { liveCheck } from "./live-check.ts";
 
-type Report = ResultOf<"liveCheck">["json"];
+type Report = Awaited<ReturnType<typeof liveCheck>>["json"];
 
 const CHECKS: Record<LiveCheck, { label: string; fault: string }> = {
   reads: { label: "Reads a file", fault: "did not quote the file, so its reviews may rest on no code" },

@@ -1,7 +1,6 @@
 import { harmless } from "../../base/text.ts";
-import type { ResultOf } from "../../index.ts";
 import { lines } from "../../terminal/format.ts";
-import type { PluginChange } from "./install.ts";
+import type { installPlugin, PluginChange, removePlugin } from "./install.ts";
 
 function changeLines(plugin: string, { title, state, settings, notes }: PluginChange): string[] {
   const done = {
@@ -15,7 +14,13 @@ function changeLines(plugin: string, { title, state, settings, notes }: PluginCh
   return [`${title}: ${done}`, ...notes.map((note) => `  ${note}`)].map(harmless);
 }
 
-export function installedText({ plugin, folder, command, planReview, changes }: ResultOf<"pluginInstall">["json"]) {
+export function installedText({
+  plugin,
+  folder,
+  command,
+  planReview,
+  changes,
+}: Awaited<ReturnType<typeof installPlugin>>) {
   const byPath = `This bf is not on your PATH, so the plugin runs ${command.at(-1)}. If that moves, install it again.`;
   return lines([
     harmless(`Copied the plugin to ${folder}.`),
@@ -27,7 +32,7 @@ export function installedText({ plugin, folder, command, planReview, changes }: 
   ]);
 }
 
-export function removedText({ plugin, folder, changes }: ResultOf<"pluginRemove">["json"]): string {
+export function removedText({ plugin, folder, changes }: Awaited<ReturnType<typeof removePlugin>>): string {
   return lines([
     ...changes.flatMap((change) => changeLines(plugin, change)),
     ...(folder ? [harmless(`Deleted ${folder}.`)] : []),

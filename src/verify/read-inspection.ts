@@ -1,14 +1,14 @@
 // From a seat's reading of the code to the entry that records it. Doubt is never "done": the seat is asked once more.
-import { nonEmpty } from "../../base/lists.ts";
-import { listOf, oneLine } from "../../base/text.ts";
-import { tasksIn } from "../../plan/amended.ts";
-import type { TaskStamp } from "../../plan/progress.ts";
-import type { SeatTask } from "../../session/step.ts";
-import type { Content, Judgement } from "../../transcript/entry.ts";
-import { WORDS_FOLLOW } from "../../transcript/footer.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
-import { isAboutCode, stands } from "../../transcript/standing.ts";
-import type { SeatReply } from "./messages.ts";
+import { nonEmpty } from "../base/lists.ts";
+import { listOf, oneLine } from "../base/text.ts";
+import type { SeatReply } from "../council/turn/messages.ts";
+import { tasksIn } from "../plan/amended.ts";
+import type { TaskStamp } from "../plan/progress.ts";
+import type { SeatTask } from "../session/step.ts";
+import type { Content, Judgement } from "../transcript/entry.ts";
+import { WORDS_FOLLOW } from "../transcript/footer.ts";
+import type { Finding, Session } from "../transcript/session.ts";
+import { isAboutCode, stands } from "../transcript/standing.ts";
 
 type InspectionReading = Pick<Content<"inspection">, "tasks" | "findings" | "accept" | "doubt">;
 type CodeFinding = NonNullable<InspectionReading["findings"]>[number];
@@ -18,7 +18,7 @@ const SHORTFALL = { partly: "is only partly built", missing: "is missing", diffe
 export function readInspection(
   session: Session,
   { opening, first }: Extract<SeatTask, { kind: "inspect" }>,
-  { footer, faults }: SeatReply,
+  { footer, faults }: Pick<SeatReply, "footer" | "faults">,
 ): InspectionReading {
   const unclear = faults.filter((fault) => !(first && fault === WORDS_FOLLOW)).map(({ problem }) => problem);
   if (!footer && unclear.length === 0) unclear.push("it does not end with a footer");

@@ -1,8 +1,8 @@
 // What the lead and the reviewers of an amendment are told beyond an ordinary revision.
-import { fenced, oneLine, part, quote } from "../../base/text.ts";
-import { shortDiff } from "../../plan/changes.ts";
-import { type AmendmentEntry, changesInWords, planBefore, revisionFor } from "../../transcript/amendments.ts";
-import type { Session } from "../../transcript/session.ts";
+import { fenced, oneLine, part, quote } from "../base/text.ts";
+import { shortDiff } from "../plan/changes.ts";
+import { type AmendmentEntry, changesInWords, planBefore, revisionFor } from "../transcript/amendments.ts";
+import type { Session } from "../transcript/session.ts";
 
 const MEANINGS: Record<string, string> = {
   verified: "built, and its command passed",
@@ -17,7 +17,17 @@ const MEANINGS: Record<string, string> = {
 /** In characters, for all the failures together. */
 const FAILURE_ROOM = 20_000;
 
-export function builtPart(session: Session, { amend }: AmendmentEntry): string {
+export function amendmentPrompt(
+  session: Session,
+  amendment: AmendmentEntry,
+  task: "write" | "review",
+  knownPlan?: string,
+): string {
+  const built = builtPart(session, amendment);
+  return [task === "review" && changePart(session, amendment, knownPlan), built].filter(Boolean).join("\n\n");
+}
+
+function builtPart(session: Session, { amend }: AmendmentEntry): string {
   const tasks = amend.tasks ?? [];
   const room = FAILURE_ROOM / Math.max(1, tasks.filter(({ because }) => because).length);
   const lines = tasks.map(({ id, state, because }) => {
@@ -44,7 +54,7 @@ function failureIn({ byId }: Session, task: string, because = ""): string {
 }
 
 /** `known` is the hash of the text that the chat has. If the amendment began from that, the prompt has the diff already. */
-export function changePart(session: Session, amendment: AmendmentEntry, known: string | undefined): string {
+function changePart(session: Session, amendment: AmendmentEntry, known: string | undefined): string {
   const before = planBefore(session, amendment);
   const diff = before?.plan === known ? "" : shortDiff(before?.body ?? "", session.plan?.body ?? "");
   const tasks = changesInWords(revisionFor(session, amendment)?.amended ?? {});

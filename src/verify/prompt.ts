@@ -1,26 +1,26 @@
 // All that a seat is told when it reads the code: the plan, what the user has settled, and the diff. None of the debate.
-import { fenced, listOf, oneLine, part, plural, quote } from "../../base/text.ts";
-import { notify, type Workspace } from "../../session/context.ts";
-import type { Entry } from "../../transcript/entry.ts";
-import type { Session } from "../../transcript/session.ts";
-import { diffSince } from "../../verify/work.ts";
-import { agentOf, seatNamed } from "../seats.ts";
-import { rulingsPart } from "./record.ts";
+import { fenced, listOf, oneLine, part, plural, quote } from "../base/text.ts";
+import { rulingsPart } from "../council/prompt/record.ts";
+import { agentOf, seatNamed } from "../council/seats.ts";
+import { type Context, notify } from "../session/context.ts";
+import type { Entry } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+import { diffSince } from "./work.ts";
 
 const NAMED = { toSeat: 500, toUser: 10 };
 
-export async function dossierFor(workspace: Workspace, session: Session, opening: Entry<"start-verify">) {
+export async function dossierFor(context: Context, session: Session, opening: Entry<"start-verify">) {
   const { seat, since, tasks } = opening;
-  const { repo, signal } = workspace;
-  const agent = agentOf(workspace, seatNamed(session.seats, seat));
+  const { repo, signal } = context;
+  const agent = agentOf(context, seatNamed(session.seats, seat));
   const unreadable = async (files: string[]) => (await agent.unreadable?.(repo.root, files, signal)) ?? [];
   const own = tasks.flatMap(({ files = [] }) => files);
   const { text, denied, tooLarge } = await diffSince(repo, since, unreadable, own);
 
   if (tooLarge.length > 0) {
-    notify(workspace, `The diff is too large to send whole. @${seat} is told to read ${some(tooLarge)} for itself.`);
+    notify(context, `The diff is too large to send whole. @${seat} is told to read ${some(tooLarge)} for itself.`);
   }
-  if (denied.length > 0) notify(workspace, `Your settings deny @${seat} ${some(denied)}, so the diff is sent without.`);
+  if (denied.length > 0) notify(context, `Your settings deny @${seat} ${some(denied)}, so the diff is sent without.`);
   const listed = (why: string, paths: string[]) =>
     paths.length > 0 ? `${why}\n${quote(some(paths, NAMED.toSeat))}` : "";
   return [

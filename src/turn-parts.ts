@@ -1,0 +1,13 @@
+// Hands the council the parts of a turn that the features above it own. See `TurnParts`.
+// Those that need the Markdown parser or the search index are loaded when first called: `bf status` needs neither.
+import { amendmentPrompt } from "./amend/prompt.ts";
+import type { TurnParts } from "./session/context.ts";
+
+export const TURN_PARTS: TurnParts = {
+  readSpooled: async (context, promptedFrom, reply) =>
+    (await import("./council/turn/reading.ts")).readReply(context, promptedFrom, reply, reply),
+  precedentSearch: async (context) => (await import("./why/precedent.ts")).precedentSearch(context),
+  inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).dossierFor(...input),
+  readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
+  amendmentPrompt,
+};
