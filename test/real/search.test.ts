@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { talked } from "../record/support.ts";
+import { talked } from "../council/record/support.ts";
 import { agree, PACKAGE_ROOT, planText, say } from "../support/council.ts";
 import { realAgents } from "./support/agents.ts";
 

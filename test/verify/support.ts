@@ -1,5 +1,5 @@
 import { PassThrough, Writable } from "node:stream";
-import { talked } from "../record/support.ts";
+import { talked } from "../council/record/support.ts";
 import { agree, say } from "../support/council.ts";
 
 export const PLAN = `# Greeting

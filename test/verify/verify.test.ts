@@ -5,7 +5,7 @@ import { listTasks } from "../../src/session/tasks.ts";
 import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { verify } from "../../src/verify/json.ts";
-import { cloneOf, objects } from "../record/support.ts";
+import { cloneOf, objects } from "../council/record/support.ts";
 import { agree, bfIn, fail, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { writeFiles } from "../support/scratch.ts";

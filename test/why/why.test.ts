@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { cloneOf } from "../council/record/support.ts";
 import { connect } from "../mcp/support.ts";
-import { cloneOf } from "../record/support.ts";
 import { council, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { CODE, exportPlanned, RULING } from "./support.ts";

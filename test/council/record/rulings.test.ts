@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { agree, council, say } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { agree, council, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 import { talked } from "./support.ts";
 
 test("a ruling starts a session, and needs no CLI", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agree, finding, planText, say } from "../support/council.ts";
+import { agree, finding, planText, say } from "../../support/council.ts";
 import { blocker, disputes, objects, problemsOf, talked } from "./support.ts";
 
 test("a finding is raised, answered, and closed by its own seat", async () => {

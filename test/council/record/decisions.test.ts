@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agree, council, planText, say } from "../support/council.ts";
+import { agree, council, planText, say } from "../../support/council.ts";
 import { blocker, objects, talked } from "./support.ts";
 
 const decides = (...decisions) => agree("So be it.", { decisions });

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { blocker, cloneOf, objects, planned, problemsOf, SOURCE, talked } from "../council/record/support.ts";
 import { bfIn, council, planText, say } from "../support/council.ts";
 import { cleanEnv, scratchDir, writeFiles } from "../support/scratch.ts";
-import { blocker, cloneOf, objects, planned, problemsOf, SOURCE, talked } from "./support.ts";
 
 test("a plain file is checked against today's files, outside a repository too", async () => {
   const dir = scratchDir();
