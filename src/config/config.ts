@@ -11,7 +11,7 @@ export interface Config {
   timeoutMs: number;
   /** Goes before the session's name, such as `plan/`. */
   branchPrefix: string;
-  /** The share of its context window, between 0 and 1, past which a seat is relayed between threads. */
+  /** A seat whose context window is fuller than this share, such as 0.8, gets a fresh chat before the next thread. */
   relayAt?: number;
   /** Whether a council hears what merged plans decided. */
   precedent: boolean;
@@ -26,6 +26,6 @@ export interface Config {
   web: boolean;
   /** The executable for an agent, by agent name. */
   executables: Record<string, string>;
-  /** Which forge a host runs, by host name, where its name does not tell. */
+  /** Which forge each host runs, for hosts that bf cannot recognise by name, such as `git.example.com`. */
   forges: Record<string, ForgeSetting>;
 }

@@ -6,25 +6,28 @@ import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Config } from "./config.ts";
 import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
+import { readSettings, type Settings } from "./settings.ts";
 
-function defaults(): Config {
+/** Each setting, with its default. */
+function withDefaults(settings: Settings): Config {
   return {
-    seats: DEFAULT_AGENTS.map((agent) => ({ name: agent, agent })),
-    budget: { turns: 6, tokens: 8000 },
-    rounds: 2,
-    timeoutMs: 15 * 60_000,
-    branchPrefix: "plan/",
-    precedent: true,
-    notify: true,
-    planReview: false,
-    folders: [],
-    web: false,
-    executables: {},
-    forges: {},
+    seats: settings.seats ?? DEFAULT_AGENTS.map((agent) => ({ name: agent, agent })),
+    budget: { turns: settings["budget.turns"] ?? 6, tokens: settings["budget.tokens"] ?? 8000 },
+    rounds: settings["budget.rounds"] ?? 2,
+    timeoutMs: settings.timeout ?? 15 * 60_000,
+    branchPrefix: settings.branch_prefix ?? "plan/",
+    ...(settings.relay_at ? { relayAt: settings.relay_at } : {}),
+    precedent: settings.precedent ?? true,
+    notify: settings.notify ?? true,
+    planReview: settings.plan_review ?? false,
+    folders: settings.add_dirs ?? [],
+    web: settings.web ?? false,
+    executables: settings.executables ?? {},
+    forges: settings.forges ?? {},
   };
 }
 
-/** A relative path would be found in the working folder, which may be a stranger's repository. */
+/** A relative HOME or XDG_CONFIG_HOME is ignored: it would lead into the working folder, which may be a stranger's. */
 function absolute(path: string | undefined): string | undefined {
   return path && isAbsolute(path) ? path : undefined;
 }
@@ -56,11 +59,9 @@ export async function loadConfig({ root, env }: { root: string | undefined; env:
   const own = ownFolder && (await findConfig(ownFolder, (name) => readOwnFile(join(ownFolder, name))));
   const shared = root && (await findConfig(FOLDER, async (name) => readRepoFile(root, name)));
 
-  const config = defaults();
-  if (!own && !shared) return config;
-  const { applySettings } = await import("./settings.ts");
   const user = { home, ownFile: own ? own.file : join(ownFolder ?? "~/.config/botference", CONFIG_NAMES[0]) };
-  if (own) applySettings(config, own, { ...user, trusted: true });
-  if (shared) applySettings(config, shared, { ...user, trusted: false });
-  return config;
+  return withDefaults({
+    ...(own && readSettings(own, { ...user, trusted: true })),
+    ...(shared && readSettings(shared, { ...user, trusted: false })),
+  });
 }

@@ -1,111 +1,232 @@
+// The keys of a config file, and the values that each accepts. To add a key, add it here and to `withDefaults` in load.ts.
+
 import { isAbsolute, join } from "node:path";
+import * as v from "valibot";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { bareName, listOf } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
 import { FORGE_TYPES } from "../forge/types.ts";
 import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
-import type { Config } from "./config.ts";
-import { type ConfigFile, parseConfig, type Value } from "./yaml-value.ts";
+import { type ConfigFile, isMapping, mapping, problemAndHint, readYamlFile } from "./yaml-file.ts";
 
-interface SettingsSource {
-  /** Whether the file is the user's own. */
-  trusted: boolean;
-  ownFile: string;
-  home: string | undefined;
+/** The keys that any config file may set. */
+function sharedKeys() {
+  const budget = { turns: count(0, 1000), tokens: count(1, 10_000_000), rounds: count(0, 100) };
+  return {
+    seats: SEATS,
+    budget: mapping(budget),
+    "budget.turns": budget.turns,
+    "budget.tokens": budget.tokens,
+    "budget.rounds": budget.rounds,
+    timeout: converted("seconds, or a time such as 90s, 15m or 1h, from 1s to 24h", toMilliseconds),
+    branch_prefix: converted(
+      "the start of a branch name, such as plan/: letters and digits, with / . _ or - between them",
+      toBranchPrefix,
+    ),
+    relay_at: converted("a share between 0 and 100%, such as 80% or 0.8, or off", (text) =>
+      NO.test(text) ? false : toShare(text),
+    ),
+    precedent: SWITCH,
+  };
 }
 
-const BUDGET_KEYS = ["turns", "tokens", "rounds"] as const;
-const BUDGET_RANGES = { turns: [0, 1000], tokens: [1, 10_000_000], rounds: [0, 100] } as const;
-const YES = /^(true|yes|on)$/i;
-const NO = /^(false|no|off|never)$/i;
+/** The keys that only the user's own file may set. `home` is what `~/` stands for. */
+function personalKeys(home: string | undefined) {
+  const program = converted("an absolute path, a path from ~/, or the name of a program on PATH", (text) =>
+    /^\w[\w.+-]*$/.test(text) ? text : toPath(text, home),
+  );
+  return {
+    notify: SWITCH,
+    plan_review: SWITCH,
+    add_dirs: list(
+      "a list of folders",
+      converted("an absolute path, or a path from ~/", (text) => toPath(text, home)),
+    ),
+    web: SWITCH,
+    executables: v.pipe(mapping(v.entriesFromList(AGENT_NAMES, program)), v.transform(withoutEmpty)),
+    forges: FORGES,
+  };
+}
 
-/** The keys that a repository may not set, and what it would gain by each. */
-const PERSONAL = {
+/** What the authors of a repository could do if its file were allowed to set each personal key. */
+const DANGERS: Record<keyof ReturnType<typeof personalKeys>, string> = {
   notify: "decide how your terminal behaves",
   plan_review: "spend your tokens on reviews that you did not ask for",
   add_dirs: "choose which of your folders are sent to a provider",
   web: "have the seats send what they read to any site",
   executables: "choose which programs run on your machine",
   forges: "choose where your credentials are sent",
-} as const;
+};
 
-const KEYS = [
-  "seats",
-  "budget",
-  "budget.turns",
-  "budget.tokens",
-  "budget.rounds",
-  "timeout",
-  "branch_prefix",
-  "relay_at",
-  "precedent",
-  "notify",
-  "plan_review",
-  "add_dirs",
-  "web",
-  "executables",
-  "forges",
-] as const;
+export type Settings = ReturnType<typeof readSettings>;
 
-function within(number: number, min: number, max: number): number | undefined {
-  return number >= min && number <= max ? number : undefined;
+interface SettingsSource {
+  /** Whether the file is the user's own, and not a repository's. */
+  trusted: boolean;
+  /** The path of the user's own file, for a hint. */
+  ownFile: string;
+  home: string | undefined;
 }
 
-function readSwitch(value: Value): boolean {
-  return value.read("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
+/** The keys that one file sets. Those under `budget` come back as `budget.turns` and so on, however they were written. */
+export function readSettings(file: ConfigFile, { trusted, ownFile, home }: SettingsSource) {
+  const keys = { ...sharedKeys(), ...personalKeys(home) };
+  for (const [key, danger] of Object.entries(trusted ? {} : DANGERS)) {
+    const problem = `A repository cannot set ${key}: that would let its authors ${danger}.`;
+    const hint = `Remove it here. If you want it, put it in your own file, ${ownFile}.`;
+    Object.assign(keys, { [key]: v.never(problemAndHint(problem, hint)) });
+  }
+  const schema = v.pipe(
+    mapping(keys),
+    v.rawTransform(({ dataset: { value }, addIssue }) => {
+      const { budget, ...settings } = value;
+      for (const name of ["turns", "tokens", "rounds"] as const) {
+        const key = `budget.${name}` as const;
+        if (settings[key] !== undefined && budget?.[name] !== undefined) {
+          const message = problemAndHint(`${key} is set twice, here and under budget.`, "Keep one of them.");
+          addIssue({ message, path: [{ type: "object", origin: "value", input: value, key, value: settings[key] }] });
+        }
+        settings[key] ??= budget?.[name];
+      }
+      return withoutEmpty(settings);
+    }),
+  );
+  return readYamlFile(file, schema, Object.keys(keys));
 }
 
-function readBudget(config: Config, key: (typeof BUDGET_KEYS)[number], value: Value): void {
-  const [min, max] = BUDGET_RANGES[key];
-  const count = value.read(`a whole number from ${min} to ${max}`, (text) => {
+/** A single value. `convert` returns undefined for a text that it refuses, and `allowed` describes those it accepts. */
+function converted<T>(allowed: string, convert: (text: string) => T | undefined) {
+  return v.pipe(
+    v.string(`Use ${allowed}.`),
+    v.check((text) => convert(text) !== undefined, `Use ${allowed}.`),
+    v.transform((text) => convert(text) as T),
+  );
+}
+
+function oneOf<T extends string>(choices: readonly T[]) {
+  return converted(listOf(choices, "or"), (text) => choices.find((choice) => choice === text.toLowerCase()));
+}
+
+/** Also accepts `12k` and `12,000`. */
+function count(min: number, max: number) {
+  return converted(`a whole number from ${min} to ${max}`, (text) => {
     const digits = /^\d{1,3}([,_ ]\d{3})+$/.test(text) ? text.replace(/\D/g, "") : text.replace(/(?<=\d)k$/i, "000");
-    return /^\d+$/.test(digits) ? within(Number(digits), min, max) : undefined;
+    return /^\d+$/.test(digits) && Number(digits) >= min && Number(digits) <= max ? Number(digits) : undefined;
   });
-  if (key === "rounds") config.rounds = count;
-  else config.budget[key] = count;
 }
 
-function readSeat(value: Value): Seat {
-  const fields =
-    value.text === undefined ? value.fields(["name", "agent", "model", "effort"]) : new Map([["name", value] as const]);
-  const named = fields.get("name") ?? fields.get("agent");
-  if (!named) throw value.error("This seat has no name.", "Give it one, as in `- name: claude`.");
-  const name = named.read("up to 32 letters, digits and hyphens, starting with a letter", (text) => {
-    const name = bareName(text);
-    return SEAT_NAME.test(name) ? name : undefined;
-  });
-  if (RESERVED_NAMES.includes(name)) {
-    throw named.error(`A seat cannot be named "${name}".`, `Use any name but ${listOf(RESERVED_NAMES, "or")}.`);
-  }
-  const agent = fields.get("agent")?.oneOf(AGENT_NAMES) ?? AGENT_NAMES.find((known) => known === name);
-  if (!agent) {
-    const agents = listOf(AGENT_NAMES, "or");
-    throw named.error(`The seat "${name}" has no agent.`, `Name it ${agents}, or set its \`agent\` to one of those.`);
-  }
-  const seat: Seat = { name, agent };
-  for (const key of ["model", "effort"] as const) {
-    const setting = fields
-      .get(key)
-      ?.read("a name that the agent's CLI accepts, with no spaces and no leading hyphen", (text) =>
-        MODEL_NAME.test(text) ? text : undefined,
-      );
-    if (setting) seat[key] = key === "effort" ? setting.toLowerCase() : setting;
-  }
-  return seat;
+/** A YAML list, or its items on one line with commas between them. */
+function list<Item extends v.GenericSchema>(allowed: string, item: Item) {
+  return v.pipe(
+    v.unknown(),
+    v.transform((value) => (typeof value === "string" ? value.split(",").map((word) => word.trim()) : value)),
+    v.array(item, `Use ${allowed}.`),
+    v.nonEmpty(`Use ${allowed}.`),
+  );
 }
 
-function readSeats(value: Value): Seat[] {
-  const seats: Seat[] = [];
-  for (const item of value.items("a list of seats, each starting like `- name: claude`")) {
-    const seat = readSeat(item);
-    if (seats.some(({ name }) => name === seat.name)) {
-      throw item.error(`Two seats are named "${seat.name}".`, "Give each its own `name`; they may share an `agent`.");
-    }
-    if (seats.push(seat) > MAX_SEATS) throw item.error(`There are more than ${MAX_SEATS} seats.`, "Remove some.");
-  }
-  return seats;
+/** A mapping that may be written as the value of its main key alone: `- claude` for `- name: claude`. */
+function mappingOrValue<Entries extends v.ObjectEntries>(mainKey: keyof Entries, entries: Entries) {
+  return v.pipe(
+    v.unknown(),
+    v.transform((value) => (typeof value === "string" ? { [mainKey]: value } : value)),
+    mapping(entries),
+  );
 }
+
+/** An empty key sets nothing, so it must not hide the same key of another file when the two are spread together. */
+function withoutEmpty<T extends object>(values: T): { [Key in keyof T]: Exclude<T[Key], undefined> } {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as never;
+}
+
+const YES = /^(true|yes|on)$/i;
+const NO = /^(false|no|off|never)$/i;
+const SWITCH = converted("true or false", (text) => YES.test(text) || (NO.test(text) ? false : undefined));
+
+const CLI_SETTING = converted("a name that the agent's CLI accepts, with no spaces and no leading hyphen", (text) =>
+  MODEL_NAME.test(text) ? text : undefined,
+);
+
+const SEAT = v.pipe(
+  mappingOrValue("name", {
+    name: v.pipe(
+      converted("up to 32 letters, digits and hyphens, starting with a letter", (text) =>
+        SEAT_NAME.test(bareName(text)) ? bareName(text) : undefined,
+      ),
+      v.notValues(RESERVED_NAMES, ({ input }) =>
+        problemAndHint(`A seat cannot be named "${input}".`, `Use any name but ${listOf(RESERVED_NAMES, "or")}.`),
+      ),
+    ),
+    agent: oneOf(AGENT_NAMES),
+    model: CLI_SETTING,
+    effort: v.pipe(CLI_SETTING, v.toLowerCase()),
+  }),
+  v.transform((seat) => ({
+    ...seat,
+    name: seat.name ?? seat.agent,
+    agent: seat.agent ?? AGENT_NAMES.find((agent) => agent === seat.name),
+  })),
+  v.check(
+    ({ name }) => name !== undefined,
+    problemAndHint("This seat has no name.", "Give it one, as in `- name: claude`."),
+  ),
+  v.check(
+    ({ agent }) => agent !== undefined,
+    ({ input: { name } }) =>
+      problemAndHint(
+        `The seat "${name}" has no agent.`,
+        `Name it ${listOf(AGENT_NAMES, "or")}, or set its \`agent\` to one of those.`,
+      ),
+  ),
+  v.transform((seat) => withoutEmpty(seat) as Seat),
+);
+
+const SEATS = v.pipe(
+  list("a list of seats, each starting like `- name: claude`", SEAT),
+  v.checkItems(
+    (_, index) => index < MAX_SEATS,
+    problemAndHint(`There are more than ${MAX_SEATS} seats.`, "Remove some."),
+  ),
+  v.checkItems(
+    ({ name }, index, seats) => seats.findIndex((seat) => seat.name === name) === index,
+    ({ input: { name } }) =>
+      problemAndHint(`Two seats are named "${name}".`, "Give each its own `name`; they may share an `agent`."),
+  ),
+);
+
+const FORGE = v.pipe(
+  mappingOrValue("type", {
+    type: oneOf(FORGE_TYPES),
+    url: v.pipe(
+      // The usual error would repeat the value, which may hold a password.
+      v.custom<string>(
+        (text) => typeof text === "string" && toPlainUrl(text) !== undefined,
+        problemAndHint(
+          "A forge's url is not a plain web address.",
+          "Use one such as https://git.example.com, with no user name, password or query.",
+        ),
+      ),
+      v.transform(toPlainUrl),
+    ),
+  }),
+  v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
+    if (value.type) return { ...withoutEmpty(value), type: value.type };
+    addIssue({
+      message: problemAndHint("This forge has no type.", `Set its \`type\` to ${listOf(FORGE_TYPES, "or")}.`),
+    });
+    return NEVER;
+  }),
+);
+
+const FORGES = v.pipe(
+  v.custom<Record<string, unknown>>(isMapping, "Use lines such as `git.example.com: gitea`."),
+  v.record(
+    v.pipe(v.string(), v.regex(/^[a-z0-9][\w.-]*(:\d+)?$/, "Use a host name, such as git.example.com.")),
+    v.optional(FORGE),
+  ),
+  v.transform(withoutEmpty),
+);
 
 /** Stricter than git, because branch names are shown in commands that people paste into a shell. */
 function toBranchPrefix(text: string): string | undefined {
@@ -114,6 +235,7 @@ function toBranchPrefix(text: string): string | undefined {
   return fits && !/\.\.|\/[/.]|\.(lock)?\/|^(refs|head)\//i.test(prefix) ? prefix : undefined;
 }
 
+/** `80%`, `80` and `0.8` all give 0.8. */
 function toShare(text: string): number | undefined {
   const match = /^(\d+(?:\.\d+)?|\.\d+) ?(%?)$/.exec(text);
   const number = Number(match?.[1]);
@@ -121,112 +243,15 @@ function toShare(text: string): number | undefined {
   return share > 0 && share < 1 ? share : undefined;
 }
 
-/** A relative path would be found in whichever repository `bf` runs in. */
+/** Refuses a relative path, which would be looked up in whichever repository `bf` runs in. */
 function toPath(text: string, home: string | undefined): string | undefined {
   if (home && /^~[/\\]/.test(text)) return join(home, text.slice(2));
   return isAbsolute(text) ? text : undefined;
 }
 
-function readExecutables(value: Value, home: string | undefined): Config["executables"] {
-  const entries = [...value.fields(AGENT_NAMES)].map(([agent, path]) => [
-    agent,
-    path.read("an absolute path, a path from ~/, or the name of a program on PATH", (text) =>
-      /^\w[\w.+-]*$/.test(text) ? text : toPath(text, home),
-    ),
-  ]);
-  return Object.fromEntries(entries);
-}
-
-function readForge(value: Value): Config["forges"][string] {
-  const fields = value.text === undefined ? value.fields(["type", "url"]) : new Map([["type", value] as const]);
-  const type = fields.get("type")?.oneOf(FORGE_TYPES);
-  if (!type)
-    throw value.error(
-      `${value.name} has no type.`,
-      `Add ${listOf(
-        FORGE_TYPES.map((name) => `\`type: ${name}\``),
-        "or",
-      )}.`,
-    );
-  const address = fields.get("url");
-  if (!address) return { type };
-  const url = URL.parse(address.text ?? "");
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
-    // The value is not repeated, since it may hold a password.
-    throw address.error(
-      `${address.name} is not a plain web address.`,
-      "Use one such as https://git.example.com, with no user name, password or query.",
-    );
-  }
-  return { type, url: url.origin + url.pathname.replace(/\/$/, "") };
-}
-
-function readForges(value: Value): Config["forges"] {
-  const hosts = value.pairs("lines such as `git.example.com: gitea`", (key) =>
-    key.read("a host name, such as git.example.com", (text) =>
-      /^[a-z0-9][\w.-]*(:\d+)?$/i.test(text) ? text.toLowerCase() : undefined,
-    ),
-  );
-  return Object.fromEntries([...hosts].map(([host, forge]) => [host, readForge(forge)]));
-}
-
-/** Changes `config` to what one file says. */
-export function applySettings(config: Config, file: ConfigFile, { trusted, ownFile, home }: SettingsSource): void {
-  const fields = parseConfig(file).fields(KEYS);
-  for (const [key, gain] of Object.entries(trusted ? {} : PERSONAL)) {
-    const value = fields.get(key as keyof typeof PERSONAL);
-    if (value) {
-      throw value.error(
-        `A repository cannot set ${key}: that would let its authors ${gain}.`,
-        `Remove it here. If you want it, put it in your own file, ${ownFile}.`,
-      );
-    }
-  }
-
-  const budget = fields.get("budget")?.fields(BUDGET_KEYS);
-  for (const key of BUDGET_KEYS) {
-    const [value, again] = [budget?.get(key), fields.get(`budget.${key}`)].filter((found) => found !== undefined);
-    if (again) throw again.error(`${again.name} is set twice, here and under budget.`, "Keep one of them.");
-    if (value) readBudget(config, key, value);
-  }
-
-  for (const [key, value] of fields) {
-    switch (key) {
-      case "seats":
-        config.seats = readSeats(value);
-        break;
-      case "timeout":
-        config.timeoutMs = value.read("seconds, or a time such as 90s, 15m or 1h, from 1s to 24h", toMilliseconds);
-        break;
-      case "branch_prefix":
-        config.branchPrefix = value.read(
-          "the start of a branch name, such as plan/: letters and digits, with / . _ or - between them",
-          toBranchPrefix,
-        );
-        break;
-      case "relay_at":
-        if (NO.test(value.text ?? "")) delete config.relayAt;
-        else config.relayAt = value.read("a share between 0 and 100%, such as 80% or 0.8, or off", toShare);
-        break;
-      case "add_dirs":
-        config.folders = value
-          .items("a list of folders")
-          .map((item) => item.read("an absolute path, or a path from ~/", (text) => toPath(text, home)));
-        break;
-      case "plan_review":
-        config.planReview = readSwitch(value);
-        break;
-      case "precedent":
-      case "notify":
-      case "web":
-        config[key] = readSwitch(value);
-        break;
-      case "executables":
-        config.executables = readExecutables(value, home);
-        break;
-      case "forges":
-        config.forges = readForges(value);
-        break;
-    }
-  }
+function toPlainUrl(text: string): string | undefined {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
+    return undefined;
+  return url.origin + url.pathname.replace(/\/$/, "");
 }
