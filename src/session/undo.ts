@@ -5,11 +5,11 @@ import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import type { Context } from "./context.ts";
-import { editEntry } from "./journal/edit-entry.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
+import { editEntry } from "./journal/plan-versions.ts";
 import { authorIn, stamp } from "./journal/stamp.ts";
 import { planWithout } from "./take-back.ts";
 

@@ -1,4 +1,5 @@
-// The branch that an amendment of a merged plan is made on, and keeping it fit to be merged in its turn.
+// A merged plan is amended on a new branch, such as `plan/export-amend-1`. This makes that branch, and before a push
+// brings it up to date with the default branch, so that its pull request has no conflict.
 
 import { BfError, EXIT } from "../base/errors.ts";
 import { amendmentBranch, amendmentNumber } from "../git/amendment-branch.ts";
@@ -20,7 +21,7 @@ import { isAmendment } from "../transcript/amendments.ts";
 import type { Session } from "../transcript/session.ts";
 import { missingFrom } from "./survey.ts";
 
-/** A session's branch, which need not be on this clone. */
+/** A session and the branch that it is on now, which may exist only on a remote. */
 interface Home {
   name: string;
   branch: string;
@@ -46,7 +47,7 @@ export async function journalForAmendment(context: Context, found: Located, term
   if (!landed || branchFor(context, home, landed) === home.branch) return journalAt(context, located);
 
   const move = async (left: Following["left"]) => (await moveOn(context, home, landed, { left, fetched })).journal;
-  // The folder in HEAD may have a feature branch's ticks and edits, which stay there.
+  // A session that was found in HEAD may have a feature branch's ticks and edits, so nothing is carried over from it.
   if (located.where !== "local") return announced(await move(located.where === "remote" ? snapshot : undefined), false);
   const old = new Journal(context, new SessionBranch(context.repo, home.name, home.branch), snapshot);
   return announced(await withSessionLock(old, true, () => move(old.snapshot)), false);
@@ -99,13 +100,13 @@ async function fetchMain(
   return { link, listing };
 }
 
-/** Every merged amendment adds one to the count, so no name that has had a merged request is chosen again. */
+/** The branch for the next amendment: `-amend-3` once two are merged, so that no merged request's branch is used again. */
 function branchFor({ config }: Context, { name, branch }: Home, { lines }: Landed): string {
   const number = lines[0].snapshot.entries.filter(isAmendment).length + 1;
   return amendmentNumber(name, branch) >= number ? branch : amendmentBranch(config.branchPrefix, name, number);
 }
 
-/** Makes the amendment's branch, in one step. The branch that is left stays as it is. */
+/** Makes the amendment's branch, or joins a teammate's of that name. `home.branch` stays as it is. */
 async function moveOn(
   context: Context,
   home: Home,
@@ -131,7 +132,7 @@ async function moveOn(
   return { journal, clean };
 }
 
-/** The published default branch, if the session's folder has changed there since the amendment left it. */
+/** The tip of the remote's default branch, if the session's folder has changed there since the amendment branched off. */
 async function mainToMerge({ context, name, snapshot }: Journal, { lines }: Landed): Promise<string | undefined> {
   const { repo } = context;
   const [{ commit, remote }] = lines;

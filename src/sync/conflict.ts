@@ -1,4 +1,5 @@
-// A conflict in the plan waits in files beside the working copy, never in it: an edit there would be committed.
+// When a sync cannot merge two plans, it writes conflict.md beside the plan's working copy for the user to mend.
+// The markers never go in the working copy itself, since the next command would commit them as a hand edit.
 import { lstatSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BfError } from "../base/errors.ts";
@@ -33,18 +34,18 @@ export class ConflictFiles {
     };
   }
 
-  /** The last conflict, if the user has changed its file. */
+  /** The last conflict, with the `text` of conflict.md, if the user has changed that file. */
   mended(): (Conflict & { text: string }) | undefined {
     const conflict = this.#journal.local.read<Conflict>(KEY);
     const text = conflict && this.#changedText(conflict);
     return conflict && text !== undefined ? { ...conflict, text } : undefined;
   }
 
-  /** Writes the three files. Their record is removed before and saved after, so a kill never leaves a wrong one. */
+  /** Writes the three files. The local state's copy is removed first and saved last, so it never describes other files. */
   offer(conflict: Conflict): void {
     this.clear();
     const copy = workingCopyOf(this.#journal);
-    // With no plan here yet, nothing has made the folder ignore itself.
+    // `WorkingCopy` writes .botference/local/.gitignore with the first plan, and this clone may not have had one.
     if (!copy.exists()) writeAtomic(join(dirname(dirname(copy.planPath)), ".gitignore"), "*\n");
     for (const key of ["ours", "theirs", "marked"] as const) writeAtomic(this.#paths[key], conflict[key]);
     this.#journal.local.write(KEY, conflict);

@@ -9,7 +9,7 @@ import type { Journal } from "../session/journal/journal.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { syncCommand } from "./hints.ts";
 
-const DERIVED = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
+export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
 
 function pathList(paths: string[]): string {
   const named = paths.slice(0, 10).map((path) => `\n  ${oneLine(path)}`);
@@ -39,10 +39,10 @@ export async function mergeFiles(
     repo,
     { base, ours, theirs },
     {
-      // After a rebase the merge base has no turns, and only the reverting commit shows that one was removed.
+      // After a rebase the merge base has no turns. A turn that one side lacks is then new, unless a commit deleted it.
       isRemoved: (path, holder) => (holder === "ours" ? deletedThere : deletedHere).has(path),
       settle(path, items) {
-        if (DERIVED.includes(path)) return items.theirs;
+        if (DERIVED_FILES.includes(path)) return items.theirs;
         // A turn that one side removed stays removed. If both changed it, the side that rewrote history wins, else theirs.
         if (path.startsWith("turns/")) return items.ours && items.theirs && items[rewritten ?? "theirs"];
         if (!prefer) clashes.push(path);

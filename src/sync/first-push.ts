@@ -20,7 +20,7 @@ export function baseOn({ session }: Journal, { branches, main }: RemoteRefs): st
   return session.base !== undefined && branches.has(session.base) ? session.base : main;
 }
 
-/** A forge makes the first branch that it gets its default. */
+/** A forge makes the first branch that is pushed to it the default branch, which must not be a planning branch. */
 export async function refuseEmptyRemote(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
   if (listing.branches.size > 0) return;
   const { repo, config } = journal.context;
@@ -45,7 +45,7 @@ export async function joinUnrelated(journal: Journal, link: Link, listing: Remot
   if (base === undefined || theirs === undefined || base === link.branch) return;
   if ((await readTree(repo, `${ours}^{tree}`)).items.some((item) => item.name !== ".botference")) return;
   if (!(await link.fetch(listing, [base])) || (await repo.lookUp(["merge-base", ours, theirs]))) return;
-  // In a shallow clone the two may meet further back. Work from before the session is not bf's to merge.
+  // In a shallow clone the two may share an older commit. If there are commits before the session, the user must merge.
   const shallow = await isShallow(repo);
   const folder = await sessionTree(repo, name, ours);
   if (shallow || !folder || (await journal.branch.baseCommit())) return;

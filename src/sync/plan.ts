@@ -15,9 +15,9 @@ export interface MergedPlan {
   text: string;
   /** A conflict was settled by the user's choice of a side. */
   chosen?: boolean;
-  /** The user's own text that went into it. */
+  /** The text of conflict.md, if the user mended it and `text` is made from that. */
   mended?: string;
-  /** What `bf undo` of that mending goes back to: the merge, with the remote's lines where the two clashed. */
+  /** The merge with the remote's lines where the two clashed. `bf undo` of the `mended` version goes back to this. */
   unmended?: string;
 }
 
@@ -34,16 +34,16 @@ export function sharedSince({ base, ours, theirs }: Three<Snapshot>): Snapshot["
   return missingFrom(base, ours).filter(({ id, kind }) => their.has(id) && kind !== "comment");
 }
 
-/** The three texts to merge. Each is that commit's plan file, except where a rewrite or an undo makes the file mislead. */
+/** The three texts to merge. As a rule each is that commit's plan file; the two exceptions are noted below. */
 function textsOf(sides: Three<Snapshot>): Texts {
-  // Where history was rewritten, the log still knows the last plan that both sides had.
+  // After a rebase, git's merge base is older than the last plan that both sides had. Their shared entries give that plan.
   const shared = sharedSince(sides);
   const later = shared.some((entry) => hasTrait(entry, "holdsPlan") || entry.kind === "undo");
   const base = later ? loggedPlan([...(sides.base?.entries ?? []), ...shared]) : planAt(sides.base);
   const textOf = (side: Snapshot, other: Snapshot) => {
     const text = planAt(side);
     if (text === base || text !== loggedPlan(side.entries)) return text;
-    // This side's undo may have restored a plan that the other side has taken back meanwhile.
+    // An undo on `side` may have gone back to a version that `other` has undone too, so apply the undos of both.
     const undos = missingFrom(side, other).filter(({ kind }) => kind === "undo");
     return loggedPlan([...side.entries, ...undos]);
   };
@@ -76,7 +76,7 @@ export async function mergePlan(
     mergeText(journal.context.repo, three, { label: `theirs (${remote})`, prefer: side });
 
   const merged = await merge(texts);
-  // Somebody may have committed a merge of their own half done.
+  // A teammate may have merged with git, and committed the plan with its conflict markers.
   const byHand = planAt(sides.theirs) !== loggedPlan(sides.theirs.entries);
   const hasMarkers = byHand && /^<{7} /m.test(theirs) && /^>{7} /m.test(theirs) && markerIn(theirs, [base, ours]) > 0;
   const tooLong = (text: string) => Buffer.byteLength(text) > LIMITS.plan;
@@ -98,14 +98,14 @@ export async function mergePlan(
   if (line > 0) throw files.refusal(`conflict.md still has a conflict marker, on line ${line}.`, remote);
 
   // Either side may have gone on since the conflict, and what it added is carried over to the mended text.
-  const stands = { ours: mended.ours, theirs: mended.theirs };
+  const mergedUpTo = { ours: mended.ours, theirs: mended.theirs };
   let text = tidyPlan(mended.text);
   for (const side of ["ours", "theirs"] as const) {
-    const next = await merge({ base: stands[side], ours: text, theirs: texts[side] });
-    stands[side] = texts[side];
+    const next = await merge({ base: mergedUpTo[side], ours: text, theirs: texts[side] });
+    mergedUpTo[side] = texts[side];
     text = next.text;
     if (next.clean) continue;
-    files.offer({ ...stands, marked: text });
+    files.offer({ ...mergedUpTo, marked: text });
     throw files.refusal("The plan has changed again since that conflict, in lines that you mended.", remote);
   }
   if (tooLong(text)) throw files.refusal(`conflict.md is ${overLimit}.`, remote);

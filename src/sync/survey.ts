@@ -14,7 +14,7 @@ import { sessionFlag } from "./hints.ts";
 export interface RemoteSurvey {
   link: Link;
   listing: RemoteRefs;
-  /** The session on the remote: on its own branch, or else on the branch that it was `merged` into. */
+  /** The remote's copy of the session. If its own branch is gone, this is the default branch's, and `merged` is true. */
   theirs?: Snapshot & { branch: string; merged: boolean };
 }
 
@@ -91,7 +91,7 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
   let { commits, strays } = await look();
   if (strays[0] === undefined) return commits;
 
-  // They may be published after all, on a branch whose tip this clone has not seen yet.
+  // The strays may be published after all, on a branch whose new tip this clone has not fetched yet.
   const holders = await branchesWith(link, strays[0].commit, `refs/remotes/${link.name}/`);
   const likely = [...new Set([baseOn(journal, listing) ?? "", listing.main ?? "", ...holders])].filter((name) =>
     listing.branches.has(name),

@@ -6,8 +6,8 @@ import { readSession, type Snapshot, snapshotOf } from "../git/log.ts";
 import type { Side, Three } from "../git/merge.ts";
 import { readTree } from "../git/trees.ts";
 import { notify } from "../session/context.ts";
-import { editEntry } from "../session/journal/edit-entry.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
+import { editEntry } from "../session/journal/plan-versions.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
@@ -37,7 +37,7 @@ export async function takeIn(journal: Journal, found: RemoteSurvey, theirs: Thei
   const commits = { base, ours: ours.commit, theirs: theirs.commit };
   const files = behind ? undefined : await mergeFiles(journal, commits, options);
   const plan = await mergePlan(journal, sides, options);
-  // Their history was rewritten and has all of ours. Merging would only publish the old commits again.
+  // The remote's branch was rebased, and has all our turns. A merge would only publish the old commits again.
   const replaces = rewritten === "theirs" && files?.isTheirs === true;
   const merge = replaces ? undefined : files;
 

@@ -23,27 +23,25 @@ import { isSignOff } from "../../transcript/standing.ts";
 import { checkpointPage, finalTranscript } from "../pages.ts";
 
 const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
-/** ripgrep reads this, and so the agents' own search does. git does not. */
+/** The `.ignore` file. ripgrep obeys it, and with that the agents' search tools. git does not read it. */
 const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n`;
 
 /** What one commit adds to a session. */
 export interface Addition {
-  /** The last one names the commit. */
+  /** The commit's subject describes the last of them. */
   entries: Entry[];
   /** The plan file's text, where it holds a hand edit that no entry has yet. */
   plan?: string;
-  /** The subject of a commit that joins two copies of the log, which may add no entry at all. */
+  /** For a commit that joins two copies of the log, the words after "sync: " in its subject. It may add no entry. */
   sync?: string;
 }
 
-/** The commit that adds to a log whose entries so far are `before`. A caller that has the result may give it. */
-export async function changeFor(
-  name: string,
-  before: Snapshot["entries"],
-  { entries, plan, sync }: Addition,
-  session = replay([...before, ...entries]),
-): Promise<Change> {
-  // With every commit, so that a session from before there was such a file gets it too.
+/** The files and message of the commit that adds to a log whose entries so far are `before`. */
+export async function changeFor(name: string, before: Snapshot["entries"], addition: Addition): Promise<Change> {
+  const { entries, plan, sync } = addition;
+  // Where an id comes twice, `replay` takes the first. So an entry that is added again replaces the stored one.
+  const session = replay([...entries, ...before]);
+  // `.ignore` goes with every commit, so that a session from 0.1, which had none, gets it too.
   const files: Change["files"] = { ".ignore": UNSEARCHED };
   for (const entry of entries) {
     files[entryPath(entry)] = encodeEntry(entry);
@@ -58,17 +56,18 @@ export async function changeFor(
   }
   if (plan) files[PLAN_FILE] = plan;
 
-  const last = entries.at(-1);
-  const subject = defuse(oneLine(last && !sync ? subjectOf(session, last) : `sync: ${sync}`, 72));
-  const { kind, by } = last ?? { kind: "sync", by: BF };
-  return {
-    files,
-    message: `${subject}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`,
-  };
+  return { files, message: commitMessage(name, session, entries.at(-1), sync) };
 }
 
-/** Every file that follows from the log. Null deletes one that the log does not call for. */
-async function renderedFiles(session: Session): Promise<Change["files"]> {
+/** The subject describes `entry`, unless the commit is a `sync`. See `Addition`. */
+export function commitMessage(name: string, session: Session, entry: Entry | undefined, sync?: string): string {
+  const subject = defuse(oneLine(entry && !sync ? subjectOf(session, entry) : `sync: ${sync}`, 72));
+  const { kind, by } = entry ?? { kind: "sync", by: BF };
+  return `${subject}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`;
+}
+
+/** The plan file and the pages, made from the log. Null deletes a file, as after the only draft is undone. */
+export async function renderedFiles(session: Session): Promise<Change["files"]> {
   return {
     [PLAN_FILE]: session.plan?.body ?? null,
     [DECISIONS_FILE]: session.plan ? renderDecisions(session) : null,

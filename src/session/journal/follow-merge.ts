@@ -1,5 +1,5 @@
-// Taking into a session's branch what has happened to it on the branch that it was merged into. Only the session's own
-// folder is taken, since the local default branch may hold work that is not published.
+// After a session is merged, people tick and edit its plan on `main`, and teammates merge more turns there. This brings
+// those changes to the session's own branch. Only the session's folder is taken, since `main` may hold unpushed work.
 
 import { deletedTurns, planAuthor } from "../../git/history.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "../../git/log.ts";
@@ -11,20 +11,20 @@ import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { loggedPlan, replay } from "../../transcript/replay.ts";
 import { notify } from "../context.ts";
 import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon, noteTaken } from "../landed.ts";
-import { editEntry } from "./edit-entry.ts";
 import type { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
+import { editEntry } from "./plan-versions.ts";
 
 export interface Following {
-  /** A branch that the session is leaving for this one. What only it has is carried over. */
+  /** The branch that an amendment leaves, such as `plan/export` for `plan/export-amend-1`. Its turns are carried over. */
   left?: Snapshot;
   /** The journal's branch is yet to be made, on the commit of its snapshot. */
   isNew?: boolean;
-  /** A published commit of the default branch, to be merged in as git would. */
+  /** A published commit of the default branch, which becomes the new commit's second parent. */
   merges?: string;
 }
 
-/** Does nothing for a session that has never been merged. The caller holds the lock. */
+/** Takes in what the default branch has changed in the session, if it was ever merged. The caller holds the lock. */
 export async function followMerge(journal: Journal): Promise<void> {
   if (journal.leavesPlan) return;
   const landed = await landedCopy(journal.context.repo, journal.name, journal.session);
@@ -33,7 +33,7 @@ export async function followMerge(journal: Journal): Promise<void> {
   await settlePlan(journal);
 }
 
-/** Makes one commit at most. False if the two plans clashed, and the landed lines were kept. */
+/** Makes one commit at most. False if both plans changed the same lines, where those of `landed` are kept. */
 export async function takeInLanded(journal: Journal, landed: Landed, following: Following = {}): Promise<boolean> {
   const { name, context, snapshot: tip } = journal;
   const { repo } = context;
@@ -73,7 +73,7 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
   return clean;
 }
 
-/** The session's folder at `tip`, with the turn files of these commits, byte for byte. One deleted on purpose stays out. */
+/** The session's folder at `tip`, with the turn files of `commits` added, except those that the branch has deleted. */
 async function withTurnsOf(repo: Repo, name: string, tip: string, commits: string[]): Promise<string> {
   let folder = (await sessionTree(repo, name, tip))?.id;
   for (const commit of new Set(commits)) {

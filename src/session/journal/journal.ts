@@ -1,5 +1,4 @@
-import { BfError, messageOf } from "../../base/errors.ts";
-import { plural } from "../../base/text.ts";
+import { BfError } from "../../base/errors.ts";
 import type { SessionBranch } from "../../git/branch.ts";
 import { buildCommit } from "../../git/commit.ts";
 import { LocalState } from "../../git/local.ts";
@@ -8,23 +7,24 @@ import type { Snapshot } from "../../git/log.ts";
 import { moveBranch } from "../../git/move.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { replay, replayUpTo } from "../../transcript/replay.ts";
+import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
-import { type Context, notify } from "../context.ts";
+import type { Context } from "../context.ts";
 import { type Addition, changeFor } from "./change.ts";
-import { mergePlans } from "./merge-plans.ts";
+import { CommitQueue } from "./commit-queue.ts";
+import { mergePlans } from "./plan-versions.ts";
 import { entriesIn, notSpooled, type Spooled, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
-/** Where the commit that joins two copies of a session goes. */
+/** Where `Journal.join` takes the branch, as when a sync merges the remote's copy of the session. */
 export interface Join {
-  /** With nothing to add, the branch moves to the only parent. */
+  /** The parents of the new commit. With no `Addition` there is no new commit, and the branch moves to the first. */
   parents: [string, ...string[]];
-  /** The merged root tree, where there are two parents. */
+  /** The root tree that the `Addition` is put in. By default it is the first parent's. */
   onto?: string;
-  /** The entries that the commit has before the addition. */
+  /** The entries that this tree has. */
   entries: Snapshot["entries"];
-  /** The local commits are dropped, since the other copy has all of them, rewritten. */
+  /** The move is no fast-forward: the branch's commits give way to rewritten ones, as after a teammate's rebase. */
   replaces: boolean;
 }
 
@@ -38,17 +38,13 @@ export class Journal {
   readonly branch: SessionBranch;
   readonly local: LocalState;
   readonly lock: SessionLock;
-  /** Set by a command that only checks the code. Ticks and hand edits then stay out of the log. */
+  /** Set by `bf verify`. Ticks and hand edits of the plan are then not recorded, so a merged session stays merged. */
   leavesPlan = false;
   private tip: Snapshot;
-  /** Spooled entries that `tip` may not have yet. */
+  /** Spooled entries that are part of `session`, though `tip` may not have them yet. */
   private ahead: Entry[] = [];
-  /** Those of them whose commit has not been started: one entry, and perhaps the precedent that follows it. */
-  private waiting: Entry[] = [];
   private replayed: Session | undefined;
-  /** The commits of the spooled entries, one after another. It never rejects: the first error goes in `failure`. */
-  private commits: Promise<void> = Promise.resolve();
-  private failure: unknown;
+  private readonly queue = new CommitQueue((entries) => this.commitSpooled(entries));
 
   constructor(context: Context, branch: SessionBranch, tip: Snapshot) {
     this.context = context;
@@ -73,9 +69,13 @@ export class Journal {
     return this.replayed;
   }
 
-  /** Reads what others have committed. Fails if one of this journal's own commits has. */
+  isCommitted(id: string): boolean {
+    return has(this.tip, id);
+  }
+
+  /** Reads the branch again, for what other commands have committed. Throws if a background commit has failed. */
   async refresh(): Promise<void> {
-    if (this.failure) await this.flush();
+    if (this.queue.hasFailed) await this.flush();
     const tip = await this.branch.read();
     if (!tip) {
       throw new BfError("session-gone", `The branch ${this.branch.branch} no longer holds this session.`, {
@@ -85,7 +85,7 @@ export class Journal {
     this.moveTo(tip);
   }
 
-  /** Commits an entry now. A function is called with the log as it is at that moment, and may decline. */
+  /** Commits an entry now. `content` may be a function of the latest session, and return undefined to write nothing. */
   async write(
     content: Content | ((session: Session) => Content | undefined),
     placement?: Placement,
@@ -109,7 +109,7 @@ export class Journal {
     });
   }
 
-  /** Moves the branch on to another copy's history, in one step. With no `from`, it is made. False if it had moved. */
+  /** Moves the branch from the commit `from` in one step, or makes it. False if somebody else moved it first. */
   async join(
     from: string | undefined,
     { parents, onto, entries, replaces }: Join,
@@ -153,51 +153,25 @@ export class Journal {
     return entry;
   }
 
-  /** Commits the turns that an earlier run finished and did not commit. The caller holds the lock. */
-  async drainSpool(): Promise<void> {
-    let recovered = 0;
-    // The spool lists replies as they ended, which need not be the order of their numbers. Unnumbered ones go last.
-    const placeOf = ({ item }: { item: Spooled }) => ("entry" in item ? item.entry.seq : Number.MAX_SAFE_INTEGER);
-    for (const { id, item } of this.local.spooled<Spooled>().sort((a, b) => placeOf(a) - placeOf(b))) {
-      if ("unread" in item && item.retry) await this.keepRetry(item.retry, item.unread);
-      const after = this.session.byId.get(item.after ?? "");
-      if (has(this.tip, id)) {
-        this.local.unspool(id);
-      } else if (item.after && !after) {
-        const path = this.local.setAside(id);
-        notify(
-          this.context,
-          `An entry from an earlier run follows turns that the log no longer has. It is in ${path}.`,
-        );
-      } else {
-        recovered += 1;
-        if ("entry" in item) this.enqueue(item.entry);
-        else await this.keepUnread(id, item.unread, after ? replayUpTo(this.session, after) : this.session);
-      }
-    }
-    await this.flush();
-    if (recovered > 0)
-      notify(
-        this.context,
-        `Committed ${plural(recovered, "entry", "entries")} from an earlier run. \`bf log\` shows what was said.`,
-      );
+  /** Makes an entry that is in the spool part of `session`, and queues its commit. */
+  enqueue(entry: Entry): void {
+    this.queue.add(entry);
+    this.ahead.push(entry);
+    this.replayed = undefined;
+  }
+
+  /** Starts to commit what `begin` spooled, in the background. */
+  startCommit(): void {
+    this.queue.start();
   }
 
   /** Waits until every spooled entry is committed, and throws if one could not be. */
   async flush(): Promise<void> {
-    this.startCommit();
     const waitedFor = this.ahead.length;
-    await this.commits;
-    if (this.failure) {
-      const known = this.failure instanceof BfError ? this.failure : undefined;
-      throw new BfError(known?.code ?? "commit-failed", messageOf(this.failure), {
-        hint: `${known?.hint ?? ""} What was said is kept: \`bf continue\` commits it.`.trim(),
-        cause: this.failure,
-      });
-    }
+    await this.queue.finish();
     if (waitedFor === 0) return;
     await this.refresh();
-    // They are in `tip` now, unless somebody has reset the branch since.
+    // `tip` now has the entries that were waited for, unless somebody has reset the branch since.
     const committed = this.ahead.splice(0, waitedFor);
     if (!committed.every((entry) => has(this.tip, entry.id))) this.replayed = undefined;
   }
@@ -216,43 +190,9 @@ export class Journal {
     return entry;
   }
 
-  /** As `bf retry` would have: only while the old answer stands, and never for a reply that has no plan to replace it. */
-  private async keepRetry(retry: Entry<"retry">, { thread: _, ...reply }: Unread): Promise<void> {
-    const { byId, entries } = this.session;
-    if (has(this.tip, retry.id) || !retry.discards.every((id) => byId.has(id))) return;
-    const content = await this.context.parts.readSpooled(this.context, replay([...entries, retry]), reply);
-    if (content.kind !== "answer" || !content.incomplete) await this.keep(retry, { id: retry.id, at: retry.at });
-  }
-
-  private async keepUnread(id: string, { thread, ...reply }: Unread, promptedFrom: Session): Promise<void> {
-    await this.keep(await this.context.parts.readSpooled(this.context, promptedFrom, reply), {
-      by: reply.seat,
-      id,
-      thread,
-    });
-  }
-
-  private enqueue(entry: Entry): void {
-    if (entry.kind !== "precedent") this.startCommit();
-    this.ahead.push(entry);
-    // The last one names the commit.
-    this.waiting.unshift(entry);
-    this.replayed = undefined;
-  }
-
-  /** Commits what is waiting, in the background. */
-  startCommit(): void {
-    const entries = this.waiting.splice(0);
-    if (entries.length === 0) return;
-    this.commits = this.commits.then(async () => {
-      if (this.failure) return;
-      try {
-        await this.commitEntries(async (tip) => entries.filter(({ id }) => !has(tip, id)));
-        for (const { id } of entries) this.local.unspool(id);
-      } catch (error) {
-        this.failure = error;
-      }
-    });
+  private async commitSpooled(entries: Entry[]): Promise<void> {
+    await this.commitEntries(async (tip) => entries.filter(({ id }) => !has(tip, id)));
+    for (const { id } of entries) this.local.unspool(id);
   }
 
   /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners, and returns the last. */
@@ -267,7 +207,10 @@ export class Journal {
     return entries.at(-1);
   }
 
-  /** A hand edit committed while the lead was writing stays in the file, and later becomes an entry of its own. */
+  /**
+   * The plan file for a commit of the lead's `entry`. If somebody committed a hand edit while the lead was writing, the
+   * file keeps it, and `settlePlan` records it as an entry later.
+   */
   private async planWithHandEdit(tip: Snapshot, entry: Entry): Promise<string | undefined> {
     if (!hasTrait(entry, "writesPlan") || !tip.plan?.trim()) return undefined;
     const base = replay(tip.entries).plan?.body ?? "";
@@ -278,20 +221,12 @@ export class Journal {
     let subject = "";
     const tip = await this.branch.commit(async (before) => {
       const addition = await choose(before);
-      const change =
-        addition && (await changeFor(this.name, before.entries, addition, this.sessionAfter(before, addition)));
+      const change = addition && (await changeFor(this.name, before.entries, addition));
       subject = change?.message.split("\n", 1)[0] ?? "";
       return change;
     });
     this.moveTo(tip);
     return { commit: tip.commit, subject };
-  }
-
-  /** `session`, if these entries are all that it has beyond `tip`. A long log is slow to replay again. */
-  private sessionAfter(tip: Snapshot, { entries }: Addition): Session | undefined {
-    const beyond = this.ahead.filter(({ id }) => !has(tip, id));
-    const isSame = beyond.length === entries.length && beyond.every((entry) => entries.includes(entry));
-    return isSame && tip.commit === this.tip.commit ? this.session : undefined;
   }
 
   private moveTo(tip: Snapshot): void {

@@ -6,10 +6,12 @@ import { notify } from "../context.ts";
 import { followMerge } from "./follow-merge.ts";
 import type { Journal } from "./journal.ts";
 import { followRecord, settlePlan } from "./plan-files.ts";
+import { recoverSpool } from "./recover.ts";
 
 /**
- * Runs `action` as the session's only writer of turns, once what an earlier run or an editor left is committed.
- * With `wantsFloor`, a council that is running stops at its next turn boundary; without, it only lets this in.
+ * Runs `action` while no other command writes turns. Spooled replies and hand edits of the plan are committed first.
+ * If a council is running, it hands over the lock between two turns. With `wantsFloor` it then stops, as for `bf undo`.
+ * Without, it goes on afterwards, as for `bf sync`.
  */
 export async function withSessionLock<T>(journal: Journal, wantsFloor: boolean, action: () => Promise<T>): Promise<T> {
   await acquire(journal, wantsFloor);
@@ -60,9 +62,9 @@ async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise
   }
 }
 
-/** Commits what an earlier run or an editor left outside the log. The caller has just taken the lock. */
+/** Commits an earlier run's spooled replies, and any hand edit of the plan. The caller has just taken the lock. */
 async function catchUp(journal: Journal): Promise<void> {
   await Promise.all([journal.refresh(), journal.branch.checkWritable()]);
-  await journal.drainSpool();
+  await recoverSpool(journal);
   await settlePlan(journal);
 }

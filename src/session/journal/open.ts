@@ -20,7 +20,10 @@ import { Journal } from "./journal.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
 import { stamp, storableLine } from "./stamp.ts";
 
-/** Set by `bf resume` of a merged session, to its folder's tree id. Only a later merge, with another id, ends it. */
+/**
+ * A key of the local state. `bf resume` of a merged session stores the tree id of its folder here, and the session then
+ * stays open until a later merge gives the folder another id.
+ */
 const RESUMED_AT = "resumed-at";
 
 export function makeCurrent({ repo }: Context, located: Located): void {
@@ -30,7 +33,7 @@ export function makeCurrent({ repo }: Context, located: Located): void {
   else local.remove(RESUMED_AT);
 }
 
-/** A session is current until it is merged. `--session`, `bf resume` and an amendment in the spool keep it open. */
+/** Whether a merge has ended the session. `--session`, `bf resume` and an amendment in the spool each keep it open. */
 export function endedByMerge({ repo, wanted }: Context, { merged, name, tree }: Located): boolean {
   if (!merged || wanted !== undefined) return false;
   const local = new LocalState(repo, name);
@@ -73,7 +76,7 @@ export async function sessionFor(
   return startSession(context, { title: text, others });
 }
 
-/** What to give `--session` on a clone that has no session of its own, as a builder's may be. */
+/** The value of `--session` in a hint to amend: the only merged session's name, or `<name>` if there are several. */
 function mergedPlanAmong(sessions: Located[]): string | undefined {
   const [first, another] = sessions.filter(({ merged }) => merged);
   return another ? "<name>" : first?.name;
@@ -114,7 +117,7 @@ export async function startSession(
   const session = newId();
   const content: Content = { kind: "session", session, title, project, seats, base, body: "" };
   const entry = await stamp(context, content, 1);
-  // Like the pointer to the current session, this comes first: a review that is killed and run again finds its session.
+  // The source is noted before the branch is made, so that a `bf review` that is killed and run again finds its session.
   const noteSource = (name: string) => {
     if (source !== undefined) writeSource(repo, source, { name, session });
   };
@@ -126,6 +129,7 @@ interface Creation {
   current?: boolean;
   /** The repository's sessions, if the caller has just listed them. */
   others?: Located[];
+  /** Called with each name that is tried, before its branch is made. */
   onName?(name: string): void;
 }
 
@@ -156,14 +160,14 @@ export async function createSession(
   }
 }
 
-/** Keeps what a deleted session of the same name left on this machine out of this one. */
+/** Gives the local state of `name` to the session `id`. What a deleted session of that name left is set aside. */
 export async function adoptLocalState(context: Context, name: string, id: string, isNew = false): Promise<void> {
   for (const folder of await takeOverName(context.repo, name, id, isNew)) {
     notify(context, `The working copy of an earlier session called ${name} is now in ${folder}.`);
   }
 }
 
-/** Names the session to the user. */
+/** Emits the `session` event, by which a front end shows the session's name, and returns the journal. */
 export async function announced(journal: Journal, created: boolean): Promise<Journal> {
   const { name, branch, session } = journal;
   await adoptLocalState(journal.context, name, session.id, created);

@@ -1,58 +1,18 @@
 // Keeps three texts in step: the log's plan, the plan file on the branch, and the working copy.
 
-import { BfError } from "../../base/errors.ts";
-import { nonEmpty } from "../../base/lists.ts";
-import { citeFiles } from "../../git/cites.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
-import type { Cite } from "../../transcript/entry.ts";
-import { plainPlan, planHash, tickless } from "../../transcript/plan-hash.ts";
-import { type Context, notify } from "../context.ts";
+import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
+import { notify } from "../context.ts";
 import { copyOf, landedCopy } from "../landed.ts";
 import { checkpointPage } from "../pages.ts";
 import { planTextOf } from "../view.ts";
 import type { Journal } from "./journal.ts";
-import { mergePlans } from "./merge-plans.ts";
-import { storable } from "./stamp.ts";
+import { mergePlans, planFields } from "./plan-versions.ts";
+
+export { planFields };
 
 export function workingCopyOf({ context, name }: Journal): WorkingCopy {
   return new WorkingCopy(context.repo.root, name);
-}
-
-/** A plan's text as an entry holds it, with what `bf check` makes of it against the working tree. */
-export async function planFields(
-  context: Context,
-  text: string,
-  earlier: readonly Cite[] = [],
-): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
-  const [{ citedLines, tryReadPlan }, { checkPlan }] = await Promise.all([
-    import("../../plan/read.ts"),
-    import("../../plan/check.ts"),
-  ]);
-  const body = storable(context, text);
-  const plan = tryReadPlan(body);
-  if (plan instanceof BfError) {
-    // A plan that is too large could not be read back. One that is only too complex is kept, with that as its problem.
-    if (plan.code !== "plan-too-complex") throw plan;
-    return {
-      body,
-      plan: planHash(body),
-      cites: earlier.length > 0 ? [...earlier] : undefined,
-      problems: [plan.message],
-    };
-  }
-  const found = await citeFiles(context.repo.root, plan.files, citedLines(plan));
-  const cites = found.map(
-    (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
-  );
-  const problems = checkPlan(plan, cites)
-    .filter(({ severity }) => severity === "error")
-    .map(({ line, message }) => `line ${line}: ${message}`);
-  return {
-    body,
-    plan: planHash(body),
-    cites: nonEmpty(cites),
-    problems: nonEmpty(problems),
-  };
 }
 
 /**
@@ -75,7 +35,7 @@ export async function settlePlan(journal: Journal): Promise<void> {
   for (let edit = copy.edit(); edit; ) {
     const { text } = edit;
     const latest = journal.session.plan?.body ?? "";
-    // With no record of what bf last wrote there, a copy that equals an earlier version is old, and not an edit.
+    // `edit.base` is unknown if somebody deleted `.base`. A copy that equals an earlier version is then old, not edited.
     const stale =
       edit.base === undefined && journal.session.plans.some(({ body }) => plainPlan(body) === plainPlan(text));
     const base = stale ? text : (edit.base ?? latest);
@@ -97,7 +57,7 @@ export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
   }
 }
 
-/** The checkpoint tells the record as it is now, so any command may change it. That is not news. */
+/** Rewrites the working copy of the checkpoint without telling the user, since any ruling or finding changes it. */
 export async function followRecord(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
   if (!journal.session.checkpoint || journal.leavesPlan || !copy.exists()) return;
@@ -112,8 +72,9 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
 }
 
 /**
- * `bf verify` starts a merged session's branch on the default branch, whose plan has been ticked since. This names that
- * branch if the text came from there, so that recording it does not reopen the session.
+ * The branch, such as `main`, that the session was merged into and whose plan is `text` apart from ticks. `bf verify`
+ * starts a merged session's branch there, with the builder's ticks in the plan file. An `edit` entry that names that
+ * branch as `landed` does not reopen the session.
  */
 async function landedOn({ context, name, session }: Journal, text: string): Promise<string | undefined> {
   const lines = (await landedCopy(context.repo, name, session))?.lines ?? [];
@@ -121,7 +82,6 @@ async function landedOn({ context, name, session }: Journal, text: string): Prom
 }
 
 async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {
-  // Cited files keep the hashes that they had when the seats planned, or any edit would hide their changes since.
   const fields = await planFields(journal.context, `${plainPlan(text)}\n`, journal.session.plan?.cites);
   await journal.write({ kind: "edit", ...fields, landed });
   if (!landed) notify(journal.context, "Committed a hand edit of the plan.");

@@ -1,5 +1,5 @@
 // The spool keeps what a seat has said safe on disk until it is committed, one file a turn. A kill at any point
-// leaves a state that the next run's `Journal.drainSpool` finishes.
+// leaves a state that the next run's `recoverSpool` finishes.
 //
 //     the CLI ends its reply            the user asks for work
 //              | hold                            | begin
@@ -29,12 +29,12 @@ export interface Unread extends Omit<Assignment, "hidden"> {
 }
 
 /**
- * A finished turn on its way to the branch. `after` is an entry that must still be in the log for it to belong there.
- * A `retry` is not recorded until its answer is in hand, so it waits here with that answer.
+ * A finished turn on its way to the branch. `after` is the id of the entry that it follows: if that has been undone, the
+ * turn is set aside. A `retry` entry is not recorded until the new answer has come, so it waits here with that answer.
  */
 export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread; retry?: Entry<"retry"> });
 
-/** The items that already have their place in the log. */
+/** The spooled items that are parsed and numbered already, as opposed to unread replies. */
 export function entriesIn(spooled: readonly { item: Spooled }[]): Entry[] {
   return spooled.flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
 }

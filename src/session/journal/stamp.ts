@@ -8,10 +8,11 @@ import { mapText } from "../../transcript/text-fields.ts";
 import { type Context, notify } from "../context.ts";
 import { shortenCitations } from "./shorten.ts";
 
+/** The parts of an entry's header that a caller may choose. By default it is the user's, with a new id. */
 export interface Placement {
   by?: string;
   id?: string;
-  /** For an entry that a seat was told of before it was kept. */
+  /** The entry's time, if it must be the one that a seat's prompt gave before the entry was kept, as for a retry. */
   at?: string;
   /** Without one, the entry opens a thread. */
   thread?: string;
@@ -23,6 +24,7 @@ export async function authorIn({ repo }: Context): Promise<string> {
   return `${name} <${email}>`;
 }
 
+/** Gives `content` a header, and makes all its words `storable`. */
 export async function stamp(
   context: Context,
   content: Content,
