@@ -2,6 +2,7 @@
 
 import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
 import { isSessionName } from "./failures.ts";
+import { newNameOf } from "./leftovers.ts";
 import { sessionFolders, sessionTree } from "./log.ts";
 import { defaultLines, type Mainline } from "./mainline.ts";
 import { type Bases, basesOf, isNamedFor, mergedInto } from "./merged.ts";
@@ -41,7 +42,7 @@ export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
   return locate(repo, prefix, defaultLines(repo));
 }
 
-/** `seenOn` is where the session was last seen, which saves looking at all the others. */
+/** `seenOn` is the branch where it was last seen, which saves looking at the others. A former name finds it too. */
 export async function findSession(
   repo: Repo,
   prefix: string,
@@ -58,8 +59,10 @@ export async function findSession(
   );
   const commit = branch === seenOn ? known : await tipOf(repo, `refs/heads/${branch}`);
   const tree = commit && (await sessionTree(repo, name, commit))?.id;
-  if (!commit || !tree) return (await locate(repo, prefix, defaults, name))[0];
-  return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
+  if (commit && tree) return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
+  const [found] = await locate(repo, prefix, defaults, name);
+  const newName = newNameOf(repo, name);
+  return found ?? (newName === undefined ? undefined : findSession(repo, prefix, newName));
 }
 
 async function withMerged(

@@ -17,26 +17,30 @@ export interface CommitPlan extends Change {
   parents: readonly string[];
   /** The commit or tree that the files are put in. By default the first parent. */
   onto?: string;
+  /** From a `StoredCommit` that this one replaces. By default the author is the user, and the time is now. */
+  authorship?: NodeJS.ProcessEnv;
+  /** The commit is only to be looked at, so it is never signed: a signer may ask for a passphrase. */
+  dryRun?: boolean;
 }
 
 type Edits = Map<string, Edits | string | null>;
 
 /** Writes a commit that differs from `onto` only in the session's files. It moves no ref. */
 export async function buildCommit(repo: Repo, plan: CommitPlan): Promise<string> {
-  const { name, parents, onto = parents[0], message, files } = plan;
+  const { name, parents, onto = parents[0], message, files, authorship, dryRun } = plan;
   const edits = editsOf(sessionFolder(checkSessionName(name)), files);
   const [writer, parentIds, root, signs] = await Promise.all([
     objectWriter(repo),
     Promise.all(parents.map((parent) => commitOf(repo, parent))),
     onto === undefined ? undefined : readTree(repo, `${onto}^{tree}`),
-    repo.signs(),
+    !dryRun && repo.signs(),
     repo.identity(),
   ]);
   const tree = await writer.tree(await applyEdits(repo, writer, root?.items ?? [], edits, ""));
   const commit = { tree, parents: parentIds, message: `${message.replaceAll("\0", "").trimEnd()}\n` };
-  const id = signs ? undefined : await writer.commit(commit);
+  const id = signs || authorship ? undefined : await writer.commit(commit);
   await writer.flush();
-  return id ?? commitTree(repo, commit, signs);
+  return id ?? commitTree(repo, commit, signs, authorship);
 }
 
 function editsOf(folder: string, files: Change["files"]): Edits {
@@ -84,11 +88,16 @@ async function applyEdits(
   return [...before.filter((item) => !edits.has(item.name)), ...(await Promise.all(edited)).flat()];
 }
 
-async function commitTree(repo: Repo, { tree, parents, message }: NewCommit, signs: boolean): Promise<string> {
+async function commitTree(
+  repo: Repo,
+  { tree, parents, message }: NewCommit,
+  signs: boolean,
+  env?: NodeJS.ProcessEnv,
+): Promise<string> {
   const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S", "-m", message] : [])];
   const args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...flags, tree];
   // On a desktop, ssh-keygen asks for a passphrase in the terminal only if that is its standard input.
-  const options = signs ? { terminal: true } : { input: message };
+  const options = signs ? { terminal: true, env } : { input: message, env };
   let ran = await repo.tryGit(args, options);
   // A signer stays on the terminal to ask for a passphrase, so a Ctrl-C meant for the seats reaches it. A second counts.
   if (ran.interrupted) ran = await repo.tryGit(args, options);

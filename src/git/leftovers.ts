@@ -1,5 +1,5 @@
 // Local state is kept by a session's name, and a name is free again once its branch is deleted.
-import { existsSync, lstatSync, renameSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "../base/errors.ts";
 import { onDisk } from "./failures.ts";
@@ -9,6 +9,8 @@ import { WorkingCopy } from "./working-copy.ts";
 
 /** The id of the session that the local state of a name belongs to. */
 const OWNER = "owner";
+/** All that is left in the local state of a name once its session has been given another. */
+const NEW_NAME = "new-name";
 
 /**
  * Makes the local state of a name this session's. What an earlier session left (a plan being edited, replies that were
@@ -22,16 +24,53 @@ export async function takeOverName(repo: Repo, name: string, id: string, isNew: 
   const kept: string[] = [];
   if (owner !== undefined || isNew) {
     const suffix = `~${Date.now()}`;
-    for (const root of await worktreeRoots(repo)) {
-      const folder = dirname(new WorkingCopy(root, name).planPath);
-      // A stranger's repository could make a link of a folder above it.
-      const linked = [dirname(folder), dirname(dirname(folder))].some(isLink);
-      if (!linked && setAside(folder, suffix)) kept.push(folder + suffix);
-    }
+    for (const folder of await workingFolders(repo, name)) if (setAside(folder, suffix)) kept.push(folder + suffix);
     setAside(local.folder, suffix);
   }
   local.write(OWNER, id);
   return kept;
+}
+
+/**
+ * Gives the session `id` its local state and working copies under the name `to`, around `renameInGit`. They are copied
+ * before it and removed after, so whichever name the session has after a kill, its state is there.
+ */
+export async function renameLocalState(
+  repo: Repo,
+  { id, from, to }: { id: string; from: string; to: string },
+  renameInGit: () => Promise<boolean>,
+): Promise<boolean> {
+  const [old, renamed] = [new LocalState(repo, from), new LocalState(repo, to)];
+  await takeOverName(repo, to, id, true);
+  const folders = [old.folder, ...(await workingFolders(repo, from))].filter(existsSync);
+  old.remove(NEW_NAME);
+  onDisk(() => {
+    for (const folder of folders) {
+      rmSync(join(dirname(folder), to), { recursive: true, force: true });
+      cpSync(folder, join(dirname(folder), to), { recursive: true });
+    }
+  });
+  renamed.write(OWNER, id);
+  old.write(NEW_NAME, to);
+  if (!(await renameInGit())) return false;
+  const isStale = (path: string) =>
+    path !== join(old.folder, `${NEW_NAME}.json`) && path !== join(old.folder, `${OWNER}.json`);
+  onDisk(() => {
+    const files = readdirSync(old.folder).map((file) => join(old.folder, file));
+    for (const path of [...folders.slice(1), ...files.filter(isStale)]) rmSync(path, { recursive: true, force: true });
+  });
+  return true;
+}
+
+/** The name that `renameLocalState` gave the session that was called `name`. */
+export function newNameOf(repo: Repo, name: string): string | undefined {
+  return new LocalState(repo, name).read<string>(NEW_NAME);
+}
+
+/** `.botference/local/<name>` in each worktree, except where a stranger's repository has made a link of a folder above. */
+async function workingFolders(repo: Repo, name: string): Promise<string[]> {
+  const folders = [...(await worktreeRoots(repo))].map((root) => dirname(new WorkingCopy(root, name).planPath));
+  return folders.filter((folder) => ![dirname(folder), dirname(dirname(folder))].some(isLink));
 }
 
 async function worktreeRoots(repo: Repo): Promise<Set<string>> {

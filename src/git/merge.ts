@@ -70,13 +70,14 @@ async function mergeItem(
   return same(base, theirs) ? ours : rules.settle(path, items);
 }
 
-/** The root tree of `onto`, with `folder` as the session's folder. */
-export async function withSessionFolder(repo: Repo, onto: string, name: string, folder: string): Promise<string> {
-  const put = async (tree: string | undefined, [first, ...rest]: string[]): Promise<string> => {
-    if (first === undefined) return folder;
+/** The root tree of `onto`, with `folder` as the session's folder. Undefined removes the session's folder. */
+export function withSessionFolder(repo: Repo, onto: string, name: string, folder: string | undefined): Promise<string> {
+  const put = async (tree: string | undefined, [first = "", ...rest]: string[]): Promise<string> => {
     const items = tree === undefined ? [] : (await readTree(repo, tree)).items;
-    const id = await put(items.find((item) => item.name === first && isFolder(item))?.id, rest);
-    return storeTree(repo, [...items.filter((item) => item.name !== first), { mode: FOLDER, name: first, id }]);
+    const inner = items.find((item) => item.name === first && isFolder(item));
+    const id = rest.length > 0 ? await put(inner?.id, rest) : folder;
+    const others = items.filter((item) => item.name !== first);
+    return storeTree(repo, id === undefined ? others : [...others, { mode: FOLDER, name: first, id }]);
   };
   return put(`${onto}^{tree}`, sessionFolder(checkSessionName(name)).split("/"));
 }

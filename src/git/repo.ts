@@ -18,6 +18,8 @@ type Identities = Record<"author" | "committer", Identity>;
 export interface GitOptions extends RunOptions {
   /** Another worktree of this repository to run in. */
   cwd?: string;
+  /** Variables to set for this command. */
+  env?: Env;
 }
 
 /** Variables that git sets for a hook. They are about the user's git command, and would mislead those that bf runs. */
@@ -95,8 +97,10 @@ export class Repo {
   }
 
   /** Like `git`, but returns the exit status where that would throw. */
-  tryGit(args: readonly string[], { cwd, ...options }: GitOptions = {}): Promise<Ran> {
-    const run = () => runGit(this.#place(cwd), args, options).finally(() => this.#recalled.clear());
+  tryGit(args: readonly string[], { cwd, env, ...options }: GitOptions = {}): Promise<Ran> {
+    const place = this.#place(cwd);
+    const run = () =>
+      runGit({ ...place, env: { ...place.env, ...env } }, args, options).finally(() => this.#recalled.clear());
     return options.terminal ? this.lend(run) : run();
   }
 
