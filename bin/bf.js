@@ -1,40 +1,32 @@
 #!/usr/bin/env node
-// Runs the bundle of src/, making it first if need be. An old Node must be able to parse this file to say it is too old.
+// Checks Node's version, then runs src/main.ts. It uses no new syntax, so that an old Node gets as far as the check.
+const { dirname } = require("node:path");
 const { engines, version } = require("../package.json");
+
+const packageRoot = dirname(__dirname);
+const needed = engines.node.replace(">=", "");
 
 function fail(message, hint) {
   process.stderr.write(`error: ${message}\nhint: ${hint}\n`);
   process.exitCode = 1;
 }
 
-function isOlder(actual, needed) {
-  const [major, minor] = actual.split(".").map(Number);
-  const [neededMajor, neededMinor] = needed.split(".").map(Number);
-  return major < neededMajor || (major === neededMajor && minor < neededMinor);
-}
-
-async function launch() {
-  const { loadProgram, packageRoot } = require("./cache.js");
-  let program;
-  try {
-    program = await loadProgram();
-  } catch (error) {
-    return fail(
-      `bf could not prepare itself to run: ${error.message}`,
-      `Install it again or, in a checkout, run \`npm ci\` in ${packageRoot}.`,
-    );
-  }
-  const main = { exports: {} };
-  program(main, require);
-  await main.exports.start({ packageRoot, version });
-}
-
-const needed = engines.node.replace(">=", "");
-if (isOlder(process.versions.node, needed)) {
+const [major, minor] = process.versions.node.split(".").map(Number);
+const [neededMajor, neededMinor] = needed.split(".").map(Number);
+if (major < neededMajor || (major === neededMajor && minor < neededMinor)) {
   fail(
     `bf needs Node ${needed} or newer, and this is Node ${process.versions.node}.`,
     "Install a current Node from https://nodejs.org and try again.",
   );
 } else {
-  launch();
+  require("./bundle.js")
+    .loadMain(packageRoot)
+    .then(
+      (main) => main.start({ packageRoot, version }),
+      (error) =>
+        fail(
+          `bf could not prepare itself to run: ${error.message}`,
+          `Install it again or, in a checkout, run \`npm ci\` in ${packageRoot}.`,
+        ),
+    );
 }

@@ -1,37 +1,17 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 
-import type { WriteStream } from "node:tty";
-import { firstScreen } from "./commands/overview.ts";
-import { VERBS } from "./commands/table.ts";
+import { HISTORY_FLAG } from "./agents/variables.ts";
+import { runCli } from "./commands/cli.ts";
+import { processJob } from "./terminal/job.ts";
 import { processStreams } from "./terminal/stdio.ts";
-import { TURN_PARTS } from "./turn-parts.ts";
 
+/** `bin/bf.js` calls this. */
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
-  // Without it, isomorphic-git compresses with zlib (see bin/pako.js). Node's web streams take a tenth of a second to load.
-  Reflect.deleteProperty(globalThis, "CompressionStream");
   const argv = process.argv.slice(2);
-  const streams = processStreams();
-  // Codex runs this after every turn, most of which have no plan, so the command line's libraries are not loaded.
-  if (argv.length === 2 && argv.join(" ") === "hook plan") {
-    const [{ runHook }, { processJob }] = await Promise.all([import("./mcp/hook.ts"), import("./terminal/job.ts")]);
-    const options = {
-      cwd: workingFolder(),
-      env: process.env,
-      packageRoot,
-      parts: TURN_PARTS,
-      signal: processJob().signal,
-    };
-    return void streams.stdout.write(await runHook("plan", process.stdin, options));
-  }
-  // Help that needs no wrapping is printed before any library is loaded, which would take longer than starting Node.
-  if (argv.length === 1 && (argv[0] === "--help" || argv[0] === "-h")) {
-    const columns = (streams.stdout as WriteStream).columns || Number.POSITIVE_INFINITY;
-    const help = firstScreen(VERBS);
-    if (help.split("\n").every((line) => line.length < columns)) return void streams.stdout.write(help);
-  }
-  const [{ runCli }, { processJob }] = await Promise.all([import("./commands/cli.ts"), import("./terminal/job.ts")]);
+  // Not a command: a seat's CLI starts bf this way, as the MCP server that gives the seat git history.
+  if (argv[0] === HISTORY_FLAG) return (await import("./mcp/history.ts")).start({ version });
   process.exitCode = await runCli(argv, {
-    ...streams,
+    ...processStreams(),
     ...processJob(),
     env: process.env,
     cwd: workingFolder(),
@@ -40,7 +20,7 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
   });
 }
 
-/** If it has been deleted, the commands that need it say so. */
+/** `process.cwd()` throws if the folder has been deleted. `bf --help` works all the same, and other commands say so. */
 function workingFolder(): string {
   try {
     return process.cwd();
