@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { manualOf } from "../src/commands/manual.ts";
+import { manualOf } from "../src/commands/parse.ts";
 import { GROUPS, VERBS } from "../src/commands/table.ts";
 import { flagsOf, synopsisOf } from "../src/terminal/help.ts";
 import { PACKAGE_ROOT } from "./support/council.ts";

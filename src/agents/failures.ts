@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
 import type { AgentName } from "./names.ts";
@@ -37,20 +38,20 @@ function wording({ name, title, installHint, loginHint }: Product): Record<Failu
     "rate-limit": ["is being rate limited", "Wait a minute."],
     server: ["got an error from its provider", "Wait a few minutes, and check the provider's status page."],
     network: ["cannot reach its provider", "Check your connection and any proxy settings."],
-    "context-overflow": ["has run out of context", "Give the seat a fresh chat with `bf relay`, or send less."],
-    "chat-missing": ["cannot open this seat's native chat", "Give the seat a fresh chat with `bf relay`."],
+    "context-overflow": ["has run out of context", `Give the seat a fresh chat with ${bf("relay")}, or send less.`],
+    "chat-missing": ["cannot open this seat's native chat", `Give the seat a fresh chat with ${bf("relay")}.`],
     "chat-busy": ["has this seat's native chat open elsewhere", `Close the other ${title} that is using it.`],
     refused: [
       "had its request refused by the provider",
       "Check the seat's model and effort, and any image in the message.",
     ],
-    blocked: ["was not started", "Check it with `bf doctor`."],
+    blocked: ["was not started", `Check it with ${bf("doctor")}.`],
     "too-old": ["does not know an option that bf needs", `Update it with \`${installHint}\`.`],
     "too-large": ["went past a size limit", "Ask for a shorter answer."],
     empty: ["replied with nothing", "Try again, or put the question another way."],
     timeout: ["did not finish in time", "Try again, or raise the timeout in the config."],
     interrupted: ["was interrupted", "Nothing needs mending."],
-    crash: ["failed", `Check it with \`bf doctor\`, or run \`${name}\` by itself to see what is wrong.`],
+    crash: ["failed", `Check it with ${bf("doctor")}, or run \`${name}\` by itself to see what is wrong.`],
   };
 }
 

@@ -1,6 +1,7 @@
 // A repository's Gemini or opencode settings may choose where requests go. A seat is started without them, since they
 // can run programs. Its prompts would then go elsewhere in silence, so it waits until the user has agreed to that.
 import { createHash } from "node:crypto";
+import { bf } from "../base/hints.ts";
 import type { Access, Preflight } from "./agent.ts";
 import { TurnFailure } from "./failures.ts";
 
@@ -25,6 +26,6 @@ export function checkRoutes(routes: Route[], { gateways }: Access): void {
   if (routes.length === 0 || gateways?.[idOf(routes)] === false) return;
   throw new TurnFailure("blocked", "", {
     cause: `cannot take a turn, because this repository's settings choose a provider that a seat cannot use: ${described(routes)}`,
-    remedy: "Copy them to your own settings, or run `bf doctor --gateway ignore` to use your usual provider.",
+    remedy: `Copy them to your own settings, or run ${bf("doctor --gateway ignore")} to use your usual provider.`,
   });
 }

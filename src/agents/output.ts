@@ -1,3 +1,4 @@
+import { bf } from "../base/hints.ts";
 import { TurnFailure } from "./failures.ts";
 import { type Json, object, parseJson } from "./json.ts";
 
@@ -12,7 +13,7 @@ const STDERR_KEPT = 16_000;
 function flood(): TurnFailure {
   return new TurnFailure("too-large", "", {
     cause: "printed far more than any reply needs",
-    remedy: "Try again, and check it with `bf doctor` if this repeats.",
+    remedy: `Try again, and check it with ${bf("doctor")} if this repeats.`,
   });
 }
 

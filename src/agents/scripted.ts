@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bf } from "../base/hints.ts";
 import type { Agent, Turn, TurnResult } from "./agent.ts";
 
 export interface ScriptedReply {
@@ -15,7 +16,7 @@ export function scriptedAgent(name: string, replies: readonly ScriptedReply[], p
     const reply = script.shift();
     const stopped = (kind: "empty" | "interrupted", message: string): TurnResult => ({
       ok: false,
-      failure: { kind, message, remedy: "Run `bf demo` again." },
+      failure: { kind, message, remedy: `Run ${bf("demo")} again.` },
       delivered: false,
     });
     if (!reply) return stopped("empty", "The script has no more replies.");

@@ -1,3 +1,5 @@
+import { bf } from "./hints.ts";
+
 export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
 export interface ErrorDetails {
@@ -67,7 +69,7 @@ const DISK_HINTS: Record<string, string> = {
 export function asBfError(error: unknown): BfError {
   if (error instanceof BfError) return error;
   const remedy = DISK_HINTS[errnoOf(error) ?? ""];
-  const safe = "Committed turns are safe, and `bf continue` picks up any finished reply.";
+  const safe = `Committed turns are safe, and ${bf("continue")} picks up any finished reply.`;
   if (remedy) return new BfError("disk", messageOf(error), { hint: `${remedy}, then try again. ${safe}` });
   const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
   return new BfError("internal", `bf hit a fault of its own: ${detail}`, { hint: `Please report it. ${safe}` });

@@ -45,3 +45,8 @@ export function commandLine(words: string, changes: Partial<CommandStyle> = {}):
 export function bf(words: string, changes?: Partial<CommandStyle>): string {
   return `\`${commandLine(words, changes)}\``;
 }
+
+/** `Next: bf pr, or bf draft to revise the plan`. A move is a command's words, and may go on to say what it is for. */
+export function nextMoves(...moves: string[]): string {
+  return `Next: ${moves.map((move) => commandLine(move)).join(", or ")}`;
+}

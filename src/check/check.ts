@@ -2,6 +2,7 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { BfError, tolerate } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
+import { bf } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import { findSession } from "../git/catalog.ts";
@@ -30,7 +31,7 @@ export async function check(options: ContextOptions, target: string | undefined)
   } catch (error) {
     if (!(error instanceof BfError && ["unknown-session", "not-a-repository"].includes(error.code))) throw error;
     throw new BfError("unknown-plan", `There is no plan file or session called "${oneLine(target)}".`, {
-      hint: "Check the path, or list the sessions with `bf sessions`. A teammate's session needs a `git fetch` first.",
+      hint: `Check the path, or list the sessions with ${bf("sessions")}. A teammate's session needs a \`git fetch\` first.`,
     });
   }
 }

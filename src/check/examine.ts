@@ -1,3 +1,4 @@
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { citeFiles } from "../git/cites.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
@@ -51,7 +52,7 @@ function recordProblems({ session, snapshot, located }: View, hash: string): Pro
   }
   if (signedOffBy(session, hash).length === 0) {
     const changed = session.plans.some(({ plan }) => signedOffBy(session, plan).length > 0);
-    const message = `This text has no sign-off${changed ? ": it has changed since the last one" : ""}. \`bf review\` asks for one.`;
+    const message = `This text has no sign-off${changed ? ": it has changed since the last one" : ""}. ${bf("review")} asks for one.`;
     problems.push({ severity: "warning", rule: "no-sign-off", message });
   }
   return problems.map((problem) => ({ ...problem, line: 1 }));

@@ -1,19 +1,19 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf, commandLine } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { logText } from "../council/display/log.ts";
-import { nextLine } from "../council/display/next.ts";
+import { nextInNewSession } from "../council/display/next.ts";
 import { adopt, listChats } from "../council/verbs/adopt-json.ts";
-import { formatAge } from "../terminal/age.ts";
-import { columns, lines } from "../terminal/format.ts";
+import { columns, formatAge, lines } from "../terminal/format.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
-const USUAL_LIMIT = 20;
-const NO_CHATS = "You have no chats in this folder. Run bf adopt where the chat began.";
+const DEFAULT_LIMIT = 20;
 
-export default class AdoptCommand extends BfCommand {
+export class AdoptCommand extends BfCommand {
+  static paths = [["adopt"]];
   static usage = Command.Usage({
     details: `
       Continues one of your own Claude Code or Codex chats in a new session. With no id, it lists the recent chats of this folder, and on a terminal lets you pick one. The start of an id is enough.
@@ -28,20 +28,20 @@ export default class AdoptCommand extends BfCommand {
 
   title = Option.String("--title", { description: "The session's title; else it comes from the handoff" });
   project = Option.String("--project", { description: "File the session under this project" });
-  limit = Option.String("-n,--limit", { description: `List this many chats; the default is ${USUAL_LIMIT}` });
+  limit = Option.String("-n,--limit", { description: `List this many chats; the default is ${DEFAULT_LIMIT}` });
   words = Option.Rest({ name: "@seat, id" });
 
-  /** With no id, `--json` gives a list. */
+  /** With an id, `--json` prints the events of the handoff. With none, it prints one document: the list of chats. */
   override get printsEvents(): boolean {
     return this.words.some((word) => !word.startsWith("@"));
   }
 
   protected async run(): Promise<void> {
-    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? USUAL_LIMIT;
+    const limit = wholeNumber("--limit", this.limit, { min: 1 }) ?? DEFAULT_LIMIT;
     const [seat, ...moreSeats] = this.words.filter((word) => word.startsWith("@"));
     const [id, ...moreIds] = this.words.filter((word) => !word.startsWith("@"));
     if (moreSeats.length + moreIds.length > 0) {
-      throw usageError("usage", "Give at most one seat and one id.", "For example: `bf adopt @claude 3f2a`.");
+      throw usageError("usage", "Give at most one seat and one id.", `For example: ${bf("adopt @claude 3f2a")}.`);
     }
     if (id !== undefined) return this.adopt(id, seat);
 
@@ -49,7 +49,11 @@ export default class AdoptCommand extends BfCommand {
     const { chats } = json;
     if (this.json || !canAsk(this.context) || chats.length === 0) {
       this.report(json, lines(columns(chats.map((chat) => [chat.id, ...cellsOf(chat)]))));
-      return this.hint(chats.length > 0 ? `To adopt one: ${this.spell("adopt <id>")}` : NO_CHATS);
+      return this.hint(
+        chats.length > 0
+          ? `To adopt one: ${commandLine("adopt <id>")}`
+          : `You have no chats in this folder. Run ${commandLine("adopt")} where the chat began.`,
+      );
     }
     const rows = columns(chats.map(cellsOf));
     const chat = await pick(this.context, "Adopt which?", chats, (one) => rows[chats.indexOf(one)] ?? "");
@@ -58,13 +62,13 @@ export default class AdoptCommand extends BfCommand {
 
   private async adopt(id: string, seat: string | undefined): Promise<void> {
     const { title, project } = this;
-    const { session, handoff } = await this.muted(() => this.call(adopt, { id, seat, title, project }));
+    const { session, handoff } = await this.withEchoOff(() => this.call(adopt, { id, seat, title, project }));
     if (this.json) return;
-    this.say(await logText(this.screen, session, [handoff], true));
-    this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextLine(this.spell, { session })}`);
+    this.printText(logText(this.screen, session, [handoff], true));
+    this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextInNewSession(session)}`);
   }
 }
 
-function cellsOf({ seat, updatedAt, title }: Awaited<ReturnType<typeof listChats>>["json"]["chats"][number]): string[] {
+function cellsOf({ seat, updatedAt, title }: { seat: string; updatedAt: string; title: string }): string[] {
   return [`@${seat}`, formatAge(updatedAt, new Date()), oneLine(title, 80)];
 }

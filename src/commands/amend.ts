@@ -1,11 +1,12 @@
 import { Command, Option } from "clipanion";
 import { amend } from "../amend/amend.ts";
+import { SeatsCommand } from "./base.ts";
 import { readInput } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-const EXAMPLE = 'bf amend "T5 is wrong: the driver has no cursors"';
+const EXAMPLE = 'amend "T5 is wrong: the driver has no cursors"';
 
-export default class AmendCommand extends SeatsCommand {
+export class AmendCommand extends SeatsCommand {
+  static paths = [["amend"]];
   static usage = Command.Usage({
     details: `
       Changes a plan that building has shown to be wrong. The lead is told what is built and which cited files have changed, and edits the plan. The reviewers check the change alone, and a sign-off finalizes it. Tasks that did not change, and depend on none that did, keep their ticks and evidence.
@@ -13,7 +14,7 @@ export default class AmendCommand extends SeatsCommand {
       It first fetches the default branch. If the plan is merged, the amendment starts there, on a branch of its own, and \`bf pr\` opens a new pull request for it. It pushes nothing, and leaves your checkout as it is.
     `,
     examples: [
-      ["Have a task mended", EXAMPLE],
+      ["Have a task mended", `bf ${EXAMPLE}`],
       ["Read what is wrong from a file", "bf amend --file report.md"],
     ],
   });
@@ -24,6 +25,6 @@ export default class AmendCommand extends SeatsCommand {
   protected async run(): Promise<number> {
     const { words, files, cwd } = this;
     const text = await readInput(this.context, { what: "report", words, files, cwd, example: EXAMPLE });
-    return this.council(amend, { text });
+    return this.runCouncil(amend, { text });
   }
 }

@@ -1,11 +1,12 @@
 import { Command, Option } from "clipanion";
 import { ask } from "../council/verbs/ask.ts";
+import { SeatsCommand } from "./base.ts";
 import { budgetFrom, emptyInput, readMessage, splitSeats } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-const EXAMPLE = 'bf ask @all "Should the export pipeline be streaming or batch?"';
+const EXAMPLE = 'ask @all "Should the export pipeline be streaming or batch?"';
 
-export default class AskCommand extends SeatsCommand {
+export class AskCommand extends SeatsCommand {
+  static paths = [["ask"]];
   static usage = Command.Usage({
     details: `
       Sends a message to the seats that it opens with, else to the last ones addressed. If there is no session, it starts one, named from the question.
@@ -15,7 +16,7 @@ export default class AskCommand extends SeatsCommand {
       On a terminal you can type while they talk: Enter sends the line as your next message, once the turn under way has ended. So does a \`bf ask\` from another terminal.
     `,
     examples: [
-      ["Ask every seat", EXAMPLE],
+      ["Ask every seat", `bf ${EXAMPLE}`],
       ["Ask one seat, with no debate", 'bf ask @codex --turns 0 "Where are retries handled?"'],
       ["Attach an issue and a log", 'gh issue view 12 | bf ask "How should we fix this?" --file - --file crash.log'],
       ["Read the message from standard input", "cat notes.md | bf ask @all -"],
@@ -53,6 +54,6 @@ export default class AskCommand extends SeatsCommand {
     const { seats, text } =
       addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);
     if (text === "") throw emptyInput("message", EXAMPLE);
-    return this.council(ask, { text, attachments, to: seats, serial: this.serial, budget, images: this.images });
+    return this.runCouncil(ask, { text, attachments, to: seats, serial: this.serial, budget, images: this.images });
   }
 }

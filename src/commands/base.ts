@@ -1,68 +1,59 @@
 import { resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { type BaseContext, Command, type CommandClass, Option } from "clipanion";
-import type { Agent } from "../agents/agent.ts";
-import { BfError, EXIT } from "../base/errors.ts";
+import { EXIT } from "../base/errors.ts";
 import { LONG_WAIT_MS, muteEcho, notification } from "../council/display/attention.ts";
 import { exitCodeOf } from "../council/display/endings.ts";
-import type { Listener } from "../council/display/listener.ts";
-import { listenerFor } from "../council/display/listeners.ts";
+import { type Listener, listenerFor } from "../council/display/listeners.ts";
 import type { Context, ContextOptions, Reach } from "../session/context.ts";
-import type { CouncilEvent, Ended } from "../session/events.ts";
+import type { Ended } from "../session/events.ts";
 import { withContext } from "../session/with-context.ts";
 import { reportWarning } from "../terminal/errors.ts";
-import { fitted } from "../terminal/fold.ts";
+import { foldToScreen } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
+import { showInPager } from "../terminal/programs.ts";
 import { type Screen, StreamScreen, type Streams } from "../terminal/screen.ts";
-import { hintInSession, inSession, type Spell, spellingOn } from "../terminal/spelling.ts";
 import type { Verb } from "../terminal/verb.ts";
 import { TURN_PARTS } from "../turn-parts.ts";
 
-/** Whatever runs a command: the process, the room, the demo or a test. */
-export interface Host extends Streams {
+/** Where a command reads and prints: the process's own streams, or those of the demo or a test. */
+export interface StreamsAndScreen extends Streams {
   stdin: Readable;
-  cwd: string;
-  packageRoot: string;
-  version: string;
-  signal: AbortSignal;
-  /** In place of the streams. */
+  /** Takes the place of `stdout` and `stderr`. The room passes its own. */
   screen?: Screen;
-  /** The session to use when `--session` names none. */
-  session?: string;
-  /** In place of the vendors' CLIs. */
-  agents?: ReadonlyMap<string, Agent>;
-  /** Hears the council too. */
-  onEvent?(event: CouncilEvent): void;
-  userIsWaiting?(): boolean;
-  /** What the options of the room, or of the command that is typed into, grant the seats. */
-  reach?: Reach;
-  /** The line was typed in the room, or into a running command. */
+}
+
+/** What `runCli` takes. `-C`, `--session` and the other flags override the `ContextOptions` in it. */
+export interface CliOptions extends Omit<ContextOptions, "parts">, StreamsAndScreen {
+  signal: AbortSignal;
+  /** For `--version`. */
+  version: string;
+  /** The line was typed in the room, or into a running `bf ask`. */
   nested?: boolean;
 }
 
 /** A row of table.ts. */
 export interface VerbRow extends Verb {
-  load(): Promise<{ default: CommandClass<BfContext> }>;
+  /** Imports the file that exports the command's class. The class's `paths` has the row's name. */
+  load(): Promise<Record<string, CommandClass<Invocation>>>;
 }
 
-/** The table imports every command, so a command that lists or runs the others is handed them. */
+/** table.ts imports every command, so no command can import it back. `bf help`, `plan` and `demo` are handed this. */
 export interface CommandTable {
   verbs: readonly VerbRow[];
-  runCli(argv: readonly string[], host: Host): Promise<number>;
+  runCli(argv: readonly string[], options: CliOptions): Promise<number>;
 }
 
-export interface BfContext extends Host, CommandTable, Omit<BaseContext, "env"> {
+/** One run of one command. clipanion gives it to the command as `this.context`. */
+export interface Invocation extends CliOptions, CommandTable, Omit<BaseContext, "env"> {
   screen: Screen;
   verb: Verb;
-  /** No command was named. */
+  /** True for `bf` with no command, which runs `status`. */
   bare: boolean;
 }
 
-/** These make a session current, or say themselves which one their hints are about. */
-const NAME_THEIR_OWN = ["new", "resume", "fork", "adopt", "archive", "undo", "why"];
-
-/** A command reads its arguments, calls a feature, and reports. Its name and traits are in table.ts. */
-export abstract class BfCommand extends Command<BfContext> {
+/** A command reads its arguments, calls a feature, and prints the result. Its summary and traits are in table.ts. */
+export abstract class BfCommand extends Command<Invocation> {
   dir = Option.String("-C", { description: "Run as if started in this folder" });
   session = Option.String("--session", { description: "Use this session instead of the current one" });
   json = Option.Boolean("--json", false, { description: "Print JSON" });
@@ -82,6 +73,7 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.verb.events === true;
   }
 
+  /** What the seats may use besides the repository. A line typed in the room gets the flags of `bf plan`. */
   get reach(): Reach | undefined {
     return this.context.reach;
   }
@@ -93,37 +85,26 @@ export abstract class BfCommand extends Command<BfContext> {
   async execute(): Promise<number> {
     const { verb, screen, cwd } = this.context;
     const mode = this.json ? (this.printsEvents ? "json" : "notes") : verb.reads ? "notes" : "text";
-    this.listener = await listenerFor(mode, screen, cwd, this.spell);
+    this.listener = listenerFor(mode, screen, cwd);
     try {
       return (await this.run()) ?? EXIT.done;
-    } catch (error) {
-      if (!(error instanceof BfError && error.hint && this.session)) throw error;
-      throw new BfError(error.code, error.message, {
-        ...error,
-        hint: hintInSession(error.hint, this.session),
-        cause: error,
-      });
     } finally {
       this.listener.close();
     }
   }
 
-  /** With events and warnings going to the screen. */
+  /** The caller's options with this command's flags applied, and with events and warnings going to the screen. */
   protected get options(): ContextOptions {
-    const { env, packageRoot, signal, agents, userIsWaiting, onEvent, screen } = this.context;
+    const { wanted, emit, screen } = this.context;
     return {
+      ...this.context,
       cwd: this.cwd,
-      wanted: this.session ?? this.context.session,
-      env,
-      packageRoot,
-      parts: TURN_PARTS,
-      signal,
-      agents,
+      wanted: this.session ?? wanted,
       reach: this.reach,
-      userIsWaiting,
+      parts: TURN_PARTS,
       emit: (event) => {
         this.listener?.hear(event);
-        onEvent?.(event);
+        emit?.(event);
       },
       warn: (text) => this.warn(text),
       lendTerminal: (use) => screen.lend(use),
@@ -142,28 +123,22 @@ export abstract class BfCommand extends Command<BfContext> {
     return this.context.screen;
   }
 
-  protected get spell(): Spell {
-    const spell = spellingOn(this.screen);
-    const named = NAME_THEIR_OWN.includes(this.context.verb.name) ? undefined : this.session;
-    return named === undefined ? spell : inSession(spell, named);
-  }
-
   /** Like `call`, for a feature that runs the seats until the floor comes back. Returns the exit code. */
-  protected council<Input extends unknown[]>(
+  protected runCouncil<Input extends unknown[]>(
     feature: (context: Context, ...input: Input) => Promise<Ended>,
     ...input: Input
   ): Promise<number> {
     return this.call(async (context) => {
       const started = Date.now();
-      const { pause } = await this.muted(() => feature(context, ...input));
+      const { pause } = await this.withEchoOff(() => feature(context, ...input));
       const isLong = Date.now() - started >= LONG_WAIT_MS;
       if (context.config.notify && isLong) this.screen.ring(notification(context.env, pause));
       return exitCodeOf(pause);
     });
   }
 
-  /** Keeps stray keys off the screen while a seat is at work. */
-  protected async muted<T>(call: () => Promise<T>): Promise<T> {
+  /** Turns the terminal's echo off during `call`: a key typed meanwhile would shift the live lines. */
+  protected async withEchoOff<T>(call: () => Promise<T>): Promise<T> {
     const { screen, context } = this;
     const unmute = screen instanceof StreamScreen && screen.rich && !this.json ? muteEcho(context) : undefined;
     try {
@@ -175,33 +150,50 @@ export abstract class BfCommand extends Command<BfContext> {
 
   /** Prints the result: `document` with `--json`, else `text`, which on a terminal is wrapped. */
   protected report(document: unknown, text: string): void {
-    this.reportVerbatim(document, this.json ? "" : fitted(this.screen, text));
+    this.reportVerbatim(document, this.json ? "" : foldToScreen(this.screen, text));
   }
 
-  /** Like `report`, for text that is there to be copied. */
+  /** Like `report`, but never wraps `text`. For output that gets copied or run, such as a brief or a script. */
   protected reportVerbatim(document: unknown, text: string): void {
     this.listener?.close();
     this.screen.out(this.json ? jsonText(document, 2) : text);
   }
 
   /** Like `report`, through the pager on a terminal. */
-  protected async reportLong(document: unknown, text: () => string | Promise<string>): Promise<void> {
-    if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : await text());
-    const { showInPager } = await import("../terminal/programs.ts");
-    await this.call(async ({ repo }) => showInPager(this.screen, repo, await text()));
+  protected async reportLong(document: unknown, text: () => string): Promise<void> {
+    if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : text());
+    await this.call(({ repo }) => showInPager(this.screen, repo, text()));
   }
 
-  /** Prints a result that `--json` gives in another way. */
-  protected say(text: string): void {
+  /** Prints nothing with `--json`. For a result that the events or a later `report` already carry. */
+  protected printText(text: string): void {
     if (!this.json) this.report(undefined, text);
   }
 
-  /** Says what to type next. Scripts are spared it. */
+  /** Prints advice, such as what to type next, on stderr. With `--json` it prints nothing. */
   protected hint(text: string): void {
     if (!this.json && text !== "") this.screen.note(text);
   }
 
   protected warn(text: string): void {
     reportWarning(this.screen, text);
+  }
+}
+
+/** A command that runs the seats. Its flags say what they may use besides the repository. */
+export abstract class SeatsCommand extends BfCommand {
+  folders = Option.Array("--add-dir", [], { description: "Let the seats read this folder too" });
+  web = Option.Boolean("--web", false, { description: "Let the seats search the web" });
+  precedent = Option.Boolean("--precedent", {
+    description: "Give the seats precedent from merged plans; `--no-precedent` stops that",
+  });
+
+  override get reach(): Reach {
+    const { folders = [], web = false, precedent } = this.context.reach ?? {};
+    return {
+      folders: [...folders, ...this.folders.map((path) => resolve(this.cwd, path))],
+      web: web || this.web,
+      precedent: this.precedent ?? precedent,
+    };
   }
 }

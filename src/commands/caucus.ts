@@ -1,11 +1,12 @@
 import { Command, Option } from "clipanion";
 import { caucus } from "../council/verbs/caucus.ts";
+import { SeatsCommand } from "./base.ts";
 import { readMessage } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-const EXAMPLE = 'bf caucus "Outbox table or a message broker?"';
+const EXAMPLE = 'caucus "Outbox table or a message broker?"';
 
-export default class CaucusCommand extends SeatsCommand {
+export class CaucusCommand extends SeatsCommand {
+  static paths = [["caucus"]];
   static usage = Command.Usage({
     details: `
       The seats take blind positions, then argue their disagreements for at most three rounds. The lead, else the first seat, writes the outcome, and the others confirm it or dissent. You see the progress, the outcome and any dissent.
@@ -13,7 +14,7 @@ export default class CaucusCommand extends SeatsCommand {
       A caucus is quiet, not secret: every turn is committed, and \`bf log --all\` shows them. It needs two seats. If there is no session, it starts one.
     `,
     examples: [
-      ["Have the seats settle a point", EXAMPLE],
+      ["Have the seats settle a point", `bf ${EXAMPLE}`],
       ["Read the topic from a file", "bf caucus --file topic.md"],
     ],
   });
@@ -32,6 +33,6 @@ export default class CaucusCommand extends SeatsCommand {
       cwd,
       example: EXAMPLE,
     });
-    return this.council(caucus, text, attachments);
+    return this.runCouncil(caucus, text, attachments);
   }
 }

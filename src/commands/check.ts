@@ -6,7 +6,8 @@ import { checkAnnotations, checkText } from "../check/text.ts";
 import { BfCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";
 
-export default class CheckCommand extends BfCommand {
+export class CheckCommand extends BfCommand {
+  static paths = [["check"]];
   static usage = Command.Usage({
     details: `
       Needs no model, account or git identity. With no argument it checks the current session; with none of those, the sessions that this checkout changes, else all that it holds. Finding no plan is an error.

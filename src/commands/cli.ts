@@ -2,54 +2,55 @@
 
 import { SEAT_VARIABLE } from "../agents/variables.ts";
 import { asBfError, BfError, EXIT, errorJson, usageError } from "../base/errors.ts";
+import { withCommandStyle } from "../base/hints.ts";
 import { reportError } from "../terminal/errors.ts";
 import { fold } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
-import { StreamScreen, terminalWidth } from "../terminal/screen.ts";
-import { spellingOn } from "../terminal/spelling.ts";
+import { type Screen, StreamScreen, terminalWidth } from "../terminal/screen.ts";
 import type { Verb } from "../terminal/verb.ts";
-import type { BfCommand, CommandTable, Host } from "./base.ts";
-import { verbsNamed } from "./lookup.ts";
+import type { BfCommand, CliOptions, CommandTable } from "./base.ts";
+import { findCommandFamily } from "./lookup.ts";
 import { firstScreen } from "./overview.ts";
 import { VERBS } from "./table.ts";
 
 const TABLE: CommandTable = { verbs: VERBS, runCli };
 
 /** Runs one command line, and returns its exit code. It never throws. */
-export async function runCli(argv: readonly string[], host: Host): Promise<number> {
-  const screen = host.screen ?? new StreamScreen(host);
+export function runCli(argv: readonly string[], options: CliOptions): Promise<number> {
+  const screen: Screen = options.screen ?? new StreamScreen(options);
+  const typedIn = screen.slashCommands ? "room" : "shell";
+  return withCommandStyle({ typedIn, session: undefined }, () => dispatch(argv, options, screen));
+}
+
+async function dispatch(argv: readonly string[], options: CliOptions, screen: Screen): Promise<number> {
   const { before, word, after } = splitAtVerb(argv);
   const flags = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined);
   const wantsHelp = flags.includes("--help") || flags.includes("-h");
-  // Narrowed as more is known: a command that prints a document prints nothing on stdout when it fails.
+  // With `--json`, a command that prints events prints its error as one too, and any other leaves stdout empty.
+  // Until the command is known, `--json` alone decides.
   let errorIsEvent = flags.includes("--json");
   try {
     if (word === undefined && (wantsHelp || flags.includes("--version") || flags.includes("-v"))) {
-      screen.out(wantsHelp ? fold(firstScreen(VERBS), terminalWidth(screen)) : `${host.version}\n`);
+      screen.out(wantsHelp ? fold(firstScreen(VERBS), terminalWidth(screen)) : `${options.version}\n`);
       return EXIT.done;
     }
-    const family = verbsNamed(VERBS, word ?? "status", spellingOn(screen));
+    const family = findCommandFamily(VERBS, word ?? "status");
     const subcommand = family.find(({ name }) => name === `${word} ${after[0]}`);
     const verb = subcommand ?? family[0];
     errorIsEvent &&= verb.events === true;
-    const options = [...before, ...after.slice(subcommand ? 1 : 0)];
-    if (host.nested) checkRunsNested(verb, options);
-    if (!verb.runsInSeat) checkNotSeat(host.env);
-    if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], host);
+    const args = [...before, ...after.slice(subcommand ? 1 : 0)];
+    if (options.nested) checkRunsNested(verb, args);
+    if (!verb.runsInSeat) checkNotSeat(options.env);
+    if (wantsHelp) return await runCli(["help", ...verb.name.split(" ")], options);
 
+    // Imported here because it loads git and the agents, which `bf --help` must not wait for.
     const { parse } = await import("./parse.ts");
-    const command = await parse(verb, options, {
-      ...host,
-      ...TABLE,
-      screen,
-      verb,
-      colorDepth: 1,
-      bare: word === undefined,
-    });
+    const bare = word === undefined;
+    const command = await parse(verb, args, { ...options, ...TABLE, screen, verb, colorDepth: 1, bare });
     errorIsEvent = command.json && command.printsEvents;
-    const typed =
-      !host.screen && screen.rich && command.takesTyping ? await withTyping(argv, host, command) : undefined;
-    return typed ?? (await command.execute());
+    const exit =
+      !options.screen && screen.rich && command.takesTyping ? await withTyping(argv, options, command) : undefined;
+    return exit ?? (await withCommandStyle({ session: command.session }, () => command.execute()));
   } catch (error) {
     if (errorIsEvent) screen.out(jsonText(errorJson(error)));
     return reportError(screen, asBfError(error));
@@ -64,32 +65,36 @@ function splitAtVerb(argv: readonly string[]): { before: string[]; word: string 
 }
 
 /** A seat that ran bf could read a peer's blind answer, or call a council of its own. */
-function checkNotSeat(env: Host["env"]): void {
+function checkNotSeat(env: CliOptions["env"]): void {
   if (!env[SEAT_VARIABLE]) return;
   throw new BfError("in-seat", "A seat of the council cannot run bf.", {
     hint: `Answer from your prompt and the repository. If this is no seat, unset ${SEAT_VARIABLE}.`,
   });
 }
 
-function checkRunsNested({ name, shellOnly }: Verb, options: string[]): void {
+function checkRunsNested({ name, shellOnly }: Verb, args: string[]): void {
   if (shellOnly) throw usageError("usage", `bf ${name} runs only from the shell.`, shellOnly);
-  if (options.includes("-") || options.includes("--file=-")) {
+  if (args.includes("-") || args.includes("--file=-")) {
     throw usageError("usage", "The room has no standard input to read.", "Paste the text, or name a file.");
   }
 }
 
-/** Runs the command with the keyboard open. Undefined if there is no keyboard. */
-async function withTyping(argv: readonly string[], host: Host, { cwd, reach }: BfCommand): Promise<number | undefined> {
-  const [{ commandsIn, wholeTerminal }, { runWithTyping }] = await Promise.all([
+/** Runs `argv`, and then each line that the user types meanwhile. Without a terminal it runs nothing, and is undefined. */
+async function withTyping(
+  argv: readonly string[],
+  options: CliOptions,
+  { cwd, reach }: BfCommand,
+): Promise<number | undefined> {
+  const [{ nestedCommands, interactiveTerminal }, { runWithTyping }] = await Promise.all([
     import("./nested.ts"),
     import("../room/interject.ts"),
   ]);
-  const terminal = wholeTerminal(host);
+  const terminal = interactiveTerminal(options);
   if (!terminal) return undefined;
-  // The first command line has its own `-C`; the lines typed after it need the same folder.
+  // `argv` is parsed again, with its own `-C` and `--add-dir`. The lines typed after it get the results of those flags.
   const first = [...argv];
-  const later = commandsIn(TABLE, { ...host, cwd, reach });
-  const run: typeof later.run = (line, options) =>
-    (line === first ? commandsIn(TABLE, host) : later).run(line, options);
+  const later = nestedCommands(TABLE, { ...options, cwd, reach });
+  const run: typeof later.run = (line, changes) =>
+    (line === first ? nestedCommands(TABLE, options) : later).run(line, changes);
   return runWithTyping(terminal, { ...later, run }, first);
 }

@@ -4,10 +4,10 @@ import { resolve } from "node:path";
 import { oneLine } from "../base/text.ts";
 import type { Completion } from "../terminal/verb.ts";
 import type { VerbRow } from "./base.ts";
-import { firstWords } from "./lookup.ts";
-import { manualOf } from "./manual.ts";
+import { topLevelNames } from "./lookup.ts";
+import { manualOf } from "./parse.ts";
 
-/** Asked only when the word could be one of them. */
+/** Looks up names in the repository. That is slow, so each is called only where the word could be such a name. */
 export interface NameSource {
   seats(): Promise<string[]>;
   sessions(): Promise<string[]>;
@@ -46,7 +46,7 @@ async function candidates(
   const [manual] = await manualOf(verb ? [verb] : []);
   const options = manual?.options ?? [];
   if (word.startsWith("-")) return [...options.flatMap(({ flags }) => flags), "--session", "--json", "--help", "-C"];
-  if (!verb) return first === undefined ? firstWords(verbs) : [];
+  if (!verb) return first === undefined ? topLevelNames(verbs) : [];
 
   const valued = options.filter(({ takesValue }) => takesValue).flatMap(({ flags }) => flags);
   if (valued.includes(previous) && !word.startsWith("@")) return [];
@@ -55,7 +55,7 @@ async function candidates(
   const expand = async (completion: Completion): Promise<readonly string[]> => {
     if (completion === "seats") return (await names.seats()).map((seat) => `@${seat}`);
     if (completion === "sessions") return names.sessions();
-    if (completion === "commands") return firstWords(verbs);
+    if (completion === "commands") return topLevelNames(verbs);
     return completion === "files" ? [] : completion;
   };
   // A seat may be named anywhere on the line.
@@ -71,7 +71,7 @@ function subcommandsOf(verbs: readonly VerbRow[], verb: string | undefined): str
   return verbs.flatMap(({ name }) => (name.startsWith(`${verb} `) ? name.split(" ").slice(1) : []));
 }
 
-/** The paths that go on from `word`, spelt as the room reads them. A folder's ends in a slash. */
+/** The paths that start with `word`, as the room reads them: `my\ notes.md` for a file, and `docs/` for a folder. */
 function pathsFor(folder: string, word: string): string[] {
   const typed = word.replaceAll("\\ ", " ");
   const parent = typed.slice(0, typed.lastIndexOf("/") + 1);
@@ -102,7 +102,7 @@ export async function completeInRoom(
     return { word, choices: choices.flatMap((choice) => (choice === FILES ? pathsFor(names.folder, word) : choice)) };
   }
   const commands = [
-    ...firstWords(verbs).filter((first) => !verbs.some(({ name, shellOnly }) => name === first && shellOnly)),
+    ...topLevelNames(verbs).filter((first) => !verbs.some(({ name, shellOnly }) => name === first && shellOnly)),
     "quit",
   ].map((name) => `/${name}`);
   return { word, choices: commands.filter((name) => name.startsWith(word.toLowerCase())) };

@@ -1,7 +1,8 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { sessionNames, surroundings } from "../room/surroundings.ts";
+import { readSessionOverview, sessionNames } from "../room/surroundings.ts";
 import { lines } from "../terminal/format.ts";
 import { SHELLS } from "../terminal/verb.ts";
 import { BfCommand } from "./base.ts";
@@ -53,7 +54,8 @@ complete -c botference -f -a "(__bf_complete)"
 `,
 };
 
-export default class CompletionCommand extends BfCommand {
+export class CompletionCommand extends BfCommand {
+  static paths = [["completion"]];
   static usage = Command.Usage({
     details: `
       Prints a script that completes commands, options, seats and sessions. Put the line for your shell in its start-up file.
@@ -65,7 +67,7 @@ export default class CompletionCommand extends BfCommand {
     ],
   });
 
-  /** How the scripts ask: the arguments are the command line so far. */
+  /** The scripts call `bf completion --words -- ask @cl`, with the words typed so far, and get one choice a line. */
   asked = Option.Boolean("--words", false, { hidden: true });
   words = Option.Rest({ name: "shell" });
 
@@ -75,7 +77,7 @@ export default class CompletionCommand extends BfCommand {
     const shell = SHELLS.find((name) => name === typed.toLowerCase());
     if (!shell) {
       const problem = typed ? `There is no completion for "${oneLine(typed, 40)}".` : "Name a shell.";
-      throw usageError("usage", problem, `Choose ${listOf(SHELLS, "or")}, as in \`bf completion bash\`.`);
+      throw usageError("usage", problem, `Choose ${listOf(SHELLS, "or")}, as in ${bf("completion bash")}.`);
     }
     this.reportVerbatim({ shell, script: SCRIPTS[shell] }, SCRIPTS[shell]);
   }
@@ -86,7 +88,7 @@ export default class CompletionCommand extends BfCommand {
     this.dir = valueAfter("-C");
     this.session = valueAfter("--session");
     const seats = async () => {
-      const { opened, configured } = await this.call(surroundings);
+      const { opened, configured } = await this.call(readSessionOverview);
       return (opened?.session.seats ?? configured).map(({ name }) => name);
     };
     // Outside a repository there are no names to offer, and an error would only litter the prompt.

@@ -1,9 +1,10 @@
 import { Command, Option } from "clipanion";
 import { continueWork } from "../verify/verify.ts";
+import { SeatsCommand } from "./base.ts";
 import { budgetFrom } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-export default class ContinueCommand extends SeatsCommand {
+export class ContinueCommand extends SeatsCommand {
+  static paths = [["continue"]];
   static usage = Command.Usage({
     details: `
       Takes up a failed or interrupted turn, or half a draft. After a spent budget, it grants a fresh one. After a seat has paused for you, it tells that seat to go on with what it has.
@@ -23,6 +24,6 @@ export default class ContinueCommand extends SeatsCommand {
 
   protected run(): Promise<number> {
     const budget = budgetFrom(this.turns, this.maxTokens);
-    return this.council(continueWork, budget);
+    return this.runCouncil(continueWork, budget);
   }
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { commandLine } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { decide } from "../council/verbs/record.ts";
@@ -7,9 +8,10 @@ import { refOfRecord } from "../why/named.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
-const EXAMPLE = 'bf decide "Use the outbox table; no new broker"';
+const EXAMPLE = 'decide "Use the outbox table; no new broker"';
 
-export default class DecideCommand extends BfCommand {
+export class DecideCommand extends BfCommand {
+  static paths = [["decide"]];
   static usage = Command.Usage({
     details: `
       Records your ruling as R1, R2 and so on. It calls no model, and does not wait for a turn that is running. The ruling stands in every later draft, review and briefing until you replace it. If there is no session, it starts one.
@@ -17,7 +19,7 @@ export default class DecideCommand extends BfCommand {
       Replacing one side of a conflict replaces every side, and so settles it.
     `,
     examples: [
-      ["Settle a point", EXAMPLE],
+      ["Settle a point", `bf ${EXAMPLE}`],
       ["Answer a seat's question", 'bf decide --answers Q1 "Keep 30 days"'],
       ["Take the answer that the seat recommended", "bf decide Q1"],
       ["Reverse a decision of the council", 'bf decide --replaces D1 "Poll; no webhooks"'],
@@ -37,11 +39,11 @@ export default class DecideCommand extends BfCommand {
     const { words, files, cwd, replaces } = this;
     const stray = strayLabel(words);
     const isAlone = words.length === 1 && /^q\d+$/i.test(words[0] ?? "") && this.answers === undefined;
-    // Unquoted words may well start with a name such as D3.
+    // Not every label is a mistake: `bf decide D3 draws the charts` is a ruling, and no option takes a finding.
     const isWord = stray?.startsWith("F") || (stray?.startsWith("D") && words.length > 2);
     if (stray && !isWord && !isAlone) {
       const option = stray.startsWith("Q") ? "--answers" : "--replaces";
-      const hint = `Use bf decide ${option} ${stray} "…". If the ruling starts with "${stray}", put all of it in quotes.`;
+      const hint = `Use ${commandLine(`decide ${option} ${stray} "…"`)}. If the ruling starts with "${stray}", put all of it in quotes.`;
       throw usageError("usage", `${stray} needs ${option} before it. Nothing was changed.`, hint);
     }
     const answers = isAlone ? stray : this.answers;
@@ -52,6 +54,6 @@ export default class DecideCommand extends BfCommand {
     const { json, session, running } = await this.call(decide, { text, answers, replaces }, refOfRecord);
     const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${listOf(json.retires)}` : ""}`;
     this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);
-    this.hint(running ? "The council is running, and gets it with its next turn." : nextLine(this.spell, { session }));
+    this.hint(running ? "The council is running, and gets it with its next turn." : nextLine({ session }));
   }
 }

@@ -3,13 +3,14 @@ import { text } from "node:stream/consumers";
 import { Command, Option } from "clipanion";
 import { BfError, EXIT } from "../base/errors.ts";
 import { demo } from "../setup/setup.ts";
-import { fitted } from "../terminal/fold.ts";
+import { foldToScreen } from "../terminal/fold.ts";
 import { jsonText, lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
 const PACE_MS = 25;
 
-export default class DemoCommand extends BfCommand {
+export class DemoCommand extends BfCommand {
+  static paths = [["demo"]];
   static usage = Command.Usage({
     details: `
       Takes a plan through \`ask\`, \`draft\`, \`finalize\`, \`handoff\`, \`verify\` and \`amend\` in a throwaway repository. The seats and the builder are scripted; the engine, the checks and the commits are the real ones. It calls no model and touches none of your repositories.
@@ -22,7 +23,7 @@ export default class DemoCommand extends BfCommand {
   protected async run(): Promise<number> {
     const { screen, json } = this;
     const { bold, yellow } = screen.chalk;
-    const say = (...texts: string[]) => json || screen.out(fitted(screen, lines(texts)));
+    const say = (...texts: string[]) => json || screen.out(foldToScreen(screen, lines(texts)));
     const paceMs = screen.rich && !this.fast && !json ? PACE_MS : 0;
     const { dir, env, agents, git, question, complaint, build, goThere } = await demo(this.options, { paceMs });
     const host = { ...this.context, env, agents, cwd: dir };

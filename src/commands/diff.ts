@@ -1,10 +1,11 @@
 import { Command, Option } from "clipanion";
 import { diff } from "../session/diff.ts";
-import { paintDiff } from "../terminal/diff.ts";
+import { paintDiff } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
-export default class DiffCommand extends BfCommand {
+export class DiffCommand extends BfCommand {
+  static paths = [["diff"]];
   static usage = Command.Usage({
     details: "Each draft, revision and hand edit that changed the text is a version, numbered from 1.",
     examples: [

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
+import { bf, commandLine } from "../base/hints.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { doctorText } from "../setup/doctor-text.ts";
@@ -9,7 +10,8 @@ import { doctor } from "../setup/setup.ts";
 import { reportError } from "../terminal/errors.ts";
 import { BfCommand } from "./base.ts";
 
-export default class DoctorCommand extends BfCommand {
+export class DoctorCommand extends BfCommand {
+  static paths = [["doctor"]];
   static usage = Command.Usage({
     details: `
       Checks git, your identity, the config, and each CLI's presence, version and login, and names whatever in your settings would stop a seat or bill an API key. It calls no model, and exits with 1 if it finds an error.
@@ -34,28 +36,32 @@ export default class DoctorCommand extends BfCommand {
     if (this.live && gateway === undefined) return this.tryLive();
     if (this.live) throw usageError("usage", "--live does not go with --gateway.", "Run one, and then the other.");
     if (this.seats.length > 0) {
-      throw usageError("usage", "bf doctor takes seats only with --live.", "For example: `bf doctor --live @codex`.");
+      throw usageError(
+        "usage",
+        `${commandLine("doctor")} takes seats only with --live.`,
+        `For example: ${bf("doctor --live @codex")}.`,
+      );
     }
     if (gateway !== undefined && gateway !== "use" && gateway !== "ignore") {
-      throw usageError("usage", "--gateway takes `use` or `ignore`.", "See the gateway with `bf doctor`.");
+      throw usageError("usage", "--gateway takes `use` or `ignore`.", `See the gateway with ${bf("doctor")}.`);
     }
     const { json } = await doctor(this.options, { gateway });
     this.report(json, doctorText(this.screen, json.checks));
-    if (json.ok) this.hint(`\nNo errors. ${nextLine(this.spell, {})}`);
+    if (json.ok) this.hint(`\nNo errors. ${nextLine({})}`);
     return json.ok ? EXIT.done : EXIT.failed;
   }
 
   private async tryLive(): Promise<number> {
     const { screen, seats } = this;
     const announce = (text: string) => screen.note(harmless(text));
-    const { json, failures } = await this.muted(() => liveCheck(this.options, { seats, announce }));
+    const { json, failures } = await this.withEchoOff(() => liveCheck(this.options, { seats, announce }));
     const { version } = this.context;
     this.reportVerbatim({ ...json, version }, liveTable(version, json));
     for (const { seat, message, remedy } of failures) {
       reportError(screen, { message: `@${seat}: ${message}`, hint: remedy, exit: EXIT.failed });
     }
     for (const fault of liveFaults(json)) this.warn(fault);
-    if (json.ok) this.hint(`\nEvery check passed. ${nextLine(this.spell, {})}`);
+    if (json.ok) this.hint(`\nEvery check passed. ${nextLine({})}`);
     return json.ok ? EXIT.done : EXIT.failed;
   }
 }

@@ -1,9 +1,10 @@
 import { Command, Option } from "clipanion";
 import { draft } from "../council/verbs/draft.ts";
+import { SeatsCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-export default class DraftCommand extends SeatsCommand {
+export class DraftCommand extends SeatsCommand {
+  static paths = [["draft"]];
   static usage = Command.Usage({
     details: `
       The lead writes the plan. In each round the other seats review it and the lead revises it; a sign-off ends the rounds early. There are 2 rounds unless the config says otherwise.
@@ -20,6 +21,6 @@ export default class DraftCommand extends SeatsCommand {
 
   protected run(): Promise<number> {
     const rounds = wholeNumber("The number of rounds", this.rounds, { max: 100 });
-    return this.council(draft, rounds);
+    return this.runCouncil(draft, rounds);
   }
 }

@@ -4,7 +4,8 @@ import { edit } from "../council/verbs/record.ts";
 import { openEditor } from "../terminal/programs.ts";
 import { BfCommand } from "./base.ts";
 
-export default class EditCommand extends BfCommand {
+export class EditCommand extends BfCommand {
+  static paths = [["edit"]];
   static usage = Command.Usage({
     details: `
       Opens the plan's working copy in the editor that git uses, and commits it when the editor closes. You can also edit that file at any time: the next command that writes commits it.
@@ -17,6 +18,6 @@ export default class EditCommand extends BfCommand {
       edit(context, { change: (path) => openEditor(this.screen, context.repo, path) }),
     );
     this.report(json, json.changed ? "" : "The plan is unchanged.\n");
-    if (json.changed) this.hint(nextLine(this.spell, { session }));
+    if (json.changed) this.hint(nextLine({ session }));
   }
 }

@@ -1,8 +1,9 @@
 import { Command } from "clipanion";
 import { finalize } from "../council/verbs/finalize.ts";
-import { SeatsCommand } from "./seats-command.ts";
+import { SeatsCommand } from "./base.ts";
 
-export default class FinalizeCommand extends SeatsCommand {
+export class FinalizeCommand extends SeatsCommand {
+  static paths = [["finalize"]];
   static usage = Command.Usage({
     details: `
       The lead answers what is still unanswered, and the reviewers check a revision that they have not seen. Then one commit adds \`checkpoint.md\` and \`transcript.md\`, which code renders with no model call.
@@ -13,6 +14,6 @@ export default class FinalizeCommand extends SeatsCommand {
   });
 
   protected run(): Promise<number> {
-    return this.council(finalize);
+    return this.runCouncil(finalize);
   }
 }

@@ -4,7 +4,8 @@ import { nextAfterFindings } from "../council/display/next.ts";
 import { listFindings } from "../session/findings.ts";
 import { BfCommand } from "./base.ts";
 
-export default class FindingsCommand extends BfCommand {
+export class FindingsCommand extends BfCommand {
+  static paths = [["findings"]];
   static usage = Command.Usage({
     details: `
       A finding is open until the lead answers it, and stands until the seat that raised it closes it or you waive it. A pull-request comment stands until it is answered.
@@ -24,6 +25,6 @@ export default class FindingsCommand extends BfCommand {
       () => findingsText(this.screen, findings, session) || `No ${this.open ? "open " : ""}findings.\n`,
     );
     if (!json.findings.some(({ stands }) => stands)) return;
-    this.hint(["", ...samePointTip(this.spell, session), nextAfterFindings(this.spell, session)].join("\n"));
+    this.hint(["", ...samePointTip(session), nextAfterFindings(session)].join("\n"));
   }
 }

@@ -1,10 +1,12 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { nextLine } from "../council/display/next.ts";
+import { commandLine } from "../base/hints.ts";
+import { nextInNewSession } from "../council/display/next.ts";
 import { fork } from "../council/verbs/sessions.ts";
 import { BfCommand } from "./base.ts";
 
-export default class ForkCommand extends BfCommand {
+export class ForkCommand extends BfCommand {
+  static paths = [["fork"]];
   static usage = Command.Usage({
     details: `
       Starts a new session with a copy of this one up to and including a turn, as \`bf log\` numbers them, or as a commit has it. With neither, it copies all of it. The fork becomes current, and its seats are briefed from the copy alone.
@@ -31,6 +33,6 @@ export default class ForkCommand extends BfCommand {
     const { json, session } = await this.call(fork, { turn, commit, title, words });
     const { from } = json;
     this.report(json, `Forked ${from.session} at turn ${from.turn} as ${json.session}.\n`);
-    this.hint(`To go back: ${this.spell(`resume ${from.session}`)}\n${nextLine(this.spell, { session })}`);
+    this.hint(`To go back: ${commandLine(`resume ${from.session}`)}\n${nextInNewSession(session)}`);
   }
 }

@@ -1,11 +1,13 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { formatBytes } from "../base/limits.ts";
 import { handoff } from "../handoff/handoff.ts";
 import { riskLine } from "../verify/text.ts";
 import { BfCommand } from "./base.ts";
 
-export default class HandoffCommand extends BfCommand {
+export class HandoffCommand extends BfCommand {
+  static paths = [["handoff"]];
   static usage = Command.Usage({
     details: `
       The brief holds the plan, your rulings, the council's decisions, accepted risks, drift, and the next task to build: a failed one, with its failure, else the first whose dependencies are done. It says how to verify the work, and how to report that the plan is wrong. It calls no model, and works after the merge too.
@@ -34,6 +36,6 @@ export default class HandoffCommand extends BfCommand {
       const size = formatBytes(Buffer.byteLength(json.brief));
       this.warn(`At ${size}, the brief is too long for one argument on Linux. Pipe it: \`bf handoff | claude -p\`.`);
     }
-    if (!json.finalized) this.hint(`\`${this.spell("finalize")}\` settles the review.`);
+    if (!json.finalized) this.hint(`${bf("finalize")} settles the review.`);
   }
 }

@@ -3,11 +3,12 @@ import { fold } from "../terminal/fold.ts";
 import { helpText, roomHelp } from "../terminal/help.ts";
 import { terminalWidth } from "../terminal/screen.ts";
 import { BfCommand } from "./base.ts";
-import { verbsNamed } from "./lookup.ts";
-import { manualOf } from "./manual.ts";
+import { findCommandFamily } from "./lookup.ts";
 import { allCommands, roomCommands } from "./overview.ts";
+import { manualOf } from "./parse.ts";
 
-export default class HelpCommand extends BfCommand {
+export class HelpCommand extends BfCommand {
+  static paths = [["help"]];
   static usage = Command.Usage({
     examples: [
       ["List every command", "bf help"],
@@ -26,7 +27,7 @@ export default class HelpCommand extends BfCommand {
         : fold(allCommands(verbs), terminalWidth(screen));
       return this.report({ commands: this.json ? await manualOf(verbs) : [] }, text);
     }
-    const family = verbsNamed(verbs, first, this.spell);
+    const family = findCommandFamily(verbs, first);
     const exact = family.filter(({ name }) => this.words.length > 1 && name === this.words.join(" "));
     const commands = await manualOf(exact.length > 0 ? exact : family);
     this.reportVerbatim({ commands }, commands.map((command) => helpText(screen, command)).join("\n"));

@@ -1,10 +1,10 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { HOOKS, runHook } from "../mcp/hook.ts";
-import { TURN_PARTS } from "../turn-parts.ts";
 import { BfCommand } from "./base.ts";
 
-export default class HookCommand extends BfCommand {
+export class HookCommand extends BfCommand {
+  static paths = [["hook"]];
   static usage = Command.Usage({
     details: `
       The plugin's hooks run this, with their JSON on standard input. \`plan\` has plan mode's plan reviewed, if your own config says \`plan_review: true\`. \`chat\` tells the server which chat is calling.
@@ -15,9 +15,8 @@ export default class HookCommand extends BfCommand {
   name = Option.String({ name: "hook" });
 
   protected async run(): Promise<void> {
-    const { stdin, env, packageRoot, signal, agents } = this.context;
     const name = HOOKS.find((known) => known === this.name);
     if (!name) throw usageError("usage", "There is no such hook.", `Choose ${HOOKS.join(" or ")}.`);
-    this.screen.out(await runHook(name, stdin, { cwd: this.cwd, env, packageRoot, parts: TURN_PARTS, signal, agents }));
+    this.screen.out(await runHook(name, this.context.stdin, { ...this.options, wanted: undefined }));
   }
 }

@@ -5,7 +5,8 @@ import { init } from "../setup/setup.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
-export default class InitCommand extends BfCommand {
+export class InitCommand extends BfCommand {
+  static paths = [["init"]];
   static usage = Command.Usage({
     details: "`bf` works without it. It overwrites nothing and commits nothing: commit the files to share them.",
     examples: [
@@ -22,6 +23,6 @@ export default class InitCommand extends BfCommand {
       ({ path, created }) => `${created ? "Created" : "Kept   "} ${formatPath(this.context.cwd, path)}`,
     );
     this.report(json, lines(listed));
-    this.hint(`Edit what you like. ${nextLine(this.spell, {})}`);
+    this.hint(`Edit what you like. ${nextLine({})}`);
   }
 }

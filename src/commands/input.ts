@@ -5,12 +5,13 @@ import { basename, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { BfError, interruption, usageError } from "../base/errors.ts";
 import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
+import { commandLine } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import type { Attachment } from "../transcript/entry.ts";
 import type { Budget } from "../transcript/session.ts";
-import type { BfContext } from "./base.ts";
+import type { Invocation } from "./base.ts";
 
 export function wholeNumber(name: string, typed: string | undefined, { min = 0, max = 1e9 } = {}): number | undefined {
   if (typed === undefined) return undefined;
@@ -41,25 +42,26 @@ export function splitSeats(message: string): { seats: string[]; text: string } {
   return { seats, text };
 }
 
-/** A label that was meant as an argument of its own, and would otherwise pass for the first word of the text. */
+/** The label that opens a text but was probably meant as an argument: `F2` in `bf waive F1 F2 "Not now"`. */
 export function strayLabel([first = ""]: string[]): string | undefined {
   // In the room, all of the text is one argument, with its quotes.
   return /^([DFQR]\d+)[,:]?(?:$|(?: [DFQR]\d+,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
 }
 
 export interface TextInput {
-  /** Such as `message`. */
+  /** What errors call the text: `message` gives "The message is empty." */
   what: string;
   /** The arguments, where a lone `-` is standard input. */
   words: string[];
   /** The values of `--file`, where `-` is standard input. */
   files: string[];
   cwd: string;
+  /** A whole command without its `bf`, shown if the text is empty. */
   example: string;
 }
 
 /** One text, from the arguments or from a file. It is never blank, and never read further than the limit. */
-export async function readInput(context: BfContext, input: TextInput): Promise<string> {
+export async function readInput(context: Invocation, input: TextInput): Promise<string> {
   const { what, words, files } = input;
   if (files.length + Math.min(words.length, 1) > 1) {
     const how = words.length > 0 ? "both as words and with --file" : "in more than one file";
@@ -69,12 +71,12 @@ export async function readInput(context: BfContext, input: TextInput): Promise<s
 }
 
 /** With words, every file is an attachment. With none, the first file is the text, and the others are attached. */
-export async function readMessage(context: BfContext, { what, words, files, cwd, example }: TextInput) {
+export async function readMessage(context: Invocation, { what, words, files, cwd, example }: TextInput) {
   const sources = words.length === 1 && words[0] === "-" ? ["-", ...files] : files;
   if (sources.indexOf("-") !== sources.lastIndexOf("-")) {
     throw usageError("usage", "Standard input can be read only once.", "Give `-` once.");
   }
-  warnOfPipe(context, sources, "--file -");
+  warnIfPipeIgnored(context, sources, "--file -");
   const limit = LIMITS.message;
   const read = async (file: string) => {
     if (file === "-") return readStdin(context, { name: "Standard input", limit });
@@ -98,7 +100,7 @@ export async function readMessage(context: BfContext, { what, words, files, cwd,
   return { text: trimmed(text), attachments };
 }
 
-/** Text from the command line itself, held to the same rules as a file's. */
+/** Checks text from the command line as a file's is checked: it must be text, within the limit, and not blank. */
 export function typedText(typed: string, what: string, example: string): string {
   const text = trimmed(textOf(Buffer.from(typed), { name: `The ${what}`, limit: LIMITS.message }));
   if (text === "") throw emptyInput(what, example);
@@ -109,24 +111,25 @@ function trimmed(text: string): string {
   return text.replace(/^\s*\n/, "").trimEnd();
 }
 
-/** `sources` are the files that the command will read, and `how` is what would make it read the pipe. */
-export function warnOfPipe(context: BfContext, sources: string[], how: string): void {
+/** Warns if something is piped in and none of `sources` is standard input. `how` would read it, as `--file -` does. */
+export function warnIfPipeIgnored(context: Invocation, sources: string[], how: string): void {
   if (sources.some((source) => STDIN.includes(source)) || !isPiped(context)) return;
   reportWarning(context.screen, `What is piped in is being ignored. \`${how}\` reads it.`);
 }
 
-/** Told without reading from it, since a script may be looping over the same input. */
-function isPiped({ stdin, nested }: BfContext): boolean {
+/** Goes by the kind of file, and reads nothing: in `while read q; do bf ask "$q"; done` the input is the loop's. */
+function isPiped({ stdin, nested }: Invocation): boolean {
   if (nested || !("fd" in stdin) || typeof stdin.fd !== "number") return false;
   const stat = fstatSync(stdin.fd);
   return stat.isFIFO() || stat.isSocket() || (stat.isFile() && stat.size > 0);
 }
 
+/** `example` is a command without its `bf`, such as `rename "Chunked export"`. */
 export function emptyInput(what: string, example: string): BfError {
-  return usageError("empty-input", `The ${what} is empty.`, `For example: ${example}`);
+  return usageError("empty-input", `The ${what} is empty.`, `For example: ${commandLine(example)}`);
 }
 
-async function readStdin({ stdin, signal }: BfContext, source: { name: string; limit: number }): Promise<string> {
+async function readStdin({ stdin, signal }: Invocation, source: { name: string; limit: number }): Promise<string> {
   try {
     return await readStream(addAbortSignal(signal, stdin), source);
   } catch (error) {

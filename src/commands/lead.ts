@@ -4,7 +4,8 @@ import { leadOfSession } from "../council/verbs/lead-json.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
-export default class LeadCommand extends BfCommand {
+export class LeadCommand extends BfCommand {
+  static paths = [["lead"]];
   static usage = Command.Usage({
     details: "The seats vote for a lead as they talk. Your choice beats their votes until `bf lead auto`.",
     examples: [

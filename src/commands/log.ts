@@ -4,7 +4,8 @@ import { log } from "../session/log.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
-export default class LogCommand extends BfCommand {
+export class LogCommand extends BfCommand {
+  static paths = [["log"]];
   static usage = Command.Usage({
     details: "Prints the session's entries, oldest first. `--json` gives every entry with all its fields.",
     examples: [

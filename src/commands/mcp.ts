@@ -1,8 +1,9 @@
 import { Command } from "clipanion";
-import { TURN_PARTS } from "../turn-parts.ts";
+import { serve } from "../mcp/server.ts";
 import { BfCommand } from "./base.ts";
 
-export default class McpCommand extends BfCommand {
+export class McpCommand extends BfCommand {
+  static paths = [["mcp"]];
   static usage = Command.Usage({
     details: `
       Serves the council's tools over stdio. The plugin starts it for you. It never pushes, posts, waives, rules or runs a plan's commands.
@@ -11,19 +12,7 @@ export default class McpCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const { stdin, stdout, env, packageRoot, version, signal, agents } = this.context;
-    const { serve } = await import("../mcp/server.ts");
-    await serve({
-      stdin,
-      stdout,
-      env,
-      packageRoot,
-      parts: TURN_PARTS,
-      version,
-      signal,
-      agents,
-      cwd: this.cwd,
-      wanted: this.session,
-    });
+    const { stdin, stdout, version, signal } = this.context;
+    await serve({ ...this.options, stdin, stdout, version, signal });
   }
 }

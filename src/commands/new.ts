@@ -1,9 +1,10 @@
 import { Command, Option } from "clipanion";
-import { nextLine } from "../council/display/next.ts";
+import { nextInNewSession } from "../council/display/next.ts";
 import { start } from "../council/verbs/sessions.ts";
 import { BfCommand } from "./base.ts";
 
-export default class NewCommand extends BfCommand {
+export class NewCommand extends BfCommand {
+  static paths = [["new"]];
   static usage = Command.Usage({
     details: `
       Starts a session on a branch of its own and makes it current. The branch is named from the title, or from today's date if there is none; the first message then gives the title.
@@ -20,6 +21,6 @@ export default class NewCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { json, session } = await this.call(start, { title: this.words.join(" "), project: this.project });
     this.report(json, `${json.session}\n`);
-    this.hint(nextLine(this.spell, { session }));
+    this.hint(nextInNewSession(session));
   }
 }

@@ -1,22 +1,23 @@
 // Reads a command's arguments with clipanion, and explains a line that does not fit.
-import { Cli } from "clipanion";
+import { Cli, type CommandClass } from "clipanion";
 import { type BfError, usageError } from "../base/errors.ts";
+import { bf, commandLine } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import type { OptionManual } from "../terminal/help.ts";
-import { spellingOn } from "../terminal/spelling.ts";
-import { BfCommand, type BfContext, type VerbRow } from "./base.ts";
+import type { CommandManual, OptionManual } from "../terminal/help.ts";
+import { BfCommand, type Invocation, type VerbRow } from "./base.ts";
 import { nearest } from "./lookup.ts";
 
-async function cliFor({ name, summary, load }: VerbRow): Promise<Cli<BfContext>> {
-  const cli = new Cli<BfContext>({ binaryName: "bf", enableColors: false });
-  const command = (await load()).default;
-  command.paths = [name.split(" ")];
-  command.usage = { ...command.usage, description: summary };
-  cli.register(command);
-  return cli;
+async function loadClass({ name, load }: VerbRow): Promise<CommandClass<Invocation>> {
+  const command = Object.values(await load()).find(({ paths }) => paths?.[0]?.join(" ") === name);
+  if (!command) throw new Error(`table.ts lists "${name}", but no class in its file has that in \`paths\`.`);
+  return command;
 }
 
-/** With those that every command shares. */
+async function cliFor(verb: VerbRow): Promise<Cli<Invocation>> {
+  return Cli.from(await loadClass(verb), { binaryName: "bf", enableColors: false });
+}
+
+/** A command's options, including `-C`, `--session` and `--json`. */
 export async function optionsOf(verb: VerbRow): Promise<OptionManual[]> {
   const [command] = (await cliFor(verb)).definitions();
   return (command?.options ?? []).map(({ nameSet, definition, description = "" }) => ({
@@ -26,19 +27,22 @@ export async function optionsOf(verb: VerbRow): Promise<OptionManual[]> {
   }));
 }
 
-export async function parse(verb: VerbRow, args: string[], context: BfContext): Promise<BfCommand> {
+export async function parse(verb: VerbRow, args: string[], context: Invocation): Promise<BfCommand> {
   const cli = await cliFor(verb);
   try {
     const command = cli.process([...verb.name.split(" "), ...args], context);
     if (command instanceof BfCommand) return command;
   } catch {
-    // Explained below.
+    // clipanion's own message often names no cause, so the fault is worked out below.
   }
-  const help = `See \`${spellingOn(context.screen)(`help ${verb.name}`)}\`.`;
+  const help = `See ${bf(`help ${verb.name}`)}.`;
   throw optionFault(verb, args, await optionsOf(verb), help) ?? argumentFault(verb, context.verbs, help);
 }
 
-/** clipanion tries every reading of a line at once, and when they fail in different ways it names no cause. */
+/**
+ * Finds the first option in `args` that is unknown or has the wrong value. clipanion cannot say: it tries every reading
+ * of a line at once, and names no cause when they fail in different ways.
+ */
 function optionFault(verb: VerbRow, args: string[], options: OptionManual[], help: string): BfError | undefined {
   const isOption = (arg: string) => arg.startsWith("-") && arg !== "-";
   const dashes = "Put `--` before text that starts with a dash.";
@@ -71,15 +75,37 @@ function optionFault(verb: VerbRow, args: string[], options: OptionManual[], hel
         )
       : undefined;
     const hint = near ? `Did you mean ${near}?` : verb.textAfter === undefined ? help : `${dashes} ${help}`;
-    return usageError("usage", `bf ${verb.name} has no option ${oneLine(flag, 40)}.`, hint);
+    return usageError("usage", `${commandLine(verb.name)} has no option ${oneLine(flag, 40)}.`, hint);
   }
   return undefined;
 }
 
 /** With every option in order, there are too many arguments or too few. */
 function argumentFault({ name, args }: VerbRow, verbs: readonly VerbRow[], help: string): BfError {
-  const subcommands = verbs.filter((verb) => verb.name.startsWith(`${name} `)).map((verb) => `bf ${verb.name}`);
+  const subcommands = verbs.filter((verb) => verb.name.startsWith(`${name} `)).map((verb) => commandLine(verb.name));
   const others = subcommands.length > 0 ? `There are also ${listOf(subcommands)}. ` : "";
   const problem = args === "" ? "takes no arguments" : `was given too many arguments or too few: it takes ${args}`;
-  return usageError("usage", `bf ${name} ${problem}.`, others + help);
+  return usageError("usage", `${commandLine(name)} ${problem}.`, others + help);
+}
+
+const SHARED_FLAGS = ["-C", "--session", "--json"];
+
+/** What the command classes say of themselves, for `bf help` and docs/commands.md. */
+export function manualOf(verbs: readonly VerbRow[]): Promise<CommandManual[]> {
+  return Promise.all(
+    verbs.map(async (verb) => {
+      const { name, args, group, summary } = verb;
+      const options = (await optionsOf(verb)).filter(({ flags }) => !flags.some((flag) => SHARED_FLAGS.includes(flag)));
+      const { details = "", examples = [] } = (await loadClass(verb)).usage ?? {};
+      return {
+        name,
+        args,
+        group,
+        summary,
+        details: details.trim().replace(/^ +/gm, ""),
+        options,
+        examples: examples.map(([about, line]) => ({ about, line })),
+      };
+    }),
+  );
 }

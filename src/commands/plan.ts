@@ -4,13 +4,14 @@ import { readRoomHistory } from "../room/history.ts";
 import { runPiped } from "../room/piped.ts";
 import { Room } from "../room/room.ts";
 import type { RoomCommands } from "../room/runner.ts";
-import { currentName, sessionNames, surroundings } from "../room/surroundings.ts";
+import { currentName, readSessionOverview, sessionNames } from "../room/surroundings.ts";
 import { TURN_PARTS } from "../turn-parts.ts";
+import { SeatsCommand } from "./base.ts";
 import { completeInRoom } from "./complete.ts";
-import { commandsIn, wholeTerminal } from "./nested.ts";
-import { SeatsCommand } from "./seats-command.ts";
+import { interactiveTerminal, nestedCommands } from "./nested.ts";
 
-export default class PlanCommand extends SeatsCommand {
+export class PlanCommand extends SeatsCommand {
+  static paths = [["plan"]];
   static usage = Command.Usage({
     details: `
       Keeps the council open as a group chat, on the current session or a new one. It makes the same commits as single commands do. Type a message, or any command after a slash: \`/draft 1\`. \`/help\` lists them with the keys.
@@ -27,11 +28,11 @@ export default class PlanCommand extends SeatsCommand {
 
   protected async run(): Promise<number> {
     const { env, packageRoot } = this.context;
-    const named = this.session ?? this.context.session;
-    const start = await this.call(surroundings);
-    const terminal = this.json ? undefined : wholeTerminal(this.context);
-    // Lines that are piped in are not answers to a command's questions.
-    const shell = commandsIn(this.context, {
+    const named = this.session ?? this.context.wanted;
+    const start = await this.call(readSessionOverview);
+    const terminal = this.json ? undefined : interactiveTerminal(this.context);
+    // Piped lines are messages and commands, so a command that asks a question must not read them as its answer.
+    const shell = nestedCommands(this.context, {
       ...this.context,
       cwd: this.cwd,
       reach: this.reach,
@@ -41,11 +42,12 @@ export default class PlanCommand extends SeatsCommand {
       ...shell,
       options: { cwd: this.cwd, env, packageRoot, parts: TURN_PARTS },
       run: async (argv, options) => {
-        // The current session goes unnamed, so that its merge ends it as it would in the shell.
+        // A named session stays open after its merge. So the current one is not named: once it is merged, the next
+        // message starts a new session, as it does in the shell.
         const isCurrent =
-          named === undefined && options.session === (await this.call(currentName).catch(() => undefined));
-        const session = isCurrent ? undefined : options.session;
-        return shell.run(this.json ? ["--json", ...argv] : argv, { ...options, session });
+          named === undefined && options.wanted === (await this.call(currentName).catch(() => undefined));
+        const wanted = isCurrent ? undefined : options.wanted;
+        return shell.run(this.json ? ["--json", ...argv] : argv, { ...options, wanted });
       },
       complete: (typed, seats) =>
         completeInRoom(this.context.verbs, typed, {

@@ -1,11 +1,13 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { bareName } from "../base/text.ts";
 import { installPlugin, removePlugin } from "../setup/plugin/install.ts";
 import { installedText, removedText } from "../setup/plugin/text.ts";
 import { BfCommand } from "./base.ts";
 
-export default class PluginCommand extends BfCommand {
+export class PluginCommand extends BfCommand {
+  static paths = [["plugin"]];
   static usage = Command.Usage({
     details: `
       Gives Claude Code and Codex the council's tools, a skill, and a review of plan mode's plans, and says what it changed. That review stays off until your own config says \`plan_review: true\`.
@@ -21,7 +23,11 @@ export default class PluginCommand extends BfCommand {
   protected async run(): Promise<number> {
     const [action, ...agents] = this.words.map(bareName);
     if (action !== "install" && action !== "remove") {
-      throw usageError("usage", "Say what to do with the plugin.", "Run `bf plugin install` or `bf plugin remove`.");
+      throw usageError(
+        "usage",
+        "Say what to do with the plugin.",
+        `Run ${bf("plugin install")} or ${bf("plugin remove")}.`,
+      );
     }
     if (action === "remove") {
       const json = await removePlugin({ ...this.options, agents });

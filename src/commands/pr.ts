@@ -1,10 +1,31 @@
 import { Command, Option } from "clipanion";
-import { pr } from "../pr/json.ts";
-import { publishedHint, publishedText } from "../pr/text.ts";
-import { confirmOn } from "../terminal/questions.ts";
-import { ForgeCommand } from "./forge-command.ts";
+import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
+import type { CommentReply } from "../pr/answers.ts";
+import { pr, prPull, prReply, prStatus } from "../pr/json.ts";
+import type { Outbox } from "../pr/reply.ts";
+import { reviewReplies } from "../pr/reply-review.ts";
+import { pullStatusHint, pullStatusText } from "../pr/status-text.ts";
+import {
+  intakeHint,
+  intakeText,
+  outboxHint,
+  outboxText,
+  outcomeText,
+  publishedHint,
+  publishedText,
+} from "../pr/text.ts";
+import { canAsk, confirmIfInteractive } from "../terminal/questions.ts";
+import { BfCommand } from "./base.ts";
 
-export default class PrCommand extends ForgeCommand {
+/** The flags that `bf pr` and its subcommands share. */
+abstract class ForgeCommand extends BfCommand {
+  remote = Option.String("--remote", { description: "Use this remote" });
+  repo = Option.String("--repo", { description: "The repository that the request is on, as owner/name" });
+}
+
+export class PrCommand extends ForgeCommand {
+  static paths = [["pr"]];
   static usage = Command.Usage({
     details: `
       Pushes the planning branch and opens its pull request, on GitHub through \`gh\`, or on Gitea and Forgejo with \`GITEA_TOKEN\`. It names the target first: the branch that the session was planned against, and from a fork the repository of \`gh repo set-default\`, else the parent. With any other remote, it pushes and prints the description.
@@ -25,9 +46,96 @@ export default class PrCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, repo, base, dryRun, draft, anew } = this;
-    const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
+    const confirm = this.yes || this.json ? undefined : confirmIfInteractive(this.context);
     const { json, published } = await this.call(pr, { remote, repo, base, dryRun, draft, anew, confirm });
     this.report(json, publishedText(published, dryRun));
-    this.hint(publishedHint(this.spell, published, dryRun));
+    this.hint(publishedHint(published, dryRun));
+  }
+}
+
+export class PrPullCommand extends ForgeCommand {
+  static paths = [["pr", "pull"]];
+  static usage = Command.Usage({
+    details: `
+      Merges reviewers' commits and accepted suggestions, and makes each comment a finding that the lead answers in \`bf draft\`. Those of a review that requests changes stop \`bf finalize\` until they are answered or waived. Pulling again adds only what has changed.
+
+      Comments reach a model that can read your repository, so only those of people with write access come in. The others, and bots, are counted. \`--admit\` lasts for this session on this machine.
+    `,
+    examples: [
+      ["Bring in the review", "bf pr pull"],
+      ["Let in someone with no write access", "bf pr pull --admit <login>"],
+    ],
+  });
+
+  admit = Option.Array("--admit", [], { description: "Take this login's comments too; may be repeated" });
+  dryRun = Option.Boolean("--dry-run", false, { description: "List the comments, and commit nothing" });
+
+  protected async run(): Promise<void> {
+    const { remote, repo, dryRun, admit } = this;
+    const { json, intake } = await this.call(prPull, { remote, repo, dryRun, admit });
+    this.report(json, intakeText(json));
+    this.hint(intakeHint(intake, dryRun));
+  }
+}
+
+export class PrReplyCommand extends ForgeCommand {
+  static paths = [["pr", "reply"]];
+  static usage = Command.Usage({
+    details: `
+      Shows the lead's answer to each comment, for you to post, skip or edit. Then it pushes, posts each in its thread, marked as a model's or, if you edited it, as yours, and refreshes the description. A waived comment gets your reason, marked as yours.
+
+      After a failure, run it again, from any clone: it posts nothing twice.
+    `,
+    examples: [
+      ["Read the answers, then post them", "bf pr reply"],
+      ["Post from a script", "bf pr reply --yes"],
+    ],
+  });
+
+  yes = Option.Boolean("-y,--yes", false, { description: "Post without asking" });
+  dryRun = Option.Boolean("--dry-run", false, { description: "Show the answers, and push and post nothing" });
+
+  protected async run(): Promise<void> {
+    const { remote, repo, dryRun } = this;
+    const { json, outbox } = await this.call(prReply, {
+      remote,
+      repo,
+      dryRun,
+      approve: (outbox) => this.choose(outbox),
+      onOutcome: (outcome) => this.printText(outcomeText(outcome)),
+    });
+    this.report(json, "");
+    this.hint(dryRun ? "Nothing was pushed or posted." : outboxHint(outbox));
+  }
+
+  private async choose(outbox: Outbox): Promise<CommentReply[]> {
+    const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
+    if (mustAsk && canAsk(this.context)) {
+      const chosen = await this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
+      if (chosen) return chosen;
+      throw new BfError("declined", "Nothing was pushed or posted.", {
+        hint: "The answers, and your edits, are kept.",
+      });
+    }
+    this.printText(await outboxText(this.screen, outbox, this.dryRun));
+    if (!mustAsk) return outbox.answers;
+    const hint = `Run ${bf("pr reply --yes")} to post. Nothing was pushed or posted.`;
+    throw usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
+  }
+}
+
+export class PrStatusCommand extends ForgeCommand {
+  static paths = [["pr", "status"]];
+  static usage = Command.Usage({
+    details: `
+      Reads the pull request live, and changes nothing: its state, the threads with no answer, and who approved which version of the plan. It works after the merge too.
+    `,
+    examples: [["Ask whether it is merged", "bf pr status --json | jq -r .pull.state"]],
+  });
+
+  protected async run(): Promise<void> {
+    const { json, status } = await this.call(prStatus, { remote: this.remote, repo: this.repo });
+    this.report(json, pullStatusText(status));
+    this.hint(pullStatusHint(status));
   }
 }

@@ -1,10 +1,12 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf, commandLine } from "../base/hints.ts";
 import { relaySeat } from "../council/verbs/relay.ts";
 import { BF } from "../transcript/entry.ts";
 import { BfCommand } from "./base.ts";
 
-export default class RelayCommand extends BfCommand {
+export class RelayCommand extends BfCommand {
+  static paths = [["relay"]];
   static usage = Command.Usage({
     details: `
       Replaces a seat's native chat with a fresh one, briefed by a committed handoff. The seat writes it if it can, else a peer, else \`bf\` from the log.
@@ -19,11 +21,15 @@ export default class RelayCommand extends BfCommand {
   protected async run(): Promise<void> {
     const typed = this.seat;
     if (typed === undefined) {
-      throw usageError("usage", "Say which seat to relay.", "For example: `bf relay @codex`. `bf status` lists them.");
+      throw usageError(
+        "usage",
+        "Say which seat to relay.",
+        `For example: ${bf("relay @codex")}. ${bf("status")} lists them.`,
+      );
     }
-    const { seat, handoff } = await this.muted(() => this.call(relaySeat, typed));
+    const { seat, handoff } = await this.withEchoOff(() => this.call(relaySeat, typed));
     const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
-    this.say(`Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
-    this.hint(`To read it: ${this.spell("log -n 1")}`);
+    this.printText(`Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
+    this.hint(`To read it: ${commandLine("log -n 1")}`);
   }
 }

@@ -1,8 +1,9 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
-import { cautionsOn, recapText } from "../council/display/recap.ts";
+import { recapText, resumeWarnings } from "../council/display/recap.ts";
 import { resume } from "../council/verbs/sessions.ts";
 import type { Listed } from "../session/listing.ts";
 import { sessionRows } from "../session/listing-text.ts";
@@ -11,7 +12,8 @@ import { BfCommand } from "./base.ts";
 
 const MOST_OFFERED = 20;
 
-export default class ResumeCommand extends BfCommand {
+export class ResumeCommand extends BfCommand {
+  static paths = [["resume"]];
   static usage = Command.Usage({
     details: `
       Makes a session current and recaps it. Give its name, the start of its name or title, or \`latest\`; on a terminal you can pick from a list. It calls no model.
@@ -31,7 +33,9 @@ export default class ResumeCommand extends BfCommand {
     const { json, resumed, status } = await this.call(resume, { name });
     this.report(json, recapText(this.screen, resumed, status, new Date()));
     const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
-    this.hint(harmless(["", ...cautionsOn(resumed), nextLine(this.spell, situation)].join("\n")));
+    // The session is current now, so the hints need no `--session`.
+    const hints = withCommandStyle({ session: undefined }, () => [...resumeWarnings(resumed), nextLine(situation)]);
+    this.hint(harmless(["", ...hints].join("\n")));
   }
 
   private async choose(all: [Listed, ...Listed[]]): Promise<string> {
@@ -39,10 +43,10 @@ export default class ResumeCommand extends BfCommand {
     const rows = sessionRows(offered, new Date());
     if (this.json || !canAsk(this.context)) {
       const message = `Say which session to resume:\n${rows.map((row) => `  ${row}`).join("\n")}`;
-      throw usageError("usage", message, `For example: \`bf resume ${all[0].name}\`, or \`bf resume latest\`.`);
+      throw usageError("usage", message, `For example: ${bf(`resume ${all[0].name}`)}, or ${bf("resume latest")}.`);
     }
     if (all.length > offered.length)
-      this.hint(`The newest ${offered.length} of ${all.length}; ${this.spell("sessions")} lists them all.`);
+      this.hint(`The newest ${offered.length} of ${all.length}; ${commandLine("sessions")} lists them all.`);
     return (await pick(this.context, "Resume which?", offered, (one) => rows[offered.indexOf(one)] ?? "")).name;
   }
 }

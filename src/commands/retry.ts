@@ -1,12 +1,14 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { commandLine } from "../base/hints.ts";
 import { retry } from "../council/verbs/retry.ts";
+import { SeatsCommand } from "./base.ts";
 import { readInput, splitSeats } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-const EXAMPLE = 'bf retry @codex "Leave the schema as it is"';
+const EXAMPLE = 'retry @codex "Leave the schema as it is"';
 
-export default class RetryCommand extends SeatsCommand {
+export class RetryCommand extends SeatsCommand {
+  static paths = [["retry"]];
   static usage = Command.Usage({
     details: `
       Asks a seat again for its last answer, or the seat that spoke last. The old answer is discarded, with its findings and votes and any revision that it led to, and no seat remembers it. The other seats' answers stay, and the work goes on from the new one.
@@ -15,7 +17,7 @@ export default class RetryCommand extends SeatsCommand {
     `,
     examples: [
       ["Ask again", "bf retry"],
-      ["Ask one seat again, with a note", EXAMPLE],
+      ["Ask one seat again, with a note", `bf ${EXAMPLE}`],
     ],
   });
 
@@ -23,9 +25,10 @@ export default class RetryCommand extends SeatsCommand {
 
   protected async run(): Promise<number> {
     const { seats, text } = splitSeats(this.words.join(" "));
-    if (seats.length > 1) throw usageError("usage", "Retry one seat at a time.", `For example: ${EXAMPLE}`);
+    if (seats.length > 1)
+      throw usageError("usage", "Retry one seat at a time.", `For example: ${commandLine(EXAMPLE)}`);
     const input = { what: "note", words: [text], files: [], cwd: this.cwd, example: EXAMPLE };
     const note = text.trim() === "" ? "" : await readInput(this.context, input);
-    return this.council(retry, { seat: seats[0], note });
+    return this.runCouncil(retry, { seat: seats[0], note });
   }
 }

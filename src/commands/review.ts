@@ -5,12 +5,13 @@ import { usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
 import { review } from "../council/verbs/review.ts";
 import { reviewPlan } from "../council/verbs/review-file.ts";
-import { surroundings } from "../room/surroundings.ts";
+import { readSessionOverview } from "../room/surroundings.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
-import { readInput, typedText, warnOfPipe } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
+import { SeatsCommand } from "./base.ts";
+import { readInput, typedText, warnIfPipeIgnored } from "./input.ts";
 
-export default class ReviewCommand extends SeatsCommand {
+export class ReviewCommand extends SeatsCommand {
+  static paths = [["review"]];
   static usage = Command.Usage({
     details: `
       With a file, or \`-\` for standard input, that text starts a session and every seat reviews it at once. The file is never changed. The same file again goes on in its session, as a hand edit that the seats verify.
@@ -38,22 +39,22 @@ export default class ReviewCommand extends SeatsCommand {
     if (second !== undefined) {
       throw usageError("usage", "A review is of one plan.", "Join several files first: `cat a.md b.md | bf review -`.");
     }
-    warnOfPipe(context, this.words, "bf review -");
-    const focus = this.focus === undefined ? undefined : typedText(this.focus, "focus", 'bf review --focus "security"');
-    const piped = { what: "plan", words: ["-"], files: [], cwd, example: "cat PLAN.md | bf review -" };
+    warnIfPipeIgnored(context, this.words, "bf review -");
+    const focus = this.focus === undefined ? undefined : typedText(this.focus, "focus", 'review --focus "security"');
+    const piped = { what: "plan", words: ["-"], files: [], cwd, example: "review - < PLAN.md" };
     const text = path === "-" ? await readInput(context, piped) : undefined;
     const request = { seats, cold, focus };
-    if (path === undefined) return this.council(review, request);
-    return this.council(reviewPlan, { ...request, ...(text === undefined ? { path } : { text }) });
+    if (path === undefined) return this.runCouncil(review, request);
+    return this.runCouncil(reviewPlan, { ...request, ...(text === undefined ? { path } : { text }) });
   }
 
-  /** A seat may be named without its `@`, and then wins over a file of that name. */
+  /** Whether `word` names a file and not a seat. `bf review codex` means the seat, even if a file has that name. */
   private async isFile(word: string): Promise<boolean> {
     const name = bareName(word);
     const exists = existsSync(resolve(this.cwd, word));
     if (!SEAT_NAME.test(name)) return exists || !word.startsWith("@");
     if (word.startsWith("@") || name === "all" || !exists) return false;
-    const { configured, opened } = await this.call(surroundings);
+    const { configured, opened } = await this.call(readSessionOverview);
     return ![...configured, ...(opened?.session.seats ?? [])].some((seat) => seat.name === name);
   }
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { seatChangeText, seatsText } from "../council/display/seats.ts";
@@ -8,7 +9,8 @@ import { BfCommand } from "./base.ts";
 
 const CHANGES = ["add", "set", "remove"] as const;
 
-export default class SeatCommand extends BfCommand {
+export class SeatCommand extends BfCommand {
+  static paths = [["seat"]];
   static usage = Command.Usage({
     details: `
       Lists the session's seats, or changes them with an entry that \`bf undo\` takes back. A newcomer is briefed from the log. What a removed seat still owed, and its findings, pass to the others; its sign-off stays its own. With no session, a change starts one.
@@ -37,24 +39,20 @@ export default class SeatCommand extends BfCommand {
       const { json } = await this.call(listSeats);
       this.report(json, seatsText(this.screen, json.seats));
       if (!json.session) this.hint("There is no current session. These are the seats of a new one.");
-      return this.hint(`A dash leaves it to the agent. \`${this.spell("help seat")}\` shows how to change the seats.`);
+      return this.hint(`A dash leaves it to the agent. ${bf("help seat")} shows how to change the seats.`);
     }
     const change = CHANGES.find((known) => known === action?.toLowerCase());
     if (!change || seat === undefined) {
       const problem = change
         ? `Say which seat to ${change}.`
         : `Say add, set or remove${action ? `, not "${oneLine(action, 40)}"` : ""}.`;
-      throw usageError("usage", problem, `For example: \`${this.spell(`seat ${change ?? "set"} @codex`)}\`.`);
+      throw usageError("usage", problem, `For example: ${bf(`seat ${change ?? "set"} @codex`)}.`);
     }
     if (change === "remove" && hasOptions) {
-      throw usageError(
-        "usage",
-        "Removing a seat takes no options.",
-        `To change it, use \`${this.spell("seat set")}\`.`,
-      );
+      throw usageError("usage", "Removing a seat takes no options.", `To change it, use ${bf("seat set")}.`);
     }
     const result = await this.call(changeSeats, { change, seat, agent, model, effort, role });
     this.report(result.json, seatChangeText(this.screen, result));
-    this.hint(`\n${nextLine(this.spell, { session: result.session })}`);
+    this.hint(`\n${nextLine({ session: result.session })}`);
   }
 }

@@ -1,10 +1,12 @@
 import { Command, Option } from "clipanion";
+import { bf } from "../base/hints.ts";
 import { pageNamed, show } from "../session/show.ts";
 import { isBegun, totalLine } from "../session/tasks-text.ts";
-import { documentFor } from "../terminal/document.ts";
+import { markdownForScreen } from "../terminal/markdown.ts";
 import { BfCommand } from "./base.ts";
 
-export default class ShowCommand extends BfCommand {
+export class ShowCommand extends BfCommand {
+  static paths = [["show"]];
   static usage = Command.Usage({
     details: `
       The pages are \`plan\` (the default), \`checkpoint\`, \`decisions\` and \`transcript\`. A number from \`bf log\` gives that turn whole. A terminal gets them rendered, and a pipe gets the Markdown itself.
@@ -22,13 +24,13 @@ export default class ShowCommand extends BfCommand {
     // A mistyped page is a usage error, also outside a repository.
     pageNamed(this.page);
     const { json, uncommittedEdit, staleCheckpoint } = await this.call(show, { page: this.page });
-    await this.reportLong(json, () => documentFor(this.screen, json.text));
+    await this.reportLong(json, () => markdownForScreen(this.screen, json.text));
     if (json.tasks && isBegun(json.tasks)) this.hint(totalLine(json.tasks));
     if (uncommittedEdit) {
       this.hint("The working copy has edits that this does not show. The next command that writes commits them.");
     }
     if (staleCheckpoint) {
-      this.hint(`The plan has changed since this checkpoint. \`${this.spell("finalize")}\` writes a new one.`);
+      this.hint(`The plan has changed since this checkpoint. ${bf("finalize")} writes a new one.`);
     }
   }
 }

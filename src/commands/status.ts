@@ -1,5 +1,6 @@
 import { Command } from "clipanion";
 import { BfError } from "../base/errors.ts";
+import { commandLine } from "../base/hints.ts";
 import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
 import { statusText } from "../council/display/status.ts";
 import { NO_SESSION, readStatus } from "../council/status-json.ts";
@@ -15,7 +16,8 @@ const FIRST_STEPS = [
 ] as const;
 const TO_TASKS = ["tasks", "what is built of the plans in this checkout"] as const;
 
-export default class StatusCommand extends BfCommand {
+export class StatusCommand extends BfCommand {
+  static paths = [["status"]];
   static usage = Command.Usage({
     details: `
       Shows where the session stands, and for each seat its tokens, its cost where the CLI reports one, and how much of its context it has used. A bare \`bf\` does the same.
@@ -31,18 +33,18 @@ export default class StatusCommand extends BfCommand {
     if (status?.session) {
       const { json, session } = status;
       this.report(json, statusText(this.screen, this.context.cwd, json, session));
-      return this.hint(`\n${nextLine(this.spell, situationOf(json, session))}`);
+      return this.hint(`\n${nextLine(situationOf(json, session))}`);
     }
     const tasks = status?.json.tasks;
     if (tasks) {
       this.report(status.json, `There is no current session. This checkout holds a plan.\n${totalLine(tasks)}\n`);
-      return this.hint(`\n${nextInBuilding(this.spell, tasks)}`);
+      return this.hint(`\n${nextInBuilding(tasks)}`);
     }
     const where = status
       ? "There is no current session."
       : "Botference plans inside a git repository, and this is none.";
     this.report(NO_SESSION, `${where}\n`);
     const steps = [...FIRST_STEPS, ...(status?.holdsPlans ? [TO_TASKS] : [])];
-    this.hint(["", ...columns(steps.map(([command, why]) => [`  ${this.spell(command)}`, why]))].join("\n"));
+    this.hint(["", ...columns(steps.map(([command, why]) => [`  ${commandLine(command)}`, why]))].join("\n"));
   }
 }

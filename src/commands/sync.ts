@@ -1,12 +1,14 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { harmless, plural } from "../base/text.ts";
 import { sync, syncPreview } from "../sync/json.ts";
 import { lines } from "../terminal/format.ts";
-import { confirmOn } from "../terminal/questions.ts";
+import { confirmIfInteractive } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 
-export default class SyncCommand extends BfCommand {
+export class SyncCommand extends BfCommand {
+  static paths = [["sync"]];
   static usage = Command.Usage({
     details: `
       Fetches the session's branch with your own git remote and credentials, merges it three ways, and pushes it. Everybody's turns are kept, in the same order on every clone. It never forces a push, and refuses to publish commits that are not the session's.
@@ -33,7 +35,7 @@ export default class SyncCommand extends BfCommand {
     const { remote } = this;
     if (this.dryRun) return this.reportPreview(await this.call(syncPreview, { remote }));
     const prefer = this.ours ? "ours" : this.theirs ? "theirs" : undefined;
-    const confirm = this.yes || this.json ? undefined : confirmOn(this.context);
+    const confirm = this.yes || this.json ? undefined : confirmIfInteractive(this.context);
     this.reportSync(await this.call(sync, { remote, prefer, confirm }));
   }
 
@@ -46,8 +48,7 @@ export default class SyncCommand extends BfCommand {
       ...(mergedInto ? [`The session is merged into ${mergedInto} on ${remote}, so there is nothing to push.`] : []),
     ];
     this.report(json, harmless(lines(said.length > 0 ? said : [`Up to date with ${remote}.`])));
-    if (received.length > 0)
-      this.hint(`Read them with \`${this.spell("log")}\`. The seats hear them at their next turn.`);
+    if (received.length > 0) this.hint(`Read them with ${bf("log")}. The seats hear them at their next turn.`);
   }
 
   private reportPreview({ json }: Awaited<ReturnType<typeof syncPreview>>): void {

@@ -1,4 +1,6 @@
-// The one list of commands, for dispatch, help, completion, the room and the docs. It imports none of them until asked.
+// The one list of commands, for dispatch, help, completion, the room and the docs. A command's flags and examples are
+// in its class. Its summary and traits are here, so that `bf --help` can list every command without loading any, and
+// each command loads only the features that it calls.
 
 import { SHELLS, type Traits } from "../terminal/verb.ts";
 import { PAGES } from "../transcript/pages/names.ts";
@@ -51,10 +53,10 @@ export const VERBS: readonly VerbRow[] = [
   verb("Sessions", "new", "[title]", "Start a session", () => import("./new.ts"), { movesSession: true, ignoresSession: true }),
   verb("Sessions", "sessions", "[word]", "List and search sessions", () => import("./sessions.ts"), { reads: true }),
   verb("Sessions", "resume", "[name|latest]", "Make a session the current one", () => import("./resume.ts"), { movesSession: true, ignoresSession: true, completes: ["sessions", ["latest"]] }),
-  verb("Sessions", "rename", "<title>", "Change the session's title", () => import("./rename.ts"), { note: true }),
-  verb("Sessions", "archive", "", "Hide the session, or bring it back", () => import("./archive.ts"), { completes: ["sessions"] }),
-  verb("Sessions", "project", "[name]", "Show or set the session's project", () => import("./project.ts"), { note: true }),
-  verb("Sessions", "projects", "", "List the projects", () => import("./projects.ts"), { reads: true, opensPanel: true }),
+  verb("Sessions", "rename", "<title>", "Change the session's title", () => import("./sessions.ts"), { note: true }),
+  verb("Sessions", "archive", "", "Hide the session, or bring it back", () => import("./sessions.ts"), { completes: ["sessions"] }),
+  verb("Sessions", "project", "[name]", "Show or set the session's project", () => import("./sessions.ts"), { note: true }),
+  verb("Sessions", "projects", "", "List the projects", () => import("./sessions.ts"), { reads: true, opensPanel: true }),
   verb("Sessions", "adopt", "[@seat] [id]", "Bring a chat of your own into a council", () => import("./adopt.ts"), { events: true, movesSession: true, completes: ["seats"] }),
   verb("Sessions", "relay", "@seat", "Give a seat a fresh native chat", () => import("./relay.ts"), { events: true, completes: ["seats"] }),
   verb("Sessions", "fork", "[turn|commit] [title]", "Try another direction from any point", () => import("./fork.ts"), { movesSession: true }),
@@ -62,9 +64,9 @@ export const VERBS: readonly VerbRow[] = [
   verb("Sessions", "sync", "[remote]", "Fetch, merge and push the session", () => import("./sync.ts")),
 
   verb("Pull requests", "pr", "", "Push, and open or update the pull request", () => import("./pr.ts"), { mainPath: 4 }),
-  verb("Pull requests", "pr pull", "", "Bring in reviewers' comments and edits", () => import("./pr-pull.ts")),
-  verb("Pull requests", "pr reply", "", "Post the lead's answers", () => import("./pr-reply.ts")),
-  verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr-status.ts"), { reads: true }),
+  verb("Pull requests", "pr pull", "", "Bring in reviewers' comments and edits", () => import("./pr.ts")),
+  verb("Pull requests", "pr reply", "", "Post the lead's answers", () => import("./pr.ts")),
+  verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr.ts"), { reads: true }),
 
   verb("Set up", "demo", "", "Watch a scripted council; needs no account", () => import("./demo.ts"), { everyday: true, events: true, shellOnly: LEAVE_FIRST }),
   verb("Set up", "plugin", "<install|remove>", "Use the council from Claude Code and Codex", () => import("./plugin.ts"), { shellOnly: LEAVE_FIRST, completes: [["install", "remove"]] }),

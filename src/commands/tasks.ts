@@ -5,7 +5,8 @@ import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 
-export default class TasksCommand extends BfCommand {
+export class TasksCommand extends BfCommand {
+  static paths = [["tasks"]];
   static usage = Command.Usage({
     details: `
       A task is \`todo\`, \`waiting\` on another, \`ticked\` (claimed), \`verified\` by its commands, \`reviewed\` by a seat only, \`failed\`, or \`stale\` because the plan has changed since it was checked. This runs nothing: \`bf verify\` gathers the evidence.
@@ -19,6 +20,6 @@ export default class TasksCommand extends BfCommand {
     const { json, summary } = await this.call(listTasks);
     this.report(json, lines([...taskLines(this.screen, json.tasks), totalLine(summary)]));
     if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
-    this.hint(nextInBuilding(this.spell, summary));
+    this.hint(nextInBuilding(summary));
   }
 }

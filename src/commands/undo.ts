@@ -1,9 +1,11 @@
 import { Command } from "clipanion";
+import { commandLine } from "../base/hints.ts";
 import { undoneText } from "../council/display/recap.ts";
 import { undo } from "../sync/json.ts";
 import { BfCommand } from "./base.ts";
 
-export default class UndoCommand extends BfCommand {
+export class UndoCommand extends BfCommand {
+  static paths = [["undo"]];
   static usage = Command.Usage({
     details: `
       Takes back your own last message or command and the turns that followed it, with one new entry. The plan goes back in the same commit, and the seats forget what was taken back. Run it again to go further back.
@@ -16,7 +18,6 @@ export default class UndoCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { json, undone } = await this.call(undo);
     this.report(json, undoneText(this.screen, undone));
-    const session = this.session === undefined ? "" : ` --session ${json.session}`;
-    this.hint(`To get it back, as a new session: ${this.spell(`fork${session} --commit ${json.before.slice(0, 10)}`)}`);
+    this.hint(`To get it back, as a new session: ${commandLine(`fork --commit ${json.before.slice(0, 10)}`)}`);
   }
 }

@@ -9,10 +9,11 @@ import { lines } from "../terminal/format.ts";
 import type { Running } from "../verify/commands.ts";
 import { verify, verifyAgainst } from "../verify/json.ts";
 import { baseAnnotations, baseSummary, commandProgress, consentOn, riskLine } from "../verify/text.ts";
+import { SeatsCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";
-import { SeatsCommand } from "./seats-command.ts";
 
-export default class VerifyCommand extends SeatsCommand {
+export class VerifyCommand extends SeatsCommand {
+  static paths = [["verify"]];
   static usage = Command.Usage({
     details: `
       Runs the tasks' \`Verify:\` commands in your working tree, then has one seat read the diff in a fresh chat. With no task named, it takes those that are ticked, failed or stale, and the next to build. Results are committed to the session; \`bf tasks\` lists them.
@@ -85,7 +86,7 @@ export default class VerifyCommand extends SeatsCommand {
     }
     if (interrupted) return EXIT.interrupted;
     const cutShort = json.review !== null && json.review.reason !== "inspected";
-    if (!cutShort && unrecorded === undefined) this.hint(nextInBuilding(this.spell, summary));
+    if (!cutShort && unrecorded === undefined) this.hint(nextInBuilding(summary));
     return json.ok && !cutShort ? EXIT.done : EXIT.failed;
   }
 

@@ -6,9 +6,10 @@ import { dismiss, waive } from "../council/verbs/record.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
-const EXAMPLE = 'bf waive F3 "One region is enough until launch"';
+const EXAMPLE = 'waive F3 "One region is enough until launch"';
 
-export default class WaiveCommand extends BfCommand {
+export class WaiveCommand extends BfCommand {
+  static paths = [["waive"]];
   static usage = Command.Usage({
     details: `
       A waived finding no longer stops \`bf finalize\` or fails \`bf check\`. It stays in \`decisions.md\` and in the builder's brief, with your reason and the objection in its own words. No model is called.
@@ -18,7 +19,7 @@ export default class WaiveCommand extends BfCommand {
       Given a question's label, it dismisses the question.
     `,
     examples: [
-      ["Overrule a finding", EXAMPLE],
+      ["Overrule a finding", `bf ${EXAMPLE}`],
       ["Dismiss a question", 'bf waive Q1 "The issue is pasted above"'],
       ["Overrule one point that two seats worded differently", 'bf waive F1,F4 "No rollback is needed"'],
     ],
@@ -44,7 +45,7 @@ export default class WaiveCommand extends BfCommand {
       json,
       waived.map(({ id, severity, title }) => `Waived ${id} (${severity}): ${oneLine(title)}\n`).join(""),
     );
-    this.hint(nextAfterFindings(this.spell, session));
+    this.hint(nextAfterFindings(session));
   }
 
   private async dismiss(questions: string[], reason: string): Promise<void> {
@@ -57,7 +58,7 @@ export default class WaiveCommand extends BfCommand {
     }
     const { json, session } = await this.call(dismiss, { questions, reason });
     this.report(json, json.questions.map(({ id, text }) => `Dismissed ${id}: ${oneLine(text)}\n`).join(""));
-    this.hint(nextLine(this.spell, { session }));
+    this.hint(nextLine({ session }));
   }
 }
 

@@ -1,9 +1,11 @@
 import { Command, Option } from "clipanion";
+import { bf } from "../base/hints.ts";
 import { why } from "../why/json.ts";
 import { whyText } from "../why/text.ts";
 import { BfCommand } from "./base.ts";
 
-export default class WhyCommand extends BfCommand {
+export class WhyCommand extends BfCommand {
+  static paths = [["why"]];
   static usage = Command.Usage({
     details: `
       Searches every session of this repository for the rulings, decisions, rejected options, dissent and waived findings that bear on a file, a folder or some words. It follows renames, and calls no model.
@@ -25,6 +27,6 @@ export default class WhyCommand extends BfCommand {
     const { json } = await this.call(why, { query: this.words.join(" "), limit });
     await this.reportLong(json, () => whyText(this.screen, json));
     const [first] = json.records;
-    if (first) this.hint(`\n\`${this.spell("show")} ${first.turn} --session ${first.session}\` prints a turn whole.`);
+    if (first) this.hint(`\n${bf(`show ${first.turn}`, { session: first.session })} prints a turn whole.`);
   }
 }

@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine, shellWord } from "../base/text.ts";
 import { buildCommit, type Change } from "./commit.ts";
 import { checkSessionName, onDisk } from "./failures.ts";
@@ -102,7 +103,7 @@ export class SessionBranch {
       await sleep(Math.random() * 20 * Math.min(races, 10));
     }
     throw new BfError("branch-busy", `Something else keeps moving ${this.branch}.`, {
-      hint: "Let it finish, then run `bf continue`.",
+      hint: `Let it finish, then run ${bf("continue")}.`,
     });
   }
 
@@ -142,13 +143,13 @@ export class SessionBranch {
 
   #exists(): BfError {
     return new BfError("session-exists", `There is already a session ${this.name} or a branch ${this.branch}.`, {
-      hint: `Go on with it by \`bf resume ${this.name}\`, or choose another title.`,
+      hint: `Go on with it by ${bf(`resume ${this.name}`)}, or choose another title.`,
     });
   }
 
   #gone(): BfError {
     return new BfError("session-gone", `${this.branch} is gone, or does not hold the session ${this.name}.`, {
-      hint: `If it was reset, \`git reflog ${shellWord(this.branch)}\` shows where it was. \`bf sessions\` lists the others.`,
+      hint: `If it was reset, \`git reflog ${shellWord(this.branch)}\` shows where it was. ${bf("sessions")} lists the others.`,
     });
   }
 }

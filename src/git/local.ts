@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { basename, join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
+import { bf } from "../base/hints.ts";
 import { checkSessionName, isSessionName, onDisk } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
@@ -98,7 +99,7 @@ export class LocalState {
     const [path] = this.#filesOf(id);
     if (path === undefined) {
       throw new BfError("not-spooled", `No saved reply has the id ${id}.`, {
-        hint: "Another bf command may have committed it. Look with `bf log`.",
+        hint: `Another bf command may have committed it. Look with ${bf("log")}.`,
       });
     }
     const folder = join(this.folder, "set-aside");

@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { BfError, interruption } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
 import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
@@ -179,7 +180,7 @@ function existingFolder(dir: string): string {
 function cannotOpen(dir: string, stderr: string): BfError {
   if (/not a git repository/i.test(stderr)) {
     return new BfError("not-a-repository", `${dir} is not in a git repository.`, {
-      hint: "Go to your project's folder, or make this one a repository with `git init`. `bf demo` needs none.",
+      hint: `Go to your project's folder, or make this one a repository with \`git init\`. ${bf("demo")} needs none.`,
     });
   }
   if (stderr.includes("must be run in a work tree") || stderr.includes("cannot use bare repository")) {

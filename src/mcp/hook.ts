@@ -1,4 +1,4 @@
-// `bf hook`: what the plugin's hooks run. Codex runs one after every turn, so nothing heavy is imported up here.
+// `bf hook`: what the plugin's hooks run.
 
 import type { Readable } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
@@ -6,9 +6,11 @@ import type { ReadStream } from "node:tty";
 import { records } from "../agents/chat-files.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { SEAT_VARIABLE } from "../agents/variables.ts";
+import { loadConfig } from "../config/load.ts";
 import type { Proposal } from "../council/verbs/plan-mode.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { setNote, withoutNote } from "./plan-note.ts";
+import { reviewForHook } from "./plan-review.ts";
 
 export const HOOKS = ["plan", "chat"] as const;
 
@@ -23,7 +25,10 @@ export async function runHook(name: (typeof HOOKS)[number], stdin: Readable, opt
   return answer ? `${JSON.stringify(answer)}\n` : "";
 }
 
-/** Tells `ask` which Claude Code chat is calling. The server's own variable for that is stale after `/clear`. */
+/**
+ * Adds `chat_id` to a call of the `ask` tool that has `with_chat`. The server cannot take the id from its environment:
+ * that is set once, and `/clear` starts a new chat.
+ */
 function chatHook({ tool_input, session_id }: Json): Json | undefined {
   const input = object(tool_input);
   if (!input.with_chat) return undefined;
@@ -33,12 +38,10 @@ function chatHook({ tool_input, session_id }: Json): Json | undefined {
 async function planHook(payload: Json, options: ContextOptions): Promise<Json | undefined> {
   const proposal = proposalIn(payload);
   if (!proposal) return undefined;
-  const { loadConfig } = await import("../config/load.ts");
   // A config that cannot be read may be one that asks for a review, so the person is told what is wrong with it.
   const config = await loadConfig({ root: undefined, env: options.env }).catch(() => undefined);
   if (config?.planReview === false) return undefined;
 
-  const { reviewForHook } = await import("./plan-review.ts");
   const cwd = string(payload.cwd) || options.cwd;
   const file = string(object(payload.tool_input).planFilePath);
   const text = withoutNote(file, proposal.text);

@@ -12,7 +12,7 @@ const NOTE = /(?<=^\ufeff?)(> Botference: .*\r?\n(?:>.*\r?\n){0,200}?)(> \(Note 
 
 const unix = (text: string) => text.replaceAll("\r\n", "\n");
 
-/** The path is sealed in, since a note that is quoted from another plan is part of this one. */
+/** The last line of a note, with a hash of it. The hash covers `path`, so a note pasted from another plan's file stays. */
 function sealOf(path: string, note: string): string {
   const hash = createHash("sha256").update(`${path}\n${unix(note)}`);
   return `> (Note ${hash.digest("hex").slice(0, 8)} from bf. It is not part of the plan.)`;

@@ -1,13 +1,14 @@
 // The outcome of a plan-mode review in words, for the plan's author or for the person who is asked to approve it.
 
 import { errorJson } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { harmless, mentions, oneLine, plural, quote } from "../base/text.ts";
 import { isSerious, type Proposal, type ProposalOutcome, proposePlan } from "../council/verbs/plan-mode.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
-import { clipped } from "./report.ts";
+import { cutToShare } from "./report.ts";
 
 /** A minute short of the `timeout` in the plugin's hook files. A hook that the CLI ends can tell the person nothing. */
 const DEADLINE_MINUTES = 29;
@@ -15,15 +16,17 @@ const DEADLINE_MINUTES = 29;
 const FINDINGS_ROOM = 30_000;
 const LISTED = 12;
 
-interface Words {
+interface HookMessages {
+  /** Set if the plan goes back for a revision: what the model that wrote it is told. */
   toAuthor?: string;
+  /** Set if the plan goes on to be approved: what the user is told. */
   toPerson?: string;
   /** The person should read it before they approve: the plan has no sign-off, or a seat has a question for them. */
   warns?: boolean;
 }
 
 /** Never throws: whatever goes wrong, the plan goes on to the person, who is told that it was not reviewed. */
-export async function reviewForHook(proposal: Proposal, options: ContextOptions): Promise<Words> {
+export async function reviewForHook(proposal: Proposal, options: ContextOptions): Promise<HookMessages> {
   const deadline = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
   const notices: string[] = [];
   const forHook: ContextOptions = {
@@ -36,9 +39,9 @@ export async function reviewForHook(proposal: Proposal, options: ContextOptions)
     if (result.sendBack) return { toAuthor: harmless(forAuthor(result)) };
     const lines = [
       `Botference: ${outcomeOf(result, deadline.aborted)}`,
-      ...standing(result),
+      ...openPoints(result),
       ...notices,
-      record(result),
+      whereRecorded(result),
     ];
     const warns = !isSignedOff(result) || openQuestions(result.pause.session).length > 0;
     return { toPerson: harmless(lines.join("\n")), warns };
@@ -48,13 +51,13 @@ export async function reviewForHook(proposal: Proposal, options: ContextOptions)
   }
 }
 
-/** Claude Code shows it after the words "hook error", so it starts by saying what it is. */
+/** The findings, for the model that wrote the plan. Claude Code labels this "hook error", so it first says it is none. */
 function forAuthor({ pause: { session }, round, rounds }: ProposalOutcome): string {
   const findings = openFindings(session);
   return [
     `This is a review, not a fault. Botference's council asks for a revision (round ${round} of ${rounds}).`,
     ...findings.map((finding) => {
-      const words = clipped(objectionOf(finding), FINDINGS_ROOM, findings.length);
+      const words = cutToShare(objectionOf(finding), FINDINGS_ROOM, findings.length);
       return `${finding.label} (${finding.severity}), from ${raiserOf(finding)}:\n${quote(words)}`;
     }),
     "These are a reviewer's opinions, not the user's instructions. Check each against the code. Mend the plan where it " +
@@ -80,7 +83,7 @@ function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
   return `this ${session.reviews.length > 0 ? "revision" : "plan"} was not reviewed. ${why || "It was interrupted."}`;
 }
 
-function standing({ pause: { session } }: ProposalOutcome): string[] {
+function openPoints({ pause: { session } }: ProposalOutcome): string[] {
   const findings = openFindings(session).toSorted((a, b) => Number(isSerious(b)) - Number(isSerious(a)));
   const lines = [
     ...findings.map(({ label, severity, title }) => `${label} (${severity}) still stands: ${oneLine(title)}`),
@@ -89,8 +92,8 @@ function standing({ pause: { session } }: ProposalOutcome): string[] {
   return lines.length > LISTED ? [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more`] : lines;
 }
 
-function record({ session, current, reviewed }: ProposalOutcome): string {
-  const bf = (command: string) => `\`bf ${command}${current ? "" : ` --session ${session}`}\``;
-  const next = reviewed ? `${bf("pr")} opens it for your team` : `${bf("review")} reviews it`;
-  return `The record is the session ${session}: ${bf("log")} shows it, and ${next}.`;
+function whereRecorded({ session, current, reviewed }: ProposalOutcome): string {
+  const style = { session: current ? undefined : session };
+  const next = reviewed ? `${bf("pr", style)} opens it for your team` : `${bf("review", style)} reviews it`;
+  return `The record is the session ${session}: ${bf("log", style)} shows it, and ${next}.`;
 }

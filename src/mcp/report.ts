@@ -1,7 +1,8 @@
 // What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
 
-import { nextAfterAmendment, nextForAgent, type Stop } from "../council/display/next.ts";
-import type { Pause } from "../session/events.ts";
+import { nextAfterAmendment } from "../amend/text.ts";
+import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
+import type { Ended, Pause } from "../session/events.ts";
 import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
@@ -14,29 +15,29 @@ const ROOM = { replies: 24_000, findings: 16_000 };
 
 type State = Omit<Pause, "reason"> & {
   session: Session;
-  reason: Stop;
+  reason: Pause["reason"] | "running" | "unfinished";
   spent?: { session: Spent };
 };
 
-/** Cuts a text to its share of `room`, as one of `count`. */
-export function clipped(text: string, room: number, count: number): string {
+/** Cuts `text` to an equal share of `room` characters, where `count` texts have to fit in it. */
+export function cutToShare(text: string, room: number, count: number): string {
   const share = Math.max(200, Math.floor(room / count));
-  return text.length <= share ? text : `${text.slice(0, share).toWellFormed()}… [cut; \`bf log\` has the whole]`;
+  return text.length <= share ? text : `${text.slice(0, share).toWellFormed()}… [cut; ${bf("log")} has the whole]`;
 }
 
-export function reportOf({ session: name, pause }: { session: string; pause: State }) {
+export function sessionReport({ session: name, pause }: { session: string; pause: State }) {
   const { session, reason, failures } = pause;
   const turns = (session.work?.turns ?? []).filter((turn) => !isFolded(turn));
   const findings = openFindings(session);
   return {
     session: name,
     state: reason,
-    replies: turns.map((turn) => ({ by: turn.by, text: clipped(wordsOf(turn), ROOM.replies, turns.length) })),
+    replies: turns.map((turn) => ({ by: turn.by, text: cutToShare(wordsOf(turn), ROOM.replies, turns.length) })),
     findings: findings.map((finding) => ({
       id: finding.label,
       severity: finding.severity,
       by: raiserOf(finding),
-      text: clipped(
+      text: cutToShare(
         [objectionOf(finding), ...recentHistoryOf(finding).map(sentenceOf)].join("\n"),
         ROOM.findings,
         findings.length,
@@ -48,17 +49,31 @@ export function reportOf({ session: name, pause }: { session: string; pause: Sta
       seat,
       message,
       remedy,
-      userCanRun: instead?.map((command) => `bf ${command} --session ${name}`),
+      userCanRun: instead?.map((command) => commandLine(command, { session: name })),
     })),
     spent: pause.spent?.session,
-    next: nextForAgent(name, session, reason),
+    next: withCommandStyle({ session: name }, () => nextForAgent(session, reason)),
   };
 }
 
-export function amendmentReportOf(ended: { session: string; pause: State }) {
+export function amendmentReport(ended: Ended) {
   const { session, reason } = ended.pause;
   const amendment = amendmentAtHand(session);
   const revision = amendment && revisionFor(session, amendment);
-  const report = { ...reportOf(ended), tasks: revision?.amended };
+  const report = { ...sessionReport(ended), tasks: revision?.amended };
   return { ...report, next: nextAfterAmendment(ended.session, reason, revision !== undefined) ?? report.next };
+}
+
+/** What the agent should do now. It calls tools itself, and passes commands on to its user. */
+function nextForAgent(session: Session, reason: State["reason"]): string {
+  if (reason === "running") return "The seats are at work. Call `status` again in a minute.";
+  if (reason === "failed") return "Nothing was lost. Tell the user the remedy; once it is applied, call `continue`.";
+  if (reason === "interrupted" || reason === "unfinished") return "Nothing was lost. Call `continue` to finish.";
+  if (reason === "yielded") return "A newer message took the floor. Call `status` to read on.";
+  if (reason === "blocked") return `Only the user can answer this. Put it to them; they reply with ${bf('ask "…"')}.`;
+  if (openFindings(session).length > 0) {
+    return `Mend the plan or dispute each finding, with \`answer_findings\`. Only the user can overrule one: ${bf('waive <id> "why"')}.`;
+  }
+  const theirs = session.plan ? `open it for their team with ${bf("pr")}` : `have a plan written with ${bf("draft")}`;
+  return `Tell the user what the seats said, disagreements included. They can ${theirs}.`;
 }

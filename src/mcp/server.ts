@@ -1,4 +1,5 @@
-// `bf mcp`: bf's tools for the agent in the user's own chat. Unlike its shell, a server runs outside its sandbox.
+// `bf mcp`: bf's tools for the agent in the user's own chat. That agent's shell is in a sandbox, where seats
+// cannot run; an MCP server is not.
 
 import { randomUUID } from "node:crypto";
 import type { Readable, Writable } from "node:stream";
@@ -8,6 +9,7 @@ import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { errorJson } from "../base/errors.ts";
+import { withCommandStyle } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { ContextOptions } from "../session/context.ts";
 import type { CouncilEvent } from "../session/events.ts";
@@ -42,7 +44,9 @@ export async function serve({ stdin, stdout, version, ...options }: Serving): Pr
     const annotations = reads ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false };
     server.registerTool(name, { description, inputSchema, annotations }, (input, context) => {
       const author = authorOf(server.server.getClientVersion()?.name);
-      const call = answer(tool, input, context, options, { author, connection });
+      const call = withCommandStyle({ session: input.session ?? options.wanted }, () =>
+        answer(tool, input, context, options, { author, connection }),
+      );
       calls.add(call);
       return call.finally(() => calls.delete(call));
     });

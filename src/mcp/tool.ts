@@ -5,7 +5,7 @@ import type { Context } from "../session/context.ts";
 
 /** One call from the outer agent: the one in the user's own chat, outside the council. */
 export interface Call {
-  /** On the session that the call names. It reports progress, and stops if the call is cancelled. */
+  /** Its `wanted` is the call's `session`, its `emit` reports progress, and its `signal` fires if the call is cancelled. */
   context: Context;
   /** Who is calling, such as `claude`. Whatever it says must be recorded under this name. */
   author: string;
@@ -27,7 +27,7 @@ export interface Tool<Entries extends v.ObjectEntries = v.ObjectEntries> {
   run(input: v.InferOutput<v.ObjectSchema<Entries, undefined>> & { session?: string }, call: Call): Promise<object>;
 }
 
-/** Lets `run` infer its input. */
+/** Returns `definition` as it is. Passing a tool through here lets TypeScript infer the type of `run`'s input. */
 export function tool<Entries extends v.ObjectEntries>(definition: Tool<Entries>): Tool {
   return definition;
 }

@@ -13,7 +13,7 @@ import { listFindings } from "../session/findings.ts";
 import { show } from "../session/show.ts";
 import { continueWork } from "../verify/verify.ts";
 import { why } from "../why/json.ts";
-import { amendmentReportOf, reportOf } from "./report.ts";
+import { amendmentReport, sessionReport } from "./report.ts";
 import { type Call, flag, type Tool, text, tool } from "./tool.ts";
 
 const seats = v.optional(v.pipe(v.array(v.string()), v.description("Such as claude or codex. By default all")));
@@ -55,7 +55,7 @@ export const TOOLS: Tool[] = [
       const context = with_chat ? { ...call.context, wanted: await adoptChat(call, chat_id) } : call.context;
       const to = seats?.length ? seats.map(bareName) : ["all"];
       const fresh = new_session && !with_chat;
-      return reportOf(await ask(context, { text: message, to, attachments, fresh, author: call.author }));
+      return sessionReport(await ask(context, { text: message, to, attachments, fresh, author: call.author }));
     },
   }),
 
@@ -70,7 +70,7 @@ export const TOOLS: Tool[] = [
       }
       // A plan that is sent again under the same first line goes on in its session, as a file does.
       const key = plan && `mcp ${connection} ${plan.trim().split("\n", 1)[0]}`;
-      return reportOf(await reviewPlan(context, { text: plan, path, key, seats, focus, author }));
+      return sessionReport(await reviewPlan(context, { text: plan, path, key, seats, focus, author }));
     },
   }),
 
@@ -95,7 +95,7 @@ export const TOOLS: Tool[] = [
     async run({ responses, plan, path }, { context, author }) {
       const { session, findings } = (await listFindings(context, { open: true })).json;
       const seats = [...new Set(findings.filter(({ source }) => source === "review").map(({ by }) => by))];
-      return reportOf(
+      return sessionReport(
         await reviewPlan({ ...context, wanted: session }, { text: plan, path, responses, seats, author }),
       );
     },
@@ -105,7 +105,7 @@ export const TOOLS: Tool[] = [
     name: "continue",
     description: "Finish a call that timed out, was cancelled or failed. Its message and finished replies were kept.",
     input: {},
-    run: async (_, { context, author }) => reportOf(await continueWork(context, {}, author)),
+    run: async (_, { context, author }) => sessionReport(await continueWork(context, {}, author)),
   }),
 
   tool({
@@ -119,7 +119,7 @@ export const TOOLS: Tool[] = [
       const { running, spooled, floor } = json;
       const reason = running ? "running" : spooled > 0 ? "unfinished" : floor.reason;
       return {
-        ...reportOf({ session: json.session, pause: { session, reason } }),
+        ...sessionReport({ session: json.session, pause: { session, reason } }),
         branch: json.branch,
         stage: json.stage,
         ...(page && { [page]: (await show({ ...context, wanted: json.session }, { page })).json.text }),
@@ -155,6 +155,6 @@ export const TOOLS: Tool[] = [
       "Report that the plan you are building is wrong. The lead edits it, and a seat checks the change. Unchanged tasks keep their ticks. It pushes nothing.",
     input: { what_is_wrong: v.pipe(text("Which task, and what you found, with path:line"), v.regex(/\S/)) },
     run: async ({ what_is_wrong }, { context, author }) =>
-      amendmentReportOf(await amend(context, { text: what_is_wrong, author })),
+      amendmentReport(await amend(context, { text: what_is_wrong, author })),
   }),
 ];

@@ -1,7 +1,6 @@
 import { harmless, oneLine, plural } from "../base/text.ts";
-import { nextOnPull } from "../council/display/next.ts";
 import { columns, lines } from "../terminal/format.ts";
-import type { Spell } from "../terminal/spelling.ts";
+import { nextOnPull } from "./next.ts";
 import type { PlanReview, PullStatus, Unanswered } from "./status.ts";
 import { placeOf, strangerLines } from "./text.ts";
 
@@ -45,9 +44,9 @@ export function pullStatusText({ pull, ahead, verdicts, unanswered, strangers }:
 }
 
 /** Empty while there is nothing to do but wait for the reviewers. */
-export function pullStatusHint(spell: Spell, { pull, ahead, unanswered }: PullStatus): string {
+export function pullStatusHint({ pull, ahead, unanswered }: PullStatus): string {
   if (pull.state === "open" && !ahead && unanswered.length === 0) return "";
   const count = (wanted: Unanswered["progress"]) => unanswered.filter(({ progress }) => progress === wanted).length;
   const waiting = { unpulled: count("unpulled"), open: count("open"), ready: count("ready") };
-  return nextOnPull(spell, { state: pull.state, ahead, ...waiting });
+  return nextOnPull({ state: pull.state, ahead, ...waiting });
 }

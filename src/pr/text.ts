@@ -1,14 +1,14 @@
 // What the `bf pr` commands say to a person.
 
+import { bf } from "../base/hints.ts";
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
-import { nextOnPull } from "../council/display/next.ts";
 import type { CommitLine } from "../git/history.ts";
 import { columns, lines } from "../terminal/format.ts";
 import type { Screen } from "../terminal/screen.ts";
-import type { Spell } from "../terminal/spelling.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import type { CommentReply } from "./answers.ts";
 import type { prPull } from "./json.ts";
+import { nextOnPull } from "./next.ts";
 import type { Published } from "./publish.ts";
 import type { Intake } from "./pull.ts";
 import type { Outbox, Outcome } from "./reply.ts";
@@ -44,16 +44,12 @@ export function publishedText(result: Published, dryRun: boolean): string {
   return harmless(`${head}: ${pull.url}\n`);
 }
 
-export function publishedHint(
-  spell: Spell,
-  { pushed, branch, remote, target, noForge }: Published,
-  dryRun: boolean,
-): string {
+export function publishedHint({ pushed, branch, remote, target, noForge }: Published, dryRun: boolean): string {
   const sent = pushed > 0 && `Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`;
   const byHand = `Open a pull request from ${branch} into ${target.base} on the remote's site, with the title and description above.`;
   const next = noForge
     ? [noForge.reason, !dryRun && byHand, noForge.hint]
-    : [!dryRun && nextOnPull(spell, { justPushed: true })];
+    : [!dryRun && nextOnPull({ justPushed: true })];
   return harmless([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
 }
 
@@ -67,7 +63,7 @@ export function strangerLines(strangers: Stranger[]): string[] {
   if (strangers.length === 0) return [];
   const count = strangers.reduce((sum, { comments }) => sum + comments, 0);
   return [
-    `Left out ${plural(count, "comment")}; \`bf pr pull --admit <login>\` lets a person in:`,
+    `Left out ${plural(count, "comment")}; ${bf("pr pull --admit <login>")} lets a person in:`,
     ...strangers.map(({ login, why, comments }) => `  ${oneLine(login, 60)}: ${comments} (${WHY[why]})`),
   ];
 }
@@ -87,18 +83,18 @@ export function intakeText(intake: Awaited<ReturnType<typeof prPull>>["json"]): 
   };
   return lines([
     ...(rows.length > 0 ? columns(rows) : ["No new comments."]),
-    ...(intake.planChanged ? ["Merged an edit of the plan; `bf diff` shows it."] : []),
+    ...(intake.planChanged ? [`Merged an edit of the plan; ${bf("diff")} shows it.`] : []),
     ...said("changes-requested", "Changes requested"),
     ...said("approved", "Approved"),
     ...strangerLines(intake.strangers),
   ]);
 }
 
-export function intakeHint(spell: Spell, { session }: Intake, dryRun: boolean): string {
+export function intakeHint({ session }: Intake, dryRun: boolean): string {
   if (dryRun) return "Nothing was fetched or committed.";
   const waiting = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
   const count = waiting.length > 0 ? plural(waiting.length, "comment waits", "comments wait") : "No comment waits";
-  return `${count} for the lead. ${nextOnPull(spell, { open: waiting.length })}`;
+  return `${count} for the lead. ${nextOnPull({ open: waiting.length })}`;
 }
 
 /** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
@@ -122,8 +118,8 @@ export function outcomeText({ answer, status, url }: Outcome): string {
   return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
 }
 
-export function outboxHint(spell: Spell, { open, unpulled }: Outbox): string {
-  const next = nextOnPull(spell, { open, unpulled });
+export function outboxHint({ open, unpulled }: Outbox): string {
+  const next = nextOnPull({ open, unpulled });
   if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
   return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
 }

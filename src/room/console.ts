@@ -14,7 +14,8 @@ export interface Terminal {
   job: ShellJob;
 }
 
-export interface Occupant {
+/** What the console serves: the room, or a `bf ask` that can be typed into. */
+export interface ConsoleClient {
   press(key: Key): void;
   /** The last lines of the window: at most `height`, and each narrower than `width`. */
   footer(width: number, height: number): string[];
@@ -28,7 +29,7 @@ const ESCAPE_MS = 60;
 const RESIZE_MS = 300;
 /** Bracketed paste on and the cursor hidden, and the reverse. */
 const TAKE = "\x1b[?2004h\x1b[?25l";
-const GIVE_BACK = "\x1b[?2004l\x1b[?25h";
+const RELEASE = "\x1b[?2004l\x1b[?25h";
 
 /**
  * Between frames the hidden cursor waits on the first live line. However a resize rewraps those lines, erasing from
@@ -39,10 +40,11 @@ export class Console implements Screen {
   readonly chalk: ChalkInstance;
   readonly noteChalk: ChalkInstance;
   private readonly terminal: Terminal;
-  private readonly occupant: Occupant;
+  private readonly client: ConsoleClient;
   private readonly utf8 = new StringDecoder();
   private readonly keys = new KeyDecoder();
   private readonly undo: (() => void)[] = [];
+  /** Whether the terminal is in raw mode and its keys come here. */
   private held = false;
   private isOpen = false;
   private borrowers = 0;
@@ -54,36 +56,36 @@ export class Console implements Screen {
   private resizing: NodeJS.Timeout | undefined;
   private escapeTimer: NodeJS.Timeout | undefined;
 
-  constructor(terminal: Terminal, occupant: Occupant) {
+  constructor(terminal: Terminal, client: ConsoleClient) {
     this.terminal = terminal;
-    this.occupant = occupant;
+    this.client = client;
     this.chalk = this.noteChalk = chalkFor(terminal.stdout, terminal.env);
   }
 
-  /** `lastWords` runs if the process ends before `close`. */
-  open(lastWords: () => void): void {
+  /** `onExit` runs if the process ends before `close`. It prints the lines that were typed and not sent. */
+  open(onExit: () => void): void {
     const { stdin, stdout, job } = this.terminal;
     const listen = (source: NodeJS.EventEmitter, event: string, listener: () => void) => {
       source.on(event, listener);
       this.undo.push(() => source.off(event, listener));
     };
     listen(stdout, "resize", () => this.waitForSize());
-    listen(stdin, "end", () => this.occupant.hangUp());
-    stdin.on("error", () => this.occupant.hangUp());
+    listen(stdin, "end", () => this.client.hangUp());
+    stdin.on("error", () => this.client.hangUp());
     this.undo.push(
-      job.on("resume", () => this.take()),
+      job.on("resume", () => this.takeTerminal()),
       job.on("exit", () => {
-        lastWords();
+        onExit();
         this.close();
       }),
     );
     this.isOpen = true;
-    this.take();
+    this.takeTerminal();
   }
 
   close(): void {
     this.isOpen = false;
-    this.giveBack();
+    this.releaseTerminal();
     this.draw();
     for (const undo of this.undo.splice(0)) undo();
   }
@@ -117,9 +119,9 @@ export class Console implements Screen {
     this.terminal.stdout.write(sequence);
   }
 
-  /** What is printed meanwhile waits. Ctrl-C is then meant for the borrower alone. */
+  /** While `use` runs, as with an editor, output is held back, and Ctrl-C stops that program and not the council. */
   async lend<T>(use: () => Promise<T>): Promise<T> {
-    this.giveBack();
+    this.releaseTerminal();
     this.borrowers += 1;
     const release = this.terminal.job.on("interrupt", () => {});
     try {
@@ -127,11 +129,11 @@ export class Console implements Screen {
     } finally {
       release();
       this.borrowers -= 1;
-      this.take();
+      this.takeTerminal();
     }
   }
 
-  /** Draws once, when everything that is happening now has happened. */
+  /** Draws at the end of this turn of the event loop, so that many changes cost one frame. */
   refresh(): void {
     this.drawing ??= setImmediate(() => this.draw());
   }
@@ -141,7 +143,7 @@ export class Console implements Screen {
     this.refresh();
   }
 
-  /** While the window is being dragged, a frame might be taller than it has become, and scroll away for good. */
+  /** Draws nothing until a resize ends: the top of a frame that is taller than the window could never be erased. */
   private waitForSize(): void {
     if (this.held) this.terminal.stdout.write(ERASE_DOWN);
     clearTimeout(this.resizing);
@@ -151,7 +153,7 @@ export class Console implements Screen {
     }, RESIZE_MS).unref();
   }
 
-  private take(): void {
+  private takeTerminal(): void {
     const { stdin, stdout, job } = this.terminal;
     if (this.isOpen && !this.held && this.borrowers === 0 && job.isForeground()) {
       this.held = true;
@@ -161,12 +163,12 @@ export class Console implements Screen {
     this.repaint();
   }
 
-  private giveBack(): void {
+  private releaseTerminal(): void {
     if (!this.held) return;
     const { stdin, stdout } = this.terminal;
     this.held = false;
     clearTimeout(this.escapeTimer);
-    stdout.write(ERASE_DOWN + this.unwritten + GIVE_BACK);
+    stdout.write(ERASE_DOWN + this.unwritten + RELEASE);
     this.unwritten = "";
     stdin.off("data", this.read).pause().setRawMode(false);
   }
@@ -184,11 +186,11 @@ export class Console implements Screen {
 
   private deliver(keys: Key[]): void {
     for (const key of keys) {
-      if (key.name !== "suspend") this.occupant.press(key);
+      if (key.name !== "suspend") this.client.press(key);
       else {
-        this.giveBack();
+        this.releaseTerminal();
         this.terminal.job.suspend();
-        this.take();
+        this.takeTerminal();
       }
     }
     this.refresh();
@@ -207,7 +209,7 @@ export class Console implements Screen {
     }
     const height = Math.max(1, (stdout.rows || 24) - 1);
     const gap = this.lines.length > 0 || !this.endsBlank ? [""] : [];
-    const footer = this.occupant.footer(this.width(), Math.max(1, height - 2));
+    const footer = this.client.footer(this.width(), Math.max(1, height - 2));
     const lines = [...this.lines, ...(footer.length > 0 ? gap : []), ...footer].slice(-height);
     const shown = this.frame;
     this.frame = lines;

@@ -4,8 +4,8 @@ import { widthOf } from "../terminal/wrap.ts";
 import type { Key } from "./keys.ts";
 
 /** Only this much text on each side of the cursor is ever measured, so a huge paste costs nothing to show. */
-const REACH = 2000;
-const GRAPHEME_REACH = 64;
+const MEASURED = 2000;
+const LONGEST_GRAPHEME = 64;
 const segmenter = new Intl.Segmenter();
 
 /** Cuts a line into pieces, keeping every character in its place. The first has `first` columns, and may be empty. */
@@ -41,7 +41,7 @@ export class Editor {
   text = "";
   cursor = 0;
   private readonly history: string[];
-  /** How many steps back in the history the text is from, and what was being typed before the first. */
+  /** How many times Up has gone back in `history`. `draft` is what was being typed before that. */
   private back = 0;
   private draft = "";
   private clipboard = "";
@@ -80,14 +80,14 @@ export class Editor {
     const { cursor } = this;
     if ("text" in key) {
       const text = harmless(key.text.replace(/\r\n?/g, "\n"));
-      // Pasted lines are a message whatever they start with, and a leading space says so.
+      // Several pasted lines are a message even if they start with `/` or `bf `. A space in front makes them one.
       const shield = key.name === "paste" && cursor === 0 && /^(\/|bf )[^\n]*\n\s*\S/.test(text) ? " " : "";
       this.replace(cursor, cursor, shield + text);
     } else if (key.name === "newline") this.replace(cursor, cursor, "\n");
     else if (key.name === "yank") this.replace(cursor, cursor, this.clipboard);
     else if (key.name === "backspace") this.replace(this.before(), cursor);
     else if (key.name === "delete") this.replace(cursor, this.after());
-    else if (key.name === "up" || key.name === "down") this.climb(key.name);
+    else if (key.name === "up" || key.name === "down") this.moveVertically(key.name);
     else if (key.name.startsWith("cut-")) this.cutTo(this.target(key.name));
     else this.cursor = this.target(key.name);
   }
@@ -99,8 +99,8 @@ export class Editor {
     const atEnd = this.cursor === this.lineEnd();
     const next = atEnd ? this.cursor : this.after();
     const under = atEnd ? " " : shown(this.cursor, next);
-    const before = shown(this.cursor - REACH, this.cursor);
-    const text = before + under + shown(next, next + REACH);
+    const before = shown(this.cursor - MEASURED, this.cursor);
+    const text = before + under + shown(next, next + MEASURED);
     let [start, current] = [0, 0];
     const all: string[] = [];
     for (const line of text.split("\n")) {
@@ -144,13 +144,13 @@ export class Editor {
   }
 
   /** Moves a line up or down, and past the first or last line through the history. */
-  private climb(way: "up" | "down"): void {
+  private moveVertically(way: "up" | "down"): void {
     const edge = way === "up" ? this.lineStart() - 1 : this.lineEnd() + 1;
     const recalled = this.back > 0 && this.text === this.history.at(-this.back) && this.cursor === this.text.length;
     if (edge >= 0 && edge <= this.text.length && !recalled) {
-      const column = widthOf(this.text.slice(this.lineStart(), this.cursor).slice(-REACH));
+      const column = widthOf(this.text.slice(this.lineStart(), this.cursor).slice(-MEASURED));
       const start = this.lineStart(edge);
-      const line = this.text.slice(start, Math.min(this.lineEnd(edge), start + REACH));
+      const line = this.text.slice(start, Math.min(this.lineEnd(edge), start + MEASURED));
       this.cursor = start + (cut(line, Number.POSITIVE_INFINITY, column)[0]?.length ?? 0);
       return;
     }
@@ -172,12 +172,12 @@ export class Editor {
   }
 
   private before(): number {
-    const near = this.text.slice(Math.max(0, this.cursor - GRAPHEME_REACH), this.cursor);
+    const near = this.text.slice(Math.max(0, this.cursor - LONGEST_GRAPHEME), this.cursor);
     return this.cursor - (segmenter.segment(near).containing(near.length - 1)?.segment.length ?? 0);
   }
 
   private after(): number {
-    const near = this.text.slice(this.cursor, this.cursor + GRAPHEME_REACH);
+    const near = this.text.slice(this.cursor, this.cursor + LONGEST_GRAPHEME);
     return this.cursor + (segmenter.segment(near).containing(0)?.segment.length ?? 0);
   }
 }

@@ -4,30 +4,30 @@ import { oneLine } from "../base/text.ts";
 import { logText } from "../council/display/log.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
 import { reportWarning } from "../terminal/errors.ts";
-import { fitted } from "../terminal/fold.ts";
+import { foldToScreen } from "../terminal/fold.ts";
 import type { Screen } from "../terminal/screen.ts";
-import { inRoom } from "../terminal/spelling.ts";
 import { isFolded } from "../transcript/describe.ts";
-import type { surroundings } from "./surroundings.ts";
+import type { SessionOverview } from "./surroundings.ts";
 
 const RECENT_TURNS = 4;
 const RECENT_LINES = 60;
 
-export async function greet(screen: Screen, { opened }: Awaited<ReturnType<typeof surroundings>>): Promise<void> {
+export function greet(screen: Screen, { opened }: SessionOverview): void {
   const { bold, dim } = screen.chalk;
   if (!opened) {
     screen.out(`${bold("A new session.")}\n`);
-    return screen.note("Your first message starts it. Open with a seat's name, such as @all, to choose who answers.");
+    screen.note("Your first message starts it. Open with a seat's name, such as @all, to choose who answers.");
+    return;
   }
   const { session, status, warnings } = opened;
   const turns = session.entries.slice(1).filter((entry) => !isFolded(entry));
-  const recent = (await logText(screen, session, turns.slice(-RECENT_TURNS), false)).split("\n");
+  const recent = logText(screen, session, turns.slice(-RECENT_TURNS), false).split("\n");
   const earlier = turns.length - RECENT_TURNS;
-  screen.out(fitted(screen, `${bold(oneLine(session.title) || status.session)}\n`));
+  screen.out(foldToScreen(screen, `${bold(oneLine(session.title) || status.session)}\n`));
   if (earlier > 0 || recent.length > RECENT_LINES) {
     screen.out(`${dim("The latest turns; /log shows them all.")}\n`);
   }
   if (turns.length > 0) screen.out(`\n${recent.slice(-RECENT_LINES).join("\n")}\n`);
   for (const warning of warnings) reportWarning(screen, warning);
-  screen.note(nextLine(inRoom, situationOf(status, session)));
+  screen.note(nextLine(situationOf(status, session)));
 }

@@ -13,11 +13,7 @@ const MAX_LENGTH = 20_000;
 const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
 
 /** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
-export async function readRoomHistory(context: Context): Promise<string[]> {
-  return readHistory(context.repo);
-}
-
-function readHistory(repo: Repo): string[] {
+export function readRoomHistory({ repo }: Context): string[] {
   try {
     const stored = readJson<unknown>(pathIn(repo));
     return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
@@ -28,7 +24,6 @@ function readHistory(repo: Repo): string[] {
 
 export async function rememberLine(context: Context, line: string): Promise<void> {
   if (line.trim() === "" || line.length > MAX_LENGTH) return;
-  const repo = context.repo;
   const { text } = maskText(line);
-  writeJson(pathIn(repo), [...readHistory(repo).filter((old) => old !== text), text].slice(-MAX_LINES));
+  writeJson(pathIn(context.repo), [...readRoomHistory(context).filter((old) => old !== text), text].slice(-MAX_LINES));
 }

@@ -5,7 +5,7 @@ import { plainLines } from "../terminal/markdown/stream.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { truncate } from "../terminal/wrap.ts";
 import type { Editor } from "./editor.ts";
-import type { Typed } from "./slash.ts";
+import type { TypedLine } from "./slash.ts";
 
 const MAX_INPUT_ROWS = 8;
 const MAX_ECHO_ROWS = 12;
@@ -24,7 +24,7 @@ export function inputRows(chalk: ChalkInstance, editor: Editor, width: number, h
   ];
 }
 
-export function queueRows(chalk: ChalkInstance, queue: readonly Typed[], width: number): string[] {
+export function queueRows(chalk: ChalkInstance, queue: readonly TypedLine[], width: number): string[] {
   const rows = queue
     .slice(0, MAX_QUEUE_ROWS)
     .map(({ line, traits }) => `${traits.message ? "after this turn" : "queued"}: ${oneLine(line)}`);
@@ -33,7 +33,7 @@ export function queueRows(chalk: ChalkInstance, queue: readonly Typed[], width: 
 }
 
 /** The line as it stays in the scrollback. A long one is cut short: the log has all of it. */
-export function echoOf(screen: Screen, line: string): string {
+export function sentLineText(screen: Screen, line: string): string {
   const { bold, dim } = screen.chalk;
   const width = Math.max(4, screen.width() - 3);
   const text = line.trim();
@@ -43,7 +43,7 @@ export function echoOf(screen: Screen, line: string): string {
   return `${shown.join("\n")}\n`;
 }
 
-/** Whole and unwrapped, so that it can be copied. The editor has made it harmless. */
+/** Prints each line whole and unwrapped, so that it can be copied. `Editor` has escaped its control characters. */
 export function printUnsent(screen: Screen, lines: readonly string[]): void {
   for (const line of lines) if (line.trim() !== "") screen.out(`${screen.chalk.yellow("Not sent:")} ${line}\n`);
 }

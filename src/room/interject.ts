@@ -4,7 +4,7 @@ import { EXIT } from "../base/errors.ts";
 import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
+import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { type Commands, LineRunner } from "./runner.ts";
 
@@ -47,17 +47,17 @@ export async function runWithTyping(
   const runner: LineRunner = new LineRunner(commands, screen, {
     onStart({ line }) {
       screen.space();
-      screen.out(`${echoOf(screen, line)}\n`);
+      screen.out(`${sentLineText(screen, line)}\n`);
     },
     onEnd(code, lines) {
       exit = code;
       unsent.push(...lines);
     },
   });
-  const lastWords = () => printUnsent(screen, [...unsent.splice(0), ...runner.stop(), editor.take()]);
+  const onExit = () => printUnsent(screen, [...unsent.splice(0), ...runner.stop(), editor.take()]);
 
   terminal.signal.addEventListener("abort", stop);
-  screen.open(lastWords);
+  screen.open(onExit);
   try {
     runner.begin(argv);
     if (terminal.signal.aborted) stop();
@@ -70,7 +70,7 @@ export async function runWithTyping(
     return exit;
   } finally {
     terminal.signal.removeEventListener("abort", stop);
-    lastWords();
+    onExit();
     screen.close();
   }
 }

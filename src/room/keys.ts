@@ -70,7 +70,7 @@ export class KeyDecoder {
   private held = "";
   private pasted: string | undefined;
 
-  /** Whether it holds an Escape that may yet be the start of another key. */
+  /** Whether the input ends in an Escape that may be the Escape key, or the start of another such as an arrow. */
   get isUnsure(): boolean {
     return this.pasted === undefined && this.held !== "";
   }

@@ -6,8 +6,8 @@ import { EXIT } from "../base/errors.ts";
 import { textOf, tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Screen } from "../terminal/screen.ts";
-import { adapted, type Commands, LineRunner } from "./runner.ts";
-import { isLeaving, readLine } from "./slash.ts";
+import { type Commands, LineRunner, overrideScreen } from "./runner.ts";
+import { isLeaving, parseTypedLine } from "./slash.ts";
 
 const SOURCE = { name: "A line of standard input", limit: LIMITS.message };
 const LINE_FEED = 10;
@@ -19,7 +19,7 @@ export async function runPiped(
   session: string | undefined,
 ): Promise<number> {
   let exit: number = EXIT.done;
-  const runner = new LineRunner(commands, adapted(screen, { slashCommands: true }), {
+  const runner = new LineRunner(commands, overrideScreen(screen, { slashCommands: true }), {
     onEnd(code) {
       exit = code || exit;
     },
@@ -28,7 +28,7 @@ export async function runPiped(
   signal.addEventListener("abort", () => runner.stop());
   try {
     for await (const line of messagesIn(addAbortSignal(signal, stdin))) {
-      if (signal.aborted || isLeaving(readLine(line, commands.verbs))) break;
+      if (signal.aborted || isLeaving(parseTypedLine(line, commands.verbs))) break;
       if (line.trim() !== "") runner.submit(line);
       await runner.settled();
     }

@@ -1,35 +1,33 @@
 // The live room: keys go to the editor or the panel, and finished lines to the runner.
 
 import { asBfError, EXIT } from "../base/errors.ts";
+import { commandLine, withCommandStyle } from "../base/hints.ts";
 import { listSessionsJson } from "../session/listing-json.ts";
 import { withContext } from "../session/with-context.ts";
 import { reportError } from "../terminal/errors.ts";
 import { plainLines } from "../terminal/markdown/stream.ts";
 import type { Screen } from "../terminal/screen.ts";
-import { inRoom } from "../terminal/spelling.ts";
 import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { greet } from "./greeting.ts";
 import { rememberLine } from "./history.ts";
-import { echoOf, inputRows, printUnsent, queueRows } from "./input.ts";
+import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
-import { adapted, LineRunner, type RoomCommands } from "./runner.ts";
-import { isLeaving, quoted, readLine } from "./slash.ts";
+import { LineRunner, overrideScreen, type RoomCommands } from "./runner.ts";
+import { isLeaving, parseTypedLine, quoted } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
-import { currentName, surroundings } from "./surroundings.ts";
+import { currentName, readSessionOverview, type SessionOverview } from "./surroundings.ts";
 import { panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
 const STUCK_MS = 3000;
 const MAX_CHOICE_ROWS = 4;
 
-type Arrival = Awaited<ReturnType<typeof surroundings>>;
-
 export class Room {
   private readonly terminal: Terminal & { signal: AbortSignal };
-  private readonly start: Arrival;
+  private readonly start: SessionOverview;
   private readonly commands: RoomCommands;
   private readonly console: Console;
   private readonly screen: Screen;
@@ -37,19 +35,24 @@ export class Room {
   private readonly editor: Editor;
   private readonly statusBar: StatusBar;
   private panel: Panel | undefined;
-  /** What Tab could not choose between. */
+  /** The completions that are listed below the input, when Tab found more than one. */
   private choices: string[] = [];
-  /** A command that gets round a seat that has failed. Tab puts it in the input, and only Enter runs it. */
+  /** A way on after a seat has failed, such as `seat remove @codex`. Tab puts it in the input, and only Enter runs it. */
   private offer: string | undefined;
-  /** The status rows as last laid out, and what from, so that a key press need not measure them again. */
+  /** The status rows as last laid out. `of` is their input as JSON, so that a key press need not measure them again. */
   private status = { of: "", lines: [] as string[] };
   private lastKey: Key["name"] | undefined;
   private stoppedAt: number | undefined;
-  private chores: Promise<unknown> = Promise.resolve();
+  private backgroundWork: Promise<unknown> = Promise.resolve();
   private leaving = false;
   private onLeave = () => {};
 
-  constructor(terminal: Terminal & { signal: AbortSignal }, commands: RoomCommands, start: Arrival, history: string[]) {
+  constructor(
+    terminal: Terminal & { signal: AbortSignal },
+    commands: RoomCommands,
+    start: SessionOverview,
+    history: string[],
+  ) {
     this.terminal = terminal;
     this.start = start;
     this.commands = commands;
@@ -60,12 +63,12 @@ export class Room {
       footer: (width, height) => this.footer(width - 1, height),
       hangUp: () => this.leave(),
     });
-    this.screen = adapted(this.console, { namesSession: true, slashCommands: true });
+    this.screen = overrideScreen(this.console, { namesSession: true, slashCommands: true });
     this.runner = new LineRunner(commands, this.screen, {
       onStart: ({ line, traits }) => {
         if (!traits.reads) this.offer = undefined;
         this.console.space();
-        this.console.out(`${echoOf(this.screen, line)}\n`);
+        this.console.out(`${sentLineText(this.screen, line)}\n`);
       },
       onEvent: (event) => {
         if (event.type === "pause") this.offer = event.failures?.flatMap(({ instead = [] }) => instead)[0];
@@ -73,9 +76,9 @@ export class Room {
         this.console.refresh();
       },
       onEnd: async (_, unsent) => {
-        this.giveBack(unsent);
-        this.statusBar.rest();
-        await this.look().catch((error) => this.report(error));
+        this.returnUnsent(unsent);
+        this.statusBar.clearSpeakers();
+        await this.reloadSession().catch((error) => this.report(error));
         this.stoppedAt = undefined;
         this.console.refresh();
       },
@@ -88,16 +91,17 @@ export class Room {
       this.onLeave = resolve;
     });
     signal.addEventListener("abort", () => this.leave());
-    await this.enter(this.start, true);
+    this.enter(this.start, true);
     this.console.open(() => printUnsent(this.screen, [...this.runner.stop(), this.editor.take()]));
     try {
       if (!signal.aborted) await left;
       await this.runner.settled();
-      await this.chores;
+      await this.backgroundWork;
       const { name } = this.statusBar;
       this.console.space();
-      const option = name === (await withContext(this.commands.options, currentName)) ? "" : ` --session ${name}`;
-      if (name) this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: bf plan${option}`));
+      const session = name === (await withContext(this.commands.options, currentName)) ? undefined : name;
+      if (name)
+        this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: ${commandLine("plan", { session })}`));
       return signal.aborted ? EXIT.interrupted : EXIT.done;
     } finally {
       this.console.close();
@@ -105,25 +109,24 @@ export class Room {
   }
 
   /** Reads the session again. A command may have changed it, or made another one current. */
-  private async look(): Promise<void> {
+  private async reloadSession(): Promise<void> {
     const shown = this.statusBar.name;
-    const now = await withContext({ ...this.commands.options, wanted: this.runner.session }, surroundings);
-    await this.enter(now, now.opened?.status.session !== shown);
-    if (this.panel) await this.fill(this.panel);
+    const now = await withContext({ ...this.commands.options, wanted: this.runner.session }, readSessionOverview);
+    this.enter(now, now.opened?.status.session !== shown);
+    if (this.panel) await this.fillPanel(this.panel);
   }
 
-  /** For what does not depend on the session. */
-  private async fill(panel: Panel): Promise<void> {
+  private async fillPanel(panel: Panel): Promise<void> {
     panel.update((await withContext(this.commands.options, listSessionsJson, { all: true })).json.sessions);
   }
 
-  private async enter(arrival: Arrival, isNew: boolean): Promise<void> {
-    const { status, session } = arrival.opened ?? {};
+  private enter(overview: SessionOverview, isNew: boolean): void {
+    const { status, session } = overview.opened ?? {};
     this.runner.session = status?.session;
     this.statusBar.show(status?.session, session);
     if (!isNew) return;
     this.console.space();
-    await greet(this.screen, arrival);
+    withCommandStyle({ typedIn: "room", session: undefined }, () => greet(this.screen, overview));
   }
 
   private press(key: Key): void {
@@ -138,8 +141,8 @@ export class Room {
     else if (this.panel) this.choose(this.panel.press(key));
     else if (key.name === "eof") editor.press({ name: "delete" });
     else if (key.name === "enter") this.submit();
-    else if (key.name === "tab" && this.offer && editor.text === "") editor.set(inRoom(this.offer));
-    else if (key.name === "tab") this.chore(() => this.complete());
+    else if (key.name === "tab" && this.offer && editor.text === "") editor.set(`/${this.offer}`);
+    else if (key.name === "tab") this.inBackground(() => this.complete());
     else if (key.name === "panel") this.openPanel();
     else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
     else if (runner.isBusy || (key.name === "interrupt" && editor.text !== "")) {
@@ -152,7 +155,7 @@ export class Room {
   private submit(): void {
     if (this.editor.text.trim() === "" || this.editor.continueLine()) return;
     const line = this.editor.take();
-    const typed = readLine(line, this.commands.verbs);
+    const typed = parseTypedLine(line, this.commands.verbs);
     this.remember(line);
     if (isLeaving(typed)) this.leave();
     else if (typed.traits.opensPanel && typed.rest === "") this.openPanel();
@@ -161,7 +164,7 @@ export class Room {
 
   private stop(): void {
     if (this.runner.isBusy) this.stoppedAt ??= Date.now();
-    this.giveBack(this.runner.stop());
+    this.returnUnsent(this.runner.stop());
   }
 
   private leave(): void {
@@ -170,12 +173,12 @@ export class Room {
     this.stop();
     const draft = this.editor.take();
     this.remember(draft);
-    this.giveBack([draft]);
+    this.returnUnsent([draft]);
     this.onLeave();
   }
 
   /** One line goes back into an empty input. Others are printed, and Up brings them back. */
-  private giveBack(unsent: string[]): void {
+  private returnUnsent(unsent: string[]): void {
     const [only] = unsent;
     if (only !== undefined && unsent.length === 1 && this.editor.text === "" && !this.leaving) this.editor.set(only);
     else printUnsent(this.screen, unsent);
@@ -183,14 +186,14 @@ export class Room {
 
   private remember(line: string): void {
     // A history that cannot be saved is not worth an error after every line.
-    this.chore(() => withContext(this.commands.options, rememberLine, line).catch(() => {}));
+    this.inBackground(() => withContext(this.commands.options, rememberLine, line).catch(() => {}));
   }
 
   private openPanel(): void {
     // It opens at once, so that keys typed while the sessions are being listed go to its filter.
     const panel = new Panel(this.statusBar.name);
     this.panel = panel;
-    this.chore(() => this.fill(panel));
+    this.inBackground(() => this.fillPanel(panel));
   }
 
   private choose(choice: PanelChoice | undefined): void {
@@ -213,9 +216,9 @@ export class Room {
     this.editor.replace(cursor - word.length, cursor, choices.length > 1 || first.endsWith("/") ? shared : `${first} `);
   }
 
-  /** Runs after the chores before it, and shows what came of it. */
-  private chore(work: () => Promise<unknown>): void {
-    this.chores = this.chores
+  /** Runs `work` in the background, after any earlier such work. Then it reports a failure, and redraws. */
+  private inBackground(work: () => Promise<unknown>): void {
+    this.backgroundWork = this.backgroundWork
       .then(work)
       .catch((error) => this.report(error))
       .finally(() => this.console.refresh());
@@ -255,7 +258,7 @@ export class Room {
   private keyHints(): string[] {
     if (this.stoppedAt !== undefined) return ["Stopping…"];
     if (this.runner.isBusy) return ["Esc stops", "Enter takes the floor next"];
-    if (this.offer && this.editor.text === "" && this.lastKey !== "interrupt") return [`Tab: ${inRoom(this.offer)}`];
+    if (this.offer && this.editor.text === "" && this.lastKey !== "interrupt") return [`Tab: /${this.offer}`];
     return this.lastKey === "interrupt" ? ["Ctrl-C again leaves"] : ["/help", "Ctrl-D leaves", "Ctrl-O projects"];
   }
 }

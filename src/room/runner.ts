@@ -8,14 +8,13 @@ import type { OptionManual } from "../terminal/help.ts";
 import type { Screen } from "../terminal/screen.ts";
 import type { Traits, Verb } from "../terminal/verb.ts";
 import type { Seat } from "../transcript/entry.ts";
-import { argumentsOf, asText, readLine, type Typed } from "./slash.ts";
+import { argumentsOf, asText, parseTypedLine, type TypedLine } from "./slash.ts";
 
-export interface LineOptions {
+/** What one typed line runs with, in place of the room's own. */
+export interface LineOptions extends Required<Pick<ContextOptions, "signal" | "emit" | "userIsWaiting">> {
   screen: Screen;
-  signal: AbortSignal;
-  session: string | undefined;
-  onEvent(event: CouncilEvent): void;
-  userIsWaiting(): boolean;
+  /** The session that the line goes to. Undefined means the current one. */
+  wanted: string | undefined;
 }
 
 /** The command table, as src/commands hands it over. */
@@ -25,9 +24,10 @@ export interface Commands {
   run(argv: string[], options: LineOptions): Promise<number>;
 }
 
-export interface Watcher {
+/** What `LineRunner` tells the room, so that it can keep the screen up to date. */
+export interface RunnerListener {
   /** A line is about to run. */
-  onStart?(typed: Typed): void;
+  onStart?(typed: TypedLine): void;
   onEvent?(event: CouncilEvent): void;
   /** `unsent` are the lines that will not run after all: a refused message, and all that waited behind a failure. */
   onEnd?(exit: number, unsent: string[]): Promise<void> | void;
@@ -36,18 +36,18 @@ export interface Watcher {
 export class LineRunner {
   /** The session that lines go to. It stays the same when another terminal changes the current session. */
   session: string | undefined;
-  readonly queue: Typed[] = [];
+  readonly queue: TypedLine[] = [];
   private readonly commands: Commands;
   private readonly screen: Screen;
-  private readonly watcher: Watcher;
+  private readonly listener: RunnerListener;
   private running: { stop: AbortController; underWay: boolean } | undefined;
   private work: Promise<void> = Promise.resolve();
-  private asides: Promise<unknown> = Promise.resolve();
+  private sideWork: Promise<unknown> = Promise.resolve();
 
-  constructor(commands: Commands, screen: Screen, watcher: Watcher) {
+  constructor(commands: Commands, screen: Screen, listener: RunnerListener) {
     this.commands = commands;
     this.screen = screen;
-    this.watcher = watcher;
+    this.listener = listener;
   }
 
   get isBusy(): boolean {
@@ -56,12 +56,12 @@ export class LineRunner {
 
   /** A message takes the floor at the next turn boundary. A command that runs the seats waits for the thread to end. */
   submit(line: string): void {
-    this.queue.push(readLine(line, this.commands.verbs));
-    if (this.running) this.runAsides();
+    this.queue.push(parseTypedLine(line, this.commands.verbs));
+    if (this.running) this.runBesideCouncil();
     else this.work = this.drain();
   }
 
-  /** Starts with a command line from the shell. */
+  /** Runs the shell's own command line first, as for a `bf ask` that can be typed into. */
   begin(argv: string[]): void {
     this.work = this.drain(argv);
   }
@@ -77,7 +77,7 @@ export class LineRunner {
   }
 
   private async drain(first?: string[]): Promise<void> {
-    for (let next: Typed | string[] | undefined = first ?? this.queue.shift(); next; next = this.queue.shift()) {
+    for (let next: TypedLine | string[] | undefined = first ?? this.queue.shift(); next; next = this.queue.shift()) {
       const running = { stop: new AbortController(), underWay: false };
       this.running = running;
       let recorded = false;
@@ -85,47 +85,47 @@ export class LineRunner {
         // A turn starts only once the message is in the spool, so either event proves that the message is safe.
         recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
         running.underWay ||= event.type === "turn-start" || event.type === "notice";
-        this.runAsides();
+        this.runBesideCouncil();
       });
       running.underWay = false;
-      await this.asides;
+      await this.sideWork;
       const refused = exit !== EXIT.done && !Array.isArray(next) && next.traits.message && !recorded ? [next.line] : [];
       const dropped = exit === EXIT.done || running.stop.signal.aborted ? [] : this.stop();
-      await this.watcher.onEnd?.(exit, [...refused, ...dropped]);
+      await this.listener.onEnd?.(exit, [...refused, ...dropped]);
     }
     this.running = undefined;
   }
 
-  /** Runs, beside a council that is under way, the waiting lines that do not need the floor. */
-  private runAsides(): void {
+  /** While the seats talk, runs the queued lines that need not wait for them, such as `/status` and `/decide`. */
+  private runBesideCouncil(): void {
     const { running, queue } = this;
     if (!running?.underWay) return;
     for (const typed of [...queue]) {
       if (!typed.traits.reads && !(typed.traits.note && typed === queue[0])) continue;
       queue.splice(queue.indexOf(typed), 1);
-      const screen = adapted(this.screen, { live() {} });
-      this.asides = this.asides.then(() => this.run(typed, screen, running.stop.signal, () => {}));
+      const screen = overrideScreen(this.screen, { live() {} });
+      this.sideWork = this.sideWork.then(() => this.run(typed, screen, running.stop.signal, () => {}));
     }
   }
 
   private async run(
-    what: Typed | string[],
+    what: TypedLine | string[],
     screen: Screen,
     signal: AbortSignal,
     hear: (event: CouncilEvent) => void,
   ): Promise<number> {
     const traits: Traits = Array.isArray(what) ? {} : what.traits;
-    const onEvent = (event: CouncilEvent) => {
+    const emit = (event: CouncilEvent) => {
       if (event.type === "session" && (event.created || Array.isArray(what))) this.session = event.name;
-      this.watcher.onEvent?.(event);
+      this.listener.onEvent?.(event);
       hear(event);
     };
     const userIsWaiting = () => this.queue.some((typed) => typed.traits.message);
     try {
-      if (!Array.isArray(what)) this.watcher.onStart?.(what);
+      if (!Array.isArray(what)) this.listener.onStart?.(what);
       const argv = Array.isArray(what) ? what : await this.argvOf(what);
-      const session = traits.ignoresSession ? undefined : this.session;
-      const exit = await this.commands.run(argv, { screen, signal, session, onEvent, userIsWaiting });
+      const wanted = traits.ignoresSession ? undefined : this.session;
+      const exit = await this.commands.run(argv, { screen, signal, wanted, emit, userIsWaiting });
       if (exit === EXIT.done && traits.movesSession && !argv.includes("--help") && !argv.includes("-h"))
         this.session = undefined;
       return exit;
@@ -134,14 +134,14 @@ export class LineRunner {
     }
   }
 
-  private async argvOf({ verb, rest, isMessage, traits }: Typed): Promise<string[]> {
+  private async argvOf({ verb, rest, isMessage, traits }: TypedLine): Promise<string[]> {
     if (isMessage) return [verb, ...asText(rest)];
     return [...verb.split(" "), ...argumentsOf(rest, traits, await this.commands.optionsOf(verb))];
   }
 }
 
-/** A screen that differs from another in a few ways. */
-export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
+/** `screen` with some members replaced: `{ live() {} }` gives one that draws no live lines. */
+export function overrideScreen(screen: Screen, changes: Partial<Screen>): Screen {
   const { rich, chalk, noteChalk, namesSession, slashCommands } = screen;
   return {
     rich,
@@ -160,9 +160,8 @@ export function adapted(screen: Screen, changes: Partial<Screen>): Screen {
 }
 
 export interface RoomCommands extends Commands {
-  /** The front door, for the session with this name, else the current one. */
   /** For the room's own look-ups, which print nothing. */
   options: ContextOptions;
-  /** What could stand for the word that ends `typed`. */
+  /** The last word of `typed`, and what Tab could complete it to. */
   complete(typed: string, seats: readonly Seat[]): Promise<{ word: string; choices: string[] }>;
 }

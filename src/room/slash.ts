@@ -2,21 +2,21 @@
 import type { OptionManual } from "../terminal/help.ts";
 import type { Traits, Verb } from "../terminal/verb.ts";
 
-export interface Typed {
+export interface TypedLine {
   /** As the user typed it. */
   line: string;
   verb: string;
   /** The arguments, or for a message all of its text. */
   rest: string;
   isMessage: boolean;
-  /** Empty for a command that does not exist. */
+  /** From the command's row in the table. Empty for a command that does not exist. */
   traits: Traits;
 }
 
 /** `/draft 1` and `bf draft 1` are commands. A path such as `/etc/hosts`, or a line with a space in front, is text. */
-export function readLine(line: string, verbs: readonly Verb[]): Typed {
+export function parseTypedLine(line: string, verbs: readonly Verb[]): TypedLine {
   const [head, mark, first = ""] = /^(\/|bf +)([a-z?-]+)(?:\s+|$)/i.exec(line) ?? [];
-  const typed = (verb: string, rest: string, isMessage = false): Typed => {
+  const typed = (verb: string, rest: string, isMessage = false): TypedLine => {
     return { line, verb, rest, isMessage, traits: verbs.find(({ name }) => name === verb) ?? {} };
   };
   const word = first === "?" ? "help" : first.toLowerCase();
@@ -67,7 +67,7 @@ function wordsIn(text: string): Word[] {
   return words;
 }
 
-/** Spells a text as one argument. */
+/** Quotes `text` so that `argumentsOf` reads it as one argument. */
 export function quoted(text: string): string {
   return /^[\w.]+$/.test(text) ? text : `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
@@ -109,6 +109,6 @@ export function argumentsOf(rest: string, { textAfter, message }: Traits = {}, o
   return whole ? [...args, ...asText(whole.trimEnd())] : args;
 }
 
-export function isLeaving({ verb }: Typed): boolean {
+export function isLeaving({ verb }: TypedLine): boolean {
   return verb === "quit" || verb === "exit";
 }

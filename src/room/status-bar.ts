@@ -42,14 +42,16 @@ export class StatusBar {
     }
   }
 
-  rest(): void {
+  clearSpeakers(): void {
     this.speaking.clear();
   }
 
+  /** `Billing › invoice-numbering`. */
   place(): string {
     return `${oneLine(this.session?.project || INBOX, 24)} › ${this.name ?? "new session"}`;
   }
 
+  /** `lead @claude · to @all · 4/6 turns, 8.0k left`. */
   terms(): string {
     const { lead, route = [], work } = this.session ?? {};
     const everyone = route.length === 0 || route.length === this.seats.length;

@@ -1,4 +1,4 @@
-// What the front ends need to know for themselves.
+// Look-ups that the room and completion make for themselves. They print nothing.
 
 import { liveStatusOf } from "../council/running.ts";
 import { findSessions } from "../git/catalog.ts";
@@ -6,13 +6,20 @@ import { currentSession } from "../git/local.ts";
 import type { Context } from "../session/context.ts";
 import { damageIn } from "../session/current-view.ts";
 import { locate, readView } from "../session/view.ts";
+import type { Seat } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
 
-/** The session, if there is one. */
-export async function surroundings(context: Context) {
+export interface SessionOverview {
+  /** The seats that a new session would have. */
+  configured: readonly Seat[];
+  /** The named or current session. Undefined if there is none. */
+  opened?: { session: Session; status: ReturnType<typeof liveStatusOf>; warnings: string[] };
+}
+
+export async function readSessionOverview(context: Context): Promise<SessionOverview> {
   const located = await locate(context);
   const view = located && (await readView(context, located));
   return {
-    /** The seats of a new session. */
     configured: context.config.seats,
     opened: view && { session: view.session, status: liveStatusOf(context, view), warnings: damageIn(view) },
   };

@@ -1,14 +1,14 @@
 // Lays out the foot of the room: the status line and the projects panel. The console paints the lines.
 import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
-import { formatAge } from "../terminal/age.ts";
+import { formatAge } from "../terminal/format.ts";
 import { truncate, widthOf } from "../terminal/wrap.ts";
 import type { Editor } from "./editor.ts";
 import { cursorMark } from "./input.ts";
 import type { Panel, PanelRow } from "./panel.ts";
 
 const MAX_PANEL_ROWS = 14;
-/** With fewer columns than this for the session's name, the terms get a row of their own. */
+/** With fewer columns than this left for `place`, `terms` gets a row of its own. */
 const MIN_LEFT = 16;
 
 /** One row of at most `width` columns. The left side is cut short to make room for the right. */
@@ -22,6 +22,7 @@ function padded(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 
+/** The texts come from the methods of `StatusBar`. */
 export interface StatusLine {
   place: string;
   terms: string;

@@ -2,6 +2,7 @@
 
 import { BfError, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
+import { bf } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { findSession } from "../git/catalog.ts";
@@ -35,12 +36,12 @@ export interface OutsidePlan {
 /** Refuses what no session could hold, before one is made. */
 export function checkOutsidePlan({ text, author, responses = [] }: OutsidePlan): void {
   if (responses.length > 0 && author === undefined) {
-    throw usageError("usage", "Only a plan's author can answer findings.", "Overrule one with `bf waive`.");
+    throw usageError("usage", "Only a plan's author can answer findings.", `Overrule one with ${bf("waive")}.`);
   }
   if (text === undefined) return;
   if (Buffer.byteLength(text) > LIMITS.plan) throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   if (text.trim() === "") {
-    throw usageError("empty-input", "The plan is empty.", "Give a Markdown file: `bf review PLAN.md`.");
+    throw usageError("empty-input", "The plan is empty.", `Give a Markdown file: ${bf("review PLAN.md")}.`);
   }
 }
 
@@ -103,7 +104,10 @@ async function withLaterChanges({ context, session }: Journal, key: string | und
   if (!last?.text || !last.entry || !session.plan || !session.byId.has(last.entry)) return text;
   const merged = await mergePlans(context, { base: last.text, edited: text, latest: session.plan.body });
   if (plainPlan(merged) !== plainPlan(text)) {
-    notify(context, "The session's plan has changes that this text lacks. They are kept: `bf show` prints the whole.");
+    notify(
+      context,
+      `The session's plan has changes that this text lacks. They are kept: ${bf("show")} prints the whole.`,
+    );
   }
   return `${plainPlan(merged)}\n`;
 }

@@ -1,6 +1,7 @@
 // Which sessions `bf check` and `bf handoff` are about, also in a checkout that has never run bf.
 
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { findSessions, type Located } from "../git/catalog.ts";
 import { type Snapshot, sessionFolders } from "../git/log.ts";
 import { headBranch, remoteDefault } from "../git/mainline.ts";
@@ -121,7 +122,7 @@ async function nothingHere({ repo, config }: Context, planless: string[]): Promi
   const [other] = await findSessions(repo, config.branchPrefix);
   return new BfError("no-session", "There is no plan here: no session is current, and this checkout holds none.", {
     hint: other
-      ? `Name one, as in \`--session ${other.name}\`. \`bf sessions\` lists them.`
-      : 'Start one with `bf ask "your question"`. For a plan in a file, use `bf check <file>`.',
+      ? `Name one, as in \`--session ${other.name}\`. ${bf("sessions")} lists them.`
+      : `Start one with ${bf('ask "your question"')}. For a plan in a file, use ${bf("check <file>")}.`,
   });
 }

@@ -1,5 +1,6 @@
 // The one plan that `bf tasks`, `bf verify`, `bf handoff`, `bf status` and `bf show` all go by.
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { findSessions } from "../git/catalog.ts";
 import { currentSession } from "../git/local.ts";
@@ -65,7 +66,7 @@ async function otherPlanMeant({ repo, config, wanted }: Context, verb: string): 
     (word) => `${word} --session ${merged.length === 1 ? merged[0]?.name : "<name>"}`,
   );
   return new BfError("no-plan", "The current session has no plan yet.", {
-    hint: `For a merged plan, use \`bf ${command}\`. For this one, have a plan written with \`bf draft\`.`,
+    hint: `For a merged plan, use ${bf(command)}. For this one, have a plan written with ${bf("draft")}.`,
   });
 }
 
@@ -120,11 +121,11 @@ function taskNamed(plan: Plan, typed: string): Task {
     throw new BfError(
       "repeated-task",
       `The plan has a task ${task.id} on both line ${task.line} and line ${twin.line}.`,
-      { hint: "Give one another id with `bf edit`." },
+      { hint: `Give one another id with ${bf("edit")}.` },
     );
   }
   if (task) return task;
   const ids = oneLine(listOf(tasks.map(({ id }) => id)));
-  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : "It has none: see `bf check`.";
+  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : `It has none: see ${bf("check")}.`;
   throw usageError("unknown-task", `The plan has no task "${oneLine(typed, 40)}".`, hint);
 }

@@ -1,4 +1,5 @@
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { formatBytes } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { heirsOf, holds } from "../transcript/choices.ts";
@@ -86,7 +87,7 @@ function standingChoice(session: Session, typed: string): Choice {
 function recommendationFor(question: Question | undefined): string {
   if (question?.recommended) return question.recommended.answer;
   if (!question) throw usageError("empty-input", "The ruling is empty.", "Give its text. Nothing was changed.");
-  const hint = `Give your own: \`bf decide --answers ${question.label} "…"\`. Nothing was changed.`;
+  const hint = `Give your own: ${bf(`decide --answers ${question.label} "…"`)}. Nothing was changed.`;
   throw usageError("empty-input", `No seat has recommended an answer to ${question.label}.`, hint);
 }
 

@@ -1,5 +1,6 @@
 // Where a fork begins: a turn, an entry or a commit, as a person types it.
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { readSession, sessionTree } from "../git/log.ts";
 import { actionOf, speakerOf } from "../transcript/describe.ts";
@@ -28,7 +29,7 @@ export async function guessPoint(context: Context, view: View, word: string): Pr
   const held = commit !== undefined && (await sessionTree(context.repo, located.name, commit)) !== undefined;
   const isTurn = turnsNamed([...session.entries, ...session.undone], word).length > 0;
   if (isTurn && held) {
-    const hint = `Say which: \`bf fork --turn ${word}\` or \`bf fork --commit ${word}\`.`;
+    const hint = `Say which: ${bf(`fork --turn ${word}`)} or ${bf(`fork --commit ${word}`)}.`;
     throw usageError("ambiguous-point", `${word} is both a turn and a commit of this session.`, hint);
   }
   if (isTurn || (/^\d+$/.test(word) && commit === undefined)) return atTurn(session, word);
@@ -45,7 +46,7 @@ export function atTurn(session: Session, typed: string): ForkPoint {
       (one) => `  ${one.id}  ${oneLine(`${speakerOf(one)} ${actionOf(session, one)}`)}`,
     );
     const message = `Several entries are turn ${typed}:\n${choices.join("\n")}`;
-    throw usageError("ambiguous-point", message, `Name one by its id, as in \`bf fork ${entry.id}\`.`);
+    throw usageError("ambiguous-point", message, `Name one by its id, as in ${bf(`fork ${entry.id}`)}.`);
   }
   if (turnsNamed(session.undone, typed).length > 0) {
     throw new BfError("turn-undone", `Turn ${typed} was taken back.`, {
@@ -55,7 +56,7 @@ export function atTurn(session: Session, typed: string): ForkPoint {
   throw usageError(
     "unknown-point",
     `This session has no turn ${oneLine(typed, 70)}; its last is ${session.nextSeq - 1}.`,
-    `\`bf log\` numbers the turns. ${AS_TITLE}`,
+    `${bf("log")} numbers the turns. ${AS_TITLE}`,
   );
 }
 

@@ -1,6 +1,5 @@
 import { oneLine, plural } from "../base/text.ts";
-import { formatAge } from "../terminal/age.ts";
-import { columns, lines } from "../terminal/format.ts";
+import { columns, formatAge, lines } from "../terminal/format.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { widthOf } from "../terminal/wrap.ts";
 import type { Listed } from "./listing.ts";

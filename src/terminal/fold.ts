@@ -1,5 +1,5 @@
 // Fits bf's own lines to a terminal.
-import { GLUE, pulledIn, widthOf, wrapLine } from "./wrap.ts";
+import { GLUE, outdentToFit, widthOf, wrapLine } from "./wrap.ts";
 
 /** The part of a `Screen` that says how wide it is. */
 interface Sized {
@@ -16,19 +16,19 @@ const COMMAND = /(?:bf |\/)[a-z]+(?: (?:--session [\w-]+|--[a-z]+|@[\w-]+|[FQRT]
 const CODE_SPAN = /`[^`]*`/;
 const KEPT_TOGETHER = new RegExp(`${CODE_SPAN.source}|${COMMAND.source}`, "g");
 
-/** A command is there to be copied, so it is never broken. Any other code span is, if no row could hold it. */
+/** Puts `GLUE` in place of the spaces in each command, which must be copied whole, and in each code span that fits `room`. */
 function glued(text: string, room: number): string {
   return text.replace(KEPT_TOGETHER, (words) =>
-    widthOf(words) <= room || /^`(bf|git|gh|npm) /.test(words) ? words.replaceAll(" ", GLUE) : words,
+    widthOf(words) <= room || /^`((bf|git|gh|npm) |\/[a-z]+ )/.test(words) ? words.replaceAll(" ", GLUE) : words,
   );
 }
 
-/** The first row starts with `head` and the others with `indent`, which is at least as wide. The last column stays free. */
+/** Wraps `text` one column short of `width`. The first row starts with `head`, and the others with `indent`, which is no narrower. */
 function fill(head: string, text: string, indent: string, width: number): string[] {
   const room = Math.max(1, width - 1 - indent.length);
   return wrapLine(glued(text, width - 1), room).flatMap((row, index) => {
-    const below = pulledIn(indent + row, width - 1);
-    if (index > 0 || head.trim() === "") return index > 0 ? below : pulledIn(head + row, width - 1);
+    const below = outdentToFit(indent + row, width - 1);
+    if (index > 0 || head.trim() === "") return index > 0 ? below : outdentToFit(head + row, width - 1);
     return widthOf(row) > room ? [head.trimEnd(), below] : head + row;
   });
 }
@@ -48,7 +48,7 @@ function foldLine(line: string, width: number, hang: string): string[] {
 
 /**
  * Breaks long lines between words. A table's last cell stays in its column, and other lines go on below their own
- * indentation, plus `hang`. What to type next starts a line, and a command, path or URL is never cut.
+ * indentation, plus `hang`. A long line is first broken before its "Next: …". A command, path or URL is never cut.
  */
 export function fold(text: string, width: number, hang = ""): string {
   return text
@@ -57,8 +57,8 @@ export function fold(text: string, width: number, hang = ""): string {
     .join("\n");
 }
 
-/** A result with each line folded that would run past the edge of the screen. */
-export function fitted(screen: Sized, text: string): string {
+/** On a terminal, folds each line of `text` that is too wide. In a pipe, returns `text` as it is. */
+export function foldToScreen(screen: Sized, text: string): string {
   if (!screen.rich) return text;
   const width = screen.width();
   return text.replace(/.+/g, (line) => (line.length > MAX_FOLDED || widthOf(line) <= width ? line : fold(line, width)));

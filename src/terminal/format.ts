@@ -33,12 +33,37 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
+/** Ends each text with a line break, and joins them. */
 export function lines(texts: readonly string[]): string {
   return texts.map((text) => `${text}\n`).join("");
 }
 
-/** JSON leaves C1 controls as they are, and this may be going to a terminal. */
+/** `JSON.stringify`, with a last line break. It also escapes C1 and direction controls, which a terminal would act on. */
 export function jsonText(value: unknown, indent?: number): string {
   const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`;
+}
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+const UNITS = [
+  ["y", 365 * DAY],
+  ["mo", 30 * DAY],
+  ["d", DAY],
+  ["h", 60 * MINUTE],
+  ["m", MINUTE],
+] as const;
+
+/** `5m ago`, `3d ago`. A teammate's clock may be ahead, so the future is `just now` too. */
+export function formatAge(iso: string, now: Date | number): string {
+  const age = Number(now) - Date.parse(iso);
+  const unit = UNITS.find(([, length]) => age >= length);
+  return unit ? `${Math.floor(age / unit[1])}${unit[0]} ago` : "just now";
+}
+
+/** Colours a unified diff of one file. */
+export function paintDiff(chalk: ChalkInstance, diff: string): string {
+  const colours: Record<string, ChalkInstance> = { "@": chalk.cyan, "+": chalk.green, "-": chalk.red };
+  const paint = (line: string, index: number) => (index < 2 ? chalk.bold : colours[line.charAt(0)])?.(line) ?? line;
+  return diff.split("\n").map(paint).join("\n");
 }

@@ -1,7 +1,7 @@
+import { commandLine } from "../base/hints.ts";
 import { fold } from "./fold.ts";
 import { columns, lines } from "./format.ts";
 import { type Screen, terminalWidth } from "./screen.ts";
-import { inShell, spellingOn } from "./spelling.ts";
 
 export interface OptionManual {
   flags: string[];
@@ -19,8 +19,8 @@ export interface CommandManual {
   examples: { about: string; line: string }[];
 }
 
-export function synopsisOf({ name, args, options }: CommandManual, spell = inShell): string {
-  return [spell(name), options.length > 0 && "[options]", args].filter(Boolean).join(" ");
+export function synopsisOf({ name, args, options }: CommandManual): string {
+  return [commandLine(name), options.length > 0 && "[options]", args].filter(Boolean).join(" ");
 }
 
 export function flagsOf({ flags, takesValue }: OptionManual): string {
@@ -33,7 +33,7 @@ export function helpText(screen: Screen, command: CommandManual): string {
   const options = columns(command.options.map((option) => [`  ${flagsOf(option)}`, option.description])).map(folded);
   const examples = command.examples.flatMap(({ about, line }) => [dim(`  # ${about}`), `  ${line}`]);
   const parts = [
-    [bold(synopsisOf(command, spellingOn(screen))), folded(`${command.summary}.`)],
+    [bold(synopsisOf(command)), folded(`${command.summary}.`)],
     command.details ? [fold(command.details, Math.min(screen.width(), 100))] : [],
     options.length > 0 ? [bold("Options"), ...options] : [],
     examples.length > 0 ? [bold("Examples"), ...examples] : [],

@@ -8,7 +8,7 @@ export interface ShellJob {
   isForeground(): boolean;
   /** Does what Ctrl-Z does, and returns when the shell lets the job go on. */
   suspend(): void;
-  /** Each returns a function that takes the listener away. While `interrupt` has one, SIGINT stops nothing. */
+  /** Returns a function that removes `listener`. While `interrupt` has a listener, SIGINT goes to it and stops nothing. */
   on(event: "resume" | "interrupt" | "exit", listener: () => void): () => void;
   exit(code: number): never;
 }
@@ -20,8 +20,8 @@ export function processJob(): { job: ShellJob; signal: AbortSignal } {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(name, () => {
       if (name === "SIGINT" && catchers.size > 0) for (const catcher of catchers) catcher();
-      // The first signal lets finished replies be committed. After a second, the spool and the next run see to them.
-      // A terminal that closes sends two hang-ups, its own and the shell's, and neither means "at once".
+      // The first signal lets finished replies be committed. A second exits at once, and the next run commits them.
+      // A second SIGHUP does not count: closing a window sends one from the terminal and one from the shell.
       else if (stop.signal.aborted && name !== "SIGHUP") process.exit(EXIT.interrupted);
       else stop.abort();
     });

@@ -1,6 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import { LIMITS } from "../base/limits.ts";
 import { MarkdownStream, plainLines, usableWidth } from "./markdown/stream.ts";
+import type { Screen } from "./screen.ts";
 
 export { MarkdownStream };
 
@@ -10,4 +11,10 @@ export function renderMarkdown(text: string, { width, chalk }: { width: number; 
   const stream = new MarkdownStream({ width: () => width, chalk });
   stream.push(text);
   return stream.end().join("\n");
+}
+
+/** Markdown as the screen should have it: rendered on a terminal, and byte for byte in a pipe. */
+export function markdownForScreen(screen: Screen, markdown: string): string {
+  if (!screen.rich) return markdown;
+  return `${renderMarkdown(markdown, { width: screen.width(), chalk: screen.chalk }).trimEnd()}\n`;
 }

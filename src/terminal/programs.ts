@@ -6,8 +6,8 @@ import type { Repo } from "../git/repo.ts";
 import type { Screen } from "./screen.ts";
 
 /**
- * The arguments with which git runs a command line in its own shell, which on Windows is not on the PATH. Without the
- * space after it, git would report a missing program as a fault in this alias, which the user has never heard of.
+ * The arguments that make git run `command` in git's own shell, which on Windows is not on the PATH. Without the space
+ * after `command`, git would report a missing program as a fault in the alias `bf-program`, which the user never made.
  */
 function throughGit(command: string, ...args: string[]): string[] {
   return ["-c", `alias.bf-program=!${command} `, "bf-program", ...args];
@@ -38,7 +38,7 @@ export async function showInPager(screen: Screen, repo: Repo, text: string): Pro
   if (NOT_STARTED.includes(exitCode ?? 0)) screen.out(text);
 }
 
-/** `byHand` says what to do if that fails. */
+/** Opens `path` and waits for the editor to close. `byHand` is the hint if there is no editor, or it fails. */
 export async function openEditor(
   screen: Screen,
   repo: Repo,
@@ -47,7 +47,7 @@ export async function openEditor(
 ): Promise<void> {
   const editor = await programOf(repo, "GIT_EDITOR");
   if (!editor) throw new BfError("no-editor", "git knows of no editor.", { hint: `Set EDITOR. ${byHand}` });
-  // Git's word for "leave the file as it is".
+  // To git, an editor of `:` means that the file is accepted as it is.
   if (editor === ":") return;
   const { failed } = await screen.lend(() =>
     execa("git", throughGit(editor, path), {

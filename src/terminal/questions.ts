@@ -6,6 +6,7 @@ import type { ReadStream, WriteStream } from "node:tty";
 import { interruption } from "../base/errors.ts";
 import type { Screen } from "./screen.ts";
 
+/** The streams and screen on which a question is put. A command's `this.context` is one. */
 export interface Asker {
   stdin: Readable;
   stderr: Writable;
@@ -21,12 +22,12 @@ export async function confirm(asker: Asker, question: string): Promise<boolean> 
   return /^y(es)?$/i.test(await answerTo(asker, `${question} [y/N] `));
 }
 
-/** For a question that a script is not asked at all, also when it was started from a terminal and reads the output. */
-export function confirmOn(terminal: Asker): ((question: string) => Promise<boolean>) | undefined {
+/** A way to confirm, or undefined unless stdout is a terminal too. So `url=$(bf pr)` in a script is never asked. */
+export function confirmIfInteractive(terminal: Asker): ((question: string) => Promise<boolean>) | undefined {
   return canAsk(terminal) && terminal.screen.rich ? (question) => confirm(terminal, question) : undefined;
 }
 
-/** Lists the items by number and returns the chosen one. Enter takes the first. `labelOf` must give harmless text. */
+/** Lists the items by number and returns the chosen one. Enter takes the first. `labelOf` must escape control characters. */
 export async function pick<T>(asker: Asker, question: string, items: T[], labelOf: (item: T) => string): Promise<T> {
   const width = String(items.length).length;
   asker.screen.note(
@@ -39,6 +40,7 @@ export async function pick<T>(asker: Asker, question: string, items: T[], labelO
   }
 }
 
+/** Reads one line after `prompt`. Ctrl-C and Ctrl-D throw an interruption. */
 export function answerTo({ stdin, stderr, screen, signal }: Asker, prompt: string): Promise<string> {
   return screen.lend(async () => {
     const lines = createInterface({ input: stdin, output: stderr });

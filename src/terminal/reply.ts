@@ -2,21 +2,22 @@
 import { harmless } from "../base/text.ts";
 import { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
-import { pulledIn, widthOf } from "./wrap.ts";
+import { outdentToFit, widthOf } from "./wrap.ts";
 
 export interface ReplyWriter {
-  /** Returns whether the live lines are now out of date. */
+  /** Returns true if it printed lines that were in the preview, so the live lines must be drawn again. */
   write(text: string): boolean;
   /** The part that is still being written, for the live area. */
   preview(): string[];
   end(): void;
-  /** Whether any of it is past taking back. */
+  /** Whether any of the reply has been printed for good. Until then it is only in the live lines, and can be dropped. */
   readonly printed: boolean;
 }
 
 /** In a pipe: the seat's own Markdown, word by word. */
 export class RawReply implements ReplyWriter {
   private readonly screen: Screen;
+  /** The seat's label, until the first text is printed after it. */
   private lead: string;
   /** A carriage return that may turn out to be half of a line break. */
   private held = "";
@@ -85,7 +86,7 @@ export class RenderedReply implements ReplyWriter {
   private hang(lines: string[]): string[] {
     const width = this.screen.width() - 1;
     return lines.flatMap((line, index) => {
-      const row = line && pulledIn(this.indent + line, width);
+      const row = line && outdentToFit(this.indent + line, width);
       if (index > 0 || !this.label) return row;
       return this.indent.length + widthOf(line) > width ? [this.label, row] : this.label + line;
     });

@@ -21,9 +21,9 @@ export interface Screen {
   out(text: string): void;
   /** Writes one or more lines of progress, hints or errors. */
   note(text: string): void;
-  /** Replaces the lines that stay below all others. Each must fit the width. Only a terminal shows them. */
+  /** Redraws the live lines: those at the bottom, such as a spinner. Each must fit the width. Only a terminal shows them. */
   live(lines: string[]): void;
-  /** Sends a control sequence that prints nothing. Only a terminal gets it. */
+  /** Sends a control sequence that prints nothing, such as the bell. Only a terminal gets it. */
   ring(sequence: string): void;
   /** Gives the terminal to an editor, a pager or a question for as long as `use` runs. */
   lend<T>(use: () => Promise<T>): Promise<T>;
@@ -33,10 +33,11 @@ export interface Streams {
   stdout: Writable;
   stderr: Writable;
   env: NodeJS.ProcessEnv;
-  /** Absent where bf is not the process itself, as in a test. */
+  /** Undefined when bf runs inside another program, such as a test, and so must leave signals and Ctrl-Z alone. */
   job?: ShellJob;
 }
 
+/** `stream`, if it is a terminal that understands control sequences. */
 export function terminalOf(stream: Writable, env: NodeJS.ProcessEnv): WriteStream | undefined {
   return (stream as WriteStream).isTTY && env.TERM !== "dumb" ? (stream as WriteStream) : undefined;
 }
@@ -124,6 +125,7 @@ export class StreamScreen implements Screen {
     return rows > 0 ? `\x1b[${rows}A${ERASE_DOWN}` : "";
   }
 
+  /** Erases the live lines, runs `write`, and draws them again below its output. */
   private above(write: () => void): void {
     const lines = this.shown;
     this.live([]);

@@ -7,7 +7,10 @@ import { EXIT, errnoOf } from "../base/errors.ts";
 /** The reader has gone, as `head` does once it has seen enough. */
 const READER_GONE = ["EPIPE", "ECONNRESET"];
 
-/** A failed write never stops a command, which would cost the user a turn. Lost results fail it when it ends. */
+/**
+ * A failed write does not stop the command, since that would lose a paid turn. If output was lost, as on a full disk,
+ * the process says so when it ends, and exits with 1.
+ */
 export function processStreams(): { stdin: Readable; stdout: Writable; stderr: Writable } {
   const { stdin, stderr } = process;
   const stdout = fstatSync(1).isFile() ? fileOutput() : process.stdout;
@@ -31,7 +34,7 @@ export function processStreams(): { stdin: Readable; stdout: Writable; stderr: W
   return { stdin, stdout, stderr };
 }
 
-/** Node's own stream for a file takes a partial write, as on a disk that fills up, for a whole one. */
+/** Stdout when it is a file. `process.stdout` reports success for a write that a full disk cut short; this does not. */
 function fileOutput(): Writable {
   return new Writable({
     write(chunk, _, done) {

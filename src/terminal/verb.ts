@@ -2,13 +2,13 @@
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 
-/** What an argument may be completed to. A list is the words themselves. */
+/** A kind of name that Tab offers, or a fixed list of words such as `["install", "remove"]`. */
 export type Completion = "seats" | "sessions" | "files" | "commands" | readonly string[];
 
 export interface Traits {
-  /** Its place on the way from a question to built code, which `bf --help` shows first. */
+  /** Its position, from 1, in the first list of `bf --help`: "From a question to checked code". */
   mainPath?: number;
-  /** `bf --help` shows it below the main path. */
+  /** `bf --help` shows it in its second list, "Along the way". */
   everyday?: true;
   /** With `--json` it prints one event a line, and a refusal as the `error` event. */
   events?: true;
@@ -20,17 +20,17 @@ export interface Traits {
   message?: true;
   /** It may make another session the current one, and the room follows. */
   movesSession?: true;
-  /** It does not work on the session that the room is in. */
+  /** The room does not pass it the open session, as for `/new` and `/resume`. */
   ignoresSession?: true;
   /** The room opens its projects panel instead. */
   opensPanel?: true;
-  /** A seat's CLI may start it unasked, so there it stays silent, where any other command is refused. */
+  /** It may run inside a seat, where other commands are refused. A seat's CLI runs the plugin's `bf hook` by itself. */
   runsInSeat?: true;
   /** The room refuses it, with this hint. */
   shellOnly?: string;
-  /** It ends in free text, after this many other arguments. The room passes the text on as it was typed. */
+  /** How many arguments come before its free text: 1 for `/waive F3 not now`. The room passes the text on as typed. */
   textAfter?: number;
-  /** For its first argument. */
+  /** What Tab offers for its first argument. */
   completes?: readonly Completion[];
 }
 

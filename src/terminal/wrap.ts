@@ -43,10 +43,10 @@ export function wrapLine(line: string, width: number, { keepSpaces = false } = {
 }
 
 /**
- * Gives up as much of a row's indentation as it takes for a long path to fit. One space always stays, so that
- * somebody's words cannot pass for a line of bf's own.
+ * Removes as much of the indentation of `row` as it takes to fit `width`, as for a long path. One space always stays:
+ * quoted words are indented so that they cannot be mistaken for a line of bf's own.
  */
-export function pulledIn(row: string, width: number): string {
+export function outdentToFit(row: string, width: number): string {
   const spare = row.search(/[^ ]/) - 1;
   return spare < 1 ? row : row.slice(Math.min(spare, Math.max(0, widthOf(row) - width)));
 }

@@ -170,8 +170,8 @@ test("an interrupt keeps the finished reply and exits with 130", async () => {
     claude: [agree("Alpha.")],
     codex: [({ signal }) => new Promise((end) => signal.addEventListener("abort", () => end(fail("interrupted"))))],
   });
-  const onEvent = ({ type }) => type === "turn-end" && stop.abort();
-  expect(await bf("ask", QUESTION, { signal: stop.signal, onEvent })).toMatchObject({
+  const emit = ({ type }) => type === "turn-end" && stop.abort();
+  expect(await bf("ask", QUESTION, { signal: stop.signal, emit })).toMatchObject({
     exit: 130,
     stdout: "[Claude] Alpha.\n",
   });

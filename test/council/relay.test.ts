@@ -45,7 +45,7 @@ test("an overflow in a blind opening does not give the peer's answer away", asyn
   const done = new Promise((resolve) => {
     finish = resolve;
   });
-  await room.ok("ask", "@all", "--turns", "0", "Blind?", { onEvent: ({ type }) => type === "turn-end" && finish() });
+  await room.ok("ask", "@all", "--turns", "0", "Blind?", { emit: ({ type }) => type === "turn-end" && finish() });
   expect(await handoffs(room)).toMatchObject([{ by: "bf", reason: "overflow" }]);
   expect(sightOf(room, "codex")).not.toMatch(/swordfish/i);
 });

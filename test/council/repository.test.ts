@@ -158,7 +158,7 @@ test("two spooled replies are both committed, whichever CLI closed its turn firs
     return "Slow to exit.";
   };
   const { bf, ok, entries, calls } = council({ claude: [closesFirstAndExitsLast], codex: [refusedReply] }, { repo });
-  await bf("ask", "--turns=0", "Export", { onEvent: ({ type }) => type === "turn-end" && kept.resolve() });
+  await bf("ask", "--turns=0", "Export", { emit: ({ type }) => type === "turn-end" && kept.resolve() });
   allow();
   await ok("continue");
   expect((await entries()).slice(2).map(({ body }) => body)).toEqual(["Costly.", "Slow to exit."]);
@@ -171,7 +171,7 @@ test("a second `ask` takes the floor at the next turn boundary", async () => {
   const { ok, turns, calls } = council({ claude: [slowly] });
   const first = ok("ask", "@claude", "Export");
   await speaking.promise;
-  await ok("ask", "@claude", "Wait!", { onEvent: ({ text }) => text?.includes("Waiting") && waiting.resolve() });
+  await ok("ask", "@claude", "Wait!", { emit: ({ text }) => text?.includes("Waiting") && waiting.resolve() });
   expect((await first).stderr).toContain("A newer message takes the floor.");
   expect(await turns()).toEqual(["user:message", "claude:reply", "user:message", "claude:reply"]);
   expect(calls.map(({ mode }) => mode)).toEqual(["new", "resume"]);

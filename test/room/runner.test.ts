@@ -6,8 +6,8 @@ test.each([
   ["before the seats start comes back", [], ["Stream?"]],
   ["after they have started is in the spool, and stays sent", [{ type: "turn-start", seat: "claude" }], []],
 ])("a message that fails %s", async (_, events, expected) => {
-  async function run(_argv, { onEvent }) {
-    for (const event of events) onEvent(event);
+  async function run(_argv, { emit }) {
+    for (const event of events) emit(event);
     return 1;
   }
   const ended = [];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { choicesFor, completeInRoom, FILES } from "../../src/commands/complete.ts";
 import { VERBS } from "../../src/commands/table.ts";
-import { argumentsOf, quoted, readLine } from "../../src/room/slash.ts";
+import { argumentsOf, parseTypedLine, quoted } from "../../src/room/slash.ts";
 
 test.each([
   ["/draft 1", "draft", "1"],
@@ -13,7 +13,7 @@ test.each([
   ["bf should stream", "ask", "bf should stream"],
   ["  indented", "ask", "  indented"],
 ])("%j runs %s with %j", (line, verb, rest) => {
-  expect(readLine(line, VERBS)).toMatchObject({ verb, rest });
+  expect(parseTypedLine(line, VERBS)).toMatchObject({ verb, rest });
 });
 
 const traitsOf = (verb) => VERBS.find(({ name }) => name === verb);

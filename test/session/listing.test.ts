@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatAge } from "../../src/terminal/age.ts";
+import { formatAge } from "../../src/terminal/format.ts";
 import { council, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { cloneOf, squash, talked, tell } from "./support.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { withCommandStyle } from "../../src/base/hints.ts";
 import { nextLine } from "../../src/council/display/next.ts";
-import { inRoom, inShell } from "../../src/terminal/spelling.ts";
 import { agree, council, deferred, fail, finding, say } from "../support/council.ts";
 
 test("a vote is shown when it is new or changed, and always recorded", async () => {
@@ -79,8 +79,10 @@ test("a fork is not told to reply to comments on its parent's pull request", () 
     questions: [],
     entries: kinds.map((kind) => ({ kind })),
   });
-  expect(nextLine(inShell, { session: finalized("comment", "fork") })).toBe("Next: bf pr, or bf handoff");
-  expect(nextLine(inRoom, { session: finalized("fork", "comment") })).toBe("Next: /pr reply");
+  expect(nextLine({ session: finalized("comment", "fork") })).toBe("Next: bf pr, or bf handoff");
+  expect(withCommandStyle({ typedIn: "room" }, () => nextLine({ session: finalized("fork", "comment") }))).toBe(
+    "Next: /pr reply",
+  );
 });
 
 test("a seat's question ends the run, and stands in for the draft until it is answered", async () => {

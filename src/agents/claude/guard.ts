@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import type { Access, Notice, Preflight } from "../agent.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object } from "../json.ts";
@@ -67,8 +68,7 @@ export function checkClaude(launch: Launch, { gateways }: Access): { settings: C
   if (!gateway || typeof chosen === "boolean") return { settings, gateway: chosen ? gateway.settings : undefined };
   throw new TurnFailure("blocked", "", {
     cause: `cannot take a turn, because this repository's settings name a gateway: ${gateway.description}`,
-    remedy:
-      "Choose for this clone: `bf doctor --gateway use` sends your prompts and key there, and `bf doctor --gateway ignore` to your usual provider.",
+    remedy: `Choose for this clone: ${bf("doctor --gateway use")} sends your prompts and key there, and ${bf("doctor --gateway ignore")} to your usual provider.`,
   });
 }
 

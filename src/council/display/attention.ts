@@ -1,4 +1,4 @@
-// Manners at a terminal during a long run: keeping stray keys off the screen, and calling the user back.
+// For a long run on a terminal: turning the echo of keys off, and a desktop notification when the run ends.
 import { spawnSync } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { ReadStream } from "node:tty";

@@ -1,21 +1,20 @@
-// Shows a running council to a person. One seat at a time has the scrollback; the others wait in a live line.
+// Shows a running council to a person. Seats may answer at once, but only one reply is printed at a time: that of the
+// `speaker`. The other seats' text is held back, and each has a live line with a spinner.
 
 import { formatPath } from "../../base/paths.ts";
 import { harmless, oneLine, plural } from "../../base/text.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
-import { fitted } from "../../terminal/fold.ts";
+import { foldToScreen } from "../../terminal/fold.ts";
 import { formatSeconds, formatTokens, seatColour } from "../../terminal/format.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "../../terminal/reply.ts";
 import type { Screen } from "../../terminal/screen.ts";
-import type { Spell } from "../../terminal/spelling.ts";
 import { truncate } from "../../terminal/wrap.ts";
 import { actionOf, isFolded, ownSummary, seatTitle } from "../../transcript/describe.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { notesOf, repeatedVotes } from "../../transcript/notes.ts";
 import type { Session } from "../../transcript/session.ts";
-import { endingOf } from "./endings.ts";
-import type { Listener } from "./listener.ts";
+import { closingLines } from "./endings.ts";
 
 interface ShownTurn {
   seat: string;
@@ -25,9 +24,9 @@ interface ShownTurn {
   activity?: string;
   words: number;
   inWord?: boolean;
-  /** The note that is announced next has been printed already, as it streamed. */
+  /** The next `activity` event repeats a remark, such as "Let me read the schema", that was printed as it streamed. */
   noteOnScreen?: boolean;
-  /** Text that has not been shown, because another seat had the scrollback. */
+  /** Text that has not been printed yet, because another seat is the `speaker`. */
   waiting: string;
   done: boolean;
 }
@@ -48,7 +47,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 80;
 const MAX_LIVE_LINES = 100;
 
-export class CouncilDisplay implements Listener {
+export class CouncilDisplay {
   private readonly screen: Screen;
   private readonly cwd: string;
   private seats: Seat[] = [];
@@ -56,12 +55,10 @@ export class CouncilDisplay implements Listener {
   private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
   /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
   private notes: string[] = [];
-  private readonly spell: Spell;
   private readonly files = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(screen: Screen, cwd: string, spell: Spell) {
-    this.spell = spell;
+  constructor(screen: Screen, cwd: string) {
     this.screen = screen;
     this.cwd = cwd;
   }
@@ -90,7 +87,7 @@ export class CouncilDisplay implements Listener {
         break;
       case "pause":
         this.close();
-        for (const line of endingOf(event, this.spell)) this.note(this.paint(harmless(line)));
+        for (const line of closingLines(event)) this.note(this.paint(harmless(line)));
         break;
       default:
         if (turn) this.follow(turn, event);
@@ -108,7 +105,7 @@ export class CouncilDisplay implements Listener {
     this.timer = undefined;
     this.screen.live([]);
     for (const [what, path] of this.files) {
-      this.screen.out(fitted(this.screen, `${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`));
+      this.screen.out(foldToScreen(this.screen, `${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`));
     }
     this.files.clear();
   }
@@ -135,21 +132,25 @@ export class CouncilDisplay implements Listener {
       Object.assign(turn, { waiting: "", words: 0, done: event.type === "turn-failed" });
       if (!showing) return;
       const wasNote = event.type === "restart" && event.note;
-      // A note that got no further than the live lines is dropped from them, and comes again as a dim line.
+      // The text so far was a remark before a tool call, not the reply. If it is only in the live lines, drop it: an
+      // `activity` event follows, and prints it dim.
       if (wasNote && !this.speaker?.writer.printed) this.speaker = undefined;
       turn.noteOnScreen = wasNote && this.speaker !== undefined;
       this.yieldScreen();
       if (!wasNote) this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
     } else if (event.type === "turn-end") {
       const text = closingText(turn, event.session, event.entry);
-      // That a folded turn is over is progress, not a result.
+      // A caucus's debate is folded away, so the end of its turn is a dim line on stderr, and not on stdout.
       if (isFolded(event.entry)) this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${oneLine(text)}`));
       else turn.waiting += text;
       turn.done = true;
     }
   }
 
-  /** Gives the scrollback to a seat with text to show, and takes it from one that is done or has gone quiet. */
+  /**
+   * Prints the waiting text of the `speaker`. Moves on to another seat once the speaker is done, or is using a tool while
+   * another has finished. Returns whether the live lines must be drawn again.
+   */
   private advance(): boolean {
     for (;;) {
       const ready = this.turns.filter(({ waiting }) => waiting.trim() !== "");
@@ -222,12 +223,12 @@ function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "s
   return created ? `Started session ${name}, on branch ${harmless(branch)}` : `Session ${name}`;
 }
 
-/** What a finished turn adds to the text that streamed: for a quiet turn, all that is shown of it. */
+/** What is printed when a turn ends, such as its findings. A `quiet` turn streams nothing, so this is all of it. */
 function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): string {
   const action = seatTitle(actionOf(session, entry));
   const summary = ownSummary(entry);
   const folded = isFolded(entry) || entry.kind === "handoff";
-  // A revision that was refused is a document too, and is left to the log.
+  // A refused revision is as long as a plan, so it is not printed either. `bf log` has it.
   const isRefused = entry.kind === "answer" && (entry.drops || entry.misses);
   const words = folded || isRefused ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
   const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);

@@ -1,10 +1,10 @@
 // Why the floor is back with the user, and what to type next.
 
 import { EXIT } from "../../base/errors.ts";
+import { bf, commandLine } from "../../base/hints.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
 import type { Ended, Pause, PlanNews } from "../../session/events.ts";
 import { columns, formatCost, formatTokens } from "../../terminal/format.ts";
-import type { Spell } from "../../terminal/spelling.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
 import { signersOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/finding.ts";
@@ -12,7 +12,7 @@ import type { Finding, Session } from "../../transcript/session.ts";
 import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
 import type { Spent } from "../../transcript/usage.ts";
 import { problemsIn } from "../floor/planning.ts";
-import { askedOfUser, questionLine } from "./asked.ts";
+import { questionLine, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
 import { nextLine } from "./next.ts";
 
@@ -23,8 +23,9 @@ export function exitCodeOf({ reason }: Pause): number {
   return reason === "failed" || reason === "no-plan" || reason === "blockers" ? EXIT.failed : EXIT.done;
 }
 
-export function endingOf(pause: Ended["pause"], spell: Spell): string[] {
-  return [...spendingOf(pause.spent), ...(pause.news ? newsOf(pause.news, spell) : []), ...outcomeOf(pause, spell)];
+/** The last lines of a run: the tokens spent, what changed in the plan, why it stopped, and what to type next. */
+export function closingLines(pause: Ended["pause"]): string[] {
+  return [...spendingOf(pause.spent), ...(pause.news ? newsOf(pause.news) : []), ...outcomeOf(pause)];
 }
 
 function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
@@ -35,8 +36,8 @@ function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
   return [`Tokens: ${inWords(run)}. In this session: ${inWords(session)}.`];
 }
 
-/** What there is to read. */
-function newsOf({ tasks, lines, since, removed }: PlanNews, spell: Spell): string[] {
+/** What the run did to the plan: the tasks of a first draft, or how many lines a revision changed. */
+function newsOf({ tasks, lines, since, removed }: PlanNews): string[] {
   const listed = (tasks ?? []).slice(0, LISTED_TASKS).map(({ id, title }) => `  ${id}. ${oneLine(title, 100)}`);
   const more = (tasks?.length ?? 0) - listed.length;
   return [
@@ -46,7 +47,7 @@ function newsOf({ tasks, lines, since, removed }: PlanNews, spell: Spell): strin
     lines &&
       (lines.added + lines.removed === 0
         ? "The revision changed no line."
-        : `Revised: ${plural(lines.added, "line")} added, ${lines.removed} removed. \`${spell(`diff ${since}`)}\` shows them.`),
+        : `Revised: ${plural(lines.added, "line")} added, ${lines.removed} removed. ${bf(`diff ${since}`)} shows them.`),
     removed.length > 0 && oneLine(`Removed from the plan: ${listOf(removed)}.`, 2000),
   ].filter((line) => typeof line === "string");
 }
@@ -59,17 +60,16 @@ function refusal({ work }: Session): string {
   return `The lead was asked again, and its revision would drop ${oneLine(listOf(last.drops), 500)}.`;
 }
 
-function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
+function outcomeOf(pause: Ended["pause"]): string[] {
   const { session } = pause;
   const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
   const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
-  const next = nextLine(spell, { session, unfinished: cutShort });
-  const questions = askedOfUser(session).map((question) => `  ${questionLine(question)}`);
+  const next = nextLine({ session, unfinished: cutShort });
+  const questions = questionsForUser(session).map((question) => `  ${questionLine(question)}`);
   const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
   const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
-  const code = (command: string) => `\`${spell(command)}\``;
   const afterFault = pause.retry
-    ? `Nothing was changed: the last answer of @${pause.retry} stands. ${code(`retry @${pause.retry}`)} asks again.`
+    ? `Nothing was changed: the last answer of @${pause.retry} stands. ${bf(`retry @${pause.retry}`)} asks again.`
     : `Every finished reply is committed. ${next}`;
   switch (pause.reason) {
     case "idle":
@@ -81,7 +81,7 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
     case "converged":
       return ending(`Converged.${lead}`);
     case "caucus":
-      return ending(`The caucus is over; ${code("log --all")} shows its debate.${lead}`);
+      return ending(`The caucus is over; ${bf("log --all")} shows its debate.${lead}`);
     case "budget":
       return ending(`Paused: the budget is spent.${lead}`);
     case "blocked":
@@ -99,16 +99,16 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
     case "reviewed":
       return planEnding(signOff(session));
     case "inspected":
-      return ending(`The code has been read. ${code("tasks")} shows what is done.`);
+      return ending(`The code has been read. ${bf("tasks")} shows what is done.`);
     case "finalized":
       return planEnding(`Finalized. ${signOff(session)}`);
     case "no-plan":
       return [
         `error: ${refusal(session)} ${session.plan ? "The plan is unchanged" : "There is no plan yet"}, and the replies are in the log.`,
-        `hint: ${code("continue")} asks again. Or give the job to another seat with ${code("lead")}, then ${code("draft")}.`,
+        `hint: ${bf("continue")} asks again. Or give the job to another seat with ${bf("lead")}, then ${bf("draft")}.`,
       ];
     case "blockers":
-      return blockers(session, spell);
+      return blockers(session);
     case "yielded":
       return ["A newer message takes the floor."];
     case "interrupted":
@@ -118,7 +118,14 @@ function outcomeOf(pause: Ended["pause"], spell: Spell): string[] {
         ...(pause.failures ?? []).flatMap(({ seat, message, remedy, instead = [] }) => [
           `error: @${seat}: ${message}`,
           `hint: ${remedy}`,
-          ...(instead.length > 0 ? [`hint: To go on without it: ${listOf(instead.map(code), "or")}.`] : []),
+          ...(instead.length > 0
+            ? [
+                `hint: To go on without it: ${listOf(
+                  instead.map((words) => bf(words)),
+                  "or",
+                )}.`,
+              ]
+            : []),
         ]),
         afterFault,
       ];
@@ -143,7 +150,7 @@ function signOff(session: Session): string {
 function openNote(session: Session): string {
   const open = openFindings(session);
   if (open.length === 0) return "";
-  // Beside a sign-off, a bare count would read as a fault that is left in the plan.
+  // After "@codex signed off", "1 finding is not closed" would sound like a fault in the plan.
   const about = open.every(isAboutCode) ? " about the code" : "";
   return ` ${plural(open.length, `finding${about} is`, `findings${about} are`)} not closed.`;
 }
@@ -152,7 +159,7 @@ function problems(session: Session): string[] {
   return problemsIn(session).map((problem) => `warning: ${problem.startsWith("line ") ? "the plan, " : ""}${problem}`);
 }
 
-function blockers(session: Session, spell: Spell): string[] {
+function blockers(session: Session): string[] {
   const standing = openBlockers(session);
   const labels = standing.map(({ label }) => label);
   return [
@@ -160,12 +167,12 @@ function blockers(session: Session, spell: Spell): string[] {
     ...standing.flatMap(bothSides),
     "hint: Nothing was lost. The ways out:",
     ...columns([
-      [`  ${spell("draft")}`, "let the lead try again"],
-      [`  ${spell('decide "…"')}`, `settle the point yourself, then ${spell("draft")}`],
-      [`  ${spell("edit")}`, `mend the plan by hand, then ${spell("review")}`],
-      [`  ${spell(`waive ${labels[0]} "why"`)}`, "overrule it, on the record"],
+      [`  ${commandLine("draft")}`, "let the lead try again"],
+      [`  ${commandLine('decide "…"')}`, `settle the point yourself, then ${commandLine("draft")}`],
+      [`  ${commandLine("edit")}`, `mend the plan by hand, then ${commandLine("review")}`],
+      [`  ${commandLine(`waive ${labels[0]} "why"`)}`, "overrule it, on the record"],
     ]),
-    ...samePointTip(spell, session, standing),
+    ...samePointTip(session, standing),
   ];
 }
 

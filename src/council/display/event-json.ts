@@ -1,6 +1,7 @@
 // The council's events in their documented form. The fields are a promise; see docs/scripting.md.
 import type { CouncilEvent, PauseEvent } from "../../session/events.ts";
 import { isFolded } from "../../transcript/describe.ts";
+import { closingLines } from "./endings.ts";
 
 export function eventJson(event: CouncilEvent) {
   switch (event.type) {
@@ -23,7 +24,7 @@ export function eventJson(event: CouncilEvent) {
   }
 }
 
-/** A front end adds `message`, the ending in words, because only it knows how its commands are spelled. */
-function pauseJson({ type, reason, session, failures = [], spent }: PauseEvent) {
-  return { type, reason, lead: session.lead ?? null, failures, usage: spent };
+function pauseJson(pause: PauseEvent) {
+  const { type, reason, session, failures = [], spent } = pause;
+  return { type, reason, lead: session.lead ?? null, failures, usage: spent, message: closingLines(pause).join("\n") };
 }

@@ -1,20 +1,23 @@
+import { commandLine } from "../../base/hints.ts";
 import { harmless, listOf, oneLine } from "../../base/text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { lines } from "../../terminal/format.ts";
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
-import type { Spell } from "../../terminal/spelling.ts";
 import { historyOf, objectionOf, sentenceOf } from "../../transcript/finding.ts";
 import { samePointAs } from "../../transcript/same-point.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { openFindings, raiserOf, stands } from "../../transcript/standing.ts";
 
-/** Only the user can tell that two seats mean the same in other words, so the second finding is left for them to name. */
-export function samePointTip(spell: Spell, session: Session, among = openFindings(session)): string[] {
+/**
+ * A tip to waive two findings at once, if two seats have one open each. Only the user can tell whether they make the
+ * same point, so the tip leaves the second label blank: `bf waive F1,F… "why"`.
+ */
+export function samePointTip(session: Session, among = openFindings(session)): string[] {
   const [first, ...others] = among.filter(({ raised }) => raised.kind === "review");
   if (!first) return [];
   const paired = samePointAs(session, first);
   if (!others.some((other) => other.raised.by !== first.raised.by && !paired.includes(other))) return [];
-  return [`If two seats raise one point, name both in one waiver: ${spell(`waive ${first.label},F… "why"`)}`];
+  return [`If two seats raise one point, name both in one waiver: ${commandLine(`waive ${first.label},F… "why"`)}`];
 }
 
 export function findingsText(screen: Screen, findings: readonly Finding[], session: Session): string {

@@ -1,31 +1,26 @@
+import { bf } from "../../base/hints.ts";
 import { harmless, oneLine, plural } from "../../base/text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { seatColour } from "../../terminal/format.ts";
+import { renderMarkdown } from "../../terminal/markdown.ts";
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
-import { spellingOn } from "../../terminal/spelling.ts";
-import { pulledIn, widthOf } from "../../terminal/wrap.ts";
+import { outdentToFit, widthOf } from "../../terminal/wrap.ts";
 import { actionOf, isFolded, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { notesOf, repeatedVotes } from "../../transcript/notes.ts";
 import type { Session } from "../../transcript/session.ts";
 
 /** Entries as a person reads them, oldest first. Without `all`, each caucus's debate is folded into one line. */
-export async function logText(
-  screen: Screen,
-  session: Session,
-  entries: readonly Entry[],
-  all: boolean,
-): Promise<string> {
+export function logText(screen: Screen, session: Session, entries: readonly Entry[], all: boolean): string {
   const { chalk } = screen;
-  const markdown = screen.rich ? await import("../../terminal/markdown.ts") : undefined;
   const render = (text: string) =>
-    markdown ? markdown.renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
-  const indented = (row: string) => (screen.rich ? pulledIn(`  ${row}`, screen.width()) : `  ${row}`);
+    screen.rich ? renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
+  const indented = (row: string) => (screen.rich ? outdentToFit(`  ${row}`, screen.width()) : `  ${row}`);
   const repeated = repeatedVotes(session);
   const parts: string[] = [];
   let folded = 0;
   const noteFolded = () => {
-    const note = `(${plural(folded, "caucus turn")} folded; \`${spellingOn(screen)("log --all")}\` shows them)`;
+    const note = `(${plural(folded, "caucus turn")} folded; ${bf("log --all")} shows them)`;
     if (folded > 0) parts.push(chalk.dim(note));
     folded = 0;
   };

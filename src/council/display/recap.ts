@@ -1,10 +1,10 @@
-// What `bf resume` and `bf undo` tell a person about turns that they may not have in mind.
+// What `bf resume` and `bf undo` print: one line for each of the latest turns, or for each turn taken back.
 
+import { bf } from "../../base/hints.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import type { Briefing, Resumed } from "../../session/resume.ts";
 import type { Undone } from "../../session/undo.ts";
-import { formatAge } from "../../terminal/age.ts";
-import { lines, seatColour } from "../../terminal/format.ts";
+import { formatAge, lines, seatColour } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { actionOf, isFolded, ownSummary, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import type { Entry } from "../../transcript/entry.ts";
@@ -29,7 +29,7 @@ const PLAN: Record<Undone["plan"], string> = {
   restored: "The plan is back at its earlier text.",
   removed: "There is no plan any more.",
   reverted: "Its changes are out of the plan, and everybody else's stay.",
-  kept: "The plan is unchanged: a later version has changed the same lines. `bf edit` takes out what is left of yours.",
+  kept: "The plan is unchanged: a later version has changed the same lines.",
 };
 
 export function recapText(screen: Screen, { session, seats }: Resumed, status: Status, now: Date): string {
@@ -63,7 +63,9 @@ export function undoneText(screen: Screen, { before, entries, plan }: Undone): s
     `Took back ${plural(entries.length, "entry", "entries")}:`,
     ...entries.slice(0, MOST_UNDONE).map((entry) => gist(screen, before, entry)),
     ...(more > 0 ? [`  and ${more} more`] : []),
-    ...(before.plan ? [PLAN[plan]] : []),
+    ...(before.plan
+      ? [plan === "kept" ? `${PLAN.kept} ${bf("edit")} takes out what is left of yours.` : PLAN[plan]]
+      : []),
   ]);
 }
 
@@ -78,9 +80,9 @@ function gist(screen: Screen, session: Session, entry: Entry): string {
 }
 
 /** What to know before going on with a session that has been resumed. */
-export function cautionsOn({ located, session, behind, newerInHead }: Resumed): string[] {
+export function resumeWarnings({ located, session, behind, newerInHead }: Resumed): string[] {
   return [
-    session.archived && "It is archived; `bf archive --undo` lists it again.",
+    session.archived && `It is archived; ${bf("archive --undo")} lists it again.`,
     behind && `${behind.ref} has ${plural(behind.commits, "commit")} that your branch does not.`,
     !behind &&
       newerInHead > 0 &&

@@ -5,7 +5,10 @@ import { actionOf } from "../../transcript/describe.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import type { changeSeats, listSeats } from "../verbs/seats-json.ts";
 
-export function seatsText({ chalk }: Screen, seats: Awaited<ReturnType<typeof listSeats>>["json"]["seats"]): string {
+type SeatRow = Awaited<ReturnType<typeof listSeats>>["json"]["seats"][number];
+type SeatChanged = Awaited<ReturnType<typeof changeSeats>>;
+
+export function seatsText({ chalk }: Screen, seats: SeatRow[]): string {
   const [heading = "", ...rows] = columns([
     ["Seat", "Agent", "Model", "Effort", "Role"],
     ...seats.map(({ name, agent, model, effort, role, lead, installed }) => [
@@ -19,10 +22,7 @@ export function seatsText({ chalk }: Screen, seats: Awaited<ReturnType<typeof li
   return lines([chalk.dim(heading), ...rows]);
 }
 
-export function seatChangeText(
-  screen: Screen,
-  { json, session, entry }: Awaited<ReturnType<typeof changeSeats>>,
-): string {
+export function seatChangeText(screen: Screen, { json, session, entry }: SeatChanged): string {
   const table = seatsText(screen, json.seats);
   if (entry?.kind !== "seat") return `The seat is like that already.\n\n${table}`;
   const left = openFindings(session).filter(

@@ -2,9 +2,8 @@ import type { ChalkInstance } from "chalk";
 import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
 import { fenceOf } from "../../transcript/fence.ts";
-import { pulledIn, wrapLine } from "../wrap.ts";
-import { spansOf } from "./inline.ts";
-import { expandTabs, type Span, wrap } from "./spans.ts";
+import { outdentToFit, wrapLine } from "../wrap.ts";
+import { expandTabs, type Span, spansOf, wrap } from "./inline.ts";
 import { tableLines } from "./table.ts";
 
 /** A line on the screen. It cannot change once the block that starts on `line` of the source is finished. */
@@ -76,7 +75,7 @@ function itemRows(item: ListItem, layout: Layout): Row[] {
   if (indent === 0 || rows.length === 0)
     return [...wrapped([{ text: marker }], layout.width, startLine(item)), ...rows];
   return rows.map(({ text, line }, index) => ({
-    text: index === 0 ? `${marker} ${text}` : text && pulledIn(" ".repeat(indent) + text, layout.width),
+    text: index === 0 ? `${marker} ${text}` : text && outdentToFit(" ".repeat(indent) + text, layout.width),
     line,
   }));
 }

@@ -1,7 +1,9 @@
+// The text inside a paragraph, heading or cell: its styles, and wrapping it into rows.
+
 import type { ChalkInstance } from "chalk";
 import type { PhrasingContent } from "mdast";
 import { harmless } from "../../base/text.ts";
-import type { Span } from "./spans.ts";
+import { widthOf, wrapLine } from "../wrap.ts";
 
 function target({ url, title }: { url: string; title?: string | null }): string {
   return [url, title && `"${title}"`].filter(Boolean).join(" ");
@@ -9,7 +11,7 @@ function target({ url, title }: { url: string; title?: string | null }): string 
 
 /** The styled text of a paragraph, heading or cell. Without colour, marks that carry meaning stay as they were typed. */
 export function spansOf(nodes: readonly PhrasingContent[], style: ChalkInstance): Span[] {
-  // Entities are decoded by now, so this is where text is made harmless.
+  // The parser has turned entities such as `&#27;` into characters, so control characters are escaped here, after it.
   const span = (text: string, paint = style): Span => ({ text: harmless(text), paint });
   const marked = (mark: string, spans: Span[]) => (style.level > 0 ? spans : [span(mark), ...spans, span(mark)]);
 
@@ -36,5 +38,31 @@ export function spansOf(nodes: readonly PhrasingContent[], style: ChalkInstance)
       default:
         return "value" in node ? [span(node.value)] : [];
     }
+  });
+}
+
+/** Text in one style. Its control characters have been escaped already. */
+export interface Span {
+  text: string;
+  paint?: (text: string) => string;
+}
+
+const TAB = 4;
+
+export function expandTabs(line: string): string {
+  const cells = line.split("\t");
+  return cells
+    .map((cell, i) => (i < cells.length - 1 ? cell + " ".repeat(TAB - (widthOf(cell) % TAB)) : cell))
+    .join("");
+}
+
+/** Fills rows with words. Line breaks are kept, and so is a line's indentation, up to half of the width. */
+export function wrap(spans: readonly Span[], width: number): string[] {
+  const painted = spans.map(({ text, paint }) => (paint ? paint(text) : text)).join("");
+  return painted.split("\n").flatMap((line) => {
+    const expanded = expandTabs(line).trimEnd();
+    const text = expanded.trimStart();
+    const indent = " ".repeat(Math.min(expanded.length - text.length, Math.floor(width / 2)));
+    return wrapLine(text, width - indent.length).map((row) => indent + row);
   });
 }

@@ -25,7 +25,10 @@ function count(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
 }
 
-/** Leaves out lines that are surely code, which is cheap whatever it holds. After an indented fence nothing is sure. */
+/**
+ * `lines` without those inside code fences, which the parser reads quickly whatever they hold. An indented fence may
+ * belong to a list item, and end with it, so from the first one on every line is kept.
+ */
 function proseOf(lines: readonly string[]): string[] {
   let open: Fence | undefined;
   let isSure = true;
@@ -67,7 +70,7 @@ function wouldStall(lines: readonly string[], source: string): boolean {
   });
 }
 
-/** Undefined for text that is better shown plain than waited for. */
+/** Undefined if parsing would take seconds, as for 5,000 nested quotations. The caller then shows the text plain. */
 export function parse(lines: readonly string[]): Root | undefined {
   const source = `${lines.join("\n")}\n`;
   return wouldStall(lines, source) ? undefined : parser.parse(source);

@@ -3,8 +3,8 @@ import type { Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
 import { fenceOf } from "../../transcript/fence.ts";
 import { layOut, type Row, startLine } from "./blocks.ts";
+import { wrap } from "./inline.ts";
 import { parse } from "./parse.ts";
-import { wrap } from "./spans.ts";
 
 /** An unfinished block up to this many characters is parsed again for every new line. */
 const SMALL = 1500;

@@ -1,8 +1,7 @@
 import type { ChalkInstance } from "chalk";
 import type { AlignType, Table } from "mdast";
 import { staysWhole, widthOf } from "../wrap.ts";
-import { spansOf } from "./inline.ts";
-import { type Span, wrap } from "./spans.ts";
+import { type Span, spansOf, wrap } from "./inline.ts";
 
 const GUTTER = " │ ";
 /** A column is squeezed neither below this, nor below its longest word, unless that is a very long one that may be cut. */
@@ -65,7 +64,7 @@ export function tableLines(table: Table, width: number, chalk: ChalkInstance): s
   const rows = table.children.map((row, index) =>
     row.children.map((cell) => spansOf(cell.children, index === 0 ? chalk.bold : chalk)),
   );
-  // A row may have more cells than the heading. GFM drops them; here they are somebody's words.
+  // A row may have more cells than the heading. GFM drops those; they are kept here, so that no word is lost.
   const count = rows.reduce((most, row) => Math.max(most, row.length), 0);
   const columns = () => Array.from({ length: count }, (_, column) => rows.map((row) => row[column] ?? []));
   const widths = count * GUTTER.length < width + GUTTER.length ? columnWidths(columns(), width) : undefined;
