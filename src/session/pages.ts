@@ -1,4 +1,5 @@
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { type PlanOutline, renderCheckpoint } from "../transcript/pages/checkpoint.ts";
@@ -20,7 +21,7 @@ export async function pageOf({ session, plan }: View, page: (typeof PAGES)[numbe
   if (page === "plan") return plan.text;
   const checkpoint = await checkpointPage(session, now);
   if (checkpoint) return checkpoint;
-  throw new BfError("no-checkpoint", "This session has no checkpoint yet.", { hint: "`bf finalize` writes one." });
+  throw new BfError("no-checkpoint", "This session has no checkpoint yet.", { hint: `${bf("finalize")} writes one.` });
 }
 
 /** Undefined until the plan has been finalized. Without `now`, its tasks are as they were ticked at that time. */
@@ -43,7 +44,7 @@ export function finalTranscript(session: Session): string | undefined {
 export function turnsAt({ entries, undone, nextSeq }: Session, typed: string): Entry[] {
   const turns = turnsNamed(entries, typed);
   if (turns.length > 0) return turns;
-  const hint = "`bf log` numbers the turns.";
+  const hint = `${bf("log")} numbers the turns.`;
   if (turnsNamed(undone, typed).length > 0) throw new BfError("turn-undone", `Turn ${typed} was taken back.`, { hint });
   throw usageError("unknown-turn", `This session has no turn ${oneLine(typed, 70)}; its last is ${nextSeq - 1}.`, hint);
 }

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
+import { bf } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { SessionLock } from "../git/lock.ts";
 import type { Repo } from "../git/repo.ts";
@@ -44,7 +45,7 @@ export function subjectOf(repo: Repo, view: ChosenView, needsFile = true): PlanS
   }
   if (edit) {
     subject.copies.push(edit.text);
-    subject.notes.push("The working copy has edits to another version of the plan. `bf edit` merges them.");
+    subject.notes.push(`The working copy has edits to another version of the plan. ${bf("edit")} merges them.`);
   }
   if (checkedOut !== undefined || !needsFile) return subject;
   if (!edit && bringOut(repo, name, copy, text)) return { ...subject, path: copy.planPath };

@@ -1,4 +1,5 @@
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Located } from "../git/catalog.ts";
 import { LocalState } from "../git/local.ts";
@@ -32,8 +33,8 @@ export async function resumable(context: Context): Promise<[Listed, ...Listed[]]
   throw new BfError("no-sessions", "There is no session to resume.", {
     hint:
       all.length > 0
-        ? "`bf sessions --all` lists the archived and unreadable ones; resume one by its name."
-        : 'Start one with `bf ask "your question"`. A teammate\'s session needs a `git fetch` first.',
+        ? `${bf("sessions --all")} lists the archived and unreadable ones; resume one by its name.`
+        : `Start one with ${bf('ask "your question"')}. A teammate's session needs a \`git fetch\` first.`,
   });
 }
 

@@ -1,4 +1,5 @@
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { BF, type Entry, USER } from "../transcript/entry.ts";
 import { canBeUndone } from "../transcript/order.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
@@ -35,7 +36,7 @@ export async function undo(context: Context): Promise<Undone> {
         "undo-after-edit",
         "The plan had a hand edit, which is now committed. Nothing was taken back.",
         {
-          hint: "See it with `bf diff`. `bf undo` now takes back that edit, and a second one the thread before it.",
+          hint: `See it with ${bf("diff")}. ${bf("undo")} now takes back that edit, and a second one the thread before it.`,
         },
       );
     }
@@ -53,7 +54,7 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
     const entries = lastThreadOf(before, author);
     if (entries.length === 0) {
       throw new BfError("nothing-to-undo", `This session has no thread by ${author} to take back.`, {
-        hint: "`bf log` shows who began each. To go on from an earlier point, use `bf fork <turn>`.",
+        hint: `${bf("log")} shows who began each. To go on from an earlier point, use ${bf("fork <turn>")}.`,
       });
     }
     const wanted = await planWithout(journal, entries);

@@ -1,6 +1,7 @@
 // Finding and reading a session. Nothing here writes, so queries load none of the engine.
 
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { findSession, findSessions, type Located } from "../git/catalog.ts";
 import { currentSession } from "../git/local.ts";
@@ -47,13 +48,13 @@ export async function locateByName({ repo, config }: Context, typed: string): Pr
   }
   if (matches[0]) return matches[0];
   throw new BfError("unknown-session", `There is no session called "${oneLine(typed, 80)}".`, {
-    hint: "List them with `bf sessions`. A teammate's session needs a `git fetch` first.",
+    hint: `List them with ${bf("sessions")}. A teammate's session needs a \`git fetch\` first.`,
   });
 }
 
 export function noSession(): BfError {
   return new BfError("no-session", "There is no current session.", {
-    hint: 'Start one with `bf ask "your question"`, or pick one with `bf resume`.',
+    hint: `Start one with ${bf('ask "your question"')}, or pick one with ${bf("resume")}.`,
   });
 }
 
@@ -77,7 +78,7 @@ export async function openView(context: Context): Promise<View> {
 }
 
 export function noPlan(): BfError {
-  return new BfError("no-plan", "This session has no plan yet.", { hint: "Have one written with `bf draft`." });
+  return new BfError("no-plan", "This session has no plan yet.", { hint: `Have one written with ${bf("draft")}.` });
 }
 
 /** The session as a commit of some other branch has it. Undefined if that has no such folder. */

@@ -1,4 +1,5 @@
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { samePointAs } from "../transcript/same-point.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
@@ -20,7 +21,7 @@ export async function waive(
     for (const { label, state } of named) {
       if (state !== "closed" && state !== "waived") continue;
       throw new BfError("finding-settled", `${label} is already ${state}.`, {
-        hint: "`bf findings --open` lists those that still stand. Nothing was changed.",
+        hint: `${bf("findings --open")} lists those that still stand. Nothing was changed.`,
       });
     }
     const covered = new Set([...named, ...named.flatMap((finding) => samePointAs(session, finding))]);
@@ -47,7 +48,7 @@ export async function dismiss(
     if (closed) {
       const state = closed.answer?.kind === "dismissal" ? "dismissed" : "answered";
       throw new BfError("question-answered", `${closed.label} has already been ${state}.`, {
-        hint: "`bf status` lists the open questions. Nothing was changed.",
+        hint: `${bf("status")} lists the open questions. Nothing was changed.`,
       });
     }
     return { kind: "dismissal", dismisses: [...new Set(named.map(({ ref }) => ref))], body: reason };

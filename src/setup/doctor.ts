@@ -3,6 +3,7 @@ import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
 import { Repo } from "../git/repo.ts";
@@ -77,7 +78,7 @@ export async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> 
       name: "seats",
       state: "warning",
       detail: "A seat that is logged out or cannot be started fails its turns, reviews included.",
-      hint: `To work without it, use \`bf seat remove\`. For every new session, run \`bf init\` and list only @${seat.name} under \`seats\`.`,
+      hint: `To work without it, use ${bf("seat remove")}. For every new session, run ${bf("init")} and list only @${seat.name} under \`seats\`.`,
     });
   }
   if (working.length === 0) {

@@ -2,6 +2,7 @@
 // brings it up to date with the default branch, so that its pull request has no conflict.
 
 import { BfError, EXIT } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { amendmentBranch, amendmentNumber } from "../git/amendment-branch.ts";
 import { SessionBranch } from "../git/branch.ts";
 import type { Located } from "../git/catalog.ts";
@@ -75,7 +76,7 @@ export async function journalForPush(context: Context, wanted?: string): Promise
   });
   if (pushing.clean) return pushing.journal;
   throw new BfError("amendment-overtaken", `${landed.lines[0].branch} has changed lines that this amendment changes.`, {
-    hint: 'See what is left of it with `bf diff`. Then run `bf amend "…"` again, or push it as it is with the same command. Nothing was pushed.',
+    hint: `See what is left of it with ${bf("diff")}. Then run ${bf('amend "…"')} again, or push it as it is with the same command. Nothing was pushed.`,
   });
 }
 

@@ -1,4 +1,5 @@
 import { BfError, messageOf } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import type { Entry } from "../../transcript/entry.ts";
 
 /**
@@ -47,7 +48,7 @@ export class CommitQueue {
     if (!this.hasFailed) return;
     const known = this.#failure instanceof BfError ? this.#failure : undefined;
     throw new BfError(known?.code ?? "commit-failed", messageOf(this.#failure), {
-      hint: `${known?.hint ?? ""} What was said is kept: \`bf continue\` commits it.`.trim(),
+      hint: `${known?.hint ?? ""} What was said is kept: ${bf("continue")} commits it.`.trim(),
       cause: this.#failure,
     });
   }

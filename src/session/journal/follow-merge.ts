@@ -1,6 +1,7 @@
 // After a session is merged, people tick and edit its plan on `main`, and teammates merge more turns there. This brings
 // those changes to the session's own branch. Only the session's folder is taken, since `main` may hold unpushed work.
 
+import { bf } from "../../base/hints.ts";
 import { deletedTurns, planAuthor } from "../../git/history.ts";
 import { type Snapshot, sessionTree, snapshotOf } from "../../git/log.ts";
 import { mergeFolders, withSessionFolder } from "../../git/merge.ts";
@@ -66,7 +67,7 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
   if (recorded) noteTaken(repo, name, landed, recorded.id);
   const clean = ours.clean && merged.clean;
   if (!clean) {
-    notify(context, `The same lines of the plan were changed elsewhere. Those were kept; \`bf diff\` shows yours.`);
+    notify(context, `The same lines of the plan were changed elsewhere. Those were kept; ${bf("diff")} shows yours.`);
   } else if (added.length > 0 && tickless(merged.text) !== tickless(ours.text)) {
     notify(context, `Took in what was changed in the plan on ${branch}.`);
   }

@@ -1,4 +1,5 @@
 import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import type { SessionBranch } from "../../git/branch.ts";
 import { buildCommit } from "../../git/commit.ts";
 import { LocalState } from "../../git/local.ts";
@@ -79,7 +80,7 @@ export class Journal {
     const tip = await this.branch.read();
     if (!tip) {
       throw new BfError("session-gone", `The branch ${this.branch.branch} no longer holds this session.`, {
-        hint: "Put the branch back with git, then run `bf continue`. Finished replies are kept until then.",
+        hint: `Put the branch back with git, then run ${bf("continue")}. Finished replies are kept until then.`,
       });
     }
     this.moveTo(tip);

@@ -1,6 +1,7 @@
 // Opening or starting a session for writing.
 
 import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";
 import { SessionBranch } from "../../git/branch.ts";
 import { findSessions, type Located } from "../../git/catalog.ts";
@@ -46,7 +47,7 @@ export async function openJournal(context: Context): Promise<Journal> {
   if (!located) throw noSession();
   if (endedByMerge(context, located)) {
     throw new BfError("session-merged", `The session ${located.name} has been merged.`, {
-      hint: `Change its plan with \`bf amend "…"\`, go on with it after \`bf resume ${located.name}\`, or start another with \`bf ask\`.`,
+      hint: `Change its plan with ${bf('amend "…"')}, go on with it after ${bf(`resume ${located.name}`)}, or start another with ${bf("ask")}.`,
     });
   }
   return journalAt(context, located);

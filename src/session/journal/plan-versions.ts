@@ -1,6 +1,7 @@
 // Making a version of the plan: the fields of its entry, and the merge of a person's edit with a newer version.
 
 import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { citeFiles } from "../../git/cites.ts";
 import { mergeText } from "../../git/merge.ts";
@@ -71,6 +72,9 @@ export async function mergePlans(context: Context, { base, edited, latest }: Pla
   const { text, clean } = await mergeText(context.repo, texts);
   // If the edit adds nothing, return `latest` untidied, so that the plan file equals its entry's body byte for byte.
   if (clean) return text === texts.theirs ? latest : text;
-  notify(context, "Your edit and a newer plan changed the same lines. Yours were kept; `bf diff` shows the others.");
+  notify(
+    context,
+    `Your edit and a newer plan changed the same lines. Yours were kept; ${bf("diff")} shows the others.`,
+  );
   return (await mergeText(context.repo, texts, { prefer: "ours" })).text;
 }

@@ -1,5 +1,6 @@
 // Finishes what a killed or failed run left in the spool. spool.ts shows the states that an item can be in.
 
+import { bf } from "../../base/hints.ts";
 import { plural } from "../../base/text.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { replay, replayUpTo } from "../../transcript/replay.ts";
@@ -31,7 +32,7 @@ export async function recoverSpool(journal: Journal): Promise<void> {
   await journal.flush();
   if (recovered === 0) return;
   const count = plural(recovered, "entry", "entries");
-  notify(context, `Committed ${count} from an earlier run. \`bf log\` shows what was said.`);
+  notify(context, `Committed ${count} from an earlier run. ${bf("log")} shows what was said.`);
 }
 
 /**

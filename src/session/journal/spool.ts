@@ -16,6 +16,7 @@
 
 import type { Message } from "../../agents/agent.ts";
 import { BfError, messageOf } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { rescueText } from "../../git/rescue.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Assignment } from "../step.ts";
@@ -44,7 +45,7 @@ export function notSpooled(entry: Entry, cause: unknown): BfError {
   const path = rescueText(`${entry.by}-${entry.id}.md`, entry.body);
   const where = path ? `Its text is in ${path}.` : `Here is its text:\n\n${entry.body}`;
   return new BfError("spool-failed", `What @${entry.by} said could not be stored: ${messageOf(cause)}. ${where}`, {
-    hint: "Make room on the disk, or make .git writable, then run `bf continue`.",
+    hint: `Make room on the disk, or make .git writable, then run ${bf("continue")}.`,
     cause,
   });
 }
