@@ -169,7 +169,7 @@ describe("a whole text", () => {
 });
 
 describe("a stream", () => {
-  test("lines become final as soon as nothing can change them", () => {
+  test("a block is final once the next has begun, and is previewed until then", () => {
     const stream = streamOf();
     const feed = (chunk) => {
       stream.push(chunk);
@@ -177,26 +177,25 @@ describe("a stream", () => {
     };
     expect(feed("Some **bo")).toEqual([[], ["Some **bo"]]);
     expect(feed("ld**\n")).toEqual([[], ["Some bold"]]);
-    expect(feed("\n")).toEqual([["Some bold"], []]);
-    expect(feed("- a\n  - b\n")).toEqual([["", "• a"], ["  ◦ b"]]);
-    expect(feed("```\none\ntw")).toEqual([["  ◦ b", "  one"], ["  tw"]]);
-    expect(feed("o\n```\n|a|\n|-|\n|b|\n")).toEqual([["  two"], ["a", "─", "b"]]);
-    expect(feed("|ccc|\n\nEnd")).toEqual([
-      ["a", "───", "b", "ccc"],
-      ["", "End"],
+    expect(feed("\n")).toEqual([[], ["Some bold"]]);
+    expect(feed("- a\n  - b\n")).toEqual([
+      ["Some bold", ""],
+      ["• a", "  ◦ b"],
     ]);
-    expect(stream.end()).toEqual(["", "End"]);
+    expect(feed("```\none\ntw")).toEqual([["• a", "  ◦ b", "  one"], ["  tw"]]);
+    expect(feed("o\n```\n|a|\n|-|\n|b|\n")).toEqual([["  two"], ["a", "─", "b"]]);
+    expect(feed("|ccc|\n\nEnd\n")).toEqual([["a", "───", "b", "ccc", ""], ["End"]]);
+    expect(stream.end()).toEqual(["End"]);
   });
 
-  test("a long table is final when it ends, and a long fence line by line", () => {
+  test("a long table is final when the next block begins, and a long fence line by line", () => {
     const stream = streamOf();
     const feed = (line) => {
       stream.push(`${line}\n`);
       return stream.take();
     };
     expect(["|a|", "|-|", ...Array(200).fill("| some words |")].flatMap(feed)).toEqual([]);
-    expect(feed("")).toHaveLength(202);
-    expect(feed("```")).toEqual([""]);
+    expect(["", "```"].flatMap(feed)).toHaveLength(203);
     for (let n = 0; n < 600; n++) expect(feed(`line ${n}`)).toEqual([`  line ${n}`]);
   });
 

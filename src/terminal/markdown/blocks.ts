@@ -1,16 +1,9 @@
 import type { ChalkInstance } from "chalk";
 import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
 import { harmless } from "../../base/text.ts";
-import { fenceOf } from "../../transcript/fence.ts";
 import { outdentToFit, wrapLine } from "../wrap.ts";
-import { expandTabs, type Span, spansOf, wrap } from "./inline.ts";
+import { expandTabs, spansOf, wrap } from "./inline.ts";
 import { tableLines } from "./table.ts";
-
-/** A line on the screen. It cannot change once the block that starts on `line` of the source is finished. */
-export interface Row {
-  text: string;
-  line: number;
-}
 
 interface Layout {
   source: readonly string[];
@@ -34,87 +27,77 @@ function opening(node: Nodes, source: readonly string[]): string {
   return source[startLine(node)]?.slice((node.position?.start.column ?? 1) - 1) ?? "";
 }
 
-function isFenced(code: Code, source: readonly string[]): boolean {
-  return fenceOf(opening(code, source))?.indent === "";
-}
-
-function wrapped(spans: Span[], width: number, line: number): Row[] {
-  return wrap(spans, width).map((text) => ({ text, line }));
-}
-
-function headingRows(node: Heading, { chalk, width }: Layout): Row[] {
+function headingRows(node: Heading, { chalk, width }: Layout): string[] {
   const style = [chalk.bold.underline, chalk.bold][node.depth - 1] ?? chalk.bold.italic;
   const marks = chalk.level > 0 ? [] : [{ text: `${"#".repeat(node.depth)} ` }];
-  return wrapped([...marks, ...spansOf(node.children, style)], width, startLine(node));
+  return wrap([...marks, ...spansOf(node.children, style)], width);
 }
 
 /** Code has no frame, so that it can be copied. A line that is too long goes on after an arrow. */
-function codeRows(node: Code, { source, chalk, width }: Layout): Row[] {
-  const start = startLine(node);
+function codeRows(node: Code, { chalk, width }: Layout): string[] {
   const label = harmless([node.lang, node.meta].filter(Boolean).join(" "));
-  const first = isFenced(node, source) ? start + 1 : start;
   const lines = node.value.split("\n");
   while (lines.at(-1)?.trim() === "") lines.pop();
   const [indent, arrow] = width > 4 ? ["  ", chalk.dim("↳ ")] : ["", ""];
-  const rows = lines.flatMap((line, index) =>
-    wrapLine(expandTabs(line), width - indent.length, { keepSpaces: true }).map((piece, part) => ({
-      text: piece && (part > 0 ? arrow : indent) + chalk.cyan(piece),
-      line: first + index,
-    })),
+  const rows = lines.flatMap((line) =>
+    wrapLine(expandTabs(line), width - indent.length, { keepSpaces: true }).map(
+      (piece, part) => piece && (part > 0 ? arrow : indent) + chalk.cyan(piece),
+    ),
   );
-  return label ? [...wrapped([{ text: label, paint: chalk.dim }], width, start), ...rows] : rows;
+  return label ? [...wrap([{ text: label, paint: chalk.dim }], width), ...rows] : rows;
 }
 
-function itemRows(item: ListItem, layout: Layout): Row[] {
+function itemRows(item: ListItem, layout: Layout): string[] {
   // Numbers stay as written: replies refer to each other's points by them.
   const bullet = /^\d+[.)]/.exec(opening(item, layout.source))?.[0] ?? BULLETS[layout.depth % BULLETS.length];
   const box = typeof item.checked === "boolean" ? (item.checked ? "[x]" : "[ ]") : "";
   const marker = `${bullet}${box && ` ${box}`}`;
   const indent = layout.width - marker.length > NARROWEST ? marker.length + 1 : 0;
   const rows = childRows(item.children, { ...layout, width: layout.width - indent, depth: layout.depth + 1 });
-  if (indent === 0 || rows.length === 0)
-    return [...wrapped([{ text: marker }], layout.width, startLine(item)), ...rows];
-  return rows.map(({ text, line }, index) => ({
-    text: index === 0 ? `${marker} ${text}` : text && outdentToFit(" ".repeat(indent) + text, layout.width),
-    line,
-  }));
+  if (indent === 0 || rows.length === 0) return [...wrap([{ text: marker }], layout.width), ...rows];
+  return rows.map((text, index) =>
+    index === 0 ? `${marker} ${text}` : text && outdentToFit(" ".repeat(indent) + text, layout.width),
+  );
 }
 
-function blockRows(node: Nodes, layout: Layout): Row[] {
+function blockRows(node: Nodes, layout: Layout): string[] {
   const { chalk, width } = layout;
-  const line = startLine(node);
   switch (node.type) {
     case "paragraph":
-      return wrapped(spansOf(node.children, chalk), width, line);
+      return wrap(spansOf(node.children, chalk), width);
     case "heading":
       return headingRows(node, layout);
     case "code":
       return codeRows(node, layout);
     case "table":
-      return tableLines(node, width, chalk).map((text) => ({ text, line }));
+      return tableLines(node, width, chalk);
     case "thematicBreak":
-      return [{ text: chalk.dim("─".repeat(width)), line }];
+      return [chalk.dim("─".repeat(width))];
     case "listItem":
       return itemRows(node, layout);
     case "blockquote": {
       if (width - 2 < NARROWEST) return childRows(node.children, layout);
       const rows = childRows(node.children, { ...layout, width: width - 2 });
-      return rows.map((row) => ({ ...row, text: chalk.dim("│") + (row.text && ` ${row.text}`) }));
+      return rows.map((row) => chalk.dim("│") + (row && ` ${row}`));
     }
     default:
       return "children" in node ? childRows(node.children, layout) : [];
   }
 }
 
-/** Blocks are set apart where the source sets them apart, so that nothing further down changes a row. */
-function childRows(nodes: readonly Nodes[], layout: Layout): Row[] {
+export function followsBlankLine(node: Nodes, source: readonly string[]): boolean {
+  return /^[\s>]*$/.test(source[startLine(node) - 1] ?? "");
+}
+
+/** Two blocks have an empty row between them only if the source has one, so a later block never changes an earlier row. */
+function childRows(nodes: readonly Nodes[], layout: Layout): string[] {
   return nodes.flatMap((node, index) => {
-    const above = startLine(node) - 1;
     const rows = blockRows(node, layout);
-    return index > 0 && /^[\s>]*$/.test(layout.source[above] ?? "") ? [{ text: "", line: above }, ...rows] : rows;
+    return index > 0 && followsBlankLine(node, layout.source) ? ["", ...rows] : rows;
   });
 }
 
-export function layOut(tree: Root, source: readonly string[], width: number, chalk: ChalkInstance): Row[] {
+/** The rows of the screen for `tree`, which was parsed from `source`. */
+export function layOut(tree: Root, source: readonly string[], width: number, chalk: ChalkInstance): string[] {
   return childRows(tree.children, { source, chalk, width, depth: 0 });
 }
