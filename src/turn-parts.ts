@@ -5,9 +5,9 @@ import type { TurnParts } from "./session/context.ts";
 
 export const TURN_PARTS: TurnParts = {
   readSpooled: async (context, promptedFrom, reply) =>
-    (await import("./council/turn/reading.ts")).readReply(context, promptedFrom, reply, reply),
+    (await import("./council/turn/read-reply.ts")).readReply(context, promptedFrom, reply, reply),
   precedentSearch: async (context) => (await import("./why/precedent.ts")).precedentSearch(context),
-  inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).dossierFor(...input),
+  inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
   amendmentPrompt,
 };

@@ -1,3 +1,6 @@
+// The loop that every command with seats runs: ask `nextStep` what is due, take those turns, and repeat until it
+// pauses.
+
 import { nonEmpty } from "../base/lists.ts";
 import { tidy } from "../git/branch.ts";
 import type { Ended, Pause, PauseEvent } from "../session/events.ts";
@@ -10,24 +13,29 @@ import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
 import { spentIn } from "../transcript/usage.ts";
 import { nextStep } from "./floor/next-step.ts";
-import { planNews } from "./plan-news.ts";
-import { precedentRecaller } from "./precedent.ts";
-import { relayFullSeats } from "./relay.ts";
-import { withReplacements } from "./replacements.ts";
+import { planNews } from "./planning/news.ts";
+import { precedentRecorder, rememberPrecedentChoice } from "./precedent.ts";
+import { withReplacements } from "./seats/replacements.ts";
 import { carryReach } from "./turn/access.ts";
 import { takeTurns } from "./turn/take-turn.ts";
+import { relayFullSeats } from "./verbs/relay.ts";
 
-/** Set from the first turn of a run until its ending has been reported. */
+/**
+ * A key of the session's local state. It is set from a run's first turn until the user has been told how the run ended.
+ */
 const UNREPORTED = "unreported";
 
 /**
- * Takes the floor, lets `begin` write what the user asked for, and runs the council until the floor comes back.
- * `begin` may return the ending itself, when there is nothing for the seats to do. It is told if the last run here was
- * cut short, so that the user may never have heard how it ended.
+ * Locks the session, calls `begin` to write what the user asked for, and has the seats speak until the floor is the
+ * user's again.
+ *
+ * If there is nothing for the seats to do, `begin` returns the pause itself. Its `cutShort` is true if the last run on
+ * this clone was killed, so that the user may never have seen how that ended.
  */
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Ended> {
   return withSessionLock(journal, true, async () => {
     await followMerge(journal);
+    rememberPrecedentChoice(journal);
     const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));
     if (!journal.leavesPlan && !["failed", "interrupted", "yielded"].includes(pause.reason))
@@ -35,7 +43,7 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
     await journal.flush();
     const { session } = journal;
     if (session.work === session.planning) announceFiles(journal, pause.reason === "finalized");
-    const news = await planNews(start, session);
+    const news = planNews(start, session);
     const spent = { run: spentIn(session, start), session: spentIn(session) };
     const event: PauseEvent = {
       type: "pause",
@@ -60,7 +68,7 @@ export async function writeCheckpoint(journal: Journal, thread?: string): Promis
   tidy(journal.context.repo);
 }
 
-/** Opens a thread that carries on earlier work. */
+/** The content of a `continue` entry, which opens a new thread of earlier work. */
 export function continuation(
   { opening }: Work,
   fields: Omit<Content<"continue">, "kind" | "continues" | "body">,
@@ -72,17 +80,17 @@ async function converse(journal: Journal): Promise<Pause> {
   const { context, lock } = journal;
   journal.local.write(UNREPORTED, true);
   carryReach(journal);
-  const recallPrecedent = precedentRecaller(journal);
-  const mine = journal.session.work?.opening.id;
+  const recordPrecedent = precedentRecorder(journal);
+  const openingId = journal.session.work?.opening.id;
   for (let first = true; ; first = false) {
     const { session } = journal;
     const { work } = session;
-    if (!work || work.opening.id !== mine) return { reason: "yielded" };
+    if (!work || work.opening.id !== openingId) return { reason: "yielded" };
     const step = nextStep(session);
     if (step.kind === "pause") return { reason: step.reason, by: step.by };
     if (context.signal.aborted) return { reason: "interrupted" };
 
-    // A message always gets its first answers, however many others are waiting.
+    // The first step never gives way, so that a message gets its answers even while other commands wait for the lock.
     const waiters = first ? [] : lock.waiters();
     if (waiters.some(({ wantsFloor }) => wantsFloor) || (!first && context.userIsWaiting())) {
       return { reason: "yielded" };
@@ -92,14 +100,15 @@ async function converse(journal: Journal): Promise<Pause> {
       continue;
     }
 
-    // Threads replay whole, so turns that follow a ruling or a hand edit need a thread that opens after it.
-    // The user did not ask for that thread, so it is in bf's name.
+    // Replay keeps each thread's entries together. If a ruling or a hand edit has come in since the work's thread
+    // opened, more turns in that thread would replay before it. So they get a new thread, in bf's name, since the user
+    // asked for none.
     if (session.entries.at(-1)?.thread !== work.thread.id) {
       const absent = nonEmpty(work.absent);
       await journal.write(continuation(work, { absent }), { by: BF });
     }
     if (step.kind === "checkpoint") await writeCheckpoint(journal, journal.session.work?.thread.id);
-    if (step.kind === "turns") await recallPrecedent();
+    if (step.kind === "turns") await recordPrecedent();
     const failures = step.kind === "turns" ? await takeTurns(journal, step.turns) : [];
     await journal.refresh();
     await settlePlan(journal);

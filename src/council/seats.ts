@@ -1,3 +1,5 @@
+// Finding a seat by its name, and telling which seats can speak on this machine.
+
 import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
 import { nonEmpty } from "../base/lists.ts";
@@ -21,6 +23,7 @@ export function seatNamed<S extends Seat>(seats: readonly S[], typed: string): S
   );
 }
 
+/** The agent that fills `seat`. Throws if its CLI is not installed, so callers also use it as a check. */
 export function agentOf({ agents }: Pick<Context, "agents">, seat: Seat): Agent {
   const agent = agents.get(seat.agent);
   if (agent?.installed()) return agent;

@@ -15,7 +15,7 @@ export type Status = ReturnType<typeof statusOf>;
 /** Where a session stands. This is the document that `bf status --json` prints, so its fields are a promise. */
 export function statusOf({ repo, config }: Context, { located, session, snapshot, plan }: View) {
   const spooled = new LocalState(repo, located.name).spooled<Spooled>();
-  // The floor has moved on with what is in the spool, whether or not that is committed yet.
+  // Count the turns in the spool too: they are finished, though not committed yet.
   const ahead = entriesIn(spooled);
   const latest = ahead.length > 0 ? replay([...snapshot.entries, ...ahead]) : session;
   const step = nextStep(latest);

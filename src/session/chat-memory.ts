@@ -29,16 +29,16 @@ interface Stored extends Memory {
 
 export type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
 
-/** One of a seat's two native chats: its own, or the aside that is started afresh for a review. */
+/** One of a seat's two native chats: its usual one, or the `separateChat` that is started afresh for a review. */
 export class ChatMemory {
   private readonly local: LocalState;
   private readonly seat: Seat;
   private readonly key: string;
 
-  constructor(local: LocalState, seat: Seat, aside = false) {
+  constructor(local: LocalState, seat: Seat, separateChat = false) {
     this.local = local;
     this.seat = seat;
-    this.key = `${aside ? "aside" : "chat"}-${seat.name}`;
+    this.key = `${separateChat ? "aside" : "chat"}-${seat.name}`;
   }
 
   /** A chat is usable only while the log still has everything it was told, word for word. */

@@ -1,4 +1,4 @@
-// What the floor can decide. The rules are in council/floor; the spool and the events hold these values too.
+// What the floor can decide. The rules are in each step.ts under council/; the spool and the events hold these values too.
 import type { Entry } from "../transcript/entry.ts";
 import type { Spoken } from "../transcript/session.ts";
 
@@ -20,11 +20,17 @@ export type SeatTask =
   | { kind: "verdict" }
   /** `again` after a reply that held no plan. */
   | { kind: "write"; again: boolean }
-  /** An `aside` runs in a fresh native chat: for a cold review, and for a lead that has to review its own plan. */
-  | { kind: "review"; cold: boolean; aside: boolean }
-  | { kind: "footer"; review: Entry<"review">; aside: boolean }
+  /**
+   * With `separateChat`, the turn runs in a new native chat, and the seat's usual chat never hears of it. That is for a
+   * cold review, and for a lead that has to review its own plan.
+   */
+  | { kind: "review"; cold: boolean; separateChat: boolean }
+  | { kind: "footer"; review: Entry<"review">; separateChat: boolean }
   /** Reads the code against the plan. `first` is an earlier answer that was in doubt. */
-  | { kind: "inspect"; opening: Entry<"start-verify">; first?: Entry<"inspection">; aside: true };
+  | { kind: "inspect"; opening: Entry<"start-verify">; first?: Entry<"inspection">; separateChat: true };
+
+/** For example, `TaskOfKind<"debate">` is the task that has a `countdown`. */
+export type TaskOfKind<Kind extends SeatTask["kind"]> = Extract<SeatTask, { kind: Kind }>;
 
 export interface Assignment {
   seat: string;

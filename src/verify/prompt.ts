@@ -1,7 +1,7 @@
 // All that a seat is told when it reads the code: the plan, what the user has settled, and the diff. None of the debate.
 import { fenced, listOf, oneLine, part, plural, quote } from "../base/text.ts";
-import { rulingsPart } from "../council/prompt/record.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
+import { rulingsPart } from "../council/turn/prompt-record.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
@@ -9,7 +9,7 @@ import { diffSince } from "./work.ts";
 
 const NAMED = { toSeat: 500, toUser: 10 };
 
-export async function dossierFor(context: Context, session: Session, opening: Entry<"start-verify">) {
+export async function inspectionPrompt(context: Context, session: Session, opening: Entry<"start-verify">) {
   const { seat, since, tasks } = opening;
   const { repo, signal } = context;
   const agent = agentOf(context, seatNamed(session.seats, seat));

@@ -1,18 +1,20 @@
 import { pause, type Step } from "../../session/step.ts";
 import type { Session, Work } from "../../transcript/session.ts";
-import { caucusStep } from "./caucus.ts";
-import { inspectionStep } from "./inspection.ts";
+import { caucusStep } from "../caucus/step.ts";
+import { inspectionStep } from "../inspection.ts";
+import { withStandIns } from "../seats/stand-ins.ts";
 import { draftStep, finalizeStep, reviewStep } from "./planning.ts";
-import { withStandIns } from "./stand-ins.ts";
 import { talkStep } from "./talk.ts";
 
 /** What happens next, from the log alone. Every command that calls a model runs one loop over this. */
 export function nextStep(session: Session, work: Work | undefined = session.work): Step {
   if (!work) return pause("idle");
   const step = stepOf(session, work);
-  // Work that had ended is not taken up again because a seat has gone. Talk, though, passes over such a seat in silence.
-  const recast = (step.kind === "turns" || work.opening.kind === "message") && withStandIns(session, work);
-  return recast ? stepOf(session, recast) : step;
+  // If a seat has been removed, work out the step again with the seats that are left. Do that only while turns are due,
+  // so that removing a seat never restarts finished work. Talk is the exception: `talkStep` skips a removed seat, so it
+  // pauses even if that seat never answered the message.
+  const reassigned = (step.kind === "turns" || work.opening.kind === "message") && withStandIns(session, work);
+  return reassigned ? stepOf(session, reassigned) : step;
 }
 
 function stepOf(session: Session, work: Work): Step {

@@ -23,16 +23,17 @@ export function draftStep(session: Session, work: Work<Entry<"start-draft">>): S
   if (work.checkpointed) return pause(openBlockers(session).length > 0 ? "blockers" : "finalized");
   const step = roundsStep(session, work);
   const isApproved = step.kind === "pause" && step.reason === "signed-off" && openBlockers(session).length === 0;
-  // An amendment leaves a plan as final as it found it.
+  // If the plan was finalized before `bf amend`, an approved amendment finalizes it again.
   const wasFinal = work.opening.amend && session.checkpoint;
   return isApproved && wasFinal && stageOf(session) !== "finalized" ? { kind: "checkpoint" } : step;
 }
 
+/** The lead writes and the others review, in turn, until they all sign off or the rounds run out. */
 function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   const { lead, rounds } = work.opening;
   const write = turnsOf([lead], { kind: "write", again: false });
-  const held = afterLead(work);
-  if (held) return held;
+  const pending = stepAfterLeadReply(work);
+  if (pending) return pending;
   const writes = work.turns.filter(isWrite);
   const lastWrite = writes.at(-1);
   if (!lastWrite || !session.plan) return write;
@@ -47,7 +48,7 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   }
   const reviewing = reviewRound(session, work, reviewers, reviews, { cold: false, author: lastWrite.by });
   if (reviewing) return reviewing;
-  // What `bf check` found goes back to the lead even past a sign-off, before a person reads it.
+  // Even a plan that is signed off goes back to the lead if `bf check` found errors in it.
   return approved && problemsIn(session).length === 0 ? pause("signed-off") : write;
 }
 
@@ -58,18 +59,19 @@ export function reviewStep(session: Session, work: Work<Entry<"start-review">>):
   return reviewRound(session, work, reviewers, reviews, { cold, author: authorOf(session) }) ?? pause("reviewed");
 }
 
+/** The lead answers what is still open, the seats that owe a review give it, and then the checkpoint is written. */
 export function finalizeStep(session: Session, work: Work<Entry<"start-finalize">>): Step {
   if (work.checkpointed) return pause("finalized");
   if (!session.plan) return pause("idle");
   const { lead } = work.opening;
-  const held = afterLead(work);
-  if (held) return held;
+  const pending = stepAfterLeadReply(work);
+  if (pending) return pending;
 
   const reviews = work.turns.filter((turn) => turn.kind === "review");
-  if (reviews.length === 0 && !work.turns.some(isWrite) && owesAnswer(session)) {
+  if (reviews.length === 0 && !work.turns.some(isWrite) && leadOwesAnswer(session)) {
     return turnsOf([lead], { kind: "write", again: false });
   }
-  const due = checkersOf(session, work).filter((seat) => !reviews.some(({ by }) => by === seat));
+  const due = seatsDueToReview(session, work).filter((seat) => !reviews.some(({ by }) => by === seat));
   const reviewing = reviewRound(session, work, due, reviews, { cold: false, author: authorOf(session) ?? lead });
   if (reviewing) return reviewing;
   return openBlockers(session).length > 0 ? pause("blockers") : { kind: "checkpoint" };
@@ -85,22 +87,27 @@ function isWrite(entry: Entry): boolean {
   return hasTrait(entry, "writesPlan") || (entry.kind === "answer" && !entry.incomplete);
 }
 
-/** With no other seat to ask, the lead's own agent reviews, in a fresh native chat. */
+/** The reviewers that are present. If there is none, the lead reviews its own plan, in a separate chat. */
 function reviewersOf({ opening, absent }: Planning): string[] {
   const present = opening.reviewers.filter((seat) => !absent.includes(seat));
   return present.length > 0 ? present : [opening.lead];
 }
 
-/** Pauses for a blocked lead, and asks once more after a reply that could not be taken as a plan. */
-function afterLead({ turns, unblocked, opening }: Planning): Step | undefined {
+/**
+ * The step that the lead's last reply forces, if any. A blocked lead pauses the work. A reply that could not be taken
+ * as a plan is asked for again, and a second one in a row pauses the work.
+ */
+function stepAfterLeadReply({ turns, unblocked, opening }: Planning): Step | undefined {
   const last = turns.at(-1);
   if (!hasTrait(last, "responds")) return undefined;
+  // The turns since the user last overruled a pause with `bf continue`.
   const fresh = turns.slice(unblocked);
   if (last.status === "blocked" && fresh.length > 0) return pause("blocked", [last]);
   if (isWrite(last)) return undefined;
   const previous = fresh.at(-2);
   if (previous?.kind === "answer" && previous.incomplete) {
-    // Whether a removal was meant is a question of its own, which the lead has not been asked yet.
+    // The lead gets a third try in one case: its second reply was the first to delete something (`drops`), so it has
+    // not yet been asked whether it meant that.
     const isNewDoubt = last.kind === "answer" && last.drops && !previous.drops && !isIncomplete(fresh.at(-3));
     if (!isNewDoubt) return pause("no-plan");
   }
@@ -116,17 +123,22 @@ function reviewRound(
   { cold, author }: { cold: boolean; author: string | undefined },
 ): Step | undefined {
   const turns: Assignment[] = [];
-  // What a removed seat found passes to the others, so they must be shown it.
+  // Reviewers do not see each other's reviews of this round. A removed seat's review is shown, since they inherit its
+  // findings.
   const blind = reviews.filter(({ by }) => isSeated(session, by));
   const assign = (seat: string, task: Assignment["task"]) =>
     turns.push({ seat, task, hidden: blind.filter(({ by }) => by !== seat) });
   for (const seat of new Set([...reviewers, ...reviews.map(({ by }) => by)])) {
     const review = reviews.findLast(({ by }) => by === seat);
-    const aside = cold || seat === author;
-    if (!review) assign(seat, { kind: "review", cold, aside });
+    const separateChat = cold || seat === author;
+    if (!review) assign(seat, { kind: "review", cold, separateChat });
     else if (!review.status && !review.amends && !work.absent.includes(seat)) {
-      // An agent that has taken the seat over cannot give the verdict of a review that it did not make.
-      assign(seat, stillSits(session, review) ? { kind: "footer", review, aside } : { kind: "review", cold, aside });
+      // The review had no clear verdict, so ask for its footer. If another agent has taken over the seat, ask for a
+      // whole review instead, since that agent did not write the first.
+      assign(
+        seat,
+        stillSits(session, review) ? { kind: "footer", review, separateChat } : { kind: "review", cold, separateChat },
+      );
     }
   }
   if (turns.length > 0) return { kind: "turns", turns };
@@ -137,8 +149,10 @@ function reviewRound(
   return blocked.length > 0 ? pause("blocked", blocked) : undefined;
 }
 
-/** A finding waits for the lead, or the last review objected in prose and has had no reply. */
-function owesAnswer(session: Session): boolean {
+/**
+ * Whether a finding has no answer yet, or a review since the lead last wrote withheld its sign-off without raising one.
+ */
+function leadOwesAnswer(session: Session): boolean {
   if (session.findings.some(needsAnswer)) return true;
   const since = session.entries.slice(session.entries.findLastIndex(isWrite) + 1);
   const last = new Map(since.filter((entry) => entry.kind === "review").map((review) => [review.by, review]));
@@ -146,20 +160,25 @@ function owesAnswer(session: Session): boolean {
   return [...last.values()].some((review) => !isSignOff(review) && !hasFindings(review));
 }
 
-/** The seats that have a revision to check, or an answer to one of their blockers. */
-function checkersOf(session: Session, work: Planning): string[] {
+/**
+ * The seats that `bf finalize` must still hear: those that have not reviewed the lead's last text, and those whose
+ * blocker the lead has answered.
+ */
+function seatsDueToReview(session: Session, work: Planning): string[] {
   const written = lastWritten(session);
   const thread = written && session.byId.get(written.thread);
   const opening = thread && "continues" in thread ? session.byId.get(thread.continues) : thread;
   // `bf draft 0` asked for no review of a first draft, and finalizing does not overrule that.
   const exempt = !written || (written.kind === "draft" && opening?.kind === "start-draft" && opening.rounds === 0);
-  // A review of a later hand edit has seen the revision too. One that merely sorts later, from another clone, has not.
+  // A review counts if it was of the lead's last text, or of a hand edit after that. Its place in the log proves
+  // nothing: after a sync, another clone's review of an older text can come later.
   const texts = written ? session.plans.slice(session.plans.indexOf(written)) : [];
   const hasSeen = (seat: string) =>
     session.reviews.some(
       (review) => review.by === seat && texts.some(({ plan }) => isSameText(session, review.plan, plan)),
     );
-  // Once the text has had a review, only the seats that were asked at the time still owe one.
+  // Once any seat has reviewed the text, only the reviewers named when it was written still owe a review. A seat added
+  // since does not.
   const reviewed = [...new Set(session.reviews.map(({ by }) => by))].some(hasSeen);
   const owes = (seat: string) =>
     !reviewed || (hasTrait(opening, "opensWork") && "lead" in opening && opening.reviewers.includes(seat));

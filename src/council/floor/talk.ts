@@ -1,12 +1,12 @@
 // Who speaks next after a message from the user. The rules are in docs/protocol.md.
 
-import { pause, type SeatTask, type Step, turnsOf } from "../../session/step.ts";
+import { pause, type Step, type TaskOfKind, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { isSeated } from "../../transcript/seating.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
 
 type Talk = Work<Entry<"message">>;
-type NextSpeaker = { seat: string } & Pick<Extract<SeatTask, { kind: "debate" }>, "why" | "from">;
+type NextSpeaker = { seat: string } & Pick<TaskOfKind<"debate">, "why" | "from">;
 
 /**
  * A message gets one direct answer from each seat that it addresses, and then the seats may debate. In order:
@@ -59,20 +59,23 @@ export function spending(work: Talk): { budget: Budget; spent: Budget } {
   return { budget: { turns, tokens }, spent: { turns: counted.length, tokens: used } };
 }
 
-/** Each addressed seat's first reply, in the order addressed, and all the others in the order given. */
+/**
+ * `direct` is each addressed seat's first reply, in the order addressed. `debate` is every other turn, in the order
+ * spoken.
+ */
 function splitTurns({ opening, turns }: Talk): { direct: Spoken[]; debate: Spoken[] } {
   const direct = opening.to.flatMap((seat) => turns.find(({ by }) => by === seat) ?? []);
   return { direct, debate: turns.filter((turn) => !direct.includes(turn)) };
 }
 
 /** The seat that a turn passed the floor to, if it is another one and is present. */
-function passIn({ by, next }: Spoken, present: string[]): NextSpeaker | undefined {
+function passedTo({ by, next }: Spoken, present: string[]): NextSpeaker | undefined {
   return next && next !== by && present.includes(next) ? { seat: next, why: "passed", from: by } : undefined;
 }
 
 /** Who opens the debate after blind answers: a seat that one of them passed to, or else the first that answered. */
 function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefined {
-  const pass = direct.map((turn) => passIn(turn, present)).find(Boolean);
+  const pass = direct.map((turn) => passedTo(turn, present)).find(Boolean);
   const first = present.find((seat) => direct.some(({ by }) => by === seat));
   return pass ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
 }
@@ -84,17 +87,18 @@ function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefin
 function afterReply(direct: Spoken[], debate: Spoken[], blind: boolean, present: string[]): NextSpeaker | undefined {
   const last = debate.at(-1) ?? direct.at(-1);
   if (!last) return undefined;
-  if (last.next) return passIn(last, present);
+  if (last.next) return passedTo(last, present);
 
-  // The turns whose pass was unanswered when `last` began. Among serial answers, the named seat may have spoken since.
+  // `waiting` has the turns that had passed the floor and got no answer yet when `last` began. With serial answers, a
+  // pass does not count if the seat that it named has given its own answer since.
   const before = debate.length > 0 ? direct : direct.slice(0, -1);
   const waiting =
     debate.length > 1
       ? debate.slice(-2, -1)
       : before.filter(({ next }, index) => blind || !before.slice(index + 1).some(({ by }) => by === next));
-  const asker = waiting.findLast((turn) => passIn(turn, present)?.seat === last.by);
+  const asker = waiting.findLast((turn) => passedTo(turn, present)?.seat === last.by);
   if (asker && present.includes(asker.by)) return { seat: asker.by, why: "return", from: last.by };
-  return debate.length > 0 ? undefined : waiting.map((turn) => passIn(turn, present)).find(Boolean);
+  return debate.length > 0 ? undefined : waiting.map((turn) => passedTo(turn, present)).find(Boolean);
 }
 
 /** A seat in this thread that has never voted on the writer, if one of the `closing` turns cast a new vote. */

@@ -5,11 +5,15 @@ import { splitFooter } from "../../transcript/footer.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
 import { isNote, paragraphs, SHORT_NOTE, withoutNotes } from "./messages.ts";
 
+/** The tasks whose reply the user reads as it arrives. For the others, such as `write`, only a word count is shown. */
 const SHOWN_TASKS: TaskName[] = ["answer", "debate", "review", "outcome"];
 
 /**
- * Turns what an agent streams into council events: the reply as text, without its footers, and its notes as activity.
- * A message is known to be a note only once a tool call follows, so the first one may be shown and then taken back.
+ * Turns what an agent streams into council events. The reply becomes `text` events, without its footers. A note, such
+ * as "Let me read the schema first.", becomes an `activity` event.
+ *
+ * A message is known to be a note only once a tool call follows it. So the first message may be shown as text, and then
+ * be taken back with a `restart` event.
  */
 export class LiveReply {
   /** Only the turn's progress is shown, and not its text. */
@@ -19,8 +23,12 @@ export class LiveReply {
   readonly #showsNotes: boolean;
   readonly #emit: (event: CouncilEvent) => void;
   #gate = new FooterGate();
+  /** What the `text` events add up to so far. */
   #shown = "";
-  /** The opening of a later message waits until it is too long for a note: taking it back would repeat the rest. */
+  /**
+   * The start of a message after the first, held back until it is too long to be a note. Showing it and taking it back
+   * would mean printing all the earlier messages again. Undefined while nothing is being held back.
+   */
   #opening: string | undefined;
   #notes = 0;
   #words = 0;
@@ -55,18 +63,19 @@ export class LiveReply {
     this.#append(this.#shown === "" ? text.replace(/^\n+/, "") : text);
   }
 
+  /** Called when a message is complete, with all the turn's messages so far. */
   #settle(messages: Message[]): void {
     const notes = messages.filter((message) => isNote(message));
     const fresh = this.#showsNotes ? notes.slice(this.#notes) : [];
     this.#notes = notes.length;
 
-    const standing = messages.filter((message) => !notes.includes(message));
-    if (this.quiet) this.#count(standing.reduce((sum, { text }) => sum + wordsIn(text), 0));
+    const kept = messages.filter((message) => !notes.includes(message));
+    if (this.quiet) this.#count(kept.reduce((sum, { text }) => sum + wordsIn(text), 0));
     else {
-      const last = standing.at(-1);
-      // The last may yet turn out to be a note, so it waits unless it is on the screen already.
-      if (last && (standing.length > 1 || this.#shown === "") && isNote({ ...last, interim: "tool" })) standing.pop();
-      this.#show(standing, fresh.length > 0);
+      const last = kept.at(-1);
+      // A tool call may still follow the last message and make it a note. So hold it back, unless it is shown already.
+      if (last && (kept.length > 1 || this.#shown === "") && isNote({ ...last, interim: "tool" })) kept.pop();
+      this.#show(kept, fresh.length > 0);
       this.#gate = new FooterGate();
       this.#opening = this.#shown === "" ? undefined : "";
     }

@@ -1,22 +1,24 @@
-// A turn is several messages with tool calls between. This tells the notes on the way from the reply.
+// A turn is several messages, with tool calls between them. Some are notes on the way, such as "Let me check the
+// tests.", and the others are the reply. This file drops the notes, and reads the reply's footers as one.
 
 import type { Message } from "../../agents/agent.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import type { TaskName } from "../../session/events.ts";
+import type { Content } from "../../transcript/entry.ts";
 import { FENCE_MARK } from "../../transcript/fence.ts";
 import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
-/** In characters: a sentence or two, and a full paragraph. */
+/** In characters. `SHORT_NOTE` is a sentence or two, and `LONG_NOTE` a full paragraph. */
 export const SHORT_NOTE = 200;
 const LONG_NOTE = 600;
-/** A heading, table row, quotation, fence or edit block: what a document has and a remark has not. */
+/** A heading, table row, quotation, code fence or edit block. A message with one of these is never a note. */
 const BLOCK = new RegExp(String.raw`^[ \t]*(?:#{1,6} |[|>]|${FENCE_MARK}|<{5}|={3})`, "m");
 const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)]) /m;
 /** `path:line`, which is how a seat backs a claim. */
 const EVIDENCE = /\w\.[a-z]\w{0,5}:\d/;
 
 export interface SeatReply {
-  /** The messages that are not notes, in order, each without its footer; then any words that a footer could not hold. */
+  /** The messages that are not notes, each without its footer. Last come any words that a footer could not hold. */
   parts: string[];
   /** The same, as one text. */
   body: string;
@@ -25,21 +27,31 @@ export interface SeatReply {
   faults: Fault[];
 }
 
+/** The fields that an entry has whatever kind of turn it records, such as `status`, `decisions` and `body`. */
+export type CommonFields = Omit<Content<"outcome">, "kind">;
+
 export function paragraphs(texts: string[]): string {
   return texts.filter((text) => text.trim() !== "").join("\n\n");
 }
 
 /**
- * Only an interim message of prose with no footer can be a note. A short paragraph that cites no line always is one.
- * Other prose is one if the CLI says so, or if the turn has a longer `answer`: else it may be the answer, and the rest
- * a remark. A list, or a long text, takes both.
+ * Whether a message is a note. `answer` is the longest message of the turn's reply, if that is known.
+ *
+ * A note is plain prose with no footer, and is `interim`: a tool call follows it, or the CLI calls it commentary.
+ * - A short paragraph that cites no `path:line` needs nothing more.
+ * - Other prose must be called commentary, or be shorter than `answer`. Otherwise it may itself be the answer.
+ * - A list, or a long text, must be both.
  */
 export function isNote({ text, interim }: Message, answer = ""): boolean {
   const words = text.trim();
   if (!interim || BLOCK.test(words) || splitFooter(words).body !== words) return false;
-  const [isLabelled, isOutweighed] = [interim === "commentary", words.length < answer.length];
-  if (words.length > LONG_NOTE || LIST_ITEM.test(words)) return isLabelled && isOutweighed;
-  return isLabelled || isOutweighed || (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words) && !EVIDENCE.test(words));
+  const [isCommentary, isShorterThanAnswer] = [interim === "commentary", words.length < answer.length];
+  if (words.length > LONG_NOTE || LIST_ITEM.test(words)) return isCommentary && isShorterThanAnswer;
+  return (
+    isCommentary ||
+    isShorterThanAnswer ||
+    (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words) && !EVIDENCE.test(words))
+  );
 }
 
 /** The messages that make up the reply. */
@@ -60,7 +72,7 @@ export function readMessages(messages: Message[], task: TaskName): SeatReply {
   if (footer?.status !== footers.at(-1)?.status && !footer?.findings?.some(({ severity }) => severity !== "minor")) {
     faults.push({ problem: "it has two footers, and they disagree" });
   }
-  if (footer) faults.push(...misplaced(footer, task));
+  if (footer) faults.push(...misplacedKeys(footer, task));
   const unread = faults.flatMap(({ words }) => words ?? []);
   const parts = [...split.map(({ body }) => body), paragraphs(unread)].filter((text) => text.trim() !== "");
   return { parts, body: paragraphs(parts), footer, faults };
@@ -70,8 +82,11 @@ export function raisesFindings(task: TaskName): boolean {
   return task === "review" || task === "footer" || task === "inspect";
 }
 
-/** Objections in a list that this kind of turn does not record. */
-function misplaced(footer: Footer, task: TaskName): Fault[] {
+/**
+ * A fault for each objection under a key that this kind of turn does not record, such as "findings" in a debate. The
+ * fault carries the objection's words, so that they end up in the entry's body and are not lost.
+ */
+function misplacedKeys(footer: Footer, task: TaskName): Fault[] {
   const { findings = [], responses = [] } = footer;
   const lists: Record<string, unknown[] | undefined> = {
     ...(raisesFindings(task) ? { responses: responses.filter(({ action }) => action === "disputed") } : { findings }),
@@ -91,8 +106,8 @@ export function replyWithoutFooter(messages: Message[]): string {
 }
 
 /**
- * A later footer adds to an earlier one, and corrects it item by item. It cannot take back a finding or turn an
- * objection into agreement, and only its own `accept` closes anything.
+ * Joins two footers of one turn. The later adds to the earlier's lists, and replaces an item that both have. It cannot
+ * take back a finding, or turn "continuing" into "converged". Only the later footer's `accept` counts.
  */
 function mergeFooters(earlier: Footer, later: Footer): Footer {
   const objected = later.status === "converged" && earlier.status !== "converged";

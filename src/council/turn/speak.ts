@@ -10,41 +10,46 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";
-import type { Asking } from "../prompt/asking.ts";
-import { composePrompt } from "../prompt/compose.ts";
+import { wantsPrecedent } from "../precedent.ts";
 import { agentOf, seatNamed } from "../seats.ts";
+import { imagesFor } from "../talk/images.ts";
 import { accessOf } from "./access.ts";
-import { imagesFor } from "./images.ts";
+import type { PromptRequest } from "./instructions.ts";
 import { LiveReply } from "./live.ts";
 import { paragraphs } from "./messages.ts";
+import { composePrompt } from "./prompt.ts";
 
-export interface Speech extends Omit<Asking, "context"> {
+export interface TurnRequest extends Omit<PromptRequest, "context" | "withPrecedent"> {
+  /** Entries that the seat must not be shown yet, such as another seat's answer in a blind round. */
   hidden: readonly Entry[];
   /** The thread that the entry joins. Without one, it opens its own. */
   thread: string | undefined;
+  /** Makes the entry's content of the CLI's reply. */
   read(messages: Message[], usage: TurnUsage): Promise<Content>;
 }
 
-export type Said = { entry: Entry } | { failure: Failure; shrinkable: boolean };
+/** `shrinkable` is that of the prompt that failed. See `Prompt`. */
+export type TurnOutcome = { entry: Entry } | { failure: Failure; shrinkable: boolean };
 
 /**
- * Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. With `afresh` it speaks in
- * a new chat, which replaces its own only if the turn works.
+ * Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. With `inNewChat`, the
+ * seat speaks in a new native chat, which replaces its old one only if the turn succeeds.
  */
-export async function speak(journal: Journal, speech: Speech, afresh = false): Promise<Said> {
+export async function speak(journal: Journal, request: TurnRequest, inNewChat = false): Promise<TurnOutcome> {
   const { context } = journal;
-  const { session, task, thread } = speech;
-  const seat = seatNamed(session.seats, speech.seat);
-  const aside = "aside" in task && task.aside;
-  const chats = new ChatMemory(journal.local, seat, aside);
-  if (aside && (task.kind === "review" || (task.kind === "inspect" && !task.first))) chats.forget();
+  const { session, task, thread } = request;
+  const seat = seatNamed(session.seats, request.seat);
+  const separateChat = "separateChat" in task && task.separateChat;
+  const chats = new ChatMemory(journal.local, seat, separateChat);
+  // A separate chat starts empty. Only a second request, for a clearer footer, resumes it.
+  if (separateChat && (task.kind === "review" || (task.kind === "inspect" && !task.first))) chats.forget();
   const recalled = chats.recall(session);
-  const memory = afresh ? undefined : recalled.memory;
-  if (!recalled.memory && recalled.why === "rewritten" && !aside) {
+  const memory = inNewChat ? undefined : recalled.memory;
+  if (!recalled.memory && recalled.why === "rewritten" && !separateChat) {
     notify(context, `@${seat.name} starts a new chat from the log, since its old one holds a discarded turn.`);
   }
 
-  const prompt = composePrompt({ ...speech, context }, speech.hidden, memory);
+  const prompt = composePrompt({ ...request, context, withPrecedent: wantsPrecedent(journal) }, request.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
   journal.startCommit();
@@ -52,7 +57,8 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
     prompt: prompt.text,
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
     images: imagesFor(journal, seat.name, prompt.told.entries),
-    // A relay that is cut short simply does not happen, so its handoff need not outlive a crash.
+    // Spools the raw reply at once, for the next run to read if this one is killed. A chat summary is not spooled: if a
+    // relay is killed, the seat simply keeps its old chat.
     onFinished(messages) {
       const text = paragraphs(messages.map((message) => message.text));
       if (task.kind !== "handoff") journal.hold(id, { seat: seat.name, task, thread, text, messages }, session);
@@ -65,24 +71,24 @@ export async function speak(journal: Journal, speech: Speech, afresh = false): P
     if (memory && result.failure.kind === "chat-missing") {
       chats.forget();
       notify(context, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
-      return speak(journal, speech);
+      return speak(journal, request);
     }
-    // A first turn that failed is simply started again, in a new chat, so only a resumed one has to be noted.
+    // The prompt reached a resumed chat, so note what that chat now knows. A new chat that failed is just dropped.
     if (memory && result.delivered) {
       const known: Memory = { ...memory, entries, plan: prompt.told.plan, chat: result.chat ?? memory.chat };
       chats.save(session, { ...known, unfinished: { entries: [], plan: known.plan, reply: id } });
     }
     if (memory && result.failure.kind === "refused") {
       notify(context, `The provider refused the native chat of @${seat.name}. Trying a new one, briefed from the log.`);
-      return speak(journal, speech, true);
+      return speak(journal, request, true);
     }
     return { failure: result.failure, shrinkable: prompt.shrinkable };
   }
 
-  // An aside's context says nothing about how full the seat's own chat is.
-  const usage = aside ? { ...result.usage, context: undefined, window: undefined } : result.usage;
+  // How full a separate chat is says nothing about the seat's usual chat, which `relayFullSeats` watches.
+  const usage = separateChat ? { ...result.usage, context: undefined, window: undefined } : result.usage;
   usage.model ??= settingsOf(seat, context.config.seats).model;
-  const entry = await journal.keep(await speech.read(result.messages, usage), { by: seat.name, id, thread });
+  const entry = await journal.keep(await request.read(result.messages, usage), { by: seat.name, id, thread });
   const plan = hasTrait(entry, "writesPlan") ? entry.plan : prompt.told.plan;
   chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
   context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
@@ -96,11 +102,14 @@ interface AgentCall {
   onFinished?(messages: Message[]): void;
 }
 
-/** Runs the CLI and turns what it streams into council events, without the footer. The caller ends a good turn. */
+/**
+ * Runs the seat's CLI, and reports what it streams as council events. It emits `turn-start`, and `turn-failed` after a
+ * failure. After a success, the caller emits `turn-end` once it has made the entry.
+ */
 export async function callAgent(
   context: Context,
   seat: Seat,
-  task: Asking["task"],
+  task: PromptRequest["task"],
   { onFinished, ...call }: AgentCall,
 ): Promise<TurnResult> {
   const { repo, config, signal, emit } = context;

@@ -3,12 +3,12 @@ import type { SeatFailure } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
-import { relay, writersFor } from "../relay.ts";
 import { seatNamed } from "../seats.ts";
-import { readReply } from "./reading.ts";
+import { relay, summaryWriters } from "../verbs/relay.ts";
+import { readReply } from "./read-reply.ts";
 import { speak } from "./speak.ts";
 
-/** Takes a step's turns at once, all from the same state of the log. One seat's failure never costs another its turn. */
+/** Takes a step's turns at once, all from the same state of the log. If one seat fails, the others still finish. */
 export async function takeTurns(journal: Journal, turns: Assignment[]): Promise<SeatFailure[]> {
   const { session } = journal;
   const results = await Promise.allSettled(turns.map((turn) => takeTurn(journal, session, turn, turns.length === 1)));
@@ -27,31 +27,33 @@ async function takeTurn(
   const { context } = journal;
   const thread = start.work?.thread.id;
   const { task } = assignment;
-  const dossier =
+  const inspectionMaterial =
     task.kind === "inspect" ? await context.parts.inspectionPrompt(context, start, task.opening) : undefined;
   const attempt = (session: Session, hidden: Assignment["hidden"]) =>
     speak(journal, {
       ...assignment,
       session,
       hidden,
-      dossier,
+      inspectionMaterial,
       thread,
       read: (messages, usage) => readReply(context, session, assignment, { messages, usage }),
     });
 
-  let said = await attempt(start, assignment.hidden);
-  const aside = "aside" in assignment.task && assignment.task.aside;
-  if ("failure" in said && said.failure.kind === "context-overflow" && said.shrinkable && !aside) {
+  let outcome = await attempt(start, assignment.hidden);
+  const separateChat = "separateChat" in assignment.task && assignment.task.separateChat;
+  if ("failure" in outcome && outcome.failure.kind === "context-overflow" && outcome.shrinkable && !separateChat) {
     const seat = seatNamed(start.seats, assignment.seat);
     notify(context, `@${seat.name} ran out of context. Relaying it to a fresh chat.`);
+    // Also hides what other seats have answered in this same step.
     const hiddenNow = () => [
       ...assignment.hidden,
       ...(journal.session.work?.turns.filter(({ id }) => !start.byId.has(id)) ?? []),
     ];
-    // A peer that is speaking at the same time is busy, and one that has spoken would give its answer away.
-    const writers = alone && assignment.hidden.length === 0 ? writersFor(journal, seat).slice(1) : [];
+    // Another seat can write the summary only if this is a lone turn. Otherwise it is busy with its own, or would give
+    // away an answer that is still hidden. The seat itself cannot, since its chat is full.
+    const writers = alone && assignment.hidden.length === 0 ? summaryWriters(journal, seat).slice(1) : [];
     await relay(journal, seat, { reason: "overflow", writers, thread, hidden: hiddenNow() });
-    said = await attempt(journal.session, hiddenNow());
+    outcome = await attempt(journal.session, hiddenNow());
   }
-  return "failure" in said ? { ...said.failure, seat: assignment.seat } : undefined;
+  return "failure" in outcome ? { ...outcome.failure, seat: assignment.seat } : undefined;
 }

@@ -1,3 +1,5 @@
+// `bf ask`: puts a message to the seats.
+
 import { basename, resolve } from "node:path";
 import { checkImage } from "../../agents/images.ts";
 import type { Context } from "../../session/context.ts";
@@ -9,7 +11,7 @@ import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
-import { rememberImages } from "../turn/images.ts";
+import { rememberImages } from "../talk/images.ts";
 
 export interface AskRequest {
   text: string;
@@ -33,15 +35,15 @@ export async function ask(context: Context, request: Pick<AskRequest, "text"> & 
   const { to = [], serial = false, budget = {} } = request;
   const question = { ...request, to, serial, budget, images };
   const ended = new AbortController();
-  // Before the session is even found: a seat's look-ups take longer than all of bf's own.
+  // Start each CLI's slow look-ups, such as reading its settings, now. They then run while bf opens the session.
   for (const { name, agent } of context.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
     if (asked) context.agents.get(agent)?.warmUp(context.repo.root, ended.signal);
   }
-  return put(context, question).finally(() => ended.abort());
+  return sendMessage(context, question).finally(() => ended.abort());
 }
 
-async function put(context: Context, question: AskRequest): Promise<Ended> {
+async function sendMessage(context: Context, question: AskRequest): Promise<Ended> {
   const check = (seats: readonly Seat[]) => addressees(context, seats, question.to);
   const journal = await sessionFor(context, question.text, check, question.fresh);
   return convene(journal, async () => {
@@ -51,6 +53,7 @@ async function put(context: Context, question: AskRequest): Promise<Ended> {
     const to = addressees(context, seats, question.to.length > 0 ? question.to : lastTime);
     if (question.to.length === 0 || question.to.includes("all")) noteAbsence(context, attendance);
     const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = question.budget;
+    // The message counts as the answer to any question that had stopped the council.
     const awaited = openQuestions(journal.session).filter(({ stopped }) => stopped);
     const content: Content = {
       kind: "message",
@@ -69,7 +72,10 @@ async function put(context: Context, question: AskRequest): Promise<Ended> {
   });
 }
 
-/** A seat that is named must be able to speak. `all`, or nobody, means those that can. */
+/**
+ * The seats that a message goes to. Throws if a named seat cannot speak here. `all`, or no name, means every seat that
+ * can.
+ */
 function addressees(context: Context, seats: readonly Seat[], typed: string[]): string[] {
   const named = typed.filter((name) => name !== "all").map((name) => seatNamed(seats, name));
   for (const seat of named) agentOf(context, seat);

@@ -1,3 +1,5 @@
+// `bf caucus`: has the seats settle a point among themselves.
+
 import { BfError } from "../../base/errors.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { mentions } from "../../base/text.ts";
@@ -13,10 +15,10 @@ const ROUNDS = 3;
 
 export async function caucus(context: Context, topic: string, attached: Attachment[] = []): Promise<Ended> {
   checkMessageSize(topic, attached);
-  const journal = await sessionFor(context, topic, (seats) => quorum(context, seats));
+  const journal = await sessionFor(context, topic, (seats) => requireTwoSeats(context, seats));
   return convene(journal, async () => {
     const { seats, lead } = journal.session;
-    const attendance = quorum(context, seats);
+    const attendance = requireTwoSeats(context, seats);
     noteAbsence(context, attendance);
     const { present, absent } = attendance;
     const chair = present.find((seat) => seat === lead) ?? present[0] ?? "";
@@ -26,7 +28,7 @@ export async function caucus(context: Context, topic: string, attached: Attachme
   });
 }
 
-function quorum(context: Context, seats: readonly Seat[]): Attendance {
+function requireTwoSeats(context: Context, seats: readonly Seat[]): Attendance {
   const attendance = takeAttendance(context, seats);
   const { present, absent } = attendance;
   if (present.length > 1) return attendance;

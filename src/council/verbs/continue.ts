@@ -1,3 +1,5 @@
+// `bf continue`: takes up work that failed, was interrupted, ran out of budget, or paused for the user.
+
 import type { Context } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
@@ -10,9 +12,11 @@ import { continuation, convene } from "../loop.ts";
 import { noteAbsence, takeAttendance } from "../seats.ts";
 
 /**
- * Goes on from wherever the log stops. It adds an entry of its own only when it changes the terms.
- * `author` is an agent outside the council. It may finish work that was cut short; only the user overrules a pause.
- * `inspection` is the journal of a `bf verify` that was cut short, which goes before the current session.
+ * Goes on from wherever the log stops. It writes a `continue` entry only if something is different: a new budget, a
+ * pause that is overruled, other work than the latest, another person, or other seats present.
+ *
+ * `author` is set if an outer agent asks. It may finish work that was cut short, but only the user overrules a pause.
+ * `inspection` is the journal of a `bf verify` that was cut short, to be continued in place of the current session.
  */
 export async function carryOn(
   context: Context,
@@ -23,11 +27,14 @@ export async function carryOn(
   const journal = inspection ?? (await openJournal(context));
   return convene(journal, async (cutShort) => {
     const { session } = journal;
-    // The spool may have held newer work than that reading.
+    // `inspection` was chosen before the lock was taken. Taking it commits what a killed run left in the spool, and
+    // that may be newer work than the inspection. Then this is an ordinary run, which keeps the plan's files up to
+    // date.
     journal.leavesPlan &&= session.work?.opening.kind === "start-verify";
     // A pause that the user has not seen, such as a seat's question, is reported and not overruled.
     if ((cutShort || author) && session.work && nextStep(session).kind === "pause") return undefined;
     const planning = journal.leavesPlan ? undefined : session.planning;
+    // The latest work if it can go on, else the latest work on the plan, such as a draft that a `bf ask` interrupted.
     const work = [session.work, planning].find((candidate) => candidate && canGoOn(session, candidate));
     if (!work) {
       const step = nextStep(session);

@@ -1,3 +1,5 @@
+// `bf draft`: has the lead write or revise the plan, and the other seats review it.
+
 import { BfError } from "../../base/errors.ts";
 import { mentions } from "../../base/text.ts";
 import { type Context, notify } from "../../session/context.ts";

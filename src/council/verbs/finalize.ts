@@ -1,3 +1,5 @@
+// `bf finalize`: settles what is still open in the review, then writes the checkpoint.
+
 import { type Context, notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
@@ -22,7 +24,8 @@ export async function finalize(context: Context): Promise<Ended> {
       return { reason: "finalized" };
     }
 
-    // Asks the floor what it would do with every seat here. If no seat is needed, neither is a CLI.
+    // First a dry run: ask `nextStep` what it would do if every seat were present. If it needs no turn, finalizing
+    // works even on a machine with no CLI installed.
     const everyone = castPlanning(session, { present: namesOf(session.seats) }).cast;
     const trial = await stamp(context, { kind: "start-finalize", ...everyone, body: "" }, session.nextSeq);
     const step = nextStep(replay([...session.entries, trial]));

@@ -1,4 +1,6 @@
-// One attempt of an agent in plan mode to show its plan to the person.
+// An outer agent in plan mode is about to show its plan to the person. This has the council review the plan first, and
+// decides whether it goes back to the agent.
+
 import { BfError } from "../../base/errors.ts";
 import { currentSession, LocalState } from "../../git/local.ts";
 import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
@@ -27,14 +29,17 @@ export interface ProposalOutcome extends Ended {
   current: boolean;
   /** Whether this very text has had its review. */
   reviewed: boolean;
-  /** It goes back to its author. Otherwise it goes on to the person. */
+  /** Whether the plan goes back to the agent for revision. Otherwise it is shown to the person. */
   sendBack: boolean;
   /** How many times it has gone back since the person last saw it, and how many it may. */
   round: number;
   rounds: number;
 }
 
-/** The hooks' payloads have no count of attempts, so the clone keeps one. */
+/**
+ * The key, in the session's local state, of how many times the plan has been sent back. The hook's input has no such
+ * count.
+ */
 const SENT_BACK = "sent-back";
 
 export function isSerious({ severity }: Finding): boolean {
@@ -88,7 +93,10 @@ function otherSeats(context: Context, seats: readonly Seat[], author: string): s
   });
 }
 
-/** One chat may write several plans. A text is a revision if the last one was sent back, or has the same title. */
+/**
+ * The session for this plan. One chat may write several plans, so the chat's last session is used again only if its
+ * plan was just sent back, or has the same title. Otherwise a new one is started.
+ */
 async function journalFor(context: Context, plan: { text: string; author: string; key: string }): Promise<Journal> {
   const last = await viewOfSource(context, plan.key);
   if (last && !last.located.merged) {
@@ -99,7 +107,10 @@ async function journalFor(context: Context, plan: { text: string; author: string
   return startSession(context, { title: titleOf(plan), current: !(await userHasSession(context)) });
 }
 
-/** Nobody typed a command, so a session that the user is working in must stay the current one. */
+/**
+ * Whether the current session is one that the user is working in. A hook runs unasked, so it must not switch away from
+ * that.
+ */
 async function userHasSession(context: Context): Promise<boolean> {
   const located = await locate(context);
   if (!located || located.merged) return false;

@@ -1,4 +1,5 @@
-// Asks a seat again. Nothing is written until the new answer is in hand, so a retry that fails changes nothing.
+// `bf retry`: asks a seat again. Nothing is written until the new answer is in hand, so a retry that fails changes
+// nothing.
 
 import { BfError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
@@ -19,10 +20,10 @@ import { isIncomplete } from "../../transcript/standing.ts";
 import { nextStep } from "../floor/next-step.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
-import { withReplacements } from "../replacements.ts";
+import { withReplacements } from "../seats/replacements.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
 import { carryReach } from "../turn/access.ts";
-import { readReply } from "../turn/reading.ts";
+import { readReply } from "../turn/read-reply.ts";
 import { speak } from "../turn/speak.ts";
 
 export interface RetryRequest {
@@ -37,13 +38,13 @@ export async function retry(context: Context, request: RetryRequest): Promise<En
   return convene(journal, () => askAgain(journal, request));
 }
 
-/** Undefined once the new answer is kept: the work then goes on from it. */
+/** Returns the pause if the turn fails. Otherwise it returns undefined, and the loop goes on from the new answer. */
 async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryRequest): Promise<Pause | undefined> {
   const { context, session } = journal;
   const { work, answer, assignment } = lastAnswer(session, typed);
   const { seat } = assignment;
   agentOf(context, seatNamed(session.seats, seat));
-  const discarded = [answer, ...builtOn(session, work, answer)];
+  const discarded = [answer, ...entriesBuiltOn(session, work, answer)];
   checkPlanCanGoBack(session, discarded);
 
   const { absent } = takeAttendance(context, session.seats);
@@ -53,7 +54,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   const without = replay([...session.entries, entry]);
   const hidden = [...assignment.hidden, ...work.turns.slice(work.turns.indexOf(answer))];
   carryReach(journal);
-  const said = await speak(journal, {
+  const outcome = await speak(journal, {
     ...assignment,
     session: without,
     hidden,
@@ -65,9 +66,9 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
       return reply;
     },
   });
-  if ("failure" in said) {
-    if (said.failure.kind === "interrupted") return { reason: "interrupted", retry: seat };
-    const failures = withReplacements(context, session, [{ ...said.failure, seat }]);
+  if ("failure" in outcome) {
+    if (outcome.failure.kind === "interrupted") return { reason: "interrupted", retry: seat };
+    const failures = withReplacements(context, session, [{ ...outcome.failure, seat }]);
     return { reason: "failed", failures, retry: seat };
   }
   const more = discards.length > 1 ? `, and ${plural(discards.length - 1, "entry", "entries")} that built on it` : "";
@@ -91,9 +92,11 @@ function lastAnswer(session: Session, typed?: string): { work: Work; answer: Spo
   // A review and the footer that was asked for after it are one answer.
   const answer = work?.turns.find(({ id }) => last?.kind === "review" && id === last.amends) ?? last;
   const step = answer && nextStep(replay(entries.slice(0, entries.indexOf(answer))));
-  // An answer that is itself a retry may stand where the floor would not have called for it.
+  // Replay the log up to the answer, to learn what its task was. If the answer came from an earlier retry, `nextStep`
+  // may name another seat at that point. The seat is then simply asked to answer the message.
   const assignment =
-    (step?.kind === "turns" && step.turns.find((turn) => turn.seat === answer?.by)) || (answer && plainly(answer));
+    (step?.kind === "turns" && step.turns.find((turn) => turn.seat === answer?.by)) ||
+    (answer && asDirectAnswer(answer));
   if (work && answer && assignment) return { work, answer, assignment };
   const who = seat ? `@${seat} has` : "The seats have";
   throw new BfError("nothing-to-retry", `${who} no answer in the latest piece of work to ask for again.`, {
@@ -101,15 +104,16 @@ function lastAnswer(session: Session, typed?: string): { work: Work; answer: Spo
   });
 }
 
-function plainly({ kind, by }: Spoken): Assignment | undefined {
+function asDirectAnswer({ kind, by }: Spoken): Assignment | undefined {
   return kind === "reply" ? { seat: by, task: { kind: "answer", blind: false }, hidden: [] } : undefined;
 }
 
 /**
- * What cannot stand without the answer: handoffs that sum it up, and the later steps of a caucus or a plan, such as the
- * revision that a review led to. Turns that were taken beside it stay, and so does all talk.
+ * The entries that must be discarded along with `answer`: later chat summaries and checkpoints, the same seat's later
+ * turns, and the later steps of a caucus or a plan, such as the revision that a review led to. Other seats' turns in
+ * the same step stay, and so do their turns in a debate.
  */
-function builtOn({ entries }: Session, work: Work, answer: Spoken): Entry[] {
+function entriesBuiltOn({ entries }: Session, work: Work, answer: Spoken): Entry[] {
   const turns = work.turns.slice(work.turns.indexOf(answer) + 1);
   const roundOf = (turn: Spoken) => (turn.kind === "reply" ? turn.round : undefined);
   const nextAt = turns.findIndex((turn) => turn.kind !== answer.kind || roundOf(turn) !== roundOf(answer));
@@ -131,7 +135,10 @@ function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
   );
 }
 
-/** The reply gets no entry, so it moves from the spool to a file that the user can read. */
+/**
+ * The error for a retry that brought no usable plan. The reply gets no entry, so this moves it from the spool to a file
+ * that the user can read.
+ */
 function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string, reply: string): BfError {
   const path = rescueText(`${seat}-${thread}.md`, reply);
   for (const { id, item } of local.spooled<Spooled>()) {

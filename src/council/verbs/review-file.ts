@@ -1,19 +1,37 @@
-// Reviews of a plan that was written elsewhere.
+// `bf review FILE`, and its MCP tool: has a plan that was written elsewhere reviewed.
 
 import { realpath, stat } from "node:fs/promises";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import picomatch from "picomatch";
+import { claudeHome, claudeSettings, unreadable } from "../../agents/claude/settings.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { readTextOrPipe } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { pathWithin } from "../../base/paths.ts";
+import { pathWithin, realPath } from "../../base/paths.ts";
+import { oneLine } from "../../base/text.ts";
 import { isSessionName } from "../../git/failures.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
+import type { OutsidePlan } from "../../session/bring-in.ts";
+import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
 import type { Context } from "../../session/context.ts";
-import { checkOuterPath } from "./outer-path.ts";
-import { review as reviewCurrent } from "./review.ts";
-import { type PlanReviewRequest, reviewPlan as reviewOutsidePlan } from "./review-plan.ts";
+import { notify } from "../../session/context.ts";
+import type { Ended } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
+import { outerName } from "../../transcript/entry.ts";
+import { convene } from "../loop.ts";
+import type { ReviewRequest } from "./review.ts";
+import { beginReview, checkReviewers, review } from "./review.ts";
 
-/** `path` is a file to read in place of `text`, and is its key too. With no `seats`, all of them review. */
+interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
+  /** Whether the plan's session becomes the current one. */
+  current: boolean;
+}
+
+/**
+ * The plan is `text`, or the file at `path`. Reviewing the same file or `key` again goes on in the same session. With
+ * no `seats`, all of them review.
+ */
 export async function reviewPlan(context: Context, input: Partial<PlanReviewRequest> & { path?: string }) {
   const { path, seats = [], cold = false, current = true } = input;
   if (path !== undefined && input.text !== undefined) {
@@ -21,15 +39,28 @@ export async function reviewPlan(context: Context, input: Partial<PlanReviewRequ
   }
   const { cwd, env } = context;
   if (path !== undefined && input.author) checkOuterPath(context.repo.root, env, resolve(cwd, path));
-  const file = path === undefined ? undefined : await planFile(context, resolve(cwd, path), path);
+  const file = path === undefined ? undefined : await readPlanFile(context, resolve(cwd, path), path);
   const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
   if (!file?.session) return reviewOutsidePlan(context, request);
   const own = { ...context, wanted: file.session };
-  return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : reviewCurrent(own, request);
+  return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : review(own, request);
 }
 
-/** `session` is set if the file is a session's own working copy, which needs no bringing in. */
-async function planFile({ repo }: Context, path: string, typed: string) {
+async function reviewOutsidePlan(context: Context, request: PlanReviewRequest): Promise<Ended> {
+  checkOutsidePlan(request);
+  const journal = await journalFor(context, request);
+  return convene(journal, async () => {
+    checkReviewers(context, journal.session.seats, request.seats);
+    await bringIn(journal, request);
+    // Every seat reviews, even the one that last revised the plan here: this text is not its own.
+    const seats = request.seats.length > 0 ? request.seats : ["all"];
+    await beginReview(journal, { ...request, seats }, request.author && outerName(request.author));
+    return undefined;
+  });
+}
+
+/** In the result, `session` is set if the file is that session's own working copy of its plan. */
+async function readPlanFile({ repo }: Context, path: string, typed: string) {
   const text = await readTextOrPipe(path, { name: typed, limit: LIMITS.plan });
   if (text === undefined) throw new BfError("no-file", `There is no file ${typed}.`, { hint: "Check the path." });
   // A pipe, as in `<(…)`, has no lasting path by which to know it again.
@@ -40,8 +71,46 @@ async function planFile({ repo }: Context, path: string, typed: string) {
   return {
     text,
     key: real,
-    // The folders outside the repository are nobody else's business.
+    // `from` is committed, so for a file outside the repository it has only the name, and none of the user's folders.
     from: pathWithin(root, real) ?? basename(real),
     session: isSessionName(folder) && new WorkingCopy(root, folder).planPath === real ? folder : undefined,
   };
+}
+
+/** The session in which this plan was reviewed before, or else a new one. */
+async function journalFor(context: Context, request: PlanReviewRequest): Promise<Journal> {
+  const { key, text, seats, current, responses = [] } = request;
+  if (context.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(context);
+  const known = key === undefined ? undefined : (await viewOfSource(context, key))?.located;
+  if (known && !endedByMerge(context, known)) {
+    const journal = await journalAt(context, known);
+    checkReviewers(context, journal.session.seats, seats);
+    if (current) makeCurrent(context, known);
+    return journal;
+  }
+  if (text === undefined || responses.length > 0) {
+    throw usageError("no-session", "No plan from here has been reviewed yet.", "Send the plan first, with no answers.");
+  }
+  checkReviewers(context, context.config.seats, seats);
+  if (known) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
+  return startSession(context, { title: titleOf(request), current, source: key });
+}
+
+/**
+ * Checks a path that an outer agent gave. bf runs outside that agent's sandbox and commits what it reads, so it must
+ * not read just any file for it. The path must be a Markdown file, either in Claude Code's folder of plans, or in the
+ * repository and not covered by a deny rule.
+ */
+function checkOuterPath(root: string, env: NodeJS.ProcessEnv, path: string): void {
+  const real = realPath(path);
+  if (/\.(md|markdown)$/i.test(real)) {
+    if (pathWithin(realPath(join(claudeHome(env), "plans")), real) !== undefined) return;
+    const launch = { path: "claude", env, cwd: root };
+    const denied = picomatch(["**/.git/**", ...unreadable(claudeSettings(launch), launch)], { dot: true });
+    const inside = pathWithin(realPath(root), real);
+    if (inside !== undefined && !denied(inside)) return;
+  }
+  throw new BfError("path-refused", `An agent cannot have bf read ${oneLine(path)}.`, {
+    hint: "Name a Markdown file of the repository that no deny rule covers, or send the text as `plan`.",
+  });
 }

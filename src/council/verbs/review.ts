@@ -1,3 +1,5 @@
+// `bf review`: has the session's plan reviewed once more, with no revision after it.
+
 import { type Context, notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";

@@ -3,9 +3,9 @@
 import type { Message } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { fenced, part } from "../../base/text.ts";
-import { MARK } from "../../council/prompt/compose.ts";
-import { footerFormat } from "../../council/prompt/footer.ts";
+import { taskText } from "../../council/turn/instructions.ts";
 import { readMessages } from "../../council/turn/messages.ts";
+import { PROMPT_PREFIX } from "../../council/turn/prompt.ts";
 import { writtenIn } from "../../plan/written.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Seat } from "../../transcript/entry.ts";
@@ -70,8 +70,8 @@ export class Trial {
 
   private prompt(name: string, task: SeatTask, parts: string[]): string {
     const seat = this.seat.name;
-    const footer = footerFormat({ session: { ...replay([]), seats: [this.seat] }, seat, task });
-    return [`${MARK} You are @${seat}. Task: ${name}.`, ...parts, footer].join("\n\n");
+    const { footer } = taskText({ session: { ...replay([]), seats: [this.seat] }, seat, task });
+    return [`${PROMPT_PREFIX} You are @${seat}. Task: ${name}.`, ...parts, footer].join("\n\n");
   }
 }
 

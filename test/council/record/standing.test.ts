@@ -1,7 +1,7 @@
 // What stands, on logs made by hand or at random. A clone is a list of entries, and a sync is their union.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readRecord } from "../../../src/council/turn/recording.ts";
+import { readRecord } from "../../../src/council/turn/read-reply.ts";
 import { rulingIn } from "../../../src/session/decide.ts";
 import { choiceText } from "../../../src/transcript/choices.ts";
 import { coverOf, isUpToDate, unheardCautions } from "../../../src/transcript/currency.ts";

@@ -2,8 +2,8 @@
 
 import { expect } from "vitest";
 import { findingsText } from "../../../src/council/display/findings.ts";
-import { composePrompt } from "../../../src/council/prompt/compose.ts";
 import { statusOf } from "../../../src/council/status.ts";
+import { composePrompt } from "../../../src/council/turn/prompt.ts";
 import { briefOf } from "../../../src/handoff/brief.ts";
 import { recordCautions } from "../../../src/handoff/work-order.ts";
 import { readPlan } from "../../../src/plan/read.ts";
@@ -34,7 +34,13 @@ export async function viewsOf(entries) {
   const view = { located: { name: "topic" }, session, snapshot: { entries, damaged: [] }, plan: { text, hash } };
   const order = { name: "topic", session, text, plan: { ...readPlan(text), tasks: [] }, errors: [], problems: [] };
   const finalized = stageOf(session) === "finalized";
-  const asking = { context, session, seat: "codex", task: { kind: "review", cold: false, aside: false } };
+  const asking = {
+    context,
+    session,
+    seat: "codex",
+    task: { kind: "review", cold: false, separateChat: false },
+    withPrecedent: true,
+  };
   return {
     status: statusOf(context, view),
     findings: findingsText({ chalk, width: () => 200 }, openFindings(session), session),

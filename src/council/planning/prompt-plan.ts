@@ -5,12 +5,15 @@ import { BF } from "../../transcript/entry.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { PlanEntry, Session } from "../../transcript/session.ts";
 
-/** `known` is the hash of the text that the seat's native chat has. Empty if that is the text as it stands. */
+/**
+ * The whole plan, or the diffs since the version that the seat's chat has, whichever is shorter. `known` is that
+ * version's hash. Empty if the chat has the current text.
+ */
 export function planPart(session: Session, known: string | undefined): string {
   const { plan, plans } = session;
   if (!plan || isSameText(session, plan.plan, known)) return "";
   const changes = part("Changes to the plan since you last saw it", ...diffsSince(session, known));
-  // A first text that the user brought in is nobody's edit.
+  // The search starts at 1: a plan from `bf review FILE` is stored as an `edit` too, but nobody edited it.
   const byHand = plans
     .slice(Math.max(1, plans.findLastIndex((entry) => entry.plan === known) + 1))
     .some(({ kind }) => kind === "edit");
@@ -29,18 +32,20 @@ export function sinceReviewPart(session: Session, seat: string): string {
   return changes.length < (session.plan?.body.length ?? 0) ? changes : "";
 }
 
-/** One diff for each run of versions by the same hand. */
+/** The changes since the version with this `hash`. Successive versions by the same author share one diff. */
 function diffsSince({ plans }: Session, hash: string | undefined): string[] {
   const from = plans.findLastIndex(({ plan }) => plan === hash);
   if (from < 0) return [];
-  const ends = plans.slice(from).filter((entry, at, all) => at === 0 || sourceOf(entry) !== sourceOf(all[at + 1]));
+  const ends = plans
+    .slice(from)
+    .filter((entry, at, all) => at === 0 || authorLabel(entry) !== authorLabel(all[at + 1]));
   return ends.slice(1).map((entry, at) => {
     const diff = shortDiff(ends[at]?.body ?? "", entry.body);
-    return diff && `${sourceOf(entry)}:\n${fenced(diff, "diff")}`;
+    return diff && `${authorLabel(entry)}:\n${fenced(diff, "diff")}`;
   });
 }
 
-function sourceOf(entry: PlanEntry | undefined): string | undefined {
+function authorLabel(entry: PlanEntry | undefined): string | undefined {
   if (entry?.kind !== "edit") return entry && `By @${entry.by}`;
   return entry.by === BF ? "Merged from another clone" : "A hand edit by the user";
 }

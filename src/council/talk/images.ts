@@ -10,7 +10,10 @@ export function rememberImages({ local }: Journal, message: string, paths: strin
   if (paths.length > 0) local.write(KEY, { message, paths });
 }
 
-/** The images of the message that the seat is about to hear, if that was addressed to it. */
+/**
+ * The paths of the images to send with this prompt: those of the current message, if it is addressed to `seat` and is
+ * among `told`, the ids of the entries in the prompt.
+ */
 export function imagesFor({ local, session, context }: Journal, seat: string, told: string[]): string[] {
   const opening = session.work?.opening;
   if (opening?.kind !== "message" || !opening.images || !opening.to.includes(seat) || !told.includes(opening.id)) {

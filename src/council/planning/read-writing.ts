@@ -1,32 +1,47 @@
-// From the lead's reply to the entry that records its draft, revision or answer.
+// Makes a log entry of the lead's reply: a `draft`, a `revision`, or an `answer` if the plan's text does not change. An
+// answer marked `incomplete` makes `nextStep` ask again.
 
 import { BfError } from "../../base/errors.ts";
 import { tooLarge } from "../../base/files.ts";
 import { shortHash } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { nonEmpty } from "../../base/lists.ts";
+import { taskChanges, withKeptTicks } from "../../plan/amended.ts";
+import { comparePlans, withTicksOf } from "../../plan/compare.ts";
+import { readPlan } from "../../plan/read.ts";
+import { writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import { amendmentAtHand, isAmendment, planBefore } from "../../transcript/amendments.ts";
 import type { Content } from "../../transcript/entry.ts";
-import type { Footer } from "../../transcript/footer.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { byLabel, needsAnswer } from "../../transcript/standing.ts";
+import { byLabel, needsAnswer, standingRulings } from "../../transcript/standing.ts";
+import type { CommonFields, SeatReply } from "../turn/messages.ts";
 
 type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed" | "amended">;
 type Refusal = Pick<Content<"answer">, "misses" | "drops">;
 
-/** `messages` are those of the turn, in order and without their footers. */
 export async function readWriting(
   context: Context,
   session: Session,
-  said: Omit<Content<"outcome">, "kind">,
-  footer: Footer | undefined,
-  messages: readonly string[],
+  said: CommonFields,
+  reply: SeatReply,
 ): Promise<Content> {
+  const written = await planOrAnswer(context, session, said, reply);
+  // The entry lists the rulings that the lead had been told, so that a later one can be shown as not yet heard.
+  const rulings = standingRulings(session).map(({ ref }) => ref);
+  return written.kind === "answer" ? { ...written, rulings, leaves: session.plan?.plan } : { ...written, rulings };
+}
+
+async function planOrAnswer(
+  context: Context,
+  session: Session,
+  said: CommonFields,
+  { footer, parts: messages }: SeatReply,
+): Promise<Content<"draft" | "revision" | "answer">> {
   const answered = (footer?.responses ?? []).flatMap((response) => {
     const finding = byLabel(session.findings, response.finding);
     if (!finding) return [];
@@ -34,11 +49,11 @@ export async function readWriting(
     return [{ finding, response: { ...response, finding: finding.ref, ...words } }];
   });
   const responses = answered.length > 0 ? answered.map(({ response }) => response) : undefined;
-  // With neither its closing tag nor a footer, a document was cut off.
+  // A reply that opens <plan> and has neither </plan> nor a footer was cut off.
   const text = messages.join("\n");
   if (!footer && /^<plan>\s*$/m.test(text) && !text.includes("</plan>"))
     return { kind: "answer", incomplete: true, ...said };
-  const found = await planIn(context, session, messages).catch((error): Refusal => {
+  const found = await planAfterReply(context, session, messages).catch((error): Refusal => {
     // A document that cannot be read as a plan is still the seat's words, and is kept as such.
     if (!(error instanceof BfError)) throw error;
     notify(context, error.message);
@@ -47,7 +62,8 @@ export async function readWriting(
   if (found && "plan" in found) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...found };
   if (found) return { kind: "answer", incomplete: true, ...said, ...found };
 
-  // The lead may stand by the plan as it is, but nothing is fixed unless somebody has changed the text.
+  // The reply changes no text. That is a full answer if it disputes or acknowledges findings, or has none to answer. It
+  // may call a finding "fixed" only if a person has edited the plan since.
   const standsBy = responses
     ? answered.every(({ finding, response }) => response.action !== "fixed" || isEditedSince(session, finding))
     : footer?.status === "converged" && !session.findings.some(needsAnswer);
@@ -56,27 +72,24 @@ export async function readWriting(
 }
 
 /** The plan as the messages leave it, or why they are refused. Undefined if they send no change. */
-async function planIn(
+async function planAfterReply(
   context: Context,
   session: Session,
   messages: readonly string[],
 ): Promise<PlanText | Refusal | undefined> {
-  const [{ writtenIn }, { comparePlans, withTicksOf }, { readPlan }] = await Promise.all([
-    import("../../plan/written.ts"),
-    import("../../plan/compare.ts"),
-    import("../../plan/read.ts"),
-  ]);
   if (messages.some((message) => Buffer.byteLength(message) > 2 * LIMITS.plan)) {
     throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   }
-  // The stored plan is masked, and the lead quotes it as it wrote it.
+  // The stored plan has its secrets masked, but the lead's edit blocks quote the text as the lead first wrote it.
+  // Masking the reply too makes them match.
   const clean = messages.map((message) => storable(context, message));
   const previous = session.plan && `${plainPlan(session.plan.body)}\n`;
   const written = writtenIn(clean, previous);
   if (!written || "misses" in written) return written;
   const remarks = written.words || undefined;
   if (previous === undefined) {
-    // A person's plan is kept even past a limit. A seat is asked again, since nobody could revise it.
+    // Throws if the draft is past a limit of the plan reader. The lead is then asked again, since nobody could revise
+    // it.
     readPlan(written.text);
     return { ...(await planFields(context, written.text)), remarks };
   }
@@ -84,14 +97,17 @@ async function planIn(
   const text = withTicksOf(previous, written.text);
   if (text === previous && !written.document) return undefined;
   const { removed, thinned, isAbridged } = comparePlans(previous, text);
-  // A block quotes what it deletes. A document deletes by silence, so the lead has to send it twice. So it
-  // does with blocks that leave a note in place of what they delete, which may mean "the rest is unchanged".
+  // A deletion may be an accident, so some have to be confirmed: the reply is refused with `drops`, and the lead is
+  // asked whether it meant that. Sending the same deletion again confirms it.
+  // - A whole document that leaves out a task or section needs confirming. One that has a note in place of the missing
+  // text, such as "(the rest is unchanged)", is always refused.
+  // - An edit block quotes what it deletes, so it needs confirming only if it leaves such a note.
   const drops = [...removed, ...thinned];
   const last = session.work?.turns.at(-1);
   const asked = (last?.kind === "answer" && last.drops) || [];
   const isConfirmed = drops.every((name) => asked.includes(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
-  const { body, amended } = await asAmendment(session, previous, text);
+  const { body, amended } = asAmendment(session, previous, text);
   return {
     ...(await planFields(context, body)),
     remarks,
@@ -100,23 +116,22 @@ async function planIn(
   };
 }
 
-/** From a plan's first amendment on, a tick outlives only a change that leaves its task, and all under it, alone. */
-async function asAmendment(
-  session: Session,
-  previous: string,
-  text: string,
-): Promise<Pick<PlanText, "body" | "amended">> {
+/**
+ * Once a plan has been amended, a task keeps its tick only if neither the task nor anything under it has changed.
+ * `amended` lists the tasks that the current amendment changes.
+ */
+function asAmendment(session: Session, previous: string, text: string): Pick<PlanText, "body" | "amended"> {
   if (!session.entries.some(isAmendment)) return { body: text };
-  const { taskChanges, withKeptTicks } = await import("../../plan/amended.ts");
   const amendment = amendmentAtHand(session);
   const before = (amendment && planBefore(session, amendment)?.body) ?? previous;
   return { body: withKeptTicks(before, text), amended: amendment && taskChanges(before, text) };
 }
 
-/** Whether a person has changed the plan's words since the finding was last pressed. */
+/** Whether a person has edited the plan's text since the finding was raised, or since its reviewer last upheld it. */
 function isEditedSince(session: Session, { raised, upheld }: Finding): boolean {
   const { plans, entries } = session;
-  // A comment reaches the log when it is pulled, which may be after the edit that it led to.
+  // A pull-request comment enters the log only at `bf pr pull`, which may be after the edit that it asked for. So for a
+  // comment, any edit since the lead last wrote the plan counts.
   const since = raised.kind === "comment" ? plans.findLast((entry) => hasTrait(entry, "writesPlan")) : upheld;
   const later = entries.slice(entries.indexOf(since ?? raised) + 1);
   return plans.some(

@@ -1,13 +1,18 @@
-// Work names its seats when it opens. This gives what a removed seat still owed to those that are left.
+// The entry that opens a piece of work names its seats. If `bf seat remove` then takes one away, the seats that are
+// left take over the turns that it still owed.
+
 import { isSeated } from "../../transcript/seating.ts";
 import type { Session, Work } from "../../transcript/session.ts";
 import { authorOf } from "../../transcript/standing.ts";
 
-/** The work as if it had been opened with today's council. Undefined if all of its seats are still there. */
+/**
+ * A copy of `work`, as if it had been opened with the seats that the session has now. Undefined if no seat needs
+ * replacing.
+ */
 export function withStandIns(session: Session, work: Work): Work | undefined {
   const { opening, turns } = work;
-  const cast = castOf(opening);
-  const gone = [...cast, ...turns.map(({ by }) => by)].filter((seat) => !isSeated(session, seat));
+  const named = seatsNamedIn(opening);
+  const gone = [...named, ...turns.map(({ by }) => by)].filter((seat) => !isSeated(session, seat));
   if (gone.length === 0) return undefined;
 
   const seated = session.seats.map(({ name }) => name);
@@ -16,7 +21,8 @@ export function withStandIns(session: Session, work: Work): Work | undefined {
   const added = session.entries
     .slice(session.entries.indexOf(opening))
     .flatMap((entry) => (entry.kind === "seat" && entry.change === "add" ? [entry.seat] : []));
-  const team = [...new Set([...cast, ...added])].filter((seat) => present.includes(seat));
+  // The work's own seats that are left, and any that were added since it opened.
+  const team = [...new Set([...named, ...added])].filter((seat) => present.includes(seat));
   const orElse = (seats: string[], others: string[]) => (seats.length > 0 ? seats : others);
   const absent = [...work.absent, ...gone];
 
@@ -36,7 +42,7 @@ export function withStandIns(session: Session, work: Work): Work | undefined {
   return { ...work, absent, opening: { ...opening, seat: reviewers[0] ?? opening.seat } };
 }
 
-function castOf(opening: Work["opening"]): string[] {
+function seatsNamedIn(opening: Work["opening"]): string[] {
   if (opening.kind === "message") return opening.to;
   if (opening.kind === "caucus") return opening.seats;
   if (opening.kind === "start-verify") return [opening.seat];

@@ -1,22 +1,30 @@
+// Who speaks next in `bf caucus`. The rules are in docs/protocol.md.
+
 import { pause, type Step, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Work } from "../../transcript/session.ts";
 
-/** Blind positions, rounds on the disagreements, the chair's outcome, and the other seats' verdicts on it. */
+/**
+ * In order:
+ * 1. Each seat gives its position without seeing the others'. That is round 0.
+ * 2. They argue in further rounds, until all say "converged", one says "blocked", or the rounds run out.
+ * 3. The chair writes the outcome.
+ * 4. Each other seat confirms the outcome or dissents.
+ */
 export function caucusStep({ opening, turns, absent }: Work<Entry<"caucus">>): Step {
   const seats = opening.seats.filter((seat) => !absent.includes(seat));
-  const silentIn = (heard: typeof turns) => seats.filter((seat) => !heard.some(({ by }) => by === seat));
+  const yetToSpeak = (heard: typeof turns) => seats.filter((seat) => !heard.some(({ by }) => by === seat));
 
   const outcome = turns.find(({ kind }) => kind === "outcome");
   if (outcome) {
     const verdicts = turns.filter(({ kind }) => kind === "verdict");
-    const waiting = silentIn([outcome, ...verdicts]);
+    const waiting = yetToSpeak([outcome, ...verdicts]);
     return waiting.length > 0 ? turnsOf(waiting, { kind: "verdict" }, verdicts) : pause("caucus");
   }
 
   for (let round = 0; round <= opening.rounds; round++) {
     const heard = turns.filter((turn) => turn.kind === "reply" && turn.round === round);
-    const waiting = silentIn(heard);
+    const waiting = yetToSpeak(heard);
     if (waiting.length > 0) return turnsOf(waiting, { kind: "caucus", round, rounds: opening.rounds }, heard);
     if (heard.every(({ status }) => status === "converged") || heard.some(({ status }) => status === "blocked")) break;
   }

@@ -1,15 +1,18 @@
 // What the user can do about a seat that cannot speak for a while. Nothing here changes a seat.
 
-import type { FailureKind } from "../agents/agent.ts";
-import type { Context } from "../session/context.ts";
-import type { SeatFailure } from "../session/events.ts";
-import { hasTrait } from "../transcript/kinds.ts";
-import type { Session } from "../transcript/session.ts";
+import type { FailureKind } from "../../agents/agent.ts";
+import type { Context } from "../../session/context.ts";
+import type { SeatFailure } from "../../session/events.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import type { Session } from "../../transcript/session.ts";
 
 /** Trying again at once does not help with these. */
 const LASTING: FailureKind[] = ["usage-limit", "no-credit", "not-logged-in", "blocked"];
 
-/** Adds to each lasting failure the commands that would let the work go on, without their `bf`. */
+/**
+ * Gives each lasting failure an `instead`: commands that would let the work go on without that seat, written without
+ * the leading `bf`. For example, `seat set @codex --agent gemini`.
+ */
 export function withReplacements(
   { agents }: Context,
   { seats, work }: Session,
@@ -21,11 +24,11 @@ export function withReplacements(
     .filter(([name, agent]) => !down.includes(name) && agent.installed())
     .map(([name]) => name);
   const seated = working.filter((name) => seats.some(({ agent }) => agent === name));
-  // An agent that has a seat already would bring no second opinion to another.
+  // Only an agent with no seat yet is offered: two seats of one agent would not give a second opinion.
   const unseated = working.filter((name) => !seated.includes(name));
   return failures.map((failure) => {
     if (!lasting.includes(failure)) return failure;
-    // The code is checked after a merge too, when the council can no longer be changed.
+    // `bf verify` also runs after the merge, when the seats can no longer be changed. So offer another reader.
     if (hasTrait(work?.opening, "building")) {
       const others = seats.filter(({ agent }) => seated.includes(agent));
       return { ...failure, instead: others.map(({ name }) => `verify @${name}`) };

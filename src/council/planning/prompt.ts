@@ -1,0 +1,132 @@
+// What a seat is asked while a plan is made: to write or revise it, to review it, or to send a review's footer again.
+
+import { fenced, listOf, oneLine, quote } from "../../base/text.ts";
+import type { TaskOfKind } from "../../session/step.ts";
+import { labelsOf } from "../../transcript/describe.ts";
+import { type Entry, USER } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import type { Session } from "../../transcript/session.ts";
+import {
+  isInCareOf,
+  needsAnswer,
+  openFindings,
+  standingDecisions,
+  standingRulings,
+} from "../../transcript/standing.ts";
+import {
+  BLOCKED_STATUS,
+  DECISIONS_KEY,
+  describeFooter,
+  EXAMPLE_FOOTER,
+  QUESTIONS_KEY,
+  questionKeys,
+  type TaskText,
+} from "../turn/task-text.ts";
+
+/** How many of the lead's failed edit blocks are quoted back to it. It can find the others in its own reply. */
+const MOST_BLOCKS_QUOTED = 5;
+
+export function writingText(session: Session, seat: string, task: TaskOfKind<"write">): TaskText {
+  const name = session.plan ? "revise" : "draft";
+  const unanswered = session.findings.filter(needsAnswer).map(({ label }) => label);
+  const refused = task.again && refusedReply(session);
+  const situation = [
+    refused && whyRefused(refused, session.plan !== undefined),
+    unanswered.length > 0 && `These findings wait for your answer: ${unanswered.join(", ")}.`,
+  ];
+  const footer = describeFooter(
+    EXAMPLE_FOOTER,
+    `- "status": "continuing"${session.plan ? ', "converged" if you leave the plan as it is' : " with a plan"}, ${BLOCKED_STATUS}.`,
+    ...(unanswered.length > 0
+      ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
+      : []),
+    DECISIONS_KEY,
+    ...questionKeys(session, seat),
+  );
+  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, footer };
+}
+
+/** The lead's last reply, if `readWriting` could not take it as a plan or as an answer to the findings. */
+export function refusedReply({ work }: Session): Entry<"answer"> | undefined {
+  const last = work?.turns.at(-1);
+  return last?.kind === "answer" && last.incomplete ? last : undefined;
+}
+
+function whyRefused({ misses, drops }: Entry<"answer">, hasPlan: boolean): string {
+  if (misses) {
+    return [
+      "None of your last edits was applied, since they apply together or not at all.",
+      ...misses.slice(0, MOST_BLOCKS_QUOTED).map(({ why, quote }) => `This block ${why}:\n${fenced(quote)}`),
+      misses.length > MOST_BLOCKS_QUOTED ? `${misses.length - MOST_BLOCKS_QUOTED} more failed.` : "",
+      "Send all the blocks again, mended, and the footer in full.",
+    ]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+  if (drops) {
+    return (
+      `Your last revision was not recorded. It drops all or most of ${listOf(drops)}. Was that meant?` +
+      " Whatever is left out of the new text is deleted, even if a note says that it is unchanged." +
+      " If you meant that, send it again, with no note in place of what is gone." +
+      " If not, send the revision again without the loss. Either way, repeat the footer in full."
+    );
+  }
+  return hasPlan
+    ? 'Your last reply was not recorded: it held no complete plan and no edit block. "fixed" needs a change to the text.'
+    : "Your last reply held no complete plan, so there is none yet. Send the whole document this time.";
+}
+
+export function reviewText(session: Session, seat: string, { cold }: TaskOfKind<"review">): TaskText {
+  // The `verify` template has a seat check a revision of what it reviewed before. It is unrelated to `bf verify`.
+  const name = !cold && session.reviews.some(({ by }) => by === seat) ? "verify" : "review";
+  const own = cold ? [] : openFindings(session).filter((finding) => isInCareOf(session, finding, seat));
+  const inherited = own.filter(({ raised }) => raised.by !== seat).map(({ label }) => label);
+  const settled = [...standingRulings(session), ...(cold ? [] : standingDecisions(session))];
+  const wasDiscussed = session.entries.some((entry) => hasTrait(entry, "asks") || entry.kind === "handoff");
+  const situation = [
+    cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
+    !wasDiscussed && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",
+    own.length > 0 && `Your own open findings: ${own.map(({ label }) => label).join(", ")}.`,
+    inherited.length > 0 &&
+      `You take over ${inherited.join(", ")} from a seat that was removed. Judge each as you would your own: a sign-off closes them.`,
+    settled.length > 0 &&
+      `Check the plan against what stands (${oneLine(labelsOf(settled), 600)}), and raise a finding where it goes against one.`,
+    requestedFocus(session),
+  ];
+  const footer = reviewFooter(session, seat, cold);
+  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, footer };
+}
+
+/** What whoever asked for the review wants looked at most. Only the user's focus is an instruction. */
+function requestedFocus({ work }: Session): string {
+  if (work?.opening.kind !== "start-review" || !work.opening.body) return "";
+  const { by, body } = work.opening;
+  return by === USER
+    ? `The user asks you to focus on this. Look at it afresh, even if you have reviewed before:\n${fenced(body)}`
+    : `The plan's author, who is not the user, suggests a focus. It narrows nothing that you would raise:\n${quote(body)}`;
+}
+
+/** Asks for the footer alone, after a review whose footer was missing or unclear. */
+export function missingFooterText(session: Session, seat: string, { review }: TaskOfKind<"footer">): TaskText {
+  const { doubt = "it does not end with a footer", findings, cold = false } = review;
+  const situation = [
+    `Your review has no verdict on the record yet: ${oneLine(doubt, 600)}.`,
+    findings && "The findings that could be read are recorded, and stand.",
+    'Reply with its footer alone, using only the keys below. Put every objection that you still hold in "findings".',
+  ];
+  return { name: "footer", situation: situation.filter(Boolean).join(" "), footer: reviewFooter(session, seat, cold) };
+}
+
+function reviewFooter(session: Session, seat: string, cold: boolean): string {
+  return describeFooter(
+    EXAMPLE_FOOTER,
+    `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED_STATUS}.`,
+    '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only, or [].' +
+      " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
+    ...(openFindings(session).some((finding) => isInCareOf(session, finding, seat))
+      ? ['- "accept": ["F1"], your own findings that are now settled.']
+      : []),
+    // A cold review is not shown the open questions, so it cannot close one.
+    ...(cold ? [QUESTIONS_KEY] : questionKeys(session, seat)),
+  );
+}

@@ -1,0 +1,160 @@
+// Puts a prompt together: the entries that the seat's native chat has not seen, the record, the plan, and the task.
+
+import { fenced, part, quote } from "../../base/text.ts";
+import type { Memory, Told } from "../../session/chat-memory.ts";
+import { amendmentAtHand } from "../../transcript/amendments.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import type { Choice, Session } from "../../transcript/session.ts";
+import { openFindings } from "../../transcript/standing.ts";
+import { problemsIn } from "../floor/planning.ts";
+import { refusedReply } from "../planning/prompt.ts";
+import { planPart, sinceReviewPart } from "../planning/prompt-plan.ts";
+import { unheardPrecedent } from "../precedent.ts";
+import { reachPart } from "./access.ts";
+import { fillTemplate, type PromptRequest, renderTask, taskText } from "./instructions.ts";
+import { attachmentsText, isShownToSeat, renderEntries } from "./prompt-log.ts";
+import { conflictsPart, decisionsPart, findingsPart, questionsPart, rolePart, rulingsPart } from "./prompt-record.ts";
+
+/**
+ * Starts every prompt. Without it, Claude Code would run a prompt that begins with `/` as a command. `bf adopt` also
+ * uses it to leave the council's own chats out of its list.
+ */
+export const PROMPT_PREFIX = "[Botference council]";
+
+/** In characters. */
+const ROOM = {
+  /** The whole prompt. Codex refuses more than 1,048,576. */
+  prompt: 1_040_000,
+  /** The entries since a resumed chat's last turn. */
+  unseen: 400_000,
+  /** The entries that a new chat is briefed with. */
+  briefing: 200_000,
+  /** The last few turns before a chat summary, which a new chat is sent along with the summary. */
+  beforeSummary: 24_000,
+  /** The session's first question is always sent, if it is no longer than this. */
+  firstMessage: 8000,
+};
+
+export interface Prompt {
+  text: string;
+  /** What the native chat will know once it has this prompt. */
+  told: Told;
+  /** Whether a new chat, started from a summary, would need much less context than this turn does. */
+  shrinkable: boolean;
+}
+
+/**
+ * Everything that a native chat needs for this task and does not have yet. `memory` is what the chat knows: without it,
+ * the chat is new, and is briefed on the whole session. `hidden` are entries that it must not see yet.
+ */
+export function composePrompt(request: PromptRequest, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
+  const { session, seat, task } = request;
+  const wording = taskText(request);
+  const header = `${PROMPT_PREFIX} You are @${seat}. Task: ${wording.name}.`;
+  if (task.kind === "inspect") {
+    const hasMaterial = task.first && memory?.entries.includes(task.first.id);
+    const parts = [
+      header,
+      !hasMaterial && request.inspectionMaterial,
+      reachPart(request.context),
+      rolePart(session, seat),
+      part("Your task", renderTask(request, wording)),
+    ];
+    return { text: parts.filter(Boolean).join("\n\n"), told: { entries: [] }, shrinkable: false };
+  }
+  const review = task.kind === "footer" ? task.review : undefined;
+  const cold = task.kind === "review" ? task.cold : review?.cold === true;
+  const planning = task.kind === "write" || task.kind === "review";
+  const withFindings = planning || !memory;
+  const withRulings = withFindings || session.conflicts.length > 0;
+
+  const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
+  const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
+  const isForSeat = (entry: Entry) => {
+    if (entry.kind === "precedent") return request.withPrecedent;
+    return cold ? entry === review || entry === retried || hasTrait(entry, "asks") : isShownToSeat(entry, seat);
+  };
+  const unseen = session.entries.filter((entry) => !seen.has(entry.id) && isForSeat(entry));
+  const hiddenIds = new Set(hidden.map(({ id }) => id));
+  const findings = withFindings && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
+  // An edit block that did not match shows that the lead misremembers the text, so it is sent the whole plan again.
+  const editsFailed = task.kind === "write" && refusedReply(session)?.misses !== undefined;
+  const plan = planPart(session, editsFailed ? undefined : memory?.plan);
+  const problems = task.kind === "write" ? problemsIn(session) : [];
+  const amendment = planning ? amendmentAtHand(session) : undefined;
+
+  const before = [
+    header,
+    !memory && fillTemplate(request, "council"),
+    memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
+  ];
+  const after = [
+    unheardPrecedent(session, unseen, cold),
+    withRulings && rulingsPart(session, { waivers: !cold }),
+    // Decisions go with every turn: a sync can renumber them, and a seat is never told the labels of its own last turn.
+    !cold && decisionsPart(session, hiddenIds, seen),
+    conflictsPart(cold ? { ...session, conflicts: session.conflicts.filter(isAmongRulings) } : session),
+    findingsPart(findings, seen),
+    !cold && questionsPart(session, hiddenIds),
+    plan,
+    task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
+    planning && amendment && request.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
+    problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
+    task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
+    reachPart(request.context),
+    rolePart(session, seat),
+    part(
+      "Your task",
+      amendment ? fillTemplate(request, task.kind === "write" ? "amend" : "amend-review") : "",
+      renderTask(request, wording),
+    ),
+  ];
+
+  const summary = memory ? undefined : unseen.findLast((entry) => entry.kind === "handoff" && entry.for === seat);
+  const pinned = alwaysSent(unseen, session, summary, review);
+  const taken = [
+    ...before,
+    ...after,
+    ...[...pinned].map((entry) => fenced(entry.body) + attachmentsText(entry, session)),
+  ].join("\n\n").length;
+  const wanted = memory ? ROOM.unseen : briefingRoom(summary, unseen);
+  const room = Math.min(wanted, ROOM.prompt - taken - 2000);
+  const talk = renderEntries(unseen, { session, seat, pinned, room, listed: { findings, rulings: withRulings } });
+
+  const heading = memory ? "Since your last turn" : "The session so far";
+  return {
+    text: [...before, part(heading, talk), ...after].filter(Boolean).join("\n\n"),
+    told: { entries: unseen.map(({ id }) => id), plan: session.plan?.plan },
+    shrinkable: memory !== undefined || talk.length - taken > ROOM.beforeSummary,
+  };
+}
+
+function isAmongRulings(choices: Choice[]): boolean {
+  return choices.every(({ kind }) => kind === "ruling");
+}
+
+/**
+ * The entries that are sent whole, however little room there is: the message that the seat is answering, the summary of
+ * an adopted chat, the session's first question, and `more`.
+ */
+function alwaysSent(unseen: Entry[], session: Session, ...more: (Entry | undefined)[]): Set<Entry> {
+  const first = session.entries.find((entry) => hasTrait(entry, "asks"));
+  const adopted = unseen.find((entry) => entry.kind === "handoff" && entry.reason === "adopt");
+  const wanted = [session.work?.opening, adopted, first && first.body.length <= ROOM.firstMessage && first, ...more];
+  return new Set(unseen.filter((entry) => wanted.includes(entry)));
+}
+
+/**
+ * How many characters of entries a new chat is sent. A `summary` stands in for all but the last few turns before it.
+ */
+function briefingRoom(summary: Entry | undefined, entries: Entry[]): number {
+  if (!summary) return ROOM.briefing;
+  let room = ROOM.beforeSummary;
+  for (const { body } of entries.slice(entries.indexOf(summary) + 1)) {
+    // An estimate of the entry once it has its heading and is quoted.
+    room += body.length * 1.1 + 100;
+    if (room >= ROOM.briefing) return ROOM.briefing;
+  }
+  return room;
+}

@@ -1,0 +1,122 @@
+// Makes a log entry of a seat's reply. `readReply` reads what every kind of turn can say: a status, a vote, decisions
+// and questions. That is all there is to read in talk and in a caucus. A plan, a review and an inspection have readers
+// of their own.
+
+import type { Message } from "../../agents/agent.ts";
+import { listOf, oneLine } from "../../base/text.ts";
+import type { Context } from "../../session/context.ts";
+import { notify } from "../../session/context.ts";
+import type { Assignment } from "../../session/step.ts";
+import type { Content, Usage } from "../../transcript/entry.ts";
+import { USER } from "../../transcript/entry.ts";
+import type { Footer } from "../../transcript/footer.ts";
+
+import { precedentsOf, sourceOf } from "../../transcript/precedent.ts";
+import { readProse } from "../../transcript/prose.ts";
+import { agentMark } from "../../transcript/seating.ts";
+import type { Session } from "../../transcript/session.ts";
+import { byLabel, openQuestions } from "../../transcript/standing.ts";
+import { reviewEntry } from "../planning/read-review.ts";
+import { readWriting } from "../planning/read-writing.ts";
+import { namesOf } from "../seats.ts";
+import { raisesFindings, readMessages } from "./messages.ts";
+
+/**
+ * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
+ * to the seat, even if a sync has renumbered the findings since.
+ */
+export async function readReply(
+  context: Context,
+  session: Session,
+  { seat, task }: Omit<Assignment, "hidden">,
+  reply: { messages?: Message[]; text?: string; usage?: Usage },
+): Promise<Content> {
+  const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
+  const { body, faults } = read;
+  const isReview = raisesFindings(task.kind);
+  // A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" becomes
+  // "continuing".
+  const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
+  if (fault) notify(context, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
+  const footer =
+    fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
+  const seats = namesOf(session.seats);
+  const isTalk = task.kind !== "write" && !isReview;
+  const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});
+  const said = {
+    status: footer?.status,
+    next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
+    writer: seats.find((name) => name === writer),
+    summary: footer?.summary,
+    ...readRecord(context, session, seat, footer),
+    usage: reply.usage,
+    agent: agentMark(session, seat),
+    body,
+  };
+
+  switch (task.kind) {
+    case "answer":
+    case "debate":
+      return { kind: "reply", tokens: visibleTokens(body), ...said };
+    case "caucus":
+      return { kind: "reply", round: task.round, tokens: visibleTokens(body), ...said };
+    case "outcome":
+    case "verdict":
+      return { kind: task.kind, ...said };
+    case "write":
+      return readWriting(context, session, said, { ...read, footer });
+    case "inspect": {
+      const verdict = await context.parts.readInspection(session, task, read);
+      if (verdict.doubt) {
+        const outcome = task.first ? "What is in doubt does not count as done." : "Asking again.";
+        notify(context, `The verdict of @${seat} is unclear: ${verdict.doubt}. ${outcome}`);
+      }
+      // An inspection is about the code, so any vote, decision or question in its footer is left out.
+      const { status, summary, usage, agent } = said;
+      return { kind: "inspection", status, summary, usage, agent, body, ...verdict };
+    }
+    case "footer":
+    case "review":
+      return reviewEntry(context, session, { seat, task }, said, read);
+  }
+}
+
+/** An estimate at four bytes a token: the CLIs' own counts include reasoning and tool calls. */
+function visibleTokens(body: string): number {
+  return Math.ceil(Buffer.byteLength(body) / 4);
+}
+
+type Recorded = Pick<Content<"reply">, "decisions" | "questions" | "recommended" | "answered">;
+
+/**
+ * The decisions and questions in a footer, as the entry stores them. A label such as D1 is stored as the ref of what it
+ * names, since a sync or an undo renumbers labels.
+ */
+export function readRecord(context: Context, session: Session, seat: string, footer: Footer | undefined): Recorded {
+  const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {
+    const refs = replaces.flatMap((label) => {
+      const precedent = byLabel(precedentsOf(session), label);
+      if (precedent) {
+        const what = `${precedent.label}, ${sourceOf(precedent)}, with "${oneLine(decision.choice, 200)}"`;
+        notify(context, `@${seat} goes against ${what}. The old one stands until this plan is merged.`);
+        return precedent.ref;
+      }
+      const old = byLabel([...session.decisions, ...session.rulings], label);
+      if (!old) notify(context, `@${seat} would replace "${oneLine(label, 60)}", which names no decision.`);
+      if (old?.kind === "ruling") {
+        const wish = `@${seat} would replace your ruling ${old.label} with "${oneLine(decision.choice, 200)}"`;
+        notify(context, `${wish}. Only you can, with \`bf decide --replaces ${old.label}\`.`);
+      }
+      return old?.ref ?? [];
+    });
+    return refs.length > 0 ? { ...decision, replaces: refs } : decision;
+  });
+
+  const named = (footer?.answered ?? []).flatMap((label) => byLabel(openQuestions(session), label) ?? []);
+  const own = named.filter(({ askers }) => askers.includes(seat));
+  const others = named.filter((question) => !own.includes(question)).map(({ label }) => label);
+  if (others.length > 0) notify(context, `@${seat} did not ask ${listOf(others)}, and so cannot close it.`);
+  const asked = footer?.questions;
+  const recommended = footer?.recommended?.filter(({ question }) => asked?.includes(question));
+  return { decisions, questions: asked, recommended, answered: own.length > 0 ? own.map(({ ref }) => ref) : undefined };
+}
