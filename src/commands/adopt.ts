@@ -2,9 +2,9 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { bf, commandLine } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
+import { adopt, listChats } from "../council/chats/adopt.ts";
 import { logText } from "../council/display/log.ts";
 import { nextInNewSession } from "../council/display/next.ts";
-import { adopt, listChats } from "../council/verbs/adopt-json.ts";
 import { columns, formatAge, lines } from "../terminal/format.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
@@ -62,9 +62,9 @@ export class AdoptCommand extends BfCommand {
 
   private async adopt(id: string, seat: string | undefined): Promise<void> {
     const { title, project } = this;
-    const { session, handoff } = await this.withEchoOff(() => this.call(adopt, { id, seat, title, project }));
+    const { session, summary } = await this.withEchoOff(() => this.call(adopt, { id, seat, title, project }));
     if (this.json) return;
-    this.printText(logText(this.screen, session, [handoff], true));
+    this.printText(logText(this.screen, session, [summary], true));
     this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextInNewSession(session)}`);
   }
 }

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { ask } from "../council/verbs/ask.ts";
+import { ask } from "../council/talk/ask.ts";
 import { SeatsCommand } from "./base.ts";
 import { budgetFrom, emptyInput, readMessage, splitSeats } from "./input.ts";
 

@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { caucus } from "../council/verbs/caucus.ts";
+import { caucus } from "../council/caucus/caucus.ts";
 import { SeatsCommand } from "./base.ts";
 import { readMessage } from "./input.ts";
 

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { finalize } from "../council/verbs/finalize.ts";
+import { finalize } from "../council/planning/finalize.ts";
 import { SeatsCommand } from "./base.ts";
 
 export class FinalizeCommand extends SeatsCommand {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { leadText } from "../council/display/status.ts";
-import { leadOfSession } from "../council/verbs/lead-json.ts";
+import { leadOfSession } from "../council/seats/lead.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 

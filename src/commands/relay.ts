@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { bf, commandLine } from "../base/hints.ts";
-import { relaySeat } from "../council/verbs/relay.ts";
+import { relaySeat } from "../council/chats/relay.ts";
 import { BF } from "../transcript/entry.ts";
 import { BfCommand } from "./base.ts";
 
@@ -27,8 +27,8 @@ export class RelayCommand extends BfCommand {
         `For example: ${bf("relay @codex")}. ${bf("status")} lists them.`,
       );
     }
-    const { seat, handoff } = await this.withEchoOff(() => this.call(relaySeat, typed));
-    const writer = handoff.by === BF ? "bf, from the log" : `@${handoff.by}`;
+    const { seat, summary } = await this.withEchoOff(() => this.call(relaySeat, typed));
+    const writer = summary.by === BF ? "bf, from the log" : `@${summary.by}`;
     this.printText(`Relayed @${seat}: its next turn starts a fresh chat, with a handoff by ${writer}.\n`);
     this.hint(`To read it: ${commandLine("log -n 1")}`);
   }

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { commandLine } from "../base/hints.ts";
-import { retry } from "../council/verbs/retry.ts";
+import { retry } from "../council/retry.ts";
 import { SeatsCommand } from "./base.ts";
 import { readInput, splitSeats } from "./input.ts";
 

@@ -4,7 +4,7 @@ import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { seatChangeText, seatsText } from "../council/display/seats.ts";
-import { changeSeats, listSeats } from "../council/verbs/seats-json.ts";
+import { changeSeats, listSeats } from "../council/seats/seat.ts";
 import { BfCommand } from "./base.ts";
 
 const CHANGES = ["add", "set", "remove"] as const;

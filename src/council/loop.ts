@@ -12,13 +12,13 @@ import { coverOf } from "../transcript/currency.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Work } from "../transcript/session.ts";
 import { spentIn } from "../transcript/usage.ts";
-import { nextStep } from "./floor/next-step.ts";
+import { relayFullSeats } from "./chats/relay.ts";
+import { nextStep } from "./next-step.ts";
 import { planNews } from "./planning/news.ts";
 import { precedentRecorder, rememberPrecedentChoice } from "./precedent.ts";
 import { withReplacements } from "./seats/replacements.ts";
 import { carryReach } from "./turn/access.ts";
 import { takeTurns } from "./turn/take-turn.ts";
-import { relayFullSeats } from "./verbs/relay.ts";
 
 /**
  * A key of the session's local state. It is set from a run's first turn until the user has been told how the run ended.

@@ -1,14 +1,26 @@
+// `bf status`: where a session stands.
+
+import { BfError } from "../base/errors.ts";
 import { LocalState } from "../git/local.ts";
+import { SessionLock } from "../git/lock.ts";
+import { sessionFolders } from "../git/log.ts";
+import type { Repo } from "../git/repo.ts";
+import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
-import { entriesIn, type Spooled } from "../session/journal/spool.ts";
+import { warnOfDamage } from "../session/current-view.ts";
+import type { Spooled } from "../session/journal/spool.ts";
+import { entriesIn } from "../session/journal/spool.ts";
+import { withLanded } from "../session/landed.ts";
+import { summaryAt } from "../session/tasks.ts";
 import type { View } from "../session/view.ts";
+import { locate, readView } from "../session/view.ts";
 import { replay } from "../transcript/replay.ts";
 import { agentBehind, settingsOf } from "../transcript/seating.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, signOffsOf, stageOf } from "../transcript/standing.ts";
 import { formerSeats, spentIn, usageOf } from "../transcript/usage.ts";
-import { nextStep } from "./floor/next-step.ts";
-import { spending } from "./floor/talk.ts";
+import { nextStep } from "./next-step.ts";
+import { spending } from "./talk/step.ts";
 
 export type Status = ReturnType<typeof statusOf>;
 
@@ -69,5 +81,52 @@ export function statusOf({ repo, config }: Context, { located, session, snapshot
     entries: session.entries.length,
     spooled: spooled.length,
     damaged: snapshot.damaged,
+  };
+}
+
+/** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */
+export function isAtWork(repo: Repo, name: string): boolean {
+  const lock = new SessionLock(repo, name);
+  try {
+    return !lock.tryAcquire();
+  } catch (error) {
+    // A repository that cannot be written to can still be read.
+    if (error instanceof BfError) return false;
+    throw error;
+  } finally {
+    lock.release();
+  }
+}
+
+export function liveStatusOf(context: Context, view: View): Status & { running: boolean } {
+  const status = statusOf(context, view);
+  const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
+  return { ...status, running: halfDone && isAtWork(context.repo, status.session) };
+}
+
+/**
+ * With no current session, the status shows the tasks of the plan that is being built. Finding that plan means reading
+ * each one in the checkout, so it is skipped where there are more than this many.
+ */
+const MOST_PLANS_READ = 20;
+
+/** The status where there is no session, or no repository. */
+export const NO_SESSION = { session: null, branch: null, lead: null };
+
+export async function readStatus(context: Context) {
+  const located = await locate(context);
+  if (!located) {
+    const head = await findCommit(context.repo, "HEAD");
+    const held = head ? (await sessionFolders(context.repo, head)).size : 0;
+    const tasks = held > 0 && held <= MOST_PLANS_READ ? await summaryAt(context) : {};
+    return { json: { ...NO_SESSION, ...tasks }, session: undefined, holdsPlans: held > 0 };
+  }
+  const own = await readView(context, located);
+  // Once a session is merged, teammates' amendments and edits are on the default branch, and not on this clone's own.
+  const view = located.merged ? await withLanded(context.repo, own) : own;
+  warnOfDamage(context, view);
+  return {
+    json: { ...liveStatusOf(context, view), ...(view.plan && (await summaryAt(context, own))) },
+    session: view.session,
   };
 }

@@ -7,7 +7,7 @@ import { records } from "../agents/chat-files.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { SEAT_VARIABLE } from "../agents/variables.ts";
 import { loadConfig } from "../config/load.ts";
-import type { Proposal } from "../council/verbs/plan-mode.ts";
+import type { Proposal } from "../council/planning/plan-mode.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { setNote, withoutNote } from "./plan-note.ts";
 import { reviewForHook } from "./plan-review.ts";

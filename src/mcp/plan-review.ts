@@ -3,7 +3,7 @@
 import { errorJson } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { harmless, mentions, oneLine, plural, quote } from "../base/text.ts";
-import { isSerious, type Proposal, type ProposalOutcome, proposePlan } from "../council/verbs/plan-mode.ts";
+import { isSerious, type Proposal, type ProposalOutcome, proposePlan } from "../council/planning/plan-mode.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";

@@ -1,7 +1,7 @@
 // What the status line says.
 import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
-import { spending } from "../council/floor/talk.ts";
+import { spending } from "../council/talk/step.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import { INBOX } from "../session/listing.ts";
 import { formatTokens, seatColour } from "../terminal/format.ts";

@@ -1,6 +1,6 @@
 // Look-ups that the room and completion make for themselves. They print nothing.
 
-import { liveStatusOf } from "../council/running.ts";
+import { liveStatusOf } from "../council/status.ts";
 import { findSessions } from "../git/catalog.ts";
 import { currentSession } from "../git/local.ts";
 import type { Context } from "../session/context.ts";

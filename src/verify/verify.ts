@@ -1,8 +1,8 @@
 import { BfError } from "../base/errors.ts";
-import { nextStep } from "../council/floor/next-step.ts";
+import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
+import { nextStep } from "../council/next-step.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
-import { carryOn } from "../council/verbs/continue.ts";
 import type { Located } from "../git/catalog.ts";
 import { nextToBuild, progressOf, stampOf } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
@@ -161,5 +161,5 @@ async function unfinishedInspection(context: Context): Promise<Journal | undefin
 
 /** `bf continue`: finishes a seat's reading of the code if one was cut short, and else the council's own work. */
 export async function continueWork(context: Context, budget: Partial<Budget>, author?: string): Promise<Ended> {
-  return carryOn(context, budget, author, await unfinishedInspection(context));
+  return continueCouncil(context, budget, author, await unfinishedInspection(context));
 }

@@ -1,6 +1,6 @@
 // Whom `bf finalize` asks to check a revision, on logs that a sync has merged.
 import { expect, test } from "vitest";
-import { nextStep } from "../../src/council/floor/next-step.ts";
+import { nextStep } from "../../src/council/next-step.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import { planText } from "../support/council.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { nextStep } from "../../src/council/floor/next-step.ts";
+import { nextStep } from "../../src/council/next-step.ts";
 import { replay } from "../../src/transcript/replay.ts";
 
 const SEATS = ["claude", "codex", "third"];

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { reviewPlan } from "../../src/council/verbs/review-file.ts";
+import { reviewPlan } from "../../src/council/planning/review-outside.ts";
 import { currentName } from "../../src/room/surroundings.ts";
 import { titleOf } from "../../src/session/bring-in.ts";
 import { withContext } from "../../src/session/with-context.ts";

@@ -1,6 +1,6 @@
 // Logs as a sync leaves them: each clone wrote its entries without knowing the other's.
 import { expect, test } from "vitest";
-import { nextStep } from "../../src/council/floor/next-step.ts";
+import { nextStep } from "../../src/council/next-step.ts";
 import { signersOf } from "../../src/transcript/describe.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import { settingsOf } from "../../src/transcript/seating.ts";

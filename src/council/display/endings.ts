@@ -11,7 +11,7 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/findi
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
 import type { Spent } from "../../transcript/usage.ts";
-import { problemsIn } from "../floor/planning.ts";
+import { problemsIn } from "../planning/step.ts";
 import { questionLine, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
 import { nextLine } from "./next.ts";

@@ -11,7 +11,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { isAboutCode, needsAnswer, openBlockers, openFindings, stageOf } from "../../transcript/standing.ts";
-import { nextStep } from "../floor/next-step.ts";
+import { nextStep } from "../next-step.ts";
 import type { Status } from "../status.ts";
 import { questionsForUser } from "./asked.ts";
 

@@ -3,8 +3,8 @@ import type { SeatFailure } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
+import { relay, summaryWriters } from "../chats/relay.ts";
 import { seatNamed } from "../seats.ts";
-import { relay, summaryWriters } from "../verbs/relay.ts";
 import { readReply } from "./read-reply.ts";
 import { speak } from "./speak.ts";
 

@@ -7,7 +7,7 @@ import { editPlan } from "../../session/edit.ts";
 import { findingJson } from "../../session/findings.ts";
 import { dismiss as recordDismissal, waive as recordWaiver } from "../../session/waive.ts";
 import { byLabel, isAboutCode } from "../../transcript/standing.ts";
-import { isAtWork } from "../running.ts";
+import { isAtWork } from "../status.ts";
 
 /**
  * `answers` and `replaces` are labels, such as Q1 and R2, or D1,P3, or another session's `name:R1`. With no `text`, the ruling is the answer that a

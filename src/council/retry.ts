@@ -1,30 +1,30 @@
 // `bf retry`: asks a seat again. Nothing is written until the new answer is in hand, so a retry that fails changes
 // nothing.
 
-import { BfError } from "../../base/errors.ts";
-import { plural } from "../../base/text.ts";
-import { rescueText } from "../../git/rescue.ts";
-import { type Context, notify } from "../../session/context.ts";
-import type { Ended, Pause } from "../../session/events.ts";
-import type { Journal } from "../../session/journal/journal.ts";
-import { openJournal } from "../../session/journal/open.ts";
-import { refreshCheckpointCopy, settlePlan } from "../../session/journal/plan-files.ts";
-import type { Spooled } from "../../session/journal/spool.ts";
-import { stamp } from "../../session/journal/stamp.ts";
-import type { Assignment } from "../../session/step.ts";
-import type { Content, Entry } from "../../transcript/entry.ts";
-import { hasTrait } from "../../transcript/kinds.ts";
-import { replay } from "../../transcript/replay.ts";
-import type { Session, Spoken, Work } from "../../transcript/session.ts";
-import { isIncomplete } from "../../transcript/standing.ts";
-import { nextStep } from "../floor/next-step.ts";
-import { convene } from "../loop.ts";
-import { checkMessageSize } from "../message-size.ts";
-import { withReplacements } from "../seats/replacements.ts";
-import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
-import { carryReach } from "../turn/access.ts";
-import { readReply } from "../turn/read-reply.ts";
-import { speak } from "../turn/speak.ts";
+import { BfError } from "../base/errors.ts";
+import { plural } from "../base/text.ts";
+import { rescueText } from "../git/rescue.ts";
+import { type Context, notify } from "../session/context.ts";
+import type { Ended, Pause } from "../session/events.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { openJournal } from "../session/journal/open.ts";
+import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
+import type { Spooled } from "../session/journal/spool.ts";
+import { stamp } from "../session/journal/stamp.ts";
+import type { Assignment } from "../session/step.ts";
+import type { Content, Entry } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session, Spoken, Work } from "../transcript/session.ts";
+import { isIncomplete } from "../transcript/standing.ts";
+import { convene } from "./loop.ts";
+import { checkMessageSize } from "./message-size.ts";
+import { nextStep } from "./next-step.ts";
+import { withReplacements } from "./seats/replacements.ts";
+import { agentOf, seatNamed, takeAttendance } from "./seats.ts";
+import { carryReach } from "./turn/access.ts";
+import { readReply } from "./turn/read-reply.ts";
+import { speak } from "./turn/speak.ts";
 
 export interface RetryRequest {
   /** As typed. With none, the seat that spoke last. */

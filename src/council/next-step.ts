@@ -1,10 +1,10 @@
-import { pause, type Step } from "../../session/step.ts";
-import type { Session, Work } from "../../transcript/session.ts";
-import { caucusStep } from "../caucus/step.ts";
-import { inspectionStep } from "../inspection.ts";
-import { withStandIns } from "../seats/stand-ins.ts";
-import { draftStep, finalizeStep, reviewStep } from "./planning.ts";
-import { talkStep } from "./talk.ts";
+import { pause, type Step } from "../session/step.ts";
+import type { Session, Work } from "../transcript/session.ts";
+import { caucusStep } from "./caucus/step.ts";
+import { inspectionStep } from "./inspection.ts";
+import { draftStep, finalizeStep, reviewStep } from "./planning/step.ts";
+import { withStandIns } from "./seats/stand-ins.ts";
+import { talkStep } from "./talk/step.ts";
 
 /** What happens next, from the log alone. Every command that calls a model runs one loop over this. */
 export function nextStep(session: Session, work: Work | undefined = session.work): Step {

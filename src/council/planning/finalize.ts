@@ -8,10 +8,10 @@ import { stamp } from "../../session/journal/stamp.ts";
 import { noPlan } from "../../session/view.ts";
 import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
-import { nextStep } from "../floor/next-step.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
+import { nextStep } from "../next-step.ts";
 import { namesOf, takeAttendance } from "../seats.ts";
-import { castPlanning } from "./draft.ts";
+import { castPlanning } from "../verbs/draft.ts";
 
 export async function finalize(context: Context): Promise<Ended> {
   const journal = await openJournal(context);

@@ -1,15 +1,15 @@
 // `bf continue`: takes up work that failed, was interrupted, ran out of budget, or paused for the user.
 
-import type { Context } from "../../session/context.ts";
-import type { Ended } from "../../session/events.ts";
-import type { Journal } from "../../session/journal/journal.ts";
-import { openJournal } from "../../session/journal/open.ts";
-import { authorIn } from "../../session/journal/stamp.ts";
-import { outerName } from "../../transcript/entry.ts";
-import type { Budget, Session, Work } from "../../transcript/session.ts";
-import { nextStep } from "../floor/next-step.ts";
-import { continuation, convene } from "../loop.ts";
-import { noteAbsence, takeAttendance } from "../seats.ts";
+import type { Context } from "../session/context.ts";
+import type { Ended } from "../session/events.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { openJournal } from "../session/journal/open.ts";
+import { authorIn } from "../session/journal/stamp.ts";
+import { outerName } from "../transcript/entry.ts";
+import type { Budget, Session, Work } from "../transcript/session.ts";
+import { continuation, convene } from "./loop.ts";
+import { nextStep } from "./next-step.ts";
+import { noteAbsence, takeAttendance } from "./seats.ts";
 
 /**
  * Goes on from wherever the log stops. It writes a `continue` entry only if something is different: a new budget, a
@@ -18,7 +18,7 @@ import { noteAbsence, takeAttendance } from "../seats.ts";
  * `author` is set if an outer agent asks. It may finish work that was cut short, but only the user overrules a pause.
  * `inspection` is the journal of a `bf verify` that was cut short, to be continued in place of the current session.
  */
-export async function carryOn(
+export async function continueCouncil(
   context: Context,
   wanted: Partial<Budget>,
   author?: string,

@@ -13,17 +13,17 @@ import type { Entry, Seat } from "../../transcript/entry.ts";
 import { BF } from "../../transcript/entry.ts";
 import { renderHandoff } from "../../transcript/pages/handoff.ts";
 import { agentMark } from "../../transcript/seating.ts";
-import { nextStep } from "../floor/next-step.ts";
+import { nextStep } from "../next-step.ts";
 import { seatNamed } from "../seats.ts";
 import { replyWithoutFooter } from "../turn/messages.ts";
 import { isShownToSeat } from "../turn/prompt-log.ts";
 import { speak } from "../turn/speak.ts";
 
 /** `bf relay`. If a council is running, this waits for the end of its turn. */
-export async function relaySeat(context: Context, typed: string): Promise<{ seat: string; handoff: Entry }> {
+export async function relaySeat(context: Context, typed: string): Promise<{ seat: string; summary: Entry }> {
   const journal = await openJournal(context);
   const seat = seatNamed(journal.session.seats, typed);
-  const handoff = await withSessionLock(journal, false, () => {
+  const summary = await withSessionLock(journal, false, () => {
     const { session } = journal;
     if (!session.entries.some((entry) => isShownToSeat(entry, seat.name))) {
       throw new BfError("nothing-to-relay", "Nothing has been said in this session, so there is no chat to replace.", {
@@ -40,7 +40,7 @@ export async function relaySeat(context: Context, typed: string): Promise<{ seat
     const writers = due.some((turn) => turn.hidden.length > 0) ? [seat] : summaryWriters(journal, seat);
     return relay(journal, seat, { reason: "relay", writers, hidden });
   });
-  return { seat: seat.name, handoff };
+  return { seat: seat.name, summary };
 }
 
 interface RelayOptions {

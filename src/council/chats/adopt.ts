@@ -126,14 +126,14 @@ export async function adopt(context: Context, input: { id: string; seat?: string
       throw new BfError(known?.code ?? "adopt-failed", messageOf(error), { hint, exit: known?.exit, cause: error });
     },
   );
-  const handoff = await withSessionLock(journal, false, async () => {
+  const summary = await withSessionLock(journal, false, async () => {
     const content = { kind: "handoff", for: seat.name, reason: "adopt", usage: result.usage, body } as const;
     const entry = await journal.keep(content, { by: seat.name });
     new ChatMemory(journal.local, seat).save(journal.session, { chat: result.chat, entries: [entry.id] });
     context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
     return entry;
   });
-  return { name: journal.name, session: journal.session, handoff };
+  return { name: journal.name, session: journal.session, summary };
 }
 
 /**

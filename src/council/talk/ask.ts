@@ -11,7 +11,7 @@ import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
-import { rememberImages } from "../talk/images.ts";
+import { rememberImages } from "./images.ts";
 
 export interface AskRequest {
   text: string;
