@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { bf } from "../base/hints.ts";
-import { why } from "../why/json.ts";
 import { whyText } from "../why/text.ts";
+import { why } from "../why/why.ts";
 import { BfCommand } from "./base.ts";
 
 export class WhyCommand extends BfCommand {

@@ -1,50 +1,47 @@
+// Values that are slow to work out, kept between runs in `.git/botference/cache/`. Any of them may be lost at any time,
+// so a write that fails, as on a full disk or in a read-only repository, is ignored.
+
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import { attempt } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
-import { KINDS } from "../transcript/kinds.ts";
-import { HEADER } from "../transcript/schema.ts";
 import type { Repo } from "./repo.ts";
 
-/** A fingerprint of the code that decodes entries and lays out these files. A test gives the value when it changes. */
-export const CACHE_VERSION = "050cda65";
+/** bin/bundle.js defines it, and it changes whenever bf's sources do. Tests that import the sources have none. */
+declare const BUILD_ID: number | undefined;
 
-/** The same for the table of kinds: a release that knows another kind or field reads the same files differently. */
-const KINDS_VERSION = crc32(
-  JSON.stringify([HEADER, KINDS], (_, value) => (value instanceof RegExp ? value.source : value)),
-).toString(16);
+/** Starts each file's name, so a build of bf never reads a value that other code worked out. */
+const VERSION = typeof BUILD_ID === "number" ? BUILD_ID.toString(36) : "source";
 
 export const CACHE_LIMITS = { files: 2000, bytes: 256_000_000, file: 32_000_000 };
 
-/** A file is a checksum, the length of its JSON, the JSON, then any bytes. */
-const PREAMBLE = 8;
+/** A file is the checksum of its JSON, then the JSON. */
+const CHECKSUM_BYTES = 4;
 
-function pathOf(repo: Repo, key = ""): string {
-  return join(repo.stateDir, "cache", key && `${CACHE_VERSION}.${KINDS_VERSION}-${key}`);
+function cachePath(repo: Repo, key: string): string {
+  return join(repo.stateDir, "cache", `${VERSION}-${key}`);
 }
 
-export function readCache<T>(repo: Repo, key: string): { value: T; bytes: Buffer } | undefined {
-  try {
-    const file = readFileSync(pathOf(repo, key));
-    if (file.readUInt32BE(0) !== crc32(file.subarray(4))) return undefined;
-    const end = PREAMBLE + file.readUInt32BE(4);
-    return { value: JSON.parse(file.toString("utf8", PREAMBLE, end)), bytes: file.subarray(end) };
-  } catch {
-    return undefined;
-  }
+/** Undefined if nothing is kept under `key`, or its file is damaged. */
+export function readCache<T>(repo: Repo, key: string): T | undefined {
+  return attempt(() => {
+    const file = readFileSync(cachePath(repo, key));
+    const json = file.subarray(CHECKSUM_BYTES);
+    return file.readUInt32BE() === crc32(json) ? JSON.parse(json.toString()) : undefined;
+  });
 }
 
-export function writeCache(repo: Repo, key: string, value: unknown, bytes: readonly Buffer[] = []): void {
+export function writeCache(repo: Repo, key: string, value: unknown): void {
   const json = Buffer.from(JSON.stringify(value));
-  if (bytes.reduce((sum, part) => sum + part.length, json.length) > CACHE_LIMITS.file) return;
-  const file = Buffer.concat([Buffer.alloc(PREAMBLE), json, ...bytes]);
-  file.writeUInt32BE(json.length, 4);
-  file.writeUInt32BE(crc32(file.subarray(4)), 0);
-  quietly(() => writeAtomic(pathOf(repo, key), file));
+  if (json.length > CACHE_LIMITS.file) return;
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32BE(crc32(json));
+  attempt(() => writeAtomic(cachePath(repo, key), Buffer.concat([checksum, json])));
 }
 
 export function dropCache(repo: Repo, key: string): void {
-  quietly(() => rmSync(pathOf(repo, key), { force: true }));
+  attempt(() => rmSync(cachePath(repo, key), { force: true }));
 }
 
 const pruned = new WeakSet<Repo>();
@@ -53,9 +50,10 @@ const pruned = new WeakSet<Repo>();
 export function pruneCache(repo: Repo): void {
   if (pruned.has(repo)) return;
   pruned.add(repo);
-  quietly(() => {
-    const files = readdirSync(pathOf(repo)).flatMap((name) => {
-      const path = join(pathOf(repo), name);
+  const folder = join(repo.stateDir, "cache");
+  attempt(() => {
+    const files = readdirSync(folder).flatMap((name) => {
+      const path = join(folder, name);
       const stat = statSync(path, { throwIfNoEntry: false });
       return stat ? [{ path, size: stat.size, time: stat.mtimeMs }] : [];
     });
@@ -65,12 +63,4 @@ export function pruneCache(repo: Repo): void {
       if (index >= CACHE_LIMITS.files || bytes > CACHE_LIMITS.bytes) rmSync(path, { force: true, recursive: true });
     }
   });
-}
-
-function quietly(work: () => void): void {
-  try {
-    work();
-  } catch {
-    // A full disk or a read-only repository costs only speed.
-  }
 }

@@ -60,21 +60,21 @@ export async function readSession(repo: Repo, name: string, rev: string): Promis
     fetched ??= prefetch(repo, [tree.id]);
     return fetched;
   };
-  return snapshotOf({ repo, last: memoryOf(repo, name), beforeFiles }, { name, commit, tree });
+  return snapshotOf({ repo, memory: memoryOf(repo, name), beforeFiles }, { name, commit, tree });
 }
 
 export async function snapshotOf(
-  reading: TurnsSource,
+  source: TurnsSource,
   { name, commit, tree }: { name: string; commit: string; tree: Tree },
 ): Promise<Snapshot> {
   const folder = sessionFolder(name);
   const turns = tree.items.find((item) => item.name === "turns" && isFolder(item));
-  const log = turns ? await readTurns(reading, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
+  const log = turns ? await readTurns(source, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
   const snapshot: Snapshot = { commit, ...log, plan: undefined };
 
   const item = tree.items.find((item) => item.name === PLAN_FILE);
   if (!item) return snapshot;
-  const blob = isFile(item) ? await readObject(reading.repo, item.id, "blob", LIMITS.plan) : undefined;
+  const blob = isFile(item) ? await readObject(source.repo, item.id, "blob", LIMITS.plan) : undefined;
   const tooLong = blob !== undefined && blob.size > LIMITS.plan;
   if (blob && !tooLong) snapshot.plan = decodeText(blob.data);
   if (snapshot.plan === undefined) {

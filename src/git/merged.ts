@@ -59,18 +59,15 @@ export async function mergeTargets(
   return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
 }
 
-/** Change the number whenever `baseOf` would say something else of the same files. */
-const BASES = "bases-1";
-
 /** What `baseOf` says, by the id of the session's folder. */
 export type Bases = ReadonlyMap<string, string | undefined>;
 
 /** For a list of all the sessions. It is kept for the next list, which then reads only those that have changed. */
 export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Bases> {
-  const kept = readCache<Record<string, string>>(repo, BASES)?.value ?? {};
+  const kept = readCache<Record<string, string>>(repo, "bases") ?? {};
   const read = copies.map(async ({ tree }) => [tree, kept[tree] ?? (await baseOf(repo, tree))] as const);
   const bases = new Map(await Promise.all(read));
-  if ([...bases].some(([tree, base]) => base !== kept[tree])) writeCache(repo, BASES, Object.fromEntries(bases));
+  if ([...bases].some(([tree, base]) => base !== kept[tree])) writeCache(repo, "bases", Object.fromEntries(bases));
   return bases;
 }
 

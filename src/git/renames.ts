@@ -36,7 +36,7 @@ export async function renamesSince(repo: Repo, since: number, withStaged: boolea
 
 async function committedRenames(repo: Repo, head: string, since: number, flags: string[]): Promise<Rename[]> {
   const edge = shallowEdge(repo);
-  const cached = readCache<Known>(repo, "renames")?.value;
+  const cached = readCache<Known>(repo, "renames");
   const known =
     cached && cached.since <= since && cached.edge === edge && (await findCommit(repo, cached.head)) && cached;
   if (known && known.head === head) return known.renames;

@@ -12,7 +12,7 @@ import { handoff } from "../handoff/handoff.ts";
 import { listFindings } from "../session/findings.ts";
 import { show } from "../session/show.ts";
 import { continueWork } from "../verify/verify.ts";
-import { why } from "../why/json.ts";
+import { why } from "../why/why.ts";
 import { amendmentReport, sessionReport } from "./report.ts";
 import { type Call, flag, type Tool, text, tool } from "./tool.ts";
 

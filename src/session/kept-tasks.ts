@@ -6,15 +6,12 @@ import type { Repo } from "../git/repo.ts";
 import { type Plan, tryReadPlan } from "../plan/read.ts";
 import type { CurrentPlan } from "./current-plan.ts";
 
-/** A fingerprint of the code that reads plans. A test gives the value when it changes. */
-export const READER_VERSION = "5753a75b";
-
 export type PlanTasks = Pick<Plan, "tasks" | "openBoxes">;
 
 /** Undefined for a plan that is too large or too complex to read. */
 export function keptTasks(repo: Repo, { name, subject: { text } }: CurrentPlan): PlanTasks | undefined {
-  const [key, hash] = [`tasks-${name}`, shortHash(READER_VERSION + text)];
-  const kept = readCache<PlanTasks & { hash: string }>(repo, key)?.value;
+  const [key, hash] = [`tasks-${name}`, shortHash(text)];
+  const kept = readCache<PlanTasks & { hash: string }>(repo, key);
   if (kept?.hash === hash) return kept;
   const plan = tryReadPlan(text);
   if (plan instanceof BfError) return undefined;

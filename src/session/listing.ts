@@ -13,9 +13,6 @@ import { locate, planTextOf } from "./view.ts";
 
 export const INBOX = "Inbox";
 
-/** Change it whenever `summaryOf` would say something else of the same files. */
-const SUMMARY_VERSION = "1";
-
 /** A row of `bf sessions --json`, so its fields are a promise. */
 export interface Listed {
   name: string;
@@ -44,10 +41,10 @@ export async function listSessions(context: Context): Promise<Listed[]> {
     findSessions(repo, config.branchPrefix),
     locate({ ...context, wanted: undefined }),
   ]);
-  const summaries = await summarize(repo, located, SUMMARY_VERSION, summaryOf);
+  const summaries = await summarize(repo, located, "summaries", summaryOf);
   return located
-    .map(({ name, branch, where, merged }): Listed => {
-      const found = summaries.get(name);
+    .map(({ name, branch, where, merged }, index): Listed => {
+      const found = summaries[index];
       const summary = found === undefined || found instanceof BfError ? unreadable(name, found) : found;
       const stage = merged ? "merged" : summary.stage;
       return { name, branch, where, ...summary, stage, current: name === current?.name };

@@ -1,5 +1,5 @@
-// What one session leaves for later plans. It depends only on the session's files, so it is cached by their id.
-// A change to what it says needs a new `DIGEST_VERSION` in past.ts.
+// Reduces a session to what `bf why` searches: its rulings, decisions, dissent and waivers, and the files they concern.
+// A digest depends only on the session's files, so it is cached until those change.
 
 import { BfError } from "../base/errors.ts";
 import { nonEmpty } from "../base/lists.ts";
@@ -17,9 +17,9 @@ import { isForeign } from "../transcript/precedent.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Choice, Finding, Session } from "../transcript/session.ts";
 import { dissentOf, raiserOf } from "../transcript/standing.ts";
-import { partOf, stemsOfFiles, type Topic, topicOf, vocabularyOf } from "./relevance.ts";
+import { fileNameStems, type Phrase, planTopic, recordPhrase, type Topic } from "./relevance.ts";
 
-/** In characters. `bf show <turn>` has the rest. */
+/** Longer texts are cut to this many characters. `bf show <turn>` prints the whole. */
 const LONGEST_TEXT = 2000;
 const LONGEST_PLAN = 100_000;
 
@@ -38,24 +38,21 @@ export interface Item {
   by: string;
   at: string;
   turn: number;
-  /** The tasks that its own words name, and the files that those words and tasks name. */
+  /** The ids of the tasks that its text names, such as `T3`. */
   tasks: string[];
+  /** The files that its text names, and those of its `tasks`. */
   files: string[];
-  /** Refs of what it replaces in other sessions, and of what replaced it in its own. */
+  /** Refs of the items in other sessions that it replaces. */
   replaces?: string[];
+  /** Refs of the items in its own session that replaced it. */
   replacedBy?: string[];
-  terms: string[];
+  /** Its text, reason, question and rejected options, for searching. */
+  phrases: Phrase[];
 }
 
 /** The code for one task, as `bf verify` found it done. The fields are those of its entry. */
 export interface BuiltTask extends Pick<Entry<"evidence">, "task" | "hash" | "commit" | "dirty" | "since"> {
   files: string[];
-}
-
-/** Most of what a session leaves. A search reads it only for the few plans that its `Digest` points to. */
-export interface Details {
-  built: BuiltTask[];
-  items: Item[];
 }
 
 export interface Digest {
@@ -65,24 +62,18 @@ export interface Digest {
   forked: boolean;
   /** When the session began. */
   at: string;
-  /** How many entries it has, by which the later of two copies is told. */
-  length: number;
+  /** Of two copies of a session, the one with more entries is the later. */
+  entryCount: number;
   /** The files that its plan names, and those that its tasks changed. */
   files: string[];
-  /** The files that its items name. */
-  itemFiles: string[];
   topic: Topic;
-  /** See `Searchable`. */
-  vocabulary: string;
-  /** Whether any of its items replaces one of another session. */
-  overrules: boolean;
-  /** Its `Details`, as JSON. */
-  bulk: Buffer;
+  items: Item[];
+  built: BuiltTask[];
   /** The paths of the turns that could not be read. */
   damaged: string[];
 }
 
-type Statement = Omit<Item, "tasks" | "files" | "terms" | "by" | "at" | "turn"> & {
+type Statement = Omit<Item, "tasks" | "files" | "phrases" | "by" | "at" | "turn"> & {
   entry: Entry;
   by?: string;
   path?: string;
@@ -93,49 +84,48 @@ export function digestOf(snapshot: Snapshot): Digest {
   const [first] = session.entries;
   if (!first) throw new BfError("no-entries", "It has no entry that can be read.");
   const text = planTextOf(snapshot, session) ?? "";
-  const said = saidIn(session);
+  const said = statementsIn(session);
 
-  // Parsing is most of the cost, and a plan's entry already lists the files that it names.
+  // Parsing the plan is slow, so it is done only where a statement names a task, or the file was edited by hand.
+  // Otherwise the plan's entry already lists its files.
   const isLogged = tickless(text) === tickless(session.plan?.body ?? "");
-  const needsTasks = said.some((each) => /\bT\d|\b(?:task|step) \d/i.test(wordsOf(each).join("\n")));
+  const needsTasks = said.some((each) => /\bT\d|\b(?:task|step) \d/i.test(textsOf(each).join("\n")));
   const parsed = needsTasks || !isLogged ? tryReadPlan(text) : undefined;
   const plan = parsed instanceof BfError ? undefined : parsed;
-  const built = builtIn(session);
+  const built = builtTasks(session);
   const named = plan?.files ?? session.plan?.cites?.map(({ path }) => path) ?? [];
-  const fileStems = stemsOfFiles(named);
-  const source = [text, ...said.flatMap(wordsOf)].join("\n");
+  const fileStems = fileNameStems(named);
+  const source = [text, ...said.flatMap(textsOf)].join("\n");
   const items = said.map((each) => itemOf(each, { source, plan, built, fileStems }));
-  const topic = topicOf(session.title, text.slice(0, LONGEST_PLAN), fileStems);
+  const topic = planTopic(session.title, text.slice(0, LONGEST_PLAN), fileStems);
   return {
     id: session.id,
     title: oneLine(session.title, 120),
     archived: session.archived,
     forked: session.origin !== undefined,
     at: first.at,
-    length: snapshot.entries.length,
+    entryCount: snapshot.entries.length,
     files: [...new Set([...named, ...built.flatMap(({ files }) => files)])],
-    itemFiles: [...new Set(items.flatMap(({ files }) => files))],
     topic,
-    vocabulary: vocabularyOf(topic, items),
-    overrules: items.some(({ replaces }) => replaces),
-    bulk: Buffer.from(JSON.stringify({ built, items } satisfies Details)),
+    items,
+    built,
     damaged: snapshot.damaged.map(({ path }) => path),
   };
 }
 
-function saidIn(session: Session): Statement[] {
+function statementsIn(session: Session): Statement[] {
   const choices = [...session.rulings, ...session.decisions]
-    // A seat's wish to replace a ruling never was a decision.
+    // A decision with `against` tried to replace a person's ruling, which a seat cannot do, so it never held.
     .filter((choice) => choice.kind === "ruling" || !choice.against)
-    .map((choice) => choiceIn(session, choice));
+    .map((choice) => choiceStatement(session, choice));
   const objections = dissentOf(session).map(({ by, words, entry, finding }): Statement => {
     if (!finding) return { kind: "dissent", ref: refOf(entry, 0), text: words, entry, by };
-    return findingSaid(finding);
+    return findingStatement(finding);
   });
   return [...choices, ...objections];
 }
 
-function choiceIn({ questions }: Session, choice: Choice): Statement {
+function choiceStatement({ questions }: Session, choice: Choice): Statement {
   const { kind, ref, label, entry } = choice;
   const foreign = choice.replaces.filter(isForeign);
   const replaces = nonEmpty(foreign);
@@ -144,7 +134,7 @@ function choiceIn({ questions }: Session, choice: Choice): Statement {
   return { ...common, text: entry.body, question: questions.find(({ answer }) => answer === entry)?.text };
 }
 
-function findingSaid(finding: Finding): Statement {
+function findingStatement(finding: Finding): Statement {
   const { ref, label, raised, settled, answers, state } = finding;
   const path = raised.kind === "comment" && !raised.path?.startsWith(".botference/") ? raised.path : undefined;
   const common = { ref, label, path, text: objectionOf(finding) };
@@ -154,12 +144,12 @@ function findingSaid(finding: Finding): Statement {
   return { ...common, kind: "dissent", why, entry: raised, by: raiserOf(finding) };
 }
 
-function wordsOf({ text, why, question, rejected = [] }: Statement): string[] {
+function textsOf({ text, why, question, rejected = [] }: Statement): string[] {
   return [text, why, question, ...rejected].flatMap((part) => part?.slice(0, LONGEST_TEXT) || []);
 }
 
-/** What an item's words are read against. */
-interface Setting {
+/** What the rest of the session tells about one item. */
+interface Background {
   /** The plan's text, and every item's. */
   source: string;
   plan?: Plan;
@@ -167,9 +157,9 @@ interface Setting {
   fileStems: string[];
 }
 
-function itemOf(said: Statement, { source, plan, built, fileStems }: Setting): Item {
+function itemOf(said: Statement, { source, plan, built, fileStems }: Background): Item {
   const { entry, by, path, text, why, question, rejected, ...rest } = said;
-  const parts = wordsOf(said);
+  const parts = textsOf(said);
   const numbers = [...parts.join("\n").matchAll(/\b(?:T|task |step )(\d+(?:\.\d+)*)\b/gi)].map(([, number]) => number);
   const all = plan?.tasks ?? [];
   const tasks = all.filter(({ id }) => numbers.includes(id.replace(/^T/, "")));
@@ -186,7 +176,7 @@ function itemOf(said: Statement, { source, plan, built, fileStems }: Setting): I
     turn: entry.seq,
     tasks: tasks.map(({ id }) => id),
     files: [...new Set(path ? [path, ...files] : files)],
-    terms: parts.map((part) => partOf(part, source, fileStems)),
+    phrases: parts.map((part) => recordPhrase(part, source, fileStems)),
   };
 }
 
@@ -194,8 +184,8 @@ function clipped(text: string): string {
   return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text.trim();
 }
 
-/** Oldest first. A task that failed its check may not have been started, so it says nothing of who changed a file. */
-function builtIn({ entries }: Session): BuiltTask[] {
+/** The tasks that `bf verify` found done, oldest first. One that failed is left out: it may not have been started. */
+function builtTasks({ entries }: Session): BuiltTask[] {
   const built: BuiltTask[] = [];
   let inspected: Entry<"start-verify"> | undefined;
   const add = (

@@ -1,4 +1,4 @@
-// Which records bear on some files.
+// Finds the records that bear on some files, following renames.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Rename, renamesSince } from "../git/renames.ts";
@@ -6,31 +6,29 @@ import type { Repo } from "../git/repo.ts";
 import type { PastPlan } from "./past.ts";
 import type { PastRecord } from "./records.ts";
 
-/** A plan may be written in a checkout that is this many seconds behind. */
-const BEHIND = 90 * 24 * 3600;
+/** Renames are followed from this long before the oldest plan, whose checkout may not have been up to date. */
+const MARGIN_SECONDS = 90 * 24 * 3600;
 
 export interface FileMatch {
   /** The paths that were asked about and that it bears on. */
   paths: string[];
-  /** The record's own words name one of them. Otherwise only its plan does. */
+  /** True if the record's own text names one of `paths`, and false if only its plan does. */
   isOwn: boolean;
 }
 
 export interface FileSearch {
-  /** Those that name one of the paths, in their text or in a record. */
-  plans: PastPlan[];
   /** How many plans have each of the paths in their text. */
   holders: Map<string, number>;
   matching(records: readonly PastRecord[]): Map<PastRecord, FileMatch>;
 }
 
-/** Says which of the paths that were asked about the files of a plan stand for. */
+/** Given `files` as `plan` names them, returns those of the paths asked about that they are, or are inside. */
 type Finder = (files: readonly string[], plan: PastPlan) => string[];
 
 export class FileIndex {
   private readonly root: string;
   private readonly plans: readonly PastPlan[];
-  /** By the last part of the old path, since a plan may cite no more than that. */
+  /** By the old path's file name, since a plan may say `export.ts` for `src/export.ts`. */
   private readonly renames = new Map<string, (Rename & { order: number })[]>();
   private readonly existing = new Map<string, boolean>();
 
@@ -44,32 +42,32 @@ export class FileIndex {
   }
 
   static async of(repo: Repo, plans: readonly PastPlan[], { withStaged = true } = {}): Promise<FileIndex> {
-    const oldest = plans.reduce((least, plan) => Math.min(least, secondsOf(plan)), Number.POSITIVE_INFINITY);
+    const oldest = plans.reduce((least, plan) => Math.min(least, startSeconds(plan)), Number.POSITIVE_INFINITY);
     return new FileIndex(
       repo.root,
       plans,
-      plans.length > 0 ? await renamesSince(repo, Math.max(1, oldest - BEHIND), withStaged) : [],
+      plans.length > 0 ? await renamesSince(repo, Math.max(1, oldest - MARGIN_SECONDS), withStaged) : [],
     );
   }
 
   /** `paths` are files or folders, from the root. The root itself is the empty path. */
   search(paths: readonly string[]): FileSearch {
-    const among = this.finderOf(paths);
+    const among = this.finderFor(paths);
     const ofPlan = new Map<PastPlan, string[]>();
     const holders = new Map<string, number>();
     for (const plan of this.plans) {
       const found = among(plan.files, plan);
-      if (found.length > 0 || among(plan.itemFiles, plan).length > 0) ofPlan.set(plan, found);
+      if (found.length > 0) ofPlan.set(plan, found);
       for (const path of new Set(found)) holders.set(path, (holders.get(path) ?? 0) + 1);
     }
-    return { plans: [...ofPlan.keys()], holders, matching: (records) => matching(records, ofPlan, among) };
+    return { holders, matching: (records) => matching(records, ofPlan, among) };
   }
 
-  finderOf(paths: readonly string[]): Finder {
+  finderFor(paths: readonly string[]): Finder {
     const byName = new Map<string, [name: string, path: string][]>();
     for (const path of paths) {
-      // Somebody may ask by a name that the file has since lost.
-      for (const name of this.exists(path) ? [path] : this.namesOf(path, 0)) {
+      // A path that is gone may have been renamed, so `bf why old.ts` also finds the plans that name `new.ts`.
+      for (const name of this.exists(path) ? [path] : this.laterNames(path, 0)) {
         byName.set(posix.basename(name), [...(byName.get(posix.basename(name)) ?? []), [name, path]]);
       }
     }
@@ -82,17 +80,20 @@ export class FileIndex {
       }
       return found;
     };
-    // This turns most files away before their renames are followed.
+    // A quick test that rules most files out, since following renames for each of thousands is slow.
     const mayStandFor = (file: string) => {
       const name = file.slice(file.lastIndexOf("/") + 1);
       return byName.has(name) || this.renames.has(name) || paths.some((path) => file.startsWith(path));
     };
     return (files, plan) =>
-      files.filter(mayStandFor).flatMap((file) => this.namesOf(file, secondsOf(plan)).flatMap(standsFor));
+      files.filter(mayStandFor).flatMap((file) => this.laterNames(file, startSeconds(plan)).flatMap(standsFor));
   }
 
-  /** A path, and each that its file has had since `time`. An earlier move was another file's, if the path is in use. */
-  private namesOf(path: string, time: number): string[] {
+  /**
+   * `path`, then each path that its file has been renamed to since `time`. A rename before `time` counts only if the
+   * old path is gone. If that path exists, it was reused, and the plan means the newer file.
+   */
+  private laterNames(path: string, time: number): string[] {
     const names = [path];
     for (let name = path, after = -1; ; ) {
       const next = this.renames
@@ -124,7 +125,7 @@ function matching(records: readonly PastRecord[], ofPlan: Map<PastPlan, string[]
   const matches = new Map<PastRecord, FileMatch>();
   for (const record of records) {
     const own = record.copies.flatMap(({ item, plan }) => among(item.files, plan));
-    // A risk that names its place is not a risk everywhere else that the plan goes.
+    // A waived finding that names files concerns those alone, and not every other file of its plan.
     const isLocal = record.item.kind === "waived" && record.item.files.length > 0;
     const found = own.length > 0 || isLocal ? own : record.copies.flatMap(({ plan }) => ofPlan.get(plan) ?? []);
     if (found.length > 0) matches.set(record, { paths: [...new Set(found)], isOwn: own.length > 0 });
@@ -132,6 +133,6 @@ function matching(records: readonly PastRecord[], ofPlan: Map<PastPlan, string[]
   return matches;
 }
 
-function secondsOf({ at }: PastPlan): number {
+function startSeconds({ at }: PastPlan): number {
   return Math.floor(Date.parse(at) / 1000) || 0;
 }

@@ -1,4 +1,5 @@
-// From a line of code to the task that wrote it: blame gives the commit, and `bf verify` saw which task that was for.
+// Traces a line of code to the task that wrote it. `git blame` gives the line's commit, and the evidence that
+// `bf verify` recorded says which task that commit was for.
 
 import { BfError } from "../base/errors.ts";
 import { readSession } from "../git/log.ts";
@@ -29,23 +30,23 @@ interface Blamed {
   time: number;
 }
 
-/** Where the evidence does not settle it, this gives the reason, to follow "because". */
-export async function originOf(
+/** A string says why the line cannot be traced, worded to follow "because": for example, "it has no line 90". */
+export async function traceLine(
   repo: Repo,
   { path, line }: { path: string; line: number },
   { plans, files }: { plans: readonly PastPlan[]; files: FileIndex },
 ): Promise<LineOrigin | string> {
-  const among = files.finderOf([path]);
+  const among = files.finderFor([path]);
   const blamed = await blame(repo, path, line);
   if (typeof blamed === "string") return blamed;
-  // The oldest plan first: a later one's range may span the same commit, where nothing says when its work began.
-  for (const plan of plans.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || b.length - a.length)) {
+  // The oldest plan first. A later plan's evidence may cover the same commit, if it does not say when its work began.
+  for (const plan of plans.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || b.entryCount - a.entryCount)) {
     if (among(plan.files, plan).length === 0) continue;
-    const works = plan.details().built.filter((work) => among(work.files, plan).length > 0);
+    const works = plan.built.filter((work) => among(work.files, plan).length > 0);
     for (const work of works) {
       if (!(await covers(repo, work, blamed, plan))) continue;
       const together = works.filter(({ commit, dirty }) => commit === work.commit && dirty === work.dirty);
-      // Tasks that were done earlier are often verified again beside a new one.
+      // `bf verify` often checks T1 again along with a new T2. The line is then T2's: prefer tasks first seen done here.
       const fresh = together.filter((each) => together.includes(works.find(({ hash }) => hash === each.hash) ?? each));
       return { commit: blamed.commit, plan, tasks: await tasksOf(repo, plan, fresh.length > 0 ? fresh : together) };
     }
@@ -64,6 +65,7 @@ async function blame(repo: Repo, path: string, line: number): Promise<Blamed | s
   return { commit, path: then ?? path, time: Number(/^committer-time (\d+)$/m.exec(ran.stdout)?.[1]) };
 }
 
+/** Whether the blamed line is part of the code that `bf verify` checked for `work`. */
 async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blamed, plan: PastPlan): Promise<boolean> {
   const checked = work.commit && (await findCommit(repo, work.commit));
   if (!checked) return false;
@@ -72,7 +74,7 @@ async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blame
   const since = work.since && (await findCommit(repo, work.since));
   if (since ? await isIn(since) : time < Math.floor(Date.parse(plan.at) / 1000)) return false;
   if (await isIn(checked)) return true;
-  // Work that was verified and then committed.
+  // The work was verified before it was committed, so its commit is the child of the one that was checked.
   if (work.dirty !== undefined) return checked === (await findCommit(repo, `${commit}^`));
   // A squash or a rebase gives the work another commit, with the same file in it.
   const [theirs, ours] = await Promise.all([checked, commit].map((tip) => repo.objects.read(`${tip}:${path}`, 0)));

@@ -5,7 +5,7 @@ import { refIn } from "../transcript/entry.ts";
 import { everyPlan } from "./past.ts";
 import { recordsOf } from "./records.ts";
 
-/** The ref of the record that somebody means by `chunked-export:R1`. */
+/** Turns `chunked-export:R1`, as typed after `bf decide --replaces`, into the ref that an entry stores for it. */
 export async function refOfRecord(context: Context, typed: string): Promise<string> {
   const [name = "", label = ""] = typed.split(":");
   const plans = (await everyPlan(context)).plans.filter(({ merged }) => merged);

@@ -9,28 +9,27 @@ import { hasTrait } from "../transcript/kinds.ts";
 import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
-import type { PastPlan } from "./past.ts";
-import { mergedPlans, type Past } from "./past.ts";
-import { newestFirst, type PastRecord, rankOf, recordsAmong, stateOf, withSuccessors } from "./records.ts";
-import { relevanceTo } from "./relevance.ts";
+import { mergedPlans, type Past, type PastPlan } from "./past.ts";
+import { kindOrder, newestFirst, type PastRecord, recordsOf, stateOf, withSuccessors } from "./records.ts";
+import { scoreByWords } from "./relevance.ts";
 
-/** Until there is a plan, room is kept for what its files will bring up. */
+/** How much precedent a session may hear. Before the first draft it is less, to leave room for the draft's files. */
 const ROOM = { talking: { items: 5, bytes: 2600 }, planning: { items: 8, bytes: PRECEDENT_ROOM } };
-/** So many places go to people's words before any goes to a seat's, however close a match. */
+/** This many rulings and waivers are chosen before any seat's decision, however well the decision matches. */
 const KEPT_FOR_PEOPLE = 3;
-/** In characters, of each text that is matched. */
+/** Only this many characters of the question, and of each attachment, are searched for. */
 const LONGEST_QUESTION = 4000;
 
-/** What the seats are at work on. */
-export interface Matter {
+/** What to search for: the words of the current question, and the files that it or the plan names. */
+interface Matter {
   words: string;
   files: string[];
 }
 
-export function matterOf({ work, plan, title }: Session): Matter {
+function currentMatter({ work, plan, title }: Session): Matter {
   const opening = work?.opening;
   const asked = opening?.body ? [opening.body, ...attachmentsOf(opening).map(({ text }) => text)] : [];
-  // A plan that was written elsewhere comes with no question.
+  // Work such as `bf review PLAN.md` opens with no question, so the session's title stands in for one.
   const texts = hasTrait(opening, "asks") ? asked : [title, ...asked];
   const words = texts
     .slice(0, 4)
@@ -40,8 +39,8 @@ export function matterOf({ work, plan, title }: Session): Matter {
   return { words, files: [...new Set(files)] };
 }
 
-/** Those that the session has not heard, people's first, as many as its room allows. */
-export async function precedentFor(
+/** The best matches that the session has not heard yet, as many as fit in `ROOM`. People's words come first. */
+async function choosePrecedent(
   context: Context,
   session: Session,
   plans: PastPlan[],
@@ -57,9 +56,9 @@ export async function precedentFor(
         !known.has(refIn(plan, item.ref)) &&
         !ours.has(`${item.ref.split("#")[0]} ${item.at}`),
     );
-  const ranked = [...withSuccessors(await scoresOf(context, plans, matter))]
+  const ranked = [...withSuccessors(await scoreRecords(context, plans, matter))]
     .filter(([record]) => stateOf(record) === "stands" && isPrecedent(record) && isNews(record))
-    .sort(([a, first], [b, second]) => second - first || rankOf(a) - rankOf(b) || newestFirst(a, b))
+    .sort(([a, first], [b, second]) => second - first || kindOrder(a) - kindOrder(b) || newestFirst(a, b))
     .map(([record]) => record);
 
   const room = session.plan ? ROOM.planning : ROOM.talking;
@@ -67,26 +66,25 @@ export async function precedentFor(
   const chosen: PastRecord[] = [];
   for (const record of [...new Set([...people, ...ranked])].slice(0, 4 * room.items)) {
     if (heard.length + chosen.length >= room.items) break;
-    const added = [...chosen, record].map((each) => ({ ...precedentOf(each), label: `P${room.items}` }));
+    const added = [...chosen, record].map((each) => ({ ...toPrecedent(each), label: `P${room.items}` }));
     if (sizeOfPrecedents([...heard, ...added]) <= room.bytes) chosen.push(record);
   }
-  return chosen.sort((a, b) => rankOf(a) - rankOf(b)).map(precedentOf);
+  return chosen.sort((a, b) => kindOrder(a) - kindOrder(b)).map(toPrecedent);
 }
 
-/** A decision that turned nothing down is told well enough by the code. */
+/** Dissent is not precedent. Nor is a decision that rejected nothing, since the code already shows what was chosen. */
 function isPrecedent({ item }: PastRecord): boolean {
   if (item.kind === "decision") return Boolean(item.rejected?.length || item.replaces);
   return item.kind !== "dissent";
 }
 
-async function scoresOf({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
-  const relevance = relevanceTo(words, plans);
+async function scoreRecords({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
+  const relevance = scoreByWords(words, plans);
   const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
-  const worded = [...relevance.values()].map(({ plan }) => plan);
-  const records = recordsAmong(plans, [...worded, ...(search?.plans ?? [])]);
+  const records = recordsOf(plans);
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
-  for (const record of records) add(record, relevance.get(record.item)?.score);
+  for (const record of records) add(record, relevance.get(record.item));
   if (!search) return scores;
 
   // A file that most plans touch, such as a manifest, does not make them about the same thing.
@@ -100,7 +98,7 @@ async function scoresOf({ repo }: Context, plans: PastPlan[], { words, files }: 
   return scores;
 }
 
-function precedentOf({ item, plan }: PastRecord): Precedent {
+function toPrecedent({ item, plan }: PastRecord): Precedent {
   const { kind, label = "", by, at, turn, text, why, question, rejected = [] } = item;
   const lines = [
     question && `Asked: ${oneLine(question, 150)}`,
@@ -125,10 +123,10 @@ export function precedentSearch(context: Context) {
   let past: Past | undefined;
   let searched = "";
   return async (session: Session) => {
-    const matter = matterOf(session);
+    const matter = currentMatter(session);
     if (hasTrait(session.work?.opening, "building") || searched === JSON.stringify(matter)) return undefined;
     searched = JSON.stringify(matter);
     past ??= await mergedPlans(context, session.base);
-    return past.plans.length > 0 ? nonEmpty(await precedentFor(context, session, past.plans, matter)) : undefined;
+    return past.plans.length > 0 ? nonEmpty(await choosePrecedent(context, session, past.plans, matter)) : undefined;
   };
 }

@@ -8,7 +8,7 @@ import { oneLine } from "../base/text.ts";
 import { citedIn } from "../plan/citations.ts";
 
 export interface Query {
-  /** From the root. A path that is not there may be meant from the current folder or from the root, so there are two. */
+  /** From the root. A path that does not exist has two readings: from the current folder, and from the root. */
   paths: string[];
   line?: number;
   /** A bare word such as `auth` may be a folder and a subject at once. */
@@ -56,7 +56,7 @@ export function readQuery(root: string, cwd: string, typed: string): Query {
   };
 }
 
-/** The root is a real path, so the folders that lead to it must be too. */
+/** Resolves links in the path's folders, as git did for the root, so that the two can be compared. */
 function throughLinks(path: string): string {
   return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : path;
 }

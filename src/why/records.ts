@@ -1,17 +1,17 @@
-// What stands across sessions. One plan overrules another only by being merged, which is a person's act: until then its
-// decisions, and even its rulings, merely go against the old ones.
+// Works out which records still stand across sessions. A plan replaces another plan's record only once it is merged,
+// since merging is a person's act. Until then the old record stands, and lists the new one under `opposedBy`.
 import { refIn } from "../transcript/entry.ts";
 import type { Item } from "./digest.ts";
 import type { PastPlan } from "./past.ts";
 
-/** An item, once, however many forks and branches hold it. */
+/** One ruling, decision, dissent or waiver. Forks and branches may each hold a copy of it. */
 export interface PastRecord {
   item: Item;
   plan: PastPlan;
   /** Every copy of it, this one first. */
   copies: { item: Item; plan: PastPlan }[];
   replacedBy: PastRecord[];
-  /** What would replace it, and has not. */
+  /** Records of unmerged plans that will replace this one if they are merged. */
   opposedBy: PastRecord[];
 }
 
@@ -23,8 +23,8 @@ export function stateOf({ plan, replacedBy }: PastRecord): (typeof RECORD_STATES
   return plan.merged ? "stands" : "proposed";
 }
 
-/** People's words come before the seats'. */
-export function rankOf({ item }: PastRecord): number {
+/** For sorting: what people said (rulings, waivers) comes before what seats said (decisions, dissent). */
+export function kindOrder({ item }: PastRecord): number {
   return ["ruling", "waived", "decision", "dissent"].indexOf(item.kind);
 }
 
@@ -32,21 +32,15 @@ export function newestFirst(a: PastRecord, b: PastRecord): number {
   return Date.parse(b.item.at) - Date.parse(a.item.at);
 }
 
-/** The records of `some` of the plans, in the state that all of them give. Others may come with them. */
-export function recordsAmong(plans: readonly PastPlan[], some: Iterable<PastPlan>): PastRecord[] {
-  // A record can be copied or replaced only by a session that began with its own, or by one that overrules others.
-  const starts = new Set([...some, ...plans.filter(({ overrules }) => overrules)].map(({ at }) => at));
-  return recordsOf(plans.filter(({ at }) => starts.has(at)));
-}
-
+/** Every item of these plans, once, linked to the items that replace it. */
 export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   const records = new Map<string, PastRecord>();
   const byRef = new Map<string, PastRecord>();
-  // A fork begins when its parent did, and has the same entries. Of the two, the record goes to the one that is merged.
+  // A fork has copies of its parent's items. The record is credited to a merged plan first, and then to the parent.
   for (const plan of plans.toSorted(
     (a, b) => Number(b.merged) - Number(a.merged) || Number(a.forked) - Number(b.forked),
   )) {
-    for (const item of plan.details().items) {
+    for (const item of plan.items) {
       const key = `${item.ref} ${item.at}`;
       const record = records.get(key) ?? { item, plan, copies: [], replacedBy: [], opposedBy: [] };
       record.copies.push({ item, plan });
@@ -63,7 +57,7 @@ export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
       }
       for (const ref of item.replaces ?? []) {
         const old = byRef.get(ref);
-        // A person's ruling outlasts a seat's decision that its own plan went on to drop.
+        // Say D1 went against an old ruling, and D1's own plan then replaced D1. The old ruling still stands.
         const isDropped = item.replacedBy !== undefined && item.kind === "decision" && old?.item.kind === "ruling";
         if (!isDropped && (plan.merged || !item.replacedBy)) link(old, record, plan.merged);
       }
@@ -77,7 +71,10 @@ function link(old: PastRecord | undefined, next: PastRecord | undefined, takesEf
   (takesEffect ? old.replacedBy : old.opposedBy).push(next);
 }
 
-/** Adds whatever replaced a record or goes against it, with that record's score: new words need not repeat the old. */
+/**
+ * Adds each record that replaces or opposes a scored one, with the same score. A search for "polling" then finds
+ * "Use the socket", which replaced "Use polling" but has none of its words.
+ */
 export function withSuccessors(scores: ReadonlyMap<PastRecord, number>): Map<PastRecord, number> {
   const all = new Map(scores);
   for (const [{ replacedBy, opposedBy }, score] of all) {

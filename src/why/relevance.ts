@@ -1,159 +1,215 @@
-// Which records bear on some words. Among many plans, a word that most of them have says nothing. Among one or two,
-// rarity cannot be measured, so one shared word is enough only where the record itself marks it as what it is about.
+// Finds the records that bear on some words. minisearch finds and ranks those that share any word with the question.
+// `bearsOn` then drops chance matches, which a score cannot do: among one or two plans, every word looks rare.
 import { posix } from "node:path";
-import { finderOf, isSameWord, packed, scan, startOf, type Term, termsIn, wordsIn } from "./terms.ts";
+import MiniSearch from "minisearch";
+import { allTerms, distinctTerms, isSameWord, type Term, WEIGHT } from "./terms.ts";
 
-/** The packed terms of a plan. */
+/** One piece of text, such as a ruling or a rejected option, as it is cached for searching. */
+export interface Phrase {
+  /** With spaces between them. */
+  stems: string;
+  /** Those of the stems that are names. */
+  names: string[];
+  /** The sum of the terms' weights. */
+  weight: number;
+}
+
 export interface Topic {
-  heading: string;
-  /** The words that say what it is about. */
-  subject: string;
+  /** The plan's first heading, or else the session's title. */
+  heading: Phrase;
+  /** The few words that say what the plan is about, such as `export`. */
+  subject: Phrase;
 }
 
-interface Worded {
-  /** The packed terms of each part of the item: its words, its reason, each rejected option. */
-  terms: string[];
-}
-
-export interface Searchable<Item extends Worded> {
+interface Searchable<Item> {
   topic: Topic;
-  /** Every stem of the topic and the items, once, each after a space. */
-  vocabulary: string;
-  details(): { items: Item[] };
+  items: readonly Item[];
 }
 
 /** A word that is less rare than this never makes a match alone. Of 10 plans, 6 may have it; of 500, 57. */
 const RARE = 0.35;
 /** Rarity is worked out as if there were this many more plans, on other subjects. */
 const UNSEEN_PLANS = 9;
-/** How much of a short text's weight must be shared for it to count as repeated. */
+/** How much of a short text's weight another must share to count as repeating it. */
 const MOST_OF = 0.62;
+/** The score of the best match. The same as that of a record which names the very file that was asked about. */
+const TOP_SCORE = 4;
 
-/** The stems of the words in files' own names: `retry` and `budget` for `src/retry-budget.test.ts`. */
-export function stemsOfFiles(files: readonly string[]): string[] {
+/** The stems of the words in files' own names: `retr` and `budget` for `src/retry-budget.test.ts`. */
+export function fileNameStems(files: readonly string[]): string[] {
   const names = files.map((file) => posix.basename(file).replace(/(?<=.)\..*/, ""));
-  return termsIn(names.join("\n").replaceAll("_", " ")).flatMap(({ stem, weight }) => (weight >= 0.5 ? stem : []));
+  const terms = distinctTerms(names.join("\n").replaceAll("_", " "));
+  return terms.flatMap(({ stem, weight }) => (weight >= WEIGHT.short ? stem : []));
 }
 
-/** A word of the heading or title is the subject if it is a name, names a file, or recurs as the plan's top words do. */
-export function topicOf(title: string, plan: string, fileStems: readonly string[]): Topic {
-  const heading = termsIn(/^#{1,2} +(.+)/m.exec(plan)?.[1] ?? "");
-  const words = wordsIn(plan).filter(({ weight }) => weight >= 0.75);
+/** A word of the heading or the title is in the subject if it names one of the plan's files, or the plan repeats it. */
+export function planTopic(title: string, plan: string, fileStems: readonly string[]): Topic {
+  const heading = distinctTerms(/^#{1,2} +(.+)/m.exec(plan)?.[1] ?? "");
+  const words = allTerms(plan).filter(({ weight }) => weight >= WEIGHT.medium);
   const counts = new Map<string, number>();
   for (const { stem } of words) counts.set(stem, (counts.get(stem) ?? 0) + 1);
-  // A label such as `Verify:` comes once a task, and is not what the plan says.
-  const labels = new Set(wordsIn((plan.match(/\p{L}+(?=\**:)/gu) ?? []).join("\n")).map(({ stem }) => stem));
-  const most = [...counts].reduce((top, [stem, count]) => (labels.has(stem) ? top : Math.max(top, count)), 0);
-  const isSubject = ({ stem, weight, isName }: Term, least: number) =>
+  // A label such as `Verify:` comes once a task, and is not what the plan is about.
+  const labels = new Set(allTerms((plan.match(/\p{L}+(?=\**:)/gu) ?? []).join("\n")).map(({ stem }) => stem));
+  const topCount = [...counts].reduce((top, [stem, count]) => (labels.has(stem) ? top : Math.max(top, count)), 0);
+  const isSubject = ({ stem, weight, isName }: Term, repeats: number) =>
     fileStems.some((other) => isSameWord(stem, other)) ||
-    (weight >= 0.75 && words.filter((word) => isSameWord(stem, word.stem)).length >= (isName ? 2 : least));
+    (weight >= WEIGHT.medium && words.filter((word) => isSameWord(stem, word.stem)).length >= (isName ? 2 : repeats));
   const subject = [
-    ...heading.filter((term) => isSubject(term, Math.max(2, most / 3))),
-    // The title is the user's question, with all its small words, so more is asked of it.
-    ...termsIn(title).filter((term) => isSubject(term, Math.max(4, most * 0.75))),
+    ...heading.filter((term) => isSubject(term, Math.max(2, topCount / 3))),
+    // The title is the user's question, with words such as "how" and "work", so its words need more repeats.
+    ...distinctTerms(title).filter((term) => isSubject(term, Math.max(4, topCount * 0.75))),
   ];
-  return { heading: packed(heading.length > 0 ? heading : termsIn(title)), subject: packed(subject) };
-}
-
-/** One part of an item, packed. The name of one of its plan's files is a name; `NOT` is none if `prose` has `not`. */
-export function partOf(text: string, prose: string, fileStems: readonly string[]): string {
-  const calm = text.replace(/\p{Lu}{3,}/gu, (word) =>
-    prose.includes(` ${word.toLowerCase()} `) ? word.toLowerCase() : word,
-  );
-  return packed(termsIn(calm).map((term) => (fileStems.includes(term.stem) ? { ...term, isName: true } : term)));
-}
-
-export function vocabularyOf({ heading, subject }: Topic, items: readonly Worded[]): string {
-  const all = [heading, subject, ...items.flatMap(({ terms }) => terms)].flatMap((text) => text.match(/\S+/g) ?? []);
-  return [...new Set(all.map((term) => ` ${term.slice(0, -1)}`))].join("");
-}
-
-interface Overlap {
-  /** The question's terms that the text has, each with the text's own form of it. */
-  shared: Map<Term, Term>;
-  /** The weight of the whole text. */
-  size: number;
+  return { heading: toPhrase(heading.length > 0 ? heading : distinctTerms(title)), subject: toPhrase(subject) };
 }
 
 /**
- * Scores the items that bear on `text`, and leaves out the rest. With `isSearch`, the words were chosen to find something,
- * so it is enough that a record has most of them.
+ * One text of a record, such as its reason. A word that names one of the plan's files counts as a name.
+ * `NOT` does not, if `planText` also has `not`: there the capitals are emphasis.
  */
-export function relevanceTo<Item extends Worded, Plan>(
-  text: string,
-  plans: readonly (Plan & Searchable<Item>)[],
-  { isSearch = false } = {},
-): Map<Item, { plan: Plan; score: number }> {
-  const asked = termsIn(text);
-  const overlap = overlapWith(asked);
-  const heldIn = finderOf(asked);
-  const heldBy = plans.map((plan) => ({ plan, held: heldIn(plan.vocabulary) }));
-  const holders = new Map<Term, number>();
-  for (const term of heldBy.flatMap(({ held }) => held)) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const total = plans.length + UNSEEN_PLANS + 1;
-  const rarity = (term: Term) => Math.log(total / (holders.get(term) ?? 1)) / Math.log(total);
-  const weightOf = (terms: Iterable<Term>) => [...terms].reduce((sum, term) => sum + term.weight * rarity(term), 0);
-  const size = weightOf(asked);
-  /** How alike two texts must be. It eases as there are more plans to tell common words by. */
-  const alike = 0.25 + 0.25 / Math.sqrt(plans.length);
+export function recordPhrase(text: string, planText: string, fileStems: readonly string[]): Phrase {
+  const unemphasised = text.replace(/\p{Lu}{3,}/gu, (word) =>
+    planText.includes(` ${word.toLowerCase()} `) ? word.toLowerCase() : word,
+  );
+  const terms = distinctTerms(unemphasised);
+  return toPhrase(
+    terms.map((term) => (fileStems.includes(term.stem) ? { ...term, weight: WEIGHT.full, isName: true } : term)),
+  );
+}
 
-  const bears = ({ shared, size: theirs }: Overlap): boolean => {
-    if (shared.size === 0) return false;
-    const rare = [...shared].filter(([term]) => rarity(term) >= RARE);
-    // Capitals may be for emphasis, so a short word must look like a name on both sides.
-    const isNamed = ([ours, their]: [Term, Term]) =>
-      (ours.isName || their.isName) && Math.min(ours.weight, their.weight) >= 0.75;
-    if (rare.some(isNamed)) return true;
-    const long = rare.filter(([term]) => term.weight >= 0.5);
-    const covered = long.reduce((sum, [, their]) => sum + their.weight, 0);
-    if (covered >= 0.75 && covered / theirs >= MOST_OF) return true;
-    const common = [...shared].reduce(
-      (sum, [ours, their]) => sum + Math.min(ours.weight, their.weight) * rarity(ours),
-      0,
-    );
-    return long.length > 1 && common / Math.sqrt(size * theirs) >= alike * (long.length > 2 ? 0.8 : 1);
+function toPhrase(terms: readonly Term[]): Phrase {
+  return {
+    stems: terms.map(({ stem }) => stem).join(" "),
+    names: terms.flatMap(({ stem, isName }) => (isName ? stem : [])),
+    weight: terms.reduce((sum, { weight }) => sum + weight, 0),
   };
-  const isFound = (shared: Iterable<Term>) => isSearch && weightOf(shared) / size >= MOST_OF;
+}
 
-  const scores = new Map<Item, { plan: Plan; score: number }>();
-  for (const { plan, held } of heldBy) {
-    // Most plans share only common words with a question, and then none of their items can bear on it.
-    if (!held.some((term) => rarity(term) >= RARE) && !isFound(held)) continue;
-    const [heading, subject] = [overlap(plan.topic.heading), overlap(plan.topic.subject)];
-    const topic = together([heading, subject]);
-    const isOnSubject = [...subject.shared.keys()].some((term) => rarity(term) >= RARE) || bears(heading);
-    for (const item of plan.details().items) {
-      const parts = item.terms.map(overlap);
-      const own = together(parts);
-      const isDirect = parts.some(bears) || bears(own) || isFound(own.shared.keys());
-      if (!isDirect && !isOnSubject && !isFound(together([topic, own]).shared.keys())) continue;
-      const score = (isDirect ? 2 : 1) * weightOf(own.shared.keys()) + weightOf(topic.shared.keys());
-      scores.set(item, { plan, score });
+function joinPhrases(phrases: readonly Phrase[]): Phrase {
+  return {
+    stems: phrases.map(({ stems }) => stems).join(" "),
+    names: phrases.flatMap(({ names }) => names),
+    weight: phrases.reduce((sum, { weight }) => sum + weight, 0),
+  };
+}
+
+/**
+ * A score, up to `TOP_SCORE`, for each item that bears on `text`. `isSearch` is for words that were typed to find
+ * something, as in `bf why retry budget`: then it is enough that an item has most of them, however common they are.
+ */
+export function scoreByWords<Item extends { phrases: Phrase[] }>(
+  text: string,
+  plans: readonly Searchable<Item>[],
+  { isSearch = false } = {},
+): Map<Item, number> {
+  const question = new Question(text, plans.length);
+  const records = plans.flatMap((plan) => plan.items.map((item) => ({ plan, item, own: joinPhrases(item.phrases) })));
+  // Only the question's words are indexed, each in the question's own form: `export` for a record's `exporting`.
+  const index = new MiniSearch({
+    fields: ["own", "topic"],
+    tokenize: (stems) => stems.split(" "),
+    processTerm: (stem) => question.termFor(stem)?.stem,
+  });
+  index.addAll(
+    records.map(({ own, plan: { topic } }, id) => ({
+      id,
+      own: own.stems,
+      topic: `${topic.heading.stems} ${topic.subject.stems}`,
+    })),
+  );
+  const ranked = index
+    .search(question.terms.map(({ stem }) => stem).join(" "), {
+      boost: { own: 2 },
+      boostTerm: (stem) => question.termFor(stem)?.weight ?? 0,
+    })
+    .flatMap(({ id, score, terms }) => (records[id] ? [{ ...records[id], score, stems: terms }] : []));
+  for (const { plan, stems } of ranked) question.noteHolder(plan, stems);
+
+  const matches = ranked.filter(({ plan: { topic }, item, own, stems }) => {
+    if (isSearch && question.isMostlyIn(stems)) return true;
+    if (!stems.some((stem) => question.isRare(stem))) return false;
+    const isOnSubject = topic.subject.stems.split(" ").some((stem) => question.isRare(stem));
+    return isOnSubject || [topic.heading, own, ...item.phrases].some((phrase) => question.bearsOn(phrase));
+  });
+  const best = matches[0]?.score ?? 1;
+  return new Map(matches.map(({ item, score }) => [item, (TOP_SCORE * score) / best]));
+}
+
+/** The terms of what was asked, and how rare each is among the plans. */
+class Question {
+  readonly terms: Term[];
+  readonly #planCount: number;
+  readonly #termsByStem = new Map<string, Term | undefined>();
+  readonly #holders = new Map<Term | undefined, Set<unknown>>();
+  #weight: number | undefined;
+
+  constructor(text: string, planCount: number) {
+    this.terms = distinctTerms(text);
+    this.#planCount = planCount;
+  }
+
+  /** The question's form of the word with this stem, if it has that word. */
+  termFor(stem: string): Term | undefined {
+    if (!this.#termsByStem.has(stem)) {
+      const term = this.terms.find((asked) => isSameWord(asked.stem, stem));
+      this.#termsByStem.set(stem, term);
+    }
+    return this.#termsByStem.get(stem);
+  }
+
+  /** Notes that `plan` has these words. Every plan must be noted before any of the methods below is called. */
+  noteHolder(plan: unknown, stems: readonly string[]): void {
+    for (const term of this.#sharedTerms(stems)) {
+      this.#holders.set(term, (this.#holders.get(term) ?? new Set()).add(plan));
     }
   }
-  return scores;
-}
 
-const NOTHING: Overlap["shared"] = new Map();
+  /** Whether the question has this word, and few plans do. */
+  isRare(stem: string): boolean {
+    const term = this.termFor(stem);
+    return term !== undefined && this.#rarity(term) >= RARE;
+  }
 
-function overlapWith(asked: readonly Term[]): (packedTerms: string) => Overlap {
-  const byStart = new Map<number, Term[]>();
-  for (const term of asked) byStart.set(startOf(term.stem), [...(byStart.get(startOf(term.stem)) ?? []), term]);
-  const starts = new Set(byStart.keys());
-  return (text) => {
-    let shared: Overlap["shared"] | undefined;
-    const size = scan(text, starts, (their) => {
-      const ours = byStart.get(startOf(their.stem))?.find(({ stem }) => isSameWord(stem, their.stem));
-      if (ours) shared = (shared ?? new Map()).set(ours, their);
-    });
-    return { shared: shared ?? NOTHING, size };
-  };
-}
+  isMostlyIn(stems: readonly string[]): boolean {
+    return this.#weigh(this.#sharedTerms(stems)) / this.#ownWeight() >= MOST_OF;
+  }
 
-function together(overlaps: readonly Overlap[]): Overlap {
-  const some = overlaps.filter(({ shared }) => shared.size > 0);
-  return {
-    shared: some.length > 1 ? new Map(some.flatMap(({ shared }) => [...shared])) : (some[0]?.shared ?? NOTHING),
-    size: overlaps.reduce((sum, { size }) => sum + size, 0),
-  };
+  /** Whether the phrase shares more with the question than chance would give. There are three ways. */
+  bearsOn(phrase: Phrase): boolean {
+    const shared = this.#sharedTerms(phrase.stems.split(" "));
+    const names = this.#sharedTerms(phrase.names);
+    // A word weighs what the phrase makes of it: the question's `NOT` is no name where the phrase has a plain `not`.
+    const weightThere = (term: Term) => (names.includes(term) ? WEIGHT.full : term.plainWeight);
+    const rare = shared.filter((term) => this.#rarity(term) >= RARE && term.weight >= WEIGHT.short);
+
+    // 1. They share a rare name, such as Redis.
+    const isName = (term: Term) => term.isName || names.includes(term);
+    if (rare.some((term) => isName(term) && Math.min(term.weight, weightThere(term)) >= WEIGHT.medium)) return true;
+    // 2. The question repeats most of the phrase, as "Would polling do?" repeats the rejected option "Polling".
+    const repeated = rare.reduce((sum, term) => sum + weightThere(term), 0);
+    if (repeated >= WEIGHT.medium && repeated / phrase.weight >= MOST_OF) return true;
+    // 3. They share several rare words, and those are a fair part of both. With more plans to tell the common words by,
+    // or with three shared words, a smaller part will do.
+    const common = shared.reduce((sum, term) => sum + Math.min(term.weight, weightThere(term)) * this.#rarity(term), 0);
+    const needed = (0.25 + 0.25 / Math.sqrt(this.#planCount)) * (rare.length > 2 ? 0.8 : 1);
+    return rare.length > 1 && common / Math.sqrt(this.#ownWeight() * phrase.weight) >= needed;
+  }
+
+  #sharedTerms(stems: readonly string[]): Term[] {
+    return [...new Set(stems.flatMap((stem) => this.termFor(stem) ?? []))];
+  }
+
+  /** 1 for a word that at most one plan has, and near 0 for one that they all have. */
+  #rarity(term: Term): number {
+    const total = this.#planCount + UNSEEN_PLANS + 1;
+    return Math.log(total / (this.#holders.get(term)?.size ?? 1)) / Math.log(total);
+  }
+
+  #weigh(terms: readonly Term[]): number {
+    return terms.reduce((sum, term) => sum + term.weight * this.#rarity(term), 0);
+  }
+
+  #ownWeight(): number {
+    this.#weight ??= this.#weigh(this.terms);
+    return this.#weight;
+  }
 }

@@ -2,7 +2,7 @@ import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
-import type { why } from "./json.ts";
+import type { why } from "./why.ts";
 
 type Answer = Awaited<ReturnType<typeof why>>["json"];
 type Shown = Answer["records"][number];
@@ -10,7 +10,7 @@ type Mention = Shown["replacedBy"][number];
 
 const HEADINGS = { stands: "What stands", proposed: "Proposed, in plans that are not merged", replaced: "Replaced" };
 const KINDS = { ruling: "Ruling", decision: "Decision", dissent: "Dissent", waived: "Waived finding" };
-/** In characters. */
+/** A record's text or reason is cut to this many characters. */
 const LONGEST = 600;
 
 export function whyText(screen: Screen, answer: Answer): string {

@@ -1,4 +1,4 @@
-// Risks that earlier plans accepted come back when work touches their files.
+// Finds the findings that earlier plans waived in some files, so that `bf handoff` and `bf verify` can mention them.
 
 import { readSession } from "../git/log.ts";
 import type { Context } from "../session/context.ts";
@@ -6,9 +6,9 @@ import { replay } from "../transcript/replay.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans } from "./past.ts";
-import { newestFirst, recordsAmong, stateOf } from "./records.ts";
+import { newestFirst, recordsOf, stateOf } from "./records.ts";
 
-/** A warning among dozens is not read. `bf why` lists them all. */
+/** More than this would not be read. `bf why <file>` lists them all. */
 const MOST = 10;
 
 /** The findings waived in other, merged plans that name one of `paths`, or a task that has it. Newest first. */
@@ -21,7 +21,7 @@ export async function waivedElsewhere(
   const { plans } = await mergedPlans(context, session.base);
   const search = (await FileIndex.of(context.repo, plans)).search(paths);
   const own = new Set(session.findings.map(({ ref }) => ref));
-  const waived = recordsAmong(plans, search.plans).filter((record) => {
+  const waived = recordsOf(plans).filter((record) => {
     const { kind, files, ref } = record.item;
     return kind === "waived" && files.length > 0 && stateOf(record) === "stands" && !own.has(ref);
   });

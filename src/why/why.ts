@@ -3,59 +3,48 @@ import { join } from "node:path";
 import { shallowEdge } from "../git/shallow.ts";
 import type { Context } from "../session/context.ts";
 import { FileIndex } from "./files.ts";
-import { type LineOrigin, originOf } from "./line.ts";
+import { type LineOrigin, traceLine } from "./line.ts";
 import { everyPlan } from "./past.ts";
-import { type Query, readQuery } from "./query.ts";
+import { readQuery } from "./query.ts";
 import {
+  kindOrder,
   newestFirst,
   type PastRecord,
   RECORD_STATES,
-  rankOf,
-  recordsAmong,
+  recordsOf,
   stateOf,
   withSuccessors,
 } from "./records.ts";
-import { relevanceTo } from "./relevance.ts";
+import { scoreByWords } from "./relevance.ts";
 
-export interface Explanation {
-  query: Query;
-  /** The task that wrote the line, if one was asked about and the evidence tells. */
-  origin?: LineOrigin;
-  /** What stands first. */
-  records: PastRecord[];
-  /** How many sessions were searched. */
-  sessions: number;
-  /** What limits the answer. */
-  notes: string[];
-  problems: string[];
-}
-
-/** What a file is worth beside words: to a record that names it, and to one whose plan does. */
+const USUAL_LIMIT = 20;
+/** What a matching file adds to a record's score: if the record names the file, and if only its plan does. */
 const WORTH = { own: 4, plan: 1 };
 
-export async function explain(context: Context, cwd: string, typed: string): Promise<Explanation> {
+/** `bf why`. `request.query` is a path, `path:line` or words. The JSON's fields are a promise; see docs/scripting.md. */
+export async function why(context: Context, request: { query: string; limit?: number }) {
   const { repo } = context;
-  const query = readQuery(repo.root, cwd, typed);
-  const { paths, line, words, named } = query;
+  const { limit = USUAL_LIMIT } = request;
+  const { paths, line, words, named } = readQuery(repo.root, context.cwd, request.query);
   const { plans, problems } = await everyPlan(context);
-  const relevance = words === undefined ? undefined : relevanceTo(words, plans, { isSearch: true });
+  for (const problem of problems) context.warn(problem);
+  const relevance = words === undefined ? undefined : scoreByWords(words, plans, { isSearch: true });
   const files = paths.length + named.length > 0 ? await FileIndex.of(repo, plans) : undefined;
   const search = files?.search([...paths, ...named]);
-  const worded = [...(relevance?.values() ?? [])].map(({ plan }) => plan);
-  const records = recordsAmong(plans, [...worded, ...(search?.plans ?? [])]);
+  const records = recordsOf(plans);
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
   const notes: string[] = [];
   let origin: LineOrigin | undefined;
 
-  for (const record of records) add(record, relevance?.get(record.item)?.score);
+  for (const record of records) add(record, relevance?.get(record.item));
   if (files && search) {
     for (const [record, { isOwn }] of search.matching(records)) add(record, isOwn ? WORTH.own : WORTH.plan);
     const [path] = paths;
     const exists = path !== undefined && existsSync(join(repo.root, path));
     if (path !== undefined && !exists && words === undefined) notes.push(`There is no ${path} in this checkout.`);
     if (path !== undefined && line !== undefined) {
-      const found = exists ? await originOf(repo, { path, line }, { plans, files }) : "it is not there";
+      const found = exists ? await traceLine(repo, { path, line }, { plans, files }) : "it is not there";
       if (typeof found === "string") notes.push(`This answer is for the whole file, because ${found}.`);
       else origin = found;
     }
@@ -68,14 +57,24 @@ export async function explain(context: Context, cwd: string, typed: string): Pro
     ([a, first], [b, second]) =>
       RECORD_STATES.indexOf(stateOf(a)) - RECORD_STATES.indexOf(stateOf(b)) ||
       Math.round(second) - Math.round(first) ||
-      rankOf(a) - rankOf(b) ||
+      kindOrder(a) - kindOrder(b) ||
       newestFirst(a, b),
   );
-  const sessions = new Set(plans.map(({ name }) => name)).size;
-  return { query, origin, records: ranked.map(([record]) => record), sessions, notes, problems };
+  return {
+    json: {
+      path: paths[0] ?? null,
+      line: line ?? null,
+      words: words ?? null,
+      origin: origin ? { commit: origin.commit ?? null, session: origin.plan.name, tasks: origin.tasks } : null,
+      records: ranked.slice(0, limit).map(([record]) => recordJson(record)),
+      more: Math.max(0, ranked.length - limit),
+      sessions: new Set(plans.map(({ name }) => name)).size,
+      notes,
+    },
+  };
 }
 
-/** Keeps the records of the plan that wrote the line, apart from those about its other tasks. */
+/** Keeps only the records of the plan that wrote the line. Of those that name a task, only the line's task's stay. */
 function narrowTo({ plan, tasks }: LineOrigin, scores: Map<PastRecord, number>): void {
   for (const [record, score] of scores) {
     const named = record.item.tasks;
@@ -83,4 +82,24 @@ function narrowTo({ plan, tasks }: LineOrigin, scores: Map<PastRecord, number>):
     if (isOurs && tasks.some(({ id }) => named.includes(id))) scores.set(record, score + WORTH.own);
     else if (!isOurs || named.length > 0) scores.delete(record);
   }
+}
+
+function mentionJson({ item, plan }: PastRecord) {
+  const { kind, label = null, text, by, at, turn } = item;
+  return { kind, id: label, text, by, at, session: plan.name, turn };
+}
+
+function recordJson(record: PastRecord) {
+  const { item, plan, replacedBy, opposedBy } = record;
+  return {
+    ...mentionJson(record),
+    state: stateOf(record),
+    plan: plan.title,
+    merged: plan.merged,
+    why: item.why || null,
+    rejected: item.rejected ?? [],
+    question: item.question ?? null,
+    replacedBy: replacedBy.map(mentionJson),
+    opposedBy: opposedBy.map(mentionJson),
+  };
 }

@@ -134,8 +134,11 @@ test("a summary is made once for each state of a session, and one that fails spo
   const { repo, branch, git, dir } = await started();
   await begin(repo, "other");
   const make = vi.fn(seqs);
-  const summaries = async (version = "1") =>
-    Object.fromEntries(await summarize(repo, await findSessions(repo, "plan/"), version, make));
+  const summaries = async (cacheKey = "1") => {
+    const sessions = await findSessions(repo, "plan/");
+    const made = await summarize(repo, sessions, cacheKey, make);
+    return Object.fromEntries(sessions.map(({ name }, index) => [name, made[index]]));
+  };
   expect(await summaries()).toEqual({ topic: [0], other: [0] });
   await branch.commit(() => turn(1));
   expect(await summaries()).toEqual({ topic: [0, 1], other: [0] });
@@ -155,27 +158,12 @@ test("listing takes as many processes for many sessions as for one", async () =>
   const processes = async () => {
     writeFileSync(trace, "");
     const { repo } = await open({ ...place, env: { ...place.env, GIT_TRACE: trace } });
-    const { size } = await summarize(repo, await findSessions(repo, "plan/"), "1", seqs);
-    return [size, readFileSync(trace, "utf8").match(/built-in: git/g).length];
+    const { length } = await summarize(repo, await findSessions(repo, "plan/"), "1", seqs);
+    return [length, readFileSync(trace, "utf8").match(/built-in: git/g).length];
   };
   expect(await processes()).toEqual([1, 4]);
   for (const name of "abcde") await begin(place.repo, name);
   expect(await processes()).toEqual([6, 4]);
-});
-
-test("a summary's bulk comes back from the cache byte for byte, beside those that were made anew", async () => {
-  const { repo, branch } = await started();
-  await begin(repo, "other");
-  const make = vi.fn(({ entries }) => ({ bulk: Buffer.alloc(entries.length, make.mock.calls.length) }));
-  const summaries = async () => {
-    const found = await findSessions(repo, "plan/");
-    return Object.fromEntries(await summarize(repo, found, "1", make));
-  };
-  const first = await summaries();
-  expect(await summaries()).toEqual(first);
-  await branch.commit(() => turn(1));
-  const later = { other: first.other, topic: { bulk: Buffer.from([3, 3]) } };
-  expect([await summaries(), await summaries()]).toEqual([later, later]);
 });
 
 test("a session merged into the branch that it was planned against is listed so, also from the cache", async () => {

@@ -1,21 +1,21 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { partOf, relevanceTo, stemsOfFiles, topicOf, vocabularyOf } from "../../src/why/relevance.ts";
+import { fileNameStems, planTopic, recordPhrase, scoreByWords } from "../../src/why/relevance.ts";
 import { planText } from "../support/council.ts";
 
 /** Each item is its parts: its words, then any reason and rejected options. */
 function planOf(title, text, files, ...items) {
-  const stems = stemsOfFiles(files);
-  const topic = topicOf(title, text, stems);
+  const stems = fileNameStems(files);
+  const topic = planTopic(title, text, stems);
   const worded = items.map((parts) => ({
     name: parts[0],
-    terms: parts.map((part) => partOf(part, [text, ...items.flat()].join("\n"), stems)),
+    phrases: parts.map((part) => recordPhrase(part, [text, ...items.flat()].join("\n"), stems)),
   }));
-  return { topic, vocabulary: vocabularyOf(topic, worded), details: () => ({ items: worded }) };
+  return { topic, items: worded };
 }
 
 const found = (question, plans, options) =>
-  [...relevanceTo(question, plans, options)].sort((a, b) => b[1].score - a[1].score).map(([{ name }]) => name);
+  [...scoreByWords(question, plans, options)].sort((a, b) => b[1] - a[1]).map(([{ name }]) => name);
 
 const MEMORY = "We should never load the whole table into memory, because that would not work without more servers.";
 const EXPORT = planOf(
