@@ -89,7 +89,7 @@ export class RenameCommand extends BfCommand {
   static paths = [["rename"]];
   static usage = Command.Usage({
     details: "Changes the title. The session's name, folder and branch stay, so links and pull requests keep working.",
-    examples: [["Give the session a better title", RENAME_EXAMPLE]],
+    examples: [["Give the session a better title", `bf ${RENAME_EXAMPLE}`]],
   });
 
   words = Option.Rest({ name: "title" });

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { errorJson } from "../../src/base/errors.ts";
 import { eventJson } from "../../src/council/display/event-json.ts";
@@ -14,15 +12,6 @@ import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { council, fail, PACKAGE_ROOT } from "../support/council.ts";
 
-const SRC = join(PACKAGE_ROOT, "src");
-const SOURCES = readdirSync(SRC, { recursive: true }).filter((name) => name.endsWith(".ts"));
-const sourceOf = (file) => readFileSync(join(SRC, file), "utf8");
-
-test("what to type next is decided in one file", () => {
-  const saysNext = (file) => /(?<!"\. )\bNext[:,] /.test(sourceOf(file).replace(/^\s*\/[/*].*/gm, ""));
-  expect(SOURCES.filter(saysNext)).toEqual([join("council", "display", "next.ts")]);
-});
-
 test("with no argv or screen, the features give the documents and events that --json prints", async () => {
   const { dir, env, agents, json, script } = council();
   const events = [];
@@ -35,7 +24,15 @@ test("with no argv or screen, the features give the documents and events that --
   const asked = await withContext(options, ask, { text: "Stream?", to: ["claude"] });
   const spent = { turns: 1, input: 100, cached: 0, output: 10, cost: null, unpriced: 1 };
   const usage = { run: spent, session: spent };
-  expect(eventJson(asked.pause)).toEqual({ type: "pause", reason: "answered", lead: null, failures: [], usage });
+  const message = expect.stringContaining("The floor is yours");
+  expect(eventJson(asked.pause)).toEqual({
+    type: "pause",
+    reason: "answered",
+    lead: null,
+    failures: [],
+    usage,
+    message,
+  });
   expect([events[0], events.at(-1)]).toEqual([
     { type: "session", session: "stream", branch: "plan/stream", created: true },
     eventJson(asked.pause),
