@@ -11,7 +11,6 @@ import { withContext } from "../session/with-context.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import { foldToScreen } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
-import { showInPager } from "../terminal/programs.ts";
 import { type Screen, StreamScreen, type Streams } from "../terminal/screen.ts";
 import type { Verb } from "../terminal/verb.ts";
 import { TURN_PARTS } from "../turn-parts.ts";
@@ -85,7 +84,7 @@ export abstract class BfCommand extends Command<Invocation> {
   async execute(): Promise<number> {
     const { verb, screen, cwd } = this.context;
     const mode = this.json ? (this.printsEvents ? "json" : "notes") : verb.reads ? "notes" : "text";
-    this.listener = listenerFor(mode, screen, cwd);
+    this.listener = await listenerFor(mode, screen, cwd);
     try {
       return (await this.run()) ?? EXIT.done;
     } finally {
@@ -162,6 +161,8 @@ export abstract class BfCommand extends Command<Invocation> {
   /** Like `report`, through the pager on a terminal. */
   protected async reportLong(document: unknown, text: () => string): Promise<void> {
     if (this.json || !this.screen.rich) return this.report(document, this.json ? "" : text());
+    // Imported here because it loads execa, which a query in a pipe has no use for.
+    const { showInPager } = await import("../terminal/programs.ts");
     await this.call(({ repo }) => showInPager(this.screen, repo, text()));
   }
 

@@ -1,9 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
-import { formatBytes } from "../base/limits.ts";
 import { handoff } from "../handoff/handoff.ts";
-import { riskLine } from "../verify/text.ts";
+import { handoffHint, handoffWarnings, tooLongWarning } from "../handoff/text.ts";
 import { BfCommand } from "./base.ts";
 
 export class HandoffCommand extends BfCommand {
@@ -27,15 +25,10 @@ export class HandoffCommand extends BfCommand {
   protected async run(): Promise<void> {
     const tasks = [...this.task, ...this.tasks];
     if (this.all && tasks.length > 0) throw usageError("usage", "--all takes no task.", "Name tasks, or pass --all.");
-    const { json, notes, fitsArgument } = await this.call(handoff, { tasks, all: this.all });
-    this.reportVerbatim(json, json.brief);
-
-    for (const warning of [...json.warnings, ...notes]) this.warn(warning);
-    for (const risk of json.risks) this.warn(riskLine(json.session, risk));
-    if (!fitsArgument && !this.json) {
-      const size = formatBytes(Buffer.byteLength(json.brief));
-      this.warn(`At ${size}, the brief is too long for one argument on Linux. Pipe it: \`bf handoff | claude -p\`.`);
-    }
-    if (!json.finalized) this.hint(`${bf("finalize")} settles the review.`);
+    const result = await this.call(handoff, { tasks, all: this.all });
+    this.reportVerbatim(result.json, result.json.brief);
+    for (const warning of handoffWarnings(result)) this.warn(warning);
+    if (!result.fitsArgument && !this.json) this.warn(tooLongWarning(result));
+    this.hint(handoffHint(result));
   }
 }

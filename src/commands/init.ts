@@ -1,8 +1,5 @@
 import { Command, Option } from "clipanion";
-import { formatPath } from "../base/paths.ts";
-import { nextLine } from "../council/display/next.ts";
-import { init } from "../setup/setup.ts";
-import { lines } from "../terminal/format.ts";
+import { init, initHint, initText } from "../setup/init.ts";
 import { BfCommand } from "./base.ts";
 
 export class InitCommand extends BfCommand {
@@ -19,10 +16,7 @@ export class InitCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const { json } = await init(this.options, { prompts: this.prompts });
-    const listed = json.files.map(
-      ({ path, created }) => `${created ? "Created" : "Kept   "} ${formatPath(this.context.cwd, path)}`,
-    );
-    this.report(json, lines(listed));
-    this.hint(`Edit what you like. ${nextLine({})}`);
+    this.report(json, initText(this.context.cwd, json));
+    this.hint(initHint());
   }
 }

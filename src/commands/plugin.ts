@@ -3,7 +3,7 @@ import { EXIT, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { bareName } from "../base/text.ts";
 import { installPlugin, removePlugin } from "../setup/plugin/install.ts";
-import { installedText, removedText } from "../setup/plugin/text.ts";
+import { INSTALLED_HINT, installedText, removedText } from "../setup/plugin/text.ts";
 import { BfCommand } from "./base.ts";
 
 export class PluginCommand extends BfCommand {
@@ -36,7 +36,7 @@ export class PluginCommand extends BfCommand {
     }
     const json = await installPlugin({ ...this.options, agents });
     this.report(json, installedText(json));
-    if (exitCodeOf(json) === EXIT.done) this.hint('Start a new chat, and say "ask the council".');
+    if (exitCodeOf(json) === EXIT.done) this.hint(INSTALLED_HINT);
     return exitCodeOf(json);
   }
 }

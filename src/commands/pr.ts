@@ -1,10 +1,8 @@
 import { Command, Option } from "clipanion";
-import { BfError, usageError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
 import type { CommentReply } from "../pr/answers.ts";
 import { pr, prPull, prReply, prStatus } from "../pr/json.ts";
 import type { Outbox } from "../pr/reply.ts";
-import { reviewReplies } from "../pr/reply-review.ts";
+import { needsYes, reviewReplies } from "../pr/reply-review.ts";
 import { pullStatusHint, pullStatusText } from "../pr/status-text.ts";
 import {
   intakeHint,
@@ -101,26 +99,19 @@ export class PrReplyCommand extends ForgeCommand {
       remote,
       repo,
       dryRun,
-      approve: (outbox) => this.choose(outbox),
+      approve: (outbox) => this.approve(outbox),
       onOutcome: (outcome) => this.printText(outcomeText(outcome)),
     });
     this.report(json, "");
-    this.hint(dryRun ? "Nothing was pushed or posted." : outboxHint(outbox));
+    this.hint(outboxHint(outbox, dryRun));
   }
 
-  private async choose(outbox: Outbox): Promise<CommentReply[]> {
+  private async approve(outbox: Outbox): Promise<CommentReply[]> {
     const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
-    if (mustAsk && canAsk(this.context)) {
-      const chosen = await this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
-      if (chosen) return chosen;
-      throw new BfError("declined", "Nothing was pushed or posted.", {
-        hint: "The answers, and your edits, are kept.",
-      });
-    }
-    this.printText(await outboxText(this.screen, outbox, this.dryRun));
-    if (!mustAsk) return outbox.answers;
-    const hint = `Run ${bf("pr reply --yes")} to post. Nothing was pushed or posted.`;
-    throw usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
+    if (mustAsk && canAsk(this.context)) return this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
+    this.printText(outboxText(this.screen, outbox, this.dryRun));
+    if (mustAsk) throw needsYes();
+    return outbox.answers;
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
+import { commandLine } from "../base/hints.ts";
 import { bareName } from "../base/text.ts";
 import { review } from "../council/planning/review.ts";
 import { reviewPlan } from "../council/planning/review-outside.ts";
@@ -39,7 +40,7 @@ export class ReviewCommand extends SeatsCommand {
     if (second !== undefined) {
       throw usageError("usage", "A review is of one plan.", "Join several files first: `cat a.md b.md | bf review -`.");
     }
-    warnIfPipeIgnored(context, this.words, "bf review -");
+    warnIfPipeIgnored(context, this.words, commandLine("review -"));
     const focus = this.focus === undefined ? undefined : typedText(this.focus, "focus", 'review --focus "security"');
     const piped = { what: "plan", words: ["-"], files: [], cwd, example: "review - < PLAN.md" };
     const text = path === "-" ? await readInput(context, piped) : undefined;

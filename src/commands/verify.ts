@@ -1,14 +1,21 @@
 import { appendFileSync } from "node:fs";
 import { Command, Option } from "clipanion";
 import { EXIT, messageOf, usageError } from "../base/errors.ts";
-import { listOf, oneLine } from "../base/text.ts";
+import { oneLine } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
-import { nextInBuilding } from "../council/display/next.ts";
-import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
-import { lines } from "../terminal/format.ts";
 import type { Running } from "../verify/commands.ts";
 import { verify, verifyAgainst } from "../verify/json.ts";
-import { baseAnnotations, baseSummary, commandProgress, consentOn, riskLine } from "../verify/text.ts";
+import {
+  baseAnnotations,
+  baseSummary,
+  commandProgress,
+  consentOn,
+  isReviewCutShort,
+  seatFailures,
+  verifyHint,
+  verifyText,
+  verifyWarnings,
+} from "../verify/text.ts";
 import { SeatsCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";
 
@@ -60,7 +67,9 @@ export class VerifyCommand extends SeatsCommand {
     const progress = commandProgress(this.screen);
     const running = { consent: consentOn(this.context, this.yes), onCommand: progress.hear, timeoutMs, tasks };
     try {
-      return await (base === undefined ? this.here(running, seat) : this.against(base, running, format));
+      return await (base === undefined
+        ? this.verifyWorkingTree(running, seat)
+        : this.verifyForCi(base, running, format));
     } finally {
       progress.close();
     }
@@ -71,26 +80,19 @@ export class VerifyCommand extends SeatsCommand {
     return super.execute();
   }
 
-  private async here(running: Running, seat: string | undefined): Promise<number> {
+  private async verifyWorkingTree(running: Running, seat: string | undefined): Promise<number> {
     const request = { ...running, seat, review: !this.noReview, since: this.since };
-    const { json, summary, unrecorded, interrupted } = await this.call(verify, request);
-    this.report(json, lines([...taskLines(this.screen, json.tasks, { tails: true }), totalLine(summary)]));
-    for (const risk of json.risks) this.warn(riskLine(json.session, risk));
-    if (json.unapproved.length > 0) this.warn(unapprovedLine(json.unapproved));
-    if (json.notRun.length > 0) this.warn(`The commands of ${oneLine(listOf(json.notRun))} were not run.`);
-    if (unrecorded !== undefined) {
-      this.warn(`This result is not recorded${request.review ? ", and no seat read the diff" : ""}. ${unrecorded}`);
-    }
-    for (const { seat, message, remedy } of this.json ? (json.review?.failures ?? []) : []) {
-      this.warn(`@${seat}: ${message} ${remedy}`);
-    }
-    if (interrupted) return EXIT.interrupted;
-    const cutShort = json.review !== null && json.review.reason !== "inspected";
-    if (!cutShort && unrecorded === undefined) this.hint(nextInBuilding(summary));
-    return json.ok && !cutShort ? EXIT.done : EXIT.failed;
+    const result = await this.call(verify, request);
+    this.report(result.json, verifyText(this.screen, result));
+    for (const warning of verifyWarnings(result, request)) this.warn(warning);
+    // Without `--json`, the council's display has shown these already.
+    if (this.json) for (const failure of seatFailures(result)) this.warn(failure);
+    if (result.interrupted) return EXIT.interrupted;
+    this.hint(verifyHint(result));
+    return result.json.ok && !isReviewCutShort(result) ? EXIT.done : EXIT.failed;
   }
 
-  private async against(base: string, running: Running, format: string): Promise<number> {
+  private async verifyForCi(base: string, running: Running, format: string): Promise<number> {
     const { json, interrupted } = await this.call(verifyAgainst, { ...running, base });
     const summary = baseSummary(json);
     this.reportVerbatim(json, format === "github" ? `${baseAnnotations(json)}\n${summary}` : summary);

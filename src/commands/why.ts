@@ -1,6 +1,5 @@
 import { Command, Option } from "clipanion";
-import { bf } from "../base/hints.ts";
-import { whyText } from "../why/text.ts";
+import { whyHint, whyText } from "../why/text.ts";
 import { why } from "../why/why.ts";
 import { BfCommand } from "./base.ts";
 
@@ -26,7 +25,6 @@ export class WhyCommand extends BfCommand {
     const limit = this.all ? Number.POSITIVE_INFINITY : undefined;
     const { json } = await this.call(why, { query: this.words.join(" "), limit });
     await this.reportLong(json, () => whyText(this.screen, json));
-    const [first] = json.records;
-    if (first) this.hint(`\n${bf(`show ${first.turn}`, { session: first.session })} prints a turn whole.`);
+    this.hint(whyHint(json));
   }
 }

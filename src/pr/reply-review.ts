@@ -3,7 +3,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { BfError, usageError } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
+import { bf } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { harmless, plural } from "../base/text.ts";
 import type { Repo } from "../git/repo.ts";
@@ -13,8 +15,14 @@ import type { CommentReply } from "./answers.ts";
 import type { Outbox } from "./reply.ts";
 import { replyText } from "./text.ts";
 
-/** The replies to post, or undefined if nothing is to be pushed or posted. */
-export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox): Promise<CommentReply[] | undefined> {
+/** The refusal to post where nobody can be asked. */
+export function needsYes(): BfError {
+  const hint = `Run ${bf("pr reply --yes")} to post. Nothing was pushed or posted.`;
+  return usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
+}
+
+/** The replies to post. With none, only the commits are pushed. It throws `declined` if the author wants neither. */
+export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox): Promise<CommentReply[]> {
   const { answers, outgoing, pull } = outbox;
   const commits = plural(outgoing.length, "commit");
   if (answers.length > 0) {
@@ -24,12 +32,13 @@ export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox)
   const chosen: CommentReply[] = [];
   for (const answer of answers) chosen.push(...(await review(terminal, repo, outbox, answer)));
   if (chosen.length > 0) return chosen;
-  return outgoing.length > 0 && (await confirm(terminal, `Push ${commits}, with no reply?`)) ? [] : undefined;
+  if (outgoing.length > 0 && (await confirm(terminal, `Push ${commits}, with no reply?`))) return [];
+  throw new BfError("declined", "Nothing was pushed or posted.", { hint: "The answers, and your edits, are kept." });
 }
 
 /** The reply as it is to be posted, or none. */
 async function review(terminal: Asker, repo: Repo, outbox: Outbox, answer: CommentReply): Promise<CommentReply[]> {
-  terminal.screen.note(`\n${await replyText(terminal.screen, answer)}`);
+  terminal.screen.note(`\n${replyText(terminal.screen, answer)}`);
   for (;;) {
     const typed = await answerTo(terminal, `Post ${answer.finding.label}? (n skips it, e edits it) [y/N] `);
     if (/^(y|yes|p|post)$/i.test(typed)) return [answer];

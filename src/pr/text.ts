@@ -4,6 +4,7 @@ import { bf } from "../base/hints.ts";
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { CommitLine } from "../git/history.ts";
 import { columns, lines } from "../terminal/format.ts";
+import { renderMarkdown } from "../terminal/markdown.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import type { CommentReply } from "./answers.ts";
@@ -13,6 +14,8 @@ import type { Published } from "./publish.ts";
 import type { Intake } from "./pull.ts";
 import type { Outbox, Outcome } from "./reply.ts";
 import type { Stranger } from "./survey.ts";
+
+type IntakeJson = Awaited<ReturnType<typeof prPull>>["json"];
 
 function commitLines(commits: CommitLine[], target: string): string[] {
   if (commits.length === 0) return ["Nothing to push."];
@@ -68,7 +71,7 @@ export function strangerLines(strangers: Stranger[]): string[] {
   ];
 }
 
-export function intakeText(intake: Awaited<ReturnType<typeof prPull>>["json"]): string {
+export function intakeText(intake: IntakeJson): string {
   const rows = intake.comments.map((comment) => {
     const { change } = comment;
     const state = comment.resolved ? ", resolved" : comment.blocking ? ", blocking" : "";
@@ -98,8 +101,7 @@ export function intakeHint({ session }: Intake, dryRun: boolean): string {
 }
 
 /** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
-export async function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): Promise<string> {
-  const { renderMarkdown } = await import("../terminal/markdown.ts");
+export function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): string {
   const safe = harmless(text);
   // The commit's short id is enough here. Its address would take two lines of every reply.
   const short = safe.replace(/^(.*)\[(`\w+`)\]\(\S+\)/, "$1$2");
@@ -107,8 +109,8 @@ export async function replyText(screen: Screen, { finding: { label, raised }, te
   return `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n${shown.replace(/^(?=.)/gm, "    ")}`;
 }
 
-export async function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun: boolean): Promise<string> {
-  const shown = await Promise.all(answers.map(async (answer) => `${await replyText(screen, answer)}\n`));
+export function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun: boolean): string {
+  const shown = answers.map((answer) => `${replyText(screen, answer)}\n`);
   const push = dryRun ? commitLines(outgoing, "the pull request") : [];
   return lines([...(answers.length > 0 ? shown : ["No answer waits to be posted."]), ...push]);
 }
@@ -118,7 +120,8 @@ export function outcomeText({ answer, status, url }: Outcome): string {
   return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
 }
 
-export function outboxHint({ open, unpulled }: Outbox): string {
+export function outboxHint({ open, unpulled }: Outbox, dryRun: boolean): string {
+  if (dryRun) return "Nothing was pushed or posted.";
   const next = nextOnPull({ open, unpulled });
   if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
   return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;

@@ -1,17 +1,19 @@
-// What `bf verify` asks and shows while commands run, and its report for CI.
+// What `bf verify` asks and shows while commands run, its result, and its report for CI.
 
 import { usageError } from "../base/errors.ts";
 import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
-import { endingOfRun } from "../session/tasks-text.ts";
+import { nextInBuilding } from "../council/display/next.ts";
+import { endingOfRun, taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
 import { formatSeconds, lines } from "../terminal/format.ts";
 import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { inline } from "../transcript/pages/markdown.ts";
 import type { CommandEvent, PlannedCommand, Running } from "./commands.ts";
-import type { verifyAgainst } from "./json.ts";
+import type { verify, verifyAgainst } from "./json.ts";
 import type { RiskJson } from "./risks.ts";
 
+type VerifyResult = Awaited<ReturnType<typeof verify>>;
 type Against = Awaited<ReturnType<typeof verifyAgainst>>["json"];
 
 /** All that does not show as itself: controls, marks of direction, characters of no width, and unusual spaces. */
@@ -83,6 +85,35 @@ export function commandProgress(screen: Screen): { hear(event: CommandEvent): vo
     } else screen.note(doing);
   }
   return { hear, close };
+}
+
+export function verifyText(screen: Screen, { json, summary }: VerifyResult): string {
+  return lines([...taskLines(screen, json.tasks, { tails: true }), totalLine(summary)]);
+}
+
+/** `review` is whether a seat was meant to read the diff. */
+export function verifyWarnings({ json, unrecorded }: VerifyResult, { review }: { review: boolean }): string[] {
+  return [
+    ...json.risks.map((risk) => riskLine(json.session, risk)),
+    json.unapproved.length > 0 && unapprovedLine(json.unapproved),
+    json.notRun.length > 0 && `The commands of ${oneLine(listOf(json.notRun))} were not run.`,
+    unrecorded !== undefined &&
+      `This result is not recorded${review ? ", and no seat read the diff" : ""}. ${unrecorded}`,
+  ].filter((warning) => warning !== false);
+}
+
+export function seatFailures({ json }: VerifyResult): string[] {
+  return (json.review?.failures ?? []).map(({ seat, message, remedy }) => `@${seat}: ${message} ${remedy}`);
+}
+
+/** Whether a seat began to read the diff, and failed or was stopped. */
+export function isReviewCutShort({ json }: VerifyResult): boolean {
+  return json.review !== null && json.review.reason !== "inspected";
+}
+
+/** Empty if the review was cut short or the result is not recorded: the tasks' states are then out of date. */
+export function verifyHint(result: VerifyResult): string {
+  return isReviewCutShort(result) || result.unrecorded !== undefined ? "" : nextInBuilding(result.summary);
 }
 
 const CHANGED =

@@ -1,3 +1,4 @@
+import { bf } from "../base/hints.ts";
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
@@ -28,6 +29,10 @@ export function whyText(screen: Screen, answer: Answer): string {
   const rest = more > 0 ? [lines([`And ${more} more; \`--all\` lists them.`])] : [];
   const wrapped = opening.map((line) => fold(line, terminalWidth(screen)));
   return [lines(wrapped), ...sections, ...rest].filter(Boolean).join("\n");
+}
+
+export function whyHint({ records: [first] }: Answer): string {
+  return first ? `\n${bf(`show ${first.turn}`, { session: first.session })} prints a turn whole.` : "";
 }
 
 function originLine(line: Answer["line"], { commit, session, tasks }: NonNullable<Answer["origin"]>): string {

@@ -4,7 +4,6 @@ import { harmless } from "../../base/text.ts";
 import type { CouncilEvent } from "../../session/events.ts";
 import { jsonText } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
-import { CouncilDisplay } from "./council-display.ts";
 import { eventJson } from "./event-json.ts";
 
 export interface Listener {
@@ -17,8 +16,9 @@ export interface Listener {
  * `text` is for a person. `json` prints one event a line. `notes` prints only notices, on stderr, and so leaves stdout
  * to the command's own result, such as the document of `bf verify --json`.
  */
-export function listenerFor(mode: "text" | "notes" | "json", screen: Screen, cwd: string): Listener {
-  if (mode === "text") return new CouncilDisplay(screen, cwd);
+export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen, cwd: string): Promise<Listener> {
+  // Imported here because it loads remark, which a query such as `bf sessions` has no use for.
+  if (mode === "text") return new (await import("./council-display.ts")).CouncilDisplay(screen, cwd);
   if (mode === "json") return { hear: (event) => printEvent(screen, event), close() {} };
   return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
 }

@@ -2,6 +2,11 @@ import { harmless } from "../../base/text.ts";
 import { lines } from "../../terminal/format.ts";
 import type { installPlugin, PluginChange, removePlugin } from "./install.ts";
 
+type Installed = Awaited<ReturnType<typeof installPlugin>>;
+type Removed = Awaited<ReturnType<typeof removePlugin>>;
+
+export const INSTALLED_HINT = 'Start a new chat, and say "ask the council".';
+
 function changeLines(plugin: string, { title, state, settings, notes }: PluginChange): string[] {
   const done = {
     absent: "not installed, so left out.",
@@ -14,13 +19,7 @@ function changeLines(plugin: string, { title, state, settings, notes }: PluginCh
   return [`${title}: ${done}`, ...notes.map((note) => `  ${note}`)].map(harmless);
 }
 
-export function installedText({
-  plugin,
-  folder,
-  command,
-  planReview,
-  changes,
-}: Awaited<ReturnType<typeof installPlugin>>) {
+export function installedText({ plugin, folder, command, planReview, changes }: Installed): string {
   const byPath = `This bf is not on your PATH, so the plugin runs ${command.at(-1)}. If that moves, install it again.`;
   return lines([
     harmless(`Copied the plugin to ${folder}.`),
@@ -32,7 +31,7 @@ export function installedText({
   ]);
 }
 
-export function removedText({ plugin, folder, changes }: Awaited<ReturnType<typeof removePlugin>>): string {
+export function removedText({ plugin, folder, changes }: Removed): string {
   return lines([
     ...changes.flatMap((change) => changeLines(plugin, change)),
     ...(folder ? [harmless(`Deleted ${folder}.`)] : []),
