@@ -2,6 +2,7 @@
 // nothing.
 
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { plural } from "../base/text.ts";
 import { rescueText } from "../git/rescue.ts";
 import { type Context, notify } from "../session/context.ts";
@@ -72,7 +73,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
     return { reason: "failed", failures, retry: seat };
   }
   const more = discards.length > 1 ? `, and ${plural(discards.length - 1, "entry", "entries")} that built on it` : "";
-  notify(context, `Discarded turn ${answer.seq}${more}. \`bf undo\` goes back to that.`);
+  notify(context, `Discarded turn ${answer.seq}${more}. ${bf("undo")} goes back to that.`);
   await journal.flush();
   await settlePlan(journal);
   await refreshCheckpointCopy(journal);
@@ -84,7 +85,7 @@ function lastAnswer(session: Session, typed?: string): { work: Work; answer: Spo
   const { work, entries } = session;
   if (hasTrait(work?.opening, "building")) {
     throw new BfError("nothing-to-retry", "The last answer was about the code, which may have changed since.", {
-      hint: "Run `bf verify` again.",
+      hint: `Run ${bf("verify")} again.`,
     });
   }
   const seat = typed === undefined ? undefined : seatNamed(session.seats, typed).name;
@@ -100,7 +101,7 @@ function lastAnswer(session: Session, typed?: string): { work: Work; answer: Spo
   if (work && answer && assignment) return { work, answer, assignment };
   const who = seat ? `@${seat} has` : "The seats have";
   throw new BfError("nothing-to-retry", `${who} no answer in the latest piece of work to ask for again.`, {
-    hint: "`bf continue` takes up a turn that failed. `bf undo` and `bf fork` go further back.",
+    hint: `${bf("continue")} takes up a turn that failed. ${bf("undo")} and ${bf("fork")} go further back.`,
   });
 }
 
@@ -130,7 +131,7 @@ function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
     "plan-edited-since",
     "The plan has been edited since that answer, and a retry would lose the edit.",
     {
-      hint: "Have the lead revise it with `bf draft`, or take the edit back with `bf undo`. Nothing was changed.",
+      hint: `Have the lead revise it with ${bf("draft")}, or take the edit back with ${bf("undo")}. Nothing was changed.`,
     },
   );
 }
@@ -145,6 +146,6 @@ function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string, re
     if (path && "unread" in item && item.unread.thread === thread) local.unspool(id);
   }
   const message = `@${seat} sent nothing that could be taken as the plan, so its earlier answer stands.`;
-  const hint = `Try \`bf retry @${seat}\` again.${path ? ` Its reply is in ${path}.` : ""}`;
+  const hint = `Try ${bf(`retry @${seat}`)} again.${path ? ` Its reply is in ${path}.` : ""}`;
   return new BfError("no-plan", message, { hint });
 }

@@ -2,6 +2,7 @@
 
 import type { Agent } from "../agents/agent.ts";
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { bareName, mentions, oneLine } from "../base/text.ts";
 import { type Context, notify } from "../session/context.ts";
@@ -19,7 +20,7 @@ export function seatNamed<S extends Seat>(seats: readonly S[], typed: string): S
   throw usageError(
     "unknown-seat",
     `There is no seat @${oneLine(name, 40)} in this session.`,
-    `Its seats are ${mentions(namesOf(seats))}. \`bf seat add\` adds one.`,
+    `Its seats are ${mentions(namesOf(seats))}. ${bf("seat add")} adds one.`,
   );
 }
 
@@ -29,11 +30,11 @@ export function agentOf({ agents }: Pick<Context, "agents">, seat: Seat): Agent 
   if (agent?.installed()) return agent;
   if (agent) {
     throw new BfError("agent-missing", `@${seat.name} needs ${agent.title}, which is not installed.`, {
-      hint: `Install it with \`${agent.installHint}\`, then check with \`bf doctor\`.`,
+      hint: `Install it with \`${agent.installHint}\`, then check with ${bf("doctor")}.`,
     });
   }
   throw new BfError("agent-unknown", `@${seat.name} is filled by "${oneLine(seat.agent, 40)}", which bf cannot run.`, {
-    hint: `Address another seat, or give this one to another agent: \`bf seat set @${seat.name} --agent …\`.`,
+    hint: `Address another seat, or give this one to another agent: ${bf(`seat set @${seat.name} --agent …`)}.`,
   });
 }
 
@@ -49,7 +50,8 @@ export function takeAttendance(context: Pick<Context, "agents">, seats: readonly
   if (here.length === 0) {
     const hints = new Set(seats.flatMap((seat) => context.agents.get(seat.agent)?.installHint ?? []));
     throw new BfError("no-agents", `No CLI is installed for ${mentions(namesOf(seats), "or")}.`, {
-      hint: hints.size > 0 ? `Install one: ${[...hints].map((hint) => `\`${hint}\``).join(" or ")}.` : "Run `bf new`.",
+      hint:
+        hints.size > 0 ? `Install one: ${[...hints].map((hint) => `\`${hint}\``).join(" or ")}.` : `Run ${bf("new")}.`,
     });
   }
   const absent = namesOf(seats.filter((seat) => !here.includes(seat)));

@@ -1,6 +1,7 @@
 // `bf pr`: push the planning branch, and open or update its pull request.
 
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
@@ -87,7 +88,7 @@ async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promis
   const { pushed, mergedInto } = await pushSession(journal, remote, { confirm });
   if (mergedInto === undefined) return { pushed };
   throw new BfError("session-merged", `${mergedInto} on ${remote.name} already has all of this session.`, {
-    hint: "Change the plan with `bf amend` first. Nothing was pushed.",
+    hint: `Change the plan with ${bf("amend")} first. Nothing was pushed.`,
   });
 }
 

@@ -1,6 +1,7 @@
 // Finding a session's pull request, and reading what people have said on it.
 
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
 import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
@@ -76,12 +77,14 @@ export async function findRequest(choice: ForgeChoice, branch: string, search?: 
   const { forge } = choice;
   if (!forge) {
     throw new BfError("no-forge", choice.reason, {
-      hint: choice.hint ?? "Name another remote with `--remote`. `bf sync` brings in commits from any remote.",
+      hint: choice.hint ?? `Name another remote with \`--remote\`. ${bf("sync")} brings in commits from any remote.`,
     });
   }
   const pull = await forge.findPull(branch, search);
   if (pull) return { forge, pull };
-  throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, { hint: "Open one with `bf pr`." });
+  throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, {
+    hint: `Open one with ${bf("pr")}.`,
+  });
 }
 
 export interface RequestReading {

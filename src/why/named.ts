@@ -1,4 +1,5 @@
 import { BfError, usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Context } from "../session/context.ts";
 import { refIn } from "../transcript/entry.ts";
@@ -20,6 +21,6 @@ export async function refOfRecord(context: Context, typed: string): Promise<stri
       hint: `Use \`--replaces ${next.plan.name}:${next.item.label}\`. Nothing was changed.`,
     });
   }
-  const hint = "`bf why` shows each record's session and label. Nothing was changed.";
+  const hint = `${bf("why")} shows each record's session and label. Nothing was changed.`;
   throw usageError("unknown-ruling", `No merged plan has a record "${oneLine(typed, 100)}".`, hint);
 }

@@ -3,6 +3,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { pathWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { citedIn } from "../plan/citations.ts";
@@ -23,7 +24,7 @@ export function readQuery(root: string, cwd: string, typed: string): Query {
   const text = typed.trim();
   if (text === "" || text.length > LONGEST) {
     const problem = text === "" ? "Name a file or some words." : `That is more than ${LONGEST} characters.`;
-    throw usageError("bad-query", problem, "Try `bf why src/export.ts:12` or `bf why retry budget`.");
+    throw usageError("bad-query", problem, `Try ${bf("why src/export.ts:12")} or ${bf("why retry budget")}.`);
   }
   const [, bare = text, number] =
     (!existsSync(resolve(cwd, text)) && /^(.+?)(?::L?|#L)(\d{1,9})(?:[:-]L?\d+)?:?$/.exec(text)) || [];

@@ -1,6 +1,7 @@
 // `bf caucus`: has the seats settle a point among themselves.
 
 import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { mentions } from "../../base/text.ts";
 import type { Context } from "../../session/context.ts";
@@ -33,9 +34,9 @@ function requireTwoSeats(context: Context, seats: readonly Seat[]): Attendance {
   const { present, absent } = attendance;
   if (present.length > 1) return attendance;
   const remedy = absent
-    ? `install the CLI for ${mentions(absent, "or")} (\`bf doctor\` says how)`
-    : "add a seat to .botference/config.yml and run `bf new`";
+    ? `install the CLI for ${mentions(absent, "or")} (${bf("doctor")} says how)`
+    : `add a seat to .botference/config.yml and run ${bf("new")}`;
   throw new BfError("caucus-needs-two", `A caucus needs two seats, and only ${mentions(present)} can speak here.`, {
-    hint: `Ask it with \`bf ask\`, or ${remedy}. Nothing was changed.`,
+    hint: `Ask it with ${bf("ask")}, or ${remedy}. Nothing was changed.`,
   });
 }

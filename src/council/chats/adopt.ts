@@ -3,6 +3,7 @@
 import { inability } from "../../agents/abilities.ts";
 import type { NativeChat } from "../../agents/agent.ts";
 import { BfError, interruption, messageOf, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../git/branch.ts";
@@ -10,7 +11,6 @@ import { rescueText } from "../../git/rescue.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
 import type { Context } from "../../session/context.ts";
 import { projectNamed } from "../../session/filing.ts";
-
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { startSession } from "../../session/journal/open.ts";
 import { storable } from "../../session/journal/stamp.ts";
@@ -50,7 +50,7 @@ async function findChats(context: Context, seat: string | undefined, limit: numb
   const unable = (named ? [named] : config.seats).map(({ agent }) => inability(context.agents.get(agent), "adopt"));
   if (unable.every(Boolean)) {
     throw new BfError("cannot-adopt", `${unable[0]}.`, {
-      hint: "Have that chat write a summary to a file, and send that with `bf ask --file`.",
+      hint: `Have that chat write a summary to a file, and send that with ${bf("ask --file")}.`,
     });
   }
   const present = named ? [named.name] : takeAttendance(context, config.seats).present;
@@ -82,7 +82,7 @@ async function chatNamed(context: Context, seat: string | undefined, typed: stri
     );
   }
   throw new BfError("unknown-chat", `No chat of yours in this folder has the id "${oneLine(typed, 60)}".`, {
-    hint: "`bf adopt` lists them. Run it in the folder where the chat began.",
+    hint: `${bf("adopt")} lists them. Run it in the folder where the chat began.`,
   });
 }
 
@@ -110,7 +110,7 @@ export async function adopt(context: Context, input: { id: string; seat?: string
     if (kind === "interrupted") throw interruption(`Interrupted. ${untouched}`);
     const remedies: Partial<Record<typeof kind, string>> = {
       "context-overflow": "Open the chat in its own CLI, run /compact there, and adopt it again.",
-      "chat-missing": "`bf adopt` lists the chats that are there.",
+      "chat-missing": `${bf("adopt")} lists the chats that are there.`,
     };
     throw new BfError("adopt-failed", `@${seat.name}: ${message}`, {
       hint: `${remedies[kind] ?? remedy} ${untouched}`,

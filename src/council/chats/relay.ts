@@ -2,6 +2,7 @@
 // committed, as an entry of the kind `handoff`. `bf relay` asks for one, and so does a chat that is full.
 
 import { BfError, interruption } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import type { Memory } from "../../session/chat-memory.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
 import type { Context } from "../../session/context.ts";
@@ -27,7 +28,7 @@ export async function relaySeat(context: Context, typed: string): Promise<{ seat
     const { session } = journal;
     if (!session.entries.some((entry) => isShownToSeat(entry, seat.name))) {
       throw new BfError("nothing-to-relay", "Nothing has been said in this session, so there is no chat to replace.", {
-        hint: 'Begin with `bf ask "your question"`.',
+        hint: `Begin with ${bf('ask "your question"')}.`,
       });
     }
     const due = [session.work, session.planning].flatMap((work) => {

@@ -3,6 +3,7 @@
 import { inability } from "../../agents/abilities.ts";
 import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { bareName, listOf, oneLine } from "../../base/text.ts";
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
@@ -82,12 +83,12 @@ function addition(seats: Seats, wanted: SeatChange): Content<"seat"> {
     throw usageError("usage", `A seat cannot be named "${oneLine(name, 40)}".`, hint);
   }
   if (seats.some((seat) => seat.name === name)) {
-    const hint = `Change it with \`bf seat set @${name}\`, or give the new one another name, with --agent.`;
+    const hint = `Change it with ${bf(`seat set @${name}`)}, or give the new one another name, with --agent.`;
     throw new BfError("seat-exists", `There is a seat @${name} already.`, { hint });
   }
   if (seats.length >= MAX_SEATS) {
     throw new BfError("too-many-seats", `A council has at most ${MAX_SEATS} seats.`, {
-      hint: "Remove one first, with `bf seat remove`.",
+      hint: `Remove one first, with ${bf("seat remove")}.`,
     });
   }
   const agent = agentNamed(wanted.agent ?? name, name, "add");
@@ -111,14 +112,14 @@ function alteration(seat: SessionSeat, wanted: SeatChange): Content<"seat"> | un
 function removal(seats: Seats, { name, agent }: SessionSeat): Content<"seat"> {
   if (seats.length > 1) return { kind: "seat", seat: name, change: "remove", agent, body: "" };
   throw new BfError("last-seat", `@${name} is the only seat, and a council needs one.`, {
-    hint: `Add another first with \`bf seat add\`, or give it to another agent: \`bf seat set @${name} --agent …\`.`,
+    hint: `Add another first with ${bf("seat add")}, or give it to another agent: ${bf(`seat set @${name} --agent …`)}.`,
   });
 }
 
 function agentNamed(typed: string, seat: string, verb: "add" | "set"): string {
   const agent = AGENT_NAMES.find((name) => name === bareName(typed));
   if (agent) return agent;
-  const hint = `Say which fills the seat, ${listOf(AGENT_NAMES, "or")}: \`bf seat ${verb} @${seat} --agent ${AGENT_NAMES[0]}\`.`;
+  const hint = `Say which fills the seat, ${listOf(AGENT_NAMES, "or")}: ${bf(`seat ${verb} @${seat} --agent ${AGENT_NAMES[0]}`)}.`;
   throw usageError("unknown-agent", `There is no agent "${oneLine(typed, 40)}".`, hint);
 }
 

@@ -3,6 +3,7 @@
 // of their own.
 
 import type { Message } from "../../agents/agent.ts";
+import { bf } from "../../base/hints.ts";
 import { listOf, oneLine } from "../../base/text.ts";
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
@@ -10,7 +11,6 @@ import type { Assignment } from "../../session/step.ts";
 import type { Content, Usage } from "../../transcript/entry.ts";
 import { USER } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
-
 import { precedentsOf, sourceOf } from "../../transcript/precedent.ts";
 import { readProse } from "../../transcript/prose.ts";
 import { agentMark } from "../../transcript/seating.ts";
@@ -105,7 +105,7 @@ export function readRecord(context: Context, session: Session, seat: string, foo
       if (!old) notify(context, `@${seat} would replace "${oneLine(label, 60)}", which names no decision.`);
       if (old?.kind === "ruling") {
         const wish = `@${seat} would replace your ruling ${old.label} with "${oneLine(decision.choice, 200)}"`;
-        notify(context, `${wish}. Only you can, with \`bf decide --replaces ${old.label}\`.`);
+        notify(context, `${wish}. Only you can, with ${bf(`decide --replaces ${old.label}`)}.`);
       }
       return old?.ref ?? [];
     });

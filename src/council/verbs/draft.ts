@@ -1,6 +1,7 @@
 // `bf draft`: has the lead write or revise the plan, and the other seats review it.
 
 import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { mentions } from "../../base/text.ts";
 import { type Context, notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
@@ -20,7 +21,7 @@ export async function draft(context: Context, rounds = context.config.rounds): P
         "nothing-to-draft",
         "Nothing has been said in this session, so there is nothing to plan from.",
         {
-          hint: 'Ask first: `bf ask "your question"`.',
+          hint: `Ask first: ${bf('ask "your question"')}.`,
         },
       );
     }
@@ -44,7 +45,7 @@ export function castPlanning(session: Session, { present, absent }: Attendance):
   if (session.lead && lead !== session.lead) notes.push(`@${lead} writes in place of the lead, @${session.lead}.`);
   if (!session.lead) {
     const why = lead === onlyVote ? "it has the only vote" : "it is the first seat";
-    notes.push(`No lead was chosen, so @${lead} writes the plan: ${why}. \`bf lead\` changes that.`);
+    notes.push(`No lead was chosen, so @${lead} writes the plan: ${why}. ${bf("lead")} changes that.`);
   }
   return { cast: { lead, reviewers: present.filter((seat) => seat !== lead), absent }, notes };
 }

@@ -47,7 +47,7 @@ export async function playTour({ dir, git }: Demo, { chalk, print, run }: TourOu
   showTyped(`git log --oneline ${branch}`);
   print(await git("log", "--oneline", `main..${branch}`));
 
-  narrate("Say the team has approved it in `bf pr`, and it is squashed into main. A builder takes over.");
+  narrate(`Say the team has approved it in ${bf("pr")}, and it is squashed into main. A builder takes over.`);
   await git("merge", "--quiet", "--squash", branch);
   await git("commit", "--quiet", "--message=Plan: Export orders in resumable chunks");
   await step(["handoff"], { head: 10, isDocument: true });

@@ -8,6 +8,7 @@ import { findExecutable } from "../../agents/environment.ts";
 import { object, objects, parseJson } from "../../agents/json.ts";
 import { type Launch, query } from "../../agents/process.ts";
 import { BfError, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import { loadConfig } from "../../config/load.ts";
 import { commandFor, copyFolder, providerVariables, writeCopy } from "./copy.ts";
@@ -80,7 +81,7 @@ export async function installPlugin(request: PluginRequest) {
   const { clis, planReview } = await findClis(request);
   if (!clis.some(({ launch }) => launch)) {
     throw new BfError("no-agents", "There is no CLI here to install the plugin in.", {
-      hint: "Install Claude Code or Codex, then check with `bf doctor`. Nothing was changed.",
+      hint: `Install Claude Code or Codex, then check with ${bf("doctor")}. Nothing was changed.`,
     });
   }
   const folder = copyFolder(env);
