@@ -1,8 +1,9 @@
-// The part of `Forge` that does not depend on the forge, over the part that does.
+// `Adapter` is what each kind of forge has to implement. `createForge` adds the rules that are the same for all of
+// them, such as never posting a reply twice, and so makes a `Forge` of it.
 
 import * as v from "valibot";
 import { BfError, tolerate } from "../base/errors.ts";
-import { callApi, remembered, type Transport, urlPath } from "./api.ts";
+import { callApi, memoized, type Transport, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
@@ -21,8 +22,9 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   updatePull(pull: Pull, change: PullChange): Promise<Pull>;
   list(pull: Pull): Promise<ListedFeedback>;
   access(pull: Pull, login: string): Promise<ForgeAccess>;
-  /** These two return the link to what they posted. The first returns nothing if it cannot post there. */
+  /** Returns the link to the reply, or undefined if the forge cannot post in that thread. */
   postInThread(pull: Pull, conversation: string, body: string): Promise<string | undefined>;
+  /** Posts under the request as a whole, and returns the link to the comment. */
   postGeneral(pull: Pull, body: string): Promise<string>;
 }
 
@@ -71,7 +73,7 @@ export function requireOpen({ state, url }: Pull): void {
   });
 }
 
-export function forgeOver(adapter: Adapter): Forge {
+export function createForge(adapter: Adapter): Forge {
   const { type, limits, fileUrl, transport } = adapter;
 
   function requireFit(what: keyof Limits, text = ""): void {
@@ -80,12 +82,12 @@ export function forgeOver(adapter: Adapter): Forge {
     throw new BfError("too-large", message, { hint: "Shorten it. Nothing was posted or lost." });
   }
 
-  const whoAmI = remembered(async () => {
+  const whoAmI = memoized(async () => {
     const account = callApi(transport, "read your account", { path: "user" }, v.object({ login: v.string() }));
     return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.data.login;
   });
 
-  const repositoryNamed = remembered(async (name: string): Promise<Repository> => {
+  const repositoryNamed = memoized(async (name: string): Promise<Repository> => {
     const { data } = await callApi(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository);
     const named = (listed: v.InferOutput<typeof Named>) => ({
       name: listed.full_name,
@@ -163,16 +165,17 @@ export function forgeOver(adapter: Adapter): Forge {
       requireOpen(await adapter.readPull(pull));
       const listing = await adapter.list(pull);
       const known = await feedbackFrom(pull, listing);
-      // A reply in a thread is a small review. Beside an unsent one, GitHub refuses it, and Gitea publishes both.
+      // Both forges make a small review of a reply in a thread. If the user has a review of their own begun and not
+      // sent, GitHub refuses the reply, and Gitea publishes both. So then replies are posted as general comments.
       const me = await whoAmI();
-      const midReview = listing.midReview.some((login) => me === undefined || login === me);
+      const hasUnsentReview = listing.withUnsentReview.some((login) => me === undefined || login === me);
       const comments = new Map(known.comments.map((comment) => [comment.source, comment]));
       const postedNow = new Map<string, string>();
 
       async function post(comment: Comment, reply: Reply) {
         const url =
           comment.kind === "line" &&
-          !midReview &&
+          !hasUnsentReview &&
           (await adapter.postInThread(pull, comment.conversation, markReply(reply)));
         if (url) return url;
         const text = `In reply to [this ${comment.kind === "summary" ? "review" : "comment"}](${comment.url}):\n\n${reply.text}`;

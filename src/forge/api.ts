@@ -5,13 +5,14 @@ import * as v from "valibot";
 import { attempt, BfError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 
-export interface Surroundings {
+/** What every request to a forge is made with. */
+export interface CallOptions {
   env: NodeJS.ProcessEnv;
   /** Ends the running request or wait. The call then rejects with the signal's reason. */
   signal?: AbortSignal;
   /** For one request, in milliseconds. */
   timeout?: number;
-  /** Stands in for the clock between requests. */
+  /** Replaces the wait between requests, for tests. */
   sleep?: (milliseconds: number) => Promise<void>;
 }
 
@@ -37,11 +38,11 @@ export interface Transport {
 
 export const TIMEOUT = 30_000;
 export const LARGEST_ANSWER = 64_000_000;
-/** Ends the reading of a list that never does. */
+/** The most pages of one list that are read, in case a server keeps offering another. */
 export const MOST_PAGES = 1000;
 export const RETRY = "Nothing was lost: run the same command again";
 
-export async function waitFor({ sleep, signal }: Surroundings, milliseconds: number): Promise<void> {
+export async function waitFor({ sleep, signal }: CallOptions, milliseconds: number): Promise<void> {
   await (sleep?.(milliseconds) ?? delay(milliseconds, undefined, { signal })).catch(() => {});
   signal?.throwIfAborted();
 }
@@ -52,7 +53,7 @@ export function unreachable(host: string, reason: string): BfError {
   });
 }
 
-export function strangeAnswer(host: string, what: string): BfError {
+export function unexpectedAnswer(host: string, what: string): BfError {
   return new BfError("forge-answer", `${host} answered with ${what}.`, {
     hint: "Check the remote's URL, `forges` in your own config, and any proxy or sign-in page between. Nothing was lost.",
   });
@@ -72,14 +73,14 @@ export function jsonOf({ text }: HttpResponse): unknown {
   return attempt(() => JSON.parse(text));
 }
 
-const Said = v.object({ message: v.string() });
-const Refusal = v.object({ ...Said.entries, errors: v.fallback(v.array(v.unknown()), []) });
+const WithMessage = v.object({ message: v.string() });
+const Refusal = v.object({ ...WithMessage.entries, errors: v.fallback(v.array(v.unknown()), []) });
 
 /** The forge's own words for a refusal. */
 function reasonOf(answer: HttpResponse): string {
   const refusal = v.safeParse(Refusal, jsonOf(answer));
   if (!refusal.success) return `HTTP ${answer.status}`;
-  const details = refusal.output.errors.map((error) => (v.is(Said, error) ? error.message : error));
+  const details = refusal.output.errors.map((error) => (v.is(WithMessage, error) ? error.message : error));
   const words = [refusal.output.message, ...details].filter((part) => part && typeof part === "string");
   return oneLine(words.join(": "), 300).replace(/\.$/, "") || `HTTP ${answer.status}`;
 }
@@ -107,7 +108,7 @@ function refusal({ host, hints }: Transport, doing: string, answer: HttpResponse
   });
 }
 
-/** Makes one call and checks what comes back. `doing` completes "Cannot …". */
+/** Makes one call, and checks the answer against `schema`. `doing` is for error messages: "read the comments", say. */
 export async function callApi<S extends v.GenericSchema>(
   transport: Transport,
   doing: string,
@@ -117,15 +118,15 @@ export async function callApi<S extends v.GenericSchema>(
   const answer = await transport.send(call);
   if (answer.status >= 300) throw refusal(transport, doing, answer);
   const json = jsonOf(answer);
-  if (json === undefined) throw strangeAnswer(transport.host, "something other than JSON");
+  if (json === undefined) throw unexpectedAnswer(transport.host, "something other than JSON");
   const parsed = v.safeParse(schema, json, { abortEarly: true });
   if (parsed.success) return { data: parsed.output as v.InferOutput<S>, headers: answer.headers };
   const field = oneLine(v.getDotPath(parsed.issues[0]) ?? "the top");
-  throw strangeAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
+  throw unexpectedAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
 }
 
-/** Asks once for each key. A failure is not remembered. */
-export function remembered<Args extends (string | number)[], T>(load: (...args: Args) => Promise<T>) {
+/** Wraps `load`, so that it is called once for each set of arguments. A failure is not cached. */
+export function memoized<Args extends (string | number)[], T>(load: (...args: Args) => Promise<T>) {
   const known = new Map<string, T>();
   return async (...args: Args): Promise<T> => {
     const key = JSON.stringify(args);

@@ -1,13 +1,12 @@
 import { BfError } from "../base/errors.ts";
-import { forgeOver } from "./adapter.ts";
-import type { Surroundings } from "./api.ts";
+import { createForge } from "./adapter.ts";
+import type { CallOptions } from "./api.ts";
 import type { Forge } from "./forge.ts";
 import { FORGES } from "./registry.ts";
-import { parseRemote, type RemoteUrl } from "./remote.ts";
-import { behindAlias } from "./ssh.ts";
+import { parseRemote, type RemoteUrl, resolveSshAlias } from "./remote.ts";
 import { FORGE_TYPES, type ForgeSetting } from "./types.ts";
 
-interface ForgeSearch extends Surroundings {
+interface ForgeSearch extends CallOptions {
   /** The remote's URL, as git gives it. Credentials in it are neither used nor repeated. */
   url: string;
   /** From the user's own config only: by host name, or by `host:port`. */
@@ -32,7 +31,10 @@ function siteOf(remote: RemoteUrl, { url }: ForgeSetting): string {
   );
 }
 
-/** The user's word first, then the public sites, and only then what takes a process or a request to find out. */
+/**
+ * Which kind of forge the host runs. The user's config decides first, then the list of public sites. Only then is a
+ * process started or a request made to find out.
+ */
 async function settingFor(remote: RemoteUrl, search: ForgeSearch): Promise<ForgeSetting | undefined> {
   const named = new Map(Object.entries(search.forges).map(([name, setting]) => [name.toLowerCase(), setting]));
   const setting = named.get(new URL(remote.site).host) ?? named.get(remote.hostname);
@@ -51,12 +53,12 @@ export async function chooseForge(search: ForgeSearch): Promise<ForgeChoice> {
   const written = parseRemote(search.url);
   if (!written) return { reason: "The remote's URL does not name a repository on a forge." };
   const known = await settingFor(written, search);
-  const real = known ? undefined : await behindAlias(written, search);
+  const real = known ? undefined : await resolveSshAlias(written, search);
   const remote = real ?? written;
   const setting = real ? await settingFor(real, search) : known;
   if (setting) {
     const address = { ...remote, site: siteOf(remote, setting), siteIsChosen: setting.url !== undefined };
-    return { forge: forgeOver(FORGES[setting.type].open(address, search)) };
+    return { forge: createForge(FORGES[setting.type].open(address, search)) };
   }
   const site = new URL(remote.site);
   return {

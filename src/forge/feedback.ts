@@ -16,7 +16,7 @@ export interface ListedFeedback {
   reviews: ListedReview[];
   comments: ListedComment[];
   /** Who has begun a review and not sent it, as far as the forge tells this login. */
-  midReview: string[];
+  withUnsentReview: string[];
 }
 
 /** How both forges show a deleted account. */
@@ -41,8 +41,11 @@ function summaryOf({ source, login, bot, body, url, at, state }: ListedReview): 
   ];
 }
 
-/** The reviews that are each person's verdict now, and those whose request for changes nothing has lifted. */
-function weigh(reviews: ListedReview[]) {
+/**
+ * `standing` has each person's latest verdict, unless it was dismissed. `blockers` maps the `source` of each review
+ * that still requests changes to its author. The author's later approval or a dismissal lifts the request.
+ */
+function currentVerdicts(reviews: ListedReview[]) {
   const latest = new Map<string, ListedReview>();
   const lifted = new Set<string>();
   const blockers = new Map<string | undefined, string>();
@@ -60,7 +63,7 @@ export async function feedbackOf(
   me: string | undefined,
   accessOf: (author: { login: string; bot?: boolean }) => Promise<ForgeAccess>,
 ): Promise<Feedback> {
-  const { standing, blockers } = weigh(listing.reviews);
+  const { standing, blockers } = currentVerdicts(listing.reviews);
   const feedback: Feedback = { comments: [], reviews: [], replies: [] };
 
   for (const listed of listing.reviews) {
@@ -73,7 +76,8 @@ export async function feedbackOf(
   for (const { review, ...comment } of all.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
     const access = await accessOf(comment);
     const marker = comment.kind === "summary" ? undefined : readReplyMarker(comment.body);
-    // A teammate's or a workflow's `bf` counts too, but not a teammate who pasted a reply and added words of their own.
+    // A comment with bf's marker is one of bf's replies if this login posted it. One from a teammate or a bot is too,
+    // unless its words have changed: then somebody pasted a reply and added to it, and it is a comment to answer.
     if (marker && (comment.login === me || ((access === "write" || comment.bot) && marker.intact))) {
       feedback.replies.push({ source: marker.source, version: marker.version, url: comment.url });
       continue;
@@ -83,7 +87,7 @@ export async function feedbackOf(
       body: comment.body.replace(/\r\n?/g, "\n"),
       quote: comment.quote?.slice(0, LONGEST_QUOTE).toWellFormed(),
       access,
-      // Gitea files everybody's replies under the review that began the thread.
+      // Check the login too, since Gitea files everybody's replies under the review that began the thread.
       blocking: blockers.get(review) === comment.login,
     });
   }

@@ -1,3 +1,5 @@
+// The `Forge` interface, through which `src/pr/` speaks to GitHub or Gitea, and the values that pass through it.
+
 import type { ForgeType } from "./types.ts";
 
 /**

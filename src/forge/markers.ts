@@ -7,7 +7,7 @@ const END = "<!-- botference:end -->";
 const BLOCK_MARKER = /^<!-- botference:(start|end) -->(?=[ \t]*$)/gm;
 const REPLY_MARKER = /^<!-- botference:reply ([a-z]+:\d+) ([\da-f]{16}) ([\da-f]{16}) -->/;
 
-/** Text in which no marker can be found, even inside code. */
+/** Breaks anything in `text` that looks like one of bf's markers, even inside code. */
 export function withoutMarkers(text: string): string {
   return text.replace(/<!--(\s*botference):/gi, "<!--$1 :");
 }
@@ -36,7 +36,7 @@ export function withBlock(description: string, block: string): string {
   return description.slice(0, found[0]) + marked + description.slice(found[1]);
 }
 
-/** Blind to white space, which forges trim and convert. */
+/** A hash that ignores white space, since forges trim it and convert line endings. */
 function digest(text: string): string {
   return shortHash(text.toWellFormed().replace(/\s+/g, ""));
 }

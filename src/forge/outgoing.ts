@@ -2,7 +2,10 @@
 import { closes, type Fence, fenceOf } from "../transcript/fence.ts";
 import { withoutMarkers } from "./markers.ts";
 
-/** The place inside a reference where one more character stops it from being one. A colour is left alone. */
+/**
+ * The start of a reference to an issue: the `#` of `#12`, the `!` of `!12`, or `GH-`. A character inserted after it
+ * breaks the reference. A colour such as `#12ab34` does not match.
+ */
 const REFERENCE = /#(?=\d+(?![a-f\d]))|(?<![a-z\d])(?:!|gh\\?-)(?=\d+(?![a-f\d]))/gi;
 const ISSUE_PATH = /\/(?:issues|pulls?|discussions|merge_requests)\\?\/(?=\d)/gi;
 
@@ -53,8 +56,11 @@ const LONGEST_RUN = 80;
 const WORD = /[^\s()<>[\]`|"*\\]+/g;
 const TABLE_RULE = /^(?=.*-)(?=.*[|:])[\s>|:-]+$/s;
 
-/** Spells out every character that a reference is made of, so that none can hide as an entity or an escape. */
-function decoded(prose: string): string {
+/**
+ * Turns entities and escapes back into the characters that a reference is made of, so that `&commat;alice` cannot hide
+ * one.
+ */
+function decodeEntities(prose: string): string {
   return prose.replace(ENCODED, (whole, escaped?: string, decimal?: string, hex?: string, name?: string) => {
     if (name) return Object.hasOwn(NAMED, name) ? (NAMED[name] as string) : whole;
     const code = escaped?.charCodeAt(0) ?? Number(decimal ?? `0x${hex}`);
@@ -65,7 +71,11 @@ function decoded(prose: string): string {
   });
 }
 
-function inert(prose: string): string {
+/**
+ * For text outside code. Breaks mentions and references with a joiner, and escapes whatever could open code, HTML or an
+ * image.
+ */
+function defuseProse(prose: string): string {
   return prose
     .replace(/@+/g, (run, index, whole) => {
       const opens = opensMention(run, index, whole) || whole[index + run.length] === "&";
@@ -84,9 +94,11 @@ interface Piece {
   code: boolean;
 }
 
-/** A joiner would break an address unseen, so one that holds a reference is shown as code. */
+/**
+ * Splits out each URL that holds a reference, to be shown as code. A joiner inside it would break the link invisibly.
+ */
 function* prosePieces(written: string): Generator<Piece> {
-  const prose = decoded(written).replace(/<(https?:\/\/[^\s<>]*)>/g, "$1");
+  const prose = decodeEntities(written).replace(/<(https?:\/\/[^\s<>]*)>/g, "$1");
   let done = 0;
   for (const { 0: word, index } of prose.matchAll(WORD)) {
     if (word.search(ISSUE_PATH) < 0 && !(word.includes("://") && defuse(word) !== word)) continue;
@@ -118,20 +130,21 @@ function* pieces(line: string): Generator<Piece> {
 
 /** Returns a function that defuses each line of this paragraph. */
 function inlineDefuser(paragraph: string[]): (line: string) => string {
-  // A table is cut into cells, and a link definition is hidden, before code is looked for.
+  // A forge finds a table's cells, and link definitions, before it finds code spans. So in such a paragraph, a `|` or
+  // `[` could change what counts as code, and has to be escaped.
   const inTable = paragraph.some((line) => TABLE_RULE.test(line));
   const mayDefine = paragraph.some((line) => line.includes("]:"));
   const asCode = (text: string) =>
     inTable ? text.replace(/\\*\|?/g, (run) => (run.endsWith("|") ? "\\|" : run)) : text;
-  const asProse = (text: string) => (mayDefine ? inert(text).replaceAll("[", "&lsqb;") : inert(text));
+  const asProse = (text: string) => (mayDefine ? defuseProse(text).replaceAll("[", "&lsqb;") : defuseProse(text));
   return (line) => {
     const parts: string[] = [];
-    let glued = false;
+    let needsSpace = false;
     for (const { text, code } of pieces(line)) {
       if (text === "") continue;
-      parts.push(code && glued ? " " : "", code ? asCode(text) : asProse(text));
+      parts.push(code && needsSpace ? " " : "", code ? asCode(text) : asProse(text));
       // A backtick must not run into another, or into a bare address, which would swallow it.
-      glued = code || /:\/\/|www\./i.test(text.split(/[ \t]/).at(-1) ?? "");
+      needsSpace = code || /:\/\/|www\./i.test(text.split(/[ \t]/).at(-1) ?? "");
     }
     return parts.join("");
   };
@@ -150,8 +163,9 @@ export function defuseMarkdown(text: string): string {
     for (const line of paragraph.map(inlineDefuser(paragraph))) output.push(line);
     paragraph = [];
   }
-  // At the margin and longer than any run inside, a fence ends where it is meant to, whatever list it was in.
-  // A run is broken at the length where parsers stop counting.
+  // Writes the block again with an unindented fence that is longer than any run of backticks inside, so that every
+  // parser ends it in the same place, even in a list. Runs of over 200 are broken up, since parsers stop counting
+  // there.
   function endFence({ language, lines }: NonNullable<typeof fence>) {
     const code = lines.join("\n").replace(/`{200}(?=`)/g, `$&${JOINER}`);
     const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -1,3 +1,7 @@
+import { execa } from "execa";
+import type { CallOptions } from "./api.ts";
+import { TIMEOUT } from "./api.ts";
+
 /** What a remote's URL says. It holds no user name or password, so any part of it may be printed. */
 export interface RemoteUrl {
   /** In lower case, with no port. */
@@ -40,4 +44,18 @@ export function parseRemote(text: string): RemoteUrl | undefined {
 
 export function isLoopback(hostname: string): boolean {
   return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d{1,3}){3}$/.test(hostname);
+}
+
+/**
+ * The remote under its host's real name, if the user's SSH config makes an alias of it. `ssh -G` prints the settings
+ * that it would use, and connects to nothing.
+ */
+export async function resolveSshAlias(remote: RemoteUrl, callOptions: CallOptions): Promise<RemoteUrl | undefined> {
+  if (remote.sshHost === undefined) return undefined;
+  const { env, signal, timeout = TIMEOUT } = callOptions;
+  const options = { env, extendEnv: false, reject: false, stdin: "ignore", timeout, cancelSignal: signal } as const;
+  const { stdout } = await execa("ssh", ["-G", remote.sshHost], options);
+  signal?.throwIfAborted();
+  const hostname = /^hostname ([\w.-]+)\r?$/m.exec(stdout ?? "")?.[1]?.toLowerCase();
+  return hostname && hostname !== remote.hostname ? parseRemote(`ssh://${hostname}/${remote.repository}`) : undefined;
 }

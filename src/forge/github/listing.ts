@@ -1,7 +1,7 @@
 // What GitHub lists on a pull request, as reviews and comments.
 import * as v from "valibot";
-import { GeneralComment, generalComment, Text, Time } from "./adapter.ts";
-import { GHOST, type ListedComment, type ListedFeedback, type ListedReview, quoteOf } from "./feedback.ts";
+import { GeneralComment, generalComment, Text, Time } from "../adapter.ts";
+import { GHOST, type ListedComment, type ListedFeedback, type ListedReview, quoteOf } from "../feedback.ts";
 
 const STATES: Record<string, ListedReview["state"]> = {
   APPROVED: "approved",
@@ -50,7 +50,7 @@ type Thread = v.InferOutput<typeof Thread>;
 
 /**
  * A bot can have two logins: Copilot signs its review `copilot-pull-request-reviewer[bot]`, and that review's comments
- * `Copilot`. It goes by the first. `review` is one by the same account.
+ * `Copilot`. The first becomes the comment's `login`, and the second its `alias`. `review` is one by the same account.
  */
 function commentOf(listed: GithubComment, review: GithubReview | undefined): ListedComment {
   const { bot, login: shown } = listed.user;
@@ -117,6 +117,6 @@ export function listingOf(
   return {
     reviews: reviews.flatMap(submitted).sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
     comments: [...onLines, ...others],
-    midReview: reviews.filter(({ state }) => state === "PENDING").map(({ user }) => user.login),
+    withUnsentReview: reviews.filter(({ state }) => state === "PENDING").map(({ user }) => user.login),
   };
 }

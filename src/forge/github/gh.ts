@@ -1,15 +1,15 @@
 // Requests to GitHub, through the user's `gh`. The token stays with gh: `bf` never sees it.
 import { execa } from "execa";
-import { BfError } from "../base/errors.ts";
+import { BfError } from "../../base/errors.ts";
 import {
+  type CallOptions,
   type HttpResponse,
   LARGEST_ANSWER,
-  type Surroundings,
-  strangeAnswer,
   TIMEOUT,
   type Transport,
+  unexpectedAnswer,
   unreachable,
-} from "./api.ts";
+} from "../api.ts";
 
 const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 const TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", ...ENTERPRISE_TOKENS];
@@ -17,7 +17,7 @@ const TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", ...ENTERPRISE_TOKENS];
 const NOISE = ["GH_DEBUG", "DEBUG", "GH_FORCE_TTY", "CLICOLOR_FORCE"];
 const NEEDS_LOGIN = 4;
 
-function runOptions({ env, signal, timeout = TIMEOUT }: Surroundings, host: string, hidden: string[]) {
+function runOptions({ env, signal, timeout = TIMEOUT }: CallOptions, host: string, hidden: string[]) {
   const dropped = new Set([...hidden, ...NOISE, "GITEA_TOKEN"]);
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !dropped.has(name)));
   return {
@@ -31,17 +31,17 @@ function runOptions({ env, signal, timeout = TIMEOUT }: Surroundings, host: stri
 }
 
 /**
- * Whether the user has tied gh to this host. It makes no request. A token in the environment does not count by itself,
- * because gh would offer that to any host at all.
+ * Whether gh is logged in to this host, or GH_HOST names it. It makes no request. A token in the environment does not
+ * count by itself, because gh would offer that to any host at all.
  */
-export async function ghKnows(host: string, surroundings: Surroundings): Promise<boolean> {
-  if (surroundings.env.GH_HOST?.toLowerCase() === host) return true;
+export async function ghKnows(host: string, callOptions: CallOptions): Promise<boolean> {
+  if (callOptions.env.GH_HOST?.toLowerCase() === host) return true;
   // An older gh, such as Debian 12's, ignores GH_HOST here, and would answer for github.com.
   const run = await execa("gh", ["auth", "token", `--hostname=${host}`], {
-    ...runOptions(surroundings, host, TOKENS),
+    ...runOptions(callOptions, host, TOKENS),
     stdio: "ignore",
   });
-  surroundings.signal?.throwIfAborted();
+  callOptions.signal?.throwIfAborted();
   return !run.failed;
 }
 
@@ -58,10 +58,10 @@ function answerOf(output: string): HttpResponse | undefined {
   return { status: Number(status), headers, text: gap ? output.slice(gap.index + gap[0].length) : "" };
 }
 
-export function ghTransport(host: string, surroundings: Surroundings): Transport {
+export function ghTransport(host: string, callOptions: CallOptions): Transport {
   const login = `Log in with \`gh auth login --hostname ${host}\`. Nothing was lost.`;
-  const tokenHost = surroundings.env.GH_HOST?.toLowerCase() || host;
-  const options = runOptions(surroundings, host, tokenHost === host ? [] : ENTERPRISE_TOKENS);
+  const tokenHost = callOptions.env.GH_HOST?.toLowerCase() || host;
+  const options = runOptions(callOptions, host, tokenHost === host ? [] : ENTERPRISE_TOKENS);
   return {
     host,
     hints: { login, permission: "See which account and scopes are in use with `gh auth status`. Nothing was lost." },
@@ -69,14 +69,14 @@ export function ghTransport(host: string, surroundings: Surroundings): Transport
       const args = ["api", "--include", "--method", method, "--header", "Accept: application/vnd.github+json", path];
       if (body !== undefined) args.push("--input", "-");
       const run = await execa("gh", args, { ...options, input: JSON.stringify(body) ?? "" });
-      surroundings.signal?.throwIfAborted();
+      callOptions.signal?.throwIfAborted();
       if (run.code === "ENOENT" || run.code === "EACCES") {
         throw new BfError("no-gh", "Pull requests on GitHub need the GitHub CLI, and `gh` is not on the PATH.", {
           hint: `Install it from https://cli.github.com. ${login}`,
         });
       }
       if (run.timedOut) throw unreachable(host, `no answer in ${options.timeout / 1000} s`);
-      if (run.isMaxBuffer) throw strangeAnswer(host, "more than any page of its API holds");
+      if (run.isMaxBuffer) throw unexpectedAnswer(host, "more than any page of its API holds");
       const answer = answerOf(run.stdout);
       if (answer) return answer;
       if (run.exitCode === NEEDS_LOGIN) {

@@ -1,7 +1,7 @@
 // Gitea and Forgejo, through their REST API.
 
 import * as v from "valibot";
-import { tolerate } from "../base/errors.ts";
+import { tolerate } from "../../base/errors.ts";
 import {
   type Adapter,
   FullName,
@@ -12,12 +12,12 @@ import {
   Posted,
   Text,
   Time,
-} from "./adapter.ts";
-import { callApi, MOST_PAGES, remembered, type Surroundings, strangeAnswer, urlPath, waitFor } from "./api.ts";
-import { type ListedComment, type ListedReview, quoteOf } from "./feedback.ts";
-import type { Pull } from "./forge.ts";
-import { giteaAccess } from "./gitea-access.ts";
-import { giteaTransport } from "./gitea-http.ts";
+} from "../adapter.ts";
+import { type CallOptions, callApi, MOST_PAGES, memoized, unexpectedAnswer, urlPath, waitFor } from "../api.ts";
+import { type ListedComment, type ListedReview, quoteOf } from "../feedback.ts";
+import type { Pull } from "../forge.ts";
+import { giteaAccess } from "./access.ts";
+import { giteaTransport } from "./http.ts";
 
 /** Gitea has no draft flag to set: this prefix makes a draft. */
 const WIP = /^(?:WIP:|\[WIP\])\s*/i;
@@ -101,8 +101,8 @@ function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
   });
 }
 
-export function giteaAdapter(site: string, repository: string, surroundings: Surroundings): Adapter {
-  const transport = giteaTransport(site, surroundings);
+export function giteaAdapter(site: string, repository: string, options: CallOptions): Adapter {
+  const transport = giteaTransport(site, options);
   const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
   const titled = (title: string, draft: boolean) => (draft && !WIP.test(title) ? `WIP: ${title}` : title);
 
@@ -115,7 +115,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
   ) {
     const items = new Map<number, v.InferOutput<S>>();
     for (let page = 1; page <= pages; page++) {
-      if (page > MOST_PAGES) throw strangeAnswer(transport.host, "a list that does not end");
+      if (page > MOST_PAGES) throw unexpectedAnswer(transport.host, "a list that does not end");
       const call = { path: `${path}?${query}limit=50&page=${page}` };
       const { data, headers } = await callApi(transport, doing, call, v.nullish(v.array(item), []));
       const before = items.size;
@@ -125,7 +125,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     return [...items.values()];
   }
 
-  const linesAt = remembered(async (name: string, commit: string, file: string) => {
+  const linesAt = memoized(async (name: string, commit: string, file: string) => {
     const call = { path: `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}` };
     const found = await callApi(transport, "read a file", call, v.object({ content: Text })).catch(
       tolerate("forge-not-found"),
@@ -145,7 +145,8 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
     for (const listed of data.sort((a, b) => a.id - b.id)) {
       const { path, position } = listed;
       const quote = quoteOf(listed.diff_hunk, position ? "new" : "old");
-      // The API does not say that a comment is outdated, and any push at all makes its review stale.
+      // The API does not say whether a comment is outdated, and any push at all marks its review `stale`. So compare
+      // the quoted line with the file as it is now, and fall back on `stale` only if there is no line to compare.
       const comparable = position > 0 && quote !== undefined && pull.head !== "";
       const outdated = comparable
         ? (await linesAt(pull.repository, pull.head, path))[position - 1] !== quote
@@ -212,7 +213,7 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
       for (let tries = 1; tries < AFTER_PUSH.tries; tries++) {
         const created = await create().catch(tolerate("forge-not-found"));
         if (created) return pullOf(created.data);
-        await waitFor(surroundings, AFTER_PUSH.wait);
+        await waitFor(options, AFTER_PUSH.wait);
       }
       return pullOf((await create()).data);
     },
@@ -225,12 +226,16 @@ export function giteaAdapter(site: string, repository: string, surroundings: Sur
 
     async list(pull) {
       const all = await everyPage("read the reviews", `${pathOf(pull)}/reviews`, GiteaReview);
-      const midReview = all.filter(({ state }) => state === "PENDING").map(({ user }) => user);
+      const withUnsentReview = all.filter(({ state }) => state === "PENDING").map(({ user }) => user);
       const reviews = all.filter(({ state }) => STATES[state]).sort((a, b) => a.id - b.id);
       const comments: ListedComment[] = [];
       for (const review of reviews) if (review.comments_count > 0) comments.push(...(await lineComments(pull, review)));
       const general = await everyPage("read the comments", `${pathOf(pull, "issues")}/comments`, GeneralComment);
-      return { reviews: submitted(reviews, pull), comments: [...comments, ...general.map(generalComment)], midReview };
+      return {
+        reviews: submitted(reviews, pull),
+        comments: [...comments, ...general.map(generalComment)],
+        withUnsentReview,
+      };
     },
 
     // There is no call for a reply. A review with one comment on the same line joins the conversation.

@@ -1,25 +1,25 @@
 // Requests to Gitea and Forgejo. The token goes in one header, to one origin.
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import * as v from "valibot";
-import { BfError, errnoOf, messageOf } from "../base/errors.ts";
+import { BfError, errnoOf, messageOf } from "../../base/errors.ts";
 import {
+  type CallOptions,
   type HttpRequest,
   type HttpResponse,
   jsonOf,
   LARGEST_ANSWER,
-  type Surroundings,
-  strangeAnswer,
   TIMEOUT,
   type Transport,
+  unexpectedAnswer,
   unreachable,
-} from "./api.ts";
+} from "../api.ts";
 
 const MOST_REDIRECTS = 3;
 
 async function exchange(
   url: URL,
   init: RequestInit,
-  { signal, timeout = TIMEOUT }: Surroundings,
+  { signal, timeout = TIMEOUT }: CallOptions,
 ): Promise<HttpResponse> {
   const deadline = AbortSignal.timeout(timeout);
   try {
@@ -29,7 +29,7 @@ async function exchange(
     return { status: response.status, headers: response.headers, text: body?.toString() ?? "" };
   } catch (error) {
     signal?.throwIfAborted();
-    if (error instanceof MaxBufferError) throw strangeAnswer(url.host, "more than any page of its API holds");
+    if (error instanceof MaxBufferError) throw unexpectedAnswer(url.host, "more than any page of its API holds");
     if (deadline.aborted) throw unreachable(url.host, `no answer in ${timeout / 1000} s`);
     const cause = (error as Error).cause ?? error;
     throw unreachable(url.host, messageOf(cause) || (errnoOf(cause) ?? "the connection failed"));
@@ -42,18 +42,18 @@ const Greeting = v.union([
 ]);
 
 /** Asks with no token. Any server can give this answer, so it is no reason to trust one. */
-export async function answersLikeGitea(site: string, surroundings: Surroundings): Promise<boolean> {
-  return v.is(Greeting, jsonOf(await exchange(new URL(`${site}/api/v1/version`), {}, surroundings)));
+export async function answersLikeGitea(site: string, options: CallOptions): Promise<boolean> {
+  return v.is(Greeting, jsonOf(await exchange(new URL(`${site}/api/v1/version`), {}, options)));
 }
 
-export function giteaTransport(site: string, surroundings: Surroundings): Transport {
+export function giteaTransport(site: string, options: CallOptions): Transport {
   const { host, origin } = new URL(site);
-  const token = surroundings.env.GITEA_TOKEN?.trim() ?? "";
+  const token = options.env.GITEA_TOKEN?.trim() ?? "";
   const scopes = "the scopes write:repository, write:issue, read:user and read:organization";
   const login = `Make a token with ${scopes} at ${site}/user/settings/applications, and set GITEA_TOKEN to it. Nothing was lost.`;
 
   async function send({ method, path, body }: HttpRequest): Promise<HttpResponse> {
-    // Checked here because fetch quotes a header that it cannot send.
+    // Checked here, because fetch's own error for a header that it cannot send would print the token.
     if (!/^[!-~]+$/.test(token)) {
       const problem = token ? "holds characters that no token has" : "is not set";
       throw new BfError("forge-login", `GITEA_TOKEN ${problem}, and ${host} needs it.`, { hint: login });
@@ -61,7 +61,7 @@ export function giteaTransport(site: string, surroundings: Surroundings): Transp
     const headers = { authorization: `token ${token}`, accept: "application/json", "content-type": "application/json" };
     let url = new URL(`${site}/api/v1/${path}`);
     for (let hops = 0; ; hops++) {
-      const answer = await exchange(url, { method, headers, body: JSON.stringify(body) }, surroundings);
+      const answer = await exchange(url, { method, headers, body: JSON.stringify(body) }, options);
       if (answer.status < 300) return answer;
       // Gitea repeats a token that it does not know in its refusal.
       if (answer.status >= 400) return { ...answer, text: answer.text.replaceAll(token, "[GITEA_TOKEN]") };
@@ -69,7 +69,7 @@ export function giteaTransport(site: string, surroundings: Surroundings): Transp
       const location = answer.headers.get("location") ?? "";
       const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
       if (method || next?.origin !== origin || next.username || next.password || hops === MOST_REDIRECTS) {
-        throw strangeAnswer(host, "a redirect that the token must not follow");
+        throw unexpectedAnswer(host, "a redirect that the token must not follow");
       }
       url = next;
     }

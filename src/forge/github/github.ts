@@ -1,24 +1,25 @@
-// GitHub and GitHub Enterprise: REST, and GraphQL for the two facts that REST lacks.
+// GitHub and GitHub Enterprise. REST does most of it. GraphQL tells which threads are resolved, and which reviewers can
+// push.
 
 import * as v from "valibot";
-import { BfError, tolerate } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
-import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "./adapter.ts";
+import { BfError, tolerate } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "../adapter.ts";
 import {
+  type CallOptions,
   callApi,
   type HttpRequest,
   MOST_PAGES,
+  memoized,
   RETRY,
   rateLimited,
-  remembered,
-  type Surroundings,
-  strangeAnswer,
+  unexpectedAnswer,
   urlPath,
   waitFor,
-} from "./api.ts";
-import type { Pull } from "./forge.ts";
+} from "../api.ts";
+import type { Pull } from "../forge.ts";
 import { ghTransport } from "./gh.ts";
-import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } from "./github-listing.ts";
+import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } from "./listing.ts";
 
 /** GitHub allows 80 new comments a minute, and asks for a second between writes. */
 const BETWEEN_WRITES = 1000;
@@ -56,14 +57,14 @@ function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
   };
 }
 
-export function githubAdapter(host: string, repository: string, surroundings: Surroundings): Adapter {
-  const transport = ghTransport(host, surroundings);
+export function githubAdapter(host: string, repository: string, options: CallOptions): Adapter {
+  const transport = ghTransport(host, options);
   const site = `https://${host}`;
   const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
 
   let hasWritten = false;
   async function write<S extends v.GenericSchema>(doing: string, call: HttpRequest, schema: S) {
-    if (hasWritten) await waitFor(surroundings, BETWEEN_WRITES);
+    if (hasWritten) await waitFor(options, BETWEEN_WRITES);
     hasWritten = true;
     return (await callApi(transport, doing, { method: "POST", ...call }, schema)).data;
   }
@@ -82,7 +83,7 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
       items.push(...data);
       if (!headers.get("link")?.includes('rel="next"')) return items;
     }
-    throw strangeAnswer(host, "a list that does not end");
+    throw unexpectedAnswer(host, "a list that does not end");
   }
 
   async function everyNode<S extends v.GenericSchema>(
@@ -116,14 +117,16 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
       if (!found.pageInfo.hasNextPage) return nodes;
       after = found.pageInfo.endCursor;
     }
-    throw strangeAnswer(host, "a list that does not end");
+    throw unexpectedAnswer(host, "a list that does not end");
   }
 
-  const reviewersOf = remembered((name: string, number: number) =>
+  const reviewersOf = memoized((name: string, number: number) =>
     everyNode(name, number, "reviews", "author { login } authorCanPushToRepository", Reviewer),
   );
-  /** Repositories that tell people's permissions only to someone who can push, which this login cannot. */
-  const reticent = new Set<string>();
+  /**
+   * The repositories that have refused to tell somebody's permission. GitHub tells that only to a login that can push.
+   */
+  const permissionsHidden = new Set<string>();
 
   return {
     type: "github",
@@ -171,14 +174,14 @@ export function githubAdapter(host: string, repository: string, surroundings: Su
     // `author_association` is no guide: a MEMBER or COLLABORATOR may be able only to read.
     async access({ repository: name, number }, login) {
       if (login === ownerOf(name)) return "write";
-      if (!reticent.has(name)) {
+      if (!permissionsHidden.has(name)) {
         const call = { path: `repos/${name}/collaborators/${encodeURIComponent(login)}/permission` };
         const permission = await callApi(transport, "read a permission", call, v.object({ permission: v.string() }))
           .then(({ data }) => data.permission)
           .catch((error) => tolerate("forge-not-found")(error) ?? "none")
           .catch(tolerate("forge-permission"));
         if (permission) return permission === "admin" || permission === "write" ? "write" : "none";
-        reticent.add(name);
+        permissionsHidden.add(name);
       }
       const review = (await reviewersOf(name, number)).find(({ author }) => author === login);
       if (!review) return "unknown";

@@ -1,9 +1,9 @@
 // Who can push to a repository on Gitea. Only its administrators may ask outright; anybody else has to work it out.
 
 import * as v from "valibot";
-import { tolerate } from "../base/errors.ts";
-import { type Adapter, ownerOf } from "./adapter.ts";
-import { callApi, remembered, type Transport } from "./api.ts";
+import { tolerate } from "../../base/errors.ts";
+import { type Adapter, ownerOf } from "../adapter.ts";
+import { callApi, memoized, type Transport } from "../api.ts";
 
 const WRITING = new Set(["write", "admin", "owner"]);
 const User = v.object({ login: v.string() });
@@ -14,14 +14,14 @@ const Team = v.object({
 });
 
 export function giteaAccess(transport: Transport): Adapter["access"] {
-  /** Undefined when this login may not know, or there is no such thing. */
+  /** Undefined if this login is not allowed to read `path`, or it does not exist. */
   async function read<S extends v.GenericSchema>(path: string, schema: S) {
     const answer = callApi(transport, "read a permission", { path }, schema);
     return (await answer.catch(tolerate("forge-permission", "forge-not-found")))?.data;
   }
 
-  const assigneesOf = remembered((name: string) => read(`repos/${name}/assignees`, v.array(User)));
-  const teamsOf = remembered((name: string) =>
+  const assigneesOf = memoized((name: string) => read(`repos/${name}/assignees`, v.array(User)));
+  const teamsOf = memoized((name: string) =>
     // Gitea answers 405 for a repository that no organization owns.
     read(`repos/${name}/teams`, v.array(Team)).catch((error) => tolerate("forge-refused")(error) ?? []),
   );
@@ -29,20 +29,20 @@ export function giteaAccess(transport: Transport): Adapter["access"] {
   return async ({ repository: name }, login) => {
     if (login === ownerOf(name)) return "write";
     const user = encodeURIComponent(login);
-    const told = await read(`repos/${name}/collaborators/${user}/permission`, v.object({ permission: v.string() }));
+    const reported = await read(`repos/${name}/collaborators/${user}/permission`, v.object({ permission: v.string() }));
     // Even that answer can be too low: it leaves out a right that a team has for code alone.
-    if (told && WRITING.has(told.permission)) return "write";
+    if (reported && WRITING.has(reported.permission)) return "write";
 
     // Those who can be assigned are those who can push, and the members of teams that can at least read.
     const assignees = await assigneesOf(name);
     if (assignees && !assignees.some((assignee) => assignee.login === login)) return "none";
     const teams = await teamsOf(name);
-    if (!assignees || !teams) return told ? "none" : "unknown";
+    if (!assignees || !teams) return reported ? "none" : "unknown";
     const writing = teams.filter((team) => WRITING.has(team.units_map["repo.code"] ?? team.permission));
-    if (!told && writing.length === teams.length) return "write";
+    if (!reported && writing.length === teams.length) return "write";
     // A team shows its members only to its members.
     for (const { id } of writing) if (await read(`teams/${id}/members/${user}`, User)) return "write";
-    if (told) return "none";
+    if (reported) return "none";
     const standing = await read(`users/${user}/orgs/${ownerOf(name)}/permissions`, v.object({ is_owner: v.boolean() }));
     return standing?.is_owner ? "write" : "unknown";
   };
