@@ -1,9 +1,10 @@
 import { Command, Option } from "clipanion";
 import type { CommentReply } from "../pr/answers.ts";
-import { pr, prPull, prReply, prStatus } from "../pr/json.ts";
-import type { Outbox } from "../pr/reply.ts";
+import { publish } from "../pr/publish.ts";
+import { pullComments } from "../pr/pull.ts";
+import { type Outbox, postReplies } from "../pr/reply.ts";
 import { needsYes, reviewReplies } from "../pr/reply-review.ts";
-import { pullStatusHint, pullStatusText } from "../pr/status-text.ts";
+import { pullStatus } from "../pr/status.ts";
 import {
   intakeHint,
   intakeText,
@@ -12,6 +13,8 @@ import {
   outcomeText,
   publishedHint,
   publishedText,
+  pullStatusHint,
+  pullStatusText,
 } from "../pr/text.ts";
 import { canAsk, confirmIfInteractive } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
@@ -45,7 +48,7 @@ export class PrCommand extends ForgeCommand {
   protected async run(): Promise<void> {
     const { remote, repo, base, dryRun, draft, anew } = this;
     const confirm = this.yes || this.json ? undefined : confirmIfInteractive(this.context);
-    const { json, published } = await this.call(pr, { remote, repo, base, dryRun, draft, anew, confirm });
+    const { json, published } = await this.call(publish, { remote, repo, base, dryRun, draft, anew, confirm });
     this.report(json, publishedText(published, dryRun));
     this.hint(publishedHint(published, dryRun));
   }
@@ -70,7 +73,7 @@ export class PrPullCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, repo, dryRun, admit } = this;
-    const { json, intake } = await this.call(prPull, { remote, repo, dryRun, admit });
+    const { json, intake } = await this.call(pullComments, { remote, repo, dryRun, admit });
     this.report(json, intakeText(json));
     this.hint(intakeHint(intake, dryRun));
   }
@@ -95,7 +98,7 @@ export class PrReplyCommand extends ForgeCommand {
 
   protected async run(): Promise<void> {
     const { remote, repo, dryRun } = this;
-    const { json, outbox } = await this.call(prReply, {
+    const { json, outbox } = await this.call(postReplies, {
       remote,
       repo,
       dryRun,
@@ -125,7 +128,7 @@ export class PrStatusCommand extends ForgeCommand {
   });
 
   protected async run(): Promise<void> {
-    const { json, status } = await this.call(prStatus, { remote: this.remote, repo: this.repo });
+    const { json, status } = await this.call(pullStatus, { remote: this.remote, repo: this.repo });
     this.report(json, pullStatusText(status));
     this.hint(pullStatusHint(status));
   }

@@ -3,15 +3,22 @@ import type { Feedback, Forge, Reply } from "../forge/forge.ts";
 import { postedReply } from "../forge/markers.ts";
 import { seatTitle, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
-import type { PulledFinding, ReviewPoint } from "./survey.ts";
-import { outgoingLine, outgoingQuote } from "./words.ts";
+import type { PulledFinding, TrackedComment } from "./comments.ts";
+import { outgoingLine, outgoingQuote } from "./outgoing.ts";
 
 const LONGEST_ANSWER = 6000;
 
-/** Where a comment is on its way to an answer. `settled` needs none: it is resolved or deleted. */
+/**
+ * How far a comment is on its way to an answer.
+ * - `unpulled`: it is new or has changed, and waits for `bf pr pull`.
+ * - `open`: it waits for the lead.
+ * - `ready`: it has an answer or a waiver, which waits for `bf pr reply`.
+ * - `posted`: that answer is on the forge.
+ * - `settled`: it is resolved or deleted, and needs no answer.
+ */
 export type CommentProgress = "settled" | "unpulled" | "open" | "ready" | "posted";
 
-export function commentProgressOf({ comment, finding, update }: ReviewPoint, feedback: Feedback): CommentProgress {
+export function commentProgressOf({ comment, finding, update }: TrackedComment, feedback: Feedback): CommentProgress {
   if (!comment || comment.resolved) return "settled";
   // An answer to words that have since been changed is not posted under the new ones.
   if (!finding || update?.change === "edited") return "unpulled";
@@ -30,7 +37,9 @@ export interface CommentReply extends Reply {
 
 /** Words that the user has put in place of an answer's. */
 export interface Rewording {
-  /** The entry whose words they replace. A later answer is not replaced. */
+  /**
+   * The id of the entry whose answer was reworded. If the lead answers again later, the rewording no longer applies.
+   */
   of: string;
   by: string;
   words: string;

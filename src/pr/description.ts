@@ -1,12 +1,18 @@
-// The description of a pull request, for a reviewer who has five minutes and no `bf`.
+// The description of a pull request, for a reviewer who has five minutes and no `bf`. All its wording is here: to add a
+// section, add a row to `lists` in `renderDescription`.
 
 import { listOf, oneLine, plural } from "../base/text.ts";
+import type { Forge, Pull } from "../forge/forge.ts";
+import { withBlock } from "../forge/markers.ts";
 import { outlineOf } from "../plan/read.ts";
+import { commitWith } from "../session/commits.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { planTextOf } from "../session/view.ts";
 import { changesInWords } from "../transcript/amendments.ts";
 import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
-import { DECISIONS_FILE, type Entry, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { lastWordOn } from "../transcript/finding.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import { departuresOf } from "../transcript/precedent.ts";
@@ -23,8 +29,10 @@ import {
   standingDecisions,
   standingRulings,
 } from "../transcript/standing.ts";
-import type { Amending } from "./amendment.ts";
-import { outgoingLine, outgoingQuote } from "./words.ts";
+import { type Amending, amendingIn } from "./amendment.ts";
+import { belongsToPull } from "./comments.ts";
+import { outgoingLine, outgoingQuote } from "./outgoing.ts";
+import { pullTitleOf } from "./title.ts";
 
 export interface DescriptionInput {
   session: Session;
@@ -34,13 +42,53 @@ export interface DescriptionInput {
   link(text: string, file: string): string;
   /** The plan at a commit. It outlives the branch. */
   permalink?: string;
-  /** Whether the request has this comment on its own page. */
-  shows(comment: Entry<"comment">): boolean;
+  /** Whether the comment was made on this very request. A reviewer sees it there, so it is not listed again. */
+  isOnPage(comment: Entry<"comment">): boolean;
 }
 
-/** How many items a list may have: the first of these with which the description fits. */
+/** How many items each list may have. If the description is too long with 12, it is tried with 6, and so on. */
 const LIST_LENGTHS = [12, 6, 3, 1, 0] as const;
 const MOST_REPORTS = 3;
+/** The longest description, in characters, for a remote that has no forge to give its own limit. */
+const USUAL_ROOM = 65_000;
+
+/**
+ * The title and text for the session's request. `branch` is its name on the remote, and `pull` the request if it
+ * exists. `description` is bf's part. `body` is the whole text, with whatever people have written around that part.
+ */
+export async function titleAndBodyOf(
+  journal: Journal,
+  branch: string,
+  forge: Forge | undefined,
+  pull: Pull | undefined,
+) {
+  const { session, snapshot, name } = journal;
+  const plan = planTextOf(snapshot, session) ?? "";
+  const pathOf = (file: string) => `${sessionFolder(name)}/${file}`;
+  const link = (text: string, file: string) =>
+    forge ? `[${text}](${forge.fileUrl({ branch }, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
+  const commit = snapshot.plan?.trim() && (await commitWith(journal, PLAN_FILE));
+  const permalink = commit ? forge?.fileUrl({ commit }, pathOf(PLAN_FILE)) : undefined;
+  const around = pull?.body ?? "";
+  const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
+  const amending = await amendingIn(journal, plan);
+  const description = renderDescription(
+    {
+      session,
+      amending,
+      plan,
+      link,
+      permalink,
+      isOnPage: (comment) => !!pull && belongsToPull(pull, comment),
+    },
+    room,
+  );
+  return {
+    title: pullTitleOf(session, plan, pull?.title, amending),
+    body: withBlock(around, description),
+    description,
+  };
+}
 
 /** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
 export function renderDescription(subject: DescriptionInput, room: number): string {
@@ -56,7 +104,7 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
     `Models wrote this plan, and Botference rendered this summary from their record. To review it, comment on the ` +
     `lines of \`${PLAN_FILE}\` in the diff, or suggest a change. The other files are generated.`;
 
-  const { rulings, decisions, dissent, questions, findings } = pointsOf(subject);
+  const { rulings, decisions, dissent, questions, findings } = itemsToList(subject);
   const lists = [
     list("Conflicts", session.conflicts, (choices) =>
       item(conflictOf(choices), choices.map((each) => `${each.label}: ${oneLine(choiceText(each), 150)}`).join("; ")),
@@ -96,8 +144,8 @@ function amendmentPart(session: Session, { reports, branch, before, tasks }: Ame
     .join("\n\n");
 }
 
-/** An amendment leaves out what was settled in an earlier request. */
-function pointsOf({ session, shows, amending }: DescriptionInput) {
+/** What the lists are made from. An amendment's request leaves out what an earlier request has merged. */
+function itemsToList({ session, isOnPage, amending }: DescriptionInput) {
   const isNew = ({ entry }: { entry: Entry }) => amending?.isNew(entry) ?? true;
   const dissent = dissentOf(session).filter(isNew);
   const disputed = new Set(dissent.map(({ finding }) => finding));
@@ -107,7 +155,7 @@ function pointsOf({ session, shows, amending }: DescriptionInput) {
     dissent,
     findings: openFindings(session)
       .filter((finding) => !disputed.has(finding))
-      .filter(({ raised }) => raised.kind !== "comment" || !shows(raised)),
+      .filter(({ raised }) => raised.kind !== "comment" || !isOnPage(raised)),
     questions: openQuestions(session),
   };
 }

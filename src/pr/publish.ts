@@ -3,25 +3,18 @@
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
-import type { Forge, Pull } from "../forge/forge.ts";
-import { withBlock } from "../forge/markers.ts";
+import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
 import { Link } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
-import { commitWith } from "../session/commits.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { planTextOf } from "../session/view.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
-import { PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
-import { amendingIn } from "./amendment.ts";
-import { renderDescription } from "./description.ts";
-import { forgeFor, keepChosenRepo, searchFor } from "./request.ts";
+import { titleAndBodyOf } from "./description.ts";
+import { forgeFor, keepChosenRepo, pullJson, safeToRepeat, searchFor } from "./request.ts";
 import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
-import { isOn } from "./survey.ts";
 import { type PullTarget, targetOf } from "./target.ts";
-import { pullTitleOf } from "./title.ts";
 
 export interface Published {
   branch: string;
@@ -38,23 +31,30 @@ export interface Published {
   noForge?: { reason: string; hint?: string };
 }
 
-/** Used where there is no forge to ask. */
-const USUAL_ROOM = 65_000;
+interface PublishOptions extends PullOptions {
+  draft: boolean;
+  /** `--new`: open another request if the last one is closed or merged. */
+  anew: boolean;
+  base?: string;
+  /** Asks the user before the session's first push. */
+  confirm?: Confirm;
+}
 
-export async function publish(
-  context: Context,
-  options: PullOptions & { draft: boolean; anew: boolean; base?: string; confirm?: Confirm },
-): Promise<Published> {
+export const publish = safeToRepeat(async (context, options: PublishOptions) => {
+  const published = await pushAndOpen(context, options);
+  return { json: publishedJson(published, options.dryRun), published };
+});
+
+async function pushAndOpen(context: Context, options: PublishOptions): Promise<Published> {
   const { journal, remote } = await openToPush(context, options);
   const { branch } = remote;
-  const { signal } = context;
-  // Everything is asked first, so that a missing login, a closed request or a wrong target leaves the remote as it is.
-  const choice = await forgeFor(context, remote, signal);
+  // Check everything before the push, so that a missing login, a closed request or a wrong target changes nothing.
+  const choice = await forgeFor(context, remote);
   const { forge } = choice;
-  const link = new Link(context.repo, remote, signal);
+  const link = new Link(context.repo, remote, context.signal);
   const listing = await link.list();
   await refuseEmptyRemote(journal, link, listing);
-  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
+  const search = await searchFor(context, choice, journal.local, options.repo);
   const found = await forge?.findPull(branch, search);
   if (found && !options.anew) requireOpen(found);
   const open = found?.state === "open" ? found : undefined;
@@ -92,37 +92,7 @@ async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promis
   });
 }
 
-/** `branch` is the name on the remote. `body` is `description` inside whatever people have added to the request. */
-export async function titleAndBodyOf(
-  journal: Journal,
-  branch: string,
-  forge: Forge | undefined,
-  pull: Pull | undefined,
-) {
-  const { session, snapshot, name } = journal;
-  const plan = planTextOf(snapshot, session) ?? "";
-  const pathOf = (file: string) => `${sessionFolder(name)}/${file}`;
-  const link = (text: string, file: string) =>
-    forge ? `[${text}](${forge.fileUrl({ branch }, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
-  const commit = snapshot.plan?.trim() && (await commitWith(journal, PLAN_FILE));
-  const permalink = commit ? forge?.fileUrl({ commit }, pathOf(PLAN_FILE)) : undefined;
-  const around = pull?.body ?? "";
-  const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
-  const amending = await amendingIn(journal, plan);
-  const description = renderDescription(
-    {
-      session,
-      amending,
-      plan,
-      link,
-      permalink,
-      shows: (comment) => !!pull && isOn(pull, comment),
-    },
-    room,
-  );
-  return {
-    title: pullTitleOf(session, plan, pull?.title, amending),
-    body: withBlock(around, description),
-    description,
-  };
+/** What `bf pr --json` prints. Its fields are a promise; see docs/scripting.md. */
+function publishedJson({ noForge, pull, ...rest }: Published, dryRun: boolean) {
+  return { dryRun, ...rest, pull: pull ? pullJson(pull) : null };
 }

@@ -2,19 +2,19 @@
 
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, Review } from "../forge/forge.ts";
-import type { Context } from "../session/context.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { findRequest, forgeFor, keepAdmitted, readRequest, searchFor } from "./request.ts";
+import type { CommentUpdate, Stranger } from "./comments.ts";
+import { findRequest, forgeFor, keepAdmitted, pullJson, readRequest, safeToRepeat, searchFor } from "./request.ts";
 import { lockedUnlessDryRun, type PullOptions } from "./run.ts";
-import type { Stranger, Update } from "./survey.ts";
 
+/** What one `bf pr pull` brought in, or in a dry run would have. */
 export interface Intake {
   pull: Pull;
   session: Session;
-  updates: Update[];
+  updates: CommentUpdate[];
   strangers: Stranger[];
   /** Each person's verdict now. */
   verdicts: Review[];
@@ -22,22 +22,22 @@ export interface Intake {
   planChanged: boolean;
 }
 
-export async function pullComments(context: Context, options: PullOptions & { admit: string[] }): Promise<Intake> {
+export const pullComments = safeToRepeat(async (context, options: PullOptions & { admit: string[] }) => {
   const journal = await openJournal(context);
   const remote = await remoteOf(journal, options.remote);
-  const { signal } = context;
-  const choice = await forgeFor(context, remote, signal);
-  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
+  const choice = await forgeFor(context, remote);
+  const search = await searchFor(context, choice, journal.local, options.repo);
   const request = await findRequest(choice, remote.branch, search);
   requireOpen(request.pull);
 
-  return lockedUnlessDryRun(journal, options, async () => {
+  const intake = await lockedUnlessDryRun(journal, options, async (): Promise<Intake> => {
     const before = journal.session.plan?.body;
-    // Commits first: a comment that another clone has pulled must not be newer than the list, or it looks deleted.
+    // Fetch commits before listing comments. The other way round, a comment that was made and pulled on another clone
+    // in between would be in the log and not in the list, and would look deleted.
     if (!options.dryRun) await pullSession(journal, remote);
     const reading = await readRequest(request, journal.local, options.admit);
-    const { points, strangers } = await reading.survey(journal.session);
-    const updates = points.flatMap(({ update }) => update ?? []);
+    const { tracked, strangers } = await reading.compareWith(journal.session);
+    const updates = tracked.flatMap(({ update }) => update ?? []);
     if (!options.dryRun) {
       if (options.admit.length > 0) keepAdmitted(journal.local, reading);
       for (const { id, content } of updates) {
@@ -49,4 +49,21 @@ export async function pullComments(context: Context, options: PullOptions & { ad
     const verdicts = reading.feedback.reviews.filter(({ standing }) => standing);
     return { pull: request.pull, session, updates, strangers, verdicts, planChanged: session.plan?.body !== before };
   });
+  return { json: intakeJson(intake, options.dryRun), intake };
+});
+
+/** What `bf pr pull --json` prints. Its fields are a promise; see docs/scripting.md. */
+export function intakeJson(intake: Intake, dryRun: boolean) {
+  const { pull, updates, strangers, verdicts, planChanged } = intake;
+  const comments = updates.map((update) => {
+    const { source, login, url, path = null, line = null, body, blocking = false, resolved = false } = update.content;
+    const finding = labelOf(intake, update) ?? null;
+    return { change: update.change, finding, source, login, url, path, line, body, blocking, resolved };
+  });
+  const given = verdicts.map(({ login, state, access }) => ({ login, state, access }));
+  return { dryRun, pull: pullJson(pull), comments, strangers, verdicts: given, planChanged };
+}
+
+function labelOf({ session }: Intake, { content }: CommentUpdate): string | undefined {
+  return session.findings.find(({ raised }) => raised.kind === "comment" && raised.source === content.source)?.label;
 }

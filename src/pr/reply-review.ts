@@ -44,7 +44,7 @@ async function review(terminal: Asker, repo: Repo, outbox: Outbox, answer: Comme
     if (/^(y|yes|p|post)$/i.test(typed)) return [answer];
     if (/^(|n|no|s|skip)$/i.test(typed)) return [];
     if (!/^(e|edit)$/i.test(typed)) continue;
-    const words = await edited(terminal, repo, answer.words);
+    const words = await editInEditor(terminal, repo, answer.words);
     // A model's words that were only looked at must not be posted as the author's.
     const changed = words !== "" && words !== answer.words.trim();
     if (!changed) terminal.screen.note("The reply is as it was.");
@@ -52,7 +52,7 @@ async function review(terminal: Asker, repo: Repo, outbox: Outbox, answer: Comme
   }
 }
 
-async function edited({ screen }: Asker, repo: Repo, words: string): Promise<string> {
+async function editInEditor({ screen }: Asker, repo: Repo, words: string): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), "bf-reply-"));
   const path = join(folder, "reply.md");
   writeFileSync(path, `${words.trim()}\n`);

@@ -17,12 +17,15 @@ import {
   type Rewording,
   replyTo,
 } from "./answers.ts";
-import { titleAndBodyOf } from "./publish.ts";
-import { findRequest, forgeFor, readRequest, searchFor } from "./request.ts";
+import type { PulledFinding } from "./comments.ts";
+import { titleAndBodyOf } from "./description.ts";
+import { findRequest, forgeFor, pullJson, readRequest, safeToRepeat, searchFor } from "./request.ts";
 import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
-import type { PulledFinding } from "./survey.ts";
 
-/** Kept on this clone, so that an edit outlives a failure to post it. */
+/**
+ * A key of the session's local state. The user's edits of replies are kept there, so that a failed post does not lose
+ * them.
+ */
 const REWORDINGS = "reworded-replies";
 
 export interface Outcome {
@@ -41,19 +44,38 @@ export interface Outbox {
   unpulled: number;
   /** Puts the user's words in place of an answer's, marked as theirs, and returns it as it now reads. */
   reword(answer: CommentReply, words: string): Promise<CommentReply>;
-  /** Pushes, posts the `chosen` answers, and refreshes the description. It reports each reply as it is settled, since the next may fail. */
+  /** Pushes, posts the `chosen` answers, and refreshes the description. `onOutcome` is told of each reply at once. */
   post(onOutcome: (outcome: Outcome) => void, chosen: CommentReply[]): Promise<void>;
 }
 
-export async function prepareReplies(context: Context, options: PullOptions): Promise<Outbox> {
+interface ReplyOptions extends PullOptions {
+  /** Is shown what would be posted. It returns the replies to post, or throws to stop. */
+  approve(outbox: Outbox): Promise<CommentReply[]>;
+  /** Is told of each reply as soon as it is posted, since the next one may fail. */
+  onOutcome?(outcome: Outcome): void;
+}
+
+export const postReplies = safeToRepeat(async (context, { approve, onOutcome, ...options }: ReplyOptions) => {
+  const outbox = await prepareReplies(context, options);
+  const chosen = await approve(outbox);
+  const outcomes: Outcome[] = [];
+  if (!options.dryRun) {
+    await outbox.post((outcome) => {
+      outcomes.push(outcome);
+      onOutcome?.(outcome);
+    }, chosen);
+  }
+  return { json: outboxJson(outbox, outcomes, options.dryRun), outbox };
+});
+
+async function prepareReplies(context: Context, options: PullOptions): Promise<Outbox> {
   const { journal, remote } = await openToPush(context, options);
   const { branch } = remote;
-  const { signal } = context;
-  const choice = await forgeFor(context, remote, signal);
-  const search = await searchFor(context, choice, { local: journal.local, repo: options.repo, signal });
+  const choice = await forgeFor(context, remote);
+  const search = await searchFor(context, choice, journal.local, options.repo);
   const { forge, pull } = await findRequest(choice, branch, search);
   requireOpen(pull);
-  const { feedback, survey } = await readRequest({ forge, pull }, journal.local);
+  const { feedback, compareWith } = await readRequest({ forge, pull }, journal.local);
 
   const rewordings = journal.local.read<Record<string, Rewording>>(REWORDINGS) ?? {};
 
@@ -66,8 +88,8 @@ export async function prepareReplies(context: Context, options: PullOptions): Pr
   }
 
   return lockedUnlessDryRun(journal, options, async () => {
-    const { points } = await survey(journal.session);
-    const at = (progress: CommentProgress) => points.filter((point) => commentProgressOf(point, feedback) === progress);
+    const { tracked } = await compareWith(journal.session);
+    const at = (progress: CommentProgress) => tracked.filter((each) => commentProgressOf(each, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     return {
       pull,
@@ -85,7 +107,8 @@ export async function prepareReplies(context: Context, options: PullOptions): Pr
       post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
           await pushSession(journal, remote);
-          // The words are those that the user was shown. Only the links follow the commits as they were pushed.
+          // The push may have rewritten commits, so make the replies again for their links. The words stay as the user
+          // saw them.
           const answers = await answersTo(chosen.map(({ finding }) => finding));
           let next = 0;
           for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
@@ -100,13 +123,26 @@ export async function prepareReplies(context: Context, options: PullOptions): Pr
   });
 }
 
-/** One revision answers many comments, so each is looked up once. */
+/**
+ * Returns a function that finds the commit that added an entry. It caches, since one revision answers many comments.
+ */
 function commitFinder(journal: Journal): (entry: Entry) => Promise<string> {
   const found = new Map<string, string>();
   return async (entry) => {
     const commit = found.get(entry.id) ?? (await commitWith(journal, entryPath(entry), "--diff-filter=A"));
     found.set(entry.id, commit);
-    // A file that somebody has moved is still somewhere in the tip.
+    // If somebody has moved the entry's file, no commit adds that path. Link to the branch's tip instead.
     return commit || journal.snapshot.commit;
   };
+}
+
+/** What `bf pr reply --json` prints. Its fields are a promise; see docs/scripting.md. */
+function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
+  const replies = answers.map((unposted) => {
+    const outcome = outcomes.find(({ answer }) => answer.source === unposted.source);
+    const { finding, source, action, text, edited } = outcome?.answer ?? unposted;
+    const { status = "not-posted", url = null } = outcome ?? {};
+    return { finding: finding.label, source, login: finding.raised.login, action, text, edited, status, url };
+  });
+  return { dryRun, pull: pullJson(pull), outgoing, replies, open, unpulled };
 }

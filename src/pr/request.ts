@@ -1,6 +1,6 @@
 // Finding a session's pull request, and reading what people have said on it.
 
-import { BfError, usageError } from "../base/errors.ts";
+import { BfError, interruption, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
@@ -9,9 +9,12 @@ import type { LocalState } from "../git/local.ts";
 import { type Remote, remoteSettings } from "../git/route.ts";
 import type { Context } from "../session/context.ts";
 import type { Session } from "../transcript/session.ts";
-import { type CommentSurvey, surveyComments } from "./survey.ts";
+import { type CommentComparison, compareComments } from "./comments.ts";
 
-/** Whose words a model may read on this machine is this machine's choice, so it is not in the log. */
+/**
+ * Keys of the session's local state. `--admit` lets a stranger's comments reach a model on this machine, so that choice
+ * must not travel to other clones in the log.
+ */
 const ADMITTED = "admitted";
 const CHOSEN_REPO = "pull-repository";
 /** As gh takes it: `owner/name`, with or without a host or the rest of a web address. */
@@ -22,11 +25,25 @@ export interface ForgeRequest {
   pull: Pull;
 }
 
-/** By the remote's URL as it is written, else as `insteadOf` rewrites it: it may be an alias such as `gh:owner/name`. */
+/** Wraps a `bf pr` command, so that after a Ctrl-C its error says that running it again is safe. */
+export function safeToRepeat<Input, Result>(command: (context: Context, input: Input) => Promise<Result>) {
+  return async (context: Context, input: Input): Promise<Result> => {
+    try {
+      return await command(context, input);
+    } catch (error) {
+      if (!context.signal.aborted || error !== context.signal.reason) throw error;
+      throw interruption("Interrupted.", "Run the command again: it adds and posts nothing twice.");
+    }
+  };
+}
+
+/**
+ * The forge of a remote. Its URL is tried as written, and then as git's `insteadOf` rewrites it, since it may be an
+ * alias such as `gh:owner/name`.
+ */
 export async function forgeFor(
-  { repo, config }: Context,
+  { repo, config, signal }: Context,
   remote: Pick<Remote, "url" | "address">,
-  signal: AbortSignal,
 ): Promise<ForgeChoice> {
   const choose = (url: string) => chooseForge({ url, forges: config.forges, env: repo.env, signal });
   const written = await choose(remote.url);
@@ -36,11 +53,15 @@ export async function forgeFor(
   return rewritten.forge ? rewritten : written;
 }
 
-/** Where to look for the request: on the repository that `--repo` names or last named, else on that of `gh repo set-default`. */
+/**
+ * Where to look for the request. `repo` is the value of `--repo`. Without it, this is the repository that `--repo` last
+ * named in this session, or else that of `gh repo set-default`.
+ */
 export async function searchFor(
   context: Context,
   { forge }: ForgeChoice,
-  { local, repo, signal }: { local: LocalState; repo?: string; signal: AbortSignal },
+  local: LocalState,
+  repo: string | undefined,
 ): Promise<PullSearch> {
   if (repo !== undefined) {
     const [, host, into] = REPOSITORY.exec(repo) ?? [];
@@ -50,21 +71,25 @@ export async function searchFor(
   }
   const kept = local.read<unknown>(CHOSEN_REPO);
   if (typeof kept === "string") return { into: kept };
-  return { into: forge && (await ghDefault(context, forge, signal)) };
+  return { into: forge && (await ghDefault(context, forge)) };
 }
 
+/** Remembers the repository for later commands, if `--repo` named it. */
 export function keepChosenRepo(local: LocalState, { into, only }: PullSearch): void {
   if (only) local.write(CHOSEN_REPO, into);
 }
 
-/** gh keeps its default in git's config, beside a remote: `base` for that remote's own repository, or else a name. */
-async function ghDefault(context: Context, { host }: Forge, signal: AbortSignal): Promise<string | undefined> {
+/**
+ * The repository that `gh repo set-default` chose. gh stores it in git's config as `remote.<name>.gh-resolved`, whose
+ * value is `base` for that remote's own repository, or else `owner/name`.
+ */
+async function ghDefault(context: Context, { host }: Forge): Promise<string | undefined> {
   const settings = await remoteSettings(context.repo);
   for (const [key, values] of settings) {
     const name = /^remote\.(.+)\.gh-resolved$/.exec(key)?.[1];
     const url = settings.get(`remote.${name}.url`)?.[0];
     if (name === undefined || url === undefined) continue;
-    const { forge } = await forgeFor(context, { url, address: name }, signal);
+    const { forge } = await forgeFor(context, { url, address: name });
     if (forge?.host !== host) continue;
     const value = values.at(-1) ?? "";
     return value === "base" ? (await forge.repository()).name : REPOSITORY.exec(value)?.[2];
@@ -89,10 +114,10 @@ export async function findRequest(choice: ForgeChoice, branch: string, search?: 
 
 export interface RequestReading {
   feedback: Feedback;
-  /** In lower case. The user's own comments count without it. */
+  /** The logins that `--admit` has let in, in lower case. The user's own comments count without being here. */
   admitted: Set<string>;
-  /** Against the log as it is by then. */
-  survey(session: Session): Promise<CommentSurvey>;
+  /** Takes the session as an argument, since the caller may first have to wait for its lock. */
+  compareWith(session: Session): Promise<CommentComparison>;
 }
 
 /** `admit` names more people whose comments count. `keepAdmitted` makes that last. */
@@ -103,7 +128,8 @@ export async function readRequest(
 ): Promise<RequestReading> {
   const feedback = await forge.feedback(pull);
   const logins = [...new Set(feedback.comments.map(({ login }) => login))];
-  // A bot answers to either of its logins, and a shell may not let `[bot]` through unquoted. A person's name comes first.
+  // `--admit` takes a bot's login with or without `[bot]`, which a shell may not let through unquoted, or its alias. If
+  // a person has exactly that login, the person is meant.
   const loginFor = (name: string) => {
     const called = (known: string | undefined) => known?.toLowerCase() === name;
     const bot = feedback.comments.find(({ login, alias }) => called(alias) || called(login.replace(/\[bot\]$/, "")));
@@ -120,9 +146,14 @@ export async function readRequest(
   const admitted = new Set([...(Array.isArray(kept) ? kept.map(String) : []), ...named]);
   const me = await forge.whoAmI();
   const trusted = new Set([...admitted, ...(me ? [me.toLowerCase()] : [])]);
-  return { feedback, admitted, survey: (session) => surveyComments(session, pull, feedback.comments, trusted) };
+  return { feedback, admitted, compareWith: (session) => compareComments(session, pull, feedback.comments, trusted) };
 }
 
 export function keepAdmitted(local: LocalState, { admitted }: RequestReading): void {
   local.write(ADMITTED, [...admitted]);
+}
+
+/** The `pull` field of every `bf pr` document. */
+export function pullJson({ repository, number, url, state, draft, title }: Pull) {
+  return { repository, number, url, state, draft, title };
 }

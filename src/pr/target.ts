@@ -14,7 +14,7 @@ export interface PullTarget {
   base: string;
 }
 
-interface Circumstances {
+interface TargetFacts {
   link: Link;
   listing: RemoteRefs;
   forge?: Forge;
@@ -27,18 +27,18 @@ interface Circumstances {
 }
 
 /** An open request stays where it is. A new one goes to the chosen repository, else to a fork's parent. */
-export async function targetOf(journal: Journal, given: Circumstances): Promise<PullTarget> {
+export async function targetOf(journal: Journal, given: TargetFacts): Promise<PullTarget> {
   const { link, listing, forge, open, into } = given;
   if (open && (given.base ?? open.base) === open.base) return { repository: open.repository, base: open.base };
   const own = await forge?.repository();
   const chosen = open?.repository ?? into;
-  const home = chosen === undefined ? (own?.parent ?? own) : await forge?.repository(chosen);
-  const isOwn = home?.name === own?.name;
-  const place = home?.name ?? link.name;
-  const fallback = home?.defaultBranch ?? listing.main;
+  const destination = chosen === undefined ? (own?.parent ?? own) : await forge?.repository(chosen);
+  const isOwnRepository = destination?.name === own?.name;
+  const place = destination?.name ?? link.name;
+  const fallback = destination?.defaultBranch ?? listing.main;
   const has = async (branch: string) => {
     if (!isBranchName(branch)) return false;
-    if (isOwn || !forge) return listing.branches.has(branch);
+    if (isOwnRepository || !forge) return listing.branches.has(branch);
     return branch === fallback || forge.hasBranch(place, branch);
   };
 
@@ -46,9 +46,9 @@ export async function targetOf(journal: Journal, given: Circumstances): Promise<
     const message = `${place} has no branch ${JSON.stringify(oneLine(given.base, 80))}.`;
     throw usageError("unknown-base", message, "Name one that it has, or push that one first. Nothing was pushed.");
   }
-  const planned = given.base ?? (await plannedAgainst(journal));
+  const planned = given.base ?? (await plannedBase(journal));
   const base = planned !== undefined && (await has(planned)) ? planned : fallback;
-  if (base === undefined || (isOwn && (base === link.branch || !listing.branches.has(base)))) {
+  if (base === undefined || (isOwnRepository && (base === link.branch || !listing.branches.has(base)))) {
     throw new BfError("no-base", `${place} has no branch that ${link.branch} could be merged into.`, {
       hint: "Push your main branch and make it the default, or name another with `--base`. Nothing was pushed.",
     });
@@ -56,12 +56,15 @@ export async function targetOf(journal: Journal, given: Circumstances): Promise<
   if (planned !== undefined && planned !== base) {
     notify(journal.context, `This was planned against ${oneLine(planned, 80)}, which ${place} does not have.`);
   }
-  if (isOwn && base !== journal.session.base) await warnOfPassengers(journal, given, base);
-  return { repository: home?.name ?? null, base };
+  if (isOwnRepository && base !== journal.session.base) await warnOfExtraCommits(journal, given, base);
+  return { repository: destination?.name ?? null, base };
 }
 
-/** A session from a release that noted no base belongs to the default branch, unless it began on work that that lacks. */
-async function plannedAgainst({ session, branch, context }: Journal): Promise<string | undefined> {
+/**
+ * The branch that the session was planned against. An old session may not record it. Then it is the nearest branch that
+ * has the commit the session began on, and undefined if that is the default branch.
+ */
+async function plannedBase({ session, branch, context }: Journal): Promise<string | undefined> {
   if (session.base !== undefined) return session.base;
   const start = await branch.baseCommit();
   const line = start === undefined ? undefined : await nearestLine(context.repo, start, context.config.branchPrefix);
@@ -69,8 +72,8 @@ async function plannedAgainst({ session, branch, context }: Journal): Promise<st
   return line?.isDefault ? undefined : line?.branch;
 }
 
-/** Merging the request would also merge the commits that the session began on. */
-async function warnOfPassengers(journal: Journal, { link, listing }: Circumstances, base: string): Promise<void> {
+/** Warns if the session began on commits that `base` lacks, since merging the request would merge those too. */
+async function warnOfExtraCommits(journal: Journal, { link, listing }: TargetFacts, base: string): Promise<void> {
   const start = await journal.branch.baseCommit();
   if (start === undefined || !(await link.fetch(listing, [base]))) return;
   const { length } = await commitsBeyond(link.repo, start, [listing.branches.get(base) ?? start]);

@@ -1,21 +1,21 @@
 // What the `bf pr` commands say to a person.
 
-import { bf } from "../base/hints.ts";
+import { bf, nextMoves } from "../base/hints.ts";
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
+import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
 import { columns, lines } from "../terminal/format.ts";
 import { renderMarkdown } from "../terminal/markdown.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { needsAnswer } from "../transcript/standing.ts";
 import type { CommentReply } from "./answers.ts";
-import type { prPull } from "./json.ts";
-import { nextOnPull } from "./next.ts";
+import type { Stranger } from "./comments.ts";
 import type { Published } from "./publish.ts";
-import type { Intake } from "./pull.ts";
+import type { Intake, intakeJson } from "./pull.ts";
 import type { Outbox, Outcome } from "./reply.ts";
-import type { Stranger } from "./survey.ts";
+import type { PlanReview, PullStatus, Unanswered } from "./status.ts";
 
-type IntakeJson = Awaited<ReturnType<typeof prPull>>["json"];
+type IntakeJson = ReturnType<typeof intakeJson>;
 
 function commitLines(commits: CommitLine[], target: string): string[] {
   if (commits.length === 0) return ["Nothing to push."];
@@ -24,7 +24,7 @@ function commitLines(commits: CommitLine[], target: string): string[] {
 }
 
 /** `login on implementation-plan.md:12`. */
-export function placeOf({ login, path, line }: { login: string; path?: string | null; line?: number | null }): string {
+function placeOf({ login, path, line }: { login: string; path?: string | null; line?: number | null }): string {
   const file = path ? ` on ${oneLine(path.slice(path.lastIndexOf("/") + 1), 60)}${line ? `:${line}` : ""}` : "";
   return oneLine(login, 60) + file;
 }
@@ -62,7 +62,7 @@ const WHY: Record<Stranger["why"], string> = {
   bot: "a bot",
 };
 
-export function strangerLines(strangers: Stranger[]): string[] {
+function strangerLines(strangers: Stranger[]): string[] {
   if (strangers.length === 0) return [];
   const count = strangers.reduce((sum, { comments }) => sum + comments, 0);
   return [
@@ -125,4 +125,77 @@ export function outboxHint({ open, unpulled }: Outbox, dryRun: boolean): string 
   const next = nextOnPull({ open, unpulled });
   if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
   return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
+}
+
+const WAITS: Record<Unanswered["progress"], string> = {
+  unpulled: "not pulled",
+  open: "waits for the lead",
+  ready: "answer not posted",
+};
+
+const AHEAD = {
+  local: "This clone has a newer plan than the pull request.",
+  remote: "The pull request has an edit of the plan that this clone lacks.",
+};
+
+function verdictText({ login, state, access, version, current }: PlanReview): string {
+  const who = oneLine(login, 60) + { write: "", none: " (no write access)", unknown: " (access unknown)" }[access];
+  const did = `${who} ${state === "approved" ? "approved" : "requested changes to"}`;
+  if (current === undefined) return `${did} a version that cannot be found.`;
+  if (current) return `${did} the current plan${version ? ` (version ${version})` : ""}.`;
+  return `${did} ${version ? `version ${version}` : "an earlier version"}; the plan has changed since.`;
+}
+
+export function pullStatusText({ pull, ahead, verdicts, unanswered, strangers }: PullStatus): string {
+  const threads = unanswered.map(({ comment, label = "-", progress }) => [
+    `  ${label}`,
+    WAITS[progress],
+    `${placeOf(comment)}: ${oneLine(comment.body, 80) || "requested changes"}`,
+  ]);
+  return lines([
+    oneLine(pull.title, 250),
+    harmless(`${pull.url} is ${pull.state === "open" && pull.draft ? "a draft" : pull.state}.`),
+    ...(ahead ? [AHEAD[ahead]] : []),
+    "",
+    ...(verdicts.length > 0 ? verdicts.map(verdictText) : ["Nobody has approved or requested changes."]),
+    threads.length > 0
+      ? `${plural(threads.length, "thread is", "threads are")} unanswered:`
+      : "No thread is unanswered.",
+    ...columns(threads),
+    ...strangerLines(strangers),
+  ]);
+}
+
+/** Empty while there is nothing to do but wait for the reviewers. */
+export function pullStatusHint({ pull, ahead, unanswered }: PullStatus): string {
+  if (pull.state === "open" && !ahead && unanswered.length === 0) return "";
+  const count = (wanted: Unanswered["progress"]) => unanswered.filter(({ progress }) => progress === wanted).length;
+  const waiting = { unpulled: count("unpulled"), open: count("open"), ready: count("ready") };
+  return nextOnPull({ state: pull.state, ahead, ...waiting });
+}
+
+/** What a command knows of the pull request. Each leaves out what it has not looked up. */
+interface PullSituation {
+  state?: Pull["state"];
+  /** Which has the newer plan: this clone (`local`) or the pull request (`remote`). */
+  ahead?: "local" | "remote";
+  justPushed?: boolean;
+  /** How many comments wait to be pulled, to be answered by the lead, and to have their answer posted. */
+  unpulled?: number;
+  open?: number;
+  ready?: number;
+}
+
+/** The "Next: …" line after each `bf pr` command. */
+function nextOnPull(situation: PullSituation): string {
+  return nextMoves(pullMove(situation));
+}
+
+function pullMove({ state = "open", ahead, justPushed, unpulled, open, ready }: PullSituation): string {
+  if (state !== "open") return state === "merged" ? "handoff" : "pr --new, or reopen it";
+  if (justPushed) return "pr pull, once there are comments";
+  if (ahead === "remote" || unpulled) return "pr pull";
+  if (open) return "draft";
+  if (ready) return "pr reply";
+  return ahead ? "pr" : "pr status";
 }

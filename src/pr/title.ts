@@ -8,9 +8,11 @@ import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
 import type { Amending } from "./amendment.ts";
-import { outgoingTitle } from "./words.ts";
+import { outgoingTitle } from "./outgoing.ts";
 
-/** A heading that says what the document is, before or in place of what it is about. */
+/**
+ * The "Implementation plan:" in a heading such as "Implementation plan: Export orders", or a heading that is only that.
+ */
 const LABEL = /^(?:implementation )?plan(?:\s*[:–—]\s*|\s+-\s+|$)/i;
 
 const titled = (title: string) => outgoingTitle(`Plan: ${title}`);
@@ -21,8 +23,8 @@ function headingOf(plan: string): string | undefined {
 }
 
 /**
- * The plan's own title, or the one that the user gave with `bf rename`. `current` is the request's: it stays if it is
- * none that `bf` would ever have given, since then a person chose it.
+ * The plan's own heading, or the title that the user gave with `bf rename`. `current` is the request's title now. If bf
+ * never generated that one, a person chose it on the forge, and it is kept.
  */
 export function pullTitleOf(session: Session, plan: string, current?: string, amending?: Amending): string {
   if (amending) return amendmentTitle(session, amending, current);
@@ -38,7 +40,7 @@ export function pullTitleOf(session: Session, plan: string, current?: string, am
   return [...earlier, opening].map(titled).includes(current) ? title : current;
 }
 
-/** What was reported says more than the plan's title, which the first request has. */
+/** An amendment is titled by what was reported wrong, since the plan's first request already has the plan's title. */
 function amendmentTitle(session: Session, { reports }: Amending, current?: string): string {
   const titleFor = ({ body }: Entry) => outgoingTitle(`Amend plan: ${body}`);
   const isOurs = [...session.entries, ...session.undone].filter(isAmendment).some((one) => titleFor(one) === current);

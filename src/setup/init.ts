@@ -8,7 +8,7 @@ import type { ContextOptions } from "../session/context.ts";
 import { lines } from "../terminal/format.ts";
 
 export async function init(options: ContextOptions, { prompts = false }: { prompts?: boolean } = {}) {
-  // Not `withContext`, which would refuse a config that cannot be read.
+  // This needs only the repository's root. `withContext` would also load the config, and fail if that is broken.
   const repo = await Repo.open(options.cwd, options.env);
   repo.close();
   const { root } = repo;

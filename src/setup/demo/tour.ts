@@ -4,9 +4,9 @@ import type { ChalkInstance } from "chalk";
 import { BfError, EXIT } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { shellWord } from "../../base/text.ts";
-import { buildBadly } from "./building.ts";
 import { COMPLAINT, QUESTION } from "./script.ts";
 import type { Demo } from "./set-up.ts";
+import { buildBadly } from "./set-up.ts";
 
 /** How one step's output is shown. */
 export interface StepOutput {

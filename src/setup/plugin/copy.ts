@@ -19,7 +19,10 @@ export function copyFolder(env: NodeJS.ProcessEnv): string {
   return join(isAbsolute(data) ? data : join(home, ".local/share"), "botference/marketplace");
 }
 
-/** By its name, bf is found again after any upgrade. Its path serves where that name leads elsewhere or nowhere. */
+/**
+ * The command with which the plugin starts bf. Plain `bf` is best, since it still works after an upgrade. If the `bf`
+ * on the PATH is another version, or there is none, this gives Node's path and the launcher's instead.
+ */
 export async function commandFor(env: NodeJS.ProcessEnv, packageRoot: string): Promise<[string, ...string[]]> {
   const launcher = join(packageRoot, "bin/bf.js");
   const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
@@ -40,6 +43,7 @@ export function providerVariables(env: NodeJS.ProcessEnv): string[] {
   return [...named, ...Object.keys(childEnvironment(env)).filter((name) => PROVIDER_VARIABLE.test(name))];
 }
 
+/** Copies the plugin to `folder`, with `command` in place of `bf`, and `variables` passed on to its MCP server. */
 export function writeCopy(packageRoot: string, folder: string, command: string[], variables: string[]): void {
   rmSync(folder, { recursive: true, force: true });
   for (const part of [".claude-plugin", PLUGIN])

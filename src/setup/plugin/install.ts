@@ -89,10 +89,10 @@ export async function installPlugin(request: PluginRequest) {
   writeCopy(packageRoot, folder, command, providerVariables(env));
   const changes = await changeEach(clis, env, async (cli, launch) => {
     // Both CLIs cache a plugin by its version, so adding it again would keep the old files.
-    const was = await takeAway(cli, launch);
+    const wasInstalled = await uninstall(cli, launch);
     await run(cli, launch, ["marketplace", "add", folder]);
     await run(cli, launch, [cli.install, PLUGIN]);
-    return { state: was ? "updated" : "installed", notes: (await cli.notes?.(launch)) ?? [] };
+    return { state: wasInstalled ? "updated" : "installed", notes: (await cli.notes?.(launch)) ?? [] };
   });
   return { plugin: PLUGIN, folder, command, planReview, changes };
 }
@@ -100,7 +100,7 @@ export async function installPlugin(request: PluginRequest) {
 export async function removePlugin(request: PluginRequest) {
   const { env, agents } = request;
   const changes = await changeEach((await findClis(request)).clis, env, async (cli, launch) => ({
-    state: (await takeAway(cli, launch)) ? "removed" : "unchanged",
+    state: (await uninstall(cli, launch)) ? "removed" : "unchanged",
     notes: [],
   }));
   const folder = copyFolder(env);
@@ -123,7 +123,7 @@ async function findClis({ env, agents }: PluginRequest) {
   return { clis, planReview };
 }
 
-/** One CLI's failure does not stop the other's change. */
+/** Applies `change` to each CLI that is installed. A failure in one is reported in its result, and the others go on. */
 function changeEach(
   clis: { cli: Cli; launch: Launch | undefined }[],
   env: NodeJS.ProcessEnv,
@@ -142,8 +142,8 @@ function changeEach(
   );
 }
 
-/** Returns whether it was there. */
-async function takeAway(cli: Cli, launch: Launch): Promise<boolean> {
+/** Removes the plugin and its marketplace from one CLI. Returns false if the CLI did not have them. */
+async function uninstall(cli: Cli, launch: Launch): Promise<boolean> {
   const listed = parseJson(await run(cli, launch, ["marketplace", "list", "--json"]));
   if (!objects(object(listed).marketplaces ?? listed).some(({ name }) => name === MARKETPLACE)) return false;
   for (const args of cli.removal) await run(cli, launch, args);

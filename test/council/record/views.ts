@@ -55,7 +55,7 @@ export async function viewsOf(entries) {
       cautions: recordCautions(session, hash),
     }),
     prompt: composePrompt(asking, [], undefined).text,
-    description: renderDescription({ session, plan: text, link: (words) => words, shows: () => false }, 60_000),
+    description: renderDescription({ session, plan: text, link: (words) => words, isOnPage: () => false }, 60_000),
   };
 }
 

@@ -1,9 +1,14 @@
-// Somebody's words on their way to a forge: masked first, since a cut could hide a credential, and defused last.
+// Prepares a model's or a person's words for a forge. Secrets are masked first, since cutting the text could leave half
+// of one that no longer matches. Mentions are defused last, since cutting could make a new one.
+
 import { harmless, oneLine, quote } from "../base/text.ts";
 import { defuse, defuseLine, defuseMarkdown } from "../forge/outgoing.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 
-/** The vendors' workflows search a raw body for these names, so even code may not hold them whole. */
+/**
+ * The vendors' CI bots start on `@claude` and the like anywhere in the raw text, even in code. A zero-width joiner
+ * stops that.
+ */
 function withoutTriggers(text: string): string {
   return text.replace(/@(?=claude|codex|gemini|opencode)/gi, "@\u2060");
 }
