@@ -9,7 +9,7 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
-/** A problem that `bf` understands. Thrown where it is understood, printed in one place. `code` never changes. */
+/** An error for the user to read. Scripts rely on `code`, such as `no-lead`, so never rename one. The message may change. */
 export class BfError extends Error {
   readonly code: string;
   readonly hint: string | undefined;
@@ -41,7 +41,7 @@ export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Undefined if it throws, for work whose failure only means that there is nothing to go by. */
+/** What `read` returns, or undefined if it throws: for example, to read a file that need not exist. */
 export function attempt<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -50,7 +50,7 @@ export function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-/** Turns the failures with these codes into undefined, for `catch`. */
+/** For `.catch(tolerate("not-a-repository"))`: gives undefined for a `BfError` with one of `codes`, and rethrows others. */
 export function tolerate(...codes: string[]): (error: unknown) => undefined {
   return (error) => {
     if (error instanceof BfError && codes.includes(error.code)) return undefined;
@@ -66,6 +66,7 @@ const DISK_HINTS: Record<string, string> = {
   EPERM: "Check that file's permissions",
 };
 
+/** Makes any thrown value fit to print. One that is neither a `BfError` nor a disk's failure is reported as a bug. */
 export function asBfError(error: unknown): BfError {
   if (error instanceof BfError) return error;
   const remedy = DISK_HINTS[errnoOf(error) ?? ""];

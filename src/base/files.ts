@@ -27,6 +27,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   return isText ? text.replace(/\r\n?/g, "\n") : undefined;
 }
 
+/** Like `decodeText`, but throws if the bytes are not text, or are past the source's limit. */
 export function textOf(bytes: Uint8Array, source: TextSource): string {
   if (bytes.length > source.limit) throw tooLarge(source);
   const text = decodeText(bytes);

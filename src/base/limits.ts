@@ -1,8 +1,9 @@
 const KB = 1000;
 const MB = 1000 * KB;
 
-/** Sizes in UTF-8 bytes. A message leaves room for the rest of a prompt under Codex's 1,048,576 characters. */
+/** Sizes in UTF-8 bytes. */
 export const LIMITS = {
+  /** Leaves room for the rest of a prompt, since Codex refuses one of more than 1,048,576 characters. */
   message: 950 * KB,
   reply: 2 * MB,
   plan: 500 * KB,
@@ -10,6 +11,10 @@ export const LIMITS = {
   image: 5 * MB,
   /** A stored entry: the largest body and its front matter. */
   entry: 5 * MB,
+  /** One JSON request from an agent's CLI: a hook's payload, or a message to an MCP server. */
+  request: 10 * MB,
+  /** What one git command prints, or one git object. Node cannot hold a string of twice this size. */
+  gitOutput: 250 * MB,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -1,4 +1,4 @@
-/** An entry leaves out a list that has no items. */
+/** Undefined for an empty list, so that a stored entry leaves the field out and does not write `[]`. */
 export function nonEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
 }

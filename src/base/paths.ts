@@ -3,18 +3,18 @@ import { isAbsolute, relative, sep } from "node:path";
 import { attempt } from "./errors.ts";
 import { harmless } from "./text.ts";
 
-/** Short for a file below `cwd`, and whole for any other, so that it can be opened as printed. */
+/** A path to print: relative for a file below `cwd`, and absolute for any other, so that it can be opened as printed. */
 export function formatPath(cwd: string, path: string): string {
   const short = relative(cwd, path);
   return harmless(short.startsWith("..") || isAbsolute(short) ? path : short);
 }
 
-/** Through any links. A path that is not there stays as it is. */
+/** `path` with its symbolic links resolved. A path that does not exist is returned as it is. */
 export function realPath(path: string): string {
   return attempt(() => fs.realpathSync.native(path)) ?? path;
 }
 
-/** The way from `folder` to `path`, with forward slashes. Undefined if it leads outside. It follows no link. */
+/** `path` relative to `folder`, with forward slashes. Undefined if it is outside `folder`. Links are not resolved. */
 export function pathWithin(folder: string, path: string): string | undefined {
   const inside = relative(folder, path);
   return inside.split(sep)[0] === ".." || isAbsolute(inside) ? undefined : inside.replaceAll(sep, "/");

@@ -10,7 +10,7 @@ export function harmless(text: string): string {
   });
 }
 
-/** One harmless line of at most `max` characters, cut at a word where there is one. */
+/** The text on one line that is safe to print, cut to `max` characters with `…`, at a space if there is one near. */
 export function oneLine(text: string, max = 200): string {
   const line = harmless(
     text
@@ -42,7 +42,7 @@ export function mentions(seats: readonly string[], word = "and"): string {
   );
 }
 
-/** Marks every line as a Markdown quotation, whichever line break it follows, so that none can pass for the frame. */
+/** Puts `> ` before every line, after any kind of line break, so that no line of the text can pass for bf's own words. */
 export function quote(text: string): string {
   return text
     .replace(/(\r?\n)$/, "")
@@ -59,13 +59,13 @@ export function fenced(text: string, info = ""): string {
   return `${fence}${info}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
 
-/** A section of a prompt or brief. With nothing to say, it is left out. */
+/** `## heading` and the items as paragraphs, for a prompt or a brief. It is "" if every item is empty. */
 export function part(heading: string, ...items: string[]): string {
   const body = items.filter(Boolean).join("\n\n");
   return body === "" ? "" : `## ${heading}\n\n${body}`;
 }
 
-/** A seat, agent or login as a person types it: `codex` for `@Codex`. */
+/** The name of a seat, agent or login from what a person typed: `codex` for `@Codex`. */
 export function bareName(typed: string): string {
   return typed.replace(/^@/, "").toLowerCase();
 }
@@ -74,7 +74,7 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-/** One word of a command that a hint asks the user to type. */
+/** Quotes `word` for a shell if it needs that, for a command in a hint: `my plan` becomes `'my plan'`. */
 export function shellWord(word: string): string {
   return /^[\w./@+:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -39,7 +39,7 @@ export async function check(options: ContextOptions, target: string | undefined)
 async function checkSessions(context: Context): Promise<Checked> {
   const { views, by } = await chooseSessions(context);
   const plans: Examined[] = [];
-  for (const view of views) plans.push(await examine(subjectOf(context.repo, view)));
+  for (const view of views) plans.push(await examine(subjectOf(context.repo, view), context.repo));
   return { by, plans };
 }
 
@@ -69,7 +69,7 @@ async function checkFile(options: ContextOptions, file: string, name: string): P
       if (repo && view) subject.stored = { repo, view };
       else subject.notes.push(`git has no session ${session} here, so findings, sign-off and drift were not checked.`);
     }
-    return await examine(subject);
+    return await examine(subject, repo ?? { root, env });
   } finally {
     repo?.close();
   }

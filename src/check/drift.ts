@@ -1,4 +1,5 @@
 import { oneLine } from "../base/text.ts";
+import { isIgnored } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Problem } from "../plan/check.ts";
 import type { Plan } from "../plan/read.ts";
@@ -30,6 +31,8 @@ export async function driftOf(
     if (hash === undefined || hash === now) continue;
     const at = writtenAt(view.session, path, hash);
     const history = await fileHistoryOf(repo, { path, hash, at, tip: view.located.commit }, now);
+    // Ignored files, such as build output, come and go, and a teammate's clone has none of them.
+    if (history.commits.length === 0 && (await isIgnored(repo, history.path))) continue;
     const drift = { ...history, deleted: now === undefined };
     const line = plan.citations.find((cited) => cited.path === path)?.at ?? lineOf(text, path);
     // A planning branch starts from published work, so it can be behind the tree that was planned against.

@@ -1,6 +1,7 @@
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
-import { citeFiles } from "../git/cites.ts";
+import { citeFiles, type PlainFolder } from "../git/cites.ts";
+import type { Repo } from "../git/repo.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
 import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
 import { committedPath } from "../session/checked-out.ts";
@@ -16,10 +17,11 @@ export interface Examined extends PlanSource {
   problems: (Problem & { drift?: Drift })[];
 }
 
-export async function examine(subject: PlanSource): Promise<Examined> {
-  const { text, root, stored } = subject;
+/** `tree` is where the plan's citations are looked up. */
+export async function examine(subject: PlanSource, tree: Repo | PlainFolder): Promise<Examined> {
+  const { text, stored } = subject;
   const plan = readPlan(text);
-  const today = await citeFiles(root, plan.files, citedLines(plan));
+  const today = await citeFiles(tree, plan.files, citedLines(plan));
   if (!stored) return { ...subject, plan, problems: checkPlan(plan, today) };
 
   // Only a file that a hand edit brought in is judged as it is today.

@@ -59,7 +59,7 @@ export function createRepoFile(root: string, name: string, content: Uint8Array):
   }
 }
 
-/** The name that the repository's config has, or should get. */
+/** `config.yaml` if the repository has that file and no `config.yml`. Otherwise `config.yml`. */
 export function configName(root: string): string {
   return CONFIG_NAMES.find((name) => existsSync(join(root, FOLDER, name))) ?? CONFIG_NAMES[0];
 }

@@ -18,7 +18,7 @@ export function readTemplate({ root, packageRoot }: Roots, name: string): string
   );
 }
 
-/** Copies the config, or with `prompts` every template, into the repository. Paths are absolute, the config first. */
+/** For `bf init`: copies the config, or with `prompts` every template, into the repository. The config is listed first. */
 export function copyTemplates(
   { root, packageRoot }: Roots,
   { prompts }: { prompts: boolean },

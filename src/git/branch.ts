@@ -17,10 +17,11 @@ import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
 export type { Change };
 
-/** How often a commit is retried after another process has moved the branch. Only one that never stops exceeds it. */
+/** How often a commit is retried after another process has moved the branch. Only a runaway process gets this far. */
 const MOST_RACES = 200;
 const COMMITS_AT_ONCE = 256;
 
+/** The planning branch of one session. Only src/session/journal commits through it. */
 export class SessionBranch {
   readonly name: string;
   /** The short name, such as `plan/export-pipeline`. */
@@ -46,7 +47,7 @@ export class SessionBranch {
     return tip === undefined ? undefined : readSession(this.#repo, this.name, tip);
   }
 
-  /** Throws what would stop a commit, so that it is known before a model is paid. */
+  /** Throws now whatever would stop a commit later, such as a full disk, so that no model is called in vain. */
   async checkWritable(): Promise<void> {
     const repo = this.#repo;
     onDisk(() => {
@@ -73,7 +74,7 @@ export class SessionBranch {
       base === undefined ? defaultBase(repo) : commitOf(repo, base),
       this.#checkNameIsFree(),
     ]);
-    // The entries of a merged session with this name would mix with the new one's.
+    // If the base already has a merged session of this name, its entries would mix with the new session's.
     if (parent !== undefined && (await sessionTree(repo, this.name, parent))) throw this.#exists();
     const commit = await buildCommit(repo, { ...change, name: this.name, parents: parent ? [parent] : [] });
     const snapshot = await this.#readAt(commit);
@@ -81,14 +82,14 @@ export class SessionBranch {
     return snapshot;
   }
 
-  /** Makes the branch at a commit that already holds the session, unless it is there already. */
+  /** Makes the branch at `commit`, which already holds the session. Does nothing if the branch already points there. */
   async startAt(commit: string): Promise<void> {
     const [to] = await Promise.all([commitOf(this.#repo, commit), this.#checkNameIsFree()]);
     if (!(await sessionTree(this.#repo, this.name, to))) throw this.#gone();
     if (!(await this.#move(undefined, to)) && (await tipOf(this.#repo, this.#ref)) !== to) throw this.#exists();
   }
 
-  /** Adds what `build` makes of the tip, and calls it again if the tip moves meanwhile. Returns the new tip. */
+  /** Commits the change that `build` returns for the tip, and returns the new tip. If the tip moves, `build` runs again. */
   async commit(build: (tip: Snapshot) => Change | undefined | Promise<Change | undefined>): Promise<Snapshot> {
     for (let races = 0; races < MOST_RACES; races++) {
       const tip = await this.read();
@@ -96,6 +97,7 @@ export class SessionBranch {
       const change = await build(tip);
       if (!change) return tip;
       const commit = await buildCommit(this.#repo, { ...change, name: this.name, parents: [tip.commit] });
+      // The new commit is read while the branch moves. A failed read matters only if the move succeeded.
       const [moved, read] = await Promise.allSettled([this.#move(tip.commit, commit), this.#readAt(commit)]);
       if (moved.status === "rejected") throw moved.reason;
       if (moved.value && read.status === "rejected") throw read.reason;
@@ -128,7 +130,7 @@ export class SessionBranch {
     return snapshot;
   }
 
-  /** Git cannot have both `plan` and `plan/x`. */
+  /** Throws if another branch blocks this name: git cannot have both `plan` and `plan/x`. */
   async #checkNameIsFree(): Promise<void> {
     if (await findCommit(this.#repo, this.#ref)) return;
     const top = `refs/heads/${this.branch.split("/")[0]}`;

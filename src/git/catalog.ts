@@ -1,4 +1,5 @@
-// Finds sessions. However many there are, it takes the same few git processes.
+// Finds the sessions of a repository: on local branches, on remote-tracking branches, and in HEAD.
+// It starts the same few git processes however many sessions there are.
 
 import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
 import { isSessionName } from "./failures.ts";
@@ -9,6 +10,7 @@ import { type Bases, basesOf, isNamedFor, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit, tipOf } from "./trees.ts";
 
+/** Where a session was found. */
 export interface Located {
   name: string;
   /** The local branch that it has, or would get. */
@@ -16,11 +18,11 @@ export interface Located {
   /** `merged` is for a session with no branch, whose folder is in HEAD. */
   where: "local" | "remote" | "merged";
   commit: string;
-  /** The id of the session's folder. */
+  /** The git tree id of the session's folder. */
   tree: string;
-  /** See `mergedInto`. */
+  /** Whether the default branch, or the one it was planned against, has all its turns. See `mergedInto`. */
   merged: boolean;
-  /** The local branch, which is merged, where this is a teammate's amendment on a remote. */
+  /** Set if this is a teammate's amendment on a remote: the user's own, merged, branch of the same session. */
   earlier?: Located;
 }
 
@@ -31,13 +33,20 @@ interface Branch {
   /** Undefined for a local branch. */
   remote?: string;
   commit: string;
-  /** The session that the tip's message names, or nothing. */
+  /** The `Botference-Session` trailer of the tip's commit message, or "". */
   trailer: string;
 }
 
-/** What shows that a branch is a session's, the surest first. */
+/**
+ * The reasons to think that a branch belongs to the session `export`, the surest first:
+ * - `usual`: it is `plan/export`.
+ * - `renamed`: its reflog shows that `git branch -m` renamed it from a planning branch.
+ * - `named`: it is an amendment's branch, or its name ends with `export` and its tip's trailer says so too.
+ * - `holds`: it is or was a planning branch, and has the session's folder.
+ */
 const SIGNS = ["usual", "renamed", "named", "holds"] as const;
-/** One for each name: the local branch, else a remote-tracking branch, else the folder in HEAD. Amendments come first. */
+
+/** Each session once: on its local branch, else a remote-tracking one, else in HEAD. The latest amendment wins. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
   return locate(repo, prefix, defaultLines(repo));
 }
@@ -71,7 +80,7 @@ async function withMerged(
   defaults: Promise<Mainline[]>,
   bases?: Bases,
 ): Promise<Located> {
-  // A checkout of one commit, as in CI, has no branch to compare with.
+  // A checkout of one commit, as in CI, has no default branch to compare with, so what HEAD has counts as merged.
   const alone = found.where === "merged" && (await defaults).length === 0;
   return { ...found, merged: alone || (await mergedInto(repo, found, defaults, bases)) !== undefined };
 }
@@ -90,7 +99,10 @@ async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>,
   return Promise.all([...byName.values()].map((copies) => latestOf(copies, judge)));
 }
 
-/** `copies` come in order of preference. A teammate's amendment goes before a local branch only while that has no work. */
+/**
+ * Picks one of a session's `copies`, which come in order of preference. The local branch wins, unless it is merged and a
+ * remote has a later amendment that is not.
+ */
 async function latestOf(
   copies: [SessionRef, ...SessionRef[]],
   judge: (found: SessionRef) => Promise<Located>,
@@ -111,8 +123,9 @@ async function latestOf(
 export async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline[]>): Promise<SessionRef[]> {
   const branches = await listBranches(repo);
   const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
-  // The main line has the trailer too after a fast-forward, so the branch must also be named for the session. A hand
-  // edit at the tip has none, so what one copy of a branch says holds for the others.
+  // `marked` maps a branch to the session in its tip's trailer. The name must match too, since `main` has the same
+  // trailer after a fast-forward. It is keyed without the remote, so that a local tip with no trailer, such as a hand
+  // edit, is still recognised by the trailer on `origin`'s copy.
   const marked = new Map(
     branches.filter((ref) => isNamedFor(ref.branch, ref.trailer)).map((ref) => [ref.branch, ref.trailer]),
   );
@@ -132,7 +145,8 @@ export async function onBranches(repo: Repo, prefix: string, defaults: Promise<M
     }
     const wasRenamed = !remote && renamed.has(branch);
     if (!hasPrefix(branch) && !wasRenamed) return [];
-    // Its name no longer tells. It holds every session that was merged before it began, and its own.
+    // `branch` is not named after any session, as after `git branch -m plan/export plan/v2`.
+    // So look at each session folder in it, and skip those that the default branch already has.
     const held = [...(await sessionFolders(repo, commit))].map(async ([name, tree]) => {
       if (name !== trailer && (await mergedInto(repo, { name, tree }, defaults))) return [];
       return [ranked(name, tree, wasRenamed && (trailer || name) === name ? "renamed" : "holds")];
@@ -158,7 +172,7 @@ async function listBranches(repo: Repo): Promise<Branch[]> {
   });
 }
 
-/** Those of these local branches that once had the prefix. `git branch -m` notes that in the reflog. */
+/** The names of those `branches` that were renamed from a planning branch, as `git branch -m` notes in the reflog. */
 async function renamedFrom(repo: Repo, prefix: string, branches: Branch[]): Promise<Set<string>> {
   if (prefix === "" || branches.length === 0) return new Set();
   const filter = ["--fixed-strings", `--grep-reflog=Branch: renamed refs/heads/${prefix}`];

@@ -1,11 +1,20 @@
+// Finds and fingerprints the files that a plan cites, so that `bf check` can tell a wrong citation or a changed file.
+
 import { createHash } from "node:crypto";
-import { constants } from "node:fs";
-import { open, readdir, realpath, stat } from "node:fs/promises";
-import { isAbsolute, join, posix, relative, sep } from "node:path";
-import { BfError, errnoOf, messageOf } from "../base/errors.ts";
+import { constants, lstatSync } from "node:fs";
+import { open, realpath, stat } from "node:fs/promises";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { attempt, BfError, errnoOf, messageOf, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import type { Cite } from "../transcript/entry.ts";
-import type { Repo } from "./repo.ts";
+import { Repo } from "./repo.ts";
+import { spawnGit } from "./run.ts";
+
+/** The folder that a plan's citations start from, where that is in no repository. */
+export interface PlainFolder {
+  root: string;
+  env: NodeJS.ProcessEnv;
+}
 
 interface Measure {
   hash: string;
@@ -13,10 +22,8 @@ interface Measure {
 }
 
 const NO_SUCH_FILE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
-/** Folders of installed or generated files, which differ between machines and which a short name never means. */
-const NOT_SEARCHED =
-  /^(?:\.(?!github$|gitlab$|circleci$|ci$|config$).*|node_modules|dist|target|coverage|venv|__pycache__)$/;
-const MAX_SEARCHED = 500_000;
+/** A plain folder may be a whole home folder, so its search is cut off. */
+const PLAIN_FOLDER_MS = 10_000;
 const MAX_NAMESAKES = 200;
 const LARGEST_BLOB = 100_000_000;
 
@@ -24,12 +31,12 @@ function staysInside(path: string): boolean {
   return !isAbsolute(path) && !path.split(/[\\/]/).some((part) => part === ".." || part.toLowerCase() === ".git");
 }
 
-/** The chunks are Latin-1, which keeps every byte as it is. */
+/** Hashes a file with CRLF read as LF, and counts its lines. The chunks are Latin-1: one character for each byte. */
 async function measureChunks(chunks: AsyncIterable<string> | string[]): Promise<Measure> {
   const hash = createHash("sha256");
   let lines = 0;
   let last = "\n";
-  // A carriage return that ends a chunk waits to see what follows it.
+  // A `\r` at the end of a chunk is held back, since the next chunk may start with its `\n`.
   for await (const chunk of chunks) {
     const text: string = (last === "\r" ? `\r${chunk}` : chunk).replaceAll("\r\n", "\n");
     last = text.slice(-1);
@@ -60,43 +67,41 @@ async function measure(root: string, path: string): Promise<Measure | undefined>
   }
 }
 
-/** The paths of the files whose name, or its last word, is one of these. Links to folders are not followed. */
-async function filesNamed(root: string, names: string[]): Promise<Map<string, string[]>> {
-  const found = new Map(names.map((name) => [name, [] as string[]]));
-  const folders = names.length > 0 ? [""] : [];
-  let seen = 0;
-  for (const folder of folders) {
-    const entries = await readdir(root + sep + folder, { withFileTypes: true }).catch(() => []);
-    for (const entry of entries) {
-      if (entry.isDirectory() && !NOT_SEARCHED.test(entry.name)) folders.push(`${folder}${entry.name}/`);
-      if (!entry.isFile()) continue;
-      for (const name of new Set([entry.name, entry.name.slice(entry.name.lastIndexOf(" ") + 1)])) {
-        found.get(name)?.push(folder + entry.name);
-      }
-    }
-    seen += entries.length;
-    if (seen > MAX_SEARCHED) break;
-  }
-  return found;
+/** The files that are tracked, here or in a submodule, and those that are new and not ignored. */
+async function listFiles(tree: Repo | PlainFolder): Promise<string[]> {
+  const lists = await Promise.all(
+    tree instanceof Repo
+      ? [
+          tree.query(["ls-files", "-z", "--cached", "--recurse-submodules"]),
+          tree.query(["ls-files", "-z", "--others", "--exclude-standard"]),
+        ]
+      : [listPlainFolder(tree)],
+  );
+  return [...new Set(lists.join("\0").split("\0"))];
 }
 
-function meantBy(path: string, files: readonly string[]): string[] {
-  const isSearched = (file: string) =>
-    !posix
-      .dirname(`/${file}`)
-      .split("/")
-      .some((folder) => NOT_SEARCHED.test(folder));
-  const matches = files.filter((file) => (file.endsWith(`/${path}`) || file.endsWith(` ${path}`)) && isSearched(file));
+/** `git ls-files` needs a repository, but `git grep --no-index` does not. With no git, short names are not looked up. */
+async function listPlainFolder({ root, env }: PlainFolder): Promise<string> {
+  const flags = ["--no-index", "--exclude-standard", "--files-with-matches", "--no-color", "-z", "-e", ""];
+  const args = ["grep", ...flags, "--", ":(exclude,glob)**/node_modules/**"];
+  const ran = spawnGit({ cwd: root, env }, args, { signal: AbortSignal.timeout(PLAIN_FOLDER_MS) });
+  return (await ran.catch(tolerate("git-missing")))?.stdout ?? "";
+}
+
+/** Those of `files` that the short name `path` may stand for: `io/a.ts` for `src/io/a.ts`, `a.md` for `My a.md`. */
+function namesakesOf(path: string, files: readonly string[]): string[] {
+  const [afterSlash, afterSpace] = [`/${path}`, ` ${path}`];
+  const matches = files.filter((file) => file.endsWith(afterSlash) || file.endsWith(afterSpace));
   return matches.sort().slice(0, MAX_NAMESAKES);
 }
 
-/** What git must be asked for to find every file that a short name may stand for. */
+/** The git pathspecs that match the same files as `namesakesOf`. */
 export function pathspecsOf(path: string): string[] {
   const literal = path.replace(/[*?[\]\\]/g, "\\$&");
   return [`:(glob)**/${literal}`, `:(glob)**/* ${literal}`];
 }
 
-/** Files that share a short name count as one: a line exists if any has it, and a change to any is a change. */
+/** One measure for all the files that a short name matches: the longest one's lines, and a hash that covers them all. */
 function together(measures: Measure[]): Measure | undefined {
   if (measures.length < 2) return measures[0];
   const hash = shortHash(measures.map((each) => each.hash).join());
@@ -104,39 +109,43 @@ function together(measures: Measure[]): Measure | undefined {
 }
 
 /**
- * Records each path as it is in the working tree, once. A path that is not there from the root stands for the files
- * that end with it, since `export.ts:12` is how people cite `src/export.ts`. It may start after a space
- * too: no reader of `see My Docs/a.md:3` can tell where the path begins.
+ * The hash and line count of each path in the working tree. A path that is not there stands for the files that end with
+ * it and that git does not ignore, since `export.ts:12` is how people cite `src/export.ts`. The match may start after a
+ * space too, because in `see My Docs/a.md:3` the path could be `Docs/a.md` or `My Docs/a.md`.
  *
- * `citedLines` has the furthest line cited in each. A file at the root that ends before it may not be the one meant, as
- * with `index.php:3` for `admin/index.php`, so the lines of its namesakes count too. Its hash stays its own.
+ * `citedLines` has the furthest line cited in each path. If `index.php:3` is cited and the root's `index.php` has two
+ * lines, `admin/index.php` may be meant, so its lines count too. The hash is still that of the root's file.
  */
 export async function citeFiles(
-  root: string,
+  place: Repo | PlainFolder | string,
   paths: string[],
   citedLines = new Map<string, number>(),
 ): Promise<Cite[]> {
-  const top = await realpath(root);
-  const measures = new Map<string, Measure | undefined>();
-  for (const path of new Set(paths)) measures.set(path, staysInside(path) ? await measure(top, path) : undefined);
-
-  const fallsShort = (path: string) => (measures.get(path)?.lines ?? -1) < (citedLines.get(path) ?? 0);
-  const short = [...measures.keys()].filter((path) => fallsShort(path) && staysInside(path));
-  const named = await filesNamed(
-    top,
-    short.map((path) => posix.basename(path)),
-  );
-  for (const path of short) {
-    const matches = meantBy(path, named.get(posix.basename(path)) ?? []);
-    const found: Measure[] = [];
-    for (const file of matches) {
-      const each = await measure(top, file);
-      if (each) found.push(each);
+  const tree = typeof place === "string" ? await Repo.open(place, process.env) : place;
+  const root = await realpath(tree.root);
+  let listed: string[] | undefined;
+  const cites: Cite[] = [];
+  for (const path of new Set(paths)) {
+    const exact = staysInside(path) ? await measure(root, path) : undefined;
+    if (!staysInside(path) || (exact && exact.lines >= (citedLines.get(path) ?? 0))) {
+      cites.push({ path, ...exact });
+      continue;
     }
-    const [exact, others] = [measures.get(path), together(found)];
-    measures.set(path, exact ? { ...exact, lines: Math.max(exact.lines, others?.lines ?? 0) } : others);
+    listed ??= await listFiles(tree);
+    const found: (Measure | undefined)[] = [];
+    for (const file of namesakesOf(path, listed)) {
+      // A link is left out: its target is a namesake in its own right, or has another name.
+      if (attempt(() => lstatSync(join(root, file)).isFile())) found.push(await measure(root, file));
+    }
+    const others = together(found.filter((each) => each !== undefined));
+    cites.push({ path, ...(exact ? { ...exact, lines: Math.max(exact.lines, others?.lines ?? 0) } : others) });
   }
-  return [...measures].map(([path, found]) => ({ path, ...found }));
+  return cites;
+}
+
+/** Whether git ignores `path`, which need not exist. A tracked file is never ignored. */
+export async function isIgnored(repo: Repo, path: string): Promise<boolean> {
+  return (await repo.tryGit(["check-ignore", "--quiet", "--", `./${path}`])).status === 0;
 }
 
 /** The path from the root of the file that `path` leads to, through any links. Undefined if there is none. */
@@ -159,6 +168,6 @@ export async function hashAt(
   };
   const exact = await measureBlob(path);
   if (exact) return exact.hash;
-  const found = await Promise.all(meantBy(path, namesakes).map(measureBlob));
+  const found = await Promise.all(namesakesOf(path, namesakes).map(measureBlob));
   return together(found.filter((each) => each !== undefined))?.hash;
 }

@@ -6,6 +6,7 @@ import { type NewCommit, type ObjectWriter, objectWriter } from "./objects.ts";
 import { outputOf, type Repo } from "./repo.ts";
 import { commitOf, FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
 
+/** What one commit does to a session's folder. */
 export interface Change {
   message: string;
   /** By path in the session's folder. Null deletes. */
@@ -23,6 +24,7 @@ export interface CommitPlan extends Change {
   dryRun?: boolean;
 }
 
+/** Changes to one folder, by name: a subfolder's changes, a file's new text, or null to delete. */
 type Edits = Map<string, Edits | string | null>;
 
 /** Writes a commit that differs from `onto` only in the session's files. It moves no ref. */
@@ -64,6 +66,7 @@ function editsOf(folder: string, files: Change["files"]): Edits {
   return top;
 }
 
+/** The items of a tree after `edits`. New files and subfolders are given to `writer`. `path` is for errors. */
 async function applyEdits(
   repo: Repo,
   writer: ObjectWriter,
@@ -99,7 +102,8 @@ async function commitTree(
   // On a desktop, ssh-keygen asks for a passphrase in the terminal only if that is its standard input.
   const options = signs ? { terminal: true, env } : { input: message, env };
   let ran = await repo.tryGit(args, options);
-  // A signer stays on the terminal to ask for a passphrase, so a Ctrl-C meant for the seats reaches it. A second counts.
+  // A signer shares the terminal, so a Ctrl-C that was meant to stop the seats stops it too. Try once more, so that the
+  // finished reply is still committed. A second Ctrl-C stops the commit.
   if (ran.interrupted) ran = await repo.tryGit(args, options);
   if (signs && ran.status !== 0 && !ran.interrupted && /sign|gpg|key/i.test(ran.stderr)) {
     throw new BfError("signing-failed", `git could not sign the commit: ${oneLine(ran.stderr, 400)}`, {

@@ -1,3 +1,5 @@
+// Turns failures of git and of the disk into errors that say what to do next.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
@@ -6,7 +8,7 @@ import { oneLine } from "../base/text.ts";
 
 const SESSION_NAME = /^[a-z0-9][a-z0-9._-]{0,199}$/i;
 
-/** Names come from refs and trees that a stranger may have written, and go into paths and commands. */
+/** Whether `name` is safe in a path or a command. Names are read from refs and trees that a stranger may have written. */
 export function isSessionName(name: string): boolean {
   return SESSION_NAME.test(name) && !name.includes("..");
 }
@@ -30,7 +32,7 @@ function readOnly(detail: string): BfError {
   });
 }
 
-/** A recursive mkdir says ENOENT when the disk is full or read-only. A plain one tells the truth. */
+/** Node's recursive mkdir reports ENOENT on a full or read-only disk. Repeating it without `recursive` gives the cause. */
 function trueCause(error: unknown): unknown {
   let { code, syscall, path } = error as NodeJS.ErrnoException;
   if (code !== "ENOENT" || syscall !== "mkdir" || path === undefined) return error;
@@ -69,7 +71,7 @@ export function gitMissing(): BfError {
 /** Explains a failed git command from what it printed. */
 export function gitFailure(args: readonly string[], stderr: string): BfError {
   const said = oneLine(stderr.replace(/^hint:.*$/gm, "").replace(/^(fatal|error): /gm, ""), 600) || "no reason given";
-  // Git gives no reason when it has made a ref's lock but cannot fill it.
+  // "couldn't write '…lock'" is all that git says when a full disk lets it create a ref's lock file but not write in it.
   if (/No space left on device|quota exceeded|Out of diskspace|couldn't write '/i.test(stderr)) return diskFull(said);
   if (/Read-only file system|insufficient permission|Unable to create .{0,999}Permission denied/i.test(stderr)) {
     return readOnly(said);

@@ -16,6 +16,7 @@ export const ONLY_PRESENT = ["--ignore-missing", "--missing=allow-any"];
 
 const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
+/** A pathspec for everything but the session's folder. */
 function outsideOf(name: string): string[] {
   return ["--", `:(top,exclude,literal)${sessionFolder(name)}/`];
 }
@@ -52,6 +53,7 @@ export async function notOfSession(repo: Repo, name: string, commits: CommitLine
   return commits.filter((_, index) => !own[index]);
 }
 
+/** Whether `tip` differs from `base` anywhere outside the session's folder. */
 export async function changesOutside(repo: Repo, name: string, base: string | undefined, tip: string) {
   const from = base ?? (await emptyTree(repo));
   const args = ["diff-tree", "--quiet", "-r", "--ignore-submodules=none", from, tip, ...outsideOf(name)];

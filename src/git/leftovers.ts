@@ -1,4 +1,5 @@
-// Local state is kept by a session's name, and a name is free again once its branch is deleted.
+// Local state is filed under a session's name. A name can be used again once its branch is deleted, so a new session
+// may find an old one's state there.
 import { cpSync, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "../base/errors.ts";
@@ -19,7 +20,8 @@ const NEW_NAME = "new-name";
 export async function takeOverName(repo: Repo, name: string, id: string, isNew: boolean): Promise<string[]> {
   const local = new LocalState(repo, name);
   const owner = local.read<string>(OWNER);
-  // A session whose first entry is damaged has no id. State with no owner is from a release that noted none.
+  // `id` is "" if the session's first entry is damaged. `owner` is undefined in state that release 0.1 wrote, and
+  // such state is taken to be this session's unless the session is new.
   if (owner === id || id === "") return [];
   const kept: string[] = [];
   if (owner !== undefined || isNew) {

@@ -1,4 +1,5 @@
-// What belongs to this machine, in <common git folder>/botference/.
+// State that stays on this clone and is never committed, in `.git/botference/`: each worktree's current session, and
+// each session's settings and spool. The spool holds finished replies until they are committed.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
@@ -58,7 +59,7 @@ export class LocalState {
     this.#gitFolder = repo.commonDir;
   }
 
-  /** Stays the same when the repository is moved or renamed, and differs in a copy of it. */
+  /** Identifies this clone, by the inode of its git folder: the same after `mv`, and different after `cp -r`. */
   cloneId(): string {
     return onDisk(() => String(statSync(this.#gitFolder, { bigint: true }).ino));
   }
@@ -75,7 +76,7 @@ export class LocalState {
     removeFile(this.#path(key));
   }
 
-  /** The item is on the disk when this returns. Spooling an id again replaces the item and keeps its place. */
+  /** Adds `item` to the spool, synced to the disk. Spooling an id again replaces its item, at the same place in the queue. */
   spool<T>(id: string, item: T): void {
     const queue = this.#queue();
     const next = join(this.#spool, `${(queue.at(-1)?.number ?? 0) + 1}.${encodeURIComponent(id)}.json`);
@@ -94,7 +95,7 @@ export class LocalState {
     for (const path of this.#filesOf(id)) removeFile(path);
   }
 
-  /** Takes an item out of the queue without deleting it, and returns where it is now. */
+  /** Moves a spooled item to the folder `set-aside`, where it is kept but never committed. Returns its new path. */
   setAside(id: string): string {
     const [path] = this.#filesOf(id);
     if (path === undefined) {
@@ -119,6 +120,7 @@ export class LocalState {
     return this.#queue().flatMap(({ key, path }) => (key === encodeURIComponent(id) ? [path] : []));
   }
 
+  /** The spool's files in order. Each is named `<number>.<encoded id>.json`. */
   #queue(): { number: number; key: string; path: string }[] {
     return onDisk(() => (existsSync(this.#spool) ? readdirSync(this.#spool) : []))
       .flatMap((file) => {

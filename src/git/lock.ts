@@ -1,5 +1,7 @@
-// Lamport's bakery on empty files. Each contender makes a file that only it could have named, and the lowest living
-// number holds the lock. Nobody ever takes over another's file, so clearing away a dead one cannot race with anything.
+// A lock between processes, by Lamport's bakery algorithm. A process that wants the lock takes a ticket: an empty file
+// named `<number>.<process stamp>.<random id>.<purpose>`, with a number above all the others. Of the tickets whose
+// processes are alive, the lowest holds the lock. No two processes ever use the same file, so deleting the ticket of a
+// dead one cannot race with anything.
 
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,18 +12,21 @@ import { checkSessionName, onDisk } from "./failures.ts";
 import { isRunning, processStamp } from "./processes.ts";
 import type { Repo } from "./repo.ts";
 
+/** Why a ticket was taken: to speak next (`wantsFloor`), to wait one's turn, or by `tryAcquire`, which will not wait. */
 type Purpose = "floor" | "wait" | "try";
 
 interface Ticket {
   file: string;
-  /** 0 while its owner is choosing one. */
+  /** 0 while its process is still reading the other tickets to choose a number. */
   number: number;
   purpose: string;
 }
 
 export interface Waiting {
   signal?: AbortSignal;
+  /** Tells the holder, through `waiters`, that the user has a message for the council. */
   wantsFloor?: boolean;
+  /** Called once, if the lock is not free at once. */
   onWait?(): void;
 }
 
@@ -30,6 +35,7 @@ const POLL_MS = 15;
 const HEARTBEAT_MS = 5000;
 /** A holder on another machine or in another container is taken for dead after this long without a heartbeat. */
 const SILENCE_MS = 60_000;
+/** How long `tryAcquire` waits for another process to choose its number. */
 const CHOOSING_MS = 2000;
 
 /** A first come, first served lock between processes, kept in one folder. */
@@ -131,13 +137,13 @@ export class QueueLock {
     for (const file of readdirSync(this.#folder)) {
       const [, number, stamp, purpose = ""] = TICKET.exec(file) ?? [];
       if (stamp === undefined) continue;
-      if (isRunning(stamp) ?? this.#beats(file)) tickets.push({ file, number: Number(number), purpose });
+      if (isRunning(stamp) ?? this.#hasRecentHeartbeat(file)) tickets.push({ file, number: Number(number), purpose });
       else this.#discard(file);
     }
     return tickets.sort((a, b) => a.number - b.number || (a.file < b.file ? -1 : 1));
   }
 
-  #beats(file: string): boolean {
+  #hasRecentHeartbeat(file: string): boolean {
     return Date.now() - (statSync(join(this.#folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENCE_MS;
   }
 

@@ -1,3 +1,5 @@
+// Reads a session as one commit has it: its entries, its plan, and any other file of its folder.
+
 import { decodeText, textOf, tooLarge } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Damage } from "../transcript/codec.ts";
@@ -7,7 +9,7 @@ import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
 import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
 
-/** A session as one commit has it. Snapshots share their entries, so nobody may change one. */
+/** A session as one commit has it. Never modify an entry: later snapshots of the session hold the same objects. */
 export interface Snapshot {
   commit: string;
   /** In no particular order. */
@@ -16,12 +18,11 @@ export interface Snapshot {
   plan: string | undefined;
 }
 
-/** The largest file of a session is its transcript, which holds every entry. */
-const LARGEST_FILE = 250_000_000;
 const SESSIONS_IN_MEMORY = 4;
 
 const memories = new WeakMap<Repo, Map<string, FolderMemory>>();
 
+/** What was last read of the session, so that the next read decodes only new entries. Only the latest few are kept. */
 function memoryOf(repo: Repo, name: string): FolderMemory {
   const sessions = memories.get(repo) ?? new Map<string, FolderMemory>();
   const memory = sessions.get(name) ?? new Map();
@@ -30,13 +31,14 @@ function memoryOf(repo: Repo, name: string): FolderMemory {
   return memory;
 }
 
+/** `.botference/sessions/<name>` in `commit`, if it has that folder. */
 export function sessionTree(repo: Repo, name: string, commit: string): Promise<Tree | undefined> {
   return treeAt(repo, commit, sessionFolder(checkSessionName(name)));
 }
 
 const listings = new WeakMap<Repo, Map<string, Promise<ReadonlyMap<string, string>>>>();
 
-/** The id of each session's folder, by the session's name. `commit` is a full id, so each is read only once. */
+/** The tree id of each session's folder in `commit`, by name. The answer is remembered, so pass a full id, not a ref. */
 export function sessionFolders(repo: Repo, commit: string): Promise<ReadonlyMap<string, string>> {
   const known = listings.get(repo) ?? new Map();
   listings.set(repo, known);
@@ -63,6 +65,7 @@ export async function readSession(repo: Repo, name: string, rev: string): Promis
   return snapshotOf({ repo, memory: memoryOf(repo, name), beforeFiles }, { name, commit, tree });
 }
 
+/** Decodes the session whose folder is `tree`. */
 export async function snapshotOf(
   source: TurnsSource,
   { name, commit, tree }: { name: string; commit: string; tree: Tree },
@@ -97,7 +100,7 @@ export async function readSessionFile(
   const wanted = Buffer.from(path.slice(slash + 1)).toString("latin1");
   const item = tree?.items.find((item) => item.name === wanted && isFile(item));
   if (!item) return undefined;
-  const source = { name: path, limit: file === PLAN_FILE ? LIMITS.plan : LARGEST_FILE };
+  const source = { name: path, limit: file === PLAN_FILE ? LIMITS.plan : LIMITS.gitOutput };
   const { data, size } = await readObject(repo, item.id, "blob", source.limit);
   if (size > source.limit) throw tooLarge(source);
   return textOf(data, source);

@@ -2,9 +2,10 @@
 import type { Repo } from "./repo.ts";
 import { findCommit } from "./trees.ts";
 
+/** One copy of such a branch: `origin/main` is `{ remote: "origin", branch: "main" }`. */
 export interface Mainline {
   commit: string;
-  /** Without the remote. */
+  /** The name without its remote: `main` for `origin/main`. */
   branch: string;
   /** Undefined for a local branch. */
   remote?: string;
@@ -21,12 +22,12 @@ export function isBranchName(text: string): boolean {
 
 const LIST = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)"];
 
-async function tracked(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
-  return linesIn(await repo.query([...LIST, ...filters]));
+async function remoteBranches(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
+  return parseRemoteBranches(await repo.query([...LIST, ...filters]));
 }
 
 /** Remote-tracking branches by name, those of `origin` first. A remote's HEAD stands for the branch that it leads to. */
-function linesIn(listed: string): Mainline[] {
+function parseRemoteBranches(listed: string): Mainline[] {
   return listed
     .split("\n")
     .flatMap((line) => {
@@ -39,23 +40,23 @@ function linesIn(listed: string): Mainline[] {
 
 /** Each remote's default branch: its HEAD, else `main`, else `master`, which is the order in which git lists them. */
 async function remoteDefaults(repo: Repo): Promise<Mainline[]> {
-  const lines = linesIn(
+  const lines = parseRemoteBranches(
     await repo.recall([...LIST, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`)]),
   );
   const defaults = lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
-  // Somebody may have fetched since the list was made.
+  // `recall` may give an old list, and the user may have fetched since, so each tip is read again.
   const now = defaults.map(async (line) => {
     return { ...line, commit: (await findCommit(repo, `refs/remotes/${line.remote}/${line.branch}`)) ?? line.commit };
   });
   return Promise.all(now);
 }
 
-/** That of `origin`, if there are several remotes. */
+/** The default branch of `origin`, or else of the first remote that has one. */
 export async function remoteDefault(repo: Repo): Promise<Mainline | undefined> {
   return (await remoteDefaults(repo))[0];
 }
 
-/** The default branch of each remote, and then its local copy. */
+/** Each remote's default branch, then the local branches of those names. With no remote, local `main` and `master`. */
 export async function defaultLines(repo: Repo): Promise<Mainline[]> {
   const remotes = await remoteDefaults(repo);
   const names = remotes.length > 0 ? new Set(remotes.map(({ branch }) => branch)) : USUAL_NAMES;
@@ -63,7 +64,7 @@ export async function defaultLines(repo: Repo): Promise<Mainline[]> {
   return [...remotes, ...locals.flat()];
 }
 
-/** The branch on each of these remotes, and then its local copy, where they exist. */
+/** Those that exist of `<remote>/<branch>` for each of `remotes`, and then the local `branch`. */
 export async function copiesOf(repo: Repo, branch: string, remotes: Iterable<string>): Promise<Mainline[]> {
   if (!isBranchName(branch)) return [];
   const copies = [...remotes, undefined].map(async (remote) => {
@@ -83,6 +84,7 @@ export async function defaultBase(repo: Repo): Promise<string | undefined> {
   return head && sharedWith(repo, head, remote);
 }
 
+/** The merge base of `head` and `line`, or `head` itself if they have none. */
 async function sharedWith(repo: Repo, head: string, line: Mainline | undefined): Promise<string> {
   if (line === undefined || line.commit === head) return head;
   return (await repo.lookUp(["merge-base", head, line.commit])) ?? head;
@@ -100,7 +102,7 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
   const [head, current, all] = await Promise.all([
     findCommit(repo, "HEAD"),
     headBranch(repo),
-    tracked(repo, "refs/remotes"),
+    remoteBranches(repo, "refs/remotes"),
   ]);
   const published = all.filter(({ branch }) => !isPlanning(branch, prefix));
   const own = current === undefined || isPlanning(current, prefix) ? undefined : current;
@@ -112,9 +114,10 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
     published.find(({ branch }) => branch === own);
   const nearest = followed ? undefined : await nearestLine(repo, head, prefix);
   const line = followed ?? nearest;
-  // With no `origin/HEAD`, a `main` that is long out of use can pass for the default. That is left to the forge to say.
+  // With no `origin/HEAD`, `main` is only a guess at the default branch, and may be long out of use. No base is recorded
+  // then, so `bf pr` asks the forge.
   const guessed = nearest?.isDefault && !(await findCommit(repo, `refs/remotes/${nearest.remote}/HEAD`));
-  // A fork may be behind its parent, and it is the fork that gets the push.
+  // Start from what `origin` has. If it is a fork that is behind `upstream`, a push would otherwise carry their difference.
   const pushedTo = published.find(({ branch, remote }) => branch === line?.branch && remote === published[0]?.remote);
   return {
     commit: await sharedWith(repo, head, pushedTo ?? (await remoteDefault(repo)) ?? line),
@@ -132,7 +135,10 @@ export async function nearestLine(
   const unpublished = await repo.query(["rev-list", "--boundary", commit, "--not", ...others, "--"]);
   const shared = unpublished === "" ? commit : /^-(\w+)$/m.exec(unpublished)?.[1];
   if (shared === undefined) return undefined;
-  const [all, main] = await Promise.all([tracked(repo, "--contains", shared, "refs/remotes"), remoteDefault(repo)]);
+  const [all, main] = await Promise.all([
+    remoteBranches(repo, "--contains", shared, "refs/remotes"),
+    remoteDefault(repo),
+  ]);
   const holders = all.filter(({ branch }) => !isPlanning(branch, prefix));
   const usual = holders.find(({ branch }) => branch === main?.branch);
   if (usual) return { ...usual, isDefault: true };

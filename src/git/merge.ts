@@ -11,6 +11,7 @@ import { FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
 
 export type Side = "ours" | "theirs";
 
+/** The three sides of a merge. `base` is undefined where the two share no history, or the file is new. */
 export interface Three<T> {
   base: T | undefined;
   ours: T;
@@ -22,7 +23,7 @@ export type Texts = Record<"base" | Side, string>;
 type Items = Three<TreeItem | undefined>;
 
 export interface FolderRules {
-  /** Whether a file that only one side has, and the base lacks, is left out all the same. */
+  /** Asked of a file that only `holder` has, and that would usually be kept. True drops it, as when it was undone. */
   isRemoved(path: string, holder: Side): boolean;
   /** What to keep of a file that both sides changed. */
   settle(path: string, items: Items): TreeItem | undefined;
@@ -32,7 +33,10 @@ function same(a: TreeItem | undefined, b: TreeItem | undefined): boolean {
   return a?.id === b?.id && a?.mode === b?.mode;
 }
 
-/** Merges three trees file by file, and returns the merged tree unless it is empty. Git would see renames in turns. */
+/**
+ * Merges three trees file by file, and returns the merged tree's id, or undefined if it is empty.
+ * `git merge-tree` is not used here, because it would take two similar turn files for one file that was renamed.
+ */
 export async function mergeFolders(
   repo: Repo,
   trees: Three<string | undefined>,
@@ -96,7 +100,7 @@ export async function mergeOutside(
 }
 
 /**
- * The one three-way merge of text. Each text ends in a newline, or is empty where there is no file. Lines that both
+ * Merges text as `git merge-file` does. Each text ends in a newline, or is empty where there is no file. Lines that both
  * sides changed get conflict markers, with `label` naming theirs, unless a side is preferred.
  */
 export async function mergeText(

@@ -10,22 +10,22 @@ import type { Repo } from "./repo.ts";
 import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
 import { isTurnFile } from "./turns.ts";
 
-/** An entry that checks the code may hold a copy of the plan. */
+/** The largest entry whose front matter is read. One that `bf verify` wrote may hold a whole copy of the plan. */
 const LARGEST_READ = 2 * LIMITS.plan;
 
-/** Whether a branch is some prefix and then the session's name. */
+/** True for the session `export` and the branch `plan/export` or `team-export`, but not `reexport`. */
 export function isNamedFor(branch: string, name: string): boolean {
   return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
 }
 
-/** A session's name, and the id of its folder. */
+/** A session's name, and the git tree id of its folder. */
 interface Copy {
   name: string;
   tree: string;
 }
 
 /**
- * The branch that a session is merged into, a remote's copy before the local one.
+ * The branch that a session is merged into, if any: `origin/main` where both that and the local `main` have it.
  * `defaults` and `bases` save work for a caller that asks about many sessions.
  */
 export async function mergedInto(
@@ -55,14 +55,14 @@ export async function mergeTargets(
   // Where nothing says which branch is the default, the one that is checked out is the best guess.
   const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
   const all = guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, []);
-  // A session's own branch is a remote's default if it was the first pushed there. That does not make it merged.
+  // A host makes the first branch pushed to it the default. If that was `plan/export`, `export` is still not merged.
   return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
 }
 
-/** What `baseOf` says, by the id of the session's folder. */
+/** The branch that each session was planned against, by the tree id of its folder. See `baseOf`. */
 export type Bases = ReadonlyMap<string, string | undefined>;
 
-/** For a list of all the sessions. It is kept for the next list, which then reads only those that have changed. */
+/** `baseOf` for all the sessions at once. The answer is cached, so the next list reads only sessions that have changed. */
 export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Bases> {
   const kept = readCache<Record<string, string>>(repo, "bases") ?? {};
   const read = copies.map(async ({ tree }) => [tree, kept[tree] ?? (await baseOf(repo, tree))] as const);
@@ -89,7 +89,10 @@ function fieldOf(frontMatter: string, key: "base" | "kind" | "code" | "landed"):
   return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(frontMatter)?.[1];
 }
 
-/** Compares file names, which hold the entries' ids: a squash keeps them, and so does a corrected typing error. */
+/**
+ * Whether the tree `theirs` has every turn file of the tree `ours`. Only names are compared, since each holds its entry's
+ * id: a turn whose text a reviewer corrected before the merge still counts. `top` is true for the session's own folder.
+ */
 async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, top = false): Promise<boolean> {
   if (theirs === ours) return true;
   const [their, our] = await Promise.all([theirs ? readTree(repo, theirs) : undefined, readTree(repo, ours)]);
@@ -105,6 +108,7 @@ async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, to
   return true;
 }
 
+/** Whether this entry may be missing from the default branch with the session still merged, as a later `bf verify` may. */
 async function leavesMerged(repo: Repo, item: TreeItem): Promise<boolean> {
   const frontMatter = await frontMatterOf(repo, item);
   const entry = { kind: fieldOf(frontMatter, "kind") ?? "", code: fieldOf(frontMatter, "code") === "true" };

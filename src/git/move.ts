@@ -1,3 +1,5 @@
+// Moves a planning branch safely: never over another process's commit, and never under a checkout without updating it.
+
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,9 +13,10 @@ import { findCommit, isAncestor, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
 export interface Move {
+  /** The session's name. */
   name: string;
   branch: string;
-  /** Undefined makes the branch. */
+  /** Where the branch must be now. Undefined means that it must not exist yet, and is created. */
   from: string | undefined;
   /** A descendant of `from`, unless it `replaces` that history. */
   to: string;
@@ -22,6 +25,7 @@ export interface Move {
 
 /** Left on the disk while git moves the branch, so that the next bf can tell what a killed one was doing. */
 interface Note {
+  /** The `processStamp` of that git. */
   git: string;
   branch: string;
   to: string;
@@ -30,14 +34,16 @@ interface Note {
 
 /** How long another git command's lock is waited for. */
 const PATIENCE_MS = 3000;
+/** How long the git of a killed bf is waited for. */
 const ORPHAN_PATIENCE_MS = 30_000;
+/** A living git writes in its ref lock within this long of creating it. */
 const EMPTY_LOCK_MS = 2000;
 
 /** Moves the branch if it is still at `from`, with its worktree if it has one. False means somebody else moved it. */
 export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
   const folder = join(repo.stateDir, "moves", checkSessionName(move.name));
   const notePath = join(folder, "note.json");
-  // `git merge` moves its branch without comparing first, so two at once could lose a turn.
+  // In a checkout the branch is moved by `git merge`, which has no compare-and-swap, so two at once could lose a turn.
   const lock = new QueueLock(folder);
   await lock.acquire();
   try {
@@ -62,7 +68,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   const { name, branch, from, to } = move;
   const ref = `refs/heads/${branch}`;
   const cwd = await checkoutToUpdate(repo, branch);
-  // `update-ref` compares for itself.
+  // `update-ref` checks that the branch is still at `from`. `git merge` does not, so that is checked here.
   if (cwd !== undefined && (await tipOf(repo, ref)) !== from) return false;
 
   const onSpawn = (pid: number) =>
@@ -82,7 +88,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   return false;
 }
 
-/** Keeps unrelated edits and refuses overlapping ones, whatever the user's settings for their own merges say. */
+/** The git command that moves a checked-out branch. Whatever the user's config says, it never overwrites their edits. */
 function inWorktree({ branch, to, replaces }: Move): string[] {
   // A post-merge hook, often a build or an install, is not meant for every turn.
   const settings = ["core.hooksPath=/dev/null", "maintenance.auto=false", "gc.auto=0"];

@@ -1,5 +1,5 @@
-// Makes git objects. isomorphic-git builds them in memory and git stores them: writing in .git itself, the library
-// takes no locks, syncs nothing and breaks SHA-256 repositories.
+// Makes git objects. isomorphic-git builds them in memory, and one git process stores them all. The library is never let
+// write in .git: it takes no locks, syncs nothing to the disk, and breaks SHA-256 repositories.
 import type { PromiseFsClient } from "isomorphic-git";
 import type { Repo } from "./repo.ts";
 import { isFolder, type TreeItem } from "./trees.ts";
@@ -14,13 +14,13 @@ export interface NewCommit {
 export interface ObjectWriter {
   blob(bytes: Buffer): Promise<string>;
   tree(items: TreeItem[]): Promise<string>;
-  /** An unsigned commit, or nothing where git has to make it. */
+  /** The id of a new, unsigned commit. Undefined if only `git commit-tree` can make it, as in a SHA-256 repository. */
   commit(commit: NewCommit): Promise<string | undefined>;
   /** The objects are in the repository, and on the disk, when this resolves. */
   flush(): Promise<void>;
 }
 
-/** Keeps every name and mode byte for byte. isomorphic-git would rename or refuse some names, and round off modes. */
+/** A tree in git's format. isomorphic-git's own `writeTree` would rename a user's file whose name is not UTF-8. */
 function treeBytes(items: readonly TreeItem[]): Buffer {
   const sorted = items
     .map((item) => ({ item, key: isFolder(item) ? `${item.name}/` : item.name }))
@@ -50,7 +50,7 @@ export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
       flush: async () => {},
     };
   }
-  // It is CommonJS, so in the bundle it has only a default export.
+  // Loaded here because it is large, and a command that only reads never needs it. As CommonJS, it has only a default export.
   const { packObjects, writeBlob, writeCommit, writeObject } = (await import("isomorphic-git")).default;
   const memory = { fs: memoryFs(), gitdir: "/git" };
   const ids = new Set<string>();
@@ -74,12 +74,13 @@ export async function objectWriter(repo: Repo): Promise<ObjectWriter> {
     },
     async flush() {
       const { packfile } = await packObjects({ ...memory, oids: [...ids] });
-      // Not `--strict`, for the same reason as `--literally`: the user's root tree is among them.
+      // Not `--strict`: the pack has a copy of the user's root tree, and git would refuse an odd name that is already in it.
       await repo.git(["unpack-objects", "-q"], { input: packfile });
     },
   };
 }
 
+/** The least of a file system that isomorphic-git needs to write objects and read them back. */
 function memoryFs(): PromiseFsClient {
   const files = new Map<string, Uint8Array>();
   const absent = async (path: string): Promise<never> => {

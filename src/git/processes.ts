@@ -1,3 +1,5 @@
+// Tells whether the process that left a lock or a note is still running. Its id is not enough, since ids are reused.
+
 import { spawnSync } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
@@ -17,7 +19,7 @@ let here: string | undefined;
 let ownStamp: string | undefined;
 
 /** Names this machine and container. Another may share the repository's files, but its process ids mean nothing here. */
-function placeOfIds(): string {
+function machineId(): string {
   here ??= shortHash(`${hostname()} ${attempt(() => readlinkSync("/proc/self/ns/pid")) ?? ""}`);
   return here;
 }
@@ -45,19 +47,19 @@ function startOf(pid: number): string | undefined {
   return !state ? UNKNOWN : state.startsWith("Z") ? undefined : shortHash(started.join(" "));
 }
 
-/** Names one run of one process, in characters that suit a file name. */
+/** `<pid>-<hash of its start time>-<hash of the machine>`, which no other process has, and which suits a file name. */
 export function processStamp(pid: number): string {
   if (pid === process.pid && ownStamp) return ownStamp;
-  const stamp = `${pid}-${startOf(pid) ?? UNKNOWN}-${placeOfIds()}`;
+  const stamp = `${pid}-${startOf(pid) ?? UNKNOWN}-${machineId()}`;
   if (pid === process.pid) ownStamp = stamp;
   return stamp;
 }
 
-/** Undefined if the process ran somewhere that cannot be seen from here. */
+/** Takes a `processStamp`. Undefined if that process ran on another machine or in another container. */
 export function isRunning(stamp: string): boolean | undefined {
   if (stamp === ownStamp) return true;
   const [id, start, place] = stamp.split("-");
-  if (place !== placeOfIds()) return undefined;
+  if (place !== machineId()) return undefined;
   const pid = Number(id);
   if (!(pid > 0) || !exists(pid)) return false;
   if (Date.now() < (trustedUntil.get(stamp) ?? 0)) return true;

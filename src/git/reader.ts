@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import type { BfError } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
 import { gitFailure } from "./failures.ts";
 
 export interface GitObject {
@@ -35,8 +36,11 @@ export class ObjectReader {
     this.#options = options;
   }
 
-  /** Undefined when git finds nothing by that name, which it also says of a damaged object. */
-  read(name: string, limit = Number.POSITIVE_INFINITY): Promise<GitObject | undefined> {
+  /**
+   * `name` is any name of an object, such as `HEAD:src/a.ts`. With a `limit` of 0, only its id, type and size are kept.
+   * Undefined if git finds no such object, or finds it damaged: git gives the same answer for both.
+   */
+  read(name: string, limit: number = LIMITS.gitOutput): Promise<GitObject | undefined> {
     if (/[\0\r\n]/.test(name)) return Promise.resolve(undefined);
     return new Promise((resolve, reject) => {
       // Requests made together go out in one write.
@@ -85,7 +89,7 @@ export class ObjectReader {
     return child;
   }
 
-  /** An idle reader must not keep bf running. */
+  /** Node stays running for the child only while a read is waiting, so an idle reader does not stop bf from exiting. */
   #keepAlive(method: "ref" | "unref"): void {
     const child = this.#child;
     if (!child) return;
@@ -93,6 +97,7 @@ export class ObjectReader {
     for (const pipe of [child.stdin, child.stdout, child.stderr]) (pipe as Socket)[method]();
   }
 
+  /** git answers each name with a header line, such as `<id> blob 12`, and the content; or with `<name> missing`. */
   #receive(chunk: Buffer): void {
     for (let at = 0; at < chunk.length; ) {
       if (this.#body) {

@@ -23,7 +23,8 @@ export async function remoteFailure(repo: Repo, remote: string, ran: Ran, pushin
   }
   const verdict = /^!\t\S+\t(.*)$/m.exec(ran.stdout)?.[1];
   const text = await withoutCredentials(repo, remote, [ran.stderr, verdict ?? ""].join("\n").slice(-20_000));
-  // Git prints its verdict only once the pre-push hook has passed. With none, all of the output is the hook's.
+  // `verdict` is git's own `! <ref> [remote rejected]` line. It is printed only after the pre-push hook has passed, so
+  // without it, all of stdout is the hook's.
   const hook =
     pushing && verdict === undefined ? await withoutCredentials(repo, remote, ran.stdout.slice(-20_000)) : "";
   const local = gitFailure([], text.replace(/^remote:.*$/gm, ""));

@@ -17,12 +17,13 @@ export interface RemoteRefs {
   main: string | undefined;
 }
 
-// A fetch writes objects and no ref, so one that is killed leaves no lock on a ref.
+// `--refmap=` makes the fetch write objects and no ref, so a fetch that is killed leaves no ref locked.
 const FETCH = "fetch --quiet --refmap= --no-tags --no-prune --no-write-fetch-head --no-auto-gc --recurse-submodules=no";
 const PUSH = "push --porcelain --no-follow-tags --recurse-submodules=no";
-/** Git's own check before it sends anything, or the remote's as it moves the branch. */
+/** How a push fails when somebody else pushed first: git notices before it sends, or the remote as it moves the branch. */
 const OVERTAKEN = /^!\t\S+\t\[rejected\]|is at \w+ but expected|reference already exists|incorrect old value/m;
 
+/** Lists, fetches from and pushes to one remote, for one planning branch. */
 export class Link {
   readonly repo: Repo;
   readonly name: string;
@@ -67,7 +68,7 @@ export class Link {
       return false;
     }
     await this.#ask(this.#fetchArgs(branches, commits === "all" ? "--unshallow" : `--deepen=${commits}`));
-    // A running `git cat-file` keeps the boundary that it first read.
+    // A running `git cat-file` would go on seeing the clone's old depth, so it is ended. The next read starts another.
     this.repo.objects.close();
     return true;
   }
@@ -83,7 +84,7 @@ export class Link {
       `${commit}:refs/heads/${this.branch}`,
     ]);
     if (ran.status === 0) return true;
-    // With no verdict of git's, the words are those of a pre-push hook.
+    // git marks a refused ref with `!`. Without that line, the output is a pre-push hook's and may say anything.
     if (/^!\t/m.test(ran.stdout) && OVERTAKEN.test(`${ran.stdout}\n${ran.stderr}`)) return false;
     throw await this.#failure(ran, true);
   }
@@ -95,7 +96,7 @@ export class Link {
     await this.repo.tryGit(["update-ref", "-m", "bf sync", ...(commit ? [ref, commit] : ["-d", ref])]);
   }
 
-  /** A fetch that was killed can leave a commit without its files. What a ref leads to is whole. */
+  /** Whether `tips` are here with all their files. A killed fetch can leave a bare commit, so a ref must lead to each. */
   async #isWhole(tips: string[]): Promise<boolean> {
     if (!(await this.#has(tips))) return false;
     const ran = await this.repo.tryGit(["rev-list", "-1", ...tips, "--not", "--branches", "--remotes", "--"]);

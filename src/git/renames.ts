@@ -1,4 +1,5 @@
-// The files that have moved on the way to HEAD. Finding them means comparing commits, so each is looked at only once.
+// Lists the renames in HEAD's history. That means comparing commits, which is slow, so the list is cached and a later
+// call looks only at the new commits.
 
 import { readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
@@ -8,10 +9,11 @@ import { findCommit, isPartialClone } from "./trees.ts";
 export interface Rename {
   from: string;
   to: string;
-  /** In seconds. For a move on a side branch, the time of its merge. */
+  /** In seconds since 1970. For a rename on a side branch, the time of its merge. Infinite if it is only staged. */
   time: number;
 }
 
+/** The cached list, with the HEAD, the earliest time and the shallow boundary for which it was made. */
 interface Known {
   head: string;
   since: number;
@@ -25,7 +27,7 @@ const MOST_COMMITS = 20_000;
 export async function renamesSince(repo: Repo, since: number, withStaged: boolean): Promise<Rename[]> {
   const head = await findCommit(repo, "HEAD");
   if (!head) return [];
-  // To compare files that differ, a partial clone would have to download them.
+  // A partial clone would have to download files to judge how alike they are, so there only exact renames are found.
   const flags = [isPartialClone(repo) ? "-M100%" : "-M", "--diff-filter=R", "--name-status", "--no-relative", "-z"];
   const [committed, staged] = await Promise.all([
     committedRenames(repo, head, since, flags),

@@ -31,11 +31,12 @@ function withoutInherited(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([key]) => !INHERITED.test(key)));
 }
 
-/** Has git speak English, since its failures are recognised by their words. */
+/** Makes git print English, which `gitFailure` reads, and stops commands such as `git status` from locking the index. */
 function gitContext(cwd: string, env: Env): GitContext {
   return { cwd, env: { ...env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0" } };
 }
 
+/** An open repository, and the one way to run git in it. Call `close` when done. */
 export class Repo {
   /** The top of the worktree. */
   readonly root: string;
@@ -48,7 +49,7 @@ export class Repo {
   readonly env: Env;
   readonly objectFormat: string;
   readonly objects: ObjectReader;
-  /** Gives the terminal to a git command that may prompt. Whoever reads the keyboard sets it. */
+  /** Wraps each git command that may prompt, as for a passphrase. The room sets it, to let go of the keyboard meanwhile. */
   lend: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
   #identities: Promise<Identities> | undefined;
   #signs: Promise<boolean> | undefined;
@@ -65,8 +66,8 @@ export class Repo {
   }
 
   /**
-   * The repository that holds `dir`. A hook's GIT_DIR would make any folder the top of a worktree, so it counts only
-   * where there is no other repository, or when an absolute GIT_WORK_TREE shows that the user means it.
+   * The repository that holds `dir`. git sets GIT_DIR when it runs a hook, and with that set it takes any folder for the
+   * top of the worktree. So GIT_DIR is used only if `dir` is in no repository, or an absolute GIT_WORK_TREE comes with it.
    */
   static async open(dir: string, env: Env): Promise<Repo> {
     const cwd = existingFolder(dir);
@@ -83,7 +84,7 @@ export class Repo {
       if (ran.status !== 0 && /not a git repository/i.test(stderr)) continue;
       if (ran.status !== 0) break;
       let lines = ran.stdout.split("\n");
-      // A path has a line break in it.
+      // More lines than flags means that a path has a line break in it, so each flag is asked for by itself.
       if (lines.length > flags.length) lines = await Promise.all(flags.map(async (flag) => (await ask(flag)).stdout));
       const [objectFormat = "", gitDir = "", commonDir = "", root = ""] = lines;
       const found = { objectFormat, gitDir: resolve(gitDir), commonDir: resolve(cwd, commonDir), root: resolve(root) };
@@ -110,7 +111,7 @@ export class Repo {
     return outputOf(args, await spawnGit(this.#place(cwd), args));
   }
 
-  /** Like `query`, for an answer that seldom changes. It is kept until bf next runs a command that may write. */
+  /** Like `query`, but the answer is remembered until the next call of `git` or `tryGit`, which may change it. */
   recall(args: readonly string[]): Promise<string> {
     const answer = this.#recalled.get(args.join("\0")) ?? this.query(args);
     this.#recalled.set(args.join("\0"), answer);
@@ -162,6 +163,7 @@ export class Repo {
   }
 }
 
+/** The stdout of a git command that succeeded. Throws for one that failed. */
 export function outputOf(args: readonly string[], ran: Ran): string {
   if (ran.status === 0) return ran.stdout;
   if (!ran.interrupted) throw gitFailure(args, ran.stderr);

@@ -12,7 +12,7 @@ export interface Remote {
   name: string;
   /** As configured, before any `insteadOf`. It may hold a credential, so it is never shown. */
   url: string;
-  /** What to read it by: its name, or its `pushurl` where that is another address. It is never shown either. */
+  /** What `git fetch` and `git ls-remote` are given: `name`, or the `pushurl` if that is another place. Never shown. */
   address: string;
   /** The planning branch's name there. */
   branch: string;
@@ -22,6 +22,7 @@ export interface Remote {
   source?: Remote;
 }
 
+/** What `chooseRemote` needs to know of a session. */
 export interface Routed {
   /** The session's name. */
   name: string;
@@ -43,7 +44,7 @@ export async function remoteSettings(repo: Repo): Promise<Map<string, string[]>>
   return settings;
 }
 
-/** What the first of these refspecs that covers a ref makes of it. */
+/** Applies the first refspec that matches: `refs/heads/*:refs/remotes/o/*` maps `refs/heads/a` to `refs/remotes/o/a`. */
 function mapped(refspecs: readonly string[], ref: string): string | undefined {
   for (const refspec of refspecs) {
     const [from = "", to = from] = refspec.replace(/^\+/, "").split(":");
@@ -61,7 +62,7 @@ function branchOf(ref: string | undefined): string | undefined {
   return name && !name.startsWith("refs/") ? name : undefined;
 }
 
-/** `wanted`, else the branch's `pushRemote`, `remote.pushDefault`, the branch's `remote`, `origin`, or the only one. */
+/** The remote is `wanted`, else the branch's `pushRemote`, `remote.pushDefault`, the branch's `remote`, `origin`, or the only one. */
 export async function chooseRemote(repo: Repo, session: Routed, wanted?: string): Promise<Remote> {
   const settings = await remoteSettings(repo);
   const all = (key: string) => settings.get(key) ?? [];
@@ -87,8 +88,8 @@ export async function chooseRemote(repo: Repo, session: Routed, wanted?: string)
   let pushed = on(name, branchOf(mapped(all(`remote.${name}.push`), `refs/heads/${branch}`)) ?? branch);
   const mode = last("push.default");
   if (pushed.branch === branch && mode !== "current") {
-    // Git's usual mode refuses to guess between two names. A renamed branch keeps the one that its pull request and the
-    // team have, until the user publishes the new one.
+    // After `git branch -m plan/export plan/v2`, a plain `git push` would refuse to choose between the two names. bf goes
+    // on pushing to `plan/export`, which the pull request and the team have, until the user pushes `plan/v2` themselves.
     const usual = amendmentNumber(session.name, branch) > 0 ? branch : session.usual;
     const former = upstream?.name === name ? upstream : on(name, usual);
     const follows = former === upstream && (mode === "upstream" || mode === "tracking");
@@ -103,7 +104,7 @@ export async function chooseRemote(repo: Repo, session: Routed, wanted?: string)
   return { ...pushed, url: pushUrl, address: pushUrl, source: source ?? pushed };
 }
 
-/** A planning branch may be set to track the branch that it is to be merged into, and must never be pushed onto that. */
+/** Whether a remote branch is the session's own. A planning branch may track `origin/main`, and must not be pushed there. */
 async function isSessionBranch(repo: Repo, { name, base }: Routed, { branch, tracking }: Remote): Promise<boolean> {
   const commit = await findCommit(repo, tracking);
   if (commit === undefined || branch === base || !(await sessionTree(repo, name, commit))) return false;

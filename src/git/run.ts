@@ -1,8 +1,11 @@
+// Starts one git process and collects its output. docs/decisions.md says why this does not use execa.
+
 import { spawn } from "node:child_process";
 import { errnoOf } from "../base/errors.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
 import { gitFailure, gitMissing } from "./failures.ts";
 
-/** In a session of its own, git does not get the terminal's Ctrl-C, and finishes its write even if bf is killed. */
+/** Detached, git does not get the terminal's Ctrl-C, and finishes its write even if bf is killed. */
 export const DETACHED = process.platform !== "win32";
 
 export interface GitContext {
@@ -20,8 +23,9 @@ export interface RunOptions {
   onSpawn?(pid: number): void;
 }
 
+/** How a git command ended. */
 export interface Ran {
-  /** Undefined if a signal ended it. */
+  /** The exit code. Undefined if a signal ended git. */
   status: number | undefined;
   interrupted: boolean;
   /** Without the last line break. */
@@ -32,19 +36,19 @@ export interface Ran {
 // By default git syncs neither loose objects nor refs, so a power cut could take a committed turn.
 const DURABLE = ["-c", "core.fsync=loose-object,reference"];
 
-/** `git gc` removes empty object folders, also one that another git has only just made for a new object. */
-const FOLDER_SWEPT = /^error: unable to create temporary file: No such file or directory/m;
+/** A `git gc` that runs at the same time can remove the empty folder that git has just made for a new object. */
+const RACED_WITH_GC = /^error: unable to create temporary file: No such file or directory/m;
 const MOST_ATTEMPTS = 5;
 
-/** Runs any git command. */
+/** For a command that may write: its writes are synced to the disk, and it is tried again if it races with `git gc`. */
 export async function runGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
   for (let attempt = 1; ; attempt++) {
     const ran = await spawnGit(place, [...DURABLE, ...args], options);
-    if (ran.status === 0 || attempt === MOST_ATTEMPTS || !FOLDER_SWEPT.test(ran.stderr)) return ran;
+    if (ran.status === 0 || attempt === MOST_ATTEMPTS || !RACED_WITH_GC.test(ran.stderr)) return ran;
   }
 }
 
-/** Enough for a command that only reads. It does without execa, whose set-up takes longer than most of git's work. */
+/** Runs git as given, which is enough for a command that only reads. Throws if git prints more than the limit. */
 export function spawnGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
   const { input, terminal = false, signal: stopper, onSpawn } = options;
   return new Promise((resolve, reject) => {
@@ -52,9 +56,14 @@ export function spawnGit(place: GitContext, args: readonly string[], options: Ru
     const child = spawn("git", args, { ...place, detached: DETACHED && !terminal, stdio: [stdin, "pipe", "pipe"] });
     child.on("error", (error) => reject(errnoOf(error) === "ENOENT" ? gitMissing() : gitFailure(args, error.message)));
     const output = { stdout: "", stderr: "" };
+    let bytes = 0;
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream]?.setEncoding("utf8").on("data", (text: string) => {
         output[stream] += text;
+        bytes += Buffer.byteLength(text);
+        if (bytes <= LIMITS.gitOutput) return;
+        stop();
+        reject(gitFailure(args, `it printed more than the limit of ${formatBytes(LIMITS.gitOutput)}`));
       });
     }
     const stop = () => {
@@ -68,16 +77,16 @@ export function spawnGit(place: GitContext, args: readonly string[], options: Ru
       stop();
       throw error;
     }
-    // A git that fails stops reading, and its exit status tells why.
+    // Writing fails if git has already exited. Its exit code says why, so the write's own error is ignored.
     child.stdin?.on("error", () => {}).end(input);
     if (stopper?.aborted) stop();
     stopper?.addEventListener("abort", stop);
-    // It would go on prompting at the user's shell.
+    // If bf exits while git asks for a password, git must not go on asking at the user's shell.
     if (terminal) process.once("exit", stop);
     child.on("close", (status, signal) => {
       process.off("exit", stop);
       stopper?.removeEventListener("abort", stop);
-      // A Ctrl-C can reach a detached child only in the instant before it becomes git.
+      // A Ctrl-C reaches a detached child only in the instant after the fork, before git has done anything: run it again.
       if (signal === "SIGINT" && !terminal) return resolve(spawnGit(place, args, options));
       resolve({
         status: status ?? undefined,

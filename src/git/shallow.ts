@@ -8,7 +8,7 @@ export async function isShallow(repo: Repo): Promise<boolean> {
   return (await repo.query(["rev-parse", "--is-shallow-repository"])) === "true";
 }
 
-/** The commits at which a shallow clone ends, or nothing. */
+/** The ids of the commits at which a shallow clone's history ends, one on each line. Empty for a full clone. */
 export function shallowEdge(repo: Repo): string {
   try {
     return readFileSync(join(repo.commonDir, "shallow"), "utf8");

@@ -1,4 +1,5 @@
-// Which session a plan from elsewhere went into. Paths and chat ids mean nothing to a teammate, so this stays on the clone.
+// Remembers which session an outside plan went into, so that a second `bf review PLAN.md` goes on in the same one.
+// The key is a path or a chat's id. Those mean nothing to a teammate, so this stays on the clone.
 import { join } from "node:path";
 import { shortHash } from "../base/ids.ts";
 import { isSessionName } from "./failures.ts";

@@ -1,3 +1,5 @@
+// Reads commits and trees through the repository's `git cat-file` process.
+
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { BfError } from "../base/errors.ts";
@@ -6,6 +8,7 @@ import { unreadableObject } from "./failures.ts";
 import type { GitObject } from "./reader.ts";
 import type { Repo } from "./repo.ts";
 
+/** git's modes for the items of a tree. */
 export const FOLDER = "40000";
 export const FILE = "100644";
 
@@ -29,7 +32,10 @@ export function isFile({ mode }: TreeItem): boolean {
   return mode.startsWith("100");
 }
 
-function parseTree({ id, data }: GitObject): Tree {
+/** A tree is a run of `<mode> <name>\0<id as bytes>`. */
+function parseTree({ id, data, size }: GitObject): Tree {
+  // The reader gives no data for an object past its limit. That must not be taken for an empty folder.
+  if (data.length < size) throw unreadableObject(`the tree ${id}`);
   const items: TreeItem[] = [];
   for (let at = 0; at < data.length; ) {
     const space = data.indexOf(32, at);
@@ -43,7 +49,7 @@ function parseTree({ id, data }: GitObject): Tree {
   return { id, items };
 }
 
-/** An object that must exist. */
+/** Throws if the object is missing, damaged or of another type. */
 export async function readObject(repo: Repo, name: string, type: string, limit?: number): Promise<GitObject> {
   const object = await repo.objects.read(name, limit);
   if (object?.type !== type) throw unreadableObject(`the ${type} ${name}`);
@@ -54,11 +60,11 @@ export async function readTree(repo: Repo, name: string): Promise<Tree> {
   return parseTree(await readObject(repo, name, "tree"));
 }
 
-/** The folder at `path` in a commit. Undefined only if it is truly not there. */
+/** The folder at `path` in a commit. Undefined if there is none. A damaged tree throws, and is never taken for absent. */
 export async function treeAt(repo: Repo, commit: string, path: string): Promise<Tree | undefined> {
   const found = await repo.objects.read(`${commit}:${path}`);
   if (found) return found.type === "tree" ? parseTree(found) : undefined;
-  // Git gives the same answer when a tree on the way is damaged.
+  // git also says "missing" if a tree on the way to `path` is damaged. Reading them one by one tells the two apart.
   let tree = await readTree(repo, `${commit}^{tree}`);
   for (const name of Buffer.from(path).toString("latin1").split("/")) {
     const item = tree.items.find((item) => item.name === name);
@@ -68,6 +74,7 @@ export async function treeAt(repo: Repo, commit: string, path: string): Promise<
   return tree;
 }
 
+/** The full id of the commit that `rev` names, if any. `commitOf` is the same, but throws. */
 export async function findCommit(repo: Repo, rev: string): Promise<string | undefined> {
   return (await repo.objects.read(`${rev}^{commit}`, 0))?.id;
 }
@@ -82,7 +89,7 @@ export async function commitOf(repo: Repo, rev: string): Promise<string> {
 
 /** Where a full ref name points. Undefined only if there is no such ref. */
 export async function tipOf(repo: Repo, ref: string): Promise<string | undefined> {
-  // With no such ref, git would take an ending such as `-gaffe` for the short id in a `git describe` name.
+  // If `refs/heads/plan/a-gaffe` does not exist, git reads it as `git describe` output, and may find the commit `affe`.
   const quick = /-g[0-9a-f]{4,64}$/i.test(ref) ? undefined : await findCommit(repo, ref);
   if (quick !== undefined) return quick;
   const listed = await repo.query(["for-each-ref", "--format=%(refname) %(objectname) %(objecttype)", ref]);
@@ -119,12 +126,12 @@ export async function prefetch(repo: Repo, trees: readonly string[]): Promise<vo
   );
 }
 
-/** A commit counts as its own ancestor. */
+/** Whether `commit` is `tip` or one of its ancestors. */
 export async function isAncestor(repo: Repo, commit: string, tip: string): Promise<boolean> {
   return tip === commit || (await repo.lookUp(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
 }
 
-/** Its id depends on the repository's hash function. */
+/** The id of the tree with no files, which differs between SHA-1 and SHA-256 repositories. */
 export function emptyTree(repo: Repo): Promise<string> {
   return repo.query(["hash-object", "-t", "tree", "--stdin"]);
 }

@@ -32,7 +32,7 @@ export class WorkingCopy {
     return existsSync(this.planPath);
   }
 
-  /** The copy, if it is not what `bf` last wrote. `base` is unknown if somebody deleted it. */
+  /** The user's edit, if the copy differs from `base`, the text that `bf` last wrote. That is undefined if it was deleted. */
   edit(): { text: string; base: string | undefined } | undefined {
     const text = this.read(this.planPath);
     const base = this.read(this.basePath);
@@ -42,7 +42,8 @@ export class WorkingCopy {
 
   /**
    * Replaces the copy, and returns whether that changed what an editor shows.
-   * The copy goes first: after a crash between the two, it merges as an edit that changes nothing.
+   * The copy is written before `.base`. After a crash between the two, the copy looks like an edit to the text that the
+   * branch already has, which is harmless. The other order would make the old copy look like a revert.
    */
   writePlan(text: string | undefined): boolean {
     if (this.isOpen()) return false;
@@ -51,7 +52,7 @@ export class WorkingCopy {
     return changed;
   }
 
-  /** Notes that this text of the copy is in the log, so that a later save is merged as a change to it. */
+  /** Call once the user's edit `text` is committed. It becomes the base, so a later save is merged as a change to it. */
   markTaken(text: string): void {
     this.put(this.basePath, text);
   }
@@ -80,6 +81,7 @@ export class WorkingCopy {
     return readText(path, { name: path, limit });
   }
 
+  /** Writes `text` to `path`, or deletes the file if `text` is undefined. Returns whether it wrote. */
   private put(path: string, text: string | undefined): boolean {
     const old = this.read(path, LIMITS.entry);
     if (text === undefined) {
@@ -95,7 +97,7 @@ export class WorkingCopy {
     return true;
   }
 
-  /** A stranger's repository could point one of these at a file of the user's. */
+  /** Throws if `path` or a folder above it is a link. A stranger's repository could point one at a file of the user's. */
   private refuseLinks(path: string): void {
     const link = [...this.folders, path].find((place) => lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink());
     if (!link) return;

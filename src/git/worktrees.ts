@@ -1,4 +1,5 @@
-// A branch that is checked out cannot simply be moved: the user's next commit would delete the new turns.
+// Finds where a planning branch is checked out. Moving only the ref of such a branch would leave its worktree behind,
+// and the user's next commit there would delete the new turns.
 
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -49,7 +50,7 @@ function gitDirsOf({ commonDir }: Repo): string[] {
   return [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((id) => join(linked, id))];
 }
 
-/** A look at the HEAD files, which saves a git process on most commits. True wherever only git can tell. */
+/** False only if the HEAD files show that no worktree has the branch, which saves running git. In doubt, it is true. */
 function mayBeCheckedOut(repo: Repo, branch: string): boolean {
   const leadsThere = (path: string, isHead: boolean): boolean => {
     const stat = lstatSync(path, { throwIfNoEntry: false });
@@ -92,7 +93,7 @@ export async function checkCheckout(repo: Repo, name: string, branch: string, pa
       hint: `\`${git} status\` says how to finish. Then try again. Nothing was lost.`,
     });
   }
-  // Git puts a deleted file back without complaint.
+  // A file that the user deleted (` D`) is no obstacle: the fast-forward writes it again.
   const changed = status.split("\0").flatMap((line) => (line === "" || line.startsWith(" D") ? [] : [line.slice(3)]));
   const file = rewritten.find((file) => changed.includes(file));
   if (file === undefined) return;

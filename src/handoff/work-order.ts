@@ -39,7 +39,7 @@ export async function workOrderFor(context: Context, wanted: Wanted): Promise<Wo
   const { name, view, subject, progress } = building;
   const { session } = view;
   const assigned = assignedOf(building, wanted);
-  const examined = await examine({ ...subjectOf(context.repo, view), text: subject.text });
+  const examined = await examine({ ...subjectOf(context.repo, view), text: subject.text }, context.repo);
   const hash = hashIn(session, examined.text);
   const cautions = [...recordCautions(session, hash), ...taskCautions(building, assigned)];
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");

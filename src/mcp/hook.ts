@@ -1,11 +1,12 @@
 // `bf hook`: what the plugin's hooks run.
 
 import type { Readable } from "node:stream";
-import { text as readAll } from "node:stream/consumers";
 import type { ReadStream } from "node:tty";
 import { records } from "../agents/chat-files.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { SEAT_VARIABLE } from "../agents/variables.ts";
+import { readStream } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Proposal } from "../council/planning/plan-mode.ts";
 import type { ContextOptions } from "../session/context.ts";
@@ -20,7 +21,7 @@ const TRANSCRIPT_BYTES = 16_000_000;
 /** Returns what to print for the CLI that called, which is nothing if there is nothing to do. */
 export async function runHook(name: (typeof HOOKS)[number], stdin: Readable, options: ContextOptions): Promise<string> {
   if (options.env[SEAT_VARIABLE] || (stdin as ReadStream).isTTY) return "";
-  const payload = object(parseJson(await readAll(stdin)));
+  const payload = object(parseJson(await readStream(stdin, { name: "The hook's input", limit: LIMITS.request })));
   const answer = name === "plan" ? await planHook(payload, options) : chatHook(payload);
   return answer ? `${JSON.stringify(answer)}\n` : "";
 }

@@ -10,6 +10,7 @@ import * as v from "valibot";
 import { AGENT_NAMES } from "../agents/names.ts";
 import { errorJson } from "../base/errors.ts";
 import { withCommandStyle } from "../base/hints.ts";
+import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
 import type { ContextOptions } from "../session/context.ts";
 import type { CouncilEvent } from "../session/events.ts";
@@ -56,7 +57,9 @@ export async function serve({ stdin, stdout, version, ...options }: Serving): Pr
   const closed = new Promise<void>((resolve) => {
     server.server.onclose = resolve;
   });
-  await server.connect(new StdioServerTransport(stdin, stdout));
+  // For example, a request past the limit, after which the SDK closes the connection.
+  server.server.onerror = (error) => options.warn?.(oneLine(error.message));
+  await server.connect(new StdioServerTransport(stdin, stdout, { maxBufferSize: LIMITS.request }));
   if (options.signal.aborted) await server.close();
   options.signal.addEventListener("abort", () => void server.close());
   await closed;

@@ -41,7 +41,10 @@ export async function runPiped(
 /** A line that ends with a backslash goes on in the next. */
 async function* messagesIn(stdin: Readable): AsyncGenerator<string> {
   let parts: string[] = [];
+  let bytes = 0;
   for await (const line of linesIn(stdin)) {
+    bytes = (parts.length > 0 ? bytes : 0) + Buffer.byteLength(line);
+    if (bytes > SOURCE.limit) throw tooLarge(SOURCE);
     parts.push(line.replace(/\\$/, ""));
     if (line.endsWith("\\")) continue;
     yield parts.join("\n");

@@ -45,14 +45,6 @@ export function report(work, [ours, theirs], goal, unit = "ms") {
   print(`${work.padEnd(58)} ${ours.toFixed(0)} / ${theirs.toFixed(0)} ${unit} = ${ratio.toFixed(3)}×${verdict}`);
 }
 
-/** For a goal that allows so many milliseconds more. */
-export function reportExtra(work, [ours, theirs], goal) {
-  const verdict = `goal ${goal} ms ${ours - theirs <= goal ? "met" : "MISSED"}`;
-  print(
-    `${work.padEnd(58)} ${ours.toFixed(0)} - ${theirs.toFixed(0)} ms = ${(ours - theirs).toFixed(0)} ms  ${verdict}`,
-  );
-}
-
 export function print(line) {
   process.stdout.write(`\n${line}`);
 }

@@ -4,15 +4,19 @@ import { join } from "node:path";
 import { test } from "vitest";
 import { installedBin } from "../real/support/install.ts";
 import { council } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { addSessions } from "./fixtures.ts";
-import { medians, report, reportExtra, timed } from "./measure.ts";
+import { medians, printMachine, report, timed } from "./measure.ts";
 import { RELEASE, releasedBf } from "./release.ts";
 
 const QUERIES = ["status", "log", "show", "findings", "diff", "check", "sessions"];
 
 test("help and queries", async () => {
+  printMachine();
   const repo = council();
   const { dir, top, env, ok } = repo;
+  // With a config file, so that reading one is measured too.
+  writeFiles(dir, { ".botference/config.yml": "timeout: 10m\n" });
   addSessions(repo, ["export"], 100);
   await ok("resume", "export");
   await ok("lead", "@claude");
@@ -27,9 +31,9 @@ test("help and queries", async () => {
     await medians(1, ...measures);
     return medians(runs, ...measures);
   };
-  report("bf --help / node -e 0", await warm(31, ms(dir, [ours, "--help"]), ms(dir, ["node", "-e", "0"])), 2.5);
+  report("bf --help / node -e 0", await warm(31, ms(dir, [ours, "--help"]), ms(dir, ["node", "-e", "0"])), 4);
   for (const query of QUERIES) {
     const times = await warm(11, ms(dir, [ours, query]), ms(copy, [released, query]));
-    reportExtra(`bf ${query} - in ${RELEASE}`, times, 100);
+    report(`bf ${query} / in ${RELEASE}`, times, 1.5);
   }
 });

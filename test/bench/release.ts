@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSy
 import { join, relative } from "node:path";
 import { installInto } from "../real/support/install.ts";
 
-export const RELEASE = "b108ca0";
+export const RELEASE = "1b5d67a";
 const project = join(import.meta.dirname, "../..");
 
 /** The path of the release's `bf`, packed from `git archive` and installed as the working tree is. Needs the history. */

@@ -8,7 +8,7 @@ import { agree } from "../support/council.ts";
 import { fakeClis } from "../support/fake-cli.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { addSessions, makeHuge, WORDS } from "./fixtures.ts";
-import { median, medians, print, report, reportExtra, timed } from "./measure.ts";
+import { median, medians, print, report, timed } from "./measure.ts";
 import { RELEASE, releasedBf } from "./release.ts";
 
 /** A repository with one current session of `length` entries, whose seat has already been briefed. */
@@ -66,11 +66,8 @@ test("many sessions", async () => {
   await released.run("sessions");
   const cold = await run("sessions");
   expect(cold.stdout.match(/session-\d+ /g).length).toBeGreaterThanOrEqual(499);
-  reportExtra(
-    `bf sessions with 500 sessions - in ${RELEASE}`,
-    await medians(11, ms("sessions"), released.ms("sessions")),
-    100,
-  );
+  const times = await medians(11, ms("sessions"), released.ms("sessions"));
+  report(`bf sessions with 500 sessions / in ${RELEASE}`, times, 1.5);
   print(`The first listing, with no cache, took ${cold.ms.toFixed(0)} ms.`);
 });
 

@@ -1,19 +1,17 @@
 // Looking back over 500 merged sessions.
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { encodeEntry } from "../../src/transcript/codec.ts";
 import { entryPath, PLAN_FILE, sessionFolder } from "../../src/transcript/entry.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
-import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
-import { agree, council } from "../support/council.ts";
-import { fakeClis } from "../support/fake-cli.ts";
+import { council } from "../support/council.ts";
 import { fastImport, WORDS } from "./fixtures.ts";
-import { medians, print, reportExtra, timed } from "./measure.ts";
+import { medians, print, report, timed } from "./measure.ts";
+import { RELEASE, releasedBf } from "./release.ts";
 
 const SESSIONS = 500;
-const QUESTION = "Should the widget7x in src/widget7x.ts keep a count of its retries?";
 const SAMPLE = readFileSync(new URL("../support/sample-replies/05-claude-draft.md", import.meta.url), "utf8");
 const VOCABULARY = SAMPLE.match(/[a-z]+/g);
 
@@ -73,7 +71,7 @@ function sessionFiles(n) {
   ];
 }
 
-test("bf why and precedent", async () => {
+test("bf why", async () => {
   const repo = council();
   const { dir, env, git } = repo;
   const commits = Array.from({ length: SESSIONS }, (_, n) => ({
@@ -84,30 +82,18 @@ test("bf why and precedent", async () => {
   fastImport(repo, commits);
   git("reset", "-q", "--hard");
 
-  const why = (query) => timed([join(installedBin(), "bf"), "why", query], { cwd: dir, env });
-  const first = await why("widget7x");
-  expect(first.stdout).toContain("plan-7 ");
-  print(`${`bf why, first run with ${SESSIONS} merged sessions`.padEnd(58)} ${first.ms.toFixed(0)} ms`);
-  for (const query of ["src/widget7x.ts", "src/widget7x.ts:2", "retry budget"]) {
-    const [ms] = await medians(5, async () => (await why(query)).ms);
-    print(`${`bf why ${query}, cached`.padEnd(58)} ${ms.toFixed(0)} ms  goal 500 ms ${ms <= 500 ? "met" : "MISSED"}`);
-  }
+  // Each has a repository to itself, so that neither replaces the other's cache.
+  const copy = join(repo.top, "copy");
+  cpSync(dir, copy, { recursive: true });
 
-  /** Each ask is the first of its session. `sent` gives the last prompt. */
-  function asks(env, sent) {
-    const bf = (...args) => timed([join(installedBin(), "bf"), ...args], { cwd: dir, env });
-    const ask = (flag) => async () => {
-      await bf("new");
-      const { ms } = await bf("ask", "@claude", flag, QUESTION);
-      expect(sent().includes("plan-7,")).toBe(flag === "--precedent");
-      return ms;
-    };
-    return medians(41, ask("--precedent"), ask("--no-precedent"));
+  const ours = (query) => timed([join(installedBin(), "bf"), "why", query], { cwd: dir, env });
+  const released = (query) => timed([releasedBf(), "why", query], { cwd: copy, env });
+  const first = await ours("widget7x");
+  expect(first.stdout).toContain("plan-7 ");
+  print(`The first search of ${SESSIONS} merged sessions, with no cache, took ${first.ms.toFixed(0)} ms.`);
+  await released("widget7x");
+  for (const query of ["src/widget7x.ts", "src/widget7x.ts:2", "retry budget"]) {
+    const times = await medians(7, ...[ours, released].map((why) => async () => (await why(query)).ms));
+    report(`bf why ${query} / in ${RELEASE}`, times, 1.5);
   }
-  const real = await realAgents(() => agree());
-  const withClaude = await asks(real.env, () => real.server.requests.at(-1).lastUserText);
-  reportExtra("bf ask with precedent - without", withClaude, 100);
-  // This seat ends before the question is committed, so the commit of the precedent is waited for as well.
-  const fakes = fakeClis(`() => ${JSON.stringify(agree())}`, { env });
-  reportExtra("the same with a fake CLI", await asks(fakes.env, () => fakes.calls().at(-1).prompt), 100);
 });

@@ -192,3 +192,15 @@ test("after a squash merge drift is still found, and a shallow clone says what i
   room.edit(room.committed, /\[ \]/g, "[x]");
   expect(await driftIn(room.bf)).toEqual([]);
 });
+
+test("files that git ignores are never drift, and a tracked file is found in any folder", async () => {
+  const files = { ".gitignore": "build/\n/report.ts\n", "src/export.js": "1\n", "src/coverage/report.ts": "1\n" };
+  const { bf, dir, commit } = await planned("See export.js:1, build/export.js:1 and report.ts:1.", {
+    files,
+    before: ({ dir }) => writeFiles(dir, { "build/export.js": "built\n" }),
+  });
+  rmSync(join(dir, "build"), { recursive: true });
+  expect(await problemsOf(bf)).toEqual([]);
+  commit("Rework", { "src/coverage/report.ts": "2\n" });
+  expect(await problemsOf(bf)).toEqual(["9 warning drift"]);
+});

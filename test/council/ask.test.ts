@@ -296,3 +296,15 @@ test("an image goes to each addressed seat once, and only its name is committed"
   expect((await entries())[1].images).toEqual(["shot.png"]);
   expect(git("log", "--all", "--patch")).not.toContain(readFileSync(path, "latin1").slice(-6));
 });
+
+test("an attachment of 900 KB is accepted, or refused with sizes that add up", async () => {
+  const { bf, dir } = council();
+  writeFiles(dir, {
+    "long-lines.txt": `${"x".repeat(99)}\n`.repeat(9000),
+    "short-lines.txt": "row 12345\n".repeat(90_000),
+  });
+  expect((await bf("ask", "--file", "short-lines.txt", "Read it")).stderr).toMatch(
+    /is 901 KB, and 1\.1 MB once each attached line is quoted .* The limit is 950 KB\./,
+  );
+  expect((await bf("ask", "--file", "long-lines.txt", "Read it")).exit).toBe(0);
+});

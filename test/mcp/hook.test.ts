@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { createReadStream, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agree, council, fail, finding, planText, say } from "../support/council.ts";
@@ -135,4 +135,10 @@ test("hints keep to a session that is not current, and the author's vendor does 
   expect((await bf("waive", "F9", "No.", ...named)).stderr).toContain("`bf findings --session cache-tides");
   expect((await bf("log", "--session", "nope")).stderr).toContain("`bf sessions`");
   expect((await ok("fork", ...named)).stderr).not.toContain("--session");
+});
+
+test.each(["plan", "chat"])("bf hook %s stops reading an input that never ends", async (name) => {
+  const stdin = createReadStream("/dev/zero");
+  const { exit, stderr } = await council().bf("hook", name, { stdin });
+  expect([exit, stderr]).toEqual([1, expect.stringContaining("input is larger than the limit of 10 MB")]);
 });

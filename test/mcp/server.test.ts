@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { createReadStream, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { agree, council, fail, finding, planText, say } from "../support/council.ts";
@@ -137,4 +137,11 @@ test("a seat that is out of quota is reported with the command that goes on with
   const { session, failures, spent } = await (await connect(bf)).call("ask", { message: "Batch or stream?" });
   expect(failures).toMatchObject([{ seat: "codex", userCanRun: [`bf seat remove --session ${session} @codex`] }]);
   expect(spent.turns).toBe(1);
+});
+
+test("a request that never ends closes the connection, and stderr says why", async () => {
+  const stdin = createReadStream("/dev/zero");
+  const { stdout, stderr } = await council().bf("mcp", { stdin });
+  stdin.destroy();
+  expect([stdout, stderr]).toEqual(["", expect.stringContaining("10000000 bytes")]);
 });

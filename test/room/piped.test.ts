@@ -55,3 +55,8 @@ test("/help lists the commands with slashes, and a seat's words are not respelt"
   expect(stdout).toMatch(/^ {2}\/pr pull {2}[\s\S]*^\/draft \[options\] \[rounds\][\s\S]*Run `bf draft` next\./m);
   expect(stdout).not.toContain("/demo");
 });
+
+test("lines that are joined by backslashes count together against the limit of a message", async () => {
+  const { exit, stderr } = await council().bf("plan", { input: `${"x".repeat(999)}\\\n`.repeat(1000) });
+  expect([exit, stderr]).toEqual([1, expect.stringContaining("A line of standard input is larger than the limit")]);
+});
