@@ -6,7 +6,7 @@ const SLOW = [
   "test/**/*.slow.test.ts",
   "test/agents/faults.test.ts",
   "test/amend/{amend,current-plan}.test.ts",
-  "test/council/{draft,relay,repository}.test.ts",
+  "test/council/{planning/draft,chats/relay,repository}.test.ts",
   "test/faults/*.test.ts",
   "test/pr/{comments,publish,reply,target}.test.ts",
   "test/check/check.test.ts",

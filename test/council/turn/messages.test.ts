@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Progress } from "../../src/agents/progress.ts";
-import { readReview } from "../../src/council/planning/read-review.ts";
-import { LiveReply } from "../../src/council/turn/live.ts";
-import { readMessages } from "../../src/council/turn/messages.ts";
-import { agree, council, finding, planText, say, TOOL } from "../support/council.ts";
+import { Progress } from "../../../src/agents/progress.ts";
+import { readReview } from "../../../src/council/planning/read-review.ts";
+import { LiveReply } from "../../../src/council/turn/live.ts";
+import { readMessages } from "../../../src/council/turn/messages.ts";
+import { agree, council, finding, planText, say, TOOL } from "../../support/council.ts";
 
 const NOTE = "I will look around first.";
 const PROSE = "Stream the rows, since a batch has to hold the whole table in memory. ".repeat(5).trim();

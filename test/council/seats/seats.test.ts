@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { agree, council, fail, finding, say } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { agree, council, fail, finding, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const blocker = say("It loses rows.", { findings: [finding("blocker", "Rows are lost")] });
 const asked = (calls) => calls.map(({ seat, task }) => `${seat}:${task}`);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { sightOf, talked, tell } from "../session/support.ts";
-import { fail, say } from "../support/council.ts";
+import { sightOf, talked, tell } from "../../session/support.ts";
+import { fail, say } from "../../support/council.ts";
 
 const handoffs = async (room) => (await room.entries()).filter(({ kind }) => kind === "handoff");
 

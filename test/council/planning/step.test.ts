@@ -1,9 +1,9 @@
 // Whom `bf finalize` asks to check a revision, on logs that a sync has merged.
 import { expect, test } from "vitest";
-import { nextStep } from "../../src/council/next-step.ts";
-import { planHash } from "../../src/transcript/plan-hash.ts";
-import { replay } from "../../src/transcript/replay.ts";
-import { planText } from "../support/council.ts";
+import { nextStep } from "../../../src/council/next-step.ts";
+import { planHash } from "../../../src/transcript/plan-hash.ts";
+import { replay } from "../../../src/transcript/replay.ts";
+import { planText } from "../../support/council.ts";
 
 const cast = { lead: "claude", reviewers: ["codex"] };
 const version = (kind, approach) => ({ kind, body: planText(approach), plan: planHash(planText(approach)) });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agree, council, fail, say } from "../support/council.ts";
+import { agree, council, fail, say } from "../../support/council.ts";
 
 const argues = (seat) => [0, 1, 2, 3].map((round) => say(`${seat} argues ${round}.`, { summary: `argues ${round}` }));
 const stubborn = () => ({

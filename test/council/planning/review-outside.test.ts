@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { reviewPlan } from "../../src/council/planning/review-outside.ts";
-import { currentName } from "../../src/room/surroundings.ts";
-import { titleOf } from "../../src/session/bring-in.ts";
-import { withContext } from "../../src/session/with-context.ts";
-import { samePointAs } from "../../src/transcript/same-point.ts";
-import { openFindings } from "../../src/transcript/standing.ts";
-import { TURN_PARTS } from "../../src/turn-parts.ts";
-import { agree, council, finding, PACKAGE_ROOT, say } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { reviewPlan } from "../../../src/council/planning/review-outside.ts";
+import { currentName } from "../../../src/room/surroundings.ts";
+import { titleOf } from "../../../src/session/bring-in.ts";
+import { withContext } from "../../../src/session/with-context.ts";
+import { samePointAs } from "../../../src/transcript/same-point.ts";
+import { openFindings } from "../../../src/transcript/standing.ts";
+import { TURN_PARTS } from "../../../src/turn-parts.ts";
+import { agree, council, finding, PACKAGE_ROOT, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const PLAN = `# Plan: Cache the tide tables
 

@@ -2,8 +2,8 @@ import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { council } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { council } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const SECRET = ["gh", "p_", "aB3dE5gH7jK9".repeat(3)].join("");
 

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { council, planText } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { council, planText } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 test("a review that broke off once its session was made goes on in that session", async () => {
   const { bf, ok, turns, git, dir } = council();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { nextStep } from "../../src/council/next-step.ts";
-import { replay } from "../../src/transcript/replay.ts";
+import { nextStep } from "../../../src/council/next-step.ts";
+import { replay } from "../../../src/transcript/replay.ts";
 
 const SEATS = ["claude", "codex", "third"];
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agree, council, deferred, fail, say } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { agree, council, deferred, fail, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const QUESTION = "Should the export pipeline be streaming or batch?";
 const BRANCH = "plan/export-pipeline-streaming-or-batch";

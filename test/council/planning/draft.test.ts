@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agree, council, fail, finding, planText, say, usualReply } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { agree, council, fail, finding, planText, say, usualReply } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const PLAN = "implementation-plan.md";
 const objection = (severity = "major") => say("Not yet.", { findings: [finding(severity)] });

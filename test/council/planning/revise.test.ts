@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agree, council, finding, planText, say, TOOL } from "../support/council.ts";
-import { block } from "../support/edits.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { agree, council, finding, planText, say, TOOL } from "../../support/council.ts";
+import { block } from "../../support/edits.ts";
+import { writeFiles } from "../../support/scratch.ts";
 
 const PLAN = "implementation-plan.md";
 const FIXED = { responses: [{ finding: "F1", action: "fixed" }] };

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { sightOf, tell } from "../session/support.ts";
-import { council, fail } from "../support/council.ts";
+import { sightOf, tell } from "../../session/support.ts";
+import { council, fail } from "../../support/council.ts";
 
 const HANDOFF = "# Handoff\n\n**Goal:** Export in `chunks`. Nothing else.\n\n## State\n\nOffsets were chosen.";
 
