@@ -10,4 +10,5 @@ export const TURN_PARTS: TurnParts = {
   inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
   amendmentPrompt,
+  amendedRevision: async (...input) => (await import("./amend/revision.ts")).amendedRevision(...input),
 };

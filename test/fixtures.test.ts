@@ -6,7 +6,9 @@ import { KINDS } from "../src/transcript/kinds.ts";
 import { council, PACKAGE_ROOT } from "./support/council.ts";
 
 const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
-const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"));
+/** A task no longer has `aliases`. */
+const withoutAliases = (key, value) => (key === "aliases" ? undefined : value);
+const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"), withoutAliases);
 
 /** The keys that a schema allows at any depth, as `tasks.hash`. */
 function keysOf(schema, path = []) {

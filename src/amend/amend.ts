@@ -1,3 +1,5 @@
+// `bf amend`: has the lead change a plan that building has shown to be wrong. It opens an ordinary draft, whose entry has
+// the key `amend`. The council does the rest, and calls on prompt.ts and revision.ts for what differs.
 import { BfError, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -22,7 +24,7 @@ import { outerName } from "../transcript/entry.ts";
 export interface AmendRequest {
   /** What is wrong with the plan. */
   text: string;
-  /** The agent that says so, outside the council. Without one, the words are the user's. */
+  /** The outer agent that sent the text over MCP, such as `claude`. Without one, the text is the user's. */
   author?: string;
 }
 
@@ -35,16 +37,17 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   const { name, view } = await chooseOne(context, 'amend "…"');
   const attendance = takeAttendance(context, view.session.seats);
   const located = (await locate(context)) ?? (await locateByName(context, name));
-  // An outer agent's terminal is its own, so git must not ask for a password there.
+  // This fetches. An outer agent is using the terminal itself, so only for the user may git ask for a password there.
   const journal = await journalForAmendment(context, located, author === undefined);
-  // `bf pr` comes next. A builder does not take the user away from another session, though.
+  // Make the session current, so that the `bf pr` that follows finds it. An outer agent does so only if no session is
+  // current, since the user may be at work in another.
   if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
 
   return convene(journal, async () => {
     const { cast, notes } = castPlanning(journal.session, attendance);
     if (cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
     for (const note of notes) notify(context, note);
-    // The change is always reviewed, and so is the answer to that review.
+    // Whatever the config says, the change is reviewed, and so is the lead's answer to that review.
     const rounds = Math.max(2, config.rounds);
     const content = { kind: "start-draft", ...cast, rounds, amend: await whatIsBuilt(journal), body: text } as const;
     await journal.begin(content, { by: author && outerName(author) });
@@ -52,7 +55,10 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   });
 }
 
-/** As this checkout has it. It will be published, so it holds ids and cited paths, and nothing of the user's commits. */
+/**
+ * The state of each task, and the cited files that have changed, as this checkout has them. This goes into the entry
+ * and so is published. It therefore holds only ids and paths that the plan names, and nothing of the user's commits.
+ */
 async function whatIsBuilt({ context, name, branch, snapshot }: Journal): Promise<AmendmentEntry["amend"]> {
   const { repo } = context;
   const located = await locateByName(context, name);

@@ -4,6 +4,7 @@ import { shortDiff } from "../plan/changes.ts";
 import { type AmendmentEntry, changesInWords, planBefore, revisionFor } from "../transcript/amendments.ts";
 import type { Session } from "../transcript/session.ts";
 
+/** Each `TaskState`, explained to a seat. */
 const MEANINGS: Record<string, string> = {
   verified: "built, and its command passed",
   reviewed: "built, in a seat's opinion",
@@ -14,9 +15,10 @@ const MEANINGS: Record<string, string> = {
   waiting: "not built",
 };
 
-/** In characters, for all the failures together. */
+/** In characters. The output of failed checks is cut so that all of it together fits in this. */
 const FAILURE_ROOM = 20_000;
 
+/** Both are told what is built. A reviewer is also told what changed. `knownPlan` is the hash of the text that its chat has. */
 export function amendmentPrompt(
   session: Session,
   amendment: AmendmentEntry,
@@ -31,7 +33,7 @@ function builtPart(session: Session, { amend }: AmendmentEntry): string {
   const tasks = amend.tasks ?? [];
   const room = FAILURE_ROOM / Math.max(1, tasks.filter(({ because }) => because).length);
   const lines = tasks.map(({ id, state, because }) => {
-    const failure = failureIn(session, id, because).slice(0, room).toWellFormed();
+    const failure = failureText(session, id, because).slice(0, room).toWellFormed();
     return `${oneLine(id)}: ${state} (${MEANINGS[state] ?? "unknown"})${failure && `\n${quote(failure)}`}`;
   });
   const drift = quote((amend.drift ?? []).map((path) => oneLine(path)).join("\n"));
@@ -43,7 +45,8 @@ function builtPart(session: Session, { amend }: AmendmentEntry): string {
     .join("\n\n");
 }
 
-function failureIn({ byId }: Session, task: string, because = ""): string {
+/** Why a task failed: a seat's reason, or the output of its commands. `because` is the id of the entry that says so. */
+function failureText({ byId }: Session, task: string, because = ""): string {
   const entry = byId.get(because);
   if (entry?.kind === "inspection") return entry.tasks?.find((each) => each.task === task)?.why ?? "";
   if (entry?.kind !== "evidence") return "";
@@ -53,7 +56,10 @@ function failureIn({ byId }: Session, task: string, because = ""): string {
     .join("\n");
 }
 
-/** `known` is the hash of the text that the chat has. If the amendment began from that, the prompt has the diff already. */
+/**
+ * The diff of the whole amendment, and what became of each task. If the text that the reviewer's chat has, `known`, is
+ * the one that the amendment began from, the prompt's part on the plan has the same diff, so it is left out here.
+ */
 function changePart(session: Session, amendment: AmendmentEntry, known: string | undefined): string {
   const before = planBefore(session, amendment);
   const diff = before?.plan === known ? "" : shortDiff(before?.body ?? "", session.plan?.body ?? "");

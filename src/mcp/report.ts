@@ -1,9 +1,8 @@
 // What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
 
-import { nextAfterAmendment } from "../amend/text.ts";
+import { amendmentOutcome } from "../amend/report.ts";
 import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
 import type { Ended, Pause } from "../session/events.ts";
-import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Session } from "../transcript/session.ts";
@@ -57,11 +56,8 @@ export function sessionReport({ session: name, pause }: { session: string; pause
 }
 
 export function amendmentReport(ended: Ended) {
-  const { session, reason } = ended.pause;
-  const amendment = amendmentAtHand(session);
-  const revision = amendment && revisionFor(session, amendment);
-  const report = { ...sessionReport(ended), tasks: revision?.amended };
-  return { ...report, next: nextAfterAmendment(ended.session, reason, revision !== undefined) ?? report.next };
+  const [report, { tasks, next }] = [sessionReport(ended), amendmentOutcome(ended)];
+  return { ...report, tasks, next: next ?? report.next };
 }
 
 /** What the agent should do now. It calls tools itself, and passes commands on to its user. */

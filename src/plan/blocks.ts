@@ -1,52 +1,60 @@
-// The parts of a plan that could be tasks: headings, list items, table rows, and paragraphs that start with a name.
+// The parts of a plan that could be tasks: headings, list items, table rows, and paragraphs that start with a name
+// such as `**Step 2:**`. choose-tasks.ts decides which of them are.
 import { BOX, boxesIn, replaceBoxes } from "../transcript/boxes.ts";
-import { labelsIn, MARKER } from "./fields.ts";
+import { findLabels, MARKER } from "./fields.ts";
+import type { Section } from "./headings.ts";
 import { PHASE, STEP } from "./languages.ts";
-import { blocksOf, cellsOf, firstLine, lastLine, type Page } from "./markdown.ts";
-import type { Section } from "./sections.ts";
+import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
+import { plainNumber } from "./task-ids.ts";
 
 export interface Block {
+  /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. */
   kind: "item" | "numbered" | "heading" | "paragraph" | "row";
+  /** Its first and last lines, from 1. A heading's lines include its whole section. */
   line: number;
   last: number;
-  /** The box beside its number, as written. */
+  /** The box before or after its number, as written: `[ ]`, `[x]`, `☐`. */
   box?: string;
   /** The plan's own number for it, such as `3` or `2.1`. */
   number?: string;
-  /** How that is written: `T3` or `Task 3`, `Step 3`, `Phase 3`, a bare `3.`, or the mark of a numbered list. */
+  /**
+   * How `number` is written. `id` is `T3` or `Task 3`, `step` is `Step 3`, and `phase` is `Phase 3`. `bare` is a number
+   * in the text, as in `### 3. Store` or `- [ ] 2.1 Save`, and `mark` is the `3.` of a numbered list.
+   */
   naming?: "id" | "step" | "phase" | "bare" | "mark";
   /** Kiro writes `- [ ]*` for a task that may be left out. */
   optional: boolean;
+  /** Its first line after the marks, box and number: `Add a store` for `- [ ] T1. Add a store`. */
   words: string;
-  /** Shared by the items of one list, the rows of one table, and the headings of one rank. */
+  /** The same for the items of one list, the rows of one table, or the headings of one depth: `list 12`, `heading 3`. */
   series: string;
   /** For an item, whether it is inside another. */
   nested?: boolean;
-  /** For a row, its cells as `Verify: …` lines. */
+  /** For a row, each cell under the name of its column, as in `Verify: it loads`, so that it reads like any other task. */
   fields?: string[];
 }
 
+/** A task's number: `3`, `003`, `2.1` or `4b`. */
 export const NUMBER = String.raw`\d{1,6}(?:\.\d{1,3}){0,3}[a-z]?`;
+/** The emphasis, brackets and punctuation around a name, as in `**T1.**` or `[T1]`. `T1-T3` and `T1's` are no names. */
 const OPENING = String.raw`^[*_\x60[(]{0,3}`;
 const CLOSING = String.raw`(?![a-z\d'’]|[-–]T?\d)[*_\x60\]).:：]*`;
-/** `Part A:` has no number of its own, and is counted. */
+/** The `2` of `Part 2`, or the `A` of `Part A:`. A letter is not captured, so such a task gets its id by counting. */
 const NUMBER_OR_LETTER = `(?: ?#?(${NUMBER})| [a-z](?=[:.)]| [-–—]))`;
+/** Each `Block.naming` with the pattern that finds it at the start of a line. The first that matches counts. */
 const NAMINGS = [
   ["id", new RegExp(`${OPENING}(?:task[ -]?T?|T-?)(${NUMBER})${CLOSING}`, "i")],
   ["step", new RegExp(`${OPENING}(?:(?:step|change|fix)(?= )|${STEP})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
   ["phase", new RegExp(`${OPENING}(?:(?:phase|stage|milestone|part)(?= )|${PHASE})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
-  // With neither a dot nor a bracket it is a quantity, as in `3 retries`.
+  // A number needs a dot, bracket or colon after it to be a name. In `3 retries` it is a quantity.
   ["bare", new RegExp(String.raw`^[*_]{0,3}(?=\d+[a-z]?[.):])(${NUMBER})[*_).:]*(?=\s)`)],
 ] as const;
+/** The second group is the `*` with which Kiro marks an optional task. */
 const LEADING_BOX = new RegExp(String.raw`^(?:\*\*)?(${BOX})(\\?\*(?=\s))?`, "u");
 const ONLY_A_BOX = new RegExp(`^${BOX}$`, "u");
 
-/** Without leading zeros, so that `T003` is `T3`. */
-export function plainNumber(written: string): string {
-  return written.replace(/^0+(?=\d)/, "").toLowerCase();
-}
-
-function blockOf(kind: Block["kind"], text: string, place: Pick<Block, "line" | "last" | "series">): Block {
+/** Reads a block's first line, `text`, by cutting off its list mark, its box and its name in turn. */
+function readBlock(kind: Block["kind"], text: string, place: Pick<Block, "line" | "last" | "series">): Block {
   let words = (kind === "heading" || kind === "row" ? text : text.replace(MARKER, "")).replace(/^~~/, "");
   const cut = (pattern: RegExp) => {
     const match = pattern.exec(words);
@@ -56,7 +64,7 @@ function blockOf(kind: Block["kind"], text: string, place: Pick<Block, "line" | 
   let box = cut(LEADING_BOX);
   const mark = kind === "numbered" ? /\d+/.exec(text)?.[0] : undefined;
   let [naming, number]: [Block["naming"], string | undefined] = [mark ? "mark" : undefined, mark];
-  // `1. Task 4: …` is task 4, also in a heading.
+  // The heading `## 1. Task 4: Store` is task 4, just as the list item `1. Task 4: Store` is.
   if (kind === "heading" && NAMINGS[0][1].test(words.replace(MARKER, ""))) words = words.replace(MARKER, "");
   const named = NAMINGS.find(([, pattern]) => pattern.test(words));
   if (named) [naming, number] = [named[0], cut(named[1])?.[1]];
@@ -65,42 +73,48 @@ function blockOf(kind: Block["kind"], text: string, place: Pick<Block, "line" | 
   return { kind, ...place, box: box?.[1], optional: !!box?.[2], naming, number: number && plainNumber(number), words };
 }
 
-function rowsOf({ tables, prose }: Page): Block[] {
+/** A row is read like a line made of its first cells: `| [ ] | 2 | Save |` like `[ ] 2. Save`. */
+function tableRows({ tables, prose }: ParsedPlan): Block[] {
   return tables.flatMap(({ header, last }) => {
-    const names = cellsOf(prose[header - 1]);
+    const names = tableCells(prose[header - 1]);
     return prose.slice(header + 1, last).map((row, at) => {
       const line = header + 2 + at;
-      const cells = cellsOf(row);
+      const cells = tableCells(row);
       const [first = "", ...rest] = cells;
       const [name = "", words = ""] = ONLY_A_BOX.test(first) ? rest : cells;
       const lead = [ONLY_A_BOX.test(first) ? first : "", /^\d+$/.test(name) ? `${name}.` : name, words];
-      const block = blockOf("row", lead.join(" ").trim(), { line, last: line, series: `table ${header}` });
+      const block = readBlock("row", lead.join(" ").trim(), { line, last: line, series: `table ${header}` });
       return { ...block, fields: cells.map((cell, column) => `${names[column]}: ${cell}`) };
     });
   });
 }
 
+/**
+ * Whether a line of a paragraph opens a task, as `T2. Save`, `Step 2: Save` and `**2. Save**` do. With no box and no
+ * punctuation after the name, it only mentions one: `T2 is the hard part`.
+ */
 function startsTask({ naming, box }: Block, line: string): boolean {
   if (naming === "id") return box !== undefined || /^\W*(?:task )?T?[\d.]+[a-z]?(?:[.:)*]| [-–—])/i.test(line);
   if (naming === "step") return box !== undefined || /^\W*\w+ [\d.]+[a-z]?(?:[.:)*]| [-–—])/i.test(line);
   return naming === "bare" && /^\W*\*\*/.test(line);
 }
 
-/** In the order of their lines. */
-export function blocksIn(page: Page, sections: Section[]): Block[] {
-  const text = (line: number) => page.prose[line - 1] ?? "";
-  const rows = rowsOf(page);
+/** Every block that could be a task, in the order of their first lines. One may lie inside another. */
+export function candidateBlocks(parsed: ParsedPlan, sections: Section[]): Block[] {
+  const text = (line: number) => parsed.prose[line - 1] ?? "";
+  const rows = tableRows(parsed);
   const inTables = new Set(rows.map(({ line }) => line));
-  const blocks = sections.map(({ heading, line, last, depth }) =>
-    blockOf("heading", heading, { line, last, series: `heading ${depth}` }),
+  const blocks = sections.map(({ text, line, last, depth }) =>
+    readBlock("heading", text, { line, last, series: `heading ${depth}` }),
   );
-  // A task written as a paragraph runs on to the next such task or heading. Its steps end with it.
+  // The paragraph tasks that have not ended yet. One runs on to the next heading or the next such task, except that
+  // `**Step 1:**` does not end the `**Task 1:**` above it: the step is inside the task.
   let open: Block[] = [];
-  for (const top of page.tree.children) {
+  for (const top of parsed.tree.children) {
     if (top.type === "blockquote") continue;
     if (top.type === "heading") open = [];
     for (let line = firstLine(top); top.type === "paragraph" && line <= lastLine(top); line++) {
-      const block = blockOf("paragraph", text(line), { line, last: line, series: "paragraph" });
+      const block = readBlock("paragraph", text(line), { line, last: line, series: "paragraph" });
       if (inTables.has(line) || !startsTask(block, text(line))) continue;
       const ended = open.filter(({ naming }) => block.naming === "id" || naming !== "id");
       for (const each of ended) each.last = Math.max(each.last, line - 1);
@@ -108,14 +122,14 @@ export function blocksIn(page: Page, sections: Section[]): Block[] {
       blocks.push(block);
     }
     for (const each of open) each.last = lastLine(top);
-    for (const list of blocksOf(top)) {
+    for (const list of walkBlocks(top)) {
       if (list.type !== "list") continue;
       let above: Block | undefined;
       for (const item of list.children) {
         const place = { line: firstLine(item), last: lastLine(item), series: `list ${firstLine(list)}` };
-        const block = blockOf(list.ordered ? "numbered" : "item", text(place.line), place);
+        const block = readBlock(list.ordered ? "numbered" : "item", text(place.line), place);
         // A `Verify:` bullet that was not indented still belongs to the task above it.
-        if (above && block.naming !== "id" && labelsIn(block.words)[0]?.index === 0) above.last = block.last;
+        if (above && block.naming !== "id" && findLabels(block.words)[0]?.index === 0) above.last = block.last;
         else {
           above = { ...block, nested: list !== top };
           blocks.push(above);
@@ -126,13 +140,16 @@ export function blocksIn(page: Page, sections: Section[]): Block[] {
   return [...blocks, ...rows].sort((a, b) => a.line - b.line);
 }
 
-/** Whether it has a box that is there to be ticked. A lone `✅` is as often a decoration. */
-export function hasBox({ line }: Block, { prose }: Page): boolean {
+/** Whether a block's first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
+export function hasBox({ line }: Block, { prose }: ParsedPlan): boolean {
   const text = prose[line - 1] ?? "";
   return boxesIn(text).some(({ start }) => text[start] !== "✅");
 }
 
-/** The wanted blocks that are inside no other wanted one, and those inside that `nested` lets through. */
+/**
+ * The blocks that pass `wanted`, without those that lie inside one that was taken already, such as a task's own bullets.
+ * Such an inner block is taken only if it passes `nested`.
+ */
 export function outermost(
   blocks: Block[],
   wanted: (block: Block) => boolean,

@@ -1,37 +1,43 @@
-// What differs between two texts of a plan.
+// The lines that differ between two texts of a plan.
 import { structuredPatch } from "diff";
 import { plainPlan } from "../transcript/plan-hash.ts";
 
-/** The time to find a diff grows with the square of its lines. Past this many, the plan counts as rewritten. */
+/** The time to find a diff grows with the square of its changed lines. Past this many, the plan counts as rewritten. */
 const MAX_CHANGES = 2000;
-const PLACE = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;
+/** A line that tells a reader where in the plan a change is: a task, by its id, or a heading. */
+const LANDMARK = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;
 
-function hunksOf(before: string, after: string): { newStart: number; newLines: number; lines: string[] }[] {
+/** Runs of changed lines, with no context. Each of `lines` starts with `+` or `-`. */
+function findHunks(before: string, after: string): { newStart: number; newLines: number; lines: string[] }[] {
   const [old, now] = [plainPlan(before), plainPlan(after)];
   const patch = structuredPatch("", "", `${old}\n`, `${now}\n`, "", "", { context: 0, maxEditLength: MAX_CHANGES });
   const marked = (mark: string, text: string) => text.split("\n").map((line) => mark + line);
   return patch?.hunks ?? [{ newStart: 1, newLines: 0, lines: [...marked("-", old), ...marked("+", now)] }];
 }
 
+/** In lines. */
 export function countChanges(before: string, after: string): { added: number; removed: number } {
-  const marks = hunksOf(before, after).flatMap(({ lines }) => lines.map((line) => line[0]));
+  const marks = findHunks(before, after).flatMap(({ lines }) => lines.map((line) => line[0]));
   return { added: marks.filter((mark) => mark === "+").length, removed: marks.filter((mark) => mark === "-").length };
 }
 
-/** A diff for a seat that has the earlier text. In place of context, each hunk names the task or heading above it. */
+/**
+ * A diff for a seat that has the earlier text. It has no lines of context. Each hunk starts with the task or heading
+ * above it, as in `@@ T2`, or with a bare `@@` if that is the same as for the hunk before.
+ */
 export function shortDiff(before: string, after: string): string {
-  const lines = plainPlan(after).split("\n");
-  let last: string | undefined;
-  return hunksOf(before, after)
-    .flatMap(({ newStart, newLines, lines: changed }) => {
-      const above = lines.slice(0, newLines > 0 ? newStart : newStart - 1).findLast((line) => PLACE.test(line));
-      const place =
-        PLACE.exec(above ?? "")
-          ?.slice(1)
-          .join("") ?? "";
-      const header = place === last ? "@@" : `@@ ${place}`.trim();
-      last = place;
-      return [header, ...changed];
+  // `landmarks[n]` is the last one in the first `n` lines.
+  const landmarks = [""];
+  for (const line of plainPlan(after).split("\n")) {
+    landmarks.push(LANDMARK.exec(line)?.slice(1).join("") ?? landmarks.at(-1) ?? "");
+  }
+  let previous: string | undefined;
+  return findHunks(before, after)
+    .flatMap(({ newStart, newLines, lines }) => {
+      const landmark = landmarks[newLines > 0 ? newStart : newStart - 1] ?? "";
+      const header = landmark === previous ? "@@" : `@@ ${landmark}`.trim();
+      previous = landmark;
+      return [header, ...lines];
     })
     .join("\n");
 }

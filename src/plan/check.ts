@@ -1,3 +1,4 @@
+// The rules of `bf check` that need only a plan's text and what is known of the files that it cites.
 import { oneLine, plural } from "../base/text.ts";
 import type { Cite } from "../transcript/entry.ts";
 import type { Plan, Task } from "./read.ts";
@@ -5,6 +6,7 @@ import type { Plan, Task } from "./read.ts";
 export interface Problem {
   /** A notice never fails a check. */
   severity: "error" | "warning" | "notice";
+  /** Such as `missing-file`. docs/plans.md lists them. */
   rule: string;
   line: number;
   message: string;
@@ -18,11 +20,15 @@ const warning = (rule: string, line: number, message: string): Problem => ({
   message,
 });
 
-/** At most one circle for each task that closes one. It keeps its own stack, as a chain may be thousands long. */
-function circles(byId: Map<string, Task>): Problem[] {
+/**
+ * Reports circles of dependencies, such as `T1 → T2 → T1`, at most one for each task at which a circle starts. This is
+ * a depth-first search. It keeps its own stack, `trail`, because a chain may be too long for recursion.
+ */
+function circleProblems(byId: Map<string, Task>): Problem[] {
   const problems = new Map<Task, Problem>();
   const finished = new Set<Task>();
   for (const start of byId.values()) {
+    // `next` is the index of the task's next dependency to follow, and `depths` has each task's place in the trail.
     const trail = [{ task: start, next: 0 }];
     const depths = new Map([[start, 0]]);
     for (let step = trail.at(-1); step && !finished.has(start); step = trail.at(-1)) {
@@ -67,10 +73,10 @@ function taskProblems(tasks: Task[]): Problem[] {
       problems.push(warning("no-verify", line, `${id} has no way to verify it. Add a \`Verify:\` line.`));
     }
   }
-  return [...problems, ...circles(byId)];
+  return [...problems, ...circleProblems(byId)];
 }
 
-/** A path with no cite was never looked up, so nothing is claimed about it. */
+/** A `Cite` with no hash says that the file is missing. A path with no `Cite` was never looked up, so it is not judged. */
 function citationProblems({ citations, creates }: Plan, cites: Cite[]): Problem[] {
   const byPath = new Map(cites.map((cite) => [cite.path, cite]));
   const proposed = new Set(creates.flatMap((path) => [path, path.slice(path.lastIndexOf("/") + 1)]));
@@ -86,7 +92,7 @@ function citationProblems({ citations, creates }: Plan, cites: Cite[]): Problem[
   });
 }
 
-/** What is wrong with a plan, judged by its text and the files that it cites, in the order of its lines. */
+/** What is wrong with a plan, in the order of its lines. `cites` says which of its files exist, and how long they are. */
 export function checkPlan(plan: Plan, cites: Cite[]): Problem[] {
   const placeholders = plan.placeholders.map(({ text, line }) =>
     warning("placeholder", line, `A placeholder is left: ${oneLine(text, 80)}`),

@@ -2,19 +2,17 @@
 import { isTick } from "../transcript/boxes.ts";
 import { type Block, hasBox, outermost } from "./blocks.ts";
 import { citedIn } from "./citations.ts";
-import { fieldsOf, fieldText } from "./fields.ts";
-import type { Page } from "./markdown.ts";
-import type { Section } from "./sections.ts";
-import { isOutOfScope, isRemark, type Zone, zonesOf } from "./zones.ts";
+import { fieldText, readFields } from "./fields.ts";
+import type { Section } from "./headings.ts";
+import type { ParsedPlan } from "./markdown.ts";
+import { isOutOfScope, isRemark, type Zone, zoneByLine } from "./zones.ts";
 
 export interface Chosen {
   tasks: Block[];
-  /** Those of them that are only a box somewhere after the plan's list of tasks. */
+  /** Those of `tasks` that are only a box under some later heading, such as `- [ ] Tell support` under `## Rollout`. */
   strays: Set<Block>;
   /** Boxes outside every task, such as a final checklist. */
   loose: Block[];
-  /** The tasks as the first release counted them. */
-  counted: Block[];
 }
 
 type Test = (block: Block) => boolean;
@@ -29,8 +27,8 @@ const wellFormed: Test = (block) => boxed(block) && hasId(block);
 const numberedBox: Test = (block) => block.kind === "item" && block.naming === "bare" && boxed(block);
 
 /** The tests that depend on where a block is in its plan. */
-function testsFor(page: Page, sections: Section[]) {
-  const zones = zonesOf(page, sections);
+function testsFor(parsed: ParsedPlan, sections: Section[]) {
+  const zones = zoneByLine(parsed, sections);
   const zoneOf = ({ line }: Block) => zones[line];
   const within =
     (...wanted: (Zone | undefined)[]): Test =>
@@ -48,13 +46,13 @@ function testsFor(page: Page, sections: Section[]) {
     inApproach: within("approach"),
     inFiles: within("files"),
     mayBeWork: within("tasks", "work", "approach", undefined),
-    allowed: (block: Block) => zoneOf(block) !== "other",
+    allowed: (block: Block) => zoneOf(block) !== "excluded",
     opensRemarks: ({ line }: Block) => remarks.has(line),
     opensSection: ({ line }: Block) => openings.has(line),
     isBullet: (block: Block) => block.kind === "item" && !block.nested && takesBullets(block),
-    tickable: (block: Block) => hasBox(block, page),
+    tickable: (block: Block) => hasBox(block, parsed),
     verifies: ({ line, last }: Block) =>
-      fieldText(fieldsOf(page.prose.slice(line - 1, last)), "verify", "accept") !== "",
+      fieldText(readFields(parsed.prose.slice(line - 1, last)), "verify", "accept") !== "",
   };
 }
 type Tests = ReturnType<typeof testsFor>;
@@ -68,8 +66,8 @@ function firstFound(searches: Search[]): Block[] {
 }
 
 /**
- * The searches for bf's own outline, in the order of the first release, whose ids depend on them. Under a heading such
- * as `Tasks` much counts as a task. Elsewhere a mention of `T2` usually refers to one.
+ * The searches for bf's own outline. Under a heading such as `Tasks` much counts as a task. Elsewhere a line that starts
+ * with `T2` usually only refers to one, as under `Risks`.
  */
 function usualSearches(blocks: Block[], { inTasks, allowed, verifies }: Tests) {
   const hasBoxes = blocks.some(wellFormed);
@@ -163,8 +161,9 @@ function mainList(blocks: Block[], sections: Section[], tests: Tests): Block[] {
 }
 
 /**
- * A builder ticks a plain bullet by giving it a box, and the other bullets are still work. They are only remarks beside
- * open boxes, which the plan's author wrote, or in a list of their own further down a section.
+ * Where the tasks are plain bullets, a builder ticks one by giving it a box: `- [x] A` above `- B`. The searches then find
+ * only A, so this brings B back. It does not if some box is open, since the author then wrote the boxes and the plain
+ * bullets are remarks. Nor does it for bullets in a separate list further down a section, such as one of files.
  */
 function withPlainBullets(found: Block[], blocks: Block[], { isBullet, opensSection }: Tests): Block[] {
   if (!found.every((block) => isBullet(block) && !block.naming && isTick(block.box ?? ""))) return found;
@@ -173,7 +172,10 @@ function withPlainBullets(found: Block[], blocks: Block[], { isBullet, opensSect
   return bullets.some((block) => !boxed(block) && (lists.has(block.series) || opensSection(block))) ? bullets : found;
 }
 
-/** A builder who ticks one step of a plan that has no boxes must not make the others vanish, so they count too. */
+/**
+ * The same for numbered steps and headings. With `1. [x] A` above `2. B`, the searches find only A. This returns a test
+ * for the blocks that are written like those in `found`, in the same list or at the same depth, which B passes.
+ */
 function siblingsOf(found: Block[], { zoneOf, inWork, allowed, opensRemarks }: Tests): Test {
   const likenessOf = (block: Block) => {
     const series = block.kind === "numbered" && !block.nested && inWork(block) ? zoneOf(block) : block.series;
@@ -187,15 +189,15 @@ function siblingsOf(found: Block[], { zoneOf, inWork, allowed, opensRemarks }: T
     !(hasId(block) && ids.has(block.number));
 }
 
-export function chooseTasks(page: Page, sections: Section[], blocks: Block[]): Chosen {
-  const tests = testsFor(page, sections);
+export function chooseTasks(parsed: ParsedPlan, sections: Section[], blocks: Block[]): Chosen {
+  const tests = testsFor(parsed, sections);
   const { inTasks, mayBeWork, tickable } = tests;
   const found = withPlainBullets(mainList(blocks, sections, tests), blocks, tests);
   const main = new Set(found);
   const isSibling = siblingsOf(found, tests);
-  // As the heading of a phase does.
-  const holdsTask: Test = ({ line, last }) =>
-    last > line && found.some((task) => task.line > line && task.line <= last);
+  // A block that has a task inside it, as the heading of a phase does, is no task itself.
+  const foundLines = new Set(found.map(({ line }) => line));
+  const holdsTask: Test = ({ line, last }) => lineRange(line + 1, last).some((inner) => foundLines.has(inner));
   const start = found[0]?.line ?? Number.POSITIVE_INFINITY;
   const isLaterBox: Test = (block) => tickable(block) && (inTasks(block) || (block.line > start && mayBeWork(block)));
   const numbers = new Set([...found, ...blocks.filter(numberedBox)].map(({ number }) => number));
@@ -208,16 +210,12 @@ export function chooseTasks(page: Page, sections: Section[], blocks: Block[]): C
     (block) => main.has(block) || isPart(block),
   );
   const chosen = new Set(tasks);
-  const dropped = sections.filter(isOutOfScope);
-  const isLoose: Test = (block) =>
-    tickable(block) &&
-    !holdsTask(block) &&
-    !dropped.some(({ first, last }) => first <= block.line && block.line <= last);
+  const outOfScope = new Set(sections.filter(isOutOfScope).flatMap(({ first, last }) => lineRange(first, last)));
+  const isLoose: Test = (block) => tickable(block) && !holdsTask(block) && !outOfScope.has(block.line);
   return {
     tasks,
     strays: new Set(tasks.filter((block) => !main.has(block) && !isSibling(block) && !isPart(block))),
     loose: outermost(blocks, (block) => chosen.has(block) || isLoose(block)).filter((block) => !chosen.has(block)),
-    counted: firstFound(Object.values(usualSearches(blocks.map(asFirstRead), tests))),
   };
 }
 
@@ -226,9 +224,6 @@ export function parentNumber(number = ""): string | undefined {
   return /^(.+)\.[^.]+$/.exec(number)?.[1];
 }
 
-/** The first release took `[-]` for words, and so saw neither a box nor the id after it. */
-function asFirstRead(block: Block): Block {
-  const known = block.box === undefined || /^(?:\[[ xX✓✔]?\]|[✅☑☐])/u.test(block.box);
-  if (!known) return { ...block, box: undefined, naming: undefined };
-  return block.kind === "paragraph" && !hasId(block) ? { ...block, box: undefined } : block;
+function lineRange(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
 }

@@ -1,3 +1,6 @@
+// Finds the files that a plan names, such as `src/export.ts:12`. It looks at the words alone and not at the disk, so most
+// of it is there to tell a path from what looks like one: `example.com:443`, `Node.js`, `process.env`.
+/** A path with a line, or with a range of lines: `src/export.ts:12-20`. */
 export interface Citation {
   path: string;
   line: number;
@@ -10,39 +13,49 @@ export interface Cited {
   citations: Citation[];
   /** Every repository-relative path that the plan names, with or without a line. */
   files: string[];
-  /** Those of them that it proposes to create. */
+  /** Those of `files` that the plan proposes to create, and that so need not exist. */
   creates: string[];
 }
 
-/** Without a folder, only its extension tells a file from a host, a property or an abbreviation. */
+/** A name with no folder is a file only if it has one of these extensions: `export.ts` is, and `user.name` is not. */
 const EXTENSIONS = new Set(
   `astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart erl ex exs fs go gradle graphql groovy
   h hcl hpp hs htm html ini ipynb java jl js json json5 jsonc jsx kt kts less lock lua m md mdx mjs mk ml mm mod mts nix
   php pl prisma properties proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte swift tex tf toml ts tsx txt
   vue xml yaml yml zig zsh`.split(/\s+/),
 );
+/** Files that have no extension. */
 const KNOWN_NAME =
   /^(?:(?:Make|Docker|Gem|Rake|Just|Proc|Jenkins)file|LICENSE|README|CODEOWNERS|\.(?:\w+ignore|\w+rc|gitattributes|editorconfig|env(?:\.\w+)?))$/;
+/** Names of products that end like a file. */
 const PRODUCT = /^(?:[Nn]ode|(?:Next|Nuxt|Vue|React|Express|Nest|Three|D3|Chart|Ember|Angular|Alpine))\.js$/;
 const DOMAIN = /^(?:[\w-]+\.)+(?:com|org|net|io|dev|app|ai|co|in|edu|gov|cloud|local|internal|example|\d+)$/i;
-/** Country domains that are also extensions. */
+/** A host whose country domain is also an extension. With a `PORT`, as in `api.example.sh:443`, it is not a file. */
 const HOST = /^(?:www|api|db|cdn|registry|example)\.(?:.+\.)?(?:sh|rs|pl|cc|md|ml|tf)$/;
 const PORT = /^(?:22|80|443|[3-9]\d{3}|\d{5})$/;
+/** A path with no extension is a file only if it has a line and starts with one of these: `bin/run:2`, but not `and/or`. */
 const SOURCE_FOLDER = /^(?:bin|src|scripts?|tools|hooks|\.[\w-]+)\//;
 
+/** A word that may be a path. It has no spaces, unless it is in backticks and has a folder: `docs/user guide.md`. */
 const WORD = /`[\w.-]+\/(?:[\p{L}\d_/-]+ ){1,4}[\p{L}\d_-]+\.\w+(?::[\d–-]+)?`|(?:[^\s`"'“”‘’<>|,;\]]|\](?!\())+/gu;
-const PLACE =
+/** Splits a word into its path, line and last line: `a.ts:3-9`, `a.ts:3:14`, `a.ts#L3-L9`. A `#anchor` or `::name` is dropped. */
+const PATH_AND_LINES =
   /^(.+?)(?:(?::L?|#L)(\d{1,9})(?::\d+|C\d+)?(?:[-–]L?(\d{1,9})(?::\d+|C\d+)?)?|#[\w-]+|::?[a-z_][\w.:]*(?:\(\))?)?$/i;
 const PATH = /^[\p{L}\p{M}\d_.@+$()[\] /-]+$/u;
+
+// Three ways to say that a file is new.
+/** The words before the path, as in `create src/a.ts` or `add a test file src/a.ts`, but not `add a test to src/a.ts`. */
 const MADE_BEFORE =
   /\b(?:creat(?:e|es|ing)|add(?:s|ing)?|new|introduces?|write|generates?|scaffold)(?: (?:a|an|the|new))*(?: \w+)??(?: (?:files?|modules?|tests?|scripts?))?(?<! (?:to|in|at|from|of|on|see|like|after|before|near|into|inside|under|per|around))[\s:,`*([]*$/i;
+/** The words before a path that something goes into, as in `move the parser to src/a.ts`. */
 const MADE_THERE =
   /\b(?:creat(?:e|es|ing)|new|move|rename|extract|split)\b[^;]*(?:\b(?:in|at|as|to|into|and)|[,→])[\s`*]*$/i;
+/** The words after the path, as in `src/a.ts (new)` or `src/a.ts will be created`. */
 const MADE_AFTER =
   /^[\s`*]*(?:[(—–:-] ?(?:new\b(?! \w)|(?:a )?new (?:file|module)|created?\b|to be created)|(?:is|will be) (?:new|created|a new))/i;
 
 /** Drops the punctuation of the sentence around a word, but not the brackets of `app/(shop)/[id].tsx`. */
-function bare(word: string): string {
+function withoutPunctuation(word: string): string {
   const inner = word.replace(/^[`*]+|[`*.:!?)\]]+$/g, "").replace(/^_(.+)_$/, "$1");
   return /^(?:\([^()/]+\)|\[[^/]+\])[/.]/.test(inner) ? inner : inner.replace(/^[([*]+/, "");
 }
@@ -65,14 +78,14 @@ export function citedIn(prose: string[]): Cited {
   const files = new Set<string>();
   const creates = new Set<string>();
   for (const [index, source] of prose.entries()) {
-    // A link's text is often a short form of its target, or names a file of some other repository.
+    // The text of a web link is dropped: in `[retry.ts:40](https://…)`, the file is likely another repository's.
     const text = source
       .replace(/\[[^[\]]{0,300}\]\((?=[a-z]+:\/\/)/gi, " ")
       .replace(/\\([_[\]])/g, "$1")
       .replace(/—/g, " — ");
     for (const { 0: word, index: start } of text.matchAll(WORD)) {
       if (word.length > 400 || !/[./]|file|[A-Z]{6}/.test(word)) continue;
-      const [, written = "", line, end] = PLACE.exec(bare(word)) ?? [];
+      const [, written = "", line, end] = PATH_AND_LINES.exec(withoutPunctuation(word)) ?? [];
       const path = written.replace(/^\.\//, "").replaceAll("%20", " ").replaceAll("\\", "/");
       if (!isFile(path, line)) continue;
       files.add(path);

@@ -1,182 +1,179 @@
-// Holds a revised plan against the one before it, by task ids, headings and lines.
+// What a revision has lost. Asked for a whole plan, a model may send only the parts that it changed, or write "(unchanged)"
+// in place of the rest. Storing that would delete work. This goes by tasks, headings and the shape of lines, and not by
+// words, so that it holds in any language.
 import { oneLine } from "../base/text.ts";
 import { readPlan, type Task } from "./read.ts";
-import { proseOf, shapeOf } from "./shape.ts";
-import { carryTicks } from "./ticks.ts";
+import { pairTasks } from "./same-task.ts";
+import { shapeOf } from "./shape.ts";
 
 export interface Comparison {
-  /** The tasks and sections that are gone, named for a reader. */
+  /** The tasks and sections that are gone, named for a reader: `T1 (Add the reader)`, `the section "Risks"`. */
   removed: string[];
   /** Those that are still there, with most of their text gone. */
   thinned: string[];
-  /** Whether it looks like an extract that points at the earlier text, rather than a plan with less in it. */
+  /** Whether the revision looks like an extract that points at the earlier text, rather than a plan with less in it. */
   isAbridged: boolean;
 }
 
-/** A heading, with the lines up to the next one that belong to no task. */
+/** What lies between one heading and the next. */
 interface Part {
+  /** The heading's name, by which the part is found in the other version. */
   name: string;
+  /** How the part is named for a reader. */
   label: string;
+  /** Its lines that belong to no task, as `comparableLines` gives them. */
   lines: string[];
   tasks: Task[];
 }
 
-/** What became of a task or a part. A `stubbed` one has a note in place of its text. */
+/** What became of a task or a part. A `stubbed` one has a note such as `(unchanged)` in place of its text. */
 type Fate = "kept" | "removed" | "thinned" | "stubbed";
 
-/** Picks the lines that only the later plan has, or only the earlier. */
-type LineDiff = Record<"added" | "gone", (lines: string[]) => string[]>;
+/** What is known of the two versions together, for judging one task or part. */
+interface Diff {
+  /** Of the given lines, those that only the revision has. */
+  added(lines: string[]): string[];
+  /** Of the given lines, those that only the earlier plan has. */
+  gone(lines: string[]): string[];
+  /** The revision's lines, by the name of their part. */
+  revisedParts: Map<string, string[]>;
+  /** The lines that are all that two or more parts of the revision say, such as `No change.` */
+  repeatedNotes: Set<string>;
+  /** The earlier plan's tasks that the revision lacks. */
+  lostTasks: Set<Task>;
+}
 
-/** The shape of a line that stands in for text left out, in any language: all in brackets or italics, or dots. */
+/** A line that stands in for text left out. It is all in brackets or italics, or starts with dots: `[... as before]`. */
 const STAND_IN = /^(?:[-*+] )?(?:[_*]?[([（<].*[)\]）>]\.?[_*]?|_[^_]+_|\*[^*]+\*|(?:\.{3}|…).*)$/;
-const TICK = /^(\W*(?:\d+\W+)?)\[[xX]\]/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
-/** In characters. A note that something is left out is no longer than this. */
-const NOTE = 100;
+/** In characters. A note that something is left out is shorter than this. */
+const NOTE_LENGTH = 100;
 
-const isNote = (line: string) => line.length < NOTE;
+const isShort = (line: string) => line.length < NOTE_LENGTH;
 const sizeOf = (lines: string[]) => lines.join("").length;
 
-export function comparePlans(before: string, after: string): Comparison {
-  const [old, now] = [partsOf(before), partsOf(after)];
-  const [oldLines, newLines] = [new Set(linesOf(before)), new Set(linesOf(after))];
-  const sections = new Map<string, string[]>();
-  for (const { name, lines } of now) sections.set(name, [...(sections.get(name) ?? []), ...lines]);
-  const diff: LineDiff = {
+/** Throws for a plan that cannot be read. */
+export function comparePlans(previous: string, revised: string): Comparison {
+  const [oldParts, newParts] = [divideIntoParts(previous), divideIntoParts(revised)];
+  const [oldLines, newLines] = [new Set(comparableLines(previous)), new Set(comparableLines(revised))];
+  const [oldTasks, newTasks] = [oldParts.flatMap(({ tasks }) => tasks), newParts.flatMap(({ tasks }) => tasks)];
+  const revisedTasks = new Map(pairTasks(oldTasks, newTasks).map(({ before, after }) => [before, after]));
+  const revisedParts = linesByName(newParts);
+  const diff: Diff = {
     added: (lines) => lines.filter((line) => !oldLines.has(line)),
     gone: (lines) => lines.filter((line) => !newLines.has(line)),
+    revisedParts,
+    repeatedNotes: findRepeatedNotes(revisedParts),
+    lostTasks: findLostTasks(oldTasks, newTasks, revisedTasks),
   };
-  const [oldTasks, newTasks] = [old.flatMap(({ tasks }) => tasks), now.flatMap(({ tasks }) => tasks)];
-  const heirs = laterTasks(oldTasks, newTasks);
-  const ids = new Set(newTasks.map(({ id }) => id));
-  // When the tasks after a deleted one move up, the id that is gone is not that of the task that is.
-  const orphans = oldTasks.filter((task) => !heirs.has(task));
-  const lost = new Set(orphans.length > 0 ? orphans : oldTasks.filter(({ id }) => !ids.has(id)));
+  const { added, lostTasks } = diff;
 
   const fates = [
     ...oldTasks.map((task) => ({
       label: `${task.id} (${oneLine(task.title.replace(/\.$/, ""), 60)})`,
-      fate: fateOfTask(task, lost.has(task) ? undefined : heirs.get(task), diff),
+      fate: fateOfTask(task, lostTasks.has(task) ? undefined : revisedTasks.get(task), diff),
     })),
-    ...old.map((part) => ({ label: part.label, fate: fateOfPart(part, sections, lost, diff) })),
+    ...oldParts.map((part) => ({ label: part.label, fate: fateOfPart(part, diff) })),
   ];
   const labelsOf = (...wanted: Fate[]) => fates.filter(({ fate }) => wanted.includes(fate)).map(({ label }) => label);
   const removed = labelsOf("removed");
-  const lostSections = removed.length > lost.size;
+  const lostSections = removed.length > lostTasks.size;
 
-  // Much is gone, little is new, and the last line is a short remark.
-  const endsInNote = diff.added(linesOf(after).slice(-1)).some((line) => isNote(line) && !LIST_ITEM.test(line));
-  const lostMuch = lostSections || lost.size * 2 >= Math.max(1, oldTasks.length);
-  const pointsBack = endsInNote && lostMuch && diff.added([...newLines]).length * 2 <= newLines.size;
-  const isFragment = lostSections && after.length * 2 < before.length && now.length * 2 <= old.length;
-  const notesLoss = (part: Part) =>
-    part.tasks.some((task) => lost.has(task)) && diff.added(sections.get(part.name) ?? []).some(isNote);
+  // The signs of an extract. First: much is gone, little is new, and it ends in a remark such as "The rest stays."
+  const endsInNote = added(comparableLines(revised).slice(-1)).some((line) => isShort(line) && !LIST_ITEM.test(line));
+  const lostMuch = lostSections || lostTasks.size * 2 >= Math.max(1, oldTasks.length);
+  const pointsBack = endsInNote && lostMuch && added([...newLines]).length * 2 <= newLines.size;
+  // Second: less than half of the text is left, in half of the parts or fewer.
+  const isFragment = lostSections && revised.length * 2 < previous.length && newParts.length * 2 <= oldParts.length;
+  // Third: a part has lost tasks and gained a short line, which may say "T1 to T4 as before".
+  const hasNoteForTasks = ({ name, tasks }: Part) =>
+    tasks.some((task) => lostTasks.has(task)) && added(revisedParts.get(name) ?? []).some(isShort);
   return {
     removed,
     thinned: labelsOf("thinned", "stubbed"),
-    isAbridged: labelsOf("stubbed").length > 0 || pointsBack || isFragment || old.some(notesLoss),
+    isAbridged: labelsOf("stubbed").length > 0 || pointsBack || isFragment || oldParts.some(hasNoteForTasks),
   };
 }
 
-function fateOfTask(task: Task, heir: Task | undefined, { added }: LineDiff): Fate {
-  if (!heir) return "removed";
-  const lines = linesOf(heir.source);
-  const standsIn = [heir.title, ...added(lines)].some((line) => STAND_IN.test(line));
-  if (standsIn && heir.source.length < task.source.length) return "stubbed";
-  if (task.verify === undefined || heir.verify !== undefined) return "kept";
-  return lines.length === 1 && heir.title !== task.title ? "stubbed" : "thinned";
+/**
+ * The tasks that have no revised version. If T1 is deleted and T2 becomes T1, that is the old T1, though the id that is
+ * gone is T2. If every task has a revised version, an id that is gone counts as a loss, since people refer to it.
+ */
+function findLostTasks(oldTasks: Task[], newTasks: Task[], revisedTasks: Map<Task, Task>): Set<Task> {
+  const unpaired = oldTasks.filter((task) => !revisedTasks.has(task));
+  const ids = new Set(newTasks.map(({ id }) => id));
+  return new Set(unpaired.length > 0 ? unpaired : oldTasks.filter(({ id }) => !ids.has(id)));
 }
 
-/** `sections` has the lines of the later plan, by the name of their part. */
-function fateOfPart(
-  part: Part,
-  sections: Map<string, string[]>,
-  lost: ReadonlySet<Task>,
-  { added, gone }: LineDiff,
-): Fate {
+function fateOfTask(task: Task, revised: Task | undefined, { added }: Diff): Fate {
+  if (!revised) return "removed";
+  const lines = comparableLines(revised.source);
+  const hasStandIn = [revised.title, ...added(lines)].some((line) => STAND_IN.test(line));
+  if (hasStandIn && revised.source.length < task.source.length) return "stubbed";
+  if (task.verify === undefined || revised.verify !== undefined) return "kept";
+  // The task has lost its check. If all that is left is one line with a new title, that is like `T1. Unchanged`.
+  return lines.length === 1 && revised.title !== task.title ? "stubbed" : "thinned";
+}
+
+function fateOfPart(part: Part, { added, gone, revisedParts, repeatedNotes, lostTasks }: Diff): Fate {
   const missing = gone(part.lines);
-  const lines = sections.get(part.name);
+  const lines = revisedParts.get(part.name);
   if (!lines) {
-    // A heading whose text lives on was only reworded.
+    // No heading has this name now. If a task or most of the lines are still somewhere, it was only reworded.
     const isEmpty = part.lines.length + part.tasks.length === 0;
-    const livesOn = part.tasks.some((task) => !lost.has(task)) || missing.length * 2 < part.lines.length;
+    const livesOn = part.tasks.some((task) => !lostTasks.has(task)) || missing.length * 2 < part.lines.length;
     return isEmpty || livesOn ? "kept" : "removed";
   }
   if (missing.length === 0) return "kept";
-  const notes = added(lines).filter(isNote);
+  const notes = added(lines).filter(isShort);
   const onlyNote = lines.length === 1 ? notes[0] : undefined;
-  const isRepeated =
-    onlyNote && [...sections.values()].filter((each) => each.length === 1 && each[0] === onlyNote).length > 1;
-  if (isRepeated || notes.some((line) => STAND_IN.test(line))) return "stubbed";
-  const wasList = onlyNote && !LIST_ITEM.test(onlyNote) && part.lines.every((line) => LIST_ITEM.test(line));
-  const shrank = sizeOf(missing) - sizeOf(added(lines)) > Math.max(sizeOf(part.lines) / 2, NOTE / 4);
-  return lines.length === 0 || wasList || shrank ? "thinned" : "kept";
+  if ((onlyNote && repeatedNotes.has(onlyNote)) || notes.some((line) => STAND_IN.test(line))) return "stubbed";
+  const listBecameNote = onlyNote && !LIST_ITEM.test(onlyNote) && part.lines.every((line) => LIST_ITEM.test(line));
+  const lostHalf = sizeOf(missing) - sizeOf(added(lines)) > Math.max(sizeOf(part.lines) / 2, NOTE_LENGTH / 4);
+  return lines.length === 0 || listBecameNote || lostHalf ? "thinned" : "kept";
 }
 
-/** The revised plan with the ticks of the one before: a seat neither ticks a task nor unticks it. */
-export function withTicksOf(before: string, after: string): string {
-  const { tasks } = readPlan(after);
-  const pairs = [...laterTasks(readPlan(before).tasks, tasks)].filter(([task, heir]) => isSameWork(task, heir));
-  const forebears = new Map(pairs.map(([task, heir]) => [heir.line, task]));
-  const lines = after.split("\n");
-  const prose = proseOf(lines);
-  for (const { line, last } of tasks.filter((task) => !forebears.get(task.line)?.done)) {
-    for (const [at, text] of prose.slice(line - 1, last).entries()) {
-      if (TICK.test(text)) lines[line - 1 + at] = text.replace(TICK, "$1[ ]");
-    }
-  }
-  return carryTicks(before, lines.join("\n"), (task, heir) => forebears.get(heir.line)?.line === task.line);
+/** Parts whose headings have the same name are taken as one. */
+function linesByName(parts: Part[]): Map<string, string[]> {
+  const byName = new Map(parts.map(({ name }) => [name, [] as string[]]));
+  for (const { name, lines } of parts) byName.get(name)?.push(...lines);
+  return byName;
 }
 
-/** An id can pass to other work, which is not done: that has another check, and no word of the title. */
-function isSameWork(task: Task, heir: Task): boolean {
-  const wordsOf = ({ title }: Task): string[] => title.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
-  const sharesWord = wordsOf(task).some((word) => wordsOf(heir).includes(word));
-  return task.title === heir.title || sharesWord || (task.verify !== undefined && task.verify === heir.verify);
+function findRepeatedNotes(parts: Map<string, string[]>): Set<string> {
+  const onlyLines = [...parts.values()].flatMap((lines) => (lines.length === 1 ? lines : [])).sort();
+  return new Set(onlyLines.filter((line, at) => line === onlyLines[at + 1]));
 }
 
-/** What became of each task: the one with its title, since tasks get renumbered, or else the one with its id. */
-function laterTasks(before: Task[], after: Task[]): Map<Task, Task> {
-  const heirs = new Map<Task, Task>();
-  const free = new Set(after);
-  for (const keyOf of [
-    (task: Task) => `${task.id} ${task.title}`,
-    (task: Task) => task.title,
-    (task: Task) => task.id,
-  ]) {
-    const byKey = new Map([...free].map((task) => [keyOf(task), task]));
-    for (const task of before) {
-      const heir = heirs.has(task) ? undefined : byKey.get(keyOf(task));
-      if (heir && free.delete(heir)) heirs.set(task, heir);
-    }
-  }
-  return heirs;
-}
-
-function linesOf(text: string): string[] {
+/** The lines that are not blank, trimmed and unticked. */
+function comparableLines(text: string): string[] {
   return text
     .split("\n")
     .map((line) => line.trim().replace(/\[[xX]\]/, "[ ]"))
     .filter(Boolean);
 }
 
-function partsOf(text: string): Part[] {
+function divideIntoParts(text: string): Part[] {
   const lines = text.split("\n");
   const { tasks } = readPlan(text);
   const { title, sections } = shapeOf(lines);
-  const own = [...lines];
-  for (const { line, source } of tasks) own.fill("", line - 1, line - 1 + source.split("\n").length);
+  const outsideTasks = [...lines];
+  for (const { line, source } of tasks) outsideTasks.fill("", line - 1, line - 1 + source.split("\n").length);
+  const taskByIndex = new Map(tasks.map((task) => [task.line - 1, task]));
+  // No heading's name can be `^` or `#`, so the two parts at the top are found in the other version under any title.
   const starts = [
     { at: -1, name: "^", label: "the text above the title" },
     ...(title ? [{ at: title.at, name: "#", label: "the text under the title" }] : []),
     ...sections
-      .filter(({ at }) => own[at] !== "")
-      .map(({ at, name, text }) => ({ at, name, label: `the section "${oneLine(text, 60)}"` })),
+      .filter(({ at }) => outsideTasks[at] !== "")
+      .map(({ at, name, text }) => ({ at, name, label: `the section "${oneLine(text.replace(/[*`]/g, ""), 60)}"` })),
   ];
   return starts.flatMap(({ at, name, label }, index) => {
     const end = starts[index + 1]?.at ?? lines.length;
-    const under = tasks.filter(({ line }) => line > at && line <= end);
-    const part = { name, label, lines: linesOf(own.slice(at + 1, end).join("\n")), tasks: under };
-    return at <= (title?.at ?? -1) && part.lines.length + under.length === 0 ? [] : part;
+    const first = Math.max(0, at);
+    const under = lines.slice(first, end).flatMap((_, offset) => taskByIndex.get(first + offset) ?? []);
+    const part = { name, label, lines: comparableLines(outsideTasks.slice(at + 1, end).join("\n")), tasks: under };
+    const isAtTop = at <= (title?.at ?? -1);
+    return isAtTop && part.lines.length + under.length === 0 ? [] : part;
   });
 }

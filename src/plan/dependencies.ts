@@ -1,54 +1,54 @@
-// What must be done before what: said in a task, or in a section of its own as spec-kit and Kiro do.
-import * as v from "valibot";
-import { NUMBER, plainNumber } from "./blocks.ts";
-import { between, cellsOf, type Page } from "./markdown.ts";
-import { phaseOrdersIn, phasesOf } from "./phases.ts";
-import type { Section } from "./sections.ts";
-import { finderOf, type Names } from "./task-ids.ts";
+// What must be done before what: reading a list of tasks such as `T1, T3-T5`, and adding the orders that a plan states
+// outside a task's own `Depends:`. dependency-section.ts reads those orders.
+import { NUMBER } from "./blocks.ts";
+import { plainNumber, taskFinderForNames } from "./task-ids.ts";
 
-/** The ids of the tasks that are first, and of those that wait for them. */
+/** Each task in `then` waits for every task in `first`. Both hold ids. */
 export type Order = [first: string[], then: string[]];
 
+/** Gives the ids of the tasks that a text names. */
+export type ReferenceReader = (text: string) => string[];
+
+/** `T3`, `task 3` or `step #3`, or a range that starts so: `T3-T5`, `T3..5`, `tasks 3 through 5`. */
 const REFERENCE = new RegExp(
   String.raw`\b(T-?|(?:task|step|phase)s? #?)(${NUMBER})\b(?: ?(?:[-–—…]|\.{2,3}|to|through) ?(?:T|task |step )?(${NUMBER})\b)?`,
   "gi",
 );
-const NUMBERS = /^(?:(?:task|step)s? )?(?:[\d\s,#&.–-]|and)+$/i;
-/** Each such line may order every task. */
-const MAX_PHASE_LINES = 60;
-const SECTION = /^(?:task |phase )?(?:dependenc|execution order)/;
-const LINK = /\b(?:(blocks?|before)|depends? on|requires?|needs?|after|blocked by)\b|(→|-{1,2}>)/gi;
-const NO_ORDER = /\b(?:not?|never|none|parallel|independent(?:ly)?)\b|n't/i;
-const WAVES = v.object({ waves: v.array(v.object({ tasks: v.array(v.union([v.string(), v.number()])) })) });
+/** A text of bare numbers, such as `1, 2 and 3.1`. Among other words a bare number names no task, as in `Node 20`. */
+const ONLY_NUMBERS = /^(?:(?:task|step)s? )?(?:[\d\s,#&.–-]|and)+$/i;
+/** A remark beside the list, as in `T1 (not T3)` or `T1, but can start before T2`. */
+const REMARK = /\([^()]*\)|(?:; |\. |, )(?:not|but|can|may) .*/gi;
 
-/** Reads the tasks that a text names. A range stands for its two ends and the tasks that the plan lists between them. */
-export function referencesAmong(tasks: readonly Names[], arePhases: boolean): (text: string) => string[] {
-  const find = finderOf(tasks);
-  const ids = tasks.map(({ id }) => id);
+/**
+ * The reader for a plan whose tasks have these `ids`, in order. A range stands for its two ends and the tasks that the
+ * plan lists between them. An id that the plan lacks is given all the same, so that `bf check` can report it.
+ * `Phase 2` names a task only if the plan's tasks are its phases.
+ */
+export function referenceReader(ids: readonly string[], tasksArePhases: boolean): ReferenceReader {
+  const find = taskFinderForNames(ids.map((id) => ({ id })));
   const places = new Map(ids.map((id, at) => [id, at]));
-  const keepsNumbers = ids.some((id) => !id.startsWith("T"));
+  const hasBareIds = ids.some((id) => !id.startsWith("T"));
   return (text) => {
     const plain = text.replace(/[*_`]/g, "").replace(/^[\s,]+/, "");
     if (/^(?:none|nothing|no\b|n\/a)/i.test(plain)) return [];
-    const said = plain.replace(/\([^()]*\)|(?:; |\. |, )(?:not|but|can|may) .*/gi, "").trim();
-    const list = NUMBERS.test(said) ? said.replace(/(?<![\d.])\d/g, "task $&") : said;
+    const said = plain.replace(REMARK, "").trim();
+    const list = ONLY_NUMBERS.test(said) ? said.replace(/(?<![\d.])\d/g, "task $&") : said;
     const found = new Set<string>();
-    let covered = 0;
+    let coveredByRanges = 0;
     for (const [, word = "", from = "", to] of list.matchAll(REFERENCE)) {
-      const isId = /^T-?$/i.test(word);
-      // A task that is one step of a phase may name a step or phase that is no task.
-      const mayBeOther = !isId && !/^task/i.test(word);
-      if (/^phase/i.test(word) && !arePhases) continue;
+      const hasT = /^T-?$/i.test(word);
+      if (/^phase/i.test(word) && !tasksArePhases) continue;
       const idOf = (number: string) =>
-        find(isId ? `T${number}` : number)[0]?.id ?? `${keepsNumbers && !isId ? "" : "T"}${plainNumber(number)}`;
+        find(hasT ? `T${number}` : number)[0]?.id ?? `${hasBareIds && !hasT ? "" : "T"}${plainNumber(number)}`;
       const [first, last] = [idOf(from), idOf(to ?? from)];
       const [start, end] = [places.get(first), places.get(last)];
-      if (mayBeOther && start === undefined) continue;
+      // An unknown `T9` or `task 9` is a mistake. An unknown `step 9` may be a step inside some task, so it is passed over.
+      if (start === undefined && !hasT && !/^task/i.test(word)) continue;
       found.add(first);
-      // No honest list of ranges covers more tasks than there are.
-      if (start !== undefined && end !== undefined && covered < ids.length) {
+      // Ranges that cover more tasks than the plan has only repeat themselves, and expanding them all would be slow.
+      if (start !== undefined && end !== undefined && coveredByRanges < ids.length) {
         for (const id of ids.slice(start, end)) found.add(id);
-        covered += Math.max(0, end - start);
+        coveredByRanges += Math.max(0, end - start);
       }
       found.add(last);
     }
@@ -56,79 +56,63 @@ export function referencesAmong(tasks: readonly Names[], arePhases: boolean): (t
   };
 }
 
-/** Kiro lists the tasks in waves, each of which follows the one before. */
-function wavesIn(text: string, references: (text: string) => string[]): Order[] {
-  let json: unknown;
-  try {
-    json = JSON.parse(text.slice(text.indexOf("{", text.indexOf("```json")), text.lastIndexOf("}") + 1));
-  } catch {
-    return [];
-  }
-  if (!v.is(WAVES, json)) return [];
-  const waves = json.waves.map(({ tasks }) => references(tasks.join(", ")));
-  return waves.slice(1).map((wave, at) => [waves[at] ?? [], wave]);
-}
+/** If the orders would add more dependencies than this, none is added, and the order of the list is the guide. */
+const MAX_ADDED = 50_000;
 
-/** Such as `T3 blocks T4, T5`, `Tests (T4-T7) before models (T8)` and `T1 → T2 → T3`. */
-function ordersIn(line: string, references: (text: string) => string[]): Order[] {
-  return line.split(/;|\. |, (?=T\d+ (?:blocks|needs|depends|requires))/).flatMap((clause) => {
-    const links = [...clause.matchAll(LINK)];
-    if (NO_ORDER.test(clause) || (links.length > 1 && !links.every((link) => link[2]))) return [];
-    const side = (at: number) => {
-      const link = links[at - 1];
-      const words = clause.slice(link ? link.index + link[0].length : 0, links[at]?.index);
-      return references(words.replace(/[()]/g, " "));
-    };
-    return links.map(([, forward, arrow], at): Order => {
-      return (forward ?? arrow) ? [side(at), side(at + 1)] : [side(at + 1), side(at)];
-    });
-  });
-}
+/** For each id, the ids that are one dependency away, in one direction. */
+type Links = Map<string, Set<string>>;
 
-/** The outermost sections that are about dependencies. */
-function sectionsOnOrder(sections: Section[]): Section[] {
-  let read = 0;
-  return sections.filter(({ name, last }) => {
-    if (!SECTION.test(name) || last <= read) return false;
-    read = last;
-    return true;
-  });
-}
-
-export function phaseOrders(page: Page, sections: Section[], tasks: { id: string; line: number }[]): Order[] {
-  const phases = phasesOf(sections, tasks);
-  const lines = sectionsOnOrder(sections).flatMap(({ first, last }) => page.prose.slice(first - 1, last));
-  return lines.slice(0, MAX_PHASE_LINES).flatMap((line) => phaseOrdersIn(line, phases));
-}
-
-export function statedOrders(page: Page, sections: Section[], references: (text: string) => string[]): Order[] {
-  return sectionsOnOrder(sections).flatMap(({ first, last }) => {
-    const rows = page.tables.flatMap((table) => {
-      const column = cellsOf(page.prose[table.header - 1]).findIndex((cell) =>
-        /depend|blocked by|requires/i.test(cell),
-      );
-      if (table.header < first || table.header > last || column < 1) return [];
-      const cells = page.prose.slice(table.header + 1, table.last).map(cellsOf);
-      return cells.map((row): Order => [references(row[column] ?? ""), references(row[0] ?? "")]);
-    });
-    const lines = page.prose.slice(first - 1, last).flatMap((line) => ordersIn(line, references));
-    return [...rows, ...lines, ...wavesIn(between(page.lines, first, last), references)];
-  });
-}
-
-/** Beyond this many, the order of the list is the better guide. */
-const MAX_STATED = 50_000;
-
-/** Adds orders that were read out of sentences. They are less sure than a `Depends:`, so none may close a circle. */
+/**
+ * Adds `orders` to the tasks' `depends`. They were read out of sentences, and are less sure than a `Depends:`, so one
+ * that would close a circle is left out: after `T1 blocks T2`, a later `T2 blocks T1` has no effect. Nothing is made to
+ * wait for an optional task.
+ */
 export function addOrders(tasks: { id: string; depends: string[]; optional?: boolean }[], orders: Order[]): void {
-  if (orders.reduce((sum, [first, then]) => sum + first.length * then.length, 0) > MAX_STATED) return;
+  if (orders.reduce((sum, [first, then]) => sum + first.length * then.length, 0) > MAX_ADDED) return;
   const byId = new Map(tasks.map((task) => [task.id, task]));
+  const waitsFor: Links = new Map(tasks.map(({ id, depends }) => [id, new Set(depends)]));
+  const holdsUp: Links = new Map(tasks.map(({ id }) => [id, new Set()]));
+  for (const [id, depends] of waitsFor) for (const other of depends) holdsUp.get(other)?.add(id);
+
   for (const [first, then] of orders) {
-    const earlier = new Set(first);
-    for (const id of earlier) for (const other of byId.get(id)?.depends ?? []) earlier.add(other);
     const needed = first.filter((id) => byId.has(id) && !byId.get(id)?.optional);
-    for (const task of then.flatMap((id) => (earlier.has(id) ? [] : (byId.get(id) ?? [])))) {
-      task.depends = [...new Set([...task.depends, ...needed])];
+    for (const id of needed.length > 0 ? then : []) {
+      if (!byId.has(id) || closesCircle(first, id, waitsFor, holdsUp)) continue;
+      for (const other of needed) {
+        waitsFor.get(id)?.add(other);
+        holdsUp.get(other)?.add(id);
+      }
+    }
+  }
+  for (const [id, task] of byId) task.depends = [...(waitsFor.get(id) ?? [])];
+}
+
+/**
+ * Whether one of `first` is the task `id`, or already waits for it.
+ *
+ * Two walks can each tell: from `first` through all that they wait for, or from `id` through all that it holds up. They
+ * take a step each in turn, so the shorter one decides. With a single walk, each new link of the chain
+ * `T1 → T2 → … → T2000` would cost a walk of the whole chain so far.
+ */
+function closesCircle(first: string[], id: string, waitsFor: Links, holdsUp: Links): boolean {
+  const targets = new Set(first);
+  const [back, forward] = [walk(first, waitsFor), walk([id], holdsUp)];
+  for (;;) {
+    const [earlier, later] = [back.next(), forward.next()];
+    if (earlier.done || later.done) return false;
+    if (earlier.value === id || targets.has(later.value)) return true;
+  }
+}
+
+/** Yields `starts`, and then every id that `links` lead to, once each. */
+function* walk(starts: string[], links: Links): Generator<string> {
+  const reached = new Set(starts);
+  yield* reached;
+  for (const id of reached) {
+    for (const next of links.get(id) ?? []) {
+      if (reached.has(next)) continue;
+      reached.add(next);
+      yield next;
     }
   }
 }

@@ -1,55 +1,71 @@
-// Reads the SEARCH/REPLACE blocks in which the lead sends a revision.
+// Reads the blocks in which the lead sends a revision. apply-edits.ts applies them. One looks like this:
+//
+//   <<<<<<< SEARCH
+//   - [ ] T2. Read in chunks.
+//   =======
+//   - [ ] T2. Read in chunks of 1,000 rows.
+//   >>>>>>> REPLACE
 import { fenceOf } from "../transcript/fence.ts";
 
 export interface Edit {
   /** The block as it was sent, with its markers. */
   source: string;
-  /** The ways to part it at a line of `=`, longest SEARCH first. There are several if the text has such a line too. */
+  /**
+   * The ways to divide the block at a line of `=`, longest SEARCH first. There are several if the quoted text has such a
+   * line too, as under a heading. There are none if the block lacks a marker.
+   */
   readings: { search: string[]; replace: string[] }[];
 }
 
 const OPENER = /^\s*(<{3,}) ?SEARCH>?\s*$/i;
 const CLOSER = /^\s*(>{3,}) ?REPLACE\s*$/i;
 export const DIVIDER = /^\s*={3,}\s*$/;
-/** The plan's file name, or its tag. */
+/** A line that models put above a block to say what it edits: the plan's file name, or a `<plan>` tag. */
 const LABEL = /^[\s*`#]*(?:[\w./-]+\.md|<\/?plan>)[\s*`:]*$/;
 /** Each reading costs a search of the plan. */
 const MAX_READINGS = 8;
 
+/** Whether a line opens or closes a block. */
 export function isMarker(line: string): boolean {
   return OPENER.test(line) || CLOSER.test(line);
 }
 
-/** A message's blocks, and its other words. A block that lacks a marker has no readings. */
+/** A message's blocks, and the `words` around them. `plan` is the text that they are to edit. */
 export function readEdits(message: string, plan: string): { edits: Edit[]; words: string } {
   const lines = message.split("\n");
   const inPlan = new Set(plan.split("\n").map((line) => line.trim()));
   const edits: Edit[] = [];
   const words: string[] = [];
+  /** The first line that has not been read yet. */
   let from = 0;
+  /** Keeps the lines up to `to` as words, without the code fence or label that wraps a block next to them. */
   const takeWords = (to: number, beforeBlock: boolean) => {
     const between = lines.slice(from, to);
-    const isPacking = (line: string) => line.trim() === "" || fenceOf(line) !== undefined || LABEL.test(line);
-    while (beforeBlock && between.length > 0 && isPacking(between.at(-1) ?? "")) between.pop();
-    if (from > 0 && isPacking(between[0] ?? "")) between.shift();
+    const isWrapping = (line: string) => line.trim() === "" || fenceOf(line) !== undefined || LABEL.test(line);
+    while (beforeBlock && between.length > 0 && isWrapping(between.at(-1) ?? "")) between.pop();
+    if (from > 0 && isWrapping(between[0] ?? "")) between.shift();
     words.push(between.join("\n").trim());
   };
 
   for (const [at, line] of lines.entries()) {
     if (at < from || !isMarker(line)) continue;
+    // A closer with no opener ends a broken block, which is taken to start where the last one ended.
     const opens = OPENER.test(line);
-    const end = opens ? closerOf(lines, at, inPlan) : at;
+    const end = opens ? findCloser(lines, at, inPlan) : at;
     if (opens) takeWords(at, true);
     const block = lines.slice(opens ? at : from, (end ?? lines.length) + 1);
-    edits.push({ source: block.join("\n").trim(), readings: opens && end ? readingsOf(block.slice(1, -1)) : [] });
+    edits.push({ source: block.join("\n").trim(), readings: opens && end ? possibleReadings(block.slice(1, -1)) : [] });
     from = (end ?? lines.length) + 1;
   }
   takeWords(lines.length, false);
   return { edits, words: words.filter(Boolean).join("\n\n") };
 }
 
-/** A plan may quote markers itself. Those come in pairs, or differ in length from the block's own. */
-function closerOf(lines: string[], opening: number, inPlan: ReadonlySet<string>): number | undefined {
+/**
+ * The index of the line that closes the block opened at `opening`. A plan about merge tools may have markers in its own
+ * text. Those are passed over if they come in pairs, or if the plan has that line and its length is not this block's.
+ */
+function findCloser(lines: string[], opening: number, inPlan: ReadonlySet<string>): number | undefined {
   const length = OPENER.exec(lines[opening] ?? "")?.[1]?.length;
   let depth = 0;
   for (let at = opening; at < lines.length; at++) {
@@ -62,7 +78,7 @@ function closerOf(lines: string[], opening: number, inPlan: ReadonlySet<string>)
   return undefined;
 }
 
-function readingsOf(lines: string[]): Edit["readings"] {
+function possibleReadings(lines: string[]): Edit["readings"] {
   return lines
     .flatMap((line, at) => (DIVIDER.test(line) ? [at] : []))
     .slice(0, MAX_READINGS)

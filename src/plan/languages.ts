@@ -1,18 +1,21 @@
 // What plans in other languages call their parts: Spanish, Portuguese, French, German, Russian, Chinese, Japanese and
-// Korean. Nothing in a plan's structure tells its numbered steps from its numbered options or checks.
+// Korean. It takes a list of words, because numbered steps look just like numbered options or checks.
 
+/** A pattern that matches any of the patterns in `lines`, which are separated by commas. */
 const anyOf = (...lines: string[]) => `(?:${lines.join(", ").replaceAll(", ", "|")})`;
 
-/** The word before a number, as in `Paso 2`. */
+/** The words for "step" or "task" that come before a number, as in `Paso 2`. */
 export const STEP = anyOf(
   "paso, passo, etapa, tarea, tarefa, étape, tâche, schritt, aufgabe, шаг, задача",
   "步骤, 任务, ステップ, タスク, 단계",
 );
+/** The same for "phase". */
 export const PHASE = anyOf("fase, этап, фаза, 阶段, フェーズ");
 
 /** A whole heading, which may have a note in brackets. */
 const heading = (...lines: string[]) => new RegExp(`^${anyOf(...lines)}(?:$| ?[(（])`);
 
+/** The headings that open some of the zones of zones.ts. */
 export const HEADINGS = {
   work: heading(
     "(?:plano? de |pas+os de )?implementa(?:ción|ção), pas+os, tareas, tarefas, etapas, fases, cambios, mudanças, alterações",
@@ -26,7 +29,7 @@ export const HEADINGS = {
     "verifica(?:ción|ção), pruebas, testes, criterios de aceptación, critérios de aceitação, vérifications?",
     "verifikation, проверка, 验证, 测试, 検証, テスト, 검증, 테스트",
   ),
-  aside: heading(
+  notes: heading(
     "contexto, contexte, kontext, контекст, 背景, 배경, notas, riesgos, riscos, risques, risiken, риски, 风险, リスク",
   ),
 };

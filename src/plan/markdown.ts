@@ -1,20 +1,24 @@
+// Parses a plan's Markdown as far as its blocks: headings, lists, paragraphs, code and tables. The tree only says on which
+// lines each block lies. All words are read from the lines themselves, so that they stay exactly as they were written.
 import type { Nodes, Root } from "mdast";
 import { remark } from "remark";
 import { BfError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { fencedLines } from "../transcript/fence.ts";
+import { splitFrontMatter } from "../transcript/front-matter.ts";
 
 const MAX_LINES = 20_000;
-/** A mark opens a list item or a quotation. */
+/** The `-`, `1.` or `>` that opens a list item or a quotation. The line `> - 1. a` has three marks. */
+const MARK = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))/gy;
 const MAX_MARKS = 25_000;
+/** The parser is shown no more of a line than this many marks and characters. See `shortenLine`. */
 const MAX_DEPTH = 12;
 const MAX_WIDTH = 200;
-/** The parser is quadratic in the lines and marks of what it is given, so it is given a piece at a time. */
+/** In lines plus marks. A piece ends at the first chance after `usual`, and a plan is refused if none comes by `most`. */
 const PIECE = { usual: 200, most: 4000 };
-const MARK = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))/gy;
 
-// Only blocks are needed, and resolving inline syntax is where the parser goes quadratic.
+/** The syntax that the parser is told to ignore. No block depends on it, and it can take quadratic time to resolve. */
 const INLINE = [
   "attention",
   "autolink",
@@ -32,6 +36,7 @@ const INLINE = [
 
 const parser = remark().data("micromarkExtensions", [{ disable: { null: INLINE } }]);
 
+/** The error for a plan that is past one of the limits in docs/guarantees.md. */
 export function tooComplex(reason: string): BfError {
   return new BfError("plan-too-complex", `The plan cannot be read: ${reason}.`, {
     hint: "Simplify it, or move the long part to a file in the repository and name that file. Nothing was changed.",
@@ -39,21 +44,23 @@ export function tooComplex(reason: string): BfError {
 }
 
 /** A plan's blocks and lines. Line numbers count from 1. */
-export interface Page {
+export interface ParsedPlan {
   tree: Root;
+  /** As written, without their line endings. */
   lines: string[];
   /** The same lines, with code blocks, comments and front matter left blank. */
   prose: string[];
   tables: Table[];
 }
 
-/** Its rows start two lines under the header. */
+/** The lines of a table's header and of its last row. The line under the header is the divider, `|---|---|`. */
 export interface Table {
   header: number;
   last: number;
 }
 
-export function cellsOf(row = ""): string[] {
+/** `["a", "b"]` for `| a | b |`. An escaped `\|` is part of its cell. */
+export function tableCells(row = ""): string[] {
   return row
     .trim()
     .replace(/^\||\|$/g, "")
@@ -61,14 +68,16 @@ export function cellsOf(row = ""): string[] {
     .map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
-function tablesIn(lines: string[]): Table[] {
+/** Tables are no part of CommonMark, so the parser does not find them. */
+function findTables(lines: string[]): Table[] {
   const fenced = fencedLines(lines);
   const isRow = (at: number) =>
     !fenced[at] && lines[at]?.includes("|") && !/^\s*(?:>|(?:[-*+]|#+) )/.test(lines[at] ?? "");
+  const isDivider = (line = "") => line.includes("|") && tableCells(line).every((cell) => /^:?-+:?$/.test(cell));
   const tables: Table[] = [];
   for (let at = 1; at < lines.length; at++) {
-    if (!isRow(at - 1) || !lines[at]?.includes("|") || !cellsOf(lines[at]).every((cell) => /^:?-+:?$/.test(cell)))
-      continue;
+    if (!isRow(at - 1) || !isDivider(lines[at])) continue;
+    // `at` is the divider's index from 0, which is also the header's line number from 1.
     const header = at;
     while (isRow(at + 1)) at++;
     tables.push({ header, last: at + 1 });
@@ -84,39 +93,45 @@ export function lastLine(node: Nodes): number {
   return node.position?.end.line ?? 1;
 }
 
-export function between(lines: string[], first: number, last: number): string {
+/** The text from line `first` to line `last`, both included. */
+export function linesBetween(lines: string[], first: number, last: number): string {
   return lines.slice(first - 1, last).join("\n");
 }
 
-/** Every block under `node`, in the order written. */
-export function* blocksOf(node: Nodes): Generator<Nodes> {
+/** `node` and every block inside it, in the order written. */
+export function* walkBlocks(node: Nodes): Generator<Nodes> {
   yield node;
   if (node.type === "paragraph" || node.type === "heading") return;
-  if ("children" in node) for (const child of node.children) yield* blocksOf(child);
+  if ("children" in node) for (const child of node.children) yield* walkBlocks(child);
 }
 
-export function parsePage(text: string): Page {
+/** Throws a BfError for a plan that is past a limit. */
+export function parsePlan(text: string): ParsedPlan {
   if (Buffer.byteLength(text) > LIMITS.plan) throw tooLarge({ name: "The plan", limit: LIMITS.plan });
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   if (lines.length > MAX_LINES) throw tooComplex(`it has more than ${MAX_LINES} lines`);
   // Pasted text brings no-break spaces, after which `#` and `-` would not be marks.
-  const prose = withoutAsides(lines.map((line) => line.replaceAll("\u00a0", " ")));
-  const tables = tablesIn(prose);
-  const outline = prose.map(shallow);
-  // The parser needs only to see where a table starts and ends, however many rows it has.
+  const prose = blankHiddenLines(lines.map((line) => line.replaceAll("\u00a0", " ")));
+  const tables = findTables(prose);
+  const outline = prose.map(shortenLine);
+  // To the parser a table is one paragraph, and a long one would be too long for a piece. So it is shown only an `x` on
+  // the table's first and last lines, which is enough for a list item that holds the table to end on the right line.
   for (const { header, last } of tables) {
     const word = (outline[header - 1] ?? "").replace(/\S.*/, "x");
     outline.fill("", header, last);
     outline[header - 1] = outline[last - 1] = word;
   }
   const tree = parseInPieces(outline);
-  for (const block of blocksOf(tree)) {
+  for (const block of walkBlocks(tree)) {
     if (block.type === "code") prose.fill("", firstLine(block) - 1, lastLine(block));
   }
   return { tree, lines, prose, tables };
 }
 
-/** Cuts only where a block starts at the margin, which leaves every item and code block whole. */
+/**
+ * remark takes time in the square of a text's list items, so it is given a piece at a time; docs/decisions.md has the
+ * figures. A piece starts only where a block starts at the margin, which leaves every list item and code block whole.
+ */
 function parseInPieces(lines: string[]): Root {
   const fenced = fencedLines(lines);
   const starts = [0];
@@ -136,7 +151,7 @@ function parseInPieces(lines: string[]): Root {
   }
   const children = starts.flatMap((start, index) => {
     const piece = parser.parse(lines.slice(start, starts[index + 1]).join("\n"));
-    for (const { position } of blocksOf(piece)) {
+    for (const { position } of walkBlocks(piece)) {
       if (!position) continue;
       position.start.line += start;
       position.end.line += start;
@@ -146,20 +161,19 @@ function parseInPieces(lines: string[]): Root {
   return { type: "root", children };
 }
 
-/** The part of a line that decides its block. All words are read from the lines, so the parser needs no more. */
-function shallow(line: string): string {
+/** Cuts a line down to its start, which is what decides its block. A line of 50,000 `>` would overflow the parser's stack. */
+function shortenLine(line: string): string {
   const start = line.slice(0, MAX_WIDTH);
   const tooDeep = [...start.matchAll(MARK)][MAX_DEPTH];
   return tooDeep ? `${start.slice(0, tooDeep.index)} x` : start;
 }
 
-/** Blanks front matter, and comments that begin a line. */
-function withoutAsides(lines: string[]): string[] {
+/** Blanks what a reader of the rendered plan does not see: front matter, and each `<!-- comment -->` that begins a line. */
+function blankHiddenLines(lines: string[]): string[] {
   const prose = [...lines];
-  const isRule = (line = "") => line.trimEnd() === "---";
-  if (isRule(lines[0]) && /^[\w-]+:/.test(lines[1] ?? "")) {
-    prose.fill("", 0, lines.findIndex((line, at) => at > 0 && isRule(line)) + 1);
-  }
+  const yaml = splitFrontMatter(lines.join("\n"))?.yaml ?? "";
+  // With no `key:` under it, a `---` on the first line is only a rule.
+  if (/^[\w-]+:/.test(yaml)) prose.fill("", 0, yaml.split("\n").length + 1);
   const fenced = fencedLines(prose);
   let opened: number | undefined;
   for (const [at, line] of prose.entries()) {

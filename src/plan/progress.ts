@@ -1,46 +1,48 @@
-// What is really done: a plan's ticks, weighed against the evidence in the log.
-
+// What is really done: a plan's ticks, weighed against the evidence in the log. docs/building.md explains each state.
 import { shortHash } from "../base/ids.ts";
-import type { Entry } from "../transcript/entry.ts";
-import { allPassed } from "../transcript/entry.ts";
+import { allPassed, type Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { certaintyIn } from "../transcript/knowledge.ts";
 import type { Session } from "../transcript/session.ts";
-import { type Plan, readPlan, type Task } from "./read.ts";
+import { taskFinderForRecords } from "./same-task.ts";
+import { bareId } from "./task-ids.ts";
+import type { Task } from "./tasks.ts";
 
 /** The values are part of the `--json` output. */
 export type TaskState = "verified" | "reviewed" | "ticked" | "failed" | "stale" | "todo" | "waiting";
 
-/** How an entry names the task that it is about, as that task then stood. */
+/** How an entry names the task that it is about: by its id, its text's hash, and a hash of all that it depends on. */
 export type TaskStamp = Pick<Entry<"evidence">, "task" | "hash" | "after">;
 
+/** A seat's verdict on one task after reading the code, with the entry that holds it. */
 export type Opinion = NonNullable<Entry<"inspection">["tasks"]>[number] & { entry: Entry<"inspection"> };
 
+/** `stale` says that the task, or one that it depends on, has been reworded since the run or the opinion. */
 export interface TaskProgress {
   task: Task;
   state: TaskState;
-  /** The last run of its commands, and what a seat last said of it. Either may be about an earlier text. */
+  /** The last run of the task's commands. */
   run?: Entry<"evidence"> & { stale: boolean };
+  /** What a seat last said of the task's code. */
   opinion?: Opinion & { stale: boolean };
 }
 
 type Log = Pick<Session, "entries" | "undone">;
 
-/** Each task of the plan, in order, with its state. */
-export function progressOf(session: Log, source: string | Pick<Plan, "tasks">): TaskProgress[] {
-  const { tasks } = typeof source === "string" ? readPlan(source) : source;
-  const entries = inOrderOfWriting(session);
-  const runs = lastAbout(
+/** Each task of the plan, in order, with its state. With an empty log, the ticks alone decide. */
+export function progressOf(log: Log, { tasks }: { tasks: Task[] }): TaskProgress[] {
+  const entries = buildingEntriesOldestFirst(log);
+  const runs = latestRecords(
     tasks,
     entries.filter((entry) => entry.kind === "evidence"),
   );
-  const opinions = lastAbout(
+  const opinions = latestRecords(
     tasks,
     entries.flatMap((entry) => (entry.kind === "inspection" && entry.tasks?.map((one) => ({ ...one, entry }))) || []),
   );
   const progress = tasks.map((task): TaskProgress => {
     const known = { task, run: runs.get(task), opinion: opinions.get(task) };
-    return { ...known, state: stateOf(known) };
+    return { ...known, state: decideState(known) };
   });
   const built = builtIds(progress);
   for (const each of progress) {
@@ -50,32 +52,37 @@ export function progressOf(session: Log, source: string | Pick<Plan, "tasks">): 
 }
 
 /**
- * The entries about the code. Two clones number theirs apart, so the clock orders them. A clock can be wrong, though,
- * and an entry always follows those that its writer certainly had.
+ * The entries that check the code, in the order in which they were written. `seq` cannot give that order, since two
+ * clones count on separately, so the time in `at` does. A clock can be wrong, though. If Ada's clock runs a day ahead
+ * and Bo checks a task after fetching her result, his entry is given her time, and so still comes after hers.
  */
-function inOrderOfWriting({ entries, undone }: Log): Entry[] {
+function buildingEntriesOldestFirst({ entries, undone }: Log): Entry[] {
   const building = entries.filter((entry) => hasTrait(entry, "building")).sort((a, b) => a.seq - b.seq);
   if (building.length < 2) return building;
   const wasKnown = certaintyIn([...entries, ...undone]);
-  const timed: { entry: Entry; time: number }[] = [];
+  const sorted: { entry: Entry; time: number }[] = [];
   for (const entry of building) {
-    let time = Date.parse(entry.at);
-    for (const earlier of timed) if (earlier.time > time && wasKnown(earlier.entry, entry)) time = earlier.time;
-    timed.push({ entry, time });
+    const stated = Date.parse(entry.at);
+    // Each search starts at the newest entry, which ends it at once where the clocks agree.
+    const mustFollow = sorted.findLast((other) => other.time <= stated || wasKnown(other.entry, entry));
+    const time = Math.max(stated, mustFollow?.time ?? stated);
+    sorted.splice(sorted.findLastIndex((other) => other.time <= time) + 1, 0, { entry, time });
   }
-  return timed.sort((a, b) => a.time - b.time).map(({ entry }) => entry);
+  return sorted.map(({ entry }) => entry);
 }
 
-function stateOf({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
-  // A seat's word neither passes a command that failed nor fails one that passed.
+/** Commands outrank a seat's opinion, which outranks a tick. */
+function decideState({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
   if (run && !run.stale) return allPassed(run.commands) ? "verified" : "failed";
+  // A fresh opinion makes up for a stale run only if the task no longer has a command to run.
   if (opinion?.stale || (run && (!opinion || commandsOf(task).length > 0))) return "stale";
   if (!opinion) return task.done ? "ticked" : "todo";
   if (opinion.verdict === "done") return "reviewed";
+  // Work that is missing has failed only if somebody had ticked it.
   return opinion.verdict === "missing" && !task.done ? "todo" : "failed";
 }
 
-/** Whether the tasks that depend on it may start. */
+/** Whether a task in this state counts as done, so that the tasks that depend on it may start. */
 export function isBuilt(state: TaskState): boolean {
   return state === "verified" || state === "reviewed" || state === "ticked";
 }
@@ -84,43 +91,54 @@ export function builtIds(progress: readonly TaskProgress[]): Set<string> {
   return new Set(progress.filter(({ state }) => isBuilt(state)).map(({ task }) => task.id));
 }
 
-/** The first task that is not built and can start. Failed tasks come first, and optional ones last. */
+/** The first task that is not built, and waits for none that is not. Failed tasks come first, and optional ones last. */
 export function nextToBuild(progress: readonly TaskProgress[]): TaskProgress | undefined {
   const built = builtIds(progress);
   const ready = progress.filter(({ state, task }) => !isBuilt(state) && task.depends.every((id) => built.has(id)));
-  const wanted = ready.filter(({ task }) => !task.optional);
-  return wanted.find(({ state }) => state === "failed") ?? wanted[0] ?? ready[0];
+  const required = ready.filter(({ task }) => !task.optional);
+  return required.find(({ state }) => state === "failed") ?? required[0] ?? ready[0];
 }
 
+/** The shell commands among a task's checks, once each. */
 export function commandsOf({ checks }: Task): string[] {
   return [...new Set(checks.filter(({ kind }) => kind === "command").map(({ text }) => text))];
 }
 
-/** `after` names the text of every task that this one depends on, however indirectly. */
-export function stampOf(tasks: readonly Task[], task: Task): TaskStamp {
-  const byId = new Map(tasks.map((each) => [each.id, each]));
-  const reached = new Set([task]);
-  for (const { depends } of reached) for (const id of depends) reached.add(byId.get(id) ?? task);
-  const hashes = [...reached].slice(1).map(({ hash }) => hash);
-  return { task: task.id, hash: task.hash, after: hashes.length > 0 ? shortHash(hashes.sort().join()) : undefined };
+/**
+ * Returns a function that gives the stamp of one of `tasks`. A stamp's `after` is stored, so its recipe cannot change:
+ * the hashes of all the tasks that this one depends on, however indirectly, are sorted, joined and hashed. That takes a
+ * walk for each task, so ask only for the stamps that are to be stored or compared.
+ */
+export function taskStamper(tasks: readonly Task[]): (task: Task) => TaskStamp {
+  // The walk goes by each task's place in `byHash`, so that to sort the hashes is to sort small numbers.
+  const byHash = tasks.toSorted((a, b) => (a.hash < b.hash ? -1 : Number(a.hash > b.hash)));
+  const places = new Map(byHash.map((task, place) => [task, place]));
+  const placeById = new Map(tasks.map((task) => [task.id, places.get(task)]));
+  const depends = byHash.map((task) => task.depends.flatMap((id) => placeById.get(id) ?? []));
+  return (task) => {
+    const own = places.get(task) ?? -1;
+    const reached = new Set([own]);
+    for (const place of reached) for (const other of depends[place] ?? []) reached.add(other);
+    reached.delete(own);
+    const hashes = [...new Uint32Array(reached).sort()].map((place) => byHash[place]?.hash);
+    return { task: task.id, hash: task.hash, after: hashes.length > 0 ? shortHash(hashes.join()) : undefined };
+  };
 }
 
-/** The task that a stamp is about. Text counts before id, since a numbered list is renumbered when a task is put in. */
-export function taskOf(tasks: readonly Task[], { task, hash }: TaskStamp): Task | undefined {
-  const same = tasks.filter((each) => each.hash === hash);
-  return same.find(({ id }) => id === task) ?? same[0] ?? tasks.find(({ id }) => id === task);
-}
-
-function lastAbout<T extends TaskStamp>(tasks: readonly Task[], records: T[]): Map<Task, T & { stale: boolean }> {
-  const last = new Map<Task, T & { stale: boolean }>();
+/** For each task, the last of `records` that is about it. `records` are oldest first. */
+function latestRecords<T extends TaskStamp>(tasks: readonly Task[], records: T[]): Map<Task, T & { stale: boolean }> {
+  if (records.length === 0) return new Map();
+  const [findTask, stamp] = [taskFinderForRecords(tasks), taskStamper(tasks)];
+  const latest = new Map<Task, T & { stale: boolean }>();
   for (const record of records.toReversed()) {
-    const task = taskOf(tasks, record);
+    const task = findTask(record);
     if (!task) continue;
-    // A task that was renumbered keeps its own record, even if the one whose number it took was checked later.
-    const later = last.get(task);
-    if (later && (later.hash === task.hash || record.hash !== task.hash || record.task === task.id)) continue;
-    const { hash, after } = stampOf(tasks, task);
-    last.set(task, { ...record, stale: record.hash !== hash || record.after !== after });
+    // Say that T2 is checked, then T1, and then T1 is deleted, so that T2 becomes T1. The newer record has this task's
+    // id and is about other work. The older one has its text under another id, and is the one to keep.
+    const newer = latest.get(task);
+    const wasRenumbered = record.hash === task.hash && bareId(record.task) !== bareId(task.id);
+    if (newer && (newer.hash === task.hash || !wasRenumbered)) continue;
+    latest.set(task, { ...record, stale: record.hash !== task.hash || record.after !== stamp(task).after });
   }
-  return last;
+  return latest;
 }

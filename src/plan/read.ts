@@ -1,18 +1,22 @@
+// Reads a plan's text into its parts. The steps, in order: markdown.ts parses it, headings.ts finds its sections,
+// blocks.ts lists what could be a task, choose-tasks.ts picks the tasks, and tasks.ts reads each one.
 import { BfError } from "../base/errors.ts";
 import type { PlanOutline } from "../transcript/pages/checkpoint.ts";
 import { type Citation, type Cited, citedIn } from "./citations.ts";
-import { between, parsePage } from "./markdown.ts";
-import { type Placeholder, placeholdersIn } from "./placeholders.ts";
-import { sectionsOf, withoutBold } from "./sections.ts";
-import { finderOf } from "./task-ids.ts";
-import { type Task, tasksOf } from "./tasks.ts";
+import { readSections, type Section, withoutBold } from "./headings.ts";
+import { linesBetween, type ParsedPlan, parsePlan } from "./markdown.ts";
+import { findPlaceholders, type Placeholder } from "./placeholders.ts";
+import { nextToBuild, progressOf } from "./progress.ts";
+import { taskFinderForNames } from "./task-ids.ts";
+import { readTasks, type Task } from "./tasks.ts";
 
 export type { Citation, Task };
 
 export interface Plan extends Cited {
   title?: string;
-  /** The Markdown under the heading, as is `risks`. */
+  /** The Markdown under a heading such as `Goal`. */
   goal?: string;
+  /** The Markdown under a heading such as `Risks`. */
   risks?: string;
   tasks: Task[];
   /** The lines of the open boxes that belong to no task, such as those of a final checklist. */
@@ -25,34 +29,37 @@ const RISKS = /^(?:(?:known|key|main|accepted|open) )?risks?\b/;
 
 /** Throws a BfError for a plan that is too large or too complex to read. */
 export function readPlan(text: string): Plan {
-  const page = parsePage(text);
-  const sections = sectionsOf(page);
-  const [first] = sections;
-  const isTitle = first && !/^(?:goals?|approach|tasks|risks)$/.test(first.name);
-  const holdsAll = first?.last === page.lines.length && !/^(?:t|task |step )\d|^implementation$/.test(first.name);
-  const top = isTitle && (first.depth === 1 || holdsAll) ? first : undefined;
-  const below = sections.filter((section) => section !== top);
-  const sourceOf = (name: RegExp) => {
-    const [section] = below.filter((each) => name.test(each.name)).sort((a, b) => a.depth - b.depth);
-    return (
-      (section &&
-        between(page.lines, section.first, section.last)
-          .replace(/^\s*\n/, "")
-          .trimEnd()) ||
-      undefined
-    );
-  };
+  const parsed = parsePlan(text);
+  const all = readSections(parsed);
+  const title = all[0] && isTitle(all[0], parsed) ? all[0] : undefined;
+  const sections = title ? all.slice(1) : all;
   return {
-    title: top && withoutBold(top.heading),
-    goal: sourceOf(GOAL),
-    risks: sourceOf(RISKS),
-    ...tasksOf(page, below),
-    ...citedIn(page.prose),
-    placeholders: placeholdersIn(page.prose),
+    title: title && withoutBold(title.text),
+    goal: textUnder(GOAL, sections, parsed),
+    risks: textUnder(RISKS, sections, parsed),
+    ...readTasks(parsed, sections),
+    ...citedIn(parsed.prose),
+    placeholders: findPlaceholders(parsed.prose),
   };
 }
 
-/** For commands that can do without a plan's parts: a plan past a limit gives the error in place of throwing it. */
+/**
+ * Whether a plan's first heading is its title. A `#` is, and so is a deeper heading that has all the rest under it,
+ * unless it is the plan's only section, such as `## Tasks` or `## Step 1`.
+ */
+function isTitle({ name, depth, last }: Section, { lines }: ParsedPlan): boolean {
+  if (/^(?:goals?|approach|tasks|risks)$/.test(name)) return false;
+  return depth === 1 || (last === lines.length && !/^(?:t|task |step )\d|^implementation$/.test(name));
+}
+
+/** The Markdown of the outermost section with such a name, so that a task's own `#### Goal` is not the plan's. */
+function textUnder(name: RegExp, sections: Section[], { lines }: ParsedPlan): string | undefined {
+  const [section] = sections.filter((each) => name.test(each.name)).sort((a, b) => a.depth - b.depth);
+  const text = section ? linesBetween(lines, section.first, section.last) : "";
+  return text.replace(/^\s*\n/, "").trimEnd() || undefined;
+}
+
+/** Like `readPlan`, but a plan past a limit gives the error in place of throwing it. */
 export function tryReadPlan(text: string): Plan | BfError {
   try {
     return readPlan(text);
@@ -62,11 +69,10 @@ export function tryReadPlan(text: string): Plan | BfError {
   }
 }
 
-/** The first unticked task whose dependencies are done. Optional tasks come last. */
-export function nextTask({ tasks }: Plan): Task | undefined {
-  const done = new Set(tasks.filter((task) => task.done).map((task) => task.id));
-  const ready = tasks.filter((task) => !task.done && task.depends.every((id) => done.has(id)));
-  return ready.find(({ optional }) => !optional) ?? ready[0];
+/** A plan's tasks. A plan past a limit has none. */
+export function tasksIn(text: string): Task[] {
+  const plan = tryReadPlan(text);
+  return plan instanceof BfError ? [] : plan.tasks;
 }
 
 /** Whether every task is ticked and no other box is open. */
@@ -76,18 +82,19 @@ export function isFinished({ tasks, openBoxes }: Plan): boolean {
 
 /** The task that somebody means by `T3`, `t03`, `3` or `2.1`. There are two if the plan repeats that id. */
 export function findTasks({ tasks }: Plan, typed: string): Task[] {
-  return finderOf(tasks)(typed);
+  return taskFinderForNames(tasks)(typed);
 }
 
-/** The furthest line that is cited in each file. */
+/** The highest line that is cited in each file: 30 for a plan that cites `a.ts:12` and `a.ts:25-30`. */
 export function citedLines({ citations }: Plan): Map<string, number> {
-  const furthest = new Map<string, number>();
-  for (const { path, line, endLine = 0 } of citations)
-    furthest.set(path, Math.max(furthest.get(path) ?? 0, line, endLine));
-  return furthest;
+  const highest = new Map<string, number>();
+  for (const { path, line, endLine = 0 } of citations) {
+    highest.set(path, Math.max(highest.get(path) ?? 0, line, endLine));
+  }
+  return highest;
 }
 
-/** What to say in place of "every task is done" while a box outside the tasks is open. */
+/** What to say in place of "every task is done" while a box outside the tasks is open. Undefined if none is. */
 export function openBoxesNote({ openBoxes: [first, ...others] }: Pick<Plan, "openBoxes">): string | undefined {
   if (first === undefined) return undefined;
   const boxes =
@@ -95,10 +102,14 @@ export function openBoxesNote({ openBoxes: [first, ...others] }: Pick<Plan, "ope
   return `Work is left: the tasks are ticked, but ${boxes} line ${first}.`;
 }
 
-/** What a checkpoint or a pull request quotes from a plan. Neither is held up by one that is past a limit. */
+/**
+ * What checkpoint.md and a pull request quote from a plan. It goes by ticks and not by evidence. A plan past a limit
+ * must still be finalized and published, so its outline has no tasks and says why.
+ */
 export function outlineOf(text: string): PlanOutline {
   const plan = tryReadPlan(text);
   if (plan instanceof BfError) return { tasks: [], stopped: plan.message };
   const stopped = plan.tasks.length > 0 && plan.tasks.every(({ done }) => done) ? openBoxesNote(plan) : undefined;
-  return { goal: plan.goal, tasks: plan.tasks, next: nextTask(plan)?.source, stopped };
+  const next = nextToBuild(progressOf({ entries: [], undone: [] }, plan));
+  return { goal: plan.goal, tasks: plan.tasks, next: next?.task.source, stopped };
 }

@@ -1,66 +1,56 @@
-// What a task is called, and which task a name means.
-import { type Block, plainNumber } from "./blocks.ts";
-import type { Chosen } from "./choose-tasks.ts";
+// What each task of a plan is called, and which task somebody means by `T3`, `t03` or `Task 3`.
+import type { Block } from "./blocks.ts";
 
-export interface Names {
-  /**
-   * `T3` for a task written as `T3` or `Task 3`, for the third of a plan that counts 1, 2, 3, and for one with no
-   * number. Any other keeps its number as written, such as `2.1`: with a `T` it could be another task's alias.
-   */
-  id: string;
-  /** The ids that the first release gave to it, or to boxes inside it, by counting. Scripts may still hold them. */
-  aliases: string[];
+/** Without leading zeros and in lower case, so that `T003` is `T3` and `2A` is `2a`. */
+export function plainNumber(written: string): string {
+  return written.replace(/^0+(?=\d)/, "").toLowerCase();
 }
 
-function highestOf(ids: string[]): number {
-  return ids.reduce((most, id) => Math.max(most, Number.parseInt(id.slice(1), 10) || 0), 0);
-}
-
-/** Written ids stand, and the other blocks count on from the highest. */
-function count(blocks: Block[]): string[] {
-  const written = blocks.map(({ naming, number }) => (naming === "id" ? `T${number}` : undefined));
-  let highest = highestOf(written.filter((id) => id !== undefined));
-  return written.map((id) => id ?? `T${++highest}`);
-}
-
-export function taskNamesOf({ tasks, strays, counted }: Chosen): Names[] {
-  const aliases = new Map(tasks.map((task) => [task, [] as string[]]));
-  const formerIds = count(counted);
-  let holdsCounted = false;
-  for (const [at, { line }] of counted.entries()) {
-    const task = tasks.findLast((each) => each.line <= line && line <= each.last);
-    if (task) aliases.get(task)?.push(formerIds[at] ?? "");
-    holdsCounted ||= task !== undefined && task.line < line;
-  }
-
+/**
+ * The id of each of `tasks`, in order:
+ *
+ * - A task written as `T3` or `Task 3` is `T3`.
+ * - The others count on from the highest such id, so a list numbered 1, 2, 3, or not at all, is `T1`, `T2`, `T3`.
+ * - If counting would contradict the plan's own numbers, as with 1.1, 1.2, 2.1, those numbers are the ids, with no `T`.
+ *   Numbers that repeat, because they start again under each heading, cannot be ids, and so are counted after all.
+ * - `strays` are counted last, so that adding a box under a later heading renames no other task.
+ */
+export function assignIds(tasks: Block[], strays: ReadonlySet<Block>): string[] {
   const listed = tasks.filter((task) => !strays.has(task));
-  const countedIds = count(listed);
-  const ids = new Map(listed.map((task, at) => [task, countedIds[at] ?? ""]));
+  const written = listed.filter(({ naming }) => naming === "id");
+  const ids = new Map(written.map((task) => [task, `T${task.number}`]));
+  let highest = written.reduce((most, { number = "" }) => Math.max(most, Number.parseInt(number, 10) || 0), 0);
+  for (const task of [...listed, ...strays]) if (!ids.has(task)) ids.set(task, `T${++highest}`);
+
   const numbered = listed.filter(({ naming, number }) => number !== undefined && naming !== "id");
-  const distinct = new Set(numbered.map(({ number }) => number)).size === numbered.length;
-  if (distinct && (holdsCounted || numbered.some((task) => ids.get(task) !== `T${task.number}`))) {
+  const areDistinct = new Set(numbered.map(({ number }) => number)).size === numbered.length;
+  if (areDistinct && numbered.some((task) => ids.get(task) !== `T${task.number}`)) {
     for (const task of numbered) ids.set(task, task.number ?? "");
   }
-
-  const taken = new Set(ids.values());
-  let highest = highestOf([...taken, ...[...aliases.values()].flat()].filter((id) => id.startsWith("T")));
-  return tasks.map((task) => {
-    const own = aliases.get(task) ?? [];
-    const id = ids.get(task) ?? own.find((alias) => !taken.has(alias)) ?? `T${++highest}`;
-    return { id, aliases: own.filter((alias) => alias !== id && !taken.has(alias)) };
-  });
+  return tasks.map((task) => ids.get(task) ?? "");
 }
 
-/** Finds tasks by a name as somebody wrote it: `T3`, `t03`, `3`, `Task 2.1`. Two come back if the plan repeats an id. */
-export function finderOf<T extends Names>(tasks: readonly T[]): (name: string) => T[] {
-  const byName = new Map<string, T[]>();
-  for (const task of tasks) {
-    for (const name of [task.id, ...task.aliases]) byName.set(name, [...(byName.get(name) ?? []).slice(0, 1), task]);
-  }
+/** Reads a task's name as somebody wrote it: `Task 2.1` has the number `2.1`, and `t03` has a `T` and the number `3`. */
+function readName(name: string): { hasT: boolean; number: string } {
+  const [, letter, written = ""] = /^(?:(?:task|step|phase)s?[ -]?)?#?(T-?)?(.*?)\.?$/is.exec(name.trim()) ?? [];
+  return { hasT: letter !== undefined, number: plainNumber(written) };
+}
+
+/** The same for every spelling of one id: `T3`, `t03`, `3` and `Task 3` all give `3`. */
+export function bareId(name: string): string {
+  return readName(name).number;
+}
+
+/**
+ * Returns a function that finds tasks by a name as somebody wrote it. `3` finds `T3` and `T3` finds `3`, unless the plan
+ * has both. It gives no task for an unknown name, and two if the plan repeats an id.
+ */
+export function taskFinderForNames<T extends { id: string }>(tasks: readonly T[]): (name: string) => T[] {
+  const byId = new Map<string, T[]>();
+  for (const task of tasks) byId.set(task.id, [...(byId.get(task.id) ?? []).slice(0, 1), task]);
   return (name) => {
-    const [, letter, written = ""] = /^(?:(?:task|step|phase)s?[ -]?)?#?(T-?)?(.*?)\.?$/is.exec(name.trim()) ?? [];
-    const number = plainNumber(written);
-    const [first, second] = letter ? [`T${number}`, number] : [number, `T${number}`];
-    return byName.get(first) ?? byName.get(second) ?? [];
+    const { hasT, number } = readName(name);
+    const [first, second] = hasT ? [`T${number}`, number] : [number, `T${number}`];
+    return byId.get(first) ?? byId.get(second) ?? [];
   };
 }

@@ -1,123 +1,151 @@
+// Makes a plan's tasks from the blocks that choose-tasks.ts picks: their ids, ticks, checks and dependencies.
 import { shortHash } from "../base/ids.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
-import { type Block, blocksIn } from "./blocks.ts";
+import { type Block, candidateBlocks } from "./blocks.ts";
 import { chooseTasks, parentNumber } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
-import { addOrders, type Order, phaseOrders, referencesAmong, statedOrders } from "./dependencies.ts";
-import { type Check, checksOf, fieldsOf, fieldText, labelsIn, MARKER } from "./fields.ts";
-import { between, type Page, tooComplex } from "./markdown.ts";
-import { type Section, withoutBold } from "./sections.ts";
-import { type Names, taskNamesOf } from "./task-ids.ts";
+import { addOrders, type Order, referenceReader } from "./dependencies.ts";
+import { readPhaseOrders, readTaskOrders } from "./dependency-section.ts";
+import { type Check, fieldText, findLabels, MARKER, readChecks, readFields } from "./fields.ts";
+import { type Section, withoutBold } from "./headings.ts";
+import { linesBetween, type ParsedPlan, tooComplex } from "./markdown.ts";
+import { assignIds } from "./task-ids.ts";
 
-export interface Task extends Names {
+export interface Task {
+  /** Such as `T3` or `2.1`. See `assignIds`. */
+  id: string;
   title: string;
-  /** It has a box, of its own or under it, and none of them is open. */
+  /** Whether it is ticked: it has a box, of its own or under it, and none of them is open. Evidence plays no part. */
   done: boolean;
-  /** The plan says that it may be left out. */
+  /** The plan says that it may be left out, as Kiro does with `- [ ]*`. */
   optional: boolean;
-  /** Its own lines, which end where a task inside it begins. */
+  /** Its first and last lines, from 1. They end where a task inside it begins: task 2 stops above task 2.1. */
   line: number;
   last: number;
-  /** Names its own text. Ticks, line endings and changes to other tasks leave it as it is. */
+  /** A hash of those lines. Ticks, line endings and changes to other tasks leave it as it is. Evidence stores it. */
   hash: string;
   /** The repository-relative paths that it names. */
   files: string[];
-  /** All that it says about checking it, as written. */
+  /** The text of its `Verify:` and `Done when:` fields, as written. */
   verify?: string;
+  /** The same, divided into commands and prose. */
   checks: Check[];
-  /** False for a task that only groups others, and for a lone box after the plan's list of tasks. */
+  /** Whether `bf check` warns if it has no check. Not so for a task that only groups others, or for a stray box. */
   needsCheck: boolean;
-  /** Task 2 also waits for its parts, 2.1 and 2.2, and they for whatever it waits for. */
+  /** The ids of the tasks that it waits for. Task 2 also waits for its parts 2.1 and 2.2, and they for what it does. */
   depends: string[];
-  /** Its Markdown. */
+  /** Its Markdown, with any tasks inside it. */
   source: string;
 }
 
 const MAX_TASKS = 5000;
+/** A short `Depends: T1-T4999` stands for thousands, so the limit on a plan's size is no limit on their number. */
+const MAX_DEPENDENCIES = 100_000;
 
-/** Whether each box in these lines is ticked. A box before `Verify:` is a bullet's style, and no work of its own. */
-function ticksIn(lines: string[]): boolean[] {
-  return lines.flatMap((line, at) => {
-    const boxes = boxesIn(line);
-    if (at === 0) return boxes.map(({ ticked }) => ticked);
-    const isField = boxes.length > 0 && labelsIn(line.slice(boxes[0]?.end).trimStart())[0]?.index === 0;
-    const isOptional = line.slice(boxes[0]?.end).startsWith("* ");
-    // In a task's details, `✅` is as often a decoration.
-    return isField || isOptional ? [] : boxes.filter(({ start }) => line[start] !== "✅").map(({ ticked }) => ticked);
-  });
-}
-
-/** The mark of a numbered list is left out, since it changes when a task is put in above. */
-function hashOf(lines: string[]): string {
-  const text = ticklessLines(lines).join("\n").replace(MARKER, "").trimEnd();
-  return shortHash(text.replace(/\n(?:-{3,}|\*{3,})$/, "").trimEnd());
-}
-
-function titleOf({ words }: Block): string {
-  return withoutBold(words.slice(0, labelsIn(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
-}
-
-export function tasksOf(page: Page, sections: Section[]): { tasks: Task[]; openBoxes: number[] } {
-  const chosen = chooseTasks(page, sections, blocksIn(page, sections));
-  const { tasks: blocks, strays, loose } = chosen;
+/** `openBoxes` has the lines of the open boxes that belong to no task. */
+export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Task[]; openBoxes: number[] } {
+  const { tasks: blocks, strays, loose } = chooseTasks(parsed, sections, candidateBlocks(parsed, sections));
   if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
-  const names = taskNamesOf(chosen);
-  const references = referencesAmong(names, blocks[0]?.naming === "phase");
+  const ids = assignIds(blocks, strays);
+  const references = referenceReader(ids, blocks[0]?.naming === "phase");
+  const withinLimit = dependencyCounter();
   const orders: Order[] = [];
   const ticks = new Map<Task, boolean[]>();
   const tasks = blocks.map((block, at): Task => {
     const { line, optional } = block;
-    const { id = "", aliases = [] } = names[at] ?? {};
+    const id = ids[at] ?? "";
     const last = Math.min(block.last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
-    const [prose, lines] = [page.prose.slice(line - 1, last), page.lines.slice(line - 1, last)];
-    const fields = block.fields ? fieldsOf(block.fields) : fieldsOf(prose, lines);
-    const named = (name: "depends" | "blocks") => references(fieldText(fields, name).replaceAll("\n", ", "));
+    const [prose, lines] = [parsed.prose.slice(line - 1, last), parsed.lines.slice(line - 1, last)];
+    const fields = block.fields ? readFields(block.fields) : readFields(prose, lines);
+    const idsUnder = (name: "depends" | "blocks") =>
+      withinLimit(references(fieldText(fields, name).replaceAll("\n", ", ")));
     const verify = fieldText(fields, "verify", "accept");
-    orders.push([[id], named("blocks")]);
+    orders.push([[id], idsUnder("blocks")]);
     const task = {
       id,
-      aliases,
-      title: titleOf(block),
+      title: readTitle(block),
       done: false,
       optional,
       line,
       last,
-      hash: hashOf(lines),
+      hash: hashLines(lines),
       files: citedIn(prose).files,
       ...(verify && { verify }),
-      checks: checksOf(fields),
+      checks: readChecks(fields),
       needsCheck: !strays.has(block),
-      depends: named("depends"),
-      source: between(page.lines, line, block.last).trimEnd(),
+      depends: idsUnder("depends"),
+      source: linesBetween(parsed.lines, line, block.last).trimEnd(),
     };
-    ticks.set(task, ticksIn(prose));
+    ticks.set(task, readTicks(prose));
     return task;
   });
 
-  const parents = parentsOf(blocks, tasks);
+  // Task 2.1 waits for what task 2 waits for, unless that is another part of task 2. Task 2 waits for 2.1.
+  const parents = findParents(blocks, tasks);
   for (const [part, parent] of parents) {
-    const inherited = parent.depends.filter((id) => !id.startsWith(`${parentNumber(part.id)}.`));
+    const inherited = withinLimit(parent.depends).filter((id) => !id.startsWith(`${parentNumber(part.id)}.`));
     part.depends = [...new Set([...inherited, ...part.depends])].filter((id) => id !== parent.id);
     parent.needsCheck = false;
+    if (!part.optional) orders.push([[part.id], [parent.id]]);
   }
-  // From the end, so that a task's parts are judged before it is.
+  // A part counts as one more box of its parent. Going from the last task up settles 2.1 before 2.
   for (const task of tasks.toReversed()) {
     const own = ticks.get(task) ?? [];
     task.done = own.length > 0 && own.every(Boolean);
     const parent = parents.get(task);
     if (parent && !task.optional) ticks.get(parent)?.push(task.done);
   }
-  for (const [part, parent] of parents) if (!part.optional) orders.push([[part.id], [parent.id]]);
   addOrders(tasks, orders);
-  addOrders(tasks, statedOrders(page, sections, references));
-  addOrders(tasks, phaseOrders(page, sections, tasks));
+  addOrders(
+    tasks,
+    readTaskOrders(parsed, sections, (text) => withinLimit(references(text))),
+  );
+  addOrders(tasks, readPhaseOrders(parsed, sections, tasks));
 
-  const openBoxes = loose.filter(({ line, last }) => ticksIn(page.prose.slice(line - 1, last)).includes(false));
+  const openBoxes = loose.filter(({ line, last }) => readTicks(parsed.prose.slice(line - 1, last)).includes(false));
   return { tasks, openBoxes: openBoxes.map(({ line }) => line) };
 }
 
-/** `2.1` is a part of the task 2 above it, indented or not. Tasks with written ids, such as `T2.1`, stand alone. */
-function parentsOf(blocks: Block[], tasks: Task[]): Map<Task, Task> {
+/** Returns a function that hands each list of ids back, and throws once they add up to more than `MAX_DEPENDENCIES`. */
+function dependencyCounter(): (ids: string[]) => string[] {
+  let total = 0;
+  return (ids) => {
+    total += ids.length;
+    if (total > MAX_DEPENDENCIES) throw tooComplex(`it has more than ${MAX_DEPENDENCIES} dependencies`);
+    return ids;
+  };
+}
+
+/**
+ * For each box in a task's lines, whether it is ticked. Below the first line, three things that look like boxes are no
+ * work: the box in `- [ ] Verify: …`, which is only a style of bullet; an optional `[ ]*`; and `✅`, often a decoration.
+ */
+function readTicks(lines: string[]): boolean[] {
+  return lines.flatMap((line, at) => {
+    const boxes = boxesIn(line);
+    if (at === 0) return boxes.map(({ ticked }) => ticked);
+    const isField = boxes.length > 0 && findLabels(line.slice(boxes[0]?.end).trimStart())[0]?.index === 0;
+    const isOptional = line.slice(boxes[0]?.end).startsWith("* ");
+    return isField || isOptional ? [] : boxes.filter(({ start }) => line[start] !== "✅").map(({ ticked }) => ticked);
+  });
+}
+
+/**
+ * `Task.hash`. Two things are left out because adding another task changes them: the `3.` of a numbered list, and a
+ * closing `---`, which some plans put between their tasks.
+ */
+function hashLines(lines: string[]): string {
+  const text = ticklessLines(lines).join("\n").replace(MARKER, "").trimEnd();
+  return shortHash(text.replace(/\n(?:-{3,}|\*{3,})$/, "").trimEnd());
+}
+
+/** A task's first line up to its first label: `Write` for `**Write** (Depends: T1)`. */
+function readTitle({ words }: Block): string {
+  return withoutBold(words.slice(0, findLabels(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
+}
+
+/** Maps task `2.1` to the task `2` above it, whether or not it is indented. A task written as `T2.1` has no parent. */
+function findParents(blocks: Block[], tasks: Task[]): Map<Task, Task> {
   const byNumber = new Map<string, Task>();
   const parents = new Map<Task, Task>();
   for (const [at, task] of tasks.entries()) {

@@ -1,15 +1,132 @@
+// Moves ticks from one version of a plan to another. Builders tick tasks while seats and teammates change the text, so
+// a tick has to follow its task. same-task.ts says which task that is; each export here says when the tick still holds.
 import { BfError } from "../base/errors.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { fencedLines } from "../transcript/fence.ts";
 import { MARKER } from "./fields.ts";
-import { type Task, tryReadPlan } from "./read.ts";
+import { readPlan, type Task, tasksIn, tryReadPlan } from "./read.ts";
+import { intactPairs, pairTasks, type TaskPair } from "./same-task.ts";
+
+/** A plan's text, with the tasks that were read from it. */
+interface Version {
+  text: string;
+  tasks: Task[];
+}
+
+/**
+ * `to`, with the ticks of `from` added. A task's ticks are carried if `keepsTicks` says so of its two versions, which by
+ * default it does while the title is the same. Nothing is unticked, and a plan that cannot be read carries nothing.
+ */
+export function carryTicks(
+  from: string,
+  to: string,
+  keepsTicks = ({ before, after }: TaskPair) => before.title === after.title,
+): string {
+  return carry(from, to, (earlier, later) => pairTasks(earlier, later).filter(keepsTicks));
+}
+
+/** Like `carryTicks`, but only for a task whose text is unchanged, as is that of every task that it depends on. */
+export function carryKeptTicks(from: string, to: string, keepsTicks = (_pair: TaskPair) => true): string {
+  return carry(from, to, (earlier, later) => intactPairs(earlier, later).filter(keepsTicks));
+}
+
+/**
+ * The lead's `revised` plan with the ticks of the `previous` one, whatever the lead did to the boxes: a seat neither
+ * ticks a task nor unticks it. Throws for a plan that cannot be read.
+ */
+export function withTicksAfterRevision(previous: string, revised: string): string {
+  const [earlier, later] = [readPlan(previous).tasks, readPlan(revised).tasks];
+  const pairs = pairTasks(earlier, later).filter(isSameWork);
+  const done = pairs.filter(({ before }) => before.done);
+  return copyTicks({ text: previous, tasks: earlier }, untickAllBut(done, { text: revised, tasks: later }), pairs);
+}
+
+/** The `amended` plan, in which a task is ticked only if the amendment left it, and all that it depends on, alone. */
+export function withTicksAfterAmendment(previous: string, amended: string): string {
+  const [earlier, later] = [tasksIn(previous), tasksIn(amended)];
+  const pairs = intactPairs(earlier, later);
+  return copyTicks({ text: previous, tasks: earlier }, untickAllBut(pairs, { text: amended, tasks: later }), pairs);
+}
+
+/**
+ * Prepares the three texts of a merge, so that a tick cannot be a conflict. Git sees a tick in `theirs` and a reworded
+ * line beside it in `ours` as clashing changes. Once `base` and `ours` have that tick too, only the rewording differs.
+ */
+export function withTicksAgreed({ base, ours, theirs }: Record<"base" | "ours" | "theirs", string>) {
+  // A task that is ticked in `base` and open in `ours` was reopened on purpose, so it does not get its tick back.
+  const doneInBase = new Set(tasksIn(base).flatMap((task) => (task.done ? task.hash : [])));
+  const tickedBase = carryKeptTicks(theirs, base);
+  const tickedOurs = carryKeptTicks(tickedBase, ours, ({ after }) => !doneInBase.has(after.hash));
+  return { base: tickedBase, ours: tickedOurs, theirs };
+}
+
+/**
+ * Whether a revised task is still the work that was ticked: it has the same title, a word of it, or the same check.
+ * The lead may reuse an id for other work, as when `T1. Add the reader` becomes `T1. Drop the table`.
+ */
+function isSameWork({ before, after }: TaskPair): boolean {
+  const titleWords = ({ title }: Task): string[] => title.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
+  const laterWords = new Set(titleWords(after));
+  const sharesWord = titleWords(before).some((word) => laterWords.has(word));
+  return before.title === after.title || sharesWord || (before.verify !== undefined && before.verify === after.verify);
+}
+
+function carry(from: string, to: string, choosePairs: (earlier: Task[], later: Task[]) => TaskPair[]): string {
+  const [earlier, later] = [tryReadPlan(from), tryReadPlan(to)];
+  if (earlier instanceof BfError || later instanceof BfError) return to;
+  const pairs = choosePairs(earlier.tasks, later.tasks);
+  return copyTicks({ text: from, tasks: earlier.tasks }, { text: to, tasks: later.tasks }, pairs);
+}
+
+/** The text of `to`, with each line ticked that is ticked in `from` and belongs to one of `pairs` or to no task. */
+function copyTicks(from: Version, to: Version, pairs: TaskPair[]): string {
+  // The two versions of a task get one name, which is the number of its first line in `from`.
+  const earlierLines = new Map(pairs.map(({ before, after }) => [after, before.line]));
+  const oldLines = from.text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+  const oldKeys = lineKeys(oldLines, from.tasks, ({ line }) => String(line));
+  const ticked = new Set(oldKeys.filter((key, at) => key && isTicked(oldLines[at])));
+  const endings = to.text.match(/\r\n?|\n/g) ?? [];
+  const lines = to.text.split(/\r\n?|\n/);
+  return lineKeys(lines, to.tasks, (task) => String(earlierLines.get(task) ?? "new"))
+    .map((key, at) => (ticked.has(key) ? tick(lines[at] ?? "") : lines[at]) + (endings[at] ?? ""))
+    .join("");
+}
+
+/**
+ * A key for each line, by which it is found again in another version: its task's name, its words, and how many lines
+ * of that task have had those words so far. So the `- [ ] Commit` of task 2 is not that of task 1. A task's first line
+ * is keyed without its words, since a reworded title may keep its tick. A line of code has no key.
+ */
+function lineKeys(lines: string[], tasks: Task[], nameOf: (task: Task) => string): (string | undefined)[] {
+  const owners = new Array<string>(lines.length).fill("");
+  for (const task of tasks) owners.fill(nameOf(task), task.line - 1, task.last);
+  const firstLines = new Set(tasks.map(({ line }) => line - 1));
+  const fenced = fencedLines(lines);
+  const seen = new Map<string, number>();
+  return ticklessLines(lines).map((words, at) => {
+    const key = `${owners[at]}\n${firstLines.has(at) ? "head" : `:${words.trim()}`}`;
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    return fenced[at] ? undefined : `${key}\n${seen.get(key)}`;
+  });
+}
+
+/** Opens every box in the tasks of a version, apart from the tasks in `pairs`. */
+function untickAllBut(pairs: TaskPair[], { text, tasks }: Version): Version {
+  const spared = new Set(pairs.map(({ after }) => after));
+  const lines = text.split("\n");
+  const fenced = fencedLines(lines);
+  for (const { line, last } of tasks.filter((task) => !spared.has(task))) {
+    for (let at = line - 1; at < last; at++) if (!fenced[at]) lines[at] = untick(lines[at] ?? "", at === line - 1);
+  }
+  return { text: lines.join("\n"), tasks };
+}
 
 function isTicked(line = ""): boolean {
   const boxes = boxesIn(line);
   return boxes.length > 0 && boxes.every(({ ticked }) => ticked);
 }
 
-/** A line that has no box is given one, after its marks. */
+/** Ticks every box of a line. A line that has no box is given one: `1. Add a store` becomes `1. [x] Add a store`. */
 function tick(line: string): string {
   const boxes = boxesIn(line);
   if (boxes.length === 0) return line.replace(/^\s*\|/.test(line) ? /^\s*\|\s*/ : MARKER, "$&[x] ");
@@ -20,48 +137,12 @@ function tick(line: string): string {
   return line.slice(0, boxes[0]?.start) + rest.join("");
 }
 
-/** Names each line of prose by its task, its words, and how often those have come before in that task. */
-function keysOf(lines: string[], tasks: Task[], nameOf: (task: Task) => string): (string | undefined)[] {
-  const owners = new Array<string>(lines.length).fill("");
-  for (const task of tasks) owners.fill(nameOf(task), task.line - 1, task.last);
-  const heads = new Set(tasks.map(({ line }) => line - 1));
-  const fenced = fencedLines(lines);
-  const seen = new Map<string, number>();
-  return ticklessLines(lines).map((words, at) => {
-    const key = `${owners[at]}\n${heads.has(at) ? "head" : `:${words.trim()}`}`;
-    seen.set(key, (seen.get(key) ?? 0) + 1);
-    return fenced[at] ? undefined : `${key}\n${seen.get(key)}`;
-  });
-}
-
-/**
- * `to`, with what is ticked in `from` ticked too, wherever the boxes are. Nothing is unticked. `isSame` says whether a
- * task of `to` is still the task of `from` that has its id, its text or its title. A plan that cannot be read carries nothing.
- */
-export function carryTicks(
-  from: string,
-  to: string,
-  isSame = (before: Task, after: Task) => before.title === after.title,
-): string {
-  const [before, after] = [tryReadPlan(from), tryReadPlan(to)];
-  if (before instanceof BfError || after instanceof BfError) return to;
-  const unmatched = new Set(before.tasks);
-  const matches = new Map<Task, Task>();
-  for (const keyOf of [({ id }: Task) => id, ({ hash }: Task) => hash, ({ title }: Task) => title]) {
-    const byKey = new Map([...unmatched].map((task) => [keyOf(task), task]));
-    for (const task of after.tasks) {
-      const old = byKey.get(keyOf(task));
-      if (old && !matches.has(task) && isSame(old, task) && unmatched.delete(old)) matches.set(task, old);
-    }
-  }
-
-  const oldLines = from.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
-  const ticked = new Set(
-    keysOf(oldLines, before.tasks, ({ line }) => String(line)).filter((key, at) => key && isTicked(oldLines[at])),
-  );
-  const endings = to.match(/\r\n?|\n/g) ?? [];
-  const lines = to.split(/\r\n?|\n/);
-  return keysOf(lines, after.tasks, (task) => String(matches.get(task)?.line ?? "new"))
-    .map((key, at) => (ticked.has(key) ? tick(lines[at] ?? "") : lines[at]) + (endings[at] ?? ""))
-    .join("");
+/** Opens every box of a line. A `✅` is a tick only on a task's first line; further down it is left as a decoration. */
+function untick(line: string, isFirstLine: boolean): string {
+  return boxesIn(line)
+    .filter(({ start, ticked }) => ticked && (isFirstLine || line[start] !== "✅"))
+    .reduceRight(
+      (text, { start, end }) => text.slice(0, start) + (line[start] === "[" ? "[ ]" : "☐") + text.slice(end),
+      line,
+    );
 }

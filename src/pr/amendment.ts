@@ -1,5 +1,6 @@
 // What a pull request amends, when the plan has been merged before.
-import { taskChanges } from "../plan/amended.ts";
+import { tasksIn } from "../plan/read.ts";
+import { taskChanges } from "../plan/same-task.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { copyOf, landedCopy } from "../session/landed.ts";
 import { type AmendmentEntry, isAmendment } from "../transcript/amendments.ts";
@@ -24,5 +25,6 @@ export async function amendingIn({ context, name, session }: Journal, plan: stri
   const [first, ...others] = session.entries.filter(isAmendment).filter(isNew);
   if (!line || !first) return undefined;
   const before = copyOf(line.snapshot).text;
-  return { reports: [first, ...others], branch: line.branch, before, tasks: taskChanges(before, plan), isNew };
+  const tasks = taskChanges(tasksIn(before), tasksIn(plan));
+  return { reports: [first, ...others], branch: line.branch, before, tasks, isNew };
 }

@@ -64,6 +64,8 @@ export interface TurnParts {
   ): Promise<Pick<Content<"inspection">, "tasks" | "findings" | "accept" | "doubt">>;
   /** The sections that an amendment adds to a prompt. `knownPlan` is the hash of the text that the seat's chat has. */
   amendmentPrompt(session: Session, amendment: AmendmentEntry, task: "write" | "review", knownPlan?: string): string;
+  /** The lead's revised `text` with the ticks that it may keep, and what an amendment did to each task. */
+  amendedRevision(session: Session, text: string): Promise<Pick<Content<"revision">, "body" | "amended">>;
 }
 
 /** What a front end knows before the repository is opened. A feature that works outside one, such as doctor, takes this. */

@@ -73,7 +73,7 @@ export async function combine(
   const base = ancestor ?? (await lastInCommon(ours, theirs));
   if (base === ours.text) return { entries, text: theirs.text, clean: true };
   const [{ withTicksAgreed }, { mergeText }] = await Promise.all([
-    import("../plan/amended.ts"),
+    import("../plan/ticks.ts"),
     import("../git/merge.ts"),
   ]);
   const texts = withTicksAgreed({ base, ours: ours.text, theirs: theirs.text });

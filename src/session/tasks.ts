@@ -31,7 +31,6 @@ export function tasksJson(progress: TaskProgress[]) {
   const built = builtIds(progress);
   return progress.map(({ task, state, run, opinion }) => ({
     id: task.id,
-    aliases: task.aliases,
     title: task.title,
     state,
     done: isBuilt(state),

@@ -2,11 +2,13 @@
 import { nonEmpty } from "../base/lists.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import type { SeatReply } from "../council/turn/messages.ts";
-import { tasksIn } from "../plan/amended.ts";
 import type { TaskStamp } from "../plan/progress.ts";
+import { tasksIn } from "../plan/read.ts";
+import { taskFinderForNames } from "../plan/task-ids.ts";
 import type { SeatTask } from "../session/step.ts";
 import type { Content, Judgement } from "../transcript/entry.ts";
 import { WORDS_FOLLOW } from "../transcript/footer.ts";
+import { samePointFinder } from "../transcript/same-point.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { isAboutCode, stands } from "../transcript/standing.ts";
 
@@ -27,12 +29,16 @@ export function readInspection(
   const tasks: (Judgement & TaskStamp)[] = [];
   const unplaced: string[] = [];
   const unjudged: string[] = [];
+  // A seat may write `t3`, `T03` or `3` for T3.
+  const findAsked = taskFinderForNames(opening.tasks.map(({ task }) => ({ id: task, said: [] as Judgement[] })));
+  for (const judgement of footer?.tasks ?? []) findAsked(judgement.task)[0]?.said.push(judgement);
+  const judgedFirst = new Set(first?.tasks?.map(({ task }) => task));
   for (const { files: _, ...stamp } of opening.tasks) {
-    const said = footer?.tasks?.filter(({ task }) => isSameId(task, stamp.task)) ?? [];
+    const said = findAsked(stamp.task)[0]?.said ?? [];
     // Of two verdicts on one task, the worse stands.
     const judgement = said.find(({ verdict }) => verdict !== "done") ?? said.find(({ at }) => at) ?? said[0];
     if (!judgement) {
-      if (!first?.tasks?.some(({ task }) => task === stamp.task)) unjudged.push(stamp.task);
+      if (!judgedFirst.has(stamp.task)) unjudged.push(stamp.task);
     } else if (judgement.verdict === "done" && !judgement.at) unplaced.push(stamp.task);
     else if (judgement.verdict !== "done" || unclear.length === 0) tasks.push({ ...judgement, ...stamp });
   }
@@ -49,14 +55,16 @@ export function readInspection(
     ...(footer?.unasked ?? []).map(unaskedFor),
   ];
   const earlier = session.findings.filter((finding) => isAboutCode(finding) && finding.state !== "closed");
-  const findings = raised.filter((finding) => !earlier.some((other) => isSamePoint(finding, other)));
+  const [raisedEarlier, raisedNow] = [samePointFinder(earlier), samePointFinder(raised)];
+  const findings = raised.filter((finding) => raisedEarlier(finding).length === 0);
   // Nobody will read a task again once it has left the plan.
-  const planned = tasksIn(opening.body || (session.plan?.body ?? ""));
-  const isSettled = (id: string) => tasks.some(({ task }) => task === id) || !planned.some((task) => task.id === id);
+  const findPlanned = taskFinderForNames(tasksIn(opening.body || (session.plan?.body ?? "")));
+  const judged = new Set(tasks.map(({ task }) => findPlanned(task)[0]));
+  const isSettled = (id: string) => findPlanned(id).length === 0 || judged.has(findPlanned(id)[0]);
   const replaced = earlier.filter(
     (finding) =>
       stands(finding) &&
-      !raised.some((other) => isSamePoint(finding, other)) &&
+      raisedNow(finding).length === 0 &&
       (finding.task
         ? isSettled(finding.task)
         : finding.raised.id !== first?.id && doubts.length === 0 && covers(finding, isSettled)),
@@ -67,16 +75,6 @@ export function readInspection(
     accept: nonEmpty(replaced.map(({ ref }) => ref)),
     doubt: doubts.join("; ") || undefined,
   };
-}
-
-/** A seat may write `t3`, `T03` or `3` for T3. */
-function isSameId(one: string, other: string): boolean {
-  const plain = (id: string) =>
-    id
-      .trim()
-      .toLowerCase()
-      .replace(/^(?:t|task )?0*(?=\d)/, "");
-  return plain(one) === plain(other);
 }
 
 function shortfallOf({ task, verdict, at, why }: Judgement): CodeFinding[] {
@@ -92,10 +90,6 @@ function unaskedFor(change: string): CodeFinding {
     title: `No task asked for this: ${short}`,
     detail: short === change ? undefined : change,
   };
-}
-
-function isSamePoint(one: CodeFinding, other: CodeFinding): boolean {
-  return one.title.toLowerCase() === other.title.toLowerCase();
 }
 
 /** Whether the seat has now read, or the plan has lost, a task that was being read when the finding was raised. */

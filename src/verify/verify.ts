@@ -4,7 +4,7 @@ import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
 import type { Located } from "../git/catalog.ts";
-import { nextToBuild, progressOf, stampOf } from "../plan/progress.ts";
+import { nextToBuild, progressOf, taskStamper } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { type Context, notify } from "../session/context.ts";
 import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed } from "../session/current-plan.ts";
@@ -51,7 +51,8 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
   // Before any command runs, since a command may change the tree.
   const built = await builtSince(repo, located, request.since);
   const { files: _, ...code } = built;
-  const about = (task: Task) => ({ ...stampOf(plan.tasks, task), files: filesOf(task, plan.tasks, built) });
+  const stamp = taskStamper(plan.tasks);
+  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task, plan.tasks, built) });
 
   const recorder = new Recorder(context, located);
   for await (const { task, commands } of runTasks(repo, checked, request, signal)) {

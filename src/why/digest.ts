@@ -6,8 +6,8 @@ import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import type { Snapshot } from "../git/log.ts";
 import { citedIn } from "../plan/citations.ts";
-import { taskOf } from "../plan/progress.ts";
-import { type Plan, tryReadPlan } from "../plan/read.ts";
+import { type Plan, type Task, tryReadPlan } from "../plan/read.ts";
+import { taskFinderForRecords } from "../plan/same-task.ts";
 import { planTextOf } from "../session/view.ts";
 import { speakerOf } from "../transcript/describe.ts";
 import { allPassed, type Entry, refOf, USER } from "../transcript/entry.ts";
@@ -96,7 +96,10 @@ export function digestOf(snapshot: Snapshot): Digest {
   const named = plan?.files ?? session.plan?.cites?.map(({ path }) => path) ?? [];
   const fileStems = fileNameStems(named);
   const source = [text, ...said.flatMap(textsOf)].join("\n");
-  const items = said.map((each) => itemOf(each, { source, plan, built, fileStems }));
+  const findTask = taskFinderForRecords(plan?.tasks ?? []);
+  const workByTask = new Map<Task | undefined, BuiltTask[]>(plan?.tasks.map((task) => [task, []]));
+  for (const work of built) workByTask.get(findTask(work))?.push(work);
+  const items = said.map((each) => itemOf(each, { source, plan, workByTask, fileStems }));
   const topic = planTopic(session.title, text.slice(0, LONGEST_PLAN), fileStems);
   return {
     id: session.id,
@@ -153,17 +156,16 @@ interface Background {
   /** The plan's text, and every item's. */
   source: string;
   plan?: Plan;
-  built: BuiltTask[];
+  workByTask: Map<Task | undefined, BuiltTask[]>;
   fileStems: string[];
 }
 
-function itemOf(said: Statement, { source, plan, built, fileStems }: Background): Item {
+function itemOf(said: Statement, { source, plan, workByTask, fileStems }: Background): Item {
   const { entry, by, path, text, why, question, rejected, ...rest } = said;
   const parts = textsOf(said);
   const numbers = [...parts.join("\n").matchAll(/\b(?:T|task |step )(\d+(?:\.\d+)*)\b/gi)].map(([, number]) => number);
-  const all = plan?.tasks ?? [];
-  const tasks = all.filter(({ id }) => numbers.includes(id.replace(/^T/, "")));
-  const changed = built.filter((work) => tasks.some((task) => task === taskOf(all, work)));
+  const tasks = (plan?.tasks ?? []).filter(({ id }) => numbers.includes(id.replace(/^T/, "")));
+  const changed = tasks.flatMap((task) => workByTask.get(task) ?? []);
   const files = [citedIn(parts.join("\n").split("\n")), ...tasks, ...changed].flatMap((each) => each.files);
   return {
     ...rest,

@@ -1,13 +1,12 @@
 // Traces a line of code to the task that wrote it. `git blame` gives the line's commit, and the evidence that
 // `bf verify` recorded says which task that commit was for.
 
-import { BfError } from "../base/errors.ts";
 import { readSession } from "../git/log.ts";
 import type { Repo } from "../git/repo.ts";
 import { shallowEdge } from "../git/shallow.ts";
 import { findCommit, isAncestor } from "../git/trees.ts";
-import { taskOf } from "../plan/progress.ts";
-import { tryReadPlan } from "../plan/read.ts";
+import { tasksIn } from "../plan/read.ts";
+import { taskFinderForRecords } from "../plan/same-task.ts";
 import { planTextOf } from "../session/view.ts";
 import { replay } from "../transcript/replay.ts";
 import type { BuiltTask } from "./digest.ts";
@@ -83,9 +82,9 @@ async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blame
 
 async function tasksOf(repo: Repo, { name, commit }: PastPlan, works: BuiltTask[]): Promise<LineOrigin["tasks"]> {
   const snapshot = await readSession(repo, name, commit);
-  const plan = tryReadPlan((snapshot && planTextOf(snapshot, replay(snapshot.entries))) ?? "");
+  const findTask = taskFinderForRecords(tasksIn((snapshot && planTextOf(snapshot, replay(snapshot.entries))) ?? ""));
   const named = works.map((work) => {
-    const task = plan instanceof BfError ? undefined : taskOf(plan.tasks, work);
+    const task = findTask(work);
     return { id: task?.id ?? work.task, title: task?.title ?? "" };
   });
   return [...new Map(named.map((task) => [task.id, task])).values()];

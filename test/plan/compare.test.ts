@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { countChanges, shortDiff } from "../../src/plan/changes.ts";
-import { comparePlans, withTicksOf } from "../../src/plan/compare.ts";
+import { comparePlans } from "../../src/plan/compare.ts";
+import { withTicksAfterRevision } from "../../src/plan/ticks.ts";
 import { PLAN } from "./sample.ts";
 
 const T1 = "- [ ] T1. Add the reader\n  - Verify: `npm test`\n";
@@ -54,15 +55,15 @@ test.each(["## Risks\n\nUnverändert.\n\n", "## Risks\n\n"])(
 
 test("ticks follow their tasks, and a seat sets none", () => {
   const ticked = PLAN.replace("[ ] T1", "[x] T1");
-  expect(withTicksOf(ticked, PLAN.replace("[ ] T2", "[x] T2"))).toBe(ticked);
-  expect(withTicksOf(ticked, PLAN.replace("the reader", "a reader"))).toContain("[x] T1. Add a reader");
+  expect(withTicksAfterRevision(ticked, PLAN.replace("[ ] T2", "[x] T2"))).toBe(ticked);
+  expect(withTicksAfterRevision(ticked, PLAN.replace("the reader", "a reader"))).toContain("[x] T1. Add a reader");
   const renumbered = PLAN.replace("T2.", "T3.").replace("- [ ] T1.", "- [x] T1. Measure\n- [ ] T2.");
   const other = PLAN.replace(
     "[ ] T1. Add the reader\n  - Verify: `npm test`",
     "[x] T1. Drop the table\n  - Verify: it is gone",
   );
-  expect(withTicksOf(ticked, other)).toContain("[ ] T1. Drop the table");
-  expect(withTicksOf(ticked, renumbered)).toContain("- [ ] T1. Measure\n- [x] T2. Add the reader");
+  expect(withTicksAfterRevision(ticked, other)).toContain("[ ] T1. Drop the table");
+  expect(withTicksAfterRevision(ticked, renumbered)).toContain("- [ ] T1. Measure\n- [x] T2. Add the reader");
 });
 
 test("changes are counted in lines, and each is placed under its task or heading", () => {
@@ -81,5 +82,5 @@ test("a long plan that is wholly rewritten is counted without a search", () => {
 
 test("so do the ticks of a task's steps", () => {
   const plan = "# Plan\n\n### Task 1: Reader\n\n- [x] Test\n- [ ] Run\n\n### Task 2: Writer\n\n- [ ] Test\n- [ ] Run\n";
-  for (const box of ["[ ]", "[x]"]) expect(withTicksOf(plan, plan.replace(/\[.\]/g, box))).toBe(plan);
+  for (const box of ["[ ]", "[x]"]) expect(withTicksAfterRevision(plan, plan.replace(/\[.\]/g, box))).toBe(plan);
 });

@@ -1,15 +1,15 @@
 // Plans in the shapes that other tools write.
 import { describe, expect, test } from "vitest";
 import { checkPlan } from "../../src/plan/check.ts";
-import { findTasks, isFinished, nextTask, readPlan } from "../../src/plan/read.ts";
+import { findTasks, isFinished, readPlan } from "../../src/plan/read.ts";
 import { carryTicks } from "../../src/plan/ticks.ts";
 import { tickless } from "../../src/transcript/plan-hash.ts";
+import { nextId as next } from "./sample.ts";
 
 const outline = (text) =>
   readPlan(text).tasks.map(({ id, done, title, depends }) =>
     [id, done && "done", title, depends.length > 0 && `< ${depends.join(" ")}`].filter(Boolean).join(" "),
   );
-const next = (text) => nextTask(readPlan(text))?.id;
 
 const PLAN_MODE = `# Cache the tide tables
 
@@ -130,14 +130,14 @@ describe("tasks are found in", () => {
     [
       "steps that name each other",
       "# P\n## Steps\n### Step 1: A\n- [x] a\n### Step 2: B (depends on step 3)\n### Step 3: C\n**Prerequisites:** Step 1, Node 20",
-      ["1 done A", "2 B < 3", "3 C < 1"],
+      ["T1 done A", "T2 B < T3", "T3 C < T1"],
     ],
     ["bold steps", "# P\n## Approach\n**Step 1: Store**\n\n1. a\n\n**Step 2: Read**", ["T1 Store", "T2 Read"]],
     ["a heading for each file", "# P\n## Changes\n### `src/a.ts`\n- b\n### Notes\nc", ["T1 `src/a.ts`"]],
     [
       "phases with criteria",
       "# P\n## Phase 1: Store\n### Success Criteria\n- [x] a\n## Phase 2: Read\n### Success Criteria\n- [ ] b",
-      ["1 done Store", "2 Read"],
+      ["T1 done Store", "T2 Read"],
     ],
     [
       "numbers that start again",
@@ -244,13 +244,15 @@ test.each([
   expect([next(text), isFinished(readPlan(text))]).toEqual([id, false]);
 });
 
-test("a task is found by its own number, and by the id that counting gave it", () => {
+test("a task is found by its id, with or without a T, and never by its place in the list", () => {
   const found = (text, ...names) => names.map((name) => findTasks(readPlan(text), name)[0]?.id);
-  expect(found(OPENSPEC, "2.1", "Task 2.1", "T2.1", "T3", "t03", "3", "T4")).toEqual([
-    ...Array(6).fill("2.1"),
-    undefined,
-  ]);
-  expect(found("- [ ] 1. A\n- [ ] 1.1 B\n- [ ] 2. C", "2", "T2", "T3")).toEqual(["2", "1.1", "2"]);
+  expect(found(OPENSPEC, "2.1", "Task 2.1", "T2.1", "T3", "3")).toEqual(["2.1", "2.1", "2.1", undefined, undefined]);
+  expect(found(PLAN_MODE, "T3", "t03", "3", "step 3")).toEqual(Array(4).fill("T3"));
+  expect(found("- [ ] 1. A\n- [ ] 1.1 B\n- [ ] 2. C", "2", "T2", "T3")).toEqual(["2", "2", undefined]);
+});
+
+test("a box under a later heading is counted after the tasks, however they are numbered", () => {
+  expect(outline(`${OPENSPEC}\n## Rollout\n\n- [ ] Tell support`).at(-1)).toBe("T4 Tell support");
 });
 
 test("a table of 900 rows is read, and what follows it", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandsOf, nextToBuild, progressOf, stampOf } from "../../src/plan/progress.ts";
+import { commandsOf, nextToBuild, progressOf, taskStamper } from "../../src/plan/progress.ts";
 import { readPlan } from "../../src/plan/read.ts";
 
 const PLAN = `# Export
@@ -21,10 +21,7 @@ const PLAN = `# Export
 let clock = 0;
 function stamp(id, text) {
   const { tasks } = readPlan(text);
-  return stampOf(
-    tasks,
-    tasks.find((task) => task.id === id),
-  );
+  return taskStamper(tasks)(tasks.find((task) => task.id === id));
 }
 const placed = () => ({ id: `e${++clock}`, thread: `e${clock}`, seq: clock, at: new Date(clock * 1000).toISOString() });
 const ran = (id, exit, text = PLAN) => ({ kind: "evidence", ...placed(), ...stamp(id, text), commands: [{ exit }] });
@@ -33,7 +30,7 @@ const said = (id, verdict, text = PLAN) => ({
   ...placed(),
   tasks: [{ ...stamp(id, text), verdict }],
 });
-const states = (entries, text = PLAN) => progressOf({ entries, undone: [] }, text).map(({ state }) => state);
+const states = (entries, text = PLAN) => progressOf({ entries, undone: [] }, readPlan(text)).map(({ state }) => state);
 
 test("with no evidence, a tick is a claim", () => {
   expect(states([])).toEqual(["ticked", "ticked", "todo", "todo"]);
@@ -42,7 +39,7 @@ test("with no evidence, a tick is a claim", () => {
 test("commands decide, whatever the tick or the seat says", () => {
   const entries = [ran("T1", 0), ran("T2", 1), said("T1", "missing"), said("T2", "done")];
   expect(states(entries)).toEqual(["verified", "failed", "waiting", "todo"]);
-  expect(nextToBuild(progressOf({ entries, undone: [] }, PLAN)).task.id).toBe("T2");
+  expect(nextToBuild(progressOf({ entries, undone: [] }, readPlan(PLAN))).task.id).toBe("T2");
   expect(states([ran("T2", undefined)])[1]).toBe("failed");
 });
 

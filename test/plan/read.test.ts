@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { nextTask, readPlan } from "../../src/plan/read.ts";
-import { PLAN } from "./sample.ts";
+import { readPlan } from "../../src/plan/read.ts";
+import { nextId as next, PLAN } from "./sample.ts";
 
 const tasksIn = (text) => readPlan(`# P\n\n## Tasks\n\n${text}\n\n## Risks\n\n- T1: may be slow\n`).tasks;
 
@@ -62,7 +62,6 @@ test("code, comments and quotations hold no tasks", () => {
 });
 
 test("the next task is the first that is open and free to start", () => {
-  const next = (text) => nextTask(readPlan(text))?.id;
   expect(next("- [X] T1. A\n- [ ] T2. B\n  - Depends: T3\n- [ ] T3. C\n  - Depends: T1")).toBe("T3");
   expect(next("- [x] T1. A")).toBeUndefined();
 });

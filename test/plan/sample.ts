@@ -1,3 +1,9 @@
+import { nextToBuild, progressOf } from "../../src/plan/progress.ts";
+import { readPlan } from "../../src/plan/read.ts";
+
+/** The task to build next, going by ticks alone. */
+export const nextId = (text) => nextToBuild(progressOf({ entries: [], undone: [] }, readPlan(text)))?.task.id;
+
 export const PLAN = `# Stream the export
 
 ## Goal

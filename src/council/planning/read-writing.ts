@@ -6,14 +6,13 @@ import { tooLarge } from "../../base/files.ts";
 import { shortHash } from "../../base/ids.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { nonEmpty } from "../../base/lists.ts";
-import { taskChanges, withKeptTicks } from "../../plan/amended.ts";
-import { comparePlans, withTicksOf } from "../../plan/compare.ts";
+import { comparePlans } from "../../plan/compare.ts";
 import { readPlan } from "../../plan/read.ts";
+import { withTicksAfterRevision } from "../../plan/ticks.ts";
 import { writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
 import { planFields } from "../../session/journal/plan-files.ts";
 import { storable } from "../../session/journal/stamp.ts";
-import { amendmentAtHand, isAmendment, planBefore } from "../../transcript/amendments.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
@@ -94,7 +93,7 @@ async function planAfterReply(
     return { ...(await planFields(context, written.text)), remarks };
   }
 
-  const text = withTicksOf(previous, written.text);
+  const text = withTicksAfterRevision(previous, written.text);
   if (text === previous && !written.document) return undefined;
   const { removed, thinned, isAbridged } = comparePlans(previous, text);
   // A deletion may be an accident, so some have to be confirmed: the reply is refused with `drops`, and the lead is
@@ -104,27 +103,16 @@ async function planAfterReply(
   // - An edit block quotes what it deletes, so it needs confirming only if it leaves such a note.
   const drops = [...removed, ...thinned];
   const last = session.work?.turns.at(-1);
-  const asked = (last?.kind === "answer" && last.drops) || [];
-  const isConfirmed = drops.every((name) => asked.includes(name));
+  const asked = new Set(last?.kind === "answer" ? last.drops : []);
+  const isConfirmed = drops.every((name) => asked.has(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
-  const { body, amended } = asAmendment(session, previous, text);
+  const { body, amended } = await context.parts.amendedRevision(session, text);
   return {
     ...(await planFields(context, body)),
     remarks,
     amended,
     removed: nonEmpty(removed),
   };
-}
-
-/**
- * Once a plan has been amended, a task keeps its tick only if neither the task nor anything under it has changed.
- * `amended` lists the tasks that the current amendment changes.
- */
-function asAmendment(session: Session, previous: string, text: string): Pick<PlanText, "body" | "amended"> {
-  if (!session.entries.some(isAmendment)) return { body: text };
-  const amendment = amendmentAtHand(session);
-  const before = (amendment && planBefore(session, amendment)?.body) ?? previous;
-  return { body: withKeptTicks(before, text), amended: amendment && taskChanges(before, text) };
 }
 
 /** Whether a person has edited the plan's text since the finding was raised, or since its reviewer last upheld it. */
