@@ -3,6 +3,7 @@
 
 import * as v from "valibot";
 import { BfError, tolerate } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { callApi, memoized, type Transport, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
@@ -69,7 +70,7 @@ export function ownerOf(repository: string): string {
 export function requireOpen({ state, url }: Pull): void {
   if (state === "open") return;
   throw new BfError("pull-closed", `The pull request is ${state}: ${url}`, {
-    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with \`bf pr --new\`. Nothing was posted or lost.`,
+    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with ${bf("pr --new")}. Nothing was posted or lost.`,
   });
 }
 

@@ -3,7 +3,8 @@ import type CliTruncate from "cli-truncate";
 import type StringWidth from "string-width";
 import type WrapAnsi from "wrap-ansi";
 
-// Loading these builds Unicode tables, which takes as long as starting Node. Most output needs none of them.
+// Required on first use: loading these builds Unicode tables, which takes as long as starting Node. `bf --help` and the
+// queries would miss their speed goals, and most output is plain ASCII that needs none of them.
 const stringWidth: typeof StringWidth = (text) => require("string-width").default(text);
 const wrapAnsi: typeof WrapAnsi = (...input) => require("wrap-ansi").default(...input);
 export const truncate: typeof CliTruncate = (...input) => require("cli-truncate").default(...input);

@@ -8,6 +8,9 @@ import { parse } from "./parse.ts";
 
 /** In characters. A longer unfinished block is too slow to parse for every frame, so its preview is its end, plain. */
 const LONG_BLOCK = 6000;
+/** A block of more lines, such as a table of 200 rows, is parsed again only for a line that `MAY_BEGIN_BLOCK`. */
+const FEW_LINES = 30;
+const MAY_BEGIN_BLOCK = /^[^\s|>]/;
 /** However much text arrives at once, it is parsed in batches of about this size. */
 const BATCH = { characters: 16_000, lines: 500 };
 
@@ -58,8 +61,7 @@ export class MarkdownStream {
 
   /** The rows that have become final since the last call. */
   take(): string[] {
-    // A long block, such as a table of 200 rows, is parsed again only where it may have ended: after a blank line.
-    const isDue = () => this.lines.at(-2)?.trim() === "" || this.lines.join("\n").length <= LONG_BLOCK;
+    const isDue = () => this.lines.length <= FEW_LINES || MAY_BEGIN_BLOCK.test(this.lines.at(-1) ?? "");
     if (this.unparsed > 0 && isDue()) this.finishBlocks();
     return this.final.splice(0);
   }
