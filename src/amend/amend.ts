@@ -2,6 +2,7 @@
 // the key `amend`. The council does the rest, and calls on prompt.ts and revision.ts for what differs.
 import { BfError, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
+import { commandLine } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { driftOf } from "../check/drift.ts";
@@ -30,7 +31,11 @@ export interface AmendRequest {
 
 export async function amend(context: Context, { text, author }: AmendRequest): Promise<Ended> {
   if (text.trim() === "") {
-    throw usageError("empty-input", "Say what is wrong with the plan.", 'For example: bf amend "T5 is wrong: …"');
+    throw usageError(
+      "empty-input",
+      "Say what is wrong with the plan.",
+      `For example: ${commandLine('amend "T5 is wrong: …"')}`,
+    );
   }
   if (Buffer.byteLength(text) > LIMITS.message) throw tooLarge({ name: "The report", limit: LIMITS.message });
   const { repo, config } = context;
