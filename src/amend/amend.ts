@@ -7,8 +7,8 @@ import { LIMITS } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { driftOf } from "../check/drift.ts";
 import { convene } from "../council/loop.ts";
+import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
 import { takeAttendance } from "../council/seats.ts";
-import { castPlanning } from "../council/verbs/draft.ts";
 import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
 import { citedLines } from "../plan/read.ts";
@@ -49,7 +49,7 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
 
   return convene(journal, async () => {
-    const { cast, notes } = castPlanning(journal.session, attendance);
+    const { cast, notes } = chooseLeadAndReviewers(journal.session, attendance);
     if (cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
     for (const note of notes) notify(context, note);
     // Whatever the config says, the change is reviewed, and so is the lead's answer to that review.

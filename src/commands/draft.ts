@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { draft } from "../council/verbs/draft.ts";
+import { draft } from "../council/planning/draft.ts";
 import { SeatsCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 

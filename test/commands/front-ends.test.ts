@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { errorJson } from "../../src/base/errors.ts";
 import { eventJson } from "../../src/council/display/event-json.ts";
+import { draft } from "../../src/council/planning/draft.ts";
 import { readStatus } from "../../src/council/status.ts";
 import { ask } from "../../src/council/talk/ask.ts";
-import { draft } from "../../src/council/verbs/draft.ts";
 import { handoff } from "../../src/handoff/handoff.ts";
 import { listFindings } from "../../src/session/findings.ts";
 import { listSessionsJson } from "../../src/session/listing-json.ts";

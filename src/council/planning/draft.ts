@@ -25,7 +25,7 @@ export async function draft(context: Context, rounds = context.config.rounds): P
         },
       );
     }
-    const { cast, notes } = castPlanning(session, takeAttendance(context, session.seats));
+    const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
     if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
     for (const note of notes) notify(context, note);
     await journal.begin({ kind: "start-draft", ...cast, rounds, body: "" });
@@ -36,7 +36,10 @@ export async function draft(context: Context, rounds = context.config.rounds): P
 type Cast = Pick<Content<"start-draft">, "lead" | "reviewers" | "absent">;
 
 /** Who writes and who reviews, with what the user should be told of that choice. */
-export function castPlanning(session: Session, { present, absent }: Attendance): { cast: Cast; notes: string[] } {
+export function chooseLeadAndReviewers(
+  session: Session,
+  { present, absent }: Attendance,
+): { cast: Cast; notes: string[] } {
   const votes = [...new Set(session.votes.values())];
   const onlyVote = votes.length === 1 ? votes[0] : undefined;
   const lead =
