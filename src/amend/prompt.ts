@@ -45,15 +45,16 @@ function builtPart(session: Session, { amend }: AmendmentEntry): string {
     .join("\n\n");
 }
 
-/** Why a task failed: a seat's reason, or the output of its commands. `because` is the id of the entry that says so. */
+/**
+ * Why a task failed: a seat's reason, or how its commands ended. Their output stays on the clone.
+ * `because` is the id of the entry that says so.
+ */
 function failureText({ byId }: Session, task: string, because = ""): string {
   const entry = byId.get(because);
   if (entry?.kind === "inspection") return entry.tasks?.find((each) => each.task === task)?.why ?? "";
   if (entry?.kind !== "evidence") return "";
   const failed = entry.commands.filter(({ exit }) => exit !== 0);
-  return failed
-    .map(({ command, exit, ended, tail }) => `$ ${command}\n${tail ?? ""}\n${ended ?? `exit ${exit}`}`)
-    .join("\n");
+  return failed.map(({ command, exit, ended }) => `$ ${command}\n${ended ?? `exit ${exit}`}`).join("\n");
 }
 
 /**

@@ -3,7 +3,7 @@
 import { decodeText, textOf, tooLarge } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Damage } from "../transcript/codec.ts";
-import { type Entry, PLAN_FILE, type Skipped, sessionFolder } from "../transcript/entry.ts";
+import { type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName, isSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
@@ -13,7 +13,7 @@ import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
 export interface Snapshot {
   commit: string;
   /** In no particular order. */
-  entries: (Entry | Skipped)[];
+  entries: Entry[];
   damaged: Damage[];
   plan: string | undefined;
 }

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Damage, decodeEntry } from "../transcript/codec.ts";
-import type { Entry, Skipped } from "../transcript/entry.ts";
+import type { Entry } from "../transcript/entry.ts";
 import { dropCache, pruneCache, readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
 import { isFile, isFolder, readObject, readTree, type TreeItem } from "./trees.ts";
@@ -13,7 +13,7 @@ import { isFile, isFolder, readObject, readTree, type TreeItem } from "./trees.t
 interface DecodedFile {
   name: string;
   id: string;
-  entry?: Entry | Skipped;
+  entry?: Entry;
   problem?: string;
 }
 
@@ -43,8 +43,8 @@ export async function readTurns(
   source: TurnsSource,
   id: string,
   path: string,
-): Promise<{ entries: (Entry | Skipped)[]; damaged: Damage[] }> {
-  const entries: (Entry | Skipped)[] = [];
+): Promise<{ entries: Entry[]; damaged: Damage[] }> {
+  const entries: Entry[] = [];
   const damaged: Damage[] = [];
   // Each tree is read once. A crafted commit can list one tree many times at each level, which would multiply without end.
   const seen = new Set([id]);

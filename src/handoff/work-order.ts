@@ -3,7 +3,7 @@ import { type Examined, examine } from "../check/examine.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote } from "../plan/read.ts";
 import type { Context } from "../session/context.ts";
-import { type Building, buildingOf, chooseOne, tasksNamed } from "../session/current-plan.ts";
+import { type Building, buildingOf, chooseOne, tasksNamed, withOutput } from "../session/current-plan.ts";
 import { subjectOf } from "../session/plan-source.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf } from "../transcript/describe.ts";
@@ -35,7 +35,7 @@ export interface Wanted {
 }
 
 export async function workOrderFor(context: Context, wanted: Wanted): Promise<WorkOrder> {
-  const building = buildingOf(await chooseOne(context, "handoff"));
+  const building = withOutput(context.repo, buildingOf(await chooseOne(context, "handoff")));
   const { name, view, subject, progress } = building;
   const { session } = view;
   const assigned = assignedOf(building, wanted);

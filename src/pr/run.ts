@@ -4,11 +4,9 @@ import type { Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
-import { openJournal } from "../session/journal/open.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/view.ts";
-import { journalForPush } from "../sync/amendment.ts";
-import { remoteOf } from "../sync/exchange.ts";
+import { openForPush } from "../sync/sync.ts";
 
 export interface PullOptions {
   remote?: string;
@@ -22,9 +20,10 @@ export async function openToPush(
   context: Context,
   options: PullOptions,
 ): Promise<{ journal: Journal; remote: Remote }> {
-  const journal = await (options.dryRun ? openJournal(context) : journalForPush(context, options.remote));
-  if (planTextOf(journal.snapshot, journal.session) === undefined) throw noPlan();
-  return { journal, remote: await remoteOf(journal, options.remote) };
+  const opened = await openForPush(context, options);
+  const { snapshot, session } = opened.journal;
+  if (planTextOf(snapshot, session) === undefined) throw noPlan();
+  return opened;
 }
 
 /** Holds the session for `action`. A dry run does not, since that commits whatever an editor has left. */

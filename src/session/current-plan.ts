@@ -3,6 +3,7 @@ import { BfError, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { findSessions } from "../git/catalog.ts";
+import { withCheckOutput } from "../git/check-output.ts";
 import { currentSession } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
 import { isBuilt, progressOf, type TaskProgress } from "../plan/progress.ts";
@@ -76,6 +77,15 @@ export function chooseIfAny(context: Context, opened?: View): Promise<CurrentPla
     if (error instanceof BfError) return undefined;
     throw error;
   });
+}
+
+/** Adds what each failed check printed, as far as it ran on this clone. Only the user and the builder are shown that. */
+export function withOutput<T extends Building>(repo: Repo, building: T): T {
+  const progress = building.progress.map(({ run, ...rest }) => ({
+    ...rest,
+    run: run && { ...run, ...withCheckOutput(repo, run) },
+  }));
+  return { ...building, progress };
 }
 
 /** Throws for a plan that is too large or too complex to read. */

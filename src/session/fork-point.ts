@@ -2,12 +2,13 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
-import { readSession, sessionTree } from "../git/log.ts";
+import { sessionTree } from "../git/log.ts";
 import { actionOf, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import type { Context } from "./context.ts";
+import { readUnderAnyName, restoreOriginalCommits } from "./journal/originals.ts";
 import { planTextOf, type View } from "./view.ts";
 
 export interface ForkPoint {
@@ -50,7 +51,7 @@ export function atTurn(session: Session, typed: string): ForkPoint {
   }
   if (turnsNamed(session.undone, typed).length > 0) {
     throw new BfError("turn-undone", `Turn ${typed} was taken back.`, {
-      hint: "Fork from its commit instead: `git log --oneline` on the session's branch shows it.",
+      hint: "Fork from its commit instead: `git reflog` of the session's branch shows it.",
     });
   }
   throw usageError(
@@ -61,6 +62,8 @@ export function atTurn(session: Session, typed: string): ForkPoint {
 }
 
 export async function atCommit(context: Context, { located }: View, typed: string): Promise<ForkPoint> {
+  // The commit that `bf undo` printed may have been replaced by a sync since, and pruned by `git gc`.
+  await restoreOriginalCommits(context.repo, located.name);
   const commit = await resolve(context, typed);
   const shown = JSON.stringify(oneLine(typed, 70));
   const look = `\`git log --oneline ${located.where === "local" ? located.branch : located.commit.slice(0, 12)}\``;
@@ -69,7 +72,7 @@ export async function atCommit(context: Context, { located }: View, typed: strin
       hint: `${look} lists them; a shallow clone needs \`git fetch --unshallow\` first. ${AS_TITLE}`,
     });
   }
-  const snapshot = await readSession(context.repo, located.name, commit);
+  const snapshot = await readUnderAnyName(context.repo, located.name, commit);
   const session = replay(snapshot?.entries ?? []);
   if (snapshot && session.entries.length > 0) return { entries: session.entries, plan: planTextOf(snapshot, session) };
   throw usageError(

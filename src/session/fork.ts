@@ -4,6 +4,7 @@ import { oneLine } from "../base/text.ts";
 import { isShallow } from "../git/shallow.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
+import { mergesQuoting, retitled } from "../transcript/withheld.ts";
 import { type Context, notify } from "./context.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 import type { Journal } from "./journal/journal.ts";
@@ -48,14 +49,20 @@ export async function fork(context: Context, wanted: Fork): Promise<Forked> {
 
   const origin = { session: first.session, name: located.name, entry: last.id };
   const opening: Entry = { ...first, session: newId(), origin };
-  // Undone entries are not copied, so the undos that name them are left out too.
-  const copied = entries.filter(({ kind }) => kind !== "undo").map((entry) => (entry === first ? opening : entry));
+  // Undone entries are not copied, so the undos that name them are left out too, and the merged plans that quote them.
+  const quoting = mergesQuoting(replay(entries), view.session.undone);
+  const copied = entries
+    .filter((entry) => entry.kind !== "undo" && !quoting.includes(entry))
+    .map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
   const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
   const entry = await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq);
+  // The parent's title and name may come from a question that was taken back, which the copy leaves no trace of.
+  const renamed = new Map(retitled([...copied, entry], view.session.undone).map((each) => [each.id, each]));
+  const log = [...copied, entry].map((each) => renamed.get(each.id) ?? each);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
-  const journal = await createSession(context, title, { entries: [...copied, entry], plan }, { base });
+  const journal = await createSession(context, renamed.get(entry.id)?.title ?? title, { entries: log, plan }, { base });
   if (!located.merged && base === undefined && (await isShallow(context.repo))) {
     notify(
       context,

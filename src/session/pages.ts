@@ -14,9 +14,12 @@ import { noPlan, type View } from "./view.ts";
 type Progress = Omit<PlanOutline, "goal">;
 
 /** Rendered from the log as it is now; the files on the branch are never read back. */
-export async function pageOf({ session, plan }: View, page: (typeof PAGES)[number], now?: Progress): Promise<string> {
+export async function pageOf(
+  { session, plan }: View,
+  page: Exclude<(typeof PAGES)[number], "transcript">,
+  now?: Progress,
+): Promise<string> {
   if (page === "decisions") return renderDecisions(session);
-  if (page === "transcript") return renderTranscript(session);
   if (!plan) throw noPlan();
   if (page === "plan") return plan.text;
   const checkpoint = await checkpointPage(session, now);

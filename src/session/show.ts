@@ -4,14 +4,15 @@ import { WorkingCopy } from "../git/working-copy.ts";
 import { isBuilt, nextToBuild } from "../plan/progress.ts";
 import { carryTicks } from "../plan/ticks.ts";
 import { PAGES } from "../transcript/pages/names.ts";
+import { renderPreview } from "../transcript/pages/preview.ts";
 import { renderTurn } from "../transcript/pages/turn.ts";
-import { tickless } from "../transcript/plan-hash.ts";
+import { tickless, tidyPlan } from "../transcript/plan-hash.ts";
 import type { Context } from "./context.ts";
 import { buildingOf, type CurrentPlan, chooseOne } from "./current-plan.ts";
 import { warnOfDamage } from "./current-view.ts";
 import { pageOf, turnsAt } from "./pages.ts";
 import { summaryIn, summaryOf } from "./tasks.ts";
-import { locate, noSession, readView } from "./view.ts";
+import { locate, noSession, readView, type View } from "./view.ts";
 
 /** `page` is a page's name, the name of its file, or a turn: its number or its entry's id. */
 export async function show(context: Context, input: { page?: string } = {}) {
@@ -31,12 +32,26 @@ export async function show(context: Context, input: { page?: string } = {}) {
   const turns = entries?.map((entry) => renderTurn(view.session, entry)).join("\n") ?? "";
   const staleCheckpoint = page === "checkpoint" && view.plan?.hash !== view.session.checkpoint?.plan;
   const now = page === "checkpoint" && !staleCheckpoint && current && tasks.tasks ? progressIn(current) : undefined;
-  const text = page === "turn" ? turns : (plan ?? (await pageOf(view, page, now)));
+  const text =
+    page === "turn"
+      ? turns
+      : page === "transcript"
+        ? previewOf(view, edit?.text)
+        : (plan ?? (await pageOf(view, page, now)));
   return {
     json: { session: name, page, text, ...tasks, ...(entries && { entries }) },
     uncommittedEdit: plan !== undefined && edit !== undefined && tickless(edit.text) !== tickless(plan),
     staleCheckpoint,
   };
+}
+
+/** A push first records a hand edit of the plan, whether it is in the working copy or was committed with git. */
+function previewOf({ session, plan }: View, workingCopy: string | undefined): string {
+  const edits = [plan?.text, workingCopy].filter((text) => text !== undefined);
+  return renderPreview(
+    session,
+    edits.filter((text) => tidyPlan(text) !== tidyPlan(session.plan?.body)),
+  );
 }
 
 /** So that the checkpoint names the same next task as `bf handoff`. */

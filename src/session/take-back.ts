@@ -5,20 +5,28 @@ import { mergeText } from "../git/merge.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
-import { loggedPlan } from "../transcript/replay.ts";
-import type { PlanEntry } from "../transcript/session.ts";
+import { loggedPlan, replay } from "../transcript/replay.ts";
+import type { PlanEntry, Session } from "../transcript/session.ts";
 import { commitWith } from "./commits.ts";
 import type { Journal } from "./journal/journal.ts";
 
-/** The plan without what `entries` changed. Undefined if a later version has changed the same lines. */
-export async function planWithout(journal: Journal, entries: Entry[]): Promise<string | undefined> {
-  const { session, context } = journal;
-  // Taking a retry back also puts in again what that had taken out.
+/** The entries that the retries among `entries` discarded. */
+export function discardedBy(entries: Entry[], { undone }: Session): Entry[] {
   const discards = entries.flatMap((entry) => (entry.kind === "retry" ? entry.discards : []));
-  const discarded = session.undone.filter(({ id }) => discards.includes(id));
+  return undone.filter(({ id }) => discards.includes(id));
+}
+
+/**
+ * The plan without what `entries` changed. Undefined if a later version has changed the same lines.
+ * `stored` is the whole log, with any stub that the undo restores replaced.
+ */
+export async function planWithout(journal: Journal, entries: Entry[], stored: Entry[]): Promise<string | undefined> {
+  const { session, context } = journal;
+  // Taking a retry back also puts in again the changes of the versions that it discarded.
+  const discarded = discardedBy(entries, replay(stored)).filter(({ withheld }) => !withheld);
   let text = tidyPlan(session.plan?.body);
   for (const version of [...entries.toReversed(), ...discarded].filter((entry) => hasTrait(entry, "holdsPlan"))) {
-    const [before, after] = [await planMadeFrom(journal, version), tidyPlan(version.body)];
+    const [before, after] = [await planMadeFrom(journal, version, stored), tidyPlan(version.body)];
     const [base, theirs] = discarded.includes(version) ? [before, after] : [after, before];
     const merged = await mergeText(context.repo, { base, ours: text, theirs });
     if (!merged.clean) return undefined;
@@ -31,11 +39,11 @@ export async function planWithout(journal: Journal, entries: Entry[]): Promise<s
  * The plan that a version was made from. That need not be the version before it in the log, where a sync may have put
  * a teammate's, so it is found from the entries that the version's own commit had.
  */
-async function planMadeFrom(journal: Journal, version: PlanEntry): Promise<string> {
+async function planMadeFrom(journal: Journal, version: PlanEntry, stored: Entry[]): Promise<string> {
   const { context, name, snapshot } = journal;
   const commit = await commitWith(journal, entryPath(version));
   const then = (commit && (await readSession(context.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
-  return loggedPlan(snapshot.entries.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));
+  return loggedPlan(stored.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));
 }

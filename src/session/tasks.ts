@@ -2,7 +2,15 @@ import { builtIds, isBuilt, nextToBuild, progressOf, type TaskProgress } from ".
 import { openBoxesNote } from "../plan/read.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import type { Context } from "./context.ts";
-import { type Building, buildingOf, type CurrentPlan, chooseIfAny, chooseOne, unapprovedOf } from "./current-plan.ts";
+import {
+  type Building,
+  buildingOf,
+  type CurrentPlan,
+  chooseIfAny,
+  chooseOne,
+  unapprovedOf,
+  withOutput,
+} from "./current-plan.ts";
 import { warnOfDamage } from "./current-view.ts";
 import { keptTasks, type PlanTasks } from "./kept-tasks.ts";
 import type { View } from "./view.ts";
@@ -12,7 +20,7 @@ export type TasksSummary = ReturnType<typeof summaryOf>;
 
 /** Each task with its state, and the next to build. It runs no command and writes nothing. */
 export async function listTasks(context: Context) {
-  const building = buildingOf(await chooseOne(context, "tasks"));
+  const building = withOutput(context.repo, buildingOf(await chooseOne(context, "tasks")));
   warnOfDamage(context, building.view);
   const { name, view, progress } = building;
   const next = nextToBuild(progress)?.task.id ?? null;

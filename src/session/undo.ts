@@ -5,14 +5,15 @@ import { canBeUndone } from "../transcript/order.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import type { Context } from "./context.ts";
+import { type Context, notify } from "./context.ts";
 import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
 import { openJournal } from "./journal/open.ts";
+import { originalsOf } from "./journal/originals.ts";
 import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
 import { editEntry } from "./journal/plan-versions.ts";
 import { authorIn, stamp } from "./journal/stamp.ts";
-import { planWithout } from "./take-back.ts";
+import { discardedBy, planWithout } from "./take-back.ts";
 
 export interface Undone {
   name: string;
@@ -25,11 +26,11 @@ export interface Undone {
 }
 
 /** Takes back the user's own last thread. A council that is running stops first, at its next turn boundary. */
-export async function undo(context: Context): Promise<Undone> {
+export async function undo(context: Context) {
   const journal = await openJournal(context);
   const author = await authorIn(context);
   const known = journal.session.byId;
-  return withSessionLock(journal, true, async () => {
+  const undone = await withSessionLock(journal, true, async () => {
     // Taking the lock has committed any hand edit. That is now the last thread, and not the one that the user meant.
     if (journal.session.plans.some(({ id, by }) => by === USER && !known.has(id))) {
       throw new BfError(
@@ -45,6 +46,9 @@ export async function undo(context: Context): Promise<Undone> {
     await refreshCheckpointCopy(journal);
     return taken;
   });
+  const { name, entries, plan, commit } = undone;
+  const listed = entries.map(({ id, seq, kind, by }) => ({ id, turn: seq, kind, by }));
+  return { json: { session: name, undone: listed, plan, before: commit }, undone };
 }
 
 async function takeBack(journal: Journal, author: string): Promise<Undone> {
@@ -57,19 +61,35 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
         hint: `${bf("log")} shows who began each. To go on from an earlier point, use ${bf("fork <turn>")}.`,
       });
     }
-    const wanted = await planWithout(journal, entries);
+    const restored = await withheldDiscards(journal, entries);
+    // Where an id comes twice, `replay` takes the first, so each restored entry replaces its stub.
+    const stored = [...restored, ...snapshot.entries];
+    const wanted = await planWithout(journal, entries, stored);
     // Undoing the first draft leaves no plan. No `edit` can say that, so bf's merged versions are undone with it.
     const merges = wanted === "" ? before.plans.filter(({ by }) => by === BF) : [];
     const undoes = [...entries, ...merges].map(({ id }) => id);
     const entry = await stamp(context, { kind: "undo", undoes, body: "" }, before.nextSeq);
-    const left = replay([...snapshot.entries, entry]);
+    const left = replay([...stored, entry]);
     const edit = wanted && wanted !== tidyPlan(left.plan?.body) && (await editEntry(context, left, wanted, BF));
-    const after = edit ? replay([...snapshot.entries, entry, edit]) : left;
+    const after = edit ? replay([...stored, entry, edit]) : left;
 
     undone = { name, before, commit: snapshot.commit, entries, plan: planChange(before, after, wanted, !!edit) };
-    return edit ? [edit, entry] : [entry];
+    return [...restored, ...(edit ? [edit] : []), entry];
   });
   return undone as Undone;
+}
+
+/** Undoing a retry brings back what it discarded. If a sync has left only stubs of that, these are the whole entries. */
+async function withheldDiscards({ context, name, session }: Journal, undoing: Entry[]): Promise<Entry[]> {
+  const stubs = discardedBy(undoing, session).filter(({ withheld }) => withheld);
+  const originals = await originalsOf(context.repo, name, stubs);
+  if (originals.length < stubs.length) {
+    notify(
+      context,
+      "The answer that this retry discarded was never published, and only the clone that made it has it.",
+    );
+  }
+  return originals;
 }
 
 function planChange(before: Session, after: Session, wanted: string | undefined, edited: boolean): Undone["plan"] {

@@ -46,7 +46,9 @@ export async function locateByName({ repo, config }: Context, typed: string): Pr
       "Type more of the name.",
     );
   }
-  if (matches[0]) return matches[0];
+  // A sync renames a session whose first question was taken back, and earlier hints still have its old name.
+  const found = matches[0] ?? (await findSession(repo, config.branchPrefix, wanted));
+  if (found) return found;
   throw new BfError("unknown-session", `There is no session called "${oneLine(typed, 80)}".`, {
     hint: `List them with ${bf("sessions")}. A teammate's session needs a \`git fetch\` first.`,
   });

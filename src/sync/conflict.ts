@@ -9,7 +9,7 @@ import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
-import { syncCommand } from "./hints.ts";
+import { syncCommand } from "./survey.ts";
 
 /** The two plans that clashed, and `marked`: their merge with conflict markers, which the user mends. */
 interface Conflict {
@@ -66,9 +66,8 @@ export class ConflictFiles {
 
   refusal(problem: string, remote: string): BfError {
     const { marked, ours, theirs } = this.#paths;
-    const sync = syncCommand(this.#journal, remote);
     return new BfError("plan-conflict", `${problem}\n  yours:   ${ours}\n  theirs:  ${theirs}\n  to mend: ${marked}`, {
-      hint: `Edit conflict.md into the plan you want, with no conflict markers, then run \`${sync}\`. Or let one side win where they clash: \`${sync} --ours\` or \`${sync} --theirs\`. Nothing was merged or pushed.`,
+      hint: `Edit conflict.md into the plan you want, with no conflict markers, then run ${syncCommand(remote)}. Or let one side win where they clash: ${syncCommand(remote, "--ours")} or ${syncCommand(remote, "--theirs")}. Nothing was merged or pushed.`,
     });
   }
 

@@ -1,15 +1,16 @@
 // Exchanging a session with a remote. The caller holds the session's lock.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { BfError } from "../base/errors.ts";
 import { type CommitLine, commitsBeyond } from "../git/history.ts";
 import type { Side } from "../git/merge.ts";
-import { Link } from "../git/remote.ts";
 import { chooseRemote, type Remote } from "../git/route.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
+import { findDropped, type LostTurnsChoice, notePublished, stopForDeletedBranch, stopForLostTurns } from "./dropped.ts";
 import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";
 import {
   ATTEMPTS,
@@ -21,6 +22,14 @@ import {
   unpublished,
 } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
+import { withholdTakenBack } from "./withhold.ts";
+
+export interface SyncOptions {
+  /** The side that wins where both changed the same lines of the plan. */
+  prefer?: Side;
+  lostTurns?: LostTurnsChoice;
+  confirm?: Confirm;
+}
 
 export interface PullResult {
   /** The entries that came from the remote. */
@@ -32,7 +41,7 @@ export interface PullResult {
 export interface Pushed extends PullResult {
   /** How many commits were published. */
   pushed: number;
-  /** The branch of the remote that has all of the session and the session's own branch is gone. */
+  /** The remote's branch, such as `main`, that has the whole session, if the session's own branch is gone. */
   mergedInto?: string;
 }
 
@@ -43,28 +52,26 @@ export function remoteOf({ context, name, branch, session }: Journal, wanted?: s
 
 /** Fetches and merges. Afterwards the journal and the working copies are up to date. */
 export async function pullSession(journal: Journal, remote: Remote): Promise<void> {
-  for (const each of [remote.source, remote]) if (each) await pull(journal, await look(journal, each));
+  for (const from of [remote.source, remote]) if (from) await pull(journal, await look(journal, remote, {}, from), {});
 }
 
-/** What a push would publish, oldest first. It writes nothing but fetched objects. */
-export async function outgoing(journal: Journal, remote: Remote): Promise<CommitLine[]> {
-  const found = await look(journal, remote);
-  const commits = await unpublished(journal, found);
+/** What a push would publish, oldest first. It moves no ref, and writes only objects. */
+export async function outgoing(journal: Journal, remote: Remote, options: SyncOptions = {}): Promise<CommitLine[]> {
+  const found = await look(journal, remote, options);
+  if (!remote.source) stopForDeletedBranch(found);
+  if (options.lostTurns !== "drop") await stopForLostTurns(journal, found);
+  const commits = await unpublished(await withholdTakenBack(journal, found, true), found);
   await refuseEmptyRemote(journal, found.link, found.listing);
-  if (!found.theirs) notify(journal.context, firstPushWarning(journal, found.link));
+  if (!found.theirs) notify(journal.context, firstPushWarning(found.link));
   return commits;
 }
 
 /** Pushes the session's branch, never by force: whatever the remote has gained is pulled first. */
-export async function pushSession(
-  journal: Journal,
-  remote: Remote,
-  { prefer, confirm }: { prefer?: Side; confirm?: Confirm } = {},
-): Promise<Pushed> {
+export async function pushSession(journal: Journal, remote: Remote, options: SyncOptions = {}): Promise<Pushed> {
   const total: PullResult = { received: [], commits: 0 };
   async function catchUpWith(from: Remote): Promise<RemoteSurvey> {
-    const found = await look(journal, from);
-    const { received, commits } = await pull(journal, found, prefer);
+    const found = await look(journal, remote, options, from);
+    const { received, commits } = await pull(journal, found, options);
     total.received.push(...received);
     total.commits += commits;
     return found;
@@ -77,14 +84,17 @@ export async function pushSession(
     // The branch that is pulled from may be a fork's parent, which has merged what the fork has not seen yet.
     const home = found.theirs || !source ? found : source;
     if (isLanded(journal, home)) return { ...total, pushed: 0, mergedInto: home.theirs?.branch };
+    if (!home.theirs) stopForDeletedBranch(found);
 
     await joinUnrelated(journal, link, listing);
+    if ((await withholdTakenBack(journal, found)) !== journal) throw renamedMeanwhile();
     const tip = journal.snapshot.commit;
     if (listing.branches.get(link.branch) === tip) return { ...total, pushed: 0 };
     const pushed = (await unpublished(journal, found)).length;
     await refuseEmptyRemote(journal, link, listing);
-    if (!found.theirs && attempt === 1) await announceFirstPush(journal, link, confirm);
+    if (!found.theirs && attempt === 1) await announceFirstPush(journal, link, options.confirm);
     if (await link.push(tip)) {
+      notePublished(journal, remote, tip);
       await link.track(tip);
       return { ...total, pushed };
     }
@@ -93,15 +103,32 @@ export async function pushSession(
   }
 }
 
-async function look(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
-  const { repo, signal } = journal.context;
-  await journal.flush();
-  return surveyRemote(journal, new Link(repo, remote, signal));
+/** `openForPush` renames a session before its remote branch is chosen. It missed this one, as after a `git revert`. */
+function renamedMeanwhile(): BfError {
+  return new BfError("session-renamed", "The session has a new name, and so another branch on the remote.", {
+    hint: "Run the command again. Nothing was pushed.",
+  });
 }
 
-async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promise<PullResult> {
-  const { link, listing, theirs } = found;
+/** Surveys `from`, which is `remote` or the `source` that git would pull its branch from. */
+export async function look(
+  journal: Journal,
+  remote: Remote,
+  options: SyncOptions,
+  from = remote,
+): Promise<RemoteSurvey> {
+  await journal.flush();
+  const found = await surveyRemote(journal, from);
+  if (options.lostTurns === "restore") return found;
+  return { ...found, dropped: await findDropped(journal, found, remote.source?.tracking !== remote.tracking) };
+}
+
+async function pull(journal: Journal, found: RemoteSurvey, options: SyncOptions): Promise<PullResult> {
+  const { remote, link, listing, theirs, dropped } = found;
+  // The remote-tracking branch is about to move, and may be the only record of what the remote had.
+  if (dropped) notePublished(journal, remote, dropped.commit);
   await link.track(listing.branches.get(link.branch));
+  if (options.lostTurns !== "drop") await stopForLostTurns(journal, found, options.confirm);
   const pulled: PullResult = { received: [], commits: 0 };
   for (let done = false; !done; ) {
     // The user may have saved the plan, or committed, while the remote was being asked.
@@ -109,12 +136,12 @@ async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promi
     await settlePlan(journal);
     const before = journal.snapshot;
     if (!theirs || (isLanded(journal, found) && missingFrom(before, theirs).length === 0)) break;
-    done = before.commit === theirs.commit || (await takeIn(journal, found, theirs, prefer));
+    done = before.commit === theirs.commit || (await takeIn(journal, found, theirs, options.prefer));
     if (!done || journal.snapshot.commit === before.commit) continue;
 
     const kept = new Set(journal.snapshot.entries.map(({ id }) => id));
     pulled.received = missingFrom(before, theirs)
-      .filter((entry): entry is Entry => entry.kind !== "skipped" && kept.has(entry.id))
+      .filter(({ id }) => kept.has(id))
       .sort((a, b) => a.seq - b.seq);
     pulled.commits = (await commitsBeyond(link.repo, theirs.commit, [before.commit])).length;
     for (const { path, problem } of journal.snapshot.damaged) {
@@ -122,6 +149,7 @@ async function pull(journal: Journal, found: RemoteSurvey, prefer?: Side): Promi
     }
     await settlePlan(journal);
   }
+  if (theirs && !theirs.merged) notePublished(journal, remote, theirs.commit);
   await refreshCheckpointCopy(journal);
   if (pulled.commits > 0) for (const choices of journal.session.conflicts) notify(journal.context, conflictOf(choices));
   return pulled;

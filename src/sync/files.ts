@@ -3,25 +3,36 @@
 import { BfError } from "../base/errors.ts";
 import { oneLine, shellWord } from "../base/text.ts";
 import { changesOutside, deletedTurns } from "../git/history.ts";
-import { sessionTree } from "../git/log.ts";
+import { type Snapshot, sessionTree, snapshotOf } from "../git/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../git/merge.ts";
+import { readTree } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { syncCommand } from "./hints.ts";
+import { syncCommand } from "./survey.ts";
 
+/** The files that are made from the log, and never merged. */
 export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
+
+export interface MergeOptions {
+  /** The remote's name, for messages. */
+  remote: string;
+  /** The side that wins a clash, from `--ours` or `--theirs`. */
+  prefer?: Side;
+  /** The side whose history was rebased or squashed. */
+  rewritten?: Side;
+}
 
 function pathList(paths: string[]): string {
   const named = paths.slice(0, 10).map((path) => `\n  ${oneLine(path)}`);
   return `${named.join("")}${paths.length > named.length ? `\n  and ${paths.length - named.length} more` : ""}`;
 }
 
-/** Gives the merged root tree and the session's folder in it. `isTheirs` means that our side added nothing. */
+/** Gives the merged root tree, and the entries in it. `isTheirs` means that our side added nothing. */
 export async function mergeFiles(
   journal: Journal,
   commits: Three<string>,
-  { remote, prefer, rewritten }: { remote: string; prefer?: Side; rewritten?: Side },
-): Promise<{ root: string; folder: string; isTheirs: boolean }> {
+  { remote, prefer, rewritten }: MergeOptions,
+): Promise<{ root: string; entries: Snapshot["entries"]; isTheirs: boolean }> {
   const { name, context } = journal;
   const { repo } = context;
   const folderAt = async (commit?: string) => (commit ? (await sessionTree(repo, name, commit))?.id : undefined);
@@ -52,9 +63,8 @@ export async function mergeFiles(
   );
   if (clashes.length > 0 || folder === undefined) {
     const message = `Files in the session's folder were changed both here and on ${remote}:${pathList(clashes)}`;
-    const sync = syncCommand(journal, remote);
     throw new BfError("file-conflict", message, {
-      hint: `Keep one side's with \`${sync} --ours\` or \`${sync} --theirs\`; git's history keeps the other. Nothing was merged or pushed.`,
+      hint: `Keep one side's with ${syncCommand(remote, "--ours")} or ${syncCommand(remote, "--theirs")}; git's history keeps the other. Nothing was merged or pushed.`,
     });
   }
 
@@ -65,8 +75,10 @@ export async function mergeFiles(
     const { branch } = journal.branch;
     const message = `Files outside the session were changed on ${branch} both here and on ${remote}:${pathList(conflicts)}`;
     throw new BfError("file-conflict", message, {
-      hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, and publish that with \`git push ${shellWord(remote)} ${shellWord(branch)}\`. Nothing was merged or pushed.`,
+      hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, then run ${syncCommand(remote)} again. Nothing was merged or pushed.`,
     });
   }
-  return { root: await withSessionFolder(repo, tree, name, folder), folder, isTheirs: !outside && folder === theirs };
+  const reading = { repo, beforeFiles: async () => {} };
+  const { entries } = await snapshotOf(reading, { name, commit: commits.theirs, tree: await readTree(repo, folder) });
+  return { root: await withSessionFolder(repo, tree, name, folder), entries, isTheirs: !outside && folder === theirs };
 }

@@ -1,6 +1,7 @@
 // What must hold, and what the user must know, before a session is first published.
 
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
 import { sessionTree } from "../git/log.ts";
 import { headBranch } from "../git/mainline.ts";
@@ -10,7 +11,6 @@ import { isShallow } from "../git/shallow.ts";
 import { findCommit, readTree } from "../git/trees.ts";
 import { notify } from "../session/context.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
-import { sessionFlag } from "./hints.ts";
 
 /** Asks the person at the terminal. Without one, the command itself is the consent. */
 export type Confirm = (question: string) => Promise<boolean>;
@@ -59,15 +59,15 @@ export async function joinUnrelated(journal: Journal, link: Link, listing: Remot
   notify(context, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
 }
 
-export function firstPushWarning(journal: Journal, link: Link): string {
+export function firstPushWarning(link: Link): string {
   return (
     `The first push publishes this session's whole conversation to ${link.name}, not only the plan: every message ` +
-    `and reply, undone ones too. \`bf show transcript${sessionFlag(journal)}\` lets you read it first.`
+    `and reply that you have not taken back. ${bf("show transcript")} lets you read it first.`
   );
 }
 
 export async function announceFirstPush(journal: Journal, link: Link, confirm: Confirm | undefined): Promise<void> {
-  notify(journal.context, firstPushWarning(journal, link));
+  notify(journal.context, firstPushWarning(link));
   if (confirm && !(await confirm("Publish it?"))) {
     throw new BfError("declined", "Nothing was pushed or posted.", {
       hint: "Run the command again when you are ready.",

@@ -1,27 +1,36 @@
 // What the remote has of a session, and what it lacks.
 
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { plural, shellWord } from "../base/text.ts";
 import { type CommitLine, commitsBeyond, notOfSession } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
-import type { Link, RemoteRefs } from "../git/remote.ts";
+import { Link, type RemoteRefs } from "../git/remote.ts";
+import type { Remote } from "../git/route.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { baseOn } from "./first-push.ts";
-import { sessionFlag } from "./hints.ts";
 
 export interface RemoteSurvey {
+  remote: Remote;
   link: Link;
   listing: RemoteRefs;
   /** The remote's copy of the session. If its own branch is gone, this is the default branch's, and `merged` is true. */
   theirs?: Snapshot & { branch: string; merged: boolean };
+  /** The session at a commit of ours that the remote once had and no longer has. See `findDropped`. */
+  dropped?: Snapshot;
 }
 
 export const ATTEMPTS = 5;
 const MOST_NAMED = 10;
 const MOST_FETCHED = 20;
 const DEEPER = 200;
+
+/** `bf sync upstream --ours`, for a hint. The remote is left out if it is `origin`. */
+export function syncCommand(remote: string, flag?: string): string {
+  return bf(["sync", remote !== "origin" && shellWord(remote), flag].filter(Boolean).join(" "));
+}
 
 export function keepsMoving({ name, branch }: Link): BfError {
   return new BfError("remote-busy", `${branch} keeps changing on ${name}.`, {
@@ -30,16 +39,17 @@ export function keepsMoving({ name, branch }: Link): BfError {
 }
 
 /** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
-export async function surveyRemote(journal: Journal, link: Link): Promise<RemoteSurvey> {
+export async function surveyRemote(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
+  const link = new Link(journal.context.repo, remote, journal.context.signal);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const found = await surveyOnce(journal, link);
-    if (found) return found;
+    if (found) return { ...found, remote };
   }
   throw keepsMoving(link);
 }
 
 /** Undefined if a branch was rewritten between the listing and the fetch. */
-async function surveyOnce(journal: Journal, link: Link): Promise<RemoteSurvey | undefined> {
+async function surveyOnce(journal: Journal, link: Link): Promise<Omit<RemoteSurvey, "remote"> | undefined> {
   const listing = await link.list();
   const merged = !listing.branches.has(link.branch);
   for (const branch of new Set(merged ? [baseOn(journal, listing), listing.main] : [link.branch])) {
@@ -51,7 +61,7 @@ async function surveyOnce(journal: Journal, link: Link): Promise<RemoteSurvey | 
     if (snapshot && isSameSession(journal, snapshot)) return { link, listing, theirs: { ...snapshot, branch, merged } };
     const what = snapshot ? `a different session called ${journal.name}` : `a branch ${branch} without this session`;
     throw new BfError("different-session", `${link.name} has ${what}.`, {
-      hint: `Give yours a new name with \`bf fork${sessionFlag(journal)} "A new title"\`, then sync that. Nothing was changed.`,
+      hint: `Give yours a new name with ${bf('fork "A new title"')}, then sync that. Nothing was changed.`,
     });
   }
   return { link, listing };
@@ -62,6 +72,21 @@ function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolea
   if (id !== "" && session.id !== "") return id === session.id;
   // A damaged first entry has lost the session's id. Any entry in common then shows that they are the same.
   return missingFrom(theirs, snapshot).length < snapshot.entries.length;
+}
+
+/** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
+export async function mergeBase(
+  link: Link,
+  ours: string,
+  theirs: { commit: string; branch: string },
+): Promise<string | undefined> {
+  const find = () => link.repo.lookUp(["merge-base", ours, theirs.commit]);
+  let base = await find();
+  for (const commits of [100, 2000, "all"] as const) {
+    if (base !== undefined || !(await link.deepen([theirs.branch], commits))) break;
+    base = await find();
+  }
+  return base;
 }
 
 /** The entries of `other` that `snapshot` does not have. */
@@ -85,7 +110,9 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
   const { repo } = link;
   if (isLanded(journal, found)) return [];
   const look = async () => {
-    const commits = await commitsBeyond(repo, journal.snapshot.commit, listing.branches.values());
+    // In a dry run the branch still has the dropped commits, which a real run takes off it before it pushes.
+    const others = [...listing.branches.values(), ...(found.dropped ? [found.dropped.commit] : [])];
+    const commits = await commitsBeyond(repo, journal.snapshot.commit, others);
     return { commits, strays: await notOfSession(repo, journal.name, commits) };
   };
   let { commits, strays } = await look();

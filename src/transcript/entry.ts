@@ -49,6 +49,8 @@ export interface Header {
   at: string;
   /** The git identity of the person who ran the command. */
   author?: string;
+  /** This is only the stub of a turn that was taken back before it was published. See withheld.ts. */
+  withheld?: boolean;
 }
 
 /** What an entry of one kind says, before it has a place in the log. */

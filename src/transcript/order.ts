@@ -27,7 +27,8 @@ export function inReplayOrder(stored: readonly (Entry | Skipped)[]): { entries: 
     // Two clones that pull the same comment give it the same id.
     if (ids.has(entry.id)) continue;
     ids.add(entry.id);
-    if ((takenBack.has(entry.id) || takenBack.has(entry.thread)) && canBeUndone(entry)) undone.push(entry);
+    const isTakenBack = entry.withheld || takenBack.has(entry.id) || takenBack.has(entry.thread);
+    if (isTakenBack && canBeUndone(entry)) undone.push(entry);
     else if (threads.has(entry.thread)) threads.get(entry.thread)?.push(entry);
     else threads.set(entry.thread, [entry]);
   }

@@ -99,4 +99,5 @@ export const HEADER = v.object({
   by: name,
   at: v.pipe(text, v.isoTimestamp()),
   author: v.optional(text),
+  withheld: flag,
 });

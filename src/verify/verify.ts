@@ -4,10 +4,11 @@ import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
 import type { Located } from "../git/catalog.ts";
+import { withCheckOutput } from "../git/check-output.ts";
 import { nextToBuild, progressOf, taskStamper } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { type Context, notify } from "../session/context.ts";
-import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed } from "../session/current-plan.ts";
+import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed, withOutput } from "../session/current-plan.ts";
 import type { Ended, Pause } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -76,7 +77,7 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
   const all = [...view.session.entries, ...evidence, ...(journal?.session.entries ?? [])];
   const entries = [...new Map(all.map((entry) => [entry.id, entry])).values()];
   const progress = progressOf({ entries, undone: view.session.undone }, plan);
-  return { ...building, progress, built, checked, evidence, unrecorded, review };
+  return withOutput(repo, { ...building, progress, built, checked, evidence, unrecorded, review });
 }
 
 function dueOf({ progress }: Building): Task[] {
@@ -126,7 +127,11 @@ class Recorder {
     const entry = await this.attempt(async () => journal?.write(content, { thread: this.evidence[0]?.thread }));
     // Its number puts it after all that is recorded.
     const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: Number.MAX_SAFE_INTEGER, thread: "", by: USER };
-    this.evidence.push(entry?.kind === "evidence" ? entry : { ...content, ...unwritten, at: new Date().toISOString() });
+    this.evidence.push(
+      entry?.kind === "evidence"
+        ? withCheckOutput(this.context.repo, entry)
+        : { ...content, ...unwritten, at: new Date().toISOString() },
+    );
   }
 
   private async attempt<T>(write: () => Promise<T>): Promise<T | undefined> {

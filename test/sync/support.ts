@@ -38,14 +38,14 @@ function member(repo) {
 }
 
 /** A bare remote, and `a` with the session `topic`, which is not pushed yet. */
-export async function alone({ pushMain = true, init = [] } = {}) {
+export async function alone({ pushMain = true, init = [], begin = ["new", "Topic"] } = {}) {
   const place = scratchRepo({ init });
   const url = join(place.top, "remote.git");
   place.git("init", "-q", "--bare", ...init, url);
   place.git("remote", "add", "origin", url);
   if (pushMain) place.git("push", "-q", "origin", "main");
   const a = member(place);
-  await a.ok("new", "Topic");
+  await a.ok(...begin);
 
   const cloneAs = (user, ...flags) => {
     const dir = join(place.top, user);
@@ -89,6 +89,11 @@ export async function draft(who, text?) {
   if (text) who.script.claude = [text];
   await who.ok("lead", "@claude");
   await who.ok("draft");
+}
+
+/** All that a repository holds, in lower case: its refs' names and every object, whether or not a ref leads to it. */
+export function everythingIn(git) {
+  return `${git("for-each-ref")}\n${git("cat-file", "--batch-all-objects", "--batch")}`.toLowerCase();
 }
 
 /** Two syncs each must bring the clones to one commit, where a third does nothing. */

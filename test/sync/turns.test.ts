@@ -80,13 +80,14 @@ test.each([false, true])("a reverted turn stays removed (after a rebase: %s)", a
   expect(await a.said()).toEqual(["First", "Later"]);
 });
 
-test("a force-push that drops turns loses none of them", async () => {
+test("turns that a force-push dropped by mistake can be restored", async () => {
   const { a, b, remote } = await team();
   await a.tell("From A");
   await a.sync();
   await b.tell("From B");
   b.git("push", "-qf", "origin", BRANCH);
-  await a.sync();
+  expect(await a.refused()).toContain("bf sync --restore");
+  await a.sync("--restore");
   expect((await a.said()).toSorted()).toEqual(["First", "From A", "From B"]);
   expect(remote("rev-parse", BRANCH)).toBe(a.tip());
 });

@@ -11,7 +11,7 @@ import { readPlan } from "../../plan/read.ts";
 import { withTicksAfterRevision } from "../../plan/ticks.ts";
 import { writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
-import { planFields } from "../../session/journal/plan-files.ts";
+import { planFields } from "../../session/journal/plan-versions.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";

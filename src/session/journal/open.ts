@@ -71,8 +71,8 @@ export async function sessionFor(
   const merged = located?.name ?? (fresh ? undefined : mergedPlanAmong(others));
   if (merged) {
     const which = located ? `The session ${merged} has been merged` : "No session is current";
-    const amend = `bf amend --session ${merged} "…"`;
-    notify(context, `${which}, so this starts a new one. To change a merged plan, use \`${amend}\`.`);
+    const amend = bf('amend "…"', { session: merged });
+    notify(context, `${which}, so this starts a new one. To change a merged plan, use ${amend}.`);
   }
   return startSession(context, { title: text, others });
 }

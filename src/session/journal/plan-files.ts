@@ -9,8 +9,6 @@ import { planTextOf } from "../view.ts";
 import type { Journal } from "./journal.ts";
 import { mergePlans, planFields } from "./plan-versions.ts";
 
-export { planFields };
-
 export function workingCopyOf({ context, name }: Journal): WorkingCopy {
   return new WorkingCopy(context.repo.root, name);
 }

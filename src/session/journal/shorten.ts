@@ -1,8 +1,9 @@
-// Models cite files by their absolute paths, which mean nothing on another clone. But in a repository at `/app`,
-// `WORKDIR /app` and `GET /app/settings` are no citations, so a path is shortened only where it plainly is one.
+// Models name files by their absolute paths, which mean nothing on another clone and give away the user's home folder.
+// But in a repository at `/app`, `WORKDIR /app/src` and `GET /app/settings` name no file of the checkout. So a path is
+// made relative only in prose, and only where it plainly names a file, or the repository is in the home folder.
 
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { type Stats, statSync } from "node:fs";
+import { dirname, join, parse, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { escapeRegExp } from "../../base/text.ts";
 import { fencedLines } from "../../transcript/fence.ts";
@@ -15,44 +16,57 @@ const ENDS_TRIED = 6;
 const AFTER_INSTRUCTION =
   /\b(?:ADD|ARG|CMD|COPY|ENTRYPOINT|ENV|HEALTHCHECK|RUN|VOLUME|WORKDIR|DELETE|GET|HEAD|OPTIONS|PATCH|POST|PUT)[ \t]+(?:\S+[ \t]+){0,4}[["'`]*$/;
 
-/** Makes each citation of a file in the repository relative to its root. */
-export function shortenCitations(text: string, root: string): string {
+/** Makes each path that names a file in the repository relative to `root`, whether or not the file exists yet. */
+export function shortenCitations(text: string, root: string, home?: string): string {
   const folder = root.replace(/[\\/]+$/, "");
   const spellings = [folder, folder.replaceAll("\\", "/"), pathToFileURL(root).pathname.replace(/\/$/, "")];
   if (folder === "" || !spellings.some((spelling) => text.includes(spelling))) return text;
   const anyOf = spellings.map(escapeRegExp).join("|");
   const before = String.raw`(?<=^|[\s"'\x60(<[,;|“‘—«「（。，、；：\u3040-\u9fff]|(?:^|\s)[*_]{1,3})(?:file://(?:localhost)?)?`;
-  const prefix = new RegExp(String.raw`${before}(?:${anyOf})[\\/]`, "g");
+  const prefix = new RegExp(String.raw`${before}(?:${anyOf})(?:[\\/]|(?=${PATH_END.source}))`, "g");
+  const isInHome = home !== undefined && home !== sep && `${folder}${sep}`.startsWith(join(home, sep));
+  const shorten = (line: string) =>
+    line.replace(prefix, (start, at) => {
+      const rest = line.slice(at + start.length, at + start.length + LONGEST_PATH);
+      const path = /[\\/]$/.test(start) ? pathAtStartOf(rest, root) : "";
+      if (path.split(/[\\/]/).includes("..") || !(isInHome || namesFile(root, path))) return start;
+      if (isInCommand(line, at, rest.slice(path.length))) return start;
+      return path === "" ? "./" : "";
+    });
   const lines = text.split("\n");
   const inCode = fencedLines(lines);
-  return lines
-    .map((line, index) =>
-      inCode[index] ? line : line.replace(prefix, (path, at) => (isCitation(root, line, at, path.length) ? "" : path)),
-    )
-    .join("\n");
+  return lines.map((line, index) => (inCode[index] ? line : shorten(line))).join("\n");
 }
 
-/** `at` and `length` give the root's place in the line. */
-function isCitation(root: string, line: string, at: number, length: number): boolean {
+/** In "a b.md, then", that is "a b.md" if there is such a file, and else "a". */
+function pathAtStartOf(rest: string, root: string): string {
+  const paths = [...rest.matchAll(PATH_END)].slice(0, ENDS_TRIED).map(({ index }) => rest.slice(0, index));
+  return paths.find((path) => statIn(root, path)?.isFile()) ?? paths[0] ?? "";
+}
+
+/** Whether `path` is a file, or would be a new one. Under a root like `/app`, one with no extension may be a web route. */
+function namesFile(root: string, path: string): boolean {
+  const stats = statIn(root, path);
+  if (stats) return stats.isFile();
+  return /\.\w+$/.test(path) || (!/[\\/]$/.test(path) && dirname(root) !== parse(root).root);
+}
+
+/** The path begins at `at` in the line, and `after` follows it. */
+function isInCommand(line: string, at: number, after: string): boolean {
   const before = line.slice(Math.max(0, at - LONGEST_PATH), at);
-  const rest = line.slice(at + length, at + length + LONGEST_PATH);
-  const end = [...rest.matchAll(PATH_END)].slice(0, ENDS_TRIED).find(({ index }) => isFile(root, rest.slice(0, index)));
-  if (!end) return false;
-  const after = rest.slice(end.index);
   const isLink = /\]\(<?$/.test(before);
-  if (isLink || /^(?::|#L)\d/.test(after)) return true;
+  if (isLink || /^(?::|#L)\d/.test(after)) return false;
   // A code span with more in it than the path is a command, and so is an indented block.
   const inSpan = before.split(/`+/).length % 2 === 0;
-  if (inSpan && !(before.endsWith("`") && after.startsWith("`"))) return false;
-  return !/^(?: {4}|\t)\s*[^\s\d*+-]/.test(line) && !AFTER_INSTRUCTION.test(before);
+  if (inSpan && !(before.endsWith("`") && /^[^\s`]*`/.test(after))) return true;
+  return /^(?: {4}|\t)\s*[^\s\d*+-]/.test(line) || AFTER_INSTRUCTION.test(before);
 }
 
-function isFile(root: string, path: string): boolean {
-  if (path.split(/[\\/]/).includes("..")) return false;
+function statIn(root: string, path: string): Stats | undefined {
   try {
-    return statSync(join(root, path.replaceAll("%20", " ")), { throwIfNoEntry: false })?.isFile() ?? false;
+    return statSync(join(root, path.replaceAll("%20", " ")), { throwIfNoEntry: false });
   } catch {
     // Such as a name that is too long, or that goes on below a file.
-    return false;
+    return undefined;
   }
 }

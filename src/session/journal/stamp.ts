@@ -2,6 +2,7 @@
 
 import { newId } from "../../base/ids.ts";
 import { listOf, oneLine } from "../../base/text.ts";
+import { withoutCheckOutput } from "../../git/check-output.ts";
 import { type Content, type Entry, USER } from "../../transcript/entry.ts";
 import { maskText } from "../../transcript/secrets/mask.ts";
 import { mapText } from "../../transcript/text-fields.ts";
@@ -24,7 +25,7 @@ export async function authorIn({ repo }: Context): Promise<string> {
   return `${name} <${email}>`;
 }
 
-/** Gives `content` a header, and makes all its words `storable`. */
+/** Gives `content` a header, makes all its words `storable`, and keeps a check's output out of it. */
 export async function stamp(
   context: Context,
   content: Content,
@@ -32,20 +33,13 @@ export async function stamp(
   { by = USER, id = newId(), thread = id, at = new Date().toISOString() }: Placement = {},
 ): Promise<Entry> {
   const author = thread === id ? await authorIn(context) : undefined;
-  return {
-    ...mapText(content, (text) => storable(context, text)),
-    id,
-    seq,
-    thread,
-    by,
-    at,
-    author,
-  };
+  const words = mapText(content, (text) => storable(context, text));
+  return withoutCheckOutput(context.repo, { ...words, id, seq, thread, by, at, author });
 }
 
 /** Words as they may be committed: credentials masked, of which the user is told, and citations made relative. */
 export function storable(context: Context, words: string): string {
-  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), context.repo.root));
+  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), context.repo.root, context.env.HOME));
   if (masked.length > 0) {
     notify(context, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
   }

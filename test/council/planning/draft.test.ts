@@ -251,7 +251,7 @@ test("finalizing a signed-off plan is one commit, needs no CLI, and is the same 
   await ok("finalize");
   expect(git("rev-parse", "plan/export")).toBe(tip);
   expect((await ok("show", "checkpoint")).stdout).toBe(checkpoint);
-  expect((await ok("show", "transcript")).stdout).toBe(await stored("transcript.md"));
+  expect((await ok("show", "transcript")).stdout).toContain(`${await stored("transcript.md")}\n## Also published`);
 });
 
 test.each([

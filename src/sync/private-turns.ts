@@ -1,0 +1,86 @@
+// Decides what the unpublished commits hold that must stay on this clone. withhold.ts then makes them again without it.
+
+import { findSession } from "../git/catalog.ts";
+import { hasCheckOutput, withoutCheckOutput } from "../git/check-output.ts";
+import { readSession, type Snapshot } from "../git/log.ts";
+import type { StoredCommit } from "../git/stored-commits.ts";
+import { readObject } from "../git/trees.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { originalsOf } from "../session/journal/originals.ts";
+import { decodeEntry } from "../transcript/codec.ts";
+import { type Entry, entryPath, sessionFolder } from "../transcript/entry.ts";
+import { replay } from "../transcript/replay.ts";
+import { mergesQuoting, retitled } from "../transcript/withheld.ts";
+
+/** Each map is by the path of the turn file in the session's folder, such as `turns/000/0004-user-<id>.md`. */
+export interface PrivateTurns {
+  /** Undone, discarded by a retry, or removed with `git revert`, before any remote had them. */
+  takenBack: Map<string, Entry>;
+  /** See `mergesQuoting`. */
+  merges: Map<string, Entry>;
+  /** Entries that stand, as they will be published: with another title, or without a check's output, as 0.2 stored it. */
+  changed: Map<string, Entry>;
+}
+
+/** The paths in the session's folder that a commit changed, with git's letter for each. */
+export function changesInFolder(name: string, { changes }: StoredCommit): Map<string, string> {
+  const folder = `${sessionFolder(name)}/`;
+  const inside = [...changes].filter(([path]) => path.startsWith(folder));
+  return new Map(inside.map(([path, status]) => [path.slice(folder.length), status]));
+}
+
+/** `commits` are on no remote. `theirs` may have some of their entries all the same, in commits that were rebased. */
+export async function privateTurnsIn(
+  journal: Journal,
+  commits: StoredCommit[],
+  theirs: Snapshot | undefined,
+): Promise<PrivateTurns> {
+  const { name, session } = journal;
+  const { repo } = journal.context;
+  const published = new Set(theirs?.entries.filter(({ withheld }) => !withheld).map(({ id }) => id));
+  const standing = new Map(session.entries.map((entry) => [entryPath(entry), entry]));
+  const takenBack = new Map<string, Entry>();
+  const unpublished = new Map<string, Entry>();
+  for (const commit of commits) {
+    for (const [path, status] of changesInFolder(name, commit)) {
+      if (status === "D" || !path.startsWith("turns/")) continue;
+      const entry = standing.get(path) ?? (await entryAt(journal, commit, path));
+      if (!entry || entry.withheld || published.has(entry.id)) continue;
+      (session.byId.has(entry.id) ? unpublished : takenBack).set(path, entry);
+    }
+  }
+
+  const byPath = (entries: Entry[]) => new Map(entries.map((entry) => [entryPath(entry), entry]));
+  const entries = [...unpublished.values()];
+  const titles = entries.some(({ kind }) => kind === "session") ? await newTitles(journal, takenBack.values()) : [];
+  const checks = entries.filter(hasCheckOutput).map((entry) => withoutCheckOutput(repo, entry));
+  const merges = mergesQuoting(session, [...takenBack.values()]).filter((merge) => entries.includes(merge));
+  return { takenBack, merges: byPath(merges), changed: byPath([...titles, ...checks]) };
+}
+
+/** Undefined for a file that is no entry. */
+async function entryAt({ context, name }: Journal, { id }: StoredCommit, path: string): Promise<Entry | undefined> {
+  const { data } = await readObject(context.repo, `${id}:${sessionFolder(name)}/${path}`, "blob");
+  const decoded = decodeEntry(path, data.toString());
+  return "entry" in decoded && "thread" in decoded.entry ? decoded.entry : undefined;
+}
+
+/**
+ * See `retitled`. A fork does not copy undone entries, and one that 0.2 made has its parent's title all the same. So what
+ * was undone in each parent counts too.
+ */
+export async function newTitles(
+  journal: Journal,
+  reverted: Iterable<Entry> = [],
+): Promise<Entry<"session" | "fork">[]> {
+  const { repo, config } = journal.context;
+  const { entries, undone } = journal.session;
+  const gone = [...undone, ...reverted];
+  for (const { origin } of entries.filter((entry) => entry.kind === "fork")) {
+    const located = await findSession(repo, config.branchPrefix, origin.name);
+    const parent = located && replay((await readSession(repo, located.name, located.commit))?.entries ?? []);
+    if (!located || parent?.id !== origin.session) continue;
+    gone.push(...parent.undone, ...(await originalsOf(repo, located.name, parent.undone)));
+  }
+  return retitled(entries, gone);
+}

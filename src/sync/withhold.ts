@@ -1,0 +1,223 @@
+// Keeps what was taken back from ever being pushed. Before a push, the commits that no remote has are made again:
+//
+//     on the clone    session - ask - reply - ask* - reply* - undo - ask - reply       * is taken back
+//     as published    session - ask - reply ----------------- undo - ask - reply
+//
+// Each turn that stands keeps its own commit. The undo's commit gains a stub for each turn that is left out (see
+// `stubOf`), and the pages are rendered again. The branch then moves once, so a kill leaves it before or after.
+// The original commits stay on the clone: see session/journal/originals.ts.
+
+import { plural } from "../base/text.ts";
+import { findSessions } from "../git/catalog.ts";
+import { commitsBeyond } from "../git/history.ts";
+import { readSession, type Snapshot, sessionTree } from "../git/log.ts";
+import { withSessionFolder } from "../git/merge.ts";
+import { readCommits, type StoredCommit } from "../git/stored-commits.ts";
+import { notify } from "../session/context.ts";
+import { commitMessage } from "../session/journal/change.ts";
+import type { Journal } from "../session/journal/journal.ts";
+import { keepOriginalCommits } from "../session/journal/originals.ts";
+import { journalAtCommit, rebuildCommit, renameSession } from "../session/journal/rebuild.ts";
+import { nameFor } from "../session/naming.ts";
+import { encodeEntry } from "../transcript/codec.ts";
+import { type Entry, entryPath, PLAN_FILE, USER } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
+import { tidyPlan } from "../transcript/plan-hash.ts";
+import { replay } from "../transcript/replay.ts";
+import type { Session } from "../transcript/session.ts";
+import { stubOf } from "../transcript/withheld.ts";
+import { DERIVED_FILES } from "./files.ts";
+import { changesInFolder, type PrivateTurns, privateTurnsIn } from "./private-turns.ts";
+import type { RemoteSurvey } from "./survey.ts";
+
+/**
+ * Returns the session as it may be pushed. That is `journal` itself, unless the session had to be given another name.
+ * The caller holds the session's lock. A dry run needs none: it moves nothing, and returns what a real run would make.
+ */
+export async function withholdTakenBack(journal: Journal, found: RemoteSurvey, dryRun = false): Promise<Journal> {
+  const { context, snapshot } = journal;
+  const commits = await commitsOnNoRemote(journal, found);
+  const turns = await privateTurnsIn(journal, commits, found.theirs);
+  if (turns.takenBack.size + turns.changed.size === 0) return journal;
+
+  const name = await nameToPublish(journal, turns, found);
+  const rebuilt = await new HistoryRebuilder(journal, turns, name, dryRun).rebuild(commits);
+  const tip = rebuilt.get(snapshot.commit) ?? snapshot.commit;
+  const result = await journalAtCommit(journal, name, tip);
+  if (dryRun) return result;
+
+  const originals = commits.filter(({ id }) => rebuilt.has(id));
+  await keepOriginalCommits(context.repo, journal.name, originals);
+  if (name !== journal.name) {
+    await renameSession(journal, result);
+    notify(context, `The session was named after words that were taken back. It is now called ${name}.`);
+  } else if (!(await journal.join(snapshot.commit, { parents: [tip], entries: [], replaces: true }))) {
+    await journal.refresh();
+    return withholdTakenBack(journal, found);
+  }
+  const { size } = turns.takenBack;
+  if (size > 0)
+    notify(
+      context,
+      `${plural(size, "turn that was taken back stays", "turns that were taken back stay")} on this clone.`,
+    );
+  return name === journal.name ? journal : result;
+}
+
+/** Oldest first. The remote itself says what it has. For any other remote, the remote-tracking branches do. */
+async function commitsOnNoRemote({ snapshot }: Journal, found: RemoteSurvey): Promise<StoredCommit[]> {
+  const { link, listing, dropped, remote } = found;
+  const refs = await link.repo.query(["for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes"]);
+  const tracked = refs.split("\n").flatMap((line) => {
+    const [commit, ref] = line.split(" ");
+    return commit && ref !== remote.tracking ? [commit] : [];
+  });
+  const published = [...listing.branches.values(), ...tracked, ...(dropped ? [dropped.commit] : [])];
+  const commits = await commitsBeyond(link.repo, snapshot.commit, published);
+  return readCommits(
+    link.repo,
+    commits.map(({ commit }) => commit),
+  );
+}
+
+/** The session's name comes from the title in its last `fork` entry, or else in its `session` entry. */
+async function nameToPublish(journal: Journal, { changed }: PrivateTurns, { listing }: RemoteSurvey): Promise<string> {
+  const { repo, config } = journal.context;
+  const namer = journal.session.entries.filter((entry) => entry.kind === "session" || entry.kind === "fork").at(-1);
+  const now = namer && changed.get(entryPath(namer));
+  if (!hasTrait(now, "titles") || now.title === namer?.title) return journal.name;
+  const here = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
+  const there = [...listing.branches.keys()].map((branch) => branch.replace(config.branchPrefix, ""));
+  const taken = [...here, ...there].filter((name) => name !== journal.name);
+  return nameFor(now.title, taken, new Date());
+}
+
+/** Makes commits again, oldest first, without the private turns and with the session's folder called `name`. */
+class HistoryRebuilder {
+  readonly #journal: Journal;
+  readonly #turns: PrivateTurns;
+  readonly #name: string;
+  readonly #dryRun: boolean;
+  /** The entries that stand, by path. */
+  readonly #standing: Map<string, Entry>;
+  /** The paths that hold a stub by now. Before that, a taken-back turn is left out altogether. */
+  readonly #stubbed: Set<string>;
+
+  constructor(journal: Journal, turns: PrivateTurns, name: string, dryRun: boolean) {
+    this.#journal = journal;
+    this.#turns = turns;
+    this.#name = name;
+    this.#dryRun = dryRun;
+    this.#standing = new Map(journal.session.entries.map((entry) => [entryPath(entry), entry]));
+    this.#stubbed = new Set(turns.merges.keys());
+  }
+
+  /** The new id of each commit that had to change. One that is left out gets that of its parent. */
+  async rebuild(commits: StoredCommit[]): Promise<Map<string, string>> {
+    const rebuilt = new Map<string, string>();
+    const beforeUndoneEdit = this.#commitsBeforeUndoneEdit(commits);
+    for (const commit of commits) {
+      const parents = [...new Set(commit.parents.map((parent) => rebuilt.get(parent) ?? parent))];
+      const id = await this.#rebuildOne(commit, parents, beforeUndoneEdit.has(commit));
+      if (id !== commit.id) rebuilt.set(commit.id, id);
+    }
+    return rebuilt;
+  }
+
+  /**
+   * A change of the plan file that somebody commits with git becomes the next `edit` entry of the user's. These are the
+   * commits whose next such entry was taken back, so that a change of theirs to the plan file must go too.
+   */
+  #commitsBeforeUndoneEdit(commits: StoredCommit[]): Set<StoredCommit> {
+    const isUsersEdit = (entry?: Entry) => entry?.kind === "edit" && entry.by === USER;
+    const found = new Set<StoredCommit>();
+    let isUndone = false;
+    for (const commit of commits.toReversed()) {
+      if (isUndone) found.add(commit);
+      const paths = [...changesInFolder(this.#journal.name, commit).keys()];
+      if (paths.some((path) => isUsersEdit(this.#standing.get(path)))) isUndone = false;
+      if (paths.some((path) => isUsersEdit(this.#turns.takenBack.get(path)))) isUndone = true;
+    }
+    return found;
+  }
+
+  async #rebuildOne(commit: StoredCommit, parents: string[], beforeUndoneEdit: boolean): Promise<string> {
+    const { context, name: oldName } = this.#journal;
+    const { takenBack, merges, changed } = this.#turns;
+    const changes = changesInFolder(oldName, commit);
+    const paths = [...changes.keys()];
+    const hasPrivateTurn = paths.some((path) => takenBack.has(path) || merges.has(path) || changed.has(path));
+    const keepsParents = parents.join() === commit.parents.join();
+    if (keepsParents && !hasPrivateTurn && !(beforeUndoneEdit && changes.has(PLAN_FILE))) return commit.id;
+
+    const empty: Snapshot = { commit: commit.id, entries: [], damaged: [], plan: undefined };
+    const snapshot = (await readSession(context.repo, oldName, commit.id)) ?? empty;
+    const then = replay(snapshot.entries);
+    const handEdit = tidyPlan(snapshot.plan) === tidyPlan(then.plan?.body) ? undefined : snapshot.plan;
+    const onPrivatePlan = then.plans.some((version) => takenBack.has(entryPath(version)));
+    const dropsHandEdit = onPrivatePlan || (beforeUndoneEdit && handEdit !== undefined);
+    const isPrivate = hasPrivateTurn || (dropsHandEdit && changes.has(PLAN_FILE));
+    if (keepsParents && !isPrivate) return commit.id;
+
+    const { entries, files } = this.#turnsToPublish(snapshot, then, changes);
+    const nothingElse =
+      changes.size === commit.changes.size &&
+      paths.every((path) => takenBack.has(path) || DERIVED_FILES.includes(path) || path === ".ignore");
+    if (isPrivate && nothingElse && parents.length === 1) return parents[0] ?? commit.id;
+
+    const session = replay(entries);
+    return rebuildCommit(context.repo, commit, {
+      name: this.#name,
+      parents,
+      onto: await this.#withFolderRenamed(commit.id),
+      files,
+      session,
+      handEdit: dropsHandEdit ? undefined : handEdit,
+      message: this.#messageFor(commit, session, changes, isPrivate),
+      dryRun: this.#dryRun,
+    });
+  }
+
+  /** The entries of one commit as they are published, and the turn files that differ from the original's. */
+  #turnsToPublish(snapshot: Snapshot, then: Session, changes: Map<string, string>) {
+    const { takenBack, merges, changed } = this.#turns;
+    const atTip = new Set(this.#journal.snapshot.entries.map(({ id }) => id));
+    const entries = new Map(snapshot.entries.map((entry) => [entry.id, entry]));
+    const held = new Set(entries.keys());
+    const files: Record<string, string | null> = {};
+    for (const [path, entry] of [...takenBack, ...merges, ...changed].filter(([, { id }]) => held.has(id))) {
+      // The status is `M` where an undo of a retry put the whole entry back over a stub that is published.
+      if (atTip.has(entry.id) && (!then.byId.has(entry.id) || changes.get(path) === "M")) this.#stubbed.add(path);
+      const published = changed.get(path) ?? (this.#stubbed.has(path) ? stubOf(entry) : undefined);
+      files[path] = published ? encodeEntry(published) : null;
+      if (published) entries.set(entry.id, published);
+      else entries.delete(entry.id);
+    }
+    return { entries: [...entries.values()], files };
+  }
+
+  async #withFolderRenamed(commit: string): Promise<string> {
+    const { context, name: oldName } = this.#journal;
+    if (this.#name === oldName) return commit;
+    const folder = await sessionTree(context.repo, oldName, commit);
+    const without = await withSessionFolder(context.repo, commit, oldName, undefined);
+    return withSessionFolder(context.repo, without, this.#name, folder?.id);
+  }
+
+  /** A subject quotes its turn, and a checkpoint's quotes the title. Any other message is kept as it was written. */
+  #messageFor(commit: StoredCommit, session: Session, changes: Map<string, string>, isPrivate: boolean): string {
+    const added = session.entries.filter((entry) => changes.has(entryPath(entry)));
+    const isJoin = commit.parents.length > 1 || commit.message.startsWith("sync: ");
+    if (isJoin || !(isPrivate || added.some(({ kind }) => kind === "checkpoint"))) {
+      return commit.message.replace(/^Botference-Session: .*$/m, `Botference-Session: ${this.#name}`);
+    }
+    const kind = /^Botference-Kind: (.*)$/m.exec(commit.message)?.[1];
+    const described = added.findLast((entry) => entry.kind === kind) ?? added.at(-1);
+    return commitMessage(
+      this.#name,
+      session,
+      described,
+      described ? undefined : "keep files that were changed by hand",
+    );
+  }
+}
