@@ -12,11 +12,12 @@ import { takeAttendance } from "../council/seats.ts";
 import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
 import { citedLines } from "../plan/read.ts";
-import { latestView } from "../session/choose.ts";
 import { type Context, notify } from "../session/context.ts";
-import { buildingOf, chooseOne, currentPlanOf } from "../session/current-plan.ts";
 import type { Ended } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { choosePlan } from "../session/load/choose.ts";
+import { currentPlan } from "../session/load/current-plan.ts";
+import { loadSession } from "../session/load/load.ts";
 import { locate, locateByName } from "../session/view.ts";
 import { journalForAmendment } from "../sync/amendment.ts";
 import type { AmendmentEntry } from "../transcript/amendments.ts";
@@ -39,8 +40,9 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   }
   if (Buffer.byteLength(text) > LIMITS.message) throw tooLarge({ name: "The report", limit: LIMITS.message });
   const { repo, config } = context;
-  const { name, view } = await chooseOne(context, 'amend "…"');
-  const attendance = takeAttendance(context, view.session.seats);
+  const loaded = await choosePlan(context, 'amend "…"');
+  const { name } = loaded.located;
+  const attendance = takeAttendance(context, loaded.session.seats);
   const located = (await locate(context)) ?? (await locateByName(context, name));
   // This fetches. An outer agent is using the terminal itself, so only for the user may git ask for a password there.
   const journal = await journalForAmendment(context, located, author === undefined);
@@ -67,11 +69,11 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
 async function whatIsBuilt({ context, name, branch, snapshot }: Journal): Promise<AmendmentEntry["amend"]> {
   const { repo } = context;
   const located = await locateByName(context, name);
-  const view = await latestView(context, { ...located, branch: branch.branch, commit: snapshot.commit });
+  const loaded = await loadSession(context, { ...located, branch: branch.branch, commit: snapshot.commit }, "checkout");
   try {
-    const { subject, plan, progress } = buildingOf(currentPlanOf(repo, view));
+    const { text, plan, progress } = currentPlan(repo, loaded);
     const today = await citeFiles(repo.root, plan.files, citedLines(plan));
-    const drift = (await driftOf({ repo, view }, { text: subject.text, plan, today })).map(({ drift }) => drift.path);
+    const drift = (await driftOf({ repo, loaded }, { text, plan, today })).map(({ drift }) => drift.path);
     const tasks = progress.map(({ task, state, run, opinion }) => ({
       id: task.id,
       state,

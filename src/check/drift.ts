@@ -1,9 +1,11 @@
+// Drift: a file that the plan cites has changed since the plan was written, so its line numbers may be off.
+
 import { oneLine } from "../base/text.ts";
 import { isIgnored } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Problem } from "../plan/check.ts";
 import type { Plan } from "../plan/read.ts";
-import type { ChosenView } from "../session/choose.ts";
+import type { LoadedSession } from "../session/load/load.ts";
 import type { Cite } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import type { Session } from "../transcript/session.ts";
@@ -19,24 +21,25 @@ export interface DriftProblem extends Problem {
 
 const COMMITS_NAMED = 10;
 
-/** The cited files that are no longer as the seats saw them. `today` has each file that the plan names. */
+/** One problem for each cited file that has drifted. `today` has the hash that each has in the working tree. */
 export async function driftOf(
-  { repo, view }: { repo: Repo; view: ChosenView },
+  { repo, loaded }: { repo: Repo; loaded: LoadedSession },
   { text, plan, today }: { text: string; plan: Plan; today: Cite[] },
 ): Promise<DriftProblem[]> {
-  const planned = new Map(view.session.plan?.cites?.map(({ path, hash }) => [path, hash]));
+  const planned = new Map(loaded.session.plan?.cites?.map(({ path, hash }) => [path, hash]));
   const problems: DriftProblem[] = [];
   for (const { path, hash: now } of today) {
     const hash = planned.get(path);
     if (hash === undefined || hash === now) continue;
-    const at = writtenAt(view.session, path, hash);
-    const history = await fileHistoryOf(repo, { path, hash, at, tip: view.located.commit }, now);
+    const at = citedAt(loaded.session, path, hash);
+    const history = await fileHistoryOf(repo, { path, hash, at, tip: loaded.located.commit }, now);
     // Ignored files, such as build output, come and go, and a teammate's clone has none of them.
     if (history.commits.length === 0 && (await isIgnored(repo, history.path))) continue;
     const drift = { ...history, deleted: now === undefined };
-    const line = plan.citations.find((cited) => cited.path === path)?.at ?? lineOf(text, path);
-    // A planning branch starts from published work, so it can be behind the tree that was planned against.
-    const behind = view.inHead && history.commits.length === 0 && !history.uncommitted && !history.shallow;
+    const line = plan.citations.find((cited) => cited.path === path)?.at ?? firstLineMentioning(text, path);
+    // The file differs, yet nothing has changed it since. So the seats saw unpushed work, which this checkout lacks: a
+    // session's branch starts from the remote's default branch, as when CI checks out the plan's pull request.
+    const behind = loaded.inHead && history.commits.length === 0 && !history.uncommitted && !history.shallow;
     problems.push(
       behind
         ? { severity: "notice", rule: "older-base", line, message: behindMessage(drift), drift }
@@ -46,8 +49,11 @@ export async function driftOf(
   return problems;
 }
 
-/** A hand edit keeps the cites of the text before it, and so their date. */
-function writtenAt({ plans }: Session, path: string, hash: string): string {
+/**
+ * When the plan recorded `hash` for `path`. A hand edit copies the hashes of the version before it, so look from the
+ * last draft or revision onward, and take the first entry that has this one.
+ */
+function citedAt({ plans }: Session, path: string, hash: string): string {
   const since = plans.slice(
     Math.max(
       0,
@@ -57,7 +63,7 @@ function writtenAt({ plans }: Session, path: string, hash: string): string {
   return since.find(({ cites }) => cites?.some((cite) => cite.path === path && cite.hash === hash))?.at ?? "";
 }
 
-function lineOf(text: string, path: string): number {
+function firstLineMentioning(text: string, path: string): number {
   return text.slice(0, Math.max(0, text.indexOf(path))).split("\n").length;
 }
 

@@ -1,47 +1,62 @@
+// All the problems of one plan. Those of its text come from `plan/check.ts`; this adds what needs the repository or
+// the session: cited files, drift, open blockers and sign-offs.
+
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { citeFiles, type PlainFolder } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
 import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
-import { committedPath } from "../session/checked-out.ts";
-import type { PlanSource } from "../session/plan-source.ts";
-import type { View } from "../session/view.ts";
+import type { LoadedSession } from "../session/load/load.ts";
+import { committedPath } from "../session/load/plan-file.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { openBlockers, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { type Drift, driftOf } from "./drift.ts";
 
-export interface Examined extends PlanSource {
+export interface PlanToCheck {
+  text: string;
+  /** The absolute path of the file that holds `text`. */
+  path: string;
+  /** The folder that its citations start from. */
+  root: string;
+  /** The session that it belongs to. Left out for a plain file. */
+  stored?: { repo: Repo; loaded: LoadedSession };
+  /** Remarks for the user that are not problems of the plan. */
+  notes: string[];
+}
+
+export interface Examined extends PlanToCheck {
   plan: Plan;
   /** In the order of their lines. */
   problems: (Problem & { drift?: Drift })[];
 }
 
 /** `tree` is where the plan's citations are looked up. */
-export async function examine(subject: PlanSource, tree: Repo | PlainFolder): Promise<Examined> {
+export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): Promise<Examined> {
   const { text, stored } = subject;
   const plan = readPlan(text);
   const today = await citeFiles(tree, plan.files, citedLines(plan));
   if (!stored) return { ...subject, plan, problems: checkPlan(plan, today) };
 
-  // Only a file that a hand edit brought in is judged as it is today.
-  const planned = new Map(stored.view.session.plan?.cites?.map((cite) => [cite.path, cite]));
+  // `export.ts:90` is judged by the file as the seats saw it: if the file has shrunk since, that is drift, and no error.
+  // A file that only a later hand edit cites has no stored record, and is judged as it is today.
+  const planned = new Map(stored.loaded.session.plan?.cites?.map((cite) => [cite.path, cite]));
   const cites = today.map((cite) => {
     const then = planned.get(cite.path);
     return then && then.hash !== cite.hash ? then : cite;
   });
-  // Building a plan changes the files that it cites, and a finished one has nobody left to mislead.
+  // A plan with every task ticked has no drift: building it is what changed the files, and nobody will follow it again.
   const drift = isFinished(plan) ? [] : await driftOf(stored, { text, plan, today });
   const problems = [
-    ...recordProblems(stored.view, hashIn(stored.view.session, text)),
+    ...sessionProblems(stored.loaded, hashIn(stored.loaded.session, text)),
     ...checkPlan(plan, cites),
     ...drift,
   ];
   return { ...subject, plan, problems: problems.sort((a, b) => a.line - b.line) };
 }
 
-/** These are about the plan as a whole, so they go on its first line. */
-function recordProblems({ session, snapshot, located }: View, hash: string): Problem[] {
+/** Damaged files, open blockers and a missing sign-off. No line of the plan is at fault, so they go on line 1. */
+function sessionProblems({ session, snapshot, located }: LoadedSession, hash: string): Problem[] {
   const problems: Omit<Problem, "line">[] = snapshot.damaged.map(({ path, problem }) => ({
     severity: path === committedPath(located.name) ? "error" : "warning",
     rule: "damaged",

@@ -1,4 +1,5 @@
-// What git knows of how a cited file came to differ. The log stores no commit id, only the file's hash and a time.
+// Which commits changed a cited file after the plan was written. The log stores no commit id, only the file's hash
+// and a time. So this looks for a commit in which the file has that hash, and failing that goes by the commits' dates.
 
 import { hashAt, pathspecsOf, realFile } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
@@ -10,7 +11,8 @@ export interface Commit {
   subject: string;
 }
 
-export interface Planned {
+/** A file as the plan cited it. */
+export interface CitedFile {
   path: string;
   hash: string;
   /** When the plan was written. */
@@ -24,19 +26,20 @@ export interface History {
   path: string;
   /** Newest first. */
   commits: Commit[];
-  /** How they were told from older ones: by the version with the planned hash, or failing that by their dates. */
+  /** `hash`: `commits` are those after the one that has the planned version. `time`: those dated after the plan. */
   basis: "hash" | "time";
+  /** The file in the working tree differs from HEAD. */
   uncommitted: boolean;
   /** The clone ends before the plan was written, so commits may be missing. */
   shallow: boolean;
 }
 
 const MOST_COMMITS = 1000;
-/** The planned version may be well behind the plan's date, in a checkout that had not been pulled. */
-const MOST_OLDER = 50;
+/** How many commits from before the plan's date to search. The planner's checkout may have been that far behind. */
+const MOST_OLDER_COMMITS = 50;
 
 /** `today` is the file's hash in the working tree. */
-export async function fileHistoryOf(repo: Repo, planned: Planned, today: string | undefined): Promise<History> {
+export async function fileHistoryOf(repo: Repo, planned: CitedFile, today: string | undefined): Promise<History> {
   const head = await findCommit(repo, "HEAD");
   if (!head) return { path: planned.path, commits: [], basis: "time", uncommitted: true, shallow: false };
   const real = await realFile(repo.root, planned.path);
@@ -44,8 +47,8 @@ export async function fileHistoryOf(repo: Repo, planned: Planned, today: string 
   const pathspecs = real ? [`:(literal)${real}`] : pathspecsOf(path);
   const edge = shallowEdge(repo);
   const [all, namesakes] = await Promise.all([
-    commitsOf(repo, head, pathspecs),
-    real ? [] : filesOf(repo, head, pathspecs),
+    commitsTouching(repo, head, pathspecs),
+    real ? [] : matchingFiles(repo, head, pathspecs),
   ]);
   // The oldest commit of a shallow clone seems to add every file.
   const changes = (commits: typeof all) =>
@@ -58,29 +61,31 @@ export async function fileHistoryOf(repo: Repo, planned: Planned, today: string 
   let older = 0;
   for (const { id, time } of all) {
     if ((await hashAt(repo, id, path, namesakes)) === planned.hash) {
-      const commits = changes(await commitsOf(repo, `${id}..${head}`, pathspecs));
+      const commits = changes(await commitsTouching(repo, `${id}..${head}`, pathspecs));
       return { ...known, commits, basis: "hash", shallow: false };
     }
-    if (time < second && ++older >= MOST_OLDER) break;
+    if (time < second && ++older >= MOST_OLDER_COMMITS) break;
   }
 
   const since = [];
   for (const commit of all.filter(({ time }) => time >= second)) {
-    // Commits are dated to the second. Within it, one that the session was built on came first.
+    // Commits are dated to the second. One from the plan's own second is older if the session's branch contains it.
     if (commit.time > second || !(await isAncestor(repo, commit.id, planned.tip))) since.push(commit);
   }
   const edges = edge.split("\n").filter(Boolean);
   const times =
-    edges.length > 0 ? await repo.query(["log", "--no-walk", ...PLAIN, "--format=%ct", ...edges.slice(0, 500)]) : "";
+    edges.length > 0
+      ? await repo.query(["log", "--no-walk", ...PLAIN_LOG, "--format=%ct", ...edges.slice(0, 500)])
+      : "";
   const shallow = times.split("\n").some((time) => Number(time) >= second);
   return { ...known, commits: changes(since), basis: "time", shallow };
 }
 
-/** Whatever the user's `log.*` settings say. */
-const PLAIN = ["--no-show-signature", "--no-follow", "--encoding=UTF-8"];
+/** Keeps the output of `git log` the same, whatever the user's `log.*` settings say. */
+const PLAIN_LOG = ["--no-show-signature", "--no-follow", "--encoding=UTF-8"];
 
-async function commitsOf(repo: Repo, range: string, pathspecs: string[]): Promise<(Commit & { time: number })[]> {
-  const flags = [...PLAIN, "--date-order", "-z", "--format=%H %ct %s", `--max-count=${MOST_COMMITS}`];
+async function commitsTouching(repo: Repo, range: string, pathspecs: string[]): Promise<(Commit & { time: number })[]> {
+  const flags = [...PLAIN_LOG, "--date-order", "-z", "--format=%H %ct %s", `--max-count=${MOST_COMMITS}`];
   const listed = await repo.query(["log", ...flags, range, "--", ...pathspecs]);
   return listed
     .split("\0")
@@ -91,9 +96,9 @@ async function commitsOf(repo: Repo, range: string, pathspecs: string[]): Promis
     });
 }
 
-/** The files that a short name matches now, or did in recent history. */
-async function filesOf(repo: Repo, head: string, pathspecs: string[]): Promise<string[]> {
-  const flags = [...PLAIN, "--format=", "--name-only", "--no-renames", "-z", `--max-count=${MOST_COMMITS}`];
+/** The files that a short citation such as `export.ts` matches now, or did in recent history. */
+async function matchingFiles(repo: Repo, head: string, pathspecs: string[]): Promise<string[]> {
+  const flags = [...PLAIN_LOG, "--format=", "--name-only", "--no-renames", "-z", `--max-count=${MOST_COMMITS}`];
   const lists = await Promise.all([
     repo.query(["ls-files", "-z", "--", ...pathspecs]),
     repo.query(["log", ...flags, head, "--", ...pathspecs]),

@@ -4,11 +4,12 @@ import { harmless, oneLine, plural } from "../base/text.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
-import type { check } from "./report.ts";
+import type { check } from "./check.ts";
 
 type CheckResult = Awaited<ReturnType<typeof check>>;
 
-const WHY: Partial<Record<CheckResult["json"]["chosenBy"], string>> = {
+/** Ends "Checked session export, …", where the user did not name the session. */
+const WHY_CHOSEN: Partial<Record<CheckResult["json"]["chosenBy"], string>> = {
   current: "the current one",
   changed: "which this checkout changes",
   all: "which this checkout holds",
@@ -23,7 +24,7 @@ export function checkText(screen: Screen, checked: CheckResult): string {
         ({ line, severity, message, rule }) =>
           `${flat(plan.file)}:${line}: ${colours[severity](`${severity}:`)} ${flat(message)} ${chalk.dim(`[${rule}]`)}`,
       ),
-      summaryOf(checked, plan),
+      summaryLine(checked, plan),
     ]),
   );
   return fold(text, terminalWidth(screen), "  ");
@@ -42,7 +43,7 @@ export function checkAnnotations(checked: CheckResult): string {
       ...plan.problems.map(({ line, severity, message, rule }) =>
         annotation(severity, { file: plan.committedFile, line, title: `bf check: ${rule}` }, message),
       ),
-      summaryOf(checked, plan),
+      summaryLine(checked, plan),
     ]),
   );
 }
@@ -51,9 +52,10 @@ function flat(text: string): string {
   return oneLine(text, 4000);
 }
 
-function summaryOf({ json }: CheckResult, plan: CheckResult["plans"][number]): string {
+/** For example, `Checked session export (5 tasks, 3 citations): 0 errors, 1 warning.` */
+function summaryLine({ json }: CheckResult, plan: CheckResult["plans"][number]): string {
   const { session, file, otherRoot, problems } = plan;
-  const why = WHY[json.chosenBy];
+  const why = WHY_CHOSEN[json.chosenBy];
   const what =
     session === null
       ? `${flat(file)}${otherRoot ? `, against the files in ${flat(otherRoot)}` : ""}`

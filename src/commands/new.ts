@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { nextInNewSession } from "../council/display/next.ts";
-import { start } from "../council/verbs/sessions.ts";
+import { newSession } from "../session/changes/filing.ts";
 import { BfCommand } from "./base.ts";
 
 export class NewCommand extends BfCommand {
@@ -19,7 +19,7 @@ export class NewCommand extends BfCommand {
   words = Option.Rest({ name: "title" });
 
   protected async run(): Promise<void> {
-    const { json, session } = await this.call(start, { title: this.words.join(" "), project: this.project });
+    const { json, session } = await this.call(newSession, { title: this.words.join(" "), project: this.project });
     this.report(json, `${json.session}\n`);
     this.hint(nextInNewSession(session));
   }

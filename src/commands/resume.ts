@@ -4,7 +4,8 @@ import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
 import { recapText, resumeWarnings } from "../council/display/recap.ts";
-import { resume } from "../council/verbs/sessions.ts";
+import { statusOf } from "../council/status.ts";
+import { resume } from "../session/changes/resume.ts";
 import type { Listed } from "../session/listing.ts";
 import { sessionRows } from "../session/listing-text.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
@@ -30,7 +31,10 @@ export class ResumeCommand extends BfCommand {
 
   protected async run(): Promise<void> {
     const name = this.name ?? this.session ?? ((all: [Listed, ...Listed[]]) => this.choose(all));
-    const { json, resumed, status } = await this.call(resume, { name });
+    const { json, resumed, status } = await this.call(async (context) => {
+      const result = await resume(context, { name });
+      return { ...result, status: statusOf(context, result.resumed) };
+    });
     this.report(json, recapText(this.screen, resumed, status, new Date()));
     const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
     // The session is current now, so the hints need no `--session`.

@@ -1,17 +1,14 @@
 // `bf status`: where a session stands.
 
-import { BfError } from "../base/errors.ts";
 import { LocalState } from "../git/local.ts";
-import { SessionLock } from "../git/lock.ts";
 import { sessionFolders } from "../git/log.ts";
-import type { Repo } from "../git/repo.ts";
 import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
 import { warnOfDamage } from "../session/current-view.ts";
+import { isSessionRunning } from "../session/is-running.ts";
 import type { Spooled } from "../session/journal/spool.ts";
 import { entriesIn } from "../session/journal/spool.ts";
-import { withLanded } from "../session/landed.ts";
 import { summaryAt } from "../session/tasks.ts";
 import type { View } from "../session/view.ts";
 import { locate, readView } from "../session/view.ts";
@@ -84,24 +81,10 @@ export function statusOf({ repo, config }: Context, { located, session, snapshot
   };
 }
 
-/** Whether some command is at work on the session now. From the log alone, that looks like one that was cut short. */
-export function isAtWork(repo: Repo, name: string): boolean {
-  const lock = new SessionLock(repo, name);
-  try {
-    return !lock.tryAcquire();
-  } catch (error) {
-    // A repository that cannot be written to can still be read.
-    if (error instanceof BfError) return false;
-    throw error;
-  } finally {
-    lock.release();
-  }
-}
-
-export function liveStatusOf(context: Context, view: View): Status & { running: boolean } {
-  const status = statusOf(context, view);
+export function liveStatusOf(context: Context, loaded: View): Status & { running: boolean } {
+  const status = statusOf(context, loaded);
   const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
-  return { ...status, running: halfDone && isAtWork(context.repo, status.session) };
+  return { ...status, running: halfDone && isSessionRunning(context.repo, status.session) };
 }
 
 /**
@@ -121,12 +104,11 @@ export async function readStatus(context: Context) {
     const tasks = held > 0 && held <= MOST_PLANS_READ ? await summaryAt(context) : {};
     return { json: { ...NO_SESSION, ...tasks }, session: undefined, holdsPlans: held > 0 };
   }
-  const own = await readView(context, located);
   // Once a session is merged, teammates' amendments and edits are on the default branch, and not on this clone's own.
-  const view = located.merged ? await withLanded(context.repo, own) : own;
-  warnOfDamage(context, view);
+  const loaded = await readView(context, located, located.merged ? "mainline" : "branch");
+  warnOfDamage(context, loaded);
   return {
-    json: { ...liveStatusOf(context, view), ...(view.plan && (await summaryAt(context, own))) },
-    session: view.session,
+    json: { ...liveStatusOf(context, loaded), ...(loaded.plan && (await summaryAt(context))) },
+    session: loaded.session,
   };
 }

@@ -22,18 +22,20 @@ import {
 import type { TouchedRisk } from "../verify/risks.ts";
 import type { WorkOrder } from "./work-order.ts";
 
-/** In bytes: Linux takes no longer argument, and counts the closing NUL. */
+/** In bytes. Linux limits one argument to 128 KiB with its closing NUL, which matters for `claude "$(bf handoff)"`. */
 export const MAX_ARGUMENT = 128 * 1024 - 1;
 
+/** Marks somebody else's words as background, with `>`, and shortens them if the brief has to be short. */
 type Quote = (text: string) => string;
 
-/** Long quotations are shortened if that makes it fit in one argument. The plan and the rulings never are. */
+/** Long quotations are shortened if that makes the brief fit in `MAX_ARGUMENT`. The plan and the rulings never are. */
 export function briefOf(order: WorkOrder): string {
   const whole = compose(order, Number.POSITIVE_INFINITY);
   const fits = (brief: string) => Buffer.byteLength(brief) <= MAX_ARGUMENT;
   return fits(whole) ? whole : ([4000, 500].map((room) => compose(order, room)).find(fits) ?? whole);
 }
 
+/** `room` is how many characters of each quotation to keep. */
 function compose(order: WorkOrder, room: number): string {
   const { name, session, text, cautions, errors, problems } = order;
   const material: Quote = (words) => {
@@ -81,16 +83,17 @@ function planText(text: string): string {
 }
 
 function assignment({ name, progress, assigned, path, root }: WorkOrder, material: Quote): string[] {
-  if (progress.length === 0) return ["Carry out the plan below as a whole.", ifWrong(name, "The plan")];
+  if (progress.length === 0) return ["Carry out the plan below as a whole.", ifPlanIsWrong(name, "The plan")];
   const [first, second] = assigned;
   if (!first) return ["There is no task to start. Change nothing, and tell the user why."];
   const ids = assigned.map(({ task }) => task.id);
-  const done = progress.filter((each) => isBuilt(each.state) && !assigned.includes(each)).map(({ task }) => task.id);
+  const isAssigned = new Set(assigned);
+  const done = progress.filter((each) => isBuilt(each.state) && !isAssigned.has(each)).map(({ task }) => task.id);
   const hasCommands = assigned.some(({ task }) => commandsOf(task).length > 0);
   const tick = second ? "each (`[x]`, with every box under it)" : `${first.task.id} (\`[x]\`${tickHint(first.task)})`;
   return [
     `Do ${listOf(ids)}${second ? ", each after those that it depends on" : ""}, and no other task:`,
-    ...assigned.flatMap((each) => [planText(each.task.source), setbackOf(each, material)]),
+    ...assigned.flatMap((each) => [planText(each.task.source), whyAgain(each, material)]),
     done.length > 0 ? `Done already: ${listOf(done)}.` : "",
     `Verify your work${assigned.some(({ task }) => task.verify) ? " as the task says" : ""}. ` +
       (hasCommands
@@ -98,19 +101,19 @@ function assignment({ name, progress, assigned, path, root }: WorkOrder, materia
         : "") +
       `Only when it holds, tick ${tick} in \`${relative(root, path)}\`, if that file is here, and change nothing else in it. ` +
       "A tick is a claim: `bf verify` checks it against the code.",
-    ifWrong(name, first.task.id),
+    ifPlanIsWrong(name, first.task.id),
   ];
 }
 
-function ifWrong(name: string, task: string): string {
+function ifPlanIsWrong(name: string, task: string): string {
   return (
     "If the plan turns out to be wrong, do not work around it, and do not change a check. Stop, and report it with " +
     `\`bf amend --session ${name} "${task} is wrong: …"\`. If you cannot run that, give the user that command.`
   );
 }
 
-/** Why a task that may be ticked is being handed out again. */
-function setbackOf({ task, state, run, opinion }: TaskProgress, material: Quote): string {
+/** For a task that is stale or has failed: why it is handed out again. Empty for any other. */
+function whyAgain({ task, state, run, opinion }: TaskProgress, material: Quote): string {
   if (state === "stale") {
     return `${task.id}, or a task that it depends on, has changed since it was checked. Some of it may be built already: bring that in line with the text above.`;
   }
@@ -130,6 +133,7 @@ function riskText({ session, finding, files }: TouchedRisk, material: Quote): st
   return `${finding.label} of ${session}:\n${material(`${listOf(files)}: ${objectionOf(finding)}${reason}`)}`;
 }
 
+/** Says how to tick a task that has boxes under it, or that has no box at all. */
 function tickHint({ source }: Task): string {
   const [own, ...under] = source.split("\n").map((line) => boxesIn(line).length > 0);
   if (under.includes(true)) return ", with every box under it";
@@ -158,7 +162,7 @@ function decisions(session: Session, material: Quote): string[] {
   return [...choices, ...outcomes];
 }
 
-/** The plan's own risks are in the plan. */
+/** Waived findings, and dissent from a caucus. Risks that the plan itself lists are not repeated here. */
 function risks(session: Session, material: Quote): string[] {
   const dissent = dissentOf(session).filter(({ finding }) => !finding);
   return [

@@ -1,22 +1,28 @@
+// `bf handoff`: a brief for whoever builds the plan. (A `handoff` entry is something else: a seat's summary of its chat.)
+
 import { relative } from "node:path";
 import type { Context } from "../session/context.ts";
-import { findingJson } from "../session/findings.ts";
-import { tasksJson } from "../session/tasks.ts";
+import { findingJson } from "../session/queries/findings.ts";
+import { tasksJson } from "../session/queries/tasks.ts";
 import { isOutcome } from "../transcript/choices.ts";
 import { standingDecisions, standingRulings } from "../transcript/standing.ts";
 import { riskJson } from "../verify/risks.ts";
 import { briefOf, MAX_ARGUMENT } from "./brief.ts";
-import { type Wanted, type WorkOrder, workOrderFor } from "./work-order.ts";
+import { prepareWorkOrder, type TaskChoice, type WorkOrder } from "./work-order.ts";
 
 /** `task` is one id, such as T3, and `tasks` several. With neither, and without `all`, the next that can start. */
-export async function handoff(context: Context, { task, tasks = [], all }: Wanted & { task?: string } = {}) {
-  const order = await workOrderFor(context, { tasks: task === undefined ? tasks : [task, ...tasks], all });
+export async function handoff(context: Context, { task, tasks = [], all }: TaskChoice & { task?: string } = {}) {
+  const order = await prepareWorkOrder(context, { tasks: task === undefined ? tasks : [task, ...tasks], all });
   const brief = briefOf(order);
-  return { json: documentOf(order, brief), notes: order.notes, fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT };
+  return {
+    json: handoffJson(order, brief),
+    notes: order.notes,
+    fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT,
+  };
 }
 
-/** The fields are a promise; see docs/scripting.md. */
-function documentOf(order: WorkOrder, brief: string) {
+/** Part of the `--json` output: see docs/scripting.md before changing a field. */
+function handoffJson(order: WorkOrder, brief: string) {
   const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems } = order;
   const tasks = tasksJson(progress);
   return {

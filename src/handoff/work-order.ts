@@ -1,10 +1,12 @@
+// What goes into a handoff: which tasks the builder gets, and what to warn it of. `brief.ts` puts that into words.
+
 import { listOf, plural } from "../base/text.ts";
 import { type Examined, examine } from "../check/examine.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import { openBoxesNote } from "../plan/read.ts";
 import type { Context } from "../session/context.ts";
-import { type Building, buildingOf, chooseOne, tasksNamed, withOutput } from "../session/current-plan.ts";
-import { subjectOf } from "../session/plan-source.ts";
+import { choosePlan } from "../session/load/choose.ts";
+import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } from "../session/load/current-plan.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
@@ -20,42 +22,50 @@ export interface WorkOrder extends Examined {
   progress: TaskProgress[];
   /** The tasks to build. Empty when none can start. */
   assigned: TaskProgress[];
+  /** Waived findings about the files that `assigned` will change. */
   risks: TouchedRisk[];
-  /** In bf's own words, for the builder and the user alike. */
+  /** Warnings such as "The plan is not finalized". They go into the brief, and are shown to the user too. */
   cautions: string[];
   /** The errors of `bf check`, apart from open blockers, which are told as findings. */
   errors: Examined["problems"];
 }
 
-export interface Wanted {
+export interface TaskChoice {
   /** Ids as typed, such as T3. With none, the next that can start. */
   tasks?: string[];
   /** Every task that is not built. */
   all?: boolean;
 }
 
-export async function workOrderFor(context: Context, wanted: Wanted): Promise<WorkOrder> {
-  const building = withOutput(context.repo, buildingOf(await chooseOne(context, "handoff")));
-  const { name, view, subject, progress } = building;
-  const { session } = view;
-  const assigned = assignedOf(building, wanted);
-  const examined = await examine({ ...subjectOf(context.repo, view), text: subject.text }, context.repo);
+export async function prepareWorkOrder(context: Context, choice: TaskChoice): Promise<WorkOrder> {
+  const { repo } = context;
+  const loaded = await choosePlan(context, "handoff");
+  const { session } = loaded;
+  const { text, plan, progress: states } = currentPlan(repo, loaded);
+  const progress = withOutput(repo, states);
+  const current = { text, plan, progress };
+  const assigned = tasksToAssign(current, choice);
+  const examined = await examine(
+    { ...planOnDisk(repo, loaded), text, root: repo.root, stored: { repo, loaded } },
+    repo,
+  );
   const hash = hashIn(session, examined.text);
-  const cautions = [...recordCautions(session, hash), ...taskCautions(building, assigned)];
+  const cautions = [...recordCautions(session, hash), ...taskCautions(current, assigned)];
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
-  const risks = await risksTouching(context, view, [...new Set(assigned.flatMap(({ task }) => task.files))]);
+  const risks = await risksTouching(context, loaded, [...new Set(assigned.flatMap(({ task }) => task.files))]);
   const finalized = stageOf(session, hash) === "finalized";
-  return { ...examined, name, session, finalized, progress, assigned, risks, cautions, errors };
+  return { ...examined, name: loaded.located.name, session, finalized, progress, assigned, risks, cautions, errors };
 }
 
-function assignedOf({ plan, progress }: Building, { tasks = [], all }: Wanted): TaskProgress[] {
+function tasksToAssign({ plan, progress }: CurrentPlan, { tasks = [], all }: TaskChoice): TaskProgress[] {
   if (all) return progress.filter(({ state }) => !isBuilt(state));
-  const named = tasksNamed(plan, tasks);
-  const next = named.length === 0 ? nextToBuild(progress) : undefined;
-  return progress.filter((each) => each === next || named.includes(each.task));
+  const named = new Set(tasksNamed(plan, tasks));
+  const next = named.size === 0 ? nextToBuild(progress) : undefined;
+  return progress.filter((each) => each === next || named.has(each.task));
 }
 
+/** Reasons to doubt that the text with this `hash` is approved: no checkpoint, no sign-off, blockers, conflicts. */
 export function recordCautions(session: Session, hash: string): string[] {
   const { checkpoint } = session;
   const cautions: string[] = [];
@@ -69,7 +79,8 @@ export function recordCautions(session: Session, hash: string): string[] {
   return [...cautions, ...unheardCautions(session), ...conflicts];
 }
 
-function taskCautions({ plan, progress }: Building, assigned: TaskProgress[]): string[] {
+/** Reasons not to start the assigned tasks: they are done already, or depend on one that is not. */
+function taskCautions({ plan, progress }: CurrentPlan, assigned: TaskProgress[]): string[] {
   if (progress.length === 0) return ["The plan lists no tasks."];
   if (assigned.length === 0) {
     const finished = progress.every(({ state }) => isBuilt(state));
@@ -78,11 +89,13 @@ function taskCautions({ plan, progress }: Building, assigned: TaskProgress[]): s
     ];
   }
   const covered = new Set([...builtIds(progress), ...assigned.map(({ task }) => task.id)]);
+  const ticked = new Set(plan.tasks.filter(({ done }) => done).map(({ id }) => id));
   return assigned.flatMap(({ task, state }) => {
     if (isBuilt(state)) return `${task.id} is already ${state === "ticked" ? "ticked as done" : state}.`;
     const waiting = task.depends.filter((id) => !covered.has(id));
-    const isClaimed = progress.some((other) => other.task.done && waiting.includes(other.task.id));
-    const lack = `${waiting.length === 1 ? "is" : "are"} not ${isClaimed ? "done" : "ticked as done"}`;
+    // A dependency can be ticked and still not be built, if it failed `bf verify`.
+    const isTicked = waiting.some((id) => ticked.has(id));
+    const lack = `${waiting.length === 1 ? "is" : "are"} not ${isTicked ? "done" : "ticked as done"}`;
     return waiting.length > 0 ? `${task.id} depends on ${listOf(waiting)}, which ${lack}.` : [];
   });
 }

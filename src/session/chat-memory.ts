@@ -1,17 +1,21 @@
+// A seat's "native chat" is the conversation that its CLI keeps, as for `claude --resume`. This remembers which
+// entries each chat has been sent, so that the next prompt needs only the new ones.
+
 import { crc32 } from "node:zlib";
 import type { ChatHandle } from "../agents/agent.ts";
 import type { LocalState } from "../git/local.ts";
 import type { Entry, Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 
-/** What a prompt told a native chat. */
+/** What one prompt sent to a native chat. */
 export interface Told {
+  /** The ids of the entries. */
   entries: string[];
   /** The hash of the plan text that the chat knows afterwards. */
   plan?: string;
 }
 
-/** What one native chat knows of the log. Machine-local, and only ever a cache: without it, the seat is briefed. */
+/** All that one chat has been sent. It stays on this clone. If it is lost, the seat starts a new chat with a briefing. */
 export interface Memory extends Told {
   session: string;
   agent: string;
@@ -21,12 +25,13 @@ export interface Memory extends Told {
 }
 
 interface Stored extends Memory {
-  /** Of the clone that had the chat. A copy of its folder has this file too, and must not talk in the same chat. */
+  /** The id of the clone that had the chat. After `cp -r repo copy`, both have this file, and only one may use the chat. */
   clone?: string;
   /** A checksum of each entry as it was told, by id: a rebase can change an entry's words and keep its id. */
   checksums?: Record<string, number>;
 }
 
+/** `rewritten`: the chat was sent an entry that has since been undone or changed. */
 export type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
 
 /** One of a seat's two native chats: its usual one, or the `separateChat` that is started afresh for a review. */
@@ -50,13 +55,13 @@ export class ChatMemory {
     if (stored.clone !== undefined && stored.clone !== this.local.cloneId()) return { why: "none" };
     const { unfinished, checksums = {} } = stored;
     const known = [...stored.entries, ...(unfinished?.entries ?? [])];
-    const stands = (id: string) => {
+    const isUnchanged = (id: string) => {
       const entry = session.byId.get(id);
       return entry !== undefined && (checksums[id] === undefined || checksums[id] === checksumOf(entry));
     };
-    if (!known.every(stands)) return { why: "rewritten" };
+    if (!known.every(isUnchanged)) return { why: "rewritten" };
     if (!unfinished || !session.byId.has(unfinished.reply)) return { memory: stored };
-    // The reply was spooled, and `bf` was killed before it could note that.
+    // The log has the reply of the `unfinished` turn, so that turn did finish: `bf` was killed before it called `save`.
     return {
       memory: { ...stored, entries: [...known, unfinished.reply], plan: unfinished.plan, unfinished: undefined },
     };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
 
-/** Whether to use each gateway, by its id. */
+/** The answers given to `bf doctor --gateway`, by the id of each gateway: true to use it, and false to ignore it. */
 export function gatewayChoices(repo: Repo): Record<string, boolean> {
   return readJson(join(repo.stateDir, "gateways.json")) ?? {};
 }
@@ -12,7 +12,7 @@ export function chooseGateway(repo: Repo, id: string, use: boolean): void {
   writeJson(join(repo.stateDir, "gateways.json"), { ...gatewayChoices(repo), [id]: use });
 }
 
-/** Those of `notices` that the user has not been given before. From now on they count as given. */
+/** Those of `notices` that this clone has not shown before. It marks them as shown, so that each appears only once. */
 export function takeUntold(repo: Repo, notices: string[]): string[] {
   if (notices.length === 0) return [];
   const path = join(repo.stateDir, "told.json");

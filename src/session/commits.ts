@@ -1,7 +1,10 @@
 import { sessionFolder } from "../transcript/entry.ts";
 import type { Journal } from "./journal/journal.ts";
 
-/** The latest commit on the branch that changed a file of the session. It is looked up anew, as a rebase moves it. */
+/**
+ * The latest commit on the session's branch that changed `file`, a path in its folder. `filters` are options of
+ * `git log`. The log stores no commit ids, because a rebase changes them.
+ */
 export function commitWith({ context, name, snapshot }: Journal, file: string, ...filters: string[]): Promise<string> {
   const path = `:(top,literal)${sessionFolder(name)}/${file}`;
   const plain = ["--format=%H", "--no-show-signature", "--no-follow", "--no-renames", "--no-patch"];

@@ -1,3 +1,6 @@
+import anyAscii from "any-ascii";
+
+/** Words that say nothing about a subject, and so are left out of a name. */
 const FILLER = new Set(
   `a an the should shall would could can do does did is are was be been we i you our my your it its this that these those
    how what which why when where who to of for please let lets us me there so just`.split(/\s+/),
@@ -7,18 +10,21 @@ const MAX_LENGTH = 48;
 /** Windows cannot check out a folder with one of these names. */
 const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
-/** A name for a folder and a branch: ASCII, so that it is the same on every file system, and unlike any `taken`. */
-export async function nameFor(title: string, taken: readonly string[], today: Date): Promise<string> {
+/**
+ * A new session's name: "How should exports work?" gives `exports-work`, or `exports-work-2` if that is in `taken`.
+ * It names a folder and a branch, so it is ASCII, which every file system stores alike.
+ */
+export function nameFor(title: string, taken: readonly string[], today: Date): string {
   const start = title.slice(0, 400).replace(/\[masked: [^\]]*\]/g, "");
-  const ascii = /^[\x20-\x7e]*$/.test(start) ? start : (await import("any-ascii")).default(start.normalize("NFC"));
+  const ascii = anyAscii(start.normalize("NFC"));
   const words =
     ascii
       .toLowerCase()
       .replaceAll("'", "")
       .match(/[a-z0-9]+/g) ?? [];
-  const telling = words.filter((word) => !FILLER.has(word));
+  const keywords = words.filter((word) => !FILLER.has(word));
   let stem = "";
-  for (const word of (telling.length > 0 ? telling : words).slice(0, MAX_WORDS)) {
+  for (const word of (keywords.length > 0 ? keywords : words).slice(0, MAX_WORDS)) {
     if (stem !== "" && stem.length + word.length >= MAX_LENGTH) break;
     stem = (stem === "" ? word : `${stem}-${word}`).slice(0, MAX_LENGTH);
   }

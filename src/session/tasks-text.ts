@@ -1,72 +1,9 @@
-// Tasks and their states, in the same words for every command.
-
-import { harmless, listOf, oneLine, plural } from "../base/text.ts";
-import type { TaskState } from "../plan/progress.ts";
-import type { Screen } from "../terminal/screen.ts";
-import { endOf, joined } from "../transcript/describe.ts";
-import type { TaskJson, TasksSummary } from "./tasks.ts";
-
-const COLOURS = {
-  verified: "green",
-  reviewed: "cyan",
-  ticked: "yellow",
-  failed: "red",
-  stale: "yellow",
-  todo: "reset",
-  waiting: "dim",
-} as const satisfies Record<TaskState, string>;
-
-/** `1 verified, 1 failed (T2), 3 todo`. */
-export function tallyOf({ states }: TasksSummary): string {
-  const counts = Object.keys(COLOURS).flatMap((wanted) => {
-    const ids = states.filter(({ state }) => state === wanted).map(({ id }) => id);
-    const named = wanted === "failed" || wanted === "stale" ? ` (${oneLine(ids.join(", "), 80)})` : "";
-    return ids.length > 0 ? `${ids.length} ${wanted}${named}` : [];
-  });
-  return counts.join(", ") || "none";
-}
-
-/** Whether anything has been ticked or checked yet. */
-export function isBegun({ states }: TasksSummary): boolean {
-  return states.some(({ state }) => state !== "todo" && state !== "waiting");
-}
-
-/** With `tails`, a failed command is followed by the end of its output. */
-export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false } = {}): string[] {
-  const width = Math.max(0, ...tasks.map(({ id }) => id.length));
-  const indent = " ".repeat(width + 2);
-  return tasks.flatMap((task) => [
-    `${harmless(task.id).padEnd(width)}  ${chalk[COLOURS[task.state]](task.state.padEnd(8))}  ${oneLine(task.title, 200)}`,
-    ...groundsOf(task, tails).map((line) => indent + chalk.dim(line)),
-  ]);
-}
-
-function groundsOf({ state, evidence, review, waitsFor }: TaskJson, tails: boolean): string[] {
-  if (state === "stale") return ["It, or a task that it depends on, has changed since it was checked."];
-  const run = evidence?.stale ? undefined : evidence;
-  const where = run && ` at ${run.commit?.slice(0, 7) ?? "no commit"}${run.dirty ? " with uncommitted changes" : ""}`;
-  const grounds = (run?.commands ?? []).flatMap((result) => [
-    `\`${oneLine(result.command, 120)}\` ${endingOfRun(result)}${where}`,
-    ...(tails && result.tail ? harmless(result.tail).replace(/^/gm, "│ ").split("\n") : []),
-  ]);
-  if (review && !review.stale) {
-    const said = joined(`${review.verdict}${review.where ? ` (${review.where})` : ""}`, review.why ?? undefined);
-    grounds.push(oneLine(`@${review.by}${run ? "'s opinion" : ""}: ${said}`, 600));
-  }
-  if (state === "waiting") grounds.push(oneLine(`Waits for ${listOf(waitsFor)}.`));
-  return grounds;
-}
-
-export function endingOfRun(run: Parameters<typeof endOf>[0]): string {
-  return oneLine(endOf(run));
-}
-
-export function totalLine(summary: TasksSummary): string {
-  const { states, session, note } = summary;
-  const total = states.length === 0 ? `The plan of ${session} lists no tasks.` : "";
-  return total || `${plural(states.length, "task")} in ${session}: ${tallyOf(summary)}.${note ? ` ${note}` : ""}`;
-}
-
-export function unapprovedLine(ids: string[]): string {
-  return `The text of ${oneLine(listOf(ids))} is not the one that was approved. Read it before you trust a result.`;
-}
+// Stub: import from the files named here.
+export {
+  endingOfRun,
+  hasBuildingBegun as isBegun,
+  stateCounts as tallyOf,
+  taskLines,
+  totalLine,
+  unapprovedLine,
+} from "./queries/tasks-text.ts";

@@ -23,6 +23,7 @@ export type CommandEvent =
   | { type: "command-start"; planned: PlannedCommand; number: number; of: number }
   | { type: "command-end"; planned: PlannedCommand; run: CommandRun; ms: number };
 
+/** How the front end takes part in running commands. */
 export interface Running {
   /**
    * Is shown every command before any runs. `all` runs them, and `remember` also notes that the user agreed; `known`
@@ -30,7 +31,7 @@ export interface Running {
    */
   consent?(commands: PlannedCommand[]): Promise<"all" | "remember" | "known">;
   onCommand?(event: CommandEvent): void;
-  /** For each command. */
+  /** How long each command may take. */
   timeoutMs?: number;
 }
 
@@ -39,16 +40,19 @@ export interface TaskRun {
   commands: CommandRun[];
 }
 
-const USUAL_TIMEOUT_MS = 600_000;
+const DEFAULT_TIMEOUT_MS = 600_000;
 
-/** Gives each task as soon as its commands have decided it, so that an interruption loses no finished result. */
+/**
+ * Yields each task as soon as it has passed or failed, so that Ctrl-C loses no finished result. A command that several
+ * tasks share, such as `npm test`, runs once.
+ */
 export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal: AbortSignal): AsyncGenerator<TaskRun> {
-  const allowed = await allowedOf(repo, tasks, how);
-  const shell = { cwd: repo.root, env: repo.env, timeoutMs: how.timeoutMs ?? USUAL_TIMEOUT_MS, signal };
+  const allowed = await allowedCommands(repo, tasks, how);
+  const shell = { cwd: repo.root, env: repo.env, timeoutMs: how.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal };
   const results = new Map<string, CommandRun>();
   for (const task of tasks) {
-    const wanted = commandsOf(task);
-    for (const planned of wanted.flatMap((command) => allowed.get(command) ?? [])) {
+    const own = commandsOf(task);
+    for (const planned of own.flatMap((command) => allowed.get(command) ?? [])) {
       if (signal.aborted || results.has(planned.command)) continue;
       how.onCommand?.({ type: "command-start", planned, number: results.size + 1, of: allowed.size });
       const started = Date.now();
@@ -57,14 +61,15 @@ export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal:
       results.set(planned.command, run);
       how.onCommand?.({ type: "command-end", planned, run, ms: Date.now() - started });
     }
-    const commands = wanted.flatMap((command) => results.get(command) ?? []);
-    // One failure fails a task, and only all of its commands pass it.
-    const decided = commands.length === wanted.length || !allPassed(commands);
+    const commands = own.flatMap((command) => results.get(command) ?? []);
+    // If only some of its commands were run, a task can have failed, but it cannot have passed.
+    const decided = commands.length === own.length || !allPassed(commands);
     if (commands.length > 0 && decided) yield { task, commands };
   }
 }
 
-async function allowedOf(repo: Repo, tasks: Task[], { consent }: Running): Promise<Map<string, PlannedCommand>> {
+/** The commands that may run, by their text. What the user has agreed to is kept in `.git`, and never committed. */
+async function allowedCommands(repo: Repo, tasks: Task[], { consent }: Running): Promise<Map<string, PlannedCommand>> {
   if (!consent) return new Map();
   const path = join(repo.stateDir, "consent.json");
   const agreed = readJson<Record<string, boolean>>(path) ?? {};
@@ -87,7 +92,7 @@ async function allowedOf(repo: Repo, tasks: Task[], { consent }: Running): Promi
   return planned;
 }
 
-/** Whole, since whoever wrote one command could find another that shares a short hash with it. */
+/** A full SHA-256. With a short hash, a plan's author could craft a harmful command that matches an approved one. */
 function digestOf(command: string): string {
   return createHash("sha256").update(command).digest("hex");
 }

@@ -17,6 +17,11 @@ type CodeFinding = NonNullable<InspectionReading["findings"]>[number];
 
 const SHORTFALL = { partly: "is only partly built", missing: "is missing", different: "was built differently" };
 
+/**
+ * `opening` lists the tasks to judge, and `first` is the seat's earlier answer, if this is its second try. In the result,
+ * `tasks` are the verdicts that count, `findings` the new ones, and `accept` the refs of earlier findings that this
+ * reading closes. `doubt` says what was unclear, and makes the council ask again.
+ */
 export function readInspection(
   session: Session,
   { opening, first }: Extract<SeatTask, { kind: "inspect" }>,
@@ -27,6 +32,7 @@ export function readInspection(
   if (footer?.status === "blocked") unclear.push("it says that it is blocked");
 
   const tasks: (Judgement & TaskStamp)[] = [];
+  // Tasks that the seat calls done without saying where the code is, and tasks that it did not mention.
   const unplaced: string[] = [];
   const unjudged: string[] = [];
   // A seat may write `t3`, `T03` or `3` for T3.
@@ -35,7 +41,7 @@ export function readInspection(
   const judgedFirst = new Set(first?.tasks?.map(({ task }) => task));
   for (const { files: _, ...stamp } of opening.tasks) {
     const said = findAsked(stamp.task)[0]?.said ?? [];
-    // Of two verdicts on one task, the worse stands.
+    // If the seat says both "done" and "partly" of one task, "partly" counts.
     const judgement = said.find(({ verdict }) => verdict !== "done") ?? said.find(({ at }) => at) ?? said[0];
     if (!judgement) {
       if (!judgedFirst.has(stamp.task)) unjudged.push(stamp.task);
@@ -57,7 +63,7 @@ export function readInspection(
   const earlier = session.findings.filter((finding) => isAboutCode(finding) && finding.state !== "closed");
   const [raisedEarlier, raisedNow] = [samePointFinder(earlier), samePointFinder(raised)];
   const findings = raised.filter((finding) => raisedEarlier(finding).length === 0);
-  // Nobody will read a task again once it has left the plan.
+  // A finding that is not raised again closes if its task has just been judged, or has been removed from the plan.
   const findPlanned = taskFinderForNames(tasksIn(opening.body || (session.plan?.body ?? "")));
   const judged = new Set(tasks.map(({ task }) => findPlanned(task)[0]));
   const isSettled = (id: string) => findPlanned(id).length === 0 || judged.has(findPlanned(id)[0]);
@@ -67,7 +73,7 @@ export function readInspection(
       raisedNow(finding).length === 0 &&
       (finding.task
         ? isSettled(finding.task)
-        : finding.raised.id !== first?.id && doubts.length === 0 && covers(finding, isSettled)),
+        : finding.raised.id !== first?.id && doubts.length === 0 && isCoveredByReading(finding, isSettled)),
   );
   return {
     tasks: nonEmpty(tasks),
@@ -77,12 +83,14 @@ export function readInspection(
   };
 }
 
+/** A verdict other than "done" becomes a finding, such as "T2 is only partly built". */
 function shortfallOf({ task, verdict, at, why }: Judgement): CodeFinding[] {
   if (verdict === "done") return [];
   const detail = [why, at && `(${at})`].filter(Boolean).join(" ") || undefined;
   return [{ severity: "major", title: `${task} ${SHORTFALL[verdict]}`, detail, task }];
 }
 
+/** A change in the diff that no task asked for becomes a minor finding. */
 function unaskedFor(change: string): CodeFinding {
   const short = oneLine(change, 160);
   return {
@@ -92,8 +100,11 @@ function unaskedFor(change: string): CodeFinding {
   };
 }
 
-/** Whether the seat has now read, or the plan has lost, a task that was being read when the finding was raised. */
-function covers({ raised }: Finding, isSettled: (task: string) => boolean): boolean {
+/**
+ * For a finding that names no task. If it was raised while T1 and T2 were judged, a reading of T1 or T2 can close it, and
+ * one of T5 alone cannot.
+ */
+function isCoveredByReading({ raised }: Finding, isSettled: (task: string) => boolean): boolean {
   const then = (raised.kind === "inspection" && raised.tasks) || [];
   return then.length === 0 || then.some(({ task }) => isSettled(task));
 }

@@ -1,8 +1,9 @@
-// A finding that the user waived comes back to mind when work touches the files that it was about.
+// A waived finding is a risk that the user accepted. `bf verify` and `bf handoff` remind them of it when the work
+// touches a file that it names: "`export.ts` loads every row" is mentioned again when `src/export.ts` changes.
 
 import { citedIn } from "../plan/citations.ts";
 import type { Context } from "../session/context.ts";
-import type { View } from "../session/view.ts";
+import type { LoadedSession } from "../session/load/load.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { waivedElsewhere } from "../why/waived.ts";
@@ -16,10 +17,10 @@ export interface TouchedRisk {
   files: string[];
 }
 
-/** What `bf verify` and `bf handoff` mention. `files` are those that the work has changed, or is to change. */
+/** The waived findings, of this session and of merged ones, about `files`: those that the work has changed, or will. */
 export async function risksTouching(
   context: Context,
-  { located, session }: View,
+  { located, session }: LoadedSession,
   files: string[],
 ): Promise<TouchedRisk[]> {
   return [...waivedAbout(located.name, session, files), ...(await waivedElsewhere(context, session, files))];
@@ -35,7 +36,7 @@ function waivedAbout(name: string, { findings }: Session, touched: string[]): To
     });
 }
 
-/** In its own words, or in the reason for waiving it. */
+/** The files that the finding's text names, and those in the user's reason for waiving it. */
 function filesNamedBy(finding: Finding): string[] {
   return citedIn(`${objectionOf(finding)}\n${finding.settled?.body ?? ""}`.split("\n")).files;
 }

@@ -1,4 +1,4 @@
-// Runs one of a plan's commands, so that it ends, leaves nothing running, and says little.
+// Runs one of a plan's commands with a timeout, kills whatever it leaves running, and keeps the end of its output.
 import { spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { findExecutable } from "../agents/environment.ts";
@@ -15,14 +15,16 @@ export interface Shell {
   signal: AbortSignal;
 }
 
-/** In characters. Far more is held than is kept, since half a credential is not recognised. */
-const HELD = 64_000;
+/** In characters. Secrets are masked in this much output before it is cut to `TAIL`, as half a key would not be recognised. */
+const OUTPUT_BUFFER = 64_000;
 const TAIL = { lines: 20, characters: 2000 };
 const SECRET_VARIABLE = /TOKEN|SECRET|PASSW|CREDENTIAL|KEY$/i;
 
 /**
- * A daemon leaves its process group, but keeps its environment. This waits for the end of its input, which comes also
- * if bf is killed, and then kills whatever has the run's variable.
+ * A shell script that kills what a command left behind. Killing the process group misses a daemon, which leaves its
+ * group, but a daemon still has the command's environment. So each run sets a variable of its own, `BF_RUN_<id>=1`, whose
+ * name is `$1` here. The script waits until its input closes, which also happens if `bf` is killed, and then kills every
+ * process that has the variable. `[1]` keeps the search from matching itself.
  */
 const SWEEPER = `read _
 for pass in 1 2 3 4 5; do
@@ -48,20 +50,20 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
 
   let output = "";
   const keep = (chunk: string) => {
-    output = (output + chunk).slice(-HELD);
+    output = (output + chunk).slice(-OUTPUT_BUFFER);
   };
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), timeoutMs);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), timeoutMs);
   try {
     const path = findExecutable("bash", env) ?? "/bin/sh";
-    const args = command.includes("\n") ? ["-ec", "--", strictly(command, path)] : ["-c", "--", command];
+    const args = command.includes("\n") ? ["-ec", "--", stoppingAtFirstFailure(command, path)] : ["-c", "--", command];
     const { code, how } = await runProcess(
       { path, cwd, env: { ...env, [mark]: "1" } },
-      { args, input: "", stop: AbortSignal.any([signal, late.signal]), onStdout: keep, onStderr: keep },
+      { args, input: "", stop: AbortSignal.any([signal, timeout.signal]), onStdout: keep, onStderr: keep },
     );
     if (signal.aborted) return undefined;
     // A command may catch the signal that stops it, and exit with 0.
-    const end = late.signal.aborted
+    const end = timeout.signal.aborted
       ? { ended: `timed out after ${timeoutMs / 1000}s` }
       : code === undefined
         ? { ended: how }
@@ -75,30 +77,30 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
 }
 
 /**
- * In a block, the first line that fails decides. The shell's `-e` overlooks the failure of `a && b` and of `! a`, so
- * the status of such a line is repeated in a form that it heeds.
+ * Makes a script of several lines stop at the first that fails. `bash -e` does that, except for `a && b` and `! a`, so
+ * each such statement is followed by `(exit $?)`, which `-e` does act on.
  */
-function strictly(block: string, shell: string): string {
+function stoppingAtFirstFailure(block: string, shell: string): string {
   // Only the shell knows where a statement ends. With `-n` it runs nothing.
   const isWhole = (text: string) =>
     spawnSync(shell, ["-nc", `{\n${text}\n}`], { env: {}, stdio: "ignore" }).status === 0;
   let script = "";
-  let overlooked = false;
+  let escapesDashE = false;
   for (const line of block.split("\n")) {
     script += line;
-    overlooked ||= /&&|!\s/.test(line);
-    if (overlooked && isWhole(script)) {
+    escapesDashE ||= /&&|!\s/.test(line);
+    if (escapesDashE && isWhole(script)) {
       script += "\n(exit $?)";
-      overlooked = false;
+      escapesDashE = false;
     }
     script += "\n";
   }
   return script;
 }
 
-/** The last lines, fit to be committed. A failing script often prints its environment. */
+/** The last lines of `output`, fit to be committed. Secrets in `env` are masked, as a failing script often prints them. */
 export function tailOf(output: string, env: NodeJS.ProcessEnv): string | undefined {
-  let text = stripVTControlCharacters(output.length < HELD ? output : output.replace(/^.*\n(?=.)/, ""));
+  let text = stripVTControlCharacters(output.length < OUTPUT_BUFFER ? output : output.replace(/^.*\n(?=.)/, ""));
   for (const [name, value = ""] of Object.entries(env)) {
     if (SECRET_VARIABLE.test(name) && value.length >= 8) text = text.replaceAll(value, () => `[masked: $${name}]`);
   }

@@ -4,22 +4,26 @@ import { usageError } from "../base/errors.ts";
 import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
 import { nextInBuilding } from "../council/display/next.ts";
-import { endingOfRun, taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
+import { endingOfRun, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
 import { formatSeconds, lines } from "../terminal/format.ts";
 import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { inline } from "../transcript/pages/markdown.ts";
+import type { verifyAgainst } from "./against-base.ts";
 import type { CommandEvent, PlannedCommand, Running } from "./commands.ts";
-import type { verify, verifyAgainst } from "./json.ts";
 import type { RiskJson } from "./risks.ts";
+import type { verify } from "./verify.ts";
 
 type VerifyResult = Awaited<ReturnType<typeof verify>>;
-type Against = Awaited<ReturnType<typeof verifyAgainst>>["json"];
+type BaseResult = Awaited<ReturnType<typeof verifyAgainst>>["json"];
 
 /** All that does not show as itself: controls, marks of direction, characters of no width, and unusual spaces. */
 const UNSEEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** The whole command, such that no part of it can hide another or pass for bf's own words. */
+/**
+ * A command as the user sees it before agreeing to run it. Nothing in it can hide: an escape character shows as
+ * `⟨U+1B⟩`, and 200 spaces as `⟨200 blanks⟩`. Each line starts with `│`, so none can pass for bf's own words.
+ */
 export function shownCommand(command: string): string {
   const visible = command
     .replace(UNSEEN, (char) => (char === "\t" ? "⇥" : `⟨U+${char.codePointAt(0)?.toString(16).toUpperCase()}⟩`))
@@ -27,19 +31,19 @@ export function shownCommand(command: string): string {
   return visible.replace(/^/gm, "  │ ");
 }
 
-function listing(commands: PlannedCommand[]): string {
+function commandList(commands: PlannedCommand[]): string {
   return commands.map(({ command, tasks }) => `${oneLine(listOf(tasks))}:\n${shownCommand(command)}`).join("\n");
 }
 
-/** `yes` holds for this run alone: it may have been a script or an agent that gave it. */
+/** Asks on the terminal. `--yes` is not remembered as consent, since a script or an agent may have passed it. */
 export function consentOn(asker: Asker, yes: boolean): Running["consent"] {
   return async (commands) => {
     if (yes) {
-      asker.screen.note(listing(commands));
+      asker.screen.note(commandList(commands));
       return "all";
     }
     if (!canAsk(asker)) {
-      asker.screen.note(listing(commands));
+      asker.screen.note(commandList(commands));
       throw usageError(
         "no-consent",
         `The plan has ${plural(commands.length, "command")} to run, and there is no terminal to ask on. Nothing was run.`,
@@ -48,11 +52,11 @@ export function consentOn(asker: Asker, yes: boolean): Running["consent"] {
     }
     const fresh = commands.filter(({ known }) => !known);
     if (fresh.length === 0) return "known";
-    const shown = listing(fresh);
+    const shown = commandList(fresh);
     asker.screen.note(
       `A model, or whoever edited the plan, wrote this. It would run as you, with no sandbox.\n${shown}`,
     );
-    // The count tells of lines that have scrolled out of sight.
+    // The question gives the number of lines, in case some have scrolled off the screen.
     const size = fresh.reduce((sum, { command }) => sum + command.split("\n").length, 0);
     const what = `${fresh.length === 1 ? "this command" : `these ${fresh.length} commands`}${size > fresh.length ? ` (${size} lines)` : ""}`;
     return (await confirm(asker, `Run ${what}?`)) ? "remember" : "known";
@@ -119,7 +123,7 @@ export function verifyHint(result: VerifyResult): string {
 const CHANGED =
   "This pull request changes the plan beyond its ticks. Change a plan with `bf amend`, in a request of its own.";
 
-export function baseAnnotations({ plans }: Against): string {
+export function baseAnnotations({ plans }: BaseResult): string {
   return lines(
     plans.flatMap(({ file, changed, tasks }) => [
       ...(changed ? [annotation("error", { file, line: 1, title: "bf verify: plan changed" }, CHANGED)] : []),
@@ -137,8 +141,11 @@ export function baseAnnotations({ plans }: Against): string {
   );
 }
 
-/** Markdown. Output is quoted, and its marks parted, so that no line of it can be taken for a command to the runner. */
-export function baseSummary({ base, plans }: Against): string {
+/**
+ * The report of `--base`, in Markdown. GitHub's runner obeys a line that starts with `::` or holds `##[`, and a test could
+ * print one. So a command's output is quoted with `>`, and `##[` is written as `## [`.
+ */
+export function baseSummary({ base, plans }: BaseResult): string {
   const commit = `\`${base.slice(0, 7)}\``;
   const sections = plans.flatMap(({ session, changed, amended, tasks }) => {
     const rows = tasks.map(({ id, title, state, commands, notRun }) => {
@@ -168,6 +175,7 @@ export function baseSummary({ base, plans }: Against): string {
   return `${harmless(text).replaceAll("##[", "## [")}\n`;
 }
 
+/** `own` is the name of the session at hand. A finding of any other session is given with that session's name. */
 export function riskLine(own: string, risk: RiskJson): string {
   const { session, finding, title, reason, files } = risk;
   const label = session === own ? finding : `${finding} of ${session}`;

@@ -1,3 +1,6 @@
+// `bf verify`: runs the tasks' commands (`commands.ts`), records each result, and then has one seat judge the diff
+// (`prompt.ts`, `read-inspection.ts`). `bf verify --base`, for CI, is in `against-base.ts`.
+
 import { BfError } from "../base/errors.ts";
 import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
@@ -5,89 +8,133 @@ import { nextStep } from "../council/next-step.ts";
 import { agentOf, seatNamed } from "../council/seats.ts";
 import type { Located } from "../git/catalog.ts";
 import { withCheckOutput } from "../git/check-output.ts";
-import { nextToBuild, progressOf, taskStamper } from "../plan/progress.ts";
+import { commandsOf, nextToBuild, progressOf, taskStamper } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { type Context, notify } from "../session/context.ts";
-import { type Building, buildingOf, chooseIfAny, chooseOne, tasksNamed, withOutput } from "../session/current-plan.ts";
-import type { Ended, Pause } from "../session/events.ts";
+import type { CouncilEvent, Ended } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { endedByMerge, journalAt } from "../session/journal/open.ts";
-import { locateByName } from "../session/view.ts";
-import { type Content, type Entry, outerAgentOf, USER } from "../transcript/entry.ts";
+import { choosePlan, tryChoosePlan } from "../session/load/choose.ts";
+import {
+  type CurrentPlan,
+  currentPlan,
+  tasksNamed,
+  unapprovedTaskIds,
+  withOutput,
+} from "../session/load/current-plan.ts";
+import { locateByName } from "../session/load/find.ts";
+import { tasksJson, tasksSummary } from "../session/queries/tasks.ts";
+import { allPassed, type Content, type Entry, outerAgentOf, USER } from "../transcript/entry.ts";
 import { tickless } from "../transcript/plan-hash.ts";
 import type { Budget, Session } from "../transcript/session.ts";
 import { authorOf } from "../transcript/standing.ts";
 import { type Running, runTasks } from "./commands.ts";
-import { type Built, builtSince, filesOf } from "./work.ts";
+import { riskJson, risksTouching } from "./risks.ts";
+import { builtSince, filesOf } from "./work.ts";
 
 export interface VerifyRequest extends Running {
   /** With none: those that are ticked, failed or stale, and the next to build. */
   tasks?: string[];
   /** Who reads the diff. Without it, a seat that did not write the plan. */
   seat?: string;
-  /** False leaves the diff unread. */
+  /** False for `--no-review`: only the commands run, and no seat reads the diff. */
   review?: boolean;
   /** The commit to measure the work from, in place of the plan's base. */
   since?: string;
 }
 
-export interface Verified extends Building {
-  built: Built;
-  checked: Task[];
-  /** This run's results, recorded or not. */
-  evidence: Entry<"evidence">[];
-  /** Why they are not in the log, if they are not. */
-  unrecorded?: BfError;
-  review?: Pause & { seat: string };
-}
-
-export async function verify(context: Context, request: VerifyRequest): Promise<Verified> {
+/** Without `request.consent` it runs no command. See docs/scripting.md before changing a field of `json`. */
+export async function verify(caller: Context, request: VerifyRequest = {}) {
+  const { context, notices } = collectingNotices(caller);
   const { repo, signal } = context;
-  const building = buildingOf(await chooseOne(context, "verify"));
-  const { plan, view } = building;
-  const checked = request.tasks?.length ? tasksNamed(plan, request.tasks) : dueOf(building);
-  const seat = request.review === false || checked.length === 0 ? undefined : readerOf(context, view.session, request);
-  const located = await locateByName(context, building.name);
-  // Before any command runs, since a command may change the tree.
-  const built = await builtSince(repo, located, request.since);
-  const { files: _, ...code } = built;
+  const loaded = await choosePlan(context, "verify");
+  const { session } = loaded;
+  const current = currentPlan(repo, loaded);
+  const { text, plan } = current;
+  const tasks = request.tasks?.length ? tasksNamed(plan, request.tasks) : tasksDue(current);
+  const seat = request.review === false || tasks.length === 0 ? undefined : chooseInspector(context, session, request);
+  // `loaded` may have been read from HEAD, and results are written to the session's branch.
+  const located = await locateByName(context, loaded.located.name);
+  // This comes before any command runs, since a command may change the working tree.
+  const { files: changedFiles, ...code } = await builtSince(repo, located, request.since);
   const stamp = taskStamper(plan.tasks);
-  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task, plan.tasks, built) });
+  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task, plan.tasks, { files: changedFiles }) });
 
-  const recorder = new Recorder(context, located);
-  for await (const { task, commands } of runTasks(repo, checked, request, signal)) {
+  const recorder = new EvidenceRecorder(context, located);
+  for await (const { task, commands } of runTasks(repo, tasks, request, signal)) {
     await recorder.add({ kind: "evidence", ...about(task), ...code, commands, body: "" });
   }
   const journal = seat && !signal.aborted ? await recorder.open() : undefined;
-  let review: Verified["review"];
-  if (seat && journal) {
-    const { text } = building.subject;
-    const { pause } = await convene(journal, async () => {
-      // A teammate's rulings and waivers may have been merged since this branch was last written.
-      if (view.session.entries.some(({ id }) => !journal.session.byId.has(id))) await followMerge(journal);
-      const body = tickless(text) === tickless(journal.session.plan?.body ?? "") ? "" : text;
-      await journal.write({ kind: "start-verify", seat, ...code, tasks: checked.map(about), body });
-      return undefined;
-    });
-    review = { ...pause, seat };
-  }
+  const review =
+    seat && journal ? await inspect(journal, session, text, { seat, ...code, tasks: tasks.map(about) }) : null;
 
-  const { evidence, failure: unrecorded } = recorder;
-  const all = [...view.session.entries, ...evidence, ...(journal?.session.entries ?? [])];
+  const { evidence, failure } = recorder;
+  const all = [...session.entries, ...evidence, ...(journal?.session.entries ?? [])];
   const entries = [...new Map(all.map((entry) => [entry.id, entry])).values()];
-  const progress = progressOf({ entries, undone: view.session.undone }, plan);
-  return withOutput(repo, { ...building, progress, built, checked, evidence, unrecorded, review });
+  const progress = withOutput(repo, progressOf({ entries, undone: session.undone }, plan));
+  const [checked, checkedIds] = [new Set(tasks), new Set(tasks.map(({ id }) => id))];
+  const ran = new Set(evidence.map(({ hash }) => hash));
+  const failed = evidence.filter(({ commands }) => !allPassed(commands)).map(({ task }) => task);
+  const notRun = tasks.filter((task) => commandsOf(task).length > 0 && !ran.has(task.hash)).map(({ id }) => id);
+  const json = {
+    ok: failed.length + notRun.length === 0,
+    session: located.name,
+    failed,
+    notRun,
+    unapproved: unapprovedTaskIds(session, plan).filter((id) => checkedIds.has(id)),
+    recorded: failure === undefined,
+    commit: code.commit ?? null,
+    dirty: code.dirty !== undefined,
+    since: code.since ?? null,
+    tasks: tasksJson(progress).filter((_, at) => progress[at] && checked.has(progress[at].task)),
+    next: nextToBuild(progress)?.task.id ?? null,
+    review,
+    risks: (await risksTouching(caller, loaded, changedFiles)).map(riskJson),
+    notices: [...notices, ...(failure ? [`Not recorded. ${failure.message}`] : [])],
+  };
+  const summary = tasksSummary(located.name, { plan, progress });
+  return { json, summary, unrecorded: failure?.message, interrupted: signal.aborted };
 }
 
-function dueOf({ progress }: Building): Task[] {
+/** A context that also keeps the text of each notice, for `json.notices`. */
+function collectingNotices(caller: Context): { context: Context; notices: string[] } {
+  const notices: string[] = [];
+  const emit = (event: CouncilEvent) => {
+    if (event.type === "notice") notices.push(event.text);
+    // An inspection that ends normally needs no closing line from the council, since verify prints its own result.
+    if (event.type !== "pause" || event.reason !== "inspected") caller.emit(event);
+  };
+  return { context: { ...caller, emit }, notices };
+}
+
+/** Has a seat judge the diff against `planText`. `known` is the session as verify loaded it, with the mainline's entries. */
+async function inspect(
+  journal: Journal,
+  known: Session,
+  planText: string,
+  opening: Omit<Content<"start-verify">, "kind" | "body">,
+) {
+  const { pause } = await convene(journal, async () => {
+    // A teammate's rulings and waivers may have been merged since this branch was last written.
+    if (known.entries.some(({ id }) => !journal.session.byId.has(id))) await followMerge(journal);
+    // The entry holds the plan only if that differs from the log's, as after a builder's edit.
+    const body = tickless(planText) === tickless(journal.session.plan?.body ?? "") ? "" : planText;
+    await journal.write({ kind: "start-verify", ...opening, body });
+    return undefined;
+  });
+  return { seat: opening.seat, reason: pause.reason, failures: pause.failures ?? [] };
+}
+
+function tasksDue({ progress }: CurrentPlan): Task[] {
   const next = nextToBuild(progress);
   return progress
     .filter((each) => each.task.done || each.state === "failed" || each.state === "stale" || each === next)
     .map(({ task }) => task);
 }
 
-function readerOf(context: Context, session: Session, { seat }: VerifyRequest): string | undefined {
+/** The seat that reads the diff: the one named, else an installed one that did not write the plan, else any installed one. */
+function chooseInspector(context: Context, session: Session, { seat }: VerifyRequest): string | undefined {
   if (seat !== undefined) {
     const named = seatNamed(session.seats, seat);
     agentOf(context, named);
@@ -96,12 +143,15 @@ function readerOf(context: Context, session: Session, { seat }: VerifyRequest): 
   const present = session.seats.filter(({ agent }) => context.agents.get(agent)?.installed());
   if (present.length === 0) notify(context, "No seat's CLI is installed, so nobody reads the diff.");
   const author = authorOf(session) ?? "";
-  // An outer agent that wrote the plan is likely to have built it too.
+  // If the user's own Claude Code wrote the plan, it has probably built it too, so a Claude seat is avoided as well.
   return (present.find(({ name, agent }) => name !== author && agent !== outerAgentOf(author)) ?? present[0])?.name;
 }
 
-/** Commits results as one thread. Where the log cannot be written, it keeps them all the same, and the reason. */
-class Recorder {
+/**
+ * Commits the results of one run as one thread, which `bf undo` takes back together. If the session cannot be written,
+ * as in a read-only checkout, `evidence` still has every result for the report, and `failure` says why.
+ */
+class EvidenceRecorder {
   readonly evidence: Entry<"evidence">[] = [];
   failure: BfError | undefined;
   private readonly context: Context;
@@ -125,7 +175,7 @@ class Recorder {
   async add(content: Content<"evidence">): Promise<void> {
     const journal = await this.open();
     const entry = await this.attempt(async () => journal?.write(content, { thread: this.evidence[0]?.thread }));
-    // Its number puts it after all that is recorded.
+    // A result that was not committed gets the highest `seq`, so that `progressOf` takes it for the latest.
     const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: Number.MAX_SAFE_INTEGER, thread: "", by: USER };
     this.evidence.push(
       entry?.kind === "evidence"
@@ -145,7 +195,10 @@ class Recorder {
   }
 }
 
-/** Merged or not. Taking in the builder's ticks as an edit would make a merged session look unmerged. */
+/**
+ * Opens the session even if it is merged. `leavesPlan` stops the journal from recording the builder's ticks as a hand
+ * edit, which would make the session look unmerged again.
+ */
 async function journalToVerify(context: Context, located: Located): Promise<Journal> {
   const journal = await journalAt(context, located);
   journal.leavesPlan = true;
@@ -153,15 +206,15 @@ async function journalToVerify(context: Context, located: Located): Promise<Jour
 }
 
 /**
- * For `bf continue`: a reading of the code that was cut short, also in a session that is merged or not current. In a
- * merged session a finished one counts too, since the run may have died before it said so.
+ * The journal of a session whose latest work is an inspection that was cut short, even if that session is merged or
+ * not current. In a merged session a finished inspection counts too: `bf` may have been killed before it printed the
+ * result, and `bf continue` would otherwise answer that the session has been merged.
  */
 async function unfinishedInspection(context: Context): Promise<Journal | undefined> {
-  const current = await chooseIfAny(context);
-  const session = current?.view.session;
-  if (!current || session?.work?.opening.kind !== "start-verify") return undefined;
-  const located = await locateByName(context, current.name);
-  if (nextStep(session).kind === "pause" && !endedByMerge(context, located)) return undefined;
+  const loaded = await tryChoosePlan(context);
+  if (loaded?.session.work?.opening.kind !== "start-verify") return undefined;
+  const located = await locateByName(context, loaded.located.name);
+  if (nextStep(loaded.session).kind === "pause" && !endedByMerge(context, located)) return undefined;
   return journalToVerify(context, located);
 }
 

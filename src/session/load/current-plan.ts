@@ -1,0 +1,162 @@
+// A session's plan as it is now. `bf tasks`, `verify`, `handoff`, `status` and `show` all go by it, so they agree.
+//
+// Besides the stored text (`LoadedSession.plan`), a person can edit or tick two files:
+//
+//   the checked-out file   .botference/sessions/<name>/implementation-plan.md   there if HEAD has the session
+//   the working copy       .botference/local/<name>/implementation-plan.md      ignored by git; `bf edit` opens it
+//
+// `newestPlanText` picks the one whose words count. `currentPlanText` adds the ticks of the others.
+
+import { join } from "node:path";
+import { BfError, errnoOf, usageError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { bf } from "../../base/hints.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { listOf, oneLine } from "../../base/text.ts";
+import { withCheckOutput } from "../../git/check-output.ts";
+import { SessionLock } from "../../git/lock.ts";
+import type { Repo } from "../../git/repo.ts";
+import { WorkingCopy } from "../../git/working-copy.ts";
+import { progressOf, type TaskProgress } from "../../plan/progress.ts";
+import { findTasks, type Plan, readPlan, type Task, tasksIn } from "../../plan/read.ts";
+import { carryKeptTicks } from "../../plan/ticks.ts";
+import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
+import type { Session } from "../../transcript/session.ts";
+import { signedOffBy } from "../../transcript/standing.ts";
+import type { LoadedSession } from "./load.ts";
+import { checkedOutPlan, committedPath } from "./plan-file.ts";
+
+export interface CurrentPlan {
+  text: string;
+  /** `text`, parsed. */
+  plan: Plan;
+  /** Each of its tasks with its state, such as `ticked` or `verified`. */
+  progress: TaskProgress[];
+}
+
+/** Throws if the plan is too large or too complex to read. */
+export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
+  const text = currentPlanText(repo, loaded);
+  const plan = readPlan(text);
+  return { text, plan, progress: progressOf(loaded.session, plan) };
+}
+
+/** `currentPlan`, but undefined if the plan cannot be read. */
+export function tryCurrentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan | undefined {
+  try {
+    return currentPlan(repo, loaded);
+  } catch (error) {
+    if (error instanceof BfError) return undefined;
+    throw error;
+  }
+}
+
+/** Adds what each failed check printed, as far as it ran on this clone. Only the user and the builder are shown that. */
+export function withOutput(repo: Repo, progress: TaskProgress[]): TaskProgress[] {
+  return progress.map(({ run, ...rest }) => ({ ...rest, run: run && { ...run, ...withCheckOutput(repo, run) } }));
+}
+
+/** A tick in another copy counts only if its task is unchanged: ticking T2 says nothing of a T2 that was rewritten. */
+export function currentPlanText(repo: Repo, loaded: LoadedSession): string {
+  const { text, otherTexts } = newestPlanText(repo, loaded);
+  return otherTexts.reduce((ticked, other) => carryKeptTicks(other, ticked), text);
+}
+
+interface NewestText {
+  text: string;
+  from: "working-copy" | "checked-out-file" | "commit";
+  /** The copies that were passed over. Somebody may have ticked a task in them. */
+  otherTexts: string[];
+  /** The working copy has edits, but of another version of the plan than `text`. */
+  hasStaleEdit: boolean;
+}
+
+/**
+ * In order of preference:
+ * 1. The working copy, if the user has edited it, starting from the text that 2 or 3 gives.
+ * 2. The checked-out file, if the session was read from HEAD. Otherwise that file is out of date.
+ * 3. The stored text.
+ */
+function newestPlanText(repo: Repo, { located, plan, inHead }: LoadedSession): NewestText {
+  const file = checkedOutPlan(repo, located.name);
+  const checkedOut = inHead && file?.trim() ? file : undefined;
+  const text = checkedOut ?? plan?.text ?? "";
+  const otherTexts = file && !inHead ? [file] : [];
+  const edit = new WorkingCopy(repo.root, located.name).edit();
+  if (edit && [edit.base ?? "", edit.text].some((other) => plainPlan(other) === plainPlan(text))) {
+    return { text: edit.text, from: "working-copy", otherTexts, hasStaleEdit: false };
+  }
+  if (edit) otherTexts.push(edit.text);
+  return { text, from: checkedOut ? "checked-out-file" : "commit", otherTexts, hasStaleEdit: edit !== undefined };
+}
+
+/**
+ * The file that `bf check` and `bf handoff` point a person to, and its text. If only a commit has the plan, this writes
+ * it to the working copy. `path` is absolute, and `notes` are warnings for the user.
+ */
+export function planOnDisk(repo: Repo, loaded: LoadedSession): { text: string; path: string; notes: string[] } {
+  const { name } = loaded.located;
+  const { text, from, hasStaleEdit } = newestPlanText(repo, loaded);
+  const copy = new WorkingCopy(repo.root, name);
+  if (from === "working-copy" || (from === "commit" && !hasStaleEdit && refreshWorkingCopy(repo, name, copy, text))) {
+    return { text, path: copy.planPath, notes: [] };
+  }
+  const notes: string[] = [];
+  if (hasStaleEdit) notes.push(`The working copy has edits to another version of the plan. ${bf("edit")} merges them.`);
+  if (from === "commit") notes.push(`The plan is not in the working tree. ${bf("show", { session: name })} prints it.`);
+  return { text, path: join(repo.root, committedPath(name)), notes };
+}
+
+/** Makes `copy` hold `text`. False if a running council has the session's lock, or the repository is read-only. */
+function refreshWorkingCopy(repo: Repo, name: string, copy: WorkingCopy, text: string): boolean {
+  const held = readText(copy.planPath, { name: copy.planPath, limit: LIMITS.plan });
+  if (held !== undefined && plainPlan(held) === plainPlan(text)) return true;
+  const lock = new SessionLock(repo, name);
+  try {
+    if (!lock.tryAcquire()) return false;
+    try {
+      copy.writePlan(text);
+    } finally {
+      lock.release();
+    }
+    return true;
+  } catch (error) {
+    if (error instanceof BfError || errnoOf(error)) return false;
+    throw error;
+  }
+}
+
+/**
+ * The ids of the tasks that were added or reworded after the plan was last finalized or signed off. They get a warning,
+ * because a builder could change `Verify: npm test` to `Verify: true`, and so make a failing task pass.
+ */
+export function unapprovedTaskIds(session: Session, plan: Plan): string[] {
+  const approved = session.plans.findLast(
+    ({ plan: hash }) => isSameText(session, hash, session.checkpoint?.plan) || signedOffBy(session, hash).length > 0,
+  );
+  if (!approved) return [];
+  const hashes = new Set(tasksIn(approved.body).map(({ hash }) => hash));
+  return plan.tasks.filter(({ hash }) => !hashes.has(hash)).map(({ id }) => id);
+}
+
+/** The tasks that the user typed, in the plan's order. `["T3", "T1"]` and `["T1,T3"]` both give T1 and T3. */
+export function tasksNamed(plan: Plan, typed: readonly string[]): Task[] {
+  const named = new Set(typed.flatMap((word) => word.split(/,(?=.)/)).map((word) => taskNamed(plan, word)));
+  return plan.tasks.filter((task) => named.has(task));
+}
+
+function taskNamed(plan: Plan, typed: string): Task {
+  const { tasks } = plan;
+  const [task, twin] = findTasks(plan, typed);
+  if (task && twin) {
+    throw new BfError(
+      "repeated-task",
+      `The plan has a task ${task.id} on both line ${task.line} and line ${twin.line}.`,
+      { hint: `Give one another id with ${bf("edit")}.` },
+    );
+  }
+  if (task) return task;
+  const ids = oneLine(listOf(tasks.map(({ id }) => id)));
+  const hint = tasks.length > 0 ? `Its tasks are ${ids}.` : `It has none: see ${bf("check")}.`;
+  throw usageError("unknown-task", `The plan has no task "${oneLine(typed, 40)}".`, hint);
+}

@@ -1,0 +1,56 @@
+// Which session a command is about, and which branch or commit holds it. `load.ts` then reads it.
+
+import { BfError, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
+import { oneLine } from "../../base/text.ts";
+import { findSession, findSessions, type Located } from "../../git/catalog.ts";
+import { currentSession } from "../../git/local.ts";
+import type { Context } from "../context.ts";
+
+/** The session that `--session` names, else the clone's current one, else the one whose branch is checked out. */
+export async function locate(context: Context): Promise<Located | undefined> {
+  const { repo, config } = context;
+  if (context.wanted !== undefined) return locateByName(context, context.wanted);
+  const current = currentSession(repo);
+  const found = current && (await findSession(repo, config.branchPrefix, current.name, current.branch));
+  if (found) return found;
+  const head = await repo.query(["branch", "--show-current"]);
+  if (!head.startsWith(config.branchPrefix)) return undefined;
+  const named = await findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
+  return named ?? (await findSessions(repo, config.branchPrefix)).find(({ branch }) => branch === head);
+}
+
+/** `locate`, for a command that cannot do without a session. */
+export async function locateOrFail(context: Context): Promise<Located> {
+  const located = await locate(context);
+  if (!located) throw noSession();
+  return located;
+}
+
+/** `typed` is a session's name (`export`), its branch (`plan/export`) or the start of its name (`exp`), in any case. */
+export async function locateByName({ repo, config }: Context, typed: string): Promise<Located> {
+  const all = await findSessions(repo, config.branchPrefix);
+  const lower = typed.toLowerCase();
+  const exact = all.find(({ name, branch }) => [name.toLowerCase(), branch.toLowerCase()].includes(lower));
+  const matches = exact ? [exact] : all.filter(({ name }) => lower !== "" && name.toLowerCase().startsWith(lower));
+  if (matches.length > 1) {
+    const names = matches.map(({ name }) => `  ${name}`).join("\n");
+    throw usageError(
+      "ambiguous-session",
+      `Several sessions start with "${typed}":\n${names}`,
+      "Type more of the name.",
+    );
+  }
+  // A sync renames a session whose first question was taken back, and earlier hints still have its old name.
+  const found = matches[0] ?? (await findSession(repo, config.branchPrefix, lower));
+  if (found) return found;
+  throw new BfError("unknown-session", `There is no session called "${oneLine(typed, 80)}".`, {
+    hint: `List them with ${bf("sessions")}. A teammate's session needs a \`git fetch\` first.`,
+  });
+}
+
+export function noSession(): BfError {
+  return new BfError("no-session", "There is no current session.", {
+    hint: `Start one with ${bf('ask "your question"')}, or pick one with ${bf("resume")}.`,
+  });
+}

@@ -1,0 +1,76 @@
+// Tasks and their states, in the same words for every command.
+
+import { harmless, listOf, oneLine, plural } from "../../base/text.ts";
+import type { TaskState } from "../../plan/progress.ts";
+import type { Screen } from "../../terminal/screen.ts";
+import { endOf, joined } from "../../transcript/describe.ts";
+import type { TaskJson, TasksSummary } from "./tasks.ts";
+
+const COLOURS = {
+  verified: "green",
+  reviewed: "cyan",
+  ticked: "yellow",
+  failed: "red",
+  stale: "yellow",
+  todo: "reset",
+  waiting: "dim",
+} as const satisfies Record<TaskState, string>;
+
+/** How many tasks are in each state, as in `1 verified, 1 failed (T2), 3 todo`. */
+export function stateCounts({ states }: TasksSummary): string {
+  const counts = Object.keys(COLOURS).flatMap((counted) => {
+    const ids = states.filter(({ state }) => state === counted).map(({ id }) => id);
+    const named = counted === "failed" || counted === "stale" ? ` (${oneLine(ids.join(", "), 80)})` : "";
+    return ids.length > 0 ? `${ids.length} ${counted}${named}` : [];
+  });
+  return counts.join(", ") || "none";
+}
+
+/** Whether anything has been ticked or checked yet. */
+export function hasBuildingBegun({ states }: TasksSummary): boolean {
+  return states.some(({ state }) => state !== "todo" && state !== "waiting");
+}
+
+/** With `tails`, a failed command is followed by the end of its output. */
+export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false } = {}): string[] {
+  const width = Math.max(0, ...tasks.map(({ id }) => id.length));
+  const indent = " ".repeat(width + 2);
+  return tasks.flatMap((task) => [
+    `${harmless(task.id).padEnd(width)}  ${chalk[COLOURS[task.state]](task.state.padEnd(8))}  ${oneLine(task.title, 200)}`,
+    ...reasonsForState(task, tails).map((line) => indent + chalk.dim(line)),
+  ]);
+}
+
+/** The lines under a task that say why it has its state: the results of its commands, a seat's verdict, "Waits for T1." */
+function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails: boolean): string[] {
+  if (state === "stale") return ["It, or a task that it depends on, has changed since it was checked."];
+  const run = evidence?.stale ? undefined : evidence;
+  const where = run && ` at ${run.commit?.slice(0, 7) ?? "no commit"}${run.dirty ? " with uncommitted changes" : ""}`;
+  const reasons = (run?.commands ?? []).flatMap((result) => [
+    `\`${oneLine(result.command, 120)}\` ${endingOfRun(result)}${where}`,
+    ...(tails && result.tail ? harmless(result.tail).replace(/^/gm, "│ ").split("\n") : []),
+  ]);
+  if (review && !review.stale) {
+    const said = joined(`${review.verdict}${review.where ? ` (${review.where})` : ""}`, review.why ?? undefined);
+    reasons.push(oneLine(`@${review.by}${run ? "'s opinion" : ""}: ${said}`, 600));
+  }
+  if (state === "waiting") reasons.push(oneLine(`Waits for ${listOf(waitsFor)}.`));
+  return reasons;
+}
+
+/** How a command ended, fit for one line of a terminal: whether it passed, failed or timed out. */
+export function endingOfRun(run: Parameters<typeof endOf>[0]): string {
+  return oneLine(endOf(run));
+}
+
+/** For example, `5 tasks in export: 2 verified, 3 todo.` */
+export function totalLine(summary: TasksSummary): string {
+  const { states, session, note } = summary;
+  const total = states.length === 0 ? `The plan of ${session} lists no tasks.` : "";
+  return total || `${plural(states.length, "task")} in ${session}: ${stateCounts(summary)}.${note ? ` ${note}` : ""}`;
+}
+
+/** The warning for the result of `unapprovedTaskIds`. */
+export function unapprovedLine(ids: string[]): string {
+  return `The text of ${oneLine(listOf(ids))} is not the one that was approved. Read it before you trust a result.`;
+}
