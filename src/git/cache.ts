@@ -3,6 +3,7 @@
 
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { attempt } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
@@ -16,7 +17,7 @@ const VERSION = typeof BUILD_ID === "number" ? BUILD_ID.toString(36) : "source";
 
 export const CACHE_LIMITS = { files: 2000, bytes: 256_000_000, file: 32_000_000 };
 
-/** A file is the checksum of its JSON, then the JSON. */
+/** A file is a checksum, then the value in V8's format, which reads long texts twice as fast as JSON does. */
 const CHECKSUM_BYTES = 4;
 
 function cachePath(repo: Repo, key: string): string {
@@ -27,17 +28,17 @@ function cachePath(repo: Repo, key: string): string {
 export function readCache<T>(repo: Repo, key: string): T | undefined {
   return attempt(() => {
     const file = readFileSync(cachePath(repo, key));
-    const json = file.subarray(CHECKSUM_BYTES);
-    return file.readUInt32BE() === crc32(json) ? JSON.parse(json.toString()) : undefined;
+    const bytes = file.subarray(CHECKSUM_BYTES);
+    return file.readUInt32BE() === crc32(bytes) ? deserialize(bytes) : undefined;
   });
 }
 
 export function writeCache(repo: Repo, key: string, value: unknown): void {
-  const json = Buffer.from(JSON.stringify(value));
-  if (json.length > CACHE_LIMITS.file) return;
+  const bytes = serialize(value);
+  if (bytes.length > CACHE_LIMITS.file) return;
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32BE(crc32(json));
-  attempt(() => writeAtomic(cachePath(repo, key), Buffer.concat([checksum, json])));
+  checksum.writeUInt32BE(crc32(bytes));
+  attempt(() => writeAtomic(cachePath(repo, key), Buffer.concat([checksum, bytes])));
 }
 
 export function dropCache(repo: Repo, key: string): void {

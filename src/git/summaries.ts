@@ -14,7 +14,7 @@ type SessionState = Pick<Located, "name" | "commit" | "tree">;
 
 /**
  * What `make` returns for each of `sessions`, in their order, or the error that stopped one from being read.
- * A summary is cached under `cacheKey` until the session's files change, so it must be JSON and depend on nothing else.
+ * A summary is cached under `cacheKey` until the session's files change, so it must be plain data and depend on nothing else.
  */
 export async function summarize<T>(
   repo: Repo,

@@ -17,6 +17,8 @@ export interface FileMatch {
 }
 
 export interface FileSearch {
+  /** Whether a plan names one of the paths, in its text or in a record. */
+  has(plan: PastPlan): boolean;
   /** How many plans have each of the paths in their text. */
   holders: Map<string, number>;
   matching(records: readonly PastRecord[]): Map<PastRecord, FileMatch>;
@@ -57,10 +59,10 @@ export class FileIndex {
     const holders = new Map<string, number>();
     for (const plan of this.plans) {
       const found = among(plan.files, plan);
-      if (found.length > 0) ofPlan.set(plan, found);
+      if (found.length > 0 || plan.items.some(({ files }) => among(files, plan).length > 0)) ofPlan.set(plan, found);
       for (const path of new Set(found)) holders.set(path, (holders.get(path) ?? 0) + 1);
     }
-    return { holders, matching: (records) => matching(records, ofPlan, among) };
+    return { has: (plan) => ofPlan.has(plan), holders, matching: (records) => matching(records, ofPlan, among) };
   }
 
   finderFor(paths: readonly string[]): Finder {

@@ -10,7 +10,7 @@ import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../transcript/pr
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans, type Past, type PastPlan } from "./past.ts";
-import { kindOrder, newestFirst, type PastRecord, recordsOf, stateOf, withSuccessors } from "./records.ts";
+import { kindOrder, newestFirst, type PastRecord, recordsAmong, stateOf, withSuccessors } from "./records.ts";
 import { scoreByWords } from "./relevance.ts";
 
 /** How much precedent a session may hear. Before the first draft it is less, to leave room for the draft's files. */
@@ -81,7 +81,7 @@ function isPrecedent({ item }: PastRecord): boolean {
 async function scoreRecords({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
   const relevance = scoreByWords(words, plans);
   const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
-  const records = recordsOf(plans);
+  const records = recordsAmong(plans, (plan) => search?.has(plan) || plan.items.some((item) => relevance.has(item)));
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
   for (const record of records) add(record, relevance.get(record.item));

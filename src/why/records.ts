@@ -32,6 +32,17 @@ export function newestFirst(a: PastRecord, b: PastRecord): number {
   return Date.parse(b.item.at) - Date.parse(a.item.at);
 }
 
+/**
+ * The records of the `wanted` plans, linked as `recordsOf(plans)` would link them, without the work for all the rest.
+ * The result may have records of other plans too.
+ */
+export function recordsAmong(plans: readonly PastPlan[], wanted: (plan: PastPlan) => boolean): PastRecord[] {
+  // Another plan matters only if it replaces others' records, or is a fork, which has the same start time as its parent.
+  const matters = (plan: PastPlan) => wanted(plan) || plan.items.some(({ replaces }) => replaces);
+  const starts = new Set(plans.filter(matters).map(({ at }) => at));
+  return recordsOf(plans.filter(({ at }) => starts.has(at)));
+}
+
 /** Every item of these plans, once, linked to the items that replace it. */
 export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   const records = new Map<string, PastRecord>();

@@ -1,8 +1,8 @@
-// Finds the records that bear on some words. minisearch finds and ranks those that share any word with the question.
-// `bearsOn` then drops chance matches, which a score cannot do: among one or two plans, every word looks rare.
+// Finds the records that bear on some words, and has minisearch rank them. Whether a record matches at all is decided
+// by `bearsOn`, and not by its score: among one or two plans, every word looks rare, and so scores well.
 import { posix } from "node:path";
 import MiniSearch from "minisearch";
-import { allTerms, distinctTerms, isSameWord, type Term, WEIGHT } from "./terms.ts";
+import { allTerms, distinctTerms, formsPattern, isSameWord, type Term, WEIGHT } from "./terms.ts";
 
 /** One piece of text, such as a ruling or a rejected option, as it is cached for searching. */
 export interface Phrase {
@@ -102,48 +102,50 @@ export function scoreByWords<Item extends { phrases: Phrase[] }>(
   { isSearch = false } = {},
 ): Map<Item, number> {
   const question = new Question(text, plans.length);
-  const records = plans.flatMap((plan) => plan.items.map((item) => ({ plan, item, own: joinPhrases(item.phrases) })));
-  // Only the question's words are indexed, each in the question's own form: `export` for a record's `exporting`.
-  const index = new MiniSearch({
-    fields: ["own", "topic"],
-    tokenize: (stems) => stems.split(" "),
-    processTerm: (stem) => question.termFor(stem)?.stem,
+  const records = plans.flatMap((plan) => {
+    const topic = question.sharedStems([plan.topic.heading, plan.topic.subject]);
+    return plan.items.map((item) => {
+      const own = question.sharedStems(item.phrases);
+      return { plan, item, own, topic, stems: own.concat(topic) };
+    });
   });
-  index.addAll(
-    records.map(({ own, plan: { topic } }, id) => ({
-      id,
-      own: own.stems,
-      topic: `${topic.heading.stems} ${topic.subject.stems}`,
-    })),
-  );
-  const ranked = index
-    .search(question.terms.map(({ stem }) => stem).join(" "), {
-      boost: { own: 2 },
-      boostTerm: (stem) => question.termFor(stem)?.weight ?? 0,
-    })
-    .flatMap(({ id, score, terms }) => (records[id] ? [{ ...records[id], score, stems: terms }] : []));
-  for (const { plan, stems } of ranked) question.noteHolder(plan, stems);
+  for (const { plan, stems } of records) question.noteHolder(plan, stems);
 
-  const matches = ranked.filter(({ plan: { topic }, item, own, stems }) => {
+  const matches = records.filter(({ plan: { topic }, item, stems }) => {
+    if (stems.length === 0) return false;
     if (isSearch && question.isMostlyIn(stems)) return true;
     if (!stems.some((stem) => question.isRare(stem))) return false;
     const isOnSubject = topic.subject.stems.split(" ").some((stem) => question.isRare(stem));
-    return isOnSubject || [topic.heading, own, ...item.phrases].some((phrase) => question.bearsOn(phrase));
+    const phrases = [topic.heading, joinPhrases(item.phrases), ...item.phrases];
+    return isOnSubject || phrases.some((phrase) => question.bearsOn(phrase));
   });
-  const best = matches[0]?.score ?? 1;
-  return new Map(matches.map(({ item, score }) => [item, (TOP_SCORE * score) / best]));
+
+  // Only the shared words are indexed, so a field's length says nothing, and BM25's `b` is 0 to ignore it.
+  const index = new MiniSearch({ fields: ["own", "topic"], tokenize: (stems) => stems.split(" ") });
+  index.addAll(matches.map(({ own, topic }, id) => ({ id, own: own.join(" "), topic: topic.join(" ") })));
+  const ranked = index.search(question.terms.map(({ stem }) => stem).join(" "), {
+    boost: { own: 2 },
+    boostTerm: (stem) => question.weigh([stem]),
+    bm25: { k: 1.2, b: 0, d: 0.5 },
+  });
+  const best = ranked[0]?.score ?? 1;
+  return new Map(
+    ranked.flatMap(({ id, score }) => (matches[id] ? [[matches[id].item, (TOP_SCORE * score) / best]] : [])),
+  );
 }
 
 /** The terms of what was asked, and how rare each is among the plans. */
 class Question {
   readonly terms: Term[];
+  readonly #forms: RegExp;
   readonly #planCount: number;
   readonly #termsByStem = new Map<string, Term | undefined>();
-  readonly #holders = new Map<Term | undefined, Set<unknown>>();
+  readonly #holders = new Map<string, Set<unknown>>();
   #weight: number | undefined;
 
   constructor(text: string, planCount: number) {
     this.terms = distinctTerms(text);
+    this.#forms = formsPattern(this.terms);
     this.#planCount = planCount;
   }
 
@@ -156,11 +158,19 @@ class Question {
     return this.#termsByStem.get(stem);
   }
 
-  /** Notes that `plan` has these words. Every plan must be noted before any of the methods below is called. */
+  /** The words that the phrases share with the question, in the question's form: `export` for their `exporting`. */
+  sharedStems(phrases: readonly Phrase[]): string[] {
+    const found =
+      phrases
+        .map(({ stems }) => stems)
+        .join(" ")
+        .match(this.#forms) ?? [];
+    return found.map((stem) => this.termFor(stem)?.stem).filter((stem) => stem !== undefined);
+  }
+
+  /** Notes that `plan` has these `sharedStems`. Every plan must be noted before any of the methods below is called. */
   noteHolder(plan: unknown, stems: readonly string[]): void {
-    for (const term of this.#sharedTerms(stems)) {
-      this.#holders.set(term, (this.#holders.get(term) ?? new Set()).add(plan));
-    }
+    for (const stem of stems) this.#holders.set(stem, (this.#holders.get(stem) ?? new Set()).add(plan));
   }
 
   /** Whether the question has this word, and few plans do. */
@@ -169,8 +179,13 @@ class Question {
     return term !== undefined && this.#rarity(term) >= RARE;
   }
 
+  /** The sum of these words' weights, each counted for less the more plans have it. */
+  weigh(stems: readonly string[]): number {
+    return this.#sharedTerms(stems).reduce((sum, term) => sum + term.weight * this.#rarity(term), 0);
+  }
+
   isMostlyIn(stems: readonly string[]): boolean {
-    return this.#weigh(this.#sharedTerms(stems)) / this.#ownWeight() >= MOST_OF;
+    return this.weigh(stems) / this.#ownWeight() >= MOST_OF;
   }
 
   /** Whether the phrase shares more with the question than chance would give. There are three ways. */
@@ -195,21 +210,17 @@ class Question {
   }
 
   #sharedTerms(stems: readonly string[]): Term[] {
-    return [...new Set(stems.flatMap((stem) => this.termFor(stem) ?? []))];
+    return [...new Set(stems.map((stem) => this.termFor(stem)))].filter((term) => term !== undefined);
   }
 
   /** 1 for a word that at most one plan has, and near 0 for one that they all have. */
   #rarity(term: Term): number {
     const total = this.#planCount + UNSEEN_PLANS + 1;
-    return Math.log(total / (this.#holders.get(term)?.size ?? 1)) / Math.log(total);
-  }
-
-  #weigh(terms: readonly Term[]): number {
-    return terms.reduce((sum, term) => sum + term.weight * this.#rarity(term), 0);
+    return Math.log(total / (this.#holders.get(term.stem)?.size ?? 1)) / Math.log(total);
   }
 
   #ownWeight(): number {
-    this.#weight ??= this.#weigh(this.terms);
+    this.#weight ??= this.weigh(this.terms.map(({ stem }) => stem));
     return this.#weight;
   }
 }

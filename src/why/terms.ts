@@ -1,6 +1,8 @@
 // Splits text in any language into terms to compare. There is no dictionary: a term weighs more if it is long or is
 // written as a name, since every language keeps its commonest words short and sets its names apart.
 
+import { escapeRegExp } from "../base/text.ts";
+
 export interface Term {
   /** Lower case, without accents or a plural ending: `retr` for both `Retry` and `retries`. */
   stem: string;
@@ -80,6 +82,16 @@ export function isSameWord(one: string, other: string): boolean {
   const long = short === one ? other : one;
   if (short.length < SHORTEST_STEM) return short === long;
   return long.length - short.length <= LONGEST_ENDING && long.startsWith(short);
+}
+
+/** Finds, among stems with spaces between them, each that `isSameWord` may take for one of `terms`. */
+export function formsPattern(terms: readonly Term[]): RegExp {
+  const forms = terms.flatMap(({ stem }) => {
+    const shorter = Array.from({ length: LONGEST_ENDING }, (_, cut) => stem.slice(0, -1 - cut));
+    const longer = `${escapeRegExp(stem)}\\S{0,${LONGEST_ENDING}}`;
+    return [longer, ...shorter.filter(({ length }) => length >= SHORTEST_STEM).map(escapeRegExp)];
+  });
+  return new RegExp(`(?<!\\S)(?:${forms.join("|")})(?!\\S)`, "g");
 }
 
 function splitUnspaced(run: string): string[] {

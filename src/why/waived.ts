@@ -6,7 +6,7 @@ import { replay } from "../transcript/replay.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans } from "./past.ts";
-import { newestFirst, recordsOf, stateOf } from "./records.ts";
+import { newestFirst, recordsAmong, stateOf } from "./records.ts";
 
 /** More than this would not be read. `bf why <file>` lists them all. */
 const MOST = 10;
@@ -21,7 +21,7 @@ export async function waivedElsewhere(
   const { plans } = await mergedPlans(context, session.base);
   const search = (await FileIndex.of(context.repo, plans)).search(paths);
   const own = new Set(session.findings.map(({ ref }) => ref));
-  const waived = recordsOf(plans).filter((record) => {
+  const waived = recordsAmong(plans, search.has).filter((record) => {
     const { kind, files, ref } = record.item;
     return kind === "waived" && files.length > 0 && stateOf(record) === "stands" && !own.has(ref);
   });

@@ -11,7 +11,7 @@ import {
   newestFirst,
   type PastRecord,
   RECORD_STATES,
-  recordsOf,
+  recordsAmong,
   stateOf,
   withSuccessors,
 } from "./records.ts";
@@ -31,7 +31,7 @@ export async function why(context: Context, request: { query: string; limit?: nu
   const relevance = words === undefined ? undefined : scoreByWords(words, plans, { isSearch: true });
   const files = paths.length + named.length > 0 ? await FileIndex.of(repo, plans) : undefined;
   const search = files?.search([...paths, ...named]);
-  const records = recordsOf(plans);
+  const records = recordsAmong(plans, (plan) => search?.has(plan) || plan.items.some((item) => relevance?.has(item)));
   const scores = new Map<PastRecord, number>();
   const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
   const notes: string[] = [];
