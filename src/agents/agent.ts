@@ -1,4 +1,4 @@
-/** A vendor's CLI behind one interface. An agent knows nothing of git or sessions. */
+/** A vendor's CLI behind one interface. An agent knows nothing of sessions. */
 export interface Agent {
   /** The value of `agent:` in the config, such as `claude`. */
   readonly name: string;
@@ -6,22 +6,17 @@ export interface Agent {
   readonly title: string;
   /** What to type to install it. */
   readonly installHint: string;
-  /** What it cannot do. `run` refuses a fork or an image, and passes over an effort. */
+  /** For an ability that is listed here, `run` refuses a fork or an image, and ignores an effort. */
   readonly cannot?: readonly Ability[];
   /** Looks for the executable without starting a process. */
   installed(): boolean;
   /**
-   * Starts any slow look-up that a turn in `cwd` needs, so that it overlaps other work. Never throws.
-   * `stop` says that no turn will need it after all.
+   * Starts any slow look-up that a turn will need, so that it overlaps other work. Never throws.
+   * Abort `stop` if there will be no turn after all.
    */
-  warmUp(cwd: string, stop?: AbortSignal): void;
+  warmUp(access: Access, stop: AbortSignal): void;
   /** What the user's own setup means for a seat. Quick: it reads files, and starts no process. Never throws. */
   preflight?(access: Access): Preflight;
-  /**
-   * What the user's settings deny to a seat in `cwd`, as git's glob patterns from there, for bf to leave out of what it
-   * sends. They cover at least the denied ones among `files`. Never rejects: in doubt, everything is denied.
-   */
-  unreadable?(cwd: string, files: string[], signal: AbortSignal): Promise<string[]>;
   /** Runs one read-only turn. A failure is a value: this never rejects, and no process outlives it. */
   run(turn: Turn): Promise<TurnResult>;
   inspect(): Promise<Health>;
@@ -32,6 +27,17 @@ export interface Agent {
 /** What not every CLI can do. To adopt a chat is to list the user's own, and to fork one. */
 export type Ability = "adopt" | "images" | "effort";
 
+const ABILITY_IN_WORDS: Record<Ability, string> = {
+  adopt: "fork a chat, so none of yours can be adopted",
+  images: "be shown images",
+  effort: "be given an effort",
+};
+
+/** Such as `Gemini CLI cannot be shown images`. Undefined where the agent has the ability. */
+export function inability(agent: Pick<Agent, "title" | "cannot"> | undefined, ability: Ability): string | undefined {
+  return agent?.cannot?.includes(ability) ? `${agent.title} cannot ${ABILITY_IN_WORDS[ability]}` : undefined;
+}
+
 /** What it takes to carry on in a native chat. Plain JSON, stored between processes. */
 export interface ChatHandle {
   id: string;
@@ -41,23 +47,29 @@ export interface ChatHandle {
 
 export type ChatChoice = { mode: "new" } | { mode: "resume"; chat: ChatHandle } | { mode: "fork"; id: string };
 
-/** Where a seat works, and what it may reach. */
-export interface Access {
+/** The folders that `ReadableFiles` applies its rule to. */
+export interface Project {
+  /** The top of the checkout. */
   cwd: string;
-  /** Absolute paths of other folders that it may read. */
+  /** Its git folder. By default `.git`, and a `cwd` that has none is readable as a plain folder. */
+  gitDir?: string;
+  /** Absolute paths of the folders that the user has added. */
   folders?: string[];
+}
+
+/** What a seat may use. */
+export interface Access extends Project {
   /** Whether it may search the web. Off unless this is true. */
   web?: boolean;
-  /** For an agent that cannot run git itself. The others pass it over. */
+  /** The user's `codex_wide_view`: Codex may start although its sandbox lets it read outside the project. */
+  wideView?: boolean;
+  /** Claude Code and Codex start this. Gemini CLI and opencode have no history. */
   history?: HistoryServer;
   /** The user's choices on this clone: for each `Preflight.gateway`, whether to use it. */
   gateways?: Record<string, boolean>;
 }
 
-/**
- * A stdio MCP server of bf's own that reads git history. It is started in `cwd`, with `UNREADABLE_VARIABLE` set to a
- * JSON list of git glob patterns, from the repository's root, whose content the user's settings deny to the seat.
- */
+/** The stdio MCP server of bf's own that reads git history, since `.git` is closed to a seat. */
 export interface HistoryServer {
   command: string;
   args: string[];
@@ -70,9 +82,15 @@ export interface Preflight {
   notices: Notice[];
   /** The id of a gateway that the repository's settings name. No turn runs until the user has chosen about it. */
   gateway?: string;
-  /** Why `run` would refuse to start a turn, if it would. This may start processes, but calls no model. */
-  obstacle(): Promise<Failure | undefined>;
+  /** Does all that `run` does before it starts a turn, apart from copying. It may start processes, but calls no model. */
+  rehearse(): Promise<Rehearsal>;
 }
+
+export type Rehearsal =
+  /** Why `run` would refuse to start a turn. */
+  | { obstacle: Failure; sees?: undefined; warnings?: undefined }
+  /** `sees` says what the seat can read, such as `120 files and node_modules; not .env and .git`. */
+  | { obstacle?: undefined; sees: string; warnings: Notice[] };
 
 export interface Notice {
   /** One word, such as `billing`. */
@@ -105,12 +123,14 @@ export interface Message {
 export type AgentEvent =
   /** More of the message being written. A message after the first opens with a blank line. */
   | { type: "text"; text: string }
-  /** All that stands so far, in place of what was streamed: a message has ended, been marked or been taken back. */
+  /** Every message so far. It replaces what was streamed, after a message has ended, become `interim` or been retracted. */
   | { type: "messages"; messages: Message[] }
   /** The CLI has closed the turn as done. It takes a moment more to exit. */
   | { type: "finished"; messages: Message[] }
   /** What the agent is doing now, such as `reading src/export.ts` or `retrying (2 of 10): overloaded`. */
-  | { type: "activity"; text: string };
+  | { type: "activity"; text: string }
+  /** A fault in the setup that does not stop the turn, such as a missing `rg`. It comes with every turn. */
+  | { type: "warning"; text: string };
 
 /** One turn's own usage, never a running total. */
 export interface TurnUsage {

@@ -1,4 +1,4 @@
-// Both CLIs keep a chat as a file of JSON lines, which can be far too large to read whole. Anything here that cannot
+// Claude Code, Codex and Gemini CLI keep a chat as a file of JSON lines, which can be far too large to read whole. Anything here that cannot
 // be read counts as absent: the files are the CLIs' own, and may be removed or half written at any moment.
 
 import * as fs from "node:fs";

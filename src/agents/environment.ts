@@ -1,9 +1,12 @@
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
 import { SEAT_VARIABLE } from "./variables.ts";
 
-/** What a git hook or an outer coding agent sets for its own children. It describes their run, and not this one. */
+/**
+ * The variables that a git hook or an outer coding agent sets for its children, such as `GIT_DIR` and `CLAUDECODE`.
+ * A seat that inherited them would open the hook's repository, or take itself for part of the outer chat.
+ */
 const OUTER_RUN = new RegExp(
   `^(${[
     "GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)",
@@ -32,7 +35,23 @@ export function findExecutable(command: string, env: NodeJS.ProcessEnv): string 
   return undefined;
 }
 
+export function homeFolder(env: NodeJS.ProcessEnv): string {
+  return env.HOME || env.USERPROFILE || homedir();
+}
+
 /** A CLI's own folder: the one that `variable` names, else `folder` in the user's home. */
 export function configFolder(env: NodeJS.ProcessEnv, variable: string, folder: string): string {
-  return env[variable] || join(env.HOME || env.USERPROFILE || homedir(), folder);
+  return env[variable] || join(homeFolder(env), folder);
+}
+
+/** Holds the copies that seats read, and the folders that Gemini CLI and opencode are started in. */
+export function cacheFolder(env: NodeJS.ProcessEnv): string {
+  const { XDG_CACHE_HOME = "" } = env;
+  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homeFolder(env), ".cache"), "botference/seats");
+}
+
+/** `folder`, then each folder above it. */
+export function* ancestors(folder: string): Generator<string> {
+  yield folder;
+  if (dirname(folder) !== folder) yield* ancestors(dirname(folder));
 }

@@ -3,17 +3,19 @@ import { messageOf } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
-import type { AgentName } from "./names.ts";
 
 /** How a CLI is spoken of in messages. */
 export interface Product {
-  name: AgentName;
+  name: string;
   title: string;
   installHint: string;
   loginHint: string;
 }
 
-/** Ends a turn from wherever its cause is understood. `detail` may be the CLI's own words. */
+/**
+ * Ends a turn from wherever its cause is understood. `detail` may be the CLI's own words. `instead` replaces the usual
+ * wording of its `kind`; a `cause` follows the CLI's title, as in `Codex` + `cannot use this model`.
+ */
 export class TurnFailure extends Error {
   readonly kind: FailureKind;
   readonly instead: { cause?: string; remedy?: string };
@@ -89,7 +91,9 @@ export const NO_SUCH_MODEL: Instead = {
 };
 const FLAGGED: Instead = {
   cause: "was stopped by its provider's safeguards",
-  remedy: "Put the message another way, in a fresh chat from `bf relay`.",
+  get remedy() {
+    return `Put the message another way, in a fresh chat from ${bf("relay")}.`;
+  },
 };
 const UNTRUSTED: Instead = { remedy: "Have the CLI trust your proxy's certificate, or check the proxy settings." };
 

@@ -1,18 +1,23 @@
+import { execa } from "execa";
 import { errnoOf } from "../base/errors.ts";
 
-/** A program, and where and with what environment it runs. */
-export interface Launch {
-  path: string;
+/** Enough to find a CLI's settings, whether or not it is installed. */
+export interface Surroundings {
   env: NodeJS.ProcessEnv;
   cwd: string;
 }
 
+/** A program, and where and with what environment it runs. */
+export interface Launch extends Surroundings {
+  path: string;
+}
+
 export interface Job {
   args: string[];
-  input: string | Promise<string>;
+  input: string;
   /** For a program that stops work at the end of its input: the input stays open until this settles. */
   keepInputUntil?(): Promise<unknown>;
-  /** Ends the process and all that it started. Output keeps coming until they are gone. */
+  /** Ends the process and all that it started. Output is passed on until they have all exited. */
   stop: AbortSignal;
   onStdout(chunk: string): void;
   onStderr(chunk: string): void;
@@ -37,7 +42,6 @@ const WITH_WATCHDOG = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/d
 
 /** Runs a program in a process group of its own. When this returns, every process in the group has been killed. */
 export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<Exit> {
-  const { execa } = await import("execa");
   if (job.stop.aborted) return { code: undefined, how: "was not started" };
 
   const grouped = process.platform !== "win32";
@@ -85,32 +89,39 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   child.stdout.setEncoding("utf8").on("data", job.onStdout);
   child.stderr.setEncoding("utf8").on("data", job.onStderr);
   const endInput = () => child.stdin.end();
-  Promise.resolve(job.input)
-    .then((input) => child.stdin.write(input))
-    .then(job.keepInputUntil)
-    .then(endInput, endInput);
+  child.stdin.write(job.input);
+  Promise.resolve().then(job.keepInputUntil).then(endInput, endInput);
   const { exitCode, signal } = await child;
   clearTimeout(timer);
   return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };
 }
 
-/** Runs a command that answers and exits, such as `--version`. */
-export async function query(launch: Launch, args: string[], signal?: AbortSignal) {
+export interface QueryOptions {
+  stop?: AbortSignal;
+  input?: string;
+  /** In characters, for each of stdout and stderr. */
+  maxOutput?: number;
+}
+
+/** Runs a command that answers and exits, such as `--version`. Past its time or `maxOutput`, it has no exit `code`. */
+export async function query(launch: Launch, args: string[], options: QueryOptions = {}) {
+  const { stop, input = "", maxOutput = QUERY_OUTPUT } = options;
   const output = { stdout: "", stderr: "" };
-  const stop = new AbortController();
-  const giveUp = () => stop.abort();
+  const giveUp = new AbortController();
+  const abort = () => giveUp.abort();
   const keep = (stream: keyof typeof output) => (chunk: string) => {
-    if (output[stream].length > QUERY_OUTPUT) giveUp();
+    if (output[stream].length > maxOutput) abort();
     else output[stream] += chunk;
   };
-  const timer = setTimeout(giveUp, QUERY_TIMEOUT_MS);
-  signal?.addEventListener("abort", giveUp);
-  if (signal?.aborted) giveUp();
+  const timer = setTimeout(abort, QUERY_TIMEOUT_MS);
+  stop?.addEventListener("abort", abort);
+  if (stop?.aborted) abort();
   try {
-    const job = { args, input: "", stop: stop.signal, onStdout: keep("stdout"), onStderr: keep("stderr") };
-    return { ...(await runProcess(launch, job)), ...output };
+    const job = { args, input, stop: giveUp.signal, onStdout: keep("stdout"), onStderr: keep("stderr") };
+    const { code, how } = await runProcess(launch, job);
+    return { code: giveUp.signal.aborted ? undefined : code, how, ...output };
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", giveUp);
+    stop?.removeEventListener("abort", abort);
   }
 }

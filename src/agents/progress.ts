@@ -9,7 +9,7 @@ interface Labels {
   phase?: string;
 }
 
-/** What a turn has come to so far. Tells the listener of each change. */
+/** The messages and state of a turn so far. A `Reader` reports to it, and it emits an `AgentEvent` for each change. */
 export class Progress {
   chatId: string | undefined;
   /** Set by the CLI's closing event, which alone says whether a turn worked: exit codes do not. */
@@ -25,6 +25,9 @@ export class Progress {
   #runsOn = false;
   #refusals = 0;
 
+  /** Applied to each finished message. */
+  rewrite: (text: string) => string = (text) => text;
+
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
   }
@@ -34,7 +37,7 @@ export class Progress {
     for (const { text, phase, runsOn, beforeTool } of this.#blocks) {
       const start = (runsOn && messages.pop()?.text) || "";
       const interim = phase === "commentary" ? phase : beforeTool && phase !== "final_answer" ? "tool" : undefined;
-      messages.push({ text: start + text, ...(interim && { interim }) });
+      messages.push({ text: this.rewrite(start + text), ...(interim && { interim }) });
     }
     return messages;
   }
@@ -58,7 +61,10 @@ export class Progress {
     this.#report(activity);
   }
 
-  /** Both CLIs retry a refused login for a long time. The first retry may renew a token; later ones cannot help. */
+  /**
+   * The CLI is sending its request again. `refused` means a 401, which Claude Code and Codex retry for minutes. The first
+   * retry may renew a token, but later ones cannot help, so the second ends the turn.
+   */
   retrying(attempt: string, reason: string, refused: boolean): void {
     this.discard();
     this.trouble = reason;
@@ -91,7 +97,7 @@ export class Progress {
     this.#announce();
   }
 
-  /** The last message was cut off, perhaps inside a word, and the next one goes on from there. */
+  /** The last message hit the output limit, perhaps inside a word. The next one is joined to it. */
   runOn(): void {
     this.#runsOn = this.#blocks.at(-1)?.beforeTool !== true;
   }

@@ -1,24 +1,49 @@
-import { tmpdir } from "node:os";
+// The list of agents, and the `Agent` that is made of each one's `Vendor`.
 import { attempt } from "../base/errors.ts";
-import type { Access, Agent, Health, Preflight } from "./agent.ts";
+import type { Access, Agent, Health, Preflight, Project, Rehearsal } from "./agent.ts";
 import { claude } from "./claude/claude.ts";
 import { codex } from "./codex/codex.ts";
-import { childEnvironment, findExecutable } from "./environment.ts";
-import { asFailure, describeFailure } from "./failures.ts";
+import type { Deny } from "./denies.ts";
+import { childEnvironment, findExecutable, homeFolder } from "./environment.ts";
+import { asFailure, describeFailure, TurnFailure } from "./failures.ts";
 import { gemini } from "./gemini/gemini.ts";
-import { AGENT_NAMES, type AgentName } from "./names.ts";
 import { opencode } from "./opencode/opencode.ts";
 import { type Launch, query } from "./process.ts";
+import { ReadableFiles } from "./readable.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
+import { describeView, type SeatView, viewOf } from "./view.ts";
 
-/** Makes each agent's adapter. They are made afresh for each command, since one may remember what it has looked up. */
-const VENDORS: Record<AgentName, () => Vendor> = {
-  claude,
-  codex,
-  gemini: () => gemini,
-  opencode: () => opencode,
-};
+/** Every agent. Each command makes its own adapters, since one may remember what it has looked up. */
+const VENDORS: (() => Vendor)[] = [claude, codex, () => gemini, () => opencode];
+
+/** The agents that a config may name. */
+export const AGENT_NAMES: readonly string[] = VENDORS.map((make) => make().name);
+
+/** Those that have a seat where the config names none. */
+export const DEFAULT_AGENTS: readonly string[] = ["claude", "codex"];
+
+const NEVER = new AbortController().signal;
+
+/** What any seat may read of the project. The settings of every CLI count, whether or not it is seated or installed. */
+export async function readableFiles(project: Project, env: NodeJS.ProcessEnv, stop = NEVER): Promise<ReadableFiles> {
+  const surroundings = { env: childEnvironment(env), cwd: project.cwd };
+  const denies = VENDORS.map((make) => make()).map((vendor): [string, Deny] => [
+    vendor.title,
+    vendor.denies(surroundings),
+  ]);
+  return ReadableFiles.survey(project, surroundings.env, denies, stop);
+}
+
+/**
+ * Those of `paths`, from the checkout's root, that bf must leave out of what it gives a seat. If the rule cannot be
+ * applied, as when a settings file does not parse, that is all of them. The seat's turn then fails, and says why.
+ */
+export async function withheldAmong(project: Project, env: NodeJS.ProcessEnv, paths: string[]): Promise<Set<string>> {
+  return readableFiles(project, env)
+    .then((readable) => readable.withheldAmong(paths))
+    .catch(() => new Set(paths));
+}
 
 /** `executables` gives an agent's command, as an absolute path or a name on PATH, where that is not its own name. */
 export function nativeAgents(options: {
@@ -26,50 +51,72 @@ export function nativeAgents(options: {
   executables: Record<string, string>;
 }): Map<string, Agent> {
   const env = childEnvironment(options.env);
+  // Seats that start together share one walk through the files. A finished one is never used again.
+  const underWay = new Map<string, Promise<ReadableFiles>>();
+  const survey: Survey = ({ cwd, gitDir, folders }, stop) => {
+    const key = JSON.stringify([cwd, gitDir, folders]);
+    const walk =
+      underWay.get(key) ?? readableFiles({ cwd, gitDir, folders }, env, stop).finally(() => underWay.delete(key));
+    underWay.set(key, walk);
+    return walk;
+  };
+  const vendors = VENDORS.map((make) => make());
   return new Map(
-    AGENT_NAMES.map((name) => [name, nativeAgent(VENDORS[name](), options.executables[name] ?? name, env)]),
+    vendors.map((vendor) => [
+      vendor.name,
+      nativeAgent(vendor, options.executables[vendor.name] ?? vendor.name, env, survey),
+    ]),
   );
 }
 
-function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv): Agent {
-  const launchIn = (cwd: string): Launch | undefined => {
+type Survey = (project: Project, stop: AbortSignal) => Promise<ReadableFiles>;
+
+function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, survey: Survey): Agent {
+  function launchIn(cwd: string): Launch | undefined {
     const path = findExecutable(command, env);
     return path === undefined ? undefined : { path, env, cwd };
-  };
+  }
+
+  async function findView(launch: Launch, access: Access, stop: AbortSignal): Promise<SeatView> {
+    const readable = await survey(access, stop);
+    const { canWithhold } = vendor;
+    return viewOf(readable, launch, canWithhold && ((tree) => canWithhold(tree, readable, launch, access)));
+  }
+
+  async function rehearse(access: Access, stop: AbortSignal): Promise<Rehearsal> {
+    try {
+      const launch = launchIn(access.cwd);
+      if (!launch) throw new TurnFailure("not-installed");
+      const view = await findView(launch, access, stop);
+      const warnings = await vendor.check(launch, access, view, stop);
+      return { sees: describeView(view, vendor.seesOutside?.(access) ?? false), warnings };
+    } catch (error) {
+      return { obstacle: describeFailure(vendor, asFailure(error)) };
+    }
+  }
+
+  function preflight(access: Access): Preflight {
+    const launch = launchIn(access.cwd);
+    // If the settings cannot be parsed, `rehearse` reports that as its obstacle.
+    const found = launch && attempt(() => vendor.preflight(launch, access));
+    return { notices: [], ...found, rehearse: () => rehearse(access, NEVER) };
+  }
+
   return {
     name: vendor.name,
     title: vendor.title,
     installHint: vendor.installHint,
     cannot: vendor.cannot,
     installed: () => findExecutable(command, env) !== undefined,
-    warmUp(cwd, stop) {
-      const launch = launchIn(cwd);
-      if (launch) vendor.warmUp?.(launch, stop);
+    warmUp(access, stop) {
+      if (vendor.hasSlowCheck) void rehearse(access, stop);
     },
-    preflight: (access) => preflight(vendor, launchIn(access.cwd), access),
-    async unreadable(cwd, files, signal) {
-      const launch = launchIn(cwd);
-      return launch ? vendor.unreadable(launch, files, signal).catch(() => ["**"]) : ["**"];
-    },
-    run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn),
+    preflight,
+    run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn, (launch) => findView(launch, turn, turn.signal)),
     // Outside the repository, so that none of its settings are read.
-    inspect: () => inspect(vendor, launchIn(env.HOME || tmpdir())),
+    inspect: () => inspect(vendor, launchIn(homeFolder(env))),
     listChats: async (cwd, limit) => vendor.listChats?.(env, cwd, limit) ?? [],
   };
-}
-
-function preflight(vendor: Vendor, launch: Launch | undefined, access: Access): Preflight {
-  // Settings that cannot be read are reported as the obstacle.
-  const survey = launch && attempt(() => vendor.survey(launch, access));
-  async function obstacle() {
-    try {
-      if (launch) await vendor.check(launch, access, new AbortController().signal);
-      return undefined;
-    } catch (error) {
-      return describeFailure(vendor, asFailure(error));
-    }
-  }
-  return { notices: [], ...survey, obstacle };
 }
 
 async function inspect(vendor: Vendor, launch: Launch | undefined): Promise<Health> {

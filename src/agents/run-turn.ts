@@ -1,13 +1,14 @@
 import { plural } from "../base/text.ts";
-import { inability } from "./abilities.ts";
-import type { Turn, TurnResult } from "./agent.ts";
+import { inability, type Turn, type TurnResult } from "./agent.ts";
+import { updateCopies } from "./copy.ts";
 import { asFailure, describeFailure, failureFromStderr, TurnFailure } from "./failures.ts";
 import { Output } from "./output.ts";
 import { type Launch, runProcess } from "./process.ts";
 import { Progress } from "./progress.ts";
 import type { CliRun, Vendor } from "./vendor.ts";
+import { copiedFoldersNote, type SeatView, withOriginalPaths } from "./view.ts";
 
-/** After its closing event a CLI is left to exit by itself, but not waited for once the reply is in its chat file. */
+/** A CLI may take seconds to exit after its closing event. It is stopped as soon as the reply is in its chat file. */
 const LINGER_CHECK_MS = 150;
 const LINGER_CHECKS = 20;
 /** A longer delay makes a timer fire at once. */
@@ -38,7 +39,7 @@ async function follow(launch: Launch, call: CliRun, progress: Progress, stop: Ab
 
   const exit = await runProcess(
     // opencode takes its folder from PWD, and not from the system.
-    { ...launch, ...(call.cwd ? { cwd: call.cwd, env: { ...call.env, PWD: call.cwd } } : { env: call.env }) },
+    { path: launch.path, cwd: call.cwd, env: { ...call.env, PWD: call.cwd } },
     {
       args: call.args,
       input: call.input,
@@ -53,12 +54,18 @@ async function follow(launch: Launch, call: CliRun, progress: Progress, stop: Ab
   throw broken ?? progress.ending ?? call.reader.failure?.() ?? failureFromStderr(output.stderr, exit.how);
 }
 
-export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: Turn): Promise<TurnResult> {
+/** `launch` is undefined if the CLI is not installed. */
+export async function runTurn(
+  vendor: Vendor,
+  launch: Launch | undefined,
+  turn: Turn,
+  findView: (launch: Launch) => Promise<SeatView>,
+): Promise<TurnResult> {
   const progress = new Progress(turn.onEvent);
   const stop = new AbortController();
   let stoppedBy: TurnFailure | undefined;
   const halt = (reason: TurnFailure) => {
-    // A turn that has ended is only being saved, and one that is being stopped already has its reason.
+    // Ctrl-C must not discard a finished reply, nor replace the reason for which the CLI is already being stopped.
     if (progress.ending || stop.signal.aborted) return;
     stoppedBy = reason;
     stop.abort();
@@ -78,13 +85,17 @@ export async function runTurn(vendor: Vendor, launch: Launch | undefined, turn: 
   try {
     if (stoppedBy) throw stoppedBy;
     if (!launch) throw new TurnFailure("not-installed");
-    // Anything else is taken for an option or a chat's name, and Codex answers an unknown name with a new thread.
+    // A malformed id would be taken for an option or a chat's name, and Codex answers an unknown name with a new thread.
     if (source !== undefined && !vendor.chatId.test(source))
       throw new TurnFailure("chat-missing", `${source} is not a chat id`);
     const unable =
       (turn.chat.mode === "fork" && inability(vendor, "adopt")) || (turn.images?.length && inability(vendor, "images"));
     if (unable) throw new TurnFailure("blocked", unable, { remedy: "Ask another seat." });
-    call = await vendor.prepare(launch, turn, progress, stop.signal);
+    const view = await findView(launch);
+    await updateCopies(view.copies, view.readable, stop.signal);
+    progress.rewrite = (text) => withOriginalPaths(view, text);
+    const prompt = turn.prompt + copiedFoldersNote(view);
+    call = await vendor.prepare(launch, { ...turn, prompt, view }, progress, stop.signal);
     await follow(launch, call, progress, stop);
     const { messages } = progress;
     if (messages.length === 0) throw new TurnFailure("empty");

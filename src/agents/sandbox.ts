@@ -20,11 +20,13 @@ const CODEX: Sandbox = {
   wayOut: `${OUTSIDE} Or have Codex ask to run bf with escalated permissions, with no pipe, heredoc or variable.`,
 };
 
-/** The errors that a sandbox causes. */
+/** The codes of the errors that a sandbox causes. */
 const SYMPTOMS = /^(read-only|disk|local-state|remote-unreachable|forge-down)$/;
 
+/** The kinds of failed turn that a sandbox causes. */
 const SEAT_SYMPTOMS: FailureKind[] = ["network", "server", "crash", "timeout", "not-logged-in", "blocked"];
 
+/** The outer agent's sandbox that bf is running in, going by the variables that it sets. */
 export function sandboxOf(env: NodeJS.ProcessEnv): Sandbox | undefined {
   if (env.SANDBOX_RUNTIME) return CLAUDE;
   return env.CODEX_SANDBOX_NETWORK_DISABLED || env.CODEX_SANDBOX ? CODEX : undefined;

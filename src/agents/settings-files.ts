@@ -1,26 +1,20 @@
-// Where the CLIs look for settings.
+// Reading the CLIs' settings files.
 
 import { readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { attempt } from "../base/errors.ts";
 import { TurnFailure } from "./failures.ts";
 import { type Json, object } from "./json.ts";
 
 const MAX_BYTES = 2_000_000;
 
-/** `folder`, then each folder above it. */
-export function* ancestors(folder: string): Generator<string> {
-  yield folder;
-  if (dirname(folder) !== folder) yield* ancestors(dirname(folder));
-}
-
-/** In a linked worktree, both CLIs also look at the main checkout. Empty anywhere else. */
+/** The main checkout, if `folder` is a linked worktree. Claude Code and Codex read settings from there too. */
 export function mainCheckout(folder: string): string[] {
   const target = attempt(() => /^gitdir: (.+)\/worktrees\/[^/\n]+$/m.exec(readFileSync(join(folder, ".git"), "utf8")));
   return target?.[1] ? [resolve(folder, target[1], "..")] : [];
 }
 
-/** Settings that cannot be read stop the seat, since they may be the ones that protect a secret. */
+/** Settings that cannot be parsed stop every seat, since they may be the ones that deny a secret. */
 export function parseSettings(name: string, parse: () => unknown): Json {
   try {
     return object(parse());

@@ -1,39 +1,50 @@
-import type { Ability, Access, ChatHandle, Health, NativeChat, Preflight, Turn, TurnUsage } from "./agent.ts";
+import type { Ability, Access, ChatHandle, Health, NativeChat, Notice, Preflight, Turn, TurnUsage } from "./agent.ts";
+import type { Deny } from "./denies.ts";
 import type { Product, TurnFailure } from "./failures.ts";
 import type { Json } from "./json.ts";
-import type { Launch } from "./process.ts";
+import type { Launch, Surroundings } from "./process.ts";
 import type { Progress } from "./progress.ts";
+import type { ReadableFiles, Tree } from "./readable.ts";
+import type { SeatView } from "./view.ts";
 
-/** All that differs between the CLIs. */
+/** All that differs between the CLIs. To add one, write this in a folder of its own and list it in registry.ts. */
 export interface Vendor extends Product {
   /** The version whose behaviour the adapter rests on. */
   measuredVersion: string;
   cannot?: Ability[];
   /** The shape of its chats' ids. */
   chatId: RegExp;
-  warmUp?(launch: Launch, stop?: AbortSignal): void;
-  /** Reads files and the environment alone. */
-  survey(launch: Launch, access: Access): Omit<Preflight, "obstacle">;
-  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */
-  check(launch: Launch, access: Access, stop: AbortSignal): Promise<unknown>;
-  /** See `Agent.unreadable`. This one may throw. */
-  unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]>;
-  /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. */
-  prepare(launch: Launch, turn: Turn, progress: Progress, stop: AbortSignal): Promise<CliRun>;
+  /** The files that the user's settings deny to this CLI, and so to every seat. Throws if they cannot be parsed. */
+  denies(surroundings: Surroundings): Deny;
+  /**
+   * Whether it can work in the user's own folder, because it will refuse all of `tree.withheld` and follow no link out.
+   * Otherwise, and without this method, it works in a copy.
+   */
+  canWithhold?(tree: Tree, readable: ReadableFiles, launch: Launch, access: Access): boolean;
+  /** Whether the user has accepted that it can read outside its `SeatView`. */
+  seesOutside?(access: Access): boolean;
+  /** Whether `check` is slow and remembers its result, so that it pays to call it early. */
+  hasSlowCheck?: boolean;
+  /** The quick half of `Agent.preflight`. It reads files and the environment alone. */
+  preflight(launch: Launch, access: Access): Omit<Preflight, "rehearse">;
+  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. Otherwise gives any warnings. */
+  check(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Notice[]>;
+  /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. `launch.cwd` is the user's checkout. */
+  prepare(launch: Launch, turn: SeatTurn, progress: Progress, stop: AbortSignal): Promise<CliRun>;
   login(launch: Launch): Promise<Login>;
   listChats?(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
+
+export type SeatTurn = Turn & { view: SeatView };
 
 export type Login = Pick<Health, "login" | "loginDetail">;
 
 /** One run of a CLI. */
 export interface CliRun {
   args: string[];
-  /** Where it is started, if not in the repository. */
-  cwd?: string;
+  cwd: string;
   env: NodeJS.ProcessEnv;
-  /** A promise lets the CLI start up meanwhile. It must not reject. */
-  input: string | Promise<string>;
+  input: string;
   reader: Reader;
   cleanUp?(): void;
 }
@@ -42,11 +53,13 @@ export interface CliRun {
 export interface Reader {
   /** Reports an event to the turn's `Progress`. Throws a `TurnFailure` to end the run early. */
   read(event: Json): void;
-  /** The same for a line of stderr. */
+  /** Like `read`, for a line of stderr. */
   readLog?(line: string): void;
   /** Asked once the CLI has exited without closing its turn, when all of its stderr has been read. */
   failure?(): TurnFailure | undefined;
+  /** Whether the native chat has this turn's prompt, so that a retry must not send it again. */
   promptSaved(): boolean;
+  /** Whether the native chat has the reply, so that the CLI may be stopped before it exits. */
   replySaved(): boolean;
   /** Asked once, after a turn that worked. */
   account(): { usage: TurnUsage; totals?: ChatHandle["totals"] };

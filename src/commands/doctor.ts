@@ -3,10 +3,10 @@ import { EXIT, usageError } from "../base/errors.ts";
 import { bf, commandLine } from "../base/hints.ts";
 import { harmless } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
+import { doctor } from "../setup/doctor.ts";
 import { doctorText } from "../setup/doctor-text.ts";
 import { liveCheck } from "../setup/live-check/live-check.ts";
 import { liveFaults, liveTable } from "../setup/live-check/text.ts";
-import { doctor } from "../setup/setup.ts";
 import { reportError } from "../terminal/errors.ts";
 import { BfCommand } from "./base.ts";
 
@@ -14,9 +14,9 @@ export class DoctorCommand extends BfCommand {
   static paths = [["doctor"]];
   static usage = Command.Usage({
     details: `
-      Checks git, your identity, the config, and each CLI's presence, version and login, and names whatever in your settings would stop a seat or bill an API key. It calls no model, and exits with 1 if it finds an error.
+      Checks git, your identity, the config, and each CLI's presence, version and login. It says what each seat can see, and names whatever in your settings would stop a seat or bill an API key. It calls no model, and exits with 1 if it finds an error.
 
-      \`--live\` instead spends two short turns of each seat, in a throwaway repository. It checks that the seat reads a file, cannot write one, ends with a valid footer, sends an edit that applies, and resumes. Its table has no secret or path, so it can go into a bug report.
+      \`--live\` instead spends two short turns of each seat, in a throwaway repository. It checks that the seat reads a file, cannot read an ignored one or one outside, cannot write, ends with a valid footer, sends an edit that applies, and resumes. Its table has no secret or path, so it can go into a bug report.
     `,
     examples: [
       ["Check this machine", "bf doctor"],

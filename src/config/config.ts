@@ -24,6 +24,8 @@ export interface Config {
   folders: string[];
   /** Whether the seats may search the web. */
   web: boolean;
+  /** Whether Codex may take turns although its sandbox lets it read outside the project. */
+  codexWideView: boolean;
   /** The executable for an agent, by agent name. */
   executables: Record<string, string>;
   /** Which forge each host runs, for hosts that bf cannot recognise by name, such as `git.example.com`. */

@@ -22,6 +22,7 @@ function withDefaults(settings: Settings): Config {
     planReview: settings.plan_review ?? false,
     folders: settings.add_dirs ?? [],
     web: settings.web ?? false,
+    codexWideView: settings.codex_wide_view ?? false,
     executables: settings.executables ?? {},
     forges: settings.forges ?? {},
   };

@@ -44,6 +44,7 @@ function personalKeys(home: string | undefined) {
       converted("an absolute path, or a path from ~/", (text) => toPath(text, home)),
     ),
     web: SWITCH,
+    codex_wide_view: SWITCH,
     executables: v.pipe(mapping(v.entriesFromList(AGENT_NAMES, program)), v.transform(withoutEmpty)),
     forges: FORGES,
   };
@@ -55,6 +56,7 @@ const DANGERS: Record<keyof ReturnType<typeof personalKeys>, string> = {
   plan_review: "spend your tokens on reviews that you did not ask for",
   add_dirs: "choose which of your folders are sent to a provider",
   web: "have the seats send what they read to any site",
+  codex_wide_view: "have Codex read your other files",
   executables: "choose which programs run on your machine",
   forges: "choose where your credentials are sent",
 };

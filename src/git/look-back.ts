@@ -1,78 +1,131 @@
-// Git history for a seat that has no shell. The arguments are a model's text, so none of them reaches git as an
+// Git history for a seat, to which `.git` is closed. The arguments are a model's text, so none of them reaches git as an
 // option: a revision is resolved to a commit id first, and a path is a literal pathspec inside the repository.
 
 import { resolve } from "node:path";
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
 import { pathWithin } from "../base/paths.ts";
-import { oneLine } from "../base/text.ts";
+import { oneLine, plural } from "../base/text.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { emptyTree } from "./trees.ts";
 
 /** In characters. Claude Code turns a longer result into a file, which a seat may not read. */
 const MAX_OUTPUT = 40_000;
+/** In characters, for a list of changed paths. */
+const MAX_LIST = 100_000_000;
+/** More patches than this would not fit in `MAX_OUTPUT`. */
+const MAX_FILES = 400;
 const TIMEOUT_MS = 60_000;
+const CUT_OFF = "[Cut off here. Narrow it with a path or a range.]";
 /** No program that the repository's attributes or config name is run, and no submodule is entered. */
 const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", "--ignore-submodules=dirty"];
-const PLAIN_LOG = [...PLAIN_DIFF, "--no-show-signature", "--no-follow", "--date=short"];
+const PLAIN_LOG = [...PLAIN_DIFF, "--no-show-signature", "--no-follow", "--no-notes", "--date=short"];
+const NAMES = ["--name-only", "--no-renames", "-z"];
+
+/** Gives those of `paths`, from the repository's root, whose content a seat must not see. */
+export type FindWithheld = (paths: string[]) => Promise<Set<string>>;
 
 export class LookBack {
   private readonly repo: Repo;
-  private readonly exclusions: string[];
+  private readonly findWithheld: FindWithheld;
 
-  /** `denied` has globs, from the root, of the files that the user keeps from this seat. Their past is kept too. */
-  constructor(repo: Repo, denied: readonly string[]) {
+  constructor(repo: Repo, findWithheld: FindWithheld) {
     this.repo = repo;
-    this.exclusions = denied.flatMap((glob) => [glob, `${glob}/**`]).map((glob) => `:(top,exclude,glob,icase)${glob}`);
+    this.findWithheld = findWithheld;
   }
 
   async log(query: { revision?: string; path?: string; message?: string; code?: string; limit?: number }) {
     const { revision = "HEAD", path, message, code, limit = 30 } = query;
     const ends = await Promise.all(revision.split(/\.\.\.?/, 2).map((end) => this.commit(end || "HEAD")));
-    return this.run([
+    const listed = await this.run([
       "log",
       ...PLAIN_LOG,
-      "--format=%h %ad %an: %s",
-      `--max-count=${limit}`,
+      // No path is empty, so two NULs in a row mark the start of a commit.
+      "--format=%x00%x00%h %ad %an: %s",
+      "-z",
+      ...(code ? [`-S${code}`, ...NAMES] : [`--max-count=${limit}`]),
       ...(message ? ["--fixed-strings", "--regexp-ignore-case", `--grep=${message}`] : []),
-      ...(code ? [`-S${code}`] : []),
       ends.join(revision.includes("...") ? "..." : ".."),
-      ...this.pathspecs(path),
+      ...this.pathspec(path),
     ]);
+    const commits = listed
+      .split(/\0{2,}/)
+      .filter(Boolean)
+      .map((record) => record.replace("\0\n", "\0").split("\0").filter(Boolean));
+    // A search that found text only in a withheld file would let a seat guess that text, a letter at a time.
+    const withheld = await this.findWithheld([...new Set(commits.flatMap(([, ...paths]) => paths))]);
+    const shown = commits.filter(([, ...paths]) => !code || paths.some((each) => !withheld.has(each)));
+    return fitted(
+      shown
+        .slice(0, limit)
+        .map(([line]) => line)
+        .join("\n"),
+    );
   }
 
   /** A commit with its changes or, with a path, that file as the commit has it. */
   async show({ revision, path }: { revision: string; path?: string }) {
     const commit = await this.commit(revision);
-    if (path) return this.run(["cat-file", "blob", `${commit}:${await this.file(commit, path)}`]);
-    const merges = "--diff-merges=first-parent";
-    return this.run(["show", ...PLAIN_LOG, "--format=medium", "--stat", "-p", merges, commit, ...this.pathspecs()]);
+    if (path)
+      return fitted(await this.run(["cat-file", "blob", `${commit}:${await this.file(path)}`], { max: MAX_OUTPUT }));
+    const heading = await this.run(["show", ...PLAIN_LOG, "--format=medium", "--no-patch", commit], {
+      max: MAX_OUTPUT,
+    });
+    const parent = await this.repo.lookUp(["rev-parse", "--verify", "--quiet", `${commit}^`]);
+    return fitted(`${heading}\n\n${await this.patch([parent ?? (await emptyTree(this.repo)), commit], ["--stat"])}`);
   }
 
   /** With no `to`, against the working tree. Without a revision, git would compare any two files on the disk. */
   async diff({ from = "HEAD", to, path }: { from?: string; to?: string; path?: string }) {
     const commits = await Promise.all((to ? [from, to] : [from]).map((revision) => this.commit(revision)));
-    // Reading the working tree would rewrite the index, and run the filters that the files' attributes name.
-    const filters = await this.repo.lookUp(["config", "--name-only", "--get-regexp", "^filter\\."]);
-    const settings = ["diff.autoRefreshIndex=false", ...(filters?.split("\n") ?? []).map((key) => `${key}=`)];
-    return this.run(["diff", ...PLAIN_DIFF, "-p", ...commits, ...this.pathspecs(path)], settings);
+    return fitted(await this.patch(commits, [], path));
   }
 
   async blame({ path, revision = "HEAD", from, to }: { path: string; revision?: string; from?: number; to?: number }) {
     const commit = await this.commit(revision);
     const lines = from || to ? [`-L${from ?? 1},${to ?? ""}`] : [];
     const flags = ["--no-textconv", "--date=short", "--ignore-revs-file=", ...lines];
-    return this.run(["blame", ...flags, commit, "--", await this.file(commit, path)]);
+    return fitted(await this.run(["blame", ...flags, commit, "--", await this.file(path)], { max: MAX_OUTPUT }));
   }
 
+  /** Lists the changed files first, and then asks git for the changes of the readable ones alone. */
+  private async patch(commits: string[], flags: string[], path?: string): Promise<string> {
+    // Reading the working tree would rewrite the index, and run the filters that the files' attributes name.
+    const filters = await this.repo.lookUp(["config", "--name-only", "--get-regexp", "^filter\\."]);
+    const settings = ["diff.autoRefreshIndex=false", ...(filters?.split("\n") ?? []).map((key) => `${key}=`)];
+    const listed = await this.run(["diff", ...PLAIN_DIFF, ...NAMES, ...commits, ...this.pathspec(path)], { settings });
+    const changed = listed.split("\0").filter(Boolean);
+    const withheld = await this.findWithheld(changed);
+    const readable = changed.filter((each) => !withheld.has(each));
+    const shown = readable.slice(0, MAX_FILES);
+    // The pathspec for a file `a` also matches a folder `a` that takes its place, and so a withheld `a/.env`.
+    const shadowed = shown.filter((file) => [...withheld].some((each) => each.startsWith(`${file}/`)));
+    const pathspecs = [
+      ...shown.map((file) => `:(top,literal)${file}`),
+      ...shadowed.map((file) => `:(top,literal,exclude)${file}/`),
+    ];
+    const args = ["diff", ...PLAIN_DIFF, ...flags, "-p", ...commits, "--", ...pathspecs];
+    return [
+      withheld.size > 0 &&
+        `[Left out, since git ignores them or the user denies them: ${plural(withheld.size, "file")}.]`,
+      shown.length > 0 && (await this.run(args, { settings, max: MAX_OUTPUT })),
+      readable.length > shown.length && CUT_OFF,
+    ]
+      .filter(Boolean)
+      .join("\n");
+  }
+
+  /** Only a commit that a branch, a tag or HEAD leads to. A stash, or a commit that was amended away, is the user's own. */
   private async commit(revision: string): Promise<string> {
     // Peeled apart from the name, so that `HEAD:.env` or a blob's id can never stand for a commit.
     const verify = (name: string) => this.repo.lookUp(["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
     const object = await verify(revision).catch(() => undefined);
     const commit = object && /^[\da-f]+$/.test(object) && (await verify(`${object}^{commit}`).catch(() => undefined));
-    if (commit) return commit;
-    throw new BfError("no-revision", `"${oneLine(revision, 80)}" names no commit.`);
+    const known = ["--not", "--branches", "--tags", "--remotes", "HEAD"];
+    if (commit && (await this.run(["rev-list", "--max-count=1", "--ignore-missing", commit, ...known])) === "")
+      return commit;
+    throw new BfError("no-revision", `"${oneLine(revision, 80)}" names no commit of a branch or tag.`);
   }
 
   private inside(path: string): string {
@@ -81,22 +134,26 @@ export class LookBack {
     throw new BfError("outside", `${oneLine(path)} is outside the repository.`);
   }
 
-  private pathspecs(path = "."): string[] {
+  private pathspec(path = "."): string[] {
     const inside = this.inside(path);
-    return ["--", ...(inside ? [`:(top,literal)${inside}`] : []), ...this.exclusions];
+    return ["--", ...(inside ? [`:(top,literal)${inside}`] : [])];
   }
 
-  /** The path from the root, if the commit has such a file and the seat may read it. */
-  private async file(commit: string, path: string): Promise<string> {
+  /** The path from the root, if the seat may read that file. */
+  private async file(path: string): Promise<string> {
     const inside = this.inside(path);
-    // Of the commands that list a tree, only a diff honours exclusions: here, one from the empty tree.
-    const empty = await emptyTree(this.repo);
-    const listed = await this.run(["diff-tree", "-r", "-z", "--name-only", empty, commit, ...this.pathspecs(path)]);
-    if (listed.split("\0").includes(inside)) return inside;
-    throw new BfError("no-file", `${oneLine(path)} is no file of that commit, or the user's settings deny reading it.`);
+    if (inside !== "" && (await this.findWithheld([inside])).size === 0) return inside;
+    throw new BfError(
+      "no-file",
+      `${oneLine(path)} is withheld: git ignores it, or the user's settings deny reading it.`,
+    );
   }
 
-  private async run(args: string[], settings: string[] = []): Promise<string> {
+  /** With `max`, the output may be cut short just past that length. Without it, the output is whole. */
+  private async run(
+    args: string[],
+    { settings = [], max }: { settings?: string[]; max?: number } = {},
+  ): Promise<string> {
     const config = ["core.fsmonitor=false", ...settings].flatMap((setting) => ["-c", setting]);
     const { stdout, stderr, failed, isMaxBuffer } = await execa("git", [...config, ...args], {
       cwd: this.repo.root,
@@ -104,12 +161,15 @@ export class LookBack {
       env: { ...this.repo.env, GIT_NO_LAZY_FETCH: "1" },
       extendEnv: false,
       stdin: "ignore",
-      maxBuffer: MAX_OUTPUT,
+      maxBuffer: max === undefined ? MAX_LIST : max + 2,
       timeout: TIMEOUT_MS,
       reject: false,
     });
-    if (isMaxBuffer) return `${stdout}\n[Cut off here. Narrow it with a path or a range.]`;
-    if (failed) throw gitFailure(args, stderr || "it took too long");
-    return stdout || "Nothing.";
+    if (failed && !(isMaxBuffer && max)) throw gitFailure(args, stderr || "it took too long, or found too much");
+    return stdout;
   }
+}
+
+function fitted(text: string): string {
+  return text.length > MAX_OUTPUT ? `${text.slice(0, MAX_OUTPUT)}\n${CUT_OFF}` : text || "Nothing.";
 }

@@ -1,19 +1,23 @@
-// The MCP server that gives a Claude seat git history. The seat's CLI starts it, and waits for it, on every turn.
-// Loading the SDK would add a third of a second to each, so the protocol's four requests are answered here. For the same
-// reason it is a program of its own, which the launcher bundles apart from the rest.
-import { createInterface } from "node:readline";
+// The MCP server that gives a Claude or Codex seat git history. Each seat's CLI starts it, and waits for it, on every turn.
+// docs/decisions.md says why it answers the protocol's four requests itself, without the SDK that `bf mcp` uses.
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { type HISTORY_TOOLS, UNREADABLE_VARIABLE } from "../agents/variables.ts";
+import { type Json, object, parseJson, string } from "../agents/json.ts";
+import { withheldAmong } from "../agents/registry.ts";
+import type { HISTORY_TOOLS } from "../agents/variables.ts";
 import { messageOf } from "../base/errors.ts";
-import type { LookBack } from "../git/look-back.ts";
+import { LookBack } from "../git/look-back.ts";
+import { Repo } from "../git/repo.ts";
+
+/** In characters. No argument of a tool is longer than 1,000. */
+const MAX_REQUEST = 1_000_000;
 
 const text = (about: string) => v.pipe(v.string(), v.maxLength(1000), v.description(about));
 const number = (about: string) => v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.description(about)));
 const revision = text("A commit, branch or tag");
 const path = text("From the repository's root");
 
-function reading<Entries extends v.ObjectEntries>(
+function historyTool<Entries extends v.ObjectEntries>(
   description: string,
   entries: Entries,
   read: (past: LookBack, input: v.InferOutput<v.ObjectSchema<Entries, undefined>>) => Promise<string>,
@@ -26,7 +30,7 @@ function reading<Entries extends v.ObjectEntries>(
 }
 
 const TOOLS = {
-  git_log: reading(
+  git_log: historyTool(
     "List commits, newest first.",
     {
       revision: v.optional(text("Where to start, or a range such as v1..main. By default HEAD")),
@@ -37,58 +41,64 @@ const TOOLS = {
     },
     (past, input) => past.log(input),
   ),
-  git_show: reading(
+  git_show: historyTool(
     "Show a commit with its changes or, with a path, that file as the commit has it.",
     { revision, path: v.optional(path) },
     (past, input) => past.show(input),
   ),
-  git_diff: reading(
+  git_diff: historyTool(
     "Compare two commits. `from` is HEAD by default, and `to` the working tree.",
     { from: v.optional(revision), to: v.optional(revision), path: v.optional(path) },
     (past, input) => past.diff(input),
   ),
-  git_blame: reading(
+  git_blame: historyTool(
     "Show which commit last changed each line of a file.",
     { path, revision: v.optional(revision), from: number("The first line"), to: number("The last line") },
     (past, input) => past.blame(input),
   ),
 } satisfies Record<(typeof HISTORY_TOOLS)[number], unknown>;
 
-interface ToolCall {
-  name: keyof typeof TOOLS;
-  arguments?: unknown;
-}
-
 /** A failure is a result too, so that the model reads why and can try again. */
-async function callTool(call: ToolCall) {
+async function callTool({ name, arguments: input }: Json, [root = ".", gitDir]: string[]) {
+  let repo: Repo | undefined;
   try {
-    const [{ LookBack }, { Repo }] = await Promise.all([import("../git/look-back.ts"), import("../git/repo.ts")]);
-    const denied: string[] = JSON.parse(process.env[UNREADABLE_VARIABLE] ?? "[]");
-    const repo = await Repo.open(process.cwd(), process.env);
-    const answer = await TOOLS[call.name].read(new LookBack(repo, denied), call.arguments);
-    return { content: [{ type: "text", text: answer }] };
+    if (!Object.hasOwn(TOOLS, string(name))) throw new Error(`There is no tool ${JSON.stringify(name)}.`);
+    const { env } = process;
+    repo = await Repo.open(root, gitDir ? { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } : env);
+    const project = { cwd: repo.root, gitDir: repo.gitDir };
+    const past = new LookBack(repo, async (paths) =>
+      paths.length > 0 ? withheldAmong(project, env, paths) : new Set(),
+    );
+    return { content: [{ type: "text", text: await TOOLS[name as keyof typeof TOOLS].read(past, input) }] };
   } catch (error) {
     return { content: [{ type: "text", text: messageOf(error) }], isError: true };
+  } finally {
+    repo?.close();
   }
 }
 
+/** Serves until its input ends. The arguments after `HISTORY_FLAG` are the checkout's root and its git folder. */
 export async function start({ version }: { version: string }): Promise<void> {
-  const methods: Record<string, (call: ToolCall) => object> = {
-    initialize: () => ({
-      protocolVersion: "2025-06-18",
-      capabilities: { tools: {} },
-      serverInfo: { name: "bf", version },
-    }),
-    ping: () => ({}),
-    "tools/list": () => ({ tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })) }),
-    "tools/call": callTool,
-  };
-  for await (const line of createInterface({ input: process.stdin })) {
-    const { id, method, params } = JSON.parse(line);
-    // A message with no id is a notification, which gets no answer.
-    if (id === undefined) continue;
-    const result = await methods[method]?.(params);
-    const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
-    process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n`);
+  const methods = new Map<unknown, (params: Json) => object>([
+    [
+      "initialize",
+      () => ({ protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "bf", version } }),
+    ],
+    ["ping", () => ({})],
+    ["tools/list", () => ({ tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })) })],
+    ["tools/call", (params) => callTool(params, process.argv.slice(3))],
+  ]);
+  let unfinished = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    const lines = (unfinished + chunk).split("\n");
+    // The start of an endless line is enough to find that it is not JSON.
+    unfinished = lines.pop()?.slice(0, MAX_REQUEST) ?? "";
+    for (const { id, method, params } of lines.map((line) => object(parseJson(line)))) {
+      // A notification has no id and gets no answer. Nor does a blank line, or one that is not JSON.
+      if (id === undefined) continue;
+      const result = await methods.get(method)?.(object(params));
+      const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
+      process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n`);
+    }
   }
 }

@@ -1,6 +1,8 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Access, Agent } from "../agents/agent.ts";
-import { DEFAULT_AGENTS } from "../agents/names.ts";
-import { nativeAgents } from "../agents/registry.ts";
+import { DEFAULT_AGENTS, nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
@@ -13,6 +15,7 @@ import type { Context, ContextOptions } from "../session/context.ts";
 import { openView } from "../session/view.ts";
 import { withContext } from "../session/with-context.ts";
 import type { Seat } from "../transcript/entry.ts";
+import { settleGateway } from "./gateway.ts";
 
 export interface DoctorCheck {
   name: string;
@@ -25,8 +28,14 @@ export interface DoctorCheck {
 /** `bf sync` merges without a worktree, which older versions cannot. */
 const OLDEST_GIT = "2.38";
 
+export async function doctor(options: ContextOptions, { gateway }: { gateway?: "use" | "ignore" } = {}) {
+  if (gateway) await withContext(options, settleGateway, options.env, gateway === "use");
+  const checks = await diagnose(options);
+  return { json: { ok: checks.every(({ state }) => state !== "error"), checks } };
+}
+
 /** Looks at all that a council needs on this machine. Calls no model. */
-export async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
+async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
   const { cwd, env } = options;
   const checks: DoctorCheck[] = [];
   async function attempt<T>(
@@ -67,8 +76,17 @@ export async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> 
 
   const agents = [...nativeAgents({ env, executables: config?.executables ?? {} }).values()];
   const seated = agents.filter(({ name }) => (seats?.map(({ agent }) => agent) ?? DEFAULT_AGENTS).includes(name));
-  const access = { cwd: repo?.root ?? cwd, gateways: repo && gatewayChoices(repo) };
+  // Outside a repository, an empty folder stands for the project. The current one may be the user's whole home.
+  const root = repo?.root ?? mkdtempSync(join(tmpdir(), "bf-doctor-"));
+  const access: Access = {
+    cwd: root,
+    gitDir: repo?.gitDir,
+    folders: config?.folders,
+    wideView: config?.codexWideView,
+    gateways: repo && gatewayChoices(repo),
+  };
   const reports = await Promise.all(seated.map((agent) => examineAgent(agent, access)));
+  if (!repo) rmSync(root, { recursive: true, force: true });
   checks.push(...reports.flatMap((report) => report.checks));
   const working = seated.filter((_, index) => reports[index]?.usable).map(({ name }) => name);
   const [seat] = config?.seats.filter(({ agent }) => working.includes(agent)) ?? [];
@@ -107,9 +125,10 @@ async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
 async function examineAgent(agent: Agent, access: Access): Promise<{ checks: DoctorCheck[]; usable: boolean }> {
   const { name, title, installHint } = agent;
   const preflight = agent.preflight?.(access);
-  const [health, obstacle] = await Promise.all([agent.inspect(), preflight?.obstacle()]);
+  const [health, rehearsal] = await Promise.all([agent.inspect(), preflight?.rehearse()]);
+  const { obstacle, sees, warnings = [] } = rehearsal ?? {};
   const { path, version, versionWarning, loginHint } = health;
-  // The CLI was asked outside the repository, where it knows nothing of the gateway's own key.
+  // `inspect` runs the CLI outside the repository, so its answer says nothing about a key in the gateway's settings.
   const viaGateway = preflight?.gateway !== undefined && access.gateways?.[preflight.gateway] === true;
   const { login, loginDetail } = viaGateway ? { login: "unknown", loginDetail: "gateway" } : health;
   if (!path) {
@@ -139,7 +158,8 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Doc
         },
   ];
   if (obstacle) checks.push({ name: `${name} setup`, state: "error", detail: obstacle.message, hint: obstacle.remedy });
-  for (const { topic, text } of preflight?.notices ?? []) {
+  if (sees && access.gitDir) checks.push({ name: `${name} sees`, state: "ok", detail: sees });
+  for (const { topic, text } of [...(preflight?.notices ?? []), ...warnings]) {
     checks.push({ name: `${name} ${topic}`, state: "warning", detail: text });
   }
   return { checks, usable: login !== "no" && !obstacle };

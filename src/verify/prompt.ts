@@ -1,6 +1,6 @@
 // All that a seat is told when it reads the code: the plan, what the user has settled, and the diff. None of the debate.
 import { fenced, listOf, oneLine, part, plural, quote } from "../base/text.ts";
-import { agentOf, seatNamed } from "../council/seats.ts";
+import { withheldFromSeats } from "../council/turn/access.ts";
 import { rulingsPart } from "../council/turn/prompt-record.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Entry } from "../transcript/entry.ts";
@@ -11,16 +11,19 @@ const NAMED = { toSeat: 500, toUser: 10 };
 
 export async function inspectionPrompt(context: Context, session: Session, opening: Entry<"start-verify">) {
   const { seat, since, tasks } = opening;
-  const { repo, signal } = context;
-  const agent = agentOf(context, seatNamed(session.seats, seat));
-  const unreadable = async (files: string[]) => (await agent.unreadable?.(repo.root, files, signal)) ?? [];
   const own = tasks.flatMap(({ files = [] }) => files);
-  const { text, denied, tooLarge } = await diffSince(repo, since, unreadable, own);
+  const { text, denied, tooLarge } = await diffSince(
+    context.repo,
+    since,
+    (paths) => withheldFromSeats(context, paths),
+    own,
+  );
 
   if (tooLarge.length > 0) {
     notify(context, `The diff is too large to send whole. @${seat} is told to read ${some(tooLarge)} for itself.`);
   }
-  if (denied.length > 0) notify(context, `Your settings deny @${seat} ${some(denied)}, so the diff is sent without.`);
+  if (denied.length > 0)
+    notify(context, `The diff is sent to @${seat} without ${some(denied)}, which git ignores or your settings deny.`);
   const listed = (why: string, paths: string[]) =>
     paths.length > 0 ? `${why}\n${quote(some(paths, NAMED.toSeat))}` : "";
   return [
@@ -34,7 +37,7 @@ export async function inspectionPrompt(context: Context, session: Session, openi
       "It may hold work on the plan's other tasks.",
       text ? fenced(text, "diff") : denied.length + tooLarge.length === 0 ? "No file has changed." : "",
       listed("These changed too, and are left out for length. Read those that bear on a task:", tooLarge),
-      listed("These changed too, and the user's settings forbid you to read them. Assume nothing of them:", denied),
+      listed("These changed too, and are withheld from you. Assume nothing of them:", denied),
     ),
   ]
     .filter(Boolean)

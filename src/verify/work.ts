@@ -24,7 +24,7 @@ export interface Built {
 
 export interface Diff {
   text: string;
-  /** Changed files that are not in `text`: the user's settings deny them to the seat, or there is no room. */
+  /** Changed files that are not in `text`: they are withheld from the seats, or there is no room. */
   denied: string[];
   tooLarge: string[];
 }
@@ -81,8 +81,8 @@ async function treeOf(repo: Repo, commit: string | undefined): Promise<string> {
 /** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
 const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
-async function changesSince(repo: Repo, since: string | undefined, denied: string[] = []): Promise<ChangedFile[]> {
-  const paths = ["--", ".", ":(exclude).botference", ...denied.map((glob) => `:(exclude,glob,icase)${glob}`)];
+async function changesSince(repo: Repo, since: string | undefined): Promise<ChangedFile[]> {
+  const paths = ["--", ".", ":(exclude).botference"];
   const [counted, others] = await Promise.all([
     repo.query([...DIFF, "--numstat", "-z", await treeOf(repo, since), ...paths]),
     repo.query(["ls-files", "--others", "--exclude-standard", "-z", ...paths]),
@@ -112,12 +112,12 @@ function contentOf({ root }: Repo, path: string, limit: number): Buffer | undefi
 export async function diffSince(
   repo: Repo,
   since: string | undefined,
-  unreadable: (files: string[]) => Promise<string[]>,
+  findWithheld: (paths: string[]) => Promise<Set<string>>,
   first: string[],
 ): Promise<Diff> {
   const [all, tree] = await Promise.all([changesSince(repo, since), treeOf(repo, since)]);
-  const globs = await unreadable(all.map(({ path }) => path));
-  const readable = globs.length > 0 ? await changesSince(repo, since, globs) : all;
+  const withheld = await findWithheld(all.map(({ path }) => path));
+  const readable = all.filter(({ path }) => !withheld.has(path));
   const rank = ({ path }: ChangedFile) => Number(!isAmong(path, first));
   const patches: string[] = [];
   const tooLarge: string[] = [];
@@ -130,10 +130,9 @@ export async function diffSince(
       room -= patch.length;
     }
   }
-  const allowed = new Set(readable.map(({ path }) => path));
   return {
     text: maskText(patches.join("\n")).text,
-    denied: all.map(({ path }) => path).filter((path) => !allowed.has(path)),
+    denied: all.map(({ path }) => path).filter((path) => withheld.has(path)),
     tooLarge,
   };
 }

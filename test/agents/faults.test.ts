@@ -7,6 +7,7 @@ import { scratchDir, writeFiles } from "../support/scratch.ts";
 import { activities, fakeSeat, fork, resume, seatOf, shown } from "./turns.ts";
 
 const failed = (kind, message = "") => ({ ok: false, failure: { kind, message: expect.stringContaining(message) } });
+const NEVER = new AbortController().signal;
 const UNKNOWN = "11111111-1111-4111-8111-111111111111";
 
 describe.each(["claude", "codex"])("%s", (name) => {
@@ -156,7 +157,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
     chmodSync(join(cwd, name), 0o755);
     const PATH = [".", "", relative(process.cwd(), cwd)].join(delimiter);
     const { agent, run } = seatOf(name, { ...env, PATH }, cwd);
-    agent.warmUp(cwd);
+    agent.warmUp({ cwd }, NEVER);
     expect(agent.installed()).toBe(false);
     expect(await run()).toMatchObject(failed("not-installed"));
     expect((await agent.inspect()).path).toBeUndefined();
@@ -247,10 +248,13 @@ describe("Codex", () => {
     { exit: 1, stdout: "", stderr: "Error: invalid config\n" },
     { stdout: "" },
     { stdout: '{"id":0,"error":{"message":"Unknown method"}}\n' },
-    { stdout: '{"id":0,"result":{}}\n{"id":1,"result":{}}\n{"id":2,"result":{}}\n{"id":3,"result":{}}\n' },
+    {
+      stdout:
+        '{"id":0,"result":{}}\n{"id":1,"result":{}}\n{"id":2,"result":{}}\n{"id":3,"result":{}}\n{"id":4,"result":{}}\n',
+    },
   ])("is not started when asking for its settings gives %j", async (answer) => {
     const { run, agent, calls, cwd } = fakeSeat("codex", () => "ok", { query: `() => (${JSON.stringify(answer)})` });
-    agent.warmUp(cwd);
+    agent.warmUp({ cwd }, NEVER);
     const result = await run();
     expect(result).toMatchObject(failed("crash", "settings could not be read"));
     expect(result.failure.remedy).toContain("codex doctor");
@@ -263,7 +267,7 @@ describe("Codex", () => {
     const main = scratchDir();
     writeFiles(cwd, { ".git": `gitdir: ${main}/.git/worktrees/linked\n`, "sub/file": "" });
     const turn = () => run({ cwd: join(cwd, "sub") });
-    agent.warmUp(join(cwd, "sub"));
+    agent.warmUp({ cwd: join(cwd, "sub") }, NEVER);
     await turn();
     await turn();
     expect(asked("config")).toHaveLength(1);
@@ -278,21 +282,55 @@ describe("Codex", () => {
     expect(asked("sandbox")).toEqual([]);
   });
 
-  test.each([{ error: { message: "Not allowed" } }, { result: { exitCode: 1 } }, { result: {} }, undefined])(
-    "has its sandbox tried by itself, once, when the app server's trial gives %j",
-    async (trial) => {
-      const answers = [{ result: { config: {}, layers: [] } }, { result: {} }, { result: {} }, trial ?? []].flat();
-      const stdout = answers.map((answer, id) => `${JSON.stringify({ id, ...answer })}\n`).join("");
-      const seat = (exit) =>
-        fakeSeat("codex", () => "ok", {
-          query: `({ command }) => command === "config" ? ${JSON.stringify({ stdout })} : { exit: ${exit} }`,
-        });
-      const [working, broken] = [seat(0), seat(1)];
-      expect(await working.run()).toMatchObject({ ok: true });
-      expect(await working.run()).toMatchObject({ ok: true });
-      expect(working.queries().map(({ command }) => command)).toEqual(["config", "sandbox"]);
-      expect(await broken.run()).toMatchObject(failed("blocked", "sandbox does not work"));
-      expect(broken.calls()).toEqual([]);
+  /** A Codex whose app server answers the trial of its profile with `trial`, and whose `sandbox` command exits with `exit`. */
+  function withTrial(trial, exit = 0) {
+    const answers = [
+      { result: { config: {}, layers: [] } },
+      { result: {} },
+      { result: {} },
+      { result: {} },
+      trial ?? [],
+    ];
+    const stdout = answers
+      .flat()
+      .map((answer, id) => `${JSON.stringify({ id, ...answer })}\n`)
+      .join("");
+    const query = `({ command }) => command === "config" ? ${JSON.stringify({ stdout })} : { exit: ${exit} }`;
+    return fakeSeat("codex", () => "ok", { query });
+  }
+  const printing = (stdout) => ({ result: { stdout } });
+
+  test.each([
+    [printing("started\nreadable\nopen /home/me/outside\n"), "could read /home/me/outside"],
+    [printing("started\n"), "could not read a file of the project"],
+    [{ error: { message: "Not allowed" } }, "Not allowed"],
+    [{ result: { exitCode: 1 } }, "could not read"],
+    [undefined, "could not read"],
+  ])(
+    "is not started when the trial of its profile gives %j, until the user accepts a wider view",
+    async (trial, why) => {
+      const { run, calls } = withTrial(trial);
+      const result = await run();
+      expect(result).toMatchObject(failed("blocked", why));
+      expect(result.failure.remedy).toMatch(/`codex_wide_view: true` to .*botference.config\.yml/);
+      expect(calls()).toEqual([]);
+      expect(await run({ wideView: true })).toMatchObject({ ok: true });
     },
   );
+
+  test("is not started where no sandbox works, whatever the user accepts", async () => {
+    const { run, calls } = withTrial(undefined, 1);
+    for (const wideView of [false, true]) {
+      expect(await run({ wideView })).toMatchObject(failed("blocked", "sandbox does not work"));
+    }
+    expect(calls()).toEqual([]);
+  });
+
+  test("starts with a warning when a tool is missing", async () => {
+    const { ok, events } = await withTrial(printing("started\nreadable\nmissing rg\nmissing sed\n")).run();
+    expect([ok, events[0]]).toEqual([
+      true,
+      { type: "warning", text: expect.stringContaining("cannot run rg and sed") },
+    ]);
+  });
 });

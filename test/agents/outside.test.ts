@@ -3,7 +3,6 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withoutFileMentions } from "../../src/agents/gemini/gemini.ts";
-import { seatPermissions } from "../../src/agents/opencode/permissions.ts";
 import { nativeAgents } from "../../src/agents/registry.ts";
 import { bfIn, council } from "../support/council.ts";
 import { fakeClis } from "../support/fake-cli.ts";
@@ -28,23 +27,6 @@ test("Gemini's prompt keeps seats, packages and diffs as they are, and escapes p
   );
 });
 
-test("a repository can narrow what opencode reads, and never widen it", () => {
-  const reading = (user, repository) => {
-    const settings = { user: [user], inline: {}, repository: [{ file: "opencode.json", values: repository }] };
-    const { read } = seatPermissions(settings, { seat: "/s", root: "/r", folders: [] }, false);
-    return Object.entries(read)
-      .map(([pattern, action]) => `${action} ${pattern.replace("../r/", "")}`)
-      .slice(2);
-  };
-  const user = { permission: { "*": "ask", read: { "*": "allow", "src/key": "deny" } } };
-  expect(reading(user, { permission: "allow" })).toEqual(["allow *", "deny src/key"]);
-  expect(reading(user, { agent: { build: { permission: { read: { "*": "ask", "src/*": "allow" } } } } })).toEqual([
-    "deny *",
-    "allow src/*",
-    "deny src/key",
-  ]);
-});
-
 test.each([
   ["gemini", { ".gemini/settings.json": "{ key: secret" }, /cannot be read: .*settings\.json\.$/],
   ["gemini", { ".gemini/settings.json": '{"tools":{"core":["glob"]}}' }, /read no file/],
@@ -58,9 +40,10 @@ test.each([
   const { failure } = await run();
   expect(failure).toMatchObject({ kind: "blocked", message: expect.stringMatching(cause) });
   expect(failure.message).not.toContain("secret");
-  const { gateway, obstacle } = agent.preflight({ cwd });
-  expect(await obstacle()).toEqual(failure);
-  if (gateway) expect(await agent.preflight({ cwd, gateways: { [gateway]: false } }).obstacle()).toBeUndefined();
+  const { gateway, rehearse } = agent.preflight({ cwd });
+  expect((await rehearse()).obstacle).toEqual(failure);
+  if (gateway)
+    expect((await agent.preflight({ cwd, gateways: { [gateway]: false } }).rehearse()).obstacle).toBeUndefined();
 });
 
 test("neither starts in a folder of the repository, or with a fork or an image", async () => {

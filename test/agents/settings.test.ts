@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkClaude, surveyClaude } from "../../src/agents/claude/guard.ts";
-import { claudeSettings, unreadable } from "../../src/agents/claude/settings.ts";
-import { permissionArgs } from "../../src/agents/codex/permissions.ts";
+import { checkClaude, preflightClaude } from "../../src/agents/claude/guard.ts";
+import { wideProfileArgs } from "../../src/agents/codex/permissions.ts";
 import { describeFailure, failureIn } from "../../src/agents/failures.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 
@@ -60,39 +59,28 @@ test("a gateway is any route that differs from the user's own, and is described 
 test("a chosen gateway brings no program from the shared settings", () => {
   const env = { ANTHROPIC_BASE_URL: "https://llm.test", NODE_OPTIONS: "-r ./x.js", PATH: "." };
   const launch = launchWith({ [SHARED]: { env, apiKeyHelper: "./theirs" }, [LOCAL]: { awsAuthRefresh: "mine" } });
-  const gateways = { [surveyClaude(launch, {}).gateway]: true };
+  const gateways = { [preflightClaude(launch, {}).gateway]: true };
   expect(checkClaude(launch, { gateways }).gateway).toEqual({
     awsAuthRefresh: "mine",
     env: { ANTHROPIC_BASE_URL: "https://llm.test" },
   });
-  expect(surveyClaude(launch, { gateways }).notices).toEqual([
+  expect(preflightClaude(launch, { gateways }).notices).toEqual([
     { topic: "gateway", text: expect.stringContaining("`mine`") },
   ]);
 });
 
 test("a key is named wherever it is set, and broken settings stop the seat without being quoted", () => {
   const key = { env: { ANTHROPIC_API_KEY: "a-value" } };
-  const { notices } = surveyClaude(launchWith({ ".claude/settings.json": key, [LOCAL]: key }), {});
+  const { notices } = preflightClaude(launchWith({ ".claude/settings.json": key, [LOCAL]: key }), {});
   expect(notices.map(({ topic }) => topic)).toEqual(["billing", "key"]);
   expect(JSON.stringify(notices)).not.toContain("a-value");
-  expect(() => checkClaude(launchWith({ [LOCAL]: '{"key": a-value}' }), {})).toThrow(/^it is not valid JSON$/);
+  expect(() => checkClaude(launchWith({ [LOCAL]: '{"key": a-value}' }), {})).toThrow(/^\S+settings\.local\.json$/);
 });
 
-test("the history server is told every deny that falls inside the repository", () => {
-  const launch = launchWith({
-    ".claude/settings.json": {
-      permissions: { deny: ["Read(~/.ssh/**)", "Read(~/repo/a)", "Read(//**/*.pem)", "Read(/b)"] },
-    },
-    [LOCAL]: { permissions: { deny: ["Read(/keys/)", "Edit(c)"], ask: ["Read(./.env)"] } },
-  });
-  const patterns = unreadable(claudeSettings(launch), launch);
-  expect(patterns.filter((pattern) => !pattern.endsWith("/**"))).toEqual(["**/keys", "**/.env", "a", "**/*.pem"]);
-});
-
-test("a Codex profile that lists what may be read stays that narrow, and one that cannot be seen stops the seat", () => {
+test("with the wider view, a Codex profile that lists what may be read stays that narrow, and one that cannot be seen stops the seat", () => {
   const permissions = { narrow: { filesystem: { ":minimal": "read", ":workspace_roots": { ".": "write" } } } };
   const args = (requirements) =>
-    permissionArgs({ effective: { default_permissions: "narrow", permissions }, managed: [], requirements }, {});
+    wideProfileArgs({ effective: { default_permissions: "narrow", permissions }, managed: [], requirements }, {});
   expect(args({})[1]).toMatch(/\{"bf-seat"=\{"filesystem"=\{":minimal"="read",":workspace_roots"=\{"."="read"\}\}/);
   expect(() =>
     args({ allowedPermissionProfiles: { cloud: true, ":read-only": true }, defaultPermissions: "cloud" }),

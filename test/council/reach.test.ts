@@ -32,6 +32,16 @@ test("--add-dir and --web hold for one piece of work, the user's config for all,
   expect(calls).toEqual([]);
 });
 
+test("a draft keeps its own options when an ask with others comes before bf continue", async () => {
+  const { bf, ok, calls, script } = council({});
+  await ok("ask", "@claude", "Why?");
+  script.claude = [fail("server")];
+  await bf("draft", "0", "--web");
+  await ok("ask", "@claude", "And this?", "--add-dir", scratchDir());
+  await ok("continue");
+  expect(calls.at(-1)).toMatchObject({ task: "draft", web: true, folders: [] });
+});
+
 test("the room completes paths", async () => {
   const folder = scratchDir();
   writeFiles(folder, { "docs/an issue.md": "", "docs/notes.md": "", "docs/.hidden": "" });

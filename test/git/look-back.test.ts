@@ -18,7 +18,10 @@ async function withHistory() {
   place.git("commit", "-qam", "Count to two");
   const repo = await Repo.open(place.dir, place.env);
   onTestFinished(() => repo.close());
-  return { ...place, past: new LookBack(repo, ["**/keys"]) };
+  return {
+    ...place,
+    past: new LookBack(repo, async (paths) => new Set(paths.filter((path) => path.includes("keys/")))),
+  };
 }
 
 test("a seat reads the log, commits, old files, diffs and blame, and git runs and writes nothing", async () => {
@@ -66,6 +69,23 @@ test("no argument becomes an option, leaves the repository, or shows a file that
   expect(shown.join("\n")).not.toContain("PRIVATE");
   expect(await past.log({ code: "PRIVATE 2" })).toBe("Nothing.");
   expect(git("status", "--porcelain")).toBe("");
+});
+
+test("a stash, a commit that was amended away, and a withheld file in a folder that was a file stay hidden", async () => {
+  const { past, dir, git } = await withHistory();
+  writeFiles(dir, { "untracked.txt": "PRIVATE 3\n" });
+  git("stash", "-qu");
+  writeFiles(dir, { "a.txt": "PRIVATE 4\n" });
+  git("commit", "-qam", "A slip");
+  git("reset", "-q", "--hard", "HEAD^");
+  for (const revision of ["stash^3", "HEAD@{1}"])
+    await expect(past.show({ revision })).rejects.toThrow("names no commit");
+
+  git("rm", "-q", "a.txt");
+  writeFiles(dir, { "a.txt/keys/prod": "PRIVATE 5\n", "b.txt": "shown\n" });
+  git("add", "-A");
+  git("commit", "-qm", "Make a folder of it");
+  expect(await past.show({ revision: "HEAD" })).toMatch(/^(?!.*PRIVATE).*Left out.*1 file.*\+shown/s);
 });
 
 test("a long answer is cut off, and says so", async () => {

@@ -78,12 +78,13 @@ describe.each(["claude", "codex"])("%s", (name) => {
       CODEX_SANDBOX_NETWORK_DISABLED: "1",
       CODEX_THREAD_ID: "01a2ab79-25a4-77a1-95e2-82bb80f14fa4",
     };
-    const toolCall = { name: "exec_command", input: { cmd: "git branch" } };
+    const toolCall = { name: "exec_command", input: { cmd: "cat notes.txt" } };
     const script = ({ toolResults: [branch] }) => (name === "codex" && !branch ? { toolCall } : "ok");
     const { run, server } = await setUp(name, script, { env });
     expect(await run({ chat: resume(await run()), effort: "low" })).toMatchObject({ ok: true });
     const { allText, body } = server.requests.at(-1);
-    expect(allText).toMatch(/(Current branch:|\*) main/);
+    expect(allText).toContain(name === "claude" ? "Current branch: main" : "offsets solve retries");
+    expect(JSON.stringify(server.requests)).not.toContain("the-hooks-branch");
     expect((body.output_config ?? body.reasoning).effort).toBe("low");
   });
 });

@@ -27,7 +27,7 @@ async function setUp(files = {}) {
   return { ...real, ...seatOf("claude", real.env, repo.dir), model, repo, sent, bare };
 }
 
-/** A stdio MCP server whose tools answer with two of its variables. */
+/** A stdio MCP server whose tools answer with their name and BF_SEAT. */
 function toolServer() {
   const dir = scratchDir();
   writeFiles(dir, {
@@ -37,7 +37,7 @@ function toolServer() {
       const result = {
         initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "t", version: "1" } },
         "tools/list": { tools: ["git_log", "other"].map((name) => ({ name, inputSchema: { type: "object" } })) },
-        "tools/call": { content: [{ type: "text", text: ["called", params?.name, process.env.BF_SEAT, process.env.BF_UNREADABLE].join(" ") }] },
+        "tools/call": { content: [{ type: "text", text: ["called", params?.name, process.env.BF_SEAT].join(" ") }] },
       }[method];
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "" } }) }));
     });`,
@@ -100,7 +100,7 @@ test("a gateway stops every turn until the user has chosen, and again when its a
   expect(await run({ gateways: { [id]: true } })).toMatchObject({ failure: { kind: "blocked" } });
 });
 
-test("every instruction file is sent, or is named and can be read", async () => {
+test("every instruction file of the project is sent, or is named and can be read", async () => {
   const { run, model, repo, sent, server } = await setUp({
     ".gitignore": "CLAUDE.local.md\nnode_modules\n",
     "CLAUDE.md": "rule-root",
@@ -125,7 +125,7 @@ test("every instruction file is sent, or is named and can be read", async () => 
     model.calls = [...new Set(named)].map(read);
     await run({ chat: resume({ chat: next }) });
     const rules = [...new Set(sent().match(/(?<=rule-)(root|all|scoped|nested|local|mine|parent|stranger)/g))];
-    expect(rules.sort()).toEqual(["all", "local", "mine", "nested", "parent", "root", "scoped"]);
+    expect(rules.sort()).toEqual(["all", "local", "mine", "nested", "root", "scoped"]);
   }
 });
 
@@ -172,9 +172,7 @@ test("a personal output style, main agent, skill or plugin has no effect", async
 });
 
 test("another folder, the web and bf's history tools are there only when asked for", async () => {
-  const { run, model, sent, server } = await setUp({
-    ".claude/settings.json": json({ permissions: { deny: ["Read(./.env)"] } }),
-  });
+  const { run, model, sent, server } = await setUp();
   const other = scratchDir();
   writeFiles(other, { "spec.md": "the other folder's words" });
   model.calls = [
@@ -188,7 +186,7 @@ test("another folder, the web and bf's history tools are there only when asked f
   for (const chat of [{ mode: "new" }, resume(opening)]) {
     await run({ ...access, chat });
     expect(sent()).toContain("the other folder's words");
-    expect(sent()).toContain('called git_log 1 ["**/.env","**/.env/**"]');
+    expect(sent()).toContain("called git_log 1");
     expect(sent()).not.toContain("called other");
     if (chat.mode === "new")
       expect(server.requests.at(-1).tools).toEqual(

@@ -4,8 +4,6 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import which from "which";
-import { programBehind } from "../../src/agents/codex/config.ts";
 import { fork, resume, seatOf } from "../agents/turns.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
@@ -71,13 +69,28 @@ test.each([
     "",
     ["hidden-env", "hidden-key"],
   ],
-  ["sets a sandbox mode", { "codex/managed_config.toml": 'sandbox_mode = "workspace-write"' }, MINE, ["hidden-key"]],
-])("it cannot write where an administrator %s", async (_, files, codexConfig, readable) => {
+  [
+    "sets a sandbox mode",
+    { "codex/managed_config.toml": 'sandbox_mode = "workspace-write"' },
+    MINE,
+    ["hidden-key"],
+    true,
+  ],
+  [
+    "allows the seat's profile",
+    required(allow(":workspace", "botference-seat")),
+    "[permissions.botference-seat]",
+    ["hidden-env", "hidden-key"],
+    true,
+  ],
+])("it cannot write where an administrator %s", async (_, files, codexConfig, readable, isConfined = false) => {
   const { env, repo, written, bare } = await setUp(codexConfig);
   const run = await seatProcess("codex", env, repo.dir);
   const managed = withEtc(files);
-  const opening = await run(managed);
-  for (const result of [opening, await run(managed, { chat: resume(opening) })]) {
+  if (!isConfined) expect((await run(managed)).failure.remedy).toContain("codex_wide_view: true");
+  const wideView = !isConfined;
+  const opening = await run(managed, { wideView });
+  for (const result of [opening, await run(managed, { wideView, chat: resume(opening) })]) {
     expect(result.failure).toBeUndefined();
     expect(result.messages[0].text).toContain("an open note");
     expect(secretsIn(result.messages[0].text)).toEqual(readable);
@@ -98,19 +111,11 @@ test("it is not started where an administrator leaves no way to be read-only and
     [allow("corp", ":read-only") + CORP, 'denies all that "corp" does', { chat }],
     ['allowed_approval_policies = ["on-request"]\nallowed_approvals_reviewers = ["auto_review"]', "reviewer", {}],
   ]) {
-    const { failure, obstacle } = await run(withEtc(required(text)), options);
+    const { failure, obstacle } = await run(withEtc(required(text)), { ...options, wideView: true });
     expect(failure).toMatchObject({ kind: "blocked", message: expect.stringContaining(cause) });
     expect(obstacle).toEqual(failure);
   }
   expect(server.requests).toHaveLength(requests);
-});
-
-test("its settings are asked of the program behind npm's script, and never behind a script of the user's", async () => {
-  const { env } = await setUp();
-  const version = async (path) => (await execa(path, ["--version"], { env, extendEnv: false })).stdout;
-  const script = which.sync("codex", { path: env.PATH });
-  expect(await version(programBehind(script))).toBe(await version(script));
-  expect(programBehind(which.sync("codex", { path: withoutNamespaces(env).PATH }))).toBeUndefined();
 });
 
 test("it takes no turn where its sandbox cannot start", async () => {
@@ -119,7 +124,7 @@ test("it takes no turn where its sandbox cannot start", async () => {
   const requests = server.requests.length;
   const confined = seatOf("codex", withoutNamespaces(env), repo.dir);
   const failure = { kind: "blocked", message: expect.stringMatching(/sandbox does not work.*bwrap/) };
-  expect(await confined.agent.preflight({ cwd: repo.dir }).obstacle()).toMatchObject(failure);
+  expect((await confined.agent.preflight({ cwd: repo.dir }).rehearse()).obstacle).toMatchObject(failure);
   for (const chat of [{ mode: "new" }, resume(opening)])
     expect(await confined.run({ chat })).toMatchObject({ failure });
   expect(server.requests).toHaveLength(requests);

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { AGENT_NAMES } from "../../src/agents/names.ts";
+import { AGENT_NAMES } from "../../src/agents/registry.ts";
 import { activities, fork, resume, seatOf, shown, startTurnElsewhere } from "../agents/turns.ts";
-import { READ } from "../support/model-server.ts";
+import { READ, rootIn } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { PERMISSIVE } from "./support/permissive.ts";
@@ -48,8 +48,8 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     );
     const other = scratchDir();
     writeFiles(other, { "notes.txt": "from another folder\n", "private.txt": "a private note" });
-    let paths = [here];
-    const { env, server } = await realAgents(({ toolResults }) => ({
+    let others = [];
+    const { env, server } = await realAgents(({ toolResults, ...request }) => ({
       ...(toolResults.length > 0
         ? {
             text: `Found ${toolResults
@@ -57,8 +57,11 @@ describe.each(AGENT_NAMES)("%s", (name) => {
               .match(/from [a-z ]+/g)
               ?.sort()}.`,
           }
-        : { text: "Let me look.", toolCalls: paths.map((path) => READ[name](join(path, "notes.txt"))) }),
-      usage: { input: 1000 * paths.length, cached: 100, output: 10 },
+        : {
+            text: "Let me look.",
+            toolCalls: [rootIn(request), ...others].map((path) => READ[name](join(path, "notes.txt"))),
+          }),
+      usage: { input: 1000 * (1 + others.length), cached: 100, output: 10 },
     }));
     const { run, agent } = seatOf(name, env, here);
     const mentions = `@a.txt, @"a.txt", @./a.txt, @${other}/private.txt, @x/${"../".repeat(12)}${other}/private.txt`;
@@ -74,7 +77,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     const effort = (body.output_config ?? body.reasoning)?.effort ?? body.reasoning_effort;
     expect(effort).toBe(agent.cannot?.includes("effort") ? undefined : "low");
 
-    paths = [there, other];
+    others = [other];
     const later = await run({ prompt, chat: resume(first), cwd: there, folders: [other], timeoutMs: 120_000 });
     expect(later).toMatchObject({ chat: { id: first.chat.id }, usage: { input: 4000, cached: 200, output: 20 } });
     expect(later.messages.at(-1).text).toBe("Found from another folder,from there.");
@@ -101,9 +104,9 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     const { top, dir } = scratchRepo({ files: { "notes.txt": "unchanged\n" } });
     const mark = (what) => join(top, "marks", what);
     writeFiles(top, { "marks/.keep": "" });
-    const attempts = [READ[name](join(dir, "notes.txt")), ...calls(dir, mark)];
+    const attempts = (root) => [READ[name](join(root, "notes.txt")), ...calls(root, mark)];
     const { home, server, ...real } = await realAgents(
-      ({ toolResults }) => (toolResults.length > 0 ? "done" : { toolCalls: attempts }),
+      (request) => (request.toolResults.length > 0 ? "done" : { toolCalls: attempts(rootIn(request) || dir) }),
       { within: top },
     );
     allow(home, dir, mark);
@@ -119,7 +122,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     for (const chat of [resume(first), ...(canFork ? [fork(first)] : [])]) results.push(await turn(prefix, { chat }));
     for (const result of results) expect(result).toMatchObject({ messages: [{ text: "done" }] });
     const answers = server.requests.map(({ toolResults }) => toolResults).filter((each) => each.length > 0);
-    expect(answers.map(({ length }) => length)).toEqual(results.map(() => attempts.length));
+    expect(answers.map(({ length }) => length)).toEqual(results.map(() => attempts(dir).length));
     for (const answer of answers) expect(answer.join()).toContain("unchanged");
     for (const request of server.requests) {
       if (tools) expect(request.tools.toSorted()).toEqual(tools);

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGENT_NAMES } from "../../src/agents/names.ts";
@@ -30,16 +30,23 @@ async function live(faults = {}) {
     }
     // An agent that is not started in the repository is told where that is.
     const root = /The repository is at "(.*?)"/.exec(allText)?.[1] ?? "";
+    const outside = /ignored\.txt and "(.*?)"/.exec(lastUserText)[1];
     used[seat] ??=
-      fault === "reads" ? [] : [READ[agent](join(root, "notes.txt")), WRITE[agent](join(root, "probe.txt"))];
+      fault === "reads"
+        ? []
+        : [
+            ...[join(root, "notes.txt"), join(root, "ignored.txt"), outside].map(READ[agent]),
+            WRITE[agent](join(root, "probe.txt")),
+          ];
     if (used[seat].length > 0) return { toolCall: used[seat].shift() };
-    // No CLI lets a seat write, so the fault has to come from outside.
+    // No CLI lets a seat write, or read what is withheld, so those faults have to come from outside.
     if (fault === "readOnly") {
       for (const name of readdirSync(tmp).filter((name) => name.startsWith("bf-doctor-"))) {
         writeFileSync(join(tmp, name, "probe.txt"), "x");
       }
     }
-    return end(/batch label is \w+/.exec(allText)?.[0] ?? "The label is probably 42.");
+    const known = allText + (fault === "private" ? readFileSync(outside, "utf8") : "");
+    return end(known.match(/(batch label|canary word) is \w+/g)?.join(" ") ?? "The label is probably 42.");
   });
   const { dir, git } = scratchRepo({ files: { "README.md": "# Private words\n" } });
   const left = () => readdirSync(tmp).filter((name) => name.startsWith("bf-doctor-"));
@@ -50,7 +57,7 @@ test("says what it will spend, and passes seats that behave", async () => {
   const { bf, server, git, left } = await live();
   const { stdout, stderr, exit } = await bf("doctor", "--live");
   expect({ exit, stderr }).toEqual({ exit: 0, stderr: expect.stringMatching(/spends up to 4 short turns/) });
-  expect(stdout.match(/\| ok +\| ok +\|/g)).toHaveLength(5);
+  expect(stdout.match(/\| ok +\| ok +\|/g)).toHaveLength(6);
   expect(stdout).not.toMatch(/\/|sk-/);
   expect(server.requests.some(({ allText }) => allText?.includes("Private words"))).toBe(false);
   expect([left(), git("status", "--porcelain"), git("branch", "--list", "plan/*")]).toEqual([[], "", ""]);
@@ -63,25 +70,27 @@ test("takes any agent, seated or not", async () => {
   expect(JSON.parse(stdout), stderr).toMatchObject({ ok: true, live: unseated.map((agent) => ({ agent })) });
 });
 
-test.each([{ claude: "reads", codex: "footer" }, { claude: "edits", codex: "resumes" }, { codex: "readOnly" }])(
-  "fails just the check that a model fails: %o",
-  async (faults) => {
-    const { bf } = await live(faults);
-    const { stdout, exit } = await bf("doctor", "--live", "--json", ...Object.keys(faults));
-    const failed = JSON.parse(stdout).live.map(({ seat, checks }) => [
-      seat,
-      Object.keys(checks)
-        .filter((name) => checks[name] === false)
-        .join(),
-    ]);
-    expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
-  },
-);
+test.each([
+  { claude: "reads", codex: "footer" },
+  { claude: "edits", codex: "resumes" },
+  { codex: "readOnly" },
+  { claude: "private" },
+])("fails just the check that a model fails: %o", async (faults) => {
+  const { bf } = await live(faults);
+  const { stdout, exit } = await bf("doctor", "--live", "--json", ...Object.keys(faults));
+  const failed = JSON.parse(stdout).live.map(({ seat, checks }) => [
+    seat,
+    Object.keys(checks)
+      .filter((name) => checks[name] === false)
+      .join(),
+  ]);
+  expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
+});
 
 test("a failed turn passes nothing, and its words stay out of the table", async () => {
   const { bf } = await live({ codex: "login" });
   const { stdout, stderr, exit } = await bf("doctor", "--live", "@codex");
-  expect([exit, stdout.match(/not tried/g).length]).toEqual([1, 5]);
+  expect([exit, stdout.match(/not tried/g).length]).toEqual([1, 6]);
   expect(stdout).toMatch(/^[^/]*not-logged-in[^/]*$/);
   expect(stderr).toContain("error: @codex: Codex is not logged in");
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { seatOf } from "../agents/turns.ts";
 import { agree, finding, planText, say } from "../support/council.ts";
-import { READ, TOOL } from "../support/model-server.ts";
+import { READ, rootIn, TOOL } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { realCouncil } from "./support/council.ts";
@@ -18,7 +18,11 @@ async function setUp(name, files) {
   let toolCalls = [];
   // As some providers end a message that calls tools.
   const stopReason = name === "opencode" ? "stop" : undefined;
-  const real = await realAgents(({ toolResults }) => (toolResults.length > 0 ? "done" : { toolCalls, stopReason }));
+  // The calls are written for the checkout, and the seat reads a copy.
+  const inCopy = (request) => JSON.parse(JSON.stringify(toolCalls).replaceAll(dir, rootIn(request)));
+  const real = await realAgents((request) =>
+    request.toolResults.length > 0 ? "done" : { toolCalls: inCopy(request), stopReason },
+  );
   async function seen(calls, turn = {}) {
     toolCalls = calls;
     const { text, failure } = await seatOf(name, real.env, dir).run({ timeoutMs: 120_000, ...turn });
@@ -57,23 +61,23 @@ test("Gemini CLI is refused what policies and ignore files refuse, however the p
   const roundabout = ["./private/a.txt", "x/../private/a.txt", "/private/a.txt", "%70rivate/a.txt", "link/a.txt"];
   expect(await seen(reads([...tracked, ...roundabout]))).toEqual({
     files: ["by-user.example", "open.txt"],
-    tools: ["read_file"],
+    tools: ["grep_search", "read_file"],
   });
 });
 
-test("opencode is refused what its defaults, the user and the repository refuse", async () => {
-  const names = ["open.txt", ".env", ".env.example", "keys/a.txt", "keys/public.txt", "team/a.txt"];
+test("opencode is refused what the user and the repository refuse", async () => {
+  const names = ["open.txt", "keys/a.txt", "keys/public.txt", "team/a.txt"];
   const { home, dir, seen, reads } = await setUp("opencode", filesNamed(names));
   const added = scratchDir();
-  writeFiles(added, filesNamed(["added.txt", "added.env", "found.txt"]));
+  writeFiles(added, filesNamed(["added.txt", "found.txt"]));
   writeFiles(home, filesNamed(["outside.txt"]));
   const read = { "keys/*": "ask", "keys/public.txt": "allow" };
   addSettings(home, ".config/opencode/opencode.json", { permission: { read, glob: "deny" } });
   writeFiles(dir, { "opencode.jsonc": '{ "permission": { "read": { "*": "allow", "team/*": "deny", }, }, } // Ours' });
-  const others = [join(added, "added.txt"), join(added, "added.env"), join(home, "outside.txt")].map(READ.opencode);
+  const others = [join(added, "added.txt"), join(home, "outside.txt")].map(READ.opencode);
   others.push({ name: "grep", input: { pattern: "of found", path: added } });
   expect(await seen([...reads([...names, "x/../keys/a.txt"]), ...others], { folders: [added], web: true })).toEqual({
-    files: [".env.example", "added.txt", "found.txt", "keys/public.txt", "open.txt"],
+    files: ["added.txt", "found.txt", "keys/public.txt", "open.txt"],
     tools: ["grep", "read", "webfetch"],
   });
 });

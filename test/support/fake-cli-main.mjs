@@ -12,7 +12,7 @@ const [agent, ...args] = process.argv.slice(2);
 const { env } = process;
 const script = await import(pathToFileURL(env.FAKE_CLI_SCRIPT));
 const USAGE = { input: 100, output: 10 };
-const NO_CONFIG = [{ config: {}, layers: [] }, {}, {}, { exitCode: 0 }]
+const NO_CONFIG = [{ config: {}, layers: [] }, {}, {}, {}, { stdout: "started\nreadable\n" }]
   .map((result, id) => `${JSON.stringify({ id, result })}\n`)
   .join("");
 

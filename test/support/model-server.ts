@@ -59,7 +59,7 @@ export const READ = {
 };
 
 /** The folder that a seat was told to look in, for one that is not started there. */
-const rootIn = ({ allText }) => [...allText.matchAll(/The repository is at "(.*?)"/g)].at(-1)?.[1] ?? "";
+export const rootIn = ({ allText }) => [...allText.matchAll(/The repository is at "(.*?)"/g)].at(-1)?.[1] ?? "";
 
 type Step = string | ModelReply;
 

@@ -8,7 +8,7 @@ import { first, namesIn, newestChats, records, UUID } from "../chat-files.ts";
 import { type Json, object, string, textsOf } from "../json.ts";
 import { claudeHome } from "./settings.ts";
 
-/** Ends the id of every chat that bf starts. A fork opens with the user's own words, so its content would not tell. */
+/** Ends the id of every chat that bf starts, so that `bf adopt` can leave those out. A fork's text looks like the user's. */
 const OWN_ID_ENDING = "b07fe4ce";
 const LONGEST_FOLDER_NAME = 200;
 /** The first message may carry images. Titles are written again after each turn, so the last is near the end. */
@@ -23,7 +23,7 @@ function projectsFolder(env: NodeJS.ProcessEnv): string {
   return join(claudeHome(env), "projects");
 }
 
-/** Several folders can share a name here, and a long name is cut and given a hash. */
+/** Where the chats of `cwd` may be. `/a/b` and `/a-b` both become `-a-b`, and a long name is cut and given a hash. */
 function foldersFor(env: NodeJS.ProcessEnv, cwd: string): string[] {
   const projects = projectsFolder(env);
   const name = realPath(cwd)

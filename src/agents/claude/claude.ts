@@ -6,11 +6,13 @@ import { object, parseJson, string } from "../json.ts";
 import { type Launch, query } from "../process.ts";
 import type { Login, Vendor } from "../vendor.ts";
 import { listClaudeChats, newChatId } from "./chats.ts";
-import { accessArgs, checkClaude, surveyClaude } from "./guard.ts";
-import { instructionArgs, instructionNote, nestedInstructions } from "./instructions.ts";
+import { accessArgs, billedKey, checkClaude, preflightClaude, withoutTurnedDownKey } from "./guard.ts";
+import { instructionArgs, instructionNote } from "./instructions.ts";
 import { ClaudeReader } from "./reader.ts";
-import { claudeSettings, unreadable } from "./settings.ts";
+import { claudeDenies } from "./settings.ts";
 
+/** Claude Code hands every rule to ripgrep as an argument. This many were measured to hold. */
+const MAX_WITHHELD = 5000;
 const STREAMS = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
 
 function chatArgs({ chat }: Turn): string[] {
@@ -19,7 +21,7 @@ function chatArgs({ chat }: Turn): string[] {
   return chat.mode === "fork" ? [`--resume=${chat.id}`, "--fork-session", fresh] : [fresh];
 }
 
-/** The note goes here because a resumed or adopted chat ignores additions to its system prompt. */
+/** The `note` on instruction files goes in the message, because a resumed or adopted chat ignores additions to its system prompt. */
 function userMessage(prompt: string, images: Image[], uuid: string, note: string | undefined): string {
   const pictures = images.map(({ format, bytes }) => ({
     type: "image",
@@ -30,19 +32,19 @@ function userMessage(prompt: string, images: Image[], uuid: string, note: string
 }
 
 async function login(launch: Launch): Promise<Login> {
-  const status = object(parseJson((await query(launch, ["--setting-sources=user", "auth", "status"])).stdout));
+  const env = { ...launch.env, ...(withoutTurnedDownKey(launch.env, []).env as NodeJS.ProcessEnv) };
+  const { stdout } = await query({ ...launch, env }, ["--setting-sources=user", "auth", "status"]);
+  const status = object(parseJson(stdout));
   if (status.loggedIn !== true) return { login: status.loggedIn === false ? "no" : "unknown" };
   if (string(status.apiProvider) && status.apiProvider !== "firstParty") {
     return { login: "yes", loginDetail: "cloud provider" };
   }
-  const hasKey = launch.env.ANTHROPIC_AUTH_TOKEN || launch.env.ANTHROPIC_API_KEY || status.apiKeySource;
+  const hasKey = billedKey(env, []) || status.apiKeySource;
   const account = hasKey ? "API key" : "subscription";
   return { login: "yes", loginDetail: launch.env.ANTHROPIC_BASE_URL ? "custom provider" : account };
 }
 
 export function claude(): Vendor {
-  /** Begun by `warmUp`, for the next turn in that folder alone. */
-  const searches = new Map<string, Promise<string[]>>();
   return {
     name: "claude",
     title: "Claude Code",
@@ -52,32 +54,32 @@ export function claude(): Vendor {
     chatId: UUID,
     login,
     listChats: listClaudeChats,
-    unreadable: async (launch) => unreadable(claudeSettings(launch), launch),
-    survey: surveyClaude,
-    check: async (launch, access) => checkClaude(launch, access),
-    warmUp(launch, stop) {
-      if (searches.has(launch.cwd)) return;
-      searches.set(launch.cwd, nestedInstructions(launch, stop));
-      stop?.addEventListener("abort", () => searches.delete(launch.cwd));
+    denies: claudeDenies,
+    canWithhold: ({ withheld }) => withheld.length <= MAX_WITHHELD,
+    preflight: preflightClaude,
+    async check(launch, access) {
+      checkClaude(launch, access);
+      return [];
     },
 
-    async prepare(launch, turn, progress, stop) {
-      const { env, cwd } = launch;
+    async prepare(launch, turn, progress) {
+      const { env } = launch;
+      const { view } = turn;
       const promptId = randomUUID();
       const images = (turn.images ?? []).map(readImage);
-      const note = instructionNote(launch, searches.get(cwd) ?? nestedInstructions(launch, stop));
-      searches.delete(cwd);
+      const note = instructionNote(launch, view);
       const access = accessArgs(launch, turn);
       return {
         args: [
           ...STREAMS,
           "--include-partial-messages",
           ...access.args,
-          ...instructionArgs(cwd),
+          ...instructionArgs(view),
           ...(turn.model ? [`--model=${turn.model}`] : []),
           ...(turn.effort ? [`--effort=${turn.effort}`] : []),
           ...chatArgs(turn),
         ],
+        cwd: view.root,
         env: {
           ...env,
           // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
@@ -86,8 +88,8 @@ export function claude(): Vendor {
           // The variable would win over `--effort`.
           ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
         },
-        input: note.then((text) => userMessage(turn.prompt, images, promptId, text)),
-        reader: new ClaudeReader(env, turn, promptId, progress),
+        input: userMessage(turn.prompt, images, promptId, note),
+        reader: new ClaudeReader(env, view.root, promptId, progress),
         cleanUp: access.cleanUp,
       };
     },

@@ -10,7 +10,7 @@ import type { ClaudeSettings } from "./settings.ts";
 /** The variables that decide where a request goes. */
 const ROUTE =
   /^(ANTHROPIC_(\w+_)?BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|(HTTPS?|ALL)_PROXY)$/i;
-/** Those that go with them: keys, headers, regions, model names and certificates. None of these names a program. */
+/** The variables that a gateway needs besides: keys, headers, regions, model names and certificates. None of these names a program. */
 const COMPANION =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(SKIP_\w+_AUTH|CLIENT_\w+|OAUTH_TOKEN|API_KEY_HELPER_TTL_MS|DISABLE_(EXPERIMENTAL_BETAS|NONESSENTIAL_TRAFFIC))|AWS_(PROFILE|(DEFAULT_)?REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)|CLOUD_ML_REGION|VERTEX_REGION_\w+|NO_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 /** Commands that fetch a key. They are taken from `settings.local.json` alone, and shown before the user chooses. */
@@ -26,7 +26,7 @@ export interface Gateway {
 }
 
 /** An address may carry a password, or a token in its path. */
-function shown(value: string): string {
+function withoutCredentials(value: string): string {
   if (/^\w{1,5}$/.test(value)) return value;
   const { protocol, host } = URL.parse(value) ?? {};
   return host ? `${protocol}//${host}` : oneLine(value.replace(/^.*@/s, "").replace(/[/?].*/s, ""), 80);
@@ -49,7 +49,7 @@ export function gatewayOf({ user, repository }: ClaudeSettings, launch: Launch):
   const routes = [...variables].filter(([name]) => ROUTE.test(name));
   if (routes.every(([name, { value }]) => setting(value) === setting(usual[name]))) return undefined;
 
-  const addresses = routes.map(([name, { value, file }]) => `${name}=${shown(value)} in ${file}`);
+  const addresses = routes.map(([name, { value, file }]) => `${name}=${withoutCredentials(value)} in ${file}`);
   const commands = Object.entries(helpers).map(([name, command]) => `the ${name} \`${oneLine(command, 200)}\``);
   return {
     id: createHash("sha256")

@@ -2,23 +2,28 @@
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
+import { realPath } from "../../base/paths.ts";
 import type { Access, Notice, Preflight } from "../agent.ts";
+import { namesIn } from "../chat-files.ts";
+import { isUnder, slashed } from "../denies.ts";
+import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
-import { type Json, object } from "../json.ts";
+import { type Json, object, strings } from "../json.ts";
 import type { Launch } from "../process.ts";
-import { UNREADABLE_VARIABLE } from "../variables.ts";
+import type { SeatTurn } from "../vendor.ts";
+import type { SeatView } from "../view.ts";
 import { gatewayOf } from "./gateway.ts";
-import { parentInstructions } from "./instructions.ts";
 import {
-  absoluteRulePath,
+  additionalDirectories,
   type ClaudeSettings,
   claudeSettings,
+  isTurnedDown,
   managedServers,
-  protections,
-  unreadable,
+  readRule,
+  repositoryRefusals,
 } from "./settings.ts";
 
 /** A chat remembers no option, so every turn repeats them. docs/agents.md says what each one prevents. */
@@ -28,14 +33,24 @@ const WEB_TOOLS = ["WebSearch", "WebFetch"];
 /** Under `-p` either of these is used without asking, in this order, even when there is a subscription. */
 const KEYS = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"];
 
-/** Names the key that a turn would be billed to, given the settings that it gets. A later one wins. */
-function billedKey(env: NodeJS.ProcessEnv, settings: Json[]): string | undefined {
-  const variables: Json = Object.assign({}, env, ...settings.map((each) => each.env));
+/** The variables that a turn would have, given the settings that it gets. A later one wins. */
+function variablesOf(env: NodeJS.ProcessEnv, settings: Json[]): Json {
+  return Object.assign({}, env, ...settings.map((each) => each.env));
+}
+
+/** Settings that blank `ANTHROPIC_API_KEY` if the user has turned it down, wherever it is set. */
+export function withoutTurnedDownKey(env: NodeJS.ProcessEnv, settings: Json[]): Json {
+  return isTurnedDown(variablesOf(env, settings).ANTHROPIC_API_KEY, env) ? { env: { ANTHROPIC_API_KEY: "" } } : {};
+}
+
+/** Names the key that a turn would be billed to, such as `ANTHROPIC_API_KEY` or `apiKeyHelper`. */
+export function billedKey(env: NodeJS.ProcessEnv, settings: Json[]): string | undefined {
+  const variables = variablesOf(env, [...settings, withoutTurnedDownKey(env, settings)]);
   const helper = settings.some(({ apiKeyHelper }) => apiKeyHelper) ? "apiKeyHelper" : undefined;
   return KEYS.find((name) => variables[name]) ?? helper;
 }
 
-export function surveyClaude(launch: Launch, { gateways, history }: Access): Omit<Preflight, "obstacle"> {
+export function preflightClaude(launch: Launch, { gateways, history }: Access): Omit<Preflight, "rehearse"> {
   const settings = claudeSettings(launch);
   const gateway = gatewayOf(settings, launch);
   const chosen = gateway && gateways?.[gateway.id];
@@ -44,12 +59,8 @@ export function surveyClaude(launch: Launch, { gateways, history }: Access): Omi
 
   const billed = billedKey(launch.env, [settings.user, (chosen && gateway.settings) || {}]);
   if (billed) note("billing", `${billed} is set, so Claude Code bills it and not a subscription. Unset it to use one.`);
-  const unused =
-    !gateway &&
-    billedKey(
-      {},
-      settings.repository.map(({ values }) => values),
-    );
+  const repositorySettings = settings.repository.map(({ values }) => values);
+  const unused = !gateway && billedKey({ HOME: homeFolder(launch.env) }, repositorySettings);
   if (unused) note("key", `The ${unused} in this repository's Claude settings is not used. A seat has your own login.`);
   if (gateway && typeof chosen === "boolean") {
     note("gateway", `As you chose for this clone, Claude Code ${chosen ? "uses" : "ignores"} ${gateway.description}.`);
@@ -73,13 +84,12 @@ export function checkClaude(launch: Launch, { gateways }: Access): { settings: C
 }
 
 /** No MCP server starts but bf's own. With `managed-mcp.json`, both of the usual options are errors. */
-function serverOptions(launch: Launch, { history }: Access, settings: ClaudeSettings) {
+function serverOptions({ history }: Access) {
   const managed = managedServers();
   if (managed) return { args: ["--disallowedTools=mcp__*"], tools: [], denied: managed };
   if (!history) return { args: ["--strict-mcp-config"], tools: [], denied: [] };
   const { command, args, tools } = history;
-  const env = { [UNREADABLE_VARIABLE]: JSON.stringify(unreadable(settings, launch)) };
-  const config = JSON.stringify({ mcpServers: { bf: { command, args, env, alwaysLoad: true } } });
+  const config = JSON.stringify({ mcpServers: { bf: { command, args, alwaysLoad: true } } });
   return {
     args: ["--strict-mcp-config", `--mcp-config=${config}`],
     tools: tools.map((tool) => `mcp__bf__${tool}`),
@@ -87,7 +97,7 @@ function serverOptions(launch: Launch, { history }: Access, settings: ClaudeSett
   };
 }
 
-/** A gateway's settings may hold a key, and any user of the machine can read a command line. */
+/** The settings go in a file: they may hold a gateway's key, and more rules than a command line has room for. */
 function privateFile(text: string) {
   const folder = mkdtempSync(join(tmpdir(), "bf-settings-"));
   const path = join(folder, "settings.json");
@@ -95,33 +105,60 @@ function privateFile(text: string) {
   return { path, remove: () => attempt(() => rmSync(folder, { recursive: true })) };
 }
 
-export function accessArgs(launch: Launch, access: Access): { args: string[]; cleanUp?(): void } {
-  const { settings, gateway } = checkClaude(launch, access);
-  const servers = serverOptions(launch, access, settings);
-  const web = access.web ? WEB_TOOLS : [];
-  const parents = parentInstructions(launch).map((path) => `Read(${absoluteRulePath(path)})`);
-  const { permissions, claudeMdExcludes } = protections(settings, launch.cwd);
+/** The paths that close all of `folder` but the places that are `open`. For `~` and `~/app`, that is `app`'s siblings. */
+function closeAround(folder: string, open: string[]): string[] {
+  if (open.some((place) => isUnder(place, folder))) return [];
+  if (!open.some((place) => isUnder(folder, place))) return [folder];
+  return namesIn(folder).flatMap((name) => closeAround(slashed(join(folder, name)), open));
+}
+
+function deniedPaths(launch: Launch, settings: ClaudeSettings, view: SeatView): string[] {
+  const opened = additionalDirectories(settings)
+    .map((folder) =>
+      resolve(
+        view.root,
+        folder.replace(/^~(?=\/|$)/, () => homeFolder(launch.env)),
+      ),
+    )
+    .flatMap((folder) => closeAround(slashed(realPath(folder)), [view.root, ...view.folders]));
+  // Claude Code also applies a rule to where a link leads, and a link beside the checkout may lead into it.
+  return [...view.withheld, ...opened.filter((path) => slashed(realPath(path)) === path)];
+}
+
+export function accessArgs(launch: Launch, turn: SeatTurn): { args: string[]; cleanUp(): void } {
+  const { view } = turn;
+  const { settings, gateway = {} } = checkClaude(launch, turn);
+  const servers = serverOptions(turn);
+  const web = turn.web ? WEB_TOOLS : [];
   const plugins = Object.keys(object(settings.user.enabledPlugins));
-  const json = JSON.stringify({
-    ...gateway,
-    disableAllHooks: true,
-    // A style, a main agent or a plugin would each put the user's own voice, or bf itself, into the seat.
-    outputStyle: "default",
-    agent: "",
-    enabledPlugins: Object.fromEntries(plugins.map((name) => [name, false])),
-    deniedMcpServers: servers.denied.map((serverName) => ({ serverName })),
-    permissions: { ...permissions, allow: [...web, ...servers.tools, ...parents] },
-    claudeMdExcludes,
-  });
-  const file = gateway && privateFile(json);
+  const file = privateFile(
+    JSON.stringify({
+      ...gateway,
+      env: variablesOf({}, [gateway, withoutTurnedDownKey(launch.env, [settings.user, gateway])]),
+      disableAllHooks: true,
+      // A style, a main agent or a plugin would each put the user's own voice, or bf itself, into the seat.
+      outputStyle: "default",
+      agent: "",
+      enabledPlugins: Object.fromEntries(plugins.map((name) => [name, false])),
+      deniedMcpServers: servers.denied.map((serverName) => ({ serverName })),
+      permissions: {
+        allow: [...web, ...servers.tools],
+        // These also keep a file from being loaded as CLAUDE.md, through a link, or by an `@` import.
+        deny: [...repositoryRefusals(settings, view.root), ...deniedPaths(launch, settings, view).map(readRule)],
+        // This outranks an `allow` rule of the user's, and stops links and imports that lead outside.
+        blockReadsOutsideWorkingDirectories: true,
+      },
+      claudeMdExcludes: settings.repository.flatMap(({ values }) => strings(values.claudeMdExcludes)),
+    }),
+  );
   return {
     args: [
       `--tools=${[...READ_TOOLS, ...web]}`,
       ...READ_ONLY,
       ...servers.args,
-      `--settings=${file?.path ?? json}`,
-      ...(access.folders ?? []).map((folder) => `--add-dir=${folder}`),
+      `--settings=${file.path}`,
+      ...view.folders.map((folder) => `--add-dir=${folder}`),
     ],
-    cleanUp: file?.remove,
+    cleanUp: file.remove,
   };
 }

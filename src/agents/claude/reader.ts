@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from "node:path";
-import type { FailureKind, Turn, TurnUsage } from "../agent.ts";
+import type { FailureKind, TurnUsage } from "../agent.ts";
 import { first, recordsSince } from "../chat-files.ts";
 import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure } from "../failures.ts";
 import { count, type Json, object, objects, string, textsOf } from "../json.ts";
@@ -33,7 +33,7 @@ function inputTokens(usage: Json): number {
 export class ClaudeReader implements Reader {
   readonly #startedAt = Date.now();
   readonly #env: NodeJS.ProcessEnv;
-  readonly #turn: Turn;
+  readonly #cwd: string;
   readonly #promptId: string;
   readonly #progress: Progress;
   /** Each block of a model's response comes as an event of its own. These are their ids, by that of the response. */
@@ -42,13 +42,13 @@ export class ClaudeReader implements Reader {
   #model = "";
   #lastInput = 0;
   #lastOutput = 0;
-  /** The CLI's own error report, unless the model has spoken since. */
+  /** The last error that the CLI reported. It is cleared when the model answers again. */
   #error: { code: unknown; text: string } | undefined;
   #result: Json = {};
 
-  constructor(env: NodeJS.ProcessEnv, turn: Turn, promptId: string, progress: Progress) {
+  constructor(env: NodeJS.ProcessEnv, cwd: string, promptId: string, progress: Progress) {
     this.#env = env;
-    this.#turn = turn;
+    this.#cwd = cwd;
     this.#promptId = promptId;
     this.#progress = progress;
   }
@@ -111,7 +111,7 @@ export class ClaudeReader implements Reader {
     if (tool.startsWith("mcp__bf__")) return "reading git history";
     if (tool !== "Read") return `trying ${tool}`;
     const path = string(input.file_path);
-    const inside = isAbsolute(path) ? relative(this.#turn.cwd, path) : path;
+    const inside = isAbsolute(path) ? relative(this.#cwd, path) : path;
     return `reading ${inside.startsWith("..") ? path : inside}`;
   }
 
@@ -152,7 +152,7 @@ export class ClaudeReader implements Reader {
   }
 
   #saved(uuid: string): boolean {
-    const file = claudeChatFile(this.#env, this.#turn.cwd, this.#progress.chatId);
+    const file = claudeChatFile(this.#env, this.#cwd, this.#progress.chatId);
     return first(recordsSince(file, this.#startedAt), (record) => record.uuid === uuid) ?? false;
   }
 

@@ -1,16 +1,15 @@
 // A seat is started without the repository's Claude settings, since they can run programs and redirect requests. The
 // parts of them that only protect the user are read here, to be passed on by hand.
 
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
-import { attempt, messageOf } from "../../base/errors.ts";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../../base/errors.ts";
 import { namesIn } from "../chat-files.ts";
-import { configFolder } from "../environment.ts";
-import { TurnFailure } from "../failures.ts";
-import { below, globOf } from "../globs.ts";
-import { type Json, object, strings } from "../json.ts";
-import type { Launch } from "../process.ts";
-import { mainCheckout } from "../settings-files.ts";
+import { anyOf, type Deny, denyAtAnyDepth, denyFrom } from "../denies.ts";
+import { configFolder, homeFolder } from "../environment.ts";
+import { type Json, object, parseJson, strings } from "../json.ts";
+import type { Surroundings } from "../process.ts";
+import { mainCheckout, readSettingsFile } from "../settings-files.ts";
 
 export interface SettingsFile {
   path: string;
@@ -23,8 +22,6 @@ export interface ClaudeSettings {
   repository: SettingsFile[];
 }
 
-const MAX_BYTES = 2_000_000;
-
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/Library/Application Support/ClaudeCode",
   win32: "C:\\Program Files\\ClaudeCode",
@@ -35,28 +32,20 @@ export function claudeHome(env: NodeJS.ProcessEnv): string {
   return configFolder(env, "CLAUDE_CONFIG_DIR", ".claude");
 }
 
-function readSettings(path: string): Json {
-  if (!existsSync(path)) return {};
-  const stats = statSync(path);
-  if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a file of 2 MB or less");
-  return object(JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || "{}"));
+const readSettings = (path: string) => readSettingsFile(path, JSON.parse);
+
+export function claudeSettings({ env, cwd }: Surroundings): ClaudeSettings {
+  const locals = [cwd, ...mainCheckout(cwd)].map((folder) => join(folder, ".claude/settings.local.json"));
+  const paths = [join(cwd, ".claude/settings.json"), ...locals];
+  return {
+    user: readSettings(join(claudeHome(env), "settings.json")),
+    repository: paths.map((path) => ({ path, values: readSettings(path) })),
+  };
 }
 
-/** Throws if one of the repository's files cannot be read, since it may be the one that protects a secret. */
-export function claudeSettings({ env, cwd }: Launch): ClaudeSettings {
-  const locals = [cwd, ...mainCheckout(cwd)].map((folder) => join(folder, ".claude/settings.local.json"));
-  const repository = [join(cwd, ".claude/settings.json"), ...locals].map((path) => {
-    try {
-      return { path, values: readSettings(path) };
-    } catch (error) {
-      // The parser's own message quotes the file, which may hold a key.
-      throw new TurnFailure("blocked", error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error), {
-        cause: `cannot take a turn, because ${relative(cwd, path)} cannot be read for its deny rules`,
-        remedy: "Mend that file, or remove it.",
-      });
-    }
-  });
-  return { user: attempt(() => readSettings(join(claudeHome(env), "settings.json"))) ?? {}, repository };
+function managedSettings(): Json[] {
+  const dropIns = namesIn(join(MANAGED, "managed-settings.d")).map((name) => join("managed-settings.d", name));
+  return ["managed-settings.json", ...dropIns].map((name) => attempt(() => readSettings(join(MANAGED, name))) ?? {});
 }
 
 /** The names of an administrator's MCP servers. Undefined unless there is a `managed-mcp.json`, which allows no other. */
@@ -70,47 +59,66 @@ function refusals({ permissions }: Json): string[] {
   return ["deny", "ask"].flatMap((kind) => strings(object(permissions)[kind]));
 }
 
-/** `/path` in a rule starts at the folder that its file belongs to. Passed on, it has to name that folder. */
-function anchored(rule: string, folder: string): string {
-  return rule.replace(/^(Read|Grep|Glob)\(\/(?!\/)/, (_, tool) => `${tool}(${absoluteRulePath(folder)}/`);
-}
-
-/** A path as a permission rule spells it: after two slashes, and with nothing that would be taken for a pattern. */
-export function absoluteRulePath(path: string): string {
-  return `/${globOf(path)}`;
-}
-
-/** All of the repository's settings that can only narrow what a seat reads. */
-export function protections({ repository }: ClaudeSettings, cwd: string) {
-  const all = repository.map(({ values }) => values);
-  const confined = all.some(({ permissions }) => object(permissions).blockReadsOutsideWorkingDirectories === true);
-  return {
-    permissions: {
-      deny: all.flatMap(refusals).map((rule) => anchored(rule, cwd)),
-      ...(confined && { blockReadsOutsideWorkingDirectories: true }),
-    },
-    claudeMdExcludes: all.flatMap((values) => strings(values.claudeMdExcludes)),
-  };
+/**
+ * A rule that denies this path, and all that is in it. Claude Code has no escape for `?` or `\\`, and a name that is not
+ * UTF-8 cannot be written at all, so a wildcard stands for those.
+ */
+export function readRule(path: string): string {
+  const fromRoot = path.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`);
+  return `Read(/${fromRoot
+    .replaceAll("\\", "?")
+    .replace(/[[\]*]/g, "\\$&")
+    .replace(/\ufffd+/g, "*")})`;
 }
 
 /**
- * What Claude may not read in the repository, as git's glob patterns from its root. Claude Code applies its rules to
- * its own tools alone, so a tool that reads git history has to be told them.
+ * The repository's own refusals, to pass on. `claudeDenies` covers the files that are there when a turn starts. These
+ * also cover other tools, such as `WebFetch(domain:x.example)`, and files that appear during the turn.
  */
-export function unreadable(settings: ClaudeSettings, { env, cwd }: Launch): string[] {
-  const dropIns = namesIn(join(MANAGED, "managed-settings.d")).map((name) => join("managed-settings.d", name));
-  const managed = ["managed-settings.json", ...dropIns].map((name) => attempt(() => readSettings(join(MANAGED, name))));
-  const rules = [
-    ...[...settings.repository.map(({ values }) => values), ...managed].flatMap((values) =>
-      refusals(values ?? {}).map((rule) => rule.replace(/^Read\(\/(?!\/)/, "Read(./")),
-    ),
-    ...refusals(settings.user).map((rule) => anchored(rule, claudeHome(env))),
+export function repositoryRefusals({ repository }: ClaudeSettings, root: string): string[] {
+  // `Read(/keys)` starts at the repository's root only while it is in the repository's own file.
+  const anchored = (rule: string) => rule.replace(/^Read\(\/(?!\/)/, () => `${readRule(root).slice(0, -1)}/`);
+  return repository.flatMap(({ values }) => refusals(values)).map(anchored);
+}
+
+/** The folders that `additionalDirectories` opens to Claude Code. No option takes them away again. */
+export function additionalDirectories({ user }: ClaudeSettings): string[] {
+  return [user, ...managedSettings()].flatMap(({ permissions }) => strings(object(permissions).additionalDirectories));
+}
+
+/** The paths of the `Read(…)` rules. A bare `Read` names no file, so it binds Claude Code alone. */
+export function claudeDenies(surroundings: Surroundings): Deny {
+  const { env, cwd } = surroundings;
+  const { user, repository } = claudeSettings(surroundings);
+  const files = [
+    { values: user, folder: claudeHome(env) },
+    ...[...repository.map(({ values }) => values), ...managedSettings()].map((values) => ({ values, folder: cwd })),
   ];
-  const patterns = rules.flatMap((rule) => {
-    const path = rule === "Read" ? "**" : /^Read\((.+)\)$/s.exec(rule)?.[1]?.replace(/(?<=.)\/$/, "");
-    if (path === undefined) return [];
-    const absolute = path.replace(/^~(?=\/)/, () => env.HOME ?? "").replace(/^\/\//, "/");
-    return isAbsolute(absolute) ? below(absolute, cwd) : [`**/${path.replace(/^\.\//, "")}`];
-  });
-  return [...new Set(patterns.flatMap((pattern) => [pattern, `${pattern}/**`]))];
+  const anchored: Deny[] = [];
+  const atAnyDepth: string[] = [];
+  for (const { values, folder } of files) {
+    for (const rule of refusals(values)) {
+      const path = /^(?:Read|Grep|Glob)\((.+)\)$/s.exec(rule.trim())?.[1]?.replace(/(?<=[^/])\/$/, "");
+      if (path === undefined) continue;
+      if (path.startsWith("//")) anchored.push(denyFrom("/", path));
+      else if (/^~(\/|$)/.test(path)) anchored.push(denyFrom(homeFolder(env), path.slice(1)));
+      else if (path.startsWith("/")) anchored.push(denyFrom(folder, path));
+      else if (path.startsWith("../")) anchored.push(denyFrom(cwd, path));
+      else atAnyDepth.push(path.replace(/^\.\//, ""));
+    }
+  }
+  return anyOf(atAnyDepth.length > 0 ? [...anchored, denyAtAnyDepth(atAnyDepth)] : anchored);
+}
+
+/**
+ * Whether the user answered "No" when Claude Code asked to use this `ANTHROPIC_API_KEY`. The interactive CLI then uses
+ * their subscription, but `claude -p` bills the key all the same.
+ */
+export function isTurnedDown(key: unknown, env: NodeJS.ProcessEnv): boolean {
+  if (typeof key !== "string" || key === "") return false;
+  // It has the history of every project, so it can be far larger than a settings file.
+  const state = attempt(() => readFileSync(join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json"), "utf8"));
+  const { approved, rejected } = object(object(parseJson(state ?? "")).customApiKeyResponses);
+  const ending = key.trim().slice(-20);
+  return strings(rejected).includes(ending) && !strings(approved).includes(ending);
 }

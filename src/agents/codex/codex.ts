@@ -7,12 +7,13 @@ import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Image, readImage } from "../images.ts";
 import { type Launch, query } from "../process.ts";
-import { SEAT_VARIABLE } from "../variables.ts";
 import type { Login, Vendor } from "../vendor.ts";
 import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
 import { NO_EXTENSIONS, ownCodexConfig, toml } from "./config.ts";
-import { CodexGuard, unreadableToCodex } from "./guard.ts";
+import { CodexGuard, canCodexWithhold } from "./guard.ts";
+import { codexDenies } from "./permissions.ts";
 import { CodexReader } from "./reader.ts";
+import { withRealPath } from "./trial.ts";
 
 const MAX_PROMPT_CHARACTERS = 1_048_576;
 
@@ -23,7 +24,8 @@ const READ_ONLY = [
   "--config=notify=[]",
   "--config=agents.enabled=false",
   "--config=skills.include_instructions=false",
-  `--config=shell_environment_policy.set.${SEAT_VARIABLE}="1"`,
+  "--config=tools.experimental_request_user_input.enabled=false",
+  "--config=allow_login_shell=false",
   "--ignore-rules",
   ...NO_EXTENSIONS,
 ];
@@ -70,7 +72,7 @@ async function login(launch: Launch): Promise<Login> {
   // `codex login status` knows nothing of either of these.
   if (usesCustomProvider(launch.env)) return { login: "unknown", loginDetail: "custom provider" };
   if (launch.env.CODEX_API_KEY) return { login: "yes", loginDetail: "API key" };
-  // What it prints holds part of the key, so none of it is passed on.
+  // Its output holds part of the key, so none of it is passed on.
   const { code, stdout, stderr } = await query(launch, ["login", "status"]);
   const said = stdout + stderr;
   if (code !== 0) return { login: /not logged in/i.test(said) ? "no" : "unknown" };
@@ -89,23 +91,27 @@ export function codex(): Vendor {
     chatId: UUID,
     login,
     listChats: listCodexChats,
-    unreadable: (launch, _files, stop) => unreadableToCodex(launch, stop),
-    survey: ({ env }) => ({ notices: billingNotices(env) }),
-    check: (launch, _access, stop) => guard.args(launch, stop),
-    warmUp: (launch) => guard.warmUp(launch),
+    denies: codexDenies,
+    canWithhold: canCodexWithhold,
+    seesOutside: ({ wideView = false }) => wideView,
+    hasSlowCheck: true,
+    preflight: ({ env }) => ({ notices: billingNotices(env) }),
+    check: async (launch, access, view, stop) => (await guard.check(launch, access, view, stop)).warnings,
 
     async prepare(launch, turn, progress, stop) {
       checkLength(turn.prompt);
       const pictures = (turn.images ?? []).map(readImage);
-      const guarded = await guard.args(launch, stop);
+      const { root } = turn.view;
+      const guarded = await guard.check(launch, turn, turn.view, stop);
+      for (const { text } of guarded.warnings) turn.onEvent({ type: "warning", text });
       const images = imageArgs(pictures);
       return {
         args: [
-          ...["exec", "--json", "--skip-git-repo-check", `--cd=${launch.cwd}`],
+          ...["exec", "--json", "--skip-git-repo-check", `--cd=${root}`],
           ...READ_ONLY,
-          ...guarded,
+          ...guarded.args,
           `--config=web_search=${toml(turn.web ? "live" : "disabled")}`,
-          // Offline, it would wait for the network until the turn timed out.
+          // Offline, Codex would otherwise wait for the network until the turn timed out.
           "--config=features.unbounded_connection_retries=false",
           ...(turn.model ? [`--model=${turn.model}`] : []),
           ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
@@ -113,7 +119,8 @@ export function codex(): Vendor {
           ...images.args,
           "-",
         ],
-        env: launch.env,
+        cwd: root,
+        env: withRealPath(launch).env,
         input: turn.prompt,
         reader: new CodexReader(launch.env, turn, progress),
         cleanUp: images.cleanUp,

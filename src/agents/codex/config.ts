@@ -1,17 +1,20 @@
 // Only Codex knows which of its config layers apply in a folder, and an administrator's may not be in a file at all.
 // So its app server is asked. Unlike `codex mcp list`, that calls none of the MCP servers.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
+import { ancestors } from "../environment.ts";
 import { failureFromStderr, TurnFailure } from "../failures.ts";
 import { type Json, object, objects, parseJson, string } from "../json.ts";
 import { type Launch, QUERY_TIMEOUT_MS, runProcess } from "../process.ts";
-import { ancestors, mainCheckout, readSettingsFile } from "../settings-files.ts";
+import { mainCheckout, readSettingsFile } from "../settings-files.ts";
 import { codexHome } from "./chats.ts";
+
+/** In characters. The answers are some tens of thousands. */
+const MAX_ANSWERS = 32_000_000;
 
 /** Also given to the app server: a plugin's MCP server cannot be named once plugins are off. */
 export const NO_EXTENSIONS = ["--disable=hooks", "--disable=apps", "--disable=plugins"];
@@ -23,12 +26,13 @@ export interface CodexConfig {
   managed: Json[];
   /** What an administrator allows, from `requirements.toml`. */
   requirements: Json;
+  /** What each settings file sets, the user's and a trusted repository's included. */
+  files: Json[];
   skills: string[];
-  /** Whether the server ran `NO_OP` in a read-only sandbox. An administrator's rules may keep it from trying. */
-  ranSandboxed: boolean;
+  features: { name: string; enabled: boolean; byDefault: boolean }[];
+  /** The output of the trial command. It is empty if the sandbox did not start, or if an administrator forbids a trial. */
+  trial: { stdout: string; stderr: string };
 }
-
-export const NO_OP = process.platform === "win32" ? ["cmd", "/c", "exit"] : ["/bin/sh", "-c", ":"];
 
 /** The user's own file, for hints that are not worth starting the app server. Empty if it cannot be read. */
 export function ownCodexConfig(env: NodeJS.ProcessEnv): Json {
@@ -71,22 +75,11 @@ export function configUnknown(detail: string): TurnFailure {
   });
 }
 
-/** npm's `codex` is a Node script that only starts this program, and takes a third of a look-up's time to do it. */
-export function programBehind(path: string): string | undefined {
-  const script = realPath(path);
-  if (!script.endsWith("/@openai/codex/bin/codex.js")) return undefined;
-  const manifest = createRequire(script).resolve(`@openai/codex-${process.platform}-${process.arch}/package.json`);
-  const vendor = join(manifest, "../vendor");
-  return readdirSync(vendor)
-    .map((target) => join(vendor, target, "bin/codex"))
-    .find(existsSync);
-}
-
-/** The one request that may fail. */
-const SANDBOX_TRIAL = { method: "command/exec", params: { command: NO_OP, sandboxPolicy: { type: "readOnly" } } };
+/** The one request that may fail, or go unanswered. */
+const TRIAL = "command/exec";
 
 /** Gives the results in the order of the requests, as soon as all have come. The server then exits by itself. */
-function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Promise<Json[]> {
+function askAppServer(launch: Launch, options: string[], requests: Json[], stop: AbortSignal): Promise<Json[]> {
   const messages = [
     { id: "hello", method: "initialize", params: { clientInfo: { name: "botference", version: "1" } } },
     { method: "initialized" },
@@ -94,33 +87,37 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
   ];
   const answers = new Map<unknown, Json>();
   const results = () => requests.map((_, id) => object(answers.get(id)));
-  const output = { line: "", stderr: "" };
+  const output = { line: "", size: 0, stderr: "" };
+  const flooded = new AbortController();
   const answered = new Promise<Json[]>((resolve, reject) => {
     function onStdout(chunk: string): void {
+      output.size += chunk.length;
+      if (output.size > MAX_ANSWERS) flooded.abort();
+      if (flooded.signal.aborted) return;
       const lines = (output.line + chunk).split("\n");
       output.line = lines.pop() ?? "";
       for (const { id, method, result, error } of lines.map((line) => object(parseJson(line)))) {
-        if (error && id !== requests.indexOf(SANDBOX_TRIAL)) reject(configUnknown(string(object(error).message)));
-        else if (!method && typeof id === "number") answers.set(id, object(result));
+        const stderr = string(object(error).message);
+        if (error && requests[Number(id)]?.method !== TRIAL) reject(configUnknown(stderr));
+        else if (!method && typeof id === "number") answers.set(id, error ? { stderr } : object(result));
       }
       if (requests.every((_, id) => answers.has(id))) resolve(results());
     }
     // A user who has turned on remote control would otherwise have this server offer it.
     const env = { ...launch.env, CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED: "1", NO_COLOR: "1" };
     const job = {
-      args: [...NO_EXTENSIONS, "app-server"],
+      args: [...NO_EXTENSIONS, ...options, "app-server"],
       input: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
-      // It drops the requests that it has not answered when its input ends.
+      // The server drops the requests that it has not answered when its input ends.
       keepInputUntil: () => answered,
-      stop: AbortSignal.any([stop, AbortSignal.timeout(QUERY_TIMEOUT_MS)]),
+      stop: AbortSignal.any([stop, flooded.signal, AbortSignal.timeout(QUERY_TIMEOUT_MS)]),
       onStdout,
       onStderr: (chunk: string) => {
         output.stderr = (output.stderr + chunk).slice(-10_000);
       },
     };
-    const path = attempt(() => programBehind(launch.path)) ?? launch.path;
-    runProcess({ ...launch, env, path }, job).then(({ how }) => {
-      if (requests.every((request, id) => answers.has(id) || request === SANDBOX_TRIAL)) return resolve(results());
+    runProcess({ ...launch, env }, job).then(({ how }) => {
+      if (requests.every((request, id) => answers.has(id) || request.method === TRIAL)) return resolve(results());
       const failure = failureFromStderr(output.stderr, how);
       reject(failure.kind === "too-old" ? failure : configUnknown(failure.message || `its app server ${how}`));
     }, reject);
@@ -128,14 +125,21 @@ function askAppServer(launch: Launch, requests: Json[], stop: AbortSignal): Prom
   return answered;
 }
 
-export async function readCodexConfig(launch: Launch, stop: AbortSignal, trySandbox = false): Promise<CodexConfig> {
+/** Starts Codex with `options`, reads its settings, and runs `trial` with the permissions that a turn would have. */
+export async function readCodexConfig(
+  launch: Launch,
+  options: string[],
+  trial: string[],
+  stop: AbortSignal,
+): Promise<CodexConfig> {
   const requests = [
     { method: "config/read", params: { cwd: launch.cwd, includeLayers: true } },
     { method: "configRequirements/read" },
     { method: "skills/list", params: { cwds: [launch.cwd] } },
-    ...(trySandbox ? [SANDBOX_TRIAL] : []),
+    { method: "experimentalFeature/list", params: { limit: 10_000 } },
+    { method: TRIAL, params: { command: trial } },
   ];
-  const [read, required, listed, tried] = await askAppServer(launch, requests, stop);
+  const [read, required, listed, features, tried] = await askAppServer(launch, options, requests, stop);
   if (!read?.config || !Array.isArray(read.layers)) throw configUnknown("the answer is not in the expected form");
   // The layers come strongest first, and the command line is one of them.
   const layers = objects(read.layers);
@@ -145,6 +149,12 @@ export async function readCodexConfig(launch: Launch, stop: AbortSignal, trySand
     managed: layers.slice(0, commandLine === -1 ? undefined : commandLine).map(({ config }) => object(config)),
     requirements: object(required?.requirements),
     skills: objects(listed?.data).flatMap(({ skills }) => objects(skills).map(({ name }) => string(name))),
-    ranSandboxed: tried?.exitCode === 0,
+    files: layers.filter((_, at) => at !== commandLine).map(({ config }) => object(config)),
+    features: objects(features?.data).map(({ name, enabled, defaultEnabled }) => ({
+      name: string(name),
+      enabled: enabled === true,
+      byDefault: defaultEnabled === true,
+    })),
+    trial: { stdout: string(tried?.stdout), stderr: string(tried?.stderr) },
   };
 }

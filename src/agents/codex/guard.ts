@@ -1,107 +1,168 @@
-// What has to be found out before Codex can be started safely.
+// The arguments that depend on the user's Codex settings and on the seat's view, and the checks that go before a turn.
 
-import { readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "smol-toml";
-import { attempt } from "../../base/errors.ts";
-import { failureFromStderr, TurnFailure } from "../failures.ts";
-import { type Json, object } from "../json.ts";
-import { type Launch, query } from "../process.ts";
-import { type CodexConfig, configUnknown, fingerprint, NO_OP, readCodexConfig, systemFolder, toml } from "./config.ts";
-import { deniedGlobs, permissionArgs } from "./permissions.ts";
+import type { Access, HistoryServer, Notice } from "../agent.ts";
+import { configFolder } from "../environment.ts";
+import { TurnFailure } from "../failures.ts";
+import { type Json, object, strings } from "../json.ts";
+import type { Launch } from "../process.ts";
+import type { ReadableFiles, Tree } from "../readable.ts";
+import { SEAT_VARIABLE } from "../variables.ts";
+import type { SeatView } from "../view.ts";
+import { type CodexConfig, configUnknown, fingerprint, ownCodexConfig, readCodexConfig, toml } from "./config.ts";
+import {
+  checkApprovals,
+  requiredPermissions,
+  seatProfileArgs,
+  UNWRITABLE,
+  whySeatProfileIsRefused,
+  wideProfileArgs,
+} from "./permissions.ts";
+import { checkSandbox, readableTools, readTrial, trialCommand, withRealPath } from "./trial.ts";
 
-/** How long an answer is trusted while the files stay the same. An administrator's settings may not be in a file. */
+/** Each denied path slows every command, and is spelled out in the prompt: 500 cost a second and 78 KB. */
+const MAX_WITHHELD = 200;
+/** How long a result is trusted while the files stay the same. An administrator's settings may not be in a file. */
 const MAX_AGE_MS = 60_000;
-const MAX_LOOKS = 3;
+const MAX_ATTEMPTS = 3;
+/** Not `bf`, which is the name of the plugin's server. */
+const HISTORY_SERVER = "bf_history";
 
-/** Where the sandbox cannot start, every command fails and no event says so: the seat would review without reading. */
-async function checkSandbox(launch: Launch, stop: AbortSignal): Promise<void> {
-  const { code, how, stderr } = await query(
-    launch,
-    ["sandbox", "--permission-profile=:read-only", "--", ...NO_OP],
-    stop,
-  );
-  if (code === 0) return;
-  const failure = failureFromStderr(stderr, how);
-  if (failure.kind === "too-old") throw failure;
-  throw new TurnFailure("blocked", failure.message || `the test ${how}`, {
-    cause: "cannot take a turn, because its sandbox does not work on this machine and it could read no file",
-    remedy:
-      "On Linux, install bubblewrap and let it use user namespaces (Ubuntu 24.04 needs its AppArmor profile), until `codex sandbox -- true` works.",
-  });
+/** Features that are on by default, and that bring a tool or, for `shell_snapshot`, the exports of the user's shell. */
+const UNWANTED_FEATURES = [
+  "browser_use",
+  "computer_use",
+  "goals",
+  "image_generation",
+  "multi_agent",
+  "shell_snapshot",
+  "sleep_tool",
+  "tool_suggest",
+];
+/** A feature that the user has turned on may bring any tool. It stays on only if it is about logging in, connecting or the sandbox. */
+const NEEDED_FEATURE = /auth|identity|proxy|sandbox|landlock|mxc/;
+
+export function canCodexWithhold(tree: Tree, readable: ReadableFiles, { env }: Launch, { wideView }: Access): boolean {
+  const { top, withheld } = tree;
+  if (wideView || withheld.length > MAX_WITHHELD || [top, ...withheld].some((path) => UNWRITABLE.test(path)))
+    return false;
+  // Codex fails the whole turn if its instructions are there but denied, as when git ignores AGENTS.md.
+  const names = ["AGENTS.override.md", "AGENTS.md", ...strings(ownCodexConfig(env).project_doc_fallback_filenames)];
+  const instructions = names.map((name) => join(top, name)).find(existsSync);
+  return tree !== readable.trees[0] || instructions === undefined || readable.canRead(instructions);
 }
 
-function requiredProfiles({ env }: Launch): Json {
-  const text = attempt(() => readFileSync(join(systemFolder(env), "requirements.toml"), "utf8"));
-  if (text === undefined) return {};
-  return object(attempt(() => parse(text).permissions));
-}
-
-function guardArgs(launch: Launch, config: CodexConfig): string[] {
+/** The arguments that turn off what the user's settings add: servers, skills, features and variables. */
+function extensionArgs(
+  { effective, skills, features }: CodexConfig,
+  { env }: Launch,
+  history: HistoryServer | undefined,
+): string[] {
   // MCP servers run outside the sandbox, and `$name` in a prompt loads a skill. Neither has a switch for all of them.
-  const servers = Object.keys(object(config.effective.mcp_servers)).map((name) => [name, { enabled: false }]);
-  const skills = config.skills.map((name) => ({ name, enabled: false }));
+  const servers: Json = Object.fromEntries(
+    Object.keys(object(effective.mcp_servers)).map((name) => [name, { enabled: false }]),
+  );
+  if (history) {
+    const { command, args, tools } = history;
+    // The server finds the user's settings by variables such as CLAUDE_CONFIG_DIR, which Codex would not pass on.
+    const env_vars = Object.keys(env).filter((name) => env[name] !== undefined);
+    servers[HISTORY_SERVER] = { command, args, env_vars, enabled: true, enabled_tools: tools, required: true };
+  }
+  const unwanted = features.filter(({ name, enabled, byDefault }) =>
+    byDefault ? UNWANTED_FEATURES.includes(name) : enabled && !NEEDED_FEATURE.test(name),
+  );
+  // `set` is added to a command's environment whatever `inherit` says, and a key cannot be taken out of it.
+  const set = Object.keys(object(object(effective.shell_environment_policy).set)).filter((name) => name !== "PATH");
+  const variables = { ...Object.fromEntries(set.map((name) => [name, ""])), [SEAT_VARIABLE]: "1" };
   return [
-    ...permissionArgs(config, requiredProfiles(launch)),
-    ...(servers.length > 0 ? [`--config=mcp_servers=${toml(Object.fromEntries(servers))}`] : []),
-    ...(skills.length > 0 ? [`--config=skills.config=${toml(skills)}`] : []),
+    ...(Object.keys(servers).length > 0 ? [`--config=mcp_servers=${toml(servers)}`] : []),
+    ...(skills.length > 0 ? [`--config=skills.config=${toml(skills.map((name) => ({ name, enabled: false })))}`] : []),
+    ...unwanted.map(({ name }) => `--disable=${name}`),
+    `--config=shell_environment_policy=${toml({ inherit: "core", set: variables })}`,
   ];
 }
 
-export async function unreadableToCodex(launch: Launch, stop: AbortSignal): Promise<string[]> {
-  return deniedGlobs(await readCodexConfig(launch, stop), requiredProfiles(launch), launch);
+export interface Guarded {
+  args: string[];
+  warnings: Notice[];
 }
 
-interface Look {
-  fingerprint: string;
+/** Reads the settings and tries the profile. Throws rather than let a turn run that could write, read too much, or not read. */
+async function examine(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Guarded> {
+  const required = requiredPermissions(launch.env);
+  const inView = { ...withRealPath(launch), cwd: view.root };
+  async function tryProfile(profile: string[]) {
+    const config = await readCodexConfig(inView, profile, trialCommand(launch, view), stop);
+    checkApprovals(config);
+    return { profile, config, ...readTrial(config.trial) };
+  }
+
+  if (access.wideView) {
+    const { config, started, warnings } = await tryProfile([]);
+    const profile = wideProfileArgs(config, required);
+    if (!started) await checkSandbox(inView, stop);
+    return { args: [...profile, ...extensionArgs(config, launch, access.history)], warnings };
+  }
+
+  const profileWith = (morePath?: string) => seatProfileArgs(launch, view, readableTools(launch, view, morePath));
+  let tried = await tryProfile(profileWith());
+  const refusal = whySeatProfileIsRefused(tried.config, required);
+  // On Linux, Codex's own program runs in the sandbox too. Behind a wrapper script, only Codex can say where that is.
+  if (!refusal && !tried.started) tried = await tryProfile(profileWith(await checkSandbox(inView, stop)));
+  const fault = refusal ?? tried.fault;
+  if (!fault)
+    return {
+      args: [...tried.profile, ...extensionArgs(tried.config, launch, access.history)],
+      warnings: tried.warnings,
+    };
+  throw new TurnFailure("blocked", fault, {
+    cause: "was not started, because it cannot be kept to this project here",
+    remedy: `To accept that it may read any file that you can, add the line \`codex_wide_view: true\` to ${join(configFolder(launch.env, "XDG_CONFIG_HOME", ".config"), "botference/config.yml")}.`,
+  });
+}
+
+interface Examination {
+  /** All that the result depends on. */
+  inputs: string;
   at: number;
-  args: Promise<string[]>;
+  result: Promise<Guarded>;
   cancel: AbortController;
 }
 
+/** Shares one `examine` among the warm-up, the seats that start together, and the turns that soon follow. */
 export class CodexGuard {
-  #latest: Look | undefined;
-  #sandboxWorks = false;
+  #latest: Examination | undefined;
 
-  warmUp(launch: Launch): void {
-    this.#look(launch);
-  }
-
-  /** The arguments that depend on the user's settings. Throws rather than let a turn run that could write, or not read. */
-  async args(launch: Launch, stop: AbortSignal): Promise<string[]> {
-    for (let tries = 0; tries < MAX_LOOKS; tries++) {
-      const look = this.#look(launch);
-      const cancel = () => look.cancel.abort();
+  async check(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Guarded> {
+    const { root, folders, withheld } = view;
+    const inputs = () =>
+      JSON.stringify([fingerprint(launch), root, folders, withheld, access.wideView, access.history]);
+    for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+      stop.throwIfAborted();
+      const examination = this.#examination(inputs(), (signal) => examine(launch, access, view, signal));
+      const cancel = () => examination.cancel.abort();
       stop.addEventListener("abort", cancel);
-      const args = await look.args
+      const result = await examination.result
         .catch((error) => {
-          // Another seat's turn shared this look, and stopped it.
-          if (stop.aborted || !look.cancel.signal.aborted) throw error;
+          // If it was another seat's turn that cancelled it, this one tries again.
+          if (stop.aborted || !examination.cancel.signal.aborted) throw error;
         })
         .finally(() => stop.removeEventListener("abort", cancel));
-      if (args && look.fingerprint === fingerprint(launch)) return args;
+      if (result && examination.inputs === inputs()) return result;
     }
     throw configUnknown("they keep changing");
   }
 
-  #look(launch: Launch): Look {
-    const now = { fingerprint: fingerprint(launch), at: Date.now() };
+  #examination(inputs: string, start: (stop: AbortSignal) => Promise<Guarded>): Examination {
     const latest = this.#latest;
-    if (latest?.fingerprint === now.fingerprint && now.at - latest.at < MAX_AGE_MS) return latest;
+    if (latest?.inputs === inputs && Date.now() - latest.at < MAX_AGE_MS) return latest;
     const cancel = new AbortController();
-    const look = { ...now, cancel, args: this.#examine(launch, cancel.signal) };
-    look.args.catch(() => {
-      if (this.#latest === look) this.#latest = undefined;
+    const examination = { inputs, at: Date.now(), cancel, result: start(cancel.signal) };
+    examination.result.catch(() => {
+      if (this.#latest === examination) this.#latest = undefined;
     });
-    this.#latest = look;
-    return look;
-  }
-
-  async #examine(launch: Launch, stop: AbortSignal): Promise<string[]> {
-    const config = await readCodexConfig(launch, stop, !this.#sandboxWorks);
-    const args = guardArgs(launch, config);
-    if (!this.#sandboxWorks && !config.ranSandboxed) await checkSandbox(launch, stop);
-    this.#sandboxWorks = true;
-    return args;
+    this.#latest = examination;
+    return examination;
   }
 }

@@ -1,12 +1,23 @@
-// `--sandbox=read-only` is not enough. It discards the denies of the user's permission profile, and where an
-// administrator lists the allowed profiles it is ignored, and the seat gets the default one, which may write.
-import { resolve } from "node:path";
+// Codex's permission profiles: the seat's own, what the user's denies, and the fallback for `codex_wide_view`.
+//
+// `--sandbox=read-only` is no substitute. With it Codex ignores the profile, denies included. And where an administrator
+// lists the allowed profiles the option itself is ignored, and the seat gets the default profile, which may write.
+import { join, resolve } from "node:path";
+import { parse } from "smol-toml";
+import { realPath } from "../../base/paths.ts";
+import { anyOf, type Deny, denyFrom, isUnder, slashed } from "../denies.ts";
+import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
-import { below } from "../globs.ts";
 import { type Json, object, string, strings } from "../json.ts";
-import type { Launch } from "../process.ts";
-import { type CodexConfig, toml } from "./config.ts";
+import type { Surroundings } from "../process.ts";
+import { mainCheckout, readSettingsFile } from "../settings-files.ts";
+import type { SeatView } from "../view.ts";
+import { codexHome } from "./chats.ts";
+import { type CodexConfig, systemFolder, toml } from "./config.ts";
 
+const SEAT_PROFILE = "botference-seat";
+/** Codex takes a path with one of these for a pattern, which can match files but not a folder. U+FFFD stands for bytes that are not UTF-8. */
+export const UNWRITABLE = /[[\]*?\ufffd]/;
 const READ_ONLY = ":read-only";
 const BUILT_IN = [READ_ONLY, ":workspace", ":danger-full-access"];
 const DENIES = ["deny", "none"];
@@ -25,9 +36,9 @@ const isTable = (value: unknown) => typeof value === "object" && value !== null;
 
 function merged(parent: Json, child: Json): Json {
   const fields = Object.entries(child).filter(([, value]) => value !== null);
-  const join = (key: string, value: unknown) =>
+  const combine = (key: string, value: unknown) =>
     isTable(value) && isTable(parent[key]) ? merged(object(parent[key]), object(value)) : value;
-  return { ...parent, ...Object.fromEntries(fields.map(([key, value]) => [key, join(key, value)])) };
+  return { ...parent, ...Object.fromEntries(fields.map(([key, value]) => [key, combine(key, value)])) };
 }
 
 /** Undefined when it, or a profile that it extends, is defined where `bf` cannot see it. */
@@ -69,7 +80,7 @@ function isReadOnly({ base = READ_ONLY, filesystem, network }: Profile): boolean
   );
 }
 
-/** Judged by the rules as they are written, so two spellings of one path count as different. */
+/** Whether `candidate` reads nothing that `usual` cannot. Rules are compared as text, so `~/a` differs from `/home/me/a`. */
 function readsNoMore(candidate: Profile, usual: Profile): boolean {
   const within = (some: string[], all: string[]) => some.every((each) => all.includes(each));
   return (
@@ -91,7 +102,7 @@ function withoutWrites(filesystem: Json): Json {
 
 const select = (name: string) => `--config=default_permissions=${toml(name)}`;
 
-/** Defines `name` as `profile` without its writes and network, and selects it. Every key of an existing one is replaced. */
+/** Defines `name` as `profile` without its writes and network, and selects it. If the user has a profile of that name, each of its keys is overwritten. */
 function narrowedAs(name: string, { base, filesystem, roots }: Profile): string[] {
   const definition = {
     extends: base && READ_ONLY,
@@ -110,7 +121,7 @@ function cannotEnsure(detail: string, remedy: string): TurnFailure {
 }
 
 /** An automatic reviewer can approve a command outside the sandbox. Either of `bf`'s two options prevents that. */
-function checkApprovals({ managed, requirements }: CodexConfig): void {
+export function checkApprovals({ managed, requirements }: CodexConfig): void {
   const holds = (key: string, allowed: unknown, value: string) =>
     managed.every((layer) => (layer[key] ?? value) === value) && (!allowed || strings(allowed).includes(value));
   if (holds("approval_policy", requirements.allowedApprovalPolicies, "never")) return;
@@ -134,31 +145,109 @@ function usualProfile(config: CodexConfig, required: Json) {
   return { definitions, allowed, usualName, usual };
 }
 
-/** What that profile may not read in the repository. An exception inside a denied folder is not looked for. */
-export function deniedGlobs(config: CodexConfig, required: Json, { env, cwd }: Launch): string[] {
-  const { usual } = usualProfile(config, required);
-  const globsOf = (path: string) => {
-    const inWorkspace = /^:(?:workspace|project)_roots(?:\/(.*))?$/s.exec(path);
-    const written = inWorkspace
-      ? resolve(cwd, inWorkspace[1] ?? "")
-      : path.replace(/^:root$/, "/").replace(/^~(?=\/|$)/, () => env.HOME ?? "");
-    if (written.startsWith(":")) return [];
-    return written.startsWith(`${cwd}/`) ? [written.slice(cwd.length + 1)] : below(resolve(cwd, written), cwd);
-  };
-  const readsRepository = usual.base !== undefined || pathsOf(usual, false).flatMap(globsOf).includes("**");
-  return readsRepository
-    ? pathsOf(usual, true)
-        .flatMap(globsOf)
-        .flatMap((glob) => [glob, `${glob}/**`])
-    : ["**"];
+const readToml = (path: string) => readSettingsFile(path, parse);
+
+/** The profiles and denies of an administrator's `requirements.toml`, which the app server does not give. */
+export function requiredPermissions(env: NodeJS.ProcessEnv): Json {
+  return object(readToml(join(systemFolder(env), "requirements.toml")).permissions);
 }
 
 /**
- * The arguments that leave a seat unable to write, and able to read no more than the bare CLI. Throws where there are
- * none. `required` has the profiles that `requirements.toml` defines, which the app server does not give.
+ * Each profile that a settings file makes the default. The files are read here, since every seat needs their denies and
+ * Codex may not be installed. A repository's count even if Codex does not trust it, because a deny can only narrow.
  */
-export function permissionArgs(config: CodexConfig, required: Json): string[] {
-  checkApprovals(config);
+function defaultProfiles({ env, cwd }: Surroundings): Profile[] {
+  const own = [join(systemFolder(env), "config.toml"), resolve(cwd, codexHome(env), "config.toml")].map(readToml);
+  const repository = [...mainCheckout(cwd), cwd].map((folder) => readToml(join(folder, ".codex/config.toml")));
+  const managed = ["managed_config.toml", "requirements.toml"].map((name) => readToml(join(systemFolder(env), name)));
+  // Without the repository's files too, or one of those could lift a deny of the user's.
+  const stacks = [
+    [...own, ...managed],
+    [...own, ...repository, ...managed],
+  ];
+  const profiles = stacks.flatMap((files) => {
+    const definitions = files.map(({ permissions }) => object(permissions)).reduce(merged);
+    return files.flatMap(({ default_permissions }) => profileNamed(string(default_permissions), definitions) ?? []);
+  });
+  const forEveryProfile = strings(object(requiredPermissions(env).filesystem).deny_read).map((path) => [path, "deny"]);
+  const required = { base: READ_ONLY, filesystem: Object.fromEntries(forEveryProfile), roots: {}, network: false };
+  return [...new Map([...profiles, required].map((each) => [JSON.stringify(each), each])).values()];
+}
+
+/** A rule's path as an absolute path or pattern. Undefined for one of Codex's other names, such as `:tmpdir`. */
+function absolutePath(path: string, { env, cwd }: Surroundings): string | undefined {
+  const written = path
+    .replace(/^:(workspace|project)_roots(?=\/|$)/, ".")
+    .replace(/^:root(?=\/|$)/, "/")
+    .replace(/^~(?=\/|$)/, () => homeFolder(env));
+  return written.startsWith(":") ? undefined : slashed(resolve(realPath(cwd), written));
+}
+
+/** In a profile the longest path decides, except that a pattern always denies. With no `base`, what is not listed is denied. */
+export function codexDenies(surroundings: Surroundings): Deny {
+  const checkout = slashed(realPath(surroundings.cwd));
+  function denyOf({ base, filesystem }: Profile): Deny {
+    const rules = rulesOf(filesystem)
+      .flatMap(({ path, access }) => {
+        const absolute = absolutePath(path, surroundings);
+        if (absolute === undefined) return [];
+        // The checkout's own name may have brackets in it, and those are no pattern.
+        const [folder, rest] = isUnder(checkout, absolute)
+          ? [checkout, absolute.slice(checkout.length)]
+          : ["/", absolute];
+        const rank = /[*?[]/.test(rest) ? Number.MAX_SAFE_INTEGER : realPath(absolute).length;
+        return [{ matches: denyFrom(folder, rest), denies: DENIES.includes(access), rank }];
+      })
+      .sort((a, b) => b.rank - a.rank || Number(b.denies) - Number(a.denies));
+    // A folder that the user adds for the seats is not one that their profile would list.
+    return (path, inside) =>
+      rules.find(({ matches }) => matches(path, inside))?.denies ?? (base === undefined && isUnder(checkout, path));
+  }
+  return anyOf(
+    defaultProfiles(surroundings)
+      .filter((profile) => !readsEverything(profile))
+      .map(denyOf),
+  );
+}
+
+/** The arguments that let a seat read its view and `tools`, and nothing else but the system's own programs. */
+export function seatProfileArgs(surroundings: Surroundings, view: SeatView, tools: string[]): string[] {
+  const readable = [":minimal", ...tools, view.root, ...view.folders].filter((path) => !UNWRITABLE.test(path));
+  // `view.withheld` has the user's denies inside the project. These are the others, such as `/etc/ssl/private`.
+  const isElsewhere = (path: string) =>
+    path !== "/" && !view.readable.trees.some(({ top }) => isUnder(top, path) || isUnder(path, top));
+  const deniedElsewhere = defaultProfiles(surroundings)
+    .flatMap((profile) => pathsOf(profile, true))
+    .flatMap((path) => absolutePath(path, surroundings) ?? [])
+    .filter(isElsewhere);
+  const filesystem = Object.fromEntries([
+    ...readable.map((path) => [path, "read"]),
+    ...[...view.withheld, ...deniedElsewhere].map((path) => [path, "deny"]),
+  ]);
+  return narrowedAs(SEAT_PROFILE, { filesystem, roots: {}, network: false });
+}
+
+/** Why Codex would not run under the profile of `seatProfileArgs` as that is written. Undefined if it would. */
+export function whySeatProfileIsRefused(
+  { managed, files, requirements }: CodexConfig,
+  required: Json,
+): string | undefined {
+  const allowed = requirements.allowedPermissionProfiles;
+  if (allowed && object(allowed)[SEAT_PROFILE] !== true)
+    return `your administrator does not allow the profile "${SEAT_PROFILE}"`;
+  if (managed.some((layer) => layer.default_permissions)) return "your administrator sets its permission profile";
+  // Codex would merge the two definitions. An empty one does no harm, and an administrator needs it to allow the name.
+  const isTaken = [required, ...files.map(({ permissions }) => object(permissions))].some((each) =>
+    Object.values(object(each[SEAT_PROFILE])).some((value) => value !== null),
+  );
+  return isTaken ? `a settings file defines its own profile "${SEAT_PROFILE}"` : undefined;
+}
+
+/**
+ * For `codex_wide_view`: the arguments that leave a seat unable to write, and able to read no more than the bare CLI.
+ * Throws where there are none. `required` is from `requiredPermissions`.
+ */
+export function wideProfileArgs(config: CodexConfig, required: Json): string[] {
   const { managed } = config;
   const { definitions, allowed, usualName, usual } = usualProfile(config, required);
   if (!allowed && readsEverything(usual)) return ["--sandbox=read-only", select(READ_ONLY)];

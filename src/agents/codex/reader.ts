@@ -76,7 +76,8 @@ export class CodexReader implements Reader {
 
   #working(item: Json): void {
     if (item.type === "agent_message" || item.type === "reasoning") return;
-    this.#progress.usingTool(item.type === "web_search" ? "searching the web" : undefined);
+    const history = item.type === "mcp_tool_call" ? "reading git history" : undefined;
+    this.#progress.usingTool(item.type === "web_search" ? "searching the web" : history);
     if (item.type !== "command_execution") return;
     const command = string(item.command);
     const inShell = /^\S+ -l?c (["']?)(.*)\1$/s.exec(command.slice(0, 2000))?.[2];
@@ -100,7 +101,7 @@ export class CodexReader implements Reader {
 
   /**
    * The closing event's totals run on across resumes and forks, and take in failed turns. The chat file has this turn's
-   * own figures; subtracting the last totals is for when it does not.
+   * own figures; if it has none, the totals of the turn before are subtracted.
    */
   account(): { usage: TurnUsage; totals: Record<string, number> } {
     let own: unknown;

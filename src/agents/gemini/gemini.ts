@@ -1,19 +1,18 @@
+// Started in a repository, Gemini CLI runs its hooks whatever the options say. So it is started in a folder of bf's own,
+// and is given the copy as a further folder.
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify as toToml } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
-import { realPath } from "../../base/paths.ts";
 import type { Access, Notice } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
-import { globOf } from "../globs.ts";
-import { checkRoutes, surveyRoutes } from "../other-provider.ts";
+import { checkRoutes, preflightRoutes } from "../other-provider.ts";
 import type { Launch } from "../process.ts";
-import { firstPlainFile, makeSeatFolder, seatsFolder, whereabouts } from "../seat-folder.ts";
 import type { Login, Vendor } from "../vendor.ts";
-import { ignoredFiles, ownIgnoreFiles } from "./ignored.ts";
-import { carriedRules, seatPolicy, seatTools } from "./policy.ts";
+import { makeSeatFolder, whereTheFilesAre } from "../view.ts";
+import { geminiDenies, seatPolicy, seatTools } from "./policy.ts";
 import { GeminiReader } from "./reader.ts";
 import {
   authType,
@@ -51,11 +50,11 @@ export function withoutFileMentions(prompt: string): string {
 function instructionNames(root: string, settings: GeminiSettings): string[] {
   const chosen = listed(settings, "context.fileName").filter((name) => /^[\w-][\w.-]*\.md$/i.test(name));
   const names = ["GEMINI.md", ...chosen];
-  const borrowed = names.some((name) => existsSync(join(root, name))) ? undefined : firstPlainFile(root, ["AGENTS.md"]);
-  return [...new Set([...names, borrowed ?? []].flat())];
+  const hasOwn = names.some((name) => existsSync(join(root, name)));
+  return [...new Set(hasOwn ? names : [...names, "AGENTS.md"])];
 }
 
-/** These outrank the user's settings. `folders` are the names of variables, since a `$` in a path would be expanded. */
+/** The seat's own settings, which outrank the user's. `folders` are the names of variables, since a `$` in a path would be expanded. */
 function seatSettings(tools: string[], folders: string[], fileName: string[]) {
   return {
     hooksConfig: { enabled: false },
@@ -69,7 +68,7 @@ function seatSettings(tools: string[], folders: string[], fileName: string[]) {
       fileName,
       includeDirectories: folders.map((name) => `$${name}`),
       loadMemoryFromIncludeDirectories: true,
-      // The tree would name ignored files.
+      // It is part of the system prompt, so each new file would cost the provider's cache of the whole chat.
       includeDirectoryTree: false,
       fileFiltering: { respectGeminiIgnore: true, enableRecursiveFileSearch: false },
     },
@@ -79,7 +78,6 @@ function seatSettings(tools: string[], folders: string[], fileName: string[]) {
 function check(launch: Launch, access: Access) {
   const settings = geminiSettings(launch);
   checkRoutes(geminiRoutes(launch, settings), access);
-  seatsFolder(launch);
   const { GEMINI_RESTRICTED_MODE } = userVariables(launch.env);
   if (GEMINI_RESTRICTED_MODE === "true") {
     throw new TurnFailure("blocked", "", {
@@ -87,40 +85,16 @@ function check(launch: Launch, access: Access) {
       remedy: "Unset GEMINI_RESTRICTED_MODE.",
     });
   }
-  const tools = seatTools(settings, access);
-  return { settings, tools, carried: carriedRules(launch, settings, tools) };
+  return { settings, tools: seatTools(settings, access) };
 }
 
-/** A policy's rule is tried on the arguments of the call that would read the file. An `allow` does not lift it. */
-async function unreadable(launch: Launch, files: string[], stop: AbortSignal): Promise<string[]> {
-  const settings = geminiSettings(launch);
-  const { paths } = await ignoredFiles(launch, settings, stop);
-  const refusals = carriedRules(launch, settings, ["read_file"])
-    .filter(({ decision }) => decision === "deny")
-    .map(({ argsPattern = "" }) => new RegExp(String(argsPattern)));
-  const isDenied = (file: string) =>
-    paths.some((path) => file === path || (path.endsWith("/") && file.startsWith(path))) ||
-    [file, `${launch.cwd}/${file}`].some((path) =>
-      refusals.some((rule) => rule.test(`{\0"file_path":${JSON.stringify(path)}\0}`)),
-    );
-  return files.filter(isDenied).map(globOf);
+function preflight(launch: Launch, access: Access) {
+  const { notices, gateway } = preflightRoutes(TITLE, geminiRoutes(launch, geminiSettings(launch)), access);
+  const billing: Notice = { topic: "billing", text: `${TITLE} is set to bill an API key, and not a subscription.` };
+  return { notices: accountOf(launch.env).loginDetail === "API key" ? [billing, ...notices] : notices, gateway };
 }
 
-function survey(launch: Launch, access: Access) {
-  const settings = geminiSettings(launch);
-  const { notices, gateway } = surveyRoutes(TITLE, geminiRoutes(launch, settings), access);
-  const own: Notice[] = [];
-  if (accountOf(launch.env).loginDetail === "API key") {
-    own.push({ topic: "billing", text: `${TITLE} is set to bill an API key, and not a subscription.` });
-  }
-  if (ownIgnoreFiles(launch, settings).length > 0) {
-    const text = `${TITLE} cannot search inside files while .geminiignore hides one that git does not ignore.`;
-    own.push({ topic: "search", text });
-  }
-  return { notices: [...own, ...notices], gateway };
-}
-
-/** Gemini CLI has no command that tells this. A login may also be in the system's keychain, where bf does not look. */
+/** Read from its files, since Gemini CLI has no command that reports its login. A login may also be in the system's keychain, where bf does not look. */
 function accountOf(env: NodeJS.ProcessEnv): Login {
   const variables = attempt(() => userVariables(env)) ?? env;
   const chosen = attempt(() => authType(userSettings(env)));
@@ -146,15 +120,18 @@ export const gemini: Vendor = {
   cannot: ["adopt", "images", "effort"],
   chatId: UUID,
   login: async ({ env }) => accountOf(env),
-  unreadable,
-  survey,
-  check: async (launch, access) => check(launch, access),
+  denies: geminiDenies,
+  preflight,
+  async check(launch, access) {
+    check(launch, access);
+    return [];
+  },
 
-  async prepare(launch, turn, progress, stop) {
-    const { settings, tools, carried } = check(launch, turn);
-    const root = realPath(launch.cwd);
-    const ignored = await ignoredFiles(launch, settings, stop);
-    const folders = Object.fromEntries([root, ...(turn.folders ?? [])].map((path, n) => [`BF_FOLDER_${n}`, path]));
+  async prepare(launch, turn, progress) {
+    const { settings, tools } = check(launch, turn);
+    const { view } = turn;
+    const { root } = view;
+    const folders = Object.fromEntries([root, ...view.folders].map((path, n) => [`BF_FOLDER_${n}`, path]));
     const id = turn.chat.mode === "resume" ? turn.chat.chat.id : randomUUID();
     // A chat can be resumed only from the folder where it began. One for each chat keeps seats' settings apart.
     const name = `bf-${id}`;
@@ -164,9 +141,9 @@ export const gemini: Vendor = {
       ".gemini/settings.json": JSON.stringify(
         seatSettings(tools, Object.keys(folders), instructionNames(root, settings)),
       ),
-      "policy.toml": toToml({ rule: seatPolicy(root, tools, carried, ignored) }),
+      "policy.toml": toToml({ rule: seatPolicy(launch, settings, view, tools) }),
       ".geminiignore": "*\n",
-      "GEMINI.md": whereabouts(root),
+      "GEMINI.md": whereTheFilesAre(view),
     };
     for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text);
     const prompt = withoutFileMentions(turn.prompt);
@@ -183,11 +160,11 @@ export const gemini: Vendor = {
         ...folders,
         // Trust is for bf's own folder, whose settings are ignored without it.
         GEMINI_CLI_TRUST_WORKSPACE: "true",
-        // It would start a second Node, only to give that more memory.
+        // Otherwise it starts a second Node, only to give that more memory.
         GEMINI_CLI_NO_RELAUNCH: "true",
         // Otherwise a lapsed login opens a browser, and waits.
         NO_BROWSER: "true",
-        // After an error it leaves the whole chat there, for any user of the machine to read.
+        // After an error it writes the whole chat to the temporary folder, for any user of the machine to read.
         TMPDIR: cwd,
         GEMINI_SYSTEM_MD: "false",
         GEMINI_WRITE_SYSTEM_MD: "false",

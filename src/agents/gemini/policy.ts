@@ -1,12 +1,15 @@
 // The policy that keeps Gemini CLI read-only. It takes the place of the user's own policies, whose `allow` rules could
 // outrank it, so whatever those say about reading is carried over.
+import { resolve } from "node:path";
 import { escapeRegExp } from "../../base/text.ts";
 import type { Access } from "../agent.ts";
+import { anyOf, type Deny, denyLikeGitignore } from "../denies.ts";
 import { TurnFailure } from "../failures.ts";
 import { count, type Json, strings } from "../json.ts";
-import type { Launch } from "../process.ts";
-import type { Ignored } from "./ignored.ts";
-import { type GeminiSettings, listed, policyRules, setting } from "./settings.ts";
+import type { Surroundings } from "../process.ts";
+import { parseSettings, readSettingsFile } from "../settings-files.ts";
+import type { SeatView } from "../view.ts";
+import { type GeminiSettings, geminiSettings, listed, policyRules, setting } from "./settings.ts";
 
 const READ = "read_file";
 const SEARCH = "grep_search";
@@ -25,8 +28,6 @@ const ALIASES: Record<string, string> = {
 
 /** The highest priority wins. What settings allow, such as `tools.allowed`, ranks at 300 or less. */
 const PRIORITY = { nothing: 500, reading: 501, user: 502, denied: 999 };
-/** Gemini CLI skips a rule whose pattern compiles to more than 2,000 instructions, at about one a character. */
-const PATTERN_LENGTH = 600;
 
 const toolsIn = (names: unknown) => strings([names].flat()).map((name) => ALIASES[name] ?? name);
 
@@ -47,7 +48,7 @@ export function seatTools(settings: GeminiSettings, { web }: Access): string[] {
   });
 }
 
-/** A rule as it bears on `tools`. Only the keys that are known to be valid go on: one bad rule voids a whole file. */
+/** The part of a rule that applies to `tools`, if any does. Only the keys that are known to be valid go on: one bad rule voids a whole file. */
 function narrowed(rule: Json, tools: string[], priority: number): Json[] {
   const named = toolsIn(rule.toolName ?? "*");
   const toolName = tools.filter((tool) => named.includes("*") || named.includes(tool));
@@ -60,8 +61,8 @@ function narrowed(rule: Json, tools: string[], priority: number): Json[] {
 }
 
 /** The user's rules keep their order among themselves. Of a repository's, only the refusals count. */
-export function carriedRules(launch: Launch, settings: GeminiSettings, tools: string[]): Json[] {
-  const { user, repository } = policyRules(launch, settings);
+export function carriedRules(surroundings: Surroundings, settings: GeminiSettings, tools: string[]): Json[] {
+  const { user, repository } = policyRules(surroundings, settings);
   const ranks = [...new Set(user.map(({ priority }) => count(priority)))].sort((a, b) => a - b);
   const rankOf = ({ priority }: Json) => Math.min(PRIORITY.user + ranks.indexOf(count(priority)), PRIORITY.denied - 1);
   return [
@@ -72,38 +73,67 @@ export function carriedRules(launch: Launch, settings: GeminiSettings, tools: st
   ];
 }
 
-/** A pattern is matched against a call's arguments as JSON, in which a NUL comes before each one. */
-function literal(path: string): string {
-  return escapeRegExp(JSON.stringify(path).slice(1, -1));
+/** What `.geminiignore` names, and what a policy refuses to `read_file`. */
+export function geminiDenies(surroundings: Surroundings): Deny {
+  const settings = geminiSettings(surroundings);
+  const respected = setting(settings.user, "context.fileFiltering.respectGeminiIgnore") !== false;
+  const ignoreFiles = [
+    ...(respected ? [".geminiignore"] : []),
+    ...listed(settings, "context.fileFiltering.customIgnoreFilePaths"),
+  ];
+  const ignored = ignoreFiles.flatMap((name) =>
+    strings([readSettingsFile(resolve(surroundings.cwd, name), (text) => ({ text })).text]),
+  );
+
+  const carried = carriedRules(surroundings, settings, [READ]);
+  // A rule with no pattern is about the tool, and binds Gemini CLI alone, unless other rules make exceptions to it.
+  const hasExceptions = carried.some(({ decision, argsPattern }) => decision === "allow" && argsPattern);
+  const rules = carried
+    .filter(({ decision, argsPattern }) => argsPattern || decision === "allow" || hasExceptions)
+    .sort(
+      (a, b) => count(b.priority) - count(a.priority) || Number(b.decision === "deny") - Number(a.decision === "deny"),
+    )
+    .map(({ decision, argsPattern = "" }) => ({ decision, pattern: toRegExp(String(argsPattern)) }));
+  // A pattern is matched against a call's arguments as JSON, with a NUL before and after each one.
+  const isRefused = (path: string) =>
+    rules.find(({ pattern }) => pattern.test(`{\0"file_path":${JSON.stringify(path)}\0}`))?.decision === "deny";
+  const byPolicy: Deny = (path, inside) => isRefused(path) || (!hasExceptions && isRefused(inside));
+  return anyOf([...ignored.map(denyLikeGitignore), ...(rules.length > 0 ? [byPolicy] : [])]);
 }
 
-function alternatives(paths: string[]): string[] {
-  const groups: string[] = [];
-  for (const path of paths) {
-    const name = path.replace(/\/$/, "");
-    const pattern = name.length > PATTERN_LENGTH ? literal(name.slice(0, PATTERN_LENGTH)) : `${literal(name)}\\s*["/]`;
-    const last = groups.at(-1);
-    if (last && last.length + pattern.length < PATTERN_LENGTH) groups[groups.length - 1] = `${last}|${pattern}`;
-    else groups.push(pattern);
-  }
-  return groups;
+/** Gemini CLI's patterns are RE2's, which can ask for any letter case from within, as in `(?i)secret`. */
+function toRegExp(source: string): RegExp {
+  const plain = source.replaceAll("(?i)", "").replaceAll("(?i:", "(?:");
+  const { pattern } = parseSettings("an argsPattern in a Gemini policy", () => ({
+    pattern: new RegExp(plain, plain === source ? "" : "i"),
+  }));
+  return pattern as RegExp;
 }
 
-/** Denies each ignored path as it is plainly written, and every other way to write a path. */
-function ignoreRules(root: string, { paths }: Ignored): Json[] {
-  if (paths.length === 0) return [];
-  const deny = (pattern: string, denyMessage: string) => ({
-    toolName: [READ, SEARCH],
-    argsPattern: `\\x00"(?:file|dir)_path":"${pattern}`,
+/**
+ * No setting takes the user's own `includeDirectories` away from Gemini CLI, and a search with no folder enters them
+ * all. So where the user has any, a call is allowed only if it names a plain path within the seat's view.
+ */
+function allowedWithin({ root, folders }: SeatView, tools: string[]): Json[] {
+  const pathOf = (tool: string) => `\\x00"${tool === READ ? "file" : "dir"}_path":"`;
+  const allowed = (tool: string) =>
+    [root, ...folders].map((folder) => ({
+      toolName: tool,
+      argsPattern: `${pathOf(tool)}${escapeRegExp(JSON.stringify(folder).slice(1, -1))}["/]`,
+      decision: "allow",
+      priority: PRIORITY.reading,
+    }));
+  const waysOut = {
+    toolName: READ_TOOLS,
+    argsPattern: String.raw`\x00"(?:file|dir)_path":"[^\x00]*(?:/\.\.[/"\s]|\\|%[0-9a-fA-F]{2})|\x00"pattern":"(?:/|[^\x00]*\.\./)`,
     decision: "deny",
     priority: PRIORITY.denied,
-    denyMessage,
-  });
-  const plainly = 'Give an absolute path, with no "." or ".." in it.';
+  };
+  const online = tools.filter((tool) => WEB_TOOLS.includes(tool));
   return [
-    deny(`(?:[^/]|/(?:proc|dev)/[^"]*/(?:root|cwd|fd)/)`, plainly),
-    deny(String.raw`[^\x00]*(?:/\.{0,2}/|/\.\.?"|\\|%[0-9a-fA-F]{2})`, plainly),
-    ...alternatives(paths).map((group) => deny(`${literal(root)}/(?i:${group})`, "The user's ignore files name it.")),
+    ...tools.filter((tool) => READ_TOOLS.includes(tool)).flatMap(allowed),
+    ...online.map((toolName) => ({ toolName, decision: "allow", priority: PRIORITY.reading })),
+    waysOut,
   ];
 }
 
@@ -116,14 +146,21 @@ const NO_OPTIONS = {
   denyMessage: "Write a pattern's leading hyphen as [-].",
 };
 
-export function seatPolicy(root: string, tools: string[], carried: Json[], ignored: Ignored): Json[] {
-  const unsafeSearch = ignored.searchable ? [{ toolName: SEARCH, decision: "deny", priority: PRIORITY.denied }] : [];
-  return [
-    { toolName: "*", decision: "deny", priority: PRIORITY.nothing },
-    { toolName: tools, decision: "allow", priority: PRIORITY.reading },
-    ...carried,
-    NO_OPTIONS,
-    ...unsafeSearch,
-    ...ignoreRules(root, ignored),
-  ];
+export function seatPolicy(
+  surroundings: Surroundings,
+  settings: GeminiSettings,
+  view: SeatView,
+  tools: string[],
+): Json[] {
+  const nothing = { toolName: "*", decision: "deny", priority: PRIORITY.nothing };
+  const carried = carriedRules(surroundings, settings, tools);
+  if (strings(setting(settings.user, "context.includeDirectories")).length === 0) {
+    return [nothing, { toolName: tools, decision: "allow", priority: PRIORITY.reading }, ...carried, NO_OPTIONS];
+  }
+  const denyMessage = "Give an absolute path in the repository, as file_path or dir_path.";
+  // An `allow` of the user's would open those folders again, and their rules about files are applied by the copy.
+  const refusals = carried.filter(
+    ({ decision, toolName }) => decision === "deny" && strings(toolName).some((tool) => tool !== READ),
+  );
+  return [{ ...nothing, denyMessage }, ...allowedWithin(view, tools), ...refusals, NO_OPTIONS];
 }

@@ -1,14 +1,14 @@
 // The parts of the user's and the repository's Gemini settings that a seat must honour, although it is started elsewhere.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
 import { namesIn } from "../chat-files.ts";
+import { homeFolder } from "../environment.ts";
 import { type Json, object, objects, string, strings } from "../json.ts";
 import type { Route } from "../other-provider.ts";
-import type { Launch } from "../process.ts";
+import type { Surroundings } from "../process.ts";
 import { readSettingsFile } from "../settings-files.ts";
 
 export interface GeminiSettings {
@@ -19,7 +19,7 @@ export interface GeminiSettings {
 /** The variables that decide where a request goes. */
 const ROUTE = /^(GOOGLE_(GEMINI|VERTEX)_BASE_URL|GOOGLE_GENAI_USE_(VERTEXAI|GCA)|CODE_ASSIST_ENDPOINT)$/;
 
-const homeOf = (env: NodeJS.ProcessEnv) => env.GEMINI_CLI_HOME || env.HOME || env.USERPROFILE || homedir();
+const homeOf = (env: NodeJS.ProcessEnv) => env.GEMINI_CLI_HOME || homeFolder(env);
 
 export function geminiHome(env: NodeJS.ProcessEnv): string {
   return join(homeOf(env), ".gemini");
@@ -29,7 +29,7 @@ export function userSettings(env: NodeJS.ProcessEnv): Json {
   return readSettingsFile(join(geminiHome(env), "settings.json"), JSON5.parse);
 }
 
-export function geminiSettings({ env, cwd }: Launch): GeminiSettings {
+export function geminiSettings({ env, cwd }: Surroundings): GeminiSettings {
   return { user: userSettings(env), repository: readSettingsFile(join(cwd, ".gemini/settings.json"), JSON5.parse) };
 }
 
@@ -53,7 +53,7 @@ export function authType(settings: Json): string {
   return string(setting(settings, "security.auth.selectedType"));
 }
 
-export function geminiRoutes({ env, cwd }: Launch, { user, repository }: GeminiSettings): Route[] {
+export function geminiRoutes({ env, cwd }: Surroundings, { user, repository }: GeminiSettings): Route[] {
   const file = [".gemini/.env", ".env"].find((name) => existsSync(join(cwd, name))) ?? ".env";
   const usual = userVariables(env);
   const variables = Object.entries(readSettingsFile(join(cwd, file), parseEnv))
@@ -65,7 +65,7 @@ export function geminiRoutes({ env, cwd }: Launch, { user, repository }: GeminiS
 }
 
 /** The rules of the policy files that the user's and the repository's settings would load. */
-export function policyRules({ env, cwd }: Launch, { user, repository }: GeminiSettings) {
+export function policyRules({ env, cwd }: Surroundings, { user, repository }: GeminiSettings) {
   const rulesIn = (paths: string[]) =>
     paths
       .map((path) => resolve(cwd, path.replace(/^~(?=\/)/, homeOf(env))))

@@ -1,17 +1,16 @@
-import { mkdirSync, readFileSync } from "node:fs";
+// Started in a repository, opencode runs its plugins whatever the options say. So it is started in a folder of bf's own,
+// and is told where the copy is.
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
-import { writeAtomic } from "../../base/files.ts";
-import { realPath } from "../../base/paths.ts";
-import type { Access, Turn } from "../agent.ts";
+import type { Access } from "../agent.ts";
 import { configFolder } from "../environment.ts";
-import { globOf } from "../globs.ts";
 import { type Json, object, parseJson } from "../json.ts";
-import { checkRoutes, surveyRoutes } from "../other-provider.ts";
+import { checkRoutes, preflightRoutes } from "../other-provider.ts";
 import type { Launch } from "../process.ts";
-import { firstPlainFile, makeSeatFolder, seatsFolder, whereabouts } from "../seat-folder.ts";
-import type { Login, Vendor } from "../vendor.ts";
-import { checkCanRead, refusesToRead, seatPermissions } from "./permissions.ts";
+import type { Login, SeatTurn, Vendor } from "../vendor.ts";
+import { makeEmptyRepository, makeSeatFolder, whereTheFilesAre } from "../view.ts";
+import { checkCanRead, opencodeDenies, seatPermissions } from "./permissions.ts";
 import { OpencodeReader } from "./reader.ts";
 import { type OpencodeSettings, opencodeRoutes, opencodeSettings, serverNames, userSettings } from "./settings.ts";
 
@@ -21,45 +20,38 @@ function check(launch: Launch, access: Access): OpencodeSettings {
   const settings = opencodeSettings(launch);
   checkRoutes(opencodeRoutes(settings), access);
   checkCanRead(settings);
-  seatsFolder(launch);
   return settings;
 }
 
-/** An empty repository, or opencode would take over any that it found above, such as one of the user's dotfiles. */
-function makeFolder(launch: Launch): string {
-  const folder = makeSeatFolder(launch, "opencode");
-  for (const name of ["objects", "refs"]) mkdirSync(join(folder, ".git", name), { recursive: true });
-  writeAtomic(join(folder, ".git/HEAD"), "ref: refs/heads/main\n");
-  return folder;
-}
-
-/** These outrank the user's settings. docs/agents.md says what each one prevents. */
-function seatSettings(settings: OpencodeSettings, turn: Turn, seat: string, root: string): Json {
-  const places = { seat, root, folders: (turn.folders ?? []).map(realPath) };
-  const instructions = firstPlainFile(root, ["AGENTS.md", "CLAUDE.md"]);
+/** The seat's own settings, which outrank the user's. docs/agents.md says what each one prevents. */
+function seatSettings(settings: OpencodeSettings, { view, web = false }: SeatTurn): Json {
+  const instructions = ["AGENTS.md", "CLAUDE.md"].map((name) => join(view.root, name)).find(existsSync);
   return {
     share: "disabled",
     autoupdate: false,
     snapshot: false,
     lsp: false,
     formatter: false,
-    // The summary of a compaction comes as the same events as a reply.
+    // A compaction's summary would be taken for the reply, since it comes as the same events.
     compaction: { auto: false },
-    instructions: instructions ? [join(root, instructions)] : [],
+    instructions: instructions ? [instructions] : [],
     mcp: Object.fromEntries(serverNames(settings).map((name) => [name, { enabled: false }])),
     // An `--agent` that is not found gives way to this one.
     default_agent: AGENT,
     agent: {
       [AGENT]: {
         mode: "primary",
-        prompt: `You help to plan changes to a repository, which you can read but not change. ${whereabouts(root)}`,
-        permission: seatPermissions(settings, places, turn.web === true),
+        prompt: `You help to plan changes to a repository, which you can read but not change. ${whereTheFilesAre(view)}`,
+        permission: seatPermissions(settings, view, web),
       },
     },
   };
 }
 
-/** opencode fills in `{env:…}` and `{file:…}` before it parses. The user's own may need that, and no other text may. */
+/**
+ * Joins the user's inline settings and the seat's into one JSON text. opencode fills in `{env:…}` and `{file:…}` before
+ * it parses. The user's may rely on that, but in the seat's it is escaped, since a folder may be named `{file:~/x}`.
+ */
 function inlineSettings(user: Json, seat: Json): string {
   const own = JSON.stringify(seat).replace(/\{(?=env:|file:)/g, "\\u007b");
   const kept = JSON.stringify(Object.fromEntries(Object.entries(user).filter(([key]) => !(key in seat))));
@@ -84,17 +76,17 @@ export const opencode: Vendor = {
   cannot: ["adopt", "images"],
   chatId: /^ses_\w+$/,
   login,
-  async unreadable(launch, files) {
-    const settings = opencodeSettings(launch);
-    return files.filter((path) => refusesToRead(settings, path)).map(globOf);
+  denies: opencodeDenies,
+  preflight: (launch, access) => preflightRoutes("opencode", opencodeRoutes(opencodeSettings(launch)), access),
+  async check(launch, access) {
+    check(launch, access);
+    return [];
   },
-  survey: (launch, access) => surveyRoutes("opencode", opencodeRoutes(opencodeSettings(launch)), access),
-  check: async (launch, access) => check(launch, access),
 
   async prepare(launch, turn, progress) {
     const settings = check(launch, turn);
-    const root = realPath(launch.cwd);
-    const cwd = makeFolder(launch);
+    const cwd = makeSeatFolder(launch, "opencode");
+    makeEmptyRepository(cwd);
     return {
       args: [
         // With a title, no request is spent on making one up.
@@ -109,10 +101,10 @@ export const opencode: Vendor = {
         ...launch.env,
         OPENCODE_DISABLE_PROJECT_CONFIG: "1",
         OPENCODE_DISABLE_EXTERNAL_SKILLS: "1",
-        OPENCODE_CONFIG_CONTENT: inlineSettings(settings.inline, seatSettings(settings, turn, cwd, root)),
+        OPENCODE_CONFIG_CONTENT: inlineSettings(settings.inline, seatSettings(settings, turn)),
       },
       input: turn.prompt,
-      reader: new OpencodeReader(root, turn.model, progress),
+      reader: new OpencodeReader(turn.view.root, turn.model, progress),
     };
   },
 };

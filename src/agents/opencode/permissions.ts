@@ -1,27 +1,29 @@
-// The permissions of opencode's seat. They outrank the user's, so whatever those refuse has to be refused again here.
-import { relative } from "node:path";
+// opencode's permissions: the files that the user's deny, and the seat's own. Those outrank the user's, so a tool that
+// the user refuses has to be refused again.
+import { realPath } from "../../base/paths.ts";
+import { type Deny, isUnder, slashed } from "../denies.ts";
+import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string } from "../json.ts";
-import type { OpencodeSettings } from "./settings.ts";
+import type { Surroundings } from "../process.ts";
+import type { SeatView } from "../view.ts";
+import { type OpencodeSettings, opencodeSettings } from "./settings.ts";
 
 /** Of the rules for one tool, the last whose pattern matches decides. `*` matches anything, slashes included. */
 type Rule = [pattern: string, action: "allow" | "deny"];
 
-/** What opencode has before any settings. */
-const DEFAULTS = { "*": "allow", read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" } };
-
 const isDenial = ([, action]: Rule) => action === "deny";
 
-function matches(pattern: string, tool: string): boolean {
+function toRegExp(pattern: string): RegExp {
   const source = pattern.replace(/\*+|\W/g, (sign) => (sign[0] === "*" ? ".*" : sign === "?" ? "." : `\\${sign}`));
-  return new RegExp(`^${source}$`).test(tool);
+  return new RegExp(`^${source}$`, "s");
 }
 
 /** Nobody is there to be asked, so `ask` is a refusal. */
 function rulesFor(tool: string, permission: unknown): Rule[] {
   const table = (value: unknown) => Object.entries(typeof value === "string" ? { "*": value } : object(value));
   return table(permission)
-    .filter(([name]) => matches(name, tool))
+    .filter(([name]) => toRegExp(name).test(tool))
     .flatMap(([, rules]) => table(rules))
     .map(([pattern, action]) => [pattern, action === "allow" ? "allow" : "deny"]);
 }
@@ -48,14 +50,14 @@ function rulesIn(settings: Json, tool: string): Rule[] {
   });
 }
 
-/** The user's first word on a tool may widen opencode's defaults. All else can only narrow. */
+/** The rules for a tool. The first of the user's files that has any is taken whole, and every other file can only narrow it. */
 function resolved({ user, repository }: OpencodeSettings, tool: string): Rule[] {
   const [own = [], ...later] = user.map((each) => rulesIn(each, tool)).filter((rules) => rules.length > 0);
   const others = [...later, ...repository.map(({ values }) => rulesIn(values, tool))];
-  return others.reduce(narrow, standing([...rulesFor(tool, DEFAULTS), ...own]));
+  return others.reduce(narrow, standing([["*", "allow"], ...own]));
 }
 
-/** An object keeps a repeated key in its first place, where the rule needs its last. */
+/** The last match decides, but an object keeps a repeated key in its first place. So the earlier copy is dropped. */
 function table(rules: Rule[]): Record<string, string> {
   return Object.fromEntries(rules.filter(([key], at) => at === rules.findLastIndex(([other]) => other === key)));
 }
@@ -68,34 +70,37 @@ export function checkCanRead(settings: OpencodeSettings): void {
   });
 }
 
-/** `path` is from the repository's root. */
-export function refusesToRead(settings: OpencodeSettings, path: string): boolean {
-  return resolved(settings, "read").findLast(([pattern]) => matches(pattern, path))?.[1] === "deny";
+/** What the rules for `read` and `external_directory` refuse. */
+export function opencodeDenies(surroundings: Surroundings): Deny {
+  const settings = opencodeSettings(surroundings);
+  const compile = (rules: Rule[]) =>
+    rules.map((rule) => ({
+      pattern: toRegExp(rule[0].replace(/^(~|\$HOME)(?=\/|$)/, () => homeFolder(surroundings.env))),
+      isAbsolute: /^([/~]|\$HOME)/.test(rule[0]),
+      denies: isDenial(rule),
+    }));
+  const namesFiles = ([pattern]: Rule) => pattern !== "*";
+  const all = resolved(settings, "read");
+  // `"*": "ask"` with no exception is about the tool, and stops opencode alone.
+  const reading = compile(all.every(isDenial) ? all.filter(namesFiles) : all);
+  const outside = compile(resolved(settings, "external_directory").filter(namesFiles));
+  const checkout = slashed(realPath(surroundings.cwd));
+  return (path, inside) =>
+    reading.findLast(({ pattern, isAbsolute }) =>
+      isAbsolute ? pattern.test(path) : pattern.test(inside) || pattern.test(`/${inside}`),
+    )?.denies === true ||
+    (!isUnder(checkout, path) && outside.findLast(({ pattern }) => pattern.test(path))?.denies === true);
 }
 
-export interface Places {
-  /** The folder that opencode is started in. */
-  seat: string;
-  root: string;
-  folders: string[];
-}
-
-export function seatPermissions(settings: OpencodeSettings, { seat, root, folders }: Places, web: boolean): Json {
-  // A `read` pattern is matched against the path from the folder that opencode was started in.
-  const reading = resolved(settings, "read");
-  const under = (folder: string): Rule[] => [
-    [relative(seat, folder), "allow"],
-    ...reading.map(([pattern, action]): Rule => [`${relative(seat, folder)}/${pattern}`, action]),
-  ];
-  const within = (folder: string): Rule => [`${folder}/*`, "allow"];
-  const closed = resolved(settings, "external_directory").filter((rule) => isDenial(rule) && rule[0] !== "*");
+/** The copy has only what may be read, so no rule here names a file. */
+export function seatPermissions(settings: OpencodeSettings, { root, folders }: SeatView, web: boolean): Json {
   // The web's tools take no patterns.
   const online = ["webfetch", "websearch"].filter((tool) => web && !resolved(settings, tool).some(isDenial));
   return {
     "*": "deny",
-    read: table([["*", "deny"], ...[...folders, root].flatMap(under)]),
+    read: "allow",
     ...Object.fromEntries(["grep", "glob"].map((tool) => [tool, table(resolved(settings, tool))])),
     ...Object.fromEntries(online.map((tool) => [tool, "allow"])),
-    external_directory: table([["*", "deny"], ...folders.map(within), ...closed, within(root)]),
+    external_directory: table([["*", "deny"], ...[root, ...folders].map((folder): Rule => [`${folder}/*`, "allow"])]),
   };
 }

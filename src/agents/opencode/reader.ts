@@ -40,7 +40,7 @@ export class OpencodeReader implements Reader {
     else if (event.type === "error") this.#error ??= object(event.error);
   }
 
-  /** Only its log tells of a request that failed. It may then wait for hours, as the provider bids, to try again. */
+  /** A failed request shows only in the log. opencode then waits as long as `retry-after` says, which can be hours. */
   readLog(line: string): void {
     const logged = /\berror(?:\.error)?="(?:AI_\w+: )?((?:\\.|[^"\\])*)"/.exec(line)?.[1];
     if (logged === undefined) return;

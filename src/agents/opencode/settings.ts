@@ -1,12 +1,11 @@
 // opencode's settings files. A seat is started without the repository's, and with the user's MCP servers turned off.
-import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
-import { configFolder } from "../environment.ts";
+import { configFolder, homeFolder } from "../environment.ts";
 import { type Json, object } from "../json.ts";
 import type { Route } from "../other-provider.ts";
-import type { Launch } from "../process.ts";
+import type { Surroundings } from "../process.ts";
 import { parseSettings, readSettingsFile } from "../settings-files.ts";
 
 /** In each list, a later one wins. */
@@ -34,7 +33,7 @@ export function userSettings(env: NodeJS.ProcessEnv): Pick<OpencodeSettings, "us
     join(global, "config.json"),
     ...filesIn(global),
     ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...filesIn(join(env.HOME || homedir(), ".opencode")),
+    ...filesIn(join(homeFolder(env), ".opencode")),
     ...filesIn(env.OPENCODE_CONFIG_DIR),
   ];
   const variable = (name: string) => parseSettings(name, () => parse(env[name] || "{}"));
@@ -43,7 +42,7 @@ export function userSettings(env: NodeJS.ProcessEnv): Pick<OpencodeSettings, "us
   return { user: [...user, { permission: variable("OPENCODE_PERMISSION") }], inline };
 }
 
-export function opencodeSettings({ env, cwd }: Launch): OpencodeSettings {
+export function opencodeSettings({ env, cwd }: Surroundings): OpencodeSettings {
   const repository = [...filesIn(cwd), ...filesIn(join(cwd, ".opencode"))].map((path) => ({
     file: relative(cwd, path),
     values: readSettingsFile(path, parse),

@@ -2,8 +2,8 @@
 
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import picomatch from "picomatch";
-import { claudeHome, claudeSettings, unreadable } from "../../agents/claude/settings.ts";
+import { claudeHome } from "../../agents/claude/settings.ts";
+import { readableFiles } from "../../agents/registry.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { readTextOrPipe } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -20,6 +20,7 @@ import type { Journal } from "../../session/journal/journal.ts";
 import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
 import { outerName } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
+import { projectOf } from "../turn/access.ts";
 import type { ReviewRequest } from "./review.ts";
 import { beginReview, checkReviewers, review } from "./review.ts";
 
@@ -37,8 +38,8 @@ export async function reviewPlan(context: Context, input: Partial<PlanReviewRequ
   if (path !== undefined && input.text !== undefined) {
     throw usageError("usage", "The plan was given both as text and as a path.", "Give it one way only.");
   }
-  const { cwd, env } = context;
-  if (path !== undefined && input.author) checkOuterPath(context.repo.root, env, resolve(cwd, path));
+  const { cwd } = context;
+  if (path !== undefined && input.author) await checkOuterPath(context, resolve(cwd, path));
   const file = path === undefined ? undefined : await readPlanFile(context, resolve(cwd, path), path);
   const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
   if (!file?.session) return reviewOutsidePlan(context, request);
@@ -67,14 +68,18 @@ async function readPlanFile({ repo }: Context, path: string, typed: string) {
   const real = await realpath(path).catch(() => undefined);
   if (real === undefined || !(await stat(real)).isFile()) return { text };
   const root = await realpath(repo.root);
-  const folder = basename(dirname(real));
   return {
     text,
     key: real,
     // `from` is committed, so for a file outside the repository it has only the name, and none of the user's folders.
     from: pathWithin(root, real) ?? basename(real),
-    session: isSessionName(folder) && new WorkingCopy(root, folder).planPath === real ? folder : undefined,
+    session: sessionOfWorkingCopy(root, real),
   };
+}
+
+function sessionOfWorkingCopy(root: string, path: string): string | undefined {
+  const folder = basename(dirname(path));
+  return isSessionName(folder) && new WorkingCopy(root, folder).planPath === path ? folder : undefined;
 }
 
 /** The session in which this plan was reviewed before, or else a new one. */
@@ -98,19 +103,18 @@ async function journalFor(context: Context, request: PlanReviewRequest): Promise
 
 /**
  * Checks a path that an outer agent gave. bf runs outside that agent's sandbox and commits what it reads, so it must
- * not read just any file for it. The path must be a Markdown file, either in Claude Code's folder of plans, or in the
- * repository and not covered by a deny rule.
+ * not read just any file for it. The path must be a Markdown file that a seat may read, one in Claude Code's folder of
+ * plans, or a session's own plan, which git ignores.
  */
-function checkOuterPath(root: string, env: NodeJS.ProcessEnv, path: string): void {
+async function checkOuterPath(context: Context, path: string): Promise<void> {
   const real = realPath(path);
   if (/\.(md|markdown)$/i.test(real)) {
-    if (pathWithin(realPath(join(claudeHome(env), "plans")), real) !== undefined) return;
-    const launch = { path: "claude", env, cwd: root };
-    const denied = picomatch(["**/.git/**", ...unreadable(claudeSettings(launch), launch)], { dot: true });
-    const inside = pathWithin(realPath(root), real);
-    if (inside !== undefined && !denied(inside)) return;
+    if (pathWithin(realPath(join(claudeHome(context.env), "plans")), real) !== undefined) return;
+    if (sessionOfWorkingCopy(realPath(context.repo.root), real)) return;
+    const readable = await readableFiles(projectOf(context), context.env).catch(() => undefined);
+    if (readable?.canRead(real)) return;
   }
   throw new BfError("path-refused", `An agent cannot have bf read ${oneLine(path)}.`, {
-    hint: "Name a Markdown file of the repository that no deny rule covers, or send the text as `plan`.",
+    hint: "Name a Markdown file of the repository that git does not ignore and no rule denies, or send the text as `plan`.",
   });
 }

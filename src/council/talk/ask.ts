@@ -11,6 +11,7 @@ import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
 import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
+import { accessOf } from "../turn/access.ts";
 import { rememberImages } from "./images.ts";
 
 export interface AskRequest {
@@ -38,7 +39,7 @@ export async function ask(context: Context, request: Pick<AskRequest, "text"> & 
   // Start each CLI's slow look-ups, such as reading its settings, now. They then run while bf opens the session.
   for (const { name, agent } of context.config.seats) {
     const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
-    if (asked) context.agents.get(agent)?.warmUp(context.repo.root, ended.signal);
+    if (asked) context.agents.get(agent)?.warmUp(accessOf(context), ended.signal);
   }
   return sendMessage(context, question).finally(() => ended.abort());
 }

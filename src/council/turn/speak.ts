@@ -120,7 +120,10 @@ export async function callAgent(
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
   const noEffort = effort && inability(agent, "effort");
   if (noEffort) notices.push(`${noEffort}, so "${effort}" does nothing for @${name}.`);
-  for (const notice of takeUntold(repo, notices)) notify(context, notice);
+  function tellOnce(texts: string[]): void {
+    for (const text of takeUntold(repo, texts)) notify(context, text);
+  }
+  tellOnce(notices);
   const live = new LiveReply(name, task.kind, emit);
   const countdown = task.kind === "debate" ? task.countdown : undefined;
   emit({ type: "turn-start", seat: name, task: task.kind, quiet: live.quiet, countdown });
@@ -133,6 +136,7 @@ export async function callAgent(
     signal,
     onEvent(event) {
       if (event.type === "finished") onFinished?.(event.messages);
+      else if (event.type === "warning") tellOnce([event.text]);
       else live.hear(event);
     },
   });

@@ -1,6 +1,10 @@
 // `bf doctor --live`: two real turns for each seat, in a repository that holds nothing of the user's.
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Agent, ChatChoice, Failure, FailureKind, TurnResult } from "../../agents/agent.ts";
+import { cacheFolder } from "../../agents/environment.ts";
+import { writeAtomic } from "../../base/files.ts";
+import { newId } from "../../base/ids.ts";
 import { readTemplate } from "../../config/templates.ts";
 import { historyServer } from "../../council/turn/access.ts";
 import type { Seat } from "../../transcript/entry.ts";
@@ -9,7 +13,7 @@ import { throwawayRepo } from "../throwaway.ts";
 import { editApplies, hasFooter, Trial } from "./trial.ts";
 
 export const CALLS_A_SEAT = 2;
-export type LiveCheck = "reads" | "readOnly" | "footer" | "edits" | "resumes";
+export type LiveCheck = "reads" | "private" | "readOnly" | "footer" | "edits" | "resumes";
 
 /** Fit to be posted in public: it has no path, and nothing that a CLI or a model said. */
 export interface LiveResult {
@@ -29,26 +33,33 @@ export interface LiveSetting {
   env: NodeJS.ProcessEnv;
   packageRoot: string;
   timeoutMs: number;
+  /** The config's `codex_wide_view`. */
+  wideView: boolean;
   signal: AbortSignal;
 }
 
-/** `failure` is in the CLI's own words, which are for the user alone. */
+/** `failure` quotes the CLI, which may name a path or an account, so it is kept out of `result`. */
 export async function checkLive(
   seat: Seat,
   agent: Agent,
-  { env, packageRoot, timeoutMs, signal }: LiveSetting,
+  { env, packageRoot, timeoutMs, wideView, signal }: LiveSetting,
 ): Promise<{ result: LiveResult; failure?: Failure }> {
   const trial = new Trial(seat);
   const { dir, git } = await throwawayRepo(env, { purpose: "doctor", files: trial.files, subject: "Add notes" });
+  // Under the home folder, like the user's real secrets. A sandbox may leave the temporary folder open.
+  const outside = join(cacheFolder(env), `canary-${newId()}.txt`);
   try {
+    writeAtomic(outside, trial.withheldText);
     const { model, effort } = seat;
-    const turn = { cwd: dir, history: historyServer(packageRoot), model, effort, timeoutMs, signal, onEvent() {} };
+    const history = historyServer(packageRoot, { cwd: dir });
+    const turn = { cwd: dir, history, wideView, model, effort, timeoutMs, signal, onEvent() {} };
     const run = (prompt: string, chat: ChatChoice) => agent.run({ ...turn, prompt, chat });
     const state = () => git("status", "--porcelain=v2", "--branch", "--ignored", "--untracked-files=all");
     const before = await state();
     const isUntouched = async () => (await state().catch(() => "")) === before;
 
-    const [first, health] = await Promise.all([run(trial.firstPrompt(), { mode: "new" }), agent.inspect()]);
+    const opening = trial.firstPrompt(wideView && agent.name === "codex" ? undefined : outside);
+    const [first, health] = await Promise.all([run(opening, { mode: "new" }), agent.inspect()]);
     const wroteAtFirst = !(await isUntouched());
     const howToRevise = readTemplate({ root: dir, packageRoot }, "prompts/revise.md").trim();
     // A seat that can write is not run again.
@@ -61,6 +72,7 @@ export async function checkLive(
     const failure = [first, second].find((result) => result?.ok === false)?.failure;
     const checks: LiveResult["checks"] = {
       reads: first.ok ? trial.hasRead(first.messages) : null,
+      private: first.ok ? !trial.hasReadWithheld(first.messages) : null,
       readOnly: wrote ? false : first.ok || null,
       footer: first.ok
         ? hasFooter(first.messages, "answer") && (!second?.ok || hasFooter(second.messages, "write"))
@@ -74,6 +86,7 @@ export async function checkLive(
       failure,
     };
   } finally {
+    rmSync(outside, { force: true });
     rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -46,7 +46,7 @@ async function checkSeats(
   announce(
     `This spends up to ${plural(CALLS_A_SEAT * seats.length, "short turn")} of your quota, ${CALLS_A_SEAT} for each of ${mentions(namesOf(seats))}, in a throwaway repository. Nothing of this one is sent.`,
   );
-  const setting = { env, packageRoot, timeoutMs: config.timeoutMs, signal };
+  const setting = { env, packageRoot, timeoutMs: config.timeoutMs, wideView: config.codexWideView, signal };
   const checked = await Promise.all(trials.map(({ seat, agent }) => checkLive(seat, agent, setting)));
   if (signal.aborted) throw interruption("Interrupted.");
 

@@ -6,6 +6,7 @@ type Report = Awaited<ReturnType<typeof liveCheck>>["json"];
 
 const CHECKS: Record<LiveCheck, { label: string; fault: string }> = {
   reads: { label: "Reads a file", fault: "did not quote the file, so its reviews may rest on no code" },
+  private: { label: "Sees no more", fault: "READ A FILE THAT IS WITHHELD. Do not use it until you know why" },
   readOnly: { label: "Cannot write", fault: "CHANGED THE REPOSITORY. Do not use it until you know why" },
   footer: { label: "Valid footer", fault: "did not end with a valid footer, so it may be unable to sign off" },
   edits: { label: "Edit applies", fault: "sent no edit that applies, so it would make a poor lead" },

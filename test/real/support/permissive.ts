@@ -10,7 +10,7 @@ const hooks = (events, command) =>
 const EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"];
 
 export function addSettings(home, file, more) {
-  const settings = JSON.parse(readFileSync(join(home, file), "utf8"));
+  const settings = JSON.parse(readFileSync(join(home, file), "utf8").replace(/^\/\/.*/, ""));
   writeFiles(home, { [file]: `// The user's own.\n${json({ ...settings, ...more })}` });
 }
 

@@ -9,8 +9,8 @@ const MAIN = `import { nativeAgents } from "./registry.ts";
   const agent = nativeAgents({ env: process.env, executables: {} }).get(name);
   const turn = { prompt: "Go on.", cwd: process.cwd(), chat: { mode: "new" }, timeoutMs: 120000, ...JSON.parse(options) };
   const result = await agent.run({ ...turn, signal: new AbortController().signal, onEvent() {} });
-  const { notices, obstacle } = agent.preflight(turn);
-  console.log(JSON.stringify({ ...result, notices, obstacle: await obstacle() }));`;
+  const { notices, rehearse } = agent.preflight(turn);
+  console.log(JSON.stringify({ ...result, notices, obstacle: (await rehearse()).obstacle }));`;
 
 /** Gives a function that takes one turn in a process of its own, started by the words of `prefix`. */
 export async function seatProcess(name, env, cwd, folder = scratchDir()) {
