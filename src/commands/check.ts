@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
-import { check } from "../check/report.ts";
+import { check } from "../check/check.ts";
 import { checkAnnotations, checkText } from "../check/text.ts";
 import { BfCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";

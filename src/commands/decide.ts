@@ -3,7 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { commandLine } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
-import { decide } from "../council/verbs/record.ts";
+import { decide } from "../session/changes/decide.ts";
 import { refOfRecord } from "../why/named.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";

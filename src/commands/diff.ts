@@ -1,5 +1,5 @@
 import { Command, Option } from "clipanion";
-import { diff } from "../session/diff.ts";
+import { diff } from "../session/queries/diff.ts";
 import { paintDiff } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";

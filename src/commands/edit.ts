@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { nextLine } from "../council/display/next.ts";
-import { edit } from "../council/verbs/record.ts";
+import { edit } from "../session/changes/edit.ts";
 import { openEditor } from "../terminal/programs.ts";
 import { BfCommand } from "./base.ts";
 

@@ -3,8 +3,8 @@
 import { Command, Option } from "clipanion";
 import { commandLine } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
-import { archive, rename, setProject } from "../session/filing-json.ts";
-import { projectName } from "../session/listing-text.ts";
+import { archive, rename, setProject } from "../session/changes/filing.ts";
+import { projectName } from "../session/queries/sessions-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 

@@ -6,8 +6,8 @@ import { nextLine, situationOf } from "../council/display/next.ts";
 import { recapText, resumeWarnings } from "../council/display/recap.ts";
 import { statusOf } from "../council/status.ts";
 import { resume } from "../session/changes/resume.ts";
-import type { Listed } from "../session/listing.ts";
-import { sessionRows } from "../session/listing-text.ts";
+import type { ListedSession } from "../session/queries/sessions.ts";
+import { sessionRows } from "../session/queries/sessions-text.ts";
 import { canAsk, pick } from "../terminal/questions.ts";
 import { BfCommand } from "./base.ts";
 
@@ -30,7 +30,7 @@ export class ResumeCommand extends BfCommand {
   name = Option.String({ name: "name|latest", required: false });
 
   protected async run(): Promise<void> {
-    const name = this.name ?? this.session ?? ((all: [Listed, ...Listed[]]) => this.choose(all));
+    const name = this.name ?? this.session ?? ((all: [ListedSession, ...ListedSession[]]) => this.choose(all));
     const { json, resumed, status } = await this.call(async (context) => {
       const result = await resume(context, { name });
       return { ...result, status: statusOf(context, result.resumed) };
@@ -42,7 +42,7 @@ export class ResumeCommand extends BfCommand {
     this.hint(harmless(["", ...hints].join("\n")));
   }
 
-  private async choose(all: [Listed, ...Listed[]]): Promise<string> {
+  private async choose(all: [ListedSession, ...ListedSession[]]): Promise<string> {
     const offered = all.slice(0, MOST_OFFERED);
     const rows = sessionRows(offered, new Date());
     if (this.json || !canAsk(this.context)) {

@@ -3,8 +3,9 @@
 import { Command, Option } from "clipanion";
 import { commandLine } from "../base/hints.ts";
 import { plural } from "../base/text.ts";
-import { listProjects, listSessionsJson } from "../session/listing-json.ts";
-import { projectsText, sessionsText } from "../session/listing-text.ts";
+import { searchSessions } from "../session/queries/search.ts";
+import { listProjects } from "../session/queries/sessions.ts";
+import { projectsText, sessionsText } from "../session/queries/sessions-text.ts";
 import { BfCommand } from "./base.ts";
 import { emptyInput } from "./input.ts";
 
@@ -31,7 +32,7 @@ export class SessionsCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { words, grep, all } = this;
     if (grep?.trim() === "") throw emptyInput("text to search for", GREP_EXAMPLE);
-    const { json, total, hidden } = await this.call(listSessionsJson, { words, grep, all });
+    const { json, total, hidden } = await this.call(searchSessions, { words, grep, all });
     this.report(json, this.json ? "" : sessionsText(this.screen, json.sessions, new Date()));
 
     if (hidden > 0) this.hint(`${plural(hidden, "archived session is", "archived sessions are")} hidden; see --all.`);

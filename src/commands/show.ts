@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { bf } from "../base/hints.ts";
-import { pageNamed, show } from "../session/show.ts";
-import { isBegun, totalLine } from "../session/tasks-text.ts";
+import { pageNamed, show } from "../session/queries/show.ts";
+import { hasBuildingBegun, totalLine } from "../session/queries/tasks-text.ts";
 import { markdownForScreen } from "../terminal/markdown.ts";
 import { BfCommand } from "./base.ts";
 
@@ -25,7 +25,7 @@ export class ShowCommand extends BfCommand {
     pageNamed(this.page);
     const { json, uncommittedEdit, staleCheckpoint } = await this.call(show, { page: this.page });
     await this.reportLong(json, () => markdownForScreen(this.screen, json.text));
-    if (json.tasks && isBegun(json.tasks)) this.hint(totalLine(json.tasks));
+    if (json.tasks && hasBuildingBegun(json.tasks)) this.hint(totalLine(json.tasks));
     if (uncommittedEdit) {
       this.hint("The working copy has edits that this does not show. The next command that writes commits them.");
     }

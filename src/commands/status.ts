@@ -4,7 +4,7 @@ import { commandLine } from "../base/hints.ts";
 import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
 import { statusText } from "../council/display/status.ts";
 import { NO_SESSION, readStatus } from "../council/status.ts";
-import { totalLine } from "../session/tasks-text.ts";
+import { totalLine } from "../session/queries/tasks-text.ts";
 import { columns } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 

@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
 import { nextInBuilding } from "../council/display/next.ts";
-import { listTasks } from "../session/tasks.ts";
-import { taskLines, totalLine, unapprovedLine } from "../session/tasks-text.ts";
+import { listTasks } from "../session/queries/tasks.ts";
+import { taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
 import { lines } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
 

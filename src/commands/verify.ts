@@ -3,8 +3,8 @@ import { Command, Option } from "clipanion";
 import { EXIT, messageOf, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
+import { verifyAgainst } from "../verify/against-base.ts";
 import type { Running } from "../verify/commands.ts";
-import { verify, verifyAgainst } from "../verify/json.ts";
 import {
   baseAnnotations,
   baseSummary,
@@ -16,6 +16,7 @@ import {
   verifyText,
   verifyWarnings,
 } from "../verify/text.ts";
+import { verify } from "../verify/verify.ts";
 import { SeatsCommand } from "./base.ts";
 import { formatFrom } from "./input.ts";
 

@@ -2,7 +2,7 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextAfterFindings, nextLine } from "../council/display/next.ts";
-import { dismiss, waive } from "../council/verbs/record.ts";
+import { dismiss, waive } from "../session/changes/waive.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 

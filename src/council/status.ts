@@ -5,13 +5,13 @@ import { sessionFolders } from "../git/log.ts";
 import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
-import { warnOfDamage } from "../session/current-view.ts";
 import { isSessionRunning } from "../session/is-running.ts";
 import type { Spooled } from "../session/journal/spool.ts";
 import { entriesIn } from "../session/journal/spool.ts";
-import { summaryAt } from "../session/tasks.ts";
-import type { View } from "../session/view.ts";
-import { locate, readView } from "../session/view.ts";
+import { locate } from "../session/load/find.ts";
+import type { LoadedSession } from "../session/load/load.ts";
+import { loadSession, warnOfDamage } from "../session/load/load.ts";
+import { tasksForStatus } from "../session/queries/tasks.ts";
 import { replay } from "../transcript/replay.ts";
 import { agentBehind, settingsOf } from "../transcript/seating.ts";
 import { openBlockers, openFindings, openQuestions, signedOffBy, signOffsOf, stageOf } from "../transcript/standing.ts";
@@ -22,7 +22,7 @@ import { spending } from "./talk/step.ts";
 export type Status = ReturnType<typeof statusOf>;
 
 /** Where a session stands. This is the document that `bf status --json` prints, so its fields are a promise. */
-export function statusOf({ repo, config }: Context, { located, session, snapshot, plan }: View) {
+export function statusOf({ repo, config }: Context, { located, session, snapshot, plan }: LoadedSession) {
   const spooled = new LocalState(repo, located.name).spooled<Spooled>();
   // Count the turns in the spool too: they are finished, though not committed yet.
   const ahead = entriesIn(spooled);
@@ -81,7 +81,7 @@ export function statusOf({ repo, config }: Context, { located, session, snapshot
   };
 }
 
-export function liveStatusOf(context: Context, loaded: View): Status & { running: boolean } {
+export function liveStatusOf(context: Context, loaded: LoadedSession): Status & { running: boolean } {
   const status = statusOf(context, loaded);
   const halfDone = status.floor.reason === "unfinished" || status.spooled > 0;
   return { ...status, running: halfDone && isSessionRunning(context.repo, status.session) };
@@ -101,14 +101,14 @@ export async function readStatus(context: Context) {
   if (!located) {
     const head = await findCommit(context.repo, "HEAD");
     const held = head ? (await sessionFolders(context.repo, head)).size : 0;
-    const tasks = held > 0 && held <= MOST_PLANS_READ ? await summaryAt(context) : {};
+    const tasks = held > 0 && held <= MOST_PLANS_READ ? await tasksForStatus(context) : {};
     return { json: { ...NO_SESSION, ...tasks }, session: undefined, holdsPlans: held > 0 };
   }
   // Once a session is merged, teammates' amendments and edits are on the default branch, and not on this clone's own.
-  const loaded = await readView(context, located, located.merged ? "mainline" : "branch");
+  const loaded = await loadSession(context, located, located.merged ? "mainline" : "branch");
   warnOfDamage(context, loaded);
   return {
-    json: { ...liveStatusOf(context, loaded), ...(loaded.plan && (await summaryAt(context))) },
+    json: { ...liveStatusOf(context, loaded), ...(loaded.plan && (await tasksForStatus(context))) },
     session: loaded.session,
   };
 }

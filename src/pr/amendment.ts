@@ -2,7 +2,7 @@
 import { tasksIn } from "../plan/read.ts";
 import { taskChanges } from "../plan/same-task.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { copyOf, landedCopy } from "../session/landed.ts";
+import { readMainlineSide, sideOf } from "../session/load/mainline.ts";
 import { type AmendmentEntry, isAmendment } from "../transcript/amendments.ts";
 import type { Entry, TaskChanges } from "../transcript/entry.ts";
 
@@ -19,12 +19,12 @@ export interface Amending {
 
 export async function amendingIn({ context, name, session }: Journal, plan: string): Promise<Amending | undefined> {
   if (!session.entries.some(isAmendment)) return undefined;
-  const line = (await landedCopy(context.repo, name, session))?.lines[0];
+  const line = (await readMainlineSide(context.repo, name, session))?.lines[0];
   const merged = new Set(line?.snapshot.entries.map(({ id }) => id));
   const isNew = ({ id }: Entry) => !merged.has(id);
   const [first, ...others] = session.entries.filter(isAmendment).filter(isNew);
   if (!line || !first) return undefined;
-  const before = copyOf(line.snapshot).text;
+  const before = sideOf(line.snapshot).text;
   const tasks = taskChanges(tasksIn(before), tasksIn(plan));
   return { reports: [first, ...others], branch: line.branch, before, tasks, isNew };
 }

@@ -7,7 +7,7 @@ import { withBlock } from "../forge/markers.ts";
 import { outlineOf } from "../plan/read.ts";
 import { commitWith } from "../session/commits.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { planTextOf } from "../session/view.ts";
+import { planTextOf } from "../session/load/plan-file.ts";
 import { changesInWords } from "../transcript/amendments.ts";
 import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";

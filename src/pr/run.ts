@@ -5,7 +5,7 @@ import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
-import { noPlan, planTextOf } from "../session/view.ts";
+import { noPlan, planTextOf } from "../session/load/plan-file.ts";
 import { openForPush } from "../sync/sync.ts";
 
 export interface PullOptions {

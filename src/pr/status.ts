@@ -9,9 +9,9 @@ import type { Repo } from "../git/repo.ts";
 import { chooseRemote, type Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
 import type { Context } from "../session/context.ts";
-import { currentView } from "../session/current-view.ts";
-import { versionsOf } from "../session/versions.ts";
-import type { View } from "../session/view.ts";
+import { loadCurrent } from "../session/load/choose.ts";
+import type { LoadedSession } from "../session/load/load.ts";
+import { planVersions } from "../session/queries/diff.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
@@ -46,7 +46,7 @@ export interface PullStatus {
 
 export const pullStatus = safeToRepeat(async (context, wanted: Omit<PullOptions, "dryRun">) => {
   const { signal } = context;
-  const view = await currentView(context);
+  const view = await loadCurrent(context);
   const { name, branch } = view.located;
   const usual = context.config.branchPrefix + name;
   const remote = await chooseRemote(context.repo, { name, branch, usual, base: view.session.base }, wanted.remote);
@@ -66,7 +66,7 @@ export const pullStatus = safeToRepeat(async (context, wanted: Omit<PullOptions,
   }
 
   const versions = new Map(
-    (view.plan ? versionsOf(view) : []).map(({ text, number }) => [hashIn(view.session, text), number]),
+    (view.plan ? planVersions(view) : []).map(({ text, number }) => [hashIn(view.session, text), number]),
   );
   const pushed = await planAt(pull.head);
   const differs = pushed !== undefined && pushed !== view.plan?.hash;
@@ -85,7 +85,7 @@ export const pullStatus = safeToRepeat(async (context, wanted: Omit<PullOptions,
 /** The request of a teammate's amendment that has been merged, if this clone never had that amendment's branch. */
 async function laterAmendment(
   { config }: Context,
-  { located, snapshot }: View,
+  { located, snapshot }: LoadedSession,
   forge: Forge | undefined,
   search: PullSearch,
 ): Promise<ForgeRequest | undefined> {

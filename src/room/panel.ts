@@ -1,9 +1,11 @@
 // The projects panel: what it lists, and what its keys do.
-import { byProject, caseless, INBOX, type Listed } from "../session/listing.ts";
+
+import type { ListedSession } from "../session/queries/sessions.ts";
+import { byProject, caseless, INBOX } from "../session/queries/sessions.ts";
 import { Editor } from "./editor.ts";
 import type { Key } from "./keys.ts";
 
-export type PanelRow = { project: string } | { session: Listed };
+export type PanelRow = { project: string } | { session: ListedSession };
 
 export type PanelChoice =
   { action: "close" } | { action: "resume"; session: string } | { action: "file"; session: string; project: string };
@@ -12,7 +14,7 @@ export class Panel {
   readonly filter = new Editor();
   /** The project's name, while one is being typed for the selected session. */
   filing: Editor | undefined;
-  private listed: readonly Listed[] | undefined;
+  private listed: readonly ListedSession[] | undefined;
   private chosen: string | undefined;
 
   constructor(current: string | undefined) {
@@ -23,7 +25,7 @@ export class Panel {
     return this.listed === undefined;
   }
 
-  update(listed: readonly Listed[]): void {
+  update(listed: readonly ListedSession[]): void {
     this.listed = listed;
   }
 
@@ -39,7 +41,7 @@ export class Panel {
       .flatMap(({ project, sessions }) => [{ project }, ...sessions.map((session) => ({ session }))]);
   }
 
-  get selected(): Listed | undefined {
+  get selected(): ListedSession | undefined {
     const { sessions } = this;
     return sessions.find(({ name }) => name === this.chosen) ?? sessions[0];
   }
@@ -69,7 +71,7 @@ export class Panel {
     return undefined;
   }
 
-  private get sessions(): Listed[] {
+  private get sessions(): ListedSession[] {
     return this.rows.flatMap((row) => ("session" in row ? [row.session] : []));
   }
 

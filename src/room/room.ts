@@ -2,7 +2,7 @@
 
 import { asBfError, EXIT } from "../base/errors.ts";
 import { commandLine, withCommandStyle } from "../base/hints.ts";
-import { listSessionsJson } from "../session/listing-json.ts";
+import { searchSessions } from "../session/queries/search.ts";
 import { withContext } from "../session/with-context.ts";
 import { reportError } from "../terminal/errors.ts";
 import { plainLines } from "../terminal/markdown/stream.ts";
@@ -117,7 +117,7 @@ export class Room {
   }
 
   private async fillPanel(panel: Panel): Promise<void> {
-    panel.update((await withContext(this.commands.options, listSessionsJson, { all: true })).json.sessions);
+    panel.update((await withContext(this.commands.options, searchSessions, { all: true })).json.sessions);
   }
 
   private enter(overview: SessionOverview, isNew: boolean): void {

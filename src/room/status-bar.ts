@@ -3,7 +3,7 @@ import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
 import { spending } from "../council/talk/step.ts";
 import type { CouncilEvent } from "../session/events.ts";
-import { INBOX } from "../session/listing.ts";
+import { INBOX } from "../session/queries/sessions.ts";
 import { formatTokens, seatColour } from "../terminal/format.ts";
 import { seatTitle } from "../transcript/describe.ts";
 import type { Seat } from "../transcript/entry.ts";

@@ -4,8 +4,8 @@ import { liveStatusOf } from "../council/status.ts";
 import { findSessions } from "../git/catalog.ts";
 import { currentSession } from "../git/local.ts";
 import type { Context } from "../session/context.ts";
-import { damageIn } from "../session/current-view.ts";
-import { locate, readView } from "../session/view.ts";
+import { locate } from "../session/load/find.ts";
+import { damageWarnings, loadSession } from "../session/load/load.ts";
 import type { Seat } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 
@@ -18,10 +18,10 @@ export interface SessionOverview {
 
 export async function readSessionOverview(context: Context): Promise<SessionOverview> {
   const located = await locate(context);
-  const view = located && (await readView(context, located));
+  const view = located && (await loadSession(context, located));
   return {
     configured: context.config.seats,
-    opened: view && { session: view.session, status: liveStatusOf(context, view), warnings: damageIn(view) },
+    opened: view && { session: view.session, status: liveStatusOf(context, view), warnings: damageWarnings(view) },
   };
 }
 

@@ -9,7 +9,8 @@ import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import type { Context } from "./context.ts";
 import { readUnderAnyName, restoreOriginalCommits } from "./journal/originals.ts";
-import { planTextOf, type View } from "./view.ts";
+import type { LoadedSession } from "./load/load.ts";
+import { planTextOf } from "./load/plan-file.ts";
 
 export interface ForkPoint {
   /** The entries that stand there, in replay order. */
@@ -23,7 +24,7 @@ const AS_TITLE = "If it is part of the title, give the title with --title.";
 const LIKE_A_COMMIT = /^(?=[a-f]*\d)[0-9a-f]{4,64}$|^HEAD$|[~^]|@\{/;
 
 /** The point that the first word names. Undefined if it is only a word. */
-export async function guessPoint(context: Context, view: View, word: string): Promise<ForkPoint | undefined> {
+export async function guessPoint(context: Context, view: LoadedSession, word: string): Promise<ForkPoint | undefined> {
   if (word === "" || /\s/.test(word)) return undefined;
   const { session, located } = view;
   const commit = await resolve(context, word);
@@ -61,7 +62,7 @@ export function atTurn(session: Session, typed: string): ForkPoint {
   );
 }
 
-export async function atCommit(context: Context, { located }: View, typed: string): Promise<ForkPoint> {
+export async function atCommit(context: Context, { located }: LoadedSession, typed: string): Promise<ForkPoint> {
   // The commit that `bf undo` printed may have been replaced by a sync since, and pruned by `git gc`.
   await restoreOriginalCommits(context.repo, located.name);
   const commit = await resolve(context, typed);

@@ -7,12 +7,12 @@ import { replay } from "../transcript/replay.ts";
 import { mergesQuoting, retitled } from "../transcript/withheld.ts";
 import { type Context, notify } from "./context.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
-import type { Journal } from "./journal/journal.ts";
 import { withSessionLock } from "./journal/locking.ts";
 import { createSession, journalAt } from "./journal/open.ts";
 import { refreshCheckpointCopy } from "./journal/plan-files.ts";
 import { stamp, storableLine } from "./journal/stamp.ts";
-import { openView, type View } from "./view.ts";
+import { locateOrFail } from "./load/find.ts";
+import { type LoadedSession, loadSession } from "./load/load.ts";
 
 export interface Fork {
   turn?: string;
@@ -22,23 +22,18 @@ export interface Fork {
   words: string[];
 }
 
-export interface Forked {
-  journal: Journal;
-  from: { session: string; turn: number; entry: string };
-}
-
 /** Starts a session with a copy of the log up to a point. It has an id of its own, so no native chat carries over. */
-export async function fork(context: Context, wanted: Fork): Promise<Forked> {
-  const view = await openView(context);
-  const { located } = view;
-  const { point, words } = await pointOf(context, view, wanted);
+export async function fork(context: Context, wanted: Fork) {
+  const loaded = await loadSession(context, await locateOrFail(context));
+  const { located } = loaded;
+  const { point, words } = await pointOf(context, loaded, wanted);
   // The fork of a merged session starts from the default branch, not from the old commit that its parent started from.
   const parent = located.where === "merged" ? undefined : await journalAt(context, located);
   // Taking the lock commits a hand edit or a finished reply that is still outside the log.
   if (parent && !point) await withSessionLock(parent, false, async () => {});
   const { entries, plan } = point ?? {
-    entries: (parent ?? view).session.entries,
-    plan: parent ? undefined : view.plan?.text,
+    entries: (parent ?? loaded).session.entries,
+    plan: parent ? undefined : loaded.plan?.text,
   };
   const [first, last] = [entries.find((entry) => entry.kind === "session"), entries.at(-1)];
   if (!first || !last) {
@@ -50,7 +45,7 @@ export async function fork(context: Context, wanted: Fork): Promise<Forked> {
   const origin = { session: first.session, name: located.name, entry: last.id };
   const opening: Entry = { ...first, session: newId(), origin };
   // Undone entries are not copied, so the undos that name them are left out too, and the merged plans that quote them.
-  const quoting = mergesQuoting(replay(entries), view.session.undone);
+  const quoting = mergesQuoting(replay(entries), loaded.session.undone);
   const copied = entries
     .filter((entry) => entry.kind !== "undo" && !quoting.includes(entry))
     .map((entry) => (entry === first ? opening : entry));
@@ -58,7 +53,7 @@ export async function fork(context: Context, wanted: Fork): Promise<Forked> {
   const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
   const entry = await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq);
   // The parent's title and name may come from a question that was taken back, which the copy leaves no trace of.
-  const renamed = new Map(retitled([...copied, entry], view.session.undone).map((each) => [each.id, each]));
+  const renamed = new Map(retitled([...copied, entry], loaded.session.undone).map((each) => [each.id, each]));
   const log = [...copied, entry].map((each) => renamed.get(each.id) ?? each);
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
@@ -70,16 +65,18 @@ export async function fork(context: Context, wanted: Fork): Promise<Forked> {
     );
   }
   await withSessionLock(journal, false, () => refreshCheckpointCopy(journal));
-  return { journal, from: { session: located.name, turn: last.seq, entry: last.id } };
+  const { name, branch, session } = journal;
+  const from = { session: located.name, turn: last.seq, entry: last.id };
+  return { json: { session: name, branch: branch.branch, title: session.title, from }, session };
 }
 
 async function pointOf(
   context: Context,
-  view: View,
+  loaded: LoadedSession,
   { turn, commit, words }: Fork,
 ): Promise<{ point?: ForkPoint; words: string[] }> {
-  if (turn !== undefined) return { point: atTurn(view.session, turn), words };
-  if (commit !== undefined) return { point: await atCommit(context, view, commit), words };
-  const point = await guessPoint(context, view, words[0] ?? "");
+  if (turn !== undefined) return { point: atTurn(loaded.session, turn), words };
+  if (commit !== undefined) return { point: await atCommit(context, loaded, commit), words };
+  const point = await guessPoint(context, loaded, words[0] ?? "");
   return { point, words: words.slice(point ? 1 : 0) };
 }

@@ -16,8 +16,9 @@ import { type Following, takeInLanded } from "../session/journal/follow-merge.ts
 import { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { announced, journalAt, openJournal } from "../session/journal/open.ts";
-import { type Landed, landedCopy } from "../session/landed.ts";
-import { readView } from "../session/view.ts";
+import { loadSession } from "../session/load/load.ts";
+import type { MainlineSide } from "../session/load/mainline.ts";
+import { readMainlineSide } from "../session/load/mainline.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import type { Session } from "../transcript/session.ts";
 import { missingFrom } from "./survey.ts";
@@ -37,14 +38,14 @@ interface Fetched {
 /** Opens the session for an amendment: on its own branch before a merge, and afterwards on one from the default branch. */
 export async function journalForAmendment(context: Context, found: Located, terminal: boolean): Promise<Journal> {
   const located = found.earlier ?? found;
-  const { snapshot, session } = await readView(context, located);
+  const { snapshot, session } = await loadSession(context, located);
   const home = { name: located.name, branch: located.branch, session };
   const fetched = await fetchMain(context, home, { terminal }).catch((error) => {
     if (!(error instanceof BfError) || error.exit === EXIT.interrupted || context.signal.aborted) throw error;
     if (error.code !== "no-remote") notify(context, `Going by what was last fetched. ${error.message}`);
     return undefined;
   });
-  const landed = await landedCopy(context.repo, home.name, session);
+  const landed = await readMainlineSide(context.repo, home.name, session);
   if (!landed || branchFor(context, home, landed) === home.branch) return journalAt(context, located);
 
   const move = async (left: Following["left"]) => (await moveOn(context, home, landed, { left, fetched })).journal;
@@ -64,7 +65,7 @@ export async function journalForPush(context: Context, wanted?: string): Promise
   const { repo } = context;
   const home = { name: journal.name, branch: journal.branch.branch, session: journal.session };
   const fetched = await fetchMain(context, home, { wanted, terminal: true });
-  const landed = await landedCopy(repo, home.name, home.session);
+  const landed = await readMainlineSide(repo, home.name, home.session);
   if (!landed || !missingFrom(landed.lines[0].snapshot, journal.snapshot).some(isAmendment)) return journal;
 
   const pushing = await withSessionLock(journal, false, async () => {
@@ -102,7 +103,7 @@ async function fetchMain(
 }
 
 /** The branch for the next amendment: `-amend-3` once two are merged, so that no merged request's branch is used again. */
-function branchFor({ config }: Context, { name, branch }: Home, { lines }: Landed): string {
+function branchFor({ config }: Context, { name, branch }: Home, { lines }: MainlineSide): string {
   const number = lines[0].snapshot.entries.filter(isAmendment).length + 1;
   return amendmentNumber(name, branch) >= number ? branch : amendmentBranch(config.branchPrefix, name, number);
 }
@@ -111,7 +112,7 @@ function branchFor({ config }: Context, { name, branch }: Home, { lines }: Lande
 async function moveOn(
   context: Context,
   home: Home,
-  landed: Landed,
+  landed: MainlineSide,
   { left, fetched }: Pick<Following, "left"> & { fetched?: Fetched },
 ): Promise<{ journal: Journal; clean: boolean }> {
   const { repo } = context;
@@ -134,7 +135,7 @@ async function moveOn(
 }
 
 /** The tip of the remote's default branch, if the session's folder has changed there since the amendment branched off. */
-async function mainToMerge({ context, name, snapshot }: Journal, { lines }: Landed): Promise<string | undefined> {
+async function mainToMerge({ context, name, snapshot }: Journal, { lines }: MainlineSide): Promise<string | undefined> {
   const { repo } = context;
   const [{ commit, remote }] = lines;
   const fork = remote && (await repo.lookUp(["merge-base", snapshot.commit, commit]));

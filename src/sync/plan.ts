@@ -4,7 +4,7 @@ import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Snapshot } from "../git/log.ts";
 import { mergeText, type Side, type Texts, type Three } from "../git/merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { planTextOf } from "../session/view.ts";
+import { planTextOf } from "../session/load/plan-file.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
 import { loggedPlan, replay } from "../transcript/replay.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { edit } from "../../src/council/verbs/record.ts";
+import { edit } from "../../src/session/changes/edit.ts";
 import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";

@@ -5,9 +5,9 @@ import { draft } from "../../src/council/planning/draft.ts";
 import { readStatus } from "../../src/council/status.ts";
 import { ask } from "../../src/council/talk/ask.ts";
 import { handoff } from "../../src/handoff/handoff.ts";
-import { listFindings } from "../../src/session/findings.ts";
-import { listSessionsJson } from "../../src/session/listing-json.ts";
-import { show } from "../../src/session/show.ts";
+import { listFindings } from "../../src/session/queries/findings.ts";
+import { searchSessions } from "../../src/session/queries/search.ts";
+import { show } from "../../src/session/queries/show.ts";
 import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { council, fail, PACKAGE_ROOT } from "../support/council.ts";
@@ -39,7 +39,7 @@ test("with no argv or screen, the features give the documents and events that --
   ]);
 
   await withContext(options, draft, 0);
-  const features = { status: readStatus, show, findings: listFindings, sessions: listSessionsJson, handoff };
+  const features = { status: readStatus, show, findings: listFindings, sessions: searchSessions, handoff };
   const results = await Promise.all(Object.values(features).map((feature) => withContext(options, feature)));
   for (const [at, verb] of Object.keys(features).entries()) expect(results[at].json).toEqual(await json(verb));
 

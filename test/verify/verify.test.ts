@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { listTasks } from "../../src/session/tasks.ts";
+import { listTasks } from "../../src/session/queries/tasks.ts";
 import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
-import { verify } from "../../src/verify/json.ts";
+import { verify } from "../../src/verify/verify.ts";
 import { cloneOf, objects } from "../council/record/support.ts";
 import { agree, bfIn, fail, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";

@@ -3,7 +3,7 @@
 
 import { commandLine, nextMoves, withCommandStyle } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
-import type { TasksSummary } from "../../session/tasks.ts";
+import type { TasksSummary } from "../../session/queries/tasks.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
 import { unheardRulings } from "../../transcript/currency.ts";
 import { labelsOf } from "../../transcript/describe.ts";

@@ -2,7 +2,7 @@
 
 import { bf } from "../../base/hints.ts";
 import { oneLine, plural } from "../../base/text.ts";
-import type { Briefing, Resumed } from "../../session/resume.ts";
+import type { BriefingReason, Resumed } from "../../session/changes/resume.ts";
 import type { Undone } from "../../session/undo.ts";
 import { formatAge, lines, seatColour } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
@@ -15,7 +15,7 @@ import type { Status } from "../status.ts";
 const LAST_TURNS = 4;
 const MOST_UNDONE = 12;
 
-const WHY: Record<Briefing, string> = {
+const WHY: Record<BriefingReason, string> = {
   rewritten: "the log was rewritten, and no longer has all that its native chat was told",
   "not-spoken": "it has not spoken in this session yet",
   relayed: "it was relayed, and starts from its handoff",

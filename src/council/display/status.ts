@@ -1,7 +1,7 @@
 import { formatPath } from "../../base/paths.ts";
 import { harmless, mentions, oneLine, plural } from "../../base/text.ts";
-import type { TasksSummary } from "../../session/tasks.ts";
-import { tallyOf } from "../../session/tasks-text.ts";
+import type { TasksSummary } from "../../session/queries/tasks.ts";
+import { stateCounts } from "../../session/queries/tasks-text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { columns, formatCost, formatTokens, lines } from "../../terminal/format.ts";
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
@@ -43,7 +43,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       "",
       `${formatPath(cwd, plan.workingCopy)}${plan.uncommittedEdit ? " (edited; not committed yet)" : ""}`,
     ],
-    status.tasks && status.tasks.states.length > 0 && ["Tasks", tallyOf(status.tasks)],
+    status.tasks && status.tasks.states.length > 0 && ["Tasks", stateCounts(status.tasks)],
     status.openFindings > 0 && [
       "Findings",
       `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,

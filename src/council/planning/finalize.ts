@@ -5,7 +5,7 @@ import type { Ended } from "../../session/events.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
-import { noPlan } from "../../session/view.ts";
+import { noPlan } from "../../session/load/plan-file.ts";
 import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
 import { convene, writeCheckpoint } from "../loop.ts";

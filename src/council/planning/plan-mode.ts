@@ -3,12 +3,18 @@
 
 import { BfError } from "../../base/errors.ts";
 import { currentSession, LocalState } from "../../git/local.ts";
-import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
+import {
+  checkOutsidePlan,
+  outsidePlanTitle,
+  recordOutsidePlan,
+  sessionOfSource,
+} from "../../session/changes/outside-plan.ts";
 import type { Context } from "../../session/context.ts";
 import type { Ended, Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { journalAt, startSession } from "../../session/journal/open.ts";
-import { locate, readView } from "../../session/view.ts";
+import { locate } from "../../session/load/find.ts";
+import { loadSession } from "../../session/load/load.ts";
 import { outerAgentOf, outerName, type Seat } from "../../transcript/entry.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
@@ -61,7 +67,7 @@ export async function proposePlan(context: Context, { text, author, chat }: Prop
 
   let reviewers: string[] = [];
   const ended = await convene(journal, async (): Promise<Pause | undefined> => {
-    await bringIn(journal, plan);
+    await recordOutsidePlan(journal, plan);
     reviewers = otherSeats(context, journal.session.seats, author);
     if (isReviewed(journal.session, reviewers)) return { reason: "idle" };
     if (sentBack >= rounds) return { reason: "rounds" };
@@ -98,13 +104,14 @@ function otherSeats(context: Context, seats: readonly Seat[], author: string): s
  * plan was just sent back, or has the same title. Otherwise a new one is started.
  */
 async function journalFor(context: Context, plan: { text: string; author: string; key: string }): Promise<Journal> {
-  const last = await viewOfSource(context, plan.key);
+  const last = await sessionOfSource(context, plan.key);
   if (last && !last.located.merged) {
     const awaited = new LocalState(context.repo, last.located.name).read(SENT_BACK) !== undefined;
-    if (awaited || titleOf({ text: last.plan?.text }) === titleOf(plan)) return journalAt(context, last.located);
+    if (awaited || outsidePlanTitle({ text: last.plan?.text }) === outsidePlanTitle(plan))
+      return journalAt(context, last.located);
   }
   otherSeats(context, context.config.seats, plan.author);
-  return startSession(context, { title: titleOf(plan), current: !(await userHasSession(context)) });
+  return startSession(context, { title: outsidePlanTitle(plan), current: !(await userHasSession(context)) });
 }
 
 /**
@@ -114,6 +121,6 @@ async function journalFor(context: Context, plan: { text: string; author: string
 async function userHasSession(context: Context): Promise<boolean> {
   const located = await locate(context);
   if (!located || located.merged) return false;
-  const { work } = (await readView(context, located)).session;
+  const { work } = (await loadSession(context, located)).session;
   return !work || outerAgentOf(work.opening.by) === undefined;
 }

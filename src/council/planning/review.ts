@@ -4,7 +4,7 @@ import { type Context, notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { openJournal } from "../../session/journal/open.ts";
-import { noPlan } from "../../session/view.ts";
+import { noPlan } from "../../session/load/plan-file.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { authorOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";

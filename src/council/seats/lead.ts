@@ -1,15 +1,15 @@
 // `bf lead`: shows or chooses the seat that writes the plan.
 
 import type { Context } from "../../session/context.ts";
-import { currentView } from "../../session/current-view.ts";
 import { annotate } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
+import { loadCurrent } from "../../session/load/choose.ts";
 import type { Session } from "../../transcript/session.ts";
 import { seatNamed } from "../seats.ts";
 
 /** `seat` is a seat's name, or `auto` to leave the choice to the seats' votes. Without `seat`, nothing is changed. */
 export async function leadOfSession(context: Context, { seat }: { seat?: string } = {}) {
-  const session = seat === undefined ? (await currentView(context)).session : await chooseLead(context, seat);
+  const session = seat === undefined ? (await loadCurrent(context)).session : await chooseLead(context, seat);
   const json = {
     lead: session.lead ?? null,
     chosenBy: session.leadFrom ?? null,

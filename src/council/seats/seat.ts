@@ -7,10 +7,10 @@ import { bf } from "../../base/hints.ts";
 import { bareName, listOf, oneLine } from "../../base/text.ts";
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
-import { currentView } from "../../session/current-view.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { openJournal, sessionFor } from "../../session/journal/open.ts";
-import { locate } from "../../session/view.ts";
+import { loadCurrent } from "../../session/load/choose.ts";
+import { locate } from "../../session/load/find.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { outerAgentOf, RESERVED_NAMES } from "../../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../../transcript/schema.ts";
@@ -31,7 +31,7 @@ function seatsJson({ config, agents }: Context, seats: readonly SessionSeat[], s
 
 /** With no session, the seats that a new one would have. */
 export async function listSeats(context: Context) {
-  const { located, session } = (await locate(context)) ? await currentView(context) : {};
+  const { located, session } = (await locate(context)) ? await loadCurrent(context) : {};
   const list = seatsJson(context, session?.seats ?? context.config.seats, session);
   return { json: { session: located?.name ?? null, seats: list } };
 }

@@ -20,7 +20,7 @@ import { renderDecisions } from "../../transcript/pages/decisions.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
-import { checkpointPage, finalTranscript } from "../pages.ts";
+import { checkpointPage, finalTranscript } from "../finalized-pages.ts";
 
 const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
 /** The `.ignore` file. ripgrep obeys it, and with that the agents' search tools. git does not read it. */
@@ -52,7 +52,7 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
     Object.assign(files, await renderedFiles(session));
   } else if (session.plan && entries.some((entry) => hasTrait(entry, "changesRecord"))) {
     files[DECISIONS_FILE] = renderDecisions(session);
-    if (session.checkpoint) files[CHECKPOINT_FILE] = (await checkpointPage(session)) ?? null;
+    if (session.checkpoint) files[CHECKPOINT_FILE] = checkpointPage(session) ?? null;
   }
   if (plan) files[PLAN_FILE] = plan;
 
@@ -71,7 +71,7 @@ export async function renderedFiles(session: Session): Promise<Change["files"]> 
   return {
     [PLAN_FILE]: session.plan?.body ?? null,
     [DECISIONS_FILE]: session.plan ? renderDecisions(session) : null,
-    [CHECKPOINT_FILE]: (await checkpointPage(session)) ?? null,
+    [CHECKPOINT_FILE]: checkpointPage(session) ?? null,
     [TRANSCRIPT_FILE]: finalTranscript(session) ?? null,
   };
 }

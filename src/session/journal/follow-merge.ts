@@ -11,7 +11,8 @@ import { BF, type Entry, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { loggedPlan, replay } from "../../transcript/replay.ts";
 import { notify } from "../context.ts";
-import { type Copy, combine, copyOf, type Landed, landedCopy, lastInCommon, noteTaken } from "../landed.ts";
+import type { MainlineSide, MergeSide } from "../load/mainline.ts";
+import { commonAncestor, mergeSides, readMainlineSide, rememberImport, sideOf } from "../load/mainline.ts";
 import type { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { editEntry } from "./plan-versions.ts";
@@ -28,23 +29,27 @@ export interface Following {
 /** Takes in what the default branch has changed in the session, if it was ever merged. The caller holds the lock. */
 export async function followMerge(journal: Journal): Promise<void> {
   if (journal.leavesPlan) return;
-  const landed = await landedCopy(journal.context.repo, journal.name, journal.session);
+  const landed = await readMainlineSide(journal.context.repo, journal.name, journal.session);
   if (!landed) return;
   await takeInLanded(journal, landed);
   await settlePlan(journal);
 }
 
 /** Makes one commit at most. False if both plans changed the same lines, where those of `landed` are kept. */
-export async function takeInLanded(journal: Journal, landed: Landed, following: Following = {}): Promise<boolean> {
+export async function takeInLanded(
+  journal: Journal,
+  landed: MainlineSide,
+  following: Following = {},
+): Promise<boolean> {
   const { name, context, snapshot: tip } = journal;
   const { repo } = context;
   const { left, isNew, merges } = following;
   const [{ branch }] = landed.lines;
   // A branch that starts on the default branch has nothing of its own yet.
   const isBare = landed.lines.some(({ commit }) => commit === tip.commit);
-  const own = copyOf(left ?? tip);
-  const ours = left && !isBare ? await combine(repo, own, copyOf(tip)) : { ...own, clean: true };
-  const merged = await combine(repo, ours, landed);
+  const own = sideOf(left ?? tip);
+  const ours = left && !isBare ? await mergeSides(repo, own, sideOf(tip)) : { ...own, clean: true };
+  const merged = await mergeSides(repo, ours, landed);
 
   const sources = [...(left ? [left.commit] : []), ...landed.lines.map(({ commit }) => commit)];
   const folder = await withTurnsOf(repo, name, tip.commit, sources);
@@ -52,7 +57,7 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
   const { entries } = await snapshotOf(reading, { name, commit: tip.commit, tree: await readTree(repo, folder) });
   const added = await editsFor(journal, entries, { ours, landed, text: merged.text });
   const carries = entries.length > tip.entries.length;
-  const changes = carries || added.length > 0 || merged.text !== copyOf(tip).text || merges !== undefined;
+  const changes = carries || added.length > 0 || merged.text !== sideOf(tip).text || merges !== undefined;
   if (!changes && !isNew) return true;
 
   const onto = await withSessionFolder(repo, merges ?? tip.commit, name, folder);
@@ -64,7 +69,7 @@ export async function takeInLanded(journal: Journal, landed: Landed, following: 
     return takeInLanded(journal, landed, { ...following, isNew: false });
   }
   const recorded = added.find((entry) => entry.kind === "edit" && entry.landed);
-  if (recorded) noteTaken(repo, name, landed, recorded.id);
+  if (recorded) rememberImport(repo, name, landed, recorded.id);
   const clean = ours.clean && merged.clean;
   if (!clean) {
     notify(context, `The same lines of the plan were changed elsewhere. Those were kept; ${bf("diff")} shows yours.`);
@@ -101,9 +106,9 @@ async function withTurnsOf(repo: Repo, name: string, tip: string, commits: strin
 async function editsFor(
   { context, name }: Journal,
   entries: Snapshot["entries"],
-  { ours, landed, text }: { ours: Copy; landed: Landed; text: string },
+  { ours, landed, text }: { ours: MergeSide; landed: MainlineSide; text: string },
 ): Promise<Entry[]> {
-  const known = [await lastInCommon(ours, landed), loggedPlan(landed.entries)];
+  const known = [commonAncestor(ours, landed), loggedPlan(landed.entries)];
   const isReworded = !known.some((each) => tickless(each) === tickless(landed.text));
   const added: Entry[] = [];
   for (const version of isReworded ? [landed.text, text] : [text]) {
@@ -114,7 +119,7 @@ async function editsFor(
       added.push(entry);
       continue;
     }
-    const line = landed.lines.find(({ snapshot }) => copyOf(snapshot).text === version);
+    const line = landed.lines.find(({ snapshot }) => sideOf(snapshot).text === version);
     const author = line ? await planAuthor(context.repo, name, line.commit) : entry.author;
     added.push({ ...entry, author, landed: landed.lines[0].branch } as Entry<"edit">);
   }

@@ -14,8 +14,8 @@ import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { type Context, notify } from "../context.ts";
+import { locate, noSession } from "../load/find.ts";
 import { nameFor } from "../naming.ts";
-import { locate, noSession } from "../view.ts";
 import type { Addition } from "./change.ts";
 import { Journal } from "./journal.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
@@ -145,7 +145,7 @@ export async function createSession(
   const taken = (others ?? (await findSessions(repo, config.branchPrefix))).map(({ name }) => name);
   const before = currentSession(repo);
   for (;;) {
-    const name = await nameFor(title, taken, new Date());
+    const name = nameFor(title, taken, new Date());
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
       // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.

@@ -3,9 +3,9 @@
 import { WorkingCopy } from "../../git/working-copy.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
 import { notify } from "../context.ts";
-import { copyOf, landedCopy } from "../landed.ts";
-import { checkpointPage } from "../pages.ts";
-import { planTextOf } from "../view.ts";
+import { checkpointPage } from "../finalized-pages.ts";
+import { readMainlineSide, sideOf } from "../load/mainline.ts";
+import { planTextOf } from "../load/plan-file.ts";
 import type { Journal } from "./journal.ts";
 import { mergePlans, planFields } from "./plan-versions.ts";
 
@@ -50,7 +50,7 @@ export async function settlePlan(journal: Journal): Promise<void> {
 
 export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
-  if (copy.writeCheckpoint(await checkpointPage(journal.session))) {
+  if (copy.writeCheckpoint(checkpointPage(journal.session))) {
     journal.context.emit({ type: "file", what: "checkpoint", path: copy.checkpointPath });
   }
 }
@@ -59,7 +59,7 @@ export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
 export async function followRecord(journal: Journal): Promise<void> {
   const copy = workingCopyOf(journal);
   if (!journal.session.checkpoint || journal.leavesPlan || !copy.exists()) return;
-  copy.writeCheckpoint(await checkpointPage(journal.session));
+  copy.writeCheckpoint(checkpointPage(journal.session));
 }
 
 /** Says where the working copies are, whether or not they have just changed. */
@@ -75,8 +75,8 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
  * branch as `landed` does not reopen the session.
  */
 async function landedOn({ context, name, session }: Journal, text: string): Promise<string | undefined> {
-  const lines = (await landedCopy(context.repo, name, session))?.lines ?? [];
-  return lines.find(({ snapshot }) => tickless(copyOf(snapshot).text) === tickless(text))?.branch;
+  const lines = (await readMainlineSide(context.repo, name, session))?.lines ?? [];
+  return lines.find(({ snapshot }) => tickless(sideOf(snapshot).text) === tickless(text))?.branch;
 }
 
 async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {

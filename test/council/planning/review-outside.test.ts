@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { reviewPlan } from "../../../src/council/planning/review-outside.ts";
 import { currentName } from "../../../src/room/surroundings.ts";
-import { titleOf } from "../../../src/session/bring-in.ts";
+import { outsidePlanTitle } from "../../../src/session/changes/outside-plan.ts";
 import { withContext } from "../../../src/session/with-context.ts";
 import { samePointAs } from "../../../src/transcript/same-point.ts";
 import { openFindings } from "../../../src/transcript/standing.ts";
@@ -163,7 +163,7 @@ test.each([
   [{ text: "# Implementation Plan\n", from: ".kiro/specs/tide-cache/tasks.md" }, "tide-cache tasks"],
   [{ text: "Cache the tides.\n\n1. Store\n" }, "Cache the tides."],
 ])("%j is titled %j", (plan, title) => {
-  expect(titleOf(plan)).toBe(title);
+  expect(outsidePlanTitle(plan)).toBe(title);
 });
 
 test.each([

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readRecord } from "../../../src/council/turn/read-reply.ts";
-import { rulingIn } from "../../../src/session/decide.ts";
+import { rulingEntry } from "../../../src/session/changes/decide.ts";
 import { choiceText } from "../../../src/transcript/choices.ts";
 import { coverOf, isUpToDate, unheardCautions } from "../../../src/transcript/currency.ts";
 import { planHash } from "../../../src/transcript/plan-hash.ts";
@@ -60,7 +60,7 @@ function play(moves) {
     const speak = (footer, deed) =>
       write({ kind: "reply", by: "claude", tokens: 1, ...readRecord(context, session, "claude", footer) }, deed);
     const rule = (request, deed) =>
-      write(rulingIn(session, { text: `ruling${n}x`, ...request }), { makes: `ruling${n}x`, ...deed });
+      write(rulingEntry(session, { text: `ruling${n}x`, ...request }), { makes: `ruling${n}x`, ...deed });
     const choice = one([...standingRulings(session), ...standingDecisions(session)]);
     const question = one(openQuestions(session));
     const finding = one(openFindings(session));

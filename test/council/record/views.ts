@@ -8,7 +8,7 @@ import { briefOf } from "../../../src/handoff/brief.ts";
 import { recordCautions } from "../../../src/handoff/work-order.ts";
 import { readPlan } from "../../../src/plan/read.ts";
 import { renderDescription } from "../../../src/pr/description.ts";
-import { checkpointPage } from "../../../src/session/pages.ts";
+import { checkpointPage } from "../../../src/session/finalized-pages.ts";
 import { renderDecisions } from "../../../src/transcript/pages/decisions.ts";
 import { replay } from "../../../src/transcript/replay.ts";
 import { openFindings, stageOf } from "../../../src/transcript/standing.ts";
@@ -44,7 +44,7 @@ export async function viewsOf(entries) {
   return {
     status: statusOf(context, view),
     findings: findingsText({ chalk, width: () => 200 }, openFindings(session), session),
-    checkpoint: await checkpointPage(session),
+    checkpoint: checkpointPage(session),
     decisions: renderDecisions(session),
     brief: briefOf({
       ...order,

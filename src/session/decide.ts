@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { rulingEntry as rulingIn } from "./changes/decide.ts";

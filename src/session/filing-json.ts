@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { archive, rename, setProject } from "./changes/filing.ts";

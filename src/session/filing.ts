@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { projectNamed } from "./changes/filing.ts";

@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { projectName, projectsText, sessionRows, sessionsText } from "./queries/sessions-text.ts";

@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { log } from "./queries/log.ts";

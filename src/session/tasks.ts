@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { listTasks, type TaskJson, type TasksSummary, tasksForStatus as summaryAt } from "./queries/tasks.ts";

@@ -1,2 +1,0 @@
-// Stub: import from the files named here.
-export { planVersions as versionsOf } from "./queries/diff.ts";
