@@ -12,8 +12,8 @@ import type { Journal } from "../session/journal/journal.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";
 import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
 import { titleAndBodyOf } from "./description.ts";
-import { forgeFor, keepChosenRepo, pullJson, safeToRepeat, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
+import { forgeFor, keepChosenRepo, pullJson, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, openToPush, type PullOptions, safeToRepeat } from "./run.ts";
 import { type PullTarget, targetOf } from "./target.ts";
 
 export interface Published {

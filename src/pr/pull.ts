@@ -7,8 +7,8 @@ import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import type { CommentUpdate, Stranger } from "./comments.ts";
-import { findRequest, forgeFor, keepAdmitted, pullJson, readRequest, safeToRepeat, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, type PullOptions } from "./run.ts";
+import { findRequest, forgeFor, keepAdmitted, pullJson, readRequest, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, type PullOptions, safeToRepeat } from "./run.ts";
 
 /** What one `bf pr pull` brought in, or in a dry run would have. */
 export interface Intake {

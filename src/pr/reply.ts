@@ -19,8 +19,8 @@ import {
 } from "./answers.ts";
 import type { PulledFinding } from "./comments.ts";
 import { titleAndBodyOf } from "./description.ts";
-import { findRequest, forgeFor, pullJson, readRequest, safeToRepeat, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, openToPush, type PullOptions } from "./run.ts";
+import { findRequest, forgeFor, pullJson, readRequest, searchFor } from "./request.ts";
+import { lockedUnlessDryRun, openToPush, type PullOptions, safeToRepeat } from "./run.ts";
 
 /**
  * A key of the session's local state. The user's edits of replies are kept there, so that a failed post does not lose

@@ -1,6 +1,6 @@
 // Finding a session's pull request, and reading what people have said on it.
 
-import { BfError, interruption, usageError } from "../base/errors.ts";
+import { BfError, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
@@ -23,18 +23,6 @@ const REPOSITORY = /^(?:https?:\/\/)?(?:([\w.:-]+)\/)?([\w-][\w.-]*\/(?!\.\.?\/?
 export interface ForgeRequest {
   forge: Forge;
   pull: Pull;
-}
-
-/** Wraps a `bf pr` command, so that after a Ctrl-C its error says that running it again is safe. */
-export function safeToRepeat<Input, Result>(command: (context: Context, input: Input) => Promise<Result>) {
-  return async (context: Context, input: Input): Promise<Result> => {
-    try {
-      return await command(context, input);
-    } catch (error) {
-      if (!context.signal.aborted || error !== context.signal.reason) throw error;
-      throw interruption("Interrupted.", "Run the command again: it adds and posts nothing twice.");
-    }
-  };
 }
 
 /**

@@ -1,5 +1,6 @@
-// What the `bf pr` commands share: their options, and how a dry run differs from a real one.
+// What the `bf pr` commands share: their options, what an interruption says, and how a dry run differs from a real one.
 
+import { interruption } from "../base/errors.ts";
 import type { Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -15,7 +16,7 @@ export interface PullOptions {
   dryRun: boolean;
 }
 
-/** The session with its plan, and where it would be pushed. */
+/** Opens the session, and finds the remote branch that it would be pushed to. Throws if it has no plan. */
 export async function openToPush(
   context: Context,
   options: PullOptions,
@@ -26,11 +27,25 @@ export async function openToPush(
   return opened;
 }
 
-/** Holds the session for `action`. A dry run does not, since that commits whatever an editor has left. */
+/**
+ * Runs `action` with the session locked. A dry run takes no lock, since locking commits any pending edit of the plan.
+ */
 export function lockedUnlessDryRun<T>(journal: Journal, { dryRun }: PullOptions, action: () => Promise<T>): Promise<T> {
   if (!dryRun) return withSessionLock(journal, false, action);
   if (workingCopyOf(journal).edit()) {
     notify(journal.context, "The working copy of the plan has an edit, which a real run would commit first.");
   }
   return action();
+}
+
+/** Wraps a `bf pr` command, so that after a Ctrl-C its error says that running it again is safe. */
+export function safeToRepeat<Input, Result>(command: (context: Context, input: Input) => Promise<Result>) {
+  return async (context: Context, input: Input): Promise<Result> => {
+    try {
+      return await command(context, input);
+    } catch (error) {
+      if (!context.signal.aborted || error !== context.signal.reason) throw error;
+      throw interruption("Interrupted.", "Run the command again: it adds and posts nothing twice.");
+    }
+  };
 }

@@ -17,8 +17,9 @@ import { PLAN_FILE } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { type CommentProgress, commentProgressOf } from "./answers.ts";
 import type { Stranger, TrackedComment } from "./comments.ts";
-import { type ForgeRequest, findRequest, forgeFor, pullJson, readRequest, safeToRepeat, searchFor } from "./request.ts";
+import { type ForgeRequest, findRequest, forgeFor, pullJson, readRequest, searchFor } from "./request.ts";
 import type { PullOptions } from "./run.ts";
+import { safeToRepeat } from "./run.ts";
 
 export interface PlanReview extends Review {
   /** The hash of the plan that was reviewed, and its number in `bf diff`. Absent if they cannot be found. */
