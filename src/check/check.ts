@@ -133,7 +133,7 @@ function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | unde
 function tickNotes({ stored, plan }: Examined): string[] {
   return (stored ? progressOf(stored.loaded.session, plan) : [])
     .filter(({ task, state }) => task.done && !isBuilt(state))
-    .map(({ task, state }) => `${task.id} is ticked, but \`bf tasks\` has it as ${state}.`);
+    .map(({ task, state }) => `${task.id} is ticked, but ${bf("tasks")} has it as ${state}.`);
 }
 
 /** One plan's part of the result. `from` is the folder that file names are relative to. */

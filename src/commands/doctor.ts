@@ -2,11 +2,10 @@ import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { bf, commandLine } from "../base/hints.ts";
 import { harmless } from "../base/text.ts";
-import { nextLine } from "../council/display/next.ts";
 import { doctor } from "../setup/doctor.ts";
-import { doctorText } from "../setup/doctor-text.ts";
+import { doctorHint, doctorText } from "../setup/doctor-text.ts";
 import { liveCheck } from "../setup/live-check/live-check.ts";
-import { liveFaults, liveTable } from "../setup/live-check/text.ts";
+import { liveFaults, liveHint, liveTable } from "../setup/live-check/text.ts";
 import { reportError } from "../terminal/errors.ts";
 import { BfCommand } from "./base.ts";
 
@@ -47,7 +46,7 @@ export class DoctorCommand extends BfCommand {
     }
     const { json } = await doctor(this.options, { gateway });
     this.report(json, doctorText(this.screen, json.checks));
-    if (json.ok) this.hint(`\nNo errors. ${nextLine({})}`);
+    if (json.ok) this.hint(doctorHint());
     return json.ok ? EXIT.done : EXIT.failed;
   }
 
@@ -61,7 +60,7 @@ export class DoctorCommand extends BfCommand {
       reportError(screen, { message: `@${seat}: ${message}`, hint: remedy, exit: EXIT.failed });
     }
     for (const fault of liveFaults(json)) this.warn(fault);
-    if (json.ok) this.hint(`\nEvery check passed. ${nextLine({})}`);
+    if (json.ok) this.hint(liveHint());
     return json.ok ? EXIT.done : EXIT.failed;
   }
 }

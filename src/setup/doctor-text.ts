@@ -1,4 +1,5 @@
 import { harmless } from "../base/text.ts";
+import { nextLine } from "../council/display/next.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
@@ -15,4 +16,8 @@ export function doctorText(screen: Screen, checks: DoctorCheck[]): string {
     ]),
   );
   return fold(text, terminalWidth(screen));
+}
+
+export function doctorHint(): string {
+  return `\nNo errors. ${nextLine({})}`;
 }

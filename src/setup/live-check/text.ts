@@ -1,3 +1,4 @@
+import { nextLine } from "../../council/display/next.ts";
 import { columns, formatCost, formatTokens, lines } from "../../terminal/format.ts";
 import type { LiveCheck } from "./check.ts";
 import type { liveCheck } from "./live-check.ts";
@@ -37,4 +38,8 @@ export function liveFaults({ live }: Report): string[] {
   return live.flatMap(({ seat, checks }) =>
     NAMES.filter((name) => checks[name] === false).map((name) => `@${seat} ${CHECKS[name].fault}.`),
   );
+}
+
+export function liveHint(): string {
+  return `\nEvery check passed. ${nextLine({})}`;
 }
