@@ -1,9 +1,9 @@
 // Which commits changed a cited file after the plan was written. The log stores no commit id, only the file's hash
 // and a time. So this looks for a commit in which the file has that hash, and failing that goes by the commits' dates.
 
-import { hashAt, pathspecsOf, realFile } from "../git/cites.ts";
+import { citedHashAtCommit, pathspecsOf, realFile } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
-import { shallowEdge } from "../git/shallow.ts";
+import { shallowBoundary } from "../git/shallow.ts";
 import { findCommit, isAncestor } from "../git/trees.ts";
 
 export interface Commit {
@@ -45,7 +45,7 @@ export async function fileHistoryOf(repo: Repo, planned: CitedFile, today: strin
   const real = await realFile(repo.root, planned.path);
   const path = real ?? planned.path;
   const pathspecs = real ? [`:(literal)${real}`] : pathspecsOf(path);
-  const edge = shallowEdge(repo);
+  const edge = shallowBoundary(repo);
   const [all, namesakes] = await Promise.all([
     commitsTouching(repo, head, pathspecs),
     real ? [] : matchingFiles(repo, head, pathspecs),
@@ -53,14 +53,14 @@ export async function fileHistoryOf(repo: Repo, planned: CitedFile, today: strin
   // The oldest commit of a shallow clone seems to add every file.
   const changes = (commits: typeof all) =>
     commits.filter(({ id }) => !edge.includes(id)).map(({ id, subject }) => ({ id, subject }));
-  const atHead = await hashAt(repo, head, path, namesakes);
+  const atHead = await citedHashAtCommit(repo, head, path, namesakes);
   const known = { path: (namesakes.length === 1 && namesakes[0]) || planned.path, uncommitted: atHead !== today };
   if (atHead === planned.hash) return { ...known, commits: [], basis: "hash", shallow: false };
 
   const second = Math.floor(Date.parse(planned.at) / 1000);
   let older = 0;
   for (const { id, time } of all) {
-    if ((await hashAt(repo, id, path, namesakes)) === planned.hash) {
+    if ((await citedHashAtCommit(repo, id, path, namesakes)) === planned.hash) {
       const commits = changes(await commitsTouching(repo, `${id}..${head}`, pathspecs));
       return { ...known, commits, basis: "hash", shallow: false };
     }

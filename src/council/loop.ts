@@ -2,7 +2,7 @@
 // pauses.
 
 import { nonEmpty } from "../base/lists.ts";
-import { tidy } from "../git/branch.ts";
+import { packLooseObjects } from "../git/branch.ts";
 import type { Ended, Pause, PauseEvent } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -65,7 +65,7 @@ export async function writeCheckpoint(journal: Journal, thread?: string): Promis
     { thread },
   );
   await refreshCheckpointCopy(journal);
-  tidy(journal.context.repo);
+  packLooseObjects(journal.context.repo);
 }
 
 /** The content of a `continue` entry, which opens a new thread of earlier work. */

@@ -6,7 +6,7 @@ import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine, shellWord } from "../base/text.ts";
 import { buildCommit, type Change } from "./commit.ts";
-import { checkSessionName, onDisk } from "./failures.ts";
+import { checkSessionName, explainDiskErrors } from "./failures.ts";
 import { removeFile, writeJson } from "./local.ts";
 import { readSession, type Snapshot, sessionTree } from "./log.ts";
 import { defaultBase, isBranchName } from "./mainline.ts";
@@ -50,7 +50,7 @@ export class SessionBranch {
   /** Throws now whatever would stop a commit later, such as a full disk, so that no model is called in vain. */
   async checkWritable(): Promise<void> {
     const repo = this.#repo;
-    onDisk(() => {
+    explainDiskErrors(() => {
       for (const folder of ["objects", "refs", "refs/heads", "reftable"].map((path) => join(repo.commonDir, path))) {
         if (existsSync(folder)) accessSync(folder, constants.W_OK);
       }
@@ -157,7 +157,7 @@ export class SessionBranch {
 }
 
 /** Lets git pack loose objects if there are many, as it does after its own commits. Returns at once and never fails. */
-export function tidy({ root, env }: Repo): void {
+export function packLooseObjects({ root, env }: Repo): void {
   spawn("git", ["gc", "--auto", "--quiet"], { cwd: root, env, detached: true, stdio: "ignore", windowsHide: true })
     .on("error", () => {})
     .unref();

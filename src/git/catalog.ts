@@ -86,7 +86,11 @@ async function withMerged(
 }
 
 async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>, only?: string): Promise<Located[]> {
-  const [held, head] = await Promise.all([onBranches(repo, prefix, defaults), findCommit(repo, "HEAD"), defaults]);
+  const [held, head] = await Promise.all([
+    sessionsOnBranches(repo, prefix, defaults),
+    findCommit(repo, "HEAD"),
+    defaults,
+  ]);
   for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
     if (head) held.push({ name, branch: `${prefix}${name}`, where: "merged", commit: head, tree });
   }
@@ -120,7 +124,11 @@ async function latestOf(
  * The sessions that have a branch, the preferred copy first: a local one, then that of `origin`, and in each place the
  * branch named by the prefix and the session. A branch that was merely cut from a session's is not the session's.
  */
-export async function onBranches(repo: Repo, prefix: string, defaults: Promise<Mainline[]>): Promise<SessionRef[]> {
+export async function sessionsOnBranches(
+  repo: Repo,
+  prefix: string,
+  defaults: Promise<Mainline[]>,
+): Promise<SessionRef[]> {
   const branches = await listBranches(repo);
   const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
   // `marked` maps a branch to the session in its tip's trailer. The name must match too, since `main` has the same

@@ -156,7 +156,7 @@ export async function realFile(root: string, path: string): Promise<string | und
 }
 
 /** The hash that `citeFiles` would give `path` in a checkout of `commit`. `namesakes` are the files it may stand for. */
-export async function hashAt(
+export async function citedHashAtCommit(
   repo: Repo,
   commit: string,
   path: string,

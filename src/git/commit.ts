@@ -3,7 +3,7 @@ import { oneLine } from "../base/text.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName } from "./failures.ts";
 import { type NewCommit, type ObjectWriter, objectWriter } from "./objects.ts";
-import { outputOf, type Repo } from "./repo.ts";
+import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { commitOf, FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
 
 /** What one commit does to a session's folder. */
@@ -110,5 +110,5 @@ async function commitTree(
       hint: "Unlock your signing key, or turn signing off here with `git config commit.gpgsign false`.",
     });
   }
-  return outputOf(args, ran);
+  return stdoutOrThrow(args, ran);
 }

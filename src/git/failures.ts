@@ -46,7 +46,7 @@ function trueCause(error: unknown): unknown {
 }
 
 /** Runs work on bf's own files in the git folder, and explains a failed system call. */
-export function onDisk<T>(work: () => T): T {
+export function explainDiskErrors<T>(work: () => T): T {
   try {
     return work();
   } catch (thrown) {

@@ -37,7 +37,7 @@ export async function commitsBeyond(repo: Repo, tip: string, others: Iterable<st
 }
 
 /** Those of `commits` that come before the session, or change a file outside its folder. */
-export async function notOfSession(repo: Repo, name: string, commits: CommitLine[]): Promise<CommitLine[]> {
+export async function commitsOutsideSession(repo: Repo, name: string, commits: CommitLine[]): Promise<CommitLine[]> {
   if (commits.length === 0) return [];
   const input = commits.map(({ commit }) => `${commit}\n`).join("");
   // For a merge, `-c` lists only the files that came from no parent.

@@ -3,7 +3,7 @@
 import { cpSync, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "../base/errors.ts";
-import { onDisk } from "./failures.ts";
+import { explainDiskErrors } from "./failures.ts";
 import { LocalState } from "./local.ts";
 import type { Repo } from "./repo.ts";
 import { WorkingCopy } from "./working-copy.ts";
@@ -46,7 +46,7 @@ export async function renameLocalState(
   await takeOverName(repo, to, id, true);
   const folders = [old.folder, ...(await workingFolders(repo, from))].filter(existsSync);
   old.remove(NEW_NAME);
-  onDisk(() => {
+  explainDiskErrors(() => {
     for (const folder of folders) {
       rmSync(join(dirname(folder), to), { recursive: true, force: true });
       cpSync(folder, join(dirname(folder), to), { recursive: true });
@@ -57,7 +57,7 @@ export async function renameLocalState(
   if (!(await renameInGit())) return false;
   const isStale = (path: string) =>
     path !== join(old.folder, `${NEW_NAME}.json`) && path !== join(old.folder, `${OWNER}.json`);
-  onDisk(() => {
+  explainDiskErrors(() => {
     const files = readdirSync(old.folder).map((file) => join(old.folder, file));
     for (const path of [...folders.slice(1), ...files.filter(isStale)]) rmSync(path, { recursive: true, force: true });
   });
@@ -86,7 +86,7 @@ function isLink(path: string): boolean {
 }
 
 function setAside(folder: string, suffix: string): boolean {
-  return onDisk(() => {
+  return explainDiskErrors(() => {
     try {
       renameSync(folder, folder + suffix);
       return true;

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { bf } from "../base/hints.ts";
-import { checkSessionName, isSessionName, onDisk } from "./failures.ts";
+import { checkSessionName, explainDiskErrors, isSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 export interface CurrentSession {
@@ -15,7 +15,7 @@ export interface CurrentSession {
 
 /** Undefined if the file is absent or damaged. */
 export function readJson<T>(path: string): T | undefined {
-  return onDisk(() => {
+  return explainDiskErrors(() => {
     try {
       return JSON.parse(readFileSync(path, "utf8")) ?? undefined;
     } catch (error) {
@@ -26,11 +26,11 @@ export function readJson<T>(path: string): T | undefined {
 }
 
 export function writeJson(path: string, value: unknown, durable = false): void {
-  onDisk(() => writeAtomic(path, `${JSON.stringify(value)}\n`, { durable }));
+  explainDiskErrors(() => writeAtomic(path, `${JSON.stringify(value)}\n`, { durable }));
 }
 
 export function removeFile(path: string): void {
-  onDisk(() => rmSync(path, { force: true }));
+  explainDiskErrors(() => rmSync(path, { force: true }));
 }
 
 function currentPath({ stateDir, gitDir, commonDir }: Repo): string {
@@ -61,7 +61,7 @@ export class LocalState {
 
   /** Identifies this clone, by the inode of its git folder: the same after `mv`, and different after `cp -r`. */
   cloneId(): string {
-    return onDisk(() => String(statSync(this.#gitFolder, { bigint: true }).ino));
+    return explainDiskErrors(() => String(statSync(this.#gitFolder, { bigint: true }).ino));
   }
 
   read<T>(key: string): T | undefined {
@@ -105,7 +105,7 @@ export class LocalState {
     }
     const folder = join(this.folder, "set-aside");
     const target = join(folder, `${Date.now()}.${encodeURIComponent(id)}.json`);
-    onDisk(() => {
+    explainDiskErrors(() => {
       mkdirSync(folder, { recursive: true });
       renameSync(path, target);
     });
@@ -122,7 +122,7 @@ export class LocalState {
 
   /** The spool's files in order. Each is named `<number>.<encoded id>.json`. */
   #queue(): { number: number; key: string; path: string }[] {
-    return onDisk(() => (existsSync(this.#spool) ? readdirSync(this.#spool) : []))
+    return explainDiskErrors(() => (existsSync(this.#spool) ? readdirSync(this.#spool) : []))
       .flatMap((file) => {
         const [, number, key] = /^(\d+)\.(.*)\.json$/.exec(file) ?? [];
         return key === undefined ? [] : [{ number: Number(number), key, path: join(this.#spool, file) }];

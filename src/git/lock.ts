@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { interruption } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
-import { checkSessionName, onDisk } from "./failures.ts";
+import { checkSessionName, explainDiskErrors } from "./failures.ts";
 import { isRunning, processStamp } from "./processes.ts";
 import type { Repo } from "./repo.ts";
 
@@ -86,7 +86,7 @@ export class QueueLock {
 
   /** Those who wait behind the holder, in their order. */
   waiters(): { wantsFloor: boolean }[] {
-    return onDisk(() => this.#tickets())
+    return explainDiskErrors(() => this.#tickets())
       .filter(({ number }) => number > 0)
       .filter(({ file, purpose }, index) => (this.#held ? file !== this.#ticket : index > 0) && purpose !== "try")
       .map(({ purpose }) => ({ wantsFloor: purpose === "floor" }));
@@ -101,7 +101,7 @@ export class QueueLock {
 
   /** Takes a ticket if need be, and the lock if it is first. `unsettled` means that another process is still choosing. */
   #standing(purpose: Purpose): "first" | "behind" | "unsettled" {
-    return onDisk(() => {
+    return explainDiskErrors(() => {
       this.#ticket ??= this.#takeTicket(purpose);
       // The order of these two reads matters. A process that is not choosing a number at the first has either written
       // its ticket by the second, or has yet to start and will choose a higher number than ours.

@@ -112,7 +112,7 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
   const followed =
     published.find(({ remote, branch }) => upstream === `refs/remotes/${remote}/${branch}`) ??
     published.find(({ branch }) => branch === own);
-  const nearest = followed ? undefined : await nearestLine(repo, head, prefix);
+  const nearest = followed ? undefined : await nearestPublishedBranch(repo, head, prefix);
   const line = followed ?? nearest;
   // With no `origin/HEAD`, `main` is only a guess at the default branch, and may be long out of use. No base is recorded
   // then, so `bf pr` asks the forge.
@@ -126,7 +126,7 @@ export async function startingPoint(repo: Repo, prefix: string): Promise<{ commi
 }
 
 /** The published branch that has the most of this commit's history. The default branch wins a tie. */
-export async function nearestLine(
+export async function nearestPublishedBranch(
   repo: Repo,
   commit: string,
   prefix: string,

@@ -4,9 +4,9 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../base/ids.ts";
 import { sessionFolder } from "../transcript/entry.ts";
-import { checkSessionName, onDisk } from "./failures.ts";
+import { checkSessionName, explainDiskErrors } from "./failures.ts";
 import { storeTree } from "./objects.ts";
-import { outputOf, type Repo } from "./repo.ts";
+import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
 
 export type Side = "ours" | "theirs";
@@ -95,7 +95,7 @@ export async function mergeOutside(
   const flags = ["--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z"];
   const args = ["-c", "merge.directoryRenames=false", "merge-tree", ...flags, ours, theirs];
   const ran = await repo.tryGit(args);
-  const [tree = "", ...paths] = (ran.status === 1 && ran.stdout ? ran.stdout : outputOf(args, ran)).split("\0");
+  const [tree = "", ...paths] = (ran.status === 1 && ran.stdout ? ran.stdout : stdoutOrThrow(args, ran)).split("\0");
   return { tree, conflicts: paths.filter((path) => path !== "" && !path.startsWith(`${sessionFolder(name)}/`)) };
 }
 
@@ -119,7 +119,7 @@ export async function mergeText(
   const folder = join(repo.stateDir, "merges", newId());
   const files = (["ours", "base", "theirs"] as const).map((side) => ({ path: join(folder, side), text: texts[side] }));
   try {
-    onDisk(() => {
+    explainDiskErrors(() => {
       mkdirSync(folder, { recursive: true });
       // Git would refuse a file with a NUL in it as binary.
       for (const { path, text } of files) writeFileSync(path, text.replaceAll("\0", ""));
@@ -129,7 +129,7 @@ export async function mergeText(
     const ran = await repo.tryGit(args);
     // The exit code counts the conflicts, up to 127.
     const conflicted = ran.status !== undefined && ran.status > 0 && ran.status < 128;
-    return { text: `${conflicted ? ran.stdout : outputOf(args, ran)}\n`, clean: !conflicted };
+    return { text: `${conflicted ? ran.stdout : stdoutOrThrow(args, ran)}\n`, clean: !conflicted };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -4,11 +4,11 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BfError, errnoOf } from "../base/errors.ts";
-import { checkSessionName, onDisk } from "./failures.ts";
+import { checkSessionName, explainDiskErrors } from "./failures.ts";
 import { readJson, removeFile, writeJson } from "./local.ts";
 import { QueueLock } from "./lock.ts";
 import { isRunning, processStamp } from "./processes.ts";
-import { outputOf, type Repo } from "./repo.ts";
+import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { findCommit, isAncestor, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
@@ -84,7 +84,7 @@ async function moveOnce(repo: Repo, move: Move, notePath: string): Promise<boole
   const refused = ran.status !== undefined && ran.status !== 0;
   if (now !== from) return !refused && now !== undefined && (await isAncestor(repo, to, now));
   if (cwd !== undefined && !ran.stderr.includes(".lock")) await checkCheckout(repo, name, branch, cwd);
-  outputOf(args, ran);
+  stdoutOrThrow(args, ran);
   return false;
 }
 
@@ -130,7 +130,7 @@ async function isLeftBy(note: Note, path: string): Promise<boolean> {
 }
 
 function readLock(path: string): { text: string; time: number } | undefined {
-  return onDisk(() => {
+  return explainDiskErrors(() => {
     try {
       return { time: statSync(path).mtimeMs, text: readFileSync(path, "utf8").trim() };
     } catch (error) {

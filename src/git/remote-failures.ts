@@ -4,7 +4,7 @@ import { oneLine, shellWord } from "../base/text.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
-import type { Ran } from "./run.ts";
+import type { GitResult } from "./run.ts";
 
 const DENIED =
   /Authentication failed|could not read (Username|Password)|Permission denied \(|Permission to .{1,300} denied|Access denied|returned error: 40[13]|Host key verification failed/i;
@@ -17,7 +17,7 @@ const MOST_LINES = 30;
 const SAFE = "Nothing was lost: the session is safe on its branch.";
 
 /** Explains a failed `ls-remote`, `fetch` or `push`. */
-export async function remoteFailure(repo: Repo, remote: string, ran: Ran, pushing: boolean): Promise<BfError> {
+export async function remoteFailure(repo: Repo, remote: string, ran: GitResult, pushing: boolean): Promise<BfError> {
   if (ran.interrupted) {
     return interruption(`Interrupted while talking to ${remote}.`, `Run the command again. ${SAFE}`);
   }

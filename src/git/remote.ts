@@ -5,7 +5,7 @@ import { ONLY_PRESENT } from "./history.ts";
 import { remoteFailure } from "./remote-failures.ts";
 import type { Repo } from "./repo.ts";
 import type { Remote } from "./route.ts";
-import type { Ran } from "./run.ts";
+import type { GitResult } from "./run.ts";
 import { isShallow } from "./shallow.ts";
 import { findCommit } from "./trees.ts";
 
@@ -124,11 +124,11 @@ export class Link {
     return ran.stdout;
   }
 
-  #run(args: string[]): Promise<Ran> {
+  #run(args: string[]): Promise<GitResult> {
     return this.repo.tryGit(args, { terminal: this.#terminal, signal: this.#signal });
   }
 
-  #failure(ran: Ran, pushing = false): Promise<BfError> {
+  #failure(ran: GitResult, pushing = false): Promise<BfError> {
     return remoteFailure(this.repo, this.name, ran, pushing);
   }
 }

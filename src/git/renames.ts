@@ -3,7 +3,7 @@
 
 import { readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
-import { shallowEdge } from "./shallow.ts";
+import { shallowBoundary } from "./shallow.ts";
 import { findCommit, isPartialClone } from "./trees.ts";
 
 export interface Rename {
@@ -37,7 +37,7 @@ export async function renamesSince(repo: Repo, since: number, withStaged: boolea
 }
 
 async function committedRenames(repo: Repo, head: string, since: number, flags: string[]): Promise<Rename[]> {
-  const edge = shallowEdge(repo);
+  const edge = shallowBoundary(repo);
   const cached = readCache<Known>(repo, "renames");
   const known =
     cached && cached.since <= since && cached.edge === edge && (await findCommit(repo, cached.head)) && cached;

@@ -5,7 +5,7 @@ import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
 import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
-import { DETACHED, type GitContext, type Ran, type RunOptions, runGit, spawnGit } from "./run.ts";
+import { DETACHED, type GitContext, type GitResult, type RunOptions, runGit, spawnGit } from "./run.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -95,11 +95,11 @@ export class Repo {
 
   /** Runs git and returns its output without the last line break. */
   async git(args: readonly string[], options: GitOptions = {}): Promise<string> {
-    return outputOf(args, await this.tryGit(args, options));
+    return stdoutOrThrow(args, await this.tryGit(args, options));
   }
 
   /** Like `git`, but returns the exit status where that would throw. */
-  tryGit(args: readonly string[], { cwd, env, ...options }: GitOptions = {}): Promise<Ran> {
+  tryGit(args: readonly string[], { cwd, env, ...options }: GitOptions = {}): Promise<GitResult> {
     const place = this.#place(cwd);
     const run = () =>
       runGit({ ...place, env: { ...place.env, ...env } }, args, options).finally(() => this.#recalled.clear());
@@ -108,7 +108,7 @@ export class Repo {
 
   /** Like `git`, for a command that only reads. */
   async query(args: readonly string[], cwd?: string): Promise<string> {
-    return outputOf(args, await spawnGit(this.#place(cwd), args));
+    return stdoutOrThrow(args, await spawnGit(this.#place(cwd), args));
   }
 
   /** Like `query`, but the answer is remembered until the next call of `git` or `tryGit`, which may change it. */
@@ -121,7 +121,7 @@ export class Repo {
   /** Like `query`, for a command that exits with 1 to say that there is no such thing. */
   async lookUp(args: readonly string[], cwd?: string): Promise<string | undefined> {
     const ran = await spawnGit(this.#place(cwd), args);
-    return ran.status === 1 ? undefined : outputOf(args, ran);
+    return ran.status === 1 ? undefined : stdoutOrThrow(args, ran);
   }
 
   async identity(): Promise<Identity> {
@@ -164,7 +164,7 @@ export class Repo {
 }
 
 /** The stdout of a git command that succeeded. Throws for one that failed. */
-export function outputOf(args: readonly string[], ran: Ran): string {
+export function stdoutOrThrow(args: readonly string[], ran: GitResult): string {
   if (ran.status === 0) return ran.stdout;
   if (!ran.interrupted) throw gitFailure(args, ran.stderr);
   throw interruption("Interrupted while git was running.", "Run the command again. What was committed is safe.");

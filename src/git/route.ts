@@ -23,7 +23,7 @@ export interface Remote {
 }
 
 /** What `chooseRemote` needs to know of a session. */
-export interface Routed {
+export interface SessionToPush {
   /** The session's name. */
   name: string;
   branch: string;
@@ -63,7 +63,7 @@ function branchOf(ref: string | undefined): string | undefined {
 }
 
 /** The remote is `wanted`, else the branch's `pushRemote`, `remote.pushDefault`, the branch's `remote`, `origin`, or the only one. */
-export async function chooseRemote(repo: Repo, session: Routed, wanted?: string): Promise<Remote> {
+export async function chooseRemote(repo: Repo, session: SessionToPush, wanted?: string): Promise<Remote> {
   const settings = await remoteSettings(repo);
   const all = (key: string) => settings.get(key) ?? [];
   const last = (key: string) => all(key).at(-1);
@@ -105,7 +105,11 @@ export async function chooseRemote(repo: Repo, session: Routed, wanted?: string)
 }
 
 /** Whether a remote branch is the session's own. A planning branch may track `origin/main`, and must not be pushed there. */
-async function isSessionBranch(repo: Repo, { name, base }: Routed, { branch, tracking }: Remote): Promise<boolean> {
+async function isSessionBranch(
+  repo: Repo,
+  { name, base }: SessionToPush,
+  { branch, tracking }: Remote,
+): Promise<boolean> {
   const commit = await findCommit(repo, tracking);
   if (commit === undefined || branch === base || !(await sessionTree(repo, name, commit))) return false;
   return !(await defaultLines(repo)).some((line) => line.branch === branch);

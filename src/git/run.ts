@@ -24,7 +24,7 @@ export interface RunOptions {
 }
 
 /** How a git command ended. */
-export interface Ran {
+export interface GitResult {
   /** The exit code. Undefined if a signal ended git. */
   status: number | undefined;
   interrupted: boolean;
@@ -41,7 +41,7 @@ const RACED_WITH_GC = /^error: unable to create temporary file: No such file or 
 const MOST_ATTEMPTS = 5;
 
 /** For a command that may write: its writes are synced to the disk, and it is tried again if it races with `git gc`. */
-export async function runGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
+export async function runGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<GitResult> {
   for (let attempt = 1; ; attempt++) {
     const ran = await spawnGit(place, [...DURABLE, ...args], options);
     if (ran.status === 0 || attempt === MOST_ATTEMPTS || !RACED_WITH_GC.test(ran.stderr)) return ran;
@@ -49,7 +49,7 @@ export async function runGit(place: GitContext, args: readonly string[], options
 }
 
 /** Runs git as given, which is enough for a command that only reads. Throws if git prints more than the limit. */
-export function spawnGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
+export function spawnGit(place: GitContext, args: readonly string[], options: RunOptions = {}): Promise<GitResult> {
   const { input, terminal = false, signal: stopper, onSpawn } = options;
   return new Promise((resolve, reject) => {
     const stdin = input !== undefined ? "pipe" : terminal ? "inherit" : "ignore";

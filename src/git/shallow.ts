@@ -9,7 +9,7 @@ export async function isShallow(repo: Repo): Promise<boolean> {
 }
 
 /** The ids of the commits at which a shallow clone's history ends, one on each line. Empty for a full clone. */
-export function shallowEdge(repo: Repo): string {
+export function shallowBoundary(repo: Repo): string {
   try {
     return readFileSync(join(repo.commonDir, "shallow"), "utf8");
   } catch {

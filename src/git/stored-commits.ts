@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { onDisk } from "./failures.ts";
+import { explainDiskErrors } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { readObject } from "./trees.ts";
 
@@ -59,16 +59,18 @@ export async function packCommits(repo: Repo, folder: string, commits: readonly 
   const ids = new Set(commits.map(({ id }) => id));
   const older = commits.flatMap(({ parents }) => parents.filter((parent) => !ids.has(parent)));
   const tip = commits.at(-1)?.id ?? "";
-  onDisk(() => mkdirSync(folder, { recursive: true }));
+  explainDiskErrors(() => mkdirSync(folder, { recursive: true }));
   const input = [tip, ...older.map((id) => `^${id}`), ""].join("\n");
   await repo.git(["-c", "core.fsync=pack", "pack-objects", "--quiet", "--revs", join(folder, tip)], { input });
 }
 
 /** Puts the commits that `packCommits` saved in `folder` back in the repository, with no ref. Returns each pack's tip. */
 export async function unpackCommits(repo: Repo, folder: string): Promise<string[]> {
-  const packs = onDisk(() => (existsSync(folder) ? readdirSync(folder) : [])).filter((file) => file.endsWith(".pack"));
+  const packs = explainDiskErrors(() => (existsSync(folder) ? readdirSync(folder) : [])).filter((file) =>
+    file.endsWith(".pack"),
+  );
   for (const pack of packs) {
-    await repo.git(["unpack-objects", "-q"], { input: onDisk(() => readFileSync(join(folder, pack))) });
+    await repo.git(["unpack-objects", "-q"], { input: explainDiskErrors(() => readFileSync(join(folder, pack))) });
   }
   return packs.map((pack) => pack.slice(0, pack.indexOf("-")));
 }

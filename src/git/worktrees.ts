@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { BfError } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
 import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
-import { onDisk } from "./failures.ts";
+import { explainDiskErrors } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 const REBASE_FILES = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"];
@@ -69,7 +69,7 @@ function mayBeCheckedOut(repo: Repo, branch: string): boolean {
 
 /** A rebase would drop turns added while it runs. It detaches HEAD, so only git's rebase folders name its branch. */
 function isBeingRebased(repo: Repo, branch: string): boolean {
-  return onDisk(() =>
+  return explainDiskErrors(() =>
     gitDirsOf(repo)
       .flatMap((dir) => REBASE_FILES.map((file) => join(dir, file)))
       .some((path) => existsSync(path) && readFileSync(path, "utf8").split("\n").includes(`refs/heads/${branch}`)),

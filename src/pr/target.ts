@@ -3,7 +3,7 @@ import { BfError, usageError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
 import { commitsBeyond } from "../git/history.ts";
-import { isBranchName, nearestLine } from "../git/mainline.ts";
+import { isBranchName, nearestPublishedBranch } from "../git/mainline.ts";
 import type { Link, RemoteRefs } from "../git/remote.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -67,7 +67,8 @@ export async function targetOf(journal: Journal, given: TargetFacts): Promise<Pu
 async function plannedBase({ session, branch, context }: Journal): Promise<string | undefined> {
   if (session.base !== undefined) return session.base;
   const start = await branch.baseCommit();
-  const line = start === undefined ? undefined : await nearestLine(context.repo, start, context.config.branchPrefix);
+  const line =
+    start === undefined ? undefined : await nearestPublishedBranch(context.repo, start, context.config.branchPrefix);
   // With no `origin/HEAD`, this clone may take a stale `main` for the default. The forge knows better.
   return line?.isDefault ? undefined : line?.branch;
 }

@@ -2,7 +2,7 @@
 // Nothing in it knows of argv or a screen, so a command, the room and an MCP tool all call a feature the same way.
 
 import type { Agent } from "../agents/agent.ts";
-import type { Config } from "../config/config.ts";
+import type { Config } from "../config/load.ts";
 import type { Repo } from "../git/repo.ts";
 import type { AmendmentEntry } from "../transcript/amendments.ts";
 import type { Content, Entry } from "../transcript/entry.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { outputOf } from "../git/repo.ts";
+import { stdoutOrThrow } from "../git/repo.ts";
 import { runGit } from "../git/run.ts";
 
 export interface Throwaway {
@@ -22,7 +22,7 @@ export async function throwawayRepo(
     GIT_CONFIG_GLOBAL: devNull,
     GIT_CONFIG_NOSYSTEM: "1",
   };
-  const git = async (...args: string[]) => outputOf(args, await runGit({ cwd: dir, env }, args));
+  const git = async (...args: string[]) => stdoutOrThrow(args, await runGit({ cwd: dir, env }, args));
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text);

@@ -3,7 +3,7 @@
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { plural, shellWord } from "../base/text.ts";
-import { type CommitLine, commitsBeyond, notOfSession } from "../git/history.ts";
+import { type CommitLine, commitsBeyond, commitsOutsideSession } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
 import { Link, type RemoteRefs } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
@@ -113,7 +113,7 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
     // In a dry run the branch still has the dropped commits, which a real run takes off it before it pushes.
     const others = [...listing.branches.values(), ...(found.dropped ? [found.dropped.commit] : [])];
     const commits = await commitsBeyond(repo, journal.snapshot.commit, others);
-    return { commits, strays: await notOfSession(repo, journal.name, commits) };
+    return { commits, strays: await commitsOutsideSession(repo, journal.name, commits) };
   };
   let { commits, strays } = await look();
   if (strays[0] === undefined) return commits;

@@ -3,7 +3,7 @@
 
 import { readSession } from "../git/log.ts";
 import type { Repo } from "../git/repo.ts";
-import { shallowEdge } from "../git/shallow.ts";
+import { shallowBoundary } from "../git/shallow.ts";
 import { findCommit, isAncestor } from "../git/trees.ts";
 import { tasksIn } from "../plan/read.ts";
 import { taskFinderForRecords } from "../plan/same-task.ts";
@@ -58,7 +58,7 @@ async function blame(repo: Repo, path: string, line: number): Promise<Blamed | s
   const ran = await repo.tryGit(["blame", "--porcelain", "-w", "--no-textconv", "-L", `${line},${line}`, "--", path]);
   if (ran.status !== 0) return /has only \d+ line/.test(ran.stderr) ? `it has no line ${line}` : "git cannot blame it";
   const commit = /^(?!0+ )\w+/.exec(ran.stdout)?.[0];
-  if (commit && shallowEdge(repo).includes(commit))
+  if (commit && shallowBoundary(repo).includes(commit))
     return "this clone is too shallow to say which commit wrote the line";
   const then = /^filename ([^"].*)$/m.exec(ran.stdout)?.[1];
   return { commit, path: then ?? path, time: Number(/^committer-time (\d+)$/m.exec(ran.stdout)?.[1]) };

@@ -1,7 +1,7 @@
 // Finds the sessions that `bf why` and precedent search, and gives the digest of each.
 
 import { BfError } from "../base/errors.ts";
-import { onBranches } from "../git/catalog.ts";
+import { sessionsOnBranches } from "../git/catalog.ts";
 import { sessionFolders } from "../git/log.ts";
 import { copiesOf, defaultLines, type Mainline } from "../git/mainline.ts";
 import { isNamedFor, mergedInto } from "../git/merged.ts";
@@ -40,11 +40,11 @@ export async function everyPlan({ repo, config }: Context): Promise<Past> {
   const defaults = defaultLines(repo);
   const [merged, branches, inHead] = await Promise.all([
     defaults.then((lines) => sessionsIn(repo, lines)),
-    onBranches(repo, config.branchPrefix, defaults),
+    sessionsOnBranches(repo, config.branchPrefix, defaults),
     sessionsIn(repo, []),
   ]);
   const known = new Set(merged.map(({ tree }) => tree));
-  // `onBranches` lists a session's preferred branch first, and a Map keeps the last value of each key.
+  // `sessionsOnBranches` lists a session's preferred branch first, and a Map keeps the last value of each key.
   const preferred = new Map(branches.toReversed().map((copy) => [copy.name, copy]));
   const others = distinct([...preferred.values(), ...inHead]).filter(({ tree }) => !known.has(tree));
   const judged = others.map(async ({ name, commit, tree }) => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { shallowEdge } from "../git/shallow.ts";
+import { shallowBoundary } from "../git/shallow.ts";
 import type { Context } from "../session/context.ts";
 import { FileIndex } from "./files.ts";
 import { type LineOrigin, traceLine } from "./line.ts";
@@ -48,7 +48,7 @@ export async function why(context: Context, request: { query: string; limit?: nu
       if (typeof found === "string") notes.push(`This answer is for the whole file, because ${found}.`);
       else origin = found;
     }
-    if (shallowEdge(repo))
+    if (shallowBoundary(repo))
       notes.push("This clone is shallow, so older renames are missed. `git fetch --unshallow` mends that.");
   }
   if (origin) narrowTo(origin, scores);

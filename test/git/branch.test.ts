@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { SessionBranch, tidy } from "../../src/git/branch.ts";
+import { packLooseObjects, SessionBranch } from "../../src/git/branch.ts";
 import { buildCommit } from "../../src/git/commit.ts";
 import { moveBranch } from "../../src/git/move.ts";
 import { gitIn, scratchRepo, writeFiles } from "../support/scratch.ts";
@@ -144,7 +144,7 @@ describe("committing", () => {
     await branch.commit(() => turn(1));
     git("repack", "-qd");
     git("config", "gc.autoPackLimit", "1");
-    tidy(repo);
+    packLooseObjects(repo);
     await until(() => git("count-objects", "-v").includes("packs: 1") && !existsSync(join(dir, ".git/gc.pid")));
     expect(seqs(await branch.commit(() => turn(2)))).toEqual([0, 1, 2]);
   });

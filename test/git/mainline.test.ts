@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultLines, nearestLine, startingPoint } from "../../src/git/mainline.ts";
+import { defaultLines, nearestPublishedBranch, startingPoint } from "../../src/git/mainline.ts";
 import { scratchRepo } from "../support/scratch.ts";
 import { open } from "./support.ts";
 
@@ -32,8 +32,8 @@ test("a session is planned against the published branch that its work is on, nev
 
   // What is asked of a session that noted no base.
   const { repo } = await open(place);
-  expect(await nearestLine(repo, first, "plan/")).toMatchObject({ branch: "trunk", isDefault: true });
-  expect(await nearestLine(repo, second, "plan/")).toMatchObject({ branch: "develop" });
+  expect(await nearestPublishedBranch(repo, first, "plan/")).toMatchObject({ branch: "trunk", isDefault: true });
+  expect(await nearestPublishedBranch(repo, second, "plan/")).toMatchObject({ branch: "develop" });
 });
 
 test("within one command, the default branch follows anybody's fetch, and a new one is seen once bf has run git", async () => {

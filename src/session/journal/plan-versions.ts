@@ -36,7 +36,7 @@ export async function planFields(
       problems: [plan.message],
     };
   }
-  const found = await citeFiles(context.repo.root, plan.files, citedLines(plan));
+  const found = await citeFiles(context.repo, plan.files, citedLines(plan));
   const cites = found.map(
     (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
   );
