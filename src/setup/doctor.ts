@@ -12,7 +12,8 @@ import { Repo } from "../git/repo.ts";
 import { spawnGit } from "../git/run.ts";
 import { gatewayChoices } from "../session/clone-choices.ts";
 import type { Context, ContextOptions } from "../session/context.ts";
-import { openView } from "../session/view.ts";
+import { locateOrFail } from "../session/load/find.ts";
+import { loadSession } from "../session/load/load.ts";
 import { withContext } from "../session/with-context.ts";
 import type { Seat } from "../transcript/entry.ts";
 import { settleGateway } from "./gateway.ts";
@@ -108,7 +109,7 @@ async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
 /** `bf seat` may have brought in an agent that the config does not name. A session's own faults are for `bf status`. */
 async function seatsInSession(context: Context): Promise<Seat[]> {
   try {
-    return (await openView(context)).session.seats;
+    return (await loadSession(context, await locateOrFail(context))).session.seats;
   } catch (error) {
     if (error instanceof BfError) return [];
     throw error;

@@ -31,7 +31,7 @@ import type { Budget, Session } from "../transcript/session.ts";
 import { authorOf } from "../transcript/standing.ts";
 import { type Running, runTasks } from "./commands.ts";
 import { riskJson, risksTouching } from "./risks.ts";
-import { builtSince, filesOf } from "./work.ts";
+import { changedFilesByTask, readCodeState } from "./work.ts";
 
 export interface VerifyRequest extends Running {
   /** With none: those that are ticked, failed or stale, and the next to build. */
@@ -57,9 +57,10 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   // `loaded` may have been read from HEAD, and results are written to the session's branch.
   const located = await locateByName(context, loaded.located.name);
   // This comes before any command runs, since a command may change the working tree.
-  const { files: changedFiles, ...code } = await builtSince(repo, located, request.since);
+  const { files: changedFiles, ...code } = await readCodeState(repo, located, request.since);
+  const filesOf = changedFilesByTask(plan.tasks, changedFiles);
   const stamp = taskStamper(plan.tasks);
-  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task, plan.tasks, { files: changedFiles }) });
+  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task) });
 
   const recorder = new EvidenceRecorder(context, located);
   for await (const { task, commands } of runTasks(repo, tasks, request, signal)) {

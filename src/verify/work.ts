@@ -13,12 +13,15 @@ import type { Task } from "../plan/read.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 
-export interface Built {
-  /** HEAD, and a hash of whatever differs from it. */
+/** Which code a result is about. */
+interface CodeState {
+  /** HEAD. Undefined in a repository with no commit. */
   commit?: string;
+  /** A hash of the uncommitted changes, if there are any. */
   dirty?: string;
   /** The commit that the work is measured from. There is none in a repository that began with the plan. */
   since?: string;
+  /** The files that differ between `since` and the working tree. */
   files: string[];
 }
 
@@ -32,18 +35,20 @@ export interface Diff {
 interface ChangedFile {
   path: string;
   tracked: boolean;
-  /** Added and removed. */
+  /** Added plus removed. 0 for a file that is untracked or binary. */
   lines: number;
 }
 
-const ROOM = { characters: 240_000, files: 400 };
+/** The most of a diff that a seat is sent. */
+const DIFF_LIMITS = { characters: 240_000, files: 400 };
+/** In bytes. A larger file counts in `CodeState.dirty` by its name only. */
 const LARGEST_HASHED = 5_000_000;
 const MOST_FILES_STORED = 200;
 
-/** `from` is a commit as the user typed it, in place of the plan's base. */
-export async function builtSince(repo: Repo, located: Located, from?: string): Promise<Built> {
+/** `from` is the value of `--since`. Without it, work is measured from where the plan began. */
+export async function readCodeState(repo: Repo, located: Located, from?: string): Promise<CodeState> {
   const commit = await findCommit(repo, "HEAD");
-  const since = from === undefined ? commit && (await baseOf(repo, located, commit)) : await commitNamed(repo, from);
+  const since = from === undefined ? commit && (await commitBeforePlan(repo, located, commit)) : await commitNamed(repo, from);
   const [all, uncommitted] = await Promise.all([changesSince(repo, since), changesSince(repo, commit)]);
   const state = createHash("sha256");
   for (const { path } of uncommitted) {
@@ -54,6 +59,7 @@ export async function builtSince(repo: Repo, located: Located, from?: string): P
   return { commit, dirty, since, files: all.map(({ path }) => path) };
 }
 
+/** `main` may mean `origin/main`, since a CI checkout often has no local branches. */
 export async function commitNamed(repo: Repo, typed: string): Promise<string> {
   const commit = (await findCommit(repo, typed)) ?? (await findCommit(repo, `refs/remotes/origin/${typed}`));
   if (commit) return commit;
@@ -64,8 +70,11 @@ export async function commitNamed(repo: Repo, typed: string): Promise<string> {
   );
 }
 
-/** Where HEAD stood before the session's first commit. After a squash and a fresh clone, that is before the merge. */
-async function baseOf(repo: Repo, { name, commit }: Located, head: string): Promise<string | undefined> {
+/**
+ * The last commit that HEAD shares with the parent of the session's first commit. If the session was squashed and its
+ * branch is gone, its first commit is the squash, so this is the default branch just before the merge.
+ */
+async function commitBeforePlan(repo: Repo, { name, commit }: Located, head: string): Promise<string | undefined> {
   const listed = await repo.query(["rev-list", "--topo-order", "--reverse", commit, "--", sessionFolder(name)]);
   const [first = commit] = listed.split("\n").filter(Boolean);
   const parent = await findCommit(repo, `${first}^`);
@@ -74,7 +83,7 @@ async function baseOf(repo: Repo, { name, commit }: Located, head: string): Prom
   return (await isShallow(repo)) ? first : undefined;
 }
 
-async function treeOf(repo: Repo, commit: string | undefined): Promise<string> {
+async function commitOrEmptyTree(repo: Repo, commit: string | undefined): Promise<string> {
   return commit ?? emptyTree(repo);
 }
 
@@ -84,7 +93,7 @@ const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-
 async function changesSince(repo: Repo, since: string | undefined): Promise<ChangedFile[]> {
   const paths = ["--", ".", ":(exclude).botference"];
   const [counted, others] = await Promise.all([
-    repo.query([...DIFF, "--numstat", "-z", await treeOf(repo, since), ...paths]),
+    repo.query([...DIFF, "--numstat", "-z", await commitOrEmptyTree(repo, since), ...paths]),
     repo.query(["ls-files", "--others", "--exclude-standard", "-z", ...paths]),
   ]);
   const tracked = [...counted.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, removed, path = ""]) => ({
@@ -96,7 +105,7 @@ async function changesSince(repo: Repo, since: string | undefined): Promise<Chan
   return [...tracked, ...untracked.map((path) => ({ path, tracked: false, lines: 0 }))];
 }
 
-/** A link is never followed. Undefined for what is too large, gone, or no file. */
+/** A symbolic link gives a note of its target, and is never followed. Undefined if `path` is too large, gone, or no file. */
 function contentOf({ root }: Repo, path: string, limit: number): Buffer | undefined {
   const file = join(root, path);
   try {
@@ -108,22 +117,26 @@ function contentOf({ root }: Repo, path: string, limit: number): Buffer | undefi
   }
 }
 
-/** Each file is sent whole or not at all. Those in `first` get their room before the others, and then the smallest. */
+/**
+ * The diff to send to a seat, with secrets masked. Each file is in it whole or not at all. If there is not room for all,
+ * those in `first` go in before the others, and small ones before large ones. `findWithheld` says which paths the
+ * seats may not see.
+ */
 export async function diffSince(
   repo: Repo,
   since: string | undefined,
   findWithheld: (paths: string[]) => Promise<Set<string>>,
   first: string[],
 ): Promise<Diff> {
-  const [all, tree] = await Promise.all([changesSince(repo, since), treeOf(repo, since)]);
+  const [all, tree] = await Promise.all([changesSince(repo, since), commitOrEmptyTree(repo, since)]);
   const withheld = await findWithheld(all.map(({ path }) => path));
   const readable = all.filter(({ path }) => !withheld.has(path));
   const rank = ({ path }: ChangedFile) => Number(!isAmong(path, first));
   const patches: string[] = [];
   const tooLarge: string[] = [];
-  let room = ROOM.characters;
+  let room = DIFF_LIMITS.characters;
   for (const [at, change] of readable.toSorted((a, b) => rank(a) - rank(b) || a.lines - b.lines).entries()) {
-    const patch = at < ROOM.files && change.lines < room ? await patchOf(repo, tree, change, room) : undefined;
+    const patch = at < DIFF_LIMITS.files && change.lines < room ? await patchOf(repo, tree, change, room) : undefined;
     if (patch === undefined || patch.length > room) tooLarge.push(change.path);
     else {
       patches.push(patch);
@@ -151,14 +164,14 @@ async function patchOf(
   return content.includes(0) ? `${head} (binary)` : `${head}\n${content.toString().trimEnd().replace(/^/gm, "+")}`;
 }
 
-/** A plan may name a file by the end of its path, or name its folder. */
+/** Whether a plan that names `named` means `path`. Both `export.ts` and `src/` mean `src/export.ts`. */
 export function isAmong(path: string, named: readonly string[]): boolean {
   return named.some((name) => `/${path}`.endsWith(`/${name}`) || path.startsWith(name.replace(/\/?$/, "/")));
 }
 
-/** The changed files that may be this task's work: its own first, then those that no other task names. */
-export function filesOf(task: Task, tasks: readonly Task[], { files }: Built): string[] {
-  const named = tasks.flatMap((each) => each.files);
-  const own = files.filter((path) => isAmong(path, task.files));
-  return [...own, ...files.filter((path) => !isAmong(path, named))].slice(0, MOST_FILES_STORED);
+/** Gives a function for the `changed` files that may be a task's work: those that it names, then those that no task does. */
+export function changedFilesByTask(tasks: readonly Task[], changed: string[]): (task: Task) => string[] {
+  const named = [...new Set(tasks.flatMap(({ files }) => files))];
+  const unclaimed = changed.filter((path) => !isAmong(path, named));
+  return (task) => [...changed.filter((path) => isAmong(path, task.files)), ...unclaimed].slice(0, MOST_FILES_STORED);
 }

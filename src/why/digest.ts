@@ -8,7 +8,7 @@ import type { Snapshot } from "../git/log.ts";
 import { citedIn } from "../plan/citations.ts";
 import { type Plan, type Task, tryReadPlan } from "../plan/read.ts";
 import { taskFinderForRecords } from "../plan/same-task.ts";
-import { planTextOf } from "../session/view.ts";
+import { planTextOf } from "../session/load/plan-file.ts";
 import { speakerOf } from "../transcript/describe.ts";
 import { allPassed, type Entry, refOf, USER } from "../transcript/entry.ts";
 import { historyOf, objectionOf, sentenceOf } from "../transcript/finding.ts";

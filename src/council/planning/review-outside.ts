@@ -11,8 +11,13 @@ import { pathWithin, realPath } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import { isSessionName } from "../../git/failures.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
-import type { OutsidePlan } from "../../session/bring-in.ts";
-import { bringIn, checkOutsidePlan, titleOf, viewOfSource } from "../../session/bring-in.ts";
+import type { OutsidePlan } from "../../session/changes/outside-plan.ts";
+import {
+  checkOutsidePlan,
+  outsidePlanTitle,
+  recordOutsidePlan,
+  sessionOfSource,
+} from "../../session/changes/outside-plan.ts";
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
@@ -52,7 +57,7 @@ async function reviewOutsidePlan(context: Context, request: PlanReviewRequest): 
   const journal = await journalFor(context, request);
   return convene(journal, async () => {
     checkReviewers(context, journal.session.seats, request.seats);
-    await bringIn(journal, request);
+    await recordOutsidePlan(journal, request);
     // Every seat reviews, even the one that last revised the plan here: this text is not its own.
     const seats = request.seats.length > 0 ? request.seats : ["all"];
     await beginReview(journal, { ...request, seats }, request.author && outerName(request.author));
@@ -86,7 +91,7 @@ function sessionOfWorkingCopy(root: string, path: string): string | undefined {
 async function journalFor(context: Context, request: PlanReviewRequest): Promise<Journal> {
   const { key, text, seats, current, responses = [] } = request;
   if (context.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(context);
-  const known = key === undefined ? undefined : (await viewOfSource(context, key))?.located;
+  const known = key === undefined ? undefined : (await sessionOfSource(context, key))?.located;
   if (known && !endedByMerge(context, known)) {
     const journal = await journalAt(context, known);
     checkReviewers(context, journal.session.seats, seats);
@@ -98,7 +103,7 @@ async function journalFor(context: Context, request: PlanReviewRequest): Promise
   }
   checkReviewers(context, context.config.seats, seats);
   if (known) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
-  return startSession(context, { title: titleOf(request), current, source: key });
+  return startSession(context, { title: outsidePlanTitle(request), current, source: key });
 }
 
 /**
