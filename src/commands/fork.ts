@@ -2,7 +2,7 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { commandLine } from "../base/hints.ts";
 import { nextInNewSession } from "../council/display/next.ts";
-import { fork } from "../session/fork.ts";
+import { fork } from "../session/changes/fork.ts";
 import { BfCommand } from "./base.ts";
 
 export class ForkCommand extends BfCommand {

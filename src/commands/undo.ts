@@ -1,7 +1,7 @@
 import { Command } from "clipanion";
 import { commandLine } from "../base/hints.ts";
 import { undoneText } from "../council/display/recap.ts";
-import { undo } from "../session/undo.ts";
+import { undo } from "../session/changes/undo.ts";
 import { BfCommand } from "./base.ts";
 
 export class UndoCommand extends BfCommand {

@@ -5,7 +5,7 @@ import { sessionFolders } from "../git/log.ts";
 import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
-import { isSessionRunning } from "../session/is-running.ts";
+import { isSessionRunning } from "../session/journal/locking.ts";
 import type { Spooled } from "../session/journal/spool.ts";
 import { entriesIn } from "../session/journal/spool.ts";
 import { locate } from "../session/load/find.ts";

@@ -3,8 +3,8 @@
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
-import { commitWith } from "../session/commits.ts";
 import type { Context } from "../session/context.ts";
+import { commitWith } from "../session/journal/commit-with.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { outgoing, pushSession } from "../sync/exchange.ts";

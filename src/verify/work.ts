@@ -48,7 +48,8 @@ const MOST_FILES_STORED = 200;
 /** `from` is the value of `--since`. Without it, work is measured from where the plan began. */
 export async function readCodeState(repo: Repo, located: Located, from?: string): Promise<CodeState> {
   const commit = await findCommit(repo, "HEAD");
-  const since = from === undefined ? commit && (await commitBeforePlan(repo, located, commit)) : await commitNamed(repo, from);
+  const since =
+    from === undefined ? commit && (await commitBeforePlan(repo, located, commit)) : await commitNamed(repo, from);
   const [all, uncommitted] = await Promise.all([changesSince(repo, since), changesSince(repo, commit)]);
   const state = createHash("sha256");
   for (const { path } of uncommitted) {

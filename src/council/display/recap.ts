@@ -3,7 +3,7 @@
 import { bf } from "../../base/hints.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import type { BriefingReason, Resumed } from "../../session/changes/resume.ts";
-import type { Undone } from "../../session/undo.ts";
+import type { Undone } from "../../session/changes/undo.ts";
 import { formatAge, lines, seatColour } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { actionOf, isFolded, ownSummary, speakerOf, wordsOf } from "../../transcript/describe.ts";

@@ -11,8 +11,7 @@ import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Question, Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
-import { isSessionRunning } from "../is-running.ts";
-import { annotate } from "../journal/locking.ts";
+import { annotate, isSessionRunning } from "../journal/locking.ts";
 import { openJournal, sessionFor } from "../journal/open.ts";
 import { requireLabel } from "./labels.ts";
 

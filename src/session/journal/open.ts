@@ -15,9 +15,9 @@ import type { Content, Seat } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { type Context, notify } from "../context.ts";
 import { locate, noSession } from "../load/find.ts";
-import { nameFor } from "../naming.ts";
 import type { Addition } from "./change.ts";
 import { Journal } from "./journal.ts";
+import { nameFor } from "./naming.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
 import { stamp, storableLine } from "./stamp.ts";
 

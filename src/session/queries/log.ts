@@ -5,8 +5,8 @@ import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
+import { turnsNamed } from "../changes/fork-point.ts";
 import type { Context } from "../context.ts";
-import { turnsNamed } from "../fork-point.ts";
 import { loadCurrent } from "../load/choose.ts";
 
 /** `last` keeps only that many entries, from the end. */

@@ -1,18 +1,18 @@
-import { BfError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
-import { BF, type Entry, USER } from "../transcript/entry.ts";
-import { canBeUndone } from "../transcript/order.ts";
-import { tidyPlan } from "../transcript/plan-hash.ts";
-import { replay } from "../transcript/replay.ts";
-import type { Session } from "../transcript/session.ts";
-import { type Context, notify } from "./context.ts";
-import type { Journal } from "./journal/journal.ts";
-import { withSessionLock } from "./journal/locking.ts";
-import { openJournal } from "./journal/open.ts";
-import { originalsOf } from "./journal/originals.ts";
-import { refreshCheckpointCopy, settlePlan } from "./journal/plan-files.ts";
-import { editEntry } from "./journal/plan-versions.ts";
-import { authorIn, stamp } from "./journal/stamp.ts";
+import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
+import { BF, type Entry, USER } from "../../transcript/entry.ts";
+import { canBeUndone } from "../../transcript/order.ts";
+import { tidyPlan } from "../../transcript/plan-hash.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import { type Context, notify } from "../context.ts";
+import type { Journal } from "../journal/journal.ts";
+import { withSessionLock } from "../journal/locking.ts";
+import { openJournal } from "../journal/open.ts";
+import { originalsOf } from "../journal/originals.ts";
+import { refreshCheckpointCopy, settlePlan } from "../journal/plan-files.ts";
+import { editEntry } from "../journal/plan-versions.ts";
+import { authorIn, stamp } from "../journal/stamp.ts";
 import { discardedBy, planWithout } from "./take-back.ts";
 
 export interface Undone {

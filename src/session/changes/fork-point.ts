@@ -1,16 +1,16 @@
 // Where a fork begins: a turn, an entry or a commit, as a person types it.
-import { BfError, usageError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
-import { oneLine } from "../base/text.ts";
-import { sessionTree } from "../git/log.ts";
-import { actionOf, speakerOf } from "../transcript/describe.ts";
-import type { Entry } from "../transcript/entry.ts";
-import { replay } from "../transcript/replay.ts";
-import type { Session } from "../transcript/session.ts";
-import type { Context } from "./context.ts";
-import { readUnderAnyName, restoreOriginalCommits } from "./journal/originals.ts";
-import type { LoadedSession } from "./load/load.ts";
-import { planTextOf } from "./load/plan-file.ts";
+import { BfError, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
+import { oneLine } from "../../base/text.ts";
+import { sessionTree } from "../../git/log.ts";
+import { actionOf, speakerOf } from "../../transcript/describe.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import type { Context } from "../context.ts";
+import { readUnderAnyName, restoreOriginalCommits } from "../journal/originals.ts";
+import type { LoadedSession } from "../load/load.ts";
+import { planTextOf } from "../load/plan-file.ts";
 
 export interface ForkPoint {
   /** The entries that stand there, in replay order. */

@@ -1,5 +1,5 @@
-import { sessionFolder } from "../transcript/entry.ts";
-import type { Journal } from "./journal/journal.ts";
+import { sessionFolder } from "../../transcript/entry.ts";
+import type { Journal } from "./journal.ts";
 
 /**
  * The latest commit on the session's branch that changed `file`, a path in its folder. `filters` are options of

@@ -1,14 +1,14 @@
 // Takes a thread's changes out of a plan that later versions have built on, as `git revert` would.
 
-import { readSession } from "../git/log.ts";
-import { mergeText } from "../git/merge.ts";
-import { type Entry, entryPath } from "../transcript/entry.ts";
-import { hasTrait } from "../transcript/kinds.ts";
-import { tidyPlan } from "../transcript/plan-hash.ts";
-import { loggedPlan, replay } from "../transcript/replay.ts";
-import type { PlanEntry, Session } from "../transcript/session.ts";
-import { commitWith } from "./commits.ts";
-import type { Journal } from "./journal/journal.ts";
+import { readSession } from "../../git/log.ts";
+import { mergeText } from "../../git/merge.ts";
+import { type Entry, entryPath } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import { tidyPlan } from "../../transcript/plan-hash.ts";
+import { loggedPlan, replay } from "../../transcript/replay.ts";
+import type { PlanEntry, Session } from "../../transcript/session.ts";
+import { commitWith } from "../journal/commit-with.ts";
+import type { Journal } from "../journal/journal.ts";
 
 /** The entries that the retries among `entries` discarded. */
 export function discardedBy(entries: Entry[], { undone }: Session): Entry[] {

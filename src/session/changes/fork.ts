@@ -1,18 +1,18 @@
-import { BfError } from "../base/errors.ts";
-import { newId } from "../base/ids.ts";
-import { oneLine } from "../base/text.ts";
-import { isShallow } from "../git/shallow.ts";
-import type { Entry } from "../transcript/entry.ts";
-import { replay } from "../transcript/replay.ts";
-import { mergesQuoting, retitled } from "../transcript/withheld.ts";
-import { type Context, notify } from "./context.ts";
+import { BfError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
+import { oneLine } from "../../base/text.ts";
+import { isShallow } from "../../git/shallow.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import { mergesQuoting, retitled } from "../../transcript/withheld.ts";
+import { type Context, notify } from "../context.ts";
+import { withSessionLock } from "../journal/locking.ts";
+import { createSession, journalAt } from "../journal/open.ts";
+import { refreshCheckpointCopy } from "../journal/plan-files.ts";
+import { stamp, storableLine } from "../journal/stamp.ts";
+import { locateOrFail } from "../load/find.ts";
+import { type LoadedSession, loadSession } from "../load/load.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
-import { withSessionLock } from "./journal/locking.ts";
-import { createSession, journalAt } from "./journal/open.ts";
-import { refreshCheckpointCopy } from "./journal/plan-files.ts";
-import { stamp, storableLine } from "./journal/stamp.ts";
-import { locateOrFail } from "./load/find.ts";
-import { type LoadedSession, loadSession } from "./load/load.ts";
 
 export interface Fork {
   turn?: string;
