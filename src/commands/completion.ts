@@ -2,7 +2,7 @@ import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { listOf, oneLine } from "../base/text.ts";
-import { readSessionOverview, sessionNames } from "../room/surroundings.ts";
+import { readSessionOverview, sessionNames } from "../room/lookups.ts";
 import { lines } from "../terminal/format.ts";
 import { SHELLS } from "../terminal/verb.ts";
 import { BfCommand } from "./base.ts";

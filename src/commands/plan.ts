@@ -1,10 +1,10 @@
 import { Readable } from "node:stream";
 import { Command } from "clipanion";
 import { readRoomHistory } from "../room/history.ts";
+import { currentName, readSessionOverview, sessionNames } from "../room/lookups.ts";
 import { runPiped } from "../room/piped.ts";
 import { Room } from "../room/room.ts";
 import type { RoomCommands } from "../room/runner.ts";
-import { currentName, readSessionOverview, sessionNames } from "../room/surroundings.ts";
 import { TURN_PARTS } from "../turn-parts.ts";
 import { SeatsCommand } from "./base.ts";
 import { completeInRoom } from "./complete.ts";

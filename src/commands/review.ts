@@ -6,7 +6,7 @@ import { commandLine } from "../base/hints.ts";
 import { bareName } from "../base/text.ts";
 import { review } from "../council/planning/review.ts";
 import { reviewPlan } from "../council/planning/review-outside.ts";
-import { readSessionOverview } from "../room/surroundings.ts";
+import { readSessionOverview } from "../room/lookups.ts";
 import { SEAT_NAME } from "../transcript/schema.ts";
 import { SeatsCommand } from "./base.ts";
 import { readInput, typedText, warnIfPipeIgnored } from "./input.ts";

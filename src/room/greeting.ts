@@ -7,7 +7,7 @@ import { reportWarning } from "../terminal/errors.ts";
 import { foldToScreen } from "../terminal/fold.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { isFolded } from "../transcript/describe.ts";
-import type { SessionOverview } from "./surroundings.ts";
+import type { SessionOverview } from "./lookups.ts";
 
 const RECENT_TURNS = 4;
 const RECENT_LINES = 60;

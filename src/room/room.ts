@@ -14,11 +14,11 @@ import { greet } from "./greeting.ts";
 import { rememberLine } from "./history.ts";
 import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
 import type { Key } from "./keys.ts";
+import { currentName, readSessionOverview, type SessionOverview } from "./lookups.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
 import { LineRunner, overrideScreen, type RoomCommands } from "./runner.ts";
 import { isLeaving, parseTypedLine, quoted } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
-import { currentName, readSessionOverview, type SessionOverview } from "./surroundings.ts";
 import { panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */

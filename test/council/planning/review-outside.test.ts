@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { reviewPlan } from "../../../src/council/planning/review-outside.ts";
-import { currentName } from "../../../src/room/surroundings.ts";
+import { currentName } from "../../../src/room/lookups.ts";
 import { outsidePlanTitle } from "../../../src/session/changes/outside-plan.ts";
 import { withContext } from "../../../src/session/with-context.ts";
 import { samePointAs } from "../../../src/transcript/same-point.ts";
