@@ -1,4 +1,3 @@
-import { execa } from "execa";
 import { errnoOf } from "../base/errors.ts";
 
 /** Enough to find a CLI's settings, whether or not it is installed. */
@@ -42,6 +41,8 @@ const WITH_WATCHDOG = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/d
 
 /** Runs a program in a process group of its own. When this returns, every process in the group has been killed. */
 export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<Exit> {
+  // Loaded here because every command imports this file, and execa would slow a query such as `bf status` by a fifth.
+  const { execa } = await import("execa");
   if (job.stop.aborted) return { code: undefined, how: "was not started" };
 
   const grouped = process.platform !== "win32";

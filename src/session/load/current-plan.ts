@@ -13,6 +13,7 @@ import { readText } from "../../base/files.ts";
 import { bf } from "../../base/hints.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { listOf, oneLine } from "../../base/text.ts";
+import { readCache, writeCache } from "../../git/cache.ts";
 import { withCheckOutput } from "../../git/check-output.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -37,7 +38,11 @@ export interface CurrentPlan {
 /** Throws if the plan is too large or too complex to read. */
 export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
   const text = currentPlanText(repo, loaded);
-  const plan = readPlan(text);
+  // Parsing would be a quarter of the time of `bf status`, so each session's latest text is parsed only once.
+  const cacheKey = `plan-${loaded.located.name}`;
+  const cached = readCache<{ text: string; plan: Plan }>(repo, cacheKey);
+  const plan = cached?.text === text ? cached.plan : readPlan(text);
+  if (plan !== cached?.plan) writeCache(repo, cacheKey, { text, plan });
   return { text, plan, progress: progressOf(loaded.session, plan) };
 }
 
