@@ -1,10 +1,13 @@
 // The installed bf with the real CLIs, against the same calls made bare.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
+import { AGENT_NAMES } from "../../src/agents/registry.ts";
 import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
 import { promptHead, usualReply } from "../support/council.ts";
-import { scratchRepo } from "../support/scratch.ts";
+import { scratchRepo, writeFiles } from "../support/scratch.ts";
+import { makeHuge } from "./fixtures.ts";
 import { elapsed, medians, printMachine, report, timed } from "./measure.ts";
 
 const MODEL_MS = 5000;
@@ -20,15 +23,22 @@ const BARE = {
     ...(id ? [`--resume=${id}`] : []),
   ],
   codex: (id) => ["codex", "exec", "--json", "--sandbox=read-only", ...(id ? ["resume", id] : []), "-"],
+  gemini: (id) => ["gemini", "--output-format=stream-json", ...(id ? [`--resume=${id}`] : [])],
+  opencode: (id) => ["opencode", "run", "--format=json", "--title=bare", ...(id ? [`--session=${id}`] : [])],
 };
 
 /** The bare CLIs are sent the same prompts that bf sends. */
 async function bench() {
   const model = { delayMs: 0 };
-  const { server, env } = await realAgents(({ lastUserText: prompt }) => ({
+  const {
+    server,
+    home,
+    env: own,
+  } = await realAgents(({ lastUserText: prompt }) => ({
     text: usualReply({ ...promptHead(prompt), prompt }),
     delayMs: model.delayMs,
   }));
+  const env = { ...own, GEMINI_CLI_TRUST_WORKSPACE: "true" };
   const installed = join(installedBin(), "bf");
   const cwd = scratchRepo().dir;
   const calls = () => server.requests.filter(({ agent }) => agent);
@@ -42,15 +52,19 @@ async function bench() {
   /** Makes the calls side by side. `chats` has each CLI's chat id, and is filled in. */
   async function bare(opening, chats = {}, dir = cwd) {
     async function call({ agent, lastUserText }) {
-      const { stdout } = await timed(BARE[agent](chats[agent]), { cwd: dir, env, input: lastUserText });
-      chats[agent] = /"(?:session|thread)_id":"([^"]+)"/.exec(stdout)[1];
+      const { stdout } = await timed(BARE[agent](chats[agent]), {
+        cwd: dir,
+        env: { ...env, PWD: dir },
+        input: lastUserText,
+      });
+      chats[agent] = /"(?:session_id|thread_id|sessionID)":"([^"]+)"/.exec(stdout)[1];
     }
     return elapsed(() => Promise.all(opening.map(call)));
   }
   // First runs make bf's bundle and the CLIs' own caches.
   const opening = (await bf(cwd, "ask", "--turns=0", "Warm up")).calls;
   await bare(opening);
-  return { bf, bare, model, opening, cwd };
+  return { bf, bare, model, opening, cwd, home };
 }
 
 test("bf ask @all", async () => {
@@ -68,4 +82,24 @@ test("bf ask @all", async () => {
   );
   report("bf ask @all, starting a session / bare CLIs", [first, bareFirst], 1.15);
   report("bf ask @all, in a session / bare CLIs", [later, bareLater], 1.15);
+});
+
+// Each turn walks the files, and the first turn of Gemini CLI or opencode copies them.
+test("a first and a later turn among 100,000 files", async () => {
+  const { bf, bare, model, home } = await bench();
+  const huge = scratchRepo();
+  makeHuge(huge);
+  for (const agent of AGENT_NAMES) {
+    writeFiles(home, { ".config/botference/config.yml": `seats: [${agent}]\n` });
+    model.delayMs = 0;
+    const { calls } = await bf(scratchRepo().dir, "ask", "Warm up");
+    // Otherwise opencode would find the copy that was made for Gemini CLI.
+    rmSync(join(home, ".cache/botference/seats/copies"), { recursive: true, force: true });
+    await bf(huge.dir, "new", agent);
+    model.delayMs = MODEL_MS;
+    const chats = {};
+    const turns = [async () => (await bf(huge.dir, "ask", "Export")).ms, () => bare(calls, chats, huge.dir)];
+    report(`${agent}, first turn among 100,000 files / bare CLI`, await medians(1, ...turns));
+    report(`${agent}, later turn among 100,000 files / bare CLI`, await medians(3, ...turns));
+  }
 });

@@ -88,7 +88,7 @@ test("a plan is reviewed, answered, verified and handed over", async () => {
   expect((await turns()).slice(-3)).toEqual(["outer-codex:start-draft", "claude:revision", "codex:review"]);
 });
 
-test("a path must be a Markdown file of the repository or of plan mode, and not a denied one", async () => {
+test("a path must be a Markdown file of the repository or of plan mode, and not an ignored or denied one", async () => {
   const { bf, dir, top, env, git } = council();
   writeFiles(top, { "outside.md": "# Private", "home/.claude/plans/mode.md": planText() });
   writeFiles(dir, {
@@ -96,6 +96,10 @@ test("a path must be a Markdown file of the repository or of plan mode, and not 
     ".git/notes.md": "# Notes",
     "private/plan.md": "# Private",
     "docs/plan.md": planText(),
+    ".gitignore": "diary.md\n",
+    ".geminiignore": "salaries.md\n",
+    "diary.md": "# Private",
+    "salaries.md": "# Private",
     ".claude/settings.json": JSON.stringify({ permissions: { deny: ["Read(./private/**)"] } }),
   });
   symlinkSync(join(top, "outside.md"), join(dir, "link.md"));
@@ -107,6 +111,8 @@ test("a path must be a Markdown file of the repository or of plan mode, and not 
     ".env",
     ".git/notes.md",
     "private/plan.md",
+    "diary.md",
+    "salaries.md",
   ]) {
     expect((await call("review_plan", { path })).error, path).toContain("path-refused");
   }

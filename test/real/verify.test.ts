@@ -12,25 +12,36 @@ extends = ":workspace"
 "keys/*.pem" = "deny"
 `;
 
-test("each seat reads the work cold, without the files that its own settings deny", async () => {
-  const files = { "README.md": "# Sample\n", ".claude/settings.json": '{"permissions":{"deny":["Read(./vault/**)"]}}' };
-  const { bf, ok, dir, script, requests } = await realCouncil({ claude: [] }, { codexConfig: CODEX_DENIES, files });
+test("each seat reads the work cold, without the files that any CLI is denied or that git has come to ignore", async () => {
+  const files = {
+    "README.md": "# Sample\n",
+    ".env": "once-committed\n",
+    ".claude/settings.json": '{"permissions":{"deny":["Read(./vault/**)"]}}',
+  };
+  const { bf, ok, dir, git, script, requests } = await realCouncil(
+    { claude: [] },
+    { codexConfig: CODEX_DENIES, files },
+  );
   await ok("ask", "@claude", "How do we greet?");
   script.claude.push(say(PLAN));
   await ok("draft", "0");
   writeFiles(dir, { "src/hello.txt": "hello there\n", "vault/a.txt": "in-the-vault\n", "keys/a.pem": "on-the-ring\n" });
+  git("rm", "-q", "--cached", ".env");
+  writeFiles(dir, { ".gitignore": ".env\n" });
 
   script.codex = [judged({ T1: "done", T2: "done" })];
   const first = await bf("verify", "T1", "T2", "--yes");
-  expect(first).toMatchObject({ exit: 1, stderr: expect.stringContaining("deny @codex keys/a.pem") });
-  const toCodex = requests().at(-1).allText;
-  for (const sent of ["+hello there", "+in-the-vault"]) expect(toCodex).toContain(sent);
-  for (const kept of ["on-the-ring", "How do we greet?"]) expect(toCodex).not.toContain(kept);
+  expect(first).toMatchObject({
+    exit: 1,
+    stderr: expect.stringMatching(/without\s.env,\skeys\/a.pem\sand\svault\/a.txt/),
+  });
 
   script.claude.push(["I will read the README.", TOOL, judged({ T3: "done" })]);
   await ok("verify", "T3", "@claude");
-  const toClaude = requests().at(-1).allText;
-  expect(toClaude).toContain("+on-the-ring");
-  for (const kept of ["in-the-vault", "How do we greet?"]) expect(toClaude).not.toContain(kept);
+  for (const agent of ["claude", "codex"]) {
+    const { allText } = requests().findLast((request) => request.agent === agent);
+    expect(allText).toContain("+hello there");
+    expect(allText).not.toMatch(/in-the-vault|on-the-ring|once-committed|How do we greet/);
+  }
   expect(await statesOf(bf)).toEqual(["T1 verified", "T2 failed", "T3 reviewed", "T4 todo"]);
 });
