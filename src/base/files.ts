@@ -28,7 +28,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
 }
 
 /** Like `decodeText`, but throws if the bytes are not text, or are past the source's limit. */
-export function textOf(bytes: Uint8Array, source: TextSource): string {
+export function decodeTextOrThrow(bytes: Uint8Array, source: TextSource): string {
   if (bytes.length > source.limit) throw tooLarge(source);
   const text = decodeText(bytes);
   if (text !== undefined) return text;
@@ -44,7 +44,7 @@ export function readText(path: string, source: TextSource): string | undefined {
     if (stat.isFile() && stat.size > source.limit) throw tooLarge(source);
     // A pipe or a device has no size, and may never end.
     if (!stat.isFile() && !stat.isDirectory()) throw new Error("it is not an ordinary file");
-    return textOf(fs.readFileSync(path), source);
+    return decodeTextOrThrow(fs.readFileSync(path), source);
   } catch (error) {
     return missingOrThrow(error, source);
   }
@@ -58,7 +58,7 @@ export async function readTextOrPipe(path: string, source: TextSource): Promise<
 /** Reads a stream to its end, and never far past the limit. */
 export async function readStream(stream: Readable, source: TextSource): Promise<string> {
   try {
-    return textOf(await getStreamAsBuffer(stream, { maxBuffer: source.limit }), source);
+    return decodeTextOrThrow(await getStreamAsBuffer(stream, { maxBuffer: source.limit }), source);
   } catch (error) {
     throw error instanceof MaxBufferError ? tooLarge(source) : error;
   }

@@ -4,7 +4,7 @@ import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { BfError, interruption, usageError } from "../base/errors.ts";
-import { readStream, readTextOrPipe, textOf } from "../base/files.ts";
+import { decodeTextOrThrow, readStream, readTextOrPipe } from "../base/files.ts";
 import { commandLine } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
@@ -102,7 +102,7 @@ export async function readMessage(context: Invocation, { what, words, files, cwd
 
 /** Checks text from the command line as a file's is checked: it must be text, within the limit, and not blank. */
 export function typedText(typed: string, what: string, example: string): string {
-  const text = trimmed(textOf(Buffer.from(typed), { name: `The ${what}`, limit: LIMITS.message }));
+  const text = trimmed(decodeTextOrThrow(Buffer.from(typed), { name: `The ${what}`, limit: LIMITS.message }));
   if (text === "") throw emptyInput(what, example);
   return text;
 }

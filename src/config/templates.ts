@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { textOf } from "../base/files.ts";
+import { decodeTextOrThrow } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { CONFIG_NAMES, configName, createRepoFile, FOLDER, readRepoFile } from "./repo-files.ts";
 
@@ -14,7 +14,8 @@ interface Roots {
 /** The repository's own version of a prompt or outline, such as `prompts/draft.md`, else the one that `bf` ships. */
 export function readTemplate({ root, packageRoot }: Roots, name: string): string {
   return (
-    readRepoFile(root, name) ?? textOf(readFileSync(join(packageRoot, TEMPLATES, name)), { name, limit: LIMITS.config })
+    readRepoFile(root, name) ??
+    decodeTextOrThrow(readFileSync(join(packageRoot, TEMPLATES, name)), { name, limit: LIMITS.config })
   );
 }
 

@@ -4,7 +4,7 @@
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { plural } from "../base/text.ts";
-import { rescueText } from "../git/rescue.ts";
+import { rescueText } from "../git/local.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Ended, Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";

@@ -17,7 +17,7 @@ const NEW_NAME = "new-name";
  * Makes the local state of a name this session's. What an earlier session left (a plan being edited, replies that were
  * never committed, admitted reviewers) is renamed, not deleted. Returns where a working copy was put, if there was one.
  */
-export async function takeOverName(repo: Repo, name: string, id: string, isNew: boolean): Promise<string[]> {
+export async function claimLocalState(repo: Repo, name: string, id: string, isNew: boolean): Promise<string[]> {
   const local = new LocalState(repo, name);
   const owner = local.read<string>(OWNER);
   // `id` is "" if the session's first entry is damaged. `owner` is undefined in state that release 0.1 wrote, and
@@ -43,7 +43,7 @@ export async function renameLocalState(
   renameInGit: () => Promise<boolean>,
 ): Promise<boolean> {
   const [old, renamed] = [new LocalState(repo, from), new LocalState(repo, to)];
-  await takeOverName(repo, to, id, true);
+  await claimLocalState(repo, to, id, true);
   const folders = [old.folder, ...(await workingFolders(repo, from))].filter(existsSync);
   old.remove(NEW_NAME);
   explainDiskErrors(() => {

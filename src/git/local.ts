@@ -1,6 +1,17 @@
 // State that stays on this clone and is never committed, in `.git/botference/`: each worktree's current session, and
 // each session's settings and spool. The spool holds finished replies until they are committed.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { BfError, errnoOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
@@ -128,5 +139,16 @@ export class LocalState {
         return key === undefined ? [] : [{ number: Number(number), key, path: join(this.#spool, file) }];
       })
       .sort((a, b) => a.number - b.number);
+  }
+}
+
+/** Saves text outside the repository, readable by its owner alone. Undefined if even that fails. */
+export function rescueText(name: string, text: string): string | undefined {
+  try {
+    const path = join(mkdtempSync(join(tmpdir(), "botference-")), name);
+    writeFileSync(path, text);
+    return path;
+  } catch {
+    return undefined;
   }
 }

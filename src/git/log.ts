@@ -1,6 +1,6 @@
 // Reads a session as one commit has it: its entries, its plan, and any other file of its folder.
 
-import { decodeText, textOf, tooLarge } from "../base/files.ts";
+import { decodeText, decodeTextOrThrow, tooLarge } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Damage } from "../transcript/codec.ts";
 import { type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
@@ -103,5 +103,5 @@ export async function readSessionFile(
   const source = { name: path, limit: file === PLAN_FILE ? LIMITS.plan : LIMITS.gitOutput };
   const { data, size } = await readObject(repo, item.id, "blob", source.limit);
   if (size > source.limit) throw tooLarge(source);
-  return textOf(data, source);
+  return decodeTextOrThrow(data, source);
 }

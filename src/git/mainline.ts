@@ -41,10 +41,10 @@ function parseRemoteBranches(listed: string): Mainline[] {
 /** Each remote's default branch: its HEAD, else `main`, else `master`, which is the order in which git lists them. */
 async function remoteDefaults(repo: Repo): Promise<Mainline[]> {
   const lines = parseRemoteBranches(
-    await repo.recall([...LIST, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`)]),
+    await repo.cachedQuery([...LIST, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`)]),
   );
   const defaults = lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
-  // `recall` may give an old list, and the user may have fetched since, so each tip is read again.
+  // `cachedQuery` may give an old list, and the user may have fetched since, so each tip is read again.
   const now = defaults.map(async (line) => {
     return { ...line, commit: (await findCommit(repo, `refs/remotes/${line.remote}/${line.branch}`)) ?? line.commit };
   });

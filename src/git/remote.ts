@@ -24,7 +24,7 @@ const PUSH = "push --porcelain --no-follow-tags --recurse-submodules=no";
 const OVERTAKEN = /^!\t\S+\t\[rejected\]|is at \w+ but expected|reference already exists|incorrect old value/m;
 
 /** Lists, fetches from and pushes to one remote, for one planning branch. */
-export class Link {
+export class RemoteConnection {
   readonly repo: Repo;
   readonly name: string;
   /** The planning branch's name on the remote. */

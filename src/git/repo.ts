@@ -112,7 +112,7 @@ export class Repo {
   }
 
   /** Like `query`, but the answer is remembered until the next call of `git` or `tryGit`, which may change it. */
-  recall(args: readonly string[]): Promise<string> {
+  cachedQuery(args: readonly string[]): Promise<string> {
     const answer = this.#recalled.get(args.join("\0")) ?? this.query(args);
     this.#recalled.set(args.join("\0"), answer);
     return answer;

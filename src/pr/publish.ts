@@ -5,7 +5,7 @@ import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
-import { Link } from "../git/remote.ts";
+import { RemoteConnection } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -51,7 +51,7 @@ async function pushAndOpen(context: Context, options: PublishOptions): Promise<P
   // Check everything before the push, so that a missing login, a closed request or a wrong target changes nothing.
   const choice = await forgeFor(context, remote);
   const { forge } = choice;
-  const link = new Link(context.repo, remote, context.signal);
+  const link = new RemoteConnection(context.repo, remote, context.signal);
   const listing = await link.list();
   await refuseEmptyRemote(journal, link, listing);
   const search = await searchFor(context, choice, journal.local, options.repo);

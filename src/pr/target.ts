@@ -4,7 +4,7 @@ import { oneLine, plural } from "../base/text.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
 import { commitsBeyond } from "../git/history.ts";
 import { isBranchName, nearestPublishedBranch } from "../git/mainline.ts";
-import type { Link, RemoteRefs } from "../git/remote.ts";
+import type { RemoteConnection, RemoteRefs } from "../git/remote.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 
@@ -15,7 +15,7 @@ export interface PullTarget {
 }
 
 interface TargetFacts {
-  link: Link;
+  link: RemoteConnection;
   listing: RemoteRefs;
   forge?: Forge;
   /** The request that is open already. */

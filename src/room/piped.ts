@@ -3,7 +3,7 @@
 import { addAbortSignal, type Readable } from "node:stream";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { EXIT } from "../base/errors.ts";
-import { textOf, tooLarge } from "../base/files.ts";
+import { decodeTextOrThrow, tooLarge } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { type Commands, LineRunner, overrideScreen } from "./runner.ts";
@@ -54,7 +54,7 @@ async function* messagesIn(stdin: Readable): AsyncGenerator<string> {
 }
 
 async function* linesIn(stdin: Readable): AsyncGenerator<string> {
-  const decode = (bytes: Buffer) => textOf(bytes, SOURCE).replace(/\n$/, "");
+  const decode = (bytes: Buffer) => decodeTextOrThrow(bytes, SOURCE).replace(/\n$/, "");
   let rest = Buffer.alloc(0);
   for await (const chunk of stdin) {
     rest = Buffer.concat([rest, Buffer.from(chunk)]);

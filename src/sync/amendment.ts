@@ -9,7 +9,7 @@ import type { Located } from "../git/catalog.ts";
 import { changesOutside } from "../git/history.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
 import { readSession, sessionTree } from "../git/log.ts";
-import { Link, type RemoteRefs } from "../git/remote.ts";
+import { RemoteConnection, type RemoteRefs } from "../git/remote.ts";
 import { chooseRemote, type Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import { type Following, takeInLanded } from "../session/journal/follow-merge.ts";
@@ -31,7 +31,7 @@ interface Home {
 }
 
 interface Fetched {
-  link: Link;
+  link: RemoteConnection;
   listing: RemoteRefs;
 }
 
@@ -91,13 +91,13 @@ async function fetchMain(
   const { base } = session;
   const pushedTo = await chooseRemote(repo, { name, branch, usual: config.branchPrefix + name, base }, wanted);
   const remote = pushedTo.source ?? pushedTo;
-  const link = new Link(repo, remote, signal, terminal);
+  const link = new RemoteConnection(repo, remote, signal, terminal);
   const listing = await link.list();
   for (const line of new Set([base, listing.main])) {
     const tip = listing.branches.get(line ?? "");
     if (line === undefined || tip === undefined || !(await link.fetch(listing, [line]))) continue;
     const tracked: Remote = { ...remote, branch: line, tracking: `refs/remotes/${remote.name}/${line}` };
-    await new Link(repo, tracked, signal).track(tip);
+    await new RemoteConnection(repo, tracked, signal).track(tip);
   }
   return { link, listing };
 }

@@ -6,7 +6,7 @@ import { shellWord } from "../base/text.ts";
 import { sessionTree } from "../git/log.ts";
 import { headBranch } from "../git/mainline.ts";
 import { withSessionFolder } from "../git/merge.ts";
-import type { Link, RemoteRefs } from "../git/remote.ts";
+import type { RemoteConnection, RemoteRefs } from "../git/remote.ts";
 import { isShallow } from "../git/shallow.ts";
 import { findCommit, readTree } from "../git/trees.ts";
 import { notify } from "../session/context.ts";
@@ -21,7 +21,7 @@ export function baseOn({ session }: Journal, { branches, main }: RemoteRefs): st
 }
 
 /** A forge makes the first branch that is pushed to it the default branch, which must not be a planning branch. */
-export async function refuseEmptyRemote(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
+export async function refuseEmptyRemote(journal: Journal, link: RemoteConnection, listing: RemoteRefs): Promise<void> {
   if (listing.branches.size > 0) return;
   const { repo, config } = journal.context;
   const head = await headBranch(repo);
@@ -36,7 +36,7 @@ export async function refuseEmptyRemote(journal: Journal, link: Link, listing: R
  * A session begun before the project's first commit shares no history with the branch that it is meant for, and no
  * forge can compare the two. This merges that branch in. Any other session is left as it is.
  */
-export async function joinUnrelated(journal: Journal, link: Link, listing: RemoteRefs): Promise<void> {
+export async function joinUnrelated(journal: Journal, link: RemoteConnection, listing: RemoteRefs): Promise<void> {
   const { name, context } = journal;
   const { repo } = context;
   const ours = journal.snapshot.commit;
@@ -59,14 +59,18 @@ export async function joinUnrelated(journal: Journal, link: Link, listing: Remot
   notify(context, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
 }
 
-export function firstPushWarning(link: Link): string {
+export function firstPushWarning(link: RemoteConnection): string {
   return (
     `The first push publishes this session's whole conversation to ${link.name}, not only the plan: every message ` +
     `and reply that you have not taken back. ${bf("show transcript")} lets you read it first.`
   );
 }
 
-export async function announceFirstPush(journal: Journal, link: Link, confirm: Confirm | undefined): Promise<void> {
+export async function announceFirstPush(
+  journal: Journal,
+  link: RemoteConnection,
+  confirm: Confirm | undefined,
+): Promise<void> {
   notify(journal.context, firstPushWarning(link));
   if (confirm && !(await confirm("Publish it?"))) {
     throw new BfError("declined", "Nothing was pushed or posted.", {

@@ -5,7 +5,7 @@ import { bf } from "../base/hints.ts";
 import { plural, shellWord } from "../base/text.ts";
 import { type CommitLine, commitsBeyond, commitsOutsideSession } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
-import { Link, type RemoteRefs } from "../git/remote.ts";
+import { RemoteConnection, type RemoteRefs } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
@@ -14,7 +14,7 @@ import { baseOn } from "./first-push.ts";
 
 export interface RemoteSurvey {
   remote: Remote;
-  link: Link;
+  link: RemoteConnection;
   listing: RemoteRefs;
   /** The remote's copy of the session. If its own branch is gone, this is the default branch's, and `merged` is true. */
   theirs?: Snapshot & { branch: string; merged: boolean };
@@ -32,7 +32,7 @@ export function syncCommand(remote: string, flag?: string): string {
   return bf(["sync", remote !== "origin" && shellWord(remote), flag].filter(Boolean).join(" "));
 }
 
-export function keepsMoving({ name, branch }: Link): BfError {
+export function keepsMoving({ name, branch }: RemoteConnection): BfError {
   return new BfError("remote-busy", `${branch} keeps changing on ${name}.`, {
     hint: "Wait a moment and try again. Nothing was lost: the session is safe on its branch.",
   });
@@ -40,7 +40,7 @@ export function keepsMoving({ name, branch }: Link): BfError {
 
 /** Fetches the remote's copy of the session, and refuses one that cannot be merged with this one. */
 export async function surveyRemote(journal: Journal, remote: Remote): Promise<RemoteSurvey> {
-  const link = new Link(journal.context.repo, remote, journal.context.signal);
+  const link = new RemoteConnection(journal.context.repo, remote, journal.context.signal);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const found = await surveyOnce(journal, link);
     if (found) return { ...found, remote };
@@ -49,7 +49,7 @@ export async function surveyRemote(journal: Journal, remote: Remote): Promise<Re
 }
 
 /** Undefined if a branch was rewritten between the listing and the fetch. */
-async function surveyOnce(journal: Journal, link: Link): Promise<Omit<RemoteSurvey, "remote"> | undefined> {
+async function surveyOnce(journal: Journal, link: RemoteConnection): Promise<Omit<RemoteSurvey, "remote"> | undefined> {
   const listing = await link.list();
   const merged = !listing.branches.has(link.branch);
   for (const branch of new Set(merged ? [baseOn(journal, listing), listing.main] : [link.branch])) {
@@ -76,7 +76,7 @@ function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolea
 
 /** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
 export async function mergeBase(
-  link: Link,
+  link: RemoteConnection,
   ours: string,
   theirs: { commit: string; branch: string },
 ): Promise<string | undefined> {
@@ -132,12 +132,12 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
   return commits;
 }
 
-async function branchesWith({ repo }: Link, commit: string, prefix: string): Promise<string[]> {
+async function branchesWith({ repo }: RemoteConnection, commit: string, prefix: string): Promise<string[]> {
   const listed = await repo.query(["for-each-ref", "--format=%(refname)", "--contains", commit, prefix]);
   return listed.split("\n").flatMap((ref) => (ref === "" ? [] : [ref.slice(prefix.length)]));
 }
 
-async function wouldPublish(journal: Journal, link: Link, strays: CommitLine[]): Promise<BfError> {
+async function wouldPublish(journal: Journal, link: RemoteConnection, strays: CommitLine[]): Promise<BfError> {
   const own = journal.branch.branch;
   const named = strays.slice(-MOST_NAMED).map(({ commit, subject }) => `\n  ${commit.slice(0, 8)} ${subject}`);
   const more = strays.length > MOST_NAMED ? `\n  and ${strays.length - MOST_NAMED} older` : "";

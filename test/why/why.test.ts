@@ -50,7 +50,7 @@ test("a merged plan is found by file, folder and words, through renames and afte
         Name the file by its date.
         → Replaced by ruling R3 (exports · DATE · turn 12): Name it by a counter.
 
-    \`bf show 10 --session exports\` prints a turn whole.
+    \`bf show --session exports 10\` prints a turn whole.
     "
   `);
   const standing = ["R3 stands", ...ALL, "R2 replaced"];

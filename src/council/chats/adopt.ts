@@ -7,7 +7,7 @@ import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { SessionBranch } from "../../git/branch.ts";
-import { rescueText } from "../../git/rescue.ts";
+import { rescueText } from "../../git/local.ts";
 import { projectNamed } from "../../session/changes/filing.ts";
 import { ChatMemory } from "../../session/chat-memory.ts";
 import type { Context } from "../../session/context.ts";

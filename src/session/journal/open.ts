@@ -5,7 +5,7 @@ import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";
 import { SessionBranch } from "../../git/branch.ts";
 import { findSessions, type Located } from "../../git/catalog.ts";
-import { takeOverName } from "../../git/leftovers.ts";
+import { claimLocalState } from "../../git/leftovers.ts";
 import { currentSession, LocalState, setCurrentSession } from "../../git/local.ts";
 import { startingPoint } from "../../git/mainline.ts";
 import { mergedInto } from "../../git/merged.ts";
@@ -163,7 +163,7 @@ export async function createSession(
 
 /** Gives the local state of `name` to the session `id`. What a deleted session of that name left is set aside. */
 export async function adoptLocalState(context: Context, name: string, id: string, isNew = false): Promise<void> {
-  for (const folder of await takeOverName(context.repo, name, id, isNew)) {
+  for (const folder of await claimLocalState(context.repo, name, id, isNew)) {
     notify(context, `The working copy of an earlier session called ${name} is now in ${folder}.`);
   }
 }

@@ -17,7 +17,7 @@
 import type { Message } from "../../agents/agent.ts";
 import { BfError, messageOf } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
-import { rescueText } from "../../git/rescue.ts";
+import { rescueText } from "../../git/local.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Assignment } from "../step.ts";
 
