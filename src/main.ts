@@ -1,6 +1,6 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 
-import { HISTORY_FLAG } from "./agents/variables.ts";
+import { HISTORY_FLAG } from "./agents/agent.ts";
 import { runCli } from "./commands/cli.ts";
 import { processJob } from "./terminal/job.ts";
 import { processStreams } from "./terminal/stdio.ts";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
-import { SEAT_VARIABLE } from "./variables.ts";
+import { SEAT_VARIABLE } from "./agent.ts";
 
 /**
  * The variables that a git hook or an outer coding agent sets for its children, such as `GIT_DIR` and `CLAUDECODE`.

@@ -8,11 +8,13 @@ import { childEnvironment, findExecutable, homeFolder } from "./environment.ts";
 import { asFailure, describeFailure, TurnFailure } from "./failures.ts";
 import { gemini } from "./gemini/gemini.ts";
 import { opencode } from "./opencode/opencode.ts";
-import { type Launch, query } from "./process.ts";
+import type { Launch } from "./process.ts";
+import { query } from "./process.ts";
 import { ReadableFiles } from "./readable.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
-import { describeView, type SeatView, viewOf } from "./view.ts";
+import type { SeatView } from "./view.ts";
+import { describeView, viewOf } from "./view.ts";
 
 /** Every agent. Each command makes its own adapters, since one may remember what it has looked up. */
 const VENDORS: (() => Vendor)[] = [claude, codex, () => gemini, () => opencode];

@@ -1,6 +1,6 @@
 // From a command line to the command that runs it, and from whatever that throws to an exit code.
 
-import { SEAT_VARIABLE } from "../agents/variables.ts";
+import { SEAT_VARIABLE } from "../agents/agent.ts";
 import { asBfError, BfError, EXIT, errorJson, usageError } from "../base/errors.ts";
 import { withCommandStyle } from "../base/hints.ts";
 import { reportError } from "../terminal/errors.ts";

@@ -2,9 +2,9 @@
 // docs/decisions.md says why it answers the protocol's four requests itself, without the SDK that `bf mcp` uses.
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import type { HISTORY_TOOLS } from "../agents/agent.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { withheldAmong } from "../agents/registry.ts";
-import type { HISTORY_TOOLS } from "../agents/variables.ts";
 import { messageOf } from "../base/errors.ts";
 import { LookBack } from "../git/look-back.ts";
 import { Repo } from "../git/repo.ts";

@@ -2,9 +2,9 @@
 
 import type { Readable } from "node:stream";
 import type { ReadStream } from "node:tty";
+import { SEAT_VARIABLE } from "../agents/agent.ts";
 import { records } from "../agents/chat-files.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
-import { SEAT_VARIABLE } from "../agents/variables.ts";
 import { readStream } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { loadConfig } from "../config/load.ts";

@@ -7,7 +7,7 @@ import { type CallToolResult, McpServer, type ServerContext } from "@modelcontex
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { AGENT_NAMES } from "../agents/names.ts";
+import { AGENT_NAMES } from "../agents/registry.ts";
 import { errorJson } from "../base/errors.ts";
 import { withCommandStyle } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";

@@ -1,8 +1,9 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { completeInRoom } from "../../src/commands/complete.ts";
 import { VERBS } from "../../src/commands/table.ts";
-import { council, fail } from "../support/council.ts";
+import { council, fail, planText, say } from "../support/council.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 
 test("--add-dir and --web hold for one piece of work, the user's config for all, and a repository's for none", async () => {
@@ -30,6 +31,20 @@ test("--add-dir and --web hold for one piece of work, the user's config for all,
     expect((await bf("ask", "Again?")).stderr).toContain(`A repository cannot set ${setting.split(":")[0]}`);
   }
   expect(calls).toEqual([]);
+});
+
+test("a plan that cites a withheld file records neither its hash nor its length", async () => {
+  const files = { ".gitignore": "*.local.json\n", ".geminiignore": "keys/\n", "src/a.ts": "a\n", "keys/b.ts": "b\n" };
+  const plan = planText("See a.ts:1, b.ts:9, db.local.json:9, link.json:9 and gone.ts:1.");
+  const { ok, dir, script, entries } = council({}, { files });
+  writeFiles(dir, { "db.local.json": "1234\n" });
+  symlinkSync("db.local.json", join(dir, "link.json"));
+  await ok("ask", "@claude", "Why?");
+  script.claude = [say(plan), say(plan)];
+  await ok("draft", "0");
+  const { cites, problems } = (await entries()).findLast(({ cites }) => cites);
+  expect(cites).toEqual([{ path: "a.ts", hash: expect.any(String), lines: 1 }, { path: "gone.ts" }]);
+  expect(problems).toEqual([expect.stringContaining("gone.ts:1")]);
 });
 
 test("a draft keeps its own options when an ask with others comes before bf continue", async () => {

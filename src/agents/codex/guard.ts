@@ -3,12 +3,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Access, HistoryServer, Notice } from "../agent.ts";
+import { SEAT_VARIABLE } from "../agent.ts";
 import { configFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, strings } from "../json.ts";
 import type { Launch } from "../process.ts";
 import type { ReadableFiles, Tree } from "../readable.ts";
-import { SEAT_VARIABLE } from "../variables.ts";
 import type { SeatView } from "../view.ts";
 import { type CodexConfig, configUnknown, fingerprint, ownCodexConfig, readCodexConfig, toml } from "./config.ts";
 import {

@@ -1,7 +1,7 @@
 // `bf adopt`: starts a session from one of the user's own chats in Claude Code or Codex.
 
-import { inability } from "../../agents/abilities.ts";
 import type { NativeChat } from "../../agents/agent.ts";
+import { inability } from "../../agents/agent.ts";
 import { BfError, interruption, messageOf, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";

@@ -1,6 +1,6 @@
 // An image stays out of git: the log has its name, and this machine remembers where the file is.
 import { existsSync } from "node:fs";
-import { inability } from "../../agents/abilities.ts";
+import { inability } from "../../agents/agent.ts";
 import { notify } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 

@@ -2,8 +2,8 @@
 // agents/readable.ts decides which files that makes readable.
 import { join } from "node:path";
 import type { Access, HistoryServer, Project } from "../../agents/agent.ts";
+import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/agent.ts";
 import { withheldAmong } from "../../agents/registry.ts";
-import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/variables.ts";
 import { part } from "../../base/text.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
 import type { Context, Reach } from "../../session/context.ts";

@@ -1,7 +1,7 @@
 // One call to one seat's CLI, and the bookkeeping that keeps its native chat in step with the log.
 
-import { inability } from "../../agents/abilities.ts";
 import type { ChatChoice, Failure, Message, TurnResult, TurnUsage } from "../../agents/agent.ts";
+import { inability } from "../../agents/agent.ts";
 import { newId } from "../../base/ids.ts";
 import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import { takeUntold } from "../../session/clone-choices.ts";

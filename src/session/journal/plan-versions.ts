@@ -1,5 +1,8 @@
 // Making a version of the plan: the fields of its entry, and the merge of a person's edit with a newer version.
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readableFiles } from "../../agents/registry.ts";
 import { BfError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { nonEmpty } from "../../base/lists.ts";
@@ -10,6 +13,22 @@ import { planHash, tidyPlan } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { type Context, notify } from "../context.ts";
 import { stamp, storable } from "./stamp.ts";
+
+/**
+ * Drops the cites of files that no seat may read, such as `.env`. Their hashes would be published, and their lengths
+ * told to the lead. A path with no cite is never judged, so it is not reported as missing or as changed.
+ */
+async function withoutWithheld({ repo, env, config, reach }: Context, cites: Cite[]): Promise<Cite[]> {
+  if (cites.every(({ hash }) => hash === undefined)) return cites;
+  const project = { cwd: repo.root, gitDir: repo.gitDir, folders: [...config.folders, ...reach.folders] };
+  const readable = await readableFiles(project, env).catch(() => undefined);
+  // A path that is not there is a short name, such as `export.ts` for `src/export.ts`.
+  const isReadable = (path: string) =>
+    existsSync(join(repo.root, path))
+      ? readable?.canRead(join(repo.root, path))
+      : readable?.trees[0].files.some((file) => file.endsWith(path));
+  return cites.filter(({ path, hash }) => hash === undefined || isReadable(path));
+}
 
 /**
  * A plan's text as an entry holds it, with what `bf check` makes of it against the working tree. A file in `earlier`
@@ -36,7 +55,7 @@ export async function planFields(
       problems: [plan.message],
     };
   }
-  const found = await citeFiles(context.repo, plan.files, citedLines(plan));
+  const found = await withoutWithheld(context, await citeFiles(context.repo, plan.files, citedLines(plan)));
   const cites = found.map(
     (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
   );

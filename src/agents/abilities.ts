@@ -1,1 +1,0 @@
-export { inability } from "./agent.ts";

@@ -1,1 +1,0 @@
-export { AGENT_NAMES, DEFAULT_AGENTS } from "./registry.ts";
