@@ -2,11 +2,13 @@
 // Those that need the Markdown parser or the search index are loaded when first called: `bf status` needs neither.
 import { amendmentPrompt } from "./amend/prompt.ts";
 import type { TurnParts } from "./session/context.ts";
+import { precedentPrompt } from "./why/prompt.ts";
 
 export const TURN_PARTS: TurnParts = {
   readSpooled: async (context, promptedFrom, reply) =>
     (await import("./council/turn/read-reply.ts")).readReply(context, promptedFrom, reply, reply),
   precedentSearch: async (context) => (await import("./why/precedent.ts")).precedentSearch(context),
+  precedentPrompt,
   inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
   amendmentPrompt,

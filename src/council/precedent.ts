@@ -1,16 +1,13 @@
-// Precedent is what merged plans decided about the matter at hand. This file finds it before the seats speak, records
-// it in the log, and words it for a prompt.
+// Precedent is what merged plans decided about the matter at hand. src/why finds it and words it. This file
+// decides when to search, and records what is found in the log.
 
 import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { TurnParts } from "../session/context.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import type { Entry } from "../transcript/entry.ts";
 import { BF } from "../transcript/entry.ts";
-import { PRECEDENT_ROOM, precedentPart, precedentsOf, sizeOfPrecedents, sourceOf } from "../transcript/precedent.ts";
-import type { Session } from "../transcript/session.ts";
-import { standingRulings } from "../transcript/standing.ts";
+import { precedentsOf, sourceOf } from "../transcript/precedent.ts";
 
 /** The key, in the session's local state, of what `--precedent` or `--no-precedent` last said. */
 const CHOICE_KEY = "precedent";
@@ -49,18 +46,4 @@ export function precedentRecorder(journal: Journal): () => Promise<void> {
     if (!(error instanceof BfError) || context.signal.aborted) throw error;
     notify(context, `Merged plans could not be searched for precedent. ${error.message}`);
   }
-}
-
-/**
- * The prompt's section on the precedent in the `unseen` entries, apart from any that the user has since overruled. A
- * cold review is sent only the precedent that was a person's ruling.
- */
-export function unheardPrecedent(session: Session, unseen: readonly Entry[], cold: boolean): string {
-  const all = precedentsOf(session);
-  // Each clone keeps within the limit, but a sync can join two clones' entries.
-  while (sizeOfPrecedents(all) > PRECEDENT_ROOM) all.pop();
-  const overruled = new Set(standingRulings(session).flatMap(({ replaces }) => replaces));
-  const wanted = all.filter(({ ref, kind }) => !overruled.has(ref) && (!cold || kind === "ruling"));
-  const news = wanted.filter(({ entry }) => unseen.includes(entry));
-  return precedentPart(news, news.length === wanted.length);
 }

@@ -54,6 +54,8 @@ export interface TurnParts {
   readSpooled(context: Context, promptedFrom: Session, reply: Omit<Unread, "thread">): Promise<Content>;
   /** Gives a search of the merged plans for one run. It finds nothing unless the question or the files are new. */
   precedentSearch(context: Context): Promise<(session: Session) => Promise<Content<"precedent">["items"] | undefined>>;
+  /** The section on the precedent in the entries that a seat has not seen. A cold review gets only rulings. */
+  precedentPrompt(session: Session, unseen: readonly Entry[], cold: boolean): string;
   /** All that a seat is told when `bf verify` has it read the code. */
   inspectionPrompt(context: Context, session: Session, opening: Entry<"start-verify">): Promise<string>;
   /** That seat's verdict on each task, from its footer. */

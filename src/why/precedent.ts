@@ -6,10 +6,11 @@ import type { Context } from "../session/context.ts";
 import { attachmentsOf } from "../transcript/describe.ts";
 import { type Precedent, refIn } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
-import { PRECEDENT_ROOM, precedentsOf, sizeOfPrecedents } from "../transcript/precedent.ts";
+import { precedentsOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans, type Past, type PastPlan } from "./past.ts";
+import { PRECEDENT_ROOM, promptBytes } from "./prompt.ts";
 import { kindOrder, newestFirst, type PastRecord, recordsAmong, stateOf, withSuccessors } from "./records.ts";
 import { scoreByWords } from "./relevance.ts";
 
@@ -67,7 +68,7 @@ async function choosePrecedent(
   for (const record of [...new Set([...people, ...ranked])].slice(0, 4 * room.items)) {
     if (heard.length + chosen.length >= room.items) break;
     const added = [...chosen, record].map((each) => ({ ...toPrecedent(each), label: `P${room.items}` }));
-    if (sizeOfPrecedents([...heard, ...added]) <= room.bytes) chosen.push(record);
+    if (promptBytes([...heard, ...added]) <= room.bytes) chosen.push(record);
   }
   return chosen.sort((a, b) => kindOrder(a) - kindOrder(b)).map(toPrecedent);
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { PRECEDENT_ROOM } from "../../src/transcript/precedent.ts";
+import { PRECEDENT_ROOM } from "../../src/why/prompt.ts";
 import { agree, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { exportPlanned, RULING } from "./support.ts";

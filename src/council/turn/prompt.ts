@@ -10,7 +10,6 @@ import { openFindings } from "../../transcript/standing.ts";
 import { refusedReply } from "../planning/prompt.ts";
 import { planPart, sinceReviewPart } from "../planning/prompt-plan.ts";
 import { problemsIn } from "../planning/step.ts";
-import { unheardPrecedent } from "../precedent.ts";
 import { reachPart } from "./access.ts";
 import { fillTemplate, type PromptRequest, renderTask, taskText } from "./instructions.ts";
 import { attachmentsText, isShownToSeat, renderEntries } from "./prompt-log.ts";
@@ -90,7 +89,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];
   const after = [
-    unheardPrecedent(session, unseen, cold),
+    request.context.parts.precedentPrompt(session, unseen, cold),
     withRulings && rulingsPart(session, { waivers: !cold }),
     // Decisions go with every turn: a sync can renumber them, and a seat is never told the labels of its own last turn.
     !cold && decisionsPart(session, hiddenIds, seen),
