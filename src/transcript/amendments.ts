@@ -1,16 +1,17 @@
-// An amendment is a `start-draft` with the key `amend`, so a release that has no `bf amend` reads it as a revision.
+// Finds amendments in a log. One is a `start-draft` entry with the key `amend`, and the turns that follow it.
+// `bf amend` itself is in src/amend. These questions are here because decisions.md and the log's pages ask them too.
 import { listOf } from "../base/text.ts";
-import type { Entry, Skipped, TaskChanges } from "./entry.ts";
+import type { Entry, TaskChanges } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import type { PlanEntry, Session } from "./session.ts";
 
 export type AmendmentEntry = Entry<"start-draft"> & Required<Pick<Entry<"start-draft">, "amend">>;
 
-export function isAmendment(entry: Entry | Skipped | undefined): entry is AmendmentEntry {
+export function isAmendment(entry: Entry | undefined): entry is AmendmentEntry {
   return entry?.kind === "start-draft" && entry.amend !== undefined;
 }
 
-/** The amendment that the seats are working on, if that is what they are doing. */
+/** The amendment that has the floor, if the session's latest work is one. It may have run to its end. */
 export function amendmentAtHand({ work }: Session): AmendmentEntry | undefined {
   return isAmendment(work?.opening) ? work.opening : undefined;
 }
@@ -20,7 +21,7 @@ export function planBefore({ entries }: Session, amendment: Entry): PlanEntry | 
   return entries.slice(0, entries.indexOf(amendment)).findLast((entry) => hasTrait(entry, "holdsPlan"));
 }
 
-/** The last revision that the lead made for the amendment. */
+/** The lead's last revision for the amendment, also after a `bf continue`. Undefined if it left the plan as it was. */
 export function revisionFor({ entries, byId }: Session, amendment: Entry): Entry<"revision"> | undefined {
   return entries
     .filter((entry) => entry.kind === "revision")
@@ -38,7 +39,7 @@ const FATES = [
   ["kept", "Unchanged"],
 ] as const;
 
-/** One sentence for each thing that happened to some tasks. */
+/** As in `["Changed: T2.", "Unchanged: T1 and T4."]`. */
 export function changesInWords(changes: TaskChanges): string[] {
   return FATES.flatMap(([fate, words]) => {
     const ids = changes[fate];

@@ -1,15 +1,20 @@
-// Where a plan's boxes can be. Hashing and the reader of tasks share this, so that they agree on what a tick is.
+// Finds a plan's checkboxes. Comparing two texts of a plan and reading its tasks both use this, so they agree on what a
+// tick is. A box may be in a list (`- [x] T1`), in a heading (`### T1. [x]`, `### Step 1 ✅`) or in a table (`| [x] |`).
 import { fencedLines } from "./fence.ts";
 
 export interface Box {
-  /** Its place in the line. */
+  /** Its characters in the line, from `start` up to `end`. */
   start: number;
   end: number;
   ticked: boolean;
 }
 
-/** Any sign between brackets is a box: tools write `[-]`, `[~]` or `[/]` for work that is under way. */
+/**
+ * A pattern for one box. Any sign between brackets counts, since tools write `[-]`, `[~]` or `[/]` for work that is under
+ * way. A link such as `[x](a.md)` does not.
+ */
 export const BOX = String.raw`(?:\[(?:[xX]|[^\p{L}\p{N}\]\[])\ufe0f?\](?![(\[:])|\[\](?=[\s|]|$)|[✅☑☐⬜]\ufe0f?)`;
+/** What may come before a box: heading or list marks, as in `### ` or `  - `, and then a task's name, as in `**T1.**`. */
 const MARKS = String.raw`(?:[ \t]*(?:#{1,6}|[-*+•]|\d{1,9}[.)])[ \t]+){1,3}| {0,3}`;
 const NAME = String.raw`[*_\x60]{0,3}(?:(?:task|step|phase)[ -]?T?|T-?)\d[\d.]{0,15}[a-z]?[*_\x60.:)]{0,4}`;
 
@@ -19,9 +24,10 @@ const ENDING_A_HEADING = new RegExp(
   "giu",
 );
 const STARTING_A_CELL = new RegExp(String.raw`(?=[\[✅☑☐⬜])(?<=\|[ \t]{0,80})${BOX}`, "gu");
-/** A line that is a task with or without a box, so that a builder may have to add one. */
+/** A line that can be a task even with no box, such as `1. Add a store`. A builder who ticks it has to add the box. */
 const NEEDS_NO_BOX = new RegExp(String.raw`^[-*+] |^[ \t]*(?:#{1,6} |\d{1,9}[.)] |(?:[-*+•|][ \t]*)?${NAME})`, "iu");
 
+/** Whether a box, as written, is ticked: `[x]` and `✅` are, and `[ ]` and `[-]` are not. */
 export function isTick(box: string): boolean {
   return /[xX✓✔✅☑]/u.test(box);
 }
@@ -45,7 +51,10 @@ export function replaceBoxes(line: string, replacement: string): string {
   return [line.slice(0, boxes[0]?.start), ...after].join(replacement).trimEnd();
 }
 
-/** The lines as they are whatever has been ticked. They are for comparing, and not to be shown. */
+/**
+ * A form of the lines that no ticking changes, for comparing and hashing but not for showing. `1. A`, `1. [ ] A` and
+ * `1. [x] A` all become `1. A`. Where adding a box would change the plan, as on a task's nested bullet, it stays, open.
+ */
 export function ticklessLines(lines: readonly string[]): string[] {
   const fenced = fencedLines(lines);
   return lines.map((line, at) => {

@@ -1,19 +1,24 @@
-// The user's rulings and the council's decisions, and which of them replaced which.
+// The user's rulings (R1) and the council's decisions (D1), which are together called choices, and which replaced which.
+//
+// An entry names what it replaces by a ref, such as `k3v9x0q2m7ab#1`. A ruling can replace either kind of choice. A
+// decision cannot replace a ruling. If two clones each replace R1 and then sync, both replacements stand, as a conflict.
 import { oneLine } from "../base/text.ts";
 import { type Decision, decisionRef, type Entry, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { gistOf, replacedByRuling } from "./questions.ts";
 import type { Choice, RecordedDecision, Ruling, Spoken } from "./session.ts";
 
-/** Folds entries, in replay order. An entry names what it replaces, so the order decides only the labels. */
+/** Collects the choices of a log. Call `add` for each entry, in replay order, which is the order of the labels. */
 export class ChoiceBuilder {
   readonly rulings: Ruling[] = [];
   readonly decisions: RecordedDecision[] = [];
-  /** A decision that was stated several times is here under each of its refs. */
+  /** A decision that several turns stated is one choice, and is here under each of their refs. */
   private readonly byRef = new Map<string, Choice>();
+  /** Decisions by their text, as `gistOf` gives it, to recognise one that is stated again. */
   private readonly byGist = new Map<string, RecordedDecision>();
+  /** The choices in entries that were undone, by ref. A standing choice may still name one. See `resolve`. */
   private readonly undone = new Map<string, { replaces: string[]; gist?: string }>();
-  /** The choices that replaced one thing: a choice, or the ref of one that was undone or is in another session. */
+  /** For each thing that was replaced, the choices that replaced it. It is a bare ref if it was undone or is another session's. */
   private readonly successors = new Map<Choice | string, Choice[]>();
 
   constructor(undone: readonly Entry[]) {
@@ -36,17 +41,22 @@ export class ChoiceBuilder {
     this.link(ruling, replacedByRuling(entry));
   }
 
-  /** Each group holds choices that stand and took the place of one thing, or of one answer in `rivals`, apart. */
+  /**
+   * The groups of choices that are all in force, though each was made to settle the same point: R2 and R3, if two clones
+   * each replaced R1. `rivals` adds, for each question, the rulings that answer it, which can conflict in the same way.
+   */
   conflicts(rivals: Choice[][]): Choice[][] {
     let groups: Set<Choice>[] = [];
     for (const successors of [...this.successors.values(), ...rivals]) {
       if (successors.length < 2) continue;
-      // One turn may split a decision in two. Those are one side.
+      // Choices from one entry are on one side: a turn may replace D1 with both D2 and D3, and that is no conflict.
       const sides = [...new Set(successors.map(({ entry }) => entry))].map((entry) =>
         heirsOf(successors.filter((each) => each.entry === entry)),
       );
       const all = new Set(sides.flat());
+      // Nor is there one any more if a later choice replaced every side, so that they all end in the same place.
       if (sides.every((side) => side.length === all.size)) continue;
+      // Conflicts that share a choice are reported as one.
       const touching = groups.filter((group) => [...all].some((choice) => group.has(choice)));
       const joined = new Set([...all, ...touching.flatMap((group) => [...group])]);
       groups = [...groups.filter((group) => !touching.includes(group)), joined];
@@ -58,7 +68,8 @@ export class ChoiceBuilder {
     const targets = this.resolve(replaces);
     const against = targets.find((target) => typeof target !== "string" && target.kind === "ruling");
     const same = this.byGist.get(gistOf(stated.choice));
-    // Seats repeat themselves, and that brings back nothing. To return to an old decision, they replace the newer one.
+    // Seats often restate a decision, so the same words get no new label. If D2 has replaced D1, merely restating D1
+    // does not bring it back. It comes back, as D3, only if the seat also says that it replaces D2.
     const isRepeat = same && replaces.every((each) => same.replaces.includes(each));
     if (same && (isRepeat || (holds(same) && !against))) {
       this.byRef.set(ref, same);
@@ -74,6 +85,7 @@ export class ChoiceBuilder {
     else this.link(decision, replaces);
   }
 
+  /** Records that `choice` replaces whatever `refs` name. */
   private link(choice: Choice, refs: string[]): void {
     choice.replaces = [...new Set([...choice.replaces, ...refs])];
     for (const target of this.resolve(refs)) {
@@ -86,7 +98,12 @@ export class ChoiceBuilder {
     }
   }
 
-  /** To replace a choice that has since been undone is to replace what that one had replaced, and any repeat of it. */
+  /**
+   * The choices that `refs` name. A ref that names none in this session is returned as it is.
+   *
+   * A ref may name a choice that was undone. If R2 replaced R1, R3 replaced R2, and R2 was then undone on another clone,
+   * R3 must still replace R1. And if an undone decision was stated again in another turn, the ref names that statement.
+   */
   private resolve(refs: string[]): (Choice | string)[] {
     const reached = new Set(refs);
     for (const ref of reached) for (const earlier of this.undone.get(ref)?.replaces ?? []) reached.add(earlier);
@@ -94,12 +111,12 @@ export class ChoiceBuilder {
   }
 }
 
-/** Whether a ruling or decision is in force. */
+/** Whether a choice is in force: nothing has replaced it, and it is not a decision that tried to replace a ruling. */
 export function holds(choice: Choice): boolean {
   return !choice.replacedBy && !(choice.kind === "decision" && choice.against);
 }
 
-/** What stands in the place of these choices now: each itself, or the end of every chain that replaced it. */
+/** What is in force now in the place of `choices`. If R2 replaced R1 and R3 replaced R2, that is R3 for any of the three. */
 export function heirsOf(choices: Choice[]): Choice[] {
   const reached = new Set(choices);
   for (const choice of reached) for (const next of choice.replacedBy ?? []) reached.add(next);
@@ -110,11 +127,12 @@ export function choiceText(choice: Choice): string {
   return choice.kind === "ruling" ? choice.entry.body : choice.choice;
 }
 
-/** A caucus outcome that lists no decision is one itself, so that it too can be replaced. */
+/** Whether a decision stands for a whole caucus outcome. One that lists no decisions gets a label so that it can be replaced. */
 export function isOutcome({ entry }: RecordedDecision): boolean {
   return entry.kind === "outcome" && !entry.decisions?.length;
 }
 
+/** The decisions that a turn states, each with its ref. */
 function decisionsIn(entry: Spoken): [string, Decision][] {
   const outcome = entry.kind === "outcome" && !entry.decisions?.length;
   const stated = outcome ? [{ choice: oneLine(entry.body || (entry.summary ?? ""), 300) }] : (entry.decisions ?? []);

@@ -7,7 +7,7 @@ import { agentBehind, isSeated, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
 
-/** `Claude` for a seat, the person's name for a user or a reviewer. */
+/** Who an entry is from: `Claude` for a seat, the name in the git identity for the user, and the login for a reviewer. */
 export function speakerOf(entry: Entry): string {
   if (entry.kind === "comment") return entry.login;
   // bf writes the checkpoint at the end of a finalize. The user's request for that is an earlier entry.
@@ -17,7 +17,10 @@ export function speakerOf(entry: Entry): string {
   return `${seatTitle(entry.by)}${"agent" in entry && entry.agent ? ` (${entry.agent})` : ""}`;
 }
 
-/** Who took a turn. Once its seat has been changed, the seat's name no longer says which agent and model that was. */
+/**
+ * Who took a turn, for giving credit: usually just `@codex`. If `bf seat` has ever changed that seat, the name alone
+ * would not say who spoke, so the agent and model are added: `@codex (codex, gpt-5; since replaced)`.
+ */
 export function creditOf(session: Session, turn: Spoken, name = `@${turn.by}`): string {
   const isChanged = session.entries.some((entry) => entry.kind === "seat" && entry.seat === turn.by);
   if (!isChanged && !turn.agent) return name;
@@ -26,12 +29,12 @@ export function creditOf(session: Session, turn: Spoken, name = `@${turn.by}`): 
   return `${name} (${oneLine(who, 100)}${stillSits(session, turn) ? "" : `; since ${fate}`})`;
 }
 
-/** Who signed off a plan text, as a list in words. Empty if nobody has. */
+/** Who signed off the plan text with this `hash`, as in `@codex and @gemini`. Empty if nobody has. */
 export function signersOf(session: Session, hash?: string): string {
   return listOf(signOffsOf(session, hash).map((review) => creditOf(session, review)));
 }
 
-function seatChangeOf({ seat, change, agent, model, effort, role, unset = [] }: Entry<"seat">): string {
+function describeSeatChange({ seat, change, agent, model, effort, role, unset = [] }: Entry<"seat">): string {
   const given = [model && `the model ${model}`, effort && `${effort} effort`, role && "a role"];
   const settings = listOf([...given, ...unset.map((key) => `no ${key} of its own`)].flatMap((words) => words || []));
   if (change === "remove") return `removed the seat @${seat}`;
@@ -40,12 +43,14 @@ function seatChangeOf({ seat, change, agent, model, effort, role, unset = [] }: 
   return `${change === "add" ? added : `gave the seat @${seat} to ${agent}`}${settings && `, with ${settings}`}`;
 }
 
+/** `Claude` for the seat `claude`, and `Claude (outside the council)` for `outer-claude`. */
 export function seatTitle(seat: string): string {
   const agent = outerAgentOf(seat);
   if (agent) return `${seatTitle(agent)} (outside the council)`;
   return seat.charAt(0).toUpperCase() + seat.slice(1);
 }
 
+/** The label, such as `F3`, of the finding with this ref. The finding may be gone, if its review was undone. */
 export function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
@@ -74,7 +79,7 @@ export function actionOf(session: Session, entry: Entry): string {
     case "retry":
       return `asked @${entry.seat} to answer again`;
     case "seat":
-      return seatChangeOf(entry);
+      return describeSeatChange(entry);
     case "reply":
       if (entry.round === undefined) return "replied";
       return entry.round === 0 ? "took a position in the caucus" : `argued round ${entry.round} of the caucus`;
@@ -152,7 +157,7 @@ export function labelsOf(items: readonly { label: string }[]): string {
   return items.length > 0 ? listOf(items.map(({ label }) => label)) : "";
 }
 
-/** What every view says of a conflict. */
+/** The sentence for one of `Session.conflicts`, which the terminal, the pages and the brief all use. */
 export function conflictOf(choices: Choice[]): string {
   return `${labelsOf(choices)} are in conflict: each was made to settle the same point, and none replaces another.`;
 }
@@ -162,25 +167,28 @@ export function ownSummary(entry: Entry): string {
   return ("summary" in entry && entry.summary) || "";
 }
 
-/** The speaker's words, where they are talk. A plan's text is shown as the plan, not as a turn. */
+/** What to show of an entry in a conversation. That is its body, unless the body is a plan: then it is what was said beside it. */
 export function wordsOf(entry: Entry): string {
   if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
   return entry.kind === "edit" || entry.kind === "start-verify" ? "" : entry.body;
 }
 
-/** A caucus's debate, which the user sees only on request. Its outcome and any dissent are not part of it. */
+/** Whether an entry is part of a caucus's debate, which the user sees only on request. The outcome and any dissent are not. */
 export function isFolded(entry: Entry): boolean {
   return entry.kind === "reply" ? entry.round !== undefined : entry.kind === "verdict" && entry.status === "converged";
 }
 
+/** How a task's command ended: `passed`, `exited with 1`, or what stopped it, such as a timeout. */
 export function endOf({ exit, ended }: { exit?: number | null; ended?: string | null }): string {
   return exit === 0 ? "passed" : (ended ?? `exited with ${exit}`);
 }
 
+/** A seat's verdict on a task, as in `partly (src/a.ts:3). It has no test.` */
 export function verdictOf({ verdict, at, why }: Judgement): string {
   return joined(`${verdict}${at ? ` (${at})` : ""}`, why);
 }
 
+/** Two sentences as one text, with a full stop between them if the first has none. */
 export function joined(first: string, second: string | undefined): string {
   return second ? `${first}${/[.!?:]$/.test(first) ? "" : "."} ${second}` : first;
 }

@@ -1,4 +1,5 @@
-// A finding in words. The terminal, decisions.md, prompts and briefs all say this, and each only escapes it its own way.
+// A finding and its history in words. The terminal, decisions.md, prompts and briefs all use these words, and each
+// escapes them in its own way.
 
 import { oneLine } from "../base/text.ts";
 import { joined, seatTitle, speakerOf } from "./describe.ts";
@@ -8,9 +9,9 @@ import type { Finding } from "./session.ts";
 /** One thing that happened to a finding after it was raised. */
 export interface Development {
   entry: Entry;
-  /** Who did what, on one line. It leads into `words`, if there are any. */
+  /** Who did what, on one line: `@claude: fixed.` or `Waived by Ada:`. */
   what: string;
-  /** That person's or seat's own words, or nothing. */
+  /** That person's or seat's own words, which follow `what`. They may be empty. */
   words: string;
 }
 
@@ -40,13 +41,17 @@ export function recentHistoryOf(finding: Finding): Development[] {
   return historyOf(finding).slice(Math.max(0, finding.answers.length - 1));
 }
 
-/** The waiver, or else the lead's last answer, for a reader on a forge, where `@seat` would notify a stranger. */
+/**
+ * The finding's waiver, or else the lead's last answer, for a pull request. It says `Claude` and not `@claude`, which on
+ * a forge would notify whoever has that login.
+ */
 export function lastWordOn({ settled, answers }: Finding): string | undefined {
   if (settled?.kind === "waiver") return `Waived by the author: ${settled.body}`;
   const answer = answers.at(-1);
   return answer && joined(`${seatTitle(answer.entry.by)} answered "${answer.action}"`, answer.why);
 }
 
+/** As in `@claude: fixed. The reader now streams.` */
 export function sentenceOf({ what, words }: Development): string {
   return words ? `${what} ${words}` : what;
 }

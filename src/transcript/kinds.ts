@@ -1,5 +1,6 @@
 // The table of entry kinds. To add a kind, add its row here and its description to `actionOf` in describe.ts.
-// Other code asks `hasTrait` what an entry is, and keeps no list of kinds. Released rows may only gain optional fields.
+// Other code asks `hasTrait` what an entry is, and keeps no list of kinds. Stored entries must always parse, so a row
+// that has been released may only gain optional fields. docs/format.md describes each kind for users.
 import * as v from "valibot";
 import {
   Attachment,
@@ -26,9 +27,9 @@ import {
 } from "./schema.ts";
 
 export type Trait =
-  /** Sets the seats to work, so the floor must know its first step. */
+  /** Sets the seats to work, and so opens a `Work`. `nextStep` needs a case for it. */
   | "opensWork"
-  /** The user's own question or topic. */
+  /** Its body is the user's own question or topic. */
   | "asks"
   /** A seat's own turn, which may carry a footer. */
   | "spoken"
@@ -38,21 +39,21 @@ export type Trait =
   | "writesPlan"
   /** May hold the lead's responses to findings. */
   | "responds"
-  /** Gives the lead something to draft a plan from. */
+  /** Gives the lead something to draft a plan from. `bf draft` needs one such entry. */
   | "material"
   /** Gives the session its title. */
   | "titles"
-  /** Only names or files the session: it is not activity, and does not reopen a merged session. */
+  /** Only renames, files or archives the session. It does not count as activity, and leaves a merged session merged. */
   | "filing"
-  /** Is about the code that was built, and not the plan. It does not reopen a merged session either. */
+  /** Is about the code that was built, and not the plan. It too leaves a merged session merged. */
   | "building"
-  /** Left out of the recap of what was last said. */
+  /** Left out of the recap of the last few turns that is shown when a session is resumed. */
   | "bookkeeping"
   /** No seat is ever told of it. */
   | "unheard"
   /** `bf undo` never takes it back. */
   | "permanent"
-  /** After a checkpoint, it leaves nothing new to finalize. */
+  /** Adding it to a finalized session gives `bf finalize` nothing new to do. */
   | "keepsFinal"
   /** Its commit renders decisions.md and checkpoint.md again. */
   | "changesRecord"
@@ -63,45 +64,47 @@ interface KindRow {
   traits: Trait[];
   /** The front matter, apart from the header that every entry has. */
   fields: v.GenericSchema<unknown, object>;
-  /**
-   * Written with `optional: true`, so that a release that does not know the kind skips the entry. Without it, such a
-   * release refuses the session. Set it only where the session is still told truthfully without the entry.
-   */
-  optional?: true;
 }
 
 const budget = v.object({ turns: count, tokens: count });
+/** For a fork: the id and name of the session that it came from, and the last entry that it took. */
 const origin = v.object({ session: id, name: text, entry: id });
 /** Seats that had no CLI on the machine where the work ran. */
 const absent = v.optional(names);
 
-/** The agent that took a turn, where that is not the one that the seat began with. See seating.ts. */
+/** The agent that took a turn. It is left out if that is the agent that the seat began with. See seating.ts. */
 const agent = v.optional(name);
 
 /** What any seat's turn may carry. `status` is there only if the reply had a valid footer. */
 const spoken = {
   status: v.optional(v.picklist(["continuing", "converged", "blocked"])),
+  /** Who should speak next. */
   next: v.optional(name),
+  /** The seat's vote for the lead. */
   writer: v.optional(name),
   summary: v.optional(text),
   decisions: list(Decision),
   questions: list(text),
   recommended: list(v.object({ question: text, answer: text })),
-  /** The refs of the seat's own questions that it needs no more. */
+  /** The refs of the seat's own earlier questions that no longer need the user's answer. */
   answered: list(identifier),
   usage: v.optional(Usage),
   agent,
 };
+/** `plan` is the hash of the body. `problems` are the errors that `bf check` found in it when it was written. */
 const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
-/** `rulings` holds the refs of all that the lead was sent for this turn. Older entries lack it. */
+/** `rulings` has the refs of the rulings that the lead had been sent by this turn. Entries that 0.1 stored lack it. */
 const answering = { responses: list(Response), rulings: list(identifier) };
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
 const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text) };
 const planning = { lead: name, reviewers: names, absent };
-/** The code that was checked: HEAD, a hash of what was uncommitted, and the commit that the work began from. */
+/** The code that was checked. `commit` is HEAD, `dirty` a hash of what was uncommitted, and `since` where the work began. */
 const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
 
-/** Each task's state, with the entry that failed it, and the cited files that have changed. */
+/**
+ * What was built when an amendment was asked for. `because` is the entry that shows why a task failed, and `drift` has
+ * the cited files that had changed.
+ */
 const built = v.object({
   tasks: list(v.object({ id: text, state: text, because: v.optional(id) })),
   drift: list(text),
@@ -157,11 +160,12 @@ export const KINDS = {
   },
   continue: {
     traits: ["unheard", "bookkeeping"],
+    /** `continues` is the entry that opened the work. `unblock` tells a seat that said it was blocked to go on. */
     fields: v.object({ continues: id, budget: v.optional(budget), unblock: flag, absent }),
   },
   retry: {
     traits: ["rendersPages"],
-    /** It carries work on without the entries that it discards. Its body is the user's note. */
+    /** Asks `seat` again. The entries in `discards` no longer stand, as if undone. Its body is the user's note. */
     fields: v.object({ continues: id, seat: name, discards: v.array(id), absent }),
   },
 
@@ -191,8 +195,9 @@ export const KINDS = {
     fields: v.object({
       ...spoken,
       ...answering,
-      /** The plan text that the lead had before it, and left as it is. */
+      /** The hash of the plan text that the lead was answering about, and did not change. */
       leaves: v.optional(identifier),
+      /** The reply could be taken neither as a plan nor as an answer, so the lead is asked again. */
       incomplete: flag,
       /** Why it is incomplete: edit blocks that could not be applied, or what its document would have deleted. */
       misses: list(v.object({ why: text, quote: text })),
@@ -205,13 +210,17 @@ export const KINDS = {
       ...spoken,
       plan: identifier,
       findings: list(RaisedFinding),
+      /** The refs of the findings that it closes. */
       accept: list(identifier),
+      /** Made in a fresh chat, which had the plan and none of the debate. */
       cold: flag,
+      /** The seat's earlier review whose unclear footer this one was asked to restate. It has nothing to do with `bf amend`. */
       amends: v.optional(id),
       /** What was wrong with its footer. */
       doubt: v.optional(text),
     }),
   },
+  /** A seat's summary for a new chat. The brief that `bf handoff` prints for a builder is something else, and is not stored. */
   handoff: {
     traits: ["material", "keepsFinal"],
     fields: v.object({
@@ -225,7 +234,7 @@ export const KINDS = {
   // The record.
   edit: {
     traits: ["holdsPlan", "changesRecord"],
-    /** `from` names the file that `bf review` took it from, and `landed` the branch on which a merged plan was edited. */
+    /** `from` is the file that `bf review` took it from. `landed` is the branch, such as `main`, on which a merged plan was edited. */
     fields: v.object({ ...planText, from: v.optional(text), landed: v.optional(identifier) }),
   },
   checkpoint: {
@@ -264,23 +273,24 @@ export const KINDS = {
   },
   ruling: {
     traits: ["material", "changesRecord"],
-    /** `supersedes` is the entry of a ruling that it replaces, and `replaces` holds the refs of anything else. */
+    /**
+     * `answers` is the ref of a question, and `replaces` has the refs of rulings, decisions or precedents. `supersedes`
+     * is only read: it is how 0.1 and 0.2 stored a replaced ruling, by the id of its entry.
+     */
     fields: v.object({ answers: v.optional(identifier), supersedes: v.optional(id), replaces: list(identifier) }),
   },
   waiver: {
     traits: ["changesRecord"],
-    /** `also` has the other findings that it covers. With `code`, all of them are about the code. */
+    /** `finding` and `also` are the refs of the findings that it waives. `code` says that `bf verify` raised them all. */
     fields: v.object({ finding: identifier, also: list(identifier), code: flag }),
   },
   dismissal: {
     traits: ["changesRecord"],
     fields: v.object({ dismisses: v.array(identifier) }),
-    optional: true,
   },
   precedent: {
     traits: ["bookkeeping", "keepsFinal"],
     fields: v.object({ items: v.array(Precedent) }),
-    optional: true,
   },
   undo: {
     traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],
@@ -289,9 +299,9 @@ export const KINDS = {
   comment: {
     traits: ["permanent", "changesRecord"],
     fields: v.object({
-      /** Names the comment on its forge, the same on every clone. */
+      /** The comment's id on its forge, which is the same on every clone. */
       source: identifier,
-      /** Names the conversation that a reply belongs in. */
+      /** The forge's id for the thread of comments in which to post a reply. */
       conversation: v.optional(identifier),
       login: text,
       url: v.optional(text),
@@ -303,11 +313,12 @@ export const KINDS = {
       resolved: flag,
       deleted: flag,
       verdict: v.optional(v.picklist(["approved", "changes-requested"])),
+      /** The entry that has the comment as it was before it was edited, resolved or deleted. */
       supersedes: v.optional(id),
     }),
   },
 
-  // The code, checked against the plan. None of this changes the plan or its approval, so an older release can skip it.
+  // The code, checked against the plan. None of this changes the plan or its approval.
   evidence: {
     traits: ["building", "unheard", "bookkeeping", "keepsFinal"],
     /** `files` are those that the work had changed, apart from any that only other tasks name. */
@@ -317,26 +328,23 @@ export const KINDS = {
       files: list(text),
       commands: v.pipe(v.array(CommandRun), v.minLength(1)),
     }),
-    optional: true,
   },
   "start-verify": {
     traits: ["opensWork", "building", "unheard", "bookkeeping", "keepsFinal"],
-    /** Its body is the plan as it was in the working tree, where that is not the log's. */
+    /** Its body is empty, unless the plan in the working tree differed from the log's. Then it is that plan. */
     fields: v.object({ seat: name, ...checked, tasks: v.array(v.object({ ...taskStamp, files: list(text) })), absent }),
-    optional: true,
   },
   inspection: {
     traits: ["spoken", "building", "unheard", "keepsFinal"],
     fields: v.object({
       ...spoken,
       tasks: list(v.object({ ...Judgement.entries, ...taskStamp })),
-      /** A finding with a `task` is that task's verdict. */
+      /** A finding has a `task` if it is the verdict on that task, such as `T2 is missing`. */
       findings: list(v.object({ ...RaisedFinding.entries, task: v.optional(identifier) })),
       /** The findings of earlier inspections that this one replaces. */
       accept: list(identifier),
       doubt: v.optional(text),
     }),
-    optional: true,
   },
 } satisfies Record<string, KindRow>;
 
@@ -362,8 +370,13 @@ export function hasTrait<E extends { kind: string }, T extends Trait>(
 }
 
 /**
- * Filing a session and checking the code leave its planning where it was, so a merged session stays merged. So does a
- * `continue`, until a planning turn follows it, and an edit that only records what the default branch has.
+ * Whether a merged session that gains this entry still counts as merged, although the default branch lacks the entry.
+ * That is so for whatever leaves the planning as it was:
+ *
+ * - renaming, filing or archiving the session
+ * - checking the code, and waiving a finding about the code
+ * - a `continue`, which may be for such a check; if a planning turn follows it, that turn reopens the session
+ * - an `edit` that only copies the plan from the default branch
  */
 export function isBesidePlan({ kind, code, landed }: { kind: string; code?: boolean; landed?: string }): boolean {
   if (kind === "edit") return landed !== undefined;

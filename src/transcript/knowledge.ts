@@ -1,11 +1,14 @@
-// What the writer of an entry can be shown to have had. Replay order does not tell: a sync sorts in what it never saw.
+// Whether whoever wrote one entry had seen another. Replay order does not tell: after a sync, a teammate's entry may be
+// sorted before one of yours although you had not fetched it when you wrote yours.
 import type { Entry } from "./entry.ts";
 
 /**
- * Whether `earlier` was certainly in the log when `later` was written. `all` includes the entries that were undone.
+ * Returns a test of whether `earlier` was certainly in the log when `later` was written. False means "not provably".
+ * `all` is every entry of the session, including those that were undone.
  *
- * An entry's number is one more than the highest that its clone had, so that clone had an entry of every lower number.
- * It had this one if no other has the number, or if of those that do, only this one is its own author's.
+ * An entry's `seq` is one more than the highest on its clone. So the clone that wrote entry 7 had some entry 5. If the log
+ * has only one entry 5, it had that one. If Ada and Bo each wrote an entry 5 before they synced, then Ada's entry 7
+ * is known to follow only Ada's entry 5. An entry's author is that of its thread, since only an opening entry has one.
  */
 export function certaintyIn(all: readonly Entry[]): (earlier: Entry, later: Entry) => boolean {
   const bySeq = new Map<number, Entry[]>();
@@ -16,9 +19,9 @@ export function certaintyIn(all: readonly Entry[]): (earlier: Entry, later: Entr
   }
   return (earlier, later) => {
     if (earlier.seq >= later.seq) return false;
-    const twins = bySeq.get(earlier.seq) ?? [];
-    if (twins.length <= 1 || earlier.thread === later.thread) return true;
-    const own = twins.filter(({ thread }) => authors.get(thread) === authors.get(later.thread));
-    return own.length === 1 && own[0] === earlier;
+    const sameSeq = bySeq.get(earlier.seq) ?? [];
+    if (sameSeq.length <= 1 || earlier.thread === later.thread) return true;
+    const bySameAuthor = sameSeq.filter(({ thread }) => authors.get(thread) === authors.get(later.thread));
+    return bySameAuthor.length === 1 && bySameAuthor[0] === earlier;
   };
 }

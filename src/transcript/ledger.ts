@@ -1,3 +1,4 @@
+// The ledger is a session's record: its findings, which are kept here, its choices (choices.ts) and its questions (questions.ts).
 import { shortHash } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
 import { ChoiceBuilder } from "./choices.ts";
@@ -6,11 +7,11 @@ import { hasTrait } from "./kinds.ts";
 import { QuestionBuilder } from "./questions.ts";
 import type { Finding, Ledger } from "./session.ts";
 
-/** Folds entries, in replay order, into the record of findings, rulings, questions and decisions. */
+/** Call `add` for each entry, in replay order, and then `finish`. */
 export class LedgerBuilder {
   private readonly parts: [FindingBuilder, ChoiceBuilder, QuestionBuilder];
 
-  /** `isSeated` answers as of the entry that is being added. */
+  /** `isSeated` says whether a seat was in the council at the time of the entry that is being added. */
   constructor(log: { entries: Entry[]; undone: Entry[] }, isSeated: (seat: string) => boolean) {
     this.parts = [new FindingBuilder(isSeated), new ChoiceBuilder(log.undone), new QuestionBuilder(log)];
   }
@@ -27,11 +28,16 @@ export class LedgerBuilder {
   }
 }
 
+/**
+ * A finding is `open` when raised, and `answered` once the lead responds. It is settled when its reviewer accepts that
+ * (`closed`), or when the user overrules it (`waived`).
+ */
 class FindingBuilder {
   readonly findings: Finding[] = [];
   private readonly findingByRef = new Map<string, Finding>();
+  /** The findings that are pull-request comments, by the comment's id on its forge. */
   private readonly findingBySource = new Map<string, Finding>();
-  /** How many of a comment's answers were to words that it no longer has. */
+  /** For a comment that was reworded: how many of its `answers`, from the start, were to an earlier wording. */
   private readonly staleAnswers = new Map<Finding, number>();
   private readonly unsettled = new Set<Finding>();
   private readonly isSeated: (seat: string) => boolean;
@@ -56,7 +62,8 @@ class FindingBuilder {
     for (const { finding: ref, action, why, words } of entry.responses ?? []) {
       const finding = this.findingByRef.get(ref);
       if (!finding || !this.unsettled.has(finding)) continue;
-      // A sync can put an answer after a rewording that the lead never saw.
+      // The lead may have answered a comment on one clone while another clone pulled a new wording of it. Such an answer
+      // is kept in the history, but the finding stays open.
       if (words !== undefined && words !== shortHash(finding.raised.body)) {
         const stale = this.staleAnswers.get(finding) ?? 0;
         finding.answers.splice(stale, 0, { action, why, entry });
@@ -72,10 +79,11 @@ class FindingBuilder {
   private addReview(review: Entry<"review">): void {
     for (const finding of this.unsettled) {
       const { raised } = finding;
+      // A review can settle only its own seat's findings, and those of a seat that has been removed.
       if (raised.kind !== "review" || (raised.by !== review.by && this.isSeated(raised.by))) continue;
       if (review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
-      // Not accepting an answer upholds the finding only if the reviewer saw it. A cold review is shown none, and a
-      // sync can put a review after an answer that was written later, which their numbers reveal.
+      // A reviewer that saw the lead's answer and did not accept it upholds the finding. It did not see the answer if
+      // the review was cold, or if the answer's `seq` is not lower: a sync can sort a review after a later answer.
       const answer = finding.state === "answered" ? finding.answers.at(-1) : undefined;
       if (answer && answer.entry.seq < review.seq && review.status && !review.cold) finding.upheld = review;
     }
@@ -94,7 +102,10 @@ class FindingBuilder {
     });
   }
 
-  /** Every version of a comment is one finding. New words reopen it, and earlier answers no longer count. */
+  /**
+   * A comment gets a new entry each time it is edited or resolved, and all of them are one finding. New words reopen
+   * the finding, and the answers to the old words no longer count.
+   */
   private addComment(comment: Entry<"comment">): void {
     const text = {
       severity: comment.blocking ? ("blocker" as const) : ("minor" as const),

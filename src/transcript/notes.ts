@@ -8,7 +8,7 @@ import { hasTrait } from "./kinds.ts";
 import { precedentsOf, sourceOf } from "./precedent.ts";
 import type { Session, Spoken } from "./session.ts";
 
-/** What an entry holds besides its body, one item a line. The votes of the entries in `repeated` are left out. */
+/** Such as `F1 (major): It loads every row.` The vote of an entry whose id is in `repeated` is left out: see `repeatedVotes`. */
 export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<string>): string[] {
   const notes: string[] = [];
   for (const { name, text } of attachmentsOf(entry)) {
@@ -42,14 +42,14 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
   if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
   if (hasTrait(entry, "spoken")) {
     notes.push(...recordNotesOf(session, entry));
-    // A vote made in prose is in the body already.
+    // A turn with no `status` had no footer, so its vote was read from its body, and is shown there.
     if (entry.writer && entry.status && !repeated?.has(entry.id))
       notes.push(`Votes for @${entry.writer} to write the plan`);
   }
   return notes.filter(Boolean);
 }
 
-/** The notes on a turn's decisions and questions. They are history: see standing.ts for what holds now. */
+/** The notes on a turn's decisions and questions, as they were stated then. standing.ts says which still hold. */
 export function recordNotesOf(session: Session, entry: Spoken): string[] {
   const decisions = (entry.decisions ?? []).map(({ choice, why, rejected }, index) => {
     const recorded = session.decisions.find(({ ref }) => ref === decisionRef(entry, index));
@@ -65,7 +65,7 @@ export function recordNotesOf(session: Session, entry: Spoken): string[] {
   return [...decisions, ...questions, ...(closed ? [`Answered: ${closed}`] : [])];
 }
 
-/** The ids of the entries whose vote is the one that their seat cast last. */
+/** The ids of the turns in which a seat only repeats its previous vote for the lead, which is not worth showing again. */
 export function repeatedVotes({ entries }: Session): Set<string> {
   const votes = new Map<string, string>();
   const repeated = new Set<string>();

@@ -1,3 +1,4 @@
+// When two texts are the same plan. Ticking a task is no change of the plan, so that a sign-off outlasts the building.
 import { shortHash } from "../base/ids.ts";
 import { ticklessLines } from "./boxes.ts";
 import type { PlanEntry, Session } from "./session.ts";
@@ -10,7 +11,7 @@ export function plainPlan(text: string): string {
     .trimEnd();
 }
 
-/** A plan's text as it is merged and compared: it ends in one newline, or is empty where there is no plan. */
+/** `plainPlan` with one newline at the end, which is the form that is merged and diffed. Empty where there is no plan. */
 export function tidyPlan(text = ""): string {
   return text.trim() === "" ? "" : `${plainPlan(text)}\n`;
 }
@@ -20,8 +21,9 @@ function withListsUnticked(text: string): string {
 }
 
 /**
- * Names a plan's text in an entry. It is part of the stored form and so cannot change, though it overlooks only the
- * ticks of list items. To compare texts, use `tickless`, `hashIn` or `isSameText`.
+ * The hash by which entries name a plan's text. Stored sign-offs depend on it, so it can never change. It ignores the
+ * ticks of list items, but not those in headings or tables, so two hashes may differ for what is the same plan. To
+ * compare texts, use `tickless`, `hashIn` or `isSameText`.
  */
 export function planHash(text: string): string {
   return shortHash(withListsUnticked(text));
@@ -32,6 +34,7 @@ export function tickless(text: string): string {
   return ticklessLines(withListsUnticked(text).split("\n")).join("\n");
 }
 
+/** Listing a session's sign-offs compares each version of the plan many times. */
 const ticklessBodies = new WeakMap<PlanEntry, string>();
 
 function ticklessBody(entry: PlanEntry): string {
@@ -47,7 +50,10 @@ export function isSameText({ plans }: Session, one: string | undefined, other: s
   return first !== undefined && second !== undefined && ticklessBody(first) === ticklessBody(second);
 }
 
-/** The hash by which a session knows this text, whatever has been ticked: its checkpoint's, or else the earliest. */
+/**
+ * The hash under which the session has stored `text`, ticks aside. If it has stored that text under several hashes, the
+ * checkpoint's is preferred, and then the earliest. For a text that it has never stored, this is `planHash(text)`.
+ */
 export function hashIn({ plans, checkpoint }: Session, text: string): string {
   const wanted = tickless(text);
   const hashes = plans.filter((entry) => ticklessBody(entry) === wanted).map(({ plan }) => plan);

@@ -1,4 +1,5 @@
-// What a council was told of earlier plans. The entries hold the words, so a new chat gets the same on any clone.
+// Precedent is what a council is told of earlier, merged plans. why/precedent.ts finds it. A `precedent` entry then holds
+// the very words, so that a new chat on any clone is told the same.
 import { oneLine, part, quote } from "../base/text.ts";
 import { holds } from "./choices.ts";
 import type { Entry, Precedent } from "./entry.ts";
@@ -7,6 +8,7 @@ import type { Session } from "./session.ts";
 /** In bytes: all the precedent that one native chat is ever sent, with its headings. */
 export const PRECEDENT_ROOM = 4000;
 
+/** A precedent that this session's seats were sent, with the entry that holds it. */
 export interface HeardPrecedent extends Precedent {
   /** P1, P2 and so on. */
   label: string;
@@ -19,7 +21,7 @@ const GUIDANCE =
   "Pass over any that does not apply. To go against one, say so and why, in the plan too, and record a decision " +
   'that has its label, as in "replaces": "P1".';
 
-/** Two clones may each have recalled the same one. It counts once. */
+/** All the precedents of a session, in order. One that two clones each found, before they synced, is listed once. */
 export function precedentsOf({ entries }: Pick<Session, "entries">): HeardPrecedent[] {
   const heard = new Map<string, HeardPrecedent>();
   for (const entry of entries) {
@@ -41,13 +43,13 @@ function precedentText(item: Precedent & { label: string }): string {
   return `${item.label}, ${sourceOf(item)}, ${item.at.slice(0, 10)}:\n${quote(item.text)}`;
 }
 
-/** For a prompt. A chat that has had some already is spared the guidance. */
+/** The section of a prompt that quotes `items`. Only the first such section in a chat explains how to treat them. */
 export function precedentPart(items: readonly (Precedent & { label: string })[], isFirst: boolean): string {
   if (items.length === 0) return "";
   return part(isFirst ? HEADING : `${HEADING} (material)`, isFirst ? GUIDANCE : "", ...items.map(precedentText));
 }
 
-/** The bytes that these take in a chat that is sent each entry's as it comes. */
+/** How much of `PRECEDENT_ROOM` these take, if those of each entry are sent as a section of their own. */
 export function sizeOfPrecedents(heard: readonly (Precedent & { label: string; entry?: Entry })[]): number {
   const entries = [...new Set(heard.map(({ entry }) => entry))];
   const parts = entries.map((entry, index) =>
@@ -59,7 +61,7 @@ export function sizeOfPrecedents(heard: readonly (Precedent & { label: string; e
   return Buffer.byteLength(parts.join("\n\n"));
 }
 
-/** Each standing ruling or decision that goes against another plan's record, with that record in words. */
+/** The choices in force that replace something in another plan: this session's `label`, and the `old` record in words. */
 export function departuresOf(session: Session): { label: string; old: string }[] {
   const heard = precedentsOf(session);
   return [...session.rulings, ...session.decisions].filter(holds).flatMap(({ label, replaces }) =>
@@ -73,7 +75,7 @@ export function departuresOf(session: Session): { label: string; old: string }[]
   );
 }
 
-/** Whether a ref is of another session. See `refIn`. */
+/** Whether a ref names something in another session. Such a ref starts with that session's id and a `/`: see `refIn`. */
 export function isForeign(ref: string): boolean {
   return ref.includes("/");
 }

@@ -1,19 +1,25 @@
+// For a reply that has no footer: reads from its words who should speak next (`@codex`), and its vote for the lead
+// (`Writer: claude`).
 import { USER } from "./entry.ts";
 import { fencedLines } from "./fence.ts";
 
-/** Stands in for words that are not the speaker's own. */
+/** Takes the place of code and quotations, so that the words on either side do not run together. */
 const OMITTED = "\ufffc";
 const CODE_SPAN = /(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,500}?(?<!`)\1(?!`)/g;
+/** Text in double or single quotes. The apostrophe of `don't` neither opens nor closes any. */
 const QUOTED =
   /(?<!\w)"(?:[^"\n]|\n(?!\n)){1,1000}"|“[^“”]{1,1000}”|(?<![\p{L}\d])['‘](?:[^'‘’\n]|\b['’]\b){1,300}['’](?![\p{L}\d])/gu;
+/** `Writer: claude`, or `**Writer vote:** @claude`. */
 const VOTE = /(?<![a-z\d-])writer(?: vote)?[*_]{0,3} ?:[*_ \t]{0,8}@?([a-z][a-z\d-]{0,31})/gi;
+/** `@codex`, but not in `a@codex.example` or `@codex/sdk`. */
 const MENTION = /(?<![\p{L}\d/@\\=+]|\w[._-])@([a-z](?:-?[a-z\d]){0,31})(?![\p{L}\d@]|[-/._][\p{L}\d])/giu;
 
-/** The reply without its code and quotations. */
+/** The reply without its code and quotations. A seat that quotes "over to @codex" is not passing the floor. */
 function ownWords(body: string): string {
   const lines = body.split(/\r\n?|\n/);
   const fenced = fencedLines(lines);
   let inList = false;
+  // An indented line is code if it follows a blank line or other such code, and is not inside a list.
   let mayBeCode = true;
   const own = lines.map((line, index) => {
     if (line.trim() === "") {
@@ -34,7 +40,7 @@ export function closingQuestion(body: string): string | undefined {
   return /[?？؟][*_]{0,3}$/.test(text) ? text : undefined;
 }
 
-/** What a reply with no footer says about the floor and the writer. Of several mentions, the last has the floor. */
+/** `next` is the last other seat, or the user, that the reply mentions. A vote counts only if it is the reply's last words. */
 export function readProse(body: string, seats: string[], self: string): { next?: string; writer?: string } {
   const words = ownWords(body).trimEnd();
   const vote = [...words.matchAll(VOTE)].at(-1);

@@ -4,22 +4,23 @@ import { hasTrait } from "./kinds.ts";
 import { certaintyIn } from "./knowledge.ts";
 import type { Choice, Question, Ruling, Spoken } from "./session.ts";
 
-/** Seats repeat a question or decision from turn to turn; the same words count once. */
+/** A text without differences of case, spacing or final `.` or `?`, to recognise a question or decision that is repeated. */
 export function gistOf(text: string): string {
   return text.toLowerCase().replace(/\s+/g, " ").trim().replace(/[.?]$/, "");
 }
 
-/** The refs of all that a ruling's entry names as replaced. */
+/** The refs of all that a ruling replaces. In an entry that 0.1 or 0.2 stored, one of them may be under `supersedes`. */
 export function replacedByRuling({ supersedes, replaces = [] }: Entry<"ruling">): string[] {
   return supersedes ? [refOf({ id: supersedes }, 0), ...replaces] : replaces;
 }
 
-/** Folds entries, in replay order. */
+/** Collects the questions of a log. Call `add` for each entry, in replay order, and then `finish`. */
 export class QuestionBuilder {
   readonly questions: Question[] = [];
-  /** A question that was asked several times is here under each of its refs. */
+  /** A question that several turns asked is one question, and is here under each of their refs. */
   private readonly byRef = new Map<string, Question>();
   private readonly byGist = new Map<string, Question>();
+  /** The open questions on which a seat said that it was blocked. */
   private readonly awaited = new Set<Question>();
   private readonly log: { entries: Entry[]; undone: Entry[] };
   private wasKnown: ReturnType<typeof certaintyIn> | undefined;
@@ -37,14 +38,17 @@ export class QuestionBuilder {
     else if (entry.kind === "message" && !outerAgentOf(entry.by)) this.close(this.answeredBy(entry), entry);
   }
 
-  /** Gives each question the ruling that answers it now. Returns, for each, all the rulings that set out to. */
+  /**
+   * Links rulings and questions: a question's `answer` becomes the last ruling on it. Returns, for each such question,
+   * all the rulings on it, among which `ChoiceBuilder.conflicts` looks for a conflict.
+   */
   finish(rulings: Ruling[]): Choice[][] {
     const undone = new Map(
       this.log.undone.filter((entry) => entry.kind === "ruling").map((entry) => [refOf(entry, 0), entry]),
     );
     const answering = new Map<Question, Ruling[]>();
     for (const ruling of rulings) {
-      // A replacement takes over the question, even from a ruling that has since been undone.
+      // If R1 answered Q1 and R2 replaces R1, then R2 answers Q1. That holds even if R1 has since been undone.
       const chain = new Set([ruling.entry]);
       for (const entry of chain) for (const ref of replacedByRuling(entry)) chain.add(undone.get(ref) ?? entry);
       const refs = [...chain].flatMap(({ answers }) => answers ?? []);
@@ -62,7 +66,8 @@ export class QuestionBuilder {
   private ask(entry: Spoken, ref: string, text: string): void {
     const blocked = entry.status === "blocked";
     let question = this.byGist.get(gistOf(text));
-    // Asking again after an answer is a new question. One that was dismissed returns only if it stops the council.
+    // The same words after an answer are a new question, with a new label. After a dismissal they are a new question
+    // only if the seat says that it is blocked; otherwise the question stays dismissed.
     if (!question || (question.answer && (question.answer.kind !== "dismissal" || blocked))) {
       question = { ref, label: `Q${this.questions.length + 1}`, text, entry, askers: [] };
       this.questions.push(question);
@@ -77,7 +82,10 @@ export class QuestionBuilder {
     this.awaited.add(question);
   }
 
-  /** The user's next message answers the questions that stopped the council, unless it was written without them. */
+  /**
+   * The questions that a user's message answers. It lists them in `answers`. With no list, as in all that 0.1 stored, it
+   * answers those on which a seat was blocked, provided that its writer had seen them: a teammate's clone may not have.
+   */
   private answeredBy(message: Entry<"message">): Question[] {
     if (message.answers) return this.named(message.answers);
     return [...this.awaited].filter(({ stopped }) => {

@@ -1,5 +1,6 @@
+// From the stored entries to a `Session`. The log is the only state, so all that bf knows of a session is derived here.
 import { oneLine } from "../base/text.ts";
-import { type Entry, RESERVED_NAMES, type Seat, type Skipped } from "./entry.ts";
+import { type Entry, RESERVED_NAMES, type Seat } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { LedgerBuilder } from "./ledger.ts";
 import { inReplayOrder } from "./order.ts";
@@ -8,11 +9,11 @@ import { isSeated, reseated, stillSits } from "./seating.ts";
 import type { Session, Spoken, Work } from "./session.ts";
 
 /** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
-export function replay(stored: readonly (Entry | Skipped)[]): Session {
-  return sessionOf(inReplayOrder(stored), stored);
+export function replay(stored: readonly Entry[]): Session {
+  return buildSession(inReplayOrder(stored), stored);
 }
 
-function sessionOf({ entries, undone }: ReturnType<typeof inReplayOrder>, stored: readonly { seq: number }[]): Session {
+function buildSession({ entries, undone }: ReturnType<typeof inReplayOrder>, stored: readonly { seq: number }[]): Session {
   const first = entries.find((entry) => entry.kind === "session");
   const founders = first?.seats ?? seatsHeardIn(entries);
   const ledger = new LedgerBuilder({ entries, undone }, (seat): boolean => isSeated(session, seat));
@@ -38,10 +39,10 @@ function sessionOf({ entries, undone }: ReturnType<typeof inReplayOrder>, stored
     decisions: [],
     conflicts: [],
   };
-  const fold = new Fold(session);
+  const builder = new SessionBuilder(session);
   for (const entry of entries) {
     session.byId.set(entry.id, entry);
-    fold.add(entry);
+    builder.add(entry);
     ledger.add(entry);
   }
   session.plan = session.plans.at(-1);
@@ -49,28 +50,28 @@ function sessionOf({ entries, undone }: ReturnType<typeof inReplayOrder>, stored
   return { ...session, ...ledger.finish() };
 }
 
-/** The plan that these entries end with, in the form that is merged and compared. */
-export function loggedPlan(stored: readonly (Entry | Skipped)[]): string {
+/** The text of the last plan in these entries, as `tidyPlan` gives it. */
+export function loggedPlan(stored: readonly Entry[]): string {
   return tidyPlan(replay(stored).plan?.body);
 }
 
 /** The session as it stood just after one of its entries. */
 export function replayUpTo(session: Session, entry: Entry): Session {
   const entries = session.entries.slice(0, session.entries.indexOf(entry) + 1);
-  return sessionOf({ entries, undone: session.undone }, entries);
+  return buildSession({ entries, undone: session.undone }, entries);
 }
 
-/** The seats that were addressed or spoke. They stand in for the list in the first entry when that is damaged. */
+/** If the `session` entry, which lists the seats, is damaged, the seats are taken to be those that were addressed or spoke. */
 function seatsHeardIn(entries: Entry[]): Seat[] {
   const names = entries.flatMap((entry) => (entry.kind === "message" ? entry.to : [entry.by]));
   return [...new Set(names)].filter((name) => !RESERVED_NAMES.includes(name)).map((name) => ({ name, agent: name }));
 }
 
-/** The first that names a lead wins. */
+/** How a lead can be chosen, strongest first: by `bf lead`, by a unanimous vote, or as whoever was first asked to draft. */
 const LEAD_SOURCES = ["user", "votes", "default"] as const;
 
-/** Folds entries, in replay order, into who leads, which work has the floor, and the session's plans and names. */
-class Fold {
+/** Fills in a session from its entries, in replay order: all but the ledger, which `LedgerBuilder` keeps. */
+class SessionBuilder {
   private readonly session: Session;
   private readonly workByThread = new Map<string, Work>();
   private readonly leads: { user?: string; votes?: string; default?: string } = {};
@@ -82,7 +83,7 @@ class Fold {
   add(entry: Entry): void {
     const { session } = this;
     if (hasTrait(entry, "opensWork")) this.open(entry);
-    if (hasTrait(entry, "spoken")) this.hear(entry);
+    if (hasTrait(entry, "spoken")) this.addTurn(entry);
     if (hasTrait(entry, "holdsPlan")) session.plans.push(entry);
     switch (entry.kind) {
       case "message":
@@ -104,7 +105,7 @@ class Fold {
         session.checkpoint = entry;
         const work = this.workByThread.get(entry.thread);
         if (work) work.checkpointed = true;
-        // A checkpoint outside any work, from a finalize that needed no seat, ends whatever was left half done.
+        // A finalize that needs no seat opens no work, and only writes a checkpoint. That ends any half-done work.
         else session.work = session.planning = undefined;
         break;
       }
@@ -143,6 +144,7 @@ class Fold {
     this.giveFloor(work, opening);
   }
 
+  /** A `continue` or `retry` opens a new thread for earlier work, and gives that work the floor again. */
   private carryOn(entry: Entry<"continue" | "retry">): void {
     const work = this.workByThread.get(entry.continues);
     if (!work) return;
@@ -159,7 +161,8 @@ class Fold {
     if (!hasTrait(work.opening, "asks", "building")) this.session.planning = work;
   }
 
-  private hear(turn: Spoken): void {
+  /** Adds a seat's turn to its work, and counts its vote for the lead, unless either seat has since been changed. */
+  private addTurn(turn: Spoken): void {
     const { session } = this;
     const { votes } = session;
     const work = this.workByThread.get(turn.thread);
@@ -171,13 +174,17 @@ class Fold {
     this.countVotes(work?.absent ?? []);
   }
 
+  /** The votes choose a lead only if every seat that is present has voted for the same one. */
   private countVotes(absent: string[]): void {
     const { seats, votes } = this.session;
     const [first, ...others] = seats.filter(({ name }) => !absent.includes(name)).map(({ name }) => votes.get(name));
     if (first && others.every((vote) => vote === first)) this.setLead("votes", first);
   }
 
-  /** An agent takes its vote with it. A removed seat also loses the votes for it, and the lead. */
+  /**
+   * Applies a `bf seat` change. A seat that goes to another agent loses its own vote. One that is removed also loses the
+   * votes that others cast for it, and stops being the lead.
+   */
   private reseat(entry: Entry<"seat">): void {
     const { session } = this;
     const { seats: before, votes, route } = session;
@@ -185,7 +192,7 @@ class Fold {
     session.seats = reseated(before, entry);
     const [old, now] = [before, session.seats].map((seats) => seats.find(({ name }) => name === seat));
     if (old?.agent !== now?.agent) votes.delete(seat);
-    // A user who was talking to everybody still is.
+    // If the user's last message went to every seat, the next goes to the new seat too.
     if (now && !old && route && before.every(({ name }) => route.includes(name))) {
       session.route = [...new Set([...route, seat])];
     }
@@ -196,8 +203,8 @@ class Fold {
     this.countVotes([]);
   }
 
-  private setLead(from: keyof Fold["leads"], seat: string | undefined): void {
-    // Another clone may have chosen a seat that this one had removed.
+  private setLead(from: keyof SessionBuilder["leads"], seat: string | undefined): void {
+    // A teammate may have made a seat the lead while this clone removed it. After the sync, that choice has no effect.
     if (seat !== undefined && !isSeated(this.session, seat)) return;
     this.leads[from] = seat;
     const winner = LEAD_SOURCES.find((source) => this.leads[source]);

@@ -9,8 +9,9 @@ export function isSeated({ seats }: Pick<Session, "seats">, name: string): boole
 }
 
 /**
- * The council after a change. Two clones may change it at once, so the entry may meet another council than its author
- * saw. It then does as much as still makes sense: the last seat stays, and a model never passes to another agent.
+ * The seats after a `seat` entry. Two clones may change the seats at once, so after a sync the entry may be applied to
+ * other seats than its author saw. It then does as much as still makes sense. If each clone removed one of two seats,
+ * the last one stays. If one set a Codex model and the other gave the seat to Gemini, the model is not applied.
  */
 export function reseated(seats: SessionSeat[], entry: Entry<"seat">): SessionSeat[] {
   const { seat: name, agent, change } = entry;
@@ -42,15 +43,15 @@ function firstAgentOf({ founders }: Session, name: string): string {
 }
 
 /**
- * The `agent` key for a turn that the seat takes now. Its place in the log could not tell, since a sync may put it
- * after a change that its clone had not heard of. A seat's first agent goes unsaid.
+ * What to store as `agent` in a turn that the seat takes now: its agent, or nothing if that is the one that it began
+ * with. The turn has to say, because a sync may sort it after a `seat` entry that this clone had not fetched.
  */
 export function agentMark(session: Session, name: string): string | undefined {
   const agent = session.seats.find((seat) => seat.name === name)?.agent;
   return agent === firstAgentOf(session, name) ? undefined : agent;
 }
 
-/** The agent that took a turn. */
+/** The agent that took a turn: the one that the turn names, or else the one that its seat began with. */
 export function agentBehind(session: Session, turn: Entry): string {
   return (turn.kind !== "seat" && "agent" in turn && turn.agent) || firstAgentOf(session, turn.by);
 }

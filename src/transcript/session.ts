@@ -1,3 +1,4 @@
+// The types of a replayed session. replay.ts builds one, and standing.ts answers questions about it.
 import type { Decision, Entry, EntryWith, RaisedFinding, Response, Seat } from "./entry.ts";
 
 export type PlanEntry = EntryWith<"holdsPlan">;
@@ -6,29 +7,32 @@ export type WorkOpening = EntryWith<"opensWork">;
 export type Spoken = EntryWith<"spoken">;
 
 export interface SessionSeat extends Seat {
-  /** What `bf seat` set, which beats the config. */
+  /** The model and effort that `bf seat` set. They override the config. */
   chosen?: Pick<Seat, "model" | "effort">;
   role?: string;
 }
 
+/** How long the seats may talk among themselves after one message. */
 export interface Budget {
   turns: number;
   tokens: number;
 }
 
-/** What the user set the seats to do: one thread, and the `continue` threads that carry it on. */
+/** One thing that the user set the seats to do, such as a question or a draft. `bf continue` and `bf retry` carry it on. */
 export interface Work<Opening extends WorkOpening = WorkOpening> {
   opening: Opening;
-  /** The opening entry of the thread that takes the next turn. */
+  /** The entry whose thread the next turn joins: `opening`, or the last `continue` or `retry`. */
   thread: Entry;
   turns: Spoken[];
+  /** The seats that have no CLI on the machine where that thread ran. */
   absent: string[];
-  /** The budget in force, and how many turns had been taken when it was granted. */
+  /** The budget in force. It counts from `turns[from]`, since `bf continue` can grant a new one. */
   grant?: Budget & { from: number };
-  /** How many turns had been taken when the user last told a blocked seat to go on. Those no longer pause the work. */
+  /** A turn that says `blocked` pauses the work, unless it is among the first `unblocked` turns: the user has said to go on. */
   unblocked: number;
-  /** The turns whose `writer` vote changed that seat's vote. */
+  /** The ids of the turns in which a seat voted for another lead than before. */
   newVotes: Set<string>;
+  /** Whether the work has ended in a checkpoint. */
   checkpointed: boolean;
 }
 
@@ -37,16 +41,18 @@ export interface FindingResponse extends Omit<Response, "finding"> {
 }
 
 export interface Finding extends RaisedFinding {
+  /** How entries name it, such as `k3v9x0q2m7ab#1`. See `refOf`. */
   ref: string;
+  /** How people and seats name it, such as `F3`. */
   label: string;
   /** The review or inspection that raised it, or the latest text of the pull-request comment. */
   raised: Entry<"review" | "inspection" | "comment">;
-  /** The task whose verdict it is, in an inspection. */
+  /** For a finding such as `T2 is missing`, the id of that task. */
   task?: string;
   state: "open" | "answered" | "closed" | "waived";
   /** The lead's answers, oldest first. */
   answers: FindingResponse[];
-  /** The review in which its seat read the last answer and did not accept it. */
+  /** The review in which the reviewer read the lead's last answer, and did not accept it. */
   upheld?: Entry<"review">;
   /** The entry that closed or waived it. */
   settled?: Entry;
@@ -55,17 +61,18 @@ export interface Finding extends RaisedFinding {
 interface Replaceable {
   ref: string;
   label: string;
-  /** The refs that it set out to replace, as stored. Those of other sessions are only here. */
+  /** The refs of what it replaces, as stored. They may name choices of other sessions, which `retires` cannot hold. */
   replaces: string[];
-  /** What it took the place of in this session. */
+  /** The choices of this session that it replaced. */
   retires: Choice[];
-  /** What took its place. There are several if one turn split it, or if two clones each replaced it. */
+  /** The choices that replaced it. There are several if one turn split it in two, or if two clones each replaced it. */
   replacedBy?: Choice[];
 }
 
 export interface Ruling extends Replaceable {
   kind: "ruling";
   entry: Entry<"ruling">;
+  /** The question that it answers. */
   question?: Question;
 }
 
@@ -73,7 +80,7 @@ export interface RecordedDecision extends Replaceable, Omit<Decision, "replaces"
   kind: "decision";
   /** The turn that first stated it. */
   entry: Spoken;
-  /** The ruling that it would have replaced. A seat cannot do that, so the decision is never in force. */
+  /** Set if the seat said that this decision replaces a ruling. A seat cannot do that, so the decision is never in force. */
   against?: Ruling;
 }
 
@@ -88,9 +95,9 @@ export interface Question {
   entry: Spoken;
   askers: string[];
   recommended?: { answer: string; by: string };
-  /** The turn in which it stopped the council. The user's next message then answers it. */
+  /** The turn in which a seat said that it was blocked on this question. The user's next message then answers it. */
   stopped?: Spoken;
-  /** What closed it: the user's answer, their dismissal, or a turn of a seat that asked it. */
+  /** What closed it: the user's ruling, message or dismissal, or a turn in which the seat said that it needs no answer. */
   answer?: Entry<"ruling" | "message" | "dismissal"> | Spoken;
 }
 
@@ -111,9 +118,11 @@ export interface Session extends Ledger {
   /** The branch that it was planned against, if its first entry says. */
   base?: string;
   archived: boolean;
+  /** For a fork, the session that it came from. */
   origin?: Entry<"fork">["origin"];
-  /** The council as it is now, and as it began. */
+  /** The seats as they are now. */
   seats: SessionSeat[];
+  /** The seats that the session began with. */
   founders: Seat[];
   /** The entries that stand, in replay order. */
   entries: Entry[];
@@ -121,16 +130,18 @@ export interface Session extends Ledger {
   /** The entries that an `undo` took back or a `retry` discarded. */
   undone: Entry[];
   nextSeq: number;
+  /** For each seat, the seat that it last voted for as the lead. */
   votes: Map<string, string>;
   lead?: string;
   leadFrom?: "user" | "votes" | "default";
-  /** Who was addressed last. */
+  /** The seats that the user's last message went to. A message that names no seat goes to them too. */
   route?: string[];
+  /** Every version of the plan, oldest first. `plan` is the last. */
   plans: PlanEntry[];
   plan?: PlanEntry;
   reviews: Entry<"review">[];
   checkpoint?: Entry<"checkpoint">;
-  /** The work that has the floor. */
+  /** The work that was opened or carried on last. It may be finished: `nextStep` says. */
   work?: Work;
   /** The latest draft, review or finalize, even if there has been talk since. */
   planning?: Work;

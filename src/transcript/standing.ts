@@ -1,4 +1,4 @@
-// Questions about where a replayed session stands.
+// Where a replayed session stands: who has signed off, what is open, what is in force, and whether the plan is final.
 
 import { holds } from "./choices.ts";
 import type { Content, Entry, EntryWith } from "./entry.ts";
@@ -8,17 +8,19 @@ import { gistOf } from "./questions.ts";
 import { isSeated } from "./seating.ts";
 import type { Finding, Question, RecordedDecision, Ruling, Session } from "./session.ts";
 
+/** Whether a review approves the plan: its footer says `converged`, and it raises only minor findings, if any. */
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
   return review.status === "converged" && (review.findings ?? []).every(({ severity }) => severity === "minor");
 }
 
-/** For each seat whose last word on this plan text was a sign-off, that review. It outlasts the seat. */
+/** The sign-offs of the plan text with this `hash`. Only a seat's last review of that text counts, even if the seat has since been removed. */
 export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"review">[] {
   const last = new Map(
     session.reviews.filter(({ plan }) => isSameText(session, plan, hash)).map((review) => [review.by, review]),
   );
   const names = new Set([...session.seats.map(({ name }) => name), ...last.keys()]);
-  // A sign-off closes its seat's findings, so one that stands was raised on another clone, or has been reopened.
+  // A sign-off closes its seat's findings. If a serious one on this text is open all the same, the seat raised it on
+  // another clone or an undo has reopened it, and the sign-off does not count. A cold review never closes findings.
   const stillObjects = (seat: string) =>
     openFindings(session).some(
       ({ raised, severity }) =>
@@ -31,11 +33,12 @@ export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"
   return signOffs.filter(({ by, cold }) => cold || !stillObjects(by));
 }
 
+/** The names of the seats in `signOffsOf`. */
 export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
   return signOffsOf(session, hash).map(({ by }) => by);
 }
 
-/** Whether a seat's review can close a finding: its own, or one that a removed seat left. */
+/** Whether a review by `seat` can close a finding: one that it raised itself, or one whose seat has been removed. */
 export function isInCareOf(session: Session, { raised }: Finding, seat: string): boolean {
   return raised.kind === "review" && (raised.by === seat || !isSeated(session, raised.by));
 }
@@ -45,7 +48,7 @@ export function lastWritten({ plans }: Session): EntryWith<"writesPlan"> | undef
   return plans.findLast((entry) => hasTrait(entry, "writesPlan"));
 }
 
-/** A reply of the lead that could be taken neither as a plan nor as an answer. */
+/** Whether a turn is a reply of the lead's that could be taken neither as a plan nor as an answer. */
 export function isIncomplete(turn: Content | undefined): boolean {
   return turn?.kind === "answer" && turn.incomplete === true;
 }
@@ -55,16 +58,17 @@ export function authorOf(session: Session): string | undefined {
   return lastWritten(session)?.by;
 }
 
-/** A seat's finding stands until that seat closes it. A person's comment stands until it is answered. */
+/** Whether a finding is still open. A seat's is until that seat closes it. A person's comment is only until it is answered. */
 export function stands({ state, raised }: Finding): boolean {
   return state === "open" || (state === "answered" && raised.kind === "review");
 }
 
-/** Such a finding is for the builder. The lead owes it no answer, and it never holds the plan up. */
+/** Whether `bf verify` raised a finding. Such a one is for the builder: the lead owes it no answer, and it never blocks the plan. */
 export function isAboutCode({ raised }: Finding): boolean {
   return raised.kind === "inspection";
 }
 
+/** Whether the lead has yet to answer a finding, or has to answer again because its reviewer did not accept the answer. */
 export function needsAnswer(finding: Finding): boolean {
   const { state, upheld } = finding;
   return !isAboutCode(finding) && (state === "open" || (state === "answered" && upheld !== undefined));
@@ -90,7 +94,7 @@ export function standingDecisions(session: Session): RecordedDecision[] {
   return session.decisions.filter(holds);
 }
 
-/** The caucus outcomes that stand whole. Once one of its decisions is replaced, an outcome's prose would mislead. */
+/** The caucus outcomes of which no decision has been replaced. The text of any other would tell a reader something outdated. */
 export function standingOutcomes(session: Session): Entry<"outcome">[] {
   const retired = session.decisions.filter((decision) => !holds(decision));
   const isRetired = ({ id, decisions = [] }: Entry<"outcome">) =>
@@ -101,8 +105,8 @@ export function standingOutcomes(session: Session): Entry<"outcome">[] {
 }
 
 /**
- * Faults that the plan goes ahead with: those that the user overruled, and those that their seat closed with no
- * fix. A person's comment needs only an answer, so an answer to one admits nothing.
+ * The findings that the plan goes ahead with: those that the user waived, and those that their reviewer closed after an
+ * answer other than `fixed`. An answered comment is not among them: it may have been only a question.
  */
 export function acceptedRisks(session: Session): Finding[] {
   return session.findings.filter(
@@ -117,7 +121,7 @@ export function byLabel<T extends { label: string }>(items: readonly T[], label:
   return items.find((item) => item.label === label.trim().toUpperCase());
 }
 
-/** Who raised a finding. A person's login has no `@`, which is for seats. */
+/** Who raised a finding: `@codex` for a seat, and a login with no `@` for a person on a pull request. */
 export function raiserOf({ raised }: Finding): string {
   return raised.kind === "comment" ? raised.login : `@${raised.by}`;
 }
@@ -131,7 +135,10 @@ export interface Dissent {
   finding?: Finding;
 }
 
-/** Objections that were heard and not met: findings disputed, upheld or overruled, and unconfirmed caucus outcomes. */
+/**
+ * The disagreements that remain: findings that the user waived, that the lead disputed, or whose answer the reviewer
+ * did not accept; and each seat's refusal to confirm a caucus outcome.
+ */
 export function dissentOf(session: Session): Dissent[] {
   const findings = session.findings
     .filter(
@@ -152,7 +159,7 @@ export function dissentOf(session: Session): Dissent[] {
 
 export type Stage = "talking" | "drafted" | "finalized";
 
-/** `hash` names the plan text to judge, which is the log's unless somebody has edited the file since. */
+/** Judges the log's plan. To judge a plan file that somebody has edited since, pass that text's `hash`. */
 export function stageOf(session: Session, hash = session.plan?.plan): Stage {
   if (hash === undefined) return "talking";
   const isFinal = isSameText(session, session.checkpoint?.plan, hash) && openBlockers(session).length === 0;

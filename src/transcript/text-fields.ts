@@ -1,3 +1,4 @@
+// Finds all the words in an entry, as opposed to its ids and hashes, so that secrets in them can be masked before it is stored.
 import * as v from "valibot";
 import type { Content } from "./entry.ts";
 import { KINDS } from "./kinds.ts";
@@ -10,8 +11,8 @@ interface Shape extends v.GenericSchema {
 }
 
 /**
- * Changes every string of an entry's content, at any depth, apart from those that the schema marks as identifiers or
- * limits to a list. So a field that is added later is treated as somebody's words until it is marked.
+ * Applies `change` to every string in an entry's content, at any depth, apart from those that the schema declares as an
+ * `identifier` or a picklist. So a new field is masked unless somebody has said that it is safe.
  */
 export function mapText<T extends Content>(content: T, change: (text: string) => string): T {
   function walk(value: unknown, shape: Shape | undefined): unknown {

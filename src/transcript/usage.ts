@@ -1,4 +1,5 @@
-// What the seats have spent. Turns that were undone or asked again, and those of removed seats, were paid for too.
+// The tokens and money that the seats have spent. Turns that were undone or retried count, as do those of removed
+// seats, since they were paid for too.
 import type { Entry, Seat } from "./entry.ts";
 import { agentBehind, stillSits } from "./seating.ts";
 import type { Session } from "./session.ts";
@@ -10,11 +11,12 @@ export interface Spent {
   output: number;
   /** US dollars, for the turns whose CLI reported it. */
   cost: number | null;
-  /** How many turns that leaves out. */
+  /** How many turns `cost` leaves out, because their CLI reported none. */
   unpriced: number;
 }
 
 export interface SeatUsage extends Omit<Spent, "unpriced"> {
+  /** In tokens: how full the seat's chat was after its last turn, and how much the model's `window` holds. */
   context?: number;
   window?: number;
   model?: string;
@@ -41,13 +43,13 @@ function sumOf(entries: Entry[]): Spent {
   return total;
 }
 
-/** By all seats. With `since`, only in the turns that it did not have yet. */
+/** What all the seats have spent. Given an earlier state of the session as `since`, only what they spent after it. */
 export function spentIn(session: Session, since?: Session): Spent {
   const known = new Set(since ? everyEntry(since).map(({ id }) => id) : []);
   return sumOf(everyEntry(session).filter(({ id }) => !known.has(id)));
 }
 
-/** By one agent in one seat. */
+/** What one agent has spent in one seat. */
 export function usageOf(session: Session, { name, agent }: Seat): SeatUsage {
   const isOwn = (entry: Entry) => entry.by === name && agentBehind(session, entry) === agent;
   const { unpriced, ...spent } = sumOf(everyEntry(session).filter(isOwn));
@@ -56,6 +58,7 @@ export function usageOf(session: Session, { name, agent }: Seat): SeatUsage {
     const { model, context, window } = (isOwn(entry) && usageIn(entry)) || {};
     total.model = model ?? total.model;
     if (context !== undefined) Object.assign(total, { context, window });
+    // After such a handoff the seat starts a new chat, whose size is not known until its next turn.
     if (entry.kind === "handoff" && entry.for === name && entry.reason !== "adopt") total.context = undefined;
   }
   return total;

@@ -1,3 +1,4 @@
+// checkpoint.md: one page on where a finalized plan stands, for somebody who picks the work up.
 import { plural } from "../../base/text.ts";
 import { unheardCautions } from "../currency.ts";
 import { labelsOf, signersOf } from "../describe.ts";
@@ -13,11 +14,11 @@ export interface PlanOutline {
   tasks: { done: boolean }[];
   /** The Markdown of the first task that can be started. */
   next?: string;
-  /** Why none can, if the tasks do not show it. */
+  /** Why there is no `next`, where `tasks` do not show it: the plan cannot be read, or only a box outside them is open. */
   stopped?: string;
 }
 
-/** Where the plan that was finalized stands now. The outline is that text's, and the rest is the record as it is. */
+/** The outline is that of the text that was finalized. All else, such as the open findings, is as the session is now. */
 export function renderCheckpoint(session: Session, { goal, tasks, next, stopped }: PlanOutline): string {
   const hash = session.checkpoint?.plan ?? "";
   const signed = signersOf(session, hash);

@@ -10,7 +10,10 @@ import { inline, page, section } from "./markdown.ts";
 const LAST_TURNS = 20;
 const LAST_DECISIONS = 60;
 
-/** A handoff made from the log alone, for when no seat can write one. It says nothing of the `hidden` turns. */
+/**
+ * A summary of the session for a seat's new chat, made from the log alone, for when no seat can write one. It is not the
+ * brief of `bf handoff`. It leaves out the `hidden` turns, such as other seats' answers in a round that is still blind.
+ */
 export function renderHandoff(whole: Session, hidden: readonly Entry[]): string {
   const session = replay(
     [...whole.entries, ...whole.undone].filter(({ id }) => !hidden.some((entry) => entry.id === id)),

@@ -1,4 +1,5 @@
-// Somebody's words on a rendered page stay words: they cannot add a heading, hide what follows, or run on.
+// The pieces of a rendered page. Text from a user, seat or reviewer goes through `inline` or `block`, so that it cannot add
+// a heading, hide the rest of the page in a comment, or leave a code block open.
 import { fenced, harmless, quote } from "../../base/text.ts";
 import { type Entry, entryPath } from "../entry.ts";
 
@@ -11,13 +12,14 @@ export function inline(text: string): string {
     .replace(/^([-+=]|\d{1,9}(?=[.)] ))/, (mark) => (/\d/.test(mark) ? `${mark}\\` : `\\${mark}`));
 }
 
-/** A quotation. Raw HTML would outlive one in a browser, so text that has any is shown as code instead. */
+/** Text as a quotation. An unclosed `<details>` or `<!--` would reach past its end in a browser, so such text is shown as code. */
 export function block(text: string): string {
   const safe = harmless(text);
   const risky = /<(?:[!?]|\/?(?:details|script|style|textarea|title|xmp|plaintext|blockquote|table|div|h\d)\b)/i;
   return risky.test(safe) ? fenced(safe) : quote(safe);
 }
 
+/** Indents text so that it is part of the list item above it. */
 export function indented(text: string): string {
   return text.replace(/^(?=.)/gm, "  ");
 }
@@ -26,10 +28,12 @@ export function turnLink(entry: Entry): string {
   return `[turn ${entry.seq}](${entryPath(entry)})`;
 }
 
+/** A heading over `items`, or over the text `empty` if there are none. */
 export function section(heading: string, items: string[], empty: string): string {
   return `## ${heading}\n\n${items.length > 0 ? items.join("\n").trimEnd() : empty}`;
 }
 
+/** Joins the parts of a page, leaving out those that are empty. */
 export function page(parts: (string | false | undefined)[]): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }

@@ -3,7 +3,7 @@ import { notesOf } from "../notes.ts";
 import type { Session } from "../session.ts";
 import { block, inline, page, turnLink } from "./markdown.ts";
 
-/** The whole talk as one page. */
+/** transcript.md: the whole conversation as one page, with a `##` for each thread and a `###` for each turn in it. */
 export function renderTranscript(session: Session): string {
   const turns = session.entries.flatMap((entry) => {
     const words = wordsOf(entry);

@@ -6,7 +6,7 @@ import { notesOf } from "../notes.ts";
 import type { Session } from "../session.ts";
 import { indented, inline, page } from "./markdown.ts";
 
-/** One entry with nothing left out. Its words are the page, so they are neither quoted nor escaped. */
+/** One whole entry, for `bf show 7`. The page holds nobody else's words, so the entry's Markdown is not quoted or escaped. */
 export function renderTurn(session: Session, entry: Entry): string {
   const notes = notesOf(session, entry).map((note) => `- ${indented(note).trimStart()}`);
   const holdsPlan = hasTrait(entry, "holdsPlan");
