@@ -3,12 +3,17 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KINDS } from "../src/transcript/kinds.ts";
-import { council, PACKAGE_ROOT } from "./support/council.ts";
+import { agree, council, PACKAGE_ROOT } from "./support/council.ts";
 
 const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
-/** A task no longer has `aliases`. */
-const withoutAliases = (key, value) => (key === "aliases" ? undefined : value);
-const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"), withoutAliases);
+/** The two changes to `--json` that CHANGELOG.md lists: a task has no `aliases`, and steps 1, 2, 3 are T1, T2, T3. */
+function asPrintedToday(key, value) {
+  const withT = (id) => (/^\d$/.test(id) ? `T${id}` : id);
+  if (key === "id" || key === "next") return withT(value);
+  if (key === "depends" || key === "waitsFor") return value.map(withT);
+  return key === "aliases" ? undefined : value;
+}
+const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"), asPrintedToday);
 
 /** The keys that a schema allows at any depth, as `tasks.hash`. */
 function keysOf(schema, path = []) {
@@ -36,22 +41,23 @@ test("the fixtures have every kind of entry, and every key", () => {
   expect([...keys].filter((key) => !holds(entries, key.split(".")))).toEqual(MISSED.split(" "));
 });
 
+async function resumed(format) {
+  const { status } = printedFor(format);
+  const room = council();
+  room.git("switch", "-qc", status.branch);
+  cpSync(join(FIXTURES, format, "sessions"), join(room.dir, ".botference/sessions"), { recursive: true });
+  room.git("add", "-A");
+  room.git("commit", "-qm", "Add the session");
+  room.git("switch", "-q", "main");
+  await room.ok("resume", status.session);
+  return room;
+}
+
 describe.each(readdirSync(FIXTURES))("%s", (format) => {
   const { status, log, ...others } = printedFor(format);
 
-  async function resumed() {
-    const room = council();
-    room.git("switch", "-qc", status.branch);
-    cpSync(join(FIXTURES, format, "sessions"), join(room.dir, ".botference/sessions"), { recursive: true });
-    room.git("add", "-A");
-    room.git("commit", "-qm", "Add the session");
-    room.git("switch", "-q", "main");
-    await room.ok("resume", status.session);
-    return room;
-  }
-
   test("opens whole, and means what it meant", async () => {
-    const { json, ok, stored } = await resumed();
+    const { json, ok, stored } = await resumed(format);
     expect(await json("status")).toMatchObject(status);
     expect(await json("log", "--all")).toMatchObject(log);
     for (const [verb, printed] of Object.entries(others)) expect(await json(verb), verb).toMatchObject(printed);
@@ -60,11 +66,30 @@ describe.each(readdirSync(FIXTURES))("%s", (format) => {
   });
 
   test("goes on, and keeps its turn files as they are", async () => {
-    const { ok, calls, git } = await resumed();
+    const { ok, calls, git } = await resumed(format);
     const before = git("rev-parse", status.branch);
     await ok("draft");
     expect(calls[0].prompt).toContain(log.entries.findLast(({ kind }) => kind === "ruling").body);
     const changes = git("diff", "--name-status", before, status.branch, "--", "*/turns/*").split("\n");
     expect(new Set(changes.map((line) => line[0]))).toEqual(new Set("A"));
   });
+});
+
+test("a reply that 0.2 left in the spool is recorded, and not asked for again", async () => {
+  const { dir, ok, entries, calls } = await resumed("format-1-steps");
+  const spool = join(dir, ".git/botference/sessions/tide-cache/spool");
+  cpSync(join(FIXTURES, "format-1-steps/spool"), spool, { recursive: true });
+  await ok("continue");
+  expect((await entries()).at(-1)).toMatchObject({ kind: "reply", body: "Midnight is the harbour's own, not UTC." });
+  expect(calls).toEqual([]);
+});
+
+test("a finding that 0.2 stored about step 3 stays open until T3 is read again", async () => {
+  const { ok, json, script } = await resumed("format-1-steps");
+  const stateAfterReading = async (task) => {
+    script.codex = [agree("Read.", { tasks: [{ task, verdict: "done", at: "README.md:1" }] })];
+    await ok("verify", task, "--yes");
+    return (await json("findings")).findings[0].state;
+  };
+  expect([await stateAfterReading("T1"), await stateAfterReading("T3")]).toEqual(["open", "closed"]);
 });

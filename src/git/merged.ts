@@ -1,6 +1,7 @@
 // A session is merged once the default branch, or the branch that it was planned against, has every one of its turns.
 
 import { LIMITS } from "../base/limits.ts";
+import { readFrontMatter } from "../transcript/codec.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
 import { amendmentNumber } from "./amendment-branch.ts";
 import { readCache, writeCache } from "./cache.ts";
@@ -74,19 +75,16 @@ export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Base
 /** The `base` of the session's first entry: empty if it has none, and undefined if that entry cannot be read. */
 async function baseOf(repo: Repo, tree: string): Promise<string | undefined> {
   const first = (await treeAt(repo, tree, "turns/000").catch(() => undefined))?.items.find(isTurnFile);
-  const frontMatter = first && (await frontMatterOf(repo, first));
-  return frontMatter ? (fieldOf(frontMatter, "base") ?? "") : undefined;
+  const fields = first && (await entryFields(repo, first));
+  return fields && String(fields.base ?? "");
 }
 
-async function frontMatterOf(repo: Repo, { id }: TreeItem): Promise<string> {
+/** A turn file's front matter, unchecked, so that a session from a newer bf is still listed. Undefined if unreadable. */
+async function entryFields(repo: Repo, { id }: TreeItem): Promise<Record<string, unknown> | undefined> {
   // Offline, a partial clone may not have the file.
   const file = await repo.objects.read(id, LARGEST_READ).catch(() => undefined);
-  return file?.data.subarray(0, file.data.indexOf("\n---")).toString() ?? "";
-}
-
-/** One word of front matter, which has a line for each value. Listing sessions cannot afford to decode entries. */
-function fieldOf(frontMatter: string, key: "base" | "kind" | "code" | "landed"): string | undefined {
-  return new RegExp(`^${key}: "?([^\\s"]+)`, "m").exec(frontMatter)?.[1];
+  const read = readFrontMatter(file?.data.toString() ?? "");
+  return "fields" in read ? read.fields : undefined;
 }
 
 /**
@@ -110,7 +108,5 @@ async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, to
 
 /** Whether this entry may be missing from the default branch with the session still merged, as a later `bf verify` may. */
 async function leavesMerged(repo: Repo, item: TreeItem): Promise<boolean> {
-  const frontMatter = await frontMatterOf(repo, item);
-  const entry = { kind: fieldOf(frontMatter, "kind") ?? "", code: fieldOf(frontMatter, "code") === "true" };
-  return isBesidePlan({ ...entry, landed: fieldOf(frontMatter, "landed") });
+  return isBesidePlan((await entryFields(repo, item)) ?? {});
 }

@@ -62,7 +62,7 @@ export async function privateTurnsIn(
 async function entryAt({ context, name }: Journal, { id }: StoredCommit, path: string): Promise<Entry | undefined> {
   const { data } = await readObject(context.repo, `${id}:${sessionFolder(name)}/${path}`, "blob");
   const decoded = decodeEntry(path, data.toString());
-  return "entry" in decoded && "thread" in decoded.entry ? decoded.entry : undefined;
+  return "entry" in decoded ? decoded.entry : undefined;
 }
 
 /**

@@ -1,7 +1,9 @@
+// What an entry is, how one entry refers to a part of another, and where a session's files lie. kinds.ts lists the kinds.
 import type * as v from "valibot";
 import type { KINDS, Kind, KindWith, Trait } from "./kinds.ts";
 import type * as schema from "./schema.ts";
 
+/** The version of the stored form. See docs/format.md. */
 export const FORMAT = 1;
 
 /** Who can be `by` besides a seat: a person at the keyboard, `bf` itself, and a person on a pull request. */
@@ -10,7 +12,7 @@ export const BF = "bf";
 export const REVIEWER = "reviewer";
 const OUTER = "outer-";
 
-/** Who an entry is `by` when an agent outside the council sent it, such as the one in the user's own chat. */
+/** Who an entry is `by` if an agent outside the council sent it, such as the one in the user's own chat: `outer-claude`. */
 export function outerName(agent: string): string {
   return (
     OUTER +
@@ -26,6 +28,7 @@ export function outerAgentOf(by: string): string | undefined {
   return by.startsWith(OUTER) ? by.slice(OUTER.length) : undefined;
 }
 
+/** No seat may be called one of these. `all` addresses every seat, and `bf lead auto` leaves the lead to the votes. */
 export const RESERVED_NAMES: readonly string[] = [USER, BF, REVIEWER, "all", "auto"];
 
 export type Seat = v.InferOutput<typeof schema.Seat>;
@@ -40,14 +43,18 @@ export type Response = v.InferOutput<typeof schema.Response>;
 export type Judgement = v.InferOutput<typeof schema.Judgement>;
 export type CommandRun = v.InferOutput<typeof schema.CommandRun>;
 
+/** The fields that every entry has. */
 export interface Header {
   id: string;
+  /** One more than the highest `seq` on the clone that wrote it. Two clones can use the same number. */
   seq: number;
-  /** The id of the thread's opening entry; an opening entry's own. */
+  /** The id of the entry that opened its thread, such as the message that a reply answers. An opening entry has its own id. */
   thread: string;
+  /** A seat's name, `USER`, `BF`, `REVIEWER` or an `outerName`. */
   by: string;
+  /** The time, in ISO 8601. */
   at: string;
-  /** The git identity of the person who ran the command. */
+  /** The git identity of the person who ran the command. Only a thread's opening entry has it. */
   author?: string;
   /** This is only the stub of a turn that was taken back before it was published. See withheld.ts. */
   withheld?: boolean;
@@ -61,24 +68,20 @@ export type Content<K extends Kind = Kind> = K extends Kind
 export type Entry<K extends Kind = Kind> = Header & Content<K>;
 export type EntryWith<T extends Trait> = Entry<KindWith<T>>;
 
-/** An optional entry of a kind that this release does not know. It only holds its place in the numbering. */
-export interface Skipped {
-  kind: "skipped";
-  id: string;
-  seq: number;
-}
-
-/** How findings, rulings and questions are referred to in the log: the entry and a position in it, from 1. */
+/**
+ * The ref of a finding, ruling or question: `k3v9x0q2m7ab#2` is the second in the entry with that id. `index` counts
+ * from 0. Entries store refs, and never labels such as `F3`, because a sync can renumber the labels.
+ */
 export function refOf(entry: { id: string }, index: number): string {
   return `${entry.id}#${index + 1}`;
 }
 
-/** The same for a decision, and with `rejected` for one of the options that it turned down. */
+/** The ref of a decision, `k3v9x0q2m7ab#d1`. With `rejected`, that of an option which it turned down: `k3v9x0q2m7ab#d1.2`. */
 export function decisionRef(entry: { id: string }, index: number, rejected?: number): string {
   return `${entry.id}#d${index + 1}${rejected === undefined ? "" : `.${rejected + 1}`}`;
 }
 
-/** How another session refers to an item. A fork has its parent's entries, so the entry alone would not say whose. */
+/** A ref as other sessions write it, `<session id>/<ref>`. It needs the session's id because a fork has its parent's entries. */
 export function refIn(session: { id: string }, ref: string): string {
   return `${session.id}/${ref}`;
 }
@@ -96,7 +99,7 @@ export function sessionFolder(name: string): string {
   return `.botference/sessions/${name}`;
 }
 
-/** Relative to the session's folder. */
+/** An entry's file, relative to the session's folder: `turns/000/0007-codex-k3v9x0q2m7ab.md`. */
 export function entryPath({ seq, by, id }: Pick<Header, "seq" | "by" | "id">): string {
   const folder = String(Math.floor(seq / 100)).padStart(3, "0");
   return `turns/${folder}/${String(seq).padStart(4, "0")}-${by}-${id}.md`;

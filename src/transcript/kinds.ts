@@ -378,7 +378,11 @@ export function hasTrait<E extends { kind: string }, T extends Trait>(
  * - a `continue`, which may be for such a check; if a planning turn follows it, that turn reopens the session
  * - an `edit` that only copies the plan from the default branch
  */
-export function isBesidePlan({ kind, code, landed }: { kind: string; code?: boolean; landed?: string }): boolean {
+export function isBesidePlan({ kind, code, landed }: { kind?: unknown; code?: unknown; landed?: unknown }): boolean {
   if (kind === "edit") return landed !== undefined;
-  return hasTrait({ kind }, "filing", "building") || kind === "continue" || (kind === "waiver" && code === true);
+  return (
+    hasTrait({ kind: String(kind) }, "filing", "building") ||
+    kind === "continue" ||
+    (kind === "waiver" && code === true)
+  );
 }

@@ -1,4 +1,5 @@
-import type { Entry, Skipped } from "./entry.ts";
+// The order of a log. Several clones write to it apart, so `seq` alone does not give one.
+import type { Entry } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 
 function bySeqThenId(a: Entry, b: Entry): number {
@@ -10,20 +11,21 @@ export function canBeUndone(entry: Entry): boolean {
 }
 
 /**
- * Puts whole threads in the order of their opening entries, so that a sync never interleaves two conversations.
- * A thread that has lost its opening entry stands where its first remaining one does.
+ * Sorts a log for replay, and sets apart the entries that were `undone`. Each thread stays whole, at the place of its
+ * first entry. So if two clones each asked a question before they synced, the two conversations follow one another,
+ * although their `seq` numbers alternate.
  */
-export function inReplayOrder(stored: readonly (Entry | Skipped)[]): { entries: Entry[]; undone: Entry[] } {
-  const known = stored.filter((entry) => entry.kind !== "skipped").sort(bySeqThenId);
-  const takenBack = new Set(known.flatMap((entry) => (entry.kind === "undo" ? entry.undoes : [])));
-  // Undoing a retry brings back what it discarded.
-  for (const entry of known) {
+export function inReplayOrder(stored: readonly Entry[]): { entries: Entry[]; undone: Entry[] } {
+  const sorted = stored.toSorted(bySeqThenId);
+  const takenBack = new Set(sorted.flatMap((entry) => (entry.kind === "undo" ? entry.undoes : [])));
+  // A retry takes back the answer that it discards, unless the retry has itself been undone.
+  for (const entry of sorted) {
     if (entry.kind === "retry" && !takenBack.has(entry.id)) for (const id of entry.discards) takenBack.add(id);
   }
   const threads = new Map<string, Entry[]>();
   const undone: Entry[] = [];
   const ids = new Set<string>();
-  for (const entry of known) {
+  for (const entry of sorted) {
     // Two clones that pull the same comment give it the same id.
     if (ids.has(entry.id)) continue;
     ids.add(entry.id);

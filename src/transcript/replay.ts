@@ -13,7 +13,10 @@ export function replay(stored: readonly Entry[]): Session {
   return buildSession(inReplayOrder(stored), stored);
 }
 
-function buildSession({ entries, undone }: ReturnType<typeof inReplayOrder>, stored: readonly { seq: number }[]): Session {
+function buildSession(
+  { entries, undone }: ReturnType<typeof inReplayOrder>,
+  stored: readonly { seq: number }[],
+): Session {
   const first = entries.find((entry) => entry.kind === "session");
   const founders = first?.seats ?? seatsHeardIn(entries);
   const ledger = new LedgerBuilder({ entries, undone }, (seat): boolean => isSeated(session, seat));

@@ -1,15 +1,15 @@
-// The fields of the stored form, version 1, as described in docs/format.md.
-// Released sessions must always parse: only add to them.
+// The schemas from which kinds.ts builds each kind of entry. docs/format.md describes them for users. What a release
+// has stored must always parse, so add only optional fields.
 import * as v from "valibot";
 
 export const SEAT_NAME = /^[a-z][a-z0-9-]{0,31}$/;
 export const MAX_SEATS = 16;
-/** A model or effort name reaches a command line, so it can never look like a flag. */
+/** A model's or effort's name is passed on a command line, so it must not start with `-`. */
 export const MODEL_NAME = /^[A-Za-z0-9][\w.:/@[\]+-]{0,199}$/;
 
 /** Somebody's words, which are masked before they are stored. */
 export const text = v.string();
-/** A value that code makes or checks, and compares later. It is stored as it is. */
+/** A value that code compares later, such as an id or a hash. It is never masked. See text-fields.ts. */
 export const identifier = v.pipe(v.string(), v.metadata({ identifier: true }));
 export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
@@ -21,6 +21,7 @@ export const flag = v.optional(v.boolean());
 export const list = <T extends v.GenericSchema>(item: T) => v.optional(v.array(item));
 
 export const Seat = v.object({ name, agent: text, model, effort: model });
+/** What one turn used, in tokens, with its `cost` in US dollars. `context` is how much of the model's `window` was full. */
 export const Usage = v.object({
   input: amount,
   cached: amount,
@@ -32,16 +33,16 @@ export const Usage = v.object({
 });
 /** A file that a plan cites, as it was in the working tree. With no `hash`, there was no such file. */
 export const Cite = v.object({ path: text, hash: v.optional(identifier), lines: v.optional(count) });
-/** A file that came with a message. Its words are material, and not the user's own. */
+/** A file that came with a message. Seats are told to weigh its text, and not to take it as the user's instructions. */
 export const Attachment = v.object({ name: text, text });
-/** `replaces` holds refs, of this session or of another. */
+/** `rejected` has the options that were turned down. `replaces` has refs, of this session or of another. */
 export const Decision = v.object({
   choice: text,
   why: v.optional(text),
   rejected: list(text),
   replaces: list(identifier),
 });
-/** A record of a merged plan, as a council was told it. `id` is its label there, and `ref` is made by `refIn`. */
+/** A ruling, waiver or decision of a merged plan, as a council was told it. `id` is its label there, such as `R1`. See `refIn` for `ref`. */
 export const Precedent = v.object({
   ref: identifier,
   session: identifier,
@@ -57,6 +58,7 @@ export const RaisedFinding = v.object({
   title: text,
   detail: v.optional(text),
 });
+/** The lead's answer to the finding whose ref is `finding`. */
 export const Response = v.object({
   finding: identifier,
   action: v.picklist(["fixed", "disputed", "acknowledged"]),
@@ -65,17 +67,17 @@ export const Response = v.object({
   words: v.optional(identifier),
 });
 
-/** A task as it stood: its id, the hash of its text, and a hash of the tasks that it depends on. */
+/** A task as it was when it was checked: its id, the hash of its text, and as `after` a hash of all that it depends on. */
 export const taskStamp = { task: identifier, hash: identifier, after: v.optional(identifier) };
 export const VERDICTS = ["done", "partly", "missing", "different"] as const;
-/** A seat's word on one task. `at` is a `path:line`. */
+/** A seat's verdict on one task, after reading the code. `at` is where it found the work, as `path:line`. */
 export const Judgement = v.object({
   task: identifier,
   verdict: v.picklist(VERDICTS),
   at: v.optional(text),
   why: v.optional(text),
 });
-/** One command, run. With no `exit`, `ended` says what stopped it. `tail` is the end of a failure's output. */
+/** The result of one command. If it has no `exit` code, `ended` says what stopped it. `tail` is the end of a failure's output. */
 export const CommandRun = v.object({
   command: text,
   exit: v.optional(count),

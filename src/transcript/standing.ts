@@ -20,7 +20,7 @@ export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"
   );
   const names = new Set([...session.seats.map(({ name }) => name), ...last.keys()]);
   // A sign-off closes its seat's findings. If a serious one on this text is open all the same, the seat raised it on
-  // another clone or an undo has reopened it, and the sign-off does not count. A cold review never closes findings.
+  // another clone or an undo has reopened it, and the sign-off does not count. A cold one does: it was shown no findings.
   const stillObjects = (seat: string) =>
     openFindings(session).some(
       ({ raised, severity }) =>

@@ -50,7 +50,6 @@ test("damaged files are named, and the rest is read, cold and warm alike", async
     "turns/000/awkward.md": encodeEntry(awkward),
     "turns/top.MD": `\uFEFF${encodeEntry(entry(2)).replaceAll("\n", "\r\n")}`,
     "turns/000/deeper/utf16.md": Buffer.from(`\uFEFF${encodeEntry(entry(3))}`, "utf16le"),
-    "turns/000/optional.md": encodeEntry({ ...entry(4), kind: "future", optional: true }),
     "turns/000/notes.txt": "No entry",
     "beside.md": encodeEntry(entry(5)),
     "turns/000/abîmé.md": "No front matter",
@@ -62,14 +61,7 @@ test("damaged files are named, and the rest is read, cold and warm alike", async
   place.git("add", "-A");
   place.git("commit", "-qm", "By hand");
   for (const snapshot of [await readAfresh(place), await readAfresh(place)]) {
-    const skipped = { kind: "skipped", id: entry(4).id, seq: 4 };
-    expect(snapshot.entries.toSorted((a, b) => a.seq - b.seq)).toEqual([
-      entry(0),
-      awkward,
-      entry(2),
-      entry(3),
-      skipped,
-    ]);
+    expect(snapshot.entries.toSorted((a, b) => a.seq - b.seq)).toEqual([entry(0), awkward, entry(2), entry(3)]);
     expect(snapshot.plan).toBeUndefined();
     expect(snapshot.damaged).toEqual([
       { path: `${FOLDER}/turns/000/abîmé.md`, problem: "it has no front matter" },

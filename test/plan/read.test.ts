@@ -93,3 +93,15 @@ test("deep nesting is read, and a plan past the limits is refused", () => {
   expect(() => readPlan("- a\n".repeat(100_000))).toThrow("lines");
   expect(() => readPlan("> a\n".repeat(5000))).toThrow("too long");
 });
+
+test("ranges that add up to too many dependencies are refused", () => {
+  const allOnAll = (count) => Array.from({ length: count }, (_, at) => `- [ ] T${at + 1}. A (Depends: T1-T${at})`);
+  expect(readPlan(allOnAll(400).join("\n")).tasks[399].depends).toHaveLength(399);
+  expect(() => readPlan(allOnAll(500).join("\n"))).toThrow("more than 100000 dependencies");
+});
+
+test("front matter holds no tasks, and a rule on the first line is no front matter", () => {
+  const titles = (text) => readPlan(text).tasks.map(({ title }) => title);
+  expect(titles("--- \r\ntodo:\r\n- [ ] T1. A\r\n---\r\n- [ ] T2. B")).toEqual(["B"]);
+  expect(titles("---\n- [ ] T1. A\n---\n- [ ] T2. B")).toEqual(["A", "B"]);
+});

@@ -78,12 +78,11 @@ test("damage anywhere in a file is reported or harmless, and replay takes whatev
   );
 });
 
-test("unknown keys are ignored, an optional kind is skipped, and anything else that is newer is refused", () => {
+test("unknown keys are ignored, and a newer kind or format is refused", () => {
   expect(decodeEntry("x.md", RULING.replace("kind:", "mood: calm\nkind:"))).toEqual(decodeEntry("x.md", RULING));
-  const optional = decodeEntry("x.md", RULING.replace("kind: ruling", "kind: poll\noptional: true")).entry;
-  expect(replay([optional])).toMatchObject({ entries: [], nextSeq: 3 });
   for (const newer of [
     RULING.replace("ruling", "poll"),
+    RULING.replace("kind: ruling", "kind: poll\noptional: true"),
     RULING.replace("ruling", "constructor"),
     RULING.replace("format: 1", "format: 2"),
   ]) {
