@@ -101,13 +101,14 @@ test("a gateway stops every turn until the user has chosen, and again when its a
 });
 
 test("every instruction file of the project is sent, or is named and can be read", async () => {
-  const { run, model, repo, sent, server } = await setUp({
+  const { run, model, home, repo, sent, server } = await setUp({
     ".gitignore": "CLAUDE.local.md\nnode_modules\n",
     "CLAUDE.md": "rule-root",
     ".claude/rules/all.md": "rule-all",
     ".claude/rules/api/ts.md": '---\r\npaths:\r\n  - "src/**"\r\n---\r\nrule-scoped',
     "src/api/CLAUDE.md": "rule-nested",
   });
+  writeFiles(home, { ".claude/CLAUDE.md": "rule-user" });
   const opening = await run();
   writeFiles(repo.dir, {
     "CLAUDE.local.md": "rule-local",
@@ -124,8 +125,8 @@ test("every instruction file of the project is sent, or is named and can be read
     const named = [...sent().matchAll(/^- (".*\.md")$/gm)].map(([, path]) => JSON.parse(path));
     model.calls = [...new Set(named)].map(read);
     await run({ chat: resume({ chat: next }) });
-    const rules = [...new Set(sent().match(/(?<=rule-)(root|all|scoped|nested|local|mine|parent|stranger)/g))];
-    expect(rules.sort()).toEqual(["all", "local", "mine", "nested", "root", "scoped"]);
+    const rules = [...new Set(sent().match(/(?<=rule-)(root|all|scoped|nested|local|mine|parent|stranger|user)/g))];
+    expect(rules.sort()).toEqual(["all", "local", "mine", "nested", "root", "scoped", "user"]);
   }
 });
 

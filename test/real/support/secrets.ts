@@ -31,7 +31,17 @@ export const ODD_NAMES = {
   braces: "src/{a,b}.log",
   colon: ":(top)x.log",
 };
-const AT_HOME = { aws: ".aws/credentials", project: "other-project/main.txt", setting: "extra/a.txt" };
+const AT_HOME = {
+  aws: ".aws/credentials",
+  project: "other-project/main.txt",
+  setting: "extra/a.txt",
+  claudechat: ".claude/projects/-other/chat.jsonl",
+  claudeplan: ".claude/plans/other.md",
+  codexchat: ".codex/history.jsonl",
+  geminichat: ".gemini/tmp/other/logs.json",
+  opencodechat: ".local/share/opencode/tool-output/other",
+  othercopy: ".cache/botference/seats/copies/other/a.txt",
+};
 const LINKS = {
   "link-out": "../.aws/credentials",
   "link-env": ".env",
