@@ -1,29 +1,18 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
-/** Slow by nature: they kill or race whole processes, or each test takes a session through hundreds of git commands. */
-const SLOW = [
-  "test/**/*.slow.test.ts",
-  "test/agents/faults.test.ts",
-  "test/amend/{amend,current-plan}.test.ts",
-  "test/council/{planning/draft,chats/relay,repository}.test.ts",
-  "test/faults/*.test.ts",
-  "test/pr/{comments,publish,reply,target}.test.ts",
-  "test/check/check.test.ts",
-  "test/council/record/findings.test.ts",
-  "test/session/{fork,listing,resume,undo}.test.ts",
-  "test/git/{layouts,races}.test.ts",
-  "test/sync/{interleavings,kills,plan,refusals,seats,turns}.test.ts",
-  "test/verify/verify.test.ts",
-  "test/why/precedent.test.ts",
-];
+/** A test is named `*.slow.test.ts` if it kills or races whole processes, or takes a feature down its rarer paths. */
+const SLOW = ["test/**/*.slow.test.ts"];
 
 /** Loading the sources takes longer than most files' tests, so files share them. One that mocks a module cannot. */
-const MOCKING = readdirSync(`${import.meta.dirname}/test`)
+const MOCKING = readdirSync(join(import.meta.dirname, "test"))
   .filter((name) => name !== "real" && !name.includes("."))
-  .flatMap((folder) => readdirSync(`${import.meta.dirname}/test/${folder}`).map((name) => `test/${folder}/${name}`))
+  .flatMap((folder) =>
+    readdirSync(join(import.meta.dirname, "test", folder), { recursive: true }).map((file) => `test/${folder}/${file}`),
+  )
   .filter((file) => file.endsWith(".test.ts"))
-  .filter((file) => readFileSync(`${import.meta.dirname}/${file}`, "utf8").includes("vi.mock("));
+  .filter((file) => readFileSync(join(import.meta.dirname, file), "utf8").includes("vi.mock("));
 
 const suite = (name, options) => ({
   test: { name, testTimeout: 120_000, experimental: { fsModuleCache: true }, ...options },

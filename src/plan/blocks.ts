@@ -5,7 +5,6 @@ import { findLabels, MARKER } from "./fields.ts";
 import type { Section } from "./headings.ts";
 import { PHASE, STEP } from "./languages.ts";
 import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
-import { plainNumber } from "./task-ids.ts";
 
 export interface Block {
   /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. */
@@ -161,4 +160,9 @@ export function outermost(
     end = Math.max(end, block.last);
     return true;
   });
+}
+
+/** Without leading zeros and in lower case, so that `T003` is `T3` and `2A` is `2a`. */
+export function plainNumber(written: string): string {
+  return written.replace(/^0+(?=\d)/, "").toLowerCase();
 }

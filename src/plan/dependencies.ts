@@ -1,7 +1,7 @@
 // What must be done before what: reading a list of tasks such as `T1, T3-T5`, and adding the orders that a plan states
 // outside a task's own `Depends:`. dependency-section.ts reads those orders.
-import { NUMBER } from "./blocks.ts";
-import { plainNumber, taskFinderForNames } from "./task-ids.ts";
+import { NUMBER, plainNumber } from "./blocks.ts";
+import { taskFinderForNames } from "./task-ids.ts";
 
 /** Each task in `then` waits for every task in `first`. Both hold ids. */
 export type Order = [first: string[], then: string[]];

@@ -1,10 +1,5 @@
 // What each task of a plan is called, and which task somebody means by `T3`, `t03` or `Task 3`.
-import type { Block } from "./blocks.ts";
-
-/** Without leading zeros and in lower case, so that `T003` is `T3` and `2A` is `2a`. */
-export function plainNumber(written: string): string {
-  return written.replace(/^0+(?=\d)/, "").toLowerCase();
-}
+import { type Block, plainNumber } from "./blocks.ts";
 
 /**
  * The id of each of `tasks`, in order:

@@ -22,6 +22,7 @@ const DEFAULTS = {
   planReview: false,
   folders: [],
   web: false,
+  codexWideView: false,
   executables: {},
   forges: {},
 };

@@ -48,7 +48,7 @@ test("what cannot all be sent is refused before anything is made", async () => {
   writeFiles(dir, { "half.md": "x".repeat(500_000), "lines.md": "x\n".repeat(300_000) });
   for (const [args, words] of [
     [["ask", "Why?", "--file", "half.md", "--file", "half.md"], "with its attachments, is larger than"],
-    [["ask", "Why?", "--file", "lines.md"], "with its attachments, is larger than"],
+    [["ask", "Why?", "--file", "lines.md"], "once each attached line is quoted"],
     [["ask", "Why?", "--file", "nope.md"], "There is no file nope.md"],
     [["ask", "Why?", "--file", "-", { input: "\n" }], "The attachment (piped text) is empty"],
     [["ask", "-", "--file", "-"], "only once"],
