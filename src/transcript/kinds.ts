@@ -120,6 +120,8 @@ export const KINDS = {
       project: v.optional(text),
       /** The branch that it was planned against. */
       base: v.optional(identifier),
+      /** The package that it is about, from the repository's root, such as `apps/web`. See session/folder.ts. */
+      folder: v.optional(identifier),
       origin: v.optional(origin),
     }),
   },

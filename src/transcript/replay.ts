@@ -25,6 +25,7 @@ function buildSession(
     title: first?.title ?? "",
     project: first?.project,
     base: first?.base,
+    folder: first?.folder,
     archived: false,
     origin: first?.origin,
     seats: founders,

@@ -117,6 +117,8 @@ export interface Session extends Ledger {
   project?: string;
   /** The branch that it was planned against, if its first entry says. */
   base?: string;
+  /** The package of a monorepo that it is about, such as `apps/web`. Undefined means the repository's root. */
+  folder?: string;
   archived: boolean;
   /** For a fork, the session that it came from. */
   origin?: Entry<"fork">["origin"];

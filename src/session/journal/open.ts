@@ -12,8 +12,8 @@ import { mergedInto } from "../../git/merged.ts";
 import { writeSource } from "../../git/sources.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Seat } from "../../transcript/entry.ts";
-import type { Session } from "../../transcript/session.ts";
 import { type Context, notify } from "../context.ts";
+import { packageAround } from "../folder.ts";
 import { locate, noSession } from "../load/find.ts";
 import type { Addition } from "./change.ts";
 import { Journal } from "./journal.ts";
@@ -99,24 +99,28 @@ async function startOf({ repo }: Context, located: Located): Promise<string> {
   return (located.where === "merged" && (await mergedInto(repo, located))?.commit) || located.commit;
 }
 
+interface NewSession extends Pick<Creation, "current" | "others"> {
+  title: string;
+  project?: string;
+  /** The `OutsidePlan.key` of the plan that it is for. */
+  source?: string;
+  /** By default, the package that the command runs in. */
+  folder?: string;
+}
+
 /** Starts a session with the configured seats and makes it current. With no title, its first message gives it one. */
-export async function startSession(
-  context: Context,
-  about: { title: string; project?: string; seats?: Session["seats"]; source?: string } & Pick<
-    Creation,
-    "current" | "others"
-  >,
-): Promise<Journal> {
-  const { project, seats = context.config.seats, current, source, others } = about;
+export async function startSession(context: Context, about: NewSession): Promise<Journal> {
+  const { project, current, source, others } = about;
   const title = storableLine(context, about.title, 120);
   const { repo, config } = context;
-  const [{ commit, base }] = await Promise.all([
+  const [{ commit, base }, folder] = await Promise.all([
     startingPoint(repo, config.branchPrefix),
+    about.folder ?? packageAround(repo, context.cwd),
     repo.identity(),
     repo.signs(),
   ]);
   const session = newId();
-  const content: Content = { kind: "session", session, title, project, seats, base, body: "" };
+  const content: Content = { kind: "session", session, title, project, seats: config.seats, base, folder, body: "" };
   const entry = await stamp(context, content, 1);
   // The source is noted before the branch is made, so that a `bf review` that is killed and run again finds its session.
   const noteSource = (name: string) => {
