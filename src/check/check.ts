@@ -13,6 +13,7 @@ import { isSessionName } from "../git/failures.ts";
 import { Repo } from "../git/repo.ts";
 import { isBuilt, progressOf } from "../plan/progress.ts";
 import type { Context, ContextOptions } from "../session/context.ts";
+import { packageAround } from "../session/folder.ts";
 import { type ChosenBy, choosePlans } from "../session/load/choose.ts";
 import { planOnDisk } from "../session/load/current-plan.ts";
 import { type LoadedSession, loadSession, loadSessionAt } from "../session/load/load.ts";
@@ -111,6 +112,7 @@ async function checkFile(options: ContextOptions, file: string, name: string): P
       if (repo && loaded) subject.stored = { repo, loaded };
       else subject.notes.push(`git has no session ${session} here, so findings, sign-off and drift were not checked.`);
     }
+    subject.folder = repo && ((await packageAround(repo, dirname(path))) ?? (await packageAround(repo, cwd)));
     return await examine(subject, repo ?? { root, env });
   } finally {
     repo?.close();

@@ -26,13 +26,16 @@ export async function driftOf(
   { repo, loaded }: { repo: Repo; loaded: LoadedSession },
   { text, plan, today }: { text: string; plan: Plan; today: Cite[] },
 ): Promise<DriftProblem[]> {
-  const planned = new Map(loaded.session.plan?.cites?.map(({ path, hash }) => [path, hash]));
+  const planned = new Map(loaded.session.plan?.cites?.map((cite) => [cite.path, cite]));
   const problems: DriftProblem[] = [];
-  for (const { path, hash: now } of today) {
-    const hash = planned.get(path);
+  for (const cite of today) {
+    const { path } = cite;
+    const { hash, file } = planned.get(path) ?? {};
+    // Once `apps/web/src/a.ts` is deleted, `src/a.ts` may find another package's file, which does not count.
+    const now = file && !cite.file ? undefined : cite.hash;
     if (hash === undefined || hash === now) continue;
     const at = citedAt(loaded.session, path, hash);
-    const history = await fileHistoryOf(repo, { path, hash, at, tip: loaded.located.commit }, now);
+    const history = await fileHistoryOf(repo, { path: file ?? path, hash, at, tip: loaded.located.commit }, now);
     // Ignored files, such as build output, come and go, and a teammate's clone has none of them.
     if (history.commits.length === 0 && (await isIgnored(repo, history.path))) continue;
     const drift = { ...history, deleted: now === undefined };

@@ -19,6 +19,8 @@ export interface PlanToCheck {
   path: string;
   /** The folder that its citations start from. */
   root: string;
+  /** For a plain file, the package in which its citations are looked up first. A session has its own. */
+  folder?: string;
   /** The session that it belongs to. Left out for a plain file. */
   stored?: { repo: Repo; loaded: LoadedSession };
   /** Remarks for the user that are not problems of the plan. */
@@ -35,7 +37,12 @@ export interface Examined extends PlanToCheck {
 export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): Promise<Examined> {
   const { text, stored } = subject;
   const plan = readPlan(text);
-  const today = await citeFiles(tree, plan.files, citedLines(plan));
+  const today = await citeFiles(
+    tree,
+    plan.files,
+    citedLines(plan),
+    stored ? stored.loaded.session.folder : subject.folder,
+  );
   if (!stored) return { ...subject, plan, problems: checkPlan(plan, today) };
 
   // `export.ts:90` is judged by the file as the seats saw it: if the file has shrunk since, that is drift, and no error.

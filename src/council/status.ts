@@ -36,6 +36,7 @@ export function statusOf({ repo, config }: Context, { located, session, snapshot
     branch: located.branch,
     title: session.title,
     project: session.project ?? null,
+    folder: session.folder ?? null,
     stage: located.merged ? ("merged" as const) : stageOf(session, plan?.hash),
     lead: session.lead ?? null,
     floor: {

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { constants, lstatSync } from "node:fs";
 import { open, realpath, stat } from "node:fs/promises";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { attempt, BfError, errnoOf, messageOf, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import type { Cite } from "../transcript/entry.ts";
@@ -115,30 +115,42 @@ function together(measures: Measure[]): Measure | undefined {
  *
  * `citedLines` has the furthest line cited in each path. If `index.php:3` is cited and the root's `index.php` has two
  * lines, `admin/index.php` may be meant, so its lines count too. The hash is still that of the root's file.
+ *
+ * `folder` is the session's, such as `apps/web`. A path is tried from there before the root, and a short name that
+ * matches files there does not stand for another package's.
  */
 export async function citeFiles(
   place: Repo | PlainFolder | string,
   paths: string[],
   citedLines = new Map<string, number>(),
+  folder?: string,
 ): Promise<Cite[]> {
   const tree = typeof place === "string" ? await Repo.open(place, process.env) : place;
   const root = await realpath(tree.root);
   let listed: string[] | undefined;
   const cites: Cite[] = [];
   for (const path of new Set(paths)) {
+    const file = folder && !isAbsolute(path) ? posix.join(folder, path) : undefined;
+    const inFolder = file && staysInside(file) && (await measure(root, file));
+    if (inFolder) {
+      cites.push({ path, file, ...inFolder });
+      continue;
+    }
     const exact = staysInside(path) ? await measure(root, path) : undefined;
     if (!staysInside(path) || (exact && exact.lines >= (citedLines.get(path) ?? 0))) {
       cites.push({ path, ...exact });
       continue;
     }
     listed ??= await listFiles(tree);
+    const near = namesakesOf(path, folder ? listed.filter((each) => each.startsWith(`${folder}/`)) : []);
     const found: (Measure | undefined)[] = [];
-    for (const file of namesakesOf(path, listed)) {
+    for (const file of near.length > 0 ? near : namesakesOf(path, listed)) {
       // A link is left out: its target is a namesake in its own right, or has another name.
       if (attempt(() => lstatSync(join(root, file)).isFile())) found.push(await measure(root, file));
     }
     const others = together(found.filter((each) => each !== undefined));
-    cites.push({ path, ...(exact ? { ...exact, lines: Math.max(exact.lines, others?.lines ?? 0) } : others) });
+    if (exact) cites.push({ path, ...exact, lines: Math.max(exact.lines, others?.lines ?? 0) });
+    else cites.push({ path, ...(near.length === 1 && { file: near[0] }), ...others });
   }
   return cites;
 }

@@ -31,8 +31,16 @@ export const Usage = v.object({
   window: v.optional(amount),
   model: v.optional(text),
 });
-/** A file that a plan cites, as it was in the working tree. With no `hash`, there was no such file. */
-export const Cite = v.object({ path: text, hash: v.optional(identifier), lines: v.optional(count) });
+/**
+ * A file that a plan cites, as it was in the working tree. With no `hash`, there was no such file. If `path` was found in
+ * the session's folder, `file` is its path from the root: `apps/web/src/a.ts` for `src/a.ts`.
+ */
+export const Cite = v.object({
+  path: text,
+  file: v.optional(text),
+  hash: v.optional(identifier),
+  lines: v.optional(count),
+});
 /** A file that came with a message. Seats are told to weigh its text, and not to take it as the user's instructions. */
 export const Attachment = v.object({ name: text, text });
 /** `rejected` has the options that were turned down. `replaces` has refs, of this session or of another. */

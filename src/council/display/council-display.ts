@@ -219,8 +219,9 @@ export class CouncilDisplay {
   }
 }
 
-function sessionLine({ name, branch, created }: Extract<CouncilEvent, { type: "session" }>): string {
-  return created ? `Started session ${name}, on branch ${harmless(branch)}` : `Session ${name}`;
+function sessionLine({ name, branch, created, session }: Extract<CouncilEvent, { type: "session" }>): string {
+  const named = session.folder ? `${name} for ${oneLine(session.folder)}` : name;
+  return created ? `Started session ${named}, on branch ${harmless(branch)}` : `Session ${named}`;
 }
 
 /** What is printed when a turn ends, such as its findings. A `quiet` turn streams nothing, so this is all of it. */

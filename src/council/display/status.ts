@@ -30,6 +30,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
     ["Session", status.session],
     ["Branch", status.branch],
     status.project !== null && ["Project", oneLine(status.project)],
+    status.folder !== null && ["Folder", oneLine(status.folder)],
     ["Stage", status.stage],
     ["Lead", leadText(session)],
     ["Floor", floorText(status)],

@@ -90,7 +90,7 @@ async function planAfterReply(
     // Throws if the draft is past a limit of the plan reader. The lead is then asked again, since nobody could revise
     // it.
     readPlan(written.text);
-    return { ...(await planFields(context, written.text)), remarks };
+    return { ...(await planFields(context, session, written.text)), remarks };
   }
 
   const text = withTicksAfterRevision(previous, written.text);
@@ -108,7 +108,7 @@ async function planAfterReply(
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   const { body, amended } = await context.parts.amendedRevision(session, text);
   return {
-    ...(await planFields(context, body)),
+    ...(await planFields(context, session, body)),
     remarks,
     amended,
     removed: nonEmpty(removed),

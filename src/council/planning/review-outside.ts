@@ -21,6 +21,7 @@ import {
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
+import { packageAround } from "../../session/folder.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
 import { outerName } from "../../transcript/entry.ts";
@@ -32,6 +33,8 @@ import { beginReview, checkReviewers, review } from "./review.ts";
 interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
   /** Whether the plan's session becomes the current one. */
   current: boolean;
+  /** The package that the plan's file lies in. */
+  folder?: string;
 }
 
 /**
@@ -79,6 +82,7 @@ async function readPlanFile({ repo }: Context, path: string, typed: string) {
     // `from` is committed, so for a file outside the repository it has only the name, and none of the user's folders.
     from: pathWithin(root, real) ?? basename(real),
     session: sessionOfWorkingCopy(root, real),
+    folder: await packageAround(repo, dirname(real)),
   };
 }
 
@@ -103,7 +107,7 @@ async function journalFor(context: Context, request: PlanReviewRequest): Promise
   }
   checkReviewers(context, context.config.seats, seats);
   if (known) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
-  return startSession(context, { title: outsidePlanTitle(request), current, source: key });
+  return startSession(context, { title: outsidePlanTitle(request), current, source: key, folder: request.folder });
 }
 
 /**

@@ -27,6 +27,8 @@ export interface PromptRequest {
   withPrecedent: boolean;
   /** For an `inspect` task: the plan, the rulings and the diff. They are sent in place of the log. */
   inspectionMaterial?: string;
+  /** For a new chat in a monorepo: the session's package, and its instructions. */
+  aboutFolder?: string;
 }
 
 export function taskText({ session, seat, task }: Pick<PromptRequest, "session" | "seat" | "task">): TaskText {

@@ -55,6 +55,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     const hasMaterial = task.first && memory?.entries.includes(task.first.id);
     const parts = [
       header,
+      request.aboutFolder,
       !hasMaterial && request.inspectionMaterial,
       reachPart(request.context),
       rolePart(session, seat),
@@ -86,6 +87,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const before = [
     header,
     !memory && fillTemplate(request, "council"),
+    request.aboutFolder,
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];
   const after = [

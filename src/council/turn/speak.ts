@@ -18,6 +18,7 @@ import type { PromptRequest } from "./instructions.ts";
 import { LiveReply } from "./live.ts";
 import { paragraphs } from "./messages.ts";
 import { composePrompt } from "./prompt.ts";
+import { folderPart } from "./prompt-folder.ts";
 
 export interface TurnRequest extends Omit<PromptRequest, "context" | "withPrecedent"> {
   /** Entries that the seat must not be shown yet, such as another seat's answer in a blind round. */
@@ -49,7 +50,9 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
     notify(context, `@${seat.name} starts a new chat from the log, since its old one holds a discarded turn.`);
   }
 
-  const prompt = composePrompt({ ...request, context, withPrecedent: wantsPrecedent(journal) }, request.hidden, memory);
+  const aboutFolder = memory ? undefined : await folderPart(context, session);
+  const withPrecedent = wantsPrecedent(journal);
+  const prompt = composePrompt({ ...request, context, withPrecedent, aboutFolder }, request.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
   journal.startCommit();

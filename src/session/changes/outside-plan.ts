@@ -86,7 +86,7 @@ export async function recordOutsidePlan(journal: Journal, outside: OutsidePlan):
     // If only ticks changed, keep the old hashes of the cited files, so that `bf check` still reports their drift.
     // Any other change is about to be reviewed against the files as they are now, and so gets new hashes.
     const earlier = tickless(body) === tickless(latest ?? "") ? session.plan?.cites : undefined;
-    const fields = await planFields(context, body, earlier);
+    const fields = await planFields(context, session, body, earlier);
     content = author
       ? { kind: session.plan ? "revision" : "draft", status: "continuing", responses, ...fields }
       : { kind: "edit", from, ...fields };

@@ -80,7 +80,8 @@ async function landedOn({ context, name, session }: Journal, text: string): Prom
 }
 
 async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {
-  const fields = await planFields(journal.context, `${plainPlan(text)}\n`, journal.session.plan?.cites);
+  const { context, session } = journal;
+  const fields = await planFields(context, session, `${plainPlan(text)}\n`, session.plan?.cites);
   await journal.write({ kind: "edit", ...fields, landed });
-  if (!landed) notify(journal.context, "Committed a hand edit of the plan.");
+  if (!landed) notify(context, "Committed a hand edit of the plan.");
 }

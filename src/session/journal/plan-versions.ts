@@ -27,7 +27,7 @@ async function withoutWithheld({ repo, env, config, reach }: Context, cites: Cit
     existsSync(join(repo.root, path))
       ? readable?.canRead(join(repo.root, path))
       : readable?.trees[0].files.some((file) => file.endsWith(path));
-  return cites.filter(({ path, hash }) => hash === undefined || isReadable(path));
+  return cites.filter(({ path, file, hash }) => hash === undefined || isReadable(file ?? path));
 }
 
 /**
@@ -36,6 +36,7 @@ async function withoutWithheld({ repo, env, config, reach }: Context, cites: Cit
  */
 export async function planFields(
   context: Context,
+  { folder }: Session,
   text: string,
   earlier: readonly Cite[] = [],
 ): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
@@ -55,7 +56,7 @@ export async function planFields(
       problems: [plan.message],
     };
   }
-  const found = await withoutWithheld(context, await citeFiles(context.repo, plan.files, citedLines(plan)));
+  const found = await withoutWithheld(context, await citeFiles(context.repo, plan.files, citedLines(plan), folder));
   const cites = found.map(
     (cite) => earlier.find(({ path, hash }) => path === cite.path && hash && hash !== cite.hash) ?? cite,
   );
@@ -72,7 +73,7 @@ export async function planFields(
 
 /** The entry that makes `text` the log's plan. One by `bf` has no author, so it is nobody's thread to undo. */
 export async function editEntry(context: Context, session: Session, text: string, by: string): Promise<Entry> {
-  const fields = await planFields(context, text, session.plan?.cites);
+  const fields = await planFields(context, session, text, session.plan?.cites);
   const entry = await stamp(context, { kind: "edit", ...fields }, session.nextSeq, { by });
   return by === BF ? { ...entry, author: undefined } : entry;
 }
