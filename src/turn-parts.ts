@@ -11,6 +11,7 @@ export const TURN_PARTS: TurnParts = {
   precedentPrompt,
   inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
+  withoutStrayFiles: async (...input) => (await import("./verify/stray-files.ts")).withoutStrayFiles(...input),
   amendmentPrompt,
   amendedRevision: async (...input) => (await import("./amend/revision.ts")).amendedRevision(...input),
 };

@@ -64,6 +64,8 @@ export interface TurnParts {
     task: Extract<SeatTask, { kind: "inspect" }>,
     reply: { footer?: Footer; faults: Fault[] },
   ): Promise<Pick<Content<"inspection">, "tasks" | "findings" | "accept" | "doubt">>;
+  /** The inspection as it may be committed: it names no untracked file that no task asked for. */
+  withoutStrayFiles(context: Context, inspection: Content<"inspection">): Promise<Content<"inspection">>;
   /** The sections that an amendment adds to a prompt. `knownPlan` is the hash of the text that the seat's chat has. */
   amendmentPrompt(session: Session, amendment: AmendmentEntry, task: "write" | "review", knownPlan?: string): string;
   /** The lead's revised `text` with the ticks that it may keep, and what an amendment did to each task. */

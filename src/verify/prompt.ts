@@ -38,7 +38,8 @@ export async function inspectionPrompt(context: Context, session: Session, openi
     part("Tasks to judge", listOf(tasks.map(({ task }) => task))),
     part(
       `The diff, from ${since ? since.slice(0, 12) : "an empty repository"} to the working tree`,
-      "It may hold work on the plan's other tasks.",
+      "It may hold work on the plan's other tasks. A file that is not yet added to git may be the user's own:" +
+        " unless it is a task's work, do not quote or describe it.",
       text ? fenced(text, "diff") : denied.length + tooLarge.length === 0 ? "No file has changed." : "",
       listed("These changed too, and are left out for length. Read those that bear on a task:", tooLarge),
       listed("These changed too, and are withheld from you. Assume nothing of them:", denied),

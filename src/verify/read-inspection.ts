@@ -15,6 +15,7 @@ import { isAboutCode, stands } from "../transcript/standing.ts";
 type InspectionReading = Pick<Content<"inspection">, "tasks" | "findings" | "accept" | "doubt">;
 type CodeFinding = NonNullable<InspectionReading["findings"]>[number];
 
+export const UNASKED = "No task asked for this: ";
 const SHORTFALL = { partly: "is only partly built", missing: "is missing", different: "was built differently" };
 
 /**
@@ -95,7 +96,7 @@ function unaskedFor(change: string): CodeFinding {
   const short = oneLine(change, 160);
   return {
     severity: "minor",
-    title: `No task asked for this: ${short}`,
+    title: UNASKED + short,
     detail: short === change ? undefined : change,
   };
 }

@@ -57,8 +57,8 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   // `loaded` may have been read from HEAD, and results are written to the session's branch.
   const located = await locateByName(context, loaded.located.name);
   // This comes before any command runs, since a command may change the working tree.
-  const { files: changedFiles, ...code } = await readCodeState(repo, located, request.since);
-  const filesOf = changedFilesByTask(plan.tasks, changedFiles);
+  const { files: changedFiles, untracked, ...code } = await readCodeState(repo, located, request.since);
+  const filesOf = changedFilesByTask(plan.tasks, changedFiles, untracked);
   const stamp = taskStamper(plan.tasks);
   const about = (task: Task) => ({ ...stamp(task), files: filesOf(task) });
 

@@ -23,6 +23,8 @@ interface CodeState {
   since?: string;
   /** The files that differ between `since` and the working tree. */
   files: string[];
+  /** Those of `files` that git does not track. */
+  untracked: string[];
 }
 
 export interface Diff {
@@ -57,7 +59,8 @@ export async function readCodeState(repo: Repo, located: Located, from?: string)
     state.update(`${path}\0${content.length}\0`).update(content);
   }
   const dirty = uncommitted.length > 0 ? state.digest("hex").slice(0, 16) : undefined;
-  return { commit, dirty, since, files: all.map(({ path }) => path) };
+  const untracked = all.filter(({ tracked }) => !tracked).map(({ path }) => path);
+  return { commit, dirty, since, files: all.map(({ path }) => path), untracked };
 }
 
 /** `main` may mean `origin/main`, since a CI checkout often has no local branches. */
@@ -91,18 +94,24 @@ async function commitOrEmptyTree(repo: Repo, commit: string | undefined): Promis
 /** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
 const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
+const PROJECT = ["--", ".", ":(exclude).botference"];
+
+export async function untrackedFiles(repo: Repo): Promise<string[]> {
+  return (await repo.query(["ls-files", "--others", "--exclude-standard", "-z", ...PROJECT]))
+    .split("\0")
+    .filter(Boolean);
+}
+
 async function changesSince(repo: Repo, since: string | undefined): Promise<ChangedFile[]> {
-  const paths = ["--", ".", ":(exclude).botference"];
-  const [counted, others] = await Promise.all([
-    repo.query([...DIFF, "--numstat", "-z", await commitOrEmptyTree(repo, since), ...paths]),
-    repo.query(["ls-files", "--others", "--exclude-standard", "-z", ...paths]),
+  const [counted, untracked] = await Promise.all([
+    repo.query([...DIFF, "--numstat", "-z", await commitOrEmptyTree(repo, since), ...PROJECT]),
+    untrackedFiles(repo),
   ]);
   const tracked = [...counted.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, removed, path = ""]) => ({
     path,
     tracked: true,
     lines: Number(added) + Number(removed) || 0,
   }));
-  const untracked = others.split("\0").filter(Boolean);
   return [...tracked, ...untracked.map((path) => ({ path, tracked: false, lines: 0 }))];
 }
 
@@ -170,9 +179,14 @@ export function isAmong(path: string, named: readonly string[]): boolean {
   return named.some((name) => `/${path}`.endsWith(`/${name}`) || path.startsWith(name.replace(/\/?$/, "/")));
 }
 
-/** Gives a function for the `changed` files that may be a task's work: those that it names, then those that no task does. */
-export function changedFilesByTask(tasks: readonly Task[], changed: string[]): (task: Task) => string[] {
+/**
+ * Gives a function for the `changed` files that may be a task's work: those that it names, then the tracked ones that no
+ * task names. The result is committed, so an `untracked` file, which may be private, counts only if the task names it.
+ */
+export function changedFilesByTask(tasks: readonly Task[], changed: string[], untracked: string[]) {
+  const isUntracked = new Set(untracked);
   const named = [...new Set(tasks.flatMap(({ files }) => files))];
-  const unclaimed = changed.filter((path) => !isAmong(path, named));
-  return (task) => [...changed.filter((path) => isAmong(path, task.files)), ...unclaimed].slice(0, MOST_FILES_STORED);
+  const unclaimed = changed.filter((path) => !isAmong(path, named) && !isUntracked.has(path));
+  return (task: Task) =>
+    [...changed.filter((path) => isAmong(path, task.files)), ...unclaimed].slice(0, MOST_FILES_STORED);
 }

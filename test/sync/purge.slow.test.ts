@@ -59,7 +59,8 @@ test.each([false, true])("it stops on a clone that has never synced (fetched: %s
   await a.tell(SECRET);
   await a.sync();
   const c = cloneAs("third");
-  await c.ok("decide", "--session", "topic", "Use chunks");
+  await c.ok("resume", "topic");
+  await c.ok("decide", "Use chunks");
   a.git("branch", "-f", BRANCH, `${BRANCH}~2`);
   forcePush(a, remote);
   if (fetched) c.git("fetch", "-q");

@@ -29,7 +29,7 @@ test("after a squash merge, a false tick fails, and every command tells the same
 
   const before = [git("status", "--porcelain"), git("rev-parse", "HEAD")];
   script.codex = [
-    judged({ T1: "different", T2: "done", T3: "missing", T4: "done" }, { unasked: ["notes.txt:1: notes"] }),
+    judged({ T1: "different", T2: "done", T3: "missing", T4: "done" }, { unasked: ["README.md:1: notes"] }),
   ];
   const verified = await bf("verify", "--yes");
   expect([verified.exit, runs(room), existsSync(join(dir, "prose-ran"))]).toEqual([1, 1, false]);
@@ -56,7 +56,7 @@ test("after a squash merge, a false tick fails, and every command tells the same
   expect(tasks.tasks[0].evidence).toMatchObject({
     commit: before[1],
     dirty: true,
-    files: ["src/hello.txt", "notes.txt"],
+    files: ["src/hello.txt"],
   });
   expect((await ok()).stderr).toContain("Next: bf handoff to mend T2");
   expect(await ok("check", "--format", "github")).toMatchObject({
@@ -74,7 +74,7 @@ test("after a squash merge, a false tick fails, and every command tells the same
   expect(await ledger()).toEqual([
     "waived: T1 was built differently",
     "closed: T3 is missing",
-    "closed: No task asked for this: notes.txt:1: notes",
+    "closed: No task asked for this: README.md:1: notes",
   ]);
   expect((await json("status")).stage).toBe("merged");
 

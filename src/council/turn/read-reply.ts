@@ -73,7 +73,8 @@ export async function readReply(
       }
       // An inspection is about the code, so any vote, decision or question in its footer is left out.
       const { status, summary, usage, agent } = said;
-      return { kind: "inspection", status, summary, usage, agent, body, ...verdict };
+      const inspection = { kind: "inspection" as const, status, summary, usage, agent, body, ...verdict };
+      return context.parts.withoutStrayFiles(context, inspection);
     }
     case "footer":
     case "review":

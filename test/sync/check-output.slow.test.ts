@@ -44,6 +44,17 @@ test("a check's output and an unrelated file's name stay on the clone, where the
   ]);
 });
 
+test("an untracked file that the seat calls unasked is shown, and not recorded", async () => {
+  const { a, remote } = await failed();
+  const tasks = [{ task: "T1", verdict: "done", at: "src/new.ts:1" }];
+  const unasked = ["salaries.csv:1: a list of pay", "README.md:1: emptied"];
+  a.script.codex = [say("I also saw `salaries.csv`.", { status: "converged", tasks, unasked })];
+  expect((await a.bf("verify", "T1", "--yes")).stderr).toContain("salaries.csv:1: a list of pay");
+  await a.sync();
+  expect(everythingIn(remote)).not.toMatch(/salaries|list of pay/);
+  expect((await a.json("findings")).findings).toMatchObject([{ title: expect.stringContaining("README.md:1") }]);
+});
+
 test("output that 0.2 committed, and did not push, stays too", async () => {
   const { a, remote } = await failed();
   a.git("switch", "-q", BRANCH);

@@ -5,7 +5,8 @@ import { BRANCH, drafted, opened } from "./support.ts";
 
 test("a request tells the forge nothing of a first question that was taken back", async () => {
   const { ok, site, bare } = await drafted();
-  await ok("ask", "--new", "@claude", "Is swordfish safe?");
+  await ok("new");
+  await ok("ask", "@claude", "Is swordfish safe?");
   await ok("undo");
   await ok("ask", "@claude", "Chunks?");
   await ok("draft");
