@@ -12,6 +12,7 @@ const LAYERS = [
   ["verify"],
   ["why", "check", "sync", "setup"],
   ["council"],
+  ["comment"],
   ["session"],
   ["config", "terminal"],
   ["agents", "forge", "git"],

@@ -7,6 +7,8 @@ export const LIMITS = {
   message: 950 * KB,
   reply: 2 * MB,
   plan: 500 * KB,
+  /** The words of the comments in one `bf comment`. The lead is sent them whole. */
+  comments: 100 * KB,
   config: 100 * KB,
   image: 5 * MB,
   /** A stored entry: the largest body and its front matter. */

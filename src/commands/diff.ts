@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { diff } from "../session/queries/diff.ts";
-import { paintDiff } from "../terminal/format.ts";
+import { diffForScreen } from "../terminal/diff.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 
@@ -22,7 +22,7 @@ export class DiffCommand extends BfCommand {
       wholeNumber("A version", typed?.replace(/^v(?=\d)/i, ""), { min: 1 }),
     );
     const { json } = await this.call(diff, { from, to });
-    await this.reportLong(json, () => paintDiff(this.screen.chalk, json.diff));
+    await this.reportLong(json, () => diffForScreen(this.screen, json.diff));
     if (json.diff === "") this.hint("These versions are the same.");
   }
 }

@@ -9,10 +9,11 @@ export class ShowCommand extends BfCommand {
   static paths = [["show"]];
   static usage = Command.Usage({
     details: `
-      The pages are \`plan\` (the default), \`checkpoint\`, \`decisions\` and \`transcript\`. A number from \`bf log\` gives that turn whole. A terminal gets them rendered, and a pipe gets the Markdown itself.
+      The pages are \`plan\` (the default), \`checkpoint\`, \`decisions\` and \`transcript\`. A task's id gives that task, and a number from \`bf log\` gives that turn whole. A terminal gets them rendered, and a pipe gets the Markdown itself.
     `,
     examples: [
       ["Read the plan", "bf show"],
+      ["Read one task", "bf show T4"],
       ["Read turn 7, with its attachments and findings", "bf show 7"],
       ["Save the checkpoint", "bf show checkpoint > checkpoint.md"],
     ],

@@ -33,6 +33,7 @@ export const VERBS: readonly VerbRow[] = [
   verb("Talk", "plan", "", "Open the live room", () => import("./plan.ts"), { everyday: true, events: true, shellOnly: "To read the plan, use /show." }),
 
   verb("Plan", "draft", "[rounds]", "Have the plan written, reviewed and revised", () => import("./draft.ts"), { mainPath: 2, events: true }),
+  verb("Plan", "comment", "[task|lines] [text]", "Comment on the plan, for the lead to answer", () => import("./comment.ts"), { everyday: true, note: true, textAfter: 1 }),
   verb("Plan", "edit", "", "Edit the plan yourself, and commit it", () => import("./edit.ts")),
   verb("Plan", "review", "[file] [@seat]", "Review a plan from any file, or this one again", () => import("./review.ts"), { everyday: true, events: true, movesSession: true, completes: ["seats", "files"] }),
   verb("Plan", "findings", "", "List what the reviews found", () => import("./findings.ts"), { reads: true }),
@@ -46,7 +47,7 @@ export const VERBS: readonly VerbRow[] = [
 
   verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),
   verb("Look", "log", "", "Read the conversation", () => import("./log.ts"), { reads: true }),
-  verb("Look", "show", "[page]", "Print the plan or another page", () => import("./show.ts"), { everyday: true, reads: true, completes: [PAGES] }),
+  verb("Look", "show", "[page|task]", "Print the plan, a task or another page", () => import("./show.ts"), { everyday: true, reads: true, completes: [PAGES] }),
   verb("Look", "why", "<path[:line] | words>", "Find what earlier plans decided, and why", () => import("./why.ts"), { reads: true, completes: ["files"] }),
   verb("Look", "diff", "[from] [to]", "Compare two versions of the plan", () => import("./diff.ts"), { reads: true }),
 

@@ -2,6 +2,7 @@
 // pauses.
 
 import { nonEmpty } from "../base/lists.ts";
+import { commentNews } from "../comment/answers.ts";
 import { packLooseObjects } from "../git/branch.ts";
 import type { Ended, Pause, PauseEvent } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
@@ -51,6 +52,7 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
       session,
       leadChanged: session.lead !== start.lead,
       news,
+      comments: commentNews(start, session),
       spent,
     };
     journal.context.emit(event);

@@ -1,5 +1,5 @@
 // The lines that differ between two texts of a plan.
-import { structuredPatch } from "diff";
+import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { plainPlan } from "../transcript/plan-hash.ts";
 
 /** The time to find a diff grows with the square of its changed lines. Past this many, the plan counts as rewritten. */
@@ -8,11 +8,15 @@ const MAX_CHANGES = 2000;
 const LANDMARK = /^(?:[-*+] \[.\] \W*(T\d+)|#{1,6} (.{1,60}))/;
 
 /** Runs of changed lines, with no context. Each of `lines` starts with `+` or `-`. */
-function findHunks(before: string, after: string): { newStart: number; newLines: number; lines: string[] }[] {
+export function findHunks(before: string, after: string): StructuredPatchHunk[] {
   const [old, now] = [plainPlan(before), plainPlan(after)];
   const patch = structuredPatch("", "", `${old}\n`, `${now}\n`, "", "", { context: 0, maxEditLength: MAX_CHANGES });
   const marked = (mark: string, text: string) => text.split("\n").map((line) => mark + line);
-  return patch?.hunks ?? [{ newStart: 1, newLines: 0, lines: [...marked("-", old), ...marked("+", now)] }];
+  if (patch) return patch.hunks;
+  const removed = marked("-", old);
+  return [
+    { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: 0, lines: [...removed, ...marked("+", now)] },
+  ];
 }
 
 /** In lines. */

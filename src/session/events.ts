@@ -1,6 +1,6 @@
 import type { Failure } from "../agents/agent.ts";
 import type { Entry } from "../transcript/entry.ts";
-import type { Session, Spoken } from "../transcript/session.ts";
+import type { Session, Spoken, UserComment } from "../transcript/session.ts";
 import type { Spent } from "../transcript/usage.ts";
 import type { Countdown, PauseReason, SeatTask } from "./step.ts";
 
@@ -34,6 +34,13 @@ export interface PlanNews {
   removed: string[];
 }
 
+/** One of the user's comments, after a run in which the lead answered it or should have. */
+export interface CommentNews {
+  finding: UserComment;
+  /** The lines that changed where it is, each after a `+` or `-`. Undefined for a comment on the whole plan. */
+  changes?: string[];
+}
+
 /** The council never prints. The terminal, `--json` and the room all listen to these. */
 export type CouncilEvent =
   | { type: "session"; name: string; branch: string; session: Session; created: boolean }
@@ -55,6 +62,7 @@ export type CouncilEvent =
       session: Session;
       leadChanged: boolean;
       news?: PlanNews;
+      comments: CommentNews[];
       spent: Record<"run" | "session", Spent>;
     } & Pause);
 

@@ -60,10 +60,3 @@ export function formatAge(iso: string, now: Date | number): string {
   const unit = UNITS.find(([, length]) => age >= length);
   return unit ? `${Math.floor(age / unit[1])}${unit[0]} ago` : "just now";
 }
-
-/** Colours a unified diff of one file. */
-export function paintDiff(chalk: ChalkInstance, diff: string): string {
-  const colours: Record<string, ChalkInstance> = { "@": chalk.cyan, "+": chalk.green, "-": chalk.red };
-  const paint = (line: string, index: number) => (index < 2 ? chalk.bold : colours[line.charAt(0)])?.(line) ?? line;
-  return diff.split("\n").map(paint).join("\n");
-}

@@ -1,7 +1,17 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
 import { listOf, mentions, oneLine, plural } from "../base/text.ts";
-import { type Attachment, allPassed, BF, type Entry, type Judgement, outerAgentOf, USER } from "./entry.ts";
+import {
+  type Annotation,
+  type Attachment,
+  allPassed,
+  BF,
+  type Entry,
+  type Judgement,
+  outerAgentOf,
+  USER,
+  userNameOf,
+} from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { agentBehind, isSeated, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
@@ -12,7 +22,7 @@ export function speakerOf(entry: Entry): string {
   if (entry.kind === "comment") return entry.login;
   // bf writes the checkpoint at the end of a finalize. The user's request for that is an earlier entry.
   if (entry.kind === "checkpoint" && !entry.author) return BF;
-  if (entry.by === USER) return entry.author?.replace(/\s*<[^<>]*>$/, "") || "User";
+  if (entry.by === USER) return userNameOf(entry);
   if (entry.by === BF) return BF;
   return `${seatTitle(entry.by)}${"agent" in entry && entry.agent ? ` (${entry.agent})` : ""}`;
 }
@@ -136,6 +146,8 @@ export function actionOf(session: Session, entry: Entry): string {
       return `gave the seats ${plural(entry.items.length, "precedent")} from merged plans`;
     case "undo":
       return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
+    case "annotation":
+      return `commented on ${oneLine(listOf([...new Set(entry.comments.map(placeOf))]))}`;
     case "comment": {
       const finding = session.findings.find(
         ({ raised }) => raised.kind === "comment" && raised.source === entry.source,
@@ -146,6 +158,13 @@ export function actionOf(session: Session, entry: Entry): string {
       return `${verb} on ${place || "the pull request"}${entry.outdated ? " (outdated)" : ""}, as ${finding?.label}`;
     }
   }
+}
+
+/** Where one of the user's comments is: `T4`, `lines 12-15` or `the plan`. */
+export function placeOf({ task, line, last }: Annotation): string {
+  if (task) return oneLine(task, 40);
+  if (line === undefined) return "the plan";
+  return last === line ? `line ${line}` : `lines ${line}-${last}`;
 }
 
 export function attachmentsOf(entry: Entry): Attachment[] {

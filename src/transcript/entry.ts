@@ -35,6 +35,7 @@ export type Seat = v.InferOutput<typeof schema.Seat>;
 export type TaskChanges = v.InferOutput<typeof schema.TaskChanges>;
 export type Usage = v.InferOutput<typeof schema.Usage>;
 export type Cite = v.InferOutput<typeof schema.Cite>;
+export type Annotation = v.InferOutput<typeof schema.Annotation>;
 export type Attachment = v.InferOutput<typeof schema.Attachment>;
 export type Decision = v.InferOutput<typeof schema.Decision>;
 export type Precedent = v.InferOutput<typeof schema.Precedent>;
@@ -84,6 +85,11 @@ export function decisionRef(entry: { id: string }, index: number, rejected?: num
 /** A ref as other sessions write it, `<session id>/<ref>`. It needs the session's id because a fork has its parent's entries. */
 export function refIn(session: { id: string }, ref: string): string {
   return `${session.id}/${ref}`;
+}
+
+/** The name of the person who ran the command: `Ada` for the `author` `Ada <ada@example.com>`. */
+export function userNameOf({ author }: Header): string {
+  return author?.replace(/\s*<[^<>]*>$/, "") || "User";
 }
 
 export function allPassed(commands: readonly CommandRun[]): boolean {

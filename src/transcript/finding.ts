@@ -2,7 +2,7 @@
 // escapes them in its own way.
 
 import { oneLine } from "../base/text.ts";
-import { joined, seatTitle, speakerOf } from "./describe.ts";
+import { joined, placeOf, seatTitle, speakerOf } from "./describe.ts";
 import type { Entry } from "./entry.ts";
 import type { Finding } from "./session.ts";
 
@@ -16,9 +16,18 @@ export interface Development {
 }
 
 /** What the reviewer objected to, in their own words. With `apart`, the detail starts a line of its own. */
-export function objectionOf({ raised, title, detail }: Finding, { apart = false } = {}): string {
+export function objectionOf({ raised, title, detail, comment }: Finding, { apart = false } = {}): string {
+  if (comment) {
+    const about = comment.quote ? ` ("${oneLine(comment.quote, 100)}")` : "";
+    return `On ${placeOf(comment)}${about}:${apart ? "\n" : " "}${comment.text}`;
+  }
   if (raised.kind === "comment") return raised.body;
   return apart && detail ? `${title}\n${detail}` : joined(title, detail);
+}
+
+/** A finding's severity, or `comment` for one of the user's, who gave it none. */
+export function gradeOf({ comment, severity }: Finding): string {
+  return comment ? "comment" : severity;
 }
 
 /** Oldest first: the lead's answers, the reviewer's refusal of the last one, and how it was settled. */

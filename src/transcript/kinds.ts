@@ -3,6 +3,7 @@
 // that has been released may only gain optional fields. docs/format.md describes each kind for users.
 import * as v from "valibot";
 import {
+  Annotation,
   Attachment,
   Cite,
   CommandRun,
@@ -297,6 +298,11 @@ export const KINDS = {
   undo: {
     traits: ["permanent", "unheard", "rendersPages", "keepsFinal"],
     fields: v.object({ undoes: v.array(id) }),
+  },
+  /** The user's own comments on the plan, from one `bf comment`. A `comment` is a reviewer's, on a pull request. */
+  annotation: {
+    traits: ["changesRecord"],
+    fields: v.object({ comments: v.array(Annotation) }),
   },
   comment: {
     traits: ["permanent", "changesRecord"],

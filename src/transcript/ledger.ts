@@ -51,6 +51,7 @@ class FindingBuilder {
     else if (entry.kind === "review") this.addReview(entry);
     else if (entry.kind === "inspection") this.addInspection(entry);
     else if (entry.kind === "comment") this.addComment(entry);
+    else if (entry.kind === "annotation") this.addUserComments(entry);
     else if (entry.kind === "waiver") {
       for (const ref of [entry.finding, ...(entry.also ?? [])])
         this.settle(this.findingByRef.get(ref), "waived", entry);
@@ -125,6 +126,14 @@ class FindingBuilder {
       this.unsettled.add(finding);
     }
     if (comment.resolved) this.settle(finding, "closed", comment);
+  }
+
+  /** Each is a blocker, so that the plan is not final until the lead has answered it. */
+  private addUserComments(raised: Entry<"annotation">): void {
+    raised.comments.forEach((comment, index) => {
+      const words = { title: oneLine(comment.text, 100), detail: comment.text };
+      this.raise({ ...words, severity: "blocker", comment, ref: refOf(raised, index), raised });
+    });
   }
 
   private raise(fields: Omit<Finding, "label" | "state" | "answers">): Finding {

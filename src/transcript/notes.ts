@@ -4,6 +4,7 @@ import { listOf, oneLine, plural } from "../base/text.ts";
 import { changesInWords } from "./amendments.ts";
 import { attachmentsOf, endOf, findingLabel, isFolded, joined, labelsOf, verdictOf } from "./describe.ts";
 import { decisionRef, type Entry, refOf } from "./entry.ts";
+import { objectionOf } from "./finding.ts";
 import { hasTrait } from "./kinds.ts";
 import { precedentsOf, sourceOf } from "./precedent.ts";
 import type { Session, Spoken } from "./session.ts";
@@ -31,6 +32,9 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
     });
     const closed = session.findings.filter(({ settled }) => settled?.id === entry.id);
     if (closed.length > 0) notes.push(`Closed: ${closed.map(({ label }) => label).join(", ")}`);
+  }
+  for (const finding of entry.kind === "annotation" ? session.findings : []) {
+    if (finding.raised.id === entry.id) notes.push(`${finding.label} (comment): ${objectionOf(finding)}`);
   }
   if (hasTrait(entry, "responds")) {
     for (const { finding, action, why } of entry.responses ?? []) {

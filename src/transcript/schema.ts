@@ -66,6 +66,18 @@ export const RaisedFinding = v.object({
   title: text,
   detail: v.optional(text),
 });
+/**
+ * One comment from `bf comment`. `line` and `last` count in the text whose hash is `plan`, `task` is the task that has
+ * those lines, and `quote` the words that it is about. With none of these, it is on the whole plan.
+ */
+export const Annotation = v.object({
+  text,
+  plan: identifier,
+  line: v.optional(count),
+  last: v.optional(count),
+  task: v.optional(identifier),
+  quote: v.optional(text),
+});
 /** The lead's answer to the finding whose ref is `finding`. */
 export const Response = v.object({
   finding: identifier,

@@ -1,5 +1,5 @@
 // The types of a replayed session. replay.ts builds one, and standing.ts answers questions about it.
-import type { Decision, Entry, EntryWith, RaisedFinding, Response, Seat } from "./entry.ts";
+import type { Annotation, Decision, Entry, EntryWith, RaisedFinding, Response, Seat } from "./entry.ts";
 
 export type PlanEntry = EntryWith<"holdsPlan">;
 export type WorkOpening = EntryWith<"opensWork">;
@@ -45,8 +45,10 @@ export interface Finding extends RaisedFinding {
   ref: string;
   /** How people and seats name it, such as `F3`. */
   label: string;
-  /** The review or inspection that raised it, or the latest text of the pull-request comment. */
-  raised: Entry<"review" | "inspection" | "comment">;
+  /** The entry that raised it. For a pull-request comment, that is the one with its latest text. */
+  raised: Entry<"review" | "inspection" | "comment" | "annotation">;
+  /** For a comment of the user's, its words and its place in the plan. */
+  comment?: Annotation;
   /** For a finding such as `T2 is missing`, the id of that task. */
   task?: string;
   state: "open" | "answered" | "closed" | "waived";
@@ -57,6 +59,9 @@ export interface Finding extends RaisedFinding {
   /** The entry that closed or waived it. */
   settled?: Entry;
 }
+
+/** A finding that the user made with `bf comment`. */
+export type UserComment = Finding & { comment: Annotation };
 
 interface Replaceable {
   ref: string;

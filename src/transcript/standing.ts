@@ -1,12 +1,12 @@
 // Where a replayed session stands: who has signed off, what is open, what is in force, and whether the plan is final.
 
 import { holds } from "./choices.ts";
-import type { Content, Entry, EntryWith } from "./entry.ts";
+import { type Content, type Entry, type EntryWith, userNameOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
 import { gistOf } from "./questions.ts";
 import { isSeated } from "./seating.ts";
-import type { Finding, Question, RecordedDecision, Ruling, Session } from "./session.ts";
+import type { Finding, Question, RecordedDecision, Ruling, Session, UserComment } from "./session.ts";
 
 /** Whether a review approves the plan: its footer says `converged`, and it raises only minor findings, if any. */
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
@@ -78,6 +78,15 @@ export function openFindings(session: Session): Finding[] {
   return session.findings.filter(stands);
 }
 
+export function isUserComment(finding: Finding): finding is UserComment {
+  return finding.comment !== undefined;
+}
+
+/** The user's comments that the lead has yet to answer. */
+export function waitingComments(session: Session): UserComment[] {
+  return openFindings(session).filter(isUserComment);
+}
+
 export function openBlockers(session: Session): Finding[] {
   return openFindings(session).filter((finding) => finding.severity === "blocker" && !isAboutCode(finding));
 }
@@ -121,8 +130,9 @@ export function byLabel<T extends { label: string }>(items: readonly T[], label:
   return items.find((item) => item.label === label.trim().toUpperCase());
 }
 
-/** Who raised a finding: `@codex` for a seat, and a login with no `@` for a person on a pull request. */
+/** Who raised a finding: `@codex` for a seat, and a login with no `@` for a person on a pull request, or the user's name. */
 export function raiserOf({ raised }: Finding): string {
+  if (raised.kind === "annotation") return userNameOf(raised);
   return raised.kind === "comment" ? raised.login : `@${raised.by}`;
 }
 
@@ -147,7 +157,8 @@ export function dissentOf(session: Session): Dissent[] {
     )
     .map((finding) => {
       const { raised, title, detail, upheld } = finding;
-      const said = raised.kind === "comment" ? [raised.body] : [title, detail, upheld?.body || upheld?.summary];
+      const isComment = raised.kind === "comment" || raised.kind === "annotation";
+      const said = isComment ? [detail] : [title, detail, upheld?.body || upheld?.summary];
       return { by: raiserOf(finding), words: said.filter(Boolean).join("\n\n"), entry: upheld ?? raised, finding };
     });
   const verdicts = session.entries

@@ -3,6 +3,7 @@
 import { EXIT } from "../../base/errors.ts";
 import { bf, commandLine } from "../../base/hints.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
+import { answeredLines } from "../../comment/text.ts";
 import type { Ended, Pause, PlanNews } from "../../session/events.ts";
 import { columns, formatCost, formatTokens } from "../../terminal/format.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
@@ -25,7 +26,12 @@ export function exitCodeOf({ reason }: Pause): number {
 
 /** The last lines of a run: the tokens spent, what changed in the plan, why it stopped, and what to type next. */
 export function closingLines(pause: Ended["pause"]): string[] {
-  return [...spendingOf(pause.spent), ...(pause.news ? newsOf(pause.news) : []), ...outcomeOf(pause)];
+  return [
+    ...spendingOf(pause.spent),
+    ...answeredLines(pause.comments),
+    ...(pause.news ? newsOf(pause.news) : []),
+    ...outcomeOf(pause),
+  ];
 }
 
 function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {

@@ -3,7 +3,7 @@ import { harmless, listOf, oneLine } from "../../base/text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { lines } from "../../terminal/format.ts";
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
-import { historyOf, objectionOf, sentenceOf } from "../../transcript/finding.ts";
+import { gradeOf, historyOf, objectionOf, sentenceOf } from "../../transcript/finding.ts";
 import { samePointAs } from "../../transcript/same-point.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { openFindings, raiserOf, stands } from "../../transcript/standing.ts";
@@ -29,7 +29,7 @@ export function findingsText(screen: Screen, findings: readonly Finding[], sessi
   return findings
     .map((finding) => {
       const { label, severity, state, raised } = finding;
-      const standing = (stands(finding) ? colours[severity] : chalk.dim)(`${severity}, ${state}`);
+      const standing = (stands(finding) ? colours[severity] : chalk.dim)(`${gradeOf(finding)}, ${state}`);
       const same = samePointAs(session, finding).map((other) => other.label);
       const origin = chalk.dim(
         `· ${oneLine(raiserOf(finding), 60)} · turn ${raised.seq}${same.length > 0 ? ` · same point as ${listOf(same)}` : ""}`,

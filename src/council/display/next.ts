@@ -10,7 +10,14 @@ import { labelsOf } from "../../transcript/describe.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
-import { isAboutCode, needsAnswer, openBlockers, openFindings, stageOf } from "../../transcript/standing.ts";
+import {
+  isAboutCode,
+  needsAnswer,
+  openBlockers,
+  openFindings,
+  stageOf,
+  waitingComments,
+} from "../../transcript/standing.ts";
 import { nextStep } from "../next-step.ts";
 import type { Status } from "../status.ts";
 import { questionsForUser } from "./asked.ts";
@@ -97,6 +104,7 @@ function planMoves(session: Session): string[] {
     if (last?.kind === "comment") return ["pr reply"];
     return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
   }
+  if (waitingComments(session).length > 0) return ["draft to have your comments answered"];
   const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));
   if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
   const askedForReview = planning?.opening.kind === "start-review";

@@ -15,6 +15,7 @@ import {
   openBlockers,
   signedOffBy,
   stageOf,
+  waitingComments,
 } from "../../transcript/standing.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
@@ -32,9 +33,10 @@ export function draftStep(session: Session, work: Work<Entry<"start-draft">>): S
 function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   const { lead, rounds } = work.opening;
   const write = turnsOf([lead], { kind: "write", again: false });
-  const pending = stepAfterLeadReply(work);
+  const pending = stepAfterLeadReply(work) ?? stepForMissedComments(session, work);
   if (pending) return pending;
-  const writes = work.turns.filter(isWrite);
+  // Two writes in a row, as after `stepForMissedComments`, are one round.
+  const writes = work.turns.filter((turn, at) => isWrite(turn) && !work.turns.slice(at + 1, at + 2).some(isWrite));
   const lastWrite = writes.at(-1);
   if (!lastWrite || !session.plan) return write;
 
@@ -64,7 +66,7 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
   if (work.checkpointed) return pause("finalized");
   if (!session.plan) return pause("idle");
   const { lead } = work.opening;
-  const pending = stepAfterLeadReply(work);
+  const pending = stepAfterLeadReply(work) ?? stepForMissedComments(session, work);
   if (pending) return pending;
 
   const reviews = work.turns.filter((turn) => turn.kind === "review");
@@ -112,6 +114,14 @@ function stepAfterLeadReply({ turns, unblocked, opening }: Planning): Step | und
     if (!isNewDoubt) return pause("no-plan");
   }
   return turnsOf([opening.lead], { kind: "write", again: last.status !== "blocked" });
+}
+
+/** If the lead's last reply passed over a comment of the user's, the lead is asked once more before any review. */
+function stepForMissedComments(session: Session, { turns, opening }: Planning): Step | undefined {
+  const [last, previous] = [turns.at(-1), turns.at(-2)];
+  if (!last || !isWrite(last) || hasTrait(previous, "responds")) return undefined;
+  const hasMissed = waitingComments(session).some(({ raised }) => raised.seq < last.seq);
+  return hasMissed ? turnsOf([opening.lead], { kind: "write", again: false }) : undefined;
 }
 
 /** The turns that one round of reviews still needs, or its pause. Undefined once the round is complete. */

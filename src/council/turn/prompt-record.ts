@@ -1,6 +1,7 @@
 // The sections of a prompt that list what holds now: rulings, decisions, findings, questions and the seat's role.
 
 import { fenced, mentions, oneLine, part, quote } from "../../base/text.ts";
+import { commentPrompt } from "../../comment/text.ts";
 import { holds } from "../../transcript/choices.ts";
 import { conflictOf, labelsOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
@@ -8,6 +9,7 @@ import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Finding, Session } from "../../transcript/session.ts";
 import {
   isAboutCode,
+  isUserComment,
   needsAnswer,
   openQuestions,
   standingDecisions,
@@ -70,6 +72,7 @@ export function findingsPart(findings: Finding[], seen: ReadonlySet<string>): st
 }
 
 function findingText(finding: Finding, room: number, isKnown: boolean): string {
+  if (isUserComment(finding)) return commentPrompt(finding);
   const { label, severity, title, raised } = finding;
   const waiting = needsAnswer(finding) ? "waits for the lead's answer" : "answered, waits for its reviewer";
   const state = isAboutCode(finding) ? "about the code as built, and needs no answer" : waiting;

@@ -150,7 +150,8 @@ export function tasksNamed(plan: Plan, typed: readonly string[]): Task[] {
   return plan.tasks.filter((task) => named.has(task));
 }
 
-function taskNamed(plan: Plan, typed: string): Task {
+/** The task that somebody means by `T3` or `2.1`. Throws if the plan has none, or two. */
+export function taskNamed(plan: Plan, typed: string): Task {
   const { tasks } = plan;
   const [task, twin] = findTasks(plan, typed);
   if (task && twin) {

@@ -21,7 +21,7 @@ export function findingsJson(session: Session, findings: readonly Finding[]) {
 
 /** Part of the `--json` output: see docs/scripting.md before changing a field. */
 export function findingJson(finding: Finding) {
-  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled } = finding;
+  const { label, ref, severity, state, title, detail, raised, answers, upheld, settled, comment } = finding;
   return {
     id: label,
     ref,
@@ -32,6 +32,14 @@ export function findingJson(finding: Finding) {
     detail: detail ?? null,
     by: raised.kind === "comment" ? raised.login : raised.by,
     source: raised.kind,
+    ...(comment && {
+      on: {
+        task: comment.task ?? null,
+        line: comment.line ?? null,
+        last: comment.last ?? null,
+        quote: comment.quote ?? null,
+      },
+    }),
     turn: raised.seq,
     responses: answers.map(({ action, why, entry }) => ({ by: entry.by, action, why: why ?? null, turn: entry.seq })),
     upheld: upheld !== undefined,

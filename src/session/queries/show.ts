@@ -6,6 +6,7 @@ import { listOf, oneLine } from "../../base/text.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import { isBuilt, nextToBuild } from "../../plan/progress.ts";
+import { readPlan } from "../../plan/read.ts";
 import { carryTicks } from "../../plan/ticks.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { renderDecisions } from "../../transcript/pages/decisions.ts";
@@ -16,7 +17,7 @@ import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import type { Context } from "../context.ts";
 import { checkpointPage } from "../finalized-pages.ts";
 import { choosePlan } from "../load/choose.ts";
-import { currentPlanText, tryCurrentPlan } from "../load/current-plan.ts";
+import { currentPlanText, taskNamed, tryCurrentPlan } from "../load/current-plan.ts";
 import { locate, noSession } from "../load/find.ts";
 import { type LoadedSession, loadSession, warnOfDamage } from "../load/load.ts";
 import { noPlan } from "../load/plan-file.ts";
@@ -35,7 +36,7 @@ interface Page {
   staleCheckpoint?: boolean;
 }
 
-/** `page` is a page's name (`decisions`), its file's name (`decisions.md`), a turn's number, or an entry's id. */
+/** `page` is a page's name (`decisions`), its file's name (`decisions.md`), a task, a turn's number, or an entry's id. */
 export async function show(context: Context, input: { page?: string } = {}) {
   const page = pageNamed(input.page);
   const loaded = await sessionToShow(context);
@@ -45,6 +46,7 @@ export async function show(context: Context, input: { page?: string } = {}) {
     checkpoint: () => showCheckpoint(context.repo, loaded),
     decisions: () => ({ text: renderDecisions(loaded.session) }),
     transcript: () => showTranscript(context.repo, loaded),
+    task: () => showTask(context.repo, loaded, input.page ?? ""),
     turn: () => showTurn(loaded, input.page ?? ""),
   };
   const { uncommittedEdit = false, staleCheckpoint = false, ...shown } = pages[page]();
@@ -73,6 +75,14 @@ function showPlan(repo: Repo, loaded: LoadedSession): Page {
   const differsFromEdit = (text: string) => edited !== undefined && tickless(edited) !== tickless(text);
   const text = !differsFromEdit(newest) && differsFromEdit(stored) ? carryTicks(newest, stored) : newest;
   return { text, ...(current && { tasks: tasksSummary(name, current) }), uncommittedEdit: differsFromEdit(text) };
+}
+
+function showTask(repo: Repo, loaded: LoadedSession, typed: string): Page {
+  const { text, uncommittedEdit } = showPlan(repo, loaded);
+  const { source } = taskNamed(readPlan(text), typed);
+  // A nested task would be read as code if it kept its indentation.
+  const indent = source.search(/\S/);
+  return { text: `${source.replace(new RegExp(`^[ \t]{0,${indent}}`, "gm"), "")}\n`, uncommittedEdit };
 }
 
 function showCheckpoint(repo: Repo, loaded: LoadedSession): Page {
@@ -106,15 +116,16 @@ function showTurn({ session }: LoadedSession, typed: string): Page {
   return { text: entries.map((entry) => renderTurn(session, entry)).join("\n"), entries };
 }
 
-/** The page that the user means: `plan` for "implementation-plan.md", and `turn` for "7". */
+/** The page that the user means: `plan` for "implementation-plan.md", `turn` for "7", and `task` for "T4" or "2.1". */
 export function pageNamed(name = "plan") {
   const typed = name.toLowerCase().replace(/^implementation-|\.md$/g, "");
+  if (/^(t\d{1,9}|\d+\.\d+)(\.\d+)*$/.test(typed)) return "task";
   const page = /^(\d+|[a-z0-9]{12,64})$/.test(typed) ? "turn" : PAGES.find((name) => name === typed);
   if (!page)
     throw usageError(
       "usage",
       `There is no page "${oneLine(typed, 40)}".`,
-      `Choose ${listOf([...PAGES, "the number of a turn"], "or")}.`,
+      `Choose ${listOf([...PAGES, "a task such as T4", "the number of a turn"], "or")}.`,
     );
   return page;
 }

@@ -4,7 +4,7 @@ import { type AmendmentEntry, changesInWords, isAmendment, planBefore, revisionF
 import { choiceText, holds, isOutcome } from "../choices.ts";
 import { conflictOf, labelsOf, speakerOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
-import { historyOf, objectionOf, sentenceOf } from "../finding.ts";
+import { gradeOf, historyOf, objectionOf, sentenceOf } from "../finding.ts";
 import { departuresOf } from "../precedent.ts";
 import type { Choice, Finding, Question, RecordedDecision, Ruling, Session } from "../session.ts";
 import { type Dissent, dissentOf, openQuestions, raiserOf, signedOffBy, standingOutcomes } from "../standing.ts";
@@ -93,13 +93,13 @@ function closedQuestionItem({ label, text, answer }: Question): string[] {
 }
 
 export function findingItem(finding: Finding): string {
-  const { label, severity, state, raised } = finding;
+  const { label, state, raised } = finding;
   // Where a reviewer did not accept an answer, its words are a whole review. They are linked to, and not quoted.
   const history = historyOf(finding).map(
     (each) =>
       `${inline(each.entry.kind === "review" ? each.what.replace(/:$/, "") : sentenceOf(each))} (${turnLink(each.entry)})`,
   );
-  const head = `- **${label}** (${severity}, ${state}): ${inline(objectionOf(finding))} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
+  const head = `- **${label}** (${gradeOf(finding)}, ${state}): ${inline(objectionOf(finding))} (${inline(raiserOf(finding))}, ${turnLink(raised)})`;
   return [head, ...history.map((line) => `  - ${line}`)].join("\n");
 }
 
