@@ -7,7 +7,7 @@ import { fenced } from "../base/text.ts";
 import type { Annotation } from "../transcript/entry.ts";
 import type { PlanText } from "./place.ts";
 
-const HEADER = /^<!-- bf comment (\w+):.*-->$/m;
+const HEADER = /^<!-- bf comment (\w+):.*-->/m;
 /** The time to find a diff grows with the square of its changed lines. */
 const MAX_CHANGES = 2000;
 

@@ -16,7 +16,7 @@ test("a comment reopens a finalized plan, and finalize waits for its answer", as
   await ok("finalize");
   await ok("comment", "5", "How much is <b>constant</b>? \x1b[2J");
   expect((await json("status")).stage).toBe("drafted");
-  expect((await ok("findings")).stdout).toContain('comment, open · Test · turn 8\n    On line 5 ("Export in constant');
+  expect((await ok("findings")).stdout).toContain('comment, open · Test · turn 7\n    On line 5 ("Export in constant');
 
   script.claude.push(say(planText("Other words.")), say(planText("More words.")));
   const refused = await bf("finalize");
