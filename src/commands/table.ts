@@ -24,7 +24,7 @@ function verb(
 // biome-ignore format: one command a line reads best
 export const VERBS: readonly VerbRow[] = [
   verb("Talk", "ask", "[@seat…] <message>", "Put a question to the council", () => import("./ask.ts"), { mainPath: 1, events: true, message: true, textAfter: 0, completes: ["seats", ["@all"]] }),
-  verb("Talk", "continue", "", "Go on from wherever the log stops", () => import("./continue.ts"), { everyday: true, events: true }),
+  verb("Talk", "continue", "", "Go on from wherever the log stops", () => import("./continue.ts"), { events: true }),
   verb("Talk", "retry", "[@seat] [note]", "Ask again for the last answer", () => import("./retry.ts"), { events: true, textAfter: 0, completes: ["seats"] }),
   verb("Talk", "caucus", "<topic>", "Have the seats settle a point among themselves", () => import("./caucus.ts"), { events: true, textAfter: 0 }),
   verb("Talk", "decide", "<ruling>", "Record a ruling that every seat must follow", () => import("./decide.ts"), { everyday: true, note: true, textAfter: 0 }),
