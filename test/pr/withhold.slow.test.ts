@@ -4,8 +4,8 @@ import { everythingIn } from "../sync/support.ts";
 import { BRANCH, drafted, opened } from "./support.ts";
 
 test("a request tells the forge nothing of a first question that was taken back", async () => {
-  const { ok, site, bare } = await drafted();
-  await ok("new");
+  const { clone, site, bare } = await drafted();
+  const { ok } = clone();
   await ok("ask", "@claude", "Is swordfish safe?");
   await ok("undo");
   await ok("ask", "@claude", "Chunks?");

@@ -31,7 +31,7 @@ test("a check's output and an unrelated file's name stay on the clone, where the
   const { a, b, remote } = await failed();
   expect((await a.ok("handoff")).stdout).toContain(SECRET);
   expect((await a.json("tasks")).tasks[0].evidence).toMatchObject({
-    files: ["src/new.ts", "README.md"],
+    files: ["check.sh", "src/new.ts", "README.md"],
     commands: [{ exit: 3, tail: `the word is ${SECRET}` }],
   });
   await a.bf("amend", "T1 fails");
