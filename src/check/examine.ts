@@ -43,7 +43,7 @@ export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): P
     citedLines(plan),
     stored ? stored.loaded.session.folder : subject.folder,
   );
-  if (!stored) return { ...subject, plan, problems: checkPlan(plan, today) };
+  if (!stored) return { ...subject, plan, problems: checkPlan(plan, today, subject.root) };
 
   // `export.ts:90` is judged by the file as the seats saw it: if the file has shrunk since, that is drift, and no error.
   // A file that only a later hand edit cites has no stored record, and is judged as it is today.
@@ -56,7 +56,7 @@ export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): P
   const drift = isFinished(plan) ? [] : await driftOf(stored, { text, plan, today });
   const problems = [
     ...sessionProblems(stored.loaded, hashIn(stored.loaded.session, text)),
-    ...checkPlan(plan, cites),
+    ...checkPlan(plan, cites, subject.root),
     ...drift,
   ];
   return { ...subject, plan, problems: problems.sort((a, b) => a.line - b.line) };

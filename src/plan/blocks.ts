@@ -1,7 +1,7 @@
 // The parts of a plan that could be tasks: headings, list items, table rows, and paragraphs that start with a name
 // such as `**Step 2:**`. choose-tasks.ts decides which of them are.
 import { BOX, boxesIn, replaceBoxes } from "../transcript/boxes.ts";
-import { findLabels, MARKER } from "./fields.ts";
+import { findLabels, isExpectation, MARKER } from "./fields.ts";
 import type { Section } from "./headings.ts";
 import { PHASE, STEP } from "./languages.ts";
 import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
@@ -128,7 +128,8 @@ export function candidateBlocks(parsed: ParsedPlan, sections: Section[]): Block[
         const place = { line: firstLine(item), last: lastLine(item), series: `list ${firstLine(list)}` };
         const block = readBlock(list.ordered ? "numbered" : "item", text(place.line), place);
         // A `Verify:` bullet that was not indented still belongs to the task above it.
-        if (above && block.naming !== "id" && findLabels(block.words)[0]?.index === 0) above.last = block.last;
+        const isField = findLabels(block.words)[0]?.index === 0 || (!block.box && isExpectation(block.words));
+        if (above && block.naming !== "id" && isField) above.last = block.last;
         else {
           above = { ...block, nested: list !== top };
           blocks.push(above);

@@ -1,6 +1,7 @@
 // The rules of `bf check` that need only a plan's text and what is known of the files that it cites.
 import { oneLine, plural } from "../base/text.ts";
 import type { Cite } from "../transcript/entry.ts";
+import { hiderOfExitCode } from "./checks.ts";
 import type { Plan, Task } from "./read.ts";
 
 export interface Problem {
@@ -76,6 +77,28 @@ function taskProblems(tasks: Task[]): Problem[] {
   return [...problems, ...circleProblems(byId)];
 }
 
+/** Commands that are not run, or that cannot show whether the work is there. `root` is the checkout's absolute path. */
+function commandProblems({ id, line, checks }: Task, root: string | undefined): Problem[] {
+  return checks.flatMap(({ kind, text, notRun }): Problem[] => {
+    if (notRun) {
+      const message = `${id} has a command that is left to a seat and never run, because ${notRun}.`;
+      return [{ severity: "notice", rule: "not-run", line, message }];
+    }
+    if (kind !== "command") return [];
+    const problems: Problem[] = [];
+    const hider = hiderOfExitCode(text);
+    if (hider) {
+      const message = `${id}'s command passes even if it fails: \`${hider}\` hides its exit code. Take that part out.`;
+      problems.push(warning("hidden-exit-code", line, message));
+    }
+    if (root && text.split(root).some((after, at) => at > 0 && !/^[\w.-]/.test(after))) {
+      const message = `${id}'s command names this checkout by its absolute path, so it cannot be proven, or run on another clone. Use a relative path.`;
+      problems.push(warning("absolute-path", line, message));
+    }
+    return problems;
+  });
+}
+
 /** A `Cite` with no hash says that the file is missing. A path with no `Cite` was never looked up, so it is not judged. */
 function citationProblems({ citations, creates }: Plan, cites: Cite[]): Problem[] {
   const byPath = new Map(cites.map((cite) => [cite.path, cite]));
@@ -93,11 +116,12 @@ function citationProblems({ citations, creates }: Plan, cites: Cite[]): Problem[
 }
 
 /** What is wrong with a plan, in the order of its lines. `cites` says which of its files exist, and how long they are. */
-export function checkPlan(plan: Plan, cites: Cite[]): Problem[] {
+export function checkPlan(plan: Plan, cites: Cite[], root?: string): Problem[] {
+  const commands = plan.tasks.flatMap((task) => commandProblems(task, root));
   const placeholders = plan.placeholders.map(({ text, line }) =>
     warning("placeholder", line, `A placeholder is left: ${oneLine(text, 80)}`),
   );
-  return [...taskProblems(plan.tasks), ...citationProblems(plan, cites), ...placeholders].sort(
+  return [...taskProblems(plan.tasks), ...commands, ...citationProblems(plan, cites), ...placeholders].sort(
     (a, b) => a.line - b.line,
   );
 }

@@ -1,18 +1,15 @@
 // What is really done: a plan's ticks, weighed against the evidence in the log. docs/building.md explains each state.
-import { shortHash } from "../base/ids.ts";
 import { allPassed, type Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { certaintyIn } from "../transcript/knowledge.ts";
 import type { Session } from "../transcript/session.ts";
 import { taskFinderForRecords } from "./same-task.ts";
+import { restamper, type TaskStamp, taskStamper } from "./stamps.ts";
 import { bareId } from "./task-ids.ts";
 import type { Task } from "./tasks.ts";
 
 /** The values are part of the `--json` output. */
 export type TaskState = "verified" | "reviewed" | "ticked" | "failed" | "stale" | "todo" | "waiting";
-
-/** How an entry names the task that it is about: by its id, its text's hash, and a hash of all that it depends on. */
-export type TaskStamp = Pick<Entry<"evidence">, "task" | "hash" | "after">;
 
 /** A seat's verdict on one task after reading the code, with the entry that holds it. */
 export type Opinion = NonNullable<Entry<"inspection">["tasks"]>[number] & { entry: Entry<"inspection"> };
@@ -32,13 +29,13 @@ type Log = Pick<Session, "entries" | "undone">;
 /** Each task of the plan, in order, with its state. With an empty log, the ticks alone decide. */
 export function progressOf(log: Log, { tasks }: { tasks: Task[] }): TaskProgress[] {
   const entries = buildingEntriesOldestFirst(log);
-  const runs = latestRecords(
-    tasks,
-    entries.filter((entry) => entry.kind === "evidence"),
-  );
+  const restamp = restamper(tasks, log.entries);
+  const runs = latestRecords(tasks, entries.filter((entry) => entry.kind === "evidence").map(restamp));
   const opinions = latestRecords(
     tasks,
-    entries.flatMap((entry) => (entry.kind === "inspection" && entry.tasks?.map((one) => ({ ...one, entry }))) || []),
+    entries.flatMap(
+      (entry) => (entry.kind === "inspection" && entry.tasks?.map((one) => restamp({ ...one, entry }))) || [],
+    ),
   );
   const progress = tasks.map((task): TaskProgress => {
     const known = { task, run: runs.get(task), opinion: opinions.get(task) };
@@ -102,27 +99,6 @@ export function nextToBuild(progress: readonly TaskProgress[]): TaskProgress | u
 /** The shell commands among a task's checks, once each. */
 export function commandsOf({ checks }: Task): string[] {
   return [...new Set(checks.filter(({ kind }) => kind === "command").map(({ text }) => text))];
-}
-
-/**
- * Returns a function that gives the stamp of one of `tasks`. A stamp's `after` is stored, so its recipe cannot change:
- * the hashes of all the tasks that this one depends on, however indirectly, are sorted, joined and hashed. That takes a
- * walk for each task, so ask only for the stamps that are to be stored or compared.
- */
-export function taskStamper(tasks: readonly Task[]): (task: Task) => TaskStamp {
-  // The walk goes by each task's place in `byHash`, so that to sort the hashes is to sort small numbers.
-  const byHash = tasks.toSorted((a, b) => (a.hash < b.hash ? -1 : Number(a.hash > b.hash)));
-  const places = new Map(byHash.map((task, place) => [task, place]));
-  const placeById = new Map(tasks.map((task) => [task.id, places.get(task)]));
-  const depends = byHash.map((task) => task.depends.flatMap((id) => placeById.get(id) ?? []));
-  return (task) => {
-    const own = places.get(task) ?? -1;
-    const reached = new Set([own]);
-    for (const place of reached) for (const other of depends[place] ?? []) reached.add(other);
-    reached.delete(own);
-    const hashes = [...new Uint32Array(reached).sort()].map((place) => byHash[place]?.hash);
-    return { task: task.id, hash: task.hash, after: hashes.length > 0 ? shortHash(hashes.join()) : undefined };
-  };
 }
 
 /** For each task, the last of `records` that is about it. `records` are oldest first. */

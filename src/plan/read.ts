@@ -1,12 +1,10 @@
 // Reads a plan's text into its parts. The steps, in order: markdown.ts parses it, headings.ts finds its sections,
 // blocks.ts lists what could be a task, choose-tasks.ts picks the tasks, and tasks.ts reads each one.
 import { BfError } from "../base/errors.ts";
-import type { PlanOutline } from "../transcript/pages/checkpoint.ts";
 import { type Citation, type Cited, citedIn } from "./citations.ts";
 import { readSections, type Section, withoutBold } from "./headings.ts";
 import { linesBetween, type ParsedPlan, parsePlan } from "./markdown.ts";
 import { findPlaceholders, type Placeholder } from "./placeholders.ts";
-import { nextToBuild, progressOf } from "./progress.ts";
 import { taskFinderForNames } from "./task-ids.ts";
 import { readTasks, type Task } from "./tasks.ts";
 
@@ -100,16 +98,4 @@ export function openBoxesNote({ openBoxes: [first, ...others] }: Pick<Plan, "ope
   const boxes =
     others.length === 0 ? "a box outside them is open, on" : `${others.length + 1} boxes outside them are open, from`;
   return `Work is left: the tasks are ticked, but ${boxes} line ${first}.`;
-}
-
-/**
- * What checkpoint.md and a pull request quote from a plan. It goes by ticks and not by evidence. A plan past a limit
- * must still be finalized and published, so its outline has no tasks and says why.
- */
-export function outlineOf(text: string): PlanOutline {
-  const plan = tryReadPlan(text);
-  if (plan instanceof BfError) return { tasks: [], stopped: plan.message };
-  const stopped = plan.tasks.length > 0 && plan.tasks.every(({ done }) => done) ? openBoxesNote(plan) : undefined;
-  const next = nextToBuild(progressOf({ entries: [], undone: [] }, plan));
-  return { goal: plan.goal, tasks: plan.tasks, next: next?.task.source, stopped };
 }

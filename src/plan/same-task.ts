@@ -62,8 +62,11 @@ export function taskFinderForRecords(
   tasks: readonly Task[],
 ): (record: { task: string; hash: string }) => Task | undefined {
   const indexes = KEYS.map((keyOf) => ({ keyOf, groups: groupByKey(tasks, keyOf) }));
-  return ({ task: id, hash }) =>
-    indexes.map(({ keyOf, groups }) => groups.get(keyOf({ id, hash }))?.at(-1)).find(Boolean);
+  const todaysHashes = new Map(tasks.map(({ exactHash, hash }) => [exactHash, hash]));
+  return ({ task: id, hash: stored }) => {
+    const hash = todaysHashes.get(stored) ?? stored;
+    return indexes.map(({ keyOf, groups }) => groups.get(keyOf({ id, hash }))?.at(-1)).find(Boolean);
+  };
 }
 
 /**

@@ -1,12 +1,14 @@
 // Makes a plan's tasks from the blocks that choose-tasks.ts picks: their ids, ticks, checks and dependencies.
 import { shortHash } from "../base/ids.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
+import { withoutFormatting } from "../transcript/formatting.ts";
 import { type Block, candidateBlocks } from "./blocks.ts";
+import { type Check, readChecks } from "./checks.ts";
 import { chooseTasks, parentNumber } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
 import { addOrders, type Order, referenceReader } from "./dependencies.ts";
 import { readPhaseOrders, readTaskOrders } from "./dependency-section.ts";
-import { type Check, fieldText, findLabels, MARKER, readChecks, readFields } from "./fields.ts";
+import { fieldText, findLabels, MARKER, readFields } from "./fields.ts";
 import { type Section, withoutBold } from "./headings.ts";
 import { linesBetween, type ParsedPlan, tooComplex } from "./markdown.ts";
 import { assignIds } from "./task-ids.ts";
@@ -22,11 +24,13 @@ export interface Task {
   /** Its first and last lines, from 1. They end where a task inside it begins: task 2 stops above task 2.1. */
   line: number;
   last: number;
-  /** A hash of those lines. Ticks, line endings and changes to other tasks leave it as it is. Evidence stores it. */
+  /** A hash of those lines. Ticks, formatting and changes to other tasks leave it as it is. Evidence stores it. */
   hash: string;
+  /** The hash that 0.2 stored, which formatting does change. */
+  exactHash: string;
   /** The repository-relative paths that it names. */
   files: string[];
-  /** The text of its `Verify:` and `Done when:` fields, as written. */
+  /** The text of its `Verify:`, `Done when:` and `Run:` fields, as written. */
   verify?: string;
   /** The same, divided into commands and prose. */
   checks: Check[];
@@ -59,7 +63,6 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
     const fields = block.fields ? readFields(block.fields) : readFields(prose, lines);
     const idsUnder = (name: "depends" | "blocks") =>
       withinLimit(references(fieldText(fields, name).replaceAll("\n", ", ")));
-    const verify = fieldText(fields, "verify", "accept");
     orders.push([[id], idsUnder("blocks")]);
     const task = {
       id,
@@ -68,10 +71,9 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
       optional,
       line,
       last,
-      hash: hashLines(lines),
+      ...hashLines(lines),
       files: citedIn(prose).files,
-      ...(verify && { verify }),
-      checks: readChecks(fields),
+      ...readChecks(fields),
       needsCheck: !strays.has(block),
       depends: idsUnder("depends"),
       source: linesBetween(parsed.lines, line, block.last).trimEnd(),
@@ -131,12 +133,20 @@ function readTicks(lines: string[]): boolean[] {
 }
 
 /**
- * `Task.hash`. Two things are left out because adding another task changes them: the `3.` of a numbered list, and a
+ * A task's two hashes. Two things are left out because adding another task changes them: the `3.` of a numbered list, and a
  * closing `---`, which some plans put between their tasks.
  */
-function hashLines(lines: string[]): string {
-  const text = ticklessLines(lines).join("\n").replace(MARKER, "").trimEnd();
-  return shortHash(text.replace(/\n(?:-{3,}|\*{3,})$/, "").trimEnd());
+function hashLines(lines: string[]): Pick<Task, "hash" | "exactHash"> {
+  const bare = ticklessLines(lines);
+  const hash = (text: string) =>
+    shortHash(
+      text
+        .replace(MARKER, "")
+        .trimEnd()
+        .replace(/\n(?:-{3,}|\*{3,})$/, "")
+        .trimEnd(),
+    );
+  return { hash: hash(withoutFormatting(bare)), exactHash: hash(bare.join("\n")) };
 }
 
 /** A task's first line up to its first label: `Write` for `**Write** (Depends: T1)`. */

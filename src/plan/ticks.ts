@@ -3,6 +3,7 @@
 import { BfError } from "../base/errors.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { fencedLines } from "../transcript/fence.ts";
+import { withoutFormatting } from "../transcript/formatting.ts";
 import { MARKER } from "./fields.ts";
 import { readPlan, type Task, tasksIn, tryReadPlan } from "./read.ts";
 import { intactPairs, pairTasks, type TaskPair } from "./same-task.ts";
@@ -32,7 +33,7 @@ export function carryKeptTicks(from: string, to: string, keepsTicks = (_pair: Ta
 
 /**
  * The lead's `revised` plan with the ticks of the `previous` one, whatever the lead did to the boxes: a seat neither
- * ticks a task nor unticks it. Throws for a plan that cannot be read.
+ * ticks a task nor unticks it. A task that the lead rewords is open. Throws for a plan that cannot be read.
  */
 export function withTicksAfterRevision(previous: string, revised: string): string {
   const [earlier, later] = [readPlan(previous).tasks, readPlan(revised).tasks];
@@ -61,14 +62,16 @@ export function withTicksAgreed({ base, ours, theirs }: Record<"base" | "ours" |
 }
 
 /**
- * Whether a revised task is still the work that was ticked: it has the same title, a word of it, or the same check.
- * The lead may reuse an id for other work, as when `T1. Add the reader` becomes `T1. Drop the table`.
+ * Whether a revised task is still the work that was ticked: it has the same text, apart from the numbers of tasks. Those
+ * change when the lead inserts a task, as when `T2. Write (Depends: T1)` becomes `T3. Write (Depends: T2)`.
  */
 function isSameWork({ before, after }: TaskPair): boolean {
-  const titleWords = ({ title }: Task): string[] => title.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
-  const laterWords = new Set(titleWords(after));
-  const sharesWord = titleWords(before).some((word) => laterWords.has(word));
-  return before.title === after.title || sharesWord || (before.verify !== undefined && before.verify === after.verify);
+  const unnumbered = ({ source, line, last }: Task) =>
+    withoutFormatting(ticklessLines(source.split("\n", last - line + 1)))
+      .replace(MARKER, "")
+      .replace(/(?:^|\b(?:T|task |step |phase ))\d+(?:\.\d+)*/gi, "#");
+  if (before.hash === after.hash) return true;
+  return unnumbered(before) === unnumbered(after) && before.verify === after.verify;
 }
 
 function carry(from: string, to: string, choosePairs: (earlier: Task[], later: Task[]) => TaskPair[]): string {
@@ -104,7 +107,7 @@ function lineKeys(lines: string[], tasks: Task[], nameOf: (task: Task) => string
   const fenced = fencedLines(lines);
   const seen = new Map<string, number>();
   return ticklessLines(lines).map((words, at) => {
-    const key = `${owners[at]}\n${firstLines.has(at) ? "head" : `:${words.trim()}`}`;
+    const key = `${owners[at]}\n${firstLines.has(at) ? "head" : `:${withoutFormatting([words])}`}`;
     seen.set(key, (seen.get(key) ?? 0) + 1);
     return fenced[at] ? undefined : `${key}\n${seen.get(key)}`;
   });

@@ -4,7 +4,7 @@
 import { listOf, oneLine, plural } from "../base/text.ts";
 import type { Forge, Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
-import { outlineOf } from "../plan/read.ts";
+import { outlineOf } from "../plan/outline.ts";
 import { commitWith } from "../session/journal/commit-with.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { planTextOf } from "../session/load/plan-file.ts";

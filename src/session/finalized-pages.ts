@@ -1,6 +1,6 @@
 // The two pages that `bf finalize` writes beside the plan. The journal commits them, and `bf show` prints them.
 
-import { outlineOf } from "../plan/read.ts";
+import { outlineOf } from "../plan/outline.ts";
 import { type PlanOutline, renderCheckpoint } from "../transcript/pages/checkpoint.ts";
 import { renderTranscript } from "../transcript/pages/transcript.ts";
 import { replayUpTo } from "../transcript/replay.ts";

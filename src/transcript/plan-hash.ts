@@ -1,6 +1,7 @@
-// When two texts are the same plan. Ticking a task is no change of the plan, so that a sign-off outlasts the building.
+// When two texts are the same plan. Ticks and formatting are no change of the plan, so a sign-off outlasts the building.
 import { shortHash } from "../base/ids.ts";
 import { ticklessLines } from "./boxes.ts";
+import { withoutFormatting } from "./formatting.ts";
 import type { PlanEntry, Session } from "./session.ts";
 
 /** A plan's text without what editors and git change on their own: a byte order mark, line endings, the last newline. */
@@ -29,9 +30,9 @@ export function planHash(text: string): string {
   return shortHash(withListsUnticked(text));
 }
 
-/** Equal for two texts of a plan that differ only in their ticks, wherever the boxes are. */
+/** Equal for two texts of a plan that differ only in their formatting, and in their ticks, wherever the boxes are. */
 export function tickless(text: string): string {
-  return ticklessLines(withListsUnticked(text).split("\n")).join("\n");
+  return withoutFormatting(ticklessLines(withListsUnticked(text).split("\n")));
 }
 
 /** Listing a session's sign-offs compares each version of the plan many times. */
@@ -43,7 +44,7 @@ function ticklessBody(entry: PlanEntry): string {
   return body;
 }
 
-/** Whether two stored hashes name texts that differ only in their ticks. */
+/** Whether two stored hashes name texts that differ only in their ticks and formatting. */
 export function isSameText({ plans }: Session, one: string | undefined, other: string | undefined): boolean {
   if (one === other) return true;
   const [first, second] = [one, other].map((hash) => plans.find(({ plan }) => plan === hash));

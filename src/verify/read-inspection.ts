@@ -2,8 +2,8 @@
 import { nonEmpty } from "../base/lists.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import type { SeatReply } from "../council/turn/messages.ts";
-import type { TaskStamp } from "../plan/progress.ts";
 import { tasksIn } from "../plan/read.ts";
+import type { TaskStamp } from "../plan/stamps.ts";
 import { taskFinderForNames } from "../plan/task-ids.ts";
 import type { SeatTask } from "../session/step.ts";
 import type { Content, Judgement } from "../transcript/entry.ts";

@@ -56,7 +56,7 @@ test.each(["## Risks\n\nUnverändert.\n\n", "## Risks\n\n"])(
 test("ticks follow their tasks, and a seat sets none", () => {
   const ticked = PLAN.replace("[ ] T1", "[x] T1");
   expect(withTicksAfterRevision(ticked, PLAN.replace("[ ] T2", "[x] T2"))).toBe(ticked);
-  expect(withTicksAfterRevision(ticked, PLAN.replace("the reader", "a reader"))).toContain("[x] T1. Add a reader");
+  expect(withTicksAfterRevision(ticked, PLAN.replace("the reader", "a reader"))).toContain("[ ] T1. Add a reader");
   const renumbered = PLAN.replace("T2.", "T3.").replace("- [ ] T1.", "- [x] T1. Measure\n- [ ] T2.");
   const other = PLAN.replace(
     "[ ] T1. Add the reader\n  - Verify: `npm test`",

@@ -261,26 +261,6 @@ test("a table of 900 rows is read, and what follows it", () => {
   expect(tasks).toMatchObject([{ id: "T1", line: 907 }]);
 });
 
-test.each([
-  ["`npm test`", ["$ npm test"]],
-  ["`npm test -- a` (new file).", ["$ npm test -- a"]],
-  ["`` echo `date` ``", ["$ echo `date`"]],
-  ["`a`\n  Commits: `b`", ["$ a"]],
-  ["\n    ```bash\n    a\n\n      b\n    ```", ["$ a\n\n  b"]],
-  ["\n    ```console\n    $ a\n    ok\n    ```", ["$ a"]],
-  ["\n    - `a`\n    - it loads\n    - `b`", ["$ a", "it loads", "$ b"]],
-  ["`f({})` returns `b`", ["`f({})` returns `b`"]],
-  ["`a` (x) and `b` (y)", ["`a` (x) and `b` (y)"]],
-  ["`f()`\n    throws", ["`f()`\nthrows"]],
-  ["these are gone:\n    - `rm -r x`", ["these are gone:\n- `rm -r x`"]],
-  ["\n    - these are gone:\n      - `rm -r x`", ["these are gone:\n- `rm -r x`"]],
-  ["\n    ```js\n    a()\n    ```", ["```js\na()\n```"]],
-  ["none\n  - Done when: `a`", ["`a`"]],
-])("Verify: %j", (verify, checks) => {
-  const [task] = readPlan(`- [ ] T1. A\n  - Verify: ${verify}\n- [ ] T2. B`).tasks;
-  expect(task.checks.map(({ kind, text }) => (kind === "command" ? `$ ${text}` : text))).toEqual(checks);
-});
-
 test("a task's hash and files are its own", () => {
   const second = (text) => readPlan(text).tasks.find(({ title }) => title === "Reader");
   const { hash } = second(SUPERPOWERS);

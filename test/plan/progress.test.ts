@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { commandsOf, nextToBuild, progressOf, taskStamper } from "../../src/plan/progress.ts";
+import { commandsOf, nextToBuild, progressOf } from "../../src/plan/progress.ts";
 import { readPlan } from "../../src/plan/read.ts";
+import { taskStamper } from "../../src/plan/stamps.ts";
 
 const PLAN = `# Export
 

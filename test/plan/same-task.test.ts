@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { comparePlans } from "../../src/plan/compare.ts";
-import { progressOf, taskStamper } from "../../src/plan/progress.ts";
+import { progressOf } from "../../src/plan/progress.ts";
 import { readPlan, tasksIn } from "../../src/plan/read.ts";
 import { taskChanges } from "../../src/plan/same-task.ts";
+import { taskStamper } from "../../src/plan/stamps.ts";
 import { carryKeptTicks, carryTicks, withTicksAfterAmendment, withTicksAfterRevision } from "../../src/plan/ticks.ts";
 
 const changes = (before, after) => taskChanges(tasksIn(before), tasksIn(after));
@@ -63,3 +64,16 @@ test.each(["### T1. [x] Read", "### Task 1: Read ✅", "| Id | Task | Done |\n|-
     expect([ticked, withTicksAfterRevision(open, ticked)].map((text) => tasksIn(text)[0].done)).toEqual([true, false]);
   },
 );
+
+test.each([
+  ["rewords it and changes its check", "- [ ] T1. Stream the reader\n  - Verify: `make stream`", false],
+  ["changes only its check", "- [x] T1. Add the reader\n  - Verify: `make all`", false],
+  ["adds to it", "- [x] T1. Add the reader\n  - Verify: `make`\n  - Also gzip", false],
+  ["gives its check to other work", "- [x] T1. Drop the table\n  - Verify: `make`", false],
+  ["only unticks it", "- [ ] T1. Add the reader\n  - Verify: `make`", true],
+  ["only formats it", "* [ ] T1. Add the\n  reader\n\n    * Verify: `make`", true],
+  ["only renumbers it", "- [ ] T1. Measure\n- [ ] T2. Add the reader\n  - Verify: `make`", true],
+])("a ticked task, when the lead %s: %j is done: %s", (_, revised, done) => {
+  const ticked = withTicksAfterRevision("- [x] T1. Add the reader\n  - Verify: `make`\n", `${revised}\n`);
+  expect(tasksIn(ticked).at(-1).done).toBe(done);
+});

@@ -140,6 +140,31 @@ function* optionValues(text: string): Generator<Secret> {
   }
 }
 
+/** The passwords that images and tutorials give to a service. */
+const STOCK_PASSWORD =
+  /^(?:postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbitmq|neo4j|elastic|minio(?:admin)?|guest|root|admin|user|test(?:ing)?|dev|local|example|secret|changeme)$/i;
+/** This machine, or a container on it, whose name has no dot: `db`. */
+const LOCAL_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|host\.docker\.internal|[a-z][\w-]*)$/i;
+/** The hosts on a line: `@db`, `http://localhost`, `-h 127.0.0.1`, `Server=db`, or a bare name with a dot. */
+const HOSTS =
+  /(?:@|:\/\/(?![^\s/]*@)|\s-h ?|\b(?:host|server|data source)[= ])(\[[\da-f:]+\]|[\w.$-]*[\w$])|\s([\w-]+(?:\.[\w-]+)+)(?=[:/])/gi;
+
+/**
+ * Whether a password is the stock one of a local service, as in `postgres://postgres:postgres@localhost/test`. Masking
+ * it would hide nothing, and spoil the command that has it. In a URL, one that repeats the user's name is stock too.
+ */
+function isStock(text: string, { start, end }: Secret): boolean {
+  const value = text.slice(start, end);
+  const before = /[^\n`]*$/.exec(text.slice(Math.max(0, start - 300), start))?.[0] ?? "";
+  const after = /^[^\n`]*/.exec(text.slice(end, end + 300))?.[0] ?? "";
+  if (!STOCK_PASSWORD.test(value) && !(before.endsWith(`://${value}:`) && !looksRandom(value))) return false;
+  const isInUrl = after.startsWith("@");
+  const hosts = [...(isInUrl ? after : `${before} ${after}`).matchAll(HOSTS)].slice(0, isInUrl ? 1 : undefined);
+  // A database's client that is given no host connects to this machine.
+  if (hosts.length === 0) return /\b(?:mysql|mariadb|redis-cli)|localhost/.test(before + after);
+  return hosts.every(([, host = ""]) => LOCAL_HOST.test(host));
+}
+
 export function secretsByPlace(text: string): Secret[] {
-  return [...urlSecrets(text), ...optionValues(text), ...namedValues(text)];
+  return [...urlSecrets(text), ...optionValues(text), ...namedValues(text)].filter((found) => !isStock(text, found));
 }

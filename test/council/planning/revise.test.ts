@@ -32,10 +32,10 @@ test("edits make a whole plan that keeps its ticks, and the words beside them st
   ]);
   const ticked = planText().replace("[ ] T1", "[x] T1");
   edit(ticked);
-  const blocks = [block("- [ ] T1. Pin the columns.", "- [ ] T1. Pin them."), block(T2.trimEnd(), "")];
+  const blocks = [block("Read in chunks.", "Read in pages."), block(T2.trimEnd(), "")];
   const { stderr } = await revise(["I will look around first.", TOOL, say(`T2 can wait.\n\n${blocks.join("\n")}`)]);
 
-  const plan = ticked.replace("Pin the columns", "Pin them").replace(T2, "");
+  const plan = ticked.replace("in chunks.", "in pages.").replace(T2, "");
   expect([await stored(PLAN), (await entries()).at(-1).body]).toEqual([plan, plan]);
   expect(stderr).toContain(
     "1 line added, 4 removed. `bf diff 2` shows them.\nRemoved from the plan: T2 (Read in chunks).",
