@@ -175,7 +175,8 @@ export const KINDS = {
   // The seats' turns.
   reply: {
     traits: ["spoken", "changesRecord"],
-    fields: v.object({ ...spoken, tokens: count, round: v.optional(count) }),
+    /** A blind opening has `positions` in place of `decisions`: they are one seat's, until a later turn records them. */
+    fields: v.object({ ...spoken, tokens: count, round: v.optional(count), positions: list(Decision) }),
   },
   outcome: {
     traits: ["spoken", "changesRecord"],

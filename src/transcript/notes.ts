@@ -3,7 +3,7 @@
 import { listOf, oneLine, plural } from "../base/text.ts";
 import { changesInWords } from "./amendments.ts";
 import { attachmentsOf, endOf, findingLabel, isFolded, joined, labelsOf, verdictOf } from "./describe.ts";
-import { decisionRef, type Entry, refOf } from "./entry.ts";
+import { type Decision, decisionRef, type Entry, refOf } from "./entry.ts";
 import { objectionOf } from "./finding.ts";
 import { hasTrait } from "./kinds.ts";
 import { precedentsOf, sourceOf } from "./precedent.ts";
@@ -44,6 +44,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
   if (entry.kind === "revision" && entry.removed) notes.push(`Removed ${listOf(entry.removed)}`);
   if (entry.kind === "revision" && entry.amended) notes.push(changesInWords(entry.amended).join(" "));
   if (entry.kind === "answer" && entry.drops) notes.push(`Not applied: it would drop ${listOf(entry.drops)}`);
+  if (entry.kind === "reply") notes.push(...(entry.positions ?? []).map((each) => `Position: ${reasoned(each)}`));
   if (hasTrait(entry, "spoken")) {
     notes.push(...recordNotesOf(session, entry));
     // A turn with no `status` had no footer, so its vote was read from its body, and is shown there.
@@ -55,11 +56,11 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
 
 /** The notes on a turn's decisions and questions, as they were stated then. standing.ts says which still hold. */
 export function recordNotesOf(session: Session, entry: Spoken): string[] {
-  const decisions = (entry.decisions ?? []).map(({ choice, why, rejected }, index) => {
+  const decisions = (entry.decisions ?? []).map((decision, index) => {
     const recorded = session.decisions.find(({ ref }) => ref === decisionRef(entry, index));
     const replacing = recorded?.retires.length ? `, replacing ${labelsOf(recorded.retires)}` : "";
     const head = `Decision${recorded ? ` ${recorded.label}${replacing}` : ""}`;
-    return `${head}: ${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`;
+    return `${head}: ${reasoned(decision)}`;
   });
   const questions = (entry.questions ?? []).map((text) => {
     const answer = entry.recommended?.find(({ question }) => question === text)?.answer;
@@ -67,6 +68,10 @@ export function recordNotesOf(session: Session, entry: Spoken): string[] {
   });
   const closed = entry.answered ? labelsOf(session.questions.filter(({ answer }) => answer?.id === entry.id)) : "";
   return [...decisions, ...questions, ...(closed ? [`Answered: ${closed}`] : [])];
+}
+
+function reasoned({ choice, why, rejected }: Decision): string {
+  return `${joined(choice, why)}${rejected ? ` (rejected: ${rejected.join("; ")})` : ""}`;
 }
 
 /** The ids of the turns in which a seat only repeats its previous vote for the lead, which is not worth showing again. */

@@ -6,7 +6,7 @@ import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
 import { gistOf } from "./questions.ts";
 import { isSeated } from "./seating.ts";
-import type { Finding, Question, RecordedDecision, Ruling, Session, UserComment } from "./session.ts";
+import type { Choice, Finding, Question, RecordedDecision, Ruling, Session, UserComment } from "./session.ts";
 
 /** Whether a review approves the plan: its footer says `converged`, and it raises only minor findings, if any. */
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
@@ -93,6 +93,15 @@ export function openBlockers(session: Session): Finding[] {
 
 export function openQuestions(session: Session): Question[] {
   return session.questions.filter(({ answer }) => !answer);
+}
+
+/** The rulings and decisions that stand and came after the answer to `question` was recommended. They may have rejected it. */
+export function decidedSince(session: Session, { text, recommended }: Question): Choice[] {
+  const { entries } = session;
+  const recommends = (entry: Entry) =>
+    hasTrait(entry, "spoken") && entry.recommended?.some(({ question }) => gistOf(question) === gistOf(text));
+  const later = new Set(recommended ? entries.slice(entries.findLastIndex(recommends) + 1) : []);
+  return [...standingRulings(session), ...standingDecisions(session)].filter(({ entry }) => later.has(entry));
 }
 
 export function standingRulings(session: Session): Ruling[] {

@@ -1,4 +1,4 @@
-// Reduces a session to what `bf why` searches: its rulings, decisions, dissent and waivers, and the files they concern.
+// Reduces a session to what `bf why` searches: its rulings, decisions, findings and tasks, and the files they concern.
 // A digest depends only on the session's files, so it is cached until those change.
 
 import { BfError } from "../base/errors.ts";
@@ -6,26 +6,31 @@ import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import type { Snapshot } from "../git/log.ts";
 import { citedIn } from "../plan/citations.ts";
+import { isBuilt, progressOf } from "../plan/progress.ts";
 import { type Plan, type Task, tryReadPlan } from "../plan/read.ts";
 import { taskFinderForRecords } from "../plan/same-task.ts";
 import { planTextOf } from "../session/load/plan-file.ts";
 import { speakerOf } from "../transcript/describe.ts";
 import { allPassed, type Entry, refOf, USER } from "../transcript/entry.ts";
 import { historyOf, objectionOf, sentenceOf } from "../transcript/finding.ts";
-import { tickless } from "../transcript/plan-hash.ts";
 import { isForeign } from "../transcript/precedent.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Choice, Finding, Session } from "../transcript/session.ts";
-import { dissentOf, raiserOf } from "../transcript/standing.ts";
+import { dissentOf, isAboutCode, raiserOf } from "../transcript/standing.ts";
 import { fileNameStems, type Phrase, planTopic, recordPhrase, type Topic } from "./relevance.ts";
 
 /** Longer texts are cut to this many characters. `bf show <turn>` prints the whole. */
 const LONGEST_TEXT = 2000;
 const LONGEST_PLAN = 100_000;
 
-/** A ruling, a decision, an objection that was not met, or a finding that was waived. */
+/**
+ * In the order in which they are shown: what people said comes before what seats said. `dissent` is an objection that
+ * was not met, and `finding` any other that was not waived, such as one that was fixed.
+ */
+export const ITEM_KINDS = ["ruling", "waived", "decision", "dissent", "finding", "task"] as const;
+
 export interface Item {
-  kind: "ruling" | "decision" | "dissent" | "waived";
+  kind: (typeof ITEM_KINDS)[number];
   ref: string;
   label?: string;
   text: string;
@@ -46,6 +51,10 @@ export interface Item {
   replaces?: string[];
   /** Refs of the items in its own session that replaced it. */
   replacedBy?: string[];
+  /** For a task: whether it is ticked, or `bf verify` found it done. */
+  isBuilt?: boolean;
+  /** It matches only by its own words and files, and not by its plan's. Else `bf why export` would list every task. */
+  isDetail: boolean;
   /** Its text, reason, question and rejected options, for searching. */
   phrases: Phrase[];
 }
@@ -73,7 +82,7 @@ export interface Digest {
   damaged: string[];
 }
 
-type Statement = Omit<Item, "tasks" | "files" | "phrases" | "by" | "at" | "turn"> & {
+type Statement = Omit<Item, "tasks" | "files" | "isDetail" | "phrases" | "by" | "at" | "turn"> & {
   entry: Entry;
   by?: string;
   path?: string;
@@ -86,20 +95,21 @@ export function digestOf(snapshot: Snapshot): Digest {
   const text = planTextOf(snapshot, session) ?? "";
   const said = statementsIn(session);
 
-  // Parsing the plan is slow, so it is done only where a statement names a task, or the file was edited by hand.
-  // Otherwise the plan's entry already lists its files.
-  const isLogged = tickless(text) === tickless(session.plan?.body ?? "");
-  const needsTasks = said.some((each) => /\bT\d|\b(?:task|step) \d/i.test(textsOf(each).join("\n")));
-  const parsed = needsTasks || !isLogged ? tryReadPlan(text) : undefined;
+  const parsed = tryReadPlan(text);
   const plan = parsed instanceof BfError ? undefined : parsed;
   const built = builtTasks(session);
-  const named = plan?.files ?? session.plan?.cites?.map(({ path }) => path) ?? [];
+  const cites = session.plan?.cites ?? [];
+  const named = plan?.files ?? cites.map(({ path }) => path);
   const fileStems = fileNameStems(named);
   const source = [text, ...said.flatMap(textsOf)].join("\n");
   const findTask = taskFinderForRecords(plan?.tasks ?? []);
   const workByTask = new Map<Task | undefined, BuiltTask[]>(plan?.tasks.map((task) => [task, []]));
   for (const work of built) workByTask.get(findTask(work))?.push(work);
-  const items = said.map((each) => itemOf(each, { source, plan, workByTask, fileStems }));
+  const background = { source, plan, workByTask, fileStems };
+  // In a monorepo, a plan about `apps/web` may say `src/a.ts` for `apps/web/src/a.ts`.
+  const rooted = new Map(cites.map(({ path, file = path }) => [path, file]));
+  const fromRoot = (paths: string[]) => [...new Set(paths.map((path) => rooted.get(path) ?? path))];
+  const items = [...said.map((each) => itemOf(each, background)), ...taskItems(session, first, background)];
   const topic = planTopic(session.title, text.slice(0, LONGEST_PLAN), fileStems);
   return {
     id: session.id,
@@ -108,9 +118,9 @@ export function digestOf(snapshot: Snapshot): Digest {
     forked: session.origin !== undefined,
     at: first.at,
     entryCount: snapshot.entries.length,
-    files: [...new Set([...named, ...built.flatMap(({ files }) => files)])],
+    files: fromRoot([...named, ...built.flatMap(({ files }) => files)]),
     topic,
-    items,
+    items: items.map((item) => ({ ...item, files: fromRoot(item.files) })),
     built,
     damaged: snapshot.damaged.map(({ path }) => path),
   };
@@ -121,11 +131,17 @@ function statementsIn(session: Session): Statement[] {
     // A decision with `against` tried to replace a person's ruling, which a seat cannot do, so it never held.
     .filter((choice) => choice.kind === "ruling" || !choice.against)
     .map((choice) => choiceStatement(session, choice));
-  const objections = dissentOf(session).map(({ by, words, entry, finding }): Statement => {
+  const dissent = dissentOf(session);
+  const objections = dissent.map(({ by, words, entry, finding }): Statement => {
     if (!finding) return { kind: "dissent", ref: refOf(entry, 0), text: words, entry, by };
-    return findingStatement(finding);
+    return findingStatement(finding, "dissent");
   });
-  return [...choices, ...objections];
+  const listed = new Set(dissent.map(({ finding }) => finding));
+  const others = session.findings
+    .filter((finding) => !listed.has(finding) && !isAboutCode(finding))
+    // A pull-request comment that changed nothing may have been only a greeting.
+    .filter(({ raised, answers }) => raised.kind !== "comment" || answers.at(-1)?.action === "fixed");
+  return [...choices, ...objections, ...others.map((finding) => findingStatement(finding, "finding"))];
 }
 
 function choiceStatement({ questions }: Session, choice: Choice): Statement {
@@ -137,14 +153,14 @@ function choiceStatement({ questions }: Session, choice: Choice): Statement {
   return { ...common, text: entry.body, question: questions.find(({ answer }) => answer === entry)?.text };
 }
 
-function findingStatement(finding: Finding): Statement {
+function findingStatement(finding: Finding, kind: "dissent" | "finding"): Statement {
   const { ref, label, raised, settled, answers, state } = finding;
   const path = raised.kind === "comment" && !raised.path?.startsWith(".botference/") ? raised.path : undefined;
   const common = { ref, label, path, text: objectionOf(finding) };
   if (state === "waived" && settled) return { ...common, kind: "waived", why: settled.body, entry: settled };
   const answer = historyOf(finding)[answers.length - 1];
   const why = answer && sentenceOf(answer);
-  return { ...common, kind: "dissent", why, entry: raised, by: raiserOf(finding) };
+  return { ...common, kind, why, entry: raised, by: raiserOf(finding) };
 }
 
 function textsOf({ text, why, question, rejected = [] }: Statement): string[] {
@@ -173,13 +189,37 @@ function itemOf(said: Statement, { source, plan, workByTask, fileStems }: Backgr
     why: why && clipped(why),
     question: question && clipped(question),
     rejected: rejected?.map(clipped),
-    by: by ?? (entry.by === USER ? speakerOf(entry) : `@${entry.by}`),
+    by: by ?? authorOf(entry),
     at: entry.at,
     turn: entry.seq,
     tasks: tasks.map(({ id }) => id),
-    files: [...new Set(path ? [path, ...files] : files)],
+    files: path ? [path, ...files] : files,
+    isDetail: said.kind === "finding",
     phrases: parts.map((part) => recordPhrase(part, source, fileStems)),
   };
+}
+
+/** A task is named by its text and dated by the session's `first` entry, so it is one record in every copy of the plan. */
+function taskItems(session: Session, first: Entry, { plan, workByTask, fileStems }: Background): Item[] {
+  const written = session.plan ?? first;
+  return progressOf(session, { tasks: plan?.tasks ?? [] }).map(({ task, state }) => ({
+    kind: "task",
+    ref: `task#${task.hash}`,
+    label: task.id,
+    text: clipped(task.title),
+    by: authorOf(written),
+    at: first.at,
+    turn: written.seq,
+    tasks: [task.id],
+    files: [task, ...(workByTask.get(task) ?? [])].flatMap(({ files }) => files),
+    isBuilt: isBuilt(state),
+    isDetail: true,
+    phrases: [recordPhrase(task.source.slice(0, LONGEST_TEXT), "", fileStems)],
+  }));
+}
+
+function authorOf(entry: Entry): string {
+  return entry.by === USER ? speakerOf(entry) : `@${entry.by}`;
 }
 
 function clipped(text: string): string {

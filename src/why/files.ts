@@ -9,7 +9,7 @@ import type { PastRecord } from "./records.ts";
 /** Renames are followed from this long before the oldest plan, whose checkout may not have been up to date. */
 const MARGIN_SECONDS = 90 * 24 * 3600;
 
-export interface FileMatch {
+interface FileMatch {
   /** The paths that were asked about and that it bears on. */
   paths: string[];
   /** True if the record's own text names one of `paths`, and false if only its plan does. */
@@ -128,7 +128,7 @@ function matching(records: readonly PastRecord[], ofPlan: Map<PastPlan, string[]
   for (const record of records) {
     const own = record.copies.flatMap(({ item, plan }) => among(item.files, plan));
     // A waived finding that names files concerns those alone, and not every other file of its plan.
-    const isLocal = record.item.kind === "waived" && record.item.files.length > 0;
+    const isLocal = record.item.isDetail || (record.item.kind === "waived" && record.item.files.length > 0);
     const found = own.length > 0 || isLocal ? own : record.copies.flatMap(({ plan }) => ofPlan.get(plan) ?? []);
     if (found.length > 0) matches.set(record, { paths: [...new Set(found)], isOwn: own.length > 0 });
   }

@@ -21,18 +21,22 @@ interface SessionState {
 
 export type PastPlan = SessionState & Digest;
 
-export interface Past {
+interface Past {
   plans: PastPlan[];
   /** A sentence for each session that could not be read in full. */
   problems: string[];
 }
 
-/** The plans in the default branch or in `base`. It is quicker than `everyPlan`, which looks at every branch. */
-export async function mergedPlans({ repo }: Context, base?: string): Promise<Past> {
+/**
+ * The plans in the default branch or in `base`, with only what bears on a later plan: no tasks or fixed findings. It is
+ * quicker than `everyPlan`, which looks at every branch.
+ */
+export async function mergedPlans({ repo }: Context, base?: string): Promise<PastPlan[]> {
   const lines = await defaultLines(repo);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, ["origin"]);
-  return digestAll(repo, await sessionsIn(repo, [...lines, ...bases]));
+  const { plans } = await digestAll(repo, await sessionsIn(repo, [...lines, ...bases]));
+  return plans.map((plan) => ({ ...plan, items: plan.items.filter(({ isDetail }) => !isDetail) }));
 }
 
 /** The merged plans, and those that are only proposed: on a planning branch, or in HEAD alone. */
@@ -85,11 +89,20 @@ async function digestAll(repo: Repo, states: readonly SessionState[]): Promise<P
     const key = `${state.merged} ${state.name} ${digest.id}`;
     const known = latest.get(key);
     const later = known && known.entryCount >= digest.entryCount ? known : { ...digest, ...state };
-    // The files of both states count: the one with fewer entries may have a hand edit that names more files.
-    latest.set(key, known ? { ...later, files: [...new Set([...known.files, ...digest.files])] } : later);
+    latest.set(key, known ? joined(later, [known, digest]) : later);
     for (const path of digest.damaged) problems.add(`Skipped ${path}, which is damaged.`);
   }
   // A merged plan that is archived still stands. An archived plan that was never merged has been given up.
   const plans = [...latest.values()].filter(({ merged, archived }) => merged || !archived);
   return { plans, problems: [...problems] };
+}
+
+/** The `later` of two `states` of one plan. The other may have a hand edit that names more files, or ticks more tasks. */
+function joined(later: PastPlan, states: Digest[]): PastPlan {
+  const built = new Set(states.flatMap(({ items }) => items.flatMap(({ ref, isBuilt }) => (isBuilt ? ref : []))));
+  return {
+    ...later,
+    files: [...new Set(states.flatMap(({ files }) => files))],
+    items: later.items.map((item) => (built.has(item.ref) ? { ...item, isBuilt: true } : item)),
+  };
 }

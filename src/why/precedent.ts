@@ -9,7 +9,7 @@ import { hasTrait } from "../transcript/kinds.ts";
 import { precedentsOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
-import { mergedPlans, type Past, type PastPlan } from "./past.ts";
+import { mergedPlans, type PastPlan } from "./past.ts";
 import { PRECEDENT_ROOM, promptBytes } from "./prompt.ts";
 import { kindOrder, newestFirst, type PastRecord, recordsAmong, stateOf, withSuccessors } from "./records.ts";
 import { scoreByWords } from "./relevance.ts";
@@ -110,7 +110,7 @@ function toPrecedent({ item, plan }: PastRecord): Precedent {
   return {
     ref: refIn(plan, item.ref),
     session: plan.name,
-    kind: kind === "dissent" ? "decision" : kind,
+    kind: kind === "ruling" || kind === "waived" ? kind : "decision",
     id: label,
     by,
     at,
@@ -121,13 +121,13 @@ function toPrecedent({ item, plan }: PastRecord): Precedent {
 
 /** Gives a search for one run of the council. It finds nothing unless the question or the files are new. */
 export function precedentSearch(context: Context) {
-  let past: Past | undefined;
+  let plans: PastPlan[] | undefined;
   let searched = "";
   return async (session: Session) => {
     const matter = currentMatter(session);
     if (hasTrait(session.work?.opening, "building") || searched === JSON.stringify(matter)) return undefined;
     searched = JSON.stringify(matter);
-    past ??= await mergedPlans(context, session.base);
-    return past.plans.length > 0 ? nonEmpty(await choosePrecedent(context, session, past.plans, matter)) : undefined;
+    plans ??= await mergedPlans(context, session.base);
+    return plans.length > 0 ? nonEmpty(await choosePrecedent(context, session, plans, matter)) : undefined;
   };
 }

@@ -1,10 +1,10 @@
 // Works out which records still stand across sessions. A plan replaces another plan's record only once it is merged,
 // since merging is a person's act. Until then the old record stands, and lists the new one under `opposedBy`.
 import { refIn } from "../transcript/entry.ts";
-import type { Item } from "./digest.ts";
+import { ITEM_KINDS, type Item } from "./digest.ts";
 import type { PastPlan } from "./past.ts";
 
-/** One ruling, decision, dissent or waiver. Forks and branches may each hold a copy of it. */
+/** One item of a plan, such as a ruling or a task. Forks and branches may each hold a copy of it. */
 export interface PastRecord {
   item: Item;
   plan: PastPlan;
@@ -23,9 +23,8 @@ export function stateOf({ plan, replacedBy }: PastRecord): (typeof RECORD_STATES
   return plan.merged ? "stands" : "proposed";
 }
 
-/** For sorting: what people said (rulings, waivers) comes before what seats said (decisions, dissent). */
 export function kindOrder({ item }: PastRecord): number {
-  return ["ruling", "waived", "decision", "dissent"].indexOf(item.kind);
+  return ITEM_KINDS.indexOf(item.kind);
 }
 
 export function newestFirst(a: PastRecord, b: PastRecord): number {

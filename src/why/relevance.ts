@@ -96,7 +96,7 @@ function joinPhrases(phrases: readonly Phrase[]): Phrase {
  * A score, up to `TOP_SCORE`, for each item that bears on `text`. `isSearch` is for words that were typed to find
  * something, as in `bf why retry budget`: then it is enough that an item has most of them, however common they are.
  */
-export function scoreByWords<Item extends { phrases: Phrase[] }>(
+export function scoreByWords<Item extends { phrases: Phrase[]; isDetail: boolean }>(
   text: string,
   plans: readonly Searchable<Item>[],
   { isSearch = false } = {},
@@ -111,7 +111,8 @@ export function scoreByWords<Item extends { phrases: Phrase[] }>(
   });
   for (const { plan, stems } of records) question.noteHolder(plan, stems);
 
-  const matches = records.filter(({ plan: { topic }, item, stems }) => {
+  const matches = records.filter(({ plan: { topic }, item, own, stems }) => {
+    if (item.isDetail) return own.length > 0 && isSearch && question.isMostlyIn(stems);
     if (stems.length === 0) return false;
     if (isSearch && question.isMostlyIn(stems)) return true;
     if (!stems.some((stem) => question.isRare(stem))) return false;

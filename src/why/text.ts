@@ -10,17 +10,25 @@ type Shown = Answer["records"][number];
 type Mention = Shown["replacedBy"][number];
 
 const HEADINGS = { stands: "What stands", proposed: "Proposed, in plans that are not merged", replaced: "Replaced" };
-const KINDS = { ruling: "Ruling", decision: "Decision", dissent: "Dissent", waived: "Waived finding" };
+const KINDS = {
+  ruling: "Ruling",
+  decision: "Decision",
+  dissent: "Dissent",
+  waived: "Waived finding",
+  finding: "Finding",
+  task: "Task",
+};
 /** A record's text or reason is cut to this many characters. */
 const LONGEST = 600;
 
 export function whyText(screen: Screen, answer: Answer): string {
   const { chalk } = screen;
   const { records, origin, notes, more } = answer;
-  const sections = Object.entries(HEADINGS).flatMap(([state, heading]) => {
-    const shown = records.filter((record) => record.state === state).map((record) => recordText(screen, record));
-    return shown.length > 0 ? [lines([chalk.bold(heading)]), ...shown] : [];
-  });
+  const headings = records.map(({ state, direct }) => HEADINGS[state] + (direct ? "" : " (only the plan names it)"));
+  const sections = records.flatMap((record, at) => [
+    ...(headings[at] === headings[at - 1] ? [] : [lines([chalk.bold(headings[at])])]),
+    recordText(screen, record),
+  ]);
   const opening = [
     ...(origin ? [originLine(answer.line, origin)] : []),
     ...notes.map((note) => oneLine(note, LONGEST)),
@@ -61,7 +69,7 @@ function recordText(screen: Screen, record: Shown): string {
   const { kind, by, text, why, question, rejected, replacedBy, opposedBy } = record;
   const other = (what: string, next: Mention) =>
     `→ ${what} ${nameOf(next).replace(/^./, (first) => first.toLowerCase())} (${placeOf(next)}): ${oneLine(next.text)}`;
-  const reason = { waived: "Waived because: ", dissent: "", decision: "Why: ", ruling: "" }[kind];
+  const reason = kind === "waived" ? "Waived because: " : kind === "decision" ? "Why: " : "";
   const body = [
     question && `Asked: ${oneLine(question)}`,
     oneLine(text, LONGEST),

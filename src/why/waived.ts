@@ -18,7 +18,7 @@ export async function waivedElsewhere(
   paths: readonly string[],
 ): Promise<{ session: string; finding: Finding; files: string[] }[]> {
   if (paths.length === 0) return [];
-  const { plans } = await mergedPlans(context, session.base);
+  const plans = await mergedPlans(context, session.base);
   const search = (await FileIndex.of(context.repo, plans)).search(paths);
   const own = new Set(session.findings.map(({ ref }) => ref));
   const waived = recordsAmong(plans, search.has).filter((record) => {

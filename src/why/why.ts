@@ -53,8 +53,11 @@ export async function why(context: Context, request: { query: string; limit?: nu
   }
   if (origin) narrowTo(origin, scores);
 
+  // For a file, what names it comes first, in any state.
+  const isDirect = (score: number) => words !== undefined || score >= WORTH.own;
   const ranked = [...withSuccessors(scores)].sort(
     ([a, first], [b, second]) =>
+      Number(isDirect(second)) - Number(isDirect(first)) ||
       RECORD_STATES.indexOf(stateOf(a)) - RECORD_STATES.indexOf(stateOf(b)) ||
       Math.round(second) - Math.round(first) ||
       kindOrder(a) - kindOrder(b) ||
@@ -66,7 +69,7 @@ export async function why(context: Context, request: { query: string; limit?: nu
       line: line ?? null,
       words: words ?? null,
       origin: origin ? { commit: origin.commit ?? null, session: origin.plan.name, tasks: origin.tasks } : null,
-      records: ranked.slice(0, limit).map(([record]) => recordJson(record)),
+      records: ranked.slice(0, limit).map(([record, score]) => ({ ...recordJson(record), direct: isDirect(score) })),
       more: Math.max(0, ranked.length - limit),
       sessions: new Set(plans.map(({ name }) => name)).size,
       notes,
