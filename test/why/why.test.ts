@@ -29,6 +29,8 @@ test("a merged plan is found by file, folder and words, through renames and afte
         Wide rows. A row in src/rows.ts may be huge.
         Waived because: Rows are capped at 1 MB.
 
+    What stands (only the plan names it)
+
       Ruling R3 · Test · exports · DATE · turn 12
         Name it by a counter.
 
@@ -44,7 +46,7 @@ test("a merged plan is found by file, folder and words, through renames and afte
         No progress bar
         @claude: disputed. Not now.
 
-    Replaced
+    Replaced (only the plan names it)
 
       Ruling R2 · Test · exports · DATE · turn 11
         Name the file by its date.
@@ -129,7 +131,7 @@ test("a line leads to the task that wrote it, where a verify saw that", async ()
   expect(second.origin.tasks).toEqual([{ id: "T2", title: "Read src/export.ts in chunks." }]);
   expect(second.records[0].id).toBe("R2");
   expect(old).toMatchObject({ origin: null, notes: [expect.stringContaining("for the whole file")] });
-  expect(old.records).toHaveLength(4);
+  expect(old.records.map(({ id }) => id)).toEqual(["R2", "T1", "T2", "R1", "D1", "F2"]);
   expect((await at(99)).notes).toEqual(["This answer is for the whole file, because it has no line 99."]);
 
   // A squash gives the work another commit.
@@ -137,6 +139,27 @@ test("a line leads to the task that wrote it, where a verify saw that", async ()
   git("merge", "-q", "--squash", "build");
   commit("Build it");
   expect((await at(2)).origin).toMatchObject({ session, commit: git("rev-parse", "HEAD"), tasks: [{ id: "T2" }] });
+});
+
+test("fixed findings and tasks are found, and what names a file comes before what only its plan touches", async () => {
+  const { ok, merge, why, script } = await exportPlanned();
+  await merge();
+  await ok("new");
+  await ok("decide", "Keep it small.");
+  const plan = "# Proxy\n\n## Tasks\n\n- [ ] T1. Read the header in src/export.ts.\n- [ ] T2. Document the flag.\n";
+  const responses = [{ finding: "F1", action: "fixed", why: "They ask their parent." }];
+  script.claude = [say(plan), say(`${plan}- [ ] T3. Ask the parent.\n`, { responses })];
+  script.codex = [
+    say("No.", { findings: [{ severity: "blocker", title: "Mounted apps do not inherit the setting" }] }),
+  ];
+  await ok("draft");
+
+  expect((await ok("why", "mounted")).stdout).toMatch(
+    /Finding F1 · @codex .*\n {4}Mounted apps do not inherit the setting\n {4}@claude: fixed\. They ask their parent\./,
+  );
+  expect(await why("flag")).toEqual(["T2 proposed"]);
+  expect(await why("proxy")).toEqual(["R1 proposed"]);
+  expect(await why("src/export.ts")).toEqual(["T1 proposed", ...ALL, "R1 proposed"]);
 });
 
 test("an outer agent is told the same through MCP", async () => {
