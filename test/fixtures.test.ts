@@ -6,6 +6,8 @@ import { KINDS } from "../src/transcript/kinds.ts";
 import { agree, council, PACKAGE_ROOT } from "./support/council.ts";
 
 const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
+/** pr/stored-requests.slow.test.ts reads the other folder, which has whole remotes. */
+const FORMATS = readdirSync(FIXTURES).filter((folder) => folder !== "format-1-remotes");
 /** The two changes to `--json` that CHANGELOG.md lists: a task has no `aliases`, and steps 1, 2, 3 are T1, T2, T3. */
 function asPrintedToday(key, value) {
   const withT = (id) => (/^\d$/.test(id) ? `T${id}` : id);
@@ -35,7 +37,7 @@ const MISSED =
   "seats.model seats.effort absent unblock usage.cost usage.model problems outdated resolved deleted verdict";
 
 test("the fixtures have every kind of entry, and every key", () => {
-  const entries = readdirSync(FIXTURES).flatMap((format) => printedFor(format).log.entries);
+  const entries = FORMATS.flatMap((format) => printedFor(format).log.entries);
   expect(new Set(entries.map(({ kind }) => kind))).toEqual(new Set(Object.keys(KINDS)));
   const keys = new Set(Object.values(KINDS).flatMap(({ fields }) => keysOf(fields)));
   expect([...keys].filter((key) => !holds(entries, key.split(".")))).toEqual(MISSED.split(" "));
@@ -53,7 +55,7 @@ async function resumed(format) {
   return room;
 }
 
-describe.each(readdirSync(FIXTURES))("%s", (format) => {
+describe.each(FORMATS)("%s", (format) => {
   const { status, log, ...others } = printedFor(format);
 
   test("opens whole, and means what it meant", async () => {
