@@ -47,7 +47,7 @@ export function decodeEntry(path: string, file: string): Decoded {
   const { fields, body } = read;
   const { format, kind } = fields;
   if (typeof format === "number" && format > FORMAT) throw tooNew(path, `format ${format}`);
-  if (format !== FORMAT) return damaged("`format` is missing or wrong");
+  if (format !== 1 && format !== FORMAT) return damaged("`format` is missing or wrong");
   if (typeof kind !== "string") return damaged("`kind` is missing");
 
   const header = v.safeParse(HEADER, fields);

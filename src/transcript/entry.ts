@@ -4,7 +4,7 @@ import type { KINDS, Kind, KindWith, Trait } from "./kinds.ts";
 import type * as schema from "./schema.ts";
 
 /** The version of the stored form. See docs/format.md. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** Who can be `by` besides a seat: a person at the keyboard, `bf` itself, and a person on a pull request. */
 export const USER = "user";

@@ -147,7 +147,7 @@ test("a summary is made once for each state of a session, and one that fails spo
   expect(make).toHaveBeenCalledTimes(5);
 
   git("switch", "-q", "plan/topic");
-  writeFiles(dir, { [turnPath(1)]: "---\nformat: 2\n---\n" });
+  writeFiles(dir, { [turnPath(1)]: "---\nformat: 3\n---\n" });
   git("commit", "-qam", "Newer");
   expect(await summaries("2")).toMatchObject({ topic: { code: "newer-format" }, other: [0] });
 });

@@ -81,7 +81,7 @@ test("a plan that is not text is damage", async () => {
 test("an entry from a newer bf stops every read", async () => {
   const place = await started();
   place.git("switch", "-q", "plan/topic");
-  writeFiles(place.dir, { [turnPath(0)]: "---\nformat: 2\n---\n" });
+  writeFiles(place.dir, { [turnPath(0)]: "---\nformat: 3\n---\n" });
   place.git("commit", "-qam", "Newer");
   await refusal(readAfresh(place), "newer-format");
   await refusal(readAfresh(place), "newer-format");

@@ -84,7 +84,7 @@ test("unknown keys are ignored, and a newer kind or format is refused", () => {
     RULING.replace("ruling", "poll"),
     RULING.replace("kind: ruling", "kind: poll\noptional: true"),
     RULING.replace("ruling", "constructor"),
-    RULING.replace("format: 1", "format: 2"),
+    RULING.replace("format: 2", "format: 3"),
   ]) {
     expect(() => decodeEntry("x.md", newer)).toThrow(
       expect.objectContaining({ hint: expect.stringContaining("Upgrade bf") }),

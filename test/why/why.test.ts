@@ -104,7 +104,7 @@ test("forks count once, archiving gives up only what is not merged, and an unrea
   expect(await why("src/export.ts")).toEqual(ALL);
 
   const first = git("ls-files", `.botference/sessions/${session}/turns`).split("\n")[0];
-  const newer = readFileSync(join(dir, first), "utf8").replace(/^(botference|format): 1$/m, "$1: 99");
+  const newer = readFileSync(join(dir, first), "utf8").replace(/^(botference|format): 2$/m, "$1: 99");
   const damaged = `.botference/sessions/${session}/turns/000/0099-user-aaaaaaaaaaaa.md`;
   commit("Add files that cannot be read", { [first.replace(session, "future")]: newer, [damaged]: "<<<<<<<" });
   const { stderr, stdout } = await ok("why", "src/export.ts");

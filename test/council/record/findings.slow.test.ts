@@ -95,7 +95,7 @@ test("finalize refuses a disputed blocker, shows both sides, and passes once it 
   expect(calls).toHaveLength(length);
   const page = await stored("decisions.md");
   expect((await ok("show", "decisions")).stdout).toBe(page);
-  for (const [, path] of page.matchAll(/\]\((turns\/[^)]+)\)/g)) expect(await stored(path)).toContain("format: 1");
+  for (const [, path] of page.matchAll(/\]\((turns\/[^)]+)\)/g)) expect(await stored(path)).toContain("format: 2");
   expect(page.replace(/\]\(turns[^)]+\)/g, "]")).toMatchInlineSnapshot(`
     "# Decisions: How should exports work?
 
