@@ -27,3 +27,7 @@
 
 # Tell a new council what merged plans ruled, rejected and waived on the same subject or files.
 #precedent: true
+
+# Your team's rules for commit messages: a start for every subject, such as "chore(plan):", and a Signed-off-by line.
+#commit_prefix: ""
+#commit_signoff: false

@@ -24,6 +24,7 @@ export interface Config {
   relayAt?: number;
   /** Whether a council hears what merged plans decided. */
   precedent: boolean;
+  commitRules: { prefix: string; signOff: boolean };
 
   // The rest can come only from the user's own file: a repository may be a stranger's.
   notify: boolean;
@@ -51,6 +52,7 @@ function withDefaults(settings: Settings): Config {
     branchPrefix: settings.branch_prefix ?? "plan/",
     ...(settings.relay_at ? { relayAt: settings.relay_at } : {}),
     precedent: settings.precedent ?? true,
+    commitRules: { prefix: settings.commit_prefix ?? "", signOff: settings.commit_signoff ?? false },
     notify: settings.notify ?? true,
     planReview: settings.plan_review ?? false,
     folders: settings.add_dirs ?? [],

@@ -28,6 +28,8 @@ function sharedKeys() {
       NO.test(text) ? false : toShare(text),
     ),
     precedent: SWITCH,
+    commit_prefix: converted('up to 40 characters on one line, in quotes, such as "chore(plan):"', toCommitPrefix),
+    commit_signoff: SWITCH,
   };
 }
 
@@ -235,6 +237,11 @@ function toBranchPrefix(text: string): string | undefined {
   const prefix = /[/_-]$/.test(text) ? text : `${text}/`;
   const fits = prefix.length <= 100 && /^[\p{L}\p{N}_][\p{L}\p{N}_./-]*$/u.test(prefix);
   return fits && !/\.\.|\/[/.]|\.(lock)?\/|^(refs|head)\//i.test(prefix) ? prefix : undefined;
+}
+
+/** One space parts it from the subject, whether or not it was written. */
+function toCommitPrefix(text: string): string | undefined {
+  return /^[^\p{C}\p{Zl}\p{Zp}]{0,40}$/u.test(text.trim()) ? `${text.trim()} `.trimStart() : undefined;
 }
 
 /** `80%`, `80` and `0.8` all give 0.8. */

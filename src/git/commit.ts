@@ -1,6 +1,7 @@
 import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import { underRules } from "./commit-rules.ts";
 import { checkSessionName } from "./failures.ts";
 import { type NewCommit, type ObjectWriter, objectWriter } from "./objects.ts";
 import { type Repo, stdoutOrThrow } from "./repo.ts";
@@ -18,7 +19,7 @@ export interface CommitPlan extends Change {
   parents: readonly string[];
   /** The commit or tree that the files are put in. By default the first parent. */
   onto?: string;
-  /** From a `StoredCommit` that this one replaces. By default the author is the user, and the time is now. */
+  /** From a `StoredCommit` that this one replaces. Its message is then left as it is given. */
   authorship?: NodeJS.ProcessEnv;
   /** The commit is only to be looked at, so it is never signed: a signer may ask for a passphrase. */
   dryRun?: boolean;
@@ -31,7 +32,7 @@ type Edits = Map<string, Edits | string | null>;
 export async function buildCommit(repo: Repo, plan: CommitPlan): Promise<string> {
   const { name, parents, onto = parents[0], message, files, authorship, dryRun } = plan;
   const edits = editsOf(sessionFolder(checkSessionName(name)), files);
-  const [writer, parentIds, root, signs] = await Promise.all([
+  const [writer, parentIds, root, signs, author] = await Promise.all([
     objectWriter(repo),
     Promise.all(parents.map((parent) => commitOf(repo, parent))),
     onto === undefined ? undefined : readTree(repo, `${onto}^{tree}`),
@@ -39,7 +40,8 @@ export async function buildCommit(repo: Repo, plan: CommitPlan): Promise<string>
     repo.identity(),
   ]);
   const tree = await writer.tree(await applyEdits(repo, writer, root?.items ?? [], edits, ""));
-  const commit = { tree, parents: parentIds, message: `${message.replaceAll("\0", "").trimEnd()}\n` };
+  const text = authorship ? message : underRules(message, repo.commitRules, author);
+  const commit = { tree, parents: parentIds, message: `${text.replaceAll("\0", "").trimEnd()}\n` };
   const id = signs || authorship ? undefined : await writer.commit(commit);
   await writer.flush();
   return id ?? commitTree(repo, commit, signs, authorship);

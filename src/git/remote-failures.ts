@@ -14,6 +14,8 @@ const UNREACHABLE =
 const NOISE =
   /^(hint:|To |Done$|error: failed to push|remote:\s*$|Please make sure you have|and the repository exists)/;
 const MOST_LINES = 30;
+const RULES =
+  "If it has rules for commit messages, set `commit_prefix` or `commit_signoff` in .botference/config.yml: the next push rewords bf's commits.";
 const SAFE = "Nothing was lost: the session is safe on its branch.";
 
 /** Explains a failed `ls-remote`, `fetch` or `push`. */
@@ -36,7 +38,9 @@ export async function remoteFailure(repo: Repo, remote: string, ran: GitResult, 
     .map((line) => `\n  ${oneLine(line, 300)}`)
     .join("");
   const failure = (code: string, what: string, next: string) =>
-    new BfError(code, `${what}${said && ` git said:${said}`}`, { hint: `${next}, then try again. ${SAFE}` });
+    new BfError(code, `${what}${said && ` git said:${said}`}`, {
+      hint: `${next}, then try again. ${code === "push-declined" ? `${RULES} ` : ""}${SAFE}`,
+    });
   const check = `\`git ls-remote ${shellWord(remote)}\``;
   if (verdict !== undefined) return failure("push-declined", `${remote} declined the push.`, "Do what it asks");
   if (DENIED.test(text)) {

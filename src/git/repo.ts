@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { BfError, interruption } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
+import type { CommitRules } from "./commit-rules.ts";
 import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
 import { DETACHED, type GitContext, type GitResult, type RunOptions, runGit, spawnGit } from "./run.ts";
@@ -51,6 +52,8 @@ export class Repo {
   readonly objects: ObjectReader;
   /** Wraps each git command that may prompt, as for a passphrase. The room sets it, to let go of the keyboard meanwhile. */
   lend: <T>(use: () => Promise<T>) => Promise<T> = (use) => use();
+  /** What `buildCommit` does to each message. `withContext` sets it from the config. */
+  commitRules: CommitRules = { prefix: "", signOff: false };
   #identities: Promise<Identities> | undefined;
   #signs: Promise<boolean> | undefined;
   readonly #recalled = new Map<string, Promise<string>>();

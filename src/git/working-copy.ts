@@ -5,6 +5,7 @@ import { readText, writeAtomic } from "../base/files.ts";
 import { newId } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { CHECKPOINT_FILE, PLAN_FILE } from "../transcript/entry.ts";
+import { asFile } from "../transcript/pages/markdown.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { isRunning, processStamp } from "./processes.ts";
 
@@ -73,7 +74,7 @@ export class WorkingCopy {
   }
 
   writeCheckpoint(text: string | undefined): boolean {
-    return this.put(this.checkpointPath, text);
+    return this.put(this.checkpointPath, text && asFile(text));
   }
 
   private read(path: string, limit: number = LIMITS.plan): string | undefined {

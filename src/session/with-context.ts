@@ -31,6 +31,7 @@ export async function withContext<Input extends unknown[], Result>(
 async function contextIn(repo: Repo, options: ContextOptions): Promise<Context> {
   const { cwd, env, packageRoot, parts, wanted, warn = () => {}, userIsWaiting = () => false } = options;
   const config = await loadConfig({ root: repo.root, env });
+  repo.commitRules = config.commitRules;
   let sandbox = sandboxOf(env);
   return {
     cwd,

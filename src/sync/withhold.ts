@@ -6,12 +6,15 @@
 // Each turn that stands keeps its own commit. The undo's commit gains a stub for each turn that is left out (see
 // `stubOf`), and the pages are rendered again. The branch then moves once, so a kill leaves it before or after.
 // The original commits stay on the clone: see session/journal/originals.ts.
+// Commits that were made before `commit_prefix` or `commit_signoff` was set are reworded in the same pass.
 
 import { plural } from "../base/text.ts";
 import { findSessions } from "../git/catalog.ts";
+import { underRules } from "../git/commit-rules.ts";
 import { commitsBeyond } from "../git/history.ts";
 import { readSession, type Snapshot, sessionTree } from "../git/log.ts";
 import { withSessionFolder } from "../git/merge.ts";
+import type { Repo } from "../git/repo.ts";
 import { readCommits, type StoredCommit } from "../git/stored-commits.ts";
 import { notify } from "../session/context.ts";
 import { commitMessage } from "../session/journal/change.ts";
@@ -38,7 +41,8 @@ export async function withholdTakenBack(journal: Journal, found: RemoteSurvey, d
   const { context, snapshot } = journal;
   const commits = await commitsOnNoRemote(journal, found);
   const turns = await privateTurnsIn(journal, commits, found.theirs);
-  if (turns.takenBack.size + turns.changed.size === 0) return journal;
+  const obeysRules = commits.every((commit) => reworded(context.repo, commit) === commit.message);
+  if (turns.takenBack.size + turns.changed.size === 0 && obeysRules) return journal;
 
   const name = await nameToPublish(journal, turns, found);
   const rebuilt = await new HistoryRebuilder(journal, turns, name, dryRun).rebuild(commits);
@@ -62,6 +66,12 @@ export async function withholdTakenBack(journal: Journal, found: RemoteSurvey, d
       `${plural(size, "turn that was taken back stays", "turns that were taken back stay")} on this clone.`,
     );
   return name === journal.name ? journal : result;
+}
+
+/** `message` under the team's rules, if bf made the commit. A person's own commit keeps its words. */
+function reworded({ commitRules }: Repo, { message: original, authorship }: StoredCommit, message = original): string {
+  const author = { name: authorship.GIT_AUTHOR_NAME ?? "", email: authorship.GIT_AUTHOR_EMAIL ?? "" };
+  return /^Botference-Session: /m.test(message) ? underRules(message, commitRules, author) : message;
 }
 
 /** Oldest first. The remote itself says what it has. For any other remote, the remote-tracking branches do. */
@@ -147,8 +157,8 @@ class HistoryRebuilder {
     const changes = changesInFolder(oldName, commit);
     const paths = [...changes.keys()];
     const hasPrivateTurn = paths.some((path) => takenBack.has(path) || merges.has(path) || changed.has(path));
-    const keepsParents = parents.join() === commit.parents.join();
-    if (keepsParents && !hasPrivateTurn && !(beforeUndoneEdit && changes.has(PLAN_FILE))) return commit.id;
+    const mayStay = parents.join() === commit.parents.join() && reworded(context.repo, commit) === commit.message;
+    if (mayStay && !hasPrivateTurn && !(beforeUndoneEdit && changes.has(PLAN_FILE))) return commit.id;
 
     const empty: Snapshot = { commit: commit.id, entries: [], damaged: [], plan: undefined };
     const snapshot = (await readSession(context.repo, oldName, commit.id)) ?? empty;
@@ -157,7 +167,7 @@ class HistoryRebuilder {
     const onPrivatePlan = then.plans.some((version) => takenBack.has(entryPath(version)));
     const dropsHandEdit = onPrivatePlan || (beforeUndoneEdit && handEdit !== undefined);
     const isPrivate = hasPrivateTurn || (dropsHandEdit && changes.has(PLAN_FILE));
-    if (keepsParents && !isPrivate) return commit.id;
+    if (mayStay && !isPrivate) return commit.id;
 
     const { entries, files } = this.#turnsToPublish(snapshot, then, changes);
     const nothingElse =
@@ -173,7 +183,7 @@ class HistoryRebuilder {
       files,
       session,
       handEdit: dropsHandEdit ? undefined : handEdit,
-      message: this.#messageFor(commit, session, changes, isPrivate),
+      message: reworded(context.repo, commit, this.#messageFor(commit, session, changes, isPrivate)),
       dryRun: this.#dryRun,
     });
   }
@@ -207,7 +217,9 @@ class HistoryRebuilder {
   /** A subject quotes its turn, and a checkpoint's quotes the title. Any other message is kept as it was written. */
   #messageFor(commit: StoredCommit, session: Session, changes: Map<string, string>, isPrivate: boolean): string {
     const added = session.entries.filter((entry) => changes.has(entryPath(entry)));
-    const isJoin = commit.parents.length > 1 || commit.message.startsWith("sync: ");
+    const { prefix } = this.#journal.context.repo.commitRules;
+    const isJoin =
+      commit.parents.length > 1 || ["sync: ", `${prefix}sync: `].some((start) => commit.message.startsWith(start));
     if (isJoin || !(isPrivate || added.some(({ kind }) => kind === "checkpoint"))) {
       return commit.message.replace(/^Botference-Session: .*$/m, `Botference-Session: ${this.#name}`);
     }

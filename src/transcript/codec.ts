@@ -1,6 +1,6 @@
 // Turns an entry into the text of its file, and back: YAML front matter, then the body. See docs/format.md.
 import * as v from "valibot";
-import { parse, stringify } from "yaml";
+import { Document, parse, visit } from "yaml";
 import { BfError, messageOf } from "../base/errors.ts";
 import { type Entry, FORMAT } from "./entry.ts";
 import { splitFrontMatter } from "./front-matter.ts";
@@ -15,13 +15,22 @@ export interface Damage {
 
 export type Decoded = { entry: Entry } | { damage: Damage };
 
+/** A text with a `"` and nothing else to escape. prettier wants it as `'say "hi"'`. */
+const QUOTES_ONLY = /^(?=.*")[^\\\p{Cc}]*$/u;
+
 export function encodeEntry(entry: Entry): string {
   const { id, seq, thread, kind, by, at, author, body, ...fields } = entry;
+  const header = { format: FORMAT, id, seq, thread, kind, by, at, author };
+  const yaml = new Document({ ...header, ...fields }, { aliasDuplicateObjects: false });
+  visit(yaml, {
+    Scalar(_, node) {
+      if (typeof node.value !== "string") return;
+      if (node.value.includes("\n")) node.type = "QUOTE_DOUBLE";
+      else if (QUOTES_ONLY.test(node.value)) node.type = "QUOTE_SINGLE";
+    },
+  });
   // These options keep each value on one line, so that nobody's text can end the front matter with a `---` of its own.
-  const head = stringify(
-    { format: FORMAT, id, seq, thread, kind, by, at, author, ...fields },
-    { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, singleQuote: false, aliasDuplicateObjects: false },
-  );
+  const head = yaml.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
   return `---\n${head}---\n${body === "" ? "" : `${body}\n`}`;
 }
 

@@ -18,6 +18,7 @@ const DEFAULTS = {
   timeoutMs: 900_000,
   branchPrefix: "plan/",
   precedent: true,
+  commitRules: { prefix: "", signOff: false },
   notify: true,
   planReview: false,
   folders: [],

@@ -17,6 +17,7 @@ import {
 } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { renderDecisions } from "../../transcript/pages/decisions.ts";
+import { asFile } from "../../transcript/pages/markdown.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
@@ -51,8 +52,8 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
   if (sync || entries.some((entry) => hasTrait(entry, "rendersPages"))) {
     Object.assign(files, await renderedFiles(session));
   } else if (session.plan && entries.some((entry) => hasTrait(entry, "changesRecord"))) {
-    files[DECISIONS_FILE] = renderDecisions(session);
-    if (session.checkpoint) files[CHECKPOINT_FILE] = checkpointPage(session) ?? null;
+    files[DECISIONS_FILE] = asFile(renderDecisions(session));
+    if (session.checkpoint) files[CHECKPOINT_FILE] = fileFor(checkpointPage(session));
   }
   if (plan) files[PLAN_FILE] = plan;
 
@@ -70,10 +71,14 @@ export function commitMessage(name: string, session: Session, entry: Entry | und
 export async function renderedFiles(session: Session): Promise<Change["files"]> {
   return {
     [PLAN_FILE]: session.plan?.body ?? null,
-    [DECISIONS_FILE]: session.plan ? renderDecisions(session) : null,
-    [CHECKPOINT_FILE]: checkpointPage(session) ?? null,
-    [TRANSCRIPT_FILE]: finalTranscript(session) ?? null,
+    [DECISIONS_FILE]: fileFor(session.plan && renderDecisions(session)),
+    [CHECKPOINT_FILE]: fileFor(checkpointPage(session)),
+    [TRANSCRIPT_FILE]: fileFor(finalTranscript(session)),
   };
+}
+
+function fileFor(page: string | undefined): string | null {
+  return page === undefined ? null : asFile(page);
 }
 
 function subjectOf(session: Session, entry: Entry): string {

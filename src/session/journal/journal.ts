@@ -2,6 +2,7 @@ import { BfError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import type { SessionBranch } from "../../git/branch.ts";
 import { buildCommit } from "../../git/commit.ts";
+import { underRules } from "../../git/commit-rules.ts";
 import { LocalState } from "../../git/local.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Snapshot } from "../../git/log.ts";
@@ -223,7 +224,10 @@ export class Journal {
     const tip = await this.branch.commit(async (before) => {
       const addition = await choose(before);
       const change = addition && (await changeFor(this.name, before.entries, addition));
-      subject = change?.message.split("\n", 1)[0] ?? "";
+      const { repo } = this.context;
+      subject = change
+        ? (underRules(change.message, repo.commitRules, await repo.identity()).split("\n", 1)[0] ?? "")
+        : "";
       return change;
     });
     this.moveTo(tip);

@@ -33,6 +33,14 @@ export function section(heading: string, items: string[], empty: string): string
   return `## ${heading}\n\n${items.length > 0 ? items.join("\n").trimEnd() : empty}`;
 }
 
+/**
+ * A page as it is saved in the repository. It quotes people's own Markdown, which prettier would want to change, so all
+ * below the title is marked for prettier to leave alone. The marks do not show when the page is rendered.
+ */
+export function asFile(text: string): string {
+  return `${text.replace("\n\n", "\n\n<!-- prettier-ignore-start -->\n\n")}\n<!-- prettier-ignore-end -->\n`;
+}
+
 /** Joins the parts of a page, leaving out those that are empty. */
 export function page(parts: (string | false | undefined)[]): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;

@@ -250,8 +250,11 @@ test("finalizing a signed-off plan is one commit, needs no CLI, and is the same 
   rmSync(join(dir, ".git/botference/cache"), { recursive: true, force: true });
   await ok("finalize");
   expect(git("rev-parse", "plan/export")).toBe(tip);
-  expect((await ok("show", "checkpoint")).stdout).toBe(checkpoint);
-  expect((await ok("show", "transcript")).stdout).toContain(`${await stored("transcript.md")}\n## Also published`);
+  const unmarked = (file) => file.replace(/\n<!-- prettier-.*\n/g, "");
+  expect((await ok("show", "checkpoint")).stdout).toBe(unmarked(checkpoint));
+  expect((await ok("show", "transcript")).stdout).toContain(
+    `${unmarked(await stored("transcript.md"))}\n## Also published`,
+  );
 });
 
 test.each([
