@@ -85,7 +85,7 @@ function pathsFor(folder: string, word: string): string[] {
   }
 }
 
-/** In the room, a command starts with a slash, and a message may name seats anywhere. */
+/** Completes an argument of a command typed in the room. room/menu.ts offers the commands themselves. */
 export async function completeInRoom(
   verbs: readonly VerbRow[],
   typed: string,
@@ -93,17 +93,7 @@ export async function completeInRoom(
 ): Promise<{ word: string; choices: string[] }> {
   const words = typed.slice(-2000).split(/(?<!\\)\s+/);
   const word = words.pop() ?? "";
-  if (!typed.startsWith("/")) {
-    return { word, choices: word.startsWith("@") || typed === "" ? await choicesFor(verbs, ["ask"], word, names) : [] };
-  }
   const [command, ...rest] = words;
-  if (command !== undefined) {
-    const choices = await choicesFor(verbs, [command.slice(1), ...rest], word, names);
-    return { word, choices: choices.flatMap((choice) => (choice === FILES ? pathsFor(names.folder, word) : choice)) };
-  }
-  const commands = [
-    ...topLevelNames(verbs).filter((first) => !verbs.some(({ name, shellOnly }) => name === first && shellOnly)),
-    "quit",
-  ].map((name) => `/${name}`);
-  return { word, choices: commands.filter((name) => name.startsWith(word.toLowerCase())) };
+  const choices = command?.startsWith("/") ? await choicesFor(verbs, [command.slice(1), ...rest], word, names) : [];
+  return { word, choices: choices.flatMap((choice) => (choice === FILES ? pathsFor(names.folder, word) : choice)) };
 }

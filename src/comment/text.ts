@@ -26,7 +26,8 @@ export function recordedLines(comments: UserComment[]): string[] {
 export function answeredLines(news: CommentNews[]): string[] {
   return news.flatMap(({ finding, changes }) => {
     const [answer] = recentHistoryOf(finding);
-    const shown = (changes ?? []).slice(0, SHOWN_LINES).map((line) => `${line[0]} ${oneLine(line.slice(1), 400)}`);
+    // With two spaces after the sign, `fold` keeps a wrapped line clear of it.
+    const shown = (changes ?? []).slice(0, SHOWN_LINES).map((line) => `${line[0]}  ${oneLine(line.slice(1), 400)}`);
     const more = (changes?.length ?? 0) - shown.length;
     const below = [
       answer ? oneLine(sentenceOf(answer), 2000) : "The lead has not answered it.",

@@ -12,11 +12,11 @@ import type { SessionOverview } from "./lookups.ts";
 const RECENT_TURNS = 4;
 const RECENT_LINES = 60;
 
-export function greet(screen: Screen, { opened }: SessionOverview): void {
+export function greet(screen: Screen, { opened, root }: SessionOverview): void {
   const { bold, dim } = screen.chalk;
   if (!opened) {
-    screen.out(`${bold("A new session.")}\n`);
-    screen.note("Your first message starts it. Open with a seat's name, such as @all, to choose who answers.");
+    screen.note(`${bold("Botference")} ${dim(oneLine(root))}`);
+    screen.note("A new session. Your first message starts it, and goes to every seat unless it opens with a name.");
     return;
   }
   const { session, status, warnings } = opened;

@@ -10,11 +10,14 @@ import type { TypedLine } from "./slash.ts";
 const MAX_INPUT_ROWS = 8;
 const MAX_ECHO_ROWS = 12;
 const MAX_QUEUE_ROWS = 3;
+const PLACEHOLDER = "Type a message, / for commands, or @ for seats and files";
 
 /** Draws the cursor in reverse video even under NO_COLOR, because the real cursor is hidden. */
 export const cursorMark = (text: string) => `\x1b[7m${text}\x1b[27m`;
 
 export function inputRows(chalk: ChalkInstance, editor: Editor, width: number, height: number): string[] {
+  if (editor.text === "")
+    return [`${chalk.bold("›")} ${cursorMark(" ")}${chalk.dim(truncate(PLACEHOLDER, width - 3))}`];
   const most = Math.max(1, Math.min(MAX_INPUT_ROWS, height - 1));
   const { rows, hidden } = editor.rows(Math.max(4, width - 2), most, cursorMark);
   const size = () => `${plural(editor.text.split("\n").length, "line")}, ${plural(editor.text.length, "character")}`;

@@ -5,25 +5,23 @@ import { commandLine, withCommandStyle } from "../base/hints.ts";
 import { searchSessions } from "../session/queries/search.ts";
 import { withContext } from "../session/with-context.ts";
 import { reportError } from "../terminal/errors.ts";
-import { plainLines } from "../terminal/markdown/stream.ts";
 import type { Screen } from "../terminal/screen.ts";
-import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { greet } from "./greeting.ts";
 import { rememberLine } from "./history.ts";
 import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
 import type { Key } from "./keys.ts";
-import { currentName, readSessionOverview, type SessionOverview } from "./lookups.ts";
+import { currentName, readSessionOverview, repositoryPaths, type SessionOverview } from "./lookups.ts";
+import { Menu, menuFor } from "./menu.ts";
 import { Panel, type PanelChoice } from "./panel.ts";
 import { LineRunner, overrideScreen, type RoomCommands } from "./runner.ts";
 import { isLeaving, parseTypedLine, quoted } from "./slash.ts";
 import { StatusBar } from "./status-bar.ts";
-import { panelLines, statusLines } from "./view.ts";
+import { menuLines, panelLines, statusLines } from "./view.ts";
 
 /** A turn that has not stopped by now is stuck, and one more Ctrl-C ends the process. */
 const STUCK_MS = 3000;
-const MAX_CHOICE_ROWS = 4;
 
 export class Room {
   private readonly terminal: Terminal & { signal: AbortSignal };
@@ -35,8 +33,9 @@ export class Room {
   private readonly editor: Editor;
   private readonly statusBar: StatusBar;
   private panel: Panel | undefined;
-  /** The completions that are listed below the input, when Tab found more than one. */
-  private choices: string[] = [];
+  private menu: Menu | undefined;
+  /** The repository's files and folders. They are listed again each time an `@` is typed. */
+  private paths: string[] = [];
   /** A way on after a seat has failed, such as `seat remove @codex`. Tab puts it in the input, and only Enter runs it. */
   private offer: string | undefined;
   /** The status rows as last laid out. `of` is their input as JSON, so that a key press need not measure them again. */
@@ -130,13 +129,13 @@ export class Room {
   }
 
   private press(key: Key): void {
-    const { editor, runner } = this;
+    const { editor, runner, menu } = this;
     const again = this.lastKey === key.name;
     this.lastKey = key.name;
-    this.choices = [];
+    this.menu = undefined;
     const stuck = this.stoppedAt !== undefined && Date.now() - this.stoppedAt > STUCK_MS;
     if (key.name === "interrupt" && stuck) this.terminal.job.exit(EXIT.interrupted);
-    if (this.leaving) return;
+    if (this.leaving || (menu && this.pressInMenu(menu, key))) return;
     if (key.name === "eof" && editor.cursor === editor.text.length) this.leave();
     else if (this.panel) this.choose(this.panel.press(key));
     else if (key.name === "eof") editor.press({ name: "delete" });
@@ -144,7 +143,7 @@ export class Room {
     else if (key.name === "tab" && this.offer && editor.text === "") editor.set(`/${this.offer}`);
     else if (key.name === "tab") this.inBackground(() => this.complete());
     else if (key.name === "panel") this.openPanel();
-    else if (key.name !== "escape" && key.name !== "interrupt") editor.press(key);
+    else if (key.name !== "escape" && key.name !== "interrupt") this.edit(key);
     else if (runner.isBusy || (key.name === "interrupt" && editor.text !== "")) {
       if (runner.isBusy) this.stop();
       else editor.take();
@@ -204,16 +203,60 @@ export class Room {
     if (choice?.action === "resume") this.runner.submit(`/resume ${choice.session}`);
   }
 
+  /** Whether `key` was for the menu that was open. Any other key goes on to the input. */
+  private pressInMenu(menu: Menu, { name }: Key): boolean {
+    if (name === "up" || name === "down") {
+      menu.move(name);
+      this.menu = menu;
+    } else if (name === "tab" || (name === "enter" && !menu.isTyped)) {
+      const { text, runs } = menu.selected;
+      const isAlone = this.editor.text === menu.word;
+      this.completeWord(menu.word, text);
+      if (name === "enter" && runs && isAlone) this.submit();
+    } else return name === "escape";
+    return true;
+  }
+
+  /** A folder gets no space after it, so that a name can follow. */
+  private completeWord(word: string, text: string): void {
+    const { cursor } = this.editor;
+    this.editor.replace(cursor - word.length, cursor, text.endsWith("/") ? text : `${text} `);
+  }
+
+  private get typed(): string {
+    return this.editor.text.slice(0, this.editor.cursor);
+  }
+
+  /** Only typing opens the menu. If a line that Up brought back did, the next Up would not go further back. */
+  private edit(key: Key): void {
+    this.editor.press(key);
+    if (key.name !== "text" && key.name !== "backspace") return;
+    this.openMenu();
+    if (key.name !== "text" || !key.text.includes("@")) return;
+    this.inBackground(async () => {
+      this.paths = await withContext(this.commands.options, repositoryPaths);
+      if (this.lastKey === "text" || this.lastKey === "backspace") this.openMenu();
+    });
+  }
+
+  private openMenu(): void {
+    this.menu = menuFor(this.typed, { verbs: this.commands.verbs, seats: this.statusBar.seats, paths: this.paths });
+  }
+
+  /** Tab with no menu open. It fills in as much of a command's argument as all the choices share, and lists them. */
   private async complete(): Promise<void> {
-    const { text, cursor } = this.editor;
-    const { word, choices } = await this.commands.complete(text.slice(0, cursor), this.statusBar.seats);
+    const { typed } = this;
+    const { word, choices } = await this.commands.complete(typed, this.statusBar.seats);
     const [first] = choices;
-    if (first === undefined || this.editor.text !== text) return;
+    if (this.typed !== typed) return;
+    if (first === undefined) return this.openMenu();
+    if (choices.length === 1) return this.completeWord(word, first);
     let shared = first;
     while (!choices.every((choice) => choice.startsWith(shared))) shared = shared.slice(0, -1);
-    if (choices.length > 1) this.choices = choices;
-    if (shared.length < word.length) return;
-    this.editor.replace(cursor - word.length, cursor, choices.length > 1 || first.endsWith("/") ? shared : `${first} `);
+    if (shared.length < word.length) shared = word;
+    this.editor.replace(typed.length - word.length, typed.length, shared);
+    const items = choices.map((text) => ({ text }));
+    this.menu = new Menu(shared, items);
   }
 
   /** Runs `work` in the background, after any earlier such work. Then it reports a failure, and redraws. */
@@ -232,11 +275,12 @@ export class Room {
     const { chalk } = this.console;
     if (this.leaving) return [chalk.dim("Leaving…")];
     if (this.panel) return panelLines(chalk, width, height, this.panel, this.statusBar.name);
-    const choices = this.choices.length > 0 ? plainLines(this.choices.join("  "), width - 2) : [];
-    if (choices.length > MAX_CHOICE_ROWS) choices.splice(MAX_CHOICE_ROWS, choices.length, "…");
     const rule = chalk.dim("─".repeat(width));
     const above = [...queueRows(chalk, this.runner.queue, width), rule];
-    const below = [...choices.map((row) => truncate(`  ${row}`, width)), rule, ...this.statusRows(width)];
+    const below = [
+      rule,
+      ...(this.menu ? menuLines(chalk, width, height - above.length - 2, this.menu) : this.statusRows(width)),
+    ];
     const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
     // In a very short window, the input matters most.
     return [...above, ...input, ...below].slice(height < 6 ? above.length : 0).slice(0, height);

@@ -162,6 +162,6 @@ export function overrideScreen(screen: Screen, changes: Partial<Screen>): Screen
 export interface RoomCommands extends Commands {
   /** For the room's own look-ups, which print nothing. */
   options: ContextOptions;
-  /** The last word of `typed`, and what Tab could complete it to. */
+  /** The last word of `typed`, and what Tab could complete it to if it is a command's argument. */
   complete(typed: string, seats: readonly Seat[]): Promise<{ word: string; choices: string[] }>;
 }

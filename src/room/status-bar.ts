@@ -3,7 +3,6 @@ import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
 import { spending } from "../council/talk/step.ts";
 import type { CouncilEvent } from "../session/events.ts";
-import { INBOX } from "../session/queries/sessions.ts";
 import { formatTokens, seatColour } from "../terminal/format.ts";
 import { seatTitle } from "../transcript/describe.ts";
 import type { Seat } from "../transcript/entry.ts";
@@ -46,9 +45,9 @@ export class StatusBar {
     this.speaking.clear();
   }
 
-  /** `Billing › invoice-numbering`. */
+  /** `Billing › invoice-numbering`, or the session's name alone if it has no project. */
   place(): string {
-    return `${oneLine(this.session?.project || INBOX, 24)} › ${this.name ?? "new session"}`;
+    return [oneLine(this.session?.project ?? "", 24), this.name ?? "new session"].filter(Boolean).join(" › ");
   }
 
   /** `lead @claude · to @all · 4/6 turns, 8.0k left`. */

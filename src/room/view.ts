@@ -1,13 +1,15 @@
-// Lays out the foot of the room: the status line and the projects panel. The console paints the lines.
+// Lays out the foot of the room: the status line, the menu and the projects panel. The console paints the lines.
 import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
 import { formatAge } from "../terminal/format.ts";
 import { truncate, widthOf } from "../terminal/wrap.ts";
 import type { Editor } from "./editor.ts";
 import { cursorMark } from "./input.ts";
+import type { Menu } from "./menu.ts";
 import type { Panel, PanelRow } from "./panel.ts";
 
 const MAX_PANEL_ROWS = 14;
+const MAX_MENU_ROWS = 8;
 /** With fewer columns than this left for `place`, `terms` gets a row of its own. */
 const MIN_LEFT = 16;
 
@@ -41,12 +43,39 @@ export function statusLines(chalk: ChalkInstance, width: number, { place, terms,
   return [...heading, spread(width, seats, chalk.dim(hints))];
 }
 
+/** The first of `count` rows to show, when `room` of them fit and the row `at` must be among them. */
+function firstInView(at: number, count: number, room: number): number {
+  return Math.max(0, Math.min(at - Math.floor(room / 2), count - room));
+}
+
+export function menuLines(chalk: ChalkInstance, width: number, height: number, { items, index }: Menu): string[] {
+  const room = Math.max(1, Math.min(MAX_MENU_ROWS, height - 1));
+  const first = firstInView(index, items.length, room);
+  const labels = items.map(({ text, args }) => (args ? `${text} ${args}` : text));
+  const column = Math.max(...labels.map((label, at) => (items[at]?.about ? widthOf(label) : 0)));
+  const rows = items.slice(first, first + room).map(({ text, args, about }, row) => {
+    const isSelected = first + row === index;
+    const label = (isSelected ? chalk.cyan.bold(`❯ ${text}`) : `  ${text}`) + (args ? chalk.dim(` ${args}`) : "");
+    // The end of a path says more than its start.
+    if (!about)
+      return widthOf(label) <= width
+        ? label
+        : `${isSelected ? "❯" : " "} ${truncate(text, width - 2, { position: "start" })}`;
+    return truncate(padded(label, column + 4) + (isSelected ? chalk.cyan : chalk.dim)(about), width);
+  });
+  const count = items.length > room ? `${index + 1} of ${items.length}` : "";
+  return [
+    ...rows,
+    spread(width, chalk.dim("  ↑↓ move · Tab or Enter takes it · Esc closes"), count && chalk.dim(count)),
+  ];
+}
+
 export function panelLines(chalk: ChalkInstance, width: number, height: number, panel: Panel, open?: string): string[] {
   const { rows, selected, filing } = panel;
   const inner = Math.max(0, width - 4);
   const room = Math.max(1, Math.min(MAX_PANEL_ROWS, height - 4));
   const at = rows.findIndex((row) => "session" in row && row.session === selected);
-  const first = Math.max(0, Math.min(at - Math.floor(room / 2), rows.length - room));
+  const first = firstInView(at, rows.length, room);
   const field = (label: string, editor: Editor) =>
     `${chalk.bold(label)} ${editor.rows(Math.max(4, width - label.length - 14), 1, cursorMark).rows[0]}`;
   const rowOf = (row: PanelRow) => {

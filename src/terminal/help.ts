@@ -47,7 +47,8 @@ export function helpText(screen: Screen, command: CommandManual): string {
 const ROOM_KEYS = [
   ["Enter", "Send; while the seats talk, after this turn"],
   ["Alt-Enter, Ctrl-J", "New line (or end the line with \\)"],
-  ["Tab", "Complete a command, option, seat or session"],
+  ["/, @", "Open the menu of commands, or of seats and paths"],
+  ["Tab", "Take the menu's choice, or complete an argument"],
   ["Up, Down", "Earlier lines"],
   ["Ctrl-O, /projects", "Projects and their sessions"],
   ["Esc, Ctrl-C", "Stop the turn"],

@@ -46,8 +46,8 @@ test("comments from the command line, the editor and revdiff are each answered b
   expect(calls[2].prompt).toContain("Why not stream this?");
   expect(stderr).toContain(`F1, on T2: Why not stream this?
   @claude: fixed. It streams now.
-  - - [ ] T2. Read in chunks.
-  + - [ ] T2. Stream the rows.
+  -  - [ ] T2. Read in chunks.
+  +  - [ ] T2. Stream the rows.
 F2, on line 21: Which consumers?
   @claude: acknowledged. Billing only.
   Nothing changed there.

@@ -52,7 +52,7 @@ test("a message typed in mid-thread takes the floor after the turn, and a query 
     "claude",
   ]);
   expect(count(screen, "half a thought")).toBe(1);
-  expect(screen).toMatch(/Inbox › batch-or-stream +no lead · to @claude · 6\/6 turns, 8\.0k left/);
+  expect(screen).toMatch(/─\nbatch-or-stream +no lead · to @claude · 6\/6 turns, 8\.0k left/);
   expect(screen).toContain("Next: /draft");
   room.press("C-d");
   await room.restored(0);
@@ -92,7 +92,7 @@ test("resizing in mid-reply, down to a window shorter than the live lines, leave
   await room.done("The floor is yours");
   const screen = room.all("-J");
   expect(screen).toMatch(/^before-the-room\s*$/m);
-  for (const once of ["First paragraph.", "still typing", "Inbox ›"]) expect(count(screen, once), once).toBe(1);
+  for (const once of ["First paragraph.", "still typing", "no lead"]) expect(count(screen, once), once).toBe(1);
   expect(count(screen, "word"), screen).toBe(60);
 });
 
@@ -128,7 +128,7 @@ test.each(["Escape", "C-c"])("%s stops the turn and returns the waiting message 
   await room.done("Reply 1 of claude");
 });
 
-test("a refused message comes back, Tab completes, and the history outlives the room", async () => {
+test("a refused message comes back, the menu completes, and the history outlives the room", async () => {
   const room = await openRoom();
   room.enter("@nobody Hello");
   expect(await room.done("error:")).toMatch(/─\n› @nobody Hello\n─/);
@@ -137,8 +137,14 @@ test("a refused message comes back, Tab completes, and the history outlives the 
   room.press("Tab");
   await room.sees("› /lead");
   room.type("@c");
-  room.press("Tab");
-  await room.sees("@claude  @codex");
+  await room.sees(/─\n❯ @claude +Seat\n {2}@codex +Seat\n/);
+  room.press("Down", "Tab");
+  await room.sees("› /lead @codex");
+  room.press("C-c");
+  room.type("See @read");
+  await room.sees("❯ README.md");
+  room.press("Enter");
+  await room.sees(/─\n› See README\.md\n─/);
   room.press("C-c", "C-c", "C-c");
   await room.restored(0);
 
@@ -146,6 +152,11 @@ test("a refused message comes back, Tab completes, and the history outlives the 
   await room.sees(IDLE);
   room.press("Up");
   await room.sees(/─\n› @nobody Hello\n─/);
+  room.press("C-c");
+  room.type("/hel");
+  await room.sees(/❯ \/help \[command\] +List every command/);
+  room.press("Enter");
+  await room.sees("Anything else is a message");
 });
 
 test("Ctrl-D in mid-turn stops it, prints what was waiting and restores the terminal", async () => {
@@ -217,7 +228,7 @@ test("a signing passphrase goes to the signer, not into the input", async () => 
   room.enter("/new Signed");
   await room.sees("passphrase");
   room.enter("open-sesame");
-  expect(await room.sees("Inbox › signed")).not.toContain("sesame");
+  expect(await room.sees("─\nsigned")).not.toContain("sesame");
   expect(room.git("cat-file", "commit", "plan/signed")).toContain("SSH SIGNATURE");
 });
 
@@ -225,7 +236,7 @@ test("the panel filters, files and resumes, and the room stays on its session wh
   const room = await openRoom();
   room.release("all");
   for (const line of ["/new --project Billing Invoice numbers", "/new Export pipeline"]) room.enter(line);
-  await room.done("Inbox › export-pipeline");
+  await room.done("─\nexport-pipeline");
   room.press("C-o");
   await room.sees(/Inbox.*\n.*❯ Export pipeline \(open\) +talking +\S+ \S+ │\n.*Billing.*\n.*Invoice numbers/);
   room.press("Tab");

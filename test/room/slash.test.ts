@@ -60,9 +60,8 @@ test.each([
 });
 
 test.each([
-  ["/de", ["/decide"]],
   ["/resume e", ["export"]],
-  ["What does\n@co", ["@codex"]],
+  ["/lead @co", ["@codex"]],
   ["plain wor", []],
 ])("the room completes %j", async (typed, expected) => {
   expect((await completeInRoom(VERBS, typed, names)).choices).toEqual(expected);
