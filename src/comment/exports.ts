@@ -1,6 +1,9 @@
 // Reads the comments that revdiff, crit and plannotator export. Words that fit no comment of theirs are never dropped.
 
 import * as v from "valibot";
+import { attempt } from "../base/errors.ts";
+import { tooLarge } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
 
 /** A comment as another tool placed it. With only `text`, it is on the whole plan. */
 export interface Exported {
@@ -17,19 +20,14 @@ export interface Exported {
 
 /** Text in no known format is one comment on the whole plan. */
 export function readExport(text: string): Exported[] {
-  const json = parseJson(text);
-  const comments = v.is(PlannotatorResult, json)
-    ? readExport(json.feedback ?? "")
-    : (fromCrit(json) ?? fromRevdiff(text) ?? fromPlannotator(text) ?? [{ text }]);
+  const json = attempt<unknown>(() => JSON.parse(text));
+  const comments = v.is(PlannotatorResult, json) ? readExport(json.feedback ?? "") : (fromCrit(json) ?? fromText(text));
   return comments.map((comment) => ({ ...comment, text: comment.text.trim() })).filter(({ text }) => text !== "");
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+function fromText(text: string): Exported[] {
+  if (Buffer.byteLength(text) > LIMITS.comments) throw tooLarge({ name: "The text", limit: LIMITS.comments });
+  return fromRevdiff(text) ?? fromPlannotator(text) ?? [{ text }];
 }
 
 /** `## plan.md:43-67 (+)` or `## plan.md (file-level)`. The mark is the line's in a diff: `+`, `-` or a space. */

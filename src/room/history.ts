@@ -1,6 +1,7 @@
 // What was typed in the room before. It stays on this machine, with credentials masked as they are in the log.
 
 import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { harmless } from "../base/text.ts";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
@@ -14,12 +15,8 @@ const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
 
 /** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
 export function readRoomHistory({ repo }: Context): string[] {
-  try {
-    const stored = readJson<unknown>(pathIn(repo));
-    return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
-  } catch {
-    return [];
-  }
+  const stored = attempt(() => readJson<unknown>(pathIn(repo)));
+  return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
 }
 
 export async function rememberLine(context: Context, line: string): Promise<void> {

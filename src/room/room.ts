@@ -38,8 +38,6 @@ export class Room {
   private paths: string[] = [];
   /** A way on after a seat has failed, such as `seat remove @codex`. Tab puts it in the input, and only Enter runs it. */
   private offer: string | undefined;
-  /** The status rows as last laid out. `of` is their input as JSON, so that a key press need not measure them again. */
-  private status = { of: "", lines: [] as string[] };
   private lastKey: Key["name"] | undefined;
   private stoppedAt: number | undefined;
   private backgroundWork: Promise<unknown> = Promise.resolve();
@@ -279,24 +277,13 @@ export class Room {
     const above = [...queueRows(chalk, this.runner.queue, width), rule];
     const below = [
       rule,
-      ...(this.menu ? menuLines(chalk, width, height - above.length - 2, this.menu) : this.statusRows(width)),
+      ...(this.menu
+        ? menuLines(chalk, width, height - above.length - 2, this.menu)
+        : statusLines(chalk, width, this.statusBar, this.keyHints())),
     ];
     const input = inputRows(chalk, this.editor, width, height - above.length - below.length);
     // In a very short window, the input matters most.
     return [...above, ...input, ...below].slice(height < 6 ? above.length : 0).slice(0, height);
-  }
-
-  private statusRows(width: number): string[] {
-    const { statusBar, console } = this;
-    const line = {
-      place: statusBar.place(),
-      terms: statusBar.terms(),
-      seats: statusBar.seatMarks(console.chalk),
-      keys: this.keyHints(),
-    };
-    const of = JSON.stringify([width, line]);
-    if (of !== this.status.of) this.status = { of, lines: statusLines(console.chalk, width, line) };
-    return this.status.lines;
   }
 
   private keyHints(): string[] {

@@ -7,6 +7,7 @@ import type { Editor } from "./editor.ts";
 import { cursorMark } from "./input.ts";
 import type { Menu } from "./menu.ts";
 import type { Panel, PanelRow } from "./panel.ts";
+import type { StatusBar } from "./status-bar.ts";
 
 const MAX_PANEL_ROWS = 14;
 const MAX_MENU_ROWS = 8;
@@ -24,16 +25,9 @@ function padded(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 
-/** The texts come from the methods of `StatusBar`. */
-export interface StatusLine {
-  place: string;
-  terms: string;
-  seats: string;
-  /** Which keys matter now, the most useful first. */
-  keys: string[];
-}
-
-export function statusLines(chalk: ChalkInstance, width: number, { place, terms, seats, keys }: StatusLine): string[] {
+/** `keys` are those that matter now, the most useful first. */
+export function statusLines(chalk: ChalkInstance, width: number, bar: StatusBar, keys: string[]): string[] {
+  const [place, terms, seats] = [bar.place(), bar.terms(), bar.seatMarks(chalk)];
   const fits = widthOf(terms) + MIN_LEFT + 2 <= width;
   const room = width - widthOf(seats) - 2;
   const hints = keys.filter((_, index) => widthOf(keys.slice(0, index + 1).join(" · ")) <= room).join(" · ");
