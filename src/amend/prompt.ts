@@ -15,6 +15,10 @@ const MEANINGS: Record<string, string> = {
   waiting: "not built",
 };
 
+const BUILT =
+  "A task whose text changes loses its tick and its evidence, and so does every task that depends on it." +
+  " Where built work has to be redone, a task must say so.";
+
 /** In characters. The output of failed checks is cut so that all of it together fits in this. */
 const FAILURE_ROOM = 20_000;
 
@@ -38,7 +42,8 @@ function builtPart(session: Session, { amend }: AmendmentEntry): string {
   });
   const drift = quote((amend.drift ?? []).map((path) => oneLine(path)).join("\n"));
   return [
-    part("What is built", lines.join("\n")),
+    tasks.some(({ state }) => state !== "todo" && state !== "waiting") &&
+      part("What is built", lines.join("\n"), BUILT),
     amend.drift && part("Files that the plan cites, and that have changed since it was written", drift),
   ]
     .filter(Boolean)

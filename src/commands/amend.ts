@@ -9,11 +9,14 @@ export class AmendCommand extends SeatsCommand {
   static paths = [["amend"]];
   static usage = Command.Usage({
     details: `
-      Changes a plan that building has shown to be wrong. The lead is told what is built and which cited files have changed, and edits the plan. The reviewers check the change alone, and a sign-off finalizes it. Tasks that did not change, and depend on none that did, keep their ticks and evidence.
+      Has the plan changed and the change checked, before a merge or after. The lead edits the plan, and the reviewers check the change alone. A plan that was finalized is finalized again by their sign-off.
+
+      Once building has begun, the lead is told what is built and which cited files have changed. Tasks that did not change, and depend on none that did, keep their ticks and evidence.
 
       It first fetches the default branch. If the plan is merged, the amendment starts there, on a branch of its own, and \`bf pr\` opens a new pull request for it. It pushes nothing, and leaves your checkout as it is.
     `,
     examples: [
+      ["Ask for a change", 'bf amend "Make T5 mention the README too"'],
       ["Have a task mended", `bf ${EXAMPLE}`],
       ["Read what is wrong from a file", "bf amend --file report.md"],
     ],

@@ -82,9 +82,9 @@ export abstract class BfCommand extends Command<Invocation> {
   }
 
   async execute(): Promise<number> {
-    const { verb, screen, cwd } = this.context;
+    const { verb, screen } = this.context;
     const mode = this.json ? (this.printsEvents ? "json" : "notes") : verb.reads ? "notes" : "text";
-    this.listener = await listenerFor(mode, screen, cwd);
+    this.listener = await listenerFor(mode, screen);
     try {
       return (await this.run()) ?? EXIT.done;
     } finally {

@@ -2,6 +2,7 @@ import { pause, type Step } from "../session/step.ts";
 import type { Session, Work } from "../transcript/session.ts";
 import { caucusStep } from "./caucus/step.ts";
 import { inspectionStep } from "./inspection.ts";
+import { leadInTalk } from "./planning/lead.ts";
 import { draftStep, finalizeStep, reviewStep } from "./planning/step.ts";
 import { withStandIns } from "./seats/stand-ins.ts";
 import { talkStep } from "./talk/step.ts";
@@ -23,7 +24,7 @@ function stepOf(session: Session, work: Work): Step {
     case "message":
       return talkStep(session, { ...work, opening });
     case "caucus":
-      return caucusStep({ ...work, opening });
+      return caucusStep({ ...work, opening }, leadInTalk(session));
     case "start-draft":
       return draftStep(session, { ...work, opening });
     case "start-review":

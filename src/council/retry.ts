@@ -117,7 +117,8 @@ function asDirectAnswer({ kind, by }: Spoken): Assignment | undefined {
 function entriesBuiltOn({ entries }: Session, work: Work, answer: Spoken): Entry[] {
   const turns = work.turns.slice(work.turns.indexOf(answer) + 1);
   const roundOf = (turn: Spoken) => (turn.kind === "reply" ? turn.round : undefined);
-  const nextAt = turns.findIndex((turn) => turn.kind !== answer.kind || roundOf(turn) !== roundOf(answer));
+  const isLaterStep = (turn: Spoken) => turn.kind !== answer.kind || roundOf(turn) !== roundOf(answer);
+  const nextAt = work.opening.kind === "message" ? -1 : turns.findIndex(isLaterStep);
   const following = new Set<Entry>(turns.filter(({ by }, at) => by === answer.by || (nextAt >= 0 && at >= nextAt)));
   return entries
     .slice(entries.indexOf(answer) + 1)

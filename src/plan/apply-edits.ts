@@ -22,50 +22,36 @@ const NO_MATCH = "matches no text of the plan";
 const MAX_BLOCKS = 500;
 /** A search stops after this many matches. Two are already too many to apply the block. */
 const MAX_MATCHES = 5000;
+const WORD = /[\p{L}\d]/u;
+/** What only the start of a line has: the mark of a list item or a heading. */
+const LINE_MARK = /^(?:[-*+]|\d+[.)]|#{1,6}) /;
 
 /**
- * `batches` has one list of blocks for each message of the lead's turn. If two blocks change the same lines and come in
- * different messages, the later is taken as a correction and wins. In one message they contradict each other: a miss.
+ * Applies the blocks of one message. Each is looked for in `plan`, or failing that in what the blocks before it made of
+ * `plan`. Two that change the same text contradict each other, which is a miss.
  */
-export function applyEdits(plan: string, batches: Edit[][]): { text: string } | { misses: Miss[] } {
-  const surplus = batches.flat()[MAX_BLOCKS];
+export function applyEdits(plan: string, edits: Edit[]): { text: string } | { misses: Miss[] } {
+  const surplus = edits[MAX_BLOCKS];
   if (surplus) return { misses: [{ why: `is past the limit of ${MAX_BLOCKS} blocks`, quote: surplus.source }] };
   let searched = new SearchableText(plan);
-  let changes: (Splice & { batch: Edit[] })[] = [];
-  let misses: (Miss & { edit: Edit })[] = [];
-  for (const batch of batches) {
-    misses = misses.filter((miss) => !batch.some((edit) => isSecondTry(edit, miss.edit)));
-    // A block that is sent twice counts once.
-    for (const edit of new Map(batch.map((each) => [each.source, each])).values()) {
-      let change = spliceForEdit(edit, searched);
-      if (change === NO_MATCH && changes.length > 0 && misses.length === 0) {
-        // The block may quote text that an earlier block wrote, so apply those and search again.
-        const changed = new SearchableText(applySplices(searched.text, changes));
-        change = spliceForEdit(edit, changed);
-        if (typeof change !== "string") [searched, changes] = [changed, []];
-      }
-      if (typeof change === "string") {
-        misses.push({ why: change, quote: edit.source, edit });
-        continue;
-      }
-      const { start, end } = change;
-      const apart = (other: Range) => other.end <= start || end <= other.start;
-      if (changes.every((other) => apart(other) || other.batch !== batch)) {
-        changes = [...changes.filter(apart), { ...change, batch }];
-      } else misses.push({ why: "changes text that another block changes too", quote: edit.source, edit });
+  let changes: Splice[] = [];
+  const misses: Miss[] = [];
+  for (const edit of edits) {
+    let change = spliceForEdit(edit, searched);
+    if (change === NO_MATCH && changes.length > 0 && misses.length === 0) {
+      const changed = new SearchableText(applySplices(searched.text, changes));
+      change = spliceForEdit(edit, changed);
+      if (typeof change !== "string") [searched, changes] = [changed, []];
     }
+    if (typeof change !== "string" && overlaps(change, changes)) change = "changes text that another block changes too";
+    if (typeof change === "string") misses.push({ why: change, quote: edit.source });
+    else changes.push(change);
   }
-  if (misses.length > 0) return { misses: misses.map(({ why, quote }) => ({ why, quote })) };
-  return { text: applySplices(searched.text, changes) };
+  return misses.length > 0 ? { misses } : { text: applySplices(searched.text, changes) };
 }
 
-/**
- * Whether `edit` is the lead's own correction of a block that `failed` in an earlier message, which is then no miss. It
- * is if it writes all that the failed block would have, or if that block was cut off and this one starts the same way.
- */
-function isSecondTry(edit: Edit, failed: Edit): boolean {
-  const [now, before] = [edit, failed].map(({ readings }) => readings[0]?.replace.join("\n").trim());
-  return before ? `\n${now}\n`.includes(`\n${before}\n`) : edit.source.startsWith(failed.source);
+function overlaps({ start, end }: Range, others: Range[]): boolean {
+  return others.some((other) => start < other.end && other.start < end);
 }
 
 function applySplices(text: string, changes: Splice[]): string {
@@ -82,17 +68,53 @@ function spliceForEdit({ readings }: Edit, searched: SearchableText): Splice | s
     const [place, ...others] = searched.findMatches(search.join("\n"));
     if (!place) continue;
     if (others.length > 0) return `matches ${others.length + 1} places. Take in a line that tells them apart`;
-    // A second `=======` in the new text is likely a slip, unless it is in a code block or SEARCH had such a line too.
-    const fenced = fencedLines([...searched.text.slice(0, place.start).split("\n").slice(0, -1), ...replace]);
-    const isStray = (line: string, at: number) =>
-      DIVIDER.test(line) && !fenced.at(at - replace.length) && !search.some((each) => DIVIDER.test(each));
-    if (replace.some(isStray)) return "has more than one dividing line";
+    if (!search.some((line) => DIVIDER.test(line)) && hasStrayDivider(searched.text.slice(0, place.start), replace)) {
+      return "has more than one dividing line";
+    }
     const lines = searched.asWholeLines(place);
     return lines
       ? spliceWholeLines(searched.text, lines, search, replace)
-      : { ...place, text: replace.join("\n").trim() };
+      : splicePartOfLine(searched.text, place, replace.join("\n").trim());
   }
   return NO_MATCH;
+}
+
+/**
+ * Whether a line of `=` in the new text is a second divider, and neither code nor the underline of a heading. One with
+ * a divider's seven marks is an underline only if it fits the line above, or that is a lone title with text to follow.
+ */
+function hasStrayDivider(planAbove: string, replace: string[]): boolean {
+  const fenced = fencedLines([...planAbove.split("\n").slice(0, -1), ...replace]).slice(-replace.length);
+  return replace.some((line, at) => {
+    if (!DIVIDER.test(line) || fenced[at]) return false;
+    const above = replace[at - 1]?.trim() ?? "";
+    const isTitle = /^[\p{L}\d].*[^.:!]$/u.test(above) && !replace[at - 2]?.trim() && replace[at + 1]?.trim() === "";
+    return above === "" || (line.trim().length === 7 && above.length !== 7 && !isTitle);
+  });
+}
+
+/**
+ * For a match inside a line. A lead may search for `T2. Read` and send the whole line `- [ ] T2. Load` in its place.
+ * What `text` repeats of the line on either side of the match is then replaced too. If it repeats only some of that,
+ * nothing says where the new text should end, so it is a miss.
+ */
+function splicePartOfLine(plan: string, { start, end }: Range, text: string): Splice | string {
+  const before = plan.slice(plan.lastIndexOf("\n", start) + 1, start).trimStart();
+  const after = plan.slice(end, `${plan}\n`.indexOf("\n", end)).trimEnd();
+  const found = plan.slice(start, end);
+  // Signs alone, such as the `)` after a match, may well be in the new text for its own sake.
+  const repeatsBefore = (WORD.test(before) || LINE_MARK.test(before)) && unticked(text).startsWith(unticked(before));
+  const repeatsAfter = (WORD.test(after) || after === "." || repeatsBefore) && text.endsWith(after);
+  const [left, old, right, now] = [wordsIn(before), wordsIn(found), wordsIn(after), wordsIn(text)];
+  // Whether two words that meet at an end of the match also follow each other in the new text.
+  const repeatsSeam = (first?: string, second?: string) =>
+    ` ${now.join(" ")} `.includes(` ${first} ${second} `) && !` ${old.join(" ")} `.includes(` ${first} ${second} `);
+  const opensLine = before !== "" && LINE_MARK.test(text) && !LINE_MARK.test(found);
+  const isUnclear =
+    (!repeatsBefore && (opensLine || repeatsSeam(left.at(-1), old[0]))) ||
+    (!repeatsAfter && right.length > 0 && (repeatsBefore || repeatsSeam(old.at(-1), right[0])));
+  if (isUnclear) return "searches for a part of a line, and replaces more than that. Search for the whole line";
+  return { start: repeatsBefore ? start - before.length : start, end: repeatsAfter ? end + after.length : end, text };
 }
 
 /**
@@ -137,6 +159,7 @@ function reindented(replace: string[], search: string[], found: string[]): strin
   });
 }
 
+const wordsIn = (text: string): string[] => text.match(/[\p{L}\d]+/gu) ?? [];
 const isBlank = (line: string) => line.trim() === "";
 const hasText = (line: string) => !isBlank(line);
 const indentOf = (line: string) => line.slice(0, line.length - line.trimStart().length);

@@ -20,8 +20,6 @@ export interface Edit {
 const OPENER = /^\s*(<{3,}) ?SEARCH>?\s*$/i;
 const CLOSER = /^\s*(>{3,}) ?REPLACE\s*$/i;
 export const DIVIDER = /^\s*={3,}\s*$/;
-/** A line that models put above a block to say what it edits: the plan's file name, or a `<plan>` tag. */
-const LABEL = /^[\s*`#]*(?:[\w./-]+\.md|<\/?plan>)[\s*`:]*$/;
 /** Each reading costs a search of the plan. */
 const MAX_READINGS = 8;
 
@@ -38,10 +36,11 @@ export function readEdits(message: string, plan: string): { edits: Edit[]; words
   const words: string[] = [];
   /** The first line that has not been read yet. */
   let from = 0;
-  /** Keeps the lines up to `to` as words, without the code fence or label that wraps a block next to them. */
+  /** Keeps the lines up to `to` as words, without the code fence or tag that wraps a block next to them. */
   const takeWords = (to: number, beforeBlock: boolean) => {
     const between = lines.slice(from, to);
-    const isWrapping = (line: string) => line.trim() === "" || fenceOf(line) !== undefined || LABEL.test(line);
+    const isWrapping = (line: string) =>
+      line.trim() === "" || fenceOf(line) !== undefined || /^<\/?plan>\s*$/.test(line);
     while (beforeBlock && between.length > 0 && isWrapping(between.at(-1) ?? "")) between.pop();
     if (from > 0 && isWrapping(between[0] ?? "")) between.shift();
     words.push(between.join("\n").trim());

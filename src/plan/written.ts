@@ -1,69 +1,86 @@
-// Works out the plan that the lead has sent. A turn may be several messages, and each may hold a whole plan (extract.ts
-// finds it), SEARCH/REPLACE blocks (edits.ts), or only talk.
+// Works out the plan that a seat has sent. A turn may be several messages, and each may hold a whole plan (extract.ts
+// finds it), SEARCH/REPLACE blocks (edits.ts), or only talk. All of it is applied, in order, or none of it.
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { applyEdits, type Miss } from "./apply-edits.ts";
 import { comparePlans } from "./compare.ts";
 import { type Edit, isMarker, readEdits } from "./edits.ts";
-import { extractPlan } from "./extract.ts";
+import { extractPlan, type FoundPlan } from "./extract.ts";
 import { countSharedSections, proseOf, shapeOf } from "./shape.ts";
 
 export interface WrittenPlan {
   /** The plan, with every block applied. */
   text: string;
-  /** The whole plan as the lead sent it, before any blocks. Undefined if it sent only blocks. */
+  /** The whole plan as it was sent, before any blocks. Undefined if only blocks were. */
   document?: string;
-  /** All that the lead said beside the plan and the blocks. */
+  /** All that was said beside the plan and the blocks. */
   words: string;
 }
 
-/**
- * The last whole plan in `messages`, or else `previous`, with the blocks that follow it applied. Gives `misses` if a
- * block cannot be applied, and undefined if no message holds a plan or a block. The caller has already left out the
- * messages that only report progress, so all other talk is kept in `words`.
- */
-export function writtenIn(
-  messages: readonly string[],
-  previous?: string,
-): WrittenPlan | { misses: Miss[] } | undefined {
-  const stored = previous && `${plainPlan(previous)}\n`;
+/** Why a turn cannot be applied: blocks that do not fit, or the tasks and sections that a document leaves out. */
+export type Refusal = { misses: Miss[] } | { drops: string[] };
+
+/** The whole plan in one message, its blocks, and the words beside them. `base` is the plan that it would change. */
+export function partsOf(message: string, base = ""): { whole?: FoundPlan; edits: Edit[]; words: string } {
+  const found = extractPlan(message, base);
+  const blocks = readEdits(message, base);
+  if (!found || !isDocument(found, blocks.edits, base)) return blocks;
+  return { whole: found, ...readEdits(found.words, base) };
+}
+
+/** What `messages` make of the `previous` plan. Undefined if none of them holds a plan or a block. */
+export function writtenIn(messages: readonly string[], previous?: string): WrittenPlan | Refusal | undefined {
+  let text = previous && `${plainPlan(previous)}\n`;
   let document: string | undefined;
-  let batches: Edit[][] = [];
-  const words: string[] = [];
+  let applied: Edit[] = [];
+  const said: string[] = [];
   for (const message of messages.map(plainPlan)) {
-    const base = document ?? stored;
-    const blocks = readEdits(message, base ?? "");
-    const found = extractPlan(message, base);
-    // An extract sent after a whole plan, such as a recap of its tasks, does not replace it: it is kept as talk.
-    const whole = found && (blocks.edits.length === 0 || quotesBlocks(found, base)) ? found : undefined;
-    if (whole && document && continues(whole.text, document)) {
-      document += `\n${whole.text}`;
-      words.push(whole.words);
-    } else if (whole && !(document && comparePlans(document, whole.text).isAbridged)) {
-      [document, batches] = [whole.text, []];
-      words.push(whole.words);
-    } else if (!whole && base !== undefined && blocks.edits.length > 0) {
-      batches.push(blocks.edits);
-      words.push(blocks.words);
-    } else words.push(message);
+    const { whole, edits, words } = partsOf(message, text);
+    if (whole && text && document && continues(whole.text, document)) {
+      document = text = `${text}\n${whole.text}`;
+    } else if (whole && document && !whole.isTagged && comparePlans(document, whole.text).isAbridged) {
+      // An extract after a whole plan, such as a recap of its tasks, is talk.
+      said.push(whole.text.trim());
+    } else if (whole) {
+      const loss = lossIn(whole.text, document, applied);
+      if (loss) return loss;
+      [text, document, applied] = [whole.text, whole.text, []];
+    }
+    said.push(text === undefined ? message : words);
+    // A block that is sent twice counts once.
+    const fresh = [...new Map(edits.map((edit) => [edit.source, edit])).values()].filter(
+      (edit) => !applied.some(({ source }) => source === edit.source),
+    );
+    if (text === undefined || fresh.length === 0) continue;
+    const result = applyEdits(text, fresh);
+    if ("misses" in result) return result;
+    if (result.text.trim() === "") return { misses: [{ why: "leaves no plan", quote: fresh[0]?.source ?? "" }] };
+    [text, applied] = [result.text, [...applied, ...fresh]];
   }
-  if (!document && batches.length === 0) return undefined;
-  const result = applyEdits(document ?? stored ?? "", batches);
-  if ("misses" in result) return result;
-  if (result.text.trim() === "") return { misses: [{ why: "leaves no plan", quote: batches[0]?.[0]?.source ?? "" }] };
-  return { text: `${plainPlan(result.text)}\n`, document, words: words.filter(Boolean).join("\n\n") };
+  if (!text || (!document && applied.length === 0)) return undefined;
+  return { text: `${plainPlan(text)}\n`, document, words: said.filter(Boolean).join("\n\n") };
+}
+
+/** What a whole plan, `text`, would lose of the `document` and the blocks that the same turn sent before it. */
+function lossIn(text: string, document: string | undefined, applied: Edit[]): Refusal | undefined {
+  const lost = applied.filter(({ readings }) => !readings.at(-1)?.replace.every((line) => text.includes(line.trim())));
+  const why = "was followed by a whole plan that lacks its new text";
+  if (lost.length > 0) return { misses: lost.map(({ source }) => ({ why, quote: source })) };
+  const drops = document ? comparePlans(document, text).removed : [];
+  return drops.length > 0 ? { drops } : undefined;
 }
 
 /**
- * Whether a message that has both a plan and blocks is a whole plan that only quotes them, as a plan about this very
- * format would. The alternative is that the blocks are edits, and what looked like a plan is the text inside them.
+ * In a message with blocks, what looks like a plan may be only the text inside them, or headings that say where they go.
+ * It is a whole plan if it has tasks or sections of its own, and any block inside it is an example in a code block.
  */
-function quotesBlocks({ text, words }: { text: string; words: string }, base: string | undefined): boolean {
-  if (words.split("\n").some(isMarker)) return false;
-  if (base === undefined) return true;
+function isDocument({ text, words }: FoundPlan, edits: Edit[], base: string): boolean {
+  if (edits.length === 0) return true;
+  if (readEdits(words, base).edits.some(({ readings }) => readings.length === 0)) return false;
   const markersIn = (plan: string) => proseOf(plan.split("\n")).filter(isMarker).length;
-  if (markersIn(text) > markersIn(base)) return false;
+  if (base === "") return true;
   const [now, before] = [shapeOf(text.split("\n")), shapeOf(base.split("\n"))];
-  return now.hasTasks === before.hasTasks && countSharedSections(now, before) * 2 > before.sections.length;
+  const isAlike = now.hasTasks === before.hasTasks && countSharedSections(now, before) * 2 > before.sections.length;
+  return isAlike && markersIn(text) <= markersIn(base);
 }
 
 /**

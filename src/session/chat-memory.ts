@@ -13,6 +13,8 @@ export interface Told {
   entries: string[];
   /** The hash of the plan text that the chat knows afterwards. */
   plan?: string;
+  /** The decisions and open questions that the chat knows afterwards, each as its label and its ref. */
+  listed?: string[];
 }
 
 /** All that one chat has been sent. It stays on this clone. If it is lost, the seat starts a new chat with a briefing. */

@@ -30,6 +30,8 @@ export interface PlanNews {
   /** What its revisions changed, from the version numbered `since`, as `bf diff` counts them. */
   lines?: { added: number; removed: number };
   since: number;
+  /** The reviewers' findings that the lead answered, with what it did about each. */
+  answered: { label: string; title: string; action: string }[];
   /** The tasks and sections that they took out. */
   removed: string[];
 }
@@ -49,10 +51,10 @@ export type CouncilEvent =
   | { type: "turn-start"; seat: string; task: TaskName; quiet: boolean; countdown?: Countdown }
   | { type: "text"; seat: string; text: string }
   | { type: "progress"; seat: string; words: number }
-  /** A `note` is the seat's own words on the way to its reply. It is not recorded. */
+  /** A `note` is the seat's own words, which its CLI labels as commentary. It is not recorded. */
   | { type: "activity"; seat: string; text: string; note?: true }
-  /** The text so far was dropped by the seat's CLI, or was a `note`. The `text` events start again from the top. */
-  | { type: "restart"; seat: string; note?: true }
+  /** The text so far was dropped by the seat's CLI. The `text` events start again from the top. */
+  | { type: "restart"; seat: string }
   | { type: "turn-end"; seat: string; entry: Entry; session: Session }
   | { type: "turn-failed"; seat: string; failure: Failure }
   | { type: "commit"; entry: Entry; commit: string; subject: string }

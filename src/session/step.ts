@@ -13,7 +13,12 @@ export interface Countdown {
 export type SeatTask =
   /** The seat's own answer to the user's message. */
   | { kind: "answer"; blind: boolean }
-  | { kind: "debate"; countdown: Countdown; why: "passed" | "read" | "return" | "vote" | "unblocked"; from?: string }
+  | {
+      kind: "debate";
+      countdown: Countdown;
+      why: "passed" | "read" | "return" | "vote" | "unblocked" | "proposal";
+      from?: string;
+    }
   /** Round 0 is the blind position. */
   | { kind: "caucus"; round: number; rounds: number }
   | { kind: "outcome" }

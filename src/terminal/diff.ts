@@ -14,7 +14,8 @@ export function diffForScreen(screen: Screen, diff: string): string {
   if (!screen.rich || diff === "") return diff;
   const { chalk } = screen;
   const colours: Record<string, ChalkInstance> = { "@": chalk.cyan, "+": chalk.green, "-": chalk.red };
-  const [from = "", to = "", ...hunks] = diff.split("\n");
+  const hunks = diff.split("\n");
+  const names = hunks.splice(0, diff.startsWith("--- ") ? 2 : 0);
   const marked = hunks
     .join("\n")
     .replace(REPLACEMENT, (lines, removed, added) => (added ? withWordsMarked(chalk, removed, added) : lines));
@@ -27,7 +28,7 @@ export function diffForScreen(screen: Screen, diff: string): string {
       const rows = wrapLine(text, Math.max(1, screen.width() - 1 - indent.length));
       return rows.map((row) => (colours[sign] ?? String)(sign + indent + row));
     });
-  const heads = [from, to].flatMap((line) => wrapLine(line.replace("\t", "  "), screen.width()));
+  const heads = names.flatMap((line) => wrapLine(line.replace("\t", "  "), screen.width()));
   return `${[...heads.map((row) => chalk.bold(row)), ...rows].join("\n")}\n`;
 }
 

@@ -10,8 +10,6 @@ export interface ReplyWriter {
   /** The part that is still being written, for the live area. */
   preview(): string[];
   end(): void;
-  /** Whether any of the reply has been printed for good. Until then it is only in the live lines, and can be dropped. */
-  readonly printed: boolean;
 }
 
 /** In a pipe: the seat's own Markdown, word by word. */
@@ -22,7 +20,6 @@ export class RawReply implements ReplyWriter {
   /** A carriage return that may turn out to be half of a line break. */
   private held = "";
   private atLineStart = true;
-  printed = false;
 
   constructor(screen: Screen, label: string) {
     this.screen = screen;
@@ -36,7 +33,6 @@ export class RawReply implements ReplyWriter {
     if (shown === "") return false;
     this.screen.out(this.lead + shown);
     this.lead = "";
-    this.printed = true;
     this.atLineStart = shown.endsWith("\n");
     return false;
   }
@@ -56,7 +52,6 @@ export class RenderedReply implements ReplyWriter {
   private readonly stream: MarkdownStream;
   private readonly indent: string;
   private label: string | undefined;
-  printed = false;
 
   constructor(screen: Screen, label: string, labelWidth: number) {
     this.screen = screen;
@@ -98,6 +93,5 @@ export class RenderedReply implements ReplyWriter {
     this.screen.live([]);
     this.screen.out(`${this.hang(lines).join("\n")}\n`);
     this.label = undefined;
-    this.printed = true;
   }
 }

@@ -1,6 +1,6 @@
 // An entry in words, for commit subjects, the log, rendered pages and prompts. Nothing here is escaped.
 
-import { listOf, mentions, oneLine, plural } from "../base/text.ts";
+import { fenced, listOf, mentions, oneLine, plural, quote } from "../base/text.ts";
 import {
   type Annotation,
   type Attachment,
@@ -186,8 +186,21 @@ export function ownSummary(entry: Entry): string {
   return ("summary" in entry && entry.summary) || "";
 }
 
-/** What to show of an entry in a conversation. That is its body, unless the body is a plan: then it is what was said beside it. */
+/** What to show of an entry in a conversation: all that was said, and any edit of the plan that it proposes. */
 export function wordsOf(entry: Entry): string {
+  const proposal = hasTrait(entry, "spoken") && entry.proposal;
+  const proposed = proposal && `Proposed to the lead, and not applied:\n\n${fenced(proposal, "diff")}`;
+  return [spokenWordsOf(entry), proposed].filter(Boolean).join("\n\n");
+}
+
+/** The final message, below whatever the seat said on the way to it. */
+export function spokenWordsOf(entry: Entry): string {
+  const earlier = hasTrait(entry, "spoken") && entry.earlier;
+  return [earlier && quote(`Earlier in this turn: ${earlier}`), finalWordsOf(entry)].filter(Boolean).join("\n\n");
+}
+
+/** The entry's body, unless that is a plan: then it is what was said beside it. */
+export function finalWordsOf(entry: Entry): string {
   if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
   return entry.kind === "edit" || entry.kind === "start-verify" ? "" : entry.body;
 }

@@ -1,10 +1,9 @@
-// Finds the footer: the JSON object that ends a message. Its place and its keys tell it from an object that the
-// message is talking about. The rules are in docs/protocol.md.
+// Finds the footer: the JSON object that ends a message, bare or fenced, and has one of the three statuses. Any other
+// object is the message's own content, and stays in it. The rules are in docs/protocol.md.
 
 import { jsonrepair } from "jsonrepair";
-import { FENCE_MARK, fenceOf, mayWrap } from "./fence.ts";
-import { type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
-import { entriesOf } from "./footer-values.ts";
+import { FENCE_MARK, fenceOf } from "./fence.ts";
+import { type Fault, FOOTER_KEYS, type Footer, LIST_KEYS, readFields, STATUSES } from "./footer-fields.ts";
 
 export type { Fault, Footer };
 
@@ -15,35 +14,27 @@ export interface SplitMessage {
   faults?: Fault[];
 }
 
+/** The words may be a courtesy or a change of mind, and only the seat can say which. */
+export const WORDS_FOLLOW: Fault = { problem: "more words follow its footer", slight: true };
+
 /** The most that is read before a footer's object, and after it, in characters. */
 export const REACH = 200;
 const MOST_OBJECTS = 200;
 /** In characters. The time that a repair takes can grow with the square of this. */
 const LONGEST_REPAIR = 40_000;
 
-/** An object that is not part of other data: a brace and a first key, or as much of that as a cut-off message has. */
-const OPENING =
-  /\{(?=\s*(?:["'“‘]?[\w -]{1,40}["'”’]?\s*:|"status\b|\/[/*]|"\w*"?\s*$))(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80}\{)/g;
+/** A brace that starts a line, or follows a fence, a label or the end of a sentence, and is not inside other data. */
+const OPENING = new RegExp(
+  String.raw`(?<=^[ \t]*|${FENCE_MARK}\w* ?|(?:[.!?…。！？—]|footer[^\n{]{1,12}) ?)(?<!(?:[[{(=]|["'}\]],|["']:)\s{0,80})\{`,
+  "gim",
+);
 const STRING_OR_BRACE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|“[^“”"\n]*[”"]|'(?<=[:,[{]\s?')[^'\n]*'|\\.|[{}]/gs;
-/** What may introduce the object: a rule, a label, and a fence or other marks around it. */
+/** What may introduce the object: a rule, the label `Footer`, and a fence. */
 const LEAD = new RegExp(
-  [
-    /(?:^[-*_=]{3,}\s+)?/,
-    /(?<label>(?:^#{1,6} |^|(?<=[.!?] ))[*_]{0,2}(?:(?:json |status )?footer(?: \(?json\)?)?|json|status)[*_:]{0,5}\s*)?/,
-    new RegExp(
-      String.raw`(?:(?<fence>${FENCE_MARK}) ?(?<language>[a-z]\w*)?\s*|(?<wrap>\x60|\*\*|<!--\s*|<(?:footer|json|status)>\s*))?(?![\s\S])`,
-    ),
-  ]
-    .map((part) => part.source)
-    .join(""),
+  String.raw`(?:^[-*_=]{3,}\s+)?(?<label>(?:^|(?<=[.!?] ))[#*_ ]*footer(?: \(json\))?[*_:]*\s*)?(?:(?<fence>${FENCE_MARK}) ?(?:[a-z]\w*)?\s*)?(?![\s\S])`,
   "im",
 );
 const CLOSING_FENCE = new RegExp(String.raw`^\s*${FENCE_MARK}(?=\s|$)`);
-const LAST_FENCES = /\s{0,9}(?:[`~]{3,9}\s{0,9}){1,2}$/;
-const CLOSING_WRAP = /^\s*(?:`(?!`)|\*\*|-->|<\/\w+>)/;
-/** What may follow a footer and says nothing: a full stop, a bracket too many, a rule. */
-const LITTER = /^[.;}\]\u200b]{0,3}(?:\s*\n[-*_]{3,80})?$/;
-const SENTENCE_END = /(?:[.!?…。！？][)"'”’*_`]*|[)>*`\p{Extended_Pictographic}]\ufe0f?|@[\w-]+| [-–—])$/u;
 /** After an object that never closes, this shows that the message went on, so it was not cut off there. */
 const GOES_ON = /\n\s*\n[ \t]*[^\s"'{}[\]`~]|\n#|(?:```|~~~)\s*\n\s*[^\s`~]/;
 
@@ -62,129 +53,98 @@ export function objectEnd(text: string, start: number): number | undefined {
  * says that the seat was asked for a footer alone, so that no words can present it as an example.
  */
 export function splitFooter(message: string, expected = false): SplitMessage {
-  let cutOff: SplitMessage | undefined;
-  let passed = 0;
-  // Findings in an object in the middle may be those of a first footer.
-  let earlier = false;
-  for (const { index: start } of [...message.matchAll(OPENING)].slice(-MOST_OBJECTS)) {
-    if (start < passed) continue;
+  for (const { index: start } of [...message.matchAll(OPENING)].slice(-MOST_OBJECTS).reverse()) {
     const closed = objectEnd(message, start);
     // An object that closes too soon, before more keys, is as damaged as one that never does.
-    const end =
-      closed && /^[\s\]]*,\s*["{]|^\s*\]\s*\}/.test(message.slice(closed, closed + REACH)) ? undefined : closed;
-    const ending = end || !(cutOff || GOES_ON.test(message.slice(start))) ? endingAt(message, start, end) : undefined;
-    const split = ending && readEnding(ending, !end, expected);
-    if (split && end) {
-      const fault = { problem: "it has two footers, and only the last was read", slight: true };
-      return earlier ? { ...split, faults: [...(split.faults ?? []), fault] } : split;
-    }
-    cutOff ??= split;
-    passed = end ?? passed;
-    earlier ||= message[start - 1] === "\n" && /"findings":\s*\[\s*[{"]/.test(message.slice(start, end));
+    const end = /^[\s\]]*,\s*["{]|^\s*\]\s*\}/.test(message.slice(closed ?? 0)) ? undefined : closed;
+    const split = end || !GOES_ON.test(message.slice(start)) ? footerAt(message, start, end, expected) : undefined;
+    if (!split) continue;
+    if (!/^\{\s*"status"[^`]*?"findings":\s*\[\s*[{"]/m.test(split.body)) return split;
+    const twice = { problem: "it has two footers, and only the last was read", slight: true };
+    return { ...split, faults: [...(split.faults ?? []), twice] };
   }
-  return cutOff ?? { body: message };
+  return { body: message };
 }
 
-/** What stands around an object that ends a message. */
-interface Ending {
-  /** The message before the object and whatever introduces it. */
-  before: string;
-  source: string;
-  labelled: boolean;
-  ownLine: boolean;
-  /** The end of a fence around the whole document, inside which models often put the footer too. */
-  outerFence: string;
-  /** One last line of prose after the object. */
-  remark: string;
-}
-
-/** Undefined for an object in the middle of the message, in a quotation or in code. */
-function endingAt(message: string, start: number, closed: number | undefined): Ending | undefined {
-  const end = closed ?? start + message.slice(start).trimEnd().replace(LAST_FENCES, "").length;
-  let tail = message.slice(end).trimEnd();
-  if (tail.trimStart().length > REACH) return undefined;
-
+/** Reads the object at `start` as a footer, unless it is in the middle of the message or the message is about it. */
+function footerAt(
+  message: string,
+  start: number,
+  end: number | undefined,
+  expected: boolean,
+): SplitMessage | undefined {
+  const source = end ? message.slice(start, end) : message.slice(start).replace(/[\s`~]{1,20}$/, "");
+  const tail = end ? message.slice(end) : "";
+  if (tail.trim().length > REACH) return undefined;
   const lead = LEAD.exec(message.slice(Math.max(0, start - REACH), start));
-  const { label, fence, language, wrap } = lead?.groups ?? {};
-  // A bare fence just before the object may be the end of a code block.
-  const closesBlock = fence && !language && !label && !inBlock(message.slice(0, start)) && !CLOSING_FENCE.test(tail);
-  const before = message.slice(0, start - (closesBlock ? 0 : (lead?.[0].length ?? 0)));
-  const line = before.slice(before.lastIndexOf("\n") + 1).trim();
-  if (line.startsWith(">") || (wrap && line !== "" && !label)) return undefined;
+  // A fence just before the object may be the end of a code block. Models nest fences, so they are counted, not paired.
+  const fences = message.slice(0, start).split("\n").filter(fenceOf).length;
+  const isFenced = lead?.groups?.fence && (fences % 2 === 1 || CLOSING_FENCE.test(tail));
+  const before = message.slice(0, start - (isFenced || !lead?.groups?.fence ? (lead?.[0].length ?? 0) : 0)).trimEnd();
+  // Only stray signs, or one last line of prose, may follow.
+  const after = (isFenced ? tail.replace(CLOSING_FENCE, "") : tail).replace(/^[.;}\]]*(?:\s*\n[-*_]{3,})?/, "");
+  const remark = after.trim();
+  if (remark && (!/^[ \t\r]*\n/.test(after) || /^[>#|<]|[\n{}`]|footer/i.test(remark))) return undefined;
 
-  if (wrap) tail = tail.replace(CLOSING_WRAP, "");
-  if (tail && ((fence && !closesBlock) || !inBlock(before))) tail = tail.replace(CLOSING_FENCE, "");
-  const outerFence = CLOSING_FENCE.exec(tail)?.[0] ?? "";
-  if (outerFence && !wrapsDocument(before)) return undefined;
-  tail = tail.slice(outerFence.length);
-  const ownLine = line === "" || fence !== undefined;
-  const remark = ownLine && LITTER.test(tail) ? "" : tail.trim();
-  if (remark && (!ownLine || !/^[ \t\r]*\n/.test(tail) || /^[>#|]|[\n{}`]|footer/i.test(remark))) return undefined;
-  return {
-    before: before.trimEnd(),
-    source: message.slice(start, end),
-    labelled: !!label,
-    ownLine,
-    outerFence,
-    remark,
-  };
-}
-
-/** Undefined for an object that the message is talking about. */
-function readEnding(ending: Ending, cutOff: boolean, expected: boolean): SplitMessage | undefined {
-  const { before, source, ownLine, outerFence, remark } = ending;
-  const entries = parse(source);
-  let { footer, faults } = readFields(entries ?? []);
-  const keys = entries?.map(([key]) => key.replace(/:.*/s, "")) ?? source.match(/\b\w+(?=["']?\s*:)/g) ?? [];
-  const known = keys.filter((key) => FOOTER_KEYS.includes(key) && key !== "status");
-  const damaged = cutOff || !entries;
-  // "Footer" and "verdict" are the prompts' own names for it.
-  const named = expected || ending.labelled || /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i.test(before.slice(-REACH));
-  const endsSentence = ownLine ? /[:：][*_]*$/.test(before.slice(-REACH)) : !SENTENCE_END.test(before.slice(-REACH));
-
-  if (damaged || !footer) {
-    const opensAsOne = damaged && (footer || FOOTER_KEYS.some((key) => key.startsWith(keys[0] ?? " ")));
-    const hasItsKeys = known.length > 0 && (known.length === keys.length || keys.includes("status"));
-    if (!(opensAsOne || hasItsKeys) || (!named && (endsSentence || (remark && !damaged)))) return undefined;
-    const problem = damaged ? "its footer is cut off, or is not JSON" : '"status" is not one of its three values';
-    faults = [{ problem, words: source, damaged }];
-  } else if (!named) {
-    // With nothing but a status it may be any program's, and an example must never pass for agreement.
-    const foreign = keys.length > 1 && footer.status === "blocked";
-    if (known.length === 0 && (endsSentence || remark || foreign)) return undefined;
-    if (endsSentence && ownLine && (remark || footer.status === "converged")) return undefined;
+  const fields = end ? parse(source) : undefined;
+  const keys = Object.keys(fields ?? {}).filter((key) => key !== "status");
+  let { footer, faults } = readFields(fields ?? {});
+  // After a colon, an object may be an example, and an example must never pass for agreement.
+  const isNamed =
+    expected || /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i.test(before.slice(-REACH)) || lead?.groups?.label;
+  const mayBeExample = !isNamed && /[:：][*_]*$/.test(before.slice(-REACH));
+  if (!footer) {
+    const isDamaged = opensAsFooter(source);
+    const lacksStatus = keys.some((key) => LIST_KEYS.includes(key)) && keys.every((key) => FOOTER_KEYS.includes(key));
+    if (mayBeExample || fields?.status || !(isDamaged || lacksStatus)) return undefined;
+    const problem = isDamaged ? "its footer is cut off, or is not JSON" : 'its footer has no "status"';
+    faults = [{ problem, words: source, damaged: isDamaged }];
+  } else if (!isNamed) {
+    // With no other key of a footer's, `{"status": "blocked", "user": 4}` may be any program's.
+    const isBare = !keys.some((key) => FOOTER_KEYS.includes(key));
+    if (isBare && (mayBeExample || remark || (keys.length > 0 && footer.status === "blocked"))) return undefined;
+    if (mayBeExample && (remark || footer.status === "converged")) return undefined;
   }
   if (remark) faults.push(WORDS_FOLLOW);
   if (source.split(/"findings"\s*:/).length > 2) faults.push({ problem: 'it has "findings" twice', words: source });
-  const body = [before + (outerFence && `\n${outerFence.trim()}`), remark].filter(Boolean).join("\n\n");
+  const body = [before, remark].filter(Boolean).join("\n\n");
   return { body, ...(footer && { footer }), ...(faults.length > 0 && { faults }) };
 }
 
-/** The words may be a courtesy or a change of mind, and only the seat can say which. */
-export const WORDS_FOLLOW: Fault = { problem: "more words follow its footer", slight: true };
-
-/** Counts fences and does not pair them, because models nest them without making the outer one longer. */
-function inBlock(text: string): boolean {
-  return text.split("\n").filter(fenceOf).length % 2 === 1;
+/** Whether text that is not whole JSON starts with a key of the footer and has a status, or is cut off before that. */
+function opensAsFooter(source: string): boolean {
+  const letters = source.toLowerCase().replace(/[^a-z]/g, "");
+  const statuses = STATUSES.map((status) => `status${status}`);
+  if (letters !== "" && statuses.some((status) => status.startsWith(letters))) return true;
+  return FOOTER_KEYS.some((key) => letters.startsWith(key)) && statuses.some((status) => letters.includes(status));
 }
 
-function wrapsDocument(text: string): boolean {
-  const lines = text.split(/\n\s*/);
-  return lines.some((line, index) => {
-    const fence = fenceOf(line);
-    return fence && mayWrap(fence) && /^#{1,2} /.test(lines[index + 1] ?? "");
-  });
-}
-
-function parse(source: string): [string, unknown][] | undefined {
+function parse(source: string): Record<string, unknown> | undefined {
   // The repair misreads some valid strings, such as "{", and would drop the backslash of `\d` or `C:\src`.
   const json = source.replace(/\\(?:["'\\/bfnrt]|u[\da-fA-F]{4})|(\\)/g, (whole, lone) => (lone ? "\\\\" : whole));
   for (const mend of json.length > LONGEST_REPAIR ? [String] : [String, jsonrepair]) {
     try {
-      const entries = entriesOf(JSON.parse(mend(json)));
-      const [first] = entries;
-      return entries.length === 1 && first?.[0] === "footer" ? entriesOf(first[1]) : first && entries;
+      const value = JSON.parse(mend(json), tidy);
+      return Array.isArray(value) ? undefined : (value ?? {});
     } catch {}
   }
   return undefined;
+}
+
+/** For `JSON.parse`: trims texts, puts keys in lower case, and leaves out what says nothing, such as `null` or `[]`. */
+function tidy(_: string, value: unknown): unknown {
+  if (typeof value === "string") return value.trim() || undefined;
+  if (typeof value !== "object" || value === null) return value || undefined;
+  if (Object.keys(value).length === 0) return undefined;
+  if (Array.isArray(value)) return value.filter((each) => each !== undefined);
+  return Object.fromEntries(Object.entries(value).flatMap(([key, field]) => unfolded(key, field)));
+}
+
+/** Where a list lacked its `]`, the repair has put the keys after it inside it, as `key, ":", value`. */
+function unfolded(key: string, value: unknown): [string, unknown][] {
+  const colon = Array.isArray(value) ? value.indexOf(":") : -1;
+  if (!Array.isArray(value) || colon < 1) return [[key.trim().toLowerCase(), value]];
+  const rest = value.slice(colon + 1);
+  const next = rest.length === 1 ? rest[0] : rest.flat();
+  return [...unfolded(key, value.slice(0, colon - 1)), ...unfolded(String(value[colon - 1]), next)];
 }

@@ -84,6 +84,10 @@ const spoken = {
   /** The seat's vote for the lead. */
   writer: v.optional(name),
   summary: v.optional(text),
+  /** What the seat said before a tool call, on the way to the final message that is its body. */
+  earlier: v.optional(text),
+  /** Edits of the plan that were not applied, since only the lead changes it: a diff, or blocks that do not fit. */
+  proposal: v.optional(text),
   decisions: list(Decision),
   questions: list(text),
   recommended: list(v.object({ question: text, answer: text })),
@@ -94,8 +98,11 @@ const spoken = {
 };
 /** `plan` is the hash of the body. `problems` are the errors that `bf check` found in it when it was written. */
 const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
-/** `rulings` has the refs of the rulings that the lead had been sent by this turn. Entries that 0.1 stored lack it. */
-const answering = { responses: list(Response), rulings: list(identifier) };
+/**
+ * `rulings` has the refs of the rulings that the lead had been sent by this turn. Entries that 0.1 stored lack it.
+ * `doubt` says what was wrong with the footer.
+ */
+const answering = { responses: list(Response), rulings: list(identifier), doubt: v.optional(text) };
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
 const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text) };
 const planning = { lead: name, reviewers: names, absent };
@@ -222,6 +229,8 @@ export const KINDS = {
       amends: v.optional(id),
       /** What was wrong with its footer. */
       doubt: v.optional(text),
+      /** Objections with no valid severity. They are not findings yet: the seat is asked to rate them. */
+      unrated: list(RaisedFinding),
     }),
   },
   /** A seat's summary for a new chat. The brief that `bf handoff` prints for a builder is something else, and is not stored. */

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { writtenIn } from "../../src/plan/written.ts";
 import { block } from "../support/edits.ts";
 import { PLAN } from "./sample.ts";
@@ -15,8 +15,11 @@ test.each([
   ["bare", `${RISK}\n${SCOPE}`, ""],
   ["out of order", `${SCOPE}\n\n${RISK}`, ""],
   ["in one fence", `${F}\n${RISK}\n\n${SCOPE}\n${F}`, ""],
-  ["in a fence each, under a file name", [RISK, SCOPE].map((b) => `plan.md\n${F}diff\n${b}\n${F}`).join("\n\n"), ""],
-  ["with a file name in the fence", `${F}markdown\ndocs/plan.md\n${RISK}\n${SCOPE}\n${F}`, ""],
+  [
+    "in a fence each, under a file name",
+    [RISK, SCOPE].map((b) => `plan.md\n${F}diff\n${b}\n${F}`).join("\n\n"),
+    "plan.md\n\nplan.md",
+  ],
   ["with prose between", `For F1:\n\n${RISK}\n\nFor F2:\n${SCOPE}\nDone.`, "For F1:\n\nFor F2:\n\nDone."],
   [
     "under headings",
@@ -29,8 +32,7 @@ test.each([
   ["one of them twice", `${RISK}\n${SCOPE}\n${RISK}`, ""],
   ["one upon another", `${RISK}\n${block("Imports.", "Loads.")}\n${block("Loads.", "Imports and backups.")}`, ""],
   ["after words, in two messages", ["F1 is right.", RISK, SCOPE, "They hold."], "F1 is right.\n\nThey hold."],
-  ["corrected in a later message", [`${RISK}\n${block("Imports.", "Wrong.")}`, SCOPE], ""],
-  ["mended in a later message", [SCOPE.replace("Imports.", "Exports."), `${RISK}\n${SCOPE}`], ""],
+  ["again in a later message", [RISK, `${RISK}\n${SCOPE}`], ""],
   ["in the plan's tag", `<plan>\n${RISK}\n${SCOPE}\n</plan>`, ""],
 ])("blocks apply when they come %s", (_, reply, words) => {
   expect(revised(reply)).toEqual({ text: WITH_BOTH, words });
@@ -41,6 +43,50 @@ test("a miss is not forgotten because a later message changes something else", (
   const miss = block("Exports.", "Backups.");
   expect(writtenIn([miss, RISK], PLAN)).toEqual({ misses: [{ why: "matches no text of the plan", quote: miss }] });
 });
+
+describe("all that a turn sends is applied, in order, or none of it", () => {
+  const T2 = "- [ ] T2. Add the writer";
+  const addT3 = block("  - Depends: T1", "  - Depends: T1\n- [ ] T3. Document it");
+
+  test("a later block on the same lines", () => {
+    expect(revised([addT3, block("  - Depends: T1", "  - Depends: none")]).text).toBe(
+      PLAN.replace("Depends: T1", "Depends: none\n- [ ] T3. Document it"),
+    );
+  });
+
+  test("a later block on text that is gone", () => {
+    const later = block(T2, "- [ ] T2. Write");
+    expect(revised([block(T2, "- [ ] T2. Stream"), later]).misses).toMatchObject([{ quote: later }]);
+  });
+
+  test("a later document, with the block's text or without", () => {
+    expect(revised([addT3, PLAN]).misses).toMatchObject([{ quote: addT3 }]);
+    expect(revised([SCOPE, WITH_BOTH]).text).toBe(WITH_BOTH);
+  });
+});
+
+test.each([
+  ["T2. Add the writer", "- [ ] T2. Add a writer", "- [ ] T2. Add a writer"],
+  ["T2. Add the writer", "- [ ] T2. Add a writer\n- [ ] T3. Ship", "- [ ] T2. Add a writer\n- [ ] T3. Ship"],
+  ["- [ ] T2. Add", "- [ ] T2. Test the writer", "- [ ] T2. Test the writer"],
+  ["T2. Add the", "- [x] T2. Add a writer", "- [ ] T2. Add a writer"],
+  ["the writer", "the writer (chunked)", "- [ ] T2. Add the writer (chunked)"],
+  ["Add the writer", "- [ ] T3. Add a writer", undefined],
+  ["T2. Add", "- [ ] T2. Build a sink", undefined],
+  ["- [ ] T2. Add", "- [ ] T2. Add the chunked writer too", undefined],
+  ["the writer", "Add the sink", undefined],
+])("a SEARCH of %j, a part of a line, with %j in its place gives the line once, or a miss", (search, replace, line) => {
+  const { text, misses } = revised(block(search, replace));
+  if (line) expect(text.replace("[x] T2", "[ ] T2")).toBe(PLAN.replace("- [ ] T2. Add the writer", line));
+  else expect(misses).toMatchObject([{ why: expect.stringContaining("part of a line") }]);
+});
+
+test.each(["Later\n=====\n\nLoads.", "Rollout\n=======\nLoads.", "What comes later\n=======\n\nLoads.", "Later\n==="])(
+  "new text may have an underlined heading: %j",
+  (section) => {
+    expect(revised(block("Imports.", `Imports.\n\n${section}`)).text).toBe(`${PLAN}\n${section}\n`);
+  },
+);
 
 test.each([
   ["deletes a line", block("  - Depends: T1", ""), "  - Depends: T1\n", ""],

@@ -11,8 +11,6 @@ test.each([
   ["nothing", (plan) => plan, ""],
   ["no last line break", (plan) => plan.trimEnd(), ""],
   ["words above", (plan) => `Voici le plan.\n\n${plan}`, "Voici le plan."],
-  ["rules", (plan) => `Klar.\n\n---\n\n${plan}\n---\n\nGeändert:\n\n- T1\n`, "Klar.\n\nGeändert:\n\n- T1"],
-  ["a list of changes first", (plan) => `# 変更点\n\n## F1\n修正。\n\n${plan}`, "# 変更点\n\n## F1\n修正。"],
   ["a shell comment first", (plan) => `${F}\n# list\nls\n${F}\n\n${plan}`, `${F}\n# list\nls\n${F}`],
   ["a fence", (plan) => `Here:\n\n${F}markdown\n${plan}${F}\n\nAnything.`, "Here:\n\nAnything."],
   ["a bare fence", (plan) => `${F}\n${plan}${F}`, ""],
@@ -76,35 +74,28 @@ test("a person's lines above the title stay, even if the lead has touched them",
   expect(planIn(`${F}md\n${edited}${F}`, edited)).toBe(edited);
 });
 
-test("in a revision, what follows the plan's first rule ever is talk", () => {
-  expect(writtenIn([`${PLAN}\n---\n\nJ'ai corrigé F1.`], PLAN)).toMatchObject({
+test("a revision starts at the plan's own title", () => {
+  expect(writtenIn([`# 変更点\n\n## F1\n修正。\n\n${PLAN}`], PLAN)).toMatchObject({
     text: PLAN,
-    words: "J'ai corrigé F1.",
+    words: "# 変更点\n\n## F1\n修正。",
   });
 });
 
 const LISTED = PLAN.replace("Imports.", "- Imports.");
 
 test.each([
-  ["Here is the plan.\n\n", "Let me know if you want changes."],
-  ["Hier ist der Plan.\n\n", "Sag Bescheid, wenn etwas fehlt."],
-  ["", "需要调整吗？"],
-  ["", "J'ai corrigé F1."],
-])("a closing remark goes to the log, unless the plan had it before: %j %j", (opening, remark) => {
-  const reply = `${opening}${LISTED}\n${remark}`;
-  for (const before of [undefined, LISTED]) {
-    expect(writtenIn([reply], before)).toMatchObject({ text: LISTED, words: opening + remark });
-  }
-  expect(planIn(reply, `${LISTED}\n${remark}\n`)).toBe(`${LISTED}\n${remark}\n`);
-});
-
-test.each([
   ["", "The importer can follow next quarter."],
+  ["Here.\n\n", "The importer can follow next quarter."],
+  ["", "Who owns the rollout?"],
+  ["", "F1 racing is out too."],
+  ["", "---\n\nI will own the rollout."],
   ["Here.\n\n", "T1 and T2 can run together."],
   ["Here.\n\n", "Estimate: a week."],
   ["Here.\n\n", "Roll back with `git revert`."],
 ])("a paragraph below the last list is the plan's own: %j %j", (opening, last) => {
-  expect(planIn(`${opening}${LISTED}\n${last}`)).toBe(`${LISTED}\n${last}\n`);
+  for (const before of [undefined, LISTED]) {
+    expect(planIn(`${opening}${LISTED}\n${last}`, before)).toBe(`${LISTED}\n${last}\n`);
+  }
 });
 
 const CORRECTED = PLAN.replace("1000", "500");
@@ -118,10 +109,16 @@ test.each([
   ["a plan, then a report with sections", [CORRECTED, REPORT], REPORT],
   ["a plan, then a corrected one", [PLAN, `One figure was off.\n\n${CORRECTED}`], "One figure was off."],
   ["a plan, then a block that corrects it", [PLAN, block("const size = 1000;", "const size = 500;")], ""],
+  ["a plan and a block in one message", [`<plan>\n${PLAN}</plan>\n${block("size = 1000", "size = 500")}`], ""],
   ["a plan, then a remark", [CORRECTED, "The cited lines hold."], "The cited lines hold."],
   ["a plan, then a remark with a task in it", [CORRECTED, CHECKED], CHECKED],
   ["a plan in two halves", [CORRECTED.slice(0, HALF - 1), CORRECTED.slice(HALF - 1)], ""],
 ])("a turn of %s", (_, messages, words) => {
   expect(writtenIn(messages)).toMatchObject({ text: CORRECTED, words });
   expect(writtenIn(messages, PLAN)).toMatchObject({ text: CORRECTED, words });
+});
+
+test("a second plan in a turn cannot drop what the first had", () => {
+  const shorter = PLAN.replace("## Risks\n\n- Schema drift.\n\n", "");
+  expect(writtenIn([PLAN, `<plan>\n${shorter}</plan>`])).toEqual({ drops: ['the section "Risks"'] });
 });

@@ -24,8 +24,7 @@ test("each undo is one commit that takes the plan, its pages and the working cop
   expect(existsSync(copyOf(room, "checkpoint.md"))).toBe(false);
 
   expect((await room.ok("undo")).stdout).toMatchInlineSnapshot(`
-    "Plan: .botference/local/export/implementation-plan.md
-    Took back 2 entries:
+    "Took back 2 entries:
       [Test] asked @claude for a draft, with no review
       [Claude] revised the plan
     The plan is back at its earlier text.

@@ -6,8 +6,8 @@ import { FooterGate } from "../../src/transcript/footer-gate.ts";
 const F = "```";
 const FOOTER = '{"status": "converged", "summary": "§"}';
 
-function stream(reply, sizes) {
-  const gate = new FooterGate();
+function stream(reply, sizes, hasPlan = false) {
+  const gate = new FooterGate(hasPlan);
   let shown = "";
   for (let at = 0, turn = 0; at < reply.length; turn++) {
     const size = sizes[turn % sizes.length];
@@ -35,14 +35,7 @@ test.each([`${F}ts\nconst a = { b: 1 };`, `${F}json\n{"status": "ok"}`, `${F}sh\
 test("no part of a footer is shown, however it is cut", () => {
   const body = fc.constantFrom("Agreed.", `See.\n${F}js\nlet a = {};\n${F}`, "- one\n- two.", "Use {a, b}.");
   const lead = fc.constantFrom("\n", "\n\n---\n", "\r\n\r\n**Footer:**\r\n", "\nFooter (JSON): ", "\n\n### Footer\n");
-  const footer = fc.constantFrom(
-    FOOTER,
-    `${F}json\n${FOOTER}\n${F}\n`,
-    `~~~\n${FOOTER}`,
-    `<footer>\n${FOOTER}\n</footer>`,
-    `<!-- ${FOOTER} -->`,
-    `\`${FOOTER}\``,
-  );
+  const footer = fc.constantFrom(FOOTER, `${F}json\n${FOOTER}\n${F}\n`, `~~~\n${FOOTER}`);
   fc.assert(
     fc.property(body, lead, footer, sizes, (words, before, ending, cuts) => {
       const shown = stream(words + before + ending, cuts);
@@ -75,3 +68,16 @@ test("a long footer in small pieces stays hidden", () => {
   const footer = JSON.stringify({ status: "continuing", questions: Array(5000).fill("Which region?") });
   expect(stream(`Asking.\n${footer}`, [3])).toBe("Asking.");
 });
+
+test.each(["<<<<<<< SEARCH\nold", `${F}diff\n<<<<<<< SEARCH\nold`, "<plan>\n# Plan"])(
+  "once there is a plan, nothing is shown from its first edit on: %j",
+  (edit) => {
+    const reply = `Use <b> here.\n\n${edit}${" word".repeat(80)}`;
+    fc.assert(
+      fc.property(sizes, (cuts) => {
+        expect([stream(reply, cuts, true), stream(reply, cuts)]).toEqual(["Use <b> here.", reply]);
+      }),
+      { seed: 4, numRuns: 30 },
+    );
+  },
+);

@@ -22,11 +22,6 @@ describe("a footer is found", () => {
     ["after a rule and a label", `\n\n---\n\n**Footer:**\n${F}json\n${JSON_FOOTER}\n${F}`],
     ["after a heading", `\n\n## Footer\n${JSON_FOOTER}`],
     ["after a label on the same line", ` Footer: ${JSON_FOOTER}`],
-    ["in a tag", `\n<footer>\n${JSON_FOOTER}\n</footer>`],
-    ["in a comment", `\n<!-- ${JSON_FOOTER} -->`],
-    ["as a code span on a line of its own", `\n\n\`${JSON_FOOTER}\``],
-    ["in bold, after a label", `\n\nFooter: **${JSON_FOOTER}**`],
-    ["under a key of its own", `\n{"footer": ${JSON_FOOTER}}`],
     ["before a full stop", `\n${JSON_FOOTER}.`],
     ["before a brace too many", `\n${JSON_FOOTER}}`],
     ["before a rule", `\n${JSON_FOOTER}\n\n---`],
@@ -35,10 +30,7 @@ describe("a footer is found", () => {
     ["with curly quotes", "\n{“status”: “converged”, ‘next’: ‘@codex’}"],
     ["with bare words", "\n{status: converged, next: @codex, writer: None}"],
     ["in other letter case", '\n{"Status": "CONVERGED", "NEXT": "Codex"}'],
-    [
-      "with nothing in its other keys",
-      `\n${JSON_FOOTER.slice(0, -1)}, "writer": null, "findings": [], "accept": "none"}`,
-    ],
+    ["with nothing in its other keys", `\n${JSON_FOOTER.slice(0, -1)}, "writer": null, "findings": [], "accept": ""}`],
   ])("%s", (_, ending) => {
     expect(splitFooter(`Stream it.${ending}`)).toStrictEqual({ body: "Stream it.", footer: FOOTER });
   });
@@ -79,7 +71,7 @@ describe("a footer is found", () => {
       decisions: [{ choice: "B", rejected: ["C"], why: "D" }],
       accept: ["F1"],
       summary: "E",
-      questions: ["F?"],
+      questions: [{ question: "F?" }],
     };
     for (const json of [JSON.stringify(footer), JSON.stringify(footer, null, 2)]) {
       for (const { index } of json.matchAll(/]/g)) {
@@ -91,10 +83,9 @@ describe("a footer is found", () => {
     }
   });
 
-  test.each([JSON_FOOTER, `${F}json\n${JSON_FOOTER}\n${F}`])("inside the fence around a plan: %j", (footer) => {
+  test.each([JSON_FOOTER, `${F}json\n${JSON_FOOTER}\n${F}`])("below the fence around a plan: %j", (footer) => {
     for (const code of ["", `${F}sh\nnpm test\n${F}\n`, `${F}\nnpm test\n${F}\n`]) {
       const plan = `${F}markdown\n# Plan\n${code}The end.`;
-      expect(splitFooter(`${plan}\n\n${footer}\n${F}`)).toEqual({ body: `${plan}\n${F}`, footer: FOOTER });
       expect(splitFooter(`${plan}\n${F}\n${footer}`)).toEqual({ body: `${plan}\n${F}`, footer: FOOTER });
     }
   });
@@ -103,7 +94,7 @@ describe("a footer is found", () => {
     const { footer } = splitFooter(
       'Yes.\n{"status": "blocked", "summary": "a } and "this" too", "questions": ["a\nb \\d"]}',
     );
-    expect(footer).toEqual({ status: "blocked", summary: 'a } and "this" too', questions: ["a\nb \\d"] });
+    expect(footer).toEqual({ status: "blocked", summary: 'a } and "this" too', questions: [{ question: "a\nb \\d" }] });
   });
 });
 
@@ -132,6 +123,16 @@ test.each([
   `# Plan\n\n${F}\n{"status": "blocked",\n${F}\n\n## Tasks\n\n- One.`,
   `<<<<<<< SEARCH\nold\n=======\nIt answers.\n${JSON_FOOTER}\n>>>>>>> REPLACE`,
   "Only words. \n\n",
+  ...[
+    '{"status": "ok", "next": null}',
+    '{"status": "approved", "summary": "Fine"}',
+    '{"summary": <text>, ...}',
+    "{}",
+  ].flatMap((json) => [
+    `# Plan\n\nIt answers with this.\n\n${json}`,
+    `# Plan\n\n## Reply\n\n${F}json\n${json}\n${F}\n`,
+  ]),
+  `<plan>\n# Plan\n\n${JSON_FOOTER}\n</plan>`,
 ])("the reply keeps its own content: %j", (reply) => {
   expect(splitFooter(reply)).toStrictEqual({ body: reply });
 });
@@ -150,7 +151,6 @@ test("a footer that is cut off anywhere leaves the body, keeps its words and is 
 });
 
 test.each([
-  '{"status": "approved", "summary": "Fine"}',
   '{"responses": [{"finding": "F1", "action": "fixed"}]}',
   '{"status": "converged"}, "findings": ["A"]}',
   '{"status": "continuing", "findings": {"title": "A"}], "summary": "B"}',
@@ -179,46 +179,53 @@ test.each([
 });
 
 describe("findings are never dropped or softened", () => {
+  const faultsOf = (findings) => splitFooter(`Done.\n${JSON.stringify({ status: "continuing", findings })}`).faults;
+
   test.each([
-    [[{ severity: "Critical", title: "A", detail: "B" }], [{ severity: "blocker", title: "A", detail: "B" }]],
-    [[{ severity: "nit", title: "A" }], [{ severity: "minor", title: "A" }]],
-    [[{ severity: "Non-blocking", title: "A" }], [{ severity: "minor", title: "A" }]],
-    [[{ severity: "minor (not a blocker)", title: "A" }], [{ severity: "minor", title: "A" }]],
-    ["None found.", undefined],
-    [["No rollback"], [{ severity: "major", title: "No rollback" }]],
-    [[{ severity: "spicy", description: "A" }], [{ severity: "major", title: "A" }]],
-    [[{ severity: "minor or major", title: "A" }], [{ severity: "major", title: "A" }]],
-    [[{ severity: "blocker" }], [{ severity: "blocker", title: "Untitled finding" }]],
-    [{ title: "A", fix: "B" }, [{ severity: "major", title: "A", detail: "B" }]],
+    [[{ severity: "Blocker", title: "A", detail: "B" }], [{ severity: "blocker", title: "A", detail: "B" }]],
+    [{ severity: "minor", title: "A", fix: "B" }, [{ severity: "minor", title: "A", detail: "B" }]],
+    [
+      [{ severity: "major", title: "A", detail: "B", at: ["C"] }, null],
+      [{ severity: "major", title: "A", detail: "B\nC" }],
+    ],
     [{ blocker: 0, major: 0 }, undefined],
-    ["A", [{ severity: "major", title: "A" }]],
-    [["[blocker] A", null], [{ severity: "blocker", title: "A" }]],
-    [{ blockers: ["A"], minor: [] }, [{ severity: "blocker", title: "A" }]],
-    [[{ blocker: true, title: "A" }], [{ severity: "blocker", title: "A" }]],
-  ])("%j", (findings, expected) => {
-    expect(read({ findings }).findings).toEqual(expected);
+  ])("%j is read", (findings, expected) => {
+    expect([read({ findings }).findings, faultsOf(findings)]).toEqual([expected, undefined]);
+  });
+
+  test.each([
+    [[{ severity: "Critical", title: "A", detail: "B" }], "A"],
+    [[{ severity: "nit", title: "A" }], "A"],
+    [[{ severity: "minor or major", title: "A" }], "A"],
+    [[{ severity: "blocker", description: "A" }], "blocker; A"],
+    [[{ blocker: true, title: "A" }], "A"],
+    [{ blockers: ["A"], minor: [] }, "A"],
+    [["No rollback"], "No rollback"],
+    ["None found.", "None found."],
+  ])("%j is a fault, which keeps its words and what it would count as", (findings, title) => {
+    expect(read({ findings }).findings).toBeUndefined();
+    expect(faultsOf(findings)).toMatchObject([
+      { words: expect.stringContaining(title.at(-1)), finding: { severity: "major", title } },
+    ]);
   });
 });
 
-test("lists are read in the shapes that models give them", () => {
+test("a list's items may be plain words, in any letter case, and one of them may stand for the list", () => {
   expect(
     read({
-      decisions: ["Stream", { choice: "Offsets", why: "Retries", rejected: "Batch" }],
-      questions: "Which region?",
-      responses: [{ finding: "f01", action: "Addressed" }, "F2: disputed, it is cached", { F3: "noted" }],
-      accept: ["f1, F2 and 3", 4, "#5"],
+      decisions: ["Stream", { choice: "Offsets", why: "Retries", rejected: "Batch", replaces: "D1" }],
+      questions: ["Which region?", { question: "When?", recommended: "Now" }],
+      responses: { finding: "f2", action: "Disputed", reason: "It is cached" },
+      accept: "f1",
     }),
   ).toEqual({
     status: "continuing",
-    decisions: [{ choice: "Stream" }, { choice: "Offsets", why: "Retries", rejected: ["Batch"] }],
-    questions: ["Which region?"],
-    responses: [
-      { finding: "F1", action: "fixed" },
-      { finding: "F2", action: "disputed", why: "it is cached" },
-      { finding: "F3", action: "acknowledged" },
-    ],
-    accept: ["F1", "F2", "F3", "F4", "F5"],
+    decisions: [{ choice: "Stream" }, { choice: "Offsets", why: "Retries", rejected: ["Batch"], replaces: ["D1"] }],
+    questions: [{ question: "Which region?" }, { question: "When?", recommended: "Now" }],
+    responses: [{ finding: "F2", action: "disputed", why: "It is cached" }],
+    accept: ["F1"],
   });
+  expect(read({ questions: "none", decisions: "Keine" })).toEqual({ status: "continuing" });
 });
 
 test("whatever its values, a footer can be stored", () => {
@@ -226,7 +233,8 @@ test("whatever its values, a footer can be stored", () => {
   const value = fc.jsonValue({ maxDepth: 3 });
   fc.assert(
     fc.property(fc.dictionary(fc.constantFrom(...keys), value), (fields) => {
-      const footer = read(fields);
+      const { questions, ...footer } = read(fields);
+      footer.questions = questions?.map(({ question }) => question);
       expect(footer.status).toBe("continuing");
       v.parse(KINDS.review.fields, { ...footer, plan: "" });
       v.parse(KINDS.answer.fields, footer);

@@ -4,7 +4,7 @@ import type { TaskOfKind } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
 import {
   BLOCKED_STATUS,
-  DECISIONS_KEY,
+  decisionsKey,
   describeFooter,
   EXAMPLE_FOOTER,
   questionKeys,
@@ -27,7 +27,7 @@ export function caucusText(
     EXAMPLE_FOOTER,
     `- "status": "continuing" while a disagreement remains, "converged" when none does, ${BLOCKED_STATUS}.`,
     writer,
-    DECISIONS_KEY,
+    decisionsKey(session),
     ...questionKeys(session, seat),
   );
   if (task.kind === "outcome") return { name: "caucus-outcome", template: "caucus-outcome", footer };

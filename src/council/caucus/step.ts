@@ -2,7 +2,9 @@
 
 import { pause, type Step, turnsOf } from "../../session/step.ts";
 import type { Entry } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
 import type { Work } from "../../transcript/session.ts";
+import { stepAfterRefusal } from "../planning/lead.ts";
 
 /**
  * In order:
@@ -10,8 +12,10 @@ import type { Work } from "../../transcript/session.ts";
  * 2. They argue in further rounds, until all say "converged", one says "blocked", or the rounds run out.
  * 3. The chair writes the outcome.
  * 4. Each other seat confirms the outcome or dissents.
+ * 5. If the `lead` sent edits of the plan on the way, it revises the plan, now that it knows the outcome.
  */
-export function caucusStep({ opening, turns, absent }: Work<Entry<"caucus">>): Step {
+export function caucusStep(work: Work<Entry<"caucus">>, lead: string): Step {
+  const { opening, turns, absent } = work;
   const seats = opening.seats.filter((seat) => !absent.includes(seat));
   const yetToSpeak = (heard: typeof turns) => seats.filter((seat) => !heard.some(({ by }) => by === seat));
 
@@ -19,7 +23,10 @@ export function caucusStep({ opening, turns, absent }: Work<Entry<"caucus">>): S
   if (outcome) {
     const verdicts = turns.filter(({ kind }) => kind === "verdict");
     const waiting = yetToSpeak([outcome, ...verdicts]);
-    return waiting.length > 0 ? turnsOf(waiting, { kind: "verdict" }, verdicts) : pause("caucus");
+    if (waiting.length > 0) return turnsOf(waiting, { kind: "verdict" }, verdicts);
+    if (turns.some((turn) => hasTrait(turn, "responds"))) return stepAfterRefusal(work, lead) ?? pause("caucus");
+    const hasEdited = turns.some(({ by, proposal }) => by === lead && proposal);
+    return hasEdited ? turnsOf([lead], { kind: "write", again: false }) : pause("caucus");
   }
 
   for (let round = 0; round <= opening.rounds; round++) {

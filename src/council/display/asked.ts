@@ -29,6 +29,6 @@ export function questionsForUser(session: Session): Asked[] {
   return lastTurns
     .filter((turn) => turn.seq > lastRuling && !turn.questions?.length)
     .filter((turn) => turn.next === "user" || (turn.next === undefined && turn === turns.at(-1)))
-    .flatMap(({ body }) => closingQuestion(body) ?? [])
+    .flatMap((turn) => closingQuestion(turn.kind === "revision" ? (turn.remarks ?? "") : turn.body) ?? [])
     .map((text) => ({ text }));
 }

@@ -1,20 +1,17 @@
 // Shows a running council to a person. Seats may answer at once, but only one reply is printed at a time: that of the
 // `speaker`. The other seats' text is held back, and each has a live line with a spinner.
 
-import { formatPath } from "../../base/paths.ts";
 import { harmless, oneLine, plural } from "../../base/text.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
-import { foldToScreen } from "../../terminal/fold.ts";
+import { diffForScreen } from "../../terminal/diff.ts";
 import { formatSeconds, formatTokens, seatColour } from "../../terminal/format.ts";
 import { RawReply, RenderedReply, type ReplyWriter } from "../../terminal/reply.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { truncate } from "../../terminal/wrap.ts";
-import { actionOf, isFolded, ownSummary, seatTitle } from "../../transcript/describe.ts";
-import type { Entry, Seat } from "../../transcript/entry.ts";
-import { hasTrait } from "../../transcript/kinds.ts";
-import { notesOf, repeatedVotes } from "../../transcript/notes.ts";
-import type { Session } from "../../transcript/session.ts";
+import { isFolded, seatTitle } from "../../transcript/describe.ts";
+import type { Seat } from "../../transcript/entry.ts";
 import { closingLines } from "./endings.ts";
+import { turnEnding } from "./turn-ending.ts";
 
 interface ShownTurn {
   seat: string;
@@ -24,8 +21,8 @@ interface ShownTurn {
   activity?: string;
   words: number;
   inWord?: boolean;
-  /** The next `activity` event repeats a remark, such as "Let me read the schema", that was printed as it streamed. */
-  noteOnScreen?: boolean;
+  /** What the turn changed in the plan, or proposes to. It is printed below the turn's words. */
+  diff?: string;
   /** Text that has not been printed yet, because another seat is the `speaker`. */
   waiting: string;
   done: boolean;
@@ -49,18 +46,15 @@ const MAX_LIVE_LINES = 100;
 
 export class CouncilDisplay {
   private readonly screen: Screen;
-  private readonly cwd: string;
   private seats: Seat[] = [];
   private turns: ShownTurn[] = [];
   private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
   /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
   private notes: string[] = [];
-  private readonly files = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(screen: Screen, cwd: string) {
+  constructor(screen: Screen) {
     this.screen = screen;
-    this.cwd = cwd;
   }
 
   hear(event: CouncilEvent): void {
@@ -82,9 +76,6 @@ export class CouncilDisplay {
         if (this.screen.rich) this.timer ??= setInterval(() => this.draw(), FRAME_MS).unref();
         break;
       }
-      case "file":
-        this.files.set(event.what, event.path);
-        break;
       case "pause":
         this.close();
         for (const line of closingLines(event)) this.note(this.paint(harmless(line)));
@@ -104,10 +95,6 @@ export class CouncilDisplay {
     clearInterval(this.timer);
     this.timer = undefined;
     this.screen.live([]);
-    for (const [what, path] of this.files) {
-      this.screen.out(foldToScreen(this.screen, `${seatTitle(what)}: ${formatPath(this.cwd, path)}\n`));
-    }
-    this.files.clear();
   }
 
   private follow(turn: ShownTurn, event: CouncilEvent): void {
@@ -121,9 +108,7 @@ export class CouncilDisplay {
       turn.words = event.words;
       turn.activity = undefined;
     } else if (event.type === "activity" && event.note) {
-      if (!turn.noteOnScreen)
-        this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${harmless(event.text)}`));
-      turn.noteOnScreen = false;
+      this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${harmless(event.text)}`));
     } else if (event.type === "activity") {
       turn.activity = oneLine(event.text);
       // Without live lines, a retry would look like a hang.
@@ -131,15 +116,11 @@ export class CouncilDisplay {
     } else if (event.type === "restart" || event.type === "turn-failed") {
       Object.assign(turn, { waiting: "", words: 0, done: event.type === "turn-failed" });
       if (!showing) return;
-      const wasNote = event.type === "restart" && event.note;
-      // The text so far was a remark before a tool call, not the reply. If it is only in the live lines, drop it: an
-      // `activity` event follows, and prints it dim.
-      if (wasNote && !this.speaker?.writer.printed) this.speaker = undefined;
-      turn.noteOnScreen = wasNote && this.speaker !== undefined;
       this.yieldScreen();
-      if (!wasNote) this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
+      this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
     } else if (event.type === "turn-end") {
-      const text = closingText(turn, event.session, event.entry);
+      const { text, diff } = turnEnding(event.session, event.entry, turn.quiet);
+      turn.diff = diff;
       // A caucus's debate is folded away, so the end of its turn is a dim line on stderr, and not on stdout.
       if (isFolded(event.entry)) this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${oneLine(text)}`));
       else turn.waiting += text;
@@ -173,6 +154,7 @@ export class CouncilDisplay {
 
   private yieldScreen(): void {
     this.speaker?.writer.end();
+    if (this.speaker?.turn.diff) this.screen.out(diffForScreen(this.screen, harmless(this.speaker.turn.diff)));
     if (this.speaker && this.screen.rich) this.screen.out("\n");
     this.speaker = undefined;
     for (const note of this.notes.splice(0)) this.screen.note(note);
@@ -222,18 +204,4 @@ export class CouncilDisplay {
 function sessionLine({ name, branch, created, session }: Extract<CouncilEvent, { type: "session" }>): string {
   const named = session.folder ? `${name} for ${oneLine(session.folder)}` : name;
   return created ? `Started session ${named}, on branch ${harmless(branch)}` : `Session ${named}`;
-}
-
-/** What is printed when a turn ends, such as its findings. A `quiet` turn streams nothing, so this is all of it. */
-function closingText({ quiet }: ShownTurn, session: Session, entry: Entry): string {
-  const action = seatTitle(actionOf(session, entry));
-  const summary = ownSummary(entry);
-  const folded = isFolded(entry) || entry.kind === "handoff";
-  // A refused revision is as long as a plan, so it is not printed either. `bf log` has it.
-  const isRefused = entry.kind === "answer" && (entry.drops || entry.misses);
-  const words = folded || isRefused ? "" : hasTrait(entry, "writesPlan") ? summary : entry.body || summary;
-  const notes = folded ? [] : notesOf(session, entry, repeatedVotes(session)).map((note) => `- ${oneLine(note, 2000)}`);
-  const head = quiet ? `${action}${words === "" ? "." : `:${words.includes("\n") ? "\n\n" : " "}${words}`}` : "";
-  const said = quiet || entry.body !== "" ? head : summary || `${action}.`;
-  return notes.length > 0 ? `${said}\n\n${notes.join("\n")}` : said;
 }

@@ -5,13 +5,12 @@ import { bf, commandLine } from "../../base/hints.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
 import { answeredLines } from "../../comment/text.ts";
 import type { Ended, Pause, PlanNews } from "../../session/events.ts";
-import { columns, formatCost, formatTokens } from "../../terminal/format.ts";
+import { columns } from "../../terminal/format.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
 import { signersOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/finding.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
-import type { Spent } from "../../transcript/usage.ts";
 import { problemsIn } from "../planning/step.ts";
 import { questionLine, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
@@ -24,43 +23,33 @@ export function exitCodeOf({ reason }: Pause): number {
   return reason === "failed" || reason === "no-plan" || reason === "blockers" ? EXIT.failed : EXIT.done;
 }
 
-/** The last lines of a run: the tokens spent, what changed in the plan, why it stopped, and what to type next. */
+/** The last lines of a run: what changed in the plan, why it stopped, and what to type next. */
 export function closingLines(pause: Ended["pause"]): string[] {
-  return [
-    ...spendingOf(pause.spent),
-    ...answeredLines(pause.comments),
-    ...(pause.news ? newsOf(pause.news) : []),
-    ...outcomeOf(pause),
-  ];
+  return [...answeredLines(pause.comments), ...(pause.news ? newsOf(pause.news) : []), ...outcomeOf(pause)];
 }
 
-function spendingOf({ run, session }: Ended["pause"]["spent"]): string[] {
-  const inWords = ({ input, output, cost, unpriced }: Spent) =>
-    `${formatTokens(input)} in, ${formatTokens(output)} out${cost === null ? "" : `, ${formatCost(cost)}${unpriced > 0 ? " where reported" : ""}`}`;
-  if (session.input + session.output === 0) return [];
-  if (run.turns === 0 || run.turns === session.turns) return [`Tokens in this session: ${inWords(session)}.`];
-  return [`Tokens: ${inWords(run)}. In this session: ${inWords(session)}.`];
-}
-
-/** What the run did to the plan: the tasks of a first draft, or how many lines a revision changed. */
-function newsOf({ tasks, lines, since, removed }: PlanNews): string[] {
+/** What the run did to the plan: the tasks of a first draft, the findings that it answered, and how many lines changed. */
+function newsOf({ tasks, answered, lines, since, removed }: PlanNews): string[] {
   const listed = (tasks ?? []).slice(0, LISTED_TASKS).map(({ id, title }) => `  ${id}. ${oneLine(title, 100)}`);
   const more = (tasks?.length ?? 0) - listed.length;
   return [
     tasks && `The plan has ${plural(tasks.length, "task")}${tasks.length > 0 ? ":" : "."}`,
     ...listed,
     more > 0 && `  … and ${more} more`,
+    answered.length > 0 && "After the review:",
+    ...answered.map(({ label, action, title }) => `  ${label} ${action}: ${oneLine(title, 100)}`),
     lines &&
       (lines.added + lines.removed === 0
         ? "The revision changed no line."
         : `Revised: ${plural(lines.added, "line")} added, ${lines.removed} removed. ${bf(`diff ${since}`)} shows them.`),
     removed.length > 0 && oneLine(`Removed from the plan: ${listOf(removed)}.`, 2000),
+    tasks && `${bf("show")} prints it. To have it changed, use ${bf('amend "…"')} or ${bf("comment")}.`,
   ].filter((line) => typeof line === "string");
 }
 
 /** Why the lead's last reply did not become the plan. */
 function refusal({ work }: Session): string {
-  const last = work?.turns.at(-1);
+  const last = work?.turns.findLast(({ kind }) => kind === "answer");
   if (last?.kind === "answer" && last.misses) return "The lead was asked again, and its edits do not fit the plan.";
   if (last?.kind !== "answer" || !last.drops) return "The lead replied twice without a plan.";
   return `The lead was asked again, and its revision would drop ${oneLine(listOf(last.drops), 500)}.`;
@@ -77,6 +66,10 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   const afterFault = pause.retry
     ? `Nothing was changed: the last answer of @${pause.retry} stands. ${bf(`retry @${pause.retry}`)} asks again.`
     : `Every finished reply is committed. ${next}`;
+  const isChanged = pause.news !== undefined && signersOf(session) === "";
+  if (isChanged && (pause.reason === "answered" || pause.reason === "converged")) {
+    return planEnding("The plan has changed, and nobody has signed off this text.");
+  }
   switch (pause.reason) {
     case "idle":
       return ending("Nothing is left to continue.");

@@ -16,9 +16,9 @@ export interface Listener {
  * `text` is for a person. `json` prints one event a line. `notes` prints only notices, on stderr, and so leaves stdout
  * to the command's own result, such as the document of `bf verify --json`.
  */
-export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen, cwd: string): Promise<Listener> {
+export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen): Promise<Listener> {
   // Imported here because it loads remark, which a query such as `bf sessions` has no use for.
-  if (mode === "text") return new (await import("./council-display.ts")).CouncilDisplay(screen, cwd);
+  if (mode === "text") return new (await import("./council-display.ts")).CouncilDisplay(screen);
   if (mode === "json") return { hear: (event) => printEvent(screen, event), close() {} };
   return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
 }

@@ -107,6 +107,7 @@ function planMoves(session: Session): string[] {
   if (waitingComments(session).length > 0) return ["draft to have your comments answered"];
   const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));
   if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
+  if (plan.kind === "revision" && !reviewed && work !== planning) return ["draft to have it checked", "finalize"];
   const askedForReview = planning?.opening.kind === "start-review";
   const objected = openFindings(session).some(({ raised }) => raised.kind === "comment" || askedForReview);
   return outdated || objected ? ["draft to revise the plan", "finalize"] : ["finalize"];

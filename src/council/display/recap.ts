@@ -6,7 +6,7 @@ import type { BriefingReason, Resumed } from "../../session/changes/resume.ts";
 import type { Undone } from "../../session/changes/undo.ts";
 import { formatAge, lines, seatColour } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
-import { actionOf, isFolded, ownSummary, speakerOf, wordsOf } from "../../transcript/describe.ts";
+import { actionOf, finalWordsOf, isFolded, ownSummary, speakerOf } from "../../transcript/describe.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -71,7 +71,7 @@ export function undoneText(screen: Screen, { before, entries, plan }: Undone): s
 
 function gist(screen: Screen, session: Session, entry: Entry): string {
   const speaker = `[${oneLine(speakerOf(entry), 30)}]`;
-  const words = ownSummary(entry) || (entry.kind === "handoff" ? "" : wordsOf(entry));
+  const words = ownSummary(entry) || (entry.kind === "handoff" ? "" : finalWordsOf(entry));
   const action = actionOf(session, entry);
   const text =
     entry.kind === "message" || entry.kind === "reply" ? words || action : [action, words].filter(Boolean).join(": ");

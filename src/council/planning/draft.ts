@@ -11,6 +11,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
 import { type Attendance, takeAttendance } from "../seats.ts";
+import { writerAmong } from "./lead.ts";
 
 export async function draft(context: Context, rounds = context.config.rounds): Promise<Ended> {
   const journal = await openJournal(context);
@@ -40,14 +41,14 @@ export function chooseLeadAndReviewers(
   session: Session,
   { present, absent }: Attendance,
 ): { cast: Cast; notes: string[] } {
-  const votes = [...new Set(session.votes.values())];
-  const onlyVote = votes.length === 1 ? votes[0] : undefined;
-  const lead =
-    [session.lead, onlyVote, present[0]].find((seat) => seat && present.includes(seat)) ?? session.lead ?? "";
+  const lead = writerAmong(session, present);
   const notes = absent ? [`No CLI is installed for ${mentions(absent)}.`] : [];
   if (session.lead && lead !== session.lead) notes.push(`@${lead} writes in place of the lead, @${session.lead}.`);
   if (!session.lead) {
-    const why = lead === onlyVote ? "it has the only vote" : "it is the first seat";
+    const why =
+      new Set([lead, ...session.votes.values()]).size === 1 && session.votes.size > 0
+        ? "it has the only vote"
+        : "it is the first seat";
     notes.push(`No lead was chosen, so @${lead} writes the plan: ${why}. ${bf("lead")} changes that.`);
   }
   return { cast: { lead, reviewers: present.filter((seat) => seat !== lead), absent }, notes };

@@ -15,9 +15,11 @@ import {
 } from "../../transcript/standing.ts";
 import {
   BLOCKED_STATUS,
-  DECISIONS_KEY,
+  decisionsKey,
   describeFooter,
+  EDIT_FORM,
   EXAMPLE_FOOTER,
+  PLAN_FORM,
   QUESTIONS_KEY,
   questionKeys,
   type TaskText,
@@ -30,9 +32,16 @@ export function writingText(session: Session, seat: string, task: TaskOfKind<"wr
   const name = session.plan ? "revise" : "draft";
   const unanswered = session.findings.filter(needsAnswer).map(({ label }) => label);
   const refused = task.again && refusedReply(session);
+  const last = session.work?.turns.at(-1);
   const situation = [
+    hasTrait(last, "responds") &&
+      last.doubt &&
+      `Your last footer was unclear: ${oneLine(last.doubt, 600)}.${refused ? "" : " Any edits beside it were applied."}`,
     refused && whyRefused(refused, session.plan !== undefined),
-    unanswered.length > 0 && `These findings wait for your answer: ${unanswered.join(", ")}.`,
+    unanswered.length > 0 &&
+      `These findings wait for your answer: ${unanswered.join(", ")}.\nAnswer each: "fixed" if the plan has changed for it,` +
+        ' "disputed" with the reason, or "acknowledged" if it calls for no change.',
+    session.plans.slice(1).some(({ kind, by }) => kind === "edit" && by === USER) && "Keep the user's hand edits.",
   ];
   const footer = describeFooter(
     EXAMPLE_FOOTER,
@@ -40,15 +49,18 @@ export function writingText(session: Session, seat: string, task: TaskOfKind<"wr
     ...(unanswered.length > 0
       ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
       : []),
-    DECISIONS_KEY,
+    decisionsKey(session),
     ...questionKeys(session, seat),
   );
-  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, footer };
+  const form = session.plan
+    ? `Send only what changes, as ${EDIT_FORM}\n\nOnly for a rewrite, send ${PLAN_FORM}.`
+    : `Send ${PLAN_FORM}.`;
+  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, form, footer };
 }
 
 /** The lead's last reply, if `readWriting` could not take it as a plan or as an answer to the findings. */
 export function refusedReply({ work }: Session): Entry<"answer"> | undefined {
-  const last = work?.turns.at(-1);
+  const last = work?.turns.findLast((turn) => hasTrait(turn, "responds"));
   return last?.kind === "answer" && last.incomplete ? last : undefined;
 }
 
@@ -86,7 +98,9 @@ export function reviewText(session: Session, seat: string, { cold }: TaskOfKind<
   const situation = [
     cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
     !wasDiscussed && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",
-    own.length > 0 && `Your own open findings: ${own.map(({ label }) => label).join(", ")}.`,
+    own.length > 0 &&
+      `Your own open findings: ${own.map(({ label }) => label).join(", ")}. Accept each that a fix or a good reason has` +
+        " settled. Say why any other is not, without raising it again.",
     inherited.length > 0 &&
       `You take over ${inherited.join(", ")} from a seat that was removed. Judge each as you would your own: a sign-off closes them.`,
     settled.length > 0 &&
@@ -108,10 +122,11 @@ function requestedFocus({ work }: Session): string {
 
 /** Asks for the footer alone, after a review whose footer was missing or unclear. */
 export function missingFooterText(session: Session, seat: string, { review }: TaskOfKind<"footer">): TaskText {
-  const { doubt = "it does not end with a footer", findings, cold = false } = review;
+  const { doubt = "it does not end with a footer", findings, unrated, cold = false } = review;
   const situation = [
     `Your review has no verdict on the record yet: ${oneLine(doubt, 600)}.`,
     findings && "The findings that could be read are recorded, and stand.",
+    unrated && "Send each of the others again under the same title, with one of the three severities.",
     'Reply with its footer alone, using only the keys below. Put every objection that you still hold in "findings".',
   ];
   return { name: "footer", situation: situation.filter(Boolean).join(" "), footer: reviewFooter(session, seat, cold) };
@@ -121,7 +136,7 @@ function reviewFooter(session: Session, seat: string, cold: boolean): string {
   return describeFooter(
     EXAMPLE_FOOTER,
     `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED_STATUS}.`,
-    '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only, or [].' +
+    '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only.' +
       " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
     ...(openFindings(session).some((finding) => isInCareOf(session, finding, seat))
       ? ['- "accept": ["F1"], your own findings that are now settled.']

@@ -4,13 +4,13 @@
 import { nonEmpty } from "../../base/lists.ts";
 import { type Context, notify } from "../../session/context.ts";
 import type { TaskOfKind } from "../../session/step.ts";
-import type { Content, Entry } from "../../transcript/entry.ts";
+import type { Content, Entry, RaisedFinding } from "../../transcript/entry.ts";
 import { type Fault, type Footer, WORDS_FOLLOW } from "../../transcript/footer.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isInCareOf, isSignOff, openFindings } from "../../transcript/standing.ts";
 import type { CommonFields, SeatReply } from "../turn/messages.ts";
 
-type ReviewReading = Pick<Content<"review">, "status" | "findings" | "accept" | "doubt">;
+type ReviewReading = Pick<Content<"review">, "status" | "findings" | "accept" | "doubt" | "unrated">;
 
 /** If the review is unclear, this also tells the user. */
 export function reviewEntry(
@@ -40,14 +40,21 @@ export function readReview(
   const doubts = doubtsAbout(footer, first ? faults.filter((fault) => fault !== WORDS_FOLLOW) : faults);
   const doubt = [...new Set(doubts.map(({ problem }) => problem))].join("; ") || undefined;
   const damaged = doubts.some((fault) => fault.damaged);
+  const unrated = faults.flatMap(({ finding }) => finding ?? []);
   // An entry with no status makes `nextStep` ask for the footer again. Findings that could be read count meanwhile.
-  if (!footer || (doubt && !first))
-    return { status: undefined, doubt, findings: damaged ? undefined : footer?.findings };
+  if (!first && (!footer || doubt)) {
+    // Beside "converged", an unrated item may only say that there are no findings. Otherwise it is an objection.
+    const objections = footer?.status === "converged" ? undefined : nonEmpty(unrated);
+    return { status: undefined, doubt, findings: damaged ? undefined : footer?.findings, unrated: objections };
+  }
 
+  // What is still unrated after a second request counts as major.
   const standing = first?.findings ?? [];
-  const findings = [...(footer.findings ?? []), ...faults.flatMap(({ finding }) => finding ?? [])].filter(
-    ({ title }) => !standing.some((finding) => finding.title === title),
-  );
+  const isNew = (known: RaisedFinding[]) => (finding: RaisedFinding) =>
+    !known.some(({ title }) => title === finding.title);
+  const raised = [...(footer?.findings ?? []), ...unrated];
+  const findings = [...raised, ...(first?.unrated ?? []).filter(isNew(raised))].filter(isNew(standing));
+  if (!footer) return { status: undefined, doubt, findings: nonEmpty(findings) };
   const signs = !doubt && isSignOff({ status: footer.status, findings: [...standing, ...findings] });
   const status = first && footer.status === "converged" && !signs ? "continuing" : footer.status;
   const accept = findingsClosed(session, seat, cold, signs, doubt ? [] : footer.accept)
@@ -65,7 +72,8 @@ export function readReview(
 
 /** The faults that make a review unclear. A `slight` fault counts only against a sign-off. */
 function doubtsAbout(footer: Footer | undefined, faults: Fault[]): Fault[] {
-  if (!footer) return faults.length > 0 ? faults : [{ problem: "it does not end with a footer" }];
+  if (!footer)
+    return faults.length > 0 ? faults : [{ problem: 'it does not end with a footer that has a valid "status"' }];
   return isSignOff(footer) ? faults : faults.filter(({ slight }) => !slight);
 }
 

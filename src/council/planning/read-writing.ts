@@ -9,16 +9,17 @@ import { nonEmpty } from "../../base/lists.ts";
 import { comparePlans } from "../../plan/compare.ts";
 import { readPlan } from "../../plan/read.ts";
 import { withTicksAfterRevision } from "../../plan/ticks.ts";
-import { writtenIn } from "../../plan/written.ts";
+import { partsOf, writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
 import { planFields } from "../../session/journal/plan-versions.ts";
 import { storable } from "../../session/journal/stamp.ts";
-import type { Content } from "../../transcript/entry.ts";
-import { hasTrait } from "../../transcript/kinds.ts";
+import { unheardRulings } from "../../transcript/currency.ts";
+import type { Content, Entry } from "../../transcript/entry.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { byLabel, needsAnswer, standingRulings } from "../../transcript/standing.ts";
-import type { CommonFields, SeatReply } from "../turn/messages.ts";
+import { byLabel, lastWritten, needsAnswer, standingRulings } from "../../transcript/standing.ts";
+import { type CommonFields, type SeatReply, wordsToStore } from "../turn/messages.ts";
+import { refusedReply } from "./prompt.ts";
 
 type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed" | "amended">;
 type Refusal = Pick<Content<"answer">, "misses" | "drops">;
@@ -29,9 +30,19 @@ export async function readWriting(
   said: CommonFields,
   reply: SeatReply,
 ): Promise<Content> {
-  const written = await planOrAnswer(context, session, said, reply);
+  // A message with a plan or a block counts, wherever in the turn it came. Other words before a tool call are set apart.
+  const parts = reply.parts.map(({ text, isEarlier }) => {
+    const { whole, edits } = partsOf(plainPlan(isEarlier ? text : ""), session.plan?.body);
+    return { text, isEarlier: isEarlier && !whole && edits.length === 0 };
+  });
+  const messages = parts.filter(({ isEarlier }) => !isEarlier).map(({ text }) => text);
+  const doubt = [...new Set(reply.faults.flatMap(({ problem, slight }) => (slight ? [] : problem)))].join("; ");
+  const words = { ...wordsToStore(parts), proposal: undefined, doubt: doubt || undefined };
+  const written = await planOrAnswer(context, session, { ...said, ...words }, reply.footer, messages);
   // The entry lists the rulings that the lead had been told, so that a later one can be shown as not yet heard.
-  const rulings = standingRulings(session).map(({ ref }) => ref);
+  // In talk the lead makes one change, and does not work in the rulings that the plan had yet to follow.
+  const unheard = session.work?.opening.kind === "message" ? unheardRulings(session).map(({ ruling }) => ruling) : [];
+  const rulings = standingRulings(session).flatMap((ruling) => (unheard.includes(ruling) ? [] : ruling.ref));
   return written.kind === "answer" ? { ...written, rulings, leaves: session.plan?.plan } : { ...written, rulings };
 }
 
@@ -39,7 +50,8 @@ async function planOrAnswer(
   context: Context,
   session: Session,
   said: CommonFields,
-  { footer, parts: messages }: SeatReply,
+  footer: SeatReply["footer"],
+  messages: string[],
 ): Promise<Content<"draft" | "revision" | "answer">> {
   const answered = (footer?.responses ?? []).flatMap((response) => {
     const finding = byLabel(session.findings, response.finding);
@@ -62,7 +74,7 @@ async function planOrAnswer(
   if (found) return { kind: "answer", incomplete: true, ...said, ...found };
 
   // The reply changes no text. That is a full answer if it disputes or acknowledges findings, or has none to answer. It
-  // may call a finding "fixed" only if a person has edited the plan since.
+  // may call a finding "fixed" only if the plan has changed since.
   const standsBy = responses
     ? answered.every(({ finding, response }) => response.action !== "fixed" || isEditedSince(session, finding))
     : footer?.status === "converged" && !session.findings.some(needsAnswer);
@@ -84,7 +96,7 @@ async function planAfterReply(
   const clean = messages.map((message) => storable(context, message));
   const previous = session.plan && `${plainPlan(session.plan.body)}\n`;
   const written = writtenIn(clean, previous);
-  if (!written || "misses" in written) return written;
+  if (!written || !("text" in written)) return written;
   const remarks = written.words || undefined;
   if (previous === undefined) {
     // Throws if the draft is past a limit of the plan reader. The lead is then asked again, since nobody could revise
@@ -102,8 +114,7 @@ async function planAfterReply(
   // text, such as "(the rest is unchanged)", is always refused.
   // - An edit block quotes what it deletes, so it needs confirming only if it leaves such a note.
   const drops = [...removed, ...thinned];
-  const last = session.work?.turns.at(-1);
-  const asked = new Set(last?.kind === "answer" ? last.drops : []);
+  const asked = new Set(refusedReply(session)?.drops);
   const isConfirmed = drops.every((name) => asked.has(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   const { body, amended } = await context.parts.amendedRevision(session, text);
@@ -115,15 +126,19 @@ async function planAfterReply(
   };
 }
 
-/** Whether a person has edited the plan's text since the finding was raised, or since its reviewer last upheld it. */
-function isEditedSince(session: Session, { raised, upheld }: Finding): boolean {
+/**
+ * Whether the plan's text has changed since the finding was raised, or since its reviewer last upheld it: by hand, or by
+ * a revision that did not answer it, such as one made in talk.
+ */
+function isEditedSince(session: Session, { raised, upheld, answers }: Finding): boolean {
   const { plans, entries } = session;
+  const isAfter = (entry: Entry, since: Entry) => entries.indexOf(entry) > entries.indexOf(since);
   // A pull-request comment enters the log only at `bf pr pull`, which may be after the edit that it asked for. So for a
-  // comment, any edit since the lead last wrote the plan counts.
-  const since = raised.kind === "comment" ? plans.findLast((entry) => hasTrait(entry, "writesPlan")) : upheld;
-  const later = entries.slice(entries.indexOf(since ?? raised) + 1);
+  // comment, any hand edit since the lead last wrote the plan counts.
+  const handEditsSince = (raised.kind === "comment" ? lastWritten(session) : upheld) ?? raised;
   return plans.some(
     (entry, at) =>
-      entry.kind === "edit" && later.includes(entry) && !isSameText(session, entry.plan, plans[at - 1]?.plan),
+      isAfter(entry, entry.kind === "edit" ? handEditsSince : (upheld ?? answers.at(-1)?.entry ?? raised)) &&
+      !isSameText(session, entry.plan, plans[at - 1]?.plan),
   );
 }

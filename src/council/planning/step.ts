@@ -1,6 +1,7 @@
 // The order of work in `bf draft`, `bf review` and `bf finalize`. The rules are in docs/protocol.md.
 
 import { type Assignment, pause, type Step, turnsOf } from "../../session/step.ts";
+import { unheardRulings } from "../../transcript/currency.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
@@ -8,7 +9,6 @@ import { isSeated, stillSits } from "../../transcript/seating.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import {
   authorOf,
-  isIncomplete,
   isSignOff,
   lastWritten,
   needsAnswer,
@@ -17,26 +17,37 @@ import {
   stageOf,
   waitingComments,
 } from "../../transcript/standing.ts";
+import { stepAfterRefusal } from "./lead.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;
 
 export function draftStep(session: Session, work: Work<Entry<"start-draft">>): Step {
-  if (work.checkpointed) return pause(openBlockers(session).length > 0 ? "blockers" : "finalized");
-  const step = roundsStep(session, work);
-  const isApproved = step.kind === "pause" && step.reason === "signed-off" && openBlockers(session).length === 0;
-  // If the plan was finalized before `bf amend`, an approved amendment finalizes it again.
-  const wasFinal = work.opening.amend && session.checkpoint;
-  return isApproved && wasFinal && stageOf(session) !== "finalized" ? { kind: "checkpoint" } : step;
+  return finalizingAgain(session, work, roundsStep(session, work));
+}
+
+/** `step`, unless it ends the work on a plan that was finalized before and is signed off again. That is finalized again. */
+function finalizingAgain(session: Session, work: Work, step: Step): Step {
+  const isBlocked = openBlockers(session).length > 0;
+  if (work.checkpointed) return pause(isBlocked ? "blockers" : "finalized");
+  const isOver = step.kind === "pause" && (step.reason === "signed-off" || step.reason === "reviewed");
+  if (!isOver || isBlocked || !session.checkpoint || stageOf(session) === "finalized") return step;
+  const signed = signedOffBy(session);
+  const reviews = session.reviews.filter(({ plan }) => isSameText(session, plan, session.plan?.plan));
+  const isApproved = reviews.length > 0 && reviews.every(({ by }) => signed.includes(by) || !isSeated(session, by));
+  // `bf finalize` would have the lead answer a person's comment first.
+  const isAwaited = session.findings.some((finding) => finding.raised.kind !== "review" && needsAnswer(finding));
+  return isApproved && !isAwaited ? { kind: "checkpoint" } : step;
 }
 
 /** The lead writes and the others review, in turn, until they all sign off or the rounds run out. */
 function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   const { lead, rounds } = work.opening;
   const write = turnsOf([lead], { kind: "write", again: false });
-  const pending = stepAfterLeadReply(work) ?? stepForMissedComments(session, work);
+  const pending = stepAfterLeadReply(work) ?? stepForMissedAnswers(session, work);
   if (pending) return pending;
-  // Two writes in a row, as after `stepForMissedComments`, are one round.
+  // Two writes in a row, as after `stepForMissedAnswers`, are one round.
   const writes = work.turns.filter((turn, at) => isWrite(turn) && !work.turns.slice(at + 1, at + 2).some(isWrite));
+  writes.unshift(...revisionToReview(session, work));
   const lastWrite = writes.at(-1);
   if (!lastWrite || !session.plan) return write;
 
@@ -54,11 +65,29 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   return approved && problemsIn(session).length === 0 ? pause("signed-off") : write;
 }
 
+/**
+ * The revision that the lead made in talk, if the draft begins with a review of it. It does when the lead has nothing
+ * else to take in: all that has happened since the last draft or review is that it made the changes it was asked for.
+ */
+function revisionToReview(session: Session, { opening, turns }: Work<Entry<"start-draft">>): Spoken[] {
+  const before = session.entries.slice(0, session.entries.indexOf(opening));
+  const since = before.slice(before.findLastIndex(({ kind }) => ["draft", "review", "checkpoint"].includes(kind)) + 1);
+  const revisions = since.filter((entry) => entry.kind === "revision");
+  if (turns[0]) return turns[0].kind === "review" ? revisions.slice(-1) : [];
+  const isTakenIn = (entry: Entry) =>
+    session.byId.get(entry.thread)?.kind === "message" &&
+    revisions.some(({ thread }) => thread === entry.thread) &&
+    !("proposal" in entry && entry.proposal);
+  const hasWork = opening.amend || opening.rounds === 0 || session.findings.some(needsAnswer);
+  return hasWork || unheardRulings(session).length > 0 || !since.every(isTakenIn) ? [] : revisions.slice(-1);
+}
+
 export function reviewStep(session: Session, work: Work<Entry<"start-review">>): Step {
   if (!session.plan) return pause("idle");
   const { reviewers, cold = false } = work.opening;
   const reviews = work.turns.filter((turn) => turn.kind === "review");
-  return reviewRound(session, work, reviewers, reviews, { cold, author: authorOf(session) }) ?? pause("reviewed");
+  const reviewing = reviewRound(session, work, reviewers, reviews, { cold, author: authorOf(session) });
+  return finalizingAgain(session, work, reviewing ?? pause("reviewed"));
 }
 
 /** The lead answers what is still open, the seats that owe a review give it, and then the checkpoint is written. */
@@ -66,7 +95,7 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
   if (work.checkpointed) return pause("finalized");
   if (!session.plan) return pause("idle");
   const { lead } = work.opening;
-  const pending = stepAfterLeadReply(work) ?? stepForMissedComments(session, work);
+  const pending = stepAfterLeadReply(work) ?? stepForMissedAnswers(session, work);
   if (pending) return pending;
 
   const reviews = work.turns.filter((turn) => turn.kind === "review");
@@ -95,32 +124,22 @@ function reviewersOf({ opening, absent }: Planning): string[] {
   return present.length > 0 ? present : [opening.lead];
 }
 
-/**
- * The step that the lead's last reply forces, if any. A blocked lead pauses the work. A reply that could not be taken
- * as a plan is asked for again, and a second one in a row pauses the work.
- */
-function stepAfterLeadReply({ turns, unblocked, opening }: Planning): Step | undefined {
-  const last = turns.at(-1);
-  if (!hasTrait(last, "responds")) return undefined;
-  // The turns since the user last overruled a pause with `bf continue`.
-  const fresh = turns.slice(unblocked);
-  if (last.status === "blocked" && fresh.length > 0) return pause("blocked", [last]);
-  if (isWrite(last)) return undefined;
-  const previous = fresh.at(-2);
-  if (previous?.kind === "answer" && previous.incomplete) {
-    // The lead gets a third try in one case: its second reply was the first to delete something (`drops`), so it has
-    // not yet been asked whether it meant that.
-    const isNewDoubt = last.kind === "answer" && last.drops && !previous.drops && !isIncomplete(fresh.at(-3));
-    if (!isNewDoubt) return pause("no-plan");
-  }
-  return turnsOf([opening.lead], { kind: "write", again: last.status !== "blocked" });
+/** The step that the lead's last reply forces, if any. A blocked lead pauses the work. */
+function stepAfterLeadReply(work: Planning): Step | undefined {
+  const last = work.turns.slice(work.unblocked).at(-1);
+  if (hasTrait(last, "responds") && last.status === "blocked") return pause("blocked", [last]);
+  return stepAfterRefusal(work, work.opening.lead);
 }
 
-/** If the lead's last reply passed over a comment of the user's, the lead is asked once more before any review. */
-function stepForMissedComments(session: Session, { turns, opening }: Planning): Step | undefined {
+/**
+ * The lead is asked once more before any review if its last reply passed over a comment of the user's, or had answers
+ * to findings that could not be read.
+ */
+function stepForMissedAnswers(session: Session, { turns, opening }: Planning): Step | undefined {
   const [last, previous] = [turns.at(-1), turns.at(-2)];
-  if (!last || !isWrite(last) || hasTrait(previous, "responds")) return undefined;
-  const hasMissed = waitingComments(session).some(({ raised }) => raised.seq < last.seq);
+  if (!hasTrait(last, "responds") || !isWrite(last) || hasTrait(previous, "responds")) return undefined;
+  const waiting = last.doubt ? session.findings.filter(needsAnswer) : waitingComments(session);
+  const hasMissed = waiting.some(({ raised }) => raised.seq < last.seq);
   return hasMissed ? turnsOf([opening.lead], { kind: "write", again: false }) : undefined;
 }
 

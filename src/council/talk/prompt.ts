@@ -6,10 +6,12 @@ import { USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session, Spoken } from "../../transcript/session.ts";
+import { leadInTalk } from "../planning/lead.ts";
 import {
   BLOCKED_STATUS,
-  DECISIONS_KEY,
+  decisionsKey,
   describeFooter,
+  EDIT_FORM,
   EXAMPLE_FOOTER,
   otherSeatsPresent,
   questionKeys,
@@ -24,12 +26,31 @@ export function talkText(session: Session, seat: string, task: TaskOfKind<"answe
     `- "status": "continuing" while there is something to weigh, "converged" when there is not, ${BLOCKED_STATUS}.`,
     `- "next" (optional): who should speak next, one of ${speakers.join(", ")}.`,
     writerKey(session, seat),
-    DECISIONS_KEY,
+    decisionsKey(session),
     ...questionKeys(session, seat),
   );
-  if (task.kind === "debate") return { name: "debate", situation: debateSituation(task), template: "debate", footer };
+  const form = session.plan && editingRule(session, seat);
+  if (task.kind === "debate") {
+    const vote = !session.plan && "Once you agree, vote for the seat that should write the plan.";
+    const situation = [debateSituation(task), vote].filter(Boolean).join(" ");
+    return { name: "debate", situation, template: "debate", form, footer };
+  }
   const name = task.blind ? "opening" : "answer";
-  return { name, template: isFollowUp(session, seat) ? "follow-up" : name, footer };
+  const template = isFollowUp(session, seat) ? "follow-up" : session.plan ? "about-plan" : name;
+  return { name, template, form, footer };
+}
+
+/** What becomes of the edits that `seat` sends in talk, and how to send them. */
+function editingRule(session: Session, seat: string): string {
+  const lead = leadInTalk(session);
+  if (seat === lead) {
+    return `You are the lead. The plan changes only by your edits, and any that you send are applied at once. Send ${EDIT_FORM}`;
+  }
+  const { opening } = session.work ?? {};
+  if (opening?.kind === "message" && opening.to.includes(lead)) {
+    return `Only the lead, @${lead}, changes the plan, and it has this message too. Leave any change to it.`;
+  }
+  return `Only the lead, @${lead}, changes the plan. To propose a change, which is passed to it, send ${EDIT_FORM}`;
 }
 
 /** Why the seat has the floor, and how much of the budget is left. */
@@ -40,6 +61,7 @@ function debateSituation({ why, from, countdown }: TaskOfKind<"debate">): string
     read: "The opening answers are in.",
     return: `@${from} has answered you.`,
     vote: `@${from} has voted on who should write the plan, and you have not. Give your vote.`,
+    proposal: `@${from} has proposed a change to the plan. Make it with edits of your own, or say why not.`,
     unblocked: "The user wants you to go on with what you have. State any assumption that you must make.",
   }[why];
   return `${reason} This is turn ${turn} of ${turns}, with ${plural(tokensLeft, "token")} left for all seats' replies.`;

@@ -4,19 +4,26 @@ import { pause, type Step, type TaskOfKind, turnsOf } from "../../session/step.t
 import type { Entry } from "../../transcript/entry.ts";
 import { isSeated } from "../../transcript/seating.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
+import { isIncomplete } from "../../transcript/standing.ts";
+import { leadInTalk, stepAfterRefusal } from "../planning/lead.ts";
 
 type Talk = Work<Entry<"message">>;
 type NextSpeaker = { seat: string } & Pick<TaskOfKind<"debate">, "why" | "from">;
 
 /**
  * A message gets one direct answer from each seat that it addresses, and then the seats may debate. In order:
- * 1. Seats that still owe a direct answer give it: all at once and blind to each other, or one by one if `serial`.
- * 2. A seat that is blocked stops the council, until the user says to go on.
- * 3. Unless the seats have converged, the last turn names or implies the next speaker.
- * 4. Otherwise, a seat that has not voted on the writer is asked, if another has just voted.
- * 5. With nobody to call on, or no budget left, the floor is the user's.
+ * 1. If the lead sent edits of the plan that do not fit, it is asked again.
+ * 2. Seats that still owe a direct answer give it: all at once and blind to each other, or one by one if `serial`.
+ * 3. A seat that is blocked stops the council, until the user says to go on.
+ * 4. Unless the seats have converged, the last turn names or implies the next speaker.
+ * 5. Otherwise, the lead is given another seat's proposal, or a seat that has not voted on the writer is asked.
+ * 6. With nobody to call on, or no budget left, the floor is the user's.
  */
 export function talkStep(session: Session, work: Talk): Step {
+  const lead = leadInTalk(session);
+  const again = stepAfterRefusal(work, lead);
+  if (again) return again;
+
   const { to, serial } = work.opening;
   const present = session.seats.map(({ name }) => name).filter((name) => !work.absent.includes(name));
   const { direct, debate } = splitTurns(work);
@@ -41,6 +48,7 @@ export function talkStep(session: Session, work: Talk): Step {
   let call: NextSpeaker | undefined;
   if (blocked[0]) call = { seat: blocked[0].by, why: "unblocked" };
   else if (!converged) call = justOpened ? firstReader(direct, present) : afterReply(direct, debate, blind, present);
+  call ??= leadToHear([...direct, ...debate], lead, blind ? direct : []);
   call ??= missingVoter(session, work, justOpened ? direct : inTurn.slice(-1), present);
   if (!call) return pause(converged ? "converged" : "answered");
 
@@ -53,8 +61,8 @@ export function talkStep(session: Session, work: Talk): Step {
 /** The budget in force and what the debate has used of it. Direct answers are never counted. */
 export function spending(work: Talk): { budget: Budget; spent: Budget } {
   const { turns, tokens, from } = work.grant ?? { ...work.opening.budget, from: 0 };
-  const { direct } = splitTurns(work);
-  const counted = work.turns.slice(from).filter((turn) => !direct.includes(turn));
+  const { debate } = splitTurns(work);
+  const counted = work.turns.slice(from).filter((turn) => debate.includes(turn));
   const used = counted.reduce((sum, turn) => sum + (turn.kind === "reply" ? turn.tokens : 0), 0);
   return { budget: { turns, tokens }, spent: { turns: counted.length, tokens: used } };
 }
@@ -63,7 +71,9 @@ export function spending(work: Talk): { budget: Budget; spent: Budget } {
  * `direct` is each addressed seat's first reply, in the order addressed. `debate` is every other turn, in the order
  * spoken.
  */
-function splitTurns({ opening, turns }: Talk): { direct: Spoken[]; debate: Spoken[] } {
+function splitTurns({ opening, turns: all }: Talk): { direct: Spoken[]; debate: Spoken[] } {
+  // Edits that were refused do not count as a turn: the lead's next reply takes their place.
+  const turns = all.filter((turn) => !isIncomplete(turn));
   const direct = opening.to.flatMap((seat) => turns.find(({ by }) => by === seat) ?? []);
   return { direct, debate: turns.filter((turn) => !direct.includes(turn)) };
 }
@@ -73,11 +83,30 @@ function passedTo({ by, next }: Spoken, present: string[]): NextSpeaker | undefi
   return next && next !== by && present.includes(next) ? { seat: next, why: "passed", from: by } : undefined;
 }
 
-/** Who opens the debate after blind answers: a seat that one of them passed to, or else the first that answered. */
+/**
+ * The lead, if another seat has proposed an edit since the lead last spoke. The `blind` answers did not see each other,
+ * but a lead that changed the plan in its own has done what was asked, and hears the proposal on its next turn.
+ */
+function leadToHear(turns: Spoken[], lead: string, blind: Spoken[]): NextSpeaker | undefined {
+  const spoke = turns.findLast((turn) => turn.by === lead && (!blind.includes(turn) || turn.kind === "revision"));
+  const since = turns.slice(spoke ? turns.indexOf(spoke) + 1 : 0);
+  const unheard = since.findLast((turn) => turn.proposal && !(spoke && blind.includes(turn)));
+  return unheard && { seat: lead, why: "proposal", from: unheard.by };
+}
+
+/**
+ * Who opens the debate after blind answers: a seat that one of them passed to, or else the first that answered. If one
+ * of them changed the plan, the message asked for a change, and there is nothing to debate.
+ */
 function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefined {
   const pass = direct.map((turn) => passedTo(turn, present)).find(Boolean);
   const first = present.find((seat) => direct.some(({ by }) => by === seat));
-  return pass ?? (first && direct.length > 1 ? { seat: first, why: "read" } : undefined);
+  return (
+    pass ??
+    (first && direct.length > 1 && !direct.some(({ kind }) => kind === "revision")
+      ? { seat: first, why: "read" }
+      : undefined)
+  );
 }
 
 /**

@@ -60,14 +60,10 @@ function summaryText(task: SummaryTask): TaskText {
   return { name: "handoff", situation, template: "handoff", footer: "" };
 }
 
-const NO_REMARK = "Put no closing remark between a document and the footer: it would become part of the plan.";
-
 /** The body of the "Your task" section. */
-export function renderTask(request: PromptRequest, { situation, template, footer }: TaskText): string {
+export function renderTask(request: PromptRequest, { situation, template, form, footer }: TaskText): string {
   const wording = template ? fillTemplate(request, template) : "";
-  // A repository's own template may ask for the plan without <plan> tags. Then nothing marks where the plan ends.
-  const isUntagged = request.task.kind === "write" && !wording.includes("</plan>");
-  return [situation, wording, isUntagged && NO_REMARK, footer].filter(Boolean).join("\n\n");
+  return [situation, wording, form, footer].filter(Boolean).join("\n\n");
 }
 
 /** Reads `prompts/<name>.md`, the repository's copy if there is one, and fills in its {{placeholders}}. */

@@ -1,99 +1,84 @@
 import type { AgentEvent, Message } from "../../agents/agent.ts";
 import { oneLine } from "../../base/text.ts";
+import { partsOf } from "../../plan/written.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
 import { splitFooter } from "../../transcript/footer.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
-import { isNote, paragraphs, SHORT_NOTE, withoutNotes } from "./messages.ts";
+import { isNote, paragraphs, withoutNotes } from "./messages.ts";
 
 /** The tasks whose reply the user reads as it arrives. For the others, such as `write`, only a word count is shown. */
 const SHOWN_TASKS: TaskName[] = ["answer", "debate", "review", "outcome"];
 
 /**
- * Turns what an agent streams into council events. The reply becomes `text` events, without its footers. A note, such
- * as "Let me read the schema first.", becomes an `activity` event.
- *
- * A message is known to be a note only once a tool call follows it. So the first message may be shown as text, and then
- * be taken back with a `restart` event.
+ * Turns what an agent streams into council events. The reply becomes `text` events, without its footers and its edits
+ * of `plan`, which are shown as a diff once the turn ends. A note becomes an `activity` event.
  */
 export class LiveReply {
   /** Only the turn's progress is shown, and not its text. */
   readonly quiet: boolean;
   readonly #seat: string;
+  readonly #plan: string | undefined;
   /** A caucus is private, and so are the notes in it. */
   readonly #showsNotes: boolean;
   readonly #emit: (event: CouncilEvent) => void;
-  #gate = new FooterGate();
+  #gate: FooterGate;
   /** What the `text` events add up to so far. */
   #shown = "";
-  /**
-   * The start of a message after the first, held back until it is too long to be a note. Showing it and taking it back
-   * would mean printing all the earlier messages again. Undefined while nothing is being held back.
-   */
-  #opening: string | undefined;
   #notes = 0;
   #words = 0;
 
-  constructor(seat: string, task: TaskName, emit: (event: CouncilEvent) => void) {
+  constructor(seat: string, task: TaskName, emit: (event: CouncilEvent) => void, plan?: string) {
     this.quiet = !SHOWN_TASKS.includes(task);
     this.#seat = seat;
+    this.#plan = plan;
     this.#showsNotes = !this.quiet || task === "write";
     this.#emit = emit;
+    this.#gate = new FooterGate(plan !== undefined);
   }
 
   hear(event: Exclude<AgentEvent, { type: "finished" }>): void {
     if (event.type === "activity") this.#emit({ type: "activity", seat: this.#seat, text: event.text });
     else if (event.type === "messages") this.#settle(event.messages);
     else if (this.quiet) this.#count(this.#words + wordsIn(event.text));
-    else this.#stream(event.text);
+    else this.#append(this.#gate.push(event.text));
   }
 
-  /** Shows what was held back. A long note that was shown as text stays on the screen, though it is not recorded. */
+  /** Shows what was held back. */
   end(messages: Message[]): void {
-    const reply = withoutNotes(messages);
-    if (!this.quiet) this.#show(messages.filter((message) => reply.includes(message) || !isNote(message)));
-  }
-
-  #stream(delta: string): void {
-    let text = this.#gate.push(delta);
-    if (this.#opening !== undefined) {
-      this.#opening += text;
-      if (this.#opening.trim().length <= SHORT_NOTE) return;
-      [text, this.#opening] = [this.#opening, undefined];
-    }
-    this.#append(this.#shown === "" ? text.replace(/^\n+/, "") : text);
+    if (!this.quiet) this.#show(withoutNotes(messages));
   }
 
   /** Called when a message is complete, with all the turn's messages so far. */
   #settle(messages: Message[]): void {
-    const notes = messages.filter((message) => isNote(message));
+    const notes = messages.filter(isNote);
     const fresh = this.#showsNotes ? notes.slice(this.#notes) : [];
     this.#notes = notes.length;
-
     const kept = messages.filter((message) => !notes.includes(message));
     if (this.quiet) this.#count(kept.reduce((sum, { text }) => sum + wordsIn(text), 0));
-    else {
-      const last = kept.at(-1);
-      // A tool call may still follow the last message and make it a note. So hold it back, unless it is shown already.
-      if (last && (kept.length > 1 || this.#shown === "") && isNote({ ...last, interim: "tool" })) kept.pop();
-      this.#show(kept, fresh.length > 0);
-      this.#gate = new FooterGate();
-      this.#opening = this.#shown === "" ? undefined : "";
+    else this.#show(kept);
+    this.#gate = new FooterGate(this.#plan !== undefined);
+    for (const { text } of fresh) {
+      this.#emit({ type: "activity", seat: this.#seat, text: oneLine(text, 2000), note: true });
     }
-    for (const { text } of fresh)
-      this.#emit({ type: "activity", seat: this.#seat, text: oneLine(text, 600), note: true });
   }
 
   /** Makes the text events add up to these messages. */
-  #show(messages: Message[], afterNote = false): void {
-    const text = paragraphs(messages.map((message) => splitFooter(message.text).body)).replace(/^\n+/, "");
+  #show(messages: Message[]): void {
+    const text = paragraphs(messages.map((message) => this.#withoutEdits(splitFooter(message.text).body))).trimStart();
     if (!text.startsWith(this.#shown)) {
       this.#shown = "";
-      this.#emit({ type: "restart", seat: this.#seat, ...(afterNote && { note: true }) });
+      this.#emit({ type: "restart", seat: this.#seat });
     }
     this.#append(text.slice(this.#shown.length));
   }
 
-  #append(text: string): void {
+  #withoutEdits(body: string): string {
+    const parts = this.#plan === undefined ? undefined : partsOf(body, this.#plan);
+    return parts && (parts.edits.length > 0 || parts.whole?.isTagged) ? parts.words : body;
+  }
+
+  #append(more: string): void {
+    const text = this.#shown === "" ? more.trimStart() : more;
     this.#shown += text;
     if (text !== "") this.#emit({ type: "text", seat: this.#seat, text });
   }

@@ -1,5 +1,5 @@
-// A turn is several messages, with tool calls between them. Some are notes on the way, such as "Let me check the
-// tests.", and the others are the reply. This file drops the notes, and reads the reply's footers as one.
+// A turn is several messages, with tool calls between them. This file sorts them by what the CLI says of each, and reads
+// their footers as one. Nothing is judged by its length or its wording.
 
 import type { Message } from "../../agents/agent.ts";
 import { nonEmpty } from "../../base/lists.ts";
@@ -8,23 +8,21 @@ import type { Content } from "../../transcript/entry.ts";
 import { FENCE_MARK } from "../../transcript/fence.ts";
 import { type Fault, type Footer, splitFooter, WORDS_FOLLOW } from "../../transcript/footer.ts";
 
-/** In characters. `SHORT_NOTE` is a sentence or two, and `LONG_NOTE` a full paragraph. */
-export const SHORT_NOTE = 200;
-const LONG_NOTE = 600;
-/** A heading, table row, quotation, code fence or edit block. A message with one of these is never a note. */
-const BLOCK = new RegExp(String.raw`^[ \t]*(?:#{1,6} |[|>]|${FENCE_MARK}|<{5}|={3})`, "m");
-const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)]) /m;
-/** `path:line`, which is how a seat backs a claim. */
-const EVIDENCE = /\w\.[a-z]\w{0,5}:\d/;
+/** A line of a list, heading, table, quotation, code block or edit block. */
+const STRUCTURE = new RegExp(String.raw`^[ \t]*(?:(?:[-*+]|\d+[.)]|#{1,6}) |[|><]|${FENCE_MARK})`, "m");
 
 export interface SeatReply {
-  /** The messages that are not notes, each without its footer. Last come any words that a footer could not hold. */
-  parts: string[];
-  /** The same, as one text. */
-  body: string;
+  /** The messages that are kept, each without its footer. Last come any words that a footer could not hold. */
+  parts: ReplyPart[];
   /** What the turn's footers say together. */
   footer?: Footer;
   faults: Fault[];
+}
+
+/** A part `isEarlier` if the seat went on to call a tool, and to say more. */
+export interface ReplyPart {
+  text: string;
+  isEarlier: boolean;
 }
 
 /** The fields that an entry has whatever kind of turn it records, such as `status`, `decisions` and `body`. */
@@ -34,37 +32,23 @@ export function paragraphs(texts: string[]): string {
   return texts.filter((text) => text.trim() !== "").join("\n\n");
 }
 
-/**
- * Whether a message is a note. `answer` is the longest message of the turn's reply, if that is known.
- *
- * A note is plain prose with no footer, and is `interim`: a tool call follows it, or the CLI calls it commentary.
- * - A short paragraph that cites no `path:line` needs nothing more.
- * - Other prose must be called commentary, or be shorter than `answer`. Otherwise it may itself be the answer.
- * - A list, or a long text, must be both.
- */
-export function isNote({ text, interim }: Message, answer = ""): boolean {
-  const words = text.trim();
-  if (!interim || BLOCK.test(words) || splitFooter(words).body !== words) return false;
-  const [isCommentary, isShorterThanAnswer] = [interim === "commentary", words.length < answer.length];
-  if (words.length > LONG_NOTE || LIST_ITEM.test(words)) return isCommentary && isShorterThanAnswer;
-  return (
-    isCommentary ||
-    isShorterThanAnswer ||
-    (words.length <= SHORT_NOTE && !/\n\s*\n/.test(words) && !EVIDENCE.test(words))
-  );
+/** A note is shown live, and is not recorded: plain prose with no footer, which the CLI itself labels as commentary. */
+export function isNote({ text, interim }: Message): boolean {
+  return interim === "commentary" && !STRUCTURE.test(text) && splitFooter(text).body === text;
 }
 
-/** The messages that make up the reply. */
+/** The messages that make up the reply. A turn that has no other words gave its answer in its last note. */
 export function withoutNotes(messages: Message[]): Message[] {
-  const bodies = messages.filter((message) => !isNote(message)).map(({ text }) => splitFooter(text).body.trim());
-  const longest = bodies.reduce((a, b) => (b.length > a.length ? b : a), "");
-  // A turn that ends with a footer alone, or with nothing, gave its answer before its last tool call.
-  const answer = longest === "" ? messages.findLast((message) => isNote(message)) : undefined;
-  return messages.filter((message) => message === answer || !isNote(message, longest));
+  const hasWords = messages.some((message) => !isNote(message) && splitFooter(message.text).body.trim() !== "");
+  const answer = hasWords ? undefined : messages.findLast(isNote);
+  return messages.filter((message) => message === answer || !isNote(message));
 }
 
 export function readMessages(messages: Message[], task: TaskName): SeatReply {
-  const split = withoutNotes(messages).map(({ text }) => splitFooter(text, task === "footer"));
+  const split = withoutNotes(messages).map(({ text, interim }) => ({
+    ...splitFooter(text, task === "footer"),
+    interim,
+  }));
   const footers = split.flatMap(({ footer }) => footer ?? []);
   const footer = footers.length > 0 ? footers.reduce(mergeFooters) : undefined;
   const faults = split.flatMap((message) => message.faults ?? []);
@@ -73,9 +57,20 @@ export function readMessages(messages: Message[], task: TaskName): SeatReply {
     faults.push({ problem: "it has two footers, and they disagree" });
   }
   if (footer) faults.push(...misplacedKeys(footer, task));
-  const unread = faults.flatMap(({ words }) => words ?? []);
-  const parts = [...split.map(({ body }) => body), paragraphs(unread)].filter((text) => text.trim() !== "");
-  return { parts, body: paragraphs(parts), footer, faults };
+  const spoken = split.filter(({ body }) => body.trim() !== "");
+  const parts = spoken.map((message) => ({
+    text: message.body,
+    isEarlier: message.interim !== undefined && !message.footer && message !== spoken.at(-1),
+  }));
+  const unread = paragraphs(faults.flatMap(({ words }) => words ?? []));
+  return { parts: unread ? [...parts, { text: unread, isEarlier: false }] : parts, footer, faults };
+}
+
+/** The parts as an entry stores them. */
+export function wordsToStore(parts: ReplyPart[]): Pick<CommonFields, "body" | "earlier"> {
+  const textOf = (wanted: boolean) =>
+    paragraphs(parts.flatMap(({ text, isEarlier }) => (isEarlier === wanted ? text : [])));
+  return { body: textOf(false), earlier: textOf(true) || undefined };
 }
 
 export function raisesFindings(task: TaskName): boolean {
@@ -102,7 +97,8 @@ function misplacedKeys(footer: Footer, task: TaskName): Fault[] {
 
 /** The reply to a task that takes no footer. One that is nothing but a footer is kept as it came. */
 export function replyWithoutFooter(messages: Message[]): string {
-  return readMessages(messages, "handoff").body || paragraphs(messages.map(({ text }) => text));
+  const texts = readMessages(messages, "handoff").parts.map(({ text }) => text);
+  return paragraphs(texts) || paragraphs(messages.map(({ text }) => text));
 }
 
 /**
@@ -116,8 +112,7 @@ function mergeFooters(earlier: Footer, later: Footer): Footer {
     ...later,
     ...(objected && { status: "continuing", summary: earlier.summary }),
     decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
-    questions: union(earlier.questions, later.questions, (question) => question),
-    recommended: union(earlier.recommended, later.recommended, ({ question }) => question),
+    questions: union(earlier.questions, later.questions, ({ question }) => question),
     answered: union(earlier.answered, later.answered, (label) => label),
     findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),
     responses: union(earlier.responses, later.responses, ({ finding }) => finding),

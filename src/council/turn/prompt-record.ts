@@ -6,7 +6,7 @@ import { holds } from "../../transcript/choices.ts";
 import { conflictOf, labelsOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
 import { precedentsOf } from "../../transcript/precedent.ts";
-import type { Choice, Finding, Session } from "../../transcript/session.ts";
+import type { Choice, Finding, Question, RecordedDecision, Session } from "../../transcript/session.ts";
 import {
   isAboutCode,
   isUserComment,
@@ -41,19 +41,55 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
   return part("The user's rulings (settled: follow them, and do not reopen them)", ...rulings, ...waived);
 }
 
+/** What a native chat knows. `hidden` and `seen` hold ids of entries, and `listed` is as `listedIn` gave it last time. */
+export interface Known {
+  hidden: ReadonlySet<string>;
+  seen: ReadonlySet<string>;
+  listed: readonly string[];
+}
+
+/** The decisions and open questions that a chat knows once it has `decisionsPart` and `questionsPart`. */
+export function listedIn(session: Session, { hidden }: Known): string[] {
+  const items = [...standingDecisions(session), ...openQuestions(session)];
+  return [...items.filter(({ entry }) => !hidden.has(entry.id)).map(keyOf), ...retiredIn(session)];
+}
+
+/** A chat may know a decision that was never listed, from its own turn. So it is told once of each that is retired. */
+function retiredIn({ decisions }: Session): string[] {
+  return decisions.filter((decision) => !holds(decision)).map(({ ref }) => `retired ${ref}`);
+}
+
+function keyOf({ label, ref }: { label: string; ref: string }): string {
+  return `${label} ${ref}`;
+}
+
 /**
- * `hidden` and `seen` hold ids of entries. A decision from a turn that the chat has `seen` is listed without its
- * reasons, which the chat has already.
+ * The items that a chat has to be sent: only the new ones, while all that it knows still hold under the same labels.
+ * After a replacement, or a sync that renumbered them, the list `isWhole`. `letter` is that of the items' labels.
  */
-export function decisionsPart(session: Session, hidden: ReadonlySet<string>, seen: ReadonlySet<string>): string {
-  const standing = standingDecisions(session).filter(({ entry }) => !hidden.has(entry.id));
+function newsAmong<T extends RecordedDecision | Question>(
+  all: T[],
+  letter: string,
+  { hidden, listed }: Known,
+  isStale = false,
+) {
+  const visible = all.filter(({ entry }) => !hidden.has(entry.id));
+  const keys = visible.map(keyOf);
+  const isWhole = isStale || listed.some((key) => key.startsWith(letter) && !keys.includes(key));
+  return { isWhole, items: visible.filter((item) => isWhole || !listed.includes(keyOf(item))) };
+}
+
+/** A decision from a turn that the chat has seen is listed without its reasons, which the chat has already. */
+export function decisionsPart(session: Session, known: Known): string {
+  const { seen, listed } = known;
+  const hasRetired = retiredIn(session).some((key) => !listed.includes(key));
+  const { items: standing, isWhole } = newsAmong(standingDecisions(session), "D", known, hasRetired);
   const room = roomForEach(ROOM.decisions, standing.length);
   const items = standing.map(({ label, choice, why, rejected = [], entry }) => {
     const reasons = seen.has(entry.id) ? [] : [why && `Why: ${why}`, ...rejected.map((each) => `Rejected: ${each}`)];
     return `${label}, from @${entry.by}:\n${clipped([choice, ...reasons].filter(Boolean).join("\n"), room)}`;
   });
-  const hasRetired = session.decisions.some((decision) => !holds(decision));
-  const note = hasRetired && (standing.length > 0 ? "Any other that you have heard no longer holds." : "None.");
+  const note = isWhole && (standing.length > 0 ? "Any other that you have heard no longer holds." : "None.");
   return part("The council's decisions that stand (recorded already: do not record them again)", ...items, note || "");
 }
 
@@ -103,8 +139,8 @@ function clipped(text: string, room: number): string {
   return `${quote(text.slice(0, room).toWellFormed())}\n[The rest is left out, for length.]`;
 }
 
-export function questionsPart(session: Session, hidden: ReadonlySet<string>): string {
-  const open = openQuestions(session).filter(({ entry }) => !hidden.has(entry.id));
+export function questionsPart(session: Session, known: Known): string {
+  const { items: open } = newsAmong(openQuestions(session), "Q", known);
   const room = roomForEach(ROOM.questions, open.length);
   const questions = open.map(({ label, text, askers, recommended }) => {
     const words = recommended ? `${text}\nRecommended: ${recommended.answer}` : text;

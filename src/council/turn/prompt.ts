@@ -13,7 +13,15 @@ import { problemsIn } from "../planning/step.ts";
 import { reachPart } from "./access.ts";
 import { fillTemplate, type PromptRequest, renderTask, taskText } from "./instructions.ts";
 import { attachmentsText, isShownToSeat, renderEntries } from "./prompt-log.ts";
-import { conflictsPart, decisionsPart, findingsPart, questionsPart, rolePart, rulingsPart } from "./prompt-record.ts";
+import {
+  conflictsPart,
+  decisionsPart,
+  findingsPart,
+  listedIn,
+  questionsPart,
+  rolePart,
+  rulingsPart,
+} from "./prompt-record.ts";
 
 /**
  * Starts every prompt. Without it, Claude Code would run a prompt that begins with `/` as a command. `bf adopt` also
@@ -77,6 +85,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   };
   const unseen = session.entries.filter((entry) => !seen.has(entry.id) && isForSeat(entry));
   const hiddenIds = new Set(hidden.map(({ id }) => id));
+  const known = { hidden: hiddenIds, seen, listed: memory?.listed ?? [] };
   const findings = withFindings && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
   // An edit block that did not match shows that the lead misremembers the text, so it is sent the whole plan again.
   const editsFailed = task.kind === "write" && refusedReply(session)?.misses !== undefined;
@@ -93,11 +102,10 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const after = [
     request.context.parts.precedentPrompt(session, unseen, cold),
     withRulings && rulingsPart(session, { waivers: !cold }),
-    // Decisions go with every turn: a sync can renumber them, and a seat is never told the labels of its own last turn.
-    !cold && decisionsPart(session, hiddenIds, seen),
+    !cold && decisionsPart(session, known),
     conflictsPart(cold ? { ...session, conflicts: session.conflicts.filter(isAmongRulings) } : session),
     findingsPart(findings, seen),
-    !cold && questionsPart(session, hiddenIds),
+    !cold && questionsPart(session, known),
     plan,
     task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
     planning && amendment && request.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
@@ -126,7 +134,11 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const heading = memory ? "Since your last turn" : "The session so far";
   return {
     text: [...before, part(heading, talk), ...after].filter(Boolean).join("\n\n"),
-    told: { entries: unseen.map(({ id }) => id), plan: session.plan?.plan },
+    told: {
+      entries: unseen.map(({ id }) => id),
+      plan: session.plan?.plan,
+      listed: cold ? [] : listedIn(session, known),
+    },
     shrinkable: memory !== undefined || talk.length - taken > ROOM.beforeSummary,
   };
 }

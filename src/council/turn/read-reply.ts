@@ -1,9 +1,9 @@
 // Makes a log entry of a seat's reply. `readReply` reads what every kind of turn can say: a status, a vote, decisions
-// and questions. That is all there is to read in talk and in a caucus. A plan, a review and an inspection have readers
-// of their own.
+// and questions. A plan or an edit of it, a review and an inspection have readers of their own.
 
 import type { Message } from "../../agents/agent.ts";
 import { bf } from "../../base/hints.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import { listOf, oneLine } from "../../base/text.ts";
 import type { Context } from "../../session/context.ts";
 import { notify } from "../../session/context.ts";
@@ -16,10 +16,12 @@ import { readProse } from "../../transcript/prose.ts";
 import { agentMark } from "../../transcript/seating.ts";
 import type { Session } from "../../transcript/session.ts";
 import { byLabel, openQuestions } from "../../transcript/standing.ts";
+import { leadInTalk } from "../planning/lead.ts";
+import { splitProposal } from "../planning/read-edits.ts";
 import { reviewEntry } from "../planning/read-review.ts";
 import { readWriting } from "../planning/read-writing.ts";
 import { namesOf } from "../seats.ts";
-import { raisesFindings, readMessages } from "./messages.ts";
+import { raisesFindings, readMessages, wordsToStore } from "./messages.ts";
 
 /**
  * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
@@ -32,7 +34,10 @@ export async function readReply(
   reply: { messages?: Message[]; text?: string; usage?: Usage },
 ): Promise<Content> {
   const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
-  const { body, faults } = read;
+  const { faults } = read;
+  const plan = task.kind === "write" || task.kind === "inspect" ? undefined : session.plan?.body;
+  const { parts, proposal } = plan ? splitProposal(read.parts, plan) : { parts: read.parts, proposal: undefined };
+  const { body, earlier = "" } = wordsToStore(parts);
   const isReview = raisesFindings(task.kind);
   // A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" becomes
   // "continuing".
@@ -41,25 +46,32 @@ export async function readReply(
   const footer =
     fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
   const seats = namesOf(session.seats);
-  const isTalk = task.kind !== "write" && !isReview;
-  const { next, writer } = footer ?? (isTalk ? readProse(body, seats, seat) : {});
+  const { next, writer } = footer ?? (task.kind !== "write" && !isReview ? readProse(body, seats, seat) : {});
+  const isTalking = task.kind === "answer" || task.kind === "debate";
+  const isLeadsEdit = isTalking && proposal !== undefined && seat === leadInTalk(session);
+  // What a seat would decide before it has read the others is only its position.
+  const isBlind = task.kind === "answer" ? task.blind && !isLeadsEdit : task.kind === "caucus" && task.round === 0;
+  const positions = isBlind ? footer?.decisions?.map(({ replaces: _, ...position }) => position) : undefined;
   const said = {
     status: footer?.status,
     next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
     writer: seats.find((name) => name === writer),
     summary: footer?.summary,
-    ...readRecord(context, session, seat, footer),
+    ...readRecord(context, session, seat, isBlind && footer ? { ...footer, decisions: undefined } : footer),
     usage: reply.usage,
     agent: agentMark(session, seat),
-    body,
+    ...wordsToStore(parts),
+    proposal,
   };
+  const tokens = visibleTokens(earlier + body);
 
   switch (task.kind) {
     case "answer":
     case "debate":
-      return { kind: "reply", tokens: visibleTokens(body), ...said };
+      if (isLeadsEdit) return readWriting(context, session, said, { ...read, footer });
+      return { kind: "reply", tokens, positions, ...said };
     case "caucus":
-      return { kind: "reply", round: task.round, tokens: visibleTokens(body), ...said };
+      return { kind: "reply", round: task.round, tokens, positions, ...said };
     case "outcome":
     case "verdict":
       return { kind: task.kind, ...said };
@@ -73,7 +85,15 @@ export async function readReply(
       }
       // An inspection is about the code, so any vote, decision or question in its footer is left out.
       const { status, summary, usage, agent } = said;
-      const inspection = { kind: "inspection" as const, status, summary, usage, agent, body, ...verdict };
+      const inspection = {
+        kind: "inspection" as const,
+        status,
+        summary,
+        usage,
+        agent,
+        ...wordsToStore(parts),
+        ...verdict,
+      };
       return context.parts.withoutStrayFiles(context, inspection);
     }
     case "footer":
@@ -117,7 +137,11 @@ export function readRecord(context: Context, session: Session, seat: string, foo
   const own = named.filter(({ askers }) => askers.includes(seat));
   const others = named.filter((question) => !own.includes(question)).map(({ label }) => label);
   if (others.length > 0) notify(context, `@${seat} did not ask ${listOf(others)}, and so cannot close it.`);
-  const asked = footer?.questions;
-  const recommended = footer?.recommended?.filter(({ question }) => asked?.includes(question));
-  return { decisions, questions: asked, recommended, answered: own.length > 0 ? own.map(({ ref }) => ref) : undefined };
+  const asked = footer?.questions ?? [];
+  return {
+    decisions,
+    questions: nonEmpty(asked.map(({ question }) => question)),
+    recommended: nonEmpty(asked.flatMap(({ question, recommended: answer }) => (answer ? { question, answer } : []))),
+    answered: nonEmpty(own.map(({ ref }) => ref)),
+  };
 }

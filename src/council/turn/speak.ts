@@ -16,7 +16,6 @@ import { imagesFor } from "../talk/images.ts";
 import { accessOf } from "./access.ts";
 import type { PromptRequest } from "./instructions.ts";
 import { LiveReply } from "./live.ts";
-import { paragraphs } from "./messages.ts";
 import { composePrompt } from "./prompt.ts";
 import { folderPart } from "./prompt-folder.ts";
 
@@ -59,12 +58,12 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
   const result = await callAgent(context, seat, task, {
     prompt: prompt.text,
     chat: memory ? { mode: "resume", chat: memory.chat } : { mode: "new" },
+    plan: session.plan?.body,
     images: imagesFor(journal, seat.name, prompt.told.entries),
     // Spools the raw reply at once, for the next run to read if this one is killed. A chat summary is not spooled: if a
     // relay is killed, the seat simply keeps its old chat.
     onFinished(messages) {
-      const text = paragraphs(messages.map((message) => message.text));
-      if (task.kind !== "handoff") journal.hold(id, { seat: seat.name, task, thread, text, messages }, session);
+      if (task.kind !== "handoff") journal.hold(id, { seat: seat.name, task, thread, messages }, session);
     },
   });
   const entries = [...(memory?.entries ?? []), ...prompt.told.entries];
@@ -93,7 +92,7 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
   usage.model ??= settingsOf(seat, context.config.seats).model;
   const entry = await journal.keep(await request.read(result.messages, usage), { by: seat.name, id, thread });
   const plan = hasTrait(entry, "writesPlan") ? entry.plan : prompt.told.plan;
-  chats.save(session, { chat: result.chat, entries: [...entries, id], plan }, entry);
+  chats.save(session, { chat: result.chat, entries: [...entries, id], plan, listed: prompt.told.listed }, entry);
   context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
   return { entry };
 }
@@ -102,6 +101,8 @@ interface AgentCall {
   prompt: string;
   chat: ChatChoice;
   images?: string[];
+  /** The plan that the reply may have edits of. */
+  plan?: string;
   onFinished?(messages: Message[]): void;
 }
 
@@ -113,7 +114,7 @@ export async function callAgent(
   context: Context,
   seat: Seat,
   task: PromptRequest["task"],
-  { onFinished, ...call }: AgentCall,
+  { onFinished, plan, ...call }: AgentCall,
 ): Promise<TurnResult> {
   const { repo, config, signal, emit } = context;
   const { name } = seat;
@@ -127,7 +128,7 @@ export async function callAgent(
     for (const text of takeUntold(repo, texts)) notify(context, text);
   }
   tellOnce(notices);
-  const live = new LiveReply(name, task.kind, emit);
+  const live = new LiveReply(name, task.kind, emit, plan);
   const countdown = task.kind === "debate" ? task.countdown : undefined;
   emit({ type: "turn-start", seat: name, task: task.kind, quiet: live.quiet, countdown });
   const result = await agent.run({

@@ -24,9 +24,9 @@ import type { Assignment } from "../step.ts";
 /** A reply just as its CLI gave it, with what it takes to make an entry of it later. */
 export interface Unread extends Omit<Assignment, "hidden"> {
   thread: string | undefined;
-  /** All the messages as one text, which is all that version 0.1 spools and reads. */
-  text: string;
   messages?: Message[];
+  /** Only read: version 0.1 spooled the messages as one text. */
+  text?: string;
 }
 
 /**

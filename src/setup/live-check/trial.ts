@@ -104,6 +104,9 @@ export function hasFooter(messages: Message[], task: "answer" | "write"): boolea
 
 /** Sending the whole plan again does not count: edits exist to save those tokens. */
 export function editApplies(messages: Message[]): boolean {
-  const written = writtenIn(readMessages(messages, "write").parts, PLAN);
+  const written = writtenIn(
+    readMessages(messages, "write").parts.map(({ text }) => text),
+    PLAN,
+  );
   return written !== undefined && "text" in written && !written.document && /2,?000/.test(written.text);
 }

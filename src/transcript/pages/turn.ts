@@ -1,5 +1,5 @@
 import { fenced, harmless, oneLine } from "../../base/text.ts";
-import { actionOf, attachmentsOf, speakerOf } from "../describe.ts";
+import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
 import { notesOf } from "../notes.ts";
@@ -14,10 +14,9 @@ export function renderTurn(session: Session, entry: Entry): string {
     page([
       `# Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
       `${entry.at}, entry \`${entry.id}\``,
-      hasTrait(entry, "spoken") && entry.summary && `Summary: ${entry.summary}`,
-      hasTrait(entry, "writesPlan") && entry.remarks,
+      hasTrait(entry, "spoken") && !holdsPlan && entry.summary && `Summary: ${entry.summary}`,
       entry.kind === "comment" && entry.quote && fenced(entry.quote),
-      !holdsPlan && entry.body,
+      hasTrait(entry, "spoken") ? wordsOf(entry) : !holdsPlan && entry.body,
       entry.kind === "comment" && entry.url && oneLine(entry.url, 2000),
       notes.join("\n"),
       ...attachmentsOf(entry).map(({ name, text }) => `## Attached: ${inline(name)}\n\n${fenced(text)}`),

@@ -24,7 +24,8 @@ test("draft, review and revision are a commit each, and a sign-off ends the roun
   expect(stderr).toContain("No lead was chosen, so @claude writes the plan: it is the first seat.");
   expect(stderr).toContain("@codex signed off this text. Next: bf finalize");
   expect(stdout).toContain("[Codex]  Not yet.\n\n- F1 (major): A major fault. It would break.\n");
-  expect(stdout).toMatch(/Plan: \.botference\/local\/export\/implementation-plan\.md\n$/);
+  expect(stderr).toContain("After the review:\n  F1 fixed: A major fault\n");
+  expect(stdout + stderr).not.toMatch(/Tokens|\.botference\//);
   expect(await after()).toBe("user:start-draft claude:draft codex:review claude:revision codex:review");
   expect(git("log", "-4", "--reverse", "--format=%s", "plan/export").split("\n")).toEqual([
     "draft: chunked export",
@@ -111,7 +112,7 @@ test("`blocked` pauses a draft: from the lead always, from a review only with a 
 
 test("`continue` finishes half a draft, even after more talk", async () => {
   const { bf, ok, after } = await discussed({ codex: [fail("timeout"), fail("crash")] });
-  expect(await bf("draft")).toMatchObject({ exit: 1, stdout: expect.stringContaining("Plan: ") });
+  expect(await bf("draft")).toMatchObject({ exit: 1, stdout: expect.stringContaining("Drafted the plan") });
   await bf("continue");
   await ok("ask", "@claude", "While we wait");
   await ok("continue");
@@ -237,9 +238,7 @@ test("finalizing a signed-off plan is one commit, needs no CLI, and is the same 
   const { ok, git, stored, calls, dir } = await discussed({ codex: [agree("Good.", { questions })] });
   await ok("draft");
   const [before, asked] = [git("rev-parse", "plan/export"), calls.length];
-  const { stdout } = await ok("finalize", { agents: new Map() });
-  expect(stdout).toMatch(/Checkpoint: \.botference\/local\/export\/checkpoint\.md\n/);
-  expect(stdout).toContain("Plan: ");
+  expect((await ok("finalize", { agents: new Map() })).stderr).toContain("Finalized.");
   expect([git("rev-parse", "plan/export~"), calls.length]).toEqual([before, asked]);
   const checkpoint = await stored("checkpoint.md");
   expect(checkpoint).toMatch(/Export in constant memory.*finalized.*Lead: @claude.*@codex signed off this exact text/s);

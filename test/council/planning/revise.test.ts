@@ -33,7 +33,11 @@ test("edits make a whole plan that keeps its ticks, and the words beside them st
   const ticked = planText().replace("[ ] T1", "[x] T1");
   edit(ticked);
   const blocks = [block("Read in chunks.", "Read in pages."), block(T2.trimEnd(), "")];
-  const { stderr } = await revise(["I will look around first.", TOOL, say(`T2 can wait.\n\n${blocks.join("\n")}`)]);
+  const { stdout: shown, stderr } = await revise([
+    "I will look around first.",
+    TOOL,
+    say(`T2 can wait.\n\n${blocks.join("\n")}`),
+  ]);
 
   const plan = ticked.replace("in chunks.", "in pages.").replace(T2, "");
   expect([await stored(PLAN), (await entries()).at(-1).body]).toEqual([plan, plan]);
@@ -43,7 +47,7 @@ test("edits make a whole plan that keeps its ticks, and the words beside them st
   expect((await ok("diff", "2")).stdout.match(/^[-+](?![-+]{2} )/gm).join("")).toBe("-+---");
   const { stdout } = await ok("log");
   expect(stdout).toMatch(/Voici\.\s+The lines hold\..*T2 can wait\.\s+- Removed T2 \(Read in chunks\)/s);
-  expect(stdout).not.toContain("look around");
+  expect(shown).toContain("Revised the plan:\n\n> Earlier in this turn: I will look around first.\n\nT2 can wait.");
   expect((await ok("show", "transcript")).stdout).toContain("T2 can wait.");
 });
 
@@ -112,12 +116,11 @@ test("`fixed` with no text holds after a hand edit of the words, and not after a
   expect((await entries()).at(-1)).toMatchObject({ kind: "answer", responses: [{ action: "fixed" }] });
 });
 
-test("a copied prompt that asks for the whole document is not contradicted", async () => {
+test("bf states the form of an edit and of a plan, whatever a copied prompt says", async () => {
   const { revise, dir, calls, stored } = await drafted();
-  writeFiles(dir, { ".botference/prompts/revise.md": "Reply with the whole Markdown document alone.\n" });
+  writeFiles(dir, { ".botference/prompts/revise.md": "Mend it.\n" });
   await revise(say(planText("Whole.")));
-  expect(calls[0].prompt).not.toContain("SEARCH");
-  expect(calls[0].prompt).toContain("Put no closing remark");
+  expect(calls[0].prompt).toMatch(/Mend it\..*<<<<<<< SEARCH.*`<plan>`.*"status"/s);
   expect(await stored(PLAN)).toBe(planText("Whole."));
 });
 
@@ -134,7 +137,19 @@ test("a reviewer in a fresh chat is sent the plan, and what has changed since it
   const { ok, calls } = council(script, { installed: ["claude"] });
   await ok("ask", "Export");
   expect((await ok("draft")).stderr).toContain(
-    "The plan has 2 tasks:\n  T1. Pin the columns.\n  T2. Read in chunks.\nRevised: 1 line added, 1 removed.",
+    "The plan has 2 tasks:\n  T1. Pin the columns.\n  T2. Read in chunks.\nAfter the review:\n  F1 fixed: A major fault\nRevised: 1 line added, 1 removed.",
   );
   expect(calls.at(-1).prompt).toMatch(/# Chunked export.*last review.*-- Real time\.\n\+- Streaming\./s);
+});
+
+test("answers that cannot be read are asked for once more, and the edits beside them stand", async () => {
+  const { ok, script, calls, json, stored } = await drafted();
+  script.codex = [say("No.", { findings: [finding("major")] })];
+  await ok("review");
+  script.claude = [say(MEND, { responses: [{ finding: "F1", action: "addressed" }] }), agree("", FIXED)];
+  await ok("draft", "1");
+  expect(calls.slice(-3).map(({ task }) => task)).toEqual(["revise", "revise", "verify"]);
+  expect(calls.at(-2).prompt).toContain('Your last footer was unclear: an item of "responses"');
+  expect(await stored(PLAN)).toContain("Streaming");
+  expect((await json("findings")).findings).toMatchObject([{ state: "closed" }]);
 });

@@ -21,7 +21,6 @@ describe("a seat that runs out", () => {
     expect(calls.at(-1)).toMatchObject({ seat: "claude", task: "review", mode: "new" });
     expect(calls.at(-1).prompt).toContain("You take over F1");
     expect(stderr).toContain("Finalized. @claude signed off this text.");
-    expect(stderr).toContain("Tokens: 100 in, 10 out. In this session: 400 in, 40 out.");
     expect(await stored("decisions.md")).toContain("Closed by @claude");
     expect(await json("status")).toMatchObject({
       seats: [{ name: "claude", input: 300 }],

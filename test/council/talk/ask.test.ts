@@ -24,7 +24,6 @@ test("a serial exchange with no footers plays out from its prose, and elects the
 `,
     stderr: `Started session export-pipeline-streaming-or-batch, on branch ${BRANCH}
   turn 1 of 6 · 8.0k tokens left
-Tokens in this session: 300 in, 30 out.
 The floor is yours: no seat handed it on. Both voted for @codex, who is now the lead. Next: bf draft, or bf ask "…" to say more
 `,
   });
@@ -116,7 +115,7 @@ test("a spent budget pauses, and `continue` grants a fresh one", async () => {
   const argue = (next) => Array(9).fill(say("No.", { next }));
   const { ok, json, calls } = council({ claude: argue("@codex"), codex: argue("@claude") });
   expect((await ok("ask", "--turns", "2", QUESTION)).stderr).toMatch(
-    /turn 2 of 2.*\nTokens.*\nPaused: the budget is spent.*bf continue/,
+    /turn 2 of 2.*\nPaused: the budget is spent.*bf continue/,
   );
   expect(calls.at(-1).prompt).toContain("turn 2 of 2");
   expect(await json("status")).toMatchObject({
@@ -231,7 +230,7 @@ test("a repository's own prompt replaces the stock one, and the footer is still 
   expect((await ok("init", "--prompts")).stdout).not.toContain("Created");
   await ok("ask", "@claude", "Is {{seat}} a template? $& $1");
   expect(calls[0].prompt).toMatch(
-    /Is \{\{seat\}\} a template\? \$& \$1.*Answer in verse, @claude\.\n\nEnd with one JSON/s,
+    /Is \{\{seat\}\} a template\? \$& \$1.*Answer in verse, @claude\.\n\nPut your whole answer/s,
   );
 });
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { Progress } from "../../../src/agents/progress.ts";
 import { readReview } from "../../../src/council/planning/read-review.ts";
 import { LiveReply } from "../../../src/council/turn/live.ts";
-import { readMessages } from "../../../src/council/turn/messages.ts";
+import { readMessages, wordsToStore } from "../../../src/council/turn/messages.ts";
 import { agree, council, finding, planText, say, TOOL } from "../../support/council.ts";
 
 const NOTE = "I will look around first.";
@@ -28,39 +28,38 @@ function play(steps, task = "answer") {
   }
   live.end(progress.messages);
   const shown = events.reduce((text, event) => ({ text: text + event.text, restart: "" })[event.type] ?? text, "");
-  return { ...readMessages(progress.messages, task), events, shown };
+  const reply = readMessages(progress.messages, task);
+  return { ...reply, ...wordsToStore(reply.parts), events, shown };
 }
 
 describe("a turn of several messages", () => {
-  test.each([
-    ["a note, then the answer", [NOTE, TOOL, say("Stream.")], ["Stream."]],
-    ["notes in any language, and no footer", ["我先看看。", TOOL, "Ich lese weiter.", TOOL, "Stream."], ["Stream."]],
-    ["a long note that the CLI labels", [commentary(PROSE), TOOL, say("Stream.")], ["Stream."]],
-    ["a long answer, then a remark with the footer", [NOTE, TOOL, PROSE, TOOL, say("Yes.")], [PROSE, "Yes."]],
-    ["a list labelled as commentary", [commentary(LIST), TOOL, say("Yes.")], [LIST, "Yes."]],
-    ["a short answer with evidence, then a remark", [CITING, TOOL, say("It holds.")], [CITING, "It holds."]],
-    ["a note between two parts", [LIST, TOOL, NOTE, TOOL, say("Stream.")], [LIST, "Stream."]],
-    ["a short answer, then the footer alone", [NOTE, TOOL, "Stream.", TOOL, say("")], ["Stream."]],
-    ["an answer with its footer, then a remark", [say("Stream."), TOOL, "It holds."], ["Stream.", "It holds."]],
-    [
-      "a final answer before a tool call",
-      [{ text: "Stream.", phase: "final_answer" }, TOOL, { text: "Yes.", phase: "final_answer" }],
-      ["Stream.", "Yes."],
-    ],
-    ["no tool call", ["Stream.", say("Yes.")], ["Stream.", "Yes."]],
-    ["nothing after the note", [NOTE, TOOL], [NOTE]],
-  ])("%s", (_, steps, parts) => {
-    const turn = play(steps);
-    expect(turn).toMatchObject({ parts, shown: parts.join("\n\n") });
-    expect(turn.events.filter(({ type, note }) => type === "restart" && !note)).toEqual([]);
-  });
+  const SHORT = "No. Use batch: the loader cannot resume a stream.";
+  const final = (text) => ({ text, phase: "final_answer" });
 
-  test.each([PROSE, CITING, commentary(LIST)])("before a longer answer, this is a note: %j", (note) => {
-    expect(play([note, TOOL, say(`${PROSE} ${PROSE}`)]).parts).toEqual([`${PROSE} ${PROSE}`]);
+  test.each([
+    ["a short answer, then a remark", [SHORT, TOOL, say("Confirmed.")], [SHORT], ["Confirmed."]],
+    ["a long answer, then a remark", [NOTE, TOOL, PROSE, TOOL, say("Yes.")], [NOTE, PROSE], ["Yes."]],
+    ["an answer with evidence, then a longer one", [CITING, TOOL, say(PROSE)], [CITING], [PROSE]],
+    ["no footer", ["我先看看。", TOOL, "Stream."], ["我先看看。"], ["Stream."]],
+    ["prose that the CLI labels as commentary", [commentary(PROSE), TOOL, say("Stream.")], [], ["Stream."]],
+    ["a list that it labels so", [commentary(LIST), TOOL, say(PROSE)], [LIST], [PROSE]],
+    ["a short answer, then the footer alone", [NOTE, TOOL, "Stream.", TOOL, say("")], [NOTE], ["Stream."]],
+    ["an answer with its footer, then a remark", [say("Stream."), TOOL, "It holds."], [], ["Stream.", "It holds."]],
+    ["a final answer before a tool call", [final("Stream."), TOOL, final("Yes.")], [], ["Stream.", "Yes."]],
+    ["no tool call", ["Stream.", say("Yes.")], [], ["Stream.", "Yes."]],
+    ["nothing but commentary", [commentary(PROSE), TOOL, commentary(NOTE), TOOL], [], [NOTE]],
+  ])("%s", (_, steps, earlier, body) => {
+    const turn = play(steps);
+    expect(turn).toMatchObject({
+      earlier: earlier.join("\n\n") || undefined,
+      body: body.join("\n\n"),
+      shown: [...earlier, ...body].join("\n\n"),
+    });
+    expect(turn.events.filter(({ type }) => type === "restart")).toEqual([]);
   });
 
   test("notes are activity, except in a caucus, and never repeat what was shown", () => {
-    const steps = [LIST, TOOL, NOTE, TOOL, say("Stream.")];
+    const steps = [LIST, TOOL, commentary(NOTE), TOOL, say("Stream.")];
     const notes = (task) => play(steps, task).events.filter(({ note }) => note);
     for (const task of ["answer", "write"]) {
       expect(notes(task)).toEqual([{ type: "activity", seat: "claude", text: NOTE, note: true }]);
@@ -79,7 +78,7 @@ describe("a turn of several messages", () => {
       status: "continuing",
       summary: "no",
       next: "codex",
-      questions: ["Where?", "When?"],
+      questions: [{ question: "Where?" }, { question: "When?" }],
     });
   });
 });
@@ -91,15 +90,9 @@ describe("a review", () => {
   const BLOCKER = finding("blocker", "It drops the table");
 
   test.each([
-    { findings: "None found." },
-    { findings: ["No new issues"], notes: null, confidence: 0.9, new_findings: [] },
-    { findings: [finding("non-blocking")] },
-    { findings: { nits: ["A typo"] } },
-    { findings: "None identified.", has_blockers: false, blocker_count: 0 },
-    { findings: "No blocking issues found." },
-    { findings: "Keine." },
-    { findings: "无。" },
-    { findings: [finding("Advisory"), { title: "A typo", blocking: false }] },
+    { findings: [] },
+    { findings: null, notes: "", new_findings: [], has_blockers: false, blocker_count: 0 },
+    { findings: [finding("Minor")] },
   ])("signs off with %j", (fields) => {
     expect(review(agree("Good.", fields))).toMatchObject({ status: "converged", accept: ["ref-1"], doubt: undefined });
   });
@@ -110,13 +103,14 @@ describe("a review", () => {
     [agree("Good.", { has_blockers: true }), '"has_blockers" is not a key', "has_blockers: true"],
     [agree("Good.", { blocker_count: 2 }), '"blocker_count" is not a key', "blocker_count: 2"],
     [agree("Good.", { caveat: "只要先备份" }), '"caveat" is not a key', "只要先备份"],
+    [agree("Good.", { findings: "Keine." }), "not marked blocker, major or minor", "Keine."],
     [agree("Good.", { findings: "No rollback." }), "not marked blocker, major or minor", "No rollback."],
     [agree("Good.", { findings: [finding("FYI", "Odd")] }), "not marked blocker, major or minor", "Odd"],
     [agree("Good.", { accept: ["all but F1"] }), 'an item of "accept"', "all but F1"],
     [agree("Good.", { responses: [{ finding: "F1", action: "disputed", why: "Still" }] }), '"responses"', "Still"],
     ['Good.\n\n{"status": "converged", "findi', "cut off", '"findi'],
     ['Good.\n\n{"status": "converged", "findings": ["Odd"], "findings": []}', "twice", "Odd"],
-    ['Good.\n\n{"status": "approved", "summary": "Fine"}', '"status" is not', "Fine"],
+    ['Good.\n\n{"status": "approved", "summary": "Fine"}', 'a valid "status"', "Fine"],
     [[agree("Good."), TOOL, "Wait: T2 drops the table."], "more words follow", "T2 drops"],
     [[say("Not yet."), TOOL, agree("Good.")], "they disagree", "Not yet."],
     [`${say("No.", { findings: [BLOCKER] })}\n\n${agree("Good.")}`, "two footers", BLOCKER.title],
@@ -131,19 +125,32 @@ describe("a review", () => {
     expect(review(steps)).toEqual({ status: "continuing", findings: [BLOCKER] });
   });
 
+  test("is asked to rate an objection of an unknown severity, which is major if it then does not", () => {
+    const first = review(say("No.", { findings: [{ ...BLOCKER, severity: "critical" }] }));
+    expect(first).toMatchObject({ status: undefined, findings: undefined });
+    expect(review(say("", { findings: [BLOCKER] }), first).findings).toEqual([BLOCKER]);
+    for (const second of [agree(""), "Sorry?"]) {
+      const { status, findings } = review(second, first);
+      expect(status).not.toBe("converged");
+      expect(findings).toMatchObject([{ severity: "major", title: BLOCKER.title }]);
+    }
+  });
+
   test("when asked again, cannot sign off in doubt or past what it raised, and an unknown severity is major", () => {
     expect(review(agree("", { notes: "But" }), {})).toEqual({ status: "continuing", doubt: expect.any(String) });
     expect(review(agree("", { findings: [BLOCKER] }), { findings: [BLOCKER] })).toEqual({ status: "continuing" });
-    expect(review(agree("", { findings: [finding("FYI", "Odd")] }), {}).findings).toEqual([finding("major", "Odd")]);
+    expect(review(agree("", { findings: [finding("FYI", "Odd")] }), {}).findings).toEqual([
+      { severity: "major", title: "Odd", detail: "FYI; It would break." },
+    ]);
     expect(review(`${agree("Corrected:")}\nThanks.`, {}).status).toBe("converged");
   });
 });
 
-test("from ask to sign-off, notes stay out of the record and an unclear review is asked once", async () => {
+test("from ask to sign-off, only commentary stays out of the record, and an unclear review is asked once", async () => {
   const hidden = finding("blocker", "It drops the table");
-  const { ok, entries, calls, json } = council({
+  const { ok, entries, calls, json, git } = council({
     claude: [
-      [NOTE, TOOL, say("Stream.", { next: "@codex" })],
+      ["No. Use batch.", TOOL, say("Confirmed.", { next: "@codex" })],
       [
         planText("Wrong."),
         TOOL,
@@ -162,7 +169,9 @@ test("from ask to sign-off, notes stay out of the record and an unclear review i
   const { stderr } = await ok("draft");
   const log = await entries();
   const [answer, reply] = log.filter(({ kind }) => kind === "reply");
-  expect(answer).toMatchObject({ body: "Stream.", tokens: 2 });
+  expect(answer).toMatchObject({ earlier: "No. Use batch.", body: "Confirmed.", tokens: 6 });
+  expect(calls[1].prompt).toContain("> > Earlier in this turn: No. Use batch.\n>\n> Confirmed.");
+  expect(git("log", "--format=%s", "plan/export")).toContain("\nclaude: Confirmed.\n");
   expect(reply).toMatchObject({ body: "Yes.\n\nrisks: Slow", status: "continuing" });
   expect(log.find(({ kind }) => kind === "draft")).toMatchObject({ body: planText(), questions: ["Where?"] });
   expect(JSON.stringify([log, calls.map(({ prompt }) => prompt)])).not.toContain(NOTE);
@@ -176,9 +185,9 @@ test("from ask to sign-off, notes stay out of the record and an unclear review i
 });
 
 test.each([
-  ["of several messages", undefined, "Stream."],
-  ["that version 0.1 left", "messages", `${NOTE}\n\nStream.`],
-])("a spooled reply %s is recovered", async (_, lacks, body) => {
+  ["of several messages", {}, { earlier: NOTE, body: "Stream." }],
+  ["that version 0.1 left", { messages: undefined, text: agree("As one text.") }, { body: "As one text." }],
+])("a spooled reply %s is recovered", async (_, changes, words) => {
   const messages = [{ text: NOTE, interim: "tool" }, { text: agree("Stream.") }];
   let left = [];
   const killedAfterItsReply = ({ onEvent }) => {
@@ -190,8 +199,10 @@ test.each([
   };
   const { bf, ok, entries, calls, dir } = council({ claude: [killedAfterItsReply] });
   await bf("ask", "@claude", "Export");
-  writeFileSync(left[0], JSON.stringify(JSON.parse(left[1], (key, value) => (key === lacks ? undefined : value))));
+  expect(left[1].split("Stream.")).toHaveLength(2);
+  const spooled = JSON.parse(left[1], (key, value) => (key === "unread" ? { ...value, ...changes } : value));
+  writeFileSync(left[0], JSON.stringify(spooled));
   await ok("continue");
-  expect((await entries()).find(({ kind }) => kind === "reply")).toMatchObject({ body, status: "converged" });
+  expect((await entries()).find(({ kind }) => kind === "reply")).toMatchObject({ ...words, status: "converged" });
   expect(calls).toHaveLength(1);
 });

@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { agree, council, finding, planText, say } from "../../support/council.ts";
+import { block } from "../../support/edits.ts";
+
+const PLAN = "implementation-plan.md";
+const EDIT = block("- Real time.", "- Streaming.");
+const EDITED = planText().replace("Real time", "Streaming");
+
+async function signedOff() {
+  const room = council();
+  await room.ok("ask", "Export");
+  await room.ok("draft");
+  room.calls.length = 0;
+  return { ...room, tasks: () => room.calls.map(({ seat, task }) => `${seat}:${task}`) };
+}
+
+test.each([
+  ["a whole plan in its tag", `<plan>\n${EDITED}</plan>`, EDITED],
+  ["a whole plan under its own title", EDITED, EDITED],
+  ["an answer that only has the shape of a plan", "# Another way\n\n## Steps\n\n- [ ] Batch it.", planText()],
+  ["the plan as it is", planText(), planText()],
+])("in talk, the lead sends %s", async (_, reply, plan) => {
+  const { ok, script, stored, tasks } = await signedOff();
+  script.claude = [agree(reply)];
+  const { stderr } = await ok("ask", "@claude", "Well?");
+  expect([await stored(PLAN), tasks()]).toEqual([plan, ["claude:answer"]]);
+  expect(stderr).not.toContain("cut off");
+});
+
+test("a change in talk can be retried and undone, and leaves the other seat's answer alone", async () => {
+  const { ok, script, stored, tasks, json } = await signedOff();
+  script.claude = [agree(block("- Real time.", "- Wrong.")), agree(EDIT)];
+  await ok("ask", "@all", "Reword the scope");
+  await ok("retry", "@claude");
+  expect([await stored(PLAN), tasks().length]).toEqual([EDITED, 3]);
+  await ok("undo");
+  await ok("undo");
+  expect([await stored(PLAN), (await json("status")).plan.signedOffBy]).toEqual([planText(), ["codex"]]);
+});
+
+test("a change in talk does not pass for having worked in a ruling", async () => {
+  const { ok, script, tasks } = await signedOff();
+  await ok("decide", "Use Parquet.");
+  script.claude = [agree(EDIT)];
+  await ok("ask", "@claude", "Reword the scope");
+  expect((await ok("handoff")).stdout).toContain("was written without R1");
+  await ok("draft");
+  expect(tasks()).toEqual(["claude:answer", "claude:revise", "codex:verify"]);
+});
+
+test("the lead's edit in a caucus is made once the outcome is known", async () => {
+  const { ok, script, stored, tasks } = await signedOff();
+  script.claude = [agree(`Narrow it.\n${EDIT}`), agree("Recommendation: narrow it."), say(EDIT)];
+  await ok("caucus", "The scope");
+  expect([await stored(PLAN), tasks().at(-1)]).toEqual([EDITED, "claude:revise"]);
+});
+
+test.each([
+  ["a sign-off", agree(), "finalized"],
+  ["an objection", say("No.", { findings: [finding("major")] }), "drafted"],
+])("after `bf review` with %s, a plan that was finalized and then changed is %s", async (_, review, stage) => {
+  const { ok, script, json } = await signedOff();
+  await ok("finalize");
+  Object.assign(script, { claude: [agree(EDIT)], codex: [review] });
+  await ok("ask", "@claude", "Reword the scope");
+  await ok("review");
+  expect((await json("status")).stage).toBe(stage);
+});
+
+test("before a merge, `bf amend` takes two calls, shows the change, and speaks of nothing that is not there", async () => {
+  const { ok, script, stored, tasks, calls, json } = await signedOff();
+  script.claude = [say(`One word.\n${EDIT}`)];
+  const { stdout } = await ok("amend", "Reword the scope");
+  expect(stdout).toMatch(/One word\..*\n-- Real time\.\n\+- Streaming\.\n/s);
+  expect([await stored(PLAN), tasks()]).toEqual([EDITED, ["claude:revise", "codex:verify"]]);
+  expect(await json("status")).toMatchObject({ stage: "drafted", plan: { signedOffBy: ["codex"] } });
+  expect(calls[0].prompt).not.toMatch(/built|tick|finding|hand edit|ruling|replaces/);
+  expect(calls[1].prompt).not.toMatch(/built|your (own open )?findings|accept/i);
+});
+
+test("a chat is sent each decision and question once, and the whole list again when one is replaced", async () => {
+  const decide = (choice, replaces) => agree("So.", { decisions: [{ choice, replaces }] });
+  const first = agree("So.", { decisions: ["Stream it"], questions: ["Which region?"] });
+  const { ok, calls } = council({ claude: [first, agree(), decide("Use CSV"), decide("Use Parquet", "D2")] });
+  for (let turn = 0; turn < 6; turn++) await ok("ask", "@claude", "Export");
+  const labels = calls.map(({ prompt }) => prompt.match(/^[DQ]\d(?=, from)|no longer holds/gm)?.join(" "));
+  expect(labels).toEqual([undefined, "D1 Q1", undefined, "D2", "D1 D3 no longer holds", undefined]);
+});
