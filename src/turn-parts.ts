@@ -9,6 +9,7 @@ export const TURN_PARTS: TurnParts = {
     (await import("./council/turn/read-reply.ts")).readReply(context, promptedFrom, reply, reply),
   precedentSearch: async (context) => (await import("./why/precedent.ts")).precedentSearch(context),
   precedentPrompt,
+  overlaps: async (...input) => (await import("./why/overlap.ts")).overlapsOf(...input),
   inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
   withoutStrayFiles: async (...input) => (await import("./verify/stray-files.ts")).withoutStrayFiles(...input),

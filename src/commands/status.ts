@@ -33,7 +33,7 @@ export class StatusCommand extends BfCommand {
     if (status?.session) {
       const { json, session } = status;
       this.report(json, statusText(this.screen, this.context.cwd, json, session));
-      return this.hint(`\n${nextLine(situationOf(json, session))}`);
+      return this.hint(`\n${nextLine({ ...situationOf(json, session), questionsShown: true })}`);
     }
     const tasks = status?.json.tasks;
     if (tasks) {

@@ -15,6 +15,7 @@ import type { Work } from "../transcript/session.ts";
 import { spentIn } from "../transcript/usage.ts";
 import { relayFullSeats } from "./chats/relay.ts";
 import { nextStep } from "./next-step.ts";
+import { overlapWatcher } from "./overlap.ts";
 import { planNews } from "./planning/news.ts";
 import { precedentRecorder, rememberPrecedentChoice } from "./precedent.ts";
 import { withReplacements } from "./seats/replacements.ts";
@@ -83,8 +84,10 @@ async function converse(journal: Journal): Promise<Pause> {
   journal.local.write(UNREPORTED, true);
   carryReach(journal);
   const recordPrecedent = precedentRecorder(journal);
+  const tellOverlaps = overlapWatcher(journal);
   const openingId = journal.session.work?.opening.id;
   for (let first = true; ; first = false) {
+    await tellOverlaps();
     const { session } = journal;
     const { work } = session;
     if (!work || work.opening.id !== openingId) return { reason: "yielded" };

@@ -96,11 +96,12 @@ export function openQuestions(session: Session): Question[] {
 }
 
 /** The rulings and decisions that stand and came after the answer to `question` was recommended. They may have rejected it. */
-export function decidedSince(session: Session, { text, recommended }: Question): Choice[] {
+export function decidedSince(session: Session, { text }: Pick<Question, "text">): Choice[] {
   const { entries } = session;
   const recommends = (entry: Entry) =>
     hasTrait(entry, "spoken") && entry.recommended?.some(({ question }) => gistOf(question) === gistOf(text));
-  const later = new Set(recommended ? entries.slice(entries.findLastIndex(recommends) + 1) : []);
+  const at = entries.findLastIndex(recommends);
+  const later = new Set(at < 0 ? [] : entries.slice(at + 1));
   return [...standingRulings(session), ...standingDecisions(session)].filter(({ entry }) => later.has(entry));
 }
 

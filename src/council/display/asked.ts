@@ -1,7 +1,10 @@
+import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
+import { choiceText } from "../../transcript/choices.ts";
+import { labelsOf } from "../../transcript/describe.ts";
 import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session } from "../../transcript/session.ts";
-import { openQuestions } from "../../transcript/standing.ts";
+import { decidedSince, openQuestions } from "../../transcript/standing.ts";
 
 export interface Asked {
   /** Such as Q1. A question that a seat left out of its footer has none. */
@@ -10,10 +13,26 @@ export interface Asked {
   recommended?: { answer: string };
 }
 
-/** The recommended answer is never cut, because `bf decide Q1` makes all of it the user's ruling. */
-export function questionLine({ label, text, recommended }: Asked): string {
+/** Of the decisions made since a recommendation, the latest are shown. */
+const SHOWN_DECISIONS = 5;
+
+/** A question, and what was decided since. Its recommended answer is never cut: `bf decide Q1` makes all of it a ruling. */
+export function questionLines(session: Session, question: Asked): string[] {
+  const { label, text, recommended } = question;
   const advice = recommended ? ` Recommended: ${oneLine(recommended.answer, Number.POSITIVE_INFINITY)}` : "";
-  return `${label ? `${label}.` : "-"} ${oneLine(text, 500)}${advice}`;
+  const since = decidedSince(session, question);
+  const earlier = since.slice(0, -SHOWN_DECISIONS);
+  return [
+    `${label ? `${label}.` : "-"} ${oneLine(text, 500)}${advice}`,
+    ...(earlier.length > 0
+      ? [`  Decided since: ${oneLine(labelsOf(earlier))}. ${bf("show decisions")} has them.`]
+      : []),
+    ...since.slice(-SHOWN_DECISIONS).map((choice) => {
+      const rejected = choice.kind === "decision" && choice.rejected?.join("; ");
+      const words = `${oneLine(choiceText(choice))}${rejected ? ` (rejected: ${oneLine(rejected, 500)})` : ""}`;
+      return `  Decided since: ${choice.label}. ${words}`;
+    }),
+  ];
 }
 
 /**

@@ -177,11 +177,12 @@ export class CouncilDisplay {
   }
 
   private paint(line: string): string {
-    const { red, yellow, dim } = this.screen.noteChalk;
+    const { red, green, yellow, dim } = this.screen.noteChalk;
     return line
       .replace(/^error:/, red.bold("$&"))
       .replace(/^warning:/, yellow("$&"))
-      .replace(/^hint:/, dim("$&"));
+      .replace(/^hint:/, dim("$&"))
+      .replace(/^ {2}([-+])(?= {2})/, (_, sign) => `  ${(sign === "+" ? green : red).bold(sign)}`);
   }
 
   private draw(): void {

@@ -12,7 +12,7 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/findi
 import type { Finding, Session } from "../../transcript/session.ts";
 import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
 import { problemsIn } from "../planning/step.ts";
-import { questionLine, questionsForUser } from "./asked.ts";
+import { questionLines, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
 import { nextLine } from "./next.ts";
 
@@ -59,8 +59,10 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   const { session } = pause;
   const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
   const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
-  const next = nextLine({ session, unfinished: cutShort });
-  const questions = questionsForUser(session).map((question) => `  ${questionLine(question)}`);
+  const next = nextLine({ session, unfinished: cutShort, questionsShown: !cutShort });
+  const questions = questionsForUser(session)
+    .flatMap((question) => questionLines(session, question))
+    .map((line) => `  ${line}`);
   const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
   const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
   const afterFault = pause.retry

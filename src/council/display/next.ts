@@ -11,6 +11,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import {
+  decidedSince,
   isAboutCode,
   needsAnswer,
   openBlockers,
@@ -20,7 +21,7 @@ import {
 } from "../../transcript/standing.ts";
 import { nextStep } from "../next-step.ts";
 import type { Status } from "../status.ts";
-import { questionsForUser } from "./asked.ts";
+import { questionLines, questionsForUser } from "./asked.ts";
 
 /** A session, and the facts about it that are not in its entries. */
 export interface Situation {
@@ -35,6 +36,8 @@ export interface Situation {
   /** A remote's copy has commits that this one lacks. */
   behind?: boolean;
   tasks?: TasksSummary;
+  /** The open questions have just been printed, with their recommended answers. */
+  questionsShown?: boolean;
 }
 
 export function situationOf(status: Status & Pick<Situation, "running" | "tasks">, session: Session): Situation {
@@ -42,8 +45,21 @@ export function situationOf(status: Status & Pick<Situation, "running" | "tasks"
   return { session, running, tasks, unfinished: status.spooled > 0, merged: status.stage === "merged" };
 }
 
+/** If a move answers a question, that question comes first, so that nobody takes an answer without reading it. */
 export function nextLine(situation: Situation): string {
-  return nextMoves(...movesIn(situation));
+  const { session, questionsShown } = situation;
+  const moves = movesIn(situation);
+  const offer = session && !questionsShown ? offeredAnswer(session) : undefined;
+  const isOffered = session && offer && moves.some((move) => move.startsWith(offer.move));
+  return [...(isOffered ? questionLines(session, offer.question) : []), nextMoves(...moves)].join("\n");
+}
+
+/** A recommended answer is not offered once anything has been decided since, as that may have rejected it. */
+function offeredAnswer(session: Session) {
+  const asked = questionsForUser(session).filter(({ label }) => label);
+  const advised = asked.find((question) => question.recommended && decidedSince(session, question).length === 0);
+  if (advised) return { question: advised, move: `decide ${advised.label} to take the recommended answer` };
+  return asked[0] && { question: asked[0], move: `decide --answers ${asked[0].label} "…"` };
 }
 
 /** After `bf new`, `fork` or `adopt`: `session` is the current one now, whatever `--session` named before. */
@@ -72,12 +88,8 @@ function movesIn({ session, running, unfinished, merged, resumed, behind, tasks 
     ];
 
   const asked = questionsForUser(session);
-  const label = asked.find((question) => question.label)?.label;
-  const advised = asked.find(({ recommended }) => recommended)?.label;
-  const answer = advised
-    ? `decide ${advised} to take the recommended answer`
-    : label && `decide --answers ${label} "…"`;
-  const decide = answer ? [answer] : [];
+  const offer = offeredAnswer(session);
+  const decide = offer ? [offer.move] : [];
   if (step.reason === "blocked") {
     const last = session.entries.at(-1)?.kind;
     if (asked.length === 0 && (last === "ruling" || last === "dismissal")) return ["continue"];

@@ -10,7 +10,7 @@ import { conflictOf, signersOf } from "../../transcript/describe.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openQuestions } from "../../transcript/standing.ts";
 import type { Status } from "../status.ts";
-import { questionLine } from "./asked.ts";
+import { questionLines } from "./asked.ts";
 
 const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   converged: "yours; the seats converged",
@@ -49,7 +49,9 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       "Findings",
       `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,
     ],
-    ...openQuestions(session).map((question, index) => [index === 0 ? "Questions" : "", questionLine(question)]),
+    ...openQuestions(session)
+      .flatMap((question) => questionLines(session, question))
+      .map((line, index) => [index === 0 ? "Questions" : "", line]),
     ...session.conflicts.flatMap((choices) => [
       ["Conflict", conflictOf(choices)],
       ...choices.map((choice) => ["", `${choice.label}. ${oneLine(choiceText(choice))}`]),

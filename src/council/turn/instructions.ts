@@ -29,6 +29,8 @@ export interface PromptRequest {
   inspectionMaterial?: string;
   /** For a new chat in a monorepo: the session's package, and its instructions. */
   aboutFolder?: string;
+  /** The tasks of other plans that name this plan's files. See overlap.ts. */
+  overlaps?: string[];
 }
 
 export function taskText({ session, seat, task }: Pick<PromptRequest, "session" | "seat" | "task">): TaskText {

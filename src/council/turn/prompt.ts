@@ -7,6 +7,7 @@ import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Choice, Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
+import { overlapPart } from "../overlap.ts";
 import { refusedReply } from "../planning/prompt.ts";
 import { planPart, sinceReviewPart } from "../planning/prompt-plan.ts";
 import { problemsIn } from "../planning/step.ts";
@@ -56,7 +57,7 @@ export interface Prompt {
  * the chat is new, and is briefed on the whole session. `hidden` are entries that it must not see yet.
  */
 export function composePrompt(request: PromptRequest, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
-  const { session, seat, task } = request;
+  const { session, seat, task, overlaps = [] } = request;
   const wording = taskText(request);
   const header = `${PROMPT_PREFIX} You are @${seat}. Task: ${wording.name}.`;
   if (task.kind === "inspect") {
@@ -106,6 +107,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     conflictsPart(cold ? { ...session, conflicts: session.conflicts.filter(isAmongRulings) } : session),
     findingsPart(findings, seen),
     !cold && questionsPart(session, known),
+    !cold && overlapPart(overlaps, known.listed),
     plan,
     task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
     planning && amendment && request.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
@@ -137,7 +139,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     told: {
       entries: unseen.map(({ id }) => id),
       plan: session.plan?.plan,
-      listed: cold ? [] : listedIn(session, known),
+      listed: cold ? [] : [...listedIn(session, known), ...overlaps],
     },
     shrinkable: memory !== undefined || talk.length - taken > ROOM.beforeSummary,
   };

@@ -10,6 +10,7 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";
+import { knownOverlaps } from "../overlap.ts";
 import { wantsPrecedent } from "../precedent.ts";
 import { agentOf, seatNamed } from "../seats.ts";
 import { imagesFor } from "../talk/images.ts";
@@ -51,7 +52,8 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
 
   const aboutFolder = memory ? undefined : await folderPart(context, session);
   const withPrecedent = wantsPrecedent(journal);
-  const prompt = composePrompt({ ...request, context, withPrecedent, aboutFolder }, request.hidden, memory);
+  const overlaps = knownOverlaps(journal);
+  const prompt = composePrompt({ ...request, context, withPrecedent, aboutFolder, overlaps }, request.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
   journal.startCommit();
