@@ -8,10 +8,15 @@ import { agree, council, PACKAGE_ROOT } from "./support/council.ts";
 const FIXTURES = join(PACKAGE_ROOT, "test/fixtures");
 /** pr/stored-requests.slow.test.ts reads the other folder, which has whole remotes. */
 const FORMATS = readdirSync(FIXTURES).filter((folder) => folder !== "format-1-remotes");
-/** The two changes to `--json` that CHANGELOG.md lists: a task has no `aliases`, and steps 1, 2, 3 are T1, T2, T3. */
+/**
+ * The changes to `--json` that CHANGELOG.md lists: a task has no `aliases`, steps 1, 2, 3 are T1, T2, T3, and a task with
+ * no proof is `passing`. The states that an amendment stored stay as they are.
+ */
 function asPrintedToday(key, value) {
   const withT = (id) => (/^\d$/.test(id) ? `T${id}` : id);
   if (key === "id" || key === "next") return withT(value);
+  const isProgress = key === "states" || (key === "tasks" && value[0]?.title);
+  if (isProgress) return value.map((task) => ({ ...task, state: task.state.replace("verified", "passing") }));
   if (key === "depends" || key === "waitsFor") return value.map(withT);
   return key === "aliases" ? undefined : value;
 }

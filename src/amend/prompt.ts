@@ -7,6 +7,8 @@ import type { Session } from "../transcript/session.ts";
 /** Each `TaskState`, explained to a seat. */
 const MEANINGS: Record<string, string> = {
   verified: "built, and its command passed",
+  passing: "taken as built; its command passed, but was not shown to fail without the work",
+  changed: "built, and its files have changed since it was checked",
   reviewed: "built, in a seat's opinion",
   ticked: "claimed by the builder, and not checked",
   failed: "failed its check",

@@ -15,7 +15,7 @@ import { isBuilt, progressOf } from "../plan/progress.ts";
 import type { Context, ContextOptions } from "../session/context.ts";
 import { packageAround } from "../session/folder.ts";
 import { type ChosenBy, choosePlans } from "../session/load/choose.ts";
-import { planOnDisk } from "../session/load/current-plan.ts";
+import { checkoutOf, planOnDisk } from "../session/load/current-plan.ts";
 import { type LoadedSession, loadSession, loadSessionAt } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
 import { withContext } from "../session/with-context.ts";
@@ -133,7 +133,7 @@ function repoAround(folder: string, env: NodeJS.ProcessEnv): Promise<Repo | unde
 
 /** A ticked task that failed `bf verify` is only a note. The exit code of `bf check` is about the plan, not the code. */
 function tickNotes({ stored, plan }: Examined): string[] {
-  return (stored ? progressOf(stored.loaded.session, plan) : [])
+  return (stored ? progressOf(stored.loaded.session, plan, checkoutOf(stored.repo)) : [])
     .filter(({ task, state }) => task.done && !isBuilt(state))
     .map(({ task, state }) => `${task.id} is ticked, but ${bf("tasks")} has it as ${state}.`);
 }

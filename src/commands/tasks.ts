@@ -9,7 +9,7 @@ export class TasksCommand extends BfCommand {
   static paths = [["tasks"]];
   static usage = Command.Usage({
     details: `
-      A task is \`todo\`, \`waiting\` on another, \`ticked\` (claimed), \`verified\` by its commands, \`reviewed\` by a seat only, \`failed\`, or \`stale\` because the plan has changed since it was checked. This runs nothing: \`bf verify\` gathers the evidence.
+      A task is \`todo\`, \`waiting\` on another, \`ticked\` (claimed), \`verified\` (its check passes, and fails without the work), \`passing\` with no such proof, \`changed\` since either, \`reviewed\` by a seat only, \`failed\`, or \`stale\` because the plan has changed since it was checked. This runs nothing: \`bf verify\` gathers the evidence.
     `,
     examples: [
       ["List the failed tasks in a script", `bf tasks --json | jq -r '.tasks[] | select(.state == "failed").id'`],

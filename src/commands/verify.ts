@@ -24,11 +24,11 @@ export class VerifyCommand extends SeatsCommand {
   static paths = [["verify"]];
   static usage = Command.Usage({
     details: `
-      Runs the tasks' \`Verify:\` commands in your working tree, then has one seat read the diff in a fresh chat. With no task named, it takes those that are ticked, failed or stale, and the next to build. Results are committed to the session; \`bf tasks\` lists them.
+      Runs the tasks' \`Verify:\` commands in your working tree. One that passes is proven in a private copy: it must fail with the work taken out, and pass with it put back. Then one seat reads the diff in a fresh chat. With no task named, it takes those that are built, failed or stale, and the next to build. Results are committed to the session; \`bf tasks\` lists them.
 
-      A command is shown and asked about first, once for each exact text on this clone. With no terminal, nothing runs without \`--yes\`. It exits with 1 if a command fails.
+      A command is shown and asked about first, once for each exact text in a plan. With no terminal, nothing runs without \`--yes\`. It exits with 1 if a command fails.
 
-      \`--base\` is for a pull request's CI: it runs the ticked tasks' commands as that branch has them, fails if the plan was changed beyond ticks, calls no model and records nothing. An amendment that comes with no code passes.
+      \`--base\` is for a pull request's CI: it runs and proves the ticked tasks' commands as that branch has them, fails if the plan was changed beyond ticks, calls no model and records nothing. An amendment that comes with no code passes.
     `,
     examples: [
       ["Check what has been built", "bf verify"],
@@ -39,6 +39,7 @@ export class VerifyCommand extends SeatsCommand {
 
   yes = Option.Boolean("-y,--yes", false, { description: "Run the commands without asking" });
   noReview = Option.Boolean("--no-review", false, { description: "Run the commands only" });
+  noProof = Option.Boolean("--no-proof", false, { description: "Run each command once, and not without the work" });
   timeout = Option.String("--timeout", { description: "How long each command may take, such as 90s (default: 10m)" });
   since = Option.String("--since", { description: "Measure the work from this commit, not the plan's base" });
   base = Option.String("--base", { description: "Use the plan as this branch has it" });
@@ -66,7 +67,13 @@ export class VerifyCommand extends SeatsCommand {
     }
 
     const progress = commandProgress(this.screen);
-    const running = { consent: consentOn(this.context, this.yes), onCommand: progress.hear, timeoutMs, tasks };
+    const running = {
+      consent: consentOn(this.context, this.yes),
+      onCommand: progress.hear,
+      timeoutMs,
+      tasks,
+      proof: !this.noProof,
+    };
     try {
       return await (base === undefined
         ? this.verifyWorkingTree(running, seat)

@@ -1,4 +1,4 @@
-// What a failed check printed. It may hold a password that no mask recognises, so it stays on this clone, in
+// What a check printed when it failed, with the work or without. It may hold a password that no mask recognises, so it stays on this clone, in
 // <common git folder>/botference/output/<id of the evidence entry>.json, and the entry is committed without it.
 
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import type { Entry } from "../transcript/entry.ts";
 import { readJson, writeJson } from "./local.ts";
 import type { Repo } from "./repo.ts";
 
-function pathOf({ stateDir }: Repo, { id }: Entry): string {
+function pathOf({ stateDir }: Repo, { id }: Pick<Entry, "id">): string {
   return join(stateDir, "output", `${id}.json`);
 }
 
@@ -23,7 +23,7 @@ export function withoutCheckOutput(repo: Repo, entry: Entry): Entry {
 }
 
 /** The entry with each command's `tail`, if the check ran on this clone. It is for showing, never for committing. */
-export function withCheckOutput(repo: Repo, entry: Entry<"evidence">): Entry<"evidence"> {
+export function withCheckOutput<T extends Pick<Entry<"evidence">, "id" | "commands">>(repo: Repo, entry: T): T {
   const tails = readJson<(string | null)[]>(pathOf(repo, entry));
   if (!tails) return entry;
   return { ...entry, commands: entry.commands.map((run, index) => ({ ...run, tail: tails[index] ?? undefined })) };

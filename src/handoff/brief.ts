@@ -7,7 +7,7 @@ import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
 import { isOutcome } from "../transcript/choices.ts";
 import { endOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
-import { USER } from "../transcript/entry.ts";
+import { allPassed, USER } from "../transcript/entry.ts";
 import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import {
@@ -112,10 +112,15 @@ function ifPlanIsWrong(name: string, task: string): string {
   );
 }
 
-/** For a task that is stale or has failed: why it is handed out again. Empty for any other. */
+/** For a task that has been checked before: why it is handed out again. Empty for any other. */
 function whyAgain({ task, state, run, opinion }: TaskProgress, material: Quote): string {
   if (state === "stale") {
     return `${task.id}, or a task that it depends on, has changed since it was checked. Some of it may be built already: bring that in line with the text above.`;
+  }
+  if (state === "todo" && run && allPassed(run.commands)) {
+    return run.fate === "gone"
+      ? `${task.id} passed its check once, but that work is not in this working tree.`
+      : `${task.id}'s check passes already, which does not show that it is built. Read the code.`;
   }
   if (state !== "failed") return "";
   const failures = run && !run.stale ? run.commands.filter(({ exit }) => exit !== 0) : [];

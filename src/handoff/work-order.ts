@@ -7,6 +7,7 @@ import { openBoxesNote } from "../plan/read.ts";
 import type { Context } from "../session/context.ts";
 import { choosePlan } from "../session/load/choose.ts";
 import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } from "../session/load/current-plan.ts";
+import { removedNote } from "../session/queries/tasks.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
@@ -41,16 +42,18 @@ export async function prepareWorkOrder(context: Context, choice: TaskChoice): Pr
   const { repo } = context;
   const loaded = await choosePlan(context, "handoff");
   const { session } = loaded;
-  const { text, plan, progress: states } = currentPlan(repo, loaded);
+  const { text, plan, progress: states, removed } = currentPlan(repo, loaded);
   const progress = withOutput(repo, states);
-  const current = { text, plan, progress };
+  const current = { text, plan, progress, removed };
   const assigned = tasksToAssign(current, choice);
   const examined = await examine(
     { ...planOnDisk(repo, loaded), text, root: repo.root, stored: { repo, loaded } },
     repo,
   );
   const hash = hashIn(session, examined.text);
-  const cautions = [...recordCautions(session, hash), ...taskCautions(current, assigned)];
+  const cautions = [...recordCautions(session, hash), ...taskCautions(current, assigned)].concat(
+    removedNote(removed) ?? [],
+  );
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
   const risks = await risksTouching(context, loaded, [...new Set(assigned.flatMap(({ task }) => task.files))]);

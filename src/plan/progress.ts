@@ -1,5 +1,5 @@
 // What is really done: a plan's ticks, weighed against the evidence in the log. docs/building.md explains each state.
-import { allPassed, type Entry } from "../transcript/entry.ts";
+import { allPassed, type Entry, type FileContent } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { certaintyIn } from "../transcript/knowledge.ts";
 import type { Session } from "../transcript/session.ts";
@@ -7,45 +7,103 @@ import { taskFinderForRecords } from "./same-task.ts";
 import { restamper, type TaskStamp, taskStamper } from "./stamps.ts";
 import { bareId } from "./task-ids.ts";
 import type { Task } from "./tasks.ts";
+import { type Checkout, type Fate, fateOf, proofOf } from "./work.ts";
 
 /** The values are part of the `--json` output. */
-export type TaskState = "verified" | "reviewed" | "ticked" | "failed" | "stale" | "todo" | "waiting";
+export type TaskState = (typeof BUILT)[number] | "failed" | "stale" | "todo" | "waiting";
+const BUILT = ["verified", "passing", "changed", "reviewed", "ticked"] as const;
 
 /** A seat's verdict on one task after reading the code, with the entry that holds it. */
 export type Opinion = NonNullable<Entry<"inspection">["tasks"]>[number] & { entry: Entry<"inspection"> };
 
-/** `stale` says that the task, or one that it depends on, has been reworded since the run or the opinion. */
+/** A run of a task's commands, or an opinion. */
+type Result = TaskStamp &
+  Partial<Pick<Entry<"evidence">, "files" | "contents" | "together" | "again" | "commands" | "unproven" | "id">>;
+
+/** `stale` says that the task, or one that it depends on, has been reworded since. `fate` is what became of its code. */
+type Current<T> = T & { stale: boolean; fate: Fate };
+
 export interface TaskProgress {
   task: Task;
   state: TaskState;
   /** The last run of the task's commands. */
-  run?: Entry<"evidence"> & { stale: boolean };
+  run?: Current<Entry<"evidence">>;
   /** What a seat last said of the task's code. */
-  opinion?: Opinion & { stale: boolean };
+  opinion?: Current<Opinion>;
+}
+
+/** Work that was found done, and is not gone. `first` saw it finished, and `last` is the latest to repeat that. */
+export interface StandingWork {
+  task: Task;
+  first: Result & { contents: FileContent[] };
+  last: StandingWork["first"];
 }
 
 type Log = Pick<Session, "entries" | "undone">;
 
 /** Each task of the plan, in order, with its state. With an empty log, the ticks alone decide. */
-export function progressOf(log: Log, { tasks }: { tasks: Task[] }): TaskProgress[] {
-  const entries = buildingEntriesOldestFirst(log);
-  const restamp = restamper(tasks, log.entries);
-  const runs = latestRecords(tasks, entries.filter((entry) => entry.kind === "evidence").map(restamp));
-  const opinions = latestRecords(
-    tasks,
-    entries.flatMap(
-      (entry) => (entry.kind === "inspection" && entry.tasks?.map((one) => restamp({ ...one, entry }))) || [],
-    ),
+export function progressOf(
+  log: Log,
+  { tasks }: { tasks: Task[] },
+  checkout: Checkout = () => new Map(),
+): TaskProgress[] {
+  const { runs, opinions, done } = resultsIn(log, tasks);
+  const [lastRuns, lastOpinions] = [latestRecords(tasks, runs), latestRecords(tasks, opinions)];
+  const fate = fateFinder([...lastRuns.values(), ...lastOpinions.values()], done, tasks, checkout);
+  const withFate = <T extends Result>(result: T | undefined) => result && { ...result, fate: fate(result) };
+  // 0.2 made no proofs. What it verified with some work stays done, for as long as there is some.
+  const verifiedBefore = new Set(
+    done.flatMap((run) => (run.commands && !run.contents && run.files?.length ? run.hash : [])),
   );
   const progress = tasks.map((task): TaskProgress => {
-    const known = { task, run: runs.get(task), opinion: opinions.get(task) };
-    return { ...known, state: decideState(known) };
+    const known = { task, run: withFate(lastRuns.get(task)), opinion: withFate(lastOpinions.get(task)) };
+    return { ...known, state: decideState(known, verifiedBefore.has(task.hash)) };
   });
   const built = builtIds(progress);
   for (const each of progress) {
     if (each.state === "todo" && !each.task.depends.every((id) => built.has(id))) each.state = "waiting";
   }
   return progress;
+}
+
+/** In the order in which it was finished. A task that has commands goes by those, and any other by a seat's verdict. */
+export function standingWork(log: Log, tasks: Task[], checkout: Checkout): StandingWork[] {
+  const { done } = resultsIn(log, tasks);
+  const findTask = taskFinderForRecords(tasks);
+  const works = new Map<Task, StandingWork>();
+  for (const { contents, ...result } of done) {
+    const task = findTask(result);
+    if (!task || !contents || (!result.commands && commandsOf(task).length > 0)) continue;
+    const last = { ...result, contents };
+    if (!result.again) works.delete(task);
+    works.set(task, { task, first: works.get(task)?.first ?? last, last });
+  }
+  const lasts = [...works.values()].map(({ last }) => last);
+  const fate = fateFinder(lasts, done, tasks, checkout);
+  return [...works.values()].filter(({ last }) => fate(last) !== "gone");
+}
+
+/** Each list is oldest first. `done` has the runs that passed and the opinions that say so. */
+function resultsIn(log: Log, tasks: Task[]) {
+  const all = buildingEntriesOldestFirst(log)
+    .flatMap<Entry<"evidence"> | Opinion>((entry) => {
+      if (entry.kind === "inspection") return (entry.tasks ?? []).map((one) => ({ ...one, entry }));
+      return entry.kind === "evidence" ? entry : [];
+    })
+    .map(restamper(tasks, log.entries));
+  const done: Result[] = all.filter((one) => ("commands" in one ? allPassed(one.commands) : one.verdict === "done"));
+  return { runs: all.filter((one) => "commands" in one), opinions: all.filter((one) => "verdict" in one), done };
+}
+
+/** Reads the files of all `results` at once, and returns a function that gives the fate of one. */
+function fateFinder(results: Result[], done: Result[], tasks: Task[], checkout: Checkout): (result: Result) => Fate {
+  const names = results.flatMap(({ contents = [] }) =>
+    contents.flatMap(({ file, role }) => (role === "other" ? [] : file)),
+  );
+  const likelyPaths = [...results, ...tasks].flatMap(({ files = [] }) => files);
+  const now = names.length > 0 ? checkout(names, likelyPaths) : new Map<string, string>();
+  const history = done.flatMap(({ again, contents = [] }) => (again ? [] : contents));
+  return ({ contents = [] }) => fateOf(contents, now, history);
 }
 
 /**
@@ -69,19 +127,29 @@ function buildingEntriesOldestFirst({ entries, undone }: Log): Entry[] {
 }
 
 /** Commands outrank a seat's opinion, which outranks a tick. */
-function decideState({ task, run, opinion }: Omit<TaskProgress, "state">): TaskState {
-  if (run && !run.stale) return allPassed(run.commands) ? "verified" : "failed";
+function decideState({ task, run, opinion }: Omit<TaskProgress, "state">, wasVerified: boolean): TaskState {
+  const unchecked = task.done ? "ticked" : "todo";
+  const hasCommands = commandsOf(task).length > 0;
+  const isSeenDone = opinion?.verdict === "done" && !opinion.stale && opinion.fate !== "gone";
+  // 0.2 ran some checks that are now read as prose. Such a run yields to a seat.
+  if (run && !run.stale && (hasCommands || (!opinion && allPassed(run.commands)))) {
+    if (!allPassed(run.commands)) return "failed";
+    if (run.fate === "gone") return unchecked;
+    const isProven = proofOf(run) === "proven";
+    const hasWork = run.contents?.some(({ role }) => role === "work") ?? Boolean(run.files?.length);
+    if (!isProven && !task.done && !isSeenDone && !(wasVerified && hasWork)) return "todo";
+    return run.fate === "changed" ? "changed" : isProven ? "verified" : "passing";
+  }
   // A fresh opinion makes up for a stale run only if the task no longer has a command to run.
-  if (opinion?.stale || (run && (!opinion || commandsOf(task).length > 0))) return "stale";
-  if (!opinion) return task.done ? "ticked" : "todo";
-  if (opinion.verdict === "done") return "reviewed";
+  if (opinion?.stale || (run?.stale && (!opinion || hasCommands))) return "stale";
+  if (!opinion || opinion.verdict === "done") return isSeenDone ? "reviewed" : unchecked;
   // Work that is missing has failed only if somebody had ticked it.
   return opinion.verdict === "missing" && !task.done ? "todo" : "failed";
 }
 
 /** Whether a task in this state counts as done, so that the tasks that depend on it may start. */
 export function isBuilt(state: TaskState): boolean {
-  return state === "verified" || state === "reviewed" || state === "ticked";
+  return BUILT.some((built) => built === state);
 }
 
 export function builtIds(progress: readonly TaskProgress[]): Set<string> {

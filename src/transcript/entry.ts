@@ -42,6 +42,8 @@ export type Precedent = v.InferOutput<typeof schema.Precedent>;
 export type RaisedFinding = v.InferOutput<typeof schema.RaisedFinding>;
 export type Response = v.InferOutput<typeof schema.Response>;
 export type Judgement = v.InferOutput<typeof schema.Judgement>;
+export type FileContent = v.InferOutput<typeof schema.FileContent>;
+export type Unproven = v.InferOutput<typeof schema.Unproven>;
 export type CommandRun = v.InferOutput<typeof schema.CommandRun>;
 
 /** The fields that every entry has. */

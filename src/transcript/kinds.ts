@@ -23,7 +23,9 @@ import {
   Seat,
   TaskChanges,
   taskStamp,
+  taskWork,
   text,
+  Unproven,
   Usage,
 } from "./schema.ts";
 
@@ -339,24 +341,30 @@ export const KINDS = {
   // The code, checked against the plan. None of this changes the plan or its approval.
   evidence: {
     traits: ["building", "unheard", "bookkeeping", "keepsFinal"],
-    /** `files` are those that the work had changed, apart from any that only other tasks name. */
     fields: v.object({
       ...taskStamp,
       ...checked,
-      files: list(text),
+      ...taskWork,
       commands: v.pipe(v.array(CommandRun), v.minLength(1)),
+      unproven: v.optional(Unproven),
     }),
   },
   "start-verify": {
     traits: ["opensWork", "building", "unheard", "bookkeeping", "keepsFinal"],
     /** Its body is empty, unless the plan in the working tree differed from the log's. Then it is that plan. */
-    fields: v.object({ seat: name, ...checked, tasks: v.array(v.object({ ...taskStamp, files: list(text) })), absent }),
+    fields: v.object({
+      seat: name,
+      ...checked,
+      /** A task is `unclaimed` if nobody has said that it is built. It is then no fault that it is missing. */
+      tasks: v.array(v.object({ ...taskStamp, ...taskWork, unclaimed: flag })),
+      absent,
+    }),
   },
   inspection: {
     traits: ["spoken", "building", "unheard", "keepsFinal"],
     fields: v.object({
       ...spoken,
-      tasks: list(v.object({ ...Judgement.entries, ...taskStamp })),
+      tasks: list(v.object({ ...Judgement.entries, ...taskStamp, ...taskWork })),
       /** A finding has a `task` if it is the verdict on that task, such as `T2 is missing`. */
       findings: list(v.object({ ...RaisedFinding.entries, task: v.optional(identifier) })),
       /** The findings of earlier inspections that this one replaces. */

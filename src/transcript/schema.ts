@@ -97,13 +97,49 @@ export const Judgement = v.object({
   at: v.optional(text),
   why: v.optional(text),
 });
-/** The result of one command. If it has no `exit` code, `ended` says what stopped it. `tail` is the end of a failure's output. */
+/**
+ * The result of one command. If it has no `exit` code, `ended` says what stopped it. `tail` is the end of a failure's
+ * output. For a command that passed, that is the failure of its proof.
+ */
 export const CommandRun = v.object({
   command: text,
   exit: v.optional(count),
   ended: v.optional(text),
+  /** It passed, but the test runner's own summary says that it ran nothing. */
+  noTest: flag,
+  /** It passed, and was shown to fail without the work. That is the task's proof. */
+  failedWithout: flag,
   tail: v.optional(text),
 });
+/** Why a task's commands passed and proved nothing. `NOT_PROVEN` has each in words. */
+export const Unproven = v.picklist([
+  "passes-without",
+  "no-work",
+  "fails-in-copy",
+  "absolute-path",
+  "too-large",
+  "no-copy",
+]);
+/**
+ * A file when a task was checked. `file` is the `shortHash` of its path, and `before` and `after` are its content ids
+ * without and with the work. Its `role` is `work` for the heart of the task, and `other` if it is another task's.
+ */
+export const FileContent = v.object({
+  file: identifier,
+  before: v.optional(identifier),
+  after: v.optional(identifier),
+  role: v.optional(v.picklist(["work", "other"])),
+});
+/** The code that a result is about. 0.1 and 0.2 stored only `files`. */
+export const taskWork = {
+  /** The paths that the work changed, apart from those that only other tasks name, and untracked ones that none does. */
+  files: list(text),
+  contents: list(FileContent),
+  /** The ids of the tasks whose work could not be told from this one's. */
+  together: list(identifier),
+  /** The work is that of an earlier result, and only each file's `after` is new. */
+  again: flag,
+};
 
 /** What an amendment did to each task, by id. An `affected` one is unchanged, and depends on one that is not. */
 export const TaskChanges = v.object({

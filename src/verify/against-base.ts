@@ -5,21 +5,26 @@ import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { sessionFolders } from "../git/log.ts";
 import { findCommit } from "../git/trees.ts";
-import { commandsOf } from "../plan/progress.ts";
-import { type Plan, readPlan, type Task } from "../plan/read.ts";
-import { carryTicks } from "../plan/ticks.ts";
+import { commandsOf, standingWork } from "../plan/progress.ts";
+import { type Plan, readPlan, type Task, tasksIn } from "../plan/read.ts";
+import { carryKeptTicks, carryTicks } from "../plan/ticks.ts";
 import type { Context } from "../session/context.ts";
-import { tasksNamed } from "../session/load/current-plan.ts";
+import { checkoutOf, tasksNamed } from "../session/load/current-plan.ts";
 import { loadSessionAt } from "../session/load/load.ts";
 import { checkedOutPlan, committedPath } from "../session/load/plan-file.ts";
-import { commandJson } from "../session/queries/tasks.ts";
-import { allPassed, type CommandRun, sessionFolder } from "../transcript/entry.ts";
+import { commandJson, proofJson } from "../session/queries/tasks.ts";
+import { allPassed, sessionFolder } from "../transcript/entry.ts";
 import { plainPlan, tickless } from "../transcript/plan-hash.ts";
+import type { Session } from "../transcript/session.ts";
 import { type Running, runTasks } from "./commands.ts";
-import { commitNamed } from "./work.ts";
+import { divideWork } from "./ownership.ts";
+import { type Attempt, Prover, withKeptProof } from "./proof.ts";
+import { commitNamed, type Start, startAt } from "./since.ts";
 
 interface BasePlan {
   name: string;
+  /** As the base has it. */
+  session: Session;
   /** As the base has it, with the pull request's ticks as well as its own. */
   plan: Plan;
   /** What the pull request did to the plan's file. An amendment is new text that the log records, with no code. */
@@ -28,37 +33,76 @@ interface BasePlan {
   tasks: Task[];
 }
 
-/** Runs the commands of the plans on `base`, for CI. It needs no seat or identity, and records nothing. */
+/** Runs and proves the commands of the plans on `base`, for CI. It needs no seat or identity, and records nothing. */
 export async function verifyAgainst(context: Context, request: Running & { base: string; tasks?: string[] }) {
-  const { base, plans } = await plansAtBase(context, request.base, request.tasks ?? []);
-  const runs = new Map<Task, CommandRun[]>();
-  const due = plans.flatMap(({ tasks }) => tasks);
-  for await (const { task, commands } of runTasks(context.repo, due, request, context.signal)) runs.set(task, commands);
-
-  const reports = plans.map(({ name, change, tasks }) => ({
-    session: name,
-    file: committedPath(name),
-    changed: change === "text",
-    amended: change === "amendment",
-    tasks: tasks.map((task) => {
-      const commands = runs.get(task) ?? [];
-      const state = commands.length === 0 ? "ticked" : !allPassed(commands) ? "failed" : "verified";
-      const { id, title, line } = task;
-      const notRun = commands.length === 0 && commandsOf(task).length > 0;
-      return {
-        id,
-        title,
-        line,
-        state: state === "ticked" && !task.done ? "todo" : state,
-        notRun,
-        commands: commands.map(commandJson),
-      };
-    }),
-  }));
+  const { base, fork, plans } = await plansAtBase(context, request.base, request.tasks ?? []);
+  // This comes before any command runs, since a command may change the working tree.
+  const started = [];
+  for (const plan of plans) started.push({ ...plan, start: await startAt(context.repo, plan.name, fork ?? base) });
+  const prover = new Prover(context, request);
+  const reports = [];
+  try {
+    for (const { start, ...plan } of started) {
+      const { name, session, change } = plan;
+      const tasks = await checkTasks(context, plan, start, request, prover);
+      const file = committedPath(name);
+      reports.push({
+        session: name,
+        file,
+        folder: session.folder ?? null,
+        changed: change === "text",
+        amended: change === "amendment",
+        tasks,
+      });
+    }
+  } finally {
+    await prover.close();
+  }
   const ok = reports.every(
     ({ changed, tasks }) => !changed && tasks.every((one) => one.state !== "failed" && !one.notRun),
   );
   return { json: { ok, base, recorded: false, plans: reports }, interrupted: context.signal.aborted };
+}
+
+/** The work is what the request changed. A task that was ticked before it has none there, and so only the base's proof. */
+async function checkTasks(
+  context: Context,
+  { session, plan, tasks }: BasePlan,
+  start: Start,
+  how: Running,
+  prover: Prover,
+) {
+  const claimed = tasks.filter(({ hash }) => !start.merged.has(hash));
+  const changes = start.changes.filter(({ opaque }) => !opaque);
+  const situation = {
+    ...start,
+    changes,
+    tasks: plan.tasks,
+    claimed,
+    typed: true,
+    standing: [],
+    canRestore: () => false,
+  };
+  const shares = divideWork(situation);
+  const earlier = standingWork(session, plan.tasks, checkoutOf(context.repo));
+  const attempts = new Map<Task, Attempt & { together?: string[] }>();
+  for await (const { task, commands } of runTasks(context, session, tasks, how)) {
+    const share = shares.get(task);
+    const kept = earlier.find((work) => work.task === task && work.last.hash === task.hash)?.last;
+    let attempt: Attempt = { commands };
+    if (allPassed(commands) && share) attempt = await prover.prove(commands, share.takeOut, session.folder);
+    else if (allPassed(commands) && kept) attempt = withKeptProof(context.repo, commands, kept);
+    attempts.set(task, { ...attempt, together: (share ?? kept)?.together });
+  }
+  return tasks.map((task) => {
+    const { id, title, line } = task;
+    const attempt = attempts.get(task);
+    const proof = attempt ? proofJson(attempt) : null;
+    const claim = !task.done ? "todo" : attempt ? "passing" : "ticked";
+    const state = attempt && !proof ? "failed" : proof?.result === "proven" ? "verified" : claim;
+    const notRun = !attempt && commandsOf(task).length > 0;
+    return { id, title, line, state, notRun, commands: (attempt?.commands ?? []).map(commandJson), proof };
+  });
 }
 
 /**
@@ -71,7 +115,7 @@ async function plansAtBase(context: Context, typed: string, typedTasks: string[]
   const head = await findCommit(repo, "HEAD");
   const fork = head && (await repo.lookUp(["merge-base", base, head]));
   const names = [...(await sessionFolders(repo, base)).keys()];
-  const all: (BasePlan & { archived: boolean })[] = [];
+  const all: BasePlan[] = [];
   for (const name of context.wanted === undefined ? names : [nameAmong(names, context.wanted, typed)]) {
     const loaded = await loadSessionAt(context, name, base);
     if (!loaded?.plan) continue;
@@ -79,28 +123,33 @@ async function plansAtBase(context: Context, typed: string, typedTasks: string[]
     const proposed = checkedOutPlan(repo, name) ?? "";
     // If the base has changed the plan since the pull request branched off, the request still has the older text, or
     // no plan at all. That is not a change that the request made.
-    const before = fork ? [text, (await loadSessionAt(context, name, fork))?.plan?.text ?? ""] : [text];
+    const atFork = fork ? ((await loadSessionAt(context, name, fork))?.plan?.text ?? "") : text;
+    const before = [text, atFork];
     const isSame = (form: (text: string) => string) => before.some((old) => form(old) === form(proposed));
     let change: BasePlan["change"] = isSame(plainPlan) ? "none" : isSame(tickless) ? "ticks" : "text";
     if (change === "text" && fork && head && (await isAmendment(context, name, proposed, { fork, head }))) {
       change = "amendment";
     }
-    const plan = readPlan(carryTicks(proposed, text, () => true));
-    // An amendment may be there to mend a ticked task that fails, so only the ticks that it adds are checked.
-    const tickedBefore = change === "amendment" ? readPlan(text).tasks.filter(({ done }) => done) : [];
-    const exempt = new Set(tickedBefore.map(({ hash }) => hash));
-    const tasks = plan.tasks.filter(({ done, hash }) => done && !exempt.has(hash));
-    all.push({ name, plan, change, tasks, archived: loaded.session.archived });
+    // A tick of a text that the base has since amended says nothing of the new one. If the request itself changed the
+    // text, its ticks all count, or it could dodge a check by rewording it.
+    const plan = readPlan(change === "text" ? carryTicks(proposed, text, () => true) : carryKeptTicks(proposed, text));
+    const ticksOf = (version: string) => tasksIn(version).flatMap(({ done, hash }) => (done ? hash : []));
+    const [here, onBase] = [new Set([...ticksOf(proposed), ...ticksOf(atFork)]), new Set(ticksOf(text))];
+    // The request lacks the code of a task that was ticked on the base after it branched off. And an amendment may be
+    // there to mend a ticked task that fails, so only the ticks that it adds are checked.
+    const isExempt = (hash: string) => onBase.has(hash) && (change === "amendment" || !here.has(hash));
+    const tasks = plan.tasks.filter(({ done, hash }) => done && !isExempt(hash));
+    all.push({ name, session: loaded.session, plan, change, tasks });
   }
   const touched = all.filter(({ change }) => change !== "none");
-  const open = all.filter(({ plan, archived }) => !archived && plan.tasks.some(({ done }) => !done));
+  const open = all.filter(({ plan, session }) => !session.archived && plan.tasks.some(({ done }) => !done));
   const chosen = touched.length > 0 ? touched : all.length === 1 ? all : open;
   if (typedTasks.length > 0 && chosen.length !== 1) {
     throw usageError("ambiguous-session", "The tasks could not be put to one plan.", "Name it with --session.");
   }
   const plans: BasePlan[] =
     typedTasks.length > 0 ? chosen.map((each) => ({ ...each, tasks: tasksNamed(each.plan, typedTasks) })) : chosen;
-  return { base, plans };
+  return { base, fork, plans };
 }
 
 /**

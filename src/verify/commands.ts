@@ -1,4 +1,4 @@
-// The first half of `bf verify`: ask about the tasks' commands, and run each once.
+// The first part of `bf verify`: ask about the tasks' commands, and run each once in the working tree.
 
 import { createHash } from "node:crypto";
 import { join } from "node:path";
@@ -7,21 +7,27 @@ import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
 import { commandsOf } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
-import type { CommandRun } from "../transcript/entry.ts";
-import { allPassed } from "../transcript/entry.ts";
-import { runCommand } from "./run-command.ts";
+import { type Context, notify } from "../session/context.ts";
+import { folderPath } from "../session/folder.ts";
+import { allPassed, type CommandRun } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
+import { findShell, runCommand, type Shell } from "./run-command.ts";
 
 export interface PlannedCommand {
   command: string;
   /** The ids of the tasks that have it. */
   tasks: string[];
-  /** The user has agreed to this exact text before, on this clone. */
+  /** The user has agreed to this exact text before, for this plan, on this clone. */
   known: boolean;
 }
 
-export type CommandEvent =
-  | { type: "command-start"; planned: PlannedCommand; number: number; of: number }
-  | { type: "command-end"; planned: PlannedCommand; run: CommandRun; ms: number };
+/** Where a command runs: in the working tree, or in a proof's copy `without` the work and then `with` it. */
+export type Stage = "here" | "without" | "with";
+
+export type CommandEvent = { command: string; stage: Stage } & (
+  | { type: "command-start" }
+  | { type: "command-end"; run: CommandRun; ms: number }
+);
 
 /** How the front end takes part in running commands. */
 export interface Running {
@@ -33,6 +39,8 @@ export interface Running {
   onCommand?(event: CommandEvent): void;
   /** How long each command may take. */
   timeoutMs?: number;
+  /** False for `--no-proof`: a command runs only in the working tree. */
+  proof?: boolean;
 }
 
 export interface TaskRun {
@@ -46,20 +54,30 @@ const DEFAULT_TIMEOUT_MS = 600_000;
  * Yields each task as soon as it has passed or failed, so that Ctrl-C loses no finished result. A command that several
  * tasks share, such as `npm test`, runs once.
  */
-export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal: AbortSignal): AsyncGenerator<TaskRun> {
-  const allowed = await allowedCommands(repo, tasks, how);
-  const shell = { cwd: repo.root, env: repo.env, timeoutMs: how.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal };
+export async function* runTasks(
+  context: Context,
+  session: Session,
+  tasks: Task[],
+  how: Running,
+): AsyncGenerator<TaskRun> {
+  const { repo, signal } = context;
+  if (tasks.every((task) => commandsOf(task).length === 0)) return;
+  if (!findShell(repo.env)) return notify(context, "There is no bash or sh to run a command in, so none is checked.");
+  // A session whose folder is missing fails here, before the user is asked.
+  folderPath(repo.root, session);
+  const allowed = await allowedCommands(repo, session, tasks, how);
   const results = new Map<string, CommandRun>();
   for (const task of tasks) {
     const own = commandsOf(task);
-    for (const planned of own.flatMap((command) => allowed.get(command) ?? [])) {
-      if (signal.aborted || results.has(planned.command)) continue;
-      how.onCommand?.({ type: "command-start", planned, number: results.size + 1, of: allowed.size });
-      const started = Date.now();
-      const run = await runCommand(planned.command, shell);
-      if (!run) continue;
-      results.set(planned.command, run);
-      how.onCommand?.({ type: "command-end", planned, run, ms: Date.now() - started });
+    for (const command of own) {
+      if (signal.aborted || !allowed.has(command) || results.has(command)) continue;
+      const run = await runShown(
+        command,
+        { root: repo.root, env: repo.env, folder: session.folder, signal },
+        how,
+        "here",
+      );
+      if (run) results.set(command, run);
     }
     const commands = own.flatMap((command) => results.get(command) ?? []);
     // If only some of its commands were run, a task can have failed, but it cannot have passed.
@@ -68,8 +86,27 @@ export async function* runTasks(repo: Repo, tasks: Task[], how: Running, signal:
   }
 }
 
+/** Runs a command in `folder` of the tree at `root`, and tells the front end of it. */
+export async function runShown(
+  command: string,
+  { root, folder = "", env, signal }: { root: string; folder?: string } & Pick<Shell, "env" | "signal">,
+  { onCommand, timeoutMs = DEFAULT_TIMEOUT_MS }: Running,
+  stage: Stage,
+): Promise<CommandRun | undefined> {
+  onCommand?.({ type: "command-start", command, stage });
+  const started = Date.now();
+  const run = await runCommand(command, { cwd: join(root, folder), env, timeoutMs, signal });
+  if (run) onCommand?.({ type: "command-end", command, stage, run, ms: Date.now() - started });
+  return run;
+}
+
 /** The commands that may run, by their text. What the user has agreed to is kept in `.git`, and never committed. */
-async function allowedCommands(repo: Repo, tasks: Task[], { consent }: Running): Promise<Map<string, PlannedCommand>> {
+async function allowedCommands(
+  repo: Repo,
+  session: Session,
+  tasks: Task[],
+  { consent }: Running,
+): Promise<Map<string, PlannedCommand>> {
   if (!consent) return new Map();
   const path = join(repo.stateDir, "consent.json");
   const agreed = readJson<Record<string, boolean>>(path) ?? {};
@@ -77,13 +114,17 @@ async function allowedCommands(repo: Repo, tasks: Task[], { consent }: Running):
   for (const task of tasks) {
     for (const command of commandsOf(task)) {
       const others = planned.get(command)?.tasks ?? [];
-      planned.set(command, { command, tasks: [...others, task.id], known: agreed[digestOf(command)] === true });
+      planned.set(command, {
+        command,
+        tasks: [...others, task.id],
+        known: agreed[digestOf(session, command)] === true,
+      });
     }
   }
-  const answer = planned.size > 0 ? await consent([...planned.values()]) : "all";
+  const answer = await consent([...planned.values()]);
   if (answer === "known") return new Map([...planned].filter(([, { known }]) => known));
   try {
-    const fresh = [...planned.keys()].map((command) => [digestOf(command), true]);
+    const fresh = [...planned.keys()].map((command) => [digestOf(session, command), true]);
     if (answer === "remember") writeJson(path, { ...agreed, ...Object.fromEntries(fresh) });
   } catch (error) {
     // Where .git cannot be written, the user is simply asked again.
@@ -93,6 +134,6 @@ async function allowedCommands(repo: Repo, tasks: Task[], { consent }: Running):
 }
 
 /** A full SHA-256. With a short hash, a plan's author could craft a harmful command that matches an approved one. */
-function digestOf(command: string): string {
-  return createHash("sha256").update(command).digest("hex");
+function digestOf({ id }: Session, command: string): string {
+  return createHash("sha256").update(`${id} ${command}`).digest("hex");
 }

@@ -5,7 +5,7 @@ import { rulingsPart } from "../council/turn/prompt-record.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { diffSince } from "./work.ts";
+import { diffSince } from "./changes.ts";
 
 /** How many left-out files are listed by name: in the prompt, and in a notice. */
 const MOST_FILES_NAMED = { toSeat: 500, toUser: 10 };
@@ -38,7 +38,7 @@ export async function inspectionPrompt(context: Context, session: Session, openi
     part("Tasks to judge", listOf(tasks.map(({ task }) => task))),
     part(
       `The diff, from ${since ? since.slice(0, 12) : "an empty repository"} to the working tree`,
-      "It may hold work on the plan's other tasks. A file that is not yet added to git may be the user's own:" +
+      "It may hold work on the plan's other tasks, and lack work that was merged earlier. A file that is not yet added to git may be the user's own:" +
         " unless it is a task's work, do not quote or describe it.",
       text ? fenced(text, "diff") : denied.length + tooLarge.length === 0 ? "No file has changed." : "",
       listed("These changed too, and are left out for length. Read those that bear on a task:", tooLarge),

@@ -40,7 +40,7 @@ export function readInspection(
   const findAsked = taskFinderForNames(opening.tasks.map(({ task }) => ({ id: task, said: [] as Judgement[] })));
   for (const judgement of footer?.tasks ?? []) findAsked(judgement.task)[0]?.said.push(judgement);
   const judgedFirst = new Set(first?.tasks?.map(({ task }) => task));
-  for (const { files: _, ...stamp } of opening.tasks) {
+  for (const { unclaimed: _, ...stamp } of opening.tasks) {
     const said = findAsked(stamp.task)[0]?.said ?? [];
     // If the seat says both "done" and "partly" of one task, "partly" counts.
     const judgement = said.find(({ verdict }) => verdict !== "done") ?? said.find(({ at }) => at) ?? said[0];
@@ -55,8 +55,9 @@ export function readInspection(
     unplaced.length > 0 && `it calls ${listOf(unplaced)} done, and gives no "at"`,
   ].filter(Boolean);
 
+  const unclaimed = new Set(opening.tasks.flatMap(({ task, unclaimed }) => (unclaimed ? task : [])));
   const raised: CodeFinding[] = [
-    ...tasks.flatMap(shortfallOf),
+    ...tasks.filter(({ task, verdict }) => verdict !== "missing" || !unclaimed.has(task)).flatMap(shortfallOf),
     ...(footer?.findings ?? []),
     ...faults.flatMap(({ finding }) => finding ?? []),
     ...(footer?.unasked ?? []).map(unaskedFor),

@@ -7,7 +7,7 @@ import type { LoadedSession } from "../session/load/load.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { waivedElsewhere } from "../why/waived.ts";
-import { isAmong } from "./work.ts";
+import { isAmong } from "./ownership.ts";
 
 export interface TouchedRisk {
   /** The name of the session in which it was waived. */

@@ -7,6 +7,7 @@ import { newId } from "../base/ids.ts";
 import { harmless } from "../base/text.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
+import { saysNoTestRan } from "./no-test.ts";
 
 export interface Shell {
   cwd: string;
@@ -34,10 +35,17 @@ for pass in 1 2 3 4 5; do
   kill -s KILL $ids
 done`;
 
-/** Undefined if the user interrupted it, which says nothing of the code. */
+/** bash, else sh. Undefined on a machine that has neither. */
+export function findShell(env: NodeJS.ProcessEnv): string | undefined {
+  return findExecutable("bash", env) ?? findExecutable("/bin/sh", env);
+}
+
+/** Undefined if the user interrupted it, or there is no shell. Neither says anything of the code. */
 export async function runCommand(command: string, shell: Shell): Promise<CommandRun | undefined> {
   const { cwd, env, timeoutMs, signal } = shell;
   if (command.includes("\0")) return { command, ended: "could not be started (it holds a NUL character)" };
+  const path = findShell(env);
+  if (!path) return undefined;
   const mark = `BF_RUN_${newId()}`;
   const sweeper = spawn("/bin/sh", ["-c", SWEEPER, "bf-sweeper", mark], {
     env: { PATH: env.PATH },
@@ -55,7 +63,6 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), timeoutMs);
   try {
-    const path = findExecutable("bash", env) ?? "/bin/sh";
     const args = command.includes("\n") ? ["-ec", "--", stoppingAtFirstFailure(command, path)] : ["-c", "--", command];
     const { code, how } = await runProcess(
       { path, cwd, env: { ...env, [mark]: "1" } },
@@ -68,7 +75,8 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
       : code === undefined
         ? { ended: how }
         : { exit: code };
-    return { command, ...end, tail: end.exit === 0 ? undefined : tailOf(output, env) };
+    if (end.exit !== 0) return { command, ...end, tail: tailOf(output, env) };
+    return { command, ...end, noTest: saysNoTestRan(stripVTControlCharacters(output)) || undefined };
   } finally {
     clearTimeout(timer);
     sweeper.stdin.end();
@@ -98,7 +106,7 @@ function stoppingAtFirstFailure(block: string, shell: string): string {
   return script;
 }
 
-/** The last lines of `output`, fit to be committed. Secrets in `env` are masked, as a failing script often prints them. */
+/** The last lines of `output`, fit to be shown. Secrets in `env` are masked, as a failing script often prints them. */
 export function tailOf(output: string, env: NodeJS.ProcessEnv): string | undefined {
   let text = stripVTControlCharacters(output.length < OUTPUT_BUFFER ? output : output.replace(/^.*\n(?=.)/, ""));
   for (const [name, value = ""] of Object.entries(env)) {

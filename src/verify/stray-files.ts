@@ -5,8 +5,8 @@ import { escapeRegExp, oneLine } from "../base/text.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Content } from "../transcript/entry.ts";
 import { mapText } from "../transcript/text-fields.ts";
+import { untrackedFiles } from "./changes.ts";
 import { UNASKED } from "./read-inspection.ts";
-import { untrackedFiles } from "./work.ts";
 
 /** Shows the user each "No task asked for this" about an untracked file, and returns the inspection without it. */
 export async function withoutStrayFiles(context: Context, inspection: Content<"inspection">) {

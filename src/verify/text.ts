@@ -4,13 +4,13 @@ import { usageError } from "../base/errors.ts";
 import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
 import { nextInBuilding } from "../council/display/next.ts";
-import { endingOfRun, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
+import { endingOfRun, proofLine, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
 import { formatSeconds, lines } from "../terminal/format.ts";
 import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { inline } from "../transcript/pages/markdown.ts";
 import type { verifyAgainst } from "./against-base.ts";
-import type { CommandEvent, PlannedCommand, Running } from "./commands.ts";
+import type { CommandEvent, PlannedCommand, Running, Stage } from "./commands.ts";
 import type { RiskJson } from "./risks.ts";
 import type { verify } from "./verify.ts";
 
@@ -54,7 +54,7 @@ export function consentOn(asker: Asker, yes: boolean): Running["consent"] {
     if (fresh.length === 0) return "known";
     const shown = commandList(fresh);
     asker.screen.note(
-      `A model, or whoever edited the plan, wrote this. It would run as you, with no sandbox.\n${shown}`,
+      `A model, or whoever edited the plan, wrote this. It would run as you, with no sandbox.\nEach command may run three times: here, and twice in a private copy, once on the earlier code.\n${shown}`,
     );
     // The question gives the number of lines, in case some have scrolled off the screen.
     const size = fresh.reduce((sum, { command }) => sum + command.split("\n").length, 0);
@@ -62,6 +62,8 @@ export function consentOn(asker: Asker, yes: boolean): Running["consent"] {
     return (await confirm(asker, `Run ${what}?`)) ? "remember" : "known";
   };
 }
+
+const STAGES: Record<Stage, string> = { here: "", without: " without the work", with: " with the work put back" };
 
 /** A line for each command as it ends, and on a terminal a clock while it runs. */
 export function commandProgress(screen: Screen): { hear(event: CommandEvent): void; close(): void } {
@@ -73,26 +75,28 @@ export function commandProgress(screen: Screen): { hear(event: CommandEvent): vo
   };
   function hear(event: CommandEvent): void {
     close();
-    const command = oneLine(event.planned.command, 60);
+    const [command, where] = [oneLine(event.command, 60), STAGES[event.stage]];
     if (event.type === "command-end") {
-      const ending = (event.run.exit === 0 ? chalk.green : chalk.red)(endingOfRun(event.run));
+      const isGood = (event.run.exit === 0) !== (event.stage === "without");
+      const ending = (isGood ? chalk.green : chalk.red)(endingOfRun(event.run) + where);
       screen.note(`\`${command}\` ${ending} ${chalk.dim(`(${formatSeconds(Math.round(event.ms / 1000))})`)}`);
       return;
     }
-    const doing = `Running ${event.number} of ${event.of}: ${command}`;
+    const doing = `Running${where}: ${command}`;
     const started = Date.now();
     const clock = () => formatSeconds(Math.round((Date.now() - started) / 1000));
     const draw = () => screen.live([chalk.dim(oneLine(`${clock()} · ${doing}`, screen.width() - 2))]);
     if (screen.rich) {
       draw();
       timer = setInterval(draw, 1000).unref();
-    } else screen.note(doing);
+    } else if (event.stage === "here") screen.note(doing);
   }
   return { hear, close };
 }
 
 export function verifyText(screen: Screen, { json, summary }: VerifyResult): string {
-  return lines([...taskLines(screen, json.tasks, { tails: true }), totalLine(summary)]);
+  const where = json.folder ? [`Commands run in ${oneLine(json.folder)}.`] : [];
+  return lines([...where, ...taskLines(screen, json.tasks, { tails: true }), totalLine(summary)]);
 }
 
 /** `review` is whether a seat was meant to read the diff. */
@@ -127,10 +131,12 @@ export function baseAnnotations({ plans }: BaseResult): string {
   return lines(
     plans.flatMap(({ file, changed, tasks }) => [
       ...(changed ? [annotation("error", { file, line: 1, title: "bf verify: plan changed" }, CHANGED)] : []),
-      ...tasks.flatMap(({ id, line, commands, notRun }) => {
+      ...tasks.flatMap(({ id, line, commands, notRun, proof }) => {
         const place = { file, line, title: `bf verify: ${id}` };
         if (notRun) return annotation("error", place, `The commands of ${id} were not run.`);
         if (commands.length === 0) return annotation("notice", place, `${id} has no command, so nothing checked it.`);
+        if (proof && proof.result !== "proven")
+          return annotation("warning", place, `${id} is only passing. ${proofLine(proof)}`);
         return commands
           .filter(({ exit }) => exit !== 0)
           .map((run) =>
@@ -148,17 +154,22 @@ export function baseAnnotations({ plans }: BaseResult): string {
 export function baseSummary({ base, plans }: BaseResult): string {
   const commit = `\`${base.slice(0, 7)}\``;
   const sections = plans.flatMap(({ session, changed, amended, tasks }) => {
-    const rows = tasks.map(({ id, title, state, commands, notRun }) => {
+    const rows = tasks.map(({ id, title, state, commands, notRun, proof }) => {
       const results = commands.map((run) => `${inline(oneLine(run.command, 120))}: ${endingOfRun(run)}`);
       const cells = [
         inline(oneLine(`${id}. ${title}`)),
         state,
-        results.join("; ") || (notRun ? "not run" : "no command"),
+        proof
+          ? `${results.join("; ")}. ${inline(proofLine(proof))}`
+          : results.join("; ") || (notRun ? "not run" : "no command"),
       ];
       return `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
     });
-    const tails = tasks.flatMap(({ id, commands }) =>
-      commands.flatMap(({ tail }) => (tail ? `Output of ${inline(id)}:\n\n${quote(fenced(tail))}` : [])),
+    const output = (of: string, tail?: string | null) => (tail ? `Output of ${of}:\n\n${quote(fenced(tail))}` : []);
+    const tails = tasks.flatMap(({ id, commands, proof }) =>
+      commands
+        .flatMap(({ tail }) => output(inline(id), tail))
+        .concat(output(`${inline(id)} without the work`, proof?.tail)),
     );
     return [
       `## bf verify: ${session}`,

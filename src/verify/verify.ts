@@ -1,7 +1,8 @@
-// `bf verify`: runs the tasks' commands (`commands.ts`), records each result, and then has one seat judge the diff
-// (`prompt.ts`, `read-inspection.ts`). `bf verify --base`, for CI, is in `against-base.ts`.
+// `bf verify`: runs the tasks' commands (`commands.ts`), proves those that pass (`proof.ts`), records each result, and
+// then has one seat judge the diff (`prompt.ts`, `read-inspection.ts`). `bf verify --base` is in `against-base.ts`.
 
 import { BfError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
@@ -19,6 +20,7 @@ import { endedByMerge, journalAt } from "../session/journal/open.ts";
 import { choosePlan, tryChoosePlan } from "../session/load/choose.ts";
 import {
   type CurrentPlan,
+  checkoutOf,
   currentPlan,
   tasksNamed,
   unapprovedTaskIds,
@@ -31,11 +33,12 @@ import { tickless } from "../transcript/plan-hash.ts";
 import type { Budget, Session } from "../transcript/session.ts";
 import { authorOf } from "../transcript/standing.ts";
 import { type Running, runTasks } from "./commands.ts";
+import { Prover, withKeptProof } from "./proof.ts";
 import { riskJson, risksTouching } from "./risks.ts";
-import { changedFilesByTask, readCodeState } from "./work.ts";
+import { hasChanges, isBegun, readWork, type Selection, shareIn, workFields } from "./work.ts";
 
 export interface VerifyRequest extends Running {
-  /** With none: those that are ticked, failed or stale, and the next to build. */
+  /** With none: all that are built, failed or stale, and the next to build. */
   tasks?: string[];
   /** Who reads the diff. Without it, a seat that did not write the plan. */
   seat?: string;
@@ -52,40 +55,72 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   const loaded = await choosePlan(context, "verify");
   const { session } = loaded;
   const current = currentPlan(repo, loaded);
-  const { text, plan } = current;
-  const tasks = request.tasks?.length ? tasksNamed(plan, request.tasks) : tasksDue(current);
+  const { text, plan, removed } = current;
+  const selection = selectTasks(current, request.tasks);
+  const { claimed, guess } = selection;
+  const tasks = plan.tasks.filter((task) => task === guess || claimed.includes(task));
   const seat = request.review === false || tasks.length === 0 ? undefined : chooseInspector(context, session, request);
   // `loaded` may have been read from HEAD, and results are written to the session's branch.
   const located = await locateByName(context, loaded.located.name);
   // This comes before any command runs, since a command may change the working tree.
-  const { files: changedFiles, untracked, ...code } = await readCodeState(repo, located, request.since);
-  const filesOf = changedFilesByTask(plan.tasks, changedFiles, untracked);
+  const work = await readWork(context, { ...loaded, located }, selection, request.since);
+  const { code } = work;
   const stamp = taskStamper(plan.tasks);
-  const about = (task: Task) => ({ ...stamp(task), files: filesOf(task) });
+  const about = (task: Task) => ({ ...stamp(task), ...workFields(repo, task, work) });
+  for (const { id, checks } of tasks) {
+    for (const check of checks)
+      if (check.notRun) notify(context, oneLine(`${id}: a command is not run: ${check.notRun}.`, 400));
+  }
 
   const recorder = new EvidenceRecorder(context, located);
-  for await (const { task, commands } of runTasks(repo, tasks, request, signal)) {
-    await recorder.add({ kind: "evidence", ...about(task), ...code, commands, body: "" });
+  const prover = new Prover(context, request);
+  const ran = new Set<Task>();
+  // Nothing is recorded of a guess that nobody has begun, and no seat is asked about it.
+  let unbegun = guess && !hasChanges(guess, work) ? guess : undefined;
+  try {
+    for await (const { task, commands } of runTasks(context, session, tasks, request)) {
+      ran.add(task);
+      const passed = allPassed(commands);
+      if (task === guess && !passed && !isBegun(task, work, selection)) {
+        unbegun = task;
+        notify(context, `${oneLine(task.id)} has not been begun, so it has not failed.`);
+        continue;
+      }
+      const { kept, takeOut } = shareIn(work, task);
+      const fields = about(task);
+      const attempt = !passed
+        ? { commands }
+        : kept
+          ? withKeptProof(repo, commands, kept.last)
+          : await prover.prove(commands, takeOut, session.folder);
+      const evidence = { kind: "evidence", ...fields, ...code, ...attempt, body: "" } as const;
+      await recorder.add(evidence, { commit: task !== unbegun });
+    }
+  } finally {
+    await prover.close();
   }
-  const journal = seat && !signal.aborted ? await recorder.open() : undefined;
-  const review =
-    seat && journal ? await inspect(journal, session, text, { seat, ...code, tasks: tasks.map(about) }) : null;
+  const toJudge = tasks.filter((task) => task !== unbegun);
+  const journal = seat && toJudge.length > 0 && !signal.aborted ? await recorder.open() : undefined;
+  const judged = () => toJudge.map((task) => ({ ...about(task), unclaimed: task === guess || undefined }));
+  const review = seat && journal ? await inspect(journal, session, text, { seat, ...code, tasks: judged() }) : null;
 
   const { evidence, failure } = recorder;
   const all = [...session.entries, ...evidence, ...(journal?.session.entries ?? [])];
   const entries = [...new Map(all.map((entry) => [entry.id, entry])).values()];
-  const progress = withOutput(repo, progressOf({ entries, undone: session.undone }, plan));
+  const progress = withOutput(repo, progressOf({ entries, undone: session.undone }, plan, checkoutOf(repo)));
   const [checked, checkedIds] = [new Set(tasks), new Set(tasks.map(({ id }) => id))];
-  const ran = new Set(evidence.map(({ hash }) => hash));
   const failed = evidence.filter(({ commands }) => !allPassed(commands)).map(({ task }) => task);
-  const notRun = tasks.filter((task) => commandsOf(task).length > 0 && !ran.has(task.hash)).map(({ id }) => id);
+  const notRun = tasks.filter((task) => commandsOf(task).length > 0 && !ran.has(task)).map(({ id }) => id);
+  const changedFiles = work.changes.map(({ path }) => path);
   const json = {
     ok: failed.length + notRun.length === 0,
     session: located.name,
     failed,
     notRun,
     unapproved: unapprovedTaskIds(session, plan).filter((id) => checkedIds.has(id)),
+    removed,
     recorded: failure === undefined,
+    folder: session.folder ?? null,
     commit: code.commit ?? null,
     dirty: code.dirty !== undefined,
     since: code.since ?? null,
@@ -95,7 +130,7 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
     risks: (await risksTouching(caller, loaded, changedFiles)).map(riskJson),
     notices: [...notices, ...(failure ? [`Not recorded. ${failure.message}`] : [])],
   };
-  const summary = tasksSummary(located.name, { plan, progress });
+  const summary = tasksSummary(located.name, { plan, progress, removed });
   return { json, summary, unrecorded: failure?.message, interrupted: signal.aborted };
 }
 
@@ -128,11 +163,12 @@ async function inspect(
   return { seat: opening.seat, reason: pause.reason, failures: pause.failures ?? [] };
 }
 
-function tasksDue({ progress }: CurrentPlan): Task[] {
-  const next = nextToBuild(progress);
-  return progress
-    .filter((each) => each.task.done || each.state === "failed" || each.state === "stale" || each === next)
-    .map(({ task }) => task);
+function selectTasks({ plan, progress }: CurrentPlan, typed: string[] = []): Selection {
+  const { tasks } = plan;
+  if (typed.length > 0) return { tasks, claimed: tasksNamed(plan, typed), typed: true };
+  const claimed = progress.filter(({ state }) => state !== "todo" && state !== "waiting").map(({ task }) => task);
+  const next = nextToBuild(progress)?.task;
+  return { tasks, claimed, typed: false, guess: next && !claimed.includes(next) ? next : undefined };
 }
 
 /** The seat that reads the diff: the one named, else an installed one that did not write the plan, else any installed one. */
@@ -159,6 +195,7 @@ class EvidenceRecorder {
   private readonly context: Context;
   private readonly located: Located;
   private journal: Journal | undefined;
+  private thread: string | undefined;
 
   constructor(context: Context, located: Located) {
     this.context = context;
@@ -174,9 +211,11 @@ class EvidenceRecorder {
     return this.failure ? undefined : this.journal;
   }
 
-  async add(content: Content<"evidence">): Promise<void> {
-    const journal = await this.open();
-    const entry = await this.attempt(async () => journal?.write(content, { thread: this.evidence[0]?.thread }));
+  /** Without `commit`, the result is only for the report. */
+  async add(content: Content<"evidence">, { commit }: { commit: boolean }): Promise<void> {
+    const journal = commit ? await this.open() : undefined;
+    const entry = await this.attempt(async () => journal?.write(content, { thread: this.thread }));
+    this.thread ??= entry?.thread;
     // A result that was not committed gets the highest `seq`, so that `progressOf` takes it for the latest.
     const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: Number.MAX_SAFE_INTEGER, thread: "", by: USER };
     this.evidence.push(

@@ -1,192 +1,141 @@
-// What has been built since a plan was begun: committed, uncommitted and untracked. Nothing here writes, even in .git.
+// The work in the working tree, as `bf verify` finds it before any command runs, and what an entry stores of it.
 
-import { createHash } from "node:crypto";
-import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { usageError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
-import type { Located } from "../git/catalog.ts";
+import { shortHash } from "../base/ids.ts";
+import { nonEmpty } from "../base/lists.ts";
+import { withheldFromSeats } from "../council/turn/access.ts";
+import { contentIds, contentIdsByName, isKept, keepContents, listFiles } from "../git/contents.ts";
 import type { Repo } from "../git/repo.ts";
-import { isShallow } from "../git/shallow.ts";
-import { emptyTree, findCommit } from "../git/trees.ts";
+import { findCommit } from "../git/trees.ts";
+import { commandsOf, type StandingWork, standingWork } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
-import { sessionFolder } from "../transcript/entry.ts";
-import { maskText } from "../transcript/secrets/mask.ts";
+import type { Context } from "../session/context.ts";
+import { checkoutOf } from "../session/load/current-plan.ts";
+import type { LoadedSession } from "../session/load/load.ts";
+import type { FileContent } from "../transcript/entry.ts";
+import { type Change, changesSince } from "./changes.ts";
+import { contentsOf, divideWork, isAmong, type Share, type Situation } from "./ownership.ts";
+import { commitNamed, findStart, startAt } from "./since.ts";
 
-/** Which code a result is about. */
-interface CodeState {
-  /** HEAD. Undefined in a repository with no commit. */
-  commit?: string;
-  /** A hash of the uncommitted changes, if there are any. */
-  dirty?: string;
-  /** The commit that the work is measured from. There is none in a repository that began with the plan. */
-  since?: string;
-  /** The files that differ between `since` and the working tree. */
-  files: string[];
-  /** Those of `files` that git does not track. */
-  untracked: string[];
-}
+export type Work = Awaited<ReturnType<typeof readWork>>;
+export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guess">;
 
-export interface Diff {
-  text: string;
-  /** Changed files that are not in `text`: they are withheld from the seats, or there is no room. */
-  denied: string[];
-  tooLarge: string[];
-}
+const MOST_STORED = { files: 200, contents: 2000 };
 
-interface ChangedFile {
-  path: string;
-  tracked: boolean;
-  /** Added plus removed. 0 for a file that is untracked or binary. */
-  lines: number;
-}
-
-/** The most of a diff that a seat is sent. */
-const DIFF_LIMITS = { characters: 240_000, files: 400 };
-/** In bytes. A larger file counts in `CodeState.dirty` by its name only. */
-const LARGEST_HASHED = 5_000_000;
-const MOST_FILES_STORED = 200;
-
-/** `from` is the value of `--since`. Without it, work is measured from where the plan began. */
-export async function readCodeState(repo: Repo, located: Located, from?: string): Promise<CodeState> {
-  const commit = await findCommit(repo, "HEAD");
-  const since =
-    from === undefined ? commit && (await commitBeforePlan(repo, located, commit)) : await commitNamed(repo, from);
-  const [all, uncommitted] = await Promise.all([changesSince(repo, since), changesSince(repo, commit)]);
-  const state = createHash("sha256");
-  for (const { path } of uncommitted) {
-    const content = contentOf(repo, path, LARGEST_HASHED) ?? "";
-    state.update(`${path}\0${content.length}\0`).update(content);
-  }
-  const dirty = uncommitted.length > 0 ? state.digest("hex").slice(0, 16) : undefined;
-  const untracked = all.filter(({ tracked }) => !tracked).map(({ path }) => path);
-  return { commit, dirty, since, files: all.map(({ path }) => path), untracked };
-}
-
-/** `main` may mean `origin/main`, since a CI checkout often has no local branches. */
-export async function commitNamed(repo: Repo, typed: string): Promise<string> {
-  const commit = (await findCommit(repo, typed)) ?? (await findCommit(repo, `refs/remotes/origin/${typed}`));
-  if (commit) return commit;
-  throw usageError(
-    "unknown-commit",
-    `There is no branch or commit "${oneLine(typed, 80)}" here.`,
-    "Fetch it first. In GitHub Actions, check out with `fetch-depth: 0`.",
+/** `from` is the value of `--since`. All that changed after it is then the work, whatever was proven meanwhile. */
+export async function readWork(context: Context, loaded: LoadedSession, selection: Selection, from?: string) {
+  const { repo } = context;
+  const { session, located } = loaded;
+  const standing = standingWork(session, selection.tasks, checkoutOf(repo)).filter(
+    (work) => from === undefined || (isProven(work) && selection.claimed.includes(work.task)),
   );
+  const unchecked = selection.claimed.filter((task) => !standing.some((work) => work.task === task && wasTried(work)));
+  const start = await (from === undefined
+    ? findStart(repo, loaded, unchecked)
+    : startAt(repo, located.name, await commitNamed(repo, from)));
+  const commit = await findCommit(repo, "HEAD");
+  const uncommitted = commit === start.since ? start.changes : await changesSince(repo, commit);
+  const dirty =
+    uncommitted.length > 0 ? shortHash(uncommitted.map(({ path, after }) => path + after).join()) : undefined;
+
+  // What is uncommitted and withheld from the seats is a secret, such as `.env`, and even its hash stays on the clone.
+  const paths = uncommitted.flatMap(({ path, after }) => (after ? path : []));
+  const secret = paths.length > 0 ? await withheldFromSeats(context, paths) : new Set<string>();
+  // A tick is no work, even in a plan that is kept outside `.botference`.
+  const plans = new Set(session.plans.map((plan) => plan.kind === "edit" && plan.from));
+  const changes = start.changes.filter(({ path, opaque }) => !opaque && !secret.has(path) && !plans.has(path));
+
+  // Evidence may come from anybody, and a proof runs what it restores. So only HEAD's own history is trusted.
+  const range = start.since ? `${start.since}..HEAD` : "HEAD";
+  const history = commit && standing.length > 0 ? await repo.query(["rev-list", "--objects", range]) : "";
+  const committed = new Set(history.match(/^\w+/gm));
+  const shares = divideWork({
+    ...selection,
+    changes,
+    standing:
+      from === undefined ? standing : standing.map((work) => ({ ...work, first: { ...work.first, contents: [] } })),
+    merged: start.merged,
+    canRestore: (id) => committed.has(id) || isKept(repo, id),
+  });
+  const listed = listFiles(repo).filter(
+    (path) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/"),
+  );
+  return { code: { commit, dirty, since: start.since }, changes, shares, listed, secret };
 }
 
-/**
- * The last commit that HEAD shares with the parent of the session's first commit. If the session was squashed and its
- * branch is gone, its first commit is the squash, so this is the default branch just before the merge.
- */
-async function commitBeforePlan(repo: Repo, { name, commit }: Located, head: string): Promise<string | undefined> {
-  const listed = await repo.query(["rev-list", "--topo-order", "--reverse", commit, "--", sessionFolder(name)]);
-  const [first = commit] = listed.split("\n").filter(Boolean);
-  const parent = await findCommit(repo, `${first}^`);
-  if (parent) return repo.lookUp(["merge-base", parent, head]);
-  // The oldest commit of a shallow clone only seems to add every file.
-  return (await isShallow(repo)) ? first : undefined;
+function isProven({ last }: StandingWork): boolean {
+  return last.commands?.some(({ failedWithout }) => failedWithout) === true;
 }
 
-async function commitOrEmptyTree(repo: Repo, commit: string | undefined): Promise<string> {
-  return commit ?? emptyTree(repo);
+function wasTried(work: StandingWork): boolean {
+  const { task, last } = work;
+  return last.hash === task.hash && (isProven(work) || last.unproven !== undefined || commandsOf(task).length === 0);
 }
 
-/** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
-const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
-
-const PROJECT = ["--", ".", ":(exclude).botference"];
-
-export async function untrackedFiles(repo: Repo): Promise<string[]> {
-  return (await repo.query(["ls-files", "--others", "--exclude-standard", "-z", ...PROJECT]))
-    .split("\0")
-    .filter(Boolean);
+export function shareIn({ shares }: Work, task: Task): Share {
+  return shares.get(task) ?? { own: [], others: [], takeOut: [], together: [] };
 }
 
-async function changesSince(repo: Repo, since: string | undefined): Promise<ChangedFile[]> {
-  const [counted, untracked] = await Promise.all([
-    repo.query([...DIFF, "--numstat", "-z", await commitOrEmptyTree(repo, since), ...PROJECT]),
-    untrackedFiles(repo),
-  ]);
-  const tracked = [...counted.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, removed, path = ""]) => ({
-    path,
-    tracked: true,
-    lines: Number(added) + Number(removed) || 0,
-  }));
-  return [...tracked, ...untracked.map((path) => ({ path, tracked: false, lines: 0 }))];
+/** Whether some changed file may be the task's. */
+export function hasChanges(task: Task, work: Work): boolean {
+  const { own, kept } = shareIn(work, task);
+  return own.length > 0 || kept?.last.contents.some(({ role }) => role === "work") === true;
 }
 
-/** A symbolic link gives a note of its target, and is never followed. Undefined if `path` is too large, gone, or no file. */
-function contentOf({ root }: Repo, path: string, limit: number): Buffer | undefined {
-  const file = join(root, path);
-  try {
-    const stats = lstatSync(file);
-    if (stats.isSymbolicLink()) return Buffer.from(`(a link to ${readlinkSync(file)})`);
-    return stats.isFile() && stats.size <= limit ? readFileSync(file) : undefined;
-  } catch {
-    return undefined;
-  }
+/** Whether the guess has surely been begun. A file that it does not name may well belong to a claimed task. */
+export function isBegun(task: Task, work: Work, { claimed }: Selection): boolean {
+  const isNamed = shareIn(work, task).own.some(({ path }) => isAmong(path, task.files));
+  return isNamed || (claimed.length === 0 && hasChanges(task, work));
 }
 
-/**
- * The diff to send to a seat, with secrets masked. Each file is in it whole or not at all. If there is not room for all,
- * those in `first` go in before the others, and small ones before large ones. `findWithheld` says which paths the
- * seats may not see.
- */
-export async function diffSince(
-  repo: Repo,
-  since: string | undefined,
-  findWithheld: (paths: string[]) => Promise<Set<string>>,
-  first: string[],
-): Promise<Diff> {
-  const [all, tree] = await Promise.all([changesSince(repo, since), commitOrEmptyTree(repo, since)]);
-  const withheld = await findWithheld(all.map(({ path }) => path));
-  const readable = all.filter(({ path }) => !withheld.has(path));
-  const rank = ({ path }: ChangedFile) => Number(!isAmong(path, first));
-  const patches: string[] = [];
-  const tooLarge: string[] = [];
-  let room = DIFF_LIMITS.characters;
-  for (const [at, change] of readable.toSorted((a, b) => rank(a) - rank(b) || a.lines - b.lines).entries()) {
-    const patch = at < DIFF_LIMITS.files && change.lines < room ? await patchOf(repo, tree, change, room) : undefined;
-    if (patch === undefined || patch.length > room) tooLarge.push(change.path);
-    else {
-      patches.push(patch);
-      room -= patch.length;
-    }
-  }
+/** The fields of an entry that say which code a result is about. Call it when the task's commands have run. */
+export function workFields(repo: Repo, task: Task, work: Work) {
+  const share = shareIn(work, task);
+  const contents = share.kept
+    ? refreshed(repo, share.kept.last.contents, work)
+    : firstContents(repo, task, share, work);
+  const own = new Set(contents.flatMap(({ file, role }) => (role === "other" ? [] : file)));
+  const changed = share.kept ? work.changes : share.own;
+  // The name of an untracked file may be private, unless the task has it anyway.
+  const isPublic = ({ path, tracked }: Change) => own.has(shortHash(path)) && (tracked || isAmong(path, task.files));
+  const files = new Set([...(share.kept?.last.files ?? []), ...changed.filter(isPublic).map(({ path }) => path)]);
   return {
-    text: maskText(patches.join("\n")).text,
-    denied: all.map(({ path }) => path).filter((path) => withheld.has(path)),
-    tooLarge,
+    files: [...files].slice(0, MOST_STORED.files),
+    contents: contents.slice(0, MOST_STORED.contents),
+    together: share.kept ? share.kept.last.together : nonEmpty(share.together),
+    again: share.kept ? true : undefined,
   };
 }
 
-async function patchOf(
-  repo: Repo,
-  tree: string,
-  { path, tracked }: ChangedFile,
-  room: number,
-): Promise<string | undefined> {
-  // A pathspec that names a deleted file would also match a folder that has taken its place.
-  if (tracked) return repo.query([...DIFF, "--patch", tree, "--", `:(literal)${path}`, `:(exclude,literal)${path}/`]);
-  const content = contentOf(repo, path, room);
-  if (content === undefined) return undefined;
-  const head = `New file, not yet added to git: ${JSON.stringify(path)}`;
-  return content.includes(0) ? `${head} (binary)` : `${head}\n${content.toString().trimEnd().replace(/^/gm, "+")}`;
+function firstContents(repo: Repo, task: Task, share: Share, { listed }: Work): FileContent[] {
+  const changed = new Set(share.own.map(({ path }) => path));
+  // The files that it names and did not change are stored too, so that an edit of one is noticed.
+  const unchanged = [
+    ...listed.filter((path) => task.files.some((name) => `/${path}`.endsWith(`/${name}`))),
+    ...task.files.filter((name) => !listed.some((path) => isAmong(path, [name])) && !existsSync(join(repo.root, name))),
+  ].filter((path) => !changed.has(path));
+  const now = contentIds(repo, [...changed, ...unchanged]);
+  // A file that the commands themselves wrote, such as a log, is no work.
+  const own = share.own
+    .filter(({ path, after }) => now.get(path) === after || isAmong(path, task.files))
+    .map((change) => ({ ...change, after: now.get(change.path) }));
+  keepContents(
+    repo,
+    [...own, ...share.others].map(({ path }) => path),
+  );
+  const watched = unchanged.map((path) => ({ file: shortHash(path), before: now.get(path), after: now.get(path) }));
+  return [...watched, ...contentsOf(task, { own, others: share.others })];
 }
 
-/** Whether a plan that names `named` means `path`. Both `export.ts` and `src/` mean `src/export.ts`. */
-export function isAmong(path: string, named: readonly string[]): boolean {
-  return named.some((name) => `/${path}`.endsWith(`/${name}`) || path.startsWith(name.replace(/\/?$/, "/")));
-}
-
-/**
- * Gives a function for the `changed` files that may be a task's work: those that it names, then the tracked ones that no
- * task names. The result is committed, so an `untracked` file, which may be private, counts only if the task names it.
- */
-export function changedFilesByTask(tasks: readonly Task[], changed: string[], untracked: string[]) {
-  const isUntracked = new Set(untracked);
-  const named = [...new Set(tasks.flatMap(({ files }) => files))];
-  const unclaimed = changed.filter((path) => !isAmong(path, named) && !isUntracked.has(path));
-  return (task: Task) =>
-    [...changed.filter((path) => isAmong(path, task.files)), ...unclaimed].slice(0, MOST_FILES_STORED);
+/** An earlier result's own files, as they are now. */
+function refreshed(repo: Repo, contents: FileContent[], { secret }: Work): FileContent[] {
+  const hidden = new Set([...secret].map(shortHash));
+  const own = contents.filter(({ file, role }) => role !== "other" && !hidden.has(file));
+  const now = contentIdsByName(
+    repo,
+    own.map(({ file }) => file),
+    [],
+  );
+  return own.map((content) => ({ ...content, after: now.get(content.file) }));
 }

@@ -160,7 +160,9 @@ test("the demo runs the whole flow without the user's git settings, and says tha
   const git = gitIn(/\n {2}cd (.*)\n/.exec(stdout)[1], { PATH: env.PATH });
   const name = "export-pipeline-streaming-or-batch";
   expect(git("show", `plan/${name}:.botference/sessions/${name}/checkpoint.md`)).toContain("@claude signed off");
-  expect(stdout).toMatch(/T1 +verified.*T2 +failed.*still reads the whole day.*\$ bf amend.*T1 +verified.*T2 +stale/s);
+  expect(stdout).toMatch(
+    /T1 +verified.*T2 +failed.*still reads the whole day.*T3 +passing.*without the work too.*\$ bf amend.*T1 +verified.*T2 +stale/s,
+  );
   expect(git("show", `plan/${name}-amend-1:.botference/sessions/${name}/implementation-plan.md`)).toMatch(
     /\[x\] T1.*\[ \] T2.*creation time/s,
   );

@@ -82,7 +82,7 @@ testKills(
       branch: expect.stringMatching(/^plan\/export-amend-\d$/),
       tasks: [
         { id: "T1", state: "stale" },
-        { id: "T2", state: "verified" },
+        { id: "T2", state: "passing" },
       ],
     },
     plan: PLAN.replace("one piece", "chunks").replace("Read the", "Stream the").replace("Pin the", "Name the"),

@@ -25,7 +25,12 @@ function stamp(id, text) {
   return taskStamper(tasks)(tasks.find((task) => task.id === id));
 }
 const placed = () => ({ id: `e${++clock}`, thread: `e${clock}`, seq: clock, at: new Date(clock * 1000).toISOString() });
-const ran = (id, exit, text = PLAN) => ({ kind: "evidence", ...placed(), ...stamp(id, text), commands: [{ exit }] });
+const ran = (id, exit, text = PLAN) => ({
+  kind: "evidence",
+  ...placed(),
+  ...stamp(id, text),
+  commands: [{ exit, failedWithout: exit === 0 }],
+});
 const said = (id, verdict, text = PLAN) => ({
   kind: "inspection",
   ...placed(),

@@ -45,7 +45,7 @@ test("ticks, evidence, revisions and amendments agree on which task is which", (
   expect(changes(before, after)).toEqual({ added: ["T1"], kept: ["T2", "T3"] });
   expect(comparePlans(before, after).removed).toEqual([]);
   const tasks = tasksIn(before);
-  const run = { kind: "evidence", ...taskStamper(tasks)(tasks[0]), commands: [{ exit: 0 }] };
+  const run = { kind: "evidence", ...taskStamper(tasks)(tasks[0]), commands: [{ exit: 0, failedWithout: true }] };
   const progress = progressOf({ entries: [run], undone: [] }, readPlan(after));
   expect(progress.map(({ state }) => state)).toEqual(["todo", "todo", "verified"]);
 });

@@ -1,6 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
 import { talked } from "../council/record/support.ts";
 import { agree, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 
 export const PLAN = `# Greeting
 
@@ -13,7 +14,7 @@ Greet people.
 - [ ] T1. Write the greeting in src/hello.txt.
   - Verify: \`echo T1 >> ../ran; grep -q hello src/hello.txt\`
 - [ ] T2. Write the farewell in src/bye.txt.
-  - Verify: \`cat src/bye.txt\` (it must exist)
+  - Verify: \`cat src/bye.txt\`
   - Depends: T1
 - [ ] T3. Describe both in README.md.
   - Verify: reading it, \`touch prose-ran\` is not needed.
@@ -57,3 +58,43 @@ export function terminal(answer) {
   });
   return { host: { stdin, stderr: Object.assign(stderr, { isTTY: true, columns: 200 }) }, shown: () => shown };
 }
+
+/** A runner for `sh run.sh`: it runs every script in test/, like `npm test`. */
+export const SUITE = { "run.sh": 'for each in test/*.sh; do sh "$each" || exit 1; done\n', "test/old.sh": "true\n" };
+
+/** The code and the test of a feature, such as `src/a.txt` and `test/a.sh`. */
+export const feature = (name, file = `src/${name}.txt`, before = "") => ({
+  [file]: `${before}${name}\n`,
+  [`test/${name}.sh`]: `grep -qsx ${name} ${file} || { echo "${name} is missing"; exit 1; }\n`,
+});
+
+/** A merged plan, from rows of `[title, command]`. `verify` runs `bf verify` with no seat, and gives its JSON. */
+export async function building(rows, files = {}, beforeMerge = undefined) {
+  const tasks = rows.map(([title, command], at) => `- [ ] T${at + 1}. ${title}\n  - Verify: \`${command}\`\n`);
+  const plan = `# Features\n\n## Goal\n\nAdd them.\n\n## Tasks\n\n${tasks.join("")}`;
+  const room = await talked({ claude: [say(plan)] }, { files: { "README.md": "# Sample\n", ...SUITE, ...files } });
+  await room.ok("draft", "1");
+  await room.ok("finalize");
+  await beforeMerge?.(room);
+  room.squash();
+  const verify = async (...args) => {
+    const { stdout, stderr, exit } = await room.bf("verify", "--yes", "--no-review", "--json", ...args);
+    if (stdout === "") throw new Error(stderr);
+    return { ...JSON.parse(stdout), exit, stderr };
+  };
+  return {
+    ...room,
+    verify,
+    write: (...files) => writeFiles(room.dir, Object.assign({}, ...files)),
+    tick: (...ids) => {
+      for (const id of ids) room.edit(room.committed, `[ ] ${id}`, `[x] ${id}`);
+    },
+    states: async () => (await statesOf(room.bf)).map((line) => line.split(" ")[1]),
+  };
+}
+
+/** From the JSON of `bf verify`: each task as `T2 verified proven T1`, with its proof and who shares that. */
+export const proofsOf = ({ tasks }) =>
+  tasks.map(({ id, state, evidence, proof = evidence?.proof }) =>
+    [id, state, proof?.result, ...(proof?.together ?? [])].filter(Boolean).join(" "),
+  );

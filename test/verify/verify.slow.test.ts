@@ -73,7 +73,6 @@ test("after a squash merge, a false tick fails, and every command tells the same
   await ok("waive", "F1", "Good enough");
   expect(await ledger()).toEqual([
     "waived: T1 was built differently",
-    "closed: T3 is missing",
     "closed: No task asked for this: README.md:1: notes",
   ]);
   expect((await json("status")).stage).toBe("merged");
@@ -139,7 +138,9 @@ test("on a fresh clone it records, is continued after a failure, and never takes
   expect(await statesOf(bf)).toEqual(["T1 verified", "T2 todo", "T3 waiting", "T4 ticked"]);
   expect((await bf("findings")).exit).toBe(0);
   expect((await bf("sync", "--session", room.session)).exit).toBe(0);
-  expect((await statesOf(cloneOf(room, ["--no-tags"]).bf))[0]).toBe("T1 verified");
+  const teammate = cloneOf(room, ["--no-tags"]);
+  writeFiles(teammate.dir, { "src/hello.txt": "hello\n" });
+  expect((await statesOf(teammate.bf))[0]).toBe("T1 verified");
   expect(JSON.parse((await bf("sessions", "--json")).stdout).sessions[0].stage).toBe("merged");
   expect(git("status", "--porcelain")).toBe("?? src/");
 });

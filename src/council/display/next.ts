@@ -132,7 +132,7 @@ export function nextInBuilding(tasks: TasksSummary): string {
 
 function buildMoves({ next, states }: TasksSummary): string[] {
   const state = states.find(({ id }) => id === next?.id)?.state;
-  const unchecked = states.some(({ state }) => state === "ticked" || state === "stale");
+  const unchecked = states.some(({ state }) => state === "ticked" || state === "stale" || state === "changed");
   const verify = unchecked ? ["verify to check what is claimed"] : [];
   if (!next) return unchecked ? verify : [states.length > 0 ? "new for the next plan" : "handoff"];
   const task = oneLine(`${next.id} (${oneLine(next.title, 60).replace(/\.$/, "")})`);

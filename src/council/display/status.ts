@@ -45,6 +45,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       `${formatPath(cwd, plan.workingCopy)}${plan.uncommittedEdit ? " (edited; not committed yet)" : ""}`,
     ],
     status.tasks && status.tasks.states.length > 0 && ["Tasks", stateCounts(status.tasks)],
+    status.tasks?.note && ["", status.tasks.note],
     status.openFindings > 0 && [
       "Findings",
       `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,

@@ -15,13 +15,16 @@ import { LIMITS } from "../../base/limits.ts";
 import { listOf, oneLine } from "../../base/text.ts";
 import { readCache, writeCache } from "../../git/cache.ts";
 import { withCheckOutput } from "../../git/check-output.ts";
+import { contentIdsByName } from "../../git/contents.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import { progressOf, type TaskProgress } from "../../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tasksIn } from "../../plan/read.ts";
+import { taskChanges } from "../../plan/same-task.ts";
 import { carryKeptTicks } from "../../plan/ticks.ts";
-import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
+import type { Checkout } from "../../plan/work.ts";
+import { isSameText, plainPlan, tickless } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { signedOffBy } from "../../transcript/standing.ts";
 import type { LoadedSession } from "./load.ts";
@@ -33,6 +36,8 @@ export interface CurrentPlan {
   plan: Plan;
   /** Each of its tasks with its state, such as `ticked` or `verified`. */
   progress: TaskProgress[];
+  /** The ids of the tasks that the approved plan has and `text` lacks. Deleting a failed task does not finish a plan. */
+  removed: string[];
 }
 
 /** Throws if the plan is too large or too complex to read. */
@@ -43,7 +48,16 @@ export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
   const cached = readCache<{ text: string; plan: Plan }>(repo, cacheKey);
   const plan = cached?.text === text ? cached.plan : readPlan(text);
   if (plan !== cached?.plan) writeCache(repo, cacheKey, { text, plan });
-  return { text, plan, progress: progressOf(loaded.session, plan) };
+  const { session } = loaded;
+  const approved = approvedText(session);
+  const isApproved = approved === undefined || tickless(approved) === tickless(text);
+  const removed = isApproved ? [] : (taskChanges(tasksIn(approved), plan.tasks).removed ?? []);
+  return { text, plan, progress: progressOf(session, plan, checkoutOf(repo)), removed };
+}
+
+/** Lets `progressOf` compare evidence with the working tree. */
+export function checkoutOf(repo: Repo): Checkout {
+  return (names, likelyPaths) => contentIdsByName(repo, names, likelyPaths);
 }
 
 /** `currentPlan`, but undefined if the plan cannot be read. */
@@ -56,7 +70,7 @@ export function tryCurrentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan |
   }
 }
 
-/** Adds what each failed check printed, as far as it ran on this clone. Only the user and the builder are shown that. */
+/** Adds what each check printed when it failed, with the work or without, as far as it ran on this clone. Only the user and the builder are shown that. */
 export function withOutput(repo: Repo, progress: TaskProgress[]): TaskProgress[] {
   return progress.map(({ run, ...rest }) => ({ ...rest, run: run && { ...run, ...withCheckOutput(repo, run) } }));
 }
@@ -136,12 +150,17 @@ function refreshWorkingCopy(repo: Repo, name: string, copy: WorkingCopy, text: s
  * because a builder could change `Verify: npm test` to `Verify: true`, and so make a failing task pass.
  */
 export function unapprovedTaskIds(session: Session, plan: Plan): string[] {
-  const approved = session.plans.findLast(
-    ({ plan: hash }) => isSameText(session, hash, session.checkpoint?.plan) || signedOffBy(session, hash).length > 0,
-  );
-  if (!approved) return [];
-  const hashes = new Set(tasksIn(approved.body).map(({ hash }) => hash));
+  const approved = approvedText(session);
+  if (approved === undefined) return [];
+  const hashes = new Set(tasksIn(approved).map(({ hash }) => hash));
   return plan.tasks.filter(({ hash }) => !hashes.has(hash)).map(({ id }) => id);
+}
+
+/** The plan as it was last finalized or signed off. */
+function approvedText(session: Session): string | undefined {
+  return session.plans.findLast(
+    ({ plan: hash }) => isSameText(session, hash, session.checkpoint?.plan) || signedOffBy(session, hash).length > 0,
+  )?.body;
 }
 
 /** The tasks that the user typed, in the plan's order. `["T3", "T1"]` and `["T1,T3"]` both give T1 and T3. */

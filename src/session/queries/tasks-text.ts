@@ -2,12 +2,15 @@
 
 import { harmless, listOf, oneLine, plural } from "../../base/text.ts";
 import type { TaskState } from "../../plan/progress.ts";
+import type { Proof } from "../../plan/work.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { endOf, joined } from "../../transcript/describe.ts";
 import type { TaskJson, TasksSummary } from "./tasks.ts";
 
 const COLOURS = {
   verified: "green",
+  passing: "cyan",
+  changed: "yellow",
   reviewed: "cyan",
   ticked: "yellow",
   failed: "red",
@@ -15,6 +18,18 @@ const COLOURS = {
   todo: "reset",
   waiting: "dim",
 } as const satisfies Record<TaskState, string>;
+
+/** Why a pass proves nothing. Each follows "Not proven: ". */
+const NOT_PROVEN: Record<Exclude<Proof, "proven">, string> = {
+  "passes-without": "it passes without the work too",
+  "no-work": "none of the changed code is this task's, so there is no work to take out",
+  "no-test": "it ran no test",
+  "not-tried": "it has not been tried without the work",
+  "fails-in-copy": "it could not be tried, since it fails in a copy of the working tree even with the work",
+  "absolute-path": "it could not be tried in a copy, since it names this checkout by an absolute path",
+  "too-large": "it could not be tried, since the working tree is too large to copy (over 200,000 files or 2 GB)",
+  "no-copy": "it could not be tried, since the working tree could not be copied",
+};
 
 /** How many tasks are in each state, as in `1 verified, 1 failed (T2), 3 todo`. */
 export function stateCounts({ states }: TasksSummary): string {
@@ -31,7 +46,7 @@ export function hasBuildingBegun({ states }: TasksSummary): boolean {
   return states.some(({ state }) => state !== "todo" && state !== "waiting");
 }
 
-/** With `tails`, a failed command is followed by the end of its output. */
+/** With `tails`, a failure is followed by the end of its output. So is the one that made a proof. */
 export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false } = {}): string[] {
   const width = Math.max(0, ...tasks.map(({ id }) => id.length));
   const indent = " ".repeat(width + 2);
@@ -45,17 +60,28 @@ export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false 
 function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails: boolean): string[] {
   if (state === "stale") return ["It, or a task that it depends on, has changed since it was checked."];
   const run = evidence?.stale ? undefined : evidence;
+  if (run?.proof && run.code === "gone") return ["It passed once, but that work is not in this working tree."];
   const where = run && ` at ${run.commit?.slice(0, 7) ?? "no commit"}${run.dirty ? " with uncommitted changes" : ""}`;
+  const tailLines = (tail: string | null) => (tails && tail ? harmless(tail).replace(/^/gm, "│ ").split("\n") : []);
   const reasons = (run?.commands ?? []).flatMap((result) => [
     `\`${oneLine(result.command, 120)}\` ${endingOfRun(result)}${where}`,
-    ...(tails && result.tail ? harmless(result.tail).replace(/^/gm, "│ ").split("\n") : []),
+    ...tailLines(result.tail),
   ]);
+  if (run?.proof) reasons.push(proofLine(run.proof), ...tailLines(run.proof.tail));
+  if (state === "changed") reasons.push("Its files have changed since.");
   if (review && !review.stale) {
     const said = joined(`${review.verdict}${review.where ? ` (${review.where})` : ""}`, review.why ?? undefined);
     reasons.push(oneLine(`@${review.by}${run ? "'s opinion" : ""}: ${said}`, 600));
   }
   if (state === "waiting") reasons.push(oneLine(`Waits for ${listOf(waitsFor)}.`));
   return reasons;
+}
+
+/** For example, `Proven together with T2: it fails without their work.` */
+export function proofLine({ result, together }: { result: Proof; together: string[] }): string {
+  if (result !== "proven") return `Not proven: ${NOT_PROVEN[result]}.`;
+  if (together.length === 0) return "Proven: it fails without the work.";
+  return `Proven together with ${oneLine(listOf(together))}: it fails without their work.`;
 }
 
 /** How a command ended, fit for one line of a terminal: whether it passed, failed or timed out. */

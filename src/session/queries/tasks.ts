@@ -1,8 +1,10 @@
 // `bf tasks`, and the summary of the tasks that `bf status`, `show` and `verify` print.
 
+import { listOf, oneLine } from "../../base/text.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../../plan/progress.ts";
 import { openBoxesNote } from "../../plan/read.ts";
-import type { CommandRun } from "../../transcript/entry.ts";
+import { proofOf } from "../../plan/work.ts";
+import { allPassed, type CommandRun, type Entry } from "../../transcript/entry.ts";
 import type { Context } from "../context.ts";
 import { choosePlan, tryChoosePlan } from "../load/choose.ts";
 import { type CurrentPlan, currentPlan, tryCurrentPlan, unapprovedTaskIds, withOutput } from "../load/current-plan.ts";
@@ -23,6 +25,7 @@ export async function listTasks(context: Context) {
     next: nextToBuild(current.progress)?.task.id ?? null,
     tasks: tasksJson(withOutput(context.repo, current.progress)),
     unapproved: unapprovedTaskIds(session, current.plan),
+    removed: current.removed,
   };
   return { json, summary: tasksSummary(located.name, current) };
 }
@@ -30,6 +33,12 @@ export async function listTasks(context: Context) {
 /** Part of the `--json` output: see docs/scripting.md before changing a field. */
 export function tasksJson(progress: TaskProgress[]) {
   const built = builtIds(progress);
+  // A task whose own check failed, or passed without that work, has no part in another's proof.
+  const apart = new Set(
+    progress.flatMap(({ task, run }) =>
+      run && (!allPassed(run.commands) || run.unproven === "passes-without") ? task.id : [],
+    ),
+  );
   return progress.map(({ task, state, run, opinion }) => ({
     id: task.id,
     title: task.title,
@@ -49,6 +58,8 @@ export function tasksJson(progress: TaskProgress[]) {
           files: run.files ?? [],
           at: run.at,
           stale: run.stale,
+          code: run.fate,
+          proof: proofJson({ ...run, together: run.together?.filter((id) => !apart.has(id)) }),
         }
       : null,
     review: opinion
@@ -64,20 +75,39 @@ export function tasksJson(progress: TaskProgress[]) {
 }
 
 export function commandJson({ command, exit, ended, tail }: CommandRun) {
-  return { command, exit: exit ?? null, ended: ended ?? null, tail: tail ?? null };
+  return { command, exit: exit ?? null, ended: ended ?? null, tail: (exit !== 0 && tail) || null };
+}
+
+/** Null for a run that failed. `command` is the one that failed without the work, and `tail` the end of that failure. */
+export function proofJson(run: Pick<Entry<"evidence">, "commands" | "unproven" | "together">) {
+  if (!allPassed(run.commands)) return null;
+  const result = proofOf(run);
+  const proof = result === "proven" ? run.commands.find(({ failedWithout }) => failedWithout) : undefined;
+  return {
+    result,
+    command: proof?.command ?? null,
+    tail: proof?.tail ?? null,
+    together: (proof && run.together) ?? [],
+  };
 }
 
 /** Only each task's state, and the next to build. `name` is the session's. */
-export function tasksSummary(name: string, { plan, progress }: Pick<CurrentPlan, "plan" | "progress">) {
+export function tasksSummary(name: string, { plan, progress, removed }: Omit<CurrentPlan, "text">) {
   const next = nextToBuild(progress)?.task;
   const finished = progress.every(({ state }) => isBuilt(state));
   return {
     session: name,
     next: next ? { id: next.id, title: next.title } : null,
     states: progress.map(({ task, state }) => ({ id: task.id, state })),
-    /** Set if every task is built, but boxes elsewhere in the plan are not ticked. */
-    note: (finished && openBoxesNote(plan)) || null,
+    /** Set if an approved task is gone, or if every task is built but boxes elsewhere in the plan are not ticked. */
+    note: removedNote(removed) ?? ((finished && openBoxesNote(plan)) || null),
   };
+}
+
+/** For `CurrentPlan.removed`. */
+export function removedNote(ids: string[]): string | undefined {
+  if (ids.length === 0) return undefined;
+  return `${oneLine(listOf(ids))} of the approved plan ${ids.length === 1 ? "is" : "are"} gone from it, with no amendment.`;
 }
 
 /** The `tasks` field of `bf status --json`. It is left out where `bf tasks` would fail, as when there is no plan. */

@@ -66,7 +66,7 @@ Read orders by id in chunks of 10,000, in place of the single query at \`src/exp
   - Verify: \`node test/export.js chunks\`
   - Depends: T1
 - [ ] T3. Save the last id of each chunk, then upload the chunk.
-  - Verify: kill a run halfway; the rerun has every order exactly once.
+  - Verify: \`node test/export.js resume\`
   - Depends: T2
 
 ## Risks
@@ -129,13 +129,14 @@ export const REPLIES: Record<"claude" | "codex", ScriptedReply[]> = {
     ),
     reply("T3 is safe now, and nothing else changed. I sign off.", { status: "converged", accept: ["F1"] }),
     reply(
-      "The columns are fixed. T2 is ticked, but nothing in the diff reads in chunks.",
+      "The columns are fixed. T2 and T3 are ticked, but nothing in the diff reads in chunks.",
       {
         status: "converged",
-        summary: "T1 is done, T2 is not",
+        summary: "only T1 is done",
         tasks: [
           { task: "T1", verdict: "done", at: "src/export.js:4", why: "The header and rows use one list." },
           { task: "T2", verdict: "missing", at: "src/export.js:7", why: "The single query is still there." },
+          { task: "T3", verdict: "missing", at: "test/export.js:8", why: "There is no test called resume." },
         ],
       },
       "reading the diff",

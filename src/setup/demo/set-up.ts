@@ -30,9 +30,9 @@ const EXPORT = FILES["src/export.js"]
   .replace("\nexport", '\nconst COLUMNS = ["id", "day", "total"];\n\nexport')
   .replace(/rows\.map.*/, '[COLUMNS, ...rows.map((row) => COLUMNS.map((name) => row[name]))].join("\\n");');
 
-/** Plays a careless builder, for `bf verify` to catch: it does T1, and ticks both T1 and T2. */
+/** Plays a careless builder, for `bf verify` to catch: it does T1, and ticks all three tasks. */
 export function buildBadly(dir: string, session: string): void {
   const plan = join(dir, sessionFolder(session), PLAN_FILE);
   writeAtomic(join(dir, "src/export.js"), EXPORT);
-  writeAtomic(plan, readFileSync(plan, "utf8").replace(/\[ \] (T[12])/g, "[x] $1"));
+  writeAtomic(plan, readFileSync(plan, "utf8").replace(/\[ \] (T[123])/g, "[x] $1"));
 }

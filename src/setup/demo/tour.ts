@@ -51,10 +51,10 @@ export async function playTour({ dir, git }: Demo, { chalk, print, run }: TourOu
   await git("merge", "--quiet", "--squash", branch);
   await git("commit", "--quiet", "--message=Plan: Export orders in resumable chunks");
   await step(["handoff"], { head: 10, isDocument: true });
-  narrate("The scripted builder does T1. It ticks T2 too, without writing a line of it.");
+  narrate("The scripted builder does T1. It ticks T2 and T3 too, and T3's check passes whatever the code does.");
   buildBadly(dir, branch.slice("plan/".length));
   await git("commit", "--quiet", "--all", "--message=Fix the columns and read in chunks");
-  await step(["verify", "T1", "T2", "@claude", "--yes"], { isDocument: true }, EXIT.failed);
+  await step(["verify", "@claude", "--yes"], { isDocument: true }, EXIT.failed);
   narrate("Sent back to T2, the builder finds that the plan itself is wrong.");
   await step(["amend", COMPLAINT]);
   await step(["tasks"], { isDocument: true });

@@ -1,0 +1,109 @@
+// What the working tree's files hold now, as the ids that git would give them. Evidence is compared by these ids, so a
+// commit, a rebase or a squash of the same code changes nothing.
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
+import { shortHash } from "../base/ids.ts";
+import { LIMITS } from "../base/limits.ts";
+import { pathWithin } from "../base/paths.ts";
+import { gitFailure } from "./failures.ts";
+import type { Repo } from "./repo.ts";
+
+/** In bytes. A larger file is never read, and is known by its size alone. */
+export const LARGEST_READ = 5_000_000;
+const PATHS_PER_COMMAND = 200;
+
+/** Synchronous, like all that works out a task's state. */
+function gitNow({ root, env }: Repo, args: string[], variables = {}): string {
+  const options = { cwd: root, env: { ...env, ...variables }, encoding: "utf8", maxBuffer: LIMITS.gitOutput } as const;
+  const { status, stdout, stderr, error } = spawnSync("git", args, options);
+  if (status !== 0) throw gitFailure(args, error?.message ?? stderr);
+  return stdout;
+}
+
+/** The files that git tracks, in submodules too, and the untracked ones that it does not ignore. */
+export function listFiles(repo: Repo, folder = ""): string[] {
+  const list = (...flags: string[]) => gitNow(repo, ["-C", folder, "ls-files", "-z", ...flags]).split("\0");
+  const tracked = list("--stage").flatMap((line) => {
+    const path = line.slice(line.indexOf("\t") + 1);
+    const isModule = line.startsWith("160000") && existsSync(join(repo.root, folder, path, ".git"));
+    return isModule ? listFiles(repo, `${folder}${path}/`) : path ? folder + path : [];
+  });
+  return [...tracked, ...list("--others", "--exclude-standard").flatMap((path) => (path ? folder + path : []))];
+}
+
+/** The blob id of each of `paths` that is a file or a link. One that is too large or unreadable gets `size:<bytes>`. */
+export function contentIds(repo: Repo, paths: Iterable<string>): Map<string, string> {
+  const ids = new Map<string, string>();
+  const readable: string[] = [];
+  for (const path of new Set(paths)) {
+    const file = join(repo.root, path);
+    const stats = pathWithin(repo.root, file) ? attempt(() => lstatSync(file)) : undefined;
+    if (stats?.isSymbolicLink()) {
+      const target = readlinkSync(file, "buffer");
+      ids.set(path, createHash(repo.objectFormat).update(`blob ${target.length}\0`).update(target).digest("hex"));
+    } else if (stats?.isFile()) {
+      if (stats.size <= LARGEST_READ && isReadable(file)) readable.push(path);
+      else ids.set(path, `size:${stats.size}`);
+    }
+  }
+  for (const [at, id] of hashObjects(repo, readable).entries()) ids.set(readable[at] ?? "", id);
+  return ids;
+}
+
+function isReadable(file: string): boolean {
+  return attempt(() => accessSync(file, constants.R_OK) ?? true) === true;
+}
+
+/** git does the hashing, since it alone knows what it would do to a file's line endings. */
+function hashObjects(repo: Repo, paths: string[], flags: string[] = [], variables = {}): string[] {
+  const ids: string[] = [];
+  for (let at = 0; at < paths.length; at += PATHS_PER_COMMAND) {
+    const args = [
+      "-c",
+      "core.safecrlf=false",
+      "hash-object",
+      ...flags,
+      "--",
+      ...paths.slice(at, at + PATHS_PER_COMMAND),
+    ];
+    ids.push(...gitNow(repo, args, variables).trimEnd().split("\n"));
+  }
+  return ids;
+}
+
+/**
+ * Evidence names a file by the `shortHash` of its path, since an untracked file's name is private. This gives the content
+ * id for each of `names` whose file exists. `likelyPaths` usually has them all, which saves listing the working tree.
+ */
+export function contentIdsByName(repo: Repo, names: string[], likelyPaths: string[]): Map<string, string> {
+  const wanted = new Set(names);
+  const among = (paths: string[]) => [...new Set(paths)].filter((path) => wanted.has(shortHash(path)));
+  const likely = among(likelyPaths);
+  const ids = contentIds(repo, likely.length === wanted.size ? likely : among(listFiles(repo)));
+  return new Map([...ids].map(([path, id]) => [shortHash(path), id]));
+}
+
+/** An object folder of bf's own, with files as they were when a task passed. They may never be committed like that. */
+export function keptObjects({ stateDir }: Repo): string {
+  return join(stateDir, "objects");
+}
+
+/** Adds files to `keptObjects`, for the next task's proof to go back to. It does nothing where `.git` is read-only. */
+export function keepContents(repo: Repo, paths: string[]): void {
+  attempt(() => {
+    const files = paths.filter((path) => {
+      const stats = attempt(() => lstatSync(join(repo.root, path)));
+      return stats?.isFile() && stats.size <= LARGEST_READ;
+    });
+    mkdirSync(keptObjects(repo), { recursive: true });
+    hashObjects(repo, files, ["-w"], { GIT_OBJECT_DIRECTORY: keptObjects(repo) });
+  });
+}
+
+export function isKept(repo: Repo, id: string): boolean {
+  return /^[0-9a-f]{40,64}$/.test(id) && existsSync(join(keptObjects(repo), id.slice(0, 2), id.slice(2)));
+}

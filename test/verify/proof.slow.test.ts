@@ -1,0 +1,226 @@
+import { spawn } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { cloneOf } from "../council/record/support.ts";
+import { PACKAGE_ROOT, say } from "../support/council.ts";
+import { block } from "../support/edits.ts";
+import { gitIn, writeFiles } from "../support/scratch.ts";
+import { building, feature, judged, proofsOf, statesOf } from "./support.ts";
+
+const IN_OWN_FILES = [..."abc"].map((name) => [`Add src/${name}.txt.`, "sh run.sh"]);
+const IN_ONE_FILE = [..."abc"].map((name) => [`Add ${name} to src/all.txt.`, "sh run.sh"]);
+const ALL = { "src/all.txt": "old\n" };
+
+test("tasks that were finished together are proven together, one at a time", async () => {
+  const { verify, write } = await building(IN_OWN_FILES);
+  write(feature("a"), feature("b"), feature("c"));
+  expect(proofsOf(await verify("T1"))).toEqual(["T1 verified proven"]);
+  expect(proofsOf(await verify("T2"))).toEqual(["T2 verified proven T1"]);
+  expect(proofsOf(await verify("T3"))).toEqual(["T3 verified proven T1"]);
+
+  const shared = await building(IN_ONE_FILE, ALL);
+  shared.write(feature("a", "src/all.txt"), feature("b", "src/all.txt", "a\n"));
+  shared.tick("T1", "T2");
+  expect(proofsOf(await shared.verify("T1"))).toEqual(["T1 verified proven T2"]);
+  expect(proofsOf(await shared.verify("T2"))).toEqual(["T2 verified proven T1"]);
+});
+
+test("a task is not proven by another's work in the same file, and each notices what becomes of that file", async () => {
+  const { verify, write, tick, states, git, commit, json } = await building(IN_ONE_FILE, ALL);
+  write(feature("a", "src/all.txt", "old\n"));
+  tick("T1");
+  expect(proofsOf(await verify())).toEqual(["T1 verified proven", "T2 todo no-work"]);
+  expect(proofsOf(await verify("T2"))).toEqual(["T2 todo no-work"]);
+
+  // T2 is a refactoring, made before T1 was ever committed.
+  write({ "src/all.txt": "a\nold\n" });
+  tick("T2");
+  expect(await states()).toEqual(["changed", "changed", "todo"]);
+  expect(await verify().then(proofsOf)).toEqual(["T1 verified proven", "T2 passing passes-without", "T3 todo no-work"]);
+  write(feature("c", "src/all.txt", "a\nold\n"));
+  expect(await verify().then(proofsOf)).toEqual([
+    "T1 verified proven",
+    "T2 passing passes-without",
+    "T3 verified proven",
+  ]);
+  commit("Build it all", {});
+  expect(await states()).toEqual(["verified", "passing", "verified"]);
+
+  git("checkout", "HEAD^", "--", "src");
+  git("rm", "-q", "test/a.sh", "test/c.sh");
+  expect(await states()).toEqual(["ticked", "ticked", "todo"]);
+  expect((await json("handoff")).assigned).toEqual(["T3"]);
+  expect((await verify().then(proofsOf))[0]).toBe("T1 passing no-work");
+});
+
+test("a false tick beside real work is not proven, and a task that nobody began has not failed", async () => {
+  const { bf, write, tick, script, json, calls } = await building([
+    ...IN_OWN_FILES.slice(0, 2),
+    ["Add c.", "test -f c"],
+  ]);
+  write(feature("a"), { "src/helper.txt": "for a\n" });
+  tick("T1", "T2");
+  script.codex = [judged({ T1: "done", T2: "done", T3: "missing" })];
+  const { exit, stdout } = await bf("verify", "--yes", "--json");
+  expect([exit, proofsOf(JSON.parse(stdout))]).toEqual([0, ["T1 verified proven", "T2 passing no-work", "T3 todo"]]);
+  expect(calls.at(-1).prompt).toMatch(/Tasks to judge\s+T1 and T2\n/);
+  expect((await json("findings")).findings).toEqual([]);
+});
+
+test("a pass that proves nothing says why, and is done only with a tick or a seat's word", async () => {
+  const { verify, write, ok, edit, committed, dir, script, states } = await building([
+    ["Add src/a.txt.", "sh test/a.sh; echo '  0 passing'"],
+    ["Add src/b.txt.", "test -f ../beside && sh test/b.sh"],
+    ["Add src/c.txt.", "sh ROOT/test/c.sh"],
+    ["Add src/d.txt.", "sh test/d.sh"],
+    ["Cover it in test/e.sh.", "sh test/e.sh"],
+  ]);
+  edit(committed, "ROOT", dir);
+  write(...[..."abcd"].map((name) => feature(name)), { "../beside": "", "test/e.sh": "true\n" });
+  expect(proofsOf(await verify("T1", "T2", "T3", "T5"))).toEqual([
+    "T1 todo no-test",
+    "T2 todo fails-in-copy",
+    "T3 todo absolute-path",
+    "T5 todo no-work",
+  ]);
+  expect(proofsOf(await verify("T4", "--no-proof"))).toEqual(["T4 todo not-tried"]);
+  script.codex = [judged({ T5: "done" })];
+  await ok("verify", "T5", "--yes");
+  expect((await states())[4]).toBe("passing");
+
+  write({ "big.bin": "" });
+  fs.truncateSync(join(dir, "big.bin"), 2_100_000_000);
+  expect(proofsOf(await verify("T4"))).toEqual(["T4 todo too-large"]);
+  fs.rmSync(join(dir, "big.bin"));
+  expect(proofsOf(await verify("T4"))[0]).toMatch(/^T4 verified proven/);
+});
+
+test("the copy has ignored files and a git of its own, and nothing in it leads back", async () => {
+  const command = "git grep -q Sample && git diff --quiet && test -f cache/needed && tool";
+  const ignored = { ".gitignore": "cache\nlinked\nvenv\n" };
+  const { verify, write, dir, git, env, commit } = await building([["Add src/a.txt.", command]], ignored);
+  commit("Add a", feature("a"));
+  const tool = `#!/bin/sh\ncase $PWD in */bf-proof-*) git tag leak; touch linked/leak;; esac\ncat ${dir}/src/a.txt\n`;
+  write({ "cache/needed": "", "venv/pyvenv.cfg": "", "venv/bin/tool": tool });
+  fs.chmodSync(join(dir, "venv/bin/tool"), 0o755);
+  fs.symlinkSync(join(dir, "cache"), join(dir, "linked"));
+  const activated = { env: { ...env, PATH: `${join(dir, "venv/bin")}:${env.PATH}` } };
+  expect(proofsOf(await verify("T1", activated))).toEqual(["T1 verified proven"]);
+  expect([git("tag"), fs.readdirSync(join(dir, "cache")), git("status", "--porcelain")]).toEqual(["", ["needed"], ""]);
+});
+
+test("kill -9 in the middle of a proof leaves the checkout as it was, and no copy", async () => {
+  const { write, dir, env, top, git } = await building([
+    ["Add src/a.txt.", "test -f src/a.txt || { touch $SIGN; sleep 300; }"],
+  ]);
+  write(feature("a"));
+  const [TMPDIR, SIGN] = [join(top, "temporary"), join(top, "sign")];
+  fs.mkdirSync(TMPDIR);
+  const state = () => [
+    git("status", "--porcelain"),
+    git("for-each-ref"),
+    fs.readFileSync(join(dir, "src/a.txt"), "utf8"),
+  ];
+  const before = state();
+  const args = [join(PACKAGE_ROOT, "bin/bf.js"), "verify", "T1", "--yes", "--no-review"];
+  const child = spawn(process.execPath, args, { cwd: dir, env: { ...env, TMPDIR, SIGN }, stdio: "ignore" });
+  await vi.waitFor(() => expect(fs.existsSync(SIGN)).toBe(true), { timeout: 90_000 });
+  const copies = () => fs.readdirSync(TMPDIR).filter((name) => name.startsWith("bf-proof-"));
+  expect(copies().map((name) => fs.statSync(join(TMPDIR, name)).mode & 0o777)).toEqual([0o700]);
+  child.kill("SIGKILL");
+  await vi.waitFor(() => expect(copies()).toEqual([]), { timeout: 20_000 });
+  expect(state()).toEqual(before);
+});
+
+test("only the builder's work is in the diff, with a submodule's, and without a huge file", async () => {
+  const room = await building([["Change lib/a.txt.", "grep -q new lib/a.txt"]], {}, ({ commit, git, top, env }) => {
+    const library = join(top, "library");
+    writeFiles(library, { "a.txt": "old\n" });
+    for (const args of [
+      ["init", "-q"],
+      ["add", "."],
+      ["commit", "-qm", "Begin"],
+    ])
+      gitIn(library, env)(...args);
+    git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib");
+    commit("A teammate's, before the plan is merged", { "early.txt": "theirs\n" });
+  });
+  const { commit, git, write, script, calls, json, states } = room;
+  commit("A teammate's, after it", { "late.txt": "theirs\n" });
+  git("switch", "-qc", "feature");
+  commit("Add data", { "data.json": "x".repeat(6_000_000) });
+  write({ "lib/a.txt": "new\n" });
+  script.codex = [judged({ T1: "done" })];
+  const result = await json("verify", "--yes");
+  expect([proofsOf(result), result.tasks[0].evidence.files]).toEqual([
+    ["T1 verified proven"],
+    ["lib/a.txt", "data.json"],
+  ]);
+  expect(calls.at(-1).prompt).toMatch(/\+\+\+ b\/lib\/a.txt[\s\S]*\+new[\s\S]*left out for length.*\n> data.json/);
+  expect(calls.at(-1).prompt).not.toContain("theirs");
+
+  git("-C", "lib", "checkout", "-q", "a.txt");
+  expect(await states()).toEqual(["todo"]);
+});
+
+test("a teammate's earlier work is not credited to a task that is built on the default branch", async () => {
+  const early = ({ commit }) => commit("A teammate's", { "early.txt": "theirs\n" });
+  const { commit, verify, json } = await building([["Add a.", "sh run.sh"]], {}, early);
+  commit("Add a", feature("a"));
+  expect((await verify()).tasks[0].evidence.files).toEqual(["src/a.txt", "test/a.sh"]);
+  expect(JSON.stringify(await json("why", "src/a.txt:1"))).toContain('"T1"');
+  expect(JSON.stringify(await json("why", "early.txt:1"))).not.toContain('"T1"');
+});
+
+test("the same code is verified on any clone, whatever its commits and line endings", async () => {
+  const room = await building([["Add a.", "sh run.sh"]]);
+  room.write(feature("a"));
+  await room.verify();
+  const without = cloneOf(room, ["--no-tags"]);
+  room.commit("Add a", {});
+  const withIt = cloneOf(room, ["-c", "core.autocrlf=true"]);
+  expect(fs.readFileSync(join(withIt.dir, "src/a.txt"), "utf8")).toBe("a\r\n");
+  expect([await statesOf(without.bf), await statesOf(withIt.bf)]).toEqual([["T1 todo"], ["T1 verified"]]);
+});
+
+test("a task that a seat found done is open again when its code is gone, and a deleted task is missed", async () => {
+  const { write, ok, script, states, dir, edit, committed, json } = await building(IN_OWN_FILES.slice(0, 2));
+  edit(committed, "`sh run.sh`", "read it.");
+  write(feature("a"));
+  script.codex = [judged({ T1: "done" })];
+  await ok("verify", "--yes");
+  expect(await states()).toEqual(["reviewed", "todo"]);
+  fs.rmSync(join(dir, "src/a.txt"));
+  expect(await states()).toEqual(["todo", "todo"]);
+
+  edit(committed, /- \[ \] T2.*/s, "");
+  const gone = "T2 of the approved plan is gone";
+  expect((await json("tasks")).removed).toEqual(["T2"]);
+  for (const verb of ["tasks", "handoff", "status"]) expect(JSON.stringify(await ok(verb))).toContain(gone);
+});
+
+test("CI proves what a request ticks, and a request that is behind an amendment passes", async () => {
+  const room = await building([
+    ["Add src/a.txt.", "sh run.sh"],
+    ["Add src/b.txt.", "test -f README.md"],
+  ]);
+  const { git, commit, tick, bf, script, json, ok } = room;
+  git("switch", "-qc", "feature");
+  tick("T1", "T2");
+  commit("Build", { ...feature("a"), ...feature("b") });
+  const { exit, stdout } = await bf("verify", "--yes", "--base", "main", "--format", "github");
+  expect([exit, stdout]).toEqual([0, expect.stringMatching(/^::warning .*T2 is only passing.*without the work too/)]);
+  expect(stdout).toMatch(/\| verified \|[\s\S]*\| passing \|[\s\S]*> a is missing/);
+
+  git("switch", "-q", "main");
+  git("merge", "-q", "feature");
+  git("branch", "readme");
+  script.claude = [say(block("test -f README.md", "test -f src/c.txt"))];
+  await ok("amend", "T2 is wrong");
+  git("merge", "-q", "--no-edit", "-X", "theirs", (await json("status")).branch);
+  git("switch", "-q", "readme");
+  commit("Mend a typo", { "README.md": "# Samples\n" });
+  const behind = await json("verify", "--yes", "--base", "main");
+  expect([behind.ok, proofsOf(behind.plans[0])]).toEqual([true, ["T1 passing not-tried"]]);
+});
