@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 npm ci --prefix test/real
+npm ci --prefix test/real/oldest
 
 # The command that each Debian package is needed for.
 declare -A packages=([tmux]=tmux [zsh]=zsh [fish]=fish [less]=less [ps]=procps [ssh-keygen]=openssh-client [script]=bsdutils [unshare]=util-linux)

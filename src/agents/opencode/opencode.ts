@@ -4,7 +4,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import type { Access } from "../agent.ts";
-import { configFolder } from "../environment.ts";
 import { type Json, object, parseJson } from "../json.ts";
 import { checkRoutes, preflightRoutes } from "../other-provider.ts";
 import type { Launch } from "../process.ts";
@@ -12,7 +11,14 @@ import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { makeEmptyRepository, makeSeatFolder, whereTheFilesAre } from "../view.ts";
 import { checkCanRead, opencodeDenies, seatPermissions } from "./permissions.ts";
 import { OpencodeReader } from "./reader.ts";
-import { type OpencodeSettings, opencodeRoutes, opencodeSettings, serverNames, userSettings } from "./settings.ts";
+import {
+  type OpencodeSettings,
+  opencodeData,
+  opencodeRoutes,
+  opencodeSettings,
+  serverNames,
+  userSettings,
+} from "./settings.ts";
 
 const AGENT = "bf-seat";
 
@@ -24,7 +30,8 @@ function check(launch: Launch, access: Access): OpencodeSettings {
 }
 
 /** The seat's own settings, which outrank the user's. docs/agents.md says what each one prevents. */
-function seatSettings(settings: OpencodeSettings, { view, web = false }: SeatTurn): Json {
+function seatSettings(settings: OpencodeSettings, { env }: Launch, turn: SeatTurn): Json {
+  const { view } = turn;
   const instructions = ["AGENTS.md", "CLAUDE.md"].map((name) => join(view.root, name)).find(existsSync);
   return {
     share: "disabled",
@@ -42,7 +49,7 @@ function seatSettings(settings: OpencodeSettings, { view, web = false }: SeatTur
       [AGENT]: {
         mode: "primary",
         prompt: `You help to plan changes to a repository, which you can read but not change. ${whereTheFilesAre(view)}`,
-        permission: seatPermissions(settings, view, web),
+        permission: seatPermissions(settings, env, turn),
       },
     },
   };
@@ -60,7 +67,7 @@ function inlineSettings(user: Json, seat: Json): string {
 
 /** Which provider a turn needs depends on its model, and keys may be in any of hundreds of variables. */
 async function login({ env }: Launch): Promise<Login> {
-  const path = join(configFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode/auth.json");
+  const path = join(opencodeData(env), "auth.json");
   const stored = Object.keys(object(parseJson(attempt(() => readFileSync(path, "utf8")) ?? "")));
   if (stored.length > 0) return { login: "yes", loginDetail: "stored login" };
   const isCustom = attempt(() => userSettings(env).user.some(({ provider }) => provider));
@@ -101,7 +108,7 @@ export const opencode: Vendor = {
         ...launch.env,
         OPENCODE_DISABLE_PROJECT_CONFIG: "1",
         OPENCODE_DISABLE_EXTERNAL_SKILLS: "1",
-        OPENCODE_CONFIG_CONTENT: inlineSettings(settings.inline, seatSettings(settings, turn)),
+        OPENCODE_CONFIG_CONTENT: inlineSettings(settings.inline, seatSettings(settings, launch, turn)),
       },
       input: turn.prompt,
       reader: new OpencodeReader(turn.view.root, turn.model, progress),

@@ -1,13 +1,14 @@
 // opencode's permissions: the files that the user's deny, and the seat's own. Those outrank the user's, so a tool that
 // the user refuses has to be refused again.
+import { join } from "node:path";
 import { realPath } from "../../base/paths.ts";
 import { type Deny, isUnder, slashed } from "../denies.ts";
 import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string } from "../json.ts";
 import type { Surroundings } from "../process.ts";
-import type { SeatView } from "../view.ts";
-import { type OpencodeSettings, opencodeSettings } from "./settings.ts";
+import type { SeatTurn } from "../vendor.ts";
+import { type OpencodeSettings, opencodeData, opencodeSettings } from "./settings.ts";
 
 /** Of the rules for one tool, the last whose pattern matches decides. `*` matches anything, slashes included. */
 type Rule = [pattern: string, action: "allow" | "deny"];
@@ -93,7 +94,10 @@ export function opencodeDenies(surroundings: Surroundings): Deny {
 }
 
 /** The copy has only what may be read, so no rule here names a file. */
-export function seatPermissions(settings: OpencodeSettings, { root, folders }: SeatView, web: boolean): Json {
+export function seatPermissions(settings: OpencodeSettings, env: NodeJS.ProcessEnv, { view, web }: SeatTurn): Json {
+  const open = [view.root, ...view.folders].map((folder): Rule => [`${folder}/*`, "allow"]);
+  // It has the long results of the user's other chats, and opencode allows it unless a rule has this very pattern.
+  const savedOutput = join(opencodeData(env), "tool-output", "*");
   // The web's tools take no patterns.
   const online = ["webfetch", "websearch"].filter((tool) => web && !resolved(settings, tool).some(isDenial));
   return {
@@ -101,6 +105,6 @@ export function seatPermissions(settings: OpencodeSettings, { root, folders }: S
     read: "allow",
     ...Object.fromEntries(["grep", "glob"].map((tool) => [tool, table(resolved(settings, tool))])),
     ...Object.fromEntries(online.map((tool) => [tool, "allow"])),
-    external_directory: table([["*", "deny"], ...[root, ...folders].map((folder): Rule => [`${folder}/*`, "allow"])]),
+    external_directory: table([["*", "deny"], [savedOutput, "deny"], ...open]),
   };
 }

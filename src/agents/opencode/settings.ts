@@ -27,6 +27,10 @@ function parse(text: string): unknown {
   return JSON5.parse(text.replace(/"(?:\\.|[^"\\])*"|\{env:[^}]*\}/g, (found) => (found[0] === "{" ? "null" : found)));
 }
 
+export function opencodeData(env: NodeJS.ProcessEnv): string {
+  return join(configFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode");
+}
+
 export function userSettings(env: NodeJS.ProcessEnv): Pick<OpencodeSettings, "user" | "inline"> {
   const global = join(configFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");
   const files = [

@@ -6,6 +6,8 @@ import { AGENT_NAMES } from "../../../src/agents/registry.ts";
 import { agentHome, type ModelScript, startModelServer } from "../../support/model-server.ts";
 
 export const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
+/** Has only Claude Code and Codex. */
+const OLDEST_BIN = fileURLToPath(new URL("../oldest/node_modules/.bin", import.meta.url));
 const SCRATCH = fileURLToPath(new URL("../../../.scratch", import.meta.url));
 
 /** Without ripgrep, opencode would download it. Codex brings one. */
@@ -16,12 +18,15 @@ function ripgrepFolder() {
 
 /**
  * The pinned CLIs with a scripted model, for the running test. `env` is a whole environment: a scratch
- * HOME with a git identity, a made-up key, and a PATH that starts with them.
+ * HOME with a git identity, a made-up key, and a PATH that starts with them. `oldest` takes the oldest supported Claude
+ * Code and Codex. BF_TEST_OLDEST=1 does that for every test.
  */
-export async function realAgents(script: ModelScript, { retries = 0, codexConfig = "", within = SCRATCH } = {}) {
-  for (const name of AGENT_NAMES) {
+export async function realAgents(script: ModelScript, options = {}) {
+  const { retries = 0, codexConfig = "", within = SCRATCH, oldest = Boolean(process.env.BF_TEST_OLDEST) } = options;
+  const bins = oldest ? [OLDEST_BIN, BIN] : [BIN];
+  for (const path of [join(bins[0], "claude"), ...AGENT_NAMES.map((name) => join(BIN, name))]) {
     // Otherwise PATH would lead on to whichever copy this machine has.
-    if (!existsSync(join(BIN, name))) throw new Error(`No ${name} in ${BIN}: run \`npm ci\` in test/real.`);
+    if (!existsSync(path)) throw new Error(`${path} is missing. Run: bash test/real/install-tools.sh`);
   }
   mkdirSync(within, { recursive: true });
   const home = realpathSync(mkdtempSync(join(within, "home-")));
@@ -31,5 +36,5 @@ export async function realAgents(script: ModelScript, { retries = 0, codexConfig
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
   const env = agentHome({ url: server.url, home, retries, codexConfig });
-  return { server, home, env: { ...env, PATH: [BIN, env.PATH, ripgrepFolder()].join(delimiter) } };
+  return { server, home, env: { ...env, PATH: [...bins, env.PATH, ripgrepFolder()].join(delimiter) } };
 }
