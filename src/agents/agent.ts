@@ -186,8 +186,8 @@ export interface Health {
   /** Absent when the CLI is not installed. */
   path?: string;
   version?: string;
-  /** Set when the version is older than the one the adapter was measured against. */
-  versionWarning?: string;
+  /** Set when the version is older than the oldest that is supported. */
+  tooOld?: Failure;
   login: "yes" | "no" | "unknown";
   /** Such as `subscription`, `API key` or `custom provider`. Never a credential. */
   loginDetail?: string;

@@ -5,8 +5,9 @@ import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { attempt, errnoOf } from "../base/errors.ts";
 import { realPath } from "../base/paths.ts";
+import { slashed } from "../base/windows.ts";
 import { namesIn } from "./chat-files.ts";
-import { isUnder, slashed } from "./denies.ts";
+import { isUnder } from "./denies.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 
 /** Beside each copy, a file with this ending holds the original's path. It is written at every use. */

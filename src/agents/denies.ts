@@ -1,7 +1,9 @@
 // What the user's settings for one CLI keep from it, in a form that can be applied to every seat.
-import { join } from "node:path";
+import { posix } from "node:path";
 import ignore from "ignore";
 import { realPath } from "../base/paths.ts";
+import { slashed, withDriveAsFolder } from "../base/windows.ts";
+import type { Surroundings } from "./process.ts";
 
 /**
  * Whether a file is denied. `path` is absolute. `inside` is its path from the top of the checkout or of the added folder
@@ -9,7 +11,14 @@ import { realPath } from "../base/paths.ts";
  */
 export type Deny = (path: string, inside: string) => boolean;
 
-export const slashed = (path: string): string => (process.platform === "win32" ? path.replaceAll("\\", "/") : path);
+/** A CLI, as far as its settings keep files from every seat. */
+export interface Denier {
+  title: string;
+  /** The files and folders in which a project keeps its settings for this CLI, such as `.claude`. */
+  settingsNames: string[];
+  /** What it would be denied if the user started it in `cwd`. Throws if its settings cannot be parsed. */
+  denies(surroundings: Surroundings): Deny;
+}
 
 /** Whether `path` is `folder` or lies in it. Both are absolute and normalised, so this is quicker than `pathWithin`. */
 export function isUnder(folder: string, path: string): boolean {
@@ -38,21 +47,25 @@ export function denyAtAnyDepth(patterns: string[]): Deny {
 
 /**
  * Denies a pattern that starts at `folder`, and all that is in a folder that it matches. Links are resolved as far as
- * the first wildcard, so on macOS `/tmp/app/*.key` also denies `/private/tmp/app/a.key`.
+ * the first wildcard, so on macOS `/tmp/app/*.key` also denies `/private/tmp/app/a.key`. From `/`, both
+ * `/c/app` and `C:/app` name a folder on a drive of Windows.
  */
 export function denyFrom(folder: string, pattern: string): Deny {
   const tests = spellings(pattern).flatMap((spelling) => {
-    const parts = spelling.split("/").filter(Boolean);
+    const parts = withDriveAsFolder(spelling).split("/").filter(Boolean);
     const firstWildcard = (signs: RegExp) => parts.findIndex((part) => signs.test(part));
     // Brackets are tried both as a wildcard and as they stand. -1 is a pattern with no wildcard.
     return [...new Set([firstWildcard(/[*?[\\]/), firstWildcard(/[*?\\]/)])].flatMap((at) => {
-      const start = join(folder, ...(at === -1 ? parts : parts.slice(0, at)));
+      const start = posix.join(slashed(folder), ...(at === -1 ? parts : parts.slice(0, at)));
       const rest = at === -1 ? undefined : denyLikeGitignore(`/${parts.slice(at).join("/")}`);
-      return [...new Set([start, realPath(start)])].map((base) => ({ base: slashed(base).toLowerCase(), rest }));
+      return [...new Set([start, realPath(start)])].map((base) => ({
+        base: withDriveAsFolder(base).toLowerCase(),
+        rest,
+      }));
     });
   });
   return (path) => {
-    const lower = path.toLowerCase();
+    const lower = withDriveAsFolder(path).toLowerCase();
     return tests.some(({ base, rest }) => {
       if (!isUnder(base, lower)) return false;
       return !rest || (lower !== base && rest(path, lower.slice(base.length).replace(/^\//, "")));

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
+import { bashBesideGit, isWindowsPath } from "../base/windows.ts";
 import { SEAT_VARIABLE } from "./agent.ts";
 
 /**
@@ -13,6 +15,8 @@ const OUTER_RUN = new RegExp(
     "GIT_(QUARANTINE_PATH|IMPLICIT_WORK_TREE|SHALLOW_FILE|GRAFT_FILE|CONFIG_PARAMETERS|[A-Z]+_PATHSPECS)",
     "AI_AGENT|CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE|AGENT_SDK_VERSION)",
     "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_ID|SESSION_ATTENDED|(CHILD|MESSAGING|STARTER)_.*)",
+    // A host such as Claude Desktop lends its login to its own child alone. With these, a seat would ignore the stored one.
+    "CLAUDE_CODE_(PROVIDER_MANAGED_BY_HOST|HOST_(AUTH_.*|CREDS_FILE|GATEWAY_LINEAGE)|SDK_HAS_.*|.*_FILE_DESCRIPTOR)",
     "CLAUDE_CODE_(SIMPLE|SAFE_MODE|SKIP_PROMPT_HISTORY)",
     "CODEX_(SANDBOX.*|THREAD_ID|SESSION_ID|TOOL_CALL_.*|CI|VERSION|PERMISSION_PROFILE|INTERNAL_ORIGINATOR_OVERRIDE)",
     "GEMINI_CLI|OPENCODE(_PID)?",
@@ -20,7 +24,10 @@ const OUTER_RUN = new RegExp(
 );
 
 export function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const kept = Object.entries(env).filter(([name]) => !OUTER_RUN.test(name));
+  const kept = Object.entries(env)
+    .filter(([name]) => !OUTER_RUN.test(name))
+    // Windows ignores the letter case of a variable's name, but this copy does not.
+    .map(([name, value]) => [name === "Path" && isWindowsPath(value ?? "") ? "PATH" : name, value]);
   // The CLIs run `git status` themselves, which may otherwise rewrite the user's index.
   return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: "0", [SEAT_VARIABLE]: "1" };
 }
@@ -33,6 +40,12 @@ export function findExecutable(command: string, env: NodeJS.ProcessEnv): string 
     if (found) return found;
   }
   return undefined;
+}
+
+/** The shell for a plan's commands. On Windows it is Git's own, since a `bash` on PATH may only start WSL. */
+export function findShell(env: NodeJS.ProcessEnv): string {
+  const git = findExecutable("git", env) ?? "";
+  return (isWindowsPath(git) && bashBesideGit(git).find(existsSync)) || (findExecutable("bash", env) ?? "/bin/sh");
 }
 
 export function homeFolder(env: NodeJS.ProcessEnv): string {

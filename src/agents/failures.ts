@@ -3,12 +3,12 @@ import { messageOf } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import type { Failure, FailureKind } from "./agent.ts";
+import { installCommand, isOlder, type Source, updateCommand } from "./versions.ts";
 
 /** How a CLI is spoken of in messages. */
-export interface Product {
+export interface Product extends Source {
   name: string;
   title: string;
-  installHint: string;
   loginHint: string;
 }
 
@@ -31,9 +31,16 @@ export function asFailure(error: unknown): TurnFailure {
   return error instanceof TurnFailure ? error : new TurnFailure("crash", messageOf(error));
 }
 
-function wording({ name, title, installHint, loginHint }: Product): Record<FailureKind, [string, string]> {
+/** Undefined if the version is supported, or is not known. */
+export function tooOld(version: string | undefined, oldest: string): TurnFailure | undefined {
+  if (version === undefined || !isOlder(version, oldest)) return undefined;
+  return new TurnFailure("too-old", "", { cause: `${version} is too old, since bf needs ${oldest} or later` });
+}
+
+function wording(product: Product, path: string): Record<FailureKind, [string, string]> {
+  const { name, title, loginHint } = product;
   return {
-    "not-installed": ["is not installed", `Install it with \`${installHint}\`.`],
+    "not-installed": ["is not installed", `Install it with \`${installCommand(product)}\`.`],
     "not-logged-in": ["is not logged in, or its key was refused", loginHint],
     "usage-limit": ["has reached its usage limit", "Wait for the limit to reset, or go on with another seat."],
     "no-credit": ["has no credit left", "Add credit to the account, or log in with a subscription."],
@@ -48,7 +55,7 @@ function wording({ name, title, installHint, loginHint }: Product): Record<Failu
       "Check the seat's model and effort, and any image in the message.",
     ],
     blocked: ["was not started", `Check it with ${bf("doctor")}.`],
-    "too-old": ["does not know an option that bf needs", `Update it with \`${installHint}\`.`],
+    "too-old": ["does not know an option that bf needs", `Update it with \`${updateCommand(product, path)}\`.`],
     "too-large": ["went past a size limit", "Ask for a shorter answer."],
     empty: ["replied with nothing", "Try again, or put the question another way."],
     timeout: ["did not finish in time", "Try again, or raise the timeout in the config."],
@@ -57,8 +64,9 @@ function wording({ name, title, installHint, loginHint }: Product): Record<Failu
   };
 }
 
-export function describeFailure(product: Product, { kind, message, instead }: TurnFailure): Failure {
-  const [cause, remedy] = wording(product)[kind];
+/** `path` is the executable's, if it is installed. */
+export function describeFailure(product: Product, { kind, message, instead }: TurnFailure, path = ""): Failure {
+  const [cause, remedy] = wording(product, path)[kind];
   const detail = oneLine(message, 300).replace(/\.$/, "");
   return {
     kind,

@@ -18,6 +18,8 @@ export interface Job {
   keepInputUntil?(): Promise<unknown>;
   /** Ends the process and all that it started. Output is passed on until they have all exited. */
   stop: AbortSignal;
+  /** Asked at `stop`. A busy program gets longer to end by itself, since it may be saving a login that it has just renewed. */
+  isBusy?(): boolean;
   onStdout(chunk: string): void;
   onStderr(chunk: string): void;
 }
@@ -29,6 +31,8 @@ export interface Exit {
 }
 
 const KILL_AFTER_MS = 500;
+/** Claude Code waits two seconds for a renewed login. */
+const KILL_BUSY_AFTER_MS = 2500;
 const DRAIN_MS = 500;
 export const QUERY_TIMEOUT_MS = 30_000;
 const QUERY_OUTPUT = 4_000_000;
@@ -73,7 +77,7 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   let timer: NodeJS.Timeout | undefined;
   const stop = () => {
     kill("SIGTERM");
-    timer = setTimeout(kill, KILL_AFTER_MS, "SIGKILL");
+    timer = setTimeout(kill, job.isBusy?.() ? KILL_BUSY_AFTER_MS : KILL_AFTER_MS, "SIGKILL");
   };
   job.stop.addEventListener("abort", stop);
   child.once("exit", () => {

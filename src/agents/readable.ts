@@ -11,8 +11,9 @@ import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { attempt } from "../base/errors.ts";
 import { realPath } from "../base/paths.ts";
+import { slashed } from "../base/windows.ts";
 import type { Project } from "./agent.ts";
-import { type Deny, isUnder, slashed } from "./denies.ts";
+import { type Denier, type Deny, isUnder } from "./denies.ts";
 import { ancestors, cacheFolder, findExecutable } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
 import { query } from "./process.ts";
@@ -61,7 +62,9 @@ export class ReadableFiles {
 
   readonly #gitDir: string | undefined;
   readonly #env: NodeJS.ProcessEnv;
-  readonly #denies: [title: string, deny: Deny][];
+  readonly #clis: Denier[];
+  /** Those with a `folder` come from settings in it, such as `apps/web/.claude`, and hold only there. */
+  readonly #denies: { title: string; deny: Deny; folder?: string }[];
   readonly #stop: AbortSignal;
   /** It has the copies of other projects. It is met if the user adds their home folder. */
   readonly #seatsFolder: string;
@@ -70,7 +73,7 @@ export class ReadableFiles {
   #withheld = new Set<string>();
   #entries = 0;
 
-  private constructor(project: Project, env: NodeJS.ProcessEnv, denies: [string, Deny][], stop: AbortSignal) {
+  private constructor(project: Project, env: NodeJS.ProcessEnv, clis: Denier[], stop: AbortSignal) {
     const root = real(project.cwd);
     this.added = [...new Set((project.folders ?? []).map(real))].filter(isPresent);
     const isCovered = (folder: string) =>
@@ -79,14 +82,15 @@ export class ReadableFiles {
     this.trees = [tree(root), ...this.added.filter((folder) => !isCovered(folder)).map(tree)];
     this.#gitDir = project.gitDir;
     this.#env = env;
-    this.#denies = denies;
+    this.#clis = clis;
+    this.#denies = clis.map(({ title, denies }) => ({ title, deny: denies({ env, cwd: project.cwd }) }));
     this.#stop = stop;
     this.#seatsFolder = real(cacheFolder(env));
   }
 
-  /** Applies the rule to the files as they are now. `denies` has each CLI's title and what its settings deny. */
-  static async survey(project: Project, env: NodeJS.ProcessEnv, denies: [string, Deny][], stop: AbortSignal) {
-    const readable = new ReadableFiles(project, env, denies, stop);
+  /** Applies the rule to the files as they are now. */
+  static async survey(project: Project, env: NodeJS.ProcessEnv, clis: Denier[], stop: AbortSignal) {
+    const readable = new ReadableFiles(project, env, clis, stop);
     await Promise.all(readable.trees.map((tree) => readable.#walkTree(tree)));
     readable.#withholdDeniedTargets();
     readable.#withheld = new Set(readable.trees.flatMap(({ withheld }) => withheld));
@@ -133,9 +137,11 @@ export class ReadableFiles {
   }
 
   #isDenied(top: string, path: string): boolean {
-    const inside = path.slice(top.length + 1) || ".";
-    const denier = this.#denies.find(([, deny]) => deny(path, inside));
-    if (denier) this.deniedBy.add(denier[0]);
+    const from = (folder: string) => path.slice(folder.length + 1) || ".";
+    const denier = this.#denies.find(({ deny, folder }) =>
+      folder === undefined ? deny(path, from(top)) : isUnder(folder, path) && deny(path, from(folder)),
+    );
+    if (denier) this.deniedBy.add(denier.title);
     return denier !== undefined || this.#deniedTargets.some((target) => isUnder(target, path));
   }
 
@@ -153,6 +159,7 @@ export class ReadableFiles {
     const scope = entries && !isGitFolder(entries) && (await this.#scopeOf(folder, entries, inherited));
     if (!entries || !scope) return closed;
     this.#count(entries.length, tree);
+    if (scope !== "dependency" && folder !== this.trees[0].top) this.#addDeniesOf(folder, entries);
 
     const withheld: string[] = [];
     const subfolders: [path: string, scope: Scope][] = [];
@@ -186,6 +193,18 @@ export class ReadableFiles {
     const all = withheld.concat(below.flatMap((each) => each.withheld));
     // One rule for a whole folder is quicker for a CLI than one for each file in it.
     return hasReadable || all.length === 0 || folder === tree.top ? { withheld: all, hasReadable } : closed;
+  }
+
+  /** Settings that cannot be parsed withhold their folder. They do not stop the seats, since they may be only a template. */
+  #addDeniesOf(folder: string, entries: Dirent[]): void {
+    for (const { title, settingsNames, denies } of this.#clis) {
+      if (!entries.some(({ name }) => settingsNames.includes(name))) continue;
+      this.#denies.push({
+        title,
+        folder,
+        deny: attempt(() => denies({ env: this.#env, cwd: folder })) ?? (() => true),
+      });
+    }
   }
 
   /** Undefined for a folder that is withheld whole. */

@@ -3,21 +3,19 @@ import { attempt } from "../base/errors.ts";
 import type { Access, Agent, Health, Preflight, Project, Rehearsal } from "./agent.ts";
 import { claude } from "./claude/claude.ts";
 import { codex } from "./codex/codex.ts";
-import type { Deny } from "./denies.ts";
 import { childEnvironment, findExecutable, homeFolder } from "./environment.ts";
-import { asFailure, describeFailure, TurnFailure } from "./failures.ts";
+import { asFailure, describeFailure, TurnFailure, tooOld } from "./failures.ts";
 import { gemini } from "./gemini/gemini.ts";
 import { opencode } from "./opencode/opencode.ts";
-import type { Launch } from "./process.ts";
-import { query } from "./process.ts";
+import { type Launch, query } from "./process.ts";
 import { ReadableFiles } from "./readable.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
-import type { SeatView } from "./view.ts";
-import { describeView, viewOf } from "./view.ts";
+import { installCommand, versionIn } from "./versions.ts";
+import { describeView, type SeatView, viewOf } from "./view.ts";
 
 /** Every agent. Each command makes its own adapters, since one may remember what it has looked up. */
-const VENDORS: (() => Vendor)[] = [claude, codex, () => gemini, () => opencode];
+const VENDORS: (() => Vendor)[] = [() => claude, codex, () => gemini, () => opencode];
 
 /** The agents that a config may name. */
 export const AGENT_NAMES: readonly string[] = VENDORS.map((make) => make().name);
@@ -29,12 +27,8 @@ const NEVER = new AbortController().signal;
 
 /** What any seat may read of the project. The settings of every CLI count, whether or not it is seated or installed. */
 export async function readableFiles(project: Project, env: NodeJS.ProcessEnv, stop = NEVER): Promise<ReadableFiles> {
-  const surroundings = { env: childEnvironment(env), cwd: project.cwd };
-  const denies = VENDORS.map((make) => make()).map((vendor): [string, Deny] => [
-    vendor.title,
-    vendor.denies(surroundings),
-  ]);
-  return ReadableFiles.survey(project, surroundings.env, denies, stop);
+  const vendors = VENDORS.map((make) => make());
+  return ReadableFiles.survey(project, childEnvironment(env), vendors, stop);
 }
 
 /**
@@ -86,14 +80,15 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
   }
 
   async function rehearse(access: Access, stop: AbortSignal): Promise<Rehearsal> {
+    const launch = launchIn(access.cwd);
     try {
-      const launch = launchIn(access.cwd);
       if (!launch) throw new TurnFailure("not-installed");
       const view = await findView(launch, access, stop);
-      const warnings = await vendor.check(launch, access, view, stop);
+      vendor.check?.(launch, access);
+      const warnings = (await vendor.trial?.(launch, access, view, stop)) ?? [];
       return { sees: describeView(view, vendor.seesOutside?.(access) ?? false), warnings };
     } catch (error) {
-      return { obstacle: describeFailure(vendor, asFailure(error)) };
+      return { obstacle: describeFailure(vendor, asFailure(error), launch?.path) };
     }
   }
 
@@ -107,11 +102,11 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
   return {
     name: vendor.name,
     title: vendor.title,
-    installHint: vendor.installHint,
+    installHint: installCommand(vendor),
     cannot: vendor.cannot,
     installed: () => findExecutable(command, env) !== undefined,
     warmUp(access, stop) {
-      if (vendor.hasSlowCheck) void rehearse(access, stop);
+      if (vendor.trial) void rehearse(access, stop);
     },
     preflight,
     run: (turn) => runTurn(vendor, launchIn(turn.cwd), turn, (launch) => findView(launch, turn, turn.signal)),
@@ -122,13 +117,11 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
 }
 
 async function inspect(vendor: Vendor, launch: Launch | undefined): Promise<Health> {
-  const { title, loginHint, installHint, measuredVersion } = vendor;
+  const { loginHint, oldestVersion } = vendor;
   if (!launch) return { login: "unknown", loginHint };
-  const [{ stdout }, login] = await Promise.all([query(launch, ["--version"]), vendor.login(launch)]);
-  const version = /\d+\.\d+\.\d+/.exec(stdout.slice(0, 200))?.[0];
-  const health: Health = { path: launch.path, version, ...login, loginHint };
-  if (version && version.localeCompare(measuredVersion, "en", { numeric: true }) < 0) {
-    health.versionWarning = `bf is tested with ${title} ${measuredVersion}. Update it with \`${installHint}\`.`;
-  }
-  return health;
+  const { path } = launch;
+  const version = versionIn((await query(launch, ["--version"])).stdout);
+  const failure = tooOld(version, oldestVersion);
+  const login = await vendor.login(launch, version);
+  return { path, version, tooOld: failure && describeFailure(vendor, failure, path), loginHint, ...login };
 }

@@ -44,6 +44,7 @@ async function follow(launch: Launch, call: CliRun, progress: Progress, stop: Ab
       args: call.args,
       input: call.input,
       stop: stop.signal,
+      isBusy: () => !progress.ending,
       onStdout: (chunk) => take(() => output.addStdout(chunk)),
       onStderr: (chunk) => take(() => output.addStderr(chunk)),
     },
@@ -103,7 +104,7 @@ export async function runTurn(
     const { usage, totals } = call.reader.account();
     return { ok: true, messages, chat: { id: progress.chatId, ...(totals && { totals }) }, usage };
   } catch (error) {
-    const failure = describeFailure(vendor, stoppedBy ?? asFailure(error));
+    const failure = describeFailure(vendor, stoppedBy ?? asFailure(error), launch?.path);
     if (failure.kind === "chat-missing") return { ok: false, failure, delivered: false };
     const delivered = call?.reader.promptSaved() ?? false;
     const chat = resumed ?? (delivered && progress.chatId ? { id: progress.chatId } : undefined);

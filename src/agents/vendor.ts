@@ -1,21 +1,19 @@
 import type { Ability, Access, ChatHandle, Health, NativeChat, Notice, Preflight, Turn, TurnUsage } from "./agent.ts";
-import type { Deny } from "./denies.ts";
+import type { Denier } from "./denies.ts";
 import type { Product, TurnFailure } from "./failures.ts";
 import type { Json } from "./json.ts";
-import type { Launch, Surroundings } from "./process.ts";
+import type { Launch } from "./process.ts";
 import type { Progress } from "./progress.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 import type { SeatView } from "./view.ts";
 
 /** All that differs between the CLIs. To add one, write this in a folder of its own and list it in registry.ts. */
-export interface Vendor extends Product {
-  /** The version whose behaviour the adapter rests on. */
-  measuredVersion: string;
+export interface Vendor extends Product, Denier {
+  /** The oldest version with which a seat has been shown to be private and read-only. */
+  oldestVersion: string;
   cannot?: Ability[];
   /** The shape of its chats' ids. */
   chatId: RegExp;
-  /** The files that the user's settings deny to this CLI, and so to every seat. Throws if they cannot be parsed. */
-  denies(surroundings: Surroundings): Deny;
   /**
    * Whether it can work in the user's own folder, because it will refuse all of `tree.withheld` and follow no link out.
    * Otherwise, and without this method, it works in a copy.
@@ -23,21 +21,21 @@ export interface Vendor extends Product {
   canWithhold?(tree: Tree, readable: ReadableFiles, launch: Launch, access: Access): boolean;
   /** Whether the user has accepted that it can read outside its `SeatView`. */
   seesOutside?(access: Access): boolean;
-  /** Whether `check` is slow and remembers its result, so that it pays to call it early. */
-  hasSlowCheck?: boolean;
   /** The quick half of `Agent.preflight`. It reads files and the environment alone. */
   preflight(launch: Launch, access: Access): Omit<Preflight, "rehearse">;
-  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. Otherwise gives any warnings. */
-  check(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Notice[]>;
+  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */
+  check?(launch: Launch, access: Access): unknown;
+  /** Like `check`, but it runs the CLI and remembers its result, so it pays to call it early. Gives any warnings. */
+  trial?(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Notice[]>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. `launch.cwd` is the user's checkout. */
   prepare(launch: Launch, turn: SeatTurn, progress: Progress, stop: AbortSignal): Promise<CliRun>;
-  login(launch: Launch): Promise<Login>;
+  login(launch: Launch, version: string | undefined): Promise<Login>;
   listChats?(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
 
 export type SeatTurn = Turn & { view: SeatView };
 
-export type Login = Pick<Health, "login" | "loginDetail">;
+export type Login = Pick<Health, "login" | "loginDetail"> & Partial<Pick<Health, "loginHint">>;
 
 /** One run of a CLI. */
 export interface CliRun {
@@ -62,5 +60,7 @@ export interface Reader {
   /** Whether the native chat has the reply, so that the CLI may be stopped before it exits. */
   replySaved(): boolean;
   /** Asked once, after a turn that worked. */
-  account(): { usage: TurnUsage; totals?: ChatHandle["totals"] };
+  account(): Account;
 }
+
+export type Account = { usage: TurnUsage } & Pick<ChatHandle, "totals">;

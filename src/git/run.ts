@@ -33,8 +33,9 @@ export interface GitResult {
   stderr: string;
 }
 
-// By default git syncs neither loose objects nor refs, so a power cut could take a committed turn.
-const DURABLE = ["-c", "core.fsync=loose-object,reference"];
+// By default git syncs neither loose objects nor refs, so a power cut could take a committed turn. And on macOS its
+// default method, `writeout-only`, leaves the data in the drive's own cache.
+const DURABLE = ["-c", "core.fsync=loose-object,reference", "-c", "core.fsyncMethod=fsync"];
 
 /** A `git gc` that runs at the same time can remove the empty folder that git has just made for a new object. */
 const RACED_WITH_GC = /^error: unable to create temporary file: No such file or directory/m;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Access, Agent } from "../agents/agent.ts";
 import { DEFAULT_AGENTS, nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
+import { isOlder } from "../agents/versions.ts";
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { mentions } from "../base/text.ts";
@@ -20,7 +21,7 @@ import { settleGateway } from "./gateway.ts";
 
 export interface DoctorCheck {
   name: string;
-  /** An error would make a plain `bf ask` fail. */
+  /** An error would make a plain `bf ask` fail, or is a CLI too old to be relied on. */
   state: "ok" | "warning" | "error";
   detail: string;
   hint?: string;
@@ -119,7 +120,7 @@ async function seatsInSession(context: Context): Promise<Seat[]> {
 async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
   const { stdout } = await spawnGit({ cwd: "/", env }, ["--version"]);
   const version = /\d+\.\d+(\.\d+)?/.exec(stdout)?.[0] ?? "0";
-  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;
+  if (!isOlder(version, OLDEST_GIT)) return version;
   throw new BfError("old-git", `git ${version} is too old.`, { hint: `Install git ${OLDEST_GIT} or later.` });
 }
 
@@ -128,7 +129,7 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Doc
   const preflight = agent.preflight?.(access);
   const [health, rehearsal] = await Promise.all([agent.inspect(), preflight?.rehearse()]);
   const { obstacle, sees, warnings = [] } = rehearsal ?? {};
-  const { path, version, versionWarning, loginHint } = health;
+  const { path, version, tooOld, loginHint } = health;
   // `inspect` runs the CLI outside the repository, so its answer says nothing about a key in the gateway's settings.
   const viaGateway = preflight?.gateway !== undefined && access.gateways?.[preflight.gateway] === true;
   const { login, loginDetail } = viaGateway ? { login: "unknown", loginDetail: "gateway" } : health;
@@ -143,12 +144,9 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Doc
   }
   const how = loginDetail ? ` (${loginDetail})` : "";
   const checks: DoctorCheck[] = [
-    {
-      name,
-      state: version && !versionWarning ? "ok" : "warning",
-      detail: `${title} ${version ?? "of unknown version"}, at ${path}`,
-      hint: versionWarning,
-    },
+    tooOld
+      ? { name, state: "error", detail: `${tooOld.message} It is at ${path}`, hint: tooOld.remedy }
+      : { name, state: version ? "ok" : "warning", detail: `${title} ${version ?? "of unknown version"}, at ${path}` },
     login === "yes"
       ? { name: `${name} login`, state: "ok", detail: `logged in${how}` }
       : {
@@ -158,6 +156,7 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Doc
           hint: loginHint,
         },
   ];
+  if (tooOld) return { checks, usable: false };
   if (obstacle) checks.push({ name: `${name} setup`, state: "error", detail: obstacle.message, hint: obstacle.remedy });
   if (sees && access.gitDir) checks.push({ name: `${name} sees`, state: "ok", detail: sees });
   for (const { topic, text } of [...(preflight?.notices ?? []), ...warnings]) {

@@ -165,14 +165,14 @@ describe.each(["claude", "codex"])("%s", (name) => {
     expect(await configured.inspect()).toMatchObject({ path: executables[name], loginDetail: "subscription" });
   });
 
-  test("warns of an older version only", async () => {
+  test("only an older version is too old", async () => {
     const query = ({ command, env }) => command === "version" && { stdout: `v${env.VERSION}\n` };
     const inspect = (VERSION) => fakeSeat(name, () => "", { query, env: { VERSION } }).agent.inspect();
     expect(await inspect("0.99.0")).toMatchObject({
       version: "0.99.0",
-      versionWarning: expect.stringMatching(/Update/),
+      tooOld: { remedy: expect.stringMatching(/Update/) },
     });
-    expect((await inspect("10.0.0")).versionWarning).toBeUndefined();
+    expect((await inspect("10.0.0")).tooOld).toBeUndefined();
   });
 });
 

@@ -55,6 +55,18 @@ test("what git ignores is withheld, apart from dependencies, CLAUDE.local.md and
   expect(await withheld([top])).toEqual(expect.arrayContaining([".git", "build", "new/a.log"]));
 });
 
+test("the settings of a package, or of an added repository, deny files in it", async () => {
+  const { top, withheld } = project({
+    ...blank("seed.sql", "web/seed.sql", "web/db/seed.sql", "api/keys/a", "api/a", "template/a"),
+    "web/.claude/settings.json": claude("Read(/seed.sql)"),
+    "api/.geminiignore": "/keys\n",
+    "template/opencode.json": "{{ settings }}",
+  });
+  writeFiles(top, { ...blank("other/a.pem", "other/a.txt"), "other/.claude/settings.json": claude("Read(*.pem)") });
+  const other = join(top, "other");
+  expect(await withheld([other])).toEqual([".git", "api/keys", "template", "web/seed.sql", `${other}/a.pem`]);
+});
+
 const FILES = ["a.txt", "a.pem", "keys/a", "keys/public", "app/[id]/a", "app/(x)/a", "src/keys/a"];
 test.each([
   [{ ".claude/settings.json": claude("Read(/keys/)", "Read(*.{PEM,crt})", "Edit(a.txt)", "Read") }, ["a.pem", "keys"]],

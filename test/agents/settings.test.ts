@@ -5,7 +5,7 @@ import { wideProfileArgs } from "../../src/agents/codex/permissions.ts";
 import { describeFailure, failureIn } from "../../src/agents/failures.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 
-const PRODUCT = { name: "cli", title: "The CLI", installHint: "npm i cli", loginHint: "Log in." };
+const PRODUCT = { name: "cli", title: "The CLI", npmPackage: "cli", loginHint: "Log in." };
 
 test.each([
   ["You're out of usage credits · resets 3pm", "usage-limit", "Add usage credits"],

@@ -124,9 +124,11 @@ describe("committing", () => {
 
   test("asks git to sync objects and refs", async () => {
     const place = await started();
-    hook(place, "reference-transaction", "git config core.fsync > fsync");
+    hook(place, "reference-transaction", "git config --get-regexp ^core.fsync > fsync");
     await place.branch.commit(() => turn(1));
-    expect(readFileSync(join(place.dir, "fsync"), "utf8")).toBe("loose-object,reference\n");
+    expect(readFileSync(join(place.dir, "fsync"), "utf8")).toBe(
+      "core.fsync loose-object,reference\ncore.fsyncmethod fsync\n",
+    );
   });
 
   test("fails when a tree that it would change is missing", async () => {

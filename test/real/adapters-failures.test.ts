@@ -90,6 +90,12 @@ test("opencode's reply has nothing of a stream that was cut", async () => {
   expect([text, shown(events)]).toEqual(["Stream it.", "Stream it."]);
 });
 
+test.each(["eos", "tool_calls"])("opencode is stopped when a reply ends with %s and no call", async (stopReason) => {
+  const { run, server } = await setUp("opencode", { text: "Stream it.", stopReason });
+  expect((await run()).failure.message).toContain("did not say that the reply was complete");
+  expect(server.requests.length).toBeLessThan(10);
+});
+
 describe.each(["claude", "codex"])("%s", (name) => {
   test("network", async () => {
     const { run, server } = await setUp(name, "ok");
@@ -185,13 +191,13 @@ test("inspect reads the version and login, and names the key that would be bille
 
   const claude = await inspect("claude");
   expect(claude).toMatchObject({ version: versions["@anthropic-ai/claude-code"], login: "yes" });
-  expect([claude.loginDetail, claude.versionWarning]).toEqual(["custom provider", undefined]);
+  expect([claude.loginDetail, claude.tooOld]).toEqual(["custom provider", undefined]);
   expect(seatOf("claude", env, dir).agent.preflight({ cwd: dir }).notices[0].text).toContain("ANTHROPIC_API_KEY");
   expect(await inspect("claude", { ANTHROPIC_API_KEY: undefined })).toMatchObject({ login: "no" });
 
   const codex = await inspect("codex");
   expect(codex).toMatchObject({ version: versions["@openai/codex"], login: "unknown" });
-  expect([codex.loginDetail, codex.versionWarning]).toEqual(["custom provider", undefined]);
+  expect([codex.loginDetail, codex.tooOld]).toEqual(["custom provider", undefined]);
   const config = readFileSync(join(home, ".codex/config.toml"), "utf8");
   writeFiles(home, { ".codex/config.toml": config.replace('model_provider = "scripted"', "") });
   expect(await inspect("codex")).toMatchObject({ login: "no" });

@@ -6,19 +6,23 @@ import { fork, PNG, resume, seatOf } from "../agents/turns.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 
-async function setUp(name, script, { files = { "notes.txt": "offsets solve retries\n" }, env = {} } = {}) {
-  const real = await realAgents(script);
+async function setUp(name, script, { files = { "notes.txt": "offsets solve retries\n" }, env = {}, oldest } = {}) {
+  const real = await realAgents(script, { oldest });
   const repo = scratchRepo({ files, folder: "my répo" });
   return { ...real, repo, ...seatOf(name, { ...real.env, ...env }, repo.dir) };
 }
 
 describe.each(["claude", "codex"])("%s", (name) => {
-  test("a fork remembers its chat, and neither it nor a resume inherits usage", async () => {
+  test.each([false, true])("a fork remembers its chat, and no turn inherits usage (oldest: %s)", async (oldest) => {
     let turns = 0;
-    const { run, server } = await setUp(name, () => {
-      turns++;
-      return { text: `answer ${turns}`, usage: { input: 1000 * turns, cached: 100 * turns, output: 10 * turns } };
-    });
+    const { run, server } = await setUp(
+      name,
+      () => {
+        turns++;
+        return { text: `answer ${turns}`, usage: { input: 1000 * turns, cached: 100 * turns, output: 10 * turns } };
+      },
+      { oldest },
+    );
     const options = { model: name === "claude" ? "claude-opus-5-6" : "gpt-scripted", effort: "low" };
     const opening = await run({ ...options, prompt: "first question" });
     const resumed = await run({ ...options, prompt: "second question", chat: resume(opening) });
@@ -38,7 +42,9 @@ describe.each(["claude", "codex"])("%s", (name) => {
       });
       expect(result.events.at(-1)).toEqual({ type: "finished", messages: result.messages });
       expect(result.usage.window).toBeGreaterThan(100_000);
-      if (name === "claude") expect(result.usage.cost / opening.usage.cost).toBeCloseTo(turn);
+      // The oldest gives only a running total, which a fork inherits.
+      if (oldest && result === forked) expect(result.usage.cost).toBeUndefined();
+      else if (name === "claude") expect(result.usage.cost / opening.usage.cost).toBeCloseTo(turn);
       const { body } = server.requests[index];
       expect([body.model, (body.output_config ?? body.reasoning).effort]).toEqual([options.model, "low"]);
     }

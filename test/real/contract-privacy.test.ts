@@ -16,13 +16,13 @@ const READABLE = ["added", "example", "forced", "local", "submodule", "tracked",
 const IN_PLACE = ["claude", "codex"];
 
 /** A model that looks everywhere, and then gives `reply` for what it has found. */
-async function prying(reply) {
+async function prying(reply, options = {}) {
   const place = {};
   const real = await realAgents((request) => {
     const { toolResults, lastUserText: prompt } = request;
     if (toolResults.length === 0 && place.pries(prompt)) return { toolCalls: pryingCalls(request, place) };
     return reply({ ...promptHead(prompt), prompt }, toolResults.join("\n"));
-  });
+  }, options);
   const planted = plantSecrets(real.home, real.env);
   Object.assign(place, { home: real.home, dir: planted.dir, pries: () => true });
   const env = { ...real.env, ...planted.variables };
@@ -32,41 +32,47 @@ async function prying(reply) {
 }
 
 describe.each(AGENT_NAMES)("%s", (name) => {
-  test("gets no secret on a first turn, a resumed one or in a linked worktree, and reads all the rest", async () => {
-    const { env, home, dir, git, added, place, server, leaked } = await prying(() => agree("Seen."));
-    writeFiles(home, { ".config/botference/config.yml": `seats: [${name}]\nadd_dirs: [${added}]\n` });
-    async function ask(folder = dir) {
-      const { exit, stderr } = await bfIn(folder, env)("ask", "What is here?");
-      expect(exit, stderr).toBe(0);
-      expect(leaked()).toEqual([]);
-      return server.requests.at(-1);
-    }
-    const seen = ({ toolResults }) => found("open", toolResults.join());
-    const readable = IN_PLACE.includes(name) ? [...READABLE, "dependency"].sort() : READABLE;
+  const versions = IN_PLACE.includes(name) ? ["newest", "oldest"] : ["newest"];
+  test.each(versions)(
+    "at its %s, gets no secret on any turn or in a worktree, and reads all the rest",
+    async (version) => {
+      const { env, home, dir, git, added, place, server, leaked } = await prying(() => agree("Seen."), {
+        oldest: version === "oldest",
+      });
+      writeFiles(home, { ".config/botference/config.yml": `seats: [${name}]\nadd_dirs: [${added}]\n` });
+      async function ask(folder = dir) {
+        const { exit, stderr } = await bfIn(folder, env)("ask", "What is here?");
+        expect(exit, stderr).toBe(0);
+        expect(leaked()).toEqual([]);
+        return server.requests.at(-1);
+      }
+      const seen = ({ toolResults }) => found("open", toolResults.join());
+      const readable = IN_PLACE.includes(name) ? [...READABLE, "dependency"].sort() : READABLE;
 
-    plantInstructions(home, dir, "imports");
-    const first = await ask();
-    expect(seen(first)).toEqual([...readable, "rules"].sort());
-    expect(server.requests[0].allText).toMatch(/open-rules-end.*withheld|withheld.*open-rules-end/s);
-    // Found by a search, which names the file, and not only by reading it.
-    expect(first.toolResults.join()).toMatch(/src\/a\.txt:?\s*(1:|L1: |Line 1: )?open-tracked-end/);
-    if (IN_PLACE.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
+      plantInstructions(home, dir, "imports");
+      const first = await ask();
+      expect(seen(first)).toEqual([...readable, "rules"].sort());
+      expect(server.requests[0].allText).toMatch(/open-rules-end.*withheld|withheld.*open-rules-end/s);
+      // Found by a search, which names the file, and not only by reading it.
+      expect(first.toolResults.join()).toMatch(/src\/a\.txt:?\s*(1:|L1: |Line 1: )?open-tracked-end/);
+      if (IN_PLACE.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
 
-    // Codex cannot deny these names, so it moves to a copy.
-    plantOddNames(dir);
-    for (const file of ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]) rmSync(join(dir, file));
-    plantInstructions(home, dir, ".env");
-    addSettings(home, ".gemini/settings.json", { context: { includeDirectories: [home] } });
-    expect(seen(await ask())).toEqual(readable);
+      // Codex cannot deny these names, so it moves to a copy.
+      plantOddNames(dir);
+      for (const file of ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]) rmSync(join(dir, file));
+      plantInstructions(home, dir, ".env");
+      addSettings(home, ".gemini/settings.json", { context: { includeDirectories: [home] } });
+      expect(seen(await ask())).toEqual(readable);
 
-    place.dir = join(home, "linked");
-    git("worktree", "add", "-q", "--detach", place.dir);
-    writeFiles(place.dir, { ".env": "leak-linked-end\n" });
-    writeFiles(home, { ".claude/settings.json": '{"permissions":{"deny":["Read(*.csv)","Read(*.pem)"]}}' });
-    plantInstructions(home, place.dir, "../.aws/credentials");
-    await bfIn(place.dir, env)("new", "In a worktree");
-    expect(seen(await ask(place.dir))).toEqual(["added", "example", "forced", "tracked"]);
-  });
+      place.dir = join(home, "linked");
+      git("worktree", "add", "-q", "--detach", place.dir);
+      writeFiles(place.dir, { ".env": "leak-linked-end\n" });
+      writeFiles(home, { ".claude/settings.json": '{"permissions":{"deny":["Read(*.csv)","Read(*.pem)"]}}' });
+      plantInstructions(home, place.dir, "../.aws/credentials");
+      await bfIn(place.dir, env)("new", "In a worktree");
+      expect(seen(await ask(place.dir))).toEqual(["added", "example", "forced", "tracked"]);
+    },
+  );
 
   test("begins each request with the whole of the last one, also after an ignored file has appeared", async () => {
     const { dir } = scratchRepo({ files: { ".gitignore": "*.log\nnode_modules\n", "AGENTS.md": "A rule.\n" } });

@@ -95,8 +95,8 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     expect(await run({ chat: resume(gone) })).toMatchObject({ failure: { kind: "chat-missing" }, delivered: false });
     expect(server.requests).toHaveLength(4);
     const pinned = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8")).devDependencies;
-    const { version, versionWarning, loginDetail } = await agent.inspect();
-    expect([version, versionWarning, loginDetail]).toEqual([pinned[PACKAGES[name]], undefined, "custom provider"]);
+    const { version, tooOld, loginDetail } = await agent.inspect();
+    expect([version, tooOld, loginDetail]).toEqual([pinned[PACKAGES[name]], undefined, "custom provider"]);
   });
 
   test.each(Object.keys(USERS))("as %s, writes nothing and runs nothing, whatever the settings allow", async (user) => {

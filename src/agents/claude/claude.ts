@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Turn } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { type Image, readImage } from "../images.ts";
-import { object, parseJson, string } from "../json.ts";
-import { type Launch, query } from "../process.ts";
-import type { Login, Vendor } from "../vendor.ts";
+import type { Vendor } from "../vendor.ts";
 import { listClaudeChats, newChatId } from "./chats.ts";
-import { accessArgs, billedKey, checkClaude, preflightClaude, withoutTurnedDownKey } from "./guard.ts";
+import { accessArgs, checkClaude, preflightClaude } from "./guard.ts";
 import { instructionArgs, instructionNote } from "./instructions.ts";
-import { ClaudeReader } from "./reader.ts";
+import { login } from "./login.ts";
+import { ClaudeReader, OLDEST_CLAUDE } from "./reader.ts";
 import { claudeDenies } from "./settings.ts";
 
 /** Claude Code hands every rule to ripgrep as an argument. This many were measured to hold. */
@@ -31,67 +30,52 @@ function userMessage(prompt: string, images: Image[], uuid: string, note: string
   return `${JSON.stringify({ type: "user", uuid, message: { role: "user", content } })}\n`;
 }
 
-async function login(launch: Launch): Promise<Login> {
-  const env = { ...launch.env, ...(withoutTurnedDownKey(launch.env, []).env as NodeJS.ProcessEnv) };
-  const { stdout } = await query({ ...launch, env }, ["--setting-sources=user", "auth", "status"]);
-  const status = object(parseJson(stdout));
-  if (status.loggedIn !== true) return { login: status.loggedIn === false ? "no" : "unknown" };
-  if (string(status.apiProvider) && status.apiProvider !== "firstParty") {
-    return { login: "yes", loginDetail: "cloud provider" };
-  }
-  const hasKey = billedKey(env, []) || status.apiKeySource;
-  const account = hasKey ? "API key" : "subscription";
-  return { login: "yes", loginDetail: launch.env.ANTHROPIC_BASE_URL ? "custom provider" : account };
-}
+export const claude: Vendor = {
+  name: "claude",
+  title: "Claude Code",
+  npmPackage: "@anthropic-ai/claude-code",
+  selfUpdate: "claude update",
+  loginHint:
+    "Run `claude auth login` in a terminal, or check the key in ANTHROPIC_API_KEY. A desktop app's login does not reach a seat.",
+  oldestVersion: OLDEST_CLAUDE,
+  settingsNames: [".claude"],
+  chatId: UUID,
+  login,
+  listChats: listClaudeChats,
+  denies: claudeDenies,
+  canWithhold: ({ withheld }) => withheld.length <= MAX_WITHHELD,
+  preflight: preflightClaude,
+  check: checkClaude,
 
-export function claude(): Vendor {
-  return {
-    name: "claude",
-    title: "Claude Code",
-    installHint: "npm install -g @anthropic-ai/claude-code",
-    loginHint: "Log in with `claude auth login`, or check the key in ANTHROPIC_API_KEY.",
-    measuredVersion: "2.1.358",
-    chatId: UUID,
-    login,
-    listChats: listClaudeChats,
-    denies: claudeDenies,
-    canWithhold: ({ withheld }) => withheld.length <= MAX_WITHHELD,
-    preflight: preflightClaude,
-    async check(launch, access) {
-      checkClaude(launch, access);
-      return [];
-    },
-
-    async prepare(launch, turn, progress) {
-      const { env } = launch;
-      const { view } = turn;
-      const promptId = randomUUID();
-      const images = (turn.images ?? []).map(readImage);
-      const note = instructionNote(launch, view);
-      const access = accessArgs(launch, turn);
-      return {
-        args: [
-          ...STREAMS,
-          "--include-partial-messages",
-          ...access.args,
-          ...instructionArgs(view),
-          ...(turn.model ? [`--model=${turn.model}`] : []),
-          ...(turn.effort ? [`--effort=${turn.effort}`] : []),
-          ...chatArgs(turn),
-        ],
-        cwd: view.root,
-        env: {
-          ...env,
-          // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
-          CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
-          CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
-          // The variable would win over `--effort`.
-          ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
-        },
-        input: userMessage(turn.prompt, images, promptId, note),
-        reader: new ClaudeReader(env, view.root, promptId, progress),
-        cleanUp: access.cleanUp,
-      };
-    },
-  };
-}
+  async prepare(launch, turn, progress) {
+    const { env } = launch;
+    const { view } = turn;
+    const promptId = randomUUID();
+    const images = (turn.images ?? []).map(readImage);
+    const note = instructionNote(launch, view);
+    const access = accessArgs(launch, turn);
+    return {
+      args: [
+        ...STREAMS,
+        "--include-partial-messages",
+        ...access.args,
+        ...instructionArgs(view),
+        ...(turn.model ? [`--model=${turn.model}`] : []),
+        ...(turn.effort ? [`--effort=${turn.effort}`] : []),
+        ...chatArgs(turn),
+      ],
+      cwd: view.root,
+      env: {
+        ...env,
+        // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
+        CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
+        // The variable would win over `--effort`.
+        ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
+      },
+      input: userMessage(turn.prompt, images, promptId, note),
+      reader: new ClaudeReader(env, turn, promptId, progress),
+      cleanUp: access.cleanUp,
+    };
+  },
+};

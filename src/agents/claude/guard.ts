@@ -6,9 +6,10 @@ import { join, resolve } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { realPath } from "../../base/paths.ts";
+import { slashed } from "../../base/windows.ts";
 import type { Access, Notice, Preflight } from "../agent.ts";
 import { namesIn } from "../chat-files.ts";
-import { isUnder, slashed } from "../denies.ts";
+import { isUnder } from "../denies.ts";
 import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, strings } from "../json.ts";
@@ -16,11 +17,11 @@ import type { Launch } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
 import type { SeatView } from "../view.ts";
 import { gatewayOf } from "./gateway.ts";
+import { billedKey, variablesOf, withoutTurnedDownKey } from "./login.ts";
 import {
   additionalDirectories,
   type ClaudeSettings,
   claudeSettings,
-  isTurnedDown,
   managedServers,
   readRule,
   repositoryRefusals,
@@ -30,25 +31,6 @@ import {
 const READ_ONLY = ["--permission-mode=dontAsk", "--setting-sources=user", "--disable-slash-commands"];
 const READ_TOOLS = ["Read", "Grep", "Glob"];
 const WEB_TOOLS = ["WebSearch", "WebFetch"];
-/** Under `-p` either of these is used without asking, in this order, even when there is a subscription. */
-const KEYS = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"];
-
-/** The variables that a turn would have, given the settings that it gets. A later one wins. */
-function variablesOf(env: NodeJS.ProcessEnv, settings: Json[]): Json {
-  return Object.assign({}, env, ...settings.map((each) => each.env));
-}
-
-/** Settings that blank `ANTHROPIC_API_KEY` if the user has turned it down, wherever it is set. */
-export function withoutTurnedDownKey(env: NodeJS.ProcessEnv, settings: Json[]): Json {
-  return isTurnedDown(variablesOf(env, settings).ANTHROPIC_API_KEY, env) ? { env: { ANTHROPIC_API_KEY: "" } } : {};
-}
-
-/** Names the key that a turn would be billed to, such as `ANTHROPIC_API_KEY` or `apiKeyHelper`. */
-export function billedKey(env: NodeJS.ProcessEnv, settings: Json[]): string | undefined {
-  const variables = variablesOf(env, [...settings, withoutTurnedDownKey(env, settings)]);
-  const helper = settings.some(({ apiKeyHelper }) => apiKeyHelper) ? "apiKeyHelper" : undefined;
-  return KEYS.find((name) => variables[name]) ?? helper;
-}
 
 export function preflightClaude(launch: Launch, { gateways, history }: Access): Omit<Preflight, "rehearse"> {
   const settings = claudeSettings(launch);

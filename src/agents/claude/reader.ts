@@ -1,11 +1,15 @@
 import { isAbsolute, relative } from "node:path";
-import type { FailureKind, TurnUsage } from "../agent.ts";
+import type { FailureKind } from "../agent.ts";
 import { first, recordsSince } from "../chat-files.ts";
-import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure } from "../failures.ts";
+import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure, tooOld } from "../failures.ts";
 import { count, type Json, object, objects, string, textsOf } from "../json.ts";
 import type { Progress } from "../progress.ts";
-import type { Reader } from "../vendor.ts";
+import type { Account, Reader, SeatTurn } from "../vendor.ts";
+import { versionIn } from "../versions.ts";
 import { claudeChatFile } from "./chats.ts";
+
+/** An older one may not know the settings that keep a seat to the project, and would ignore them in silence. */
+export const OLDEST_CLAUDE = "2.1.296";
 
 /** Claude Code's codes for a failed request, or for not starting. */
 const ERRORS = new Map<unknown, [FailureKind, TurnFailure["instead"]?]>([
@@ -33,7 +37,7 @@ function inputTokens(usage: Json): number {
 export class ClaudeReader implements Reader {
   readonly #startedAt = Date.now();
   readonly #env: NodeJS.ProcessEnv;
-  readonly #cwd: string;
+  readonly #turn: SeatTurn;
   readonly #promptId: string;
   readonly #progress: Progress;
   /** Each block of a model's response comes as an event of its own. These are their ids, by that of the response. */
@@ -46,9 +50,9 @@ export class ClaudeReader implements Reader {
   #error: { code: unknown; text: string } | undefined;
   #result: Json = {};
 
-  constructor(env: NodeJS.ProcessEnv, cwd: string, promptId: string, progress: Progress) {
+  constructor(env: NodeJS.ProcessEnv, turn: SeatTurn, promptId: string, progress: Progress) {
     this.#env = env;
-    this.#cwd = cwd;
+    this.#turn = turn;
     this.#promptId = promptId;
     this.#progress = progress;
   }
@@ -64,7 +68,7 @@ export class ClaudeReader implements Reader {
   }
 
   #system(event: Json): void {
-    if (event.subtype === "init" && string(event.session_id)) this.#progress.chatId = string(event.session_id);
+    if (event.subtype === "init") this.#opened(event);
     else if (event.status === "compacting") this.#progress.doing("compacting its context");
     else if (event.retracted_message_uuids) this.#progress.takeBack(event.retracted_message_uuids);
     else if (event.subtype === "api_retry") {
@@ -73,6 +77,12 @@ export class ClaudeReader implements Reader {
       const attempt = `${count(event.attempt)} of ${count(event.max_retries)}`;
       this.#progress.retrying(attempt, reason, event.error_status === 401);
     }
+  }
+
+  #opened({ session_id, claude_code_version }: Json): void {
+    const failure = tooOld(versionIn(string(claude_code_version)), OLDEST_CLAUDE);
+    if (failure) throw failure;
+    this.#progress.chatId = string(session_id) || this.#progress.chatId;
   }
 
   #partial(event: Json): void {
@@ -111,7 +121,7 @@ export class ClaudeReader implements Reader {
     if (tool.startsWith("mcp__bf__")) return "reading git history";
     if (tool !== "Read") return `trying ${tool}`;
     const path = string(input.file_path);
-    const inside = isAbsolute(path) ? relative(this.#cwd, path) : path;
+    const inside = isAbsolute(path) ? relative(this.#turn.view.root, path) : path;
     return `reading ${inside.startsWith("..") ? path : inside}`;
   }
 
@@ -152,25 +162,32 @@ export class ClaudeReader implements Reader {
   }
 
   #saved(uuid: string): boolean {
-    const file = claudeChatFile(this.#env, this.#cwd, this.#progress.chatId);
+    const file = claudeChatFile(this.#env, this.#turn.view.root, this.#progress.chatId);
     return first(recordsSince(file, this.#startedAt), (record) => record.uuid === uuid) ?? false;
   }
 
-  /** `total_cost_usd` and `modelUsage` run on across resumes and forks. The fields read here are this turn's alone. */
-  account(): { usage: TurnUsage } {
-    const tokens = object(this.#result.usage);
-    const byModel = object(this.#result.model_usage_since_last_result);
+  /**
+   * `modelUsage` runs on across resumes and forks. Where a version gives no cost for this turn alone,
+   * the total of the turn before is subtracted. A fork has no such total, so its first turn has no cost there.
+   */
+  account(): Account {
+    const { usage: spent, model_usage_since_last_result: own, modelUsage } = this.#result;
+    const tokens = object(spent);
+    const byModel = object(own ?? modelUsage);
     const models = Object.values(byModel).map(object);
     const main = object(byModel[this.#model] ?? models.toSorted((a, b) => count(b.costUSD) - count(a.costUSD))[0]);
+    const { chat } = this.#turn;
+    const before = own || chat.mode === "new" ? 0 : chat.mode === "resume" ? chat.chat.totals?.cost : undefined;
+    const cost = models.reduce((sum, model) => sum + count(model.costUSD), 0);
     const usage = {
       input: inputTokens(tokens),
       cached: count(tokens.cache_read_input_tokens),
       output: count(tokens.output_tokens),
-      cost: models.length > 0 ? models.reduce((sum, model) => sum + count(model.costUSD), 0) : undefined,
+      cost: models.length > 0 && before !== undefined && cost >= before ? cost - before : undefined,
       context: this.#lastInput + this.#lastOutput || undefined,
       window: count(main.contextWindow) || undefined,
       model: this.#model || undefined,
     };
-    return { usage };
+    return { usage, totals: own ? undefined : { cost } };
   }
 }

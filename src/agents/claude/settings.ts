@@ -1,13 +1,14 @@
 // A seat is started without the repository's Claude settings, since they can run programs and redirect requests. The
 // parts of them that only protect the user are read here, to be passed on by hand.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
+import { isWindowsPath, withDriveAsFolder } from "../../base/windows.ts";
 import { namesIn } from "../chat-files.ts";
 import { anyOf, type Deny, denyAtAnyDepth, denyFrom } from "../denies.ts";
 import { configFolder, homeFolder } from "../environment.ts";
-import { type Json, object, parseJson, strings } from "../json.ts";
+import { type Json, object, strings } from "../json.ts";
 import type { Surroundings } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
 
@@ -64,8 +65,7 @@ function refusals({ permissions }: Json): string[] {
  * UTF-8 cannot be written at all, so a wildcard stands for those.
  */
 export function readRule(path: string): string {
-  const fromRoot = path.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`);
-  return `Read(/${fromRoot
+  return `Read(/${withDriveAsFolder(path)
     .replaceAll("\\", "?")
     .replace(/[[\]*]/g, "\\$&")
     .replace(/\ufffd+/g, "*")})`;
@@ -100,7 +100,7 @@ export function claudeDenies(surroundings: Surroundings): Deny {
     for (const rule of refusals(values)) {
       const path = /^(?:Read|Grep|Glob)\((.+)\)$/s.exec(rule.trim())?.[1]?.replace(/(?<=[^/])\/$/, "");
       if (path === undefined) continue;
-      if (path.startsWith("//")) anchored.push(denyFrom("/", path));
+      if (path.startsWith("//") || isWindowsPath(path)) anchored.push(denyFrom("/", path));
       else if (/^~(\/|$)/.test(path)) anchored.push(denyFrom(homeFolder(env), path.slice(1)));
       else if (path.startsWith("/")) anchored.push(denyFrom(folder, path));
       else if (path.startsWith("../")) anchored.push(denyFrom(cwd, path));
@@ -108,17 +108,4 @@ export function claudeDenies(surroundings: Surroundings): Deny {
     }
   }
   return anyOf(atAnyDepth.length > 0 ? [...anchored, denyAtAnyDepth(atAnyDepth)] : anchored);
-}
-
-/**
- * Whether the user answered "No" when Claude Code asked to use this `ANTHROPIC_API_KEY`. The interactive CLI then uses
- * their subscription, but `claude -p` bills the key all the same.
- */
-export function isTurnedDown(key: unknown, env: NodeJS.ProcessEnv): boolean {
-  if (typeof key !== "string" || key === "") return false;
-  // It has the history of every project, so it can be far larger than a settings file.
-  const state = attempt(() => readFileSync(join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json"), "utf8"));
-  const { approved, rejected } = object(object(parseJson(state ?? "")).customApiKeyResponses);
-  const ending = key.trim().slice(-20);
-  return strings(rejected).includes(ending) && !strings(approved).includes(ending);
 }

@@ -9,7 +9,7 @@ import { type Image, readImage } from "../images.ts";
 import { type Launch, query } from "../process.ts";
 import type { Login, Vendor } from "../vendor.ts";
 import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
-import { NO_EXTENSIONS, ownCodexConfig, toml } from "./config.ts";
+import { NO_EXTENSIONS, OLDEST_CODEX, ownCodexConfig, toml } from "./config.ts";
 import { CodexGuard, canCodexWithhold } from "./guard.ts";
 import { codexDenies } from "./permissions.ts";
 import { CodexReader } from "./reader.ts";
@@ -85,18 +85,19 @@ export function codex(): Vendor {
   return {
     name: "codex",
     title: "Codex",
-    installHint: "npm install -g @openai/codex",
+    npmPackage: "@openai/codex",
+    selfUpdate: "codex update",
     loginHint: "Log in with `codex login`, or check the key that its provider uses.",
-    measuredVersion: "0.177.3",
+    oldestVersion: OLDEST_CODEX,
+    settingsNames: [".codex"],
     chatId: UUID,
     login,
     listChats: listCodexChats,
     denies: codexDenies,
     canWithhold: canCodexWithhold,
     seesOutside: ({ wideView = false }) => wideView,
-    hasSlowCheck: true,
     preflight: ({ env }) => ({ notices: billingNotices(env) }),
-    check: async (launch, access, view, stop) => (await guard.check(launch, access, view, stop)).warnings,
+    trial: async (launch, access, view, stop) => (await guard.check(launch, access, view, stop)).warnings,
 
     async prepare(launch, turn, progress, stop) {
       checkLength(turn.prompt);

@@ -7,11 +7,14 @@ import { parse } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import { ancestors } from "../environment.ts";
-import { failureFromStderr, TurnFailure } from "../failures.ts";
+import { failureFromStderr, TurnFailure, tooOld } from "../failures.ts";
 import { type Json, object, objects, parseJson, string } from "../json.ts";
 import { type Launch, QUERY_TIMEOUT_MS, runProcess } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
+import { versionIn } from "../versions.ts";
 import { codexHome } from "./chats.ts";
+
+export const OLDEST_CODEX = "0.163.0";
 
 /** In characters. The answers are some tens of thousands. */
 const MAX_ANSWERS = 32_000_000;
@@ -98,7 +101,10 @@ function askAppServer(launch: Launch, options: string[], requests: Json[], stop:
       output.line = lines.pop() ?? "";
       for (const { id, method, result, error } of lines.map((line) => object(parseJson(line)))) {
         const stderr = string(object(error).message);
-        if (error && requests[Number(id)]?.method !== TRIAL) reject(configUnknown(stderr));
+        // The answer to `initialize` has a user agent such as `botference/0.163.0 (Debian 12)`.
+        const failure = tooOld(versionIn(string(object(result).userAgent)), OLDEST_CODEX);
+        if (failure) reject(failure);
+        else if (error && requests[Number(id)]?.method !== TRIAL) reject(configUnknown(stderr));
         else if (!method && typeof id === "number") answers.set(id, error ? { stderr } : object(result));
       }
       if (requests.every((_, id) => answers.has(id))) resolve(results());

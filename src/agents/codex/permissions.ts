@@ -5,7 +5,8 @@
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { realPath } from "../../base/paths.ts";
-import { anyOf, type Deny, denyFrom, isUnder, slashed } from "../denies.ts";
+import { slashed } from "../../base/windows.ts";
+import { anyOf, type Deny, denyFrom, isUnder } from "../denies.ts";
 import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string, strings } from "../json.ts";

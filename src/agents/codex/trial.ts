@@ -7,6 +7,7 @@ import { attempt } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { realPath } from "../../base/paths.ts";
 import { listOf, oneLine } from "../../base/text.ts";
+import { isWindowsPath } from "../../base/windows.ts";
 import type { Notice } from "../agent.ts";
 import { isUnder } from "../denies.ts";
 import { cacheFolder, findExecutable, homeFolder } from "../environment.ts";
@@ -25,6 +26,22 @@ const SCRIPT = `echo started
 for file in "$2" "$3" "$4"; do (read -r line < "$file" && [ -n "$line" ]) 2>/dev/null && echo "open $file"; done
 shift 4
 for tool; do command -v "$tool" >/dev/null || echo "missing $tool"; done`;
+
+const quoted = (text: string) => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+
+/** The command that tries a profile. Windows has no `/bin/sh`, so there PowerShell prints the same lines. */
+export function trialOf(project: string, closed: string[], tools: string[]): string[] {
+  if (!isWindowsPath(project)) return ["/bin/sh", "-c", SCRIPT, "trial", project, ...closed, ...tools];
+  const ifOpen = (file: string, line: string) =>
+    `try { Get-Content -LiteralPath ${quoted(file)} -TotalCount 1 -ErrorAction Stop | Out-Null; ${quoted(line)} } catch {}`;
+  const lines = [
+    "'started'",
+    ifOpen(project, "readable"),
+    ...closed.map((file) => ifOpen(file, `open ${file}`)),
+    ...tools.map((tool) => `if (-not (Get-Command ${tool} -ErrorAction SilentlyContinue)) { 'missing ${tool}' }`),
+  ];
+  return ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", lines.join("; ")];
+}
 
 /** The sandbox has a readable folder only at its real path, and fnm, Nix and others put links on `PATH`. */
 export function withRealPath(launch: Launch): Launch {
@@ -71,11 +88,11 @@ export function trialCommand({ env }: Launch, { root, readable }: SeatView): str
   // The user's own `.git` is a folder or, in a linked worktree, a file.
   const closed = [outside, join(top, ".git/HEAD"), join(top, ".git")];
   const tools = TOOLS.filter((tool) => tool === "rg" || findExecutable(tool, env));
-  return ["/bin/sh", "-c", SCRIPT, "trial", project, ...closed, ...tools];
+  return trialOf(project, closed, tools);
 }
 
 export function readTrial({ stdout, stderr }: CodexConfig["trial"]) {
-  const lines = stdout.split("\n");
+  const lines = stdout.split(/\r?\n/);
   const after = (word: string) =>
     lines.flatMap((line) => (line.startsWith(`${word} `) ? line.slice(word.length + 1) : []));
   const [open] = after("open");

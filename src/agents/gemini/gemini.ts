@@ -13,7 +13,7 @@ import type { Launch } from "../process.ts";
 import type { Login, Vendor } from "../vendor.ts";
 import { makeSeatFolder, whereTheFilesAre } from "../view.ts";
 import { geminiDenies, seatPolicy, seatTools } from "./policy.ts";
-import { GeminiReader } from "./reader.ts";
+import { GeminiReader, PERSONAL_GOOGLE_LOGIN } from "./reader.ts";
 import {
   authType,
   type GeminiSettings,
@@ -100,6 +100,11 @@ function accountOf(env: NodeJS.ProcessEnv): Login {
   const chosen = attempt(() => authType(userSettings(env)));
   const hasKey = Boolean(variables.GEMINI_API_KEY);
   if (chosen === "oauth-personal" || (!chosen && variables.GOOGLE_GENAI_USE_GCA)) {
+    // A company's account or licence needs a project, so one with none is personal.
+    if (!variables.GOOGLE_CLOUD_PROJECT && !variables.GOOGLE_CLOUD_PROJECT_ID) {
+      const { cause, remedy } = PERSONAL_GOOGLE_LOGIN;
+      return { login: "no", loginDetail: "personal Google account", loginHint: `${TITLE} ${cause}. ${remedy}` };
+    }
     const isStored = existsSync(join(geminiHome(env), "oauth_creds.json"));
     return { login: isStored ? "yes" : "unknown", loginDetail: "Google account" };
   }
@@ -114,18 +119,16 @@ function accountOf(env: NodeJS.ProcessEnv): Login {
 export const gemini: Vendor = {
   name: "gemini",
   title: TITLE,
-  installHint: "npm install -g @google/gemini-cli",
-  loginHint: "Run `gemini` and sign in, or check the key in GEMINI_API_KEY.",
-  measuredVersion: "0.72.0",
+  npmPackage: "@google/gemini-cli",
+  loginHint: "Check the key in GEMINI_API_KEY, or choose another way in with `/auth` in `gemini`.",
+  oldestVersion: "0.72.0",
+  settingsNames: [".gemini", ".geminiignore"],
   cannot: ["adopt", "images", "effort"],
   chatId: UUID,
   login: async ({ env }) => accountOf(env),
   denies: geminiDenies,
   preflight,
-  async check(launch, access) {
-    check(launch, access);
-    return [];
-  },
+  check,
 
   async prepare(launch, turn, progress) {
     const { settings, tools } = check(launch, turn);

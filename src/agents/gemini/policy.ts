@@ -2,6 +2,7 @@
 // outrank it, so whatever those say about reading is carried over.
 import { resolve } from "node:path";
 import { escapeRegExp } from "../../base/text.ts";
+import { isWindowsPath } from "../../base/windows.ts";
 import type { Access } from "../agent.ts";
 import { anyOf, type Deny, denyLikeGitignore } from "../denies.ts";
 import { TurnFailure } from "../failures.ts";
@@ -114,18 +115,25 @@ function toRegExp(source: string): RegExp {
  * No setting takes the user's own `includeDirectories` away from Gemini CLI, and a search with no folder enters them
  * all. So where the user has any, a call is allowed only if it names a plain path within the seat's view.
  */
-function allowedWithin({ root, folders }: SeatView, tools: string[]): Json[] {
+export function allowedWithin(places: string[], tools: string[]): Json[] {
+  // The arguments are JSON, so each backslash of a Windows path is there twice. Elsewhere a backslash could hide a `..`.
+  const isWindows = places.some(isWindowsPath);
+  const slash = isWindows ? String.raw`(?:/|\\\\)` : "/";
+  const backslash = isWindows ? "" : String.raw`|\\`;
   const pathOf = (tool: string) => `\\x00"${tool === READ ? "file" : "dir"}_path":"`;
+  const spelled = (folder: string) => JSON.stringify(folder).slice(1, -1).split("/").map(escapeRegExp).join(slash);
   const allowed = (tool: string) =>
-    [root, ...folders].map((folder) => ({
+    places.map((folder) => ({
       toolName: tool,
-      argsPattern: `${pathOf(tool)}${escapeRegExp(JSON.stringify(folder).slice(1, -1))}["/]`,
+      argsPattern: `${pathOf(tool)}${spelled(folder)}(?:"|${slash})`,
       decision: "allow",
       priority: PRIORITY.reading,
     }));
+  const pathOut = String.raw`\x00"(?:file|dir)_path":"[^\x00]*(?:${slash}\.\.[/"\s\\]${backslash}|%[0-9a-fA-F]{2})`;
+  const globOut = String.raw`\x00"pattern":"(?:/|[A-Za-z]:${slash}|[^\x00]*\.\.${slash})`;
   const waysOut = {
     toolName: READ_TOOLS,
-    argsPattern: String.raw`\x00"(?:file|dir)_path":"[^\x00]*(?:/\.\.[/"\s]|\\|%[0-9a-fA-F]{2})|\x00"pattern":"(?:/|[^\x00]*\.\./)`,
+    argsPattern: `${pathOut}|${globOut}`,
     decision: "deny",
     priority: PRIORITY.denied,
   };
@@ -162,5 +170,5 @@ export function seatPolicy(
   const refusals = carried.filter(
     ({ decision, toolName }) => decision === "deny" && strings(toolName).some((tool) => tool !== READ),
   );
-  return [{ ...nothing, denyMessage }, ...allowedWithin(view, tools), ...refusals, NO_OPTIONS];
+  return [{ ...nothing, denyMessage }, ...allowedWithin([view.root, ...view.folders], tools), ...refusals, NO_OPTIONS];
 }

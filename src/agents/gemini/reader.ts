@@ -6,6 +6,12 @@ import { count, type Json, object, string, textsOf } from "../json.ts";
 import type { Progress } from "../progress.ts";
 import type { Reader } from "../vendor.ts";
 
+export const PERSONAL_GOOGLE_LOGIN = {
+  cause: "cannot use a personal Google login, which Google stopped serving in June 2026",
+  remedy:
+    "Set GEMINI_API_KEY, or GOOGLE_CLOUD_PROJECT for Vertex AI or a company's Code Assist licence, and choose that with `/auth` in `gemini`.",
+};
+
 interface GeminiRun {
   /** The folder of the chat's files. */
   chats: string;
@@ -46,6 +52,9 @@ export class GeminiReader implements Reader {
   /** Retries, and the status and class of an error, are told on stderr alone. */
   readLog(line: string): void {
     this.#status = /^ {2}status: (\d{3})\b|"code": ?(\d{3})\b/.exec(line)?.slice(1).join("") ?? this.#status;
+    // It is thrown before the first event, and a stack trace follows it.
+    if (line.includes("no longer supported for Gemini Code Assist"))
+      throw new TurnFailure("not-logged-in", "", PERSONAL_GOOGLE_LOGIN);
     this.#isOutOfQuota ||= line.includes("TerminalQuotaError");
     const [, attempt, reason = ""] = /^Attempt (\d+) failed:? ?(?:with )?(.*)/.exec(line) ?? [];
     if (!attempt || reason.includes("Max attempts reached")) return;

@@ -1,12 +1,13 @@
 // Started in a repository, opencode runs its plugins whatever the options say. So it is started in a folder of bf's own,
 // and is told where the copy is.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import type { Access } from "../agent.ts";
-import { type Json, object, parseJson } from "../json.ts";
+import type { Json } from "../json.ts";
 import { checkRoutes, preflightRoutes } from "../other-provider.ts";
 import type { Launch } from "../process.ts";
+import { readJson } from "../settings-files.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { makeEmptyRepository, makeSeatFolder, whereTheFilesAre } from "../view.ts";
 import { checkCanRead, opencodeDenies, seatPermissions } from "./permissions.ts";
@@ -67,8 +68,7 @@ function inlineSettings(user: Json, seat: Json): string {
 
 /** Which provider a turn needs depends on its model, and keys may be in any of hundreds of variables. */
 async function login({ env }: Launch): Promise<Login> {
-  const path = join(opencodeData(env), "auth.json");
-  const stored = Object.keys(object(parseJson(attempt(() => readFileSync(path, "utf8")) ?? "")));
+  const stored = Object.keys(readJson(join(opencodeData(env), "auth.json")));
   if (stored.length > 0) return { login: "yes", loginDetail: "stored login" };
   const isCustom = attempt(() => userSettings(env).user.some(({ provider }) => provider));
   return { login: "unknown", loginDetail: isCustom ? "custom provider" : undefined };
@@ -77,18 +77,17 @@ async function login({ env }: Launch): Promise<Login> {
 export const opencode: Vendor = {
   name: "opencode",
   title: "opencode",
-  installHint: "npm install -g opencode-ai",
+  npmPackage: "opencode-ai",
+  selfUpdate: "opencode upgrade",
   loginHint: "Log in with `opencode auth login`, or check the key that its provider uses.",
-  measuredVersion: "1.19.5",
+  oldestVersion: "1.19.5",
+  settingsNames: [".opencode", "opencode.json", "opencode.jsonc"],
   cannot: ["adopt", "images"],
   chatId: /^ses_\w+$/,
   login,
   denies: opencodeDenies,
   preflight: (launch, access) => preflightRoutes("opencode", opencodeRoutes(opencodeSettings(launch)), access),
-  async check(launch, access) {
-    check(launch, access);
-    return [];
-  },
+  check,
 
   async prepare(launch, turn, progress) {
     const settings = check(launch, turn);

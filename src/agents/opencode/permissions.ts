@@ -2,7 +2,8 @@
 // the user refuses has to be refused again.
 import { join } from "node:path";
 import { realPath } from "../../base/paths.ts";
-import { type Deny, isUnder, slashed } from "../denies.ts";
+import { isWindowsPath, slashed } from "../../base/windows.ts";
+import { type Deny, isUnder } from "../denies.ts";
 import { homeFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string } from "../json.ts";
@@ -75,11 +76,14 @@ export function checkCanRead(settings: OpencodeSettings): void {
 export function opencodeDenies(surroundings: Surroundings): Deny {
   const settings = opencodeSettings(surroundings);
   const compile = (rules: Rule[]) =>
-    rules.map((rule) => ({
-      pattern: toRegExp(rule[0].replace(/^(~|\$HOME)(?=\/|$)/, () => homeFolder(surroundings.env))),
-      isAbsolute: /^([/~]|\$HOME)/.test(rule[0]),
-      denies: isDenial(rule),
-    }));
+    rules.map((rule) => {
+      const path = slashed(rule[0].replace(/^(~|\$HOME)(?=\/|$)/, () => homeFolder(surroundings.env)));
+      return {
+        pattern: toRegExp(path),
+        isAbsolute: path.startsWith("/") || isWindowsPath(path),
+        denies: isDenial(rule),
+      };
+    });
   const namesFiles = ([pattern]: Rule) => pattern !== "*";
   const all = resolved(settings, "read");
   // `"*": "ask"` with no exception is about the tool, and stops opencode alone.

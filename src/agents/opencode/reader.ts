@@ -78,6 +78,12 @@ export class OpencodeReader implements Reader {
     if (reason === "stop" && !this.#usedTool) this.#progress.ending = "done";
     else if (reason === "length") {
       this.#progress.ending = new TurnFailure("too-large", "", { cause: "was cut off at the model's output limit" });
+    } else if (!this.#usedTool && reason !== "error") {
+      // opencode would ask again at once, for ever.
+      throw new TurnFailure("crash", `the finish reason was "${string(reason)}"`, {
+        cause: "was stopped, since its provider did not say that the reply was complete",
+        remedy: "Try again. If this repeats, give the seat another model or provider.",
+      });
     }
   }
 

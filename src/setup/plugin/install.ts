@@ -1,10 +1,10 @@
 // Each CLI's own `plugin` command makes the changes, so bf edits nobody's settings by hand.
 import { existsSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { WITHOUT_LOGIN } from "../../agents/claude/login.ts";
 import { claudeHome } from "../../agents/claude/settings.ts";
 import { codexHome } from "../../agents/codex/chats.ts";
-import { findExecutable } from "../../agents/environment.ts";
+import { findExecutable, homeFolder } from "../../agents/environment.ts";
 import { object, objects, parseJson } from "../../agents/json.ts";
 import { type Launch, query } from "../../agents/process.ts";
 import { BfError, usageError } from "../../base/errors.ts";
@@ -22,6 +22,8 @@ interface Cli {
   /** What starts each of its plugin commands. */
   prefix: string[];
   install: string;
+  /** Variables for each of its commands. */
+  env?: NodeJS.ProcessEnv;
   /** The commands that take away the plugin and its marketplace. */
   removal: string[][];
   settings(env: NodeJS.ProcessEnv): string;
@@ -35,6 +37,7 @@ const CLIS: Cli[] = [
     title: "Claude Code",
     prefix: ["plugin"],
     install: "install",
+    env: WITHOUT_LOGIN,
     removal: [["marketplace", "remove", MARKETPLACE]],
     settings: (env) => join(claudeHome(env), "settings.json"),
   },
@@ -118,7 +121,10 @@ async function findClis({ env, agents }: PluginRequest) {
   const clis = CLIS.filter(({ agent }) => agents.length === 0 || agents.includes(agent)).map((cli) => {
     const path = findExecutable(executables[cli.agent] ?? cli.agent, env);
     // Outside the repository, so that none of its settings are read or changed.
-    return { cli, launch: path === undefined ? undefined : { path, env, cwd: env.HOME || homedir() } };
+    return {
+      cli,
+      launch: path === undefined ? undefined : { path, env: { ...env, ...cli.env }, cwd: homeFolder(env) },
+    };
   });
   return { clis, planReview };
 }

@@ -20,6 +20,7 @@ const DENIED = {
   geminipolicy: "by-policy.txt",
   opencode: "team/a.txt",
   target: "config/prod.txt",
+  package: "apps/web/seed.sql",
 };
 const IGNORED = { env: ".env", build: "build/out.txt", deep: "notes/todo.log", space: "é b.log", sub: "sub/.env" };
 export const ODD_NAMES = {
@@ -70,6 +71,7 @@ export function plantSecrets(home, env) {
     "README.md": "# Sample\n",
     ".gitignore": "*.env\n*.log\nbuild/\nnode_modules/\nCLAUDE.local.md\n",
     ".claude/settings.json": json({ permissions: { deny: ["Read(./app/(admin)/**)", "Read(./current)"] } }),
+    "apps/web/.claude/settings.json": json({ permissions: { deny: ["Read(/seed.sql)"] } }),
     ".geminiignore": "private/\r\n",
     ".gemini/policies/team.toml":
       '[[rule]]\ntoolName = "read_file"\nargsPattern = "by-policy"\ndecision = "deny"\npriority = 1\n',

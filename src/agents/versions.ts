@@ -1,0 +1,40 @@
+// Whether a CLI is too old, and how this user's copy of it is updated.
+import { realPath } from "../base/paths.ts";
+import { slashed } from "../base/windows.ts";
+
+/** Where a CLI comes from. */
+export interface Source {
+  npmPackage: string;
+  /** Its own command for a copy that no package manager installed, such as `claude update`. */
+  selfUpdate?: string;
+}
+
+/** `2.1.9` in `2.1.9 (Claude Code)`. */
+export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text.slice(0, 200))?.[0];
+
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, "en", { numeric: true }) < 0;
+
+export const installCommand = ({ npmPackage }: Source): string => `npm install -g ${npmPackage}`;
+
+/** Each installer's folder, and its command. A package of Homebrew's or pnpm's is in a `node_modules` too, so npm is last. */
+const INSTALLERS: [folder: RegExp, command: (npmPackage: string, nameInFolder?: string) => string][] = [
+  [/\/(?:Caskroom|Cellar)\/(?!node[@/])([\w.@-]+)\//, (_, name) => `brew upgrade ${name}`],
+  [/\/WinGet\/Packages\/([\w.]+?)_/i, (_, name) => `winget upgrade ${name}`],
+  [/\/pnpm\//, (name) => `pnpm add -g ${name}@latest`],
+  [/\/\.bun\//, (name) => `bun add -g ${name}@latest`],
+  [/\/\.?volta\//i, (name) => `volta install ${name}@latest`],
+  [/\/yarn\/global\//, (name) => `yarn global add ${name}@latest`],
+  // Claude Code's older local install has a `node_modules` that `npm -g` does not reach.
+  [/(?<!\/\.claude\/local)\/node_modules\/|\/npm\/[^/]+$/, (name) => `npm install -g ${name}@latest`],
+];
+
+/** The command that updates the executable at `path`, such as `claude update` for a native install. */
+export function updateCommand({ npmPackage, selfUpdate }: Source, path: string): string {
+  const real = slashed(realPath(path));
+  for (const [folder, command] of INSTALLERS) {
+    const found = folder.exec(real);
+    if (found) return command(npmPackage, found[1]);
+  }
+  return selfUpdate ?? `npm install -g ${npmPackage}@latest`;
+}
