@@ -19,3 +19,6 @@ export const withDriveAsFolder = (path: string): string =>
 /** Where Git for Windows may keep its bash, given its `cmd\git.exe`, `bin\git.exe` or `mingw64\bin\git.exe`. */
 export const bashBesideGit = (git: string): string[] =>
   ["../..", "../../.."].map((top) => win32.join(git, top, "bin/bash.exe"));
+
+/** `word` as text in PowerShell, which also takes a curly quote for a quote. */
+export const powerShellWord = (word: string): string => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;

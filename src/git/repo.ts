@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { BfError, interruption } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
+import { withCapitalDrive } from "../base/windows.ts";
 import type { CommitRules } from "./commit-rules.ts";
 import { gitFailure } from "./failures.ts";
 import { ObjectReader } from "./reader.ts";
@@ -175,7 +176,7 @@ export function stdoutOrThrow(args: readonly string[], ran: GitResult): string {
 
 function existingFolder(dir: string): string {
   try {
-    if (statSync(dir).isDirectory()) return realpathSync(dir);
+    if (statSync(dir).isDirectory()) return withCapitalDrive(realpathSync(dir));
   } catch {
     // Reported below, like a file in the folder's place.
   }

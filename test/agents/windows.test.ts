@@ -1,4 +1,6 @@
 // Windows cannot be run here. Its rules go by a path's form, so they are tried with its paths.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readRule } from "../../src/agents/claude/settings.ts";
 import { readTrial, trialOf } from "../../src/agents/codex/trial.ts";
@@ -6,6 +8,9 @@ import { denyFrom } from "../../src/agents/denies.ts";
 import { childEnvironment } from "../../src/agents/environment.ts";
 import { allowedWithin } from "../../src/agents/gemini/policy.ts";
 import { bashBesideGit, slashed, withCapitalDrive } from "../../src/base/windows.ts";
+import { writeCopy } from "../../src/setup/plugin/copy.ts";
+import { PACKAGE_ROOT } from "../support/council.ts";
+import { scratchDir } from "../support/scratch.ts";
 
 test("a path has one spelling, and a POSIX name keeps its backslash", () => {
   expect(["c:\\app\\.git", "C:\\app", "/c:/app"].map(withCapitalDrive)).toEqual([
@@ -58,6 +63,17 @@ test("Git's bash is found from any of its git.exe", () => {
 test("a seat has PATH where Windows wrote Path", () => {
   expect(childEnvironment({ Path: "C:\\bin;D:\\bin" })).toMatchObject({ PATH: "C:\\bin;D:\\bin" });
   expect(childEnvironment({ Path: "other", PATH: "/bin" })).toMatchObject({ Path: "other", PATH: "/bin" });
+});
+
+test("Codex's hook has a form for PowerShell 5.1, which has no ||", () => {
+  const folder = scratchDir();
+  writeCopy(PACKAGE_ROOT, folder, ["C:\\Program Files\\node.exe", "C:\\Bob's $bf\\bf.js"], []);
+  const { hooks } = JSON.parse(readFileSync(join(folder, "src/plugin/hooks/codex.json"), "utf8"));
+  const commands = Object.values(hooks).flatMap((groups) =>
+    groups.flatMap((group) => group.hooks.map((hook) => hook.commandWindows)),
+  );
+  expect(commands[0]).toContain("& 'C:\\Program Files\\node.exe' 'C:\\Bob''s $bf\\bf.js' hook plan; if (-not $?) {");
+  for (const command of commands) expect(command).not.toMatch(/\|\||&&/);
 });
 
 test("Codex's profile is tried with PowerShell, where a path stays text", () => {

@@ -7,7 +7,7 @@ import { attempt } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { realPath } from "../../base/paths.ts";
 import { listOf, oneLine } from "../../base/text.ts";
-import { isWindowsPath } from "../../base/windows.ts";
+import { isWindowsPath, powerShellWord } from "../../base/windows.ts";
 import type { Notice } from "../agent.ts";
 import { isUnder } from "../denies.ts";
 import { cacheFolder, findExecutable, homeFolder } from "../environment.ts";
@@ -27,13 +27,11 @@ for file in "$2" "$3" "$4"; do (read -r line < "$file" && [ -n "$line" ]) 2>/dev
 shift 4
 for tool; do command -v "$tool" >/dev/null || echo "missing $tool"; done`;
 
-const quoted = (text: string) => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
-
 /** The command that tries a profile. Windows has no `/bin/sh`, so there PowerShell prints the same lines. */
 export function trialOf(project: string, closed: string[], tools: string[]): string[] {
   if (!isWindowsPath(project)) return ["/bin/sh", "-c", SCRIPT, "trial", project, ...closed, ...tools];
   const ifOpen = (file: string, line: string) =>
-    `try { Get-Content -LiteralPath ${quoted(file)} -TotalCount 1 -ErrorAction Stop | Out-Null; ${quoted(line)} } catch {}`;
+    `try { Get-Content -LiteralPath ${powerShellWord(file)} -TotalCount 1 -ErrorAction Stop | Out-Null; ${powerShellWord(line)} } catch {}`;
   const lines = [
     "'started'",
     ifOpen(project, "readable"),

@@ -9,6 +9,7 @@ import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
 import { realPath } from "../../base/paths.ts";
 import { shellWord } from "../../base/text.ts";
+import { powerShellWord } from "../../base/windows.ts";
 
 const PLUGIN = "src/plugin";
 /** The variables by which a seat's CLI finds its provider. */
@@ -58,7 +59,11 @@ export function writeCopy(packageRoot: string, folder: string, command: string[]
     return key === "env_vars" ? [...new Set([...strings(value), ...variables])] : value;
   });
   const inShell = command.map(shellWord).join(" ");
+  const inPowerShell = command.map(powerShellWord).join(" ");
   for (const file of ["hooks/hooks.json", "hooks/codex.json"]) {
-    rewrite(file, (key, value) => (key === "command" ? String(value).replace(/^bf/, () => inShell) : value));
+    rewrite(file, (key, value) => {
+      if (key === "commandWindows") return String(value).replace("bf", () => inPowerShell);
+      return key === "command" ? String(value).replace(/^bf/, () => inShell) : value;
+    });
   }
 }
