@@ -3,11 +3,9 @@ import type { Readable } from "node:stream";
 import { type BaseContext, Command, type CommandClass, Option } from "clipanion";
 import { EXIT } from "../base/errors.ts";
 import { LONG_WAIT_MS, muteEcho, notification } from "../council/display/attention.ts";
-import { exitCodeOf } from "../council/display/endings.ts";
 import { type Listener, listenerFor } from "../council/display/listeners.ts";
 import type { Context, ContextOptions, Reach } from "../session/context.ts";
 import type { Ended } from "../session/events.ts";
-import { withContext } from "../session/with-context.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import { foldToScreen } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
@@ -111,10 +109,12 @@ export abstract class BfCommand extends Command<Invocation> {
   }
 
   /** Calls a feature in this repository, as in `this.call(why, { query })`. */
-  protected call<Input extends unknown[], Result>(
+  protected async call<Input extends unknown[], Result>(
     feature: (context: Context, ...input: Input) => Result | Promise<Result>,
     ...input: Input
   ): Promise<Result> {
+    // Imported here because it loads git, the config and the agents, which `bf hook` seldom needs.
+    const { withContext } = await import("../session/with-context.ts");
     return withContext(this.options, feature, ...input);
   }
 
@@ -132,7 +132,7 @@ export abstract class BfCommand extends Command<Invocation> {
       const { pause } = await this.withEchoOff(() => feature(context, ...input));
       const isLong = Date.now() - started >= LONG_WAIT_MS;
       if (context.config.notify && isLong) this.screen.ring(notification(context.env, pause));
-      return exitCodeOf(pause);
+      return (await import("../council/display/endings.ts")).exitCodeOf(pause);
     });
   }
 

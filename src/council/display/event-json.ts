@@ -1,5 +1,9 @@
 // The council's events in their documented form. The fields are a promise; see docs/scripting.md.
+
+import { harmless } from "../../base/text.ts";
 import type { CouncilEvent, PauseEvent } from "../../session/events.ts";
+import { jsonText } from "../../terminal/format.ts";
+import type { Screen } from "../../terminal/screen.ts";
 import { isFolded } from "../../transcript/describe.ts";
 import { closingLines } from "./endings.ts";
 
@@ -27,4 +31,12 @@ export function eventJson(event: CouncilEvent) {
 function pauseJson(pause: PauseEvent) {
   const { type, reason, session, failures = [], spent } = pause;
   return { type, reason, lead: session.lead ?? null, failures, usage: spent, message: closingLines(pause).join("\n") };
+}
+
+export function printEvent(screen: Screen, event: CouncilEvent): void {
+  screen.out(jsonText(eventJson(event)));
+  if (event.type !== "pause") return;
+  for (const { seat, message, remedy } of event.failures ?? []) {
+    screen.note(harmless(`error: @${seat}: ${message} ${remedy}`));
+  }
 }

@@ -2,9 +2,7 @@
 
 import { harmless } from "../../base/text.ts";
 import type { CouncilEvent } from "../../session/events.ts";
-import { jsonText } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
-import { eventJson } from "./event-json.ts";
 
 export interface Listener {
   hear(event: CouncilEvent): void;
@@ -19,14 +17,9 @@ export interface Listener {
 export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen): Promise<Listener> {
   // Imported here because it loads remark, which a query such as `bf sessions` has no use for.
   if (mode === "text") return new (await import("./council-display.ts")).CouncilDisplay(screen);
-  if (mode === "json") return { hear: (event) => printEvent(screen, event), close() {} };
-  return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
-}
-
-function printEvent(screen: Screen, event: CouncilEvent): void {
-  screen.out(jsonText(eventJson(event)));
-  if (event.type !== "pause") return;
-  for (const { seat, message, remedy } of event.failures ?? []) {
-    screen.note(harmless(`error: @${seat}: ${message} ${remedy}`));
+  if (mode === "json") {
+    const { printEvent } = await import("./event-json.ts");
+    return { hear: (event) => printEvent(screen, event), close() {} };
   }
+  return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
 }
