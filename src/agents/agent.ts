@@ -118,6 +118,8 @@ export interface Message {
    * call came after it. The council decides whether it is one.
    */
   interim?: "commentary" | "tool";
+  /** It was sent with the CLI's own tool for asking the user something. */
+  isQuestion?: boolean;
 }
 
 export type AgentEvent =

@@ -18,7 +18,7 @@ export class Progress {
   trouble = "";
 
   readonly #emit: (event: AgentEvent) => void;
-  #blocks: (Labels & { text: string; runsOn: boolean; beforeTool?: boolean })[] = [];
+  #blocks: (Labels & { text: string; runsOn: boolean; beforeTool?: boolean; isQuestion?: boolean })[] = [];
   #streaming = false;
   #streamedBytes = 0;
   #settledBytes = 0;
@@ -34,10 +34,14 @@ export class Progress {
 
   get messages(): Message[] {
     const messages: Message[] = [];
-    for (const { text, phase, runsOn, beforeTool } of this.#blocks) {
+    for (const { text, phase, runsOn, beforeTool, isQuestion } of this.#blocks) {
       const start = (runsOn && messages.pop()?.text) || "";
       const interim = phase === "commentary" ? phase : beforeTool && phase !== "final_answer" ? "tool" : undefined;
-      messages.push({ text: this.rewrite(start + text), ...(interim && { interim }) });
+      messages.push({
+        text: this.rewrite(start + text),
+        ...(interim && { interim }),
+        ...(isQuestion && { isQuestion }),
+      });
     }
     return messages;
   }
@@ -100,6 +104,11 @@ export class Progress {
   /** The last message hit the output limit, perhaps inside a word. The next one is joined to it. */
   runOn(): void {
     this.#runsOn = this.#blocks.at(-1)?.beforeTool !== true;
+  }
+
+  /** The message that has this text was a question for the user. */
+  markQuestion(text: string): void {
+    for (const block of this.#blocks) block.isQuestion ||= block.text === text;
   }
 
   /** Drops the messages that had these ids. */

@@ -36,6 +36,7 @@ export class CodexReader implements Reader {
     else if (event.type === "item.completed") this.#completed(item);
     else if (event.type === "turn.completed") {
       this.#totals = tokensOf(event.usage);
+      this.#markQuestions();
       this.#progress.ending = "done";
     } else if (event.type === "turn.failed") {
       const text = string(object(event.error).message);
@@ -82,6 +83,15 @@ export class CodexReader implements Reader {
     const command = string(item.command);
     const inShell = /^\S+ -l?c (["']?)(.*)\1$/s.exec(command.slice(0, 2000))?.[2];
     this.#progress.doing(`running ${inShell ?? command}`);
+  }
+
+  /** What Codex asks with `send_message_to_user_async` comes as an ordinary message. Only the chat file tells it apart. */
+  #markQuestions(): void {
+    if (this.#progress.messages.length < 2) return;
+    this.#find(({ item }, type) => {
+      if (object(item).delivery === "async") this.#progress.markQuestion(textsOf(object(item).content).join(""));
+      return type === "turn_context";
+    });
   }
 
   /** Looks through this turn's part of the chat file, newest first, for a record's payload. */

@@ -52,12 +52,19 @@ export async function readReply(
   // What a seat would decide before it has read the others is only its position.
   const isBlind = task.kind === "answer" ? task.blind && !isLeadsEdit : task.kind === "caucus" && task.round === 0;
   const positions = isBlind ? footer?.decisions?.map(({ replaces: _, ...position }) => position) : undefined;
+  const askedByTool = reply.messages?.flatMap(({ text, isQuestion }) => (isQuestion ? oneLine(text, 2000) : []));
   const said = {
     status: footer?.status,
     next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
     writer: seats.find((name) => name === writer),
     summary: footer?.summary,
-    ...readRecord(context, session, seat, isBlind && footer ? { ...footer, decisions: undefined } : footer),
+    ...readRecord(
+      context,
+      session,
+      seat,
+      isBlind && footer ? { ...footer, decisions: undefined } : footer,
+      askedByTool,
+    ),
     usage: reply.usage,
     agent: agentMark(session, seat),
     ...wordsToStore(parts),
@@ -113,7 +120,13 @@ type Recorded = Pick<Content<"reply">, "decisions" | "questions" | "recommended"
  * The decisions and questions in a footer, as the entry stores them. A label such as D1 is stored as the ref of what it
  * names, since a sync or an undo renumbers labels.
  */
-export function readRecord(context: Context, session: Session, seat: string, footer: Footer | undefined): Recorded {
+export function readRecord(
+  context: Context,
+  session: Session,
+  seat: string,
+  footer: Footer | undefined,
+  askedByTool: string[] = [],
+): Recorded {
   const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {
     const refs = replaces.flatMap((label) => {
       const precedent = byLabel(precedentsOf(session), label);
@@ -140,7 +153,7 @@ export function readRecord(context: Context, session: Session, seat: string, foo
   const asked = footer?.questions ?? [];
   return {
     decisions,
-    questions: nonEmpty(asked.map(({ question }) => question)),
+    questions: nonEmpty([...new Set([...askedByTool, ...asked.map(({ question }) => question)])]),
     recommended: nonEmpty(asked.flatMap(({ question, recommended: answer }) => (answer ? { question, answer } : []))),
     answered: nonEmpty(own.map(({ ref }) => ref)),
   };
