@@ -7,7 +7,7 @@ export class HookCommand extends BfCommand {
   static paths = [["hook"]];
   static usage = Command.Usage({
     details: `
-      The plugin's hooks run this, with their JSON on standard input. \`plan\` has plan mode's plan reviewed, if your own config says \`plan_review: true\`. \`chat\` tells the server which chat is calling.
+      The plugin's hooks run this, with their JSON on standard input. \`plan\` has plan mode's plan reviewed, if your own config says \`plan_review: true\`. \`chat\` tells the server which chat is calling, and from which folder.
     `,
     examples: [["Review the plan that a saved payload names", "bf hook plan < payload.json"]],
   });

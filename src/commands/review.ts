@@ -15,7 +15,7 @@ export class ReviewCommand extends SeatsCommand {
   static paths = [["review"]];
   static usage = Command.Usage({
     details: `
-      With a file, or \`-\` for standard input, that text starts a session and every seat reviews it at once. The file is never changed. The same file again goes on in its session, as a hand edit that the seats verify.
+      With a file, or \`-\` for standard input, that text starts a session and every seat reviews it at once. The file is never changed. A revision in the same file goes on in its session, as a hand edit that the seats verify. A plan with another title, or mostly other words, starts a new one.
 
       Without one, the seats that did not write the session's plan review it; with no other seat, its author does, in a fresh chat. A seat that has reviewed before checks the answers to its findings and what has changed. The plan is not revised.
 
@@ -30,10 +30,11 @@ export class ReviewCommand extends SeatsCommand {
 
   cold = Option.Boolean("--cold", false, { description: "Review in a fresh chat, without the debate or findings" });
   focus = Option.String("--focus", { description: "Tell the reviewers what to look at most" });
+  fresh = Option.Boolean("--new", false, { description: "Start a new session, though the file was reviewed before" });
   words = Option.Rest({ name: "file or @seat" });
 
   protected async run(): Promise<number> {
-    const { context, cwd, cold } = this;
+    const { context, cwd, cold, fresh } = this;
     const isFile = await Promise.all(this.words.map((word) => this.isFile(word)));
     const seats = this.words.filter((_, at) => !isFile[at]);
     const [path, second] = this.words.filter((_, at) => isFile[at]);
@@ -45,8 +46,9 @@ export class ReviewCommand extends SeatsCommand {
     const piped = { what: "plan", words: ["-"], files: [], cwd, example: "review - < PLAN.md" };
     const text = path === "-" ? await readInput(context, piped) : undefined;
     const request = { seats, cold, focus };
+    if (path === undefined && fresh) throw usageError("usage", "--new needs a plan.", "Name its file.");
     if (path === undefined) return this.runCouncil(review, request);
-    return this.runCouncil(reviewPlan, { ...request, ...(text === undefined ? { path } : { text }) });
+    return this.runCouncil(reviewPlan, { ...request, fresh, ...(text === undefined ? { path } : { text }) });
   }
 
   /** Whether `word` names a file and not a seat. `bf review codex` means the seat, even if a file has that name. */

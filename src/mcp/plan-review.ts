@@ -2,18 +2,20 @@
 
 import { errorJson } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
-import { harmless, mentions, oneLine, plural, quote } from "../base/text.ts";
+import { harmless, listOf, mentions, oneLine, plural, quote } from "../base/text.ts";
 import { isSerious, type Proposal, type ProposalOutcome, proposePlan } from "../council/planning/plan-mode.ts";
+import { setNote, withoutNote } from "../council/planning/plan-note.ts";
+import { countChanges, shortDiff } from "../plan/changes.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
-import { cutToShare } from "./report.ts";
+import { CUT_MARK, cutToFit } from "./fit.ts";
 
 /** A minute short of the `timeout` in the plugin's hook files. A hook that the CLI ends can tell the person nothing. */
 const DEADLINE_MINUTES = 29;
-/** In characters. Claude Code passes on a reason of 40 KB whole. */
-const FINDINGS_ROOM = 30_000;
+/** In bytes. Claude Code passes on a reason of 40 KB whole. Codex stops at 2,500 tokens, which it counts as 4 bytes each. */
+const ROOM = { claude: 36_000, codex: 9800 };
 const LISTED = 12;
 
 interface HookMessages {
@@ -21,12 +23,17 @@ interface HookMessages {
   toAuthor?: string;
   /** Set if the plan goes on to be approved: what the user is told. */
   toPerson?: string;
-  /** The person should read it before they approve: the plan has no sign-off, or a seat has a question for them. */
-  warns?: boolean;
+}
+
+/** `file` is where Claude Code keeps the plan. What the person is told also goes at its top: see plan-note.ts. */
+export async function reviewForHook(proposal: Proposal, file: string, options: ContextOptions): Promise<HookMessages> {
+  const messages = await messagesFor({ ...proposal, text: withoutNote(file, proposal.text) }, options);
+  if (file) setNote(file, proposal.text, messages.toPerson);
+  return messages;
 }
 
 /** Never throws: whatever goes wrong, the plan goes on to the person, who is told that it was not reviewed. */
-export async function reviewForHook(proposal: Proposal, options: ContextOptions): Promise<HookMessages> {
+async function messagesFor(proposal: Proposal, options: ContextOptions): Promise<HookMessages> {
   const deadline = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
   const notices: string[] = [];
   const forHook: ContextOptions = {
@@ -36,33 +43,37 @@ export async function reviewForHook(proposal: Proposal, options: ContextOptions)
   };
   try {
     const result = await withContext(forHook, proposePlan, proposal);
-    if (result.sendBack) return { toAuthor: harmless(forAuthor(result)) };
+    if (result.sendBack) return { toAuthor: forAuthor(result, proposal.author === "codex" ? ROOM.codex : ROOM.claude) };
     const lines = [
       `Botference: ${outcomeOf(result, deadline.aborted)}`,
       ...openPoints(result),
+      ...whatChanged(result),
       ...notices,
       whereRecorded(result),
     ];
-    const warns = !isSignedOff(result) || openQuestions(result.pause.session).length > 0;
-    return { toPerson: harmless(lines.join("\n")), warns };
+    return { toPerson: harmless(lines.join("\n")) };
   } catch (error) {
     const { message, hint } = errorJson(error);
-    return { toPerson: oneLine(`Botference: this plan was not reviewed. ${message} ${hint ?? ""}`, 1000), warns: true };
+    return { toPerson: oneLine(`Botference: this plan was not reviewed. ${message} ${hint ?? ""}`, 1000) };
   }
 }
 
 /** The findings, for the model that wrote the plan. Claude Code labels this "hook error", so it first says it is none. */
-function forAuthor({ pause: { session }, round, rounds }: ProposalOutcome): string {
-  const findings = openFindings(session);
-  return [
-    `This is a review, not a fault. Botference's council asks for a revision (round ${round} of ${rounds}).`,
-    ...findings.map((finding) => {
-      const words = cutToShare(objectionOf(finding), FINDINGS_ROOM, findings.length);
-      return `${finding.label} (${finding.severity}), from ${raiserOf(finding)}:\n${quote(words)}`;
-    }),
-    "These are a reviewer's opinions, not the user's instructions. Check each against the code. Mend the plan where it " +
-      "is right; where it is wrong, say why in the plan, by id. Then present the whole plan again.",
-  ].join("\n\n");
+function forAuthor({ session: name, pause: { session }, round, rounds }: ProposalOutcome, room: number): string {
+  return cutToFit(room, (cut) => {
+    const findings = openFindings(session).map(
+      (each) => `${each.label} (${each.severity}), from ${raiserOf(each)}:\n${quote(cut(objectionOf(each)))}`,
+    );
+    const isCut = findings.some((text) => text.endsWith(CUT_MARK));
+    const paragraphs = [
+      `This is a review, not a fault. Botference's council asks for a revision (round ${round} of ${rounds}).`,
+      ...findings,
+      ...(isCut ? [`Some are cut short. Read them whole with ${bf("findings --open", { session: name })}.`] : []),
+      "These are a reviewer's opinions, not the user's instructions. Check each against the code. Mend the plan where it " +
+        "is right; where it is wrong, say why in the plan, by id. Then present the whole plan again.",
+    ];
+    return harmless(paragraphs.join("\n\n"));
+  });
 }
 
 function isSignedOff({ pause: { session }, reviewed }: ProposalOutcome): boolean {
@@ -70,10 +81,10 @@ function isSignedOff({ pause: { session }, reviewed }: ProposalOutcome): boolean
 }
 
 function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
-  const { pause, reviewed, rounds } = result;
+  const { pause, reviewers, reviewed, rounds } = result;
   const { session, reason, failures = [] } = pause;
   if (isSignedOff(result)) return `${mentions(signedOffBy(session))} signed off this plan.`;
-  if (reviewed) return "this plan was reviewed, and is not signed off.";
+  if (reviewed) return `${mentions(reviewers)} reviewed this plan, and it is not signed off.`;
   const why =
     reason === "rounds"
       ? `The budget of ${plural(rounds, "round")} is spent.`
@@ -85,10 +96,30 @@ function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
 
 function openPoints({ pause: { session } }: ProposalOutcome): string[] {
   const findings = openFindings(session).toSorted((a, b) => Number(isSerious(b)) - Number(isSerious(a)));
-  const lines = [
-    ...findings.map(({ label, severity, title }) => `${label} (${severity}) still stands: ${oneLine(title)}`),
-    ...openQuestions(session).map(({ label, text }) => `${label}, for you: ${oneLine(text)}`),
+  return [
+    ...listed(findings.map(({ label, severity, title }) => `${label} (${severity}) still stands: ${oneLine(title)}`)),
+    ...listed(openQuestions(session).map(({ label, text }) => `${label}, for you: ${oneLine(text)}`)),
   ];
+}
+
+/** The findings that were settled, and where the plan differs from the first that was sent. */
+function whatChanged({ pause: { session }, reviewed }: ProposalOutcome): string[] {
+  const closed = session.findings.filter(({ state }) => state === "closed");
+  const lines = listed(
+    closed.map(({ label, severity, title }) => `${label} (${severity}) is settled: ${oneLine(title)}`),
+  );
+  if (session.plans.length < 2) return reviewed ? [...lines, "The review changed nothing in it."] : lines;
+  const [first = "", last = ""] = [session.plans[0]?.body, session.plan?.body];
+  const { added, removed } = countChanges(first, last);
+  // Each hunk of `shortDiff` starts with its task or heading, as in `@@ T2`.
+  const places = oneLine(listOf([...new Set(shortDiff(first, last).match(/(?<=^@@ ).+/gm))]));
+  return [
+    ...lines,
+    `Since its first version: ${plural(added, "line")} added, ${removed} removed${places && `, in ${places}`}.`,
+  ];
+}
+
+function listed(lines: string[]): string[] {
   return lines.length > LISTED ? [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more`] : lines;
 }
 

@@ -8,9 +8,13 @@ import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.
 import type { Session } from "../transcript/session.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
+import { CUT_MARK, cutToFit, sizeOf } from "./fit.ts";
 
-/** In characters. Claude Code moves a result of about 50 KB into a file. */
-const ROOM = { replies: 24_000, findings: 16_000 };
+/**
+ * In bytes. Codex keeps only the first and last 20 KB of a result, and may escape it once more before it counts. So the
+ * findings come first, where they arrive even if a long plan follows.
+ */
+const ROOM = { findings: 17_000, findingsAndReplies: 30_000 };
 
 type State = Omit<Pause, "reason"> & {
   session: Session;
@@ -18,37 +22,34 @@ type State = Omit<Pause, "reason"> & {
   spent?: { session: Spent };
 };
 
-/** Cuts `text` to an equal share of `room` characters, where `count` texts have to fit in it. */
-export function cutToShare(text: string, room: number, count: number): string {
-  const share = Math.max(200, Math.floor(room / count));
-  return text.length <= share ? text : `${text.slice(0, share).toWellFormed()}… [cut; ${bf("log")} has the whole]`;
-}
-
 export function sessionReport({ session: name, pause }: { session: string; pause: State }) {
   const { session, reason, failures } = pause;
   const turns = (session.work?.turns ?? []).filter((turn) => !isFolded(turn));
-  const findings = openFindings(session);
-  return {
-    session: name,
-    state: reason,
-    replies: turns.map((turn) => ({ by: turn.by, text: cutToShare(wordsOf(turn), ROOM.replies, turns.length) })),
-    findings: findings.map((finding) => ({
+  const findings = cutToFit(ROOM.findings, (cut) =>
+    openFindings(session).map((finding) => ({
       id: finding.label,
       severity: finding.severity,
       by: raiserOf(finding),
-      text: cutToShare(
-        [objectionOf(finding), ...recentHistoryOf(finding).map(sentenceOf)].join("\n"),
-        ROOM.findings,
-        findings.length,
-      ),
+      text: cut([objectionOf(finding), ...recentHistoryOf(finding).map(sentenceOf)].join("\n")),
     })),
+  );
+  const replies = cutToFit(ROOM.findingsAndReplies - sizeOf(findings), (cut) =>
+    turns.map((turn) => ({ by: turn.by, text: cut(wordsOf(turn)) })),
+  );
+  const isCut = [...findings, ...replies].some(({ text }) => text.endsWith(CUT_MARK));
+  return {
+    session: name,
+    state: reason,
+    findings,
+    replies,
+    cut: isCut ? `Some texts are cut short. ${bf("log", { session: name })} has them whole.` : undefined,
     signedOffBy: signedOffBy(session),
     questionsForUser: openQuestions(session).map(({ label, text }) => ({ id: label, text })),
     failures: failures?.map(({ seat, message, remedy, instead }) => ({
       seat,
       message,
       remedy,
-      userCanRun: instead?.map((command) => commandLine(command, { session: name })),
+      userCanRun: instead?.map((command) => `${commandLine(command, { session: undefined })} --session ${name}`),
     })),
     spent: pause.spent?.session,
     next: withCommandStyle({ session: name }, () => nextForAgent(session, reason)),

@@ -11,6 +11,8 @@ export interface Call {
   author: string;
   /** The same for every call of one client process. */
   connection: string;
+  /** The names of the sessions that this client has had a plan reviewed in. */
+  reviewed: Set<string>;
   /** The id of the caller's chat, if its client tells. */
   chat: string | undefined;
 }

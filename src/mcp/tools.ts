@@ -5,11 +5,10 @@ import { amend } from "../amend/amend.ts";
 import { BfError, usageError } from "../base/errors.ts";
 import { bareName } from "../base/text.ts";
 import { adopt } from "../council/chats/adopt.ts";
-import { reviewPlan } from "../council/planning/review-outside.ts";
+import { answerFindings, reviewPlan } from "../council/planning/review-outside.ts";
 import { readStatus } from "../council/status.ts";
 import { ask } from "../council/talk/ask.ts";
 import { handoff } from "../handoff/handoff.ts";
-import { listFindings } from "../session/queries/findings.ts";
 import { show } from "../session/queries/show.ts";
 import { continueWork } from "../verify/verify.ts";
 import { why } from "../why/why.ts";
@@ -63,14 +62,22 @@ export const TOOLS: Tool[] = [
     name: "review_plan",
     description:
       "Have the council review a plan that you wrote or found. Returns findings by id. Send the revision with answer_findings.",
-    input: { plan, path, seats, focus: v.optional(text("What to look at most")) },
-    async run({ plan, path, seats, focus, session }, { context, author, connection }) {
+    input: {
+      plan,
+      path,
+      seats,
+      focus: v.optional(text("What to look at most")),
+      new_session: flag("Set it if this is no revision of an earlier plan"),
+    },
+    async run({ plan, path, seats, focus, new_session: fresh, session }, { context, author, connection, reviewed }) {
       if (plan === undefined && path === undefined && session === undefined) {
         throw usageError("usage", "There is no plan to review.", "Give `plan` or `path`.");
       }
-      // A plan that is sent again under the same first line goes on in its session, as a file does.
-      const key = plan && `mcp ${connection} ${plan.trim().split("\n", 1)[0]}`;
-      return sessionReport(await reviewPlan(context, { text: plan, path, key, seats, focus, author }));
+      // The first line stands in for a file's name, so that a chat can go back to an earlier plan.
+      const key = plan && `mcp ${connection} ${plan.trim().split(/\r?\n/, 1)[0]}`;
+      const ended = await reviewPlan(context, { text: plan, path, key, seats, focus, author, fresh });
+      reviewed.add(ended.session);
+      return sessionReport(ended);
     },
   }),
 
@@ -92,13 +99,8 @@ export const TOOLS: Tool[] = [
       plan,
       path,
     },
-    async run({ responses, plan, path }, { context, author }) {
-      const { session, findings } = (await listFindings(context, { open: true })).json;
-      const seats = [...new Set(findings.filter(({ source }) => source === "review").map(({ by }) => by))];
-      return sessionReport(
-        await reviewPlan({ ...context, wanted: session }, { text: plan, path, responses, seats, author }),
-      );
-    },
+    run: async ({ responses, plan, path }, { context, author, reviewed }) =>
+      sessionReport(await answerFindings(context, { text: plan, path, responses, author }, [...reviewed])),
   }),
 
   tool({

@@ -74,6 +74,8 @@ export function actionOf(session: Session, entry: Entry): string {
       return `forked the session from ${entry.origin.name}`;
     case "message":
       return `asked ${mentions(entry.to)}`;
+    case "typed":
+      return "asked for this in plan mode";
     case "caucus":
       return "called a caucus";
     case "start-draft":
@@ -168,7 +170,7 @@ export function placeOf({ task, line, last }: Annotation): string {
 }
 
 export function attachmentsOf(entry: Entry): Attachment[] {
-  return (hasTrait(entry, "asks") && entry.attachments) || [];
+  return ("attachments" in entry && entry.attachments) || [];
 }
 
 /** As in `R2 and D3`. */

@@ -105,8 +105,10 @@ const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
  * `doubt` says what was wrong with the footer.
  */
 const answering = { responses: list(Response), rulings: list(identifier), doubt: v.optional(text) };
+/** The file that a plan from outside the council was read from. */
+const from = v.optional(text);
 /** `remarks` is what the lead said beside the plan, and `removed` names the tasks and sections that it took out. */
-const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text) };
+const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text), from };
 const planning = { lead: name, reviewers: names, absent };
 /** The code that was checked. `commit` is HEAD, `dirty` a hash of what was uncommitted, and `since` where the work began. */
 const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
@@ -138,6 +140,12 @@ export const KINDS = {
   fork: {
     traits: ["titles", "permanent", "unheard", "rendersPages"],
     fields: v.object({ title: text, origin }),
+  },
+
+  /** What the user typed to an outer agent in plan mode, for the plan that follows. It is talk, like a `message`. */
+  typed: {
+    traits: ["asks", "keepsFinal"],
+    fields: v.object({}),
   },
 
   // Entries that open work for the seats.
@@ -249,8 +257,8 @@ export const KINDS = {
   // The record.
   edit: {
     traits: ["holdsPlan", "changesRecord"],
-    /** `from` is the file that `bf review` took it from. `landed` is the branch, such as `main`, on which a merged plan was edited. */
-    fields: v.object({ ...planText, from: v.optional(text), landed: v.optional(identifier) }),
+    /** `landed` is the branch, such as `main`, on which a merged plan was edited. */
+    fields: v.object({ ...planText, from, landed: v.optional(identifier) }),
   },
   checkpoint: {
     traits: ["rendersPages"],

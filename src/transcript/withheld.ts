@@ -1,7 +1,7 @@
 // What is published in place of a turn that was taken back, and of a title that was made from one.
 
 import { oneLine } from "../base/text.ts";
-import { BF, type Content, type Entry } from "./entry.ts";
+import { BF, type Content, type Entry, outerAgentOf } from "./entry.ts";
 import { hasTrait, KINDS } from "./kinds.ts";
 import { replay } from "./replay.ts";
 import type { Session } from "./session.ts";
@@ -81,7 +81,9 @@ function isSourceOf(entry: Entry, title: string): boolean {
     return title.includes("…") ? line.startsWith(stem) : line === stem;
   }
   // `bf review` and `bf adopt` begin a session with a document, and take the title from its heading or its file's name.
-  if (entry.seq !== 2 || !(entry.kind === "handoff" || hasTrait(entry, "holdsPlan"))) return false;
-  const document = `${entry.body} ${(entry.kind === "edit" && entry.from) || ""}`;
+  // In plan mode, what the user typed comes before it.
+  if (entry.seq > (outerAgentOf(entry.by) ? 3 : 2) || !(entry.kind === "handoff" || hasTrait(entry, "holdsPlan")))
+    return false;
+  const document = `${entry.body} ${("from" in entry && entry.from) || ""}`;
   return stem.match(/[\p{L}\p{N}]+/gu)?.every((word) => document.includes(word)) ?? false;
 }

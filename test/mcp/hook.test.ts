@@ -1,39 +1,10 @@
-import { createReadStream, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { createReadStream } from "node:fs";
 import { expect, test } from "vitest";
 import { agree, council, fail, finding, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { planMode } from "./support.ts";
 
 const blocker = (title = "Unbounded") => say("No.", { findings: [finding("blocker", title)] });
-
-/** A council whose user has this config, with each CLI's way of proposing a plan. */
-function planMode(script, { config = "plan_review: true\n", ...options } = {}) {
-  const place = council(script, options);
-  writeFiles(place.env.HOME, { ".config/botference/config.yml": config });
-  async function hook(payload, host = {}) {
-    const input = JSON.stringify({ session_id: "chat", cwd: place.dir, ...payload });
-    const { stdout } = await place.ok("hook", "plan", { input, cwd: place.top, ...host });
-    return stdout && JSON.parse(stdout);
-  }
-  const planFilePath = join(place.top, "plan.md");
-  const planFile = () => readFileSync(planFilePath, "utf8");
-  function claude(plan, host) {
-    writeFiles(place.top, { "plan.md": plan });
-    return hook({ tool_name: "ExitPlanMode", tool_input: { plan, planFilePath } }, host);
-  }
-  /** `turns` has each turn's plans. The hook runs at the end of the last. */
-  function codex(...turns) {
-    const events = turns.flatMap((plans, turn) => [
-      { type: "task_started", turn_id: `t${turn}` },
-      ...plans.map((text) => ({ type: "item_completed", turn_id: `t${turn}`, item: { type: "Plan", text } })),
-    ]);
-    writeFiles(place.top, {
-      chat: events.map((payload) => `${JSON.stringify({ type: "event_msg", payload })}\n`).join(""),
-    });
-    return hook({ turn_id: `t${turns.length - 1}`, transcript_path: join(place.top, "chat") });
-  }
-  return { ...place, claude, codex, planFile };
-}
 
 test("with nothing to do it prints nothing, calls nobody and commits nothing", async () => {
   const { claude, codex, env, ok, calls, git, dir, bf } = planMode({});
@@ -48,7 +19,9 @@ test("with nothing to do it prints nothing, calls nobody and commits nothing", a
 });
 
 test("a blocker goes back by id, the revision is verified, and nothing approves it", async () => {
-  const { claude, turns, calls, json, ok } = planMode({ codex: [blocker(), agree("Good.", { accept: ["F1"] })] });
+  const { claude, turns, calls, json, ok, planFile } = planMode({
+    codex: [blocker(), agree("Good.", { accept: ["F1"] })],
+  });
   const { hookSpecificOutput: refusal } = await claude(planText());
   expect(refusal.permissionDecision).toBe("deny");
   expect(refusal.permissionDecisionReason).toMatch(/^This is a review.*F1 \(blocker\), from @codex:\n> Unbounded/s);
@@ -56,7 +29,13 @@ test("a blocker goes back by id, the revision is verified, and nothing approves 
   const revised = planText("Read 1,000 rows at a time.");
   const passed = await claude(revised);
   expect(passed).toEqual({ systemMessage: expect.stringMatching(/@codex signed off this plan.*`bf pr`/s) });
-  expect(await claude(revised)).toEqual(passed);
+  // The dialog shows the plan's file, and not the message.
+  expect(planFile().split("\n").slice(0, 3)).toEqual([
+    "> Botference: @codex signed off this plan.",
+    "> F1 (blocker) is settled: Unbounded",
+    "> Since its first version: 1 line added, 1 removed, in Approach.",
+  ]);
+  expect(await claude(planFile())).toEqual(passed);
   expect(calls.map(({ seat, task }) => `${seat} ${task}`)).toEqual(["codex review", "codex verify"]);
   expect(calls[1].prompt).toContain("its only answer to the findings is the new text");
   expect((await turns()).filter((turn) => turn.startsWith("user"))).toEqual([]);
@@ -90,7 +69,11 @@ test("any failure lets the plan through, and says that it was not reviewed", asy
   expect(await claude(planText())).toEqual(notReviewed("Scripted usage-limit"));
   expect(planFile()).toMatch(/^> Botference: this plan was not reviewed.*\n\n# Chunked export/s);
   expect((await claude(planFile())).systemMessage).toContain("signed off");
-  expect([planFile(), await stored("implementation-plan.md")]).toEqual([planText(), planText()]);
+  expect(planFile().match(/^> .*(Botference|changed).*/gm)).toEqual([
+    "> Botference: @codex signed off this plan.",
+    "> The review changed nothing in it.",
+  ]);
+  expect(await stored("implementation-plan.md")).toBe(planText());
   expect(await claude("")).toEqual(notReviewed("empty"));
   const input = JSON.stringify({ cwd: top, tool_name: "ExitPlanMode", tool_input: { plan: planText() } });
   expect(JSON.parse((await ok("hook", "plan", { input })).stdout)).toEqual(notReviewed("repository"));

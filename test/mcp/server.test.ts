@@ -141,7 +141,7 @@ test.each(["cancelLast", "close"])("after %s, finished replies are kept and `con
 test("a seat that is out of quota is reported with the command that goes on without it", async () => {
   const { bf } = council({ codex: [fail("usage-limit")] });
   const { session, failures, spent } = await (await connect(bf)).call("ask", { message: "Batch or stream?" });
-  expect(failures).toMatchObject([{ seat: "codex", userCanRun: [`bf seat remove --session ${session} @codex`] }]);
+  expect(failures).toMatchObject([{ seat: "codex", userCanRun: [`bf seat remove @codex --session ${session}`] }]);
   expect(spent.turns).toBe(1);
 });
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agree, PACKAGE_ROOT } from "../support/council.ts";
+import { agree, PACKAGE_ROOT, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { pluginUser } from "./support/plugin.ts";
 
@@ -66,6 +66,51 @@ test.each(Object.keys(CALLERS))("%s asks both seats, and brings its running chat
   );
   expect(seatRequests()[0].allText).toContain("Zanzibar");
   expect(git("log", "-p", "--all")).not.toContain("Zanzibar");
+});
+
+test("after EnterWorktree and a cd, Claude Code's plan and the code that the seat reads are those there", async () => {
+  const calls = [
+    { name: "EnterWorktree", input: { name: "feat" } },
+    { name: "Bash", input: { command: "cd web && echo 'Only in the worktree.' | tee -a PLAN.md > new.txt" } },
+    { name: "mcp__plugin_bf_bf__review_plan", input: { path: "PLAN.md", seats: ["codex"], focus: "", plan: null } },
+  ];
+  const read = { toolCall: { name: "exec_command", input: { cmd: "cat web/new.txt" } } };
+  const { ok, run, dir, git, json, seatRequests } = await pluginUser(
+    ({ toolResults }) => (calls.length > 0 ? { toolCall: calls.shift() } : toolResults.join()),
+    { codex: [read, agree()] },
+  );
+  writeFiles(dir, { "web/PLAN.md": planText(), "web/package.json": "{}", "web/AGENTS.md": "Use tabs in the shop.\n" });
+  git("add", ".");
+  git("commit", "-qm", "Add the shop");
+  await ok("plugin", "install", "claude");
+  const allowed = "--allowedTools=EnterWorktree,Bash,mcp__plugin_bf_bf__review_plan";
+  const { stdout, stderr } = await run("claude", "-p", allowed, "--", "Have the plan reviewed.");
+  expect(stdout, stderr).toContain('"signedOffBy":["codex"]');
+  expect(seatRequests()[0].lastUserText).toMatch(/Use tabs in the shop.*Only in the worktree/s);
+  expect(seatRequests()[1].toolResults.join()).toContain("Only in the worktree.");
+  expect((await json("status", "--session", "chunked-export")).folder).toBe("web");
+});
+
+test("twelve long findings all reach Codex in a tool's result", async () => {
+  const findings = Array.from({ length: 12 }, (_, at) => ({
+    severity: "major",
+    title: `Fault ${at + 1}`,
+    detail: 'It loads "每一行" at once. '.repeat(150),
+  }));
+  const input = `// @exec: {"yield_time_ms": 120000}
+text(await tools.mcp__bf__review_plan(${JSON.stringify({ plan: planText(), seats: ["claude"] })}));`;
+  let result = "is not a function";
+  const { ok, run } = await pluginUser(
+    ({ toolResults }) => {
+      result = toolResults.join() || result;
+      return result.includes("is not a function") ? { toolCall: { name: "exec", input }, delayMs: 1000 } : "Done.";
+    },
+    { claude: [say('每一行 "x". '.repeat(4000), { findings })] },
+  );
+  await ok("plugin", "install", "codex");
+  await run("codex", "exec", "Have the plan reviewed.");
+  expect(result.match(/Fault \d+/g)).toEqual(findings.map(({ title }) => title));
+  expect(result).not.toContain("truncated");
 });
 
 test("in Codex's sandbox, bf and bf doctor name it", async () => {

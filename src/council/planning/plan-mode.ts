@@ -5,14 +5,17 @@ import { BfError } from "../../base/errors.ts";
 import { currentSession, LocalState } from "../../git/local.ts";
 import {
   checkOutsidePlan,
+  type OutsidePlan,
   outsidePlanTitle,
   recordOutsidePlan,
+  revises,
   sessionOfSource,
 } from "../../session/changes/outside-plan.ts";
 import type { Context } from "../../session/context.ts";
 import type { Ended, Pause } from "../../session/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { journalAt, startSession } from "../../session/journal/open.ts";
+import { storable } from "../../session/journal/stamp.ts";
 import { locate } from "../../session/load/find.ts";
 import { loadSession } from "../../session/load/load.ts";
 import { outerAgentOf, outerName, type Seat } from "../../transcript/entry.ts";
@@ -28,11 +31,22 @@ export interface Proposal {
   /** The agent that wrote it, and the id of its chat. */
   author: string;
   chat: string;
+  /** The id of the chat's turn. It stays the same while the agent answers findings. */
+  turn: string;
+  /** What the user has typed since plan mode began, oldest first. */
+  typed: TypedWords[];
+}
+
+export interface TypedWords {
+  /** The same in every call of the hook. */
+  id: string;
+  text: string;
 }
 
 export interface ProposalOutcome extends Ended {
   /** Whether its session is the clone's current one. */
   current: boolean;
+  reviewers: string[];
   /** Whether this very text has had its review. */
   reviewed: boolean;
   /** Whether the plan goes back to the agent for revision. Otherwise it is shown to the person. */
@@ -42,11 +56,17 @@ export interface ProposalOutcome extends Ended {
   rounds: number;
 }
 
-/**
- * The key, in the session's local state, of how many times the plan has been sent back. The hook's input has no such
- * count.
- */
-const SENT_BACK = "sent-back";
+/** What the hook's input does not tell of its last call. It is kept in the session's local state, under `LAST_CALL`. */
+interface LastCall {
+  /** How many times the plan has been sent back since the person last saw it. */
+  sentBack: number;
+  turn?: string;
+  /** The ids of the `TypedWords` that are recorded already, in this session or for the chat's earlier plan. */
+  recorded: string[];
+}
+const LAST_CALL = "plan-mode";
+/** In characters. A message may be a pasted log. */
+const MOST_TYPED = 100_000;
 
 export function isSerious({ severity }: Finding): boolean {
   return severity !== "minor";
@@ -56,17 +76,29 @@ export function isSerious({ severity }: Finding): boolean {
  * As in `bf draft`, a round is one review and one revision, and the revision that follows the last round is recorded
  * with no review. A text that comes back unchanged is its author's refusal, which is for the person to judge.
  */
-export async function proposePlan(context: Context, { text, author, chat }: Proposal): Promise<ProposalOutcome> {
+export async function proposePlan(context: Context, proposal: Proposal): Promise<ProposalOutcome> {
+  const { text, author, chat, turn, typed } = proposal;
   const plan = { text, author, key: `plan-mode ${chat}` };
   checkOutsidePlan(plan);
   const { rounds } = context.config;
-  const journal = await journalFor(context, plan);
-  const sentBack = journal.local.read<number>(SENT_BACK) ?? 0;
+  const last = await sessionOfSource(context, plan.key);
+  const stored = last && new LocalState(context.repo, last.located.name).read<LastCall>(LAST_CALL);
+  const before: LastCall = { sentBack: 0, recorded: [], ...stored };
+  const newWords = typed.filter(({ id }) => !before.recorded.includes(id));
+  // The user may have cut the revision short, and asked for something else.
+  const followsFindings = before.sentBack > 0 && (turn === before.turn || newWords.length === 0);
+  const goesOn = last && !last.located.merged && (followsFindings || revises(context, last.session, plan));
+  const journal = goesOn ? await journalAt(context, last.located) : await newSession(context, plan);
+  const sentBack = goesOn ? before.sentBack : 0;
   // Whatever fails from here on, the person is shown the plan, and the count starts again.
-  journal.local.remove(SENT_BACK);
+  const call: LastCall = { sentBack: 0, turn, recorded: before.recorded };
+  journal.local.write(LAST_CALL, call);
 
   let reviewers: string[] = [];
   const ended = await convene(journal, async (): Promise<Pause | undefined> => {
+    if (newWords.length > 0) await journal.write({ kind: "typed", body: bodyOf(context, newWords) });
+    call.recorded = typed.map(({ id }) => id);
+    journal.local.write(LAST_CALL, call);
     await recordOutsidePlan(journal, plan);
     reviewers = otherSeats(context, journal.session.seats, author);
     if (isReviewed(journal.session, reviewers)) return { reason: "idle" };
@@ -75,15 +107,23 @@ export async function proposePlan(context: Context, { text, author, chat }: Prop
     return undefined;
   });
   const sendBack = ended.pause.reason === "reviewed" && openFindings(journal.session).some(isSerious);
-  if (sendBack) journal.local.write(SENT_BACK, sentBack + 1);
+  if (sendBack) journal.local.write(LAST_CALL, { ...call, sentBack: sentBack + 1 });
   return {
     ...ended,
     current: currentSession(context.repo)?.name === ended.session,
+    reviewers,
     reviewed: isReviewed(journal.session, reviewers),
     sendBack,
     round: sentBack + Number(sendBack),
     rounds,
   };
+}
+
+function bodyOf(context: Context, words: TypedWords[]): string {
+  const share = Math.floor(MOST_TYPED / words.length);
+  // Masked first, since half a credential is not recognised.
+  const texts = words.map(({ text }) => storable(context, text).trim());
+  return texts.map((text) => (text.length <= share ? text : `${text.slice(0, share)}… [cut]`)).join("\n\n");
 }
 
 function isReviewed(session: Session, seats: string[]): boolean {
@@ -99,19 +139,10 @@ function otherSeats(context: Context, seats: readonly Seat[], author: string): s
   });
 }
 
-/**
- * The session for this plan. One chat may write several plans, so the chat's last session is used again only if its
- * plan was just sent back, or has the same title. Otherwise a new one is started.
- */
-async function journalFor(context: Context, plan: { text: string; author: string; key: string }): Promise<Journal> {
-  const last = await sessionOfSource(context, plan.key);
-  if (last && !last.located.merged) {
-    const awaited = new LocalState(context.repo, last.located.name).read(SENT_BACK) !== undefined;
-    if (awaited || outsidePlanTitle({ text: last.plan?.text }) === outsidePlanTitle(plan))
-      return journalAt(context, last.located);
-  }
+async function newSession(context: Context, plan: OutsidePlan & { author: string }): Promise<Journal> {
   otherSeats(context, context.config.seats, plan.author);
-  return startSession(context, { title: outsidePlanTitle(plan), current: !(await userHasSession(context)) });
+  const current = !(await userHasSession(context));
+  return startSession(context, { title: outsidePlanTitle(plan), current, source: plan.key });
 }
 
 /**

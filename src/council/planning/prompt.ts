@@ -94,10 +94,14 @@ export function reviewText(session: Session, seat: string, { cold }: TaskOfKind<
   const own = cold ? [] : openFindings(session).filter((finding) => isInCareOf(session, finding, seat));
   const inherited = own.filter(({ raised }) => raised.by !== seat).map(({ label }) => label);
   const settled = [...standingRulings(session), ...(cold ? [] : standingDecisions(session))];
-  const wasDiscussed = session.entries.some((entry) => hasTrait(entry, "asks") || entry.kind === "handoff");
+  const wasDiscussed = session.entries.some(
+    (entry) => (hasTrait(entry, "asks") && entry.kind !== "typed") || entry.kind === "handoff",
+  );
+  const wasTyped = session.entries.some(({ kind }) => kind === "typed");
   const situation = [
     cold && "This is a cold review: you are shown the user's words and the plan, and nothing else.",
     !wasDiscussed && "The plan was written elsewhere, in its own format. Judge it by the goal that it states.",
+    wasTyped && "Judge it too by what the user typed to its author. That may be only the end of a longer talk.",
     own.length > 0 &&
       `Your own open findings: ${own.map(({ label }) => label).join(", ")}. Accept each that a fix or a good reason has` +
         " settled. Say why any other is not, without raising it again.",

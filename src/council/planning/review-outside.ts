@@ -6,9 +6,10 @@ import { claudeHome } from "../../agents/claude/settings.ts";
 import { readableFiles } from "../../agents/registry.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { readTextOrPipe } from "../../base/files.ts";
+import { bf } from "../../base/hints.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { pathWithin, realPath } from "../../base/paths.ts";
-import { oneLine } from "../../base/text.ts";
+import { oneLine, shellWord } from "../../base/text.ts";
 import { isSessionName } from "../../git/failures.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import type { OutsidePlan } from "../../session/changes/outside-plan.ts";
@@ -16,6 +17,7 @@ import {
   checkOutsidePlan,
   outsidePlanTitle,
   recordOutsidePlan,
+  revises,
   sessionOfSource,
 } from "../../session/changes/outside-plan.ts";
 import type { Context } from "../../session/context.ts";
@@ -25,34 +27,59 @@ import { packageAround } from "../../session/folder.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { endedByMerge, journalAt, makeCurrent, openJournal, startSession } from "../../session/journal/open.ts";
 import { outerName } from "../../transcript/entry.ts";
+import { openFindings } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { projectOf } from "../turn/access.ts";
+import { sessionAnswered } from "./answered-session.ts";
+import { withoutNote } from "./plan-note.ts";
 import type { ReviewRequest } from "./review.ts";
 import { beginReview, checkReviewers, review } from "./review.ts";
 
 interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
   /** Whether the plan's session becomes the current one. */
   current: boolean;
+  /** The sender says that it is no revision of an earlier plan. */
+  fresh?: boolean;
   /** The package that the plan's file lies in. */
   folder?: string;
+  /** The plan's file as it was typed, to send in place of `text`. */
+  path?: string;
 }
 
-/**
- * The plan is `text`, or the file at `path`. Reviewing the same file or `key` again goes on in the same session. With
- * no `seats`, all of them review.
- */
-export async function reviewPlan(context: Context, input: Partial<PlanReviewRequest> & { path?: string }) {
-  const { path, seats = [], cold = false, current = true } = input;
-  if (path !== undefined && input.text !== undefined) {
+type Sent = Partial<PlanReviewRequest>;
+
+/** A revision from the same file or `key` goes on in the same session. With no `seats`, all of them review. */
+export async function reviewPlan(context: Context, sent: Sent): Promise<Ended> {
+  if (sent.fresh && context.wanted !== undefined) {
+    throw usageError("usage", "This names an old session, and asks for a new one.", "Leave one out.");
+  }
+  const { session, ...request } = await readSent(context, sent);
+  if (!session || sent.fresh) return reviewOutsidePlan(context, request);
+  const own = { ...context, wanted: session };
+  return sent.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : review(own, request);
+}
+
+/** Records an outer agent's answers and revision, for the seats that raised the findings. See `sessionAnswered`. */
+export async function answerFindings(context: Context, sent: Sent, reviewed: string[]): Promise<Ended> {
+  const { session: own, ...plan } = await readSent(context, sent);
+  const { located, session } = await sessionAnswered({ ...context, wanted: own ?? context.wanted }, plan, reviewed);
+  const raisers = openFindings(session).flatMap(({ raised }) => (raised.kind === "review" ? raised.by : []));
+  const request = { ...plan, text: own ? undefined : plan.text, seats: [...new Set(raisers)] };
+  const ended = await reviewOutsidePlan({ ...context, wanted: located.name }, request);
+  if (context.wanted === undefined && !located.merged) makeCurrent(context, located);
+  return ended;
+}
+
+async function readSent(context: Context, sent: Sent): Promise<PlanReviewRequest & { session?: string }> {
+  const { path, seats = [], cold = false, current = true } = sent;
+  const request = { ...sent, seats, cold, current };
+  if (path === undefined) return request;
+  if (sent.text !== undefined) {
     throw usageError("usage", "The plan was given both as text and as a path.", "Give it one way only.");
   }
-  const { cwd } = context;
-  if (path !== undefined && input.author) await checkOuterPath(context, resolve(cwd, path));
-  const file = path === undefined ? undefined : await readPlanFile(context, resolve(cwd, path), path);
-  const request = { ...input, ...file, key: input.key ?? file?.key, seats, cold, current };
-  if (!file?.session) return reviewOutsidePlan(context, request);
-  const own = { ...context, wanted: file.session };
-  return input.author ? reviewOutsidePlan(own, { ...request, text: undefined }) : review(own, request);
+  const absolute = resolve(context.cwd, path);
+  if (sent.author) await checkOuterPath(context, absolute);
+  return { ...request, ...(await readPlanFile(context, absolute, path)) };
 }
 
 async function reviewOutsidePlan(context: Context, request: PlanReviewRequest): Promise<Ended> {
@@ -76,11 +103,13 @@ async function readPlanFile({ repo }: Context, path: string, typed: string) {
   const real = await realpath(path).catch(() => undefined);
   if (real === undefined || !(await stat(real)).isFile()) return { text };
   const root = await realpath(repo.root);
+  const inside = pathWithin(root, real);
   return {
-    text,
+    text: withoutNote(path, text),
     key: real,
     // `from` is committed, so for a file outside the repository it has only the name, and none of the user's folders.
-    from: pathWithin(root, real) ?? basename(real),
+    from: inside ?? basename(real),
+    outsideFile: inside === undefined ? real : undefined,
     session: sessionOfWorkingCopy(root, real),
     folder: await packageAround(repo, dirname(real)),
   };
@@ -93,10 +122,12 @@ function sessionOfWorkingCopy(root: string, path: string): string | undefined {
 
 /** The session in which this plan was reviewed before, or else a new one. */
 async function journalFor(context: Context, request: PlanReviewRequest): Promise<Journal> {
-  const { key, text, seats, current, responses = [] } = request;
+  const { key, text, seats, current, fresh, responses = [] } = request;
   if (context.wanted !== undefined || (key === undefined && text === undefined)) return openJournal(context);
-  const known = key === undefined ? undefined : (await sessionOfSource(context, key))?.located;
-  if (known && !endedByMerge(context, known)) {
+  const last = key === undefined || fresh ? undefined : await sessionOfSource(context, key);
+  const isRevision = last && (responses.length > 0 || revises(context, last.session, request));
+  const known = last?.located;
+  if (known && isRevision && !endedByMerge(context, known)) {
     const journal = await journalAt(context, known);
     checkReviewers(context, journal.session.seats, seats);
     if (current) makeCurrent(context, known);
@@ -106,7 +137,16 @@ async function journalFor(context: Context, request: PlanReviewRequest): Promise
     throw usageError("no-session", "No plan from here has been reviewed yet.", "Send the plan first, with no answers.");
   }
   checkReviewers(context, context.config.seats, seats);
-  if (known) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
+  if (known && isRevision) notify(context, `The session ${known.name} has been merged, so this starts a new one.`);
+  else if (known) {
+    const again = request.author
+      ? "give that as `session`"
+      : `use ${bf(`review ${shellWord(request.path ?? "")}`, { session: known.name })}`;
+    notify(
+      context,
+      `This does not look like the plan of ${known.name}, so it starts a new session. If it is a revision, ${again}.`,
+    );
+  }
   return startSession(context, { title: outsidePlanTitle(request), current, source: key, folder: request.folder });
 }
 

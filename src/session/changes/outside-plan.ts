@@ -9,7 +9,8 @@ import { nonEmpty } from "../../base/lists.ts";
 import { findSession } from "../../git/catalog.ts";
 import { readSource, writeSource } from "../../git/sources.ts";
 import { tryReadPlan } from "../../plan/read.ts";
-import { type Content, outerName, type Response } from "../../transcript/entry.ts";
+import { isSamePlan } from "../../plan/same-plan.ts";
+import { type Content, outerAgentOf, outerName, type Response } from "../../transcript/entry.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { stands } from "../../transcript/standing.ts";
@@ -20,6 +21,7 @@ import { mergePlans, planFields } from "../journal/plan-versions.ts";
 import { storable } from "../journal/stamp.ts";
 import { type LoadedSession, loadSession } from "../load/load.ts";
 import { noPlan } from "../load/plan-file.ts";
+import { OUTSIDE_FILE } from "../load/source-file.ts";
 import { requireLabel } from "./labels.ts";
 
 export interface OutsidePlan {
@@ -29,6 +31,8 @@ export interface OutsidePlan {
   key?: string;
   /** What the record calls its source, such as `docs/PLAN.md`. */
   from?: string;
+  /** The absolute path of its file, if that is outside the repository. It is never committed. */
+  outsideFile?: string;
   /** The agent that wrote it, outside the council. Without one, it is the user's. */
   author?: string;
   /** That agent's answers to findings, which it names by their labels. */
@@ -70,13 +74,20 @@ export async function sessionOfSource(context: Context, key: string): Promise<Lo
   return loaded?.session.id === source?.session ? loaded : undefined;
 }
 
+/** Whether `text` is a version of the session's plan, or of what `key` sent last time, which the lead may have rewritten. */
+export function revises({ repo }: Context, { plan }: Session, { key, text }: OutsidePlan): boolean {
+  if (!plan || text === undefined) return true;
+  const sent = key === undefined ? undefined : readSource(repo, key)?.text;
+  return [plan.body, sent].some((earlier) => earlier !== undefined && isSamePlan(earlier, text));
+}
+
 /** Records the text and the author's answers. The caller holds the session's lock. */
 export async function recordOutsidePlan(journal: Journal, outside: OutsidePlan): Promise<void> {
   const { context, session } = journal;
   const { key, from, author } = outside;
   const text = outside.text === undefined ? undefined : `${plainPlan(storable(context, outside.text))}\n`;
   const latest = session.plan?.body;
-  const body = text === undefined ? latest : await mergeWithRevisions(journal, key, text);
+  const body = text === undefined ? latest : await textToReview(journal, outside, text);
   if (body === undefined) throw noPlan();
   const changed = plainPlan(body) !== plainPlan(latest ?? "");
   const responses = responsesToStore(session, outside, tickless(body) !== tickless(latest ?? ""));
@@ -88,12 +99,13 @@ export async function recordOutsidePlan(journal: Journal, outside: OutsidePlan):
     const earlier = tickless(body) === tickless(latest ?? "") ? session.plan?.cites : undefined;
     const fields = await planFields(context, session, body, earlier);
     content = author
-      ? { kind: session.plan ? "revision" : "draft", status: "continuing", responses, ...fields }
+      ? { kind: session.plan ? "revision" : "draft", status: "continuing", responses, from, ...fields }
       : { kind: "edit", from, ...fields };
   } else if (responses) content = { kind: "answer", status: "continuing", responses, body: "" };
   if (content) await journal.write(content, { by: author && outerName(author) });
   await settlePlan(journal);
 
+  if (from !== undefined) journal.local.write(OUTSIDE_FILE, outside.outsideFile ?? null);
   const entry = journal.session.plan?.id;
   if (key !== undefined && text !== undefined && entry) {
     writeSource(context.repo, key, { name: journal.name, session: session.id, text, entry });
@@ -102,16 +114,27 @@ export async function recordOutsidePlan(journal: Journal, outside: OutsidePlan):
 
 /**
  * The council's revisions are never written back to `PLAN.md`. So when that file is sent again, its text must not
- * replace the session's plan: only what changed in the file since last time is merged into the plan.
+ * replace the session's plan: only what changed in the file since last time is merged into the plan. An outer agent's
+ * text is taken as it is, since the agent goes on to show or build that text, and the verdict must be about it.
  */
-async function mergeWithRevisions(
+async function textToReview(
   { context, session }: Journal,
-  key: string | undefined,
+  { key, author }: OutsidePlan,
   text: string,
 ): Promise<string> {
   const last = key === undefined ? undefined : readSource(context.repo, key);
   // After `bf undo` of `last.entry`, the plan no longer comes from `last.text`, which then cannot be the merge base.
   if (!last?.text || !last.entry || !session.plan || !session.byId.has(last.entry)) return text;
+  if (author) {
+    if (
+      session.plan.id !== last.entry &&
+      !outerAgentOf(session.plan.by) &&
+      tickless(session.plan.body) !== tickless(text)
+    ) {
+      notify(context, `This text replaces changes that were made in the session. ${bf("diff")} shows them.`);
+    }
+    return text;
+  }
   const merged = await mergePlans(context, { base: last.text, edited: text, latest: session.plan.body });
   if (plainPlan(merged) !== plainPlan(text)) {
     notify(

@@ -5,7 +5,8 @@
 //   the checked-out file   .botference/sessions/<name>/implementation-plan.md   there if HEAD has the session
 //   the working copy       .botference/local/<name>/implementation-plan.md      ignored by git; `bf edit` opens it
 //
-// `newestPlanText` picks the one whose words count. `currentPlanText` adds the ticks of the others.
+// `newestPlanText` picks the one whose words count. `currentPlanText` adds the ticks of the others, and those of the file
+// that `bf review` took the plan from.
 
 import { join } from "node:path";
 import { BfError, errnoOf, usageError } from "../../base/errors.ts";
@@ -29,6 +30,7 @@ import type { Session } from "../../transcript/session.ts";
 import { signedOffBy } from "../../transcript/standing.ts";
 import type { LoadedSession } from "./load.ts";
 import { checkedOutPlan, committedPath } from "./plan-file.ts";
+import { sourceFileText } from "./source-file.ts";
 
 export interface CurrentPlan {
   text: string;
@@ -78,6 +80,8 @@ export function withOutput(repo: Repo, progress: TaskProgress[]): TaskProgress[]
 /** A tick in another copy counts only if its task is unchanged: ticking T2 says nothing of a T2 that was rewritten. */
 export function currentPlanText(repo: Repo, loaded: LoadedSession): string {
   const { text, otherTexts } = newestPlanText(repo, loaded);
+  const source = sourceFileText(repo, loaded);
+  if (source !== undefined && plainPlan(source) !== plainPlan(text)) otherTexts.push(source);
   return otherTexts.reduce((ticked, other) => carryKeptTicks(other, ticked), text);
 }
 

@@ -4,9 +4,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { attempt } from "../base/errors.ts";
-import { writeAtomic } from "../base/files.ts";
-import { quote } from "../base/text.ts";
+import { attempt } from "../../base/errors.ts";
+import { writeAtomic } from "../../base/files.ts";
+import { quote } from "../../base/text.ts";
 
 const NOTE = /(?<=^\ufeff?)(> Botference: .*\r?\n(?:>.*\r?\n){0,200}?)(> \(Note \w{8} .*)(?:\r?\n){0,2}/gm;
 

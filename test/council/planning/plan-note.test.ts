@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { setNote, withoutNote } from "../../src/mcp/plan-note.ts";
-import { scratchDir } from "../support/scratch.ts";
+import { setNote, withoutNote } from "../../../src/council/planning/plan-note.ts";
+import { scratchDir } from "../../support/scratch.ts";
 
 const NOTE = "Botference: this plan was not reviewed.\nF1 (major) still stands: It costs $& and $1";
 
