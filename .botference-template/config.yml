@@ -2,7 +2,7 @@
 #
 # Each setting is shown with its default. Remove the `#` before the lines you want to change.
 # They then take precedence over your own settings, in ~/.config/botference/config.yml.
-# Only that file can set notify, plan_review, add_dirs, web, executables and forges.
+# Only that file can set notify, plan_review, add_dirs, web, executables, forges and sync_remote.
 
 # Who takes part in a new session, in speaking order. Address a seat as @name.
 # A seat may also have an `agent` (the CLI that fills it; by default its name), a `model` and an `effort`.

@@ -48,7 +48,7 @@ test("docs/tutorial.md shows what its commands print", async () => {
   /** The lines that stand for other people's work. Their output is not shown. */
   const offStage = {
     "git pull --quiet": () => {
-      git("merge", "-q", "--squash", site.pull.branch);
+      git("merge", "-q", "--squash", `origin/${site.pull.branch}`);
       git("commit", "-qm", site.pull.title);
       git("push", "-q", "origin", "main");
       Object.assign(site.pull, { state: "closed", merged: true });

@@ -1,6 +1,6 @@
 // `bf amend`: has the lead change a plan that building has shown to be wrong. It opens an ordinary draft, whose entry has
 // the key `amend`. The council does the rest, and calls on prompt.ts and revision.ts for what differs.
-import { BfError, usageError } from "../base/errors.ts";
+import { BfError, EXIT, usageError } from "../base/errors.ts";
 import { tooLarge } from "../base/files.ts";
 import { commandLine } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -11,15 +11,17 @@ import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
 import { takeAttendance } from "../council/seats.ts";
 import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
+import { RemoteConnection } from "../git/remote.ts";
+import { branchOn, chooseRemote } from "../git/route.ts";
 import { citedLines } from "../plan/read.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Ended } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { journalAt } from "../session/journal/open.ts";
 import { choosePlan } from "../session/load/choose.ts";
 import { currentPlan } from "../session/load/current-plan.ts";
 import { locate, locateByName } from "../session/load/find.ts";
 import { loadSession } from "../session/load/load.ts";
-import { journalForAmendment } from "../sync/amendment.ts";
 import type { AmendmentEntry } from "../transcript/amendments.ts";
 import { outerName } from "../transcript/entry.ts";
 
@@ -45,7 +47,11 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   const attendance = takeAttendance(context, loaded.session.seats);
   const located = (await locate(context)) ?? (await locateByName(context, name));
   // This fetches. An outer agent is using the terminal itself, so only for the user may git ask for a password there.
-  const journal = await journalForAmendment(context, located, author === undefined);
+  await fetchMainline(context, name, loaded.session.base, author === undefined).catch((error) => {
+    if (!(error instanceof BfError) || error.exit === EXIT.interrupted || context.signal.aborted) throw error;
+    if (error.code !== "no-remote") notify(context, `Going by what was last fetched. ${error.message}`);
+  });
+  const journal = await journalAt(context, located);
   // Make the session current, so that the `bf pr` that follows finds it. An outer agent does so only if no session is
   // current, since the user may be at work in another.
   if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
@@ -60,6 +66,21 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
     await journal.begin(content, { by: author && outerName(author) });
     return undefined;
   });
+}
+
+/** Moves the base's remote-tracking ref as `git fetch` would. `convene` then takes in what was merged on the forge. */
+async function fetchMainline({ repo, signal }: Context, name: string, base: string | undefined, terminal: boolean) {
+  const branch = base ?? "main";
+  const pulledFrom = await repo.lookUp(["config", `branch.${branch}.remote`]);
+  const pushedTo = await chooseRemote(repo, { name, branch, usual: branch }, pulledFrom);
+  const remote = pushedTo.source ?? pushedTo;
+  const link = new RemoteConnection(repo, remote, signal, terminal);
+  const listing = await link.list();
+  for (const line of new Set([base, listing.main])) {
+    const tip = listing.branches.get(line ?? "");
+    if (line === undefined || tip === undefined || !(await link.fetch(listing, [line]))) continue;
+    await new RemoteConnection(repo, branchOn(remote, line), signal).track(tip);
+  }
 }
 
 /**

@@ -37,17 +37,27 @@ const RENAME_EXAMPLE = 'rename "Chunked export"';
 export class RenameCommand extends BfCommand {
   static paths = [["rename"]];
   static usage = Command.Usage({
-    details: "Changes the title. The session's name, folder and branch stay, so links and pull requests keep working.",
-    examples: [["Give the session a better title", `bf ${RENAME_EXAMPLE}`]],
+    details:
+      "Changes the title. `--name` changes the session's name, and with it its folder and branch, until its first pull request.",
+    examples: [
+      ["Give the session a better title", `bf ${RENAME_EXAMPLE}`],
+      ["Choose the folder that the plan gets on main", "bf rename --name chunked-export"],
+    ],
   });
 
+  name = Option.String("--name", { description: "A new name for the session, its folder and its branch" });
   words = Option.Rest({ name: "title" });
 
   protected async run(): Promise<void> {
     const typed = this.words.join(" ");
-    if (typed.trim() === "") throw emptyInput("title", RENAME_EXAMPLE);
-    const { json, changed } = await this.call(rename, { title: typed });
-    this.report(json, `${json.session} is ${changed ? "now" : "already"} titled "${oneLine(json.title)}".\n`);
+    const title = typed.trim() === "" ? undefined : typed;
+    if (title === undefined && this.name === undefined) throw emptyInput("title", RENAME_EXAMPLE);
+    const { json, changed } = await this.call(rename, { title, name: this.name });
+    const is = changed ? "is now" : "is already";
+    const said = title
+      ? `${json.session} ${is} titled "${oneLine(json.title)}"`
+      : `The session ${is} called ${json.session}`;
+    this.report(json, `${said}.\n`);
   }
 }
 

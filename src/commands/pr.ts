@@ -29,7 +29,7 @@ export class PrCommand extends ForgeCommand {
   static paths = [["pr"]];
   static usage = Command.Usage({
     details: `
-      Pushes the planning branch and opens its pull request, on GitHub through \`gh\`, or on Gitea and Forgejo with \`GITEA_TOKEN\`. It names the target first: the branch that the session was planned against, and from a fork the repository of \`gh repo set-default\`, else the parent. With any other remote, it pushes and prints the description.
+      Pushes the plan, its decisions and their record to a review branch, one commit for each version. The conversation stays on this clone. It opens the pull request on GitHub through \`gh\`, or on Gitea and Forgejo with \`GITEA_TOKEN\`. It names the target first: the branch that the session was planned against, and from a fork the repository of \`gh repo set-default\`, else the parent. With any other remote, it pushes and prints the description.
 
       Code renders the description: the goal, a link to the plan, decisions, dissent, questions and sign-off. Run it again to update that part; what people have written around it stays.
     `,
@@ -41,8 +41,8 @@ export class PrCommand extends ForgeCommand {
 
   draft = Option.Boolean("--draft", false, { description: "Open it as a draft" });
   base = Option.String("--base", { description: "The branch that the plan is to be merged into" });
-  anew = Option.Boolean("--new", false, { description: "Open another if the last one is closed or merged" });
-  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before the session's first push" });
+  anew = Option.Boolean("--new", false, { description: "Open another if the last one is closed" });
+  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before the session's first request" });
   dryRun = Option.Boolean("--dry-run", false, { description: "Print what would be pushed and posted" });
 
   protected async run(): Promise<void> {

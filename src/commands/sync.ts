@@ -9,7 +9,7 @@ export class SyncCommand extends BfCommand {
   static paths = [["sync"]];
   static usage = Command.Usage({
     details: `
-      Fetches the session's branch with your own git remote and credentials, merges it three ways, and pushes it. Everybody's turns are kept, in the same order on every clone. It never forces a push, and refuses to publish commits that are not the session's.
+      Shares the whole conversation, which no pull request holds. It fetches the session's branch with your own git remote and credentials, merges it three ways, and pushes it. Everybody's turns are kept, in the same order on every clone. It never forces a push, and refuses to publish commits that are not the session's.
 
       Turns that you took back before any remote had them are never pushed. If a forced push has removed turns that you have, as to purge a secret, it stops and names them.
 
@@ -27,7 +27,7 @@ export class SyncCommand extends BfCommand {
   theirs = Option.Boolean("--theirs", false, { description: "Where both sides changed the same lines, keep theirs" });
   drop = Option.Boolean("--drop", false, { description: "Drop the turns that a forced push removed from the remote" });
   restore = Option.Boolean("--restore", false, { description: "Publish those turns, or a deleted branch, again" });
-  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before the session's first push" });
+  yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before a remote first gets your turns" });
   dryRun = Option.Boolean("--dry-run", false, { description: "List the commits to push, and change nothing" });
 
   protected async run(): Promise<void> {

@@ -40,6 +40,8 @@ export interface Config {
   executables: Record<string, string>;
   /** Which forge each host runs, for hosts that bf cannot recognise by name, such as `git.example.com`. */
   forges: Record<string, ForgeSetting>;
+  /** The git remote that `bf sync` pushes the conversation to. */
+  syncRemote?: string;
 }
 
 /** Each setting, with its default. */
@@ -60,6 +62,7 @@ function withDefaults(settings: Settings): Config {
     codexWideView: settings.codex_wide_view ?? false,
     executables: settings.executables ?? {},
     forges: settings.forges ?? {},
+    ...(settings.sync_remote ? { syncRemote: settings.sync_remote } : {}),
   };
 }
 

@@ -49,6 +49,7 @@ function personalKeys(home: string | undefined) {
     codex_wide_view: SWITCH,
     executables: v.pipe(mapping(v.entriesFromList(AGENT_NAMES, program)), v.transform(withoutEmpty)),
     forges: FORGES,
+    sync_remote: converted("the name of a git remote", (text) => (/^\w[\w./-]*$/.test(text) ? text : undefined)),
   };
 }
 
@@ -61,6 +62,7 @@ const DANGERS: Record<keyof ReturnType<typeof personalKeys>, string> = {
   codex_wide_view: "have Codex read your other files",
   executables: "choose which programs run on your machine",
   forges: "choose where your credentials are sent",
+  sync_remote: "choose where your conversations are pushed",
 };
 
 export type Settings = ReturnType<typeof readSettings>;

@@ -6,6 +6,7 @@ import type { Journal } from "../session/journal/journal.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { authorIn } from "../session/journal/stamp.ts";
 import { outerName } from "../transcript/entry.ts";
+import { wordsNotHere } from "../transcript/record.ts";
 import type { Budget, Session, Work } from "../transcript/session.ts";
 import { continuation, convene } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
@@ -40,6 +41,7 @@ export async function continueCouncil(
       const step = nextStep(session);
       return { reason: step.kind === "pause" && step.reason === "blockers" ? "blockers" : "idle" };
     }
+    if (work.opening.abridged) throw wordsNotHere(`The thread of turn ${work.opening.seq}`);
 
     const attendance = takeAttendance(context, session.seats);
     noteAbsence(context, attendance);

@@ -15,6 +15,7 @@ import { stamp } from "../session/journal/stamp.ts";
 import type { Assignment } from "../session/step.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
+import { wordsNotHere } from "../transcript/record.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session, Spoken, Work } from "../transcript/session.ts";
 import { isIncomplete } from "../transcript/standing.ts";
@@ -43,6 +44,7 @@ export async function retry(context: Context, request: RetryRequest): Promise<En
 async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryRequest): Promise<Pause | undefined> {
   const { context, session } = journal;
   const { work, answer, assignment } = lastAnswer(session, typed);
+  if (work.opening.abridged) throw wordsNotHere(`What turn ${answer.seq} answered`);
   const { seat } = assignment;
   agentOf(context, seatNamed(session.seats, seat));
   const discarded = [answer, ...entriesBuiltOn(session, work, answer)];

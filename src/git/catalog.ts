@@ -1,7 +1,7 @@
 // Finds the sessions of a repository: on local branches, on remote-tracking branches, and in HEAD.
 // It starts the same few git processes however many sessions there are.
 
-import { amendmentNumber, withoutAmendment } from "./amendment-branch.ts";
+import { type SideBranch, sideBranchOf } from "./branch-names.ts";
 import { isSessionName } from "./failures.ts";
 import { newNameOf } from "./leftovers.ts";
 import { sessionFolders, sessionTree } from "./log.ts";
@@ -15,18 +15,18 @@ export interface Located {
   name: string;
   /** The local branch that it has, or would get. */
   branch: string;
-  /** `merged` is for a session with no branch, whose folder is in HEAD. */
+  /** `remote` is also for one that is only on a `SideBranch`. `merged` is for one whose folder is only in HEAD. */
   where: "local" | "remote" | "merged";
   commit: string;
   /** The git tree id of the session's folder. */
   tree: string;
   /** Whether the default branch, or the one it was planned against, has all its turns. See `mergedInto`. */
   merged: boolean;
-  /** Set if this is a teammate's amendment on a remote: the user's own, merged, branch of the same session. */
-  earlier?: Located;
+  /** The branches on which release 0.2 amended it, the latest first. Their turns are part of the session. */
+  amendments?: { branch: string; commit: string; tree: string }[];
 }
 
-type SessionRef = Omit<Located, "merged" | "earlier">;
+type SessionRef = Omit<Located, "merged"> & { side?: SideBranch & { branch: string } };
 
 interface Branch {
   branch: string;
@@ -41,12 +41,12 @@ interface Branch {
  * The reasons to think that a branch belongs to the session `export`, the surest first:
  * - `usual`: it is `plan/export`.
  * - `renamed`: its reflog shows that `git branch -m` renamed it from a planning branch.
- * - `named`: it is an amendment's branch, or its name ends with `export` and its tip's trailer says so too.
+ * - `named`: its name ends with `export` and its tip's trailer says so too.
  * - `holds`: it is or was a planning branch, and has the session's folder.
  */
 const SIGNS = ["usual", "renamed", "named", "holds"] as const;
 
-/** Each session once: on its local branch, else a remote-tracking one, else in HEAD. The latest amendment wins. */
+/** Each session once: on its local branch, else a remote-tracking one, else in HEAD, else on a review branch. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
   return locate(repo, prefix, defaultLines(repo));
 }
@@ -60,15 +60,14 @@ export async function findSession(
 ): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
   const defaults = defaultLines(repo);
-  const amendments = ["for-each-ref", "--format=%(refname:lstrip=2)", `refs/heads/${prefix}${name}-amend-*`];
-  const [listed, known] = await Promise.all([repo.query(amendments), tipOf(repo, `refs/heads/${seenOn}`), defaults]);
-  // Another worktree may have begun an amendment since.
-  const [branch = seenOn] = [seenOn, ...listed.split("\n")].sort(
-    (a, b) => amendmentNumber(name, b) - amendmentNumber(name, a),
-  );
-  const commit = branch === seenOn ? known : await tipOf(repo, `refs/heads/${branch}`);
-  const tree = commit && (await sessionTree(repo, name, commit))?.id;
-  if (commit && tree) return withMerged(repo, { name, branch, where: "local", commit, tree }, defaults);
+  const amendments = ["refs/heads", "refs/remotes/*"].map((place) => `${place}/${prefix}${name}-amend-*`);
+  const [amended, commit] = await Promise.all([
+    repo.query(["for-each-ref", "--count=1", ...amendments]),
+    tipOf(repo, `refs/heads/${seenOn}`),
+    defaults,
+  ]);
+  const tree = commit && !amended && (await sessionTree(repo, name, commit))?.id;
+  if (commit && tree) return withMerged(repo, { name, branch: seenOn, where: "local", commit, tree }, defaults);
   const [found] = await locate(repo, prefix, defaults, name);
   const newName = newNameOf(repo, name);
   return found ?? (newName === undefined ? undefined : findSession(repo, prefix, newName));
@@ -76,53 +75,48 @@ export async function findSession(
 
 async function withMerged(
   repo: Repo,
-  found: SessionRef,
+  { side, ...found }: SessionRef,
   defaults: Promise<Mainline[]>,
   bases?: Bases,
 ): Promise<Located> {
   // A checkout of one commit, as in CI, has no default branch to compare with, so what HEAD has counts as merged.
   const alone = found.where === "merged" && (await defaults).length === 0;
-  return { ...found, merged: alone || (await mergedInto(repo, found, defaults, bases)) !== undefined };
+  const copies = [found, ...(found.amendments ?? [])];
+  const lines = await Promise.all(copies.map(({ tree }) => mergedInto(repo, { ...found, tree }, defaults, bases)));
+  return { ...found, merged: alone || lines.every(Boolean) };
 }
 
 async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>, only?: string): Promise<Located[]> {
-  const [held, head] = await Promise.all([
+  const [onBranches, head, lines] = await Promise.all([
     sessionsOnBranches(repo, prefix, defaults),
     findCommit(repo, "HEAD"),
     defaults,
   ]);
+  const held = onBranches.filter(({ side }) => side?.kind !== "review");
   for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
     if (head) held.push({ name, branch: `${prefix}${name}`, where: "merged", commit: head, tree });
   }
-  const byName = new Map<string, [SessionRef, ...SessionRef[]]>();
-  for (const found of held.filter(({ name }) => (only ?? name) === name)) {
-    if (!byName.get(found.name)?.push(found)) byName.set(found.name, [found]);
+  // Once a plan is merged, a review branch of it may be an amendment that the team turned down.
+  for (const proposed of onBranches.filter(({ side }) => side?.kind === "review")) {
+    const folders = await Promise.all(lines.map(({ commit }) => sessionFolders(repo, commit)));
+    if (!folders.some((each) => each.has(proposed.name))) held.push(proposed);
+  }
+  const byName = new Map<string, SessionRef>();
+  for (const copy of held.filter(({ name }) => (only ?? name) === name)) {
+    const { name, side, commit, tree } = copy;
+    const best = byName.get(name) ?? copy;
+    byName.set(name, best);
+    if (side?.kind === "amendment")
+      best.amendments = [...(best.amendments ?? []), { branch: side.branch, commit, tree }];
   }
   const bases = only === undefined ? await basesOf(repo, held) : undefined;
-  const judge = (found: SessionRef) => withMerged(repo, found, defaults, bases);
-  return Promise.all([...byName.values()].map((copies) => latestOf(copies, judge)));
-}
-
-/**
- * Picks one of a session's `copies`, which come in order of preference. The local branch wins, unless it is merged and a
- * remote has a later amendment that is not.
- */
-async function latestOf(
-  copies: [SessionRef, ...SessionRef[]],
-  judge: (found: SessionRef) => Promise<Located>,
-): Promise<Located> {
-  const latest = copies.toSorted((a, b) => amendmentNumber(b.name, b.branch) - amendmentNumber(a.name, a.branch));
-  const local = latest.find(({ where }) => where === "local");
-  const newest = await judge(latest[0] ?? copies[0]);
-  if (!local || newest.where === "local") return newest;
-  const own = await judge(local);
-  const isLater = amendmentNumber(newest.name, newest.branch) > amendmentNumber(own.name, own.branch);
-  return isLater && own.merged && !newest.merged ? { ...newest, earlier: own } : own;
+  return Promise.all([...byName.values()].map((found) => withMerged(repo, found, defaults, bases)));
 }
 
 /**
  * The sessions that have a branch, the preferred copy first: a local one, then that of `origin`, and in each place the
- * branch named by the prefix and the session. A branch that was merely cut from a session's is not the session's.
+ * branch named by the prefix and the session. Side branches come last, and each is given as the planning branch that it
+ * would start. A branch that was merely cut from a session's is not the session's.
  */
 export async function sessionsOnBranches(
   repo: Repo,
@@ -147,9 +141,23 @@ export async function sessionsOnBranches(
       return { session, rank: SIGNS.indexOf(sign) + SIGNS.length * (!remote ? 0 : remote === "origin" ? 1 : 2) };
     };
     const usual = branch.startsWith(prefix) ? branch.slice(prefix.length) : "";
-    for (const name of [usual, marked.get(branch) ?? withoutAmendment(usual)]) {
+    for (const name of [usual, marked.get(branch) ?? ""]) {
       const tree = isSessionName(name) ? await sessionTree(repo, name, commit) : undefined;
       if (tree) return [ranked(name, tree.id, name === usual ? "usual" : "named")];
+    }
+    const side = sideBranchOf(branch);
+    const name = side?.planning.startsWith(prefix) ? side.planning.slice(prefix.length) : "";
+    const tree = isSessionName(name) ? (await sessionTree(repo, name, commit))?.id : undefined;
+    if (side && tree) {
+      const session: SessionRef = {
+        name,
+        branch: side.planning,
+        where: "remote",
+        commit,
+        tree,
+        side: { ...side, branch },
+      };
+      return [{ session, rank: Number.MAX_SAFE_INTEGER - side.number }];
     }
     const wasRenamed = !remote && renamed.has(branch);
     if (!hasPrefix(branch) && !wasRenamed) return [];

@@ -1,9 +1,10 @@
 // Reads a session as one commit has it: its entries, its plan, and any other file of its folder.
 
-import { decodeText, decodeTextOrThrow, tooLarge } from "../base/files.ts";
+import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import type { Damage } from "../transcript/codec.ts";
-import { type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
+import { type Damage, decodeRecord } from "../transcript/codec.ts";
+import { type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
+import { bestCopies } from "../transcript/record.ts";
 import { checkSessionName, isSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
@@ -12,7 +13,7 @@ import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
 /** A session as one commit has it. Never modify an entry: later snapshots of the session hold the same objects. */
 export interface Snapshot {
   commit: string;
-  /** In no particular order. */
+  /** Its turn files and the lines of its record, in no particular order. */
   entries: Entry[];
   damaged: Damage[];
   plan: string | undefined;
@@ -74,6 +75,12 @@ export async function snapshotOf(
   const turns = tree.items.find((item) => item.name === "turns" && isFolder(item));
   const log = turns ? await readTurns(source, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
   const snapshot: Snapshot = { commit, ...log, plan: undefined };
+  const record = await recordIn(source.repo, tree);
+  if (record !== undefined) {
+    const lines = decodeRecord(`${folder}/${RECORD_FILE}`, record);
+    snapshot.entries = bestCopies([...log.entries, ...lines.flatMap((line) => ("entry" in line ? line.entry : []))]);
+    snapshot.damaged.push(...lines.flatMap((line) => ("damage" in line ? line.damage : [])));
+  }
 
   const item = tree.items.find((item) => item.name === PLAN_FILE);
   if (!item) return snapshot;
@@ -87,21 +94,8 @@ export async function snapshotOf(
   return snapshot;
 }
 
-/** The text of `file`, a path in the session's folder. Undefined only if `rev` has no such file. */
-export async function readSessionFile(
-  repo: Repo,
-  name: string,
-  rev: string,
-  file: string,
-): Promise<string | undefined> {
-  const path = `${sessionFolder(checkSessionName(name))}/${file}`;
-  const slash = path.lastIndexOf("/");
-  const tree = await treeAt(repo, await commitOf(repo, rev), path.slice(0, slash));
-  const wanted = Buffer.from(path.slice(slash + 1)).toString("latin1");
-  const item = tree?.items.find((item) => item.name === wanted && isFile(item));
-  if (!item) return undefined;
-  const source = { name: path, limit: file === PLAN_FILE ? LIMITS.plan : LIMITS.gitOutput };
-  const { data, size } = await readObject(repo, item.id, "blob", source.limit);
-  if (size > source.limit) throw tooLarge(source);
-  return decodeTextOrThrow(data, source);
+/** The text of record.jsonl in a session's folder, if it has one. It is empty if the file is not text. */
+export async function recordIn(repo: Repo, { items }: Tree): Promise<string | undefined> {
+  const item = items.find((item) => item.name === RECORD_FILE && isFile(item));
+  return item && (decodeText((await readObject(repo, item.id, "blob")).data) ?? "");
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { newId } from "../base/ids.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { checkSessionName, explainDiskErrors } from "./failures.ts";
+import { sessionTree } from "./log.ts";
 import { storeTree } from "./objects.ts";
 import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";
@@ -84,6 +85,12 @@ export function withSessionFolder(repo: Repo, onto: string, name: string, folder
     return storeTree(repo, id === undefined ? others : [...others, { mode: FOLDER, name: first, id }]);
   };
   return put(`${onto}^{tree}`, sessionFolder(checkSessionName(name)).split("/"));
+}
+
+/** The root tree of `commit`, with the folder of the session `from` called `to`. */
+export async function withFolderRenamed(repo: Repo, commit: string, from: string, to: string): Promise<string> {
+  const folder = await sessionTree(repo, from, commit);
+  return withSessionFolder(repo, await withSessionFolder(repo, commit, from, undefined), to, folder?.id);
 }
 
 /** Git's merge of two commits, and the files outside the session's folder that it could not merge. */

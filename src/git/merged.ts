@@ -1,11 +1,12 @@
-// A session is merged once the default branch, or the branch that it was planned against, has every one of its turns.
+// A session is merged once the default branch, or the branch that it was planned against, has every one of its
+// entries, as a turn file or as a line of the record.
 
 import { LIMITS } from "../base/limits.ts";
-import { readFrontMatter } from "../transcript/codec.ts";
+import { readFrontMatter, readRecordLines } from "../transcript/codec.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
-import { amendmentNumber } from "./amendment-branch.ts";
+import { sideBranchOf } from "./branch-names.ts";
 import { readCache, writeCache } from "./cache.ts";
-import { sessionFolders } from "./log.ts";
+import { recordIn, sessionFolders } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
 import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
@@ -38,7 +39,7 @@ export async function mergedInto(
   const [lines, base] = await Promise.all([defaults, bases?.get(tree) ?? baseOf(repo, tree)]);
   for (const line of await mergeTargets(repo, { name, base: base || undefined }, lines)) {
     const theirs = (await sessionFolders(repo, line.commit)).get(name);
-    if (theirs && (await hasTurns(repo, theirs, tree, true))) return line;
+    if (theirs && (await hasEntries(repo, theirs, tree))) return line;
   }
   return undefined;
 }
@@ -57,7 +58,7 @@ export async function mergeTargets(
   const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
   const all = guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, []);
   // A host makes the first branch pushed to it the default. If that was `plan/export`, `export` is still not merged.
-  return all.filter(({ branch }) => !isNamedFor(branch, name) && amendmentNumber(name, branch) === 0);
+  return all.filter(({ branch }) => !isNamedFor(sideBranchOf(branch)?.planning ?? branch, name));
 }
 
 /** The branch that each session was planned against, by the tree id of its folder. See `baseOf`. */
@@ -75,7 +76,8 @@ export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Base
 /** The `base` of the session's first entry: empty if it has none, and undefined if that entry cannot be read. */
 async function baseOf(repo: Repo, tree: string): Promise<string | undefined> {
   const first = (await treeAt(repo, tree, "turns/000").catch(() => undefined))?.items.find(isTurnFile);
-  const fields = first && (await entryFields(repo, first));
+  const lines = await recordLines(repo, tree).catch(() => []);
+  const fields = lines.find(({ kind }) => kind === "session") ?? (first && (await entryFields(repo, first)));
   return fields && String(fields.base ?? "");
 }
 
@@ -87,26 +89,29 @@ async function entryFields(repo: Repo, { id }: TreeItem): Promise<Record<string,
   return "fields" in read ? read.fields : undefined;
 }
 
-/**
- * Whether the tree `theirs` has every turn file of the tree `ours`. Only names are compared, since each holds its entry's
- * id: a turn whose text a reviewer corrected before the merge still counts. `top` is true for the session's own folder.
- */
-async function hasTurns(repo: Repo, theirs: string | undefined, ours: string, top = false): Promise<boolean> {
-  if (theirs === ours) return true;
-  const [their, our] = await Promise.all([theirs ? readTree(repo, theirs) : undefined, readTree(repo, ours)]);
-  const others = new Map(their?.items.map((item) => [item.name, item]));
-  for (const item of our.items) {
-    if (top ? item.name !== "turns" : !isFolder(item) && !isTurnFile(item)) continue;
-    const other = others.get(item.name);
-    if (other && isFolder(other) !== isFolder(item)) return false;
-    if (!(isFolder(item) ? await hasTurns(repo, other?.id, item.id) : other || (await leavesMerged(repo, item)))) {
-      return false;
-    }
-  }
-  return true;
+/** The entries in the record of the session's folder `tree`, unchecked like `entryFields`. */
+async function recordLines(repo: Repo, tree: string): Promise<Record<string, unknown>[]> {
+  return readRecordLines((await recordIn(repo, await readTree(repo, tree))) ?? "").filter(({ id }) => id !== undefined);
 }
 
-/** Whether this entry may be missing from the default branch with the session still merged, as a later `bf verify` may. */
-async function leavesMerged(repo: Repo, item: TreeItem): Promise<boolean> {
-  return isBesidePlan((await entryFields(repo, item)) ?? {});
+/** The turn files in a session's folder, by the entry's id that ends each one's name. */
+async function turnFiles(repo: Repo, tree: string): Promise<Map<unknown, TreeItem>> {
+  const top = (await treeAt(repo, tree, "turns"))?.items ?? [];
+  const below = await Promise.all(top.filter(isFolder).map(({ id }) => readTree(repo, id)));
+  const files = [...top, ...below.flatMap(({ items }) => items)].filter(isTurnFile);
+  return new Map(files.map((item) => [item.name.replace(/^.*-|\.md$/gi, ""), item]));
+}
+
+/**
+ * Whether the session's folder `theirs` has every entry of `ours`, but for those that `isBesidePlan`. Only ids are
+ * compared, so a turn whose text a reviewer corrected before the merge still counts.
+ */
+async function hasEntries(repo: Repo, theirs: string, ours: string): Promise<boolean> {
+  if (theirs === ours) return true;
+  const [theirFiles, theirLines] = await Promise.all([turnFiles(repo, theirs), recordLines(repo, theirs)]);
+  const known = new Set([...theirFiles.keys(), ...theirLines.map(({ id }) => id)]);
+  for (const [id, file] of await turnFiles(repo, ours)) {
+    if (!known.has(id) && !isBesidePlan((await entryFields(repo, file)) ?? {})) return false;
+  }
+  return (await recordLines(repo, ours)).every((line) => known.has(line.id) || isBesidePlan(line));
 }

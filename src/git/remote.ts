@@ -132,3 +132,18 @@ export class RemoteConnection {
     return remoteFailure(this.repo, this.name, ran, pushing);
   }
 }
+
+/** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
+export async function mergeBase(
+  link: RemoteConnection,
+  ours: string,
+  theirs: { commit: string; branch: string },
+): Promise<string | undefined> {
+  const find = () => link.repo.lookUp(["merge-base", ours, theirs.commit]);
+  let base = await find();
+  for (const commits of [100, 2000, "all"] as const) {
+    if (base !== undefined || !(await link.deepen([theirs.branch], commits))) break;
+    base = await find();
+  }
+  return base;
+}

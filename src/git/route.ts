@@ -2,7 +2,6 @@
 
 import { BfError } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
-import { amendmentNumber } from "./amendment-branch.ts";
 import { sessionTree } from "./log.ts";
 import { defaultLines } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
@@ -20,6 +19,8 @@ export interface Remote {
   tracking: string;
   /** Where git would pull the branch from, if that is somewhere else. */
   source?: Remote;
+  /** The user keeps it for the talk, so it need not have the project's main branch. See `remoteOf`. */
+  isPrivate?: boolean;
 }
 
 /** What `chooseRemote` needs to know of a session. */
@@ -33,9 +34,9 @@ export interface SessionToPush {
   base?: string;
 }
 
-/** Every value of each `remote.*`, `branch.*` and `push.*` key, in git's order. */
+/** Every value of each `remote.*`, `branch.*`, `push.*` and `botference.*` key, in git's order. */
 export async function remoteSettings(repo: Repo): Promise<Map<string, string[]>> {
-  const listed = await repo.lookUp(["config", "-z", "--get-regexp", "^(remote|branch|push)\\."]);
+  const listed = await repo.lookUp(["config", "-z", "--get-regexp", "^(remote|branch|push|botference)\\."]);
   const settings = new Map<string, string[]>();
   for (const item of listed?.split("\0") ?? []) {
     const [key = "", value = ""] = item.split("\n");
@@ -71,9 +72,12 @@ export async function chooseRemote(repo: Repo, session: SessionToPush, wanted?: 
   const { branch } = session;
   const pulledFrom = last(`branch.${branch}.remote`);
   const only = names.length === 1 ? names[0] : undefined;
-  const usual = [last(`branch.${branch}.pushremote`), last("remote.pushdefault"), pulledFrom, "origin", only];
-  const name = (wanted === undefined ? usual : [wanted]).find((each) => each !== undefined && names.includes(each));
-  if (name === undefined) throw noRemote(names, wanted);
+  // A remote that is named but missing is an error. It may be a private one, and the next in line may be public.
+  const named = [wanted, last(`branch.${branch}.pushremote`), last("remote.pushdefault"), pulledFrom].find(
+    (each) => each !== undefined && each !== ".",
+  );
+  const name = named ?? (names.includes("origin") ? "origin" : only);
+  if (name === undefined || !names.includes(name)) throw noRemote(names, name);
 
   const on = (name: string, branch: string): Remote => {
     const tracking = mapped(all(`remote.${name}.fetch`), `refs/heads/${branch}`);
@@ -90,8 +94,7 @@ export async function chooseRemote(repo: Repo, session: SessionToPush, wanted?: 
   if (pushed.branch === branch && mode !== "current") {
     // After `git branch -m plan/export plan/v2`, a plain `git push` would refuse to choose between the two names. bf goes
     // on pushing to `plan/export`, which the pull request and the team have, until the user pushes `plan/v2` themselves.
-    const usual = amendmentNumber(session.name, branch) > 0 ? branch : session.usual;
-    const former = upstream?.name === name ? upstream : on(name, usual);
+    const former = upstream?.name === name ? upstream : on(name, session.usual);
     const follows = former === upstream && (mode === "upstream" || mode === "tracking");
     const keeps = async () => !(await findCommit(repo, pushed.tracking)) && isSessionBranch(repo, session, former);
     if (former.branch !== branch && (follows || (await keeps()))) pushed = former;
@@ -102,6 +105,11 @@ export async function chooseRemote(repo: Repo, session: SessionToPush, wanted?: 
   const [pushUrl = pushed.url, ...more] = all(`remote.${name}.pushurl`);
   if ([pushUrl, ...more].includes(pushed.url)) return { ...pushed, source };
   return { ...pushed, url: pushUrl, address: pushUrl, source: source ?? pushed };
+}
+
+/** Another branch on the same remote. */
+export function branchOn(remote: Remote, branch: string): Remote {
+  return { ...remote, branch, tracking: `refs/remotes/${remote.name}/${branch}`, source: undefined };
 }
 
 /** Whether a remote branch is the session's own. A planning branch may track `origin/main`, and must not be pushed there. */
@@ -125,5 +133,7 @@ function noRemote(names: string[], wanted: string | undefined): BfError {
   if (wanted === undefined) return new BfError("which-remote", "There are several remotes and no default.", { hint });
   // Anything but a plain name may be an address with a password in it.
   const called = /^[\w.-]{1,60}$/.test(wanted) ? `called ${wanted}` : "of that name";
-  return new BfError("unknown-remote", `There is no remote ${called}.`, { hint });
+  return new BfError("unknown-remote", `There is no remote ${called}.`, {
+    hint: `Add it with \`git remote add\`, or name ${listOf(names, "or")}. Nothing was pushed.`,
+  });
 }

@@ -23,8 +23,8 @@ const KEYS: ((task: Identity) => string | undefined)[] = [
 ];
 
 /** One task, in the earlier and the later version of a plan. */
-export interface TaskPair {
-  before: Task;
+export interface TaskPair<Earlier = Task> {
+  before: Earlier;
   after: Task;
 }
 
@@ -41,8 +41,8 @@ function groupByKey(tasks: readonly Task[], keyOf: (typeof KEYS)[number]): Map<s
 }
 
 /** Pairs the tasks of two versions of a plan. A task is in one pair at most, and in none if it was added or removed. */
-export function pairTasks(earlier: readonly Task[], later: readonly Task[]): TaskPair[] {
-  const pairs: TaskPair[] = [];
+export function pairTasks<T extends Identity>(earlier: readonly T[], later: readonly Task[]): TaskPair<T>[] {
+  const pairs: TaskPair<T>[] = [];
   const [unpairedEarlier, unpairedLater] = [new Set(earlier), new Set(later)];
   for (const keyOf of KEYS) {
     const candidates = groupByKey([...unpairedLater], keyOf);

@@ -1,10 +1,12 @@
 // What a pull request amends, when the plan has been merged before.
+
+import type { Snapshot } from "../git/log.ts";
 import { tasksIn } from "../plan/read.ts";
 import { taskChanges } from "../plan/same-task.ts";
-import type { Journal } from "../session/journal/journal.ts";
-import { readMainlineSide, sideOf } from "../session/load/mainline.ts";
+import { sideOf } from "../session/load/mainline.ts";
 import { type AmendmentEntry, isAmendment } from "../transcript/amendments.ts";
 import type { Entry, TaskChanges } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
 
 export interface Amending {
   /** The reports that the request answers, oldest first. */
@@ -17,14 +19,16 @@ export interface Amending {
   isNew(entry: Entry): boolean;
 }
 
-export async function amendingIn({ context, name, session }: Journal, plan: string): Promise<Amending | undefined> {
-  if (!session.entries.some(isAmendment)) return undefined;
-  const line = (await readMainlineSide(context.repo, name, session))?.lines[0];
-  const merged = new Set(line?.snapshot.entries.map(({ id }) => id));
+/** `snapshot` is the session as `branch`, the base of the request, has it. */
+export function amendingIn(
+  session: Session,
+  plan: string,
+  { branch, snapshot }: { branch: string; snapshot?: Snapshot },
+): Amending | undefined {
+  const merged = new Set(snapshot?.entries.map(({ id }) => id));
   const isNew = ({ id }: Entry) => !merged.has(id);
   const [first, ...others] = session.entries.filter(isAmendment).filter(isNew);
-  if (!line || !first) return undefined;
-  const before = sideOf(line.snapshot).text;
-  const tasks = taskChanges(tasksIn(before), tasksIn(plan));
-  return { reports: [first, ...others], branch: line.branch, before, tasks, isNew };
+  if (!snapshot || !first) return undefined;
+  const before = sideOf(snapshot).text;
+  return { reports: [first, ...others], branch, before, tasks: taskChanges(tasksIn(before), tasksIn(plan)), isNew };
 }

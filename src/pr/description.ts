@@ -2,17 +2,15 @@
 // section, add a row to `lists` in `renderDescription`.
 
 import { listOf, oneLine, plural } from "../base/text.ts";
-import type { Forge, Pull } from "../forge/forge.ts";
+import type { Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
 import { outlineOf } from "../plan/outline.ts";
-import { commitWith } from "../session/journal/commit-with.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { planTextOf } from "../session/load/plan-file.ts";
 import { changesInWords } from "../transcript/amendments.ts";
 import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
-import { DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { lastWordOn } from "../transcript/finding.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import { departuresOf } from "../transcript/precedent.ts";
@@ -31,7 +29,9 @@ import {
 } from "../transcript/standing.ts";
 import { type Amending, amendingIn } from "./amendment.ts";
 import { belongsToPull } from "./comments.ts";
+import type { ReviewBranch } from "./find.ts";
 import { outgoingLine, outgoingQuote } from "./outgoing.ts";
+import type { Version } from "./review-branch.ts";
 import { pullTitleOf } from "./title.ts";
 
 export interface DescriptionInput {
@@ -42,6 +42,8 @@ export interface DescriptionInput {
   link(text: string, file: string): string;
   /** The plan at a commit. It outlives the branch. */
   permalink?: string;
+  /** The address of an open request from the planning branch. */
+  replaces?: string;
   /** Whether the comment was made on this very request. A reviewer sees it there, so it is not listed again. */
   isOnPage(comment: Entry<"comment">): boolean;
 }
@@ -53,38 +55,32 @@ const MOST_REPORTS = 3;
 const USUAL_ROOM = 65_000;
 
 /**
- * The title and text for the session's request. `branch` is its name on the remote, and `pull` the request if it
- * exists. `description` is bf's part. `body` is the whole text, with whatever people have written around that part.
+ * The title and text for the request that holds `version`. `pull` is that request, if it exists. `description` is bf's
+ * part, and `body` is the whole text, with whatever people have written around that part.
  */
-export async function titleAndBodyOf(
-  journal: Journal,
-  branch: string,
-  forge: Forge | undefined,
-  pull: Pull | undefined,
-) {
-  const { session, snapshot, name } = journal;
-  const plan = planTextOf(snapshot, session) ?? "";
-  const pathOf = (file: string) => `${sessionFolder(name)}/${file}`;
+export function titleAndBodyOf(journal: Journal, review: ReviewBranch, version: Version, pull: Pull | undefined) {
+  const { session, plan, commit } = version;
+  const { forge } = review.choice;
+  const pathOf = (file: string) => `${sessionFolder(journal.name)}/${file}`;
   const link = (text: string, file: string) =>
-    forge ? `[${text}](${forge.fileUrl({ branch }, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
-  const commit = snapshot.plan?.trim() && (await commitWith(journal, PLAN_FILE));
-  const permalink = commit ? forge?.fileUrl({ commit }, pathOf(PLAN_FILE)) : undefined;
+    forge ? `[${text}](${forge.fileUrl(review.remote, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
   const around = pull?.body ?? "";
   const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
-  const amending = await amendingIn(journal, plan);
+  const amending = amendingIn(session, plan, version.base);
   const description = renderDescription(
     {
       session,
       amending,
       plan,
       link,
-      permalink,
+      permalink: forge?.fileUrl({ commit }, pathOf(PLAN_FILE)),
+      replaces: review.old?.pull.url,
       isOnPage: (comment) => !!pull && belongsToPull(pull, comment),
     },
     room,
   );
   return {
-    title: pullTitleOf(session, plan, pull?.title, amending),
+    title: pullTitleOf(journal, plan, pull?.title, amending),
     body: withBlock(around, description),
     description,
   };
@@ -92,10 +88,10 @@ export async function titleAndBodyOf(
 
 /** At most `room` characters, where that is possible at all. The link to the plan comes first and is never cut. */
 export function renderDescription(subject: DescriptionInput, room: number): string {
-  const { session, plan, link, permalink } = subject;
+  const { session, plan, link, permalink, replaces } = subject;
   const head = `**${link("Read the plan", PLAN_FILE)}**`;
-  const record = [link("decisions", DECISIONS_FILE), session.checkpoint && link("transcript", TRANSCRIPT_FILE)];
-  const top = [head, permalink && `[this version](${permalink})`, ...record].filter(Boolean).join(" · ");
+  const others = [link("decisions", DECISIONS_FILE), replaces && `[the request that this replaces](${replaces})`];
+  const top = [head, permalink && `[this version](${permalink})`, ...others].filter(Boolean).join(" · ");
   const goal = subject.amending
     ? amendmentPart(session, subject.amending)
     : `## Goal\n\n${outgoingQuote(outlineOf(plan).goal ?? session.title, 1500)}`;

@@ -1,19 +1,17 @@
-// `bf pr`: push the planning branch, and open or update its pull request.
+// `bf pr`: publish a version of the plan on its review branch, and open or update the pull request.
 
-import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
-import { RemoteConnection } from "../git/remote.ts";
-import type { Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { outgoing, pushSession } from "../sync/exchange.ts";
-import { type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
+import { askToPublish, type Confirm, refuseEmptyRemote } from "../sync/first-push.ts";
+import { sessionFolder } from "../transcript/entry.ts";
 import { titleAndBodyOf } from "./description.ts";
-import { forgeFor, keepChosenRepo, pullJson, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, openToPush, type PullOptions, safeToRepeat } from "./run.ts";
+import { keepChosenRepo, pullJson } from "./request.ts";
+import { publishVersion } from "./review-branch.ts";
+import { lockedUnlessDryRun, openRequest, type PullOptions, safeToRepeat } from "./run.ts";
 import { type PullTarget, targetOf } from "./target.ts";
 
 export interface Published {
@@ -33,10 +31,10 @@ export interface Published {
 
 interface PublishOptions extends PullOptions {
   draft: boolean;
-  /** `--new`: open another request if the last one is closed or merged. */
+  /** `--new`: open another request if the last one is closed. */
   anew: boolean;
   base?: string;
-  /** Asks the user before the session's first push. */
+  /** Asks the user before the session's first request. */
   confirm?: Confirm;
 }
 
@@ -46,30 +44,27 @@ export const publish = safeToRepeat(async (context, options: PublishOptions) => 
 });
 
 async function pushAndOpen(context: Context, options: PublishOptions): Promise<Published> {
-  const { journal, remote } = await openToPush(context, options);
-  const { branch } = remote;
   // Check everything before the push, so that a missing login, a closed request or a wrong target changes nothing.
-  const choice = await forgeFor(context, remote);
+  const { journal, review } = await openRequest(context, options);
+  const { remote, choice, search, open, old, finished } = review;
   const { forge } = choice;
-  const link = new RemoteConnection(context.repo, remote, context.signal);
-  const listing = await link.list();
-  await refuseEmptyRemote(journal, link, listing);
-  const search = await searchFor(context, choice, journal.local, options.repo);
-  const found = await forge?.findPull(branch, search);
-  if (found && !options.anew) requireOpen(found);
-  const open = found?.state === "open" ? found : undefined;
-  const target = await targetOf(journal, { link, listing, forge, open, into: search.into, base: options.base });
+  const { branch } = remote;
+  await refuseEmptyRemote(journal, remote, review.listing);
+  if (!open && !options.anew && finished?.pull.state === "closed") requireOpen(finished.pull);
+  const target = await targetOf(journal, review, options.base);
   const { repository: into, base } = target;
   notify(context, `Pull request: ${branch} on ${remote.name}, into ${base} of ${into ?? remote.name}.`);
+  if (old) notify(context, `It replaces ${old.pull.url}, which holds the whole conversation. Close that one.`);
 
   return lockedUnlessDryRun(journal, options, async () => {
-    const sent = options.dryRun
-      ? { pushed: 0, outgoing: await outgoing(journal, remote) }
-      : await push(journal, remote, options.confirm);
+    const beforeFirstPush = () => askToPublish(journal, nameWarning(journal), options.confirm);
+    const version = await publishVersion(journal, review, target, { ...options, beforeFirstPush });
+    const sent = options.dryRun ? { pushed: 0, outgoing: version.outgoing } : { pushed: version.outgoing.length };
     if (!options.dryRun) keepChosenRepo(journal.local, search);
+    else if (!open && !version.base.snapshot) notify(context, nameWarning(journal));
     // Read again, since somebody may have added to the description while this waited for the session or the push.
     const existing = open && (await forge?.findPull(branch, search));
-    const { title, body, description } = await titleAndBodyOf(journal, branch, forge, existing);
+    const { title, body, description } = titleAndBodyOf(journal, review, version, existing);
     const result = { branch, remote: remote.name, target, ...sent, title, description };
     if (!forge || into === null) return { ...result, action: "pushed", noForge: forge ? undefined : choice };
     if (existing) {
@@ -83,13 +78,11 @@ async function pushAndOpen(context: Context, options: PublishOptions): Promise<P
   });
 }
 
-/** Merges what reviewers have pushed, then pushes. */
-async function push(journal: Journal, remote: Remote, confirm?: Confirm): Promise<{ pushed: number }> {
-  const { pushed, mergedInto } = await pushSession(journal, remote, { confirm });
-  if (mergedInto === undefined) return { pushed };
-  throw new BfError("session-merged", `${mergedInto} on ${remote.name} already has all of this session.`, {
-    hint: `Change the plan with ${bf("amend")} first. Nothing was pushed.`,
-  });
+function nameWarning({ name }: Journal): string {
+  return (
+    `This publishes the plan and its decisions, and not the conversation, in ${sessionFolder(name)}/. ` +
+    `Until then, ${bf("rename --name <name>")} changes that folder's name.`
+  );
 }
 
 /** What `bf pr --json` prints. Its fields are a promise; see docs/scripting.md. */

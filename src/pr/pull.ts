@@ -2,13 +2,13 @@
 
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, Review } from "../forge/forge.ts";
-import { openJournal } from "../session/journal/open.ts";
-import { pullSession, remoteOf } from "../sync/exchange.ts";
 import { REVIEWER } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import type { CommentUpdate, Stranger } from "./comments.ts";
-import { findRequest, forgeFor, keepAdmitted, pullJson, readRequest, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, type PullOptions, safeToRepeat } from "./run.ts";
+import { requestOf } from "./find.ts";
+import { keepAdmitted, pullJson, readRequest } from "./request.ts";
+import { takeInReview } from "./review-branch.ts";
+import { lockedUnlessDryRun, openRequest, type PullOptions, safeToRepeat } from "./run.ts";
 
 /** What one `bf pr pull` brought in, or in a dry run would have. */
 export interface Intake {
@@ -23,18 +23,15 @@ export interface Intake {
 }
 
 export const pullComments = safeToRepeat(async (context, options: PullOptions & { admit: string[] }) => {
-  const journal = await openJournal(context);
-  const remote = await remoteOf(journal, options.remote);
-  const choice = await forgeFor(context, remote);
-  const search = await searchFor(context, choice, journal.local, options.repo);
-  const request = await findRequest(choice, remote.branch, search);
+  const { journal, review } = await openRequest(context, options, { needsPlan: false });
+  const request = requestOf(review);
   requireOpen(request.pull);
 
   const intake = await lockedUnlessDryRun(journal, options, async (): Promise<Intake> => {
     const before = journal.session.plan?.body;
     // Fetch commits before listing comments. The other way round, a comment that was made and pulled on another clone
     // in between would be in the log and not in the list, and would look deleted.
-    if (!options.dryRun) await pullSession(journal, remote);
+    if (!options.dryRun) await takeInReview(journal, review);
     const reading = await readRequest(request, journal.local, options.admit);
     const { tracked, strangers } = await reading.compareWith(journal.session);
     const updates = tracked.flatMap(({ update }) => update ?? []);

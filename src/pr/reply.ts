@@ -1,14 +1,13 @@
 // `bf pr reply`: post the lead's answers and the user's waivers, each in its thread.
 
+import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
-import type { Context } from "../session/context.ts";
-import { commitWith } from "../session/journal/commit-with.ts";
+import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
-import { outgoing, pushSession } from "../sync/exchange.ts";
-import { type Entry, entryPath } from "../transcript/entry.ts";
+import type { Entry } from "../transcript/entry.ts";
 import {
   answeringEntry,
   type CommentProgress,
@@ -19,8 +18,10 @@ import {
 } from "./answers.ts";
 import type { PulledFinding } from "./comments.ts";
 import { titleAndBodyOf } from "./description.ts";
-import { findRequest, forgeFor, pullJson, readRequest, searchFor } from "./request.ts";
-import { lockedUnlessDryRun, openToPush, type PullOptions, safeToRepeat } from "./run.ts";
+import { requestOf } from "./find.ts";
+import { pullJson, readRequest } from "./request.ts";
+import { commitThatPublished, publishVersion, type Version } from "./review-branch.ts";
+import { lockedUnlessDryRun, openRequest, type PullOptions, safeToRepeat } from "./run.ts";
 
 /**
  * A key of the session's local state. The user's edits of replies are kept there, so that a failed post does not lose
@@ -69,18 +70,15 @@ export const postReplies = safeToRepeat(async (context, { approve, onOutcome, ..
 });
 
 async function prepareReplies(context: Context, options: PullOptions): Promise<Outbox> {
-  const { journal, remote } = await openToPush(context, options);
-  const { branch } = remote;
-  const choice = await forgeFor(context, remote);
-  const search = await searchFor(context, choice, journal.local, options.repo);
-  const { forge, pull } = await findRequest(choice, branch, search);
+  const { journal, review } = await openRequest(context, options);
+  const { forge, pull } = requestOf(review);
   requireOpen(pull);
   const { feedback, compareWith } = await readRequest({ forge, pull }, journal.local);
 
   const rewordings = journal.local.read<Record<string, Rewording>>(REWORDINGS) ?? {};
 
-  async function answersTo(findings: PulledFinding[]): Promise<CommentReply[]> {
-    const commitOf = commitFinder(journal);
+  async function answersTo(findings: PulledFinding[], version: Version): Promise<CommentReply[]> {
+    const commitOf = commitFinder(journal, version);
     const answers: CommentReply[] = [];
     for (const finding of findings)
       answers.push(await replyTo(finding, forge, commitOf, rewordings[finding.raised.source]));
@@ -91,10 +89,11 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
     const { tracked } = await compareWith(journal.session);
     const at = (progress: CommentProgress) => tracked.filter((each) => commentProgressOf(each, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
+    const preview = await publishVersion(journal, review, pull, { dryRun: true });
     return {
       pull,
-      answers: await answersTo(ready),
-      outgoing: await outgoing(journal, remote),
+      answers: await answersTo(ready, preview),
+      outgoing: preview.outgoing,
       open: at("open").length,
       unpulled: at("unpulled").length,
       async reword({ finding }, words) {
@@ -102,38 +101,33 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
         const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
         rewordings[finding.raised.source] = rewording;
         journal.local.write(REWORDINGS, rewordings);
-        return replyTo(finding, forge, commitFinder(journal), rewording);
+        return replyTo(finding, forge, commitFinder(journal, preview), rewording);
       },
       post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
-          await pushSession(journal, remote);
-          // The push may have rewritten commits, so make the replies again for their links. The words stay as the user
-          // saw them.
-          const answers = await answersTo(chosen.map(({ finding }) => finding));
+          const version = await publishVersion(journal, review, pull, { dryRun: false });
+          // The commit is not the preview's, so make the replies again for their links. The words stay as the user saw them.
+          const answers = await answersTo(
+            chosen.map(({ finding }) => finding),
+            version,
+          );
           let next = 0;
           for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
             const answer = answers[next++];
             if (answer) onOutcome({ answer, status: outcome.status, url: "url" in outcome ? outcome.url : undefined });
           }
           // Somebody may have added to the description while the user was reading.
-          const { pull: latest } = await findRequest(choice, branch, search);
-          await forge.updatePull(latest, await titleAndBodyOf(journal, branch, forge, latest));
+          const latest = review.open && (await forge.findPull(review.remote.branch, review.search));
+          if (latest) await forge.updatePull(latest, titleAndBodyOf(journal, review, version, latest));
+          else notify(context, `This version is on ${review.remote.branch}. ${bf("pr")} opens a request from there.`);
         }),
     };
   });
 }
 
-/**
- * Returns a function that finds the commit that added an entry. It caches, since one revision answers many comments.
- */
-function commitFinder(journal: Journal): (entry: Entry) => Promise<string> {
-  const found = new Map<string, string>();
-  return async (entry) => {
-    const commit = found.get(entry.id) ?? (await commitWith(journal, entryPath(entry), "--diff-filter=A"));
-    found.set(entry.id, commit);
-    // If somebody has moved the entry's file, no commit adds that path. Link to the branch's tip instead.
-    return commit || journal.snapshot.commit;
-  };
+/** Returns a function that finds the commit that published an entry. */
+function commitFinder(journal: Journal, { commit }: Version): (entry: Entry) => Promise<string> {
+  return (entry) => commitThatPublished(journal, commit, entry);
 }
 
 /** What `bf pr reply --json` prints. Its fields are a promise; see docs/scripting.md. */

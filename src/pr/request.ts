@@ -1,10 +1,10 @@
-// Finding a session's pull request, and reading what people have said on it.
+// A remote's forge and repository, and what people have said on a pull request there.
 
-import { BfError, usageError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
+import { usageError } from "../base/errors.ts";
 import { bareName, listOf, oneLine } from "../base/text.ts";
 import { chooseForge, type ForgeChoice } from "../forge/choose.ts";
 import type { Feedback, Forge, Pull, PullSearch } from "../forge/forge.ts";
+import { parseRemote } from "../forge/remote.ts";
 import type { LocalState } from "../git/local.ts";
 import { type Remote, remoteSettings } from "../git/route.ts";
 import type { Context } from "../session/context.ts";
@@ -85,19 +85,19 @@ async function ghDefault(context: Context, { host }: Forge): Promise<string | un
   return undefined;
 }
 
-/** The branch's request, in any state. */
-export async function findRequest(choice: ForgeChoice, branch: string, search?: PullSearch): Promise<ForgeRequest> {
-  const { forge } = choice;
-  if (!forge) {
-    throw new BfError("no-forge", choice.reason, {
-      hint: choice.hint ?? `Name another remote with \`--remote\`. ${bf("sync")} brings in commits from any remote.`,
-    });
-  }
-  const pull = await forge.findPull(branch, search);
-  if (pull) return { forge, pull };
-  throw new BfError("no-pull", `${forge.host} has no pull request for ${branch}.`, {
-    hint: `Open one with ${bf("pr")}.`,
-  });
+/**
+ * The remote, or if it is a fork, the repository `name` that its request is on. The parent's URL is the fork's, with one
+ * `owner/name` in place of the other.
+ */
+export async function repositoryBeside(
+  { remote, choice }: { remote: Remote; choice: ForgeChoice },
+  name: string | null,
+) {
+  const own = parseRemote(remote.url)?.repository ?? "";
+  const at = remote.url.lastIndexOf(own);
+  if (name === null || own === "" || name === (await choice.forge?.repository())?.name) return remote;
+  const url = remote.url.slice(0, at) + name + remote.url.slice(at + own.length);
+  return { ...remote, url, address: url };
 }
 
 export interface RequestReading {

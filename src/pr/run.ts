@@ -1,13 +1,14 @@
 // What the `bf pr` commands share: their options, what an interruption says, and how a dry run differs from a real one.
 
 import { interruption } from "../base/errors.ts";
-import type { Remote } from "../git/route.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
+import { openJournal } from "../session/journal/open.ts";
 import { workingCopyOf } from "../session/journal/plan-files.ts";
 import { noPlan, planTextOf } from "../session/load/plan-file.ts";
-import { openForPush } from "../sync/sync.ts";
+import { withPublicName } from "../sync/sync.ts";
+import { findReviewBranch } from "./find.ts";
 
 export interface PullOptions {
   remote?: string;
@@ -16,15 +17,12 @@ export interface PullOptions {
   dryRun: boolean;
 }
 
-/** Opens the session, and finds the remote branch that it would be pushed to. Throws if it has no plan. */
-export async function openToPush(
-  context: Context,
-  options: PullOptions,
-): Promise<{ journal: Journal; remote: Remote }> {
-  const opened = await openForPush(context, options);
-  const { snapshot, session } = opened.journal;
-  if (planTextOf(snapshot, session) === undefined) throw noPlan();
-  return opened;
+/** Opens the session, and finds its review branch. */
+export async function openRequest(context: Context, options: PullOptions, { needsPlan = true } = {}) {
+  const journal = await withPublicName(await openJournal(context), options);
+  const { name, branch, snapshot, session } = journal;
+  if (needsPlan && planTextOf(snapshot, session) === undefined) throw noPlan();
+  return { journal, review: await findReviewBranch(context, { name, branch: branch.branch, session }, options) };
 }
 
 /**

@@ -1,8 +1,8 @@
 // The title of a pull request, which a squash merge makes the subject of a commit on the default branch.
 
 import { BfError } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
 import { tryReadPlan } from "../plan/read.ts";
+import type { Journal } from "../session/journal/journal.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
@@ -22,22 +22,22 @@ function headingOf(plan: string): string | undefined {
   return read instanceof BfError ? undefined : read.title?.replace(LABEL, "") || undefined;
 }
 
-/**
- * The plan's own heading, or the title that the user gave with `bf rename`. `current` is the request's title now. If bf
- * never generated that one, a person chose it on the forge, and it is kept.
- */
-export function pullTitleOf(session: Session, plan: string, current?: string, amending?: Amending): string {
+/** The title from `bf rename`, else the plan's heading, else the session's name. Never the first question, which is talk. */
+export function publicTitleOf(session: Session, plan: string, name: string): string {
+  return session.entries.some(({ kind }) => kind === "title") ? session.title : (headingOf(plan) ?? name);
+}
+
+/** `current` is the request's title now. If bf never generated that one, a person chose it on the forge, and it is kept. */
+export function pullTitleOf({ session, name }: Journal, plan: string, current?: string, amending?: Amending): string {
   if (amending) return amendmentTitle(session, amending, current);
-  const renamed = session.entries.some(({ kind }) => kind === "title");
-  const title = titled((renamed ? undefined : headingOf(plan)) ?? session.title);
+  const title = titled(publicTitleOf(session, plan, name));
   if (current === undefined || current === title) return title;
   const all = [...session.entries, ...session.undone];
   const earlier = all.flatMap((entry) => {
     if (hasTrait(entry, "titles")) return entry.title;
     return hasTrait(entry, "holdsPlan") ? (headingOf(entry.body) ?? []) : [];
   });
-  const opening = oneLine(session.entries.find(({ kind }) => kind === "message")?.body ?? "", 80);
-  return [...earlier, opening].map(titled).includes(current) ? title : current;
+  return [...earlier, name].map(titled).includes(current) ? title : current;
 }
 
 /** An amendment is titled by what was reported wrong, since the plan's first request already has the plan's title. */

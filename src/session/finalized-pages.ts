@@ -14,9 +14,12 @@ export function checkpointPage(session: Session, progress?: Omit<PlanOutline, "g
   const { checkpoint, plans } = session;
   if (!checkpoint) return undefined;
   // Versions that differ only in their ticks share a hash, so take the last one before the checkpoint.
-  const versions = plans.filter(({ plan }) => plan === checkpoint.plan);
+  const versions = plans.filter(({ plan, body }) => plan === checkpoint.plan && body !== "");
   const finalized = versions.findLast(({ seq }) => seq < checkpoint.seq) ?? versions[0];
-  return renderCheckpoint(session, { ...outlineOf(finalized?.body ?? ""), ...progress });
+  const outline = finalized
+    ? outlineOf(finalized.body)
+    : { tasks: [], stopped: "The finalized text is not on this clone." };
+  return renderCheckpoint(session, { ...outline, ...progress });
 }
 
 /** The transcript up to the latest `bf finalize`, or undefined if there has been none. */

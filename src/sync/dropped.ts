@@ -6,6 +6,7 @@ import { shortHash } from "../base/ids.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { deletedTurns } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
+import { mergeBase } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -14,7 +15,7 @@ import { actionOf, speakerOf } from "../transcript/describe.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import type { Confirm } from "./first-push.ts";
 
-import { isLanded, mergeBase, type RemoteSurvey, syncCommand } from "./survey.ts";
+import { isLanded, type RemoteSurvey, syncCommand } from "./survey.ts";
 
 /** What to do with turns that the remote has lost: `bf sync --drop` or `bf sync --restore`. */
 export type LostTurnsChoice = "drop" | "restore";
@@ -70,7 +71,9 @@ async function lostTurns({ name }: Journal, { link, dropped, theirs }: RemoteSur
   const formOf = (entry: Entry) => (theirs.merged ? entry.id : encodeEntry(entry));
   const kept = new Set(theirs.entries.map(formOf));
   return dropped.entries
-    .filter((entry) => !entry.withheld && !kept.has(formOf(entry)) && !reverted.has(entryPath(entry)))
+    .filter(
+      (entry) => !entry.withheld && !entry.abridged && !kept.has(formOf(entry)) && !reverted.has(entryPath(entry)),
+    )
     .sort((a, b) => a.seq - b.seq);
 }
 

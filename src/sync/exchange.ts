@@ -4,14 +4,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BfError } from "../base/errors.ts";
 import { type CommitLine, commitsBeyond } from "../git/history.ts";
 import type { Side } from "../git/merge.ts";
-import { chooseRemote, type Remote } from "../git/route.ts";
+import { chooseRemote, type Remote, remoteSettings } from "../git/route.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { findDropped, type LostTurnsChoice, notePublished, stopForDeletedBranch, stopForLostTurns } from "./dropped.ts";
-import { announceFirstPush, type Confirm, firstPushWarning, joinUnrelated, refuseEmptyRemote } from "./first-push.ts";
+import {
+  askToPublish,
+  type Confirm,
+  firstPushWarning,
+  noteTalkShared,
+  refuseEmptyRemote,
+  sharesTalk,
+} from "./first-push.ts";
 import {
   ATTEMPTS,
   isLanded,
@@ -19,6 +26,7 @@ import {
   missingFrom,
   type RemoteSurvey,
   surveyRemote,
+  turnsOf,
   unpublished,
 } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
@@ -45,9 +53,18 @@ export interface Pushed extends PullResult {
   mergedInto?: string;
 }
 
-export function remoteOf({ context, name, branch, session }: Journal, wanted?: string): Promise<Remote> {
-  const usual = context.config.branchPrefix + name;
-  return chooseRemote(context.repo, { name, branch: branch.branch, usual, base: session.base }, wanted);
+/** Where the planning branch is pushed: to `wanted`, else to the private remote that the user has named, else as git would. */
+export async function remoteOf(
+  { context, name, branch: { branch }, session }: Journal,
+  wanted?: string,
+): Promise<Remote> {
+  const { repo, config } = context;
+  const settings = await remoteSettings(repo);
+  const named = settings.get("botference.syncremote")?.at(-1) ?? config.syncRemote;
+  const usual = config.branchPrefix + name;
+  const remote = await chooseRemote(repo, { name, branch, usual, base: session.base }, wanted ?? named);
+  const privateNames = [named, settings.get(`branch.${branch}.pushremote`)?.at(-1)];
+  return { ...remote, isPrivate: remote.name !== "origin" && privateNames.includes(remote.name) };
 }
 
 /** Fetches and merges. Afterwards the journal and the working copies are up to date. */
@@ -61,8 +78,8 @@ export async function outgoing(journal: Journal, remote: Remote, options: SyncOp
   if (!remote.source) stopForDeletedBranch(found);
   if (options.lostTurns !== "drop") await stopForLostTurns(journal, found);
   const commits = await unpublished(await withholdTakenBack(journal, found, true), found);
-  await refuseEmptyRemote(journal, found.link, found.listing);
-  if (!found.theirs) notify(journal.context, firstPushWarning(found.link));
+  await refuseEmptyRemote(journal, remote, found.listing);
+  if (sharesTalk(journal, remote, found.theirs)) notify(journal.context, firstPushWarning(found.link));
   return commits;
 }
 
@@ -85,15 +102,17 @@ export async function pushSession(journal: Journal, remote: Remote, options: Syn
     const home = found.theirs || !source ? found : source;
     if (isLanded(journal, home)) return { ...total, pushed: 0, mergedInto: home.theirs?.branch };
     if (!home.theirs) stopForDeletedBranch(found);
+    if (!found.theirs && turnsOf(journal.snapshot).entries.length === 0) return { ...total, pushed: 0 };
 
-    await joinUnrelated(journal, link, listing);
     if ((await withholdTakenBack(journal, found)) !== journal) throw renamedMeanwhile();
     const tip = journal.snapshot.commit;
     if (listing.branches.get(link.branch) === tip) return { ...total, pushed: 0 };
     const pushed = (await unpublished(journal, found)).length;
-    await refuseEmptyRemote(journal, link, listing);
-    if (!found.theirs && attempt === 1) await announceFirstPush(journal, link, options.confirm);
+    await refuseEmptyRemote(journal, remote, listing);
+    const isFirst = sharesTalk(journal, remote, found.theirs);
+    if (isFirst && attempt === 1) await askToPublish(journal, firstPushWarning(link), options.confirm);
     if (await link.push(tip)) {
+      if (isFirst) noteTalkShared(journal, remote);
       notePublished(journal, remote, tip);
       await link.track(tip);
       return { ...total, pushed };
@@ -135,12 +154,13 @@ async function pull(journal: Journal, found: RemoteSurvey, options: SyncOptions)
     await journal.refresh();
     await settlePlan(journal);
     const before = journal.snapshot;
-    if (!theirs || (isLanded(journal, found) && missingFrom(before, theirs).length === 0)) break;
+    // A record on the default branch is taken in by `followMerge`, which knows the versions that it leaves out.
+    if (!theirs || theirs.hasRecord || (isLanded(journal, found) && missingFrom(before, theirs).length === 0)) break;
     done = before.commit === theirs.commit || (await takeIn(journal, found, theirs, options.prefer));
     if (!done || journal.snapshot.commit === before.commit) continue;
 
     const kept = new Set(journal.snapshot.entries.map(({ id }) => id));
-    pulled.received = missingFrom(before, theirs)
+    pulled.received = missingFrom(turnsOf(before), turnsOf(theirs))
       .filter(({ id }) => kept.has(id))
       .sort((a, b) => a.seq - b.seq);
     pulled.commits = (await commitsBeyond(link.repo, theirs.commit, [before.commit])).length;

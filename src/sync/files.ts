@@ -3,15 +3,16 @@
 import { BfError } from "../base/errors.ts";
 import { oneLine, shellWord } from "../base/text.ts";
 import { changesOutside, deletedTurns } from "../git/history.ts";
-import { type Snapshot, sessionTree, snapshotOf } from "../git/log.ts";
+import { readSession, type Snapshot, sessionTree, snapshotOf } from "../git/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../git/merge.ts";
 import { readTree } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, RECORD_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
+import { bestCopies } from "../transcript/record.ts";
 import { syncCommand } from "./survey.ts";
 
 /** The files that are made from the log, and never merged. */
-export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE];
+export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE, RECORD_FILE, ".ignore"];
 
 export interface MergeOptions {
   /** The remote's name, for messages. */
@@ -79,6 +80,10 @@ export async function mergeFiles(
     });
   }
   const reading = { repo, beforeFiles: async () => {} };
-  const { entries } = await snapshotOf(reading, { name, commit: commits.theirs, tree: await readTree(repo, folder) });
+  const merged = await snapshotOf(reading, { name, commit: commits.theirs, tree: await readTree(repo, folder) });
+  // The record is rendered again from the lines of both sides.
+  const sides = await Promise.all([commits.ours, commits.theirs].map((commit) => readSession(repo, name, commit)));
+  const lines = sides.flatMap((side) => side?.entries.filter(({ abridged }) => abridged) ?? []);
+  const entries = bestCopies([...merged.entries, ...lines]);
   return { root: await withSessionFolder(repo, tree, name, folder), entries, isTheirs: !outside && folder === theirs };
 }

@@ -2,27 +2,27 @@
 
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
+import { shortHash } from "../base/ids.ts";
 import { shellWord } from "../base/text.ts";
-import { sessionTree } from "../git/log.ts";
+import type { Snapshot } from "../git/log.ts";
 import { headBranch } from "../git/mainline.ts";
-import { withSessionFolder } from "../git/merge.ts";
 import type { RemoteConnection, RemoteRefs } from "../git/remote.ts";
-import { isShallow } from "../git/shallow.ts";
-import { findCommit, readTree } from "../git/trees.ts";
+import type { Remote } from "../git/route.ts";
+import { findCommit } from "../git/trees.ts";
 import { notify } from "../session/context.ts";
-import type { Join, Journal } from "../session/journal/journal.ts";
+import type { Journal } from "../session/journal/journal.ts";
 
 /** Asks the person at the terminal. Without one, the command itself is the consent. */
 export type Confirm = (question: string) => Promise<boolean>;
 
 /** The branch of the remote that the session is to be merged into: the one it was planned against, else the default. */
-export function baseOn({ session }: Journal, { branches, main }: RemoteRefs): string | undefined {
+export function baseOn({ session }: Pick<Journal, "session">, { branches, main }: RemoteRefs): string | undefined {
   return session.base !== undefined && branches.has(session.base) ? session.base : main;
 }
 
 /** A forge makes the first branch that is pushed to it the default branch, which must not be a planning branch. */
-export async function refuseEmptyRemote(journal: Journal, link: RemoteConnection, listing: RemoteRefs): Promise<void> {
-  if (listing.branches.size > 0) return;
+export async function refuseEmptyRemote(journal: Journal, link: Remote, listing: RemoteRefs): Promise<void> {
+  if (listing.branches.size > 0 || link.isPrivate) return;
   const { repo, config } = journal.context;
   const head = await headBranch(repo);
   const main = head === undefined || head.startsWith(config.branchPrefix) ? (journal.session.base ?? "main") : head;
@@ -32,31 +32,24 @@ export async function refuseEmptyRemote(journal: Journal, link: RemoteConnection
   });
 }
 
-/**
- * A session begun before the project's first commit shares no history with the branch that it is meant for, and no
- * forge can compare the two. This merges that branch in. Any other session is left as it is.
- */
-export async function joinUnrelated(journal: Journal, link: RemoteConnection, listing: RemoteRefs): Promise<void> {
-  const { name, context } = journal;
-  const { repo } = context;
-  const ours = journal.snapshot.commit;
-  const base = baseOn(journal, listing);
-  const theirs = listing.branches.get(base ?? "");
-  if (base === undefined || theirs === undefined || base === link.branch) return;
-  if ((await readTree(repo, `${ours}^{tree}`)).items.some((item) => item.name !== ".botference")) return;
-  if (!(await link.fetch(listing, [base])) || (await repo.lookUp(["merge-base", ours, theirs]))) return;
-  // In a shallow clone the two may share an older commit. If there are commits before the session, the user must merge.
-  const shallow = await isShallow(repo);
-  const folder = await sessionTree(repo, name, ours);
-  if (shallow || !folder || (await journal.branch.baseCommit())) return;
+/** A key of the local state, which is set once the remote has had turns from this clone. */
+function sharedKey({ url }: Remote): string {
+  return `talk-shared-${shortHash(url)}`;
+}
 
-  const onto = await withSessionFolder(repo, theirs, name, folder.id);
-  const merge: Join = { parents: [ours, theirs], onto, entries: journal.snapshot.entries, replaces: false };
-  if (!(await journal.join(ours, merge, { entries: [], sync: `merge ${base}` }))) {
-    await journal.refresh();
-    return joinUnrelated(journal, link, listing);
-  }
-  notify(context, `The session began before the first commit of ${base}, so ${base} was merged into it.`);
+/** Whether a push would be the first to give the remote turns of this clone's. A teammate's branch may be there already. */
+export function sharesTalk(
+  { local, snapshot }: Journal,
+  remote: Remote,
+  theirs?: Snapshot & { merged: boolean },
+): boolean {
+  if (theirs && !theirs.merged && local.read(sharedKey(remote))) return false;
+  const theirTurns = new Set(theirs?.entries.filter(({ abridged }) => !abridged).map(({ id }) => id));
+  return snapshot.entries.some(({ id, abridged }) => !abridged && !theirTurns.has(id));
+}
+
+export function noteTalkShared({ local }: Journal, remote: Remote): void {
+  local.write(sharedKey(remote), true);
 }
 
 export function firstPushWarning(link: RemoteConnection): string {
@@ -66,12 +59,9 @@ export function firstPushWarning(link: RemoteConnection): string {
   );
 }
 
-export async function announceFirstPush(
-  journal: Journal,
-  link: RemoteConnection,
-  confirm: Confirm | undefined,
-): Promise<void> {
-  notify(journal.context, firstPushWarning(link));
+/** Shows `warning`, and stops unless the person at the terminal, if there is one, agrees. */
+export async function askToPublish({ context }: Journal, warning: string, confirm?: Confirm): Promise<void> {
+  notify(context, warning);
   if (confirm && !(await confirm("Publish it?"))) {
     throw new BfError("declined", "Nothing was pushed or posted.", {
       hint: "Run the command again when you are ready.",

@@ -5,8 +5,10 @@ import type { Snapshot } from "../git/log.ts";
 import { mergeText, type Side, type Texts, type Three } from "../git/merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { planTextOf } from "../session/load/plan-file.ts";
+import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { tidyPlan } from "../transcript/plan-hash.ts";
+import { bestCopies, lacksWords } from "../transcript/record.ts";
 import { loggedPlan, replay } from "../transcript/replay.ts";
 import { ConflictFiles } from "./conflict.ts";
 import { missingFrom } from "./survey.ts";
@@ -34,20 +36,38 @@ export function sharedSince({ base, ours, theirs }: Three<Snapshot>): Snapshot["
   return missingFrom(base, ours).filter(({ id, kind }) => their.has(id) && kind !== "comment");
 }
 
-/** The three texts to merge. As a rule each is that commit's plan file; the two exceptions are noted below. */
+/** The three texts to merge. As a rule each is that commit's plan file; the exceptions are noted below. */
 function textsOf(sides: Three<Snapshot>): Texts {
-  // After a rebase, git's merge base is older than the last plan that both sides had. Their shared entries give that plan.
+  // One side may have only the record's line for a version whose text the other has.
+  const best = bestCopies([...sides.ours.entries, ...sides.theirs.entries]);
+  const planOf = (entries: Entry[]) => {
+    const ids = new Set(entries.map(({ id }) => id));
+    const { plans } = replay(bestCopies([...entries, ...best.filter(({ id }) => ids.has(id))]));
+    return plans.findLast((version) => !lacksWords(version));
+  };
+  // After a rebase or a pull request, git's merge base is older than the last plan that both sides had.
   const shared = sharedSince(sides);
   const later = shared.some((entry) => hasTrait(entry, "holdsPlan") || entry.kind === "undo");
-  const base = later ? loggedPlan([...(sides.base?.entries ?? []), ...shared]) : planAt(sides.base);
+  const lastShared = planOf([...(sides.base?.entries ?? []), ...shared]);
+  const base = importedByBoth(sides, lastShared) ?? (later ? tidyPlan(lastShared?.body) : planAt(sides.base));
   const textOf = (side: Snapshot, other: Snapshot) => {
     const text = planAt(side);
     if (text === base || text !== loggedPlan(side.entries)) return text;
     // An undo on `side` may have gone back to a version that `other` has undone too, so apply the undos of both.
     const undos = missingFrom(side, other).filter(({ kind }) => kind === "undo");
-    return loggedPlan([...side.entries, ...undos]);
+    return tidyPlan(planOf([...side.entries, ...undos])?.body);
   };
   return { base, ours: textOf(sides.ours, sides.theirs), theirs: textOf(sides.theirs, sides.ours) };
+}
+
+/** The last text, after the version `since`, that each side took in for itself, as from a reviewer's commit. */
+function importedByBoth({ ours, theirs }: Three<Snapshot>, since?: Entry): string | undefined {
+  const importsOf = (side: Snapshot, other: Snapshot) =>
+    replay(missingFrom(other, side))
+      .plans.filter((version) => version.kind === "edit" && version.landed && version.seq > (since?.seq ?? 0))
+      .flatMap(({ body }) => tidyPlan(body) || []);
+  const theirImports = importsOf(theirs, ours);
+  return importsOf(ours, theirs).findLast((text) => theirImports.includes(text));
 }
 
 /** The first line, from 1, that is a conflict marker and that none of the `known` texts has. 0 if there is none. */

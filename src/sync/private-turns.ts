@@ -37,7 +37,9 @@ export async function privateTurnsIn(
 ): Promise<PrivateTurns> {
   const { name, session } = journal;
   const { repo } = journal.context;
-  const published = new Set(theirs?.entries.filter(({ withheld }) => !withheld).map(({ id }) => id));
+  const published = new Set(
+    theirs?.entries.filter(({ withheld, abridged }) => !withheld && !abridged).map(({ id }) => id),
+  );
   const standing = new Map(session.entries.map((entry) => [entryPath(entry), entry]));
   const takenBack = new Map<string, Entry>();
   const unpublished = new Map<string, Entry>();

@@ -5,6 +5,7 @@ import { bf } from "../base/hints.ts";
 import { plural, shellWord } from "../base/text.ts";
 import { type CommitLine, commitsBeyond, commitsOutsideSession } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
+import { mergeTargets } from "../git/merged.ts";
 import { RemoteConnection, type RemoteRefs } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -16,8 +17,11 @@ export interface RemoteSurvey {
   remote: Remote;
   link: RemoteConnection;
   listing: RemoteRefs;
-  /** The remote's copy of the session. If its own branch is gone, this is the default branch's, and `merged` is true. */
-  theirs?: Snapshot & { branch: string; merged: boolean };
+  /**
+   * The remote's copy of the session. If its own branch is gone, these are the turn files on the default branch, and `merged` is true.
+   * `hasRecord` says that a pull request has put a record beside them.
+   */
+  theirs?: Snapshot & { branch: string; merged: boolean; hasRecord?: boolean };
   /** The session at a commit of ours that the remote once had and no longer has. See `findDropped`. */
   dropped?: Snapshot;
 }
@@ -58,35 +62,26 @@ async function surveyOnce(journal: Journal, link: RemoteConnection): Promise<Omi
     if (!(await link.fetch(listing, [branch]))) return undefined;
     const snapshot = await readSession(link.repo, journal.name, tip);
     if (!snapshot && merged) continue;
-    if (snapshot && isSameSession(journal, snapshot)) return { link, listing, theirs: { ...snapshot, branch, merged } };
+    if (snapshot && isSameSession(journal, snapshot)) {
+      if (!merged) return { link, listing, theirs: { ...snapshot, branch, merged } };
+      const turns = turnsOf(snapshot);
+      const hasRecord = turns.entries.length < snapshot.entries.length;
+      if (turns.entries.length === 0) continue;
+      return { link, listing, theirs: { ...turns, branch, merged, hasRecord } };
+    }
     const what = snapshot ? `a different session called ${journal.name}` : `a branch ${branch} without this session`;
     throw new BfError("different-session", `${link.name} has ${what}.`, {
-      hint: `Give yours a new name with ${bf('fork "A new title"')}, then sync that. Nothing was changed.`,
+      hint: `Give yours another name with ${bf("rename --name <name>")}, then sync again. Nothing was changed.`,
     });
   }
   return { link, listing };
 }
 
-function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolean {
+export function isSameSession({ session, snapshot }: Journal, theirs: Snapshot): boolean {
   const { id } = replay(theirs.entries);
   if (id !== "" && session.id !== "") return id === session.id;
   // A damaged first entry has lost the session's id. Any entry in common then shows that they are the same.
   return missingFrom(theirs, snapshot).length < snapshot.entries.length;
-}
-
-/** Deepens a shallow clone only as far as it must. Undefined if the two have no commit in common. */
-export async function mergeBase(
-  link: RemoteConnection,
-  ours: string,
-  theirs: { commit: string; branch: string },
-): Promise<string | undefined> {
-  const find = () => link.repo.lookUp(["merge-base", ours, theirs.commit]);
-  let base = await find();
-  for (const commits of [100, 2000, "all"] as const) {
-    if (base !== undefined || !(await link.deepen([theirs.branch], commits))) break;
-    base = await find();
-  }
-  return base;
 }
 
 /** The entries of `other` that `snapshot` does not have. */
@@ -95,11 +90,16 @@ export function missingFrom(snapshot: Snapshot | undefined, other: Snapshot): Sn
   return other.entries.filter(({ id }) => !ids.has(id));
 }
 
+/** The snapshot without the lines of its record. */
+export function turnsOf(snapshot: Snapshot): Snapshot {
+  return { ...snapshot, entries: snapshot.entries.filter(({ abridged }) => !abridged) };
+}
+
 /** Whether the default branch has all of the session, so that pushing would only bring a deleted branch back. */
 export function isLanded({ snapshot }: Journal, { theirs }: RemoteSurvey): boolean {
   if (!theirs?.merged) return false;
   const plan = plainPlan(theirs.plan ?? "");
-  return missingFrom(theirs, snapshot).every(
+  return missingFrom(theirs, turnsOf(snapshot)).every(
     (entry) => entry.kind === "edit" && (entry.landed || plainPlan(entry.body) === plan),
   );
 }
@@ -109,9 +109,14 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
   const { link, listing } = found;
   const { repo } = link;
   if (isLanded(journal, found)) return [];
+  // A private remote is sent the published history that the session starts from.
+  const mainlines = found.remote.isPrivate
+    ? await mergeTargets(repo, { name: journal.name, base: journal.session.base })
+    : [];
+  const history = mainlines.filter(({ remote }) => remote).map(({ commit }) => commit);
   const look = async () => {
     // In a dry run the branch still has the dropped commits, which a real run takes off it before it pushes.
-    const others = [...listing.branches.values(), ...(found.dropped ? [found.dropped.commit] : [])];
+    const others = [...listing.branches.values(), ...history, ...(found.dropped ? [found.dropped.commit] : [])];
     const commits = await commitsBeyond(repo, journal.snapshot.commit, others);
     return { commits, strays: await commitsOutsideSession(repo, journal.name, commits) };
   };

@@ -1,12 +1,13 @@
-// `bf sync`, and opening a session for any command that pushes it.
+// `bf sync`: the one command that publishes the conversation.
 
 import type { CommitLine } from "../git/history.ts";
 import type { Remote } from "../git/route.ts";
+import { isNameKept } from "../session/changes/rename.ts";
 import type { Context } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
-import { openJournal } from "../session/journal/open.ts";
-import { journalForPush } from "./amendment.ts";
+import { journalAt } from "../session/journal/open.ts";
+import { locateOrFail } from "../session/load/find.ts";
 import { lastPublished } from "./dropped.ts";
 import { look, outgoing, pushSession, remoteOf, type SyncOptions } from "./exchange.ts";
 import { newTitles } from "./private-turns.ts";
@@ -55,23 +56,20 @@ function namesOf(journal: Journal, remote: Remote): Names {
   return { session: journal.name, branch: remote.branch, remote: remote.name };
 }
 
-/**
- * The session, and where it is pushed to. One that is named after a question that was taken back is renamed first,
- * since `bf pr` tells the forge the branch's name before it pushes. A dry run only acts as if it had been.
- */
-export async function openForPush(
-  context: Context,
-  request: SyncRequest & { dryRun?: boolean },
-): Promise<{ journal: Journal; remote: Remote }> {
-  const journal = await (request.dryRun ? openJournal(context) : journalForPush(context, request.remote));
-  const remote = await remoteOf(journal, request.remote);
-  const isPublished = lastPublished(journal, remote) !== undefined && request.lostTurns !== "restore";
-  if (isPublished || (await newTitles(journal)).length === 0) return { journal, remote };
+/** A merged session is opened too, since its talk and its evidence are not on the default branch. */
+async function openForPush(context: Context, request: SyncRequest & { dryRun?: boolean }) {
+  const journal = await withPublicName(await journalAt(context, await locateOrFail(context)), request);
+  return { journal, remote: await remoteOf(journal, request.remote) };
+}
 
+/** Renames a session that is named after a question which was taken back. A dry run only acts as if it had. */
+export async function withPublicName(journal: Journal, request: SyncRequest & { dryRun?: boolean }): Promise<Journal> {
+  if (isNameKept(journal) || (await newTitles(journal)).length === 0) return journal;
+  const remote = await remoteOf(journal, request.remote);
+  if (lastPublished(journal, remote) !== undefined && request.lostTurns !== "restore") return journal;
   const rename = async () => {
     const found = await look(journal, remote, request);
     return found.theirs || found.dropped ? journal : withholdTakenBack(journal, found, request.dryRun);
   };
-  const renamed = await (request.dryRun ? rename() : withSessionLock(journal, false, rename));
-  return { journal: renamed, remote: await remoteOf(renamed, request.remote) };
+  return request.dryRun ? rename() : withSessionLock(journal, false, rename);
 }

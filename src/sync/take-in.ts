@@ -4,6 +4,7 @@ import { plural } from "../base/text.ts";
 import { planAuthor, wasRewritten } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
 import type { Side, Three } from "../git/merge.ts";
+import { mergeBase } from "../git/remote.ts";
 import { notify } from "../session/context.ts";
 import type { Join, Journal } from "../session/journal/journal.ts";
 import { editEntry } from "../session/journal/plan-versions.ts";
@@ -16,7 +17,7 @@ import { ConflictFiles } from "./conflict.ts";
 import { type MergeOptions, mergeFiles } from "./files.ts";
 import { type MergedPlan, mergePlan, sharedSince } from "./plan.ts";
 import { rebaseOnto } from "./rebase.ts";
-import { mergeBase, missingFrom, type RemoteSurvey } from "./survey.ts";
+import { missingFrom, type RemoteSurvey, turnsOf } from "./survey.ts";
 
 type Theirs = NonNullable<RemoteSurvey["theirs"]>;
 
@@ -86,7 +87,9 @@ async function rewrittenSide(
   base: string | undefined,
   sides: Three<Snapshot>,
 ): Promise<Side | undefined> {
-  if (sharedSince(sides).length === 0) return undefined;
+  // Two clones come by the same lines of a record without any rebase.
+  const turns = { ...sides, ours: turnsOf(sides.ours), theirs: turnsOf(sides.theirs) };
+  if (sharedSince(turns).length === 0) return undefined;
   return (await wasRewritten(context.repo, branch.branch, base, sides.theirs.commit)) ? "ours" : "theirs";
 }
 

@@ -12,10 +12,11 @@ import { plural } from "../base/text.ts";
 import { findSessions } from "../git/catalog.ts";
 import { underRules } from "../git/commit-rules.ts";
 import { commitsBeyond } from "../git/history.ts";
-import { readSession, type Snapshot, sessionTree } from "../git/log.ts";
-import { withSessionFolder } from "../git/merge.ts";
+import { readSession, type Snapshot } from "../git/log.ts";
+import { withFolderRenamed } from "../git/merge.ts";
 import type { Repo } from "../git/repo.ts";
 import { readCommits, type StoredCommit } from "../git/stored-commits.ts";
+import { isNameKept } from "../session/changes/rename.ts";
 import { notify } from "../session/context.ts";
 import { commitMessage } from "../session/journal/change.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -95,7 +96,7 @@ async function nameToPublish(journal: Journal, { changed }: PrivateTurns, { list
   const { repo, config } = journal.context;
   const namer = journal.session.entries.filter((entry) => entry.kind === "session" || entry.kind === "fork").at(-1);
   const now = namer && changed.get(entryPath(namer));
-  if (!hasTrait(now, "titles") || now.title === namer?.title) return journal.name;
+  if (!hasTrait(now, "titles") || now.title === namer?.title || isNameKept(journal)) return journal.name;
   const here = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
   const there = [...listing.branches.keys()].map((branch) => branch.replace(config.branchPrefix, ""));
   const taken = [...here, ...there].filter((name) => name !== journal.name);
@@ -172,14 +173,14 @@ class HistoryRebuilder {
     const { entries, files } = this.#turnsToPublish(snapshot, then, changes);
     const nothingElse =
       changes.size === commit.changes.size &&
-      paths.every((path) => takenBack.has(path) || DERIVED_FILES.includes(path) || path === ".ignore");
+      paths.every((path) => takenBack.has(path) || DERIVED_FILES.includes(path));
     if (isPrivate && nothingElse && parents.length === 1) return parents[0] ?? commit.id;
 
     const session = replay(entries);
     return rebuildCommit(context.repo, commit, {
       name: this.#name,
       parents,
-      onto: await this.#withFolderRenamed(commit.id),
+      onto: this.#name === oldName ? commit.id : await withFolderRenamed(context.repo, commit.id, oldName, this.#name),
       files,
       session,
       handEdit: dropsHandEdit ? undefined : handEdit,
@@ -204,14 +205,6 @@ class HistoryRebuilder {
       else entries.delete(entry.id);
     }
     return { entries: [...entries.values()], files };
-  }
-
-  async #withFolderRenamed(commit: string): Promise<string> {
-    const { context, name: oldName } = this.#journal;
-    if (this.#name === oldName) return commit;
-    const folder = await sessionTree(context.repo, oldName, commit);
-    const without = await withSessionFolder(context.repo, commit, oldName, undefined);
-    return withSessionFolder(context.repo, without, this.#name, folder?.id);
   }
 
   /** A subject quotes its turn, and a checkpoint's quotes the title. Any other message is kept as it was written. */

@@ -5,6 +5,7 @@ import { BfError, messageOf } from "../base/errors.ts";
 import { type Entry, FORMAT } from "./entry.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 import { rowOf } from "./kinds.ts";
+import { bySeqThenId } from "./order.ts";
 import { HEADER } from "./schema.ts";
 
 /** A turn file that cannot be read as an entry. The rest of the log stays readable without it. */
@@ -50,10 +51,43 @@ export function readFrontMatter(file: string): { fields: Record<string, unknown>
  * instead: going on without that entry could misread the whole session. Unknown keys are dropped.
  */
 export function decodeEntry(path: string, file: string): Decoded {
-  const damaged = (problem: string): Decoded => ({ damage: { path, problem } });
   const read = readFrontMatter(file);
-  if ("problem" in read) return damaged(read.problem);
-  const { fields, body } = read;
+  if ("problem" in read) return { damage: { path, problem: read.problem } };
+  return decodeFields(path, read.fields, read.body);
+}
+
+/** record.jsonl: a line with the format, and then a line for each entry. */
+export function encodeRecord(entries: readonly Entry[]): string {
+  const lines = entries
+    .toSorted(bySeqThenId)
+    .map(({ abridged, body, ...rest }) => ({ ...rest, body: body || undefined }));
+  return [{ format: FORMAT }, ...lines].map((line) => `${JSON.stringify(line)}\n`).join("");
+}
+
+/** Each line of a record as an object, not yet checked against any schema. One that is not JSON is empty. */
+export function readRecordLines(file: string): Record<string, unknown>[] {
+  const lines = file.split("\n").filter((line) => line.trim() !== "");
+  return lines.map((line) => {
+    try {
+      return Object(JSON.parse(line));
+    } catch {
+      return {};
+    }
+  });
+}
+
+/** As `decodeEntry` does for a turn file. A broken line is `damage`, and the others are read without it. */
+export function decodeRecord(path: string, file: string): Decoded[] {
+  const [{ format } = {}, ...lines] = readRecordLines(file);
+  if (typeof format !== "number") return [{ damage: { path, problem: "its first line has no `format`" } }];
+  return lines.map(({ body = "", ...fields }, index) => {
+    const decoded = decodeFields(`${path}:${index + 2}`, { ...fields, format }, String(body));
+    return "entry" in decoded ? { entry: { ...decoded.entry, abridged: true } } : decoded;
+  });
+}
+
+function decodeFields(path: string, fields: Record<string, unknown>, body: string): Decoded {
+  const damaged = (problem: string): Decoded => ({ damage: { path, problem } });
   const { format, kind } = fields;
   if (typeof format === "number" && format > FORMAT) throw tooNew(path, `format ${format}`);
   if (format !== 1 && format !== FORMAT) return damaged("`format` is missing or wrong");

@@ -13,6 +13,7 @@ import {
   userNameOf,
 } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
+import { lacksWords } from "./record.ts";
 import { agentBehind, isSeated, stillSits } from "./seating.ts";
 import type { Choice, Session, Spoken } from "./session.ts";
 import { isSignOff, signOffsOf } from "./standing.ts";
@@ -203,6 +204,7 @@ export function spokenWordsOf(entry: Entry): string {
 
 /** The entry's body, unless that is a plan: then it is what was said beside it. */
 export function finalWordsOf(entry: Entry): string {
+  if (lacksWords(entry) && hasTrait(entry, "asks", "spoken", "holdsPlan")) return "[These words were not published.]";
   if (hasTrait(entry, "writesPlan")) return [entry.summary, entry.remarks].filter(Boolean).join("\n\n");
   return entry.kind === "edit" || entry.kind === "start-verify" ? "" : entry.body;
 }

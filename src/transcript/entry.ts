@@ -61,6 +61,8 @@ export interface Header {
   author?: string;
   /** This is only the stub of a turn that was taken back before it was published. See withheld.ts. */
   withheld?: boolean;
+  /** This is a line of the record, and no turn file. See record.ts. */
+  abridged?: boolean;
 }
 
 /** What an entry of one kind says, before it has a place in the log. */
@@ -102,6 +104,7 @@ export const PLAN_FILE = "implementation-plan.md";
 export const CHECKPOINT_FILE = "checkpoint.md";
 export const DECISIONS_FILE = "decisions.md";
 export const TRANSCRIPT_FILE = "transcript.md";
+export const RECORD_FILE = "record.jsonl";
 
 export function sessionFolder(name: string): string {
   return `.botference/sessions/${name}`;

@@ -99,7 +99,14 @@ const spoken = {
   agent,
 };
 /** `plan` is the hash of the body. `problems` are the errors that `bf check` found in it when it was written. */
-const planText = { plan: identifier, cites: list(Cite), problems: list(text) };
+const planText = {
+  plan: identifier,
+  cites: list(Cite),
+  problems: list(text),
+  /** Only in the record, in place of an earlier version's body: see `ticklessHash` and `tasksOfVersion`. */
+  tickless: v.optional(identifier),
+  approvedTasks: list(v.object({ id: identifier, hash: identifier })),
+};
 /**
  * `rulings` has the refs of the rulings that the lead had been sent by this turn. Entries that 0.1 stored lack it.
  * `doubt` says what was wrong with the footer.

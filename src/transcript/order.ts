@@ -2,7 +2,7 @@
 import type { Entry } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 
-function bySeqThenId(a: Entry, b: Entry): number {
+export function bySeqThenId(a: Entry, b: Entry): number {
   return a.seq - b.seq || (a.id < b.id ? -1 : Number(a.id > b.id));
 }
 

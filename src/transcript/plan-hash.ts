@@ -36,19 +36,20 @@ export function tickless(text: string): string {
 }
 
 /** Listing a session's sign-offs compares each version of the plan many times. */
-const ticklessBodies = new WeakMap<PlanEntry, string>();
+const ticklessHashes = new WeakMap<PlanEntry, string>();
 
-function ticklessBody(entry: PlanEntry): string {
-  const body = ticklessBodies.get(entry) ?? tickless(entry.body);
-  ticklessBodies.set(entry, body);
-  return body;
+/** Equal for two versions that differ only in their ticks. The record stores it for a version whose text it leaves out. */
+export function ticklessHash(entry: PlanEntry): string {
+  const hash = entry.tickless ?? ticklessHashes.get(entry) ?? shortHash(tickless(entry.body));
+  ticklessHashes.set(entry, hash);
+  return hash;
 }
 
 /** Whether two stored hashes name texts that differ only in their ticks and formatting. */
 export function isSameText({ plans }: Session, one: string | undefined, other: string | undefined): boolean {
   if (one === other) return true;
   const [first, second] = [one, other].map((hash) => plans.find(({ plan }) => plan === hash));
-  return first !== undefined && second !== undefined && ticklessBody(first) === ticklessBody(second);
+  return first !== undefined && second !== undefined && ticklessHash(first) === ticklessHash(second);
 }
 
 /**
@@ -56,7 +57,7 @@ export function isSameText({ plans }: Session, one: string | undefined, other: s
  * checkpoint's is preferred, and then the earliest. For a text that it has never stored, this is `planHash(text)`.
  */
 export function hashIn({ plans, checkpoint }: Session, text: string): string {
-  const wanted = tickless(text);
-  const hashes = plans.filter((entry) => ticklessBody(entry) === wanted).map(({ plan }) => plan);
+  const wanted = shortHash(tickless(text));
+  const hashes = plans.filter((entry) => ticklessHash(entry) === wanted).map(({ plan }) => plan);
   return hashes.find((hash) => hash === checkpoint?.plan) ?? hashes[0] ?? planHash(text);
 }

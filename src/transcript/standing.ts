@@ -6,7 +6,16 @@ import { hasTrait } from "./kinds.ts";
 import { isSameText } from "./plan-hash.ts";
 import { gistOf } from "./questions.ts";
 import { isSeated } from "./seating.ts";
-import type { Choice, Finding, Question, RecordedDecision, Ruling, Session, UserComment } from "./session.ts";
+import type {
+  Choice,
+  Finding,
+  PlanEntry,
+  Question,
+  RecordedDecision,
+  Ruling,
+  Session,
+  UserComment,
+} from "./session.ts";
 
 /** Whether a review approves the plan: its footer says `converged`, and it raises only minor findings, if any. */
 export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">): boolean {
@@ -36,6 +45,13 @@ export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"
 /** The names of the seats in `signOffsOf`. */
 export function signedOffBy(session: Session, hash = session.plan?.plan): string[] {
   return signOffsOf(session, hash).map(({ by }) => by);
+}
+
+/** The latest version of the plan that was finalized or signed off. */
+export function lastApproved(session: Session): PlanEntry | undefined {
+  return session.plans.findLast(
+    ({ plan }) => isSameText(session, plan, session.checkpoint?.plan) || signOffsOf(session, plan).length > 0,
+  );
 }
 
 /** Whether a review by `seat` can close a finding: one that it raised itself, or one whose seat has been removed. */

@@ -4,7 +4,7 @@ import type { Content } from "./entry.ts";
 import { KINDS } from "./kinds.ts";
 
 /** The parts of a valibot schema that lead to the schemas inside it. */
-interface Shape extends v.GenericSchema {
+export interface Shape extends v.GenericSchema {
   wrapped?: Shape;
   item?: Shape;
   entries?: Record<string, Shape>;
@@ -25,6 +25,6 @@ export function mapText<T extends Content>(content: T, change: (text: string) =>
   return { ...(walk(content, KINDS[content.kind].fields) as T), kind: content.kind };
 }
 
-function isIdentifier(shape: Shape): boolean {
+export function isIdentifier(shape: Shape): boolean {
   return shape.type === "picklist" || "identifier" in v.getMetadata(shape);
 }

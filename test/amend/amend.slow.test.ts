@@ -4,9 +4,9 @@ import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { agree, council, fail, finding, PACKAGE_ROOT, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { amend, BRANCH, change, edits, FOUR_TASKS, merged, planned, ticked } from "./support.ts";
+import { amend, BRANCH, change, edits, FOUR_TASKS, merged, planned, review, ticked } from "./support.ts";
 
-const FIRST = `${BRANCH}-amend-1`;
+const SECOND = review(2);
 const checkout = ({ git }) => [git("rev-parse", "HEAD"), git("status", "-sb"), git("diff"), git("diff", "--cached")];
 
 test("before a merge: the lead edits, the reviewer checks the change, and what still holds is kept", async () => {
@@ -76,39 +76,35 @@ test.each([
   { style: "squash", keep: true },
   { style: "rebase", keep: false },
   { style: "merge", keep: true },
-])("after a $style merge that this clone has not seen, each amendment has its own few commits", async (options) => {
+])("after a $style merge that this clone has not seen, each amendment is one commit", async (options) => {
   const { a, merge, subjects, planOn } = await planned();
-  merge(BRANCH, options);
-  const [before, old] = [checkout(a), a.tip()];
+  merge(review(1), options);
+  const before = checkout(a);
   const rounds = [
     ["Write the manual.", "Write the guide.", "T4"],
     ["Resume a run.", "Restart a run.", "T3"],
     ["Write the guide.", "Write the book.", "T4"],
   ].slice(0, options.style === "squash" ? 3 : 2);
   for (const [at, [from, to, task]] of rounds.entries()) {
-    const branch = `${BRANCH}-amend-${at + 1}`;
+    // With no forge, nothing remembers a deleted branch.
+    const branch = review(options.keep ? at + 2 : 1);
     await amend(a, from, to);
     const request = await a.json("pr");
-    expect(request).toMatchObject({ branch, pushed: 4, title: `Amend plan: ${from} is wrong` });
+    expect(request).toMatchObject({ branch, pushed: 1, title: `Amend plan: ${from} is wrong` });
     expect(request.description).toMatch(
       new RegExp(`Changed: ${task}\\.\n- Unchanged: T1, T2 and T.*Codex signed`, "s"),
     );
-    expect(subjects(branch).map((subject) => subject.split(":")[0])).toEqual([
-      "amend",
-      "revision",
-      "review",
-      "finalize",
-    ]);
+    expect(subjects(branch)).toEqual(["docs(plan): amend topic"]);
     merge(branch, options);
     expect(planOn("main")).toContain(to);
   }
-  a.git("fetch", "-q");
-  expect(await a.json("sessions")).toMatchObject({ sessions: [{ stage: "merged" }] });
-  expect([checkout(a), a.tip()]).toEqual([before, old]);
+  expect(await a.bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining("already has this plan") });
+  expect(await a.json("sessions")).toMatchObject({ sessions: [{ stage: "merged", branch: BRANCH }] });
+  expect([checkout(a), a.git("branch", "--list", "plan/*").trim()]).toEqual([before, BRANCH]);
 });
 
 test("on a fresh clone's feature branch, nothing of that branch is published, and its ticks still count", async () => {
-  const { forge, cloneAs, remote, subjects, planOn, merge } = await merged();
+  const { forge, cloneAs, remote, subjects, planOn, merge } = await merged({ keep: true });
   change(forge, /\[ \] (T1|T3)/g, "[x] $1");
   forge.git("push", "-q");
   const b = cloneAs("builder");
@@ -123,12 +119,12 @@ test("on a fresh clone's feature branch, nothing of that branch is published, an
   await amend(b, "Verify: memory stays flat.", "Verify: memory stays under 200 MB.");
   expect(b.calls[0].prompt).toMatch(/T2: ticked.*T4: ticked/s);
   expect(b.calls[1].prompt).toMatch(/## The amendment\n\n```diff.*\+ {2}- Verify: memory stays under/s);
+  await b.ok("pr");
   await b.sync();
   expect(checkout(b)).toEqual(before);
-  expect(subjects(FIRST)).toHaveLength(5);
-  expect(remote("log", "-p", `main..${FIRST}`)).not.toContain("Unpublished");
-  expect(remote("show", `${FIRST}:README.md`)).toBe("# Sample");
-  expect(ticked(planOn(FIRST))).toEqual(["T1"]);
+  expect(subjects(SECOND)).toHaveLength(1);
+  expect(remote("log", "-p", "--all")).not.toContain("Unpublished");
+  expect(ticked(planOn(SECOND))).toEqual(["T1"]);
   const brief = await b.json("handoff");
   expect(brief).toMatchObject({ title: "Export", task: { id: "T2", verify: "memory stays under 200 MB." } });
   expect(brief.tasks.filter(({ done }) => done).map(({ id }) => id)).toEqual(["T1", "T4"]);
@@ -136,71 +132,66 @@ test("on a fresh clone's feature branch, nothing of that branch is published, an
   // Ticks that reach main while the request is open neither clash with it nor land on the task that it changed.
   change(forge, /\[ \] (T2|T4)/g, "[x] $1");
   forge.git("push", "-q");
-  await b.sync();
-  merge(FIRST);
+  await b.ok("pr");
+  merge(SECOND);
   expect(ticked(planOn("main"))).toEqual(["T1", "T4"]);
 });
 
-test("two clones that amend at once share one request, and a third joins it", async () => {
-  const { a, cloneAs, planOn } = await merged();
-  const [b, c] = [cloneAs("b"), cloneAs("c")];
+test("two clones that amend at once share one request, and neither sees the other's talk", async () => {
+  const { a, cloneAs, planOn, subjects } = await merged({ keep: true });
+  const b = cloneAs("b");
   await amend(a, "Write the manual.", "Write the guide.");
   await amend(b, "Pin the columns.", "Name the columns.");
-  await a.sync();
+  await a.ok("pr");
   expect((await b.json("pr")).description).toContain("Changed: T1 and T4.");
-  expect((await amend(c, "Write the guide.", "Write the book.")).stderr).toContain("joins the one that is open");
-  expect(await c.sync()).toMatchObject({ branch: FIRST, pushed: 4 });
-  expect(planOn(FIRST)).toMatch(/Name the columns.*Write the book/s);
+  expect(await a.json("pr")).toMatchObject({ branch: SECOND, pushed: 0 });
+  expect(subjects(SECOND)).toHaveLength(2);
+  expect([planOn(SECOND), a.plan(), b.plan()]).toEqual(
+    Array(3).fill(expect.stringMatching(/Name the col.*the guide/s)),
+  );
+  expect(await b.said()).toEqual([""]);
 });
 
-test("an amendment that another overtook moves to a new request, and stops where the two clash", async () => {
-  const { a, cloneAs, merge, subjects, planOn } = await merged();
+test("an amendment that another overtook gets a new request, and stops where the two clash", async () => {
+  const { a, cloneAs, merge, subjects, planOn } = await merged({ keep: true });
   const [b, c] = [cloneAs("b"), cloneAs("c")];
   await amend(a, "Write the manual.", "Write the guide.");
   await amend(b, "Pin the columns.", "Name the columns.");
   await amend(c, "Write the manual.", "Write the book.");
-  await a.sync();
-  merge(FIRST, { keep: true });
+  await a.ok("pr");
+  merge(SECOND, { keep: true });
 
   expect(await c.bf("pr")).toMatchObject({ exit: 1, stderr: expect.stringContaining("Nothing was pushed") });
   expect((await c.ok("diff")).stdout).toContain("Write the book.");
-  const second = `${BRANCH}-amend-2`;
-  expect(await b.json("pr")).toMatchObject({ branch: second, title: "Amend plan: Pin the columns. is wrong" });
-  expect(subjects(second)).toHaveLength(1);
-  merge(second);
+  expect(await b.json("pr")).toMatchObject({ branch: review(3), title: "Amend plan: Pin the columns. is wrong" });
+  expect(subjects(review(3))).toHaveLength(1);
+  merge(review(3));
   expect(planOn("main")).toMatch(/Name the columns.*Write the guide/s);
 });
 
 test("offline, an amendment starts from what was last fetched, with the rulings made since the merge", async () => {
-  const { a, url, subjects } = await merged();
+  const { a, url } = await merged();
   await a.ok("decide", "--session", "topic", "No new dependencies.");
   a.git("remote", "set-url", "origin", `${url}.gone`);
   expect((await amend(a, "Write the manual.", "Write the guide.")).stderr).toContain("last fetched");
   expect(a.calls.at(-2).prompt).toContain("No new dependencies.");
   a.git("remote", "set-url", "origin", url);
   expect((await a.json("pr")).description).toContain("No new dependencies.");
-  expect(subjects(FIRST)).toHaveLength(5);
 });
 
-test("with the old branch checked out, or in a shallow clone, the checkout stays as it is", async () => {
+test("with the planning branch checked out, or in a shallow clone, an amendment is proposed alike", async () => {
   const { a, cloneAs, merge, subjects } = await merged({ keep: true });
   a.git("switch", "-q", BRANCH);
-  const before = checkout(a);
   await amend(a, "Write the manual.", "Write the guide.");
-  merge((await a.sync()).branch, { keep: true });
-  expect(checkout(a)).toEqual(before);
+  merge((await a.json("pr")).branch, { keep: true });
+  expect(a.git("status", "--porcelain")).toBe("");
 
   const b = cloneAs("b", "--depth=1");
   await amend(b, "Write the guide.", "Write the book.");
-  expect(subjects((await b.sync()).branch)).toHaveLength(4);
+  expect(subjects((await b.json("pr")).branch)).toHaveLength(1);
 
-  // A clone that has every old branch of the remote finds the amendment that is open.
+  // An amendment that is only proposed is not yet the plan for anybody else.
   const c = cloneAs("c");
-  expect((await c.json("resume", "topic")).branch).toBe(`${BRANCH}-amend-2`);
-  expect((await c.ok("show")).stdout).toContain("Write the book.");
-  a.git("fetch", "-q");
-  expect((await a.json("status")).branch).toBe(FIRST);
-  await a.ok("resume", "topic");
-  await amend(a, "Write the book.", "Write the tome.");
-  expect(await a.sync()).toMatchObject({ branch: `${BRANCH}-amend-2`, pushed: 4 });
+  expect(await c.json("resume", "topic")).toMatchObject({ branch: BRANCH, stage: "merged" });
+  expect((await c.ok("show")).stdout).toContain("Write the guide.");
 });

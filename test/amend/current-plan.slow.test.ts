@@ -47,7 +47,7 @@ test("what main takes back, by hand or by a teammate's amendment, does not come 
 
   const b = cloneAs("b");
   await amend(b, "T2. Read in chunks.", "T2. Read by key.");
-  merge((await b.sync()).branch);
+  merge((await b.json("pr")).branch);
   a.git("fetch", "-q");
   expect(ticked((await a.ok("show")).stdout)).toEqual(["T1", "T4"]);
   expect((await amend(a, "Write the manual.", "Write the guide.")).stderr).not.toContain("same lines");

@@ -6,6 +6,7 @@ import { writeFiles } from "../support/scratch.ts";
 import { alone, BRANCH, draft, PLAN } from "../sync/support.ts";
 
 export { BRANCH, PLAN };
+export const review = (number) => `${BRANCH}.review-${number}`;
 
 /** T3 depends on T2, and T2 on T1. T4 stands alone. */
 export const FOUR_TASKS = planText("Read in chunks, as `README.md:1` says.").replace(
@@ -32,14 +33,14 @@ export function amend(who, from, to, ...args) {
   return who.ok("amend", `${from} is wrong`, ...args);
 }
 
-/** `a` has a finalized plan, which is pushed. `merge` does what a forge's button does, and tells no clone. */
+/** `a` has a finalized plan, which is proposed. `merge` does what a forge's button does, and tells no clone. */
 export async function planned() {
   const made = await alone();
   const { a, cloneAs, remote } = made;
   await a.tell("First");
   await draft(a, say(FOUR_TASKS));
   await a.ok("finalize");
-  await a.sync();
+  await a.ok("pr");
   const forge = cloneAs("forge");
   const { git } = forge;
   function merge(branch, { style = "squash", keep = false } = {}) {
@@ -59,7 +60,7 @@ export async function planned() {
 
 export async function merged(options) {
   const made = await planned();
-  made.merge(BRANCH, options);
+  made.merge(review(1), options);
   made.a.git("pull", "-q", "origin", "main");
   return made;
 }

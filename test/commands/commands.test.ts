@@ -163,7 +163,7 @@ test("the demo runs the whole flow without the user's git settings, and says tha
   expect(stdout).toMatch(
     /T1 +verified.*T2 +failed.*still reads the whole day.*T3 +passing.*without the work too.*\$ bf amend.*T1 +verified.*T2 +stale/s,
   );
-  expect(git("show", `plan/${name}-amend-1:.botference/sessions/${name}/implementation-plan.md`)).toMatch(
+  expect(git("show", `plan/${name}:.botference/sessions/${name}/implementation-plan.md`)).toMatch(
     /\[x\] T1.*\[ \] T2.*creation time/s,
   );
 });

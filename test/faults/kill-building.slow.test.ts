@@ -1,6 +1,5 @@
 // Kills bf while a plan from a file is reviewed, checked against the code and amended, before and after its merge.
 import { join } from "node:path";
-import { expect } from "vitest";
 import { agree, finding, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -79,7 +78,7 @@ testKills(
     status: {
       stage: "finalized",
       signedOffBy: ["codex"],
-      branch: expect.stringMatching(/^plan\/export-amend-\d$/),
+      branch: "plan/export",
       tasks: [
         { id: "T1", state: "stale" },
         { id: "T2", state: "passing" },

@@ -33,13 +33,13 @@ test("after a merge, bf continue follows a finished verify, and finds an amendme
   await a.ok("continue");
   expect(await a.json("status")).toMatchObject({ stage: "merged" });
 
-  const lock = join(a.dir, `.git/refs/heads/${BRANCH}-amend-1.lock`);
+  const lock = join(a.dir, `.git/refs/heads/${BRANCH}.lock`);
   const emit = ({ type }) => type === "session" && writeFileSync(lock, "");
   const options = { cwd: a.dir, env: a.env, packageRoot: PACKAGE_ROOT, parts: TURN_PARTS, agents: a.agents, emit };
   a.script.claude = [edits("Write the manual.", "Write the guide.")];
   await expect(withContext(options, amend, { text: "T4 is wrong" })).rejects.toThrow(/holds/);
   rmSync(lock);
   await a.ok("continue");
-  expect(await a.json("status")).toMatchObject({ branch: `${BRANCH}-amend-1`, stage: "finalized", spooled: 0 });
+  expect(await a.json("status")).toMatchObject({ branch: BRANCH, stage: "finalized", spooled: 0 });
   expect(await a.stored("implementation-plan.md")).toContain("Write the guide.");
 });

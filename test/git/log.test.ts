@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { LIMITS } from "../../src/base/limits.ts";
 import { CACHE_LIMITS } from "../../src/git/cache.ts";
-import { readSession, readSessionFile } from "../../src/git/log.ts";
+import { readSession } from "../../src/git/log.ts";
 import { decodeEntry, encodeEntry } from "../../src/transcript/codec.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { open, refusal, started } from "./support.ts";
@@ -13,13 +13,10 @@ vi.mock("../../src/transcript/codec.ts", { spy: true });
 
 const readAfresh = async (place) => (await open(place)).branch.read();
 
-test("a missing session, file and commit are told apart", async () => {
-  const { repo } = await started({ "checkpoint.md": "\uFEFFDone\r\n" });
+test("a missing session and commit are told apart", async () => {
+  const { repo } = await started();
   expect(await readSession(repo, "topic", "main")).toBeUndefined();
   expect(await readSession(repo, "other", "plan/topic")).toBeUndefined();
-  expect(await readSessionFile(repo, "topic", "plan/topic", "checkpoint.md")).toBe("Done\n");
-  expect(await readSessionFile(repo, "topic", "plan/topic", "transcript.md")).toBeUndefined();
-  expect(await readSessionFile(repo, "topic", "main", "checkpoint.md")).toBeUndefined();
   for (const rev of ["absent", "main\nmain", "1".repeat(40)])
     await refusal(readSession(repo, "topic", rev), "unknown-commit");
 });

@@ -1,23 +1,22 @@
 import { expect, test } from "vitest";
 import { agree, council, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { BRANCH, drafted, opened, PLAN } from "./support.ts";
+import { BRANCH, drafted, opened, PLAN, REVIEW } from "./support.ts";
 
 test("the description tells a reviewer the goal, decisions, questions and sign-off, and pings nobody", async () => {
   const decisions = [{ choice: "Stream it, fixes #12", why: "`@codex` and @Claude agree.", rejected: ["Batch"] }];
-  const { site, bare, ok, git } = await drafted({
+  const { site, bare, ok } = await drafted({
     claude: [agree("Stream.", { decisions, questions: ["Which day?"] })],
   });
   await ok("finalize");
   expect((await ok("pr")).stdout).toBe(`Opened: ${site.url}/pulls/1\n`);
-  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
   expect(site.pull.title).toBe("Plan: Chunked export");
-  const draft = git("log", "-1", "--format=%H", BRANCH, "--", PLAN);
+  const draft = bare("rev-parse", REVIEW);
   const body = site.pull.body.replaceAll(site.url, "SITE").replace(draft, "DRAFT").replaceAll("\u2060", "¦");
   expect(body).toMatchInlineSnapshot(`
     "<!-- botference:start -->
 
-    **[Read the plan](SITE/src/branch/plan/export/.botference/sessions/export/implementation-plan.md)** · [this version](SITE/src/commit/DRAFT/.botference/sessions/export/implementation-plan.md) · [decisions](SITE/src/branch/plan/export/.botference/sessions/export/decisions.md) · [transcript](SITE/src/branch/plan/export/.botference/sessions/export/transcript.md)
+    **[Read the plan](SITE/src/branch/plan/export.review-1/.botference/sessions/export/implementation-plan.md)** · [this version](SITE/src/commit/DRAFT/.botference/sessions/export/implementation-plan.md) · [decisions](SITE/src/branch/plan/export.review-1/.botference/sessions/export/decisions.md)
 
     ## Goal
 
@@ -58,7 +57,7 @@ test("an update keeps people's words and their title, and the link to the plan s
   await ok("pr");
   expect(site.pull.title).toBe("Mine");
   expect(site.pull.body.length).toBeLessThanOrEqual(65_536);
-  expect(site.pull.body).toContain(`(${site.url}/src/branch/${BRANCH}/${PLAN})`);
+  expect(site.pull.body).toContain(`(${site.url}/src/branch/${REVIEW}/${PLAN})`);
 });
 
 test("long lists are cut to fit, and say how much is left", async () => {
@@ -76,9 +75,11 @@ test("a dry run pushes, posts and commits nothing, even with an edit waiting", a
   writeFiles(dir, { ".botference/local/export/implementation-plan.md": planText("By hand.") });
   const tip = git("rev-parse", BRANCH);
   const { stdout, stderr } = await ok("pr", "--dry-run");
-  expect(stdout).toMatch(/^Would push 6 commits to plan\/export on origin:\n.*Would open a pull request:.*## Goal/s);
+  expect(stdout).toMatch(
+    /^Would push 1 commit to plan\/export.review-1 on origin:\n.*Would open a pull request:.*## Goal/s,
+  );
   expect(stderr).toContain("has an edit");
-  expect([git("rev-parse", BRANCH), bare("branch", "--list", BRANCH), site.pulls]).toEqual([tip, "", []]);
+  expect([git("rev-parse", BRANCH), bare("branch", "--list", "plan/*"), site.pulls]).toEqual([tip, "", []]);
   await ok("pr", "--draft");
   expect(site.pull).toMatchObject({
     title: "WIP: Plan: Chunked export",
@@ -104,7 +105,7 @@ test("a forge that refuses is found out before the push", async () => {
     exit: 130,
     stderr: expect.stringContaining("Interrupted."),
   });
-  expect(bare("branch", "--list", BRANCH)).toBe("");
+  expect(bare("branch", "--list", "plan/*")).toBe("");
 });
 
 test("a closed request is an error until --new, and its comments are not taken for deleted", async () => {
@@ -130,12 +131,13 @@ test("another remote gets the push and the description to paste, and an alias le
   const { stdout, stderr } = await ok("pr", "--remote", "plain");
   expect(stdout).toContain(`Plan: Chunked export\n\n**Read the plan: \`${PLAN}\`**`);
   expect(stderr).toContain("Open a pull request from plan/export");
-  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect(bare("show", `${REVIEW}:${PLAN}`)).toBe(git("show", `${BRANCH}:${PLAN}`));
   expect((await bf("pr", "status", "--remote", "plain")).stderr).toContain("does not name a repository on a forge");
 
   git("config", `url.${site.url}.insteadOf`, "short:sample");
   git("remote", "add", "alias", "short:sample.git");
-  expect((await bf("pr", "status", "--remote", "alias")).stderr).toContain("has no pull request");
+  const { stderr: refusal } = await bf("pr", "status", "--remote", "alias", "--repo", "elsewhere.invalid/a/b");
+  expect(refusal).toContain(`is not a repository on ${new URL(site.url).host}`);
 });
 
 test("a session with no plan has nothing to review", async () => {
@@ -158,8 +160,8 @@ test("after an undo the status says which side is ahead, and no reply pushes the
   await author.ok("draft", "0");
   await author.ok("pr");
   const teammate = author.clone();
+  await teammate.ok("pr", "pull", "--session", "export");
   await teammate.ok("resume", "export");
-  await teammate.ok("sync");
   await author.ok("undo");
   expect(await author.json("pr", "status")).toMatchObject({ ahead: "local" });
   await author.ok("pr");
@@ -170,7 +172,7 @@ test("after an undo the status says which side is ahead, and no reply pushes the
     exit: 1,
     stderr: expect.stringContaining("no plan"),
   });
-  expect(author.bare("ls-tree", "--name-only", BRANCH, PLAN)).toBe(PLAN);
+  expect(author.bare("ls-tree", "--name-only", REVIEW, PLAN)).toBe(PLAN);
 });
 
 test("a plan that was written elsewhere is published as it was reviewed", async () => {

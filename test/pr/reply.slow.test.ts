@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import which from "which";
 import { planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { BRANCH, opened, PLAN } from "./support.ts";
+import { opened, PLAN, REVIEW } from "./support.ts";
 
 async function answered() {
   const author = await opened();
@@ -59,15 +59,15 @@ test("the author posts, skips or edits each reply, and an edit is theirs, also a
 });
 
 test("answers are shown, and posted only on a yes", async () => {
-  const { site, bf, ok, git, bare } = await answered();
-  const pushed = bare("rev-parse", BRANCH);
+  const { site, bf, ok, bare } = await answered();
+  const pushed = bare("rev-parse", REVIEW);
   expect((await ok("pr", "reply", "--dry-run")).stdout).toMatch(/^F1 {2}reviewer on .*1,000 rows.*Would push/s);
   expect(await bf("pr", "reply")).toMatchObject({ exit: 2, stderr: expect.stringContaining("--yes") });
   expect((await bf("pr", "reply", terminal("n"))).exit).toBe(1);
-  expect([bare("rev-parse", BRANCH), site.replies()]).toEqual([pushed, []]);
+  expect([bare("rev-parse", REVIEW), site.replies()]).toEqual([pushed, []]);
 
   expect((await bf("pr", "reply", terminal("y"))).exit).toBe(0);
-  const commit = bare("log", "-1", "--format=%H", "--grep=^revision", BRANCH);
+  const commit = bare("rev-parse", REVIEW);
   const plain = (text) =>
     text
       .replace(/^.*\n\n/, "")
@@ -99,7 +99,7 @@ test("answers are shown, and posted only on a yes", async () => {
   `);
   expect(site.pull.body).toMatch(/## Dissent\n\n- reviewer: Why\?\n.*disputed.*Waived by the author: Next quarter\./s);
   expect(site.pull.body).not.toMatch(/@claude|@someone|#3/);
-  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect(bare("log", "--format=%s", `main..${REVIEW}`)).toBe("docs(plan): revise export\ndocs(plan): propose export");
   expect((await ok("pr", "reply")).stdout).toBe("No answer waits to be posted.\n");
   expect((await ok("pr", "pull")).stdout).toMatch(/^No new comments/);
 });
@@ -139,12 +139,12 @@ test("the link to a fix follows a rebase on the forge", async () => {
   await ok("pr");
   const { git } = clone();
   git("commit", "-q", "--allow-empty", "-m", "Move on");
-  git("checkout", "-q", BRANCH);
+  git("checkout", "-q", REVIEW);
   git("rebase", "-q", "main");
-  git("push", "-qf", "origin", "main", BRANCH);
+  git("push", "-qf", "origin", "main", REVIEW);
   await ok("pr", "reply", "--yes");
   expect(site.replies()[0]).toContain(`/commit/${git("log", "-1", "--format=%H", "--", PLAN)})`);
-  expect(bare("rev-parse", BRANCH)).toBe(git("rev-parse", BRANCH));
+  expect(bare("rev-parse", REVIEW)).toBe(git("rev-parse", REVIEW));
 });
 
 test("the status says who approved which version, and where each thread is stuck", async () => {

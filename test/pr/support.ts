@@ -8,6 +8,7 @@ import { council } from "../support/council.ts";
 import { gitIn, scratchRepo, writeFiles } from "../support/scratch.ts";
 
 export const BRANCH = "plan/export";
+export const REVIEW = `${BRANCH}.review-1`;
 export const PLAN = ".botference/sessions/export/implementation-plan.md";
 const REPO = "author/sample";
 
@@ -18,8 +19,8 @@ export async function serve(bare) {
     const html_url = `${site.pull.html_url}#issuecomment-${id}`;
     return { id, user: { login }, html_url, created_at: at, submitted_at: at };
   };
-  const tip = (branch = BRANCH) => bare("rev-parse", branch);
-  const listed = ({ branch = BRANCH, ...pull }) => ({
+  const tip = (branch = site.pull.branch) => bare("rev-parse", branch);
+  const listed = ({ branch, ...pull }) => ({
     ...pull,
     head: { label: branch, sha: tip(branch), repo: { full_name: REPO } },
   });
@@ -36,7 +37,7 @@ export async function serve(bare) {
     },
     review(login, state, body, lines = []) {
       const comments = lines.map(({ line, body, path = PLAN }) => {
-        const diff_hunk = `@@ -0,0 +1 @@\n+${bare("show", `${BRANCH}:${path}`).split("\n")[line - 1]}`;
+        const diff_hunk = `@@ -0,0 +1 @@\n+${bare("show", `${tip()}:${path}`).split("\n")[line - 1]}`;
         return { ...stamp(login), body, path, diff_hunk, position: line, original_position: 0 };
       });
       site.pull.reviews.push({
@@ -123,7 +124,7 @@ export async function drafted(script = {}, prepare = (_repo) => {}) {
   /** What accepting a suggestion does. */
   function suggest(from, to) {
     const { dir, git } = clone();
-    git("checkout", "-q", BRANCH);
+    git("checkout", "-q", site.pull.branch);
     writeFiles(dir, { [PLAN]: `${git("show", `HEAD:${PLAN}`).replace(from, to)}\n` });
     git("commit", "-qam", "Apply a suggestion");
     git("push", "-q");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { council, planText, say } from "../support/council.ts";
 import { gitIn, scratchRepo, writeFiles } from "../support/scratch.ts";
-import { BRANCH, drafted } from "./support.ts";
+import { BRANCH, drafted, REVIEW } from "./support.ts";
 
 function withRemote(options) {
   const place = scratchRepo(options);
@@ -45,18 +45,17 @@ test("a request targets the branch that was planned against, says so first, and 
   }
   expect(branchesOf(bare)).toBe("develop main");
 
-  expect((await ok("pr")).stderr).toMatch(/into develop of author\/sample.*whole conversation.*bf show transcript/s);
+  expect((await ok("pr")).stderr).toMatch(/into develop of author\/sample.*sessions\/export\/.*bf rename --name/s);
   expect(site.pull.base.ref).toBe("develop");
   const moved = await ok("pr", "--base", "main");
-  expect(moved.stderr).toContain("began on 1 commit that main lacks");
-  expect(moved.stderr).not.toContain("whole conversation");
+  expect(moved.stderr).toContain("began on develop, so the request also holds whatever main lacks");
+  expect(moved.stderr).not.toContain("bf rename");
   expect(await json("pr")).toMatchObject({
     action: "unchanged",
     target: { repository: "author/sample", base: "main" },
   });
 
-  bare("branch", "-M", BRANCH, "develop");
-  expect(await json("sync")).toMatchObject({ pushed: 0, mergedInto: "develop" });
+  bare("branch", "-M", REVIEW, "develop");
   git("fetch", "-q");
   expect((await json("sessions")).sessions).toMatchObject([{ stage: "merged" }]);
 });
@@ -71,7 +70,7 @@ test("the title is the plan's own, and follows it", async () => {
   expect(site.pull.title).toBe("Plan: Streamed export");
 });
 
-test("a new project's plan becomes no default branch, and is joined to the first commit", async () => {
+test("a new project's plan becomes no default branch, and is proposed on top of the first commit", async () => {
   const author = withRemote({ files: null });
   const { ok, bf, git, origin } = author;
   await ok("new", "Export");
@@ -87,10 +86,9 @@ test("a new project's plan becomes no default branch, and is joined to the first
 
   commit(author, "README.md");
   git("push", "-qu", "origin", "main");
-  expect((await ok("pr")).stderr).toContain("main was merged into it");
-  expect(origin("merge-base", "main", BRANCH)).toBe(git("rev-parse", "main"));
-  expect(origin("diff", "--name-only", "main", BRANCH, "--", ":!.botference")).toBe("");
-  expect(await author.json("sync")).toMatchObject({ pushed: 0 });
+  await ok("pr");
+  expect(origin("merge-base", "main", REVIEW)).toBe(git("rev-parse", "main"));
+  expect(origin("diff", "--name-only", "main", REVIEW, "--", ":!.botference")).toBe("");
 });
 
 test("git's settings say where the branch is pulled from and pushed to", async () => {

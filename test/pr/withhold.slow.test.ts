@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
+import { readSession } from "../../src/git/log.ts";
+import { readPlan } from "../../src/plan/read.ts";
+import { unapprovedTaskIds } from "../../src/session/load/current-plan.ts";
+import { replay } from "../../src/transcript/replay.ts";
+import { open } from "../git/support.ts";
 import { planText, say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { everythingIn } from "../sync/support.ts";
-import { BRANCH, drafted, opened } from "./support.ts";
+import { drafted, opened, REVIEW } from "./support.ts";
 
 test("a request tells the forge nothing of a first question that was taken back", async () => {
   const { clone, site, bare } = await drafted();
@@ -14,7 +20,7 @@ test("a request tells the forge nothing of a first question that was taken back"
   site.refuse = (_, path) => void paths.push(path);
   expect(JSON.stringify(JSON.parse((await ok("pr", "--dry-run", "--json")).stdout))).not.toContain("swordfish");
   await ok("pr");
-  expect(site.pull.branch).toBe("plan/chunks");
+  expect(site.pull.branch).toBe("plan/chunks.review-1");
   expect(everythingIn(bare) + JSON.stringify([site.pull, paths]).toLowerCase()).not.toContain("swordfish");
 });
 
@@ -29,17 +35,32 @@ test("a reply pushes no discarded revision, and links the commit as it was pushe
   await ok("retry", "@claude");
   await ok("pr", "reply", "--yes");
   expect(everythingIn(bare) + JSON.stringify(site.pull)).not.toContain("swordfish");
-  expect(site.replies()).toEqual([expect.stringContaining(bare("rev-parse", BRANCH))]);
+  expect(site.replies()).toEqual([expect.stringContaining(bare("rev-parse", REVIEW))]);
 });
 
 test("no command of a request undoes a purge", async () => {
   const { bf, ok, bare } = await opened();
   await ok("decide", "Use swordfish");
   await ok("pr");
-  bare("branch", "-f", BRANCH, `${BRANCH}~`);
+  bare("branch", "-f", REVIEW, `${REVIEW}~`);
   bare("gc", "-q", "--prune=now");
-  for (const command of [["pr"], ["pr", "pull"], ["pr", "reply", "--yes"]]) {
-    expect(await bf(...command)).toMatchObject({ exit: 1, stderr: expect.stringContaining("bf sync --drop") });
+  await ok("pr", "pull");
+  for (const command of [["pr"], ["pr", "reply", "--yes"]]) {
+    expect(await bf(...command)).toMatchObject({ exit: 1, stderr: expect.stringMatching(/has lost turn.*bf undo/s) });
   }
+  await ok("undo");
+  await ok("pr");
   expect(everythingIn(bare)).not.toContain("swordfish");
+});
+
+test("a note that was taken out of a finalized plan is not in the record, and the changed task is still known", async () => {
+  const { ok, bare, dir, clone } = await drafted({ claude: ["Stream.", say(planText("Ask swordfish."))] });
+  await ok("finalize");
+  const edited = planText().replace("memory stays flat", "nothing");
+  writeFiles(dir, { ".botference/local/export/implementation-plan.md": edited });
+  await ok("pr");
+  expect(everythingIn(bare)).not.toContain("swordfish");
+  bare("branch", "-M", REVIEW, "main");
+  const session = replay((await readSession((await open(clone())).repo, "export", "main")).entries);
+  expect(unapprovedTaskIds(session, readPlan(edited))).toEqual(["T2"]);
 });

@@ -12,6 +12,7 @@ import { loadCurrent } from "../load/choose.ts";
 import { locate, locateOrFail } from "../load/find.ts";
 import { loadSession } from "../load/load.ts";
 import { caseless, INBOX, listSessions } from "../queries/sessions.ts";
+import { changeName } from "./rename.ts";
 
 export async function newSession(context: Context, input: { title?: string; project?: string } = {}) {
   const project = await projectNamed(context, input.project);
@@ -22,12 +23,14 @@ export async function newSession(context: Context, input: { title?: string; proj
   };
 }
 
-export async function rename(context: Context, input: { title: string }) {
-  const title = storableLine(context, input.title, 120);
-  const { name, session, changed } = await writeFiling(context, (session) =>
-    session.title === title ? undefined : { kind: "title", title, body: "" },
+export async function rename(context: Context, input: { title?: string; name?: string }) {
+  const named = input.name === undefined ? undefined : await changeName(context, input.name);
+  const title = input.title === undefined ? undefined : storableLine(context, input.title, 120);
+  const { name, session, changed } = await writeFiling(
+    { ...context, wanted: named?.name ?? context.wanted },
+    (session) => (title === undefined || session.title === title ? undefined : { kind: "title", title, body: "" }),
   );
-  return { json: { session: name, title: session.title }, changed };
+  return { json: { session: name, title: session.title }, changed: changed || named?.changed === true };
 }
 
 export async function archive(context: Context, { archived = true }: { archived?: boolean } = {}) {

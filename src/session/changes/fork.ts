@@ -3,6 +3,7 @@ import { newId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text.ts";
 import { isShallow } from "../../git/shallow.ts";
 import type { Entry } from "../../transcript/entry.ts";
+import { requirePlanText } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
 import { mergesQuoting, retitled } from "../../transcript/withheld.ts";
 import { type Context, notify } from "../context.ts";
@@ -50,6 +51,7 @@ export async function fork(context: Context, wanted: Fork) {
     .filter((entry) => entry.kind !== "undo" && !quoting.includes(entry))
     .map((entry) => (entry === first ? opening : entry));
   const then = replay(copied);
+  requirePlanText(then.plan);
   const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
   const entry = await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq);
   // The parent's title and name may come from a question that was taken back, which the copy leaves no trace of.

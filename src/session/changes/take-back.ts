@@ -5,7 +5,8 @@ import { mergeText } from "../../git/merge.ts";
 import { type Entry, entryPath } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
-import { loggedPlan, replay } from "../../transcript/replay.ts";
+import { requirePlanText } from "../../transcript/record.ts";
+import { replay } from "../../transcript/replay.ts";
 import type { PlanEntry, Session } from "../../transcript/session.ts";
 import { commitWith } from "../journal/commit-with.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -26,6 +27,7 @@ export async function planWithout(journal: Journal, entries: Entry[], stored: En
   const discarded = discardedBy(entries, replay(stored)).filter(({ withheld }) => !withheld);
   let text = tidyPlan(session.plan?.body);
   for (const version of [...entries.toReversed(), ...discarded].filter((entry) => hasTrait(entry, "holdsPlan"))) {
+    requirePlanText(version);
     const [before, after] = [await planMadeFrom(journal, version, stored), tidyPlan(version.body)];
     const [base, theirs] = discarded.includes(version) ? [before, after] : [after, before];
     const merged = await mergeText(context.repo, { base, ours: text, theirs });
@@ -45,5 +47,7 @@ async function planMadeFrom(journal: Journal, version: PlanEntry, stored: Entry[
   const then = (commit && (await readSession(context.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.
-  return loggedPlan(stored.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));
+  const { plan } = replay(stored.filter(({ id, kind }) => earlier.has(id) || kind === "undo"));
+  requirePlanText(plan);
+  return tidyPlan(plan?.body);
 }

@@ -4,7 +4,7 @@ import { oneLine, plural } from "../../base/text.ts";
 import { defuse } from "../../forge/outgoing.ts";
 import type { Change } from "../../git/branch.ts";
 import type { Snapshot } from "../../git/log.ts";
-import { encodeEntry } from "../../transcript/codec.ts";
+import { encodeEntry, encodeRecord } from "../../transcript/codec.ts";
 import { actionOf, ownSummary } from "../../transcript/describe.ts";
 import {
   BF,
@@ -13,6 +13,7 @@ import {
   type Entry,
   entryPath,
   PLAN_FILE,
+  RECORD_FILE,
   TRANSCRIPT_FILE,
 } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
@@ -23,9 +24,9 @@ import type { Session } from "../../transcript/session.ts";
 import { isSignOff } from "../../transcript/standing.ts";
 import { checkpointPage, finalTranscript } from "../finalized-pages.ts";
 
-const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
+export const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
 /** The `.ignore` file. ripgrep obeys it, and with that the agents' search tools. git does not read it. */
-const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n`;
+export const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n/${RECORD_FILE}\n`;
 
 /** What one commit adds to a session. */
 export interface Addition {
@@ -45,7 +46,8 @@ export async function changeFor(name: string, before: Snapshot["entries"], addit
   // `.ignore` goes with every commit, so that a session from 0.1, which had none, gets it too.
   const files: Change["files"] = { ".ignore": UNSEARCHED };
   for (const entry of entries) {
-    files[entryPath(entry)] = encodeEntry(entry);
+    // A line of the record never becomes a turn file, which a sync could put in place of the real one.
+    if (!entry.abridged) files[entryPath(entry)] = encodeEntry(entry);
     if (entry.kind === "session") files[".gitattributes"] = ATTRIBUTES;
     if (hasTrait(entry, "holdsPlan")) files[PLAN_FILE] = entry.body;
   }
@@ -67,9 +69,14 @@ export function commitMessage(name: string, session: Session, entry: Entry | und
   return `${subject}\n\nBotference-Session: ${name}\nBotference-Kind: ${kind}\nBotference-By: ${by}\n`;
 }
 
-/** The plan file and the pages, made from the log. Null deletes a file, as after the only draft is undone. */
+/**
+ * The plan file and the pages, made from the log. Null deletes a file, as after the only draft is undone. On a planning
+ * branch, the record has only the entries that came from a pull request and have no turn file here.
+ */
 export async function renderedFiles(session: Session): Promise<Change["files"]> {
+  const lines = [...session.entries, ...session.undone].filter(({ abridged }) => abridged);
   return {
+    [RECORD_FILE]: lines.length > 0 ? encodeRecord(lines) : null,
     [PLAN_FILE]: session.plan?.body ?? null,
     [DECISIONS_FILE]: fileFor(session.plan && renderDecisions(session)),
     [CHECKPOINT_FILE]: fileFor(checkpointPage(session)),

@@ -7,8 +7,9 @@ import { type Snapshot, sessionTree, snapshotOf } from "../../git/log.ts";
 import { mergeFolders, withSessionFolder } from "../../git/merge.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readTree } from "../../git/trees.ts";
-import { BF, type Entry, USER } from "../../transcript/entry.ts";
+import { BF, type Entry, entryPath, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
+import { bestCopies } from "../../transcript/record.ts";
 import { loggedPlan, replay } from "../../transcript/replay.ts";
 import { notify } from "../context.ts";
 import type { MainlineSide, MergeSide } from "../load/mainline.ts";
@@ -17,66 +18,65 @@ import type { Journal } from "./journal.ts";
 import { settlePlan } from "./plan-files.ts";
 import { editEntry } from "./plan-versions.ts";
 
-export interface Following {
-  /** The branch that an amendment leaves, such as `plan/export` for `plan/export-amend-1`. Its turns are carried over. */
-  left?: Snapshot;
-  /** The journal's branch is yet to be made, on the commit of its snapshot. */
-  isNew?: boolean;
-  /** A published commit of the default branch, which becomes the new commit's second parent. */
-  merges?: string;
-}
-
 /** Takes in what the default branch has changed in the session, if it was ever merged. The caller holds the lock. */
-export async function followMerge(journal: Journal): Promise<void> {
-  if (journal.leavesPlan) return;
+export async function followMerge(journal: Journal): Promise<boolean> {
+  if (journal.leavesPlan) return true;
   const landed = await readMainlineSide(journal.context.repo, journal.name, journal.session);
-  if (!landed) return;
-  await takeInLanded(journal, landed);
+  if (!landed) return true;
+  const clean = await takeInLanded(journal, landed);
   await settlePlan(journal);
+  return clean;
 }
 
 /** Makes one commit at most. False if both plans changed the same lines, where those of `landed` are kept. */
-export async function takeInLanded(
-  journal: Journal,
-  landed: MainlineSide,
-  following: Following = {},
-): Promise<boolean> {
+export async function takeInLanded(journal: Journal, landed: MainlineSide): Promise<boolean> {
   const { name, context, snapshot: tip } = journal;
   const { repo } = context;
-  const { left, isNew, merges } = following;
   const [{ branch }] = landed.lines;
-  // A branch that starts on the default branch has nothing of its own yet.
-  const isBare = landed.lines.some(({ commit }) => commit === tip.commit);
-  const own = sideOf(left ?? tip);
-  const ours = left && !isBare ? await mergeSides(repo, own, sideOf(tip)) : { ...own, clean: true };
-  const merged = await mergeSides(repo, ours, landed);
+  const ours = sideOf(tip);
+  const { text, clean } = await mergeSides(repo, ours, landed);
 
-  const sources = [...(left ? [left.commit] : []), ...landed.lines.map(({ commit }) => commit)];
+  const sources = landed.lines.map(({ commit }) => commit);
   const folder = await withTurnsOf(repo, name, tip.commit, sources);
   const reading = { repo, beforeFiles: async () => {} };
-  const { entries } = await snapshotOf(reading, { name, commit: tip.commit, tree: await readTree(repo, folder) });
-  const added = await editsFor(journal, entries, { ours, landed, text: merged.text });
-  const carries = entries.length > tip.entries.length;
-  const changes = carries || added.length > 0 || merged.text !== sideOf(tip).text || merges !== undefined;
-  if (!changes && !isNew) return true;
+  const held = await snapshotOf(reading, { name, commit: tip.commit, tree: await readTree(repo, folder) });
+  const lines = await linesToTake(journal, held.entries, landed);
+  const entries = bestCopies([...held.entries, ...lines]);
+  const added = await editsFor(journal, entries, { ours, landed, text });
+  const gains = lines.length + added.length > 0 || folder !== (await sessionTree(repo, name, tip.commit))?.id;
+  if (!gains && text === ours.text) return true;
 
-  const onto = await withSessionFolder(repo, merges ?? tip.commit, name, folder);
-  const sync = left && carries ? "carry over what is not merged yet" : `take in the plan from ${branch}`;
-  const parents: [string, ...string[]] = merges ? [tip.commit, merges] : [tip.commit];
-  const addition = changes ? { entries: added, sync } : undefined;
-  if (!(await journal.join(isNew ? undefined : tip.commit, { parents, onto, entries, replaces: false }, addition))) {
+  const onto = await withSessionFolder(repo, tip.commit, name, folder);
+  const addition = { entries: added, sync: `take in the plan from ${branch}` };
+  if (!(await journal.join(tip.commit, { parents: [tip.commit], onto, entries, replaces: false }, addition))) {
     await journal.refresh();
-    return takeInLanded(journal, landed, { ...following, isNew: false });
+    return takeInLanded(journal, landed);
   }
   const recorded = added.find((entry) => entry.kind === "edit" && entry.landed);
   if (recorded) rememberImport(repo, name, landed, recorded.id);
-  const clean = ours.clean && merged.clean;
   if (!clean) {
-    notify(context, `The same lines of the plan were changed elsewhere. Those were kept; ${bf("diff")} shows yours.`);
-  } else if (added.length > 0 && tickless(merged.text) !== tickless(ours.text)) {
+    notify(
+      context,
+      `The same lines of the plan were changed on ${branch}. Those were kept; ${bf("diff")} shows yours.`,
+    );
+  } else if (tickless(text) !== tickless(ours.text)) {
     notify(context, `Took in what was changed in the plan on ${branch}.`);
   }
   return clean;
+}
+
+/** The lines of `landed`'s record that add to `held`, except those of turns that the branch has deleted. */
+async function linesToTake(
+  { context, name, snapshot }: Journal,
+  held: Entry[],
+  landed: MainlineSide,
+): Promise<Entry[]> {
+  const offered = new Set(landed.entries.filter(({ abridged }) => abridged));
+  const { entries, undone } = replay(bestCopies([...held, ...offered]));
+  const lines = [...entries, ...undone].filter((entry) => offered.has(entry));
+  if (lines.length === 0) return [];
+  const deleted = await deletedTurns(context.repo, name, landed.lines[0].commit, snapshot.commit);
+  return lines.filter((line) => !deleted.has(entryPath(line)));
 }
 
 /** The session's folder at `tip`, with the turn files of `commits` added, except those that the branch has deleted. */

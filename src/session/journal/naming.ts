@@ -1,4 +1,5 @@
 import anyAscii from "any-ascii";
+import { sideBranchOf } from "../../git/branch-names.ts";
 
 /** Words that say nothing about a subject, and so are left out of a name. */
 const FILLER = new Set(
@@ -7,8 +8,15 @@ const FILLER = new Set(
 );
 const MAX_WORDS = 6;
 const MAX_LENGTH = 48;
-/** Windows cannot check out a folder with one of these names. */
-const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
+/** `bf resume latest` means the newest session. Windows cannot check out a folder with one of the other names. */
+const RESERVED = /^(latest|con|prn|aux|nul|com\d|lpt\d)$/;
+
+/** Whether the user may give a session this name. */
+export function isGoodName(name: string): boolean {
+  return (
+    /^[a-z0-9]+(-[a-z0-9]+)*$/.test(name) && name.length <= MAX_LENGTH && !RESERVED.test(name) && !sideBranchOf(name)
+  );
+}
 
 /**
  * A new session's name: "How should exports work?" gives `exports-work`, or `exports-work-2` if that is in `taken`.
@@ -29,8 +37,7 @@ export function nameFor(title: string, taken: readonly string[], today: Date): s
     stem = (stem === "" ? word : `${stem}-${word}`).slice(0, MAX_LENGTH);
   }
   stem = stem.replace(/-(and|or|in|on|with)$/, "") || `session-${today.toISOString().slice(0, 10)}`;
-  // `bf resume latest` means the newest session.
-  if (DEVICE.test(stem) || stem === "latest") stem += "-plan";
+  if (RESERVED.test(stem)) stem += "-plan";
 
   const used = new Set(taken.map((name) => name.toLowerCase()));
   let name = stem;

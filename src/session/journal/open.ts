@@ -15,7 +15,9 @@ import type { Content, Seat } from "../../transcript/entry.ts";
 import { type Context, notify } from "../context.ts";
 import { packageAround } from "../folder.ts";
 import { locate, noSession } from "../load/find.ts";
+import { amendmentSides } from "../load/mainline.ts";
 import type { Addition } from "./change.ts";
+import { takeInLanded } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { nameFor } from "./naming.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
@@ -90,6 +92,7 @@ export async function journalAt(context: Context, located: Located): Promise<Jou
   const tip = await branch.read();
   if (!tip) throw noSession();
   const journal = await announced(new Journal(context, branch, tip), false);
+  for (const side of await amendmentSides(context.repo, located, journal.session)) await takeInLanded(journal, side);
   for (const { path, problem } of tip.damaged) notify(context, `Skipped ${path}: ${problem}.`);
   return journal;
 }

@@ -1,15 +1,16 @@
-// Making unpublished commits again with other contents, and moving the branch to the result. Only a sync does this.
+// Making unpublished commits again with other contents, and moving the branch to the result. A sync and `bf rename --name` do this.
 
 import { BfError } from "../../base/errors.ts";
-import { bf } from "../../base/hints.ts";
 import { SessionBranch } from "../../git/branch.ts";
 import { buildCommit, type CommitPlan } from "../../git/commit.ts";
+import { commitsBeyond } from "../../git/history.ts";
 import { newNameOf, renameLocalState } from "../../git/leftovers.ts";
 import { currentSession, setCurrentSession } from "../../git/local.ts";
-import { readSession } from "../../git/log.ts";
+import { readSession, sessionTree } from "../../git/log.ts";
+import { withFolderRenamed } from "../../git/merge.ts";
 import { moveBranch } from "../../git/move.ts";
 import type { Repo } from "../../git/repo.ts";
-import type { StoredCommit } from "../../git/stored-commits.ts";
+import { readCommits, type StoredCommit } from "../../git/stored-commits.ts";
 import { PLAN_FILE } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { renderedFiles } from "./change.ts";
@@ -28,6 +29,26 @@ export async function rebuildCommit(repo: Repo, original: StoredCommit, rebuilt:
   const { session, handEdit, ...plan } = rebuilt;
   const files = { ...plan.files, ...(await renderedFiles(session)), ...(handEdit && { [PLAN_FILE]: handEdit }) };
   return buildCommit(repo, { ...plan, files, authorship: original.authorship });
+}
+
+/** Makes each of the session's commits again with its folder called `name`, and returns the last. It moves no ref. */
+export async function historyUnder({ context: { repo }, name: oldName, branch, snapshot }: Journal, name: string) {
+  const start = await branch.baseCommit();
+  const ids = (await commitsBeyond(repo, snapshot.commit, start ? [start] : [])).map(({ commit }) => commit);
+  const rebuilt = new Map<string, string>();
+  for (const { id, parents, message, authorship } of await readCommits(repo, ids)) {
+    if (!(await sessionTree(repo, oldName, id))) continue;
+    const commit = await buildCommit(repo, {
+      name,
+      parents: parents.map((parent) => rebuilt.get(parent) ?? parent),
+      onto: await withFolderRenamed(repo, id, oldName, name),
+      files: {},
+      message: message.replace(/^Botference-Session: .*$/m, `Botference-Session: ${name}`),
+      authorship,
+    });
+    rebuilt.set(id, commit);
+  }
+  return rebuilt.get(snapshot.commit) ?? snapshot.commit;
 }
 
 /** The session as it will be once its branch is at `commit`, where its folder is called `name`. Nothing is moved. */
@@ -56,7 +77,7 @@ export async function renameSession(old: Journal, renamed: Journal): Promise<voi
   });
   if (!moved) {
     throw new BfError("branch-busy", `Something else moved ${branch} meanwhile.`, {
-      hint: `Run ${bf("sync")} again. Nothing was lost or pushed.`,
+      hint: "Run the command again. Nothing was lost or pushed.",
     });
   }
   if (currentSession(repo)?.name === old.name) setCurrentSession(repo, { name, branch });

@@ -22,12 +22,12 @@ import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import { progressOf, type TaskProgress } from "../../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tasksIn } from "../../plan/read.ts";
-import { taskChanges } from "../../plan/same-task.ts";
+import { pairTasks } from "../../plan/same-task.ts";
 import { carryKeptTicks } from "../../plan/ticks.ts";
 import type { Checkout } from "../../plan/work.ts";
-import { isSameText, plainPlan, tickless } from "../../transcript/plan-hash.ts";
-import type { Session } from "../../transcript/session.ts";
-import { signedOffBy } from "../../transcript/standing.ts";
+import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
+import type { PlanEntry, Session } from "../../transcript/session.ts";
+import { lastApproved } from "../../transcript/standing.ts";
 import type { LoadedSession } from "./load.ts";
 import { checkedOutPlan, committedPath } from "./plan-file.ts";
 import { sourceFileText } from "./source-file.ts";
@@ -51,9 +51,10 @@ export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
   const plan = cached?.text === text ? cached.plan : readPlan(text);
   if (plan !== cached?.plan) writeCache(repo, cacheKey, { text, plan });
   const { session } = loaded;
-  const approved = approvedText(session);
-  const isApproved = approved === undefined || tickless(approved) === tickless(text);
-  const removed = isApproved ? [] : (taskChanges(tasksIn(approved), plan.tasks).removed ?? []);
+  const approved = lastApproved(session);
+  const before = approved && tickless(approved.body) !== tickless(text) ? tasksOfVersion(approved) : [];
+  const remaining = new Set(pairTasks(before, plan.tasks).map((pair) => pair.before));
+  const removed = before.filter((task) => !remaining.has(task)).map(({ id }) => id);
   return { text, plan, progress: progressOf(session, plan, checkoutOf(repo)), removed };
 }
 
@@ -154,17 +155,15 @@ function refreshWorkingCopy(repo: Repo, name: string, copy: WorkingCopy, text: s
  * because a builder could change `Verify: npm test` to `Verify: true`, and so make a failing task pass.
  */
 export function unapprovedTaskIds(session: Session, plan: Plan): string[] {
-  const approved = approvedText(session);
-  if (approved === undefined) return [];
-  const hashes = new Set(tasksIn(approved).map(({ hash }) => hash));
+  const approved = lastApproved(session);
+  if (!approved) return [];
+  const hashes = new Set(tasksOfVersion(approved).map(({ hash }) => hash));
   return plan.tasks.filter(({ hash }) => !hashes.has(hash)).map(({ id }) => id);
 }
 
-/** The plan as it was last finalized or signed off. */
-function approvedText(session: Session): string | undefined {
-  return session.plans.findLast(
-    ({ plan: hash }) => isSameText(session, hash, session.checkpoint?.plan) || signedOffBy(session, hash).length > 0,
-  )?.body;
+/** The record has only the ids and hashes of an approved version that is no longer the current one. */
+export function tasksOfVersion(version: PlanEntry): Pick<Task, "id" | "hash">[] {
+  return version.approvedTasks ?? tasksIn(version.body);
 }
 
 /** The tasks that the user typed, in the plan's order. `["T3", "T1"]` and `["T1,T3"]` both give T1 and T3. */

@@ -16,7 +16,7 @@ import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
 import { noSession } from "./find.ts";
-import { mergeSides, readMainlineSide, sideOf } from "./mainline.ts";
+import { amendmentSides, type MergeSide, mergeSides, readMainlineSide } from "./mainline.ts";
 import { checkedOutPlan, planTextOf } from "./plan-file.ts";
 
 export interface LoadedSession {
@@ -50,9 +50,17 @@ export async function loadSession(
   const snapshot = await readSession(repo, located.name, located.commit);
   if (!snapshot) throw noSession();
   const session = replay(snapshot.entries);
-  const branch = { located, snapshot, session, plan: withHash(session, planTextOf(snapshot, session)), inHead: false };
-  if (sources === "branch") return branch;
-  const merged = await withMainline(repo, branch);
+  let merged: LoadedSession = {
+    located,
+    snapshot,
+    session,
+    plan: withHash(session, planTextOf(snapshot, session)),
+    inHead: false,
+  };
+  for (const side of await amendmentSides(repo, located, session)) merged = await withSide(repo, merged, side);
+  if (sources === "branch") return merged;
+  const mainline = await readMainlineSide(repo, located.name, session);
+  if (mainline) merged = await withSide(repo, merged, mainline);
   const head = sources === "checkout" ? await loadSessionAt(context, located.name, "HEAD") : undefined;
   if (!head) return merged;
   return isOutOfDate(repo, head, merged) ? withEvidenceFrom(head, merged) : withEvidenceFrom(merged, head);
@@ -72,10 +80,8 @@ function withHash(session: Session, text: string | undefined): LoadedSession["pl
   return text === undefined ? undefined : { text, hash: hashIn(session, text) };
 }
 
-async function withMainline(repo: Repo, branch: LoadedSession): Promise<LoadedSession> {
-  const mainline = await readMainlineSide(repo, branch.located.name, branch.session);
-  if (!mainline) return branch;
-  const { entries, text } = await mergeSides(repo, sideOf(branch.snapshot), mainline);
+async function withSide(repo: Repo, branch: LoadedSession, side: MergeSide): Promise<LoadedSession> {
+  const { entries, text } = await mergeSides(repo, { ...branch.snapshot, text: tidyPlan(branch.plan?.text) }, side);
   const session = replay(entries);
   return { ...branch, snapshot: { ...branch.snapshot, entries }, session, plan: withHash(session, text || undefined) };
 }

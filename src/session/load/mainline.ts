@@ -6,7 +6,10 @@
 //
 // The "mainline" is the branch that the session was merged into, usually `main`. This file merges the two sides in
 // memory. `loadSession` shows the result, and `journal/follow-merge.ts` commits it to the session's branch.
+// A review branch, or an amendment's branch from release 0.2, is merged in the same way.
 
+import { shortHash } from "../../base/ids.ts";
+import type { Located } from "../../git/catalog.ts";
 import { LocalState } from "../../git/local.ts";
 import { readSession, type Snapshot } from "../../git/log.ts";
 import { headBranch, type Mainline } from "../../git/mainline.ts";
@@ -16,11 +19,11 @@ import type { Repo } from "../../git/repo.ts";
 import { countChanges } from "../../plan/changes.ts";
 import { withTicksAgreed } from "../../plan/ticks.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
+import { bestCopies, lacksWords } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { checkedOutPlan, planTextOf } from "./plan-file.ts";
 
-/** The key of `MergeSide.lastImport` in the clone's local state. */
 const LAST_IMPORT = "landed-edit";
 
 /** One input of `mergeSides`, or its result. */
@@ -38,6 +41,8 @@ export interface MergeSide {
 export interface MainlineSide extends MergeSide {
   /** The refs that were read, a remote's first: for example, `origin/main` and then `main`. */
   lines: [MainlineRef, ...MainlineRef[]];
+  /** The key of `lastImport` in the clone's local state. */
+  importKey: string;
 }
 
 type MainlineRef = Mainline & { snapshot: Snapshot };
@@ -79,7 +84,24 @@ export async function readMainlineSide(
     merged = await mergeSides(repo, merged, side, atFork && sideOf(atFork).text);
   }
   const lastImport = new LocalState(repo, name).read<MergeSide["lastImport"]>(LAST_IMPORT);
-  return { entries: merged.entries, text: merged.text, lastImport, lines: [first, ...others] };
+  return { entries: merged.entries, text: merged.text, lastImport, importKey: LAST_IMPORT, lines: [first, ...others] };
+}
+
+/** The session as one commit of `branch` has it, to be merged like the mainline's. */
+export function sideOnBranch(repo: Repo, name: string, branch: string, snapshot: Snapshot): MainlineSide {
+  const importKey = `${LAST_IMPORT}-${shortHash(branch)}`;
+  const lastImport = new LocalState(repo, name).read<MergeSide["lastImport"]>(importKey);
+  return { ...sideOf(snapshot), lastImport, importKey, lines: [{ branch, commit: snapshot.commit, snapshot }] };
+}
+
+/** The session on each of `located.amendments`. */
+export async function amendmentSides(repo: Repo, located: Located, { id }: Session): Promise<MainlineSide[]> {
+  const sides: MainlineSide[] = [];
+  for (const { branch, commit } of located.amendments ?? []) {
+    const snapshot = await readSession(repo, located.name, commit);
+    if (snapshot && replay(snapshot.entries).id === id) sides.push(sideOnBranch(repo, located.name, branch, snapshot));
+  }
+  return sides;
 }
 
 /**
@@ -92,8 +114,7 @@ export async function mergeSides(
   theirs: MergeSide,
   ancestor?: string,
 ): Promise<MergeSide & { clean: boolean }> {
-  const ourIds = entryIds(ours);
-  const entries = [...ours.entries, ...theirs.entries.filter(({ id }) => !ourIds.has(id))];
+  const entries = bestCopies([...ours.entries, ...theirs.entries]);
   if (ours.text === theirs.text) return { entries, text: ours.text, clean: true };
   const base = ancestor ?? commonAncestor(ours, theirs);
   if (base === ours.text) return { entries, text: theirs.text, clean: true };
@@ -120,9 +141,12 @@ export function commonAncestor(ours: MergeSide, theirs: MergeSide): string {
   );
   if (theyRecordedOurText) return ours.text;
 
-  const sharedPlan = replay(ours.entries.filter(({ id }) => theirIds.has(id))).plan;
+  const shared = bestCopies([...ours.entries, ...theirs.entries]).filter(
+    ({ id }) => ourIds.has(id) && theirIds.has(id),
+  );
+  const sharedPlan = replay(shared).plans.findLast((version) => !lacksWords(version));
   const imports = ours.entries
-    .flatMap((entry) => (entry.kind === "edit" && entry.landed && !theirIds.has(entry.id) ? entry : []))
+    .flatMap((entry) => (entry.kind === "edit" && entry.landed && entry.body && !theirIds.has(entry.id) ? entry : []))
     .sort((a, b) => a.seq - b.seq);
   if (imports.length === 0) return tidyPlan(sharedPlan?.body);
   // Texts from before this clone's own last import are no candidates. If `main` now equals one of them, somebody has
@@ -141,7 +165,7 @@ function entryIds({ entries }: MergeSide): Set<string> {
 }
 
 /** Saves `MergeSide.lastImport`. `entry` is the id of the `edit` entry that has just recorded the mainline's text. */
-export function rememberImport(repo: Repo, name: string, { entries }: MainlineSide, entry: string): void {
+export function rememberImport(repo: Repo, name: string, { entries, importKey }: MainlineSide, entry: string): void {
   const lastImport: MergeSide["lastImport"] = { entry, plan: replay(entries).plan?.id };
-  new LocalState(repo, name).write(LAST_IMPORT, lastImport);
+  new LocalState(repo, name).write(importKey, lastImport);
 }

@@ -5,7 +5,8 @@ import { usageError } from "../../base/errors.ts";
 import { harmless, oneLine, plural } from "../../base/text.ts";
 import { actionOf, speakerOf } from "../../transcript/describe.ts";
 import { PLAN_FILE } from "../../transcript/entry.ts";
-import { plainPlan } from "../../transcript/plan-hash.ts";
+import { hashIn, tidyPlan } from "../../transcript/plan-hash.ts";
+import { wordsNotHere } from "../../transcript/record.ts";
 import type { Context } from "../context.ts";
 import { loadCurrent } from "../load/choose.ts";
 import type { LoadedSession } from "../load/load.ts";
@@ -16,7 +17,10 @@ export interface PlanVersion {
   number: number;
   /** Where it came from: the turn and its author, or "edited on the branch". */
   about: string;
+  /** Empty if this clone has only the record's line for it. */
   text: string;
+  /** As `hashIn` gives it, or else as it was stored. */
+  hash: string;
 }
 
 /** Versions are numbered from 1. By default, the latest and the one before it. */
@@ -33,11 +37,12 @@ export function planVersions({ session, plan }: LoadedSession): PlanVersion[] {
     ...session.plans.map((entry) => ({
       about: `turn ${entry.seq}, ${speakerOf(entry)} ${actionOf(session, entry)}`,
       text: entry.body,
+      hash: entry.body ? hashIn(session, entry.body) : entry.plan,
     })),
-    { about: "edited on the branch", text: plan.text },
+    { about: "edited on the branch", ...plan },
   ]
-    .map(({ about, text }) => ({ about, text: `${plainPlan(text)}\n` }))
-    .filter(({ text }, index, all) => text !== all[index - 1]?.text)
+    .map((version) => ({ ...version, text: tidyPlan(version.text) }))
+    .filter(({ text, hash }, index, all) => text !== all[index - 1]?.text || hash !== all[index - 1]?.hash)
     .map((version, index) => ({ ...version, number: index + 1 }));
 }
 
@@ -47,6 +52,7 @@ function versionsToCompare(loaded: LoadedSession, from?: number, to?: number): [
   if (versions.length === 0) throw noPlan();
   const pick = (number: number): PlanVersion => {
     const version = versions[number - 1];
+    if (version?.text === "") throw wordsNotHere(`Version ${number} of the plan`);
     if (version) return version;
     const known = versions.map(({ number, about }) => `  ${number}: ${about}`).join("\n");
     throw usageError(
@@ -55,7 +61,8 @@ function versionsToCompare(loaded: LoadedSession, from?: number, to?: number): [
       `The plan has ${plural(versions.length, "version")}:\n${known}`,
     );
   };
-  if (from === undefined && versions.length === 1) return [{ number: 0, about: "no plan", text: "" }, pick(1)];
+  if (from === undefined && versions.length === 1)
+    return [{ number: 0, about: "no plan", text: "", hash: "" }, pick(1)];
   return [pick(from ?? versions.length - 1), pick(to ?? versions.length)];
 }
 

@@ -14,6 +14,7 @@ import { PAGES } from "../../transcript/pages/names.ts";
 import { renderPreview } from "../../transcript/pages/preview.ts";
 import { renderTurn } from "../../transcript/pages/turn.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
+import { wordsNotHere } from "../../transcript/record.ts";
 import type { Context } from "../context.ts";
 import { checkpointPage } from "../finalized-pages.ts";
 import { choosePlan } from "../load/choose.ts";
@@ -104,6 +105,7 @@ function showCheckpoint(repo: Repo, loaded: LoadedSession): Page {
 
 /** All that a push would publish. That includes a hand edit of the plan, in the working copy or committed with git. */
 function showTranscript(repo: Repo, { located, session, plan }: LoadedSession): Page {
+  if (session.entries.every(({ abridged }) => abridged)) throw wordsNotHere("The conversation");
   const texts = [plan?.text, new WorkingCopy(repo.root, located.name).edit()?.text].filter(
     (text) => text !== undefined,
   );

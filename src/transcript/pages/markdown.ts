@@ -25,7 +25,7 @@ export function indented(text: string): string {
 }
 
 export function turnLink(entry: Entry): string {
-  return `[turn ${entry.seq}](${entryPath(entry)})`;
+  return entry.abridged ? `turn ${entry.seq}` : `[turn ${entry.seq}](${entryPath(entry)})`;
 }
 
 /** A heading over `items`, or over the text `empty` if there are none. */

@@ -3,6 +3,7 @@ import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
 import { notesOf } from "../notes.ts";
+import { lacksWords } from "../record.ts";
 import type { Session } from "../session.ts";
 import { indented, inline, page } from "./markdown.ts";
 
@@ -16,11 +17,11 @@ export function renderTurn(session: Session, entry: Entry): string {
       `${entry.at}, entry \`${entry.id}\``,
       hasTrait(entry, "spoken") && !holdsPlan && entry.summary && `Summary: ${entry.summary}`,
       entry.kind === "comment" && entry.quote && fenced(entry.quote),
-      hasTrait(entry, "spoken") ? wordsOf(entry) : !holdsPlan && entry.body,
+      hasTrait(entry, "spoken") || lacksWords(entry) ? wordsOf(entry) : !holdsPlan && entry.body,
       entry.kind === "comment" && entry.url && oneLine(entry.url, 2000),
       notes.join("\n"),
       ...attachmentsOf(entry).map(({ name, text }) => `## Attached: ${inline(name)}\n\n${fenced(text)}`),
-      holdsPlan && `---\n\n${entry.body.trimEnd()}`,
+      holdsPlan && entry.body && `---\n\n${entry.body.trimEnd()}`,
     ]),
   );
 }
