@@ -6,7 +6,6 @@ import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import type { Snapshot } from "../git/log.ts";
 import { citedIn } from "../plan/citations.ts";
-import { isBuilt, progressOf } from "../plan/progress.ts";
 import { type Plan, type Task, tryReadPlan } from "../plan/read.ts";
 import { taskFinderForRecords } from "../plan/same-task.ts";
 import { planTextOf } from "../session/load/plan-file.ts";
@@ -202,7 +201,7 @@ function itemOf(said: Statement, { source, plan, workByTask, fileStems }: Backgr
 /** A task is named by its text and dated by the session's `first` entry, so it is one record in every copy of the plan. */
 function taskItems(session: Session, first: Entry, { plan, workByTask, fileStems }: Background): Item[] {
   const written = session.plan ?? first;
-  return progressOf(session, { tasks: plan?.tasks ?? [] }).map(({ task, state }) => ({
+  return (plan?.tasks ?? []).map((task) => ({
     kind: "task",
     ref: `task#${task.hash}`,
     label: task.id,
@@ -212,7 +211,7 @@ function taskItems(session: Session, first: Entry, { plan, workByTask, fileStems
     turn: written.seq,
     tasks: [task.id],
     files: [task, ...(workByTask.get(task) ?? [])].flatMap(({ files }) => files),
-    isBuilt: isBuilt(state),
+    isBuilt: task.done || Boolean(workByTask.get(task)?.length),
     isDetail: true,
     phrases: [recordPhrase(task.source.slice(0, LONGEST_TEXT), "", fileStems)],
   }));

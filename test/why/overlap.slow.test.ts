@@ -2,13 +2,19 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { exportPlanned } from "./support.ts";
 
 const HEADING = "Unbuilt tasks of other plans";
 const plan = (...tasks) => `# A plan\n\n## Tasks\n\n${tasks.map((task, at) => `- [ ] T${at + 1}. ${task}\n`).join("")}`;
 
 test("the user and each seat hear once of another plan's unbuilt tasks on the same files", async () => {
-  const first = plan("Pin src/export.ts.", "Chunk export.ts.", "Cap src/rows.ts.");
+  const first = plan(
+    "Pin src/export.ts.",
+    "Chunk export.ts.",
+    "Cap src/rows.ts.",
+    "Lock src/login.ts.\n  - Verify: `grep -q locked src/login.ts`",
+  );
   const { ok, merge, commit, script, calls, session, dir } = await exportPlanned(first);
   await ok("fork", "Another way");
   expect((await ok("review")).stderr).not.toContain("Other plans");
@@ -17,6 +23,8 @@ test("the user and each seat hear once of another plan's unbuilt tasks on the sa
   await merge();
   const file = `.botference/sessions/${session}/implementation-plan.md`;
   commit("Build T1", { [file]: readFileSync(join(dir, file), "utf8").replace("[ ] T1", "[x] T1") });
+  writeFiles(dir, { "src/login.ts": "locked\n" });
+  await ok("verify", "T4", "--yes", "--no-review");
 
   await ok("new");
   await ok("decide", "Log it.");
