@@ -27,7 +27,8 @@ export function commentNews(start: Session, session: Session): CommentNews[] {
 function changeFinder({ plans, plan }: Session): (comment: Annotation) => string[] | undefined {
   const known = new Map<string, { text: PlanText; hunks: ReturnType<typeof findHunks> }>();
   return ({ plan: hash, line, last }) => {
-    const version = plans.findLast((each) => each.plan === hash);
+    // A clone that has only a pull request's record lacks the text of earlier versions.
+    const version = plans.findLast((each) => each.plan === hash && each.body !== "");
     if (!version || !plan || !line || !last) return undefined;
     const { text, hunks } = known.get(hash) ?? {
       text: new PlanText(version),

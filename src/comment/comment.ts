@@ -32,7 +32,7 @@ export async function comment(context: Context, { place, text }: { place?: strin
 /** The comments in what another tool exported, or in a copy that `commentInEditor` left behind. */
 export async function importComments(context: Context, text: string) {
   return record(await openJournal(context), (plan, session) => {
-    const copied = session.plans.findLast((version) => version.plan === copiedPlan(text));
+    const copied = session.plans.findLast((version) => version.plan === copiedPlan(text) && version.body !== "");
     if (copied) return commentsInCopy(new PlanText(copied), text);
     const exported = checked(readExport(text));
     const paths = new Set(exported.map(({ path }) => path));
@@ -100,7 +100,7 @@ function checked<T extends { text: string }>(comments: T[]): T[] {
  */
 function versionAt({ cwd, repo }: Context, session: Session, path: string): PlanText | undefined {
   const [text] = [cwd, repo.root].flatMap((folder) => textAt(resolve(folder, path)) ?? []);
-  const bare = text === undefined ? undefined : tickless(text);
+  const bare = text ? tickless(text) : undefined;
   const same = session.plans.findLast(({ body }) => tickless(body) === bare);
   const isPlan = basename(path) === PLAN_FILE || (text === undefined && /^[^.]*$|\.md$/i.test(basename(path)));
   const version = same ?? (isPlan ? session.plan : undefined);

@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { drafted as draftedWithForge } from "../pr/support.ts";
 import { agree, council, planText, say } from "../support/council.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 
@@ -79,4 +80,22 @@ test("bad input changes nothing, and comments outlast an editor that fails", asy
   const [, kept] = /--file '?([^'`]+)/.exec(failed.stderr);
   expect((await ok("comment", "--file", kept)).stdout).toBe("F1, on line 25: Why?\n  > - Real time.\n");
   rmSync(dirname(kept), { recursive: true });
+});
+
+test("a clone with only main finds the author's comments, and has its own answered", async () => {
+  const { ok, git, site, clone } = await draftedWithForge();
+  await ok("comment", "T2", "Mind the replicas");
+  await ok("finalize");
+  await ok("pr");
+  git("fetch", "-q");
+  git("merge", "-q", "--squash", `origin/${site.pull.branch}`);
+  git("commit", "-qm", "Add the plan");
+  git("push", "-q", "origin", "main");
+
+  const mate = clone();
+  expect((await mate.ok("why", "replicas")).stdout).toMatch(/Finding F1 · Test .*\n.*Mind the replicas\n.*fixed/);
+  await mate.ok("comment", "--session", "export", "9", "Say how many");
+  const { stderr } = await mate.ok("draft", "--session", "export");
+  expect(stderr).toContain("F2, on line 9: Say how many\n  @claude: fixed. Mended.\n  -  Read in chunks. Mended F1.\n");
+  expect(stderr).not.toContain("replicas");
 });
