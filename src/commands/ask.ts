@@ -13,6 +13,8 @@ export class AskCommand extends SeatsCommand {
 
       Several seats answer at once and blind. Then they hand each other the floor until they agree, need you, or spend the budget.
 
+      Once there is a plan, a message may ask for a change, which the lead makes. \`bf amend\` also has it checked.
+
       On a terminal you can type while they talk: Enter sends the line as your next message, once the turn under way has ended. So does a \`bf ask\` from another terminal.
     `,
     examples: [

@@ -9,7 +9,7 @@ export class DraftCommand extends SeatsCommand {
     details: `
       The lead writes the plan. In each round the other seats review it and the lead revises it; a sign-off ends the rounds early. There are 2 rounds unless the config says otherwise.
 
-      If there is a plan already, the lead revises it, hand edits included. With no lead, the seat with the only vote writes, else the first seat.
+      If there is a plan already, the lead revises it, hand edits included. To ask for one change, use \`bf amend\`. With no lead, the seat with the only vote writes, else the first seat.
     `,
     examples: [
       ["Draft from the discussion so far", "bf draft"],

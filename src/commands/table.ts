@@ -43,7 +43,7 @@ export const VERBS: readonly VerbRow[] = [
   verb("Plan", "handoff", "[task…]", "Print a brief for a coding agent", () => import("./handoff.ts"), { mainPath: 5, reads: true }),
   verb("Plan", "verify", "[task…]", "Check the code against the plan", () => import("./verify.ts"), { mainPath: 6, completes: ["seats"] }),
   verb("Plan", "tasks", "", "List the tasks, and what is really done", () => import("./tasks.ts"), { reads: true }),
-  verb("Plan", "amend", "<what is wrong>", "Change the plan, and keep what still holds", () => import("./amend.ts"), { everyday: true, events: true, movesSession: true, textAfter: 0 }),
+  verb("Plan", "amend", "<change>", "Have the plan changed, and the change checked", () => import("./amend.ts"), { everyday: true, events: true, movesSession: true, textAfter: 0 }),
 
   verb("Look", "status", "", "Show the lead, floor, budget and usage", () => import("./status.ts"), { everyday: true, reads: true }),
   verb("Look", "log", "", "Read the conversation", () => import("./log.ts"), { reads: true }),

@@ -11,12 +11,12 @@ import { PlanText, type Span } from "./place.ts";
 /** The comments that the lead answered since `start`, the session before the run, and those that it passed over. */
 export function commentNews(start: Session, session: Session): CommentNews[] {
   const turns = session.entries.filter((entry) => hasTrait(entry, "responds") && !start.byId.has(entry.id));
+  // In talk the lead may change the plan, and is not asked for answers.
+  const wasAsked = turns.length > 0 && session.work === session.planning;
   const changesAt = changeFinder(session);
   return session.findings
     .filter(isUserComment)
-    .filter(({ state, answers }) =>
-      state === "open" ? turns.length > 0 : answers.some(({ entry }) => turns.includes(entry)),
-    )
+    .filter(({ state, answers }) => (state === "open" ? wasAsked : answers.some(({ entry }) => turns.includes(entry))))
     .map((finding) => ({ finding, changes: changesAt(finding.comment) }));
 }
 

@@ -79,7 +79,7 @@ function footerAt(
   const lead = LEAD.exec(message.slice(Math.max(0, start - REACH), start));
   // A fence just before the object may be the end of a code block. Models nest fences, so they are counted, not paired.
   const fences = message.slice(0, start).split("\n").filter(fenceOf).length;
-  const isFenced = lead?.groups?.fence && (fences % 2 === 1 || CLOSING_FENCE.test(tail));
+  const isFenced = lead?.groups?.fence && (lead.groups.label || fences % 2 === 1 || CLOSING_FENCE.test(tail));
   const before = message.slice(0, start - (isFenced || !lead?.groups?.fence ? (lead?.[0].length ?? 0) : 0)).trimEnd();
   // Only stray signs, or one last line of prose, may follow.
   const after = (isFenced ? tail.replace(CLOSING_FENCE, "") : tail).replace(/^[.;}\]]*(?:\s*\n[-*_]{3,})?/, "");
@@ -136,15 +136,8 @@ function tidy(_: string, value: unknown): unknown {
   if (typeof value === "string") return value.trim() || undefined;
   if (typeof value !== "object" || value === null) return value || undefined;
   if (Object.keys(value).length === 0) return undefined;
+  // Where a list lacked its `]`, the repair has put the keys after it inside it, as `key, ":", value`.
+  if (Array.isArray(value) && value.includes(":")) throw new SyntaxError("A list is not closed.");
   if (Array.isArray(value)) return value.filter((each) => each !== undefined);
-  return Object.fromEntries(Object.entries(value).flatMap(([key, field]) => unfolded(key, field)));
-}
-
-/** Where a list lacked its `]`, the repair has put the keys after it inside it, as `key, ":", value`. */
-function unfolded(key: string, value: unknown): [string, unknown][] {
-  const colon = Array.isArray(value) ? value.indexOf(":") : -1;
-  if (!Array.isArray(value) || colon < 1) return [[key.trim().toLowerCase(), value]];
-  const rest = value.slice(colon + 1);
-  const next = rest.length === 1 ? rest[0] : rest.flat();
-  return [...unfolded(key, value.slice(0, colon - 1)), ...unfolded(String(value[colon - 1]), next)];
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key.trim().toLowerCase(), field]));
 }

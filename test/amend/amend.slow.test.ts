@@ -26,7 +26,7 @@ test("before a merge: the lead edits, the reviewer checks the change, and what s
   );
   const [lead, reviewer] = a.calls.map(({ prompt }) => prompt);
   expect(lead).toMatch(/there are no cursors.*## What is built\n\nT1: ticked.*have changed.*> README\.md/s);
-  expect(reviewer).toMatch(/\+- \[ \] T2\. Read by key\..*Judge the change alone/s);
+  expect(reviewer).toMatch(/\+- \[ \] T2\. Read by key\..*Judge the change/s);
   expect(reviewer).not.toContain("Consumers expect one file");
   expect(stdout + stderr).toMatch(
     /Changed: T2\.\s+To be checked again, for depending on a change: T3\.\s+Unchanged: T1 and T4\./,

@@ -25,7 +25,7 @@ test("the answer and its vote leave the log and every chat, and the other seat's
   expect(await json("status")).toMatchObject({ lead: null, usage: { turns: 4 } });
   await ok("ask", "@all", "And then?");
   for (const call of calls.slice(-2)) expect(knows(call)).toMatch(/^(?![\s\S]*pigeons)[\s\S]*Batch it/);
-  expect(calls.at(-1).mode).toBe("resume");
+  expect(calls.findLast(({ seat }) => seat === "codex").mode).toBe("resume");
 
   await ok("undo");
   await ok("undo");

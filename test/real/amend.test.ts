@@ -106,7 +106,7 @@ test("plan, squash merge, a task built and a task falsely ticked, verify, amend,
   replies.revise = [["I will look.", TOOL, say(block("with the iconv program", "with String.normalize"))]];
   await builder.ok("amend", "T2 is wrong: the servers have no iconv");
   expect(lastPrompt("revise")).toMatch(/T1: verified.*T2: failed.*checks\/accents\.js.*have changed.*> slug\.js/s);
-  expect(lastPrompt("verify")).toMatch(/\+- \[ \] T2\. Take accents off with String\.normalize.*the change alone/s);
+  expect(lastPrompt("verify")).toMatch(/\+- \[ \] T2\. Take accents off with String\.normalize.*Judge the change/s);
   expect(await builder.states()).toEqual(["verified", "stale", expect.stringMatching(/stale|waiting/)]);
 
   const { pull, description, branch } = await builder.json("pr");

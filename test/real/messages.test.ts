@@ -6,7 +6,7 @@ import { realCouncil } from "./support/council.ts";
 const NOTE = "I will look around first.";
 const LONG_NOTE = "I am reading the exporter next, and then the tests that cover it. ".repeat(5).trim();
 
-test("notes are shown and not recorded, and nothing of substance is lost", async () => {
+test("only commentary and what is taken back go unrecorded", async () => {
   const blocker = finding("blocker", "It drops the table");
   const { ok, entries, requests } = await realCouncil(
     {
@@ -27,11 +27,12 @@ test("notes are shown and not recorded, and nothing of substance is lost", async
   expect(asked.stdout).toContain(NOTE);
   expect(asked.stderr).toContain(LONG_NOTE);
   const drafted = await ok("draft", "1");
-  expect(drafted.stderr).toContain(`Codex: ${NOTE}`);
+  expect(drafted.stdout).toContain(NOTE);
 
   const log = await entries();
   const ofKind = (wanted) => log.filter(({ kind }) => kind === wanted);
   expect(ofKind("reply").map(({ body }) => body)).toEqual(["Stream.", "In chunks.", "Agreed."]);
+  expect([ofKind("reply")[0].earlier, ofKind("review")[0].earlier]).toEqual([NOTE, NOTE]);
   expect(ofKind("draft")).toMatchObject([
     { body: planText(), remarks: expect.stringContaining("The cited lines hold.") },
   ]);
@@ -41,7 +42,7 @@ test("notes are shown and not recorded, and nothing of substance is lost", async
     findings: [blocker],
   });
   expect(requests().some(({ toolResults }) => toolResults.join().includes("The exporter."))).toBe(true);
-  for (const note of [NOTE, LONG_NOTE]) {
+  for (const note of ["Taken back.", LONG_NOTE]) {
     expect(JSON.stringify([log, requests().map(({ lastUserText }) => lastUserText)])).not.toContain(note);
   }
 });

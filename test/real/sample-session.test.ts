@@ -1,38 +1,19 @@
 // A whole session of model-written replies, shaped as live models shape their turns, through the real CLIs.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { agree, TOOL } from "../support/council.ts";
+import { TOOL } from "../support/council.ts";
 import * as sample from "../support/sample-session.ts";
 import { realCouncil } from "./support/council.ts";
 
-const { reply, editsOf, footerOf, planOf, wordsOf, handEdited, RULINGS } = sample;
+const { planOf, wordsOf, handEdited } = sample;
 const PLAN = "implementation-plan.md";
 const NOTES = ["I will look around first.", "Now the retry path."];
 const turn = (phase) => (text) => [...NOTES.flatMap((note) => [{ text: note, phase }, TOOL]), text];
-const revision = (number) => editsOf(number) + footerOf(number);
 
 test("from ask to finalize, the plan, the log and the commits hold what was said and nothing else", async () => {
-  const signOff = agree("The changes hold.");
-  const { ok, json, entries, stored, git, dir, requests, script } = await realCouncil(
-    {
-      claude: [reply(1), reply(3), reply(5), revision(7), reply(9), revision(10), revision(11)].map(turn()),
-      codex: [reply(2), reply(4), reply(6), reply(8), signOff, signOff, signOff].map(turn("commentary")),
-    },
-    { files: sample.CITED },
-  );
-  expect((await ok("ask", "@all", sample.QUESTION)).stderr).toContain("Is the budget per instance or per origin?");
-  await ok("decide", RULINGS[0]);
-  await ok("draft");
-  const { session, branch } = await json("status");
-  const copy = join(dir, ".botference/local", session, PLAN);
-  writeFileSync(copy, handEdited(readFileSync(copy, "utf8")));
-  await ok("draft");
-  for (const ruling of RULINGS.slice(1)) {
-    await ok("decide", ruling);
-    await ok("draft");
-  }
-  await ok("finalize");
+  const room = await realCouncil(sample.script(turn(), turn("commentary")), { files: sample.CITED });
+  const { json, entries, stored, git, requests, script } = room;
+  const { branch, copy } = await sample.play(room);
   expect(script).toEqual({ claude: [], codex: [] });
 
   const log = await entries();
@@ -52,6 +33,7 @@ test("from ask to finalize, the plan, the log and the commits hold what was said
     [1, 2, 3, 4, 5].map((number) => `F${number} closed`),
   );
   expect(await stored("transcript.md")).toContain("I've confirmed the test helper and the readme anchors.");
+  expect(await stored("decisions.md")).toContain("Is the budget per instance or per origin?");
   expect(await stored("checkpoint.md")).toContain("@codex signed off this exact text");
 
   const subjects = git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n");
@@ -86,11 +68,17 @@ test("from ask to finalize, the plan, the log and the commits hold what was said
     ]
   `);
 
-  // No note, footer or marker is committed, and no seat is sent another's notes or the plan a second time.
+  // No commentary, footer or marker is committed, and no seat is sent the plan a second time.
   const history = git("log", "-p", `main..${branch}`);
   const prompts = requests().flatMap(({ toolResults, lastUserText }) => (toolResults.length > 0 ? [] : lastUserText));
-  for (const text of [...NOTES, "<<<<<<<", '"status"']) expect(history).not.toContain(text);
-  for (const note of NOTES) expect(prompts.join()).not.toContain(note);
+  for (const text of ["<<<<<<<", '"status"']) expect(history).not.toContain(text);
+  const onTheWay = log.filter(({ earlier }) => earlier).map(({ by, earlier }) => `${by}: ${earlier}`);
+  expect(onTheWay).toEqual(Array(7).fill(`claude: ${NOTES.join("\n\n")}`));
+  // Each resumed request begins with the whole of the last one, so the provider's prompt cache holds.
+  for (const seat of ["claude", "codex"]) {
+    const texts = requests().flatMap(({ agent, allText }) => (agent === seat ? allText : []));
+    expect(texts.filter((text, at) => !text.startsWith(texts[at - 1] ?? "")).length).toBe(0);
+  }
   expect(prompts.filter((prompt) => prompt.includes("Circuit breaking, which refuses"))).toHaveLength(1);
   expect(prompts.filter((prompt) => prompt.includes("A hand edit by the user"))).toHaveLength(2);
   expect([git("status", "--porcelain"), git("fsck", "--strict")]).toEqual(["", ""]);

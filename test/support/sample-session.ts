@@ -1,7 +1,8 @@
 // The model-written replies in sample-replies/, and what the user did between them.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffLines } from "diff";
+import { agree } from "./council.ts";
 import { block } from "./edits.ts";
 
 const FOLDER = join(import.meta.dirname, "sample-replies");
@@ -70,3 +71,29 @@ export const RULINGS = [
   "Charge forced retries too, with a way to opt out. Use a stub fetch in T7, and say how to migrate.",
   "Refill before any hook sees the response.",
 ];
+
+/** Each seat's replies for `play`. `asClaude` and `asCodex` may make a turn of several messages of each. */
+export function script(asClaude = String, asCodex = String) {
+  const revision = (number) => editsOf(number) + footerOf(number);
+  const signOff = agree("The changes hold.");
+  const claude = [reply(1), reply(3), reply(5), revision(7), reply(9), revision(10), revision(11)];
+  const codex = [reply(2), reply(4), reply(6), reply(8), signOff, signOff, signOff];
+  return { claude: claude.map((text) => asClaude(text)), codex: codex.map((text) => asCodex(text)) };
+}
+
+/** Does what the user did, from the question to `bf finalize`. `copy` is the path of the plan's working copy. */
+export async function play({ ok, json, dir }) {
+  await ok("ask", "@all", QUESTION);
+  await ok("decide", RULINGS[0]);
+  await ok("draft");
+  const { session, branch } = await json("status");
+  const copy = join(dir, ".botference/local", session, "implementation-plan.md");
+  writeFileSync(copy, handEdited(readFileSync(copy, "utf8")));
+  await ok("draft");
+  for (const ruling of RULINGS.slice(1)) {
+    await ok("decide", ruling);
+    await ok("draft");
+  }
+  await ok("finalize");
+  return { branch, copy };
+}

@@ -64,7 +64,7 @@ describe("a footer is found", () => {
     expect(splitFooter(`Corrected:\n${JSON_FOOTER}`, true)).toEqual({ body: "Corrected:", footer: FOOTER });
   });
 
-  test("with any one closing bracket missing", () => {
+  test("with any one closing bracket missing, and is read whole or kept as words", () => {
     const footer = {
       status: "continuing",
       findings: [{ severity: "blocker", title: "A" }],
@@ -75,10 +75,10 @@ describe("a footer is found", () => {
     };
     for (const json of [JSON.stringify(footer), JSON.stringify(footer, null, 2)]) {
       for (const { index } of json.matchAll(/]/g)) {
-        expect(splitFooter(`Plan.\n\n${json.slice(0, index)}${json.slice(index + 1)}`)).toEqual({
-          body: "Plan.",
-          footer,
-        });
+        const words = json.slice(0, index) + json.slice(index + 1);
+        const split = splitFooter(`Plan.\n\n${words}`);
+        const damaged = { faults: [{ problem: expect.any(String), words, damaged: true }] };
+        expect(split).toEqual({ body: "Plan.", ...(split.footer ? { footer } : damaged) });
       }
     }
   });

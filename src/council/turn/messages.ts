@@ -2,7 +2,6 @@
 // their footers as one. Nothing is judged by its length or its wording.
 
 import type { Message } from "../../agents/agent.ts";
-import { nonEmpty } from "../../base/lists.ts";
 import type { TaskName } from "../../session/events.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { FENCE_MARK } from "../../transcript/fence.ts";
@@ -102,28 +101,15 @@ export function replyWithoutFooter(messages: Message[]): string {
 }
 
 /**
- * Joins two footers of one turn. The later adds to the earlier's lists, and replaces an item that both have. It cannot
- * take back a finding, or turn "continuing" into "converged". Only the later footer's `accept` counts.
+ * Joins two footers of one turn. The later adds to the earlier's lists, so it cannot take back a finding, and it cannot
+ * turn "continuing" into "converged". Only the later footer's `accept` counts.
  */
 function mergeFooters(earlier: Footer, later: Footer): Footer {
   const objected = later.status === "converged" && earlier.status !== "converged";
-  return {
-    ...earlier,
-    ...later,
-    ...(objected && { status: "continuing", summary: earlier.summary }),
-    decisions: union(earlier.decisions, later.decisions, ({ choice }) => choice),
-    questions: union(earlier.questions, later.questions, ({ question }) => question),
-    answered: union(earlier.answered, later.answered, (label) => label),
-    findings: union(earlier.findings, later.findings, ({ severity, title }) => `${severity} ${title}`),
-    responses: union(earlier.responses, later.responses, ({ finding }) => finding),
-    tasks: union(earlier.tasks, later.tasks, ({ task, verdict }) => `${task} ${verdict}`),
-    unasked: union(earlier.unasked, later.unasked, (change) => change),
-    accept: later.accept,
-  };
-}
-
-function union<T>(earlier: T[] = [], later: T[] = [], keyOf: (item: T) => string): T[] | undefined {
-  const repeated = new Set(later.map(keyOf));
-  const items = [...earlier.filter((item) => !repeated.has(keyOf(item))), ...later];
-  return nonEmpty(items);
+  const lists = Object.entries(earlier).flatMap(([key, items]) => {
+    const all = Array.isArray(items) && [...items, ...(later[key as keyof Footer] ?? [])];
+    return all ? [[key, [...new Map(all.map((item) => [JSON.stringify(item), item])).values()]]] : [];
+  });
+  const kept = objected && { status: "continuing", summary: earlier.summary };
+  return { ...earlier, ...later, ...Object.fromEntries(lists), ...kept, accept: later.accept };
 }

@@ -31,7 +31,7 @@ export const BLOCKED_STATUS = '"blocked" if you cannot go on without the user';
 
 export const PLAN_FORM = "the whole document between a line `<plan>` and a line `</plan>`, with no fence around it";
 
-export const EDIT_FORM = `a block for each place. Only the text under SEARCH is replaced, and it must match one place. Keep it short.
+export const EDIT_FORM = `a block for each place. Only the text under SEARCH is replaced, and it must match one place. Keep it to a line, or a part of one.
 
 <<<<<<< SEARCH
 text of the plan, exactly

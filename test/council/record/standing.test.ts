@@ -81,7 +81,7 @@ function play(moves) {
     else if (what === "replace" && choice) {
       const ends = (session.conflicts.find((group) => group.includes(choice)) ?? [choice]).map(choiceText);
       rule({ replaces: choice.label }, { ends });
-    } else if (what === "ask") speak({ questions: [`question${n}x`] }, { makes: `question${n}x` });
+    } else if (what === "ask") speak({ questions: [{ question: `question${n}x` }] }, { makes: `question${n}x` });
     else if (what === "answer" && question) rule({ answers: question.label }, { ends: [question.text] });
     else if (what === "close" && question) speak({ answered: [question.label] }, { ends: [question.text] });
     else if (what === "dismiss" && question)

@@ -9,7 +9,7 @@ import { installedBin } from "./install.ts";
  * The installed `bf` and the real CLIs in a fresh repository. `script[agent]` is a queue of the model's answers, one a
  * request; when it is empty, the model gives the usual reply for the task.
  */
-export async function realCouncil(script, { codexConfig, ...options } = {}) {
+export async function realCouncil(script, { codexConfig, installed = join(installedBin(), "bf"), ...options } = {}) {
   const { server, home, env } = await realAgents(
     ({ agent, lastUserText: prompt }) => {
       const next = script[agent]?.shift() ?? usualReply;
@@ -18,7 +18,6 @@ export async function realCouncil(script, { codexConfig, ...options } = {}) {
     { codexConfig },
   );
   const repo = scratchRepo(options);
-  const installed = join(installedBin(), "bf");
   const start = (...args) => startProcess(installed, args, { cwd: repo.dir, env });
   const bf = (...args) => start(...args).done;
   const requests = () => server.requests.filter(({ agent }) => agent);
