@@ -51,7 +51,7 @@ export async function serve({ stdin, stdout, version, ...options }: Serving): Pr
     server.registerTool(name, { description, inputSchema, annotations }, (input, context) => {
       const author = authorOf(server.server.getClientVersion()?.name);
       const call = withCommandStyle({ session: input.session ?? options.wanted }, () =>
-        answer(tool, input, context, options, { author, connection, reviewed, roots: rootsOf(server, context) }),
+        answer(tool, input, context, options, { author, connection, reviewed, roots: rootsOf(server, author) }),
       );
       calls.add(call);
       return call.finally(() => calls.delete(call));
@@ -88,11 +88,9 @@ function withoutBlanks(input: unknown): Json {
   return Object.fromEntries(given.map(([name, value]) => [name, Array.isArray(value) ? value.filter(isGiven) : value]));
 }
 
-/** The folders that the client has open. Claude Code answers when asked, and Codex names its own in every call. */
-async function rootsOf({ server }: McpServer, { mcpReq }: ServerContext): Promise<string[]> {
-  if (!server.getClientCapabilities()?.roots) {
-    return Object.keys(object(object(mcpReq._meta?.["x-codex-turn-metadata"]).workspaces));
-  }
+/** The folders that Claude Code has open. It keeps one server as it moves, where Codex starts another. */
+async function rootsOf({ server }: McpServer, author: string): Promise<string[]> {
+  if (author !== "claude" || !server.getClientCapabilities()?.roots) return [];
   const answer = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS }).catch(() => undefined);
   return answer?.roots.flatMap(({ uri }) => attempt(() => fileURLToPath(uri)) ?? []) ?? [];
 }

@@ -16,7 +16,7 @@ const FOOTER = [
   ...inside("recommended", ["question", "answer"]),
 ];
 const RESPONSES = ["rulings", "doubt", ...inside("responses", ["why", "words"])];
-const PLAN = ["tickless", "approvedTasks", "problems", ...inside("cites", ["path", "file", "hash", "lines"])];
+const PLAN = ["tickless", "approvedTasks", "problems", "from", ...inside("cites", ["path", "file", "hash", "lines"])];
 const FINDINGS = [
   "accept",
   "doubt",
@@ -51,7 +51,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   answer: [...FOOTER, ...RESPONSES, "leaves", "incomplete"],
   review: [...FOOTER, ...FINDINGS, "cold", "amends"],
   handoff: ["agent"],
-  edit: [...PLAN, "landed", "from"],
+  edit: [...PLAN, "landed"],
   checkpoint: ["covers"],
   seat: ["model", "effort", "unset"],
   title: ["title"],

@@ -32,6 +32,10 @@ test("help and queries", async () => {
     return medians(runs, ...measures);
   };
   report("bf --help / node -e 0", await warm(31, ms(dir, [ours, "--help"]), ms(dir, ["node", "-e", "0"])), 4);
+  // Codex runs this after every turn, and most have no plan.
+  const input = JSON.stringify({ turn_id: "1", transcript_path: join(top, "chat.jsonl") });
+  const hook = (bf) => async () => (await timed([bf, "hook", "plan"], { cwd: dir, env, input })).ms;
+  report(`bf hook plan / in ${RELEASE}`, await warm(31, hook(ours), hook(released)), 1.5);
   for (const query of QUERIES) {
     const times = await warm(11, ms(dir, [ours, query]), ms(copy, [released, query]));
     report(`bf ${query} / in ${RELEASE}`, times, 1.5);

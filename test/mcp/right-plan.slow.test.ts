@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { drafted } from "../pr/support.ts";
 import { agree, council, finding, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
@@ -153,4 +154,17 @@ test("every call works where the agent is now, and the chat's session goes with 
   const other = scratchRepo();
   expect((await call("review_plan", { path: "README.md", cwd: other.dir })).error).toContain("path-refused");
   expect(readFileSync(join(dir, "PLAN.md"), "utf8")).toBe(A);
+});
+
+test("what the user typed is talk: the pull request has none of it, and a sync publishes it", async () => {
+  const repo = await drafted();
+  const { bare, site } = repo;
+  const { claude, ok } = planMode({}, { repo });
+  await claude(A, {}, { chat: [CLAUDE.prompt("Cache Zanzibar's tides")] });
+  await ok("pr", "--session", "implementation-plan");
+  const published = () => bare("log", "-p", "--all") + JSON.stringify(site.pulls);
+  expect(published()).toContain("Add a store for the tide tables");
+  expect(published()).not.toContain("Zanzibar");
+  await ok("sync", "--session", "implementation-plan");
+  expect(published()).toContain("Zanzibar");
 });

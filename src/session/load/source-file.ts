@@ -22,5 +22,6 @@ export function sourceFileText(repo: Repo, { located, session }: LoadedSession):
   if (!pathWithin(repo.root, inRepo)) return undefined;
   const path = new LocalState(repo, located.name).read<string>(OUTSIDE_FILE) ?? inRepo;
   const text = attempt(() => readText(path, { name: path, limit: LIMITS.plan }));
-  return text !== undefined && isSamePlan(brought.body, text) ? text : undefined;
+  // A clone that has only the pull request's record has the last version's text, and no other.
+  return text !== undefined && isSamePlan(brought.body || (session.plan?.body ?? ""), text) ? text : undefined;
 }
