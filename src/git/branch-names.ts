@@ -19,3 +19,8 @@ export function sideBranchOf(branch: string): SideBranch | undefined {
   if (planning === undefined) return undefined;
   return { kind: suffix === ".review" ? "review" : "amendment", planning, number: Number(number) };
 }
+
+/** `plan/export` for itself, and for each of its side branches. */
+export function planningBranchOf(branch: string): string {
+  return sideBranchOf(branch)?.planning ?? branch;
+}

@@ -4,7 +4,7 @@
 import { LIMITS } from "../base/limits.ts";
 import { readFrontMatter, readRecordLines } from "../transcript/codec.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
-import { sideBranchOf } from "./branch-names.ts";
+import { planningBranchOf } from "./branch-names.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { recordIn, sessionFolders } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
@@ -58,7 +58,7 @@ export async function mergeTargets(
   const guess = lines.length + bases.length === 0 ? await headBranch(repo) : undefined;
   const all = guess === undefined ? [...bases, ...lines] : await copiesOf(repo, guess, []);
   // A host makes the first branch pushed to it the default. If that was `plan/export`, `export` is still not merged.
-  return all.filter(({ branch }) => !isNamedFor(sideBranchOf(branch)?.planning ?? branch, name));
+  return all.filter(({ branch }) => !isNamedFor(planningBranchOf(branch), name));
 }
 
 /** The branch that each session was planned against, by the tree id of its folder. See `baseOf`. */

@@ -106,7 +106,8 @@ export async function publishVersion(
     // A signer may ask for a passphrase, so the commit is first built unsigned, to see whether it is needed.
     let next = await build(true);
     if (next && !options.dryRun) {
-      if (attempt === 1 && !tip?.snapshot && !base.snapshot) await options.beforeFirstPush?.();
+      if (attempt === 1 && !tip?.snapshot && !base.snapshot && !journal.local.read(LAST_SEEN))
+        await options.beforeFirstPush?.();
       next = await build(false);
     }
     const commit = (next ?? tip)?.commit;
@@ -233,11 +234,16 @@ async function removedFrom(journal: Journal, { remote }: ReviewBranch, now: (Fet
   if (seen?.branch !== remote.branch || !(await findCommit(repo, seen.commit))) return [];
   const [tip] = now;
   if (tip && (await repo.lookUp(["merge-base", seen.commit, tip.commit])) === seen.commit) return [];
-  // From one version to the next, the record drops a plan's text and may take another title.
-  const formOf = (entry: Entry) => (hasTrait(entry, "holdsPlan", "titles") ? entry.id : JSON.stringify(entry));
-  const kept = new Set(now.flatMap((each) => each?.snapshot?.entries.map(formOf) ?? []));
+  const lines = now.flatMap((each) => each?.snapshot?.entries ?? []);
+  const kept = new Set(lines.map((line) => (line.withheld ? line.id : lastingForm(line))));
   const then = (await readSession(repo, journal.name, seen.commit))?.entries ?? [];
-  return then.filter((entry) => journal.session.byId.has(entry.id) && !kept.has(formOf(entry)));
+  return then.filter((line) => journal.session.byId.has(line.id) && !kept.has(line.id) && !kept.has(lastingForm(line)));
+}
+
+/** What every later record has of a line. It drops a plan's text and settled dissent, and may take another title. */
+function lastingForm(line: Entry): string {
+  if (hasTrait(line, "holdsPlan", "titles")) return line.id;
+  return JSON.stringify({ ...line, seq: 0, at: "", author: "", body: line.kind === "review" ? "" : line.body });
 }
 
 /** Somebody may have forced a push, or deleted the branch, to purge a secret. The next version would publish it again. */

@@ -58,7 +58,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   project: ["project"],
   ruling: ["answers", "supersedes", "replaces"],
   waiver: ["also", "code"],
-  annotation: inside("comments", ["text", "line", "last", "task", "quote"]),
+  annotation: inside("comments", ["text", "line", "last", "task"]),
   precedent: inside("items", ["by", "text"]),
   comment: [
     ...["conversation", "login", "url", "path", "line", "quote", "outdated"],

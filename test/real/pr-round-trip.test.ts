@@ -14,6 +14,7 @@ import { ACTIONS, COPILOT } from "./support/github-mock-routes.ts";
 import { cloneAs, pushAs } from "./support/tools.ts";
 
 const BRANCH = "plan/export";
+const REVIEW = `${BRANCH}.review-1`;
 const PLAN = ".botference/sessions/export/implementation-plan.md";
 const SUGGESTED = "Consumers expect one sorted file.";
 
@@ -103,10 +104,10 @@ describe.each([
     expect(pull).toMatchObject({ state: "open", draft: false, title: "Plan: Chunked export" });
     if (name === "Gitea") {
       const links = [...description.matchAll(/\]\((.*?)\)/g)].map(([, url]) => url);
-      expect(await Promise.all(links.map(async (url) => (await fetch(url)).status))).toEqual([200, 200, 200, 200]);
+      expect(await Promise.all(links.map(async (url) => (await fetch(url)).status))).toEqual([200, 200, 200]);
       const diff = await (await fetch(`${pull.url}/files`)).text();
       const files = [...diff.matchAll(/<div[^>]* data-new-filename="([^"]*)"([^>]*)>/g)];
-      expect(files.length).toBeGreaterThan(8);
+      expect(files).toHaveLength(5);
       expect(files.filter(([, , rest]) => !rest.includes('data-folded="true"')).map(([, path]) => path)).toEqual([
         PLAN,
       ]);
@@ -122,10 +123,10 @@ describe.each([
     await teammate.bf("resume", "export");
     expect(await changes(author)).toHaveLength(3);
     expect(await changes(teammate)).toHaveLength(3);
-    await teammate.bf("sync");
+    await teammate.bf("pr");
 
     const general = await site.comment("reviewer", pull, "Say who runs it.");
-    pushAs(site, "reviewer", repo, BRANCH, { [PLAN]: planText().replace("Consumers expect one file.", SUGGESTED) });
+    pushAs(site, "reviewer", repo, REVIEW, { [PLAN]: planText().replace("Consumers expect one file.", SUGGESTED) });
     expect(await author.json("pr", "pull")).toMatchObject({
       comments: [{ finding: "F4", change: "new" }],
       strangers: [{ login: "stranger", comments: 1 }],
@@ -142,7 +143,7 @@ describe.each([
     const failed = await author.run(["pr", "reply", "--yes"], await breakReplies(site)).catch((error) => error);
     expect(failed).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("run the same command again") });
     await author.bf("pr", "reply", "--yes");
-    const revision = author.git("log", "-1", "--format=%H", "--grep=^revision", BRANCH);
+    const revision = author.git("rev-parse", `origin/${REVIEW}`);
     const { threads, general: others } = await site.posted(pull);
     expect(threads.map(([first]) => first).sort()).toEqual(["How large?", "Why constant?"]);
     const answers = [...threads.flatMap((thread) => thread.slice(1)), ...others.slice(2)];
@@ -162,11 +163,11 @@ describe.each([
         unanswered: [],
       });
     }
-    await expect(later.bf("pr")).rejects.toThrow(/is merged.*bf pr --new/s);
-    await expect(later.bf("pr", "--new")).rejects.toThrow("already has all of this session");
+    for (const flags of [[], ["--new"]])
+      await expect(later.bf("pr", ...flags)).rejects.toThrow("already has this plan");
     await later.bf("ask", "@codex", "What is left?");
     expect(later.calls()[0].prompt).toContain(SUGGESTED);
-    expect((await later.json("pr", "--new")).pull).toMatchObject({ number: 2, state: "open" });
+    expect((await later.json("pr")).pull).toMatchObject({ number: 2, state: "open" });
   });
 
   test("from a fork, the request opens on the parent, whose writers are the reviewers", async () => {

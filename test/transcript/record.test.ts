@@ -24,7 +24,7 @@ test("these fields are private, as is any that is added and not listed", () => {
     return pathsIn(entry).filter((path) => !kept.includes(path));
   });
   expect([...new Set(left.map((path) => path.replace(/^usage\..*/, "usage")))].sort().join(" ")).toMatchInlineSnapshot(
-    `"attachments.name attachments.text body commands.tail drops earlier images misses.quote misses.why origin.name positions.choice positions.rejected positions.replaces positions.why proposal remarks removed role summary usage"`,
+    `"attachments.name attachments.text body commands.tail comments.quote drops earlier images misses.quote misses.why origin.name positions.choice positions.rejected positions.replaces positions.why proposal remarks removed role summary usage"`,
   );
 });
 

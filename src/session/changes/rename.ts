@@ -3,7 +3,10 @@
 import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
-import { findSessions } from "../../git/catalog.ts";
+import { findSessions, sessionsOnBranches } from "../../git/catalog.ts";
+import { readSession } from "../../git/log.ts";
+import { defaultLines } from "../../git/mainline.ts";
+import { replay } from "../../transcript/replay.ts";
 import { type Context, notify } from "../context.ts";
 import type { Journal } from "../journal/journal.ts";
 import { withSessionLock } from "../journal/locking.ts";
@@ -59,7 +62,12 @@ export async function changeName(context: Context, typed: string): Promise<{ nam
   return { name, changed: true };
 }
 
-async function isProposed({ context, name, local, session }: Journal): Promise<boolean> {
+async function isProposed({ context: { repo, config }, name, local, session }: Journal): Promise<boolean> {
   if (local.read(NAME_IS) === "proposed" || session.entries.some(({ abridged }) => abridged)) return true;
-  return (await readMainlineSide(context.repo, name, session)) !== undefined;
+  // A teammate may have proposed it, or another session of the same name.
+  for (const copy of await sessionsOnBranches(repo, config.branchPrefix, defaultLines(repo))) {
+    const snapshot = copy.name === name && copy.side && (await readSession(repo, name, copy.commit));
+    if (snapshot && replay(snapshot.entries).id === session.id) return true;
+  }
+  return (await readMainlineSide(repo, name, session)) !== undefined;
 }

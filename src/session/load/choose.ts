@@ -3,6 +3,7 @@
 
 import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
+import { planningBranchOf } from "../../git/branch-names.ts";
 import { findSessions } from "../../git/catalog.ts";
 import { currentSession } from "../../git/local.ts";
 import { sessionFolders } from "../../git/log.ts";
@@ -113,7 +114,7 @@ async function sessionsChangedByHead(
   // `git clone --depth 1` leaves no commit to compare with, so go by HEAD's trailer and by the branch that CI names.
   const message = (await repo.objects.read(head))?.data.toString() ?? "";
   const trailer = /^Botference-Session: (.+)$/m.exec(message)?.[1];
-  const branches = BRANCH_VARIABLES.flatMap((variable) => repo.env[variable] ?? []);
+  const branches = BRANCH_VARIABLES.flatMap((variable) => repo.env[variable] ?? []).map(planningBranchOf);
   return [...folders.keys()].filter((name) => name === trailer || branches.some((ref) => ref.endsWith(`/${name}`)));
 }
 

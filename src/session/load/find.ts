@@ -3,6 +3,7 @@
 import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
+import { planningBranchOf } from "../../git/branch-names.ts";
 import { findSession, findSessions, type Located } from "../../git/catalog.ts";
 import { currentSession } from "../../git/local.ts";
 import type { Context } from "../context.ts";
@@ -17,7 +18,9 @@ export async function locate(context: Context): Promise<Located | undefined> {
   const head = await repo.query(["branch", "--show-current"]);
   if (!head.startsWith(config.branchPrefix)) return undefined;
   const named = await findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
-  return named ?? (await findSessions(repo, config.branchPrefix)).find(({ branch }) => branch === head);
+  return (
+    named ?? (await findSessions(repo, config.branchPrefix)).find(({ branch }) => branch === planningBranchOf(head))
+  );
 }
 
 /** `locate`, for a command that cannot do without a session. */
@@ -31,7 +34,9 @@ export async function locateOrFail(context: Context): Promise<Located> {
 export async function locateByName({ repo, config }: Context, typed: string): Promise<Located> {
   const all = await findSessions(repo, config.branchPrefix);
   const lower = typed.toLowerCase();
-  const exact = all.find(({ name, branch }) => [name.toLowerCase(), branch.toLowerCase()].includes(lower));
+  const called = (wanted: string) =>
+    all.find(({ name, branch }) => [name, branch].some((each) => each.toLowerCase() === wanted));
+  const exact = called(lower) ?? called(planningBranchOf(lower));
   const matches = exact ? [exact] : all.filter(({ name }) => lower !== "" && name.toLowerCase().startsWith(lower));
   if (matches.length > 1) {
     const names = matches.map(({ name }) => `  ${name}`).join("\n");
