@@ -38,7 +38,7 @@ export class DecideCommand extends BfCommand {
   protected async run(): Promise<void> {
     const { words, files, cwd, replaces } = this;
     const stray = strayLabel(words);
-    const isAlone = words.length === 1 && /^q\d+$/i.test(words[0] ?? "") && this.answers === undefined;
+    const isAlone = words.length === 1 && /^q\d+(-\w{6})?$/i.test(words[0] ?? "") && this.answers === undefined;
     // Not every label is a mistake: `bf decide D3 draws the charts` is a ruling, and no option takes a finding.
     const isWord = stray?.startsWith("F") || (stray?.startsWith("D") && words.length > 2);
     if (stray && !isWord && !isAlone) {

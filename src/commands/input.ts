@@ -45,7 +45,7 @@ export function splitSeats(message: string): { seats: string[]; text: string } {
 /** The label that opens a text but was probably meant as an argument: `F2` in `bf waive F1 F2 "Not now"`. */
 export function strayLabel([first = ""]: string[]): string | undefined {
   // In the room, all of the text is one argument, with its quotes.
-  return /^([DFQR]\d+)[,:]?(?:$|(?: [DFQR]\d+,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
+  return /^([DFQR]\d+(?:-\w{6})?)[,:]?(?:$|(?: [DFQR]\d[\w-]*,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
 }
 
 export interface TextInput {

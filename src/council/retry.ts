@@ -16,7 +16,7 @@ import type { Assignment } from "../session/step.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { wordsNotHere } from "../transcript/record.ts";
-import { replay } from "../transcript/replay.ts";
+import { replay, replayWith } from "../transcript/replay.ts";
 import type { Session, Spoken, Work } from "../transcript/session.ts";
 import { isIncomplete } from "../transcript/standing.ts";
 import { convene } from "./loop.ts";
@@ -54,7 +54,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   const discards = discarded.map(({ id }) => id);
   const content: Content = { kind: "retry", continues: work.opening.id, seat, discards, absent, body: note };
   const entry = await stamp(context, content, session.nextSeq);
-  const without = replay([...session.entries, entry]);
+  const without = replayWith(session, [entry]);
   const hidden = [...assignment.hidden, ...work.turns.slice(work.turns.indexOf(answer))];
   carryReach(journal);
   const outcome = await speak(journal, {

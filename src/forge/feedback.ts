@@ -35,7 +35,7 @@ export function quoteOf(hunk: string, side: "old" | "new", count = 1): string | 
 function summaryOf({ source, login, bot, body, url, at, state }: ListedReview): ListedComment[] {
   const verdict = state === "approved" || state === "changes-requested" ? state : undefined;
   if (!verdict && body.trim() === "") return [];
-  const flags = { outdated: false, resolved: false };
+  const flags = { outdated: false, resolved: false, dismissed: state === "dismissed" || undefined };
   return [
     { source, conversation: source, kind: "summary", login, bot, body, url, at, verdict, review: source, ...flags },
   ];
@@ -72,6 +72,9 @@ export async function feedbackOf(
     feedback.reviews.push({ ...review, access: await accessOf(review), standing: standing.has(listed) });
   }
 
+  // Check the login too, since Gitea files everybody's replies under the review that began the thread.
+  const isBlocking = ({ review, login }: ListedComment) => blockers.get(review) === login;
+  const withLines = new Set(listing.comments.filter(isBlocking).map(({ review }) => review));
   const all = [...listing.reviews.flatMap(summaryOf), ...listing.comments];
   for (const { review, ...comment } of all.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
     const access = await accessOf(comment);
@@ -87,8 +90,7 @@ export async function feedbackOf(
       body: comment.body.replace(/\r\n?/g, "\n"),
       quote: comment.quote?.slice(0, LONGEST_QUOTE).toWellFormed(),
       access,
-      // Check the login too, since Gitea files everybody's replies under the review that began the thread.
-      blocking: blockers.get(review) === comment.login,
+      blocking: isBlocking({ review, ...comment }) && !(comment.kind === "summary" && withLines.has(review)),
     });
   }
   return feedback;

@@ -138,11 +138,13 @@ export interface Comment {
   resolved: boolean;
   /**
    * Part of a review that requests changes, and that is neither dismissed nor followed by its author's approval.
-   * It says nothing of `resolved` or `access`.
+   * A summary is not, if its review has line comments: they are the request. It says nothing of `resolved` or `access`.
    */
   blocking: boolean;
   /** On a summary only. */
   verdict?: Verdict;
+  /** The summary of a review that was dismissed. GitHub does that to an approval when the branch moves. */
+  dismissed?: boolean;
 }
 
 export interface Review {

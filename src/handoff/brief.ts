@@ -5,10 +5,11 @@ import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts"
 import { commandsOf, isBuilt, type TaskProgress } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
-import { isOutcome } from "../transcript/choices.ts";
-import { endOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
+import { heirsOf, holds, isOutcome } from "../transcript/choices.ts";
+import { endOf, labelsOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
 import { allPassed, USER } from "../transcript/entry.ts";
 import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
+import { MENTION, recordNamed, recordText } from "../transcript/mentions.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import {
   acceptedRisks,
@@ -62,11 +63,13 @@ function compose(order: WorkOrder, room: number): string {
       ...order.risks.map((risk) => riskText(risk, material)),
     ),
     part("The user's rulings (settled: follow them)", ...rulings(session, material)),
+    part("Settled since by later plans (these come before the plan)", ...laterRecords(order, material)),
     part(order.finalized ? "The finalized plan" : "The plan (not finalized)", planText(text)),
     part("Decisions", ...decisions(session, material)),
     part("Accepted risks", ...risks(session, material)),
     part("Findings that still stand", ...session.findings.filter(stands).map((each) => findingText(each, material))),
     part("Open questions (ask the user if your task turns on one)", ...questions),
+    part("Other labels that are mentioned above", ...otherLabels(order, material)),
     part("Errors in the plan", ...listed(errors)),
     part(
       "Drift (read these files again: the plan's line numbers may be off)",
@@ -147,9 +150,42 @@ function tickHint({ source }: Task): string {
 
 function rulings(session: Session, material: Quote): string[] {
   return standingRulings(session).map(
-    ({ label, entry, question }) =>
-      `${label}:\n${fenced(entry.body)}${question ? `\nIt answers:\n${material(question.text)}` : ""}`,
+    ({ label, entry, asked }) => `${label}:\n${rulingText(entry.body, asked, material)}`,
   );
+}
+
+function rulingText(words: string, question: string | undefined, material: Quote): string {
+  return `${fenced(words)}${question ? `\nIt answers:\n${material(question)}` : ""}`;
+}
+
+/** Each record of a later plan that has replaced one of this plan's. */
+function laterRecords({ replaced }: WorkOrder, material: Quote): string[] {
+  return [...new Set(replaced.flatMap(({ by }) => by))].map(({ item, plan }) => {
+    const words =
+      item.kind === "ruling"
+        ? rulingText(item.text, item.question, material)
+        : material(`${item.text}${item.why ? `\nWhy: ${item.why}` : ""}`);
+    return `${item.label} of ${plan.name}:\n${words}`;
+  });
+}
+
+/** What has become of each label that the brief mentions and does not list, as where the plan says "as D2 decided". */
+function otherLabels({ session, text, replaced }: WorkOrder, material: Quote): string[] {
+  const listed = [...session.findings.filter(stands), ...acceptedRisks(session), ...openQuestions(session)];
+  const claimed = [...session.claims.stored].map((claim) => claim.split(" ")[0]);
+  const said = [text, ...rulings(session, String), ...decisions(session, String), ...risks(session, String)];
+  const mentioned = new Set(said.join("\n").match(MENTION));
+  for (const { label } of [...listed, ...replaced]) mentioned.delete(label);
+  return [...mentioned].flatMap((label) => {
+    const item = recordNamed(session, label);
+    if (!item)
+      return claimed.includes(label)
+        ? `${label} was taken back, or two clones each used that label. Pass over it.`
+        : [];
+    if (!("retires" in item)) return `${label} was:\n${material(recordText(item))}`;
+    const heirs = labelsOf(heirsOf([item]));
+    return holds(item) ? [] : `${label} does not hold${heirs && `. In its place: ${heirs}`}.`;
+  });
 }
 
 function decisions(session: Session, material: Quote): string[] {

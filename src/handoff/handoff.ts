@@ -35,7 +35,11 @@ function handoffJson(order: WorkOrder, brief: string) {
     tasks,
     file: relative(root, path),
     plan: text,
-    rulings: standingRulings(session).map(({ label, entry }) => ({ id: label, text: entry.body })),
+    rulings: standingRulings(session).map(({ label, entry, asked }) => ({
+      id: label,
+      text: entry.body,
+      question: asked ?? null,
+    })),
     decisions: standingDecisions(session)
       .filter((each) => !isOutcome(each))
       .map(({ label, choice, why, rejected }) => ({
@@ -44,6 +48,10 @@ function handoffJson(order: WorkOrder, brief: string) {
         why: why ?? null,
         rejected: rejected ?? [],
       })),
+    replaced: order.replaced.map(({ label, by }) => ({
+      id: label,
+      by: by.map(({ item, plan }) => ({ session: plan.name, id: item.label, text: item.text })),
+    })),
     findings: session.findings.map(findingJson),
     risks: risks.map(riskJson),
     drift: problems.flatMap(({ drift }) => drift ?? []),

@@ -14,11 +14,14 @@ import { hashIn } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf } from "../transcript/standing.ts";
 import { risksTouching, type TouchedRisk } from "../verify/risks.ts";
+import { afterLaterPlans, type Replaced } from "../why/later-plans.ts";
 
 /** What a builder is to be told. */
 export interface WorkOrder extends Examined {
   name: string;
+  /** Without what later plans have `replaced`. */
   session: Session;
+  replaced: Replaced[];
   finalized: boolean;
   progress: TaskProgress[];
   /** The tasks to build. Empty when none can start. */
@@ -41,7 +44,7 @@ export interface TaskChoice {
 export async function prepareWorkOrder(context: Context, choice: TaskChoice): Promise<WorkOrder> {
   const { repo } = context;
   const loaded = await choosePlan(context, "handoff");
-  const { session } = loaded;
+  const { session, replaced } = await afterLaterPlans(context, loaded.session);
   const { text, plan, progress: states, removed } = currentPlan(repo, loaded);
   const progress = withOutput(repo, states);
   const current = { text, plan, progress, removed };
@@ -53,12 +56,26 @@ export async function prepareWorkOrder(context: Context, choice: TaskChoice): Pr
   const hash = hashIn(session, examined.text);
   const cautions = [...recordCautions(session, hash), ...taskCautions(current, assigned)].concat(
     removedNote(removed) ?? [],
+    replaced.map(replacedCaution),
   );
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
-  const risks = await risksTouching(context, loaded, [...new Set(assigned.flatMap(({ task }) => task.files))]);
+  const risks = await risksTouching(context, { ...loaded, session }, [
+    ...new Set(assigned.flatMap(({ task }) => task.files)),
+  ]);
   const finalized = stageOf(session, hash) === "finalized";
-  return { ...examined, name: loaded.located.name, session, finalized, progress, assigned, risks, cautions, errors };
+  return {
+    ...examined,
+    name: loaded.located.name,
+    session,
+    replaced,
+    finalized,
+    progress,
+    assigned,
+    risks,
+    cautions,
+    errors,
+  };
 }
 
 function tasksToAssign({ plan, progress }: CurrentPlan, { tasks = [], all }: TaskChoice): TaskProgress[] {
@@ -80,6 +97,11 @@ export function recordCautions(session: Session, hash: string): string[] {
   if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
   const conflicts = session.conflicts.map((choices) => `${conflictOf(choices)} Ask the user which holds.`);
   return [...cautions, ...unheardCautions(session), ...conflicts];
+}
+
+function replacedCaution({ label, by }: Replaced): string {
+  const heirs = listOf(by.map(({ item, plan }) => `${item.label} of ${plan.name}`));
+  return `A later plan has replaced ${label}${heirs && `, with ${heirs}`}. Where this plan still follows ${label}, it is out of date.`;
 }
 
 /** Reasons not to start the assigned tasks: they are done already, or depend on one that is not. */

@@ -14,7 +14,7 @@ const LONGEST_ANSWER = 6000;
  * - `open`: it waits for the lead.
  * - `ready`: it has an answer or a waiver, which waits for `bf pr reply`.
  * - `posted`: that answer is on the forge.
- * - `settled`: it is resolved or deleted, and needs no answer.
+ * - `settled`: it is resolved or deleted, or the lead says that it needs no reply.
  */
 export type CommentProgress = "settled" | "unpulled" | "open" | "ready" | "posted";
 
@@ -24,7 +24,13 @@ export function commentProgressOf({ comment, finding, update }: TrackedComment, 
   if (!finding || update?.change === "edited") return "unpulled";
   if (postedReply(feedback, { source: comment.source, version: finding.raised.body })) return "posted";
   if (finding.state === "closed") return "unpulled";
+  if (needsNoReply(finding)) return "settled";
   return finding.state === "open" ? "open" : "ready";
+}
+
+/** Whoever requests changes gets a reply, whatever the lead says. */
+export function needsNoReply({ state, answers, raised }: PulledFinding): boolean {
+  return state === "answered" && answers.at(-1)?.action === "no-reply" && !raised.blocking;
 }
 
 export interface CommentReply extends Reply {
@@ -70,7 +76,8 @@ export async function replyTo(
     const user = outgoingLine(edit?.by ?? (settled ? speakerOf(settled) : "the author"), 60);
     return reply("waived", `**Waived** by ${user} in their own words, not a model's.`, settled?.body);
   }
-  const { action, why, entry } = answer;
+  const { why, entry } = answer;
+  const action = answer.action === "no-reply" ? "acknowledged" : answer.action;
   const writer = edit ? `Edited by ${edit.by}, in their own words` : `Written by a model (${seatTitle(entry.by)})`;
   const byline = outgoingLine(`${writer}, posted with Botference.`);
   if (action !== "fixed") return reply(action, `**${seatTitle(action)}.** ${byline}`, why);

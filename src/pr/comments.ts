@@ -108,6 +108,8 @@ export async function compareComments(
     const { login, access, source } = comment;
     const finding = pulled.get(source);
     const stored = finding?.raised;
+    // The words of an approval ask for nothing. One that 0.2 made a finding of is still followed.
+    if (!stored && (comment.verdict === "approved" || comment.dismissed)) continue;
     const wordless = comment.body.trim() === "";
     // A comment with no words is kept only if it requests changes, and its author gave no reason in another.
     if (wordless && !(comment.blocking && (stored || !gaveReasons.has(login)))) continue;

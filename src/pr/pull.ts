@@ -17,7 +17,7 @@ export interface Intake {
   updates: CommentUpdate[];
   strangers: Stranger[];
   /** Each person's verdict now. */
-  verdicts: Review[];
+  verdicts: (Review & { body: string })[];
   /** Whether commits from the remote changed the plan. */
   planChanged: boolean;
 }
@@ -43,7 +43,10 @@ export const pullComments = safeToRepeat(async (context, options: PullOptions & 
       }
     }
     const { session } = journal;
-    const verdicts = reading.feedback.reviews.filter(({ standing }) => standing);
+    const { reviews, comments } = reading.feedback;
+    const verdicts = reviews
+      .filter(({ standing }) => standing)
+      .map((review) => ({ ...review, body: comments.find(({ source }) => source === review.source)?.body ?? "" }));
     return { pull: request.pull, session, updates, strangers, verdicts, planChanged: session.plan?.body !== before };
   });
   return { json: intakeJson(intake, options.dryRun), intake };
@@ -57,7 +60,7 @@ export function intakeJson(intake: Intake, dryRun: boolean) {
     const finding = labelOf(intake, update) ?? null;
     return { change: update.change, finding, source, login, url, path, line, body, blocking, resolved };
   });
-  const given = verdicts.map(({ login, state, access }) => ({ login, state, access }));
+  const given = verdicts.map(({ login, state, access, body }) => ({ login, state, access, body }));
   return { dryRun, pull: pullJson(pull), comments, strangers, verdicts: given, planChanged };
 }
 

@@ -89,6 +89,10 @@ export function intakeText(intake: IntakeJson): string {
     ...(intake.planChanged ? [`Merged an edit of the plan; ${bf("diff")} shows it.`] : []),
     ...said("changes-requested", "Changes requested"),
     ...said("approved", "Approved"),
+    // These words are no finding, so this is the only place where the author sees them.
+    ...intake.verdicts
+      .filter(({ state, access, body }) => state === "approved" && access === "write" && body.trim() !== "")
+      .map(({ login, body }) => `  ${oneLine(login, 60)}: ${oneLine(body, 300)}`),
     ...strangerLines(intake.strangers),
   ]);
 }

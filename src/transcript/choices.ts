@@ -5,15 +5,16 @@
 import { oneLine } from "../base/text.ts";
 import { type Decision, decisionRef, type Entry, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
+import { unlabelled } from "./labels.ts";
 import { gistOf, replacedByRuling } from "./questions.ts";
 import type { Choice, RecordedDecision, Ruling, Spoken } from "./session.ts";
 
-/** Collects the choices of a log. Call `add` for each entry, in replay order, which is the order of the labels. */
+/** Collects the choices of a log. Call `add` for each entry, in replay order. */
 export class ChoiceBuilder {
   readonly rulings: Ruling[] = [];
   readonly decisions: RecordedDecision[] = [];
   /** A decision that several turns stated is one choice, and is here under each of their refs. */
-  private readonly byRef = new Map<string, Choice>();
+  readonly byRef = new Map<string, Choice>();
   /** Decisions by their text, as `gistOf` gives it, to recognise one that is stated again. */
   private readonly byGist = new Map<string, RecordedDecision>();
   /** The choices in entries that were undone, by ref. A standing choice may still name one. See `resolve`. */
@@ -34,8 +35,7 @@ export class ChoiceBuilder {
   add(entry: Entry): void {
     if (hasTrait(entry, "spoken")) for (const [ref, stated] of decisionsIn(entry)) this.addDecision(entry, ref, stated);
     if (entry.kind !== "ruling") return;
-    const label = `R${this.rulings.length + 1}`;
-    const ruling: Ruling = { kind: "ruling", ref: refOf(entry, 0), label, entry, replaces: [], retires: [] };
+    const ruling: Ruling = { kind: "ruling", ...unlabelled(refOf(entry, 0)), entry, replaces: [], retires: [] };
     this.rulings.push(ruling);
     this.byRef.set(ruling.ref, ruling);
     this.link(ruling, replacedByRuling(entry));
@@ -76,8 +76,14 @@ export class ChoiceBuilder {
       if (!isRepeat) this.link(same, replaces);
       return;
     }
-    const label = `D${this.decisions.length + 1}`;
-    const decision: RecordedDecision = { ...stated, kind: "decision", ref, label, entry, replaces: [], retires: [] };
+    const decision: RecordedDecision = {
+      ...stated,
+      kind: "decision",
+      ...unlabelled(ref),
+      entry,
+      replaces: [],
+      retires: [],
+    };
     this.decisions.push(decision);
     this.byRef.set(ref, decision);
     if (!same || !holds(same)) this.byGist.set(gistOf(stated.choice), decision);

@@ -32,7 +32,7 @@ export function encodeEntry(entry: Entry): string {
   });
   // These options keep each value on one line, so that nobody's text can end the front matter with a `---` of its own.
   const head = yaml.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
-  return `---\n${head}---\n${body === "" ? "" : `${body}\n`}`;
+  return `---\n${head}---\n${body === "" ? "" : `\n${body}\n`}`;
 }
 
 /** A turn file's front matter, not yet checked against any schema, and its body. Or else the `problem` with the file. */
@@ -40,7 +40,10 @@ export function readFrontMatter(file: string): { fields: Record<string, unknown>
   const parts = splitFrontMatter(file);
   if (!parts) return { problem: "it has no front matter" };
   try {
-    return { fields: Object(parse(parts.yaml, { logLevel: "error" })), body: parts.body.replace(/\n$/, "") };
+    const fields = Object(parse(parts.yaml, { logLevel: "error" }));
+    // Since format 2, a blank line comes before the body, as prettier wants.
+    const body = fields.format === 1 ? parts.body : parts.body.replace(/^\n/, "");
+    return { fields, body: body.replace(/\n$/, "") };
   } catch (error) {
     return { problem: `its front matter is not YAML: ${messageOf(error).split("\n")[0]}` };
   }

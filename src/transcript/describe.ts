@@ -81,6 +81,7 @@ export function actionOf(session: Session, entry: Entry): string {
       return "called a caucus";
     case "start-draft":
       if (entry.amend) return `asked @${entry.lead} to amend the plan`;
+      if (entry.answering) return `asked @${entry.lead} to answer the pull request's comments`;
       return `asked @${entry.lead} for a draft, with ${entry.rounds ? `up to ${plural(entry.rounds, "round")} of` : "no"} review`;
     case "start-review":
       return `asked ${mentions(entry.reviewers)} for a ${entry.cold ? "cold " : ""}review${entry.body ? ", with a focus" : ""}`;
@@ -147,6 +148,8 @@ export function actionOf(session: Session, entry: Entry): string {
       return "read the code against the plan";
     case "precedent":
       return `gave the seats ${plural(entry.items.length, "precedent")} from merged plans`;
+    case "labels":
+      return "kept this clone's labels";
     case "undo":
       return `took back ${plural(entry.undoes.length, "entry", "entries")}`;
     case "annotation":

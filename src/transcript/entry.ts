@@ -63,6 +63,8 @@ export interface Header {
   withheld?: boolean;
   /** This is a line of the record, and no turn file. See record.ts. */
   abridged?: boolean;
+  /** The labels that it claims, each with a ref: `F3 k3v9x0q2m7ab#1`. See labels.ts. */
+  labels?: string[];
 }
 
 /** What an entry of one kind says, before it has a place in the log. */
@@ -75,7 +77,7 @@ export type EntryWith<T extends Trait> = Entry<KindWith<T>>;
 
 /**
  * The ref of a finding, ruling or question: `k3v9x0q2m7ab#2` is the second in the entry with that id. `index` counts
- * from 0. Entries store refs, and never labels such as `F3`, because a sync can renumber the labels.
+ * from 0. Entries point at each other by refs, since two clones can give out the same label, such as `F3`.
  */
 export function refOf(entry: { id: string }, index: number): string {
   return `${entry.id}#${index + 1}`;

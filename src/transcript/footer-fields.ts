@@ -4,6 +4,7 @@
 import * as v from "valibot";
 import { bareName } from "../base/text.ts";
 import type { Decision, Judgement, RaisedFinding, Response } from "./entry.ts";
+import { LABEL_NUMBER } from "./labels.ts";
 import { SEAT_NAME, VERDICTS } from "./schema.ts";
 
 export const STATUSES = ["continuing", "converged", "blocked"] as const;
@@ -50,7 +51,7 @@ const someWords = v.optional(
   ),
 );
 const label = (letter: string) =>
-  v.pipe(v.string(), v.toUpperCase(), v.regex(new RegExp(`^${letter}\\d{1,9}(?:-[\\dA-F]{6})?$`)));
+  v.pipe(v.string(), v.toUpperCase(), v.regex(new RegExp(`^${letter}${LABEL_NUMBER}$`)));
 const oneOf = (values: readonly string[]) => v.pipe(v.string(), v.toLowerCase(), v.picklist(values));
 
 /** An object with these `fields`. The words of any other field are added to `rest`. A bare string is the first field. */
@@ -75,7 +76,7 @@ const LISTS: Record<string, v.GenericSchema> = {
   questions: item({ question: words, recommended: v.optional(words) }, "question"),
   answered: label("Q"),
   findings: item({ title: words, severity: oneOf(["blocker", "major", "minor"]) }, "detail"),
-  responses: item({ finding: label("F"), action: oneOf(["fixed", "disputed", "acknowledged"]) }, "why"),
+  responses: item({ finding: label("F"), action: oneOf(["fixed", "disputed", "acknowledged", "no-reply"]) }, "why"),
   accept: label("F"),
   tasks: item({ task: words, verdict: oneOf(VERDICTS), at: v.optional(words) }, "why"),
   unasked: words,

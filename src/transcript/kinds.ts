@@ -174,8 +174,8 @@ export const KINDS = {
   },
   "start-draft": {
     traits: ["opensWork"],
-    /** With `amend` it is an amendment, and its body says what is wrong. */
-    fields: v.object({ ...planning, rounds: count, amend: v.optional(built) }),
+    /** With `amend` it is an amendment, and its body says what is wrong. `answering` is a round of `bf pr answer`. */
+    fields: v.object({ ...planning, rounds: count, amend: v.optional(built), answering: flag }),
   },
   "start-review": {
     traits: ["opensWork"],
@@ -305,9 +305,15 @@ export const KINDS = {
     traits: ["material", "changesRecord"],
     /**
      * `answers` is the ref of a question, and `replaces` has the refs of rulings, decisions or precedents. `supersedes`
-     * is only read: it is how 0.1 and 0.2 stored a replaced ruling, by the id of its entry.
+     * is only read: it is how 0.1 and 0.2 stored a replaced ruling, by the id of its entry. `question` has the words that
+     * it answers, in case the turn that asked them is taken back.
      */
-    fields: v.object({ answers: v.optional(identifier), supersedes: v.optional(id), replaces: list(identifier) }),
+    fields: v.object({
+      answers: v.optional(identifier),
+      question: v.optional(text),
+      supersedes: v.optional(id),
+      replaces: list(identifier),
+    }),
   },
   waiver: {
     traits: ["changesRecord"],
@@ -330,6 +336,11 @@ export const KINDS = {
   annotation: {
     traits: ["changesRecord"],
     fields: v.object({ comments: v.array(Annotation) }),
+  },
+  /** It has only the header's `labels`. See `Journal.join`. */
+  labels: {
+    traits: ["permanent", "unheard", "bookkeeping", "keepsFinal"],
+    fields: v.object({}),
   },
   comment: {
     traits: ["permanent", "changesRecord"],
@@ -414,7 +425,7 @@ export function hasTrait<E extends { kind: string }, T extends Trait>(
  * Whether a merged session that gains this entry still counts as merged, although the default branch lacks the entry.
  * That is so for whatever leaves the planning as it was:
  *
- * - renaming, filing or archiving the session
+ * - renaming, filing or archiving the session, and claiming labels
  * - checking the code, and waiving a finding about the code
  * - a `continue`, which may be for such a check; if a planning turn follows it, that turn reopens the session
  * - an `edit` that only copies the plan from the default branch
@@ -424,6 +435,7 @@ export function isBesidePlan({ kind, code, landed }: { kind?: unknown; code?: un
   return (
     hasTrait({ kind: String(kind) }, "filing", "building") ||
     kind === "continue" ||
+    kind === "labels" ||
     (kind === "waiver" && code === true)
   );
 }

@@ -4,15 +4,19 @@ import { oneLine } from "../base/text.ts";
 import { ChoiceBuilder } from "./choices.ts";
 import { type Entry, type EntryWith, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
+import { assignLabels, unlabelled } from "./labels.ts";
+import { precedentsIn } from "./precedent.ts";
 import { QuestionBuilder } from "./questions.ts";
 import type { Finding, Ledger } from "./session.ts";
 
 /** Call `add` for each entry, in replay order, and then `finish`. */
 export class LedgerBuilder {
   private readonly parts: [FindingBuilder, ChoiceBuilder, QuestionBuilder];
+  private readonly log: { entries: Entry[]; undone: Entry[] };
 
   /** `isSeated` says whether a seat was in the council at the time of the entry that is being added. */
   constructor(log: { entries: Entry[]; undone: Entry[] }, isSeated: (seat: string) => boolean) {
+    this.log = log;
     this.parts = [new FindingBuilder(isSeated), new ChoiceBuilder(log.undone), new QuestionBuilder(log)];
   }
 
@@ -21,10 +25,27 @@ export class LedgerBuilder {
   }
 
   finish(): Ledger {
-    const [{ findings }, choices, asked] = this.parts;
+    const [{ findings, findingByRef }, choices, asked] = this.parts;
     const { rulings, decisions } = choices;
     const conflicts = choices.conflicts(asked.finish(rulings));
-    return { findings, rulings, decisions, conflicts, questions: asked.questions };
+    const precedents = precedentsIn(this.log.entries);
+    const ofKind = (kind: string) => new Map([...choices.byRef].filter(([, choice]) => choice.kind === kind));
+    const claims = assignLabels([...this.log.entries, ...this.log.undone], {
+      F: findingByRef,
+      R: ofKind("ruling"),
+      D: ofKind("decision"),
+      Q: asked.byRef,
+      P: precedents,
+    });
+    return {
+      findings,
+      rulings,
+      decisions,
+      conflicts,
+      questions: asked.questions,
+      precedents: [...precedents.values()],
+      claims,
+    };
   }
 }
 
@@ -34,7 +55,7 @@ export class LedgerBuilder {
  */
 class FindingBuilder {
   readonly findings: Finding[] = [];
-  private readonly findingByRef = new Map<string, Finding>();
+  readonly findingByRef = new Map<string, Finding>();
   /** The findings that are pull-request comments, by the comment's id on its forge. */
   private readonly findingBySource = new Map<string, Finding>();
   /** For a comment that was reworded: how many of its `answers`, from the start, were to an earlier wording. */
@@ -136,8 +157,8 @@ class FindingBuilder {
     });
   }
 
-  private raise(fields: Omit<Finding, "label" | "state" | "answers">): Finding {
-    const finding: Finding = { ...fields, label: `F${this.findings.length + 1}`, state: "open", answers: [] };
+  private raise(fields: Omit<Finding, "label" | "names" | "state" | "answers">): Finding {
+    const finding: Finding = { ...fields, ...unlabelled(fields.ref), state: "open", answers: [] };
     this.findings.push(finding);
     this.findingByRef.set(finding.ref, finding);
     this.unsettled.add(finding);

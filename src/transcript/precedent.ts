@@ -3,17 +3,11 @@
 import { oneLine, part, quote } from "../base/text.ts";
 import { holds } from "./choices.ts";
 import type { Entry, Precedent } from "./entry.ts";
-import type { Session } from "./session.ts";
+import { unlabelled } from "./labels.ts";
+import type { HeardPrecedent, Session } from "./session.ts";
 
 /** In bytes: all the precedent that one native chat is ever sent, with its headings. */
 export const PRECEDENT_ROOM = 4000;
-
-/** A precedent that this session's seats were sent, with the entry that holds it. */
-export interface HeardPrecedent extends Precedent {
-  /** P1, P2 and so on. */
-  label: string;
-  entry: Entry<"precedent">;
-}
 
 const HEADING = "Precedent from merged plans";
 const GUIDANCE =
@@ -21,22 +15,26 @@ const GUIDANCE =
   "Pass over any that does not apply. To go against one, say so and why, in the plan too, and record a decision " +
   'that has its label, as in "replaces": "P1".';
 
-/** All the precedents of a session, in order. One that two clones each found, before they synced, is listed once. */
-export function precedentsOf({ entries }: Pick<Session, "entries">): HeardPrecedent[] {
+/** The precedents in a log, by ref. One that two clones each found, before they synced, is there once. */
+export function precedentsIn(entries: readonly Entry[]): Map<string, HeardPrecedent> {
   const heard = new Map<string, HeardPrecedent>();
   for (const entry of entries) {
     if (entry.kind !== "precedent") continue;
     for (const item of entry.items) {
-      if (!heard.has(item.ref)) heard.set(item.ref, { ...item, label: `P${heard.size + 1}`, entry });
+      if (!heard.has(item.ref)) heard.set(item.ref, { ...item, ...unlabelled(item.ref), entry });
     }
   }
-  return [...heard.values()];
+  return heard;
+}
+
+export function precedentsOf({ precedents }: Session): HeardPrecedent[] {
+  return precedents;
 }
 
 /** As in "Ada's ruling R1 in chunked-export". */
 export function sourceOf({ kind, by, id, session }: Precedent): string {
   const what = kind === "waived" ? "waiver of" : kind;
-  return `${oneLine(by, 60)}'s ${what} ${oneLine(id, 10)} in ${oneLine(session, 80)}`;
+  return `${oneLine(by, 60)}'s ${what} ${oneLine(id, 20)} in ${oneLine(session, 80)}`;
 }
 
 function precedentText(item: Precedent & { label: string }): string {

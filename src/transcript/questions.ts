@@ -2,6 +2,7 @@
 import { type Entry, outerAgentOf, refOf } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { certaintyIn } from "./knowledge.ts";
+import { unlabelled } from "./labels.ts";
 import type { Choice, Question, Ruling, Spoken } from "./session.ts";
 
 /** A text without differences of case, spacing or final `.` or `?`, to recognise a question or decision that is repeated. */
@@ -18,7 +19,7 @@ export function replacedByRuling({ supersedes, replaces = [] }: Entry<"ruling">)
 export class QuestionBuilder {
   readonly questions: Question[] = [];
   /** A question that several turns asked is one question, and is here under each of their refs. */
-  private readonly byRef = new Map<string, Question>();
+  readonly byRef = new Map<string, Question>();
   private readonly byGist = new Map<string, Question>();
   /** The open questions on which a seat said that it was blocked. */
   private readonly awaited = new Set<Question>();
@@ -46,6 +47,11 @@ export class QuestionBuilder {
     const undone = new Map(
       this.log.undone.filter((entry) => entry.kind === "ruling").map((entry) => [refOf(entry, 0), entry]),
     );
+    const takenBack = new Map(
+      this.log.undone
+        .filter((entry) => hasTrait(entry, "spoken"))
+        .flatMap((turn) => (turn.questions ?? []).map((text, index) => [refOf(turn, index), text] as const)),
+    );
     const answering = new Map<Question, Ruling[]>();
     for (const ruling of rulings) {
       // If R1 answered Q1 and R2 replaces R1, then R2 answers Q1. That holds even if R1 has since been undone.
@@ -55,6 +61,10 @@ export class QuestionBuilder {
       const inherited = ruling.retires.flatMap((old) => (old.kind === "ruling" && old.question) || []);
       const questions = new Set([...this.named(refs), ...inherited]);
       ruling.question = [...questions][0];
+      const earlier = [...chain].map(({ question }) => question);
+      const retired = ruling.retires.map((old) => (old.kind === "ruling" ? old.asked : undefined));
+      ruling.asked =
+        ruling.question?.text ?? [...earlier, ...retired, ...refs.map((ref) => takenBack.get(ref))].find(Boolean);
       for (const question of questions) {
         answering.set(question, [...(answering.get(question) ?? []), ruling]);
         question.answer = ruling.entry;
@@ -69,7 +79,7 @@ export class QuestionBuilder {
     // The same words after an answer are a new question, with a new label. After a dismissal they are a new question
     // only if the seat says that it is blocked; otherwise the question stays dismissed.
     if (!question || (question.answer && (question.answer.kind !== "dismissal" || blocked))) {
-      question = { ref, label: `Q${this.questions.length + 1}`, text, entry, askers: [] };
+      question = { ...unlabelled(ref), text, entry, askers: [] };
       this.questions.push(question);
       this.byGist.set(gistOf(text), question);
     }

@@ -35,7 +35,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   fork: ["title"],
   message: ["answers", "serial", "absent"],
   caucus: ["absent"],
-  "start-draft": ["absent", "amend", "amend.drift", ...inside("amend.tasks", ["id", "state", "because"])],
+  "start-draft": ["absent", "answering", "amend", "amend.drift", ...inside("amend.tasks", ["id", "state", "because"])],
   "start-review": ["cold", "absent"],
   "start-finalize": ["absent"],
   continue: ["budget", "unblock", "absent"],
@@ -56,7 +56,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   seat: ["model", "effort", "unset"],
   title: ["title"],
   project: ["project"],
-  ruling: ["answers", "supersedes", "replaces"],
+  ruling: ["answers", "question", "supersedes", "replaces"],
   waiver: ["also", "code"],
   annotation: inside("comments", ["text", "line", "last", "task"]),
   precedent: inside("items", ["by", "text"]),
@@ -73,7 +73,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   "start-verify": [...CODE, "absent", ...inside("tasks", [...WORK, "unclaimed"])],
   inspection: [...FOOTER, ...FINDINGS, ...inside("tasks", [...WORK, "at", "why"])],
 };
-const KEPT_HEADER = ["at", "author", "withheld"];
+const KEPT_HEADER = ["at", "author", "withheld", "labels"];
 
 /** The entry as a line of the record, with `body` in place of its own. */
 export function abridge(entry: Entry, body = ""): Entry {

@@ -1,4 +1,5 @@
 // From the stored entries to a `Session`. The log is the only state, so all that bf knows of a session is derived here.
+import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import { type Entry, RESERVED_NAMES, type Seat } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
@@ -42,6 +43,8 @@ function buildSession(
     questions: [],
     decisions: [],
     conflicts: [],
+    precedents: [],
+    claims: { stored: new Set(), pending: [] },
   };
   const builder = new SessionBuilder(session);
   for (const entry of entries) {
@@ -52,6 +55,21 @@ function buildSession(
   session.plan = session.plans.at(-1);
   session.title ||= "Untitled";
   return { ...session, ...ledger.finish() };
+}
+
+/** The session once `added` are written. An entry that is added again replaces the stored one. */
+export function replayWith(session: Session, added: Entry[]): Session {
+  return replay([...withClaims(added, session.claims.pending), ...session.entries, ...session.undone]);
+}
+
+/** `added` as they are stored: the last claims the labels that `session` showed, and then those that they bring. */
+export function claimingLabels(session: Session, added: Entry[]): Entry[] {
+  return withClaims(added, [...session.claims.pending, ...replayWith(session, added).claims.pending]);
+}
+
+function withClaims(added: Entry[], claims: string[]): Entry[] {
+  const last = added.at(-1);
+  return last && last.kind !== "comment" ? added.with(-1, { ...last, labels: nonEmpty(claims) }) : added;
 }
 
 /** The text of the last plan in these entries, as `tidyPlan` gives it. */

@@ -81,7 +81,8 @@ export const Annotation = v.object({
 /** The lead's answer to the finding whose ref is `finding`. */
 export const Response = v.object({
   finding: identifier,
-  action: v.picklist(["fixed", "disputed", "acknowledged"]),
+  /** `no-reply` is for a pull-request comment that asks nothing, such as thanks. */
+  action: v.picklist(["fixed", "disputed", "acknowledged", "no-reply"]),
   why: v.optional(text),
   /** For a person's comment, which can be reworded: a hash of the words that were answered. */
   words: v.optional(identifier),
@@ -158,4 +159,5 @@ export const HEADER = v.object({
   at: v.pipe(text, v.isoTimestamp()),
   author: v.optional(text),
   withheld: flag,
+  labels: list(identifier),
 });

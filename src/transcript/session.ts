@@ -1,5 +1,6 @@
 // The types of a replayed session. replay.ts builds one, and standing.ts answers questions about it.
-import type { Annotation, Decision, Entry, EntryWith, RaisedFinding, Response, Seat } from "./entry.ts";
+import type { Annotation, Decision, Entry, EntryWith, Precedent, RaisedFinding, Response, Seat } from "./entry.ts";
+import type { Claims, Labelled } from "./labels.ts";
 
 export type PlanEntry = EntryWith<"holdsPlan">;
 export type WorkOpening = EntryWith<"opensWork">;
@@ -40,11 +41,7 @@ export interface FindingResponse extends Omit<Response, "finding"> {
   entry: EntryWith<"responds">;
 }
 
-export interface Finding extends RaisedFinding {
-  /** How entries name it, such as `k3v9x0q2m7ab#1`. See `refOf`. */
-  ref: string;
-  /** How people and seats name it, such as `F3`. */
-  label: string;
+export interface Finding extends RaisedFinding, Labelled {
   /** The entry that raised it. For a pull-request comment, that is the one with its latest text. */
   raised: Entry<"review" | "inspection" | "comment" | "annotation">;
   /** For a comment of the user's, its words and its place in the plan. */
@@ -63,9 +60,7 @@ export interface Finding extends RaisedFinding {
 /** A finding that the user made with `bf comment`. */
 export type UserComment = Finding & { comment: Annotation };
 
-interface Replaceable {
-  ref: string;
-  label: string;
+interface Replaceable extends Labelled {
   /** The refs of what it replaces, as stored. They may name choices of other sessions, which `retires` cannot hold. */
   replaces: string[];
   /** The choices of this session that it replaced. */
@@ -79,6 +74,8 @@ export interface Ruling extends Replaceable {
   entry: Entry<"ruling">;
   /** The question that it answers. */
   question?: Question;
+  /** The words of that question, even if the turn that asked it has been taken back. */
+  asked?: string;
 }
 
 export interface RecordedDecision extends Replaceable, Omit<Decision, "replaces"> {
@@ -92,9 +89,7 @@ export interface RecordedDecision extends Replaceable, Omit<Decision, "replaces"
 /** Something settled, by the user or by the council. */
 export type Choice = Ruling | RecordedDecision;
 
-export interface Question {
-  ref: string;
-  label: string;
+export interface Question extends Labelled {
   text: string;
   /** The turn that first asked it. */
   entry: Spoken;
@@ -106,6 +101,14 @@ export interface Question {
   answer?: Entry<"ruling" | "message" | "dismissal"> | Spoken;
 }
 
+/** A precedent that this session's seats were sent, with the entry that holds it. */
+export interface HeardPrecedent extends Precedent, Labelled {
+  entry: Entry<"precedent">;
+}
+
+/** Anything that has a label. */
+export type Recorded = Finding | Choice | Question | HeardPrecedent;
+
 export interface Ledger {
   findings: Finding[];
   rulings: Ruling[];
@@ -113,6 +116,8 @@ export interface Ledger {
   decisions: RecordedDecision[];
   /** Groups of choices that all stand, though each was made to settle the same point. */
   conflicts: Choice[][];
+  precedents: HeardPrecedent[];
+  claims: Claims;
 }
 
 /** Everything that a log says, derived by `replay`. */

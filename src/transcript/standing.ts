@@ -152,8 +152,8 @@ export function acceptedRisks(session: Session): Finding[] {
 }
 
 /** Finds an item of the record by a label as someone typed it: `F3`, `f3`. */
-export function byLabel<T extends { label: string }>(items: readonly T[], label: string): T | undefined {
-  return items.find((item) => item.label === label.trim().toUpperCase());
+export function byLabel<T extends { names: string[] }>(items: readonly T[], label: string): T | undefined {
+  return items.find((item) => item.names.includes(label.trim().toUpperCase()));
 }
 
 /** Who raised a finding: `@codex` for a seat, and a login with no `@` for a person on a pull request, or the user's name. */

@@ -15,18 +15,18 @@ const HASHES = ["plan", "hash"];
 const UNNAMED_ORIGIN = "an earlier session";
 
 /**
- * The entry with none of its words. It keeps its number, its tokens and its links to other entries, so that the rest of
+ * The entry with none of its words. It keeps its number, its tokens, labels and links to other entries, so that the rest of
  * the log means the same on every clone. For example, a ruling that replaced it still replaces what it had replaced.
  */
 export function stubOf(entry: Entry): Entry {
-  const { id, seq, thread, by, at, author, kind } = entry;
+  const { id, seq, thread, by, at, author, labels, kind } = entry;
   const schemas: Record<string, { type: string }> = KINDS[kind].fields.entries;
   const fields = Object.entries(entry)
     .filter(([key]) => KEPT_FIELDS.includes(key) || (key in schemas && schemas[key]?.type !== "optional"))
     .map(([key, value]) => [key, HASHES.includes(key) ? "" : value]);
   const content = mapText({ ...Object.fromEntries(fields), kind, body: "" } as Content, () => "");
   const usage = "usage" in entry ? { usage: entry.usage } : {};
-  return { ...content, ...usage, id, seq, thread, by, at, author, withheld: true };
+  return { ...content, ...usage, id, seq, thread, by, at, author, labels, withheld: true };
 }
 
 /**

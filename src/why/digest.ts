@@ -129,7 +129,7 @@ function statementsIn(session: Session): Statement[] {
   const choices = [...session.rulings, ...session.decisions]
     // A decision with `against` tried to replace a person's ruling, which a seat cannot do, so it never held.
     .filter((choice) => choice.kind === "ruling" || !choice.against)
-    .map((choice) => choiceStatement(session, choice));
+    .map(choiceStatement);
   const dissent = dissentOf(session);
   const objections = dissent.map(({ by, words, entry, finding }): Statement => {
     if (!finding) return { kind: "dissent", ref: refOf(entry, 0), text: words, entry, by };
@@ -143,13 +143,13 @@ function statementsIn(session: Session): Statement[] {
   return [...choices, ...objections, ...others.map((finding) => findingStatement(finding, "finding"))];
 }
 
-function choiceStatement({ questions }: Session, choice: Choice): Statement {
+function choiceStatement(choice: Choice): Statement {
   const { kind, ref, label, entry } = choice;
   const foreign = choice.replaces.filter(isForeign);
   const replaces = nonEmpty(foreign);
   const common = { kind, ref, label, entry, replaces, replacedBy: choice.replacedBy?.map((each) => each.ref) };
   if (choice.kind === "decision") return { ...common, text: choice.choice, why: choice.why, rejected: choice.rejected };
-  return { ...common, text: entry.body, question: questions.find(({ answer }) => answer === entry)?.text };
+  return { ...common, text: entry.body, question: choice.asked };
 }
 
 function findingStatement(finding: Finding, kind: "dissent" | "finding"): Statement {

@@ -1,6 +1,7 @@
 import { BfError, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
+import { refuseIfContested } from "../session/changes/labels.ts";
 import type { Context } from "../session/context.ts";
 import { refIn } from "../transcript/entry.ts";
 import { everyPlan } from "./past.ts";
@@ -21,6 +22,9 @@ export async function refOfRecord(context: Context, typed: string): Promise<stri
       hint: `Use \`--replaces ${next.plan.name}:${next.item.label}\`. Nothing was changed.`,
     });
   }
+  const items = plans.filter((plan) => plan.name === name.toLowerCase()).flatMap((plan) => plan.items);
+  const known = items.map((item) => ({ name: `${name}:${item.label}`, text: item.text }));
+  refuseIfContested(`${name}:${label.toUpperCase()}`, known);
   const hint = `${bf("why")} shows each record's session and label. Nothing was changed.`;
   throw usageError("unknown-ruling", `No merged plan has a record "${oneLine(typed, 100)}".`, hint);
 }

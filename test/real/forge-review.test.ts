@@ -129,7 +129,7 @@ describe.each([
     await site.review("reviewer", pull, { state: "changes-requested", body: "Two" });
     await site.review("reviewer", pull, { body: "A remark" });
     const other = await site.review("reader", pull, { state: "changes-requested", body: "Three" });
-    expect((await blocking()).sort()).toEqual(["Line", "One", "Three", "Two"]);
+    expect((await blocking()).sort()).toEqual(["Line", "Three", "Two"]);
 
     const revised = pushAs(site, "author", repo, BRANCH, { [PATH]: `${PLAN}More.\n` });
     await site.review("reviewer", pull, { state: "approved" });

@@ -30,8 +30,12 @@ async function expectFormatted(file) {
 }
 
 test("a turn file passes prettier, whatever its front matter holds", async () => {
-  const property = fc.asyncProperty(text, text, fc.constantFrom(""), (summary, title, body) =>
-    expectFormatted(encodeEntry(entry(1, "review", { summary, findings: [{ severity: "minor", title }], body }))),
+  const property = fc.asyncProperty(
+    text,
+    text,
+    fc.constantFrom("", 'Stream it.\n\nIt\'s "safe", and quick.'),
+    (summary, title, body) =>
+      expectFormatted(encodeEntry(entry(1, "review", { summary, findings: [{ severity: "minor", title }], body }))),
   );
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });

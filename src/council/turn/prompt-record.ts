@@ -26,7 +26,7 @@ function roomForEach(room: number, count: number): number {
 
 export function rulingsPart(session: Session, { waivers }: { waivers: boolean }): string {
   const rulings = standingRulings(session).map((ruling) => {
-    const asked = ruling.question ? `, in answer to "${oneLine(ruling.question.text, 300)}"` : "";
+    const asked = ruling.asked ? `, in answer to "${oneLine(ruling.asked, 300)}"` : "";
     // Names what the ruling replaces, since the seat's chat may still have the old ruling as an instruction.
     const retires = [...ruling.retires, ...precedentsOf(session).filter(({ ref }) => ruling.replaces.includes(ref))];
     const gone = retires.length === 1 ? "no longer holds" : "no longer hold";
@@ -65,7 +65,7 @@ function keyOf({ label, ref }: { label: string; ref: string }): string {
 
 /**
  * The items that a chat has to be sent: only the new ones, while all that it knows still hold under the same labels.
- * After a replacement, or a sync that renumbered them, the list `isWhole`. `letter` is that of the items' labels.
+ * After a replacement, or a sync that gave one a suffix, the list `isWhole`. `letter` is that of the items' labels.
  */
 function newsAmong<T extends RecordedDecision | Question>(
   all: T[],

@@ -25,7 +25,7 @@ import { raisesFindings, readMessages, wordsToStore } from "./messages.ts";
 
 /**
  * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
- * to the seat, even if a sync has renumbered the findings since.
+ * to the seat, even if a sync has since brought another F2.
  */
 export async function readReply(
   context: Context,
@@ -118,7 +118,7 @@ type Recorded = Pick<Content<"reply">, "decisions" | "questions" | "recommended"
 
 /**
  * The decisions and questions in a footer, as the entry stores them. A label such as D1 is stored as the ref of what it
- * names, since a sync or an undo renumbers labels.
+ * names, since another clone may have given out D1 too.
  */
 export function readRecord(
   context: Context,

@@ -7,9 +7,10 @@ import { LocalState } from "../../git/local.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Snapshot } from "../../git/log.ts";
 import { moveBranch } from "../../git/move.ts";
-import type { Content, Entry } from "../../transcript/entry.ts";
+import { BF, type Content, type Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { replay } from "../../transcript/replay.ts";
+import { claimsToKeep } from "../../transcript/labels.ts";
+import { claimingLabels, replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
 import { type Addition, changeFor } from "./change.ts";
@@ -96,9 +97,11 @@ export class Journal {
     return this.commitEntries(async (tip) => {
       this.moveTo(tip);
       const made = typeof content === "function" ? content(this.session) : content;
+      if (!made) return [];
       // A council that is running in another command may have entries that are not committed yet.
-      const waiting = entriesIn(this.local.spooled<Spooled>()).map(({ seq }) => seq + 1);
-      return made ? [await stamp(this.context, made, Math.max(this.session.nextSeq, ...waiting), placement)] : [];
+      const waiting = entriesIn(this.local.spooled<Spooled>());
+      const latest = waiting.length > 0 ? replay([...tip.entries, ...waiting]) : this.session;
+      return claimingLabels(latest, [await stamp(this.context, made, latest.nextSeq, placement)]);
     });
   }
 
@@ -107,7 +110,7 @@ export class Journal {
     await this.flush();
     await this.commit(async (tip) => {
       this.moveTo(tip);
-      return { entries: await choose() };
+      return { entries: claimingLabels(this.session, await choose()) };
     });
   }
 
@@ -118,11 +121,22 @@ export class Journal {
     addition?: Addition,
   ): Promise<boolean> {
     const { name, context, branch } = this;
-    const change = addition && (await changeFor(name, entries, addition));
+    const added = await this.keepingLabels(entries, addition);
+    const change = added && (await changeFor(name, entries, added));
     const to = change ? await buildCommit(context.repo, { ...change, name, parents, onto }) : parents[0];
     if (!(await moveBranch(context.repo, { name, branch: branch.branch, from, to, replaces }))) return false;
     await this.refresh();
     return true;
+  }
+
+  /** `addition`, with a `labels` entry if the joined log would give another meaning to a label that this clone has shown. */
+  private async keepingLabels(entries: Entry[], addition?: Addition): Promise<Addition | undefined> {
+    const added = addition?.entries ?? [];
+    const joined = replay([...added, ...entries]);
+    const labels = claimsToKeep(this.session.claims, joined.claims);
+    if (labels.length === 0) return addition;
+    const entry = await stamp(this.context, { kind: "labels", body: "" }, joined.nextSeq, { by: BF });
+    return { ...(addition ?? { sync: "keep labels" }), entries: [{ ...entry, labels }, ...added] };
   }
 
   /** Records what the user asked the seats to do, so that they can start. `startCommit` or `flush` commits it. */
@@ -181,7 +195,7 @@ export class Journal {
   /** Numbers the entry and saves it. It never awaits, so two seats cannot get the same number. */
   private spool(stamped: Entry): Entry {
     const { entries, nextSeq } = this.session;
-    const entry = { ...stamped, seq: nextSeq };
+    const [entry = stamped] = claimingLabels(this.session, [{ ...stamped, seq: nextSeq }]);
     const after = (entries.findLast(({ thread }) => thread === entry.thread) ?? entries[0])?.id;
     try {
       this.local.spool<Spooled>(entry.id, { entry, after });

@@ -3,7 +3,7 @@
 import { bf } from "../../base/hints.ts";
 import { plural } from "../../base/text.ts";
 import type { Entry } from "../../transcript/entry.ts";
-import { replay, replayUpTo } from "../../transcript/replay.ts";
+import { replayUpTo, replayWith } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import { notify } from "../context.ts";
 import type { Journal } from "./journal.ts";
@@ -42,7 +42,7 @@ export async function recoverSpool(journal: Journal): Promise<void> {
 async function recoverRetry(journal: Journal, retry: Entry<"retry">, { thread: _, ...reply }: Unread): Promise<void> {
   const { context, session } = journal;
   if (journal.isCommitted(retry.id) || !retry.discards.every((id) => session.byId.has(id))) return;
-  const content = await context.parts.readSpooled(context, replay([...session.entries, retry]), reply);
+  const content = await context.parts.readSpooled(context, replayWith(session, [retry]), reply);
   if (content.kind !== "answer" || !content.incomplete) await journal.keep(retry, { id: retry.id, at: retry.at });
 }
 

@@ -58,8 +58,9 @@ function choiceHead(choice: Choice): string {
 }
 
 function rulingItem(ruling: Ruling): string {
-  const { entry, question } = ruling;
-  const answers = question && holds(ruling) ? `\n  - Answers ${question.label}: ${inline(question.text)}` : "";
+  const { entry, question, asked } = ruling;
+  const answers =
+    asked && holds(ruling) ? `\n  - Answers${question ? ` ${question.label}` : ""}: ${inline(asked)}` : "";
   return `${choiceHead(ruling)} (${inline(speakerOf(entry))}, ${turnLink(entry)})${answers}`;
 }
 

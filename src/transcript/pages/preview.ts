@@ -46,7 +46,7 @@ function asPublished(session: Session): Session {
 
 /** Goes by the schema, so that a field which is added later is shown too. A plan and an attachment are such texts. */
 function textsNotShown(session: Session, entry: Entry): string[] {
-  const { id, seq, thread, by, at, author, ...fields } = entry;
+  const { id, seq, thread, by, at, author, labels, ...fields } = entry;
   // A check's output is never published, and `usage` has only the model's name.
   const commands = entry.kind === "evidence" && { commands: entry.commands.map(({ command }) => ({ command })) };
   const texts = new Set<string>();

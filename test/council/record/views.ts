@@ -52,6 +52,7 @@ export async function viewsOf(entries) {
       assigned: [],
       risks: [],
       finalized,
+      replaced: [],
       cautions: recordCautions(session, hash),
     }),
     prompt: composePrompt(asking, [], undefined).text,
