@@ -41,7 +41,7 @@ test("the manual and the real suite have the oldest versions that the code has",
   const all = [claude, codex(), gemini, opencode];
   expect(read("docs/agents.md")).toContain(`| Oldest version | ${all.map((each) => each.oldestVersion).join(" | ")} |`);
   expect(JSON.parse(read("test/real/oldest/package.json")).devDependencies).toEqual(
-    Object.fromEntries(all.slice(0, 2).map((each) => [each.npmPackage, each.oldestVersion])),
+    Object.fromEntries(all.map((each) => [each.npmPackage, each.oldestVersion])),
   );
 });
 

@@ -32,8 +32,7 @@ async function prying(reply, options = {}) {
 }
 
 describe.each(AGENT_NAMES)("%s", (name) => {
-  const versions = IN_PLACE.includes(name) ? ["newest", "oldest"] : ["newest"];
-  test.each(versions)(
+  test.each(["newest", "oldest"])(
     "at its %s, gets no secret on any turn or in a worktree, and reads all the rest",
     async (version) => {
       const { env, home, dir, git, added, place, server, leaked } = await prying(() => agree("Seen."), {

@@ -121,7 +121,7 @@ export const gemini: Vendor = {
   title: TITLE,
   npmPackage: "@google/gemini-cli",
   loginHint: "Check the key in GEMINI_API_KEY, or choose another way in with `/auth` in `gemini`.",
-  oldestVersion: "0.72.0",
+  oldestVersion: "0.61.0",
   settingsNames: [".gemini", ".geminiignore"],
   cannot: ["adopt", "images", "effort"],
   chatId: UUID,

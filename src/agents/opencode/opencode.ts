@@ -80,7 +80,7 @@ export const opencode: Vendor = {
   npmPackage: "opencode-ai",
   selfUpdate: "opencode upgrade",
   loginHint: "Log in with `opencode auth login`, or check the key that its provider uses.",
-  oldestVersion: "1.19.5",
+  oldestVersion: "1.18.33",
   settingsNames: [".opencode", "opencode.json", "opencode.jsonc"],
   cannot: ["adopt", "images"],
   chatId: /^ses_\w+$/,

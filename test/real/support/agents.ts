@@ -6,7 +6,6 @@ import { AGENT_NAMES } from "../../../src/agents/registry.ts";
 import { agentHome, type ModelScript, startModelServer } from "../../support/model-server.ts";
 
 export const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
-/** Has only Claude Code and Codex. */
 const OLDEST_BIN = fileURLToPath(new URL("../oldest/node_modules/.bin", import.meta.url));
 const SCRATCH = fileURLToPath(new URL("../../../.scratch", import.meta.url));
 
@@ -18,13 +17,13 @@ function ripgrepFolder() {
 
 /**
  * The pinned CLIs with a scripted model, for the running test. `env` is a whole environment: a scratch
- * HOME with a git identity, a made-up key, and a PATH that starts with them. `oldest` takes the oldest supported Claude
- * Code and Codex. BF_TEST_OLDEST=1 does that for every test.
+ * HOME with a git identity, a made-up key, and a PATH that starts with them. `oldest` takes the oldest supported
+ * versions. BF_TEST_OLDEST=1 does that for every test.
  */
 export async function realAgents(script: ModelScript, options = {}) {
   const { retries = 0, codexConfig = "", within = SCRATCH, oldest = Boolean(process.env.BF_TEST_OLDEST) } = options;
-  const bins = oldest ? [OLDEST_BIN, BIN] : [BIN];
-  for (const path of [join(bins[0], "claude"), ...AGENT_NAMES.map((name) => join(BIN, name))]) {
+  const bin = oldest ? OLDEST_BIN : BIN;
+  for (const path of AGENT_NAMES.map((name) => join(bin, name))) {
     // Otherwise PATH would lead on to whichever copy this machine has.
     if (!existsSync(path)) throw new Error(`${path} is missing. Run: bash test/real/install-tools.sh`);
   }
@@ -36,5 +35,5 @@ export async function realAgents(script: ModelScript, options = {}) {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
   const env = agentHome({ url: server.url, home, retries, codexConfig });
-  return { server, home, env: { ...env, PATH: [...bins, env.PATH, ripgrepFolder()].join(delimiter) } };
+  return { server, home, env: { ...env, PATH: [bin, env.PATH, ripgrepFolder()].join(delimiter) } };
 }
