@@ -45,4 +45,4 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npx vitest run --project core test/agents/windows.test.ts
-      - run: node bin/bf.js demo
+      - run: node bin/bf.js demo --fast

@@ -42,10 +42,16 @@ export function findExecutable(command: string, env: NodeJS.ProcessEnv): string 
   return undefined;
 }
 
-/** The shell for a plan's commands. On Windows it is Git's own, since a `bash` on PATH may only start WSL. */
-export function findShell(env: NodeJS.ProcessEnv): string {
+/** The shell for bf's own scripts. Windows has no `/bin/sh`, but Git brings a bash. */
+export function systemShell(env: NodeJS.ProcessEnv): string {
   const git = findExecutable("git", env) ?? "";
-  return (isWindowsPath(git) && bashBesideGit(git).find(existsSync)) || (findExecutable("bash", env) ?? "/bin/sh");
+  return (isWindowsPath(git) && bashBesideGit(git).find(existsSync)) || "/bin/sh";
+}
+
+/** The shell for a plan's commands: bash, else sh, if there is either. On Windows, a `bash` on PATH may only start WSL. */
+export function findShell(env: NodeJS.ProcessEnv): string | undefined {
+  const system = systemShell(env);
+  return isWindowsPath(system) ? system : (findExecutable("bash", env) ?? findExecutable(system, env));
 }
 
 export function homeFolder(env: NodeJS.ProcessEnv): string {

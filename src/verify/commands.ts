@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { findShell } from "../agents/environment.ts";
 import { BfError } from "../base/errors.ts";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
@@ -11,7 +12,7 @@ import { type Context, notify } from "../session/context.ts";
 import { folderPath } from "../session/folder.ts";
 import { allPassed, type CommandRun } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
-import { findShell, runCommand, type Shell } from "./run-command.ts";
+import { runCommand, type Shell } from "./run-command.ts";
 
 export interface PlannedCommand {
   command: string;

@@ -5,6 +5,7 @@ import { spawn } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
+import { systemShell } from "../agents/environment.ts";
 import { runProcess } from "../agents/process.ts";
 import { attempt, interruption } from "../base/errors.ts";
 import { pathWithin, realPath } from "../base/paths.ts";
@@ -51,7 +52,7 @@ export class PrivateCopy {
     removeAbandonedCopies(temporary);
     this.#repo = repo;
     this.#folder = fs.mkdtempSync(join(temporary, `bf-proof-${processStamp(process.pid)}.`));
-    this.#remove = startRemover(this.#folder);
+    this.#remove = startRemover(this.#folder, repo.env);
     this.root = join(this.#folder, "tree", basename(repo.root));
     const { GIT_DIR, GIT_WORK_TREE, ...env } = repo.env;
     this.env = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && this.#moved(value)]));
@@ -108,12 +109,13 @@ export class PrivateCopy {
     await this.#git(["config", "--remove-section", "remote.origin"]);
     await this.#git(["update-index", "-z", "--index-info"], { input: await repo.query(["ls-files", "--stage", "-z"]) });
 
-    const [path = "", ...flags] = CP;
+    // Through the shell, since on Windows only Git's bash has `cp` on its PATH.
+    const cp = ["-c", 'exec "$@"', "bf-copy", ...CP];
     const names = fs.readdirSync(repo.root).filter((name) => name !== ".git");
     // A file that cannot be read is left out. If a check needs it, the check fails in the copy, which proves nothing.
     await runProcess(
-      { path, cwd: repo.root, env: repo.env },
-      { args: [...flags, "--", ...names, this.root], input: "", stop, onStdout() {}, onStderr() {} },
+      { path: systemShell(repo.env), cwd: repo.root, env: repo.env },
+      { args: [...cp, "--", ...names, this.root], input: "", stop, onStdout() {}, onStderr() {} },
     );
     if (stop.aborted) throw interruption("Interrupted while the working tree was copied.", "Run the command again.");
 
@@ -197,8 +199,8 @@ function surveyTree(root: string): Survey | undefined {
 }
 
 /** Starts `REMOVER`, and returns a function that sets it off and waits for it. */
-function startRemover(folder: string): () => Promise<unknown> {
-  const remover = spawn("/bin/sh", ["-c", REMOVER, "bf-remover", folder], {
+function startRemover(folder: string, env: NodeJS.ProcessEnv): () => Promise<unknown> {
+  const remover = spawn(systemShell(env), ["-c", REMOVER, "bf-remover", folder], {
     cwd: "/",
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],

@@ -1,7 +1,7 @@
 // Runs one of a plan's commands with a timeout, kills whatever it leaves running, and keeps the end of its output.
 import { spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
-import { findExecutable } from "../agents/environment.ts";
+import { findShell, systemShell } from "../agents/environment.ts";
 import { runProcess } from "../agents/process.ts";
 import { newId } from "../base/ids.ts";
 import { harmless } from "../base/text.ts";
@@ -35,11 +35,6 @@ for pass in 1 2 3 4 5; do
   kill -s KILL $ids
 done`;
 
-/** bash, else sh. Undefined on a machine that has neither. */
-export function findShell(env: NodeJS.ProcessEnv): string | undefined {
-  return findExecutable("bash", env) ?? findExecutable("/bin/sh", env);
-}
-
 /** Undefined if the user interrupted it, or there is no shell. Neither says anything of the code. */
 export async function runCommand(command: string, shell: Shell): Promise<CommandRun | undefined> {
   const { cwd, env, timeoutMs, signal } = shell;
@@ -47,7 +42,7 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
   const path = findShell(env);
   if (!path) return undefined;
   const mark = `BF_RUN_${newId()}`;
-  const sweeper = spawn("/bin/sh", ["-c", SWEEPER, "bf-sweeper", mark], {
+  const sweeper = spawn(systemShell(env), ["-c", SWEEPER, "bf-sweeper", mark], {
     env: { PATH: env.PATH },
     cwd: "/",
     detached: true,
