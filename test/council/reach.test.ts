@@ -57,6 +57,26 @@ test("a draft keeps its own options when an ask with others comes before bf cont
   expect(calls.at(-1)).toMatchObject({ task: "draft", web: true, folders: [] });
 });
 
+test("work that bf undo uncovers still has its options", async () => {
+  const { bf, ok, calls } = council({ claude: [fail("server")] });
+  await bf("ask", "@claude", "Why?", "--web");
+  await ok("ask", "@claude", "And this?", "--add-dir", scratchDir());
+  await ok("undo");
+  await ok("continue");
+  expect(calls.map(({ web }) => web)).toEqual([true, false, true]);
+});
+
+test("a prompt may be a link to a file of the project, but not to a withheld one", async () => {
+  const files = { ".gitignore": ".env\n", ".botference/prompts/.keep": "", "docs/rules.md": "Be brief.\n" };
+  const { bf, ok, calls, dir } = council({}, { files });
+  writeFiles(dir, { ".env": "KEY=made-up\n" });
+  symlinkSync("../../docs/rules.md", join(dir, ".botference/prompts/council.md"));
+  await ok("ask", "@claude", "Why?");
+  symlinkSync("../../.env", join(dir, ".botference/prompts/answer.md"));
+  expect((await bf("ask", "@claude", "And?")).stderr).toContain("answer.md is a link to a file that no seat may read");
+  expect(calls.map(({ prompt }) => prompt)).toEqual([expect.stringContaining("Be brief.")]);
+});
+
 test("the room completes paths", async () => {
   const folder = scratchDir();
   writeFiles(folder, { "docs/an issue.md": "", "docs/notes.md": "", "docs/.hidden": "" });

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import type { Access, HistoryServer, Project } from "../../agents/agent.ts";
 import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/agent.ts";
 import { withheldAmong } from "../../agents/registry.ts";
+import { BfError } from "../../base/errors.ts";
 import { part } from "../../base/text.ts";
+import { templateLinks } from "../../config/templates.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
 import type { Context, Reach } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
@@ -44,6 +46,21 @@ export function withheldFromSeats(context: Context, paths: string[]): Promise<Se
   return withheldAmong(projectOf(context), context.env, paths);
 }
 
+/** A repository's prompt or outline goes to the seats, so it must not be a link to a file such as `.env`. */
+export async function checkTemplateLinks(context: Context): Promise<void> {
+  const links = templateLinks({ root: context.repo.root, packageRoot: context.packageRoot });
+  if (links.length === 0) return;
+  const withheld = await withheldFromSeats(
+    context,
+    links.map(({ target }) => target),
+  );
+  const link = links.find(({ target }) => withheld.has(target));
+  if (!link) return;
+  throw new BfError("unsafe-link", `${link.path} is a link to a file that no seat may read.`, {
+    hint: "Replace the link with an ordinary file, or remove it. It was not sent.",
+  });
+}
+
 /** `--add-dir` and `--web` hold for the work that they were given with, so `bf continue` need not repeat them. */
 export function carryReach({ context, local, session }: Journal): void {
   const work = session.work?.opening.id;
@@ -51,9 +68,8 @@ export function carryReach({ context, local, session }: Journal): void {
   const granted = grants.find((grant) => grant.work === work);
   if (granted) context.reach = { ...context.reach, ...together(granted, context.reach) };
   if (!context.reach.web && context.reach.folders.length === 0) return;
-  // A draft that an ask has interrupted can still be continued, so its grant is kept too.
-  const forDraft = grants.filter((grant) => grant !== granted && grant.work === session.planning?.opening.id);
-  local.write(GRANTS, [...forDraft, { ...context.reach, work }]);
+  // Earlier work keeps its grant, since `bf continue` goes back to a draft, or to whatever `bf undo` uncovers.
+  local.write(GRANTS, [...grants.filter((grant) => grant !== granted), { ...context.reach, work }]);
 }
 
 /** The section of every prompt that says what the seat can read. */

@@ -14,7 +14,7 @@ import { knownOverlaps } from "../overlap.ts";
 import { wantsPrecedent } from "../precedent.ts";
 import { agentOf, seatNamed } from "../seats.ts";
 import { imagesFor } from "../talk/images.ts";
-import { accessOf } from "./access.ts";
+import { accessOf, checkTemplateLinks } from "./access.ts";
 import type { PromptRequest } from "./instructions.ts";
 import { LiveReply } from "./live.ts";
 import { composePrompt } from "./prompt.ts";
@@ -122,6 +122,7 @@ export async function callAgent(
   const { name } = seat;
   const { model, effort } = settingsOf(seat, config.seats);
   const agent = agentOf(context, seat);
+  await checkTemplateLinks(context);
   const access = accessOf(context);
   const notices = agent.preflight?.(access).notices.map(({ text }) => text) ?? [];
   const noEffort = effort && inability(agent, "effort");
