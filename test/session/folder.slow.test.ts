@@ -79,3 +79,15 @@ test("a plan's citations are looked up in its package first, and drift there", a
     expect.stringMatching(/^apps\/web\/src\/index.ts has been deleted or moved.*Drop the index/),
   ]);
 });
+
+test("a plan's commands run in its package, and both the output and the brief say so", async () => {
+  const { ok, bf, json, dir } = council(
+    {},
+    { files: { ...files, "test.sh": "exit 0\n", "apps/web/test.sh": "exit 3\n" } },
+  );
+  writeFiles(dir, { "apps/web/PLAN.md": plan("`cart.ts:1`").replace("npm test", "sh test.sh") });
+  await ok("review", "apps/web/PLAN.md", "@codex");
+  const { exit, stdout, stderr } = await bf("verify", "T1", "--yes", "--no-review");
+  expect([exit, stdout + stderr]).toEqual([1, expect.stringMatching(/in apps\/web.*exited with 3/s)]);
+  expect((await json("handoff")).brief).toContain("package in `apps/web`");
+});
