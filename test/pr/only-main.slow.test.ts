@@ -57,7 +57,8 @@ test("it says all that the author's clone says of the plan, and verifies it, als
     plans: [{ tasks: [{ id: "T1", state: "verified" }] }],
   });
 
-  await b.ok("ask", "--new", "@claude", "Should the chunked export stream, or batch with new dependencies?");
+  await b.ok("new");
+  await b.ok("ask", "@claude", "Should the chunked export stream, or batch with new dependencies?");
   expect(b.calls[0].prompt).toMatch(/Precedent.*No new dependencies\./s);
 });
 

@@ -40,7 +40,7 @@ test("any interleaving of turns, edits, undos and syncs ends in one session", { 
 });
 
 /** Each amends a line of their own. */
-const AMENDED = [/Export in constant memory.*/, /- Consumers expect one file.*/, /- Real time.*/];
+const AMENDED = [/Export in constant memory.*/, /Consumers expect one file.*/, /Real time.*/];
 const act = fc.record({
   who: fc.nat(2),
   does: fc.constantFrom("amend", "amend", "rule", "undo", "pr", "pr", "merge", "merge", "tick", "sync"),
