@@ -7,7 +7,7 @@ export class WhyCommand extends BfCommand {
   static paths = [["why"]];
   static usage = Command.Usage({
     details: `
-      Searches every session of this repository for the rulings, decisions, rejected options, dissent and waived findings that bear on a file, a folder or some words. It follows renames, and calls no model.
+      Searches every session of this repository for the rulings, decisions, rejected options, findings and tasks that bear on a file, a folder or some words. It follows renames, and calls no model.
 
       With a line, it names the task that wrote it, where \`bf verify\` left evidence of that.
     `,

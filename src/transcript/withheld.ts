@@ -9,8 +9,8 @@ import { mapText } from "./text-fields.ts";
 
 /** The optional fields that a stub keeps, since the replay reads them from undone entries too. Any other is left out. */
 const KEPT_FIELDS = ["agent", "amend", "answers", "decisions", "replaces", "supersedes"];
-/** Required fields that are hashes of withheld text. Somebody who guessed the text could check the guess against them. */
-const HASHES = ["plan", "hash"];
+/** Required fields that have hashes of withheld text, emptied. Somebody who guessed the text could check the guess. */
+const HASHES: Record<string, unknown> = { plan: "", hash: "", comments: [] };
 /** Stands for the name of a fork's parent, where that name was made from words that were taken back. */
 const UNNAMED_ORIGIN = "an earlier session";
 
@@ -23,7 +23,7 @@ export function stubOf(entry: Entry): Entry {
   const schemas: Record<string, { type: string }> = KINDS[kind].fields.entries;
   const fields = Object.entries(entry)
     .filter(([key]) => KEPT_FIELDS.includes(key) || (key in schemas && schemas[key]?.type !== "optional"))
-    .map(([key, value]) => [key, HASHES.includes(key) ? "" : value]);
+    .map(([key, value]) => [key, HASHES[key] ?? value]);
   const content = mapText({ ...Object.fromEntries(fields), kind, body: "" } as Content, () => "");
   const usage = "usage" in entry ? { usage: entry.usage } : {};
   return { ...content, ...usage, id, seq, thread, by, at, author, labels, withheld: true };

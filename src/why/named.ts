@@ -13,7 +13,7 @@ export async function refOfRecord(context: Context, typed: string): Promise<stri
   const plans = (await everyPlan(context)).plans.filter(({ merged }) => merged);
   for (const { copies, replacedBy } of recordsOf(plans)) {
     const copy = copies.find(
-      ({ item, plan }) => plan.name === name.toLowerCase() && item.label === label.toUpperCase(),
+      ({ item, plan }) => !item.isDetail && plan.name === name.toLowerCase() && item.label === label.toUpperCase(),
     );
     if (!copy) continue;
     const [next] = replacedBy;
@@ -26,5 +26,9 @@ export async function refOfRecord(context: Context, typed: string): Promise<stri
   const known = items.map((item) => ({ name: `${name}:${item.label}`, text: item.text }));
   refuseIfContested(`${name}:${label.toUpperCase()}`, known);
   const hint = `${bf("why")} shows each record's session and label. Nothing was changed.`;
-  throw usageError("unknown-ruling", `No merged plan has a record "${oneLine(typed, 100)}".`, hint);
+  throw usageError(
+    "unknown-ruling",
+    `No merged plan has a record "${oneLine(typed, 100)}" that a ruling could replace.`,
+    hint,
+  );
 }

@@ -9,7 +9,7 @@ import { labelsOf } from "../../transcript/describe.ts";
 import type { Content } from "../../transcript/entry.ts";
 import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Question, Session } from "../../transcript/session.ts";
-import { standingRulings } from "../../transcript/standing.ts";
+import { decidedSince, standingRulings } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
 import { annotate, isSessionRunning } from "../journal/locking.ts";
 import { openJournal, sessionFor } from "../journal/open.ts";
@@ -50,6 +50,11 @@ export async function decide(
   if (!ruling) throw new Error("The ruling is not in the log that it was committed to.");
 
   const { label, ref, entry, question } = ruling;
+  const since = question && request.text === undefined ? decidedSince(session, question) : [];
+  const passedOver = labelsOf(since.filter((choice) => choice !== ruling));
+  if (passedOver) {
+    context.warn(`That answer was recommended before ${passedOver}, which may reject it. ${bf("undo")} takes it back.`);
+  }
   const retires = [
     ...ruling.retires.map((old) => old.label),
     ...ownLabels.filter(isPrecedentLabel).map((typed) => typed.toUpperCase()),

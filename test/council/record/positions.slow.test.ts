@@ -34,4 +34,5 @@ test("a recommended answer is offered only beside its question, and not after a 
     expect(stdout + stderr).toMatch(/Recommended: Kafka\n +Decided since: D1\. Use the outbox \(rejected: Kafka\)\n/);
     expect(stderr).toContain('Next: bf decide --answers Q1 "…"');
   }
+  expect((await ok("decide", "Q1")).stderr).toMatch(/warning: .*before D1.*bf undo/);
 });
