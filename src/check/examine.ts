@@ -7,6 +7,7 @@ import { citeFiles, type PlainFolder } from "../git/cites.ts";
 import type { Repo } from "../git/repo.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
 import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
+import { checkedHashes } from "../plan/stamps.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
@@ -36,7 +37,7 @@ export interface Examined extends PlanToCheck {
 /** `tree` is where the plan's citations are looked up. */
 export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): Promise<Examined> {
   const { text, stored } = subject;
-  const plan = readPlan(text);
+  const plan = readPlan(text, stored && checkedHashes(stored.loaded.session.entries));
   const today = await citeFiles(
     tree,
     plan.files,

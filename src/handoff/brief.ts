@@ -98,7 +98,7 @@ function assignment({ name, progress, assigned, path, root }: WorkOrder, materia
   const isAssigned = new Set(assigned);
   const done = progress.filter((each) => isBuilt(each.state) && !isAssigned.has(each)).map(({ task }) => task.id);
   const hasCommands = assigned.some(({ task }) => commandsOf(task).length > 0);
-  const tick = second ? "each (`[x]`, with every box under it)" : `${first.task.id} (\`[x]\`${tickHint(first.task)})`;
+  const tick = `${second ? "each" : first.task.id} (${howToTick(first.task, second !== undefined)})`;
   return [
     `Do ${listOf(ids)}${second ? ", each after those that it depends on" : ""}, and no other task:`,
     ...assigned.flatMap((each) => [planText(each.task.source), whyAgain(each, material)]),
@@ -147,10 +147,12 @@ function riskText({ session, finding, files }: TouchedRisk, material: Quote): st
 }
 
 /** Says how to tick a task that has boxes under it, or that has no box at all. */
-function tickHint({ source }: Task): string {
+function howToTick({ source }: Task, isOneOfMany: boolean): string {
+  if (/^\s*<(?:task|feature)\b/.test(source)) return "`[x]` right after its `<name>`";
+  if (/^[\s-]+content: /m.test(source)) return "`status: completed`";
   const [own, ...under] = source.split("\n").map((line) => boxesIn(line).length > 0);
-  if (under.includes(true)) return ", with every box under it";
-  return own ? "" : ", in a new box before its title";
+  if (isOneOfMany || under.includes(true)) return "`[x]`, with every box under it";
+  return own ? "`[x]`" : "`[x]`, in a new box before its title";
 }
 
 function rulings(session: Session, material: Quote): string[] {

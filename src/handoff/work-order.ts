@@ -2,8 +2,8 @@
 
 import { listOf, plural } from "../base/text.ts";
 import { type Examined, examine } from "../check/examine.ts";
+import { stoppedNote } from "../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
-import { openBoxesNote } from "../plan/read.ts";
 import type { Context } from "../session/context.ts";
 import { choosePlan } from "../session/load/choose.ts";
 import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } from "../session/load/current-plan.ts";
@@ -79,7 +79,7 @@ export async function prepareWorkOrder(context: Context, choice: TaskChoice): Pr
 }
 
 function tasksToAssign({ plan, progress }: CurrentPlan, { tasks = [], all }: TaskChoice): TaskProgress[] {
-  if (all) return progress.filter(({ state }) => !isBuilt(state));
+  if (all) return progress.filter(({ state, task }) => !isBuilt(state) && !task.closedAt);
   const named = new Set(tasksNamed(plan, tasks));
   const next = named.size === 0 ? nextToBuild(progress) : undefined;
   return progress.filter((each) => each === next || named.has(each.task));
@@ -106,12 +106,11 @@ function replacedCaution({ label, by }: Replaced): string {
 
 /** Reasons not to start the assigned tasks: they are done already, or depend on one that is not. */
 function taskCautions({ plan, progress }: CurrentPlan, assigned: TaskProgress[]): string[] {
-  if (progress.length === 0) return ["The plan lists no tasks."];
+  if (progress.length === 0) return [stoppedNote(plan, progress) ?? "The plan lists no tasks."];
   if (assigned.length === 0) {
     const finished = progress.every(({ state }) => isBuilt(state));
-    return [
-      finished ? (openBoxesNote(plan) ?? "Every task is done.") : "No task can start: each open one waits for another.",
-    ];
+    const reason = finished ? "Every task is done." : "No task can start: each open one waits for another.";
+    return [stoppedNote(plan, progress) ?? reason];
   }
   const covered = new Set([...builtIds(progress), ...assigned.map(({ task }) => task.id)]);
   const ticked = new Set(plan.tasks.filter(({ done }) => done).map(({ id }) => id));

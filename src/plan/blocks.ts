@@ -1,14 +1,15 @@
 // The parts of a plan that could be tasks: headings, list items, table rows, and paragraphs that start with a name
 // such as `**Step 2:**`. choose-tasks.ts decides which of them are.
 import { BOX, boxesIn, replaceBoxes } from "../transcript/boxes.ts";
-import { findLabels, isExpectation, MARKER } from "./fields.ts";
+import { type Field, findLabels, isExpectation, MARKER, readFields } from "./fields.ts";
 import type { Section } from "./headings.ts";
 import { PHASE, STEP } from "./languages.ts";
 import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
+import { isRemark, type Zone, zoneByLine } from "./zones.ts";
 
 export interface Block {
-  /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. */
-  kind: "item" | "numbered" | "heading" | "paragraph" | "row";
+  /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. `data` is YAML or XML. */
+  kind: "item" | "numbered" | "heading" | "paragraph" | "row" | "data";
   /** Its first and last lines, from 1. A heading's lines include its whole section. */
   line: number;
   last: number;
@@ -29,8 +30,24 @@ export interface Block {
   series: string;
   /** For an item, whether it is inside another. */
   nested?: boolean;
-  /** For a row, each cell under the name of its column, as in `Verify: it loads`, so that it reads like any other task. */
-  fields?: string[];
+  /** Its fields, if they are not lines that start with a label. A row's are its cells, under their columns' names. */
+  fields?: Field[];
+  /** The plan says that it is not to be built, as Cursor does with `status: cancelled`. */
+  isDropped?: boolean;
+  /** Whether its first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
+  isTickable?: boolean;
+  zone?: Zone;
+  isInPhase?: boolean;
+  isOutOfScope?: boolean;
+  /** For a heading, whether its section is about the work and holds none of it. */
+  opensRemark?: boolean;
+}
+
+/** What the reader of a format is given. */
+export interface Outline {
+  parsed: ParsedPlan;
+  /** Every block that could be a task, in the order of their first lines. One may lie inside another. */
+  blocks: Block[];
 }
 
 /** A task's number: `3`, `003`, `2.1` or `4b`. */
@@ -38,11 +55,12 @@ export const NUMBER = String.raw`\d{1,6}(?:\.\d{1,3}){0,3}[a-z]?`;
 /** The emphasis, brackets and punctuation around a name, as in `**T1.**` or `[T1]`. `T1-T3` and `T1's` are no names. */
 const OPENING = String.raw`^[*_\x60[(]{0,3}`;
 const CLOSING = String.raw`(?![a-z\d'’]|[-–]T?\d)[*_\x60\]).:：]*`;
-/** The `2` of `Part 2`, or the `A` of `Part A:`. A letter is not captured, so such a task gets its id by counting. */
-const NUMBER_OR_LETTER = `(?: ?#?(${NUMBER})| [a-z](?=[:.)]| [-–—]))`;
+/** The `A` of `Part A:`, or the `B2` of `Task B2:`. It is not captured, so such a task gets its id by counting. */
+const LETTER = String.raw` [a-z](?:[.-]?\d+)?(?=[:.)]| [-–—])`;
+const NUMBER_OR_LETTER = `(?: ?#?(${NUMBER})|${LETTER})`;
 /** Each `Block.naming` with the pattern that finds it at the start of a line. The first that matches counts. */
 const NAMINGS = [
-  ["id", new RegExp(`${OPENING}(?:task[ -]?T?|T-?)(${NUMBER})${CLOSING}`, "i")],
+  ["id", new RegExp(`${OPENING}(?:(?:task[ -]?T?|T-?)(${NUMBER})|task${LETTER})${CLOSING}`, "i")],
   ["step", new RegExp(`${OPENING}(?:(?:step|change|fix)(?= )|${STEP})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
   ["phase", new RegExp(`${OPENING}(?:(?:phase|stage|milestone|part)(?= )|${PHASE})${NUMBER_OR_LETTER}${CLOSING}`, "i")],
   // A number needs a dot, bracket or colon after it to be a name. In `3 retries` it is a quantity.
@@ -53,7 +71,7 @@ const LEADING_BOX = new RegExp(String.raw`^(?:\*\*)?(${BOX})(\\?\*(?=\s))?`, "u"
 const ONLY_A_BOX = new RegExp(`^${BOX}$`, "u");
 
 /** Reads a block's first line, `text`, by cutting off its list mark, its box and its name in turn. */
-function readBlock(kind: Block["kind"], text: string, place: Pick<Block, "line" | "last" | "series">): Block {
+export function readBlock(kind: Block["kind"], text: string, place: Pick<Block, "line" | "last" | "series">): Block {
   let words = (kind === "heading" || kind === "row" ? text : text.replace(MARKER, "")).replace(/^~~/, "");
   const cut = (pattern: RegExp) => {
     const match = pattern.exec(words);
@@ -63,8 +81,9 @@ function readBlock(kind: Block["kind"], text: string, place: Pick<Block, "line" 
   let box = cut(LEADING_BOX);
   const mark = kind === "numbered" ? /\d+/.exec(text)?.[0] : undefined;
   let [naming, number]: [Block["naming"], string | undefined] = [mark ? "mark" : undefined, mark];
-  // The heading `## 1. Task 4: Store` is task 4, just as the list item `1. Task 4: Store` is.
-  if (kind === "heading" && NAMINGS[0][1].test(words.replace(MARKER, ""))) words = words.replace(MARKER, "");
+  // The heading `## 1. Task 4: Store` is task 4, just as the list item `1. Task 4: Store` is. So is `## 🔧 Task 4`.
+  const inner = words.replace(/^(?:[\d.]+ |\p{Extended_Pictographic}\ufe0f? ?)/u, "");
+  if (kind === "heading" && NAMINGS.slice(0, 3).some(([, pattern]) => pattern.test(inner))) words = inner;
   const named = NAMINGS.find(([, pattern]) => pattern.test(words));
   if (named) [naming, number] = [named[0], cut(named[1])?.[1]];
   box ??= cut(LEADING_BOX);
@@ -81,9 +100,9 @@ function tableRows({ tables, prose }: ParsedPlan): Block[] {
       const cells = tableCells(row);
       const [first = "", ...rest] = cells;
       const [name = "", words = ""] = ONLY_A_BOX.test(first) ? rest : cells;
-      const lead = [ONLY_A_BOX.test(first) ? first : "", /^\d+$/.test(name) ? `${name}.` : name, words];
+      const lead = [ONLY_A_BOX.test(first) ? first : "", /^(?:\[.\] )?\d+$/.test(name) ? `${name}.` : name, words];
       const block = readBlock("row", lead.join(" ").trim(), { line, last: line, series: `table ${header}` });
-      return { ...block, fields: cells.map((cell, column) => `${names[column]}: ${cell}`) };
+      return { ...block, fields: readFields(cells.map((cell, column) => `${names[column]}: ${cell}`)) };
     });
   });
 }
@@ -98,14 +117,16 @@ function startsTask({ naming, box }: Block, line: string): boolean {
   return naming === "bare" && /^\W*\*\*/.test(line);
 }
 
-/** Every block that could be a task, in the order of their first lines. One may lie inside another. */
-export function candidateBlocks(parsed: ParsedPlan, sections: Section[]): Block[] {
+export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
   const text = (line: number) => parsed.prose[line - 1] ?? "";
   const rows = tableRows(parsed);
   const inTables = new Set(rows.map(({ line }) => line));
-  const blocks = sections.map(({ text, line, last, depth }) =>
-    readBlock("heading", text, { line, last, series: `heading ${depth}` }),
-  );
+  const blocks = sections.map((section): Block => {
+    const { text, line, last, depth } = section;
+    const block = readBlock("heading", text, { line, last, series: `heading ${depth}` });
+    const isNamed = block.naming !== undefined && block.naming !== "bare";
+    return { ...block, opensRemark: !isNamed && isRemark(section) };
+  });
   // The paragraph tasks that have not ended yet. One runs on to the next heading or the next such task, except that
   // `**Step 1:**` does not end the `**Task 1:**` above it: the step is inside the task.
   let open: Block[] = [];
@@ -137,13 +158,33 @@ export function candidateBlocks(parsed: ParsedPlan, sections: Section[]): Block[
       }
     }
   }
-  return [...blocks, ...rows].sort((a, b) => a.line - b.line);
+  const zones = zoneByLine(sections, parsed.lines.length);
+  const within = (outer: { line: number; last: number }[]) => {
+    const lines = new Array<boolean>(parsed.lines.length + 1).fill(false);
+    for (const { line, last } of outer) lines.fill(true, line + 1, last + 1);
+    return lines;
+  };
+  const phases = blocks.filter(isPhase);
+  const inPhase = within(phases.length > 1 ? phases : []);
+  const outOfScope = within(sections.filter(({ name }) => /^(?:out of scope|non-goals)\b/.test(name)));
+  const placed = [...blocks, ...rows].map((block) => {
+    const { line } = block;
+    const isTickable = boxesIn(text(line)).some(({ start }) => text(line)[start] !== "✅");
+    return { ...block, isTickable, zone: zones[line], isInPhase: inPhase[line], isOutOfScope: outOfScope[line] };
+  });
+  return { parsed, blocks: placed.sort((a, b) => a.line - b.line) };
 }
 
-/** Whether a block's first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
-export function hasBox({ line }: Block, { prose }: ParsedPlan): boolean {
-  const text = prose[line - 1] ?? "";
-  return boxesIn(text).some(({ start }) => text[start] !== "✅");
+/** Parts of the work that plans name without `Phase`: `Sprint 2`, `PR 3`, `M1:`. */
+const PART = /^\W*(?:(?:sprint|wave|slice|pr|commit|workstream|track|batch|iteration|day|week) #?\d|(?:M|WS-?)\d+\b)/i;
+
+export function isPhase({ kind, naming, words }: Block): boolean {
+  return kind === "heading" && (naming === "phase" || PART.test(words));
+}
+
+/** `2` for `2.1`. */
+export function parentNumber(number = ""): string | undefined {
+  return /^(.+)\.[^.]+$/.exec(number)?.[1];
 }
 
 /**
@@ -152,7 +193,7 @@ export function hasBox({ line }: Block, { prose }: ParsedPlan): boolean {
  */
 export function outermost(
   blocks: Block[],
-  wanted: (block: Block) => boolean,
+  wanted: (block: Block) => unknown,
   nested: (block: Block) => boolean = () => false,
 ): Block[] {
   let end = 0;

@@ -2,7 +2,7 @@
 import { oneLine, plural } from "../base/text.ts";
 import type { Cite } from "../transcript/entry.ts";
 import { hiderOfExitCode } from "./checks.ts";
-import type { Plan, Task } from "./read.ts";
+import { noTasksNote, type Plan, type Task } from "./read.ts";
 
 export interface Problem {
   /** A notice never fails a check. */
@@ -53,9 +53,11 @@ function circleProblems(byId: Map<string, Task>): Problem[] {
   return [...problems.values()];
 }
 
-function taskProblems(tasks: Task[]): Problem[] {
+function taskProblems(plan: Plan): Problem[] {
+  const { tasks } = plan;
   if (tasks.length === 0) {
-    return [error("no-tasks", 1, "The plan has no tasks. List them under `## Tasks` as `- [ ] T1. What to do`.")];
+    const message = `${noTasksNote(plan)} List them under \`## Tasks\` as \`- [ ] T1. What to do\`.`;
+    return [error(plan.unclear.length > 0 ? "unclear-tasks" : "no-tasks", plan.unclear[0] ?? 1, message)];
   }
   const byId = new Map<string, Task>();
   const problems: Problem[] = [];
@@ -121,7 +123,7 @@ export function checkPlan(plan: Plan, cites: Cite[], root?: string): Problem[] {
   const placeholders = plan.placeholders.map(({ text, line }) =>
     warning("placeholder", line, `A placeholder is left: ${oneLine(text, 80)}`),
   );
-  return [...taskProblems(plan.tasks), ...commands, ...citationProblems(plan, cites), ...placeholders].sort(
+  return [...taskProblems(plan), ...commands, ...citationProblems(plan, cites), ...placeholders].sort(
     (a, b) => a.line - b.line,
   );
 }

@@ -11,19 +11,24 @@ export interface Check {
   notRun?: string;
 }
 
+/** In characters. Nobody could read a longer one before agreeing to run it. */
+const LONGEST_COMMAND = 20_000;
 const NOT_RUN = {
+  long: `it has more than ${LONGEST_COMMAND} characters`,
   expects: "the words beside it may expect something other than exit code 0",
   output: "it is shown with its output",
   blank: "it has a part that is left to be filled in",
   masked: "a secret in it was masked",
 };
 
-/** A remark in brackets, which may follow a command: `(new file)`. */
-const NOTE = String.raw`\((?:[^()]|\([^()]*\))*\)|\[[^[\]]*\]`;
-/** A text that is one code span, in single or double backticks (`\x60`), with at most a full stop and a `NOTE` after it. */
-const ONE_SPAN = new RegExp(
-  String.raw`^(?:\x60([^\x60\n]+)\x60|\x60\x60((?:[^\x60\n]|\x60(?!\x60))+)\x60\x60)\.?\s*(${NOTE})?\.?$`,
-);
+/** A text that starts with a code span, in single or double backticks (`\x60`), or with `Run` and then one. */
+const SPAN = /^(Run:? )?(?:`([^`\n]+)`|``((?:[^`\n]|`(?!`))+)``)([^`]*|\s*[([][^\n]*[)\]]\.?)$/i;
+/** Words after a code span that are only a remark in brackets, such as `(new file)`, or nothing. */
+const NOTE = /^\.?\s*(?:\((?:[^()]|\([^()]*\))*\)|\[[^[\]]*\])?\.?$/;
+/** A program and an argument. Unlike `npm test`, `parse(a, b)` and `a.test.ts` can "pass" without being commands. */
+const PROGRAM = /^[a-z./][\w./-]* [^=({<>]/;
+/** A file that is named as the check, such as `tests/test_rows.py`. A script is written `./check.py` or `bin/check.sh`. */
+const SOURCE_FILE = /^\w[\w./-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|json|ya?ml)$/;
 const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+(?:\[.\]\s+)?/;
 const SHELL = /^(?:sh|bash|zsh|shell|console|shell-session)$/;
 /** What people write where there is no check. */
@@ -32,11 +37,9 @@ const NOTHING = /^(?:none|n\/a|[-–—?]|\.\.\.|…)?\.?$/i;
 /** Ways to say that a command exits with 0, or only that its test is new: `all 5 tests pass`, `no type errors`. */
 const SUCCESS =
   /\b(?:pass(?:es|ed|ing)?|succe(?:eds?|ss(?:ful(?:ly)?)?)|green|clean(?:ly)?|compiles|exits?(?: with)?(?: code| status)?:? 0|(?:no|0|zero|without)(?: \w+){0,2} (?:errors?|failures?|failed|regressions?))\b|^\W*(?:ok|(?:new|existing)(?: tests?)?(?: files?)?)\W*$/gi;
-/** With one of these left over, words that speak of success still ask for more: `passes, except for a.ts`. */
+/** Words that ask for more than success, once each `SUCCESS` is a `✓`: `✓, except for a.ts`, `✓ and the page loads`. */
 const RESERVATION =
-  /\b(?:fail\w*|errors?|not?|non\w*|nothing|empty|except|but|or|only|if|unless|until|from|cd|prints?|outputs?|shows?|returns?|contains?|responds?)\b|n't/i;
-/** `Expected: FAIL`, or `Expected: the three new tests fail`, but not `Expected: PASS, 0 failed`. */
-const EXPECTS_FAILURE = /^(?:(?!\bpass)[^\n]){0,80}?(?<!\b(?:no|0|zero)(?: \w+)? )\b(?:fail|red\b)/i;
+  /\b(?:fail\w*|errors?|not?|non\w*|nothing|empty|except|but|or|only|if|unless|until|from|cd|prints?|outputs?|shows?|returns?|contains?|responds?)\b|n't|✓[^✓]*\band\b[^✓]*$/i;
 /** A comment above a command is a caption, unless it has one of these. */
 const EXPECTATION = /\b(?:expect\w*|should|must|prints?|outputs?|returns?|fails?|no|nothing|empty)\b|→|[-=]>/i;
 /** A part for the reader to fill in: `<name>`, `...`, `/path/to/`. Inside quotes, `<div>` may be meant as written. */
@@ -48,12 +51,19 @@ const QUOTED = /\\[\s\S]|'[^']*'|"(?:[^"\\]|\\.)*"|<<-?\s*['"]?(\w+)['"]?[\s\S]*
 /** Whether `words`, which stand beside a command, say no more than that it succeeds. */
 function expectsSuccess(words: string): boolean {
   const plain = words.replace(/[*_`]/g, "");
-  const rest = plain.replace(SUCCESS, "");
-  return plain.trim() === "" || (rest !== plain && !RESERVATION.test(rest));
+  const rest = plain.replace(SUCCESS, "✓");
+  return !/[^\s.]/.test(plain) || (rest !== plain && !RESERVATION.test(rest));
+}
+
+/** `Expected: FAIL` or `Expected: ImportError`, but not `Expected: PASS, 0 failed` or `Expected: no errors`. */
+function expectsFailure(words: string): boolean {
+  const [beforeSuccess = ""] = words.replace(SUCCESS, "\n").split("\n", 1);
+  return /\bfail|\bred\b|errors?\b/i.test(beforeSuccess.slice(0, 100));
 }
 
 /** Why a shell cannot be given `command` as it stands. Undefined if it can. */
 function obstacleTo(command: string): string | undefined {
+  if (command.length > LONGEST_COMMAND) return NOT_RUN.long;
   if (command.includes("[masked: ")) return NOT_RUN.masked;
   const lines = command.replace(QUOTED, "_").split("\n");
   const code = lines.map((line) => line.replace(/(?:^|\s)#.*/, ""));
@@ -74,9 +84,14 @@ function readCommand(piece: string[]): { command: string; notRun?: string } | un
   const [first = "", ...rest] = piece;
   const fence = fenceOf(first);
   if (!fence) {
-    const [, single, double, note = ""] = ONE_SPAN.exec(piece.join("\n").replace(BULLET, "").trim()) ?? [];
+    const [, run, single, double, note = ""] = SPAN.exec(piece.join("\n").replace(BULLET, "").trim()) ?? [];
     const command = (single ?? double)?.trim().replace(/^\$ /, "");
-    if (!command) return undefined;
+    if (
+      !command ||
+      SOURCE_FILE.test(command) ||
+      !(NOTE.test(note) || ((run || PROGRAM.test(command)) && expectsSuccess(note)))
+    )
+      return undefined;
     return { command, notRun: obstacleTo(command) ?? (expectsSuccess(note) ? undefined : NOT_RUN.expects) };
   }
   if (!SHELL.test(fence.language) || !closes(fenceOf(rest.at(-1) ?? ""), fence)) return undefined;
@@ -145,7 +160,7 @@ export function readChecks(fields: Field[]): { checks: Check[]; verify?: string 
   const checks = fields.flatMap((field, at) => {
     const expected = fields.slice(at + 1, at + 2).filter(({ name }) => name === "expect");
     const words = fieldText(expected, "expect");
-    const isRunCheck = field.name === "run" && words !== "" && !EXPECTS_FAILURE.test(words);
+    const isRunCheck = field.name === "run" && words !== "" && !expectsFailure(words);
     if (field.name !== "verify" && field.name !== "accept" && !isRunCheck) return [];
     used.push(field, ...expected);
     const groups = groupPieces(field);

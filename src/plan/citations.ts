@@ -43,6 +43,12 @@ const PATH_AND_LINES =
   /^(.+?)(?:(?::L?|#L)(\d{1,9})(?::\d+|C\d+)?(?:[-–]L?(\d{1,9})(?::\d+|C\d+)?)?|#[\w-]+|::?[a-z_][\w.:]*(?:\(\))?)?$/i;
 const PATH = /^[\p{L}\p{M}\d_.@+$()[\] /-]+$/u;
 
+// Two ways to show what a location looks like, which cites nothing.
+/** The words before it, as in `e.g. lib/a.py:10`. */
+const EXAMPLE = /\b(?:e\.g\.?|for (?:example|instance)|example|(?:format|form|output|looks?) like)[\s,:`"']*$/i;
+/** The rest of a code span that is a tool's message, as in `` `lib/a.py:10: too long` ``. */
+const MESSAGE = /^: \S/;
+
 // Three ways to say that a file is new.
 /** The words before the path, as in `create src/a.ts` or `add a test file src/a.ts`, but not `add a test to src/a.ts`. */
 const MADE_BEFORE =
@@ -88,9 +94,14 @@ export function citedIn(prose: string[]): Cited {
       const [, written = "", line, end] = PATH_AND_LINES.exec(withoutPunctuation(word)) ?? [];
       const path = written.replace(/^\.\//, "").replaceAll("%20", " ").replaceAll("\\", "/");
       if (!isFile(path, line)) continue;
-      files.add(path);
       const before = text.slice(Math.max(0, start - 80), start);
       const after = text.slice(start + word.length, start + word.length + 40);
+      if (
+        line !== undefined &&
+        (EXAMPLE.test(before) || (before.endsWith("`") && MESSAGE.test(word.slice(-1) + after)))
+      )
+        continue;
+      files.add(path);
       if (MADE_BEFORE.test(before) || MADE_AFTER.test(after) || (!line && MADE_THERE.test(before))) creates.add(path);
       if (line === undefined) continue;
       const citation = { path, line: Number(line), ...(end && { endLine: Number(end) }), at: index + 1 };

@@ -22,14 +22,15 @@ export const HEADINGS = {
     "(?:plan d['’]|étapes d['’])?implémentation, mise en (?:œ|oe)uvre, étapes, tâches, modifications, changements",
     "umsetzung, implementierung, schritte, aufgaben, änderungen",
     "(?:план |шаги )?реализаци[ия], шаги, задачи, изменения",
-    "(?:实施|实现)(?:步骤|计划)?, 步骤, 任务(?:列表)?, 実装(?:手順|計画|ステップ)?, タスク, 変更内容",
+    "(?:实施|实现|修复|开发)(?:步骤|计划|方案)?, 步骤, (?:具体)?(?:改动|修改|变更)(?:内容|清单)?, 任务(?:列表)?, 実装(?:手順|計画|ステップ)?, タスク, 変更内容",
     "구현(?: 단계| 계획)?, 작업(?: 항목)?, 변경 사항",
   ),
+  order: heading("orde[nm] de .+, ordre d.+, (?:实施|实现|执行)顺序, 実装順序, 구현 순서"),
   checks: heading(
     "verifica(?:ción|ção), pruebas, testes, criterios de aceptación, critérios de aceitação, vérifications?",
-    "verifikation, проверка, 验证, 测试, 検証, テスト, 검증, 테스트",
+    "verifikation, проверка, 验证.*, 验收.*, 测试.*, 成功.*, 検証, テスト, 검증, 테스트",
   ),
   notes: heading(
-    "contexto, contexte, kontext, контекст, 背景, 배경, notas, riesgos, riscos, risques, risiken, риски, 风险, リスク",
+    "contexto, contexte, kontext, контекст, 背景.*, 目标, 概述, 问题.*, 注意事项, 배경, notas, riesgos, riscos, risques, risiken, риски, 风险.*, リスク",
   ),
 };

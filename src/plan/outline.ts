@@ -1,7 +1,26 @@
 import { BfError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
+import { listOf, oneLine } from "../base/text.ts";
 import type { PlanOutline } from "../transcript/pages/checkpoint.ts";
-import { nextToBuild, progressOf } from "./progress.ts";
-import { openBoxesNote, tryReadPlan } from "./read.ts";
+import { isBuilt, nextToBuild, progressOf, type TaskProgress } from "./progress.ts";
+import { noTasksNote, type Plan, tryReadPlan } from "./read.ts";
+
+/** Why no task can be handed out, where "every task is done" or "each waits for another" would be untrue. */
+export function stoppedNote(plan: Plan, progress: readonly TaskProgress[]): string | undefined {
+  if (plan.unclear.length > 0) return `${noTasksNote(plan)} ${bf("draft")} has the lead mark them.`;
+  if (progress.length === 0 || nextToBuild(progress)) return undefined;
+  const open = progress.filter(({ state }) => !isBuilt(state)).map(({ task }) => task);
+  const closed = open.filter(({ closedAt }) => closedAt);
+  if (closed.length > 0) {
+    const ids = oneLine(listOf(closed.map(({ id }) => id)), 200);
+    return `Not ticked, but called finished or cancelled, as on line ${closed[0]?.closedAt}: ${ids}. Name such a task to have it built.`;
+  }
+  const [first, ...others] = plan.openBoxes;
+  if (open.length > 0 || first === undefined) return undefined;
+  const boxes =
+    others.length === 0 ? "a box outside them is open, on" : `${others.length + 1} boxes outside them are open, from`;
+  return `Work is left: the tasks are ticked, but ${boxes} line ${first}.`;
+}
 
 /**
  * What checkpoint.md and a pull request quote from a plan. It goes by ticks and not by evidence. A plan past a limit
@@ -10,7 +29,7 @@ import { openBoxesNote, tryReadPlan } from "./read.ts";
 export function outlineOf(text: string): PlanOutline {
   const plan = tryReadPlan(text);
   if (plan instanceof BfError) return { tasks: [], stopped: plan.message };
-  const stopped = plan.tasks.length > 0 && plan.tasks.every(({ done }) => done) ? openBoxesNote(plan) : undefined;
-  const next = nextToBuild(progressOf({ entries: [], undone: [] }, plan));
-  return { goal: plan.goal, tasks: plan.tasks, next: next?.task.source, stopped };
+  const progress = progressOf({ entries: [], undone: [] }, plan);
+  const next = nextToBuild(progress)?.task.source;
+  return { goal: plan.goal, tasks: plan.tasks, next, stopped: stoppedNote(plan, progress) };
 }

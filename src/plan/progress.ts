@@ -152,14 +152,17 @@ export function isBuilt(state: TaskState): boolean {
   return BUILT.some((built) => built === state);
 }
 
+/** The tasks that hold nothing up: those that are built, or that the plan calls finished or cancelled. */
 export function builtIds(progress: readonly TaskProgress[]): Set<string> {
-  return new Set(progress.filter(({ state }) => isBuilt(state)).map(({ task }) => task.id));
+  return new Set(progress.filter(({ state, task }) => isBuilt(state) || task.closedAt).map(({ task }) => task.id));
 }
 
 /** The first task that is not built, and waits for none that is not. Failed tasks come first, and optional ones last. */
 export function nextToBuild(progress: readonly TaskProgress[]): TaskProgress | undefined {
   const built = builtIds(progress);
-  const ready = progress.filter(({ state, task }) => !isBuilt(state) && task.depends.every((id) => built.has(id)));
+  const ready = progress.filter(
+    ({ state, task }) => !isBuilt(state) && !task.closedAt && task.depends.every((id) => built.has(id)),
+  );
   const required = ready.filter(({ task }) => !task.optional);
   return required.find(({ state }) => state === "failed") ?? required[0] ?? ready[0];
 }

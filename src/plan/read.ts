@@ -1,32 +1,30 @@
 // Reads a plan's text into its parts. The steps, in order: markdown.ts parses it, headings.ts finds its sections,
-// blocks.ts lists what could be a task, choose-tasks.ts picks the tasks, and tasks.ts reads each one.
+// blocks.ts lists what could be a task, choose-tasks.ts picks the tasks with formats/, and tasks.ts reads each one.
 import { BfError } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
 import { type Citation, type Cited, citedIn } from "./citations.ts";
 import { readSections, type Section, withoutBold } from "./headings.ts";
 import { linesBetween, type ParsedPlan, parsePlan } from "./markdown.ts";
 import { findPlaceholders, type Placeholder } from "./placeholders.ts";
 import { taskFinderForNames } from "./task-ids.ts";
-import { readTasks, type Task } from "./tasks.ts";
+import { readTasks, type Task, type TaskList } from "./tasks.ts";
 
 export type { Citation, Task };
 
-export interface Plan extends Cited {
+export interface Plan extends Cited, TaskList {
   title?: string;
   /** The Markdown under a heading such as `Goal`. */
   goal?: string;
   /** The Markdown under a heading such as `Risks`. */
   risks?: string;
-  tasks: Task[];
-  /** The lines of the open boxes that belong to no task, such as those of a final checklist. */
-  openBoxes: number[];
   placeholders: Placeholder[];
 }
 
 const GOAL = /^(?:the )?(?:goals?|objectives?|purpose)\b/;
 const RISKS = /^(?:(?:known|key|main|accepted|open) )?risks?\b/;
 
-/** Throws a BfError for a plan that is too large or too complex to read. */
-export function readPlan(text: string): Plan {
+/** Throws a BfError for a plan that is too large or too complex to read. For `checked`, see `readTasks`. */
+export function readPlan(text: string, checked?: ReadonlySet<string>): Plan {
   const parsed = parsePlan(text);
   const all = readSections(parsed);
   const title = all[0] && isTitle(all[0], parsed) ? all[0] : undefined;
@@ -35,7 +33,7 @@ export function readPlan(text: string): Plan {
     title: title && withoutBold(title.text),
     goal: textUnder(GOAL, sections, parsed),
     risks: textUnder(RISKS, sections, parsed),
-    ...readTasks(parsed, sections),
+    ...readTasks(parsed, sections, checked),
     ...citedIn(parsed.prose),
     placeholders: findPlaceholders(parsed.prose),
   };
@@ -58,9 +56,9 @@ function textUnder(name: RegExp, sections: Section[], { lines }: ParsedPlan): st
 }
 
 /** Like `readPlan`, but a plan past a limit gives the error in place of throwing it. */
-export function tryReadPlan(text: string): Plan | BfError {
+export function tryReadPlan(text: string, checked?: ReadonlySet<string>): Plan | BfError {
   try {
-    return readPlan(text);
+    return readPlan(text, checked);
   } catch (error) {
     if (error instanceof BfError) return error;
     throw error;
@@ -68,8 +66,8 @@ export function tryReadPlan(text: string): Plan | BfError {
 }
 
 /** A plan's tasks. A plan past a limit has none. */
-export function tasksIn(text: string): Task[] {
-  const plan = tryReadPlan(text);
+export function tasksIn(text: string, checked?: ReadonlySet<string>): Task[] {
+  const plan = tryReadPlan(text, checked);
   return plan instanceof BfError ? [] : plan.tasks;
 }
 
@@ -92,10 +90,14 @@ export function citedLines({ citations }: Plan): Map<string, number> {
   return highest;
 }
 
-/** What to say in place of "every task is done" while a box outside the tasks is open. Undefined if none is. */
-export function openBoxesNote({ openBoxes: [first, ...others] }: Pick<Plan, "openBoxes">): string | undefined {
-  if (first === undefined) return undefined;
-  const boxes =
-    others.length === 0 ? "a box outside them is open, on" : `${others.length + 1} boxes outside them are open, from`;
-  return `Work is left: the tasks are ticked, but ${boxes} line ${first}.`;
+/** Why a plan has no tasks. */
+export function noTasksNote({ unclear }: Pick<Plan, "unclear">): string {
+  if (unclear.length === 0) return "The plan has no tasks.";
+  const lines = listOf(
+    unclear
+      .toSorted((a, b) => a - b)
+      .slice(0, 5)
+      .map(String),
+  );
+  return `It is unclear what the plan's tasks are: ${unclear.length > 1 ? "the lists on lines" : "the list on line"} ${lines} may or may not be them.`;
 }

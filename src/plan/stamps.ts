@@ -39,7 +39,8 @@ export function restamper(tasks: readonly Task[], entries: readonly Entry[]): <T
   const versions = [tasks];
   /** Each version is parsed only when the ones before it lack a record's text. */
   const versionAt = (at: number) => {
-    if (at === versions.length && at <= texts.length) versions.push(tasksIn(texts.at(-at)?.body ?? ""));
+    if (at === versions.length && at <= texts.length)
+      versions.push(tasksIn(texts.at(-at)?.body ?? "", checkedHashes(entries)));
     return versions[at];
   };
   return (record) => {
@@ -54,4 +55,12 @@ export function restamper(tasks: readonly Task[], entries: readonly Entry[]): <T
     }
     return sameText ? { ...record, hash: sameText } : record;
   };
+}
+
+/** The hashes of the tasks that a session has checked. They tell `readPlan` which list is being built. */
+export function checkedHashes(entries: readonly Entry[]): Set<string> {
+  const stamps = entries.flatMap((entry): TaskStamp[] =>
+    entry.kind === "evidence" ? [entry] : entry.kind === "inspection" ? (entry.tasks ?? []) : [],
+  );
+  return new Set(stamps.map(({ hash }) => hash));
 }

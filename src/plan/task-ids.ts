@@ -12,7 +12,7 @@ import { type Block, plainNumber } from "./blocks.ts";
  */
 export function assignIds(tasks: Block[], strays: ReadonlySet<Block>): string[] {
   const listed = tasks.filter((task) => !strays.has(task));
-  const written = listed.filter(({ naming }) => naming === "id");
+  const written = listed.filter(({ naming, number }) => naming === "id" && number !== undefined);
   const ids = new Map(written.map((task) => [task, `T${task.number}`]));
   let highest = written.reduce((most, { number = "" }) => Math.max(most, Number.parseInt(number, 10) || 0), 0);
   for (const task of [...listed, ...strays]) if (!ids.has(task)) ids.set(task, `T${++highest}`);

@@ -2,15 +2,17 @@
 import { shortHash } from "../base/ids.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { withoutFormatting } from "../transcript/formatting.ts";
-import { type Block, candidateBlocks } from "./blocks.ts";
+import { type Block, parentNumber, readOutline } from "./blocks.ts";
 import { type Check, readChecks } from "./checks.ts";
-import { chooseTasks, parentNumber } from "./choose-tasks.ts";
+import { chooseTasks } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
 import { addOrders, type Order, referenceReader } from "./dependencies.ts";
 import { readPhaseOrders, readTaskOrders } from "./dependency-section.ts";
 import { fieldText, findLabels, MARKER, readFields } from "./fields.ts";
 import { type Section, withoutBold } from "./headings.ts";
 import { linesBetween, type ParsedPlan, tooComplex } from "./markdown.ts";
+import { linesSaidDone } from "./said-done.ts";
+import { proseOf } from "./shape.ts";
 import { assignIds } from "./task-ids.ts";
 
 export interface Task {
@@ -19,6 +21,8 @@ export interface Task {
   title: string;
   /** Whether it is ticked: it has a box, of its own or under it, and none of them is open. Evidence plays no part. */
   done: boolean;
+  /** For a task that is not done, the line that says that it is, or that cancels it. Such a task is not handed out. */
+  closedAt?: number;
   /** The plan says that it may be left out, as Kiro does with `- [ ]*`. */
   optional: boolean;
   /** Its first and last lines, from 1. They end where a task inside it begins: task 2 stops above task 2.1. */
@@ -46,9 +50,21 @@ const MAX_TASKS = 5000;
 /** A short `Depends: T1-T4999` stands for thousands, so the limit on a plan's size is no limit on their number. */
 const MAX_DEPENDENCIES = 100_000;
 
-/** `openBoxes` has the lines of the open boxes that belong to no task. */
-export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Task[]; openBoxes: number[] } {
-  const { tasks: blocks, strays, loose } = chooseTasks(parsed, sections, candidateBlocks(parsed, sections));
+export interface TaskList {
+  tasks: Task[];
+  /** The lines of the open boxes that belong to no task, such as those of a final checklist. */
+  openBoxes: number[];
+  /** If it is unclear which list is the tasks, there are none, and this has the first line of each that might be. */
+  unclear: number[];
+}
+
+/** `checked` has the hashes for which a session holds evidence. See `chooseTasks`. */
+export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: ReadonlySet<string>): TaskList {
+  const outline = readOutline(parsed, sections);
+  const wasChecked = ({ line, last }: Block) =>
+    Object.values(hashLines(parsed.lines.slice(line - 1, last))).some((hash) => checked?.has(hash));
+  const chosen = chooseTasks(outline, checked?.size ? wasChecked : undefined);
+  const { tasks: blocks, strays, loose, unclear } = chosen;
   if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
   const ids = assignIds(blocks, strays);
   const references = referenceReader(ids, blocks[0]?.naming === "phase");
@@ -59,8 +75,9 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
     const { line, optional } = block;
     const id = ids[at] ?? "";
     const last = Math.min(block.last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
-    const [prose, lines] = [parsed.prose.slice(line - 1, last), parsed.lines.slice(line - 1, last)];
-    const fields = block.fields ? readFields(block.fields) : readFields(prose, lines);
+    const lines = parsed.lines.slice(line - 1, last);
+    const prose = block.kind === "data" ? proseOf(lines) : parsed.prose.slice(line - 1, last);
+    const fields = block.fields ?? readFields(prose, lines);
     const idsUnder = (name: "depends" | "blocks") =>
       withinLimit(references(fieldText(fields, name).replaceAll("\n", ", ")));
     orders.push([[id], idsUnder("blocks")]);
@@ -68,6 +85,7 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
       id,
       title: readTitle(block),
       done: false,
+      ...(block.isDropped && { closedAt: line }),
       optional,
       line,
       last,
@@ -78,7 +96,8 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
       depends: idsUnder("depends"),
       source: linesBetween(parsed.lines, line, block.last).trimEnd(),
     };
-    ticks.set(task, readTicks(prose));
+    // A list inside a `<task>` is part of its description, and nobody ticks it.
+    ticks.set(task, readTicks(block.kind === "data" ? prose.filter((each) => !/^\s*[-*] \[/.test(each)) : prose));
     return task;
   });
 
@@ -90,10 +109,12 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
     parent.needsCheck = false;
     if (!part.optional) orders.push([[part.id], [parent.id]]);
   }
+  const saidDone = linesSaidDone(outline, chosen);
   // A part counts as one more box of its parent. Going from the last task up settles 2.1 before 2.
   for (const task of tasks.toReversed()) {
     const own = ticks.get(task) ?? [];
-    task.done = own.length > 0 && own.every(Boolean);
+    task.done = own.length > 0 ? own.every(Boolean) : saidDone[task.line] !== undefined;
+    if (!task.done && saidDone[task.line]) task.closedAt = saidDone[task.line];
     const parent = parents.get(task);
     if (parent && !task.optional) ticks.get(parent)?.push(task.done);
   }
@@ -105,7 +126,7 @@ export function readTasks(parsed: ParsedPlan, sections: Section[]): { tasks: Tas
   addOrders(tasks, readPhaseOrders(parsed, sections, tasks));
 
   const openBoxes = loose.filter(({ line, last }) => readTicks(parsed.prose.slice(line - 1, last)).includes(false));
-  return { tasks, openBoxes: openBoxes.map(({ line }) => line) };
+  return { tasks, openBoxes: openBoxes.map(({ line }) => line), unclear };
 }
 
 /** Returns a function that hands each list of ids back, and throws once they add up to more than `MAX_DEPENDENCIES`. */
@@ -150,7 +171,8 @@ function hashLines(lines: string[]): Pick<Task, "hash" | "exactHash"> {
 }
 
 /** A task's first line up to its first label: `Write` for `**Write** (Depends: T1)`. */
-function readTitle({ words }: Block): string {
+function readTitle({ kind, words }: Block): string {
+  if (kind === "data") return words;
   return withoutBold(words.slice(0, findLabels(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
 }
 

@@ -1,7 +1,7 @@
 // Moves ticks from one version of a plan to another. Builders tick tasks while seats and teammates change the text, so
 // a tick has to follow its task. same-task.ts says which task that is; each export here says when the tick still holds.
 import { BfError } from "../base/errors.ts";
-import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
+import { type Box, boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { fencedLines } from "../transcript/fence.ts";
 import { withoutFormatting } from "../transcript/formatting.ts";
 import { MARKER } from "./fields.ts";
@@ -91,7 +91,7 @@ function copyTicks(from: Version, to: Version, pairs: TaskPair[]): string {
   const endings = to.text.match(/\r\n?|\n/g) ?? [];
   const lines = to.text.split(/\r\n?|\n/);
   return lineKeys(lines, to.tasks, (task) => String(earlierLines.get(task) ?? "new"))
-    .map((key, at) => (ticked.has(key) ? tick(lines[at] ?? "") : lines[at]) + (endings[at] ?? ""))
+    .map((key, at) => (ticked.has(key) && lines[at]?.trim() ? tick(lines[at] ?? "") : lines[at]) + (endings[at] ?? ""))
     .join("");
 }
 
@@ -132,20 +132,26 @@ function isTicked(line = ""): boolean {
 /** Ticks every box of a line. A line that has no box is given one: `1. Add a store` becomes `1. [x] Add a store`. */
 function tick(line: string): string {
   const boxes = boxesIn(line);
-  if (boxes.length === 0) return line.replace(/^\s*\|/.test(line) ? /^\s*\|\s*/ : MARKER, "$&[x] ");
-  const rest = boxes.map(({ start, end, ticked }, at) => {
-    const tickedBox = line[start] === "[" ? "[x]" : "☑";
-    return (ticked ? line.slice(start, end) : tickedBox) + line.slice(end, boxes[at + 1]?.start);
-  });
-  return line.slice(0, boxes[0]?.start) + rest.join("");
+  if (boxes.length === 0) return line.replace(/^\s*(?:\||<name>)\s*/.exec(line)?.[0] ?? MARKER, "$&[x] ");
+  return flipBoxes(
+    line,
+    boxes.filter(({ ticked }) => !ticked),
+  );
 }
 
 /** Opens every box of a line. A `✅` is a tick only on a task's first line; further down it is left as a decoration. */
 function untick(line: string, isFirstLine: boolean): string {
-  return boxesIn(line)
-    .filter(({ start, ticked }) => ticked && (isFirstLine || line[start] !== "✅"))
-    .reduceRight(
-      (text, { start, end }) => text.slice(0, start) + (line[start] === "[" ? "[ ]" : "☐") + text.slice(end),
-      line,
-    );
+  return flipBoxes(
+    line,
+    boxesIn(line).filter(({ start, ticked }) => ticked && (isFirstLine || line[start] !== "✅")),
+  );
+}
+
+/** Ticks those of `boxes` that are open, and opens the others, each in its own style. */
+function flipBoxes(line: string, boxes: Box[]): string {
+  return boxes.reduceRight((text, { start, end, ticked }) => {
+    const [open, done] =
+      line[start] === "[" ? ["[ ]", "[x]"] : /^[\w"']/.test(line.slice(start)) ? ["pending", "completed"] : ["☐", "☑"];
+    return text.slice(0, start) + (ticked ? open : done) + text.slice(end);
+  }, line);
 }

@@ -3,27 +3,40 @@
 
 import type { Section } from "./headings.ts";
 import { HEADINGS } from "./languages.ts";
-import type { ParsedPlan } from "./markdown.ts";
+
+/** Where a heading's own name ends, and a remark may follow: `Steps (in order)`, `Tasks / Subtasks`. */
+const END = `(?:$| ?[(&,/—–-]| (?:and|in|by|for) )`;
 
 /** For each zone, the English names of the headings that open it. languages.ts has others. The first match counts. */
 const ZONES = {
-  /** The list of tasks itself. */
-  tasks:
-    /^(?:(?:implementation|work|the|ordered|detailed|build) )?(?:tasks?(?: list| breakdown)?|steps|work items|to-?do|checklist|milestones)(?:$| ?[(&,—–-]| and | in )/,
-  /** Nothing here is a task, even with an id or a box. */
-  excluded: /^(?:risks?|out of scope|non-goals|(?:open )?questions)\b/,
+  /** Nothing here is a task, unless it has both an id and a box. */
+  excluded: /^(?:risks?|out of scope|non-goals|(?:open )?questions|do not|what.* not)\b/,
+  /** Written during or after the work, as BMAD's agents do. It names tasks, and holds none. */
+  record:
+    /^(?:dev agent record|completion notes|qa (?:results|review)|(?:change|execution|debug) ?log|(?:senior developer|code) review|lessons)/,
   /** How the whole work is checked. */
-  checks:
-    /^(?:(?:manual|automated|final) )?(?:verif(?:y|ication)|validation|test(?:s|ing)?|acceptance|success criteria|definition of done|how to (?:test|verify))\b/,
+  checks: new RegExp(
+    String.raw`^(?:(?:manual|automated|final) )?(?:verif(?:y|ication)|validation|test(?:s|ing)?(?!-)|qa|acceptance|definition of done|done when|how to (?:test|verify))\b|\b(?:(?:success|exit|completion) (?:criteria|metrics)|(?:review|quality|completion) (?:checklist|checks|gates))${END}`,
+  ),
   /** Background and reasons. */
   notes:
-    /^(?:(?:key|design|critical|implementation) )?(?:context|background|notes?|decisions|alternatives|assumptions|considerations|edge cases|references|rollback|future)/,
+    /^(?:(?:key|design|critical|implementation|dev|open|technical) )?(?:context|background|notes?|decisions|alternatives|assumptions|considerations|constraints|edge cases|references|rollback|future|follow-?ups?|prerequisites?|current|problem|root cause|repro\w*|breaking)/,
+  /** The order in which to do work that is described elsewhere. It is the tasks if nothing else is. */
+  order: new RegExp(String.raw`^(?:\w+ ){0,2}(?:order(?: of \w+)?|sequenc(?:e|ing))${END}`),
+  /** The list of tasks itself. */
+  tasks: new RegExp(
+    String.raw`^(?!next )(?:[\w-]+ ){0,2}(?:tasks|task (?:list|breakdown)|steps|(?:work|action) items|work breakdown|to-?dos?|milestones)${END}|^(?:(?:implementation|task|work) )?(?:checklist|task|work)${END}`,
+  ),
   /** A list of the files to change, which stands in for tasks if the plan has no others. */
-  files: /^(?:(?:key|critical|implementation) )?files(?:$| to )/,
+  files: /^(?:(?:key|critical|implementation|new|modified|affected) )?files\b/,
   /** Describes the work, so its steps are tasks in a plan that has no `tasks` zone. */
-  work: /^(?:(?:proposed|detailed|required|code|key|planned|step-by-step|the) )?(?:implementation|changes|execution|phases?|step-by-step|(?:action|migration|work) (?:plan|steps|items)|order of work|plan of work|what (?:to (?:do|build|change)|needs to change))\b/,
+  work: new RegExp(
+    String.raw`^(?:(?:proposed|detailed|required|code|key|planned|final|step-by-step|the) )?(?:implementation|changes|execution|phases?|workstreams|roadmap|step-by-step|(?:action|migration|work|fix|refactor\w*) plan|plan of work|what (?:to (?:do|build|change|implement)|needs to change))\b|^(?:[\w-]+ ){1,2}changes${END}`,
+  ),
   /** May hold steps, or only an argument. Its steps are tasks if nothing else is. */
-  approach: /^(?:(?:proposed|recommended|the) )?(?:approach|plan|solution|fix(?:es)?)$/,
+  approach: new RegExp(
+    `^(?:(?:proposed|recommended|the|migration) )?(?:approach|plan|next steps|proposal|solution|fix(?:es)?)${END}`,
+  ),
 };
 export type Zone = keyof typeof ZONES;
 
@@ -35,29 +48,33 @@ function zoneNamed(name: string): Zone | undefined {
 /**
  * The zone of each line, by its number. An inner heading overrides an outer one, with these exceptions:
  *
- * - Inside `tasks` or `excluded`, only those two count. So `### Tests` under `## Tasks` just groups some tasks.
+ * - Inside `tasks`, only `excluded` and `record` count. So `### Tests` under `## Tasks` just groups some tasks.
+ * - Inside `excluded`, only `tasks` counts, and inside `record` nothing does.
  * - A `#` heading never opens `excluded`, since a title such as `# Risk scoring` would exclude the whole plan.
  * - `approach` overrides nothing.
  */
-export function zoneByLine({ lines }: ParsedPlan, sections: Section[]): (Zone | undefined)[] {
-  const zones = new Array<Zone | undefined>(lines.length + 1);
+export function zoneByLine(sections: Section[], lineCount: number): (Zone | undefined)[] {
+  const zones = new Array<Zone | undefined>(lineCount + 1);
   for (const { name, line, first, last, depth } of sections) {
-    const zone = zoneNamed(name);
-    const outer = zones[line];
-    const outranks = zone === "tasks" || (zone === "excluded" ? depth > 1 : outer !== "tasks" && outer !== "excluded");
-    if (zone && outranks && !(zone === "approach" && outer)) zones.fill(zone, first, last + 1);
+    const [zone, outer] = [zoneNamed(name), zones[line]];
+    const isBarrier = zone === "record" || zone === "excluded";
+    const outranks = zone === "tasks" || (isBarrier ? depth > 1 : outer !== "tasks" && outer !== "excluded");
+    if (zone && outranks && outer !== "record" && !(zone === "approach" && outer)) zones.fill(zone, first, last + 1);
   }
   return zones;
 }
 
-/** Whether a section is about the work and holds none of it, such as `Context`, `Summary` or `Verification`. */
-export function isRemark({ name }: Section): boolean {
-  return (
-    [ZONES.notes, ZONES.files, ZONES.excluded, HEADINGS.notes].some((names) => names.test(name)) ||
-    /^(?:verif|overview|summary|goals?$)/.test(name)
-  );
+/** Whether a block lies where tasks may be. */
+export function mayBeWork({ zone }: { zone?: Zone }): boolean {
+  return zone === undefined || ["tasks", "work", "approach", "order"].includes(zone);
 }
 
-export function isOutOfScope({ name }: Section): boolean {
-  return /^(?:out of scope|non-goals)\b/.test(name);
+/** Whether a section is about the work and holds none of it, such as `Context`, `Summary` or `Verification`. */
+export function isRemark({ name, depth }: Section): boolean {
+  const zone = zoneNamed(name);
+  // Under `## Changes`, `### Tests` is one of them.
+  if (zone === "checks" && depth > 2) return name.startsWith("verif");
+  return (
+    !mayBeWork({ zone }) || /^(?:overview|(?:executive )?summary|goals?$|objectives?$|why\b|status|scope)/.test(name)
+  );
 }

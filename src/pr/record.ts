@@ -20,7 +20,7 @@ export function recordOf(session: Session, title: string): Entry[] {
   const approved = lastApproved(session);
   const lineOf = (entry: Entry): Entry => {
     if (entry === session.plan) return abridge({ ...entry, tickless: undefined, approvedTasks: undefined }, entry.body);
-    if (hasTrait(entry, "holdsPlan")) return earlierVersion(entry, entry === approved);
+    if (hasTrait(entry, "holdsPlan")) return earlierVersion(session, entry, entry === approved);
     if (hasTrait(entry, "titles")) return abridge({ ...entry, title });
     const isQuoted = QUOTED.includes(entry.kind) || isAmendment(entry) || dissent.has(entry);
     return abridge(entry, isQuoted ? entry.body || ownSummary(entry) : "");
@@ -29,10 +29,10 @@ export function recordOf(session: Session, title: string): Entry[] {
 }
 
 /** An earlier text may have a note that its author has since removed, so only hashes of it are published. */
-function earlierVersion(version: PlanEntry, isLastApproved: boolean): Entry {
+function earlierVersion(session: Session, version: PlanEntry, isLastApproved: boolean): Entry {
   const hashes = {
     tickless: ticklessHash(version),
-    approvedTasks: isLastApproved ? tasksOfVersion(version) : undefined,
+    approvedTasks: isLastApproved ? tasksOfVersion(session, version) : undefined,
   };
   return abridge({ ...version, ...hashes, cites: undefined, problems: undefined });
 }

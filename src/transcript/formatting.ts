@@ -3,7 +3,7 @@ import { closes, type Fence, fenceOf } from "./fence.ts";
 
 /** The languages whose code blocks prettier formats too. Any other block, above all one of shell, is compared exactly. */
 const FORMATTED_CODE =
-  /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|ya?ml|s?css|less|html|vue|graphql|gql|mdx?|markdown)\b/;
+  /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5l]?|ya?ml|s?css|less|html|vue|graphql|gql|mdx?|markdown)\b/;
 /** What opens a list item: `- `, `* ` or `12. `, with the indentation before it and the spaces after. */
 const ITEM = /^(\s*)([-*+]|\d{1,9}[.)])( {1,4}(?! )|\s|$)/;
 const RULE = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
@@ -13,7 +13,7 @@ const HEADING = /^\s*(#{1,6})(?:\s+|$)/;
 /**
  * A text that is equal for Markdown that differs only in its formatting, for comparing and not for showing. It has one
  * line for each paragraph, list item, heading or table row. These do not count: the choice of bullet, a list's numbers,
- * the width of indentation, blank lines, where a paragraph wraps, `_` for `*`, backslash escapes, and a table's padding.
+ * the width of indentation, blank lines, where a paragraph wraps, `_` for `*`, the kind of quote, backslash escapes, and a table's padding.
  * How deep an item is nested does count, and so does every character of a code span or of a block of shell.
  */
 export function withoutFormatting(lines: readonly string[]): string {
@@ -30,6 +30,9 @@ export function withoutFormatting(lines: readonly string[]): string {
     isRow =
       !item && !fence && line.includes("|") && (isRow || line[indent] === "|" || DIVIDER.test(lines[at + 1] ?? ""));
     const isPlain = !fence && !item && !heading && !isRow && !RULE.test(line);
+    // After a list, a tag such as GSD's `</action>` is no part of the last item, however it is indented.
+    if (/^\s*<\/?\w[^<>]*>/.test(line) && !/^\s*<(?:https?|br|kbd|code)\b/.test(line))
+      [isWrapping, columns.length] = [false, 0];
     const wasWrapping: boolean = isWrapping;
     isWrapping = false;
     if (indent < 0) continue;
@@ -79,24 +82,29 @@ function plainRow(line: string): string {
 /** The odd pieces of the split are code spans. Each of them stays as it is. */
 function plainWords(text: string): string {
   return text
-    .split(/(`+[^`]+`+)/)
+    .split(/(`[^`]+`)/)
     .map((piece, at) =>
       at % 2
         ? piece
         : piece
             .replace(/\\(?=[^\w\s]|_)/g, "")
             .replaceAll("_", "*")
+            .replaceAll("'", '"')
             .replace(/\s+/g, " "),
     )
     .join("")
     .trim();
 }
 
-/** In formatted code, quotes, semicolons, commas and the brackets of `(x) =>` or `(<Jsx />)` are the formatter's choice. */
+/** In formatted code, the spacing, quotes, semicolons, commas and round brackets are the formatter's choice. */
 function plainCode(lines: readonly string[], { indent, language }: Fence): string {
   const margin = new RegExp(`^\\s{0,${indent.length}}`);
   const code = lines.map((line) => line.replace(margin, "").trimEnd()).join("\n");
   if (!FORMATTED_CODE.test(language)) return code;
-  const bare = code.replace(/\((\w+)\)(?=\s*=>)/g, "$1").replace(/\((?=\s*<)|(?<=>)\s*\)|(?<=[=:])\s+\|/g, " ");
-  return bare.match(/\w+|[^\s\w"';,]/g)?.join(" ") ?? "";
+  return (
+    code
+      .replace(/(?<=[=:])\s+\||\/(?=>)|(?<=-)-{2,}/g, "")
+      .match(/\w+|[^\s\w"';,()]/g)
+      ?.join(" ") ?? ""
+  );
 }

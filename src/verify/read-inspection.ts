@@ -3,7 +3,7 @@ import { nonEmpty } from "../base/lists.ts";
 import { listOf, oneLine } from "../base/text.ts";
 import type { SeatReply } from "../council/turn/messages.ts";
 import { tasksIn } from "../plan/read.ts";
-import type { TaskStamp } from "../plan/stamps.ts";
+import { checkedHashes, type TaskStamp } from "../plan/stamps.ts";
 import { taskFinderForNames } from "../plan/task-ids.ts";
 import type { SeatTask } from "../session/step.ts";
 import type { Content, Judgement } from "../transcript/entry.ts";
@@ -66,7 +66,9 @@ export function readInspection(
   const [raisedEarlier, raisedNow] = [samePointFinder(earlier), samePointFinder(raised)];
   const findings = raised.filter((finding) => raisedEarlier(finding).length === 0);
   // A finding that is not raised again closes if its task has just been judged, or has been removed from the plan.
-  const findPlanned = taskFinderForNames(tasksIn(opening.body || (session.plan?.body ?? "")));
+  const findPlanned = taskFinderForNames(
+    tasksIn(opening.body || (session.plan?.body ?? ""), checkedHashes(session.entries)),
+  );
   const judged = new Set(tasks.map(({ task }) => findPlanned(task)[0]));
   const isSettled = (id: string) => findPlanned(id).length === 0 || judged.has(findPlanned(id)[0]);
   const replaced = earlier.filter(

@@ -45,6 +45,7 @@ test.each([
   "Map<string, number>, Promise<void>, <T extends Row>, <K, V>, `<your name>`, a < b and c > d, plan/<session>",
   "<details>\n<summary>More</summary>\n<https://example.com> <br /> <a href='x'>\n</details>",
   "<picture>\n<br/>\n</picture>",
+  "Report each as a line (e.g. `lib/sample.py:10: too long`), such as `lib/b.py:3:1: unused`, e.g. lib/c.py:4",
   "Remove the TODO in `TODO.md`, and all TODO comments.",
   "Create `src/new.ts`, then export it from src/new.ts:1 (new.ts:1).",
   "`src/new.ts:1` (new) holds it.",

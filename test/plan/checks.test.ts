@@ -8,6 +8,10 @@ const shown = ({ checks }) => checks.map(({ kind, text }) => (kind === "command"
 
 test.each([
   ["`npm test`", ["$ npm test"]],
+  ["`npm test` passes.", ["$ npm test"]],
+  ["`npm test` passes and the page loads", ["`npm test` passes and the page loads"]],
+  ["`parse(a, b)` succeeds", ["`parse(a, b)` succeeds"]],
+  ["`tests/test_rows.py`", ["`tests/test_rows.py`"]],
   ["`$ npm test`", ["$ npm test"]],
   ["`npm test -- a` (new file).", ["$ npm test -- a"]],
   ["`tsc` (no type errors)", ["$ tsc"]],

@@ -1,6 +1,7 @@
 // Plans in the shapes that other tools write.
 import { describe, expect, test } from "vitest";
 import { checkPlan } from "../../src/plan/check.ts";
+import { commandsOf } from "../../src/plan/progress.ts";
 import { findTasks, isFinished, readPlan } from "../../src/plan/read.ts";
 import { carryTicks } from "../../src/plan/ticks.ts";
 import { tickless } from "../../src/transcript/plan-hash.ts";
@@ -108,6 +109,92 @@ const OPENSPEC = `## 1. Store
 - [ ] 2.1 Cover a miss (depends on 1.2)
 `;
 
+const CURSOR = `---
+name: Tide cache
+overview: Ask once a day
+todos:
+  - id: store
+    content: "Add a store: one row a day"
+    status: completed
+  - id: read
+    content: Read through it, and then:
+      fetch on a miss
+    status: in_progress
+    dependencies:
+      - store
+  - id: expire
+    content: Expire at midnight
+isProject: false
+---
+
+# Tide cache
+
+## Steps
+
+1. Think about the store
+`;
+
+const GSD = `---
+phase: 02-tides
+---
+
+<tasks>
+
+<task type="auto">
+  <name>Task 1: Store</name>
+  <files>src/store.ts</files>
+  <verify>
+    <automated>npm run build &amp;&amp; npm test</automated>
+  </verify>
+  <done>A row is kept</done>
+</task>
+
+<task type="auto">
+  <name>Task 2: Reader</name>
+  <action>
+    1. Fetch on a miss
+  </action>
+  <verify>
+    Run \`pytest -k read\` -- all 3 tests pass.
+    npm run lint passes
+    npm run dev shows the tides
+    \`curl localhost\` returns 404
+  </verify>
+</task>
+
+</tasks>
+
+<verification>
+- [ ] It loads
+</verification>
+`;
+
+const BMAD = `# Story 1.2: Tides
+
+## Status
+
+Review
+
+## Tasks / Subtasks
+
+- [x] Task 1: Store (AC: 1)
+  - [x] Define the record
+- [ ] Task 2: Reader (AC: 2)
+
+## Dev Agent Record
+
+### Completion Notes List
+
+- Task 1: stored by day
+- [x] Task 1: reviewed
+
+## QA Results
+
+### Improvements Checklist
+
+- [ ] Consider a larger cache
+`;
+
 describe("tasks are found in", () => {
   test.each([
     ["plan mode's numbered steps", PLAN_MODE, ["T1 Add a store", "T2 Read through it", "T3 Expire at midnight"]],
@@ -178,6 +265,51 @@ describe("tasks are found in", () => {
 - **US3**: Needs US2, but not US1`,
       ["T1 A", "T2 B < T1", "T3 C < T2", "T4 D < T2", "T5 E < T2 T4", "T6 F < T3 T4 T5"],
     ],
+    [
+      "Cursor's todos",
+      CURSOR,
+      [
+        "T1 done Add a store: one row a day",
+        "T2 Read through it, and then: fetch on a miss < T1",
+        "T3 Expire at midnight",
+      ],
+    ],
+    ["GSD's elements", GSD, ["T1 Store", "T2 Reader"]],
+    ["BMAD, whose notes repeat them", BMAD, ["T1 done Store (AC: 1)", "T2 Reader (AC: 2)"]],
+    [
+      "headings that a checklist repeats",
+      "# P\n## Tasks\n### 1. Chunk rows\na\n### 2. Write\n## Progress\n- [x] Complete Task 1\n- [ ] Complete Task 2",
+      ["T1 done Chunk rows", "T2 Write"],
+    ],
+    [
+      "headings with ids, under a checklist of them",
+      "# P\n## Progress\n- [x] Task 1: A\n- [ ] Task 2: B\n## Task 1: A\na\n## Task 2: B\nb",
+      ["T1 done A", "T2 B"],
+    ],
+    [
+      "headings that only a checklist calls tasks",
+      "# P\n### 1. A\n### 2. B\n## Tasks\n- [x] Complete Task 1",
+      ["T1 done A", "T2 B"],
+    ],
+    ["steps of some kind", "# P\n## Goal\na\n## TDD steps\n1. A\n2. B\n## Next steps\n1. c", ["T1 A", "T2 B"]],
+    ["lettered tasks", "# P\n## Part A: Store\n### Task A1: A\n- [ ] a\n### Task A2: B", ["T1 A", "T2 B"]],
+    ["two halves of the changes", "# P\n## Server changes\n### 1. A\n## Client changes\n- B", ["T1 A", "T2 B"]],
+    [
+      "phases, if only one of them has steps",
+      "# P\n## Phase 1: Store\n### 1.1 A\n### 1.2 B\n## Phase 2: Read\na\n## Build order\n1. c",
+      ["T1 Store", "T2 Read"],
+    ],
+    [
+      "the one section that is no remark",
+      "# P\n## Why\na\n## Backend\n### 1. A\n### 2. B\n## Verification\nc",
+      ["T1 A", "T2 B"],
+    ],
+    [
+      "numbered headings, each with its criteria",
+      "# P\n## Ahead\n### 1. A\n- [ ] a\n### 2. B\n- [ ] b\n## Today\n- [ ] c",
+      ["T1 A", "T2 B"],
+    ],
+    ["bullets with checks", "# P\n## Approach\n1. a\n## Tasks\n- A\n  - Verify: b", ["T1 A"]],
     ["superpowers", SUPERPOWERS, ["T1 done Store", "T2 Reader < T1"]],
     [
       "Kiro",
@@ -229,7 +361,7 @@ test.each([
   ["an open part", "- [x] 1. A\n  - [ ] 1.2 B", "1.2"],
   ["an open box under a tick", "- [x] T1. A\n  - [ ] and this", "T1"],
   ["an open part of a numbered item", "# P\n1. [x] A\n   - [ ] 1.2 B\n2. [x] C", "1.2"],
-  ["a phase without boxes", "# P\n## Phase 1\n- [x] A\n## Phase 2\n1. B", "1"],
+  ["a phase without boxes", "# P\n## Phase 1\n- [x] A\n## Phase 2\n1. B", "T2"],
   ["a box under way", "- [x] T1. A\n- [-] T2. B", "T2"],
   ["another sign", "## Tasks\n- [x] A\n- [~] B", "T2"],
   ["a box under a later heading", "# P\n## Tasks\n- [x] T1. A\n## Rollout\n- [ ] Tell support", "T2"],
@@ -281,6 +413,12 @@ describe("ticks", () => {
     ],
     ["[ ] T1. A", "[x] T1. A"],
     ["- ☐ T1. A", "- ☑ T1. A"],
+    [
+      "---\ntodos:\n  - content: A\n    status: pending\n---",
+      "---\ntodos:\n  - content: A\n    status: completed\n---",
+    ],
+    ["<task>\n  <name>Task 1: A</name>\n</task>", "<task>\n  <name>[x] Task 1: A</name>\n</task>"],
+    ["## Tasks\n| # | Step |\n|-|-|\n| 1 | A |", "## Tasks\n| # | Step |\n|-|-|\n| [x] 1 | A |"],
     ["- [-] A", "- [x] A"],
     ["# P\n## Changes\n- A", "# P\n## Changes\n- [x] A"],
     ["## Implementation\n1. A", "## Implementation\n1. [x] A"],
@@ -288,7 +426,7 @@ describe("ticks", () => {
   ])("are no change of the text, and are carried: %j", (open, ticked) => {
     expect(tickless(ticked)).toBe(tickless(open));
     const [before] = readPlan(open).tasks;
-    const [after] = readPlan(carryTicks(ticked, `# Revised\n\n${open}`)).tasks;
+    const [after] = readPlan(carryTicks(ticked, open.startsWith("---") ? open : `# Revised\n\n${open}`)).tasks;
     expect([before.done, after.done, after.hash]).toEqual([false, true, before.hash]);
   });
 
@@ -334,4 +472,45 @@ test("however the tasks are ticked, they keep their ids and hashes, and only the
       expect([tickless(lines.join("\n")), isFinished(plan)]).toEqual([tickless(text), ticked.length === tasks.length]);
     }
   }
+});
+
+test("GSD's tasks have their commands and files", () => {
+  const { tasks } = readPlan(GSD);
+  expect(tasks.map(commandsOf)).toEqual([["npm run build && npm test"], ["pytest -k read", "npm run lint"]]);
+  expect(tasks.map(({ checks }) => checks.length)).toEqual([2, 4]);
+  expect(tasks[0].files).toEqual(["src/store.ts"]);
+});
+
+test.each([
+  ["# P\n**Status:** Done\n## Steps\n1. A\n2. B", [true, true], undefined],
+  ["---\nstatus: completed\n---\n# P\n## Steps\n1. A", [true], undefined],
+  ["# P\n## Status\n\nDone\n## Tasks\n- [x] Task 1: A\n- [ ] Task 2: B", [true, false], undefined],
+  ["# P\n## Phase 1: A (complete)\n### 1.1 a\n## Phase 2: B\n### 2.1 b", [true, false], "2.1"],
+  ["# P\n## Step 1: A\nStatus: done\n## Step 2: B — DONE\n## Step 3: C", [true, true, false], "T3"],
+  ["# P\n## Steps\n1. ~~A~~\n2. B", [true, false], "T2"],
+  ["# P\n## Tasks\n| # | Task | State |\n|-|-|-|\n| 1 | A | Done |\n| 2 | B | Open |", [true, false], "T2"],
+  [CURSOR.replace("in_progress", "cancelled"), [true, false, false], "T3"],
+  ["# P\n**Status:** Design complete, not built\n## Steps\n1. A", [false], "T1"],
+  ["# P\n**Status:** Done, except for step 1\n## Steps\n1. A", [false], "T1"],
+  ["# P\n## ✅ Steps\n1. Mark the order as done\n2. Set its status: done", [false, false], "T1"],
+  ["# P\n## Step 1: A (90% done)\n## Step 2: B", [false, false], "T1"],
+])("work that the plan calls finished is not handed out: %j", (text, done, id) => {
+  expect([readPlan(text).tasks.map((task) => task.done), next(text)]).toEqual([done, id]);
+});
+
+test.each([
+  ["# P\n## Server\n1. A\n2. B\n## Client\n1. C", "lines 3 and 6"],
+  ["# P\n## Implementation details\n### Options\n### Storage", "line 3"],
+  ["# P\n## Pages\n### 1. Home\n### 2. Tides\n## Look\nBlue.", "line 3"],
+])("prose that may or may not list tasks says so: %j", (text, lines) => {
+  expect(checkPlan(readPlan(text), [])).toMatchObject([
+    { rule: "unclear-tasks", message: expect.stringContaining(lines) },
+  ]);
+});
+
+test("a list for which 0.2 stored evidence stays the tasks", () => {
+  // 0.2 passed over Cursor's todos, and gave the step under `Steps` this hash.
+  const plan = readPlan(CURSOR, new Set(["51e14468dbe88920"]));
+  expect(plan.tasks).toMatchObject([{ id: "T1", title: "Think about the store" }]);
+  expect(readPlan(CURSOR, new Set(["0000000000000000"])).tasks).toHaveLength(3);
 });

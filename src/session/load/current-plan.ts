@@ -23,6 +23,7 @@ import { WorkingCopy } from "../../git/working-copy.ts";
 import { progressOf, type TaskProgress } from "../../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tasksIn } from "../../plan/read.ts";
 import { pairTasks } from "../../plan/same-task.ts";
+import { checkedHashes } from "../../plan/stamps.ts";
 import { carryKeptTicks } from "../../plan/ticks.ts";
 import type { Checkout } from "../../plan/work.ts";
 import { plainPlan, tickless } from "../../transcript/plan-hash.ts";
@@ -48,11 +49,11 @@ export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
   // Parsing would be a quarter of the time of `bf status`, so each session's latest text is parsed only once.
   const cacheKey = `plan-${loaded.located.name}`;
   const cached = readCache<{ text: string; plan: Plan }>(repo, cacheKey);
-  const plan = cached?.text === text ? cached.plan : readPlan(text);
+  const plan = cached?.text === text ? cached.plan : readPlan(text, checkedHashes(loaded.session.entries));
   if (plan !== cached?.plan) writeCache(repo, cacheKey, { text, plan });
   const { session } = loaded;
   const approved = lastApproved(session);
-  const before = approved && tickless(approved.body) !== tickless(text) ? tasksOfVersion(approved) : [];
+  const before = approved && tickless(approved.body) !== tickless(text) ? tasksOfVersion(session, approved) : [];
   const remaining = new Set(pairTasks(before, plan.tasks).map((pair) => pair.before));
   const removed = before.filter((task) => !remaining.has(task)).map(({ id }) => id);
   return { text, plan, progress: progressOf(session, plan, checkoutOf(repo)), removed };
@@ -157,13 +158,13 @@ function refreshWorkingCopy(repo: Repo, name: string, copy: WorkingCopy, text: s
 export function unapprovedTaskIds(session: Session, plan: Plan): string[] {
   const approved = lastApproved(session);
   if (!approved) return [];
-  const hashes = new Set(tasksOfVersion(approved).map(({ hash }) => hash));
+  const hashes = new Set(tasksOfVersion(session, approved).map(({ hash }) => hash));
   return plan.tasks.filter(({ hash }) => !hashes.has(hash)).map(({ id }) => id);
 }
 
 /** The record has only the ids and hashes of an approved version that is no longer the current one. */
-export function tasksOfVersion(version: PlanEntry): Pick<Task, "id" | "hash">[] {
-  return version.approvedTasks ?? tasksIn(version.body);
+export function tasksOfVersion({ entries }: Session, version: PlanEntry): Pick<Task, "id" | "hash">[] {
+  return version.approvedTasks ?? tasksIn(version.body, checkedHashes(entries));
 }
 
 /** The tasks that the user typed, in the plan's order. `["T3", "T1"]` and `["T1,T3"]` both give T1 and T3. */

@@ -7,6 +7,7 @@ import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import { isBuilt, nextToBuild } from "../../plan/progress.ts";
 import { readPlan } from "../../plan/read.ts";
+import { checkedHashes } from "../../plan/stamps.ts";
 import { carryTicks } from "../../plan/ticks.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { renderDecisions } from "../../transcript/pages/decisions.ts";
@@ -80,7 +81,7 @@ function showPlan(repo: Repo, loaded: LoadedSession): Page {
 
 function showTask(repo: Repo, loaded: LoadedSession, typed: string): Page {
   const { text, uncommittedEdit } = showPlan(repo, loaded);
-  const { source } = taskNamed(readPlan(text), typed);
+  const { source } = taskNamed(readPlan(text, checkedHashes(loaded.session.entries)), typed);
   // A nested task would be read as code if it kept its indentation.
   const indent = source.search(/\S/);
   return { text: `${source.replace(new RegExp(`^[ \t]{0,${indent}}`, "gm"), "")}\n`, uncommittedEdit };

@@ -92,8 +92,8 @@ export function endingOfRun(run: Parameters<typeof endOf>[0]): string {
 /** For example, `5 tasks in export: 2 verified, 3 todo.` */
 export function totalLine(summary: TasksSummary): string {
   const { states, session, note } = summary;
-  const total = states.length === 0 ? `The plan of ${session} lists no tasks.` : "";
-  return total || `${plural(states.length, "task")} in ${session}: ${stateCounts(summary)}.${note ? ` ${note}` : ""}`;
+  if (states.length === 0) return note ?? `The plan of ${session} lists no tasks.`;
+  return `${plural(states.length, "task")} in ${session}: ${stateCounts(summary)}.${note ? ` ${note}` : ""}`;
 }
 
 /** The warning for the result of `unapprovedTaskIds`. */

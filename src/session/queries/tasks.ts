@@ -1,8 +1,8 @@
 // `bf tasks`, and the summary of the tasks that `bf status`, `show` and `verify` print.
 
 import { listOf, oneLine } from "../../base/text.ts";
+import { stoppedNote } from "../../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../../plan/progress.ts";
-import { openBoxesNote } from "../../plan/read.ts";
 import { proofOf } from "../../plan/work.ts";
 import { allPassed, type CommandRun, type Entry } from "../../transcript/entry.ts";
 import type { Context } from "../context.ts";
@@ -94,13 +94,12 @@ export function proofJson(run: Pick<Entry<"evidence">, "commands" | "unproven" |
 /** Only each task's state, and the next to build. `name` is the session's. */
 export function tasksSummary(name: string, { plan, progress, removed }: Omit<CurrentPlan, "text">) {
   const next = nextToBuild(progress)?.task;
-  const finished = progress.every(({ state }) => isBuilt(state));
   return {
     session: name,
     next: next ? { id: next.id, title: next.title } : null,
     states: progress.map(({ task, state }) => ({ id: task.id, state })),
-    /** Set if an approved task is gone, or if every task is built but boxes elsewhere in the plan are not ticked. */
-    note: removedNote(removed) ?? ((finished && openBoxesNote(plan)) || null),
+    /** Set if an approved task is gone, or with `stoppedNote` if no task can be handed out. */
+    note: removedNote(removed) ?? stoppedNote(plan, progress) ?? null,
   };
 }
 

@@ -1,0 +1,191 @@
+// The tasks of a plan that has no fixed form, such as those of Claude Code's and Codex's plan modes. The one rule:
+//
+//   Each section that holds work has one list: whatever in it is numbered or boxed most plainly.
+//   The section whose heading says most plainly that it is the work wins. If two differ and neither wins, it is unclear.
+import { isTick } from "../../transcript/boxes.ts";
+import { type Block, isPhase, type Outline, outermost } from "../blocks.ts";
+import { mayBeWork } from "../zones.ts";
+
+/** A list that could be the plan's tasks. */
+interface Reading {
+  tasks: Block[];
+  style: Style;
+  claim: Claim;
+  part: Part;
+}
+
+/** One of the plan's outermost sections without its heading, or all its phases or steps with theirs. */
+interface Part {
+  blocks: Block[];
+  heading?: Block;
+  series?: "phases" | "steps";
+  isRemark: boolean;
+}
+
+const isHeading = ({ kind }: Block) => kind === "heading";
+const isNumbered = ({ naming }: Block) => naming === "step" || naming === "bare";
+
+/** The ways to write a list, the plainest first. A tick must not change a block's style, so `1. [x] A` is a `number`. */
+const STYLES = {
+  step: (block: Block) => isHeading(block) && isNumbered(block),
+  paragraph: (block: Block) => block.kind === "paragraph" && isNumbered(block),
+  box: (block: Block) => block.kind === "item" && block.isTickable,
+  number: (block: Block) =>
+    !block.nested && (block.kind === "numbered" || (block.kind === "item" && block.naming === "step")),
+  row: (block: Block) => block.kind === "row" && (isNumbered(block) || block.isTickable),
+  heading: (block: Block) => isHeading(block) && !block.opensRemark,
+  bullet: (block: Block) => block.kind === "item" && !block.nested,
+};
+type Style = keyof typeof STYLES;
+
+/** What says that a block is work, the strongest first. */
+const CLAIMS = {
+  namedStep: ({ naming }, style) => style === "step" && naming === "step",
+  underTasks: ({ zone }, style) => zone === "tasks" && style !== "bullet",
+  boxedWork: ({ zone, isInPhase }, style) => (zone === "work" || isInPhase) && style === "box",
+  phased: (block) => block.zone !== "order" && (isPhase(block) || block.isInPhase || block.naming === "step"),
+  headedWork: ({ zone }, style) => zone === "work" && style === "step",
+  numberedWork: ({ zone }, style) => zone === "work" && !isPlain(style),
+  plainTasks: ({ zone }) => zone === "tasks",
+  order: ({ zone }, style) => zone === "order" && style !== "bullet",
+  boxed: (_, style) => style === "box",
+  approach: ({ zone }, style) => zone === "approach" && !isPlain(style),
+  plainWork: ({ zone }) => zone === "work",
+  files: ({ zone }, style) => zone === "files" && (style === "heading" || style === "step"),
+  none: () => true,
+} satisfies Record<string, (block: Block, style: Style) => unknown>;
+type Claim = keyof typeof CLAIMS;
+const BY_STRENGTH = Object.keys(CLAIMS) as Claim[];
+
+const isPlain = (style: Style) => style === "heading" || style === "bullet";
+const claimOf = (block: Block, style: Style) => BY_STRENGTH.find((claim) => CLAIMS[claim](block, style)) ?? "none";
+const strongest = (claims: Claim[]) => BY_STRENGTH.find((claim) => claims.includes(claim)) ?? "none";
+
+/** If it is unclear which list is the tasks, there are none, and `unclear` has the first line of each that might be. */
+export function proseTasks({ blocks }: Outline): { tasks: Block[]; unclear: number[] } {
+  const parts = partsOf(blocks);
+  const readings = parts.flatMap((part) => readingOf(part) ?? []);
+  const claim = strongest(readings.map((reading) => reading.claim));
+  const best = readings.find((reading) => reading.claim === claim);
+  if (!best) return { tasks: [], unclear: [] };
+  const chosen = readings.filter(
+    (other) => (other.claim === claim && other.style === best.style) || areHalves(other, best),
+  );
+  const isTied = readings.some((other) => other.claim === claim && !chosen.includes(other));
+  const others = parts.filter((part) => !part.isRemark && !chosen.some((reading) => reading.part === part));
+  if (isTied || !isSure(best, others, chosen.length)) {
+    return { tasks: [], unclear: readings.flatMap(({ tasks }) => tasks[0]?.line ?? []) };
+  }
+  return { tasks: chosen.flatMap(({ tasks }) => tasks), unclear: [] };
+}
+
+/** The last word of a part's heading: `changes` for `Server changes (Go)`. */
+function lastWord({ heading }: Part): string | undefined {
+  return heading?.words
+    .toLowerCase()
+    .replace(/\(.*/, "")
+    .match(/\p{L}+/gu)
+    ?.at(-1);
+}
+
+/** Whether two lists are one, as those under `Server changes` and `Client changes` are. */
+function areHalves(...readings: [Reading, Reading]): boolean {
+  const [one, other] = readings.map(({ part }) => lastWord(part));
+  return one === other && readings.every(({ tasks }) => tasks[0]?.zone === "work");
+}
+
+/** Whether a list's claim is enough, given the `others`: the sections that are neither remarks nor part of the list. */
+function isSure({ claim, style, tasks, part }: Reading, others: Part[], sections: number): boolean {
+  // No heading says that it is the work, but nothing else could be.
+  if (claim === "none") return others.length === 0 && sections === 1 && tasks.length > 1 && !isPlain(style);
+  // The approach does not stand in for a `Tasks` section that was left empty.
+  if (claim === "approach") return !others.some((other) => lastWord(other) === "tasks");
+  // The headings under `Implementation details` are topics. `### Changes` under `## Version 2` is a part of the work.
+  if (claim === "plainWork") return others.length <= 2 && lastWord(part) !== "details";
+  return claim !== "numberedWork" || others.length <= 2 || part.blocks[0]?.zone === "work";
+}
+
+/** Where `## 1. Context` has a number too, the numbers of a plan's sections are only chapters, and no steps. */
+function partsOf(blocks: Block[]): Part[] {
+  const tops = outermost(blocks, isHeading);
+  const remarks = tops.filter(({ opensRemark }) => opensRemark);
+  const hasChapters = remarks.length === 0 || remarks.some(({ naming }) => naming === "bare");
+  const parts = new Map<Block | string | undefined, Part>();
+  let next = 0;
+  for (const block of blocks) {
+    if (block === tops[next]) next++;
+    const heading = tops[next - 1];
+    const isStep = heading?.naming === "step" || (heading?.naming === "bare" && !hasChapters);
+    const series = heading && isPhase(heading) ? "phases" : isStep ? "steps" : undefined;
+    const isRemark = heading ? !series && !!heading.opensRemark : tops.length > 0;
+    const part: Part = parts.get(series ?? heading) ?? { blocks: [], heading, series, isRemark };
+    parts.set(series ?? heading, part);
+    if ((series || block !== heading) && (mayBeWork(block) || block.zone === "files")) part.blocks.push(block);
+  }
+  return [...parts.values()];
+}
+
+/** A part's blocks of one style, as far as they have the strongest claim among them. */
+function listOfStyle(part: Part, style: Style): Reading | undefined {
+  const styled = outermost(part.blocks, (block) => STYLES[style](block) && !isPhase(block));
+  const found = withPlainBullets(styled, part.blocks);
+  const claim = strongest(found.map((block) => claimOf(block, style)));
+  // Beside `### Step 1`, `### 2. Tests` is a step too.
+  const isSibling = ({ series }: Block) => claim === "namedStep" && series === found[0]?.series;
+  const tasks = found.filter((block) => claimOf(block, style) === claim || isSibling(block));
+  const [first, second] = tasks;
+  // One bare line under `Tasks` is a remark, such as `- None yet`.
+  if (!first || (claim === "plainTasks" && !second && !first.box && first.last === first.line)) return undefined;
+  return { tasks, style, claim, part };
+}
+
+/** The list of one part. Its phases or subheadings stand in for a list that only gives some of their details. */
+function readingOf(part: Part): Reading | undefined {
+  const lists = (Object.keys(STYLES) as Style[]).flatMap((style) => listOfStyle(part, style) ?? []);
+  const [plainest] = lists;
+  const list = lists.find(({ claim }) => claim !== "none") ?? lists.find(({ style }) => !isPlain(style));
+  if (part.series === "steps") return plainest;
+  if (plainest?.style === "step" && list?.claim === "boxed" && !leavesSomeOut(plainest.tasks, list.tasks)) {
+    return { ...plainest, claim: "headedWork" };
+  }
+
+  const phases = outermost(part.blocks, isPhase);
+  const groups = phases.length > 1 ? phases : outermost(part.blocks, STYLES.heading);
+  const [firstGroup, second] = groups;
+  if (!firstGroup || !second) return list;
+  const asGroups: Reading = { tasks: groups, style: "heading", claim: claimOf(firstGroup, "heading"), part };
+  if (!list) return phases.length > 1 ? asGroups : undefined;
+  const { tasks, style, claim } = list;
+  if (phases.length > 1) {
+    const restarts = style !== "number" && new Set(tasks.map(({ number }, at) => number ?? at)).size < tasks.length;
+    // Boxes beside a numbered list are its criteria.
+    const isMixed = style === "box" && lists.some((other) => other.style === "number" || other.style === "row");
+    const isDetail = restarts || isMixed || isPlain(style) || leavesSomeOut(groups, tasks);
+    return isDetail ? { ...asGroups, claim: strongest([claim, asGroups.claim]) } : list;
+  }
+  const standsAlone =
+    style === "step" || tasks.some(({ box, line }) => (box && !isTick(box)) || line < firstGroup.line);
+  if (standsAlone || !leavesSomeOut(groups, tasks)) return list;
+  if (asGroups.claim !== "none") return { ...asGroups, claim };
+  return claim === "boxed" ? list : { ...list, style: "heading", claim: "none" };
+}
+
+/** Whether one of `groups` has none of `tasks` in it. Both are in the order of their lines. */
+function leavesSomeOut(groups: Block[], tasks: Block[]): boolean {
+  let at = 0;
+  return groups.some(({ line, last }) => {
+    while ((tasks[at]?.line ?? line) < line) at++;
+    return (tasks[at]?.line ?? last + 1) > last;
+  });
+}
+
+/**
+ * A builder ticks a plain bullet by giving it a box: `- [x] A` above `- B`. So if every box of `found` is ticked, the
+ * plain bullets of the same lists are tasks too. If one is open, the author wrote the boxes, and those are remarks.
+ */
+function withPlainBullets(found: Block[], blocks: Block[]): Block[] {
+  if (!found.every((block) => block.kind === "item" && isTick(block.box ?? ""))) return found;
+  const lists = new Set(found.map(({ series }) => series));
+  const bullets = outermost(blocks, STYLES.bullet);
+  return bullets.some(({ box, series }) => !box && lists.has(series)) ? bullets : found;
+}
