@@ -13,7 +13,7 @@ export interface Told {
   entries: string[];
   /** The hash of the plan text that the chat knows afterwards. */
   plan?: string;
-  /** The decisions and open questions that the chat knows afterwards, each as its label and its ref, and the overlaps. */
+  /** What is sent only when it changes, and the chat has afterwards, such as each decision by its label and its ref. */
   listed?: string[];
 }
 

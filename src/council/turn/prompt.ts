@@ -93,6 +93,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const plan = planPart(session, editsFailed ? undefined : memory?.plan);
   const problems = task.kind === "write" ? problemsIn(session) : [];
   const amendment = planning ? amendmentAtHand(session) : undefined;
+  const reach = reachPart(request.context);
 
   const before = [
     header,
@@ -113,7 +114,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     planning && amendment && request.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
     problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
-    reachPart(request.context),
+    !known.listed.includes(reach) && reach,
     rolePart(session, seat),
     part(
       "Your task",
@@ -139,7 +140,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     told: {
       entries: unseen.map(({ id }) => id),
       plan: session.plan?.plan,
-      listed: cold ? [] : [...listedIn(session, known), ...overlaps],
+      listed: cold ? [] : [...listedIn(session, known), ...overlaps, reach],
     },
     shrinkable: memory !== undefined || talk.length - taken > ROOM.beforeSummary,
   };

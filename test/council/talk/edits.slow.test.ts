@@ -85,4 +85,5 @@ test("a chat is sent each decision and question once, and the whole list again w
   for (let turn = 0; turn < 6; turn++) await ok("ask", "@claude", "Export");
   const labels = calls.map(({ prompt }) => prompt.match(/^[DQ]\d(?=, from)|no longer holds/gm)?.join(" "));
   expect(labels).toEqual([undefined, "D1 Q1", undefined, "D2", "D1 D3 no longer holds", undefined]);
+  expect(calls.filter(({ prompt }) => prompt.includes("What you can read"))).toEqual([calls[0]]);
 });
