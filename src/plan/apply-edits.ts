@@ -23,8 +23,8 @@ const MAX_BLOCKS = 500;
 /** A search stops after this many matches. Two are already too many to apply the block. */
 const MAX_MATCHES = 5000;
 const WORD = /[\p{L}\d]/u;
-/** What only the start of a line has: the mark of a list item or a heading. */
-const LINE_MARK = /^(?:[-*+]|\d+[.)]|#{1,6}) /;
+/** What only the start of a line has: the mark of a list item, a heading, a quotation or a table's row. */
+const LINE_MARK = /^(?:[-*+>|]|\d+[.)]|#{1,6}) /;
 
 /**
  * Applies the blocks of one message. Each is looked for in `plan`, or failing that in what the blocks before it made of

@@ -19,7 +19,7 @@ interface Stretch {
 
 const TAG = /^<(?:\w+_)?plan>\s*$/i;
 /** What a document may have above its title, and talk does not: front matter, a comment, a quotation, a badge, a label. */
-const PREAMBLE = /^(?:---\n[\w-]+:|<!--|>|\[?!\[|\*\*[^*\n]+(?::\*\*|\*\*:) \S)/m;
+const PREAMBLE = /^(?:---\n[\w-]+:|<!--|>|\[?!\[|\*\*[^*\n]+(?::\*\*|\*\*:) \S)/;
 
 /** `message` has no footer. `previous` is the plan being revised. */
 export function extractPlan(message: string, previous = ""): FoundPlan | undefined {
@@ -85,10 +85,14 @@ function plain(lines: string[], earlier: string[]): Stretch | undefined {
   const name = shapeOf(earlier).title?.name ?? headings[0]?.name;
   const title = headings.findLast((heading) => heading.depth === 1 && heading.name === name) ?? headings[0];
   if (!title) return undefined;
-  const above = proseOf(lines.slice(0, title.at)).join("\n");
-  const preamble = above.slice(0, PREAMBLE.exec(above)?.index).split("\n").length - 1;
+  const above = lines
+    .slice(0, title.at)
+    .join("\n")
+    .split(/(?<=\n\n)/);
+  const talk = above.slice(0, above.findLastIndex((text) => text.trim() !== "" && !PREAMBLE.test(text)) + 1);
+  const preamble = talk.length === above.length ? title.at : talk.join("").split("\n").length - 1;
   const opening = earlier[0]?.split(/\s+/).slice(0, 2).join(" ");
   const kept = opening ? lines.findIndex((line) => line.startsWith(opening) && !line.startsWith("# ")) : -1;
-  const start = Math.min(title.at, PREAMBLE.test(above) ? preamble : title.at, kept < 0 ? title.at : kept);
+  const start = Math.min(preamble, kept < 0 ? title.at : kept);
   return { start, end: lines.length, packing: [] };
 }

@@ -81,7 +81,7 @@ const LISTS: Record<string, v.GenericSchema> = {
   tasks: item({ task: words, verdict: oneOf(VERDICTS), at: v.optional(words) }, "why"),
   unasked: words,
 };
-export const LIST_KEYS = Object.keys(LISTS);
+const LIST_KEYS = Object.keys(LISTS);
 export const FOOTER_KEYS = ["status", "next", "writer", "summary", ...LIST_KEYS];
 
 /** `fields` has its keys in lower case, and no empty values. There is no footer without one of the three statuses. */

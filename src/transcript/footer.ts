@@ -3,7 +3,7 @@
 
 import { jsonrepair } from "jsonrepair";
 import { FENCE_MARK, fenceOf } from "./fence.ts";
-import { type Fault, FOOTER_KEYS, type Footer, LIST_KEYS, readFields, STATUSES } from "./footer-fields.ts";
+import { type Fault, FOOTER_KEYS, type Footer, readFields, STATUSES } from "./footer-fields.ts";
 
 export type { Fault, Footer };
 
@@ -94,11 +94,11 @@ function footerAt(
     expected || /\b(?:footer|verdict)\b[^.!?\n]{0,20}$/i.test(before.slice(-REACH)) || lead?.groups?.label;
   const mayBeExample = !isNamed && /[:：][*_]*$/.test(before.slice(-REACH));
   if (!footer) {
-    const isDamaged = opensAsFooter(source);
-    const lacksStatus = keys.some((key) => LIST_KEYS.includes(key)) && keys.every((key) => FOOTER_KEYS.includes(key));
-    if (mayBeExample || fields?.status || !(isDamaged || lacksStatus)) return undefined;
-    const problem = isDamaged ? "its footer is cut off, or is not JSON" : 'its footer has no "status"';
-    faults = [{ problem, words: source, damaged: isDamaged }];
+    // With no status, only answers to findings show that an object is a footer.
+    const lacksStatus = fields && /"responses"[^}]*"F\d/.test(source);
+    if (mayBeExample || fields?.status || !(lacksStatus || opensAsFooter(source, !end))) return undefined;
+    const problem = lacksStatus ? 'its footer has no "status"' : "its footer is cut off, or is not JSON";
+    faults = [{ problem, words: source, damaged: !lacksStatus }];
   } else if (!isNamed) {
     // With no other key of a footer's, `{"status": "blocked", "user": 4}` may be any program's.
     const isBare = !keys.some((key) => FOOTER_KEYS.includes(key));
@@ -112,10 +112,10 @@ function footerAt(
 }
 
 /** Whether text that is not whole JSON starts with a key of the footer and has a status, or is cut off before that. */
-function opensAsFooter(source: string): boolean {
+function opensAsFooter(source: string, isCutOff: boolean): boolean {
   const letters = source.toLowerCase().replace(/[^a-z]/g, "");
   const statuses = STATUSES.map((status) => `status${status}`);
-  if (letters !== "" && statuses.some((status) => status.startsWith(letters))) return true;
+  if (isCutOff && letters !== "" && statuses.some((status) => status.startsWith(letters))) return true;
   return FOOTER_KEYS.some((key) => letters.startsWith(key)) && statuses.some((status) => letters.includes(status));
 }
 

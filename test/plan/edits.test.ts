@@ -111,6 +111,10 @@ test.each([
   expect(revised(reply).text).toBe(PLAN.replace(from, to));
 });
 
+test("a whole row in place of a part of one gives the row once", () => {
+  expect(revised(block("rows | 1", "| rows | 2 |"), `${PLAN}\n| rows | 1 |\n`).text).toBe(`${PLAN}\n| rows | 2 |\n`);
+});
+
 test("a whole line wins over a part of another, and the exact indentation over another", () => {
   const plan = `${PLAN}\n- No Imports.\n- a\n  - a\n`;
   expect(revised(SCOPE, plan).text).toBe(plan.replace("\nImports.", "\nImports and backups."));

@@ -11,6 +11,7 @@ test.each([
   ["nothing", (plan) => plan, ""],
   ["no last line break", (plan) => plan.trimEnd(), ""],
   ["words above", (plan) => `Voici le plan.\n\n${plan}`, "Voici le plan."],
+  ["a label, then words", (plan) => `**Done:** F1.\n\nHere:\n${plan}`, "**Done:** F1.\n\nHere:"],
   ["a shell comment first", (plan) => `${F}\n# list\nls\n${F}\n\n${plan}`, `${F}\n# list\nls\n${F}`],
   ["a fence", (plan) => `Here:\n\n${F}markdown\n${plan}${F}\n\nAnything.`, "Here:\n\nAnything."],
   ["a bare fence", (plan) => `${F}\n${plan}${F}`, ""],

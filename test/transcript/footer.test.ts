@@ -128,6 +128,8 @@ test.each([
     '{"status": "approved", "summary": "Fine"}',
     '{"summary": <text>, ...}',
     "{}",
+    '{"status": 0}',
+    '{"tasks": [{"id": 1}], "summary": "One"}',
   ].flatMap((json) => [
     `# Plan\n\nIt answers with this.\n\n${json}`,
     `# Plan\n\n## Reply\n\n${F}json\n${json}\n${F}\n`,
