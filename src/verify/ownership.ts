@@ -46,6 +46,21 @@ interface Account {
   together?: string[];
 }
 
+/** A `Situation`, with the changed paths that no task describes. */
+type Surveyed = Situation & { unnamed: Set<string> };
+
+/** The code as the previous proofs left it. */
+interface Baseline {
+  /** For each file, by its stored name, the last result that saw it change. */
+  lastSeen: Map<string, { account: Account; content: FileContent }>;
+  /** What has changed since. */
+  recent: Change[];
+  /** The tasks that are said to be built, have no result yet, and may have work among `recent`. */
+  builders: Task[];
+}
+
+export const NO_SHARE: Share = { own: [], others: [], takeOut: [], together: [] };
+
 const TEST_WORD = /(?<![a-z])(?:tests?|specs?|testdata|conftest|fixtures|snapshots)(?![a-z])/i;
 
 /** `src/export.test.ts`, `tests/data.csv` and `AppTests/Export.swift` are tests. `src/latest.ts` is not. */
@@ -81,34 +96,40 @@ function checkNamesFile(task: Task): boolean {
 }
 
 /** The share of each claimed task, and of the guess. */
-export function divideWork(situation: Situation): Map<Task, Share> {
-  const { claimed, guess, standing, merged } = situation;
-  const accountsBut = (tasks: Task[]) =>
+export function divideWork(given: Situation): Map<Task, Share> {
+  const { tasks, claimed, guess, changes, standing, merged } = given;
+  const described = [...new Set(tasks.flatMap(describedFiles))];
+  const situation = {
+    ...given,
+    unnamed: new Set(changes.flatMap(({ path }) => (isAmong(path, described) ? [] : path))),
+  };
+  const settled = new Map(standing.filter((work) => isStillSettled(work, situation)).map((work) => [work.task, work]));
+  const accountsBut = (open: Task[]) =>
     standing
-      .filter(({ task }) => !tasks.includes(task) && !merged.has(task.hash))
+      .filter(({ task }) => !open.includes(task) && !merged.has(task.hash))
       .map(({ task, first }): Account => ({ ...first, task }));
-  const kept = new Map(
-    standing.flatMap((work) => (isStillSettled(work, situation) ? [[work.task, work] as const] : [])),
-  );
-  const keptShare = (task: Task) =>
-    kept.has(task) && { own: [], others: [], takeOut: [], together: [], kept: kept.get(task) };
+  const share = (task: Task, baseline: Baseline): Share =>
+    settled.has(task) ? { ...NO_SHARE, kept: settled.get(task) } : shareOf(task, baseline, situation);
 
   // The claimed tasks are measured from the same earlier code, so one run without the work serves them all.
-  const open = claimed.filter((task) => !kept.has(task));
-  const shares = new Map<Task, Share>();
-  for (const task of claimed) shares.set(task, keptShare(task) || shareOf(task, accountsBut(open), situation));
+  const open = claimed.filter((task) => !settled.has(task));
+  const baseline = baselineOf(accountsBut(open), situation);
+  const shares = new Map(claimed.map((task) => [task, share(task, baseline)]));
   if (!guess) return shares;
-  // The guess gets only what they leave.
-  const taken = [...shares].map(([task, share]) => ({
+
+  // The guess gets only what they leave. An edit that one of them was checked again for is no sign of work on it.
+  const taken = [...shares].map(([task, each]) => ({
     task,
-    together: share.together,
-    contents: contentsOf(task, share),
+    together: each.together,
+    contents: contentsOf(task, each),
   }));
-  return shares.set(guess, keptShare(guess) || shareOf(guess, [...accountsBut([...open, guess]), ...taken], situation));
+  const left = baselineOf([...accountsBut([...open, guess]), ...taken], situation);
+  const others = standing.filter(({ task }) => task !== guess);
+  return shares.set(guess, share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] }));
 }
 
 /** Whether the task's text has had its try at a proof, and nothing has happened since that calls for another. */
-function isStillSettled(work: StandingWork, situation: Situation): boolean {
+function isStillSettled(work: StandingWork, situation: Surveyed): boolean {
   const { task, last } = work;
   const { typed, claimed, guess, changes, standing } = situation;
   if (last.hash !== task.hash) return false;
@@ -125,8 +146,9 @@ function isStillSettled(work: StandingWork, situation: Situation): boolean {
     standing.every((each) => each.task !== other),
   );
   if (namedBy(task, news).some(({ path }) => !rivals.some(({ files }) => isAmong(path, files)))) return false;
-  const isAlone = standing.at(-1) === work && !rivals.some((other) => hasWork(other, news, situation));
-  return !(isAlone && news.length > 0);
+  const later = standing.slice(standing.indexOf(work) + 1);
+  const isOvertaken = later.some(({ last }) => last.contents.some(({ role }) => role === "work"));
+  return news.length === 0 || isOvertaken || rivals.some((other) => hasWork(other, news, situation));
 }
 
 /** The changes that no earlier result saw. */
@@ -138,83 +160,82 @@ function unseen(changes: Change[], standing: StandingWork[]): Change[] {
 }
 
 /** Whether some of the code among `changes` may be the task's. A plan does not name every file that a builder touches. */
-function hasWork(task: Task, changes: Change[], { tasks, guess }: Situation): boolean {
+function hasWork(task: Task, changes: Change[], { tasks, guess, unnamed }: Surveyed): boolean {
   const code = codeIn(changes);
   if (describedBy(task, code).length > 0) return true;
   if (code.length === 0 || (task === guess && namesCode(task))) return false;
-  const unclaimed = unclaimedIn(code, tasks);
-  if (describedFiles(task).length === 0 || unclaimed.length === code.length) return true;
+  if (describedFiles(task).length === 0 || code.every(({ path }) => unnamed.has(path))) return true;
   // Some of the code is another task's, and none of the files that this one names has changed.
-  const hasOwnCheck = checkNamesFile(task) && !tasks.some((other) => other !== task && checksOverlap(task, other));
-  return unclaimed.length > 0 && (!namesCode(task) || hasOwnCheck);
+  if (!code.some(({ path }) => unnamed.has(path))) return false;
+  return (
+    !namesCode(task) || (checkNamesFile(task) && !tasks.some((other) => other !== task && checksOverlap(task, other)))
+  );
 }
 
-function unclaimedIn(changes: Change[], tasks: Task[]): Change[] {
-  const named = [...new Set(tasks.flatMap(describedFiles))];
-  return changes.filter(({ path }) => !isAmong(path, named));
-}
-
-function shareOf(task: Task, accounts: Account[], situation: Situation): Share {
-  const { tasks, claimed, guess, changes, standing, canRestore } = situation;
-  const lastSeen = new Map<string, { account: Account; content: FileContent }>();
+function baselineOf(accounts: Account[], situation: Surveyed): Baseline {
+  const { tasks, claimed, changes, merged } = situation;
+  const lastSeen: Baseline["lastSeen"] = new Map();
   for (const account of accounts) {
-    for (const content of account.contents)
-      if (content.before !== content.after) lastSeen.set(content.file, { account, content });
+    const changed = account.contents.filter(({ before, after }) => before !== after);
+    for (const content of changed) lastSeen.set(content.file, { account, content });
   }
-  const seenAs = ({ path }: Change) => lastSeen.get(shortHash(path));
-  const isAtHand = (id: string | undefined, change: Change) =>
-    id === undefined || id === change.before || canRestore(id);
-
-  const sinceProof = changes.flatMap((change) => {
-    const content = seenAs(change)?.content;
-    if (!content) return change;
-    return content.after !== change.after && isAtHand(content.after, change)
-      ? { ...change, before: content.after }
+  const recent = changes.flatMap((change) => {
+    const seen = lastSeen.get(shortHash(change.path))?.content;
+    if (!seen) return change;
+    return seen.after !== change.after && canGoBack(change, seen.after, situation)
+      ? { ...change, before: seen.after }
       : [];
   });
-  // A finished task may have been edited and checked again since its proof. That is no sign of work on the guess.
-  const othersWork = standing.filter((each) => each.task !== task);
-  const recent = task === guess && unseen(sinceProof, othersWork).length === 0 ? [] : sinceProof;
+  const accounted = new Set(accounts.map(({ task }) => task));
+  const builders = tasks
+    .filter((task) => (task.done || claimed.includes(task)) && !accounted.has(task) && !merged.has(task.hash))
+    .filter((task) => hasWork(task, recent, situation));
+  return { lastSeen, recent, builders };
+}
 
-  // A builder may finish three tasks, and then verify them one at a time. This one's files then changed before the
-  // previous proof. A file that is the other task's too is taken only if this one has nothing else to show.
-  const hasRecent = hasWork(task, recent, situation) || namedBy(task, recent).length > 0;
-  const lenders = new Set<Account>();
-  const earlier = changes.flatMap((change) => {
-    const { account, content } = seenAs(change) ?? {};
-    if (!account || !content || !mayBeBuiltWith(task, change, account, changes)) return [];
-    const isShared = content.role !== "other";
-    const isSetApart = !checksOverlap(task, account.task);
-    const isAllowed =
-      account.together?.includes(task.id) ||
-      (task === guess ? isSetApart && checkNamesFile(task) && !isShared : isSetApart || !isShared);
-    if (!isAllowed || (isShared && hasRecent)) return [];
-    lenders.add(account);
-    return { ...change, before: isAtHand(content.before, change) ? content.before : change.before };
-  });
+/** A file that was proven on another clone, and never committed like that, cannot be restored here. */
+function canGoBack(change: Change, id: string | undefined, { canRestore }: Situation): boolean {
+  return id === undefined || id === change.before || canRestore(id);
+}
 
-  const all = [...new Map([...recent, ...earlier].map((change) => [change.path, change])).values()];
+function shareOf(task: Task, baseline: Baseline, situation: Surveyed): Share {
+  const borrowed = builtEarlier(task, baseline, situation);
+  const all = [...new Map([...baseline.recent, ...borrowed].map((change) => [change.path, change])).values()];
   const takeOut = hasWork(task, all, situation) ? codeIn(all) : [];
+  // A task owns what it names, and what nobody does. If none of the code is named for it, any of it may be its own.
   const named = namedBy(task, all);
-  const mayHaveMore = takeOut.length > 0 || (codeIn(all).length === 0 && task !== guess);
-  const isAnonymous = takeOut.length > 0 && codeIn(named).length === 0;
-  const own = new Set([...named, ...(isAnonymous ? all : mayHaveMore ? unclaimedIn(all, tasks) : [])]);
-  const alongside = tasks.filter(
-    (other) =>
-      other !== task &&
-      (other.done || claimed.includes(other)) &&
-      !accounts.some((account) => account.task === other) &&
-      !standing.some((work) => work.task === other && !claimed.includes(other)) &&
-      !situation.merged.has(other.hash) &&
-      hasWork(other, recent, situation),
-  );
-  const together = new Set([...[...lenders].map((account) => account.task), ...alongside]);
+  const ownsAll = takeOut.length > 0 && codeIn(named).length === 0;
+  const ownsUnnamed = takeOut.length > 0 || (codeIn(all).length === 0 && task !== situation.guess);
+  const own = new Set([...named, ...all.filter(({ path }) => ownsAll || (ownsUnnamed && situation.unnamed.has(path)))]);
+  const partners = new Set(takeOut.length > 0 ? [...borrowed.map(({ from }) => from), ...baseline.builders] : []);
   return {
     own: [...own],
     others: all.filter((change) => !own.has(change)),
     takeOut,
-    together: takeOut.length > 0 ? tasks.filter((other) => together.has(other)).map(({ id }) => id) : [],
+    together: situation.tasks.filter((other) => other !== task && partners.has(other)).map(({ id }) => id),
   };
+}
+
+/**
+ * A builder may finish three tasks, and then verify them one at a time. This gives the task's changes that were there
+ * before the previous proof, each with the task that this proof was of.
+ */
+function builtEarlier(task: Task, { lastSeen, recent }: Baseline, situation: Surveyed): (Change & { from: Task })[] {
+  const { changes, guess } = situation;
+  const hasRecent = hasWork(task, recent, situation) || namedBy(task, recent).length > 0;
+  const isAllChanged = describedFiles(task).every((name) => changes.some(({ path }) => isAmong(path, [name])));
+  return changes.flatMap((change) => {
+    const { account, content } = lastSeen.get(shortHash(change.path)) ?? {};
+    if (!account || !content || !mayBeBuiltWith(task, change, account, changes)) return [];
+    // A file that the other task owns too is a last resort, and needs a claim and a check of this task's own.
+    const isShared = content.role !== "other";
+    const isPlausible = isShared
+      ? task !== guess && !checksOverlap(task, account.task)
+      : task !== guess || isAllChanged || content.before === undefined;
+    if ((isShared && hasRecent) || !(isPlausible || account.together?.includes(task.id))) return [];
+    const before = canGoBack(change, content.before, situation) ? content.before : change.before;
+    return { ...change, before, from: account.task };
+  });
 }
 
 /**

@@ -1,7 +1,9 @@
 // A check that passes proves a task only if it fails without the work. So it runs twice more, in a private copy: with
 // the work taken out, and then with it put back, which shows that the copy itself was not why it failed.
 
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
 import { pathWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
@@ -77,8 +79,11 @@ export class Prover {
       this.#copy ??= await PrivateCopy.of(repo, signal);
       const copy = this.#copy;
       if (typeof copy === "string") return copy;
-      const run = (stage: "without" | "with") =>
-        runShown(command, { root: copy.root, env: copy.env, folder, signal }, this.#how, stage);
+      const run = (stage: "without" | "with") => {
+        // If the work created the folder, any command at all would fail without it.
+        mkdirSync(join(copy.root, folder), { recursive: true });
+        return runShown(command, { root: copy.root, env: copy.env, folder, signal }, this.#how, stage);
+      };
       const without = await copy.without(takeOut, () => run("without"));
       if (without?.exit === 0) return "passes-without";
       const control = without && (await run("with"));

@@ -15,7 +15,7 @@ import { checkoutOf } from "../session/load/current-plan.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import type { FileContent } from "../transcript/entry.ts";
 import { type Change, changesSince } from "./changes.ts";
-import { contentsOf, divideWork, isAmong, type Share, type Situation } from "./ownership.ts";
+import { contentsOf, divideWork, isAmong, NO_SHARE, type Share, type Situation } from "./ownership.ts";
 import { commitNamed, findStart, startAt } from "./since.ts";
 
 export type Work = Awaited<ReturnType<typeof readWork>>;
@@ -43,21 +43,17 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   const paths = uncommitted.flatMap(({ path, after }) => (after ? path : []));
   const secret = paths.length > 0 ? await withheldFromSeats(context, paths) : new Set<string>();
   // A tick is no work, even in a plan that is kept outside `.botference`.
-  const plans = new Set(session.plans.map((plan) => plan.kind === "edit" && plan.from));
+  const plans = new Set(session.plans.map((plan) => "from" in plan && plan.from));
   const changes = start.changes.filter(({ path, opaque }) => !opaque && !secret.has(path) && !plans.has(path));
 
   // Evidence may come from anybody, and a proof runs what it restores. So only HEAD's own history is trusted.
   const range = start.since ? `${start.since}..HEAD` : "HEAD";
   const history = commit && standing.length > 0 ? await repo.query(["rev-list", "--objects", range]) : "";
   const committed = new Set(history.match(/^\w+/gm));
-  const shares = divideWork({
-    ...selection,
-    changes,
-    standing:
-      from === undefined ? standing : standing.map((work) => ({ ...work, first: { ...work.first, contents: [] } })),
-    merged: start.merged,
-    canRestore: (id) => committed.has(id) || isKept(repo, id),
-  });
+  const canRestore = (id: string) => committed.has(id) || isKept(repo, id);
+  // With `--since`, no earlier proof stands between that commit and the work.
+  const merged = from === undefined ? start.merged : new Set(standing.map(({ task }) => task.hash));
+  const shares = divideWork({ ...selection, changes, standing, merged, canRestore });
   const listed = listFiles(repo).filter(
     (path) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/"),
   );
@@ -74,7 +70,7 @@ function wasTried(work: StandingWork): boolean {
 }
 
 export function shareIn({ shares }: Work, task: Task): Share {
-  return shares.get(task) ?? { own: [], others: [], takeOut: [], together: [] };
+  return shares.get(task) ?? NO_SHARE;
 }
 
 /** Whether some changed file may be the task's. */
@@ -128,7 +124,7 @@ function firstContents(repo: Repo, task: Task, share: Share, { listed }: Work): 
   return [...watched, ...contentsOf(task, { own, others: share.others })];
 }
 
-/** An earlier result's own files, as they are now. */
+/** An earlier result's own files, as they are now. One that git no longer lists is left out, unless the work was to delete it. */
 function refreshed(repo: Repo, contents: FileContent[], { secret }: Work): FileContent[] {
   const hidden = new Set([...secret].map(shortHash));
   const own = contents.filter(({ file, role }) => role !== "other" && !hidden.has(file));
@@ -137,5 +133,7 @@ function refreshed(repo: Repo, contents: FileContent[], { secret }: Work): FileC
     own.map(({ file }) => file),
     [],
   );
-  return own.map((content) => ({ ...content, after: now.get(content.file) }));
+  return own
+    .filter(({ file, role, after }) => now.has(file) || (role === "work" && after === undefined))
+    .map((content) => ({ ...content, after: now.get(content.file) }));
 }

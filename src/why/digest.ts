@@ -237,7 +237,9 @@ function builtTasks({ entries }: Session): BuiltTask[] {
   };
   for (const entry of entries) {
     if (entry.kind === "start-verify") inspected = entry;
-    if (entry.kind === "evidence" && allPassed(entry.commands)) add(entry, entry);
+    // A check that proves nothing does not make the task an author of the work that it was checked beside.
+    if (entry.kind === "evidence" && allPassed(entry.commands) && !(entry.unproven && entry.together))
+      add(entry, entry);
     if (entry.kind !== "inspection" || !inspected) continue;
     const done = new Set(entry.tasks?.flatMap(({ task, verdict }) => (verdict === "done" ? task : [])));
     for (const task of inspected.tasks) if (done.has(task.task)) add(inspected, task);

@@ -102,3 +102,23 @@ test.each([
 ])("the commands in %j are %j", (line, commands) => {
   expect(commandsOf(readPlan(`## Tasks\n\n- [ ] T1. Tidy up.\n  ${line}\n`).tasks[0])).toEqual(commands);
 });
+
+test("what 0.2 verified with some work stays done until it is proven", () => {
+  const plan = readPlan("## Tasks\n\n- [ ] T1. Add a.\n  - Verify: `true`\n");
+  const stored = { kind: "evidence", ...taskStamper(plan.tasks)(plan.tasks[0]), commands: [{ exit: 0 }] };
+  const stateAfter = (...runs) => {
+    const entries = runs.map((run, seq) => ({
+      ...stored,
+      ...run,
+      id: `e${seq}`,
+      seq,
+      at: new Date(seq).toISOString(),
+    }));
+    return progressOf({ entries, undone: [] }, plan, () => new Map([["a", "1"]]))[0].state;
+  };
+  const old = { files: ["a"] };
+  const refactored = { ...old, contents: [{ file: "a", after: "1", role: "work" }], unproven: "passes-without" };
+  expect([stateAfter({ files: [] }), stateAfter(refactored)]).toEqual(["todo", "todo"]);
+  expect([stateAfter(old), stateAfter(old, refactored)]).toEqual(["passing", "passing"]);
+  expect(stateAfter(old, { contents: [], unproven: "no-work" })).toBe("todo");
+});

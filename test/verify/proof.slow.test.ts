@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { cloneOf } from "../council/record/support.ts";
-import { PACKAGE_ROOT, say } from "../support/council.ts";
+import { bfIn, council, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { gitIn, writeFiles } from "../support/scratch.ts";
 import { building, feature, judged, proofsOf, statesOf } from "./support.ts";
@@ -17,7 +17,7 @@ test("tasks that were finished together are proven together, one at a time", asy
   write(feature("a"), feature("b"), feature("c"));
   expect(proofsOf(await verify("T1"))).toEqual(["T1 verified proven"]);
   expect(proofsOf(await verify("T2"))).toEqual(["T2 verified proven T1"]);
-  expect(proofsOf(await verify("T3"))).toEqual(["T3 verified proven T1"]);
+  expect(proofsOf(await verify())[2]).toBe("T3 verified proven T1");
 
   const shared = await building(IN_ONE_FILE, ALL);
   shared.write(feature("a", "src/all.txt"), feature("b", "src/all.txt", "a\n"));
@@ -223,4 +223,15 @@ test("CI proves what a request ticks, and a request that is behind an amendment 
   commit("Mend a typo", { "README.md": "# Samples\n" });
   const behind = await json("verify", "--yes", "--base", "main");
   expect([behind.ok, proofsOf(behind.plans[0])]).toEqual([true, ["T1 passing not-tried"]]);
+});
+
+test("a proof runs in the session's package, in the copy too", async () => {
+  const room = council({}, { files: { "apps/web/package.json": "{}\n" } });
+  const inPackage = bfIn(join(room.dir, "apps/web"), room.env, room.agents);
+  await inPackage("ask", "How do we add a?");
+  room.script.claude = [say("# A\n\n## Tasks\n\n- [ ] T1. Add a.\n  - Verify: `test -f package.json && test -f a`\n")];
+  await room.ok("draft", "0");
+  writeFiles(room.dir, { "apps/web/a": "a\n" });
+  const result = await room.json("verify", "--yes", "--no-review");
+  expect([result.folder, proofsOf(result)]).toEqual(["apps/web", ["T1 verified proven"]]);
 });

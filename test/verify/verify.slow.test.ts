@@ -81,13 +81,13 @@ test("after a squash merge, a false tick fails, and every command tells the same
   expect(await statesOf(bf)).toEqual(["T1 verified", "T2 stale", "T3 stale", "T4 verified"]);
 });
 
-test("consent is for the exact text, on this clone, and at a terminal", async () => {
+test("consent is for the exact text, in one plan, on this clone, and at a terminal", async () => {
   const room = await finalized();
   const { bf, edit, workingCopy, dir, env, agents } = room;
   const at = async (answer) => {
     const { host, shown } = terminal(answer);
     await bf("verify", "T1", "--no-review", host);
-    return [shown().includes("[y/N]"), runs(room)];
+    return [/three times.*earlier code.*\[y\/N\]/s.test(shown()), runs(room)];
   };
   await bf("verify", "T1", "--no-review", "--yes");
   expect(await at("n")).toEqual([true, 1]);
@@ -104,6 +104,12 @@ test("consent is for the exact text, on this clone, and at a terminal", async ()
 
   edit(workingCopy, "grep -q", "grep  -q");
   expect(await at("")).toEqual([true, 3]);
+
+  await room.ok("new");
+  await room.ok("ask", "How do we greet again?");
+  room.script.claude = [say(PLAN)];
+  await room.ok("draft", "0");
+  expect(await at("n")).toEqual([true, 3]);
 });
 
 test("on a fresh clone it records, is continued after a failure, and never takes doubt for done", async () => {

@@ -22,7 +22,7 @@ const COLOURS = {
 /** Why a pass proves nothing. Each follows "Not proven: ". */
 const NOT_PROVEN: Record<Exclude<Proof, "proven">, string> = {
   "passes-without": "it passes without the work too",
-  "no-work": "none of the changed code is this task's, so there is no work to take out",
+  "no-work": "no code of this task's has changed since the plan or the previous proof",
   "no-test": "it ran no test",
   "not-tried": "it has not been tried without the work",
   "fails-in-copy": "it could not be tried, since it fails in a copy of the working tree even with the work",
@@ -68,6 +68,7 @@ function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails:
     ...tailLines(result.tail),
   ]);
   if (run?.proof) reasons.push(proofLine(run.proof), ...tailLines(run.proof.tail));
+  if (state === "todo" && run?.proof) reasons.push("Tick it if it is built.");
   if (state === "changed") reasons.push("Its files have changed since.");
   if (review && !review.stale) {
     const said = joined(`${review.verdict}${review.where ? ` (${review.where})` : ""}`, review.why ?? undefined);
