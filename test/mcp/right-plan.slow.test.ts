@@ -168,3 +168,19 @@ test("what the user typed is talk: the pull request has none of it, and a sync p
   await ok("sync", "--session", "implementation-plan");
   expect(published()).toContain("Zanzibar");
 });
+
+test("a tick counts beside a builder's note, and not for a task that the builder or the lead has changed", async () => {
+  const plan = more(B).replace("Mend it\n", "Mend it\n  - Verify: `npm test`\n");
+  const { ok, json, dir } = council({
+    claude: [say(block("- [ ] T2. Send the link by e-mail", "- [ ] T2. Send a code"))],
+  });
+  writeFiles(dir, { "tasks.md": plan });
+  await ok("review", "tasks.md", "@codex");
+  const built = plan.replaceAll("[ ]", "[x]").replace("log in\n", "log in\n  - Done in 3f2a1c\n");
+  writeFiles(dir, { "tasks.md": built.replace("npm test", "true") });
+  const states = async () => (await json("tasks")).tasks.map(({ state }) => state);
+  expect(await states()).toEqual(["ticked", "ticked", "todo"]);
+  await ok("lead", "@claude");
+  await ok("amend", "Send a code");
+  expect(await states()).toEqual(["ticked", "todo", "todo"]);
+});

@@ -31,7 +31,7 @@ import type { PlanEntry, Session } from "../../transcript/session.ts";
 import { lastApproved } from "../../transcript/standing.ts";
 import type { LoadedSession } from "./load.ts";
 import { checkedOutPlan, committedPath } from "./plan-file.ts";
-import { sourceFileText } from "./source-file.ts";
+import { tickedInSource } from "./source-file.ts";
 
 export interface CurrentPlan {
   text: string;
@@ -82,8 +82,8 @@ export function withOutput(repo: Repo, progress: TaskProgress[]): TaskProgress[]
 /** A tick in another copy counts only if its task is unchanged: ticking T2 says nothing of a T2 that was rewritten. */
 export function currentPlanText(repo: Repo, loaded: LoadedSession): string {
   const { text, otherTexts } = newestPlanText(repo, loaded);
-  const source = sourceFileText(repo, loaded);
-  if (source !== undefined && plainPlan(source) !== plainPlan(text)) otherTexts.push(source);
+  const source = tickedInSource(repo, loaded);
+  if (source !== undefined) otherTexts.push(source);
   return otherTexts.reduce((ticked, other) => carryKeptTicks(other, ticked), text);
 }
 
