@@ -3,7 +3,8 @@ import type { CommentReply } from "../pr/answers.ts";
 import { publish } from "../pr/publish.ts";
 import { pullComments } from "../pr/pull.ts";
 import { type Outbox, postReplies } from "../pr/reply.ts";
-import { needsYes, reviewReplies } from "../pr/reply-review.ts";
+import { confirmAll, needsYes, reviewReplies } from "../pr/reply-review.ts";
+import { answerComments } from "../pr/round.ts";
 import { pullStatus } from "../pr/status.ts";
 import {
   intakeHint,
@@ -15,14 +16,19 @@ import {
   publishedText,
   pullStatusHint,
   pullStatusText,
+  roundText,
 } from "../pr/text.ts";
 import { canAsk, confirmIfInteractive } from "../terminal/questions.ts";
-import { BfCommand } from "./base.ts";
+import { BfCommand, SeatsCommand } from "./base.ts";
+
+const REMOTE = { description: "Use this remote" };
+const REPO = { description: "The repository that the request is on, as owner/name" };
+const ADMIT = { description: "Take this login's comments too; may be repeated" };
 
 /** The flags that `bf pr` and its subcommands share. */
 abstract class ForgeCommand extends BfCommand {
-  remote = Option.String("--remote", { description: "Use this remote" });
-  repo = Option.String("--repo", { description: "The repository that the request is on, as owner/name" });
+  remote = Option.String("--remote", REMOTE);
+  repo = Option.String("--repo", REPO);
 }
 
 export class PrCommand extends ForgeCommand {
@@ -54,11 +60,62 @@ export class PrCommand extends ForgeCommand {
   }
 }
 
+export class PrAnswerCommand extends SeatsCommand {
+  static paths = [["pr", "answer"]];
+  static usage = Command.Usage({
+    details: `
+      Pulls the comments, has the lead answer them and the other seats check that once, and shows you the change and the replies. After one confirmation, it publishes the version and posts. It stops if the check finds a blocker.
+
+      If it is cut short, run it again: it goes on from there, and asks and posts nothing twice.
+    `,
+    examples: [
+      ["Answer a round of review", "bf pr answer"],
+      ["See what waits, and call no model", "bf pr answer --dry-run"],
+    ],
+  });
+
+  remote = Option.String("--remote", REMOTE);
+  repo = Option.String("--repo", REPO);
+  admit = Option.Array("--admit", [], ADMIT);
+  yes = Option.Boolean("-y,--yes", false, { description: "Publish and post without asking" });
+  dryRun = Option.Boolean("--dry-run", false, { description: "List what waits, and change nothing" });
+
+  protected async run(): Promise<void> {
+    const { remote, repo, dryRun, admit } = this;
+    const pulled = await this.call(pullComments, { remote, repo, dryRun, admit });
+    this.printText(intakeText(pulled.json));
+    if (!dryRun) await this.withEchoOff(() => this.call(answerComments));
+    const { json, outbox } = await this.call(postReplies, {
+      remote,
+      repo,
+      dryRun,
+      approve: (outbox) => this.approve(outbox),
+      onOutcome: (outcome) => this.printText(outcomeText(outcome)),
+    });
+    this.report({ ...pulled.json, ...json }, "");
+    this.hint(outboxHint(outbox, dryRun));
+  }
+
+  private async approve(outbox: Outbox): Promise<CommentReply[]> {
+    const shown = roundText(this.screen, outbox, this.dryRun);
+    const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
+    // Whoever is asked must have seen it, even if stdout is a pipe or JSON.
+    if (mustAsk && canAsk(this.context)) {
+      this.screen.note(shown);
+      await confirmAll(this.context, outbox);
+    } else {
+      this.printText(shown);
+      if (mustAsk) throw needsYes("pr answer");
+    }
+    return outbox.answers;
+  }
+}
+
 export class PrPullCommand extends ForgeCommand {
   static paths = [["pr", "pull"]];
   static usage = Command.Usage({
     details: `
-      Merges reviewers' commits and accepted suggestions, and makes each comment a finding that the lead answers in \`bf draft\`. Those of a review that requests changes stop \`bf finalize\` until they are answered or waived. Pulling again adds only what has changed.
+      Merges reviewers' commits and accepted suggestions, and makes each comment a finding for the lead to answer. Those of a review that requests changes stop \`bf finalize\` until they are answered or waived. Pulling again adds only what has changed.
 
       Comments reach a model that can read your repository, so only those of people with write access come in. The others, and bots, are counted. \`--admit\` lasts for this session on this machine.
     `,
@@ -68,7 +125,7 @@ export class PrPullCommand extends ForgeCommand {
     ],
   });
 
-  admit = Option.Array("--admit", [], { description: "Take this login's comments too; may be repeated" });
+  admit = Option.Array("--admit", [], ADMIT);
   dryRun = Option.Boolean("--dry-run", false, { description: "List the comments, and commit nothing" });
 
   protected async run(): Promise<void> {
@@ -113,7 +170,7 @@ export class PrReplyCommand extends ForgeCommand {
     const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
     if (mustAsk && canAsk(this.context)) return this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
     this.printText(outboxText(this.screen, outbox, this.dryRun));
-    if (mustAsk) throw needsYes();
+    if (mustAsk) throw needsYes("pr reply");
     return outbox.answers;
   }
 }

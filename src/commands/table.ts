@@ -65,6 +65,7 @@ export const VERBS: readonly VerbRow[] = [
   verb("Sessions", "sync", "[remote]", "Fetch, merge and push the session", () => import("./sync.ts")),
 
   verb("Pull requests", "pr", "", "Push, and open or update the pull request", () => import("./pr.ts"), { mainPath: 4 }),
+  verb("Pull requests", "pr answer", "", "Have the comments answered, then post", () => import("./pr.ts")),
   verb("Pull requests", "pr pull", "", "Bring in reviewers' comments and edits", () => import("./pr.ts")),
   verb("Pull requests", "pr reply", "", "Post the lead's answers", () => import("./pr.ts")),
   verb("Pull requests", "pr status", "", "Show approvals and unanswered threads", () => import("./pr.ts"), { reads: true }),

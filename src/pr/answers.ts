@@ -3,7 +3,9 @@ import type { Feedback, Forge, Reply } from "../forge/forge.ts";
 import { postedReply } from "../forge/markers.ts";
 import { seatTitle, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
 import type { PulledFinding, TrackedComment } from "./comments.ts";
+import { labelsSpeltOut } from "./glossary.ts";
 import { outgoingLine, outgoingQuote } from "./outgoing.ts";
 
 const LONGEST_ANSWER = 6000;
@@ -58,6 +60,7 @@ export function answeringEntry({ settled, answers }: PulledFinding): Entry | und
 
 /** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
 export async function replyTo(
+  session: Session,
   finding: PulledFinding,
   forge: Pick<Forge, "commitUrl">,
   commitOf: (entry: Entry) => Promise<string>,
@@ -67,7 +70,8 @@ export async function replyTo(
   const edit = rewording?.of === answeringEntry(finding)?.id ? rewording : undefined;
   const reply = (action: CommentReply["action"], head: string, written = ""): CommentReply => {
     const words = edit?.words ?? written;
-    const text = words.trim() ? `${head}\n\n${outgoingQuote(words, LONGEST_ANSWER)}` : head;
+    const quoted = words.trim() && outgoingQuote(words, LONGEST_ANSWER);
+    const text = [head, quoted, labelsSpeltOut(session, quoted)].filter(Boolean).join("\n\n");
     return { source: raised.source, version: raised.body, text, finding, action, words, edited: edit !== undefined };
   };
 

@@ -30,6 +30,7 @@ import {
 import { type Amending, amendingIn } from "./amendment.ts";
 import { belongsToPull } from "./comments.ts";
 import type { ReviewBranch } from "./find.ts";
+import { labelsSpeltOut } from "./glossary.ts";
 import { outgoingLine, outgoingQuote } from "./outgoing.ts";
 import type { Version } from "./review-branch.ts";
 import { pullTitleOf } from "./title.ts";
@@ -122,7 +123,9 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
       const more = `- ${count - most} more in ${link("the record", DECISIONS_FILE)}`;
       return count > 0 && [`## ${heading}\n`, ...items.slice(0, most), ...(count > most ? [more] : [])].join("\n");
     });
-    return [top, goal, ...sections, signOff, "---", ending].filter(Boolean).join("\n\n");
+    const summary = [goal, ...sections, signOff].filter(Boolean).join("\n\n");
+    const labels = labelsSpeltOut(session, summary);
+    return [top, summary, labels && `## Labels\n\n${labels}`, "---", ending].filter(Boolean).join("\n\n");
   });
   return [...attempts, `${top}\n\n${signOff}`].find((text) => text.length <= room) ?? head;
 }

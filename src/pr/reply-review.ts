@@ -16,8 +16,8 @@ import type { Outbox } from "./reply.ts";
 import { replyText } from "./text.ts";
 
 /** The refusal to post where nobody can be asked. */
-export function needsYes(): BfError {
-  const hint = `Run ${bf("pr reply --yes")} to post. Nothing was pushed or posted.`;
+export function needsYes(command: string): BfError {
+  const hint = `Run ${bf(`${command} --yes`)} to post. Nothing was pushed or posted.`;
   return usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
 }
 
@@ -34,6 +34,19 @@ export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox)
   if (chosen.length > 0) return chosen;
   if (outgoing.length > 0 && (await confirm(terminal, `Push ${commits}, with no reply?`))) return [];
   throw new BfError("declined", "Nothing was pushed or posted.", { hint: "The answers, and your edits, are kept." });
+}
+
+/** Asks once for everything, which the caller has shown. It throws `declined` on a no. */
+export async function confirmAll(terminal: Asker, { answers, outgoing }: Outbox): Promise<void> {
+  const steps = [
+    outgoing.length > 0 && "publish this version",
+    answers.length > 0 && `post ${plural(answers.length, "reply", "replies")}`,
+  ];
+  const question = `${steps.filter(Boolean).join(" and ")}?`;
+  if (await confirm(terminal, question.replace(/^p/, "P"))) return;
+  throw new BfError("declined", "Nothing was pushed or posted.", {
+    hint: `The answers are kept. ${bf("pr reply")} lets you edit or skip each.`,
+  });
 }
 
 /** The reply as it is to be posted, or none. */

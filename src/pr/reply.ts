@@ -4,15 +4,20 @@ import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
+import { readSession } from "../git/log.ts";
+import { shortDiff } from "../plan/changes.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import type { Entry } from "../transcript/entry.ts";
+import { hashIn } from "../transcript/plan-hash.ts";
+import { signedOffBy } from "../transcript/standing.ts";
 import {
   answeringEntry,
   type CommentProgress,
   type CommentReply,
   commentProgressOf,
+  needsNoReply,
   type Rewording,
   replyTo,
 } from "./answers.ts";
@@ -40,6 +45,12 @@ export interface Outbox {
   pull: Pull;
   answers: CommentReply[];
   outgoing: CommitLine[];
+  /** What those commits do to the plan, as `shortDiff` gives it. It may be empty. */
+  diff: string;
+  /** Whether a seat has signed off the plan as it would be published. */
+  isSignedOff: boolean;
+  /** The comments that the lead has just said need no reply. */
+  passedOver: PulledFinding[];
   /** How many comments wait for the lead, and how many for `bf pr pull`. */
   open: number;
   unpulled: number;
@@ -81,7 +92,7 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
     const commitOf = commitFinder(journal, version);
     const answers: CommentReply[] = [];
     for (const finding of findings)
-      answers.push(await replyTo(finding, forge, commitOf, rewordings[finding.raised.source]));
+      answers.push(await replyTo(version.session, finding, forge, commitOf, rewordings[finding.raised.source]));
     return answers;
   }
 
@@ -90,8 +101,17 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
     const at = (progress: CommentProgress) => tracked.filter((each) => commentProgressOf(each, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     const preview = await publishVersion(journal, review, pull, { dryRun: true });
+    const before = await readSession(context.repo, journal.name, `${preview.commit}~${preview.outgoing.length}`);
+    const published = new Set(before?.entries.map(({ id }) => id));
+    const isUnpublished = (finding: PulledFinding) => !published.has(answeringEntry(finding)?.id ?? "");
     return {
       pull,
+      diff: shortDiff(before?.plan ?? "", preview.plan),
+      isSignedOff: signedOffBy(preview.session, hashIn(preview.session, preview.plan)).length > 0,
+      passedOver: tracked
+        .flatMap(({ finding }) => finding ?? [])
+        .filter(needsNoReply)
+        .filter(isUnpublished),
       answers: await answersTo(ready, preview),
       outgoing: preview.outgoing,
       open: at("open").length,
@@ -101,7 +121,7 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
         const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
         rewordings[finding.raised.source] = rewording;
         journal.local.write(REWORDINGS, rewordings);
-        return replyTo(finding, forge, commitFinder(journal, preview), rewording);
+        return replyTo(preview.session, finding, forge, commitFinder(journal, preview), rewording);
       },
       post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
@@ -131,12 +151,17 @@ function commitFinder(journal: Journal, { commit }: Version): (entry: Entry) => 
 }
 
 /** What `bf pr reply --json` prints. Its fields are a promise; see docs/scripting.md. */
-function outboxJson({ pull, answers, outgoing, open, unpulled }: Outbox, outcomes: Outcome[], dryRun: boolean) {
+function outboxJson(
+  { pull, answers, outgoing, diff, passedOver, open, unpulled }: Outbox,
+  outcomes: Outcome[],
+  dryRun: boolean,
+) {
   const replies = answers.map((unposted) => {
     const outcome = outcomes.find(({ answer }) => answer.source === unposted.source);
     const { finding, source, action, text, edited } = outcome?.answer ?? unposted;
     const { status = "not-posted", url = null } = outcome ?? {};
     return { finding: finding.label, source, login: finding.raised.login, action, text, edited, status, url };
   });
-  return { dryRun, pull: pullJson(pull), outgoing, replies, open, unpulled };
+  const noReply = passedOver.map(({ label }) => label);
+  return { dryRun, pull: pullJson(pull), outgoing, diff, replies, noReply, open, unpulled };
 }

@@ -4,6 +4,7 @@ import { bf, nextMoves } from "../base/hints.ts";
 import { harmless, listOf, oneLine, plural } from "../base/text.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
+import { diffForScreen } from "../terminal/diff.ts";
 import { columns, lines } from "../terminal/format.ts";
 import { renderMarkdown } from "../terminal/markdown.ts";
 import type { Screen } from "../terminal/screen.ts";
@@ -119,13 +120,26 @@ export function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun
   return lines([...(answers.length > 0 ? shown : ["No answer waits to be posted."]), ...push]);
 }
 
+/** For `bf pr answer`: the change to the plan, the comments that get no reply, and then the replies. */
+export function roundText(screen: Screen, outbox: Outbox, dryRun: boolean): string {
+  const { diff, passedOver, isSignedOff } = outbox;
+  const change = diff && `The change to the plan:\n${diffForScreen(screen, `${harmless(diff)}\n`)}`;
+  const unanswered = passedOver.map(
+    ({ label, raised }) =>
+      `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n    Needs no reply, the lead says.\n`,
+  );
+  const caution = diff && !isSignedOff && `No seat has signed off this text. ${bf("findings --open")} says why.\n`;
+  return `\n${[change, caution, ...unanswered, outboxText(screen, outbox, dryRun)].filter(Boolean).join("\n")}`;
+}
+
 export function outcomeText({ answer, status, url }: Outcome): string {
   const what = { posted: `Posted: ${url}`, "already-posted": `Posted before: ${url}` };
   return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
 }
 
 export function outboxHint({ open, unpulled }: Outbox, dryRun: boolean): string {
-  if (dryRun) return "Nothing was pushed or posted.";
+  if (dryRun)
+    return `${open + unpulled > 0 ? `${plural(open + unpulled, "comment waits", "comments wait")} for the lead. ` : ""}Nothing was pushed or posted.`;
   const next = nextOnPull({ open, unpulled });
   if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
   return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
@@ -197,9 +211,9 @@ function nextOnPull(situation: PullSituation): string {
 
 function pullMove({ state = "open", ahead, justPushed, unpulled, open, ready }: PullSituation): string {
   if (state !== "open") return state === "merged" ? "handoff" : "pr --new, or reopen it";
-  if (justPushed) return "pr pull, once there are comments";
-  if (ahead === "remote" || unpulled) return "pr pull";
-  if (open) return "draft";
+  if (justPushed) return "pr answer, once there are comments";
+  if (unpulled || open) return "pr answer";
+  if (ahead === "remote") return "pr pull";
   if (ready) return "pr reply";
   return ahead ? "pr" : "pr status";
 }

@@ -1,11 +1,10 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import which from "which";
 import { planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { opened, PLAN, REVIEW } from "./support.ts";
+import { opened, PLAN, REVIEW, terminal } from "./support.ts";
 
 async function answered() {
   const author = await opened();
@@ -26,16 +25,6 @@ async function answered() {
   script.claude = [say(planText("Read 1,000 rows."), { responses })];
   await ok("draft");
   return author;
-}
-
-/** Types each answer at its question, and the last at every later one. */
-function terminal(...typed) {
-  const [stdin, stderr] = [0, 1].map(() => Object.assign(new PassThrough(), { isTTY: true }));
-  stderr.on(
-    "data",
-    (text) => String(text).includes("[y/N]") && stdin.write(`${typed.length > 1 ? typed.shift() : typed[0]}\n`),
-  );
-  return { stdin, stderr };
 }
 
 test("the author posts, skips or edits each reply, and an edit is theirs, also after a no", async () => {

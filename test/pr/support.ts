@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { council } from "../support/council.ts";
@@ -136,4 +137,14 @@ export async function opened(script) {
   const author = await drafted(script);
   await author.ok("pr");
   return author;
+}
+
+/** Types each answer at its question, and the last at every later one. */
+export function terminal(...typed) {
+  const [stdin, stderr] = [0, 1].map(() => Object.assign(new PassThrough(), { isTTY: true }));
+  stderr.on(
+    "data",
+    (text) => String(text).includes("[y/N]") && stdin.write(`${typed.length > 1 ? typed.shift() : typed[0]}\n`),
+  );
+  return { stdin, stderr };
 }

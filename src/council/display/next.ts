@@ -108,6 +108,7 @@ function planMoves(session: Session): string[] {
     const begun = work !== undefined || session.rulings.length > 0;
     return begun ? ["draft", 'ask "…" to say more'] : ['ask "your question"'];
   }
+  if (session.findings.some((each) => each.raised.kind === "comment" && needsAnswer(each))) return ["pr answer"];
   const stage = stageOf(session);
   const outdated = work !== planning || unheardRulings(session).length > 0;
   if (stage === "finalized") {
@@ -120,8 +121,7 @@ function planMoves(session: Session): string[] {
   const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));
   if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
   if (plan.kind === "revision" && !reviewed && work !== planning) return ["draft to have it checked", "finalize"];
-  const askedForReview = planning?.opening.kind === "start-review";
-  const objected = openFindings(session).some(({ raised }) => raised.kind === "comment" || askedForReview);
+  const objected = planning?.opening.kind === "start-review" && openFindings(session).length > 0;
   return outdated || objected ? ["draft to revise the plan", "finalize"] : ["finalize"];
 }
 

@@ -31,6 +31,7 @@ const MOST_BLOCKS_QUOTED = 5;
 export function writingText(session: Session, seat: string, task: TaskOfKind<"write">): TaskText {
   const name = session.plan ? "revise" : "draft";
   const unanswered = session.findings.filter(needsAnswer).map(({ label }) => label);
+  const comments = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
   const refused = task.again && refusedReply(session);
   const last = session.work?.turns.at(-1);
   const situation = [
@@ -41,6 +42,10 @@ export function writingText(session: Session, seat: string, task: TaskOfKind<"wr
     unanswered.length > 0 &&
       `These findings wait for your answer: ${unanswered.join(", ")}.\nAnswer each: "fixed" if the plan has changed for it,` +
         ' "disputed" with the reason, or "acknowledged" if it calls for no change.',
+    comments.length > 0 &&
+      `Your "why" for ${labelsOf(comments)} is posted word for word to the person who commented. They have read only the plan,` +
+        " so write to them in whole sentences, and say what a finding or decision is, not its label." +
+        ' If a comment asks nothing, such as thanks, use the action "no-reply", and nothing is posted.',
     session.plans.slice(1).some(({ kind, by }) => kind === "edit" && by === USER) && "Keep the user's hand edits.",
   ];
   const footer = describeFooter(

@@ -61,6 +61,7 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   }
   const reviewing = reviewRound(session, work, reviewers, reviews, { cold: false, author: lastWrite.by });
   if (reviewing) return reviewing;
+  if (work.opening.answering) return pause(approved ? "signed-off" : "reviewed");
   // Even a plan that is signed off goes back to the lead if `bf check` found errors in it.
   return approved && problemsIn(session).length === 0 ? pause("signed-off") : write;
 }

@@ -49,13 +49,13 @@ test("two replacements of one ruling are a conflict until somebody settles it", 
   await a.tell("Anything else?");
   await draft(a);
   await b.sync();
-  expect((await a.ok("sync")).stderr).toMatch(/R\d and R4 are in conflict/);
+  expect((await a.ok("sync")).stderr).toMatch(/R2-\w{6} and R3 are in conflict/);
   const { warnings, rulings } = await a.json("handoff");
   const theirs = rulings.find(({ text }) => text === "Keep 60 days").id;
   expect(warnings.join()).toContain(`The plan was written without ${theirs}.`);
-  expect((await a.json("status")).conflicts).toEqual([[theirs, "R4"]]);
+  expect((await a.json("status")).conflicts).toEqual([[theirs, "R3"]]);
 
-  expect((await a.json("decide", "--replaces", "R4", "Keep a year")).retires.sort()).toEqual([theirs, "R4"]);
+  expect((await a.json("decide", "--replaces", "R3", "Keep a year")).retires.sort()).toEqual([theirs, "R3"]);
   await syncAll(a, b);
   expect((await b.json("status")).conflicts).toEqual([]);
   expect((await b.json("handoff")).rulings).toEqual([{ id: "R5", text: "Keep a year" }]);
