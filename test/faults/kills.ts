@@ -22,7 +22,7 @@ interface Phase {
 }
 
 /** All that must come out the same. Two blind answers, or two clones' rulings, may be in either order. */
-async function endState({ entries, json, git, dir, stored }) {
+async function endState({ entries, json, git, dir, stored, forgeState }) {
   const { stage, lead, plan, spooled, damaged, openFindings, branch, tasks } = await json("status");
   // A check that is run again is recorded again, as it should be.
   const log = (await entries()).filter(({ kind }) => kind !== "evidence");
@@ -40,6 +40,7 @@ async function endState({ entries, json, git, dir, stored }) {
       readFileSync(join(plan.workingCopy, "../checkpoint.md"), "utf8") === (await stored("checkpoint.md")),
     branches: git("branch", "--format=%(refname:short)"),
     pushed: git("ls-remote", "origin", branch).split("\t")[0] === git("rev-parse", branch),
+    forge: forgeState?.(),
     workingTree: git("status", "--porcelain"),
     leftovers: readdirSync(join(dir, ".git"), { recursive: true }).filter((name) => /\.lock$|set-aside/.test(name)),
   };

@@ -14,13 +14,15 @@ const SCRIPT = `async (turn) => {
   const [, seat, task] = /You are @(\\w+)\\. Task: ([\\w-]+)/.exec(turn.prompt);
   const say = (text, footer) => text + "\\n\\n" + JSON.stringify({ status: "continuing", ...footer });
   const plan = ${JSON.stringify(planText("APPROACH"))};
+  const waiting = /wait for your answer: (.*)\\./.exec(turn.prompt)?.[1] ?? "F1";
+  const responses = waiting.split(", ").map((finding) => ({ finding, action: "fixed" }));
   const replies = {
     opening: say("Opening by " + seat, { next: "@codex" }),
     answer: say("Answer by " + seat, { status: "converged" }),
     debate: say("Debate by " + seat, { status: "converged", next: "@claude", writer: "@codex" }),
     draft: say(plan.replace("APPROACH", "First.")),
     review: say("One fault.", { findings: [{ severity: "blocker", title: "A fault" }] }),
-    revise: say(plan.replace("APPROACH", "Second."), { responses: [{ finding: "F1", action: "fixed" }] }),
+    revise: say(plan.replace("APPROACH", "Mended " + waiting + "."), { responses }),
     verify: say("Good.", { status: "converged" }),
   };
   const marker = turn.env.HOME + "/open-" + turn.id;
