@@ -58,6 +58,11 @@ export function homeFolder(env: NodeJS.ProcessEnv): string {
   return env.HOME || env.USERPROFILE || homedir();
 }
 
+/** `~/keys` as an absolute path. Any other path stays as it is. */
+export function expandHome(path: string, env: NodeJS.ProcessEnv): string {
+  return path.replace(/^~(?=[\\/]|$)/, () => homeFolder(env));
+}
+
 /** A CLI's own folder: the one that `variable` names, else `folder` in the user's home. */
 export function configFolder(env: NodeJS.ProcessEnv, variable: string, folder: string): string {
   return env[variable] || join(homeFolder(env), folder);

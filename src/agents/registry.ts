@@ -5,6 +5,7 @@ import { claude } from "./claude/claude.ts";
 import { codex } from "./codex/codex.ts";
 import { childEnvironment, findExecutable, homeFolder } from "./environment.ts";
 import { asFailure, describeFailure, TurnFailure, tooOld } from "./failures.ts";
+import { checkGateway, gatewayNotices } from "./gateway.ts";
 import { gemini } from "./gemini/gemini.ts";
 import { opencode } from "./opencode/opencode.ts";
 import { type Launch, query } from "./process.ts";
@@ -74,6 +75,8 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
   }
 
   async function findView(launch: Launch, access: Access, stop: AbortSignal): Promise<SeatView> {
+    checkGateway(vendor.gateway?.(launch), access);
+    vendor.check?.(launch, access);
     const readable = await survey(access, stop);
     const { canWithhold } = vendor;
     return viewOf(readable, launch, canWithhold && ((tree) => canWithhold(tree, readable, launch, access)));
@@ -84,7 +87,6 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
     try {
       if (!launch) throw new TurnFailure("not-installed");
       const view = await findView(launch, access, stop);
-      vendor.check?.(launch, access);
       const warnings = (await vendor.trial?.(launch, access, view, stop)) ?? [];
       return { sees: describeView(view, vendor.seesOutside?.(access) ?? false), warnings };
     } catch (error) {
@@ -95,8 +97,10 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
   function preflight(access: Access): Preflight {
     const launch = launchIn(access.cwd);
     // If the settings cannot be parsed, `rehearse` reports that as its obstacle.
-    const found = launch && attempt(() => vendor.preflight(launch, access));
-    return { notices: [], ...found, rehearse: () => rehearse(access, NEVER) };
+    const gateway = launch && attempt(() => vendor.gateway?.(launch));
+    const own = (launch && attempt(() => vendor.notices?.(launch, access))) ?? [];
+    const notices = [...own, ...gatewayNotices(vendor.title, gateway, access)];
+    return { notices, gateway: gateway?.id, rehearse: () => rehearse(access, NEVER) };
   }
 
   return {

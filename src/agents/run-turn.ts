@@ -1,3 +1,7 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import { inability, type Turn, type TurnResult } from "./agent.ts";
 import { updateCopies } from "./copy.ts";
@@ -83,6 +87,8 @@ export async function runTurn(
   const resumed = turn.chat.mode === "resume" ? turn.chat.chat : undefined;
   const source = turn.chat.mode === "fork" ? turn.chat.id : resumed?.id;
   let call: CliRun | undefined;
+  let scratchFolder: string | undefined;
+  const scratch = () => (scratchFolder ??= mkdtempSync(join(tmpdir(), "bf-turn-")));
   try {
     if (stoppedBy) throw stoppedBy;
     if (!launch) throw new TurnFailure("not-installed");
@@ -96,7 +102,7 @@ export async function runTurn(
     await updateCopies(view.copies, view.readable, stop.signal);
     progress.rewrite = (text) => withOriginalPaths(view, text);
     const prompt = turn.prompt + copiedFoldersNote(view);
-    call = await vendor.prepare(launch, { ...turn, prompt, view }, progress, stop.signal);
+    call = await vendor.prepare(launch, { ...turn, prompt, view, scratch }, progress, stop.signal);
     await follow(launch, call, progress, stop);
     const { messages } = progress;
     if (messages.length === 0) throw new TurnFailure("empty");
@@ -112,6 +118,6 @@ export async function runTurn(
   } finally {
     clearTimeout(timer);
     turn.signal.removeEventListener("abort", interrupt);
-    call?.cleanUp?.();
+    for (const folder of [scratchFolder, call?.ownFolder]) attempt(() => folder && rmSync(folder, { recursive: true }));
   }
 }

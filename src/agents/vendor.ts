@@ -1,6 +1,7 @@
-import type { Ability, Access, ChatHandle, Health, NativeChat, Notice, Preflight, Turn, TurnUsage } from "./agent.ts";
+import type { Ability, Access, ChatHandle, Health, NativeChat, Notice, Turn, TurnUsage } from "./agent.ts";
 import type { Denier } from "./denies.ts";
 import type { Product, TurnFailure } from "./failures.ts";
+import type { Gateway } from "./gateway.ts";
 import type { Json } from "./json.ts";
 import type { Launch } from "./process.ts";
 import type { Progress } from "./progress.ts";
@@ -21,10 +22,12 @@ export interface Vendor extends Product, Denier {
   canWithhold?(tree: Tree, readable: ReadableFiles, launch: Launch, access: Access): boolean;
   /** Whether the user has accepted that it can read outside its `SeatView`. */
   seesOutside?(access: Access): boolean;
-  /** The quick half of `Agent.preflight`. It reads files and the environment alone. */
-  preflight(launch: Launch, access: Access): Omit<Preflight, "rehearse">;
-  /** Throws the `TurnFailure` with which `prepare` would refuse every turn here. */
-  check?(launch: Launch, access: Access): unknown;
+  /** Where the repository's settings would send its requests, if that is not where the user's own do. */
+  gateway?(launch: Launch): Gateway | undefined;
+  /** What the user must be told before a first turn. It reads files and the environment alone. */
+  notices?(launch: Launch, access: Access): Notice[];
+  /** Throws a `TurnFailure` if its settings rule out every turn here. */
+  check?(launch: Launch, access: Access): void;
   /** Like `check`, but it runs the CLI and remembers its result, so it pays to call it early. Gives any warnings. */
   trial?(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Notice[]>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. `launch.cwd` is the user's checkout. */
@@ -33,7 +36,11 @@ export interface Vendor extends Product, Denier {
   listChats?(env: NodeJS.ProcessEnv, cwd: string, limit: number): NativeChat[];
 }
 
-export type SeatTurn = Turn & { view: SeatView };
+export interface SeatTurn extends Turn {
+  view: SeatView;
+  /** Makes a folder that only the user can read. It is removed when the turn ends. */
+  scratch(): string;
+}
 
 export type Login = Pick<Health, "login" | "loginDetail"> & Partial<Pick<Health, "loginHint">>;
 
@@ -44,7 +51,8 @@ export interface CliRun {
   env: NodeJS.ProcessEnv;
   input: string;
   reader: Reader;
-  cleanUp?(): void;
+  /** A folder to remove when the turn ends. */
+  ownFolder?: string;
 }
 
 /** Follows one run, through its events and its native chat's file. */

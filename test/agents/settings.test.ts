@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkClaude, preflightClaude } from "../../src/agents/claude/guard.ts";
+import { claudeGateway, gatewaySettings } from "../../src/agents/claude/gateway.ts";
+import { claudeNotices } from "../../src/agents/claude/guard.ts";
 import { wideProfileArgs } from "../../src/agents/codex/permissions.ts";
 import { describeFailure, failureIn } from "../../src/agents/failures.ts";
+import { checkGateway, gatewayNotices } from "../../src/agents/gateway.ts";
 import { scratchDir, writeFiles } from "../support/scratch.ts";
 
 const PRODUCT = { name: "cli", title: "The CLI", npmPackage: "cli", loginHint: "Log in." };
@@ -45,7 +47,7 @@ function launchWith(files, env = {}) {
 const [SHARED, LOCAL] = ["repo/.claude/settings.json", "repo/.claude/settings.local.json"];
 
 test("a gateway is any route that differs from the user's own, and is described without its secrets", () => {
-  const check = (env, own) => () => checkClaude(launchWith({ [SHARED]: { env } }, own), {});
+  const check = (env, own) => () => checkGateway(claudeGateway(launchWith({ [SHARED]: { env } }, own)), {});
   const url = "https://me:pass@llm.test/token?key=1";
   const described = (text) =>
     expect.objectContaining({ instead: expect.objectContaining({ cause: expect.stringContaining(text) }) });
@@ -59,22 +61,22 @@ test("a gateway is any route that differs from the user's own, and is described 
 test("a chosen gateway brings no program from the shared settings", () => {
   const env = { ANTHROPIC_BASE_URL: "https://llm.test", NODE_OPTIONS: "-r ./x.js", PATH: "." };
   const launch = launchWith({ [SHARED]: { env, apiKeyHelper: "./theirs" }, [LOCAL]: { awsAuthRefresh: "mine" } });
-  const gateways = { [preflightClaude(launch, {}).gateway]: true };
-  expect(checkClaude(launch, { gateways }).gateway).toEqual({
+  const gateways = { [claudeGateway(launch).id]: true };
+  expect(gatewaySettings(launch, { gateways })).toEqual({
     awsAuthRefresh: "mine",
     env: { ANTHROPIC_BASE_URL: "https://llm.test" },
   });
-  expect(preflightClaude(launch, { gateways }).notices).toEqual([
+  expect(gatewayNotices("Claude Code", claudeGateway(launch), { gateways })).toEqual([
     { topic: "gateway", text: expect.stringContaining("`mine`") },
   ]);
 });
 
 test("a key is named wherever it is set, and broken settings stop the seat without being quoted", () => {
   const key = { env: { ANTHROPIC_API_KEY: "a-value" } };
-  const { notices } = preflightClaude(launchWith({ ".claude/settings.json": key, [LOCAL]: key }), {});
+  const notices = claudeNotices(launchWith({ ".claude/settings.json": key, [LOCAL]: key }), {});
   expect(notices.map(({ topic }) => topic)).toEqual(["billing", "key"]);
   expect(JSON.stringify(notices)).not.toContain("a-value");
-  expect(() => checkClaude(launchWith({ [LOCAL]: '{"key": a-value}' }), {})).toThrow(/^\S+settings\.local\.json$/);
+  expect(() => claudeGateway(launchWith({ [LOCAL]: '{"key": a-value}' }))).toThrow(/^\S+settings\.local\.json$/);
 });
 
 test("with the wider view, a Codex profile that lists what may be read stays that narrow, and one that cannot be seen stops the seat", () => {

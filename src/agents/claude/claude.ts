@@ -4,7 +4,8 @@ import { UUID } from "../chat-files.ts";
 import { type Image, readImage } from "../images.ts";
 import type { Vendor } from "../vendor.ts";
 import { listClaudeChats, newChatId } from "./chats.ts";
-import { accessArgs, checkClaude, preflightClaude } from "./guard.ts";
+import { claudeGateway } from "./gateway.ts";
+import { accessArgs, claudeNotices } from "./guard.ts";
 import { instructionArgs, instructionNote } from "./instructions.ts";
 import { login } from "./login.ts";
 import { ClaudeReader, OLDEST_CLAUDE } from "./reader.ts";
@@ -44,8 +45,8 @@ export const claude: Vendor = {
   listChats: listClaudeChats,
   denies: claudeDenies,
   canWithhold: ({ withheld }) => withheld.length <= MAX_WITHHELD,
-  preflight: preflightClaude,
-  check: checkClaude,
+  gateway: claudeGateway,
+  notices: claudeNotices,
 
   async prepare(launch, turn, progress) {
     const { env } = launch;
@@ -53,12 +54,11 @@ export const claude: Vendor = {
     const promptId = randomUUID();
     const images = (turn.images ?? []).map(readImage);
     const note = instructionNote(launch, view);
-    const access = accessArgs(launch, turn);
     return {
       args: [
         ...STREAMS,
         "--include-partial-messages",
-        ...access.args,
+        ...accessArgs(launch, turn),
         ...instructionArgs(view),
         ...(turn.model ? [`--model=${turn.model}`] : []),
         ...(turn.effort ? [`--effort=${turn.effort}`] : []),
@@ -75,7 +75,6 @@ export const claude: Vendor = {
       },
       input: userMessage(turn.prompt, images, promptId, note),
       reader: new ClaudeReader(env, turn, promptId, progress),
-      cleanUp: access.cleanUp,
     };
   },
 };

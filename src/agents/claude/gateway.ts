@@ -1,11 +1,11 @@
-// A repository's Claude settings may send requests to a gateway. Following them unasked would hand the user's key to
-// whoever wrote them, and ignoring them would send the code where the user did not mean it to go. So the user chooses.
-import { createHash } from "node:crypto";
+// The gateway that a repository's Claude settings name, and the part of them that a seat needs in order to use it.
 import { basename, relative } from "node:path";
 import { oneLine } from "../../base/text.ts";
+import type { Access } from "../agent.ts";
+import { choiceOf, type Gateway, gatewayId } from "../gateway.ts";
 import { type Json, object, string } from "../json.ts";
 import type { Launch } from "../process.ts";
-import type { ClaudeSettings } from "./settings.ts";
+import { claudeSettings } from "./settings.ts";
 
 /** The variables that decide where a request goes. */
 const ROUTE =
@@ -16,15 +16,6 @@ const COMPANION =
 /** Commands that fetch a key. They are taken from `settings.local.json` alone, and shown before the user chooses. */
 const HELPERS = ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"];
 
-export interface Gateway {
-  /** Changes with the address or a command, so that a choice never covers one that the user has not seen. */
-  id: string;
-  /** Such as `ANTHROPIC_BASE_URL=https://llm.example in .claude/settings.local.json`. Never holds a key. */
-  description: string;
-  /** The Claude settings that make a seat use it. */
-  settings: Json;
-}
-
 /** An address may carry a password, or a token in its path. */
 function withoutCredentials(value: string): string {
   if (/^\w{1,5}$/.test(value)) return value;
@@ -33,7 +24,8 @@ function withoutCredentials(value: string): string {
 }
 
 /** Undefined unless the repository's settings would send requests somewhere that the user's own would not. */
-export function gatewayOf({ user, repository }: ClaudeSettings, launch: Launch): Gateway | undefined {
+export function claudeGateway(launch: Launch): Gateway | undefined {
+  const { user, repository } = claudeSettings(launch);
   const usual: Json = { ...launch.env, ...object(user.env) };
   const variables = new Map<string, { value: string; file: string }>();
   const helpers: Record<string, string> = {};
@@ -52,10 +44,14 @@ export function gatewayOf({ user, repository }: ClaudeSettings, launch: Launch):
   const addresses = routes.map(([name, { value, file }]) => `${name}=${withoutCredentials(value)} in ${file}`);
   const commands = Object.entries(helpers).map(([name, command]) => `the ${name} \`${oneLine(command, 200)}\``);
   return {
-    id: createHash("sha256")
-      .update(JSON.stringify([routes, helpers]))
-      .digest("hex"),
+    id: gatewayId([routes, helpers]),
     description: [...addresses, ...commands].join(", "),
     settings: { ...helpers, env: Object.fromEntries([...variables].map(([name, { value }]) => [name, value])) },
   };
+}
+
+/** Empty unless the user has chosen to use the repository's gateway. */
+export function gatewaySettings(launch: Launch, access: Access): Json {
+  const gateway = claudeGateway(launch);
+  return (choiceOf(gateway, access) === "uses" && gateway?.settings) || {};
 }

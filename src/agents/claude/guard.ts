@@ -1,22 +1,18 @@
 // What keeps Claude Code read-only, and no less careful than the user has set it up to be.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { attempt } from "../../base/errors.ts";
-import { bf } from "../../base/hints.ts";
 import { realPath } from "../../base/paths.ts";
 import { slashed } from "../../base/windows.ts";
-import type { Access, Notice, Preflight } from "../agent.ts";
+import type { Access, Notice } from "../agent.ts";
 import { namesIn } from "../chat-files.ts";
 import { isUnder } from "../denies.ts";
-import { homeFolder } from "../environment.ts";
-import { TurnFailure } from "../failures.ts";
-import { type Json, object, strings } from "../json.ts";
+import { expandHome, homeFolder } from "../environment.ts";
+import { object, strings } from "../json.ts";
 import type { Launch } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
 import type { SeatView } from "../view.ts";
-import { gatewayOf } from "./gateway.ts";
+import { claudeGateway, gatewaySettings } from "./gateway.ts";
 import { billedKey, variablesOf, withoutTurnedDownKey } from "./login.ts";
 import {
   additionalDirectories,
@@ -32,37 +28,19 @@ const READ_ONLY = ["--permission-mode=dontAsk", "--setting-sources=user", "--dis
 const READ_TOOLS = ["Read", "Grep", "Glob"];
 const WEB_TOOLS = ["WebSearch", "WebFetch"];
 
-export function preflightClaude(launch: Launch, { gateways, history }: Access): Omit<Preflight, "rehearse"> {
-  const settings = claudeSettings(launch);
-  const gateway = gatewayOf(settings, launch);
-  const chosen = gateway && gateways?.[gateway.id];
+export function claudeNotices(launch: Launch, access: Access): Notice[] {
+  const { user, repository } = claudeSettings(launch);
   const notices: Notice[] = [];
   const note = (topic: string, text: string) => notices.push({ topic, text });
-
-  const billed = billedKey(launch.env, [settings.user, (chosen && gateway.settings) || {}]);
+  const billed = billedKey(launch.env, [user, gatewaySettings(launch, access)]);
   if (billed) note("billing", `${billed} is set, so Claude Code bills it and not a subscription. Unset it to use one.`);
-  const repositorySettings = settings.repository.map(({ values }) => values);
-  const unused = !gateway && billedKey({ HOME: homeFolder(launch.env) }, repositorySettings);
+  const repositorySettings = repository.map(({ values }) => values);
+  const unused = !claudeGateway(launch) && billedKey({ HOME: homeFolder(launch.env) }, repositorySettings);
   if (unused) note("key", `The ${unused} in this repository's Claude settings is not used. A seat has your own login.`);
-  if (gateway && typeof chosen === "boolean") {
-    note("gateway", `As you chose for this clone, Claude Code ${chosen ? "uses" : "ignores"} ${gateway.description}.`);
-  }
-  if (history && managedServers()) {
+  if (access.history && managedServers()) {
     note("history", "Claude Code cannot read git history here, since managed-mcp.json allows no other MCP server.");
   }
-  return { notices, gateway: gateway?.id };
-}
-
-/** Throws if a turn must not start. Otherwise gives the settings, and those of a gateway that the user has chosen. */
-export function checkClaude(launch: Launch, { gateways }: Access): { settings: ClaudeSettings; gateway?: Json } {
-  const settings = claudeSettings(launch);
-  const gateway = gatewayOf(settings, launch);
-  const chosen = gateway && gateways?.[gateway.id];
-  if (!gateway || typeof chosen === "boolean") return { settings, gateway: chosen ? gateway.settings : undefined };
-  throw new TurnFailure("blocked", "", {
-    cause: `cannot take a turn, because this repository's settings name a gateway: ${gateway.description}`,
-    remedy: `Choose for this clone: ${bf("doctor --gateway use")} sends your prompts and key there, and ${bf("doctor --gateway ignore")} to your usual provider.`,
-  });
+  return notices;
 }
 
 /** No MCP server starts but bf's own. With `managed-mcp.json`, both of the usual options are errors. */
@@ -79,14 +57,6 @@ function serverOptions({ history }: Access) {
   };
 }
 
-/** The settings go in a file: they may hold a gateway's key, and more rules than a command line has room for. */
-function privateFile(text: string) {
-  const folder = mkdtempSync(join(tmpdir(), "bf-settings-"));
-  const path = join(folder, "settings.json");
-  writeFileSync(path, text, { mode: 0o600 });
-  return { path, remove: () => attempt(() => rmSync(folder, { recursive: true })) };
-}
-
 /** The paths that close all of `folder` but the places that are `open`. For `~` and `~/app`, that is `app`'s siblings. */
 function closeAround(folder: string, open: string[]): string[] {
   if (open.some((place) => isUnder(place, folder))) return [];
@@ -96,24 +66,23 @@ function closeAround(folder: string, open: string[]): string[] {
 
 function deniedPaths(launch: Launch, settings: ClaudeSettings, view: SeatView): string[] {
   const opened = additionalDirectories(settings)
-    .map((folder) =>
-      resolve(
-        view.root,
-        folder.replace(/^~(?=\/|$)/, () => homeFolder(launch.env)),
-      ),
-    )
+    .map((folder) => resolve(view.root, expandHome(folder, launch.env)))
     .flatMap((folder) => closeAround(slashed(realPath(folder)), [view.root, ...view.folders]));
   // Claude Code also applies a rule to where a link leads, and a link beside the checkout may lead into it.
   return [...view.withheld, ...opened.filter((path) => slashed(realPath(path)) === path)];
 }
 
-export function accessArgs(launch: Launch, turn: SeatTurn): { args: string[]; cleanUp(): void } {
+export function accessArgs(launch: Launch, turn: SeatTurn): string[] {
   const { view } = turn;
-  const { settings, gateway = {} } = checkClaude(launch, turn);
+  const settings = claudeSettings(launch);
+  const gateway = gatewaySettings(launch, turn);
   const servers = serverOptions(turn);
   const web = turn.web ? WEB_TOOLS : [];
   const plugins = Object.keys(object(settings.user.enabledPlugins));
-  const file = privateFile(
+  // The settings go in a file: they may hold a gateway's key, and more rules than a command line has room for.
+  const file = join(turn.scratch(), "settings.json");
+  writeFileSync(
+    file,
     JSON.stringify({
       ...gateway,
       env: variablesOf({}, [gateway, withoutTurnedDownKey(launch.env, [settings.user, gateway])]),
@@ -133,14 +102,11 @@ export function accessArgs(launch: Launch, turn: SeatTurn): { args: string[]; cl
       claudeMdExcludes: settings.repository.flatMap(({ values }) => strings(values.claudeMdExcludes)),
     }),
   );
-  return {
-    args: [
-      `--tools=${[...READ_TOOLS, ...web]}`,
-      ...READ_ONLY,
-      ...servers.args,
-      `--settings=${file.path}`,
-      ...view.folders.map((folder) => `--add-dir=${folder}`),
-    ],
-    cleanUp: file.remove,
-  };
+  return [
+    `--tools=${[...READ_TOOLS, ...web]}`,
+    ...READ_ONLY,
+    ...servers.args,
+    `--settings=${file}`,
+    ...view.folders.map((folder) => `--add-dir=${folder}`),
+  ];
 }

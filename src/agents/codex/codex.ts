@@ -1,13 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../base/errors.ts";
 import type { Notice, Turn } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
-import { type Image, readImage } from "../images.ts";
+import { readImage } from "../images.ts";
 import { type Launch, query } from "../process.ts";
-import type { Login, Vendor } from "../vendor.ts";
+import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
 import { NO_EXTENSIONS, OLDEST_CODEX, ownCodexConfig, toml } from "./config.ts";
 import { CodexGuard, canCodexWithhold } from "./guard.ts";
@@ -47,23 +45,20 @@ function chatArgs({ chat }: Turn): string[] {
 }
 
 /** `--image` splits its value at commas, so a file with one in its path is shown through a copy. */
-function imageArgs(images: Image[]) {
-  let copies: string | undefined;
-  const args = images.map(({ path, format, bytes }, index) => {
+function imageArgs(turn: SeatTurn): string[] {
+  return (turn.images ?? []).map(readImage).map(({ path, format, bytes }, index) => {
     if (!path.includes(",")) return `--image=${path}`;
-    copies ??= mkdtempSync(join(tmpdir(), "bf-images-"));
-    const copy = join(copies, `${index + 1}.${format}`);
+    const copy = join(turn.scratch(), `${index + 1}.${format}`);
     writeFileSync(copy, bytes);
     return `--image=${copy}`;
   });
-  return { args, cleanUp: () => attempt(() => copies && rmSync(copies, { recursive: true })) };
 }
 
 function usesCustomProvider(env: NodeJS.ProcessEnv): boolean {
   return (ownCodexConfig(env).model_provider ?? "openai") !== "openai";
 }
 
-function billingNotices(env: NodeJS.ProcessEnv): Notice[] {
+function billingNotices({ env }: Launch): Notice[] {
   const text = "CODEX_API_KEY is set, so Codex bills it and not a subscription. Unset it to use one.";
   return env.CODEX_API_KEY && !usesCustomProvider(env) ? [{ topic: "billing", text }] : [];
 }
@@ -96,16 +91,15 @@ export function codex(): Vendor {
     denies: codexDenies,
     canWithhold: canCodexWithhold,
     seesOutside: ({ wideView = false }) => wideView,
-    preflight: ({ env }) => ({ notices: billingNotices(env) }),
+    notices: billingNotices,
     trial: async (launch, access, view, stop) => (await guard.check(launch, access, view, stop)).warnings,
 
     async prepare(launch, turn, progress, stop) {
       checkLength(turn.prompt);
-      const pictures = (turn.images ?? []).map(readImage);
+      const images = imageArgs(turn);
       const { root } = turn.view;
       const guarded = await guard.check(launch, turn, turn.view, stop);
       for (const { text } of guarded.warnings) turn.onEvent({ type: "warning", text });
-      const images = imageArgs(pictures);
       return {
         args: [
           ...["exec", "--json", "--skip-git-repo-check", `--cd=${root}`],
@@ -117,14 +111,13 @@ export function codex(): Vendor {
           ...(turn.model ? [`--model=${turn.model}`] : []),
           ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
           ...chatArgs(turn),
-          ...images.args,
+          ...images,
           "-",
         ],
         cwd: root,
         env: withRealPath(launch).env,
         input: turn.prompt,
         reader: new CodexReader(launch.env, turn, progress),
-        cleanUp: images.cleanUp,
       };
     },
   };

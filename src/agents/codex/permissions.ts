@@ -7,7 +7,7 @@ import { parse } from "smol-toml";
 import { realPath } from "../../base/paths.ts";
 import { slashed } from "../../base/windows.ts";
 import { anyOf, type Deny, denyFrom, isUnder } from "../denies.ts";
-import { homeFolder } from "../environment.ts";
+import { expandHome } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string, strings } from "../json.ts";
 import type { Surroundings } from "../process.ts";
@@ -177,10 +177,9 @@ function defaultProfiles({ env, cwd }: Surroundings): Profile[] {
 
 /** A rule's path as an absolute path or pattern. Undefined for one of Codex's other names, such as `:tmpdir`. */
 function absolutePath(path: string, { env, cwd }: Surroundings): string | undefined {
-  const written = path
+  const written = expandHome(path, env)
     .replace(/^:(workspace|project)_roots(?=\/|$)/, ".")
-    .replace(/^:root(?=\/|$)/, "/")
-    .replace(/^~(?=\/|$)/, () => homeFolder(env));
+    .replace(/^:root(?=\/|$)/, "/");
   return written.startsWith(":") ? undefined : slashed(resolve(realPath(cwd), written));
 }
 

@@ -1,14 +1,14 @@
 // Started in a repository, Gemini CLI runs its hooks whatever the options say. So it is started in a folder of bf's own,
 // and is given the copy as a further folder.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify as toToml } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
 import type { Access, Notice } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
-import { checkRoutes, preflightRoutes } from "../other-provider.ts";
+import { unusableGateway } from "../gateway.ts";
 import type { Launch } from "../process.ts";
 import type { Login, Vendor } from "../vendor.ts";
 import { makeSeatFolder, whereTheFilesAre } from "../view.ts";
@@ -75,9 +75,7 @@ function seatSettings(tools: string[], folders: string[], fileName: string[]) {
   };
 }
 
-function check(launch: Launch, access: Access) {
-  const settings = geminiSettings(launch);
-  checkRoutes(geminiRoutes(launch, settings), access);
+function check(launch: Launch, access: Access): void {
   const { GEMINI_RESTRICTED_MODE } = userVariables(launch.env);
   if (GEMINI_RESTRICTED_MODE === "true") {
     throw new TurnFailure("blocked", "", {
@@ -85,13 +83,12 @@ function check(launch: Launch, access: Access) {
       remedy: "Unset GEMINI_RESTRICTED_MODE.",
     });
   }
-  return { settings, tools: seatTools(settings, access) };
+  seatTools(geminiSettings(launch), access);
 }
 
-function preflight(launch: Launch, access: Access) {
-  const { notices, gateway } = preflightRoutes(TITLE, geminiRoutes(launch, geminiSettings(launch)), access);
-  const billing: Notice = { topic: "billing", text: `${TITLE} is set to bill an API key, and not a subscription.` };
-  return { notices: accountOf(launch.env).loginDetail === "API key" ? [billing, ...notices] : notices, gateway };
+function billingNotices({ env }: Launch): Notice[] {
+  const text = `${TITLE} is set to bill an API key, and not a subscription.`;
+  return accountOf(env).loginDetail === "API key" ? [{ topic: "billing", text }] : [];
 }
 
 /** Read from its files, since Gemini CLI has no command that reports its login. A login may also be in the system's keychain, where bf does not look. */
@@ -127,11 +124,13 @@ export const gemini: Vendor = {
   chatId: UUID,
   login: async ({ env }) => accountOf(env),
   denies: geminiDenies,
-  preflight,
+  gateway: (launch) => unusableGateway(geminiRoutes(launch, geminiSettings(launch))),
+  notices: billingNotices,
   check,
 
   async prepare(launch, turn, progress) {
-    const { settings, tools } = check(launch, turn);
+    const settings = geminiSettings(launch);
+    const tools = seatTools(settings, turn);
     const { view } = turn;
     const { root } = view;
     const folders = Object.fromEntries([root, ...view.folders].map((path, n) => [`BF_FOLDER_${n}`, path]));
@@ -175,7 +174,7 @@ export const gemini: Vendor = {
       },
       input: prompt,
       reader: new GeminiReader({ chats: join(geminiHome(launch.env), "tmp", name, "chats"), root, prompt }, progress),
-      cleanUp: () => attempt(() => rmSync(cwd, { recursive: true })),
+      ownFolder: cwd,
     };
   },
 };

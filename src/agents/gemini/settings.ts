@@ -6,8 +6,8 @@ import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
 import { namesIn } from "../chat-files.ts";
 import { homeFolder } from "../environment.ts";
+import type { Route } from "../gateway.ts";
 import { type Json, object, objects, string, strings } from "../json.ts";
-import type { Route } from "../other-provider.ts";
 import type { Surroundings } from "../process.ts";
 import { readSettingsFile } from "../settings-files.ts";
 

@@ -3,9 +3,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
-import type { Access } from "../agent.ts";
+import { unusableGateway } from "../gateway.ts";
 import type { Json } from "../json.ts";
-import { checkRoutes, preflightRoutes } from "../other-provider.ts";
 import type { Launch } from "../process.ts";
 import { readJson } from "../settings-files.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
@@ -22,13 +21,6 @@ import {
 } from "./settings.ts";
 
 const AGENT = "bf-seat";
-
-function check(launch: Launch, access: Access): OpencodeSettings {
-  const settings = opencodeSettings(launch);
-  checkRoutes(opencodeRoutes(settings), access);
-  checkCanRead(settings);
-  return settings;
-}
 
 /** The seat's own settings, which outrank the user's. docs/agents.md says what each one prevents. */
 function seatSettings(settings: OpencodeSettings, { env }: Launch, turn: SeatTurn): Json {
@@ -86,11 +78,11 @@ export const opencode: Vendor = {
   chatId: /^ses_\w+$/,
   login,
   denies: opencodeDenies,
-  preflight: (launch, access) => preflightRoutes("opencode", opencodeRoutes(opencodeSettings(launch)), access),
-  check,
+  gateway: (launch) => unusableGateway(opencodeRoutes(opencodeSettings(launch))),
+  check: checkCanRead,
 
   async prepare(launch, turn, progress) {
-    const settings = check(launch, turn);
+    const settings = opencodeSettings(launch);
     const cwd = makeSeatFolder(launch, "opencode");
     makeEmptyRepository(cwd);
     return {

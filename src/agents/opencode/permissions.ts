@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { realPath } from "../../base/paths.ts";
 import { isWindowsPath, slashed } from "../../base/windows.ts";
 import { type Deny, isUnder } from "../denies.ts";
-import { homeFolder } from "../environment.ts";
+import { expandHome } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string } from "../json.ts";
 import type { Surroundings } from "../process.ts";
@@ -64,8 +64,8 @@ function table(rules: Rule[]): Record<string, string> {
   return Object.fromEntries(rules.filter(([key], at) => at === rules.findLastIndex(([other]) => other === key)));
 }
 
-export function checkCanRead(settings: OpencodeSettings): void {
-  if (!resolved(settings, "read").every(isDenial)) return;
+export function checkCanRead(surroundings: Surroundings): void {
+  if (!resolved(opencodeSettings(surroundings), "read").every(isDenial)) return;
   throw new TurnFailure("blocked", "", {
     cause: "was not started, since its settings let it read no file without asking",
     remedy: "Allow `read` under `permission` in your opencode settings and the repository's.",
@@ -77,7 +77,7 @@ export function opencodeDenies(surroundings: Surroundings): Deny {
   const settings = opencodeSettings(surroundings);
   const compile = (rules: Rule[]) =>
     rules.map((rule) => {
-      const path = slashed(rule[0].replace(/^(~|\$HOME)(?=\/|$)/, () => homeFolder(surroundings.env)));
+      const path = slashed(expandHome(rule[0].replace(/^\$HOME(?=\/|$)/, "~"), surroundings.env));
       return {
         pattern: toRegExp(path),
         isAbsolute: path.startsWith("/") || isWindowsPath(path),

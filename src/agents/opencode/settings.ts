@@ -3,8 +3,8 @@ import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
 import { configFolder, homeFolder } from "../environment.ts";
+import type { Route } from "../gateway.ts";
 import { type Json, object } from "../json.ts";
-import type { Route } from "../other-provider.ts";
 import type { Surroundings } from "../process.ts";
 import { parseSettings, readSettingsFile } from "../settings-files.ts";
 
