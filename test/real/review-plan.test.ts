@@ -32,6 +32,6 @@ test("a file gets one call a seat, and its next text is verified in the same cha
     expect(allText).toContain("It goes stale.");
     expect(lastUserText).toContain("Expire at midnight");
   }
-  expect(await json("handoff", "--task", "T3")).toMatchObject({ finalized: true, task: { id: "2.1" } });
+  expect(await json("handoff", "--task", "2.1")).toMatchObject({ finalized: true, task: { id: "2.1" } });
   expect(readFileSync(join(dir, "tasks.md"), "utf8")).toBe(mended);
 });
