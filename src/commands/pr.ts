@@ -18,6 +18,7 @@ import {
   pullStatusText,
   roundText,
 } from "../pr/text.ts";
+import type { ContextOptions } from "../session/context.ts";
 import { canAsk, confirmIfInteractive } from "../terminal/questions.ts";
 import { BfCommand, SeatsCommand } from "./base.ts";
 
@@ -79,6 +80,18 @@ export class PrAnswerCommand extends SeatsCommand {
   admit = Option.Array("--admit", [], ADMIT);
   yes = Option.Boolean("-y,--yes", false, { description: "Publish and post without asking" });
   dryRun = Option.Boolean("--dry-run", false, { description: "List what waits, and change nothing" });
+
+  private isAnnounced = false;
+
+  /** Each of the three steps opens the session, and only the first is to print its name. */
+  protected override get options(): ContextOptions {
+    const options = super.options;
+    const emit: ContextOptions["emit"] = (event) => {
+      if (event.type !== "session" || !this.isAnnounced) options.emit?.(event);
+      this.isAnnounced ||= event.type === "session";
+    };
+    return { ...options, emit };
+  }
 
   protected async run(): Promise<void> {
     const { remote, repo, dryRun, admit } = this;

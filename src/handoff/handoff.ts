@@ -38,7 +38,7 @@ function handoffJson(order: WorkOrder, brief: string) {
     rulings: standingRulings(session).map(({ label, entry, asked }) => ({
       id: label,
       text: entry.body,
-      question: asked ?? null,
+      question: asked,
     })),
     decisions: standingDecisions(session)
       .filter((each) => !isOutcome(each))

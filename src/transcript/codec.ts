@@ -22,7 +22,9 @@ const QUOTES_ONLY = /^(?=.*")[^\\\p{Cc}]*$/u;
 export function encodeEntry(entry: Entry): string {
   const { id, seq, thread, kind, by, at, author, body, ...fields } = entry;
   const header = { format: FORMAT, id, seq, thread, kind, by, at, author };
-  const yaml = new Document({ ...header, ...fields }, { aliasDuplicateObjects: false });
+  // A file ends in one line break. `eol` says that this is the body's own, as it is for a plan.
+  const eol = body.endsWith("\n") || undefined;
+  const yaml = new Document({ ...header, ...fields, eol }, { aliasDuplicateObjects: false });
   visit(yaml, {
     Scalar(_, node) {
       if (typeof node.value !== "string") return;
@@ -32,7 +34,7 @@ export function encodeEntry(entry: Entry): string {
   });
   // These options keep each value on one line, so that nobody's text can end the front matter with a `---` of its own.
   const head = yaml.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
-  return `---\n${head}---\n${body === "" ? "" : `\n${body}\n`}`;
+  return `---\n${head}---\n${body === "" ? "" : `\n${body}${eol ? "" : "\n"}`}`;
 }
 
 /** A turn file's front matter, not yet checked against any schema, and its body. Or else the `problem` with the file. */
@@ -43,7 +45,7 @@ export function readFrontMatter(file: string): { fields: Record<string, unknown>
     const fields = Object(parse(parts.yaml, { logLevel: "error" }));
     // Since format 2, a blank line comes before the body, as prettier wants.
     const body = fields.format === 1 ? parts.body : parts.body.replace(/^\n/, "");
-    return { fields, body: body.replace(/\n$/, "") };
+    return { fields, body: fields.eol === true ? body : body.replace(/\n$/, "") };
   } catch (error) {
     return { problem: `its front matter is not YAML: ${messageOf(error).split("\n")[0]}` };
   }

@@ -32,6 +32,7 @@ test("a round takes two calls and one yes, and what is posted can be read withou
   const unasked = await bf("pr", "answer");
   expect(unasked).toMatchObject({ exit: 2, stderr: expect.stringContaining("bf pr answer --yes") });
   expect(unasked.stdout).toMatch(/-Read in chunks.\n\+Read 1,000 rows.\n.*Needs no reply.*\*\*Fixed\*\*/s);
+  expect(unasked.stderr.match(/^Session export$/gm)).toHaveLength(1);
   expect(calls.map(({ seat }) => seat)).toEqual(["claude", "codex"]);
   expect(calls[0].prompt).toContain("F1, F2 and F3 is posted word for word");
   expect((await bf("pr", "answer", terminal("n"))).exit).toBe(1);

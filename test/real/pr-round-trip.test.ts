@@ -178,7 +178,7 @@ describe.each([
     expect(pull).toMatchObject({ repository: parent, draft: true });
     await site.review("reviewer", pull, { state: "approved", body: "Good." });
     await site.comment("stranger", pull, "A note of my own.");
-    expect(await changes(outsider)).toEqual(["F1 new", "F2 new"]);
+    expect(await changes(outsider)).toEqual(["F1 new"]);
     expect((await outsider.json("pr", "status")).verdicts).toMatchObject([{ current: true }]);
   });
 

@@ -33,7 +33,7 @@ test("a turn file passes prettier, whatever its front matter holds", async () =>
   const property = fc.asyncProperty(
     text,
     text,
-    fc.constantFrom("", 'Stream it.\n\nIt\'s "safe", and quick.'),
+    fc.constantFrom("", planText(), 'Stream it.\n\nIt\'s "safe", and quick.'),
     (summary, title, body) =>
       expectFormatted(encodeEntry(entry(1, "review", { summary, findings: [{ severity: "minor", title }], body }))),
   );

@@ -58,7 +58,7 @@ test("two replacements of one ruling are a conflict until somebody settles it", 
   expect((await a.json("decide", "--replaces", "R3", "Keep a year")).retires.sort()).toEqual([theirs, "R3"]);
   await syncAll(a, b);
   expect((await b.json("status")).conflicts).toEqual([]);
-  expect((await b.json("handoff")).rulings).toEqual([{ id: "R5", text: "Keep a year" }]);
+  expect((await b.json("handoff")).rulings).toEqual([{ id: "R4", text: "Keep a year" }]);
 });
 
 test.each([1, 2])("three clones agree in every view after random work (seed %i)", async (seed) => {

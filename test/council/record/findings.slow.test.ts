@@ -93,7 +93,7 @@ test("finalize refuses a disputed blocker, shows both sides, and passes once it 
   expect((await ok("waive", "f1", "We", "accept it")).stdout).toBe("Waived F1 (blocker): Loses rows\n");
   await ok("finalize");
   expect(calls).toHaveLength(length);
-  const page = await stored("decisions.md");
+  const page = (await stored("decisions.md")).replace(/\n<!-- prettier-.*\n/g, "");
   expect((await ok("show", "decisions")).stdout).toBe(page);
   for (const [, path] of page.matchAll(/\]\((turns\/[^)]+)\)/g)) expect(await stored(path)).toContain("format: 2");
   expect(page.replace(/\]\(turns[^)]+\)/g, "]")).toMatchInlineSnapshot(`
