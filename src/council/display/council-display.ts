@@ -51,6 +51,8 @@ export class CouncilDisplay {
   private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
   /** Notes wait for the reply on screen to end, so that they never land in the middle of it. */
   private notes: string[] = [];
+  /** Whether the last note was a notice. On a terminal, an empty line parts that from the next reply. */
+  private endsInNotice = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(screen: Screen) {
@@ -67,6 +69,7 @@ export class CouncilDisplay {
         break;
       case "notice":
         this.note(chalk.yellow(harmless(event.text)));
+        this.endsInNotice = true;
         break;
       case "turn-start": {
         const { seat, task, quiet, countdown: left } = event;
@@ -148,6 +151,8 @@ export class CouncilDisplay {
       const turn = ready.find(({ done }) => done) ?? ready[0];
       if (!turn) return false;
       turn.waiting = turn.waiting.replace(/^\s*\n/, "");
+      if (this.endsInNotice && this.screen.rich) this.screen.out("\n");
+      this.endsInNotice = false;
       this.speaker = { turn, writer: this.writerFor(turn.seat) };
     }
   }
@@ -172,6 +177,7 @@ export class CouncilDisplay {
   }
 
   private note(text: string): void {
+    this.endsInNotice = false;
     if (this.speaker) this.notes.push(text);
     else this.screen.note(text);
   }
