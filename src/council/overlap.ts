@@ -26,7 +26,7 @@ export function overlapWatcher(journal: Journal): () => Promise<void> {
     if (files === searched || files + known.join("") === "" || hasTrait(session.work?.opening, "building")) return;
     searched = files;
     try {
-      const lines = await context.parts.overlaps(context, session);
+      const lines = await context.parts.overlaps(context, journal.name, session);
       journal.local.write(KEY, lines);
       if (lines.every((line) => known.includes(line))) return;
       notify(context, "Other plans have tasks on the same files, not yet ticked or verified:");

@@ -7,7 +7,7 @@ import type { TurnParts } from "../session/context.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { BF } from "../transcript/entry.ts";
-import { precedentsOf, sourceOf } from "../transcript/precedent.ts";
+import { sourceOf } from "../transcript/precedent.ts";
 
 /** The key, in the session's local state, of what `--precedent` or `--no-precedent` last said. */
 const CHOICE_KEY = "precedent";
@@ -37,7 +37,7 @@ export function precedentRecorder(journal: Journal): () => Promise<void> {
     if (!items) return;
     const thread = journal.session.work?.thread.id;
     const entry = await journal.begin({ kind: "precedent", items, body: "" }, { by: BF, thread });
-    const sent = precedentsOf(journal.session).filter((each) => each.entry.id === entry?.id);
+    const sent = journal.session.precedents.filter((each) => each.entry.id === entry?.id);
     notify(context, "The seats hear this precedent from merged plans (`--no-precedent` turns it off):");
     for (const each of sent) notify(context, `  ${each.label}, ${sourceOf(each)}: ${oneLine(each.text, 100)}`);
   };

@@ -6,7 +6,7 @@ import { attachmentsOf, endOf, findingLabel, isFolded, joined, labelsOf, verdict
 import { type Decision, decisionRef, type Entry, refOf } from "./entry.ts";
 import { objectionOf } from "./finding.ts";
 import { hasTrait } from "./kinds.ts";
-import { precedentsOf, sourceOf } from "./precedent.ts";
+import { sourceOf } from "./precedent.ts";
 import type { Session, Spoken } from "./session.ts";
 
 /** Such as `F1 (major): It loads every row.` The vote of an entry whose id is in `repeated` is left out: see `repeatedVotes`. */
@@ -15,7 +15,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
   for (const { name, text } of attachmentsOf(entry)) {
     notes.push(`Attached: ${oneLine(name)} (${plural(text.split("\n").length, "line")})`);
   }
-  for (const heard of entry.kind === "precedent" ? precedentsOf(session) : []) {
+  for (const heard of entry.kind === "precedent" ? session.precedents : []) {
     if (heard.entry === entry) notes.push(`${heard.label}, ${sourceOf(heard)}: ${oneLine(heard.text, 2000)}`);
   }
   if (entry.kind === "message" && entry.images) notes.push(`Images: ${entry.images.join(", ")}`);

@@ -1,6 +1,6 @@
 // Finds the records that bear on some files, following renames.
 import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { type Rename, renamesSince } from "../git/renames.ts";
 import type { Repo } from "../git/repo.ts";
 import type { PastPlan } from "./past.ts";
@@ -9,7 +9,7 @@ import type { PastRecord } from "./records.ts";
 /** Renames are followed from this long before the oldest plan, whose checkout may not have been up to date. */
 const MARGIN_SECONDS = 90 * 24 * 3600;
 
-interface FileMatch {
+export interface FileMatch {
   /** The paths that were asked about and that it bears on. */
   paths: string[];
   /** True if the record's own text names one of `paths`, and false if only its plan does. */
@@ -24,32 +24,32 @@ export interface FileSearch {
   matching(records: readonly PastRecord[]): Map<PastRecord, FileMatch>;
 }
 
-/** Given `files` as `plan` names them, returns those of the paths asked about that they are, or are inside. */
+/**
+ * Returns the paths asked about that a plan's `files` lead to. If `src/export.ts` and `lib` were asked about, then
+ * `export.ts` gives the first, and `lib/rows.ts` the second. So does a file that has since been renamed to either.
+ */
 type Finder = (files: readonly string[], plan: PastPlan) => string[];
 
 export class FileIndex {
-  private readonly root: string;
-  private readonly plans: readonly PastPlan[];
   /** By the old path's file name, since a plan may say `export.ts` for `src/export.ts`. */
   private readonly renames = new Map<string, (Rename & { order: number })[]>();
   private readonly existing = new Map<string, boolean>();
 
-  private constructor(root: string, plans: readonly PastPlan[], renames: Rename[]) {
-    this.root = root;
-    this.plans = plans;
+  private constructor(
+    private readonly root: string,
+    private readonly plans: readonly PastPlan[],
+    renames: Rename[],
+  ) {
     for (const [order, rename] of renames.entries()) {
-      const name = posix.basename(rename.from);
+      const name = fileName(rename.from);
       this.renames.set(name, [...(this.renames.get(name) ?? []), { ...rename, order }]);
     }
   }
 
   static async of(repo: Repo, plans: readonly PastPlan[], { withStaged = true } = {}): Promise<FileIndex> {
     const oldest = plans.reduce((least, plan) => Math.min(least, startSeconds(plan)), Number.POSITIVE_INFINITY);
-    return new FileIndex(
-      repo.root,
-      plans,
-      plans.length > 0 ? await renamesSince(repo, Math.max(1, oldest - MARGIN_SECONDS), withStaged) : [],
-    );
+    const since = Math.max(1, oldest - MARGIN_SECONDS);
+    return new FileIndex(repo.root, plans, plans.length > 0 ? await renamesSince(repo, since, withStaged) : []);
   }
 
   /** `paths` are files or folders, from the root. The root itself is the empty path. */
@@ -70,12 +70,12 @@ export class FileIndex {
     for (const path of paths) {
       // A path that is gone may have been renamed, so `bf why old.ts` also finds the plans that name `new.ts`.
       for (const name of this.exists(path) ? [path] : this.laterNames(path, 0)) {
-        byName.set(posix.basename(name), [...(byName.get(posix.basename(name)) ?? []), [name, path]]);
+        byName.set(fileName(name), [...(byName.get(fileName(name)) ?? []), [name, path]]);
       }
     }
     const asked = new Set(paths);
     const standsFor = (file: string) => {
-      const namesakes = byName.get(file.slice(file.lastIndexOf("/") + 1)) ?? [];
+      const namesakes = byName.get(fileName(file)) ?? [];
       const found = namesakes.filter(([name]) => this.isSame(file, name)).map(([, path]) => path);
       for (let end = 0; end >= 0; end = file.indexOf("/", end + 1)) {
         if (asked.has(file.slice(0, end))) found.push(file.slice(0, end));
@@ -84,7 +84,7 @@ export class FileIndex {
     };
     // A quick test that rules most files out, since following renames for each of thousands is slow.
     const mayStandFor = (file: string) => {
-      const name = file.slice(file.lastIndexOf("/") + 1);
+      const name = fileName(file);
       return byName.has(name) || this.renames.has(name) || paths.some((path) => file.startsWith(path));
     };
     return (files, plan) =>
@@ -98,12 +98,9 @@ export class FileIndex {
   private laterNames(path: string, time: number): string[] {
     const names = [path];
     for (let name = path, after = -1; ; ) {
-      const next = this.renames
-        .get(name.slice(name.lastIndexOf("/") + 1))
-        ?.find(
-          (each) =>
-            each.order > after && this.isSame(name, each.from) && (each.time >= time || !this.exists(each.from)),
-        );
+      const applies = ({ order, from, time: renamedAt }: Rename & { order: number }) =>
+        order > after && this.isSame(name, from) && (renamedAt >= time || !this.exists(from));
+      const next = this.renames.get(fileName(name))?.find(applies);
       if (!next) return names;
       [name, after] = [next.to, next.order];
       names.push(name);
@@ -137,4 +134,8 @@ function matching(records: readonly PastRecord[], ofPlan: Map<PastPlan, string[]
 
 function startSeconds({ at }: PastPlan): number {
   return Math.floor(Date.parse(at) / 1000) || 0;
+}
+
+function fileName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -7,7 +7,7 @@ import { shallowBoundary } from "../git/shallow.ts";
 import { findCommit, isAncestor } from "../git/trees.ts";
 import { tasksIn } from "../plan/read.ts";
 import { taskFinderForRecords } from "../plan/same-task.ts";
-import { planTextOf } from "../session/view.ts";
+import { planTextOf } from "../session/load/plan-file.ts";
 import { replay } from "../transcript/replay.ts";
 import type { BuiltTask } from "./digest.ts";
 import type { FileIndex } from "./files.ts";

@@ -39,8 +39,11 @@ export async function mergedPlans({ repo }: Context, base?: string): Promise<Pas
   return plans.map((plan) => ({ ...plan, items: plan.items.filter(({ isDetail }) => !isDetail) }));
 }
 
-/** The merged plans, and those that are only proposed: on a planning branch, or in HEAD alone. */
-export async function everyPlan({ repo, config }: Context): Promise<Past> {
+/**
+ * The merged plans, and those that are only proposed: on a planning branch, or in HEAD alone. `except` names a session
+ * whose branch is not read. A running council passes its own, which would need a new digest after every turn.
+ */
+export async function everyPlan({ repo, config }: Context, except?: string): Promise<Past> {
   const defaults = defaultLines(repo);
   const [merged, branches, inHead] = await Promise.all([
     defaults.then((lines) => sessionsIn(repo, lines)),
@@ -50,6 +53,7 @@ export async function everyPlan({ repo, config }: Context): Promise<Past> {
   const known = new Set(merged.map(({ tree }) => tree));
   // `sessionsOnBranches` lists a session's preferred branch first, and a Map keeps the last value of each key.
   const preferred = new Map(branches.toReversed().map((copy) => [copy.name, copy]));
+  if (except) preferred.delete(except);
   const others = distinct([...preferred.values(), ...inHead]).filter(({ tree }) => !known.has(tree));
   const judged = others.map(async ({ name, commit, tree }) => {
     return { name, commit, tree, merged: (await mergedInto(repo, { name, tree }, defaults)) !== undefined };

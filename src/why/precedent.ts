@@ -6,13 +6,13 @@ import type { Context } from "../session/context.ts";
 import { attachmentsOf } from "../transcript/describe.ts";
 import { type Precedent, refIn } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
-import { precedentsOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import { FileIndex } from "./files.ts";
 import { mergedPlans, type PastPlan } from "./past.ts";
 import { PRECEDENT_ROOM, promptBytes } from "./prompt.ts";
-import { kindOrder, newestFirst, type PastRecord, recordsAmong, stateOf, withSuccessors } from "./records.ts";
+import { kindOrder, newestFirst, type PastRecord, stateOf, withSuccessors } from "./records.ts";
 import { scoreByWords } from "./relevance.ts";
+import { scoreRecords } from "./score.ts";
 
 /** How much precedent a session may hear. Before the first draft it is less, to leave room for the draft's files. */
 const ROOM = { talking: { items: 5, bytes: 2600 }, planning: { items: 8, bytes: PRECEDENT_ROOM } };
@@ -36,7 +36,7 @@ function currentMatter({ work, plan, title }: Session): Matter {
     .slice(0, 4)
     .map((text) => text.slice(0, LONGEST_QUESTION))
     .join("\n");
-  const files = [...citedIn(words.split("\n")).files, ...(plan?.cites ?? []).map(({ path }) => path)];
+  const files = [...citedIn(words.split("\n")).files, ...(plan?.cites ?? []).map(({ path, file = path }) => file)];
   return { words, files: [...new Set(files)] };
 }
 
@@ -47,9 +47,10 @@ async function choosePrecedent(
   plans: PastPlan[],
   matter: Matter,
 ): Promise<Precedent[]> {
-  const heard = precedentsOf(session);
+  const heard = session.precedents;
   const known = new Set([...heard.map(({ ref }) => ref), ...session.rulings.flatMap(({ replaces }) => replaces)]);
   const ours = new Set([...session.entries, ...session.undone].map(({ id, at }) => `${id} ${at}`));
+  // Not news: what the session has heard or overruled, and its own records, which a fork's parent also has.
   const isNews = ({ copies }: PastRecord) =>
     copies.every(
       ({ item, plan }) =>
@@ -57,7 +58,7 @@ async function choosePrecedent(
         !known.has(refIn(plan, item.ref)) &&
         !ours.has(`${item.ref.split("#")[0]} ${item.at}`),
     );
-  const ranked = [...withSuccessors(await scoreRecords(context, plans, matter))]
+  const ranked = [...withSuccessors(await scoreFor(context, plans, matter))]
     .filter(([record]) => stateOf(record) === "stands" && isPrecedent(record) && isNews(record))
     .sort(([a, first], [b, second]) => second - first || kindOrder(a) - kindOrder(b) || newestFirst(a, b))
     .map(([record]) => record);
@@ -79,24 +80,16 @@ function isPrecedent({ item }: PastRecord): boolean {
   return item.kind !== "dissent";
 }
 
-async function scoreRecords({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
-  const relevance = scoreByWords(words, plans);
+async function scoreFor({ repo }: Context, plans: PastPlan[], { words, files }: Matter) {
   const search = files.length > 0 ? (await FileIndex.of(repo, plans, { withStaged: false })).search(files) : undefined;
-  const records = recordsAmong(plans, (plan) => search?.has(plan) || plan.items.some((item) => relevance.has(item)));
-  const scores = new Map<PastRecord, number>();
-  const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
-  for (const record of records) add(record, relevance.get(record.item));
-  if (!search) return scores;
-
   // A file that most plans touch, such as a manifest, does not make them about the same thing.
   const worthOf = (path: string, isOwn: boolean) => {
-    const count = search.holders.get(path) ?? 1;
+    const count = search?.holders.get(path) ?? 1;
     return isOwn ? 4 / Math.sqrt(count) : count > Math.max(3, plans.length / 5) ? 0 : 1 / Math.sqrt(count);
   };
-  for (const [record, { paths, isOwn }] of search.matching(records)) {
-    for (const path of paths) add(record, worthOf(path, isOwn));
-  }
-  return scores;
+  return scoreRecords(plans, scoreByWords(words, plans), search, ({ paths, isOwn }) =>
+    paths.reduce((sum, path) => sum + worthOf(path, isOwn), 0),
+  );
 }
 
 function toPrecedent({ item, plan }: PastRecord): Precedent {

@@ -2,7 +2,7 @@
 
 import { part, quote } from "../base/text.ts";
 import type { Entry, Precedent } from "../transcript/entry.ts";
-import { precedentsOf, sourceOf } from "../transcript/precedent.ts";
+import { sourceOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
 import { standingRulings } from "../transcript/standing.ts";
 
@@ -15,7 +15,7 @@ const GUIDANCE =
   "Pass over any that does not apply. To go against one, say so and why, in the plan too, and record a decision " +
   'that has its label, as in "replaces": "P1".';
 
-/** `entry` is the one that recorded it, if that has been made yet. */
+/** A precedent with its label, such as `P1`. `entry` is the log entry that has it; one still being chosen has none. */
 type Labelled = Precedent & { label: string; entry?: Entry };
 
 /**
@@ -23,7 +23,7 @@ type Labelled = Precedent & { label: string; entry?: Entry };
  * cold review is sent only the precedent that was a person's ruling.
  */
 export function precedentPrompt(session: Session, unseen: readonly Entry[], cold: boolean): string {
-  const all = precedentsOf(session);
+  const all = [...session.precedents];
   // Each clone keeps within the limit, but a sync can join two clones' entries.
   while (promptBytes(all) > PRECEDENT_ROOM) all.pop();
   const overruled = new Set(standingRulings(session).flatMap(({ replaces }) => replaces));

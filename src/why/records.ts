@@ -32,8 +32,8 @@ export function newestFirst(a: PastRecord, b: PastRecord): number {
 }
 
 /**
- * The records of the `wanted` plans, linked as `recordsOf(plans)` would link them, without the work for all the rest.
- * The result may have records of other plans too.
+ * Like `recordsOf(plans)`, but skips the plans that are not `wanted` and cannot change a wanted plan's records. With 500
+ * plans and one match, that is nearly all of them. The result may still have records of some other plans.
  */
 export function recordsAmong(plans: readonly PastPlan[], wanted: (plan: PastPlan) => boolean): PastRecord[] {
   // Another plan matters only if it replaces others' records, or is a fork, which has the same start time as its parent.

@@ -161,11 +161,8 @@ class Question {
 
   /** The words that the phrases share with the question, in the question's form: `export` for their `exporting`. */
   sharedStems(phrases: readonly Phrase[]): string[] {
-    const found =
-      phrases
-        .map(({ stems }) => stems)
-        .join(" ")
-        .match(this.#forms) ?? [];
+    const text = phrases.map(({ stems }) => stems).join(" ");
+    const found = text.match(this.#forms) ?? [];
     return found.map((stem) => this.termFor(stem)?.stem).filter((stem) => stem !== undefined);
   }
 

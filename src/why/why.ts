@@ -6,54 +6,43 @@ import { FileIndex } from "./files.ts";
 import { type LineOrigin, traceLine } from "./line.ts";
 import { everyPlan } from "./past.ts";
 import { readQuery } from "./query.ts";
-import {
-  kindOrder,
-  newestFirst,
-  type PastRecord,
-  RECORD_STATES,
-  recordsAmong,
-  stateOf,
-  withSuccessors,
-} from "./records.ts";
+import { kindOrder, newestFirst, type PastRecord, RECORD_STATES, stateOf, withSuccessors } from "./records.ts";
 import { scoreByWords } from "./relevance.ts";
+import { scoreRecords } from "./score.ts";
 
 const USUAL_LIMIT = 20;
 /** What a matching file adds to a record's score: if the record names the file, and if only its plan does. */
 const WORTH = { own: 4, plan: 1 };
 
-/** `bf why`. `request.query` is a path, `path:line` or words. The JSON's fields are a promise; see docs/scripting.md. */
-export async function why(context: Context, request: { query: string; limit?: number }) {
+/** `bf why`. `query` is a path, `path:line` or words. The JSON's fields are a promise; see docs/scripting.md. */
+export async function why(context: Context, { query, limit = USUAL_LIMIT }: { query: string; limit?: number }) {
   const { repo } = context;
-  const { limit = USUAL_LIMIT } = request;
-  const { paths, line, words, named } = readQuery(repo.root, context.cwd, request.query);
+  const { paths, line, words, named } = readQuery(repo.root, context.cwd, query);
   const { plans, problems } = await everyPlan(context);
   for (const problem of problems) context.warn(problem);
-  const relevance = words === undefined ? undefined : scoreByWords(words, plans, { isSearch: true });
+  const byWords = words === undefined ? new Map() : scoreByWords(words, plans, { isSearch: true });
   const files = paths.length + named.length > 0 ? await FileIndex.of(repo, plans) : undefined;
-  const search = files?.search([...paths, ...named]);
-  const records = recordsAmong(plans, (plan) => search?.has(plan) || plan.items.some((item) => relevance?.has(item)));
-  const scores = new Map<PastRecord, number>();
-  const add = (record: PastRecord, score = 0) => score > 0 && scores.set(record, score + (scores.get(record) ?? 0));
+  const byFiles = files?.search([...paths, ...named]);
+  const scores = scoreRecords(plans, byWords, byFiles, ({ isOwn }) => (isOwn ? WORTH.own : WORTH.plan));
+
   const notes: string[] = [];
   let origin: LineOrigin | undefined;
-
-  for (const record of records) add(record, relevance?.get(record.item));
-  if (files && search) {
-    for (const [record, { isOwn }] of search.matching(records)) add(record, isOwn ? WORTH.own : WORTH.plan);
-    const [path] = paths;
-    const exists = path !== undefined && existsSync(join(repo.root, path));
-    if (path !== undefined && !exists && words === undefined) notes.push(`There is no ${path} in this checkout.`);
-    if (path !== undefined && line !== undefined) {
+  const [path] = paths;
+  if (files && path !== undefined) {
+    const exists = existsSync(join(repo.root, path));
+    if (!exists && words === undefined) notes.push(`There is no ${path} in this checkout.`);
+    if (line !== undefined) {
       const found = exists ? await traceLine(repo, { path, line }, { plans, files }) : "it is not there";
       if (typeof found === "string") notes.push(`This answer is for the whole file, because ${found}.`);
       else origin = found;
     }
-    if (shallowBoundary(repo))
-      notes.push("This clone is shallow, so older renames are missed. `git fetch --unshallow` mends that.");
+  }
+  if (files && shallowBoundary(repo)) {
+    notes.push("This clone is shallow, so older renames are missed. `git fetch --unshallow` mends that.");
   }
   if (origin) narrowTo(origin, scores);
 
-  // For a file, what names it comes first, in any state.
+  // When a file is asked about, a record that names it comes before one whose plan does, even if it is replaced.
   const isDirect = (score: number) => words !== undefined || score >= WORTH.own;
   const ranked = [...withSuccessors(scores)].sort(
     ([a, first], [b, second]) =>
@@ -65,7 +54,7 @@ export async function why(context: Context, request: { query: string; limit?: nu
   );
   return {
     json: {
-      path: paths[0] ?? null,
+      path: path ?? null,
       line: line ?? null,
       words: words ?? null,
       origin: origin ? { commit: origin.commit ?? null, session: origin.plan.name, tasks: origin.tasks } : null,
@@ -77,7 +66,7 @@ export async function why(context: Context, request: { query: string; limit?: nu
   };
 }
 
-/** Keeps only the records of the plan that wrote the line. Of those that name a task, only the line's task's stay. */
+/** Keeps only the records of the plan that wrote the line. If T2 wrote it, one that names only T1 is dropped too. */
 function narrowTo({ plan, tasks }: LineOrigin, scores: Map<PastRecord, number>): void {
   for (const [record, score] of scores) {
     const named = record.item.tasks;

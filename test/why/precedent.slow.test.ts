@@ -139,3 +139,18 @@ test("however much bears, a chat is sent at most 4 KB, people's words first and 
   expect(sent[0]).toMatch(/^P1, Test's ruling/m);
   expect(sent[0]).toMatch(/^> Exports, rule \d: ## Your task/m);
 });
+
+test("in a monorepo, a file of the same name in another package brings no precedent", async () => {
+  const { ok, merge, commit, script, turns } = await exportPlanned();
+  await merge();
+  commit("Add a package", { "apps/web/package.json": "{}\n", "apps/web/rows.ts": "web\n" });
+  const hearsPrecedent = async (folder) => {
+    await ok("-C", folder, "new", "Paging");
+    await ok("decide", "Twenty to a page.");
+    script.claude = [say("# Paging\n\n## Tasks\n\n- [ ] T1. Page through `rows.ts`.\n")];
+    await ok("draft", "1");
+    return (await turns()).includes("bf:precedent");
+  };
+  expect(await hearsPrecedent("apps/web")).toBe(false);
+  expect(await hearsPrecedent(".")).toBe(true);
+});

@@ -5,7 +5,6 @@ import { commentPrompt } from "../../comment/text.ts";
 import { holds } from "../../transcript/choices.ts";
 import { conflictOf, labelsOf } from "../../transcript/describe.ts";
 import { objectionOf, recentHistoryOf } from "../../transcript/finding.ts";
-import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Finding, Question, RecordedDecision, Session } from "../../transcript/session.ts";
 import {
   isAboutCode,
@@ -28,7 +27,7 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
   const rulings = standingRulings(session).map((ruling) => {
     const asked = ruling.asked ? `, in answer to "${oneLine(ruling.asked, 300)}"` : "";
     // Names what the ruling replaces, since the seat's chat may still have the old ruling as an instruction.
-    const retires = [...ruling.retires, ...precedentsOf(session).filter(({ ref }) => ruling.replaces.includes(ref))];
+    const retires = [...ruling.retires, ...session.precedents.filter(({ ref }) => ruling.replaces.includes(ref))];
     const gone = retires.length === 1 ? "no longer holds" : "no longer hold";
     const replacing = retires.length > 0 ? `, replacing ${labelsOf(retires)}, which ${gone}` : "";
     return `${ruling.label}${asked}${replacing}:\n${fenced(ruling.entry.body)}`;

@@ -11,7 +11,7 @@ import type { Assignment } from "../../session/step.ts";
 import type { Content, Usage } from "../../transcript/entry.ts";
 import { USER } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
-import { precedentsOf, sourceOf } from "../../transcript/precedent.ts";
+import { sourceOf } from "../../transcript/precedent.ts";
 import { readProse } from "../../transcript/prose.ts";
 import { agentMark } from "../../transcript/seating.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -129,7 +129,7 @@ export function readRecord(
 ): Recorded {
   const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {
     const refs = replaces.flatMap((label) => {
-      const precedent = byLabel(precedentsOf(session), label);
+      const precedent = byLabel(session.precedents, label);
       if (precedent) {
         const what = `${precedent.label}, ${sourceOf(precedent)}, with "${oneLine(decision.choice, 200)}"`;
         notify(context, `@${seat} goes against ${what}. The old one stands until this plan is merged.`);

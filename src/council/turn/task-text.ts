@@ -2,7 +2,6 @@
 // A repository may replace the templates. The form of a plan, an edit and a footer is stated here, since code reads it.
 
 import { hasTrait } from "../../transcript/kinds.ts";
-import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openQuestions, standingDecisions, standingRulings } from "../../transcript/standing.ts";
 
@@ -48,7 +47,7 @@ function hasOpenPositions({ entries }: Session): boolean {
 }
 
 export function decisionsKey(session: Session): string {
-  const earlier = standingDecisions(session)[0] ?? precedentsOf(session)[0];
+  const earlier = standingDecisions(session)[0] ?? session.precedents[0];
   return [
     '- "decisions" (optional): [{"choice": "…", "why": "…", "rejected": ["…"]}], for what you newly settle.',
     hasOpenPositions(session) && "A position in an opening answer is no decision until a later turn records it.",

@@ -7,7 +7,6 @@ import { nonEmpty } from "../../base/lists.ts";
 import { heirsOf, holds } from "../../transcript/choices.ts";
 import { labelsOf } from "../../transcript/describe.ts";
 import type { Content } from "../../transcript/entry.ts";
-import { precedentsOf } from "../../transcript/precedent.ts";
 import type { Choice, Question, Session } from "../../transcript/session.ts";
 import { decidedSince, standingRulings } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
@@ -76,7 +75,7 @@ export function rulingEntry(session: Session, request: RulingRequest, foreignRef
   const named = labels.filter((typed) => !isPrecedentLabel(typed)).map((typed) => standingChoice(session, typed));
   const precedents = labels
     .filter(isPrecedentLabel)
-    .map((typed) => requireLabel("precedent", precedentsOf(session), typed));
+    .map((typed) => requireLabel("precedent", session.precedents, typed));
   // If R2 and R3 conflict, `--replaces R2` replaces R3 too. Otherwise the new ruling would conflict with R3 in turn.
   const rivals = session.conflicts.filter((choices) => choices.some((choice) => named.includes(choice))).flat();
   const old = [...new Set([...named, ...rivals])];
