@@ -6,7 +6,7 @@ import { isRunning, processStamp } from "../../src/git/processes.ts";
 import { runCommand, tailOf } from "../../src/verify/run-command.ts";
 import { shownCommand } from "../../src/verify/text.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
-import { scratchRepo } from "../support/scratch.ts";
+import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { finalized, PLAN, statesOf } from "./support.ts";
 
 /** Starts a process that leaves the group and ignores SIGTERM, and notes its id. */
@@ -21,7 +21,7 @@ function shell(timeoutMs = 60_000) {
 
 test("a command gets no input, leaves nothing running, and fails at its first failing line", async () => {
   const { dir, run } = shell();
-  expect(await run("cat; ! read line")).toMatchObject({ exit: 0, tail: undefined });
+  expect(await run("cat; ! read line")).toEqual({ command: "cat; ! read line", exit: 0 });
   expect(await run("echo one\nfalse\necho two")).toMatchObject({ exit: 1, tail: "one" });
   expect(await run(DAEMON)).toMatchObject({ exit: 0 });
   await vi.waitFor(() => expect(isAlive(dir)).toBe(false));
@@ -65,8 +65,9 @@ test("nothing in a command can hide from the person who is asked about it", () =
 });
 
 test.each(["SIGINT", "SIGKILL"])("after %s, no process is left and finished results are kept", async (signal) => {
-  const plan = PLAN.replace(/`echo T1[^`]*`/, "`true`").replace("`cat src/bye.txt`", () => `\`${DAEMON}; sleep 300\``);
+  const plan = PLAN.replace("`cat src/bye.txt`", () => `\`${DAEMON}; sleep 300\``);
   const { bf, dir, env } = await finalized(plan);
+  writeFiles(dir, { "src/hello.txt": "hello\n" });
   const args = [join(PACKAGE_ROOT, "bin/bf.js"), "verify", "T1", "T2", "--yes", "--no-review"];
   const child = spawn(process.execPath, args, { cwd: dir, env, stdio: "ignore" });
   const ended = new Promise((resolve) => child.on("exit", resolve));
