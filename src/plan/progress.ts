@@ -7,7 +7,7 @@ import { taskFinderForRecords } from "./same-task.ts";
 import { restamper, type TaskStamp, taskStamper } from "./stamps.ts";
 import { bareId } from "./task-ids.ts";
 import type { Task } from "./tasks.ts";
-import { type Checkout, type Fate, fateOf, proofOf } from "./work.ts";
+import { type Checkout, type Fate, fateOf, isPartlyGone, proofOf, type Tree } from "./work.ts";
 
 /** The values are part of the `--json` output. */
 export type TaskState = (typeof BUILT)[number] | "failed" | "stale" | "todo" | "waiting";
@@ -37,6 +37,8 @@ export interface StandingWork {
   task: Task;
   first: Result & { contents: FileContent[] };
   last: StandingWork["first"];
+  /** None of its code or tests has been deleted or reverted. */
+  isWhole: boolean;
 }
 
 type Log = Pick<Session, "entries" | "undone">;
@@ -49,8 +51,9 @@ export function progressOf(
 ): TaskProgress[] {
   const { runs, opinions, done } = resultsIn(log, tasks);
   const [lastRuns, lastOpinions] = [latestRecords(tasks, runs), latestRecords(tasks, opinions)];
-  const fate = fateFinder([...lastRuns.values(), ...lastOpinions.values()], done, tasks, checkout);
-  const withFate = <T extends Result>(result: T | undefined) => result && { ...result, fate: fate(result) };
+  const tree = readTree([...lastRuns.values(), ...lastOpinions.values()], done, tasks, checkout);
+  const withFate = <T extends Result>(result: T | undefined) =>
+    result && { ...result, fate: fateOf(result.contents ?? [], tree) };
   // 0.2 made no proofs. What it verified with some work stays done, for as long as there is some.
   const verifiedBefore = new Set(
     done.flatMap((run) => (run.commands && !run.contents && run.files?.length ? run.hash : [])),
@@ -70,7 +73,7 @@ export function progressOf(
 export function standingWork(log: Log, tasks: Task[], checkout: Checkout): StandingWork[] {
   const { done } = resultsIn(log, tasks);
   const findTask = taskFinderForRecords(tasks);
-  const works = new Map<Task, StandingWork>();
+  const works = new Map<Task, Omit<StandingWork, "isWhole">>();
   for (const { contents, ...result } of done) {
     const task = findTask(result);
     if (!task || !contents || (!result.commands && commandsOf(task).length > 0)) continue;
@@ -79,8 +82,10 @@ export function standingWork(log: Log, tasks: Task[], checkout: Checkout): Stand
     works.set(task, { task, first: works.get(task)?.first ?? last, last });
   }
   const lasts = [...works.values()].map(({ last }) => last);
-  const fate = fateFinder(lasts, done, tasks, checkout);
-  return [...works.values()].filter(({ last }) => fate(last) !== "gone");
+  const tree = readTree(lasts, done, tasks, checkout);
+  return [...works.values()]
+    .filter(({ last }) => fateOf(last.contents, tree) !== "gone")
+    .map((work) => ({ ...work, isWhole: !isPartlyGone(work.last.contents, tree) }));
 }
 
 /** Each list is oldest first. `done` has the runs that passed and the opinions that say so. */
@@ -95,15 +100,15 @@ function resultsIn(log: Log, tasks: Task[]) {
   return { runs: all.filter((one) => "commands" in one), opinions: all.filter((one) => "verdict" in one), done };
 }
 
-/** Reads the files of all `results` at once, and returns a function that gives the fate of one. */
-function fateFinder(results: Result[], done: Result[], tasks: Task[], checkout: Checkout): (result: Result) => Fate {
+/** Reads the files of all `results` at once. */
+function readTree(results: Result[], done: Result[], tasks: Task[], checkout: Checkout): Tree {
   const names = results.flatMap(({ contents = [] }) =>
     contents.flatMap(({ file, role }) => (role === "other" ? [] : file)),
   );
   const likelyPaths = [...results, ...tasks].flatMap(({ files = [] }) => files);
   const now = names.length > 0 ? checkout(names, likelyPaths) : new Map<string, string>();
   const history = done.flatMap(({ again, contents = [] }) => (again ? [] : contents));
-  return ({ contents = [] }) => fateOf(contents, now, history);
+  return { now, history };
 }
 
 /**

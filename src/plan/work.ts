@@ -8,19 +8,30 @@ export type Checkout = (names: string[], likelyPaths: string[]) => Map<string, s
 export type Fate = "here" | "changed" | "gone";
 
 /** `now` has the working tree's content ids, and `history` the files of every first result of the plan. */
-export function fateOf(contents: FileContent[], now: Map<string, string>, history: FileContent[]): Fate {
+export interface Tree {
+  now: Map<string, string>;
+  history: FileContent[];
+}
+
+export function fateOf(contents: FileContent[], tree: Tree): Fate {
   const own = contents.filter(({ role }) => role !== "other");
-  if (own.every(({ file, after }) => now.get(file) === after)) return "here";
-  const isGone = ({ file, before, after }: FileContent) => {
-    if (now.get(file) === after) return false;
-    // If T1 and then T2 changed a file, T2's work is also gone when the file is as it was before T1.
-    const earlier = new Set([undefined, before]);
-    const steps = history.filter((step) => step.file === file && step.after !== undefined);
-    for (const id of earlier) for (const step of steps) if (step.after === id) earlier.add(step.before);
-    return earlier.has(now.get(file));
-  };
+  if (own.every(({ file, after }) => tree.now.get(file) === after)) return "here";
   const work = own.filter(({ role }) => role === "work");
-  return work.length > 0 && work.every(isGone) ? "gone" : "changed";
+  return work.length > 0 && work.every((content) => isGone(content, tree)) ? "gone" : "changed";
+}
+
+/** Whether some of the task's code or tests is gone, as after a `git revert`. What was proven with them no longer holds. */
+export function isPartlyGone(contents: FileContent[], tree: Tree): boolean {
+  return contents.some((content) => (content.role === "work" || content.role === "test") && isGone(content, tree));
+}
+
+function isGone({ file, before, after }: FileContent, { now, history }: Tree): boolean {
+  if (now.get(file) === after) return false;
+  // If T1 and then T2 changed a file, T2's work is also gone when the file is as it was before T1.
+  const earlier = new Set([undefined, before]);
+  const steps = history.filter((step) => step.file === file && step.after !== undefined);
+  for (const id of earlier) for (const step of steps) if (step.after === id) earlier.add(step.before);
+  return earlier.has(now.get(file));
 }
 
 /** What a run that passed proves. The values are part of the `--json` output. */

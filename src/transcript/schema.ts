@@ -123,13 +123,14 @@ export const Unproven = v.picklist([
 ]);
 /**
  * A file when a task was checked. `file` is the `shortHash` of its path, and `before` and `after` are its content ids
- * without and with the work. Its `role` is `work` for the heart of the task, and `other` if it is another task's.
+ * without and with the work. Its `role` is `work` for the task's main files, `test` for its tests, and `other` for
+ * another task's.
  */
 export const FileContent = v.object({
   file: identifier,
   before: v.optional(identifier),
   after: v.optional(identifier),
-  role: v.optional(v.picklist(["work", "other"])),
+  role: v.optional(v.picklist(["work", "test", "other"])),
 });
 /** The code that a result is about. 0.1 and 0.2 stored only `files`. */
 export const taskWork = {

@@ -88,7 +88,7 @@ async function checkTasks(
   const attempts = new Map<Task, Attempt & { together?: string[] }>();
   for await (const { task, commands } of runTasks(context, session, tasks, how)) {
     const share = shares.get(task);
-    const kept = earlier.find((work) => work.task === task && work.last.hash === task.hash)?.last;
+    const kept = earlier.find((work) => work.task === task && work.isWhole && work.last.hash === task.hash)?.last;
     let attempt: Attempt = { commands };
     if (allPassed(commands) && share) attempt = await prover.prove(commands, share.takeOut, session.folder);
     else if (allPassed(commands) && kept) attempt = withKeptProof(context.repo, commands, kept);

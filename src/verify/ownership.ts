@@ -132,7 +132,7 @@ export function divideWork(given: Situation): Map<Task, Share> {
 function isStillSettled(work: StandingWork, situation: Surveyed): boolean {
   const { task, last } = work;
   const { typed, claimed, guess, changes, standing } = situation;
-  if (last.hash !== task.hash) return false;
+  if (last.hash !== task.hash || !work.isWhole) return false;
   // A seat's verdict has no proof to make.
   if (!last.commands) return commandsOf(task).length === 0;
   if (last.commands.some(({ failedWithout }) => failedWithout)) return true;
@@ -262,8 +262,9 @@ export function contentsOf(task: Task, { own, others }: Pick<Share, "own" | "oth
     after,
     role,
   });
+  const roleOf = (change: Change) => (work.has(change) ? "work" : isTestPath(change.path) ? "test" : undefined);
   return [
-    ...own.map((change) => stored(change, work.has(change) && change.before !== change.after ? "work" : undefined)),
+    ...own.map((change) => stored(change, change.before === change.after ? undefined : roleOf(change))),
     ...others.map((change) => stored(change, "other")),
   ];
 }

@@ -235,3 +235,15 @@ test("a proof runs in the session's package, in the copy too", async () => {
   const result = await room.json("verify", "--yes", "--no-review");
   expect([result.folder, proofsOf(result)]).toEqual(["apps/web", ["T1 verified proven"]]);
 });
+
+test("a proof is lost with its test, even where a later task keeps the file changed", async () => {
+  const { verify, write, dir, states } = await building(IN_ONE_FILE, ALL);
+  write(feature("a", "src/all.txt"));
+  await verify("T1");
+  write(feature("b", "src/all.txt", "a\n"));
+  await verify("T2");
+  write({ "src/all.txt": "b\n" });
+  fs.rmSync(join(dir, "test/a.sh"));
+  await verify("T1", "T2");
+  expect(await states()).toEqual(["todo", "verified", "todo"]);
+});
