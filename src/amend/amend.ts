@@ -8,7 +8,7 @@ import { nonEmpty } from "../base/lists.ts";
 import { driftOf } from "../check/drift.ts";
 import { convene } from "../council/loop.ts";
 import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
-import { takeAttendance } from "../council/seats.ts";
+import { takeAttendance } from "../council/seats/attendance.ts";
 import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
 import { RemoteConnection } from "../git/remote.ts";

@@ -10,7 +10,7 @@ import { wordsNotHere } from "../transcript/record.ts";
 import type { Budget, Session, Work } from "../transcript/session.ts";
 import { continuation, convene } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
-import { noteAbsence, takeAttendance } from "./seats.ts";
+import { noteAbsence, takeAttendance } from "./seats/attendance.ts";
 
 /**
  * Goes on from wherever the log stops. It writes a `continue` entry only if something is different: a new budget, a

@@ -7,7 +7,7 @@ import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
 import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
-import { takeAttendance } from "../council/seats.ts";
+import { takeAttendance } from "../council/seats/attendance.ts";
 import { type Context, notify } from "../session/context.ts";
 import type { CouncilEvent, Ended, Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";

@@ -6,7 +6,7 @@ import { oneLine } from "../base/text.ts";
 import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
-import { agentOf, seatNamed } from "../council/seats.ts";
+import { agentOf, seatNamed } from "../council/seats/attendance.ts";
 import type { Located } from "../git/catalog.ts";
 import { withCheckOutput } from "../git/check-output.ts";
 import { commandsOf, nextToBuild, progressOf } from "../plan/progress.ts";

@@ -10,7 +10,7 @@ import { sessionFor } from "../../session/journal/open.ts";
 import type { Attachment, Seat } from "../../transcript/entry.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
-import { type Attendance, noteAbsence, takeAttendance } from "../seats.ts";
+import { type Attendance, noteAbsence, takeAttendance } from "../seats/attendance.ts";
 
 const ROUNDS = 3;
 

@@ -16,7 +16,7 @@ import { startSession } from "../../session/journal/open.ts";
 import { storable } from "../../session/journal/stamp.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
-import { agentOf, seatNamed, takeAttendance } from "../seats.ts";
+import { agentOf, seatNamed, takeAttendance } from "../seats/attendance.ts";
 import { replyWithoutFooter } from "../turn/messages.ts";
 import { composePrompt } from "../turn/prompt.ts";
 import { callAgent } from "../turn/speak.ts";

@@ -15,7 +15,7 @@ import { BF } from "../../transcript/entry.ts";
 import { renderHandoff } from "../../transcript/pages/handoff.ts";
 import { agentMark } from "../../transcript/seating.ts";
 import { nextStep } from "../next-step.ts";
-import { seatNamed } from "../seats.ts";
+import { seatNamed } from "../seats/attendance.ts";
 import { replyWithoutFooter } from "../turn/messages.ts";
 import { isShownToSeat } from "../turn/prompt-log.ts";
 import { speak } from "../turn/speak.ts";

@@ -10,7 +10,7 @@ import type { Content } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { convene } from "../loop.ts";
-import { type Attendance, takeAttendance } from "../seats.ts";
+import { type Attendance, takeAttendance } from "../seats/attendance.ts";
 import { writerAmong } from "./lead.ts";
 
 export async function draft(context: Context, rounds = context.config.rounds): Promise<Ended> {

@@ -10,7 +10,7 @@ import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
 import { nextStep } from "../next-step.ts";
-import { namesOf, takeAttendance } from "../seats.ts";
+import { namesOf, takeAttendance } from "../seats/attendance.ts";
 import { chooseLeadAndReviewers } from "./draft.ts";
 
 export async function finalize(context: Context): Promise<Ended> {

@@ -23,7 +23,7 @@ import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
-import { takeAttendance } from "../seats.ts";
+import { takeAttendance } from "../seats/attendance.ts";
 import { beginReview } from "./review.ts";
 
 export interface Proposal {

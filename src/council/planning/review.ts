@@ -8,7 +8,7 @@ import { noPlan } from "../../session/load/plan-file.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { authorOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
-import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
+import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats/attendance.ts";
 
 export interface ReviewRequest {
   /** As the user gave them, `@all` among them. With none, all but the plan's author review. */

@@ -5,7 +5,7 @@ import { annotate } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { loadCurrent } from "../../session/load/choose.ts";
 import type { Session } from "../../transcript/session.ts";
-import { seatNamed } from "../seats.ts";
+import { seatNamed } from "./attendance.ts";
 
 /** `seat` is a seat's name, or `auto` to leave the choice to the seats' votes. Without `seat`, nothing is changed. */
 export async function leadOfSession(context: Context, { seat }: { seat?: string } = {}) {

@@ -16,8 +16,8 @@ import { outerAgentOf, RESERVED_NAMES } from "../../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../../transcript/schema.ts";
 import { settingsOf } from "../../transcript/seating.ts";
 import type { Session, SessionSeat } from "../../transcript/session.ts";
-import { seatNamed } from "../seats.ts";
 import { MAX_ROLE } from "../turn/prompt-record.ts";
+import { seatNamed } from "./attendance.ts";
 
 /** The fields are a promise; see docs/scripting.md. */
 function seatsJson({ config, agents }: Context, seats: readonly SessionSeat[], session?: Session) {

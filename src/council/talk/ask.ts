@@ -10,7 +10,7 @@ import type { Budget } from "../../transcript/session.ts";
 import { openQuestions } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { checkMessageSize } from "../message-size.ts";
-import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats.ts";
+import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../seats/attendance.ts";
 import { accessOf } from "../turn/access.ts";
 import { rememberImages } from "./images.ts";
 

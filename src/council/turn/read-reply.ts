@@ -20,7 +20,7 @@ import { leadInTalk } from "../planning/lead.ts";
 import { splitProposal } from "../planning/read-edits.ts";
 import { reviewEntry } from "../planning/read-review.ts";
 import { readWriting } from "../planning/read-writing.ts";
-import { namesOf } from "../seats.ts";
+import { namesOf } from "../seats/attendance.ts";
 import { raisesFindings, readMessages, wordsToStore } from "./messages.ts";
 
 /**

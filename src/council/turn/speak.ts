@@ -12,7 +12,7 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";
 import { knownOverlaps } from "../overlap.ts";
 import { wantsPrecedent } from "../precedent.ts";
-import { agentOf, seatNamed } from "../seats.ts";
+import { agentOf, seatNamed } from "../seats/attendance.ts";
 import { imagesFor } from "../talk/images.ts";
 import { accessOf, checkTemplateLinks } from "./access.ts";
 import type { PromptRequest } from "./instructions.ts";

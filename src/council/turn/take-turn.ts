@@ -4,7 +4,7 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Assignment } from "../../session/step.ts";
 import type { Session } from "../../transcript/session.ts";
 import { relay, summaryWriters } from "../chats/relay.ts";
-import { seatNamed } from "../seats.ts";
+import { seatNamed } from "../seats/attendance.ts";
 import { readReply } from "./read-reply.ts";
 import { speak } from "./speak.ts";
 

@@ -3,7 +3,7 @@ import { nativeAgents } from "../../agents/registry.ts";
 import { interruption, tolerate } from "../../base/errors.ts";
 import { mentions, plural } from "../../base/text.ts";
 import { loadConfig } from "../../config/load.ts";
-import { agentOf, namesOf, seatNamed, takeAttendance } from "../../council/seats.ts";
+import { agentOf, namesOf, seatNamed, takeAttendance } from "../../council/seats/attendance.ts";
 import { gatewayChoices } from "../../session/clone-choices.ts";
 import type { Context, ContextOptions } from "../../session/context.ts";
 import { loadCurrent } from "../../session/load/choose.ts";

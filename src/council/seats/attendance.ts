@@ -1,12 +1,12 @@
 // Finding a seat by its name, and telling which seats can speak on this machine.
 
-import type { Agent } from "../agents/agent.ts";
-import { BfError, usageError } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
-import { nonEmpty } from "../base/lists.ts";
-import { bareName, mentions, oneLine } from "../base/text.ts";
-import { type Context, notify } from "../session/context.ts";
-import type { Seat } from "../transcript/entry.ts";
+import type { Agent } from "../../agents/agent.ts";
+import { BfError, usageError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
+import { nonEmpty } from "../../base/lists.ts";
+import { bareName, mentions, oneLine } from "../../base/text.ts";
+import { type Context, notify } from "../../session/context.ts";
+import type { Seat } from "../../transcript/entry.ts";
 
 export function namesOf(seats: readonly Seat[]): string[] {
   return seats.map(({ name }) => name);
