@@ -8,13 +8,15 @@ const FORMATTED_CODE =
 const ITEM = /^(\s*)([-*+]|\d{1,9}[.)])( {1,4}(?! )|\s|$)/;
 const RULE = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
 const DIVIDER = /^[\s|:]*-[\s:-]*\|[\s|:-]*$/;
+/** A line that starts with a tag, such as GSD's `</action>`, is no part of the list above it, however it is indented. */
+const TAG = /^\s*<(?!https?:|br\b|kbd\b|code\b)\/?\w[^<>]*>/;
 const HEADING = /^\s*(#{1,6})(?:\s+|$)/;
 
 /**
  * A text that is equal for Markdown that differs only in its formatting, for comparing and not for showing. It has one
  * line for each paragraph, list item, heading or table row. These do not count: the choice of bullet, a list's numbers,
- * the width of indentation, blank lines, where a paragraph wraps, `_` for `*`, the kind of quote, backslash escapes, and a table's padding.
- * How deep an item is nested does count, and so does every character of a code span or of a block of shell.
+ * the width of indentation, blank lines, where a paragraph wraps, `_` for `*`, the kind of quote, backslash escapes, and a
+ * table's padding. How deep an item is nested does count, and so does every character of a code span or of a shell block.
  */
 export function withoutFormatting(lines: readonly string[]): string {
   const blocks: { start: string; text: string; isCode?: boolean }[] = [];
@@ -23,16 +25,17 @@ export function withoutFormatting(lines: readonly string[]): string {
   /** Whether a line of plain text would continue the last block. */
   let isWrapping = false;
   let isRow = false;
-  for (let at = 0; at < lines.length; at++) {
+  const frontMatterEnd = lines[0] === "---" && /^\w+:/.test(lines[1] ?? "") ? lines.indexOf("---", 1) : -1;
+  const frontMatter = plainCode(lines.slice(0, frontMatterEnd + 1), { indent: "", language: "yaml" });
+  for (let at = frontMatterEnd + 1; at < lines.length; at++) {
     const line = (lines[at] ?? "").replace(/^\s+/, (indent) => indent.replaceAll("\t", "    "));
     const [indent, last] = [line.search(/\S/), blocks.at(-1)];
     const [fence, item, heading] = [fenceOf(line), ITEM.exec(line), HEADING.exec(line)];
     isRow =
       !item && !fence && line.includes("|") && (isRow || line[indent] === "|" || DIVIDER.test(lines[at + 1] ?? ""));
-    const isPlain = !fence && !item && !heading && !isRow && !RULE.test(line);
-    // After a list, a tag such as GSD's `</action>` is no part of the last item, however it is indented.
-    if (/^\s*<\/?\w[^<>]*>/.test(line) && !/^\s*<(?:https?|br|kbd|code)\b/.test(line))
-      [isWrapping, columns.length] = [false, 0];
+    const opensQuote = line[indent] === ">" && !last?.text.trimStart().startsWith(">");
+    const isPlain = !fence && !item && !heading && !isRow && !opensQuote && !RULE.test(line) && !TAG.test(line);
+    if (TAG.test(line)) columns.length = 0;
     const wasWrapping: boolean = isWrapping;
     isWrapping = false;
     if (indent < 0) continue;
@@ -67,7 +70,7 @@ export function withoutFormatting(lines: readonly string[]): string {
       isWrapping = true;
     }
   }
-  return blocks.map(({ start, text, isCode }) => start + (isCode ? text : plainWords(text))).join("\n");
+  return frontMatter + blocks.map(({ start, text, isCode }) => start + (isCode ? text : plainWords(text))).join("\n");
 }
 
 /** `a|b` for `| a   | b |`. A divider, such as `|---|:-:|`, says nothing. */
@@ -97,14 +100,14 @@ function plainWords(text: string): string {
 }
 
 /** In formatted code, the spacing, quotes, semicolons, commas and round brackets are the formatter's choice. */
-function plainCode(lines: readonly string[], { indent, language }: Fence): string {
+function plainCode(lines: readonly string[], { indent, language }: Omit<Fence, "mark">): string {
   const margin = new RegExp(`^\\s{0,${indent.length}}`);
   const code = lines.map((line) => line.replace(margin, "").trimEnd()).join("\n");
   if (!FORMATTED_CODE.test(language)) return code;
   return (
     code
       .replace(/(?<=[=:])\s+\||\/(?=>)|(?<=-)-{2,}/g, "")
-      .match(/\w+|[^\s\w"';,()]/g)
+      .match(/\w+|[^\s\w"';,()\\]/g)
       ?.join(" ") ?? ""
   );
 }

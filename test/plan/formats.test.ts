@@ -458,6 +458,7 @@ test("however the tasks are ticked, they keep their ids and hashes, and only the
     "# P\n## Files to Modify\n### `a.ts`\n### `b.ts`\n",
     "# P\n## Context\n## 1. A\n## 2. B\n",
     "# P\n## Phase 1: A\n## Phase 2: B\n",
+    "# P\n## Server\n- T1. A\n## Client\n- T2. B\n- T3. C\n",
     "# P\n## Steps\n**Step 1: A**\n\n**Step 2: B**\n",
   ];
   const names = ({ tasks }) => tasks.map(({ id, hash }) => [id, hash]);

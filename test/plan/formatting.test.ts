@@ -21,6 +21,9 @@ Depends: T1
         ~~~
 ***
 ## Risks
+The harbour says:
+> Ten calls a minute
+
 1) Cost
 1) Drift
 

@@ -171,7 +171,8 @@ test("in CI the commands are the base's, and a change to the plan beyond ticks f
   const { git, edit, commit, committed, top } = room;
   room.squash();
   git("switch", "-qc", "feature");
-  edit(committed, "[ ] T1", "[x] T1");
+  // The tick comes with another bullet and a blank line, as from a formatter.
+  edit(committed, "- [ ] T1", "\n* [x] T1");
   commit("Greet", { "src/hello.txt": "hello\n" });
   const page = join(top, "summary.md");
   const { bf, dir, git: cloned } = cloneOf(room);

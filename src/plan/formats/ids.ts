@@ -1,6 +1,16 @@
 // The formats that give each task an id or a number of its own.
+import { isTick } from "../../transcript/boxes.ts";
 import { type Block, type Outline, outermost, parentNumber } from "../blocks.ts";
 import { mayBeWork } from "../zones.ts";
+
+/** Ways to know the first of a list of tasks among the blocks that have an id, the surest first. */
+const FIRST_TASK: ((block: Block) => unknown)[] = [
+  (block) => block.kind === "heading" && mayBeWork(block),
+  ({ box, zone }) => box && zone === "tasks",
+  ({ box }) => box,
+  ({ zone }) => zone === "tasks",
+  (block) => mayBeWork(block) && !block.nested,
+];
 
 /**
  * Tasks with ids: bf's and spec-kit's `- [ ] T1`, BMAD's `- [ ] Task 1`, the `### Task 1:` of superpowers, or the rows
@@ -8,38 +18,24 @@ import { mayBeWork } from "../zones.ts";
  * is taken as the list, and an id that is written in another way counts only if the list lacks it.
  */
 export function tasksWithIds({ blocks }: Outline): Block[] {
-  const named = blocks.filter(
-    (block) =>
-      block.naming === "id" &&
-      (block.box ? block.zone !== "record" : block.zone !== "excluded" && block.zone !== "record"),
-  );
-  const first = [
-    (block: Block) => block.kind === "heading" && mayBeWork(block),
-    (block: Block) => block.box !== undefined && block.zone === "tasks",
-    (block: Block) => block.box !== undefined,
-    (block: Block) => block.zone === "tasks",
-    (block: Block) => mayBeWork(block) && !block.nested,
-  ]
-    .map((test) => named.find(test))
-    .find(Boolean);
+  const hasId = ({ naming, zone, box }: Block) => naming === "id" && zone !== "record" && (box || zone !== "excluded");
+  const named = blocks.filter(hasId);
+  const first = FIRST_TASK.map((test) => named.find(test)).find(Boolean);
   if (!first) return [];
-  const isAlike = (block: Block) =>
-    block.kind === first.kind &&
-    (block.kind === "heading" || block.box || block.series === first.series || !first.box) &&
-    block.zone === first.zone;
-  const listed = new Set(named.filter(isAlike).map(({ number }) => number));
   const isBoxed = first.box !== undefined && first.kind !== "heading";
+  const isBeside = ({ kind, zone }: Block) => kind === first.kind && zone === first.zone;
+  const isListed = (block: Block) => isBeside(block) && (!isBoxed || block.box || block.series === first.series);
+  const listed = new Set(named.filter(isListed).map(({ number }) => number));
+  // With no open box, the boxes may be a builder's, who gave one to each task that was done. The others have none yet.
+  const needsBox = isBoxed && named.some(({ box }) => box && !isTick(box));
   const isTask = (block: Block) => {
-    if (block.naming !== "id") return isBoxed && block.box !== undefined && block.zone === "tasks";
-    const isMarked = block.box !== undefined || (block.kind === first.kind && (!isBoxed || block.zone === "tasks"));
-    return isAlike(block) || (!listed.has(block.number) && isMarked);
+    if (block.naming !== "id") return isBoxed && block.box && block.zone === "tasks";
+    const isMarked =
+      block.box ||
+      (block.kind === first.kind && (block.zone === "tasks" || !isBoxed || (!needsBox && isBeside(block))));
+    return hasId(block) && (isListed(block) || (isMarked && !listed.has(block.number)));
   };
-  const candidates = new Set(named);
-  return outermost(
-    blocks.filter((block) => block.naming !== "id" || candidates.has(block)),
-    isTask,
-    (block) => block.naming === "id" && block.box !== undefined && isTask(block),
-  );
+  return outermost(blocks, isTask, (block) => block.naming === "id" && !!block.box && !!isTask(block));
 }
 
 /** Kiro's and OpenSpec's `- [ ] 2.` and `- [ ] 2.1`, which the original Botference wrote too. */
