@@ -49,8 +49,10 @@ export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): P
   // `export.ts:90` is judged by the file as the seats saw it: if the file has shrunk since, that is drift, and no error.
   // A file that only a later hand edit cites has no stored record, and is judged as it is today.
   const planned = new Map(stored.loaded.session.plan?.cites?.map((cite) => [cite.path, cite]));
-  const cites = today.map((cite) => {
+  const cites = today.flatMap((cite) => {
     const then = planned.get(cite.path);
+    // The stored plan names the file and has no record of it, so it was withheld, as one that git ignores is.
+    if (!then && stored.loaded.session.plan?.body.includes(cite.path)) return [];
     return then && then.hash !== cite.hash ? then : cite;
   });
   // A plan with every task ticked has no drift: building it is what changed the files, and nobody will follow it again.

@@ -176,13 +176,13 @@ function readTitle({ kind, words }: Block): string {
   return withoutBold(words.slice(0, findLabels(words)[0]?.index)).replace(/^[-–—:]\s+| ?[(;|—–-]$/g, "");
 }
 
-/** Maps task `2.1` to the task `2` above it, whether or not it is indented. A task written as `T2.1` has no parent. */
+/** Maps task `2.1` to the task `2` above it, whether or not it is indented. `T2.1` and `Phase 2.5` have no parent. */
 function findParents(blocks: Block[], tasks: Task[]): Map<Task, Task> {
   const byNumber = new Map<string, Task>();
   const parents = new Map<Task, Task>();
   for (const [at, task] of tasks.entries()) {
     const { number, naming } = blocks[at] ?? {};
-    const parent = naming !== "id" && byNumber.get(parentNumber(number) ?? "");
+    const parent = naming !== "id" && naming !== "phase" && byNumber.get(parentNumber(number) ?? "");
     if (parent) parents.set(task, parent);
     if (number) byNumber.set(number, task);
   }

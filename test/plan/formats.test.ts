@@ -309,6 +309,7 @@ describe("tasks are found in", () => {
       "# P\n## Ahead\n### 1. A\n- [ ] a\n### 2. B\n- [ ] b\n## Today\n- [ ] c",
       ["T1 A", "T2 B"],
     ],
+    ["a phase that was put in between", "# P\n## [x] Phase 1: A\n## Phase 1.5: B", ["1 done A", "1.5 B"]],
     ["bullets with checks", "# P\n## Approach\n1. a\n## Tasks\n- A\n  - Verify: b", ["T1 A"]],
     ["superpowers", SUPERPOWERS, ["T1 done Store", "T2 Reader < T1"]],
     [
