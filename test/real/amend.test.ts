@@ -77,9 +77,9 @@ test.each(Object.keys(FORGES))(
       const own = { GIT_CONFIG_GLOBAL: join(HOME, ".gitconfig"), GH_CONFIG_DIR: join(HOME, ".config/gh") };
       const all = { ...access, ...agents.env, ...own, PATH: [join(site.dir, "bin"), agents.env.PATH].join(delimiter) };
       const bf = (...args) => startProcess(join(installedBin(), "bf"), args, { cwd: dir, env: all }).done;
-      const { ok, json } = shortcuts(bf, git);
+      const { ok, json, entries } = shortcuts(bf, git);
       const states = async () => (await json("tasks")).tasks.map(({ state }) => state);
-      return { dir, git, bf, ok, json, states };
+      return { dir, git, bf, ok, json, entries, states };
     }
 
     /** A comment on the line that has `words`, which the lead answers by putting `better` in their place. */
@@ -151,7 +151,9 @@ test.each(Object.keys(FORGES))(
     // The author's clone still has the first branch, from before both merges.
     author.git("pull", "-q");
     expect((await author.ok("show")).stdout).toContain("form NFD");
-    expect((await author.json("handoff")).task).toMatchObject({ id: "T2", text: expect.stringContaining("form NFD") });
+    // The evidence for T1 came with the record, but the builder's code is not in this checkout.
+    expect((await author.entries()).filter(({ kind }) => kind === "evidence")).toHaveLength(2);
+    expect((await author.json("handoff")).task.id).toBe("T1");
     expect((await author.json("pr", "status")).pull.number).toBe(pull.number);
     writeFiles(builder.dir, { "slug.js": `${LOWER}.normalize("NFD").replace(/\\p{M}/gu, "");\n` });
     await builder.ok("verify", "T2", "--yes", "--no-review");
