@@ -1,4 +1,5 @@
 // Each folder in fixtures/ has a session as a release stored it, and what that release printed for it with `--json`.
+// `files` beside those are what the repository needs for it.
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -20,7 +21,10 @@ function asPrintedToday(key, value) {
   if (key === "depends" || key === "waitsFor") return value.map(withT);
   return key === "aliases" ? undefined : value;
 }
-const printedFor = (format) => JSON.parse(readFileSync(join(FIXTURES, format, "printed.json"), "utf8"), asPrintedToday);
+function printedFor(format) {
+  const text = readFileSync(join(FIXTURES, format, "printed.json"), "utf8");
+  return JSON.parse(text, format.startsWith("format-1") ? asPrintedToday : undefined);
+}
 
 /** The keys that a schema allows at any depth, as `tasks.hash`. */
 function keysOf(schema, path = []) {
@@ -49,8 +53,8 @@ test("the fixtures have every kind of entry, and every key", () => {
 });
 
 async function resumed(format) {
-  const { status } = printedFor(format);
-  const room = council();
+  const { status, files = {} } = printedFor(format);
+  const room = council({}, { files: { "README.md": "# Sample\n", ...files } });
   room.git("switch", "-qc", status.branch);
   cpSync(join(FIXTURES, format, "sessions"), join(room.dir, ".botference/sessions"), { recursive: true });
   room.git("add", "-A");
@@ -61,7 +65,7 @@ async function resumed(format) {
 }
 
 describe.each(FORMATS)("%s", (format) => {
-  const { status, log, ...others } = printedFor(format);
+  const { status, log, files: _, ...others } = printedFor(format);
 
   test("opens whole, and means what it meant", async () => {
     const { json, ok, stored } = await resumed(format);

@@ -89,8 +89,7 @@ test.each(Object.keys(FORGES))(
       const [{ finding }] = (await who.json("pr", "pull")).comments;
       const responses = [{ finding, action: "fixed", why: "No." }];
       replies.revise = [say(`Swordfish.\n${block(words, better)}`, { responses })];
-      await who.ok("draft");
-      await who.ok("pr", "reply", "--yes");
+      await who.ok("pr", "answer", "--yes");
       expect((await site.posted(pull)).threads).toEqual([["Is that all?", expect.stringContaining("**Fixed**")]]);
     }
 
