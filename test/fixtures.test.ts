@@ -41,9 +41,9 @@ function holds(value, [key, ...rest]) {
   return [value].flat().some((item) => holds(item[key], rest));
 }
 
-/** The first release could write these, but its fixture has none. */
+/** A release could write these, but its fixture has none. */
 const MISSED =
-  "seats.model seats.effort absent unblock usage.cost usage.model problems outdated resolved deleted verdict";
+  "seats.model seats.effort absent unblock usage.cost usage.model positions.replaces problems outdated resolved deleted verdict";
 
 test("the fixtures have every kind of entry, and every key", () => {
   const entries = FORMATS.flatMap((format) => printedFor(format).log.entries);
