@@ -36,7 +36,7 @@ export function withCommandStyle<T>(changes: Partial<CommandStyle>, run: () => T
 export function commandLine(words: string, changes: Partial<CommandStyle> = {}): string {
   const { typedIn, session } = currentStyle(changes);
   // `--session` goes after the command's name, and so before any free text.
-  const [verb = ""] = /^pr (pull|reply|status)\b|^seat (add|set|remove)\b|^\S+/.exec(words) ?? [];
+  const [verb = ""] = /^pr (answer|pull|reply|status)\b|^seat (add|set|remove)\b|^\S+/.exec(words) ?? [];
   const prefix = typedIn === "room" && !SHELL_ONLY_COMMANDS.includes(verb) ? "/" : "bf ";
   const option = session === undefined || SESSIONLESS_COMMANDS.includes(verb) ? "" : ` --session ${shellWord(session)}`;
   return prefix + verb + option + words.slice(verb.length);

@@ -32,6 +32,11 @@ test("the lists of exceptions agree with the table of commands", () => {
   expect(namesOf(VERBS)).toEqual(expect.arrayContaining(SESSIONLESS_COMMANDS));
 });
 
+test("--session never splits the name of a command", () => {
+  const spelt = VERBS.map(({ name }) => commandLine(name, { session: "export" }).replace(/ --session export$/, ""));
+  expect(spelt).toEqual(VERBS.map(({ name }) => `bf ${name}`));
+});
+
 test("an error's hint is spelt for the shell, for a named session and for the room", async () => {
   const { bf, ok } = council();
   await ok("new", "Export");

@@ -46,7 +46,7 @@ const names = { seats: async () => ["claude", "codex"], sessions: async () => ["
 
 test.each([
   ["fin", ["findings", "finalize"]],
-  ["-C dir --json pr ", ["pull", "reply", "status"]],
+  ["-C dir --json pr ", ["answer", "pull", "reply", "status"]],
   ["ask @claude @", ["@claude", "@codex", "@all"]],
   ["ask --turns ", []],
   ["ask --t", ["--turns", "--tokens"]],
