@@ -4,10 +4,11 @@
 import * as v from "valibot";
 import { BfError, tolerate } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
-import { callApi, memoized, type Transport, urlPath } from "./api.ts";
+import { callApi, memoized, readIfFound, type Transport, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
 import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
+import { ListedRepository, repositoryOf } from "./shapes.ts";
 
 export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   transport: Transport;
@@ -16,13 +17,14 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   repository: string;
   /** Whether `GET user` is refused to the tokens of apps and workflows, which may do everything else. */
   hasAppTokens: boolean;
-  /** Requests on `into` from a branch of `from`: all the open ones, or else at least the latest. */
+  /** The requests to merge `branch` of the repository `from` into `into`: all that are open, or else at least the latest. */
   pullsFrom(into: Repository, from: string, branch: string): Promise<DatedPull[]>;
   readPull(pull: Pull): Promise<Pull>;
   createPull(from: string, request: NewPull): Promise<Pull>;
   updatePull(pull: Pull, change: PullChange): Promise<Pull>;
   list(pull: Pull): Promise<ListedFeedback>;
-  access(pull: Pull, login: string): Promise<ForgeAccess>;
+  /** Whether `login`, who wrote on the request `number`, can push to `repository`. */
+  access(repository: string, login: string, number: number): Promise<ForgeAccess>;
   /** Returns the link to the reply, or undefined if the forge cannot post in that thread. */
   postInThread(pull: Pull, conversation: string, body: string): Promise<string | undefined>;
   /** Posts under the request as a whole, and returns the link to the comment. */
@@ -32,39 +34,6 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
 interface DatedPull {
   pull: Pull;
   created: string;
-}
-
-// Shapes that GitHub and Gitea share.
-export const Text = v.nullish(v.string(), "");
-export const Time = v.pipe(
-  v.string(),
-  v.check((text) => !Number.isNaN(Date.parse(text))),
-  v.transform((text) => new Date(text).toISOString()),
-);
-export const Login = v.pipe(
-  v.nullish(v.object({ login: Text }), {}),
-  v.transform((user) => user.login || GHOST),
-);
-export const Posted = v.object({ html_url: v.string() });
-export const GeneralComment = v.object({
-  id: v.number(),
-  user: Login,
-  body: Text,
-  created_at: Time,
-  ...Posted.entries,
-});
-export const FullName = v.pipe(v.string(), v.regex(/^[\w.-]+\/[\w.-]+$/));
-const Named = v.object({ full_name: FullName, default_branch: v.string() });
-const ListedRepository = v.object({ ...Named.entries, parent: v.nullish(Named) });
-
-export function generalComment({ id, user, body, html_url, created_at }: v.InferOutput<typeof GeneralComment>) {
-  const source = `general:${id}`;
-  const flags = { kind: "general", outdated: false, resolved: false } as const;
-  return { source, conversation: source, login: user, body, url: html_url, at: created_at, ...flags };
-}
-
-export function ownerOf(repository: string): string {
-  return repository.slice(0, repository.indexOf("/"));
 }
 
 export function requireOpen({ state, url }: Pull): void {
@@ -88,26 +57,16 @@ export function createForge(adapter: Adapter): Forge {
     return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.data.login;
   });
 
-  const repositoryNamed = memoized(async (name: string): Promise<Repository> => {
-    const { data } = await callApi(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository);
-    const named = (listed: v.InferOutput<typeof Named>) => ({
-      name: listed.full_name,
-      defaultBranch: listed.default_branch,
-    });
-    return { ...named(data), parent: data.parent ? named(data.parent) : undefined };
-  });
-
+  const repositoryNamed = memoized(async (name: string) =>
+    repositoryOf((await callApi(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository)).data),
+  );
   const repository = (name = adapter.repository) => repositoryNamed(name);
 
-  const knownAccess = new Map<string, ForgeAccess>();
+  const accessOf = memoized(adapter.access);
   async function feedbackFrom(pull: Pull, listing: ListedFeedback) {
-    return feedbackOf(listing, await whoAmI(), async ({ login, bot }) => {
-      if (bot || login === GHOST) return "none";
-      const key = `${pull.repository} ${login}`;
-      const access = knownAccess.get(key) ?? (await adapter.access(pull, login));
-      knownAccess.set(key, access);
-      return access;
-    });
+    return feedbackOf(listing, await whoAmI(), async ({ login, bot }) =>
+      bot || login === GHOST ? "none" : accessOf(pull.repository, login, pull.number),
+    );
   }
 
   return {
@@ -121,12 +80,10 @@ export function createForge(adapter: Adapter): Forge {
     feedback: async (pull) => feedbackFrom(pull, await adapter.list(pull)),
 
     async hasBranch(name, branch) {
-      const call = { path: `repos/${name}/branches/${urlPath(branch)}` };
-      const found = await callApi(transport, "read a branch", call, v.object({ name: v.string() })).catch(
-        tolerate("forge-not-found"),
-      );
+      const path = `repos/${name}/branches/${urlPath(branch)}`;
+      const found = await readIfFound(transport, "read a branch", path, v.object({ name: v.string() }));
       // The old name of a renamed branch leads to the new one.
-      return found?.data.name === branch;
+      return found?.name === branch;
     },
 
     async findPull(branch, { into, only } = {}) {

@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
-import { attempt, BfError } from "../base/errors.ts";
+import { attempt, BfError, tolerate } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 
 /** What every request to a forge is made with. */
@@ -123,6 +123,16 @@ export async function callApi<S extends v.GenericSchema>(
   if (parsed.success) return { data: parsed.output as v.InferOutput<S>, headers: answer.headers };
   const field = oneLine(v.getDotPath(parsed.issues[0]) ?? "the top");
   throw unexpectedAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
+}
+
+/** The data at `path`, or undefined if the forge answers 404. */
+export async function readIfFound<S extends v.GenericSchema>(
+  transport: Transport,
+  doing: string,
+  path: string,
+  schema: S,
+) {
+  return (await callApi(transport, doing, { path }, schema).catch(tolerate("forge-not-found")))?.data;
 }
 
 /** Wraps `load`, so that it is called once for each set of arguments. A failure is not cached. */

@@ -18,17 +18,13 @@ export type ForgeChoice = { forge: Forge } | { forge?: undefined; reason: string
 
 function siteOf(remote: RemoteUrl, { url }: ForgeSetting): string {
   if (url === undefined) return remote.site;
-  const site = URL.canParse(url) ? new URL(url) : undefined;
+  const site = URL.parse(url);
   if (site?.protocol === "https:" || site?.protocol === "http:") {
     return [site.origin, ...site.pathname.split("/").filter(Boolean)].join("/");
   }
-  throw new BfError(
-    "forge-url",
-    `The \`url\` for ${remote.hostname} under \`forges\` is not an HTTP or HTTPS address.`,
-    {
-      hint: `In your own config, give the address of the site's front page, such as https://${remote.hostname}.`,
-    },
-  );
+  const message = `The \`url\` for ${remote.hostname} under \`forges\` is not an HTTP or HTTPS address.`;
+  const hint = `In your own config, give the address of the site's front page, such as https://${remote.hostname}.`;
+  throw new BfError("forge-url", message, { hint });
 }
 
 /**
@@ -47,7 +43,7 @@ async function settingFor(remote: RemoteUrl, search: ForgeSearch): Promise<Forge
 
 /**
  * Tells the forge from the remote's URL. It sends no token, and makes a request only to a remote on this machine.
- * It throws `forge-url` for an address that a token must not go to, and `forge-down` when that local remote is.
+ * It throws `forge-url` for an address that a token must not go to, and `forge-down` if such a remote does not answer.
  */
 export async function chooseForge(search: ForgeSearch): Promise<ForgeChoice> {
   const written = parseRemote(search.url);

@@ -1,6 +1,5 @@
 import { execa } from "execa";
-import type { CallOptions } from "./api.ts";
-import { TIMEOUT } from "./api.ts";
+import { type CallOptions, TIMEOUT } from "./api.ts";
 
 /** What a remote's URL says. It holds no user name or password, so any part of it may be printed. */
 export interface RemoteUrl {
@@ -26,8 +25,8 @@ export function parseRemote(text: string): RemoteUrl | undefined {
   const given = text.trim();
   if (given.length > LONGEST_URL) return undefined;
   const full = given.includes("://") ? given : given.replace(SCP_LIKE, "ssh://$1/$2");
-  if (!URL.canParse(full)) return undefined;
-  const url = new URL(full);
+  const url = URL.parse(full);
+  if (!url) return undefined;
   // An `@` after the host means that a password held a `/`, `?` or `#`, and that part of it was taken for the host.
   if (!SCHEMES.has(url.protocol) || `${url.pathname}${url.search}${url.hash}`.includes("@")) return undefined;
   const folders = url.pathname.split("/").filter(Boolean);

@@ -2,8 +2,9 @@
 
 import * as v from "valibot";
 import { tolerate } from "../../base/errors.ts";
-import { type Adapter, ownerOf } from "../adapter.ts";
+import type { Adapter } from "../adapter.ts";
 import { callApi, memoized, type Transport } from "../api.ts";
+import { ownerOf } from "../shapes.ts";
 
 const WRITING = new Set(["write", "admin", "owner"]);
 const User = v.object({ login: v.string() });
@@ -26,7 +27,7 @@ export function giteaAccess(transport: Transport): Adapter["access"] {
     read(`repos/${name}/teams`, v.array(Team)).catch((error) => tolerate("forge-refused")(error) ?? []),
   );
 
-  return async ({ repository: name }, login) => {
+  return async (name, login) => {
     if (login === ownerOf(name)) return "write";
     const user = encodeURIComponent(login);
     const reported = await read(`repos/${name}/collaborators/${user}/permission`, v.object({ permission: v.string() }));

@@ -2,20 +2,32 @@
 
 import * as v from "valibot";
 import { tolerate } from "../../base/errors.ts";
+import type { Adapter } from "../adapter.ts";
 import {
-  type Adapter,
-  FullName,
+  type CallOptions,
+  callApi,
+  MOST_PAGES,
+  memoized,
+  readIfFound,
+  unexpectedAnswer,
+  urlPath,
+  waitFor,
+} from "../api.ts";
+import { type ListedComment, type ListedReview, quoteOf } from "../feedback.ts";
+import type { Pull } from "../forge.ts";
+import {
+  CommonPull,
+  commonPull,
+  Flag,
   GeneralComment,
   generalComment,
   Login,
   ownerOf,
   Posted,
+  pathOf,
   Text,
   Time,
-} from "../adapter.ts";
-import { type CallOptions, callApi, MOST_PAGES, memoized, unexpectedAnswer, urlPath, waitFor } from "../api.ts";
-import { type ListedComment, type ListedReview, quoteOf } from "../feedback.ts";
-import type { Pull } from "../forge.ts";
+} from "../shapes.ts";
 import { giteaAccess } from "./access.ts";
 import { giteaTransport } from "./http.ts";
 
@@ -31,21 +43,12 @@ const STATES: Record<string, ListedReview["state"]> = {
   COMMENT: "commented",
 };
 
-const Flag = v.optional(v.boolean(), false);
 const ListedPull = v.object({
+  ...CommonPull.entries,
   id: v.number(),
-  number: v.number(),
-  html_url: v.string(),
-  state: v.string(),
   merged: Flag,
-  draft: Flag,
-  title: v.string(),
-  body: Text,
-  user: Login,
-  created_at: Time,
   // Once the branch is deleted, only `label` still names it.
   head: v.object({ label: v.string(), sha: Text, repo: v.nullish(v.object({ full_name: v.string() })) }),
-  base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
 });
 const GiteaReview = v.object({
   id: v.number(),
@@ -71,20 +74,8 @@ const LineComment = v.object({
 type GiteaReview = v.InferOutput<typeof GiteaReview>;
 
 function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
-  const { number, html_url: url, body, user: author, base, head } = listed;
-  const state = listed.merged ? "merged" : listed.state === "open" ? "open" : "closed";
-  const heading = { draft: listed.draft || WIP.test(listed.title), title: listed.title.replace(WIP, "") };
-  return {
-    repository: base.repo.full_name,
-    number,
-    url,
-    state,
-    ...heading,
-    body,
-    author,
-    base: base.ref,
-    head: head.sha,
-  };
+  const pull = commonPull(listed, listed.head.sha, listed.merged);
+  return { ...pull, draft: pull.draft || WIP.test(pull.title), title: pull.title.replace(WIP, "") };
 }
 
 function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
@@ -103,7 +94,6 @@ function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
 
 export function giteaAdapter(site: string, repository: string, options: CallOptions): Adapter {
   const transport = giteaTransport(site, options);
-  const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
   const titled = (title: string, draft: boolean) => (draft && !WIP.test(title) ? `WIP: ${title}` : title);
 
   /** The server chooses the page size, and some lists ignore paging, so this reads until nothing new comes. */
@@ -126,13 +116,10 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
   }
 
   const linesAt = memoized(async (name: string, commit: string, file: string) => {
-    const call = { path: `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}` };
-    const found = await callApi(transport, "read a file", call, v.object({ content: Text })).catch(
-      tolerate("forge-not-found"),
-    );
-    return Buffer.from(found?.data.content ?? "", "base64")
-      .toString()
-      .split(/\r?\n/);
+    const path = `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}`;
+    const found = await readIfFound(transport, "read a file", path, v.object({ content: Text }));
+    const text = Buffer.from(found?.content ?? "", "base64").toString();
+    return text.split(/\r?\n/);
   });
 
   async function lineComments(pull: Pull, review: GiteaReview): Promise<ListedComment[]> {
@@ -191,9 +178,9 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
       const closed = ours(await everyPage(doing, path, ListedPull, { query: "state=closed&", pages: CLOSED_PAGES }));
       if (closed.length > 0) return closed;
       const head = into.name === from ? urlPath(branch) : `${ownerOf(from)}:${urlPath(branch)}`;
-      const call = { path: `${path}/${encodeURIComponent(into.defaultBranch)}/${head}` };
-      const older = await callApi(transport, doing, call, ListedPull).catch(tolerate("forge-not-found"));
-      return ours(older ? [older.data] : []);
+      const byBranches = `${path}/${encodeURIComponent(into.defaultBranch)}/${head}`;
+      const older = await readIfFound(transport, doing, byBranches, ListedPull);
+      return ours(older ? [older] : []);
     },
 
     async readPull(pull) {
@@ -203,13 +190,8 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
     async createPull(from, { into, branch, base, title, body, draft }) {
       const head = into === from ? branch : `${ownerOf(from)}:${branch}`;
       const fields = { head, base, title: titled(title, draft), body };
-      const create = () =>
-        callApi(
-          transport,
-          "open a pull request",
-          { method: "POST", path: `repos/${into}/pulls`, body: fields },
-          ListedPull,
-        );
+      const call = { method: "POST", path: `repos/${into}/pulls`, body: fields } as const;
+      const create = () => callApi(transport, "open a pull request", call, ListedPull);
       for (let tries = 1; tries < AFTER_PUSH.tries; tries++) {
         const created = await create().catch(tolerate("forge-not-found"));
         if (created) return pullOf(created.data);

@@ -66,8 +66,7 @@ export function giteaTransport(site: string, options: CallOptions): Transport {
       // Gitea repeats a token that it does not know in its refusal.
       if (answer.status >= 400) return { ...answer, text: answer.text.replaceAll(token, "[GITEA_TOKEN]") };
       // A renamed repository redirects within the site.
-      const location = answer.headers.get("location") ?? "";
-      const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
+      const next = URL.parse(answer.headers.get("location") ?? "", url.href);
       if (method || next?.origin !== origin || next.username || next.password || hops === MOST_REDIRECTS) {
         throw unexpectedAnswer(host, "a redirect that the token must not follow");
       }

@@ -4,7 +4,7 @@
 import * as v from "valibot";
 import { BfError, tolerate } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
-import { type Adapter, FullName, Login, ownerOf, Posted, Text, Time } from "../adapter.ts";
+import type { Adapter } from "../adapter.ts";
 import {
   type CallOptions,
   callApi,
@@ -18,6 +18,7 @@ import {
   waitFor,
 } from "../api.ts";
 import type { Pull } from "../forge.ts";
+import { CommonPull, commonPull, Login, ownerOf, Posted, pathOf, Text } from "../shapes.ts";
 import { ghTransport } from "./gh.ts";
 import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } from "./listing.ts";
 
@@ -25,42 +26,20 @@ import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } fro
 const BETWEEN_WRITES = 1000;
 
 const ListedPull = v.object({
-  number: v.number(),
-  html_url: v.string(),
-  state: v.string(),
-  draft: v.optional(v.boolean(), false),
-  title: v.string(),
-  body: Text,
-  user: Login,
-  created_at: Time,
+  ...CommonPull.entries,
   merged_at: v.nullish(v.string()),
   head: v.object({ ref: v.string(), sha: v.string(), repo: v.nullish(v.object({ full_name: v.string() })) }),
-  base: v.object({ ref: v.string(), repo: v.object({ full_name: FullName }) }),
 });
 const Reviewer = v.object({ author: Login, authorCanPushToRepository: v.boolean() });
 const Problems = v.optional(v.array(v.object({ type: Text, message: v.string() })), []);
 
 function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
-  const { number, html_url: url, draft, title, body, user: author, base, head } = listed;
-  const state = listed.merged_at ? "merged" : listed.state === "open" ? "open" : "closed";
-  return {
-    repository: base.repo.full_name,
-    number,
-    url,
-    state,
-    draft,
-    title,
-    body,
-    author,
-    base: base.ref,
-    head: head.sha,
-  };
+  return commonPull(listed, listed.head.sha, Boolean(listed.merged_at));
 }
 
 export function githubAdapter(host: string, repository: string, options: CallOptions): Adapter {
   const transport = ghTransport(host, options);
   const site = `https://${host}`;
-  const pathOf = (pull: Pull, kind = "pulls") => `repos/${pull.repository}/${kind}/${pull.number}`;
 
   let hasWritten = false;
   async function write<S extends v.GenericSchema>(doing: string, call: HttpRequest, schema: S) {
@@ -86,6 +65,7 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
     throw unexpectedAnswer(host, "a list that does not end");
   }
 
+  /** Every item of one GraphQL list of the request `number`, such as `reviewThreads`, with these `fields`. */
   async function everyNode<S extends v.GenericSchema>(
     name: string,
     number: number,
@@ -123,9 +103,7 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
   const reviewersOf = memoized((name: string, number: number) =>
     everyNode(name, number, "reviews", "author { login } authorCanPushToRepository", Reviewer),
   );
-  /**
-   * The repositories that have refused to tell somebody's permission. GitHub tells that only to a login that can push.
-   */
+  /** GitHub tells a person's permission only to a login that can push. These repositories have refused to tell it. */
   const permissionsHidden = new Set<string>();
 
   return {
@@ -172,7 +150,7 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
     },
 
     // `author_association` is no guide: a MEMBER or COLLABORATOR may be able only to read.
-    async access({ repository: name, number }, login) {
+    async access(name, login, number) {
       if (login === ownerOf(name)) return "write";
       if (!permissionsHidden.has(name)) {
         const call = { path: `repos/${name}/collaborators/${encodeURIComponent(login)}/permission` };
@@ -194,8 +172,8 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
     },
 
     async postGeneral(pull, body) {
-      return (await write("post a reply", { path: `${pathOf(pull, "issues")}/comments`, body: { body } }, Posted))
-        .html_url;
+      const path = `${pathOf(pull, "issues")}/comments`;
+      return (await write("post a reply", { path, body: { body } }, Posted)).html_url;
     },
   };
 }

@@ -1,7 +1,7 @@
 // What GitHub lists on a pull request, as reviews and comments.
 import * as v from "valibot";
-import { GeneralComment, generalComment, Text, Time } from "../adapter.ts";
 import { GHOST, type ListedComment, type ListedFeedback, type ListedReview, quoteOf } from "../feedback.ts";
+import { GeneralComment, generalComment, Text, Time } from "../shapes.ts";
 
 const STATES: Record<string, ListedReview["state"]> = {
   APPROVED: "approved",
@@ -81,17 +81,10 @@ function lineComment(
   };
 }
 
-function submitted({
-  id,
-  user,
-  body,
-  state: word,
-  html_url: url,
-  commit_id,
-  submitted_at: at,
-}: GithubReview): ListedReview[] {
-  const state = STATES[word];
-  const { login, bot } = user;
+function submitted(review: GithubReview): ListedReview[] {
+  const { id, body, html_url: url, commit_id, submitted_at: at } = review;
+  const { login, bot } = review.user;
+  const state = STATES[review.state];
   return state && at
     ? [{ source: `review:${id}`, login, bot, body, state, url, at, commit: commit_id || undefined }]
     : [];
