@@ -52,7 +52,7 @@ export interface Item {
   replacedBy?: string[];
   /** For a task: whether it is ticked, or `bf verify` found it done. */
   isBuilt?: boolean;
-  /** It matches only by its own words and files, and not by its plan's. Else `bf why export` would list every task. */
+  /** A task or a `finding`. It never matches by its plan's subject alone, or `bf why export` would list them all. */
   isDetail: boolean;
   /** Its text, reason, question and rejected options, for searching. */
   phrases: Phrase[];
@@ -76,7 +76,8 @@ export interface Digest {
   files: string[];
   topic: Topic;
   items: Item[];
-  built: BuiltTask[];
+  /** Each has its task's id and title in the plan as it is now. The title is empty if the task has gone. */
+  built: (BuiltTask & { title: string })[];
   /** The paths of the turns that could not be read. */
   damaged: string[];
 }
@@ -120,7 +121,11 @@ export function digestOf(snapshot: Snapshot): Digest {
     files: fromRoot([...named, ...built.flatMap(({ files }) => files)]),
     topic,
     items: items.map((item) => ({ ...item, files: fromRoot(item.files) })),
-    built,
+    built: built.map((work) => ({
+      ...work,
+      task: findTask(work)?.id ?? work.task,
+      title: findTask(work)?.title ?? "",
+    })),
     damaged: snapshot.damaged.map(({ path }) => path),
   };
 }
@@ -198,7 +203,7 @@ function itemOf(said: Statement, { source, plan, workByTask, fileStems }: Backgr
   };
 }
 
-/** A task is named by its text and dated by the session's `first` entry, so it is one record in every copy of the plan. */
+/** A task's `ref` is its text's hash, and its `at` the session's start, so `recordsOf` finds it the same in every copy. */
 function taskItems(session: Session, first: Entry, { plan, workByTask, fileStems }: Background): Item[] {
   const written = session.plan ?? first;
   return (plan?.tasks ?? []).map((task) => ({

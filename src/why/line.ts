@@ -1,14 +1,9 @@
 // Traces a line of code to the task that wrote it. `git blame` gives the line's commit, and the evidence that
 // `bf verify` recorded says which task that commit was for.
 
-import { readSession } from "../git/log.ts";
 import type { Repo } from "../git/repo.ts";
 import { shallowBoundary } from "../git/shallow.ts";
 import { findCommit, isAncestor } from "../git/trees.ts";
-import { tasksIn } from "../plan/read.ts";
-import { taskFinderForRecords } from "../plan/same-task.ts";
-import { planTextOf } from "../session/load/plan-file.ts";
-import { replay } from "../transcript/replay.ts";
 import type { BuiltTask } from "./digest.ts";
 import type { FileIndex } from "./files.ts";
 import type { PastPlan } from "./past.ts";
@@ -47,7 +42,8 @@ export async function traceLine(
       const together = works.filter(({ commit, dirty }) => commit === work.commit && dirty === work.dirty);
       // `bf verify` often checks T1 again along with a new T2. The line is then T2's: prefer tasks first seen done here.
       const fresh = together.filter((each) => together.includes(works.find(({ hash }) => hash === each.hash) ?? each));
-      return { commit: blamed.commit, plan, tasks: await tasksOf(repo, plan, fresh.length > 0 ? fresh : together) };
+      const byId = new Map((fresh.length > 0 ? fresh : together).map(({ task: id, title }) => [id, { id, title }]));
+      return { commit: blamed.commit, plan, tasks: [...byId.values()] };
     }
   }
   if (!blamed.commit) return "the line is not committed, and no `bf verify` has seen it";
@@ -78,14 +74,4 @@ async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blame
   // A squash or a rebase gives the work another commit, with the same file in it.
   const [theirs, ours] = await Promise.all([checked, commit].map((tip) => repo.objects.read(`${tip}:${path}`, 0)));
   return theirs !== undefined && theirs.id === ours?.id;
-}
-
-async function tasksOf(repo: Repo, { name, commit }: PastPlan, works: BuiltTask[]): Promise<LineOrigin["tasks"]> {
-  const snapshot = await readSession(repo, name, commit);
-  const findTask = taskFinderForRecords(tasksIn((snapshot && planTextOf(snapshot, replay(snapshot.entries))) ?? ""));
-  const named = works.map((work) => {
-    const task = findTask(work);
-    return { id: task?.id ?? work.task, title: task?.title ?? "" };
-  });
-  return [...new Map(named.map((task) => [task.id, task])).values()];
 }
