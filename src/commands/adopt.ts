@@ -55,8 +55,7 @@ export class AdoptCommand extends BfCommand {
           : `You have no chats in this folder. Run ${commandLine("adopt")} where the chat began.`,
       );
     }
-    const rows = columns(chats.map(cellsOf));
-    const chat = await pick(this.context, "Adopt which?", chats, (one) => rows[chats.indexOf(one)] ?? "");
+    const chat = await pick(this.context, "Adopt which?", chats, columns(chats.map(cellsOf)));
     return this.adopt(chat.id, chat.seat);
   }
 

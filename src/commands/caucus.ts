@@ -26,13 +26,8 @@ export class CaucusCommand extends SeatsCommand {
 
   protected async run(): Promise<number> {
     const { words, files, cwd } = this;
-    const { text, attachments } = await readMessage(this.context, {
-      what: "topic",
-      words,
-      files,
-      cwd,
-      example: EXAMPLE,
-    });
+    const given = { what: "topic", words, files, cwd, example: EXAMPLE };
+    const { text, attachments } = await readMessage(this.context, given);
     return this.runCouncil(caucus, text, attachments);
   }
 }

@@ -49,7 +49,7 @@ async function dispatch(argv: readonly string[], options: CliOptions, screen: Sc
     const command = await parse(verb, args, { ...options, ...TABLE, screen, verb, colorDepth: 1, bare });
     errorIsEvent = command.json && command.printsEvents;
     const exit =
-      !options.screen && screen.rich && command.takesTyping ? await withTyping(argv, options, command) : undefined;
+      !options.screen && screen.rich && command.takesTyping ? await withTyping([...argv], options, command) : undefined;
     return exit ?? (await withCommandStyle({ session: command.session }, () => command.execute()));
   } catch (error) {
     if (errorIsEvent) screen.out(jsonText(errorJson(error)));
@@ -80,11 +80,7 @@ function checkRunsNested({ name, shellOnly }: Verb, args: string[]): void {
 }
 
 /** Runs `argv`, and then each line that the user types meanwhile. Without a terminal it runs nothing, and is undefined. */
-async function withTyping(
-  argv: readonly string[],
-  options: CliOptions,
-  { cwd, reach }: BfCommand,
-): Promise<number | undefined> {
+async function withTyping(argv: string[], options: CliOptions, { cwd, reach }: BfCommand) {
   const [{ nestedCommands, interactiveTerminal }, { runWithTyping }] = await Promise.all([
     import("./nested.ts"),
     import("../room/interject.ts"),
@@ -92,9 +88,6 @@ async function withTyping(
   const terminal = interactiveTerminal(options);
   if (!terminal) return undefined;
   // `argv` is parsed again, with its own `-C` and `--add-dir`. The lines typed after it get the results of those flags.
-  const first = [...argv];
   const later = nestedCommands(TABLE, { ...options, cwd, reach });
-  const run: typeof later.run = (line, changes) =>
-    (line === first ? nestedCommands(TABLE, options) : later).run(line, changes);
-  return runWithTyping(terminal, { ...later, run }, first);
+  return runWithTyping(terminal, later, (line) => nestedCommands(TABLE, options).run(argv, line));
 }

@@ -1,6 +1,7 @@
 // What may come next on a command line, for the shells and for Tab in the room.
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Completion } from "../terminal/verb.ts";
 import type { VerbRow } from "./base.ts";
@@ -39,6 +40,7 @@ async function candidates(
   if (previous === "--session") return names.sessions();
   if (TAKE_PATHS.includes(previous)) return [FILES];
 
+  // The words so far that are neither an option nor the value of one of `valued`.
   const without = (valued: string[]) =>
     before.filter((each, at) => !each.startsWith("-") && !valued.includes(before[at - 1] ?? ""));
   const [first, second] = without(["-C", "--session"]);
@@ -76,13 +78,9 @@ function pathsFor(folder: string, word: string): string[] {
   const typed = word.replaceAll("\\ ", " ");
   const parent = typed.slice(0, typed.lastIndexOf("/") + 1);
   const start = typed.slice(parent.length);
-  try {
-    return readdirSync(resolve(folder, parent), { withFileTypes: true })
-      .filter(({ name }) => name.startsWith(start) && (start !== "" || !name.startsWith(".")) && name === oneLine(name))
-      .map((item) => `${parent}${item.name}${item.isDirectory() ? "/" : ""}`.replaceAll(" ", "\\ "));
-  } catch {
-    return [];
-  }
+  return (attempt(() => readdirSync(resolve(folder, parent), { withFileTypes: true })) ?? [])
+    .filter(({ name }) => name.startsWith(start) && (start !== "" || !name.startsWith(".")) && name === oneLine(name))
+    .map((item) => `${parent}${item.name}${item.isDirectory() ? "/" : ""}`.replaceAll(" ", "\\ "));
 }
 
 /** Completes an argument of a command typed in the room. room/menu.ts offers the commands themselves. */

@@ -4,7 +4,7 @@ import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { BfError, interruption, usageError } from "../base/errors.ts";
-import { decodeTextOrThrow, readStream, readTextOrPipe } from "../base/files.ts";
+import { decodeTextOrThrow, readStream, readTextOrPipe, type TextSource } from "../base/files.ts";
 import { commandLine } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
@@ -22,10 +22,7 @@ export function wholeNumber(name: string, typed: string | undefined, { min = 0, 
 }
 
 export function budgetFrom(turns: string | undefined, tokens: string | undefined): Partial<Budget> {
-  return {
-    turns: wholeNumber("--turns", turns),
-    tokens: wholeNumber("--tokens", tokens, { min: 1 }),
-  };
+  return { turns: wholeNumber("--turns", turns), tokens: wholeNumber("--tokens", tokens, { min: 1 }) };
 }
 
 const STDIN = ["-", "/dev/stdin", "/dev/fd/0"];
@@ -129,7 +126,7 @@ export function emptyInput(what: string, example: string): BfError {
   return usageError("empty-input", `The ${what} is empty.`, `For example: ${commandLine(example)}`);
 }
 
-async function readStdin({ stdin, signal }: Invocation, source: { name: string; limit: number }): Promise<string> {
+async function readStdin({ stdin, signal }: Invocation, source: TextSource): Promise<string> {
   try {
     return await readStream(addAbortSignal(signal, stdin), source);
   } catch (error) {

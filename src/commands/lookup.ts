@@ -9,7 +9,7 @@ export function topLevelNames(verbs: readonly VerbRow[]): string[] {
   return verbs.map(({ name }) => name).filter((name) => !name.includes(" "));
 }
 
-/** The command named `typed`, then its subcommands: `pr`, `pr pull`, `pr reply` and `pr status` for `pr`. */
+/** The command named `typed`, then its subcommands: `pr` gives `pr`, `pr pull`, `pr reply` and so on. */
 export function findCommandFamily(verbs: readonly VerbRow[], typed: string): [VerbRow, ...VerbRow[]] {
   const verb = verbs.find(({ name }) => name === typed);
   if (verb && topLevelNames(verbs).includes(typed))

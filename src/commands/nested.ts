@@ -8,10 +8,9 @@ import type { CliOptions, CommandTable } from "./base.ts";
 import { optionsOf } from "./parse.ts";
 
 /** Undefined unless standard input, output and error are all a terminal. */
-export function interactiveTerminal({ stdin, stdout, stderr, env, job, signal }: CliOptions) {
+export function interactiveTerminal({ stdin, stdout, stderr, env, job, signal }: CliOptions): Terminal | undefined {
   if (!job || !terminalOf(stdout, env) || !terminalOf(stderr, env) || !(stdin as ReadStream).isTTY) return undefined;
-  const terminal: Terminal = { stdin: stdin as ReadStream, stdout: stdout as WriteStream, env, job };
-  return { ...terminal, signal };
+  return { stdin: stdin as ReadStream, stdout: stdout as WriteStream, env, job, signal };
 }
 
 export function nestedCommands({ verbs, runCli }: CommandTable, outer: CliOptions): Commands {
@@ -22,15 +21,11 @@ export function nestedCommands({ verbs, runCli }: CommandTable, outer: CliOption
       return verb ? optionsOf(verb) : [];
     },
     run(argv, line) {
-      return runCli(argv, {
-        ...outer,
-        ...line,
-        nested: true,
-        emit(event) {
-          line.emit(event);
-          outer.emit?.(event);
-        },
-      });
+      const emit: typeof line.emit = (event) => {
+        line.emit(event);
+        outer.emit?.(event);
+      };
+      return runCli(argv, { ...outer, ...line, nested: true, emit });
     },
   };
 }

@@ -2,22 +2,21 @@ import type { Verb } from "../terminal/verb.ts";
 
 const TITLE = "Botference: Claude Code and Codex plan together, one git commit a turn.\n";
 
+type List = [heading: string, verbs: readonly Verb[]];
+
 /** Headed lists of commands, with their summaries in one column. `prefix` goes before each name. */
-function sections(lists: [heading: string, verbs: readonly Verb[]][], prefix = ""): string {
+function sections(lists: List[], prefix = ""): string {
   const usage = ({ name, args }: Verb) => `${prefix}${name} ${args}`;
   const width = Math.max(...lists.flatMap(([, verbs]) => verbs.map((verb) => usage(verb).length)));
   const row = (verb: Verb) => `  ${usage(verb).padEnd(width)}  ${verb.summary}\n`;
-  return lists
-    .filter(([, verbs]) => verbs.length > 0)
-    .map(([heading, verbs]) => `${heading}\n${verbs.map(row).join("")}`)
-    .join("\n");
+  return lists.map(([heading, verbs]) => `${heading}\n${verbs.map(row).join("")}`).join("\n");
 }
 
-function byGroup(verbs: readonly Verb[], prefix?: string): string {
-  return sections(
-    [...new Set(verbs.map(({ group }) => group))].map((name) => [name, verbs.filter(({ group }) => group === name)]),
-    prefix,
-  );
+function byGroup(verbs: readonly Verb[]): List[] {
+  return [...new Set(verbs.map(({ group }) => group))].map((name) => [
+    name,
+    verbs.filter(({ group }) => group === name),
+  ]);
 }
 
 /** `bf --help`, which has to fit 24 rows of 80 columns. */
@@ -38,7 +37,7 @@ ${lists}
 /** `bf help`. */
 export function allCommands(verbs: readonly Verb[]): string {
   return `${TITLE}
-${byGroup(verbs)}
+${sections(byGroup(verbs))}
 Every command takes -C <dir>, --session <name> and --json.
 See \`bf help <command>\` for its options and examples.
 `;
@@ -46,8 +45,5 @@ See \`bf help <command>\` for its options and examples.
 
 /** `/help`. */
 export function roomCommands(verbs: readonly Verb[]): string {
-  return byGroup(
-    verbs.filter(({ shellOnly }) => !shellOnly),
-    "/",
-  );
+  return sections(byGroup(verbs.filter(({ shellOnly }) => !shellOnly)), "/");
 }

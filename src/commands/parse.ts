@@ -68,12 +68,8 @@ function optionFault(verb: VerbRow, args: string[], options: OptionManual[], hel
     }
     const short = options.find(({ flags, takesValue }) => takesValue && flags.includes(arg.slice(0, 2)));
     if (short) return usageError("usage", `${arg.slice(0, 2)} needs a space before its value.`, help);
-    const near = flag.startsWith("--")
-      ? nearest(
-          flag.slice(0, 40),
-          options.flatMap(({ flags }) => flags),
-        )
-      : undefined;
+    const known = options.flatMap(({ flags }) => flags);
+    const near = flag.startsWith("--") && nearest(flag.slice(0, 40), known);
     const hint = near ? `Did you mean ${near}?` : verb.textAfter === undefined ? help : `${dashes} ${help}`;
     return usageError("usage", `${commandLine(verb.name)} has no option ${oneLine(flag, 40)}.`, hint);
   }

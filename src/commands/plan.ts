@@ -42,8 +42,8 @@ export class PlanCommand extends SeatsCommand {
       ...shell,
       options: { cwd: this.cwd, env, packageRoot, parts: TURN_PARTS },
       run: async (argv, options) => {
-        // A named session stays open after its merge. So the current one is not named: once it is merged, the next
-        // message starts a new session, as it does in the shell.
+        // `wanted`, like `--session`, keeps a session open after its merge. So it is left out for the current session:
+        // once that is merged, the next message starts a new one, as it does in the shell.
         const isCurrent =
           named === undefined && options.wanted === (await this.call(currentName).catch(() => undefined));
         const wanted = isCurrent ? undefined : options.wanted;

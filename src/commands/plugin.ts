@@ -23,11 +23,8 @@ export class PluginCommand extends BfCommand {
   protected async run(): Promise<number> {
     const [action, ...agents] = this.words.map(bareName);
     if (action !== "install" && action !== "remove") {
-      throw usageError(
-        "usage",
-        "Say what to do with the plugin.",
-        `Run ${bf("plugin install")} or ${bf("plugin remove")}.`,
-      );
+      const hint = `Run ${bf("plugin install")} or ${bf("plugin remove")}.`;
+      throw usageError("usage", "Say what to do with the plugin.", hint);
     }
     if (action === "remove") {
       const json = await removePlugin({ ...this.options, agents });

@@ -51,6 +51,6 @@ export class ResumeCommand extends BfCommand {
     }
     if (all.length > offered.length)
       this.hint(`The newest ${offered.length} of ${all.length}; ${commandLine("sessions")} lists them all.`);
-    return (await pick(this.context, "Resume which?", offered, (one) => rows[offered.indexOf(one)] ?? "")).name;
+    return (await pick(this.context, "Resume which?", offered, rows)).name;
   }
 }

@@ -1,5 +1,5 @@
 import { Command } from "clipanion";
-import { BfError } from "../base/errors.ts";
+import { tolerate } from "../base/errors.ts";
 import { commandLine } from "../base/hints.ts";
 import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
 import { statusText } from "../council/display/status.ts";
@@ -26,10 +26,7 @@ export class StatusCommand extends BfCommand {
   });
 
   protected async run(): Promise<void> {
-    const status = await this.call(readStatus).catch((error: unknown) => {
-      if (this.context.bare && error instanceof BfError && error.code === "not-a-repository") return undefined;
-      throw error;
-    });
+    const status = await this.call(readStatus).catch(this.context.bare ? tolerate("not-a-repository") : undefined);
     if (status?.session) {
       const { json, session } = status;
       this.report(json, statusText(this.screen, this.context.cwd, json, session));

@@ -47,13 +47,8 @@ export function commentsInCopy(plan: PlanText, copy: string): Annotation[] {
     const span = { line: value[0]?.line ?? 1, last: above ?? 1 };
     const next = changes[at + 1];
     if (!next?.added) return plan.annotate("Remove this.", span);
-    const [old, now] = [
-      plan.lines
-        .slice(span.line - 1, span.last)
-        .join("\n")
-        .trim(),
-      textOf(next.value).trim(),
-    ];
+    const old = plan.textOf(span).trim();
+    const now = textOf(next.value).trim();
     // Words typed at the end of a line are a comment on it.
     const text = now.startsWith(`${old} `) ? now.slice(old.length).trim() : `Change this to:\n${fenced(now)}`;
     return plan.annotate(text, span);

@@ -9,7 +9,7 @@ import type { Annotation } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import type { PlanEntry } from "../transcript/session.ts";
 
-/** Lines of a plan, from 1. `last` is one of them. */
+/** Lines of a plan, counted from 1: `{ line: 12, last: 15 }` is four lines. */
 export interface Span {
   line: number;
   last: number;
@@ -62,6 +62,10 @@ export class PlanText {
     return line >= 1 && line <= last && last <= this.lines.length;
   }
 
+  textOf({ line, last }: Span): string {
+    return this.lines.slice(line - 1, last).join("\n");
+  }
+
   /**
    * The lines that have the words `selected`. Only letters and digits are compared, since a browser selects rendered
    * text: `Read in chunks` is found in `Read in **chunks**`. Of several places, the one nearest the line `near` is
@@ -98,7 +102,7 @@ export class PlanText {
 
   /** A comment as it is stored. With no `span` it is on the whole plan. `selected` narrows it to some of the words. */
   annotate(text: string, span?: Span, selected?: string): Annotation {
-    const quote = selected || (span && this.lines.slice(span.line - 1, span.last).join("\n"));
+    const quote = selected || (span && this.textOf(span));
     const task = span && this.taskAround(span)?.id;
     return { text, plan: this.hash, ...span, task, quote: quote ? shortened(quote) : undefined };
   }

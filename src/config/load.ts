@@ -7,8 +7,7 @@ import { LIMITS } from "../base/limits.ts";
 import type { ForgeSetting } from "../forge/types.ts";
 import type { Seat } from "../transcript/entry.ts";
 import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
-import type { Settings } from "./settings.ts";
-import { readSettings } from "./settings.ts";
+import { readSettings, type Settings } from "./settings.ts";
 
 /** The settings in force: the defaults, then the user's own file, then the repository's. */
 export interface Config {

@@ -13,11 +13,9 @@ export const CONFIG_NAMES = ["config.yml", "config.yaml"] as const;
  */
 export function readRepoFile(root: string, name: string): string | undefined {
   const shown = `${FOLDER}/${name}`;
-  const path = join(root, shown);
-  const source = { name: shown, limit: LIMITS.config };
   let target: string;
   try {
-    target = realpathSync.native(path);
+    target = realpathSync.native(join(root, shown));
   } catch (error) {
     if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return undefined;
     throw new BfError("unreadable", `Cannot read ${shown}: ${messageOf(error)}.`, {
@@ -35,7 +33,7 @@ export function readRepoFile(root: string, name: string): string | undefined {
       hint: "Replace it with a file, or remove it. Nothing was changed.",
     });
   }
-  return readText(target, source);
+  return readText(target, { name: shown, limit: LIMITS.config });
 }
 
 /** Creates `.botference/<name>` unless something has that name, and says whether it did. Follows no link. */

@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { AGENT_NAMES } from "../agents/registry.ts";
 import { bareName, listOf } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
-import { FORGE_TYPES } from "../forge/types.ts";
+import { FORGE_TYPES, type ForgeSetting } from "../forge/types.ts";
 import { RESERVED_NAMES, type Seat } from "../transcript/entry.ts";
 import { MAX_SEATS, MODEL_NAME, SEAT_NAME } from "../transcript/schema.ts";
 import { type ConfigFile, isMapping, mapping, problemAndHint, readYamlFile } from "./yaml-file.ts";
@@ -216,13 +216,11 @@ const FORGE = v.pipe(
       v.transform(toPlainUrl),
     ),
   }),
-  v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
-    if (value.type) return { ...withoutEmpty(value), type: value.type };
-    addIssue({
-      message: problemAndHint("This forge has no type.", `Set its \`type\` to ${listOf(FORGE_TYPES, "or")}.`),
-    });
-    return NEVER;
-  }),
+  v.check(
+    ({ type }) => type !== undefined,
+    problemAndHint("This forge has no type.", `Set its \`type\` to ${listOf(FORGE_TYPES, "or")}.`),
+  ),
+  v.transform((forge) => withoutEmpty(forge) as ForgeSetting),
 );
 
 const FORGES = v.pipe(
@@ -241,7 +239,7 @@ function toBranchPrefix(text: string): string | undefined {
   return fits && !/\.\.|\/[/.]|\.(lock)?\/|^(refs|head)\//i.test(prefix) ? prefix : undefined;
 }
 
-/** One space parts it from the subject, whether or not it was written. */
+/** Ends the prefix with exactly one space: `chore:` and `chore: ` both give `chore: `. */
 function toCommitPrefix(text: string): string | undefined {
   return /^[^\p{C}\p{Zl}\p{Zp}]{0,40}$/u.test(text.trim()) ? `${text.trim()} `.trimStart() : undefined;
 }

@@ -17,7 +17,7 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   repository: string;
   /** Whether `GET user` is refused to the tokens of apps and workflows, which may do everything else. */
   hasAppTokens: boolean;
-  /** The requests to merge `branch` of the repository `from` into `into`: all that are open, or else at least the latest. */
+  /** The requests on `into` for `branch` of the repository `from`: all that are open, or else at least the latest. */
   pullsFrom(into: Repository, from: string, branch: string): Promise<DatedPull[]>;
   readPull(pull: Pull): Promise<Pull>;
   createPull(from: string, request: NewPull): Promise<Pull>;

@@ -12,9 +12,11 @@ export interface Terminal {
   stdout: WriteStream;
   env: NodeJS.ProcessEnv;
   job: ShellJob;
+  /** Aborted when the process is asked to end. */
+  signal: AbortSignal;
 }
 
-/** What the console serves: the room, or a `bf ask` that can be typed into. */
+/** Gets the keys and draws the input: the room, or a `bf ask` that can be typed into. */
 export interface ConsoleClient {
   press(key: Key): void;
   /** The last lines of the window: at most `height`, and each narrower than `width`. */
@@ -39,8 +41,6 @@ export class Console implements Screen {
   readonly rich = true;
   readonly chalk: ChalkInstance;
   readonly noteChalk: ChalkInstance;
-  private readonly terminal: Terminal;
-  private readonly client: ConsoleClient;
   private readonly utf8 = new StringDecoder();
   private readonly keys = new KeyDecoder();
   private readonly undo: (() => void)[] = [];
@@ -48,17 +48,21 @@ export class Console implements Screen {
   private held = false;
   private isOpen = false;
   private borrowers = 0;
+  /** Finished text, which the next frame adds to the scrollback. */
   private unwritten = "";
   private endsBlank = false;
+  /** What `live` was last given. The footer goes below these. */
   private lines: string[] = [];
+  /** The live lines and the footer as last drawn. Undefined if they must be drawn whole. */
   private frame: string[] | undefined;
   private drawing: NodeJS.Immediate | undefined;
   private resizing: NodeJS.Timeout | undefined;
   private escapeTimer: NodeJS.Timeout | undefined;
 
-  constructor(terminal: Terminal, client: ConsoleClient) {
-    this.terminal = terminal;
-    this.client = client;
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly client: ConsoleClient,
+  ) {
     this.chalk = this.noteChalk = chalkFor(terminal.stdout, terminal.env);
   }
 

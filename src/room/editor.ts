@@ -8,7 +8,7 @@ const MEASURED = 2000;
 const LONGEST_GRAPHEME = 64;
 const segmenter = new Intl.Segmenter();
 
-/** Cuts a line into pieces, keeping every character in its place. The first has `first` columns, and may be empty. */
+/** Cuts a line into pieces of `width` columns, dropping no character. The first has `first` columns, or is empty. */
 function cut(line: string, width: number, first = width): string[] {
   const pieces = [""];
   let room = first;
@@ -24,7 +24,7 @@ function cut(line: string, width: number, first = width): string[] {
   return pieces;
 }
 
-/** Breaks a line after spaces, keeping every character in its place. Only a word that no row could hold is cut. */
+/** Breaks a line after spaces, and keeps them, so that the cursor can be found. Only a word wider than a row is cut. */
 function wrapped(line: string, width: number): string[] {
   const rows = [""];
   for (const word of line.match(/[^ ]+ ?| /g) ?? []) {
@@ -119,6 +119,7 @@ export class Editor {
     return { rows: all.slice(first, first + height), hidden: all.length > height };
   }
 
+  /** Where a key such as `home` moves the cursor, or how far one such as `cut-word-left` cuts. */
   private target(name: Key["name"]): number {
     const { text, cursor } = this;
     const skip = (from: number, step: -1 | 1, over: RegExp) => {

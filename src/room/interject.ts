@@ -1,22 +1,20 @@
 // A single `bf ask` on a terminal: a line typed meanwhile takes the floor, and the command ends when nothing is left.
 
+import { setTimeout as delay } from "node:timers/promises";
 import { EXIT } from "../base/errors.ts";
 import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
 import type { Key } from "./keys.ts";
-import { type Commands, LineRunner } from "./runner.ts";
+import { type Commands, LineRunner, type RunLine } from "./runner.ts";
 
 /** Somebody who pressed a key this recently is still typing, and the rest of their sentence must not reach the shell. */
 const TYPING_MS = 10_000;
 const POLL_MS = 100;
 
-export async function runWithTyping(
-  terminal: Terminal & { signal: AbortSignal },
-  commands: Commands,
-  argv: string[],
-): Promise<number> {
+/** `first` runs the command that was given in the shell, and `commands` the lines that are typed meanwhile. */
+export async function runWithTyping(terminal: Terminal, commands: Commands, first: RunLine): Promise<number> {
   const editor = new Editor();
   const unsent: string[] = [];
   let exit: number = EXIT.done;
@@ -59,12 +57,12 @@ export async function runWithTyping(
   terminal.signal.addEventListener("abort", stop);
   screen.open(onExit);
   try {
-    runner.begin(argv);
+    runner.begin(first);
     if (terminal.signal.aborted) stop();
     await runner.settled();
     while (runner.isBusy || (!stopped && editor.text.trim() !== "" && Date.now() - lastKey < TYPING_MS)) {
       screen.refresh();
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await delay(POLL_MS);
       await runner.settled();
     }
     return exit;

@@ -1,34 +1,7 @@
 // Turns what a terminal sends into keys, however the bytes are split on the way.
 
-export type KeyName =
-  | "enter"
-  | "newline"
-  | "tab"
-  | "escape"
-  | "interrupt"
-  | "eof"
-  | "suspend"
-  | "panel"
-  | "up"
-  | "down"
-  | "left"
-  | "right"
-  | "word-left"
-  | "word-right"
-  | "home"
-  | "end"
-  | "backspace"
-  | "delete"
-  | "cut-word-left"
-  | "cut-word-right"
-  | "cut-to-start"
-  | "cut-to-end"
-  | "yank";
-
-export type Key = { name: KeyName } | { name: "text" | "paste"; text: string };
-
-// In these, ^X is a control character and ^[ is Escape.
-const SPELLINGS: Record<KeyName, string> = {
+/** What terminals send for each key, with spaces between the spellings. `^M` is Ctrl-M, and `^[` is Escape. */
+const SPELLINGS = {
   enter: "^M ^[OM",
   newline: "^J ^[^M ^[^J ^[[13;2u ^[[27;2;13~",
   tab: "^I",
@@ -53,6 +26,10 @@ const SPELLINGS: Record<KeyName, string> = {
   "cut-to-end": "^K",
   yank: "^Y",
 };
+
+type KeyName = keyof typeof SPELLINGS;
+export type Key = { name: KeyName } | { name: "text" | "paste"; text: string };
+
 const control = (_: string, char: string) => String.fromCharCode(char.charCodeAt(0) ^ 0x40);
 const NAMES = new Map(
   Object.entries(SPELLINGS).flatMap(([name, all]) =>
@@ -63,7 +40,9 @@ const NAMES = new Map(
 const ESC = "\x1b";
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
+/** One key: an escape sequence, Alt with a character, a run of plain text, or a control character. */
 const TOKEN = new RegExp(`${ESC}{1,2}(?:\\[[0-?]*[ -/]*[@-~]|O.)|${ESC}[^${ESC}]|\\P{Cc}+|[^]`, "uy");
+/** The start of an escape sequence, with nothing after it yet. */
 const UNFINISHED = new RegExp(`${ESC}{1,2}(?:\\[[0-?]*[ -/]*|O)?$`, "y");
 
 export class KeyDecoder {

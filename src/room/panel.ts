@@ -1,7 +1,6 @@
 // The projects panel: what it lists, and what its keys do.
 
-import type { ListedSession } from "../session/queries/sessions.ts";
-import { byProject, caseless, INBOX } from "../session/queries/sessions.ts";
+import { byProject, caseless, INBOX, type ListedSession } from "../session/queries/sessions.ts";
 import { Editor } from "./editor.ts";
 import type { Key } from "./keys.ts";
 

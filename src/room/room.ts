@@ -24,9 +24,6 @@ import { menuLines, panelLines, statusLines } from "./view.ts";
 const STUCK_MS = 3000;
 
 export class Room {
-  private readonly terminal: Terminal & { signal: AbortSignal };
-  private readonly start: SessionOverview;
-  private readonly commands: RoomCommands;
   private readonly console: Console;
   private readonly screen: Screen;
   private readonly runner: LineRunner;
@@ -36,7 +33,7 @@ export class Room {
   private menu: Menu | undefined;
   /** The repository's files and folders. They are listed again each time an `@` is typed. */
   private paths: string[] = [];
-  /** A way on after a seat has failed, such as `seat remove @codex`. Tab puts it in the input, and only Enter runs it. */
+  /** The command to go on with after a seat has failed, such as `seat remove @codex`. Tab puts it in the input. */
   private offer: string | undefined;
   private lastKey: Key["name"] | undefined;
   private stoppedAt: number | undefined;
@@ -45,14 +42,11 @@ export class Room {
   private onLeave = () => {};
 
   constructor(
-    terminal: Terminal & { signal: AbortSignal },
-    commands: RoomCommands,
-    start: SessionOverview,
+    private readonly terminal: Terminal,
+    private readonly commands: RoomCommands,
+    private readonly start: SessionOverview,
     history: string[],
   ) {
-    this.terminal = terminal;
-    this.start = start;
-    this.commands = commands;
     this.editor = new Editor(history);
     this.statusBar = new StatusBar(start.configured);
     this.console = new Console(terminal, {
@@ -142,9 +136,12 @@ export class Room {
     else if (key.name === "tab") this.inBackground(() => this.complete());
     else if (key.name === "panel") this.openPanel();
     else if (key.name !== "escape" && key.name !== "interrupt") this.edit(key);
-    else if (runner.isBusy || (key.name === "interrupt" && editor.text !== "")) {
-      if (runner.isBusy) this.stop();
-      else editor.take();
+    else if (runner.isBusy) {
+      this.stop();
+      // This Ctrl-C, and the one below that clears the input, do not count as the first of the two that leave.
+      this.lastKey = undefined;
+    } else if (key.name === "interrupt" && editor.text !== "") {
+      editor.take();
       this.lastKey = undefined;
     } else if (key.name === "interrupt" && again) this.leave();
   }
@@ -174,7 +171,7 @@ export class Room {
     this.onLeave();
   }
 
-  /** One line goes back into an empty input. Others are printed, and Up brings them back. */
+  /** Gives back lines that will not run. A single one goes into an empty input. Otherwise they are printed. */
   private returnUnsent(unsent: string[]): void {
     const [only] = unsent;
     if (only !== undefined && unsent.length === 1 && this.editor.text === "" && !this.leaving) this.editor.set(only);

@@ -6,7 +6,7 @@ import type { CouncilEvent } from "../session/events.ts";
 import { reportError } from "../terminal/errors.ts";
 import type { OptionManual } from "../terminal/help.ts";
 import type { Screen } from "../terminal/screen.ts";
-import type { Traits, Verb } from "../terminal/verb.ts";
+import type { Verb } from "../terminal/verb.ts";
 import type { Seat } from "../transcript/entry.ts";
 import { argumentsOf, asText, parseTypedLine, type TypedLine } from "./slash.ts";
 
@@ -17,7 +17,10 @@ export interface LineOptions extends Required<Pick<ContextOptions, "signal" | "e
   wanted: string | undefined;
 }
 
-/** The command table, as src/commands hands it over. */
+/** Runs one command line, and returns its exit code. */
+export type RunLine = (options: LineOptions) => Promise<number>;
+
+/** The commands that a line can run. The room may not import src/commands, so commands/nested.ts passes this in. */
 export interface Commands {
   verbs: readonly Verb[];
   optionsOf(verb: string): Promise<OptionManual[]>;
@@ -37,18 +40,16 @@ export class LineRunner {
   /** The session that lines go to. It stays the same when another terminal changes the current session. */
   session: string | undefined;
   readonly queue: TypedLine[] = [];
-  private readonly commands: Commands;
-  private readonly screen: Screen;
-  private readonly listener: RunnerListener;
+  /** `underWay`: the seats have begun, so a line such as `/status` may run beside them. */
   private running: { stop: AbortController; underWay: boolean } | undefined;
   private work: Promise<void> = Promise.resolve();
   private sideWork: Promise<unknown> = Promise.resolve();
 
-  constructor(commands: Commands, screen: Screen, listener: RunnerListener) {
-    this.commands = commands;
-    this.screen = screen;
-    this.listener = listener;
-  }
+  constructor(
+    private readonly commands: Commands,
+    private readonly screen: Screen,
+    private readonly listener: RunnerListener,
+  ) {}
 
   get isBusy(): boolean {
     return this.running !== undefined;
@@ -61,9 +62,17 @@ export class LineRunner {
     else this.work = this.drain();
   }
 
-  /** Runs the shell's own command line first, as for a `bf ask` that can be typed into. */
-  begin(argv: string[]): void {
-    this.work = this.drain(argv);
+  /** Runs the command that was given in the shell, as for a `bf ask` that can be typed into. Lines go to its session. */
+  begin(first: RunLine): void {
+    const following: RunLine = (options) =>
+      first({
+        ...options,
+        emit: (event) => {
+          if (event.type === "session") this.session = event.name;
+          options.emit(event);
+        },
+      });
+    this.work = this.runInFront(following).then(() => this.drain());
   }
 
   /** Stops what is running, and returns the lines that were waiting. */
@@ -76,24 +85,29 @@ export class LineRunner {
     await this.work;
   }
 
-  private async drain(first?: string[]): Promise<void> {
-    for (let next: TypedLine | string[] | undefined = first ?? this.queue.shift(); next; next = this.queue.shift()) {
-      const running = { stop: new AbortController(), underWay: false };
-      this.running = running;
-      let recorded = false;
-      const exit = await this.run(next, this.screen, running.stop.signal, (event) => {
-        // A turn starts only once the message is in the spool, so either event proves that the message is safe.
-        recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
-        running.underWay ||= event.type === "turn-start" || event.type === "notice";
-        this.runBesideCouncil();
-      });
-      running.underWay = false;
-      await this.sideWork;
-      const refused = exit !== EXIT.done && !Array.isArray(next) && next.traits.message && !recorded ? [next.line] : [];
-      const dropped = exit === EXIT.done || running.stop.signal.aborted ? [] : this.stop();
-      await this.listener.onEnd?.(exit, [...refused, ...dropped]);
+  private async drain(): Promise<void> {
+    for (let typed = this.queue.shift(); typed; typed = this.queue.shift()) {
+      await this.runInFront(this.runLineFor(typed), typed.traits.message ? typed.line : undefined);
     }
     this.running = undefined;
+  }
+
+  /** Runs a line that the queue waits for. If it fails before its `message` is recorded, the user gets that back. */
+  private async runInFront(runLine: RunLine, message?: string): Promise<void> {
+    const running = { stop: new AbortController(), underWay: false };
+    this.running = running;
+    let recorded = false;
+    const exit = await this.run(runLine, this.screen, running.stop.signal, (event) => {
+      // A turn starts only once the message is in the spool, so either event proves that the message is safe.
+      recorded ||= event.type === "turn-start" || (event.type === "commit" && event.entry.kind === "message");
+      running.underWay ||= event.type === "turn-start" || event.type === "notice";
+      this.runBesideCouncil();
+    });
+    running.underWay = false;
+    await this.sideWork;
+    const refused = exit !== EXIT.done && message !== undefined && !recorded ? [message] : [];
+    const dropped = exit === EXIT.done || running.stop.signal.aborted ? [] : this.stop();
+    await this.listener.onEnd?.(exit, [...refused, ...dropped]);
   }
 
   /** While the seats talk, runs the queued lines that need not wait for them, such as `/status` and `/decide`. */
@@ -104,34 +118,36 @@ export class LineRunner {
       if (!typed.traits.reads && !(typed.traits.note && typed === queue[0])) continue;
       queue.splice(queue.indexOf(typed), 1);
       const screen = overrideScreen(this.screen, { live() {} });
-      this.sideWork = this.sideWork.then(() => this.run(typed, screen, running.stop.signal, () => {}));
+      this.sideWork = this.sideWork.then(() => this.run(this.runLineFor(typed), screen, running.stop.signal));
     }
   }
 
   private async run(
-    what: TypedLine | string[],
+    runLine: RunLine,
     screen: Screen,
     signal: AbortSignal,
-    hear: (event: CouncilEvent) => void,
+    hear?: LineOptions["emit"],
   ): Promise<number> {
-    const traits: Traits = Array.isArray(what) ? {} : what.traits;
     const emit = (event: CouncilEvent) => {
-      if (event.type === "session" && (event.created || Array.isArray(what))) this.session = event.name;
+      if (event.type === "session" && event.created) this.session = event.name;
       this.listener.onEvent?.(event);
-      hear(event);
+      hear?.(event);
     };
     const userIsWaiting = () => this.queue.some((typed) => typed.traits.message);
-    try {
-      if (!Array.isArray(what)) this.listener.onStart?.(what);
-      const argv = Array.isArray(what) ? what : await this.argvOf(what);
-      const wanted = traits.ignoresSession ? undefined : this.session;
-      const exit = await this.commands.run(argv, { screen, signal, wanted, emit, userIsWaiting });
-      if (exit === EXIT.done && traits.movesSession && !argv.includes("--help") && !argv.includes("-h"))
-        this.session = undefined;
+    const options = { screen, signal, wanted: this.session, emit, userIsWaiting };
+    return runLine(options).catch((error) => reportError(screen, asBfError(error)));
+  }
+
+  private runLineFor(typed: TypedLine): RunLine {
+    const { ignoresSession, movesSession } = typed.traits;
+    return async (options) => {
+      this.listener.onStart?.(typed);
+      const argv = await this.argvOf(typed);
+      const exit = await this.commands.run(argv, { ...options, wanted: ignoresSession ? undefined : options.wanted });
+      const isHelp = argv.includes("--help") || argv.includes("-h");
+      if (exit === EXIT.done && movesSession && !isHelp) this.session = undefined;
       return exit;
-    } catch (error) {
-      return reportError(screen, asBfError(error));
-    }
+    };
   }
 
   private async argvOf({ verb, rest, isMessage, traits }: TypedLine): Promise<string[]> {

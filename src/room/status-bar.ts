@@ -13,13 +13,10 @@ import { usageOf } from "../transcript/usage.ts";
 export class StatusBar {
   name: string | undefined;
   private session: Session | undefined;
-  private readonly configured: readonly Seat[];
   private readonly speaking = new Set<string>();
   private contexts = new Map<string, string>();
 
-  constructor(configured: readonly Seat[]) {
-    this.configured = configured;
-  }
+  constructor(private readonly configured: readonly Seat[]) {}
 
   get seats(): readonly Seat[] {
     return this.session?.seats ?? this.configured;
@@ -36,6 +33,7 @@ export class StatusBar {
     else if (event.type === "turn-start") this.speaking.add(event.seat);
     else if (event.type === "turn-end" || event.type === "turn-failed") this.speaking.delete(event.seat);
     if (event.type === "turn-end" && event.session.id === this.session?.id) this.show(this.name, event.session);
+    // So that the budget of a new message shows before its first turn has ended.
     if (event.type === "commit" && event.entry.kind === "message" && this.session) {
       this.session = replay([...this.session.entries, event.entry]);
     }

@@ -25,7 +25,7 @@ function padded(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 
-/** `keys` are those that matter now, the most useful first. */
+/** `keys` are hints such as `Esc stops`, the most useful first. Those that do not fit are left out. */
 export function statusLines(chalk: ChalkInstance, width: number, bar: StatusBar, keys: string[]): string[] {
   const [place, terms, seats] = [bar.place(), bar.terms(), bar.seatMarks(chalk)];
   const fits = widthOf(terms) + MIN_LEFT + 2 <= width;
@@ -50,18 +50,14 @@ export function menuLines(chalk: ChalkInstance, width: number, height: number, {
   const rows = items.slice(first, first + room).map(({ text, args, about }, row) => {
     const isSelected = first + row === index;
     const label = (isSelected ? chalk.cyan.bold(`❯ ${text}`) : `  ${text}`) + (args ? chalk.dim(` ${args}`) : "");
+    if (about) return truncate(padded(label, column + 4) + (isSelected ? chalk.cyan : chalk.dim)(about), width);
+    if (widthOf(label) <= width) return label;
     // The end of a path says more than its start.
-    if (!about)
-      return widthOf(label) <= width
-        ? label
-        : `${isSelected ? "❯" : " "} ${truncate(text, width - 2, { position: "start" })}`;
-    return truncate(padded(label, column + 4) + (isSelected ? chalk.cyan : chalk.dim)(about), width);
+    return `${isSelected ? "❯" : " "} ${truncate(text, width - 2, { position: "start" })}`;
   });
   const count = items.length > room ? `${index + 1} of ${items.length}` : "";
-  return [
-    ...rows,
-    spread(width, chalk.dim("  ↑↓ move · Tab or Enter takes it · Esc closes"), count && chalk.dim(count)),
-  ];
+  const keys = chalk.dim("  ↑↓ move · Tab or Enter takes it · Esc closes");
+  return [...rows, spread(width, keys, count && chalk.dim(count))];
 }
 
 export function panelLines(chalk: ChalkInstance, width: number, height: number, panel: Panel, open?: string): string[] {

@@ -28,7 +28,8 @@ function fill(head: string, text: string, indent: string, width: number): string
   const room = Math.max(1, width - 1 - indent.length);
   return wrapLine(glued(text, width - 1), room).flatMap((row, index) => {
     const below = outdentToFit(indent + row, width - 1);
-    if (index > 0 || head.trim() === "") return index > 0 ? below : outdentToFit(head + row, width - 1);
+    if (index > 0) return below;
+    if (head.trim() === "") return outdentToFit(head + row, width - 1);
     return widthOf(row) > room ? [head.trimEnd(), below] : head + row;
   });
 }
@@ -41,6 +42,7 @@ function foldLine(line: string, width: number, hang: string): string[] {
   const gap = line.trimEnd().lastIndexOf("  ");
   if (gap < indent.length) return fill(indent, line.slice(indent.length), indent + hang, width);
 
+  // Two spaces make it a row of a table, and `last` is its last cell.
   const [cells, last] = [line.slice(0, gap + 2), line.slice(gap + 2)];
   if (width - widthOf(cells) > MIN_COLUMN) return fill(cells, last, " ".repeat(widthOf(cells)), width);
   return [...fill(indent, cells.trim(), indent, width), ...fill(`${indent}    `, last, `${indent}    `, width)];

@@ -61,6 +61,7 @@ function ownsTerminal(): boolean {
   }
 }
 
+/** The id of this process's group, and that of the terminal's foreground group. */
 function processGroups(): (string | undefined)[] {
   if (process.platform === "linux") {
     const stat = readFileSync("/proc/self/stat", "utf8");

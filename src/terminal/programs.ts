@@ -1,16 +1,18 @@
 // The user's own pager and editor, chosen as git chooses them.
 
-import { execa } from "execa";
+import { execa, type Options } from "execa";
 import { BfError } from "../base/errors.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Screen } from "./screen.ts";
 
 /**
- * The arguments that make git run `command` in git's own shell, which on Windows is not on the PATH. Without the space
- * after `command`, git would report a missing program as a fault in the alias `bf-program`, which the user never made.
+ * Runs `command` in git's own shell, which on Windows is not on the PATH. Without the space after `command`, git would
+ * report a missing program as a fault in the alias `bf-program`, which the user never made.
  */
-function throughGit(command: string, ...args: string[]): string[] {
-  return ["-c", `alias.bf-program=!${command} `, "bf-program", ...args];
+function runThroughGit(screen: Screen, command: string, args: string[], options: Options) {
+  const alias = ["-c", `alias.bf-program=!${command} `, "bf-program"];
+  const attached = { stdout: "inherit", stderr: "inherit", extendEnv: false, reject: false } as const;
+  return screen.lend(() => execa("git", [...alias, ...args], { ...attached, ...options }));
 }
 
 /** The command line that git would run, such as `less`. Empty if it knows of none. */
@@ -25,16 +27,7 @@ export async function showInPager(screen: Screen, repo: Repo, text: string): Pro
   const pager = await programOf(repo, "GIT_PAGER");
   if (!pager || pager === "cat") return screen.out(text);
   const env = { LESS: "FRX", LV: "-c", ...repo.env };
-  const { exitCode } = await screen.lend(() =>
-    execa("git", throughGit(pager), {
-      input: text,
-      stdout: "inherit",
-      stderr: "inherit",
-      env,
-      extendEnv: false,
-      reject: false,
-    }),
-  );
+  const { exitCode } = await runThroughGit(screen, pager, [], { input: text, env });
   if (NOT_STARTED.includes(exitCode ?? 0)) screen.out(text);
 }
 
@@ -49,15 +42,7 @@ export async function openEditor(
   if (!editor) throw new BfError("no-editor", "git knows of no editor.", { hint: `Set EDITOR. ${byHand}` });
   // To git, an editor of `:` means that the file is accepted as it is.
   if (editor === ":") return;
-  const { failed } = await screen.lend(() =>
-    execa("git", throughGit(editor, path), {
-      stdio: "inherit",
-      cwd: repo.root,
-      env: repo.env,
-      extendEnv: false,
-      reject: false,
-    }),
-  );
+  const { failed } = await runThroughGit(screen, editor, [path], { stdin: "inherit", cwd: repo.root, env: repo.env });
   if (failed)
     throw new BfError("editor-failed", `The editor (${editor}) failed, so nothing was committed.`, { hint: byHand });
 }

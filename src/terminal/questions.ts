@@ -22,17 +22,15 @@ export async function confirm(asker: Asker, question: string): Promise<boolean> 
   return /^y(es)?$/i.test(await answerTo(asker, `${question} [y/N] `));
 }
 
-/** A way to confirm, or undefined unless stdout is a terminal too. So `url=$(bf pr)` in a script is never asked. */
+/** `confirm` for this terminal. Undefined unless stdout is the terminal too, so `url=$(bf pr)` is never asked anything. */
 export function confirmIfInteractive(terminal: Asker): ((question: string) => Promise<boolean>) | undefined {
   return canAsk(terminal) && terminal.screen.rich ? (question) => confirm(terminal, question) : undefined;
 }
 
-/** Lists the items by number and returns the chosen one. Enter takes the first. `labelOf` must escape control characters. */
-export async function pick<T>(asker: Asker, question: string, items: T[], labelOf: (item: T) => string): Promise<T> {
+/** Numbers the `rows`, one for each item, and returns the chosen item. Enter takes the first. The rows are not escaped. */
+export async function pick<T>(asker: Asker, question: string, items: T[], rows: string[]): Promise<T> {
   const width = String(items.length).length;
-  asker.screen.note(
-    items.map((item, index) => `${String(index + 1).padStart(width + 1)}  ${labelOf(item)}`).join("\n"),
-  );
+  asker.screen.note(rows.map((row, index) => `${String(index + 1).padStart(width + 1)}  ${row}`).join("\n"));
   for (;;) {
     const answer = await answerTo(asker, `${question} [1-${items.length}, Enter for 1] `);
     const item = items[Number(answer || 1) - 1];

@@ -14,25 +14,23 @@ export interface ReplyWriter {
 
 /** In a pipe: the seat's own Markdown, word by word. */
 export class RawReply implements ReplyWriter {
-  private readonly screen: Screen;
-  /** The seat's label, until the first text is printed after it. */
-  private lead: string;
   /** A carriage return that may turn out to be half of a line break. */
   private held = "";
   private atLineStart = true;
 
-  constructor(screen: Screen, label: string) {
-    this.screen = screen;
-    this.lead = label;
-  }
+  /** `label`, such as `[Claude] `, is emptied once it has been printed. */
+  constructor(
+    private readonly screen: Screen,
+    private label: string,
+  ) {}
 
   write(text: string): boolean {
     const whole = this.held + text;
     this.held = whole.endsWith("\r") ? "\r" : "";
     const shown = harmless(whole.slice(0, whole.length - this.held.length));
     if (shown === "") return false;
-    this.screen.out(this.lead + shown);
-    this.lead = "";
+    this.screen.out(this.label + shown);
+    this.label = "";
     this.atLineStart = shown.endsWith("\n");
     return false;
   }
@@ -48,19 +46,17 @@ export class RawReply implements ReplyWriter {
 
 /** On a terminal: rendered Markdown, hanging from the label. Finished lines go to the scrollback. */
 export class RenderedReply implements ReplyWriter {
-  private readonly screen: Screen;
   private readonly stream: MarkdownStream;
   private readonly indent: string;
-  private label: string | undefined;
 
-  constructor(screen: Screen, label: string, labelWidth: number) {
-    this.screen = screen;
-    this.label = label;
+  constructor(
+    private readonly screen: Screen,
+    private label: string,
+    labelWidth: number,
+  ) {
     this.indent = " ".repeat(labelWidth);
-    this.stream = new MarkdownStream({
-      width: () => Math.max(10, screen.width() - labelWidth - 1),
-      chalk: screen.chalk,
-    });
+    const width = () => Math.max(10, screen.width() - labelWidth - 1);
+    this.stream = new MarkdownStream({ width, chalk: screen.chalk });
   }
 
   write(text: string): boolean {
@@ -92,6 +88,6 @@ export class RenderedReply implements ReplyWriter {
     // The live area still shows these lines as a preview.
     this.screen.live([]);
     this.screen.out(`${this.hang(lines).join("\n")}\n`);
-    this.label = undefined;
+    this.label = "";
   }
 }

@@ -58,16 +58,14 @@ export class StreamScreen implements Screen {
   readonly rich: boolean;
   readonly chalk: ChalkInstance;
   readonly noteChalk: ChalkInstance;
-  private readonly streams: Streams;
   /** Live lines need both streams on the terminal: a pager or `tee` in between would write over them. */
   private readonly terminal: WriteStream | undefined;
   private shown: string[] = [];
   private borrowers = 0;
   private watchesJob = false;
 
-  constructor(streams: Streams) {
+  constructor(private readonly streams: Streams) {
     const { stdout, stderr, env } = streams;
-    this.streams = streams;
     this.rich = terminalOf(stdout, env) !== undefined;
     this.terminal = this.rich ? terminalOf(stderr, env) : undefined;
     this.chalk = chalkFor(stdout, env);

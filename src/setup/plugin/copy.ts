@@ -1,10 +1,9 @@
 // The CLIs are given a copy of the plugin, since the package's own folder may move when bf is upgraded.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
 import { ownCodexConfig } from "../../agents/codex/config.ts";
-import { childEnvironment, findExecutable } from "../../agents/environment.ts";
+import { childEnvironment, findExecutable, homeFolder } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
 import { realPath } from "../../base/paths.ts";
@@ -16,8 +15,8 @@ const PLUGIN = "src/plugin";
 const PROVIDER_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE|AWS|AZURE|GOOGLE|VERTEX|GEMINI|OPENAI|OPENCODE)_/;
 
 export function copyFolder(env: NodeJS.ProcessEnv): string {
-  const { XDG_DATA_HOME: data = "", HOME: home = homedir() } = env;
-  return join(isAbsolute(data) ? data : join(home, ".local/share"), "botference/marketplace");
+  const data = env.XDG_DATA_HOME ?? "";
+  return join(isAbsolute(data) ? data : join(homeFolder(env), ".local/share"), "botference/marketplace");
 }
 
 /**

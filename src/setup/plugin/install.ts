@@ -121,10 +121,8 @@ async function findClis({ env, agents }: PluginRequest) {
   const clis = CLIS.filter(({ agent }) => agents.length === 0 || agents.includes(agent)).map((cli) => {
     const path = findExecutable(executables[cli.agent] ?? cli.agent, env);
     // Outside the repository, so that none of its settings are read or changed.
-    return {
-      cli,
-      launch: path === undefined ? undefined : { path, env: { ...env, ...cli.env }, cwd: homeFolder(env) },
-    };
+    const cwd = homeFolder(env);
+    return { cli, launch: path === undefined ? undefined : { path, env: { ...env, ...cli.env }, cwd } };
   });
   return { clis, planReview };
 }

@@ -5,6 +5,12 @@ import type { PhrasingContent } from "mdast";
 import { harmless } from "../../base/text.ts";
 import { widthOf, wrapLine } from "../wrap.ts";
 
+/** Text in one style. Its control characters have been escaped already. */
+export interface Span {
+  text: string;
+  paint?: (text: string) => string;
+}
+
 function target({ url, title }: { url: string; title?: string | null }): string {
   return [url, title && `"${title}"`].filter(Boolean).join(" ");
 }
@@ -39,12 +45,6 @@ export function spansOf(nodes: readonly PhrasingContent[], style: ChalkInstance)
         return "value" in node ? [span(node.value)] : [];
     }
   });
-}
-
-/** Text in one style. Its control characters have been escaped already. */
-export interface Span {
-  text: string;
-  paint?: (text: string) => string;
 }
 
 const TAB = 4;
