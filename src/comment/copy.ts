@@ -10,6 +10,11 @@ import type { PlanText } from "./place.ts";
 const HEADER = /^<!-- bf comment (\w+):.*-->/m;
 /** The time to find a diff grows with the square of its changed lines. */
 const MAX_CHANGES = 2000;
+/**
+ * What an editor may change by itself on saving: a line such as `---` or `|---|:-:|`, the mark of a quotation, list item
+ * or heading, and the backslash of `\*`.
+ */
+const LAYOUT = /^[-=*_|: \t]+$|^[> \t]*(?:(?:[-*+]|\d+[.)]|#+)[ \t])?|\\(?=[*_[\]#])/gm;
 
 export function copyOf({ hash, lines }: PlanText): string {
   return `<!-- bf comment ${hash}: add lines below the text they are about. -->\n${lines.join("\n")}\n`;
@@ -31,28 +36,52 @@ export function commentsInCopy(plan: PlanText, copy: string): Annotation[] {
   if (after.length === 0) return [];
   const changes = diffArrays(before, after, { comparator: (a, b) => a.words === b.words, maxEditLength: MAX_CHANGES });
   if (!changes) throw usageError("too-large", "Too much of the copy has changed.", `To rewrite, use ${bf("edit")}.`);
-  const textOf = (lines: Worded[]) => edited.slice((lines[0]?.line ?? 1) - 1, lines.at(-1)?.line ?? 0).join("\n");
 
   let passed = 0;
   return changes.flatMap(({ added, removed, value }, at) => {
+    const above = before[passed - 1];
     if (!added) passed += value.length;
-    const above = before[passed - 1]?.line;
-    if (added && !changes[at - 1]?.removed) {
-      const span = above === undefined ? undefined : plan.textEndingAt(above);
-      return textOf(value)
-        .split(/\n\s*\n/)
-        .map((text) => plan.annotate(text.trim(), span));
+    // Lines that take the place of removed ones are read together with those.
+    if (!removed && (!added || changes[at - 1]?.removed)) return [];
+    const old = removed ? value : [];
+    const [now = []] = [changes[at], changes[at + 1]].flatMap((change) => (change?.added ? [change.value] : []));
+    const text = edited.slice((now[0]?.line ?? 1) - 1, now.at(-1)?.line ?? 0).join("\n");
+    const gaps = textAround(old, text);
+    if (!gaps) {
+      const span = { line: old[0]?.line ?? 1, last: old.at(-1)?.line ?? 1 };
+      return plan.annotate(text ? `Change this to:\n${fenced(text.trim())}` : "Remove this.", span);
     }
-    if (!removed) return [];
-    const span = { line: value[0]?.line ?? 1, last: above ?? 1 };
-    const next = changes[at + 1];
-    if (!next?.added) return plan.annotate("Remove this.", span);
-    const old = plan.textOf(span).trim();
-    const now = textOf(next.value).trim();
-    // Words typed at the end of a line are a comment on it.
-    const text = now.startsWith(`${old} `) ? now.slice(old.length).trim() : `Change this to:\n${fenced(now)}`;
-    return plan.annotate(text, span);
+    return gaps.flatMap((gap, index) => {
+      const last = (old[index - 1] ?? above)?.line;
+      const span = last === undefined ? undefined : plan.textEndingAt(last);
+      return gap.split(/\n\s*\n/).flatMap((words) => (words.trim() ? plan.annotate(words.trim(), span) : []));
+    });
   });
+}
+
+/**
+ * What `text` has before, between and after the `old` lines, however it wraps them. Undefined if one of them was
+ * rewritten: its words are not all there, or others were typed in front of them or joined to their end.
+ */
+function textAround(old: Worded[], text: string): string[] | undefined {
+  const plain = withoutLayout(text);
+  const letters = plain.replace(/\s/g, "");
+  /** For each count of `letters`, the place in `text` just after that many. */
+  const ends = [0, ...[...plain.matchAll(/\S/g)].map(({ index }) => index + 1)];
+  const gaps: string[] = [];
+  let from = 0;
+  for (const line of [...old, undefined]) {
+    const to = line ? letters.indexOf(line.words, from) : letters.length;
+    if (to < 0) return undefined;
+    const gap = text.slice(ends[from], line || to === from ? ends[to] : undefined);
+    const isJoined = from > 0 && /^\S/.test(gap);
+    const startsLine = from === 0 || /^\s*\n/.test(gap);
+    const isInFront = line && gap && startsLine && !text.slice(ends[to], ends[to + 1]).includes("\n");
+    if (isJoined || isInFront) return undefined;
+    gaps.push(gap);
+    from = to + (line?.words.length ?? 0);
+  }
+  return gaps;
 }
 
 interface Worded {
@@ -60,9 +89,14 @@ interface Worded {
   words: string;
 }
 
-/** The lines that are not blank, without what an editor changes by itself on saving: spacing, and the mark of a bullet. */
+/** The lines that have more than layout, each without its layout and spacing. */
 function wordedLines(lines: string[]): Worded[] {
   return lines
-    .map((text, at) => ({ line: at + 1, words: text.replace(/^\s*[*+] /, "- ").replace(/\s+/g, "") }))
+    .map((text, at) => ({ line: at + 1, words: withoutLayout(text).replace(/\s/g, "") }))
     .filter(({ words }) => words !== "");
+}
+
+/** Has spaces in place of `LAYOUT`, and `*` for `_`, since prettier writes `*this*` as `_this_`. The length stays. */
+function withoutLayout(text: string): string {
+  return text.replace(LAYOUT, (found) => " ".repeat(found.length)).replaceAll("_", "*");
 }

@@ -1,5 +1,6 @@
 // Tells the user and the seats when the plan touches files that another plan's unbuilt tasks name. src/why finds them.
-// It is no entry: it stops being true as the other plan is built, and that plan may be private to this clone.
+// They are not written to the log: an overlap stops being true as the other plan is built, and that plan may be
+// private to this clone.
 
 import { BfError } from "../base/errors.ts";
 import { part, quote } from "../base/text.ts";

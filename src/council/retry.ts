@@ -130,13 +130,9 @@ function entriesBuiltOn({ entries }: Session, work: Work, answer: Spoken): Entry
 function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
   const first = plans.findIndex((version) => discarded.includes(version));
   if (first < 0 || plans.slice(first).every((version) => discarded.includes(version))) return;
-  throw new BfError(
-    "plan-edited-since",
-    "The plan has been edited since that answer, and a retry would lose the edit.",
-    {
-      hint: `Have the lead revise it with ${bf("draft")}, or take the edit back with ${bf("undo")}. Nothing was changed.`,
-    },
-  );
+  const message = "The plan has been edited since that answer, and a retry would lose the edit.";
+  const hint = `Have the lead revise it with ${bf("draft")}, or take the edit back with ${bf("undo")}. Nothing was changed.`;
+  throw new BfError("plan-edited-since", message, { hint });
 }
 
 /**

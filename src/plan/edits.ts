@@ -5,7 +5,7 @@
 //   =======
 //   - [ ] T2. Read in chunks of 1,000 rows.
 //   >>>>>>> REPLACE
-import { fenceOf } from "../transcript/fence.ts";
+import { fencedLines, fenceOf } from "../transcript/fence.ts";
 
 export interface Edit {
   /** The block as it was sent, with its markers. */
@@ -36,13 +36,16 @@ export function readEdits(message: string, plan: string): { edits: Edit[]; words
   const words: string[] = [];
   /** The first line that has not been read yet. */
   let from = 0;
+  /** Whether the last block came in a code fence that is still open. */
+  let isFenced = false;
   /** Keeps the lines up to `to` as words, without the code fence or tag that wraps a block next to them. */
   const takeWords = (to: number, beforeBlock: boolean) => {
-    const between = lines.slice(from, to);
-    const isWrapping = (line: string) =>
-      line.trim() === "" || fenceOf(line) !== undefined || /^<\/?plan>\s*$/.test(line);
-    while (beforeBlock && between.length > 0 && isWrapping(between.at(-1) ?? "")) between.pop();
-    if (from > 0 && isWrapping(between[0] ?? "")) between.shift();
+    const between = lines.slice(from, to).filter((line) => !/^<\/?plan>\s*$/.test(line));
+    const closer = isFenced ? between.findIndex(fenceOf) : -1;
+    if (closer >= 0) between.splice(closer, 1);
+    const opensFence = beforeBlock && fencedLines([...between, ""]).at(-1) === true;
+    if (opensFence) between.splice(between.findLastIndex(fenceOf), 1);
+    isFenced = opensFence || (isFenced && closer < 0);
     words.push(between.join("\n").trim());
   };
 

@@ -102,7 +102,9 @@ function footerAt(
   } else if (!isNamed) {
     // With no other key of a footer's, `{"status": "blocked", "user": 4}` may be any program's.
     const isBare = !keys.some((key) => FOOTER_KEYS.includes(key));
-    if (isBare && (mayBeExample || remark || (keys.length > 0 && footer.status === "blocked"))) return undefined;
+    // So may one that is all the text under a heading.
+    const isContent = footer.status === "blocked" || /^#{1,6} .*(?![\s\S])/m.test(before.slice(-REACH));
+    if (isBare && (mayBeExample || remark || (keys.length > 0 && isContent))) return undefined;
     if (mayBeExample && (remark || footer.status === "converged")) return undefined;
   }
   if (remark) faults.push(WORDS_FOLLOW);

@@ -22,11 +22,14 @@ export function isSignOff(review: Pick<Entry<"review">, "status" | "findings">):
   return review.status === "converged" && (review.findings ?? []).every(({ severity }) => severity === "minor");
 }
 
+/** Every review of the plan text with this `hash`, oldest first. */
+export function reviewsOf(session: Session, hash = session.plan?.plan): Entry<"review">[] {
+  return session.reviews.filter(({ plan }) => isSameText(session, plan, hash));
+}
+
 /** The sign-offs of the plan text with this `hash`. Only a seat's last review of that text counts, even if the seat has since been removed. */
 export function signOffsOf(session: Session, hash = session.plan?.plan): Entry<"review">[] {
-  const last = new Map(
-    session.reviews.filter(({ plan }) => isSameText(session, plan, hash)).map((review) => [review.by, review]),
-  );
+  const last = new Map(reviewsOf(session, hash).map((review) => [review.by, review]));
   const names = new Set([...session.seats.map(({ name }) => name), ...last.keys()]);
   // A sign-off closes its seat's findings. If a serious one on this text is open all the same, the seat raised it on
   // another clone or an undo has reopened it, and the sign-off does not count. A cold one does: it was shown no findings.

@@ -1,3 +1,4 @@
+import { format } from "prettier";
 import { describe, expect, test } from "vitest";
 import { commentsInCopy, copyOf } from "../../src/comment/copy.ts";
 import { readExport } from "../../src/comment/exports.ts";
@@ -62,6 +63,28 @@ describe("the editor's copy", () => {
     expect(read((copy) => copy.replace(/^ {2}- /gm, "\t* ").replaceAll("\n", " \n\n"))).toEqual([]);
     expect(read(() => "\n")).toEqual([]);
   });
+
+  test.each([
+    ["wrapped anew", "**chunks**,\nof 500 rows.", "**chunks**, of\n500 rows.", []],
+    ["joined, with a comment below", ",\nof 500 rows.", ", of 500 rows.\nWhy 500?", [["Why 500?", 9, 10]]],
+    ["joined with its comment", ",\nof 500 rows.", ", of 500 rows. Why\n500?", [["Why\n500?", 9, 10]]],
+    ["given a word in front", "of 500", "not of 500", [["Change this to:\n```\nnot of 500 rows.\n```", 10, 10]]],
+    ["given a longer word", "chunks**,", "chunks**,x", [["Change this to:\n```\nRead in **chunks**,x\n```", 9, 9]]],
+  ])("a paragraph that is %s", (_, from, to, comments) => {
+    expect(read((copy) => copy.replace(from, to))).toEqual(comments);
+  });
+
+  test.each(["preserve", "always", "never"])(
+    "prettier on saving adds no comment, with proseWrap %s",
+    async (proseWrap) => {
+      const long =
+        "It is *quick*, __safe__ and 2 * 3 times as small as the export_all job, which it replaces in the end.";
+      const body = `Export\n======\n\n${long}\n\n***\n\n|a|b|\n|-|:-:|\n|1|2|\n\n1) One.\n1) Two.\n\n> ${long}\n`;
+      const messy = new PlanText({ plan: "abc123", body });
+      const saved = await format(copyOf(messy).replace("One.\n", "$&Why one?\n"), { parser: "markdown", proseWrap });
+      expect(commentsInCopy(messy, saved)).toMatchObject([{ text: "Why one?", quote: "1) One." }]);
+    },
+  );
 });
 
 describe("an export", () => {

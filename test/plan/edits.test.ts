@@ -26,6 +26,7 @@ test.each([
     `# Stream the export\n\n## Risks\n${F}\n${RISK}\n${F}\n## Out of scope\n${F}\n${SCOPE}\n${F}`,
     "# Stream the export\n\n## Risks\n\n## Out of scope",
   ],
+  ["beside code of their own", `${F}js\na\n${F}\n${RISK}\n${F}\nb\n${F}\n${SCOPE}`, `${F}js\na\n${F}\n\n${F}\nb\n${F}`],
   ["with CRLF", `${RISK}\n${SCOPE}\n`.replaceAll("\n", "\r\n"), ""],
   ["with other markers", `${RISK.replace("<<<", "").replace("===", "")}\n${SCOPE.replace("REPLACE", "replace ")}`, ""],
   ["indented as a whole", `${RISK}\n${SCOPE}`.replace(/^/gm, "   "), ""],

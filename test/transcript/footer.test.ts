@@ -123,12 +123,14 @@ test.each([
   `# Plan\n\n${F}\n{"status": "blocked",\n${F}\n\n## Tasks\n\n- One.`,
   `<<<<<<< SEARCH\nold\n=======\nIt answers.\n${JSON_FOOTER}\n>>>>>>> REPLACE`,
   "Only words. \n\n",
+  `# Plan\n\n## Reply\n\n${F}json\n{"status": "converged", "iterations": 4}\n${F}`,
   ...[
     '{"status": "ok", "next": null}',
     '{"status": "approved", "summary": "Fine"}',
     '{"summary": <text>, ...}',
     "{}",
     '{"status": 0}',
+    '{"status": "blocked", "user": 4}',
     '{"tasks": [{"id": 1}], "summary": "One"}',
   ].flatMap((json) => [
     `# Plan\n\nIt answers with this.\n\n${json}`,

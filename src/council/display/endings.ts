@@ -4,7 +4,7 @@ import { EXIT } from "../../base/errors.ts";
 import { bf, commandLine } from "../../base/hints.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
 import { answeredLines } from "../../comment/text.ts";
-import type { Ended, Pause, PlanNews } from "../../session/events.ts";
+import type { Ended, Pause, PlanNews, SeatFailure } from "../../session/events.ts";
 import { columns } from "../../terminal/format.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
 import { signersOf } from "../../transcript/describe.ts";
@@ -68,9 +68,10 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   const afterFault = pause.retry
     ? `Nothing was changed: the last answer of @${pause.retry} stands. ${bf(`retry @${pause.retry}`)} asks again.`
     : `Every finished reply is committed. ${next}`;
-  const isChanged = pause.news !== undefined && signersOf(session) === "";
-  if (isChanged && (pause.reason === "answered" || pause.reason === "converged")) {
-    return planEnding("The plan has changed, and nobody has signed off this text.");
+  if (session.plan && (pause.reason === "answered" || pause.reason === "converged")) {
+    // A seat may say "Done" and send no edit, or one in a form that is not read.
+    if (!pause.news) return ending(`The plan is unchanged.${lead}`);
+    if (signersOf(session) === "") return planEnding("The plan has changed, and nobody has signed off this text.");
   }
   switch (pause.reason) {
     case "idle":
@@ -103,11 +104,13 @@ function outcomeOf(pause: Ended["pause"]): string[] {
       return ending(`The code has been read. ${bf("tasks")} shows what is done.`);
     case "finalized":
       return planEnding(`Finalized. ${signOff(session)}`);
-    case "no-plan":
+    case "no-plan": {
+      const plan = session.plan ? `The plan is unchanged${pause.news ? " by that" : ""}` : "There is no plan yet";
       return [
-        `error: ${refusal(session)} ${session.plan ? "The plan is unchanged" : "There is no plan yet"}, and the replies are in the log.`,
+        `error: ${refusal(session)} ${plan}, and the replies are in the log.`,
         `hint: ${bf("continue")} asks again. Or give the job to another seat with ${bf("lead")}, then ${bf("draft")}.`,
       ];
+    }
     case "blockers":
       return blockers(session);
     case "yielded":
@@ -115,22 +118,14 @@ function outcomeOf(pause: Ended["pause"]): string[] {
     case "interrupted":
       return [`Interrupted. ${afterFault}`];
     case "failed":
-      return [
-        ...(pause.failures ?? []).flatMap(({ seat, message, remedy, instead = [] }) => [
-          `error: @${seat}: ${message}`,
-          `hint: ${remedy}`,
-          ...(instead.length > 0
-            ? [
-                `hint: To go on without it: ${listOf(
-                  instead.map((words) => bf(words)),
-                  "or",
-                )}.`,
-              ]
-            : []),
-        ]),
-        afterFault,
-      ];
+      return [...(pause.failures ?? []).flatMap(failureLines), afterFault];
   }
+}
+
+function failureLines({ seat, message, remedy, instead = [] }: SeatFailure): string[] {
+  const commands = instead.map((words) => bf(words));
+  const ways = commands.length > 0 ? [`hint: To go on without it: ${listOf(commands, "or")}.`] : [];
+  return [`error: @${seat}: ${message}`, `hint: ${remedy}`, ...ways];
 }
 
 function votedLead({ votes, lead }: Session): string {

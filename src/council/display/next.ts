@@ -8,7 +8,6 @@ import { isAmendment } from "../../transcript/amendments.ts";
 import { unheardRulings } from "../../transcript/currency.ts";
 import { labelsOf } from "../../transcript/describe.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import {
   decidedSince,
@@ -16,6 +15,7 @@ import {
   needsAnswer,
   openBlockers,
   openFindings,
+  reviewsOf,
   stageOf,
   waitingComments,
 } from "../../transcript/standing.ts";
@@ -97,8 +97,9 @@ function movesIn({ session, running, unfinished, merged, resumed, behind, tasks 
   }
   const moves = asked.length > 0 ? [...decide, 'ask "your answer"'] : planMoves(session);
   if (step.reason === "budget") return ["continue for a fresh one", ...moves];
-  // A question that came up while the plan was being written does not hold the plan up.
-  return asked.length > 0 && session.work === session.planning ? [...decide, ...planMoves(session)] : moves;
+  // A question that came up while the plan was being written, or changed in talk, does not hold the plan up.
+  const wasWritten = session.work === session.planning || session.work?.turns.some(({ kind }) => kind === "revision");
+  return asked.length > 0 && wasWritten ? [...decide, ...planMoves(session)] : moves;
 }
 
 /** The way to a merged plan, when nothing is half done and nobody waits for an answer. */
@@ -118,7 +119,7 @@ function planMoves(session: Session): string[] {
     return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
   }
   if (waitingComments(session).length > 0) return ["draft to have your comments answered"];
-  const reviewed = session.reviews.some((review) => isSameText(session, review.plan, plan.plan));
+  const reviewed = reviewsOf(session).length > 0;
   if (plan.kind === "edit" && !reviewed) return ["review to have it checked", "finalize"];
   if (plan.kind === "revision" && !reviewed && work !== planning) return ["draft to have it checked", "finalize"];
   const objected = planning?.opening.kind === "start-review" && openFindings(session).length > 0;

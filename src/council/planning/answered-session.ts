@@ -26,7 +26,7 @@ export async function sessionAnswered(context: Context, plan: OutsidePlan, revie
   const names = wanted === undefined ? reviewed.filter((name) => name !== current?.name) : [];
   const places = [current, ...(await Promise.all(names.map((name) => findSession(repo, config.branchPrefix, name))))];
   let fitting = await Promise.all(places.flatMap((place) => (place ? loadSession(context, place) : [])));
-  // From the strongest sign to the weakest. One that no session shows rules none out.
+  // Each sign narrows `fitting`, the strongest first. A sign that holds for no session is skipped.
   const signs: ((loaded: LoadedSession) => boolean)[] = [
     holdsText,
     ({ session }) => text !== undefined && hasSameTitle(session.plan?.body ?? "", text),

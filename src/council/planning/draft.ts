@@ -18,13 +18,8 @@ export async function draft(context: Context, rounds = context.config.rounds): P
   return convene(journal, async () => {
     const { session } = journal;
     if (!session.plan && !session.entries.some((entry) => hasTrait(entry, "material"))) {
-      throw new BfError(
-        "nothing-to-draft",
-        "Nothing has been said in this session, so there is nothing to plan from.",
-        {
-          hint: `Ask first: ${bf('ask "your question"')}.`,
-        },
-      );
+      const message = "Nothing has been said in this session, so there is nothing to plan from.";
+      throw new BfError("nothing-to-draft", message, { hint: `Ask first: ${bf('ask "your question"')}.` });
     }
     const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
     if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);

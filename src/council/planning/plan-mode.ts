@@ -19,9 +19,8 @@ import { storable } from "../../session/journal/stamp.ts";
 import { locate } from "../../session/load/find.ts";
 import { loadSession } from "../../session/load/load.ts";
 import { outerAgentOf, outerName, type Seat } from "../../transcript/entry.ts";
-import { isSameText } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { openFindings } from "../../transcript/standing.ts";
+import { openFindings, reviewsOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { takeAttendance } from "../seats/attendance.ts";
 import { beginReview } from "./review.ts";
@@ -56,7 +55,7 @@ export interface ProposalOutcome extends Ended {
   rounds: number;
 }
 
-/** What the hook's input does not tell of its last call. It is kept in the session's local state, under `LAST_CALL`. */
+/** What one call of the hook leaves for the next. It is kept in the session's local state, under `LAST_CALL`. */
 interface LastCall {
   /** How many times the plan has been sent back since the person last saw it. */
   sentBack: number;
@@ -127,8 +126,7 @@ function bodyOf(context: Context, words: TypedWords[]): string {
 }
 
 function isReviewed(session: Session, seats: string[]): boolean {
-  const reviews = session.reviews.filter(({ plan }) => isSameText(session, plan, session.plan?.plan));
-  return seats.every((seat) => reviews.some(({ by }) => by === seat));
+  return seats.every((seat) => reviewsOf(session).some(({ by }) => by === seat));
 }
 
 function otherSeats(context: Context, seats: readonly Seat[], author: string): string[] {

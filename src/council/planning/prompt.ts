@@ -38,6 +38,9 @@ export function writingText(session: Session, seat: string, task: TaskOfKind<"wr
     hasTrait(last, "responds") &&
       last.doubt &&
       `Your last footer was unclear: ${oneLine(last.doubt, 600)}.${refused ? "" : " Any edits beside it were applied."}`,
+    !refused &&
+      session.work?.opening.kind === "caucus" &&
+      "The edits that you sent during the caucus were not applied. Send those that its outcome calls for.",
     refused && whyRefused(refused, session.plan !== undefined),
     unanswered.length > 0 &&
       `These findings wait for your answer: ${unanswered.join(", ")}.\nAnswer each: "fixed" if the plan has changed for it,` +

@@ -62,12 +62,7 @@ export function readReview(
     // seat raised in the same thread and this seat has inherited since: it may never have seen it.
     .filter(({ raised }) => !first || raised.by === seat || raised.thread !== first.thread)
     .map(({ ref }) => ref);
-  return {
-    status,
-    doubt,
-    findings: nonEmpty(findings),
-    accept: nonEmpty(accept),
-  };
+  return { status, doubt, findings: nonEmpty(findings), accept: nonEmpty(accept) };
 }
 
 /** The faults that make a review unclear. A `slight` fault counts only against a sign-off. */

@@ -59,11 +59,11 @@ async function planOrAnswer(
     const words = finding.raised.kind === "comment" ? { words: shortHash(finding.raised.body) } : {};
     return [{ finding, response: { ...response, finding: finding.ref, ...words } }];
   });
-  const responses = answered.length > 0 ? answered.map(({ response }) => response) : undefined;
+  const responses = nonEmpty(answered.map(({ response }) => response));
   // A reply that opens <plan> and has neither </plan> nor a footer was cut off.
   const text = messages.join("\n");
-  if (!footer && /^<plan>\s*$/m.test(text) && !text.includes("</plan>"))
-    return { kind: "answer", incomplete: true, ...said };
+  const incomplete = { kind: "answer", incomplete: true, ...said } as const;
+  if (!footer && /^<plan>\s*$/m.test(text) && !text.includes("</plan>")) return incomplete;
   const found = await planAfterReply(context, session, messages).catch((error): Refusal => {
     // A document that cannot be read as a plan is still the seat's words, and is kept as such.
     if (!(error instanceof BfError)) throw error;
@@ -71,15 +71,14 @@ async function planOrAnswer(
     return {};
   });
   if (found && "plan" in found) return { kind: session.plan ? "revision" : "draft", responses, ...said, ...found };
-  if (found) return { kind: "answer", incomplete: true, ...said, ...found };
+  if (found) return { ...incomplete, ...found };
 
   // The reply changes no text. That is a full answer if it disputes or acknowledges findings, or has none to answer. It
   // may call a finding "fixed" only if the plan has changed since.
   const standsBy = responses
     ? answered.every(({ finding, response }) => response.action !== "fixed" || isEditedSince(session, finding))
     : footer?.status === "converged" && !session.findings.some(needsAnswer);
-  if (session.plan && standsBy) return { kind: "answer", responses, ...said };
-  return { kind: "answer", incomplete: true, ...said };
+  return session.plan && standsBy ? { kind: "answer", responses, ...said } : incomplete;
 }
 
 /** The plan as the messages leave it, or why they are refused. Undefined if they send no change. */

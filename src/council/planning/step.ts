@@ -4,7 +4,6 @@ import { type Assignment, pause, type Step, turnsOf } from "../../session/step.t
 import { unheardRulings } from "../../transcript/currency.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { isSameText } from "../../transcript/plan-hash.ts";
 import { isSeated, stillSits } from "../../transcript/seating.ts";
 import type { Session, Spoken, Work } from "../../transcript/session.ts";
 import {
@@ -13,6 +12,7 @@ import {
   lastWritten,
   needsAnswer,
   openBlockers,
+  reviewsOf,
   signedOffBy,
   stageOf,
   waitingComments,
@@ -25,14 +25,14 @@ export function draftStep(session: Session, work: Work<Entry<"start-draft">>): S
   return finalizingAgain(session, work, roundsStep(session, work));
 }
 
-/** `step`, unless it ends the work on a plan that was finalized before and is signed off again. That is finalized again. */
+/** Adds a checkpoint before the pause `step`, if the plan was finalized before and every reviewer has signed it off again. */
 function finalizingAgain(session: Session, work: Work, step: Step): Step {
   const isBlocked = openBlockers(session).length > 0;
   if (work.checkpointed) return pause(isBlocked ? "blockers" : "finalized");
   const isOver = step.kind === "pause" && (step.reason === "signed-off" || step.reason === "reviewed");
   if (!isOver || isBlocked || !session.checkpoint || stageOf(session) === "finalized") return step;
   const signed = signedOffBy(session);
-  const reviews = session.reviews.filter(({ plan }) => isSameText(session, plan, session.plan?.plan));
+  const reviews = reviewsOf(session);
   const isApproved = reviews.length > 0 && reviews.every(({ by }) => signed.includes(by) || !isSeated(session, by));
   // `bf finalize` would have the lead answer a person's comment first.
   const isAwaited = session.findings.some((finding) => finding.raised.kind !== "review" && needsAnswer(finding));
@@ -67,8 +67,9 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
 }
 
 /**
- * The revision that the lead made in talk, if the draft begins with a review of it. It does when the lead has nothing
- * else to take in: all that has happened since the last draft or review is that it made the changes it was asked for.
+ * After `bf ask "Make T5 mention the README"`, the lead has already revised the plan, so `bf draft` can start with the
+ * review. This returns that revision, to count as the draft's first write. It returns none if the lead has more to take
+ * in: a finding, a ruling, a proposal, or a message since the last review that led to no revision.
  */
 function revisionToReview(session: Session, { opening, turns }: Work<Entry<"start-draft">>): Spoken[] {
   const before = session.entries.slice(0, session.entries.indexOf(opening));
@@ -180,14 +181,15 @@ function reviewRound(
 }
 
 /**
- * Whether a finding has no answer yet, or a review since the lead last wrote withheld its sign-off without raising one.
+ * Whether a finding has no answer yet, or a review since the lead last wrote has proposed an edit, or withheld its
+ * sign-off without raising a finding.
  */
 function leadOwesAnswer(session: Session): boolean {
   if (session.findings.some(needsAnswer)) return true;
   const since = session.entries.slice(session.entries.findLastIndex(isWrite) + 1);
   const last = new Map(since.filter((entry) => entry.kind === "review").map((review) => [review.by, review]));
   const hasFindings = (review: Entry) => session.findings.some((f) => f.raised === review || f.upheld === review);
-  return [...last.values()].some((review) => !isSignOff(review) && !hasFindings(review));
+  return [...last.values()].some((review) => review.proposal || (!isSignOff(review) && !hasFindings(review)));
 }
 
 /**
@@ -203,16 +205,12 @@ function seatsDueToReview(session: Session, work: Planning): string[] {
   // A review counts if it was of the lead's last text, or of a hand edit after that. Its place in the log proves
   // nothing: after a sync, another clone's review of an older text can come later.
   const texts = written ? session.plans.slice(session.plans.indexOf(written)) : [];
-  const hasSeen = (seat: string) =>
-    session.reviews.some(
-      (review) => review.by === seat && texts.some(({ plan }) => isSameText(session, review.plan, plan)),
-    );
+  const haveSeen = new Set(texts.flatMap(({ plan }) => reviewsOf(session, plan).map(({ by }) => by)));
   // Once any seat has reviewed the text, only the reviewers named when it was written still owe a review. A seat added
   // since does not.
-  const reviewed = [...new Set(session.reviews.map(({ by }) => by))].some(hasSeen);
   const owes = (seat: string) =>
-    !reviewed || (hasTrait(opening, "opensWork") && "lead" in opening && opening.reviewers.includes(seat));
-  const unseen = exempt ? [] : reviewersOf(work).filter((seat) => owes(seat) && !hasSeen(seat));
+    haveSeen.size === 0 || (hasTrait(opening, "opensWork") && "lead" in opening && opening.reviewers.includes(seat));
+  const unseen = exempt ? [] : reviewersOf(work).filter((seat) => owes(seat) && !haveSeen.has(seat));
   const verifiers = openBlockers(session)
     .filter(({ state, upheld }) => state === "answered" && !upheld)
     .flatMap(({ raised }) => (isSeated(session, raised.by) ? [raised.by] : reviewersOf(work)))

@@ -2,6 +2,7 @@
 
 import { basename, resolve } from "node:path";
 import { checkImage } from "../../agents/images.ts";
+import { nonEmpty } from "../../base/lists.ts";
 import type { Context } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import { sessionFor } from "../../session/journal/open.ts";
@@ -59,11 +60,11 @@ async function sendMessage(context: Context, question: AskRequest): Promise<Ende
     const content: Content = {
       kind: "message",
       to,
-      answers: awaited.length > 0 ? awaited.map(({ ref }) => ref) : undefined,
+      answers: nonEmpty(awaited.map(({ ref }) => ref)),
       budget: { turns, tokens },
       serial: question.serial || undefined,
-      images: question.images.length > 0 ? question.images.map((path) => basename(path)) : undefined,
-      attachments: question.attachments?.length ? question.attachments : undefined,
+      images: nonEmpty(question.images.map((path) => basename(path))),
+      attachments: nonEmpty(question.attachments ?? []),
       absent: attendance.absent,
       body: question.text,
     };

@@ -101,12 +101,8 @@ function leadToHear(turns: Spoken[], lead: string, blind: Spoken[]): NextSpeaker
 function firstReader(direct: Spoken[], present: string[]): NextSpeaker | undefined {
   const pass = direct.map((turn) => passedTo(turn, present)).find(Boolean);
   const first = present.find((seat) => direct.some(({ by }) => by === seat));
-  return (
-    pass ??
-    (first && direct.length > 1 && !direct.some(({ kind }) => kind === "revision")
-      ? { seat: first, why: "read" }
-      : undefined)
-  );
+  const hasDebate = direct.length > 1 && !direct.some(({ kind }) => kind === "revision");
+  return pass ?? (first && hasDebate ? { seat: first, why: "read" } : undefined);
 }
 
 /**

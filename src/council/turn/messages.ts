@@ -31,7 +31,10 @@ export function paragraphs(texts: string[]): string {
   return texts.filter((text) => text.trim() !== "").join("\n\n");
 }
 
-/** A note is shown live, and is not recorded: plain prose with no footer, which the CLI itself labels as commentary. */
+/**
+ * A note is a message that the CLI labels as commentary, such as "I'll read the loader first." It is shown live, and not
+ * recorded. One with `STRUCTURE` or a footer is kept in spite of its label, since it may hold findings, a plan or an edit.
+ */
 export function isNote({ text, interim }: Message): boolean {
   return interim === "commentary" && !STRUCTURE.test(text) && splitFooter(text).body === text;
 }

@@ -34,14 +34,14 @@ export async function readReply(
   reply: { messages?: Message[]; text?: string; usage?: Usage },
 ): Promise<Content> {
   const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
-  const { faults } = read;
   const plan = task.kind === "write" || task.kind === "inspect" ? undefined : session.plan?.body;
   const { parts, proposal } = plan ? splitProposal(read.parts, plan) : { parts: read.parts, proposal: undefined };
-  const { body, earlier = "" } = wordsToStore(parts);
+  const words = wordsToStore(parts);
+  const { body, earlier = "" } = words;
   const isReview = raisesFindings(task.kind);
   // A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" becomes
   // "continuing".
-  const fault = isReview ? undefined : faults.find(({ words, slight }) => words && !slight);
+  const fault = isReview ? undefined : read.faults.find((each) => each.words && !each.slight);
   if (fault) notify(context, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
   const footer =
     fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
@@ -58,16 +58,10 @@ export async function readReply(
     next: next === "all" ? seats.find((name) => name !== seat) : [...seats, USER].find((name) => name === next),
     writer: seats.find((name) => name === writer),
     summary: footer?.summary,
-    ...readRecord(
-      context,
-      session,
-      seat,
-      isBlind && footer ? { ...footer, decisions: undefined } : footer,
-      askedByTool,
-    ),
+    ...readRecord(context, session, seat, { ...footer, ...(isBlind && { decisions: undefined }) }, askedByTool),
     usage: reply.usage,
     agent: agentMark(session, seat),
-    ...wordsToStore(parts),
+    ...words,
     proposal,
   };
   const tokens = visibleTokens(earlier + body);
@@ -92,15 +86,7 @@ export async function readReply(
       }
       // An inspection is about the code, so any vote, decision or question in its footer is left out.
       const { status, summary, usage, agent } = said;
-      const inspection = {
-        kind: "inspection" as const,
-        status,
-        summary,
-        usage,
-        agent,
-        ...wordsToStore(parts),
-        ...verdict,
-      };
+      const inspection = { kind: "inspection" as const, status, summary, usage, agent, ...words, ...verdict };
       return context.parts.withoutStrayFiles(context, inspection);
     }
     case "footer":
@@ -124,7 +110,7 @@ export function readRecord(
   context: Context,
   session: Session,
   seat: string,
-  footer: Footer | undefined,
+  footer: Partial<Footer> | undefined,
   askedByTool: string[] = [],
 ): Recorded {
   const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {

@@ -49,10 +49,11 @@ test("a change in talk does not pass for having worked in a ruling", async () =>
 });
 
 test("the lead's edit in a caucus is made once the outcome is known", async () => {
-  const { ok, script, stored, tasks } = await signedOff();
+  const { ok, script, stored, tasks, calls } = await signedOff();
   script.claude = [agree(`Narrow it.\n${EDIT}`), agree("Recommendation: narrow it."), say(EDIT)];
   await ok("caucus", "The scope");
   expect([await stored(PLAN), tasks().at(-1)]).toEqual([EDITED, "claude:revise"]);
+  expect(calls.at(-1).prompt).toContain("during the caucus were not applied");
 });
 
 test.each([
@@ -86,4 +87,33 @@ test("a chat is sent each decision and question once, and the whole list again w
   const labels = calls.map(({ prompt }) => prompt.match(/^[DQ]\d(?=, from)|no longer holds/gm)?.join(" "));
   expect(labels).toEqual([undefined, "D1 Q1", undefined, "D2", "D1 D3 no longer holds", undefined]);
   expect(calls.filter(({ prompt }) => prompt.includes("What you can read"))).toEqual([calls[0]]);
+});
+
+test("a lead that says it is done, and sends no edit, is not taken at its word", async () => {
+  const { ok, script } = await signedOff();
+  script.claude = [agree("Done:\n\n```diff\n-- Real time.\n+- Streaming.\n```")];
+  expect((await ok("ask", "@claude", "Reword the scope")).stderr).toContain("The plan is unchanged. Next:");
+});
+
+test("a question after a change does not hide the way to a review", async () => {
+  const { ok, script } = await signedOff();
+  script.claude = [agree(`${EDIT}\n\nAnything else?`)];
+  expect((await ok("ask", "@claude", "Reword the scope")).stderr).toContain("Next: bf draft to have it checked");
+});
+
+test("an edit that comes with a sign-off reaches the lead before the plan is finalized", async () => {
+  const { ok, script, stored, tasks, calls } = await signedOff();
+  Object.assign(script, { codex: [agree(`One nit.\n${EDIT}`)], claude: [say(EDIT)] });
+  await ok("review");
+  expect(await stored(PLAN)).toBe(planText());
+  await ok("finalize");
+  expect(calls[1].prompt).toContain("> +- Streaming.");
+  expect([await stored(PLAN), tasks()]).toEqual([EDITED, ["codex:verify", "claude:revise", "codex:verify"]]);
+});
+
+test("a run that revised the plan and then failed does not call it unchanged", async () => {
+  const { bf, ok, script } = await signedOff();
+  await ok("comment", "Too long.");
+  script.claude = [say(EDIT), "No.", "No."];
+  expect((await bf("draft")).stderr).toMatch(/Revised: 1 line added.*The plan is unchanged by that/s);
 });
