@@ -104,7 +104,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
     });
     const result = await run();
     expect(result).toMatchObject(failed("too-old", "'--"));
-    expect(result.failure.remedy).toContain("npm install -g");
+    expect(result.failure.remedy).toContain(`${name} update`);
   });
 
   test("finds a chat missing, and starts nothing for an id that could be read as a name or an option", async () => {
