@@ -116,16 +116,23 @@ export class LookBack {
       .join("\n");
   }
 
-  /** Only a commit that a branch, a tag or HEAD leads to. A stash, or a commit that was amended away, is the user's own. */
+  /**
+   * Only a commit that a branch, a tag or HEAD leads to. A stash, or a commit that was amended away, is the user's own. So
+   * are a planning branch's unpublished commits, which may hold turns that were taken back, or another session's talk.
+   */
   private async commit(revision: string): Promise<string> {
     // Peeled apart from the name, so that `HEAD:.env` or a blob's id can never stand for a commit.
     const verify = (name: string) => this.repo.lookUp(["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
     const object = await verify(revision).catch(() => undefined);
     const commit = object && /^[\da-f]+$/.test(object) && (await verify(`${object}^{commit}`).catch(() => undefined));
-    const known = ["--not", "--branches", "--tags", "--remotes", "HEAD"];
-    if (commit && (await this.run(["rev-list", "--max-count=1", "--ignore-missing", commit, ...known])) === "")
-      return commit;
-    throw new BfError("no-revision", `"${oneLine(revision, 80)}" names no commit of a branch or tag.`);
+    const leadsTo = async (...which: string[]) =>
+      (await this.run(["rev-list", "--max-count=1", "--ignore-missing", ...which, "--remotes", "HEAD"])) !== "";
+    const name = `"${oneLine(revision, 80)}"`;
+    if (!commit || (await leadsTo(commit, "--not", "--branches", "--tags")))
+      throw new BfError("no-revision", `${name} names no commit of a branch or tag.`);
+    if (await leadsTo("--grep=^Botference-Kind: ", "--basic-regexp", commit, "--not"))
+      throw new BfError("no-revision", `${name} holds a council's unpublished talk, which is withheld.`);
+    return commit;
   }
 
   private inside(path: string): string {

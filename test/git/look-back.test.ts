@@ -88,6 +88,16 @@ test("a stash, a commit that was amended away, and a withheld file in a folder t
   expect(await past.show({ revision: "HEAD" })).toMatch(/^(?!.*PRIVATE).*Left out.*1 file.*\+shown/s);
 });
 
+test("a planning branch is hidden until it is published", async () => {
+  const { past, git } = await withHistory();
+  const turn = git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "user: A slip\n\nBotference-Kind: message");
+  git("branch", "plan/topic", git("commit-tree", "HEAD^{tree}", "-p", turn, "-m", "A hand edit"));
+  for (const revision of ["plan/topic", "HEAD..plan/topic", ":/A slip"])
+    await expect(past.log({ revision })).rejects.toThrow("unpublished talk");
+  git("update-ref", "refs/remotes/origin/plan/topic", "plan/topic");
+  expect(await past.log({ revision: "plan/topic" })).toContain("A slip");
+});
+
 test("a long answer is cut off, and says so", async () => {
   const { past, dir } = await withHistory();
   writeFiles(dir, { "a.txt": "line\n".repeat(50_000) });
