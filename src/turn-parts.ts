@@ -10,6 +10,7 @@ export const TURN_PARTS: TurnParts = {
   precedentSearch: async (context) => (await import("./why/precedent.ts")).precedentSearch(context),
   precedentPrompt,
   overlaps: async (...input) => (await import("./why/overlap.ts")).overlapsOf(...input),
+  laterPlans: async (...input) => (await import("./why/later-plans.ts")).laterPlansPrompt(...input),
   inspectionPrompt: async (...input) => (await import("./verify/prompt.ts")).inspectionPrompt(...input),
   readInspection: async (...input) => (await import("./verify/read-inspection.ts")).readInspection(...input),
   withoutStrayFiles: async (...input) => (await import("./verify/stray-files.ts")).withoutStrayFiles(...input),

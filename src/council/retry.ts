@@ -18,7 +18,7 @@ import { hasTrait } from "../transcript/kinds.ts";
 import { wordsNotHere } from "../transcript/record.ts";
 import { replay, replayWith } from "../transcript/replay.ts";
 import type { Session, Spoken, Work } from "../transcript/session.ts";
-import { isIncomplete } from "../transcript/standing.ts";
+import { isIncomplete, standingRulings } from "../transcript/standing.ts";
 import { convene } from "./loop.ts";
 import { checkMessageSize } from "./message-size.ts";
 import { nextStep } from "./next-step.ts";
@@ -76,6 +76,14 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   }
   const more = discards.length > 1 ? `, and ${plural(discards.length - 1, "entry", "entries")} that built on it` : "";
   notify(context, `Discarded turn ${answer.seq}${more}. ${bf("undo")} goes back to that.`);
+  for (const { label, question } of standingRulings(session)) {
+    if (!question || journal.session.questions.some(({ ref }) => ref === question.ref)) continue;
+    const restate = bf(`decide --replaces ${label} "…"`);
+    notify(
+      context,
+      `${label} stands, but the question that it answers will not be published. If it needs that, use ${restate}.`,
+    );
+  }
   await journal.flush();
   await settlePlan(journal);
   await refreshCheckpointCopy(journal);

@@ -5,16 +5,20 @@ import { type Examined, examine } from "../check/examine.ts";
 import { stoppedNote } from "../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import type { Context } from "../session/context.ts";
+import { originalsOf } from "../session/journal/originals.ts";
 import { choosePlan } from "../session/load/choose.ts";
 import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } from "../session/load/current-plan.ts";
+import type { LoadedSession } from "../session/load/load.ts";
 import { removedNote } from "../session/queries/tasks.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
+import { WITHHELD_QUESTION } from "../transcript/questions.ts";
+import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { openBlockers, signedOffBy, stageOf } from "../transcript/standing.ts";
 import { risksTouching, type TouchedRisk } from "../verify/risks.ts";
-import { afterLaterPlans, type Replaced } from "../why/later-plans.ts";
+import { afterLaterPlans, type Replaced, replacedCaution } from "../why/later-plans.ts";
 
 /** What a builder is to be told. */
 export interface WorkOrder extends Examined {
@@ -44,7 +48,7 @@ export interface TaskChoice {
 export async function prepareWorkOrder(context: Context, choice: TaskChoice): Promise<WorkOrder> {
   const { repo } = context;
   const loaded = await choosePlan(context, "handoff");
-  const { session, replaced } = await afterLaterPlans(context, loaded.session);
+  const { session, replaced } = await afterLaterPlans(context, await withQuestions(context, loaded));
   const { text, plan, progress: states, removed } = currentPlan(repo, loaded);
   const progress = withOutput(repo, states);
   const current = { text, plan, progress, removed };
@@ -78,6 +82,13 @@ export async function prepareWorkOrder(context: Context, choice: TaskChoice): Pr
   };
 }
 
+/** A brief stays on the clone. So a ruling in it keeps its question, even once a sync has left only a stub of that turn. */
+async function withQuestions({ repo }: Context, { session, located }: LoadedSession): Promise<Session> {
+  if (!session.rulings.some(({ asked }) => asked === WITHHELD_QUESTION)) return session;
+  // Where an id comes twice, `replay` takes the first.
+  return replay([...(await originalsOf(repo, located.name, session.undone)), ...session.entries, ...session.undone]);
+}
+
 function tasksToAssign({ plan, progress }: CurrentPlan, { tasks = [], all }: TaskChoice): TaskProgress[] {
   if (all) return progress.filter(({ state, task }) => !isBuilt(state) && !task.closedAt);
   const named = new Set(tasksNamed(plan, tasks));
@@ -97,11 +108,6 @@ export function recordCautions(session: Session, hash: string): string[] {
   if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
   const conflicts = session.conflicts.map((choices) => `${conflictOf(choices)} Ask the user which holds.`);
   return [...cautions, ...unheardCautions(session), ...conflicts];
-}
-
-function replacedCaution({ label, by }: Replaced): string {
-  const heirs = listOf(by.map(({ item, plan }) => `${item.label} of ${plan.name}`));
-  return `A later plan has replaced ${label}${heirs && `, with ${heirs}`}. Where this plan still follows ${label}, it is out of date.`;
 }
 
 /** Reasons not to start the assigned tasks: they are done already, or depend on one that is not. */

@@ -9,7 +9,7 @@ import { ticklessHash } from "../transcript/plan-hash.ts";
 import { abridge } from "../transcript/record.ts";
 import type { PlanEntry, Session } from "../transcript/session.ts";
 import { dissentOf, lastApproved } from "../transcript/standing.ts";
-import { stubOf } from "../transcript/withheld.ts";
+import { stubOf, unquoted } from "../transcript/withheld.ts";
 
 /** decisions.md prints the bodies of these kinds, and also an amendment's report and any dissent. */
 const QUOTED: Kind[] = ["ruling", "waiver", "dismissal", "comment", "outcome"];
@@ -18,12 +18,13 @@ const QUOTED: Kind[] = ["ruling", "waiver", "dismissal", "comment", "outcome"];
 export function recordOf(session: Session, title: string): Entry[] {
   const dissent = new Set(dissentOf(session).map(({ entry, finding }) => (finding ? finding.upheld : entry)));
   const approved = lastApproved(session);
+  const reworded = new Map(unquoted(session.entries, session.undone).map((entry) => [entry.id, entry]));
   const lineOf = (entry: Entry): Entry => {
     if (entry === session.plan) return abridge({ ...entry, tickless: undefined, approvedTasks: undefined }, entry.body);
     if (hasTrait(entry, "holdsPlan")) return earlierVersion(session, entry, entry === approved);
     if (hasTrait(entry, "titles")) return abridge({ ...entry, title });
     const isQuoted = QUOTED.includes(entry.kind) || isAmendment(entry) || dissent.has(entry);
-    return abridge(entry, isQuoted ? entry.body || ownSummary(entry) : "");
+    return abridge(reworded.get(entry.id) ?? entry, isQuoted ? entry.body || ownSummary(entry) : "");
   };
   return [...session.entries.map(lineOf), ...session.undone.map((entry) => abridge(stubOf(entry)))];
 }

@@ -58,6 +58,8 @@ export interface TurnParts {
   precedentPrompt(session: Session, unseen: readonly Entry[], cold: boolean): string;
   /** A line for each unbuilt task of another plan that names one of this plan's files. */
   overlaps(context: Context, name: string, session: Session): Promise<string[]>;
+  /** The session without what later, merged plans have replaced, for a prompt alone, and the section that says so. */
+  laterPlans(context: Context, session: Session): Promise<{ session: Session; text: string }>;
   /** All that a seat is told when `bf verify` has it read the code. */
   inspectionPrompt(context: Context, session: Session, opening: Entry<"start-verify">): Promise<string>;
   /** That seat's verdict on each task, from its footer. */

@@ -10,7 +10,7 @@ import { originalsOf } from "../session/journal/originals.ts";
 import { decodeEntry } from "../transcript/codec.ts";
 import { type Entry, entryPath, sessionFolder } from "../transcript/entry.ts";
 import { replay } from "../transcript/replay.ts";
-import { mergesQuoting, retitled } from "../transcript/withheld.ts";
+import { mergesQuoting, retitled, unquoted } from "../transcript/withheld.ts";
 
 /** Each map is by the path of the turn file in the session's folder, such as `turns/000/0004-user-<id>.md`. */
 export interface PrivateTurns {
@@ -18,7 +18,7 @@ export interface PrivateTurns {
   takenBack: Map<string, Entry>;
   /** See `mergesQuoting`. */
   merges: Map<string, Entry>;
-  /** Entries that stand, as they will be published: with another title, or without a check's output, as 0.2 stored it. */
+  /** Entries that stand, as they will be published: with another title, `unquoted`, or without a check's output, as 0.2 stored it. */
   changed: Map<string, Entry>;
 }
 
@@ -55,9 +55,12 @@ export async function privateTurnsIn(
   const byPath = (entries: Entry[]) => new Map(entries.map((entry) => [entryPath(entry), entry]));
   const entries = [...unpublished.values()];
   const titles = entries.some(({ kind }) => kind === "session") ? await newTitles(journal, takenBack.values()) : [];
-  const checks = entries.filter(hasCheckOutput).map((entry) => withoutCheckOutput(repo, entry));
+  const quoting = unquoted(session.entries, [...takenBack.values()]).filter((entry) =>
+    unpublished.has(entryPath(entry)),
+  );
+  const reworded = [...entries.filter(hasCheckOutput), ...quoting].map((entry) => withoutCheckOutput(repo, entry));
   const merges = mergesQuoting(session, [...takenBack.values()]).filter((merge) => entries.includes(merge));
-  return { takenBack, merges: byPath(merges), changed: byPath([...titles, ...checks]) };
+  return { takenBack, merges: byPath(merges), changed: byPath([...titles, ...reworded]) };
 }
 
 /** Undefined for a file that is no entry. */

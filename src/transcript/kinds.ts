@@ -305,12 +305,10 @@ export const KINDS = {
     traits: ["material", "changesRecord"],
     /**
      * `answers` is the ref of a question, and `replaces` has the refs of rulings, decisions or precedents. `supersedes`
-     * is only read: it is how 0.1 and 0.2 stored a replaced ruling, by the id of its entry. `question` has the words that
-     * it answers, in case the turn that asked them is taken back.
+     * is only read: it is how 0.1 and 0.2 stored a replaced ruling, by the id of its entry.
      */
     fields: v.object({
       answers: v.optional(identifier),
-      question: v.optional(text),
       supersedes: v.optional(id),
       replaces: list(identifier),
     }),

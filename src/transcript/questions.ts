@@ -5,6 +5,10 @@ import { certaintyIn } from "./knowledge.ts";
 import { unlabelled } from "./labels.ts";
 import type { Choice, Question, Ruling, Spoken } from "./session.ts";
 
+/** Stands for a question that a ruling answers, where only a stub is left of the turn that asked it. */
+export const WITHHELD_QUESTION =
+  "[A question that was taken back, and is not published. If the ruling is unclear without it, ask.]";
+
 /** A text without differences of case, spacing or final `.` or `?`, to recognise a question or decision that is repeated. */
 export function gistOf(text: string): string {
   return text.toLowerCase().replace(/\s+/g, " ").trim().replace(/[.?]$/, "");
@@ -61,10 +65,9 @@ export class QuestionBuilder {
       const inherited = ruling.retires.flatMap((old) => (old.kind === "ruling" && old.question) || []);
       const questions = new Set([...this.named(refs), ...inherited]);
       ruling.question = [...questions][0];
-      const earlier = [...chain].map(({ question }) => question);
       const retired = ruling.retires.map((old) => (old.kind === "ruling" ? old.asked : undefined));
-      ruling.asked =
-        ruling.question?.text ?? [...earlier, ...retired, ...refs.map((ref) => takenBack.get(ref))].find(Boolean);
+      const inUndoneTurn = refs.map((ref) => takenBack.get(ref) || WITHHELD_QUESTION);
+      ruling.asked = ruling.question?.text ?? [...retired, ...inUndoneTurn].find(Boolean);
       for (const question of questions) {
         answering.set(question, [...(answering.get(question) ?? []), ruling]);
         question.answer = ruling.entry;

@@ -56,7 +56,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   seat: ["model", "effort", "unset"],
   title: ["title"],
   project: ["project"],
-  ruling: ["answers", "question", "supersedes", "replaces"],
+  ruling: ["answers", "supersedes", "replaces"],
   waiver: ["also", "code"],
   annotation: inside("comments", ["text", "line", "last", "task"]),
   precedent: inside("items", ["by", "text"]),

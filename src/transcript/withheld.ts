@@ -1,10 +1,10 @@
 // What is published in place of a turn that was taken back, and of a title that was made from one.
 
 import { oneLine } from "../base/text.ts";
-import { BF, type Content, type Entry, outerAgentOf } from "./entry.ts";
+import { type Annotation, BF, type CommandRun, type Content, type Entry, outerAgentOf } from "./entry.ts";
 import { hasTrait, KINDS } from "./kinds.ts";
 import { replay } from "./replay.ts";
-import type { Session } from "./session.ts";
+import type { PlanEntry, Session } from "./session.ts";
 import { mapText } from "./text-fields.ts";
 
 /** The optional fields that a stub keeps, since the replay reads them from undone entries too. Any other is left out. */
@@ -42,6 +42,34 @@ export function mergesQuoting({ entries, plans, plan }: Session, takenBack: read
     }));
   const merges = plans.filter((version) => version.by === BF && version !== plan);
   return merges.filter(({ seq }) => spans.some(({ from, to }) => from < seq && seq < to));
+}
+
+/**
+ * A comment quotes the plan, and evidence has its commands. Both outlive a retry that discards that version. This returns
+ * such entries among `standing`, without the words that only the plans among `takenBack` have.
+ */
+export function unquoted(standing: readonly Entry[], takenBack: readonly Entry[]): Entry[] {
+  const plansIn = (entries: readonly Entry[]) => entries.filter((entry) => hasTrait(entry, "holdsPlan"));
+  const [kept, gone] = [plansIn(standing), plansIn(takenBack)];
+  if (gone.length === 0) return [];
+  const isOnlyInGone = (has: (version: PlanEntry) => boolean) => gone.some(has) && !kept.some(has);
+  const isOnGone = (comment: Annotation) => isOnlyInGone(({ plan }) => plan === comment.plan);
+  const isFromGone = ({ command }: CommandRun) =>
+    command.split("\n").some((line) => isOnlyInGone(({ body }) => body.includes(line)));
+  const ifKept = (quote?: string) => (quote && kept.some(({ body }) => body.includes(quote)) ? quote : undefined);
+  return standing.flatMap((entry): Entry | [] => {
+    if (entry.kind === "annotation" && entry.comments.some(isOnGone)) {
+      const comments = entry.comments.map((each) =>
+        isOnGone(each) ? { ...each, plan: "", quote: ifKept(each.quote) } : each,
+      );
+      return { ...entry, comments };
+    }
+    if (entry.kind !== "evidence" || !entry.commands.some(isFromGone)) return [];
+    return {
+      ...entry,
+      commands: entry.commands.map((run) => (isFromGone(run) ? { ...run, command: "[taken back]" } : run)),
+    };
+  });
 }
 
 function idsTakenBackBy(entry: Entry): string[] {

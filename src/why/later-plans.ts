@@ -1,5 +1,6 @@
 // A later plan, once it is merged, can replace this one's rulings, decisions and waivers. This session's log does not say so.
 
+import { fenced, listOf, oneLine, part, quote } from "../base/text.ts";
 import type { Context } from "../session/context.ts";
 import type { Choice, Session } from "../transcript/session.ts";
 import { mergedPlans } from "./past.ts";
@@ -40,4 +41,20 @@ export async function afterLaterPlans(
     conflicts: session.conflicts.map((choices) => choices.filter(stands)).filter(({ length }) => length > 1),
   };
   return { session: standing, replaced };
+}
+
+export function replacedCaution({ label, by }: Replaced): string {
+  const heirs = listOf(by.map(({ item, plan }) => `${item.label} of ${plan.name}`));
+  return `A later plan has replaced ${label}${heirs && `, with ${heirs}`}. Where this plan still follows ${label}, it is out of date.`;
+}
+
+/** For a prompt: the session that `afterLaterPlans` gives, and a section that says what holds instead. */
+export async function laterPlansPrompt(context: Context, stored: Session): Promise<{ session: Session; text: string }> {
+  const { session, replaced } = await afterLaterPlans(context, stored);
+  const heirs = [...new Set(replaced.flatMap(({ by }) => by))].map(({ item, plan }) => {
+    const asked = item.question ? `, in answer to "${oneLine(item.question, 300)}"` : "";
+    return `${item.label} of ${plan.name}${asked}:\n${item.kind === "ruling" ? fenced(item.text) : quote(item.text)}`;
+  });
+  const text = part("No longer in force, whatever you were told before", ...replaced.map(replacedCaution), ...heirs);
+  return { session: replaced.length > 0 ? session : stored, text };
 }

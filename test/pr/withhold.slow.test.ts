@@ -64,3 +64,14 @@ test("a note that was taken out of a finalized plan is not in the record, and th
   const session = replay((await readSession((await open(clone())).repo, "export", "main")).entries);
   expect(unapprovedTaskIds(session, readPlan(edited))).toEqual(["T2"]);
 });
+
+test("the record has neither the question nor the command of a draft that was retried", async () => {
+  const first = say(planText().replace("the header is stable.", "`test -n swordfish`"), { questions: ["Swordfish?"] });
+  const { bf, ok, bare, site } = await drafted({ claude: ["Stream.", first] });
+  await ok("decide", "--answers", "Q1", "Never");
+  await bf("verify", "T1", "--yes", "--no-review");
+  await ok("retry", "@claude");
+  await ok("pr");
+  expect(everythingIn(bare)).toContain('"kind":"evidence"');
+  expect(everythingIn(bare) + JSON.stringify(site.pull).toLowerCase()).not.toContain("swordfish");
+});

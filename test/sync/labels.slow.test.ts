@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { agree, council, finding, planText, say } from "../support/council.ts";
-import { converge, draft, team } from "./support.ts";
+import { converge, draft, everythingIn, team } from "./support.ts";
 
 const labelled = async (who) => (await who.json("findings")).findings.map(({ id, title }) => [title, id]);
 
@@ -41,24 +41,26 @@ test("a number is not used again after an undo, a sync that withholds the turn, 
   expect(await b.json("decide", "--replaces", "R2", "Use ORC")).toMatchObject({ id: "R5", replaces: "R2" });
 });
 
-test("the brief keeps the question of a ruling whose turn was retried, and explains the labels in the plan", async () => {
-  const { a, b } = await team();
+test("a ruling's retried question stays in this clone's brief alone, which also explains the labels in the plan", async () => {
+  const { a, b, remote } = await team();
   a.script.claude = [say("Well.", { questions: ["May rows be dropped?"], decisions: [{ choice: "Use pigeons" }] })];
   await a.tell("Go on");
   await a.ok("decide", "--answers", "Q1", "Never");
-  await a.ok("retry", "@claude");
+  expect((await a.ok("retry", "@claude")).stderr).toContain("R1 stands, but the question");
   await a.ok("decide", "Use CSV");
   await a.ok("decide", "--replaces", "R2", "Use Parquet");
   await draft(a, say(planText("As D1 and R2 say.")));
   await converge(a, b);
+  expect(everythingIn(remote)).not.toContain("rows be dropped");
+  expect((await a.json("handoff")).brief).toContain("R1:\n```\nNever\n```\nIt answers:\n> May rows be dropped?");
   const { brief } = await b.json("handoff");
-  expect(brief).toContain("R1:\n```\nNever\n```\nIt answers:\n> May rows be dropped?");
+  expect(brief).toContain("R1:\n```\nNever\n```\nIt answers:\n> [A question that was taken back");
   expect(brief).toMatch(/D1 was taken back.*\n\nR2 does not hold. In its place: R3./);
   expect(brief).not.toMatch(/pigeons|CSV/);
 });
 
-test("the brief gives a later plan's ruling in place of what it replaced, once that plan is merged", async () => {
-  const { ok, json, git, script } = council();
+test("the brief and the prompts give a later plan's ruling in place of what it replaced, once that plan is merged", async () => {
+  const { ok, json, git, script, calls } = council();
   const merge = (name) => {
     git("merge", "--squash", `plan/${name}`);
     git("commit", "-qm", `Plan ${name}`);
@@ -82,4 +84,12 @@ test("the brief gives a later plan's ruling in place of what it replaced, once t
   expect([rulings.map(({ id }) => id), decisions]).toEqual([["R2"], []]);
   expect(replaced[0]).toEqual({ id: "R1", by: [{ session: "second", id: "R1", text: "Use the socket" }] });
   expect(warnings.join()).toContain("A later plan has replaced R1, with R1 of second.");
+
+  const earlier = calls.length;
+  await ok("amend", "--session", "first", "It is too slow");
+  expect(calls.slice(earlier).map(({ seat }) => seat)).toEqual(["claude", "codex"]);
+  for (const { prompt } of calls.slice(earlier)) {
+    expect(prompt).not.toMatch(/Use polling|Poll each minute/);
+    expect(prompt).toMatch(/Keep the header.*has replaced R1, with R1 of second.*Use the socket/s);
+  }
 });

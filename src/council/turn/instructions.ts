@@ -31,6 +31,8 @@ export interface PromptRequest {
   aboutFolder?: string;
   /** The tasks of other plans that name this plan's files. See overlap.ts. */
   overlaps?: string[];
+  /** The section on what later plans have replaced. `session` then lacks that. */
+  replaced?: string;
 }
 
 export function taskText({ session, seat, task }: Pick<PromptRequest, "session" | "seat" | "task">): TaskText {

@@ -57,7 +57,7 @@ export interface Prompt {
  * the chat is new, and is briefed on the whole session. `hidden` are entries that it must not see yet.
  */
 export function composePrompt(request: PromptRequest, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
-  const { session, seat, task, overlaps = [] } = request;
+  const { session, seat, task, overlaps = [], replaced = "" } = request;
   const wording = taskText(request);
   const header = `${PROMPT_PREFIX} You are @${seat}. Task: ${wording.name}.`;
   if (task.kind === "inspect") {
@@ -66,6 +66,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
       header,
       request.aboutFolder,
       !hasMaterial && request.inspectionMaterial,
+      !hasMaterial && replaced,
       reachPart(request.context),
       rolePart(session, seat),
       part("Your task", renderTask(request, wording)),
@@ -104,6 +105,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const after = [
     request.context.parts.precedentPrompt(session, unseen, cold),
     withRulings && rulingsPart(session, { waivers: !cold }),
+    (withRulings || !known.listed.includes(replaced)) && replaced,
     !cold && decisionsPart(session, known),
     conflictsPart(cold ? { ...session, conflicts: session.conflicts.filter(isAmongRulings) } : session),
     findingsPart(findings, seen),
@@ -140,7 +142,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     told: {
       entries: unseen.map(({ id }) => id),
       plan: session.plan?.plan,
-      listed: cold ? [] : [...listedIn(session, known), ...overlaps, reach],
+      listed: cold ? [] : [...listedIn(session, known), ...overlaps, reach, replaced].filter(Boolean),
     },
     shrinkable: memory !== undefined || talk.length - taken > ROOM.beforeSummary,
   };

@@ -53,7 +53,10 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
   const aboutFolder = memory ? undefined : await folderPart(context, session);
   const withPrecedent = wantsPrecedent(journal);
   const overlaps = knownOverlaps(journal);
-  const prompt = composePrompt({ ...request, context, withPrecedent, aboutFolder, overlaps }, request.hidden, memory);
+  const hasRecords = session.rulings.length + session.decisions.length + session.findings.length > 0;
+  const later = hasRecords ? await context.parts.laterPlans(context, session) : { session, text: "" };
+  const extras = { withPrecedent, aboutFolder, overlaps, session: later.session, replaced: later.text };
+  const prompt = composePrompt({ ...request, context, ...extras }, request.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });
   journal.startCommit();

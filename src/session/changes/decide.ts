@@ -89,7 +89,7 @@ export function rulingEntry(session: Session, request: RulingRequest, foreignRef
   const body = request.text ?? recommendationFor(question);
   checkSize([...others.map(({ entry }) => entry.body), body]);
   const replaces = nonEmpty([...[...old, ...precedents].map(({ ref }) => ref), ...foreignRefs]);
-  return { kind: "ruling", answers: question?.ref, question: question?.text, replaces, body };
+  return { kind: "ruling", answers: question?.ref, replaces, body };
 }
 
 function splitLabels(typed: string | undefined): string[] {

@@ -7,7 +7,7 @@ import { notesOf } from "../notes.ts";
 import { replay } from "../replay.ts";
 import type { Session } from "../session.ts";
 import { mapText } from "../text-fields.ts";
-import { mergesQuoting, retitled } from "../withheld.ts";
+import { mergesQuoting, retitled, unquoted } from "../withheld.ts";
 import { inline, page } from "./markdown.ts";
 import { renderTranscript } from "./transcript.ts";
 
@@ -41,7 +41,12 @@ function asPublished(session: Session): Session {
     undone.filter(({ withheld }) => !withheld),
   );
   // Where an id comes twice, `replay` takes the first.
-  return replay([...retitled(entries, undone), ...entries.filter((entry) => !merges.includes(entry)), ...undone]);
+  return replay([
+    ...retitled(entries, undone),
+    ...unquoted(entries, undone),
+    ...entries.filter((entry) => !merges.includes(entry)),
+    ...undone,
+  ]);
 }
 
 /** Goes by the schema, so that a field which is added later is shown too. A plan and an attachment are such texts. */
