@@ -27,8 +27,15 @@ export function partsOf(message: string, base = ""): { whole?: FoundPlan; edits:
   return { whole: found, ...readEdits(found.words, base) };
 }
 
-/** What `messages` make of the `previous` plan. Undefined if none of them holds a plan or a block. */
-export function writtenIn(messages: readonly string[], previous?: string): WrittenPlan | Refusal | undefined {
+/**
+ * What `messages` make of the `previous` plan. Undefined if none of them holds a plan or a block. A lead may quote a line
+ * as it first wrote it, as with an absolute path. `asStored` gives what such a line has become in the plan.
+ */
+export function writtenIn(
+  messages: readonly string[],
+  previous?: string,
+  asStored = (line: string) => line,
+): WrittenPlan | Refusal | undefined {
   let text = previous && `${plainPlan(previous)}\n`;
   let document: string | undefined;
   let applied: Edit[] = [];
@@ -51,13 +58,22 @@ export function writtenIn(messages: readonly string[], previous?: string): Writt
       (edit) => !applied.some(({ source }) => source === edit.source),
     );
     if (text === undefined || fresh.length === 0) continue;
-    const result = applyEdits(text, fresh);
+    let result = applyEdits(text, fresh);
+    if ("misses" in result)
+      result = applyEdits(
+        text,
+        fresh.map((edit) => withSearchLines(edit, asStored)),
+      );
     if ("misses" in result) return result;
     if (result.text.trim() === "") return { misses: [{ why: "leaves no plan", quote: fresh[0]?.source ?? "" }] };
     [text, applied] = [result.text, [...applied, ...fresh]];
   }
   if (!text || (!document && applied.length === 0)) return undefined;
   return { text: `${plainPlan(text)}\n`, document, words: said.filter(Boolean).join("\n\n") };
+}
+
+function withSearchLines(edit: Edit, change: (line: string) => string): Edit {
+  return { ...edit, readings: edit.readings.map(({ search, replace }) => ({ search: search.map(change), replace })) };
 }
 
 /** What a whole plan, `text`, would lose of the `document` and the blocks that the same turn sent before it. */

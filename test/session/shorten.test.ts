@@ -39,6 +39,7 @@ test.each([
   'CMD ["node", "/app/src/a.ts"]',
   "Verify: `docker run x cat /app/package.json`",
   "```sh\nnode /app/src/a.ts\n```",
+  "- **Verify:** `/app/check.sh`",
   "    node /app/src/a.ts",
   "Mount ./.env:/app/.env and set CONFIG=/app/package.json",
   "/app2/src/a.ts /old/app/src/a.ts ~/app/src/a.ts https://example.com/app/src/a.ts /app/../x.ts",

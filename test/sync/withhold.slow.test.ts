@@ -303,3 +303,34 @@ test("the preview has every word that the push publishes, and none that it withh
   }
   expect(preview).not.toContain(SECRET);
 });
+
+test("a comment and a check outlive a retried draft, and publish none of its words", async () => {
+  const { a, b, remote } = await team();
+  await draft(a, say(planText().replace("the header is stable.", `\`test -n ${SECRET}\``)));
+  await a.ok("comment", "T1", "Is that enough?");
+  await a.bf("verify", "T1", "--yes", "--no-review");
+  await a.ok("retry", "@claude");
+  expect((await a.ok("show", "transcript")).stdout).not.toContain(SECRET);
+  await converge(a, b);
+  expect(everythingIn(remote)).not.toContain(SECRET);
+  expect((await b.entries()).map(({ kind }) => kind)).toEqual(expect.arrayContaining(["annotation", "evidence"]));
+});
+
+test("no path of the checkout or the home folder is pushed, and a check that had one is proven", async () => {
+  const { a, remote } = await alone();
+  const code = `\`\`\`sh\ncd ${a.dir} && cat ${a.env.HOME}/.npmrc\n\`\`\``;
+  a.script.claude = [agree(`Run:\n\n${code}`, { summary: `see ${a.env.HOME}/x` })];
+  await a.tell("How?");
+  const plan = planText(`Add ${a.dir}/new.txt.`).replace(
+    "the header is stable.",
+    `\`cd / && test -f '${a.dir}/new.txt'\``,
+  );
+  await draft(a, say(plan));
+  a.script.claude = [agree(`<<<<<<< SEARCH\nAdd ${a.dir}/new.txt.\n=======\nWrite ${a.dir}/new.txt.\n>>>>>>> REPLACE`)];
+  await a.tell("Say write");
+  expect(a.plan()).toContain("Write new.txt.");
+  writeFiles(a.dir, { "new.txt": "new\n" });
+  expect((await a.json("verify", "T1", "--yes", "--no-review")).tasks[0].state).toBe("verified");
+  await a.sync();
+  expect(everythingIn(remote)).not.toContain(a.top.toLowerCase());
+});

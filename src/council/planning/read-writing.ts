@@ -11,8 +11,8 @@ import { readPlan } from "../../plan/read.ts";
 import { withTicksAfterRevision } from "../../plan/ticks.ts";
 import { partsOf, writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
-import { planFields } from "../../session/journal/plan-versions.ts";
-import { storable } from "../../session/journal/stamp.ts";
+import { planFields, storablePlan } from "../../session/journal/plan-versions.ts";
+import { storable, withoutCredentials } from "../../session/journal/stamp.ts";
 import { unheardRulings } from "../../transcript/currency.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
@@ -92,9 +92,9 @@ async function planAfterReply(
   }
   // The stored plan has its secrets masked, but the lead's edit blocks quote the text as the lead first wrote it.
   // Masking the reply too makes them match.
-  const clean = messages.map((message) => storable(context, message));
+  const clean = messages.map((message) => withoutCredentials(context, message));
   const previous = session.plan && `${plainPlan(session.plan.body)}\n`;
-  const written = writtenIn(clean, previous);
+  const written = writtenIn(clean, previous, (quoted) => storable(context, quoted));
   if (!written || !("text" in written)) return written;
   const remarks = written.words || undefined;
   if (previous === undefined) {
@@ -104,7 +104,7 @@ async function planAfterReply(
     return { ...(await planFields(context, session, written.text)), remarks };
   }
 
-  const text = withTicksAfterRevision(previous, written.text);
+  const text = withTicksAfterRevision(previous, await storablePlan(context, written.text));
   if (text === previous && !written.document) return undefined;
   const { removed, thinned, isAbridged } = comparePlans(previous, text);
   // A deletion may be an accident, so some have to be confirmed: the reply is refused with `drops`, and the lead is

@@ -17,8 +17,7 @@ import { stands } from "../../transcript/standing.ts";
 import { type Context, notify } from "../context.ts";
 import type { Journal } from "../journal/journal.ts";
 import { settlePlan } from "../journal/plan-files.ts";
-import { mergePlans, planFields } from "../journal/plan-versions.ts";
-import { storable } from "../journal/stamp.ts";
+import { mergePlans, planFields, storablePlan } from "../journal/plan-versions.ts";
 import { type LoadedSession, loadSession } from "../load/load.ts";
 import { noPlan } from "../load/plan-file.ts";
 import { OUTSIDE_FILE } from "../load/source-file.ts";
@@ -85,7 +84,7 @@ export function revises({ repo }: Context, { plan }: Session, { key, text }: Out
 export async function recordOutsidePlan(journal: Journal, outside: OutsidePlan): Promise<void> {
   const { context, session } = journal;
   const { key, from, author } = outside;
-  const text = outside.text === undefined ? undefined : `${plainPlan(storable(context, outside.text))}\n`;
+  const text = outside.text === undefined ? undefined : `${plainPlan(await storablePlan(context, outside.text))}\n`;
   const latest = session.plan?.body;
   const body = text === undefined ? latest : await textToReview(journal, outside, text);
   if (body === undefined) throw noPlan();

@@ -12,6 +12,7 @@ import { BF, type Cite, type Entry } from "../../transcript/entry.ts";
 import { planHash, tidyPlan } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
 import { type Context, notify } from "../context.ts";
+import { withoutLocalPaths, withPortableCommands } from "./local-paths.ts";
 import { stamp, storable } from "./stamp.ts";
 
 /**
@@ -30,6 +31,16 @@ async function withoutWithheld({ repo, env, config, reach }: Context, cites: Cit
   return cites.filter(({ path, file, hash }) => hash === undefined || isReadable(file ?? path));
 }
 
+/** Like `storable`, but each command that `bf verify` would run still does the same. */
+export async function storablePlan(context: Context, text: string): Promise<string> {
+  const folders = { root: context.repo.root, home: context.env.HOME };
+  if (withoutLocalPaths(text, folders) === text) return storable(context, text);
+  const { tasksIn } = await import("../../plan/read.ts");
+  const checks = tasksIn(text).flatMap((task) => task.checks);
+  const commands = checks.flatMap((check) => (check.kind === "command" ? check.text : []));
+  return storable(context, withPortableCommands(text, commands, folders));
+}
+
 /**
  * A plan's text as an entry holds it, with what `bf check` makes of it against the working tree. A file in `earlier`
  * keeps the hash that it has there, so that a hand edit does not hide that the file has changed since it was planned.
@@ -44,7 +55,7 @@ export async function planFields(
     import("../../plan/read.ts"),
     import("../../plan/check.ts"),
   ]);
-  const body = storable(context, text);
+  const body = await storablePlan(context, text);
   const plan = tryReadPlan(body);
   if (plan instanceof BfError) {
     // A plan that is too large could not be read back. One that is only too complex is kept, with that as its problem.

@@ -1,6 +1,7 @@
 // Models name files by their absolute paths, which mean nothing on another clone and give away the user's home folder.
 // But in a repository at `/app`, `WORKDIR /app/src` and `GET /app/settings` name no file of the checkout. So a path is
 // made relative only in prose, and only where it plainly names a file, or the repository is in the home folder.
+// local-paths.ts deals with those that are left.
 
 import { type Stats, statSync } from "node:fs";
 import { dirname, join, parse, sep } from "node:path";
@@ -56,7 +57,8 @@ function isInCommand(line: string, at: number, after: string): boolean {
   const before = line.slice(Math.max(0, at - LONGEST_PATH), at);
   const isLink = /\]\(<?$/.test(before);
   if (isLink || /^(?::|#L)\d/.test(after)) return false;
-  // A code span with more in it than the path is a command, and so is an indented block.
+  // A code span with more in it than the path is a command. So is a task's check, and an indented block.
+  if (/\b(?:Verify|Run)[*_]*:[*_ ]*`$/i.test(before)) return true;
   const inSpan = before.split(/`+/).length % 2 === 0;
   if (inSpan && !(before.endsWith("`") && /^[^\s`]*`/.test(after))) return true;
   return /^(?: {4}|\t)\s*[^\s\d*+-]/.test(line) || AFTER_INSTRUCTION.test(before);

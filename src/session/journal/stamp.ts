@@ -7,6 +7,7 @@ import { type Content, type Entry, USER } from "../../transcript/entry.ts";
 import { maskText } from "../../transcript/secrets/mask.ts";
 import { mapText } from "../../transcript/text-fields.ts";
 import { type Context, notify } from "../context.ts";
+import { withoutLocalPaths } from "./local-paths.ts";
 import { shortenCitations } from "./shorten.ts";
 
 /** The parts of an entry's header that a caller may choose. By default it is the user's, with a new id. */
@@ -37,9 +38,15 @@ export async function stamp(
   return withoutCheckOutput(context.repo, { ...words, id, seq, thread, by, at, author });
 }
 
-/** Words as they may be committed: credentials masked, of which the user is told, and citations made relative. */
+/** Words as they may be committed: without this machine's paths or any credential. For a plan, use `storablePlan`. */
 export function storable(context: Context, words: string): string {
-  const { text, masked } = maskText(shortenCitations(words.toWellFormed(), context.repo.root, context.env.HOME));
+  const [root, home] = [context.repo.root, context.env.HOME];
+  return withoutCredentials(context, withoutLocalPaths(shortenCitations(words, root, home), { root, home }));
+}
+
+/** Masks them, and tells the user. */
+export function withoutCredentials(context: Context, words: string): string {
+  const { text, masked } = maskText(words.toWellFormed());
   if (masked.length > 0) {
     notify(context, `Masked a credential (${listOf(masked)}) before committing. If it is real, rotate it.`);
   }

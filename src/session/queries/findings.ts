@@ -12,7 +12,7 @@ export async function listFindings(context: Context, { open = false }: { open?: 
 }
 
 /** Adds `sameAs` to each finding: `["F4"]` on F1, if another seat raised the same point as F4 and that still stands. */
-export function findingsJson(session: Session, findings: readonly Finding[]) {
+function findingsJson(session: Session, findings: readonly Finding[]) {
   return findings.map((finding) => ({
     ...findingJson(finding),
     sameAs: samePointAs(session, finding).map(({ label }) => label),
