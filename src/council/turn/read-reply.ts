@@ -21,7 +21,7 @@ import { splitProposal } from "../planning/read-edits.ts";
 import { reviewEntry } from "../planning/read-review.ts";
 import { readWriting } from "../planning/read-writing.ts";
 import { namesOf } from "../seats/attendance.ts";
-import { raisesFindings, readMessages, wordsToStore } from "./messages.ts";
+import { type ReplyPart, raisesFindings, readMessages, wordsToStore } from "./messages.ts";
 
 /**
  * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
@@ -36,9 +36,9 @@ export async function readReply(
   const read = readMessages(reply.messages ?? [{ text: reply.text ?? "" }], task.kind);
   const plan = task.kind === "write" || task.kind === "inspect" ? undefined : session.plan?.body;
   const { parts, proposal } = plan ? splitProposal(read.parts, plan) : { parts: read.parts, proposal: undefined };
-  const words = wordsToStore(parts);
-  const { body, earlier = "" } = words;
   const isReview = raisesFindings(task.kind);
+  const words = wordsToStore(isReview ? parts : [...parts, responsesAsWords(read.footer)]);
+  const { body, earlier = "" } = words;
   // A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" becomes
   // "continuing".
   const fault = isReview ? undefined : read.faults.find((each) => each.words && !each.slight);
@@ -93,6 +93,12 @@ export async function readReply(
     case "review":
       return reviewEntry(context, session, { seat, task }, said, read);
   }
+}
+
+/** Only `readWriting` records answers to findings. In talk or a caucus they stay as words, and the findings still wait. */
+function responsesAsWords(footer: Footer | undefined): ReplyPart {
+  const lines = (footer?.responses ?? []).flatMap(({ finding, why }) => (why ? `- On ${finding}: ${why}` : []));
+  return { text: lines.join("\n"), isEarlier: false };
 }
 
 /** An estimate at four bytes a token: the CLIs' own counts include reasoning and tool calls. */

@@ -117,3 +117,14 @@ test("a run that revised the plan and then failed does not call it unchanged", a
   script.claude = [say(EDIT), "No.", "No."];
   expect((await bf("draft")).stderr).toMatch(/Revised: 1 line added.*The plan is unchanged by that/s);
 });
+
+test("an answer to a comment that comes in talk is kept as words, and the comment still waits", async () => {
+  const { ok, script, json } = await signedOff();
+  await ok("comment", "T1", "Why?");
+  script.claude = [
+    agree("I saw it.", { responses: [{ finding: "F1", action: "disputed", why: "Billing needs it." }] }),
+  ];
+  await ok("ask", "@claude", "See my comment");
+  expect((await ok("log")).stdout).toContain("On F1: Billing needs it.");
+  expect((await json("findings")).findings).toMatchObject([{ state: "open" }]);
+});
