@@ -13,7 +13,7 @@ export class AmendCommand extends SeatsCommand {
 
       Once building has begun, the lead is told what is built and which cited files have changed. Tasks that did not change, and depend on none that did, keep their ticks and evidence.
 
-      It first fetches the default branch. If the plan is merged, the amendment starts there, on a branch of its own, and \`bf pr\` opens a new pull request for it. It pushes nothing, and leaves your checkout as it is.
+      It first fetches the default branch. If the plan is merged, it takes in what has changed there, and \`bf pr\` opens a new pull request. It pushes nothing, and leaves your checkout as it is.
     `,
     examples: [
       ["Ask for a change", 'bf amend "Make T5 mention the README too"'],

@@ -62,9 +62,9 @@ export const VERBS: readonly VerbRow[] = [
   verb("Sessions", "relay", "@seat", "Give a seat a fresh native chat", () => import("./relay.ts"), { events: true, completes: ["seats"] }),
   verb("Sessions", "fork", "[turn|commit] [title]", "Try another direction from any point", () => import("./fork.ts"), { movesSession: true }),
   verb("Sessions", "undo", "", "Take back your last thread", () => import("./undo.ts")),
-  verb("Sessions", "sync", "[remote]", "Fetch, merge and push the session", () => import("./sync.ts")),
+  verb("Sessions", "sync", "[remote]", "Share the conversation through a remote", () => import("./sync.ts")),
 
-  verb("Pull requests", "pr", "", "Push, and open or update the pull request", () => import("./pr.ts"), { mainPath: 4 }),
+  verb("Pull requests", "pr", "", "Open or update the plan's pull request", () => import("./pr.ts"), { mainPath: 4 }),
   verb("Pull requests", "pr answer", "", "Have the comments answered, then post", () => import("./pr.ts")),
   verb("Pull requests", "pr pull", "", "Bring in reviewers' comments and edits", () => import("./pr.ts")),
   verb("Pull requests", "pr reply", "", "Post the lead's answers", () => import("./pr.ts")),

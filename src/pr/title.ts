@@ -22,7 +22,7 @@ function headingOf(plan: string): string | undefined {
   return read instanceof BfError ? undefined : read.title?.replace(LABEL, "") || undefined;
 }
 
-/** The title from `bf rename`, else the plan's heading, else the session's name. Never the first question, which is talk. */
+/** The title from `bf rename`, else the plan's heading, else the session's name. Never the first question. */
 export function publicTitleOf(session: Session, plan: string, name: string): string {
   return session.entries.some(({ kind }) => kind === "title") ? session.title : (headingOf(plan) ?? name);
 }

@@ -53,7 +53,7 @@ export interface Pushed extends PullResult {
   mergedInto?: string;
 }
 
-/** Where the planning branch is pushed: to `wanted`, else to the private remote that the user has named, else as git would. */
+/** Where the planning branch is pushed: to `wanted`, else to the user's private remote, else as git would. */
 export async function remoteOf(
   { context, name, branch: { branch }, session }: Journal,
   wanted?: string,

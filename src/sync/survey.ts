@@ -18,8 +18,8 @@ export interface RemoteSurvey {
   link: RemoteConnection;
   listing: RemoteRefs;
   /**
-   * The remote's copy of the session. If its own branch is gone, these are the turn files on the default branch, and `merged` is true.
-   * `hasRecord` says that a pull request has put a record beside them.
+   * The remote's copy of the session. If its own branch is gone, these are the turn files on the default branch,
+   * and `merged` is true. `hasRecord` says that a pull request has put a record beside them.
    */
   theirs?: Snapshot & { branch: string; merged: boolean; hasRecord?: boolean };
   /** The session at a commit of ours that the remote once had and no longer has. See `findDropped`. */

@@ -154,7 +154,7 @@ async function plansAtBase(context: Context, typed: string, typedTasks: string[]
 
 /**
  * True if the pull request changes no code, and its new plan text is recorded in a new entry of the log. A branch named
- * `plan/export-amend-1` would prove nothing, since anybody can choose a name.
+ * `plan/export.review-2` would prove nothing, since anybody can choose a name.
  */
 async function isAmendment(
   context: Context,

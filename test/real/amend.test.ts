@@ -156,7 +156,7 @@ test.each(Object.keys(FORGES))(
     expect((await author.json("pr", "status")).pull.number).toBe(pull.number);
     writeFiles(builder.dir, { "slug.js": `${LOWER}.normalize("NFD").replace(/\\p{M}/gu, "");\n` });
     await builder.ok("verify", "T2", "--yes", "--no-review");
-    expect((await builder.states()).slice(0, 2)).toEqual(["verified", "verified"]);
+    expect((await builder.states()).slice(0, 2)).toEqual(["changed", "verified"]);
 
     const mirror = gitIn(scratchDir(), site.env("author"));
     mirror("clone", "-q", "--mirror", site.remote(repo), ".");

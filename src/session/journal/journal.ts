@@ -114,12 +114,8 @@ export class Journal {
     });
   }
 
-  /** Moves the branch from the commit `from` in one step, or makes it. False if somebody else moved it first. */
-  async join(
-    from: string | undefined,
-    { parents, onto, entries, replaces }: Join,
-    addition?: Addition,
-  ): Promise<boolean> {
+  /** Moves the branch from the commit `from` in one step. False if somebody else moved it first. */
+  async join(from: string, { parents, onto, entries, replaces }: Join, addition?: Addition): Promise<boolean> {
     const { name, context, branch } = this;
     const added = await this.keepingLabels(entries, addition);
     const change = added && (await changeFor(name, entries, added));

@@ -1,4 +1,5 @@
-// Making unpublished commits again with other contents, and moving the branch to the result. A sync and `bf rename --name` do this.
+// Making unpublished commits again with other contents, and moving the branch to the result.
+// A sync and `bf rename --name` do this.
 
 import { BfError } from "../../base/errors.ts";
 import { SessionBranch } from "../../git/branch.ts";
