@@ -1,6 +1,7 @@
 // Git history for a seat, to which `.git` is closed. The arguments are a model's text, so none of them reaches git as an
 // option: a revision is resolved to a commit id first, and a path is a literal pathspec inside the repository.
 
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
@@ -16,6 +17,8 @@ const MAX_OUTPUT = 40_000;
 const MAX_LIST = 100_000_000;
 /** More patches than this would not fit in `MAX_OUTPUT`. */
 const MAX_FILES = 400;
+/** How many renames of one file are followed. They may go round in a circle. */
+const MAX_MOVES = 10;
 const TIMEOUT_MS = 60_000;
 const CUT_OFF = "[Cut off here. Narrow it with a path or a range.]";
 /** No program that the repository's attributes or config name is run, and no submodule is entered. */
@@ -54,7 +57,7 @@ export class LookBack {
       .filter(Boolean)
       .map((record) => record.replace("\0\n", "\0").split("\0").filter(Boolean));
     // A search that found text only in a withheld file would let a seat guess that text, a letter at a time.
-    const withheld = await this.findWithheld([...new Set(commits.flatMap(([, ...paths]) => paths))]);
+    const withheld = await this.withheldAmong([...new Set(commits.flatMap(([, ...paths]) => paths))]);
     const shown = commits.filter(([, ...paths]) => !code || paths.some((each) => !withheld.has(each)));
     return fitted(
       shown
@@ -96,7 +99,7 @@ export class LookBack {
     const settings = ["diff.autoRefreshIndex=false", ...(filters?.split("\n") ?? []).map((key) => `${key}=`)];
     const listed = await this.run(["diff", ...PLAIN_DIFF, ...NAMES, ...commits, ...this.pathspec(path)], { settings });
     const changed = listed.split("\0").filter(Boolean);
-    const withheld = await this.findWithheld(changed);
+    const withheld = await this.withheldAmong(changed);
     const readable = changed.filter((each) => !withheld.has(each));
     const shown = readable.slice(0, MAX_FILES);
     // The pathspec for a file `a` also matches a folder `a` that takes its place, and so a withheld `a/.env`.
@@ -135,6 +138,27 @@ export class LookBack {
     return commit;
   }
 
+  /** Adds the earlier names of withheld files: after `git mv prod.key keys/`, a rule for `keys` is meant for `prod.key` too. */
+  private async withheldAmong(paths: string[], movesLeft = MAX_MOVES): Promise<Set<string>> {
+    const withheld = await this.findWithheld(paths);
+    const isGone = (path: string) => !withheld.has(path) && !existsSync(resolve(this.repo.root, path));
+    const gone = new Set(paths.filter((path) => isGone(path) && !path.includes("\n")));
+    if (gone.size === 0 || movesLeft === 0) return withheld;
+    // Only exact renames: any other needs the files' content, which a partial clone lacks.
+    const flags = ["--full-diff", "-M100%", "--diff-filter=R", "--name-status", "--format=", "-z", "--ignore-missing"];
+    const input = ["HEAD", "--", ...[...gone].map((path) => `:(top,literal)${path}`), ""].join("\n");
+    const listed = await this.run(["log", ...PLAIN_LOG, ...flags, "--stdin"], { input });
+    const moves = [...listed.matchAll(/R100\0([^\0]+)\0([^\0]+)/g)]
+      .map(([, from = "", to = ""]) => ({ from, to }))
+      .filter(({ from }) => gone.has(from));
+    const later = await this.withheldAmong(
+      moves.map(({ to }) => to),
+      movesLeft - 1,
+    );
+    for (const { from, to } of moves) if (later.has(to)) withheld.add(from);
+    return withheld;
+  }
+
   private inside(path: string): string {
     const inside = pathWithin(this.repo.root, resolve(this.repo.root, path));
     if (inside !== undefined) return inside;
@@ -149,7 +173,7 @@ export class LookBack {
   /** The path from the root, if the seat may read that file. */
   private async file(path: string): Promise<string> {
     const inside = this.inside(path);
-    if (inside !== "" && (await this.findWithheld([inside])).size === 0) return inside;
+    if (inside !== "" && (await this.withheldAmong([inside])).size === 0) return inside;
     throw new BfError(
       "no-file",
       `${oneLine(path)} is withheld: git ignores it, or the user's settings deny reading it.`,
@@ -159,7 +183,7 @@ export class LookBack {
   /** With `max`, the output may be cut short just past that length. Without it, the output is whole. */
   private async run(
     args: string[],
-    { settings = [], max }: { settings?: string[]; max?: number } = {},
+    { settings = [], max, input = "" }: { settings?: string[]; max?: number; input?: string } = {},
   ): Promise<string> {
     const config = ["core.fsmonitor=false", ...settings].flatMap((setting) => ["-c", setting]);
     const { stdout, stderr, failed, isMaxBuffer } = await execa("git", [...config, ...args], {
@@ -167,7 +191,7 @@ export class LookBack {
       // A partial clone would otherwise fetch, and store, what it lacks.
       env: { ...this.repo.env, GIT_NO_LAZY_FETCH: "1" },
       extendEnv: false,
-      stdin: "ignore",
+      input,
       maxBuffer: max === undefined ? MAX_LIST : max + 2,
       timeout: TIMEOUT_MS,
       reject: false,

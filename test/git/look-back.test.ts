@@ -88,6 +88,20 @@ test("a stash, a commit that was amended away, and a withheld file in a folder t
   expect(await past.show({ revision: "HEAD" })).toMatch(/^(?!.*PRIVATE).*Left out.*1 file.*\+shown/s);
 });
 
+test("a withheld file is withheld under its earlier names too", async () => {
+  const { past, dir, git } = await withHistory();
+  writeFiles(dir, { "first.key": "PRIVATE 6\n" });
+  git("add", "-A");
+  git("commit", "-qm", "Add it");
+  for (const move of ["first.key second.key", "second.key keys/third.key", "a.txt b.txt"]) {
+    git("mv", ...move.split(" "));
+    git("commit", "-qm", "Move it");
+  }
+  for (const revision of ["HEAD~1", "HEAD~2", "HEAD~3"]) expect(await past.show({ revision })).not.toContain("PRIVATE");
+  await expect(past.show({ revision: "HEAD~3", path: "first.key" })).rejects.toThrow("withheld");
+  expect(await past.show({ revision: "HEAD~3", path: "a.txt" })).toBe("one\ntwo");
+});
+
 test("a planning branch is hidden until it is published", async () => {
   const { past, git } = await withHistory();
   const turn = git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "user: A slip\n\nBotference-Kind: message");
