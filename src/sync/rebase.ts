@@ -57,8 +57,8 @@ export async function rebaseOnto(
 }
 
 /**
- * Every version of the plan holds its whole text, so our new ones repeat whatever the rewrite took out of the plan.
- * This takes the same out of each, and returns them by id.
+ * Every version of the plan holds its whole text, and a comment quotes it. So our new ones repeat whatever the rewrite
+ * took out of the plan. This takes the same out of each, and returns them by id.
  */
 async function purgedVersions(journal: Journal, dropped: Snapshot, theirs: Snapshot): Promise<Map<string, Entry>> {
   const old = new Set(dropped.entries.map(({ id }) => id));
@@ -67,11 +67,18 @@ async function purgedVersions(journal: Journal, dropped: Snapshot, theirs: Snaps
   const versions = new Map<string, Entry>();
   // If the whole plan is gone, `mergePlan` reports a conflict, and the user chooses.
   if (purged === base || purged === "") return versions;
-  for (const version of missingFrom(dropped, journal.snapshot).filter((entry) => hasTrait(entry, "holdsPlan"))) {
-    if (version.withheld) continue;
-    const texts = { base, ours: tidyPlan(version.body), theirs: purged };
+  const isPurged = (line: string) => base.includes(line) && !purged.includes(line);
+  for (const entry of missingFrom(dropped, journal.snapshot).filter(({ withheld }) => !withheld)) {
+    if (entry.kind === "annotation") {
+      const comments = entry.comments.map((each) =>
+        each.quote?.split("\n").some(isPurged) ? { ...each, quote: undefined } : each,
+      );
+      versions.set(entry.id, { ...entry, comments });
+    }
+    if (!hasTrait(entry, "holdsPlan")) continue;
+    const texts = { base, ours: tidyPlan(entry.body), theirs: purged };
     const { text } = await mergeText(journal.context.repo, texts, { prefer: "theirs" });
-    versions.set(version.id, { ...version, body: text, plan: planHash(text) });
+    versions.set(entry.id, { ...entry, body: text, plan: planHash(text) });
   }
   return versions;
 }

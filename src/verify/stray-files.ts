@@ -8,11 +8,17 @@ import { mapText } from "../transcript/text-fields.ts";
 import { untrackedFiles } from "./changes.ts";
 import { UNASKED } from "./read-inspection.ts";
 
-/** Shows the user each "No task asked for this" about an untracked file, and returns the inspection without it. */
+/**
+ * Shows the user each "No task asked for this" about an untracked file, and returns the inspection without it. Nor is one
+ * named that the seat mentions only in passing, and in no verdict or finding.
+ */
 export async function withoutStrayFiles(context: Context, inspection: Content<"inspection">) {
   const unasked = inspection.findings?.filter(({ title }) => title.startsWith(UNASKED)) ?? [];
-  const untracked = unasked.length > 0 ? await untrackedFiles(context.repo) : [];
-  const strays = untracked.filter((path) => unasked.some(({ title }) => title.includes(path)));
+  const [said, judged] = [JSON.stringify(inspection), JSON.stringify([inspection.tasks, inspection.findings])];
+  const isIn = (json: string, path: string) => json.includes(JSON.stringify(path).slice(1, -1));
+  const strays = (await untrackedFiles(context.repo)).filter(
+    (path) => unasked.some(({ title }) => title.includes(path)) || (isIn(said, path) && !isIn(judged, path)),
+  );
   if (strays.length === 0) return inspection;
 
   const named = new RegExp(`(?<![\\w/.-])(?:${strays.map(escapeRegExp).join("|")})(?![\\w/-]|\\.\\w)`, "g");

@@ -48,10 +48,11 @@ test("an untracked file that the seat calls unasked is shown, and not recorded",
   const { a, remote } = await failed();
   const tasks = [{ task: "T1", verdict: "done", at: "src/new.ts:1" }];
   const unasked = ["salaries.csv:1: a list of pay", "README.md:1: emptied"];
-  a.script.codex = [say("I also saw `salaries.csv`.", { status: "converged", tasks, unasked })];
+  a.script.codex = [say("I also saw `salaries.csv` and offer.txt.", { status: "converged", tasks, unasked })];
+  writeFiles(a.dir, { "offer.txt": "" });
   expect((await a.bf("verify", "T1", "--yes")).stderr).toContain("salaries.csv:1: a list of pay");
   await a.sync();
-  expect(everythingIn(remote)).not.toMatch(/salaries|list of pay/);
+  expect(everythingIn(remote)).not.toMatch(/salaries|list of pay|offer\.txt/);
   expect((await a.json("findings")).findings).toMatchObject([{ title: expect.stringContaining("README.md:1") }]);
 });
 

@@ -68,7 +68,7 @@ test.each([false, true])("it stops on a clone that has never synced (fetched: %s
   await c.refused();
 });
 
-test("a secret that was replaced in the plan leaves a teammate's unpublished version too", async () => {
+test("a secret that was replaced in the plan leaves a teammate's unpublished version and comment too", async () => {
   const { a, b, remote } = await team();
   await a.ok("lead", "@claude");
   a.script.claude = [say(planText(`Log in with ${SECRET}.`))];
@@ -76,6 +76,8 @@ test("a secret that was replaced in the plan leaves a teammate's unpublished ver
   await converge(a, b);
   b.edit("Real time.", "Streaming.");
   await b.tell("From B");
+  await b.ok("comment", "7-9", "Is that safe?");
+  expect(JSON.stringify((await b.entries()).at(-1))).toContain(SECRET);
   b.git("switch", "-q", BRANCH);
 
   a.git("switch", "-q", BRANCH);
