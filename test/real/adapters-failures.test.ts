@@ -180,7 +180,7 @@ test("Codex names a chat that another turn has open", async () => {
 test("Codex is not started when its config cannot be read", async () => {
   const { run, home } = await setUp("codex", "ok");
   writeFiles(home, { ".codex/config.toml": "[mcp_servers\n" });
-  expect((await run()).failure.message).toMatch(/settings could not be read.*config\.toml/);
+  expect((await run()).failure.message).toMatch(/settings cannot be read.*config\.toml/);
 });
 
 test("inspect reads the version and login, and names the key that would be billed", async () => {

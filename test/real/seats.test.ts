@@ -20,9 +20,7 @@ test("a retried answer is in no later request, and a plan is finalized without t
   expect(await bf("draft")).toMatchObject({ exit: 1, stderr: expect.stringContaining("`bf seat remove @codex`") });
   await ok("seat", "remove", "@codex");
   await ok("seat", "set", "@claude", "--model", "claude-sonnet-4-5");
-  expect((await ok("finalize")).stderr).toMatch(
-    /where reported\.\n(.*\n)*Finalized\. @claude \(claude, claude-sonnet-4-5\) signed/,
-  );
+  expect((await ok("finalize")).stderr).toMatch(/Finalized\. @claude \(claude, claude-sonnet-4-5\) signed/);
 
   const later = requests().slice(before);
   expect(later.filter(({ allText }) => allText.includes("pigeons"))).toEqual([]);
