@@ -68,24 +68,25 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   const afterFault = pause.retry
     ? `Nothing was changed: the last answer of @${pause.retry} stands. ${bf(`retry @${pause.retry}`)} asks again.`
     : `Every finished reply is committed. ${next}`;
-  if (session.plan && (pause.reason === "answered" || pause.reason === "converged")) {
-    // A seat may say "Done" and send no edit, or one in a form that is not read.
-    if (!pause.news) return ending(`The plan is unchanged.${lead}`);
-    if (signersOf(session) === "") return planEnding("The plan has changed, and nobody has signed off this text.");
+  const isChanged = pause.news !== undefined && signersOf(session) === "";
+  if (isChanged && (pause.reason === "answered" || pause.reason === "converged")) {
+    return planEnding("The plan has changed, and nobody has signed off this text.");
   }
+  // In talk a seat may say "Done" and send no edit, or one in a form that is not read.
+  const unchanged = session.plan && !pause.news ? " The plan is unchanged." : "";
   switch (pause.reason) {
     case "idle":
       return ending("Nothing is left to continue.");
     case "answered":
       return ending(
-        `The floor is yours: ${questions.length > 0 ? "a seat has asked you something" : "no seat handed it on"}.${lead}`,
+        `The floor is yours: ${questions.length > 0 ? "a seat has asked you something" : "no seat handed it on"}.${lead}${unchanged}`,
       );
     case "converged":
-      return ending(`Converged.${lead}`);
+      return ending(`Converged.${lead}${unchanged}`);
     case "caucus":
       return ending(`The caucus is over; ${bf("log --all")} shows its debate.${lead}`);
     case "budget":
-      return ending(`Paused: the budget is spent.${lead}`);
+      return ending(`Paused: the budget is spent.${lead}${unchanged}`);
     case "blocked":
       return [
         `Paused: ${mentions((pause.by ?? []).map(({ by }) => by))} cannot go on without you.`,
