@@ -99,7 +99,7 @@ describe.each([
     const by = Object.fromEntries(all.map((comment) => [comment.body, comment]));
     expect(all).toHaveLength(14);
     expect(all.map(({ source }) => source)).toEqual(Object.values(before).map(({ source }) => source));
-    expect(by["Needs work."]).toMatchObject({ kind: "summary", verdict: "changes-requested", blocking: true });
+    expect(by["Needs work."]).toMatchObject({ kind: "summary", verdict: "changes-requested", blocking: false });
     expect(by["Why three?"]).toMatchObject({ kind: "line", login: "reviewer", access: "write", path: PATH, line: 4 });
     expect(by["Why three?"]).toMatchObject({
       quote: "Retry three times.",

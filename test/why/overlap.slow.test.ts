@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { say } from "../support/council.ts";
@@ -32,6 +32,12 @@ test("the user and each seat hear once of another plan's unbuilt tasks on the sa
   const line = `src/export.ts: T2 of ${session} (merged), "Chunk export.ts."`;
   expect((await ok("draft", "0")).stderr).toContain(`not yet ticked or verified:\n  ${line}\nThe plan has`);
 
+  const cache = join(dir, ".git/botference/cache");
+  const digests = join(
+    cache,
+    readdirSync(cache).find((name) => name.endsWith("-digests")),
+  );
+  const written = statSync(digests).mtimeMs;
   calls.length = 0;
   expect((await ok("review", "@codex")).stderr).not.toContain("Other plans");
   await ok("review", "@codex");
@@ -39,4 +45,6 @@ test("the user and each seat hear once of another plan's unbuilt tasks on the sa
   await ok("ask", "@claude", "--turns", "0", "Well?");
   expect(calls.map(({ prompt }) => prompt.includes(HEADING))).toEqual([true, false, false, true]);
   expect(calls[0].prompt).toContain(`> ${line}\n`);
+  // The session's own turns are no reason to digest anything again.
+  expect(statSync(digests).mtimeMs).toBe(written);
 });
