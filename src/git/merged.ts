@@ -107,11 +107,16 @@ async function turnFiles(repo: Repo, tree: string): Promise<Map<unknown, TreeIte
  * compared, so a turn whose text a reviewer corrected before the merge still counts.
  */
 async function hasEntries(repo: Repo, theirs: string, ours: string): Promise<boolean> {
-  if (theirs === ours) return true;
+  // Every ask and `bf why` asks this of each planning branch that was kept after its merge. A no is not cached, since
+  // it may mean only that a file could not be read.
+  const key = `merged-${theirs}-${ours}`;
+  if (theirs === ours || readCache(repo, key)) return true;
   const [theirFiles, theirLines] = await Promise.all([turnFiles(repo, theirs), recordLines(repo, theirs)]);
   const known = new Set([...theirFiles.keys(), ...theirLines.map(({ id }) => id)]);
   for (const [id, file] of await turnFiles(repo, ours)) {
     if (!known.has(id) && !isBesidePlan((await entryFields(repo, file)) ?? {})) return false;
   }
-  return (await recordLines(repo, ours)).every((line) => known.has(line.id) || isBesidePlan(line));
+  const hasAll = (await recordLines(repo, ours)).every((line) => known.has(line.id) || isBesidePlan(line));
+  if (hasAll) writeCache(repo, key, true);
+  return hasAll;
 }
