@@ -11,7 +11,7 @@ export interface Launch extends Surroundings {
   path: string;
 }
 
-export interface Job {
+interface Job {
   args: string[];
   input: string;
   /** For a program that stops work at the end of its input: the input stays open until this settles. */
@@ -24,7 +24,7 @@ export interface Job {
   onStderr(chunk: string): void;
 }
 
-export interface Exit {
+interface Exit {
   code: number | undefined;
   /** Such as `exited with code 1`. */
   how: string;
@@ -101,7 +101,7 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };
 }
 
-export interface QueryOptions {
+interface QueryOptions {
   stop?: AbortSignal;
   input?: string;
   /** In characters, for each of stdout and stderr. */

@@ -19,7 +19,7 @@ import { TurnFailure } from "./failures.ts";
 import { query } from "./process.ts";
 
 /** A folder with one of these names is readable although git ignores it. */
-export const DEPENDENCY_FOLDERS = ["node_modules", "bower_components", ".venv", "venv", "vendor", "Pods", "deps"];
+const DEPENDENCY_FOLDERS = ["node_modules", "bower_components", ".venv", "venv", "vendor", "Pods", "deps"];
 const PERSONAL_INSTRUCTIONS = "CLAUDE.local.md";
 const MAX_ENTRIES = 2_000_000;
 const MAX_LIST_CHARACTERS = 400_000_000;

@@ -3,7 +3,7 @@
 import { BfError } from "../base/errors.ts";
 import type { Agent, FailureKind } from "./agent.ts";
 
-export interface Sandbox {
+interface Sandbox {
   message: string;
   wayOut: string;
 }

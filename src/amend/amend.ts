@@ -25,7 +25,7 @@ import { loadSession } from "../session/load/load.ts";
 import type { AmendmentEntry } from "../transcript/amendments.ts";
 import { outerName } from "../transcript/entry.ts";
 
-export interface AmendRequest {
+interface AmendRequest {
   /** What is wrong with the plan. */
   text: string;
   /** The outer agent that sent the text over MCP, such as `claude`. Without one, the text is the user's. */

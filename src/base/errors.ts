@@ -2,7 +2,7 @@ import { bf } from "./hints.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
-export interface ErrorDetails {
+interface ErrorDetails {
   /** What to type or do next. */
   hint?: string;
   exit?: number;

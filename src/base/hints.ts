@@ -10,7 +10,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { shellWord } from "./text.ts";
 
 /** How the reader of a hint types a command. An outer agent passes hints on to its user, who types them in a shell. */
-export interface CommandStyle {
+interface CommandStyle {
   typedIn: "shell" | "room";
   /** Becomes `--session`. Undefined where a command would act on the right session without it. */
   session?: string;

@@ -22,7 +22,7 @@ import { withContext } from "../session/with-context.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { type Examined, examine, type PlanToCheck } from "./examine.ts";
 
-export interface CheckInput {
+interface CheckInput {
   /** A file, a folder that holds a plan, or a session. With none, the checkout decides. */
   target?: string;
   /** Counts every warning as an error. */

@@ -15,7 +15,7 @@ export interface Drift extends History {
   deleted: boolean;
 }
 
-export interface DriftProblem extends Problem {
+interface DriftProblem extends Problem {
   drift: Drift;
 }
 

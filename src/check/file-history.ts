@@ -12,7 +12,7 @@ export interface Commit {
 }
 
 /** A file as the plan cited it. */
-export interface CitedFile {
+interface CitedFile {
   path: string;
   hash: string;
   /** When the plan was written. */

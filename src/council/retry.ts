@@ -28,7 +28,7 @@ import { carryReach } from "./turn/access.ts";
 import { readReply } from "./turn/read-reply.ts";
 import { speak } from "./turn/speak.ts";
 
-export interface RetryRequest {
+interface RetryRequest {
   /** As typed. With none, the seat that spoke last. */
   seat?: string;
   note?: string;

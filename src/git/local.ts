@@ -19,7 +19,7 @@ import { bf } from "../base/hints.ts";
 import { checkSessionName, explainDiskErrors, isSessionName } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
-export interface CurrentSession {
+interface CurrentSession {
   name: string;
   branch: string;
 }

@@ -22,7 +22,7 @@ interface Ticket {
   purpose: string;
 }
 
-export interface Waiting {
+interface Waiting {
   signal?: AbortSignal;
   /** Tells the holder, through `waiters`, that the user has a message for the council. */
   wantsFloor?: boolean;

@@ -27,7 +27,7 @@ const PLAIN_LOG = [...PLAIN_DIFF, "--no-show-signature", "--no-follow", "--no-no
 const NAMES = ["--name-only", "--no-renames", "-z"];
 
 /** Gives those of `paths`, from the repository's root, whose content a seat must not see. */
-export type FindWithheld = (paths: string[]) => Promise<Set<string>>;
+type FindWithheld = (paths: string[]) => Promise<Set<string>>;
 
 export class LookBack {
   private readonly repo: Repo;

@@ -23,7 +23,7 @@ export type Texts = Record<"base" | Side, string>;
 
 type Items = Three<TreeItem | undefined>;
 
-export interface FolderRules {
+interface FolderRules {
   /** Asked of a file that only `holder` has, and that would usually be kept. True drops it, as when it was undone. */
   isRemoved(path: string, holder: Side): boolean;
   /** What to keep of a file that both sides changed. */

@@ -12,7 +12,7 @@ import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { findCommit, isAncestor, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
 
-export interface Move {
+interface Move {
   /** The session's name. */
   name: string;
   branch: string;

@@ -11,14 +11,14 @@ import { DETACHED, type GitContext, type GitResult, type RunOptions, runGit, spa
 
 type Env = NodeJS.ProcessEnv;
 
-export interface Identity {
+interface Identity {
   name: string;
   email: string;
 }
 
 type Identities = Record<"author" | "committer", Identity>;
 
-export interface GitOptions extends RunOptions {
+interface GitOptions extends RunOptions {
   /** Another worktree of this repository to run in. */
   cwd?: string;
   /** Variables to set for this command. */

@@ -24,7 +24,7 @@ export interface Remote {
 }
 
 /** What `chooseRemote` needs to know of a session. */
-export interface SessionToPush {
+interface SessionToPush {
   /** The session's name. */
   name: string;
   branch: string;

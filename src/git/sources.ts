@@ -6,7 +6,7 @@ import { isSessionName } from "./failures.ts";
 import { readJson, writeJson } from "./local.ts";
 import type { Repo } from "./repo.ts";
 
-export interface Source {
+interface Source {
   /** The session's name, and its id, since a name can be used again. */
   name: string;
   session: string;

@@ -6,7 +6,7 @@ import { readPlan, type Task } from "./read.ts";
 import { pairTasks } from "./same-task.ts";
 import { shapeOf } from "./shape.ts";
 
-export interface Comparison {
+interface Comparison {
   /** The tasks and sections that are gone, named for a reader: `T1 (Add the reader)`, `the section "Risks"`. */
   removed: string[];
   /** Those that are still there, with most of their text gone. */

@@ -7,7 +7,7 @@ import { type Heading, readHeading } from "./headings.ts";
 /** `at` is the index of its line, from 0. */
 type PlacedHeading = Heading & { at: number };
 
-export interface Shape {
+interface Shape {
   /** The first heading, if it is a `#` or has every other heading under it. */
   title?: PlacedHeading;
   /** The other headings, of any depth. */

@@ -7,7 +7,7 @@ import { type Edit, isMarker, readEdits } from "./edits.ts";
 import { extractPlan, type FoundPlan } from "./extract.ts";
 import { countSharedSections, proseOf, shapeOf } from "./shape.ts";
 
-export interface WrittenPlan {
+interface WrittenPlan {
   /** The plan, with every block applied. */
   text: string;
   /** The whole plan as it was sent, before any blocks. Undefined if only blocks were. */
@@ -17,7 +17,7 @@ export interface WrittenPlan {
 }
 
 /** Why a turn cannot be applied: blocks that do not fit, or the tasks and sections that a document leaves out. */
-export type Refusal = { misses: Miss[] } | { drops: string[] };
+type Refusal = { misses: Miss[] } | { drops: string[] };
 
 /** The whole plan in one message, its blocks, and the words beside them. `base` is the plan that it would change. */
 export function partsOf(message: string, base = ""): { whole?: FoundPlan; edits: Edit[]; words: string } {

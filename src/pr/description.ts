@@ -35,7 +35,7 @@ import { outgoingLine, outgoingQuote } from "./outgoing.ts";
 import type { Version } from "./review-branch.ts";
 import { pullTitleOf } from "./title.ts";
 
-export interface DescriptionInput {
+interface DescriptionInput {
   session: Session;
   plan: string;
   amending?: Amending;

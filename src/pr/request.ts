@@ -100,7 +100,7 @@ export async function repositoryBeside(
   return { ...remote, url, address: url };
 }
 
-export interface RequestReading {
+interface RequestReading {
   feedback: Feedback;
   /** The logins that `--admit` has let in, in lower case. The user's own comments count without being here. */
   admitted: Set<string>;

@@ -61,7 +61,7 @@ export interface Version {
   base: Fetched;
 }
 
-export interface VersionOptions {
+interface VersionOptions {
   dryRun: boolean;
   /** `bf pr --new`: publish even what was merged, or was removed from the remote. */
   anew?: boolean;

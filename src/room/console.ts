@@ -17,7 +17,7 @@ export interface Terminal {
 }
 
 /** Gets the keys and draws the input: the room, or a `bf ask` that can be typed into. */
-export interface ConsoleClient {
+interface ConsoleClient {
   press(key: Key): void;
   /** The last lines of the window: at most `height`, and each narrower than `width`. */
   footer(width: number, height: number): string[];

@@ -5,7 +5,7 @@ import type { Verb } from "../terminal/verb.ts";
 import type { SessionSeat } from "../transcript/session.ts";
 import { parseTypedLine } from "./slash.ts";
 
-export interface MenuItem {
+interface MenuItem {
   /** What takes the place of the word being typed. */
   text: string;
   /** A command's arguments, as its help shows them. */
@@ -16,7 +16,7 @@ export interface MenuItem {
 }
 
 /** What the menu can offer. `paths` are from the root, and a folder's ends in `/`. */
-export interface MenuSources {
+interface MenuSources {
   verbs: readonly Verb[];
   seats: readonly SessionSeat[];
   paths: readonly string[];

@@ -28,7 +28,7 @@ export interface Commands {
 }
 
 /** What `LineRunner` tells the room, so that it can keep the screen up to date. */
-export interface RunnerListener {
+interface RunnerListener {
   /** A line is about to run. */
   onStart?(typed: TypedLine): void;
   onEvent?(event: CouncilEvent): void;

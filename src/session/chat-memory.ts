@@ -34,7 +34,7 @@ interface Stored extends Memory {
 }
 
 /** `rewritten`: the chat was sent an entry that has since been undone or changed. */
-export type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
+type Recall = { memory: Memory } | { memory?: undefined; why: "none" | "rewritten" };
 
 /** One of a seat's two native chats: its usual one, or the `separateChat` that is started afresh for a review. */
 export class ChatMemory {

@@ -39,14 +39,14 @@ export interface SyncOptions {
   confirm?: Confirm;
 }
 
-export interface PullResult {
+interface PullResult {
   /** The entries that came from the remote. */
   received: Entry[];
   /** How many commits came, whoever made them. */
   commits: number;
 }
 
-export interface Pushed extends PullResult {
+interface Pushed extends PullResult {
   /** How many commits were published. */
   pushed: number;
   /** The remote's branch, such as `main`, that has the whole session, if the session's own branch is gone. */

@@ -13,7 +13,7 @@ import { look, outgoing, pushSession, remoteOf, type SyncOptions } from "./excha
 import { newTitles } from "./private-turns.ts";
 import { withholdTakenBack } from "./withhold.ts";
 
-export interface SyncRequest extends SyncOptions {
+interface SyncRequest extends SyncOptions {
   /** The remote's name as the user typed it. By default, git's settings choose one. */
   remote?: string;
 }

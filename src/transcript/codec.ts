@@ -14,7 +14,7 @@ export interface Damage {
   problem: string;
 }
 
-export type Decoded = { entry: Entry } | { damage: Damage };
+type Decoded = { entry: Entry } | { damage: Damage };
 
 /** A text with a `"` and nothing else to escape. prettier wants it as `'say "hi"'`. */
 const QUOTES_ONLY = /^(?=.*")[^\\\p{Cc}]*$/u;

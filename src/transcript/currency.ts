@@ -20,7 +20,7 @@ const GAPS = {
 } as const;
 
 /** A ruling in force that the plan's writer did not have. */
-export interface Unheard {
+interface Unheard {
   ruling: Ruling;
   gap: (typeof GAPS)[keyof typeof GAPS];
 }

@@ -7,7 +7,7 @@ import type { Entry } from "./entry.ts";
 import type { Finding } from "./session.ts";
 
 /** One thing that happened to a finding after it was raised. */
-export interface Development {
+interface Development {
   entry: Entry;
   /** Who did what, on one line: `@claude: fixed.` or `Waived by Ada:`. */
   what: string;

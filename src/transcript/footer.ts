@@ -7,7 +7,7 @@ import { type Fault, FOOTER_KEYS, type Footer, readFields, STATUSES } from "./fo
 
 export type { Fault, Footer };
 
-export interface SplitMessage {
+interface SplitMessage {
   body: string;
   footer?: Footer;
   /** What is wrong with the footer. One that is past reading has faults and no `footer`. */

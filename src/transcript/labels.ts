@@ -30,7 +30,7 @@ export interface Claims {
 }
 
 /** The things of one letter, under each of their refs, in the order in which they came. */
-export type ByRef = ReadonlyMap<string, Labelled>;
+type ByRef = ReadonlyMap<string, Labelled>;
 
 /** The fields that a new thing has until `assignLabels` fills them in. */
 export function unlabelled(ref: string): Labelled {

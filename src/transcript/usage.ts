@@ -15,7 +15,7 @@ export interface Spent {
   unpriced: number;
 }
 
-export interface SeatUsage extends Omit<Spent, "unpriced"> {
+interface SeatUsage extends Omit<Spent, "unpriced"> {
   /** In tokens: how full the seat's chat was after its last turn, and how much the model's `window` holds. */
   context?: number;
   window?: number;

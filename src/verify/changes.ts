@@ -24,7 +24,7 @@ export interface Change {
   module?: { folder: string; since: string; objects: string };
 }
 
-export interface Diff {
+interface Diff {
   text: string;
   /** Changed files that are not in `text`: they are withheld from the seats, or there is no room. */
   denied: string[];

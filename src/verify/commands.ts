@@ -44,7 +44,7 @@ export interface Running {
   proof?: boolean;
 }
 
-export interface TaskRun {
+interface TaskRun {
   task: Task;
   commands: CommandRun[];
 }

@@ -37,7 +37,7 @@ import { Prover, withKeptProof } from "./proof.ts";
 import { riskJson, risksTouching } from "./risks.ts";
 import { hasChanges, isBegun, readWork, type Selection, shareIn, workFields } from "./work.ts";
 
-export interface VerifyRequest extends Running {
+interface VerifyRequest extends Running {
   /** With none: all that are built, failed or stale, and the next to build. */
   tasks?: string[];
   /** Who reads the diff. Without it, a seat that did not write the plan. */

@@ -18,7 +18,7 @@ import { type Change, changesSince } from "./changes.ts";
 import { contentsOf, divideWork, isAmong, NO_SHARE, type Share, type Situation } from "./ownership.ts";
 import { commitNamed, findStart, startAt } from "./since.ts";
 
-export type Work = Awaited<ReturnType<typeof readWork>>;
+type Work = Awaited<ReturnType<typeof readWork>>;
 export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guess">;
 
 const MOST_STORED = { files: 200, contents: 2000 };

@@ -8,7 +8,7 @@ import { pathWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { citedIn } from "../plan/citations.ts";
 
-export interface Query {
+interface Query {
   /** From the root. A path that does not exist has two readings: from the current folder, and from the root. */
   paths: string[];
   line?: number;

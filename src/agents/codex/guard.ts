@@ -83,7 +83,7 @@ function extensionArgs(
   ];
 }
 
-export interface Guarded {
+interface Guarded {
   args: string[];
   warnings: Notice[];
 }

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { isUnder } from "../denies.ts";
 
-export interface Machine {
+interface Machine {
   platform: NodeJS.Platform;
   home: string;
   /** The real paths of the folders on `PATH`. */

@@ -62,7 +62,7 @@ function narrowed(rule: Json, tools: string[], priority: number): Json[] {
 }
 
 /** The user's rules keep their order among themselves. Of a repository's, only the refusals count. */
-export function carriedRules(surroundings: Surroundings, settings: GeminiSettings, tools: string[]): Json[] {
+function carriedRules(surroundings: Surroundings, settings: GeminiSettings, tools: string[]): Json[] {
   const { user, repository } = policyRules(surroundings, settings);
   const ranks = [...new Set(user.map(({ priority }) => count(priority)))].sort((a, b) => a - b);
   const rankOf = ({ priority }: Json) => Math.min(PRIORITY.user + ranks.indexOf(count(priority)), PRIORITY.denied - 1);

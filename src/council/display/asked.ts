@@ -6,7 +6,7 @@ import { closingQuestion } from "../../transcript/prose.ts";
 import type { Session } from "../../transcript/session.ts";
 import { decidedSince, openQuestions } from "../../transcript/standing.ts";
 
-export interface Asked {
+interface Asked {
   /** Such as Q1. A question that a seat left out of its footer has none. */
   label?: string;
   text: string;

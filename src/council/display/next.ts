@@ -24,7 +24,7 @@ import type { Status } from "../status.ts";
 import { questionLines, questionsForUser } from "./asked.ts";
 
 /** A session, and the facts about it that are not in its entries. */
-export interface Situation {
+interface Situation {
   session?: Session;
   /** Some command is at work on it now. */
   running?: boolean;

@@ -15,7 +15,7 @@ import { agentOf, namesOf, noteAbsence, seatNamed, takeAttendance } from "../sea
 import { accessOf } from "../turn/access.ts";
 import { rememberImages } from "./images.ts";
 
-export interface AskRequest {
+interface AskRequest {
   text: string;
   attachments?: Attachment[];
   /** The seats as typed, `all` among them. With none, the message goes to the last ones addressed. */

@@ -8,7 +8,7 @@ import { notesOf, recordNotesOf } from "../../transcript/notes.ts";
 import type { Finding, Question, Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 
-export interface RenderOptions {
+interface RenderOptions {
   session: Session;
   seat: string;
   /** These are sent whole, however old they are, and take none of `room`. */

@@ -41,7 +41,7 @@ export function rulingsPart(session: Session, { waivers }: { waivers: boolean })
 }
 
 /** What a native chat knows. `hidden` and `seen` hold ids of entries, and `listed` is as `listedIn` gave it last time. */
-export interface Known {
+interface Known {
   hidden: ReadonlySet<string>;
   seen: ReadonlySet<string>;
   listed: readonly string[];

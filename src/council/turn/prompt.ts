@@ -44,7 +44,7 @@ const ROOM = {
   firstMessage: 8000,
 };
 
-export interface Prompt {
+interface Prompt {
   text: string;
   /** What the native chat will know once it has this prompt. */
   told: Told;

@@ -20,7 +20,7 @@ import { LiveReply } from "./live.ts";
 import { composePrompt } from "./prompt.ts";
 import { folderPart } from "./prompt-folder.ts";
 
-export interface TurnRequest extends Omit<PromptRequest, "context" | "withPrecedent"> {
+interface TurnRequest extends Omit<PromptRequest, "context" | "withPrecedent"> {
   /** Entries that the seat must not be shown yet, such as another seat's answer in a blind round. */
   hidden: readonly Entry[];
   /** The thread that the entry joins. Without one, it opens its own. */
@@ -30,7 +30,7 @@ export interface TurnRequest extends Omit<PromptRequest, "context" | "withPreced
 }
 
 /** `shrinkable` is that of the prompt that failed. See `Prompt`. */
-export type TurnOutcome = { entry: Entry } | { failure: Failure; shrinkable: boolean };
+type TurnOutcome = { entry: Entry } | { failure: Failure; shrinkable: boolean };
 
 /**
  * Has a seat speak, and keeps what it says. Once this returns an entry, no crash can lose it. With `inNewChat`, the

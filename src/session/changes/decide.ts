@@ -17,7 +17,7 @@ import { requireLabel } from "./labels.ts";
 /** In bytes. Standing rulings go into prompts whole, and must leave room there for the largest plan. */
 const MAX_RULINGS = 200_000;
 
-export interface RulingRequest {
+interface RulingRequest {
   /** Without it, the ruling is the answer that a seat recommended for the question in `answers`. */
   text?: string;
   /** The label of the question that it answers, such as `Q1`. */

@@ -17,7 +17,7 @@ import { locateOrFail } from "../load/find.ts";
 import { type LoadedSession, loadSession } from "../load/load.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 
-export interface Fork {
+interface Fork {
   turn?: string;
   commit?: string;
   title?: string;

@@ -4,7 +4,7 @@
 import { pathToFileURL } from "node:url";
 import { escapeRegExp } from "../../base/text.ts";
 
-export interface LocalFolders {
+interface LocalFolders {
   root: string;
   home?: string;
 }

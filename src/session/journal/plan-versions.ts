@@ -89,7 +89,7 @@ export async function editEntry(context: Context, session: Session, text: string
   return by === BF ? { ...entry, author: undefined } : entry;
 }
 
-export interface PlanVersions {
+interface PlanVersions {
   base: string;
   /** What a person made of `base`. */
   edited: string;

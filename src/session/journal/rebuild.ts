@@ -18,7 +18,7 @@ import { renderedFiles } from "./change.ts";
 import { Journal } from "./journal.ts";
 import { announced } from "./open.ts";
 
-export interface Rebuilt extends Omit<CommitPlan, "authorship"> {
+interface Rebuilt extends Omit<CommitPlan, "authorship"> {
   /** The log that the new commit has. The plan file and every page are rendered from it. */
   session: Session;
   /** The plan file's text, where it holds a hand edit that no entry has yet. */

@@ -12,7 +12,7 @@ import { loadCurrent } from "../load/choose.ts";
 import type { LoadedSession } from "../load/load.ts";
 import { noPlan } from "../load/plan-file.ts";
 
-export interface PlanVersion {
+interface PlanVersion {
   /** From 1. */
   number: number;
   /** Where it came from: the turn and its author, or "edited on the branch". */

@@ -19,7 +19,7 @@ interface Match {
 
 export type SearchResult = ListedSession & { matches?: Match[] };
 
-export interface SessionFilter {
+interface SessionFilter {
   /** Each must be in a session's name, title or project. */
   words?: string[];
   /** Text that one of its entries must contain. */

@@ -17,7 +17,7 @@ export interface StepOutput {
 }
 
 /** What the `demo` command lends the tour. */
-export interface TourOutput {
+interface TourOutput {
   chalk: ChalkInstance;
   print(...lines: string[]): void;
   /** Runs a command of bf's in the demo's repository, and returns its exit code. */

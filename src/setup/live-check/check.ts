@@ -16,7 +16,7 @@ export const CALLS_A_SEAT = 2;
 export type LiveCheck = "reads" | "private" | "readOnly" | "footer" | "edits" | "resumes";
 
 /** Fit to be posted in public: it has no path, and nothing that a CLI or a model said. */
-export interface LiveResult {
+interface LiveResult {
   seat: string;
   agent: string;
   version: string | null;
@@ -29,7 +29,7 @@ export interface LiveResult {
   cost: number | null;
 }
 
-export interface LiveSetting {
+interface LiveSetting {
   env: NodeJS.ProcessEnv;
   packageRoot: string;
   timeoutMs: number;

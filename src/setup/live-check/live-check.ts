@@ -13,7 +13,7 @@ import type { Seat } from "../../transcript/entry.ts";
 import { settingsOf } from "../../transcript/seating.ts";
 import { CALLS_A_SEAT, checkLive } from "./check.ts";
 
-export interface LiveCheckRequest {
+interface LiveCheckRequest {
   /** Seats, or agents that have none. By default, the current session's seats or else the config's. */
   seats?: string[];
   /** Told what will be spent, before any of it is. */

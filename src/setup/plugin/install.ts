@@ -72,7 +72,7 @@ export interface PluginChange {
   notes: string[];
 }
 
-export interface PluginRequest {
+interface PluginRequest {
   env: NodeJS.ProcessEnv;
   packageRoot: string;
   /** With none, every CLI. */
