@@ -64,7 +64,7 @@ export class RemoteConnection {
 
   /** Brings older commits of these branches into a shallow clone. False if the clone is not shallow. */
   async deepen(branches: readonly string[], commits: number | "all"): Promise<boolean> {
-    if (branches.length === 0 || !(await isShallow(this.repo))) {
+    if (branches.length === 0 || !isShallow(this.repo)) {
       return false;
     }
     await this.#ask(this.#fetchArgs(branches, commits === "all" ? "--unshallow" : `--deepen=${commits}`));

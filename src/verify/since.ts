@@ -74,7 +74,7 @@ async function commitBeforePlan(
   const parent = await findCommit(repo, `${first}^`);
   if (parent) return repo.lookUp(["merge-base", parent, head]);
   // The oldest commit of a shallow clone only seems to add every file.
-  return (await isShallow(repo)) ? first : undefined;
+  return isShallow(repo) ? first : undefined;
 }
 
 /** `main` may mean `origin/main`, since a CI checkout often has no local branches. */

@@ -63,7 +63,7 @@ export async function fork(context: Context, wanted: Fork) {
 
   const base = located.merged ? undefined : await parent?.branch.baseCommit();
   const journal = await createSession(context, renamed.get(entry.id)?.title ?? title, { entries: log, plan }, { base });
-  if (!located.merged && base === undefined && (await isShallow(context.repo))) {
+  if (!located.merged && base === undefined && isShallow(context.repo)) {
     notify(
       context,
       `This clone is too shallow to have the base of ${located.name}, so the fork starts where a new session would.`,
