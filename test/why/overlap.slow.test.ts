@@ -47,4 +47,6 @@ test("the user and each seat hear once of another plan's unbuilt tasks on the sa
   expect(calls[0].prompt).toContain(`> ${line}\n`);
   // The session's own turns are no reason to digest anything again.
   expect(statSync(digests).mtimeMs).toBe(written);
+  // The first plan's branch is ahead of main by its evidence, and is known to be merged without reading that again.
+  expect(readdirSync(cache).filter((name) => name.includes("-merged-"))).not.toEqual([]);
 });
