@@ -7,6 +7,7 @@ import { childEnvironment, findExecutable, homeFolder } from "./environment.ts";
 import { asFailure, describeFailure, TurnFailure, tooOld } from "./failures.ts";
 import { checkGateway, gatewayNotices } from "./gateway.ts";
 import { gemini } from "./gemini/gemini.ts";
+import type { AgentName } from "./names.ts";
 import { opencode } from "./opencode/opencode.ts";
 import { type Launch, query } from "./process.ts";
 import { ReadableFiles } from "./readable.ts";
@@ -16,19 +17,18 @@ import { installCommand, versionIn } from "./versions.ts";
 import { describeView, type SeatView, viewOf } from "./view.ts";
 
 /** Every agent. Each command makes its own adapters, since one may remember what it has looked up. */
-const VENDORS: (() => Vendor)[] = [() => claude, codex, () => gemini, () => opencode];
-
-/** The agents that a config may name. */
-export const AGENT_NAMES: readonly string[] = VENDORS.map((make) => make().name);
-
-/** Those that have a seat where the config names none. */
-export const DEFAULT_AGENTS: readonly string[] = ["claude", "codex"];
+const VENDORS: Record<AgentName, () => Vendor> = {
+  claude: () => claude,
+  codex,
+  gemini: () => gemini,
+  opencode: () => opencode,
+};
 
 const NEVER = new AbortController().signal;
 
 /** What any seat may read of the project. The settings of every CLI count, whether or not it is seated or installed. */
 export async function readableFiles(project: Project, env: NodeJS.ProcessEnv, stop = NEVER): Promise<ReadableFiles> {
-  const vendors = VENDORS.map((make) => make());
+  const vendors = Object.values(VENDORS).map((make) => make());
   return ReadableFiles.survey(project, childEnvironment(env), vendors, stop);
 }
 
@@ -57,7 +57,7 @@ export function nativeAgents(options: {
     underWay.set(key, walk);
     return walk;
   };
-  const vendors = VENDORS.map((make) => make());
+  const vendors = Object.values(VENDORS).map((make) => make());
   return new Map(
     vendors.map((vendor) => [
       vendor.name,

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { DEFAULT_AGENTS } from "../agents/registry.ts";
+import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { BfError } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";

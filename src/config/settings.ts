@@ -2,7 +2,7 @@
 
 import { isAbsolute, join } from "node:path";
 import * as v from "valibot";
-import { AGENT_NAMES } from "../agents/registry.ts";
+import { AGENT_NAMES } from "../agents/names.ts";
 import { bareName, listOf } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
 import { FORGE_TYPES, type ForgeSetting } from "../forge/types.ts";

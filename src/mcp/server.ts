@@ -9,7 +9,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { type Json, object } from "../agents/json.ts";
-import { AGENT_NAMES } from "../agents/registry.ts";
+import { AGENT_NAMES } from "../agents/names.ts";
 import { attempt, errorJson } from "../base/errors.ts";
 import { withCommandStyle } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";

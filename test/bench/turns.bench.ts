@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { AGENT_NAMES } from "../../src/agents/registry.ts";
+import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { realAgents } from "../real/support/agents.ts";
 import { installedBin } from "../real/support/install.ts";
 import { promptHead, usualReply } from "../support/council.ts";

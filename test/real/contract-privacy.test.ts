@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
-import { AGENT_NAMES } from "../../src/agents/registry.ts";
+import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { resume, seatOf } from "../agents/turns.ts";
 import { agree, bfIn, promptHead, usualReply } from "../support/council.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { AGENT_NAMES } from "../../src/agents/registry.ts";
+import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { activities, fork, resume, seatOf, shown, startTurnElsewhere } from "../agents/turns.ts";
 import { READ, rootIn } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { AGENT_NAMES } from "../../src/agents/registry.ts";
+import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { bfIn, promptHead, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { READ } from "../support/model-server.ts";

@@ -1,7 +1,7 @@
 // `bf seat`: lists the seats of a session, and adds, changes or removes one.
 
 import { inability } from "../../agents/agent.ts";
-import { AGENT_NAMES } from "../../agents/registry.ts";
+import { AGENT_NAMES } from "../../agents/names.ts";
 import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { bareName, listOf, oneLine } from "../../base/text.ts";

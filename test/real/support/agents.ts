@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync }
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { AGENT_NAMES } from "../../../src/agents/registry.ts";
+import { AGENT_NAMES } from "../../../src/agents/names.ts";
 import { agentHome, type ModelScript, startModelServer } from "../../support/model-server.ts";
 
 export const BIN = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
