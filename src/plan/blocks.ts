@@ -32,8 +32,8 @@ export interface Block {
   nested?: boolean;
   /** Its fields, if they are not lines that start with a label. A row's are its cells, under their columns' names. */
   fields?: Field[];
-  /** The plan says that it is not to be built, as Cursor does with `status: cancelled`. */
-  isDropped?: boolean;
+  /** For `data`, what its status says: Cursor's `status: cancelled` is `dropped`, and GSD's `status="done"` is `done`. */
+  status?: "done" | "dropped";
   /** Whether its first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
   isTickable?: boolean;
   zone?: Zone;
@@ -176,7 +176,8 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
 }
 
 /** Parts of the work that plans name without `Phase`: `Sprint 2`, `PR 3`, `M1:`. */
-const PART = /^\W*(?:(?:sprint|wave|slice|pr|commit|workstream|track|batch|iteration|day|week) #?\d|(?:M|WS-?)\d+\b)/i;
+const PART =
+  /^\W*(?:(?:sprint|wave|slice|pr|commit|workstream|track|batch|iteration|session|day|week) #?\d|(?:M|WS-?)\d+\b)/i;
 
 export function isPhase({ kind, naming, words }: Block): boolean {
   return kind === "heading" && (naming === "phase" || PART.test(words));

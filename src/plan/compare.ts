@@ -43,8 +43,11 @@ interface Diff {
   lostTasks: Set<Task>;
 }
 
-/** A line that stands in for text left out. It is all in brackets or italics, or starts with dots: `[... as before]`. */
-const STAND_IN = /^(?:[-*+] )?(?:[_*]?[([（<].*[)\]）>]\.?[_*]?|_[^_]+_|\*[^*]+\*|(?:\.{3}|…).*)$/;
+/**
+ * A line that stands in for text left out. It is all in brackets or italics, or starts with dots: `[... as before]`.
+ * An element, such as GSD's `<name>Add a store</name>`, is none.
+ */
+const STAND_IN = /^(?!.*<\/[\w-]+>$)(?:[-*+] )?(?:[_*]?[([（<].*[)\]）>]\.?[_*]?|_[^_]+_|\*[^*]+\*|(?:\.{3}|…).*)$/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
 /** In characters. A note that something is left out is shorter than this. */
 const NOTE_LENGTH = 100;

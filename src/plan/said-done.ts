@@ -4,6 +4,7 @@
 import { isTick } from "../transcript/boxes.ts";
 import type { Block, Outline } from "./blocks.ts";
 import type { Chosen } from "./choose-tasks.ts";
+import type { ParsedPlan } from "./markdown.ts";
 
 const DONE = "(?:done|completed?|implemented|shipped|merged|finished|landed|已完成|完成|完了|완료)";
 /** `Status: Done` and `Status: complete (2 May)`, but not `Status: Done except for the docs` or `Complete: 60%`. */
@@ -16,57 +17,54 @@ const MARKED = new RegExp(
   String.raw`(?:[([—–|]|- |✅)[\s*_✅]*${DONE}(?:[ ,—–-]+[\d-]+)?[\s*_✅)\]|]*$|^[\s#*\d.-]*~~.+~~`,
   "iu",
 );
+/** A section that lists what is finished: `## Completed tasks`. */
+const DONE_SECTION = new RegExp(String.raw`^\W*${DONE}(?: tasks| work)?\W*$`, "i");
 
 /** For each line, by its number, the line that says that the work there is finished. */
-export function linesSaidDone(
-  { parsed: { lines, prose }, blocks }: Outline,
-  { tasks, echoes }: Chosen,
-): (number | undefined)[] {
-  const said = new Array<number | undefined>(lines.length + 1);
-  const isTask = new Set(tasks);
-  /** The line of a `Status:` from `first` to `last`. Its value may be on the next line that is not blank. */
-  const statusIn = (first: number, last: number, text = prose) => {
-    const some = text.slice(first - 1, last);
-    const valueAfter = (at: number) => some.slice(at + 1, at + 3).find((line) => line.trim());
-    const at = some.findIndex((line, at) =>
-      STATUS.test(/^#+ status\s*$/i.test(line) ? `Status: ${valueAfter(at)}` : line),
-    );
-    return at < 0 ? undefined : first + at;
-  };
+export function linesSaidDone({ parsed, blocks }: Outline, { tasks, echoes }: Chosen): (number | undefined)[] {
+  const { lines, prose } = parsed;
   const headings = blocks.filter(({ kind }) => kind === "heading");
-  const nextHeadings = new Map(headings.map((heading, at) => [heading, headings[at + 1]?.line]));
-
-  // The plan's own status is above its first section, or in a section of its own. A todo's `status` is indented.
-  const top =
-    Math.min(headings[0]?.line ?? lines.length, tasks.find(({ kind }) => kind !== "data")?.line ?? lines.length) - 1;
-  const section = headings.find(({ words, line }) => /^status\b/i.test(words) && line < (tasks[0]?.line ?? 0));
-  const atMargin = lines.map((line) => (/^\s/.test(line) ? "" : line));
-  said.fill(statusIn(1, top, atMargin) ?? (section && statusIn(section.line, section.last)));
-
+  const said = new Array<number | undefined>(lines.length + 1).fill(statusOfPlan(parsed, headings, tasks));
   const fill = ({ line, last }: Block, at: number | undefined) => at && said.fill(at, line, last + 1);
-  for (const block of blocks) {
-    const { kind, naming, line, last, words } = block;
-    if (!isTask.has(block) && kind !== "heading") continue;
-    const text = prose[line - 1] ?? "";
-    const isPart = naming !== undefined || isTask.has(block);
-    const isMarked =
-      kind === "row"
-        ? text.split("|").some((cell) => MARKED.test(`|${cell}`))
-        : MARKED.test(text.replace(/ (?=DONE|COMPLETE)/, " ("));
-    const isTicked =
-      isPart && kind === "heading" && (text.includes("✅") || (!isTask.has(block) && isTick(block.box ?? "")));
-    if (
-      isMarked ||
-      isTicked ||
-      (kind === "heading" && new RegExp(`^\\W*${DONE}(?: tasks| work)?\\W*$`, "i").test(words))
-    )
-      fill(block, line);
-    else if (isPart) fill(block, statusIn(line + 1, Math.min(last, (nextHeadings.get(block) ?? last + 1) - 1)));
+  const isTask = new Set(tasks);
+  // A heading's `Status:` is above its first subheading.
+  const ownEnds = new Map(headings.map((heading, at) => [heading, (headings[at + 1]?.line ?? heading.last + 1) - 1]));
+  for (const block of blocks.filter((each) => isTask.has(each) || each.kind === "heading")) {
+    const { naming, line, last } = block;
+    if (isMarkedDone(block, prose[line - 1] ?? "", isTask.has(block))) fill(block, line);
+    else if (naming || isTask.has(block)) fill(block, statusIn(prose, line + 1, ownEnds.get(block) ?? last));
   }
-  for (const { kind, line, last } of tasks) {
-    if (kind === "data" && /<task [^>]*status="(?:done|completed?)"/.test(lines[line - 1] ?? ""))
-      said.fill(line, line, last + 1);
-  }
+  for (const task of tasks) if (task.status === "done") fill(task, task.line);
   for (const [box, target] of echoes) if (isTick(box.box ?? "")) fill(target, box.line);
   return said;
+}
+
+/** The line of a `Status: Done` from `first` to `last`. Under a `## Status`, the value is on the next line that has one. */
+function statusIn(lines: string[], first: number, last: number): number | undefined {
+  const some = lines.slice(first - 1, last);
+  const valueAfter = (at: number) => some.slice(at + 1, at + 3).find((line) => line.trim());
+  const at = some.findIndex((line, at) =>
+    STATUS.test(/^#+ status\s*$/i.test(line) ? `Status: ${valueAfter(at)}` : line),
+  );
+  return at < 0 ? undefined : first + at;
+}
+
+/** The plan's own status is above its first section, even in the front matter, or in a section before the tasks. */
+function statusOfPlan({ lines, prose }: ParsedPlan, headings: Block[], tasks: Block[]): number | undefined {
+  const starts = [headings[0], tasks.find(({ kind }) => kind !== "data")].map((block) => block?.line ?? lines.length);
+  // An indented `status` is that of one of Cursor's todos.
+  const atMargin = lines.map((line) => (/^\s/.test(line) ? "" : line));
+  const section = headings.find(({ words, line }) => /^status\b/i.test(words) && line < (tasks[0]?.line ?? 0));
+  return statusIn(atMargin, 1, Math.min(...starts) - 1) ?? (section && statusIn(prose, section.line, section.last));
+}
+
+/** Whether `text`, the first line of a task or a heading, says that it is finished. */
+function isMarkedDone({ kind, naming, words, box }: Block, text: string, isTask: boolean): boolean {
+  if (kind === "row") return text.split("|").some((cell) => MARKED.test(`|${cell}`));
+  // In capitals, the word needs no sign before it: `## Phase 1 DONE`.
+  if (MARKED.test(text.replace(/ (?=DONE|COMPLETE)/, " ("))) return true;
+  if (kind !== "heading") return false;
+  // On a heading that is no part of the work, such as `## ✅ Goals`, a tick is a decoration.
+  const isTicked = text.includes("✅") || (!isTask && isTick(box ?? ""));
+  return (isTicked && (isTask || naming !== undefined)) || DONE_SECTION.test(words);
 }

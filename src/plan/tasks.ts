@@ -85,7 +85,7 @@ export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: Rea
       id,
       title: readTitle(block),
       done: false,
-      ...(block.isDropped && { closedAt: line }),
+      ...(block.status === "dropped" && { closedAt: line }),
       optional,
       line,
       last,

@@ -50,6 +50,14 @@ test("plan mode: only a revision goes on in a session, and each plan gets the wo
   expect(git("log", "-p", "--all")).not.toMatch(/salary|agent's words/);
 });
 
+test("plan mode: where the CLI names no turn, a plan that follows new words is judged by its text", async () => {
+  const place = planMode({ codex: [blocker(), agree()] });
+  const chat = [CLAUDE.prompt("Cache the tides"), CLAUDE.reply];
+  await place.claude(A, {}, { chat });
+  await place.claude(B, {}, { chat: [...chat, CLAUDE.prompt("Plan a login")] });
+  expect([await planIn(place, "implementation-plan"), await planIn(place, "implementation-plan-2")]).toEqual([A, B]);
+});
+
 test("plan mode: the seats review the very text that is shown, even after a change in the session", async () => {
   const place = planMode({ claude: [say(block("- [ ] T1. Add a store for the tide tables", "- [ ] T1. Use Redis"))] });
   await place.claude(A);
@@ -183,4 +191,20 @@ test("a tick counts beside a builder's note, and not for a task that the builder
   await ok("lead", "@claude");
   await ok("amend", "Send a code");
   expect(await states()).toEqual(["ticked", "todo", "todo"]);
+});
+
+test("a GSD plan is done once its summary lies beside it, apart from a task that the lead has changed", async () => {
+  const task = (tag, words) => `<task>\n  <${tag}>${words}</${tag}>\n</task>\n`;
+  const plan = task("name", "Add a store") + task("what-built", "The page of tides");
+  const { ok, json, dir } = council({ claude: [say(block("  <name>Add a store</name>", "  <name>Use Redis</name>"))] });
+  const states = async () => (await json("tasks")).tasks.map(({ state }) => state);
+  writeFiles(dir, { ".planning/01-02-PLAN.md": plan, ".planning/01-01-SUMMARY.md": "Another plan is built." });
+  await ok("review", ".planning/01-02-PLAN.md", "@codex");
+  expect(await states()).toEqual(["todo", "todo"]);
+  writeFiles(dir, { ".planning/01-02-SUMMARY.md": "Built." });
+  expect(await states()).toEqual(["ticked", "ticked"]);
+  expect((await json("handoff")).task).toBeNull();
+  await ok("lead", "@claude");
+  await ok("amend", "Use Redis");
+  expect(await states()).toEqual(["todo", "ticked"]);
 });

@@ -30,7 +30,7 @@ export interface Proposal {
   /** The agent that wrote it, and the id of its chat. */
   author: string;
   chat: string;
-  /** The id of the chat's turn. It stays the same while the agent answers findings. */
+  /** The id of the chat's turn. It stays the same while the agent answers findings. Empty if the CLI gives none. */
   turn: string;
   /** What the user has typed since plan mode began, oldest first. */
   typed: TypedWords[];
@@ -85,7 +85,8 @@ export async function proposePlan(context: Context, proposal: Proposal): Promise
   const before: LastCall = { sentBack: 0, recorded: [], ...stored };
   const newWords = typed.filter(({ id }) => !before.recorded.includes(id));
   // The user may have cut the revision short, and asked for something else.
-  const followsFindings = before.sentBack > 0 && (turn === before.turn || newWords.length === 0);
+  const isSameTurn = turn !== "" && turn === before.turn;
+  const followsFindings = before.sentBack > 0 && (isSameTurn || newWords.length === 0);
   const goesOn = last && !last.located.merged && (followsFindings || revises(context, last.session, plan));
   const journal = goesOn ? await journalAt(context, last.located) : await newSession(context, plan);
   const sentBack = goesOn ? before.sentBack : 0;

@@ -10,39 +10,47 @@
 import { splitFrontMatter } from "../../transcript/front-matter.ts";
 import type { Block, Outline } from "../blocks.ts";
 
+/** Any other status, such as `cancelled`, says that the task is not to be built. */
+const OPEN = /^(?:pending|in.progress|not.started|to.?do|open|)$/i;
+const DONE = /^(?:completed?|done)\b/i;
+
 export function cursorTodos({ parsed: { lines } }: Outline): Block[] {
-  const head = lines.slice(0, splitFrontMatter(lines.join("\n"))?.yaml.split("\n").length ?? 0);
-  const start = head.findIndex((line) => /^todos:\s*$/.test(line)) + 1;
-  const margin = /^\s*- /.exec(head[start] ?? "")?.[0];
-  if (start === 0 || !margin) return [];
-  const todos: { line: number; last: number }[] = [];
-  for (let at = start; at < head.length && !/^\w/.test(head[at] ?? ""); at++) {
-    if (head[at]?.startsWith(margin)) todos.push({ line: at + 1, last: at + 1 });
-    else Object.assign(todos.at(-1) ?? {}, { last: at + 1 });
-  }
-  /** A key's value, with the deeper lines that follow it, on one line and without its quotes. */
-  const valueIn = ({ line, last }: (typeof todos)[number], key: string) => {
-    const pattern = new RegExp(
-      String.raw`^[ -]{${margin.length}}${key}:(?: [|>]-?$)?(.*(?:\n {${margin.length}}[ -].*)*)`,
-      "m",
-    );
-    const value = pattern.exec(lines.slice(line - 1, last).join("\n"))?.[1] ?? "";
-    return value
-      .replace(/\s+/g, " ")
-      .trim()
-      .replace(/^(["'])(.*)\1$/, "$2")
-      .replaceAll('\\"', '"');
-  };
-  const ids = new Map(todos.map((todo, at) => [valueIn(todo, "id"), `T${at + 1}`]));
-  const blocks = todos.map((todo): Block => {
-    const depends = valueIn(todo, "dependencies")
+  const todos = todosIn(lines.slice(0, splitFrontMatter(lines.join("\n"))?.yaml.split("\n").length ?? 0));
+  const ids = new Map(todos.map(({ text }, at) => [valueIn(text, "id"), `T${at + 1}`]));
+  return todos.flatMap(({ line, last, text }): Block | [] => {
+    const words = valueIn(text, "content");
+    if (words === "") return [];
+    const written = valueIn(text, "status").replace(/ #.*/, "");
+    const status = OPEN.test(written) ? undefined : DONE.test(written) ? "done" : "dropped";
+    const depends = valueIn(text, "dependencies")
       .split(/[\s,"'[\]]+/)
       .flatMap((id) => (id && ids.get(id)) || []);
-    // Any other status, such as `cancelled`, says that the task is not to be built.
-    const isWork = /^(?:pending|in.progress|completed?|done|todo|)$/i.test(valueIn(todo, "status"));
     const fields = [{ name: "depends" as const, value: depends.join(", "), below: [] }];
-    const words = valueIn(todo, "content");
-    return { kind: "data", ...todo, words, series: "todos", optional: !isWork, isDropped: !isWork, fields };
+    return { kind: "data", line, last, words, series: "todos", optional: status === "dropped", status, fields };
   });
-  return blocks.filter(({ words }) => words !== "");
+}
+
+/** The items under `todos:` in the lines of the front matter. Each `text` has its keys at the margin. */
+function todosIn(head: string[]): { line: number; last: number; text: string }[] {
+  const start = head.findIndex((line) => /^todos:\s*$/.test(line)) + 1;
+  const end = [...head, "end"].findIndex((line, at) => at >= start && /^\w/.test(line));
+  const list = start === 0 ? [] : head.slice(start, end);
+  const bullet = /^ *- /m.exec(list.join("\n"))?.[0];
+  if (!bullet) return [];
+  const firsts = list.flatMap((line, at) => (line.startsWith(bullet) ? at : []));
+  return firsts.map((first, index) => {
+    const item = list.slice(first, firsts[index + 1]);
+    const text = item.map((line) => line.slice(bullet.length)).join("\n");
+    return { line: start + first + 1, last: start + first + item.length, text };
+  });
+}
+
+/** A key's value, with the deeper lines that follow it, on one line and without its quotes. */
+function valueIn(todo: string, key: string): string {
+  const value = new RegExp(String.raw`^${key}:(?: [|>]-?$)?(.*(?:\n[ -].*)*)`, "m").exec(todo)?.[1] ?? "";
+  return value
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^(["'])(.*)\1$/, "$2")
+    .replaceAll('\\"', '"');
 }

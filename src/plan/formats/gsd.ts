@@ -9,12 +9,15 @@ import { fencedLines } from "../../transcript/fence.ts";
 import { type Block, type Outline, readBlock } from "../blocks.ts";
 import type { Field } from "../fields.ts";
 
+/** The line that opens a task. */
+export const GSD_TASK = /^\s*<(?:task|feature)[\s>]/;
+
 export function gsdTasks({ parsed: { lines } }: Outline): Block[] {
   const fenced = fencedLines(lines);
   const blocks: Block[] = [];
   let line: number | undefined;
   for (const [at, text] of lines.entries()) {
-    if (!fenced[at] && /^\s*<(?:task|feature)[\s>]/.test(text)) line = at + 1;
+    if (!fenced[at] && GSD_TASK.test(text)) line = at + 1;
     if (line === undefined || !/<\/(?:task|feature)>\s*$/.test(text)) continue;
     const source = lines.slice(line - 1, at + 1).join("\n");
     // A checkpoint for a person may have no name.
@@ -24,7 +27,8 @@ export function gsdTasks({ parsed: { lines } }: Outline): Block[] {
       { name: "accept", value: contentOf(source, "done") || contentOf(source, "how-to-verify"), below: [] },
     ];
     const block = readBlock("data", name.split("\n", 1)[0] ?? "", { line, last: at + 1, series: "tasks" });
-    if (name) blocks.push({ ...block, fields });
+    const status = /^[^>]* status="(?:done|completed?)"/i.test(source) ? "done" : undefined;
+    if (name) blocks.push({ ...block, fields, status });
     line = undefined;
   }
   // Tasks with no number would be counted on from the highest, and so get ids that are out of order.

@@ -31,7 +31,7 @@ import type { PlanEntry, Session } from "../../transcript/session.ts";
 import { lastApproved } from "../../transcript/standing.ts";
 import type { LoadedSession } from "./load.ts";
 import { checkedOutPlan, committedPath } from "./plan-file.ts";
-import { tickedInSource } from "./source-file.ts";
+import { doneBySummary, tickedInSource } from "./source-file.ts";
 
 export interface CurrentPlan {
   text: string;
@@ -49,8 +49,9 @@ export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
   // Parsing would be a quarter of the time of `bf status`, so each session's latest text is parsed only once.
   const cacheKey = `plan-${loaded.located.name}`;
   const cached = readCache<{ text: string; plan: Plan }>(repo, cacheKey);
-  const plan = cached?.text === text ? cached.plan : readPlan(text, checkedHashes(loaded.session.entries));
-  if (plan !== cached?.plan) writeCache(repo, cacheKey, { text, plan });
+  const parsed = cached?.text === text ? cached.plan : readPlan(text, checkedHashes(loaded.session.entries));
+  if (parsed !== cached?.plan) writeCache(repo, cacheKey, { text, plan: parsed });
+  const plan = { ...parsed, tasks: doneBySummary(repo, loaded, parsed.tasks) };
   const { session } = loaded;
   const approved = lastApproved(session);
   const before = approved && tickless(approved.body) !== tickless(text) ? tasksOfVersion(session, approved) : [];

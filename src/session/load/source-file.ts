@@ -1,6 +1,7 @@
 // The file that a session's plan was brought in from, such as `specs/cache/tasks.md`. bf never writes to it, but the tool
 // that made it has the builder tick the tasks there.
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
@@ -8,7 +9,8 @@ import { LIMITS } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { LocalState } from "../../git/local.ts";
 import type { Repo } from "../../git/repo.ts";
-import type { Task } from "../../plan/read.ts";
+import { GSD_TASK } from "../../plan/formats/gsd.ts";
+import { type Task, tasksIn } from "../../plan/read.ts";
 import { isSamePlan } from "../../plan/same-plan.ts";
 import type { TaskPair } from "../../plan/same-task.ts";
 import { carryTicks } from "../../plan/ticks.ts";
@@ -20,8 +22,16 @@ import type { LoadedSession } from "./load.ts";
 /** The key, in the session's local state, of the path of a file outside the repository. The log has only its name. */
 export const OUTSIDE_FILE = "outside-file";
 
-/** The plan as it was brought in, with the ticks that its file has now. Undefined if that is gone or holds another plan. */
-export function tickedInSource(repo: Repo, { located, session }: LoadedSession): string | undefined {
+interface Source {
+  /** The file's absolute path, and the text that it has now. */
+  path: string;
+  text: string;
+  /** The plan as it was brought in. */
+  reviewed: string;
+}
+
+/** Undefined if the file is gone or holds another plan. */
+function sourceOf(repo: Repo, { located, session }: LoadedSession): Source | undefined {
   const brought = session.plans.findLast((entry) => "from" in entry && entry.from);
   if (!brought || !("from" in brought) || !brought.from) return undefined;
   const inRepo = join(repo.root, brought.from);
@@ -30,8 +40,25 @@ export function tickedInSource(repo: Repo, { located, session }: LoadedSession):
   const text = attempt(() => readText(path, { name: path, limit: LIMITS.plan }));
   // A clone that has only the pull request's record has the last version's text, and no other.
   const reviewed = brought.body || (session.plan?.body ?? "");
-  if (text === undefined || plainPlan(text) === plainPlan(reviewed) || !isSamePlan(reviewed, text)) return undefined;
-  return carryTicks(text, reviewed, isOnlyAddedTo);
+  return text !== undefined && isSamePlan(reviewed, text) ? { path, text, reviewed } : undefined;
+}
+
+/** The plan as it was brought in, with the ticks that its file has now. Undefined if the file adds nothing. */
+export function tickedInSource(repo: Repo, loaded: LoadedSession): string | undefined {
+  const source = sourceOf(repo, loaded);
+  if (!source || plainPlan(source.text) === plainPlan(source.reviewed)) return undefined;
+  return carryTicks(source.text, source.reviewed, isOnlyAddedTo);
+}
+
+/**
+ * GSD ticks nothing: it writes `01-02-SUMMARY.md` beside `01-02-PLAN.md` once that is built. Then each of `tasks` that
+ * the file has is done. One that the council has added or reworded is not.
+ */
+export function doneBySummary(repo: Repo, loaded: LoadedSession, tasks: Task[]): Task[] {
+  const source = tasks.some((task) => GSD_TASK.test(task.source)) ? sourceOf(repo, loaded) : undefined;
+  if (!source?.path.endsWith("PLAN.md") || !existsSync(source.path.replace(/PLAN\.md$/, "SUMMARY.md"))) return tasks;
+  const built = new Set([source.reviewed, source.text].flatMap((text) => tasksIn(text).map(({ hash }) => hash)));
+  return tasks.map((task) => (built.has(task.hash) ? { ...task, done: true } : task));
 }
 
 /** A builder may add to a task as it ticks it, such as `- Done in 3f2a1c`. A task with a line changed is another task. */
