@@ -19,6 +19,15 @@ test.each([
 
 test.each([
   ["one title and outline", generic("# Implementation Plan", ...CACHE), generic("# Implementation Plan", ...LOGIN)],
+  ...["# Implementation Plan", ""].map((title) => [
+    `one long preamble under "${title}"`,
+    ...[CACHE, LOGIN].map((tasks) =>
+      generic(
+        `${title}\n\n> Build this plan a task at a time, and write each test before the code. Commit after each.`,
+        ...tasks,
+      ),
+    ),
+  ]),
   ["no title", generic("", ...CACHE), generic("", ...LOGIN)],
   ["another title over one template", planText(), planText().replace("Chunked export", "Chunked import")],
   [
