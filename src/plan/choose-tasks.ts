@@ -43,11 +43,11 @@ export function chooseTasks(outline: Outline, wasChecked?: (block: Block) => boo
   );
   const echoes = findEchoes(boxes, [...blocks.filter(({ kind }) => kind === "heading"), ...main]);
   const [first] = main;
-  const takesStrays =
-    (marked && first?.box !== undefined && first.kind !== "data") || boxes.some((box) => wasChecked?.(box));
-  const strays = boxes.filter(
-    (box) => takesStrays && first && box.line > first.line && (mayBeWork(box) || wasChecked?.(box)) && !echoes.has(box),
-  );
+  // Where the tasks are boxes with ids or numbers, a later box is one more. So is one that 0.2 took for a task.
+  const areBoxes = marked !== undefined && first?.box !== undefined && first.kind !== "data";
+  const later = boxes.filter((box) => first && box.line > first.line && !echoes.has(box));
+  const takesStrays = areBoxes || boxes.some((box) => wasChecked?.(box));
+  const strays = takesStrays ? later.filter((box) => mayBeWork(box) || wasChecked?.(box)) : [];
   const isStray = new Set(strays);
   return {
     tasks: [...main, ...strays].sort((a, b) => a.line - b.line),

@@ -1,5 +1,6 @@
 // Reads a section such as `## Dependencies`, in which spec-kit and Kiro state the order of their tasks and phases.
 import * as v from "valibot";
+import { attempt } from "../base/errors.ts";
 import type { Order, ReferenceReader } from "./dependencies.ts";
 import type { Section } from "./headings.ts";
 import { linesBetween, type ParsedPlan, tableCells } from "./markdown.ts";
@@ -64,12 +65,8 @@ const WAVES = v.object({ waves: v.array(v.object({ tasks: v.array(v.union([v.str
 
 /** Kiro writes `{"waves": [{"tasks": ["1.1", "1.2"]}, {"tasks": ["2.1"]}]}`. Each wave waits for the one before. */
 function waveOrders(text: string, references: ReferenceReader): Order[] {
-  let json: unknown;
-  try {
-    json = JSON.parse(text.slice(text.indexOf("{", text.indexOf("```json")), text.lastIndexOf("}") + 1));
-  } catch {
-    return [];
-  }
+  const start = text.indexOf("{", text.indexOf("```json"));
+  const json: unknown = attempt(() => JSON.parse(text.slice(start, text.lastIndexOf("}") + 1)));
   if (!v.is(WAVES, json)) return [];
   const waves = json.waves.map(({ tasks }) => references(tasks.join(", ")));
   return waves.slice(1).map((wave, at) => [waves[at] ?? [], wave]);

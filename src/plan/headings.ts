@@ -59,6 +59,8 @@ export function readSections({ tree, prose }: ParsedPlan): Section[] {
     if (node.type !== "heading" && !isBold) continue;
     const end = isBold ? line : lastLine(node);
     const heading = readHeading(source, prose[end - 1]);
+    // Under `## Phase 2`, a bold `**Tasks:**` has only that phase's tasks.
+    if (isBold && heading.name === "tasks" && /^phase \d/.test(open.at(-1)?.name ?? "")) heading.depth = 3;
     for (let inner = open.at(-1); inner && inner.depth >= heading.depth; inner = open.at(-1)) {
       inner.last = line - 1;
       open.pop();

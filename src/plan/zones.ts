@@ -20,7 +20,7 @@ const ZONES = {
   ),
   /** Background and reasons. */
   notes:
-    /^(?:(?:key|design|critical|implementation|dev|open|technical) )?(?:context|background|notes?|decisions|alternatives|assumptions|considerations|constraints|edge cases|references|rollback|future|follow-?ups?|prerequisites?|current|problem|root cause|repro\w*|breaking)/,
+    /^(?:(?:key|design|critical|implementation|dev|open|technical) )?(?:context|background|notes?|decisions|alternatives|assumptions|considerations|constraints|edge cases|references|rollback|future|follow-?ups?|prerequisites?|current|problem|root cause|repro\w*|breaking|quick ?start|getting started)/,
   /** The order in which to do work that is described elsewhere. It is the tasks if nothing else is. */
   order: new RegExp(String.raw`^(?:\w+ ){0,2}(?:order(?: of \w+)?|sequenc(?:e|ing))${END}`),
   /** The list of tasks itself. */
@@ -51,12 +51,16 @@ function zoneNamed(name: string): Zone | undefined {
  * - Inside `tasks`, only `excluded` and `record` count. So `### Tests` under `## Tasks` just groups some tasks.
  * - Inside `excluded`, only `tasks` counts, and inside `record` nothing does.
  * - A `#` heading never opens `excluded`, since a title such as `# Risk scoring` would exclude the whole plan.
- * - `approach` overrides nothing.
+ * - `approach` overrides nothing. Nor does a phase that is named again, as `### Phase 1` is under `## Verification`.
  */
 export function zoneByLine(sections: Section[], lineCount: number): (Zone | undefined)[] {
   const zones = new Array<Zone | undefined>(lineCount + 1);
+  const phases = new Set<string | undefined>();
   for (const { name, line, first, last, depth } of sections) {
     const [zone, outer] = [zoneNamed(name), zones[line]];
+    const phase = /^phase [\d.]+/.exec(name)?.[0];
+    if (phase && phases.has(phase) && (outer === "checks" || outer === "files")) continue;
+    phases.add(phase);
     const isBarrier = zone === "record" || zone === "excluded";
     const outranks = zone === "tasks" || (isBarrier ? depth > 1 : outer !== "tasks" && outer !== "excluded");
     if (zone && outranks && outer !== "record" && !(zone === "approach" && outer)) zones.fill(zone, first, last + 1);

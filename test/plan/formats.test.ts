@@ -341,6 +341,32 @@ describe("tasks are found in", () => {
       "# P\n## Phase 1 — Read\n- [x] 1. A\n- [x] 2. B\n## Phase 2 — Write\n- [ ] 3. C (depends: 1,2) — **coder**",
       ["T1 done A", "T2 done B", "T3 C < T1 T2"],
     ],
+    [
+      "phases that a checklist names again",
+      "# P\n## Phases\n### Phase 1: A\n### Phase 2: B\n## Verification\n### Phase 1\n- [ ] a\n### Phase 2\n- [ ] b\n## Files\n### Phase 1\n- a.ts\n### Phase 2\n- b.ts",
+      ["T1 A", "T2 B"],
+    ],
+    [
+      "phases, one of which has a list of its own",
+      "# P\n## Phase 1: A\na\n## Phase 2: B\n\n**Tasks:**\n\n1. b\n2. c",
+      ["T1 A", "T2 B"],
+    ],
+    [
+      "phases beside a quick start",
+      "# P\n## Phase 1: A\n## Phase 2: B\n## Quick start\n### Step 1: Install\n### Step 2: Run",
+      ["T1 A", "T2 B"],
+    ],
+    [
+      "phases whose steps count from 1 again",
+      "# P\n## Phase 1: A\n- Step 1: a\n- Step 2: b\n## Phase 2: B\n- Step 1: c",
+      ["T1 A", "T2 B"],
+    ],
+    [
+      "sittings",
+      "# P\n## Screens\n1. Home\n## Breakdown\n### Session 1: A\n### Session 2: B",
+      ["T1 Session 1: A", "T2 Session 2: B"],
+    ],
+    ["todos after a comment", "---\ntodos:\n  # soon\n\n  - content: A\n  - content: B\n---", ["T1 A", "T2 B"]],
     ["a table", "# P\n## Tasks\n| # | Task | Done |\n|-|-|-|\n| 1 | A | [x] |\n| 2 | B | [ ] |", ["T1 done A", "T2 B"]],
   ])("%s", (_, text, tasks) => {
     expect(outline(text)).toEqual(tasks);
@@ -491,6 +517,12 @@ test.each([
   ["# P\n## Step 1: A\nStatus: done\n## Step 2: B — DONE\n## Step 3: C", [true, true, false], "T3"],
   ["# P\n## Steps\n1. ~~A~~\n2. B", [true, false], "T2"],
   ["# P\n## Tasks\n| # | Task | State |\n|-|-|-|\n| 1 | A | Done |\n| 2 | B | Open |", [true, false], "T2"],
+  ...["done", "Completed", "completed # in May"].map((status) => [
+    CURSOR.replace("in_progress", status),
+    [true, true, false],
+    "T3",
+  ]),
+  ['<task status="done">\n<name>A</name>\n</task>\n<task>\n<name>B</name>\n</task>', [true, false], "T2"],
   [CURSOR.replace("in_progress", "cancelled"), [true, false, false], "T3"],
   ["# P\n**Status:** Design complete, not built\n## Steps\n1. A", [false], "T1"],
   ["# P\n**Status:** Done, except for step 1\n## Steps\n1. A", [false], "T1"],

@@ -40,17 +40,30 @@ type Style = keyof typeof STYLES;
 
 /** What says that a block is work, the strongest first. */
 const CLAIMS = {
+  /** `### Step 1`, wherever it is. */
   namedStep: ({ naming }, style) => style === "step" && naming === "step",
+  /** A numbered or boxed list under `## Tasks`. */
   underTasks: ({ zone }, style) => zone === "tasks" && style !== "bullet",
+  /** Boxes under `## Implementation`, or in a phase. */
   boxedWork: ({ zone, isInPhase }, style) => (zone === "work" || isInPhase) && style === "box",
-  phased: (block) => block.zone !== "order" && (isPhase(block) || block.isInPhase || block.naming === "step"),
+  /** Phases, and the lists in them. */
+  phased: (block) =>
+    block.zone !== "order" && block.zone !== "files" && (isPhase(block) || block.isInPhase || block.naming === "step"),
+  /** `### 1. Store` under `## Implementation`. */
   headedWork: ({ zone }, style) => zone === "work" && style === "step",
+  /** `1. Store` under `## Implementation`. */
   numberedWork: ({ zone }, style) => zone === "work" && !isPlain(style),
+  /** Plain bullets under `## Tasks`. */
   plainTasks: ({ zone }) => zone === "tasks",
+  /** A list under `## Order of work`. */
   order: ({ zone }, style) => zone === "order" && style !== "bullet",
+  /** Boxes under any other heading. */
   boxed: (_, style) => style === "box",
+  /** A numbered list under `## Approach`. */
   approach: ({ zone }, style) => zone === "approach" && !isPlain(style),
+  /** Plain bullets or subheadings under `## Changes`. */
   plainWork: ({ zone }) => zone === "work",
+  /** A heading for each file under `## Files`. */
   files: ({ zone }, style) => zone === "files" && (style === "heading" || style === "step"),
   none: () => true,
 } satisfies Record<string, (block: Block, style: Style) => unknown>;
@@ -157,7 +170,9 @@ function readingOf(part: Part): Reading | undefined {
   if (!list) return phases.length > 1 ? asGroups : undefined;
   const { tasks, style, claim } = list;
   if (phases.length > 1) {
-    const restarts = style !== "number" && new Set(tasks.map(({ number }, at) => number ?? at)).size < tasks.length;
+    // `Step 1` under every phase cannot be an id. The `1.` of a plain list is no name, and may start again.
+    const isNamed = style !== "number" || tasks.every(({ naming }) => naming === "step");
+    const restarts = isNamed && new Set(tasks.map(({ number }, at) => number ?? at)).size < tasks.length;
     // Boxes beside a numbered list are its criteria.
     const isMixed = style === "box" && lists.some((other) => other.style === "number" || other.style === "row");
     const isDetail = restarts || isMixed || isPlain(style) || leavesSomeOut(groups, tasks);
