@@ -47,21 +47,26 @@ export function dropCache(repo: Repo, key: string): void {
 
 const pruned = new WeakSet<Repo>();
 
-/** Deletes the oldest files until the rest are within the limits. It reads the whole folder, so it runs once a command. */
+/** It reads the whole folder, so it runs once a command. */
 export function pruneCache(repo: Repo): void {
   if (pruned.has(repo)) return;
   pruned.add(repo);
-  const folder = join(repo.stateDir, "cache");
+  deleteOldest(join(repo.stateDir, "cache"), CACHE_LIMITS);
+}
+
+/** Deletes the oldest files under `folder` until the rest are within `limits`. */
+export function deleteOldest(folder: string, limits: { files: number; bytes: number; days?: number }): void {
+  const earliest = limits.days === undefined ? 0 : Date.now() - limits.days * 86_400_000;
   attempt(() => {
-    const files = readdirSync(folder).flatMap((name) => {
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).flatMap((name) => {
       const path = join(folder, name);
       const stat = statSync(path, { throwIfNoEntry: false });
-      return stat ? [{ path, size: stat.size, time: stat.mtimeMs }] : [];
+      return stat?.isFile() ? [{ path, size: stat.size, time: stat.mtimeMs }] : [];
     });
     let bytes = 0;
-    for (const [index, { path, size }] of files.sort((a, b) => b.time - a.time).entries()) {
+    for (const [index, { path, size, time }] of files.sort((a, b) => b.time - a.time).entries()) {
       bytes += size;
-      if (index >= CACHE_LIMITS.files || bytes > CACHE_LIMITS.bytes) rmSync(path, { force: true, recursive: true });
+      if (index >= limits.files || bytes > limits.bytes || time < earliest) rmSync(path, { force: true });
     }
   });
 }

@@ -9,12 +9,15 @@ import { attempt } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { pathWithin } from "../base/paths.ts";
+import { deleteOldest, readCache, writeCache } from "./cache.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 /** In bytes. A larger file is never read, and is known by its size alone. */
 export const LARGEST_READ = 5_000_000;
 const PATHS_PER_COMMAND = 200;
+/** Of `keptObjects`. docs/building.md states these. */
+const KEPT_LIMITS = { files: 2000, bytes: 100_000_000, days: 30 };
 
 /** Synchronous, like all that works out a task's state. */
 function gitNow({ root, env }: Repo, args: string[], variables = {}): string {
@@ -75,16 +78,25 @@ function hashObjects(repo: Repo, paths: string[], flags: string[] = [], variable
   return ids;
 }
 
-/**
- * Evidence names a file by the `shortHash` of its path, since an untracked file's name is private. This gives the content
- * id for each of `names` whose file exists. `likelyPaths` usually has them all, which saves listing the working tree.
- */
-export function contentIdsByName(repo: Repo, names: string[], likelyPaths: string[]): Map<string, string> {
+/** Evidence names a file by the `shortHash` of its path, since an untracked file's name is private. */
+export function pathsNamed(names: Set<string>, paths: string[]): string[] {
+  return [...new Set(paths)].filter((path) => names.has(shortHash(path)));
+}
+
+/** The paths that have these `names`. The working tree is listed only if `likelyPaths` and the cache lack one. */
+export function findPaths(repo: Repo, names: string[], likelyPaths: string[]): string[] {
   const wanted = new Set(names);
-  const among = (paths: string[]) => [...new Set(paths)].filter((path) => wanted.has(shortHash(path)));
-  const likely = among(likelyPaths);
-  const ids = contentIds(repo, likely.length === wanted.size ? likely : among(listFiles(repo)));
-  return new Map([...ids].map(([path, id]) => [shortHash(path), id]));
+  const cached = readCache<string[]>(repo, "checked-paths") ?? [];
+  const known = pathsNamed(wanted, [...likelyPaths, ...cached]);
+  if (known.length === wanted.size) return known;
+  const all = pathsNamed(wanted, [...known, ...listFiles(repo)]);
+  if (all.length > known.length) writeCache(repo, "checked-paths", [...new Set([...cached, ...all])]);
+  return all;
+}
+
+/** Like `contentIds`, but keyed by the names that evidence uses. */
+export function contentIdsByName(repo: Repo, paths: string[]): Map<string, string> {
+  return new Map([...contentIds(repo, paths)].map(([path, id]) => [shortHash(path), id]));
 }
 
 /** An object folder of bf's own, with files as they were when a task passed. They may never be committed like that. */
@@ -92,16 +104,22 @@ export function keptObjects({ stateDir }: Repo): string {
   return join(stateDir, "objects");
 }
 
-/** Adds files to `keptObjects`, for the next task's proof to go back to. It does nothing where `.git` is read-only. */
+/**
+ * Adds files to `keptObjects`, for the next task's proof to go back to. Only the user can read that folder, and its
+ * oldest files are deleted. Where one is missing, or `.git` is read-only, a proof takes less out.
+ */
 export function keepContents(repo: Repo, paths: string[]): void {
+  const folder = keptObjects(repo);
   attempt(() => {
-    const files = paths.filter((path) => {
+    const files = paths.slice(0, KEPT_LIMITS.files).filter((path) => {
       const stats = attempt(() => lstatSync(join(repo.root, path)));
-      return stats?.isFile() && stats.size <= LARGEST_READ;
+      return stats?.isFile() && stats.size <= LARGEST_READ && isReadable(join(repo.root, path));
     });
-    mkdirSync(keptObjects(repo), { recursive: true });
-    hashObjects(repo, files, ["-w"], { GIT_OBJECT_DIRECTORY: keptObjects(repo) });
+    mkdirSync(repo.stateDir, { recursive: true });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    hashObjects(repo, files, ["-w"], { GIT_OBJECT_DIRECTORY: folder });
   });
+  deleteOldest(folder, KEPT_LIMITS);
 }
 
 export function isKept(repo: Repo, id: string): boolean {

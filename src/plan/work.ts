@@ -34,6 +34,11 @@ function isGone({ file, before, after }: FileContent, { now, history }: Tree): b
   return earlier.has(now.get(file));
 }
 
+/** Whether one of a result's commands was seen to fail without the work. */
+export function hasProof({ commands = [] }: { commands?: CommandRun[] }): boolean {
+  return commands.some(({ failedWithout }) => failedWithout);
+}
+
 /** What a run that passed proves. The values are part of the `--json` output. */
 export type Proof = "proven" | "no-test" | "not-tried" | Unproven;
 

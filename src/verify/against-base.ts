@@ -20,6 +20,7 @@ import { type Running, runTasks } from "./commands.ts";
 import { divideWork } from "./ownership.ts";
 import { type Attempt, Prover, withKeptProof } from "./proof.ts";
 import { commitNamed, type Start, startAt } from "./since.ts";
+import { possibleWork } from "./work.ts";
 
 interface BasePlan {
   name: string;
@@ -73,7 +74,7 @@ async function checkTasks(
   prover: Prover,
 ) {
   const claimed = tasks.filter(({ hash }) => !start.merged.has(hash));
-  const changes = start.changes.filter(({ opaque }) => !opaque);
+  const changes = possibleWork(context.repo, session, plan.tasks, start.changes);
   const situation = {
     ...start,
     changes,

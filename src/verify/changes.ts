@@ -35,7 +35,8 @@ interface Diff {
 const DIFF_LIMITS = { characters: 240_000, files: 400 };
 /** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
 const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
-const PROJECT = ["--", ".", ":(exclude).botference"];
+/** A pathspec for all but the sessions. */
+export const PROJECT = ["--", ".", ":(exclude).botference"];
 const [ABSENT, SUBMODULE] = ["000000", "160000"];
 
 /** In the repository, or in the submodule at `folder`. */

@@ -1,7 +1,7 @@
 // A private copy of the working tree, in which work can be taken out and put back. Ignored files are copied too, since
-// a check needs its dependencies. Nothing is linked: `npm ci` would empty a linked `node_modules`.
+// a check needs its dependencies. So is an outside folder that the tree links to: `npm ci` would empty a linked
+// `node_modules`, and a build would write the earlier code into a linked `dist`.
 
-import { spawn } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
@@ -15,15 +15,15 @@ import { isRunning, processStamp } from "../git/processes.ts";
 import type { Repo } from "../git/repo.ts";
 import { isPartialClone } from "../git/trees.ts";
 import type { Change } from "./changes.ts";
+import { startCleanup } from "./run-command.ts";
 
 /** docs/building.md and `NOT_PROVEN` state these. */
 const COPY_LIMITS = { files: 200_000, bytes: 2_000_000_000 };
 
 /** A copy's folder is `bf-proof-<processStamp>.<random>`. */
 const FOLDER = /^bf-proof-([\w-]+)\./;
-/** Removes the folder `$1` once its input closes, which also happens if `bf` is killed. A command may still be dying then. */
-const REMOVER = `read _
-for pass in 1 2 3; do rm -rf "$1" && exit; chmod -R u+rwx "$1"; sleep 1; done`;
+/** Removes the folder `$1`. If `bf` was killed, a command may still be dying in it. */
+const REMOVER = `for pass in 1 2 3; do rm -rf "$1" && exit; chmod -R u+rwx "$1"; sleep 1; done`;
 /** These clone a file where the file system can, as APFS, Btrfs and XFS do. Node's `copyFile` does not on macOS. */
 const CP = process.platform === "darwin" ? ["/bin/cp", "-cpRP"] : ["cp", "-a", "--reflink=auto"];
 /** What a Python virtualenv writes the checkout's path into: its scripts, and the files of an editable install. */
@@ -31,6 +31,8 @@ const NAMES_CHECKOUT = /^bin\/[^/]+$|\.(?:pth|egg-link)$|\/__editable__[^/]*\.py
 
 /** What in a tree leads back to it. The paths are relative. */
 interface Survey {
+  /** The real path of each outside folder that is linked to, and the link whose place it takes in the copy. */
+  outside: Map<string, string>;
   links: string[];
   /** The `.git` of each submodule and nested checkout. */
   gits: string[];
@@ -52,7 +54,7 @@ export class PrivateCopy {
     removeAbandonedCopies(temporary);
     this.#repo = repo;
     this.#folder = fs.mkdtempSync(join(temporary, `bf-proof-${processStamp(process.pid)}.`));
-    this.#remove = startRemover(this.#folder, repo.env);
+    this.#remove = startCleanup(REMOVER, this.#folder, repo.env);
     this.root = join(this.#folder, "tree", basename(repo.root));
     const { GIT_DIR, GIT_WORK_TREE, ...env } = repo.env;
     this.env = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && this.#moved(value)]));
@@ -100,7 +102,7 @@ export class PrivateCopy {
     return text.replace(new RegExp(`(?<![\\w.-])${escapeRegExp(this.#repo.root)}(?![\\w.-])`, "g"), () => this.root);
   }
 
-  async #fill({ links, gits, virtualenvFiles }: Survey, stop: AbortSignal): Promise<void> {
+  async #fill({ outside, links, gits, virtualenvFiles }: Survey, stop: AbortSignal): Promise<void> {
     const repo = this.#repo;
     // Not `git worktree add`, which would run the user's hooks and share their settings, tags and stash.
     const clone = ["clone", "--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin"];
@@ -109,29 +111,44 @@ export class PrivateCopy {
     await this.#git(["config", "--remove-section", "remote.origin"]);
     await this.#git(["update-index", "-z", "--index-info"], { input: await repo.query(["ls-files", "--stage", "-z"]) });
 
-    // Through the shell, since on Windows only Git's bash has `cp` on its PATH.
-    const cp = ["-c", 'exec "$@"', "bf-copy", ...CP];
     const names = fs.readdirSync(repo.root).filter((name) => name !== ".git");
-    // A file that cannot be read is left out. If a check needs it, the check fails in the copy, which proves nothing.
-    await runProcess(
-      { path: systemShell(repo.env), cwd: repo.root, env: repo.env },
-      { args: [...cp, "--", ...names, this.root], input: "", stop, onStdout() {}, onStderr() {} },
-    );
-    if (stop.aborted) throw interruption("Interrupted while the working tree was copied.", "Run the command again.");
+    await this.#copyFiles(names, this.root, stop);
+    for (const [folder, link] of outside) {
+      fs.unlinkSync(join(this.root, link));
+      await this.#copyFiles([folder], join(this.root, link), stop);
+    }
 
     for (const git of gits) fs.rmSync(join(this.root, git), { recursive: true, force: true });
-    for (const link of links) {
-      const inside = pathWithin(repo.root, realPath(join(repo.root, link)));
-      const target = fs.readlinkSync(join(repo.root, link));
-      const isRelative = !target.startsWith("/") && pathWithin(".", join(dirname(link), target)) !== undefined;
-      if (isRelative || (inside === undefined && this.#moved(target) === target)) continue;
-      fs.rmSync(join(this.root, link), { force: true });
-      fs.symlinkSync(inside === undefined ? this.#moved(target) : join(this.root, inside), join(this.root, link));
-    }
+    for (const link of links) this.#redirect(link, outside);
     for (const file of virtualenvFiles.map((each) => join(this.root, each))) {
       const text = fs.readFileSync(file, "utf8");
       if (!text.includes("\0") && text.includes(repo.root)) fs.writeFileSync(file, this.#moved(text));
     }
+  }
+
+  /** A file that cannot be read is left out. If a check needs it, the check fails in the copy, which proves nothing. */
+  async #copyFiles(from: string[], to: string, stop: AbortSignal): Promise<void> {
+    const { root, env } = this.#repo;
+    // Through the shell, since on Windows only Git's bash has `cp` on its PATH.
+    const args = ["-c", 'exec "$@"', "bf-copy", ...CP, "--", ...from, to];
+    await runProcess(
+      { path: systemShell(env), cwd: root, env },
+      { args, input: "", stop, onStdout() {}, onStderr() {} },
+    );
+    if (stop.aborted) throw interruption("Interrupted while the working tree was copied.", "Run the command again.");
+  }
+
+  /** Makes a link lead to the copy of what it leads to in the working tree. An outside file has no copy, and is shared. */
+  #redirect(link: string, outside: Survey["outside"]): void {
+    const [original, copied] = [join(this.#repo.root, link), join(this.root, link)];
+    const stats = attempt(() => fs.statSync(original));
+    const place = stats && placeInCopy(realPath(original), this.#repo.root, outside);
+    let target = this.#moved(fs.readlinkSync(original));
+    if (place !== undefined) target = join(this.root, place);
+    else if (stats?.isFile()) target = realPath(original);
+    if (realPath(copied) === target) return;
+    attempt(() => fs.unlinkSync(copied));
+    fs.symlinkSync(target, copied);
   }
 
   #git(args: string[], options: { input?: string; env?: NodeJS.ProcessEnv } = {}): Promise<string> {
@@ -176,7 +193,7 @@ export class PrivateCopy {
 
 /** Undefined past `COPY_LIMITS`. */
 function surveyTree(root: string): Survey | undefined {
-  const survey: Survey = { links: [], gits: [], virtualenvFiles: [] };
+  const survey: Survey = { outside: new Map(), links: [], gits: [], virtualenvFiles: [] };
   let [files, bytes] = [0, 0];
   const folders: { folder: string; virtualenv?: string }[] = [{ folder: "" }];
   for (const { folder, virtualenv: around } of folders) {
@@ -186,7 +203,10 @@ function surveyTree(root: string): Survey | undefined {
       const path = folder + entry.name;
       if (entry.name === ".git") survey.gits.push(...(folder ? [path] : []));
       else if (entry.isDirectory()) folders.push({ folder: `${path}/`, virtualenv });
-      else if (entry.isSymbolicLink()) survey.links.push(path);
+      else if (entry.isSymbolicLink() && leadsToOutsideFolder(join(root, path), root, survey.outside)) {
+        survey.outside.set(realPath(join(root, path)), path);
+        folders.push({ folder: `${path}/`, virtualenv });
+      } else if (entry.isSymbolicLink()) survey.links.push(path);
       else if (entry.isFile()) {
         bytes += attempt(() => fs.statSync(join(root, path)).size) ?? 0;
         if (virtualenv !== undefined && NAMES_CHECKOUT.test(path.slice(virtualenv.length)))
@@ -198,19 +218,20 @@ function surveyTree(root: string): Survey | undefined {
   return survey;
 }
 
-/** Starts `REMOVER`, and returns a function that sets it off and waits for it. */
-function startRemover(folder: string, env: NodeJS.ProcessEnv): () => Promise<unknown> {
-  const remover = spawn(systemShell(env), ["-c", REMOVER, "bf-remover", folder], {
-    cwd: "/",
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  const ended = new Promise((resolve) => remover.on("close", resolve).on("error", resolve));
-  remover.stdin.on("error", () => {});
-  return () => {
-    remover.stdin.end();
-    return ended;
-  };
+/** Where the copy has what is at the `real` path, from its root. Undefined if that is not copied. */
+function placeInCopy(real: string, root: string, outside: Survey["outside"]): string | undefined {
+  for (const [folder, place] of [[root, ""] as const, ...outside]) {
+    const rest = pathWithin(folder, real);
+    if (rest !== undefined) return join(place, rest);
+  }
+  return undefined;
+}
+
+/** One that is not yet among `outside`. A folder that holds the checkout itself does not count. */
+function leadsToOutsideFolder(link: string, root: string, outside: Survey["outside"]): boolean {
+  if (!attempt(() => fs.statSync(link).isDirectory())) return false;
+  const real = realPath(link);
+  return placeInCopy(real, root, outside) === undefined && pathWithin(real, root) === undefined;
 }
 
 /** Those whose remover died along with `bf`, as in a power cut. A copy may hold secrets, such as `.env`. */

@@ -1,10 +1,13 @@
 // Which of the changed files are whose work, and so what a proof takes out. The aim is that a task which nobody built is
 // never proven by another's work, even if both have `Verify: npm test`. Nothing here touches a file.
+//
+// Each earlier result gives an `Account` of the files that it saw. Together they make the `Baseline`: the code as the
+// previous proofs left it. What has changed since is `recent`, and a task's `Share` is its part of that.
 
 import { shortHash } from "../base/ids.ts";
 import { commandsOf, type StandingWork } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
-import { proofOf } from "../plan/work.ts";
+import { hasProof, proofOf } from "../plan/work.ts";
 import type { FileContent } from "../transcript/entry.ts";
 import type { Change } from "./changes.ts";
 
@@ -74,8 +77,9 @@ export function isAmong(path: string, named: readonly string[]): boolean {
 }
 
 const codeIn = (changes: Change[]) => changes.filter(({ path }) => !isTestPath(path));
-const namedBy = ({ files }: Task, changes: Change[]) => changes.filter(({ path }) => isAmong(path, files));
-const describedBy = (task: Task, changes: Change[]) => namedBy({ ...task, files: describedFiles(task) }, changes);
+const among = (files: string[], changes: Change[]) => changes.filter(({ path }) => isAmong(path, files));
+export const namedBy = (task: Task, changes: Change[]) => among(task.files, changes);
+export const describedBy = (task: Task, changes: Change[]) => among(describedFiles(task), changes);
 const namesCode = (task: Task) => describedFiles(task).some((path) => !isTestPath(path));
 
 /** The files that a task names outside its commands. `check.js` in `node check.js` says nothing of where the work is. */
@@ -90,9 +94,10 @@ function checksOverlap(one: Task, other: Task): boolean {
   return commandsOf(one).some((a) => commandsOf(other).some((b) => a.includes(b) || b.includes(a)));
 }
 
-/** `node test/export.js` is about one thing, where `npm test` may be about anybody's work. */
-function checkNamesFile(task: Task): boolean {
-  return commandsOf(task).some((command) => task.files.some((path) => command.includes(path)));
+/** `node test/export.js` is about one task, unless another has it too. `npm test` may be about anybody's work. */
+function hasOwnCheck(task: Task, tasks: Task[]): boolean {
+  const isAboutFile = (command: string) => task.files.some((path) => command.includes(path));
+  return commandsOf(task).some(isAboutFile) && !tasks.some((other) => other !== task && checksOverlap(task, other));
 }
 
 /** The share of each claimed task, and of the guess. */
@@ -125,7 +130,25 @@ export function divideWork(given: Situation): Map<Task, Share> {
   }));
   const left = baselineOf([...accountsBut([...open, guess]), ...taken], situation);
   const others = standing.filter(({ task }) => task !== guess);
-  return shares.set(guess, share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] }));
+  const guessed = share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] });
+  return shares.set(guess, withoutFollowUps(guess, guessed, others));
+}
+
+/**
+ * Say that T1 is proven, its code and its test are then mended, and T2 has the same `npm test`. That now fails without
+ * the mending, which is no proof of T2. So the guess is proven by such a task's files only if it has a test of its own.
+ */
+function withoutFollowUps(guess: Task, share: Share, others: StandingWork[]): Share {
+  const theirs = new Set(
+    others
+      .filter(({ task }) => checksOverlap(guess, task))
+      .flatMap(({ last }) => last.contents.filter(({ role }) => role === "work" || role === "test"))
+      .map(({ file }) => file),
+  );
+  const isFresh = ({ path }: Change) => !theirs.has(shortHash(path));
+  const hasOwnTest = [...share.own, ...share.others].some((change) => isTestPath(change.path) && isFresh(change));
+  if (hasOwnTest || share.takeOut.every(isFresh)) return share;
+  return share.takeOut.some(isFresh) ? { ...share, takeOut: share.takeOut.filter(isFresh) } : NO_SHARE;
 }
 
 /** Whether the task's text has had its try at a proof, and nothing has happened since that calls for another. */
@@ -135,20 +158,23 @@ function isStillSettled(work: StandingWork, situation: Surveyed): boolean {
   if (last.hash !== task.hash || !work.isWhole) return false;
   // A seat's verdict has no proof to make.
   if (!last.commands) return commandsOf(task).length === 0;
-  if (last.commands.some(({ failedWithout }) => failedWithout)) return true;
+  if (hasProof(last)) return true;
   const proof = proofOf({ ...last, commands: last.commands });
-  if (proof !== "passes-without" && proof !== "no-work" && (typed || proof !== "fails-in-copy")) return false;
+  // A try that was never made, as with `--no-proof`, is made now. One that the copy spoiled is repeated only if asked for.
+  const wasTried = proof === "passes-without" || proof === "no-work" || (proof === "fails-in-copy" && !typed);
+  if (!wasTried) return false;
 
   // It proved nothing. That may change with a new test, but a refactoring must not be proven by the next task's work.
   const news = unseen(changes, standing);
-  if (typed) return news.length === 0;
+  if (news.length === 0 || typed) return news.length === 0;
+  // The tasks that have no result yet, and whose work `news` may be.
   const rivals = [...claimed, ...(guess && proof !== "no-work" ? [guess] : [])].filter((other) =>
     standing.every((each) => each.task !== other),
   );
-  if (namedBy(task, news).some(({ path }) => !rivals.some(({ files }) => isAmong(path, files)))) return false;
+  const hasOwnNews = namedBy(task, news).some(({ path }) => !rivals.some(({ files }) => isAmong(path, files)));
   const later = standing.slice(standing.indexOf(work) + 1);
   const isOvertaken = later.some(({ last }) => last.contents.some(({ role }) => role === "work"));
-  return news.length === 0 || isOvertaken || rivals.some((other) => hasWork(other, news, situation));
+  return !hasOwnNews && (isOvertaken || rivals.some((other) => hasWork(other, news, situation)));
 }
 
 /** The changes that no earlier result saw. */
@@ -163,13 +189,10 @@ function unseen(changes: Change[], standing: StandingWork[]): Change[] {
 function hasWork(task: Task, changes: Change[], { tasks, guess, unnamed }: Surveyed): boolean {
   const code = codeIn(changes);
   if (describedBy(task, code).length > 0) return true;
-  if (code.length === 0 || (task === guess && namesCode(task))) return false;
-  if (describedFiles(task).length === 0 || code.every(({ path }) => unnamed.has(path))) return true;
-  // Some of the code is another task's, and none of the files that this one names has changed.
+  if (describedFiles(task).length === 0) return code.length > 0;
   if (!code.some(({ path }) => unnamed.has(path))) return false;
-  return (
-    !namesCode(task) || (checkNamesFile(task) && !tasks.some((other) => other !== task && checksOverlap(task, other)))
-  );
+  // None of the code that it names has changed. It may have been built elsewhere, but `npm test` cannot show that.
+  return !namesCode(task) || (task !== guess && hasOwnCheck(task, tasks));
 }
 
 function baselineOf(accounts: Account[], situation: Surveyed): Baseline {
@@ -227,12 +250,14 @@ function builtEarlier(task: Task, { lastSeen, recent }: Baseline, situation: Sur
   return changes.flatMap((change) => {
     const { account, content } = lastSeen.get(shortHash(change.path)) ?? {};
     if (!account || !content || !mayBeBuiltWith(task, change, account, changes)) return [];
-    // A file that the other task owns too is a last resort, and needs a claim and a check of this task's own.
-    const isShared = content.role !== "other";
-    const isPlausible = isShared
-      ? task !== guess && !checksOverlap(task, account.task)
-      : task !== guess || isAllChanged || content.before === undefined;
-    if ((isShared && hasRecent) || !(isPlausible || account.together?.includes(task.id))) return [];
+    const wasNamedThen = account.together?.includes(task.id);
+    if (content.role === "other") {
+      // The other task left the file alone. The guess needs a sign that it is finished: the file is new, or all are changed.
+      if (task === guess && !wasNamedThen && !isAllChanged && content.before !== undefined) return [];
+    } else {
+      // The other task owns the file too. That is a last resort, and needs a claim and a check of this task's own.
+      if (hasRecent || (!wasNamedThen && (task === guess || checksOverlap(task, account.task)))) return [];
+    }
     const before = canGoBack(change, content.before, situation) ? content.before : change.before;
     return { ...change, before, from: account.task };
   });

@@ -24,11 +24,9 @@ const SECRET_VARIABLE = /TOKEN|SECRET|PASSW|CREDENTIAL|KEY$/i;
 /**
  * A shell script that kills what a command left behind. Killing the process group misses a daemon, which leaves its
  * group, but a daemon still has the command's environment. So each run sets a variable of its own, `BF_RUN_<id>=1`, whose
- * name is `$1` here. The script waits until its input closes, which also happens if `bf` is killed, and then kills every
- * process that has the variable. `[1]` keeps the search from matching itself.
+ * name is `$1` here. The script kills every process that has the variable. `[1]` keeps the search from matching itself.
  */
-const SWEEPER = `read _
-for pass in 1 2 3 4 5; do
+const SWEEPER = `for pass in 1 2 3 4 5; do
   if [ -r /proc/self/environ ]; then ids=$(printf '%s\\n' /proc/[0-9]*/environ | xargs grep -l "$1=[1]" | cut -d/ -f3)
   else ids=$(ps axeww -o pid=,command= | awk "/$1=[1]/ { print \\$1 }"); fi
   [ -n "$ids" ] || exit 0
@@ -42,14 +40,7 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
   const path = findShell(env);
   if (!path) return undefined;
   const mark = `BF_RUN_${newId()}`;
-  const sweeper = spawn(systemShell(env), ["-c", SWEEPER, "bf-sweeper", mark], {
-    env: { PATH: env.PATH },
-    cwd: "/",
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  const swept = new Promise((resolve) => sweeper.on("close", resolve).on("error", resolve));
-  sweeper.stdin.on("error", () => {});
+  const sweep = startCleanup(SWEEPER, mark, env);
 
   let output = "";
   const keep = (chunk: string) => {
@@ -74,9 +65,27 @@ export async function runCommand(command: string, shell: Shell): Promise<Command
     return { command, ...end, noTest: saysNoTestRan(stripVTControlCharacters(output)) || undefined };
   } finally {
     clearTimeout(timer);
-    sweeper.stdin.end();
-    await swept;
+    await sweep();
   }
+}
+
+/**
+ * Starts a shell that runs `script`, with `argument` as `$1`, once its input closes. That happens if `bf` is killed, or
+ * when the returned function is called, which also waits for the script.
+ */
+export function startCleanup(script: string, argument: string, env: NodeJS.ProcessEnv): () => Promise<unknown> {
+  const shell = spawn(systemShell(env), ["-c", `read _\n${script}`, "bf-cleanup", argument], {
+    env: { PATH: env.PATH },
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const ended = new Promise((resolve) => shell.on("close", resolve).on("error", resolve));
+  shell.stdin.on("error", () => {});
+  return () => {
+    shell.stdin.end();
+    return ended;
+  };
 }
 
 /**

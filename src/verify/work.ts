@@ -1,34 +1,38 @@
 // The work in the working tree, as `bf verify` finds it before any command runs, and what an entry stores of it.
 
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { withheldFromSeats } from "../council/turn/access.ts";
-import { contentIds, contentIdsByName, isKept, keepContents, listFiles } from "../git/contents.ts";
+import { contentIds, contentIdsByName, isKept, keepContents, listFiles, pathsNamed } from "../git/contents.ts";
 import type { Repo } from "../git/repo.ts";
 import { findCommit } from "../git/trees.ts";
 import { commandsOf, type StandingWork, standingWork } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
+import { hasProof } from "../plan/work.ts";
 import type { Context } from "../session/context.ts";
 import { checkoutOf } from "../session/load/current-plan.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import type { FileContent } from "../transcript/entry.ts";
+import type { Session } from "../transcript/session.ts";
 import { type Change, changesSince } from "./changes.ts";
-import { contentsOf, divideWork, isAmong, NO_SHARE, type Share, type Situation } from "./ownership.ts";
+import { contentsOf, divideWork, isAmong, NO_SHARE, namedBy, type Share, type Situation } from "./ownership.ts";
 import { commitNamed, findStart, startAt } from "./since.ts";
 
 type Work = Awaited<ReturnType<typeof readWork>>;
 export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guess">;
 
 const MOST_STORED = { files: 200, contents: 2000 };
+const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|__pycache__)\//;
 
 /** `from` is the value of `--since`. All that changed after it is then the work, whatever was proven meanwhile. */
 export async function readWork(context: Context, loaded: LoadedSession, selection: Selection, from?: string) {
   const { repo } = context;
   const { session, located } = loaded;
   const standing = standingWork(session, selection.tasks, checkoutOf(repo)).filter(
-    (work) => from === undefined || (isProven(work) && selection.claimed.includes(work.task)),
+    (work) => from === undefined || (hasProof(work.last) && selection.claimed.includes(work.task)),
   );
   const unchecked = selection.claimed.filter((task) => !standing.some((work) => work.task === task && wasTried(work)));
   const start = await (from === undefined
@@ -44,7 +48,9 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   const secret = paths.length > 0 ? await withheldFromSeats(context, paths) : new Set<string>();
   // A tick is no work, even in a plan that is kept outside `.botference`.
   const plans = new Set(session.plans.map((plan) => "from" in plan && plan.from));
-  const changes = start.changes.filter(({ path, opaque }) => !opaque && !secret.has(path) && !plans.has(path));
+  const changes = possibleWork(repo, session, selection.tasks, start.changes).filter(
+    ({ path }) => !secret.has(path) && !plans.has(path),
+  );
 
   // Evidence may come from anybody, and a proof runs what it restores. So only HEAD's own history is trusted.
   const range = start.since ? `${start.since}..HEAD` : "HEAD";
@@ -57,16 +63,27 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   const listed = listFiles(repo).filter(
     (path) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/"),
   );
-  return { code: { commit, dirty, since: start.since }, changes, shares, listed, secret };
+  return { code: { commit, dirty, since: start.since }, changes, shares, listed };
 }
 
-function isProven({ last }: StandingWork): boolean {
-  return last.commands?.some(({ failedWithout }) => failedWithout) === true;
+/**
+ * Leaves out the untracked files that only set the checkout up, since any check might fail without them: dependencies
+ * that git was not told to ignore, links to folders, and whatever is older than the session and named by no task.
+ */
+export function possibleWork(repo: Repo, session: Session, tasks: Task[], changes: Change[]): Change[] {
+  const named = tasks.flatMap(({ files }) => files);
+  const begun = Date.parse(session.entries[0]?.at ?? "");
+  const isSetup = (path: string) => {
+    const file = join(repo.root, path);
+    if (INSTALLED.test(path) || attempt(() => statSync(file).isDirectory())) return true;
+    return attempt(() => lstatSync(file).ctimeMs < begun) && !isAmong(path, named);
+  };
+  return changes.filter(({ path, tracked, opaque }) => !opaque && (tracked || !isSetup(path)));
 }
 
-function wasTried(work: StandingWork): boolean {
-  const { task, last } = work;
-  return last.hash === task.hash && (isProven(work) || last.unproven !== undefined || commandsOf(task).length === 0);
+/** Whether the task's present text has had its try at a proof, or has no command to try. */
+function wasTried({ task, last }: StandingWork): boolean {
+  return last.hash === task.hash && (hasProof(last) || last.unproven !== undefined || commandsOf(task).length === 0);
 }
 
 export function shareIn({ shares }: Work, task: Task): Share {
@@ -81,8 +98,7 @@ export function hasChanges(task: Task, work: Work): boolean {
 
 /** Whether the guess has surely been begun. A file that it does not name may well belong to a claimed task. */
 export function isBegun(task: Task, work: Work, { claimed }: Selection): boolean {
-  const isNamed = shareIn(work, task).own.some(({ path }) => isAmong(path, task.files));
-  return isNamed || (claimed.length === 0 && hasChanges(task, work));
+  return namedBy(task, shareIn(work, task).own).length > 0 || (claimed.length === 0 && hasChanges(task, work));
 }
 
 /** The fields of an entry that say which code a result is about. Call it when the task's commands have run. */
@@ -125,14 +141,10 @@ function firstContents(repo: Repo, task: Task, share: Share, { listed }: Work): 
 }
 
 /** An earlier result's own files, as they are now. One that git no longer lists is left out, unless the work was to delete it. */
-function refreshed(repo: Repo, contents: FileContent[], { secret }: Work): FileContent[] {
-  const hidden = new Set([...secret].map(shortHash));
-  const own = contents.filter(({ file, role }) => role !== "other" && !hidden.has(file));
-  const now = contentIdsByName(
-    repo,
-    own.map(({ file }) => file),
-    [],
-  );
+function refreshed(repo: Repo, contents: FileContent[], { listed }: Work): FileContent[] {
+  const own = contents.filter(({ role }) => role !== "other");
+  const names = new Set(own.map(({ file }) => file));
+  const now = contentIdsByName(repo, pathsNamed(names, listed));
   return own
     .filter(({ file, role, after }) => now.has(file) || (role === "work" && after === undefined))
     .map((content) => ({ ...content, after: now.get(content.file) }));

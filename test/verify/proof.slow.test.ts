@@ -173,6 +173,84 @@ test("a teammate's earlier work is not credited to a task that is built on the d
   expect(JSON.stringify(await json("why", "early.txt:1"))).not.toContain('"T1"');
 });
 
+test("on the default branch, a teammate's commits prove no task, unless they tick it or change its files", async () => {
+  const { write, git, commit, tick, verify, json } = await building([
+    ["Add a.", "sh run.sh"],
+    ...IN_OWN_FILES.slice(1),
+  ]);
+  const commitAs = (name, files) => {
+    write(files);
+    git("add", "-A");
+    git("-c", `user.email=${name}@example.invalid`, "commit", "-qm", "Work");
+  };
+  commitAs("ada", { ...feature("y"), "README.md": "# Sample\ny\n" });
+  expect(proofsOf(await verify())).toEqual(["T1 todo no-work"]);
+
+  commit("Add a", { ...feature("a"), "README.md": "# Sample\ny\na\n" });
+  commitAs("ada", feature("z"));
+  const { state, evidence } = (await verify()).tasks[0];
+  expect([state, evidence.files]).toEqual(["verified", ["README.md", "src/a.txt", "test/a.sh"]]);
+  expect((await json("why", "README.md:2")).origin).toBe(null);
+  expect(JSON.stringify((await json("why", "README.md:3")).origin)).toContain('"T1"');
+
+  tick("T2");
+  commitAs("bo", feature("b"));
+  expect(proofsOf(await verify("T2"))).toEqual(["T2 verified proven"]);
+  commitAs("cy", feature("c"));
+  expect(proofsOf(await verify("T3"))).toEqual(["T3 verified proven"]);
+});
+
+test("a shared check proves a task neither by the mending of another, nor by work in files that it does not name", async () => {
+  const { write, verify, tick } = await building([["Add a.", "sh run.sh"], ["Add b.", "sh run.sh"], IN_OWN_FILES[2]]);
+  write(feature("a"));
+  await verify("T1");
+  write({ "src/a.txt": "mended\n", "test/a.sh": "grep -q mended src/a.txt\n" });
+  expect(proofsOf(await verify())).toEqual(["T1 verified proven", "T2 todo no-work"]);
+  write({ "notes.txt": "unrelated\n" });
+  expect(proofsOf(await verify())).toEqual(["T1 verified proven", "T2 todo passes-without"]);
+  write(feature("z"));
+  tick("T3");
+  expect(proofsOf(await verify("T3"))).toEqual(["T3 passing no-work"]);
+});
+
+test("an outside folder that the tree links to is copied, with its links back", async () => {
+  const { write, verify, dir, top } = await building(
+    [["Add src/a.txt.", "echo run >> modules/log && grep -q a modules/alias/a.txt && test -f settings"]],
+    { ".gitignore": "modules\nsettings\n" },
+  );
+  write(feature("a"), { "../shared/log": "", "../settings": "" });
+  fs.symlinkSync("../shared", join(dir, "modules"));
+  fs.symlinkSync("../settings", join(dir, "settings"));
+  fs.symlinkSync(join(dir, "src"), join(top, "shared/own"));
+  fs.symlinkSync("own", join(top, "shared/alias"));
+  expect(proofsOf(await verify("T1"))).toEqual(["T1 verified proven"]);
+  expect(fs.readFileSync(join(top, "shared/log"), "utf8")).toBe("run\n");
+});
+
+test("untracked files that only set the checkout up are no work", async () => {
+  const room = council({}, { files: { "run.sh": "cat local.json node_modules/a.js linked/b.js\n" } });
+  writeFiles(room.dir, { "local.json": "{}\n" });
+  await room.ok("ask", "How do we add a?");
+  room.script.claude = [say("# A\n\n## Tasks\n\n- [ ] T1. Add a.\n  - Verify: `sh run.sh`\n")];
+  await room.ok("draft", "0");
+  writeFiles(room.dir, { "node_modules/a.js": "", "../shared/b.js": "" });
+  fs.symlinkSync("../shared", join(room.dir, "linked"));
+  expect(proofsOf(await room.json("verify", "T1", "--yes", "--no-review"))).toEqual(["T1 todo no-work"]);
+});
+
+test("the files that are kept for the next proof are private, and go when they are old", async () => {
+  const { write, verify, dir, git } = await building(IN_OWN_FILES);
+  const folder = join(dir, ".git/botference/objects");
+  const keptAs = (path) => join(folder, git("hash-object", path).replace(/^../, "$&/"));
+  write(feature("a"));
+  await verify("T1", "--no-proof");
+  expect(fs.statSync(folder).mode & 0o777).toBe(0o700);
+  fs.utimesSync(keptAs("src/a.txt"), 1, 1);
+  write(feature("b"));
+  await verify("T2", "--no-proof");
+  expect(["src/a.txt", "src/b.txt"].map((path) => fs.existsSync(keptAs(path)))).toEqual([false, true]);
+});
+
 test("the same code is verified on any clone, whatever its commits and line endings", async () => {
   const room = await building([["Add a.", "sh run.sh"]]);
   room.write(feature("a"));

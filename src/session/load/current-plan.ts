@@ -16,7 +16,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { listOf, oneLine } from "../../base/text.ts";
 import { readCache, writeCache } from "../../git/cache.ts";
 import { withCheckOutput } from "../../git/check-output.ts";
-import { contentIdsByName } from "../../git/contents.ts";
+import { contentIdsByName, findPaths } from "../../git/contents.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
@@ -62,7 +62,7 @@ export function currentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan {
 
 /** Lets `progressOf` compare evidence with the working tree. */
 export function checkoutOf(repo: Repo): Checkout {
-  return (names, likelyPaths) => contentIdsByName(repo, names, likelyPaths);
+  return (names, likelyPaths) => contentIdsByName(repo, findPaths(repo, names, likelyPaths));
 }
 
 /** `currentPlan`, but undefined if the plan cannot be read. */
