@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -207,4 +207,15 @@ test("a GSD plan is done once its summary lies beside it, apart from a task that
   await ok("lead", "@claude");
   await ok("amend", "Use Redis");
   expect(await states()).toEqual(["todo", "ticked"]);
+});
+
+test("a file's ticks still count once its tool has archived it", async () => {
+  const { ok, json, dir } = council({});
+  writeFiles(dir, { "openspec/changes/cache/tasks.md": A });
+  await ok("review", "openspec/changes/cache/tasks.md", "@codex");
+  rmSync(join(dir, "openspec/changes/cache"), { recursive: true });
+  writeFiles(dir, { "openspec/changes/archive/2026-04-01-login/tasks.md": A.replaceAll("[ ]", "[x]") });
+  expect((await json("handoff")).task.id).toBe("T1");
+  writeFiles(dir, { "openspec/changes/archive/2026-05-01-cache/tasks.md": A.replaceAll("[ ]", "[x]") });
+  expect((await json("handoff")).task).toBeNull();
 });

@@ -7,6 +7,7 @@ import { attempt } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
+import { listFiles } from "../../git/contents.ts";
 import { LocalState } from "../../git/local.ts";
 import type { Repo } from "../../git/repo.ts";
 import { GSD_TASK } from "../../plan/formats/gsd.ts";
@@ -34,13 +35,25 @@ interface Source {
 function sourceOf(repo: Repo, { located, session }: LoadedSession): Source | undefined {
   const brought = session.plans.findLast((entry) => "from" in entry && entry.from);
   if (!brought || !("from" in brought) || !brought.from) return undefined;
-  const inRepo = join(repo.root, brought.from);
-  if (!pathWithin(repo.root, inRepo)) return undefined;
-  const path = new LocalState(repo, located.name).read<string>(OUTSIDE_FILE) ?? inRepo;
+  if (!pathWithin(repo.root, join(repo.root, brought.from))) return undefined;
+  const path = new LocalState(repo, located.name).read<string>(OUTSIDE_FILE) ?? whereNow(repo, brought.from);
   const text = attempt(() => readText(path, { name: path, limit: LIMITS.plan }));
   // A clone that has only the pull request's record has the last version's text, and no other.
   const reviewed = brought.body || (session.plan?.body ?? "");
   return text !== undefined && isSamePlan(reviewed, text) ? { path, text, reviewed } : undefined;
+}
+
+/**
+ * The absolute path of the repository's file `from`. OpenSpec and GSD archive a finished plan within their own folder:
+ * `openspec/changes/cache/tasks.md` becomes `openspec/changes/archive/2026-05-01-cache/tasks.md`.
+ */
+function whereNow(repo: Repo, from: string): string {
+  const [top, ...rest] = from.split("/");
+  const exists = (path: string) => existsSync(join(repo.root, path));
+  if (exists(from) || rest.length < 2) return join(repo.root, from);
+  const ending = rest.slice(-2).join("/");
+  const isMoved = (path: string) => path.startsWith(`${top}/`) && path.endsWith(ending) && exists(path);
+  return join(repo.root, listFiles(repo).findLast(isMoved) ?? from);
 }
 
 /** The plan as it was brought in, with the ticks that its file has now. Undefined if the file adds nothing. */
