@@ -10,7 +10,7 @@ import { runProcess } from "../agents/process.ts";
 import { attempt, interruption } from "../base/errors.ts";
 import { pathWithin, realPath } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
-import { keptObjects } from "../git/contents.ts";
+import { keptObjects, LARGEST_READ } from "../git/contents.ts";
 import { isRunning, processStamp } from "../git/processes.ts";
 import type { Repo } from "../git/repo.ts";
 import { isPartialClone } from "../git/trees.ts";
@@ -107,6 +107,8 @@ export class PrivateCopy {
     // Not `git worktree add`, which would run the user's hooks and share their settings, tags and stash.
     const clone = ["clone", "--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin"];
     const settings = ["--config=core.hooksPath=/dev/null", "--config=core.fsmonitor=false"];
+    // Past this threshold git streams a file, and does not hold it in memory.
+    settings.push(`--config=core.bigFileThreshold=${LARGEST_READ}`);
     await repo.git([...clone, ...settings, "--", repo.root, this.root], { cwd: this.#folder });
     await this.#git(["config", "--remove-section", "remote.origin"]);
     await this.#git(["update-index", "-z", "--index-info"], { input: await repo.query(["ls-files", "--stage", "-z"]) });

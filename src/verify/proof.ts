@@ -71,7 +71,7 @@ export class Prover {
   /** The failure that makes the proof, or else why there is none. Undefined if the user interrupted it. */
   async #try(command: string, takeOut: Change[], folder: string): Promise<CommandRun | Unproven | undefined> {
     const { repo, signal } = this.#context;
-    // It would run on the user's own files, and may write them.
+    // A command that names the checkout, as in `cd ~/app` or `cd ${HOME}/app`, would run on the user's own files.
     const fromHome = pathWithin(repo.env.HOME ?? homedir(), repo.root);
     const spellings = [repo.root, ...(fromHome ? ["~", "$HOME", "{HOME}"].map((home) => `${home}/${fromHome}`) : [])];
     if (spellings.some((path) => command.includes(path))) return "absolute-path";
