@@ -41,26 +41,32 @@ export async function continueCouncil(
       const step = nextStep(session);
       return { reason: step.kind === "pause" && step.reason === "blockers" ? "blockers" : "idle" };
     }
-    if (work.opening.abridged) throw wordsNotHere(`The thread of turn ${work.opening.seq}`);
-
-    const attendance = takeAttendance(context, session.seats);
-    noteAbsence(context, attendance);
-    const step = nextStep(session, work);
-    const paused = step.kind === "pause" ? step.reason : undefined;
-    const asked = wanted.turns !== undefined || wanted.tokens !== undefined;
-    const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = wanted;
-    const budget = work.opening.kind === "message" && (paused || asked) ? { turns, tokens } : undefined;
-    const sameTerms =
-      work === session.work &&
-      work.thread.author === (await authorIn(context)) &&
-      String(work.absent) === String(attendance.absent ?? []);
-    if (paused || budget || !sameTerms) {
-      const unblock = paused === "blocked" || paused === "no-plan" || undefined;
-      const content = continuation(work, { budget, unblock, absent: attendance.absent });
-      await journal.write(content, { by: author && outerName(author) });
-    }
+    await takeUp(journal, work, wanted, author);
     return undefined;
   });
+}
+
+/** Makes `work` the latest work again, ready for its next turn. The caller holds the session's lock. */
+export async function takeUp(journal: Journal, work: Work, wanted: Partial<Budget> = {}, author?: string) {
+  const { context, session } = journal;
+  if (work.opening.abridged) throw wordsNotHere(`The thread of turn ${work.opening.seq}`);
+
+  const attendance = takeAttendance(context, session.seats);
+  noteAbsence(context, attendance);
+  const step = nextStep(session, work);
+  const paused = step.kind === "pause" ? step.reason : undefined;
+  const asked = wanted.turns !== undefined || wanted.tokens !== undefined;
+  const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = wanted;
+  const budget = work.opening.kind === "message" && (paused || asked) ? { turns, tokens } : undefined;
+  const sameTerms =
+    work === session.work &&
+    work.thread.author === (await authorIn(context)) &&
+    String(work.absent) === String(attendance.absent ?? []);
+  if (paused || budget || !sameTerms) {
+    const unblock = paused === "blocked" || paused === "no-plan" || undefined;
+    const content = continuation(work, { budget, unblock, absent: attendance.absent });
+    await journal.write(content, { by: author && outerName(author) });
+  }
 }
 
 function canGoOn(session: Session, work: Work): boolean {

@@ -38,8 +38,12 @@ interface DatedPull {
 
 export function requireOpen({ state, url }: Pull): void {
   if (state === "open") return;
+  const next =
+    state === "closed"
+      ? `Reopen it there, or open a new one with ${bf("pr --new")}.`
+      : `To change the plan, run ${bf('amend "…"')} and then ${bf("pr")}.`;
   throw new BfError("pull-closed", `The pull request is ${state}: ${url}`, {
-    hint: `${state === "closed" ? "Reopen it there, or open" : "Open"} a new one with ${bf("pr --new")}. Nothing was posted or lost.`,
+    hint: `${next} Nothing was posted or lost.`,
   });
 }
 

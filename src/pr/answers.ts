@@ -58,12 +58,12 @@ export function answeringEntry({ settled, answers }: PulledFinding): Entry | und
   return settled ?? answers.at(-1)?.entry;
 }
 
-/** `finding` is answered or waived. `commitOf` finds the commit that holds an entry. */
+/** `finding` is answered or waived. `commitOf` finds the commit that holds an entry, if that is published. */
 export async function replyTo(
   session: Session,
   finding: PulledFinding,
   forge: Pick<Forge, "commitUrl">,
-  commitOf: (entry: Entry) => Promise<string>,
+  commitOf: (entry: Entry) => Promise<string | undefined>,
   rewording?: Rewording,
 ): Promise<CommentReply> {
   const { raised, settled, answers } = finding;
@@ -86,5 +86,6 @@ export async function replyTo(
   const byline = outgoingLine(`${writer}, posted with Botference.`);
   if (action !== "fixed") return reply(action, `**${seatTitle(action)}.** ${byline}`, why);
   const commit = await commitOf(entry);
-  return reply(action, `**Fixed** in [\`${commit.slice(0, 10)}\`](${forge.commitUrl(commit)}). ${byline}`, why);
+  const place = commit ? `[\`${commit.slice(0, 10)}\`](${forge.commitUrl(commit)})` : "this version";
+  return reply(action, `**Fixed** in ${place}. ${byline}`, why);
 }

@@ -10,7 +10,7 @@ import { changesInWords } from "../transcript/amendments.ts";
 import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
-import { DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
+import { BF, DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { lastWordOn } from "../transcript/finding.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import { departuresOf } from "../transcript/precedent.ts";
@@ -182,8 +182,10 @@ function signOffOf(session: Session, hash: string): string {
   const signed = signersIn(session, hash);
   const blockers = openBlockers(session).length;
   const edited = session.plan?.kind === "edit" || !isSameText(session, session.plan?.plan, hash);
+  // bf's own edit joins two people's changes, or keeps one through an undo.
+  const how = session.plan?.by === BF ? "merged with other changes" : "edited by hand";
   const sentences = [
-    author ? `Written by ${author}${edited ? ", then edited by hand" : ""}.` : "Written by hand.",
+    author ? `Written by ${author}${edited ? `, then ${how}` : ""}.` : "Written by hand.",
     `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,
     stageOf(session, hash) === "finalized" ? "Finalized." : "Not finalized yet.",
     ...unheardCautions(session, ({ entry }) => `the ruling "${oneLine(entry.body, 60)}"`),

@@ -81,7 +81,7 @@ async function pushAndOpen(context: Context, options: PublishOptions): Promise<P
 function nameWarning({ name }: Journal): string {
   return (
     `This publishes the plan and its decisions, and not the conversation, in ${sessionFolder(name)}/. ` +
-    `Until then, ${bf("rename --name <name>")} changes that folder's name.`
+    `Until it is published, ${bf("rename --name <name>")} changes that folder's name.`
   );
 }
 

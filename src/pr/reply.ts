@@ -1,6 +1,5 @@
 // `bf pr reply`: post the lead's answers and the user's waivers, each in its thread.
 
-import { bf } from "../base/hints.ts";
 import { requireOpen } from "../forge/adapter.ts";
 import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
@@ -43,6 +42,8 @@ export interface Outcome {
 /** What there is to post. Nothing has left the machine until `post` is called. */
 export interface Outbox {
   pull: Pull;
+  /** Whether release 0.2 opened `pull`, so that new versions do not appear on it. */
+  isOld: boolean;
   answers: CommentReply[];
   outgoing: CommitLine[];
   /** What those commits do to the plan, as `shortDiff` gives it. It may be empty. */
@@ -88,8 +89,11 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
 
   const rewordings = journal.local.read<Record<string, Rewording>>(REWORDINGS) ?? {};
 
-  async function answersTo(findings: PulledFinding[], version: Version): Promise<CommentReply[]> {
-    const commitOf = commitFinder(journal, version);
+  async function answersTo(
+    findings: PulledFinding[],
+    version: Version,
+    commitOf: CommitFinder,
+  ): Promise<CommentReply[]> {
     const answers: CommentReply[] = [];
     for (const finding of findings)
       answers.push(await replyTo(version.session, finding, forge, commitOf, rewordings[finding.raised.source]));
@@ -101,18 +105,20 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
     const at = (progress: CommentProgress) => tracked.filter((each) => commentProgressOf(each, feedback) === progress);
     const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     const preview = await publishVersion(journal, review, pull, { dryRun: true });
+    const commitOf = commitFinder(journal, preview, preview.outgoing);
     const before = await readSession(context.repo, journal.name, `${preview.commit}~${preview.outgoing.length}`);
     const published = new Set(before?.entries.map(({ id }) => id));
     const isUnpublished = (finding: PulledFinding) => !published.has(answeringEntry(finding)?.id ?? "");
     return {
       pull,
+      isOld: !review.open,
       diff: shortDiff(before?.plan ?? "", preview.plan),
       isSignedOff: signedOffBy(preview.session, hashIn(preview.session, preview.plan)).length > 0,
       passedOver: tracked
         .flatMap(({ finding }) => finding ?? [])
         .filter(needsNoReply)
         .filter(isUnpublished),
-      answers: await answersTo(ready, preview),
+      answers: await answersTo(ready, preview, commitOf),
       outgoing: preview.outgoing,
       open: at("open").length,
       unpulled: at("unpulled").length,
@@ -121,7 +127,7 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
         const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
         rewordings[finding.raised.source] = rewording;
         journal.local.write(REWORDINGS, rewordings);
-        return replyTo(preview.session, finding, forge, commitFinder(journal, preview), rewording);
+        return replyTo(preview.session, finding, forge, commitOf, rewording);
       },
       post: (onOutcome, chosen) =>
         withSessionLock(journal, false, async () => {
@@ -130,6 +136,7 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
           const answers = await answersTo(
             chosen.map(({ finding }) => finding),
             version,
+            commitFinder(journal, version),
           );
           let next = 0;
           for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
@@ -139,15 +146,20 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
           // Somebody may have added to the description while the user was reading.
           const latest = review.open && (await forge.findPull(review.remote.branch, review.search));
           if (latest) await forge.updatePull(latest, titleAndBodyOf(journal, review, version, latest));
-          else notify(context, `This version is on ${review.remote.branch}. ${bf("pr")} opens a request from there.`);
+          else notify(context, `This version is on ${review.remote.branch}, and not on ${pull.url}.`);
         }),
     };
   });
 }
 
-/** Returns a function that finds the commit that published an entry. */
-function commitFinder(journal: Journal, { commit }: Version): (entry: Entry) => Promise<string> {
-  return (entry) => commitThatPublished(journal, commit, entry);
+type CommitFinder = (entry: Entry) => Promise<string | undefined>;
+
+/** Finds the commit that published an entry. A preview's own commit is `unsent`: it is never pushed, so it gets no link. */
+function commitFinder(journal: Journal, { commit }: Version, unsent: CommitLine[] = []): CommitFinder {
+  return async (entry) => {
+    const found = await commitThatPublished(journal, commit, entry);
+    return unsent.some((each) => each.commit === found) ? undefined : found;
+  };
 }
 
 /** What `bf pr reply --json` prints. Its fields are a promise; see docs/scripting.md. */

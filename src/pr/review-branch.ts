@@ -18,6 +18,7 @@ import { buildReviewCommit } from "../git/review-commit.ts";
 import { branchOn, type Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
 import { keepName } from "../session/changes/rename.ts";
+import { notify } from "../session/context.ts";
 import { ATTRIBUTES, UNSEARCHED } from "../session/journal/change.ts";
 import { followMerge, takeInLanded } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -189,7 +190,14 @@ async function mergedInMemory({ context, name, snapshot }: Journal, others: (Fet
   let merged = sideOf(snapshot);
   for (const other of others) {
     if (!other?.snapshot) continue;
-    merged = await mergeSides(context.repo, merged, sideOnBranch(context.repo, name, other.branch, other.snapshot));
+    const theirs = sideOnBranch(context.repo, name, other.branch, other.snapshot);
+    const { clean, ...side } = await mergeSides(context.repo, merged, theirs);
+    if (!clean)
+      notify(
+        context,
+        `${other.branch} has changed lines of the plan that you changed. Publishing keeps those, and stops once.`,
+      );
+    merged = side;
   }
   return merged;
 }

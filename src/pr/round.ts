@@ -3,13 +3,13 @@
 import { BfError, interruption } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
-import { continueCouncil } from "../council/continue.ts";
+import { takeUp } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
 import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
 import { takeAttendance } from "../council/seats/attendance.ts";
 import { type Context, notify } from "../session/context.ts";
-import type { CouncilEvent, Ended, Pause } from "../session/events.ts";
+import type { CouncilEvent, Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { objectionOf } from "../transcript/finding.ts";
@@ -21,14 +21,12 @@ const COMPLETE: Pause["reason"][] = ["signed-off", "reviewed", "finalized", "blo
 
 /** Finishes a round that was cut short, or begins one if a comment waits. Throws unless the result may be published. */
 export async function answerComments(caller: Context): Promise<void> {
-  // The command goes on after a complete round, so the council's own "Next: …" is left out.
+  // The command goes on after a complete round, and says itself how to go on after a Ctrl-C. So the council's own
+  // "Next: …" is left out.
   const emit = (event: CouncilEvent) =>
-    (event.type === "pause" && COMPLETE.includes(event.reason)) || caller.emit(event);
-  const context = { ...caller, emit };
-  const journal = await openJournal(context);
-  const round = roundIn(journal.session);
-  const isCutShort = round !== undefined && nextStep(journal.session, round).kind !== "pause";
-  const { pause } = await (isCutShort ? continueCouncil(context, {}) : beginRound(journal));
+    (event.type === "pause" && [...COMPLETE, "interrupted"].includes(event.reason)) || caller.emit(event);
+  const journal = await openJournal({ ...caller, emit });
+  const { pause } = await convene(journal, () => openRound(journal));
 
   const again = `${bf("pr answer")} goes on from here. Nothing was pushed or posted.`;
   if (pause.reason === "interrupted") throw interruption("Interrupted.", again);
@@ -44,16 +42,21 @@ export async function answerComments(caller: Context): Promise<void> {
   });
 }
 
-function beginRound(journal: Journal): Promise<Ended> {
-  return convene(journal, async () => {
-    const { context, session } = journal;
-    const comments = session.findings.filter(({ raised }) => raised.kind === "comment");
-    if (![...comments, ...objectionsIn(session)].some(needsAnswer)) return { reason: "idle" };
-    const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
-    for (const note of notes) notify(context, note);
-    await journal.begin({ kind: "start-draft", ...cast, rounds: 1, answering: true, body: "" });
+/** Returns a pause if the seats have nothing to do. Talk that has paused in the meantime is left as it is. */
+async function openRound(journal: Journal): Promise<Pause | undefined> {
+  const { context, session } = journal;
+  const round = roundIn(session);
+  // A teammate's round that came in a record has no words to go on from.
+  if (round && !round.opening.abridged && nextStep(session, round).kind !== "pause") {
+    await takeUp(journal, round);
     return undefined;
-  });
+  }
+  const comments = session.findings.filter(({ raised }) => raised.kind === "comment");
+  if (![...comments, ...objectionsIn(session)].some(needsAnswer)) return { reason: "idle" };
+  const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
+  for (const note of notes) notify(context, note);
+  await journal.begin({ kind: "start-draft", ...cast, rounds: 1, answering: true, body: "" });
+  return undefined;
 }
 
 /** The latest work on the plan, if `bf pr answer` began it. */

@@ -137,10 +137,10 @@ export function outcomeText({ answer, status, url }: Outcome): string {
   return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
 }
 
-export function outboxHint({ open, unpulled }: Outbox, dryRun: boolean): string {
+export function outboxHint({ open, unpulled, isOld }: Outbox, dryRun: boolean): string {
   if (dryRun)
     return `${open + unpulled > 0 ? `${plural(open + unpulled, "comment waits", "comments wait")} for the lead. ` : ""}Nothing was pushed or posted.`;
-  const next = nextOnPull({ open, unpulled });
+  const next = nextOnPull({ open, unpulled, ahead: isOld ? "local" : undefined });
   if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
   return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
 }

@@ -43,6 +43,8 @@ export function pullTitleOf({ session, name }: Journal, plan: string, current?: 
 /** An amendment is titled by what was reported wrong, since the plan's first request already has the plan's title. */
 function amendmentTitle(session: Session, { reports }: Amending, current?: string): string {
   const titleFor = ({ body }: Entry) => outgoingTitle(`Amend plan: ${body}`);
+  // A second person's amendment joins the open request, and may sort before the one that gave it its title.
+  if (current !== undefined && reports.map(titleFor).includes(current)) return current;
   const isOurs = [...session.entries, ...session.undone].filter(isAmendment).some((one) => titleFor(one) === current);
   return current === undefined || isOurs ? titleFor(reports[0]) : current;
 }

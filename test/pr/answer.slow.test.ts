@@ -32,6 +32,8 @@ test("a round takes two calls and one yes, and what is posted can be read withou
   const unasked = await bf("pr", "answer");
   expect(unasked).toMatchObject({ exit: 2, stderr: expect.stringContaining("bf pr answer --yes") });
   expect(unasked.stdout).toMatch(/-Read in chunks.\n\+Read 1,000 rows.\n.*Needs no reply.*\*\*Fixed\*\*/s);
+  // The commit does not exist yet, so there is nothing to link.
+  expect(unasked.stdout).toContain("**Fixed** in this version.");
   expect(unasked.stderr.match(/^Session export$/gm)).toHaveLength(1);
   expect(calls.map(({ seat }) => seat)).toEqual(["claude", "codex"]);
   expect(calls[0].prompt).toContain("F1, F2 and F3 is posted word for word");
@@ -81,4 +83,38 @@ test("whoever requests changes gets a reply, and a description spells out its la
   await ok("pr", "answer", "--yes");
   expect(site.replies()).toEqual([expect.stringContaining("**Acknowledged.**")]);
   expect(site.pull.body).toContain("## Labels\n\n- R1 is the author's ruling: Keep chunks small");
+});
+
+test("a round that was interrupted goes on, and leaves later talk paused", async () => {
+  const { site, bf, ok, script, calls } = await opened();
+  await ok("finalize");
+  site.comment("reviewer", "Is it worth it?");
+  const ctrlC = new AbortController();
+  script.codex = [() => ctrlC.abort() ?? fail("interrupted")];
+  const interrupted = await bf("pr", "answer", "--yes", { signal: ctrlC.signal });
+  expect(interrupted).toMatchObject({ exit: 130, stderr: expect.stringContaining("`bf pr answer` goes on") });
+  expect(interrupted.stderr).not.toContain("bf continue");
+  script.claude = [say("Over to Codex.", { next: "codex" })];
+  expect((await ok("ask", "@claude", "--turns", "0", "And retries?")).stderr).toContain("budget is spent");
+
+  calls.length = 0;
+  await ok("pr", "answer", "--yes");
+  expect([calls.map(({ seat, task }) => `${seat} ${task}`), site.replies().length]).toEqual([["codex verify"], 1]);
+  expect((await ok("status")).stderr).toContain("Next: bf pr status");
+
+  Object.assign(site.pull, { state: "closed", merged: true });
+  expect(await bf("pr", "answer")).toMatchObject({ exit: 1, stderr: expect.stringMatching(/is merged.*bf amend/s) });
+});
+
+test("a teammate's unfinished round does not hold up the next", async () => {
+  const { site, bf, ok, script, clone } = await opened();
+  site.comment("reviewer", "Is it worth it?");
+  script.codex = [fail("quota")];
+  expect((await bf("pr", "answer", "--yes")).exit).toBe(1);
+  await ok("pr");
+  site.comment("reviewer", "Who runs it?");
+  const teammate = clone();
+  await teammate.ok("resume", "export");
+  await teammate.ok("pr", "answer", "--yes");
+  expect([teammate.calls.length, site.replies().length]).toEqual([2, 2]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { edits } from "../amend/support.ts";
 import { agree, council, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { BRANCH, drafted, opened, PLAN, REVIEW } from "./support.ts";
@@ -185,4 +186,32 @@ test("a plan that was written elsewhere is published as it was reviewed", async 
   await ok("pr");
   expect(site.pull.title).toBe("Plan: Export");
   expect(site.pull.body).toContain("Claude and Codex signed off this exact text. Finalized.");
+});
+
+test("amendments that meet on one request keep its title, and a dry run tells of a clash", async () => {
+  const { site, bare, clone } = await opened();
+  bare("branch", "-f", "main", site.pull.branch);
+  Object.assign(site.pull, { state: "closed", merged: true });
+  async function amending(report, from, to) {
+    const who = clone();
+    who.script.claude = [edits(from, to)];
+    await who.ok("amend", report);
+    return who;
+  }
+  const early = await amending("The risk is wrong", "one file.", "two files.");
+  const late = clone();
+  // The ruling puts the report of whoever publishes first later in the log.
+  await late.ok("resume", "export");
+  await late.ok("decide", "No new dependencies.");
+  late.script.claude = [edits("Pin the columns.", "Name the columns.")];
+  await late.ok("amend", "T1 is wrong");
+  await late.ok("pr");
+  await early.ok("pr");
+  expect(site.pull).toMatchObject({
+    title: "Amend plan: T1 is wrong",
+    body: expect.stringContaining("then merged with other changes"),
+  });
+
+  const third = await amending("T1 is needless", "Pin the columns.", "Drop the columns.");
+  expect((await third.ok("pr", "--dry-run")).stderr).toContain("has changed lines of the plan that you changed");
 });

@@ -83,7 +83,9 @@ test("a request that is still open is read and answered, and the next one names 
   expect((await who.json("pr", "pull")).comments).toMatchObject([{ finding: "F2", change: "new" }]);
   await who.ok("ask", "@claude", "Is swordfish safe?");
   await who.ok("draft");
-  expect((await who.ok("pr", "reply", "--yes")).stderr).toContain(`This version is on ${REVIEW}`);
+  expect((await who.ok("pr", "reply", "--yes")).stderr).toContain(
+    `This version is on ${REVIEW}, and not on ${site.url}/pulls/1.\nNext: bf pr\n`,
+  );
   expect(site.replies().at(-1)).toContain(`/commit/${bare("rev-parse", REVIEW)}`);
 
   const { stderr } = await who.ok("pr");

@@ -115,7 +115,9 @@ function planMoves(session: Session): string[] {
   if (stage === "finalized") {
     // Comments from before a fork or an amendment belong to an earlier pull request.
     const last = entries.findLast((entry) => entry.kind === "comment" || entry.kind === "fork" || isAmendment(entry));
-    if (last?.kind === "comment") return ["pr reply"];
+    // `bf pr answer` posts its own replies, and only the forge knows whether it got that far.
+    const wasRound = planning?.opening.kind === "start-draft" && planning.opening.answering;
+    if (last?.kind === "comment") return [wasRound ? "pr status" : "pr reply"];
     return outdated ? ["draft to revise the plan", "pr"] : ["pr", "handoff"];
   }
   if (waitingComments(session).length > 0) return ["draft to have your comments answered"];
