@@ -1,11 +1,11 @@
 // `bf status`: where a session stands.
 
 import { LocalState } from "../git/local.ts";
+import { isSessionRunning } from "../git/lock.ts";
 import { sessionFolders } from "../git/log.ts";
 import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
-import { isSessionRunning } from "../session/journal/locking.ts";
 import type { Spooled } from "../session/journal/spool.ts";
 import { entriesIn } from "../session/journal/spool.ts";
 import { locate } from "../session/load/find.ts";

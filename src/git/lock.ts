@@ -6,7 +6,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { interruption } from "../base/errors.ts";
+import { BfError, interruption } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
 import { checkSessionName, explainDiskErrors } from "./failures.ts";
 import { isRunning, processStamp } from "./processes.ts";
@@ -168,5 +168,19 @@ export class QueueLock {
 export class SessionLock extends QueueLock {
   constructor(repo: Repo, name: string) {
     super(join(repo.stateDir, "locks", checkSessionName(name)));
+  }
+}
+
+/** Whether another command holds the session's lock now. The log cannot tell a turn under way from one cut short. */
+export function isSessionRunning(repo: Repo, name: string): boolean {
+  const lock = new SessionLock(repo, name);
+  try {
+    return !lock.tryAcquire();
+  } catch (error) {
+    // A repository that cannot be written to can still be read.
+    if (error instanceof BfError) return false;
+    throw error;
+  } finally {
+    lock.release();
   }
 }

@@ -4,13 +4,14 @@ import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { nonEmpty } from "../../base/lists.ts";
+import { isSessionRunning } from "../../git/lock.ts";
 import { heirsOf, holds } from "../../transcript/choices.ts";
 import { labelsOf } from "../../transcript/describe.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Choice, Question, Session } from "../../transcript/session.ts";
 import { decidedSince, standingRulings } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
-import { annotate, isSessionRunning } from "../journal/locking.ts";
+import { annotate } from "../journal/locking.ts";
 import { openJournal, sessionFor } from "../journal/open.ts";
 import { requireLabel } from "./labels.ts";
 

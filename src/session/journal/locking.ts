@@ -1,8 +1,5 @@
 // Holding a session's lock while it is written.
 
-import { BfError } from "../../base/errors.ts";
-import { SessionLock } from "../../git/lock.ts";
-import type { Repo } from "../../git/repo.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { notify } from "../context.ts";
@@ -70,18 +67,4 @@ async function catchUp(journal: Journal): Promise<void> {
   await Promise.all([journal.refresh(), journal.branch.checkWritable()]);
   await recoverSpool(journal);
   await settlePlan(journal);
-}
-
-/** Whether another command holds the session's lock now. The log cannot tell a turn under way from one cut short. */
-export function isSessionRunning(repo: Repo, name: string): boolean {
-  const lock = new SessionLock(repo, name);
-  try {
-    return !lock.tryAcquire();
-  } catch (error) {
-    // A repository that cannot be written to can still be read.
-    if (error instanceof BfError) return false;
-    throw error;
-  } finally {
-    lock.release();
-  }
 }
