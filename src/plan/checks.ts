@@ -18,7 +18,7 @@ const NOT_RUN = {
   expects: "the words beside it may expect something other than exit code 0",
   output: "it is shown with its output",
   blank: "it has a part that is left to be filled in",
-  masked: "a secret in it was masked",
+  masked: "something private in it was masked",
 };
 
 /** A text that starts with a code span, in single or double backticks (`\x60`), or with `Run` and then one. */

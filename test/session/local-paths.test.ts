@@ -41,6 +41,13 @@ test("a portable command prints what the original does, from a package's folder"
   }
 });
 
+test("a path that no variable can stand for is masked, so the command is not run with another meaning", () => {
+  const command = "python3 - <<'EOF'\nopen('/Users/ada/shop/a.txt')\nEOF";
+  expect(portableCommand(command, { root: "/Users/ada/shop", home: "/Users/ada" })).toContain(
+    "open('[masked: local folder]/a.txt')",
+  );
+});
+
 test.each([
   "- [ ] T1. Do it.\n  - Verify: `/Users/ada/shop/check.sh`",
   "- [ ] T1. Do it.\n  - Verify: `/Users/ada/bin/lint src` passes\n- [ ] T2. More.\n  - Verify: `cd /Users/ada/shop && make` passes",

@@ -54,8 +54,9 @@ function withVariable(command: string, folder: string | undefined, name: string)
   const pattern = patternFor(folder);
   if (!pattern) return command;
   return command.replace(SHELL_PIECE, (piece: string, quotedDelimiter?: string) => {
-    // No variable is expanded in a comment, or in a here-document that starts with `<<'EOF'`.
-    if (piece.startsWith("#") || quotedDelimiter) return piece;
+    if (piece.startsWith("#")) return piece;
+    // No variable is expanded in a here-document that starts with `<<'EOF'`. A command with a mask is never run.
+    if (quotedDelimiter) return piece.replace(pattern, "[masked: local folder]");
     if (piece.startsWith("'")) return piece.replace(pattern, () => `'"$${name}"'`).replace(/^''(?=")/, "");
     return piece.replace(pattern, () => (/^["<]/.test(piece) ? `\${${name}}` : `"$${name}"`));
   });
