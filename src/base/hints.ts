@@ -4,6 +4,7 @@
 //
 // gives `bf draft` in a shell, `/draft` in the room, and `bf draft --session export` to somebody who named that session.
 // The command is spelt as the hint is written. No finished text is searched, so quoted words are never changed.
+// The style is in an AsyncLocalStorage, because git/ and agents/ write hints too, and are given no context.
 // Call `bf` inside a function: a constant at the top of a file is made before anybody's style is known.
 
 import { AsyncLocalStorage } from "node:async_hooks";

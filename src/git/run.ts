@@ -1,4 +1,5 @@
-// Starts one git process and collects its output. docs/decisions.md says why this does not use execa.
+// Starts one git process and collects its output. A query is mostly a handful of short git runs, so this uses `spawn`.
+// With execa, `bf status` and `bf log` took 1.55 to 1.85 times the CPU time of release 0.2, against 1.35 with `spawn`.
 
 import { spawn } from "node:child_process";
 import { errnoOf } from "../base/errors.ts";

@@ -1,5 +1,6 @@
 // The MCP server that gives a Claude or Codex seat git history. Each seat's CLI starts it, and waits for it, on every turn.
-// docs/decisions.md says why it answers the protocol's four requests itself, without the SDK that `bf mcp` uses.
+// So it answers the protocol's four requests itself: the SDK that `bf mcp` uses takes 0.33 s to its first answer, against
+// 0.18 s (medians of 7). Serving them from bf's own process would need a port that the machine's other users could reach.
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import type { HISTORY_TOOLS } from "../agents/agent.ts";

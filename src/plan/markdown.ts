@@ -129,8 +129,9 @@ export function parsePlan(text: string): ParsedPlan {
 }
 
 /**
- * remark takes time in the square of a text's list items, so it is given a piece at a time; docs/decisions.md has the
- * figures. A piece starts only where a block starts at the margin, which leaves every list item and code block whole.
+ * remark takes time in the square of a text's list items, so it is given a piece at a time. For 5,000 tasks (350 KB),
+ * one call took 17.6 s of CPU time, and the pieces 1.7 s.
+ * A piece starts only where a block starts at the margin, which leaves every list item and code block whole.
  */
 function parseInPieces(lines: string[]): Root {
   const fenced = fencedLines(lines);

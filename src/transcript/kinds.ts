@@ -1,6 +1,6 @@
 // The table of entry kinds. To add a kind, add its row here and its description to `actionOf` in describe.ts.
 // Other code asks `hasTrait` what an entry is, and keeps no list of kinds. Stored entries must always parse, so a row
-// that has been released may only gain optional fields. docs/format.md describes each kind for users.
+// that has been released may only gain optional fields. docs/format.md sends users here for each kind's keys.
 import * as v from "valibot";
 import {
   Annotation,
@@ -187,7 +187,10 @@ export const KINDS = {
   },
   continue: {
     traits: ["unheard", "bookkeeping"],
-    /** `continues` is the entry that opened the work. `unblock` tells a seat that said it was blocked to go on. */
+    /**
+     * `continues` is the entry that opened the work. `unblock` tells a seat that said it was blocked to go on. One by `bf`
+     * carries the work on after a ruling or a hand edit has interrupted it.
+     */
     fields: v.object({ continues: id, budget: v.optional(budget), unblock: flag, absent }),
   },
   retry: {
@@ -340,6 +343,7 @@ export const KINDS = {
     traits: ["permanent", "unheard", "bookkeeping", "keepsFinal"],
     fields: v.object({}),
   },
+  /** Its id is a hash, so that two clones agree on it. It claims no label. */
   comment: {
     traits: ["permanent", "changesRecord"],
     fields: v.object({

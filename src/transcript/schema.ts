@@ -1,4 +1,4 @@
-// The schemas from which kinds.ts builds each kind of entry. docs/format.md describes them for users. What a release
+// The schemas from which kinds.ts builds each kind of entry. docs/format.md sends users here. What a release
 // has stored must always parse, so add only optional fields.
 import * as v from "valibot";
 

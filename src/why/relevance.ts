@@ -1,5 +1,6 @@
 // Finds the records that bear on some words, and has minisearch rank them. Whether a record matches at all is decided
 // by `bearsOn`, and not by its score: among one or two plans, every word looks rare, and so scores well.
+// A stop list would mend that only for English.
 import { posix } from "node:path";
 import MiniSearch from "minisearch";
 import { allTerms, distinctTerms, formsPattern, isSameWord, type Term, WEIGHT } from "./terms.ts";

@@ -23,7 +23,11 @@ import {
   repositoryRefusals,
 } from "./settings.ts";
 
-/** A chat remembers no option, so every turn repeats them. docs/agents.md says what each one prevents. */
+/**
+ * A chat remembers no option, so every turn repeats them. `dontAsk` refuses whatever would need an approval. Without
+ * `--setting-sources=user`, a repository's settings could run a program or redirect the user's key. And a prompt could
+ * start a slash command.
+ */
 const READ_ONLY = ["--permission-mode=dontAsk", "--setting-sources=user", "--disable-slash-commands"];
 const READ_TOOLS = ["Read", "Grep", "Glob"];
 const WEB_TOOLS = ["WebSearch", "WebFetch"];

@@ -15,7 +15,10 @@ import { withRealPath } from "./trial.ts";
 
 const MAX_PROMPT_CHARACTERS = 1_048_576;
 
-/** Every turn repeats these, before `resume` or `fork`. docs/agents.md says what each one prevents. */
+/**
+ * Every turn repeats these, before `resume` or `fork`. An approval or an `allow` rule would run a command outside the
+ * sandbox, and `notify`, sub-agents and extensions act outside it. A login shell would see what `~/.bashrc` exports.
+ */
 const READ_ONLY = [
   '--config=approval_policy="never"',
   '--config=approvals_reviewer="user"',

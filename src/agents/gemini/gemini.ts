@@ -27,7 +27,7 @@ import {
 
 const TITLE = "Gemini CLI";
 
-/** Every turn repeats these. docs/agents.md says what each one prevents. */
+/** Every turn repeats these. The policy leaves four reading tools. The CLI's plan mode would obey the user's `allow` rules. */
 const READ_ONLY = [
   "--approval-mode=default",
   "--policy=policy.toml",

@@ -22,7 +22,7 @@ import {
 
 const AGENT = "bf-seat";
 
-/** The seat's own settings, which outrank the user's. docs/agents.md says what each one prevents. */
+/** The seat's own settings, which outrank the user's. opencode's `plan` agent would obey their `allow` rules. */
 function seatSettings(settings: OpencodeSettings, { env }: Launch, turn: SeatTurn): Json {
   const { view } = turn;
   const instructions = ["AGENTS.md", "CLAUDE.md"].map((name) => join(view.root, name)).find(existsSync);
