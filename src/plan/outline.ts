@@ -13,7 +13,8 @@ export function stoppedNote(plan: Plan, progress: readonly TaskProgress[]): stri
   const closed = open.filter(({ closedAt }) => closedAt);
   if (closed.length > 0) {
     const ids = oneLine(listOf(closed.map(({ id }) => id)), 200);
-    return `Not ticked, but called finished or cancelled, as on line ${closed[0]?.closedAt}: ${ids}. Name such a task to have it built.`;
+    const where = closed[0]?.summary ? `in ${closed[0].summary}` : `as on line ${closed[0]?.closedAt}`;
+    return `Not ticked, but called finished or cancelled, ${where}: ${ids}. Name such a task to have it built.`;
   }
   const [first, ...others] = plan.openBoxes;
   if (open.length > 0 || first === undefined) return undefined;

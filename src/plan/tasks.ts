@@ -23,6 +23,8 @@ export interface Task {
   done: boolean;
   /** For a task that is not done, the line that says that it is, or that cancels it. Such a task is not handed out. */
   closedAt?: number;
+  /** If it is GSD's summary that says so, that file's name. `closedAt` is then the task's own line. */
+  summary?: string;
   /** The plan says that it may be left out, as Kiro does with `- [ ]*`. */
   optional: boolean;
   /** Its first and last lines, from 1. They end where a task inside it begins: task 2 stops above task 2.1. */

@@ -193,7 +193,7 @@ test("a tick counts beside a builder's note, and not for a task that the builder
   expect(await states()).toEqual(["ticked", "todo", "todo"]);
 });
 
-test("a GSD plan is done once its summary lies beside it, apart from a task that the lead has changed", async () => {
+test("a GSD plan is done once its summary lies beside it, and a task that the lead has changed is built only by name", async () => {
   const task = (tag, words) => `<task>\n  <${tag}>${words}</${tag}>\n</task>\n`;
   const plan = task("name", "Add a store") + task("what-built", "The page of tides");
   const { ok, json, dir } = council({ claude: [say(block("  <name>Add a store</name>", "  <name>Use Redis</name>"))] });
@@ -206,7 +206,11 @@ test("a GSD plan is done once its summary lies beside it, apart from a task that
   expect((await json("handoff")).task).toBeNull();
   await ok("lead", "@claude");
   await ok("amend", "Use Redis");
+  rmSync(join(dir, ".planning/01-02-PLAN.md"));
   expect(await states()).toEqual(["todo", "ticked"]);
+  expect([(await json("tasks")).next, (await json("handoff")).task]).toEqual([null, null]);
+  expect(JSON.stringify(await ok("tasks"))).toContain("in 01-02-SUMMARY.md: T1");
+  expect((await json("handoff", "T1")).task.id).toBe("T1");
 });
 
 test("a file's ticks still count once its tool has archived it", async () => {

@@ -2,7 +2,7 @@
 // that made it has the builder tick the tasks there.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -32,15 +32,19 @@ interface Source {
 }
 
 /** Undefined if the file is gone or holds another plan. */
-function sourceOf(repo: Repo, { located, session }: LoadedSession): Source | undefined {
+function sourceOf(repo: Repo, loaded: LoadedSession): Source | undefined {
+  const origin = originOf(repo, loaded);
+  const text = origin && attempt(() => readText(origin.path, { name: origin.path, limit: LIMITS.plan }));
+  return origin && text !== undefined && isSamePlan(origin.reviewed, text) ? { ...origin, text } : undefined;
+}
+
+function originOf(repo: Repo, { located, session }: LoadedSession): Omit<Source, "text"> | undefined {
   const brought = session.plans.findLast((entry) => "from" in entry && entry.from);
   if (!brought || !("from" in brought) || !brought.from) return undefined;
   if (!pathWithin(repo.root, join(repo.root, brought.from))) return undefined;
   const path = new LocalState(repo, located.name).read<string>(OUTSIDE_FILE) ?? whereNow(repo, brought.from);
-  const text = attempt(() => readText(path, { name: path, limit: LIMITS.plan }));
   // A clone that has only the pull request's record has the last version's text, and no other.
-  const reviewed = brought.body || (session.plan?.body ?? "");
-  return text !== undefined && isSamePlan(reviewed, text) ? { path, text, reviewed } : undefined;
+  return { path, reviewed: brought.body || (session.plan?.body ?? "") };
 }
 
 /**
@@ -65,13 +69,20 @@ export function tickedInSource(repo: Repo, loaded: LoadedSession): string | unde
 
 /**
  * GSD ticks nothing: it writes `01-02-SUMMARY.md` beside `01-02-PLAN.md` once that is built. Then each of `tasks` that
- * the file has is done. One that the council has added or reworded is not.
+ * the file has is done. One that the council has added or reworded may be the same work, so it is handed out only by name.
  */
 export function doneBySummary(repo: Repo, loaded: LoadedSession, tasks: Task[]): Task[] {
-  const source = tasks.some((task) => GSD_TASK.test(task.source)) ? sourceOf(repo, loaded) : undefined;
-  if (!source?.path.endsWith("PLAN.md") || !existsSync(source.path.replace(/PLAN\.md$/, "SUMMARY.md"))) return tasks;
-  const built = new Set([source.reviewed, source.text].flatMap((text) => tasksIn(text).map(({ hash }) => hash)));
-  return tasks.map((task) => (built.has(task.hash) ? { ...task, done: true } : task));
+  const origin = originOf(repo, loaded);
+  if (!origin?.path.endsWith("PLAN.md")) return tasks;
+  const summary = origin.path.replace(/PLAN\.md$/, "SUMMARY.md");
+  if (!existsSync(summary)) return tasks;
+  const inFile = [origin.reviewed, sourceOf(repo, loaded)?.text ?? ""].flatMap((text) => tasksIn(text));
+  // Any project may have a `PLAN.md` and a `SUMMARY.md`. GSD's have its elements, or a number in their names.
+  if (!/\d-PLAN\.md$/.test(origin.path) && !inFile.some(({ source }) => GSD_TASK.test(source))) return tasks;
+  const built = new Set(inFile.map(({ hash }) => hash));
+  return tasks.map((task) =>
+    built.has(task.hash) ? { ...task, done: true } : { ...task, closedAt: task.line, summary: basename(summary) },
+  );
 }
 
 /** A builder may add to a task as it ticks it, such as `- Done in 3f2a1c`. A task with a line changed is another task. */
