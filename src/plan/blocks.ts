@@ -3,9 +3,9 @@
 import { BOX, boxesIn, replaceBoxes } from "../transcript/boxes.ts";
 import { type Field, findLabels, isExpectation, MARKER, readFields } from "./fields.ts";
 import type { Section } from "./headings.ts";
-import { PHASE, STEP } from "./languages.ts";
+import { COUNTED_PART, PHASE, STEP } from "./languages.ts";
 import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
-import { isRemark, type Zone, zoneByLine } from "./zones.ts";
+import { isRemark, leadsAside, type Zone, zoneByLine } from "./zones.ts";
 
 export interface Block {
   /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. `data` is YAML or XML. */
@@ -37,8 +37,12 @@ export interface Block {
   /** Whether its first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
   isTickable?: boolean;
   zone?: Zone;
+  /** For an outermost heading, whether it is one of several that are counted with a word of the plan's own: `Feature 2:`. */
+  isCounted?: boolean;
   isInPhase?: boolean;
   isOutOfScope?: boolean;
+  /** For an item, whether the line above its list says that it is no work, as `**Success criteria:**` does. */
+  isAside?: boolean;
   /** For a heading, whether its section is about the work and holds none of it. */
   opensRemark?: boolean;
 }
@@ -127,10 +131,11 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
     const isNamed = block.naming !== undefined && block.naming !== "bare";
     return { ...block, opensRemark: !isNamed && isRemark(section) };
   });
+  markCounted(blocks);
   // The paragraph tasks that have not ended yet. One runs on to the next heading or the next such task, except that
   // `**Step 1:**` does not end the `**Task 1:**` above it: the step is inside the task.
   let open: Block[] = [];
-  for (const top of parsed.tree.children) {
+  for (const [at, top] of parsed.tree.children.entries()) {
     if (top.type === "blockquote") continue;
     if (top.type === "heading") open = [];
     for (let line = firstLine(top); top.type === "paragraph" && line <= lastLine(top); line++) {
@@ -142,6 +147,8 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
       blocks.push(block);
     }
     for (const each of open) each.last = lastLine(top);
+    const before = parsed.tree.children[at - 1];
+    const isAside = before?.type === "paragraph" && leadsAside(text(lastLine(before)));
     for (const list of walkBlocks(top)) {
       if (list.type !== "list") continue;
       let above: Block | undefined;
@@ -152,7 +159,7 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
         const isField = findLabels(block.words)[0]?.index === 0 || (!block.box && isExpectation(block.words));
         if (above && block.naming !== "id" && isField) above.last = block.last;
         else {
-          above = { ...block, nested: list !== top };
+          above = { ...block, nested: list !== top, isAside };
           blocks.push(above);
         }
       }
@@ -179,8 +186,21 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
 const PART =
   /^\W*(?:(?:sprint|wave|slice|pr|commit|workstream|track|batch|iteration|session|day|week) #?\d|(?:M|WS-?)\d+\b)/i;
 
-export function isPhase({ kind, naming, words }: Block): boolean {
-  return kind === "heading" && (naming === "phase" || PART.test(words));
+/** A word and a number that start a heading. Options are counted too, but only one of them is built. */
+const COUNTED =
+  /^\P{L}*(?!op[tcç]|alternativ|approach|variant|example|scenario|appendix|方案|v\d)(\p{L}+) ?\d[\d.]*(?:[:：]| [-–—(])/iu;
+
+/** In a plan that has phases or steps, those are the work, and whatever else is counted only describes it. */
+function markCounted(headings: Block[]): void {
+  if (headings.some(({ naming }) => naming === "phase" || naming === "step")) return;
+  const tops = outermost(headings, () => true).filter(({ naming, opensRemark }) => !naming && !opensRemark);
+  const words = tops.map(({ words }) => COUNTED.exec(words)?.[1]);
+  const run = tops.filter((_, at) => words[at] && (words[at] === words[at - 1] || words[at] === words[at + 1]));
+  for (const heading of run) heading.isCounted = true;
+}
+
+export function isPhase({ kind, naming, words, isCounted }: Block): boolean {
+  return kind === "heading" && (naming === "phase" || isCounted || PART.test(words) || COUNTED_PART.test(words));
 }
 
 /** `2` for `2.1`. */

@@ -40,7 +40,7 @@ export function readHeading(line: string, underline = ""): Heading {
     .trim();
   const name = replaceBoxes(`# ${text}`, "")
     .replace(/[*_`:]/g, "")
-    .replace(/^[^\p{L}]+/u, "")
+    .replace(/^\P{L}*(?:[一二三四五六七八九十]+、\s*)?/u, "")
     .trim()
     .toLowerCase();
   return { depth, text, name };

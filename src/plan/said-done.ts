@@ -12,13 +12,18 @@ const STATUS = new RegExp(
   String.raw`^[\s#>|*_-]*(?:plan )?(?:status|state|状态)[*_\s]*[:：|][^\p{L}\d[]*(?:(?:all|fully) )?${DONE}[*_\x60\s✅]*(?:$|[.(|]|[—–-] |(?:on |in )?[\d#])(?!.*\b(?:except|but|partial\w*|remain\w*|pending)\b)`,
   "iu",
 );
+/** A date after that word: `2026-02-03`, `- Feb 2026`, `on 3 May`. */
+const WHEN = String.raw`[ ,:(—–-]+(?:on |in )?(?:\d\d? )?(?:(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.?)?[\d ,/.-]{0,12}`;
 /** A heading or item that ends in `(done)`, `— DONE`, `[COMPLETE ✅]` or `✅`, or that is struck through. */
 const MARKED = new RegExp(
-  String.raw`(?:[([—–|]|- |✅)[\s*_✅]*${DONE}(?:[ ,—–-]+[\d-]+)?[\s*_✅)\]|]*$|^[\s#*\d.-]*~~.+~~`,
+  String.raw`(?:[([—–|]|- |✅)[\s*_✅]*${DONE}(?:${WHEN})?[\s*_✅)\]|]*$|^[\s#*\d.-]*~~.+~~`,
   "iu",
 );
 /** A section that lists what is finished: `## Completed tasks`. */
-const DONE_SECTION = new RegExp(String.raw`^\W*${DONE}(?: tasks| work)?\W*$`, "i");
+const DONE_SECTION = new RegExp(
+  String.raw`^\P{L}*(?:already |recently )?${DONE}(?: tasks| work| steps| phases| features|的.+)?(?: \(.*\))?\P{L}*$`,
+  "iu",
+);
 
 /** For each line, by its number, the line that says that the work there is finished. */
 export function linesSaidDone({ parsed, blocks }: Outline, { tasks, echoes }: Chosen): (number | undefined)[] {
@@ -49,13 +54,16 @@ function statusIn(lines: string[], first: number, last: number): number | undefi
   return at < 0 ? undefined : first + at;
 }
 
-/** The plan's own status is above its first section, even in the front matter, or in a section before the tasks. */
+/** The plan's own status is above its first section, even in the title or front matter, or in a section before the tasks. */
 function statusOfPlan({ lines, prose }: ParsedPlan, headings: Block[], tasks: Block[]): number | undefined {
   const starts = [headings[0], tasks.find(({ kind }) => kind !== "data")].map((block) => block?.line ?? lines.length);
   // An indented `status` is that of one of Cursor's todos.
   const atMargin = lines.map((line) => (/^\s/.test(line) ? "" : line));
   const section = headings.find(({ words, line }) => /^status\b/i.test(words) && line < (tasks[0]?.line ?? 0));
-  return statusIn(atMargin, 1, Math.min(...starts) - 1) ?? (section && statusIn(prose, section.line, section.last));
+  const top = Math.min(...starts) - 1;
+  const title = prose.slice(0, top).findIndex((line) => line.startsWith("# ") && MARKED.test(line));
+  if (title >= 0) return title + 1;
+  return statusIn(atMargin, 1, top) ?? (section && statusIn(prose, section.line, section.last));
 }
 
 /** Whether `text`, the first line of a task or a heading, says that it is finished. */

@@ -1,7 +1,7 @@
 // What each part of a plan is for, going by the headings above it. A numbered list under `Steps` is tasks, and the same
 // list under `Risks` is not.
 
-import type { Section } from "./headings.ts";
+import { readHeading, type Section } from "./headings.ts";
 import { HEADINGS } from "./languages.ts";
 
 /** Where a heading's own name ends, and a remark may follow: `Steps (in order)`, `Tasks / Subtasks`. */
@@ -22,10 +22,10 @@ const ZONES = {
   notes:
     /^(?:(?:key|design|critical|implementation|dev|open|technical) )?(?:context|background|notes?|decisions|alternatives|assumptions|considerations|constraints|edge cases|references|rollback|future|follow-?ups?|prerequisites?|current|problem|root cause|repro\w*|breaking|quick ?start|getting started)/,
   /** The order in which to do work that is described elsewhere. It is the tasks if nothing else is. */
-  order: new RegExp(String.raw`^(?:\w+ ){0,2}(?:order(?: of \w+)?|sequenc(?:e|ing))${END}`),
+  order: new RegExp(String.raw`^(?:[\w-]+ ){0,2}(?:order(?: of \w+)?|sequenc(?:e|ing))${END}`),
   /** The list of tasks itself. */
   tasks: new RegExp(
-    String.raw`^(?!next )(?:[\w-]+ ){0,2}(?:tasks|task (?:list|breakdown)|steps|(?:work|action) items|work breakdown|to-?dos?|milestones)${END}|^(?:(?:implementation|task|work) )?(?:checklist|task|work)${END}`,
+    String.raw`^(?!.*next steps)(?:[\w-]+ ){0,2}(?:tasks|task (?:list|breakdown)|steps|(?:work|action) items|work breakdown|to-?dos?|milestones)${END}|^(?:(?:implementation|task|work) )?(?:checklist|task|work)${END}`,
   ),
   /** A list of the files to change, which stands in for tasks if the plan has no others. */
   files: /^(?:(?:key|critical|implementation|new|modified|affected) )?files\b/,
@@ -35,7 +35,7 @@ const ZONES = {
   ),
   /** May hold steps, or only an argument. Its steps are tasks if nothing else is. */
   approach: new RegExp(
-    `^(?:(?:proposed|recommended|the|migration) )?(?:approach|plan|next steps|proposal|solution|fix(?:es)?)${END}`,
+    `^(?:(?:proposed|recommended|the|migration|immediate) )?(?:approach|plan|next steps|proposal|solution|fix(?:es)?)${END}`,
   ),
 };
 export type Zone = keyof typeof ZONES;
@@ -51,7 +51,7 @@ function zoneNamed(name: string): Zone | undefined {
  * - Inside `tasks`, only `excluded` and `record` count. So `### Tests` under `## Tasks` just groups some tasks.
  * - Inside `excluded`, only `tasks` counts, and inside `record` nothing does.
  * - A `#` heading never opens `excluded`, since a title such as `# Risk scoring` would exclude the whole plan.
- * - `approach` overrides nothing. Nor does a phase that is named again, as `### Phase 1` is under `## Verification`.
+ * - `approach` overrides nothing. Nor does `### Phase 1` under `## Verification`, or named again under `## Files`.
  */
 export function zoneByLine(sections: Section[], lineCount: number): (Zone | undefined)[] {
   const zones = new Array<Zone | undefined>(lineCount + 1);
@@ -59,7 +59,7 @@ export function zoneByLine(sections: Section[], lineCount: number): (Zone | unde
   for (const { name, line, first, last, depth } of sections) {
     const [zone, outer] = [zoneNamed(name), zones[line]];
     const phase = /^phase [\d.]+/.exec(name)?.[0];
-    if (phase && phases.has(phase) && (outer === "checks" || outer === "files")) continue;
+    if (name.startsWith("phase ") && (outer === "checks" || (outer === "files" && phases.has(phase)))) continue;
     phases.add(phase);
     const isBarrier = zone === "record" || zone === "excluded";
     const outranks = zone === "tasks" || (isBarrier ? depth > 1 : outer !== "tasks" && outer !== "excluded");
@@ -71,6 +71,13 @@ export function zoneByLine(sections: Section[], lineCount: number): (Zone | unde
 /** Whether a block lies where tasks may be. */
 export function mayBeWork({ zone }: { zone?: Zone }): boolean {
   return zone === undefined || ["tasks", "work", "approach", "order"].includes(zone);
+}
+
+/** Whether a line is a label, such as `**Exit criteria:**` or `Current state:`, whose list is no work. */
+export function leadsAside(line: string): boolean {
+  const isLabel = line.length < 50 && /[:：*]\s*$/.test(line);
+  const { name } = readHeading(line);
+  return isLabel && (name.startsWith("deliverable") || !mayBeWork({ zone: zoneNamed(name) }));
 }
 
 /** Whether a section is about the work and holds none of it, such as `Context`, `Summary` or `Verification`. */

@@ -515,6 +515,9 @@ test.each([
   ["# P\n## Status\n\nDone\n## Tasks\n- [x] Task 1: A\n- [ ] Task 2: B", [true, false], undefined],
   ["# P\n## Phase 1: A (complete)\n### 1.1 a\n## Phase 2: B\n### 2.1 b", [true, false], "2.1"],
   ["# P\n## Step 1: A\nStatus: done\n## Step 2: B — DONE\n## Step 3: C", [true, true, false], "T3"],
+  ["# Tides (done)\n## Steps\n1. A", [true], undefined],
+  ["# P\n## Phase 1: A (COMPLETED - Feb 2026)\n## Phase 2: B (done in part)", [true, false], "T2"],
+  ["# P\n## Completed (so far)\n### Phase 1\n### Phase 2\n## Left\n### Phase 3", [true, true, false], "T3"],
   ["# P\n## Steps\n1. ~~A~~\n2. B", [true, false], "T2"],
   ["# P\n## Tasks\n| # | Task | State |\n|-|-|-|\n| 1 | A | Done |\n| 2 | B | Open |", [true, false], "T2"],
   ...["done", "Completed", "completed # in May"].map((status) => [
@@ -532,7 +535,26 @@ test.each([
   expect([readPlan(text).tasks.map((task) => task.done), next(text)]).toEqual([done, id]);
 });
 
+const LONG = "\nText.".repeat(12);
+
 test.each([
+  ["changes, not a short rollout", `## Changes\n### 1. A${LONG}\n### 2. B\n## Rollout\n### Phase 1: x\n### Phase 2: y`],
+  ["phases, not a few steps to deploy", `## Phase 1: A${LONG}\n## Phase 2: B\n## Deployment steps\n1. x\n2. y`],
+  ["phases, not what comes next", "## Phase 1: A\n## Phase 2: B\n## Immediate next steps\n1. x\n2. y"],
+  ["steps that say so, however few", `## Design\n### Phase 1: x${LONG}\n### Phase 2: y\n## Steps\n1. A\n2. B`],
+  ["phases, not their criteria", "## Stage 1: A\n**Success criteria**:\n- [ ] x\n## Stage 2: B\nTests:\n- [ ] y"],
+  ["steps, not the list under a label", "## Changes\n**Current state:**\n1. x\n\nThen:\n1. A\n2. B"],
+  ["each person's tasks", "## Ada\n### Tasks\n1. A\n### Result\n## Bo\n### Tasks\n1. B\n### Result\n## Merge\n- [ ] x"],
+  ["sections that are counted with any word", "## Context\n## Bagian 1: A\n## Bagian 2: B"],
+  ["steps, not options", "## Option 1: x\n## Option 2: y\n## Approach\n1. A\n2. B"],
+  ["a section with a Chinese numeral", "## 一、背景\n1. x\n## 二、具体实施步骤\n1. A\n2. B"],
+])("of several lists in prose, the tasks are %s", (_, text) => {
+  const titles = readPlan(`# P\n${text}`).tasks.map(({ title }) => title.replace(/.*: /, ""));
+  expect(titles).toEqual(["A", "B"]);
+});
+
+test.each([
+  [`# P\n## Pages\n### 1. Home${LONG}\n### 2. Tides\n## Launch\n- [ ] Tell support`, "lines 3 and 18"],
   ["# P\n## Server\n1. A\n2. B\n## Client\n1. C", "lines 3 and 6"],
   ["# P\n## Implementation details\n### Options\n### Storage", "line 3"],
   ["# P\n## Pages\n### 1. Home\n### 2. Tides\n## Look\nBlue.", "line 3"],

@@ -2,6 +2,7 @@
 //
 //   Each section that holds work has one list: whatever in it is numbered or boxed most plainly.
 //   The section whose heading says most plainly that it is the work wins. If two differ and neither wins, it is unclear.
+//   A list that is much shorter than another list of work is a note on it, such as the phases of a `Rollout`.
 import { isTick } from "../../transcript/boxes.ts";
 import { type Block, isPhase, type Outline, outermost } from "../blocks.ts";
 import { mayBeWork } from "../zones.ts";
@@ -77,19 +78,38 @@ const strongest = (claims: Claim[]) => BY_STRENGTH.find((claim) => claims.includ
 /** If it is unclear which list is the tasks, there are none, and `unclear` has the first line of each that might be. */
 export function proseTasks({ blocks }: Outline): { tasks: Block[]; unclear: number[] } {
   const parts = partsOf(blocks);
-  const readings = parts.flatMap((part) => readingOf(part) ?? []);
+  const all = parts.flatMap((part) => readingOf(part) ?? []);
+  const [longest] = all.filter(isWork).sort((a, b) => lengthOf(b) - lengthOf(a));
+  const readings = all.filter((reading) => !longest || !isNoteOn(reading, longest));
   const claim = strongest(readings.map((reading) => reading.claim));
   const best = readings.find((reading) => reading.claim === claim);
   if (!best) return { tasks: [], unclear: [] };
   const chosen = readings.filter(
     (other) => (other.claim === claim && other.style === best.style) || areHalves(other, best),
   );
-  const isTied = readings.some((other) => other.claim === claim && !chosen.includes(other));
+  const isTied = readings.some((other) => !chosen.includes(other) && isRival(other, best));
   const others = parts.filter((part) => !part.isRemark && !chosen.some((reading) => reading.part === part));
   if (isTied || !isSure(best, others, chosen.length)) {
-    return { tasks: [], unclear: readings.flatMap(({ tasks }) => tasks[0]?.line ?? []) };
+    return { tasks: [], unclear: all.flatMap(({ tasks }) => tasks[0]?.line ?? []) };
   }
   return { tasks: chosen.flatMap(({ tasks }) => tasks), unclear: [] };
+}
+
+const isWork = ({ claim, part }: Reading) =>
+  strongest([claim, "numberedWork"]) === claim && lastWord(part) !== "details";
+const lengthOf = ({ part, tasks }: Reading) => (tasks.at(-1)?.last ?? 0) - (part.blocks[0]?.line ?? 0) + 1;
+const dwarfs = (long: Reading, short: Reading) => lengthOf(long) > 3 * lengthOf(short);
+
+/** Boxes are there to be ticked, and `Tasks` or `Implementation steps` means what it says, however short the list is. */
+function isNoteOn(short: Reading, long: Reading): boolean {
+  const isPlainlyNamed = /^\W*(?:implementation|tasks|steps)\b/i.test(short.part.heading?.words ?? "");
+  const hasBoxes = short.part.blocks.some(({ box }) => box);
+  return dwarfs(long, short) && !hasBoxes && !isPlainlyNamed && !areHalves(short, long);
+}
+
+/** Whether `other` is as likely to be the tasks as `best`. Boxes under any heading may be a checklist for a longer list. */
+function isRival(other: Reading, best: Reading): boolean {
+  return other.claim === best.claim || (best.claim === "boxed" && !isPlain(other.style) && dwarfs(other, best));
 }
 
 /** The last word of a part's heading: `changes` for `Server changes (Go)`. */
@@ -123,19 +143,30 @@ function partsOf(blocks: Block[]): Part[] {
   const tops = outermost(blocks, isHeading);
   const remarks = tops.filter(({ opensRemark }) => opensRemark);
   const hasChapters = remarks.length === 0 || remarks.some(({ naming }) => naming === "bare");
+  const withPhases = holdersOfOneSeries(tops, blocks);
   const parts = new Map<Block | string | undefined, Part>();
   let next = 0;
   for (const block of blocks) {
     if (block === tops[next]) next++;
     const heading = tops[next - 1];
     const isStep = heading?.naming === "step" || (heading?.naming === "bare" && !hasChapters);
-    const series = heading && isPhase(heading) ? "phases" : isStep ? "steps" : undefined;
+    const series = heading && (isPhase(heading) || withPhases.has(heading)) ? "phases" : isStep ? "steps" : undefined;
     const isRemark = heading ? !series && !!heading.opensRemark : tops.length > 0;
     const part: Part = parts.get(series ?? heading) ?? { blocks: [], heading, series, isRemark };
     parts.set(series ?? heading, part);
-    if ((series || block !== heading) && (mayBeWork(block) || block.zone === "files")) part.blocks.push(block);
+    const isAside = block.isAside && !block.isInPhase && !block.box;
+    if ((series || block !== heading) && !isAside && (mayBeWork(block) || block.zone === "files"))
+      part.blocks.push(block);
   }
   return [...parts.values()];
+}
+
+/** The `tops` over which one run of phases is spread, as with 1 and 2 under `Done`, and 3 under `Still to do`. */
+function holdersOfOneSeries(tops: Block[], blocks: Block[]): Set<Block> {
+  const phases = outermost(blocks, (block) => isPhase(block) && mayBeWork(block));
+  const holders = new Set(tops.filter(holdsOneOf(phases)));
+  const isOneSeries = new Set(phases.map(({ number }) => number)).size === phases.length;
+  return holders.size > 1 && isOneSeries ? holders : new Set();
 }
 
 /** A part's blocks of one style, as far as they have the strongest claim among them. */
@@ -158,7 +189,7 @@ function readingOf(part: Part): Reading | undefined {
   const [plainest] = lists;
   const list = lists.find(({ claim }) => claim !== "none") ?? lists.find(({ style }) => !isPlain(style));
   if (part.series === "steps") return plainest;
-  if (plainest?.style === "step" && list?.claim === "boxed" && !leavesSomeOut(plainest.tasks, list.tasks)) {
+  if (plainest?.style === "step" && list?.claim === "boxed" && plainest.tasks.every(holdsOneOf(list.tasks))) {
     return { ...plainest, claim: "headedWork" };
   }
 
@@ -175,23 +206,26 @@ function readingOf(part: Part): Reading | undefined {
     const restarts = isNamed && new Set(tasks.map(({ number }, at) => number ?? at)).size < tasks.length;
     // Boxes beside a numbered list are its criteria.
     const isMixed = style === "box" && lists.some((other) => other.style === "number" || other.style === "row");
-    const isDetail = restarts || isMixed || isPlain(style) || leavesSomeOut(groups, tasks);
+    const hasCriteria = tasks.some(({ isAside }) => isAside);
+    const isDetail = restarts || isMixed || hasCriteria || isPlain(style) || !groups.every(holdsOneOf(tasks));
     return isDetail ? { ...asGroups, claim: strongest([claim, asGroups.claim]) } : list;
   }
   const standsAlone =
-    style === "step" || tasks.some(({ box, line }) => (box && !isTick(box)) || line < firstGroup.line);
-  if (standsAlone || !leavesSomeOut(groups, tasks)) return list;
+    style === "step" ||
+    (claim === "underTasks" && asGroups.claim === "none") ||
+    tasks.some(({ box, line }) => (box && !isTick(box)) || line < firstGroup.line);
+  if (standsAlone || groups.every(holdsOneOf(tasks))) return list;
   if (asGroups.claim !== "none") return { ...asGroups, claim };
   return claim === "boxed" ? list : { ...list, style: "heading", claim: "none" };
 }
 
-/** Whether one of `groups` has none of `tasks` in it. Both are in the order of their lines. */
-function leavesSomeOut(groups: Block[], tasks: Block[]): boolean {
+/** Returns a test of whether a block has one of `inner` in it. Both are taken in the order of their lines. */
+function holdsOneOf(inner: Block[]): (outer: Block) => boolean {
   let at = 0;
-  return groups.some(({ line, last }) => {
-    while ((tasks[at]?.line ?? line) < line) at++;
-    return (tasks[at]?.line ?? last + 1) > last;
-  });
+  return ({ line, last }) => {
+    while ((inner[at]?.line ?? line) < line) at++;
+    return (inner[at]?.line ?? last + 1) <= last;
+  };
 }
 
 /**
