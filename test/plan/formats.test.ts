@@ -570,3 +570,10 @@ test("a list for which 0.2 stored evidence stays the tasks", () => {
   expect(plan.tasks).toMatchObject([{ id: "T1", title: "Think about the store" }]);
   expect(readPlan(CURSOR, new Set(["0000000000000000"])).tasks).toHaveLength(3);
 });
+
+test("a heading that reports on one task of a table does not take the table's place", () => {
+  const rows = ["T1 | Store | ✅ **hecha**", "T2 | Read | ✅ Done, after a second try", "T3 | Expire | Open"];
+  const table = ["# | Task | State", "--- | --- | ---", ...rows].map((row) => `| ${row} |`).join("\n");
+  const text = `# P\n\n## Work\n\n${table}\n\n### T2 was sent back once\n\nIt missed a case.\n`;
+  expect(outline(text)).toEqual(["T1 done Store", "T2 done Read", "T3 Expire"]);
+});

@@ -20,7 +20,8 @@ const FIRST_TASK: ((block: Block) => unknown)[] = [
 export function tasksWithIds({ blocks }: Outline): Block[] {
   const hasId = ({ naming, zone, box }: Block) => naming === "id" && zone !== "record" && (box || zone !== "excluded");
   const named = blocks.filter(hasId);
-  const first = FIRST_TASK.map((test) => named.find(test)).find(Boolean);
+  const lists = FIRST_TASK.map((test) => named.filter(test)).filter((list) => list.length > 0);
+  const first = lists.find((list) => !lists.some((other) => isNotesOn(list, other)))?.[0];
   if (!first) return [];
   const isBoxed = first.box !== undefined && first.kind !== "heading";
   const isBeside = ({ kind, zone }: Block) => kind === first.kind && zone === first.zone;
@@ -36,6 +37,12 @@ export function tasksWithIds({ blocks }: Outline): Block[] {
     return hasId(block) && (isListed(block) || (isMarked && !listed.has(block.number)));
   };
   return outermost(blocks, isTask, (block) => block.naming === "id" && !!block.box && !!isTask(block));
+}
+
+/** Whether `notes` only speak of some later tasks of `list`, as `### T3 was sent back` does after a table of T1 to T3. */
+function isNotesOn(notes: Block[], list: Block[]): boolean {
+  const numbers = list.filter(({ kind }) => kind !== "heading").map(({ number }) => number);
+  return notes.every(({ kind, number }) => kind === "heading" && numbers.indexOf(number) > 0);
 }
 
 /** Kiro's and OpenSpec's `- [ ] 2.` and `- [ ] 2.1`, which the original Botference wrote too. */
