@@ -32,8 +32,8 @@ function hangingAt(word) {
   };
 }
 
-test("the search for Claude's instructions ends with an ask that is stopped or refused", async () => {
-  const { start, hangs, allEnd } = hangingAt("CLAUDE.md");
+test("the listing of readable files ends with an ask that is stopped or refused", async () => {
+  const { start, hangs, allEnd } = hangingAt("ls-files");
   const stopped = start("ask", "@claude", "Hello?");
   await hangs();
   stopped.kill("SIGINT");

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import which from "which";
@@ -38,9 +38,18 @@ exit $status`;
     await check();
     expect(who.git("status", "--porcelain")).toBe("");
     expectCleanFsck(who);
-    rmSync(who.top, { recursive: true });
-    cpSync(saved, who.top, { recursive: true });
+    restore(who, saved);
   }
+}
+
+/** Puts the saved files back. `.git` stays the same folder, since a copy of a clone starts its own native chats. */
+function restore({ top, dir }, saved) {
+  const git = join(dir, ".git");
+  for (const folder of [git, dir, top]) {
+    const paths = readdirSync(folder).map((name) => join(folder, name));
+    for (const path of paths) if (path !== git && path !== dir) rmSync(path, { recursive: true });
+  }
+  cpSync(saved, top, { recursive: true });
 }
 
 test("a sync that is killed after any write is finished by the next", { timeout: 240_000 }, async () => {

@@ -98,7 +98,7 @@ test("a different session of the same name is refused", async () => {
   const b = cloneAs("teammate");
   await b.ok("new", "Topic");
   await a.sync();
-  expect(await b.refused()).toMatch(/a different session called topic[\s\S]*bf fork/);
+  expect(await b.refused()).toMatch(/a different session called topic[\s\S]*bf rename --name/);
   remote("update-ref", `refs/heads/${BRANCH}`, "main");
   expect(await b.refused()).toContain("without this session");
 });
@@ -172,11 +172,12 @@ test("a conflict outside the session's folder is left to git, and the steps that
 
   const said = await a.refused("--ours");
   expect(said).toMatch(/Files outside the session were changed .* both here and on origin:\n {2}notes\.txt/);
-  const [change, merge, push] = [...said.matchAll(/git ([^`&]*\w)/g)].map(([, words]) => words.split(" "));
+  const [change, merge] = [...said.matchAll(/git ([^`&]*\w)/g)].map(([, words]) => words.split(" "));
   a.git(...change);
   expect(() => a.git(...merge)).toThrow();
   commit(a, { "notes.txt": "Both\n" }, "Merge the notes");
-  a.git(...push);
+  // By now the sync has taken private turns off the branch, so git may push it.
+  a.git(.../`git (push [^`]*)`/.exec(await a.refused())[1].split(" "));
   await a.sync();
   expect([remote("show", `${BRANCH}:notes.txt`), await a.said()]).toEqual(["Both", ["First", "Second"]]);
 });
