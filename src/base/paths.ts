@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { attempt } from "./errors.ts";
-import { harmless } from "./text.ts";
+import { escapeControls } from "./text.ts";
 
 /** A path to print: relative for a file below `cwd`, and absolute for any other, so that it can be opened as printed. */
 export function formatPath(cwd: string, path: string): string {
   const short = relative(cwd, path);
-  return harmless(short.startsWith("..") || isAbsolute(short) ? path : short);
+  return escapeControls(short.startsWith("..") || isAbsolute(short) ? path : short);
 }
 
 /** `path` with its symbolic links resolved. A path that does not exist is returned as it is. */

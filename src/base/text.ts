@@ -3,7 +3,7 @@
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Shows control characters as visible symbols, so that somebody's text cannot drive a terminal. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(CONTROLS, (char) => {
     const code = char.charCodeAt(0);
     return code < 0x20 ? String.fromCharCode(0x2400 + code) : "\ufffd";
@@ -12,7 +12,7 @@ export function harmless(text: string): string {
 
 /** The text on one line that is safe to print, cut to `max` characters with `…`, at a space if there is one near. */
 export function oneLine(text: string, max = 200): string {
-  const line = harmless(
+  const line = escapeControls(
     text
       .trimStart()
       .slice(0, max * 8)

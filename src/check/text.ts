@@ -1,6 +1,6 @@
 // What `bf check` found: for a person, and for GitHub's annotations.
 
-import { harmless, oneLine, plural } from "../base/text.ts";
+import { escapeControls, oneLine, plural } from "../base/text.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
@@ -33,8 +33,8 @@ export function checkText(screen: Screen, checked: CheckResult): string {
 /** A line that GitHub Actions turns into an annotation on a pull request. */
 export function annotation(severity: string, place: { file: string; line: number; title: string }, message: string) {
   const data = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
-  const property = (text: string) => harmless(text.replace(/[%\r\n:,]/g, encodeURIComponent));
-  return `::${severity} file=${property(place.file)},line=${place.line},title=${property(place.title)}::${data(harmless(message))}`;
+  const property = (text: string) => escapeControls(text.replace(/[%\r\n:,]/g, encodeURIComponent));
+  return `::${severity} file=${property(place.file)},line=${place.line},title=${property(place.title)}::${data(escapeControls(message))}`;
 }
 
 export function checkAnnotations(checked: CheckResult): string {

@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { check } from "../check/check.ts";
 import { checkAnnotations, checkText } from "../check/text.ts";
 import { BfCommand } from "./base.ts";
@@ -40,7 +40,7 @@ export class CheckCommand extends BfCommand {
       strict: this.strict,
       relativeTo: this.context.cwd,
     });
-    for (const note of checked.notes) this.screen.note(harmless(note));
+    for (const note of checked.notes) this.screen.note(escapeControls(note));
     this.reportVerbatim(
       checked.json,
       format === "github" ? checkAnnotations(checked) : checkText(this.screen, checked),

@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { EXIT, usageError } from "../base/errors.ts";
 import { bf, commandLine } from "../base/hints.ts";
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { doctor } from "../setup/doctor.ts";
 import { doctorHint, doctorText } from "../setup/doctor-text.ts";
 import { liveCheck } from "../setup/live-check/live-check.ts";
@@ -52,7 +52,7 @@ export class DoctorCommand extends BfCommand {
 
   private async tryLive(): Promise<number> {
     const { screen, seats } = this;
-    const announce = (text: string) => screen.note(harmless(text));
+    const announce = (text: string) => screen.note(escapeControls(text));
     const { json, failures } = await this.withEchoOff(() => liveCheck(this.options, { seats, announce }));
     const { version } = this.context;
     this.reportVerbatim({ ...json, version }, liveTable(version, json));

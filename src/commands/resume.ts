@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
 import { recapText, resumeWarnings } from "../council/display/recap.ts";
 import { statusOf } from "../council/status.ts";
@@ -39,7 +39,7 @@ export class ResumeCommand extends BfCommand {
     const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
     // The session is current now, so the hints need no `--session`.
     const hints = withCommandStyle({ session: undefined }, () => [...resumeWarnings(resumed), nextLine(situation)]);
-    this.hint(harmless(["", ...hints].join("\n")));
+    this.hint(escapeControls(["", ...hints].join("\n")));
   }
 
   private async choose(all: [ListedSession, ...ListedSession[]]): Promise<string> {

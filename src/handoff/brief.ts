@@ -1,7 +1,7 @@
 // The brief for a builder. The user's words are fenced as instructions; everyone else's are quoted as material.
 
 import { relative } from "node:path";
-import { fenced, harmless, listOf, oneLine, part, quote } from "../base/text.ts";
+import { escapeControls, fenced, listOf, oneLine, part, quote } from "../base/text.ts";
 import { commandsOf, isBuilt, type TaskProgress } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { boxesIn } from "../transcript/boxes.ts";
@@ -76,7 +76,7 @@ function compose(order: WorkOrder, room: number): string {
       ...listed(problems.filter(({ drift }) => drift)),
     ),
   ];
-  return `${harmless(parts.filter(Boolean).join("\n\n"))}\n`;
+  return `${escapeControls(parts.filter(Boolean).join("\n\n"))}\n`;
 }
 
 /** As written, apart from an `@path` that would have Claude Code attach a hidden file or one outside the repository. */

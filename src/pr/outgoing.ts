@@ -1,7 +1,8 @@
 // Prepares a model's or a person's words for a forge. Secrets are masked first, since cutting the text could leave half
 // of one that no longer matches. Mentions are defused last, since cutting could make a new one.
 
-import { harmless, oneLine, quote } from "../base/text.ts";
+import { AGENT_NAMES } from "../agents/names.ts";
+import { escapeControls, oneLine, quote } from "../base/text.ts";
 import { defuse, defuseLine, defuseMarkdown } from "../forge/outgoing.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 
@@ -10,7 +11,7 @@ import { maskText } from "../transcript/secrets/mask.ts";
  * stops that.
  */
 function withoutTriggers(text: string): string {
-  return text.replace(/@(?=claude|codex|gemini|opencode)/gi, "@\u2060");
+  return text.replace(new RegExp(`@(?=${AGENT_NAMES.join("|")})`, "gi"), "@\u2060");
 }
 
 function mask(text: string): string {
@@ -33,5 +34,5 @@ export function outgoingLine(text: string, most = 300): string {
 
 /** A quotation, to be set between empty lines. Defusing can make a text eight times as long as `most`. */
 export function outgoingQuote(text: string, most: number): string {
-  return quote(withoutTriggers(defuseMarkdown(harmless(clip(mask(text), most)).trim())));
+  return quote(withoutTriggers(defuseMarkdown(escapeControls(clip(mask(text), most)).trim())));
 }

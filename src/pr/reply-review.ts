@@ -7,7 +7,7 @@ import { BfError, usageError } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { bf } from "../base/hints.ts";
 import { LIMITS } from "../base/limits.ts";
-import { harmless, plural } from "../base/text.ts";
+import { escapeControls, plural } from "../base/text.ts";
 import type { Repo } from "../git/repo.ts";
 import { openEditor } from "../terminal/programs.ts";
 import { type Asker, answerTo, confirm } from "../terminal/questions.ts";
@@ -27,7 +27,7 @@ export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox)
   const commits = plural(outgoing.length, "commit");
   if (answers.length > 0) {
     const push = outgoing.length > 0 ? ` Posting any also pushes ${commits}.` : "";
-    terminal.screen.note(harmless(`${plural(answers.length, "reply", "replies")} for ${pull.url}.${push}`));
+    terminal.screen.note(escapeControls(`${plural(answers.length, "reply", "replies")} for ${pull.url}.${push}`));
   }
   const chosen: CommentReply[] = [];
   for (const answer of answers) chosen.push(...(await review(terminal, repo, outbox, answer)));

@@ -1,7 +1,7 @@
 // What the `bf pr` commands say to a person.
 
 import { bf, nextMoves } from "../base/hints.ts";
-import { harmless, listOf, oneLine, plural } from "../base/text.ts";
+import { escapeControls, listOf, oneLine, plural } from "../base/text.ts";
 import type { Pull } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
 import { diffForScreen } from "../terminal/diff.ts";
@@ -32,7 +32,7 @@ function placeOf({ login, path, line }: { login: string; path?: string | null; l
 
 export function publishedText(result: Published, dryRun: boolean): string {
   const { action, pushed, outgoing = [], pull, branch, remote } = result;
-  const page = harmless(`${result.title}\n\n${result.description}`);
+  const page = escapeControls(`${result.title}\n\n${result.description}`);
   if (dryRun) {
     const would = {
       opened: "Would open a pull request:",
@@ -40,12 +40,12 @@ export function publishedText(result: Published, dryRun: boolean): string {
       unchanged: `Would leave ${pull?.url} as it is:`,
       pushed: "Would print, for a pull request opened by hand:",
     }[action];
-    return harmless(lines([...commitLines(outgoing, `${branch} on ${remote}`), would, "", page]));
+    return escapeControls(lines([...commitLines(outgoing, `${branch} on ${remote}`), would, "", page]));
   }
   if (!pull) return `${page}\n`;
   const did = action === "opened" ? `Opened${pull.draft ? " as a draft" : ""}` : "Updated";
   const head = action === "unchanged" && pushed === 0 ? "Up to date" : did;
-  return harmless(`${head}: ${pull.url}\n`);
+  return escapeControls(`${head}: ${pull.url}\n`);
 }
 
 export function publishedHint({ pushed, branch, remote, target, noForge }: Published, dryRun: boolean): string {
@@ -54,7 +54,7 @@ export function publishedHint({ pushed, branch, remote, target, noForge }: Publi
   const next = noForge
     ? [noForge.reason, !dryRun && byHand, noForge.hint]
     : [!dryRun && nextOnPull({ justPushed: true })];
-  return harmless([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
+  return escapeControls([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
 }
 
 const WHY: Record<Stranger["why"], string> = {
@@ -107,7 +107,7 @@ export function intakeHint({ session }: Intake, dryRun: boolean): string {
 
 /** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
 export function replyText(screen: Screen, { finding: { label, raised }, text }: CommentReply): string {
-  const safe = harmless(text);
+  const safe = escapeControls(text);
   // The commit's short id is enough here. Its address would take two lines of every reply.
   const short = safe.replace(/^(.*)\[(`\w+`)\]\(\S+\)/, "$1$2");
   const shown = screen.rich ? renderMarkdown(short, { width: screen.width() - 4, chalk: screen.chalk }) : safe;
@@ -123,7 +123,7 @@ export function outboxText(screen: Screen, { answers, outgoing }: Outbox, dryRun
 /** For `bf pr answer`: the change to the plan, the comments that get no reply, and then the replies. */
 export function roundText(screen: Screen, outbox: Outbox, dryRun: boolean): string {
   const { diff, passedOver, isSignedOff } = outbox;
-  const change = diff && `The change to the plan:\n${diffForScreen(screen, `${harmless(diff)}\n`)}`;
+  const change = diff && `The change to the plan:\n${diffForScreen(screen, `${escapeControls(diff)}\n`)}`;
   const unanswered = passedOver.map(
     ({ label, raised }) =>
       `${label}  ${placeOf(raised)}: ${oneLine(raised.body, 200)}\n    Needs no reply, the lead says.\n`,
@@ -134,7 +134,9 @@ export function roundText(screen: Screen, outbox: Outbox, dryRun: boolean): stri
 
 export function outcomeText({ answer, status, url }: Outcome): string {
   const what = { posted: `Posted: ${url}`, "already-posted": `Posted before: ${url}` };
-  return harmless(`${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`);
+  return escapeControls(
+    `${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`,
+  );
 }
 
 export function outboxHint({ open, unpulled, isOld }: Outbox, dryRun: boolean): string {
@@ -172,7 +174,7 @@ export function pullStatusText({ pull, ahead, verdicts, unanswered, strangers }:
   ]);
   return lines([
     oneLine(pull.title, 250),
-    harmless(`${pull.url} is ${pull.state === "open" && pull.draft ? "a draft" : pull.state}.`),
+    escapeControls(`${pull.url} is ${pull.state === "open" && pull.draft ? "a draft" : pull.state}.`),
     ...(ahead ? [AHEAD[ahead]] : []),
     "",
     ...(verdicts.length > 0 ? verdicts.map(verdictText) : ["Nobody has approved or requested changes."]),

@@ -1,5 +1,5 @@
 // The message being typed. It knows nothing of terminals.
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { widthOf } from "../terminal/wrap.ts";
 import type { Key } from "./keys.ts";
 
@@ -79,7 +79,7 @@ export class Editor {
   press(key: Key): void {
     const { cursor } = this;
     if ("text" in key) {
-      const text = harmless(key.text.replace(/\r\n?/g, "\n"));
+      const text = escapeControls(key.text.replace(/\r\n?/g, "\n"));
       // Several pasted lines are a message even if they start with `/` or `bf `. A space in front makes them one.
       const shield = key.name === "paste" && cursor === 0 && /^(\/|bf )[^\n]*\n\s*\S/.test(text) ? " " : "";
       this.replace(cursor, cursor, shield + text);

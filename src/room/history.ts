@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { attempt } from "../base/errors.ts";
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Context } from "../session/context.ts";
@@ -16,7 +16,7 @@ const pathIn = (repo: Repo) => join(repo.stateDir, "room-history.json");
 /** Oldest first. The room works without a history, so a file that cannot be read is an empty one. */
 export function readRoomHistory({ repo }: Context): string[] {
   const stored = attempt(() => readJson<unknown>(pathIn(repo)));
-  return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(harmless) : [];
+  return Array.isArray(stored) ? stored.filter((line) => typeof line === "string").map(escapeControls) : [];
 }
 
 export async function rememberLine(context: Context, line: string): Promise<void> {

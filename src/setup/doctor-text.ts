@@ -1,4 +1,4 @@
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
@@ -11,8 +11,8 @@ export function doctorText(screen: Screen, checks: DoctorCheck[]): string {
   const width = Math.max(...checks.map(({ name }) => name.length));
   const text = lines(
     checks.flatMap(({ name, state, detail, hint }) => [
-      `${marks[state]}  ${name.padEnd(width)}  ${harmless(detail)}`,
-      ...(hint ? [`${" ".repeat(width + 11)}${chalk.dim(harmless(hint))}`] : []),
+      `${marks[state]}  ${name.padEnd(width)}  ${escapeControls(detail)}`,
+      ...(hint ? [`${" ".repeat(width + 11)}${chalk.dim(escapeControls(hint))}`] : []),
     ]),
   );
   return fold(text, terminalWidth(screen));

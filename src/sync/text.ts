@@ -1,7 +1,7 @@
 // What `bf sync` prints.
 
 import { bf } from "../base/hints.ts";
-import { harmless, plural } from "../base/text.ts";
+import { escapeControls, plural } from "../base/text.ts";
 import { lines } from "../terminal/format.ts";
 import type { PreviewJson, SyncJson } from "./sync.ts";
 
@@ -12,7 +12,7 @@ export function syncText({ received, commits, pushed, mergedInto, remote, branch
     ...(pushed > 0 ? [`Pushed ${plural(pushed, "commit")} to ${branch} on ${remote}.`] : []),
     ...(mergedInto ? [`The session is merged into ${mergedInto} on ${remote}, so there is nothing to push.`] : []),
   ];
-  return harmless(lines(said.length > 0 ? said : [`Up to date with ${remote}.`]));
+  return escapeControls(lines(said.length > 0 ? said : [`Up to date with ${remote}.`]));
 }
 
 export function receivedHint(): string {
@@ -22,5 +22,5 @@ export function receivedHint(): string {
 export function previewText({ outgoing, branch, remote }: PreviewJson): string {
   const head = `Would push ${plural(outgoing.length, "commit")} to ${branch} on ${remote}:`;
   const listed = outgoing.map(({ commit, subject }) => `  ${commit.slice(0, 8)} ${subject}`);
-  return harmless(lines(outgoing.length > 0 ? [head, ...listed] : [`Nothing to push to ${remote}.`]));
+  return escapeControls(lines(outgoing.length > 0 ? [head, ...listed] : [`Nothing to push to ${remote}.`]));
 }

@@ -1,5 +1,5 @@
 // One seat's reply on its way to the screen, under the seat's label.
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
 import { outdentToFit, widthOf } from "./wrap.ts";
@@ -27,7 +27,7 @@ export class RawReply implements ReplyWriter {
   write(text: string): boolean {
     const whole = this.held + text;
     this.held = whole.endsWith("\r") ? "\r" : "";
-    const shown = harmless(whole.slice(0, whole.length - this.held.length));
+    const shown = escapeControls(whole.slice(0, whole.length - this.held.length));
     if (shown === "") return false;
     this.screen.out(this.label + shown);
     this.label = "";

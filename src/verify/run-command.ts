@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { findShell, systemShell } from "../agents/environment.ts";
 import { runProcess } from "../agents/process.ts";
 import { newId } from "../base/ids.ts";
-import { harmless } from "../base/text.ts";
+import { escapeControls } from "../base/text.ts";
 import type { CommandRun } from "../transcript/entry.ts";
 import { maskText } from "../transcript/secrets/mask.ts";
 import { saysNoTestRan } from "./no-test.ts";
@@ -119,5 +119,5 @@ export function tailOf(output: string, env: NodeJS.ProcessEnv): string | undefin
   const lines = maskText(text)
     .text.trimEnd()
     .split(/\r\n|[\r\n]/);
-  return harmless(lines.slice(-TAIL.lines).join("\n").slice(-TAIL.characters)).toWellFormed() || undefined;
+  return escapeControls(lines.slice(-TAIL.lines).join("\n").slice(-TAIL.characters)).toWellFormed() || undefined;
 }

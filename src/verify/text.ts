@@ -1,7 +1,7 @@
 // What `bf verify` asks and shows while commands run, its result, and its report for CI.
 
 import { usageError } from "../base/errors.ts";
-import { fenced, harmless, listOf, oneLine, plural, quote } from "../base/text.ts";
+import { escapeControls, fenced, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
 import { nextInBuilding } from "../council/display/next.ts";
 import { endingOfRun, proofLine, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
@@ -183,7 +183,7 @@ export function baseSummary({ base, plans }: BaseResult): string {
     ];
   });
   const text = sections.join("\n\n") || `## bf verify\n\nNo plan at ${commit} is being built, so nothing was checked.`;
-  return `${harmless(text).replaceAll("##[", "## [")}\n`;
+  return `${escapeControls(text).replaceAll("##[", "## [")}\n`;
 }
 
 /** `own` is the name of the session at hand. A finding of any other session is given with that session's name. */

@@ -1,5 +1,5 @@
 import { bf } from "../base/hints.ts";
-import { harmless, listOf, oneLine, plural } from "../base/text.ts";
+import { escapeControls, listOf, oneLine, plural } from "../base/text.ts";
 import { fold } from "../terminal/fold.ts";
 import { lines } from "../terminal/format.ts";
 import { type Screen, terminalWidth } from "../terminal/screen.ts";
@@ -79,7 +79,7 @@ function recordText(screen: Screen, record: Shown): string {
     ...opposedBy.map((next) => other("Once merged, would be replaced by", next)),
   ];
   // Indented, so that no line of somebody's words can pass for another record.
-  const indented = body.flatMap((line) => (line ? fold(`    ${harmless(line)}`, terminalWidth(screen)) : []));
+  const indented = body.flatMap((line) => (line ? fold(`    ${escapeControls(line)}`, terminalWidth(screen)) : []));
   return lines([
     `  ${chalk.bold(nameOf(record))} ${chalk.dim(`· ${oneLine(by, 60)} · ${placeOf(record)}`)}`,
     ...indented,

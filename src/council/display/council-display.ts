@@ -1,7 +1,7 @@
 // Shows a running council to a person. Seats may answer at once, but only one reply is printed at a time: that of the
 // `speaker`. The other seats' text is held back, and each has a live line with a spinner.
 
-import { harmless, oneLine, plural } from "../../base/text.ts";
+import { escapeControls, oneLine, plural } from "../../base/text.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
 import { diffForScreen } from "../../terminal/diff.ts";
 import { formatSeconds, formatTokens, seatColour } from "../../terminal/format.ts";
@@ -68,7 +68,7 @@ export class CouncilDisplay {
         if (event.created || !this.screen.namesSession) this.note(chalk.dim(sessionLine(event)));
         break;
       case "notice":
-        this.note(chalk.yellow(harmless(event.text)));
+        this.note(chalk.yellow(escapeControls(event.text)));
         this.endsInNotice = true;
         break;
       case "turn-start": {
@@ -81,7 +81,7 @@ export class CouncilDisplay {
       }
       case "pause":
         this.close();
-        for (const line of closingLines(event)) this.note(this.paint(harmless(line)));
+        for (const line of closingLines(event)) this.note(this.paint(escapeControls(line)));
         break;
       default:
         if (turn) this.follow(turn, event);
@@ -111,7 +111,7 @@ export class CouncilDisplay {
       turn.words = event.words;
       turn.activity = undefined;
     } else if (event.type === "activity" && event.note) {
-      this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${harmless(event.text)}`));
+      this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${escapeControls(event.text)}`));
     } else if (event.type === "activity") {
       turn.activity = oneLine(event.text);
       // Without live lines, a retry would look like a hang.
@@ -159,7 +159,7 @@ export class CouncilDisplay {
 
   private yieldScreen(): void {
     this.speaker?.writer.end();
-    if (this.speaker?.turn.diff) this.screen.out(diffForScreen(this.screen, harmless(this.speaker.turn.diff)));
+    if (this.speaker?.turn.diff) this.screen.out(diffForScreen(this.screen, escapeControls(this.speaker.turn.diff)));
     if (this.speaker && this.screen.rich) this.screen.out("\n");
     this.speaker = undefined;
     for (const note of this.notes.splice(0)) this.screen.note(note);
@@ -210,5 +210,5 @@ export class CouncilDisplay {
 
 function sessionLine({ name, branch, created, session }: Extract<CouncilEvent, { type: "session" }>): string {
   const named = session.folder ? `${name} for ${oneLine(session.folder)}` : name;
-  return created ? `Started session ${named}, on branch ${harmless(branch)}` : `Session ${named}`;
+  return created ? `Started session ${named}, on branch ${escapeControls(branch)}` : `Session ${named}`;
 }

@@ -1,6 +1,6 @@
 // The council's events in their documented form. The fields are a promise; see docs/scripting.md.
 
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import type { CouncilEvent, PauseEvent } from "../../session/events.ts";
 import { jsonText } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
@@ -37,6 +37,6 @@ export function printEvent(screen: Screen, event: CouncilEvent): void {
   screen.out(jsonText(eventJson(event)));
   if (event.type !== "pause") return;
   for (const { seat, message, remedy } of event.failures ?? []) {
-    screen.note(harmless(`error: @${seat}: ${message} ${remedy}`));
+    screen.note(escapeControls(`error: @${seat}: ${message} ${remedy}`));
   }
 }

@@ -1,5 +1,5 @@
 import { commandLine } from "../../base/hints.ts";
-import { harmless, listOf, oneLine } from "../../base/text.ts";
+import { escapeControls, listOf, oneLine } from "../../base/text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { lines } from "../../terminal/format.ts";
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
@@ -25,7 +25,7 @@ export function findingsText(screen: Screen, findings: readonly Finding[], sessi
   const colours = { blocker: chalk.red, major: chalk.yellow, minor: chalk.reset };
   // Indented, so that no line of somebody's words can pass for another finding.
   const indent = (text: string, hang = "") =>
-    fold(harmless(text).replace(/^(?=.)/gm, "    "), terminalWidth(screen), hang);
+    fold(escapeControls(text).replace(/^(?=.)/gm, "    "), terminalWidth(screen), hang);
   return findings
     .map((finding) => {
       const { label, severity, state, raised } = finding;

@@ -1,6 +1,6 @@
 // The three ways in which a command shows a running council.
 
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import type { CouncilEvent } from "../../session/events.ts";
 import type { Screen } from "../../terminal/screen.ts";
 
@@ -21,5 +21,5 @@ export async function listenerFor(mode: "text" | "notes" | "json", screen: Scree
     const { printEvent } = await import("./event-json.ts");
     return { hear: (event) => printEvent(screen, event), close() {} };
   }
-  return { hear: (event) => event.type === "notice" && screen.note(harmless(event.text)), close() {} };
+  return { hear: (event) => event.type === "notice" && screen.note(escapeControls(event.text)), close() {} };
 }

@@ -1,5 +1,5 @@
 import { bf } from "../../base/hints.ts";
-import { harmless, oneLine, plural } from "../../base/text.ts";
+import { escapeControls, oneLine, plural } from "../../base/text.ts";
 import { fold } from "../../terminal/fold.ts";
 import { seatColour } from "../../terminal/format.ts";
 import { renderMarkdown } from "../../terminal/markdown.ts";
@@ -14,7 +14,7 @@ import type { Session } from "../../transcript/session.ts";
 export function logText(screen: Screen, session: Session, entries: readonly Entry[], all: boolean): string {
   const { chalk } = screen;
   const render = (text: string) =>
-    screen.rich ? renderMarkdown(text, { width: screen.width() - 2, chalk }) : harmless(text);
+    screen.rich ? renderMarkdown(text, { width: screen.width() - 2, chalk }) : escapeControls(text);
   const indented = (row: string) => (screen.rich ? outdentToFit(`  ${row}`, screen.width()) : `  ${row}`);
   const repeated = repeatedVotes(session);
   const parts: string[] = [];

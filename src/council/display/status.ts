@@ -1,5 +1,5 @@
 import { formatPath } from "../../base/paths.ts";
-import { harmless, mentions, oneLine, plural } from "../../base/text.ts";
+import { escapeControls, mentions, oneLine, plural } from "../../base/text.ts";
 import type { TasksSummary } from "../../session/queries/tasks.ts";
 import { stateCounts } from "../../session/queries/tasks-text.ts";
 import { fold } from "../../terminal/fold.ts";
@@ -61,7 +61,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
       !status.running && ["Spool", `${plural(status.spooled, "entry", "entries")} not committed yet`],
   ].filter((row) => Array.isArray(row));
   const width = terminalWidth(screen);
-  const facts = [screen.chalk.bold(oneLine(status.title)), ...columns(rows).map(harmless)];
+  const facts = [screen.chalk.bold(oneLine(status.title)), ...columns(rows).map(escapeControls)];
   const [heading = "", ...seats] = seatTable(status, width);
   return lines([...facts.map((line) => fold(line, width)), "", screen.chalk.dim(heading), ...seats]);
 }

@@ -2,7 +2,7 @@
 
 import { structuredPatch } from "diff";
 import { usageError } from "../../base/errors.ts";
-import { harmless, oneLine, plural } from "../../base/text.ts";
+import { escapeControls, oneLine, plural } from "../../base/text.ts";
 import { actionOf, speakerOf } from "../../transcript/describe.ts";
 import { PLAN_FILE } from "../../transcript/entry.ts";
 import { hashIn, tidyPlan } from "../../transcript/plan-hash.ts";
@@ -75,7 +75,7 @@ function unifiedDiff(from: PlanVersion, to: PlanVersion): string {
   const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
   const body = hunks.flatMap((hunk) => [
     `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines.map(harmless),
+    ...hunk.lines.map(escapeControls),
   ]);
   return `${[header("---", "a", from), header("+++", "b", to), ...body].join("\n")}\n`;
 }

@@ -1,6 +1,6 @@
 // Tasks and their states, in the same words for every command.
 
-import { harmless, listOf, oneLine, plural } from "../../base/text.ts";
+import { escapeControls, listOf, oneLine, plural } from "../../base/text.ts";
 import type { TaskState } from "../../plan/progress.ts";
 import type { Proof } from "../../plan/work.ts";
 import type { Screen } from "../../terminal/screen.ts";
@@ -51,7 +51,7 @@ export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false 
   const width = Math.max(0, ...tasks.map(({ id }) => id.length));
   const indent = " ".repeat(width + 2);
   return tasks.flatMap((task) => [
-    `${harmless(task.id).padEnd(width)}  ${chalk[COLOURS[task.state]](task.state.padEnd(8))}  ${oneLine(task.title, 200)}`,
+    `${escapeControls(task.id).padEnd(width)}  ${chalk[COLOURS[task.state]](task.state.padEnd(8))}  ${oneLine(task.title, 200)}`,
     ...reasonsForState(task, tails).map((line) => indent + chalk.dim(line)),
   ]);
 }
@@ -62,7 +62,8 @@ function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails:
   const run = evidence?.stale ? undefined : evidence;
   if (run?.proof && run.code === "gone") return ["It passed once, but that work is not in this working tree."];
   const where = run && ` at ${run.commit?.slice(0, 7) ?? "no commit"}${run.dirty ? " with uncommitted changes" : ""}`;
-  const tailLines = (tail: string | null) => (tails && tail ? harmless(tail).replace(/^/gm, "│ ").split("\n") : []);
+  const tailLines = (tail: string | null) =>
+    tails && tail ? escapeControls(tail).replace(/^/gm, "│ ").split("\n") : [];
   const reasons = (run?.commands ?? []).flatMap((result) => [
     `\`${oneLine(result.command, 120)}\` ${endingOfRun(result)}${where}`,
     ...tailLines(result.tail),

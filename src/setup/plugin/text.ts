@@ -1,4 +1,4 @@
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import { lines } from "../../terminal/format.ts";
 import type { installPlugin, PluginChange, removePlugin } from "./install.ts";
 
@@ -16,14 +16,14 @@ function changeLines(plugin: string, { title, state, settings, notes }: PluginCh
     updated: `updated ${plugin} and its marketplace in ${settings}.`,
     removed: `removed ${plugin} and its marketplace from ${settings}.`,
   }[state];
-  return [`${title}: ${done}`, ...notes.map((note) => `  ${note}`)].map(harmless);
+  return [`${title}: ${done}`, ...notes.map((note) => `  ${note}`)].map(escapeControls);
 }
 
 export function installedText({ plugin, folder, command, planReview, changes }: Installed): string {
   const byPath = `This bf is not on your PATH, so the plugin runs ${command.at(-1)}. If that moves, install it again.`;
   return lines([
-    harmless(`Copied the plugin to ${folder}.`),
-    ...(command.length > 1 ? [harmless(byPath)] : []),
+    escapeControls(`Copied the plugin to ${folder}.`),
+    ...(command.length > 1 ? [escapeControls(byPath)] : []),
     ...changes.flatMap((change) => changeLines(plugin, change)),
     planReview
       ? "Plans from plan mode will be reviewed: your config says `plan_review: true`."
@@ -34,6 +34,6 @@ export function installedText({ plugin, folder, command, planReview, changes }: 
 export function removedText({ plugin, folder, changes }: Removed): string {
   return lines([
     ...changes.flatMap((change) => changeLines(plugin, change)),
-    ...(folder ? [harmless(`Deleted ${folder}.`)] : []),
+    ...(folder ? [escapeControls(`Deleted ${folder}.`)] : []),
   ]);
 }

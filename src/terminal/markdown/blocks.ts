@@ -1,6 +1,6 @@
 import type { ChalkInstance } from "chalk";
 import type { Code, Heading, ListItem, Nodes, Root } from "mdast";
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import { outdentToFit, wrapLine } from "../wrap.ts";
 import { expandTabs, spansOf, wrap } from "./inline.ts";
 import { tableLines } from "./table.ts";
@@ -35,7 +35,7 @@ function headingRows(node: Heading, { chalk, width }: Layout): string[] {
 
 /** Code has no frame, so that it can be copied. A line that is too long goes on after an arrow. */
 function codeRows(node: Code, { chalk, width }: Layout): string[] {
-  const label = harmless([node.lang, node.meta].filter(Boolean).join(" "));
+  const label = escapeControls([node.lang, node.meta].filter(Boolean).join(" "));
   const lines = node.value.split("\n");
   while (lines.at(-1)?.trim() === "") lines.pop();
   const [indent, arrow] = width > 4 ? ["  ", chalk.dim("↳ ")] : ["", ""];

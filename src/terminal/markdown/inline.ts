@@ -2,7 +2,7 @@
 
 import type { ChalkInstance } from "chalk";
 import type { PhrasingContent } from "mdast";
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import { widthOf, wrapLine } from "../wrap.ts";
 
 /** Text in one style. Its control characters have been escaped already. */
@@ -18,7 +18,7 @@ function target({ url, title }: { url: string; title?: string | null }): string 
 /** The styled text of a paragraph, heading or cell. Without colour, marks that carry meaning stay as they were typed. */
 export function spansOf(nodes: readonly PhrasingContent[], style: ChalkInstance): Span[] {
   // The parser has turned entities such as `&#27;` into characters, so control characters are escaped here, after it.
-  const span = (text: string, paint = style): Span => ({ text: harmless(text), paint });
+  const span = (text: string, paint = style): Span => ({ text: escapeControls(text), paint });
   const marked = (mark: string, spans: Span[]) => (style.level > 0 ? spans : [span(mark), ...spans, span(mark)]);
 
   return nodes.flatMap((node): Span[] => {

@@ -1,6 +1,6 @@
 import type { ChalkInstance } from "chalk";
 import type { Root } from "mdast";
-import { harmless } from "../../base/text.ts";
+import { escapeControls } from "../../base/text.ts";
 import { closes, fenceOf } from "../../transcript/fence.ts";
 import { followsBlankLine, layOut, startLine } from "./blocks.ts";
 import { wrap } from "./inline.ts";
@@ -15,12 +15,12 @@ const MAY_BEGIN_BLOCK = /^[^\s|>]/;
 const BATCH = { characters: 16_000, lines: 500 };
 
 function clean(line: string): string {
-  return harmless(line.replace(/^\ufeff+|\r$/g, ""));
+  return escapeControls(line.replace(/^\ufeff+|\r$/g, ""));
 }
 
 /** `text` wrapped to `width`, and not read as Markdown. */
 export function plainLines(text: string, width: number): string[] {
-  return wrap([{ text: harmless(text) }], width);
+  return wrap([{ text: escapeControls(text) }], width);
 }
 
 export function usableWidth(width: number): number {

@@ -1,11 +1,11 @@
 // The pieces of a rendered page. Text from a user, seat or reviewer goes through `inline` or `block`, so that it cannot add
 // a heading, hide the rest of the page in a comment, or leave a code block open.
-import { fenced, harmless, quote } from "../../base/text.ts";
+import { escapeControls, fenced, quote } from "../../base/text.ts";
 import { type Entry, entryPath } from "../entry.ts";
 
 /** One line of text with its code spans kept and every other piece of Markdown or HTML made literal. */
 export function inline(text: string): string {
-  return harmless(text.replace(/\s+/g, " ").trim())
+  return escapeControls(text.replace(/\s+/g, " ").trim())
     .split(/((?<!`)`[^`]+`(?!`))/)
     .map((part, index) => (index % 2 === 1 ? part : part.replace(/[\\`*_[\]<>|~&#]/g, "\\$&")))
     .join("")
@@ -14,7 +14,7 @@ export function inline(text: string): string {
 
 /** Text as a quotation. An unclosed `<details>` or `<!--` would reach past its end in a browser, so such text is shown as code. */
 export function block(text: string): string {
-  const safe = harmless(text);
+  const safe = escapeControls(text);
   const risky = /<(?:[!?]|\/?(?:details|script|style|textarea|title|xmp|plaintext|blockquote|table|div|h\d)\b)/i;
   return risky.test(safe) ? fenced(safe) : quote(safe);
 }

@@ -1,6 +1,6 @@
 // `bf show transcript`: every word that a push would publish. That is the transcript, and then all that it leaves out.
 
-import { fenced, harmless, listOf } from "../../base/text.ts";
+import { escapeControls, fenced, listOf } from "../../base/text.ts";
 import { actionOf, speakerOf, wordsOf } from "../describe.ts";
 import type { Content, Entry } from "../entry.ts";
 import { notesOf } from "../notes.ts";
@@ -20,7 +20,7 @@ export function renderPreview(stored: Session, handEdits: string[]): string {
     const heading = `### Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`;
     const lines = texts.filter((text) => !text.includes("\n")).join("\n");
     const blocks = [lines, ...texts.filter((text) => text.includes("\n"))].filter(Boolean);
-    return texts.length > 0 ? [heading, ...blocks.map((text) => fenced(harmless(text)))] : [];
+    return texts.length > 0 ? [heading, ...blocks.map((text) => fenced(escapeControls(text)))] : [];
   });
   const takenBack = listOf(session.undone.filter(({ withheld }) => !withheld).map(({ seq }) => String(seq)));
   return page([
@@ -29,7 +29,7 @@ export function renderPreview(stored: Session, handEdits: string[]): string {
     `Written by ${inline(listOf([...authors]))}.`,
     takenBack && `Taken back, and so not published unless a remote already has it: turn ${takenBack}.`,
     ...turns,
-    ...handEdits.flatMap((text) => ["### A hand edit that is not recorded yet", fenced(harmless(text))]),
+    ...handEdits.flatMap((text) => ["### A hand edit that is not recorded yet", fenced(escapeControls(text))]),
   ]);
 }
 

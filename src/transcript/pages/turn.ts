@@ -1,4 +1,4 @@
-import { fenced, harmless, oneLine } from "../../base/text.ts";
+import { escapeControls, fenced, oneLine } from "../../base/text.ts";
 import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
@@ -11,7 +11,7 @@ import { indented, inline, page } from "./markdown.ts";
 export function renderTurn(session: Session, entry: Entry): string {
   const notes = notesOf(session, entry).map((note) => `- ${indented(note).trimStart()}`);
   const holdsPlan = hasTrait(entry, "holdsPlan");
-  return harmless(
+  return escapeControls(
     page([
       `# Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
       `${entry.at}, entry \`${entry.id}\``,
