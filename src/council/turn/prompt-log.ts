@@ -135,8 +135,8 @@ export function attachmentsText(entry: Entry, { work }: Session, room = PINNED_A
 
 function speakerName(entry: Entry, seat: string): string {
   if (entry.kind === "comment") return `Pull-request reviewer ${oneLine(entry.login, 60)} (not the user)`;
+  if (entry.by === BF || (entry.kind === "checkpoint" && !entry.author)) return "Botference";
   if (entry.by === USER) return `The user (${oneLine(speakerOf(entry), 60)})`;
-  if (entry.by === BF) return "Botference";
   if (entry.by !== seat && outerAgentOf(entry.by)) return `@${entry.by} (an agent outside the council, not the user)`;
   return entry.by === seat ? `@${seat} (your seat, in another chat)` : `@${entry.by}`;
 }
