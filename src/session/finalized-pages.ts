@@ -10,7 +10,11 @@ import type { Session } from "../transcript/session.ts";
  * `checkpoint.md`, or undefined if the plan has never been finalized. It shows the tasks as they were ticked when the
  * plan was finalized, unless `progress` says how far they are now.
  */
-export function checkpointPage(session: Session, progress?: Omit<PlanOutline, "goal">): string | undefined {
+export function checkpointPage(
+  session: Session,
+  progress?: Omit<PlanOutline, "goal">,
+  hasTranscript = true,
+): string | undefined {
   const { checkpoint, plans } = session;
   if (!checkpoint) return undefined;
   // Versions that differ only in their ticks share a hash, so take the last one before the checkpoint.
@@ -19,7 +23,7 @@ export function checkpointPage(session: Session, progress?: Omit<PlanOutline, "g
   const outline = finalized
     ? outlineOf(finalized.body)
     : { tasks: [], stopped: "The finalized text is not on this clone." };
-  return renderCheckpoint(session, { ...outline, ...progress });
+  return renderCheckpoint(session, { ...outline, ...progress }, hasTranscript);
 }
 
 /** The transcript up to the latest `bf finalize`, or undefined if there has been none. */

@@ -132,7 +132,7 @@ export function wordsNotHere(what: string): BfError {
     "not-published",
     `${what} is not on this clone: a pull request holds only the plan and its record.`,
     {
-      hint: `It arrives when its author runs ${bf("sync")}, and then you do. Nothing was changed.`,
+      hint: `Once its author has run ${bf("sync")}, get it with ${bf("resume")} and then ${bf("sync")}. Nothing was changed.`,
     },
   );
 }

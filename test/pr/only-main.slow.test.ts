@@ -100,6 +100,33 @@ test("a sync after the merge asks, shares the talk, and puts the turns in place 
   expect((await b.entries()).filter(({ abridged }) => abridged)).toEqual([]);
 });
 
+test("nothing links to the missing conversation, and the hint's commands fetch it", async () => {
+  const { a, cloneAs } = await merged();
+  const b = cloneAs("teammate");
+  expect((await b.ok("show", "checkpoint")).stdout).toContain("- Record: [decisions.md](decisions.md)\n");
+  expect((await b.bf("show", "transcript")).stderr).toMatch(/`bf resume`\s+and\s+then\s+`bf\s+sync`/);
+  await a.ok("sync");
+  await b.ok("resume", "topic");
+  await b.ok("sync");
+  expect((await b.ok("show", "transcript")).stdout).toContain("First");
+});
+
+test("after the merge, the author still reads all that a sync would publish", async () => {
+  const { a } = await merged();
+  const asked = (await a.entries()).find(({ body }) => body.includes("First"));
+  expect((await a.ok("show", "transcript")).stdout).toContain("First");
+  expect((await a.ok("show", String(asked.seq))).stdout).toContain("First");
+});
+
+test("a plan that was finalized again by bf is not put down to the user", async () => {
+  const { a } = await merged();
+  await amend(a, "Write the manual.", "Write the guide.");
+  await amend(a, "Write the guide.", "Write the handbook.");
+  const prompts = a.calls.map(({ prompt }) => prompt).join("\n");
+  expect(prompts).toContain("### Botference finalized the plan");
+  expect(prompts).not.toContain("The user (bf)");
+});
+
 test("a review branch is read where it is checked out or named, and never gets a turn", async () => {
   const { cloneAs, remote } = await planned();
   const b = cloneAs("teammate", "--branch", review(1));

@@ -41,7 +41,7 @@ interface Page {
 /** `page` is a page's name (`decisions`), its file's name (`decisions.md`), a task, a turn's number, or an entry's id. */
 export async function show(context: Context, input: { page?: string } = {}) {
   const page = pageNamed(input.page);
-  const loaded = await sessionToShow(context);
+  const loaded = await sessionToShow(context, page === "transcript" || page === "turn");
   warnOfDamage(context, loaded);
   const pages: Record<typeof page, () => Page> = {
     plan: () => showPlan(context.repo, loaded),
@@ -55,11 +55,14 @@ export async function show(context: Context, input: { page?: string } = {}) {
   return { json: { session: loaded.located.name, page, ...shown }, uncommittedEdit, staleCheckpoint };
 }
 
-/** The session that `bf tasks` would use. One with no plan can be shown too, since it has a transcript. */
-async function sessionToShow(context: Context): Promise<LoadedSession> {
+/**
+ * The session that `bf tasks` would use. One with no plan can be shown too, since it has a transcript.
+ * With `needsWords` it is read as `bf log` reads it: after a merge, HEAD's copy is only the record.
+ */
+async function sessionToShow(context: Context, needsWords: boolean): Promise<LoadedSession> {
   const located = await locate(context);
   const loaded = located
-    ? await loadSession(context, located, "checkout")
+    ? await loadSession(context, located, needsWords ? "mainline" : "checkout")
     : await choosePlan(context, "show").catch(tolerate("no-session"));
   if (!loaded) throw noSession();
   return loaded;
@@ -99,14 +102,20 @@ function showCheckpoint(repo: Repo, loaded: LoadedSession): Page {
     next: nextToBuild(current.progress)?.task.source,
     stopped: tasks?.note ?? undefined,
   };
-  const text = checkpointPage(session, staleCheckpoint ? undefined : progress);
+  const text = checkpointPage(session, staleCheckpoint ? undefined : progress, hasConversation(loaded));
   if (text) return { text, ...(tasks && { tasks }), staleCheckpoint };
   throw new BfError("no-checkpoint", "This session has no checkpoint yet.", { hint: `${bf("finalize")} writes one.` });
 }
 
+/** False on a clone that has only the record that a pull request holds. */
+function hasConversation({ session }: LoadedSession): boolean {
+  return session.entries.some(({ abridged }) => !abridged);
+}
+
 /** All that a push would publish. That includes a hand edit of the plan, in the working copy or committed with git. */
-function showTranscript(repo: Repo, { located, session, plan }: LoadedSession): Page {
-  if (session.entries.every(({ abridged }) => abridged)) throw wordsNotHere("The conversation");
+function showTranscript(repo: Repo, loaded: LoadedSession): Page {
+  const { located, session, plan } = loaded;
+  if (!hasConversation(loaded)) throw wordsNotHere("The conversation");
   const texts = [plan?.text, new WorkingCopy(repo.root, located.name).edit()?.text].filter(
     (text) => text !== undefined,
   );

@@ -19,7 +19,9 @@ export interface PlanOutline {
 }
 
 /** The outline is that of the text that was finalized. All else, such as the open findings, is as the session is now. */
-export function renderCheckpoint(session: Session, { goal, tasks, next, stopped }: PlanOutline): string {
+export function renderCheckpoint(session: Session, outline: PlanOutline, hasTranscript: boolean): string {
+  const { goal, tasks, next, stopped } = outline;
+  const record = hasTranscript ? [DECISIONS_FILE, TRANSCRIPT_FILE] : [DECISIONS_FILE];
   const hash = session.checkpoint?.plan ?? "";
   const signed = signersOf(session, hash);
   const findings = openFindings(session);
@@ -39,7 +41,7 @@ export function renderCheckpoint(session: Session, { goal, tasks, next, stopped 
         `- Sign-off: ${inline(signed) || "nobody"} signed off this exact text`,
         ...unheardCautions(session).map((caution) => `- ${caution}`),
         `- Plan: [${PLAN_FILE}](${PLAN_FILE}), text \`${inline(hash)}\`, ${done} of ${plural(tasks.length, "task")} done`,
-        `- Record: [${DECISIONS_FILE}](${DECISIONS_FILE}), [${TRANSCRIPT_FILE}](${TRANSCRIPT_FILE})`,
+        `- Record: ${record.map((file) => `[${file}](${file})`).join(", ")}`,
       ],
       "",
     ),
