@@ -155,7 +155,7 @@ export async function createSession(
     const name = nameFor(title, taken, new Date());
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
-      // Made current first: after a kill, a pointer to no session is escapeControls, but a session with no pointer looks lost.
+      // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
       onName?.(name);
       return await announced(await Journal.create(context, branch, first, base), true);
