@@ -9,7 +9,7 @@ import { countChanges, shortDiff } from "../plan/changes.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";
-import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
+import { decidedSince, openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { CUT_MARK, cutToFit } from "./fit.ts";
 
 /** A minute short of the `timeout` in the plugin's hook files. A hook that the CLI ends can tell the person nothing. */
@@ -96,9 +96,13 @@ function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
 
 function openPoints({ pause: { session } }: ProposalOutcome): string[] {
   const findings = openFindings(session).toSorted((a, b) => Number(isSerious(b)) - Number(isSerious(a)));
+  const questions = openQuestions(session).map((question) => {
+    const answer = decidedSince(session, question).length === 0 && question.recommended?.answer;
+    return `${question.label}, for you: ${oneLine(question.text)}${answer ? ` Recommended: ${oneLine(answer)}` : ""}`;
+  });
   return [
     ...listed(findings.map(({ label, severity, title }) => `${label} (${severity}) still stands: ${oneLine(title)}`)),
-    ...listed(openQuestions(session).map(({ label, text }) => `${label}, for you: ${oneLine(text)}`)),
+    ...listed(questions),
   ];
 }
 

@@ -97,10 +97,10 @@ test("a chat's next plan gets a session of its own, and the user's session stays
 
 test("a question for the person is shown in the dialog, even with a sign-off", async () => {
   const { claude, planFile } = planMode({
-    codex: [agree("Good.", { questions: [{ question: "Keep the old job?" }] })],
+    codex: [agree("Good.", { questions: [{ question: "Keep the old job?", recommended: "No" }] })],
   });
   await claude(planText());
-  expect(planFile()).toMatch(/^> Botference: @codex signed off.*\n> Q1, for you: Keep the old job/);
+  expect(planFile()).toMatch(/^> Botference: @codex signed off.*\n> Q1, for you: Keep the old job\? Recommended: No\n/);
 });
 
 test("hints keep to a session that is not current, and the author's vendor does not read the code", async () => {
