@@ -20,6 +20,8 @@ interface Job {
   stop: AbortSignal;
   /** Asked at `stop`. A busy program gets longer to end by itself, since it may be saving a login that it has just renewed. */
   isBusy?(): boolean;
+  /** How long a program that is not busy gets between SIGTERM and SIGKILL. By default `KILL_AFTER_MS`. */
+  graceMs?: number;
   onStdout(chunk: string): void;
   onStderr(chunk: string): void;
 }
@@ -77,7 +79,7 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   let timer: NodeJS.Timeout | undefined;
   const stop = () => {
     kill("SIGTERM");
-    timer = setTimeout(kill, job.isBusy?.() ? KILL_BUSY_AFTER_MS : KILL_AFTER_MS, "SIGKILL");
+    timer = setTimeout(kill, job.isBusy?.() ? KILL_BUSY_AFTER_MS : (job.graceMs ?? KILL_AFTER_MS), "SIGKILL");
   };
   job.stop.addEventListener("abort", stop);
   child.once("exit", () => {

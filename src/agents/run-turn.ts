@@ -49,6 +49,7 @@ async function follow(launch: Launch, call: CliRun, progress: Progress, stop: Ab
       input: call.input,
       stop: stop.signal,
       isBusy: () => !progress.ending,
+      graceMs: call.graceMs,
       onStdout: (chunk) => take(() => output.addStdout(chunk)),
       onStderr: (chunk) => take(() => output.addStderr(chunk)),
     },

@@ -53,6 +53,8 @@ export interface CliRun {
   reader: Reader;
   /** A folder to remove when the turn ends. */
   ownFolder?: string;
+  /** See `Job` in process.ts. */
+  graceMs?: number;
 }
 
 /** Follows one run, through its events and its native chat's file. */

@@ -5,10 +5,9 @@ import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import type { HISTORY_TOOLS } from "../agents/agent.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
-import { withheldAmong } from "../agents/registry.ts";
 import { messageOf } from "../base/errors.ts";
-import { LookBack } from "../git/look-back.ts";
-import { Repo } from "../git/repo.ts";
+import type { LookBack } from "../git/look-back.ts";
+import type { Repo } from "../git/repo.ts";
 
 /** In characters. No argument of a tool is longer than 1,000. */
 const MAX_REQUEST = 1_000_000;
@@ -64,6 +63,12 @@ async function callTool({ name, arguments: input }: Json, [root = ".", gitDir]: 
   let repo: Repo | undefined;
   try {
     if (!Object.hasOwn(TOOLS, string(name))) throw new Error(`There is no tool ${JSON.stringify(name)}.`);
+    // Loaded here because every turn waits for this server to start, and few call a tool.
+    const [{ Repo }, { LookBack }, { withheldAmong }] = await Promise.all([
+      import("../git/repo.ts"),
+      import("../git/look-back.ts"),
+      import("../agents/registry.ts"),
+    ]);
     const { env } = process;
     repo = await Repo.open(root, gitDir ? { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } : env);
     const project = { cwd: repo.root, gitDir: repo.gitDir };

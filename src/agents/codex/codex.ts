@@ -121,6 +121,8 @@ export function codex(): Vendor {
         env: withRealPath(launch).env,
         input: turn.prompt,
         reader: new CodexReader(launch.env, turn, progress),
+        // With an MCP server, Codex outstays its finished turn and ignores SIGTERM. Its reply is saved by then.
+        graceMs: 0,
       };
     },
   };
