@@ -10,6 +10,9 @@ const SEATS = ["claude", "codex"];
 /** 2 KB of talk. */
 export const WORDS = "Chunks with saved offsets keep memory flat, and let a failed run resume. ".repeat(28);
 
+/** A turn file as the last release wrote it, so that both can be timed on the same session. */
+export const inFormat1 = (file) => file.replace(/^format: 2$/m, "format: 1").replace("\n---\n\n", "\n---\n");
+
 /** `commits` yields `{ branch, message, files }`. A branch starts from main. */
 export function fastImport({ dir, top, env, git }, commits) {
   const path = join(top, "import");
@@ -73,7 +76,7 @@ function* sessionCommits(name, length) {
     yield {
       branch: `plan/${name}`,
       message,
-      files: [[`${sessionFolder(name)}/${entryPath(entry)}`, encodeEntry(entry)]],
+      files: [[`${sessionFolder(name)}/${entryPath(entry)}`, inFormat1(encodeEntry(entry))]],
     };
   }
 }

@@ -1,11 +1,11 @@
 // How soon the installed bf answers, beside Node itself and beside the last release.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
 import { installedBin } from "../real/support/install.ts";
 import { council } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { addSessions } from "./fixtures.ts";
+import { addSessions, inFormat1 } from "./fixtures.ts";
 import { medians, printMachine, report, timed } from "./measure.ts";
 import { RELEASE, releasedBf } from "./release.ts";
 
@@ -14,13 +14,19 @@ const QUERIES = ["status", "log", "show", "findings", "diff", "check", "sessions
 test("help and queries", async () => {
   printMachine();
   const repo = council();
-  const { dir, top, env, ok } = repo;
+  const { dir, top, env, ok, git } = repo;
   // With a config file, so that reading one is measured too.
   writeFiles(dir, { ".botference/config.yml": "timeout: 10m\n" });
   addSessions(repo, ["export"], 100);
   await ok("resume", "export");
   await ok("lead", "@claude");
   await ok("draft");
+  git("switch", "-q", "plan/export");
+  for (const file of git("ls-files", "*/turns/*").split("\n")) {
+    writeFileSync(join(dir, file), inFormat1(readFileSync(join(dir, file), "utf8")));
+  }
+  git("commit", "-qam", "Store the turns in format 1");
+  git("switch", "-q", "main");
   // Each has a repository to itself, so that neither replaces the other's cache.
   const copy = join(top, "copy");
   cpSync(dir, copy, { recursive: true });

@@ -7,7 +7,7 @@ import { entryPath, PLAN_FILE, sessionFolder } from "../../src/transcript/entry.
 import { planHash } from "../../src/transcript/plan-hash.ts";
 import { installedBin } from "../real/support/install.ts";
 import { council } from "../support/council.ts";
-import { fastImport, WORDS } from "./fixtures.ts";
+import { fastImport, inFormat1, WORDS } from "./fixtures.ts";
 import { medians, print, report, timed } from "./measure.ts";
 import { RELEASE, releasedBf } from "./release.ts";
 
@@ -65,7 +65,7 @@ function sessionFiles(n) {
   }));
   const folder = sessionFolder(`plan-${n}`);
   return [
-    ...entries.map((entry) => [`${folder}/${entryPath(entry)}`, encodeEntry(entry)]),
+    ...entries.map((entry) => [`${folder}/${entryPath(entry)}`, inFormat1(encodeEntry(entry))]),
     [`${folder}/${PLAN_FILE}`, body],
     [paths[0], "one\ntwo\n"],
   ];
@@ -91,7 +91,7 @@ test("bf why", async () => {
   const first = await ours("widget7x");
   expect(first.stdout).toContain("plan-7 ");
   print(`The first search of ${SESSIONS} merged sessions, with no cache, took ${first.ms.toFixed(0)} ms.`);
-  await released("widget7x");
+  expect((await released("widget7x")).stdout).toContain("plan-7 ");
   for (const query of ["src/widget7x.ts", "src/widget7x.ts:2", "retry budget"]) {
     const times = await medians(7, ...[ours, released].map((why) => async () => (await why(query)).ms));
     report(`bf why ${query} / in ${RELEASE}`, times, 1.5);
