@@ -111,7 +111,7 @@ export class PrAnswerCommand extends SeatsCommand {
 
   private async approve(outbox: Outbox): Promise<CommentReply[]> {
     const shown = roundText(this.screen, outbox, this.dryRun);
-    const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
+    const mustAsk = needsConsent(outbox, this);
     // Whoever is asked must have seen it, even if stdout is a pipe or JSON.
     if (mustAsk && canAsk(this.context)) {
       this.screen.note(shown);
@@ -180,7 +180,7 @@ export class PrReplyCommand extends ForgeCommand {
   }
 
   private async approve(outbox: Outbox): Promise<CommentReply[]> {
-    const mustAsk = !this.dryRun && !this.yes && outbox.answers.length + outbox.outgoing.length > 0;
+    const mustAsk = needsConsent(outbox, this);
     if (mustAsk && canAsk(this.context)) return this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
     this.printText(outboxText(this.screen, outbox, this.dryRun));
     if (mustAsk) throw needsYes("pr reply");
@@ -202,4 +202,9 @@ export class PrStatusCommand extends ForgeCommand {
     this.report(json, pullStatusText(status));
     this.hint(pullStatusHint(status));
   }
+}
+
+/** Whether `bf pr answer` or `bf pr reply` has something to push or post that no flag has allowed. */
+function needsConsent({ answers, outgoing }: Outbox, { dryRun, yes }: { dryRun: boolean; yes: boolean }): boolean {
+  return !dryRun && !yes && answers.length + outgoing.length > 0;
 }
