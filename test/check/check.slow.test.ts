@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { blocker, cloneOf, objects, planned, problemsOf, SOURCE, talked } from "../council/record/support.ts";
 import { council, planText, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { blocker, cloneOf, objects, planned, problemsOf, SOURCE, talked } from "../support/talked.ts";
 
 test("--strict fails on a warning, and paths start from the repository's root", async () => {
   const { bf, dir } = council({}, { files: { ...SOURCE, "docs/plan.md": planText("src/export.ts:1 TBD") } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { SOURCE } from "../council/record/support.ts";
 import { bfIn, planText } from "../support/council.ts";
 import { cleanEnv, scratchDir, writeFiles } from "../support/scratch.ts";
+import { SOURCE } from "../support/talked.ts";
 
 test("a plain file is checked against today's files, outside a repository too", async () => {
   const dir = scratchDir();

@@ -1,14 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { VERBS } from "../../src/commands/table.ts";
 import { agree, bfIn, council } from "../support/council.ts";
-import { fakeClis } from "../support/fake-cli.ts";
-import { cleanEnv, gitIn, scratchDir, writeFiles } from "../support/scratch.ts";
+import { cleanEnv, scratchDir } from "../support/scratch.ts";
 
-function outsideGit(more = {}) {
+function outsideGit() {
   const dir = scratchDir();
-  const env = { ...cleanEnv(join(dir, "home")), TMPDIR: dir, GIT_CEILING_DIRECTORIES: dir, ...more };
+  const env = { ...cleanEnv(join(dir, "home")), TMPDIR: dir, GIT_CEILING_DIRECTORIES: dir };
   return { dir, env, bf: bfIn(dir, env) };
 }
 
@@ -118,52 +116,4 @@ test("a session with no title takes one from its first message", async () => {
   await ok("ask", "Which queue?");
   expect(await json("status")).toMatchObject({ session, title: "Which queue?" });
   expect((await json("new")).session).toBe(`${session}-2`);
-});
-
-test("init copies the config, overwrites nothing, and a wrong key is named with its line", async () => {
-  const { bf, ok, dir } = council();
-  expect((await ok("init")).stdout).toBe("Created .botference/config.yml\n");
-  writeFiles(dir, { ".botference/config.yml": "# mine\nbudget:\n  turn: 3\n" });
-  await ok("init", "--prompts");
-  expect(readFileSync(join(dir, ".botference/config.yml"), "utf8")).toContain("# mine");
-  expect(readdirSync(join(dir, ".botference"))).toEqual(["config.yml", "plan-outline.md", "prompts"]);
-  expect(await bf("ask", "Why?")).toMatchObject({ exit: 1, stderr: expect.stringMatching(/config\.yml:3.*turns/s) });
-});
-
-test("doctor reports each CLI, and fails when no seat can speak", async () => {
-  const { dir, env } = council();
-  const states = async (changes) => {
-    const { stdout, exit } = await bfIn(dir, changes)("doctor", "--json");
-    return { exit, ...Object.fromEntries(JSON.parse(stdout).checks.map(({ name, state }) => [name, state])) };
-  };
-  const healthy = { exit: 0, git: "ok", identity: "ok", claude: "ok", "claude login": "ok", codex: "ok" };
-  expect(await states(fakeClis("() => 'unused'", { env }).env)).toMatchObject(healthy);
-  const query = ({ agent, command }) =>
-    agent === "claude" && command === "login" ? { stdout: '{"loggedIn": false}' } : undefined;
-  const loggedOut = fakeClis("() => 'unused'", { env, query }).env;
-  expect(await bfIn(dir, loggedOut)("doctor")).toMatchObject({
-    exit: 1,
-    stdout: expect.stringMatching(/error +claude login.*list only @codex/s),
-  });
-  writeFiles(env.HOME, {
-    ".config/botference/config.yml": "executables: { claude: /none/claude, codex: /none/codex }\n",
-  });
-  expect(await states(env)).toMatchObject({ exit: 1, claude: "warning", codex: "warning", seats: "error" });
-});
-
-test("the demo runs the whole flow without the user's git settings, and says that it is scripted", async () => {
-  const { bf, env } = outsideGit({ GIT_DIR: "/none" });
-  writeFiles(env.HOME, { ".gitconfig": "[commit]\ngpgsign = true\n[gpg]\nprogram = false\n" });
-  const { stdout, stderr, exit } = await bf("demo");
-  expect([exit, stderr]).toEqual([0, expect.not.stringMatching(/warning|error/)]);
-  expect(stdout).toMatch(/^This demo is scripted.*finalize: Should the export/s);
-  const git = gitIn(/\n {2}cd (.*)\n/.exec(stdout)[1], { PATH: env.PATH });
-  const name = "export-pipeline-streaming-or-batch";
-  expect(git("show", `plan/${name}:.botference/sessions/${name}/checkpoint.md`)).toContain("@claude signed off");
-  expect(stdout).toMatch(
-    /T1 +verified.*T2 +failed.*still reads the whole day.*T3 +passing.*without the work too.*\$ bf amend.*T1 +verified.*T2 +stale/s,
-  );
-  expect(git("show", `plan/${name}:.botference/sessions/${name}/implementation-plan.md`)).toMatch(
-    /\[x\] T1.*\[ \] T2.*creation time/s,
-  );
 });

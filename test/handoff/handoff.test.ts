@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { blocker, cloneOf, disputes, objects, planned, SOURCE, talked } from "../council/record/support.ts";
 import { agree, planText, say } from "../support/council.ts";
+import { blocker, cloneOf, disputes, objects, planned, SOURCE, talked } from "../support/talked.ts";
 
 test("the brief holds all that a builder needs", async () => {
   const decisions = [{ choice: "Chunks", why: "Flat memory", rejected: ["A broker"] }];

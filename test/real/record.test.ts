@@ -2,9 +2,9 @@ import { symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { blocker, objects, talked } from "../council/record/support.ts";
 import { PACKAGE_ROOT, planText, say } from "../support/council.ts";
 import { scratchDir, scratchRepo } from "../support/scratch.ts";
+import { blocker, objects, talked } from "../support/talked.ts";
 import { realAgents } from "./support/agents.ts";
 
 const PRIVATE = "the contents of a private file";

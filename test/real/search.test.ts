@@ -2,8 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { talked } from "../council/record/support.ts";
 import { agree, PACKAGE_ROOT, planText, say } from "../support/council.ts";
+import { talked } from "../support/talked.ts";
 import { realAgents } from "./support/agents.ts";
 
 /** The ripgrep that Codex ships, and gives its model. */

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { cloneOf } from "../council/record/support.ts";
 import { bfIn, council, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { gitIn, writeFiles } from "../support/scratch.ts";
+import { cloneOf } from "../support/talked.ts";
 import { building, feature, judged, proofsOf, statesOf } from "./support.ts";
 
 const IN_OWN_FILES = [..."abc"].map((name) => [`Add src/${name}.txt.`, "sh run.sh"]);

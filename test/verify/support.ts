@@ -1,7 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
-import { talked } from "../council/record/support.ts";
 import { agree, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { talked } from "../support/talked.ts";
 
 export const PLAN = `# Greeting
 

@@ -5,10 +5,10 @@ import { listTasks } from "../../src/session/queries/tasks.ts";
 import { withContext } from "../../src/session/with-context.ts";
 import { TURN_PARTS } from "../../src/turn-parts.ts";
 import { verify } from "../../src/verify/verify.ts";
-import { cloneOf, objects } from "../council/record/support.ts";
 import { agree, bfIn, fail, PACKAGE_ROOT, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { cloneOf, objects } from "../support/talked.ts";
 import { finalized, judged, PLAN, statesOf, terminal } from "./support.ts";
 
 const runs = ({ top }) =>

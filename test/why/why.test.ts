@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cloneOf } from "../council/record/support.ts";
 import { connect } from "../mcp/support.ts";
 import { council, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { cloneOf } from "../support/talked.ts";
 import { CODE, exportPlanned, RULING } from "./support.ts";
 
 const ALL = ["R1 stands", "D1 stands", "F2 stands"];

@@ -1,20 +1,20 @@
 // What stands, on logs made by hand or at random. A clone is a list of entries, and a sync is their union.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readRecord } from "../../../src/council/turn/read-reply.ts";
-import { rulingEntry } from "../../../src/session/changes/decide.ts";
-import { choiceText } from "../../../src/transcript/choices.ts";
-import { coverOf, isUpToDate, unheardCautions } from "../../../src/transcript/currency.ts";
-import { planHash } from "../../../src/transcript/plan-hash.ts";
-import { replay } from "../../../src/transcript/replay.ts";
+import { readRecord } from "../../src/council/turn/read-reply.ts";
+import { rulingEntry } from "../../src/session/changes/decide.ts";
+import { choiceText } from "../../src/transcript/choices.ts";
+import { coverOf, isUpToDate, unheardCautions } from "../../src/transcript/currency.ts";
+import { planHash } from "../../src/transcript/plan-hash.ts";
+import { replay } from "../../src/transcript/replay.ts";
 import {
   acceptedRisks,
   openFindings,
   openQuestions,
   standingDecisions,
   standingRulings,
-} from "../../../src/transcript/standing.ts";
-import { planText } from "../../support/council.ts";
+} from "../../src/transcript/standing.ts";
+import { planText } from "../support/council.ts";
 import { context, expectViewsToAgree, viewsOf } from "./views.ts";
 
 const PLAN = { body: planText(), plan: planHash(planText()) };

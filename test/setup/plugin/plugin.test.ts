@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { TOOLS } from "../../src/mcp/tools.ts";
-import { commandFor, writeCopy } from "../../src/setup/plugin/copy.ts";
-import { council, PACKAGE_ROOT } from "../support/council.ts";
-import { scratchDir } from "../support/scratch.ts";
+import { TOOLS } from "../../../src/mcp/tools.ts";
+import { commandFor, writeCopy } from "../../../src/setup/plugin/copy.ts";
+import { council, PACKAGE_ROOT } from "../../support/council.ts";
+import { scratchDir } from "../../support/scratch.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
 

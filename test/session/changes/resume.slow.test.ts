@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { say } from "../support/council.ts";
-import { cloneOf, lastModes, sightOf, squash, talked, tell } from "./support.ts";
+import { say } from "../../support/council.ts";
+import { cloneOf, lastModes, sightOf, squash, talked, tell } from "../support.ts";
 
 const reasons = async (room, name = "export") => (await room.json("resume", name)).seats.map(({ why }) => why);
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { council } from "../support/council.ts";
+import { council } from "../../support/council.ts";
 
 test("status and show give the same tasks, and follow a tick in the working copy", async () => {
   const { ok, json, dir } = council();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agree, council, say } from "../../support/council.ts";
+import { agree, council, say } from "../support/council.ts";
 
 test("a blind opening's decision is the council's only once a later turn records it", async () => {
   const decides = (choice) => ({ decisions: [{ choice }] });

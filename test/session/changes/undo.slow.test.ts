@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { inReplayOrder } from "../../src/transcript/order.ts";
-import { fail, planText, say } from "../support/council.ts";
-import { asTeammate, cloneOf, lastModes, reword, sightOf, talked, tell } from "./support.ts";
+import { inReplayOrder } from "../../../src/transcript/order.ts";
+import { fail, planText, say } from "../../support/council.ts";
+import { asTeammate, cloneOf, lastModes, reword, sightOf, talked, tell } from "../support.ts";
 
 const copyOf = ({ dir }, file = "implementation-plan.md") => join(dir, ".botference/local/export", file);
 const filesOf = ({ git }) => git("ls-tree", "--name-only", "plan/export:.botference/sessions/export").split("\n");

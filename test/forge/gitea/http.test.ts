@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { inspect } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { chooseForge } from "../../src/forge/choose.ts";
-import { scratchDir } from "../support/scratch.ts";
+import { chooseForge } from "../../../src/forge/choose.ts";
+import { scratchDir } from "../../support/scratch.ts";
 
 const TOKEN = "cd34".repeat(10);
 const failure = (promise) =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { alone, draft, everythingIn } from "../sync/support.ts";
+import { alone, draft, everythingIn } from "../../sync/support.ts";
 
 test("--name changes the folder and the branch until the first request, and keeps every turn's commit", async () => {
   const { a, remote, cloneAs } = await alone({ begin: ["ask", "@claude", "Is swordfish safe?"] });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { agree, council, say } from "../../support/council.ts";
 import { writeFiles } from "../../support/scratch.ts";
-import { talked } from "./support.ts";
+import { talked } from "../../support/talked.ts";
 
 test("a ruling starts a session, and needs no CLI", async () => {
   const { ok, bf, json, git, dir } = council({}, { installed: [] });

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { agree, bfIn, council, finding, planText, say } from "../../support/council.ts";
-import { gitIn, writeFiles } from "../../support/scratch.ts";
+import { agree, bfIn, council, finding, planText, say } from "./council.ts";
+import { gitIn, writeFiles } from "./scratch.ts";
 
 export const objects = (...findings) => say("I object.", { findings });
 export const blocker = (title = "Loses rows") => finding("blocker", title);

@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { planText, say } from "../support/council.ts";
-import { cloneOf, squash, talked, tell } from "./support.ts";
+import { planText, say } from "../../support/council.ts";
+import { cloneOf, squash, talked, tell } from "../support.ts";
 
 test("a fork has its parent's base and its own folder, and both merge without a clash", async () => {
   const room = await talked(["First", "Second"]);

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { shortenCitations } from "../../src/session/journal/shorten.ts";
-import { scratchDir, writeFiles } from "../support/scratch.ts";
+import { shortenCitations } from "../../../src/session/journal/shorten.ts";
+import { scratchDir, writeFiles } from "../../support/scratch.ts";
 
 /** `/app` in a case stands for the root of a repository, whose real name has a space in it. */
 function shortened(text, { inHome = false } = {}) {

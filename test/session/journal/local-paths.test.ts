@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tasksIn } from "../../src/plan/read.ts";
-import { portableCommand, withoutLocalPaths, withPortableCommands } from "../../src/session/journal/local-paths.ts";
-import { scratchRepo, writeFiles } from "../support/scratch.ts";
+import { tasksIn } from "../../../src/plan/read.ts";
+import { portableCommand, withoutLocalPaths, withPortableCommands } from "../../../src/session/journal/local-paths.ts";
+import { scratchRepo, writeFiles } from "../../support/scratch.ts";
 
 const ADA = { root: "/Users/ada/shop", home: "/Users/ada" };
 

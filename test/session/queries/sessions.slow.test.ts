@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { formatAge } from "../../src/terminal/format.ts";
-import { council, say } from "../support/council.ts";
-import { writeFiles } from "../support/scratch.ts";
-import { cloneOf, squash, talked, tell } from "./support.ts";
+import { formatAge } from "../../../src/terminal/format.ts";
+import { council, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
+import { cloneOf, squash, talked, tell } from "../support.ts";
 
 const names = async (room, ...args) => (await room.json("sessions", ...args)).sessions.map(({ name }) => name);
 

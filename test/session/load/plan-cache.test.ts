@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { council } from "../support/council.ts";
+import { council } from "../../support/council.ts";
 
 test("status gives the same tasks from the cached plan, and follows a tick in the working copy", async () => {
   const { ok, json, dir } = council();

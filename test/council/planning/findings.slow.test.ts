@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { agree, finding, planText, say } from "../../support/council.ts";
-import { blocker, disputes, objects, problemsOf, talked } from "./support.ts";
+import { blocker, disputes, objects, problemsOf, talked } from "../../support/talked.ts";
 
 test("a finding is raised, answered, and closed by its own seat", async () => {
   const { ok, findings, calls, script } = await talked({ codex: [objects(blocker(), finding("major"))] });

@@ -1,6 +1,6 @@
 // macOS cannot be tried here, so its rules are tested as the pure function that they are.
 import { expect, test } from "vitest";
-import { toolPaths } from "../../src/agents/codex/tools.ts";
+import { toolPaths } from "../../../src/agents/codex/tools.ts";
 
 const HOME = "/Users/me";
 const CHECKOUTS = ["/opt/homebrew", `${HOME}/.pyenv`, `${HOME}/work/api`];

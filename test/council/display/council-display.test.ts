@@ -1,6 +1,6 @@
 import { Chalk } from "chalk";
 import { expect, test } from "vitest";
-import { CouncilDisplay } from "../../src/council/display/council-display.ts";
+import { CouncilDisplay } from "../../../src/council/display/council-display.ts";
 
 test.each([
   ["a terminal", true, "Heard precedent.\n\n[Claude] Stream it.\n\n"],

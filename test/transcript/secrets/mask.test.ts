@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { maskText } from "../../src/transcript/secrets/mask.ts";
+import { maskText } from "../../../src/transcript/secrets/mask.ts";
 
 const noise = (length, alphabet = "aB3dE5gH7jK9mN1pQ") => alphabet.repeat(length).slice(0, length);
 const made = (...pieces) => pieces.join("");

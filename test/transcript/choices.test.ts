@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { agree, council, planText, say } from "../../support/council.ts";
-import { blocker, objects, talked } from "./support.ts";
+import { agree, council, planText, say } from "../support/council.ts";
+import { blocker, objects, talked } from "../support/talked.ts";
 
 const decides = (...decisions) => agree("So be it.", { decisions });
 const tell = (room, reply) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { withCommandStyle } from "../../src/base/hints.ts";
-import { nextLine } from "../../src/council/display/next.ts";
-import { agree, council, deferred, fail, finding, say } from "../support/council.ts";
+import { withCommandStyle } from "../../../src/base/hints.ts";
+import { nextLine } from "../../../src/council/display/next.ts";
+import { agree, council, deferred, fail, finding, say } from "../../support/council.ts";
 
 test("a vote is shown when it is new or changed, and always recorded", async () => {
   const votes = ["@codex", "@codex", "@claude"];

@@ -1,12 +1,12 @@
 // What stands, on real clones that work apart and then sync.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { setCurrentSession } from "../../../src/git/local.ts";
-import { readSession } from "../../../src/git/log.ts";
-import { open } from "../../git/support.ts";
-import { agree } from "../../support/council.ts";
-import { BRANCH, converge, draft, team } from "../../sync/support.ts";
-import { blocker, disputes, objects } from "./support.ts";
+import { setCurrentSession } from "../../src/git/local.ts";
+import { readSession } from "../../src/git/log.ts";
+import { open } from "../git/support.ts";
+import { agree } from "../support/council.ts";
+import { blocker, disputes, objects } from "../support/talked.ts";
+import { BRANCH, converge, draft, team } from "../sync/support.ts";
 import { expectViewsToAgree, viewsOf } from "./views.ts";
 
 const syncAll = async (...clones) => {
