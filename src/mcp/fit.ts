@@ -1,25 +1,46 @@
 // An outer agent's CLI drops the middle of a long hook message or tool result, and whole findings with it. So bf does
-// the cutting itself: every text is there, and only the longest lose their ends.
+// the cutting itself, and can say what it has cut.
 
-export const CUT_MARK = "… [cut]";
+const CUT_MARK = "… [cut]";
+/** In characters. A text that is cut shorter than this says nothing. */
+const SHORTEST = 20;
 
 type Cut = (text: string) => string;
 
 /**
- * What `compose` makes when its texts are cut as little as possible for the result, as JSON, to take at most `bytes`.
- * For example, `cutToFit(9000, (cut) => findings.map(cut))`.
+ * What `compose` makes of `items`, in at most `bytes` of JSON. The longest texts lose their ends first. If that is not
+ * enough, the last items are left out. For example, `cutToFit(9000, texts, (kept, cut) => kept.map(cut))`.
  */
-export function cutToFit<T>(bytes: number, compose: (cut: Cut) => T): T {
-  const cutTo = (length: number) =>
-    compose((text) => (text.length <= length ? text : text.slice(0, length).toWellFormed() + CUT_MARK));
-  // A binary search for the greatest length that fits.
-  let [low, high] = [0, bytes];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (sizeOf(cutTo(middle)) <= bytes) low = middle;
-    else high = middle - 1;
+export function cutToFit<Item, T>(bytes: number, items: Item[], compose: (kept: Item[], cut: Cut) => T): T {
+  const composed = (count: number, length: number) =>
+    compose(items.slice(0, count), (text) =>
+      text.length <= length ? text : text.slice(0, length).toWellFormed() + CUT_MARK,
+    );
+  const fits = (count: number, length: number) => sizeOf(composed(count, length)) <= bytes;
+  const count = greatest(items.length, (count) => fits(count, SHORTEST));
+  const length = greatest(bytes, (length) => length <= SHORTEST || fits(count, length));
+  return composed(count, length);
+}
+
+/** The greatest whole number up to `most` that passes `test`, by binary search. */
+function greatest(most: number, test: (number: number) => boolean): number {
+  if (test(most)) return most;
+  let [passes, fails] = [0, most];
+  while (fails - passes > 1) {
+    const middle = Math.floor((passes + fails) / 2);
+    if (test(middle)) passes = middle;
+    else fails = middle;
   }
-  return cutTo(low);
+  return passes;
+}
+
+/** A sentence for the agent if, of `total` texts, `shown` lacks some or their ends. `command` prints them. */
+export function noticeOfCuts(what: string, shown: string[], total: number, command: string): string[] {
+  if (shown.length < total)
+    return [`Only ${shown.length} of the ${total} ${what} fit here. Read them all with ${command}.`];
+  return shown.some((text) => text.endsWith(CUT_MARK))
+    ? [`Some ${what} are cut short. Read them whole with ${command}.`]
+    : [];
 }
 
 export function sizeOf(value: unknown): number {

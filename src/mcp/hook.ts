@@ -6,6 +6,7 @@ import { SEAT_VARIABLE } from "../agents/agent.ts";
 import { type Json, object, parseJson, string } from "../agents/json.ts";
 import { readStream } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { setNote } from "../council/planning/plan-note.ts";
 import type { ContextOptions } from "../session/context.ts";
 import { codexPlan, typedInClaude, typedInCodex } from "./outer-chat.ts";
 
@@ -40,7 +41,11 @@ async function planHook(payload: Json, options: ContextOptions): Promise<Json | 
   const { loadConfig } = await import("../config/load.ts");
   // A config that cannot be read may be one that asks for a review, so the person is told what is wrong with it.
   const config = await loadConfig({ root: undefined, env: options.env }).catch(() => undefined);
-  if (config?.planReview === false) return undefined;
+  if (config?.planReview === false) {
+    // A note from before reviews were turned off would now stand above another text.
+    setNote(string(planFilePath), text, undefined);
+    return undefined;
+  }
   const { reviewForHook } = await import("./plan-review.ts");
 
   const proposal = {

@@ -2,13 +2,14 @@
 
 import { amendmentOutcome } from "../amend/report.ts";
 import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
+import { worstFirst } from "../council/planning/plan-mode.ts";
 import type { Ended, Pause } from "../session/events.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Session } from "../transcript/session.ts";
 import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
-import { CUT_MARK, cutToFit, sizeOf } from "./fit.ts";
+import { cutToFit, noticeOfCuts, sizeOf } from "./fit.ts";
 
 /**
  * In bytes. Codex keeps only the first and last 20 KB of a result, and may escape it once more before it counts. So the
@@ -25,24 +26,29 @@ type State = Omit<Pause, "reason"> & {
 export function sessionReport({ session: name, pause }: { session: string; pause: State }) {
   const { session, reason, failures } = pause;
   const turns = (session.work?.turns ?? []).filter((turn) => !isFolded(turn));
-  const findings = cutToFit(ROOM.findings, (cut) =>
-    openFindings(session).map((finding) => ({
+  const open = worstFirst(session);
+  const findings = cutToFit(ROOM.findings, open, (kept, cut) =>
+    kept.map((finding) => ({
       id: finding.label,
       severity: finding.severity,
       by: raiserOf(finding),
       text: cut([objectionOf(finding), ...recentHistoryOf(finding).map(sentenceOf)].join("\n")),
     })),
   );
-  const replies = cutToFit(ROOM.findingsAndReplies - sizeOf(findings), (cut) =>
-    turns.map((turn) => ({ by: turn.by, text: cut(wordsOf(turn)) })),
+  const replies = cutToFit(ROOM.findingsAndReplies - sizeOf(findings), turns, (kept, cut) =>
+    kept.map((turn) => ({ by: turn.by, text: cut(wordsOf(turn)) })),
   );
-  const isCut = [...findings, ...replies].some(({ text }) => text.endsWith(CUT_MARK));
+  const textOf = ({ text }: { text: string }) => text;
+  const cuts = [
+    ...noticeOfCuts("findings", findings.map(textOf), open.length, bf("findings --open", { session: name })),
+    ...noticeOfCuts("replies", replies.map(textOf), turns.length, bf("log", { session: name })),
+  ];
   return {
     session: name,
     state: reason,
+    cut: cuts.join(" ") || undefined,
     findings,
     replies,
-    cut: isCut ? `Some texts are cut short. ${bf("log", { session: name })} has them whole.` : undefined,
     signedOffBy: signedOffBy(session),
     questionsForUser: openQuestions(session).map(({ label, text }) => ({ id: label, text })),
     failures: failures?.map(({ seat, message, remedy, instead }) => ({

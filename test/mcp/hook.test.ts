@@ -44,7 +44,7 @@ test("a blocker goes back by id, the revision is verified, and nothing approves 
 });
 
 test("it stops when the rounds are spent or the author will not revise, and shows what stands", async () => {
-  const script = { claude: [blocker(), say("Still."), say("Still.")] };
+  const script = { claude: [blocker(), say("Still."), say("Still."), say("Still.")] };
   const { codex, calls, stored } = planMode(script);
   const plans = ["One.", "Two.", "Three.", "Four."].map(planText);
   expect(await codex(plans.slice(0, 1))).toEqual({
@@ -53,14 +53,53 @@ test("it stops when the rounds are spent or the author will not revise, and show
   });
   expect((await codex(plans.slice(0, 2))).reason).toMatch(/round 2 of 2.*F1/s);
   expect((await codex(plans.slice(0, 3))).systemMessage).toMatch(
-    /revision was not reviewed. The budget of 2 rounds is spent.\nF1 \(blocker\) still stands: Unbounded/,
+    /^Botference: @claude reviewed this plan, and it is not signed off.\nF1 \(blocker\) still stands: Unbounded/,
   );
-  expect([calls.length, await stored("implementation-plan.md")]).toEqual([2, plans[2]]);
+  expect([calls.length, await stored("implementation-plan.md")]).toEqual([3, plans[2]]);
+  expect(calls[2].prompt).toContain("Three.");
 
   // The person has seen it and asked for more, so the count starts again.
   expect((await codex([], [plans[3]])).reason).toContain("round 1 of 2");
   expect((await codex([], [plans[3]])).systemMessage).toMatch(/is not signed off.\nF1 \(blocker\) still stands/);
-  expect(calls).toHaveLength(3);
+  expect(calls).toHaveLength(4);
+});
+
+test("the last revision can be signed off, and with no rounds nobody is called", async () => {
+  const { claude, planFile, env, calls } = planMode(
+    { codex: [blocker(), agree()] },
+    { config: "plan_review: true\nbudget: { rounds: 1 }\n" },
+  );
+  await claude(planText());
+  await claude(planText("Mended."));
+  expect(planFile()).toMatch(/^> Botference: @codex signed off this plan/);
+  writeFiles(env.HOME, { ".config/botference/config.yml": "plan_review: true\nbudget: { rounds: 0 }\n" });
+  await claude(planText("Changed."));
+  expect([calls.length, planFile()]).toEqual([
+    2,
+    expect.stringMatching(/^> Botference: this revision was not reviewed/),
+  ]);
+});
+
+test("an earlier text's sign-off never heads a changed plan", async () => {
+  let duringReview = "";
+  const look = () => {
+    duringReview = planFile();
+    return agree();
+  };
+  const { claude, planFile, env } = planMode({ codex: [agree(), look, fail("usage-limit")] });
+  await claude(planText());
+  await claude(planFile().replace("## Risks", "More.\n\n## Risks"));
+  // This is what the dialog shows if bf is killed.
+  expect(duringReview).toMatch(/^> Botference: this revision was not reviewed/);
+  expect(duringReview).not.toContain("signed off");
+  const signed = planFile();
+
+  await claude(signed.replace("this plan.", "this plan!"));
+  expect(planFile()).toMatch(/^> Botference: this revision was not reviewed.*below is out of date.*signed off/s);
+
+  writeFiles(env.HOME, { ".config/botference/config.yml": "plan_review: false\n" });
+  await claude(signed.replace("More.", "Else."));
+  expect(planFile()).toMatch(/^# Chunked export.*Else/s);
 });
 
 test("any failure lets the plan through, and says that it was not reviewed", async () => {

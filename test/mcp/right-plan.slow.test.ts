@@ -85,6 +85,25 @@ test.each([12, 100])("all of %i long findings fit in what Codex passes on", asyn
   expect(report.findings.map(({ id }) => id)).toEqual(labels);
 });
 
+test("of more findings than fit, the worst arrive, and the agent is told where all of them are", async () => {
+  const severityOf = (at) => (at === 599 ? "blocker" : at % 2 ? "major" : "minor");
+  const findings = Array.from({ length: 600 }, (_, at) => finding(severityOf(at), `Fault ${at + 1}`));
+  const { codex, bf, ok } = planMode({ claude: [say("No.", { findings })] });
+  const { reason } = await codex([A]);
+  const report = await (await connect(bf)).call("status");
+  expect(Buffer.byteLength(reason)).toBeLessThan(10_000);
+  expect(Buffer.byteLength(JSON.stringify(report))).toBeLessThan(20_000);
+  for (const [labels, text] of [
+    [reason.match(/^F\d+(?= \(\w+\), from @claude:\n> Fault \d)/gm), reason],
+    [report.findings.map(({ id }) => id), report.cut],
+  ]) {
+    expect(labels.slice(0, 3)).toEqual(["F600", "F2", "F4"]);
+    const [, count, command] = /Only (\d+) of the 600 findings fit here. Read them all with `bf (.*?)`/.exec(text);
+    expect(labels).toHaveLength(Number(count));
+    expect((await ok(...command.split(" "))).stdout.match(/Fault \d+/g)).toHaveLength(600);
+  }
+});
+
 test.each(["path", "plan"])("answers that come with a %s reach their own session", async (as) => {
   const place = council({ codex: [blocker(), blocker()] });
   const { call } = await connect(place.bf);

@@ -71,9 +71,15 @@ export function isSerious({ severity }: Finding): boolean {
   return severity !== "minor";
 }
 
+/** The findings that stand, blockers first, for a list that may be cut short. */
+export function worstFirst(session: Session): Finding[] {
+  const findings = openFindings(session);
+  return ["blocker", "major", "minor"].flatMap((grade) => findings.filter(({ severity }) => severity === grade));
+}
+
 /**
- * As in `bf draft`, a round is one review and one revision, and the revision that follows the last round is recorded
- * with no review. A text that comes back unchanged is its author's refusal, which is for the person to judge.
+ * As in `bf draft`, a round is one review and one revision. As in `bf finalize`, the last revision is then checked too,
+ * and what still stands is for the person to judge. So is a text that comes back unchanged, as its author's refusal.
  */
 export async function proposePlan(context: Context, proposal: Proposal): Promise<ProposalOutcome> {
   const { text, author, chat, turn, typed } = proposal;
@@ -102,11 +108,12 @@ export async function proposePlan(context: Context, proposal: Proposal): Promise
     await recordOutsidePlan(journal, plan);
     reviewers = otherSeats(context, journal.session.seats, author);
     if (isReviewed(journal.session, reviewers)) return { reason: "idle" };
-    if (sentBack >= rounds) return { reason: "rounds" };
+    if (rounds === 0) return { reason: "rounds" };
     await beginReview(journal, { seats: reviewers, cold: false }, outerName(author));
     return undefined;
   });
-  const sendBack = ended.pause.reason === "reviewed" && openFindings(journal.session).some(isSerious);
+  const isFaulted = ended.pause.reason === "reviewed" && openFindings(journal.session).some(isSerious);
+  const sendBack = isFaulted && sentBack < rounds;
   if (sendBack) journal.local.write(LAST_CALL, { ...call, sentBack: sentBack + 1 });
   return {
     ...ended,

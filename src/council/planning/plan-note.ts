@@ -24,18 +24,23 @@ export function withoutNote(path: string, plan: string): string {
 }
 
 /**
- * Replaces or removes the note, and keeps every other byte. A file that no longer holds `plan` has been edited since, and
- * is left alone.
+ * Replaces or removes the note, and keeps every other byte. A file that no longer holds `plan`, notes aside, has been
+ * edited since, and is left alone.
  */
 export function setNote(path: string, plan: string, note: string | undefined): void {
   attempt(() => {
     const bytes = readFileSync(path);
     const before = bytes.toString();
-    if (!isUtf8(bytes) || unix(before).trim() !== unix(plan).trim()) return;
-    const quoted = note && `${quote(note)}\n`;
+    const bare = withoutNote(path, before);
+    if (!isUtf8(bytes) || unix(bare).trim() !== unix(withoutNote(path, plan)).trim()) return;
+    // A note that the agent reworded or copied has lost its seal and stays, though it may say "signed off".
+    const caution = /^\ufeff?> Botference: /m.test(bare)
+      ? "\nAny other note from Botference below is out of date."
+      : "";
+    const quoted = note && `${quote(note + caution)}\n`;
     const sealed = quoted ? `${quoted}${sealOf(path, quoted)}\n\n` : "";
     const top = before.includes("\r\n") ? sealed.replaceAll("\n", "\r\n") : sealed;
-    const after = withoutNote(path, before).replace(/^\ufeff?/, (mark) => mark + top);
+    const after = bare.replace(/^\ufeff?/, (mark) => mark + top);
     if (after !== before) writeAtomic(realpathSync(path), after, { mode: statSync(path).mode });
   });
 }
