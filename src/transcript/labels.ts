@@ -2,7 +2,7 @@
 //
 // An entry claims a label by listing it with its ref, as in `labels: ["F3 k3v9x0q2m7ab#1"]`. A claim holds even after its
 // entry is undone, so no number is used twice. If two clones each claimed F3, each finding gets a suffix from its ref, as
-// in F3-7CB04E, and the bare F3 names nothing.
+// in F3-7CB04E, and the bare F3 names nothing. If git removes an entry, session/journal/shown-labels.ts keeps its claims.
 //
 // What nobody has claimed is numbered in replay order, after the highest claim. That is all that 0.1 and 0.2 stored, and
 // a pull-request comment, whose entry must be the same on every clone. The next entry that is written claims those labels.
@@ -73,15 +73,17 @@ function readClaim(claim: string): { label: string; number: number; ref: string 
   return { label, number: Number(label.slice(1)), ref };
 }
 
+export function allClaims({ stored, pending }: Claims): string[] {
+  return [...stored, ...pending];
+}
+
 /**
- * The claims that a log must gain so that each label of `before` keeps its meaning in `after`, which is the same log
- * joined with another clone's, or a fork of it. Usually there are none, since the entries bring their own claims.
+ * The claims that a log must gain so that each of `shown` keeps its meaning in `after`, which is the same log joined
+ * with another clone's, or a fork of it. Usually there are none, since the entries bring their own claims.
  */
-export function claimsToKeep(before: Claims, after: Claims): string[] {
-  const all = new Set([...after.stored, ...after.pending]);
+export function claimsToKeep(shown: string[], after: Claims): string[] {
+  const all = new Set(allClaims(after));
   const inUse = new Set([...all].flatMap((claim) => claim.split(" ")));
-  const loose = [...before.stored, ...before.pending].filter(
-    (claim) => !after.stored.has(claim) && claim.split(" ").some((part) => inUse.has(part)),
-  );
+  const loose = shown.filter((claim) => !after.stored.has(claim) && claim.split(" ").some((part) => inUse.has(part)));
   return loose.every((claim) => all.has(claim)) ? [] : loose;
 }

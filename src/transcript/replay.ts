@@ -57,14 +57,15 @@ function buildSession(
   return { ...session, ...ledger.finish() };
 }
 
-/** The session once `added` are written. An entry that is added again replaces the stored one. */
-export function replayWith(session: Session, added: Entry[]): Session {
-  return replay([...withClaims(added, session.claims.pending), ...session.entries, ...session.undone]);
+/** The session once `added` are written, with `claims` in the last. An entry that is added again replaces the stored one. */
+export function replayWith(session: Session, added: Entry[], claims = session.claims.pending): Session {
+  return replay([...withClaims(added, claims), ...session.entries, ...session.undone]);
 }
 
-/** `added` as they are stored: the last claims the labels that `session` showed, and then those that they bring. */
-export function claimingLabels(session: Session, added: Entry[]): Entry[] {
-  return withClaims(added, [...session.claims.pending, ...replayWith(session, added).claims.pending]);
+/** `added` as they are stored: the last makes those of the `shown` claims that the log lacks, and then their own. */
+export function claimingLabels(session: Session, added: Entry[], shown = session.claims.pending): Entry[] {
+  const missing = shown.filter((claim) => !session.claims.stored.has(claim));
+  return withClaims(added, [...missing, ...replayWith(session, added, missing).claims.pending]);
 }
 
 function withClaims(added: Entry[], claims: string[]): Entry[] {

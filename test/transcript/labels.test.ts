@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { claimsToKeep } from "../../src/transcript/labels.ts";
+import { allClaims, claimsToKeep } from "../../src/transcript/labels.ts";
 import { recordNamed, recordText } from "../../src/transcript/mentions.ts";
 import { claimingLabels, replay } from "../../src/transcript/replay.ts";
 import { stubOf } from "../../src/transcript/withheld.ts";
@@ -41,7 +41,7 @@ test("on three clones, no label that was shown comes to mean something else, and
     const sync = (into, from) => {
       const joined = [...logs[into], ...logs[from].filter(({ id }) => !logs[into].some((own) => own.id === id))];
       const after = replay(joined);
-      const labels = claimsToKeep(replay(logs[into]).claims, after.claims);
+      const labels = claimsToKeep(allClaims(replay(logs[into]).claims), after.claims);
       logs[into] = labels.length > 0 ? [...joined, stamp(after, { kind: "labels", labels })] : joined;
     };
     const look = () => {

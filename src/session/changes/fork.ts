@@ -4,7 +4,7 @@ import { nonEmpty } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { isShallow } from "../../git/shallow.ts";
 import type { Entry } from "../../transcript/entry.ts";
-import { claimsToKeep } from "../../transcript/labels.ts";
+import { allClaims, claimsToKeep } from "../../transcript/labels.ts";
 import { requirePlanText } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
 import { mergesQuoting, retitled } from "../../transcript/withheld.ts";
@@ -55,7 +55,7 @@ export async function fork(context: Context, wanted: Fork) {
   const then = replay(copied);
   requirePlanText(then.plan);
   const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
-  const labels = nonEmpty(claimsToKeep(loaded.session.claims, then.claims));
+  const labels = nonEmpty(claimsToKeep(allClaims(loaded.session.claims), then.claims));
   const entry = { ...(await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq)), labels };
   // The parent's title and name may come from a question that was taken back, which the copy leaves no trace of.
   const renamed = new Map(retitled([...copied, entry], loaded.session.undone).map((each) => [each.id, each]));

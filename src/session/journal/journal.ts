@@ -9,13 +9,14 @@ import type { Snapshot } from "../../git/log.ts";
 import { moveBranch } from "../../git/move.ts";
 import { BF, type Content, type Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { claimsToKeep } from "../../transcript/labels.ts";
+import { allClaims, claimsToKeep } from "../../transcript/labels.ts";
 import { claimingLabels, replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
 import { type Addition, changeFor } from "./change.ts";
 import { CommitQueue } from "./commit-queue.ts";
 import { mergePlans } from "./plan-versions.ts";
+import { rememberLabels } from "./shown-labels.ts";
 import { entriesIn, notSpooled, type Spooled, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
@@ -68,7 +69,10 @@ export class Journal {
   }
 
   get session(): Session {
-    this.replayed ??= replay([...this.tip.entries, ...this.ahead]);
+    if (!this.replayed) {
+      this.replayed = replay([...this.tip.entries, ...this.ahead]);
+      rememberLabels(this.context.repo, this.replayed);
+    }
     return this.replayed;
   }
 
@@ -101,7 +105,13 @@ export class Journal {
       // A council that is running in another command may have entries that are not committed yet.
       const waiting = entriesIn(this.local.spooled<Spooled>());
       const latest = waiting.length > 0 ? replay([...tip.entries, ...waiting]) : this.session;
-      return claimingLabels(latest, [await stamp(this.context, made, latest.nextSeq, placement)]);
+      const entry = await stamp(this.context, made, latest.nextSeq, placement);
+      const shown = rememberLabels(this.context.repo, latest);
+      if (entry.kind !== "comment" || shown.length === allClaims(latest.claims).length) {
+        return claimingLabels(latest, [entry], shown);
+      }
+      // The log has lost claims. A comment cannot hold them, since its entry must be the same on every clone.
+      return [...claimingLabels(latest, [await this.labelsEntry(latest)], shown), { ...entry, seq: entry.seq + 1 }];
     });
   }
 
@@ -110,7 +120,7 @@ export class Journal {
     await this.flush();
     await this.commit(async (tip) => {
       this.moveTo(tip);
-      return { entries: claimingLabels(this.session, await choose()) };
+      return { entries: claimingLabels(this.session, await choose(), this.shownLabels()) };
     });
   }
 
@@ -129,10 +139,18 @@ export class Journal {
   private async keepingLabels(entries: Entry[], addition?: Addition): Promise<Addition | undefined> {
     const added = addition?.entries ?? [];
     const joined = replay([...added, ...entries]);
-    const labels = claimsToKeep(this.session.claims, joined.claims);
+    const labels = claimsToKeep(this.shownLabels(), joined.claims);
     if (labels.length === 0) return addition;
-    const entry = await stamp(this.context, { kind: "labels", body: "" }, joined.nextSeq, { by: BF });
-    return { ...(addition ?? { sync: "keep labels" }), entries: [{ ...entry, labels }, ...added] };
+    const entry = { ...(await this.labelsEntry(joined)), labels };
+    return { ...(addition ?? { sync: "keep labels" }), entries: [entry, ...added] };
+  }
+
+  private shownLabels(): string[] {
+    return rememberLabels(this.context.repo, this.session);
+  }
+
+  private labelsEntry({ nextSeq }: Session): Promise<Entry> {
+    return stamp(this.context, { kind: "labels", body: "" }, nextSeq, { by: BF });
   }
 
   /** Records what the user asked the seats to do, so that they can start. `startCommit` or `flush` commits it. */
@@ -191,7 +209,7 @@ export class Journal {
   /** Numbers the entry and saves it. It never awaits, so two seats cannot get the same number. */
   private spool(stamped: Entry): Entry {
     const { entries, nextSeq } = this.session;
-    const [entry = stamped] = claimingLabels(this.session, [{ ...stamped, seq: nextSeq }]);
+    const [entry = stamped] = claimingLabels(this.session, [{ ...stamped, seq: nextSeq }], this.shownLabels());
     const after = (entries.findLast(({ thread }) => thread === entry.thread) ?? entries[0])?.id;
     try {
       this.local.spool<Spooled>(entry.id, { entry, after });
