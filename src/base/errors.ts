@@ -50,10 +50,20 @@ export function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-/** For `.catch(tolerate("not-a-repository"))`: gives undefined for a `BfError` with one of `codes`, and rethrows others. */
+/** Whether a system call failed because there is nothing at its path. */
+export function isMissing(error: unknown): boolean {
+  return errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR";
+}
+
+/** Whether `error` is a `BfError` with one of `codes`. With no codes, any `BfError` counts. */
+export function isBfError(error: unknown, ...codes: string[]): error is BfError {
+  return error instanceof BfError && (codes.length === 0 || codes.includes(error.code));
+}
+
+/** For `.catch(tolerate("not-a-repository"))`: gives undefined for such an error (see `isBfError`), and rethrows others. */
 export function tolerate(...codes: string[]): (error: unknown) => undefined {
   return (error) => {
-    if (error instanceof BfError && codes.includes(error.code)) return undefined;
+    if (isBfError(error, ...codes)) return undefined;
     throw error;
   };
 }

@@ -109,7 +109,7 @@ export async function readStatus(context: Context) {
   const loaded = await loadSession(context, located, located.merged ? "mainline" : "branch");
   warnOfDamage(context, loaded);
   return {
-    json: { ...liveStatusOf(context, loaded), ...(loaded.plan && (await tasksForStatus(context))) },
+    json: { ...liveStatusOf(context, loaded), ...(loaded.plan && (await tasksForStatus(context, located))) },
     session: loaded.session,
   };
 }

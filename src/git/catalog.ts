@@ -5,8 +5,8 @@ import { type SideBranch, sideBranchOf } from "./branch-names.ts";
 import { isSessionName } from "./failures.ts";
 import { newNameOf } from "./leftovers.ts";
 import { sessionFolders, sessionTree } from "./log.ts";
-import { defaultLines, type Mainline } from "./mainline.ts";
-import { type Bases, basesOf, isNamedFor, mergedInto } from "./merged.ts";
+import { defaultLines, mayHaveAmendmentBranch } from "./mainline.ts";
+import { basesOf, isNamedFor, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit, tipOf } from "./trees.ts";
 
@@ -48,7 +48,7 @@ const SIGNS = ["usual", "renamed", "named", "holds"] as const;
 
 /** Each session once: on its local branch, else a remote-tracking one, else in HEAD, else on a review branch. */
 export function findSessions(repo: Repo, prefix: string): Promise<Located[]> {
-  return locate(repo, prefix, defaultLines(repo));
+  return locate(repo, prefix);
 }
 
 /** `seenOn` is the branch where it was last seen, which saves looking at the others. A former name finds it too. */
@@ -59,38 +59,36 @@ export async function findSession(
   seenOn = `${prefix}${name}`,
 ): Promise<Located | undefined> {
   if (!isSessionName(name)) return undefined;
-  const defaults = defaultLines(repo);
-  const amendments = ["refs/heads", "refs/remotes/*"].map((place) => `${place}/${prefix}${name}-amend-*`);
   const [amended, commit] = await Promise.all([
-    repo.query(["for-each-ref", "--count=1", ...amendments]),
+    mayHaveAmendmentBranch(repo, prefix + name),
     tipOf(repo, `refs/heads/${seenOn}`),
-    defaults,
   ]);
   const tree = commit && !amended && (await sessionTree(repo, name, commit))?.id;
-  if (commit && tree) return withMerged(repo, { name, branch: seenOn, where: "local", commit, tree }, defaults);
-  const [found] = await locate(repo, prefix, defaults, name);
+  const [found] =
+    commit && tree
+      ? await withMerged(repo, [{ name, branch: seenOn, where: "local", commit, tree }])
+      : await locate(repo, prefix, name);
   const newName = newNameOf(repo, name);
   return found ?? (newName === undefined ? undefined : findSession(repo, prefix, newName));
 }
 
-async function withMerged(
-  repo: Repo,
-  { side, ...found }: SessionRef,
-  defaults: Promise<Mainline[]>,
-  bases?: Bases,
-): Promise<Located> {
-  // A checkout of one commit, as in CI, has no default branch to compare with, so what HEAD has counts as merged.
-  const alone = found.where === "merged" && (await defaults).length === 0;
-  const copies = [found, ...(found.amendments ?? [])];
-  const lines = await Promise.all(copies.map(({ tree }) => mergedInto(repo, { ...found, tree }, defaults, bases)));
-  return { ...found, merged: alone || lines.every(Boolean) };
+async function withMerged(repo: Repo, sessions: SessionRef[]): Promise<Located[]> {
+  const [defaults, bases] = await Promise.all([defaultLines(repo), basesOf(repo, sessions)]);
+  const located = sessions.map(async ({ side, ...found }) => {
+    // A checkout of one commit, as in CI, has no default branch to compare with, so what HEAD has counts as merged.
+    const alone = found.where === "merged" && defaults.length === 0;
+    const copies = [found, ...(found.amendments ?? [])];
+    const lines = await Promise.all(copies.map(({ tree }) => mergedInto(repo, { ...found, tree }, defaults, bases)));
+    return { ...found, merged: alone || lines.every(Boolean) };
+  });
+  return Promise.all(located);
 }
 
-async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>, only?: string): Promise<Located[]> {
+async function locate(repo: Repo, prefix: string, only?: string): Promise<Located[]> {
   const [onBranches, head, lines] = await Promise.all([
-    sessionsOnBranches(repo, prefix, defaults),
+    sessionsOnBranches(repo, prefix),
     findCommit(repo, "HEAD"),
-    defaults,
+    defaultLines(repo),
   ]);
   const held = onBranches.filter(({ side }) => side?.kind !== "review");
   for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
@@ -109,8 +107,7 @@ async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>,
     if (side?.kind === "amendment")
       best.amendments = [...(best.amendments ?? []), { branch: side.branch, commit, tree }];
   }
-  const bases = only === undefined ? await basesOf(repo, held) : undefined;
-  return Promise.all([...byName.values()].map((found) => withMerged(repo, found, defaults, bases)));
+  return withMerged(repo, [...byName.values()]);
 }
 
 /**
@@ -118,12 +115,8 @@ async function locate(repo: Repo, prefix: string, defaults: Promise<Mainline[]>,
  * branch named by the prefix and the session. Side branches come last, and each is given as the planning branch that it
  * would start. A branch that was merely cut from a session's is not the session's.
  */
-export async function sessionsOnBranches(
-  repo: Repo,
-  prefix: string,
-  defaults: Promise<Mainline[]>,
-): Promise<SessionRef[]> {
-  const branches = await listBranches(repo);
+export async function sessionsOnBranches(repo: Repo, prefix: string): Promise<SessionRef[]> {
+  const [branches, defaults] = await Promise.all([listBranches(repo), defaultLines(repo)]);
   const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
   // `marked` maps a branch to the session in its tip's trailer. The name must match too, since `main` has the same
   // trailer after a fast-forward. It is keyed without the remote, so that a local tip with no trailer, such as a hand
@@ -131,7 +124,7 @@ export async function sessionsOnBranches(
   const marked = new Map(
     branches.filter((ref) => isNamedFor(ref.branch, ref.trailer)).map((ref) => [ref.branch, ref.trailer]),
   );
-  const mainlines = new Set((await defaults).map(({ branch }) => branch));
+  const mainlines = new Set(defaults.map(({ branch }) => branch));
   const unmarked = branches.filter(({ branch, remote }) => !remote && !marked.has(branch) && !mainlines.has(branch));
   const renamed = await renamedFrom(repo, prefix, unmarked);
 
@@ -149,15 +142,8 @@ export async function sessionsOnBranches(
     const name = side?.planning.startsWith(prefix) ? side.planning.slice(prefix.length) : "";
     const tree = isSessionName(name) ? (await sessionTree(repo, name, commit))?.id : undefined;
     if (side && tree) {
-      const session: SessionRef = {
-        name,
-        branch: side.planning,
-        where: "remote",
-        commit,
-        tree,
-        side: { ...side, branch },
-      };
-      return [{ session, rank: Number.MAX_SAFE_INTEGER - side.number }];
+      const session: SessionRef = { name, branch: side.planning, where: "remote", commit, tree };
+      return [{ session: { ...session, side: { ...side, branch } }, rank: Number.MAX_SAFE_INTEGER - side.number }];
     }
     const wasRenamed = !remote && renamed.has(branch);
     if (!hasPrefix(branch) && !wasRenamed) return [];

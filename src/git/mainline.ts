@@ -22,14 +22,25 @@ export function isBranchName(text: string): boolean {
 
 const LIST = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)"];
 
+/** The refs that every command looks for, in one listing: each remote's default branch, and 0.2's amendment branches. */
+async function wellKnownRefs(repo: Repo): Promise<string[]> {
+  const defaults = ["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`);
+  const amendments = ["heads", "remotes"].map((place) => `refs/${place}/**/*-amend-*`);
+  return (await repo.cachedQuery([...LIST, ...defaults, ...amendments])).split("\n");
+}
+
+/** Whether `branch` may have been amended by release 0.2, here or on a remote. See branch-names.ts. */
+export async function mayHaveAmendmentBranch(repo: Repo, branch: string): Promise<boolean> {
+  return (await wellKnownRefs(repo)).some((line) => line.includes(`/${branch}-amend-`));
+}
+
 async function remoteBranches(repo: Repo, ...filters: string[]): Promise<Mainline[]> {
-  return parseRemoteBranches(await repo.query([...LIST, ...filters]));
+  return parseRemoteBranches((await repo.query([...LIST, ...filters])).split("\n"));
 }
 
 /** Remote-tracking branches by name, those of `origin` first. A remote's HEAD stands for the branch that it leads to. */
-function parseRemoteBranches(listed: string): Mainline[] {
+function parseRemoteBranches(listed: string[]): Mainline[] {
   return listed
-    .split("\n")
     .flatMap((line) => {
       const [commit, ref, target] = line.split(" ");
       const [, , remote, ...branch] = (target || ref || "").split("/");
@@ -40,9 +51,8 @@ function parseRemoteBranches(listed: string): Mainline[] {
 
 /** Each remote's default branch: its HEAD, else `main`, else `master`, which is the order in which git lists them. */
 async function remoteDefaults(repo: Repo): Promise<Mainline[]> {
-  const lines = parseRemoteBranches(
-    await repo.cachedQuery([...LIST, ...["HEAD", ...USUAL_NAMES].map((name) => `refs/remotes/*/${name}`)]),
-  );
+  const listed = await wellKnownRefs(repo);
+  const lines = parseRemoteBranches(listed.filter((line) => !/^\S+ \S*-amend-[^/ ]* /.test(line)));
   const defaults = lines.filter((line) => line === lines.find(({ remote }) => remote === line.remote));
   // `cachedQuery` may give an old list, and the user may have fetched since, so each tip is read again.
   const now = defaults.map(async (line) => {

@@ -33,11 +33,11 @@ interface Copy {
 export async function mergedInto(
   repo: Repo,
   { name, tree }: Copy,
-  defaults: Promise<Mainline[]> = defaultLines(repo),
+  defaults?: Mainline[],
   bases?: Bases,
 ): Promise<Mainline | undefined> {
-  const [lines, base] = await Promise.all([defaults, bases?.get(tree) ?? baseOf(repo, tree)]);
-  for (const line of await mergeTargets(repo, { name, base: base || undefined }, lines)) {
+  const base = bases?.get(tree) ?? (await baseOf(repo, tree));
+  for (const line of await mergeTargets(repo, { name, base: base || undefined }, defaults)) {
     const theirs = (await sessionFolders(repo, line.commit)).get(name);
     if (theirs && (await hasEntries(repo, theirs, tree))) return line;
   }
@@ -62,15 +62,19 @@ export async function mergeTargets(
 }
 
 /** The branch that each session was planned against, by the tree id of its folder. See `baseOf`. */
-export type Bases = ReadonlyMap<string, string | undefined>;
+type Bases = ReadonlyMap<string, string | undefined>;
 
-/** `baseOf` for all the sessions at once. The answer is cached, so the next list reads only sessions that have changed. */
+/** `baseOf` for several sessions. The answers are cached, so the next command reads only sessions that have changed. */
 export async function basesOf(repo: Repo, copies: readonly Copy[]): Promise<Bases> {
-  const kept = readCache<Record<string, string>>(repo, "bases") ?? {};
-  const read = copies.map(async ({ tree }) => [tree, kept[tree] ?? (await baseOf(repo, tree))] as const);
-  const bases = new Map(await Promise.all(read));
-  if ([...bases].some(([tree, base]) => base !== kept[tree])) writeCache(repo, "bases", Object.fromEntries(bases));
-  return bases;
+  const byName = readCache<Map<string, [tree: string, base: string]>>(repo, "bases") ?? new Map();
+  const changed = copies.filter(({ name, tree }) => byName.get(name)?.[0] !== tree);
+  const read = changed.map(async ({ name, tree }) => {
+    const base = await baseOf(repo, tree);
+    if (base !== undefined) byName.set(name, [tree, base]);
+  });
+  await Promise.all(read);
+  if (changed.length > 0) writeCache(repo, "bases", byName);
+  return new Map(byName.values());
 }
 
 /** The `base` of the session's first entry: empty if it has none, and undefined if that entry cannot be read. */

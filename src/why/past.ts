@@ -44,10 +44,10 @@ export async function mergedPlans({ repo }: Context, base?: string): Promise<Pas
  * whose branch is not read. A running council passes its own, which would need a new digest after every turn.
  */
 export async function everyPlan({ repo, config }: Context, except?: string): Promise<Past> {
-  const defaults = defaultLines(repo);
+  const defaults = await defaultLines(repo);
   const [merged, branches, inHead] = await Promise.all([
-    defaults.then((lines) => sessionsIn(repo, lines)),
-    sessionsOnBranches(repo, config.branchPrefix, defaults),
+    sessionsIn(repo, defaults),
+    sessionsOnBranches(repo, config.branchPrefix),
     sessionsIn(repo, []),
   ]);
   const known = new Set(merged.map(({ tree }) => tree));

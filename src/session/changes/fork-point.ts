@@ -11,6 +11,7 @@ import type { Context } from "../context.ts";
 import { readUnderAnyName, restoreOriginalCommits } from "../journal/originals.ts";
 import type { LoadedSession } from "../load/load.ts";
 import { planTextOf } from "../load/plan-file.ts";
+import { turnsNamed } from "../queries/log.ts";
 
 export interface ForkPoint {
   /** The entries that stand there, in replay order. */
@@ -81,10 +82,6 @@ export async function atCommit(context: Context, { located }: LoadedSession, typ
     `The commit ${shown} does not hold the session ${located.name}.`,
     `${look} lists those that do, and --session forks another session. ${AS_TITLE}`,
   );
-}
-
-export function turnsNamed(entries: Entry[], typed: string): Entry[] {
-  return entries.filter(({ id, seq }) => id === typed || (/^\d+$/.test(typed) && seq === Number(typed)));
 }
 
 async function resolve({ repo }: Context, typed: string): Promise<string | undefined> {

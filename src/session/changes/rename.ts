@@ -5,7 +5,6 @@ import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import { findSessions, sessionsOnBranches } from "../../git/catalog.ts";
 import { readSession } from "../../git/log.ts";
-import { defaultLines } from "../../git/mainline.ts";
 import { replay } from "../../transcript/replay.ts";
 import { type Context, notify } from "../context.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -65,7 +64,7 @@ export async function changeName(context: Context, typed: string): Promise<{ nam
 async function isProposed({ context: { repo, config }, name, local, session }: Journal): Promise<boolean> {
   if (local.read(NAME_IS) === "proposed" || session.entries.some(({ abridged }) => abridged)) return true;
   // A teammate may have proposed it, or another session of the same name.
-  for (const copy of await sessionsOnBranches(repo, config.branchPrefix, defaultLines(repo))) {
+  for (const copy of await sessionsOnBranches(repo, config.branchPrefix)) {
     const snapshot = copy.name === name && copy.side && (await readSession(repo, name, copy.commit));
     if (snapshot && replay(snapshot.entries).id === session.id) return true;
   }

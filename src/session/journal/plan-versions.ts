@@ -8,6 +8,8 @@ import { bf } from "../../base/hints.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { citeFiles } from "../../git/cites.ts";
 import { mergeText } from "../../git/merge.ts";
+import { checkPlan } from "../../plan/check.ts";
+import { citedLines, tasksIn, tryReadPlan } from "../../plan/read.ts";
 import { BF, type Cite, type Entry } from "../../transcript/entry.ts";
 import { planHash, tidyPlan } from "../../transcript/plan-hash.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -35,7 +37,6 @@ async function withoutWithheld({ repo, env, config, reach }: Context, cites: Cit
 export async function storablePlan(context: Context, text: string): Promise<string> {
   const folders = { root: context.repo.root, home: context.env.HOME };
   if (withoutLocalPaths(text, folders) === text) return storable(context, text);
-  const { tasksIn } = await import("../../plan/read.ts");
   const checks = tasksIn(text).flatMap((task) => task.checks);
   const commands = checks.flatMap((check) => (check.kind === "command" ? check.text : []));
   return storable(context, withPortableCommands(text, commands, folders));
@@ -51,10 +52,6 @@ export async function planFields(
   text: string,
   earlier: readonly Cite[] = [],
 ): Promise<{ body: string; plan: string; cites?: Cite[]; problems?: string[] }> {
-  const [{ citedLines, tryReadPlan }, { checkPlan }] = await Promise.all([
-    import("../../plan/read.ts"),
-    import("../../plan/check.ts"),
-  ]);
   const body = await storablePlan(context, text);
   const plan = tryReadPlan(body);
   if (plan instanceof BfError) {

@@ -1,7 +1,7 @@
 // Finding and loading in one step, for commands. A builder's or CI's checkout has no current session, since it has
 // never run `bf ask`, so the commands about a plan fall back on the sessions whose folders are in HEAD.
 
-import { BfError, usageError } from "../../base/errors.ts";
+import { BfError, isBfError, tolerate, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { planningBranchOf } from "../../git/branch-names.ts";
 import { findSessions } from "../../git/catalog.ts";
@@ -10,9 +10,7 @@ import { sessionFolders } from "../../git/log.ts";
 import { headBranch, remoteDefault } from "../../git/mainline.ts";
 import type { Repo } from "../../git/repo.ts";
 import { findCommit } from "../../git/trees.ts";
-import { isBuilt } from "../../plan/progress.ts";
 import type { Context } from "../context.ts";
-import { currentPlan, tryCurrentPlan } from "./current-plan.ts";
 import { locate, noSession } from "./find.ts";
 import { type LoadedSession, loadSession, loadSessionAt, warnOfDamage, withEvidenceFrom } from "./load.ts";
 import { noPlan } from "./plan-file.ts";
@@ -43,13 +41,10 @@ export async function loadCurrent(context: Context, { orCheckout = false } = {})
  */
 export async function choosePlan(context: Context, command: string): Promise<LoadedSession> {
   const { chosen } = await choosePlans(context).catch(async (error: unknown) => {
-    const hasNoPlan = error instanceof BfError && error.code === "no-plan";
-    throw (hasNoPlan && (await noPlanButMergedOnes(context, command))) || error;
+    throw (isBfError(error, "no-plan") && (await noPlanButMergedOnes(context, command))) || error;
   });
-  const { repo } = context;
-  const unfinished = chosen.length > 1 ? chosen.filter((loaded) => mayHaveWorkLeft(repo, loaded)) : chosen;
-  // If every task of every plan is ticked, what is left to do is to verify the ticks.
-  const likely = unfinished.length > 0 ? unfinished : chosen.filter((loaded) => hasUnverifiedTicks(repo, loaded));
+  // Only this choice needs the Markdown parser, which `bf findings` and `bf diff` are otherwise spared.
+  const likely = chosen.length > 1 ? (await import("./current-plan.ts")).withWorkLeft(context.repo, chosen) : chosen;
   if (likely[0] && likely.length === 1) return likely[0];
   const names = (likely.length > 0 ? likely : chosen).map(({ located }) => located.name);
   throw usageError(
@@ -61,10 +56,7 @@ export async function choosePlan(context: Context, command: string): Promise<Loa
 
 /** `choosePlan`, but undefined if there is no plan or there are several. */
 export function tryChoosePlan(context: Context): Promise<LoadedSession | undefined> {
-  return choosePlan(context, "tasks").catch((error: unknown) => {
-    if (error instanceof BfError) return undefined;
-    throw error;
-  });
+  return choosePlan(context, "tasks").catch(tolerate());
 }
 
 /**
@@ -116,18 +108,6 @@ async function sessionsChangedByHead(
   const trailer = /^Botference-Session: (.+)$/m.exec(message)?.[1];
   const branches = BRANCH_VARIABLES.flatMap((variable) => repo.env[variable] ?? []).map(planningBranchOf);
   return [...folders.keys()].filter((name) => name === trailer || branches.some((ref) => ref.endsWith(`/${name}`)));
-}
-
-/** A plan that cannot be read is not known to be finished, so it counts. */
-function mayHaveWorkLeft(repo: Repo, loaded: LoadedSession): boolean {
-  const current = tryCurrentPlan(repo, loaded);
-  if (!current) return true;
-  const { plan, progress } = current;
-  return progress.length > 0 && (plan.openBoxes.length > 0 || progress.some(({ state }) => !isBuilt(state)));
-}
-
-function hasUnverifiedTicks(repo: Repo, loaded: LoadedSession): boolean {
-  return currentPlan(repo, loaded).progress.some(({ state }) => state === "ticked");
 }
 
 /**

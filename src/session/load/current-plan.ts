@@ -20,7 +20,7 @@ import { contentIdsByName, findPaths } from "../../git/contents.ts";
 import { SessionLock } from "../../git/lock.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
-import { progressOf, type TaskProgress } from "../../plan/progress.ts";
+import { isBuilt, progressOf, type TaskProgress } from "../../plan/progress.ts";
 import { findTasks, type Plan, readPlan, type Task, tasksIn } from "../../plan/read.ts";
 import { pairTasks } from "../../plan/same-task.ts";
 import { checkedHashes } from "../../plan/stamps.ts";
@@ -75,7 +75,20 @@ export function tryCurrentPlan(repo: Repo, loaded: LoadedSession): CurrentPlan |
   }
 }
 
-/** Adds what each check printed when it failed, with the work or without, as far as it ran on this clone. Only the user and the builder are shown that. */
+/** Those of `sessions` whose plans have something left to build. If none has, those with ticks left to verify. */
+export function withWorkLeft(repo: Repo, sessions: LoadedSession[]): LoadedSession[] {
+  const unfinished = sessions.filter((loaded) => {
+    const current = tryCurrentPlan(repo, loaded);
+    // A plan that cannot be read is not known to be finished, so it counts.
+    if (!current) return true;
+    const { plan, progress } = current;
+    return progress.length > 0 && (plan.openBoxes.length > 0 || progress.some(({ state }) => !isBuilt(state)));
+  });
+  if (unfinished.length > 0) return unfinished;
+  return sessions.filter((loaded) => currentPlan(repo, loaded).progress.some(({ state }) => state === "ticked"));
+}
+
+/** Adds the output of each check that ran on this clone. Only the user and the builder are shown that. */
 export function withOutput(repo: Repo, progress: TaskProgress[]): TaskProgress[] {
   return progress.map(({ run, ...rest }) => ({ ...rest, run: run && { ...run, ...withCheckOutput(repo, run) } }));
 }

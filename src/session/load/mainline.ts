@@ -17,7 +17,6 @@ import { mergeText } from "../../git/merge.ts";
 import { mergeTargets } from "../../git/merged.ts";
 import type { Repo } from "../../git/repo.ts";
 import { countChanges } from "../../plan/changes.ts";
-import { withTicksAgreed } from "../../plan/ticks.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
 import { bestCopies, lacksWords } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -118,6 +117,8 @@ export async function mergeSides(
   if (ours.text === theirs.text) return { entries, text: ours.text, clean: true };
   const base = ancestor ?? commonAncestor(ours, theirs);
   if (base === ours.text) return { entries, text: theirs.text, clean: true };
+  // Loaded here because it needs the Markdown parser, and most commands have no two plans to merge.
+  const { withTicksAgreed } = await import("../../plan/ticks.ts");
   const texts = withTicksAgreed({ base, ours: ours.text, theirs: theirs.text });
   const { text, clean } = await mergeText(repo, texts);
   return { entries, clean, text: clean ? text : (await mergeText(repo, texts, { prefer: "theirs" })).text };

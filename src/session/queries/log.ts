@@ -5,7 +5,6 @@ import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
-import { turnsNamed } from "../changes/fork-point.ts";
 import type { Context } from "../context.ts";
 import { loadCurrent } from "../load/choose.ts";
 
@@ -22,4 +21,8 @@ export function entriesOfTurn({ entries, undone, nextSeq }: Session, typed: stri
   const hint = `${bf("log")} numbers the turns.`;
   if (turnsNamed(undone, typed).length > 0) throw new BfError("turn-undone", `Turn ${typed} was taken back.`, { hint });
   throw usageError("unknown-turn", `This session has no turn ${oneLine(typed, 70)}; its last is ${nextSeq - 1}.`, hint);
+}
+
+export function turnsNamed(entries: Entry[], typed: string): Entry[] {
+  return entries.filter(({ id, seq }) => id === typed || (/^\d+$/.test(typed) && seq === Number(typed)));
 }

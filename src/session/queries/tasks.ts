@@ -1,6 +1,8 @@
 // `bf tasks`, and the summary of the tasks that `bf status`, `show` and `verify` print.
 
+import { tolerate } from "../../base/errors.ts";
 import { listOf, oneLine } from "../../base/text.ts";
+import type { Located } from "../../git/catalog.ts";
 import { stoppedNote } from "../../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../../plan/progress.ts";
 import { proofOf } from "../../plan/work.ts";
@@ -8,7 +10,7 @@ import { allPassed, type CommandRun, type Entry } from "../../transcript/entry.t
 import type { Context } from "../context.ts";
 import { choosePlan, tryChoosePlan } from "../load/choose.ts";
 import { type CurrentPlan, currentPlan, tryCurrentPlan, unapprovedTaskIds, withOutput } from "../load/current-plan.ts";
-import { warnOfDamage } from "../load/load.ts";
+import { loadSession, warnOfDamage } from "../load/load.ts";
 
 export type TaskJson = ReturnType<typeof tasksJson>[number];
 export type TasksSummary = ReturnType<typeof tasksSummary>;
@@ -110,8 +112,8 @@ export function removedNote(ids: string[]): string | undefined {
 }
 
 /** The `tasks` field of `bf status --json`. It is left out where `bf tasks` would fail, as when there is no plan. */
-export async function tasksForStatus(context: Context): Promise<{ tasks?: TasksSummary }> {
-  const loaded = await tryChoosePlan(context);
+export async function tasksForStatus(context: Context, located?: Located): Promise<{ tasks?: TasksSummary }> {
+  const loaded = await (located ? loadSession(context, located, "checkout").catch(tolerate()) : tryChoosePlan(context));
   const current = loaded && tryCurrentPlan(context.repo, loaded);
   return loaded && current ? { tasks: tasksSummary(loaded.located.name, current) } : {};
 }

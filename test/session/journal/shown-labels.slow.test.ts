@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { openJournal } from "../../src/session/journal/open.ts";
-import { withContext } from "../../src/session/with-context.ts";
-import { finding, PACKAGE_ROOT, say } from "../support/council.ts";
-import { BRANCH, converge, team } from "../sync/support.ts";
+import { openJournal } from "../../../src/session/journal/open.ts";
+import { withContext } from "../../../src/session/with-context.ts";
+import { finding, PACKAGE_ROOT, say } from "../../support/council.ts";
+import { BRANCH, converge, team } from "../../sync/support.ts";
 
 const findings = async (who) => (await who.json("findings")).findings.map(({ id, title }) => `${id} ${title}`);
 
