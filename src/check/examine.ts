@@ -10,6 +10,7 @@ import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
 import { checkedHashes } from "../plan/stamps.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
+import { gradeOf } from "../transcript/finding.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { openBlockers, raiserOf, signedOffBy } from "../transcript/standing.ts";
 import { type Drift, driftOf } from "./drift.ts";
@@ -74,7 +75,7 @@ function sessionProblems({ session, snapshot, located }: LoadedSession, hash: st
   }));
   for (const finding of openBlockers(session)) {
     const { label, title } = finding;
-    const message = `${label}, a blocker from ${oneLine(raiserOf(finding), 60)}, is neither closed nor waived: ${oneLine(title)}`;
+    const message = `${label}, a ${gradeOf(finding)} from ${oneLine(raiserOf(finding), 60)}, is neither ${finding.comment ? "answered" : "closed"} nor waived: ${oneLine(title)}`;
     problems.push({ severity: "error", rule: "open-blocker", message });
   }
   if (signedOffBy(session, hash).length === 0) {

@@ -23,7 +23,7 @@ export class CommentCommand extends BfCommand {
       ["Comment on a task", `bf ${EXAMPLE}`],
       ["Comment on lines 12 to 15", 'bf comment 12-15 "This is out of scope"'],
       ["Comment in the editor", "bf comment"],
-      ["Take the comments from another tool", "bf show | revdiff --stdin | bf comment --file -"],
+      ["Take the comments from another tool", "bf show | revdiff --stdin -o notes.md && bf comment --file notes.md"],
     ],
   });
 

@@ -3,6 +3,8 @@ import { usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { nextAfterFindings, nextLine } from "../council/display/next.ts";
 import { dismiss, waive } from "../session/changes/waive.ts";
+import { gradeOf } from "../transcript/finding.ts";
+import { byLabel } from "../transcript/standing.ts";
 import { BfCommand } from "./base.ts";
 import { readInput, strayLabel } from "./input.ts";
 
@@ -40,10 +42,11 @@ export class WaiveCommand extends BfCommand {
     const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
     if ([finding, ...also].some(isQuestion)) return this.dismiss([finding, ...also], reason);
     const { json, session } = await this.call(waive, { finding, also, reason });
-    const waived = [json.finding, ...json.also];
+    const labels = [json.finding, ...json.also].map(({ id }) => id);
+    const waived = labels.flatMap((label) => byLabel(session.findings, label) ?? []);
     this.report(
       json,
-      waived.map(({ id, severity, title }) => `Waived ${id} (${severity}): ${oneLine(title)}\n`).join(""),
+      waived.map((each) => `Waived ${each.label} (${gradeOf(each)}): ${oneLine(each.title)}\n`).join(""),
     );
     this.hint(nextAfterFindings(session));
   }

@@ -19,7 +19,8 @@ export interface Exported {
 }
 
 /** Text in no known format is one comment on the whole plan. */
-export function readExport(text: string): Exported[] {
+export function readExport(exported: string): Exported[] {
+  const text = withoutScreen(exported);
   const json = attempt<unknown>(() => JSON.parse(text));
   const comments = v.is(PlannotatorResult, json) ? readExport(json.feedback ?? "") : (fromCrit(json) ?? fromText(text));
   return comments.map((comment) => ({ ...comment, text: comment.text.trim() })).filter(({ text }) => text !== "");
@@ -28,6 +29,14 @@ export function readExport(text: string): Exported[] {
 function fromText(text: string): Exported[] {
   if (Buffer.byteLength(text) > LIMITS.comments) throw tooLarge({ name: "The text", limit: LIMITS.comments });
   return fromRevdiff(text) ?? fromPlannotator(text) ?? [{ text }];
+}
+
+/** In a pipe, revdiff 1.12 prints its screen before the comments. These control sequences open and close that. */
+const REVDIFF_SCREEN = { start: "\x1b[?25l", end: "\x1b[?1049l\x1b[?25h" };
+
+function withoutScreen(text: string): string {
+  const { start, end } = REVDIFF_SCREEN;
+  return text.startsWith(start) && text.includes(end) ? text.slice(text.lastIndexOf(end) + end.length) : text;
 }
 
 /** `## plan.md:43-67 (+)` or `## plan.md (file-level)`. The mark is the line's in a diff: `+`, `-` or a space. */
@@ -59,7 +68,7 @@ const CritComment = v.object({
   resolved: v.nullish(v.boolean()),
   replies: v.nullish(v.array(v.object({ body: v.string(), author: v.nullish(v.string()) }))),
 });
-/** What `crit comments --json` prints. */
+/** What `crit comments --json` prints. With no comments, it prints `null`. */
 const CritList = v.array(CritComment);
 /** The review file that `crit status` names. */
 const CritReview = v.object({
@@ -68,6 +77,7 @@ const CritReview = v.object({
 });
 
 function fromCrit(json: unknown): Exported[] | undefined {
+  if (json === null) return [];
   const list = v.is(CritReview, json)
     ? [
         ...(json.review_comments ?? []),
@@ -93,8 +103,13 @@ const PlannotatorResult = v.object({
   decision: v.picklist(["annotated", "approved", "dismissed"]),
   feedback: v.optional(v.string()),
 });
-/** All that plannotator prints when there is no comment. */
-const PLANNOTATOR_EMPTY = /^(?:The user approved|No changes detected)\.$/;
+/** All that plannotator prints when there is no comment. It depends on the version, and on the button that was pressed. */
+const PLANNOTATOR_EMPTY = [
+  "The user approved.",
+  "No changes detected.",
+  "No feedback provided.",
+  "User reviewed the document and has no feedback.",
+];
 /** Its title, and the sentence that counts the comments. */
 const PLANNOTATOR_OPENING = /^# \w+ Feedback\n([\s\S]*?)^I've reviewed this \w+ and have \d+ pieces? of feedback:\n/m;
 const FENCED = /(?<fence>`{3,})\n(?<selected>[\s\S]*?)\n\k<fence>(?:\n|$)/.source;
@@ -107,7 +122,7 @@ const PLANNOTATOR_KINDS: [RegExp, string][] = [
 ];
 
 function fromPlannotator(text: string): Exported[] | undefined {
-  if (PLANNOTATOR_EMPTY.test(text.trim())) return [];
+  if (PLANNOTATOR_EMPTY.includes(text.trim())) return [];
   const opening = PLANNOTATOR_OPENING.exec(text);
   if (!opening) return undefined;
   // Comments are numbered in order, so a heading such as `## 7. Risks` in the selected words of the first starts none.
@@ -118,8 +133,8 @@ function fromPlannotator(text: string): Exported[] | undefined {
     if (sections.length > 0 && piece.startsWith(head) && !isInFence) sections.push(piece.slice(head.length));
     else sections.push((sections.pop() ?? "") + piece);
   }
-  // A rule ends the comments. After it come a count of the labels used, and any feedback on linked documents.
-  const [, last = "", after = ""] = /^([\s\S]*?)\n\n---(?:\n|$)([\s\S]*)/.exec(sections.at(-1) ?? "") ?? [];
+  // A rule ends the comments. After it come only headed sections: a count of labels, and feedback on linked documents.
+  const [, last = "", after = ""] = /^([\s\S]*?)\n\n---(?=\s*$|\n+#)([\s\S]*)/.exec(sections.at(-1) ?? "") ?? [];
   const [before = "", ...comments] = last ? [...sections.slice(0, -1), last] : sections;
   const others = [text.slice(0, opening.index), opening[1], before, after.replace(/^\s*## Label Summary\n[^#]*/, "")];
   return [...comments.map(plannotatorComment), { text: others.join("\n") }];

@@ -8,11 +8,12 @@ import { boxesIn } from "../transcript/boxes.ts";
 import { heirsOf, holds, isOutcome } from "../transcript/choices.ts";
 import { endOf, labelsOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
 import { allPassed, USER } from "../transcript/entry.ts";
-import { objectionOf, recentHistoryOf } from "../transcript/finding.ts";
+import { gradeOf, objectionOf, recentHistoryOf } from "../transcript/finding.ts";
 import { MENTION, recordNamed, recordText } from "../transcript/mentions.ts";
-import type { Finding, Session } from "../transcript/session.ts";
+import type { Finding, Question, Session } from "../transcript/session.ts";
 import {
   acceptedRisks,
+  decidedSince,
   dissentOf,
   openQuestions,
   standingDecisions,
@@ -50,7 +51,7 @@ function compose(order: WorkOrder, room: number): string {
     return words.length > room ? `${quoted}\n[Shortened. \`bf show decisions\` has the rest.]` : quoted;
   };
   const listed = (found: typeof problems) => found.map(({ line, message }) => material(`Line ${line}: ${message}`));
-  const questions = openQuestions(session).map(({ label, text }) => `${label}:\n${material(text)}`);
+  const questions = openQuestions(session).map((question) => questionText(session, question, material));
   const parts = [
     `# Implementation brief: ${name}`,
     "You are building from a plan that a council of agents wrote for this repository. All that you need is below. " +
@@ -219,8 +220,20 @@ function risks(session: Session, material: Quote): string[] {
   ];
 }
 
+function questionText(session: Session, question: Question, material: Quote): string {
+  const { label, text, recommended } = question;
+  const since = labelsOf(decidedSince(session, question));
+  const lines = [
+    `${label}:\n${material(text)}`,
+    recommended && `${seatTitle(recommended.by)} recommends this, and the user has not agreed to it:`,
+    recommended && material(recommended.answer),
+    since && `Decided since, perhaps against that: ${since}.`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
 function findingText(finding: Finding, material: Quote): string {
-  const { label, severity, state, raised } = finding;
+  const { label, state, raised } = finding;
   const from = raised.kind === "comment" ? "a pull-request reviewer" : speakerOf(raised);
   const signature = raised.kind === "comment" ? `${oneLine(raised.login, 60)}: ` : "";
   const history = recentHistoryOf(finding).map(({ entry, what, words }) => {
@@ -229,7 +242,7 @@ function findingText(finding: Finding, material: Quote): string {
     return words ? `${plain}\n${entry.by === USER ? fenced(words) : material(words)}` : plain;
   });
   return [
-    `${label} (${severity}, ${state}), from ${from}:\n${material(signature + objectionOf(finding))}`,
+    `${label} (${gradeOf(finding)}, ${state}), from ${from}:\n${material(signature + objectionOf(finding))}`,
     ...history,
   ].join("\n\n");
 }

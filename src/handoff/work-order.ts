@@ -11,12 +11,12 @@ import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } fro
 import type { LoadedSession } from "../session/load/load.ts";
 import { removedNote } from "../session/queries/tasks.ts";
 import { unheardCautions } from "../transcript/currency.ts";
-import { conflictOf } from "../transcript/describe.ts";
+import { conflictOf, labelsOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { WITHHELD_QUESTION } from "../transcript/questions.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
-import { openBlockers, signedOffBy, stageOf } from "../transcript/standing.ts";
+import { isUserComment, openBlockers, signedOffBy, stageOf, waitingComments } from "../transcript/standing.ts";
 import { risksTouching, type TouchedRisk } from "../verify/risks.ts";
 import { afterLaterPlans, type Replaced, replacedCaution } from "../why/later-plans.ts";
 
@@ -104,8 +104,10 @@ export function recordCautions(session: Session, hash: string): string[] {
   else if (checkpoint.plan !== hash)
     cautions.push("The plan has changed since its checkpoint: this text is not finalized.");
   if (signedOffBy(session, hash).length === 0) cautions.push("No reviewer has signed off this text.");
-  const blockers = openBlockers(session).map(({ label }) => label);
-  if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${listOf(blockers)}.`);
+  const blockers = openBlockers(session).filter((finding) => !isUserComment(finding));
+  if (blockers.length > 0) cautions.push(`Blockers that are neither closed nor waived: ${labelsOf(blockers)}.`);
+  const comments = waitingComments(session);
+  if (comments.length > 0) cautions.push(`The user's comments that the lead has not answered: ${labelsOf(comments)}.`);
   const conflicts = session.conflicts.map((choices) => `${conflictOf(choices)} Ask the user which holds.`);
   return [...cautions, ...unheardCautions(session), ...conflicts];
 }

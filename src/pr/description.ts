@@ -1,7 +1,7 @@
 // The description of a pull request, for a reviewer who has five minutes and no `bf`. All its wording is here: to add a
 // section, add a row to `lists` in `renderDescription`.
 
-import { listOf, oneLine, plural } from "../base/text.ts";
+import { listOf, oneLine } from "../base/text.ts";
 import type { Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
 import { outlineOf } from "../plan/outline.ts";
@@ -11,7 +11,7 @@ import { choiceText } from "../transcript/choices.ts";
 import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { BF, DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
-import { lastWordOn } from "../transcript/finding.ts";
+import { countBlockers, gradeOf, lastWordOn } from "../transcript/finding.ts";
 import { hashIn, isSameText } from "../transcript/plan-hash.ts";
 import { departuresOf } from "../transcript/precedent.ts";
 import type { Session } from "../transcript/session.ts";
@@ -112,7 +112,7 @@ export function renderDescription(subject: DescriptionInput, room: number): stri
       item(joined(choice, why), rejected?.length ? `Rejected: ${rejected.join("; ")}` : undefined),
     ),
     list("Dissent", dissent, dissentItem),
-    list("Open findings", findings, ({ label, severity, title }) => item(`${label} (${severity}): ${title}`)),
+    list("Open findings", findings, (each) => item(`${each.label} (${gradeOf(each)}): ${each.title}`)),
     list("Questions for the reviewer", questions, ({ text, recommended }) =>
       item(text, recommended && `Recommended: ${recommended.answer}`),
     ),
@@ -180,7 +180,7 @@ function signOffOf(session: Session, hash: string): string {
   const written = lastWritten(session);
   const author = written && creditOf(session, written, seatTitle(written.by));
   const signed = signersIn(session, hash);
-  const blockers = openBlockers(session).length;
+  const blockers = openBlockers(session);
   const edited = session.plan?.kind === "edit" || !isSameText(session, session.plan?.plan, hash);
   // bf's own edit joins two people's changes, or keeps one through an undo.
   const how = session.plan?.by === BF ? "merged with other changes" : "edited by hand";
@@ -189,7 +189,7 @@ function signOffOf(session: Session, hash: string): string {
     `${signed.length > 0 ? listOf(signed) : "No model has"} signed off this exact text.`,
     stageOf(session, hash) === "finalized" ? "Finalized." : "Not finalized yet.",
     ...unheardCautions(session, ({ entry }) => `the ruling "${oneLine(entry.body, 60)}"`),
-    blockers > 0 ? `${plural(blockers, "blocker is", "blockers are")} open.` : "",
+    blockers.length > 0 ? `${countBlockers(blockers)} ${blockers.length === 1 ? "is" : "are"} open.` : "",
   ];
   return outgoingLine(sentences.join(" "), 1000);
 }

@@ -5,7 +5,8 @@ import { spending } from "../council/talk/step.ts";
 import type { CouncilEvent } from "../session/events.ts";
 import { formatTokens, seatColour } from "../terminal/format.ts";
 import { seatTitle } from "../transcript/describe.ts";
-import type { Seat } from "../transcript/entry.ts";
+import type { Entry, Seat } from "../transcript/entry.ts";
+import { hasTrait } from "../transcript/kinds.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { usageOf } from "../transcript/usage.ts";
@@ -33,8 +34,8 @@ export class StatusBar {
     else if (event.type === "turn-start") this.speaking.add(event.seat);
     else if (event.type === "turn-end" || event.type === "turn-failed") this.speaking.delete(event.seat);
     if (event.type === "turn-end" && event.session.id === this.session?.id) this.show(this.name, event.session);
-    // So that the budget of a new message shows before its first turn has ended.
-    if (event.type === "commit" && event.entry.kind === "message" && this.session) {
+    // So that a message's budget, or the lead of a first draft, shows before the turn under way has ended.
+    if (event.type === "commit" && changesTerms(event.entry) && this.session?.byId.has(event.entry.id) === false) {
       this.session = replay([...this.session.entries, event.entry]);
     }
   }
@@ -65,6 +66,10 @@ export class StatusBar {
       })
       .join("  ");
   }
+}
+
+function changesTerms(entry: Entry): boolean {
+  return hasTrait(entry, "opensWork") || entry.kind === "continue" || entry.kind === "lead";
 }
 
 function contextOf(session: Session, seat: Seat): string {

@@ -1,7 +1,7 @@
 // A finding and its history in words. The terminal, decisions.md, prompts and briefs all use these words, and each
 // escapes them in its own way.
 
-import { oneLine } from "../base/text.ts";
+import { oneLine, plural } from "../base/text.ts";
 import { joined, placeOf, seatTitle, speakerOf } from "./describe.ts";
 import type { Entry } from "./entry.ts";
 import type { Finding } from "./session.ts";
@@ -28,6 +28,15 @@ export function objectionOf({ raised, title, detail, comment }: Finding, { apart
 /** A finding's severity, or `comment` for one of the user's, who gave it none. */
 export function gradeOf({ comment, severity }: Finding): string {
   return comment ? "comment" : severity;
+}
+
+/** Counts what holds up `bf finalize`, as in `1 blocker and 2 comments`. `blockers` is from `openBlockers`. */
+export function countBlockers(blockers: readonly Finding[]): string {
+  const counts = ["blocker", "comment"].flatMap((grade) => {
+    const { length } = blockers.filter((finding) => gradeOf(finding) === grade);
+    return length > 0 ? plural(length, grade) : [];
+  });
+  return counts.join(" and ");
 }
 
 /** Oldest first: the lead's answers, the reviewer's refusal of the last one, and how it was settled. */

@@ -16,13 +16,19 @@ test("a comment reopens a finalized plan, and finalize waits for its answer", as
   const { bf, ok, json, script, stored } = await drafted();
   await ok("finalize");
   await ok("comment", "5", "How much is <b>constant</b>? \x1b[2J");
-  expect((await json("status")).stage).toBe("drafted");
+  expect(await json("status")).toMatchObject({ stage: "drafted", openBlockers: 1 });
+  for (const verb of ["status", "handoff", "check"]) {
+    const { stdout, stderr } = await bf(verb);
+    expect(stdout + stderr, verb).toContain("comment");
+    expect(stdout + stderr, verb).not.toMatch(/(?<!open-)blocker/i);
+  }
+  expect(await stored("checkpoint.md")).toContain("reopened, since a comment waits for its answer (F1)");
   expect((await ok("findings")).stdout).toContain('comment, open · Test · turn 7\n    On line 5 ("Export in constant');
 
   script.claude.push(say(planText("Other words.")), say(planText("More words.")));
   const refused = await bf("finalize");
   expect(refused.exit).toBe(1);
-  expect(refused.stderr).toContain("The lead has not answered it.");
+  expect(refused.stderr).toMatch(/Not finalized: 1 comment is still open\.[\s\S]*The lead has not answered it\./);
   expect(refused.stderr).not.toContain("\x1b");
 
   script.claude.push(agree("No change.", { responses: [{ finding: "F1", action: "acknowledged", why: "50 MB." }] }));

@@ -126,7 +126,7 @@ describe("an export", () => {
       "## 3. Change this\n**From:**\n```\nchunks\n```\n**To:**\n```\npages\n```",
       '## 4. [In diff content] [Needs tests] Feedback on: "Pin"',
       "## 5. Add this\n```\nA rollback.\n```",
-      "## 6. General feedback about the file\n> Too long.",
+      "## 6. General feedback about the file\n> Too long.\n\n---\nSplit it.",
       "---\n\n## Label Summary\n\n- **Needs tests**: 1\n\n# Linked Document Feedback\n\nSee the spec.\n",
     ].join("\n\n");
     const comments = [
@@ -135,14 +135,31 @@ describe("an export", () => {
       { selected: "chunks", text: "Change this to:\n```\npages\n```" },
       { selected: "Pin", text: "Needs tests" },
       { text: "Add this\n```\nA rollback.\n```" },
-      { text: "Too long." },
+      { text: "Too long.\n\n---\nSplit it." },
       { text: "# Linked Document Feedback\n\nSee the spec." },
     ];
     expect(readExport(feedback)).toEqual(comments);
     expect(readExport(JSON.stringify({ decision: "annotated", feedback }))).toEqual(comments);
   });
 
-  test.each(["[]", '{"files": {}}', '{"decision": "approved"}', "The user approved."])("%s has no comment", (text) => {
+  test("of revdiff in a pipe, where its screen comes first", () => {
+    const screen =
+      "\x1b[?25l\x1b[?1049h\x1b[2J\x1b[H\nloading...\x1b[H\x1b[2K\n\x1b[?2004l\x1b[?25h\x1b[?1049l\x1b[?25h";
+    expect(readExport(`${screen}## scratch-buffer:3 ( )\nWhy this?\n`)).toEqual([
+      { path: "scratch-buffer", line: 3, last: 3, text: "Why this?" },
+    ]);
+    expect(readExport(screen)).toEqual([]);
+  });
+
+  test.each([
+    "[]",
+    "null",
+    '{"files": {}}',
+    '{"decision": "approved"}',
+    "The user approved.",
+    "No feedback provided.",
+    '{"decision": "annotated", "feedback": "User reviewed the document and has no feedback.", "nothingToSend": true}',
+  ])("%s has no comment", (text) => {
     expect(readExport(text)).toEqual([]);
   });
 

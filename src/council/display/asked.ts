@@ -35,11 +35,17 @@ export function questionLines(session: Session, question: Asked): string[] {
   ];
 }
 
+/** Whether the seats have been given no work since the checkpoint. */
+export function isJustFinalized({ checkpoint, work }: Session): boolean {
+  return checkpoint !== undefined && checkpoint.seq > (work?.thread.seq ?? 0);
+}
+
 /**
  * The open questions from the footers of the latest piece of work. If talk has none, a reply that hands the floor to the
- * user and ends in a question counts, with no label.
+ * user and ends in a question counts, with no label. Right after a checkpoint, every open question counts.
  */
 export function questionsForUser(session: Session): Asked[] {
+  if (isJustFinalized(session)) return openQuestions(session);
   const turns = session.work?.turns ?? [];
   const recorded = openQuestions(session).filter(({ text }) => turns.some((turn) => turn.questions?.includes(text)));
   if (recorded.length > 0 || session.work?.opening.kind !== "message") return recorded;

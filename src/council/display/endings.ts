@@ -8,9 +8,16 @@ import type { Ended, Pause, PlanNews, SeatFailure } from "../../session/events.t
 import { columns } from "../../terminal/format.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
 import { signersOf } from "../../transcript/describe.ts";
-import { objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/finding.ts";
+import { countBlockers, objectionOf, recentHistoryOf, sentenceOf } from "../../transcript/finding.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
-import { isAboutCode, openBlockers, openFindings, raiserOf } from "../../transcript/standing.ts";
+import {
+  isAboutCode,
+  isUserComment,
+  openBlockers,
+  openFindings,
+  openQuestions,
+  raiserOf,
+} from "../../transcript/standing.ts";
 import { problemsIn } from "../planning/step.ts";
 import { questionLines, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
@@ -60,11 +67,11 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   const lead = pause.leadChanged && session.leadFrom === "votes" ? ` ${votedLead(session)}` : "";
   const cutShort = pause.reason === "interrupted" || pause.reason === "failed";
   const next = nextLine({ session, unfinished: cutShort, questionsShown: !cutShort });
-  const questions = questionsForUser(session)
-    .flatMap((question) => questionLines(session, question))
-    .map((line) => `  ${line}`);
+  const asked = pause.reason === "finalized" ? openQuestions(session) : questionsForUser(session);
+  const questions = asked.flatMap((question) => questionLines(session, question)).map((line) => `  ${line}`);
   const ending = (outcome: string) => (questions.length > 0 ? [outcome, ...questions, next] : [`${outcome} ${next}`]);
-  const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session))];
+  const unanswered = asked.length > 0 ? ` ${plural(asked.length, "question waits", "questions wait")} for you:` : "";
+  const planEnding = (outcome: string) => [...problems(session), ...ending(outcome + openNote(session) + unanswered)];
   const afterFault = pause.retry
     ? `Nothing was changed: the last answer of @${pause.retry} stands. ${bf(`retry @${pause.retry}`)} asks again.`
     : `Every finished reply is committed. ${next}`;
@@ -149,6 +156,7 @@ function openNote(session: Session): string {
   if (open.length === 0) return "";
   // After "@codex signed off", "1 finding is not closed" would sound like a fault in the plan.
   const about = open.every(isAboutCode) ? " about the code" : "";
+  if (open.every(isUserComment)) return ` ${plural(open.length, "comment is", "comments are")} not answered.`;
   return ` ${plural(open.length, `finding${about} is`, `findings${about} are`)} not closed.`;
 }
 
@@ -158,16 +166,15 @@ function problems(session: Session): string[] {
 
 function blockers(session: Session): string[] {
   const standing = openBlockers(session);
-  const labels = standing.map(({ label }) => label);
   return [
-    `error: Not finalized: ${listOf(labels)} ${labels.length === 1 ? "is a blocker that is" : "are blockers that are"} neither closed nor waived.`,
+    `error: Not finalized: ${countBlockers(standing)} ${standing.length === 1 ? "is" : "are"} still open.`,
     ...standing.flatMap(bothSides),
     "hint: Nothing was lost. The ways out:",
     ...columns([
       [`  ${commandLine("draft")}`, "let the lead try again"],
       [`  ${commandLine('decide "…"')}`, `settle the point yourself, then ${commandLine("draft")}`],
       [`  ${commandLine("edit")}`, `mend the plan by hand, then ${commandLine("review")}`],
-      [`  ${commandLine(`waive ${labels[0]} "why"`)}`, "overrule it, on the record"],
+      [`  ${commandLine(`waive ${standing[0]?.label} "why"`)}`, "overrule it, on the record"],
     ]),
     ...samePointTip(session, standing),
   ];

@@ -21,7 +21,7 @@ import {
 } from "../../transcript/standing.ts";
 import { nextStep } from "../next-step.ts";
 import type { Status } from "../status.ts";
-import { questionLines, questionsForUser } from "./asked.ts";
+import { isJustFinalized, questionLines, questionsForUser } from "./asked.ts";
 
 /** A session, and the facts about it that are not in its entries. */
 interface Situation {
@@ -99,7 +99,7 @@ function movesIn({ session, running, unfinished, merged, resumed, behind, tasks 
   if (step.reason === "budget") return ["continue for a fresh one", ...moves];
   // A question that came up while the plan was being written, or changed in talk, does not hold the plan up.
   const wasWritten = session.work === session.planning || session.work?.turns.some(({ kind }) => kind === "revision");
-  return asked.length > 0 && wasWritten ? [...decide, ...planMoves(session)] : moves;
+  return asked.length > 0 && (wasWritten || isJustFinalized(session)) ? [...decide, ...planMoves(session)] : moves;
 }
 
 /** The way to a merged plan, when nothing is half done and nobody waits for an answer. */

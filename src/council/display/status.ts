@@ -7,8 +7,9 @@ import { columns, formatCost, formatTokens, lines } from "../../terminal/format.
 import { type Screen, terminalWidth } from "../../terminal/screen.ts";
 import { choiceText } from "../../transcript/choices.ts";
 import { conflictOf, signersOf } from "../../transcript/describe.ts";
+import { countBlockers } from "../../transcript/finding.ts";
 import type { Session } from "../../transcript/session.ts";
-import { openQuestions } from "../../transcript/standing.ts";
+import { openBlockers, openQuestions } from "../../transcript/standing.ts";
 import type { Status } from "../status.ts";
 import { questionLines } from "./asked.ts";
 
@@ -17,7 +18,7 @@ const FLOOR: Partial<Record<Status["floor"]["reason"], string>> = {
   blocked: "yours; a seat is waiting for your answer",
   budget: "yours; the budget is spent",
   "no-plan": "yours; the lead did not send a plan",
-  blockers: "yours; a blocker stands",
+  blockers: "yours; an open finding holds up finalizing",
   unfinished: "the work is unfinished",
 };
 type LiveStatus = Status & { running?: boolean; tasks?: TasksSummary };
@@ -26,6 +27,7 @@ const LEAD_FROM = { user: "your choice", votes: "by vote", default: "by default"
 
 export function statusText(screen: Screen, cwd: string, status: LiveStatus, session: Session): string {
   const { budget, plan } = status;
+  const blockers = countBlockers(openBlockers(session));
   const rows = [
     ["Session", status.session],
     ["Branch", status.branch],
@@ -46,10 +48,7 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
     ],
     status.tasks && status.tasks.states.length > 0 && ["Tasks", stateCounts(status.tasks)],
     status.tasks?.note && ["", status.tasks.note],
-    status.openFindings > 0 && [
-      "Findings",
-      `${status.openFindings} not closed${status.openBlockers > 0 ? `, ${plural(status.openBlockers, "blocker")}` : ""}`,
-    ],
+    status.openFindings > 0 && ["Findings", `${status.openFindings} not closed${blockers && `, ${blockers}`}`],
     ...openQuestions(session)
       .flatMap((question) => questionLines(session, question))
       .map((line, index) => [index === 0 ? "Questions" : "", line]),

@@ -4,7 +4,7 @@ import { unheardCautions } from "../currency.ts";
 import { labelsOf, signersOf } from "../describe.ts";
 import { DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../entry.ts";
 import type { Session } from "../session.ts";
-import { authorOf, openBlockers, openFindings, openQuestions, stageOf } from "../standing.ts";
+import { authorOf, isUserComment, openBlockers, openFindings, openQuestions, stageOf } from "../standing.ts";
 import { conflictsSection, findingItem, questionItem } from "./decisions.ts";
 import { block, inline, page, section } from "./markdown.ts";
 
@@ -54,7 +54,8 @@ export function renderCheckpoint(session: Session, outline: PlanOutline, hasTran
 
 function statusOf(session: Session): string {
   const blockers = openBlockers(session);
-  if (blockers.length > 0) return `reopened, since a blocker stands (${labelsOf(blockers)})`;
+  const what = blockers.every(isUserComment) ? "a comment waits for its answer" : "a blocker stands";
+  if (blockers.length > 0) return `reopened, since ${what} (${labelsOf(blockers)})`;
   if (stageOf(session) !== "finalized") return "reopened, since the plan has changed";
   const { length } = openFindings(session);
   return length > 0 ? `finalized, with ${plural(length, "open finding")}` : "finalized";

@@ -1,6 +1,7 @@
 import { oneLine } from "../../base/text.ts";
 import { joined, ownSummary } from "../describe.ts";
 import type { Entry } from "../entry.ts";
+import { gradeOf } from "../finding.ts";
 import { hasTrait } from "../kinds.ts";
 import { replay } from "../replay.ts";
 import type { Session } from "../session.ts";
@@ -26,7 +27,7 @@ export function renderHandoff(whole: Session, hidden: readonly Entry[]): string 
     .map(({ choice, why }) => item(joined(choice, why)));
   const state = [
     item(`Stage: ${stageOf(session)}. Lead: ${session.lead ? `@${session.lead}` : "none yet"}.`),
-    ...openFindings(session).map(({ label, severity, title }) => item(`${label} (${severity}) is open: ${title}`)),
+    ...openFindings(session).map((each) => item(`${each.label} (${gradeOf(each)}) is open: ${each.title}`)),
     ...talk.map((entry) => item(`${entry.by}: ${ownSummary(entry) || entry.body}`)),
   ];
   const questions = openQuestions(session).map(({ text }) => item(text));
