@@ -27,6 +27,7 @@ export class SyncCommand extends BfCommand {
   theirs = Option.Boolean("--theirs", false, { description: "Where both sides changed the same lines, keep theirs" });
   drop = Option.Boolean("--drop", false, { description: "Drop the turns that a forced push removed from the remote" });
   restore = Option.Boolean("--restore", false, { description: "Publish those turns, or a deleted branch, again" });
+  all = Option.Boolean("--all", false, { description: "Also publish the branch's commits that are not the session's" });
   yes = Option.Boolean("-y,--yes", false, { description: "Do not ask before a remote first gets your turns" });
   dryRun = Option.Boolean("--dry-run", false, { description: "List the commits to push, and change nothing" });
 
@@ -37,15 +38,15 @@ export class SyncCommand extends BfCommand {
     if (this.drop && this.restore) {
       throw usageError("usage", "Turns cannot be both dropped and restored.", "Pass --drop or --restore.");
     }
-    const { remote } = this;
+    const { remote, all } = this;
     const lostTurns = this.drop ? "drop" : this.restore ? "restore" : undefined;
     if (this.dryRun) {
-      const { json } = await this.call(syncPreview, { remote, lostTurns });
+      const { json } = await this.call(syncPreview, { remote, lostTurns, all });
       return this.report(json, previewText(json));
     }
     const prefer = this.ours ? "ours" : this.theirs ? "theirs" : undefined;
     const confirm = this.yes || this.json ? undefined : confirmIfInteractive(this.context);
-    const { json } = await this.call(sync, { remote, prefer, lostTurns, confirm });
+    const { json } = await this.call(sync, { remote, prefer, lostTurns, all, confirm });
     this.report(json, syncText(json));
     if (json.received.length > 0) this.hint(receivedHint());
   }

@@ -10,7 +10,7 @@ export class UndoCommand extends BfCommand {
     details: `
       Takes back your own last message or command and the turns that followed it, with one new entry. The plan goes back in the same commit, and the seats forget what was taken back. Run it again to go further back.
 
-      A teammate's turns and changes to the plan stay, and so do reviewers' comments. What you take back before it is pushed stays on this clone. What is already pushed remains in the remote's history.
+      A teammate's turns and changes to the plan stay, and so do reviewers' comments. What you take back before it is pushed stays on this clone: the branch is rebuilt without it, and renamed if its name came from it. What is already pushed remains in the remote's history.
     `,
     examples: [["Take back the last thread", "bf undo"]],
   });

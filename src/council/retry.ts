@@ -13,6 +13,7 @@ import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files
 import type { Spooled } from "../session/journal/spool.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import type { Assignment } from "../session/step.ts";
+import { withholdAtOnce } from "../session/withhold/withhold.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { wordsNotHere } from "../transcript/record.ts";
@@ -87,6 +88,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   await journal.flush();
   await settlePlan(journal);
   await refreshCheckpointCopy(journal);
+  await withholdAtOnce(journal, "retry");
   return undefined;
 }
 

@@ -59,7 +59,7 @@ const USUAL_ROOM = 65_000;
  * The title and text for the request that holds `version`. `pull` is that request, if it exists. `description` is bf's
  * part, and `body` is the whole text, with whatever people have written around that part.
  */
-export function titleAndBodyOf(journal: Journal, review: ReviewBranch, version: Version, pull: Pull | undefined) {
+export async function titleAndBodyOf(journal: Journal, review: ReviewBranch, version: Version, pull: Pull | undefined) {
   const { session, plan, commit } = version;
   const { forge } = review.choice;
   const pathOf = (file: string) => `${sessionFolder(journal.name)}/${file}`;
@@ -81,7 +81,7 @@ export function titleAndBodyOf(journal: Journal, review: ReviewBranch, version: 
     room,
   );
   return {
-    title: pullTitleOf(journal, plan, pull?.title, amending),
+    title: await pullTitleOf(journal, plan, pull?.title, amending),
     body: withBlock(around, description),
     description,
   };

@@ -64,7 +64,7 @@ async function pushAndOpen(context: Context, options: PublishOptions): Promise<P
     else if (!open && !version.base.snapshot) notify(context, nameWarning(journal));
     // Read again, since somebody may have added to the description while this waited for the session or the push.
     const existing = open && (await forge?.findPull(branch, search));
-    const { title, body, description } = titleAndBodyOf(journal, review, version, existing);
+    const { title, body, description } = await titleAndBodyOf(journal, review, version, existing);
     const result = { branch, remote: remote.name, target, ...sent, title, description };
     if (!forge || into === null) return { ...result, action: "pushed", noForge: forge ? undefined : choice };
     if (existing) {

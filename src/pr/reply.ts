@@ -145,7 +145,7 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
           }
           // Somebody may have added to the description while the user was reading.
           const latest = review.open && (await forge.findPull(review.remote.branch, review.search));
-          if (latest) await forge.updatePull(latest, titleAndBodyOf(journal, review, version, latest));
+          if (latest) await forge.updatePull(latest, await titleAndBodyOf(journal, review, version, latest));
           else notify(context, `This version is on ${review.remote.branch}, and not on ${pull.url}.`);
         }),
     };

@@ -3,6 +3,7 @@
 import { BfError } from "../base/errors.ts";
 import { tryReadPlan } from "../plan/read.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { originalsOf } from "../session/journal/originals.ts";
 import { isAmendment } from "../transcript/amendments.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
@@ -16,6 +17,7 @@ import { outgoingTitle } from "./outgoing.ts";
 const LABEL = /^(?:implementation )?plan(?:\s*[:–—]\s*|\s+-\s+|$)/i;
 
 const titled = (title: string) => outgoingTitle(`Plan: ${title}`);
+const amendmentTitle = ({ body }: Entry) => outgoingTitle(`Amend plan: ${body}`);
 
 function headingOf(plan: string): string | undefined {
   const read = tryReadPlan(plan);
@@ -28,23 +30,18 @@ export function publicTitleOf(session: Session, plan: string, name: string): str
 }
 
 /** `current` is the request's title now. If bf never generated that one, a person chose it on the forge, and it is kept. */
-export function pullTitleOf({ session, name }: Journal, plan: string, current?: string, amending?: Amending): string {
-  if (amending) return amendmentTitle(session, amending, current);
-  const title = titled(publicTitleOf(session, plan, name));
+export async function pullTitleOf(journal: Journal, plan: string, current?: string, amending?: Amending) {
+  const { context, session, name } = journal;
+  // An amendment is titled by what was reported wrong, since the plan's first request already has the plan's title.
+  const title = amending ? amendmentTitle(amending.reports[0]) : titled(publicTitleOf(session, plan, name));
   if (current === undefined || current === title) return title;
-  const all = [...session.entries, ...session.undone];
-  const earlier = all.flatMap((entry) => {
-    if (hasTrait(entry, "titles")) return entry.title;
-    return hasTrait(entry, "holdsPlan") ? (headingOf(entry.body) ?? []) : [];
-  });
-  return [...earlier, name].map(titled).includes(current) ? title : current;
-}
-
-/** An amendment is titled by what was reported wrong, since the plan's first request already has the plan's title. */
-function amendmentTitle(session: Session, { reports }: Amending, current?: string): string {
-  const titleFor = ({ body }: Entry) => outgoingTitle(`Amend plan: ${body}`);
   // A second person's amendment joins the open request, and may sort before the one that gave it its title.
-  if (current !== undefined && reports.map(titleFor).includes(current)) return current;
-  const isOurs = [...session.entries, ...session.undone].filter(isAmendment).some((one) => titleFor(one) === current);
-  return current === undefined || isOurs ? titleFor(reports[0]) : current;
+  if (amending?.reports.map(amendmentTitle).includes(current)) return current;
+  const takenBack = await originalsOf(context.repo, name, session.undone);
+  const generated = [...session.entries, ...session.undone, ...takenBack].flatMap((entry) => {
+    if (isAmendment(entry)) return amendmentTitle(entry);
+    if (hasTrait(entry, "titles")) return titled(entry.title);
+    return hasTrait(entry, "holdsPlan") ? titled(headingOf(entry.body) ?? name) : [];
+  });
+  return [...generated, titled(name)].includes(current) ? title : current;
 }

@@ -2,39 +2,23 @@
 // A merge would publish those commits again. So a sync stops if turns are gone, and else follows the remote: see rebase.ts.
 
 import { BfError } from "../base/errors.ts";
-import { shortHash } from "../base/ids.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { deletedTurns } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
 import { mergeBase } from "../git/remote.ts";
-import type { Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { lastPublished } from "../session/withhold/published.ts";
 import { encodeEntry } from "../transcript/codec.ts";
 import { actionOf, speakerOf } from "../transcript/describe.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import type { Confirm } from "./first-push.ts";
-
 import { isLanded, type RemoteSurvey, syncCommand } from "./survey.ts";
 
 /** What to do with turns that the remote has lost: `bf sync --drop` or `bf sync --restore`. */
 export type LostTurnsChoice = "drop" | "restore";
 
 const MOST_NAMED = 20;
-
-/** A key of the local state. Unlike a remote-tracking branch, it outlives `git fetch --prune` and an expired reflog. */
-function noteKey({ url, branch }: Remote): string {
-  return `published-${shortHash(`${url} ${branch}`)}`;
-}
-
-/** Notes that the remote's branch has `commit`. */
-export function notePublished({ local }: Journal, remote: Remote, commit: string): void {
-  local.write(noteKey(remote), commit);
-}
-
-export function lastPublished({ local }: Journal, remote: Remote): string | undefined {
-  return local.read<string>(noteKey(remote));
-}
 
 /**
  * The session at the newest commit of ours that the remote's branch once had, if it no longer has it. Pass false for

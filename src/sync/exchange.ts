@@ -8,9 +8,11 @@ import { chooseRemote, type Remote, remoteSettings } from "../git/route.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
+import { notePublished, trackedTips } from "../session/withhold/published.ts";
+import { withholdTakenBack } from "../session/withhold/withhold.ts";
 import { conflictOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { findDropped, type LostTurnsChoice, notePublished, stopForDeletedBranch, stopForLostTurns } from "./dropped.ts";
+import { findDropped, type LostTurnsChoice, stopForDeletedBranch, stopForLostTurns } from "./dropped.ts";
 import {
   askToPublish,
   type Confirm,
@@ -30,12 +32,13 @@ import {
   unpublished,
 } from "./survey.ts";
 import { takeIn } from "./take-in.ts";
-import { withholdTakenBack } from "./withhold.ts";
 
 export interface SyncOptions {
   /** The side that wins where both changed the same lines of the plan. */
   prefer?: Side;
   lostTurns?: LostTurnsChoice;
+  /** `--all`: also publish commits that are not the session's. */
+  all?: boolean;
   confirm?: Confirm;
 }
 
@@ -77,7 +80,7 @@ export async function outgoing(journal: Journal, remote: Remote, options: SyncOp
   const found = await look(journal, remote, options);
   if (!remote.source) stopForDeletedBranch(found);
   if (options.lostTurns !== "drop") await stopForLostTurns(journal, found);
-  const commits = await unpublished(await withholdTakenBack(journal, found, true), found);
+  const commits = await unpublished(await withholdFrom(journal, found, true), found, options.all);
   await refuseEmptyRemote(journal, remote, found.listing);
   if (sharesTalk(journal, remote, found.theirs)) notify(journal.context, firstPushWarning(found.link));
   return commits;
@@ -104,10 +107,10 @@ export async function pushSession(journal: Journal, remote: Remote, options: Syn
     if (!home.theirs) stopForDeletedBranch(found);
     if (!found.theirs && turnsOf(journal.snapshot).entries.length === 0) return { ...total, pushed: 0 };
 
-    if ((await withholdTakenBack(journal, found)) !== journal) throw renamedMeanwhile();
+    if ((await withholdFrom(journal, found)) !== journal) throw renamedMeanwhile();
     const tip = journal.snapshot.commit;
     if (listing.branches.get(link.branch) === tip) return { ...total, pushed: 0 };
-    const pushed = (await unpublished(journal, found)).length;
+    const pushed = (await unpublished(journal, found, options.all)).length;
     await refuseEmptyRemote(journal, remote, listing);
     const isFirst = sharesTalk(journal, remote, found.theirs);
     if (isFirst && attempt === 1) await askToPublish(journal, firstPushWarning(link), options.confirm);
@@ -120,6 +123,15 @@ export async function pushSession(journal: Journal, remote: Remote, options: Syn
     if (attempt === ATTEMPTS) throw keepsMoving(link);
     await sleep(Math.random() * 100 * attempt);
   }
+}
+
+/** `withholdTakenBack` before a push. The remote itself says what it has. For any other, its remote-tracking branches do. */
+export async function withholdFrom(journal: Journal, found: RemoteSurvey, dryRun = false): Promise<Journal> {
+  const { link, listing, remote, theirs, dropped } = found;
+  const tracked = await trackedTips(link.repo, remote.tracking);
+  const commits = [...listing.branches.values(), ...tracked, ...(dropped ? [dropped.commit] : [])];
+  const published = { commits, theirs, branches: [...listing.branches.keys()] };
+  return withholdTakenBack(journal, published, dryRun ? "dry-run" : "push");
 }
 
 /** `openForPush` renames a session before its remote branch is chosen. It missed this one, as after a `git revert`. */

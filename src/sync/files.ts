@@ -6,13 +6,10 @@ import { changesOutside, deletedTurns } from "../git/history.ts";
 import { readSession, type Snapshot, sessionTree, snapshotOf } from "../git/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../git/merge.ts";
 import { readTree } from "../git/trees.ts";
+import { DERIVED_FILES } from "../session/journal/change.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { CHECKPOINT_FILE, DECISIONS_FILE, PLAN_FILE, RECORD_FILE, TRANSCRIPT_FILE } from "../transcript/entry.ts";
 import { bestCopies } from "../transcript/record.ts";
 import { syncCommand } from "./survey.ts";
-
-/** The files that are made from the log, and never merged. */
-export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE, RECORD_FILE, ".ignore"];
 
 export interface MergeOptions {
   /** The remote's name, for messages. */

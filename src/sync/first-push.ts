@@ -25,7 +25,8 @@ export async function refuseEmptyRemote(journal: Journal, link: Remote, listing:
   if (listing.branches.size > 0 || link.isPrivate) return;
   const { repo, config } = journal.context;
   const head = await headBranch(repo);
-  const main = head === undefined || head.startsWith(config.branchPrefix) ? (journal.session.base ?? "main") : head;
+  const isPlanning = head === undefined || head === journal.branch.branch || head.startsWith(config.branchPrefix);
+  const main = isPlanning ? (journal.session.base ?? "main") : head;
   const commit = (await findCommit(repo, "HEAD")) ? "" : 'git commit --allow-empty -m "Start" && ';
   throw new BfError("empty-remote", `${link.name} is empty, so ${link.branch} would become its default branch.`, {
     hint: `Give it a branch to merge the plan into, with \`${commit}git push -u ${shellWord(link.name)} ${shellWord(main)}\`, then try again. Nothing was pushed.`,

@@ -8,7 +8,9 @@ import { readSession, type Snapshot } from "../git/log.ts";
 import { mergeTargets } from "../git/merged.ts";
 import { RemoteConnection, type RemoteRefs } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
+import { treeAt } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
+import { sessionFolder } from "../transcript/entry.ts";
 import { plainPlan } from "../transcript/plan-hash.ts";
 import { replay } from "../transcript/replay.ts";
 import { baseOn } from "./first-push.ts";
@@ -104,8 +106,11 @@ export function isLanded({ snapshot }: Journal, { theirs }: RemoteSurvey): boole
   );
 }
 
-/** What a push would publish. It asks the remote itself, since remote-tracking branches may be stale. */
-export async function unpublished(journal: Journal, found: RemoteSurvey): Promise<CommitLine[]> {
+/**
+ * What a push would publish. It asks the remote itself, since remote-tracking branches may be stale. Without `all`, it
+ * throws if a commit is not the session's.
+ */
+export async function unpublished(journal: Journal, found: RemoteSurvey, all = false): Promise<CommitLine[]> {
   const { link, listing } = found;
   const { repo } = link;
   if (isLanded(journal, found)) return [];
@@ -121,7 +126,7 @@ export async function unpublished(journal: Journal, found: RemoteSurvey): Promis
     return { commits, strays: await commitsOutsideSession(repo, journal.name, commits) };
   };
   let { commits, strays } = await look();
-  if (strays[0] === undefined) return commits;
+  if (all || strays[0] === undefined) return commits;
 
   // The strays may be published after all, on a branch whose new tip this clone has not fetched yet.
   const holders = await branchesWith(link, strays[0].commit, `refs/remotes/${link.name}/`);
@@ -150,13 +155,18 @@ async function wouldPublish(journal: Journal, link: RemoteConnection, strays: Co
   const holder = (await branchesWith(link, strays.at(-1)?.commit ?? own, "refs/heads/"))
     .filter((name) => name !== own && !name.startsWith(branchPrefix))
     .sort((a, b) => Number(/^(main|master)$/.test(b)) - Number(/^(main|master)$/.test(a)))[0];
-  const push = `\`git push ${shellWord(link.name)} ${shellWord(holder ?? own)}\``;
+  // A branch that has the session's turns is never one to push with git: it may hold some that were taken back.
+  const isPlain =
+    holder && !(await treeAt(link.repo, `refs/heads/${holder}`, `${sessionFolder(journal.name)}/turns/000`));
+  const publish = isPlain
+    ? `\`git push ${shellWord(link.name)} ${shellWord(holder)}\` and try again`
+    : syncCommand(link.name, "--all");
   const count = plural(strays.length, "commit that is", "commits that are");
   return new BfError(
     "unpushed-commits",
     `Pushing ${own} would publish ${count} not the session's:${named.reverse().join("")}${more}`,
     {
-      hint: `If that work may be published, run ${push} and try again. If not, take it off ${own} with \`git rebase\`. Nothing was pushed.`,
+      hint: `If that work may be published, run ${publish}. If not, take it off ${own} with \`git rebase\`. Nothing was pushed.`,
     },
   );
 }

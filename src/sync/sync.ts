@@ -8,10 +8,9 @@ import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
 import { journalAt } from "../session/journal/open.ts";
 import { locateOrFail } from "../session/load/find.ts";
-import { lastPublished } from "./dropped.ts";
-import { look, outgoing, pushSession, remoteOf, type SyncOptions } from "./exchange.ts";
-import { newTitles } from "./private-turns.ts";
-import { withholdTakenBack } from "./withhold.ts";
+import { newTitles } from "../session/withhold/private-turns.ts";
+import { lastPublished } from "../session/withhold/published.ts";
+import { look, outgoing, pushSession, remoteOf, type SyncOptions, withholdFrom } from "./exchange.ts";
 
 interface SyncRequest extends SyncOptions {
   /** The remote's name as the user typed it. By default, git's settings choose one. */
@@ -64,12 +63,12 @@ async function openForPush(context: Context, request: SyncRequest & { dryRun?: b
 
 /** Renames a session that is named after a question which was taken back. A dry run only acts as if it had. */
 export async function withPublicName(journal: Journal, request: SyncRequest & { dryRun?: boolean }): Promise<Journal> {
-  if (isNameKept(journal) || (await newTitles(journal)).length === 0) return journal;
+  if (isNameKept(journal) || (await newTitles(journal, "push")).length === 0) return journal;
   const remote = await remoteOf(journal, request.remote);
   if (lastPublished(journal, remote) !== undefined && request.lostTurns !== "restore") return journal;
   const rename = async () => {
     const found = await look(journal, remote, request);
-    return found.theirs || found.dropped ? journal : withholdTakenBack(journal, found, request.dryRun);
+    return found.theirs || found.dropped ? journal : withholdFrom(journal, found, request.dryRun);
   };
   return request.dryRun ? rename() : withSessionLock(journal, false, rename);
 }

@@ -10,8 +10,8 @@ import { alone, BRANCH, everythingIn, team } from "./support.ts";
 
 const WRITES = "fetch|merge-file|unpack-objects|pack-objects|update-ref|merge|checkout|-m|push";
 
-/** Kills `bf sync` after its first write of git's, then after its second, and so on. `check` follows each kill. */
-async function killAtEachWrite(who, check) {
+/** Kills a command after its first write of git's, then after its second, and so on. `check` follows each kill. */
+async function killAtEachWrite(who, command, check) {
   const [saved, bin] = [scratchDir(), scratchDir()];
   const left = join(bin, "left");
   cpSync(who.top, saved, { recursive: true });
@@ -29,7 +29,7 @@ exit $status`;
   for (let kills = 0; ; kills++) {
     writeFileSync(left, `${kills + 1}`);
     const env = { ...who.env, PATH: `${bin}:${who.env.PATH}` };
-    const run = spawnSync(process.execPath, [join(PACKAGE_ROOT, "bin/bf.js"), "sync"], { cwd: who.dir, env });
+    const run = spawnSync(process.execPath, [join(PACKAGE_ROOT, "bin/bf.js"), command], { cwd: who.dir, env });
     if (Number(readFileSync(left, "utf8")) > 0) {
       expect(run.status, `${run.stderr}`).toBe(0);
       return kills;
@@ -61,7 +61,7 @@ test("a sync that is killed after any write is finished by the next", { timeout:
   await b.tell("From B");
   b.git("switch", "-q", BRANCH);
 
-  const kills = await killAtEachWrite(b, async () => {
+  const kills = await killAtEachWrite(b, "sync", async () => {
     await b.sync();
     expect(remote("rev-parse", BRANCH)).toBe(b.tip());
     expect((await b.said()).toSorted()).toEqual(["First", "From A", "From B"]);
@@ -71,14 +71,14 @@ test("a sync that is killed after any write is finished by the next", { timeout:
   expect(kills).toBeGreaterThanOrEqual(6);
 });
 
-test("so is one that withholds a question and renames the session", { timeout: 240_000 }, async () => {
+test("so is one that names a session after the question that stands", { timeout: 240_000 }, async () => {
   const { a, remote } = await alone({ begin: ["ask", "@claude", "--turns", "0", "Swordfish"] });
   const [, recover] = /bf (fork .*)/.exec((await a.undo()).stderr);
   await a.tell("Chunks");
-  a.git("switch", "-q", "plan/swordfish");
+  a.git("switch", "-q", (await a.json("status")).branch);
   const log = (await a.entries()).slice(1);
 
-  const kills = await killAtEachWrite(a, async () => {
+  const kills = await killAtEachWrite(a, "sync", async () => {
     expect(await a.sync()).toMatchObject({ session: "chunks" });
     expect(everythingIn(remote)).not.toContain("swordfish");
     expect(a.git("branch", "--format=%(HEAD)%(refname:short)")).toBe(" main\n*plan/chunks");
@@ -89,4 +89,20 @@ test("so is one that withholds a question and renames the session", { timeout: 2
     expect(await a.said()).toEqual(["Swordfish"]);
   });
   expect(kills).toBeGreaterThanOrEqual(8);
+});
+
+test("an undo that is killed after any write has taken back all or nothing", { timeout: 240_000 }, async () => {
+  const { a, remote } = await alone({ begin: ["ask", "@claude", "--turns", "0", "Swordfish"] });
+  const before = a.git("rev-parse", "plan/swordfish");
+
+  const kills = await killAtEachWrite(a, "undo", async () => {
+    if ((await a.said()).length > 0) await a.undo();
+    await a.tell("Chunks");
+    expect(await a.sync()).toMatchObject({ session: "chunks" });
+    expect(everythingIn(remote)).not.toContain("swordfish");
+    expect(a.git("branch", "--format=%(refname:short)")).toBe("main\nplan/chunks");
+    await a.ok("fork", "--commit", before);
+    expect(await a.said()).toEqual(["Swordfish"]);
+  });
+  expect(kills).toBeGreaterThanOrEqual(4);
 });

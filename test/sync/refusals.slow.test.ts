@@ -129,8 +129,13 @@ test("the user's commits on the branch are refused if they reach outside the ses
   for (const said of [await a.refused(), await a.refused("--dry-run")]) {
     expect(said).toContain("Private work");
     expect(said).not.toContain("Notes on the plan");
+    expect(said).toContain("run `bf sync --all`");
   }
+  a.git("branch", "feature");
+  expect(await a.refused()).not.toContain("git push");
   expect(remote("rev-parse", BRANCH)).toBe(published);
+  expect((await a.sync("--all", "--dry-run")).outgoing).toHaveLength(2);
+  expect(await a.sync("--all")).toMatchObject({ pushed: 2 });
 });
 
 test("a merge that brings in a change of its own is refused", async () => {

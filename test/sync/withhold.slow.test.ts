@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectCleanFsck, hook, userState } from "../git/support.ts";
@@ -26,7 +26,7 @@ test.each([[[]], [["--object-format=sha256"]]])("an undone thread is not pushed,
   const before = { log: await a.entries(), usage: (await a.json("status")).usage, state: userState(a) };
 
   const { outgoing } = await a.sync("--dry-run");
-  expect((await a.ok("sync")).stderr).toContain("2 turns that were taken back stay on this clone.");
+  await a.sync();
   expect(everythingIn(remote)).not.toContain(SECRET);
   expect(subjects(remote).slice(3)).toEqual([
     "user: took back 2 entries",
@@ -53,6 +53,67 @@ test.each([[[]], [["--object-format=sha256"]]])("an undone thread is not pushed,
   await a.ok(...recover.split(" "));
   expect(await a.said()).toEqual(["First", `The password is ${SECRET}`]);
   expectCleanFsck(a);
+});
+
+test("a plain git push publishes nothing that was undone or retried, nor a name made from it", async () => {
+  const { a, remote } = await alone({ begin: ["ask", "@claude", "--turns", "0", `Is ${SECRET} safe?`] });
+  const pushAll = () => {
+    a.git("push", "-q", "--all", "origin");
+    expect(everythingIn(remote)).not.toContain(SECRET);
+  };
+  const { session, before } = await a.json("undo");
+  expect(session).toMatch(/^session-\d{4}-/);
+  pushAll();
+
+  a.git("switch", "-q", `plan/${session}`);
+  a.script.claude = [agree(`It is ${SECRET}.`)];
+  await a.tell("Batch or stream?");
+  await a.ok("retry");
+  pushAll();
+  expect(subjects(remote, `plan/${session}`).slice(-3)).toEqual([
+    "user: Batch or stream?",
+    "user: asked claude to answer again",
+    "claude: claude has nothing to add.",
+  ]);
+  expect(await a.sync()).toMatchObject({ session, pushed: 0 });
+
+  forgetUnreachable(a);
+  await a.undo();
+  expect((await a.entries()).findLast(({ kind }) => kind === "reply").body).toBe(`It is ${SECRET}.`);
+  await a.ok("fork", "--commit", before);
+  expect(await a.said()).toEqual([`Is ${SECRET} safe?`]);
+});
+
+test("an undo leaves the commits that a sync published, also once their remote-tracking branch is gone", async () => {
+  const { a } = await team();
+  const published = a.tip();
+  a.git("update-ref", "-d", `refs/remotes/origin/${BRANCH}`);
+  await a.undo();
+  expect(a.git("rev-parse", `${BRANCH}~`)).toBe(published);
+});
+
+test("clones converge if an undo rebuilt commits that were published without this clone's knowing", async () => {
+  const { a, b, url } = await team();
+  await a.tell("Second");
+  await a.tell("Third");
+  a.git("push", "-q", `file://${url}`, BRANCH);
+  await b.sync();
+  await b.tell("From B");
+  await b.sync();
+  await a.undo();
+  await converge(a, b);
+  expect(await b.said()).toEqual(["First", "Second", "From B"]);
+});
+
+test("an undo whose branch cannot be rebuilt still counts, and says so", async () => {
+  const { a, remote } = await team();
+  await a.tell(SECRET);
+  writeFiles(a.dir, { ".git/botference/sessions/topic/withheld": "A file where the folder should be" });
+  expect((await a.undo()).stderr).toContain(`The commits of ${BRANCH} still hold what was taken back.`);
+  expect(await a.said()).toEqual(["First"]);
+  rmSync(join(a.dir, ".git/botference/sessions/topic/withheld"));
+  await a.sync();
+  expect(everythingIn(remote)).not.toContain(SECRET);
 });
 
 test("a retried draft leaves no version, page or subject, and undoing the retry brings it back", async () => {
@@ -165,7 +226,7 @@ test("a turn that was removed with git revert is not pushed", async () => {
   a.git("switch", "-q", BRANCH);
   a.git("revert", "--no-edit", "HEAD", "HEAD~");
   await a.tell("Second");
-  await a.sync();
+  expect((await a.ok("sync")).stderr).toContain("2 turns that were taken back stay on this clone.");
   expect(everythingIn(remote)).not.toContain(SECRET);
   expect(await a.said()).toEqual(["First", "Second"]);
 });
@@ -210,8 +271,8 @@ const undoneFirst = async () => {
   const made = await alone({
     begin: ["ask", "@claude", "--turns", "0", `Is ${SECRET} safe? ${"Say more. ".repeat(20)}`],
   });
+  const [, recover] = /bf (fork .*)/.exec((await made.a.ok("undo")).stderr);
   const { session } = await made.a.json("status");
-  const [, recover] = /bf (fork .*)/.exec((await made.a.ok("undo", "--session", session)).stderr);
   return { ...made, session, recover };
 };
 
@@ -254,7 +315,7 @@ test("a fork carries neither the title nor the name of such a session", async ()
     await a.ok("fork", "--session", session, ...words);
     await a.sync();
   }
-  expect(remote("branch", "--format=%(refname:short)")).toBe("main\nplan/another-way\nplan/batch-or-stream");
+  expect(remote("branch", "--format=%(refname:short)")).toBe("main\nplan/another-way\nplan/batch-or-stream-fork");
   expect(everythingIn(remote)).not.toContain(SECRET);
 });
 

@@ -13,6 +13,7 @@ import { originalsOf } from "../journal/originals.ts";
 import { refreshCheckpointCopy, settlePlan } from "../journal/plan-files.ts";
 import { editEntry } from "../journal/plan-versions.ts";
 import { authorIn, stamp } from "../journal/stamp.ts";
+import { withholdAtOnce } from "../withhold/withhold.ts";
 import { discardedBy, planWithout } from "./take-back.ts";
 
 export interface Undone {
@@ -44,7 +45,7 @@ export async function undo(context: Context) {
     const taken = await takeBack(journal, author);
     await settlePlan(journal);
     await refreshCheckpointCopy(journal);
-    return taken;
+    return { ...taken, name: (await withholdAtOnce(journal, "undo")).name };
   });
   const { name, entries, plan, commit } = undone;
   const listed = entries.map(({ id, seq, kind, by }) => ({ id, turn: seq, kind, by }));
@@ -79,7 +80,7 @@ async function takeBack(journal: Journal, author: string): Promise<Undone> {
   return undone as Undone;
 }
 
-/** Undoing a retry brings back what it discarded. If a sync has left only stubs of that, these are the whole entries. */
+/** Undoing a retry brings back what it discarded. If the branch has only stubs of that, these are the whole entries. */
 async function withheldDiscards({ context, name, session }: Journal, undoing: Entry[]): Promise<Entry[]> {
   const stubs = discardedBy(undoing, session).filter(({ withheld }) => withheld);
   const originals = await originalsOf(context.repo, name, stubs);

@@ -28,6 +28,9 @@ export const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguis
 /** The `.ignore` file. ripgrep obeys it, and with that the agents' search tools. git does not read it. */
 export const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n/${RECORD_FILE}\n`;
 
+/** The files that are made from the log, and never merged. */
+export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE, RECORD_FILE, ".ignore"];
+
 /** What one commit adds to a session. */
 export interface Addition {
   /** The commit's subject describes the last of them. */

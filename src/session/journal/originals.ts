@@ -1,4 +1,4 @@
-// Before a push, the commits that hold taken-back turns are replaced (see sync/withhold.ts). The original commits stay in
+// The commits that hold taken-back turns are replaced (see withhold/withhold.ts). The original commits stay in
 // the session's local state, so that `bf undo` of a retry and `bf fork --commit` can still bring those turns back.
 
 import { join } from "node:path";

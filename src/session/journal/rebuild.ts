@@ -1,5 +1,5 @@
 // Making unpublished commits again with other contents, and moving the branch to the result.
-// A sync and `bf rename --name` do this.
+// An undo, a retry, a sync and `bf rename --name` do this.
 
 import { BfError } from "../../base/errors.ts";
 import { SessionBranch } from "../../git/branch.ts";

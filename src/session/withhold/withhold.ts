@@ -1,71 +1,102 @@
-// Keeps what was taken back from ever being pushed. Before a push, the commits that no remote has are made again:
+// Keeps what was taken back from ever being pushed. The commits that no remote has are made again:
 //
-//     on the clone    session - ask - reply - ask* - reply* - undo - ask - reply       * is taken back
-//     as published    session - ask - reply ----------------- undo - ask - reply
+//     as written      session - ask - reply - ask* - reply* - undo - ask - reply       * is taken back
+//     as rebuilt      session - ask - reply ----------------- undo - ask - reply
 //
 // Each turn that stands keeps its own commit. The undo's commit gains a stub for each turn that is left out (see
 // `stubOf`), and the pages are rendered again. The branch then moves once, so a kill leaves it before or after.
-// The original commits stay on the clone: see session/journal/originals.ts.
+// The original commits stay on the clone: see journal/originals.ts.
+//
+// `bf undo` and `bf retry` do this at once, so that a plain `git push` is safe. A sync does it again before it pushes,
+// for what `git revert`, an older release or a killed command left on the branch.
 // Commits that were made before `commit_prefix` or `commit_signoff` was set are reworded in the same pass.
 
-import { plural } from "../base/text.ts";
-import { findSessions } from "../git/catalog.ts";
-import { underRules } from "../git/commit-rules.ts";
-import { commitsBeyond } from "../git/history.ts";
-import { readSession, type Snapshot } from "../git/log.ts";
-import { withFolderRenamed } from "../git/merge.ts";
-import type { Repo } from "../git/repo.ts";
-import { readCommits, type StoredCommit } from "../git/stored-commits.ts";
-import { isNameKept } from "../session/changes/rename.ts";
-import { notify } from "../session/context.ts";
-import { commitMessage } from "../session/journal/change.ts";
-import type { Journal } from "../session/journal/journal.ts";
-import { nameFor } from "../session/journal/naming.ts";
-import { keepOriginalCommits } from "../session/journal/originals.ts";
-import { journalAtCommit, rebuildCommit, renameSession } from "../session/journal/rebuild.ts";
-import { encodeEntry } from "../transcript/codec.ts";
-import { type Entry, entryPath, PLAN_FILE, USER } from "../transcript/entry.ts";
-import { hasTrait } from "../transcript/kinds.ts";
-import { tidyPlan } from "../transcript/plan-hash.ts";
-import { replay } from "../transcript/replay.ts";
-import type { Session } from "../transcript/session.ts";
-import { stubOf } from "../transcript/withheld.ts";
-import { DERIVED_FILES } from "./files.ts";
-import { changesInFolder, type PrivateTurns, privateTurnsIn } from "./private-turns.ts";
-import type { RemoteSurvey } from "./survey.ts";
+import { BfError } from "../../base/errors.ts";
+import { bf } from "../../base/hints.ts";
+import { plural } from "../../base/text.ts";
+import { findSessions } from "../../git/catalog.ts";
+import { underRules } from "../../git/commit-rules.ts";
+import { commitsBeyond } from "../../git/history.ts";
+import { readSession, type Snapshot } from "../../git/log.ts";
+import { withFolderRenamed } from "../../git/merge.ts";
+import { mergeTargets } from "../../git/merged.ts";
+import type { Repo } from "../../git/repo.ts";
+import { readCommits, type StoredCommit } from "../../git/stored-commits.ts";
+import { encodeEntry } from "../../transcript/codec.ts";
+import { type Entry, entryPath, PLAN_FILE, USER } from "../../transcript/entry.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import { tidyPlan } from "../../transcript/plan-hash.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import { stubOf } from "../../transcript/withheld.ts";
+import { isNameKept } from "../changes/rename.ts";
+import { notify } from "../context.ts";
+import { commitMessage, DERIVED_FILES } from "../journal/change.ts";
+import type { Journal } from "../journal/journal.ts";
+import { nameFor } from "../journal/naming.ts";
+import { keepOriginalCommits } from "../journal/originals.ts";
+import { journalAtCommit, rebuildCommit, renameSession } from "../journal/rebuild.ts";
+import { awaitTitle, changesInFolder, type Occasion, type PrivateTurns, privateTurnsIn } from "./private-turns.ts";
+import { notedTips, type Published, trackedTips } from "./published.ts";
+
+/**
+ * `withholdTakenBack` for an undo or retry that has just been committed. It asks no remote, and goes by what this clone
+ * knows of them. The command has done its work by now, so a failure is only reported.
+ */
+export async function withholdAtOnce(journal: Journal, occasion: "undo" | "retry"): Promise<Journal> {
+  const { context, name, session, branch } = journal;
+  try {
+    // With no remote, these keep the project's own history, and whatever was merged into it, from being made again.
+    const mainlines = (await mergeTargets(context.repo, { name, base: session.base })).map(({ commit }) => commit);
+    const start = (await branch.baseCommit()) ?? [];
+    const commits = mainlines.concat(start, await trackedTips(context.repo), Object.values(notedTips(journal)));
+    return await withholdTakenBack(journal, { commits }, occasion);
+  } catch (error) {
+    if (!(error instanceof BfError)) throw error;
+    const remedy = `Publish it only with ${bf("sync")}, which leaves that out.`;
+    notify(context, `The commits of ${branch.branch} still hold what was taken back. ${error.message} ${remedy}`);
+    return journal;
+  }
+}
 
 /**
  * Returns the session as it may be pushed. That is `journal` itself, unless the session had to be given another name.
- * The caller holds the session's lock. A dry run needs none: it moves nothing, and returns what a real run would make.
+ * The caller holds the session's lock. A dry run needs none: it moves nothing, and returns what a push would make.
  */
-export async function withholdTakenBack(journal: Journal, found: RemoteSurvey, dryRun = false): Promise<Journal> {
+export async function withholdTakenBack(journal: Journal, published: Published, occasion: Occasion): Promise<Journal> {
   const { context, snapshot } = journal;
-  const commits = await commitsOnNoRemote(journal, found);
-  const turns = await privateTurnsIn(journal, commits, found.theirs);
-  const obeysRules = commits.every((commit) => reworded(context.repo, commit) === commit.message);
+  const { repo } = context;
+  const ids = (await commitsBeyond(repo, snapshot.commit, published.commits)).map(({ commit }) => commit);
+  const commits = await readCommits(repo, ids);
+  const turns = await privateTurnsIn(journal, commits, published.theirs, occasion);
+  const obeysRules = commits.every((commit) => reworded(repo, commit) === commit.message);
   if (turns.takenBack.size + turns.changed.size === 0 && obeysRules) return journal;
 
-  const name = await nameToPublish(journal, turns, found);
+  const title = titleToNameAfter(journal, turns);
+  // The council goes on after a retry, under the name that it has. Only an earlier undo can have left a name to change.
+  if (title !== undefined && occasion === "retry") return journal;
+  const name = title === undefined ? journal.name : await freeName(journal, title, published);
+  const dryRun = occasion === "dry-run";
   const rebuilt = await new HistoryRebuilder(journal, turns, name, dryRun).rebuild(commits);
   const tip = rebuilt.get(snapshot.commit) ?? snapshot.commit;
   const result = await journalAtCommit(journal, name, tip);
   if (dryRun) return result;
 
   const originals = commits.filter(({ id }) => rebuilt.has(id));
-  await keepOriginalCommits(context.repo, journal.name, originals);
+  await keepOriginalCommits(repo, journal.name, originals);
+  if (title === "") awaitTitle(journal);
   if (name !== journal.name) {
     await renameSession(journal, result);
     notify(context, `The session was named after words that were taken back. It is now called ${name}.`);
   } else if (!(await journal.join(snapshot.commit, { parents: [tip], entries: [], replaces: true }))) {
     await journal.refresh();
-    return withholdTakenBack(journal, found);
+    return withholdTakenBack(journal, published, occasion);
   }
   const { size } = turns.takenBack;
-  if (size > 0)
-    notify(
-      context,
-      `${plural(size, "turn that was taken back stays", "turns that were taken back stay")} on this clone.`,
-    );
+  if (occasion === "push" && size > 0) {
+    const count = plural(size, "turn that was taken back stays", "turns that were taken back stay");
+    notify(context, `${count} on this clone.`);
+  }
   return name === journal.name ? journal : result;
 }
 
@@ -75,32 +106,19 @@ function reworded({ commitRules }: Repo, { message: original, authorship }: Stor
   return /^Botference-Session: /m.test(message) ? underRules(message, commitRules, author) : message;
 }
 
-/** Oldest first. The remote itself says what it has. For any other remote, the remote-tracking branches do. */
-async function commitsOnNoRemote({ snapshot }: Journal, found: RemoteSurvey): Promise<StoredCommit[]> {
-  const { link, listing, dropped, remote } = found;
-  const refs = await link.repo.query(["for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes"]);
-  const tracked = refs.split("\n").flatMap((line) => {
-    const [commit, ref] = line.split(" ");
-    return commit && ref !== remote.tracking ? [commit] : [];
-  });
-  const published = [...listing.branches.values(), ...tracked, ...(dropped ? [dropped.commit] : [])];
-  const commits = await commitsBeyond(link.repo, snapshot.commit, published);
-  return readCommits(
-    link.repo,
-    commits.map(({ commit }) => commit),
-  );
-}
-
-/** The session's name comes from the title in its last `fork` entry, or else in its `session` entry. */
-async function nameToPublish(journal: Journal, { changed }: PrivateTurns, { listing }: RemoteSurvey): Promise<string> {
-  const { repo, config } = journal.context;
+/** A session is named after the title in its last `fork` entry, or else its `session` entry. This is that title, if it is new. */
+function titleToNameAfter(journal: Journal, { changed }: PrivateTurns): string | undefined {
   const namer = journal.session.entries.filter((entry) => entry.kind === "session" || entry.kind === "fork").at(-1);
   const now = namer && changed.get(entryPath(namer));
-  if (!hasTrait(now, "titles") || now.title === namer?.title || isNameKept(journal)) return journal.name;
-  const here = (await findSessions(repo, config.branchPrefix)).map(({ name }) => name);
-  const there = [...listing.branches.keys()].map((branch) => branch.replace(config.branchPrefix, ""));
-  const taken = [...here, ...there].filter((name) => name !== journal.name);
-  return nameFor(now.title, taken, new Date());
+  return hasTrait(now, "titles") && now.title !== namer?.title && !isNameKept(journal) ? now.title : undefined;
+}
+
+async function freeName({ context, name }: Journal, title: string, { branches = [] }: Published): Promise<string> {
+  const { repo, config } = context;
+  const here = (await findSessions(repo, config.branchPrefix)).map((each) => each.name);
+  const there = branches.map((branch) => branch.replace(config.branchPrefix, ""));
+  const taken = [...here, ...there].filter((each) => each !== name);
+  return nameFor(title, taken, new Date());
 }
 
 /** Makes commits again, oldest first, without the private turns and with the session's folder called `name`. */

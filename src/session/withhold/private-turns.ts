@@ -1,16 +1,22 @@
 // Decides what the unpublished commits hold that must stay on this clone. withhold.ts then makes them again without it.
 
-import { findSession } from "../git/catalog.ts";
-import { hasCheckOutput, withoutCheckOutput } from "../git/check-output.ts";
-import { readSession, type Snapshot } from "../git/log.ts";
-import type { StoredCommit } from "../git/stored-commits.ts";
-import { readObject } from "../git/trees.ts";
-import type { Journal } from "../session/journal/journal.ts";
-import { originalsOf } from "../session/journal/originals.ts";
-import { decodeEntry } from "../transcript/codec.ts";
-import { type Entry, entryPath, sessionFolder } from "../transcript/entry.ts";
-import { replay } from "../transcript/replay.ts";
-import { mergesQuoting, retitled, unquoted } from "../transcript/withheld.ts";
+import { findSession } from "../../git/catalog.ts";
+import { hasCheckOutput, withoutCheckOutput } from "../../git/check-output.ts";
+import { readSession, type Snapshot } from "../../git/log.ts";
+import type { StoredCommit } from "../../git/stored-commits.ts";
+import { readObject } from "../../git/trees.ts";
+import { decodeEntry } from "../../transcript/codec.ts";
+import { type Entry, entryPath, sessionFolder } from "../../transcript/entry.ts";
+import { replay } from "../../transcript/replay.ts";
+import { mergesQuoting, retitled, unquoted } from "../../transcript/withheld.ts";
+import type { Journal } from "../journal/journal.ts";
+import { originalsOf } from "../journal/originals.ts";
+
+/** Why the commits are made again. `dry-run` is for a push that is only shown. */
+export type Occasion = "undo" | "retry" | "push" | "dry-run";
+
+/** A key of the local state. See `awaitTitle`. */
+const AWAITS_TITLE = "awaits-title";
 
 /** Each map is by the path of the turn file in the session's folder, such as `turns/000/0004-user-<id>.md`. */
 export interface PrivateTurns {
@@ -34,6 +40,7 @@ export async function privateTurnsIn(
   journal: Journal,
   commits: StoredCommit[],
   theirs: Snapshot | undefined,
+  occasion: Occasion,
 ): Promise<PrivateTurns> {
   const { name, session } = journal;
   const { repo } = journal.context;
@@ -54,7 +61,8 @@ export async function privateTurnsIn(
 
   const byPath = (entries: Entry[]) => new Map(entries.map((entry) => [entryPath(entry), entry]));
   const entries = [...unpublished.values()];
-  const titles = entries.some(({ kind }) => kind === "session") ? await newTitles(journal, takenBack.values()) : [];
+  const mayRetitle = entries.some(({ kind }) => kind === "session");
+  const titles = mayRetitle ? await newTitles(journal, occasion, takenBack.values()) : [];
   const quoting = unquoted(session.entries, [...takenBack.values()]).filter((entry) =>
     unpublished.has(entryPath(entry)),
   );
@@ -71,11 +79,20 @@ async function entryAt({ context, name }: Journal, { id }: StoredCommit, path: s
 }
 
 /**
+ * Notes that the session's only question was taken back, so that it has no title and is named after the day. Its first
+ * push gives it the title of the question that stands by then, and a name from that.
+ */
+export function awaitTitle({ local }: Journal): void {
+  local.write(AWAITS_TITLE, true);
+}
+
+/**
  * See `retitled`. A fork does not copy undone entries, and one that 0.2 made has its parent's title all the same. So what
  * was undone in each parent counts too.
  */
 export async function newTitles(
   journal: Journal,
+  occasion: Occasion,
   reverted: Iterable<Entry> = [],
 ): Promise<Entry<"session" | "fork">[]> {
   const { repo, config } = journal.context;
@@ -87,5 +104,10 @@ export async function newTitles(
     if (!located || parent?.id !== origin.session) continue;
     gone.push(...parent.undone, ...(await originalsOf(repo, located.name, parent.undone)));
   }
-  return retitled(entries, gone);
+  const titles = retitled(entries, gone);
+  const { title } = journal.session;
+  const isPush = occasion === "push" || occasion === "dry-run";
+  if (titles.length > 0 || !isPush || !journal.local.read(AWAITS_TITLE) || title === "Untitled") return titles;
+  const titled = entries.filter((entry) => entry.kind === "session" || entry.kind === "fork");
+  return titled.filter((entry) => entry.title === "").map((entry) => ({ ...entry, title }));
 }
