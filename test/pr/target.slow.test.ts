@@ -68,6 +68,9 @@ test("the title is the plan's own, and follows it", async () => {
   await ok("draft", "0");
   await ok("pr");
   expect(site.pull.title).toBe("Plan: Streamed export");
+  await ok("undo");
+  await ok("pr");
+  expect(site.pull.title).toBe("Plan: Chunked export");
 });
 
 test("a new project's plan becomes no default branch, and is proposed on top of the first commit", async () => {
