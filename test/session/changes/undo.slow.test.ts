@@ -19,7 +19,8 @@ test("each undo is one commit that takes the plan, its pages and the working cop
   const tip = room.git("rev-parse", "plan/export");
 
   expect(await room.json("undo")).toMatchObject({ plan: "unchanged", before: tip });
-  expect(room.git("rev-parse", "plan/export^")).toBe(tip);
+  expect(room.git("log", "-1", "--format=%s", "plan/export")).toMatch(/^user: took back/);
+  expect(room.git("log", "--format=%s", "plan/export")).not.toContain("finalize:");
   expect(filesOf(room)).not.toContain("checkpoint.md");
   expect(existsSync(copyOf(room, "checkpoint.md"))).toBe(false);
 
