@@ -93,7 +93,7 @@ async function whatIsBuilt({ context, name, branch, snapshot }: Journal): Promis
   const loaded = await loadSession(context, { ...located, branch: branch.branch, commit: snapshot.commit }, "checkout");
   try {
     const { text, plan, progress } = currentPlan(repo, loaded);
-    const today = await citeFiles(repo.root, plan.files, citedLines(plan), loaded.session.folder);
+    const today = await citeFiles(repo, plan.files, citedLines(plan), loaded.session.folder);
     const drift = (await driftOf({ repo, loaded }, { text, plan, today })).map(({ drift }) => drift.path);
     const tasks = progress.map(({ task, state, run, opinion }) => ({
       id: task.id,

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
-import { BfError, errnoOf, messageOf } from "./errors.ts";
+import { BfError, errnoOf, isMissing, messageOf } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { formatBytes } from "./limits.ts";
 
@@ -66,9 +66,8 @@ export async function readStream(stream: Readable, source: TextSource): Promise<
 
 function missingOrThrow(error: unknown, { name }: TextSource): undefined {
   if (error instanceof BfError) throw error;
-  const errno = errnoOf(error);
-  if (errno === "ENOENT" || errno === "ENOTDIR") return undefined;
-  const reason = errno === "EISDIR" ? "it is a folder" : messageOf(error);
+  if (isMissing(error)) return undefined;
+  const reason = errnoOf(error) === "EISDIR" ? "it is a folder" : messageOf(error);
   throw new BfError("unreadable", `Cannot read ${name}: ${reason}.`, {
     hint: "Check the path and its permissions. Nothing was changed.",
   });

@@ -3,7 +3,7 @@
 // each command loads only the features that it calls.
 
 import { SHELLS, type Traits } from "../terminal/verb.ts";
-import { PAGES } from "../transcript/pages/names.ts";
+import { PAGES } from "../transcript/entry.ts";
 import type { VerbRow } from "./base.ts";
 
 export const GROUPS = ["Talk", "Plan", "Look", "Sessions", "Pull requests", "Set up", "For programs"] as const;

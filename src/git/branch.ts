@@ -5,17 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine, shellWord } from "../base/text.ts";
+import { checkSessionName, isBranchName } from "./branch-names.ts";
 import { buildCommit, type Change } from "./commit.ts";
-import { checkSessionName, explainDiskErrors } from "./failures.ts";
+import { explainDiskErrors } from "./failures.ts";
 import { removeFile, writeJson } from "./local.ts";
 import { readSession, type Snapshot, sessionTree } from "./log.ts";
-import { defaultBase, isBranchName } from "./mainline.ts";
+import { defaultBase } from "./mainline.ts";
 import { moveBranch } from "./move.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, findCommit, tipOf } from "./trees.ts";
 import { checkCheckout, checkoutToUpdate } from "./worktrees.ts";
-
-export type { Change };
 
 /** How often a commit is retried after another process has moved the branch. Only a runaway process gets this far. */
 const MOST_RACES = 200;
@@ -97,11 +96,7 @@ export class SessionBranch {
       const change = await build(tip);
       if (!change) return tip;
       const commit = await buildCommit(this.#repo, { ...change, name: this.name, parents: [tip.commit] });
-      // The new commit is read while the branch moves. A failed read matters only if the move succeeded.
-      const [moved, read] = await Promise.allSettled([this.#move(tip.commit, commit), this.#readAt(commit)]);
-      if (moved.status === "rejected") throw moved.reason;
-      if (moved.value && read.status === "rejected") throw read.reason;
-      if (moved.value && read.status === "fulfilled") return read.value;
+      if (await this.#move(tip.commit, commit)) return this.#readAt(commit);
       await sleep(Math.random() * 20 * Math.min(races, 10));
     }
     throw new BfError("branch-busy", `Something else keeps moving ${this.branch}.`, {

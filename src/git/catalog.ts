@@ -1,12 +1,11 @@
 // Finds the sessions of a repository: on local branches, on remote-tracking branches, and in HEAD.
 // It starts the same few git processes however many sessions there are.
 
-import { type SideBranch, sideBranchOf } from "./branch-names.ts";
-import { isSessionName } from "./failures.ts";
+import { isNamedFor, isSessionName, type SideBranch, sideBranchOf } from "./branch-names.ts";
 import { newNameOf } from "./leftovers.ts";
 import { sessionFolders, sessionTree } from "./log.ts";
 import { defaultLines, mayHaveAmendmentBranch } from "./mainline.ts";
-import { basesOf, isNamedFor, mergedInto } from "./merged.ts";
+import { basesOf, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit, tipOf } from "./trees.ts";
 

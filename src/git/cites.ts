@@ -4,9 +4,10 @@ import { createHash } from "node:crypto";
 import { constants, lstatSync } from "node:fs";
 import { open, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
-import { attempt, BfError, errnoOf, messageOf, tolerate } from "../base/errors.ts";
+import { attempt, BfError, errnoOf, isMissing, messageOf, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import type { Cite } from "../transcript/entry.ts";
+import { listFiles } from "./contents.ts";
 import { Repo } from "./repo.ts";
 import { spawnGit } from "./run.ts";
 
@@ -21,7 +22,6 @@ interface Measure {
   lines: number;
 }
 
-const NO_SUCH_FILE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 /** A plain folder may be a whole home folder, so its search is cut off. */
 const PLAIN_FOLDER_MS = 10_000;
 const MAX_NAMESAKES = 200;
@@ -47,19 +47,16 @@ async function measureChunks(chunks: AsyncIterable<string> | string[]): Promise<
   return { hash: hash.digest("hex").slice(0, 16), lines: last === "\n" ? lines : lines + 1 };
 }
 
-async function measureFile(file: string): Promise<Measure> {
-  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  return measureChunks(handle.createReadStream({ encoding: "latin1" }));
-}
-
+/** Undefined if `path` leads to no file inside `root`. */
 async function measure(root: string, path: string): Promise<Measure | undefined> {
+  const file = await realFile(root, path);
+  if (file === undefined) return undefined;
   try {
-    const file = await realpath(join(root, path));
-    return staysInside(relative(root, file)) && (await stat(file)).isFile() ? await measureFile(file) : undefined;
+    const handle = await open(join(root, file), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return await measureChunks(handle.createReadStream({ encoding: "latin1" }));
   } catch (error) {
-    if (NO_SUCH_FILE.includes(errnoOf(error) ?? "")) return undefined;
     // A file that the user cannot read is one that the seats did not see.
-    if (errnoOf(error) === "EACCES" || errnoOf(error) === "EPERM") return undefined;
+    if (isMissing(error) || errnoOf(error) === "EACCES" || errnoOf(error) === "EPERM") return undefined;
     throw new BfError("unreadable", `Cannot read ${path}, which the plan cites: ${messageOf(error)}.`, {
       hint: "Check the file and try again.",
       cause: error,
@@ -67,25 +64,12 @@ async function measure(root: string, path: string): Promise<Measure | undefined>
   }
 }
 
-/** The files that are tracked, here or in a submodule, and those that are new and not ignored. */
-async function listFiles(tree: Repo | PlainFolder): Promise<string[]> {
-  const lists = await Promise.all(
-    tree instanceof Repo
-      ? [
-          tree.query(["ls-files", "-z", "--cached", "--recurse-submodules"]),
-          tree.query(["ls-files", "-z", "--others", "--exclude-standard"]),
-        ]
-      : [listPlainFolder(tree)],
-  );
-  return [...new Set(lists.join("\0").split("\0"))];
-}
-
 /** `git ls-files` needs a repository, but `git grep --no-index` does not. With no git, short names are not looked up. */
-async function listPlainFolder({ root, env }: PlainFolder): Promise<string> {
+async function listPlainFolder({ root, env }: PlainFolder): Promise<string[]> {
   const flags = ["--no-index", "--exclude-standard", "--files-with-matches", "--no-color", "-z", "-e", ""];
   const args = ["grep", ...flags, "--", ":(exclude,glob)**/node_modules/**"];
   const ran = spawnGit({ cwd: root, env }, args, { signal: AbortSignal.timeout(PLAIN_FOLDER_MS) });
-  return (await ran.catch(tolerate("git-missing")))?.stdout ?? "";
+  return (await ran.catch(tolerate("git-missing")))?.stdout.split("\0") ?? [];
 }
 
 /** Those of `files` that the short name `path` may stand for: `io/a.ts` for `src/io/a.ts`, `a.md` for `My a.md`. */
@@ -120,12 +104,11 @@ function together(measures: Measure[]): Measure | undefined {
  * matches files there does not stand for another package's.
  */
 export async function citeFiles(
-  place: Repo | PlainFolder | string,
+  tree: Repo | PlainFolder,
   paths: string[],
   citedLines = new Map<string, number>(),
   folder?: string,
 ): Promise<Cite[]> {
-  const tree = typeof place === "string" ? await Repo.open(place, process.env) : place;
   const root = await realpath(tree.root);
   let listed: string[] | undefined;
   const cites: Cite[] = [];
@@ -141,7 +124,7 @@ export async function citeFiles(
       cites.push({ path, ...exact });
       continue;
     }
-    listed ??= await listFiles(tree);
+    listed ??= tree instanceof Repo ? [...new Set(listFiles(tree))] : await listPlainFolder(tree);
     const near = namesakesOf(path, folder ? listed.filter((each) => each.startsWith(`${folder}/`)) : []);
     const found: (Measure | undefined)[] = [];
     for (const file of near.length > 0 ? near : namesakesOf(path, listed)) {

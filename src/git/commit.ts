@@ -1,8 +1,8 @@
 import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { sessionFolder } from "../transcript/entry.ts";
+import { checkSessionName } from "./branch-names.ts";
 import { underRules } from "./commit-rules.ts";
-import { checkSessionName } from "./failures.ts";
 import { type NewCommit, type ObjectWriter, objectWriter } from "./objects.ts";
 import { type Repo, stdoutOrThrow } from "./repo.ts";
 import { commitOf, FILE, FOLDER, isFolder, readTree, type TreeItem } from "./trees.ts";

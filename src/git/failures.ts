@@ -3,22 +3,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { BfError, errnoOf, messageOf } from "../base/errors.ts";
-import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
-
-const SESSION_NAME = /^[a-z0-9][a-z0-9._-]{0,199}$/i;
-
-/** Whether `name` is safe in a path or a command. Names are read from refs and trees that a stranger may have written. */
-export function isSessionName(name: string): boolean {
-  return SESSION_NAME.test(name) && !name.includes("..");
-}
-
-export function checkSessionName(name: string): string {
-  if (isSessionName(name)) return name;
-  throw new BfError("bad-session-name", `${JSON.stringify(oneLine(name, 60))} cannot be the name of a session.`, {
-    hint: `Names have letters, digits, dots, dashes and underscores. List the sessions with ${bf("sessions")}.`,
-  });
-}
 
 function diskFull(detail: string): BfError {
   return new BfError("disk-full", `The disk that holds the repository is full: ${detail}`, {

@@ -21,10 +21,6 @@ function outsideOf(name: string): string[] {
   return ["--", `:(top,exclude,literal)${sessionFolder(name)}/`];
 }
 
-function rangeOf(base: string | undefined, tip: string): string {
-  return base === undefined ? tip : `${base}..${tip}`;
-}
-
 /** The commits of `tip` that none of `others` has, oldest first. Those of `others` that are not here are ignored. */
 export async function commitsBeyond(repo: Repo, tip: string, others: Iterable<string>): Promise<CommitLine[]> {
   const input = [tip, ...[...others].map((other) => `^${other}`), ""].join("\n");
@@ -63,7 +59,8 @@ export async function changesOutside(repo: Repo, name: string, base: string | un
 /** The turn files that a commit after `base` deleted, by their paths in the session's folder. */
 export async function deletedTurns(repo: Repo, name: string, base: string | undefined, tip: string) {
   const folder = `${sessionFolder(name)}/`;
-  const input = `${await repo.query(["rev-list", "--no-merges", rangeOf(base, tip), "--"])}\n`;
+  const range = base === undefined ? tip : `${base}..${tip}`;
+  const input = `${await repo.query(["rev-list", "--no-merges", range, "--"])}\n`;
   const flags = ["--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=D"];
   const listed = await repo.git(["diff-tree", ...flags, "--", `${folder}turns`], { input });
   return new Set(listed.split("\0").map((path) => path.slice(folder.length)));

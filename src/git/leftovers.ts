@@ -2,7 +2,7 @@
 // may find an old one's state there.
 import { cpSync, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { errnoOf } from "../base/errors.ts";
+import { isMissing } from "../base/errors.ts";
 import { explainDiskErrors } from "./failures.ts";
 import { LocalState } from "./local.ts";
 import type { Repo } from "./repo.ts";
@@ -55,11 +55,10 @@ export async function renameLocalState(
   renamed.write(OWNER, id);
   old.write(NEW_NAME, to);
   if (!(await renameInGit())) return false;
-  const isStale = (path: string) =>
-    path !== join(old.folder, `${NEW_NAME}.json`) && path !== join(old.folder, `${OWNER}.json`);
   explainDiskErrors(() => {
-    const files = readdirSync(old.folder).map((file) => join(old.folder, file));
-    for (const path of [...folders.slice(1), ...files.filter(isStale)]) rmSync(path, { recursive: true, force: true });
+    const stale = readdirSync(old.folder).filter((file) => file !== `${NEW_NAME}.json` && file !== `${OWNER}.json`);
+    const paths = [...folders.slice(1), ...stale.map((file) => join(old.folder, file))];
+    for (const path of paths) rmSync(path, { recursive: true, force: true });
   });
   return true;
 }
@@ -91,7 +90,7 @@ function setAside(folder: string, suffix: string): boolean {
       renameSync(folder, folder + suffix);
       return true;
     } catch (error) {
-      if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return false;
+      if (isMissing(error)) return false;
       throw error;
     }
   });

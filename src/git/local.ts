@@ -13,10 +13,11 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { BfError, errnoOf } from "../base/errors.ts";
+import { attempt, BfError, isMissing } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { bf } from "../base/hints.ts";
-import { checkSessionName, explainDiskErrors, isSessionName } from "./failures.ts";
+import { checkSessionName, isSessionName } from "./branch-names.ts";
+import { explainDiskErrors } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 interface CurrentSession {
@@ -30,7 +31,7 @@ export function readJson<T>(path: string): T | undefined {
     try {
       return JSON.parse(readFileSync(path, "utf8")) ?? undefined;
     } catch (error) {
-      if (error instanceof SyntaxError || ["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
+      if (error instanceof SyntaxError || isMissing(error)) return undefined;
       throw error;
     }
   });
@@ -144,11 +145,9 @@ export class LocalState {
 
 /** Saves text outside the repository, readable by its owner alone. Undefined if even that fails. */
 export function rescueText(name: string, text: string): string | undefined {
-  try {
+  return attempt(() => {
     const path = join(mkdtempSync(join(tmpdir(), "botference-")), name);
     writeFileSync(path, text);
     return path;
-  } catch {
-    return undefined;
-  }
+  });
 }

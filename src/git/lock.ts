@@ -6,9 +6,10 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BfError, interruption } from "../base/errors.ts";
+import { attempt, BfError, interruption } from "../base/errors.ts";
 import { newId } from "../base/ids.ts";
-import { checkSessionName, explainDiskErrors } from "./failures.ts";
+import { checkSessionName } from "./branch-names.ts";
+import { explainDiskErrors } from "./failures.ts";
 import { isRunning, processStamp } from "./processes.ts";
 import type { Repo } from "./repo.ts";
 
@@ -147,20 +148,14 @@ export class QueueLock {
     return Date.now() - (statSync(join(this.#folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENCE_MS;
   }
 
+  /** It fails if the folder was deleted. That is harmless, since moves of the branch are safe without the lock. */
   #touch(file: string): void {
-    try {
-      utimesSync(join(this.#folder, file), new Date(), new Date());
-    } catch {
-      // The folder was deleted. Moves of the branch are safe without the lock.
-    }
+    attempt(() => utimesSync(join(this.#folder, file), new Date(), new Date()));
   }
 
+  /** A ticket that cannot be deleted is ignored once its process has ended. */
   #discard(file: string): void {
-    try {
-      rmSync(join(this.#folder, file), { force: true });
-    } catch {
-      // A ticket that stays is ignored once its process has ended.
-    }
+    attempt(() => rmSync(join(this.#folder, file), { force: true }));
   }
 }
 

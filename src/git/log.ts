@@ -5,7 +5,7 @@ import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Damage, decodeRecord } from "../transcript/codec.ts";
 import { type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
 import { bestCopies } from "../transcript/record.ts";
-import { checkSessionName, isSessionName } from "./failures.ts";
+import { checkSessionName, isSessionName } from "./branch-names.ts";
 import type { Repo } from "./repo.ts";
 import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
 import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";

@@ -1,4 +1,6 @@
 // The branches that sessions start from and are merged into, as this clone last saw them.
+
+import { isBranchName } from "./branch-names.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit } from "./trees.ts";
 
@@ -12,13 +14,6 @@ export interface Mainline {
 }
 
 const USUAL_NAMES = ["main", "master"];
-
-/** What `git check-ref-format --branch` refuses. */
-const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|^-|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$/u;
-
-export function isBranchName(text: string): boolean {
-  return !BAD_BRANCH.test(text);
-}
 
 const LIST = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)"];
 

@@ -4,7 +4,7 @@
 import { LIMITS } from "../base/limits.ts";
 import { readFrontMatter, readRecordLines } from "../transcript/codec.ts";
 import { isBesidePlan } from "../transcript/kinds.ts";
-import { planningBranchOf } from "./branch-names.ts";
+import { isNamedFor, planningBranchOf } from "./branch-names.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { recordIn, sessionFolders } from "./log.ts";
 import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
@@ -14,11 +14,6 @@ import { isTurnFile } from "./turns.ts";
 
 /** The largest entry whose front matter is read. One that `bf verify` wrote may hold a whole copy of the plan. */
 const LARGEST_READ = 2 * LIMITS.plan;
-
-/** True for the session `export` and the branch `plan/export` or `team-export`, but not `reexport`. */
-export function isNamedFor(branch: string, name: string): boolean {
-  return name !== "" && branch.endsWith(name) && /[^a-z0-9]/i.test(branch.at(-name.length - 1) ?? "a");
-}
 
 /** A session's name, and the git tree id of its folder. */
 interface Copy {

@@ -3,8 +3,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BfError, errnoOf } from "../base/errors.ts";
-import { checkSessionName, explainDiskErrors } from "./failures.ts";
+import { BfError, isBfError, isMissing } from "../base/errors.ts";
+import { checkSessionName } from "./branch-names.ts";
+import { explainDiskErrors } from "./failures.ts";
 import { readJson, removeFile, writeJson } from "./local.ts";
 import { QueueLock } from "./lock.ts";
 import { isRunning, processStamp } from "./processes.ts";
@@ -52,7 +53,7 @@ export async function moveBranch(repo: Repo, move: Move): Promise<boolean> {
       try {
         return await moveOnce(repo, move, notePath);
       } catch (error) {
-        if (!(error instanceof BfError && error.code === "git-locked") || Date.now() > deadline) throw error;
+        if (!isBfError(error, "git-locked") || Date.now() > deadline) throw error;
       }
     }
   } finally {
@@ -134,7 +135,7 @@ function readLock(path: string): { text: string; time: number } | undefined {
     try {
       return { time: statSync(path).mtimeMs, text: readFileSync(path, "utf8").trim() };
     } catch (error) {
-      if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return undefined;
+      if (isMissing(error)) return undefined;
       throw error;
     }
   });

@@ -25,15 +25,9 @@ function treeBytes(items: readonly TreeItem[]): Buffer {
   const sorted = items
     .map((item) => ({ item, key: isFolder(item) ? `${item.name}/` : item.name }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-  const bytes = Buffer.alloc(
-    items.reduce((sum, { mode, name, id }) => sum + mode.length + name.length + 2 + id.length / 2, 0),
+  return Buffer.concat(
+    sorted.flatMap(({ item }) => [Buffer.from(`${item.mode} ${item.name}\0`, "latin1"), Buffer.from(item.id, "hex")]),
   );
-  let at = 0;
-  for (const { item } of sorted) {
-    at += bytes.write(`${item.mode} ${item.name}\0`, at, "latin1");
-    at += bytes.write(item.id, at, "hex");
-  }
-  return bytes;
 }
 
 export function storeTree(repo: Repo, items: readonly TreeItem[]): Promise<string> {

@@ -64,9 +64,7 @@ export class RemoteConnection {
 
   /** Brings older commits of these branches into a shallow clone. False if the clone is not shallow. */
   async deepen(branches: readonly string[], commits: number | "all"): Promise<boolean> {
-    if (branches.length === 0 || !isShallow(this.repo)) {
-      return false;
-    }
+    if (branches.length === 0 || !isShallow(this.repo)) return false;
     await this.#ask(this.#fetchArgs(branches, commits === "all" ? "--unshallow" : `--deepen=${commits}`));
     // A running `git cat-file` would go on seeing the clone's old depth, so it is ended. The next read starts another.
     this.repo.objects.close();
@@ -75,14 +73,8 @@ export class RemoteConnection {
 
   /** Publishes exactly this commit, without force. False means that somebody else pushed first. */
   async push(commit: string): Promise<boolean> {
-    const settings = ["-c", `remote.${this.name}.mirror=false`];
-    const ran = await this.#run([
-      ...settings,
-      ...PUSH.split(" "),
-      "--",
-      this.name,
-      `${commit}:refs/heads/${this.branch}`,
-    ]);
+    const push = ["-c", `remote.${this.name}.mirror=false`, ...PUSH.split(" ")];
+    const ran = await this.#run([...push, "--", this.name, `${commit}:refs/heads/${this.branch}`]);
     if (ran.status === 0) return true;
     // git marks a refused ref with `!`. Without that line, the output is a pre-push hook's and may say anything.
     if (/^!\t/m.test(ran.stdout) && OVERTAKEN.test(`${ran.stdout}\n${ran.stderr}`)) return false;
@@ -109,13 +101,8 @@ export class RemoteConnection {
   }
 
   #fetchArgs(branches: readonly string[], ...flags: string[]): string[] {
-    return [
-      ...FETCH.split(" "),
-      ...flags,
-      "--",
-      this.#remote.address,
-      ...branches.map((branch) => `refs/heads/${branch}`),
-    ];
+    const refs = branches.map((branch) => `refs/heads/${branch}`);
+    return [...FETCH.split(" "), ...flags, "--", this.#remote.address, ...refs];
   }
 
   async #ask(args: string[]): Promise<string> {

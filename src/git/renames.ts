@@ -45,16 +45,8 @@ async function committedRenames(repo: Repo, head: string, since: number, flags: 
   const from = known ? known.since : since;
   const walk = ["--first-parent", "-m", `--max-count=${MOST_COMMITS}`, `--max-age=${from}`, "--no-show-signature"];
   const range = known ? `${known.head}..${head}` : head;
-  const listed = await repo.query([
-    "-c",
-    "log.diffMerges=separate",
-    "log",
-    ...walk,
-    ...flags,
-    "--format=%ct",
-    range,
-    "--",
-  ]);
+  const log = ["-c", "log.diffMerges=separate", "log", "--format=%ct"];
+  const listed = await repo.query([...log, ...walk, ...flags, range, "--"]);
   const all = [...(known ? known.renames : []), ...renamesIn(listed).reverse()];
   const renames = [...new Map(all.map((rename) => [JSON.stringify(rename), rename])).values()];
   writeCache(repo, "renames", { head, since: from, edge, renames } satisfies Known);

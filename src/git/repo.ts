@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { BfError, interruption } from "../base/errors.ts";
+import { attempt, BfError, interruption } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { shellWord } from "../base/text.ts";
 import { withCapitalDrive } from "../base/windows.ts";
@@ -57,7 +57,7 @@ export class Repo {
   commitRules: CommitRules = { prefix: "", signOff: false };
   #identities: Promise<Identities> | undefined;
   #signs: Promise<boolean> | undefined;
-  readonly #recalled = new Map<string, Promise<string>>();
+  readonly #answers = new Map<string, Promise<string>>();
 
   private constructor(found: { root: string; gitDir: string; commonDir: string; objectFormat: string }, env: Env) {
     this.root = found.root;
@@ -106,7 +106,7 @@ export class Repo {
   tryGit(args: readonly string[], { cwd, env, ...options }: GitOptions = {}): Promise<GitResult> {
     const place = this.#place(cwd);
     const run = () =>
-      runGit({ ...place, env: { ...place.env, ...env } }, args, options).finally(() => this.#recalled.clear());
+      runGit({ ...place, env: { ...place.env, ...env } }, args, options).finally(() => this.#answers.clear());
     return options.terminal ? this.lend(run) : run();
   }
 
@@ -117,8 +117,8 @@ export class Repo {
 
   /** Like `query`, but the answer is remembered until the next call of `git` or `tryGit`, which may change it. */
   cachedQuery(args: readonly string[]): Promise<string> {
-    const answer = this.#recalled.get(args.join("\0")) ?? this.query(args);
-    this.#recalled.set(args.join("\0"), answer);
+    const answer = this.#answers.get(args.join("\0")) ?? this.query(args);
+    this.#answers.set(args.join("\0"), answer);
     return answer;
   }
 
@@ -175,11 +175,7 @@ export function stdoutOrThrow(args: readonly string[], ran: GitResult): string {
 }
 
 function existingFolder(dir: string): string {
-  try {
-    if (statSync(dir).isDirectory()) return withCapitalDrive(realpathSync(dir));
-  } catch {
-    // Reported below, like a file in the folder's place.
-  }
+  if (attempt(() => statSync(dir).isDirectory())) return withCapitalDrive(realpathSync(dir));
   throw new BfError("no-folder", `${dir} is not a folder that bf can open.`, { hint: "Check the path." });
 }
 

@@ -2,7 +2,7 @@
 // The key is a path or a chat's id. Those mean nothing to a teammate, so this stays on the clone.
 import { join } from "node:path";
 import { shortHash } from "../base/ids.ts";
-import { isSessionName } from "./failures.ts";
+import { isSessionName } from "./branch-names.ts";
 import { readJson, writeJson } from "./local.ts";
 import type { Repo } from "./repo.ts";
 

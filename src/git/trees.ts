@@ -2,7 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { BfError } from "../base/errors.ts";
+import { attempt, BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { unreadableObject } from "./failures.ts";
 import type { GitObject } from "./reader.ts";
@@ -92,6 +92,7 @@ export async function tipOf(repo: Repo, ref: string): Promise<string | undefined
   // If `refs/heads/plan/a-gaffe` does not exist, git reads it as `git describe` output, and may find the commit `affe`.
   const quick = /-g[0-9a-f]{4,64}$/i.test(ref) ? undefined : await findCommit(repo, ref);
   if (quick !== undefined) return quick;
+  // Asking for `objecttype` makes git read the commit, and so report one that is lost.
   const listed = await repo.query(["for-each-ref", "--format=%(refname) %(objectname) %(objecttype)", ref]);
   return listed
     .split("\n")
@@ -100,11 +101,8 @@ export async function tipOf(repo: Repo, ref: string): Promise<string | undefined
 }
 
 export function isPartialClone(repo: Repo): boolean {
-  try {
-    return readdirSync(join(repo.commonDir, "objects", "pack")).some((file) => file.endsWith(".promisor"));
-  } catch {
-    return false;
-  }
+  const packs = attempt(() => readdirSync(join(repo.commonDir, "objects", "pack"))) ?? [];
+  return packs.some((file) => file.endsWith(".promisor"));
 }
 
 /** In a partial clone, fetches what these trees lack in one request, where git would make one for each file. */

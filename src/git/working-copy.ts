@@ -18,15 +18,14 @@ const OPEN_MARK = ".open.";
 export class WorkingCopy {
   readonly planPath: string;
   readonly checkpointPath: string;
-  private readonly folders: [top: string, local: string, session: string];
+  private readonly folder: string;
   private readonly basePath: string;
 
   constructor(root: string, session: string) {
-    const top = join(root, ".botference");
-    this.folders = [top, join(top, "local"), join(top, "local", session)];
-    this.planPath = join(this.folders[2], PLAN_FILE);
-    this.checkpointPath = join(this.folders[2], CHECKPOINT_FILE);
-    this.basePath = join(this.folders[2], BASE_FILE);
+    this.folder = join(root, ".botference", "local", session);
+    this.planPath = join(this.folder, PLAN_FILE);
+    this.checkpointPath = join(this.folder, CHECKPOINT_FILE);
+    this.basePath = join(this.folder, BASE_FILE);
   }
 
   exists(): boolean {
@@ -63,13 +62,13 @@ export class WorkingCopy {
    * it loaded, and over a newer copy that would read as a revert.
    */
   hold(): () => void {
-    const mark = join(this.folders[2], `${OPEN_MARK}${processStamp(process.pid)}.${newId()}`);
+    const mark = join(this.folder, `${OPEN_MARK}${processStamp(process.pid)}.${newId()}`);
     this.put(mark, "");
     return () => rmSync(mark, { force: true });
   }
 
   private isOpen(): boolean {
-    const files = existsSync(this.folders[2]) ? readdirSync(this.folders[2]) : [];
+    const files = existsSync(this.folder) ? readdirSync(this.folder) : [];
     return files.some((file) => file.startsWith(OPEN_MARK) && isRunning(file.split(".")[2] ?? ""));
   }
 
@@ -90,8 +89,8 @@ export class WorkingCopy {
       return false;
     }
     if (old !== undefined && plainPlan(old) === plainPlan(text)) return false;
-    mkdirSync(this.folders[2], { recursive: true });
-    const ignore = join(this.folders[1], ".gitignore");
+    mkdirSync(this.folder, { recursive: true });
+    const ignore = join(this.folder, "../.gitignore");
     this.refuseLinks(ignore);
     if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
     writeAtomic(path, text);
@@ -100,14 +99,11 @@ export class WorkingCopy {
 
   /** Throws if `path` or a folder above it is a link. A stranger's repository could point one at a file of the user's. */
   private refuseLinks(path: string): void {
-    const link = [...this.folders, path].find((place) => lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink());
+    const places = [join(this.folder, "../.."), join(this.folder, ".."), this.folder, path];
+    const link = places.find((place) => lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink());
     if (!link) return;
-    throw new BfError(
-      "linked-working-copy",
-      `${link} is a symbolic link, and bf keeps the plan's working copy there.`,
-      {
-        hint: "Remove the link and run the command again. The plan on the branch is safe.",
-      },
-    );
+    const hint = "Remove the link and run the command again. The plan on the branch is safe.";
+    const message = `${link} is a symbolic link, and bf keeps the plan's working copy there.`;
+    throw new BfError("linked-working-copy", message, { hint });
   }
 }

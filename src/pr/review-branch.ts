@@ -20,7 +20,7 @@ import { findCommit } from "../git/trees.ts";
 import { keepName } from "../session/changes/rename.ts";
 import { notify } from "../session/context.ts";
 import { ATTRIBUTES, UNSEARCHED } from "../session/journal/change.ts";
-import { followMerge, takeInLanded } from "../session/journal/follow-merge.ts";
+import { followMerge, takeInSide } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { settlePlan } from "../session/journal/plan-files.ts";
 import { type MergeSide, mergeSides, sideOf, sideOnBranch } from "../session/load/mainline.ts";
@@ -163,7 +163,7 @@ async function takeInOldRequest(journal: Journal, { old, remote, listing }: Revi
 /** False if both sides changed the same lines of the plan. */
 async function takeIn(journal: Journal, fetched: Fetched | undefined): Promise<boolean> {
   if (!fetched?.snapshot) return true;
-  const clean = await takeInLanded(
+  const clean = await takeInSide(
     journal,
     sideOnBranch(journal.context.repo, journal.name, fetched.branch, fetched.snapshot),
   );

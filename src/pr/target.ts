@@ -1,7 +1,8 @@
 // Which repository a pull request is opened on, and which branch it is to be merged into.
 import { BfError, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { isBranchName, nearestPublishedBranch } from "../git/mainline.ts";
+import { isBranchName } from "../git/branch-names.ts";
+import { nearestPublishedBranch } from "../git/mainline.ts";
 import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import type { ReviewBranch } from "./find.ts";

@@ -66,6 +66,11 @@ export function findingLabel(session: Session, ref: string): string {
   return session.findings.find((finding) => finding.ref === ref)?.label ?? "an earlier finding";
 }
 
+/** As in `Codex reviewed the plan`. */
+export function whoDidWhat(session: Session, entry: Entry): string {
+  return `${speakerOf(entry)} ${actionOf(session, entry)}`;
+}
+
 /** What the speaker did, as in "Codex *reviewed the plan*". */
 export function actionOf(session: Session, entry: Entry): string {
   switch (entry.kind) {
@@ -179,7 +184,7 @@ export function attachmentsOf(entry: Entry): Attachment[] {
 
 /** As in `R2 and D3`. */
 export function labelsOf(items: readonly { label: string }[]): string {
-  return items.length > 0 ? listOf(items.map(({ label }) => label)) : "";
+  return listOf(items.map(({ label }) => label));
 }
 
 /** The sentence for one of `Session.conflicts`, which the terminal, the pages and the brief all use. */

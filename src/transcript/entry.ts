@@ -108,6 +108,9 @@ export const DECISIONS_FILE = "decisions.md";
 export const TRANSCRIPT_FILE = "transcript.md";
 export const RECORD_FILE = "record.jsonl";
 
+/** What `bf show` calls the plan and the rendered pages. */
+export const PAGES = ["plan", "checkpoint", "decisions", "transcript"] as const;
+
 export function sessionFolder(name: string): string {
   return `.botference/sessions/${name}`;
 }

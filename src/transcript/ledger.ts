@@ -2,51 +2,30 @@
 import { shortHash } from "../base/ids.ts";
 import { oneLine } from "../base/text.ts";
 import { ChoiceBuilder } from "./choices.ts";
-import { type Entry, type EntryWith, refOf } from "./entry.ts";
+import { type Entry, type EntryWith, refOf, type Seat } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
 import { assignLabels, unlabelled } from "./labels.ts";
 import { precedentsIn } from "./precedent.ts";
 import { QuestionBuilder } from "./questions.ts";
+import { isSeated, reseated } from "./seating.ts";
 import type { Finding, Ledger } from "./session.ts";
 
-/** Call `add` for each entry, in replay order, and then `finish`. */
-export class LedgerBuilder {
-  private readonly parts: [FindingBuilder, ChoiceBuilder, QuestionBuilder];
-  private readonly log: { entries: Entry[]; undone: Entry[] };
-
-  /** `isSeated` says whether a seat was in the council at the time of the entry that is being added. */
-  constructor(log: { entries: Entry[]; undone: Entry[] }, isSeated: (seat: string) => boolean) {
-    this.log = log;
-    this.parts = [new FindingBuilder(isSeated), new ChoiceBuilder(log.undone), new QuestionBuilder(log)];
-  }
-
-  add(entry: Entry): void {
-    for (const part of this.parts) part.add(entry);
-  }
-
-  finish(): Ledger {
-    const [{ findings, findingByRef }, choices, asked] = this.parts;
-    const { rulings, decisions } = choices;
-    const conflicts = choices.conflicts(asked.finish(rulings));
-    const precedents = precedentsIn(this.log.entries);
-    const ofKind = (kind: string) => new Map([...choices.byRef].filter(([, choice]) => choice.kind === kind));
-    const claims = assignLabels([...this.log.entries, ...this.log.undone], {
-      F: findingByRef,
-      R: ofKind("ruling"),
-      D: ofKind("decision"),
-      Q: asked.byRef,
-      P: precedents,
-    });
-    return {
-      findings,
-      rulings,
-      decisions,
-      conflicts,
-      questions: asked.questions,
-      precedents: [...precedents.values()],
-      claims,
-    };
-  }
+/** `log.entries` are in replay order. `founders` are the seats that the session began with. */
+export function ledgerOf(log: { entries: Entry[]; undone: Entry[] }, founders: Seat[]): Ledger {
+  const [raised, choices, asked] = [
+    new FindingBuilder(founders),
+    new ChoiceBuilder(log.undone),
+    new QuestionBuilder(log),
+  ];
+  for (const entry of log.entries) for (const builder of [raised, choices, asked]) builder.add(entry);
+  const { rulings, decisions } = choices;
+  const conflicts = choices.conflicts(asked.finish(rulings));
+  const heard = precedentsIn(log.entries);
+  const ofKind = (kind: string) => new Map([...choices.byRef].filter(([, choice]) => choice.kind === kind));
+  const letters = { F: raised.findingByRef, R: ofKind("ruling"), D: ofKind("decision"), Q: asked.byRef, P: heard };
+  const claims = assignLabels([...log.entries, ...log.undone], letters);
+  const precedents = [...heard.values()];
+  return { findings: raised.findings, rulings, decisions, conflicts, questions: asked.questions, precedents, claims };
 }
 
 /**
@@ -61,14 +40,16 @@ class FindingBuilder {
   /** For a comment that was reworded: how many of its `answers`, from the start, were to an earlier wording. */
   private readonly staleAnswers = new Map<Finding, number>();
   private readonly unsettled = new Set<Finding>();
-  private readonly isSeated: (seat: string) => boolean;
+  /** The council at the time of the entry that is being added. */
+  private seats: Seat[];
 
-  constructor(isSeated: (seat: string) => boolean) {
-    this.isSeated = isSeated;
+  constructor(founders: Seat[]) {
+    this.seats = founders;
   }
 
   add(entry: Entry): void {
     if (hasTrait(entry, "responds")) this.addAnswers(entry);
+    else if (entry.kind === "seat") this.seats = reseated(this.seats, entry);
     else if (entry.kind === "review") this.addReview(entry);
     else if (entry.kind === "inspection") this.addInspection(entry);
     else if (entry.kind === "comment") this.addComment(entry);
@@ -102,7 +83,7 @@ class FindingBuilder {
     for (const finding of this.unsettled) {
       const { raised } = finding;
       // A review can settle only its own seat's findings, and those of a seat that has been removed.
-      if (raised.kind !== "review" || (raised.by !== review.by && this.isSeated(raised.by))) continue;
+      if (raised.kind !== "review" || (raised.by !== review.by && isSeated({ seats: this.seats }, raised.by))) continue;
       if (review.accept?.includes(finding.ref)) this.settle(finding, "closed", review);
       // A reviewer that saw the lead's answer and did not accept it upholds the finding. It did not see the answer if
       // the review was cold, or if the answer's `seq` is not lower: a sync can sort a review after a later answer.

@@ -3,25 +3,21 @@ import { nonEmpty } from "../base/lists.ts";
 import { oneLine } from "../base/text.ts";
 import { type Entry, RESERVED_NAMES, type Seat } from "./entry.ts";
 import { hasTrait } from "./kinds.ts";
-import { LedgerBuilder } from "./ledger.ts";
+import { ledgerOf } from "./ledger.ts";
 import { inReplayOrder } from "./order.ts";
 import { tidyPlan } from "./plan-hash.ts";
 import { isSeated, reseated, stillSits } from "./seating.ts";
-import type { Session, Spoken, Work } from "./session.ts";
+import type { Ledger, Session, Spoken, Work } from "./session.ts";
 
 /** Derives a session from its entries, given in any order. It depends on nothing else, and never throws. */
 export function replay(stored: readonly Entry[]): Session {
   return buildSession(inReplayOrder(stored), stored);
 }
 
-function buildSession(
-  { entries, undone }: ReturnType<typeof inReplayOrder>,
-  stored: readonly { seq: number }[],
-): Session {
+function buildSession({ entries, undone }: Pick<Session, "entries" | "undone">, stored: readonly Entry[]): Session {
   const first = entries.find((entry) => entry.kind === "session");
   const founders = first?.seats ?? seatsHeardIn(entries);
-  const ledger = new LedgerBuilder({ entries, undone }, (seat): boolean => isSeated(session, seat));
-  const session: Session = {
+  const session: Omit<Session, keyof Ledger> = {
     id: first?.session ?? "",
     title: first?.title ?? "",
     project: first?.project,
@@ -32,29 +28,18 @@ function buildSession(
     seats: founders,
     founders,
     entries,
-    byId: new Map(),
+    byId: new Map(entries.map((entry) => [entry.id, entry])),
     undone,
     nextSeq: stored.reduce((highest, { seq }) => Math.max(highest, seq), 0) + 1,
     votes: new Map(),
     plans: [],
     reviews: [],
-    findings: [],
-    rulings: [],
-    questions: [],
-    decisions: [],
-    conflicts: [],
-    precedents: [],
-    claims: { stored: new Set(), pending: [] },
   };
   const builder = new SessionBuilder(session);
-  for (const entry of entries) {
-    session.byId.set(entry.id, entry);
-    builder.add(entry);
-    ledger.add(entry);
-  }
+  for (const entry of entries) builder.add(entry);
   session.plan = session.plans.at(-1);
   session.title ||= "Untitled";
-  return { ...session, ...ledger.finish() };
+  return { ...session, ...ledgerOf({ entries, undone }, founders) };
 }
 
 /** The session once `added` are written, with `claims` in the last. An entry that is added again replaces the stored one. */
@@ -93,13 +78,13 @@ function seatsHeardIn(entries: Entry[]): Seat[] {
 /** How a lead can be chosen, strongest first: by `bf lead`, by a unanimous vote, or as whoever was first asked to draft. */
 const LEAD_SOURCES = ["user", "votes", "default"] as const;
 
-/** Fills in a session from its entries, in replay order: all but the ledger, which `LedgerBuilder` keeps. */
+/** Fills in a session from its entries, in replay order: all but the ledger, which `ledgerOf` derives. */
 class SessionBuilder {
-  private readonly session: Session;
+  private readonly session: Omit<Session, keyof Ledger>;
   private readonly workByThread = new Map<string, Work>();
   private readonly leads: { user?: string; votes?: string; default?: string } = {};
 
-  constructor(session: Session) {
+  constructor(session: Omit<Session, keyof Ledger>) {
     this.session = session;
   }
 

@@ -1,8 +1,9 @@
 // Who sits in the council, and which agent really took a turn. The rules are in docs/sessions.md.
-import type { Entry, Seat } from "./entry.ts";
-import { RESERVED_NAMES } from "./entry.ts";
+import { type Entry, RESERVED_NAMES, type Seat } from "./entry.ts";
 import { MAX_SEATS } from "./schema.ts";
 import type { Session, SessionSeat } from "./session.ts";
+
+type Seating = Pick<Session, "seats" | "founders">;
 
 export function isSeated({ seats }: Pick<Session, "seats">, name: string): boolean {
   return seats.some((seat) => seat.name === name);
@@ -38,7 +39,7 @@ export function settingsOf(seat: SessionSeat, configured: readonly Seat[]): Pick
   return { model: seat.chosen?.model ?? model, effort: seat.chosen?.effort ?? effort };
 }
 
-function firstAgentOf({ founders }: Session, name: string): string {
+function firstAgentOf({ founders }: Seating, name: string): string {
   return founders.find((seat) => seat.name === name)?.agent ?? name;
 }
 
@@ -52,11 +53,11 @@ export function agentMark(session: Session, name: string): string | undefined {
 }
 
 /** The agent that took a turn: the one that the turn names, or else the one that its seat began with. */
-export function agentBehind(session: Session, turn: Entry): string {
+export function agentBehind(session: Seating, turn: Entry): string {
   return (turn.kind !== "seat" && "agent" in turn && turn.agent) || firstAgentOf(session, turn.by);
 }
 
 /** Whether the agent that took a turn still has that seat. */
-export function stillSits(session: Session, turn: Entry): boolean {
+export function stillSits(session: Seating, turn: Entry): boolean {
   return session.seats.some(({ name, agent }) => name === turn.by && agent === agentBehind(session, turn));
 }

@@ -3,7 +3,7 @@ import type { Annotation, Decision, Entry, EntryWith, Precedent, RaisedFinding, 
 import type { Claims, Labelled } from "./labels.ts";
 
 export type PlanEntry = EntryWith<"holdsPlan">;
-export type WorkOpening = EntryWith<"opensWork">;
+type WorkOpening = EntryWith<"opensWork">;
 /** A turn in which a seat speaks for itself, and may carry a footer. */
 export type Spoken = EntryWith<"spoken">;
 
@@ -37,7 +37,7 @@ export interface Work<Opening extends WorkOpening = WorkOpening> {
   checkpointed: boolean;
 }
 
-export interface FindingResponse extends Omit<Response, "finding"> {
+interface FindingResponse extends Omit<Response, "finding"> {
   entry: EntryWith<"responds">;
 }
 

@@ -1,10 +1,11 @@
 // Finds the sessions that `bf why` and precedent search, and gives the digest of each.
 
 import { BfError } from "../base/errors.ts";
+import { isNamedFor } from "../git/branch-names.ts";
 import { sessionsOnBranches } from "../git/catalog.ts";
 import { sessionFolders } from "../git/log.ts";
 import { copiesOf, defaultLines, type Mainline } from "../git/mainline.ts";
-import { isNamedFor, mergedInto } from "../git/merged.ts";
+import { mergedInto } from "../git/merged.ts";
 import type { Repo } from "../git/repo.ts";
 import { summarize } from "../git/summaries.ts";
 import { findCommit } from "../git/trees.ts";

@@ -177,3 +177,14 @@ test("a session merged into the branch that it was planned against is listed so,
   git("branch", "-f", "develop", "plan/late");
   expect(await listed(repo)).toEqual(["late plan/late local (merged)", "topic plan/topic local"]);
 });
+
+test("finding the current session, however often, takes three processes, and sees an amendment's branch of 0.2", async () => {
+  const place = await started();
+  const trace = join(place.top, "trace");
+  const { repo } = await open({ ...place, env: { ...place.env, GIT_TRACE: trace } });
+  for (const _ of "ab") expect(await findSession(repo, "plan/", "topic")).toMatchObject({ where: "local" });
+  expect(readFileSync(trace, "utf8").match(/built-in: git/g)).toHaveLength(3);
+  await repo.git(["update-ref", "refs/remotes/origin/plan/topic-amend-1", "plan/topic"]);
+  const amended = { merged: false, amendments: [{ branch: "plan/topic-amend-1" }] };
+  expect(await findSession(repo, "plan/", "topic")).toMatchObject(amended);
+});

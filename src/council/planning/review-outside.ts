@@ -10,7 +10,7 @@ import { bf } from "../../base/hints.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { pathWithin, realPath } from "../../base/paths.ts";
 import { oneLine, shellWord } from "../../base/text.ts";
-import { isSessionName } from "../../git/failures.ts";
+import { isSessionName } from "../../git/branch-names.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
 import type { OutsidePlan } from "../../session/changes/outside-plan.ts";
 import {

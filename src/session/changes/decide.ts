@@ -30,19 +30,18 @@ interface RulingRequest {
 /** `refOfRecord` looks up a label such as `export:R1`. It belongs to `why/`, which this folder may not import. */
 export async function decide(
   context: Context,
-  input: RulingRequest,
+  request: RulingRequest,
   refOfRecord: (context: Context, typed: string) => Promise<string>,
 ) {
-  const labels = splitLabels(input.replaces);
-  const ownLabels = labels.filter((typed) => !typed.includes(":"));
-  const foreignLabels = labels.filter((typed) => typed.includes(":"));
+  const labels = splitLabels(request.replaces);
+  const ownLabels = labels.filter(isOwnLabel);
+  const foreignLabels = labels.filter((typed) => !isOwnLabel(typed));
   const foreignRefs = await Promise.all(foreignLabels.map((typed) => refOfRecord(context, typed)));
-  const request = { ...input, replaces: nonEmpty(ownLabels)?.join() };
   const { text = "" } = request;
   checkSize([text]);
 
   // `bf decide "…"` may start a session, unless it names a label, which a new session would not have.
-  const needsSession = request.answers !== undefined || request.replaces !== undefined || text === "";
+  const needsSession = request.answers !== undefined || ownLabels.length > 0 || text === "";
   const journal = await (needsSession ? openJournal(context) : sessionFor(context, text, () => {}));
   const written = await annotate(journal, (session) => rulingEntry(session, request, foreignRefs));
   const { name, session } = journal;
@@ -72,7 +71,7 @@ export async function decide(
 export function rulingEntry(session: Session, request: RulingRequest, foreignRefs: string[] = []): Content<"ruling"> {
   const question =
     request.answers === undefined ? undefined : requireLabel("question", session.questions, request.answers);
-  const labels = splitLabels(request.replaces);
+  const labels = splitLabels(request.replaces).filter(isOwnLabel);
   const named = labels.filter((typed) => !isPrecedentLabel(typed)).map((typed) => standingChoice(session, typed));
   const precedents = labels
     .filter(isPrecedentLabel)
@@ -95,6 +94,11 @@ export function rulingEntry(session: Session, request: RulingRequest, foreignRef
 
 function splitLabels(typed: string | undefined): string[] {
   return typed?.split(",").map((label) => label.trim()) ?? [];
+}
+
+/** True for `R1`, and false for another session's `export:R1`. */
+function isOwnLabel(typed: string): boolean {
+  return !typed.includes(":");
 }
 
 function isPrecedentLabel(typed: string): boolean {

@@ -3,7 +3,7 @@ import { BfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import { sessionTree } from "../../git/log.ts";
-import { actionOf, speakerOf } from "../../transcript/describe.ts";
+import { whoDidWhat } from "../../transcript/describe.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -45,9 +45,7 @@ export function atTurn(session: Session, typed: string): ForkPoint {
   const [entry, ...others] = turnsNamed(session.entries, typed);
   if (entry && others.length === 0) return { entries: session.entries.slice(0, session.entries.indexOf(entry) + 1) };
   if (entry) {
-    const choices = [entry, ...others].map(
-      (one) => `  ${one.id}  ${oneLine(`${speakerOf(one)} ${actionOf(session, one)}`)}`,
-    );
+    const choices = [entry, ...others].map((one) => `  ${one.id}  ${oneLine(whoDidWhat(session, one))}`);
     const message = `Several entries are turn ${typed}:\n${choices.join("\n")}`;
     throw usageError("ambiguous-point", message, `Name one by its id, as in ${bf(`fork ${entry.id}`)}.`);
   }

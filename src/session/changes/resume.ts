@@ -1,6 +1,6 @@
 // `bf resume`: making a session current, and finding out what each seat still remembers of it.
 
-import { BfError, usageError } from "../../base/errors.ts";
+import { BfError, isBfError, usageError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Located } from "../../git/catalog.ts";
@@ -52,17 +52,14 @@ export async function resume(context: Context, input: { name: string | Chooser }
   const typed = typeof input.name === "string" ? input.name : await input.name(await resumable(context));
   const name = typed.toLowerCase() === "latest" ? (await resumable(context))[0].name : typed;
   const located = await byNameOrTitle(context, name);
-  const [loaded, shallow, behind] = await Promise.all([
-    loadSession(context, located),
-    isShallow(repo),
-    located.where === "local" ? remoteAhead(repo, located) : null,
-  ]);
+  const loaded = await loadSession(context, located);
+  const behind = located.where === "local" ? await remoteAhead(repo, located) : null;
   await adoptLocalState(context, located.name, loaded.session.id);
   makeCurrent(context, located);
 
   const { session } = loaded;
   const local = new LocalState(repo, located.name);
-  const elsewhere = located.where === "merged" ? "merged" : shallow ? "shallow-clone" : "other-clone";
+  const elsewhere = located.where === "merged" ? "merged" : isShallow(repo) ? "shallow-clone" : "other-clone";
   const seats = session.seats.map((seat): Resumed["seats"][number] => {
     const about = { name: seat.name, installed: context.agents.get(seat.agent)?.installed() ?? false };
     const recalled = new ChatMemory(local, seat).recall(session);
@@ -91,7 +88,7 @@ async function byNameOrTitle(context: Context, typed: string): Promise<Located> 
   try {
     return await locateByName(context, typed);
   } catch (error) {
-    if (!(error instanceof BfError && error.code === "unknown-session") || typed.trim() === "") throw error;
+    if (!isBfError(error, "unknown-session") || typed.trim() === "") throw error;
     const titled = (await listSessions(context)).filter(({ title }) => caseless(title).startsWith(caseless(typed)));
     const [one, ...others] = titled;
     if (!one) throw error;

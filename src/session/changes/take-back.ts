@@ -2,13 +2,12 @@
 
 import { readSession } from "../../git/log.ts";
 import { mergeText } from "../../git/merge.ts";
-import { type Entry, entryPath } from "../../transcript/entry.ts";
+import { type Entry, entryPath, sessionFolder } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
 import { requirePlanText } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
 import type { PlanEntry, Session } from "../../transcript/session.ts";
-import { commitWith } from "../journal/commit-with.ts";
 import type { Journal } from "../journal/journal.ts";
 
 /** The entries that the retries among `entries` discarded. */
@@ -43,7 +42,10 @@ export async function planWithout(journal: Journal, entries: Entry[], stored: En
  */
 async function planMadeFrom(journal: Journal, version: PlanEntry, stored: Entry[]): Promise<string> {
   const { context, name, snapshot } = journal;
-  const commit = await commitWith(journal, entryPath(version));
+  // The log stores no commit ids, because a rebase changes them.
+  const path = `:(top,literal)${sessionFolder(name)}/${entryPath(version)}`;
+  const plain = ["--format=%H", "--no-show-signature", "--no-follow", "--no-renames", "--no-patch"];
+  const commit = await context.repo.query(["log", "-1", ...plain, snapshot.commit, "--", path]);
   const then = (commit && (await readSession(context.repo, name, commit))) || snapshot;
   const earlier = new Set(then.entries.filter(({ seq }) => seq < version.seq).map(({ id }) => id));
   // Read from today's log, so that nothing comes back that has since been undone, reverted or reworded.

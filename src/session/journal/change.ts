@@ -2,7 +2,7 @@
 
 import { oneLine, plural } from "../../base/text.ts";
 import { defuse } from "../../forge/outgoing.ts";
-import type { Change } from "../../git/branch.ts";
+import type { Change } from "../../git/commit.ts";
 import type { Snapshot } from "../../git/log.ts";
 import { encodeEntry, encodeRecord } from "../../transcript/codec.ts";
 import { actionOf, ownSummary } from "../../transcript/describe.ts";

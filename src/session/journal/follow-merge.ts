@@ -3,7 +3,7 @@
 
 import { bf } from "../../base/hints.ts";
 import { deletedTurns, planAuthor } from "../../git/history.ts";
-import { type Snapshot, sessionTree, snapshotOf } from "../../git/log.ts";
+import { sessionTree, snapshotOf } from "../../git/log.ts";
 import { mergeFolders, withSessionFolder } from "../../git/merge.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readTree } from "../../git/trees.ts";
@@ -21,28 +21,27 @@ import { editEntry } from "./plan-versions.ts";
 /** Takes in what the default branch has changed in the session, if it was ever merged. The caller holds the lock. */
 export async function followMerge(journal: Journal): Promise<boolean> {
   if (journal.leavesPlan) return true;
-  const landed = await readMainlineSide(journal.context.repo, journal.name, journal.session);
-  if (!landed) return true;
-  const clean = await takeInLanded(journal, landed);
+  const theirs = await readMainlineSide(journal.context.repo, journal.name, journal.session);
+  if (!theirs) return true;
+  const clean = await takeInSide(journal, theirs);
   await settlePlan(journal);
   return clean;
 }
 
-/** Makes one commit at most. False if both plans changed the same lines, where those of `landed` are kept. */
-export async function takeInLanded(journal: Journal, landed: MainlineSide): Promise<boolean> {
+/** Merges `theirs` in, with one commit at most. False if both plans changed the same lines: then `theirs` wins. */
+export async function takeInSide(journal: Journal, theirs: MainlineSide): Promise<boolean> {
   const { name, context, snapshot: tip } = journal;
   const { repo } = context;
-  const [{ branch }] = landed.lines;
+  const [{ branch }] = theirs.lines;
   const ours = sideOf(tip);
-  const { text, clean } = await mergeSides(repo, ours, landed);
+  const { text, clean } = await mergeSides(repo, ours, theirs);
 
-  const sources = landed.lines.map(({ commit }) => commit);
+  const sources = theirs.lines.map(({ commit }) => commit);
   const folder = await withTurnsOf(repo, name, tip.commit, sources);
-  const reading = { repo, beforeFiles: async () => {} };
-  const held = await snapshotOf(reading, { name, commit: tip.commit, tree: await readTree(repo, folder) });
-  const lines = await linesToTake(journal, held.entries, landed);
+  const held = await snapshotOf({ repo }, { name, commit: tip.commit, tree: await readTree(repo, folder) });
+  const lines = await linesToTake(journal, held.entries, theirs);
   const entries = bestCopies([...held.entries, ...lines]);
-  const added = await editsFor(journal, entries, { ours, landed, text });
+  const added = await editsFor(journal, entries, { ours, theirs, text });
   const gains = lines.length + added.length > 0 || folder !== (await sessionTree(repo, name, tip.commit))?.id;
   if (!gains && text === ours.text) return true;
 
@@ -50,10 +49,10 @@ export async function takeInLanded(journal: Journal, landed: MainlineSide): Prom
   const addition = { entries: added, sync: `take in the plan from ${branch}` };
   if (!(await journal.join(tip.commit, { parents: [tip.commit], onto, entries, replaces: false }, addition))) {
     await journal.refresh();
-    return takeInLanded(journal, landed);
+    return takeInSide(journal, theirs);
   }
   const recorded = added.find((entry) => entry.kind === "edit" && entry.landed);
-  if (recorded) rememberImport(repo, name, landed, recorded.id);
+  if (recorded) rememberImport(repo, name, theirs, recorded.id);
   if (!clean) {
     notify(
       context,
@@ -65,17 +64,17 @@ export async function takeInLanded(journal: Journal, landed: MainlineSide): Prom
   return clean;
 }
 
-/** The lines of `landed`'s record that add to `held`, except those of turns that the branch has deleted. */
+/** The lines of the record in `theirs` that add to `held`, except those of turns that the branch has deleted. */
 async function linesToTake(
   { context, name, snapshot }: Journal,
   held: Entry[],
-  landed: MainlineSide,
+  theirs: MainlineSide,
 ): Promise<Entry[]> {
-  const offered = new Set(landed.entries.filter(({ abridged }) => abridged));
+  const offered = new Set(theirs.entries.filter(({ abridged }) => abridged));
   const { entries, undone } = replay(bestCopies([...held, ...offered]));
   const lines = [...entries, ...undone].filter((entry) => offered.has(entry));
   if (lines.length === 0) return [];
-  const deleted = await deletedTurns(context.repo, name, landed.lines[0].commit, snapshot.commit);
+  const deleted = await deletedTurns(context.repo, name, theirs.lines[0].commit, snapshot.commit);
   return lines.filter((line) => !deleted.has(entryPath(line)));
 }
 
@@ -105,23 +104,23 @@ async function withTurnsOf(repo: Repo, name: string, tip: string, commits: strin
  */
 async function editsFor(
   { context, name }: Journal,
-  entries: Snapshot["entries"],
-  { ours, landed, text }: { ours: MergeSide; landed: MainlineSide; text: string },
+  entries: Entry[],
+  { ours, theirs, text }: { ours: MergeSide; theirs: MainlineSide; text: string },
 ): Promise<Entry[]> {
-  const known = [commonAncestor(ours, landed), loggedPlan(landed.entries)];
-  const isReworded = !known.some((each) => tickless(each) === tickless(landed.text));
+  const known = [commonAncestor(ours, theirs), loggedPlan(theirs.entries)];
+  const isReworded = !known.some((each) => tickless(each) === tickless(theirs.text));
   const added: Entry[] = [];
-  for (const version of isReworded ? [landed.text, text] : [text]) {
+  for (const version of isReworded ? [theirs.text, text] : [text]) {
     const session = replay([...entries, ...added]);
     if (version === "" || version === tidyPlan(session.plan?.body)) continue;
-    const entry = await editEntry(context, session, version, version === landed.text ? USER : BF);
-    if (version !== landed.text) {
+    const entry = await editEntry(context, session, version, version === theirs.text ? USER : BF);
+    if (version !== theirs.text) {
       added.push(entry);
       continue;
     }
-    const line = landed.lines.find(({ snapshot }) => sideOf(snapshot).text === version);
+    const line = theirs.lines.find(({ snapshot }) => sideOf(snapshot).text === version);
     const author = line ? await planAuthor(context.repo, name, line.commit) : entry.author;
-    added.push({ ...entry, author, landed: landed.lines[0].branch } as Entry<"edit">);
+    added.push({ ...entry, author, landed: theirs.lines[0].branch } as Entry<"edit">);
   }
   return added;
 }

@@ -1,4 +1,4 @@
-import { BfError } from "../../base/errors.ts";
+import { attempt, BfError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import type { SessionBranch } from "../../git/branch.ts";
 import { buildCommit } from "../../git/commit.ts";
@@ -27,7 +27,7 @@ export interface Join {
   /** The root tree that the `Addition` is put in. By default it is the first parent's. */
   onto?: string;
   /** The entries that this tree has. */
-  entries: Snapshot["entries"];
+  entries: Entry[];
   /** The move is no fast-forward: the branch's commits give way to rewritten ones, as after a teammate's rebase. */
   replaces: boolean;
 }
@@ -57,11 +57,6 @@ export class Journal {
     this.local = new LocalState(context.repo, branch.name);
     this.lock = new SessionLock(context.repo, branch.name);
     this.tip = tip;
-  }
-
-  /** Makes the branch, with the session's first commit on `base`, or else where new sessions start. */
-  static async create(context: Context, branch: SessionBranch, first: Addition, base?: string): Promise<Journal> {
-    return new Journal(context, branch, await branch.create(await changeFor(branch.name, [], first), base));
   }
 
   get snapshot(): Snapshot {
@@ -118,10 +113,12 @@ export class Journal {
   /** Commits several entries as one. `choose` sees the latest `session`, and runs again if the branch moves meanwhile. */
   async writeAll(choose: () => Promise<Entry[]>): Promise<void> {
     await this.flush();
-    await this.commit(async (tip) => {
+    const committed = await this.branch.commit(async (tip) => {
       this.moveTo(tip);
-      return { entries: claimingLabels(this.session, await choose(), this.shownLabels()) };
+      const entries = claimingLabels(this.session, await choose(), this.shownLabels());
+      return changeFor(this.name, tip.entries, { entries });
     });
+    this.moveTo(committed);
   }
 
   /** Moves the branch from the commit `from` in one step. False if somebody else moved it first. */
@@ -167,11 +164,8 @@ export class Journal {
   hold(id: string, unread: Unread, promptedFrom: Session): void {
     const last = promptedFrom.entries.at(-1);
     const retry = last?.kind === "retry" && !this.session.byId.has(last.id) ? last : undefined;
-    try {
-      this.local.spool<Spooled>(id, { unread, retry, after: last?.id });
-    } catch {
-      // `keep` meets the same fault in a moment, and reports it.
-    }
+    // If this fails, `keep` meets the same fault in a moment, and reports it.
+    attempt(() => this.local.spool<Spooled>(id, { unread, retry, after: last?.id }));
   }
 
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
@@ -227,13 +221,20 @@ export class Journal {
 
   /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners, and returns the last. */
   private async commitEntries(choose: (tip: Snapshot) => Promise<Entry[]>): Promise<Entry | undefined> {
+    const { repo } = this.context;
     let entries: Entry[] = [];
-    const { commit, subject } = await this.commit(async (tip) => {
-      entries = await choose(tip);
-      const entry = entries.at(-1);
-      return entry && { entries, plan: await this.planWithHandEdit(tip, entry) };
+    let subject = "";
+    const tip = await this.branch.commit(async (before) => {
+      entries = await choose(before);
+      const last = entries.at(-1);
+      if (!last) return undefined;
+      const plan = await this.planWithHandEdit(before, last);
+      const change = await changeFor(this.name, before.entries, { entries, plan });
+      [subject = ""] = underRules(change.message, repo.commitRules, await repo.identity()).split("\n", 1);
+      return change;
     });
-    for (const entry of entries.toReversed()) this.context.emit({ type: "commit", entry, commit, subject });
+    this.moveTo(tip);
+    for (const entry of entries.toReversed()) this.context.emit({ type: "commit", entry, commit: tip.commit, subject });
     return entries.at(-1);
   }
 
@@ -245,21 +246,6 @@ export class Journal {
     if (!hasTrait(entry, "writesPlan") || !tip.plan?.trim()) return undefined;
     const base = replay(tip.entries).plan?.body ?? "";
     return mergePlans(this.context, { base, edited: tip.plan, latest: entry.body });
-  }
-
-  private async commit(choose: (tip: Snapshot) => Promise<Addition | undefined>) {
-    let subject = "";
-    const tip = await this.branch.commit(async (before) => {
-      const addition = await choose(before);
-      const change = addition && (await changeFor(this.name, before.entries, addition));
-      const { repo } = this.context;
-      subject = change
-        ? (underRules(change.message, repo.commitRules, await repo.identity()).split("\n", 1)[0] ?? "")
-        : "";
-      return change;
-    });
-    this.moveTo(tip);
-    return { commit: tip.commit, subject };
   }
 
   private moveTo(tip: Snapshot): void {

@@ -1,6 +1,6 @@
 // Opening or starting a session for writing.
 
-import { BfError } from "../../base/errors.ts";
+import { BfError, isBfError } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { newId } from "../../base/ids.ts";
 import { SessionBranch } from "../../git/branch.ts";
@@ -14,10 +14,10 @@ import { isAmendment } from "../../transcript/amendments.ts";
 import type { Content, Seat } from "../../transcript/entry.ts";
 import { type Context, notify } from "../context.ts";
 import { packageAround } from "../folder.ts";
-import { locate, noSession } from "../load/find.ts";
+import { locate, locateOrFail, noSession } from "../load/find.ts";
 import { amendmentSides } from "../load/mainline.ts";
-import type { Addition } from "./change.ts";
-import { takeInLanded } from "./follow-merge.ts";
+import { type Addition, changeFor } from "./change.ts";
+import { takeInSide } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { nameFor } from "./naming.ts";
 import { entriesIn, type Spooled } from "./spool.ts";
@@ -45,8 +45,7 @@ export function endedByMerge({ repo, wanted }: Context, { merged, name, tree }: 
 
 /** Opens the session that the command is about. */
 export async function openJournal(context: Context): Promise<Journal> {
-  const located = await locate(context);
-  if (!located) throw noSession();
+  const located = await locateOrFail(context);
   if (endedByMerge(context, located)) {
     throw new BfError("session-merged", `The session ${located.name} has been merged.`, {
       hint: `Change its plan with ${bf('amend "…"')}, go on with it after ${bf(`resume ${located.name}`)}, or start another with ${bf("ask")}.`,
@@ -88,18 +87,17 @@ function mergedPlanAmong(sessions: Located[]): string | undefined {
 /** Gives the session a local branch if it has none, and names it to the user. */
 export async function journalAt(context: Context, located: Located): Promise<Journal> {
   const branch = new SessionBranch(context.repo, located.name, located.branch);
-  if (located.where !== "local") await branch.startAt(await startOf(context, located));
+  if (located.where !== "local") {
+    // A merged session's branch starts on the default branch, and not on HEAD, so that no unpushed commit gets in.
+    const line = located.where === "merged" ? await mergedInto(context.repo, located) : undefined;
+    await branch.startAt((line ?? located).commit);
+  }
   const tip = await branch.read();
   if (!tip) throw noSession();
   const journal = await announced(new Journal(context, branch, tip), false);
-  for (const side of await amendmentSides(context.repo, located, journal.session)) await takeInLanded(journal, side);
+  for (const side of await amendmentSides(context.repo, located, journal.session)) await takeInSide(journal, side);
   for (const { path, problem } of tip.damaged) notify(context, `Skipped ${path}: ${problem}.`);
   return journal;
-}
-
-/** Where a new local branch starts. For a merged session that is the default branch, so no unpushed commit gets in. */
-async function startOf({ repo }: Context, located: Located): Promise<string> {
-  return (located.where === "merged" && (await mergedInto(repo, located))?.commit) || located.commit;
 }
 
 interface NewSession extends Pick<Creation, "current" | "others"> {
@@ -158,10 +156,11 @@ export async function createSession(
       // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
       onName?.(name);
-      return await announced(await Journal.create(context, branch, first, base), true);
+      const tip = await branch.create(await changeFor(name, [], first), base);
+      return await announced(new Journal(context, branch, tip), true);
     } catch (error) {
       taken.push(name);
-      if (error instanceof BfError && error.code === "session-exists") continue;
+      if (isBfError(error, "session-exists")) continue;
       if (current) setCurrentSession(repo, before);
       throw error;
     }

@@ -57,12 +57,7 @@ export async function planFields(
   if (plan instanceof BfError) {
     // A plan that is too large could not be read back. One that is only too complex is kept, with that as its problem.
     if (plan.code !== "plan-too-complex") throw plan;
-    return {
-      body,
-      plan: planHash(body),
-      cites: earlier.length > 0 ? [...earlier] : undefined,
-      problems: [plan.message],
-    };
+    return { body, plan: planHash(body), cites: nonEmpty([...earlier]), problems: [plan.message] };
   }
   const found = await withoutWithheld(context, await citeFiles(context.repo, plan.files, citedLines(plan), folder));
   const cites = found.map(
@@ -71,12 +66,7 @@ export async function planFields(
   const problems = checkPlan(plan, cites)
     .filter(({ severity }) => severity === "error")
     .map(({ line, message }) => `line ${line}: ${message}`);
-  return {
-    body,
-    plan: planHash(body),
-    cites: nonEmpty(cites),
-    problems: nonEmpty(problems),
-  };
+  return { body, plan: planHash(body), cites: nonEmpty(cites), problems: nonEmpty(problems) };
 }
 
 /** The entry that makes `text` the log's plan. One by `bf` has no author, so it is nobody's thread to undo. */

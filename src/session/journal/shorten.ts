@@ -6,6 +6,7 @@
 import { type Stats, statSync } from "node:fs";
 import { dirname, join, parse, sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import { attempt } from "../../base/errors.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { fencedLines } from "../../transcript/fence.ts";
 
@@ -65,10 +66,5 @@ function isInCommand(line: string, at: number, after: string): boolean {
 }
 
 function statIn(root: string, path: string): Stats | undefined {
-  try {
-    return statSync(join(root, path.replaceAll("%20", " ")), { throwIfNoEntry: false });
-  } catch {
-    // Such as a name that is too long, or that goes on below a file.
-    return undefined;
-  }
+  return attempt(() => statSync(join(root, path.replaceAll("%20", " "))));
 }

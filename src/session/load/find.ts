@@ -6,6 +6,7 @@ import { oneLine } from "../../base/text.ts";
 import { planningBranchOf } from "../../git/branch-names.ts";
 import { findSession, findSessions, type Located } from "../../git/catalog.ts";
 import { currentSession } from "../../git/local.ts";
+import { headBranch } from "../../git/mainline.ts";
 import type { Context } from "../context.ts";
 
 /** The session that `--session` names, else the clone's current one, else the one whose branch is checked out. */
@@ -15,7 +16,7 @@ export async function locate(context: Context): Promise<Located | undefined> {
   const current = currentSession(repo);
   const found = current && (await findSession(repo, config.branchPrefix, current.name, current.branch));
   if (found) return found;
-  const head = await repo.query(["branch", "--show-current"]);
+  const head = (await headBranch(repo)) ?? "";
   if (!head.startsWith(config.branchPrefix)) return undefined;
   const named = await findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
   return (

@@ -10,6 +10,7 @@ import type { Located } from "../../git/catalog.ts";
 import { readSession, type Snapshot, sessionTree } from "../../git/log.ts";
 import type { Repo } from "../../git/repo.ts";
 import { findCommit } from "../../git/trees.ts";
+import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait, isBesidePlan } from "../../transcript/kinds.ts";
 import { hashIn, isSameText, tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -50,13 +51,8 @@ export async function loadSession(
   const snapshot = await readSession(repo, located.name, located.commit);
   if (!snapshot) throw noSession();
   const session = replay(snapshot.entries);
-  let merged: LoadedSession = {
-    located,
-    snapshot,
-    session,
-    plan: withHash(session, planTextOf(snapshot, session)),
-    inHead: false,
-  };
+  const plan = withHash(session, planTextOf(snapshot, session));
+  let merged: LoadedSession = { located, snapshot, session, plan, inHead: false };
   for (const side of await amendmentSides(repo, located, session)) merged = await withSide(repo, merged, side);
   if (sources === "branch") return merged;
   const mainline = await readMainlineSide(repo, located.name, session);
@@ -115,13 +111,13 @@ export function withEvidenceFrom(other: LoadedSession, loaded: LoadedSession): L
   return { ...loaded, snapshot: { ...loaded.snapshot, entries }, session: replay(entries) };
 }
 
-function entriesOnlyIn(one: LoadedSession, other: LoadedSession): Snapshot["entries"] {
+function entriesOnlyIn(one: LoadedSession, other: LoadedSession): Entry[] {
   const known = new Set(other.snapshot.entries.map(({ id }) => id));
   return one.snapshot.entries.filter(({ id }) => !known.has(id));
 }
 
 /** True for what is recorded while a plan is built: evidence, inspections, waivers about code, and imports from `main`. */
-function isFromBuilding(entry: Snapshot["entries"][number]): boolean {
+function isFromBuilding(entry: Entry): boolean {
   return isBesidePlan(entry) && !hasTrait(entry, "filing");
 }
 

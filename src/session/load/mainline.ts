@@ -17,6 +17,7 @@ import { mergeText } from "../../git/merge.ts";
 import { mergeTargets } from "../../git/merged.ts";
 import type { Repo } from "../../git/repo.ts";
 import { countChanges } from "../../plan/changes.ts";
+import type { Entry } from "../../transcript/entry.ts";
 import { tidyPlan } from "../../transcript/plan-hash.ts";
 import { bestCopies, lacksWords } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
@@ -27,7 +28,7 @@ const LAST_IMPORT = "landed-edit";
 
 /** One input of `mergeSides`, or its result. */
 export interface MergeSide {
-  entries: Snapshot["entries"];
+  entries: Entry[];
   /** The plan, as `tidyPlan` gives it. Empty if there is none. */
   text: string;
   /**

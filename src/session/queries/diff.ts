@@ -3,7 +3,7 @@
 import { structuredPatch } from "diff";
 import { usageError } from "../../base/errors.ts";
 import { escapeControls, oneLine, plural } from "../../base/text.ts";
-import { actionOf, speakerOf } from "../../transcript/describe.ts";
+import { whoDidWhat } from "../../transcript/describe.ts";
 import { PLAN_FILE } from "../../transcript/entry.ts";
 import { hashIn, tidyPlan } from "../../transcript/plan-hash.ts";
 import { wordsNotHere } from "../../transcript/record.ts";
@@ -35,7 +35,7 @@ export function planVersions({ session, plan }: LoadedSession): PlanVersion[] {
   if (!plan) return [];
   return [
     ...session.plans.map((entry) => ({
-      about: `turn ${entry.seq}, ${speakerOf(entry)} ${actionOf(session, entry)}`,
+      about: `turn ${entry.seq}, ${whoDidWhat(session, entry)}`,
       text: entry.body,
       hash: entry.body ? hashIn(session, entry.body) : entry.plan,
     })),

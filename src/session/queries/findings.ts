@@ -1,5 +1,5 @@
 import { samePointAs } from "../../transcript/same-point.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
+import type { Finding } from "../../transcript/session.ts";
 import { openFindings, stands } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
 import { loadCurrent } from "../load/choose.ts";
@@ -8,15 +8,12 @@ import { loadCurrent } from "../load/choose.ts";
 export async function listFindings(context: Context, { open = false }: { open?: boolean } = {}) {
   const { session, located } = await loadCurrent(context, { orCheckout: true });
   const findings = open ? openFindings(session) : session.findings;
-  return { json: { session: located.name, findings: findingsJson(session, findings) }, session, findings };
-}
-
-/** Adds `sameAs` to each finding: `["F4"]` on F1, if another seat raised the same point as F4 and that still stands. */
-function findingsJson(session: Session, findings: readonly Finding[]) {
-  return findings.map((finding) => ({
+  // `sameAs` is `["F4"]` on F1, if another seat raised the same point as F4 and that still stands.
+  const listed = findings.map((finding) => ({
     ...findingJson(finding),
     sameAs: samePointAs(session, finding).map(({ label }) => label),
   }));
+  return { json: { session: located.name, findings: listed }, session, findings };
 }
 
 /** Part of the `--json` output: see docs/scripting.md before changing a field. */

@@ -1,7 +1,7 @@
 // `bf show transcript`: every word that a push would publish. That is the transcript, and then all that it leaves out.
 
 import { escapeControls, fenced, listOf } from "../../base/text.ts";
-import { actionOf, speakerOf, wordsOf } from "../describe.ts";
+import { actionOf, whoDidWhat, wordsOf } from "../describe.ts";
 import type { Content, Entry } from "../entry.ts";
 import { notesOf } from "../notes.ts";
 import { replay } from "../replay.ts";
@@ -17,7 +17,7 @@ export function renderPreview(stored: Session, handEdits: string[]): string {
   const authors = new Set(session.entries.flatMap(({ author }) => author ?? []));
   const turns = session.entries.flatMap((entry) => {
     const texts = textsNotShown(session, entry);
-    const heading = `### Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`;
+    const heading = `### Turn ${entry.seq}: ${inline(whoDidWhat(session, entry))}`;
     const lines = texts.filter((text) => !text.includes("\n")).join("\n");
     const blocks = [lines, ...texts.filter((text) => text.includes("\n"))].filter(Boolean);
     return texts.length > 0 ? [heading, ...blocks.map((text) => fenced(escapeControls(text)))] : [];

@@ -1,4 +1,4 @@
-import { actionOf, speakerOf, wordsOf } from "../describe.ts";
+import { whoDidWhat, wordsOf } from "../describe.ts";
 import { notesOf } from "../notes.ts";
 import type { Session } from "../session.ts";
 import { block, inline, page, turnLink } from "./markdown.ts";
@@ -9,7 +9,7 @@ export function renderTranscript(session: Session): string {
     const words = wordsOf(entry);
     const notes = notesOf(session, entry).map((note) => `- ${inline(note)}`);
     return [
-      `${entry.thread === entry.id ? "##" : "###"} ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
+      `${entry.thread === entry.id ? "##" : "###"} ${inline(whoDidWhat(session, entry))}`,
       `${turnLink(entry)}, ${entry.at}`,
       words !== "" && block(words),
       notes.join("\n"),

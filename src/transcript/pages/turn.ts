@@ -1,5 +1,5 @@
 import { escapeControls, fenced, oneLine } from "../../base/text.ts";
-import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../describe.ts";
+import { attachmentsOf, whoDidWhat, wordsOf } from "../describe.ts";
 import type { Entry } from "../entry.ts";
 import { hasTrait } from "../kinds.ts";
 import { notesOf } from "../notes.ts";
@@ -13,7 +13,7 @@ export function renderTurn(session: Session, entry: Entry): string {
   const holdsPlan = hasTrait(entry, "holdsPlan");
   return escapeControls(
     page([
-      `# Turn ${entry.seq}: ${inline(`${speakerOf(entry)} ${actionOf(session, entry)}`)}`,
+      `# Turn ${entry.seq}: ${inline(whoDidWhat(session, entry))}`,
       `${entry.at}, entry \`${entry.id}\``,
       hasTrait(entry, "spoken") && !holdsPlan && entry.summary && `Summary: ${entry.summary}`,
       entry.kind === "comment" && entry.quote && fenced(entry.quote),

@@ -1,1 +1,0 @@
-export const PAGES = ["plan", "checkpoint", "decisions", "transcript"] as const;
