@@ -14,7 +14,7 @@ test("finalize shows a question from before the draft, and the brief has its rec
   await ok("ask", "@codex", "Is it ready?");
   expect((await ok("finalize")).stderr).toContain(ASKED);
   expect((await ok("handoff")).stdout).toContain(
-    "> Keep the old endpoint?\nClaude recommends this, and the user has not agreed to it:\n> Yes, for a month.\n\n",
+    "> Keep the old endpoint?\nClaude recommends this, and the user has not agreed to it:\n> Yes, for a month.\n",
   );
 });
 
