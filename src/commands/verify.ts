@@ -24,7 +24,7 @@ export class VerifyCommand extends SeatsCommand {
   static paths = [["verify"]];
   static usage = Command.Usage({
     details: `
-      Runs the tasks' \`Verify:\` commands in your working tree. One that passes is proven in a private copy: it must fail with the work taken out, and pass with it put back. Then one seat reads the diff in a fresh chat. With no task named, it takes those that are built, failed or stale, and the next to build. Results are committed to the session; \`bf tasks\` lists them.
+      Runs the tasks' \`Verify:\` commands in your working tree. One that passes is proven in a private copy: it must fail with the work taken out, and pass with it put back. Then one seat reads the diff in a fresh chat. With no task named, it takes those that are built, failed or stale, the next to build, and any other that seems to be begun. Results are committed to the session; \`bf tasks\` lists them.
 
       A command is shown and asked about first, once for each exact text in a plan. With no terminal, nothing runs without \`--yes\`. It exits with 1 if a command fails.
 

@@ -3,21 +3,19 @@
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, readlinkSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import { LIMITS } from "../base/limits.ts";
 import { pathWithin } from "../base/paths.ts";
-import { deleteOldest, readCache, writeCache } from "./cache.ts";
+import { readCache, writeCache } from "./cache.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 
 /** In bytes. A larger file is never read, and is known by its size alone. */
 export const LARGEST_READ = 5_000_000;
 const PATHS_PER_COMMAND = 200;
-/** Of `keptObjects`. docs/building.md states these. */
-const KEPT_LIMITS = { files: 2000, bytes: 100_000_000, days: 30 };
 
 /** Synchronous, like all that works out a task's state. */
 function gitNow({ root, env }: Repo, args: string[], variables = {}): string {
@@ -57,12 +55,12 @@ export function contentIds(repo: Repo, paths: Iterable<string>): Map<string, str
   return ids;
 }
 
-function isReadable(file: string): boolean {
+export function isReadable(file: string): boolean {
   return attempt(() => accessSync(file, constants.R_OK) ?? true) === true;
 }
 
 /** git does the hashing, since it alone knows what it would do to a file's line endings. */
-function hashObjects(repo: Repo, paths: string[], flags: string[] = [], variables = {}): string[] {
+export function hashObjects(repo: Repo, paths: string[], flags: string[] = [], variables = {}): string[] {
   const ids: string[] = [];
   for (let at = 0; at < paths.length; at += PATHS_PER_COMMAND) {
     const args = [
@@ -97,31 +95,4 @@ export function findPaths(repo: Repo, names: string[], likelyPaths: string[]): s
 /** Like `contentIds`, but keyed by the names that evidence uses. */
 export function contentIdsByName(repo: Repo, paths: string[]): Map<string, string> {
   return new Map([...contentIds(repo, paths)].map(([path, id]) => [shortHash(path), id]));
-}
-
-/** An object folder of bf's own, with files as they were when a task passed. They may never be committed like that. */
-export function keptObjects({ stateDir }: Repo): string {
-  return join(stateDir, "objects");
-}
-
-/**
- * Adds files to `keptObjects`, for the next task's proof to go back to. Only the user can read that folder, and its
- * oldest files are deleted. Where one is missing, or `.git` is read-only, a proof takes less out.
- */
-export function keepContents(repo: Repo, paths: string[]): void {
-  const folder = keptObjects(repo);
-  attempt(() => {
-    const files = paths.slice(0, KEPT_LIMITS.files).filter((path) => {
-      const stats = attempt(() => lstatSync(join(repo.root, path)));
-      return stats?.isFile() && stats.size <= LARGEST_READ && isReadable(join(repo.root, path));
-    });
-    mkdirSync(repo.stateDir, { recursive: true });
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    hashObjects(repo, files, ["-w"], { GIT_OBJECT_DIRECTORY: folder });
-  });
-  deleteOldest(folder, KEPT_LIMITS);
-}
-
-export function isKept(repo: Repo, id: string): boolean {
-  return /^[0-9a-f]{40,64}$/.test(id) && existsSync(join(keptObjects(repo), id.slice(0, 2), id.slice(2)));
 }

@@ -18,7 +18,9 @@ export type Opinion = NonNullable<Entry<"inspection">["tasks"]>[number] & { entr
 
 /** A run of a task's commands, or an opinion. */
 type Result = TaskStamp &
-  Partial<Pick<Entry<"evidence">, "files" | "contents" | "together" | "again" | "commands" | "unproven" | "id">>;
+  Partial<
+    Pick<Entry<"evidence">, "files" | "contents" | "together" | "again" | "commands" | "unproven" | "ownership" | "id">
+  >;
 
 /** `stale` says that the task, or one that it depends on, has been reworded since. `fate` is what became of its code. */
 type Current<T> = T & { stale: boolean; fate: Fate };
@@ -27,7 +29,7 @@ export interface TaskProgress {
   task: Task;
   state: TaskState;
   /** The last run of the task's commands. */
-  run?: Current<Entry<"evidence">>;
+  run?: Current<Entry<"evidence">> & { isCredited: boolean };
   /** What a seat last said of the task's code. */
   opinion?: Current<Opinion>;
 }
@@ -39,6 +41,8 @@ export interface StandingWork {
   last: StandingWork["first"];
   /** None of its code or tests has been deleted or reverted. */
   isWhole: boolean;
+  /** False while it is unclear whether the work is this task's. */
+  isCredited: boolean;
 }
 
 type Log = Pick<Session, "entries" | "undone">;
@@ -52,14 +56,13 @@ export function progressOf(
   const { runs, opinions, done } = resultsIn(log, tasks);
   const [lastRuns, lastOpinions] = [latestRecords(tasks, runs), latestRecords(tasks, opinions)];
   const tree = readTree([...lastRuns.values(), ...lastOpinions.values()], done, tasks, checkout);
-  const withFate = <T extends Result>(result: T | undefined) =>
-    result && { ...result, fate: fateOf(result.contents ?? [], tree) };
   // 0.2 made no proofs. What it verified with some work stays done, for as long as there is some.
   const verifiedBefore = new Set(
     done.flatMap((run) => (run.commands && !run.contents && run.files?.length ? run.hash : [])),
   );
   const progress = tasks.map((task): TaskProgress => {
-    const known = { task, run: withFate(lastRuns.get(task)), opinion: withFate(lastOpinions.get(task)) };
+    const [run, opinion] = [withFate(lastRuns.get(task), tree), withFate(lastOpinions.get(task), tree)];
+    const known = { task, run: run && { ...run, isCredited: isCreditedBy(opinion, run) }, opinion };
     return { ...known, state: decideState(known, verifiedBefore.has(task.hash)) };
   });
   const built = builtIds(progress);
@@ -71,9 +74,9 @@ export function progressOf(
 
 /** In the order in which it was finished. A task that has commands goes by those, and any other by a seat's verdict. */
 export function standingWork(log: Log, tasks: Task[], checkout: Checkout): StandingWork[] {
-  const { done } = resultsIn(log, tasks);
+  const { opinions, done } = resultsIn(log, tasks);
   const findTask = taskFinderForRecords(tasks);
-  const works = new Map<Task, Omit<StandingWork, "isWhole">>();
+  const works = new Map<Task, Pick<StandingWork, "task" | "first" | "last">>();
   for (const { contents, ...result } of done) {
     const task = findTask(result);
     if (!task || !contents || (!result.commands && commandsOf(task).length > 0)) continue;
@@ -82,10 +85,36 @@ export function standingWork(log: Log, tasks: Task[], checkout: Checkout): Stand
     works.set(task, { task, first: works.get(task)?.first ?? last, last });
   }
   const lasts = [...works.values()].map(({ last }) => last);
-  const tree = readTree(lasts, done, tasks, checkout);
-  return [...works.values()]
-    .filter(({ last }) => fateOf(last.contents, tree) !== "gone")
-    .map((work) => ({ ...work, isWhole: !isPartlyGone(work.last.contents, tree) }));
+  const lastOpinions = latestRecords(tasks, opinions);
+  const tree = readTree([...lasts, ...lastOpinions.values()], done, tasks, checkout);
+  return [...works.values()].flatMap((work) => {
+    const { task, last } = work;
+    const opinion = withFate(lastOpinions.get(task), tree);
+    const isCredited = isCreditedBy(opinion, last);
+    const isHeld = isCredited || (last.ownership === "shared" && !isDisowned(opinion));
+    if (!isHeld || fateOf(last.contents, tree) === "gone") return [];
+    return { ...work, isWhole: !isPartlyGone(last.contents, tree), isCredited };
+  });
+}
+
+function withFate<T extends Result>(result: T | undefined, tree: Tree) {
+  return result && { ...result, fate: fateOf(result.contents ?? [], tree) };
+}
+
+/** Whether the work that a run was about counts as the task's, given what a seat last said. See `Ownership`. */
+function isCreditedBy(opinion: Current<Opinion> | undefined, { ownership }: Result): boolean {
+  if (ownership === undefined) return true;
+  return ownership === "likely" ? !isDisowned(opinion) : isSeenDone(opinion);
+}
+
+function isSeenDone(opinion: Current<Opinion> | undefined): boolean {
+  return opinion?.verdict === "done" && !opinion.stale && opinion.fate !== "gone";
+}
+
+/** Whether a seat has read the work as it is now, and found nothing of the task in it. */
+function isDisowned(opinion: Current<Opinion> | undefined): boolean {
+  if (opinion?.verdict !== "missing" || opinion.stale || opinion.again || opinion.fate !== "here") return false;
+  return opinion.contents?.some(({ role }) => role === "work") === true;
 }
 
 /** Each list is oldest first. `done` has the runs that passed and the opinions that say so. */
@@ -135,19 +164,18 @@ function buildingEntriesOldestFirst({ entries, undone }: Log): Entry[] {
 function decideState({ task, run, opinion }: Omit<TaskProgress, "state">, wasVerified: boolean): TaskState {
   const unchecked = task.done ? "ticked" : "todo";
   const hasCommands = commandsOf(task).length > 0;
-  const isSeenDone = opinion?.verdict === "done" && !opinion.stale && opinion.fate !== "gone";
   // 0.2 ran some checks that are now read as prose. Such a run yields to a seat.
   if (run && !run.stale && (hasCommands || (!opinion && allPassed(run.commands)))) {
     if (!allPassed(run.commands)) return "failed";
     if (run.fate === "gone") return unchecked;
     const isProven = proofOf(run) === "proven";
     const hasWork = run.contents?.some(({ role }) => role === "work") ?? Boolean(run.files?.length);
-    if (!isProven && !task.done && !isSeenDone && !(wasVerified && hasWork)) return "todo";
+    if (!isProven && !task.done && !isSeenDone(opinion) && !(wasVerified && hasWork)) return "todo";
     return run.fate === "changed" ? "changed" : isProven ? "verified" : "passing";
   }
   // A fresh opinion makes up for a stale run only if the task no longer has a command to run.
   if (opinion?.stale || (run?.stale && (!opinion || hasCommands))) return "stale";
-  if (!opinion || opinion.verdict === "done") return isSeenDone ? "reviewed" : unchecked;
+  if (!opinion || opinion.verdict === "done") return isSeenDone(opinion) ? "reviewed" : unchecked;
   // Work that is missing has failed only if somebody had ticked it.
   return opinion.verdict === "missing" && !task.done ? "todo" : "failed";
 }

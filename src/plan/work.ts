@@ -40,11 +40,18 @@ export function hasProof({ commands = [] }: { commands?: CommandRun[] }): boolea
 }
 
 /** What a run that passed proves. The values are part of the `--json` output. */
-export type Proof = "proven" | "no-test" | "not-tried" | Unproven;
+export type Proof = "proven" | "no-test" | "not-tried" | "unclear-work" | Unproven;
+
+/** The runs of a task's commands. `isCredited` is false while the work may be another's: see `Ownership`. */
+export interface Runs {
+  commands: CommandRun[];
+  unproven?: Unproven;
+  isCredited?: boolean;
+}
 
 /** A proof is kept from run to run, but does not count while its command runs no test. */
-export function proofOf({ commands, unproven }: { commands: CommandRun[]; unproven?: Unproven }): Proof {
+export function proofOf({ commands, unproven, isCredited = true }: Runs): Proof {
   const proofs = commands.filter(({ failedWithout }) => failedWithout);
-  if (proofs.some(({ noTest }) => !noTest)) return "proven";
+  if (proofs.some(({ noTest }) => !noTest)) return isCredited ? "proven" : "unclear-work";
   return proofs.length > 0 || commands.every(({ noTest }) => noTest) ? "no-test" : (unproven ?? "not-tried");
 }

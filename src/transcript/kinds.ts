@@ -17,6 +17,7 @@ import {
   model,
   name,
   names,
+  Ownership,
   Precedent,
   RaisedFinding,
   Response,
@@ -118,7 +119,13 @@ const from = v.optional(text);
 const written = { ...spoken, ...planText, ...answering, remarks: v.optional(text), removed: list(text), from };
 const planning = { lead: name, reviewers: names, absent };
 /** The code that was checked. `commit` is HEAD, `dirty` a hash of what was uncommitted, and `since` where the work began. */
-const checked = { commit: v.optional(identifier), dirty: v.optional(identifier), since: v.optional(identifier) };
+const checked = {
+  commit: v.optional(identifier),
+  dirty: v.optional(identifier),
+  since: v.optional(identifier),
+  /** The builders' commits after `since`, if teammates have made others. */
+  commits: list(identifier),
+};
 
 /**
  * What was built when an amendment was asked for. `because` is the entry that shows why a task failed, and `drift` has
@@ -375,6 +382,7 @@ export const KINDS = {
       ...taskWork,
       commands: v.pipe(v.array(CommandRun), v.minLength(1)),
       unproven: v.optional(Unproven),
+      ownership: v.optional(Ownership),
     }),
   },
   "start-verify": {

@@ -23,7 +23,7 @@ const FINDINGS = [
   ...inside("findings", ["title", "detail", "task"]),
   ...inside("unrated", ["severity", "title", "detail"]),
 ];
-const CODE = ["commit", "dirty", "since"];
+const CODE = ["commit", "dirty", "since", "commits"];
 const WORK = ["after", "files", "together", "again", ...inside("contents", ["before", "after", "role"])];
 
 /**
@@ -68,6 +68,7 @@ const KEPT: { [K in Kind]?: string[] } = {
     ...CODE,
     ...WORK,
     "unproven",
+    "ownership",
     ...inside("commands", ["command", "exit", "ended", "noTest", "failedWithout"]),
   ],
   "start-verify": [...CODE, "absent", ...inside("tasks", [...WORK, "unclaimed"])],

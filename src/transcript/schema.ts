@@ -122,6 +122,13 @@ export const Unproven = v.picklist([
   "no-copy",
 ]);
 /**
+ * Set if a check such as `npm test` might fail without anybody's work, so that a proof alone does not show whose it is.
+ * - `likely`: the task names a changed file, or is the only one that claims the work. A seat's "missing" overrules that.
+ * - `shared`: it is claimed, but the work may be another task's or a teammate's. It counts once a seat finds it done.
+ * - `guessed`: the same, and nobody has claimed it. Until a seat finds it done, the work is free for another task.
+ */
+export const Ownership = v.picklist(["likely", "shared", "guessed"]);
+/**
  * A file when a task was checked. `file` is the `shortHash` of its path, and `before` and `after` are its content ids
  * without and with the work. Its `role` is `work` for the task's main files, `test` for its tests, and `other` for
  * another task's.

@@ -8,6 +8,7 @@ import { findCommit } from "../git/trees.ts";
 import { commandsOf, standingWork } from "../plan/progress.ts";
 import { type Plan, readPlan, type Task, tasksIn } from "../plan/read.ts";
 import { carryKeptTicks, carryTicks } from "../plan/ticks.ts";
+import type { Runs } from "../plan/work.ts";
 import type { Context } from "../session/context.ts";
 import { checkoutOf, tasksNamed } from "../session/load/current-plan.ts";
 import { loadSessionAt } from "../session/load/load.ts";
@@ -80,20 +81,23 @@ async function checkTasks(
     changes,
     tasks: plan.tasks,
     claimed,
+    guesses: [],
     typed: true,
     standing: [],
     canRestore: () => false,
   };
   const shares = divideWork(situation);
   const earlier = standingWork(session, plan.tasks, checkoutOf(context.repo));
-  const attempts = new Map<Task, Attempt & { together?: string[] }>();
+  const attempts = new Map<Task, Runs & { together?: string[] }>();
   for await (const { task, commands } of runTasks(context, session, tasks, how)) {
     const share = shares.get(task);
-    const kept = earlier.find((work) => work.task === task && work.isWhole && work.last.hash === task.hash)?.last;
+    const kept = earlier.find((work) => work.task === task && work.isWhole && work.last.hash === task.hash);
     let attempt: Attempt = { commands };
     if (allPassed(commands) && share) attempt = await prover.prove(commands, share.takeOut, session.folder);
-    else if (allPassed(commands) && kept) attempt = withKeptProof(context.repo, commands, kept);
-    attempts.set(task, { ...attempt, together: (share ?? kept)?.together });
+    else if (allPassed(commands) && kept) attempt = withKeptProof(context.repo, commands, kept.last);
+    // No seat is asked here, so work that several ticked tasks share is credited to none.
+    const isCredited = share ? share.ownership !== "shared" : kept?.isCredited;
+    attempts.set(task, { ...attempt, isCredited, together: (share ?? kept?.last)?.together });
   }
   return tasks.map((task) => {
     const { id, title, line } = task;

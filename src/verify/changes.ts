@@ -22,6 +22,8 @@ export interface Change {
   opaque?: boolean;
   /** The submodule that it is in: that one's folder with a closing slash, its earlier commit, and its object folder. */
   module?: { folder: string; since: string; objects: string };
+  /** Set if teammates have changed the file too: those of its commits that are the builders'. */
+  ownCommits?: string[];
 }
 
 interface Diff {
@@ -33,8 +35,10 @@ interface Diff {
 
 /** The most of a diff that a seat is sent. */
 const DIFF_LIMITS = { characters: 240_000, files: 400 };
-/** Unlike `git diff`, this never refreshes the index, and runs no program that the user's settings name for diffs. */
-const DIFF = ["-c", "core.quotePath=false", "diff-index", "--no-renames", "--no-ext-diff", "--no-textconv"];
+/** With these, no program runs that the user's settings name for diffs. Unlike `git diff`, `diff-index` never refreshes the index. */
+const PLAIN = ["--no-renames", "--no-ext-diff", "--no-textconv"];
+/** Past the threshold, git calls a file's earlier version binary, and does not read it. */
+const DIFF_SETTINGS = ["-c", "core.quotePath=false", "-c", `core.bigFileThreshold=${LARGEST_READ}`];
 /** A pathspec for all but the sessions. */
 export const PROJECT = ["--", ".", ":(exclude).botference"];
 const [ABSENT, SUBMODULE] = ["000000", "160000"];
@@ -66,11 +70,49 @@ export async function changesSince(repo: Repo, since: string | undefined): Promi
   return [...changes.values()];
 }
 
+/** Where the work begins. If teammates have committed after `since`, `commits` are those that are the builders'. */
+interface WorkRange {
+  since?: string;
+  commits?: string[];
+}
+
+/** `changesSince`, without the files that only teammates have changed. */
+export async function workSince(repo: Repo, { since, commits }: WorkRange): Promise<Change[]> {
+  const changes = await changesSince(repo, since);
+  if (!since || !commits) return changes;
+  const commitsOf = new Map<string, string[]>();
+  for (const { id, files } of await commitsSince(repo, since, PROJECT)) {
+    for (const { path } of files) commitsOf.set(path, [...(commitsOf.get(path) ?? []), id]);
+  }
+  const uncommitted = new Set((await changesSince(repo, "HEAD")).map(({ path }) => path));
+  return changes.flatMap((change) => {
+    const all = commitsOf.get(change.module?.folder.slice(0, -1) ?? change.path) ?? [];
+    const ownCommits = all.filter((id) => commits.includes(id));
+    if (ownCommits.length === all.length) return change;
+    return ownCommits.length > 0 || uncommitted.has(change.path) ? { ...change, ownCommits } : [];
+  });
+}
+
+/** The commits of `since..HEAD` that `filter` picks, parents first, each with its author's email and the files it changed. */
+export async function commitsSince(repo: Repo, since: string, filter: string[]) {
+  const order = ["--no-merges", "--full-history", "--topo-order", "--reverse"];
+  const format = ["--no-show-signature", "--no-follow", "--no-renames", "--name-only", "-z", "--format=%x01%H%x00%ae"];
+  const log = await repo.query(["log", ...order, ...format, `${since}..HEAD`, ...filter]);
+  const [, ...commits] = log.split("\x01");
+  return commits.map((commit) => {
+    const [id = "", email = "", ...paths] = commit.split(/\0\n?/);
+    return { id, email, files: paths.map((path) => ({ path })) };
+  });
+}
+
 /** git reads no file for this, so it also lists one that was only touched. `isSure` says that the content does not matter. */
 async function suspectedChanges(repo: Repo, since: string, module?: Change["module"]) {
   const folder = module?.folder ?? "";
   const [raw, others] = await Promise.all([
-    repo.query([...DIFF, "--raw", "--ignore-submodules=none", "-z", since, ...PROJECT], resolve(repo.root, folder)),
+    repo.query(
+      ["diff-index", ...PLAIN, "--raw", "--ignore-submodules=none", "-z", since, ...PROJECT],
+      resolve(repo.root, folder),
+    ),
     untrackedFiles(repo, folder),
   ]);
   const found: (Change & { isSure?: boolean })[] = [];
@@ -111,12 +153,12 @@ async function openSubmodule(repo: Repo, path: string, commit: string | undefine
  */
 export async function diffSince(
   repo: Repo,
-  since: string | undefined,
+  range: WorkRange,
   findWithheld: (paths: string[]) => Promise<Set<string>>,
   first: string[],
 ): Promise<Diff> {
-  const tree = since ?? (await emptyTree(repo));
-  const all = await changesSince(repo, tree);
+  const tree = range.since ?? (await emptyTree(repo));
+  const all = await workSince(repo, range);
   const withheld = await findWithheld(all.map(({ path }) => path));
   const isFirst = new Set(first);
   const rank = ({ path }: { path: string }) => Number(!isFirst.has(path));
@@ -144,18 +186,21 @@ export async function diffSince(
 async function patchOf(
   repo: Repo,
   tree: string,
-  { path, tracked, after, module }: Change,
+  { path, tracked, after, module, ownCommits }: Change,
 ): Promise<string | undefined> {
   if (after?.startsWith("size:")) return undefined;
   if (tracked) {
     const folder = module?.folder ?? "";
     const name = path.slice(folder.length);
-    // Past the threshold, git calls the file's earlier version binary, and does not read it.
-    const options = ["--patch", `--src-prefix=a/${folder}`, `--dst-prefix=b/${folder}`, module?.since ?? tree];
+    const options = [...PLAIN, "--patch", `--src-prefix=a/${folder}`, `--dst-prefix=b/${folder}`];
     // A pathspec that names a deleted file would also match a folder that has taken its place.
     const only = ["--", `:(literal)${name}`, `:(exclude,literal)${name}/`];
-    const args = ["-c", `core.bigFileThreshold=${LARGEST_READ}`, ...DIFF, ...options, ...only];
-    return repo.query(args, resolve(repo.root, folder));
+    const diff = (command: string, ...commits: string[]) =>
+      repo.query([...DIFF_SETTINGS, command, ...options, ...commits, ...only], resolve(repo.root, folder));
+    if (!ownCommits || module) return diff("diff-index", module?.since ?? tree);
+    const patches = [];
+    for (const commit of ownCommits) patches.push(await diff("diff-tree", `${commit}^`, commit));
+    return [...patches, await diff("diff-index", "HEAD")].filter(Boolean).join("\n");
   }
   const file = join(repo.root, path);
   const head = `New file, not yet added to git: ${JSON.stringify(path)}`;

@@ -10,11 +10,12 @@ import { runProcess } from "../agents/process.ts";
 import { attempt, interruption } from "../base/errors.ts";
 import { pathWithin, realPath } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
-import { keptObjects, LARGEST_READ } from "../git/contents.ts";
+import { LARGEST_READ } from "../git/contents.ts";
 import { isRunning, processStamp } from "../git/processes.ts";
 import type { Repo } from "../git/repo.ts";
 import { isPartialClone } from "../git/trees.ts";
 import type { Change } from "./changes.ts";
+import { keptObjects } from "./kept-files.ts";
 import { startCleanup } from "./run-command.ts";
 
 /** docs/building.md and `NOT_PROVEN` state these. */
@@ -140,7 +141,7 @@ export class PrivateCopy {
     if (stop.aborted) throw interruption("Interrupted while the working tree was copied.", "Run the command again.");
   }
 
-  /** Makes a link lead to the copy of what it leads to in the working tree. An outside file has no copy, and is shared. */
+  /** Makes a link lead to the copy of what it leads to in the working tree. An outside file takes the link's place. */
   #redirect(link: string, outside: Survey["outside"]): void {
     const [original, copied] = [join(this.#repo.root, link), join(this.root, link)];
     const stats = attempt(() => fs.statSync(original));
@@ -148,9 +149,12 @@ export class PrivateCopy {
     let target = this.#moved(fs.readlinkSync(original));
     if (place !== undefined) target = join(this.root, place);
     else if (stats?.isFile()) target = realPath(original);
-    if (realPath(copied) === target) return;
+    // A program stays a link, as it may look for its libraries beside itself: a virtualenv's `bin/python` does.
+    const isOutsideData = place === undefined && stats?.isFile() && (stats.mode & 0o111) === 0;
+    if (!isOutsideData && realPath(copied) === target) return;
     attempt(() => fs.unlinkSync(copied));
-    fs.symlinkSync(target, copied);
+    if (isOutsideData) attempt(() => fs.copyFileSync(target, copied, fs.constants.COPYFILE_FICLONE));
+    else fs.symlinkSync(target, copied);
   }
 
   #git(args: string[], options: { input?: string; env?: NodeJS.ProcessEnv } = {}): Promise<string> {

@@ -8,7 +8,7 @@ import { shortHash } from "../base/ids.ts";
 import { commandsOf, type StandingWork } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { hasProof, proofOf } from "../plan/work.ts";
-import type { FileContent } from "../transcript/entry.ts";
+import type { Entry, FileContent } from "../transcript/entry.ts";
 import type { Change } from "./changes.ts";
 
 export interface Situation {
@@ -18,8 +18,10 @@ export interface Situation {
   claimed: Task[];
   /** The user typed them. */
   typed: boolean;
-  /** The next to build, which a bare `bf verify` tries although nobody has claimed it. */
-  guess?: Task;
+  /** The other open tasks, which a bare `bf verify` looks for work on. The next to build comes first. */
+  guesses: Task[];
+  /** That one is tried even with no sign of work. Undefined if the next to build is claimed, as a failed task is. */
+  next?: Task;
   changes: Change[];
   /** What earlier results stand for, oldest first. */
   standing: StandingWork[];
@@ -38,6 +40,8 @@ export interface Share {
   takeOut: Change[];
   /** The ids of the other tasks whose work that takes out as well. */
   together: string[];
+  /** Set if a proof would not show by itself that the work is this task's. */
+  ownership?: Entry<"evidence">["ownership"];
   /** Its earlier result, if what that one proved, or failed to prove, still stands. */
   kept?: StandingWork;
 }
@@ -65,6 +69,7 @@ interface Baseline {
 export const NO_SHARE: Share = { own: [], others: [], takeOut: [], together: [] };
 
 const TEST_WORD = /(?<![a-z])(?:tests?|specs?|testdata|conftest|fixtures|snapshots)(?![a-z])/i;
+const TEST_NAME = /\b(?:Test[A-Z_]|test_)\w/;
 
 /** `src/export.test.ts`, `tests/data.csv` and `AppTests/Export.swift` are tests. `src/latest.ts` is not. */
 export function isTestPath(path: string): boolean {
@@ -77,9 +82,11 @@ export function isAmong(path: string, named: readonly string[]): boolean {
 }
 
 const codeIn = (changes: Change[]) => changes.filter(({ path }) => !isTestPath(path));
-const among = (files: string[], changes: Change[]) => changes.filter(({ path }) => isAmong(path, files));
+const among = <T extends { path: string }>(files: string[], changes: T[]) =>
+  changes.filter(({ path }) => isAmong(path, files));
 export const namedBy = (task: Task, changes: Change[]) => among(task.files, changes);
-export const describedBy = (task: Task, changes: Change[]) => among(describedFiles(task), changes);
+export const describedBy = <T extends { path: string }>(task: Task, changes: T[]) =>
+  among(describedFiles(task), changes);
 const namesCode = (task: Task) => describedFiles(task).some((path) => !isTestPath(path));
 
 /** The files that a task names outside its commands. `check.js` in `node check.js` says nothing of where the work is. */
@@ -100,9 +107,20 @@ function hasOwnCheck(task: Task, tasks: Task[]): boolean {
   return commandsOf(task).some(isAboutFile) && !tasks.some((other) => other !== task && checksOverlap(task, other));
 }
 
-/** The share of each claimed task, and of the guess. */
+/**
+ * Whether the task's commands are about its own work: no other task has them, and each names one of `changes`, or a
+ * single test, as `go test -run TestExport` does.
+ */
+function checksOnlyItself(task: Task, changes: Change[], tasks: Task[]): boolean {
+  const changed = task.files.filter((name) => changes.some(({ path }) => `/${path}`.endsWith(`/${name}`)));
+  const others = new Set(tasks.filter((other) => other !== task).flatMap(commandsOf));
+  const isNarrow = (command: string) => TEST_NAME.test(command) || changed.some((name) => command.includes(name));
+  return commandsOf(task).every((command) => isNarrow(command) && !others.has(command));
+}
+
+/** The share of each claimed task, of the next, and of any other guess that may have been begun. */
 export function divideWork(given: Situation): Map<Task, Share> {
-  const { tasks, claimed, guess, changes, standing, merged } = given;
+  const { tasks, claimed, guesses, changes, standing, merged } = given;
   const described = [...new Set(tasks.flatMap(describedFiles))];
   const situation = {
     ...given,
@@ -120,23 +138,46 @@ export function divideWork(given: Situation): Map<Task, Share> {
   const open = claimed.filter((task) => !settled.has(task));
   const baseline = baselineOf(accountsBut(open), situation);
   const shares = new Map(claimed.map((task) => [task, share(task, baseline)]));
-  if (!guess) return shares;
+  if (guesses.length === 0) return shares;
 
-  // The guess gets only what they leave. An edit that one of them was checked again for is no sign of work on it.
+  // The guesses get only what they leave. An edit that one of them was checked again for is no sign of further work.
   const taken = [...shares].map(([task, each]) => ({
     task,
     together: each.together,
     contents: contentsOf(task, each),
   }));
-  const left = baselineOf([...accountsBut([...open, guess]), ...taken], situation);
-  const others = standing.filter(({ task }) => task !== guess);
-  const guessed = share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] });
-  return shares.set(guess, withoutFollowUps(guess, guessed, others));
+  const left = baselineOf([...accountsBut([...open, ...guesses]), ...taken], situation);
+  const begun: Task[] = [];
+  for (const guess of guesses) {
+    const others = standing.filter(({ task }) => task !== guess);
+    const whole = share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] });
+    const own = withoutFollowUps(guess, whole, others);
+    const guessed = guess === given.next ? own : asLaterGuess(guess, own, begun, situation);
+    if (guessed) shares.set(guess, guessed);
+    if (guessed && guessed.own.length > 0) begun.push(guess);
+  }
+  return shares;
+}
+
+/**
+ * A builder may finish three tasks and tick none. Work on a task after the next is plain to see if it has a file that
+ * none of the `earlier` guesses names, and that is new or has a check of its own. Otherwise it is for a seat to say.
+ * Undefined if there is no sign of work on it.
+ */
+function asLaterGuess(task: Task, share: Share, earlier: Task[], { tasks, unnamed }: Surveyed): Share | undefined {
+  const together = [...new Set([...share.together, ...earlier.map(({ id }) => id)])];
+  const marks = namedBy(task, share.own).filter(({ path }) => !earlier.some(({ files }) => isAmong(path, files)));
+  if (marks.some(({ before }) => before === undefined) || (marks.length > 0 && checksOnlyItself(task, marks, tasks))) {
+    return { ...share, together, takeOut: share.takeOut.filter((change) => share.own.includes(change)) };
+  }
+  const mayBeBegun =
+    describedBy(task, share.own).length > 0 || share.takeOut.some(({ path }) => !namesCode(task) && unnamed.has(path));
+  return mayBeBegun ? { ...share, together, ownership: "guessed" } : undefined;
 }
 
 /**
  * Say that T1 is proven, its code and its test are then mended, and T2 has the same `npm test`. That now fails without
- * the mending, which is no proof of T2. So the guess is proven by such a task's files only if it has a test of its own.
+ * the mending, which is no proof of T2. So a guess is proven by such a task's files only if it has a test of its own.
  */
 function withoutFollowUps(guess: Task, share: Share, others: StandingWork[]): Share {
   const theirs = new Set(
@@ -154,21 +195,22 @@ function withoutFollowUps(guess: Task, share: Share, others: StandingWork[]): Sh
 /** Whether the task's text has had its try at a proof, and nothing has happened since that calls for another. */
 function isStillSettled(work: StandingWork, situation: Surveyed): boolean {
   const { task, last } = work;
-  const { typed, claimed, guess, changes, standing } = situation;
+  const { typed, claimed, next, changes, standing } = situation;
   if (last.hash !== task.hash || !work.isWhole) return false;
   // A seat's verdict has no proof to make.
   if (!last.commands) return commandsOf(task).length === 0;
-  if (hasProof(last)) return true;
+  if (hasProof(last) && work.isCredited) return true;
   const proof = proofOf({ ...last, commands: last.commands });
   // A try that was never made, as with `--no-proof`, is made now. One that the copy spoiled is repeated only if asked for.
-  const wasTried = proof === "passes-without" || proof === "no-work" || (proof === "fails-in-copy" && !typed);
+  const wasTried =
+    hasProof(last) || proof === "passes-without" || proof === "no-work" || (proof === "fails-in-copy" && !typed);
   if (!wasTried) return false;
 
   // It proved nothing. That may change with a new test, but a refactoring must not be proven by the next task's work.
   const news = unseen(changes, standing);
   if (news.length === 0 || typed) return news.length === 0;
   // The tasks that have no result yet, and whose work `news` may be.
-  const rivals = [...claimed, ...(guess && proof !== "no-work" ? [guess] : [])].filter((other) =>
+  const rivals = [...claimed, ...(next && proof !== "no-work" ? [next] : [])].filter((other) =>
     standing.every((each) => each.task !== other),
   );
   const hasOwnNews = namedBy(task, news).some(({ path }) => !rivals.some(({ files }) => isAmong(path, files)));
@@ -186,13 +228,13 @@ function unseen(changes: Change[], standing: StandingWork[]): Change[] {
 }
 
 /** Whether some of the code among `changes` may be the task's. A plan does not name every file that a builder touches. */
-function hasWork(task: Task, changes: Change[], { tasks, guess, unnamed }: Surveyed): boolean {
+function hasWork(task: Task, changes: Change[], { tasks, guesses, unnamed }: Surveyed): boolean {
   const code = codeIn(changes);
   if (describedBy(task, code).length > 0) return true;
   if (describedFiles(task).length === 0) return code.length > 0;
   if (!code.some(({ path }) => unnamed.has(path))) return false;
   // None of the code that it names has changed. It may have been built elsewhere, but `npm test` cannot show that.
-  return !namesCode(task) || (task !== guess && hasOwnCheck(task, tasks));
+  return !namesCode(task) || (!guesses.includes(task) && hasOwnCheck(task, tasks));
 }
 
 function baselineOf(accounts: Account[], situation: Surveyed): Baseline {
@@ -228,15 +270,25 @@ function shareOf(task: Task, baseline: Baseline, situation: Surveyed): Share {
   // A task owns what it names, and what nobody does. If none of the code is named for it, any of it may be its own.
   const named = namedBy(task, all);
   const ownsAll = takeOut.length > 0 && codeIn(named).length === 0;
-  const ownsUnnamed = takeOut.length > 0 || (codeIn(all).length === 0 && task !== situation.guess);
+  const ownsUnnamed = takeOut.length > 0 || (codeIn(all).length === 0 && !situation.guesses.includes(task));
   const own = new Set([...named, ...all.filter(({ path }) => ownsAll || (ownsUnnamed && situation.unnamed.has(path)))]);
   const partners = new Set(takeOut.length > 0 ? [...borrowed.map(({ from }) => from), ...baseline.builders] : []);
-  return {
+  const share = {
     own: [...own],
     others: all.filter((change) => !own.has(change)),
     takeOut,
     together: situation.tasks.filter((other) => other !== task && partners.has(other)).map(({ id }) => id),
   };
+  return { ...share, ownership: ownershipOf(task, share, situation) };
+}
+
+/** `npm test` fails without any code that has a test. Something else has to say that this code is the task's. */
+function ownershipOf(task: Task, { own, takeOut, together }: Share, situation: Situation): Share["ownership"] {
+  if (takeOut.length === 0 || checksOnlyItself(task, own, situation.tasks)) return undefined;
+  const isClaimed = situation.claimed.includes(task);
+  const hasSign = describedBy(task, own).length > 0 || (isClaimed && together.length === 0);
+  if (hasSign && !takeOut.some(({ ownCommits }) => ownCommits)) return "likely";
+  return isClaimed ? "shared" : "guessed";
 }
 
 /**
@@ -244,7 +296,8 @@ function shareOf(task: Task, baseline: Baseline, situation: Surveyed): Share {
  * before the previous proof, each with the task that this proof was of.
  */
 function builtEarlier(task: Task, { lastSeen, recent }: Baseline, situation: Surveyed): (Change & { from: Task })[] {
-  const { changes, guess } = situation;
+  const { changes } = situation;
+  const isGuess = situation.guesses.includes(task);
   const hasRecent = hasWork(task, recent, situation) || namedBy(task, recent).length > 0;
   const isAllChanged = describedFiles(task).every((name) => changes.some(({ path }) => isAmong(path, [name])));
   return changes.flatMap((change) => {
@@ -252,11 +305,11 @@ function builtEarlier(task: Task, { lastSeen, recent }: Baseline, situation: Sur
     if (!account || !content || !mayBeBuiltWith(task, change, account, changes)) return [];
     const wasNamedThen = account.together?.includes(task.id);
     if (content.role === "other") {
-      // The other task left the file alone. The guess needs a sign that it is finished: the file is new, or all are changed.
-      if (task === guess && !wasNamedThen && !isAllChanged && content.before !== undefined) return [];
+      // The other task left the file alone. A guess needs a sign that it is finished: the file is new, or all are changed.
+      if (isGuess && !wasNamedThen && !isAllChanged && content.before !== undefined) return [];
     } else {
       // The other task owns the file too. That is a last resort, and needs a claim and a check of this task's own.
-      if (hasRecent || (!wasNamedThen && (task === guess || checksOverlap(task, account.task)))) return [];
+      if (hasRecent || (!wasNamedThen && (isGuess || checksOverlap(task, account.task)))) return [];
     }
     const before = canGoBack(change, content.before, situation) ? content.before : change.before;
     return { ...change, before, from: account.task };

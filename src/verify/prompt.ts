@@ -16,7 +16,7 @@ export async function inspectionPrompt(context: Context, session: Session, openi
   const taskFiles = tasks.flatMap(({ files = [] }) => files);
   const { text, denied, tooLarge } = await diffSince(
     context.repo,
-    since,
+    opening,
     (paths) => withheldFromSeats(context, paths),
     taskFiles,
   );

@@ -11,24 +11,25 @@ import { withCheckOutput } from "../git/check-output.ts";
 import type { Repo } from "../git/repo.ts";
 import type { StandingWork } from "../plan/progress.ts";
 import { type Context, notify } from "../session/context.ts";
-import type { CommandRun, Unproven } from "../transcript/entry.ts";
+import type { CommandRun, Entry, Unproven } from "../transcript/entry.ts";
 import type { Change } from "./changes.ts";
 import { type Running, runShown } from "./commands.ts";
 import { PrivateCopy } from "./copy.ts";
 
 /** A task's runs, of which one is marked `failedWithout` if it is proven. With neither that nor `unproven`, it was not tried. */
-export interface Attempt {
-  commands: CommandRun[];
-  unproven?: Unproven;
-}
+export type Attempt = Pick<Entry<"evidence">, "commands" | "unproven" | "ownership">;
 
 /** `commands` have just passed. They get what the `earlier` result of the same text proved, so neither runs again. */
 export function withKeptProof(repo: Repo, commands: CommandRun[], earlier: StandingWork["last"]): Attempt {
-  const { id = "", unproven } = earlier;
+  const { id = "", unproven, ownership } = earlier;
   const runs = withCheckOutput(repo, { id, commands: earlier.commands ?? [] }).commands;
   const proof = runs.find(({ failedWithout }) => failedWithout);
   const withProof = (run: CommandRun) => ({ ...run, failedWithout: true, tail: proof?.tail });
-  return { commands: commands.map((run, at) => (proof && runs[at] === proof ? withProof(run) : run)), unproven };
+  return {
+    commands: commands.map((run, at) => (proof && runs[at] === proof ? withProof(run) : run)),
+    unproven,
+    ownership,
+  };
 }
 
 /** One copy serves all the proofs of a `bf verify`. Call `close` when done. */

@@ -12,12 +12,14 @@ import { type Task, tasksIn } from "../plan/read.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
 import { sessionFolder } from "../transcript/entry.ts";
-import { type Change, changesSince, PROJECT } from "./changes.ts";
+import { type Change, changesSince, commitsSince, PROJECT, workSince } from "./changes.ts";
 import { describedBy, namedBy } from "./ownership.ts";
 
 export interface Start {
   /** There is none in a repository that began with the plan. */
   since?: string;
+  /** The builders' commits after `since`, if teammates have made others. */
+  commits?: string[];
   /** From there to the working tree. */
   changes: Change[];
   /** The hashes of the tasks that are ticked at `since`, whose work that commit already has. */
@@ -47,47 +49,31 @@ export async function findStart(repo: Repo, { located, session }: LoadedSession,
     const hasWorkAfterFork = start.changes.length > 0 && (unchecked.length > 0 || !isOnLine);
     if (hasWorkAfterFork && unchecked.every(isAfterFork)) return start;
   }
-  const whole = await startAt(repo, located.name, beforePlan);
-  const own = await withoutTeammates(repo, located.name, whole);
-  // A teammate may have built a task without ticking it. That shows if only they changed the files that it names.
-  const isTheirs = (task: Task) =>
-    describedBy(task, whole.changes).length > 0 && describedBy(task, own.changes).length === 0;
-  return unchecked.some(isTheirs) ? whole : own;
+  return withoutTeammates(repo, located.name, await startAt(repo, located.name, beforePlan), unchecked);
 }
 
 /**
  * On the default branch, everybody's commits follow the plan. The builders are the user and whoever has ticked a task.
- * This moves `start` up to their first commit, and drops the files that only others have changed after that.
+ * This moves `start` up to their first commit, and leaves out what others have committed after that.
  */
-async function withoutTeammates(repo: Repo, name: string, start: Start): Promise<Start> {
+async function withoutTeammates(repo: Repo, name: string, start: Start, unchecked: Task[]): Promise<Start> {
   if (!start.since) return start;
-  const commits = await commitsSince(repo, start.since, PROJECT);
+  const all = await commitsSince(repo, start.since, PROJECT);
   const ticks = await commitsSince(repo, start.since, ["-G\\[[xX]\\]", "--", committedPath(name)]);
   const user = await repo.identity().catch(() => undefined);
-  const builders = [...ticks, ...(user ? [user] : [])];
-  const isOurs = ({ email }: { email: string }) =>
-    builders.some((one) => one.email.toLowerCase() === email.toLowerCase());
-  if (commits.every(isOurs)) return start;
+  const builders = new Set([...ticks, ...(user ? [user] : [])].map(({ email }) => email.toLowerCase()));
+  const byBuilders = new Set(all.filter(({ email }) => builders.has(email.toLowerCase())));
+  if (byBuilders.size === all.length) return start;
 
-  const ours = commits.filter(isOurs);
-  const before = await findCommit(repo, ours[0] ? `${ours[0].id}^` : "HEAD");
+  // A teammate may have built a task without ticking it. That shows if only they changed the files that it names.
+  const built = [...[...byBuilders].flatMap(({ files }) => files), ...(await changesSince(repo, "HEAD"))];
+  const theirTasks = unchecked.filter((task) => describedBy(task, built).length === 0);
+  const commits = all
+    .filter((commit) => byBuilders.has(commit) || theirTasks.some((task) => describedBy(task, commit.files).length > 0))
+    .map(({ id }) => id);
+  const before = await findCommit(repo, commits[0] ? `${commits[0]}^` : "HEAD");
   const since = before && (await isAncestor(repo, start.since, before)) ? before : start.since;
-  const theirs = new Set(commits.flatMap(({ paths }) => paths));
-  for (const path of ours.flatMap(({ paths }) => paths)) theirs.delete(path);
-  for (const { path } of await changesSince(repo, "HEAD")) theirs.delete(path);
-  return { ...start, since, changes: (await changesSince(repo, since)).filter(({ path }) => !theirs.has(path)) };
-}
-
-/** The commits of `since..HEAD` that `filter` picks, parents first, each with its author's email and the paths it changed. */
-async function commitsSince(repo: Repo, since: string, filter: string[]) {
-  const order = ["--no-merges", "--full-history", "--topo-order", "--reverse"];
-  const format = ["--no-show-signature", "--no-follow", "--no-renames", "--name-only", "-z", "--format=%x01%H%x00%ae"];
-  const log = await repo.query(["log", ...order, ...format, `${since}..HEAD`, ...filter]);
-  const [, ...commits] = log.split("\x01");
-  return commits.map((commit) => {
-    const [id, email = "", ...paths] = commit.split(/\0\n?/);
-    return { id, email, paths };
-  });
+  return { ...start, since, commits, changes: await workSince(repo, { since, commits }) };
 }
 
 /** `name` is the session's. */

@@ -1,6 +1,7 @@
 // What `bf verify` asks and shows while commands run, its result, and its report for CI.
 
 import { usageError } from "../base/errors.ts";
+import { bf } from "../base/hints.ts";
 import { escapeControls, fenced, listOf, oneLine, plural, quote } from "../base/text.ts";
 import { annotation } from "../check/text.ts";
 import { nextInBuilding } from "../council/display/next.ts";
@@ -78,7 +79,8 @@ export function commandProgress(screen: Screen): { hear(event: CommandEvent): vo
     const [command, where] = [oneLine(event.command, 60), STAGES[event.stage]];
     if (event.type === "command-end") {
       const isGood = (event.run.exit === 0) !== (event.stage === "without");
-      const ending = (isGood ? chalk.green : chalk.red)(endingOfRun(event.run) + where);
+      const expected = isGood && event.stage === "without" ? ", as it should" : "";
+      const ending = (isGood ? chalk.green : chalk.red)(endingOfRun(event.run) + where + expected);
       screen.note(`\`${command}\` ${ending} ${chalk.dim(`(${formatSeconds(Math.round(event.ms / 1000))})`)}`);
       return;
     }
@@ -96,7 +98,20 @@ export function commandProgress(screen: Screen): { hear(event: CommandEvent): vo
 
 export function verifyText(screen: Screen, { json, summary }: VerifyResult): string {
   const where = json.folder ? [`Commands run in ${oneLine(json.folder)}.`] : [];
-  return lines([...where, ...taskLines(screen, json.tasks, { tails: true }), totalLine(summary)]);
+  return lines([
+    ...where,
+    ...taskLines(screen, json.tasks, { tails: true }),
+    ...noCommandLine(json),
+    totalLine(summary),
+  ]);
+}
+
+/** A task whose checks are all prose can be `reviewed` at best. */
+function noCommandLine({ tasks }: VerifyResult["json"]): string[] {
+  const ids = tasks.filter(({ checks }) => checks.every(({ kind }) => kind !== "command")).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const amend = bf('amend "Give each task a Verify: command"');
+  return [`No command checks ${oneLine(listOf(ids))}, so only a seat can judge the work. For a proof: ${amend}.`];
 }
 
 /** `review` is whether a seat was meant to read the diff. */

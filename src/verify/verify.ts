@@ -38,7 +38,7 @@ import { riskJson, risksTouching } from "./risks.ts";
 import { hasChanges, isBegun, readWork, type Selection, shareIn, workFields } from "./work.ts";
 
 interface VerifyRequest extends Running {
-  /** With none: all that are built, failed or stale, and the next to build. */
+  /** With none: all that are built, failed or stale, the next to build, and any other that seems begun. */
   tasks?: string[];
   /** Who reads the diff. Without it, a seat that did not write the plan. */
   seat?: string;
@@ -57,14 +57,15 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   const current = currentPlan(repo, loaded);
   const { text, plan, removed } = current;
   const selection = selectTasks(current, request.tasks);
-  const { claimed, guess } = selection;
-  const tasks = plan.tasks.filter((task) => task === guess || claimed.includes(task));
-  const seat = request.review === false || tasks.length === 0 ? undefined : chooseInspector(context, session, request);
+  const { claimed, guesses } = selection;
+  const hasTasks = claimed.length + guesses.length > 0;
+  const seat = request.review === false || !hasTasks ? undefined : chooseInspector(context, session, request);
   // `loaded` may have been read from HEAD, and results are written to the session's branch.
   const located = await locateByName(context, loaded.located.name);
   // This comes before any command runs, since a command may change the working tree.
   const work = await readWork(context, { ...loaded, located }, selection, request.since);
   const { code } = work;
+  const tasks = plan.tasks.filter((task) => work.shares.has(task));
   const stamp = taskStamper(plan.tasks);
   const about = (task: Task) => ({ ...stamp(task), ...workFields(repo, task, work) });
   for (const { id, checks } of tasks) {
@@ -76,32 +77,32 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   const prover = new Prover(context, request);
   const ran = new Set<Task>();
   // Nothing is recorded of a guess that nobody has begun, and no seat is asked about it.
-  let unbegun = guess && !hasChanges(guess, work) ? guess : undefined;
+  const unbegun = new Set(guesses.filter((task) => !hasChanges(task, work)));
   try {
     for await (const { task, commands } of runTasks(context, session, tasks, request)) {
       ran.add(task);
       const passed = allPassed(commands);
-      if (task === guess && !passed && !isBegun(task, work, selection)) {
-        unbegun = task;
-        notify(context, `${oneLine(task.id)} has not been begun, so it has not failed.`);
+      if (guesses.includes(task) && !passed && !isBegun(task, work, selection)) {
+        unbegun.add(task);
+        notify(context, `Nothing shows that ${oneLine(task.id)} has been begun, so it has not failed.`);
         continue;
       }
-      const { kept, takeOut } = shareIn(work, task);
+      const { kept, takeOut, ownership } = shareIn(work, task);
       const fields = about(task);
       const attempt = !passed
         ? { commands }
         : kept
           ? withKeptProof(repo, commands, kept.last)
-          : await prover.prove(commands, takeOut, session.folder);
+          : { ...(await prover.prove(commands, takeOut, session.folder)), ownership };
       const evidence = { kind: "evidence", ...fields, ...code, ...attempt, body: "" } as const;
-      await recorder.add(evidence, { commit: task !== unbegun });
+      await recorder.add(evidence, { commit: !unbegun.has(task) });
     }
   } finally {
     await prover.close();
   }
-  const toJudge = tasks.filter((task) => task !== unbegun);
+  const toJudge = tasks.filter((task) => !unbegun.has(task));
   const journal = seat && toJudge.length > 0 && !signal.aborted ? await recorder.open() : undefined;
-  const judged = () => toJudge.map((task) => ({ ...about(task), unclaimed: task === guess || undefined }));
+  const judged = () => toJudge.map((task) => ({ ...about(task), unclaimed: guesses.includes(task) || undefined }));
   const review = seat && journal ? await inspect(journal, session, text, { seat, ...code, tasks: judged() }) : null;
 
   const { evidence, failure } = recorder;
@@ -165,10 +166,12 @@ async function inspect(
 
 function selectTasks({ plan, progress }: CurrentPlan, typed: string[] = []): Selection {
   const { tasks } = plan;
-  if (typed.length > 0) return { tasks, claimed: tasksNamed(plan, typed), typed: true };
+  if (typed.length > 0) return { tasks, claimed: tasksNamed(plan, typed), typed: true, guesses: [] };
   const claimed = progress.filter(({ state }) => state !== "todo" && state !== "waiting").map(({ task }) => task);
+  const open = tasks.filter((task) => !claimed.includes(task) && !task.closedAt);
   const next = nextToBuild(progress)?.task;
-  return { tasks, claimed, typed: false, guess: next && !claimed.includes(next) ? next : undefined };
+  const guesses = [...open.filter((task) => task === next), ...open.filter((task) => task !== next)];
+  return { tasks, claimed, typed: false, guesses, next: guesses[0] === next ? next : undefined };
 }
 
 /** The seat that reads the diff: the one named, else an installed one that did not write the plan, else any installed one. */

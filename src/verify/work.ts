@@ -6,7 +6,7 @@ import { attempt } from "../base/errors.ts";
 import { shortHash } from "../base/ids.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { withheldFromSeats } from "../council/turn/access.ts";
-import { contentIds, contentIdsByName, isKept, keepContents, listFiles, pathsNamed } from "../git/contents.ts";
+import { contentIds, contentIdsByName, listFiles, pathsNamed } from "../git/contents.ts";
 import type { Repo } from "../git/repo.ts";
 import { findCommit } from "../git/trees.ts";
 import { commandsOf, type StandingWork, standingWork } from "../plan/progress.ts";
@@ -18,11 +18,12 @@ import type { LoadedSession } from "../session/load/load.ts";
 import type { FileContent } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Change, changesSince } from "./changes.ts";
+import { isKept, keepFiles } from "./kept-files.ts";
 import { contentsOf, divideWork, isAmong, NO_SHARE, namedBy, type Share, type Situation } from "./ownership.ts";
 import { commitNamed, findStart, startAt } from "./since.ts";
 
 type Work = Awaited<ReturnType<typeof readWork>>;
-export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guess">;
+export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guesses" | "next">;
 
 const MOST_STORED = { files: 200, contents: 2000 };
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|__pycache__)\//;
@@ -63,7 +64,12 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   const listed = listFiles(repo).filter(
     (path) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/"),
   );
-  return { code: { commit, dirty, since: start.since }, changes, shares, listed };
+  return {
+    code: { commit, dirty, since: start.since, commits: nonEmpty(start.commits ?? []) },
+    changes,
+    shares,
+    listed,
+  };
 }
 
 /**
@@ -96,9 +102,11 @@ export function hasChanges(task: Task, work: Work): boolean {
   return own.length > 0 || kept?.last.contents.some(({ role }) => role === "work") === true;
 }
 
-/** Whether the guess has surely been begun. A file that it does not name may well belong to a claimed task. */
-export function isBegun(task: Task, work: Work, { claimed }: Selection): boolean {
-  return namedBy(task, shareIn(work, task).own).length > 0 || (claimed.length === 0 && hasChanges(task, work));
+/** Whether a guess has surely been begun. A file that it does not name may well belong to another task. */
+export function isBegun(task: Task, work: Work, { claimed, next }: Selection): boolean {
+  const { own, ownership } = shareIn(work, task);
+  if (task !== next) return ownership !== "guessed";
+  return namedBy(task, own).length > 0 || (claimed.length === 0 && hasChanges(task, work));
 }
 
 /** The fields of an entry that say which code a result is about. Call it when the task's commands have run. */
@@ -132,7 +140,7 @@ function firstContents(repo: Repo, task: Task, share: Share, { listed }: Work): 
   const own = share.own
     .filter(({ path, after }) => now.get(path) === after || isAmong(path, task.files))
     .map((change) => ({ ...change, after: now.get(change.path) }));
-  keepContents(
+  keepFiles(
     repo,
     [...own, ...share.others].map(({ path }) => path),
   );

@@ -59,7 +59,7 @@ export interface Item {
 }
 
 /** The code for one task, as `bf verify` found it done. The fields are those of its entry. */
-export interface BuiltTask extends Pick<Entry<"evidence">, "task" | "hash" | "commit" | "dirty" | "since"> {
+export interface BuiltTask extends Pick<Entry<"evidence">, "task" | "hash" | "commit" | "dirty" | "since" | "commits"> {
   files: string[];
 }
 
@@ -232,22 +232,31 @@ function clipped(text: string): string {
 
 /** The tasks that `bf verify` found done, oldest first. One that failed is left out: it may not have been started. */
 function builtTasks({ entries }: Session): BuiltTask[] {
-  const built: BuiltTask[] = [];
+  let built: BuiltTask[] = [];
   let inspected: Entry<"start-verify"> | undefined;
   const add = (
-    { commit, dirty, since }: Partial<BuiltTask>,
+    { commit, dirty, since, commits }: Partial<BuiltTask>,
     { task, hash, files = [] }: Omit<BuiltTask, "files"> & Partial<BuiltTask>,
   ) => {
-    if (files.length > 0) built.push({ task, hash, commit, dirty, since, files });
+    if (files.length > 0) built.push({ task, hash, commit, dirty, since, commits, files });
   };
   for (const entry of entries) {
     if (entry.kind === "start-verify") inspected = entry;
-    // A check that proves nothing does not make the task an author of the work that it was checked beside.
-    if (entry.kind === "evidence" && allPassed(entry.commands) && !(entry.unproven && entry.together))
-      add(entry, entry);
+    if (entry.kind === "evidence" && allPassed(entry.commands) && isAuthor(entry)) add(entry, entry);
     if (entry.kind !== "inspection" || !inspected) continue;
     const done = new Set(entry.tasks?.flatMap(({ task, verdict }) => (verdict === "done" ? task : [])));
+    // The commands may have passed by other work, in which the seat found nothing of the task.
+    const missing = new Set(
+      entry.tasks?.flatMap(({ hash, verdict, again }) => (verdict === "missing" && !again ? hash : [])),
+    );
+    const { commit, dirty } = inspected;
+    built = built.filter((work) => !(missing.has(work.hash) && work.commit === commit && work.dirty === dirty));
     for (const task of inspected.tasks) if (done.has(task.task)) add(inspected, task);
   }
   return [...new Map(built.map((work) => [JSON.stringify(work), work])).values()];
+}
+
+/** A check that proves nothing does not make the task an author of the work that it was checked beside. */
+function isAuthor({ unproven, together, ownership = "likely" }: Entry<"evidence">): boolean {
+  return !(unproven && together) && ownership === "likely";
 }

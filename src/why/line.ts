@@ -68,7 +68,7 @@ async function covers(repo: Repo, work: BuiltTask, { commit, path, time }: Blame
   const isIn = (tip: string) => isAncestor(repo, commit, tip);
   const since = work.since && (await findCommit(repo, work.since));
   if (since ? await isIn(since) : time < Math.floor(Date.parse(plan.at) / 1000)) return false;
-  if (await isIn(checked)) return true;
+  if (await isIn(checked)) return work.commits?.includes(commit) ?? true;
   // The work was verified before it was committed, so its commit is the child of the one that was checked.
   if (work.dirty !== undefined) return checked === (await findCommit(repo, `${commit}^`));
   // A squash or a rebase gives the work another commit, with the same file in it.

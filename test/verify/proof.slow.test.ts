@@ -168,7 +168,7 @@ test("a teammate's earlier work is not credited to a task that is built on the d
   const early = ({ commit }) => commit("A teammate's", { "early.txt": "theirs\n" });
   const { commit, verify, json } = await building([["Add a.", "sh run.sh"]], {}, early);
   commit("Add a", feature("a"));
-  expect((await verify()).tasks[0].evidence.files).toEqual(["src/a.txt", "test/a.sh"]);
+  expect((await verify("T1")).tasks[0].evidence.files).toEqual(["src/a.txt", "test/a.sh"]);
   expect(JSON.stringify(await json("why", "src/a.txt:1"))).toContain('"T1"');
   expect(JSON.stringify(await json("why", "early.txt:1"))).not.toContain('"T1"');
 });
@@ -188,7 +188,7 @@ test("on the default branch, a teammate's commits prove no task, unless they tic
 
   commit("Add a", { ...feature("a"), "README.md": "# Sample\ny\na\n" });
   commitAs("ada", feature("z"));
-  const { state, evidence } = (await verify()).tasks[0];
+  const { state, evidence } = (await verify("T1")).tasks[0];
   expect([state, evidence.files]).toEqual(["verified", ["README.md", "src/a.txt", "test/a.sh"]]);
   expect((await json("why", "README.md:2")).origin).toBe(null);
   expect(JSON.stringify((await json("why", "README.md:3")).origin)).toContain('"T1"');
@@ -215,7 +215,7 @@ test("a shared check proves a task neither by the mending of another, nor by wor
 
 test("an outside folder that the tree links to is copied, with its links back", async () => {
   const { write, verify, dir, top } = await building(
-    [["Add src/a.txt.", "echo run >> modules/log && grep -q a modules/alias/a.txt && test -f settings"]],
+    [["Add src/a.txt.", "echo run >> modules/log && grep -q a modules/alias/a.txt && echo run >> settings"]],
     { ".gitignore": "modules\nsettings\n" },
   );
   write(feature("a"), { "../shared/log": "", "../settings": "" });
@@ -224,7 +224,7 @@ test("an outside folder that the tree links to is copied, with its links back", 
   fs.symlinkSync(join(dir, "src"), join(top, "shared/own"));
   fs.symlinkSync("own", join(top, "shared/alias"));
   expect(proofsOf(await verify("T1"))).toEqual(["T1 verified proven"]);
-  expect(fs.readFileSync(join(top, "shared/log"), "utf8")).toBe("run\n");
+  for (const file of ["shared/log", "settings"]) expect(fs.readFileSync(join(top, file), "utf8")).toBe("run\n");
 });
 
 test("untracked files that only set the checkout up are no work", async () => {
@@ -238,13 +238,16 @@ test("untracked files that only set the checkout up are no work", async () => {
   expect(proofsOf(await room.json("verify", "T1", "--yes", "--no-review"))).toEqual(["T1 todo no-work"]);
 });
 
-test("the files that are kept for the next proof are private, and go when they are old", async () => {
-  const { write, verify, dir, git } = await building(IN_OWN_FILES);
-  const folder = join(dir, ".git/botference/objects");
-  const keptAs = (path) => join(folder, git("hash-object", path).replace(/^../, "$&/"));
+test("the files that are kept for the next proof are private, outside .git, and go when they are old", async () => {
+  const { write, verify, dir, git, env } = await building(IN_OWN_FILES);
   write(feature("a"));
   await verify("T1", "--no-proof");
+  const proofs = join(env.HOME, ".cache/botference/proofs");
+  const folder = join(proofs, fs.readdirSync(proofs)[0]);
+  const keptAs = (path) => join(folder, git("hash-object", path).replace(/^../, "$&/"));
   expect(fs.statSync(folder).mode & 0o777).toBe(0o700);
+  const inGit = fs.readdirSync(join(dir, ".git"), { recursive: true });
+  expect(inGit.filter((path) => path.endsWith(git("hash-object", "src/a.txt").slice(2)))).toEqual([]);
   fs.utimesSync(keptAs("src/a.txt"), 1, 1);
   write(feature("b"));
   await verify("T2", "--no-proof");
@@ -254,7 +257,7 @@ test("the files that are kept for the next proof are private, and go when they a
 test("the same code is verified on any clone, whatever its commits and line endings", async () => {
   const room = await building([["Add a.", "sh run.sh"]]);
   room.write(feature("a"));
-  await room.verify();
+  await room.verify("T1");
   const without = cloneOf(room, ["--no-tags"]);
   room.commit("Add a", {});
   const withIt = cloneOf(room, ["-c", "core.autocrlf=true"]);
@@ -310,7 +313,7 @@ test("a proof runs in the session's package, in the copy too", async () => {
   room.script.claude = [say("# A\n\n## Tasks\n\n- [ ] T1. Add a.\n  - Verify: `test -f package.json && test -f a`\n")];
   await room.ok("draft", "0");
   writeFiles(room.dir, { "apps/web/a": "a\n" });
-  const result = await room.json("verify", "--yes", "--no-review");
+  const result = await room.json("verify", "T1", "--yes", "--no-review");
   expect([result.folder, proofsOf(result)]).toEqual(["apps/web", ["T1 verified proven"]]);
 });
 

@@ -13,8 +13,10 @@ test("a check proves only the work that it fails without, and only while that wo
   expect(proofsOf(await verify())).toEqual(["T1 todo no-work"]);
 
   write(feature("a"));
-  const { stdout } = await ok("verify", "--yes", "--no-review");
-  expect(stdout).toMatch(/T1 +verified.*\n.*passed.*\n +Proven: it fails without the work.\n +│ a is missing/);
+  const { stdout } = await ok("verify", "T1", "--yes", "--no-review");
+  expect(stdout).toMatch(
+    /T1 +verified.*\n.*passed.*\n +Proven: it fails without the work.\n.*was expected.*\n +│ a is missing/,
+  );
   expect(git("log", "-p", branch)).not.toMatch(/a is missing|src\/a.txt/);
   const again = await verify();
   expect([proofsOf(again), again.exit]).toEqual([["T1 verified proven", "T2 todo no-work"], 0]);

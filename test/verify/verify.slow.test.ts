@@ -159,7 +159,7 @@ test("a diff that is too large is named, and a waived finding comes back when it
   expect((await room.json("handoff", "T2")).risks).toEqual([]);
 
   writeFiles(room.dir, { "src/hello.txt": "hello\n", "data.csv": "a,b\n".repeat(100_000) });
-  room.script.codex = [judged({ T1: "done" })];
+  room.script.codex = [judged({ T1: "done", T4: "missing" })];
   const { stderr } = await room.ok("verify", "--yes");
   expect(stderr).toMatch(/too large.*data\.csv/);
   expect(stderr).toMatch(/touches src\/hello.txt, where F1 was waived/);

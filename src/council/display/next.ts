@@ -128,16 +128,28 @@ function planMoves(session: Session): string[] {
   return outdated || objected ? ["draft to revise the plan", "finalize"] : ["finalize"];
 }
 
+const FINISHED = ["verified", "passing", "reviewed"];
+
 /** For a user who is building the plan. */
 export function nextInBuilding(tasks: TasksSummary): string {
-  return nextMoves(...buildMoves(tasks));
+  const { states, note } = tasks;
+  const isFinished = states.length > 0 && !note && states.every(({ state }) => FINISHED.includes(state));
+  return (
+    (isFinished ? "Every task is done, and the code is yours to commit and merge.\n" : "") +
+    nextMoves(...buildMoves(tasks))
+  );
 }
 
 function buildMoves({ next, states }: TasksSummary): string[] {
   const state = states.find(({ id }) => id === next?.id)?.state;
   const unchecked = states.some(({ state }) => state === "ticked" || state === "stale" || state === "changed");
   const verify = unchecked ? ["verify to check what is claimed"] : [];
-  if (!next) return unchecked ? verify : [states.length > 0 ? "new for the next plan" : "handoff"];
+  if (!next)
+    return unchecked
+      ? verify
+      : states.length > 0
+        ? ["sync to share the results", 'new "a title" to plan the next change']
+        : ["handoff"];
   const task = oneLine(`${next.id} (${oneLine(next.title, 60).replace(/\.$/, "")})`);
   if (state === "failed") return [`handoff to mend ${task}`, 'amend "…" if the plan is wrong'];
   return [`handoff to build ${task}`, ...verify];

@@ -23,6 +23,7 @@ const COLOURS = {
 const NOT_PROVEN: Record<Exclude<Proof, "proven">, string> = {
   "passes-without": "it passes without the work too",
   "no-work": "no code of this task's has changed since the plan or the previous proof",
+  "unclear-work": "it fails without the changes, but they may be other work, and no seat has found this task in them",
   "no-test": "it ran no test",
   "not-tried": "it has not been tried without the work",
   "fails-in-copy": "it could not be tried, since it fails in a copy of the working tree even with the work",
@@ -30,6 +31,9 @@ const NOT_PROVEN: Record<Exclude<Proof, "proven">, string> = {
   "too-large": "it could not be tried, since the working tree is too large to copy (over 200,000 files or 2 GB)",
   "no-copy": "it could not be tried, since the working tree could not be copied",
 };
+
+/** Of the failure that made a proof. It is no error, so it gets less room than one. `--json` has more. */
+const PROOF_LINES = 5;
 
 /** How many tasks are in each state, as in `1 verified, 1 failed (T2), 3 todo`. */
 export function stateCounts({ states }: TasksSummary): string {
@@ -68,7 +72,9 @@ function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails:
     `\`${oneLine(result.command, 120)}\` ${endingOfRun(result)}${where}`,
     ...tailLines(result.tail),
   ]);
-  if (run?.proof) reasons.push(proofLine(run.proof), ...tailLines(run.proof.tail));
+  if (run?.proof) reasons.push(proofLine(run.proof));
+  const expected = tailLines(run?.proof?.tail?.replace(/\n\s*\n/g, "\n") ?? null).slice(-PROOF_LINES);
+  if (expected.length > 0) reasons.push("That failure was expected. It ended with:", ...expected);
   if (state === "todo" && run?.proof) reasons.push("Tick it if it is built.");
   if (state === "changed") reasons.push("Its files have changed since.");
   if (review && !review.stale) {

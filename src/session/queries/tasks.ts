@@ -5,8 +5,8 @@ import { listOf, oneLine } from "../../base/text.ts";
 import type { Located } from "../../git/catalog.ts";
 import { stoppedNote } from "../../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../../plan/progress.ts";
-import { proofOf } from "../../plan/work.ts";
-import { allPassed, type CommandRun, type Entry } from "../../transcript/entry.ts";
+import { proofOf, type Runs } from "../../plan/work.ts";
+import { allPassed, type CommandRun } from "../../transcript/entry.ts";
 import type { Context } from "../context.ts";
 import { choosePlan, tryChoosePlan } from "../load/choose.ts";
 import { type CurrentPlan, currentPlan, tryCurrentPlan, unapprovedTaskIds, withOutput } from "../load/current-plan.ts";
@@ -35,12 +35,7 @@ export async function listTasks(context: Context) {
 /** Part of the `--json` output: see docs/scripting.md before changing a field. */
 export function tasksJson(progress: TaskProgress[]) {
   const built = builtIds(progress);
-  // A task whose own check failed, or passed without that work, has no part in another's proof.
-  const apart = new Set(
-    progress.flatMap(({ task, run }) =>
-      run && (!allPassed(run.commands) || run.unproven === "passes-without") ? task.id : [],
-    ),
-  );
+  const partners = proofPartners(progress);
   return progress.map(({ task, state, run, opinion }) => ({
     id: task.id,
     title: task.title,
@@ -61,7 +56,7 @@ export function tasksJson(progress: TaskProgress[]) {
           at: run.at,
           stale: run.stale,
           code: run.fate,
-          proof: proofJson({ ...run, together: run.together?.filter((id) => !apart.has(id)) }),
+          proof: proofJson({ ...run, together: partners(task.id) }),
         }
       : null,
     review: opinion
@@ -76,12 +71,23 @@ export function tasksJson(progress: TaskProgress[]) {
   }));
 }
 
+/** Gives the ids of the tasks that one was proven together with, whichever of the two results says so. */
+function proofPartners(progress: TaskProgress[]): (id: string) => string[] {
+  // A task whose own check failed, or passed without that work, has no part in another's proof.
+  const sharing = progress.filter(
+    ({ run }) => !run || (allPassed(run.commands) && run.unproven !== "passes-without" && run.isCredited),
+  );
+  const together = new Map(progress.map(({ task, run }) => [task.id, run?.together ?? []]));
+  const names = (one: string, other: string) => together.get(one)?.includes(other);
+  return (id) => sharing.map(({ task }) => task.id).filter((other) => names(id, other) || names(other, id));
+}
+
 export function commandJson({ command, exit, ended, tail }: CommandRun) {
   return { command, exit: exit ?? null, ended: ended ?? null, tail: (exit !== 0 && tail) || null };
 }
 
 /** Null for a run that failed. `command` is the one that failed without the work, and `tail` the end of that failure. */
-export function proofJson(run: Pick<Entry<"evidence">, "commands" | "unproven" | "together">) {
+export function proofJson(run: Runs & { together?: string[] }) {
   if (!allPassed(run.commands)) return null;
   const result = proofOf(run);
   const proof = result === "proven" ? run.commands.find(({ failedWithout }) => failedWithout) : undefined;

@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { building, feature, judged, proofsOf } from "./support.ts";
+
+const NO_FILES = [..."ab"].map((name) => [`Add ${name}.`, "sh run.sh"]);
+
+test("unrelated code and its test prove no task that names no file", async () => {
+  const { write, verify, json, script, tick, states } = await building(NO_FILES);
+  write(feature("z"));
+  expect(proofsOf(await verify())).toEqual(["T1 todo unclear-work", "T2 todo unclear-work"]);
+
+  // A claim stands only until a seat has read the work.
+  script.codex = [judged({ T1: "missing" })];
+  expect(proofsOf(await json("verify", "T1", "--yes"))).toEqual(["T1 todo unclear-work"]);
+  tick("T1");
+  await verify("T1");
+  expect(await states()).toEqual(["passing", "todo"]);
+  expect(JSON.stringify((await json("why", "src/z.txt:1")).origin)).not.toContain("T1");
+});
+
+test("work that was guessed for one task is still free for the task that it belongs to", async () => {
+  const { write, verify, states } = await building(NO_FILES);
+  write(feature("b"));
+  await verify();
+  expect(proofsOf(await verify("T2"))).toEqual(["T2 verified proven"]);
+  await verify();
+  expect(await states()).toEqual(["todo", "verified"]);
+});
+
+test("of two ticked tasks with one check, only the one that a seat finds built is verified", async () => {
+  const { write, verify, json, script, tick, git, commit } = await building(NO_FILES);
+  git("switch", "-qc", "feature");
+  write(feature("a"));
+  tick("T1", "T2");
+  commit("Build one, and tick two", {});
+  const unclear = ["T1 passing unclear-work", "T2 passing unclear-work"];
+  expect(proofsOf((await json("verify", "--yes", "--base", "main")).plans[0])).toEqual(unclear);
+  expect(proofsOf(await verify())).toEqual(unclear);
+  script.codex = [judged({ T1: "done", T2: "missing" })];
+  expect(proofsOf(await json("verify", "--yes"))).toEqual(["T1 verified proven", "T2 passing unclear-work"]);
+
+  write(feature("b"));
+  expect((await verify()).tasks.map(({ state }) => state)).toEqual(["verified", "verified"]);
+});
+
+test("a bare verify takes every task that was built, ticked or not, and fails none that was not", async () => {
+  const rows = [..."abcd"].map((name) => [`Add src/${name}.txt.`, `sh test/${name}.sh`]);
+  const { write, verify, ok } = await building(rows);
+  write(feature("a"), feature("b"), feature("c"));
+  const three = await verify();
+  expect([three.tasks.map(({ id, state }) => `${id} ${state}`), three.next, three.exit]).toEqual([
+    ["T1 verified", "T2 verified", "T3 verified"],
+    "T4",
+    0,
+  ]);
+
+  const noise = "seq 30; echo; echo d is missing";
+  write(feature("d"), { "test/d.sh": `test -f src/d.txt || { ${noise}; exit 1; }\n` });
+  const { stdout, stderr } = await ok("verify", "--yes", "--no-review");
+  expect(stdout).toMatch(/was expected. It ended with:\n +│ 27\n(.*\n){3} +│ d is missing\n4 tasks/);
+  expect(stderr).toMatch(/without the work, as it should[\s\S]*Every task is done.*\nNext: bf sync/);
+});
+
+test("unticked tasks that share a file are told apart by a seat", async () => {
+  const rows = [..."abc"].map((name) => [`Add ${name} to src/all.txt.`, name === "c" ? "sh test/c.sh" : "sh run.sh"]);
+  const { write, json, script, calls, states } = await building(rows, { "src/all.txt": "old\n" });
+  write(feature("a", "src/all.txt"), feature("b", "src/all.txt", "a\n"));
+  script.codex = [judged({ T1: "done", T2: "done" })];
+  expect((await json("verify", "--yes")).failed).toEqual([]);
+  expect(calls.at(-1).prompt).toMatch(/Tasks to judge\s+T1 and T2\n/);
+  expect(await states()).toEqual(["verified", "verified", "todo"]);
+});
+
+test("a teammate's later commits on the default branch are neither shown to the seat nor credited", async () => {
+  const room = await building([["Add a to src/all.txt.", "sh run.sh"]], { "src/all.txt": "old\n" });
+  const { write, git, commit, verify, json, script, calls } = room;
+  const far = "1\n2\n3\n4\n";
+  commit("Add a", feature("a", "src/all.txt", `old\n${far}`));
+  write(feature("theirs"), { "src/all.txt": `theirs\nold\n${far}a\n` });
+  git("add", "-A");
+  git("-c", "user.email=teammate@example.invalid", "commit", "-qm", "Other work");
+  write({ "src/all.txt": `theirs\nold\n${far}a\nmore\n` });
+  expect(proofsOf(await verify("T1"))).toEqual(["T1 todo unclear-work"]);
+
+  script.codex = [judged({ T1: "done" })];
+  expect(proofsOf(await json("verify", "T1", "--yes"))).toEqual(["T1 verified proven"]);
+  expect(calls.at(-1).prompt).toMatch(/\n\+a\n[\s\S]*\n\+more\n/);
+  expect(calls.at(-1).prompt).not.toContain("theirs");
+  expect((await json("why", "src/all.txt:1")).origin).toBe(null);
+  expect(JSON.stringify((await json("why", "src/all.txt:7")).origin)).toContain('"T1"');
+});
+
+test("a task with no command says how it could be proven", async () => {
+  const { write, ok, edit, committed } = await building([["Add src/a.txt.", "sh run.sh"]]);
+  edit(committed, "`sh run.sh`", "read it.");
+  write(feature("a"));
+  expect((await ok("verify", "--no-review")).stdout).toMatch(/No command checks T1, .*bf amend/);
+});
