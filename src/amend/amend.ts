@@ -7,7 +7,7 @@ import { LIMITS } from "../base/limits.ts";
 import { nonEmpty } from "../base/lists.ts";
 import { driftOf } from "../check/drift.ts";
 import { convene } from "../council/loop.ts";
-import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
+import { announceCast } from "../council/planning/draft.ts";
 import { takeAttendance } from "../council/seats/attendance.ts";
 import { citeFiles } from "../git/cites.ts";
 import { currentSession, setCurrentSession } from "../git/local.ts";
@@ -44,7 +44,8 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   const { repo, config } = context;
   const loaded = await choosePlan(context, 'amend "…"');
   const { name } = loaded.located;
-  const attendance = takeAttendance(context, loaded.session.seats);
+  // Fails if no CLI is installed, before anything is fetched or reopened.
+  takeAttendance(context, loaded.session.seats);
   const located = (await locate(context)) ?? (await locateByName(context, name));
   // This fetches. An outer agent is using the terminal itself, so only for the user may git ask for a password there.
   await fetchMainline(context, name, loaded.session.base, author === undefined).catch((error) => {
@@ -57,9 +58,7 @@ export async function amend(context: Context, { text, author }: AmendRequest): P
   if (!author || !currentSession(repo)) setCurrentSession(repo, { name, branch: journal.branch.branch });
 
   return convene(journal, async () => {
-    const { cast, notes } = chooseLeadAndReviewers(journal.session, attendance);
-    if (cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
-    for (const note of notes) notify(context, note);
+    const cast = announceCast(context, journal.session);
     // Whatever the config says, the change is reviewed, and so is the lead's answer to that review.
     const rounds = Math.max(2, config.rounds);
     const content = { kind: "start-draft", ...cast, rounds, amend: await whatIsBuilt(journal), body: text } as const;

@@ -17,14 +17,15 @@ export function inspectionStep({ opening, turns }: Work<Entry<"start-verify">>):
 export function inspectionText({ first }: TaskOfKind<"inspect">): TaskText {
   const situation =
     first && `Your last answer was unclear: ${oneLine(first.doubt ?? "", 600)}. Send the whole footer again.`;
-  const footer = describeFooter(
-    '{"status": "converged", "summary": "one line", "tasks": [{"task": "T1", "verdict": "done", "at": "src/a.ts:12", "why": "…"}]}',
+  const example =
+    '{"status": "converged", "summary": "one line", "tasks": [{"task": "T1", "verdict": "done", "at": "src/a.ts:12", "why": "…"}]}';
+  const keys = [
     '- "status": "converged" once you have judged every task, whatever the verdicts.',
     '- "tasks": one item for each task to judge. "verdict" is "done", "partly", "missing" or "different".' +
       ' "at" is the path:line that shows it, and "done" does not count without one.',
     '- "unasked" (optional): ["path:line: what was changed"], for changes that no task of the plan asked for.',
     '- "findings" (optional): [{"severity": "major|minor", "title": "…", "detail": "…"}], for any other fault in' +
       " the change, such as a ruling that it breaks.",
-  );
-  return { name: "inspect", situation, template: "inspect", footer };
+  ];
+  return { name: "inspect", situation, template: "inspect", footer: describeFooter(keys, example) };
 }

@@ -3,8 +3,7 @@
 
 import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import type { TurnParts } from "../session/context.ts";
-import { notify } from "../session/context.ts";
+import { notify, type TurnParts } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { BF } from "../transcript/entry.ts";
 import { sourceOf } from "../transcript/precedent.ts";

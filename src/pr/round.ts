@@ -6,9 +6,8 @@ import { oneLine } from "../base/text.ts";
 import { takeUp } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
-import { chooseLeadAndReviewers } from "../council/planning/draft.ts";
-import { takeAttendance } from "../council/seats/attendance.ts";
-import { type Context, notify } from "../session/context.ts";
+import { announceCast } from "../council/planning/draft.ts";
+import type { Context } from "../session/context.ts";
 import type { CouncilEvent, Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { openJournal } from "../session/journal/open.ts";
@@ -53,8 +52,7 @@ async function openRound(journal: Journal): Promise<Pause | undefined> {
   }
   const comments = session.findings.filter(({ raised }) => raised.kind === "comment");
   if (![...comments, ...objectionsIn(session)].some(needsAnswer)) return { reason: "idle" };
-  const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
-  for (const note of notes) notify(context, note);
+  const cast = announceCast(context, session);
   await journal.begin({ kind: "start-draft", ...cast, rounds: 1, answering: true, body: "" });
   return undefined;
 }

@@ -37,6 +37,11 @@ function wrapped(line: string, width: number): string[] {
   return rows;
 }
 
+/** The first of `count` rows to show, when `room` of them fit and the row `at` must be among them. */
+export function firstInView(at: number, count: number, room: number): number {
+  return Math.max(0, Math.min(at - Math.floor(room / 2), count - room));
+}
+
 export class Editor {
   text = "";
   cursor = 0;
@@ -115,7 +120,7 @@ export class Editor {
       }
       start++;
     }
-    const first = Math.max(0, Math.min(current - Math.floor(height / 2), all.length - height));
+    const first = firstInView(current, all.length, height);
     return { rows: all.slice(first, first + height), hidden: all.length > height };
   }
 

@@ -4,6 +4,7 @@ import { oneLine, plural } from "../base/text.ts";
 import { plainLines } from "../terminal/markdown/stream.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { truncate } from "../terminal/wrap.ts";
+import type { Console } from "./console.ts";
 import type { Editor } from "./editor.ts";
 import type { TypedLine } from "./slash.ts";
 
@@ -35,15 +36,16 @@ export function queueRows(chalk: ChalkInstance, queue: readonly TypedLine[], wid
   return rows.map((row) => chalk.dim(truncate(`  ${row}`, width)));
 }
 
-/** The line as it stays in the scrollback. A long one is cut short: the log has all of it. */
-export function sentLineText(screen: Screen, line: string): string {
+/** Leaves the line in the scrollback. A long one is cut short: the log has all of it. */
+export function printSent(screen: Console, line: string): void {
   const { bold, dim } = screen.chalk;
   const width = Math.max(4, screen.width() - 3);
   const text = line.trim();
   const rows = plainLines(text.slice(0, width * (MAX_ECHO_ROWS + 1)).toWellFormed(), width);
   const shown = rows.slice(0, MAX_ECHO_ROWS).map((row, index) => bold(`${index === 0 ? "›" : " "} ${row}`));
   if (rows.length > shown.length) shown.push(dim(`  … ${plural(text.split("\n").length, "line")} in all`));
-  return `${shown.join("\n")}\n`;
+  screen.space();
+  screen.out(`${shown.join("\n")}\n\n`);
 }
 
 /** Prints each line whole and unwrapped, so that it can be copied. `Editor` has escaped its control characters. */

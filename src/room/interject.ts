@@ -5,7 +5,7 @@ import { EXIT } from "../base/errors.ts";
 import { truncate } from "../terminal/wrap.ts";
 import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
-import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
+import { inputRows, printSent, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { type Commands, LineRunner, type RunLine } from "./runner.ts";
 
@@ -43,10 +43,7 @@ export async function runWithTyping(terminal: Terminal, commands: Commands, firs
   };
   const screen: Console = new Console(terminal, { press, footer, hangUp: stop });
   const runner: LineRunner = new LineRunner(commands, screen, {
-    onStart({ line }) {
-      screen.space();
-      screen.out(`${sentLineText(screen, line)}\n`);
-    },
+    onStart: ({ line }) => printSent(screen, line),
     onEnd(code, lines) {
       exit = code;
       unsent.push(...lines);

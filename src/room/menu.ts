@@ -26,15 +26,13 @@ const MAX_PATHS = 50;
 const QUIT: Verb = { name: "quit", args: "", group: "", summary: "Leave the room" };
 
 export class Menu {
-  /** The word that ends at the cursor. */
-  readonly word: string;
-  readonly items: readonly MenuItem[];
   index = 0;
 
-  constructor(word: string, items: readonly MenuItem[]) {
-    this.word = word;
-    this.items = items;
-  }
+  /** `word` is the one that ends at the cursor. */
+  constructor(
+    readonly word: string,
+    readonly items: readonly MenuItem[],
+  ) {}
 
   get selected(): MenuItem {
     return this.items[this.index] ?? { text: this.word };

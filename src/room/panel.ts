@@ -13,20 +13,11 @@ export class Panel {
   readonly filter = new Editor();
   /** The project's name, while one is being typed for the selected session. */
   filing: Editor | undefined;
-  private listed: readonly ListedSession[] | undefined;
-  private chosen: string | undefined;
+  /** Undefined until the sessions have been listed. */
+  listed: readonly ListedSession[] | undefined;
 
-  constructor(current: string | undefined) {
-    this.chosen = current;
-  }
-
-  get isLoading(): boolean {
-    return this.listed === undefined;
-  }
-
-  update(listed: readonly ListedSession[]): void {
-    this.listed = listed;
-  }
+  /** `chosen` is the name of the session that is selected. */
+  constructor(private chosen: string | undefined) {}
 
   /** The Inbox first. An archived session is listed only when the filter finds it. */
   get rows(): PanelRow[] {

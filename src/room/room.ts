@@ -10,7 +10,7 @@ import { Console, type Terminal } from "./console.ts";
 import { Editor } from "./editor.ts";
 import { greet } from "./greeting.ts";
 import { rememberLine } from "./history.ts";
-import { inputRows, printUnsent, queueRows, sentLineText } from "./input.ts";
+import { inputRows, printSent, printUnsent, queueRows } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { currentName, readSessionOverview, repositoryPaths, type SessionOverview } from "./lookups.ts";
 import { Menu, menuFor } from "./menu.ts";
@@ -58,8 +58,7 @@ export class Room {
     this.runner = new LineRunner(commands, this.screen, {
       onStart: ({ line, traits }) => {
         if (!traits.reads) this.offer = undefined;
-        this.console.space();
-        this.console.out(`${sentLineText(this.screen, line)}\n`);
+        printSent(this.console, line);
       },
       onEvent: (event) => {
         if (event.type === "pause") this.offer = event.failures?.flatMap(({ instead = [] }) => instead)[0];
@@ -68,7 +67,7 @@ export class Room {
       },
       onEnd: async (_, unsent) => {
         this.returnUnsent(unsent);
-        this.statusBar.clearSpeakers();
+        this.statusBar.speaking.clear();
         await this.reloadSession().catch((error) => this.report(error));
         this.stoppedAt = undefined;
         this.console.refresh();
@@ -88,15 +87,19 @@ export class Room {
       if (!signal.aborted) await left;
       await this.runner.settled();
       await this.backgroundWork;
-      const { name } = this.statusBar;
-      this.console.space();
-      const session = name === (await withContext(this.commands.options, currentName)) ? undefined : name;
-      if (name)
-        this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: ${commandLine("plan", { session })}`));
+      await this.sayGoodbye();
       return signal.aborted ? EXIT.interrupted : EXIT.done;
     } finally {
       this.console.close();
     }
+  }
+
+  private async sayGoodbye(): Promise<void> {
+    const { name } = this.statusBar;
+    this.console.space();
+    if (!name) return;
+    const session = name === (await withContext(this.commands.options, currentName)) ? undefined : name;
+    this.console.note(this.console.chalk.dim(`Left ${name}. Come back with: ${commandLine("plan", { session })}`));
   }
 
   /** Reads the session again. A command may have changed it, or made another one current. */
@@ -108,7 +111,7 @@ export class Room {
   }
 
   private async fillPanel(panel: Panel): Promise<void> {
-    panel.update((await withContext(this.commands.options, searchSessions, { all: true })).json.sessions);
+    panel.listed = (await withContext(this.commands.options, searchSessions, { all: true })).json.sessions;
   }
 
   private enter(overview: SessionOverview, isNew: boolean): void {

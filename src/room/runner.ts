@@ -122,12 +122,8 @@ export class LineRunner {
     }
   }
 
-  private async run(
-    runLine: RunLine,
-    screen: Screen,
-    signal: AbortSignal,
-    hear?: LineOptions["emit"],
-  ): Promise<number> {
+  /** Returns the exit code. */
+  private async run(runLine: RunLine, screen: Screen, signal: AbortSignal, hear?: LineOptions["emit"]) {
     const emit = (event: CouncilEvent) => {
       if (event.type === "session" && event.created) this.session = event.name;
       this.listener.onEvent?.(event);

@@ -14,7 +14,7 @@ import { usageOf } from "../transcript/usage.ts";
 export class StatusBar {
   name: string | undefined;
   private session: Session | undefined;
-  private readonly speaking = new Set<string>();
+  readonly speaking = new Set<string>();
   private contexts = new Map<string, string>();
 
   constructor(private readonly configured: readonly Seat[]) {}
@@ -38,10 +38,6 @@ export class StatusBar {
     if (event.type === "commit" && changesTerms(event.entry) && this.session?.byId.has(event.entry.id) === false) {
       this.session = replay([...this.session.entries, event.entry]);
     }
-  }
-
-  clearSpeakers(): void {
-    this.speaking.clear();
   }
 
   /** `Billing › invoice-numbering`, or the session's name alone if it has no project. */

@@ -3,7 +3,7 @@ import type { ChalkInstance } from "chalk";
 import { oneLine } from "../base/text.ts";
 import { formatAge } from "../terminal/format.ts";
 import { truncate, widthOf } from "../terminal/wrap.ts";
-import type { Editor } from "./editor.ts";
+import { type Editor, firstInView } from "./editor.ts";
 import { cursorMark } from "./input.ts";
 import type { Menu } from "./menu.ts";
 import type { Panel, PanelRow } from "./panel.ts";
@@ -35,11 +35,6 @@ export function statusLines(chalk: ChalkInstance, width: number, bar: StatusBar,
     ? [spread(width, chalk.dim(place), chalk.dim(terms))]
     : [spread(width, chalk.dim(place)), spread(width, chalk.dim(terms))];
   return [...heading, spread(width, seats, chalk.dim(hints))];
-}
-
-/** The first of `count` rows to show, when `room` of them fit and the row `at` must be among them. */
-function firstInView(at: number, count: number, room: number): number {
-  return Math.max(0, Math.min(at - Math.floor(room / 2), count - room));
 }
 
 export function menuLines(chalk: ChalkInstance, width: number, height: number, { items, index }: Menu): string[] {
@@ -86,7 +81,7 @@ export function panelLines(chalk: ChalkInstance, width: number, height: number, 
   const body = [
     spread(inner, prompt, more > 0 ? chalk.dim(`↓ ${more}`) : ""),
     ...rows.slice(first, first + room).map(rowOf),
-    ...(rows.length === 0 ? [spread(inner, panel.isLoading ? "…" : none)] : []),
+    ...(rows.length === 0 ? [spread(inner, panel.listed ? none : "…")] : []),
     spread(inner, chalk.dim(keys)),
   ];
   const edge = "─".repeat(inner + 2);

@@ -6,7 +6,6 @@ import {
   BLOCKED_STATUS,
   decisionsKey,
   describeFooter,
-  EXAMPLE_FOOTER,
   questionKeys,
   type TaskText,
   writerKey,
@@ -20,16 +19,15 @@ export function caucusText(
   const writer = writerKey(session, seat);
   if (task.kind === "verdict") {
     const status = '- "status": "converged" to confirm the outcome, "continuing" to dissent from it.';
-    const footer = describeFooter(EXAMPLE_FOOTER, status, writer);
+    const footer = describeFooter([status, writer]);
     return { name: "caucus-verdict", template: "caucus-verdict", footer };
   }
-  const footer = describeFooter(
-    EXAMPLE_FOOTER,
+  const footer = describeFooter([
     `- "status": "continuing" while a disagreement remains, "converged" when none does, ${BLOCKED_STATUS}.`,
     writer,
     decisionsKey(session),
-    ...questionKeys(session, seat),
-  );
+    questionKeys(session, seat),
+  ]);
   if (task.kind === "outcome") return { name: "caucus-outcome", template: "caucus-outcome", footer };
   if (task.round === 0) return { name: "caucus-position", template: "caucus-position", footer };
   const situation = `This is round ${task.round} of at most ${task.rounds}.`;

@@ -45,7 +45,6 @@ const FRAME_MS = 80;
 const MAX_LIVE_LINES = 100;
 
 export class CouncilDisplay {
-  private readonly screen: Screen;
   private seats: Seat[] = [];
   private turns: ShownTurn[] = [];
   private speaker: { turn: ShownTurn; writer: ReplyWriter } | undefined;
@@ -55,9 +54,7 @@ export class CouncilDisplay {
   private endsInNotice = false;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(screen: Screen) {
-    this.screen = screen;
-  }
+  constructor(private readonly screen: Screen) {}
 
   hear(event: CouncilEvent): void {
     const { noteChalk: chalk } = this.screen;
@@ -101,7 +98,7 @@ export class CouncilDisplay {
   }
 
   private follow(turn: ShownTurn, event: CouncilEvent): void {
-    const showing = this.speaker?.turn === turn;
+    const aside = (text: string) => this.note(this.screen.noteChalk.dim(`  ${text}`));
     if (event.type === "text") {
       turn.waiting += event.text;
       turn.words += `${turn.inWord ? "" : " "}${event.text}`.match(/\s\S/g)?.length ?? 0;
@@ -111,21 +108,21 @@ export class CouncilDisplay {
       turn.words = event.words;
       turn.activity = undefined;
     } else if (event.type === "activity" && event.note) {
-      this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${escapeControls(event.text)}`));
+      aside(`${seatTitle(turn.seat)}: ${escapeControls(event.text)}`);
     } else if (event.type === "activity") {
       turn.activity = oneLine(event.text);
       // Without live lines, a retry would look like a hang.
       if (!this.screen.rich && turn.activity.startsWith("retrying")) this.note(`@${turn.seat} is ${turn.activity}`);
     } else if (event.type === "restart" || event.type === "turn-failed") {
       Object.assign(turn, { waiting: "", words: 0, done: event.type === "turn-failed" });
-      if (!showing) return;
+      if (this.speaker?.turn !== turn) return;
       this.yieldScreen();
-      this.note(this.screen.noteChalk.dim(`  (@${turn.seat} was cut off; that text is not recorded)`));
+      aside(`(@${turn.seat} was cut off; that text is not recorded)`);
     } else if (event.type === "turn-end") {
       const { text, diff } = turnEnding(event.session, event.entry, turn.quiet);
       turn.diff = diff;
       // A caucus's debate is folded away, so the end of its turn is a dim line on stderr, and not on stdout.
-      if (isFolded(event.entry)) this.note(this.screen.noteChalk.dim(`  ${seatTitle(turn.seat)}: ${oneLine(text)}`));
+      if (isFolded(event.entry)) aside(`${seatTitle(turn.seat)}: ${oneLine(text)}`);
       else turn.waiting += text;
       turn.done = true;
     }
@@ -165,15 +162,12 @@ export class CouncilDisplay {
     for (const note of this.notes.splice(0)) this.screen.note(note);
   }
 
+  /** The seat's label is padded to that of the longest name, so that replies line up. */
   private writerFor(seat: string): ReplyWriter {
-    const { label, width } = this.labelOf(seat);
-    return this.screen.rich ? new RenderedReply(this.screen, label, width) : new RawReply(this.screen, label);
-  }
-
-  private labelOf(seat: string): { label: string; width: number } {
     const width = Math.max(seat.length, ...this.seats.map(({ name }) => name.length)) + 3;
-    const label = seatColour(this.screen.chalk, this.seats, seat)(`[${seatTitle(seat)}]`);
-    return { label: label + " ".repeat(width - seat.length - 2), width };
+    const name = seatColour(this.screen.chalk, this.seats, seat)(`[${seatTitle(seat)}]`);
+    const label = name + " ".repeat(width - seat.length - 2);
+    return this.screen.rich ? new RenderedReply(this.screen, label, width) : new RawReply(this.screen, label);
   }
 
   private note(text: string): void {

@@ -18,7 +18,7 @@ import {
   openQuestions,
   raiserOf,
 } from "../../transcript/standing.ts";
-import { problemsIn } from "../planning/step.ts";
+import { refusedReply } from "../planning/lead.ts";
 import { questionLines, questionsForUser } from "./asked.ts";
 import { samePointTip } from "./findings.ts";
 import { nextLine } from "./next.ts";
@@ -56,10 +56,10 @@ function newsOf({ tasks, answered, lines, since, removed }: PlanNews): string[] 
 
 /** Why the lead's last reply did not become the plan. */
 function refusal({ work }: Session): string {
-  const last = work?.turns.findLast(({ kind }) => kind === "answer");
-  if (last?.kind === "answer" && last.misses) return "The lead was asked again, and its edits do not fit the plan.";
-  if (last?.kind !== "answer" || !last.drops) return "The lead replied twice without a plan.";
-  return `The lead was asked again, and its revision would drop ${oneLine(listOf(last.drops), 500)}.`;
+  const { misses, drops } = refusedReply(work) ?? {};
+  if (misses) return "The lead was asked again, and its edits do not fit the plan.";
+  if (drops) return `The lead was asked again, and its revision would drop ${oneLine(listOf(drops), 500)}.`;
+  return "The lead replied twice without a plan.";
 }
 
 function outcomeOf(pause: Ended["pause"]): string[] {
@@ -160,8 +160,10 @@ function openNote(session: Session): string {
   return ` ${plural(open.length, `finding${about} is`, `findings${about} are`)} not closed.`;
 }
 
-function problems(session: Session): string[] {
-  return problemsIn(session).map((problem) => `warning: ${problem.startsWith("line ") ? "the plan, " : ""}${problem}`);
+function problems({ plan }: Session): string[] {
+  return (plan?.problems ?? []).map(
+    (problem) => `warning: ${problem.startsWith("line ") ? "the plan, " : ""}${problem}`,
+  );
 }
 
 function blockers(session: Session): string[] {

@@ -21,30 +21,32 @@ export async function draft(context: Context, rounds = context.config.rounds): P
       const message = "Nothing has been said in this session, so there is nothing to plan from.";
       throw new BfError("nothing-to-draft", message, { hint: `Ask first: ${bf('ask "your question"')}.` });
     }
-    const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
-    if (rounds > 0 && cast.reviewers.length === 0) notes.push(`A fresh chat of @${cast.lead} does the review.`);
-    for (const note of notes) notify(context, note);
-    await journal.begin({ kind: "start-draft", ...cast, rounds, body: "" });
+    await journal.begin({ kind: "start-draft", ...announceCast(context, session, rounds > 0), rounds, body: "" });
     return undefined;
   });
 }
 
 type Cast = Pick<Content<"start-draft">, "lead" | "reviewers" | "absent">;
 
-/** Who writes and who reviews, with what the user should be told of that choice. */
-export function chooseLeadAndReviewers(
-  session: Session,
-  { present, absent }: Attendance,
-): { cast: Cast; notes: string[] } {
+/** Who writes and who reviews. */
+export function castAmong(session: Session, { present, absent }: Attendance): Cast {
   const lead = writerAmong(session, present);
-  const notes = absent ? [`No CLI is installed for ${mentions(absent)}.`] : [];
-  if (session.lead && lead !== session.lead) notes.push(`@${lead} writes in place of the lead, @${session.lead}.`);
-  if (!session.lead) {
-    const why =
-      new Set([lead, ...session.votes.values()]).size === 1 && session.votes.size > 0
-        ? "it has the only vote"
-        : "it is the first seat";
-    notes.push(`No lead was chosen, so @${lead} writes the plan: ${why}. ${bf("lead")} changes that.`);
-  }
-  return { cast: { lead, reviewers: present.filter((seat) => seat !== lead), absent }, notes };
+  return { lead, reviewers: present.filter((seat) => seat !== lead), absent };
+}
+
+/** The cast on this machine. The user is told of anything in it that they did not choose. */
+export function announceCast(context: Context, session: Session, willBeReviewed = true): Cast {
+  const cast = castAmong(session, takeAttendance(context, session.seats));
+  const { lead, reviewers, absent } = cast;
+  const votes = [...session.votes.values()];
+  const why =
+    votes.length > 0 && votes.every((vote) => vote === lead) ? "it has the only vote" : "it is the first seat";
+  const notes = [
+    absent && `No CLI is installed for ${mentions(absent)}.`,
+    session.lead && lead !== session.lead && `@${lead} writes in place of the lead, @${session.lead}.`,
+    !session.lead && `No lead was chosen, so @${lead} writes the plan: ${why}. ${bf("lead")} changes that.`,
+    willBeReviewed && reviewers.length === 0 && `A fresh chat of @${lead} does the review.`,
+  ];
+  for (const note of notes) if (note) notify(context, note);
+  return cast;
 }

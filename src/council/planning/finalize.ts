@@ -10,8 +10,8 @@ import { isUpToDate } from "../../transcript/currency.ts";
 import { replay } from "../../transcript/replay.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
 import { nextStep } from "../next-step.ts";
-import { namesOf, takeAttendance } from "../seats/attendance.ts";
-import { chooseLeadAndReviewers } from "./draft.ts";
+import { namesOf } from "../seats/attendance.ts";
+import { announceCast, castAmong } from "./draft.ts";
 
 export async function finalize(context: Context): Promise<Ended> {
   const journal = await openJournal(context);
@@ -26,7 +26,7 @@ export async function finalize(context: Context): Promise<Ended> {
 
     // First a dry run: ask `nextStep` what it would do if every seat were present. If it needs no turn, finalizing
     // works even on a machine with no CLI installed.
-    const everyone = chooseLeadAndReviewers(session, { present: namesOf(session.seats) }).cast;
+    const everyone = castAmong(session, { present: namesOf(session.seats) });
     const trial = await stamp(context, { kind: "start-finalize", ...everyone, body: "" }, session.nextSeq);
     const step = nextStep(replay([...session.entries, trial]));
     if (step.kind === "pause") return { reason: step.reason };
@@ -35,9 +35,7 @@ export async function finalize(context: Context): Promise<Ended> {
       return { reason: "finalized" };
     }
 
-    const { cast, notes } = chooseLeadAndReviewers(session, takeAttendance(context, session.seats));
-    for (const note of notes) notify(context, note);
-    await journal.begin({ kind: "start-finalize", ...cast, body: "" });
+    await journal.begin({ kind: "start-finalize", ...announceCast(context, session, false), body: "" });
     return undefined;
   });
 }

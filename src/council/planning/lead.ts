@@ -1,9 +1,11 @@
 // Who may change the plan, and what follows a reply of that seat's which could not be applied.
 
 import { pause, type Step, turnsOf } from "../../session/step.ts";
+import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session, Work } from "../../transcript/session.ts";
 import { isIncomplete } from "../../transcript/standing.ts";
+import { presentIn } from "../seats/attendance.ts";
 
 /** The seat that writes among those `present`: the lead, else the seat with the only vote, else the first. */
 export function writerAmong({ lead, votes }: Session, present: string[]): string {
@@ -14,19 +16,24 @@ export function writerAmong({ lead, votes }: Session, present: string[]): string
 
 /** The seat whose edits are applied in talk. It is the one that `bf draft` would have write. */
 export function leadInTalk(session: Session): string {
-  const present = session.seats.map(({ name }) => name).filter((name) => !session.work?.absent.includes(name));
-  return writerAmong(session, present);
+  return writerAmong(session, presentIn(session, session.work));
+}
+
+/** The lead's last reply in `work`, if `readWriting` could take it neither as a plan nor as an answer to the findings. */
+export function refusedReply(work: Work | undefined): Entry<"answer"> | undefined {
+  const last = work?.turns.findLast((turn) => hasTrait(turn, "responds"));
+  return last?.kind === "answer" && last.incomplete ? last : undefined;
 }
 
 /**
  * The step that the lead's last reply forces, if that could not be taken as a plan. It is asked for again, and a second
  * one in a row pauses the work. So does a lead that says it is blocked.
  */
-export function stepAfterRefusal({ turns, unblocked }: Work, lead: string): Step | undefined {
-  const last = turns.findLast((turn) => hasTrait(turn, "responds"));
-  if (last?.kind !== "answer" || !last.incomplete) return undefined;
+export function stepAfterRefusal(work: Work, lead: string): Step | undefined {
+  const last = refusedReply(work);
+  if (!last) return undefined;
   // The lead's replies since the user last overruled a pause with `bf continue`.
-  const fresh = turns.slice(unblocked).filter((turn) => hasTrait(turn, "responds"));
+  const fresh = work.turns.slice(work.unblocked).filter((turn) => hasTrait(turn, "responds"));
   if (last.status === "blocked" && fresh.length > 0) return pause("blocked", [last]);
   const previous = fresh.at(-2);
   if (previous?.kind === "answer" && previous.incomplete) {

@@ -13,26 +13,28 @@ import {
   standingDecisions,
   standingRulings,
 } from "../../transcript/standing.ts";
+import { paragraphs } from "../turn/messages.ts";
 import {
   BLOCKED_STATUS,
   decisionsKey,
   describeFooter,
   EDIT_FORM,
-  EXAMPLE_FOOTER,
   PLAN_FORM,
   QUESTIONS_KEY,
   questionKeys,
   type TaskText,
 } from "../turn/task-text.ts";
+import { refusedReply } from "./lead.ts";
 
 /** How many of the lead's failed edit blocks are quoted back to it. It can find the others in its own reply. */
 const MOST_BLOCKS_QUOTED = 5;
 
 export function writingText(session: Session, seat: string, task: TaskOfKind<"write">): TaskText {
   const name = session.plan ? "revise" : "draft";
-  const unanswered = session.findings.filter(needsAnswer).map(({ label }) => label);
-  const comments = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
-  const refused = task.again && refusedReply(session);
+  const waiting = session.findings.filter(needsAnswer);
+  const unanswered = waiting.map(({ label }) => label);
+  const comments = waiting.filter(({ raised }) => raised.kind === "comment");
+  const refused = task.again && refusedReply(session.work);
   const last = session.work?.turns.at(-1);
   const situation = [
     hasTrait(last, "responds") &&
@@ -51,37 +53,27 @@ export function writingText(session: Session, seat: string, task: TaskOfKind<"wr
         ' If a comment asks nothing, such as thanks, use the action "no-reply", and nothing is posted.',
     session.plans.slice(1).some(({ kind, by }) => kind === "edit" && by === USER) && "Keep the user's hand edits.",
   ];
-  const footer = describeFooter(
-    EXAMPLE_FOOTER,
+  const footer = describeFooter([
     `- "status": "continuing"${session.plan ? ', "converged" if you leave the plan as it is' : " with a plan"}, ${BLOCKED_STATUS}.`,
-    ...(unanswered.length > 0
-      ? ['- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.']
-      : []),
+    unanswered.length > 0 &&
+      '- "responses": [{"finding": "F1", "action": "fixed|disputed|acknowledged", "why": "…"}], one a finding.',
     decisionsKey(session),
-    ...questionKeys(session, seat),
-  );
+    questionKeys(session, seat),
+  ]);
   const form = session.plan
     ? `Send only what changes, as ${EDIT_FORM}\n\nOnly for a rewrite, send ${PLAN_FORM}.`
     : `Send ${PLAN_FORM}.`;
-  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, form, footer };
-}
-
-/** The lead's last reply, if `readWriting` could not take it as a plan or as an answer to the findings. */
-export function refusedReply({ work }: Session): Entry<"answer"> | undefined {
-  const last = work?.turns.findLast((turn) => hasTrait(turn, "responds"));
-  return last?.kind === "answer" && last.incomplete ? last : undefined;
+  return { name, situation: paragraphs(situation), template: name, form, footer };
 }
 
 function whyRefused({ misses, drops }: Entry<"answer">, hasPlan: boolean): string {
   if (misses) {
-    return [
+    return paragraphs([
       "None of your last edits was applied, since they apply together or not at all.",
       ...misses.slice(0, MOST_BLOCKS_QUOTED).map(({ why, quote }) => `This block ${why}:\n${fenced(quote)}`),
-      misses.length > MOST_BLOCKS_QUOTED ? `${misses.length - MOST_BLOCKS_QUOTED} more failed.` : "",
+      misses.length > MOST_BLOCKS_QUOTED && `${misses.length - MOST_BLOCKS_QUOTED} more failed.`,
       "Send all the blocks again, mended, and the footer in full.",
-    ]
-      .filter(Boolean)
-      .join("\n\n");
+    ]);
   }
   if (drops) {
     return (
@@ -119,8 +111,7 @@ export function reviewText(session: Session, seat: string, { cold }: TaskOfKind<
       `Check the plan against what stands (${oneLine(labelsOf(settled), 600)}), and raise a finding where it goes against one.`,
     requestedFocus(session),
   ];
-  const footer = reviewFooter(session, seat, cold);
-  return { name, situation: situation.filter(Boolean).join("\n\n"), template: name, footer };
+  return { name, situation: paragraphs(situation), template: name, footer: reviewFooter(session, seat, cold) };
 }
 
 /** What whoever asked for the review wants looked at most. Only the user's focus is an instruction. */
@@ -145,15 +136,13 @@ export function missingFooterText(session: Session, seat: string, { review }: Ta
 }
 
 function reviewFooter(session: Session, seat: string, cold: boolean): string {
-  return describeFooter(
-    EXAMPLE_FOOTER,
+  const hasFindings = openFindings(session).some((finding) => isInCareOf(session, finding, seat));
+  return describeFooter([
     `- "status": "converged" signs the plan off, "continuing" asks for a revision, ${BLOCKED_STATUS}.`,
     '- "findings": [{"severity": "blocker|major|minor", "title": "…", "detail": "…"}], new ones only.' +
       " A blocker makes the plan fail; a major one costs real time or safety. A sign-off has neither.",
-    ...(openFindings(session).some((finding) => isInCareOf(session, finding, seat))
-      ? ['- "accept": ["F1"], your own findings that are now settled.']
-      : []),
+    hasFindings && '- "accept": ["F1"], your own findings that are now settled.',
     // A cold review is not shown the open questions, so it cannot close one.
-    ...(cold ? [QUESTIONS_KEY] : questionKeys(session, seat)),
-  );
+    cold ? QUESTIONS_KEY : questionKeys(session, seat),
+  ]);
 }

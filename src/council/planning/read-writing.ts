@@ -19,7 +19,7 @@ import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, lastWritten, needsAnswer, standingRulings } from "../../transcript/standing.ts";
 import { type CommonFields, type SeatReply, wordsToStore } from "../turn/messages.ts";
-import { refusedReply } from "./prompt.ts";
+import { refusedReply } from "./lead.ts";
 
 type PlanText = Pick<Content<"revision">, "body" | "plan" | "cites" | "problems" | "remarks" | "removed" | "amended">;
 type Refusal = Pick<Content<"answer">, "misses" | "drops">;
@@ -113,7 +113,7 @@ async function planAfterReply(
   // text, such as "(the rest is unchanged)", is always refused.
   // - An edit block quotes what it deletes, so it needs confirming only if it leaves such a note.
   const drops = [...removed, ...thinned];
-  const asked = new Set(refusedReply(session)?.drops);
+  const asked = new Set(refusedReply(session.work)?.drops);
   const isConfirmed = drops.every((name) => asked.has(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   const { body, amended } = await context.parts.amendedRevision(session, text);

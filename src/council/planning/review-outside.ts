@@ -12,16 +12,15 @@ import { pathWithin, realPath } from "../../base/paths.ts";
 import { oneLine, shellWord } from "../../base/text.ts";
 import { isSessionName } from "../../git/branch-names.ts";
 import { WorkingCopy } from "../../git/working-copy.ts";
-import type { OutsidePlan } from "../../session/changes/outside-plan.ts";
 import {
   checkOutsidePlan,
+  type OutsidePlan,
   outsidePlanTitle,
   recordOutsidePlan,
   revises,
   sessionOfSource,
 } from "../../session/changes/outside-plan.ts";
-import type { Context } from "../../session/context.ts";
-import { notify } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
 import { packageAround } from "../../session/folder.ts";
 import type { Journal } from "../../session/journal/journal.ts";
@@ -32,8 +31,7 @@ import { convene } from "../loop.ts";
 import { projectOf } from "../turn/access.ts";
 import { sessionAnswered } from "./answered-session.ts";
 import { withoutNote } from "./plan-note.ts";
-import type { ReviewRequest } from "./review.ts";
-import { beginReview, checkReviewers, review } from "./review.ts";
+import { beginReview, checkReviewers, type ReviewRequest, review } from "./review.ts";
 
 interface PlanReviewRequest extends OutsidePlan, ReviewRequest {
   /** Whether the plan's session becomes the current one. */
@@ -90,8 +88,7 @@ async function reviewOutsidePlan(context: Context, request: PlanReviewRequest): 
     await recordOutsidePlan(journal, request);
     // Every seat reviews, even the one that last revised the plan here: this text is not its own.
     const seats = request.seats.length > 0 ? request.seats : ["all"];
-    await beginReview(journal, { ...request, seats }, request.author && outerName(request.author));
-    return undefined;
+    return beginReview(journal, { ...request, seats }, request.author && outerName(request.author));
   });
 }
 

@@ -20,10 +20,7 @@ export interface ReviewRequest {
 
 export async function review(context: Context, request: ReviewRequest): Promise<Ended> {
   const journal = await openJournal(context);
-  return convene(journal, async () => {
-    await beginReview(journal, request);
-    return undefined;
-  });
+  return convene(journal, () => beginReview(journal, request));
 }
 
 function seatsNamed(seats: readonly Seat[], typed: string[]): Seat[] {
@@ -37,11 +34,8 @@ export function checkReviewers(context: Context, seats: readonly Seat[], typed: 
 }
 
 /** `by` is who asks for it, if that is not the user. */
-export async function beginReview(
-  journal: Journal,
-  { seats: typed, cold, focus = "" }: ReviewRequest,
-  by?: string,
-): Promise<void> {
+export async function beginReview(journal: Journal, request: ReviewRequest, by?: string): Promise<undefined> {
+  const { seats: typed, cold, focus = "" } = request;
   const { session, context } = journal;
   const named = seatsNamed(session.seats, typed);
   if (!session.plan) throw noPlan();

@@ -63,7 +63,7 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   if (reviewing) return reviewing;
   if (work.opening.answering) return pause(approved ? "signed-off" : "reviewed");
   // Even a plan that is signed off goes back to the lead if `bf check` found errors in it.
-  return approved && problemsIn(session).length === 0 ? pause("signed-off") : write;
+  return approved && !session.plan.problems?.length ? pause("signed-off") : write;
 }
 
 /**
@@ -108,11 +108,6 @@ export function finalizeStep(session: Session, work: Work<Entry<"start-finalize"
   const reviewing = reviewRound(session, work, due, reviews, { cold: false, author: authorOf(session) ?? lead });
   if (reviewing) return reviewing;
   return openBlockers(session).length > 0 ? pause("blockers") : { kind: "checkpoint" };
-}
-
-/** The errors that `bf check` found in the plan when it was written. */
-export function problemsIn({ plan }: Session): string[] {
-  return plan?.problems ?? [];
 }
 
 /** A turn in which the lead wrote the plan, or answered for leaving it as it is. */

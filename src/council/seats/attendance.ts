@@ -7,9 +7,15 @@ import { nonEmpty } from "../../base/lists.ts";
 import { bareName, mentions, oneLine } from "../../base/text.ts";
 import { type Context, notify } from "../../session/context.ts";
 import type { Seat } from "../../transcript/entry.ts";
+import type { Session, Work } from "../../transcript/session.ts";
 
 export function namesOf(seats: readonly Seat[]): string[] {
   return seats.map(({ name }) => name);
+}
+
+/** The seats that can speak in `work`: those whose CLI was installed when it began or was last continued. */
+export function presentIn({ seats }: Session, work: Work | undefined): string[] {
+  return namesOf(seats).filter((name) => !work?.absent.includes(name));
 }
 
 /** Reads a seat as a person types it: `@Codex` or `codex`. */

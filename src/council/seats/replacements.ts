@@ -13,11 +13,8 @@ const LASTING: FailureKind[] = ["usage-limit", "no-credit", "not-logged-in", "bl
  * Gives each lasting failure an `instead`: commands that would let the work go on without that seat, written without
  * the leading `bf`. For example, `seat set @codex --agent gemini`.
  */
-export function withReplacements(
-  { agents }: Context,
-  { seats, work }: Session,
-  failures: SeatFailure[],
-): SeatFailure[] {
+export function withReplacements({ agents }: Context, session: Session, failures: SeatFailure[]): SeatFailure[] {
+  const { seats, work } = session;
   const lasting = failures.filter(({ kind }) => LASTING.includes(kind));
   const down = seats.filter(({ name }) => lasting.some(({ seat }) => seat === name)).map(({ agent }) => agent);
   const working = [...agents]

@@ -4,6 +4,7 @@
 import { isSeated } from "../../transcript/seating.ts";
 import type { Session, Work } from "../../transcript/session.ts";
 import { authorOf } from "../../transcript/standing.ts";
+import { namesOf, presentIn } from "./attendance.ts";
 
 /**
  * A copy of `work`, as if it had been opened with the seats that the session has now. Undefined if no seat needs
@@ -15,15 +16,12 @@ export function withStandIns(session: Session, work: Work): Work | undefined {
   const gone = [...named, ...turns.map(({ by }) => by)].filter((seat) => !isSeated(session, seat));
   if (gone.length === 0) return undefined;
 
-  const seated = session.seats.map(({ name }) => name);
-  const here = seated.filter((seat) => !work.absent.includes(seat));
-  const present = here.length > 0 ? here : seated;
+  const present = orElse(presentIn(session, work), namesOf(session.seats));
   const added = session.entries
     .slice(session.entries.indexOf(opening))
     .flatMap((entry) => (entry.kind === "seat" && entry.change === "add" ? [entry.seat] : []));
   // The work's own seats that are left, and any that were added since it opened.
   const team = [...new Set([...named, ...added])].filter((seat) => present.includes(seat));
-  const orElse = (seats: string[], others: string[]) => (seats.length > 0 ? seats : others);
   const absent = [...work.absent, ...gone];
 
   if (opening.kind === "message") {
@@ -40,6 +38,10 @@ export function withStandIns(session: Session, work: Work): Work | undefined {
   const reviewers = orElse(team, orElse(others, present));
   if (opening.kind === "start-review") return { ...work, absent, opening: { ...opening, reviewers } };
   return { ...work, absent, opening: { ...opening, seat: reviewers[0] ?? opening.seat } };
+}
+
+function orElse(seats: string[], others: string[]): string[] {
+  return seats.length > 0 ? seats : others;
 }
 
 function seatsNamedIn(opening: Work["opening"]): string[] {

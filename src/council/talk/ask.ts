@@ -5,6 +5,7 @@ import { checkImage } from "../../agents/images.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import type { Context } from "../../session/context.ts";
 import type { Ended } from "../../session/events.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import { sessionFor } from "../../session/journal/open.ts";
 import { type Attachment, type Content, outerName, type Seat } from "../../transcript/entry.ts";
 import type { Budget } from "../../transcript/session.ts";
@@ -19,59 +20,59 @@ interface AskRequest {
   text: string;
   attachments?: Attachment[];
   /** The seats as typed, `all` among them. With none, the message goes to the last ones addressed. */
-  to: string[];
-  serial: boolean;
-  budget: Partial<Budget>;
-  /** Absolute paths. */
-  images: string[];
+  to?: string[];
+  serial?: boolean;
+  budget?: Partial<Budget>;
+  images?: string[];
   /** The agent that asks, outside the council. Without one, it is the user. */
   author?: string;
   /** Starts a new session, whichever is current. */
   fresh?: boolean;
 }
 
-export async function ask(context: Context, request: Pick<AskRequest, "text"> & Partial<AskRequest>): Promise<Ended> {
-  checkMessageSize(request.text, request.attachments);
+export async function ask(context: Context, request: AskRequest): Promise<Ended> {
+  const { text, to = [] } = request;
+  checkMessageSize(text, request.attachments);
   const images = (request.images ?? []).map((path) => resolve(context.cwd, path));
   for (const path of images) checkImage(path);
-  const { to = [], serial = false, budget = {} } = request;
-  const question = { ...request, to, serial, budget, images };
   const ended = new AbortController();
   // Start each CLI's slow look-ups, such as reading its settings, now. They then run while bf opens the session.
   for (const { name, agent } of context.config.seats) {
-    const asked = question.to.length === 0 || question.to.some((seat) => seat === name || seat === "all");
-    if (asked) context.agents.get(agent)?.warmUp(accessOf(context), ended.signal);
+    const isAsked = to.length === 0 || to.includes(name) || to.includes("all");
+    if (isAsked) context.agents.get(agent)?.warmUp(accessOf(context), ended.signal);
   }
-  return sendMessage(context, question).finally(() => ended.abort());
+  try {
+    const journal = await sessionFor(context, text, (seats) => addressees(context, seats, to), request.fresh);
+    return await convene(journal, () => writeMessage(journal, request, images));
+  } finally {
+    ended.abort();
+  }
 }
 
-async function sendMessage(context: Context, question: AskRequest): Promise<Ended> {
-  const check = (seats: readonly Seat[]) => addressees(context, seats, question.to);
-  const journal = await sessionFor(context, question.text, check, question.fresh);
-  return convene(journal, async () => {
-    const { seats, route = [] } = journal.session;
-    const attendance = takeAttendance(context, seats);
-    const lastTime = route.filter((seat) => attendance.present.includes(seat));
-    const to = addressees(context, seats, question.to.length > 0 ? question.to : lastTime);
-    if (question.to.length === 0 || question.to.includes("all")) noteAbsence(context, attendance);
-    const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = question.budget;
-    // The message counts as the answer to any question that had stopped the council.
-    const awaited = openQuestions(journal.session).filter(({ stopped }) => stopped);
-    const content: Content = {
-      kind: "message",
-      to,
-      answers: nonEmpty(awaited.map(({ ref }) => ref)),
-      budget: { turns, tokens },
-      serial: question.serial || undefined,
-      images: nonEmpty(question.images.map((path) => basename(path))),
-      attachments: nonEmpty(question.attachments ?? []),
-      absent: attendance.absent,
-      body: question.text,
-    };
-    const message = await journal.begin(content, { by: question.author && outerName(question.author) });
-    if (message) rememberImages(journal, message.id, question.images);
-    return undefined;
-  });
+/** `images` are absolute paths. */
+async function writeMessage(journal: Journal, request: AskRequest, images: string[]): Promise<undefined> {
+  const { context, session } = journal;
+  const { to: typed = [], budget = {}, author } = request;
+  const attendance = takeAttendance(context, session.seats);
+  const lastTime = (session.route ?? []).filter((seat) => attendance.present.includes(seat));
+  const to = addressees(context, session.seats, typed.length > 0 ? typed : lastTime);
+  if (typed.length === 0 || typed.includes("all")) noteAbsence(context, attendance);
+  const { turns = context.config.budget.turns, tokens = context.config.budget.tokens } = budget;
+  // The message counts as the answer to any question that had stopped the council.
+  const awaited = openQuestions(session).filter(({ stopped }) => stopped);
+  const content: Content = {
+    kind: "message",
+    to,
+    answers: nonEmpty(awaited.map(({ ref }) => ref)),
+    budget: { turns, tokens },
+    serial: request.serial || undefined,
+    images: nonEmpty(images.map((path) => basename(path))),
+    attachments: nonEmpty(request.attachments ?? []),
+    absent: attendance.absent,
+    body: request.text,
+  };
+  const message = await journal.begin(content, { by: author && outerName(author) });
+  if (message) rememberImages(journal, message.id, images);
 }
 
 /**

@@ -12,7 +12,6 @@ import {
   decisionsKey,
   describeFooter,
   EDIT_FORM,
-  EXAMPLE_FOOTER,
   otherSeatsPresent,
   questionKeys,
   type TaskText,
@@ -21,14 +20,13 @@ import {
 
 export function talkText(session: Session, seat: string, task: TaskOfKind<"answer" | "debate">): TaskText {
   const speakers = [...otherSeatsPresent(session, seat), USER].map((name) => `"@${name}"`);
-  const footer = describeFooter(
-    EXAMPLE_FOOTER,
+  const footer = describeFooter([
     `- "status": "continuing" while there is something to weigh, "converged" when there is not, ${BLOCKED_STATUS}.`,
     `- "next" (optional): who should speak next, one of ${speakers.join(", ")}.`,
     writerKey(session, seat),
     decisionsKey(session),
-    ...questionKeys(session, seat),
-  );
+    questionKeys(session, seat),
+  ]);
   const form = session.plan && editingRule(session, seat);
   if (task.kind === "debate") {
     const vote = !session.plan && "Once you agree, vote for the seat that should write the plan.";

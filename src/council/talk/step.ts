@@ -6,6 +6,7 @@ import { isSeated } from "../../transcript/seating.ts";
 import type { Budget, Session, Spoken, Work } from "../../transcript/session.ts";
 import { isIncomplete } from "../../transcript/standing.ts";
 import { leadInTalk, stepAfterRefusal } from "../planning/lead.ts";
+import { presentIn } from "../seats/attendance.ts";
 
 type Talk = Work<Entry<"message">>;
 type NextSpeaker = { seat: string } & Pick<TaskOfKind<"debate">, "why" | "from">;
@@ -25,7 +26,7 @@ export function talkStep(session: Session, work: Talk): Step {
   if (again) return again;
 
   const { to, serial } = work.opening;
-  const present = session.seats.map(({ name }) => name).filter((name) => !work.absent.includes(name));
+  const present = presentIn(session, work);
   const { direct, debate } = splitTurns(work);
   const blind = !serial && to.length > 1;
 

@@ -1,8 +1,7 @@
 // Gives an agent the user's choices of what a seat may use: added folders, git history and the web.
 // agents/readable.ts decides which files that makes readable.
 import { join } from "node:path";
-import type { Access, HistoryServer, Project } from "../../agents/agent.ts";
-import { HISTORY_FLAG, HISTORY_TOOLS } from "../../agents/agent.ts";
+import { type Access, HISTORY_FLAG, HISTORY_TOOLS, type HistoryServer, type Project } from "../../agents/agent.ts";
 import { withheldAmong } from "../../agents/registry.ts";
 import { BfError } from "../../base/errors.ts";
 import { part } from "../../base/text.ts";

@@ -9,6 +9,7 @@ import { caucusText } from "../caucus/prompt.ts";
 import { inspectionText } from "../inspection.ts";
 import { missingFooterText, reviewText, writingText } from "../planning/prompt.ts";
 import { talkText } from "../talk/prompt.ts";
+import { paragraphs } from "./messages.ts";
 import { otherSeatsPresent, type TaskText } from "./task-text.ts";
 
 /**
@@ -66,8 +67,7 @@ function summaryText(task: SummaryTask): TaskText {
 
 /** The body of the "Your task" section. */
 export function renderTask(request: PromptRequest, { situation, template, form, footer }: TaskText): string {
-  const wording = template ? fillTemplate(request, template) : "";
-  return [situation, wording, form, footer].filter(Boolean).join("\n\n");
+  return paragraphs([situation, template && fillTemplate(request, template), form, footer]);
 }
 
 /** Reads `prompts/<name>.md`, the repository's copy if there is one, and fills in its {{placeholders}}. */

@@ -16,76 +16,75 @@ const SHOWN_TASKS: TaskName[] = ["answer", "debate", "review", "outcome"];
 export class LiveReply {
   /** Only the turn's progress is shown, and not its text. */
   readonly quiet: boolean;
-  readonly #seat: string;
-  readonly #plan: string | undefined;
   /** A caucus is private, and so are the notes in it. */
-  readonly #showsNotes: boolean;
-  readonly #emit: (event: CouncilEvent) => void;
-  #gate: FooterGate;
+  private readonly showsNotes: boolean;
+  private gate: FooterGate;
   /** What the `text` events add up to so far. */
-  #shown = "";
-  #notes = 0;
-  #words = 0;
+  private shown = "";
+  private notes = 0;
+  private words = 0;
 
-  constructor(seat: string, task: TaskName, emit: (event: CouncilEvent) => void, plan?: string) {
+  constructor(
+    private readonly seat: string,
+    task: TaskName,
+    private readonly emit: (event: CouncilEvent) => void,
+    private readonly plan?: string,
+  ) {
     this.quiet = !SHOWN_TASKS.includes(task);
-    this.#seat = seat;
-    this.#plan = plan;
-    this.#showsNotes = !this.quiet || task === "write";
-    this.#emit = emit;
-    this.#gate = new FooterGate(plan !== undefined);
+    this.showsNotes = !this.quiet || task === "write";
+    this.gate = new FooterGate(plan !== undefined);
   }
 
   hear(event: Exclude<AgentEvent, { type: "finished" }>): void {
-    if (event.type === "activity") this.#emit({ type: "activity", seat: this.#seat, text: event.text });
-    else if (event.type === "messages") this.#settle(event.messages);
-    else if (this.quiet) this.#count(this.#words + wordsIn(event.text));
-    else this.#append(this.#gate.push(event.text));
+    if (event.type === "activity") this.emit({ type: "activity", seat: this.seat, text: event.text });
+    else if (event.type === "messages") this.settle(event.messages);
+    else if (this.quiet) this.count(this.words + wordsIn(event.text));
+    else this.append(this.gate.push(event.text));
   }
 
   /** Shows what was held back. */
   end(messages: Message[]): void {
-    if (!this.quiet) this.#show(withoutNotes(messages));
+    if (!this.quiet) this.show(withoutNotes(messages));
   }
 
   /** Called when a message is complete, with all the turn's messages so far. */
-  #settle(messages: Message[]): void {
+  private settle(messages: Message[]): void {
     const notes = messages.filter(isNote);
-    const fresh = this.#showsNotes ? notes.slice(this.#notes) : [];
-    this.#notes = notes.length;
+    const fresh = this.showsNotes ? notes.slice(this.notes) : [];
+    this.notes = notes.length;
     const kept = messages.filter((message) => !notes.includes(message));
-    if (this.quiet) this.#count(kept.reduce((sum, { text }) => sum + wordsIn(text), 0));
-    else this.#show(kept);
-    this.#gate = new FooterGate(this.#plan !== undefined);
+    if (this.quiet) this.count(kept.reduce((sum, { text }) => sum + wordsIn(text), 0));
+    else this.show(kept);
+    this.gate = new FooterGate(this.plan !== undefined);
     for (const { text } of fresh) {
-      this.#emit({ type: "activity", seat: this.#seat, text: oneLine(text, 2000), note: true });
+      this.emit({ type: "activity", seat: this.seat, text: oneLine(text, 2000), note: true });
     }
   }
 
   /** Makes the text events add up to these messages. */
-  #show(messages: Message[]): void {
-    const text = paragraphs(messages.map((message) => this.#withoutEdits(splitFooter(message.text).body))).trimStart();
-    if (!text.startsWith(this.#shown)) {
-      this.#shown = "";
-      this.#emit({ type: "restart", seat: this.#seat });
+  private show(messages: Message[]): void {
+    const text = paragraphs(messages.map((message) => this.withoutEdits(splitFooter(message.text).body))).trimStart();
+    if (!text.startsWith(this.shown)) {
+      this.shown = "";
+      this.emit({ type: "restart", seat: this.seat });
     }
-    this.#append(text.slice(this.#shown.length));
+    this.append(text.slice(this.shown.length));
   }
 
-  #withoutEdits(body: string): string {
-    const parts = this.#plan === undefined ? undefined : partsOf(body, this.#plan);
+  private withoutEdits(body: string): string {
+    const parts = this.plan === undefined ? undefined : partsOf(body, this.plan);
     return parts && (parts.edits.length > 0 || parts.whole?.isTagged) ? parts.words : body;
   }
 
-  #append(more: string): void {
-    const text = this.#shown === "" ? more.trimStart() : more;
-    this.#shown += text;
-    if (text !== "") this.#emit({ type: "text", seat: this.#seat, text });
+  private append(more: string): void {
+    const text = this.shown === "" ? more.trimStart() : more;
+    this.shown += text;
+    if (text !== "") this.emit({ type: "text", seat: this.seat, text });
   }
 
-  #count(words: number): void {
-    this.#words = words;
-    this.#emit({ type: "progress", seat: this.#seat, words });
+  private count(words: number): void {
+    this.words = words;
+    this.emit({ type: "progress", seat: this.seat, words });
   }
 }
 

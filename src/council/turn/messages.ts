@@ -27,13 +27,15 @@ export interface ReplyPart {
 /** The fields that an entry has whatever kind of turn it records, such as `status`, `decisions` and `body`. */
 export type CommonFields = Omit<Content<"outcome">, "kind">;
 
-export function paragraphs(texts: string[]): string {
-  return texts.filter((text) => text.trim() !== "").join("\n\n");
+/** Joins the texts that are not blank, with an empty line between them. */
+export function paragraphs(texts: (string | false | undefined)[]): string {
+  return texts.filter((text) => text && text.trim() !== "").join("\n\n");
 }
 
 /**
  * A note is a message that the CLI labels as commentary, such as "I'll read the loader first." It is shown live, and not
- * recorded. One with `STRUCTURE` or a footer is kept in spite of its label, since it may hold findings, a plan or an edit.
+ * recorded. One with `STRUCTURE` or a footer is kept in spite of its label. Codex gives that label to what it says before
+ * a tool call, so a list of findings, a plan or an edit can have it too, with a final message of only "Done."
  */
 export function isNote({ text, interim }: Message): boolean {
   return interim === "commentary" && !STRUCTURE.test(text) && splitFooter(text).body === text;
@@ -47,14 +49,13 @@ export function withoutNotes(messages: Message[]): Message[] {
 }
 
 export function readMessages(messages: Message[], task: TaskName): SeatReply {
-  const split = withoutNotes(messages).map(({ text, interim }) => ({
-    ...splitFooter(text, task === "footer"),
-    interim,
-  }));
+  const isFooterAlone = task === "footer";
+  const split = withoutNotes(messages).map(({ text, interim }) => ({ ...splitFooter(text, isFooterAlone), interim }));
   const footers = split.flatMap(({ footer }) => footer ?? []);
   const footer = footers.length > 0 ? footers.reduce(mergeFooters) : undefined;
   const faults = split.flatMap((message) => message.faults ?? []);
   if (footer && !split.at(-1)?.footer) faults.push(WORDS_FOLLOW);
+  // `mergeFooters` overrules a last "converged". A serious finding shows which was meant, and otherwise it is unclear.
   if (footer?.status !== footers.at(-1)?.status && !footer?.findings?.some(({ severity }) => severity !== "minor")) {
     faults.push({ problem: "it has two footers, and they disagree" });
   }

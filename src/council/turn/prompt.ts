@@ -8,11 +8,11 @@ import { hasTrait } from "../../transcript/kinds.ts";
 import type { Choice, Session } from "../../transcript/session.ts";
 import { openFindings } from "../../transcript/standing.ts";
 import { overlapPart } from "../overlap.ts";
-import { refusedReply } from "../planning/prompt.ts";
+import { refusedReply } from "../planning/lead.ts";
 import { planPart, sinceReviewPart } from "../planning/prompt-plan.ts";
-import { problemsIn } from "../planning/step.ts";
 import { reachPart } from "./access.ts";
 import { fillTemplate, type PromptRequest, renderTask, taskText } from "./instructions.ts";
+import { paragraphs } from "./messages.ts";
 import { attachmentsText, isShownToSeat, renderEntries } from "./prompt-log.ts";
 import {
   conflictsPart,
@@ -34,6 +34,8 @@ export const PROMPT_PREFIX = "[Botference council]";
 const ROOM = {
   /** The whole prompt. Codex refuses more than 1,048,576. */
   prompt: 1_040_000,
+  /** Kept free for the headings of the entries that are always sent. */
+  headings: 2000,
   /** The entries since a resumed chat's last turn. */
   unseen: 400_000,
   /** The entries that a new chat is briefed with. */
@@ -57,21 +59,22 @@ interface Prompt {
  * the chat is new, and is briefed on the whole session. `hidden` are entries that it must not see yet.
  */
 export function composePrompt(request: PromptRequest, hidden: readonly Entry[], memory: Memory | undefined): Prompt {
-  const { session, seat, task, overlaps = [], replaced = "" } = request;
+  const { context, session, seat, task, overlaps = [], replaced = "" } = request;
   const wording = taskText(request);
   const header = `${PROMPT_PREFIX} You are @${seat}. Task: ${wording.name}.`;
+  const reach = reachPart(context);
   if (task.kind === "inspect") {
+    // A second request, for a clearer verdict, goes to the chat that has the material already.
     const hasMaterial = task.first && memory?.entries.includes(task.first.id);
-    const parts = [
+    const text = paragraphs([
       header,
       request.aboutFolder,
-      !hasMaterial && request.inspectionMaterial,
-      !hasMaterial && replaced,
-      reachPart(request.context),
+      !hasMaterial && paragraphs([request.inspectionMaterial, replaced]),
+      reach,
       rolePart(session, seat),
       part("Your task", renderTask(request, wording)),
-    ];
-    return { text: parts.filter(Boolean).join("\n\n"), told: { entries: [] }, shrinkable: false };
+    ]);
+    return { text, told: { entries: [] }, shrinkable: false };
   }
   const review = task.kind === "footer" ? task.review : undefined;
   const cold = task.kind === "review" ? task.cold : review?.cold === true;
@@ -79,22 +82,21 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
   const withFindings = planning || !memory;
   const withRulings = withFindings || session.conflicts.length > 0;
 
-  const seen = new Set([...(memory?.entries ?? []), ...hidden.map(({ id }) => id)]);
+  const hiddenIds = new Set(hidden.map(({ id }) => id));
+  const seen = new Set([...(memory?.entries ?? []), ...hiddenIds]);
   const retried = session.work?.thread.kind === "retry" ? session.work.thread : undefined;
   const isForSeat = (entry: Entry) => {
     if (entry.kind === "precedent") return request.withPrecedent;
     return cold ? entry === review || entry === retried || hasTrait(entry, "asks") : isShownToSeat(entry, seat);
   };
   const unseen = session.entries.filter((entry) => !seen.has(entry.id) && isForSeat(entry));
-  const hiddenIds = new Set(hidden.map(({ id }) => id));
   const known = { hidden: hiddenIds, seen, listed: memory?.listed ?? [] };
   const findings = withFindings && !cold ? openFindings(session).filter(({ raised }) => !hiddenIds.has(raised.id)) : [];
   // An edit block that did not match shows that the lead misremembers the text, so it is sent the whole plan again.
-  const editsFailed = task.kind === "write" && refusedReply(session)?.misses !== undefined;
+  const editsFailed = task.kind === "write" && refusedReply(session.work)?.misses !== undefined;
   const plan = planPart(session, editsFailed ? undefined : memory?.plan);
-  const problems = task.kind === "write" ? problemsIn(session) : [];
+  const problems = task.kind === "write" ? session.plan?.problems?.join("\n") : undefined;
   const amendment = planning ? amendmentAtHand(session) : undefined;
-  const reach = reachPart(request.context);
 
   const before = [
     header,
@@ -103,7 +105,7 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     memory?.unfinished && "Your last turn was cut off, and nothing of it was recorded. Do the task below in full.",
   ];
   const after = [
-    request.context.parts.precedentPrompt(session, unseen, cold),
+    context.parts.precedentPrompt(session, unseen, cold),
     withRulings && rulingsPart(session, { waivers: !cold }),
     (withRulings || !known.listed.includes(replaced)) && replaced,
     !cold && decisionsPart(session, known),
@@ -113,8 +115,8 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
     !cold && overlapPart(overlaps, known.listed),
     plan,
     task.kind === "review" && !cold && !memory && !amendment && sinceReviewPart(session, seat),
-    planning && amendment && request.context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
-    problems.length > 0 && part("Errors that `bf check` found in the plan (mend them)", quote(problems.join("\n"))),
+    amendment && context.parts.amendmentPrompt(session, amendment, task.kind, memory?.plan),
+    problems && part("Errors that `bf check` found in the plan (mend them)", quote(problems)),
     task.kind === "review" && !cold && !plan && "The plan's text is the same as when you last saw it.",
     !known.listed.includes(reach) && reach,
     rolePart(session, seat),
@@ -127,18 +129,15 @@ export function composePrompt(request: PromptRequest, hidden: readonly Entry[], 
 
   const summary = memory ? undefined : unseen.findLast((entry) => entry.kind === "handoff" && entry.for === seat);
   const pinned = alwaysSent(unseen, session, summary, review);
-  const taken = [
-    ...before,
-    ...after,
-    ...[...pinned].map((entry) => fenced(entry.body) + attachmentsText(entry, session)),
-  ].join("\n\n").length;
+  const pinnedTexts = [...pinned].map((entry) => fenced(entry.body) + attachmentsText(entry, session));
+  const taken = paragraphs([...before, ...after, ...pinnedTexts]).length;
   const wanted = memory ? ROOM.unseen : briefingRoom(summary, unseen);
-  const room = Math.min(wanted, ROOM.prompt - taken - 2000);
+  const room = Math.min(wanted, ROOM.prompt - taken - ROOM.headings);
   const talk = renderEntries(unseen, { session, seat, pinned, room, listed: { findings, rulings: withRulings } });
 
   const heading = memory ? "Since your last turn" : "The session so far";
   return {
-    text: [...before, part(heading, talk), ...after].filter(Boolean).join("\n\n"),
+    text: paragraphs([...before, part(heading, talk), ...after]),
     told: {
       entries: unseen.map(({ id }) => id),
       plan: session.plan?.plan,

@@ -5,11 +5,9 @@ import type { Message } from "../../agents/agent.ts";
 import { bf } from "../../base/hints.ts";
 import { nonEmpty } from "../../base/lists.ts";
 import { listOf, oneLine } from "../../base/text.ts";
-import type { Context } from "../../session/context.ts";
-import { notify } from "../../session/context.ts";
+import { type Context, notify } from "../../session/context.ts";
 import type { Assignment } from "../../session/step.ts";
-import type { Content, Usage } from "../../transcript/entry.ts";
-import { USER } from "../../transcript/entry.ts";
+import { type Content, USER, type Usage } from "../../transcript/entry.ts";
 import type { Footer } from "../../transcript/footer.ts";
 import { sourceOf } from "../../transcript/precedent.ts";
 import { readProse } from "../../transcript/prose.ts";
@@ -25,7 +23,7 @@ import { type ReplyPart, raisesFindings, readMessages, wordsToStore } from "./me
 
 /**
  * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
- * to the seat, even if a sync has since brought another F2.
+ * to the seat, even if a sync has since brought another F2. A reply that 0.1 spooled has a `text`, and no `messages`.
  */
 export async function readReply(
   context: Context,
@@ -64,20 +62,18 @@ export async function readReply(
     ...words,
     proposal,
   };
+  if (task.kind === "write" || isLeadsEdit) return readWriting(context, session, said, { ...read, footer });
   const tokens = visibleTokens(earlier + body);
 
   switch (task.kind) {
     case "answer":
     case "debate":
-      if (isLeadsEdit) return readWriting(context, session, said, { ...read, footer });
       return { kind: "reply", tokens, positions, ...said };
     case "caucus":
       return { kind: "reply", round: task.round, tokens, positions, ...said };
     case "outcome":
     case "verdict":
       return { kind: task.kind, ...said };
-    case "write":
-      return readWriting(context, session, said, { ...read, footer });
     case "inspect": {
       const verdict = await context.parts.readInspection(session, task, read);
       if (verdict.doubt) {
@@ -120,24 +116,9 @@ export function readRecord(
   askedByTool: string[] = [],
 ): Recorded {
   const decisions = footer?.decisions?.map(({ replaces = [], ...decision }) => {
-    const refs = replaces.flatMap((label) => {
-      const precedent = byLabel(session.precedents, label);
-      if (precedent) {
-        const what = `${precedent.label}, ${sourceOf(precedent)}, with "${oneLine(decision.choice, 200)}"`;
-        notify(context, `@${seat} goes against ${what}. The old one stands until this plan is merged.`);
-        return precedent.ref;
-      }
-      const old = byLabel([...session.decisions, ...session.rulings], label);
-      if (!old) notify(context, `@${seat} would replace "${oneLine(label, 60)}", which names no decision.`);
-      if (old?.kind === "ruling") {
-        const wish = `@${seat} would replace your ruling ${old.label} with "${oneLine(decision.choice, 200)}"`;
-        notify(context, `${wish}. Only you can, with ${bf(`decide --replaces ${old.label}`)}.`);
-      }
-      return old?.ref ?? [];
-    });
+    const refs = replaces.flatMap((label) => refToReplace(context, session, seat, label, decision.choice) ?? []);
     return refs.length > 0 ? { ...decision, replaces: refs } : decision;
   });
-
   const named = (footer?.answered ?? []).flatMap((label) => byLabel(openQuestions(session), label) ?? []);
   const own = named.filter(({ askers }) => askers.includes(seat));
   const others = named.filter((question) => !own.includes(question)).map(({ label }) => label);
@@ -149,4 +130,22 @@ export function readRecord(
     recommended: nonEmpty(asked.flatMap(({ question, recommended: answer }) => (answer ? { question, answer } : []))),
     answered: nonEmpty(own.map(({ ref }) => ref)),
   };
+}
+
+/** The ref of what `seat` would replace with `choice`. The user is told unless that is one of the council's decisions. */
+function refToReplace(context: Context, session: Session, seat: string, label: string, choice: string) {
+  const words = oneLine(choice, 200);
+  const precedent = byLabel(session.precedents, label);
+  if (precedent) {
+    const what = `${precedent.label}, ${sourceOf(precedent)}, with "${words}"`;
+    notify(context, `@${seat} goes against ${what}. The old one stands until this plan is merged.`);
+    return precedent.ref;
+  }
+  const old = byLabel([...session.decisions, ...session.rulings], label);
+  if (!old) notify(context, `@${seat} would replace "${oneLine(label, 60)}", which names no decision.`);
+  if (old?.kind === "ruling") {
+    const wish = `@${seat} would replace your ruling ${old.label} with "${words}"`;
+    notify(context, `${wish}. Only you can, with ${bf(`decide --replaces ${old.label}`)}.`);
+  }
+  return old?.ref;
 }

@@ -4,6 +4,7 @@
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
 import { openQuestions, standingDecisions, standingRulings } from "../../transcript/standing.ts";
+import { presentIn } from "../seats/attendance.ts";
 
 /** What a seat is told under "Your task". The parts are sent in this order: situation, template, form, footer. */
 export interface TaskText {
@@ -20,11 +21,11 @@ export interface TaskText {
 }
 
 /** The other seats that can speak in the current work. */
-export function otherSeatsPresent({ seats, work }: Session, seat: string): string[] {
-  return seats.map(({ name }) => name).filter((name) => name !== seat && !work?.absent.includes(name));
+export function otherSeatsPresent(session: Session, seat: string): string[] {
+  return presentIn(session, session.work).filter((name) => name !== seat);
 }
 
-export const EXAMPLE_FOOTER = '{"status": "continuing", "summary": "one line, under 60 characters"}';
+const EXAMPLE_FOOTER = '{"status": "continuing", "summary": "one line, under 60 characters"}';
 
 export const BLOCKED_STATUS = '"blocked" if you cannot go on without the user';
 
@@ -65,8 +66,8 @@ export const QUESTIONS_KEY =
 const ANSWERED_KEY =
   '- "answered" (optional): ["Q1"], your own questions that have been answered, or no longer matter.';
 
-/** `keys` has one line for each key that the footer may have. */
-export function describeFooter(example: string, ...keys: string[]): string {
+/** `keys` has one line for each key that the footer may have. Empty ones are left out. */
+export function describeFooter(keys: (string | false)[], example = EXAMPLE_FOOTER): string {
   const rule =
     "Put your whole answer in your last message, and end it with one JSON object, the footer." +
     " People read its words. Leave out any key that has nothing to say.";
@@ -74,9 +75,9 @@ export function describeFooter(example: string, ...keys: string[]): string {
 }
 
 /** The line for "questions", and also that for "answered" if `seat` has a question open. */
-export function questionKeys(session: Session, seat: string): string[] {
+export function questionKeys(session: Session, seat: string): string {
   const hasAsked = openQuestions(session).some(({ askers }) => askers.includes(seat));
-  return hasAsked ? [QUESTIONS_KEY, ANSWERED_KEY] : [QUESTIONS_KEY];
+  return hasAsked ? `${QUESTIONS_KEY}\n${ANSWERED_KEY}` : QUESTIONS_KEY;
 }
 
 /** Empty once there is a plan, since it has its writer. */
