@@ -48,7 +48,10 @@ export function statusText(screen: Screen, cwd: string, status: LiveStatus, sess
     ],
     status.tasks && status.tasks.states.length > 0 && ["Tasks", stateCounts(status.tasks)],
     status.tasks?.note && ["", status.tasks.note],
-    status.openFindings > 0 && ["Findings", `${status.openFindings} not closed${blockers && `, ${blockers}`}`],
+    status.openFindings > 0 && [
+      "Findings",
+      `${status.openFindings} not closed${blockers && `; finalizing waits for ${blockers}`}`,
+    ],
     ...openQuestions(session)
       .flatMap((question) => questionLines(session, question))
       .map((line, index) => [index === 0 ? "Questions" : "", line]),
