@@ -1,5 +1,6 @@
 // One seat's reply on its way to the screen, under the seat's label.
 import { escapeControls } from "../base/text.ts";
+import { MaskedStream } from "../transcript/secrets/stream.ts";
 import { MarkdownStream } from "./markdown.ts";
 import type { Screen } from "./screen.ts";
 import { outdentToFit, widthOf } from "./wrap.ts";
@@ -12,10 +13,9 @@ export interface ReplyWriter {
   end(): void;
 }
 
-/** In a pipe: the seat's own Markdown, word by word. */
+/** In a pipe: the seat's own Markdown, a paragraph at a time. */
 export class RawReply implements ReplyWriter {
-  /** A carriage return that may turn out to be half of a line break. */
-  private held = "";
+  private readonly stream = new MaskedStream();
   private atLineStart = true;
 
   /** `label`, such as `[Claude] `, is emptied once it has been printed. */
@@ -25,13 +25,7 @@ export class RawReply implements ReplyWriter {
   ) {}
 
   write(text: string): boolean {
-    const whole = this.held + text;
-    this.held = whole.endsWith("\r") ? "\r" : "";
-    const shown = escapeControls(whole.slice(0, whole.length - this.held.length));
-    if (shown === "") return false;
-    this.screen.out(this.label + shown);
-    this.label = "";
-    this.atLineStart = shown.endsWith("\n");
+    this.print(this.stream.push(text));
     return false;
   }
 
@@ -40,7 +34,15 @@ export class RawReply implements ReplyWriter {
   }
 
   end(): void {
+    this.print(this.stream.flush());
     if (!this.atLineStart) this.screen.out("\n");
+  }
+
+  private print(text: string): void {
+    if (text === "") return;
+    this.screen.out(this.label + escapeControls(text));
+    this.label = "";
+    this.atLineStart = text.endsWith("\n");
   }
 }
 

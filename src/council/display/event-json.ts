@@ -5,6 +5,7 @@ import type { CouncilEvent, PauseEvent } from "../../session/events.ts";
 import { jsonText } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { isFolded } from "../../transcript/describe.ts";
+import { MaskedStream } from "../../transcript/secrets/stream.ts";
 import { closingLines } from "./endings.ts";
 
 export function eventJson(event: CouncilEvent) {
@@ -33,10 +34,31 @@ function pauseJson(pause: PauseEvent) {
   return { type, reason, lead: session.lead ?? null, failures, usage: spent, message: closingLines(pause).join("\n") };
 }
 
-export function printEvent(screen: Screen, event: CouncilEvent): void {
-  screen.out(jsonText(eventJson(event)));
-  if (event.type !== "pause") return;
-  for (const { seat, message, remedy } of event.failures ?? []) {
-    screen.note(escapeControls(`error: @${seat}: ${message} ${remedy}`));
+export class EventPrinter {
+  /** The text of each seat that has spoken. */
+  private readonly streams = new Map<string, MaskedStream>();
+
+  constructor(private readonly screen: Screen) {}
+
+  hear(event: CouncilEvent): void {
+    if ("seat" in event) {
+      const stream = this.streams.get(event.seat) ?? new MaskedStream();
+      this.streams.set(event.seat, stream);
+      // Any other event of a seat comes after a whole message.
+      this.printText(event.seat, event.type === "text" ? stream.push(event.text) : stream.flush());
+    }
+    if (event.type !== "text") this.screen.out(jsonText(eventJson(event)));
+    if (event.type !== "pause") return;
+    for (const { seat, message, remedy } of event.failures ?? []) {
+      this.screen.note(escapeControls(`error: @${seat}: ${message} ${remedy}`));
+    }
+  }
+
+  close(): void {
+    for (const [seat, stream] of this.streams) this.printText(seat, stream.flush());
+  }
+
+  private printText(seat: string, text: string): void {
+    if (text !== "") this.screen.out(jsonText({ type: "text", seat, text }));
   }
 }

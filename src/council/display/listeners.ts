@@ -17,9 +17,6 @@ export interface Listener {
 export async function listenerFor(mode: "text" | "notes" | "json", screen: Screen): Promise<Listener> {
   // Imported here because it loads remark, which a query such as `bf sessions` has no use for.
   if (mode === "text") return new (await import("./council-display.ts")).CouncilDisplay(screen);
-  if (mode === "json") {
-    const { printEvent } = await import("./event-json.ts");
-    return { hear: (event) => printEvent(screen, event), close() {} };
-  }
+  if (mode === "json") return new (await import("./event-json.ts")).EventPrinter(screen);
   return { hear: (event) => event.type === "notice" && screen.note(escapeControls(event.text)), close() {} };
 }

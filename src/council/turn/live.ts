@@ -4,6 +4,7 @@ import { partsOf } from "../../plan/written.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
 import { splitFooter } from "../../transcript/footer.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";
+import { maskText } from "../../transcript/secrets/mask.ts";
 import { isNote, paragraphs, withoutNotes } from "./messages.ts";
 
 /** The tasks whose reply the user reads as it arrives. For the others, such as `write`, only a word count is shown. */
@@ -36,7 +37,7 @@ export class LiveReply {
   }
 
   hear(event: Exclude<AgentEvent, { type: "finished" }>): void {
-    if (event.type === "activity") this.emit({ type: "activity", seat: this.seat, text: event.text });
+    if (event.type === "activity") this.emit({ type: "activity", seat: this.seat, text: maskText(event.text).text });
     else if (event.type === "messages") this.settle(event.messages);
     else if (this.quiet) this.count(this.words + wordsIn(event.text));
     else this.append(this.gate.push(event.text));
@@ -57,7 +58,7 @@ export class LiveReply {
     else this.show(kept);
     this.gate = new FooterGate(this.plan !== undefined);
     for (const { text } of fresh) {
-      this.emit({ type: "activity", seat: this.seat, text: oneLine(text, 2000), note: true });
+      this.emit({ type: "activity", seat: this.seat, text: oneLine(maskText(text).text, 2000), note: true });
     }
   }
 
