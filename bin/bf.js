@@ -19,10 +19,11 @@ if (major < neededMajor || (major === neededMajor && minor < neededMinor)) {
     "Install a current Node from https://nodejs.org and try again.",
   );
 } else {
+  // A seat's CLI starts bf with HISTORY_FLAG on every turn, and waits for it. So that server is a small program of its own.
   require("./bundle.js")
-    .loadMain(packageRoot)
+    .load(packageRoot, process.argv[2] === "--serve-history" ? "src/mcp/history.ts" : "src/main.ts")
     .then(
-      (main) => main.start({ packageRoot, version }),
+      (program) => program.start({ packageRoot, version }),
       (error) =>
         fail(
           `bf could not prepare itself to run: ${error.message}`,

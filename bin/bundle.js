@@ -1,23 +1,31 @@
-// Bundles src/ when it has changed, and keeps the bundle in one file with V8's compiled code for it.
+// Bundles a program of src/ when the sources have changed, and keeps it in one file with V8's compiled code for it.
 const fs = require("node:fs");
 const path = require("node:path");
 const { Script } = require("node:vm");
 const { crc32 } = require("node:zlib");
 
-/** The exports of src/main.ts. Where no file can be written, every run bundles. */
-async function loadMain(root) {
+/** The exports of `entry`, such as `src/main.ts`. Where no file can be written, every run bundles. */
+async function load(root, entry) {
   const buildId = buildIdOf(root);
-  const files = cacheFolders(root).map((folder) => path.join(folder, `bf-${process.version}-${process.arch}.bundle`));
-  let script;
-  for (const file of files) script ??= read(file, buildId);
-  if (!script) {
-    const source = await bundle(root, buildId);
-    script = new Script(source, { filename: "bf.bundle" });
-    files.some((file) => write(file, buildId, source, script.createCachedData()));
+  const name = `${path.basename(entry, ".ts")}-${process.version}-${process.arch}.bundle`;
+  const files = cacheFolders(root).map((folder) => path.join(folder, name));
+  for (const file of files) {
+    const kept = read(file, buildId);
+    if (kept) return exportsOf(kept);
   }
-  const main = { exports: {} };
-  script.runInThisContext()(main, require);
-  return main.exports;
+  const source = await bundle(root, entry, buildId);
+  const script = new Script(source, { filename: "bf.bundle" });
+  const program = exportsOf(script);
+  // V8 compiles a function only when it is first called, so the modules are loaded before their code is saved.
+  await program.loadModules?.();
+  files.some((file) => write(file, buildId, source, script.createCachedData()));
+  return program;
+}
+
+function exportsOf(script) {
+  const program = { exports: {} };
+  script.runInThisContext()(program, require);
+  return program.exports;
 }
 
 /** A number that changes with the sources. An installed copy changes only as a whole, so its package.json is enough. */
@@ -38,11 +46,11 @@ function cacheFolders(root) {
   return [path.join(root, "dist"), ...(cache ? [path.join(cache, "botference/bundles", `${crc32(root)}`)] : [])];
 }
 
-async function bundle(root, buildId) {
+async function bundle(root, entry, buildId) {
   const esbuild = require("esbuild");
   const building = esbuild.build({
     absWorkingDir: root,
-    entryPoints: ["src/main.ts"],
+    entryPoints: [entry],
     write: false,
     bundle: true,
     platform: "node",
@@ -60,7 +68,9 @@ async function bundle(root, buildId) {
     tsconfigRaw: {},
     logLevel: "silent",
   });
-  return (await building.finally(esbuild.stop)).outputFiles[0].text;
+  const { text } = (await building.finally(esbuild.stop)).outputFiles[0];
+  // All ASCII is read three times as fast. esbuild escapes strings, but leaves the `…` in a pattern such as /[.…]/.
+  return text.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 // The file is a checksum, the source's length, the source, then the code. The checksum starts from `buildId`, so it
@@ -70,7 +80,7 @@ function read(file, buildId) {
     const bytes = fs.readFileSync(file);
     if (bytes.readUInt32BE(0) !== crc32(bytes.subarray(4), buildId)) return undefined;
     const end = 8 + bytes.readUInt32BE(4);
-    return new Script(bytes.toString("utf8", 8, end), { filename: "bf.bundle", cachedData: bytes.subarray(end) });
+    return new Script(bytes.toString("latin1", 8, end), { filename: "bf.bundle", cachedData: bytes.subarray(end) });
   } catch {
     return undefined;
   }
@@ -93,4 +103,4 @@ function write(file, buildId, source, code) {
   }
 }
 
-module.exports = { loadMain };
+module.exports = { load };

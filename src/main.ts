@@ -1,16 +1,13 @@
 // The process: its streams, signals and exit code. Everything below takes these as arguments.
 
-import { HISTORY_FLAG } from "./agents/agent.ts";
 import { runCli } from "./commands/cli.ts";
+import { VERBS } from "./commands/table.ts";
 import { processJob } from "./terminal/job.ts";
 import { processStreams } from "./terminal/stdio.ts";
 
 /** `bin/bf.js` calls this. */
 export async function start({ packageRoot, version }: { packageRoot: string; version: string }): Promise<void> {
-  const argv = process.argv.slice(2);
-  // Not a command: a seat's CLI starts bf this way, as the MCP server that gives the seat git history.
-  if (argv[0] === HISTORY_FLAG) return (await import("./mcp/history.ts")).start({ version });
-  process.exitCode = await runCli(argv, {
+  process.exitCode = await runCli(process.argv.slice(2), {
     ...processStreams(),
     ...processJob(),
     env: process.env,
@@ -18,6 +15,12 @@ export async function start({ packageRoot, version }: { packageRoot: string; ver
     packageRoot,
     version,
   });
+}
+
+/** Loads every command, and runs none. `bin/bundle.js` calls this once, before it saves V8's compiled code. */
+export async function loadModules(): Promise<void> {
+  const commands = VERBS.map(({ load }) => load());
+  await Promise.all([import("./commands/parse.ts"), import("./session/with-context.ts"), ...commands]);
 }
 
 /** `process.cwd()` throws if the folder has been deleted. `bf --help` works all the same, and other commands say so. */

@@ -142,6 +142,21 @@ test("a CommonJS package loaded on demand has the same exports as under Node", a
   expect([await run(), await run()]).toEqual([expected, expected]);
 });
 
+test("text and patterns that are not ASCII mean the same in the bundle, fresh or kept", async () => {
+  const { run } = scratchPackage({
+    "src/main.ts": `export async function start() {
+      const raw = new RegExp(String.raw\`[é😀]\`, "gu");
+      console.log("é…😀状".replace(/[…😀]/gu, "-"), "é…😀状".replace(raw, "-"));
+    }`,
+  });
+  expect([await run(), await run()]).toEqual(Array(2).fill(printed("é--状 -…-状")));
+});
+
+test("modules are loaded ahead only by the run that bundles", async () => {
+  const { run } = scratchPackage({ "src/main.ts": says("one") + says("loading").replace("start", "loadModules") });
+  expect([await run(), await run()]).toEqual([printed("loading\none"), printed("one")]);
+});
+
 test("V8 accepts the compiled code, and under other flags does without it", async () => {
   const { run, top } = scratchPackage({ "src/main.ts": says("one") });
   await run();
