@@ -14,16 +14,17 @@ type SessionState = Pick<Located, "name" | "commit" | "tree">;
 
 /**
  * What `make` returns for each of `sessions`, in their order, or the error that stopped one from being read.
- * A summary is cached under `cacheKey` until the session's files change, so it must be plain data and depend on nothing else.
+ * A summary is cached under `cacheKey` until the session's files change, so it must be JSON data and depend on nothing else.
  */
 export async function summarize<T>(
   repo: Repo,
   sessions: readonly SessionState[],
   cacheKey: string,
-  make: (snapshot: Snapshot) => T,
+  make: (snapshot: Snapshot) => T | Promise<T>,
 ): Promise<(T | BfError)[]> {
   const keyOf = ({ name, tree }: SessionState) => `${name}/${tree}`;
-  const summaries = new Map(readCache<[string, T][]>(repo, cacheKey));
+  // As JSON, many small objects are read in two thirds of the time that the cache's own format takes.
+  const summaries = new Map<string, T>(JSON.parse(readCache<Buffer>(repo, cacheKey)?.toString() ?? "[]"));
   const failures = new Map<string, BfError>();
   const missing = sessions.filter((session) => !summaries.has(keyOf(session)));
 
@@ -35,7 +36,7 @@ export async function summarize<T>(
     for (const session of queue) {
       try {
         const tree = await readTree(repo, session.tree);
-        summaries.set(keyOf(session), make(await snapshotOf({ repo }, { ...session, tree })));
+        summaries.set(keyOf(session), await make(await snapshotOf({ repo }, { ...session, tree })));
       } catch (error) {
         if (!(error instanceof BfError)) throw error;
         failures.set(keyOf(session), error);
@@ -48,7 +49,7 @@ export async function summarize<T>(
     // Older states of these sessions are dropped. Other sessions stay, since the next caller may ask for them.
     const [keys, names] = [new Set(sessions.map(keyOf)), new Set(sessions.map(({ name }) => name))];
     const kept = [...summaries].filter(([key]) => keys.has(key) || !names.has(key.slice(0, key.indexOf("/"))));
-    writeCache(repo, cacheKey, kept.slice(-MOST_SUMMARIES));
+    writeCache(repo, cacheKey, Buffer.from(JSON.stringify(kept.slice(-MOST_SUMMARIES))));
   }
   return sessions.map((session) => failures.get(keyOf(session)) ?? (summaries.get(keyOf(session)) as T));
 }

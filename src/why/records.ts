@@ -8,6 +8,8 @@ import type { PastPlan } from "./past.ts";
 export interface PastRecord {
   item: Item;
   plan: PastPlan;
+  /** The item's `at`, in milliseconds. */
+  time: number;
   /** Every copy of it, this one first. */
   copies: { item: Item; plan: PastPlan }[];
   replacedBy: PastRecord[];
@@ -28,7 +30,7 @@ export function kindOrder({ item }: PastRecord): number {
 }
 
 export function newestFirst(a: PastRecord, b: PastRecord): number {
-  return Date.parse(b.item.at) - Date.parse(a.item.at);
+  return b.time - a.time;
 }
 
 /**
@@ -52,7 +54,14 @@ export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   )) {
     for (const item of plan.items) {
       const key = `${item.ref} ${item.at}`;
-      const record = records.get(key) ?? { item, plan, copies: [], replacedBy: [], opposedBy: [] };
+      const record = records.get(key) ?? {
+        item,
+        plan,
+        time: Date.parse(item.at),
+        copies: [],
+        replacedBy: [],
+        opposedBy: [],
+      };
       record.copies.push({ item, plan });
       records.set(key, record);
       const ref = refIn(plan, item.ref);

@@ -9,8 +9,8 @@ import { allTerms, distinctTerms, formsPattern, isSameWord, type Term, WEIGHT } 
 export interface Phrase {
   /** With spaces between them. */
   stems: string;
-  /** Those of the stems that are names. */
-  names: string[];
+  /** Those of the stems that are names, likewise. */
+  names: string;
   /** The sum of the terms' weights. */
   weight: number;
 }
@@ -50,11 +50,13 @@ export function planTopic(title: string, plan: string, fileStems: readonly strin
   const counts = new Map<string, number>();
   for (const { stem } of words) counts.set(stem, (counts.get(stem) ?? 0) + 1);
   // A label such as `Verify:` comes once a task, and is not what the plan is about.
-  const labels = new Set(allTerms((plan.match(/\p{L}+(?=\**:)/gu) ?? []).join("\n")).map(({ stem }) => stem));
+  const labels = new Set(allTerms((plan.match(/(?<!\p{L})\p{L}+(?=\**:)/gu) ?? []).join("\n")).map(({ stem }) => stem));
   const topCount = [...counts].reduce((top, [stem, count]) => (labels.has(stem) ? top : Math.max(top, count)), 0);
+  const timesUsed = (stem: string) =>
+    [...counts].reduce((sum, [other, count]) => (isSameWord(stem, other) ? sum + count : sum), 0);
   const isSubject = ({ stem, weight, isName }: Term, repeats: number) =>
     fileStems.some((other) => isSameWord(stem, other)) ||
-    (weight >= WEIGHT.medium && words.filter((word) => isSameWord(stem, word.stem)).length >= (isName ? 2 : repeats));
+    (weight >= WEIGHT.medium && timesUsed(stem) >= (isName ? 2 : repeats));
   const subject = [
     ...heading.filter((term) => isSubject(term, Math.max(2, topCount / 3))),
     // The title is the user's question, with words such as "how" and "work", so its words need more repeats.
@@ -80,7 +82,7 @@ export function recordPhrase(text: string, planText: string, fileStems: readonly
 function toPhrase(terms: readonly Term[]): Phrase {
   return {
     stems: terms.map(({ stem }) => stem).join(" "),
-    names: terms.flatMap(({ stem, isName }) => (isName ? stem : [])),
+    names: terms.flatMap(({ stem, isName }) => (isName ? stem : [])).join(" "),
     weight: terms.reduce((sum, { weight }) => sum + weight, 0),
   };
 }
@@ -88,7 +90,7 @@ function toPhrase(terms: readonly Term[]): Phrase {
 function joinPhrases(phrases: readonly Phrase[]): Phrase {
   return {
     stems: phrases.map(({ stems }) => stems).join(" "),
-    names: phrases.flatMap(({ names }) => names),
+    names: phrases.map(({ names }) => names).join(" "),
     weight: phrases.reduce((sum, { weight }) => sum + weight, 0),
   };
 }
@@ -121,10 +123,23 @@ export function scoreByWords<Item extends { phrases: Phrase[]; isDetail: boolean
     const phrases = [topic.heading, joinPhrases(item.phrases), ...item.phrases];
     return isOnSubject || phrases.some((phrase) => question.bearsOn(phrase));
   });
+  return rank(question, matches);
+}
 
+/** `own` are the question's words that an item has, and `topic` those in its plan's heading or subject. */
+function rank<Item>(question: Question, matches: { item: Item; own: string[]; topic: string[] }[]): Map<Item, number> {
   // Only the shared words are indexed, so a field's length says nothing, and BM25's `b` is 0 to ignore it.
   const index = new MiniSearch({ fields: ["own", "topic"], tokenize: (stems) => stems.split(" ") });
-  index.addAll(matches.map(({ own, topic }, id) => ({ id, own: own.join(" "), topic: topic.join(" ") })));
+  // Thousands of items may have just the same of those words. They score alike, so only the first is indexed.
+  const alike = new Map<string, Item[]>();
+  for (const { item, own, topic } of matches) {
+    const id = `${own.sort()} in ${topic.sort()}`;
+    if (!alike.has(id)) {
+      alike.set(id, []);
+      index.add({ id, own: own.join(" "), topic: topic.join(" ") });
+    }
+    alike.get(id)?.push(item);
+  }
   const ranked = index.search(question.terms.map(({ stem }) => stem).join(" "), {
     boost: { own: 2 },
     boostTerm: (stem) => question.weigh([stem]),
@@ -132,7 +147,7 @@ export function scoreByWords<Item extends { phrases: Phrase[]; isDetail: boolean
   });
   const best = ranked[0]?.score ?? 1;
   return new Map(
-    ranked.flatMap(({ id, score }) => (matches[id] ? [[matches[id].item, (TOP_SCORE * score) / best]] : [])),
+    ranked.flatMap(({ id, score }) => (alike.get(id) ?? []).map((item) => [item, (TOP_SCORE * score) / best])),
   );
 }
 
@@ -190,7 +205,7 @@ class Question {
   /** Whether the phrase shares more with the question than chance would give. There are three ways. */
   bearsOn(phrase: Phrase): boolean {
     const shared = this.#sharedTerms(phrase.stems.split(" "));
-    const names = this.#sharedTerms(phrase.names);
+    const names = this.#sharedTerms(phrase.names.split(" "));
     // A word weighs what the phrase makes of it: the question's `NOT` is no name where the phrase has a plain `not`.
     const weightThere = (term: Term) => (names.includes(term) ? WEIGHT.full : term.plainWeight);
     const rare = shared.filter((term) => this.#rarity(term) >= RARE && term.weight >= WEIGHT.short);

@@ -51,6 +51,11 @@ export function allTerms(text: string): Term[] {
   for (const { 0: run, index } of text.matchAll(WORD)) {
     const before = text.slice(Math.max(0, index - 3), index);
     const isCode = before.endsWith("`") && text[index + run.length] === "`";
+    // Most words are like `export`, and none of the rules below applies to them.
+    if (/^[a-z]+$/.test(run) && run.length <= LONGEST_WORD) {
+      terms.push(toTerm(run, isCode));
+      continue;
+    }
     for (const word of UNSPACED.test(run) ? splitUnspaced(run) : [run]) {
       // Numbers and labels such as `T3` mean something else in every plan.
       if (word.length > LONGEST_WORD || /^(?:\p{N}+|[A-Z]\d+)$/u.test(word)) continue;
@@ -100,6 +105,14 @@ function splitUnspaced(run: string): string[] {
 }
 
 function toTerm(word: string, isName: boolean): Term {
+  const { stem, plainWeight, letters } = measured.get(word) ?? measure(word);
+  return { stem, weight: isName && letters > 1 ? WEIGHT.full : plainWeight, plainWeight, isName };
+}
+
+/** Each word that has been met. Plans use the same few thousand over and over. */
+const measured = new Map<string, { stem: string; plainWeight: number; letters: number }>();
+
+function measure(word: string) {
   // NFKD splits accents off, and splits a Korean syllable into the letters by which it is weighed.
   const plain = word
     .toLowerCase()
@@ -111,5 +124,7 @@ function toTerm(word: string, isName: boolean): Term {
   const stem = plain.replace(/(?<=..[^s])s$/u, "").replace(/(?<=.{4})[aeiouyаеиоуыэюяьαεηιοω]+$/u, "");
   const byLength = WEIGHT_BY_LETTERS[Math.floor(letters)] ?? WEIGHT.full;
   const plainWeight = LONG_FUNCTION_WORDS.has(plain) ? WEIGHT.slight : byLength;
-  return { stem, weight: isName && letters > 1 ? WEIGHT.full : plainWeight, plainWeight, isName };
+  const result = { stem, plainWeight, letters };
+  measured.set(word, result);
+  return result;
 }
