@@ -5,7 +5,7 @@ import { type Field, findLabels, isExpectation, MARKER, readFields } from "./fie
 import type { Section } from "./headings.ts";
 import { COUNTED_PART, PHASE, STEP } from "./languages.ts";
 import { firstLine, lastLine, type ParsedPlan, tableCells, walkBlocks } from "./markdown.ts";
-import { isRemark, leadsAside, type Zone, zoneByLine } from "./zones.ts";
+import { isRemark, leadsAside, type Zone, zoneByLine, zoneNamed } from "./zones.ts";
 
 export interface Block {
   /** `item` is an item of a bulleted list, and `numbered` one of a numbered list. `data` is YAML or XML. */
@@ -37,8 +37,12 @@ export interface Block {
   /** Whether its first line has a box that is there to be ticked. `✅` does not count: it is often a decoration. */
   isTickable?: boolean;
   zone?: Zone;
-  /** For an outermost heading, whether it is one of several that are counted with a word of the plan's own: `Feature 2:`. */
+  /** For a heading, whether it is under no other, apart from the plan's title. */
+  isOutermost?: boolean;
+  /** For a heading, whether it is one of several that are counted with a word of the plan's own: `Feature 2:`. */
   isCounted?: boolean;
+  /** For a heading, the zone that its name would open. */
+  opens?: Zone;
   isInPhase?: boolean;
   isOutOfScope?: boolean;
   /** For an item, whether the line above its list says that it is no work, as `**Success criteria:**` does. */
@@ -129,8 +133,10 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
     const { text, line, last, depth } = section;
     const block = readBlock("heading", text, { line, last, series: `heading ${depth}` });
     const isNamed = block.naming !== undefined && block.naming !== "bare";
-    return { ...block, opensRemark: !isNamed && isRemark(section) };
+    return { ...block, opens: zoneNamed(section.name), opensRemark: !isNamed && isRemark(section) };
   });
+  for (const heading of outermost(blocks, () => true)) heading.isOutermost = true;
+  unnameMentions(blocks, text);
   markCounted(blocks);
   // The paragraph tasks that have not ended yet. One runs on to the next heading or the next such task, except that
   // `**Step 1:**` does not end the `**Task 1:**` above it: the step is inside the task.
@@ -186,21 +192,38 @@ export function readOutline(parsed: ParsedPlan, sections: Section[]): Outline {
 const PART =
   /^\W*(?:(?:sprint|wave|slice|pr|commit|workstream|track|batch|iteration|session|day|week) #?\d|(?:M|WS-?)\d+\b)/i;
 
-/** A word and a number that start a heading. Options are counted too, but only one of them is built. */
+/** Beside `Phase 2: Store` or `Phase 2.1: Store`, a heading such as `Phase 2 results` only speaks of that phase. */
+function unnameMentions(headings: Block[], text: (line: number) => string): void {
+  const phases = headings.filter(({ naming }) => naming === "phase");
+  const runsOn = ({ line }: Block) => /^\P{L}*\p{L}+ ?[\d.]*\d \p{L}/u.test(text(line));
+  const named = new Set(phases.flatMap((phase) => (runsOn(phase) ? [] : [phase.number, parentNumber(phase.number)])));
+  for (const phase of phases.filter((each) => runsOn(each) && named.has(each.number))) {
+    phase.naming = phase.number = undefined;
+  }
+}
+
+/** A word and a number or letter that start a heading. Options are counted too, but only one of them is built. */
 const COUNTED =
-  /^\P{L}*(?!op[tcç]|alternativ|approach|variant|example|scenario|appendix|方案|v\d)(\p{L}+) ?\d[\d.]*(?:[:：]| [-–—(])/iu;
+  /^\P{L}*(?!op[tcç]|alternativ|approach|variant|example|scenario|appendix|table|figure|方案|v\d)(\p{L}+(?: \p{L}+)??)(?: ?\d[\d.]*| [a-z])(?:[:：]|\.(?= )| [-–—(])/iu;
 
 /** In a plan that has phases or steps, those are the work, and whatever else is counted only describes it. */
 function markCounted(headings: Block[]): void {
   if (headings.some(({ naming }) => naming === "phase" || naming === "step")) return;
-  const tops = outermost(headings, () => true).filter(({ naming, opensRemark }) => !naming && !opensRemark);
-  const words = tops.map(({ words }) => COUNTED.exec(words)?.[1]);
-  const run = tops.filter((_, at) => words[at] && (words[at] === words[at - 1] || words[at] === words[at + 1]));
-  for (const heading of run) heading.isCounted = true;
+  for (const series of new Set(headings.map((heading) => heading.series))) {
+    const siblings = headings.filter((each) => each.series === series && !each.naming && !each.opensRemark);
+    const words = siblings.map(({ words }) => COUNTED.exec(words)?.[1]);
+    const run = siblings.filter((_, at) => words[at] && (words[at] === words[at - 1] || words[at] === words[at + 1]));
+    for (const heading of run) heading.isCounted = true;
+  }
 }
 
-export function isPhase({ kind, naming, words, isCounted }: Block): boolean {
-  return kind === "heading" && (naming === "phase" || isCounted || PART.test(words) || COUNTED_PART.test(words));
+export function isHeading({ kind }: Block): boolean {
+  return kind === "heading";
+}
+
+export function isPhase({ kind, naming, words, isCounted, isOutermost }: Block): boolean {
+  const isNamedPart = naming === "phase" || PART.test(words) || COUNTED_PART.test(words);
+  return kind === "heading" && (isNamedPart || (isCounted === true && isOutermost === true));
 }
 
 /** `2` for `2.1`. */
@@ -223,6 +246,15 @@ export function outermost(
     end = Math.max(end, block.last);
     return true;
   });
+}
+
+/** Returns a test of whether a block has one of `inner` in it. Both are taken in the order of their lines. */
+export function holdsOneOf(inner: Block[]): (outer: Block) => boolean {
+  let at = 0;
+  return ({ line, last }) => {
+    while ((inner[at]?.line ?? line) < line) at++;
+    return (inner[at]?.line ?? last + 1) <= last;
+  };
 }
 
 /** Without leading zeros and in lower case, so that `T003` is `T3` and `2A` is `2a`. */

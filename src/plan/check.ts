@@ -1,5 +1,5 @@
 // The rules of `bf check` that need only a plan's text and what is known of the files that it cites.
-import { oneLine, plural } from "../base/text.ts";
+import { listOf, oneLine, plural } from "../base/text.ts";
 import type { Cite } from "../transcript/entry.ts";
 import { hiderOfExitCode } from "./checks.ts";
 import { noTasksNote, type Plan, type Task } from "./read.ts";
@@ -75,6 +75,11 @@ function taskProblems(plan: Plan): Problem[] {
     if (needsCheck && checks.length === 0) {
       problems.push(warning("no-verify", line, `${id} has no way to verify it. Add a \`Verify:\` line.`));
     }
+  }
+  for (const { first, later, line } of plan.ignoredOrders) {
+    const [waiting, awaited] = [later, first].map((ids) => oneLine(listOf(ids), 100));
+    const message = `${waiting} cannot wait for ${awaited}, as that would close a circle. This order is ignored.`;
+    problems.push(warning("ignored-dependency", line, message));
   }
   return [...problems, ...circleProblems(byId)];
 }

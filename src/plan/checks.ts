@@ -26,7 +26,7 @@ const SPAN = /^(Run:? )?(?:`([^`\n]+)`|``((?:[^`\n]|`(?!`))+)``)([^`]*|\s*[([][^
 /** Words after a code span that are only a remark in brackets, such as `(new file)`, or nothing. */
 const NOTE = /^\.?\s*(?:\((?:[^()]|\([^()]*\))*\)|\[[^[\]]*\])?\.?$/;
 /** A program and an argument. Unlike `npm test`, `parse(a, b)` and `a.test.ts` can "pass" without being commands. */
-const PROGRAM = /^(?:[a-z./]|"\$\w+")[\w./-]* [^=({<>]|^\w+=\$\([^()]+\); /;
+const PROGRAM = /^(?:[a-z./]|"\$\w+")[\w./-]* [^=({<>]|^\w+=\$\([^()]+\); |^(?:pytest|make|tox)$/;
 /** A file that is named as the check, such as `tests/test_rows.py`. A script is written `./check.py` or `bin/check.sh`. */
 const SOURCE_FILE = /^\w[\w./-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|json|ya?ml)$/;
 const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+(?:\[.\]\s+)?/;

@@ -1,5 +1,6 @@
 // Which of a plan's blocks are its tasks.
 import { type Block, type Outline, outermost, parentNumber } from "./blocks.ts";
+import { isSectionOfChecks } from "./closing.ts";
 import { cursorTodos } from "./formats/cursor.ts";
 import { gsdTasks } from "./formats/gsd.ts";
 import { headingsOfChecklist, numberedBoxes, tasksWithIds } from "./formats/ids.ts";
@@ -65,7 +66,7 @@ export function chooseTasks(outline: Outline, wasChecked?: (block: Block) => boo
  */
 function listBeingBuilt(found: Block[], blocks: Block[], wasChecked: (block: Block) => boolean): Block[] {
   const isSettled = found.some((block) => (block.naming === "id" && block.kind !== "data") || wasChecked(block));
-  const begun = isSettled ? undefined : blocks.find(wasChecked);
+  const begun = isSettled ? undefined : blocks.find((block) => wasChecked(block) && !isSectionOfChecks(block));
   if (begun) return outermost(blocks, (block) => isWrittenLike(block, begun));
   const [numbers, inFound] = [new Set(found.map(({ number }) => number)), new Set(found)];
   const isPart = (block: Block) =>

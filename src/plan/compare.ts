@@ -158,7 +158,8 @@ function comparableLines(text: string): string[] {
 
 function divideIntoParts(text: string): Part[] {
   const lines = text.split("\n");
-  const { tasks } = readPlan(text);
+  // The closing check is compared as the section that it is. It stops being a task once another task has a command.
+  const tasks = readPlan(text).tasks.filter(({ closing }) => !closing);
   const { title, sections } = shapeOf(lines);
   const outsideTasks = [...lines];
   for (const { line, source } of tasks) outsideTasks.fill("", line - 1, line - 1 + source.split("\n").length);

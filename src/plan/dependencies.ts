@@ -3,8 +3,12 @@
 import { NUMBER, plainNumber } from "./blocks.ts";
 import { taskFinderForNames } from "./task-ids.ts";
 
-/** Each task in `then` waits for every task in `first`. Both hold ids. */
-export type Order = [first: string[], then: string[]];
+/** Each task in `later` waits for every task in `first`, as the plan says on `line`. Both hold ids. */
+export interface Order {
+  first: string[];
+  later: string[];
+  line: number;
+}
 
 /** Gives the ids of the tasks that a text names. */
 export type ReferenceReader = (text: string) => string[];
@@ -64,27 +68,34 @@ type Links = Map<string, Set<string>>;
 
 /**
  * Adds `orders` to the tasks' `depends`. They were read out of sentences, and are less sure than a `Depends:`, so one
- * that would close a circle is left out: after `T1 blocks T2`, a later `T2 blocks T1` has no effect. Nothing is made to
- * wait for an optional task.
+ * that would close a circle is left out: after `T1 blocks T2`, a later `T2 blocks T1` has no effect. Those are
+ * returned. Nothing is made to wait for an optional task.
  */
-export function addOrders(tasks: { id: string; depends: string[]; optional?: boolean }[], orders: Order[]): void {
-  if (orders.reduce((sum, [first, then]) => sum + first.length * then.length, 0) > MAX_ADDED) return;
+export function addOrders(tasks: { id: string; depends: string[]; optional?: boolean }[], orders: Order[]): Order[] {
+  if (orders.reduce((sum, { first, later }) => sum + first.length * later.length, 0) > MAX_ADDED) return [];
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const waitsFor: Links = new Map(tasks.map(({ id, depends }) => [id, new Set(depends)]));
   const holdsUp: Links = new Map(tasks.map(({ id }) => [id, new Set()]));
   for (const [id, depends] of waitsFor) for (const other of depends) holdsUp.get(other)?.add(id);
 
-  for (const [first, then] of orders) {
+  const ignored: Order[] = [];
+  for (const { first, later, line } of orders) {
     const needed = first.filter((id) => byId.has(id) && !byId.get(id)?.optional);
-    for (const id of needed.length > 0 ? then : []) {
-      if (!byId.has(id) || closesCircle(first, id, waitsFor, holdsUp)) continue;
+    const circling: string[] = [];
+    for (const id of needed.length > 0 ? later.filter((each) => byId.has(each)) : []) {
+      if (closesCircle(first, id, waitsFor, holdsUp)) {
+        circling.push(id);
+        continue;
+      }
       for (const other of needed) {
         waitsFor.get(id)?.add(other);
         holdsUp.get(other)?.add(id);
       }
     }
+    if (circling.length > 0) ignored.push({ first: needed, later: circling, line });
   }
   for (const [id, task] of byId) task.depends = [...(waitsFor.get(id) ?? [])];
+  return ignored;
 }
 
 /**

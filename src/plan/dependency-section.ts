@@ -24,18 +24,22 @@ export function readTaskOrders(parsed: ParsedPlan, sections: Section[], referenc
     const lines = parsed.prose.slice(first - 1, last);
     const tables = lines.flatMap((_, at) => {
       const end = tableEnds.get(first + at);
-      return end === undefined ? [] : tableOrders(parsed.prose.slice(first + at - 1, end), references);
+      return end === undefined ? [] : tableOrders(parsed.prose.slice(first + at - 1, end), first + at, references);
     });
-    const sentences = lines.flatMap((line) => sentenceOrders(line, references));
-    return [...tables, ...sentences, ...waveOrders(linesBetween(parsed.lines, first, last), references)];
+    const sentences = lines.flatMap((text, at) => sentenceOrders(text, first + at, references));
+    return [...tables, ...sentences, ...waveOrders(linesBetween(parsed.lines, first, last), first - 1, references)];
   });
 }
 
 /** A table that names a task in its first column, and has a later column such as `Depends on`. */
-function tableOrders([header, _divider, ...rows]: string[], references: ReferenceReader): Order[] {
+function tableOrders([header, _divider, ...rows]: string[], line: number, references: ReferenceReader): Order[] {
   const column = tableCells(header).findIndex((cell) => /depend|blocked by|requires/i.test(cell));
   if (column < 1) return [];
-  return rows.map(tableCells).map((cells) => [references(cells[column] ?? ""), references(cells[0] ?? "")]);
+  return rows.map(tableCells).map((cells, at) => ({
+    first: references(cells[column] ?? ""),
+    later: references(cells[0] ?? ""),
+    line: line + 2 + at,
+  }));
 }
 
 /** What stands between two lists of tasks. The left one comes first if a group matches, and else the right one does. */
@@ -44,8 +48,8 @@ const LINK = /\b(?:(blocks?|before)|depends? on|requires?|needs?|after|blocked b
 const NEGATION = /\b(?:not?|never|none|parallel|independent(?:ly)?)\b|n't/i;
 
 /** Reads lines such as `T3 blocks T4, T5`, `Tests (T4-T7) before models (T8)` and `T1 → T2 → T3`. */
-function sentenceOrders(line: string, references: ReferenceReader): Order[] {
-  return line.split(/;|\. |, (?=T\d+ (?:blocks|needs|depends|requires))/).flatMap((clause) => {
+function sentenceOrders(text: string, line: number, references: ReferenceReader): Order[] {
+  return text.split(/;|\. |, (?=T\d+ (?:blocks|needs|depends|requires))/).flatMap((clause) => {
     const links = [...clause.matchAll(LINK)];
     // Only arrows make a chain. `T3 needs T1 before T2` could mean several things.
     if (NEGATION.test(clause) || (links.length > 1 && !links.every((link) => link[2]))) return [];
@@ -56,7 +60,7 @@ function sentenceOrders(line: string, references: ReferenceReader): Order[] {
     };
     return links.map(([, forward, arrow], at): Order => {
       const [left, right] = [tasksLeftOfLink(at), tasksLeftOfLink(at + 1)];
-      return (forward ?? arrow) ? [left, right] : [right, left];
+      return (forward ?? arrow) ? { first: left, later: right, line } : { first: right, later: left, line };
     });
   });
 }
@@ -64,12 +68,12 @@ function sentenceOrders(line: string, references: ReferenceReader): Order[] {
 const WAVES = v.object({ waves: v.array(v.object({ tasks: v.array(v.union([v.string(), v.number()])) })) });
 
 /** Kiro writes `{"waves": [{"tasks": ["1.1", "1.2"]}, {"tasks": ["2.1"]}]}`. Each wave waits for the one before. */
-function waveOrders(text: string, references: ReferenceReader): Order[] {
+function waveOrders(text: string, line: number, references: ReferenceReader): Order[] {
   const start = text.indexOf("{", text.indexOf("```json"));
   const json: unknown = attempt(() => JSON.parse(text.slice(start, text.lastIndexOf("}") + 1)));
   if (!v.is(WAVES, json)) return [];
   const waves = json.waves.map(({ tasks }) => references(tasks.join(", ")));
-  return waves.slice(1).map((wave, at) => [waves[at] ?? [], wave]);
+  return waves.slice(1).map((wave, at) => ({ first: waves[at] ?? [], later: wave, line }));
 }
 
 /** A section of spec-kit's, such as `## Phase 4: User Story 2 - Read`. */
@@ -98,20 +102,21 @@ export function readPhaseOrders(
   tasks: { id: string; line: number }[],
 ): Order[] {
   const phases = readPhases(sections, tasks);
-  const lines = dependencySections(sections).flatMap(({ first, last }) => prose.slice(first - 1, last));
-  return lines.slice(0, MAX_PHASE_LINES).flatMap((line) => {
-    const [, subject = "", rest = ""] = PHASE_STATEMENT.exec(simplify(line)) ?? [];
+  const lines = dependencySections(sections).flatMap(({ first, last }) =>
+    prose.slice(first - 1, last).map((text, at) => ({ text, line: first + at })),
+  );
+  return lines.slice(0, MAX_PHASE_LINES).flatMap(({ text, line }) => {
+    const [, subject = "", rest = ""] = PHASE_STATEMENT.exec(simplify(text)) ?? [];
     const [object = ""] = rest.split(CLAUSE_END, 1);
     // A line that names a task, such as `Polish: needs T12 of Setup`, means less than the whole phase.
     if (/\bt-?\d/.test(`${subject} ${object}`)) return [];
     const needed = phasesNamed(object, phases);
     // A phase waits only for earlier ones.
-    return phasesNamed(subject, phases).map(
-      (waiting): Order => [
-        needed.filter(({ number }) => number < waiting.number).flatMap((phase) => phase.tasks),
-        waiting.tasks,
-      ],
-    );
+    return phasesNamed(subject, phases).map((waiting) => ({
+      first: needed.filter(({ number }) => number < waiting.number).flatMap((phase) => phase.tasks),
+      later: waiting.tasks,
+      line,
+    }));
   });
 }
 

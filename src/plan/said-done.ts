@@ -4,19 +4,20 @@
 import { isTick } from "../transcript/boxes.ts";
 import type { Block, Outline } from "./blocks.ts";
 import type { Chosen } from "./choose-tasks.ts";
+import { FINISHED, STATE } from "./languages.ts";
 import type { ParsedPlan } from "./markdown.ts";
 
-const DONE = "(?:done|completed?|implemented|shipped|merged|finished|landed|已完成|完成|完了|완료)";
-/** `Status: Done` and `Status: complete (2 May)`, but not `Status: Done except for the docs` or `Complete: 60%`. */
+const DONE = `(?:done|completed?|implemented|shipped|merged|finished|landed|${FINISHED})`;
+/** `Status: Done` and `Plan status: complete (2 May)`, but not `Status: Done except for the docs` or `Complete: 60%`. */
 const STATUS = new RegExp(
-  String.raw`^[\s#>|*_-]*(?:plan )?(?:status|state|状态)[*_\s]*[:：|][^\p{L}\d[]*(?:(?:all|fully) )?${DONE}[*_\x60\s✅]*(?:$|[.(|]|[—–-] |(?:on |in )?[\d#])(?!.*\b(?:except|but|partial\w*|remain\w*|pending)\b)`,
+  String.raw`^[\s#>|*_-]*(?:(?:plan|program|project|overall|implementation) )?(?:status|state|${STATE})(?:[(（]\w+[)）])?[*_\s]*[:：|][^\p{L}\d[]*(?:(?:all|fully) (?:\w+ )?)?${DONE}[*_\x60\s✅]*(?:$|[.(|（。]|[—–-] |(?:on |in )?[\d#])(?!.*\b(?:except|but|partial\w*|remain\w*|pending)\b)`,
   "iu",
 );
 /** A date after that word: `2026-02-03`, `- Feb 2026`, `on 3 May`. */
 const WHEN = String.raw`[ ,:(—–-]+(?:on |in )?(?:\d\d? )?(?:(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.?)?[\d ,/.-]{0,12}`;
 /** A heading or item that ends in `(done)`, `— DONE`, `[COMPLETE ✅]` or `✅`, or that is struck through. */
 const MARKED = new RegExp(
-  String.raw`(?:[([—–|]|- |✅)[\s*_✅]*${DONE}(?:${WHEN})?[\s*_✅)\]|]*$|^[\s#*\d.-]*~~.+~~`,
+  String.raw`(?:[([—–|（【]|- |✅)[\s*_✅]*${DONE}(?:${WHEN}| \((?:PR )?#\d+)?[\s*_✅)\]|）】]*$|^[\s#*\d.-]*~~.+~~`,
   "iu",
 );
 /** A section that lists what is finished: `## Completed tasks`. */

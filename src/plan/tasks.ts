@@ -2,10 +2,11 @@
 import { shortHash } from "../base/ids.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { withoutFormatting } from "../transcript/formatting.ts";
-import { type Block, parentNumber, readOutline } from "./blocks.ts";
+import { type Block, type Outline, parentNumber, readOutline } from "./blocks.ts";
 import { type Check, readChecks } from "./checks.ts";
-import { chooseTasks } from "./choose-tasks.ts";
+import { type Chosen, chooseTasks } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
+import { closingCheck } from "./closing.ts";
 import { addOrders, type Order, referenceReader } from "./dependencies.ts";
 import { readPhaseOrders, readTaskOrders } from "./dependency-section.ts";
 import { fieldText, findLabels, MARKER, readFields } from "./fields.ts";
@@ -27,6 +28,8 @@ export interface Task {
   summary?: string;
   /** The plan says that it may be left out, as Kiro does with `- [ ]*`. */
   optional: boolean;
+  /** It is the plan's own section of checks, such as `## Verification`. See closing.ts. */
+  closing?: true;
   /** Its first and last lines, from 1. They end where a task inside it begins: task 2 stops above task 2.1. */
   line: number;
   last: number;
@@ -58,6 +61,8 @@ export interface TaskList {
   openBoxes: number[];
   /** If it is unclear which list is the tasks, there are none, and this has the first line of each that might be. */
   unclear: number[];
+  /** The orders that the plan states in words, and that were left out because they would close a circle. */
+  ignoredOrders: Order[];
 }
 
 /** `checked` has the hashes for which a session holds evidence. See `chooseTasks`. */
@@ -82,7 +87,7 @@ export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: Rea
     const fields = block.fields ?? readFields(prose, lines);
     const idsUnder = (name: "depends" | "blocks") =>
       withinLimit(references(fieldText(fields, name).replaceAll("\n", ", ")));
-    orders.push([[id], idsUnder("blocks")]);
+    orders.push({ first: [id], later: idsUnder("blocks"), line });
     const task = {
       id,
       title: readTitle(block),
@@ -109,7 +114,7 @@ export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: Rea
     const inherited = withinLimit(parent.depends).filter((id) => !id.startsWith(`${parentNumber(part.id)}.`));
     part.depends = [...new Set([...inherited, ...part.depends])].filter((id) => id !== parent.id);
     parent.needsCheck = false;
-    if (!part.optional) orders.push([[part.id], [parent.id]]);
+    if (!part.optional) orders.push({ first: [part.id], later: [parent.id], line: part.line });
   }
   const saidDone = linesSaidDone(outline, chosen);
   // A part counts as one more box of its parent. Going from the last task up settles 2.1 before 2.
@@ -120,15 +125,55 @@ export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: Rea
     const parent = parents.get(task);
     if (parent && !task.optional) ticks.get(parent)?.push(task.done);
   }
-  addOrders(tasks, orders);
-  addOrders(
-    tasks,
+  const ignoredOrders = [
+    orders,
     readTaskOrders(parsed, sections, (text) => withinLimit(references(text))),
-  );
-  addOrders(tasks, readPhaseOrders(parsed, sections, tasks));
+    readPhaseOrders(parsed, sections, tasks),
+  ].flatMap((some) => addOrders(tasks, some));
 
-  const openBoxes = loose.filter(({ line, last }) => readTicks(parsed.prose.slice(line - 1, last)).includes(false));
-  return { tasks, openBoxes: openBoxes.map(({ line }) => line), unclear };
+  const closing = closingTask(outline, chosen, tasks, saidDone);
+  const isOpen = ({ line, last }: Block) =>
+    !(closing && line >= closing.line && line <= closing.last) &&
+    readTicks(parsed.prose.slice(line - 1, last)).includes(false);
+  const openBoxes = loose.filter(isOpen).map(({ line }) => line);
+  return { tasks: closing ? [...tasks, closing] : tasks, openBoxes, unclear, ignoredOrders };
+}
+
+/** Undefined if one of `tasks` has a command. With no box of its own, it is ticked once they all are. */
+function closingTask(
+  outline: Outline,
+  chosen: Chosen,
+  tasks: Task[],
+  saidDone: (number | undefined)[],
+): Task | undefined {
+  const hasCommand = tasks.some(({ checks }) => checks.some(({ kind }) => kind === "command"));
+  const after = tasks.at(-1)?.last;
+  const found = after === undefined || hasCommand ? undefined : closingCheck(outline, after);
+  if (!found) return undefined;
+  const { heading, checks, verify } = found;
+  const { line, last } = heading;
+  const [lines, prose] = [outline.parsed.lines.slice(line - 1, last), outline.parsed.prose.slice(line - 1, last)];
+  const required = tasks.filter(({ optional }) => !optional);
+  const ticks = readTicks(prose);
+  const isFinished = required.every(({ done, closedAt }) => done || closedAt);
+  const done = ticks.length > 0 ? ticks.every(Boolean) : isFinished;
+  return {
+    id: assignIds([...chosen.tasks, heading], new Set([...chosen.strays, heading])).at(-1) ?? "",
+    title: readTitle(heading),
+    done,
+    ...(!done && saidDone[line] && { closedAt: saidDone[line] }),
+    optional: false,
+    closing: true,
+    line,
+    last,
+    ...hashLines(lines),
+    files: [],
+    verify,
+    checks,
+    needsCheck: false,
+    depends: required.map(({ id }) => id),
+    source: lines.join("\n").trimEnd(),
+  };
 }
 
 /** Returns a function that hands each list of ids back, and throws once they add up to more than `MAX_DEPENDENCIES`. */

@@ -40,7 +40,7 @@ const ZONES = {
 };
 export type Zone = keyof typeof ZONES;
 
-function zoneNamed(name: string): Zone | undefined {
+export function zoneNamed(name: string): Zone | undefined {
   const [zone] = [...Object.entries(ZONES), ...Object.entries(HEADINGS)].find(([, names]) => names.test(name)) ?? [];
   return zone as Zone | undefined;
 }
@@ -51,6 +51,7 @@ function zoneNamed(name: string): Zone | undefined {
  * - Inside `tasks`, only `excluded` and `record` count. So `### Tests` under `## Tasks` just groups some tasks.
  * - Inside `excluded`, only `tasks` counts, and inside `record` nothing does.
  * - A `#` heading never opens `excluded`, since a title such as `# Risk scoring` would exclude the whole plan.
+ * - `work` does not override `files`, and a `####` opens no `order`: there it is that of some program, as in `Load order`.
  * - `approach` overrides nothing. Nor does `### Phase 1` under `## Verification`, or named again under `## Files`.
  */
 export function zoneByLine(sections: Section[], lineCount: number): (Zone | undefined)[] {
@@ -58,12 +59,20 @@ export function zoneByLine(sections: Section[], lineCount: number): (Zone | unde
   const phases = new Set<string | undefined>();
   for (const { name, line, first, last, depth } of sections) {
     const [zone, outer] = [zoneNamed(name), zones[line]];
+    if (zone === "order" && depth > 3) continue;
     const phase = /^phase [\d.]+/.exec(name)?.[0];
     if (name.startsWith("phase ") && (outer === "checks" || (outer === "files" && phases.has(phase)))) continue;
     phases.add(phase);
     const isBarrier = zone === "record" || zone === "excluded";
     const outranks = zone === "tasks" || (isBarrier ? depth > 1 : outer !== "tasks" && outer !== "excluded");
-    if (zone && outranks && outer !== "record" && !(zone === "approach" && outer)) zones.fill(zone, first, last + 1);
+    if (
+      zone &&
+      outranks &&
+      outer !== "record" &&
+      !(zone === "approach" && outer) &&
+      !(zone === "work" && outer === "files")
+    )
+      zones.fill(zone, first, last + 1);
   }
   return zones;
 }

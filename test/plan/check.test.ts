@@ -59,3 +59,17 @@ test("a long chain of dependencies is no circle", () => {
   const chain = Array.from({ length: 1500 }, (_, at) => `### T${at + 1}. A\nVerify: a. Depends: T${at + 2}`);
   expect(check(chain.join("\n"))).toEqual([expect.stringContaining("T1500 depends on T1501")]);
 });
+
+test.each([
+  ["a sentence", "## Dependencies\n- T1 blocks T2\n- T2 blocks T1", 6],
+  ["a table", "## Dependencies\n| Task | Depends on |\n|-|-|\n| T2 | T1 |\n| T1 | T2 |", 8],
+  ["a task", "- [ ] T3. C (Depends: T2) (Blocks: T2)", 4, "T2 cannot wait for T3"],
+])(
+  "an order in %s that would close a circle is ignored, with a warning",
+  (_, text, line, words = "T1 cannot wait for T2") => {
+    const problems = checkPlan(readPlan(`## Tasks\n- [ ] T1. A\n- [ ] T2. B\n${text}`), []);
+    expect(problems.filter(({ rule }) => rule !== "no-verify")).toMatchObject([
+      { severity: "warning", rule: "ignored-dependency", line, message: expect.stringContaining(words) },
+    ]);
+  },
+);

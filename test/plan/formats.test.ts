@@ -380,6 +380,9 @@ test.each([
   "# P\n## 1. Overview\n## 2. Options\n- ✅ cheap\n\n| Option | Fast |\n|-|-|\n| a | ✅ |",
   "# P\n## 1. Context\n## 2. Design\n## 3. Risks\n## References",
   "# P\n## Approach\n1. a\n## Tasks\nNone yet.",
+  "# Review\n## 1. Store\n`a.ts` is slow\n## 2. Reader\n`b.ts` is fine",
+  "# Plan\n## 1. Context\n`a.ts`\n## 2. Design\n`b.ts`",
+  "# Notes\n- a\n- b",
 ])("other lists and headings are no tasks: %j", (text) => {
   expect(outline(text)).toEqual([]);
 });
@@ -515,6 +518,10 @@ test.each([
   ["# P\n## Status\n\nDone\n## Tasks\n- [x] Task 1: A\n- [ ] Task 2: B", [true, false], undefined],
   ["# P\n## Phase 1: A (complete)\n### 1.1 a\n## Phase 2: B\n### 2.1 b", [true, false], "2.1"],
   ["# P\n## Step 1: A\nStatus: done\n## Step 2: B — DONE\n## Step 3: C", [true, true, false], "T3"],
+  ["# P\n- Program status: Completed\n## Steps\n1. A", [true], undefined],
+  ["# P\n## Stage 1: A\n**狀態（Status）**: Complete\n## Stage 2: B", [true, false], "T2"],
+  ["# P\n## Fase 1: A (concluída)\n## Fase 2: B — DONE (PR #12)\n## Fase 3: C", [true, true, false], "T3"],
+  ["# 计划\n- 建表（已经解决）\n- 读取", [true, false], "T2"],
   ["# Tides (done)\n## Steps\n1. A", [true], undefined],
   ["# P\n## Phase 1: A (COMPLETED - Feb 2026)\n## Phase 2: B (done in part)", [true, false], "T2"],
   ["# P\n## Completed (so far)\n### Phase 1\n### Phase 2\n## Left\n### Phase 3", [true, true, false], "T3"],
@@ -547,10 +554,28 @@ test.each([
   ["each person's tasks", "## Ada\n### Tasks\n1. A\n### Result\n## Bo\n### Tasks\n1. B\n### Result\n## Merge\n- [ ] x"],
   ["sections that are counted with any word", "## Context\n## Bagian 1: A\n## Bagian 2: B"],
   ["steps, not options", "## Option 1: x\n## Option 2: y\n## Approach\n1. A\n2. B"],
+  ["numbered sections that name files", "## Tujuan\nx\n## 1. A\n`a.ts`\n## 2. B\n`b.ts`\n## Lain-lain\n- y"],
+  ["numbered sections, but not a last one of checks", "## 1. A\n`a.ts`\n## 2. B\n`b.ts`\n## 3. Verification\n1. x"],
+  ["numbered headings that name files", "## Tausta\n1. x\n## Työ\n### 1. A\n`a.ts`\n### 2. B\n`b.ts`"],
+  ["subheadings that are counted with any word", "## Työ\n### Vaihe 1: A\n`a.ts`\n### Vaihe 2: B\n`b.ts`\n## Muu\nx"],
+  ["sections that are lettered with any word", "## Tanda A: A\n## Tanda B: B\n## Otros\n1. x"],
+  ["numbers that run on", `## Now\n### 1. A${LONG}\n## Later\n### 2. B\n## Today\n- [ ] x`],
+  ["numbered work that goes on", "## 后端改造\n### 1. A\n## 前端工程\n### 1. B\n`b.vue`\n### 2. B\n`c.vue`", 3],
+  ["the order of work, for unlike halves", "## 后端改动\n### 1. x\n## 前端改动\n- y\n## 落地顺序\n1. A\n2. B"],
+  ["the boxes, not an order that nobody ticks", "## Server\n- [x] A\n- [ ] B\n## Build order\n1. x\n2. y"],
+  ["the tasks, not the steps of a routine", "## Tasks\n1. A\n2. B\n## Routine\n### Step 1: x\n### Step 2: y"],
+  ["steps, not the phases of one", "## Steps\n### Step 1: A\n#### Phase 1: x\n#### Phase 2: y\n### Step 2: B"],
+  ["phases, not their timeline", "## Time\n### Phase 1: x\n### Phase 2: y\n## Phases\n### Phase 1: A\n### Phase 2: B"],
+  ["phases, not a heading that speaks of one", "## Phase 1: A\n## Phase 2: B\n## Phase 1 results\nx"],
+  ["phases, not lists that count from 1 again", "## Phase 1: A\n1. x\n2. y\n## Phase 2: B\n1. z"],
+  ["numbered files, if there is nothing else", "## Goal\nx\n## Files to change\n1. `a.ts`: A\n2. `b.ts`: B"],
+  ["the bullets, if there is nothing else", "- A\n- B"],
+  ["the work in Indonesian", "## Fitur\n1. x\n## Langkah Implementasi\n1. A\n2. B\n## Verifikasi\n1. y"],
+  ["the work in Korean", "## 배경\n1. x\n## 상세 변경 사항\n1. A\n2. B\n## 검증 방법\n1. y"],
   ["a section with a Chinese numeral", "## 一、背景\n1. x\n## 二、具体实施步骤\n1. A\n2. B"],
-])("of several lists in prose, the tasks are %s", (_, text) => {
-  const titles = readPlan(`# P\n${text}`).tasks.map(({ title }) => title.replace(/.*: /, ""));
-  expect(titles).toEqual(["A", "B"]);
+])("of several lists in prose, the tasks are %s", (_, text, count = 2) => {
+  const titles = readPlan(`# Plan\n${text}`).tasks.map(({ title }) => title.replace(/.*: /, ""));
+  expect(titles).toEqual(["A", "B", "B"].slice(0, count));
 });
 
 test.each([
