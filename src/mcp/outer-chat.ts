@@ -26,6 +26,7 @@ export function typedInCodex(transcript: string): TypedWords[] {
   const words: TypedWords[] = [];
   let ofTurn: TypedWords[] = [];
   let isLastTurn = true;
+  // How many of the next older turns the user has taken back in Codex.
   let rewound = 0;
   for (const record of records(transcript, "end", MOST_BYTES)) {
     const payload = object(record.payload);
@@ -108,6 +109,7 @@ function answerTo(question: unknown, answer: unknown): string {
   return string(answer) && `${quote(string(question))}\n\n${answer}`;
 }
 
+/** Gives each text an id that the hook's next call finds again. `record` is its record's id or time. */
 function identified(record: unknown, texts: string[]): TypedWords[] {
   return texts.filter((text) => text.trim() !== "").map((text) => ({ id: shortHash(`${record} ${text}`), text }));
 }

@@ -3,19 +3,22 @@
 import { errorJson } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { escapeControls, listOf, mentions, oneLine, plural, quote } from "../base/text.ts";
-import {
-  isSerious,
-  type Proposal,
-  type ProposalOutcome,
-  proposePlan,
-  worstFirst,
-} from "../council/planning/plan-mode.ts";
+import { type Proposal, type ProposalOutcome, proposePlan } from "../council/planning/plan-mode.ts";
 import { setNote, withoutNote } from "../council/planning/plan-note.ts";
 import { countChanges, shortDiff } from "../plan/changes.ts";
 import type { ContextOptions } from "../session/context.ts";
+import type { Pause } from "../session/events.ts";
 import { withContext } from "../session/with-context.ts";
 import { objectionOf } from "../transcript/finding.ts";
-import { decidedSince, openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
+import {
+  decidedSince,
+  isSerious,
+  openFindings,
+  openQuestions,
+  raiserOf,
+  signedOffBy,
+  worstFirst,
+} from "../transcript/standing.ts";
 import { cutToFit, noticeOfCuts } from "./fit.ts";
 
 /** A minute short of the `timeout` in the plugin's hook files. A hook that the CLI ends can tell the person nothing. */
@@ -86,22 +89,21 @@ function forAuthor({ session: name, pause: { session }, round, rounds }: Proposa
   });
 }
 
-function isSignedOff({ pause: { session }, reviewed }: ProposalOutcome): boolean {
-  return reviewed && signedOffBy(session).length > 0 && !openFindings(session).some(isSerious);
+function outcomeOf({ pause, reviewers, reviewed }: ProposalOutcome, timedOut: boolean): string {
+  const { session } = pause;
+  if (!reviewed) {
+    return `this ${session.reviews.length > 0 ? "revision" : "plan"} was not reviewed. ${whyNot(pause, timedOut)}`;
+  }
+  const signers = openFindings(session).some(isSerious) ? [] : signedOffBy(session);
+  if (signers.length > 0) return `${mentions(signers)} signed off this plan.`;
+  return `${mentions(reviewers)} reviewed this plan, and it is not signed off.`;
 }
 
-function outcomeOf(result: ProposalOutcome, timedOut: boolean): string {
-  const { pause, reviewers, reviewed } = result;
-  const { session, reason, failures = [] } = pause;
-  if (isSignedOff(result)) return `${mentions(signedOffBy(session))} signed off this plan.`;
-  if (reviewed) return `${mentions(reviewers)} reviewed this plan, and it is not signed off.`;
-  const why =
-    reason === "rounds"
-      ? "The config's `budget.rounds` is 0."
-      : timedOut
-        ? `It was stopped after ${DEADLINE_MINUTES} minutes.`
-        : failures.map(({ seat, message, remedy }) => oneLine(`@${seat}: ${message} ${remedy}`, 600)).join(" ");
-  return `this ${session.reviews.length > 0 ? "revision" : "plan"} was not reviewed. ${why || "It was interrupted."}`;
+function whyNot({ reason, failures = [] }: Pause, timedOut: boolean): string {
+  if (reason === "rounds") return "The config's `budget.rounds` is 0.";
+  if (timedOut) return `It was stopped after ${DEADLINE_MINUTES} minutes.`;
+  if (failures.length === 0) return "It was interrupted.";
+  return failures.map(({ seat, message, remedy }) => oneLine(`@${seat}: ${message} ${remedy}`, 600)).join(" ");
 }
 
 function openPoints({ pause: { session } }: ProposalOutcome): string[] {

@@ -1,13 +1,12 @@
 // What the outer agent is told of a session. It is JSON, so that no seat's words can pass for bf's own.
 
-import { amendmentOutcome } from "../amend/report.ts";
 import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
-import { worstFirst } from "../council/planning/plan-mode.ts";
 import type { Ended, Pause } from "../session/events.ts";
+import { amendmentAtHand, revisionFor } from "../transcript/amendments.ts";
 import { isFolded, wordsOf } from "../transcript/describe.ts";
 import { objectionOf, recentHistoryOf, sentenceOf } from "../transcript/finding.ts";
 import type { Session } from "../transcript/session.ts";
-import { openFindings, openQuestions, raiserOf, signedOffBy } from "../transcript/standing.ts";
+import { openFindings, openQuestions, raiserOf, signedOffBy, worstFirst } from "../transcript/standing.ts";
 import type { Spent } from "../transcript/usage.ts";
 import { cutToFit, noticeOfCuts, sizeOf } from "./fit.ts";
 
@@ -62,9 +61,20 @@ export function sessionReport({ session: name, pause }: { session: string; pause
   };
 }
 
+/** Adds `tasks`, which says what became of each task. */
 export function amendmentReport(ended: Ended) {
-  const [report, { tasks, next }] = [sessionReport(ended), amendmentOutcome(ended)];
-  return { ...report, tasks, next: next ?? report.next };
+  const { session, reason } = ended.pause;
+  const amendment = amendmentAtHand(session);
+  const revision = amendment && revisionFor(session, amendment);
+  const report = { ...sessionReport(ended), tasks: revision?.amended };
+  if (reason !== "finalized" && reason !== "signed-off" && reason !== "rounds") return report;
+  const style = { session: ended.session };
+  const next = !revision
+    ? "The lead left the plan as it is. If its reply does not convince you, ask the user."
+    : reason === "rounds"
+      ? `The change has no sign-off. Stop, and tell the user, who can go on with ${bf("finalize", style)}.`
+      : `Tell the user what changed: their team has not seen it until they run ${bf("pr", style)}. \`next_task\` has the new brief.`;
+  return { ...report, next };
 }
 
 /** What the agent should do now. It calls tools itself, and passes commands on to its user. */

@@ -19,8 +19,7 @@ import type { CouncilEvent } from "../session/events.ts";
 import { withContext } from "../session/with-context.ts";
 import { actionOf } from "../transcript/describe.ts";
 import { placeOfCall } from "./place.ts";
-import { type Call, type Tool, text } from "./tool.ts";
-import { TOOLS } from "./tools.ts";
+import { type Call, TOOLS, type Tool } from "./tools.ts";
 
 const INSTRUCTIONS = `Botference is a planning council: Claude Code and Codex read this repository, debate and review plans. \
 Every turn is committed to a planning branch, and what you send is recorded as yours, not the user's. \
@@ -75,7 +74,7 @@ export async function serve({ stdin, stdout, version, ...options }: Serving): Pr
 type Shared = { session?: string; cwd?: string };
 
 function inputSchemaOf({ input }: Tool) {
-  const listed = { ...input, session: v.optional(text("By default the current one")) };
+  const listed = { ...input, session: v.optional(v.pipe(v.string(), v.description("By default the current one"))) };
   const accepted = v.strictObject({ ...listed, cwd: v.optional(v.string()) });
   const validate = (value: unknown) => accepted["~standard"].validate(withoutBlanks(value));
   return { "~standard": { ...toStandardJsonSchema(v.strictObject(listed))["~standard"], validate } };

@@ -97,6 +97,16 @@ export function openFindings(session: Session): Finding[] {
   return session.findings.filter(stands);
 }
 
+/** `openFindings` with the blockers first, for a list that may be cut short. */
+export function worstFirst(session: Session): Finding[] {
+  const findings = openFindings(session);
+  return ["blocker", "major", "minor"].flatMap((grade) => findings.filter(({ severity }) => severity === grade));
+}
+
+export function isSerious({ severity }: Finding): boolean {
+  return severity !== "minor";
+}
+
 export function isUserComment(finding: Finding): finding is UserComment {
   return finding.comment !== undefined;
 }

@@ -19,8 +19,8 @@ import { storable } from "../../session/journal/stamp.ts";
 import { locate } from "../../session/load/find.ts";
 import { loadSession } from "../../session/load/load.ts";
 import { outerAgentOf, outerName, type Seat } from "../../transcript/entry.ts";
-import type { Finding, Session } from "../../transcript/session.ts";
-import { openFindings, reviewsOf } from "../../transcript/standing.ts";
+import type { Session } from "../../transcript/session.ts";
+import { isSerious, openFindings, reviewsOf } from "../../transcript/standing.ts";
 import { convene } from "../loop.ts";
 import { takeAttendance } from "../seats/attendance.ts";
 import { beginReview } from "./review.ts";
@@ -66,16 +66,6 @@ interface LastCall {
 const LAST_CALL = "plan-mode";
 /** In characters. A message may be a pasted log. */
 const MOST_TYPED = 100_000;
-
-export function isSerious({ severity }: Finding): boolean {
-  return severity !== "minor";
-}
-
-/** The findings that stand, blockers first, for a list that may be cut short. */
-export function worstFirst(session: Session): Finding[] {
-  const findings = openFindings(session);
-  return ["blocker", "major", "minor"].flatMap((grade) => findings.filter(({ severity }) => severity === grade));
-}
 
 /**
  * As in `bf draft`, a round is one review and one revision. As in `bf finalize`, the last revision is then checked too,
