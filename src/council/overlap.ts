@@ -1,6 +1,6 @@
 // Tells the user and the seats when the plan touches files that another plan's unbuilt tasks name. src/why finds them.
-// They are not written to the log: an overlap stops being true as the other plan is built, and that plan may be
-// private to this clone.
+// They are not written to the log, since an overlap stops being true as the other plan is built. What a seat hears may
+// end up in a turn that is published, so it hears only of plans that are merged or in a pull request.
 
 import { BfError } from "../base/errors.ts";
 import { part, quote } from "../base/text.ts";
@@ -8,11 +8,12 @@ import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 
-/** The key, in the session's local state, of the lines that the last search gave. */
-const KEY = "overlaps";
+/** Keys of the session's local state: the lines that the last search gave for the user, and those for the seats. */
+const FOR_USER = "overlaps";
+const FOR_SEATS = "public-overlaps";
 
-export function knownOverlaps({ local }: Journal): string[] {
-  const lines = local.read<string[]>(KEY);
+export function knownOverlaps({ local }: Journal, key = FOR_SEATS): string[] {
+  const lines = local.read<string[]>(key);
   return Array.isArray(lines) ? lines : [];
 }
 
@@ -23,12 +24,14 @@ export function overlapWatcher(journal: Journal): () => Promise<void> {
   return async () => {
     const { session } = journal;
     const files = (session.plan?.cites ?? []).map(({ path }) => path).join("\n");
-    const known = knownOverlaps(journal);
+    const known = knownOverlaps(journal, FOR_USER);
     if (files === searched || files + known.join("") === "" || hasTrait(session.work?.opening, "building")) return;
     searched = files;
     try {
-      const lines = await context.parts.overlaps(context, journal.name, session);
-      journal.local.write(KEY, lines);
+      const search = (onlyPublic: boolean) => context.parts.overlaps(context, journal.name, session, onlyPublic);
+      const lines = await search(false);
+      journal.local.write(FOR_SEATS, lines.length > 0 ? await search(true) : []);
+      journal.local.write(FOR_USER, lines);
       if (lines.every((line) => known.includes(line))) return;
       notify(context, "Other plans have tasks on the same files, not yet ticked or verified:");
       for (const line of lines) notify(context, `  ${line}`);

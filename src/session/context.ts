@@ -57,7 +57,7 @@ export interface TurnParts {
   /** The section on the precedent in the entries that a seat has not seen. A cold review gets only rulings. */
   precedentPrompt(session: Session, unseen: readonly Entry[], cold: boolean): string;
   /** A line for each unbuilt task of another plan that names one of this plan's files. */
-  overlaps(context: Context, name: string, session: Session): Promise<string[]>;
+  overlaps(context: Context, name: string, session: Session, onlyPublic: boolean): Promise<string[]>;
   /** The session without what later, merged plans have replaced, for a prompt alone, and the section that says so. */
   laterPlans(context: Context, session: Session): Promise<{ session: Session; text: string }>;
   /** All that a seat is told when `bf verify` has it read the code. */

@@ -10,12 +10,15 @@ import { newestFirst, recordsAmong } from "./records.ts";
 /** More than this would not be read. `bf why <file>` lists them all. */
 const MOST = 5;
 
-/** A line for each such task, newest plan first: `src/a.ts: T2 of export (merged), "Read in chunks."` */
-export async function overlapsOf(context: Context, name: string, { plan, entries }: Session): Promise<string[]> {
+/**
+ * A line for each such task, newest plan first: `src/a.ts: T2 of export (merged), "Read in chunks."`
+ * With `onlyPublic`, only the plans that are merged or in a pull request are searched.
+ */
+export async function overlapsOf(context: Context, name: string, { plan, entries }: Session, onlyPublic: boolean) {
   const paths = (plan?.cites ?? []).map(({ path, file = path }) => file);
   if (paths.length === 0) return [];
   // A fork began when its parent did. It is another way to do the same work, and only one of them will be built.
-  const others = (await everyPlan(context, name)).plans.filter(
+  const others = (await everyPlan(context, name, onlyPublic)).plans.filter(
     ({ at, archived }) => at !== entries[0]?.at && !archived,
   );
   if (!others.some(({ items }) => items.some(({ isBuilt }) => isBuilt === false))) return [];

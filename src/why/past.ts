@@ -43,17 +43,19 @@ export async function mergedPlans({ repo }: Context, base?: string): Promise<Pas
 /**
  * The merged plans, and those that are only proposed: on a planning branch, or in HEAD alone. `except` names a session
  * whose branch is not read. A running council passes its own, which would need a new digest after every turn.
+ * With `onlyPublic`, a proposed plan is read only from its pull request's branch.
  */
-export async function everyPlan({ repo, config }: Context, except?: string): Promise<Past> {
+export async function everyPlan({ repo, config }: Context, except?: string, onlyPublic = false): Promise<Past> {
   const defaults = await defaultLines(repo);
   const [merged, branches, inHead] = await Promise.all([
     sessionsIn(repo, defaults),
     sessionsOnBranches(repo, config.branchPrefix),
-    sessionsIn(repo, []),
+    onlyPublic ? [] : sessionsIn(repo, []),
   ]);
   const known = new Set(merged.map(({ tree }) => tree));
   // `sessionsOnBranches` lists a session's preferred branch first, and a Map keeps the last value of each key.
-  const preferred = new Map(branches.toReversed().map((copy) => [copy.name, copy]));
+  const wanted = branches.filter(({ side }) => !onlyPublic || side?.kind === "review");
+  const preferred = new Map(wanted.toReversed().map((copy) => [copy.name, copy]));
   if (except) preferred.delete(except);
   const others = distinct([...preferred.values(), ...inHead]).filter(({ tree }) => !known.has(tree));
   const judged = others.map(async ({ name, commit, tree }) => {

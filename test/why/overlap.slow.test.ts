@@ -50,3 +50,30 @@ test("the user and each seat hear once of another plan's unbuilt tasks on the sa
   // The first plan's branch is ahead of main by its evidence, and is known to be merged without reading that again.
   expect(readdirSync(cache).filter((name) => name.includes("-merged-"))).not.toEqual([]);
 });
+
+test("the seats hear of a plan only once it is in a pull request, and only as it is there", async () => {
+  const { ok, git, top, script, calls, session } = await exportPlanned(plan("Chunk src/export.ts."));
+  const draftAnother = async () => {
+    await ok("new");
+    await ok("decide", "Log it.");
+    script.claude = [say(plan("Log in src/export.ts."))];
+    calls.length = 0;
+    const { stderr } = await ok("draft");
+    await ok("archive");
+    return { toUser: stderr, toSeats: calls.map(({ prompt }) => prompt).join("\n") };
+  };
+  const unpublished = await draftAnother();
+  expect(unpublished.toUser).toContain(`T1 of ${session} (not merged), "Chunk src/export.ts."`);
+  expect(unpublished.toSeats).not.toContain("Chunk src/export.ts.");
+
+  git("init", "-q", "--bare", join(top, "remote.git"));
+  git("remote", "add", "origin", join(top, "remote.git"));
+  git("push", "-q", "origin", "main");
+  await ok("pr", "--session", session);
+  script.claude = [say(plan("Chunk src/export.ts.", "Hide src/export.ts."))];
+  await ok("draft", "0", "--session", session);
+  const proposed = await draftAnother();
+  expect(proposed.toUser).toContain("Hide src/export.ts.");
+  expect(proposed.toSeats).toContain(`T1 of ${session} (not merged), "Chunk src/export.ts."`);
+  expect(proposed.toSeats).not.toContain("Hide src/export.ts.");
+});
