@@ -18,7 +18,7 @@ export class AdoptCommand extends BfCommand {
     details: `
       Continues one of your own Claude Code or Codex chats in a new session. With no id, it lists the recent chats of this folder, and on a terminal lets you pick one. The start of an id is enough.
 
-      The chat is forked, so the original stays as it is. Its seat keeps its full memory and writes a handoff, which briefs the other seats. Only the handoff enters git.
+      The chat is forked, so the original stays as it is. Its seat keeps its full memory and writes a handoff, which briefs the other seats. The handoff stays on this clone, apart from the sentence that becomes the session's title.
     `,
     examples: [
       ["Pick from your recent chats", "bf adopt"],
@@ -64,7 +64,7 @@ export class AdoptCommand extends BfCommand {
     const { session, summary } = await this.withEchoOff(() => this.call(adopt, { id, seat, title, project }));
     if (this.json) return;
     this.printText(logText(this.screen, session, [summary], true));
-    this.hint(`\nOnly that handoff is committed; your own chat is as it was. ${nextInNewSession(session)}`);
+    this.hint(`\nThat handoff stays on this clone, and your own chat is as it was. ${nextInNewSession(session)}`);
   }
 }
 

@@ -14,6 +14,7 @@ import type { Context } from "../../session/context.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { startSession } from "../../session/journal/open.ts";
 import { storable } from "../../session/journal/stamp.ts";
+import { KEPT_NOTE, keepHandoff } from "../../session/private-handoffs.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";
 import { agentOf, seatNamed, takeAttendance } from "../seats/attendance.ts";
@@ -118,17 +119,21 @@ export async function adopt(context: Context, input: { id: string; seat?: string
   }
 
   const body = storable(context, replyWithoutFooter(result.messages));
-  const journal = await startSession(context, { title: input.title?.trim() || titleFromSummary(body), project }).catch(
-    (error: unknown) => {
-      const path = rescueText(`handoff-${probe}.md`, body);
-      const known = error instanceof BfError ? error : undefined;
-      const hint = `${known?.hint ?? ""} No session was made.${path ? ` The handoff is in ${path}.` : ""}`.trim();
-      throw new BfError(known?.code ?? "adopt-failed", messageOf(error), { hint, exit: known?.exit, cause: error });
-    },
-  );
+  const typed = input.title?.trim();
+  const title = typed || titleFromSummary(body);
+  const journal = await startSession(context, { title, project }).catch((error: unknown) => {
+    const path = rescueText(`handoff-${probe}.md`, body);
+    const known = error instanceof BfError ? error : undefined;
+    const hint = `${known?.hint ?? ""} No session was made.${path ? ` The handoff is in ${path}.` : ""}`.trim();
+    throw new BfError(known?.code ?? "adopt-failed", messageOf(error), { hint, exit: known?.exit, cause: error });
+  });
   const summary = await withSessionLock(journal, false, async () => {
-    const content = { kind: "handoff", for: seat.name, reason: "adopt", usage: result.usage, body } as const;
-    const entry = await journal.keep(content, { by: seat.name });
+    // The entry has the sentence that became the title, so that undoing the entry takes the title back too.
+    const note = typed ? KEPT_NOTE : `${title}\n\n${KEPT_NOTE}`;
+    const content = { kind: "handoff", for: seat.name, reason: "adopt", usage: result.usage, body: note } as const;
+    const entryId = newId();
+    keepHandoff(repo, entryId, body);
+    const entry = { ...(await journal.keep(content, { by: seat.name, id: entryId })), body };
     new ChatMemory(journal.local, seat).save(journal.session, { chat: result.chat, entries: [entry.id] });
     context.emit({ type: "turn-end", seat: seat.name, entry, session: journal.session });
     return entry;

@@ -10,6 +10,8 @@ import { notify } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { withSessionLock } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
+import { storable } from "../../session/journal/stamp.ts";
+import { beganWithAdoption, KEPT_NOTE, keepHandoff } from "../../session/private-handoffs.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
 import { BF } from "../../transcript/entry.ts";
 import { renderHandoff } from "../../transcript/pages/handoff.ts";
@@ -93,6 +95,8 @@ async function writeSummary(
   { reason, writers, thread, hidden = [] }: RelayOptions,
 ): Promise<Entry> {
   const about = { kind: "handoff", for: seat.name, reason } as const;
+  const isPrivate = beganWithAdoption(journal.session);
+  let summary = "";
   // Skip a writer that has no native chat: it knows only the log, which `renderHandoff` sums up without a model call.
   for (const writer of writers.filter((candidate) => usableChat(journal, candidate))) {
     const agent = agentMark(journal.session, writer.name);
@@ -102,9 +106,15 @@ async function writeSummary(
       task: { kind: "handoff", for: seat.name, adopted: false },
       hidden,
       thread,
-      read: async (messages, usage) => ({ ...about, usage, agent, body: replyWithoutFooter(messages) }),
+      async read(messages, usage) {
+        summary = replyWithoutFooter(messages);
+        return { ...about, usage, agent, body: isPrivate ? KEPT_NOTE : summary };
+      },
     });
-    if ("entry" in outcome) return outcome.entry;
+    if ("entry" in outcome) {
+      if (isPrivate) keepHandoff(journal.context.repo, outcome.entry.id, storable(journal.context, summary));
+      return outcome.entry;
+    }
     if (outcome.failure.kind === "interrupted") {
       throw interruption(`Interrupted. @${seat.name} keeps its native chat.`);
     }

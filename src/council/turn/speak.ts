@@ -7,6 +7,7 @@ import { ChatMemory, type Memory } from "../../session/chat-memory.ts";
 import { takeUntold } from "../../session/clone-choices.ts";
 import { type Context, notify } from "../../session/context.ts";
 import type { Journal } from "../../session/journal/journal.ts";
+import { withKeptHandoffs } from "../../session/private-handoffs.ts";
 import type { Content, Entry, Seat } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { settingsOf } from "../../transcript/seating.ts";
@@ -55,7 +56,13 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
   const overlaps = knownOverlaps(journal);
   const hasRecords = session.rulings.length + session.decisions.length + session.findings.length > 0;
   const later = hasRecords ? await context.parts.laterPlans(context, session) : { session, text: "" };
-  const extras = { withPrecedent, aboutFolder, overlaps, session: later.session, replaced: later.text };
+  const extras = {
+    withPrecedent,
+    aboutFolder,
+    overlaps,
+    session: withKeptHandoffs(context.repo, later.session),
+    replaced: later.text,
+  };
   const prompt = composePrompt({ ...request, context, ...extras }, request.hidden, memory);
   const id = newId();
   if (memory) chats.save(session, { ...memory, unfinished: { ...prompt.told, reply: id } });

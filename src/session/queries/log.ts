@@ -7,11 +7,13 @@ import type { Entry } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
 import { loadCurrent } from "../load/choose.ts";
+import { withKeptHandoff } from "../private-handoffs.ts";
 
 /** `last` keeps only that many entries, from the end. */
 export async function log(context: Context, { last }: { last?: number } = {}) {
   const { session, located } = await loadCurrent(context, { orCheckout: true });
-  return { json: { session: located.name, entries: session.entries.slice(last ? -last : 0) }, session };
+  const entries = session.entries.slice(last ? -last : 0).map((entry) => withKeptHandoff(context.repo, entry));
+  return { json: { session: located.name, entries }, session };
 }
 
 /** `typed` is an entry's id, or a number from `bf log`. A number gives several entries if two clones both used it. */

@@ -29,7 +29,7 @@ test("with no id, a script gets the list, newest first", async () => {
   expect(room.calls).toEqual([]);
 });
 
-test("the seat keeps its memory and has the rules, the peer is briefed, and only the handoff is in git", async () => {
+test("the seat keeps its memory and has the rules, the peer is briefed, and only the title is in git", async () => {
   const room = withChats();
   expect((await room.ok("adopt", "AA2", "--project", "Data")).stdout).toContain("Offsets were chosen.");
   expect(await room.json("status")).toMatchObject({ title: "Export in chunks", project: "Data" });
@@ -41,6 +41,32 @@ test("the seat keeps its memory and has the rules, the peer is briefed, and only
   expect(sightOf(room, "claude")).toContain("Offsets were chosen.");
   expect(sightOf(room, "claude") + room.git("log", "--all", "-p", "--decorate")).not.toMatch(/private/i);
   expect(room.chats.get("aa22")).toEqual(["My private words"]);
+  expect(room.git("log", "--all", "-p")).not.toMatch(/Offsets|Nothing else/);
+});
+
+test("no summary of an adopted chat is committed, and a clone without them is briefed from the log", async () => {
+  const room = withChats({ codex: [HANDOFF, "Noted.", "The user is unwell."] });
+  await room.ok("adopt", "aa22", "--title", "Export");
+  await tell(room, "Go on");
+  await room.ok("relay", "@codex");
+  await tell(room, "And then?");
+  const briefing = () => room.calls.findLast(({ prompt }) => prompt.includes("You hold the seat @codex")).prompt;
+  expect(briefing()).toMatch(/Offsets were chosen.*The user is unwell/s);
+  expect((await room.ok("log", "--all")).stdout).toMatch(/Offsets were chosen.*The user is unwell/s);
+  await room.ok("fork", "Other");
+  expect(room.git("log", "--all", "-p")).not.toMatch(/Offsets|chunks|unwell/);
+
+  rmSync(`${room.dir}/.git/botference/handoffs`, { recursive: true });
+  await tell(room, "Still there?");
+  expect(briefing()).toContain("Go on");
+  expect(briefing()).not.toMatch(/unwell|personal chat/);
+});
+
+test("undoing an adoption takes back the title and name that came from it", async () => {
+  const room = withChats();
+  await room.ok("adopt", "aa22");
+  await room.ok("undo");
+  expect(room.git("log", "--all", "-p", "--decorate")).not.toMatch(/chunks/);
 });
 
 test.each([
