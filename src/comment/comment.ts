@@ -10,7 +10,7 @@ import { LIMITS } from "../base/limits.ts";
 import { shellWord } from "../base/text.ts";
 import type { Context } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { annotate } from "../session/journal/locking.ts";
+import { writeWithoutWaiting } from "../session/journal/locking.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { noPlan } from "../session/load/plan-file.ts";
 import { findingJson } from "../session/queries/findings.ts";
@@ -45,7 +45,7 @@ export async function importComments(context: Context, text: string) {
 export async function commentInEditor(context: Context, open: (path: string) => Promise<void>) {
   const journal = await openJournal(context);
   // Writes nothing of its own, and commits any hand edit of the plan, so that the copy has it.
-  await annotate(journal, () => undefined);
+  await writeWithoutWaiting(journal, () => undefined);
   const plan = new PlanText(currentPlan(journal.session));
   const folder = mkdtempSync(join(tmpdir(), "bf-comment-"));
   const path = join(folder, "comments.md");
@@ -65,7 +65,7 @@ export async function commentInEditor(context: Context, open: (path: string) => 
 
 /** Stores the comments as one entry, so that one `bf undo` takes them back. One that is waiting already is left out. */
 async function record(journal: Journal, read: (plan: PlanText, session: Session) => Annotation[]) {
-  const entry = await annotate(journal, (session) => {
+  const entry = await writeWithoutWaiting(journal, (session) => {
     const waiting = waitingComments(session).map(({ comment }) => comment);
     const isNew = ({ text, quote, line }: Annotation) =>
       !waiting.some((other) => other.text === text && other.quote === quote && other.line === line);

@@ -10,7 +10,6 @@ import type { Ended, Pause } from "../session/events.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { openJournal } from "../session/journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
-import type { Spooled } from "../session/journal/spool.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import type { Assignment } from "../session/step.ts";
 import { withholdAtOnce } from "../session/withhold/withhold.ts";
@@ -149,10 +148,10 @@ function checkPlanCanGoBack({ plans }: Session, discarded: Entry[]): void {
  * The error for a retry that brought no usable plan. The reply gets no entry, so this moves it from the spool to a file
  * that the user can read.
  */
-function noPlanAgain({ local }: Journal, { id: thread }: Entry, seat: string, reply: string): BfError {
+function noPlanAgain({ spool }: Journal, { id: thread }: Entry, seat: string, reply: string): BfError {
   const path = rescueText(`${seat}-${thread}.md`, reply);
-  for (const { id, item } of local.spooled<Spooled>()) {
-    if (path && "unread" in item && item.unread.thread === thread) local.unspool(id);
+  for (const { id, item } of spool.items()) {
+    if (path && "unread" in item && item.unread.thread === thread) spool.remove(id);
   }
   const message = `@${seat} sent nothing that could be taken as the plan, so its earlier answer stands.`;
   const hint = `Try ${bf(`retry @${seat}`)} again.${path ? ` Its reply is in ${path}.` : ""}`;

@@ -6,7 +6,7 @@ import { sessionFolders } from "../git/log.ts";
 import { findCommit } from "../git/trees.ts";
 import { WorkingCopy } from "../git/working-copy.ts";
 import type { Context } from "../session/context.ts";
-import { entriesIn, type Spooled } from "../session/journal/spool.ts";
+import { Spool } from "../session/journal/spool.ts";
 import { locate } from "../session/load/find.ts";
 import { type LoadedSession, loadSession, warnOfDamage } from "../session/load/load.ts";
 import { tasksForStatus } from "../session/queries/tasks.ts";
@@ -21,9 +21,9 @@ export type Status = ReturnType<typeof statusOf>;
 
 /** Where a session stands. This is the document that `bf status --json` prints, so its fields are a promise. */
 export function statusOf({ repo, config }: Context, { located, session, snapshot, plan }: LoadedSession) {
-  const spooled = new LocalState(repo, located.name).spooled<Spooled>();
+  const spool = new Spool(new LocalState(repo, located.name));
   // Count the turns in the spool too: they are finished, though not committed yet.
-  const ahead = entriesIn(spooled);
+  const ahead = spool.entries();
   const latest = ahead.length > 0 ? replay([...snapshot.entries, ...ahead]) : session;
   const step = nextStep(latest);
   const { work } = latest;
@@ -75,7 +75,7 @@ export function statusOf({ repo, config }: Context, { located, session, snapshot
     }),
     usage: spentIn(session),
     entries: session.entries.length,
-    spooled: spooled.length,
+    spooled: spool.items().length,
     damaged: snapshot.damaged,
   };
 }

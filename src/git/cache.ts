@@ -47,7 +47,7 @@ export function dropCache(repo: Repo, key: string): void {
 
 const pruned = new WeakSet<Repo>();
 
-/** It reads the whole folder, so it runs once a command. */
+/** Deletes the oldest cached files. That reads the whole folder, so only the first call of a command does it. */
 export function pruneCache(repo: Repo): void {
   if (pruned.has(repo)) return;
   pruned.add(repo);

@@ -4,7 +4,7 @@
 import { isNamedFor, isSessionName, type SideBranch, sideBranchOf } from "./branch-names.ts";
 import { newNameOf } from "./leftovers.ts";
 import { sessionFolders, sessionTree } from "./log.ts";
-import { defaultLines, mayHaveAmendmentBranch } from "./mainline.ts";
+import { defaultBranches, mayHaveAmendmentBranch } from "./mainline.ts";
 import { basesOf, mergedInto } from "./merged.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit, tipOf } from "./trees.ts";
@@ -72,7 +72,7 @@ export async function findSession(
 }
 
 async function withMerged(repo: Repo, sessions: SessionRef[]): Promise<Located[]> {
-  const [defaults, bases] = await Promise.all([defaultLines(repo), basesOf(repo, sessions)]);
+  const [defaults, bases] = await Promise.all([defaultBranches(repo), basesOf(repo, sessions)]);
   const located = sessions.map(async ({ side, ...found }) => {
     // A checkout of one commit, as in CI, has no default branch to compare with, so what HEAD has counts as merged.
     const alone = found.where === "merged" && defaults.length === 0;
@@ -87,7 +87,7 @@ async function locate(repo: Repo, prefix: string, only?: string): Promise<Locate
   const [onBranches, head, lines] = await Promise.all([
     sessionsOnBranches(repo, prefix),
     findCommit(repo, "HEAD"),
-    defaultLines(repo),
+    defaultBranches(repo),
   ]);
   const held = onBranches.filter(({ side }) => side?.kind !== "review");
   for (const [name, tree] of head ? await sessionFolders(repo, head) : []) {
@@ -115,7 +115,7 @@ async function locate(repo: Repo, prefix: string, only?: string): Promise<Locate
  * would start. A branch that was merely cut from a session's is not the session's.
  */
 export async function sessionsOnBranches(repo: Repo, prefix: string): Promise<SessionRef[]> {
-  const [branches, defaults] = await Promise.all([listBranches(repo), defaultLines(repo)]);
+  const [branches, defaults] = await Promise.all([listBranches(repo), defaultBranches(repo)]);
   const hasPrefix = (branch: string) => prefix !== "" && branch.startsWith(prefix);
   // `marked` maps a branch to the session in its tip's trailer. The name must match too, since `main` has the same
   // trailer after a fast-forward. It is keyed without the remote, so that a local tip with no trailer, such as a hand

@@ -1,5 +1,5 @@
-// What a check printed when it failed, with the work or without. It may hold a password that no mask recognises, so it stays on this clone, in
-// <common git folder>/botference/output/<id of the evidence entry>.json, and the entry is committed without it.
+// What a check printed when it failed, with the work or without. It may hold a password that no mask recognises, so the
+// entry is committed without it. It stays on this clone, in `.git/botference/output/<id of the evidence entry>.json`.
 
 import { join } from "node:path";
 import type { Entry } from "../transcript/entry.ts";

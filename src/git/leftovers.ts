@@ -1,5 +1,5 @@
 // Local state is filed under a session's name. A name can be used again once its branch is deleted, so a new session
-// may find an old one's state there.
+// may find an old one's state there. This file records which session owns the state, and moves it on a rename.
 import { cpSync, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isMissing } from "../base/errors.ts";

@@ -62,7 +62,7 @@ export async function remoteDefault(repo: Repo): Promise<Mainline | undefined> {
 }
 
 /** Each remote's default branch, then the local branches of those names. With no remote, local `main` and `master`. */
-export async function defaultLines(repo: Repo): Promise<Mainline[]> {
+export async function defaultBranches(repo: Repo): Promise<Mainline[]> {
   const remotes = await remoteDefaults(repo);
   const names = remotes.length > 0 ? new Set(remotes.map(({ branch }) => branch)) : USUAL_NAMES;
   const locals = await Promise.all([...names].map((branch) => copiesOf(repo, branch, [])));

@@ -7,7 +7,7 @@ import { isBesidePlan } from "../transcript/kinds.ts";
 import { isNamedFor, planningBranchOf } from "./branch-names.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { recordIn, sessionFolders } from "./log.ts";
-import { copiesOf, defaultLines, headBranch, type Mainline } from "./mainline.ts";
+import { copiesOf, defaultBranches, headBranch, type Mainline } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
 import { isFolder, readTree, type TreeItem, treeAt } from "./trees.ts";
 import { isTurnFile } from "./turns.ts";
@@ -45,7 +45,7 @@ export async function mergeTargets(
   { name, base }: { name: string; base?: string },
   defaults?: Mainline[],
 ): Promise<Mainline[]> {
-  const lines = defaults ?? (await defaultLines(repo));
+  const lines = defaults ?? (await defaultBranches(repo));
   const remotes = new Set(["origin", ...lines.flatMap(({ remote }) => remote ?? [])]);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, remotes);

@@ -3,7 +3,7 @@
 import { BfError } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
 import { sessionTree } from "./log.ts";
-import { defaultLines } from "./mainline.ts";
+import { defaultBranches } from "./mainline.ts";
 import type { Repo } from "./repo.ts";
 import { findCommit } from "./trees.ts";
 
@@ -120,7 +120,7 @@ async function isSessionBranch(
 ): Promise<boolean> {
   const commit = await findCommit(repo, tracking);
   if (commit === undefined || branch === base || !(await sessionTree(repo, name, commit))) return false;
-  return !(await defaultLines(repo)).some((line) => line.branch === branch);
+  return !(await defaultBranches(repo)).some((line) => line.branch === branch);
 }
 
 function noRemote(names: string[], wanted: string | undefined): BfError {

@@ -8,7 +8,7 @@ export type TaskName = SeatTask["kind"] | "handoff";
 
 export interface SeatFailure extends Failure {
   seat: string;
-  /** Commands, without their `bf`, of which any one lets the work go on without this agent. */
+  /** Commands that each let the work go on without this agent, such as `seat remove @codex`. */
   instead?: string[];
 }
 
@@ -19,20 +19,20 @@ export interface Pause {
   /** The turns that asked for the user. */
   by?: Spoken[];
   failures?: SeatFailure[];
-  /** The seat whose retry came to nothing. */
+  /** Set if a `bf retry` of this seat failed or was interrupted, so that its old answer stands. */
   retry?: string;
 }
 
 /** What one run did to the plan. */
 export interface PlanNews {
-  /** Of a plan that the run began. */
+  /** Set only if the run wrote the first draft. */
   tasks?: { id: string; title: string }[];
   /** What its revisions changed, from the version numbered `since`, as `bf diff` counts them. */
   lines?: { added: number; removed: number };
   since: number;
   /** The reviewers' findings that the lead answered, with what it did about each. */
   answered: { label: string; title: string; action: string }[];
-  /** The tasks and sections that they took out. */
+  /** The tasks and sections that the run's revisions took out. */
   removed: string[];
 }
 

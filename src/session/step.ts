@@ -1,4 +1,5 @@
-// What the floor can decide. The rules are in each step.ts under council/; the spool and the events hold these values too.
+// What `nextStep` can return: seats to call, a checkpoint to write, or a pause. The rules are in each step.ts under
+// council/. The types are here because the spool and the events hold these values too.
 import type { Entry } from "../transcript/entry.ts";
 import type { Spoken } from "../transcript/session.ts";
 

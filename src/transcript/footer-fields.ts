@@ -32,7 +32,7 @@ export interface Fault {
   words?: string;
   /** An item of "findings" with no valid severity, as the major finding that it counts as unless the seat rates it. */
   finding?: RaisedFinding;
-  /** It can matter only to a sign-off. */
+  /** Too small to ask the seat about, unless the footer is a sign-off. An unknown key with a plain value is one. */
   slight?: boolean;
   /** The footer is not whole, so its last item may not be either. */
   damaged?: boolean;

@@ -9,8 +9,8 @@ const MAY_OPEN = /\{(?=\s*["'“‘]?[\w -]{0,40}["'”’]?\s*(?::|\/|$))/g;
 const MAY_EDIT = /^[ \t]*<(?:<{2,}|(?:\w+_)?plan>|\w*$(?![\s\S]))/im;
 
 /**
- * Lets a message through as it streams, and holds back what may be its footer. It only spares the eye: `splitFooter`
- * decides, once the message is whole. With `hasPlan` it also stops at the first edit of the plan.
+ * Lets a message through as it streams, and holds back what may be its footer. That affects only the screen:
+ * `splitFooter` decides what is stored. With `hasPlan` it also stops at the first edit of the plan.
  */
 export class FooterGate {
   readonly #hasPlan: boolean;

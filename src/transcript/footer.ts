@@ -14,7 +14,7 @@ interface SplitMessage {
   faults?: Fault[];
 }
 
-/** The words may be a courtesy or a change of mind, and only the seat can say which. */
+/** A line after the footer may be a courtesy or a change of mind, and only the seat can say which. */
 export const WORDS_FOLLOW: Fault = { problem: "more words follow its footer", slight: true };
 
 /** The most that is read before a footer's object, and after it, in characters. */

@@ -4,7 +4,7 @@ import { BfError } from "../base/errors.ts";
 import { isNamedFor } from "../git/branch-names.ts";
 import { sessionsOnBranches } from "../git/catalog.ts";
 import { sessionFolders } from "../git/log.ts";
-import { copiesOf, defaultLines, type Mainline } from "../git/mainline.ts";
+import { copiesOf, defaultBranches, type Mainline } from "../git/mainline.ts";
 import { mergedInto } from "../git/merged.ts";
 import type { Repo } from "../git/repo.ts";
 import { summarize } from "../git/summaries.ts";
@@ -33,7 +33,7 @@ interface Past {
  * quicker than `everyPlan`, which looks at every branch.
  */
 export async function mergedPlans({ repo }: Context, base?: string): Promise<PastPlan[]> {
-  const lines = await defaultLines(repo);
+  const lines = await defaultBranches(repo);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, ["origin"]);
   const { plans } = await digestAll(repo, await sessionsIn(repo, [...lines, ...bases]));
@@ -46,7 +46,7 @@ export async function mergedPlans({ repo }: Context, base?: string): Promise<Pas
  * With `onlyPublic`, a proposed plan is read only from its pull request's branch.
  */
 export async function everyPlan({ repo, config }: Context, except?: string, onlyPublic = false): Promise<Past> {
-  const defaults = await defaultLines(repo);
+  const defaults = await defaultBranches(repo);
   const [merged, branches, inHead] = await Promise.all([
     sessionsIn(repo, defaults),
     sessionsOnBranches(repo, config.branchPrefix),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultLines, nearestPublishedBranch, startingPoint } from "../../src/git/mainline.ts";
+import { defaultBranches, nearestPublishedBranch, startingPoint } from "../../src/git/mainline.ts";
 import { scratchRepo } from "../support/scratch.ts";
 import { open } from "./support.ts";
 
@@ -40,7 +40,7 @@ test("within one command, the default branch follows anybody's fetch, and a new 
   const place = scratchRepo();
   const { git } = place;
   const { repo } = await open(place);
-  const remote = async () => (await defaultLines(repo)).find((line) => line.remote)?.commit;
+  const remote = async () => (await defaultBranches(repo)).find((line) => line.remote)?.commit;
   expect(await remote()).toBeUndefined();
   await repo.git(["update-ref", "refs/remotes/origin/main", "HEAD"]);
   expect(await remote()).toBe(git("rev-parse", "HEAD"));

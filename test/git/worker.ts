@@ -5,6 +5,7 @@ import { SessionBranch } from "../../src/git/branch.ts";
 import { LocalState } from "../../src/git/local.ts";
 import { SessionLock } from "../../src/git/lock.ts";
 import { Repo } from "../../src/git/repo.ts";
+import { Spool } from "../../src/session/journal/spool.ts";
 import { turn } from "./turns.ts";
 
 const [job, dir, first, count] = process.argv.slice(2);
@@ -27,7 +28,7 @@ const jobs = {
       read: () => branch.read(),
       check: () => branch.checkWritable(),
       commit: () => branch.commit(() => turn(numbers[0])),
-      spool: async () => new LocalState(repo, "topic").spool("reply", "Words"),
+      spool: async () => new Spool(new LocalState(repo, "topic")).add("reply", "Words"),
     };
     for (const [name, attempt] of Object.entries(attempts)) {
       say(

@@ -1,7 +1,7 @@
 // `bf lead`: shows or chooses the seat that writes the plan.
 
 import type { Context } from "../../session/context.ts";
-import { annotate } from "../../session/journal/locking.ts";
+import { writeWithoutWaiting } from "../../session/journal/locking.ts";
 import { openJournal } from "../../session/journal/open.ts";
 import { loadCurrent } from "../../session/load/choose.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -20,7 +20,7 @@ export async function leadOfSession(context: Context, { seat }: { seat?: string 
 
 async function chooseLead(context: Context, typed: string): Promise<Session> {
   const journal = await openJournal(context);
-  await annotate(journal, (session) => {
+  await writeWithoutWaiting(journal, (session) => {
     const lead = /^@?auto$/i.test(typed) ? "auto" : seatNamed(session.seats, typed).name;
     const lastChoice = session.leadFrom === "user" ? session.lead : "auto";
     return lead === lastChoice ? undefined : { kind: "lead", lead, body: "" };

@@ -81,7 +81,7 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
   const entries = [...(memory?.entries ?? []), ...prompt.told.entries];
 
   if (!result.ok) {
-    journal.local.unspool(id);
+    journal.spool.remove(id);
     if (memory && result.failure.kind === "chat-missing") {
       chats.forget();
       notify(context, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);

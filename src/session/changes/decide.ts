@@ -11,7 +11,7 @@ import type { Content } from "../../transcript/entry.ts";
 import type { Choice, Question, Session } from "../../transcript/session.ts";
 import { decidedSince, standingRulings } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
-import { annotate } from "../journal/locking.ts";
+import { writeWithoutWaiting } from "../journal/locking.ts";
 import { openJournal, sessionFor } from "../journal/open.ts";
 import { requireLabel } from "./labels.ts";
 
@@ -43,7 +43,7 @@ export async function decide(
   // `bf decide "…"` may start a session, unless it names a label, which a new session would not have.
   const needsSession = request.answers !== undefined || ownLabels.length > 0 || text === "";
   const journal = await (needsSession ? openJournal(context) : sessionFor(context, text, () => {}));
-  const written = await annotate(journal, (session) => rulingEntry(session, request, foreignRefs));
+  const written = await writeWithoutWaiting(journal, (session) => rulingEntry(session, request, foreignRefs));
   const { name, session } = journal;
   const ruling = session.rulings.find(({ entry }) => entry.id === written?.id);
   if (!ruling) throw new Error("The ruling is not in the log that it was committed to.");

@@ -5,7 +5,7 @@ import { findSession } from "../../git/catalog.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
-import { annotate } from "../journal/locking.ts";
+import { writeWithoutWaiting } from "../journal/locking.ts";
 import { endedByMerge, journalAt, makeCurrent, startSession } from "../journal/open.ts";
 import { storableLine } from "../journal/stamp.ts";
 import { loadCurrent } from "../load/choose.ts";
@@ -78,7 +78,7 @@ async function writeFiling(
   const withoutOption = { ...context, wanted: undefined };
   const wasResumed = located.merged && !endedByMerge(withoutOption, located);
   const journal = await journalAt(context, located);
-  const changed = (await annotate(journal, entryFor)) !== undefined;
+  const changed = (await writeWithoutWaiting(journal, entryFor)) !== undefined;
   // `bf resume` keeps a merged session open until its folder changes. This entry has changed it, so resume it again.
   if (wasResumed && (await locate(withoutOption))?.name === name) {
     const now = await findSession(context.repo, branch.slice(0, -name.length), name);

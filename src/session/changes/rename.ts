@@ -18,7 +18,7 @@ import { readMainlineSide } from "../load/mainline.ts";
 /** A key of the local state. The name is `chosen` by the user, or `proposed` in a pull request. */
 const NAME_IS = "name-is";
 
-/** Notes that a pull request has the session's name. */
+/** Call once the session is proposed. Its name is then in a pull request, so nothing may change it. */
 export function keepName({ local }: Journal): void {
   local.write(NAME_IS, "proposed");
 }

@@ -7,7 +7,7 @@ import { samePointAs } from "../../transcript/same-point.ts";
 import { byLabel, isAboutCode } from "../../transcript/standing.ts";
 import type { Context } from "../context.ts";
 import type { Journal } from "../journal/journal.ts";
-import { annotate } from "../journal/locking.ts";
+import { writeWithoutWaiting } from "../journal/locking.ts";
 import { openJournal } from "../journal/open.ts";
 import { tryChoosePlan } from "../load/choose.ts";
 import { findingJson } from "../queries/findings.ts";
@@ -20,7 +20,7 @@ import { requireLabel } from "./labels.ts";
 export async function waive(context: Context, input: { finding: string; also?: string[]; reason: string }) {
   const { finding: first, also: others = [], reason } = input;
   const journal = await journalForWaiver(context, [first, ...others]);
-  const entry = await annotate(journal, (session) => {
+  const entry = await writeWithoutWaiting(journal, (session) => {
     const named = [first, ...others].map((typed) => requireLabel("finding", session.findings, typed));
     for (const { label, state } of named) {
       if (state !== "closed" && state !== "waived") continue;
@@ -56,7 +56,7 @@ export async function dismiss(
   { questions: labels, reason }: { questions: string[]; reason: string },
 ) {
   const journal = await openJournal(context);
-  const entry = await annotate(journal, (session) => {
+  const entry = await writeWithoutWaiting(journal, (session) => {
     const named = labels.map((typed) => requireLabel("question", session.questions, typed));
     const closed = named.find(({ answer }) => answer);
     if (closed) {

@@ -32,11 +32,11 @@ export async function followMerge(journal: Journal): Promise<boolean> {
 export async function takeInSide(journal: Journal, theirs: MainlineSide): Promise<boolean> {
   const { name, context, snapshot: tip } = journal;
   const { repo } = context;
-  const [{ branch }] = theirs.lines;
+  const [{ branch }] = theirs.refs;
   const ours = sideOf(tip);
   const { text, clean } = await mergeSides(repo, ours, theirs);
 
-  const sources = theirs.lines.map(({ commit }) => commit);
+  const sources = theirs.refs.map(({ commit }) => commit);
   const folder = await withTurnsOf(repo, name, tip.commit, sources);
   const held = await snapshotOf({ repo }, { name, commit: tip.commit, tree: await readTree(repo, folder) });
   const lines = await linesToTake(journal, held.entries, theirs);
@@ -74,7 +74,7 @@ async function linesToTake(
   const { entries, undone } = replay(bestCopies([...held, ...offered]));
   const lines = [...entries, ...undone].filter((entry) => offered.has(entry));
   if (lines.length === 0) return [];
-  const deleted = await deletedTurns(context.repo, name, theirs.lines[0].commit, snapshot.commit);
+  const deleted = await deletedTurns(context.repo, name, theirs.refs[0].commit, snapshot.commit);
   return lines.filter((line) => !deleted.has(entryPath(line)));
 }
 
@@ -118,9 +118,9 @@ async function editsFor(
       added.push(entry);
       continue;
     }
-    const line = theirs.lines.find(({ snapshot }) => sideOf(snapshot).text === version);
-    const author = line ? await planAuthor(context.repo, name, line.commit) : entry.author;
-    added.push({ ...entry, author, landed: theirs.lines[0].branch } as Entry<"edit">);
+    const ref = theirs.refs.find(({ snapshot }) => sideOf(snapshot).text === version);
+    const author = ref ? await planAuthor(context.repo, name, ref.commit) : entry.author;
+    added.push({ ...entry, author, landed: theirs.refs[0].branch } as Entry<"edit">);
   }
   return added;
 }

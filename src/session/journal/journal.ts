@@ -17,7 +17,7 @@ import { type Addition, changeFor } from "./change.ts";
 import { CommitQueue } from "./commit-queue.ts";
 import { mergePlans } from "./plan-versions.ts";
 import { rememberLabels } from "./shown-labels.ts";
-import { entriesIn, notSpooled, type Spooled, type Unread } from "./spool.ts";
+import { notSpooled, Spool, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
 
 /** Where `Journal.join` takes the branch, as when a sync merges the remote's copy of the session. */
@@ -41,6 +41,7 @@ export class Journal {
   readonly name: string;
   readonly branch: SessionBranch;
   readonly local: LocalState;
+  readonly spool: Spool;
   readonly lock: SessionLock;
   /** Set by `bf verify`. Ticks and hand edits of the plan are then not recorded, so a merged session stays merged. */
   leavesPlan = false;
@@ -55,6 +56,7 @@ export class Journal {
     this.name = branch.name;
     this.branch = branch;
     this.local = new LocalState(context.repo, branch.name);
+    this.spool = new Spool(this.local);
     this.lock = new SessionLock(context.repo, branch.name);
     this.tip = tip;
   }
@@ -98,7 +100,7 @@ export class Journal {
       const made = typeof content === "function" ? content(this.session) : content;
       if (!made) return [];
       // A council that is running in another command may have entries that are not committed yet.
-      const waiting = entriesIn(this.local.spooled<Spooled>());
+      const waiting = this.spool.entries();
       const latest = waiting.length > 0 ? replay([...tip.entries, ...waiting]) : this.session;
       const entry = await stamp(this.context, made, latest.nextSeq, placement);
       const shown = rememberLabels(this.context.repo, latest);
@@ -154,7 +156,7 @@ export class Journal {
   async begin(content: Content, placement?: Placement): Promise<Entry | undefined> {
     // A signer may ask for a passphrase, and may fail: that must come before a model is paid.
     if (await this.context.repo.signs()) return this.write(content, placement);
-    return this.spool(await stamp(this.context, content, 0, placement));
+    return this.numberAndSpool(await stamp(this.context, content, 0, placement));
   }
 
   /**
@@ -165,14 +167,14 @@ export class Journal {
     const last = promptedFrom.entries.at(-1);
     const retry = last?.kind === "retry" && !this.session.byId.has(last.id) ? last : undefined;
     // If this fails, `keep` meets the same fault in a moment, and reports it.
-    attempt(() => this.local.spool<Spooled>(id, { unread, retry, after: last?.id }));
+    attempt(() => this.spool.add(id, { unread, retry, after: last?.id }));
   }
 
   /** Makes a seat's turn durable and part of `session`. Its commit follows; `flush` waits for that. */
   async keep(content: Content, placement: Placement): Promise<Entry> {
     // A ruling may have taken the next number meanwhile. If the branch cannot be read, the commit says so.
     const [stamped] = await Promise.all([stamp(this.context, content, 0, placement), this.refresh().catch(() => {})]);
-    const entry = this.spool(stamped);
+    const entry = this.numberAndSpool(stamped);
     this.startCommit();
     return entry;
   }
@@ -200,13 +202,13 @@ export class Journal {
     if (!committed.every((entry) => has(this.tip, entry.id))) this.replayed = undefined;
   }
 
-  /** Numbers the entry and saves it. It never awaits, so two seats cannot get the same number. */
-  private spool(stamped: Entry): Entry {
+  /** It never awaits, so two seats cannot get the same number. */
+  private numberAndSpool(stamped: Entry): Entry {
     const { entries, nextSeq } = this.session;
     const [entry = stamped] = claimingLabels(this.session, [{ ...stamped, seq: nextSeq }], this.shownLabels());
     const after = (entries.findLast(({ thread }) => thread === entry.thread) ?? entries[0])?.id;
     try {
-      this.local.spool<Spooled>(entry.id, { entry, after });
+      this.spool.add(entry.id, { entry, after });
     } catch (error) {
       throw notSpooled(entry, error);
     }
@@ -216,7 +218,7 @@ export class Journal {
 
   private async commitSpooled(entries: Entry[]): Promise<void> {
     await this.commitEntries(async (tip) => entries.filter(({ id }) => !has(tip, id)));
-    for (const { id } of entries) this.local.unspool(id);
+    for (const { id } of entries) this.spool.remove(id);
   }
 
   /** Commits the entries that `choose` gives for the tip, if any. Tells the listeners, and returns the last. */

@@ -5,7 +5,7 @@ import type { Session } from "../../transcript/session.ts";
 import { notify } from "../context.ts";
 import { followMerge } from "./follow-merge.ts";
 import type { Journal } from "./journal.ts";
-import { followRecord, settlePlan } from "./plan-files.ts";
+import { refreshCheckpointQuietly, settlePlan } from "./plan-files.ts";
 import { recoverSpool } from "./recover.ts";
 
 /**
@@ -26,8 +26,8 @@ export async function letOthersIn(journal: Journal): Promise<void> {
   await catchUp(journal);
 }
 
-/** Adds an entry that calls no model. It does not wait for a running council, which reads it at its next turn. */
-export async function annotate(
+/** Adds an entry that calls no model, such as a ruling. A council that is running reads it at its next turn. */
+export async function writeWithoutWaiting(
   journal: Journal,
   content: (session: Session) => Content | undefined,
 ): Promise<Entry | undefined> {
@@ -51,7 +51,7 @@ async function whileHeld<T>(journal: Journal, action: () => Promise<T>): Promise
     await catchUp(journal);
     const result = await action();
     await journal.flush();
-    await followRecord(journal);
+    refreshCheckpointQuietly(journal);
     return result;
   } catch (error) {
     // Commits under way must end before the lock is given up. Their failure must not hide `error`.

@@ -20,7 +20,7 @@ import { type Addition, changeFor } from "./change.ts";
 import { takeInSide } from "./follow-merge.ts";
 import { Journal } from "./journal.ts";
 import { nameFor } from "./naming.ts";
-import { entriesIn, type Spooled } from "./spool.ts";
+import { Spool } from "./spool.ts";
 import { stamp, storableLine } from "./stamp.ts";
 
 /**
@@ -40,7 +40,7 @@ export function makeCurrent({ repo }: Context, located: Located): void {
 export function endedByMerge({ repo, wanted }: Context, { merged, name, tree }: Located): boolean {
   if (!merged || wanted !== undefined) return false;
   const local = new LocalState(repo, name);
-  return local.read(RESUMED_AT) !== tree && !entriesIn(local.spooled<Spooled>()).some(isAmendment);
+  return local.read(RESUMED_AT) !== tree && !new Spool(local).entries().some(isAmendment);
 }
 
 /** Opens the session that the command is about. */
@@ -84,7 +84,7 @@ function mergedPlanAmong(sessions: Located[]): string | undefined {
   return another ? "<name>" : first?.name;
 }
 
-/** Gives the session a local branch if it has none, and names it to the user. */
+/** Opens the session at `located`, even a merged one. It gets a local branch if it has none. */
 export async function journalAt(context: Context, located: Located): Promise<Journal> {
   const branch = new SessionBranch(context.repo, located.name, located.branch);
   if (located.where !== "local") {
@@ -94,7 +94,7 @@ export async function journalAt(context: Context, located: Located): Promise<Jou
   }
   const tip = await branch.read();
   if (!tip) throw noSession();
-  const journal = await announced(new Journal(context, branch, tip), false);
+  const journal = await announce(new Journal(context, branch, tip), false);
   for (const side of await amendmentSides(context.repo, located, journal.session)) await takeInSide(journal, side);
   for (const { path, problem } of tip.damaged) notify(context, `Skipped ${path}: ${problem}.`);
   return journal;
@@ -157,7 +157,7 @@ export async function createSession(
       if (current) setCurrentSession(repo, { name, branch: branch.branch });
       onName?.(name);
       const tip = await branch.create(await changeFor(name, [], first), base);
-      return await announced(new Journal(context, branch, tip), true);
+      return await announce(new Journal(context, branch, tip), true);
     } catch (error) {
       taken.push(name);
       if (isBfError(error, "session-exists")) continue;
@@ -175,7 +175,7 @@ export async function adoptLocalState(context: Context, name: string, id: string
 }
 
 /** Emits the `session` event, by which a front end shows the session's name, and returns the journal. */
-export async function announced(journal: Journal, created: boolean): Promise<Journal> {
+export async function announce(journal: Journal, created: boolean): Promise<Journal> {
   const { name, branch, session } = journal;
   await adoptLocalState(journal.context, name, session.id, created);
   journal.context.emit({ type: "session", name, branch: branch.branch, session, created });

@@ -56,7 +56,7 @@ export async function refreshCheckpointCopy(journal: Journal): Promise<void> {
 }
 
 /** Rewrites the working copy of the checkpoint without telling the user, since any ruling or finding changes it. */
-export async function followRecord(journal: Journal): Promise<void> {
+export function refreshCheckpointQuietly(journal: Journal): void {
   const copy = workingCopyOf(journal);
   if (!journal.session.checkpoint || journal.leavesPlan || !copy.exists()) return;
   copy.writeCheckpoint(checkpointPage(journal.session));
@@ -75,8 +75,8 @@ export function announceFiles(journal: Journal, withCheckpoint: boolean): void {
  * branch as `landed` does not reopen the session.
  */
 async function landedOn({ context, name, session }: Journal, text: string): Promise<string | undefined> {
-  const lines = (await readMainlineSide(context.repo, name, session))?.lines ?? [];
-  return lines.find(({ snapshot }) => tickless(sideOf(snapshot).text) === tickless(text))?.branch;
+  const refs = (await readMainlineSide(context.repo, name, session))?.refs ?? [];
+  return refs.find(({ snapshot }) => tickless(sideOf(snapshot).text) === tickless(text))?.branch;
 }
 
 async function commitEdit(journal: Journal, text: string, landed?: string): Promise<void> {

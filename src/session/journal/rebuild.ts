@@ -16,7 +16,7 @@ import { PLAN_FILE } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import { renderedFiles } from "./change.ts";
 import { Journal } from "./journal.ts";
-import { announced } from "./open.ts";
+import { announce } from "./open.ts";
 
 interface Rebuilt extends Omit<CommitPlan, "authorship"> {
   /** The log that the new commit has. The plan file and every page are rendered from it. */
@@ -82,5 +82,5 @@ export async function renameSession(old: Journal, renamed: Journal): Promise<voi
     });
   }
   if (currentSession(repo)?.name === old.name) setCurrentSession(repo, { name, branch });
-  await announced(renamed, false);
+  await announce(renamed, false);
 }

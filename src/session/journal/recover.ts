@@ -11,17 +11,17 @@ import type { Spooled, Unread } from "./spool.ts";
 
 /** Commits the turns that an earlier run finished and did not commit. The caller holds the session's lock. */
 export async function recoverSpool(journal: Journal): Promise<void> {
-  const { context, local } = journal;
+  const { context, spool } = journal;
   let recovered = 0;
   // The spool lists replies in the order that they ended, which need not be that of their `seq`. Unread ones go last.
   const seqOf = ({ item }: { item: Spooled }) => ("entry" in item ? item.entry.seq : Number.MAX_SAFE_INTEGER);
-  for (const { id, item } of local.spooled<Spooled>().sort((a, b) => seqOf(a) - seqOf(b))) {
+  for (const { id, item } of spool.items().sort((a, b) => seqOf(a) - seqOf(b))) {
     if ("unread" in item && item.retry) await recoverRetry(journal, item.retry, item.unread);
     const after = journal.session.byId.get(item.after ?? "");
     if (journal.isCommitted(id)) {
-      local.unspool(id);
+      spool.remove(id);
     } else if (item.after && !after) {
-      const path = local.setAside(id);
+      const path = spool.setAside(id);
       notify(context, `An entry from an earlier run follows turns that the log no longer has. It is in ${path}.`);
     } else {
       recovered += 1;

@@ -14,10 +14,13 @@
 //
 // A file whose entry is already on the branch is left from a kill just after the commit, and is removed.
 
+import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Message } from "../../agents/agent.ts";
 import { BfError, messageOf } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
-import { rescueText } from "../../git/local.ts";
+import { explainDiskErrors } from "../../git/failures.ts";
+import { type LocalState, readJson, removeFile, rescueText, writeJson } from "../../git/local.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import type { Assignment } from "../step.ts";
 
@@ -35,9 +38,66 @@ export interface Unread extends Omit<Assignment, "hidden"> {
  */
 export type Spooled = { after?: string } & ({ entry: Entry } | { unread: Unread; retry?: Entry<"retry"> });
 
-/** The spooled items that are parsed and numbered already, as opposed to unread replies. */
-export function entriesIn(spooled: readonly { item: Spooled }[]): Entry[] {
-  return spooled.flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
+/** One session's spool. All worktrees share it. Each file is named `<number>.<encoded id>.json`. */
+export class Spool {
+  readonly #folder: string;
+
+  constructor(local: LocalState) {
+    this.#folder = join(local.folder, "spool");
+  }
+
+  /** `item` is on the disk when this returns. Adding an id again replaces its item, at the same place in the queue. */
+  add(id: string, item: Spooled): void {
+    const files = this.#files();
+    const next = join(this.#folder, `${(files.at(-1)?.number ?? 0) + 1}.${encodeURIComponent(id)}.json`);
+    writeJson(files.find(({ key }) => key === encodeURIComponent(id))?.path ?? next, { id, item }, true);
+  }
+
+  /** In the order added. A damaged file is passed over and left where it is. */
+  items(): { id: string; item: Spooled }[] {
+    return this.#files().flatMap(({ path }) => {
+      const stored = readJson<{ id: string; item: Spooled }>(path);
+      return typeof stored?.id === "string" ? [stored] : [];
+    });
+  }
+
+  /** The items that are parsed and numbered already, as opposed to unread replies. */
+  entries(): Entry[] {
+    return this.items().flatMap(({ item }) => ("entry" in item ? [item.entry] : []));
+  }
+
+  remove(id: string): void {
+    for (const path of this.#pathsOf(id)) removeFile(path);
+  }
+
+  /** Moves an item to the folder `set-aside`, where it is kept but never committed. Returns its new path. */
+  setAside(id: string): string {
+    const [path] = this.#pathsOf(id);
+    if (path === undefined) {
+      throw new BfError("not-spooled", `No saved reply has the id ${id}.`, {
+        hint: `Another bf command may have committed it. Look with ${bf("log")}.`,
+      });
+    }
+    const target = join(this.#folder, "../set-aside", `${Date.now()}.${encodeURIComponent(id)}.json`);
+    explainDiskErrors(() => {
+      mkdirSync(dirname(target), { recursive: true });
+      renameSync(path, target);
+    });
+    return target;
+  }
+
+  #pathsOf(id: string): string[] {
+    return this.#files().flatMap(({ key, path }) => (key === encodeURIComponent(id) ? [path] : []));
+  }
+
+  #files(): { number: number; key: string; path: string }[] {
+    return explainDiskErrors(() => (existsSync(this.#folder) ? readdirSync(this.#folder) : []))
+      .flatMap((file) => {
+        const [, number, key] = /^(\d+)\.(.*)\.json$/.exec(file) ?? [];
+        return key === undefined ? [] : [{ number: Number(number), key, path: join(this.#folder, file) }];
+      })
+      .sort((a, b) => a.number - b.number);
+  }
 }
 
 /** With no room in `.git`, a finished reply goes to the temporary folder, or at the worst into the error. */

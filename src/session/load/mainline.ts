@@ -40,7 +40,7 @@ export interface MergeSide {
 
 export interface MainlineSide extends MergeSide {
   /** The refs that were read, a remote's first: for example, `origin/main` and then `main`. */
-  lines: [MainlineRef, ...MainlineRef[]];
+  refs: [MainlineRef, ...MainlineRef[]];
   /** The key of `lastImport` in the clone's local state. */
   importKey: string;
 }
@@ -84,14 +84,14 @@ export async function readMainlineSide(
     merged = await mergeSides(repo, merged, side, atFork && sideOf(atFork).text);
   }
   const lastImport = new LocalState(repo, name).read<MergeSide["lastImport"]>(LAST_IMPORT);
-  return { entries: merged.entries, text: merged.text, lastImport, importKey: LAST_IMPORT, lines: [first, ...others] };
+  return { entries: merged.entries, text: merged.text, lastImport, importKey: LAST_IMPORT, refs: [first, ...others] };
 }
 
 /** The session as one commit of `branch` has it, to be merged like the mainline's. */
 export function sideOnBranch(repo: Repo, name: string, branch: string, snapshot: Snapshot): MainlineSide {
   const importKey = `${LAST_IMPORT}-${shortHash(branch)}`;
   const lastImport = new LocalState(repo, name).read<MergeSide["lastImport"]>(importKey);
-  return { ...sideOf(snapshot), lastImport, importKey, lines: [{ branch, commit: snapshot.commit, snapshot }] };
+  return { ...sideOf(snapshot), lastImport, importKey, refs: [{ branch, commit: snapshot.commit, snapshot }] };
 }
 
 /** The session on each of `located.amendments`. */

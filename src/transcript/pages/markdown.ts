@@ -12,7 +12,7 @@ export function inline(text: string): string {
     .replace(/^([-+=]|\d{1,9}(?=[.)] ))/, (mark) => (/\d/.test(mark) ? `${mark}\\` : `\\${mark}`));
 }
 
-/** Text as a quotation. An unclosed `<details>` or `<!--` would reach past its end in a browser, so such text is shown as code. */
+/** Text as a quotation. Text with `<details>` or `<!--` is shown as code, since it could hide the rest of the page. */
 export function block(text: string): string {
   const safe = escapeControls(text);
   const risky = /<(?:[!?]|\/?(?:details|script|style|textarea|title|xmp|plaintext|blockquote|table|div|h\d)\b)/i;
