@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { BfError, errnoOf, messageOf } from "../base/errors.ts";
+import { BfError, errnoOf, isMissing, messageOf } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 
@@ -17,7 +17,7 @@ export function readRepoFile(root: string, name: string): string | undefined {
   try {
     target = realpathSync.native(join(root, shown));
   } catch (error) {
-    if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return undefined;
+    if (isMissing(error)) return undefined;
     throw new BfError("unreadable", `Cannot read ${shown}: ${messageOf(error)}.`, {
       hint: "Check the path and its permissions. Nothing was changed.",
     });

@@ -98,7 +98,7 @@ export async function withFolderRenamed(repo: Repo, commit: string, from: string
 export async function mergeOutside(
   repo: Repo,
   name: string,
-  { ours, theirs }: Three<string>,
+  { ours, theirs }: Record<Side, string>,
 ): Promise<{ tree: string; conflicts: string[] }> {
   const flags = ["--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z"];
   const args = ["-c", "merge.directoryRenames=false", "merge-tree", ...flags, ours, theirs];

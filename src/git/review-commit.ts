@@ -35,13 +35,10 @@ async function startOn(link: RemoteConnection, name: string, tip: BranchTip, bas
   const fork = now && (await mergeBase(link, base.commit, tip));
   const then = fork === undefined ? undefined : await sessionTree(repo, name, fork);
   if (now?.id === then?.id) return { parents: [tip.commit] };
-  const { tree, conflicts } = await mergeOutside(repo, name, { base: fork, ours: tip.commit, theirs: base.commit });
+  const { tree, conflicts } = await mergeOutside(repo, name, { ours: tip.commit, theirs: base.commit });
   if (conflicts.length === 0) return { parents: [tip.commit, base.commit], onto: tree };
-  throw new BfError(
-    "file-conflict",
-    `${tip.branch} and ${base.branch} both changed ${listOf(conflicts.slice(0, 10))}.`,
-    {
-      hint: `Merge ${base.branch} into ${tip.branch} with git, then run the command again. Nothing was pushed.`,
-    },
-  );
+  const files = listOf(conflicts.slice(0, 10));
+  throw new BfError("file-conflict", `${tip.branch} and ${base.branch} both changed ${files}.`, {
+    hint: `Merge ${base.branch} into ${tip.branch} with git, then run the command again. Nothing was pushed.`,
+  });
 }

@@ -10,13 +10,13 @@ import { choosePlan } from "../session/load/choose.ts";
 import { type CurrentPlan, currentPlan, planOnDisk, tasksNamed, withOutput } from "../session/load/current-plan.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { removedNote } from "../session/queries/tasks.ts";
-import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, labelsOf } from "../transcript/describe.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { WITHHELD_QUESTION } from "../transcript/questions.ts";
 import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { isUserComment, openBlockers, signedOffBy, stageOf, waitingComments } from "../transcript/standing.ts";
+import { unheardCautions } from "../transcript/up-to-date.ts";
 import { risksTouching, type TouchedRisk } from "../verify/risks.ts";
 import { afterLaterPlans, type Replaced, replacedCaution } from "../why/later-plans.ts";
 

@@ -8,7 +8,6 @@ import { outlineOf } from "../plan/outline.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { changesInWords } from "../transcript/amendments.ts";
 import { choiceText } from "../transcript/choices.ts";
-import { unheardCautions } from "../transcript/currency.ts";
 import { conflictOf, creditOf, joined, seatTitle, speakerOf } from "../transcript/describe.ts";
 import { BF, DECISIONS_FILE, type Entry, PLAN_FILE, sessionFolder } from "../transcript/entry.ts";
 import { countBlockers, gradeOf, lastWordOn } from "../transcript/finding.ts";
@@ -27,6 +26,7 @@ import {
   standingDecisions,
   standingRulings,
 } from "../transcript/standing.ts";
+import { unheardCautions } from "../transcript/up-to-date.ts";
 import { type Amending, amendingIn } from "./amendment.ts";
 import { belongsToPull } from "./comments.ts";
 import type { ReviewBranch } from "./find.ts";

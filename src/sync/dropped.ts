@@ -10,7 +10,7 @@ import { findCommit } from "../git/trees.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { lastPublished } from "../session/withhold/published.ts";
 import { encodeEntry } from "../transcript/codec.ts";
-import { actionOf, speakerOf } from "../transcript/describe.ts";
+import { whoDidWhat } from "../transcript/describe.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import type { Confirm } from "./first-push.ts";
 import { isLanded, type RemoteSurvey, syncCommand } from "./survey.ts";
@@ -67,7 +67,7 @@ export async function stopForLostTurns(journal: Journal, found: RemoteSurvey, co
   if (lost.length === 0) return;
   const { name, branch } = found.link;
   const named = lost.slice(0, MOST_NAMED).map((entry) => {
-    const what = oneLine(`${speakerOf(entry)} ${actionOf(journal.session, entry)}`, 100);
+    const what = oneLine(whoDidWhat(journal.session, entry), 100);
     return `\n  turn ${entry.seq}: ${what}`;
   });
   const more = lost.length > MOST_NAMED ? `\n  and ${lost.length - MOST_NAMED} more` : "";

@@ -76,8 +76,7 @@ export async function mergeFiles(
       hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, then run ${syncCommand(remote)} again. Nothing was merged or pushed.`,
     });
   }
-  const reading = { repo, beforeFiles: async () => {} };
-  const merged = await snapshotOf(reading, { name, commit: commits.theirs, tree: await readTree(repo, folder) });
+  const merged = await snapshotOf({ repo }, { name, commit: commits.theirs, tree: await readTree(repo, folder) });
   // The record is rendered again from the lines of both sides.
   const sides = await Promise.all([commits.ours, commits.theirs].map((commit) => readSession(repo, name, commit)));
   const lines = sides.flatMap((side) => side?.entries.filter(({ abridged }) => abridged) ?? []);

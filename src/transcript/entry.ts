@@ -46,25 +46,9 @@ export type FileContent = v.InferOutput<typeof schema.FileContent>;
 export type Unproven = v.InferOutput<typeof schema.Unproven>;
 export type CommandRun = v.InferOutput<typeof schema.CommandRun>;
 
-/** The fields that every entry has. */
-export interface Header {
-  id: string;
-  /** One more than the highest `seq` on the clone that wrote it. Two clones can use the same number. */
-  seq: number;
-  /** The id of the entry that opened its thread, such as the message that a reply answers. An opening entry has its own id. */
-  thread: string;
-  /** A seat's name, `USER`, `BF`, `REVIEWER` or an `outerName`. */
-  by: string;
-  /** The time, in ISO 8601. */
-  at: string;
-  /** The git identity of the person who ran the command. Only a thread's opening entry has it. */
-  author?: string;
-  /** This is only the stub of a turn that was taken back before it was published. See withheld.ts. */
-  withheld?: boolean;
+interface Header extends v.InferOutput<typeof schema.HEADER> {
   /** This is a line of the record, and no turn file. See record.ts. */
   abridged?: boolean;
-  /** The labels that it claims, each with a ref: `F3 k3v9x0q2m7ab#1`. See labels.ts. */
-  labels?: string[];
 }
 
 /** What an entry of one kind says, before it has a place in the log. */

@@ -5,9 +5,7 @@ import * as v from "valibot";
 import { bareName } from "../base/text.ts";
 import type { Decision, Judgement, RaisedFinding, Response } from "./entry.ts";
 import { LABEL_NUMBER } from "./labels.ts";
-import { SEAT_NAME, VERDICTS } from "./schema.ts";
-
-export const STATUSES = ["continuing", "converged", "blocked"] as const;
+import { SEAT_NAME, STATUSES, VERDICTS } from "./schema.ts";
 
 export interface Footer {
   status: (typeof STATUSES)[number];

@@ -3,7 +3,8 @@
 
 import { jsonrepair } from "jsonrepair";
 import { FENCE_MARK, fenceOf } from "./fence.ts";
-import { type Fault, FOOTER_KEYS, type Footer, readFields, STATUSES } from "./footer-fields.ts";
+import { type Fault, FOOTER_KEYS, type Footer, readFields } from "./footer-fields.ts";
+import { STATUSES } from "./schema.ts";
 
 export type { Fault, Footer };
 

@@ -22,6 +22,7 @@ import {
   RaisedFinding,
   Response,
   Seat,
+  STATUSES,
   TaskChanges,
   taskStamp,
   taskWork,
@@ -81,7 +82,7 @@ const agent = v.optional(name);
 
 /** What any seat's turn may carry. `status` is there only if the reply had a valid footer. */
 const spoken = {
-  status: v.optional(v.picklist(["continuing", "converged", "blocked"])),
+  status: v.optional(v.picklist(STATUSES)),
   /** Who should speak next. */
   next: v.optional(name),
   /** The seat's vote for the lead. */

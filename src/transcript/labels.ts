@@ -2,7 +2,7 @@
 //
 // An entry claims a label by listing it with its ref, as in `labels: ["F3 k3v9x0q2m7ab#1"]`. A claim holds even after its
 // entry is undone, so no number is used twice. If two clones each claimed F3, each finding gets a suffix from its ref, as
-// in F3-7CB04E, and the bare F3 names nothing. If git removes an entry, session/journal/shown-labels.ts keeps its claims.
+// in F3-7CB04E, and the bare F3 names nothing. If git removes an entry, session/shown-labels.ts keeps its claims.
 //
 // What nobody has claimed is numbered in replay order, after the highest claim. That is all that 0.1 and 0.2 stored, and
 // a pull-request comment, whose entry must be the same on every clone. The next entry that is written claims those labels.

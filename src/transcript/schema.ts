@@ -20,6 +20,9 @@ export const model = v.optional(v.pipe(identifier, v.regex(MODEL_NAME)));
 export const flag = v.optional(v.boolean());
 export const list = <T extends v.GenericSchema>(item: T) => v.optional(v.array(item));
 
+/** How a seat ends its turn, in its footer. */
+export const STATUSES = ["continuing", "converged", "blocked"] as const;
+
 export const Seat = v.object({ name, agent: text, model, effort: model });
 /** What one turn used, in tokens, with its `cost` in US dollars. `context` is how much of the model's `window` was full. */
 export const Usage = v.object({
@@ -159,13 +162,20 @@ export const TaskChanges = v.object({
   kept: list(text),
 });
 
+/** The fields that every entry has. */
 export const HEADER = v.object({
   id,
+  /** One more than the highest `seq` on the clone that wrote it. Two clones can use the same number. */
   seq: count,
+  /** The id of the entry that opened its thread, such as the message that a reply answers. An opening entry has its own. */
   thread: id,
+  /** A seat's name, `USER`, `BF`, `REVIEWER` or an `outerName`. */
   by: name,
   at: v.pipe(text, v.isoTimestamp()),
+  /** The git identity of the person who ran the command. Only a thread's opening entry has it. */
   author: v.optional(text),
+  /** This is only the stub of a turn that was taken back before it was published. See withheld.ts. */
   withheld: flag,
+  /** The labels that it claims, each with a ref: `F3 k3v9x0q2m7ab#1`. See labels.ts. */
   labels: list(identifier),
 });

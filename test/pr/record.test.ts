@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recordOf } from "../../src/pr/record.ts";
 import { decodeEntry, decodeRecord, encodeRecord } from "../../src/transcript/codec.ts";
-import { isUpToDate, unheardCautions } from "../../src/transcript/currency.ts";
 import { bySeqThenId } from "../../src/transcript/order.ts";
 import { renderDecisions } from "../../src/transcript/pages/decisions.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import { signedOffBy, stageOf } from "../../src/transcript/standing.ts";
+import { isUpToDate, unheardCautions } from "../../src/transcript/up-to-date.ts";
 import { PACKAGE_ROOT } from "../support/council.ts";
 
 function logOf(format) {

@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { readRecord } from "../../src/council/turn/read-reply.ts";
 import { rulingEntry } from "../../src/session/changes/decide.ts";
 import { choiceText } from "../../src/transcript/choices.ts";
-import { coverOf, isUpToDate, unheardCautions } from "../../src/transcript/currency.ts";
 import { planHash } from "../../src/transcript/plan-hash.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import {
@@ -14,6 +13,7 @@ import {
   standingDecisions,
   standingRulings,
 } from "../../src/transcript/standing.ts";
+import { coverOf, isUpToDate, unheardCautions } from "../../src/transcript/up-to-date.ts";
 import { planText } from "../support/council.ts";
 import { context, expectViewsToAgree, viewsOf } from "./views.ts";
 

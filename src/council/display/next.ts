@@ -5,7 +5,6 @@ import { commandLine, nextMoves, withCommandStyle } from "../../base/hints.ts";
 import { oneLine } from "../../base/text.ts";
 import type { TasksSummary } from "../../session/queries/tasks.ts";
 import { isAmendment } from "../../transcript/amendments.ts";
-import { unheardRulings } from "../../transcript/currency.ts";
 import { labelsOf } from "../../transcript/describe.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
@@ -19,6 +18,7 @@ import {
   stageOf,
   waitingComments,
 } from "../../transcript/standing.ts";
+import { unheardRulings } from "../../transcript/up-to-date.ts";
 import { nextStep } from "../next-step.ts";
 import type { Status } from "../status.ts";
 import { isJustFinalized, questionLines, questionsForUser } from "./asked.ts";

@@ -13,11 +13,11 @@ import { partsOf, writtenIn } from "../../plan/written.ts";
 import { type Context, notify } from "../../session/context.ts";
 import { planFields, storablePlan } from "../../session/journal/plan-versions.ts";
 import { storable, withoutCredentials } from "../../session/journal/stamp.ts";
-import { unheardRulings } from "../../transcript/currency.ts";
 import type { Content, Entry } from "../../transcript/entry.ts";
 import { isSameText, plainPlan } from "../../transcript/plan-hash.ts";
 import type { Finding, Session } from "../../transcript/session.ts";
 import { byLabel, lastWritten, needsAnswer, standingRulings } from "../../transcript/standing.ts";
+import { unheardRulings } from "../../transcript/up-to-date.ts";
 import { type CommonFields, type SeatReply, wordsToStore } from "../turn/messages.ts";
 import { refusedReply } from "./lead.ts";
 

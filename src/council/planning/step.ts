@@ -1,7 +1,6 @@
 // The order of work in `bf draft`, `bf review` and `bf finalize`. The rules are in docs/protocol.md.
 
 import { type Assignment, pause, type Step, turnsOf } from "../../session/step.ts";
-import { unheardRulings } from "../../transcript/currency.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import { isSeated, stillSits } from "../../transcript/seating.ts";
@@ -17,6 +16,7 @@ import {
   stageOf,
   waitingComments,
 } from "../../transcript/standing.ts";
+import { unheardRulings } from "../../transcript/up-to-date.ts";
 import { stepAfterRefusal } from "./lead.ts";
 
 type Planning = Work<Entry<"start-draft" | "start-finalize">>;

@@ -1,7 +1,6 @@
 // A session's title and its place in the list: `bf new`, `rename`, `project` and `archive`. Each change is an entry, so
 // it travels with the branch. In a result, `changed` is false if the session was like that already.
 
-import { findSession } from "../../git/catalog.ts";
 import type { Content } from "../../transcript/entry.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
@@ -71,7 +70,7 @@ async function writeFiling(
   entryFor: (session: Session) => Content | undefined,
 ): Promise<{ name: string; session: Session; changed: boolean }> {
   const located = await locateOrFail(context);
-  const { name, branch } = located;
+  const { name } = located;
   const { session } = await loadSession(context, located);
   if (!entryFor(session)) return { name, session, changed: false };
 
@@ -80,9 +79,7 @@ async function writeFiling(
   const journal = await journalAt(context, located);
   const changed = (await writeWithoutWaiting(journal, entryFor)) !== undefined;
   // `bf resume` keeps a merged session open until its folder changes. This entry has changed it, so resume it again.
-  if (wasResumed && (await locate(withoutOption))?.name === name) {
-    const now = await findSession(context.repo, branch.slice(0, -name.length), name);
-    if (now) makeCurrent(context, now);
-  }
+  const now = wasResumed ? await locate(withoutOption) : undefined;
+  if (now?.name === name) makeCurrent(context, now);
   return { name, session: journal.session, changed };
 }

@@ -13,10 +13,10 @@ import { allClaims, claimsToKeep } from "../../transcript/labels.ts";
 import { claimingLabels, replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
+import { rememberLabels } from "../shown-labels.ts";
 import { type Addition, changeFor } from "./change.ts";
 import { CommitQueue } from "./commit-queue.ts";
 import { mergePlans } from "./plan-versions.ts";
-import { rememberLabels } from "./shown-labels.ts";
 import { notSpooled, Spool, type Unread } from "./spool.ts";
 import { type Placement, stamp } from "./stamp.ts";
 

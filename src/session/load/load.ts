@@ -16,6 +16,7 @@ import { hashIn, isSameText, tickless, tidyPlan } from "../../transcript/plan-ha
 import { replay } from "../../transcript/replay.ts";
 import type { Session } from "../../transcript/session.ts";
 import type { Context } from "../context.ts";
+import { rememberLabels } from "../shown-labels.ts";
 import { noSession } from "./find.ts";
 import { amendmentSides, type MergeSide, mergeSides, readMainlineSide } from "./mainline.ts";
 import { checkedOutPlan, planTextOf } from "./plan-file.ts";
@@ -51,6 +52,8 @@ export async function loadSession(
   const snapshot = await readSession(repo, located.name, located.commit);
   if (!snapshot) throw noSession();
   const session = replay(snapshot.entries);
+  // A copy that is only in HEAD, or lacks its amendments, may number its unclaimed labels as the whole log does not.
+  if (located.where !== "merged" && !located.amendments) rememberLabels(repo, session);
   const plan = withHash(session, planTextOf(snapshot, session));
   let merged: LoadedSession = { located, snapshot, session, plan, inHead: false };
   for (const side of await amendmentSides(repo, located, session)) merged = await withSide(repo, merged, side);

@@ -1,10 +1,10 @@
 // checkpoint.md: one page on where a finalized plan stands, for somebody who picks the work up.
 import { plural } from "../../base/text.ts";
-import { unheardCautions } from "../currency.ts";
 import { labelsOf, signersOf } from "../describe.ts";
 import { DECISIONS_FILE, PLAN_FILE, TRANSCRIPT_FILE } from "../entry.ts";
 import type { Session } from "../session.ts";
 import { authorOf, isUserComment, openBlockers, openFindings, openQuestions, stageOf } from "../standing.ts";
+import { unheardCautions } from "../up-to-date.ts";
 import { conflictsSection, findingItem, questionItem } from "./decisions.ts";
 import { block, inline, page, section } from "./markdown.ts";
 

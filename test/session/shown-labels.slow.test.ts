@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { openJournal } from "../../../src/session/journal/open.ts";
-import { withContext } from "../../../src/session/with-context.ts";
-import { finding, PACKAGE_ROOT, say } from "../../support/council.ts";
-import { BRANCH, converge, team } from "../../sync/support.ts";
+import { openJournal } from "../../src/session/journal/open.ts";
+import { withContext } from "../../src/session/with-context.ts";
+import { finding, PACKAGE_ROOT, say } from "../support/council.ts";
+import { BRANCH, converge, team } from "../sync/support.ts";
 
 const findings = async (who) => (await who.json("findings")).findings.map(({ id, title }) => `${id} ${title}`);
 
@@ -43,6 +43,16 @@ test("a number is not used again after a purge, on the clone that purged or on o
   expect((await b.json("decide", "Use CSV")).id).toBe("R2");
   await converge(b, a);
   expect((await a.json("decide", "Use chunks")).id).toBe("R3");
+});
+
+test("a number is not used again on a clone that had only read the turn before git removed it", async () => {
+  const { a, b } = await team();
+  await a.ok("decide", "Use CSV");
+  await a.sync();
+  b.git("fetch", "-q", "origin", `${BRANCH}:${BRANCH}`);
+  expect((await b.ok("show", "decisions")).stdout).toContain("**R1.** Use CSV");
+  b.git("branch", "-f", BRANCH, `${BRANCH}~1`);
+  expect((await b.json("decide", "Use Parquet")).id).toBe("R2");
 });
 
 test("a teammate's finding does not take over a label that a reset removed here", async () => {
