@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
-import { findingsText, samePointTip } from "../council/display/findings.ts";
 import { nextAfterFindings } from "../council/display/next.ts";
 import { listFindings } from "../session/queries/findings.ts";
+import { findingsText, samePointTip } from "../session/queries/findings-text.ts";
 import { BfCommand } from "./base.ts";
 
 export class FindingsCommand extends BfCommand {

@@ -3,8 +3,8 @@ import { usageError } from "../base/errors.ts";
 import { bf, commandLine, withCommandStyle } from "../base/hints.ts";
 import { escapeControls } from "../base/text.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
-import { recapText, resumeWarnings } from "../council/display/recap.ts";
 import { statusOf } from "../council/status.ts";
+import { recapText, resumeWarnings } from "../session/changes/recap.ts";
 import { resume } from "../session/changes/resume.ts";
 import type { ListedSession } from "../session/queries/sessions.ts";
 import { sessionRows } from "../session/queries/sessions-text.ts";
@@ -35,7 +35,7 @@ export class ResumeCommand extends BfCommand {
       const result = await resume(context, { name });
       return { ...result, status: statusOf(context, result.resumed) };
     });
-    this.report(json, recapText(this.screen, resumed, status, new Date()));
+    this.report(json, recapText(this.screen, resumed, status.stage, new Date()));
     const situation = { ...situationOf(status, resumed.session), behind: json.behind !== null, resumed: true };
     // The session is current now, so the hints need no `--session`.
     const hints = withCommandStyle({ session: undefined }, () => [...resumeWarnings(resumed), nextLine(situation)]);

@@ -3,8 +3,8 @@ import { usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { oneLine } from "../base/text.ts";
 import { nextLine } from "../council/display/next.ts";
-import { seatChangeText, seatsText } from "../council/display/seats.ts";
 import { changeSeats, listSeats } from "../council/seats/seat.ts";
+import { seatChangeText, seatsText } from "../council/seats/text.ts";
 import { BfCommand } from "./base.ts";
 
 const CHANGES = ["add", "set", "remove"] as const;

@@ -1,6 +1,6 @@
 import { Command } from "clipanion";
 import { commandLine } from "../base/hints.ts";
-import { undoneText } from "../council/display/recap.ts";
+import { undoneText } from "../session/changes/recap.ts";
 import { undo } from "../session/changes/undo.ts";
 import { BfCommand } from "./base.ts";
 

@@ -37,11 +37,10 @@ function changeFinder({ plans, plan }: Session): (comment: Annotation) => string
     known.set(hash, { text, hunks });
     // Lines that were only added, with `oldLines` 0, count for the text above them.
     const within = (span: Span) =>
-      hunks
-        .filter(
-          ({ oldStart, oldLines }) => oldStart - (oldLines ? 0 : 1) <= span.last && oldStart + oldLines > span.line,
-        )
-        .flatMap(({ lines }) => lines.filter((each) => each.slice(1).trim() !== ""));
+      hunks.flatMap(({ oldStart, oldLines, lines }) => {
+        const touches = oldStart - (oldLines ? 0 : 1) <= span.last && oldStart + oldLines > span.line;
+        return touches ? lines.filter((each) => each.slice(1).trim() !== "") : [];
+      });
     const exact = within({ line, last });
     return exact.length > 0 ? exact : within(text.taskAround({ line, last }) ?? { line, last });
   };

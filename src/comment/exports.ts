@@ -88,9 +88,7 @@ function fromCrit(json: unknown): Exported[] | undefined {
   return list
     .filter(({ resolved }) => !resolved)
     .map(({ body, path, start_line, end_line, side, quote, anchor, replies }) => ({
-      text: [body, ...(replies ?? []).map((reply) => `Reply from ${reply.author || "somebody"}: ${reply.body}`)].join(
-        "\n\n",
-      ),
+      text: body + (replies ?? []).map((each) => `\n\nReply from ${each.author || "somebody"}: ${each.body}`).join(""),
       path: path || undefined,
       ...(start_line && side !== "old" ? { line: start_line, last: end_line || start_line } : {}),
       selected: quote || undefined,

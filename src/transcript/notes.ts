@@ -55,7 +55,7 @@ export function notesOf(session: Session, entry: Entry, repeated?: ReadonlySet<s
 }
 
 /** The notes on a turn's decisions and questions, as they were stated then. standing.ts says which still hold. */
-export function recordNotesOf(session: Session, entry: Spoken): string[] {
+function recordNotesOf(session: Session, entry: Spoken): string[] {
   const decisions = (entry.decisions ?? []).map((decision, index) => {
     const recorded = session.decisions.find(({ ref }) => ref === decisionRef(entry, index));
     const replacing = recorded?.retires.length ? `, replacing ${labelsOf(recorded.retires)}` : "";

@@ -1,7 +1,6 @@
 // Every view of the record, and the check that they all tell the same.
 
 import { expect } from "vitest";
-import { findingsText } from "../../src/council/display/findings.ts";
 import { statusOf } from "../../src/council/status.ts";
 import { composePrompt } from "../../src/council/turn/prompt.ts";
 import { briefOf } from "../../src/handoff/brief.ts";
@@ -9,6 +8,7 @@ import { recordCautions } from "../../src/handoff/work-order.ts";
 import { readPlan } from "../../src/plan/read.ts";
 import { renderDescription } from "../../src/pr/description.ts";
 import { checkpointPage } from "../../src/session/finalized-pages.ts";
+import { findingsText } from "../../src/session/queries/findings-text.ts";
 import { renderDecisions } from "../../src/transcript/pages/decisions.ts";
 import { replay } from "../../src/transcript/replay.ts";
 import { openFindings, stageOf } from "../../src/transcript/standing.ts";

@@ -5,6 +5,7 @@ import { bf, commandLine } from "../../base/hints.ts";
 import { listOf, mentions, oneLine, plural } from "../../base/text.ts";
 import { answeredLines } from "../../comment/text.ts";
 import type { Ended, Pause, PlanNews, SeatFailure } from "../../session/events.ts";
+import { samePointTip } from "../../session/queries/findings-text.ts";
 import { columns } from "../../terminal/format.ts";
 import { amendmentAtHand, revisionFor } from "../../transcript/amendments.ts";
 import { signersOf } from "../../transcript/describe.ts";
@@ -20,7 +21,6 @@ import {
 } from "../../transcript/standing.ts";
 import { refusedReply } from "../planning/lead.ts";
 import { questionLines, questionsForUser } from "./asked.ts";
-import { samePointTip } from "./findings.ts";
 import { nextLine } from "./next.ts";
 
 const LISTED_TASKS = 20;
@@ -81,13 +81,13 @@ function outcomeOf(pause: Ended["pause"]): string[] {
   }
   // In talk a seat may say "Done" and send no edit, or one in a form that is not read.
   const unchanged = session.plan && !pause.news ? " The plan is unchanged." : "";
+  const blocked = (pause.by ?? []).map(({ by }) => by);
+  const why = questions.length > 0 ? "a seat has asked you something" : "no seat handed it on";
   switch (pause.reason) {
     case "idle":
       return ending("Nothing is left to continue.");
     case "answered":
-      return ending(
-        `The floor is yours: ${questions.length > 0 ? "a seat has asked you something" : "no seat handed it on"}.${lead}${unchanged}`,
-      );
+      return ending(`The floor is yours: ${why}.${lead}${unchanged}`);
     case "converged":
       return ending(`Converged.${lead}${unchanged}`);
     case "caucus":
@@ -95,11 +95,7 @@ function outcomeOf(pause: Ended["pause"]): string[] {
     case "budget":
       return ending(`Paused: the budget is spent.${lead}${unchanged}`);
     case "blocked":
-      return [
-        `Paused: ${mentions((pause.by ?? []).map(({ by }) => by))} cannot go on without you.`,
-        ...questions,
-        next,
-      ];
+      return [`Paused: ${mentions(blocked)} cannot go on without you.`, ...questions, next];
     case "drafted":
       return [...problems(session), ...ending("Drafted, with no review.")];
     case "signed-off":

@@ -22,8 +22,8 @@ export function planNews(start: Session, { plans, findings }: Session): PlanNews
     lines: from === last ? undefined : countChanges(from.body, last.body),
     answered: findings.flatMap(({ label, title, raised, answers }) => {
       const answer = answers.at(-1);
-      const isNew = answer && raised.kind === "review" && !start.byId.has(answer.entry.id);
-      return isNew ? { label, title, action: answer.action } : [];
+      const isAnsweredNow = answer && raised.kind === "review" && !start.byId.has(answer.entry.id);
+      return isAnsweredNow ? { label, title, action: answer.action } : [];
     }),
     removed: written.flatMap((entry) => (entry.kind === "revision" && entry.removed) || []),
     // The number that `bf diff` gives the version `from`. Versions with the same text count once.

@@ -98,8 +98,7 @@ async function planAfterReply(
   if (!written || !("text" in written)) return written;
   const remarks = written.words || undefined;
   if (previous === undefined) {
-    // Throws if the draft is past a limit of the plan reader. The lead is then asked again, since nobody could revise
-    // it.
+    // Throws if the draft is past a limit of the plan reader. Nobody could revise it, so the lead is asked again.
     readPlan(written.text);
     return { ...(await planFields(context, session, written.text)), remarks };
   }
@@ -117,12 +116,7 @@ async function planAfterReply(
   const isConfirmed = drops.every((name) => asked.has(name));
   if (written.document ? isAbridged || !isConfirmed : isAbridged && !isConfirmed) return { drops };
   const { body, amended } = await context.parts.amendedRevision(session, text);
-  return {
-    ...(await planFields(context, session, body)),
-    remarks,
-    amended,
-    removed: nonEmpty(removed),
-  };
+  return { ...(await planFields(context, session, body)), remarks, amended, removed: nonEmpty(removed) };
 }
 
 /**

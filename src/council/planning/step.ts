@@ -47,7 +47,8 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
   if (pending) return pending;
   // Two writes in a row, as after `stepForMissedAnswers`, are one round.
   const writes = work.turns.filter((turn, at) => isWrite(turn) && !work.turns.slice(at + 1, at + 2).some(isWrite));
-  writes.unshift(...revisionToReview(session, work));
+  const revision = revisionToReview(session, work);
+  if (revision) writes.unshift(revision);
   const lastWrite = writes.at(-1);
   if (!lastWrite || !session.plan) return write;
 
@@ -71,17 +72,18 @@ function roundsStep(session: Session, work: Work<Entry<"start-draft">>): Step {
  * review. This returns that revision, to count as the draft's first write. It returns none if the lead has more to take
  * in: a finding, a ruling, a proposal, or a message since the last review that led to no revision.
  */
-function revisionToReview(session: Session, { opening, turns }: Work<Entry<"start-draft">>): Spoken[] {
+function revisionToReview(session: Session, { opening, turns }: Work<Entry<"start-draft">>): Spoken | undefined {
   const before = session.entries.slice(0, session.entries.indexOf(opening));
   const since = before.slice(before.findLastIndex(({ kind }) => ["draft", "review", "checkpoint"].includes(kind)) + 1);
   const revisions = since.filter((entry) => entry.kind === "revision");
-  if (turns[0]) return turns[0].kind === "review" ? revisions.slice(-1) : [];
+  // Once the draft has begun, its first turn shows which way it went.
+  if (turns[0]) return turns[0].kind === "review" ? revisions.at(-1) : undefined;
   const isTakenIn = (entry: Entry) =>
     session.byId.get(entry.thread)?.kind === "message" &&
     revisions.some(({ thread }) => thread === entry.thread) &&
     !("proposal" in entry && entry.proposal);
   const hasWork = opening.amend || opening.rounds === 0 || session.findings.some(needsAnswer);
-  return hasWork || unheardRulings(session).length > 0 || !since.every(isTakenIn) ? [] : revisions.slice(-1);
+  return hasWork || unheardRulings(session).length > 0 || !since.every(isTakenIn) ? undefined : revisions.at(-1);
 }
 
 export function reviewStep(session: Session, work: Work<Entry<"start-review">>): Step {
@@ -157,14 +159,12 @@ function reviewRound(
   for (const seat of new Set([...reviewers, ...reviews.map(({ by }) => by)])) {
     const review = reviews.findLast(({ by }) => by === seat);
     const separateChat = cold || seat === author;
-    if (!review) assign(seat, { kind: "review", cold, separateChat });
+    const whole = { kind: "review", cold, separateChat } as const;
+    if (!review) assign(seat, whole);
     else if (!review.status && !review.amends && !work.absent.includes(seat)) {
       // The review had no clear verdict, so ask for its footer. If another agent has taken over the seat, ask for a
       // whole review instead, since that agent did not write the first.
-      assign(
-        seat,
-        stillSits(session, review) ? { kind: "footer", review, separateChat } : { kind: "review", cold, separateChat },
-      );
+      assign(seat, stillSits(session, review) ? { kind: "footer", review, separateChat } : whole);
     }
   }
   if (turns.length > 0) return { kind: "turns", turns };

@@ -49,10 +49,8 @@ export function withheldFromSeats(context: Context, paths: string[]): Promise<Se
 export async function checkTemplateLinks(context: Context): Promise<void> {
   const links = templateLinks({ root: context.repo.root, packageRoot: context.packageRoot });
   if (links.length === 0) return;
-  const withheld = await withheldFromSeats(
-    context,
-    links.map(({ target }) => target),
-  );
+  const targets = links.map(({ target }) => target);
+  const withheld = await withheldFromSeats(context, targets);
   const link = links.find(({ target }) => withheld.has(target));
   if (!link) return;
   throw new BfError("unsafe-link", `${link.path} is a link to a file that no seat may read.`, {

@@ -4,7 +4,7 @@ import { fenced, oneLine, plural, quote } from "../../base/text.ts";
 import { actionOf, attachmentsOf, speakerOf, wordsOf } from "../../transcript/describe.ts";
 import { BF, type Entry, outerAgentOf, USER } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
-import { notesOf, recordNotesOf } from "../../transcript/notes.ts";
+import { notesOf } from "../../transcript/notes.ts";
 import type { Finding, Question, Session } from "../../transcript/session.ts";
 import { standingRulings } from "../../transcript/standing.ts";
 
@@ -89,22 +89,20 @@ function isListedElsewhere(entry: Entry, { session, listed }: RenderOptions): bo
 }
 
 /**
- * The lines about a turn's decisions and questions that are left out here, since `decisionsPart` and `questionsPart`
- * list those that still hold. A question that the user has answered stays, so that the answer makes sense.
+ * A turn without its decisions and questions, since `decisionsPart` and `questionsPart` list those that still hold. A
+ * question that the user has answered stays, so that the answer makes sense.
  */
-function notesListedElsewhere(session: Session, entry: Entry): string[] {
-  if (!hasTrait(entry, "spoken")) return [];
+function withoutRecord(session: Session, entry: Entry): Entry {
+  if (!hasTrait(entry, "spoken")) return entry;
   const isAnswered = ({ answer }: Question) => answer?.kind === "message" || answer?.kind === "ruling";
   const answered = session.questions.filter(isAnswered).map(({ text }) => text);
-  return recordNotesOf(session, { ...entry, questions: entry.questions?.filter((text) => !answered.includes(text)) });
+  const questions = entry.questions?.filter((text) => answered.includes(text));
+  return { ...entry, decisions: undefined, answered: undefined, questions };
 }
 
 function render(entry: Entry, { session, seat, listed }: RenderOptions, room: number): string {
-  const labels = new Set(listed.findings.map(({ label }) => label));
-  const elsewhere = notesListedElsewhere(session, entry);
-  const notes = notesOf(session, entry).filter(
-    (note) => !labels.has(note.split(" ", 1)[0] ?? "") && !elsewhere.includes(note),
-  );
+  const isListed = (note: string) => listed.findings.some(({ label }) => note.startsWith(`${label} `));
+  const notes = notesOf(session, withoutRecord(session, entry)).filter((note) => !isListed(note));
   const words = [wordsOf(entry), notes.map((note) => `- ${note}`).join("\n")].filter(Boolean).join("\n\n");
   const heading = `### ${speakerName(entry, seat)} ${oneLine(actionOf(session, entry), 300)}${cautionAbout(entry, session, seat)}`;
   if (words === "") return heading;

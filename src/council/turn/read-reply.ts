@@ -19,7 +19,7 @@ import { splitProposal } from "../planning/read-edits.ts";
 import { reviewEntry } from "../planning/read-review.ts";
 import { readWriting } from "../planning/read-writing.ts";
 import { namesOf } from "../seats/attendance.ts";
-import { type ReplyPart, raisesFindings, readMessages, wordsToStore } from "./messages.ts";
+import { type ReplyPart, raisesFindings, readMessages, type SeatReply, wordsToStore } from "./messages.ts";
 
 /**
  * `session` is the log as it was when the prompt was made. A label in the reply, such as F2, then means what it meant
@@ -37,12 +37,7 @@ export async function readReply(
   const isReview = raisesFindings(task.kind);
   const words = wordsToStore(isReview ? parts : [...parts, responsesAsWords(read.footer)]);
   const { body, earlier = "" } = words;
-  // A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" becomes
-  // "continuing".
-  const fault = isReview ? undefined : read.faults.find((each) => each.words && !each.slight);
-  if (fault) notify(context, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
-  const footer =
-    fault && read.footer?.status === "converged" ? { ...read.footer, status: "continuing" as const } : read.footer;
+  const footer = isReview ? read.footer : withoutDoubtfulAgreement(context, seat, read);
   const seats = namesOf(session.seats);
   const { next, writer } = footer ?? (task.kind !== "write" && !isReview ? readProse(body, seats, seat) : {});
   const isTalking = task.kind === "answer" || task.kind === "debate";
@@ -89,6 +84,14 @@ export async function readReply(
     case "review":
       return reviewEntry(context, session, { seat, task }, said, read);
   }
+}
+
+/** A review with an unclear footer is asked again. No other turn is, so there an unclear "converged" is "continuing". */
+function withoutDoubtfulAgreement(context: Context, seat: string, { footer, faults }: SeatReply): Footer | undefined {
+  const fault = faults.find(({ words, slight }) => words && !slight);
+  if (!fault) return footer;
+  notify(context, `The reply of @${seat} was read only in part: ${fault.problem}. The log has its words.`);
+  return footer?.status === "converged" ? { ...footer, status: "continuing" } : footer;
 }
 
 /** Only `readWriting` records answers to findings. In talk or a caucus they stay as words, and the findings still wait. */

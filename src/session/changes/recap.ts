@@ -2,15 +2,15 @@
 
 import { bf } from "../../base/hints.ts";
 import { oneLine, plural } from "../../base/text.ts";
-import type { BriefingReason, Resumed } from "../../session/changes/resume.ts";
-import type { Undone } from "../../session/changes/undo.ts";
 import { formatAge, lines, seatColour } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { actionOf, finalWordsOf, isFolded, ownSummary, speakerOf } from "../../transcript/describe.ts";
 import type { Entry } from "../../transcript/entry.ts";
 import { hasTrait } from "../../transcript/kinds.ts";
 import type { Session } from "../../transcript/session.ts";
-import type { Status } from "../status.ts";
+import { openFindings, openQuestions } from "../../transcript/standing.ts";
+import type { BriefingReason, Resumed } from "./resume.ts";
+import type { Undone } from "./undo.ts";
 
 const LAST_TURNS = 4;
 const MOST_UNDONE = 12;
@@ -32,20 +32,21 @@ const PLAN: Record<Undone["plan"], string> = {
   kept: "The plan is unchanged: a later version has changed the same lines.",
 };
 
-export function recapText(screen: Screen, { session, seats }: Resumed, status: Status, now: Date): string {
+export function recapText(screen: Screen, { located, session, seats }: Resumed, stage: string, now: Date): string {
+  const findings = openFindings(session).length;
   const said = session.entries.filter((entry) => !hasTrait(entry, "bookkeeping") && !isFolded(entry));
   const last = said.at(-1);
   const facts = [
-    status.stage,
+    stage,
     session.project && `project ${oneLine(session.project, 80)}`,
     session.lead && `lead @${session.lead}`,
-    status.openFindings > 0 && `${plural(status.openFindings, "finding")} not closed`,
+    findings > 0 && `${plural(findings, "finding")} not closed`,
     last && `last turn ${formatAge(last.at, now)}`,
   ];
   const parts = [
-    [screen.chalk.bold(oneLine(session.title)), `${status.session}: ${facts.filter(Boolean).join(", ")}`],
+    [screen.chalk.bold(oneLine(session.title)), `${located.name}: ${facts.filter(Boolean).join(", ")}`],
     said.slice(-LAST_TURNS).map((entry) => gist(screen, session, entry)),
-    status.openQuestions.map(({ label, text }) => `${label}. ${oneLine(text)}`),
+    openQuestions(session).map(({ label, text }) => `${label}. ${oneLine(text)}`),
     seats.map(({ name, installed, why }) => {
       if (!installed) return `@${name} cannot speak here: its CLI is not installed.`;
       return why ? `@${name} will be briefed from the log: ${WHY[why]}.` : `@${name} carries on in its native chat.`;

@@ -3,7 +3,7 @@ import { columns, lines } from "../../terminal/format.ts";
 import type { Screen } from "../../terminal/screen.ts";
 import { actionOf } from "../../transcript/describe.ts";
 import { openFindings } from "../../transcript/standing.ts";
-import type { changeSeats, listSeats } from "../seats/seat.ts";
+import type { changeSeats, listSeats } from "./seat.ts";
 
 type SeatRow = Awaited<ReturnType<typeof listSeats>>["json"]["seats"][number];
 type SeatChanged = Awaited<ReturnType<typeof changeSeats>>;
