@@ -12,12 +12,14 @@ import { isSessionName } from "../git/branch-names.ts";
 import { findSession } from "../git/catalog.ts";
 import { Repo } from "../git/repo.ts";
 import { isBuilt, progressOf } from "../plan/progress.ts";
+import { tasksIn } from "../plan/read.ts";
 import type { Context, ContextOptions } from "../session/context.ts";
 import { packageAround } from "../session/folder.ts";
 import { type ChosenBy, choosePlans } from "../session/load/choose.ts";
 import { checkoutOf, planOnDisk } from "../session/load/current-plan.ts";
 import { type LoadedSession, loadSession, loadSessionAt } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
+import { summaryBeside } from "../session/load/source-file.ts";
 import { withContext } from "../session/with-context.ts";
 import { PLAN_FILE } from "../transcript/entry.ts";
 import { type Examined, examine, type PlanToCheck } from "./examine.ts";
@@ -113,6 +115,8 @@ async function checkFile(options: ContextOptions, file: string, name: string): P
       else subject.notes.push(`git has no session ${session} here, so findings, sign-off and drift were not checked.`);
     }
     subject.folder = repo && ((await packageAround(repo, dirname(path))) ?? (await packageAround(repo, cwd)));
+    const summary = summaryBeside(path, () => tasksIn(text));
+    if (summary) subject.notes.push(`This plan is built already: ${oneLine(summary)} lies beside it.`);
     return await examine(subject, repo ?? { root, env });
   } finally {
     repo?.close();

@@ -8,6 +8,7 @@ import type { Repo } from "../git/repo.ts";
 import { checkPlan, type Problem } from "../plan/check.ts";
 import { citedLines, isFinished, type Plan, readPlan } from "../plan/read.ts";
 import { checkedHashes } from "../plan/stamps.ts";
+import { tryCurrentPlan } from "../session/load/current-plan.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
 import { gradeOf } from "../transcript/finding.ts";
@@ -57,7 +58,8 @@ export async function examine(subject: PlanToCheck, tree: Repo | PlainFolder): P
     return then && then.hash !== cite.hash ? then : cite;
   });
   // A plan with every task ticked has no drift: building it is what changed the files, and nobody will follow it again.
-  const drift = isFinished(plan) ? [] : await driftOf(stored, { text, plan, today });
+  const isBuilt = isFinished(tryCurrentPlan(stored.repo, stored.loaded)?.plan ?? plan) || isFinished(plan);
+  const drift = isBuilt ? [] : await driftOf(stored, { text, plan, today });
   const problems = [
     ...sessionProblems(stored.loaded, hashIn(stored.loaded.session, text)),
     ...checkPlan(plan, cites, subject.root),

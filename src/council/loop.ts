@@ -9,8 +9,9 @@ import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/locking.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
+import { builtInSource } from "../session/load/source-file.ts";
 import { BF, type Content } from "../transcript/entry.ts";
-import type { Work } from "../transcript/session.ts";
+import type { Session, Work } from "../transcript/session.ts";
 import { coverOf } from "../transcript/up-to-date.ts";
 import { spentIn } from "../transcript/usage.ts";
 import { relayFullSeats } from "./chats/relay.ts";
@@ -63,8 +64,9 @@ export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<
 }
 
 export async function writeCheckpoint(journal: Journal, thread?: string): Promise<void> {
+  const built = (session: Session) => builtInSource(journal.context.repo, { located: journal, session });
   await journal.write(
-    (now) => now.plan && { kind: "checkpoint", plan: now.plan.plan, covers: coverOf(now), body: "" },
+    (now) => now.plan && { kind: "checkpoint", plan: now.plan.plan, covers: coverOf(now), ...built(now), body: "" },
     { thread },
   );
   await refreshCheckpointCopy(journal);

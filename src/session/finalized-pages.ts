@@ -21,7 +21,7 @@ export function checkpointPage(
   const versions = plans.filter(({ plan, body }) => plan === checkpoint.plan && body !== "");
   const finalized = versions.findLast(({ seq }) => seq < checkpoint.seq) ?? versions[0];
   const outline = finalized
-    ? outlineOf(finalized.body)
+    ? outlineOf(finalized.body, checkpoint)
     : { tasks: [], stopped: "The finalized text is not on this clone." };
   return renderCheckpoint(session, { ...outline, ...progress }, hasTranscript);
 }

@@ -280,8 +280,14 @@ export const KINDS = {
   },
   checkpoint: {
     traits: ["rendersPages"],
-    /** `covers` is a hash of the entries that were finalized. */
-    fields: v.object({ plan: identifier, covers: v.optional(identifier) }),
+    fields: v.object({
+      plan: identifier,
+      /** A hash of the entries that were finalized. */
+      covers: v.optional(identifier),
+      /** The tasks that were done only by the file that the plan came from, or by GSD's `summary` beside it. */
+      built: list(identifier),
+      summary: v.optional(text),
+    }),
   },
   lead: {
     traits: [],

@@ -52,7 +52,7 @@ const KEPT: { [K in Kind]?: string[] } = {
   review: [...FOOTER, ...FINDINGS, "cold", "amends"],
   handoff: ["agent"],
   edit: [...PLAN, "landed"],
-  checkpoint: ["covers"],
+  checkpoint: ["covers", "built", "summary"],
   seat: ["model", "effort", "unset"],
   title: ["title"],
   project: ["project"],

@@ -46,3 +46,30 @@ test("a story that is done is not handed out, though a box was left open", async
   }
   expect((await ok("handoff", "T2")).stdout).toContain("Do T2");
 });
+
+test("what GSD's summary or the reviewed file has as built is not open in the checkpoint, and has no drift", async () => {
+  const task = (name) => `<task>\n  <name>${name}</name>\n  <files>store.ts</files>\n</task>\n`;
+  const { ok, json, dir } = council();
+  const checkpoint = (name) => readFileSync(join(dir, `.botference/local/${name}/checkpoint.md`), "utf8");
+  writeFiles(dir, { "store.ts": "a\n", "01-PLAN.md": `# Tides\n${task("Store")}${task("Read")}` });
+  await ok("review", "01-PLAN.md");
+  await ok("finalize");
+  writeFiles(dir, { "store.ts": "b\n" });
+  const rules = async () => (await json("check")).problems.map(({ rule }) => rule);
+  expect([checkpoint("tides"), await rules()]).toEqual([
+    expect.stringContaining("0 of 2"),
+    expect.arrayContaining(["drift"]),
+  ]);
+
+  writeFiles(dir, { "01-SUMMARY.md": "Built." });
+  await ok("finalize");
+  expect(checkpoint("tides")).toMatch(/2 of 2 tasks done.*Every task is done/s);
+  expect(await rules()).not.toContain("drift");
+  expect((await ok("check", "01-PLAN.md")).stderr).toContain("built already: 01-SUMMARY.md");
+
+  writeFiles(dir, { "tasks.md": "# Waves\n\n- [ ] T1. Count\n- [ ] T2. Draw\n" });
+  await ok("review", "tasks.md");
+  writeFiles(dir, { "tasks.md": "# Waves\n\n- [x] T1. Count\n- [ ] T2. Draw\n" });
+  await ok("finalize");
+  expect(checkpoint("waves")).toMatch(/1 of 2 tasks done.*Next task\n\n.*T2\. Draw/s);
+});

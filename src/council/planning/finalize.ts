@@ -6,6 +6,7 @@ import { openJournal } from "../../session/journal/open.ts";
 import { refreshCheckpointCopy } from "../../session/journal/plan-files.ts";
 import { stamp } from "../../session/journal/stamp.ts";
 import { noPlan } from "../../session/load/plan-file.ts";
+import { builtInSource } from "../../session/load/source-file.ts";
 import { replay } from "../../transcript/replay.ts";
 import { isUpToDate } from "../../transcript/up-to-date.ts";
 import { convene, writeCheckpoint } from "../loop.ts";
@@ -18,7 +19,8 @@ export async function finalize(context: Context): Promise<Ended> {
   return convene(journal, async () => {
     const { session } = journal;
     if (!session.plan) throw noPlan();
-    if (isUpToDate(session)) {
+    const { built } = builtInSource(context.repo, { located: journal, session });
+    if (isUpToDate(session) && built?.join() === session.checkpoint?.built?.join()) {
       notify(context, "Nothing has changed since the last checkpoint.");
       await refreshCheckpointCopy(journal);
       return { reason: "finalized" };
