@@ -81,7 +81,7 @@ describe.each(FORMATS)("%s", (format) => {
     const before = git("rev-parse", status.branch);
     await ok("draft");
     expect(calls[0].prompt).toContain(log.entries.findLast(({ kind }) => kind === "ruling").body);
-    const changes = git("diff", "--name-status", before, status.branch, "--", "*/turns/*").split("\n");
+    const changes = git("diff", "--name-status", before, status.branch, "--", "*/turns/0*").split("\n");
     expect(new Set(changes.map((line) => line[0]))).toEqual(new Set("A"));
   });
 });

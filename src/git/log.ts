@@ -3,11 +3,11 @@
 import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Damage, decodeRecord } from "../transcript/codec.ts";
-import { type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
+import { BARE_RECORD_FILE, type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
 import { bestCopies } from "../transcript/record.ts";
 import { checkSessionName, isSessionName } from "./branch-names.ts";
 import type { Repo } from "./repo.ts";
-import { commitOf, isFile, isFolder, prefetch, readObject, type Tree, treeAt } from "./trees.ts";
+import { commitOf, isFile, isFolder, prefetch, readObject, readTree, type Tree, treeAt } from "./trees.ts";
 import { type FolderMemory, readTurns, type TurnsSource } from "./turns.ts";
 
 /** A session as one commit has it. Never modify an entry: later snapshots of the session hold the same objects. */
@@ -76,8 +76,8 @@ export async function snapshotOf(
   const log = turns ? await readTurns(source, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
   const snapshot: Snapshot = { commit, ...log, plan: undefined };
   const record = await recordIn(source.repo, tree);
-  if (record !== undefined) {
-    const lines = decodeRecord(`${folder}/${RECORD_FILE}`, record);
+  if (record) {
+    const lines = decodeRecord(`${folder}/${record.path}`, record.text);
     snapshot.entries = bestCopies([...log.entries, ...lines.flatMap((line) => ("entry" in line ? line.entry : []))]);
     snapshot.damaged.push(...lines.flatMap((line) => ("damage" in line ? line.damage : [])));
   }
@@ -94,8 +94,13 @@ export async function snapshotOf(
   return snapshot;
 }
 
-/** The text of record.jsonl in a session's folder, if it has one. It is empty if the file is not text. */
-export async function recordIn(repo: Repo, { items }: Tree): Promise<string | undefined> {
-  const item = items.find((item) => item.name === RECORD_FILE && isFile(item));
-  return item && (decodeText((await readObject(repo, item.id, "blob")).data) ?? "");
+/** The record in a session's folder, if it has one. Its `text` is empty if the file is not text. */
+export async function recordIn(repo: Repo, { items }: Tree): Promise<{ path: string; text: string } | undefined> {
+  const turns = items.find((item) => item.name === "turns" && isFolder(item));
+  const inTurns = turns ? (await readTree(repo, turns.id)).items : [];
+  const wrapped = inTurns.find((item) => `turns/${item.name}` === RECORD_FILE);
+  const item = wrapped ?? items.find(({ name }) => name === BARE_RECORD_FILE);
+  if (!item || !isFile(item)) return undefined;
+  const { data } = await readObject(repo, item.id, "blob");
+  return { path: wrapped ? RECORD_FILE : BARE_RECORD_FILE, text: decodeText(data) ?? "" };
 }

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Damage, decodeEntry } from "../transcript/codec.ts";
-import type { Entry } from "../transcript/entry.ts";
+import { type Entry, RECORD_FILE } from "../transcript/entry.ts";
 import { dropCache, pruneCache, readCache, writeCache } from "./cache.ts";
 import type { Repo } from "./repo.ts";
 import { isFile, isFolder, readObject, readTree, type TreeItem } from "./trees.ts";
@@ -35,7 +35,7 @@ export interface TurnsSource {
 }
 
 export function isTurnFile(item: TreeItem): boolean {
-  return !isFolder(item) && /\.md$/i.test(item.name);
+  return !isFolder(item) && /\.md$/i.test(item.name) && `turns/${item.name}` !== RECORD_FILE;
 }
 
 /** Every entry in the tree `id` and the folders below it. `path` names that tree in reports of damage. */

@@ -4,7 +4,7 @@
 //                                                    \                             \
 //     plan/export.review-1              main ------ propose -- a suggestion ---- revise
 //
-// Each commit writes five files: the plan, decisions.md, record.jsonl and two dotfiles. What reviewers and teammates
+// Each commit writes five files: the plan, decisions.md, the record and two dotfiles. What reviewers and teammates
 // have pushed is first taken into the session, so the push is never forced. The caller holds the session's lock.
 
 import { BfError } from "../base/errors.ts";

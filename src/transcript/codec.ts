@@ -1,7 +1,7 @@
 // Turns an entry into the text of its file, and back: YAML front matter, then the body. See docs/format.md.
 import * as v from "valibot";
 import { Document, parse, visit } from "yaml";
-import { BfError, messageOf } from "../base/errors.ts";
+import { attempt, BfError, messageOf } from "../base/errors.ts";
 import { type Entry, FORMAT } from "./entry.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 import { rowOf } from "./kinds.ts";
@@ -61,32 +61,37 @@ export function decodeEntry(path: string, file: string): Decoded {
   return decodeFields(path, read.fields, read.body);
 }
 
-/** record.jsonl: a line with the format, and then a line for each entry. */
+/**
+ * The record: a JSON line with the format, and then one for each entry. They are wrapped to look like a turn file, so that
+ * an older release refuses the session by its `format`. It would otherwise read a plan with no rulings or evidence.
+ */
 export function encodeRecord(entries: readonly Entry[]): string {
   const lines = entries
     .toSorted(bySeqThenId)
     .map(({ abridged, body, ...rest }) => ({ ...rest, body: body || undefined }));
-  return [{ format: FORMAT }, ...lines].map((line) => `${JSON.stringify(line)}\n`).join("");
+  const json = [{ format: FORMAT }, ...lines].map((line) => JSON.stringify(line)).join("\n");
+  return `---\nformat: ${FORMAT}\n---\n\n<!-- prettier-ignore -->\n\`\`\`jsonl\n${json}\n\`\`\`\n`;
 }
 
-/** Each line of a record as an object, not yet checked against any schema. One that is not JSON is empty. */
-export function readRecordLines(file: string): Record<string, unknown>[] {
-  const lines = file.split("\n").filter((line) => line.trim() !== "");
-  return lines.map((line) => {
-    try {
-      return Object(JSON.parse(line));
-    } catch {
-      return {};
-    }
-  });
+/** A line that `encodeRecord` puts around the JSON, or an empty one. */
+const WRAPPING = /^(?:---|format: \d+|<!--.*-->|`{3,}\w*)?$/;
+
+/** Each JSON line of a record with its `number` in the file, not yet checked. One that is broken has no `fields`. */
+export function readRecordLines(file: string): { number: number; fields: Record<string, unknown> }[] {
+  return file
+    .split("\n")
+    .flatMap((line, index) =>
+      WRAPPING.test(line.trim()) ? [] : { number: index + 1, fields: Object(attempt(() => JSON.parse(line))) },
+    );
 }
 
 /** As `decodeEntry` does for a turn file. A broken line is `damage`, and the others are read without it. */
 export function decodeRecord(path: string, file: string): Decoded[] {
-  const [{ format } = {}, ...lines] = readRecordLines(file);
+  const [first, ...lines] = readRecordLines(file);
+  const format = first?.fields.format;
   if (typeof format !== "number") return [{ damage: { path, problem: "its first line has no `format`" } }];
-  return lines.map(({ body = "", ...fields }, index) => {
-    const decoded = decodeFields(`${path}:${index + 2}`, { ...fields, format }, String(body));
+  return lines.map(({ number, fields }) => {
+    const decoded = decodeFields(`${path}:${number}`, { ...fields, format }, String(fields.body ?? ""));
     return "entry" in decoded ? { entry: { ...decoded.entry, abridged: true } } : decoded;
   });
 }

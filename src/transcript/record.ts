@@ -1,4 +1,4 @@
-// The record is a session's log with the talk left out. It is all that a pull request holds of the log, in record.jsonl,
+// The record is a session's log with the talk left out. It is all that a pull request holds of the log,
 // and `replay` reads its lines as it reads turn files. pr/record.ts decides which bodies go with them.
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";

@@ -12,7 +12,7 @@ import { PACKAGE_ROOT } from "../support/council.ts";
 
 function logOf(format) {
   const folder = join(PACKAGE_ROOT, "test/fixtures", format, "sessions");
-  const files = readdirSync(folder, { recursive: true }).filter((file) => /turns.*\.md$/.test(file));
+  const files = readdirSync(folder, { recursive: true }).filter((file) => /turns.\d.*\.md$/.test(file));
   return files.map((file) => decodeEntry(file, readFileSync(join(folder, file), "utf8")).entry).sort(bySeqThenId);
 }
 
@@ -36,7 +36,7 @@ test.each(["format-1", "format-1-building", "format-1-steps", "format-2"])(
     for (let length = 1; length <= log.length; length++) {
       const whole = replay(log.slice(0, length));
       const text = encodeRecord(recordOf(whole, "Title"));
-      const abridged = replay(decodeRecord("record.jsonl", text).map(({ entry }) => entry));
+      const abridged = replay(decodeRecord("record.md", text).map(({ entry }) => entry));
       expect(meaningOf(abridged), `turn ${length}`).toEqual(meaningOf(whole));
       expect(encodeRecord(recordOf(abridged, "Title"))).toBe(text);
     }

@@ -5,7 +5,7 @@ import { agree, planText, say } from "../support/council.ts";
 import { everythingIn } from "../sync/support.ts";
 import { BRANCH, drafted, PLAN, REVIEW } from "./support.ts";
 
-const FIVE_FILES = [".gitattributes", ".ignore", "decisions.md", "implementation-plan.md", "record.jsonl"];
+const FIVE_FILES = [".gitattributes", ".ignore", "decisions.md", "implementation-plan.md", "turns/record.md"];
 
 test("a request holds five files and no talk, and a clone with only main amends the plan", async () => {
   const { ok, site, bare, clone, git } = await drafted({

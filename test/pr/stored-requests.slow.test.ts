@@ -41,7 +41,7 @@ test("a session that was merged with its turns opens whole, and its amendment ad
   await amend(who, "Write the manual.", "Write the guide.");
   await who.ok("pr");
   const changed = bare("diff", "--name-only", `--relative=${FOLDER}`, "main", review(1)).split("\n");
-  expect(changed).toEqual([".ignore", "decisions.md", "implementation-plan.md", "record.jsonl"]);
+  expect(changed).toEqual(["decisions.md", "implementation-plan.md", "turns/record.md"]);
 
   bare("branch", "-f", "main", review(1));
   const later = clone("--single-branch");

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { format } from "prettier";
 import { expect, test } from "vitest";
 import { changeFor } from "../../src/session/journal/change.ts";
-import { encodeEntry } from "../../src/transcript/codec.ts";
+import { encodeEntry, encodeRecord } from "../../src/transcript/codec.ts";
 import { planText } from "../support/council.ts";
 
 const PIECES = [
@@ -38,6 +38,13 @@ test("a turn file passes prettier, whatever its front matter holds", async () =>
       expectFormatted(encodeEntry(entry(1, "review", { summary, findings: [{ severity: "minor", title }], body }))),
   );
   await fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test("so does the record, whatever its lines hold", async () => {
+  const property = fc.asyncProperty(text, (body) =>
+    expectFormatted(encodeRecord([entry(1, "ruling", { body: `${body}\n\`\`\`sh\n` })])),
+  );
+  await fc.assert(property, { seed: 1, numRuns: 20 });
 });
 
 test("the pages pass prettier, whatever people said", async () => {

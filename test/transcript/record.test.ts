@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeRecord, encodeRecord } from "../../src/transcript/codec.ts";
+import { decodeRecord, encodeRecord, readFrontMatter } from "../../src/transcript/codec.ts";
 import { KINDS } from "../../src/transcript/kinds.ts";
 import { abridge, bestCopies } from "../../src/transcript/record.ts";
 
@@ -33,11 +33,13 @@ test("a record reads back as it was written, also with CRLF, and a broken line c
   const text = encodeRecord([line]);
   expect(abridge(line, line.body)).toEqual(line);
   expect(decodeRecord("r", text.replaceAll("\n", "\r\n"))).toEqual([{ entry: line }]);
-  expect(decodeRecord("r", text.replace("\n", "\n<<<<<<< HEAD\n"))).toEqual([
-    { damage: { path: "r:2", problem: "`kind` is missing" } },
+  expect(decodeRecord("r", text.replace("}\n", "}\n<<<<<<< HEAD\n"))).toEqual([
+    { damage: { path: "r:8", problem: "`kind` is missing" } },
     { entry: line },
   ]);
   expect(() => decodeRecord("r", text.replace('"format":2', '"format":3'))).toThrow(/does not know/);
+  // Releases 0.1 and 0.2 read this much of any file under turns/, and refuse a format above 1.
+  expect(readFrontMatter(text)).toMatchObject({ fields: { format: 2 } });
 });
 
 test("the fullest copy of an entry wins, in whatever order they come", () => {

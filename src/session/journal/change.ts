@@ -26,7 +26,7 @@ import { checkpointPage, finalTranscript } from "../finalized-pages.ts";
 
 export const ATTRIBUTES = `* -text linguist-generated=true\n${PLAN_FILE} linguist-generated=false\n`;
 /** The `.ignore` file. ripgrep obeys it, and with that the agents' search tools. git does not read it. */
-export const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n/${RECORD_FILE}\n`;
+export const UNSEARCHED = `# Searches skip the talk. \`rg --no-ignore-dot\` includes it.\n/turns/\n/${TRANSCRIPT_FILE}\n`;
 
 /** The files that are made from the log, and never merged. */
 export const DERIVED_FILES = [PLAN_FILE, CHECKPOINT_FILE, DECISIONS_FILE, TRANSCRIPT_FILE, RECORD_FILE, ".ignore"];

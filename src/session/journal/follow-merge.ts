@@ -7,7 +7,7 @@ import { sessionTree, snapshotOf } from "../../git/log.ts";
 import { mergeFolders, withSessionFolder } from "../../git/merge.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readTree } from "../../git/trees.ts";
-import { BF, type Entry, entryPath, USER } from "../../transcript/entry.ts";
+import { BF, type Entry, entryPath, RECORD_FILE, USER } from "../../transcript/entry.ts";
 import { tickless, tidyPlan } from "../../transcript/plan-hash.ts";
 import { bestCopies } from "../../transcript/record.ts";
 import { loggedPlan, replay } from "../../transcript/replay.ts";
@@ -89,7 +89,8 @@ async function withTurnsOf(repo: Repo, name: string, tip: string, commits: strin
       repo,
       { base: undefined, ours: folder, theirs },
       {
-        isRemoved: (path, holder) => holder === "theirs" && (!path.startsWith("turns/") || deleted.has(path)),
+        isRemoved: (path, holder) =>
+          holder === "theirs" && (!path.startsWith("turns/") || path === RECORD_FILE || deleted.has(path)),
         settle: (_, items) => items.ours,
       },
     );
