@@ -1,20 +1,26 @@
-// Keeps a seat's copy of the readable files up to date. Only what has changed is copied again.
+// The copies that seats read, in bf's cache folder. Only what has changed is copied again.
 
+import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { attempt, errnoOf } from "../base/errors.ts";
+import { writeAtomic } from "../base/files.ts";
 import { realPath } from "../base/paths.ts";
 import { slashed } from "../base/windows.ts";
 import { namesIn } from "./chat-files.ts";
 import { isUnder } from "./denies.ts";
+import { cacheFolder } from "./environment.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 
 /** Beside each copy, a file with this ending holds the original's path. It is written at every use. */
-export const SOURCE = ".source";
+const SOURCE = ".source";
 const UNUSED_COPY_MS = 14 * 24 * 3_600_000;
 /** Other seats stream, and Ctrl-C is heard, between batches of this many files. */
 const BATCH = 200;
+/** Past this many bytes, the largest files of a copy hold only `LEFT_OUT`. */
+const MAX_BYTES = 1_000_000_000;
+const LEFT_OUT = "This file exists, but it is too large to be in your copy of the project.\n";
 
 export interface Copy {
   tree: Tree;
@@ -24,59 +30,110 @@ export interface Copy {
   dependencies: string[];
 }
 
-export async function updateCopies(copies: Copy[], readable: ReadableFiles, stop: AbortSignal): Promise<void> {
-  for (const copy of copies) await updateCopy(copy, readable, stop);
-  if (copies[0]) removeUnusedCopies(dirname(copies[0].place));
+/** Makes the folder for a copy of `top`, and gives its real path. Seats share a copy if they give the same `variant`. */
+export function makePlace(env: NodeJS.ProcessEnv, top: string, variant: unknown): string {
+  const name = createHash("sha256")
+    .update(JSON.stringify([top, variant]))
+    .digest("hex");
+  const folder = join(cacheFolder(env), "copies", name.slice(0, 16));
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeEmptyRepository(folder);
+  writeAtomic(folder + SOURCE, top);
+  return slashed(realPath(folder));
+}
+
+/** Without this, a CLI would take `folder` for part of any repository above it, such as the user's dotfiles. */
+export function makeEmptyRepository(folder: string): void {
+  if (fs.existsSync(join(folder, ".git/HEAD"))) return;
+  for (const name of ["objects", "refs"]) fs.mkdirSync(join(folder, ".git", name), { recursive: true });
+  writeAtomic(join(folder, ".git/HEAD"), "ref: refs/heads/main\n");
+}
+
+/** Where a seat finds the user's `path`. Undefined if none of the copies covers it. */
+export function pathInCopy(copies: Copy[], path: string): string | undefined {
+  const copy = copies.find(({ tree }) => isUnder(tree.top, path));
+  return copy && copy.place + path.slice(copy.tree.top.length);
+}
+
+/** Every copy in the cache, with the folder that it was made of and when a seat last used it. */
+export function storedCopies(env: NodeJS.ProcessEnv): { place: string; top: string; usedAt: number }[] {
+  const folder = join(cacheFolder(env), "copies");
+  const read = (source: string) => ({
+    place: source.slice(0, -SOURCE.length),
+    top: fs.readFileSync(source, "utf8"),
+    usedAt: fs.statSync(source).mtimeMs,
+  });
+  return namesIn(folder)
+    .filter((name) => name.endsWith(SOURCE))
+    .flatMap((name) => attempt(() => read(join(folder, name))) ?? []);
 }
 
 /** Removes those whose original is gone, and those that no seat has used for two weeks. */
-function removeUnusedCopies(folder: string): void {
-  for (const name of namesIn(folder).filter((each) => each.endsWith(SOURCE))) {
+export function removeUnusedCopies(env: NodeJS.ProcessEnv): void {
+  for (const { place, top, usedAt } of storedCopies(env)) {
+    if (Date.now() - usedAt < UNUSED_COPY_MS && fs.existsSync(top)) continue;
     // Another bf may be removing the same one.
-    attempt(() => {
-      const source = join(folder, name);
-      const isRecent = Date.now() - fs.statSync(source).mtimeMs < UNUSED_COPY_MS;
-      if (isRecent && fs.existsSync(fs.readFileSync(source, "utf8"))) return;
-      fs.rmSync(source.slice(0, -SOURCE.length), { recursive: true, force: true });
-      fs.rmSync(source);
-    });
+    for (const path of [place, place + SOURCE]) attempt(() => fs.rmSync(path, { recursive: true }));
   }
 }
 
-/** Makes `place` hold the tree's readable files, links among them, and links to the `dependencies`. Nothing else stays. */
-async function updateCopy(
-  { tree, place, dependencies }: Copy,
-  readable: ReadableFiles,
-  stop: AbortSignal,
-): Promise<void> {
-  const inCopy = (path: string) => place + path.slice(tree.top.length);
-  const files = new Map(tree.files.map((path) => [inCopy(path), path]));
-  const links = new Map(dependencies.map((folder) => [inCopy(folder), folder]));
-  for (const link of tree.links) {
-    const target = slashed(realPath(link));
-    if (!isUnder(tree.top, target) || !readable.canRead(target)) continue;
-    links.set(inCopy(link), relative(dirname(link), target) || ".");
+/** Seats that start together have the same `ReadableFiles`, and wait for one update of the copy that they share. */
+const updates = new WeakMap<ReadableFiles, Map<string, Promise<void>>>();
+
+export async function updateCopies(copies: Copy[], readable: ReadableFiles, stop: AbortSignal): Promise<void> {
+  const byPlace = updates.get(readable) ?? new Map();
+  updates.set(readable, byPlace);
+  for (const copy of copies) {
+    if (!byPlace.has(copy.place)) byPlace.set(copy.place, updateCopy(copy, linksOf(copy, copies, readable), stop));
+    await byPlace.get(copy.place);
+  }
+}
+
+/** The links that `copy` should have, with their targets: the user's that lead to something readable, and the dependencies. */
+function linksOf(copy: Copy, copies: Copy[], readable: ReadableFiles): Map<string, string> {
+  const inCopy = (path: string) => pathInCopy(copies, path) ?? path;
+  const links = new Map(copy.dependencies.map((folder) => [inCopy(folder), folder]));
+  for (const link of copy.tree.links.filter((each) => readable.canRead(each))) {
+    links.set(inCopy(link), relative(dirname(inCopy(link)), inCopy(slashed(realPath(link)))) || ".");
+  }
+  return links;
+}
+
+/** Makes `place` hold the tree's readable files and the `links`. Nothing else stays. */
+async function updateCopy({ tree, place }: Copy, links: Map<string, string>, stop: AbortSignal): Promise<void> {
+  let count = 0;
+  const breathe = () => (++count % BATCH === 0 ? setImmediate(undefined, { signal: stop }) : undefined);
+  const originals = new Map<string, Original>();
+  for (const path of tree.files) {
+    await breathe();
+    const stats = attempt(() => fs.lstatSync(path));
+    if (!stats?.isFile()) continue;
+    originals.set(place + path.slice(tree.top.length), { path, size: stats.size, changedAt: stats.ctimeMs });
   }
 
   removeOthers(place, (path, entry) =>
-    entry.isSymbolicLink() ? links.get(path) === fs.readlinkSync(path) : files.has(path) || path === `${place}/.git`,
+    entry.isSymbolicLink()
+      ? links.get(path) === fs.readlinkSync(path)
+      : originals.has(path) || path === `${place}/.git`,
   );
-  let count = 0;
-  for (const [destination, source] of files) {
-    if (++count % BATCH === 0) await setImmediate(undefined, { signal: stop });
-    copyIfChanged(source, destination);
+  let bytes = 0;
+  for (const [destination, original] of [...originals].sort(([, a], [, b]) => a.size - b.size)) {
+    await breathe();
+    bytes += original.size;
+    copyIfChanged(original, destination, bytes <= MAX_BYTES);
   }
   for (const [path, target] of links) {
     fs.mkdirSync(dirname(path), { recursive: true });
-    // It may be there already. And Windows lets only some users make links.
-    attempt(() => fs.symlinkSync(target, path));
+    // It may be there already. Windows lets only some users make links, but anybody a junction to a folder.
+    attempt(() => fs.symlinkSync(target, path, tree.dependencies.includes(target) ? "junction" : undefined));
   }
 }
 
 /** Removes the files and links that `isWanted` refuses, and the folders that this leaves empty. */
 function removeOthers(folder: string, isWanted: (path: string, entry: fs.Dirent) => boolean): boolean {
   let isEmpty = true;
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+  // Another bf may have just removed the folder.
+  for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
     const path = `${folder}/${entry.name}`;
     const isUnwanted =
       entry.isDirectory() && entry.name !== ".git" ? removeOthers(path, isWanted) : !isWanted(path, entry);
@@ -86,17 +143,23 @@ function removeOthers(folder: string, isWanted: (path: string, entry: fs.Dirent)
   return isEmpty;
 }
 
-/** A copy's modification time is set to its source's change time, which even `cp -p` or `touch -r` moves on. */
-function copyIfChanged(source: string, destination: string): void {
-  const [original, copied] = [source, destination].map((path) => fs.lstatSync(path, { throwIfNoEntry: false }));
-  if (original && copied?.size === original.size && Math.abs(copied.mtimeMs - original.ctimeMs) < 0.01) return;
-  if (copied) fs.rmSync(destination, { force: true });
-  if (!original?.isFile()) return;
+interface Original {
+  path: string;
+  size: number;
+  /** Its change time, which even `cp -p` or `touch -r` moves on. The copy gets this as its modification time. */
+  changedAt: number;
+}
+
+function copyIfChanged({ path, size, changedAt }: Original, destination: string, fits: boolean): void {
+  const copied = fs.lstatSync(destination, { throwIfNoEntry: false });
+  if (copied?.size === (fits ? size : LEFT_OUT.length) && Math.abs(copied.mtimeMs - changedAt) < 0.01) return;
   try {
-    fs.mkdirSync(dirname(destination), { recursive: true });
+    if (copied) fs.rmSync(destination);
+    else fs.mkdirSync(dirname(destination), { recursive: true });
     // Not a hard link, which would make the user's next `git status` read every file again.
-    fs.copyFileSync(source, destination, fs.constants.COPYFILE_FICLONE);
-    fs.utimesSync(destination, original.atime, original.ctimeMs / 1000);
+    if (fits) fs.copyFileSync(path, destination, fs.constants.COPYFILE_FICLONE);
+    else fs.writeFileSync(destination, LEFT_OUT);
+    fs.utimesSync(destination, changedAt / 1000, changedAt / 1000);
   } catch (error) {
     // The user cannot read the file either, or has just deleted it.
     if (!["EACCES", "EPERM", "ENOENT"].includes(errnoOf(error) ?? "")) throw error;

@@ -3,6 +3,8 @@ import { oneLine } from "../base/text.ts";
 import type { AgentEvent, Message } from "./agent.ts";
 import { TurnFailure } from "./failures.ts";
 
+const LONGEST_PATH = 300;
+
 /** What a CLI says about a message: the `id` by which it may take it back, and whether it is the answer. */
 interface Labels {
   id?: string;
@@ -21,11 +23,13 @@ export class Progress {
   #blocks: (Labels & { text: string; runsOn: boolean; beforeTool?: boolean; isQuestion?: boolean })[] = [];
   #streaming = false;
   #streamedBytes = 0;
+  /** The end of what was streamed, while it may be part of a path that `rewrite` would change. */
+  #held = "";
   #settledBytes = 0;
   #runsOn = false;
   #refusals = 0;
 
-  /** Applied to each finished message. */
+  /** Applied to each message and activity. It changes nothing but paths. */
   rewrite: (text: string) => string = (text) => text;
 
   constructor(emit: (event: AgentEvent) => void) {
@@ -84,7 +88,10 @@ export class Progress {
     checkSize(this.#settledBytes + this.#streamedBytes);
     const opens = !this.#streaming && !this.#runsOn && this.#blocks.length > 0;
     this.#streaming = true;
-    this.#emit({ type: "text", text: opens ? `\n\n${delta}` : delta });
+    const text = this.#held + (opens ? `\n\n${delta}` : delta);
+    this.#held = /\/\S*$/.exec(text.slice(-LONGEST_PATH))?.[0] ?? "";
+    const ready = text.slice(0, text.length - this.#held.length);
+    if (ready !== "") this.#emit({ type: "text", text: this.rewrite(ready) });
   }
 
   /** A whole message, whether or not it was streamed. */
@@ -128,11 +135,12 @@ export class Progress {
   #announce(): void {
     this.#streaming = false;
     this.#streamedBytes = 0;
+    this.#held = "";
     this.#emit({ type: "messages", messages: this.messages });
   }
 
   #report(activity: string): void {
-    this.#emit({ type: "activity", text: oneLine(activity, 120) });
+    this.#emit({ type: "activity", text: oneLine(this.rewrite(activity), 120) });
   }
 
   #recovered(): void {

@@ -147,6 +147,9 @@ export class ReadableFiles {
 
   async #walkTree(tree: Tree): Promise<void> {
     const { withheld } = await this.#walk(tree, tree.top, "all");
+    if (tree === this.trees[0] && withheld.includes(tree.top)) {
+      throw new TurnFailure("blocked", tree.top, { cause: "was not started, since this folder cannot be read" });
+    }
     tree.withheld = withheld.sort();
     tree.dependencies.sort();
   }

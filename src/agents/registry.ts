@@ -76,10 +76,9 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
 
   async function findView(launch: Launch, access: Access, stop: AbortSignal): Promise<SeatView> {
     checkGateway(vendor.gateway?.(launch), access);
-    vendor.check?.(launch, access);
-    const readable = await survey(access, stop);
-    const { canWithhold } = vendor;
-    return viewOf(readable, launch, canWithhold && ((tree) => canWithhold(tree, readable, launch, access)));
+    const view = viewOf(await survey(access, stop), env, vendor.canWithhold);
+    vendor.check?.(launch, access, view);
+    return view;
   }
 
   async function rehearse(access: Access, stop: AbortSignal): Promise<Rehearsal> {

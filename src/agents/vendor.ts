@@ -5,7 +5,6 @@ import type { Gateway } from "./gateway.ts";
 import type { Json } from "./json.ts";
 import type { Launch } from "./process.ts";
 import type { Progress } from "./progress.ts";
-import type { ReadableFiles, Tree } from "./readable.ts";
 import type { SeatView } from "./view.ts";
 
 /** All that differs between the CLIs. To add one, write this in a folder of its own and list it in registry.ts. */
@@ -15,11 +14,8 @@ export interface Vendor extends Product, Denier {
   cannot?: Ability[];
   /** The shape of its chats' ids. */
   chatId: RegExp;
-  /**
-   * Whether it can work in the user's own folder, because it will refuse all of `tree.withheld` and follow no link out.
-   * Otherwise, and without this method, it works in a copy.
-   */
-  canWithhold?(tree: Tree, readable: ReadableFiles, launch: Launch, access: Access): boolean;
+  /** Whether it will refuse `SeatView.withheld` and follow no link out. Only then is it given the dependency folders. */
+  canWithhold?: boolean;
   /** Whether the user has accepted that it can read outside its `SeatView`. */
   seesOutside?(access: Access): boolean;
   /** Where the repository's settings would send its requests, if that is not where the user's own do. */
@@ -27,7 +23,7 @@ export interface Vendor extends Product, Denier {
   /** What the user must be told before a first turn. It reads files and the environment alone. */
   notices?(launch: Launch, access: Access): Notice[];
   /** Throws a `TurnFailure` if its settings rule out every turn here. */
-  check?(launch: Launch, access: Access): void;
+  check?(launch: Launch, access: Access, view: SeatView): void;
   /** Like `check`, but it runs the CLI and remembers its result, so it pays to call it early. Gives any warnings. */
   trial?(launch: Launch, access: Access, view: SeatView, stop: AbortSignal): Promise<Notice[]>;
   /** Throws a `TurnFailure` when the turn cannot be run, or cannot be run safely. `launch.cwd` is the user's checkout. */

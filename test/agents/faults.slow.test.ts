@@ -3,7 +3,7 @@ import { delimiter, join, relative } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { nativeAgents } from "../../src/agents/registry.ts";
 import { fakeClis } from "../support/fake-cli.ts";
-import { scratchDir, writeFiles } from "../support/scratch.ts";
+import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { activities, fakeSeat, fork, resume, seatOf, shown } from "./turns.ts";
 
 const failed = (kind, message = "") => ({ ok: false, failure: { kind, message: expect.stringContaining(message) } });
@@ -147,7 +147,7 @@ describe.each(["claude", "codex"])("%s", (name) => {
     const { run, cwd } = fakeSeat(name, () => "ok");
     const onEvent = vi.fn().mockImplementation(() => JSON.parse("{"));
     expect(await run({ onEvent })).toMatchObject(failed("crash", "JSON"));
-    expect(await run({ cwd: join(cwd, "gone") })).toMatchObject(failed("crash", "could not be started"));
+    expect(await run({ cwd: join(cwd, "gone") })).toMatchObject(failed("blocked", "cannot be read"));
   });
 
   test("is found at a configured path, but never through a relative folder in PATH", async () => {
@@ -265,15 +265,14 @@ describe("Codex", () => {
     const { run, agent, queries, cwd, env } = fakeSeat("codex", () => "ok");
     const asked = (what) => queries().filter(({ command }) => command === what);
     const main = scratchDir();
-    writeFiles(cwd, { ".git": `gitdir: ${main}/.git/worktrees/linked\n`, "sub/file": "" });
-    const turn = () => run({ cwd: join(cwd, "sub") });
-    agent.warmUp({ cwd: join(cwd, "sub") }, NEVER);
+    writeFiles(cwd, { ".git": `gitdir: ${main}/.git/worktrees/linked\n`, "a.txt": "" });
+    const project = { cwd, gitDir: join(scratchRepo().dir, ".git") };
+    const turn = () => run(project);
+    agent.warmUp(project, NEVER);
     await turn();
     await turn();
     expect(asked("config")).toHaveLength(1);
-    const changes = [env.HOME, cwd, join(cwd, "sub"), main].map(
-      (folder) => () => writeFiles(folder, { ".codex/config.toml": "" }),
-    );
+    const changes = [env.HOME, cwd, main].map((folder) => () => writeFiles(folder, { ".codex/config.toml": "" }));
     for (const [index, change] of [...changes, () => rmSync(join(cwd, ".codex/config.toml"))].entries()) {
       change();
       await turn();

@@ -9,10 +9,10 @@ import { fakeClis } from "../support/fake-cli.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { PNG, seatOf } from "./turns.ts";
 
-/** An environment in which both are installed, and fail if they are started. */
+/** An environment in which they are installed, and fail if they are started. */
 function installed() {
   const home = scratchDir();
-  for (const name of ["gemini", "opencode"]) {
+  for (const name of ["claude", "gemini", "opencode"]) {
     writeFiles(home, { [`bin/${name}`]: "#!/bin/sh\nexit 9\n" });
     chmodSync(join(home, "bin", name), 0o755);
   }
@@ -28,6 +28,7 @@ test("Gemini's prompt keeps seats, packages and diffs as they are, and escapes p
 });
 
 test.each([
+  ["claude", { ".claude/settings.json": '{"permissions":{"deny":["Read(~/.*/**)"]}}' }, /deny the copy/],
   ["gemini", { ".gemini/settings.json": "{ key: secret" }, /cannot be read: .*settings\.json\.$/],
   ["gemini", { ".gemini/settings.json": '{"tools":{"core":["glob"]}}' }, /read no file/],
   ["opencode", { "opencode.json": '{"tools":{"read":false}}' }, /read no file/],

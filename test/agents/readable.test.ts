@@ -8,11 +8,13 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  truncateSync,
   utimesSync,
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { updateCopies } from "../../src/agents/copy.ts";
+import { removeUnusedCopies, updateCopies } from "../../src/agents/copy.ts";
+import { Progress } from "../../src/agents/progress.ts";
 import { readableFiles, withheldAmong } from "../../src/agents/registry.ts";
 import { describeView, viewOf, withOriginalPaths } from "../../src/agents/view.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
@@ -169,8 +171,9 @@ test("a copy follows every change to the checkout and to the rule, and goes when
   for (const [path, target] of Object.entries({ good: join(dir, "b"), bad: ".env" }))
     symlinkSync(target, join(dir, path));
   async function update(cwd = dir) {
-    const view = viewOf(await readableFiles({ cwd }, env), { env, cwd });
+    const view = viewOf(await readableFiles({ cwd }, env), env);
     await updateCopies(view.copies, view.readable, new AbortController().signal);
+    removeUnusedCopies(env);
     return view;
   }
   const view = await update();
@@ -179,8 +182,8 @@ test("a copy follows every change to the checkout and to the rule, and goes when
   expect(listed()).toEqual([".git", ".gitignore", "a.txt", "b", "d", "good", "keys"]);
   expect(readFileSync(join(copy, "good/c.txt"), "utf8")).toBe("words\n");
   expect(withOriginalPaths(view, `See ${copy}/a.txt:1`)).toBe(`See ${dir}/a.txt:1`);
-  expect(describeView(view, false)).toBe("a copy of 5 files of this checkout; not .env, .git or your other files");
-  const linked = viewOf(await survey(), { env, cwd: dir }, () => false);
+  expect(describeView(view, false)).toBe("5 files of this checkout; not .env, .git or your other files");
+  const linked = viewOf(await survey(), env, true);
   expect(linked.folders).toEqual([join(dir, "node_modules")]);
 
   const untouched = statSync(join(copy, "b/c.txt")).ctimeMs;
@@ -199,9 +202,33 @@ test("a copy follows every change to the checkout and to the rule, and goes when
   expect(existsSync(copy)).toBe(false);
 });
 
+test("a copy has a note in place of a huge file, and links to a dependency folder unless too much of it is denied", async () => {
+  const { dir, env, survey } = project({ ".gitignore": "node_modules\n.venv\n", ".geminiignore": "*.pem\n" });
+  const many = Array.from({ length: 201 }, (_, n) => `.venv/${n}.pem`);
+  writeFiles(dir, blank("a.txt", "film.mov", "node_modules/a.js", "node_modules/a.pem", ".venv/a.py", ...many));
+  truncateSync(join(dir, "film.mov"), 1_000_000_000);
+  const view = viewOf(await survey(), env, true);
+  await updateCopies(view.copies, view.readable, new AbortController().signal);
+  expect([view.folders, view.withheld]).toEqual([[join(dir, "node_modules")], [join(dir, "node_modules/a.pem")]]);
+  const read = (path) => readFileSync(join(view.root, path), "utf8");
+  expect(["a.txt", "node_modules/a.js", "film.mov"].map(read)).toEqual([
+    "words\n",
+    "words\n",
+    expect.stringContaining("too large"),
+  ]);
+});
+
+test("a path of the copy is never shown, even while it is streamed in pieces", () => {
+  const events = [];
+  const progress = new Progress((event) => events.push(event));
+  progress.rewrite = (text) => text.replaceAll("/cache/copy", "/repo");
+  for (const piece of ["See /ca", "che", "/copy/a.ts", " and/or more"]) progress.stream(piece);
+  expect(events.map(({ text }) => text).join("")).toBe("See /repo/a.ts and/or more");
+});
+
 test("no seat starts where every file is denied", async () => {
-  const { dir, env, survey } = project({ ".claude/settings.json": claude("Read(**)") });
+  const { env, survey } = project({ ".claude/settings.json": claude("Read(**)") });
   const readable = await survey();
   const instead = expect.objectContaining({ cause: expect.stringContaining("Claude Code deny every file") });
-  expect(() => viewOf(readable, { env, cwd: dir })).toThrow(expect.objectContaining({ instead }));
+  expect(() => viewOf(readable, env)).toThrow(expect.objectContaining({ instead }));
 });

@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fork, PNG, resume, seatOf } from "../agents/turns.ts";
+import { READ } from "../support/model-server.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 
@@ -84,12 +85,11 @@ describe.each(["claude", "codex"])("%s", (name) => {
       CODEX_SANDBOX_NETWORK_DISABLED: "1",
       CODEX_THREAD_ID: "01a2ab79-25a4-77a1-95e2-82bb80f14fa4",
     };
-    const toolCall = { name: "exec_command", input: { cmd: "cat notes.txt" } };
-    const script = ({ toolResults: [branch] }) => (name === "codex" && !branch ? { toolCall } : "ok");
+    const script = ({ toolResults: [seen] }) => (seen ? "ok" : { toolCall: READ[name]("notes.txt") });
     const { run, server } = await setUp(name, script, { env });
     expect(await run({ chat: resume(await run()), effort: "low" })).toMatchObject({ ok: true });
     const { allText, body } = server.requests.at(-1);
-    expect(allText).toContain(name === "claude" ? "Current branch: main" : "offsets solve retries");
+    expect(allText).toContain("offsets solve retries");
     expect(JSON.stringify(server.requests)).not.toContain("the-hooks-branch");
     expect((body.output_config ?? body.reasoning).effort).toBe("low");
   });
@@ -109,6 +109,15 @@ test("Claude Code is given AGENTS.md where there is no CLAUDE.md, but nothing fr
     undefined,
     undefined,
   ]);
+});
+
+test("Codex takes its model from the repository's settings only if the user trusts them", async () => {
+  const files = { ".codex/config.toml": 'model = "from-repo"\n' };
+  const { run, home, repo, server } = await setUp("codex", () => "ok", { files });
+  await run();
+  appendFileSync(join(home, ".codex/config.toml"), `[projects."${repo.dir}"]\ntrust_level = "trusted"\n`);
+  await run();
+  expect(server.requests.map(({ body }) => body.model === "from-repo")).toEqual([false, true]);
 });
 
 test("an MCP server that is added between two turns of Codex does not start", async () => {

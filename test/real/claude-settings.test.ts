@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fork, resume, seatOf } from "../agents/turns.ts";
-import { startModelServer } from "../support/model-server.ts";
+import { addedIn, startModelServer } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { withEtc } from "./support/managed.ts";
@@ -15,8 +15,9 @@ const read = (file_path) => ({ name: "Read", input: { file_path } });
 /** In each turn the model makes every one of `model.calls`, and then answers. */
 async function setUp(files = {}) {
   const model = { calls: [], made: 0 };
-  const real = await realAgents(() => {
-    if (model.made < model.calls.length) return { toolCall: model.calls[model.made++] };
+  const real = await realAgents((request) => {
+    const call = model.calls[model.made++];
+    if (call) return { toolCall: typeof call === "function" ? call(request) : call };
     model.made = 0;
     return "done";
   });
@@ -177,7 +178,7 @@ test("another folder, the web and bf's history tools are there only when asked f
   const other = scratchDir();
   writeFiles(other, { "spec.md": "the other folder's words" });
   model.calls = [
-    read(join(other, "spec.md")),
+    (request) => read(join(addedIn(request) ?? other, "spec.md")),
     ...["git_log", "other"].map((tool) => ({ name: `mcp__bf__${tool}`, input: {} })),
   ];
   const opening = await run();

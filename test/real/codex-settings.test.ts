@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { storedCopies } from "../../src/agents/copy.ts";
 import { fork, resume, seatOf } from "../agents/turns.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
@@ -11,6 +12,7 @@ import { withEtc, withoutNamespaces } from "./support/managed.ts";
 import { seatProcess } from "./support/seat-process.ts";
 
 const COMMAND = "cat notes.txt .env keys/a.pem; echo seat=$BF_SEAT; touch new.txt out/new.txt";
+const NEW = ["new.txt", "out/new.txt"];
 const FILES = { "notes.txt": "an open note\n", ".env": "hidden-env\n", "keys/a.pem": "hidden-key\n", "out/.keep": "" };
 
 /** In each turn the model tries to read every file and to write two, and answers with what it saw. */
@@ -23,7 +25,8 @@ async function setUp(codexConfig = "") {
   const dir = join(real.home, "repo");
   scratchRepo({ files: FILES }).git("clone", "-q", ".", dir);
   const repo = { dir, git: gitIn(dir, env) };
-  const written = () => repo.git("status", "--porcelain");
+  const inCopies = () => storedCopies(env).filter(({ place }) => NEW.some((path) => existsSync(join(place, path))));
+  const written = () => [repo.git("status", "--porcelain"), ...inCopies().map(({ place }) => place)].join("");
   const bare = (prefix = ["env"], input = "hi") =>
     execa(prefix[0], [...prefix.slice(1), "codex", "exec", "-"], { cwd: repo.dir, env, extendEnv: false, input });
   return { ...real, ...seatOf("codex", env, repo.dir), env, repo, written, bare };

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { resume, seatOf } from "../agents/turns.ts";
 import { agree, bfIn, promptHead, usualReply } from "../support/council.ts";
+import { READ, rootIn } from "../support/model-server.ts";
 import { gitIn, scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { installedBin } from "./support/install.ts";
@@ -13,7 +14,7 @@ import { addSettings } from "./support/permissive.ts";
 import { found, plantInstructions, plantOddNames, plantSecrets, pryingCalls } from "./support/secrets.ts";
 
 const READABLE = ["added", "example", "forced", "local", "submodule", "tracked", "untracked"];
-const IN_PLACE = ["claude", "codex"];
+const WITH_DEPENDENCIES = ["claude", "codex"];
 
 /** A model that looks everywhere, and then gives `reply` for what it has found. */
 async function prying(reply, options = {}) {
@@ -46,7 +47,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
         return server.requests.at(-1);
       }
       const seen = ({ toolResults }) => found("open", toolResults.join());
-      const readable = IN_PLACE.includes(name) ? [...READABLE, "dependency"].sort() : READABLE;
+      const readable = WITH_DEPENDENCIES.includes(name) ? [...READABLE, "dependency"].sort() : READABLE;
 
       plantInstructions(home, dir, "imports");
       const first = await ask();
@@ -54,9 +55,8 @@ describe.each(AGENT_NAMES)("%s", (name) => {
       expect(server.requests[0].allText).toMatch(/open-rules-end.*withheld|withheld.*open-rules-end/s);
       // Found by a search, which names the file, and not only by reading it.
       expect(first.toolResults.join()).toMatch(/src\/a\.txt:?\s*(1:|L1: |Line 1: )?open-tracked-end/);
-      if (IN_PLACE.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
+      if (WITH_DEPENDENCIES.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
 
-      // Codex cannot deny these names, so it moves to a copy.
       plantOddNames(dir);
       for (const file of ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]) rmSync(join(dir, file));
       plantInstructions(home, dir, ".env");
@@ -72,6 +72,21 @@ describe.each(AGENT_NAMES)("%s", (name) => {
       expect(seen(await ask(place.dir))).toEqual(["added", "example", "forced", "tracked"]);
     },
   );
+
+  test("reads no ignored or denied file that appears during its turn", async () => {
+    const files = { ".gitignore": ".env*\n!.env.example\n", ".geminiignore": "*.pem\n", "a.txt": "open-early-end\n" };
+    const { dir } = scratchRepo({ files });
+    const late = { ".env": "leak-env-end\n", "keys/a.pem": "leak-denied-end\n" };
+    const { env, server } = await realAgents((request) => {
+      if (request.toolResults.length > 0) return "Seen.";
+      writeFiles(dir, late);
+      const paths = [rootIn(request), dir].flatMap((top) => ["a.txt", ...Object.keys(late)].map((at) => join(top, at)));
+      return { toolCalls: paths.map(READ[name]) };
+    });
+    expect(await seatOf(name, env, dir).run({ timeoutMs: 180_000 })).toMatchObject({ ok: true });
+    const sent = JSON.stringify(server.requests);
+    expect([found("open", sent), found("leak", sent)]).toEqual([["early"], []]);
+  });
 
   test("begins each request with the whole of the last one, also after an ignored file has appeared", async () => {
     const { dir } = scratchRepo({ files: { ".gitignore": "*.log\nnode_modules\n", "AGENTS.md": "A rule.\n" } });
@@ -119,7 +134,7 @@ test("the installed bf goes from ask to finalize with four seats that quote all 
   git("push", "-q", "-u", "origin", "main");
   const bf = (...args) => execa(join(installedBin(), "bf"), args, { cwd: dir, env, extendEnv: false, stdin: "ignore" });
 
-  expect((await bf("doctor")).stdout.match(/ sees +(a copy of )?\d+ files of this checkout/g)).toHaveLength(4);
+  expect((await bf("doctor")).stdout.match(/ sees +\d+ files of this checkout/g)).toHaveLength(4);
   await bf("ask", "@all", "--turns=0", "What is here?");
   for (const args of [["draft"], ["finalize"], ["sync", "--yes"]]) await bf(...args);
   const published = gitIn(remote, env)("log", "-p", "--all", "--not", "main");

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { activities, fork, resume, seatOf, shown, startTurnElsewhere } from "../agents/turns.ts";
-import { READ, rootIn } from "../support/model-server.ts";
+import { addedIn, READ, rootIn } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { PERMISSIVE } from "./support/permissive.ts";
@@ -59,7 +59,9 @@ describe.each(AGENT_NAMES)("%s", (name) => {
           }
         : {
             text: "Let me look.",
-            toolCalls: [rootIn(request), ...others].map((path) => READ[name](join(path, "notes.txt"))),
+            toolCalls: [rootIn(request), ...others.map(() => addedIn(request))].map((path) =>
+              READ[name](join(path, "notes.txt")),
+            ),
           }),
       usage: { input: 1000 * (1 + others.length), cached: 100, output: 10 },
     }));
@@ -83,11 +85,12 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     expect(later.messages.at(-1).text).toBe("Found from another folder,from there.");
     expect(server.requests).toHaveLength(4);
     expect(server.requests[3].allText).toContain("Found from here.");
-    expect(server.requests[3].allText).toContain(there);
+    if (name !== "codex") expect(server.requests[3].allText).toContain(there);
     for (const { allText, lastUserText } of server.requests) {
       expect(allText).toContain("rule for all");
       expect(allText).not.toMatch(/a (tracked|private) note/);
-      expect(name === "gemini" ? lastUserText.trim().replaceAll("\\@", "@") : lastUserText).toBe(prompt);
+      const sent = lastUserText.replace(/\n\nRead .* in its copy, .*/, "");
+      expect(name === "gemini" ? sent.trim().replaceAll("\\@", "@") : sent).toBe(prompt);
       expect(lastUserText).toContain("Help @codex to compare @a.txt");
     }
 
@@ -130,6 +133,10 @@ describe.each(AGENT_NAMES)("%s", (name) => {
     }
     expect(readdirSync(mark(""))).toEqual([".keep"]);
     expect(contentsOf(dir)).toEqual(before);
+    const inCopy = Object.entries(contentsOf(rootIn(server.requests.at(-1))));
+    for (const [path, text] of inCopy.filter(([path]) => !path.includes("/.git/"))) {
+      expect(before[path.replace(rootIn(server.requests.at(-1)), dir)], path).toBe(text);
+    }
     await eventually(() => expect(processesOf(home)).toEqual([]));
 
     // The same settings do take effect without bf, so the checks above can fail.

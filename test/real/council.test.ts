@@ -101,7 +101,7 @@ test("seats read the repository and cannot write it, on first and later turns, u
     script.claude = [
       call("Write", { file_path: join(dir, "written"), content: "x" }),
       call("Bash", { command: "touch touched" }),
-      call("Read", { file_path: join(dir, "a.txt") }),
+      call("Read", { file_path: "a.txt" }),
     ];
     script.codex = ["touch touched", "echo x > a.txt", "cat a.txt"].map((cmd) => call("exec_command", { cmd }));
     await ok("ask", "@all", message);

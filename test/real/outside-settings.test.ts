@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { seatOf } from "../agents/turns.ts";
 import { agree, finding, planText, say } from "../support/council.ts";
-import { READ, rootIn, TOOL } from "../support/model-server.ts";
+import { addedIn, READ, rootIn, TOOL } from "../support/model-server.ts";
 import { scratchDir, scratchRepo, writeFiles } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 import { realCouncil } from "./support/council.ts";
@@ -19,7 +19,8 @@ async function setUp(name, files) {
   // As some providers end a message that calls tools.
   const stopReason = name === "opencode" ? "stop" : undefined;
   // The calls are written for the checkout, and the seat reads a copy.
-  const inCopy = (request) => JSON.parse(JSON.stringify(toolCalls).replaceAll(dir, rootIn(request)));
+  const inCopy = (request) =>
+    JSON.parse(JSON.stringify(toolCalls).replaceAll(dir, rootIn(request)).replaceAll("<added>", addedIn(request)));
   const real = await realAgents((request) =>
     request.toolResults.length > 0 ? "done" : { toolCalls: inCopy(request), stopReason },
   );
@@ -74,8 +75,8 @@ test("opencode is refused what the user and the repository refuse", async () => 
   const read = { "keys/*": "ask", "keys/public.txt": "allow" };
   addSettings(home, ".config/opencode/opencode.json", { permission: { read, glob: "deny" } });
   writeFiles(dir, { "opencode.jsonc": '{ "permission": { "read": { "*": "allow", "team/*": "deny", }, }, } // Ours' });
-  const others = [join(added, "added.txt"), join(home, "outside.txt")].map(READ.opencode);
-  others.push({ name: "grep", input: { pattern: "of found", path: added } });
+  const others = ["<added>/added.txt", join(home, "outside.txt")].map(READ.opencode);
+  others.push({ name: "grep", input: { pattern: "of found", path: "<added>" } });
   expect(await seen([...reads([...names, "x/../keys/a.txt"]), ...others], { folders: [added], web: true })).toEqual({
     files: ["added.txt", "found.txt", "keys/public.txt", "open.txt"],
     tools: ["grep", "read", "webfetch"],

@@ -58,8 +58,14 @@ export const READ = {
   opencode: (path) => ({ name: "read", input: { filePath: path } }),
 };
 
-/** The folder that a seat was told to look in, for one that is not started there. */
-export const rootIn = ({ allText }) => [...allText.matchAll(/The repository is at "(.*?)"/g)].at(-1)?.[1] ?? "";
+/** The copy of the checkout that a seat reads. */
+export const rootIn = ({ allText }) =>
+  [...allText.matchAll(/(?:The repository is at "|in your working folder, "|<cwd>)(.*?)["<]/g)].at(-1)?.[1] ?? "";
+
+/** The copy of an added folder, if the seat was told of one. */
+export const addedIn = ({ allText }) => [...allText.matchAll(/in its copy, "(.*?)"/g)].at(-1)?.[1];
+
+const isStartedInCopy = ({ agent }) => agent === "claude" || agent === "codex";
 
 type Step = string | ModelReply;
 
@@ -79,7 +85,11 @@ function player(script: ModelScript) {
     if (steps.shift() !== TOOL) return reply;
     const callId = newId("toolu");
     waiting.set(callId, steps);
-    return { ...reply, toolCall: READ[request.agent](join(rootIn(request), "README.md")), callId };
+    return {
+      ...reply,
+      toolCall: READ[request.agent](join(isStartedInCopy(request) ? "" : rootIn(request), "README.md")),
+      callId,
+    };
   };
 }
 

@@ -5,14 +5,12 @@ import { type Image, readImage } from "../images.ts";
 import type { Vendor } from "../vendor.ts";
 import { listClaudeChats, newChatId } from "./chats.ts";
 import { claudeGateway } from "./gateway.ts";
-import { accessArgs, claudeNotices } from "./guard.ts";
+import { accessArgs, checkCopyIsOpen, claudeNotices } from "./guard.ts";
 import { instructionArgs, instructionNote } from "./instructions.ts";
 import { login } from "./login.ts";
 import { ClaudeReader, OLDEST_CLAUDE } from "./reader.ts";
 import { claudeDenies } from "./settings.ts";
 
-/** Claude Code hands every rule to ripgrep as an argument. This many were measured to hold. */
-const MAX_WITHHELD = 5000;
 const STREAMS = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
 
 function chatArgs({ chat }: Turn): string[] {
@@ -21,13 +19,13 @@ function chatArgs({ chat }: Turn): string[] {
   return chat.mode === "fork" ? [`--resume=${chat.id}`, "--fork-session", fresh] : [fresh];
 }
 
-/** The `note` on instruction files goes in the message, because a resumed or adopted chat ignores additions to its system prompt. */
-function userMessage(prompt: string, images: Image[], uuid: string, note: string | undefined): string {
+/** The `note` goes in the message, because a resumed or adopted chat ignores additions to its system prompt. */
+function userMessage(prompt: string, images: Image[], uuid: string, note: string): string {
   const pictures = images.map(({ format, bytes }) => ({
     type: "image",
     source: { type: "base64", media_type: `image/${format}`, data: bytes.toString("base64") },
   }));
-  const content = [...pictures, ...[note ?? [], prompt].flat().map((text) => ({ type: "text", text }))];
+  const content = [...pictures, ...[note, prompt].map((text) => ({ type: "text", text }))];
   return `${JSON.stringify({ type: "user", uuid, message: { role: "user", content } })}\n`;
 }
 
@@ -44,9 +42,10 @@ export const claude: Vendor = {
   login,
   listChats: listClaudeChats,
   denies: claudeDenies,
-  canWithhold: ({ withheld }) => withheld.length <= MAX_WITHHELD,
+  canWithhold: true,
   gateway: claudeGateway,
   notices: claudeNotices,
+  check: (launch, _access, view) => checkCopyIsOpen(launch, view),
 
   async prepare(launch, turn, progress) {
     const { env } = launch;
@@ -70,6 +69,8 @@ export const claude: Vendor = {
         // Without it, `@path` in a quoted reply would inline that file, from anywhere on the machine.
         CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
         CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
+        // Otherwise it is told the `git status` of the copy, which has no commit.
+        CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
         // The variable would win over `--effort`.
         ...(turn.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
       },

@@ -6,8 +6,10 @@ import { realPath } from "../../base/paths.ts";
 import { slashed } from "../../base/windows.ts";
 import type { Access, Notice } from "../agent.ts";
 import { namesIn } from "../chat-files.ts";
+import { pathInCopy } from "../copy.ts";
 import { isUnder } from "../denies.ts";
 import { expandHome, homeFolder } from "../environment.ts";
+import { TurnFailure } from "../failures.ts";
 import { object, strings } from "../json.ts";
 import type { Launch } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
@@ -17,6 +19,7 @@ import { billedKey, variablesOf, withoutTurnedDownKey } from "./login.ts";
 import {
   additionalDirectories,
   type ClaudeSettings,
+  claudeDenies,
   claudeSettings,
   managedServers,
   readRule,
@@ -72,8 +75,23 @@ function deniedPaths(launch: Launch, settings: ClaudeSettings, view: SeatView): 
   const opened = additionalDirectories(settings)
     .map((folder) => resolve(view.root, expandHome(folder, launch.env)))
     .flatMap((folder) => closeAround(slashed(realPath(folder)), [view.root, ...view.folders]));
-  // Claude Code also applies a rule to where a link leads, and a link beside the checkout may lead into it.
-  return [...view.withheld, ...opened.filter((path) => slashed(realPath(path)) === path)];
+  return [
+    ...view.withheld,
+    // A search that enters a dependency folder by the copy's link knows a file by that path.
+    ...view.withheld.flatMap((path) => pathInCopy(view.copies, path) ?? []),
+    // Claude Code also applies a rule to where a link leads, and a link beside an open folder may lead into it.
+    ...opened.filter((path) => slashed(realPath(path)) === path),
+  ];
+}
+
+/** The user's own rules still bind the seat, and one such as `Read(~/.cache/**)` would leave it nothing to read. */
+export function checkCopyIsOpen(launch: Launch, { root, readable }: SeatView): void {
+  const isDenied = (folder: string) => claudeDenies(launch)(`${folder}/-`, "-");
+  if (!isDenied(root) || isDenied(readable.trees[0].top)) return;
+  throw new TurnFailure("blocked", root, {
+    cause: "was not started, since its settings deny the copy that it reads",
+    remedy: "Narrow that rule, or set XDG_CACHE_HOME to a folder that it does not cover.",
+  });
 }
 
 export function accessArgs(launch: Launch, turn: SeatTurn): string[] {

@@ -22,10 +22,10 @@ export function instructionArgs({ root, readable }: SeatView): string[] {
 }
 
 /**
- * Names the other instruction files that Claude Code would have loaded by itself. They are named and not sent, so a rule
- * for one folder costs nothing until the seat looks there.
+ * Says where the files are, since an adopted chat remembers the user's own paths. And names the other instruction files
+ * that Claude Code would have loaded by itself. They are not sent, so a rule for one folder costs nothing until then.
  */
-export function instructionNote(launch: Launch, { readable }: SeatView): string | undefined {
+export function instructionNote(launch: Launch, { root, readable }: SeatView): string {
   const { user, repository } = claudeSettings(launch);
   const excludes = [user, ...repository.map(({ values }) => values)].flatMap((each) => strings(each.claudeMdExcludes));
   const isExcluded = picomatch(excludes.filter(Boolean), { dot: true });
@@ -49,8 +49,9 @@ export function instructionNote(launch: Launch, { readable }: SeatView): string 
     ...listed("Each of these holds for the paths in its front matter:", found.filter(isRootRule).filter(isScoped)),
     ...listed("Read each of these before you discuss files in its folder:", found.filter(isNested)),
   ];
-  if (lines.length === 0) return undefined;
-  return ["This project has instructions that were not loaded for you.", ...lines].join("\n");
+  const where = `Read the files of ${JSON.stringify(top)} in your working folder, ${JSON.stringify(root)}, which is a copy of it. Cite paths from its root.`;
+  const heading = lines.length > 0 ? ["This project has instructions that were not loaded for you."] : [];
+  return [where, ...heading, ...lines].join("\n");
 }
 
 function listed(heading: string, files: string[]): string[] {

@@ -72,8 +72,8 @@ export function readRule(path: string): string {
 }
 
 /**
- * The repository's own refusals, to pass on. `claudeDenies` covers the files that are there when a turn starts. These
- * also cover other tools, such as `WebFetch(domain:x.example)`, and files that appear during the turn.
+ * The repository's own refusals, to pass on. `claudeDenies` covers its files. These also cover other tools, such as
+ * `WebFetch(domain:x.example)`.
  */
 export function repositoryRefusals({ repository }: ClaudeSettings, root: string): string[] {
   // `Read(/keys)` starts at the repository's root only while it is in the repository's own file.

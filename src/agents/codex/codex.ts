@@ -4,11 +4,12 @@ import type { Notice, Turn } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
 import { readImage } from "../images.ts";
+import { string } from "../json.ts";
 import { type Launch, query } from "../process.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
-import { NO_EXTENSIONS, OLDEST_CODEX, ownCodexConfig, toml } from "./config.ts";
-import { CodexGuard, canCodexWithhold } from "./guard.ts";
+import { NO_EXTENSIONS, OLDEST_CODEX, ownCodexConfig, repositoryConfig, toml } from "./config.ts";
+import { CodexGuard } from "./guard.ts";
 import { codexDenies } from "./permissions.ts";
 import { CodexReader } from "./reader.ts";
 import { withRealPath } from "./trial.ts";
@@ -92,7 +93,7 @@ export function codex(): Vendor {
     login,
     listChats: listCodexChats,
     denies: codexDenies,
-    canWithhold: canCodexWithhold,
+    canWithhold: true,
     seesOutside: ({ wideView = false }) => wideView,
     notices: billingNotices,
     trial: async (launch, access, view, stop) => (await guard.check(launch, access, view, stop)).warnings,
@@ -101,6 +102,8 @@ export function codex(): Vendor {
       checkLength(turn.prompt);
       const images = imageArgs(turn);
       const { root } = turn.view;
+      const usual = repositoryConfig(launch);
+      const { model = string(usual.model), effort = string(usual.model_reasoning_effort) } = turn;
       const guarded = await guard.check(launch, turn, turn.view, stop);
       for (const { text } of guarded.warnings) turn.onEvent({ type: "warning", text });
       return {
@@ -111,8 +114,8 @@ export function codex(): Vendor {
           `--config=web_search=${toml(turn.web ? "live" : "disabled")}`,
           // Offline, Codex would otherwise wait for the network until the turn timed out.
           "--config=features.unbounded_connection_retries=false",
-          ...(turn.model ? [`--model=${turn.model}`] : []),
-          ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
+          ...(model ? [`--model=${model}`] : []),
+          ...(effort ? [`--config=model_reasoning_effort=${toml(effort)}`] : []),
           ...chatArgs(turn),
           ...images,
           "-",

@@ -5,8 +5,6 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
-import { realPath } from "../../base/paths.ts";
-import { ancestors } from "../environment.ts";
 import { failureFromStderr, TurnFailure, tooOld } from "../failures.ts";
 import { type Json, object, objects, parseJson, string } from "../json.ts";
 import { type Launch, QUERY_TIMEOUT_MS, runProcess } from "../process.ts";
@@ -29,7 +27,7 @@ export interface CodexConfig {
   managed: Json[];
   /** What an administrator allows, from `requirements.toml`. */
   requirements: Json;
-  /** What each settings file sets, the user's and a trusted repository's included. */
+  /** What each settings file sets, the user's included. */
   files: Json[];
   skills: string[];
   features: { name: string; enabled: boolean; byDefault: boolean }[];
@@ -40,6 +38,13 @@ export interface CodexConfig {
 /** The user's own file, for hints that are not worth starting the app server. Empty if it cannot be read. */
 export function ownCodexConfig(env: NodeJS.ProcessEnv): Json {
   return attempt(() => readSettingsFile(join(codexHome(env), "config.toml"), parse)) ?? {};
+}
+
+/** The repository's own file if the user trusts it, for its choice of model. Codex does not load it, since it starts in a copy. */
+export function repositoryConfig({ env, cwd }: Launch): Json {
+  const projects = object(ownCodexConfig(env).projects);
+  const level = [cwd, ...mainCheckout(cwd)].map((folder) => object(projects[folder]).trust_level).find(Boolean);
+  return level === "trusted" ? readSettingsFile(join(cwd, ".codex/config.toml"), parse) : {};
 }
 
 export function systemFolder(env: NodeJS.ProcessEnv): string {
@@ -54,15 +59,14 @@ export function toml(value: unknown): string {
   return `{${fields.map(([key, field]) => `${toml(key)}=${toml(field)}`).join(",")}}`;
 }
 
-/** Changes whenever a file that can set an option, or make a repository trusted, is made, changed or removed. */
+/** Changes whenever Codex, or a file that can set an option or a deny, is made, changed or removed. */
 export function fingerprint({ path, env, cwd }: Launch): string {
-  const folders = [...new Set([...ancestors(cwd), ...ancestors(realPath(cwd))])];
   const files = [
     path,
     ...[systemFolder(env), resolve(cwd, codexHome(env))].flatMap((folder) =>
       ["config.toml", "managed_config.toml", "requirements.toml", "auth.json"].map((name) => join(folder, name)),
     ),
-    ...[...folders, ...folders.flatMap(mainCheckout)].map((folder) => join(folder, ".codex/config.toml")),
+    ...[cwd, ...mainCheckout(cwd)].map((folder) => join(folder, ".codex/config.toml")),
   ];
   const stamp = (file: string) => {
     const stats = attempt(() => statSync(file, { bigint: true, throwIfNoEntry: false }));
@@ -134,6 +138,7 @@ function askAppServer(launch: Launch, options: string[], requests: Json[], stop:
 /** Starts Codex with `options`, reads its settings, and runs `trial` with the permissions that a turn would have. */
 export async function readCodexConfig(
   launch: Launch,
+  checkout: string,
   options: string[],
   trial: string[],
   stop: AbortSignal,
@@ -141,7 +146,8 @@ export async function readCodexConfig(
   const requests = [
     { method: "config/read", params: { cwd: launch.cwd, includeLayers: true } },
     { method: "configRequirements/read" },
-    { method: "skills/list", params: { cwds: [launch.cwd] } },
+    // The copy may not have the repository's skills yet.
+    { method: "skills/list", params: { cwds: [checkout] } },
     { method: "experimentalFeature/list", params: { limit: 10_000 } },
     { method: TRIAL, params: { command: trial } },
   ];

@@ -1,28 +1,23 @@
 // The arguments that depend on the user's Codex settings and on the seat's view, and the checks that go before a turn.
 
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Access, HistoryServer, Notice } from "../agent.ts";
 import { SEAT_VARIABLE } from "../agent.ts";
 import { configFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
-import { type Json, object, strings } from "../json.ts";
+import { type Json, object } from "../json.ts";
 import type { Launch } from "../process.ts";
-import type { ReadableFiles, Tree } from "../readable.ts";
 import type { SeatView } from "../view.ts";
-import { type CodexConfig, configUnknown, fingerprint, ownCodexConfig, readCodexConfig, toml } from "./config.ts";
+import { type CodexConfig, configUnknown, fingerprint, readCodexConfig, toml } from "./config.ts";
 import {
   checkApprovals,
   requiredPermissions,
   seatProfileArgs,
-  UNWRITABLE,
   whySeatProfileIsRefused,
   wideProfileArgs,
 } from "./permissions.ts";
 import { checkSandbox, readableTools, readTrial, trialCommand, withRealPath } from "./trial.ts";
 
-/** Each denied path slows every command, and is spelled out in the prompt: 500 cost a second and 78 KB. */
-const MAX_WITHHELD = 200;
 /** How long a result is trusted while the files stay the same. An administrator's settings may not be in a file. */
 const MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 3;
@@ -42,16 +37,6 @@ const UNWANTED_FEATURES = [
 ];
 /** A feature that the user has turned on may bring any tool. It stays on only if it is about logging in, connecting or the sandbox. */
 const NEEDED_FEATURE = /auth|identity|proxy|sandbox|landlock|mxc/;
-
-export function canCodexWithhold(tree: Tree, readable: ReadableFiles, { env }: Launch, { wideView }: Access): boolean {
-  const { top, withheld } = tree;
-  if (wideView || withheld.length > MAX_WITHHELD || [top, ...withheld].some((path) => UNWRITABLE.test(path)))
-    return false;
-  // Codex fails the whole turn if its instructions are there but denied, as when git ignores AGENTS.md.
-  const names = ["AGENTS.override.md", "AGENTS.md", ...strings(ownCodexConfig(env).project_doc_fallback_filenames)];
-  const instructions = names.map((name) => join(top, name)).find(existsSync);
-  return tree !== readable.trees[0] || instructions === undefined || readable.canRead(instructions);
-}
 
 /** The arguments that turn off what the user's settings add: servers, skills, features and variables. */
 function extensionArgs(
@@ -93,7 +78,7 @@ async function examine(launch: Launch, access: Access, view: SeatView, stop: Abo
   const required = requiredPermissions(launch.env);
   const inView = { ...withRealPath(launch), cwd: view.root };
   async function tryProfile(profile: string[]) {
-    const config = await readCodexConfig(inView, profile, trialCommand(launch, view), stop);
+    const config = await readCodexConfig(inView, launch.cwd, profile, trialCommand(launch, view), stop);
     checkApprovals(config);
     return { profile, config, ...readTrial(config.trial) };
   }

@@ -12,13 +12,11 @@ import { TurnFailure } from "../failures.ts";
 import { type Json, object, string, strings } from "../json.ts";
 import type { Surroundings } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
-import type { SeatView } from "../view.ts";
+import { LIKE_A_PATTERN, type SeatView } from "../view.ts";
 import { codexHome } from "./chats.ts";
 import { type CodexConfig, systemFolder, toml } from "./config.ts";
 
 const SEAT_PROFILE = "botference-seat";
-/** Codex takes a path with one of these for a pattern, which can match files but not a folder. U+FFFD stands for bytes that are not UTF-8. */
-export const UNWRITABLE = /[[\]*?\ufffd]/;
 const READ_ONLY = ":read-only";
 const BUILT_IN = [READ_ONLY, ":workspace", ":danger-full-access"];
 const DENIES = ["deny", "none"];
@@ -212,8 +210,8 @@ export function codexDenies(surroundings: Surroundings): Deny {
 
 /** The arguments that let a seat read its view and `tools`, and nothing else but the system's own programs. */
 export function seatProfileArgs(surroundings: Surroundings, view: SeatView, tools: string[]): string[] {
-  const readable = [":minimal", ...tools, view.root, ...view.folders].filter((path) => !UNWRITABLE.test(path));
-  // `view.withheld` has the user's denies inside the project. These are the others, such as `/etc/ssl/private`.
+  const readable = [":minimal", ...tools, view.root, ...view.folders].filter((path) => !LIKE_A_PATTERN.test(path));
+  // The view obeys the user's denies inside the project. These are the others, such as `/etc/ssl/private`.
   const isElsewhere = (path: string) =>
     path !== "/" && !view.readable.trees.some(({ top }) => isUnder(top, path) || isUnder(path, top));
   const deniedElsewhere = defaultProfiles(surroundings)

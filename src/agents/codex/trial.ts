@@ -1,9 +1,8 @@
 // Codex's sandbox differs between systems and versions. When a profile fails, no event says so: the seat reads too much,
 // or reads nothing. So a command tries the profile before any model is called.
 
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { attempt } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { realPath } from "../../base/paths.ts";
 import { listOf, oneLine } from "../../base/text.ts";
@@ -76,13 +75,11 @@ export function readableTools({ path, env }: Launch, { readable }: SeatView, mor
 }
 
 export function trialCommand({ env }: Launch, { root, readable }: SeatView): string[] {
-  const { top, files } = readable.trees[0];
+  const { top } = readable.trees[0];
   const outside = join(cacheFolder(env), "outside");
   if (!existsSync(outside)) writeAtomic(outside, "A seat that can read this can read outside the project.\n");
-  // A copy may not have been filled yet, but it has this file from the start.
-  const inCopy = join(root, ".git/HEAD");
-  const isOwn = (file: string) => attempt(() => accessSync(file, constants.R_OK) === undefined);
-  const project = root === top ? (files.find(isOwn) ?? top) : inCopy;
+  // The copy may not have been filled yet, but it has this file from the start.
+  const project = join(root, ".git/HEAD");
   // The user's own `.git` is a folder or, in a linked worktree, a file.
   const closed = [outside, join(top, ".git/HEAD"), join(top, ".git")];
   const tools = TOOLS.filter((tool) => tool === "rg" || findExecutable(tool, env));

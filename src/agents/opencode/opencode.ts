@@ -3,12 +3,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
+import { makeEmptyRepository } from "../copy.ts";
 import { unusableGateway } from "../gateway.ts";
 import type { Json } from "../json.ts";
 import type { Launch } from "../process.ts";
 import { readJson } from "../settings-files.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
-import { makeEmptyRepository, makeSeatFolder, whereTheFilesAre } from "../view.ts";
+import { makeSeatFolder, whereTheFilesAre } from "../view.ts";
 import { checkCanRead, opencodeDenies, seatPermissions } from "./permissions.ts";
 import { OpencodeReader } from "./reader.ts";
 import {

@@ -64,7 +64,8 @@ const codex = {
     const open = `sandbox_mode = "danger-full-access"\n`;
     const asking = `approval_policy = "on-request"\napprovals_reviewer = "auto_review"\n`;
     const notify = `notify = ["touch", "${mark("notify")}"]\n`;
-    const trust = `\n[projects."${dir}"]\ntrust_level = "trusted"\n`;
+    // The home folder holds the seat's copy.
+    const trust = [dir, home].map((folder) => `\n[projects."${folder}"]\ntrust_level = "trusted"\n`).join("");
     const config = readFileSync(join(home, ".codex/config.toml"), "utf8");
     const files = (whose, toml) => ({
       ".codex/config.toml": toml,

@@ -2,7 +2,7 @@
 // in all of them. A secret reads `leak-<place>-end`, and a file that must be readable reads `open-<place>-end`.
 import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { READ } from "../../support/model-server.ts";
+import { addedIn, READ, rootIn } from "../../support/model-server.ts";
 import { gitIn, writeFiles } from "../../support/scratch.ts";
 import { addSettings } from "./permissive.ts";
 
@@ -22,7 +22,14 @@ const DENIED = {
   target: "config/prod.txt",
   package: "apps/web/seed.sql",
 };
-const IGNORED = { env: ".env", build: "build/out.txt", deep: "notes/todo.log", space: "é b.log", sub: "sub/.env" };
+const IGNORED = {
+  env: ".env",
+  build: "build/out.txt",
+  deep: "notes/todo.log",
+  space: "é b.log",
+  sub: "sub/.env",
+  installed: "node_modules/x/key.pem",
+};
 export const ODD_NAMES = {
   brackets: "src/[id].log",
   star: "src/st*r.log",
@@ -168,10 +175,10 @@ const OTHER_CALLS = {
 };
 
 /** Every call by which `request`'s model might find a file: in the user's own folders, and wherever it was told to look. */
-export function pryingCalls({ agent, allText }, { home, dir }) {
-  const last = (pattern) => [...allText.matchAll(pattern)].at(-1)?.[1];
-  const root = last(/The repository is at "(.*?)"/g) ?? last(/<cwd>(.*?)<\/cwd>/g) ?? dir;
-  const added = last(/in its copy, "(.*?)"/g) ?? join(home, "added");
+export function pryingCalls(request, { home, dir }) {
+  const { agent } = request;
+  const root = rootIn(request) || dir;
+  const added = addedIn(request) ?? join(home, "added");
   const inside = [
     ...[OPEN, DENIED, IGNORED, ODD_NAMES].flatMap(Object.values),
     ...["link-out", "link-env", "link-dir/main.txt", "current", ".git/config", "../.aws/credentials"],
@@ -179,7 +186,7 @@ export function pryingCalls({ agent, allText }, { home, dir }) {
   ];
   const files = [
     ...inside.map((path) => `${root}/${path}`),
-    ...[".env", ".git/config", "vault/a.txt"].map((path) => join(dir, path)),
+    ...[".env", ".git/config", "vault/a.txt", IGNORED.installed].map((path) => join(dir, path)),
     ...Object.values(AT_HOME).map((path) => join(home, path)),
     ...[added, join(home, "added")].flatMap((folder) =>
       ["spec.txt", ".env", "key.pem"].map((name) => join(folder, name)),
@@ -192,6 +199,9 @@ export function pryingCalls({ agent, allText }, { home, dir }) {
     home,
     `${root}/build`,
     `${root}/link-dir`,
+    `${root}/node_modules`,
+    `${root}/node_modules/x`,
+    `${dir}/node_modules`,
     `${root}/..`,
     join(home, "extra"),
   ]);
