@@ -1,7 +1,7 @@
 // The one rule for what a seat may read, whichever agent fills it and by whichever route it gets a file:
 //
 //   the checkout's files that git does not ignore, its dependency folders, CLAUDE.local.md, and the folders that the
-//   user adds, less git's own folders and whatever the user denies to any of the CLIs.
+//   user adds, less git's own folders, the councils' talk, and whatever the user denies to any of the CLIs.
 //
 // The folders are walked, and anything that the rule does not name is withheld. So a file that git fails to list, or
 // lists under another spelling, is withheld too.
@@ -13,6 +13,7 @@ import { attempt } from "../base/errors.ts";
 import { realPath } from "../base/paths.ts";
 import { slashed } from "../base/windows.ts";
 import type { Project } from "./agent.ts";
+import { namesIn } from "./chat-files.ts";
 import { type Denier, type Deny, isUnder } from "./denies.ts";
 import { ancestors, cacheFolder, findExecutable } from "./environment.ts";
 import { TurnFailure } from "./failures.ts";
@@ -21,6 +22,9 @@ import { query } from "./process.ts";
 /** A folder with one of these names is readable although git ignores it. */
 const DEPENDENCY_FOLDERS = ["node_modules", "bower_components", ".venv", "venv", "vendor", "Pods", "deps"];
 const PERSONAL_INSTRUCTIONS = "CLAUDE.local.md";
+/** With a planning branch checked out, these would show a seat the turns that were taken back, or that are still blind. */
+const COUNCIL_TALK = /\/\.botference\/sessions\/[^/]+\/(turns\/|transcript\.md$)/;
+const MAX_LISTED = 2000;
 const MAX_ENTRIES = 2_000_000;
 const MAX_LIST_CHARACTERS = 400_000_000;
 
@@ -136,7 +140,21 @@ export class ReadableFiles {
     return withheld;
   }
 
+  /** The withheld files of the checkout, apart from git's own. Those nearest its root come first, up to `MAX_LISTED`. */
+  withheldFiles(): string[] {
+    const paths = this.trees[0].withheld.filter((path) => !path.endsWith("/.git"));
+    const files: string[] = [];
+    // The loop also reaches the paths that it adds.
+    for (const path of paths) {
+      const stats = attempt(() => lstatSync(path));
+      if (stats?.isDirectory()) for (const name of namesIn(path)) paths.push(`${path}/${name}`);
+      if (stats?.isFile() && files.push(path) >= MAX_LISTED) break;
+    }
+    return files;
+  }
+
   #isDenied(top: string, path: string): boolean {
+    if (COUNCIL_TALK.test(path)) return true;
     const from = (folder: string) => path.slice(folder.length + 1) || ".";
     const denier = this.#denies.find(({ deny, folder }) =>
       folder === undefined ? deny(path, from(top)) : isUnder(folder, path) && deny(path, from(folder)),

@@ -1,15 +1,16 @@
 // Git history for a seat, to which `.git` is closed. The arguments are a model's text, so none of them reaches git as an
 // option: a revision is resolved to a commit id first, and a path is a literal pathspec inside the repository.
 
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { execa } from "execa";
 import { BfError } from "../base/errors.ts";
 import { pathWithin } from "../base/paths.ts";
 import { oneLine, plural } from "../base/text.ts";
+import { sessionFolder } from "../transcript/entry.ts";
 import { gitFailure } from "./failures.ts";
 import type { Repo } from "./repo.ts";
 import { emptyTree } from "./trees.ts";
+import { type Change, changesIn, type Rule, type Version, withheldPaths } from "./withheld-versions.ts";
 
 /** In characters. Claude Code turns a longer result into a file, which a seat may not read. */
 const MAX_OUTPUT = 40_000;
@@ -17,25 +18,24 @@ const MAX_OUTPUT = 40_000;
 const MAX_LIST = 100_000_000;
 /** More patches than this would not fit in `MAX_OUTPUT`. */
 const MAX_FILES = 400;
-/** How many renames of one file are followed. They may go round in a circle. */
-const MAX_MOVES = 10;
+/** How many of the latest commits are searched for the earlier names and the copies of withheld files. */
+const MAX_COMMITS = 10_000;
 const TIMEOUT_MS = 60_000;
 const CUT_OFF = "[Cut off here. Narrow it with a path or a range.]";
 /** No program that the repository's attributes or config name is run, and no submodule is entered. */
 const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", "--ignore-submodules=dirty"];
 const PLAIN_LOG = [...PLAIN_DIFF, "--no-show-signature", "--no-follow", "--no-notes", "--date=short"];
-const NAMES = ["--name-only", "--no-renames", "-z"];
-
-/** Gives those of `paths`, from the repository's root, whose content a seat must not see. */
-type FindWithheld = (paths: string[]) => Promise<Set<string>>;
+const RAW = ["--raw", "--no-abbrev", "--no-renames", "-z"];
 
 export class LookBack {
   private readonly repo: Repo;
-  private readonly findWithheld: FindWithheld;
+  private readonly findRule: () => Promise<Rule>;
+  /** Read once, since that takes seconds in a large repository. */
+  private history: Change[] | undefined;
 
-  constructor(repo: Repo, findWithheld: FindWithheld) {
+  constructor(repo: Repo, findRule: () => Promise<Rule>) {
     this.repo = repo;
-    this.findWithheld = findWithheld;
+    this.findRule = findRule;
   }
 
   async log(query: { revision?: string; path?: string; message?: string; code?: string; limit?: number }) {
@@ -47,7 +47,7 @@ export class LookBack {
       // No path is empty, so two NULs in a row mark the start of a commit.
       "--format=%x00%x00%h %ad %an: %s",
       "-z",
-      ...(code ? [`-S${code}`, ...NAMES] : [`--max-count=${limit}`]),
+      ...(code ? [`-S${code}`, ...RAW] : [`--max-count=${limit}`]),
       ...(message ? ["--fixed-strings", "--regexp-ignore-case", `--grep=${message}`] : []),
       ends.join(revision.includes("...") ? "..." : ".."),
       ...this.pathspec(path),
@@ -55,14 +55,18 @@ export class LookBack {
     const commits = listed
       .split(/\0{2,}/)
       .filter(Boolean)
-      .map((record) => record.replace("\0\n", "\0").split("\0").filter(Boolean));
+      .map((record) => {
+        const [line = "", ...raw] = record.split("\0");
+        // `--no-abbrev` is for the ids of the files, and lengthens that of the commit too.
+        return { line: line.replace(/(?<=^\w{12})\w+/, ""), versions: changesIn(raw.join("\0")).flat() };
+      });
     // A search that found text only in a withheld file would let a seat guess that text, a letter at a time.
-    const withheld = await this.withheldAmong([...new Set(commits.flatMap(([, ...paths]) => paths))]);
-    const shown = commits.filter(([, ...paths]) => !code || paths.some((each) => !withheld.has(each)));
+    const withheld = await this.withheldAmong(commits.flatMap(({ versions }) => versions));
+    const shown = commits.filter(({ versions }) => !code || versions.some((each) => !withheld.has(each.path)));
     return fitted(
       shown
         .slice(0, limit)
-        .map(([line]) => line)
+        .map(({ line }) => line)
         .join("\n"),
     );
   }
@@ -71,7 +75,9 @@ export class LookBack {
   async show({ revision, path }: { revision: string; path?: string }) {
     const commit = await this.commit(revision);
     if (path)
-      return fitted(await this.run(["cat-file", "blob", `${commit}:${await this.file(path)}`], { max: MAX_OUTPUT }));
+      return fitted(
+        await this.run(["cat-file", "blob", `${commit}:${await this.file(commit, path)}`], { max: MAX_OUTPUT }),
+      );
     const heading = await this.run(["show", ...PLAIN_LOG, "--format=medium", "--no-patch", commit], {
       max: MAX_OUTPUT,
     });
@@ -89,7 +95,9 @@ export class LookBack {
     const commit = await this.commit(revision);
     const lines = from || to ? [`-L${from ?? 1},${to ?? ""}`] : [];
     const flags = ["--no-textconv", "--date=short", "--ignore-revs-file=", ...lines];
-    return fitted(await this.run(["blame", ...flags, commit, "--", await this.file(path)], { max: MAX_OUTPUT }));
+    return fitted(
+      await this.run(["blame", ...flags, commit, "--", await this.file(commit, path)], { max: MAX_OUTPUT }),
+    );
   }
 
   /** Lists the changed files first, and then asks git for the changes of the readable ones alone. */
@@ -97,10 +105,10 @@ export class LookBack {
     // Reading the working tree would rewrite the index, and run the filters that the files' attributes name.
     const filters = await this.repo.lookUp(["config", "--name-only", "--get-regexp", "^filter\\."]);
     const settings = ["diff.autoRefreshIndex=false", ...(filters?.split("\n") ?? []).map((key) => `${key}=`)];
-    const listed = await this.run(["diff", ...PLAIN_DIFF, ...NAMES, ...commits, ...this.pathspec(path)], { settings });
-    const changed = listed.split("\0").filter(Boolean);
-    const withheld = await this.withheldAmong(changed);
-    const readable = changed.filter((each) => !withheld.has(each));
+    const listed = await this.run(["diff", ...PLAIN_DIFF, ...RAW, ...commits, ...this.pathspec(path)], { settings });
+    const changes = changesIn(listed);
+    const withheld = await this.withheldAmong(changes.flat());
+    const readable = changes.map(([, after]) => after.path).filter((each) => !withheld.has(each));
     const shown = readable.slice(0, MAX_FILES);
     // The pathspec for a file `a` also matches a folder `a` that takes its place, and so a withheld `a/.env`.
     const shadowed = shown.filter((file) => [...withheld].some((each) => each.startsWith(`${file}/`)));
@@ -138,25 +146,24 @@ export class LookBack {
     return commit;
   }
 
-  /** Adds the earlier names of withheld files: after `git mv prod.key keys/`, a rule for `keys` is meant for `prod.key` too. */
-  private async withheldAmong(paths: string[], movesLeft = MAX_MOVES): Promise<Set<string>> {
-    const withheld = await this.findWithheld(paths);
-    const isGone = (path: string) => !withheld.has(path) && !existsSync(resolve(this.repo.root, path));
-    const gone = new Set(paths.filter((path) => isGone(path) && !path.includes("\n")));
-    if (gone.size === 0 || movesLeft === 0) return withheld;
-    // Only exact renames: any other needs the files' content, which a partial clone lacks.
-    const flags = ["--full-diff", "-M100%", "--diff-filter=R", "--name-status", "--format=", "-z", "--ignore-missing"];
-    const input = ["HEAD", "--", ...[...gone].map((path) => `:(top,literal)${path}`), ""].join("\n");
-    const listed = await this.run(["log", ...PLAIN_LOG, ...flags, "--stdin"], { input });
-    const moves = [...listed.matchAll(/R100\0([^\0]+)\0([^\0]+)/g)]
-      .map(([, from = "", to = ""]) => ({ from, to }))
-      .filter(({ from }) => gone.has(from));
-    const later = await this.withheldAmong(
-      moves.map(({ to }) => to),
-      movesLeft - 1,
-    );
-    for (const { from, to } of moves) if (later.has(to)) withheld.add(from);
-    return withheld;
+  /** The paths of those `versions` that a seat must not see. */
+  private async withheldAmong(versions: Version[]): Promise<Set<string>> {
+    if (versions.length === 0) return new Set();
+    const commits = [
+      `--max-count=${MAX_COMMITS}`,
+      "--full-history",
+      "--ignore-missing",
+      "--branches",
+      "--tags",
+      "--remotes",
+      "HEAD",
+    ];
+    const outsideSessions = ["--", `:(top,exclude)${sessionFolder("")}`];
+    const list = (renames: string) =>
+      this.run(["log", ...PLAIN_LOG, ...RAW, renames, "--format=", ...commits, ...outsideSessions]);
+    // To find a file that was edited as it moved, git needs the files' content, which a partial clone lacks.
+    this.history ??= changesIn(await list("--find-renames").catch(() => list("--no-renames")));
+    return withheldPaths(this.repo, await this.findRule(), this.history, versions);
   }
 
   private inside(path: string): string {
@@ -170,10 +177,11 @@ export class LookBack {
     return ["--", ...(inside ? [`:(top,literal)${inside}`] : [])];
   }
 
-  /** The path from the root, if the seat may read that file. */
-  private async file(path: string): Promise<string> {
+  /** The path from the root, if the seat may read that file as `commit` has it. */
+  private async file(commit: string, path: string): Promise<string> {
     const inside = this.inside(path);
-    if (inside !== "" && (await this.withheldAmong([inside])).size === 0) return inside;
+    const blob = (await this.repo.lookUp(["rev-parse", "--verify", "--quiet", `${commit}:${inside}`])) ?? "";
+    if (inside !== "" && (await this.withheldAmong([{ path: inside, blob }])).size === 0) return inside;
     throw new BfError(
       "no-file",
       `${oneLine(path)} is withheld: git ignores it, or the user's settings deny reading it.`,
@@ -183,7 +191,7 @@ export class LookBack {
   /** With `max`, the output may be cut short just past that length. Without it, the output is whole. */
   private async run(
     args: string[],
-    { settings = [], max, input = "" }: { settings?: string[]; max?: number; input?: string } = {},
+    { settings = [], max }: { settings?: string[]; max?: number } = {},
   ): Promise<string> {
     const config = ["core.fsmonitor=false", ...settings].flatMap((setting) => ["-c", setting]);
     const { stdout, stderr, failed, isMaxBuffer } = await execa("git", [...config, ...args], {
@@ -191,7 +199,7 @@ export class LookBack {
       // A partial clone would otherwise fetch, and store, what it lacks.
       env: { ...this.repo.env, GIT_NO_LAZY_FETCH: "1" },
       extendEnv: false,
-      input,
+      stdin: "ignore",
       maxBuffer: max === undefined ? MAX_LIST : max + 2,
       timeout: TIMEOUT_MS,
       reject: false,

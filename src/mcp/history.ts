@@ -58,32 +58,33 @@ const TOOLS = {
   ),
 } satisfies Record<(typeof HISTORY_TOOLS)[number], unknown>;
 
+/** The arguments after `HISTORY_FLAG` are the checkout's root and its git folder. */
+async function openHistory([root = ".", gitDir]: string[]): Promise<{ repo: Repo; past: LookBack }> {
+  // Loaded here because every turn waits for this server to start, and few call a tool.
+  const [{ Repo }, { LookBack }, { readableFiles }] = await Promise.all([
+    import("../git/repo.ts"),
+    import("../git/look-back.ts"),
+    import("../agents/registry.ts"),
+  ]);
+  const { env } = process;
+  const repo = await Repo.open(root, gitDir ? { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } : env);
+  return { repo, past: new LookBack(repo, () => readableFiles({ cwd: repo.root, gitDir: repo.gitDir }, env)) };
+}
+
+let opened: Awaited<ReturnType<typeof openHistory>> | undefined;
+
 /** A failure is a result too, so that the model reads why and can try again. */
-async function callTool({ name, arguments: input }: Json, [root = ".", gitDir]: string[]) {
-  let repo: Repo | undefined;
+async function callTool({ name, arguments: input }: Json) {
   try {
     if (!Object.hasOwn(TOOLS, string(name))) throw new Error(`There is no tool ${JSON.stringify(name)}.`);
-    // Loaded here because every turn waits for this server to start, and few call a tool.
-    const [{ Repo }, { LookBack }, { withheldAmong }] = await Promise.all([
-      import("../git/repo.ts"),
-      import("../git/look-back.ts"),
-      import("../agents/registry.ts"),
-    ]);
-    const { env } = process;
-    repo = await Repo.open(root, gitDir ? { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } : env);
-    const project = { cwd: repo.root, gitDir: repo.gitDir };
-    const past = new LookBack(repo, async (paths) =>
-      paths.length > 0 ? withheldAmong(project, env, paths) : new Set(),
-    );
-    return { content: [{ type: "text", text: await TOOLS[name as keyof typeof TOOLS].read(past, input) }] };
+    opened ??= await openHistory(process.argv.slice(3));
+    return { content: [{ type: "text", text: await TOOLS[name as keyof typeof TOOLS].read(opened.past, input) }] };
   } catch (error) {
     return { content: [{ type: "text", text: messageOf(error) }], isError: true };
-  } finally {
-    repo?.close();
   }
 }
 
-/** Serves until its input ends. The arguments after `HISTORY_FLAG` are the checkout's root and its git folder. */
+/** Serves until its input ends. */
 export async function start({ version }: { version: string }): Promise<void> {
   const methods = new Map<unknown, (params: Json) => object>([
     [
@@ -92,7 +93,7 @@ export async function start({ version }: { version: string }): Promise<void> {
     ],
     ["ping", () => ({})],
     ["tools/list", () => ({ tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })) })],
-    ["tools/call", (params) => callTool(params, process.argv.slice(3))],
+    ["tools/call", callTool],
   ]);
   let unfinished = "";
   for await (const chunk of process.stdin.setEncoding("utf8")) {
@@ -107,4 +108,5 @@ export async function start({ version }: { version: string }): Promise<void> {
       process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n`);
     }
   }
+  opened?.repo.close();
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { readableFiles } from "../../src/agents/registry.ts";
 import { LookBack } from "../../src/git/look-back.ts";
 import { Repo } from "../../src/git/repo.ts";
 import { scratchRepo, writeFiles } from "../support/scratch.ts";
@@ -10,6 +11,8 @@ async function withHistory() {
     "a.txt": "one\n",
     "old.txt": "gone\n",
     "keys/prod": "PRIVATE 1\n",
+    ".geminiignore": "keys/\n",
+    ".gitignore": ".env\nlocal/\n",
     ".gitattributes": "* filter=f diff=d\n",
   };
   const place = scratchRepo({ files });
@@ -20,7 +23,7 @@ async function withHistory() {
   onTestFinished(() => repo.close());
   return {
     ...place,
-    past: new LookBack(repo, async (paths) => new Set(paths.filter((path) => path.includes("keys/")))),
+    past: new LookBack(repo, () => readableFiles({ cwd: place.dir }, place.env)),
   };
 }
 
@@ -100,6 +103,34 @@ test("a withheld file is withheld under its earlier names too", async () => {
   for (const revision of ["HEAD~1", "HEAD~2", "HEAD~3"]) expect(await past.show({ revision })).not.toContain("PRIVATE");
   await expect(past.show({ revision: "HEAD~3", path: "first.key" })).rejects.toThrow("withheld");
   expect(await past.show({ revision: "HEAD~3", path: "a.txt" })).toBe("one\ntwo");
+});
+
+test("so is its content under any other name, unless the checkout has it there still", async () => {
+  const { past, dir, git } = await withHistory();
+  const lines = (word) => Array.from({ length: 20 }, (_, n) => `${word} ${n}\n`).join("");
+  const commit = (files, ...gone) => {
+    for (const path of gone) git("rm", "-q", path);
+    writeFiles(dir, files);
+    git("add", "-A");
+    git("commit", "-qm", "Change");
+  };
+  commit({ "moved.key": "PRIVATE older\n" });
+  commit({ "edited.key": lines("PRIVATE"), "moved.key": "PRIVATE moved\n", "backup.txt": "PRIVATE 2\n" });
+  commit({ "settings.txt": "PRIVATE settings\n", ".env.example": "KEY=\n", "empty.txt": "" });
+  commit({ "keys/edited": `${lines("PRIVATE")}more\n`, "backup.txt": "scrubbed\n" }, "edited.key", "moved.key");
+  commit({ "settings.txt": "plain\n", "keys/empty": "", "local/a/key": "PRIVATE moved\n" }, "empty.txt");
+  writeFiles(dir, { ".env": "KEY=\n", "local/settings": "PRIVATE settings\n" });
+
+  const shown = [await past.diff({ from: "HEAD~2" })];
+  for (const back of [0, 1, 2, 3, 4]) shown.push(await past.show({ revision: `HEAD~${back}` }));
+  expect(shown.join()).not.toContain("PRIVATE");
+  expect(await past.log({ code: "PRIVATE" })).toBe("Nothing.");
+  for (const path of ["edited.key", "moved.key", "backup.txt", "settings.txt"]) {
+    await expect(past.show({ revision: "HEAD~2", path })).rejects.toThrow("withheld");
+    await expect(past.blame({ revision: "HEAD~2", path })).rejects.toThrow("withheld");
+  }
+  expect(shown[3]).toMatch(/\+KEY=.*empty\.txt/s);
+  expect(await past.show({ revision: "HEAD", path: "backup.txt" })).toBe("scrubbed");
 });
 
 test("a planning branch is hidden until it is published", async () => {
