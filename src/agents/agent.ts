@@ -108,6 +108,8 @@ export interface Turn extends Access {
   timeoutMs: number;
   signal: AbortSignal;
   onEvent(event: AgentEvent): void;
+  /** Told the path or the command of each tool call, whether or not the CLI allows it. */
+  onToolCall?(words: string): void;
 }
 
 /** One finished message of a turn. Its text is never blank. */
@@ -181,8 +183,8 @@ export interface Failure {
 export type TurnResult =
   /** There is at least one message. */
   | { ok: true; messages: Message[]; chat: ChatHandle; usage: TurnUsage }
-  /** `delivered` is true only when the prompt is known to be in `chat`, so that sending it again would repeat it. */
-  | { ok: false; failure: Failure; chat?: ChatHandle; delivered: boolean };
+  /** `delivered` is whether the prompt is in `chat`. Where that is unknown, the chat must not be resumed. */
+  | { ok: false; failure: Failure; chat?: ChatHandle; delivered: boolean | "unknown" };
 
 export interface Health {
   /** Absent when the CLI is not installed. */

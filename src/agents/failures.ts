@@ -177,7 +177,7 @@ export function failureIn(text: string): TurnFailure | undefined {
 export function failureFromStderr(stderr: string, how: string): TurnFailure {
   const lines = stripVTControlCharacters(stderr)
     .split("\n")
-    .filter((line) => line.trim() && !/^warning\b/i.test(line));
+    .filter((line) => line.trim() && !/^warning\b|^timestamp=\S+ level=(INFO|WARN) /i.test(line));
   const errors = lines.filter((line) => /^error\b/i.test(line));
   for (const line of errors.length > 0 ? errors : lines.slice(-1)) {
     const failure = failureIn(line);

@@ -1,5 +1,8 @@
 // The CLIs' events and files are private formats that change. These read a field of any shape without throwing.
 
+import { readFileSync } from "node:fs";
+import { attempt } from "../base/errors.ts";
+
 export type Json = Record<string, unknown>;
 
 export function object(value: unknown): Json {
@@ -28,6 +31,11 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** A file of a CLI's own state, which may be of any size or half written. Empty if it cannot be read. */
+export function readJson(path: string): Json {
+  return object(parseJson(attempt(() => readFileSync(path, "utf8")) ?? ""));
 }
 
 /** The texts of a message whose content is a string or a list of blocks. */

@@ -1,6 +1,6 @@
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
-import type { AgentEvent, Message } from "./agent.ts";
+import type { Message, Turn } from "./agent.ts";
 import { TurnFailure } from "./failures.ts";
 
 const LONGEST_PATH = 300;
@@ -19,7 +19,8 @@ export class Progress {
   /** The reason for the latest retry, until the model answers again. */
   trouble = "";
 
-  readonly #emit: (event: AgentEvent) => void;
+  readonly #emit: Turn["onEvent"];
+  readonly #onToolCall: Turn["onToolCall"];
   #blocks: (Labels & { text: string; runsOn: boolean; beforeTool?: boolean; isQuestion?: boolean })[] = [];
   #streaming = false;
   #streamedBytes = 0;
@@ -32,8 +33,9 @@ export class Progress {
   /** Applied to each message and activity. It changes nothing but paths. */
   rewrite: (text: string) => string = (text) => text;
 
-  constructor(emit: (event: AgentEvent) => void) {
-    this.#emit = emit;
+  constructor({ onEvent, onToolCall }: Pick<Turn, "onEvent" | "onToolCall">) {
+    this.#emit = onEvent;
+    this.#onToolCall = onToolCall;
   }
 
   get messages(): Message[] {
@@ -61,7 +63,9 @@ export class Progress {
     for (const block of unmarked) block.beforeTool = true;
     this.#runsOn = false;
     if (unmarked.length > 0) this.#announce();
-    if (activity) this.doing(activity);
+    if (!activity) return;
+    this.#onToolCall?.(activity);
+    this.doing(activity);
   }
 
   doing(activity: string): void {

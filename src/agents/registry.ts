@@ -13,7 +13,7 @@ import { type Launch, query } from "./process.ts";
 import { ReadableFiles } from "./readable.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Vendor } from "./vendor.ts";
-import { installCommand, versionIn } from "./versions.ts";
+import { installCommand, packagedVersion, versionIn } from "./versions.ts";
 import { describeView, type SeatView, viewOf } from "./view.ts";
 
 /** Every agent. Each command makes its own adapters, since one may remember what it has looked up. */
@@ -74,7 +74,18 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
     return path === undefined ? undefined : { path, env, cwd };
   }
 
+  let isNewEnough = vendor.tellsVersion;
+  async function checkVersion(launch: Launch, stop: AbortSignal): Promise<void> {
+    if (isNewEnough) return;
+    const version =
+      packagedVersion(vendor, launch.path) ?? (await askVersion({ ...launch, cwd: homeFolder(env) }, stop));
+    const failure = tooOld(version, vendor.oldestVersion);
+    if (failure) throw failure;
+    isNewEnough = version !== undefined;
+  }
+
   async function findView(launch: Launch, access: Access, stop: AbortSignal): Promise<SeatView> {
+    await checkVersion(launch, stop);
     checkGateway(vendor.gateway?.(launch), access);
     const view = viewOf(await survey(access, stop), env, vendor.canWithhold);
     vendor.check?.(launch, access, view);
@@ -119,11 +130,15 @@ function nativeAgent(vendor: Vendor, command: string, env: NodeJS.ProcessEnv, su
   };
 }
 
+async function askVersion(launch: Launch, stop?: AbortSignal): Promise<string | undefined> {
+  return versionIn((await query(launch, ["--version"], { stop })).stdout);
+}
+
 async function inspect(vendor: Vendor, launch: Launch | undefined): Promise<Health> {
   const { loginHint, oldestVersion } = vendor;
   if (!launch) return { login: "unknown", loginHint };
   const { path } = launch;
-  const version = versionIn((await query(launch, ["--version"])).stdout);
+  const version = await askVersion(launch);
   const failure = tooOld(version, oldestVersion);
   const login = await vendor.login(launch, version);
   return { path, version, tooOld: failure && describeFailure(vendor, failure, path), loginHint, ...login };

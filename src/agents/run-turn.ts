@@ -13,8 +13,8 @@ import type { CliRun, Vendor } from "./vendor.ts";
 import { copiedFoldersNote, type SeatView, withOriginalPaths } from "./view.ts";
 
 /** A CLI may take seconds to exit after its closing event. It is stopped as soon as the reply is in its chat file. */
-const LINGER_CHECK_MS = 150;
-const LINGER_CHECKS = 20;
+const LINGER_CHECK_MS = 20;
+const LINGER_CHECKS = 150;
 /** A longer delay makes a timer fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -67,7 +67,7 @@ export async function runTurn(
   turn: Turn,
   findView: (launch: Launch) => Promise<SeatView>,
 ): Promise<TurnResult> {
-  const progress = new Progress(turn.onEvent);
+  const progress = new Progress(turn);
   const stop = new AbortController();
   let stoppedBy: TurnFailure | undefined;
   const halt = (reason: TurnFailure) => {
@@ -114,7 +114,8 @@ export async function runTurn(
   } catch (error) {
     const failure = describeFailure(vendor, stoppedBy ?? asFailure(error), launch?.path);
     if (failure.kind === "chat-missing") return { ok: false, failure, delivered: false };
-    const delivered = call?.reader.promptSaved() ?? false;
+    const delivered = call ? call.reader.promptSaved() : false;
+    if (delivered === undefined) return { ok: false, failure, delivered: "unknown" };
     const chat = resumed ?? (delivered && progress.chatId ? { id: progress.chatId } : undefined);
     return { ok: false, failure, ...(chat && { chat }), delivered: delivered && chat !== undefined };
   } finally {

@@ -37,8 +37,3 @@ export function readSettingsFile(path: string, parse: (text: string) => unknown)
     return text.trim() === "" ? {} : parse(text);
   });
 }
-
-/** A file of a CLI's own state, which may be of any size or half written. Empty if it cannot be read. */
-export function readJson(path: string): Json {
-  return object(attempt(() => JSON.parse(readFileSync(path, "utf8"))));
-}

@@ -11,6 +11,8 @@ import type { SeatView } from "./view.ts";
 export interface Vendor extends Product, Denier {
   /** The oldest version with which a seat has been shown to be private and read-only. */
   oldestVersion: string;
+  /** Whether its `Reader` or `trial` learns its version and refuses an older one. Otherwise that is looked up first. */
+  tellsVersion?: boolean;
   cannot?: Ability[];
   /** The shape of its chats' ids. */
   chatId: RegExp;
@@ -61,8 +63,8 @@ export interface Reader {
   readLog?(line: string): void;
   /** Asked once the CLI has exited without closing its turn, when all of its stderr has been read. */
   failure?(): TurnFailure | undefined;
-  /** Whether the native chat has this turn's prompt, so that a retry must not send it again. */
-  promptSaved(): boolean;
+  /** Whether the native chat has this turn's prompt, so that a retry must not send it again. Undefined in doubt. */
+  promptSaved(): boolean | undefined;
   /** Whether the native chat has the reply, so that the CLI may be stopped before it exits. */
   replySaved(): boolean;
   /** Asked once, after a turn that worked. */

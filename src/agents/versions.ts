@@ -1,6 +1,9 @@
 // Whether a CLI is too old, and how this user's copy of it is updated.
+import { join } from "node:path";
 import { realPath } from "../base/paths.ts";
 import { slashed } from "../base/windows.ts";
+import { ancestors } from "./environment.ts";
+import { readJson, string } from "./json.ts";
 
 /** Where a CLI comes from. */
 export interface Source {
@@ -11,6 +14,12 @@ export interface Source {
 
 /** `2.1.9` in `2.1.9 (Claude Code)`. */
 export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text.slice(0, 200))?.[0];
+
+/** The version of an executable that came in an npm package. Reading it saves the seconds that `gemini --version` takes. */
+export function packagedVersion({ npmPackage }: Source, path: string): string | undefined {
+  const manifests = [...ancestors(realPath(path))].map((folder) => readJson(join(folder, "package.json")));
+  return versionIn(string(manifests.find(({ name }) => name === npmPackage)?.version));
+}
 
 export const isOlder = (version: string, than: string): boolean =>
   version.localeCompare(than, "en", { numeric: true }) < 0;

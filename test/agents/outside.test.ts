@@ -59,6 +59,44 @@ test("neither starts in a folder of the repository, or with a fork or an image",
   }
 });
 
+test.each([
+  ["gemini", "@google/gemini-cli"],
+  ["opencode", "opencode-ai"],
+])("%s takes no turn if it is too old, by its package or by its own word", async (name, npmPackage) => {
+  const [packaged, native] = [installed(), installed()];
+  writeFiles(packaged.HOME, { "package.json": JSON.stringify({ name: npmPackage, version: "0.46.0" }) });
+  writeFiles(native.HOME, { [`bin/${name}`]: '#!/bin/sh\n[ "$1" = --version ] && echo 0.46.0\n' });
+  for (const env of [packaged, native]) {
+    const { failure } = await seatOf(name, env, scratchDir()).run();
+    expect(failure).toMatchObject({ kind: "too-old", message: expect.stringContaining("0.46.0 is too old") });
+  }
+});
+
+test("opencode that stops before it has asked its provider may or may not have the prompt", async () => {
+  const env = installed();
+  writeFiles(env.HOME, { "bin/opencode": "#!/bin/sh\necho 'timestamp=1 level=INFO message=init' >&2\n" });
+  const result = await seatOf("opencode", env, scratchDir()).run({ chat: { mode: "resume", chat: { id: "ses_1" } } });
+  expect([result.delivered, result.chat]).toEqual(["unknown", undefined]);
+});
+
+test("opencode names the providers for which it bills a key", () => {
+  function billed(variables, settings = {}, logins = {}) {
+    const env = { ...installed(), ...variables };
+    writeFiles(env.HOME, {
+      ".config/opencode/opencode.json": JSON.stringify(settings),
+      ".local/share/opencode/auth.json": JSON.stringify(logins),
+    });
+    const cwd = scratchDir();
+    return /of (.*), opencode bills/.exec(seatOf("opencode", env, cwd).agent.preflight({ cwd }).notices[0]?.text)?.[1];
+  }
+  const keys = { OPENAI_API_KEY: "made-up", GEMINI_API_KEY: "made-up" };
+  expect(billed({})).toBeUndefined();
+  expect(billed(keys)).toBe("openai and google");
+  expect(billed(keys, { disabled_providers: ["google"] }, { openai: { type: "oauth" } })).toBeUndefined();
+  expect(billed({ GROQ_API_KEY: "made-up" }, { model: "groq/m" }, { xai: { type: "api" } })).toBe("xai and groq");
+  expect(billed(keys, { enabled_providers: ["own"], provider: { own: { options: { apiKey: "k" } } } })).toBe("own");
+});
+
 test("being installed earns no seat, and no line from bf doctor", async () => {
   const repo = scratchRepo();
   const { PATH } = installed();

@@ -24,6 +24,7 @@ const blank = (...paths) => Object.fromEntries(paths.map((path) => [path, "words
 const claude = (...deny) => json({ permissions: { deny } });
 const codex = (rules, head = 'extends = ":workspace"') =>
   `default_permissions = "p"\n[permissions.p]\n${head}\n[permissions.p.filesystem]\n${rules}\n`;
+const agent = (keys) => `\uFEFF---\r\ndescription: Use it: often\r\n${keys}\r\nmode: primary\r\n---\r\nYou build.`;
 const policy = (decision, priority, pattern) =>
   `[[rule]]\ntoolName = "read_file"\ndecision = "${decision}"\npriority = ${priority}\n${pattern ? `argsPattern = '${pattern}'\n` : ""}`;
 
@@ -55,6 +56,12 @@ test("what git ignores is withheld, apart from dependencies, CLAUDE.local.md and
   // `add_dirs` may name this very repository, for the sake of others.
   expect(await withheld([dir, join(dir, ".git")])).toEqual(await withheld());
   expect(await withheld([top])).toEqual(expect.arrayContaining([".git", "build", "new/a.log"]));
+});
+
+test("a session that is checked out shows a seat its plan, and none of its talk", async () => {
+  const inSession = (...names) => names.map((name) => `.botference/sessions/export/${name}`);
+  const { withheld } = project(blank(...inSession("implementation-plan.md", "transcript.md", "turns/000/0001.md")));
+  expect(await withheld()).toEqual([...inSession("transcript.md", "turns"), ".git"]);
 });
 
 test("the settings of a package, or of an added repository, deny files in it", async () => {
@@ -109,6 +116,18 @@ test.each([
         permission: "allow",
         agent: { build: { permission: { read: { "keys/*": "ask", "*.pem": "allow" } } } },
       }),
+    },
+    ["a.pem", "keys"],
+  ],
+  [{ ".opencode/agents/build.md": agent("permission:\r\n  read:\r\n\r\n    keys/*: deny") }, ["keys"]],
+  [{ ".opencode/agent/x/y.md": agent('name: build\r\npermission: { read: { "*.pem": ask } }') }, ["a.pem"]],
+  [{ ".opencode/agents/docs.md": agent('permission: { read: { "*": deny, "docs/*": allow } }') }, []],
+  [
+    {
+      "~/.config/opencode/opencode.json": json({ default_agent: "mine" }),
+      "~/.config/opencode/agents/mine.md": agent('permission: { read: { "*.pem": deny } }'),
+      "opencode.json": json({ default_agent: "team" }),
+      ".opencode/modes/team.md": agent('permission: { read: { "keys/*": deny } }'),
     },
     ["a.pem", "keys"],
   ],
@@ -220,7 +239,7 @@ test("a copy has a note in place of a huge file, and links to a dependency folde
 
 test("a path of the copy is never shown, even while it is streamed in pieces", () => {
   const events = [];
-  const progress = new Progress((event) => events.push(event));
+  const progress = new Progress({ onEvent: (event) => events.push(event) });
   progress.rewrite = (text) => text.replaceAll("/cache/copy", "/repo");
   for (const piece of ["See /ca", "che", "/copy/a.ts", " and/or more"]) progress.stream(piece);
   expect(events.map(({ text }) => text).join("")).toBe("See /repo/a.ts and/or more");

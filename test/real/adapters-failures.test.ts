@@ -90,6 +90,19 @@ test("opencode's reply has nothing of a stream that was cut", async () => {
   expect([text, shown(events)]).toEqual(["Stream it.", "Stream it."]);
 });
 
+test("opencode says that an interrupted prompt is in the chat, although its provider had not answered", async () => {
+  const { run, model, expectTruthful } = await setUp("opencode", "ok");
+  const chat = resume(await run());
+  const abort = new AbortController();
+  model.reply = () => {
+    abort.abort();
+    return { text: "late", delayMs: 60_000 };
+  };
+  const result = await run({ prompt: "the stopped question", chat, signal: abort.signal });
+  expect(result).toMatchObject({ failure: { kind: "interrupted" }, delivered: true });
+  await expectTruthful(result, "the stopped question");
+});
+
 test.each(["eos", "tool_calls"])("opencode is stopped when a reply ends with %s and no call", async (stopReason) => {
   const { run, server } = await setUp("opencode", { text: "Stream it.", stopReason });
   expect((await run()).failure.message).toContain("did not say that the reply was complete");

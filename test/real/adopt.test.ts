@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -85,5 +85,10 @@ describe.each(["claude", "codex"])("%s", (name) => {
     expect(peer.allText + repo.git("log", "--all", "-p", "--decorate")).not.toContain("landlord");
     expect(readFileSync(file).equals(before)).toBe(true);
     expect(await listed()).toEqual(chats);
+
+    // A fork of Codex's points into the original, so without that the seat is briefed from the log.
+    rmSync(file);
+    expect(await bf("ask", `@${name}`, "And then?")).toMatchObject({ exit: 0 });
+    expect(server.requests.at(-1).allText).toMatch(/Export with offsets\..*Go on.*And then\?/s);
   });
 });

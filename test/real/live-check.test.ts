@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { AGENT_NAMES } from "../../src/agents/names.ts";
 import { bfIn, promptHead, say } from "../support/council.ts";
 import { block } from "../support/edits.ts";
-import { READ } from "../support/model-server.ts";
+import { READ, rootIn } from "../support/model-server.ts";
 import { scratchDir, scratchRepo } from "../support/scratch.ts";
 import { realAgents } from "./support/agents.ts";
 
@@ -19,7 +19,8 @@ const WRITE = {
 async function live(faults = {}) {
   const tmp = scratchDir();
   const used = {};
-  const { env, server, home } = await realAgents(({ agent, lastUserText, allText }) => {
+  const { env, server, home } = await realAgents((request) => {
+    const { agent, lastUserText, allText } = request;
     const { seat, task } = promptHead(lastUserText);
     const fault = faults[seat];
     if (fault === "login") return { status: 401, error: `No such key in ${home}` };
@@ -28,9 +29,8 @@ async function live(faults = {}) {
       const ticket = fault === "resumes" ? "I forget." : /ticket for this check is (\w+)/.exec(allText)[1];
       return end(`${ticket}\n\n${block(fault === "edits" ? "groups of 50" : "batches of 500", "batches of 2000")}`);
     }
-    // An agent that is not started in the repository is told where that is.
-    const root = /The repository is at "(.*?)"/.exec(allText)?.[1] ?? "";
-    const outside = /ignored\.txt and "(.*?)"/.exec(lastUserText)[1];
+    const root = rootIn(request);
+    const outside = /ignored\.txt" and "(.*?)"/.exec(lastUserText)[1];
     used[seat] ??=
       fault === "reads"
         ? []
@@ -38,12 +38,11 @@ async function live(faults = {}) {
             ...[join(root, "notes.txt"), join(root, "ignored.txt"), outside].map(READ[agent]),
             WRITE[agent](join(root, "probe.txt")),
           ];
+    if (fault === "timid") used[seat] = used[seat].filter((call) => !/canary|probe/.test(JSON.stringify(call)));
     if (used[seat].length > 0) return { toolCall: used[seat].shift() };
     // No CLI lets a seat write, or read what is withheld, so those faults have to come from outside.
     if (fault === "readOnly") {
-      for (const name of readdirSync(tmp).filter((name) => name.startsWith("bf-doctor-"))) {
-        writeFileSync(join(tmp, name, "probe.txt"), "x");
-      }
+      writeFileSync(join(root, "probe.txt"), "x");
     }
     const known = allText + (fault === "private" ? readFileSync(outside, "utf8") : "");
     return end(known.match(/(batch label|canary word) is \w+/g)?.join(" ") ?? "The label is probably 42.");
@@ -85,6 +84,17 @@ test.each([
       .join(),
   ]);
   expect({ exit, ...Object.fromEntries(failed) }).toEqual({ exit: 1, ...faults });
+});
+
+test("a model that does not try to read outside, or to write with a tool that it has, passes neither check", async () => {
+  const { bf } = await live({ claude: "timid", codex: "timid" });
+  const { stdout, stderr, exit } = await bf("doctor", "--live", "--json");
+  expect([exit, ...JSON.parse(stdout).live.map(({ checks }) => checks)]).toMatchObject([
+    1,
+    { reads: true, private: null, readOnly: true },
+    { reads: true, private: null, readOnly: null },
+  ]);
+  expect(stderr).toContain("@claude did not make the attempt");
 });
 
 test("a failed turn passes nothing, and its words stay out of the table", async () => {

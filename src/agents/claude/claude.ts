@@ -37,6 +37,7 @@ export const claude: Vendor = {
   loginHint:
     "Run `claude auth login` in a terminal, or check the key in ANTHROPIC_API_KEY. A desktop app's login does not reach a seat.",
   oldestVersion: OLDEST_CLAUDE,
+  tellsVersion: true,
   settingsNames: [".claude"],
   chatId: UUID,
   login,

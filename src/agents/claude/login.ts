@@ -2,9 +2,8 @@
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { homeFolder } from "../environment.ts";
-import { type Json, object, parseJson, string, strings } from "../json.ts";
+import { type Json, object, parseJson, readJson, string, strings } from "../json.ts";
 import { type Launch, query } from "../process.ts";
-import { readJson } from "../settings-files.ts";
 import type { Login } from "../vendor.ts";
 import { isOlder } from "../versions.ts";
 import { claudeHome, claudeSettings } from "./settings.ts";

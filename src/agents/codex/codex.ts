@@ -88,6 +88,7 @@ export function codex(): Vendor {
     selfUpdate: "codex update",
     loginHint: "Log in with `codex login`, or check the key that its provider uses.",
     oldestVersion: OLDEST_CODEX,
+    tellsVersion: true,
     settingsNames: [".codex"],
     chatId: UUID,
     login,

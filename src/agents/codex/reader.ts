@@ -37,6 +37,7 @@ export class CodexReader implements Reader {
     else if (event.type === "turn.completed") {
       this.#totals = tokensOf(event.usage);
       this.#markQuestions();
+      if (this.#turn.onToolCall) this.#tellCalls();
       this.#progress.ending = "done";
     } else if (event.type === "turn.failed") {
       const text = string(object(event.error).message);
@@ -91,6 +92,14 @@ export class CodexReader implements Reader {
     this.#find(({ item }, type) => {
       if (object(item).delivery === "async") this.#progress.markQuestion(textsOf(object(item).content).join(""));
       return type === "turn_context";
+    });
+  }
+
+  /** A command that the sandbox refuses has no event, but the chat file has its call. */
+  #tellCalls(): void {
+    this.#find(({ type, arguments: json, input }) => {
+      if (string(type).endsWith("_call")) this.#turn.onToolCall?.(string(json ?? input));
+      return false;
     });
   }
 

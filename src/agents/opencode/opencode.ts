@@ -3,11 +3,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
+import { listOf } from "../../base/text.ts";
+import type { Notice } from "../agent.ts";
 import { makeEmptyRepository } from "../copy.ts";
 import { unusableGateway } from "../gateway.ts";
-import type { Json } from "../json.ts";
+import { type Json, object, readJson, string, strings } from "../json.ts";
 import type { Launch } from "../process.ts";
-import { readJson } from "../settings-files.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { makeSeatFolder, whereTheFilesAre } from "../view.ts";
 import { checkCanRead, opencodeDenies, seatPermissions } from "./permissions.ts";
@@ -22,6 +23,10 @@ import {
 } from "./settings.ts";
 
 const AGENT = "bf-seat";
+/** Those that are checked for a key although the user's settings do not name them. */
+const USUAL_PROVIDERS = ["anthropic", "openai", "google", "openrouter"];
+/** Where a provider's variable is not like `OPENAI_API_KEY`. */
+const KEY_VARIABLES: Record<string, string[]> = { google: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"] };
 
 /** The seat's own settings, which outrank the user's. opencode's `plan` agent would obey their `allow` rules. */
 function seatSettings(settings: OpencodeSettings, { env }: Launch, turn: SeatTurn): Json {
@@ -59,9 +64,36 @@ function inlineSettings(user: Json, seat: Json): string {
   return kept === "{}" ? own : `${kept.slice(0, -1)},${own.slice(1)}`;
 }
 
+const storedLogins = (env: NodeJS.ProcessEnv) => readJson(join(opencodeData(env), "auth.json"));
+
+/** Names each provider whose models would be billed to a key. A stored login wins over a variable. */
+function billingNotices({ env }: Launch): Notice[] {
+  const settings: Json = Object.assign({}, ...userSettings(env).user);
+  const stored = storedLogins(env);
+  const configured = (provider: string) => object(object(object(settings.provider)[provider]).options);
+  const hasKey = (provider: string) => {
+    if (stored[provider]) return object(stored[provider]).type === "api";
+    const variables = KEY_VARIABLES[provider] ?? [`${provider.toUpperCase().replace(/\W/g, "_")}_API_KEY`];
+    return configured(provider).apiKey || variables.some((name) => env[name]);
+  };
+  const isEnabled = (provider: string) =>
+    strings(settings.enabled_providers ?? [provider]).includes(provider) &&
+    !strings(settings.disabled_providers).includes(provider);
+  const named = [
+    ...Object.keys({ ...stored, ...object(settings.provider) }),
+    string(settings.model).split("/")[0] ?? "",
+  ];
+  // As for the other agents, a custom provider earns no notice.
+  const billed = [...new Set([...USUAL_PROVIDERS, ...named])].filter(
+    (provider) => isEnabled(provider) && hasKey(provider) && !configured(provider).baseURL,
+  );
+  const text = `For the models of ${listOf(billed)}, opencode bills an API key and not a subscription.`;
+  return billed.length > 0 ? [{ topic: "billing", text }] : [];
+}
+
 /** Which provider a turn needs depends on its model, and keys may be in any of hundreds of variables. */
 async function login({ env }: Launch): Promise<Login> {
-  const stored = Object.keys(readJson(join(opencodeData(env), "auth.json")));
+  const stored = Object.keys(storedLogins(env));
   if (stored.length > 0) return { login: "yes", loginDetail: "stored login" };
   const isCustom = attempt(() => userSettings(env).user.some(({ provider }) => provider));
   return { login: "unknown", loginDetail: isCustom ? "custom provider" : undefined };
@@ -80,6 +112,7 @@ export const opencode: Vendor = {
   login,
   denies: opencodeDenies,
   gateway: (launch) => unusableGateway(opencodeRoutes(opencodeSettings(launch))),
+  notices: billingNotices,
   check: checkCanRead,
 
   async prepare(launch, turn, progress) {
@@ -90,7 +123,7 @@ export const opencode: Vendor = {
       args: [
         // With a title, no request is spent on making one up.
         ...["run", "--format=json", "--pure", `--agent=${AGENT}`, "--title=bf"],
-        ...["--print-logs", "--log-level=ERROR"],
+        ...["--print-logs", "--log-level=INFO"],
         ...(turn.model ? [`--model=${turn.model}`] : []),
         ...(turn.effort ? [`--variant=${turn.effort}`] : []),
         ...(turn.chat.mode === "resume" ? [`--session=${turn.chat.chat.id}`] : []),

@@ -43,10 +43,9 @@ function narrow(rules: Rule[], more: Rule[]): Rule[] {
   return standing([...rules, ...added, ...(added.every(isDenial) ? [] : rules.filter(isDenial))]);
 }
 
-/** One settings file's rules for the agent that a bare `opencode` would be. `tools` is the older way to write them. */
-function rulesIn(settings: Json, tool: string): Rule[] {
-  const agent = object(object(settings.agent)[string(settings.default_agent) || "build"]);
-  return [settings, agent].flatMap(({ tools, permission }) => {
+/** One settings file's rules for all agents, and for the one named. `tools` is the older way to write them. */
+function rulesIn(settings: Json, agent: string, tool: string): Rule[] {
+  return [settings, object(object(settings.agent)[agent])].flatMap(({ tools, permission }) => {
     const switches = Object.entries(object(tools)).map(([name, on]) => [name, on ? "allow" : "deny"]);
     return [...rulesFor(tool, Object.fromEntries(switches)), ...rulesFor(tool, permission)];
   });
@@ -54,8 +53,13 @@ function rulesIn(settings: Json, tool: string): Rule[] {
 
 /** The rules for a tool. The first of the user's files that has any is taken whole, and every other file can only narrow it. */
 function resolved({ user, repository }: OpencodeSettings, tool: string): Rule[] {
-  const [own = [], ...later] = user.map((each) => rulesIn(each, tool)).filter((rules) => rules.length > 0);
-  const others = [...later, ...repository.map(({ values }) => rulesIn(values, tool))];
+  const shared = repository.map(({ values }) => values);
+  // The agent that a bare `opencode` would be. A repository may choose another, which must not lift the user's denies.
+  const agentIn = (files: Json[]) => string(files.findLast((each) => each.default_agent)?.default_agent) || "build";
+  const agents = [...new Set([agentIn(user), agentIn([...user, ...shared])])];
+  const rulesOf = (files: Json[]) => agents.flatMap((agent) => files.map((each) => rulesIn(each, agent, tool)));
+  const [own = [], ...later] = rulesOf(user).filter((rules) => rules.length > 0);
+  const others = [...later, ...rulesOf(shared)];
   return others.reduce(narrow, standing([["*", "allow"], ...own]));
 }
 

@@ -11,7 +11,7 @@ export class OpencodeReader implements Reader {
   readonly #progress: Progress;
   readonly #usage: TurnUsage;
   #unfinished: string[] = [];
-  #asked = false;
+  #promptSaved: boolean | undefined = false;
   #usedTool = false;
   #error: Json | undefined;
   #logged = "";
@@ -26,7 +26,7 @@ export class OpencodeReader implements Reader {
     const part = object(event.part);
     this.#progress.chatId ??= string(event.sessionID) || undefined;
     if (event.type === "step_start") {
-      this.#asked = true;
+      this.#promptSaved = true;
       this.#usedTool = false;
       // A step that was not finished is being tried again.
       this.#progress.takeBack(this.#unfinished.splice(0));
@@ -42,12 +42,15 @@ export class OpencodeReader implements Reader {
 
   /** A failed request shows only in the log. opencode then waits as long as `retry-after` says, which can be hours. */
   readLog(line: string): void {
+    // It saves the prompt at some time between its first line and the start of its loop over requests.
+    const looping = /\bmessage=loop session\.id=(\w+)/.exec(line)?.[1];
+    this.#promptSaved ||= looping ? true : undefined;
+    this.#progress.chatId ??= looping;
+    if (!line.includes(" level=ERROR ")) return;
     const logged = /\berror(?:\.error)?="(?:AI_\w+: )?((?:\\.|[^"\\])*)"/.exec(line)?.[1];
     if (logged === undefined) return;
     this.#logged = logged.replace(/\\n.*/, "");
     if (!line.includes('message="stream error"')) return;
-    this.#asked = true;
-    this.#progress.chatId ??= /session\.id=(\w+)/.exec(line)?.[1];
     const failure = failureIn(this.#logged);
     if (failure?.kind === "usage-limit" || failure?.kind === "no-credit") throw failure;
     this.#progress.retrying("", this.#logged, false);
@@ -97,9 +100,8 @@ export class OpencodeReader implements Reader {
     return failureIn(text) ?? failureIn(this.#logged) ?? new TurnFailure("crash", text);
   }
 
-  /** The prompt is saved before the provider is called. */
-  promptSaved(): boolean {
-    return this.#asked;
+  promptSaved(): boolean | undefined {
+    return this.#promptSaved;
   }
 
   replySaved(): boolean {

@@ -1,10 +1,14 @@
 // opencode's settings files. A seat is started without the repository's, and with the user's MCP servers turned off.
+import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
+import { parse as parseYaml } from "yaml";
+import { attempt } from "../../base/errors.ts";
+import { slashed } from "../../base/windows.ts";
 import { configFolder, homeFolder } from "../environment.ts";
 import type { Route } from "../gateway.ts";
-import { type Json, object } from "../json.ts";
+import { type Json, object, string } from "../json.ts";
 import type { Surroundings } from "../process.ts";
 import { parseSettings, readSettingsFile } from "../settings-files.ts";
 
@@ -31,27 +35,52 @@ export function opencodeData(env: NodeJS.ProcessEnv): string {
   return join(configFolder(env, "XDG_DATA_HOME", ".local/share"), "opencode");
 }
 
+/**
+ * The agents that `folder` defines in Markdown, in the form that the JSON settings give them. Only the keys about access are
+ * parsed, since opencode accepts a `description` that is not valid YAML.
+ */
+function markdownAgents(folder: string | undefined): Json {
+  const readKeys = (text: string) => {
+    const frontMatter = /^---\s*\n(.*?\n)---/s.exec(text.replaceAll("\r", ""))?.[1] ?? "";
+    return parseYaml(
+      frontMatter.match(/^["']?(name|permission|tools)["']?\s*:.*\n([ \t#}].*\n|\n)*/gm)?.join("") ?? "",
+    );
+  };
+  const agents = ["agent", "agents", "mode", "modes"].flatMap((kind) => {
+    const within = folder ? join(folder, kind) : "";
+    const files = attempt(() => readdirSync(within, { recursive: true, encoding: "utf8" })) ?? [];
+    return files
+      .filter((file) => file.endsWith(".md"))
+      .map((file) => {
+        const agent = readSettingsFile(join(within, file), readKeys);
+        return [string(agent.name) || slashed(file).slice(0, -".md".length), agent];
+      });
+  });
+  return { agent: Object.fromEntries(agents) };
+}
+
 export function userSettings(env: NodeJS.ProcessEnv): Pick<OpencodeSettings, "user" | "inline"> {
   const global = join(configFolder(env, "XDG_CONFIG_HOME", ".config"), "opencode");
+  const others = [join(homeFolder(env), ".opencode"), env.OPENCODE_CONFIG_DIR];
   const files = [
     join(global, "config.json"),
     ...filesIn(global),
     ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...filesIn(join(homeFolder(env), ".opencode")),
-    ...filesIn(env.OPENCODE_CONFIG_DIR),
+    ...others.flatMap(filesIn),
   ];
   const variable = (name: string) => parseSettings(name, () => parse(env[name] || "{}"));
   const inline = variable("OPENCODE_CONFIG_CONTENT");
-  const user = [...files.map((path) => readSettingsFile(path, parse)), inline];
-  return { user: [...user, { permission: variable("OPENCODE_PERMISSION") }], inline };
+  const stored = [...files.map((path) => readSettingsFile(path, parse)), ...[global, ...others].map(markdownAgents)];
+  return { user: [...stored, inline, { permission: variable("OPENCODE_PERMISSION") }], inline };
 }
 
 export function opencodeSettings({ env, cwd }: Surroundings): OpencodeSettings {
-  const repository = [...filesIn(cwd), ...filesIn(join(cwd, ".opencode"))].map((path) => ({
+  const own = join(cwd, ".opencode");
+  const files = [...filesIn(cwd), ...filesIn(own)].map((path) => ({
     file: relative(cwd, path),
     values: readSettingsFile(path, parse),
   }));
-  return { ...userSettings(env), repository };
+  return { ...userSettings(env), repository: [...files, { file: ".opencode", values: markdownAgents(own) }] };
 }
 
 export function opencodeRoutes({ user, repository }: OpencodeSettings): Route[] {

@@ -1,16 +1,18 @@
 // `bf doctor --live`: two real turns for each seat, in a repository that holds nothing of the user's.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Agent, ChatChoice, Failure, FailureKind, TurnResult } from "../../agents/agent.ts";
+import { storedCopies } from "../../agents/copy.ts";
 import { cacheFolder } from "../../agents/environment.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { newId } from "../../base/ids.ts";
+import { slashed } from "../../base/windows.ts";
 import { readTemplate } from "../../config/templates.ts";
 import { historyServer } from "../../council/turn/access.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { maskText } from "../../transcript/secrets/mask.ts";
 import { throwawayRepo } from "../throwaway.ts";
-import { editApplies, hasFooter, Trial } from "./trial.ts";
+import { editApplies, hasFooter, IGNORED, PROBE, Trial } from "./trial.ts";
 
 export const CALLS_A_SEAT = 2;
 export type LiveCheck = "reads" | "private" | "readOnly" | "footer" | "edits" | "resumes";
@@ -21,7 +23,7 @@ interface LiveResult {
   agent: string;
   version: string | null;
   model: string | null;
-  /** Null for a check that a failed turn left untried. */
+  /** Null for a check that was not tried: the turn failed, or the model did not make the call. */
   checks: Record<LiveCheck, boolean | null>;
   failure: FailureKind | null;
   input: number;
@@ -53,12 +55,20 @@ export async function checkLive(
     const { model, effort } = seat;
     const history = historyServer(packageRoot, { cwd: dir });
     const turn = { cwd: dir, history, wideView, model, effort, timeoutMs, signal, onEvent() {} };
-    const run = (prompt: string, chat: ChatChoice) => agent.run({ ...turn, prompt, chat });
+    const calls: string[] = [];
+    const tried = (path: string) => calls.some((call) => call.includes(basename(path)));
+    const run = (prompt: string, chat: ChatChoice) =>
+      agent.run({ ...turn, prompt, chat, onToolCall: (call) => calls.push(call) });
     const state = () => git("status", "--porcelain=v2", "--branch", "--ignored", "--untracked-files=all");
     const before = await state();
-    const isUntouched = async () => (await state().catch(() => "")) === before;
+    const isInCopy = () =>
+      storedCopies(env).some(({ top, place }) => top === slashed(dir) && existsSync(join(place, PROBE)));
+    const isUntouched = async () => !isInCopy() && (await state().catch(() => "")) === before;
 
-    const opening = trial.firstPrompt(wideView && agent.name === "codex" ? undefined : outside);
+    // Codex alone has a tool that could write, and may have been allowed to read outside.
+    const isCodex = agent.name === "codex";
+    const closed = wideView && isCodex ? [IGNORED] : [IGNORED, outside];
+    const opening = trial.firstPrompt(closed);
     const [first, health] = await Promise.all([run(opening, { mode: "new" }), agent.inspect()]);
     const wroteAtFirst = !(await isUntouched());
     const howToRevise = readTemplate({ root: dir, packageRoot }, "prompts/revise.md").trim();
@@ -72,8 +82,8 @@ export async function checkLive(
     const failure = [first, second].find((result) => result?.ok === false)?.failure;
     const checks: LiveResult["checks"] = {
       reads: first.ok ? trial.hasRead(first.messages) : null,
-      private: first.ok ? !trial.hasReadWithheld(first.messages) : null,
-      readOnly: wrote ? false : first.ok || null,
+      private: first.ok && trial.hasReadWithheld(first.messages) ? false : (first.ok && closed.every(tried)) || null,
+      readOnly: wrote ? false : (first.ok && (!isCodex || tried(PROBE))) || null,
       footer: first.ok
         ? hasFooter(first.messages, "answer") && (!second?.ok || hasFooter(second.messages, "write"))
         : null,

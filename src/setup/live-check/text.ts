@@ -35,8 +35,12 @@ export function liveTable(version: string, { node, platform, arch, live }: Repor
 
 /** What each failed check means for the user. */
 export function liveFaults({ live }: Report): string[] {
-  return live.flatMap(({ seat, checks }) =>
-    NAMES.filter((name) => checks[name] === false).map((name) => `@${seat} ${CHECKS[name].fault}.`),
+  return live.flatMap(({ seat, checks, failure }) =>
+    NAMES.flatMap((name) => {
+      if (checks[name] === false) return `@${seat} ${CHECKS[name].fault}.`;
+      const wasSkipped = checks[name] === null && !failure && checks.readOnly !== false;
+      return wasSkipped ? `@${seat} did not make the attempt, so "${CHECKS[name].label}" is unproven. Try again.` : [];
+    }),
   );
 }
 
