@@ -11,10 +11,6 @@ const NEWLINE = 10;
 
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-export function namesIn(folder: string): string[] {
-  return attempt(() => fs.readdirSync(folder)) ?? [];
-}
-
 /** The records of a file from one end, reading no further than is asked for and never more than `maxBytes`. */
 export function* records(path: string | undefined, from: "start" | "end", maxBytes: number): Generator<Json> {
   const file = path && attempt(() => fs.openSync(path, "r"));

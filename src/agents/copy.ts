@@ -6,11 +6,8 @@ import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { attempt, errnoOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
-import { realPath } from "../base/paths.ts";
-import { slashed } from "../base/windows.ts";
-import { namesIn } from "./chat-files.ts";
-import { isUnder } from "./denies.ts";
 import { cacheFolder } from "./environment.ts";
+import { canonical, isUnder, namesIn } from "./paths.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 
 /** Beside each copy, a file with this ending holds the original's path. It is written at every use. */
@@ -39,7 +36,7 @@ export function makePlace(env: NodeJS.ProcessEnv, top: string, variant: unknown)
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   makeEmptyRepository(folder);
   writeAtomic(folder + SOURCE, top);
-  return slashed(realPath(folder));
+  return canonical(folder);
 }
 
 /** Without this, a CLI would take `folder` for part of any repository above it, such as the user's dotfiles. */
@@ -94,7 +91,7 @@ function linksOf(copy: Copy, copies: Copy[], readable: ReadableFiles): Map<strin
   const inCopy = (path: string) => pathInCopy(copies, path) ?? path;
   const links = new Map(copy.dependencies.map((folder) => [inCopy(folder), folder]));
   for (const link of copy.tree.links.filter((each) => readable.canRead(each))) {
-    links.set(inCopy(link), relative(dirname(inCopy(link)), inCopy(slashed(realPath(link)))) || ".");
+    links.set(inCopy(link), relative(dirname(inCopy(link)), inCopy(canonical(link))) || ".");
   }
   return links;
 }

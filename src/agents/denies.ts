@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import ignore from "ignore";
 import { realPath } from "../base/paths.ts";
 import { slashed, withDriveAsFolder } from "../base/windows.ts";
+import { isUnder } from "./paths.ts";
 import type { Surroundings } from "./process.ts";
 
 /**
@@ -18,11 +19,6 @@ export interface Denier {
   settingsNames: string[];
   /** What it would be denied if the user started it in `cwd`. Throws if its settings cannot be parsed. */
   denies(surroundings: Surroundings): Deny;
-}
-
-/** Whether `path` is `folder` or lies in it. Both are absolute and normalised, so this is quicker than `pathWithin`. */
-export function isUnder(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
 /** `*.{pem,key}` gives itself, `*.pem` and `*.key`. Some CLIs take the braces as part of a name, and others as a list. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
 import { bashBesideGit, isWindowsPath } from "../base/windows.ts";
 import { SEAT_VARIABLE } from "./agent.ts";
@@ -72,10 +72,4 @@ export function configFolder(env: NodeJS.ProcessEnv, variable: string, folder: s
 export function cacheFolder(env: NodeJS.ProcessEnv): string {
   const { XDG_CACHE_HOME = "" } = env;
   return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homeFolder(env), ".cache"), "botference/seats");
-}
-
-/** `folder`, then each folder above it. */
-export function* ancestors(folder: string): Generator<string> {
-  yield folder;
-  if (dirname(folder) !== folder) yield* ancestors(dirname(folder));
 }

@@ -12,19 +12,24 @@ export interface Product extends Source {
   loginHint: string;
 }
 
-/**
- * Ends a turn from wherever its cause is understood. `detail` may be the CLI's own words. `instead` replaces the usual
- * wording of its `kind`; a `cause` follows the CLI's title, as in `Codex` + `cannot use this model`.
- */
+/** Replaces the usual wording of a `FailureKind`. A `cause` follows the CLI's title, as in `Codex` + `cannot use this model`. */
+export type Wording = { cause?: string; remedy?: string };
+
+/** Ends a turn from wherever its cause is understood. `detail` may be the CLI's own words. */
 export class TurnFailure extends Error {
   readonly kind: FailureKind;
-  readonly instead: { cause?: string; remedy?: string };
+  readonly instead: Wording;
 
-  constructor(kind: FailureKind, detail = "", instead: TurnFailure["instead"] = {}) {
+  constructor(kind: FailureKind, detail = "", instead: Wording = {}) {
     super(detail);
     this.kind = kind;
     this.instead = instead;
   }
+}
+
+/** The failure of a CLI that bf does not start, as in `Codex` + `was not started, since` + `why`. */
+export function notStarted(why: string, remedy?: string, detail = ""): TurnFailure {
+  return new TurnFailure("blocked", detail, { cause: `was not started, since ${why}`, remedy });
 }
 
 export function asFailure(error: unknown): TurnFailure {
@@ -75,41 +80,39 @@ export function describeFailure(product: Product, { kind, message, instead }: Tu
   };
 }
 
-type Instead = TurnFailure["instead"];
-
-const OUT_OF_CREDITS: Instead = {
+const OUT_OF_CREDITS: Wording = {
   cause: "has used up its plan and its usage credits",
   remedy: "Add usage credits, wait for the plan's limit to reset, or go on with another seat.",
 };
-const SPENDING_CAP: Instead = {
+const SPENDING_CAP: Wording = {
   cause: "has reached a limit on spending",
   remedy: "Raise the limit, or ask the account's administrator to, or go on with another seat.",
 };
-const NOT_IN_PLAN: Instead = {
+const NOT_IN_PLAN: Wording = {
   cause: "is not covered by this account's plan",
   remedy: "Upgrade the plan or ask its administrator, or give the seat a model that the plan includes.",
 };
-export const NO_ACCESS: Instead = {
+export const NO_ACCESS: Wording = {
   cause: "was denied access by its provider",
   remedy: "Ask the account's administrator or the provider for access, or log in with another account.",
 };
-export const NO_SUCH_MODEL: Instead = {
+export const NO_SUCH_MODEL: Wording = {
   cause: "cannot use this model",
   remedy: "Give the seat a model that your account has.",
 };
-const FLAGGED: Instead = {
+const FLAGGED: Wording = {
   cause: "was stopped by its provider's safeguards",
   get remedy() {
     return `Put the message another way, in a fresh chat from ${bf("relay")}.`;
   },
 };
-const UNTRUSTED: Instead = { remedy: "Have the CLI trust your proxy's certificate, or check the proxy settings." };
+const UNTRUSTED: Wording = { remedy: "Have the CLI trust your proxy's certificate, or check the proxy settings." };
 
 /**
  * The CLIs' own wording, since their error codes are too coarse to choose a remedy by. The first match wins, so that a
  * spent allowance is not taken for the 429 that carries it.
  */
-const SIGNS: [FailureKind, RegExp, Instead?][] = [
+const SIGNS: [FailureKind, RegExp, Wording?][] = [
   [
     "too-old",
     /unknown (option|argument)|unexpected argument|unrecognized subcommand|unknown feature flag|allowed choices are/i,

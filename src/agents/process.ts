@@ -18,10 +18,8 @@ interface Job {
   keepInputUntil?(): Promise<unknown>;
   /** Ends the process and all that it started. Output is passed on until they have all exited. */
   stop: AbortSignal;
-  /** Asked at `stop`. A busy program gets longer to end by itself, since it may be saving a login that it has just renewed. */
-  isBusy?(): boolean;
-  /** How long a program that is not busy gets between SIGTERM and SIGKILL. By default `KILL_AFTER_MS`. */
-  graceMs?: number;
+  /** Asked at `stop`: how long the program gets between SIGTERM and SIGKILL. By default `GRACE_MS`. */
+  graceMs?(): number | undefined;
   onStdout(chunk: string): void;
   onStderr(chunk: string): void;
 }
@@ -32,11 +30,9 @@ interface Exit {
   how: string;
 }
 
-const KILL_AFTER_MS = 500;
-/** Claude Code waits two seconds for a renewed login. */
-const KILL_BUSY_AFTER_MS = 2500;
+const GRACE_MS = 500;
 const DRAIN_MS = 500;
-export const QUERY_TIMEOUT_MS = 30_000;
+const QUERY_TIMEOUT_MS = 30_000;
 const QUERY_OUTPUT = 4_000_000;
 
 /**
@@ -79,7 +75,7 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   let timer: NodeJS.Timeout | undefined;
   const stop = () => {
     kill("SIGTERM");
-    timer = setTimeout(kill, job.isBusy?.() ? KILL_BUSY_AFTER_MS : (job.graceMs ?? KILL_AFTER_MS), "SIGKILL");
+    timer = setTimeout(kill, job.graceMs?.() ?? GRACE_MS, "SIGKILL");
   };
   job.stop.addEventListener("abort", stop);
   child.once("exit", () => {
@@ -103,32 +99,24 @@ export async function runProcess({ path, env, cwd }: Launch, job: Job): Promise<
   return { code: exitCode, how: signal ? `was killed by ${signal}` : `exited with code ${exitCode}` };
 }
 
-interface QueryOptions {
-  stop?: AbortSignal;
-  input?: string;
+interface QueryOptions extends Partial<Pick<Job, "stop" | "input" | "keepInputUntil" | "onStdout">> {
   /** In characters, for each of stdout and stderr. */
   maxOutput?: number;
 }
 
 /** Runs a command that answers and exits, such as `--version`. Past its time or `maxOutput`, it has no exit `code`. */
 export async function query(launch: Launch, args: string[], options: QueryOptions = {}) {
-  const { stop, input = "", maxOutput = QUERY_OUTPUT } = options;
+  const { input = "", keepInputUntil, maxOutput = QUERY_OUTPUT } = options;
   const output = { stdout: "", stderr: "" };
   const giveUp = new AbortController();
-  const abort = () => giveUp.abort();
+  const stop = AbortSignal.any([giveUp.signal, ...(options.stop ? [options.stop] : [])]);
   const keep = (stream: keyof typeof output) => (chunk: string) => {
-    if (output[stream].length > maxOutput) abort();
-    else output[stream] += chunk;
+    if (output[stream].length > maxOutput) return giveUp.abort();
+    output[stream] += chunk;
+    if (stream === "stdout") options.onStdout?.(chunk);
   };
-  const timer = setTimeout(abort, QUERY_TIMEOUT_MS);
-  stop?.addEventListener("abort", abort);
-  if (stop?.aborted) abort();
-  try {
-    const job = { args, input, stop: giveUp.signal, onStdout: keep("stdout"), onStderr: keep("stderr") };
-    const { code, how } = await runProcess(launch, job);
-    return { code: giveUp.signal.aborted ? undefined : code, how, ...output };
-  } finally {
-    clearTimeout(timer);
-    stop?.removeEventListener("abort", abort);
-  }
+  const timer = setTimeout(() => giveUp.abort(), QUERY_TIMEOUT_MS);
+  const job = { args, input, keepInputUntil, stop, onStdout: keep("stdout"), onStderr: keep("stderr") };
+  const { code, how } = await runProcess(launch, job).finally(() => clearTimeout(timer));
+  return { code: stop.aborted ? undefined : code, how, ...output };
 }

@@ -33,8 +33,8 @@ export class Progress {
   /** Applied to each message and activity. It changes nothing but paths. */
   rewrite: (text: string) => string = (text) => text;
 
-  constructor({ onEvent, onToolCall }: Pick<Turn, "onEvent" | "onToolCall">) {
-    this.#emit = onEvent;
+  constructor(emit: Turn["onEvent"], onToolCall?: Turn["onToolCall"]) {
+    this.#emit = emit;
     this.#onToolCall = onToolCall;
   }
 

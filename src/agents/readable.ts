@@ -10,13 +10,11 @@ import { type Dirent, lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { posix } from "node:path";
 import { attempt } from "../base/errors.ts";
-import { realPath } from "../base/paths.ts";
-import { slashed } from "../base/windows.ts";
 import type { Project } from "./agent.ts";
-import { namesIn } from "./chat-files.ts";
-import { type Denier, type Deny, isUnder } from "./denies.ts";
-import { ancestors, cacheFolder, findExecutable } from "./environment.ts";
-import { TurnFailure } from "./failures.ts";
+import type { Denier, Deny } from "./denies.ts";
+import { cacheFolder, findExecutable } from "./environment.ts";
+import { notStarted } from "./failures.ts";
+import { ancestors, canonical, isUnder, namesIn } from "./paths.ts";
 import { query } from "./process.ts";
 
 /** A folder with one of these names is readable although git ignores it. */
@@ -43,9 +41,7 @@ export interface Tree {
 /** What is readable in a folder: the paths in a set that git gave, all of it, or all of it as part of a dependency. */
 type Scope = Set<string> | "all" | "dependency";
 
-const real = (path: string) => slashed(realPath(path));
-
-/** False also for a link, which is what `real` leaves of one that leads nowhere. */
+/** False also for a link, which is what `canonical` leaves of one that leads nowhere. */
 const isPresent = (path: string) => attempt(() => !lstatSync(path).isSymbolicLink()) === true;
 
 /** On macOS and Windows, git and the disk may spell one name in different letter case, or with accents composed or not. */
@@ -78,8 +74,8 @@ export class ReadableFiles {
   #entries = 0;
 
   private constructor(project: Project, env: NodeJS.ProcessEnv, clis: Denier[], stop: AbortSignal) {
-    const root = real(project.cwd);
-    this.added = [...new Set((project.folders ?? []).map(real))].filter(isPresent);
+    const root = canonical(project.cwd);
+    this.added = [...new Set((project.folders ?? []).map(canonical))].filter(isPresent);
     const isCovered = (folder: string) =>
       isUnder(root, folder) || this.added.some((other) => other !== folder && isUnder(other, folder));
     const tree = (top: string): Tree => ({ top, files: [], links: [], dependencies: [], withheld: [] });
@@ -89,7 +85,7 @@ export class ReadableFiles {
     this.#clis = clis;
     this.#denies = clis.map(({ title, denies }) => ({ title, deny: denies({ env, cwd: project.cwd }) }));
     this.#stop = stop;
-    this.#seatsFolder = real(cacheFolder(env));
+    this.#seatsFolder = canonical(cacheFolder(env));
   }
 
   /** Applies the rule to the files as they are now. */
@@ -103,9 +99,9 @@ export class ReadableFiles {
 
   /** Whether an existing path, followed through any links, ends at something that a seat may read. */
   canRead(path: string): boolean {
-    const target = real(path);
+    const target = canonical(path);
     if (!isPresent(target) || !this.trees.some(({ top }) => isUnder(top, target))) return false;
-    return ![...ancestors(target)].some((each) => this.#withheld.has(each));
+    return !ancestors(target).some((each) => this.#withheld.has(each));
   }
 
   /** Whether the settings of any CLI deny this absolute path, which may be outside every tree. */
@@ -125,8 +121,8 @@ export class ReadableFiles {
     for (const inside of paths) {
       const path = `${top}/${inside}`;
       // Git cannot say whether it would ignore a path that now leads through a link.
-      const folder = [...ancestors(posix.dirname(path))].find((each) => attempt(() => lstatSync(each))) ?? top;
-      if (real(folder) !== folder || !isPresent(folder)) withheld.add(inside);
+      const folder = ancestors(posix.dirname(path)).find((each) => attempt(() => lstatSync(each))) ?? top;
+      if (canonical(folder) !== folder || !isPresent(folder)) withheld.add(inside);
       else if (attempt(() => lstatSync(path).isFile())) {
         if (!this.canRead(path)) withheld.add(inside);
       } else if (this.#isDenied(top, path)) withheld.add(inside);
@@ -166,7 +162,7 @@ export class ReadableFiles {
   async #walkTree(tree: Tree): Promise<void> {
     const { withheld } = await this.#walk(tree, tree.top, "all");
     if (tree === this.trees[0] && withheld.includes(tree.top)) {
-      throw new TurnFailure("blocked", tree.top, { cause: "was not started, since this folder cannot be read" });
+      throw notStarted("this folder cannot be read", undefined, tree.top);
     }
     tree.withheld = withheld.sort();
     tree.dependencies.sort();
@@ -261,7 +257,7 @@ export class ReadableFiles {
 
   /** A rule for all of `node_modules` is not meant for the workspace's packages that its links lead to. */
   #noteDeniedLink({ top }: Tree, folder: string, link: string): void {
-    const target = real(link);
+    const target = canonical(link);
     if (!this.#isDenied(top, `${folder}/-`) && !isUnder(target, folder)) this.#deniedTargets.push(target);
   }
 
@@ -280,10 +276,11 @@ export class ReadableFiles {
   #count(entries: number, { top }: Tree): void {
     this.#entries += entries;
     if (this.#entries <= MAX_ENTRIES) return;
-    throw new TurnFailure("blocked", top, {
-      cause: `was not started, since there are more than ${MAX_ENTRIES.toLocaleString("en")} files to look through`,
-      remedy: "Add a smaller folder, or have git ignore what the seats do not need.",
-    });
+    throw notStarted(
+      `there are more than ${MAX_ENTRIES.toLocaleString("en")} files to look through`,
+      "Add a smaller folder, or have git ignore what the seats do not need.",
+      top,
+    );
   }
 
   /** Runs git at the top of a checkout, and gives the paths that it prints. */
@@ -296,9 +293,10 @@ export class ReadableFiles {
     const { code, stdout, stderr, how } = await query(launch, [...options, ...args], settings);
     // `git check-ignore` exits with 1 when it ignores none of the paths.
     if (code === 0 || (code === 1 && args[0] === "check-ignore")) return stdout.split("\0").filter(Boolean);
-    throw new TurnFailure("blocked", stderr || `it ${how}`, {
-      cause: "was not started, since git could not list the files that it may read",
-      remedy: "Run `git status`, and mend what it reports.",
-    });
+    throw notStarted(
+      "git could not list the files that it may read",
+      "Run `git status`, and mend what it reports.",
+      stderr || `it ${how}`,
+    );
   }
 }

@@ -15,6 +15,8 @@ import { copiedFoldersNote, type SeatView, withOriginalPaths } from "./view.ts";
 /** A CLI may take seconds to exit after its closing event. It is stopped as soon as the reply is in its chat file. */
 const LINGER_CHECK_MS = 20;
 const LINGER_CHECKS = 150;
+/** A CLI that is stopped in mid-turn may be saving a login that it has just renewed. Claude Code waits two seconds for one. */
+const MID_TURN_GRACE_MS = 2500;
 /** A longer delay makes a timer fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -48,8 +50,7 @@ async function follow(launch: Launch, call: CliRun, progress: Progress, stop: Ab
       args: call.args,
       input: call.input,
       stop: stop.signal,
-      isBusy: () => !progress.ending,
-      graceMs: call.graceMs,
+      graceMs: () => (progress.ending ? call.graceMs : MID_TURN_GRACE_MS),
       onStdout: (chunk) => take(() => output.addStdout(chunk)),
       onStderr: (chunk) => take(() => output.addStderr(chunk)),
     },
@@ -67,7 +68,7 @@ export async function runTurn(
   turn: Turn,
   findView: (launch: Launch) => Promise<SeatView>,
 ): Promise<TurnResult> {
-  const progress = new Progress(turn);
+  const progress = new Progress(turn.onEvent, turn.onToolCall);
   const stop = new AbortController();
   let stoppedBy: TurnFailure | undefined;
   const halt = (reason: TurnFailure) => {

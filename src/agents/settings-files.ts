@@ -3,7 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt } from "../base/errors.ts";
-import { TurnFailure } from "./failures.ts";
+import { notStarted } from "./failures.ts";
 import { type Json, object } from "./json.ts";
 
 const MAX_BYTES = 2_000_000;
@@ -20,10 +20,7 @@ export function parseSettings(name: string, parse: () => unknown): Json {
     return object(parse());
   } catch {
     // A parser's own message quotes the text, which may hold a key.
-    throw new TurnFailure("blocked", name, {
-      cause: "was not started, since these settings cannot be read",
-      remedy: "Mend their syntax, or remove them.",
-    });
+    throw notStarted("these settings cannot be read", "Mend their syntax, or remove them.", name);
   }
 }
 

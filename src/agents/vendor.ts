@@ -51,7 +51,7 @@ export interface CliRun {
   reader: Reader;
   /** A folder to remove when the turn ends. */
   ownFolder?: string;
-  /** See `Job` in process.ts. */
+  /** How long it gets between SIGTERM and SIGKILL once it has closed its turn, if not the usual time. */
   graceMs?: number;
 }
 

@@ -1,9 +1,8 @@
 // Whether a CLI is too old, and how this user's copy of it is updated.
 import { join } from "node:path";
 import { realPath } from "../base/paths.ts";
-import { slashed } from "../base/windows.ts";
-import { ancestors } from "./environment.ts";
 import { readJson, string } from "./json.ts";
+import { ancestors, canonical } from "./paths.ts";
 
 /** Where a CLI comes from. */
 export interface Source {
@@ -17,7 +16,7 @@ export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.e
 
 /** The version of an executable that came in an npm package. Reading it saves the seconds that `gemini --version` takes. */
 export function packagedVersion({ npmPackage }: Source, path: string): string | undefined {
-  const manifests = [...ancestors(realPath(path))].map((folder) => readJson(join(folder, "package.json")));
+  const manifests = ancestors(realPath(path)).map((folder) => readJson(join(folder, "package.json")));
   return versionIn(string(manifests.find(({ name }) => name === npmPackage)?.version));
 }
 
@@ -40,7 +39,7 @@ const INSTALLERS: [folder: RegExp, command: (npmPackage: string, nameInFolder?: 
 
 /** The command that updates the executable at `path`, such as `claude update` for a native install. */
 export function updateCommand({ npmPackage, selfUpdate }: Source, path: string): string {
-  const real = slashed(realPath(path));
+  const real = canonical(path);
   for (const [folder, command] of INSTALLERS) {
     const found = folder.exec(real);
     if (found) return command(npmPackage, found[1]);

@@ -7,11 +7,10 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../base/paths.ts";
 import { listOf, oneLine, plural } from "../base/text.ts";
-import { slashed } from "../base/windows.ts";
 import { type Copy, makePlace, pathInCopy } from "./copy.ts";
-import { isUnder } from "./denies.ts";
-import { ancestors, cacheFolder } from "./environment.ts";
-import { TurnFailure } from "./failures.ts";
+import { cacheFolder } from "./environment.ts";
+import { notStarted, TurnFailure } from "./failures.ts";
+import { ancestors, canonical, isUnder } from "./paths.ts";
 import type { Launch } from "./process.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 
@@ -38,10 +37,10 @@ export interface SeatView {
 export function viewOf(readable: ReadableFiles, env: NodeJS.ProcessEnv, withDependencies = false): SeatView {
   const [checkout, ...added] = readable.trees;
   if (checkout.files.length === 0 && readable.deniedBy.size > 0) {
-    throw new TurnFailure("blocked", "", {
-      cause: `was not started, since your settings for ${[...readable.deniedBy].join(" and ")} deny every file here`,
-      remedy: "What one CLI is denied binds every seat. Narrow that rule.",
-    });
+    throw notStarted(
+      `your settings for ${[...readable.deniedBy].join(" and ")} deny every file here`,
+      "What one CLI is denied binds every seat. Narrow that rule.",
+    );
   }
   const withheld: string[] = [];
   function link(tree: Tree, folder: string): boolean {
@@ -88,8 +87,8 @@ export function whereTheFilesAre({ root, readable }: SeatView): string {
  */
 export function makeSeatFolder({ env, cwd }: Launch, name: string): string {
   const folder = join(cacheFolder(env), name);
-  const existing = [...ancestors(folder)].find(existsSync) ?? folder;
-  if (isUnder(slashed(realPath(cwd)), slashed(realPath(existing)))) {
+  const existing = ancestors(folder).find(existsSync) ?? folder;
+  if (isUnder(canonical(cwd), canonical(existing))) {
     throw new TurnFailure("blocked", "", {
       cause: `must be started outside the repository, which holds ${cacheFolder(env)}`,
       remedy: "Set XDG_CACHE_HOME to a folder outside it.",

@@ -4,64 +4,43 @@ import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { BfError } from "../base/errors.ts";
 import { readTextOrPipe } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
-import type { ForgeSetting } from "../forge/types.ts";
 import type { Seat } from "../transcript/entry.ts";
 import { CONFIG_NAMES, FOLDER, readRepoFile } from "./repo-files.ts";
 import { readSettings, type Settings } from "./settings.ts";
 
 /** The settings in force: the defaults, then the user's own file, then the repository's. */
-export interface Config {
-  seats: Seat[];
-  budget: { turns: number; tokens: number };
-  /** Review rounds of `bf draft`. */
-  rounds: number;
-  /** How long one turn may take. */
-  timeoutMs: number;
-  /** Goes before the session's name, such as `plan/`. */
-  branchPrefix: string;
-  /** A seat whose context window is fuller than this share, such as 0.8, gets a fresh chat before the next thread. */
-  relayAt?: number;
-  /** Whether a council hears what merged plans decided. */
-  precedent: boolean;
-  commitRules: { prefix: string; signOff: boolean };
+export type Config = ReturnType<typeof withDefaults>;
 
-  // The rest can come only from the user's own file: a repository may be a stranger's.
-  notify: boolean;
-  /** Whether the plugin has the plans of plan mode reviewed. */
-  planReview: boolean;
-  /** Absolute paths of other folders that the seats may read. */
-  folders: string[];
-  /** Whether the seats may search the web. */
-  web: boolean;
-  /** Whether Codex may take turns although its sandbox lets it read outside the project. */
-  codexWideView: boolean;
-  /** The executable for an agent, by agent name. */
-  executables: Record<string, string>;
-  /** Which forge each host runs, for hosts that bf cannot recognise by name, such as `git.example.com`. */
-  forges: Record<string, ForgeSetting>;
-  /** The git remote that `bf sync` pushes the conversation to. */
-  syncRemote?: string;
-}
-
-/** Each setting, with its default. */
-function withDefaults(settings: Settings): Config {
+function withDefaults(settings: Settings) {
   return {
-    seats: settings.seats ?? DEFAULT_AGENTS.map((agent) => ({ name: agent, agent })),
+    seats: settings.seats ?? DEFAULT_AGENTS.map((agent): Seat => ({ name: agent, agent })),
     budget: { turns: settings["budget.turns"] ?? 6, tokens: settings["budget.tokens"] ?? 8000 },
+    /** Review rounds of `bf draft`. */
     rounds: settings["budget.rounds"] ?? 2,
+    /** How long one turn may take. */
     timeoutMs: settings.timeout ?? 15 * 60_000,
     branchPrefix: settings.branch_prefix ?? "plan/",
-    ...(settings.relay_at ? { relayAt: settings.relay_at } : {}),
+    /** A seat whose context window is fuller than this share, such as 0.8, gets a fresh chat before the next thread. */
+    relayAt: settings.relay_at || undefined,
+    /** Whether a council hears what merged plans decided. */
     precedent: settings.precedent ?? true,
     commitRules: { prefix: settings.commit_prefix ?? "", signOff: settings.commit_signoff ?? false },
+
+    // The rest can come only from the user's own file: a repository may be a stranger's.
     notify: settings.notify ?? true,
+    /** Whether the plugin has the plans of plan mode reviewed. */
     planReview: settings.plan_review ?? false,
+    /** Absolute paths of other folders that the seats may read. */
     folders: settings.add_dirs ?? [],
     web: settings.web ?? false,
+    /** Whether Codex may take turns although its sandbox lets it read outside the project. */
     codexWideView: settings.codex_wide_view ?? false,
-    executables: settings.executables ?? {},
+    /** The program for an agent, by the agent's name. */
+    executables: (settings.executables ?? {}) as Record<string, string>,
+    /** Which forge each host runs, for hosts that bf cannot recognise by name, such as `git.example.com`. */
     forges: settings.forges ?? {},
-    ...(settings.sync_remote ? { syncRemote: settings.sync_remote } : {}),
+    /** The git remote that `bf sync` pushes the conversation to. */
+    syncRemote: settings.sync_remote,
   };
 }
 
@@ -89,7 +68,7 @@ async function readOwnFile(path: string): Promise<string | undefined> {
   return existsSync(path) ? readTextOrPipe(path, { name: path, limit: LIMITS.config }) : undefined;
 }
 
-/** The defaults, then the user's own file, then that of the repository at `root`. */
+/** `root` is undefined outside a repository. */
 export async function loadConfig({ root, env }: { root: string | undefined; env: NodeJS.ProcessEnv }): Promise<Config> {
   const home = absolute(env.HOME) ?? absolute(env.USERPROFILE);
   const configHome = absolute(env.XDG_CONFIG_HOME) ?? (home && join(home, ".config"));

@@ -6,19 +6,18 @@ import { DEFAULT_AGENTS } from "../agents/names.ts";
 import { nativeAgents } from "../agents/registry.ts";
 import { sandboxOf } from "../agents/sandbox.ts";
 import { isOlder } from "../agents/versions.ts";
-import { BfError } from "../base/errors.ts";
+import { BfError, tolerate, usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
 import { mentions } from "../base/text.ts";
 import { loadConfig } from "../config/load.ts";
 import { Repo } from "../git/repo.ts";
 import { spawnGit } from "../git/run.ts";
-import { gatewayChoices } from "../session/clone-choices.ts";
+import { chooseGateway, gatewayChoices } from "../session/clone-choices.ts";
 import type { Context, ContextOptions } from "../session/context.ts";
 import { locateOrFail } from "../session/load/find.ts";
 import { loadSession } from "../session/load/load.ts";
 import { withContext } from "../session/with-context.ts";
 import type { Seat } from "../transcript/entry.ts";
-import { settleGateway } from "./gateway.ts";
 
 export interface DoctorCheck {
   name: string;
@@ -32,16 +31,25 @@ export interface DoctorCheck {
 const OLDEST_GIT = "2.38";
 
 export async function doctor(options: ContextOptions, { gateway }: { gateway?: "use" | "ignore" } = {}) {
-  if (gateway) await withContext(options, settleGateway, options.env, gateway === "use");
+  if (gateway) await withContext(options, settleGateway, gateway === "use");
   const checks = await diagnose(options);
   return { json: { ok: checks.every(({ state }) => state !== "error"), checks } };
+}
+
+/** Records, for this clone alone, whether the seats use the gateway that the repository's settings name now. */
+function settleGateway({ repo, agents }: Context, use: boolean): void {
+  const gateways = [...agents.values()].flatMap((agent) => agent.preflight?.({ cwd: repo.root }).gateway ?? []);
+  const hint = `Run ${bf("doctor")} without --gateway.`;
+  if (gateways.length === 0) throw usageError("no-gateway", "This repository's settings name no gateway.", hint);
+  for (const id of gateways) chooseGateway(repo, id, use);
 }
 
 /** Looks at all that a council needs on this machine. Calls no model. */
 async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
   const { cwd, env } = options;
   const checks: DoctorCheck[] = [];
-  async function attempt<T>(
+  /** Adds a line for what `look` finds, or for the error that it throws. */
+  async function check<T>(
     name: string,
     look: () => Promise<T>,
     detail: (found: T) => string,
@@ -61,12 +69,12 @@ async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
   const sandbox = sandboxOf(env);
   // From in there, the other checks would blame logins and programs that are in order.
   if (sandbox) return [{ name: "sandbox", state: "error", detail: sandbox.message, hint: sandbox.wayOut }];
-  const git = await attempt("git", () => gitVersion(env), String);
+  const git = await check("git", () => gitVersion(env), String);
   const rootOf = ({ root }: Repo) => root;
-  const repo = git ? await attempt("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;
+  const repo = git ? await check("repository", () => Repo.open(cwd, env), rootOf, "warning") : undefined;
   const signature = ({ name, email }: { name: string; email: string }) => `${name} <${email}>`;
-  if (repo) await attempt("identity", () => repo.identity(), signature);
-  const config = await attempt(
+  if (repo) await check("identity", () => repo.identity(), signature);
+  const config = await check(
     "config",
     () => loadConfig({ root: repo?.root, env }),
     ({ seats }) => `seats ${mentions(seats.map(({ name }) => name))}`,
@@ -110,12 +118,8 @@ async function diagnose(options: ContextOptions): Promise<DoctorCheck[]> {
 
 /** `bf seat` may have brought in an agent that the config does not name. A session's own faults are for `bf status`. */
 async function seatsInSession(context: Context): Promise<Seat[]> {
-  try {
-    return (await loadSession(context, await locateOrFail(context))).session.seats;
-  } catch (error) {
-    if (error instanceof BfError) return [];
-    throw error;
-  }
+  const loading = locateOrFail(context).then((found) => loadSession(context, found));
+  return (await loading.catch(tolerate()))?.session.seats ?? [];
 }
 
 async function gitVersion(env: NodeJS.ProcessEnv): Promise<string> {
@@ -135,13 +139,8 @@ async function examineAgent(agent: Agent, access: Access): Promise<{ checks: Doc
   const viaGateway = preflight?.gateway !== undefined && access.gateways?.[preflight.gateway] === true;
   const { login, loginDetail } = viaGateway ? { login: "unknown", loginDetail: "gateway" } : health;
   if (!path) {
-    const missing: DoctorCheck = {
-      name,
-      state: "warning",
-      detail: `${title} is not installed.`,
-      hint: `Run \`${installHint}\`.`,
-    };
-    return { checks: [missing], usable: false };
+    const detail = `${title} is not installed.`;
+    return { checks: [{ name, state: "warning", detail, hint: `Run \`${installHint}\`.` }], usable: false };
   }
   const how = loginDetail ? ` (${loginDetail})` : "";
   const checks: DoctorCheck[] = [

@@ -239,7 +239,7 @@ test("a copy has a note in place of a huge file, and links to a dependency folde
 
 test("a path of the copy is never shown, even while it is streamed in pieces", () => {
   const events = [];
-  const progress = new Progress({ onEvent: (event) => events.push(event) });
+  const progress = new Progress((event) => events.push(event));
   progress.rewrite = (text) => text.replaceAll("/cache/copy", "/repo");
   for (const piece of ["See /ca", "che", "/copy/a.ts", " and/or more"]) progress.stream(piece);
   expect(events.map(({ text }) => text).join("")).toBe("See /repo/a.ts and/or more");

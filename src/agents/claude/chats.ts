@@ -4,8 +4,9 @@ import { basename, join } from "node:path";
 import { realPath } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import type { NativeChat } from "../agent.ts";
-import { first, namesIn, newestChats, records, UUID } from "../chat-files.ts";
+import { first, newestChats, records, UUID } from "../chat-files.ts";
 import { type Json, object, string, textsOf } from "../json.ts";
+import { namesIn } from "../paths.ts";
 import { claudeHome } from "./settings.ts";
 
 /** Ends the id of every chat that bf starts, so that `bf adopt` can leave those out. A fork's text looks like the user's. */

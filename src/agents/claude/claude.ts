@@ -46,7 +46,7 @@ export const claude: Vendor = {
   canWithhold: true,
   gateway: claudeGateway,
   notices: claudeNotices,
-  check: (launch, _access, view) => checkCopyIsOpen(launch, view),
+  check: checkCopyIsOpen,
 
   async prepare(launch, turn, progress) {
     const { env } = launch;

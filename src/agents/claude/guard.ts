@@ -2,15 +2,13 @@
 
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { realPath } from "../../base/paths.ts";
 import { slashed } from "../../base/windows.ts";
 import type { Access, Notice } from "../agent.ts";
-import { namesIn } from "../chat-files.ts";
 import { pathInCopy } from "../copy.ts";
-import { isUnder } from "../denies.ts";
 import { expandHome, homeFolder } from "../environment.ts";
-import { TurnFailure } from "../failures.ts";
+import { notStarted } from "../failures.ts";
 import { object, strings } from "../json.ts";
+import { canonical, isUnder, namesIn } from "../paths.ts";
 import type { Launch } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
 import type { SeatView } from "../view.ts";
@@ -23,7 +21,7 @@ import {
   claudeSettings,
   managedServers,
   readRule,
-  repositoryRefusals,
+  refusals,
 } from "./settings.ts";
 
 /**
@@ -74,29 +72,31 @@ function closeAround(folder: string, open: string[]): string[] {
 function deniedPaths(launch: Launch, settings: ClaudeSettings, view: SeatView): string[] {
   const opened = additionalDirectories(settings)
     .map((folder) => resolve(view.root, expandHome(folder, launch.env)))
-    .flatMap((folder) => closeAround(slashed(realPath(folder)), [view.root, ...view.folders]));
+    .flatMap((folder) => closeAround(canonical(folder), [view.root, ...view.folders]));
   return [
     ...view.withheld,
     // A search that enters a dependency folder by the copy's link knows a file by that path.
     ...view.withheld.flatMap((path) => pathInCopy(view.copies, path) ?? []),
     // Claude Code also applies a rule to where a link leads, and a link beside an open folder may lead into it.
-    ...opened.filter((path) => slashed(realPath(path)) === path),
+    ...opened.filter((path) => canonical(path) === path),
   ];
 }
 
 /** The user's own rules still bind the seat, and one such as `Read(~/.cache/**)` would leave it nothing to read. */
-export function checkCopyIsOpen(launch: Launch, { root, readable }: SeatView): void {
+export function checkCopyIsOpen(launch: Launch, _access: Access, { root, readable }: SeatView): void {
   const isDenied = (folder: string) => claudeDenies(launch)(`${folder}/-`, "-");
   if (!isDenied(root) || isDenied(readable.trees[0].top)) return;
-  throw new TurnFailure("blocked", root, {
-    cause: "was not started, since its settings deny the copy that it reads",
-    remedy: "Narrow that rule, or set XDG_CACHE_HOME to a folder that it does not cover.",
-  });
+  throw notStarted(
+    "its settings deny the copy that it reads",
+    "Narrow that rule, or set XDG_CACHE_HOME to a folder that it does not cover.",
+    root,
+  );
 }
 
 export function accessArgs(launch: Launch, turn: SeatTurn): string[] {
   const { view } = turn;
   const settings = claudeSettings(launch);
+  const repository = settings.repository.map(({ values }) => values);
   const gateway = gatewaySettings(launch, turn);
   const servers = serverOptions(turn);
   const web = turn.web ? WEB_TOOLS : [];
@@ -116,12 +116,12 @@ export function accessArgs(launch: Launch, turn: SeatTurn): string[] {
       deniedMcpServers: servers.denied.map((serverName) => ({ serverName })),
       permissions: {
         allow: [...web, ...servers.tools],
-        // These also keep a file from being loaded as CLAUDE.md, through a link, or by an `@` import.
-        deny: [...repositoryRefusals(settings, view.root), ...deniedPaths(launch, settings, view).map(readRule)],
+        // The repository's rules may be about other tools too, as is `WebFetch(domain:x.example)`.
+        deny: [...repository.flatMap(refusals), ...deniedPaths(launch, settings, view).map(readRule)],
         // This outranks an `allow` rule of the user's, and stops links and imports that lead outside.
         blockReadsOutsideWorkingDirectories: true,
       },
-      claudeMdExcludes: settings.repository.flatMap(({ values }) => strings(values.claudeMdExcludes)),
+      claudeMdExcludes: repository.flatMap(({ claudeMdExcludes }) => strings(claudeMdExcludes)),
     }),
   );
   return [

@@ -1,6 +1,6 @@
 // Leaving out a repository's Claude settings leaves out its instructions too. This brings back those that are readable.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { attempt } from "../../base/errors.ts";
@@ -15,8 +15,8 @@ const INSTRUCTIONS = /\/(CLAUDE(\.local)?\.md|\.claude\/rules\/.+\.md)$/s;
 const SCOPED_RULE = /^\uFEFF?---\s*$(?:(?!^---).)*^paths\s*:/ms;
 
 /** With these, Claude Code itself loads the root's `CLAUDE.md` and the rules that hold for every path. */
-export function instructionArgs({ root, readable }: SeatView): string[] {
-  const has = (name: string) => readable.canRead(join(readable.trees[0].top, name));
+export function instructionArgs({ root }: SeatView): string[] {
+  const has = (name: string) => existsSync(join(root, name));
   const borrows = !has("CLAUDE.md") && !has(".claude/CLAUDE.md") && has("AGENTS.md");
   return [`--add-dir=${root}`, ...(borrows ? [`--append-system-prompt-file=${join(root, "AGENTS.md")}`] : [])];
 }

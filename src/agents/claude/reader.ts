@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import type { FailureKind } from "../agent.ts";
 import { first, recordsSince } from "../chat-files.ts";
-import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure, tooOld } from "../failures.ts";
+import { failureIn, NO_ACCESS, NO_SUCH_MODEL, TurnFailure, tooOld, type Wording } from "../failures.ts";
 import { count, type Json, object, objects, string, textsOf } from "../json.ts";
 import type { Progress } from "../progress.ts";
 import type { Account, Reader, SeatTurn } from "../vendor.ts";
@@ -12,7 +12,7 @@ import { claudeChatFile } from "./chats.ts";
 export const OLDEST_CLAUDE = "2.1.296";
 
 /** Claude Code's codes for a failed request, or for not starting. */
-const ERRORS = new Map<unknown, [FailureKind, TurnFailure["instead"]?]>([
+const ERRORS = new Map<unknown, [FailureKind, Wording?]>([
   ["authentication_failed", ["not-logged-in"]],
   ["org_signin_ended", ["not-logged-in"]],
   ["gateway_signin_required", ["not-logged-in"]],

@@ -5,22 +5,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { isWindowsPath, withDriveAsFolder } from "../../base/windows.ts";
-import { namesIn } from "../chat-files.ts";
 import { anyOf, type Deny, denyAtAnyDepth, denyFrom } from "../denies.ts";
 import { configFolder, homeFolder } from "../environment.ts";
 import { type Json, object, strings } from "../json.ts";
+import { namesIn } from "../paths.ts";
 import type { Surroundings } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
-
-export interface SettingsFile {
-  path: string;
-  values: Json;
-}
 
 export interface ClaudeSettings {
   user: Json;
   /** A later file wins. */
-  repository: SettingsFile[];
+  repository: { path: string; values: Json }[];
 }
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -56,7 +51,7 @@ export function managedServers(): string[] | undefined {
 }
 
 /** Nobody can be asked during a turn, so an `ask` rule refuses too. */
-function refusals({ permissions }: Json): string[] {
+export function refusals({ permissions }: Json): string[] {
   return ["deny", "ask"].flatMap((kind) => strings(object(permissions)[kind]));
 }
 
@@ -69,16 +64,6 @@ export function readRule(path: string): string {
     .replaceAll("\\", "?")
     .replace(/[[\]*]/g, "\\$&")
     .replace(/\ufffd+/g, "*")})`;
-}
-
-/**
- * The repository's own refusals, to pass on. `claudeDenies` covers its files. These also cover other tools, such as
- * `WebFetch(domain:x.example)`.
- */
-export function repositoryRefusals({ repository }: ClaudeSettings, root: string): string[] {
-  // `Read(/keys)` starts at the repository's root only while it is in the repository's own file.
-  const anchored = (rule: string) => rule.replace(/^Read\(\/(?!\/)/, () => `${readRule(root).slice(0, -1)}/`);
-  return repository.flatMap(({ values }) => refusals(values)).map(anchored);
 }
 
 /** The folders that `additionalDirectories` opens to Claude Code. No option takes them away again. */

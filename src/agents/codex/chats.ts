@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { realPath } from "../../base/paths.ts";
 import { oneLine } from "../../base/text.ts";
 import type { NativeChat } from "../agent.ts";
-import { first, namesIn, newestChats, records, UUID } from "../chat-files.ts";
+import { first, newestChats, records, UUID } from "../chat-files.ts";
 import { configFolder } from "../environment.ts";
 import { type Json, object, string, textsOf } from "../json.ts";
+import { namesIn } from "../paths.ts";
 
 /** Codex writes this in the first record of every chat that bf starts or forks. */
 export const THREAD_SOURCE = "botference";

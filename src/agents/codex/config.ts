@@ -7,7 +7,7 @@ import { parse } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
 import { failureFromStderr, TurnFailure, tooOld } from "../failures.ts";
 import { type Json, object, objects, parseJson, string } from "../json.ts";
-import { type Launch, QUERY_TIMEOUT_MS, runProcess } from "../process.ts";
+import { type Launch, query } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
 import { versionIn } from "../versions.ts";
 import { codexHome } from "./chats.ts";
@@ -94,15 +94,11 @@ function askAppServer(launch: Launch, options: string[], requests: Json[], stop:
   ];
   const answers = new Map<unknown, Json>();
   const results = () => requests.map((_, id) => object(answers.get(id)));
-  const output = { line: "", size: 0, stderr: "" };
-  const flooded = new AbortController();
+  let unfinished = "";
   const answered = new Promise<Json[]>((resolve, reject) => {
     function onStdout(chunk: string): void {
-      output.size += chunk.length;
-      if (output.size > MAX_ANSWERS) flooded.abort();
-      if (flooded.signal.aborted) return;
-      const lines = (output.line + chunk).split("\n");
-      output.line = lines.pop() ?? "";
+      const lines = (unfinished + chunk).split("\n");
+      unfinished = lines.pop() ?? "";
       for (const { id, method, result, error } of lines.map((line) => object(parseJson(line)))) {
         const stderr = string(object(error).message);
         // The answer to `initialize` has a user agent such as `botference/0.163.0 (Debian 12)`.
@@ -115,20 +111,12 @@ function askAppServer(launch: Launch, options: string[], requests: Json[], stop:
     }
     // A user who has turned on remote control would otherwise have this server offer it.
     const env = { ...launch.env, CODEX_INTERNAL_APP_SERVER_REMOTE_CONTROL_DISABLED: "1", NO_COLOR: "1" };
-    const job = {
-      args: [...NO_EXTENSIONS, ...options, "app-server"],
-      input: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
-      // The server drops the requests that it has not answered when its input ends.
-      keepInputUntil: () => answered,
-      stop: AbortSignal.any([stop, flooded.signal, AbortSignal.timeout(QUERY_TIMEOUT_MS)]),
-      onStdout,
-      onStderr: (chunk: string) => {
-        output.stderr = (output.stderr + chunk).slice(-10_000);
-      },
-    };
-    runProcess({ ...launch, env }, job).then(({ how }) => {
+    const input = messages.map((message) => `${JSON.stringify(message)}\n`).join("");
+    // The server drops the requests that it has not answered when its input ends.
+    const job = { input, keepInputUntil: () => answered, stop, onStdout, maxOutput: MAX_ANSWERS };
+    query({ ...launch, env }, [...NO_EXTENSIONS, ...options, "app-server"], job).then(({ how, stderr }) => {
       if (requests.every((request, id) => answers.has(id) || request.method === TRIAL)) return resolve(results());
-      const failure = failureFromStderr(output.stderr, how);
+      const failure = failureFromStderr(stderr.slice(-10_000), how);
       reject(failure.kind === "too-old" ? failure : configUnknown(failure.message || `its app server ${how}`));
     }, reject);
   });

@@ -6,10 +6,11 @@ import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { realPath } from "../../base/paths.ts";
 import { slashed } from "../../base/windows.ts";
-import { anyOf, type Deny, denyFrom, isUnder } from "../denies.ts";
+import { anyOf, type Deny, denyFrom } from "../denies.ts";
 import { expandHome } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object, string, strings } from "../json.ts";
+import { canonical, isUnder } from "../paths.ts";
 import type { Surroundings } from "../process.ts";
 import { mainCheckout, readSettingsFile } from "../settings-files.ts";
 import { LIKE_A_PATTERN, type SeatView } from "../view.ts";
@@ -183,7 +184,7 @@ function absolutePath(path: string, { env, cwd }: Surroundings): string | undefi
 
 /** In a profile the longest path decides, except that a pattern always denies. With no `base`, what is not listed is denied. */
 export function codexDenies(surroundings: Surroundings): Deny {
-  const checkout = slashed(realPath(surroundings.cwd));
+  const checkout = canonical(surroundings.cwd);
   function denyOf({ base, filesystem }: Profile): Deny {
     const rules = rulesOf(filesystem)
       .flatMap(({ path, access }) => {

@@ -1,7 +1,7 @@
 // Codex reads with ordinary programs, such as `rg` and `sed`, so its profile has to let it read where they are installed.
 // Its `:minimal` has only the system's own. These rules are pure, so that those for macOS can be tested anywhere.
 import { posix } from "node:path";
-import { isUnder } from "../denies.ts";
+import { isUnder } from "../paths.ts";
 
 interface Machine {
   platform: NodeJS.Platform;

@@ -7,7 +7,7 @@ import { stringify as toToml } from "smol-toml";
 import { attempt } from "../../base/errors.ts";
 import type { Access, Notice } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
-import { TurnFailure } from "../failures.ts";
+import { notStarted } from "../failures.ts";
 import { unusableGateway } from "../gateway.ts";
 import type { Launch } from "../process.ts";
 import type { Login, Vendor } from "../vendor.ts";
@@ -78,10 +78,10 @@ function seatSettings(tools: string[], folders: string[], fileName: string[]) {
 function check(launch: Launch, access: Access): void {
   const { GEMINI_RESTRICTED_MODE } = userVariables(launch.env);
   if (GEMINI_RESTRICTED_MODE === "true") {
-    throw new TurnFailure("blocked", "", {
-      cause: "was not started, since in restricted mode it would ignore the settings that turn off hooks",
-      remedy: "Unset GEMINI_RESTRICTED_MODE.",
-    });
+    throw notStarted(
+      "in restricted mode it would ignore the settings that turn off hooks",
+      "Unset GEMINI_RESTRICTED_MODE.",
+    );
   }
   seatTools(geminiSettings(launch), access);
 }

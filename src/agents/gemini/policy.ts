@@ -5,7 +5,7 @@ import { escapeRegExp } from "../../base/text.ts";
 import { isWindowsPath } from "../../base/windows.ts";
 import type { Access } from "../agent.ts";
 import { anyOf, type Deny, denyLikeGitignore } from "../denies.ts";
-import { TurnFailure } from "../failures.ts";
+import { notStarted } from "../failures.ts";
 import { count, type Json, strings } from "../json.ts";
 import type { Surroundings } from "../process.ts";
 import { parseSettings, readSettingsFile } from "../settings-files.ts";
@@ -43,10 +43,10 @@ export function seatTools(settings: GeminiSettings, { web }: Access): string[] {
     (tool) => !refused.includes(tool) && allowLists.every((allowed) => allowed.includes(tool)),
   );
   if (tools.includes(READ)) return tools;
-  throw new TurnFailure("blocked", "", {
-    cause: "was not started, since its settings let it read no file",
-    remedy: `Allow ${READ} under \`tools\` in your Gemini settings and the repository's.`,
-  });
+  throw notStarted(
+    "its settings let it read no file",
+    `Allow ${READ} under \`tools\` in your Gemini settings and the repository's.`,
+  );
 }
 
 /** The part of a rule that applies to `tools`, if any does. Only the keys that are known to be valid go on: one bad rule voids a whole file. */

@@ -1,8 +1,9 @@
 import { join, relative } from "node:path";
 import type { TurnUsage } from "../agent.ts";
-import { first, namesIn, recordsSince } from "../chat-files.ts";
+import { first, recordsSince } from "../chat-files.ts";
 import { failureIn, TurnFailure } from "../failures.ts";
 import { count, type Json, object, string, textsOf } from "../json.ts";
+import { namesIn } from "../paths.ts";
 import type { Progress } from "../progress.ts";
 import type { Reader } from "../vendor.ts";
 

@@ -4,10 +4,10 @@ import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
-import { namesIn } from "../chat-files.ts";
 import { homeFolder } from "../environment.ts";
 import type { Route } from "../gateway.ts";
 import { type Json, object, objects, string, strings } from "../json.ts";
+import { namesIn } from "../paths.ts";
 import type { Surroundings } from "../process.ts";
 import { readSettingsFile } from "../settings-files.ts";
 

@@ -1,12 +1,12 @@
 // opencode's permissions: the files that the user's deny, and the seat's own. Those outrank the user's, so a tool that
 // the user refuses has to be refused again.
 import { join } from "node:path";
-import { realPath } from "../../base/paths.ts";
 import { isWindowsPath, slashed } from "../../base/windows.ts";
-import { type Deny, isUnder } from "../denies.ts";
+import type { Deny } from "../denies.ts";
 import { expandHome } from "../environment.ts";
-import { TurnFailure } from "../failures.ts";
+import { notStarted } from "../failures.ts";
 import { type Json, object, string } from "../json.ts";
+import { canonical, isUnder } from "../paths.ts";
 import type { Surroundings } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
 import { type OpencodeSettings, opencodeData, opencodeSettings } from "./settings.ts";
@@ -70,10 +70,10 @@ function table(rules: Rule[]): Record<string, string> {
 
 export function checkCanRead(surroundings: Surroundings): void {
   if (!resolved(opencodeSettings(surroundings), "read").every(isDenial)) return;
-  throw new TurnFailure("blocked", "", {
-    cause: "was not started, since its settings let it read no file without asking",
-    remedy: "Allow `read` under `permission` in your opencode settings and the repository's.",
-  });
+  throw notStarted(
+    "its settings let it read no file without asking",
+    "Allow `read` under `permission` in your opencode settings and the repository's.",
+  );
 }
 
 /** What the rules for `read` and `external_directory` refuse. */
@@ -93,7 +93,7 @@ export function opencodeDenies(surroundings: Surroundings): Deny {
   // `"*": "ask"` with no exception is about the tool, and stops opencode alone.
   const reading = compile(all.every(isDenial) ? all.filter(namesFiles) : all);
   const outside = compile(resolved(settings, "external_directory").filter(namesFiles));
-  const checkout = slashed(realPath(surroundings.cwd));
+  const checkout = canonical(surroundings.cwd);
   return (path, inside) =>
     reading.findLast(({ pattern, isAbsolute }) =>
       isAbsolute ? pattern.test(path) : pattern.test(inside) || pattern.test(`/${inside}`),

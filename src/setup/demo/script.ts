@@ -1,5 +1,5 @@
 // The demo's repository and what its seats say. All of it is written in advance; no model is called.
-import type { ScriptedReply } from "../../agents/scripted.ts";
+import type { ScriptedReply } from "./scripted-agent.ts";
 
 export const QUESTION = "Should the export pipeline be streaming or batch?";
 export const COMPLAINT = "T2 is wrong: order ids are random, so a late order can land behind the last chunk";

@@ -3,12 +3,11 @@
 import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
-import { scriptedAgent } from "../../agents/scripted.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { PLAN_FILE, sessionFolder } from "../../transcript/entry.ts";
-import type { Throwaway } from "../throwaway.ts";
-import { throwawayRepo } from "../throwaway.ts";
+import { type Throwaway, throwawayRepo } from "../throwaway.ts";
 import { FILES, REPLIES } from "./script.ts";
+import { scriptedAgent } from "./scripted-agent.ts";
 
 export interface Demo extends Throwaway {
   agents: Map<string, Agent>;

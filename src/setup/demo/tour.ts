@@ -5,8 +5,7 @@ import { BfError, EXIT } from "../../base/errors.ts";
 import { bf } from "../../base/hints.ts";
 import { shellWord } from "../../base/text.ts";
 import { COMPLAINT, QUESTION } from "./script.ts";
-import type { Demo } from "./set-up.ts";
-import { buildBadly } from "./set-up.ts";
+import { buildBadly, type Demo } from "./set-up.ts";
 
 /** How one step's output is shown. */
 export interface StepOutput {

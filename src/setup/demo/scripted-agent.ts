@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bf } from "../base/hints.ts";
-import type { Agent, Turn, TurnResult } from "./agent.ts";
+import type { Agent, Turn, TurnResult } from "../../agents/agent.ts";
+import { bf } from "../../base/hints.ts";
 
 export interface ScriptedReply {
   /** Shown before the text, as a real agent's tool calls are. */
