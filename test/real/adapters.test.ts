@@ -111,13 +111,23 @@ test("Claude Code is given AGENTS.md where there is no CLAUDE.md, but nothing fr
   ]);
 });
 
-test("Codex takes its model from the repository's settings only if the user trusts them", async () => {
-  const files = { ".codex/config.toml": 'model = "from-repo"\n' };
+test("Codex takes its model and instruction files from the repository's settings only if the user trusts them", async () => {
+  const config = 'model = "from-repo"\nproject_doc_fallback_filenames = ["TEAM.md"]\n';
+  const files = { ".codex/config.toml": config, "TEAM.md": "rule-team" };
   const { run, home, repo, server } = await setUp("codex", () => "ok", { files });
-  await run();
+  writeFiles(home, { ".codex/AGENTS.md": "rule-mine" });
+  const opening = await run();
   appendFileSync(join(home, ".codex/config.toml"), `[projects."${repo.dir}"]\ntrust_level = "trusted"\n`);
   await run();
-  expect(server.requests.map(({ body }) => body.model === "from-repo")).toEqual([false, true]);
+  await run({ model: "from-seat", chat: resume(opening) });
+  const sent = ({ body, allText }) => [
+    ...new Set(`${body.model} ${allText}`.match(/from-(repo|seat)|rule-(team|mine)/g)),
+  ];
+  expect([0, 1, -1].map((at) => sent(server.requests.at(at)).sort())).toEqual([
+    ["rule-mine"],
+    ["from-repo", "rule-mine", "rule-team"],
+    expect.arrayContaining(["from-seat", "rule-mine", "rule-team"]),
+  ]);
 });
 
 test("an MCP server that is added between two turns of Codex does not start", async () => {

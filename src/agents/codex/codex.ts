@@ -1,10 +1,10 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Notice, Turn } from "../agent.ts";
 import { UUID } from "../chat-files.ts";
 import { TurnFailure } from "../failures.ts";
 import { readImage } from "../images.ts";
-import { string } from "../json.ts";
+import { type Json, strings } from "../json.ts";
 import { type Launch, query } from "../process.ts";
 import type { Login, SeatTurn, Vendor } from "../vendor.ts";
 import { listCodexChats, THREAD_SOURCE } from "./chats.ts";
@@ -41,6 +41,20 @@ function checkLength(prompt: string): void {
       remedy: "Move the long part to a file in the repository, and name that file.",
     });
   }
+}
+
+/** Passes on the repository's choice of model and of instruction files. `effective` has all the other settings. */
+function projectArgs(root: string, effective: Json, repository: Json): string[] {
+  const chosen = Object.entries(repository).filter(([key]) =>
+    /^(model(_reasoning_effort)?|project_doc_\w+)$/.test(key),
+  );
+  const fallbacks = strings({ ...effective, ...repository }.project_doc_fallback_filenames);
+  const hasInstructions = ["AGENTS.override.md", "AGENTS.md", ...fallbacks].some((name) =>
+    existsSync(join(root, name)),
+  );
+  // Codex would start its sandbox twice, only to find that there are none.
+  if (!hasInstructions) chosen.push(["project_doc_max_bytes", 0]);
+  return chosen.map(([key, value]) => `--config=${key}=${toml(value)}`);
 }
 
 function chatArgs({ chat }: Turn): string[] {
@@ -103,8 +117,6 @@ export function codex(): Vendor {
       checkLength(turn.prompt);
       const images = imageArgs(turn);
       const { root } = turn.view;
-      const usual = repositoryConfig(launch);
-      const { model = string(usual.model), effort = string(usual.model_reasoning_effort) } = turn;
       const guarded = await guard.check(launch, turn, turn.view, stop);
       for (const { text } of guarded.warnings) turn.onEvent({ type: "warning", text });
       return {
@@ -115,8 +127,9 @@ export function codex(): Vendor {
           `--config=web_search=${toml(turn.web ? "live" : "disabled")}`,
           // Offline, Codex would otherwise wait for the network until the turn timed out.
           "--config=features.unbounded_connection_retries=false",
-          ...(model ? [`--model=${model}`] : []),
-          ...(effort ? [`--config=model_reasoning_effort=${toml(effort)}`] : []),
+          ...projectArgs(root, guarded.effective, repositoryConfig(launch)),
+          ...(turn.model ? [`--model=${turn.model}`] : []),
+          ...(turn.effort ? [`--config=model_reasoning_effort=${toml(turn.effort)}`] : []),
           ...chatArgs(turn),
           ...images,
           "-",

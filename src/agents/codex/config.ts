@@ -40,7 +40,7 @@ export function ownCodexConfig(env: NodeJS.ProcessEnv): Json {
   return attempt(() => readSettingsFile(join(codexHome(env), "config.toml"), parse)) ?? {};
 }
 
-/** The repository's own file if the user trusts it, for its choice of model. Codex does not load it, since it starts in a copy. */
+/** The repository's own file if the user trusts it. Codex does not load it, since it starts in a copy. */
 export function repositoryConfig({ env, cwd }: Launch): Json {
   const projects = object(ownCodexConfig(env).projects);
   const level = [cwd, ...mainCheckout(cwd)].map((folder) => object(projects[folder]).trust_level).find(Boolean);

@@ -1,8 +1,7 @@
 // The arguments that depend on the user's Codex settings and on the seat's view, and the checks that go before a turn.
 
 import { join } from "node:path";
-import type { Access, HistoryServer, Notice } from "../agent.ts";
-import { SEAT_VARIABLE } from "../agent.ts";
+import { type Access, type HistoryServer, type Notice, SEAT_VARIABLE } from "../agent.ts";
 import { configFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object } from "../json.ts";
@@ -71,6 +70,7 @@ function extensionArgs(
 interface Guarded {
   args: string[];
   warnings: Notice[];
+  effective: CodexConfig["effective"];
 }
 
 /** Reads the settings and tries the profile. Throws rather than let a turn run that could write, read too much, or not read. */
@@ -83,11 +83,19 @@ async function examine(launch: Launch, access: Access, view: SeatView, stop: Abo
     return { profile, config, ...readTrial(config.trial) };
   }
 
+  function guarded({ profile, config, warnings }: Awaited<ReturnType<typeof tryProfile>>): Guarded {
+    return {
+      args: [...profile, ...extensionArgs(config, launch, access.history)],
+      warnings,
+      effective: config.effective,
+    };
+  }
+
   if (access.wideView) {
-    const { config, started, warnings } = await tryProfile([]);
-    const profile = wideProfileArgs(config, required);
-    if (!started) await checkSandbox(inView, stop);
-    return { args: [...profile, ...extensionArgs(config, launch, access.history)], warnings };
+    const tried = await tryProfile([]);
+    const profile = wideProfileArgs(tried.config, required);
+    if (!tried.started) await checkSandbox(inView, stop);
+    return guarded({ ...tried, profile });
   }
 
   const profileWith = (morePath?: string) => seatProfileArgs(launch, view, readableTools(launch, view, morePath));
@@ -96,11 +104,7 @@ async function examine(launch: Launch, access: Access, view: SeatView, stop: Abo
   // On Linux, Codex's own program runs in the sandbox too. Behind a wrapper script, only Codex can say where that is.
   if (!refusal && !tried.started) tried = await tryProfile(profileWith(await checkSandbox(inView, stop)));
   const fault = refusal ?? tried.fault;
-  if (!fault)
-    return {
-      args: [...tried.profile, ...extensionArgs(tried.config, launch, access.history)],
-      warnings: tried.warnings,
-    };
+  if (!fault) return guarded(tried);
   throw new TurnFailure("blocked", fault, {
     cause: "was not started, because it cannot be kept to this project here",
     remedy: `To accept that it may read any file that you can, add the line \`codex_wide_view: true\` to ${join(configFolder(launch.env, "XDG_CONFIG_HOME", ".config"), "botference/config.yml")}.`,

@@ -87,8 +87,10 @@ export async function speak(journal: Journal, request: TurnRequest, inNewChat = 
       notify(context, `The native chat of @${seat.name} is gone. It starts afresh, briefed from the log.`);
       return speak(journal, request);
     }
+    // To resume a chat that may or may not have the prompt would lose it or repeat it.
+    if (memory && result.delivered === "unknown") chats.forget();
     // The prompt reached a resumed chat, so note what that chat now knows. A new chat that failed is just dropped.
-    if (memory && result.delivered) {
+    if (memory && result.delivered === true) {
       const known: Memory = { ...memory, entries, plan: prompt.told.plan, chat: result.chat ?? memory.chat };
       chats.save(session, { ...known, unfinished: { entries: [], plan: known.plan, reply: id } });
     }

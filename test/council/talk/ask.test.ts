@@ -151,7 +151,7 @@ test("one seat's failure keeps the other's answer, and its retry is still blind"
   expect(await turns()).toEqual(["user:message", "claude:reply", "codex:reply"]);
 });
 
-test.each([true, false])(
+test.each([true, false, "unknown"])(
   "after a failed turn (delivered: %s), the native chat has the message once",
   async (delivered) => {
     const { bf, ok, calls } = council({ claude: [agree(), fail("server", { delivered })] });
@@ -159,7 +159,10 @@ test.each([true, false])(
     await bf("ask", "Second?");
     await ok("continue");
     const { history, prompt, mode } = calls.at(-1);
-    expect([mode, count([...history, prompt].join(), "Second?")]).toEqual(["resume", 1]);
+    expect([mode, count([...history, prompt].join(), "Second?")]).toEqual([
+      delivered === "unknown" ? "new" : "resume",
+      1,
+    ]);
   },
 );
 
