@@ -9,6 +9,8 @@ import { gitIn, scratchDir, writeFiles } from "../support/scratch.ts";
 const REPO = "repo/.botference/config.yml";
 const OWN = "home/.config/botference/config.yml";
 const DEFAULTS = {
+  relayAt: undefined,
+  syncRemote: undefined,
   seats: [
     { name: "claude", agent: "claude" },
     { name: "codex", agent: "codex" },
