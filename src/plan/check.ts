@@ -13,13 +13,10 @@ export interface Problem {
   message: string;
 }
 
-const error = (rule: string, line: number, message: string): Problem => ({ severity: "error", rule, line, message });
-const warning = (rule: string, line: number, message: string): Problem => ({
-  severity: "warning",
-  rule,
-  line,
-  message,
-});
+const problemsOf =
+  (severity: Problem["severity"]) =>
+  (rule: string, line: number, message: string): Problem => ({ severity, rule, line, message });
+const [error, warning, notice] = [problemsOf("error"), problemsOf("warning"), problemsOf("notice")];
 
 /**
  * Reports circles of dependencies, such as `T1 → T2 → T1`, at most one for each task at which a circle starts. This is
@@ -89,7 +86,7 @@ function commandProblems({ id, line, checks }: Task, root: string | undefined): 
   return checks.flatMap(({ kind, text, notRun }): Problem[] => {
     if (notRun) {
       const message = `${id} has a command that is left to a seat and never run, because ${notRun}.`;
-      return [{ severity: "notice", rule: "not-run", line, message }];
+      return [notice("not-run", line, message)];
     }
     if (kind !== "command") return [];
     const problems: Problem[] = [];

@@ -1,5 +1,5 @@
 // Which of a plan's blocks are its tasks.
-import { type Block, type Outline, outermost, parentNumber } from "./blocks.ts";
+import { type Block, isHeading, type Outline, outermost, parentNumber } from "./blocks.ts";
 import { isSectionOfChecks } from "./closing.ts";
 import { cursorTodos } from "./formats/cursor.ts";
 import { gsdTasks } from "./formats/gsd.ts";
@@ -42,7 +42,7 @@ export function chooseTasks(outline: Outline, wasChecked?: (block: Block) => boo
   const boxes = outermost(blocks, (block) => inMain.has(block) || (block.isTickable && !holdsTask(block))).filter(
     (block) => !inMain.has(block) && !block.isOutOfScope,
   );
-  const echoes = findEchoes(boxes, [...blocks.filter(({ kind }) => kind === "heading"), ...main]);
+  const echoes = findEchoes(boxes, [...blocks.filter(isHeading), ...main]);
   const [first] = main;
   // Where the tasks are boxes with ids or numbers, a later box is one more. So is one that 0.2 took for a task.
   const areBoxes = marked !== undefined && first?.box !== undefined && first.kind !== "data";

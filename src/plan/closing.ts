@@ -17,12 +17,16 @@ const NO_CHECK = /\b(?:dev|serve|start|watch|up|deploy|publish|push)\b/;
 /** The name of an item, as in ``1. **Build**: `make` ``. */
 const CAPTION = /^(\s*(?:[-*+]|\d+[.)]) (?:\[.\] )?)\*\*[^*]+(?::\*\*|\*\*:) (?=`)/;
 
+const isCommand = ({ kind }: Check) => kind === "command";
+
 export function isSectionOfChecks({ isOutermost, opens }: Block): boolean {
   return isOutermost === true && opens === "checks";
 }
 
-/** The first section of checks below line `after` that has a command, with its checks. */
-export function closingCheck({ blocks, parsed }: Outline, after: number) {
+/** The first section of checks below `tasks` that has a command, with its checks. Undefined if a task has a command. */
+export function closingCheck({ blocks, parsed }: Outline, tasks: { last: number; checks: Check[] }[]) {
+  const after = tasks.at(-1)?.last;
+  if (after === undefined || tasks.some(({ checks }) => checks.some(isCommand))) return undefined;
   for (const heading of blocks.filter((block) => isSectionOfChecks(block) && block.line > after)) {
     const fields: Field[] = [];
     for (let at = heading.line - 1; at < heading.last; at++) {
@@ -33,7 +37,7 @@ export function closingCheck({ blocks, parsed }: Outline, after: number) {
     }
     const { checks: written, verify } = readChecks(fields);
     const checks = written.map(asProseUnlessCheck);
-    if (checks.some(({ kind }) => kind === "command")) return { heading, checks, verify };
+    if (checks.some(isCommand)) return { heading, checks, verify };
   }
   return undefined;
 }

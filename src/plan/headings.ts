@@ -23,6 +23,10 @@ export interface Section extends Heading {
 /** A bold line that a model wrote in place of a heading of bf's own outline, such as `**Tasks:**`. */
 const BOLD_HEADING = /^(?:\*\*|__)(?:goals?|approach|tasks|risks|out of scope):?(?:\*\*|__):?\s*$/i;
 
+/** In a plan with no sections, as Copilot writes, any line that is all bold is one: `**Steps**`, `**Verification**`. */
+const ALL_BOLD = /^\*\*[^*:]+\*\*\s*$/;
+const BOLD_STEP = /^\*\*[^*]*\d/;
+
 /** Without the marks for bold and struck-through text. Inside a code span, as in `` `src/**` ``, they stay. */
 export function withoutBold(text: string): string {
   return text.replace(/(`[^`]*`)|\*\*|~~/g, "$1").trim();
@@ -51,14 +55,18 @@ export function readSections({ tree, prose }: ParsedPlan): Section[] {
   const sections: Section[] = [];
   /** The sections that the current line is in, outermost first. */
   const open: Section[] = [];
+  const headings = tree.children.filter((node) => node.type === "heading");
+  const hasOnlyTitle = headings.length <= 1 && !prose.some((line) => BOLD_STEP.test(line));
   for (const node of tree.children) {
     const line = firstLine(node);
     const source = prose[line - 1] ?? "";
     // Under `### Task 1`, a bold `**Goal:**` is a detail of that task, and no heading of the plan.
-    const isBold = node.type === "paragraph" && BOLD_HEADING.test(source) && (open.at(-1)?.depth ?? 0) <= 2;
+    const isBoldHeading = BOLD_HEADING.test(source) && (open.at(-1)?.depth ?? 0) <= 2;
+    const isBold = node.type === "paragraph" && (isBoldHeading || (hasOnlyTitle && ALL_BOLD.test(source)));
     if (node.type !== "heading" && !isBold) continue;
     const end = isBold ? line : lastLine(node);
     const heading = readHeading(source, prose[end - 1]);
+    if (isBold && !isBoldHeading) heading.depth = (headings[0]?.depth ?? 1) + 1;
     // Under `## Phase 2`, a bold `**Tasks:**` has only that phase's tasks.
     if (isBold && heading.name === "tasks" && /^phase \d/.test(open.at(-1)?.name ?? "")) heading.depth = 3;
     for (let inner = open.at(-1); inner && inner.depth >= heading.depth; inner = open.at(-1)) {

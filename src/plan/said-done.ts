@@ -2,7 +2,7 @@
 // A task there counts as ticked if it has no box. If it has an open one, the plan contradicts itself, and the task is
 // neither done nor handed out.
 import { isTick } from "../transcript/boxes.ts";
-import type { Block, Outline } from "./blocks.ts";
+import { type Block, isHeading, type Outline } from "./blocks.ts";
 import type { Chosen } from "./choose-tasks.ts";
 import { FINISHED, STATE } from "./languages.ts";
 import type { ParsedPlan } from "./markdown.ts";
@@ -29,7 +29,7 @@ const DONE_SECTION = new RegExp(
 /** For each line, by its number, the line that says that the work there is finished. */
 export function linesSaidDone({ parsed, blocks }: Outline, { tasks, echoes }: Chosen): (number | undefined)[] {
   const { lines, prose } = parsed;
-  const headings = blocks.filter(({ kind }) => kind === "heading");
+  const headings = blocks.filter(isHeading);
   const said = new Array<number | undefined>(lines.length + 1).fill(statusOfPlan(parsed, headings, tasks));
   const fill = ({ line, last }: Block, at: number | undefined) => at && said.fill(at, line, last + 1);
   const isTask = new Set(tasks);

@@ -2,12 +2,12 @@
 import { shortHash } from "../base/ids.ts";
 import { boxesIn, ticklessLines } from "../transcript/boxes.ts";
 import { withoutFormatting } from "../transcript/formatting.ts";
-import { type Block, type Outline, parentNumber, readOutline } from "./blocks.ts";
+import { type Block, parentNumber, readOutline } from "./blocks.ts";
 import { type Check, readChecks } from "./checks.ts";
-import { type Chosen, chooseTasks } from "./choose-tasks.ts";
+import { chooseTasks } from "./choose-tasks.ts";
 import { citedIn } from "./citations.ts";
 import { closingCheck } from "./closing.ts";
-import { addOrders, type Order, referenceReader } from "./dependencies.ts";
+import { addOrders, type Order, type ReferenceReader, referenceReader } from "./dependencies.ts";
 import { readPhaseOrders, readTaskOrders } from "./dependency-section.ts";
 import { fieldText, findLabels, MARKER, readFields } from "./fields.ts";
 import { type Section, withoutBold } from "./headings.ts";
@@ -74,106 +74,91 @@ export function readTasks(parsed: ParsedPlan, sections: Section[], checked?: Rea
   const { tasks: blocks, strays, loose, unclear } = chosen;
   if (blocks.length > MAX_TASKS) throw tooComplex(`it has more than ${MAX_TASKS} tasks`);
   const ids = assignIds(blocks, strays);
-  const references = referenceReader(ids, blocks[0]?.naming === "phase");
+  const readIds = referenceReader(ids, blocks[0]?.naming === "phase");
   const withinLimit = dependencyCounter();
-  const orders: Order[] = [];
-  const ticks = new Map<Task, boolean[]>();
-  const tasks = blocks.map((block, at): Task => {
-    const { line, optional } = block;
-    const id = ids[at] ?? "";
+  const references = (text: string) => withinLimit(readIds(text));
+  const drafts = blocks.map((block, at) => {
     const last = Math.min(block.last, (blocks[at + 1]?.line ?? Number.POSITIVE_INFINITY) - 1);
-    const lines = parsed.lines.slice(line - 1, last);
-    const prose = block.kind === "data" ? proseOf(lines) : parsed.prose.slice(line - 1, last);
-    const fields = block.fields ?? readFields(prose, lines);
-    const idsUnder = (name: "depends" | "blocks") =>
-      withinLimit(references(fieldText(fields, name).replaceAll("\n", ", ")));
-    orders.push({ first: [id], later: idsUnder("blocks"), line });
-    const task = {
-      id,
-      title: readTitle(block),
-      done: false,
-      ...(block.status === "dropped" && { closedAt: line }),
-      optional,
-      line,
-      last,
-      ...hashLines(lines),
-      files: citedIn(prose).files,
-      ...readChecks(fields),
-      needsCheck: !strays.has(block),
-      depends: idsUnder("depends"),
-      source: linesBetween(parsed.lines, line, block.last).trimEnd(),
-    };
-    // A list inside a `<task>` is part of its description, and nobody ticks it.
-    ticks.set(task, readTicks(block.kind === "data" ? prose.filter((each) => !/^\s*[-*] \[/.test(each)) : prose));
-    return task;
+    return draftTask(parsed, block, { id: ids[at] ?? "", last, needsCheck: !strays.has(block) }, references);
   });
+  const tasks = drafts.map(({ task }) => task);
+  const orders = drafts.map(({ task, blocks }): Order => ({ first: [task.id], later: blocks, line: task.line }));
 
   // Task 2.1 waits for what task 2 waits for, unless that is another part of task 2. Task 2 waits for 2.1.
-  const parents = findParents(blocks, tasks);
-  for (const [part, parent] of parents) {
+  const parents = findParents(drafts);
+  for (const [{ task: part }, { task: parent }] of parents) {
     const inherited = withinLimit(parent.depends).filter((id) => !id.startsWith(`${parentNumber(part.id)}.`));
     part.depends = [...new Set([...inherited, ...part.depends])].filter((id) => id !== parent.id);
     parent.needsCheck = false;
     if (!part.optional) orders.push({ first: [part.id], later: [parent.id], line: part.line });
   }
-  const saidDone = linesSaidDone(outline, chosen);
-  // A part counts as one more box of its parent. Going from the last task up settles 2.1 before 2.
-  for (const task of tasks.toReversed()) {
-    const own = ticks.get(task) ?? [];
-    task.done = own.length > 0 ? own.every(Boolean) : saidDone[task.line] !== undefined;
-    if (!task.done && saidDone[task.line]) task.closedAt = saidDone[task.line];
-    const parent = parents.get(task);
-    if (parent && !task.optional) ticks.get(parent)?.push(task.done);
-  }
-  const ignoredOrders = [
-    orders,
-    readTaskOrders(parsed, sections, (text) => withinLimit(references(text))),
-    readPhaseOrders(parsed, sections, tasks),
-  ].flatMap((some) => addOrders(tasks, some));
+  const stated = [orders, readTaskOrders(parsed, sections, references), readPhaseOrders(parsed, sections, tasks)];
+  const ignoredOrders = stated.flatMap((some) => addOrders(tasks, some));
 
-  const closing = closingTask(outline, chosen, tasks, saidDone);
+  const saidDone = linesSaidDone(outline, chosen);
+  const settle = (task: Task, ticks: boolean[]) => {
+    task.done = ticks.length > 0 ? ticks.every(Boolean) : saidDone[task.line] !== undefined;
+    if (!task.done && saidDone[task.line]) task.closedAt = saidDone[task.line];
+  };
+  // A part counts as one more box of its parent. Going from the last task up settles 2.1 before 2.
+  for (const draft of drafts.toReversed()) {
+    settle(draft.task, draft.ticks);
+    if (!draft.task.optional) parents.get(draft)?.ticks.push(draft.task.done);
+  }
+
+  // Every required task counts as one more box of the closing check.
+  const closing = closingCheck(outline, tasks);
+  if (closing) {
+    const { heading, ...checks } = closing;
+    const id = assignIds([...blocks, heading], new Set([...strays, heading])).at(-1) ?? "";
+    const { task, ticks } = draftTask(parsed, heading, { id, last: heading.last, needsCheck: false }, references);
+    const required = tasks.filter(({ optional }) => !optional);
+    settle(task, [...ticks, ...required.map((each) => each.done || !!each.closedAt)]);
+    tasks.push({ ...task, ...checks, closing: true, files: [], depends: required.map((each) => each.id) });
+  }
   const isOpen = ({ line, last }: Block) =>
-    !(closing && line >= closing.line && line <= closing.last) &&
+    !(closing && line >= closing.heading.line && line <= closing.heading.last) &&
     readTicks(parsed.prose.slice(line - 1, last)).includes(false);
-  const openBoxes = loose.filter(isOpen).map(({ line }) => line);
-  return { tasks: closing ? [...tasks, closing] : tasks, openBoxes, unclear, ignoredOrders };
+  return { tasks, openBoxes: loose.filter(isOpen).map(({ line }) => line), unclear, ignoredOrders };
 }
 
-/** Undefined if one of `tasks` has a command. With no box of its own, it is ticked once they all are. */
-function closingTask(
-  outline: Outline,
-  chosen: Chosen,
-  tasks: Task[],
-  saidDone: (number | undefined)[],
-): Task | undefined {
-  const hasCommand = tasks.some(({ checks }) => checks.some(({ kind }) => kind === "command"));
-  const after = tasks.at(-1)?.last;
-  const found = after === undefined || hasCommand ? undefined : closingCheck(outline, after);
-  if (!found) return undefined;
-  const { heading, checks, verify } = found;
-  const { line, last } = heading;
-  const [lines, prose] = [outline.parsed.lines.slice(line - 1, last), outline.parsed.prose.slice(line - 1, last)];
-  const required = tasks.filter(({ optional }) => !optional);
-  const ticks = readTicks(prose);
-  const isFinished = required.every(({ done, closedAt }) => done || closedAt);
-  const done = ticks.length > 0 ? ticks.every(Boolean) : isFinished;
-  return {
-    id: assignIds([...chosen.tasks, heading], new Set([...chosen.strays, heading])).at(-1) ?? "",
-    title: readTitle(heading),
-    done,
-    ...(!done && saidDone[line] && { closedAt: saidDone[line] }),
-    optional: false,
-    closing: true,
+/** A task as its own lines have it. Whether it is done, and all that it waits for, takes the other tasks too. */
+interface Draft {
+  block: Block;
+  task: Task;
+  /** For each of its boxes, whether it is ticked. */
+  ticks: boolean[];
+  /** The ids under its `Blocks:`. */
+  blocks: string[];
+}
+
+function draftTask(
+  parsed: ParsedPlan,
+  block: Block,
+  place: Pick<Task, "id" | "last" | "needsCheck">,
+  references: ReferenceReader,
+): Draft {
+  const { line, optional, kind } = block;
+  const lines = parsed.lines.slice(line - 1, place.last);
+  const prose = kind === "data" ? proseOf(lines) : parsed.prose.slice(line - 1, place.last);
+  const fields = block.fields ?? readFields(prose, lines);
+  const idsUnder = (name: "depends" | "blocks") => references(fieldText(fields, name).replaceAll("\n", ", "));
+  const task = {
+    ...place,
+    title: readTitle(block),
+    done: false,
+    ...(block.status === "dropped" && { closedAt: line }),
+    optional,
     line,
-    last,
     ...hashLines(lines),
-    files: [],
-    verify,
-    checks,
-    needsCheck: false,
-    depends: required.map(({ id }) => id),
-    source: lines.join("\n").trimEnd(),
+    files: citedIn(prose).files,
+    ...readChecks(fields),
+    depends: idsUnder("depends"),
+    source: linesBetween(parsed.lines, line, block.last).trimEnd(),
   };
+  // A list inside a `<task>` is part of its description, and nobody ticks it.
+  const ticks = readTicks(kind === "data" ? prose.filter((each) => !/^\s*[-*] \[/.test(each)) : prose);
+  return { block, task, ticks, blocks: idsUnder("blocks") };
 }
 
 /** Returns a function that hands each list of ids back, and throws once they add up to more than `MAX_DEPENDENCIES`. */
@@ -224,14 +209,14 @@ function readTitle({ kind, words }: Block): string {
 }
 
 /** Maps task `2.1` to the task `2` above it, whether or not it is indented. `T2.1` and `Phase 2.5` have no parent. */
-function findParents(blocks: Block[], tasks: Task[]): Map<Task, Task> {
-  const byNumber = new Map<string, Task>();
-  const parents = new Map<Task, Task>();
-  for (const [at, task] of tasks.entries()) {
-    const { number, naming } = blocks[at] ?? {};
+function findParents(drafts: Draft[]): Map<Draft, Draft> {
+  const byNumber = new Map<string, Draft>();
+  const parents = new Map<Draft, Draft>();
+  for (const draft of drafts) {
+    const { number, naming } = draft.block;
     const parent = naming !== "id" && naming !== "phase" && byNumber.get(parentNumber(number) ?? "");
-    if (parent) parents.set(task, parent);
-    if (number) byNumber.set(number, task);
+    if (parent) parents.set(draft, parent);
+    if (number) byNumber.set(number, draft);
   }
   return parents;
 }

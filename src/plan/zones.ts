@@ -45,36 +45,27 @@ export function zoneNamed(name: string): Zone | undefined {
   return zone as Zone | undefined;
 }
 
-/**
- * The zone of each line, by its number. An inner heading overrides an outer one, with these exceptions:
- *
- * - Inside `tasks`, only `excluded` and `record` count. So `### Tests` under `## Tasks` just groups some tasks.
- * - Inside `excluded`, only `tasks` counts, and inside `record` nothing does.
- * - A `#` heading never opens `excluded`, since a title such as `# Risk scoring` would exclude the whole plan.
- * - `work` does not override `files`, and a `####` opens no `order`: there it is that of some program, as in `Load order`.
- * - `approach` overrides nothing. Nor does `### Phase 1` under `## Verification`, or named again under `## Files`.
- */
+/** The zone of each line, by its number. */
 export function zoneByLine(sections: Section[], lineCount: number): (Zone | undefined)[] {
   const zones = new Array<Zone | undefined>(lineCount + 1);
-  const phases = new Set<string | undefined>();
-  for (const { name, line, first, last, depth } of sections) {
-    const [zone, outer] = [zoneNamed(name), zones[line]];
-    if (zone === "order" && depth > 3) continue;
-    const phase = /^phase [\d.]+/.exec(name)?.[0];
-    if (name.startsWith("phase ") && (outer === "checks" || (outer === "files" && phases.has(phase)))) continue;
-    phases.add(phase);
-    const isBarrier = zone === "record" || zone === "excluded";
-    const outranks = zone === "tasks" || (isBarrier ? depth > 1 : outer !== "tasks" && outer !== "excluded");
-    if (
-      zone &&
-      outranks &&
-      outer !== "record" &&
-      !(zone === "approach" && outer) &&
-      !(zone === "work" && outer === "files")
-    )
-      zones.fill(zone, first, last + 1);
+  for (const section of sections) {
+    const zone = zoneNamed(section.name);
+    if (zone && overrides(zone, section, zones[section.line])) zones.fill(zone, section.first, section.last + 1);
   }
   return zones;
+}
+
+/** Whether a section opens its `zone`, given the `outer` one that it lies in. As a rule, the inner heading counts. */
+function overrides(zone: Zone, { name, depth }: Section, outer: Zone | undefined): boolean {
+  if (outer === "record" || (outer === "checks" && name.startsWith("phase "))) return false;
+  if (zone === "tasks") return true;
+  // A title such as `# Risk scoring` must not exclude the whole plan.
+  if (zone === "record" || zone === "excluded") return depth > 1;
+  // `### Tests` under `## Tasks` just groups some tasks.
+  if (outer === "tasks" || outer === "excluded") return false;
+  // Deep in a section, an order is that of some program, as in `#### Load order`.
+  if (zone === "order") return depth <= 3;
+  return zone === "approach" ? !outer : !(zone === "work" && outer === "files");
 }
 
 /** Whether a block lies where tasks may be. */

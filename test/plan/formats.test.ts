@@ -570,6 +570,11 @@ test.each([
   ["phases, not lists that count from 1 again", "## Phase 1: A\n1. x\n2. y\n## Phase 2: B\n1. z"],
   ["numbered files, if there is nothing else", "## Goal\nx\n## Files to change\n1. `a.ts`: A\n2. `b.ts`: B"],
   ["the bullets, if there is nothing else", "- A\n- B"],
+  [
+    "bold lines, with no sections",
+    "**Steps**\n1. A\n2. B\n\n**Verification**\n1. x\n\n**Further Considerations**\n1. y",
+  ],
+  ["phases under the files, if there is nothing else", "## Files\n### Phase 1: A\n- a.ts\n### Phase 2: B\n- b.ts"],
   ["the work in Indonesian", "## Fitur\n1. x\n## Langkah Implementasi\n1. A\n2. B\n## Verifikasi\n1. y"],
   ["the work in Korean", "## 배경\n1. x\n## 상세 변경 사항\n1. A\n2. B\n## 검증 방법\n1. y"],
   ["a section with a Chinese numeral", "## 一、背景\n1. x\n## 二、具体实施步骤\n1. A\n2. B"],

@@ -58,9 +58,10 @@ const CLAIMS = {
   aboutFiles: () => false,
   /** Plain bullets or subheadings under `## Changes`. */
   plainWork: ({ zone }) => zone === "work",
-  /** A heading or a number for each file under `## Files`. */
-  files: ({ zone, words }, style) =>
-    zone === "files" && (style === "step" || ((style === "heading" || style === "number") && /\w[./]\w/.test(words))),
+  /** Steps, phases, or a heading or number for each file, under `## Files`. */
+  files: (block, style) =>
+    block.zone === "files" &&
+    (style === "step" || isPhase(block) || (["heading", "number"].includes(style) && /\w[./]\w/.test(block.words))),
   none: () => true,
 } satisfies Record<string, (block: Block, style: Style) => unknown>;
 type Claim = keyof typeof CLAIMS;
