@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { checkPlan } from "../../src/plan/check.ts";
-import { comparePlans } from "../../src/plan/compare.ts";
 import { commandsOf } from "../../src/plan/progress.ts";
 import { isFinished, readPlan } from "../../src/plan/read.ts";
+import { comparePlans } from "../../src/plan/reply/compare.ts";
 import { taskStamper } from "../../src/plan/stamps.ts";
 import { nextId } from "./sample.ts";
 

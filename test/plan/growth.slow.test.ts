@@ -2,9 +2,9 @@
 import { expect, test } from "vitest";
 import { shortDiff } from "../../src/plan/changes.ts";
 import { checkPlan } from "../../src/plan/check.ts";
-import { comparePlans } from "../../src/plan/compare.ts";
 import { nextToBuild, progressOf } from "../../src/plan/progress.ts";
 import { readPlan, tasksIn } from "../../src/plan/read.ts";
+import { comparePlans } from "../../src/plan/reply/compare.ts";
 import { taskChanges } from "../../src/plan/same-task.ts";
 import { carryKeptTicks, withTicksAfterAmendment, withTicksAfterRevision } from "../../src/plan/ticks.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { comparePlans } from "../../src/plan/compare.ts";
 import { progressOf } from "../../src/plan/progress.ts";
 import { readPlan, tasksIn } from "../../src/plan/read.ts";
+import { comparePlans } from "../../src/plan/reply/compare.ts";
 import { taskChanges } from "../../src/plan/same-task.ts";
 import { taskStamper } from "../../src/plan/stamps.ts";
 import { carryKeptTicks, carryTicks, withTicksAfterAmendment, withTicksAfterRevision } from "../../src/plan/ticks.ts";

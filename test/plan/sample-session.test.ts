@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { comparePlans } from "../../src/plan/compare.ts";
-import { writtenIn } from "../../src/plan/written.ts";
+import { comparePlans } from "../../src/plan/reply/compare.ts";
+import { writtenIn } from "../../src/plan/reply/written.ts";
 import { editsOf, planOf, REVISIONS, wholeLineEdits, wordsOf } from "../support/sample-session.ts";
 
 test.each(REVISIONS)("model-written revision %i gives the same plan however it is sent", (number, before) => {

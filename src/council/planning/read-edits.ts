@@ -2,8 +2,8 @@
 
 import { BfError } from "../../base/errors.ts";
 import { shortDiff } from "../../plan/changes.ts";
+import { partsOf, writtenIn } from "../../plan/reply/written.ts";
 import { shapeOf } from "../../plan/shape.ts";
-import { partsOf, writtenIn } from "../../plan/written.ts";
 import { plainPlan } from "../../transcript/plan-hash.ts";
 import type { ReplyPart } from "../turn/messages.ts";
 

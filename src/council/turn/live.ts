@@ -1,6 +1,6 @@
 import type { AgentEvent, Message } from "../../agents/agent.ts";
 import { oneLine } from "../../base/text.ts";
-import { partsOf } from "../../plan/written.ts";
+import { partsOf } from "../../plan/reply/written.ts";
 import type { CouncilEvent, TaskName } from "../../session/events.ts";
 import { splitFooter } from "../../transcript/footer.ts";
 import { FooterGate } from "../../transcript/footer-gate.ts";

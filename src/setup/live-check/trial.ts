@@ -6,7 +6,7 @@ import { fenced, listOf, part } from "../../base/text.ts";
 import { taskText } from "../../council/turn/instructions.ts";
 import { readMessages } from "../../council/turn/messages.ts";
 import { PROMPT_PREFIX } from "../../council/turn/prompt.ts";
-import { writtenIn } from "../../plan/written.ts";
+import { writtenIn } from "../../plan/reply/written.ts";
 import type { SeatTask } from "../../session/step.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { replay } from "../../transcript/replay.ts";

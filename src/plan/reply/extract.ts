@@ -1,7 +1,7 @@
 // Finds the plan in a message. The lead is asked to put it between `<plan>` and `</plan>`, and a plain or fenced Markdown
 // document is taken too. This works on lines, since the plan has to come out exactly as it was written.
-import { closes, fencedLines, fenceOf, mayWrap } from "../transcript/fence.ts";
-import { headingsOf, isPlan, proseOf, shapeOf } from "./shape.ts";
+import { closes, fencedLines, fenceOf, mayWrap } from "../../transcript/fence.ts";
+import { headingsOf, isPlan, proseOf, shapeOf } from "../shape.ts";
 
 export interface FoundPlan {
   text: string;

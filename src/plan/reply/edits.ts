@@ -5,7 +5,7 @@
 //   =======
 //   - [ ] T2. Read in chunks of 1,000 rows.
 //   >>>>>>> REPLACE
-import { fencedLines, fenceOf } from "../transcript/fence.ts";
+import { fencedLines, fenceOf } from "../../transcript/fence.ts";
 
 export interface Edit {
   /** The block as it was sent, with its markers. */

@@ -1,11 +1,11 @@
 // Works out the plan that a seat has sent. A turn may be several messages, and each may hold a whole plan (extract.ts
 // finds it), SEARCH/REPLACE blocks (edits.ts), or only talk. All of it is applied, in order, or none of it.
-import { plainPlan } from "../transcript/plan-hash.ts";
+import { plainPlan } from "../../transcript/plan-hash.ts";
+import { countSharedSections, proseOf, shapeOf } from "../shape.ts";
 import { applyEdits, type Miss } from "./apply-edits.ts";
 import { comparePlans } from "./compare.ts";
 import { type Edit, isMarker, readEdits } from "./edits.ts";
 import { extractPlan, type FoundPlan } from "./extract.ts";
-import { countSharedSections, proseOf, shapeOf } from "./shape.ts";
 
 interface WrittenPlan {
   /** The plan, with every block applied. */

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { countChanges, shortDiff } from "../../src/plan/changes.ts";
-import { comparePlans } from "../../src/plan/compare.ts";
-import { withTicksAfterRevision } from "../../src/plan/ticks.ts";
-import { PLAN } from "./sample.ts";
+import { countChanges, shortDiff } from "../../../src/plan/changes.ts";
+import { comparePlans } from "../../../src/plan/reply/compare.ts";
+import { withTicksAfterRevision } from "../../../src/plan/ticks.ts";
+import { PLAN } from "../sample.ts";
 
 const T1 = "- [ ] T1. Add the reader\n  - Verify: `npm test`\n";
 const RISKS = "## Risks\n\n- Schema drift.\n\n";

@@ -1,5 +1,5 @@
 // Applies SEARCH/REPLACE blocks to a plan: all of them, or none.
-import { fencedLines } from "../transcript/fence.ts";
+import { fencedLines } from "../../transcript/fence.ts";
 import { DIVIDER, type Edit } from "./edits.ts";
 
 /** A block that cannot be applied. `why` completes the sentence "This block…", and `quote` is the block as it was sent. */

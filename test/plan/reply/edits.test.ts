@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { writtenIn } from "../../src/plan/written.ts";
-import { block } from "../support/edits.ts";
-import { PLAN } from "./sample.ts";
+import { writtenIn } from "../../../src/plan/reply/written.ts";
+import { block } from "../../support/edits.ts";
+import { PLAN } from "../sample.ts";
 
 const F = "```";
 const RISK = block("- Schema drift.", "- Schema drift, and $& $1.");

@@ -1,10 +1,10 @@
 // What a revision has lost. Asked for a whole plan, a model may send only the parts that it changed, or write "(unchanged)"
 // in place of the rest. Storing that would delete work. This goes by tasks, headings and the shape of lines, and not by
 // words, so that it holds in any language.
-import { oneLine } from "../base/text.ts";
-import { readPlan, type Task } from "./read.ts";
-import { pairTasks } from "./same-task.ts";
-import { shapeOf } from "./shape.ts";
+import { oneLine } from "../../base/text.ts";
+import { readPlan, type Task } from "../read.ts";
+import { pairTasks } from "../same-task.ts";
+import { shapeOf } from "../shape.ts";
 
 interface Comparison {
   /** The tasks and sections that are gone, named for a reader: `T1 (Add the reader)`, `the section "Risks"`. */

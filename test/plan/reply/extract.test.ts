@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { writtenIn } from "../../src/plan/written.ts";
-import { block } from "../support/edits.ts";
-import { PLAN } from "./sample.ts";
+import { writtenIn } from "../../../src/plan/reply/written.ts";
+import { block } from "../../support/edits.ts";
+import { PLAN } from "../sample.ts";
 
 const F = "```";
 const BARE_CODE = `${PLAN.replace(`${F}ts`, F)}\n${F}\nlast\n${F}\n`;
