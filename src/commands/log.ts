@@ -1,6 +1,6 @@
 import { Command, Option } from "clipanion";
-import { logText } from "../council/display/log.ts";
 import { log } from "../session/queries/log.ts";
+import { logText } from "../session/queries/log-text.ts";
 import { BfCommand } from "./base.ts";
 import { wholeNumber } from "./input.ts";
 

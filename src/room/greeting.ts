@@ -1,8 +1,8 @@
 // What the room shows on arriving in a session.
 
 import { oneLine } from "../base/text.ts";
-import { logText } from "../council/display/log.ts";
 import { nextLine, situationOf } from "../council/display/next.ts";
+import { logText } from "../session/queries/log-text.ts";
 import { reportWarning } from "../terminal/errors.ts";
 import { foldToScreen } from "../terminal/fold.ts";
 import type { Screen } from "../terminal/screen.ts";
