@@ -1,7 +1,7 @@
 import { Command, Option } from "clipanion";
 import { usageError } from "../base/errors.ts";
 import { handoff } from "../handoff/handoff.ts";
-import { handoffHint, handoffWarnings, tooLongWarning } from "../handoff/text.ts";
+import { handoffHint, handoffWarnings } from "../handoff/text.ts";
 import { BfCommand } from "./base.ts";
 
 export class HandoffCommand extends BfCommand {
@@ -27,8 +27,7 @@ export class HandoffCommand extends BfCommand {
     if (this.all && tasks.length > 0) throw usageError("usage", "--all takes no task.", "Name tasks, or pass --all.");
     const result = await this.call(handoff, { tasks, all: this.all });
     this.reportVerbatim(result.json, result.json.brief);
-    for (const warning of handoffWarnings(result)) this.warn(warning);
-    if (!result.fitsArgument && !this.json) this.warn(tooLongWarning(result));
+    for (const warning of handoffWarnings(result, { isPrinted: !this.json })) this.warn(warning);
     this.hint(handoffHint(result));
   }
 }

@@ -4,10 +4,9 @@ import { EXIT, messageOf, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { toMilliseconds } from "../base/time.ts";
 import { verifyAgainst } from "../verify/against-base.ts";
+import { baseAnnotations, baseSummary } from "../verify/ci-report.ts";
 import type { Running } from "../verify/commands.ts";
 import {
-  baseAnnotations,
-  baseSummary,
   commandProgress,
   consentOn,
   isReviewCutShort,

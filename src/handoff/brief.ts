@@ -25,7 +25,9 @@ import type { TouchedRisk } from "../verify/risks.ts";
 import type { WorkOrder } from "./work-order.ts";
 
 /** In bytes. Linux limits one argument to 128 KiB with its closing NUL, which matters for `claude "$(bf handoff)"`. */
-export const MAX_ARGUMENT = 128 * 1024 - 1;
+const MAX_ARGUMENT = 128 * 1024 - 1;
+
+export const fitsArgument = (brief: string) => Buffer.byteLength(brief) <= MAX_ARGUMENT;
 
 /** Marks somebody else's words as background, with `>`, and shortens them if the brief has to be short. */
 type Quote = (text: string) => string;
@@ -33,8 +35,7 @@ type Quote = (text: string) => string;
 /** Long quotations are shortened if that makes the brief fit in `MAX_ARGUMENT`. The plan and the rulings never are. */
 export function briefOf(order: WorkOrder): string {
   const whole = compose(order, Number.POSITIVE_INFINITY);
-  const fits = (brief: string) => Buffer.byteLength(brief) <= MAX_ARGUMENT;
-  return fits(whole) ? whole : ([4000, 500].map((room) => compose(order, room)).find(fits) ?? whole);
+  return fitsArgument(whole) ? whole : ([4000, 500].map((room) => compose(order, room)).find(fitsArgument) ?? whole);
 }
 
 /** `room` is how many characters of each quotation to keep. */

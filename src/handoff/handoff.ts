@@ -7,25 +7,15 @@ import { tasksJson } from "../session/queries/tasks.ts";
 import { isOutcome } from "../transcript/choices.ts";
 import { standingDecisions, standingRulings } from "../transcript/standing.ts";
 import { riskJson } from "../verify/risks.ts";
-import { briefOf, MAX_ARGUMENT } from "./brief.ts";
-import { prepareWorkOrder, type TaskChoice, type WorkOrder } from "./work-order.ts";
+import { briefOf } from "./brief.ts";
+import { prepareWorkOrder, type TaskChoice } from "./work-order.ts";
 
-/** `task` is one id, such as T3, and `tasks` several. With neither, and without `all`, the next that can start. */
-export async function handoff(context: Context, { task, tasks = [], all }: TaskChoice & { task?: string } = {}) {
-  const order = await prepareWorkOrder(context, { tasks: task === undefined ? tasks : [task, ...tasks], all });
-  const brief = briefOf(order);
-  return {
-    json: handoffJson(order, brief),
-    notes: order.notes,
-    fitsArgument: Buffer.byteLength(brief) <= MAX_ARGUMENT,
-  };
-}
-
-/** Part of the `--json` output: see docs/scripting.md before changing a field. */
-function handoffJson(order: WorkOrder, brief: string) {
-  const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems } = order;
+/** The `json` is public: see docs/scripting.md before changing a field. */
+export async function handoff(context: Context, choice: TaskChoice = {}) {
+  const order = await prepareWorkOrder(context, choice);
+  const { name, session, finalized, cautions, progress, assigned, risks, text, root, path, problems, notes } = order;
   const tasks = tasksJson(progress);
-  return {
+  const json = {
     session: name,
     title: session.title,
     finalized,
@@ -55,6 +45,7 @@ function handoffJson(order: WorkOrder, brief: string) {
     findings: session.findings.map(findingJson),
     risks: risks.map(riskJson),
     drift: problems.flatMap(({ drift }) => drift ?? []),
-    brief,
+    brief: briefOf(order),
   };
+  return { json, notes };
 }

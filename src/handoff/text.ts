@@ -2,18 +2,21 @@
 
 import { bf } from "../base/hints.ts";
 import { formatBytes } from "../base/limits.ts";
-import { riskLine } from "../verify/text.ts";
+import { riskLine } from "../verify/risks.ts";
+import { fitsArgument } from "./brief.ts";
 import type { handoff } from "./handoff.ts";
 
 type HandoffResult = Awaited<ReturnType<typeof handoff>>;
 
-export function handoffWarnings({ json, notes }: HandoffResult): string[] {
-  return [...json.warnings, ...notes, ...json.risks.map((risk) => riskLine(json.session, risk))];
+/** `isPrinted` is false for `--json`, where the brief's length does not matter. */
+export function handoffWarnings({ json, notes }: HandoffResult, { isPrinted }: { isPrinted: boolean }): string[] {
+  const tooLong = isPrinted && !fitsArgument(json.brief) ? [tooLongWarning(json.brief)] : [];
+  return [...json.warnings, ...notes, ...json.risks.map((risk) => riskLine(json.session, risk)), ...tooLong];
 }
 
 /** For a brief that `claude "$(bf handoff)"` could not pass on. */
-export function tooLongWarning({ json }: HandoffResult): string {
-  const size = formatBytes(Buffer.byteLength(json.brief));
+function tooLongWarning(brief: string): string {
+  const size = formatBytes(Buffer.byteLength(brief));
   const piped = bf("handoff | claude -p", { typedIn: "shell" });
   return `At ${size}, the brief is too long for one argument on Linux. Pipe it: ${piped}.`;
 }

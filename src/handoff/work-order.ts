@@ -1,7 +1,7 @@
 // What goes into a handoff: which tasks the builder gets, and what to warn it of. `brief.ts` puts that into words.
 
 import { listOf, plural } from "../base/text.ts";
-import { type Examined, examine } from "../check/examine.ts";
+import { examine } from "../check/examine.ts";
 import { stoppedNote } from "../plan/outline.ts";
 import { builtIds, isBuilt, nextToBuild, type TaskProgress } from "../plan/progress.ts";
 import type { Context } from "../session/context.ts";
@@ -17,26 +17,11 @@ import { replay } from "../transcript/replay.ts";
 import type { Session } from "../transcript/session.ts";
 import { isUserComment, openBlockers, signedOffBy, stageOf, waitingComments } from "../transcript/standing.ts";
 import { unheardCautions } from "../transcript/up-to-date.ts";
-import { risksTouching, type TouchedRisk } from "../verify/risks.ts";
-import { afterLaterPlans, type Replaced, replacedCaution } from "../why/later-plans.ts";
+import { risksTouching } from "../verify/risks.ts";
+import { afterLaterPlans, replacedCaution } from "../why/later-plans.ts";
 
 /** What a builder is to be told. */
-export interface WorkOrder extends Examined {
-  name: string;
-  /** Without what later plans have `replaced`. */
-  session: Session;
-  replaced: Replaced[];
-  finalized: boolean;
-  progress: TaskProgress[];
-  /** The tasks to build. Empty when none can start. */
-  assigned: TaskProgress[];
-  /** Waived findings about the files that `assigned` will change. */
-  risks: TouchedRisk[];
-  /** Warnings such as "The plan is not finalized". They go into the brief, and are shown to the user too. */
-  cautions: string[];
-  /** The errors of `bf check`, apart from open blockers, which are told as findings. */
-  errors: Examined["problems"];
-}
+export type WorkOrder = Awaited<ReturnType<typeof prepareWorkOrder>>;
 
 export interface TaskChoice {
   /** Ids as typed, such as T3. With none, the next that can start. */
@@ -45,7 +30,7 @@ export interface TaskChoice {
   all?: boolean;
 }
 
-export async function prepareWorkOrder(context: Context, choice: TaskChoice): Promise<WorkOrder> {
+export async function prepareWorkOrder(context: Context, choice: TaskChoice) {
   const { repo } = context;
   const loaded = await choosePlan(context, "handoff");
   const { session, replaced } = await afterLaterPlans(context, await withQuestions(context, loaded));
@@ -62,21 +47,22 @@ export async function prepareWorkOrder(context: Context, choice: TaskChoice): Pr
     removedNote(removed) ?? [],
     replaced.map(replacedCaution),
   );
+  // Open blockers are told as findings.
   const errors = examined.problems.filter(({ severity, rule }) => severity === "error" && rule !== "open-blocker");
   if (errors.length > 0) cautions.push(`\`bf check\` finds ${plural(errors.length, "error")} in the plan's text.`);
-  const risks = await risksTouching(context, { ...loaded, session }, [
-    ...new Set(assigned.flatMap(({ task }) => task.files)),
-  ]);
-  const finalized = stageOf(session, hash) === "finalized";
+  const files = [...new Set(assigned.flatMap(({ task }) => task.files))];
   return {
     ...examined,
     name: loaded.located.name,
+    /** Without what later plans have `replaced`. */
     session,
     replaced,
-    finalized,
+    finalized: stageOf(session, hash) === "finalized",
     progress,
+    /** The tasks to build. Empty when none can start. */
     assigned,
-    risks,
+    risks: await risksTouching(context, { ...loaded, session }, files),
+    /** Warnings such as "The plan is not finalized". They go into the brief, and are shown to the user too. */
     cautions,
     errors,
   };

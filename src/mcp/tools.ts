@@ -183,7 +183,7 @@ export const TOOLS: Tool[] = [
     reads: true,
     input: { task: v.optional(text("A task's id, such as T3, in place of the next")) },
     async run({ task }, { context }) {
-      const { json, notes } = await handoff(context, { task });
+      const { json, notes } = await handoff(context, { tasks: task === undefined ? [] : [task] });
       const states = Object.fromEntries(json.tasks.map(({ id, state }) => [id, state]));
       return { session: json.session, task: json.task?.id ?? null, states, notes, brief: json.brief };
     },

@@ -7,7 +7,7 @@ import { taskFinderForRecords } from "./same-task.ts";
 import { restamper, type TaskStamp, taskStamper } from "./stamps.ts";
 import { bareId } from "./task-ids.ts";
 import type { Task } from "./tasks.ts";
-import { type Checkout, type Fate, fateOf, isPartlyGone, proofOf, type Tree } from "./work.ts";
+import { type Checkout, type Fate, fateOf, holdsWork, isPartlyGone, proofOf, type Tree } from "./work.ts";
 
 /** The values are part of the `--json` output. */
 export type TaskState = (typeof BUILT)[number] | "failed" | "stale" | "todo" | "waiting";
@@ -114,7 +114,7 @@ function isSeenDone(opinion: Current<Opinion> | undefined): boolean {
 /** Whether a seat has read the work as it is now, and found nothing of the task in it. */
 function isDisowned(opinion: Current<Opinion> | undefined): boolean {
   if (opinion?.verdict !== "missing" || opinion.stale || opinion.again || opinion.fate !== "here") return false;
-  return opinion.contents?.some(({ role }) => role === "work") === true;
+  return holdsWork(opinion);
 }
 
 /** Each list is oldest first. `done` has the runs that passed and the opinions that say so. */
@@ -169,7 +169,7 @@ function decideState({ task, run, opinion }: Omit<TaskProgress, "state">, wasVer
     if (!allPassed(run.commands)) return "failed";
     if (run.fate === "gone") return unchecked;
     const isProven = proofOf(run) === "proven";
-    const hasWork = run.contents?.some(({ role }) => role === "work") ?? Boolean(run.files?.length);
+    const hasWork = run.contents ? holdsWork(run) : Boolean(run.files?.length);
     if (!isProven && !task.done && !isSeenDone(opinion) && !(wasVerified && hasWork)) return "todo";
     return run.fate === "changed" ? "changed" : isProven ? "verified" : "passing";
   }

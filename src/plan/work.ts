@@ -34,6 +34,11 @@ function isGone({ file, before, after }: FileContent, { now, history }: Tree): b
   return earlier.has(now.get(file));
 }
 
+/** Whether a result saw any work on its task. */
+export function holdsWork({ contents = [] }: { contents?: FileContent[] }): boolean {
+  return contents.some(({ role }) => role === "work");
+}
+
 /** Whether one of a result's commands was seen to fail without the work. */
 export function hasProof({ commands = [] }: { commands?: CommandRun[] }): boolean {
   return commands.some(({ failedWithout }) => failedWithout);

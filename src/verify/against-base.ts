@@ -14,12 +14,12 @@ import { checkoutOf, tasksNamed } from "../session/load/current-plan.ts";
 import { loadSessionAt } from "../session/load/load.ts";
 import { checkedOutPlan, committedPath } from "../session/load/plan-file.ts";
 import { commandJson, proofJson } from "../session/queries/tasks.ts";
-import { allPassed, sessionFolder } from "../transcript/entry.ts";
+import { sessionFolder } from "../transcript/entry.ts";
 import { plainPlan, tickless } from "../transcript/plan-hash.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Running, runTasks } from "./commands.ts";
-import { divideWork } from "./ownership.ts";
-import { type Attempt, Prover, withKeptProof } from "./proof.ts";
+import { divideWork, keptShare } from "./ownership.ts";
+import { Prover } from "./proof.ts";
 import { commitNamed, type Start, startAt } from "./since.ts";
 import { possibleWork } from "./work.ts";
 
@@ -33,28 +33,24 @@ interface BasePlan {
   change: "none" | "ticks" | "text" | "amendment";
   /** The tasks whose commands are run: the ticked ones, unless the user named some. */
   tasks: Task[];
+  /** What the request changed. It is read before any command runs, since a command may change the working tree. */
+  start: Start;
 }
 
 /** Runs and proves the commands of the plans on `base`, for CI. It needs no seat or identity, and records nothing. */
 export async function verifyAgainst(context: Context, request: Running & { base: string; tasks?: string[] }) {
-  const { base, fork, plans } = await plansAtBase(context, request.base, request.tasks ?? []);
-  // This comes before any command runs, since a command may change the working tree.
-  const started = [];
-  for (const plan of plans) started.push({ ...plan, start: await startAt(context.repo, plan.name, fork ?? base) });
+  const { base, plans } = await plansAtBase(context, request.base, request.tasks ?? []);
   const prover = new Prover(context, request);
   const reports = [];
   try {
-    for (const { start, ...plan } of started) {
-      const { name, session, change } = plan;
-      const tasks = await checkTasks(context, plan, start, request, prover);
-      const file = committedPath(name);
+    for (const plan of plans) {
       reports.push({
-        session: name,
-        file,
-        folder: session.folder ?? null,
-        changed: change === "text",
-        amended: change === "amendment",
-        tasks,
+        session: plan.name,
+        file: committedPath(plan.name),
+        folder: plan.session.folder ?? null,
+        changed: plan.change === "text",
+        amended: plan.change === "amendment",
+        tasks: await checkTasks(context, plan, request, prover),
       });
     }
   } finally {
@@ -67,37 +63,26 @@ export async function verifyAgainst(context: Context, request: Running & { base:
 }
 
 /** The work is what the request changed. A task that was ticked before it has none there, and so only the base's proof. */
-async function checkTasks(
-  context: Context,
-  { session, plan, tasks }: BasePlan,
-  start: Start,
-  how: Running,
-  prover: Prover,
-) {
-  const claimed = tasks.filter(({ hash }) => !start.merged.has(hash));
-  const changes = possibleWork(context.repo, session, plan.tasks, start.changes);
-  const situation = {
-    ...start,
-    changes,
+async function checkTasks(context: Context, { session, plan, tasks, start }: BasePlan, how: Running, prover: Prover) {
+  const shares = divideWork({
     tasks: plan.tasks,
-    claimed,
+    claimed: tasks.filter(({ hash }) => !start.merged.has(hash)),
     guesses: [],
     typed: true,
+    changes: possibleWork(context.repo, session, plan.tasks, start.changes),
+    merged: start.merged,
     standing: [],
     canRestore: () => false,
-  };
-  const shares = divideWork(situation);
+  });
   const earlier = standingWork(session, plan.tasks, checkoutOf(context.repo));
   const attempts = new Map<Task, Runs & { together?: string[] }>();
   for await (const { task, commands } of runTasks(context, session, tasks, how)) {
-    const share = shares.get(task);
     const kept = earlier.find((work) => work.task === task && work.isWhole && work.last.hash === task.hash);
-    let attempt: Attempt = { commands };
-    if (allPassed(commands) && share) attempt = await prover.prove(commands, share.takeOut, session.folder);
-    else if (allPassed(commands) && kept) attempt = withKeptProof(context.repo, commands, kept.last);
+    const share = shares.get(task) ?? (kept && keptShare(kept));
+    const attempt = share ? await prover.prove(commands, share, session.folder) : { commands };
     // No seat is asked here, so work that several ticked tasks share is credited to none.
-    const isCredited = share ? share.ownership !== "shared" : kept?.isCredited;
-    attempts.set(task, { ...attempt, isCredited, together: (share ?? kept?.last)?.together });
+    const isCredited = share?.kept?.isCredited ?? share?.ownership !== "shared";
+    attempts.set(task, { ...attempt, isCredited, together: share?.together });
   }
   return tasks.map((task) => {
     const { id, title, line } = task;
@@ -120,7 +105,7 @@ async function plansAtBase(context: Context, typed: string, typedTasks: string[]
   const head = await findCommit(repo, "HEAD");
   const fork = head && (await repo.lookUp(["merge-base", base, head]));
   const names = [...(await sessionFolders(repo, base)).keys()];
-  const all: BasePlan[] = [];
+  const all: Omit<BasePlan, "start">[] = [];
   for (const name of context.wanted === undefined ? names : [nameAmong(names, context.wanted, typed)]) {
     const loaded = await loadSessionAt(context, name, base);
     if (!loaded?.plan) continue;
@@ -152,9 +137,12 @@ async function plansAtBase(context: Context, typed: string, typedTasks: string[]
   if (typedTasks.length > 0 && chosen.length !== 1) {
     throw usageError("ambiguous-session", "The tasks could not be put to one plan.", "Name it with --session.");
   }
-  const plans: BasePlan[] =
-    typedTasks.length > 0 ? chosen.map((each) => ({ ...each, tasks: tasksNamed(each.plan, typedTasks) })) : chosen;
-  return { base, fork, plans };
+  const plans: BasePlan[] = [];
+  for (const each of chosen) {
+    const tasks = typedTasks.length > 0 ? tasksNamed(each.plan, typedTasks) : each.tasks;
+    plans.push({ ...each, tasks, start: await startAt(repo, each.name, fork ?? base) });
+  }
+  return { base, plans };
 }
 
 /**

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { findShell } from "../agents/environment.ts";
-import { BfError } from "../base/errors.ts";
+import { attempt } from "../base/errors.ts";
 import { readJson, writeJson } from "../git/local.ts";
 import type { Repo } from "../git/repo.ts";
 import { commandsOf } from "../plan/progress.ts";
@@ -44,40 +44,25 @@ export interface Running {
   proof?: boolean;
 }
 
-interface TaskRun {
-  task: Task;
-  commands: CommandRun[];
-}
-
 const DEFAULT_TIMEOUT_MS = 600_000;
 
 /**
  * Yields each task as soon as it has passed or failed, so that Ctrl-C loses no finished result. A command that several
  * tasks share, such as `npm test`, runs once.
  */
-export async function* runTasks(
-  context: Context,
-  session: Session,
-  tasks: Task[],
-  how: Running,
-): AsyncGenerator<TaskRun> {
+export async function* runTasks(context: Context, session: Session, tasks: Task[], how: Running) {
   const { repo, signal } = context;
   if (tasks.every((task) => commandsOf(task).length === 0)) return;
   if (!findShell(repo.env)) return notify(context, "There is no bash or sh to run a command in, so none is checked.");
   // A session whose folder is missing fails here, before the user is asked.
-  folderPath(repo.root, session);
+  const shell = { cwd: folderPath(repo.root, session), env: repo.env, signal };
   const allowed = await allowedCommands(repo, session, tasks, how);
   const results = new Map<string, CommandRun>();
   for (const task of tasks) {
     const own = commandsOf(task);
     for (const command of own) {
-      if (signal.aborted || !allowed.has(command) || results.has(command)) continue;
-      const run = await runShown(
-        command,
-        { root: repo.root, env: repo.env, folder: session.folder, signal },
-        how,
-        "here",
-      );
+      if (signal.aborted || !allowed.includes(command) || results.has(command)) continue;
+      const run = await runShown(command, shell, how, "here");
       if (run) results.set(command, run);
     }
     const commands = own.flatMap((command) => results.get(command) ?? []);
@@ -87,51 +72,34 @@ export async function* runTasks(
   }
 }
 
-/** Runs a command in `folder` of the tree at `root`, and tells the front end of it. */
-export async function runShown(
-  command: string,
-  { root, folder = "", env, signal }: { root: string; folder?: string } & Pick<Shell, "env" | "signal">,
-  { onCommand, timeoutMs = DEFAULT_TIMEOUT_MS }: Running,
-  stage: Stage,
-): Promise<CommandRun | undefined> {
+/** Runs a command, and tells the front end of it. */
+export async function runShown(command: string, shell: Omit<Shell, "timeoutMs">, how: Running, stage: Stage) {
+  const { onCommand, timeoutMs = DEFAULT_TIMEOUT_MS } = how;
   onCommand?.({ type: "command-start", command, stage });
   const started = Date.now();
-  const run = await runCommand(command, { cwd: join(root, folder), env, timeoutMs, signal });
+  const run = await runCommand(command, { ...shell, timeoutMs });
   if (run) onCommand?.({ type: "command-end", command, stage, run, ms: Date.now() - started });
   return run;
 }
 
-/** The commands that may run, by their text. What the user has agreed to is kept in `.git`, and never committed. */
-async function allowedCommands(
-  repo: Repo,
-  session: Session,
-  tasks: Task[],
-  { consent }: Running,
-): Promise<Map<string, PlannedCommand>> {
-  if (!consent) return new Map();
+/** The commands that may run. What the user has agreed to is kept in `.git`, and never committed. */
+async function allowedCommands(repo: Repo, session: Session, tasks: Task[], { consent }: Running): Promise<string[]> {
+  if (!consent) return [];
   const path = join(repo.stateDir, "consent.json");
   const agreed = readJson<Record<string, boolean>>(path) ?? {};
-  const planned = new Map<string, PlannedCommand>();
+  const isKnown = (command: string) => agreed[digestOf(session, command)] === true;
+  const tasksOf = new Map<string, string[]>();
   for (const task of tasks) {
-    for (const command of commandsOf(task)) {
-      const others = planned.get(command)?.tasks ?? [];
-      planned.set(command, {
-        command,
-        tasks: [...others, task.id],
-        known: agreed[digestOf(session, command)] === true,
-      });
-    }
+    for (const command of commandsOf(task)) tasksOf.set(command, [...(tasksOf.get(command) ?? []), task.id]);
   }
-  const answer = await consent([...planned.values()]);
-  if (answer === "known") return new Map([...planned].filter(([, { known }]) => known));
-  try {
-    const fresh = [...planned.keys()].map((command) => [digestOf(session, command), true]);
-    if (answer === "remember") writeJson(path, { ...agreed, ...Object.fromEntries(fresh) });
-  } catch (error) {
+  const commands = [...tasksOf.keys()];
+  const answer = await consent([...tasksOf].map(([command, tasks]) => ({ command, tasks, known: isKnown(command) })));
+  if (answer === "remember") {
+    for (const command of commands) agreed[digestOf(session, command)] = true;
     // Where .git cannot be written, the user is simply asked again.
-    if (!(error instanceof BfError)) throw error;
+    attempt(() => writeJson(path, agreed));
   }
-  return planned;
+  return answer === "all" ? commands : commands.filter(isKnown);
 }
 
 /** A full SHA-256. With a short hash, a plan's author could craft a harmful command that matches an approved one. */

@@ -7,9 +7,21 @@
 import { shortHash } from "../base/ids.ts";
 import { commandsOf, type StandingWork } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
-import { hasProof, proofOf } from "../plan/work.ts";
+import { hasProof, holdsWork, proofOf } from "../plan/work.ts";
 import type { Entry, FileContent } from "../transcript/entry.ts";
 import type { Change } from "./changes.ts";
+import {
+  checksOnly,
+  checksOverlap,
+  codeIn,
+  describedBy,
+  describedFiles,
+  hasOwnCheck,
+  isAmong,
+  isTestPath,
+  namedBy,
+  namesCode,
+} from "./task-files.ts";
 
 export interface Situation {
   /** All of the plan's. */
@@ -44,6 +56,8 @@ export interface Share {
   ownership?: Entry<"evidence">["ownership"];
   /** Its earlier result, if what that one proved, or failed to prove, still stands. */
   kept?: StandingWork;
+  /** Set for a guess. Only one that is `surely` begun can fail, and nothing is recorded of one that is `not`. */
+  begun?: "surely" | "maybe" | "not";
 }
 
 /** A task's files as a result saw them. */
@@ -68,55 +82,7 @@ interface Baseline {
 
 export const NO_SHARE: Share = { own: [], others: [], takeOut: [], together: [] };
 
-const TEST_WORD = /(?<![a-z])(?:tests?|specs?|testdata|conftest|fixtures|snapshots)(?![a-z])/i;
-const TEST_NAME = /\b(?:Test[A-Z_]|test_)\w/;
-
-/** `src/export.test.ts`, `tests/data.csv` and `AppTests/Export.swift` are tests. `src/latest.ts` is not. */
-export function isTestPath(path: string): boolean {
-  return TEST_WORD.test(path) || /[a-z]Tests?\b/.test(path);
-}
-
-/** Whether a plan that names `named` means `path`. Both `export.ts` and `src/` mean `src/export.ts`. */
-export function isAmong(path: string, named: readonly string[]): boolean {
-  return named.some((name) => `/${path}`.endsWith(`/${name}`) || path.startsWith(name.replace(/\/?$/, "/")));
-}
-
-const codeIn = (changes: Change[]) => changes.filter(({ path }) => !isTestPath(path));
-const among = <T extends { path: string }>(files: string[], changes: T[]) =>
-  changes.filter(({ path }) => isAmong(path, files));
-export const namedBy = (task: Task, changes: Change[]) => among(task.files, changes);
-export const describedBy = <T extends { path: string }>(task: Task, changes: T[]) =>
-  among(describedFiles(task), changes);
-const namesCode = (task: Task) => describedFiles(task).some((path) => !isTestPath(path));
-
-/** The files that a task names outside its commands. `check.js` in `node check.js` says nothing of where the work is. */
-function describedFiles(task: Task): string[] {
-  const count = (texts: string[], path: string) => texts.join("\n").split(path).length;
-  const commands = commandsOf(task);
-  return task.files.filter((path) => count(commands, path) === 1 || count([task.source], path) > count(commands, path));
-}
-
-/** `npm test` overlaps with itself, and with `npm test -- export`. */
-function checksOverlap(one: Task, other: Task): boolean {
-  return commandsOf(one).some((a) => commandsOf(other).some((b) => a.includes(b) || b.includes(a)));
-}
-
-/** `node test/export.js` is about one task, unless another has it too. `npm test` may be about anybody's work. */
-function hasOwnCheck(task: Task, tasks: Task[]): boolean {
-  const isAboutFile = (command: string) => task.files.some((path) => command.includes(path));
-  return commandsOf(task).some(isAboutFile) && !tasks.some((other) => other !== task && checksOverlap(task, other));
-}
-
-/**
- * Whether the task's commands are about its own work: no other task has them, and each names one of `changes`, or a
- * single test, as `go test -run TestExport` does.
- */
-function checksOnlyItself(task: Task, changes: Change[], tasks: Task[]): boolean {
-  const changed = task.files.filter((name) => changes.some(({ path }) => `/${path}`.endsWith(`/${name}`)));
-  const others = new Set(tasks.filter((other) => other !== task).flatMap(commandsOf));
-  const isNarrow = (command: string) => TEST_NAME.test(command) || changed.some((name) => command.includes(name));
-  return commandsOf(task).every((command) => isNarrow(command) && !others.has(command));
-}
+export const keptShare = (kept: StandingWork): Share => ({ ...NO_SHARE, kept, together: kept.last.together ?? [] });
 
 /** The share of each claimed task, of the next, and of any other guess that may have been begun. */
 export function divideWork(given: Situation): Map<Task, Share> {
@@ -126,13 +92,14 @@ export function divideWork(given: Situation): Map<Task, Share> {
     ...given,
     unnamed: new Set(changes.flatMap(({ path }) => (isAmong(path, described) ? [] : path))),
   };
-  const settled = new Map(standing.filter((work) => isStillSettled(work, situation)).map((work) => [work.task, work]));
+  const settled = new Map(
+    standing.filter((work) => isStillSettled(work, situation)).map((work) => [work.task, keptShare(work)]),
+  );
   const accountsBut = (open: Task[]) =>
     standing
       .filter(({ task }) => !open.includes(task) && !merged.has(task.hash))
       .map(({ task, first }): Account => ({ ...first, task }));
-  const share = (task: Task, baseline: Baseline): Share =>
-    settled.has(task) ? { ...NO_SHARE, kept: settled.get(task) } : shareOf(task, baseline, situation);
+  const share = (task: Task, baseline: Baseline) => settled.get(task) ?? shareOf(task, baseline, situation);
 
   // The claimed tasks are measured from the same earlier code, so one run without the work serves them all.
   const open = claimed.filter((task) => !settled.has(task));
@@ -141,22 +108,24 @@ export function divideWork(given: Situation): Map<Task, Share> {
   if (guesses.length === 0) return shares;
 
   // The guesses get only what they leave. An edit that one of them was checked again for is no sign of further work.
-  const taken = [...shares].map(([task, each]) => ({
-    task,
-    together: each.together,
-    contents: contentsOf(task, each),
-  }));
+  const taken = [...shares].map(([task, each]) => ({ ...each, task, contents: contentsOf(task, each) }));
   const left = baselineOf([...accountsBut([...open, ...guesses]), ...taken], situation);
-  const begun: Task[] = [];
+  const earlier: Task[] = [];
   for (const guess of guesses) {
     const others = standing.filter(({ task }) => task !== guess);
     const whole = share(guess, unseen(left.recent, others).length > 0 ? left : { ...left, recent: [] });
     const own = withoutFollowUps(guess, whole, others);
-    const guessed = guess === given.next ? own : asLaterGuess(guess, own, begun, situation);
+    const guessed = guess === given.next ? asNext(guess, own, situation) : asLaterGuess(guess, own, earlier, situation);
     if (guessed) shares.set(guess, guessed);
-    if (guessed && guessed.own.length > 0) begun.push(guess);
+    if (guessed && guessed.own.length > 0) earlier.push(guess);
   }
   return shares;
+}
+
+/** A changed file that the next task does not name may well be a claimed task's, so it is no sure sign of work. */
+function asNext(task: Task, share: Share, { claimed }: Situation): Share {
+  if (share.own.length === 0 && !(share.kept && holdsWork(share.kept.last))) return { ...share, begun: "not" };
+  return { ...share, begun: claimed.length === 0 || namedBy(task, share.own).length > 0 ? "surely" : "maybe" };
 }
 
 /**
@@ -167,12 +136,13 @@ export function divideWork(given: Situation): Map<Task, Share> {
 function asLaterGuess(task: Task, share: Share, earlier: Task[], { tasks, unnamed }: Surveyed): Share | undefined {
   const together = [...new Set([...share.together, ...earlier.map(({ id }) => id)])];
   const marks = namedBy(task, share.own).filter(({ path }) => !earlier.some(({ files }) => isAmong(path, files)));
-  if (marks.some(({ before }) => before === undefined) || (marks.length > 0 && checksOnlyItself(task, marks, tasks))) {
-    return { ...share, together, takeOut: share.takeOut.filter((change) => share.own.includes(change)) };
+  if (marks.some(({ before }) => before === undefined) || (marks.length > 0 && checksOnly(marks, task, tasks))) {
+    const takeOut = share.takeOut.filter((change) => share.own.includes(change));
+    return { ...share, together, takeOut, begun: "surely" };
   }
   const mayBeBegun =
     describedBy(task, share.own).length > 0 || share.takeOut.some(({ path }) => !namesCode(task) && unnamed.has(path));
-  return mayBeBegun ? { ...share, together, ownership: "guessed" } : undefined;
+  return mayBeBegun ? { ...share, together, ownership: "guessed", begun: "maybe" } : undefined;
 }
 
 /**
@@ -215,7 +185,7 @@ function isStillSettled(work: StandingWork, situation: Surveyed): boolean {
   );
   const hasOwnNews = namedBy(task, news).some(({ path }) => !rivals.some(({ files }) => isAmong(path, files)));
   const later = standing.slice(standing.indexOf(work) + 1);
-  const isOvertaken = later.some(({ last }) => last.contents.some(({ role }) => role === "work"));
+  const isOvertaken = later.some(({ last }) => holdsWork(last));
   return !hasOwnNews && (isOvertaken || rivals.some((other) => hasWork(other, news, situation)));
 }
 
@@ -283,10 +253,11 @@ function shareOf(task: Task, baseline: Baseline, situation: Surveyed): Share {
 }
 
 /** `npm test` fails without any code that has a test. Something else has to say that this code is the task's. */
-function ownershipOf(task: Task, { own, takeOut, together }: Share, situation: Situation): Share["ownership"] {
-  if (takeOut.length === 0 || checksOnlyItself(task, own, situation.tasks)) return undefined;
+function ownershipOf(task: Task, { own, takeOut, together }: Share, situation: Surveyed): Share["ownership"] {
+  if (takeOut.length === 0 || checksOnly(own, task, situation.tasks)) return undefined;
   const isClaimed = situation.claimed.includes(task);
-  const hasSign = describedBy(task, own).length > 0 || (isClaimed && together.length === 0);
+  const isOnlyClaim = isClaimed && together.length === 0 && takeOut.some(({ path }) => situation.unnamed.has(path));
+  const hasSign = isOnlyClaim || describedBy(task, own).length > 0;
   if (hasSign && !takeOut.some(({ ownCommits }) => ownCommits)) return "likely";
   return isClaimed ? "shared" : "guessed";
 }

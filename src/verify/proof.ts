@@ -11,16 +11,17 @@ import { withCheckOutput } from "../git/check-output.ts";
 import type { Repo } from "../git/repo.ts";
 import type { StandingWork } from "../plan/progress.ts";
 import { type Context, notify } from "../session/context.ts";
-import type { CommandRun, Entry, Unproven } from "../transcript/entry.ts";
+import { allPassed, type CommandRun, type Entry, type Unproven } from "../transcript/entry.ts";
 import type { Change } from "./changes.ts";
 import { type Running, runShown } from "./commands.ts";
 import { PrivateCopy } from "./copy.ts";
+import type { Share } from "./ownership.ts";
 
 /** A task's runs, of which one is marked `failedWithout` if it is proven. With neither that nor `unproven`, it was not tried. */
-export type Attempt = Pick<Entry<"evidence">, "commands" | "unproven" | "ownership">;
+type Attempt = Pick<Entry<"evidence">, "commands" | "unproven" | "ownership">;
 
 /** `commands` have just passed. They get what the `earlier` result of the same text proved, so neither runs again. */
-export function withKeptProof(repo: Repo, commands: CommandRun[], earlier: StandingWork["last"]): Attempt {
+function withKeptProof(repo: Repo, commands: CommandRun[], earlier: StandingWork["last"]): Attempt {
   const { id = "", unproven, ownership } = earlier;
   const runs = withCheckOutput(repo, { id, commands: earlier.commands ?? [] }).commands;
   const proof = runs.find(({ failedWithout }) => failedWithout);
@@ -45,8 +46,15 @@ export class Prover {
     this.#how = how;
   }
 
-  /** `commands` have all passed in the working tree, and run in `folder`, which is relative to its root. */
-  async prove(commands: CommandRun[], takeOut: Change[], folder = ""): Promise<Attempt> {
+  /** `commands` have run in the working tree, in `folder`, which is relative to its root. A failure needs no proof. */
+  async prove(commands: CommandRun[], { kept, takeOut, ownership }: Share, folder = ""): Promise<Attempt> {
+    if (!allPassed(commands)) return { commands };
+    if (kept) return withKeptProof(this.#context.repo, commands, kept.last);
+    return { ...(await this.#tryEach(commands, takeOut, folder)), ownership };
+  }
+
+  /** One command that fails without the work is enough. */
+  async #tryEach(commands: CommandRun[], takeOut: Change[], folder: string): Promise<Attempt> {
     if (takeOut.length === 0) return { commands, unproven: "no-work" };
     if (this.#how.proof === false) return { commands };
     let unproven: Unproven = "passes-without";
@@ -80,10 +88,11 @@ export class Prover {
       this.#copy ??= await PrivateCopy.of(repo, signal);
       const copy = this.#copy;
       if (typeof copy === "string") return copy;
+      const cwd = join(copy.root, folder);
       const run = (stage: "without" | "with") => {
         // If the work created the folder, any command at all would fail without it.
-        mkdirSync(join(copy.root, folder), { recursive: true });
-        return runShown(command, { root: copy.root, env: copy.env, folder, signal }, this.#how, stage);
+        mkdirSync(cwd, { recursive: true });
+        return runShown(command, { cwd, env: copy.env, signal }, this.#how, stage);
       };
       const without = await copy.without(takeOut, () => run("without"));
       if (without?.exit === 0) return "passes-without";

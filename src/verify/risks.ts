@@ -1,13 +1,14 @@
 // A waived finding is a risk that the user accepted. `bf verify` and `bf handoff` remind them of it when the work
 // touches a file that it names: "`export.ts` loads every row" is mentioned again when `src/export.ts` changes.
 
+import { listOf, oneLine } from "../base/text.ts";
 import { citedIn } from "../plan/citations.ts";
 import type { Context } from "../session/context.ts";
 import type { LoadedSession } from "../session/load/load.ts";
 import { objectionOf } from "../transcript/finding.ts";
 import type { Finding, Session } from "../transcript/session.ts";
 import { waivedElsewhere } from "../why/waived.ts";
-import { isAmong } from "./ownership.ts";
+import { isAmong } from "./task-files.ts";
 
 export interface TouchedRisk {
   /** The name of the session in which it was waived. */
@@ -45,4 +46,9 @@ export function riskJson({ session, finding, files }: TouchedRisk) {
   return { session, finding: finding.label, title: finding.title, reason: finding.settled?.body ?? "", files };
 }
 
-export type RiskJson = ReturnType<typeof riskJson>;
+/** `own` is the name of the session at hand. A finding of any other session is given with that session's name. */
+export function riskLine(own: string, risk: ReturnType<typeof riskJson>): string {
+  const { session, finding, title, reason, files } = risk;
+  const label = session === own ? finding : `${finding} of ${session}`;
+  return `The work touches ${oneLine(listOf(files))}, where ${label} was waived: "${oneLine(title)}". The reason: ${oneLine(reason, 300)}`;
+}

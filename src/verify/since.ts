@@ -13,7 +13,7 @@ import type { LoadedSession } from "../session/load/load.ts";
 import { committedPath } from "../session/load/plan-file.ts";
 import { sessionFolder } from "../transcript/entry.ts";
 import { type Change, changesSince, commitsSince, PROJECT, workSince } from "./changes.ts";
-import { describedBy, namedBy } from "./ownership.ts";
+import { describedBy, namedBy } from "./task-files.ts";
 
 export interface Start {
   /** There is none in a repository that began with the plan. */

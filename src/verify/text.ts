@@ -1,22 +1,18 @@
-// What `bf verify` asks and shows while commands run, its result, and its report for CI.
+// What `bf verify` asks and shows while commands run, and its result.
 
 import { usageError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
-import { escapeControls, fenced, listOf, oneLine, plural, quote } from "../base/text.ts";
-import { annotation } from "../check/text.ts";
+import { listOf, oneLine, plural } from "../base/text.ts";
 import { nextInBuilding } from "../council/display/next.ts";
-import { endingOfRun, proofLine, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
+import { endingOfRun, taskLines, totalLine, unapprovedLine } from "../session/queries/tasks-text.ts";
 import { formatSeconds, lines } from "../terminal/format.ts";
 import { type Asker, canAsk, confirm } from "../terminal/questions.ts";
 import type { Screen } from "../terminal/screen.ts";
-import { inline } from "../transcript/pages/markdown.ts";
-import type { verifyAgainst } from "./against-base.ts";
 import type { CommandEvent, PlannedCommand, Running, Stage } from "./commands.ts";
-import type { RiskJson } from "./risks.ts";
+import { riskLine } from "./risks.ts";
 import type { verify } from "./verify.ts";
 
 type VerifyResult = Awaited<ReturnType<typeof verify>>;
-type BaseResult = Awaited<ReturnType<typeof verifyAgainst>>["json"];
 
 /** All that does not show as itself: controls, marks of direction, characters of no width, and unusual spaces. */
 const UNSEEN = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
@@ -137,73 +133,4 @@ export function isReviewCutShort({ json }: VerifyResult): boolean {
 /** Empty if the review was cut short or the result is not recorded: the tasks' states are then out of date. */
 export function verifyHint(result: VerifyResult): string {
   return isReviewCutShort(result) || result.unrecorded !== undefined ? "" : nextInBuilding(result.summary);
-}
-
-const CHANGED =
-  "This pull request changes the plan beyond its ticks. Change a plan with `bf amend`, in a request of its own.";
-
-export function baseAnnotations({ plans }: BaseResult): string {
-  return lines(
-    plans.flatMap(({ file, changed, tasks }) => [
-      ...(changed ? [annotation("error", { file, line: 1, title: "bf verify: plan changed" }, CHANGED)] : []),
-      ...tasks.flatMap(({ id, line, commands, notRun, proof }) => {
-        const place = { file, line, title: `bf verify: ${id}` };
-        if (notRun) return annotation("error", place, `The commands of ${id} were not run.`);
-        if (commands.length === 0) return annotation("notice", place, `${id} has no command, so nothing checked it.`);
-        if (proof && proof.result !== "proven")
-          return annotation("warning", place, `${id} is only passing. ${proofLine(proof)}`);
-        return commands
-          .filter(({ exit }) => exit !== 0)
-          .map((run) =>
-            annotation("error", place, `${oneLine(run.command)} ${endingOfRun(run)}\n${run.tail ?? ""}`.trim()),
-          );
-      }),
-    ]),
-  );
-}
-
-/**
- * The report of `--base`, in Markdown. GitHub's runner obeys a line that starts with `::` or holds `##[`, and a test could
- * print one. So a command's output is quoted with `>`, and `##[` is written as `## [`.
- */
-export function baseSummary({ base, plans }: BaseResult): string {
-  const commit = `\`${base.slice(0, 7)}\``;
-  const sections = plans.flatMap(({ session, changed, amended, tasks }) => {
-    const rows = tasks.map(({ id, title, state, commands, notRun, proof }) => {
-      const results = commands.map((run) => `${inline(oneLine(run.command, 120))}: ${endingOfRun(run)}`);
-      const cells = [
-        inline(oneLine(`${id}. ${title}`)),
-        state,
-        proof
-          ? `${results.join("; ")}. ${inline(proofLine(proof))}`
-          : results.join("; ") || (notRun ? "not run" : "no command"),
-      ];
-      return `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
-    });
-    const output = (of: string, tail?: string | null) => (tail ? `Output of ${of}:\n\n${quote(fenced(tail))}` : []);
-    const tails = tasks.flatMap(({ id, commands, proof }) =>
-      commands
-        .flatMap(({ tail }) => output(inline(id), tail))
-        .concat(output(`${inline(id)} without the work`, proof?.tail)),
-    );
-    return [
-      `## bf verify: ${session}`,
-      `The commands are those of the plan at ${commit}.`,
-      ...(changed ? [`**${CHANGED}**`] : []),
-      ...(amended
-        ? ["This pull request amends the plan and changes no code, so only the ticks that it adds count."]
-        : []),
-      rows.length > 0 ? ["| Task | State | Check |", "|---|---|---|", ...rows].join("\n") : "No task is ticked.",
-      ...tails,
-    ];
-  });
-  const text = sections.join("\n\n") || `## bf verify\n\nNo plan at ${commit} is being built, so nothing was checked.`;
-  return `${escapeControls(text).replaceAll("##[", "## [")}\n`;
-}
-
-/** `own` is the name of the session at hand. A finding of any other session is given with that session's name. */
-export function riskLine(own: string, risk: RiskJson): string {
-  const { session, finding, title, reason, files } = risk;
-  const label = session === own ? finding : `${finding} of ${session}`;
-  return `The work touches ${oneLine(listOf(files))}, where ${label} was waived: "${oneLine(title)}". The reason: ${oneLine(reason, 300)}`;
 }

@@ -1,14 +1,11 @@
 // `bf verify`: runs the tasks' commands (`commands.ts`), proves those that pass (`proof.ts`), records each result, and
 // then has one seat judge the diff (`prompt.ts`, `read-inspection.ts`). `bf verify --base` is in `against-base.ts`.
 
-import { BfError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { continueCouncil } from "../council/continue.ts";
 import { convene } from "../council/loop.ts";
 import { nextStep } from "../council/next-step.ts";
 import { agentOf, seatNamed } from "../council/seats/attendance.ts";
-import type { Located } from "../git/catalog.ts";
-import { withCheckOutput } from "../git/check-output.ts";
 import { commandsOf, nextToBuild, progressOf } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 import { taskStamper } from "../plan/stamps.ts";
@@ -16,7 +13,7 @@ import { type Context, notify } from "../session/context.ts";
 import type { CouncilEvent, Ended } from "../session/events.ts";
 import { followMerge } from "../session/journal/follow-merge.ts";
 import type { Journal } from "../session/journal/journal.ts";
-import { endedByMerge, journalAt } from "../session/journal/open.ts";
+import { endedByMerge } from "../session/journal/open.ts";
 import { choosePlan, tryChoosePlan } from "../session/load/choose.ts";
 import {
   type CurrentPlan,
@@ -28,14 +25,16 @@ import {
 } from "../session/load/current-plan.ts";
 import { locateByName } from "../session/load/find.ts";
 import { tasksJson, tasksSummary } from "../session/queries/tasks.ts";
-import { allPassed, type Content, type Entry, outerAgentOf, USER } from "../transcript/entry.ts";
+import { allPassed, type Content, outerAgentOf } from "../transcript/entry.ts";
 import { tickless } from "../transcript/plan-hash.ts";
 import type { Budget, Session } from "../transcript/session.ts";
 import { authorOf } from "../transcript/standing.ts";
 import { type Running, runTasks } from "./commands.ts";
-import { Prover, withKeptProof } from "./proof.ts";
+import { NO_SHARE } from "./ownership.ts";
+import { Prover } from "./proof.ts";
+import { EvidenceRecorder, journalToVerify } from "./recorder.ts";
 import { riskJson, risksTouching } from "./risks.ts";
-import { hasChanges, isBegun, readWork, type Selection, shareIn, workFields } from "./work.ts";
+import { readWork, type Selection, workFields } from "./work.ts";
 
 interface VerifyRequest extends Running {
   /** With none: all that are built, failed or stale, the next to build, and any other that seems begun. */
@@ -57,17 +56,17 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   const current = currentPlan(repo, loaded);
   const { text, plan, removed } = current;
   const selection = selectTasks(current, request.tasks);
-  const { claimed, guesses } = selection;
-  const hasTasks = claimed.length + guesses.length > 0;
+  const hasTasks = selection.claimed.length + selection.guesses.length > 0;
   const seat = request.review === false || !hasTasks ? undefined : chooseInspector(context, session, request);
   // `loaded` may have been read from HEAD, and results are written to the session's branch.
   const located = await locateByName(context, loaded.located.name);
   // This comes before any command runs, since a command may change the working tree.
   const work = await readWork(context, { ...loaded, located }, selection, request.since);
-  const { code } = work;
-  const tasks = plan.tasks.filter((task) => work.shares.has(task));
+  const { code, shares } = work;
+  const tasks = plan.tasks.filter((task) => shares.has(task));
   const stamp = taskStamper(plan.tasks);
-  const about = (task: Task) => ({ ...stamp(task), ...workFields(repo, task, work) });
+  const shareOf = (task: Task) => shares.get(task) ?? NO_SHARE;
+  const about = (task: Task) => ({ ...stamp(task), ...workFields(repo, task, shareOf(task), work) });
   for (const { id, checks } of tasks) {
     for (const check of checks)
       if (check.notRun) notify(context, oneLine(`${id}: a command is not run: ${check.notRun}.`, 400));
@@ -77,39 +76,32 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
   const prover = new Prover(context, request);
   const ran = new Set<Task>();
   // Nothing is recorded of a guess that nobody has begun, and no seat is asked about it.
-  const unbegun = new Set(guesses.filter((task) => !hasChanges(task, work)));
+  const unbegun = new Set(tasks.filter((task) => shareOf(task).begun === "not"));
   try {
     for await (const { task, commands } of runTasks(context, session, tasks, request)) {
       ran.add(task);
-      const passed = allPassed(commands);
-      if (guesses.includes(task) && !passed && !isBegun(task, work, selection)) {
+      const { begun = "surely" } = shareOf(task);
+      if (begun !== "surely" && !allPassed(commands)) {
         unbegun.add(task);
         notify(context, `Nothing shows that ${oneLine(task.id)} has been begun, so it has not failed.`);
         continue;
       }
-      const { kept, takeOut, ownership } = shareIn(work, task);
-      const fields = about(task);
-      const attempt = !passed
-        ? { commands }
-        : kept
-          ? withKeptProof(repo, commands, kept.last)
-          : { ...(await prover.prove(commands, takeOut, session.folder)), ownership };
-      const evidence = { kind: "evidence", ...fields, ...code, ...attempt, body: "" } as const;
-      await recorder.add(evidence, { commit: !unbegun.has(task) });
+      const fields = { ...about(task), ...code, ...(await prover.prove(commands, shareOf(task), session.folder)) };
+      await recorder.add({ kind: "evidence", ...fields, body: "" }, { commit: !unbegun.has(task) });
     }
   } finally {
     await prover.close();
   }
   const toJudge = tasks.filter((task) => !unbegun.has(task));
   const journal = seat && toJudge.length > 0 && !signal.aborted ? await recorder.open() : undefined;
-  const judged = () => toJudge.map((task) => ({ ...about(task), unclaimed: guesses.includes(task) || undefined }));
+  const judged = () =>
+    toJudge.map((task) => ({ ...about(task), unclaimed: selection.guesses.includes(task) || undefined }));
   const review = seat && journal ? await inspect(journal, session, text, { seat, ...code, tasks: judged() }) : null;
 
   const { evidence, failure } = recorder;
   const all = [...session.entries, ...evidence, ...(journal?.session.entries ?? [])];
   const entries = [...new Map(all.map((entry) => [entry.id, entry])).values()];
   const progress = withOutput(repo, progressOf({ entries, undone: session.undone }, plan, checkoutOf(repo)));
-  const [checked, checkedIds] = [new Set(tasks), new Set(tasks.map(({ id }) => id))];
   const failed = evidence.filter(({ commands }) => !allPassed(commands)).map(({ task }) => task);
   const notRun = tasks.filter((task) => commandsOf(task).length > 0 && !ran.has(task)).map(({ id }) => id);
   const changedFiles = work.changes.map(({ path }) => path);
@@ -118,14 +110,14 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
     session: located.name,
     failed,
     notRun,
-    unapproved: unapprovedTaskIds(session, plan).filter((id) => checkedIds.has(id)),
+    unapproved: unapprovedTaskIds(session, plan).filter((id) => tasks.some((task) => task.id === id)),
     removed,
     recorded: failure === undefined,
     folder: session.folder ?? null,
     commit: code.commit ?? null,
     dirty: code.dirty !== undefined,
     since: code.since ?? null,
-    tasks: tasksJson(progress).filter((_, at) => progress[at] && checked.has(progress[at].task)),
+    tasks: tasksJson(progress).filter((_, at) => progress[at] && shares.has(progress[at].task)),
     next: nextToBuild(progress)?.task.id ?? null,
     review,
     risks: (await risksTouching(caller, loaded, changedFiles)).map(riskJson),
@@ -189,80 +181,14 @@ function chooseInspector(context: Context, session: Session, { seat }: VerifyReq
 }
 
 /**
- * Commits the results of one run as one thread, which `bf undo` takes back together. If the session cannot be written,
- * as in a read-only checkout, `evidence` still has every result for the report, and `failure` says why.
+ * `bf continue`: finishes a seat's reading of the code if one was cut short, even in a session that is merged or not
+ * current, and else the council's own work. In a merged session a finished reading counts too: `bf` may have been killed
+ * before it printed the result, and would otherwise answer that the session has been merged.
  */
-class EvidenceRecorder {
-  readonly evidence: Entry<"evidence">[] = [];
-  failure: BfError | undefined;
-  private readonly context: Context;
-  private readonly located: Located;
-  private journal: Journal | undefined;
-  private thread: string | undefined;
-
-  constructor(context: Context, located: Located) {
-    this.context = context;
-    this.located = located;
-  }
-
-  async open(): Promise<Journal | undefined> {
-    this.journal ??= await this.attempt(async () => {
-      const journal = await journalToVerify(this.context, this.located);
-      await journal.branch.checkWritable();
-      return journal;
-    });
-    return this.failure ? undefined : this.journal;
-  }
-
-  /** Without `commit`, the result is only for the report. */
-  async add(content: Content<"evidence">, { commit }: { commit: boolean }): Promise<void> {
-    const journal = commit ? await this.open() : undefined;
-    const entry = await this.attempt(async () => journal?.write(content, { thread: this.thread }));
-    this.thread ??= entry?.thread;
-    // A result that was not committed gets the highest `seq`, so that `progressOf` takes it for the latest.
-    const unwritten = { id: `unrecorded-${this.evidence.length}`, seq: Number.MAX_SAFE_INTEGER, thread: "", by: USER };
-    this.evidence.push(
-      entry?.kind === "evidence"
-        ? withCheckOutput(this.context.repo, entry)
-        : { ...content, ...unwritten, at: new Date().toISOString() },
-    );
-  }
-
-  private async attempt<T>(write: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return this.failure ? undefined : await write();
-    } catch (error) {
-      if (!(error instanceof BfError)) throw error;
-      this.failure = error;
-      return undefined;
-    }
-  }
-}
-
-/**
- * Opens the session even if it is merged. `leavesPlan` stops the journal from recording the builder's ticks as a hand
- * edit, which would make the session look unmerged again.
- */
-async function journalToVerify(context: Context, located: Located): Promise<Journal> {
-  const journal = await journalAt(context, located);
-  journal.leavesPlan = true;
-  return journal;
-}
-
-/**
- * The journal of a session whose latest work is an inspection that was cut short, even if that session is merged or
- * not current. In a merged session a finished inspection counts too: `bf` may have been killed before it printed the
- * result, and `bf continue` would otherwise answer that the session has been merged.
- */
-async function unfinishedInspection(context: Context): Promise<Journal | undefined> {
-  const loaded = await tryChoosePlan(context);
-  if (loaded?.session.work?.opening.kind !== "start-verify") return undefined;
-  const located = await locateByName(context, loaded.located.name);
-  if (nextStep(loaded.session).kind === "pause" && !endedByMerge(context, located)) return undefined;
-  return journalToVerify(context, located);
-}
-
-/** `bf continue`: finishes a seat's reading of the code if one was cut short, and else the council's own work. */
 export async function continueWork(context: Context, budget: Partial<Budget>, author?: string): Promise<Ended> {
-  return continueCouncil(context, budget, author, await unfinishedInspection(context));
+  const loaded = await tryChoosePlan(context);
+  if (loaded?.session.work?.opening.kind !== "start-verify") return continueCouncil(context, budget, author);
+  const located = await locateByName(context, loaded.located.name);
+  const isOver = nextStep(loaded.session).kind === "pause" && !endedByMerge(context, located);
+  return continueCouncil(context, budget, author, isOver ? undefined : await journalToVerify(context, located));
 }

@@ -19,8 +19,9 @@ import type { FileContent } from "../transcript/entry.ts";
 import type { Session } from "../transcript/session.ts";
 import { type Change, changesSince } from "./changes.ts";
 import { isKept, keepFiles } from "./kept-files.ts";
-import { contentsOf, divideWork, isAmong, NO_SHARE, namedBy, type Share, type Situation } from "./ownership.ts";
+import { contentsOf, divideWork, type Share, type Situation } from "./ownership.ts";
 import { commitNamed, findStart, startAt } from "./since.ts";
+import { isAmong, isCalled } from "./task-files.ts";
 
 type Work = Awaited<ReturnType<typeof readWork>>;
 export type Selection = Pick<Situation, "tasks" | "claimed" | "typed" | "guesses" | "next">;
@@ -49,9 +50,8 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   const secret = paths.length > 0 ? await withheldFromSeats(context, paths) : new Set<string>();
   // A tick is no work, even in a plan that is kept outside `.botference`.
   const plans = new Set(session.plans.map((plan) => "from" in plan && plan.from));
-  const changes = possibleWork(repo, session, selection.tasks, start.changes).filter(
-    ({ path }) => !secret.has(path) && !plans.has(path),
-  );
+  const counts = (path: string) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/");
+  const changes = possibleWork(repo, session, selection.tasks, start.changes).filter(({ path }) => counts(path));
 
   // Evidence may come from anybody, and a proof runs what it restores. So only HEAD's own history is trusted.
   const range = start.since ? `${start.since}..HEAD` : "HEAD";
@@ -61,9 +61,7 @@ export async function readWork(context: Context, loaded: LoadedSession, selectio
   // With `--since`, no earlier proof stands between that commit and the work.
   const merged = from === undefined ? start.merged : new Set(standing.map(({ task }) => task.hash));
   const shares = divideWork({ ...selection, changes, standing, merged, canRestore });
-  const listed = listFiles(repo).filter(
-    (path) => !secret.has(path) && !plans.has(path) && !path.startsWith(".botference/"),
-  );
+  const listed = listFiles(repo).filter(counts);
   return {
     code: { commit, dirty, since: start.since, commits: nonEmpty(start.commits ?? []) },
     changes,
@@ -92,26 +90,8 @@ function wasTried({ task, last }: StandingWork): boolean {
   return last.hash === task.hash && (hasProof(last) || last.unproven !== undefined || commandsOf(task).length === 0);
 }
 
-export function shareIn({ shares }: Work, task: Task): Share {
-  return shares.get(task) ?? NO_SHARE;
-}
-
-/** Whether some changed file may be the task's. */
-export function hasChanges(task: Task, work: Work): boolean {
-  const { own, kept } = shareIn(work, task);
-  return own.length > 0 || kept?.last.contents.some(({ role }) => role === "work") === true;
-}
-
-/** Whether a guess has surely been begun. A file that it does not name may well belong to another task. */
-export function isBegun(task: Task, work: Work, { claimed, next }: Selection): boolean {
-  const { own, ownership } = shareIn(work, task);
-  if (task !== next) return ownership !== "guessed";
-  return namedBy(task, own).length > 0 || (claimed.length === 0 && hasChanges(task, work));
-}
-
 /** The fields of an entry that say which code a result is about. Call it when the task's commands have run. */
-export function workFields(repo: Repo, task: Task, work: Work) {
-  const share = shareIn(work, task);
+export function workFields(repo: Repo, task: Task, share: Share, work: Work) {
   const contents = share.kept
     ? refreshed(repo, share.kept.last.contents, work)
     : firstContents(repo, task, share, work);
@@ -123,7 +103,7 @@ export function workFields(repo: Repo, task: Task, work: Work) {
   return {
     files: [...files].slice(0, MOST_STORED.files),
     contents: contents.slice(0, MOST_STORED.contents),
-    together: share.kept ? share.kept.last.together : nonEmpty(share.together),
+    together: nonEmpty(share.together),
     again: share.kept ? true : undefined,
   };
 }
@@ -132,7 +112,7 @@ function firstContents(repo: Repo, task: Task, share: Share, { listed }: Work): 
   const changed = new Set(share.own.map(({ path }) => path));
   // The files that it names and did not change are stored too, so that an edit of one is noticed.
   const unchanged = [
-    ...listed.filter((path) => task.files.some((name) => `/${path}`.endsWith(`/${name}`))),
+    ...listed.filter((path) => task.files.some((name) => isCalled(path, name))),
     ...task.files.filter((name) => !listed.some((path) => isAmong(path, [name])) && !existsSync(join(repo.root, name))),
   ].filter((path) => !changed.has(path));
   const now = contentIds(repo, [...changed, ...unchanged]);

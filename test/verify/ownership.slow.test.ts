@@ -17,6 +17,14 @@ test("unrelated code and its test prove no task that names no file", async () =>
   expect(JSON.stringify((await json("why", "src/z.txt:1")).origin)).not.toContain("T1");
 });
 
+test("a tick does not give a task the code that another task names", async () => {
+  const { write, verify, tick } = await building([NO_FILES[0], ["Add src/b.txt.", "sh run.sh"]]);
+  write(feature("b"));
+  tick("T1");
+  expect(proofsOf(await verify("T1"))).toEqual(["T1 passing unclear-work"]);
+  expect((await verify("T2")).tasks[0].state).toBe("verified");
+});
+
 test("work that was guessed for one task is still free for the task that it belongs to", async () => {
   const { write, verify, states } = await building(NO_FILES);
   write(feature("b"));

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { saysNoTestRan } from "../../src/verify/no-test.ts";
-import { isTestPath } from "../../src/verify/ownership.ts";
+import { isTestPath } from "../../src/verify/task-files.ts";
 import { building, feature, proofsOf } from "./support.ts";
 
 test("a check proves only the work that it fails without, and only while that work is here", async () => {
