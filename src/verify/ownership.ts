@@ -65,6 +65,7 @@ interface Account {
   task: Task;
   contents: FileContent[];
   together?: string[];
+  isCredited: boolean;
 }
 
 /** A `Situation`, with the changed paths that no task describes. */
@@ -97,8 +98,8 @@ export function divideWork(given: Situation): Map<Task, Share> {
   );
   const accountsBut = (open: Task[]) =>
     standing
-      .filter(({ task }) => !open.includes(task) && !merged.has(task.hash))
-      .map(({ task, first }): Account => ({ ...first, task }));
+      .filter(({ task }) => !open.includes(task) && !task.closing && !merged.has(task.hash))
+      .map(({ task, first, isCredited }): Account => ({ ...first, task, isCredited }));
   const share = (task: Task, baseline: Baseline) => settled.get(task) ?? shareOf(task, baseline, situation);
 
   // The claimed tasks are measured from the same earlier code, so one run without the work serves them all.
@@ -108,7 +109,14 @@ export function divideWork(given: Situation): Map<Task, Share> {
   if (guesses.length === 0) return shares;
 
   // The guesses get only what they leave. An edit that one of them was checked again for is no sign of further work.
-  const taken = [...shares].map(([task, each]) => ({ ...each, task, contents: contentsOf(task, each) }));
+  const taken = [...shares]
+    .filter(([task]) => !task.closing)
+    .map(([task, each]) => ({
+      ...each,
+      task,
+      contents: contentsOf(task, each),
+      isCredited: each.ownership !== "shared",
+    }));
   const left = baselineOf([...accountsBut([...open, ...guesses]), ...taken], situation);
   const earlier: Task[] = [];
   for (const guess of guesses) {
@@ -125,7 +133,10 @@ export function divideWork(given: Situation): Map<Task, Share> {
 /** A changed file that the next task does not name may well be a claimed task's, so it is no sure sign of work. */
 function asNext(task: Task, share: Share, { claimed }: Situation): Share {
   if (share.own.length === 0 && !(share.kept && holdsWork(share.kept.last))) return { ...share, begun: "not" };
-  return { ...share, begun: claimed.length === 0 || namedBy(task, share.own).length > 0 ? "surely" : "maybe" };
+  return {
+    ...share,
+    begun: claimed.length === 0 || task.closing || namedBy(task, share.own).length > 0 ? "surely" : "maybe",
+  };
 }
 
 /**
@@ -133,7 +144,12 @@ function asNext(task: Task, share: Share, { claimed }: Situation): Share {
  * none of the `earlier` guesses names, and that is new or has a check of its own. Otherwise it is for a seat to say.
  * Undefined if there is no sign of work on it.
  */
-function asLaterGuess(task: Task, share: Share, earlier: Task[], { tasks, unnamed }: Surveyed): Share | undefined {
+function asLaterGuess(task: Task, share: Share, earlier: Task[], situation: Surveyed): Share | undefined {
+  const { tasks, guesses, unnamed } = situation;
+  if (task.closing) {
+    const waits = guesses.some((other) => task.depends.includes(other.id) && !earlier.includes(other));
+    return waits ? undefined : { ...share, ownership: "guessed", begun: "maybe" };
+  }
   const together = [...new Set([...share.together, ...earlier.map(({ id }) => id)])];
   const marks = namedBy(task, share.own).filter(({ path }) => !earlier.some(({ files }) => isAmong(path, files)));
   if (marks.some(({ before }) => before === undefined) || (marks.length > 0 && checksOnly(marks, task, tasks))) {
@@ -224,7 +240,7 @@ function baselineOf(accounts: Account[], situation: Surveyed): Baseline {
   const accounted = new Set(accounts.map(({ task }) => task));
   const builders = tasks
     .filter((task) => (task.done || claimed.includes(task)) && !accounted.has(task) && !merged.has(task.hash))
-    .filter((task) => hasWork(task, recent, situation));
+    .filter((task) => !task.closing && hasWork(task, recent, situation));
   return { lastSeen, recent, builders };
 }
 
@@ -234,6 +250,8 @@ function canGoBack(change: Change, id: string | undefined, { canRestore }: Situa
 }
 
 function shareOf(task: Task, baseline: Baseline, situation: Surveyed): Share {
+  // A plan's closing `## Verification` is about all of its work.
+  if (task.closing) return { ...NO_SHARE, own: situation.changes, takeOut: codeIn(situation.changes) };
   const borrowed = builtEarlier(task, baseline, situation);
   const all = [...new Map([...baseline.recent, ...borrowed].map((change) => [change.path, change])).values()];
   const takeOut = hasWork(task, all, situation) ? codeIn(all) : [];
@@ -275,8 +293,9 @@ function builtEarlier(task: Task, { lastSeen, recent }: Baseline, situation: Sur
     const { account, content } = lastSeen.get(shortHash(change.path)) ?? {};
     if (!account || !content || !mayBeBuiltWith(task, change, account, changes)) return [];
     const wasNamedThen = account.together?.includes(task.id);
-    if (content.role === "other") {
-      // The other task left the file alone. A guess needs a sign that it is finished: the file is new, or all are changed.
+    if (content.role === "other" || (!account.isCredited && isAmong(change.path, task.files))) {
+      // The other task left the file alone, or has only a doubtful claim to it.
+      // A guess needs a sign that it is finished: the file is new, or all are changed.
       if (isGuess && !wasNamedThen && !isAllChanged && content.before !== undefined) return [];
     } else {
       // The other task owns the file too. That is a last resort, and needs a claim and a check of this task's own.

@@ -101,7 +101,8 @@ export function workFields(repo: Repo, task: Task, share: Share, work: Work) {
   const isPublic = ({ path, tracked }: Change) => own.has(shortHash(path)) && (tracked || isAmong(path, task.files));
   const files = new Set([...(share.kept?.last.files ?? []), ...changed.filter(isPublic).map(({ path }) => path)]);
   return {
-    files: [...files].slice(0, MOST_STORED.files),
+    // `bf why` credits these files to the task, and a closing check wrote none of them.
+    files: task.closing ? [] : [...files].slice(0, MOST_STORED.files),
     contents: contents.slice(0, MOST_STORED.contents),
     together: nonEmpty(share.together),
     again: share.kept ? true : undefined,

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { say } from "../support/council.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { talked } from "../support/talked.ts";
 import { building, feature, judged, proofsOf } from "./support.ts";
 
 const NO_FILES = [..."ab"].map((name) => [`Add ${name}.`, "sh run.sh"]);
@@ -102,4 +105,30 @@ test("a task with no command says how it could be proven", async () => {
   edit(committed, "`sh run.sh`", "read it.");
   write(feature("a"));
   expect((await ok("verify", "--no-review")).stdout).toMatch(/No command checks T1, .*bf amend/);
+});
+
+const FROM_PLAN_MODE = `# Features
+
+## Steps
+
+1. Add src/a.txt.
+2. Add src/b.txt.
+
+## Verification
+
+- \`sh test/all.sh check\`
+`;
+
+test.each(["one at a time", "at once"])("a closing check is proven by the whole plan's work, built %s", async (how) => {
+  const room = await talked({ claude: [say(FROM_PLAN_MODE)] });
+  await room.ok("draft", "0");
+  const verify = (verdicts) => {
+    room.script.codex = [judged(verdicts)];
+    return room.json("verify", "--yes");
+  };
+  writeFiles(room.dir, { "src/a.txt": "a\n", "test/all.sh": "test -f src/a.txt\n" });
+  if (how === "one at a time") expect(proofsOf(await verify({ T1: "done" }))).toEqual(["T1 reviewed"]);
+  writeFiles(room.dir, { "src/b.txt": "b\n" });
+  const result = await verify({ T1: "done", T2: "done", T3: "done" });
+  expect(proofsOf(result)).toEqual(["T1 reviewed", "T2 reviewed", "T3 verified proven"]);
 });
