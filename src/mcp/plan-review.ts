@@ -139,8 +139,11 @@ function listed(lines: string[]): string[] {
   return lines.length > LISTED ? [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more`] : lines;
 }
 
-function whereRecorded({ session, current, reviewed }: ProposalOutcome): string {
+function whereRecorded({ session, pause, current, reviewed }: ProposalOutcome): string {
   const style = { session: current ? undefined : session };
-  const next = reviewed ? `${bf("pr", style)} opens it for your team` : `${bf("review", style)} reviews it`;
-  return `The record is the session ${session}: ${bf("log", style)} shows it, and ${next}.`;
+  const record = `The record is the session ${session}: ${bf("log", style)} shows it`;
+  if (!reviewed) return `${record}, and ${bf("review", style)} reviews it.`;
+  if (!openFindings(pause.session).some(isSerious)) return `${record}, and ${bf("pr", style)} opens it for your team.`;
+  // The agent was not sent the last review.
+  return `${record}. To have the plan mended, keep planning, and tell the agent to read ${bf("findings --open", style)}.`;
 }

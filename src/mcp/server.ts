@@ -82,9 +82,14 @@ function inputSchemaOf({ input }: Tool) {
 
 /** Some models fill in every argument, and send `""` or `null` for one that they mean to leave out. */
 function withoutBlanks(input: unknown): Json {
-  const isGiven = (value: unknown) => value !== null && (typeof value !== "string" || value.trim() !== "");
   const given = Object.entries(object(input)).filter(([, value]) => isGiven(value));
   return Object.fromEntries(given.map(([name, value]) => [name, Array.isArray(value) ? value.filter(isGiven) : value]));
+}
+
+/** False for `""` and `null`, and for a list or object that holds nothing else, such as `{ name: "", text: "" }`. */
+function isGiven(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() !== "";
+  return typeof value !== "object" || Object.values(value ?? {}).some(isGiven);
 }
 
 /** The folders that Claude Code has open. It keeps one server as it moves, where Codex starts another. */

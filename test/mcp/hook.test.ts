@@ -53,7 +53,7 @@ test("it stops when the rounds are spent or the author will not revise, and show
   });
   expect((await codex(plans.slice(0, 2))).reason).toMatch(/round 2 of 2.*F1/s);
   expect((await codex(plans.slice(0, 3))).systemMessage).toMatch(
-    /^Botference: @claude reviewed this plan, and it is not signed off.\nF1 \(blocker\) still stands: Unbounded/,
+    /^Botference: @claude reviewed this plan, and it is not signed off.\nF1 \(blocker\) still stands: Unbounded.*keep planning.*`bf findings --open`/s,
   );
   expect([calls.length, await stored("implementation-plan.md")]).toEqual([3, plans[2]]);
   expect(calls[2].prompt).toContain("Three.");

@@ -134,6 +134,16 @@ test.each(["path", "plan"])("answers that come with a %s reach their own session
   expect((await restarted.call("answer_findings", { responses, plan: C })).error).toContain("ambiguous-session");
 });
 
+test("answers with no plan go to the only session that has their finding, in any letter case", async () => {
+  const { call } = await connect(council({ codex: [blocker(), agree()] }).bf);
+  const { session } = await call("review_plan", { plan: A, seats });
+  await call("review_plan", { plan: B, seats });
+  const disputed = [{ finding: "f1", action: "disputed", why: "It cannot happen." }];
+  expect(await call("answer_findings", { responses: disputed })).toMatchObject({ session, findings: [] });
+  const blanks = { attachments: [{ name: null, text: "" }], seats: [""] };
+  expect((await call("ask", { message: "Why?", ...blanks })).replies).toHaveLength(2);
+});
+
 test("a file's next plan starts a session, and its ticks count only for the plan that it holds", async () => {
   const { ok, json, dir, top, bf } = council({ codex: [blocker(), agree()] });
   const states = async (...args) => (await json("tasks", ...args)).tasks.map(({ state }) => state === "ticked");

@@ -30,7 +30,8 @@ export async function sessionAnswered(context: Context, plan: OutsidePlan, revie
   const signs: ((loaded: LoadedSession) => boolean)[] = [
     holdsText,
     ({ session }) => text !== undefined && hasSameTitle(session.plan?.body ?? "", text),
-    ({ session }) => responses.every(({ finding }) => openFindings(session).some(({ label }) => label === finding)),
+    ({ session }) =>
+      responses.every(({ finding }) => openFindings(session).some(({ label }) => label === finding.toUpperCase())),
   ];
   for (const sign of signs) if (fitting.some(sign)) fitting = fitting.filter(sign);
 
