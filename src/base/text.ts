@@ -10,6 +10,11 @@ export function escapeControls(text: string): string {
   });
 }
 
+/** Writes each character that `pattern` finds as JSON and JavaScript escape it: `\u2026` for `…`. */
+export function escapeAsUnicode(text: string, pattern: RegExp): string {
+  return text.replace(pattern, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** The text on one line that is safe to print, cut to `max` characters with `…`, at a space if there is one near. */
 export function oneLine(text: string, max = 200): string {
   const line = escapeControls(

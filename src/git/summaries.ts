@@ -1,6 +1,7 @@
 // Caches a little about each of many sessions, so that a list or a search need not read them all again.
 
 import { BfError } from "../base/errors.ts";
+import { escapeAsUnicode } from "../base/text.ts";
 import { readCache, writeCache } from "./cache.ts";
 import type { Located } from "./catalog.ts";
 import { type Snapshot, snapshotOf } from "./log.ts";
@@ -24,7 +25,7 @@ export async function summarize<T>(
 ): Promise<(T | BfError)[]> {
   const keyOf = ({ name, tree }: SessionState) => `${name}/${tree}`;
   // As JSON, many small objects are read in two thirds of the time that the cache's own format takes.
-  const summaries = new Map<string, T>(JSON.parse(readCache<Buffer>(repo, cacheKey)?.toString() ?? "[]"));
+  const summaries = new Map<string, T>(JSON.parse(readCache<string>(repo, cacheKey) ?? "[]"));
   const failures = new Map<string, BfError>();
   const missing = sessions.filter((session) => !summaries.has(keyOf(session)));
 
@@ -49,7 +50,8 @@ export async function summarize<T>(
     // Older states of these sessions are dropped. Other sessions stay, since the next caller may ask for them.
     const [keys, names] = [new Set(sessions.map(keyOf)), new Set(sessions.map(({ name }) => name))];
     const kept = [...summaries].filter(([key]) => keys.has(key) || !names.has(key.slice(0, key.indexOf("/"))));
-    writeCache(repo, cacheKey, Buffer.from(JSON.stringify(kept.slice(-MOST_SUMMARIES))));
+    // One character that is not ASCII would double the size of the whole text, and the time to read it.
+    writeCache(repo, cacheKey, escapeAsUnicode(JSON.stringify(kept.slice(-MOST_SUMMARIES)), /[\u0080-\uffff]/g));
   }
   return sessions.map((session) => failures.get(keyOf(session)) ?? (summaries.get(keyOf(session)) as T));
 }

@@ -1,4 +1,5 @@
 import type { ChalkInstance } from "chalk";
+import { escapeAsUnicode } from "../base/text.ts";
 import type { Seat } from "../transcript/entry.ts";
 
 const SEAT_COLOURS = ["yellow", "cyan", "magenta", "green", "blue"] as const;
@@ -40,8 +41,7 @@ export function lines(texts: readonly string[]): string {
 
 /** `JSON.stringify`, with a last line break. It also escapes C1 and direction controls, which a terminal would act on. */
 export function jsonText(value: unknown, indent?: number): string {
-  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`;
+  return `${escapeAsUnicode(JSON.stringify(value, null, indent), /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g)}\n`;
 }
 
 const MINUTE = 60_000;

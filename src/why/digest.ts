@@ -22,14 +22,9 @@ import { fileNameStems, type Phrase, planTopic, recordPhrase, type Topic } from 
 const LONGEST_TEXT = 2000;
 const LONGEST_PLAN = 100_000;
 
-/**
- * In the order in which they are shown: what people said comes before what seats said. `dissent` is an objection that
- * was not met, and `finding` any other that was not waived, such as one that was fixed.
- */
-export const ITEM_KINDS = ["ruling", "waived", "decision", "dissent", "finding", "task"] as const;
-
 export interface Item {
-  kind: (typeof ITEM_KINDS)[number];
+  /** `dissent` is an objection that was not met, and `finding` any other that was not waived, such as a fixed one. */
+  kind: "ruling" | "waived" | "decision" | "dissent" | "finding" | "task";
   ref: string;
   label?: string;
   text: string;

@@ -9,8 +9,11 @@ import { mergedInto } from "../git/merged.ts";
 import type { Repo } from "../git/repo.ts";
 import { summarize } from "../git/summaries.ts";
 import { findCommit } from "../git/trees.ts";
-import type { Context } from "../session/context.ts";
-import { type Digest, digestOf } from "./digest.ts";
+import { type Context, notify } from "../session/context.ts";
+import type { Digest } from "./digest.ts";
+
+/** Reading this many sessions takes about a second, so by then the user is told what the wait is for. */
+const MANY_SESSIONS = 50;
 
 /** One state of a session's folder. A plan that is being amended has two: the merged one, and that on its branch. */
 interface SessionState {
@@ -32,11 +35,12 @@ interface Past {
  * The plans in the default branch or in `base`, with only what bears on a later plan: no tasks or fixed findings. It is
  * quicker than `everyPlan`, which looks at every branch.
  */
-export async function mergedPlans({ repo }: Context, base?: string): Promise<PastPlan[]> {
+export async function mergedPlans(context: Context, base?: string): Promise<PastPlan[]> {
+  const { repo } = context;
   const lines = await defaultBranches(repo);
   const bases =
     base === undefined || lines.some(({ branch }) => branch === base) ? [] : await copiesOf(repo, base, ["origin"]);
-  const { plans } = await digestAll(repo, await sessionsIn(repo, [...lines, ...bases]));
+  const { plans } = await digestAll(context, await sessionsIn(repo, [...lines, ...bases]));
   return plans.map((plan) => ({ ...plan, items: plan.items.filter(({ isDetail }) => !isDetail) }));
 }
 
@@ -45,7 +49,8 @@ export async function mergedPlans({ repo }: Context, base?: string): Promise<Pas
  * whose branch is not read. A running council passes its own, which would need a new digest after every turn.
  * With `onlyPublic`, a proposed plan is read only from its pull request's branch.
  */
-export async function everyPlan({ repo, config }: Context, except?: string, onlyPublic = false): Promise<Past> {
+export async function everyPlan(context: Context, except?: string, onlyPublic = false): Promise<Past> {
+  const { repo, config } = context;
   const defaults = await defaultBranches(repo);
   const [merged, branches, inHead] = await Promise.all([
     sessionsIn(repo, defaults),
@@ -61,7 +66,7 @@ export async function everyPlan({ repo, config }: Context, except?: string, only
   const judged = others.map(async ({ name, commit, tree }) => {
     return { name, commit, tree, merged: (await mergedInto(repo, { name, tree }, defaults)) !== undefined };
   });
-  return digestAll(repo, [...merged, ...(await Promise.all(judged))]);
+  return digestAll(context, [...merged, ...(await Promise.all(judged))]);
 }
 
 /** The sessions in the tips of `lines`. With no lines, as in CI's checkout of one commit, those in HEAD. */
@@ -82,8 +87,14 @@ function distinct<T extends { tree: string }>(copies: readonly T[]): T[] {
 }
 
 /** Gives at most two plans for a session: its latest merged state, and its latest state that is not merged. */
-async function digestAll(repo: Repo, states: readonly SessionState[]): Promise<Past> {
-  const digests = await summarize(repo, states, "digests", digestOf);
+async function digestAll(context: Context, states: readonly SessionState[]): Promise<Past> {
+  let made = 0;
+  const digests = await summarize(context.repo, states, "digests", async (snapshot) => {
+    if (++made === MANY_SESSIONS)
+      notify(context, `Indexing ${states.length} sessions. Later commands will be quicker.`);
+    // Imported here because it loads the Markdown parser, which a search of cached digests has no use for.
+    return (await import("./digest.ts")).digestOf(snapshot);
+  });
   const latest = new Map<string, PastPlan>();
   const problems = new Set<string>();
   for (const [index, state] of states.entries()) {

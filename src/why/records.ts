@@ -1,7 +1,7 @@
 // Works out which records still stand across sessions. A plan replaces another plan's record only once it is merged,
 // since merging is a person's act. Until then the old record stands, and lists the new one under `opposedBy`.
 import { refIn } from "../transcript/entry.ts";
-import { ITEM_KINDS, type Item } from "./digest.ts";
+import type { Item } from "./digest.ts";
 import type { PastPlan } from "./past.ts";
 
 /** One item of a plan, such as a ruling or a task. Forks and branches may each hold a copy of it. */
@@ -24,6 +24,9 @@ export function stateOf({ plan, replacedBy }: PastRecord): (typeof RECORD_STATES
   if (replacedBy.length > 0) return "replaced";
   return plan.merged ? "stands" : "proposed";
 }
+
+/** In the order in which they are shown: what people said comes before what seats said. */
+const ITEM_KINDS: Item["kind"][] = ["ruling", "waived", "decision", "dissent", "finding", "task"];
 
 export function kindOrder({ item }: PastRecord): number {
   return ITEM_KINDS.indexOf(item.kind);
@@ -54,14 +57,8 @@ export function recordsOf(plans: readonly PastPlan[]): PastRecord[] {
   )) {
     for (const item of plan.items) {
       const key = `${item.ref} ${item.at}`;
-      const record = records.get(key) ?? {
-        item,
-        plan,
-        time: Date.parse(item.at),
-        copies: [],
-        replacedBy: [],
-        opposedBy: [],
-      };
+      const time = Date.parse(item.at);
+      const record = records.get(key) ?? { item, plan, time, copies: [], replacedBy: [], opposedBy: [] };
       record.copies.push({ item, plan });
       records.set(key, record);
       const ref = refIn(plan, item.ref);

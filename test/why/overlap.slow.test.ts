@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { say } from "../support/council.ts";
+import { addSessions } from "../bench/fixtures.ts";
+import { council, say } from "../support/council.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { exportPlanned } from "./support.ts";
 
@@ -76,4 +77,16 @@ test("the seats hear of a plan only once it is in a pull request, and only as it
   expect(proposed.toUser).toContain("Hide src/export.ts.");
   expect(proposed.toSeats).toContain(`T1 of ${session} (not merged), "Chunk src/export.ts."`);
   expect(proposed.toSeats).not.toContain("Hide src/export.ts.");
+});
+
+test("the wait for a first search of many sessions is explained, and only then", async () => {
+  const repo = council();
+  addSessions(
+    repo,
+    Array.from({ length: 50 }, (_, n) => `plan-${n}`),
+    1,
+  );
+  const first = await repo.ok("why", "--json", "chunks");
+  expect(first.stderr).toBe("Indexing 50 sessions. Later commands will be quicker.\n");
+  expect(await repo.ok("why", "--json", "chunks")).toMatchObject({ stdout: first.stdout, stderr: "" });
 });
