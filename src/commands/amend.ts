@@ -26,8 +26,6 @@ export class AmendCommand extends SeatsCommand {
   words = Option.Rest({ name: "what is wrong" });
 
   protected async run(): Promise<number> {
-    const { words, files, cwd } = this;
-    const text = await readInput(this.context, { what: "report", words, files, cwd, example: EXAMPLE });
-    return this.runCouncil(amend, { text });
+    return this.runCouncil(amend, { text: await readInput(this, "report", EXAMPLE) });
   }
 }

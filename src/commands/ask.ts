@@ -45,9 +45,8 @@ export class AskCommand extends SeatsCommand {
     const firstText = this.words.findIndex((word) => word.trim() === "" || splitSeats(word).text !== "");
     const addressed = this.words.slice(0, firstText < 0 ? undefined : firstText);
     const words = this.words.slice(addressed.length);
-    const { files, cwd } = this;
-    const given = { what: "message", words, files, cwd, example: EXAMPLE };
-    const { text: input, attachments } = await readMessage(this.context, given);
+    const { context, files, cwd } = this;
+    const { text: input, attachments } = await readMessage({ context, words, files, cwd }, "message", EXAMPLE);
     // After seats given as arguments, the message is all text, even if it starts with an @.
     const { seats, text } =
       addressed.length > 0 ? { ...splitSeats(addressed.join(" ")), text: input } : splitSeats(input);

@@ -25,9 +25,7 @@ export class CaucusCommand extends SeatsCommand {
   words = Option.Rest({ name: "topic" });
 
   protected async run(): Promise<number> {
-    const { words, files, cwd } = this;
-    const given = { what: "topic", words, files, cwd, example: EXAMPLE };
-    const { text, attachments } = await readMessage(this.context, given);
+    const { text, attachments } = await readMessage(this, "topic", EXAMPLE);
     return this.runCouncil(caucus, text, attachments);
   }
 }

@@ -29,7 +29,6 @@ export class CheckCommand extends BfCommand {
 
   protected async run(): Promise<number> {
     const format = formatFrom(this.format, this.json);
-    if (this.json && format !== "json") throw usageError("usage", `--json and --format ${format} clash.`, "Give one.");
     if (this.target !== undefined && this.session !== undefined) {
       throw usageError("usage", "The plan was named both as an argument and with --session.", "Name it one way only.");
     }

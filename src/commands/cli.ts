@@ -6,11 +6,11 @@ import { withCommandStyle } from "../base/hints.ts";
 import { reportError } from "../terminal/errors.ts";
 import { fold } from "../terminal/fold.ts";
 import { jsonText } from "../terminal/format.ts";
+import { firstScreen } from "../terminal/help.ts";
 import { type Screen, StreamScreen, terminalWidth } from "../terminal/screen.ts";
 import type { Verb } from "../terminal/verb.ts";
 import type { BfCommand, CliOptions, CommandTable } from "./base.ts";
 import { findCommandFamily } from "./lookup.ts";
-import { firstScreen } from "./overview.ts";
 import { VERBS } from "./table.ts";
 
 const TABLE: CommandTable = { verbs: VERBS, runCli };

@@ -39,15 +39,15 @@ export class CommentCommand extends BfCommand {
   }
 
   private async comment() {
-    const { files, cwd, screen } = this;
+    const { context, files, cwd, screen } = this;
     if (this.words.length + files.length === 0) {
-      warnIfPipeIgnored(this.context, [], "--file -");
+      warnIfPipeIgnored(context, [], "--file -");
       const byHand = "Or name a task or a line, and give the comment after it.";
-      return this.call((context) => commentInEditor(context, (path) => openEditor(screen, context.repo, path, byHand)));
+      return this.call((opened) => commentInEditor(opened, (path) => openEditor(screen, opened.repo, path, byHand)));
     }
     const place = isPlace(this.words[0] ?? "") ? this.words[0] : undefined;
     const words = this.words.slice(place ? 1 : 0);
-    const text = await readInput(this.context, { what: "comment", words, files, cwd, example: EXAMPLE });
+    const text = await readInput({ context, words, files, cwd }, "comment", EXAMPLE);
     const isExport = !place && (files.length > 0 || words.join() === "-");
     return isExport ? this.call(importComments, text) : this.call(comment, { place, text });
   }

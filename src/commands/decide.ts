@@ -36,7 +36,7 @@ export class DecideCommand extends BfCommand {
   words = Option.Rest({ name: "ruling" });
 
   protected async run(): Promise<void> {
-    const { words, files, cwd, replaces } = this;
+    const { words, files, replaces } = this;
     const stray = strayLabel(words);
     const isAlone = words.length === 1 && /^q\d+(-\w{6})?$/i.test(words[0] ?? "") && this.answers === undefined;
     // Not every label is a mistake: `bf decide D3 draws the charts` is a ruling, and no option takes a finding.
@@ -48,9 +48,7 @@ export class DecideCommand extends BfCommand {
     }
     const answers = isAlone ? stray : this.answers;
     const takesAdvice = answers !== undefined && files.length === 0 && (isAlone || words.length === 0);
-    const text = takesAdvice
-      ? undefined
-      : await readInput(this.context, { what: "ruling", words, files, cwd, example: EXAMPLE });
+    const text = takesAdvice ? undefined : await readInput(this, "ruling", EXAMPLE);
     const { json, session, running } = await this.call(decide, { text, answers, replaces }, refOfRecord);
     const notes = `${json.answers ? `, answering ${json.answers}` : ""}${json.replaces ? `, replacing ${listOf(json.retires)}` : ""}`;
     this.report(json, `Recorded ${json.id}${notes}: ${oneLine(json.text)}\n`);

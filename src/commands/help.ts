@@ -1,10 +1,9 @@
 import { Command, Option } from "clipanion";
 import { fold } from "../terminal/fold.ts";
-import { helpText, roomHelp } from "../terminal/help.ts";
+import { allCommands, helpText, roomHelp } from "../terminal/help.ts";
 import { terminalWidth } from "../terminal/screen.ts";
 import { BfCommand } from "./base.ts";
 import { findCommandFamily } from "./lookup.ts";
-import { allCommands, roomCommands } from "./overview.ts";
 import { manualOf } from "./parse.ts";
 
 export class HelpCommand extends BfCommand {
@@ -22,9 +21,7 @@ export class HelpCommand extends BfCommand {
     const { screen, verbs } = this.context;
     const [first] = this.words;
     if (first === undefined) {
-      const text = screen.slashCommands
-        ? roomHelp(screen, roomCommands(verbs))
-        : fold(allCommands(verbs), terminalWidth(screen));
+      const text = screen.slashCommands ? roomHelp(screen, verbs) : fold(allCommands(verbs), terminalWidth(screen));
       return this.report({ commands: this.json ? await manualOf(verbs) : [] }, text);
     }
     const family = findCommandFamily(verbs, first);

@@ -45,30 +45,31 @@ export function strayLabel([first = ""]: string[]): string | undefined {
   return /^([DFQR]\d+(?:-\w{6})?)[,:]?(?:$|(?: [DFQR]\d[\w-]*,?)* ["'])/i.exec(first)?.[1]?.toUpperCase();
 }
 
-export interface TextInput {
-  /** What errors call the text: `message` gives "The message is empty." */
-  what: string;
+/** Where a command's text comes from. A command with `words` and `files` passes itself. */
+interface TextInput {
+  context: Invocation;
   /** The arguments, where a lone `-` is standard input. */
   words: string[];
   /** The values of `--file`, where `-` is standard input. */
   files: string[];
   cwd: string;
-  /** A whole command without its `bf`, shown if the text is empty. */
-  example: string;
 }
 
-/** One text, from the arguments or from a file. It is never blank, and never read further than the limit. */
-export async function readInput(context: Invocation, input: TextInput): Promise<string> {
-  const { what, words, files } = input;
+/**
+ * One text, from the arguments or from a file. It is never blank, and never read further than the limit.
+ * `what` and `example` are for errors, as in `emptyInput`.
+ */
+export async function readInput(input: TextInput, what: string, example: string): Promise<string> {
+  const { words, files } = input;
   if (files.length + Math.min(words.length, 1) > 1) {
     const how = words.length > 0 ? "both as words and with --file" : "in more than one file";
     throw usageError("usage", `The ${what} was given ${how}.`, "Give it one way only.");
   }
-  return (await readMessage(context, input)).text;
+  return (await readMessage(input, what, example)).text;
 }
 
 /** With words, every file is an attachment. With none, the first file is the text, and the others are attached. */
-export async function readMessage(context: Invocation, { what, words, files, cwd, example }: TextInput) {
+export async function readMessage({ context, words, files, cwd }: TextInput, what: string, example: string) {
   const sources = words.length === 1 && words[0] === "-" ? ["-", ...files] : files;
   if (sources.indexOf("-") !== sources.lastIndexOf("-")) {
     throw usageError("usage", "Standard input can be read only once.", "Give `-` once.");
@@ -121,7 +122,7 @@ function isPiped({ stdin, nested }: Invocation): boolean {
   return stat.isFIFO() || stat.isSocket() || (stat.isFile() && stat.size > 0);
 }
 
-/** `example` is a command without its `bf`, such as `rename "Chunked export"`. */
+/** "The title is empty.", if `what` is `title`. `example` is a command without its `bf`: `rename "Chunked export"`. */
 export function emptyInput(what: string, example: string): BfError {
   return usageError("empty-input", `The ${what} is empty.`, `For example: ${commandLine(example)}`);
 }
@@ -137,6 +138,9 @@ async function readStdin({ stdin, signal }: Invocation, source: TextSource): Pro
 /** The value of `--format`. Without one, `--json` decides. */
 export function formatFrom(typed: string | undefined, json: boolean): "text" | "json" | "github" {
   const format = typed?.toLowerCase() ?? (json ? "json" : "text");
+  if (json && (format === "text" || format === "github")) {
+    throw usageError("usage", `--json and --format ${format} clash.`, "Give one.");
+  }
   if (format === "text" || format === "json" || format === "github") return format;
   throw usageError("usage", `There is no format "${oneLine(format, 40)}".`, "Choose text, json or github.");
 }

@@ -1,25 +1,22 @@
 import { Command, Option } from "clipanion";
-import type { CommentReply } from "../pr/answers.ts";
 import { publish } from "../pr/publish.ts";
 import { pullComments } from "../pr/pull.ts";
-import { type Outbox, postReplies } from "../pr/reply.ts";
-import { confirmAll, needsYes, reviewReplies } from "../pr/reply-review.ts";
+import { postReplies } from "../pr/reply.ts";
+import { approveReplies, approveRound } from "../pr/reply-review.ts";
 import { answerComments } from "../pr/round.ts";
 import { pullStatus } from "../pr/status.ts";
 import {
   intakeHint,
   intakeText,
   outboxHint,
-  outboxText,
   outcomeText,
   publishedHint,
   publishedText,
   pullStatusHint,
   pullStatusText,
-  roundText,
 } from "../pr/text.ts";
 import type { ContextOptions } from "../session/context.ts";
-import { canAsk, confirmIfInteractive } from "../terminal/questions.ts";
+import { confirmIfInteractive } from "../terminal/questions.ts";
 import { BfCommand, SeatsCommand } from "./base.ts";
 
 const REMOTE = { description: "Use this remote" };
@@ -94,7 +91,8 @@ export class PrAnswerCommand extends SeatsCommand {
   }
 
   protected async run(): Promise<void> {
-    const { remote, repo, dryRun, admit } = this;
+    const { remote, repo, dryRun, admit, yes } = this;
+    const consent = { terminal: this.context, yes, dryRun, print: (text: string) => this.printText(text) };
     const pulled = await this.call(pullComments, { remote, repo, dryRun, admit });
     this.printText(intakeText(pulled.json));
     if (!dryRun) await this.withEchoOff(() => this.call(answerComments));
@@ -102,25 +100,11 @@ export class PrAnswerCommand extends SeatsCommand {
       remote,
       repo,
       dryRun,
-      approve: (outbox) => this.approve(outbox),
+      approve: (outbox) => approveRound(outbox, consent),
       onOutcome: (outcome) => this.printText(outcomeText(outcome)),
     });
     this.report({ ...pulled.json, ...json }, "");
     this.hint(outboxHint(outbox, dryRun));
-  }
-
-  private async approve(outbox: Outbox): Promise<CommentReply[]> {
-    const shown = roundText(this.screen, outbox, this.dryRun);
-    const mustAsk = needsConsent(outbox, this);
-    // Whoever is asked must have seen it, even if stdout is a pipe or JSON.
-    if (mustAsk && canAsk(this.context)) {
-      this.screen.note(shown);
-      await confirmAll(this.context, outbox);
-    } else {
-      this.printText(shown);
-      if (mustAsk) throw needsYes("pr answer");
-    }
-    return outbox.answers;
   }
 }
 
@@ -167,24 +151,17 @@ export class PrReplyCommand extends ForgeCommand {
   dryRun = Option.Boolean("--dry-run", false, { description: "Show the answers, and push and post nothing" });
 
   protected async run(): Promise<void> {
-    const { remote, repo, dryRun } = this;
+    const { remote, repo, dryRun, yes } = this;
+    const consent = { terminal: this.context, yes, dryRun, print: (text: string) => this.printText(text) };
     const { json, outbox } = await this.call(postReplies, {
       remote,
       repo,
       dryRun,
-      approve: (outbox) => this.approve(outbox),
+      approve: (outbox) => this.call(({ repo }) => approveReplies(outbox, repo, consent)),
       onOutcome: (outcome) => this.printText(outcomeText(outcome)),
     });
     this.report(json, "");
     this.hint(outboxHint(outbox, dryRun));
-  }
-
-  private async approve(outbox: Outbox): Promise<CommentReply[]> {
-    const mustAsk = needsConsent(outbox, this);
-    if (mustAsk && canAsk(this.context)) return this.call(({ repo }) => reviewReplies(this.context, repo, outbox));
-    this.printText(outboxText(this.screen, outbox, this.dryRun));
-    if (mustAsk) throw needsYes("pr reply");
-    return outbox.answers;
   }
 }
 
@@ -202,9 +179,4 @@ export class PrStatusCommand extends ForgeCommand {
     this.report(json, pullStatusText(status));
     this.hint(pullStatusHint(status));
   }
-}
-
-/** Whether `bf pr answer` or `bf pr reply` has something to push or post that no flag has allowed. */
-function needsConsent({ answers, outgoing }: Outbox, { dryRun, yes }: { dryRun: boolean; yes: boolean }): boolean {
-  return !dryRun && !yes && answers.length + outgoing.length > 0;
 }

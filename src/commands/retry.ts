@@ -27,8 +27,8 @@ export class RetryCommand extends SeatsCommand {
     const { seats, text } = splitSeats(this.words.join(" "));
     if (seats.length > 1)
       throw usageError("usage", "Retry one seat at a time.", `For example: ${commandLine(EXAMPLE)}`);
-    const input = { what: "note", words: [text], files: [], cwd: this.cwd, example: EXAMPLE };
-    const note = text.trim() === "" ? "" : await readInput(this.context, input);
+    const input = { context: this.context, words: [text], files: [], cwd: this.cwd };
+    const note = text.trim() === "" ? "" : await readInput(input, "note", EXAMPLE);
     return this.runCouncil(retry, { seat: seats[0], note });
   }
 }

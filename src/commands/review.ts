@@ -43,8 +43,8 @@ export class ReviewCommand extends SeatsCommand {
     }
     warnIfPipeIgnored(context, this.words, commandLine("review -"));
     const focus = this.focus === undefined ? undefined : typedText(this.focus, "focus", 'review --focus "security"');
-    const piped = { what: "plan", words: ["-"], files: [], cwd, example: "review - < PLAN.md" };
-    const text = path === "-" ? await readInput(context, piped) : undefined;
+    const piped = { context, words: ["-"], files: [], cwd };
+    const text = path === "-" ? await readInput(piped, "plan", "review - < PLAN.md") : undefined;
     const request = { seats, cold, focus };
     if (path === undefined && fresh) throw usageError("usage", "--new needs a plan.", "Name its file.");
     if (path === undefined) return this.runCouncil(review, request);

@@ -1,20 +1,10 @@
 import { Command } from "clipanion";
 import { tolerate } from "../base/errors.ts";
-import { commandLine } from "../base/hints.ts";
 import { nextInBuilding, nextLine, situationOf } from "../council/display/next.ts";
-import { statusText } from "../council/display/status.ts";
+import { firstSteps, statusText } from "../council/display/status.ts";
 import { NO_SESSION, readStatus } from "../council/status.ts";
 import { totalLine } from "../session/queries/tasks-text.ts";
-import { columns } from "../terminal/format.ts";
 import { BfCommand } from "./base.ts";
-
-const FIRST_STEPS = [
-  ['ask "your question"', "start a council here"],
-  ["sessions", "list earlier ones"],
-  ["demo", "watch a scripted one; needs no account"],
-  ["help", "all commands"],
-] as const;
-const TO_TASKS = ["tasks", "what is built of the plans in this checkout"] as const;
 
 export class StatusCommand extends BfCommand {
   static paths = [["status"]];
@@ -41,7 +31,6 @@ export class StatusCommand extends BfCommand {
       ? "There is no current session."
       : "Botference plans inside a git repository, and this is none.";
     this.report(NO_SESSION, `${where}\n`);
-    const steps = [...FIRST_STEPS, ...(status?.holdsPlans ? [TO_TASKS] : [])];
-    this.hint(["", ...columns(steps.map(([command, why]) => [`  ${commandLine(command)}`, why]))].join("\n"));
+    this.hint(firstSteps(status?.holdsPlans));
   }
 }

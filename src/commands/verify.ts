@@ -52,7 +52,6 @@ export class VerifyCommand extends SeatsCommand {
     const tasks = this.words.filter((word) => !word.startsWith("@"));
     const timeoutMs = this.timeout === undefined ? undefined : toMilliseconds(this.timeout);
     const refuse = (problem: string, hint: string) => usageError("usage", problem, hint);
-    if (this.json !== (format === "json")) throw refuse(`--json and --format ${format} clash.`, "Give --json alone.");
     if (format === "github" && base === undefined) throw refuse("There is no base branch.", "Name it with --base.");
     if (second !== undefined) throw refuse("One seat reads the diff.", "Run it again for another's opinion.");
     if (seat !== undefined && (this.noReview || base !== undefined)) {

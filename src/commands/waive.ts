@@ -32,13 +32,13 @@ export class WaiveCommand extends BfCommand {
   words = Option.Rest({ name: "reason" });
 
   protected async run(): Promise<void> {
-    const { words, files, cwd } = this;
+    const { words } = this;
     const second = strayLabel(words[0] === "and" ? words.slice(1) : words);
     if (second?.startsWith(isQuestion(this.finding) ? "Q" : "F")) {
       const hint = `Waive ${second} on its own, or both as ${this.finding.replace(/,$/, "")},${second}. If the reason starts with "${second}", put all of it in quotes.`;
       throw usageError("usage", `${second} would be read as the start of the reason. Nothing was changed.`, hint);
     }
-    const reason = await readInput(this.context, { what: "reason", words, files, cwd, example: EXAMPLE });
+    const reason = await readInput(this, "reason", EXAMPLE);
     const [finding = "", ...also] = this.finding.split(",").filter(Boolean);
     if ([finding, ...also].some(isQuestion)) return this.dismiss([finding, ...also], reason);
     const { json, session } = await this.call(waive, { finding, also, reason });

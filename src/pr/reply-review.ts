@@ -1,4 +1,4 @@
-// Takes the author through the replies to a pull request, one at a time, before any is posted.
+// Shows the author the replies to a pull request, and asks before any is posted.
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,19 +10,58 @@ import { LIMITS } from "../base/limits.ts";
 import { escapeControls, plural } from "../base/text.ts";
 import type { Repo } from "../git/repo.ts";
 import { openEditor } from "../terminal/programs.ts";
-import { type Asker, answerTo, confirm } from "../terminal/questions.ts";
+import { type Asker, answerTo, canAsk, confirm } from "../terminal/questions.ts";
 import type { CommentReply } from "./answers.ts";
 import type { Outbox } from "./reply.ts";
-import { replyText } from "./text.ts";
+import { outboxText, replyText, roundText } from "./text.ts";
+
+/** A command's `--yes` and `--dry-run`, and where it asks and prints. */
+interface Consent {
+  yes: boolean;
+  dryRun: boolean;
+  terminal: Asker;
+  print(text: string): void;
+}
+
+/** For `bf pr answer`: shows the change and the replies, and asks once. Returns the replies to post. */
+export async function approveRound(outbox: Outbox, consent: Consent): Promise<CommentReply[]> {
+  const { terminal, dryRun, print } = consent;
+  const shown = roundText(terminal.screen, outbox, dryRun);
+  const mustAsk = needsConsent(outbox, consent);
+  // Whoever is asked must have seen it, even if stdout is a pipe or JSON.
+  if (mustAsk && canAsk(terminal)) {
+    terminal.screen.note(shown);
+    await confirmAll(terminal, outbox);
+  } else {
+    print(shown);
+    if (mustAsk) throw needsYes("pr answer");
+  }
+  return outbox.answers;
+}
+
+/** For `bf pr reply`: asks about each reply. Returns those to post. */
+export async function approveReplies(outbox: Outbox, repo: Repo, consent: Consent): Promise<CommentReply[]> {
+  const { terminal, dryRun, print } = consent;
+  const mustAsk = needsConsent(outbox, consent);
+  if (mustAsk && canAsk(terminal)) return reviewReplies(terminal, repo, outbox);
+  print(outboxText(terminal.screen, outbox, dryRun));
+  if (mustAsk) throw needsYes("pr reply");
+  return outbox.answers;
+}
+
+/** Whether there is something to push or post that no flag has allowed. */
+function needsConsent({ answers, outgoing }: Outbox, { dryRun, yes }: Consent): boolean {
+  return !dryRun && !yes && answers.length + outgoing.length > 0;
+}
 
 /** The refusal to post where nobody can be asked. */
-export function needsYes(command: string): BfError {
+function needsYes(command: string): BfError {
   const hint = `Run ${bf(`${command} --yes`)} to post. Nothing was pushed or posted.`;
   return usageError("needs-yes", "There is no terminal on which to ask before posting.", hint);
 }
 
 /** The replies to post. With none, only the commits are pushed. It throws `declined` if the author wants neither. */
-export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox): Promise<CommentReply[]> {
+async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox): Promise<CommentReply[]> {
   const { answers, outgoing, pull } = outbox;
   const commits = plural(outgoing.length, "commit");
   if (answers.length > 0) {
@@ -37,7 +76,7 @@ export async function reviewReplies(terminal: Asker, repo: Repo, outbox: Outbox)
 }
 
 /** Asks once for everything, which the caller has shown. It throws `declined` on a no. */
-export async function confirmAll(terminal: Asker, { answers, outgoing }: Outbox): Promise<void> {
+async function confirmAll(terminal: Asker, { answers, outgoing }: Outbox): Promise<void> {
   const steps = [
     outgoing.length > 0 && "publish this version",
     answers.length > 0 && `post ${plural(answers.length, "reply", "replies")}`,

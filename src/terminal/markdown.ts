@@ -3,8 +3,6 @@ import { LIMITS } from "../base/limits.ts";
 import { MarkdownStream, plainLines, usableWidth } from "./markdown/stream.ts";
 import type { Screen } from "./screen.ts";
 
-export { MarkdownStream };
-
 /** Markdown for a terminal, in lines no wider than `width`, with no line break after the last. */
 export function renderMarkdown(text: string, { width, chalk }: { width: number; chalk: ChalkInstance }): string {
   if (text.length > LIMITS.plan) return plainLines(text.trimEnd(), usableWidth(width)).join("\n");

@@ -1,7 +1,7 @@
 // One seat's reply on its way to the screen, under the seat's label.
 import { escapeControls } from "../base/text.ts";
 import { MaskedStream } from "../transcript/secrets/stream.ts";
-import { MarkdownStream } from "./markdown.ts";
+import { MarkdownStream } from "./markdown/stream.ts";
 import type { Screen } from "./screen.ts";
 import { outdentToFit, widthOf } from "./wrap.ts";
 

@@ -3,7 +3,8 @@ import { Chalk } from "chalk";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { MarkdownStream, renderMarkdown } from "../../src/terminal/markdown.ts";
+import { MarkdownStream } from "../../src/terminal/markdown/stream.ts";
+import { renderMarkdown } from "../../src/terminal/markdown.ts";
 
 const plain = new Chalk({ level: 0 });
 const colour = new Chalk({ level: 1 });

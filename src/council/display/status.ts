@@ -1,3 +1,4 @@
+import { commandLine } from "../../base/hints.ts";
 import { formatPath } from "../../base/paths.ts";
 import { escapeControls, mentions, oneLine, plural } from "../../base/text.ts";
 import type { TasksSummary } from "../../session/queries/tasks.ts";
@@ -112,4 +113,17 @@ export function leadText({ lead, leadFrom }: Session): string {
 function contextOf({ context, window }: Status["seats"][number]): string {
   if (context === null) return "-";
   return window ? `${formatTokens(context)} (${Math.round((context / window) * 100)}%)` : formatTokens(context);
+}
+
+/** What to try where there is no session. */
+export function firstSteps(holdsPlans = false): string {
+  const step = (command: string, why: string) => [`  ${commandLine(command)}`, why];
+  const steps = [
+    step('ask "your question"', "start a council here"),
+    step("sessions", "list earlier ones"),
+    step("demo", "watch a scripted one; needs no account"),
+    step("help", "all commands"),
+    ...(holdsPlans ? [step("tasks", "what is built of the plans in this checkout")] : []),
+  ];
+  return ["", ...columns(steps)].join("\n");
 }
