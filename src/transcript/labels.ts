@@ -79,7 +79,7 @@ export function allClaims({ stored, pending }: Claims): string[] {
 
 /**
  * The claims that a log must gain so that each of `shown` keeps its meaning in `after`, which is the same log joined
- * with another clone's, or a fork of it. Usually there are none, since the entries bring their own claims.
+ * with another clone's. Usually there are none, since the entries bring their own claims.
  */
 export function claimsToKeep(shown: string[], after: Claims): string[] {
   const all = new Set(allClaims(after));

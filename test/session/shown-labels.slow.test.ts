@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openJournal } from "../../src/session/journal/open.ts";
 import { withContext } from "../../src/session/with-context.ts";
-import { finding, PACKAGE_ROOT, say } from "../support/council.ts";
+import { council, finding, PACKAGE_ROOT, say } from "../support/council.ts";
 import { BRANCH, converge, team } from "../sync/support.ts";
 
 const findings = async (who) => (await who.json("findings")).findings.map(({ id, title }) => `${id} ${title}`);
@@ -53,6 +53,13 @@ test("a number is not used again on a clone that had only read the turn before g
   expect((await b.ok("show", "decisions")).stdout).toContain("**R1.** Use CSV");
   b.git("branch", "-f", BRANCH, `${BRANCH}~1`);
   expect((await b.json("decide", "Use Parquet")).id).toBe("R2");
+});
+
+test("a fork from an earlier turn does not give its parent's later numbers out again", async () => {
+  const { ok, json } = council();
+  for (const ruling of ["Use CSV", "Use gzip"]) await ok("decide", ruling);
+  await ok("fork", "2");
+  expect((await json("decide", "Use zstd")).id).toBe("R3");
 });
 
 test("a teammate's finding does not take over a label that a reset removed here", async () => {

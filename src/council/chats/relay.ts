@@ -14,13 +14,13 @@ import { storable } from "../../session/journal/stamp.ts";
 import { beganWithAdoption, KEPT_NOTE, keepHandoff } from "../../session/private-handoffs.ts";
 import type { Entry, Seat } from "../../transcript/entry.ts";
 import { BF } from "../../transcript/entry.ts";
-import { renderHandoff } from "../../transcript/pages/handoff.ts";
 import { agentMark } from "../../transcript/seating.ts";
 import { nextStep } from "../next-step.ts";
 import { seatNamed } from "../seats/attendance.ts";
 import { replyWithoutFooter } from "../turn/messages.ts";
 import { isShownToSeat } from "../turn/prompt-log.ts";
 import { speak } from "../turn/speak.ts";
+import { renderHandoff } from "./log-handoff.ts";
 
 /** `bf relay`. If a council is running, this waits for the end of its turn. */
 export async function relaySeat(context: Context, typed: string): Promise<{ seat: string; summary: Entry }> {

@@ -4,7 +4,6 @@ import { nonEmpty } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { isShallow } from "../../git/shallow.ts";
 import type { Entry } from "../../transcript/entry.ts";
-import { allClaims, claimsToKeep } from "../../transcript/labels.ts";
 import { requirePlanText } from "../../transcript/record.ts";
 import { replay } from "../../transcript/replay.ts";
 import { mergesQuoting, retitled } from "../../transcript/withheld.ts";
@@ -15,6 +14,7 @@ import { refreshCheckpointCopy } from "../journal/plan-files.ts";
 import { stamp, storableLine } from "../journal/stamp.ts";
 import { locateOrFail } from "../load/find.ts";
 import { type LoadedSession, loadSession } from "../load/load.ts";
+import { rememberLabels } from "../shown-labels.ts";
 import { atCommit, atTurn, type ForkPoint, guessPoint } from "./fork-point.ts";
 
 interface Fork {
@@ -55,7 +55,9 @@ export async function fork(context: Context, wanted: Fork) {
   const then = replay(copied);
   requirePlanText(then.plan);
   const title = storableLine(context, [wanted.title, ...words].join(" "), 120) || `${oneLine(then.title, 113)} (fork)`;
-  const labels = nonEmpty(claimsToKeep(allClaims(loaded.session.claims), then.claims));
+  // The fork claims each label that its parent gave out, even after that point, so that none gets a second meaning.
+  const shown = rememberLabels(context.repo, (parent ?? loaded).session);
+  const labels = nonEmpty(shown.filter((claim) => !then.claims.stored.has(claim)));
   const entry = { ...(await stamp(context, { kind: "fork", title, origin, body: "" }, then.nextSeq)), labels };
   // The parent's title and name may come from a question that was taken back, which the copy leaves no trace of.
   const renamed = new Map(retitled([...copied, entry], loaded.session.undone).map((each) => [each.id, each]));

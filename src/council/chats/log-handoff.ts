@@ -1,12 +1,12 @@
 import { oneLine } from "../../base/text.ts";
-import { joined, ownSummary } from "../describe.ts";
-import type { Entry } from "../entry.ts";
-import { gradeOf } from "../finding.ts";
-import { hasTrait } from "../kinds.ts";
-import { replay } from "../replay.ts";
-import type { Session } from "../session.ts";
-import { openFindings, openQuestions, stageOf, standingDecisions } from "../standing.ts";
-import { inline, page, section } from "./markdown.ts";
+import { joined, ownSummary } from "../../transcript/describe.ts";
+import type { Entry } from "../../transcript/entry.ts";
+import { gradeOf } from "../../transcript/finding.ts";
+import { hasTrait } from "../../transcript/kinds.ts";
+import { inline, page, section } from "../../transcript/pages/markdown.ts";
+import { replay } from "../../transcript/replay.ts";
+import type { Session } from "../../transcript/session.ts";
+import { openFindings, openQuestions, stageOf, standingDecisions } from "../../transcript/standing.ts";
 
 const LAST_TURNS = 20;
 const LAST_DECISIONS = 60;
