@@ -9,7 +9,7 @@ import { heirsOf, holds, isOutcome } from "../transcript/choices.ts";
 import { endOf, labelsOf, seatTitle, speakerOf, verdictOf } from "../transcript/describe.ts";
 import { allPassed, USER } from "../transcript/entry.ts";
 import { gradeOf, objectionOf, recentHistoryOf } from "../transcript/finding.ts";
-import { MENTION, recordNamed, recordText } from "../transcript/mentions.ts";
+import { MENTION, recordNamed, recordText, wasGivenOut } from "../transcript/mentions.ts";
 import type { Finding, Question, Session } from "../transcript/session.ts";
 import {
   acceptedRisks,
@@ -181,14 +181,13 @@ function laterRecords({ replaced }: WorkOrder, material: Quote): string[] {
 /** What has become of each label that the brief mentions and does not list, as where the plan says "as D2 decided". */
 function otherLabels({ session, text, replaced }: WorkOrder, material: Quote): string[] {
   const listed = [...session.findings.filter(stands), ...acceptedRisks(session), ...openQuestions(session)];
-  const claimed = [...session.claims.stored].map((claim) => claim.split(" ")[0]);
   const said = [text, ...rulings(session, String), ...decisions(session, String), ...risks(session, String)];
   const mentioned = new Set(said.join("\n").match(MENTION));
   for (const { label } of [...listed, ...replaced]) mentioned.delete(label);
   return [...mentioned].flatMap((label) => {
     const item = recordNamed(session, label);
     if (!item)
-      return claimed.includes(label)
+      return wasGivenOut(session, label)
         ? `${label} was taken back, or two clones each used that label. Pass over it.`
         : [];
     if (!("retires" in item)) return `${label} was:\n${material(recordText(item))}`;

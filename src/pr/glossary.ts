@@ -1,6 +1,6 @@
 // A reviewer has not seen the conversation, so "Per D4" means nothing on a forge. This spells such labels out.
 
-import { MENTION, recordNamed, recordText } from "../transcript/mentions.ts";
+import { MENTION, recordNamed, recordText, wasGivenOut } from "../transcript/mentions.ts";
 import type { Session } from "../transcript/session.ts";
 import { outgoingLine } from "./outgoing.ts";
 
@@ -16,13 +16,12 @@ const KINDS: Record<string, string> = {
 /** A Markdown list of the labels in `text`, and of those in their own words, with what each stands for. It may be empty. */
 export function labelsSpeltOut(session: Session, text: string): string {
   const labels = new Set(text.match(MENTION));
-  const claimed = new Set([...session.claims.stored].map((claim) => claim.split(" ")[0]));
   const lines: string[] = [];
   for (const label of labels) {
     if (lines.length === MOST_LABELS) break;
     const item = recordNamed(session, label);
     if (!item) {
-      if (claimed.has(label)) lines.push(`- ${label} no longer names anything on the record.`);
+      if (wasGivenOut(session, label)) lines.push(`- ${label} no longer names anything on the record.`);
       continue;
     }
     const words = outgoingLine(recordText(item), 200);

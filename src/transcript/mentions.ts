@@ -17,3 +17,8 @@ export function recordText(item: Recorded): string {
   if ("title" in item) return item.title;
   return "text" in item ? item.text : choiceText(item);
 }
+
+/** Whether the session has ever given out `label`. It may name nothing now, as after an undo. */
+export function wasGivenOut({ claims }: Session, label: string): boolean {
+  return [...claims.stored].some((claim) => claim.startsWith(`${label} `));
+}

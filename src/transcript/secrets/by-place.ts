@@ -1,4 +1,5 @@
-// Secrets that have no shape of their own. They are known by where they stand: in a URL, in a command, or after a telling name.
+// Secrets that have no shape of their own. They are known by where they stand: in a URL, in a command, or after a name
+// such as `API_TOKEN`.
 
 export interface Secret {
   start: number;
@@ -140,6 +141,22 @@ function* optionValues(text: string): Generator<Secret> {
   }
 }
 
+/** `DB_PASSWORD=swordfish` or `GPG_PASSPHRASE="blue moon rising"`. A shorter value is more often a switch, such as `false`. */
+const ENV_PASSWORD =
+  /PASS(?:WORD|WD|PHRASE)=(?<quote>["']?)(?<value>(?<=["'])\w[^\n"'\\]{6,255}(?=\k<quote>)|[^\s"'`;|&\\]{6,255}[^\s"'`;|&\\.,)])/dg;
+/** A value that is worked out, as in `$(cat pw)`, or that says it is made up, as `testpass` and `changeme123` do. */
+const MADE_UP = /^\$|[<({[]|test|example|change|pass|secret|dummy|fake|your|wrong|required|optional|(?:en|dis)abled/i;
+
+/** An environment variable that is named as a password holds one, even if the value reads like words. */
+function* envPasswords(text: string): Generator<Secret> {
+  for (const match of text.matchAll(ENV_PASSWORD)) {
+    const [start, end] = match.indices?.groups?.value ?? [0, 0];
+    const value = text.slice(start, end);
+    const isNone = [PLACEHOLDER, MADE_UP, STOCK_PASSWORD, LOCATION, CODE].some((pattern) => pattern.test(value));
+    if (!isNone) yield { start, end, kind: "password" };
+  }
+}
+
 /** The passwords that images and tutorials give to a service. */
 const STOCK_PASSWORD =
   /^(?:postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbitmq|neo4j|elastic|minio(?:admin)?|guest|root|admin|user|test(?:ing)?|dev|local|example|secret|changeme)$/i;
@@ -166,5 +183,6 @@ function isStock(text: string, { start, end }: Secret): boolean {
 }
 
 export function secretsByPlace(text: string): Secret[] {
-  return [...urlSecrets(text), ...optionValues(text), ...namedValues(text)].filter((found) => !isStock(text, found));
+  const secrets = [...urlSecrets(text), ...optionValues(text), ...namedValues(text), ...envPasswords(text)];
+  return secrets.filter((found) => !isStock(text, found));
 }
