@@ -92,11 +92,11 @@ export function commandProgress(screen: Screen): { hear(event: CommandEvent): vo
   return { hear, close };
 }
 
-export function verifyText(screen: Screen, { json, summary }: VerifyResult): string {
+export function verifyText(screen: Screen, { json, summary, provenNow }: VerifyResult): string {
   const where = json.folder ? [`Commands run in ${oneLine(json.folder)}.`] : [];
   return lines([
     ...where,
-    ...taskLines(screen, json.tasks, { tails: true }),
+    ...taskLines(screen, json.tasks, { tails: true, provenNow }),
     ...noCommandLine(json),
     totalLine(summary),
   ]);

@@ -124,7 +124,8 @@ export async function verify(caller: Context, request: VerifyRequest = {}) {
     notices: [...notices, ...(failure ? [`Not recorded. ${failure.message}`] : [])],
   };
   const summary = tasksSummary(located.name, { plan, progress, removed });
-  return { json, summary, unrecorded: failure?.message, interrupted: signal.aborted };
+  const provenNow = tasks.filter((task) => !shareOf(task).kept).map(({ id }) => id);
+  return { json, summary, provenNow, unrecorded: failure?.message, interrupted: signal.aborted };
 }
 
 /** A context that also keeps the text of each notice, for `json.notices`. */

@@ -68,6 +68,7 @@ test("a bare verify takes every task that was built, ticked or not, and fails no
   write(feature("d"), { "test/d.sh": `test -f src/d.txt || { ${noise}; exit 1; }\n` });
   const { stdout, stderr } = await ok("verify", "--yes", "--no-review");
   expect(stdout).toMatch(/was expected. It ended with:\n +│ 27\n(.*\n){3} +│ d is missing\n4 tasks/);
+  expect(stdout.match(/was expected/g)).toHaveLength(1);
   expect(stderr).toMatch(/without the work, as it should[\s\S]*Every task is done.*\nNext: bf sync/);
 });
 

@@ -50,18 +50,26 @@ export function hasBuildingBegun({ states }: TasksSummary): boolean {
   return states.some(({ state }) => state !== "todo" && state !== "waiting");
 }
 
-/** With `tails`, a failure is followed by the end of its output. So is the one that made a proof. */
-export function taskLines({ chalk }: Screen, tasks: TaskJson[], { tails = false } = {}): string[] {
+/** With `tails`, a failure is followed by the end of its output. So is the one that proved a task in `provenNow`. */
+export function taskLines(
+  { chalk }: Screen,
+  tasks: TaskJson[],
+  { tails = false, provenNow = [] as string[] } = {},
+): string[] {
   const width = Math.max(0, ...tasks.map(({ id }) => id.length));
   const indent = " ".repeat(width + 2);
   return tasks.flatMap((task) => [
     `${escapeControls(task.id).padEnd(width)}  ${chalk[COLOURS[task.state]](task.state.padEnd(8))}  ${oneLine(task.title, 200)}`,
-    ...reasonsForState(task, tails).map((line) => indent + chalk.dim(line)),
+    ...reasonsForState(task, tails, provenNow.includes(task.id)).map((line) => indent + chalk.dim(line)),
   ]);
 }
 
 /** The lines under a task that say why it has its state: the results of its commands, a seat's verdict, "Waits for T1." */
-function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails: boolean): string[] {
+function reasonsForState(
+  { state, evidence, review, waitsFor }: TaskJson,
+  tails: boolean,
+  isNewProof: boolean,
+): string[] {
   if (state === "stale") return ["It, or a task that it depends on, has changed since it was checked."];
   const run = evidence?.stale ? undefined : evidence;
   if (run?.proof && run.code === "gone") return ["It passed once, but that work is not in this working tree."];
@@ -74,7 +82,7 @@ function reasonsForState({ state, evidence, review, waitsFor }: TaskJson, tails:
   ]);
   if (run?.proof) reasons.push(proofLine(run.proof));
   const expected = tailLines(run?.proof?.tail?.replace(/\n\s*\n/g, "\n") ?? null).slice(-PROOF_LINES);
-  if (expected.length > 0) reasons.push("That failure was expected. It ended with:", ...expected);
+  if (isNewProof && expected.length > 0) reasons.push("That failure was expected. It ended with:", ...expected);
   if (state === "todo" && run?.proof) reasons.push("Tick it if it is built.");
   if (state === "changed") reasons.push("Its files have changed since.");
   if (review && !review.stale) {
