@@ -4,14 +4,25 @@
 import * as v from "valibot";
 import { BfError, tolerate } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
-import { callApi, memoized, readIfFound, type Transport, urlPath } from "./api.ts";
+import { type Api, memoized, type Schema, urlPath } from "./api.ts";
 import { feedbackOf, GHOST, type ListedFeedback } from "./feedback.ts";
-import type { Comment, Forge, ForgeAccess, Limits, NewPull, Pull, PullChange, Reply, Repository } from "./forge.ts";
+import {
+  type Comment,
+  type Forge,
+  type ForgeAccess,
+  LONGEST,
+  type NewPull,
+  type Pull,
+  type Reply,
+  type Repository,
+} from "./forge.ts";
 import { markReply, postedReply } from "./markers.ts";
-import { ListedRepository, repositoryOf } from "./shapes.ts";
+import { ListedRepository, Posted, pathOf } from "./shapes.ts";
 
-export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
-  transport: Transport;
+export interface Adapter extends Pick<Forge, "type" | "fileUrl"> {
+  api: Api;
+  /** Reads the JSON of one pull request. */
+  pullSchema: Schema<Pull>;
   site: string;
   /** `owner/name`, as in the remote's URL. */
   repository: string;
@@ -19,16 +30,14 @@ export interface Adapter extends Pick<Forge, "type" | "limits" | "fileUrl"> {
   hasAppTokens: boolean;
   /** The requests on `into` for `branch` of the repository `from`: all that are open, or else at least the latest. */
   pullsFrom(into: Repository, from: string, branch: string): Promise<DatedPull[]>;
-  readPull(pull: Pull): Promise<Pull>;
   createPull(from: string, request: NewPull): Promise<Pull>;
-  updatePull(pull: Pull, change: PullChange): Promise<Pull>;
+  /** The title as the forge stores it, where that marks a draft. */
+  storedTitle?(title: string, draft: boolean): string;
   list(pull: Pull): Promise<ListedFeedback>;
   /** Whether `login`, who wrote on the request `number`, can push to `repository`. */
   access(repository: string, login: string, number: number): Promise<ForgeAccess>;
   /** Returns the link to the reply, or undefined if the forge cannot post in that thread. */
   postInThread(pull: Pull, conversation: string, body: string): Promise<string | undefined>;
-  /** Posts under the request as a whole, and returns the link to the comment. */
-  postGeneral(pull: Pull, body: string): Promise<string>;
 }
 
 interface DatedPull {
@@ -48,22 +57,20 @@ export function requireOpen({ state, url }: Pull): void {
 }
 
 export function createForge(adapter: Adapter): Forge {
-  const { type, limits, fileUrl, transport } = adapter;
+  const { type, fileUrl, api, pullSchema } = adapter;
 
-  function requireFit(what: keyof Limits, text = ""): void {
-    if (text.length <= limits[what]) return;
-    const message = `The ${what} has ${text.length} characters, and the limit for ${transport.host} is ${limits[what]}.`;
+  function requireFit(what: keyof typeof LONGEST, text = ""): void {
+    if (text.length <= LONGEST[what]) return;
+    const message = `The ${what} has ${text.length} characters, and the limit for ${api.host} is ${LONGEST[what]}.`;
     throw new BfError("too-large", message, { hint: "Shorten it. Nothing was posted or lost." });
   }
 
   const whoAmI = memoized(async () => {
-    const account = callApi(transport, "read your account", { path: "user" }, v.object({ login: v.string() }));
-    return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.data.login;
+    const account = api.get("read your account", "user", v.object({ login: v.string() }));
+    return (await (adapter.hasAppTokens ? account.catch(tolerate("forge-permission")) : account))?.login;
   });
 
-  const repositoryNamed = memoized(async (name: string) =>
-    repositoryOf((await callApi(transport, `read ${name}`, { path: `repos/${name}` }, ListedRepository)).data),
-  );
+  const repositoryNamed = memoized((name: string) => api.get(`read ${name}`, `repos/${name}`, ListedRepository));
   const repository = (name = adapter.repository) => repositoryNamed(name);
 
   const accessOf = memoized(adapter.access);
@@ -75,8 +82,7 @@ export function createForge(adapter: Adapter): Forge {
 
   return {
     type,
-    host: transport.host,
-    limits,
+    host: api.host,
     fileUrl,
     commitUrl: (commit) => `${adapter.site}/${adapter.repository}/commit/${urlPath(commit)}`,
     whoAmI,
@@ -85,7 +91,7 @@ export function createForge(adapter: Adapter): Forge {
 
     async hasBranch(name, branch) {
       const path = `repos/${name}/branches/${urlPath(branch)}`;
-      const found = await readIfFound(transport, "read a branch", path, v.object({ name: v.string() }));
+      const found = await api.find("read a branch", path, v.object({ name: v.string() }));
       // The old name of a renamed branch leads to the new one.
       return found?.name === branch;
     },
@@ -119,12 +125,15 @@ export function createForge(adapter: Adapter): Forge {
       const base = change.base === pull.base ? undefined : change.base;
       requireFit("title", title);
       requireFit("description", body);
-      return (title ?? body ?? base) === undefined ? pull : adapter.updatePull(pull, { title, body, base });
+      if ((title ?? body ?? base) === undefined) return pull;
+      const fields = { title: title && (adapter.storedTitle?.(title, pull.draft) ?? title), body, base };
+      const request = { method: "PATCH", path: pathOf(pull), body: fields } as const;
+      return (await api.call("update the pull request", request, pullSchema)).data;
     },
 
     async *reply(pull, replies) {
       for (const { text } of replies) requireFit("comment", text);
-      requireOpen(await adapter.readPull(pull));
+      requireOpen(await api.get("read the pull request", pathOf(pull), pullSchema));
       const listing = await adapter.list(pull);
       const known = await feedbackFrom(pull, listing);
       // Both forges make a small review of a reply in a thread. If the user has a review of their own begun and not
@@ -141,7 +150,8 @@ export function createForge(adapter: Adapter): Forge {
           (await adapter.postInThread(pull, comment.conversation, markReply(reply)));
         if (url) return url;
         const text = `In reply to [this ${comment.kind === "summary" ? "review" : "comment"}](${comment.url}):\n\n${reply.text}`;
-        return adapter.postGeneral(pull, markReply({ ...reply, text }));
+        const fields = { body: markReply({ ...reply, text }) };
+        return (await api.post("post a reply", `${pathOf(pull, "issues")}/comments`, fields, Posted)).html_url;
       }
 
       for (const reply of replies) {

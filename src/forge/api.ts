@@ -36,6 +36,9 @@ export interface Transport {
   send(call: HttpRequest): Promise<HttpResponse>;
 }
 
+/** Checks a forge's JSON, and gives a `T`. */
+export type Schema<T> = v.GenericSchema<unknown, T>;
+
 export const TIMEOUT = 30_000;
 export const LARGEST_ANSWER = 64_000_000;
 /** The most pages of one list that are read, in case a server keeps offering another. */
@@ -108,31 +111,39 @@ function refusal({ host, hints }: Transport, doing: string, answer: HttpResponse
   });
 }
 
-/** Makes one call, and checks the answer against `schema`. `doing` is for error messages: "read the comments", say. */
-export async function callApi<S extends v.GenericSchema>(
-  transport: Transport,
-  doing: string,
-  call: HttpRequest,
-  schema: S,
-) {
-  const answer = await transport.send(call);
-  if (answer.status >= 300) throw refusal(transport, doing, answer);
-  const json = jsonOf(answer);
-  if (json === undefined) throw unexpectedAnswer(transport.host, "something other than JSON");
-  const parsed = v.safeParse(schema, json, { abortEarly: true });
-  if (parsed.success) return { data: parsed.output as v.InferOutput<S>, headers: answer.headers };
-  const field = oneLine(v.getDotPath(parsed.issues[0]) ?? "the top");
-  throw unexpectedAnswer(transport.host, `JSON that its API does not describe (at ${field})`);
-}
+/** Calls through a `Transport`, and checks each answer against a schema. `doing` is for errors: "read the comments", say. */
+export class Api {
+  readonly host: string;
+  readonly #transport: Transport;
 
-/** The data at `path`, or undefined if the forge answers 404. */
-export async function readIfFound<S extends v.GenericSchema>(
-  transport: Transport,
-  doing: string,
-  path: string,
-  schema: S,
-) {
-  return (await callApi(transport, doing, { path }, schema).catch(tolerate("forge-not-found")))?.data;
+  constructor(transport: Transport) {
+    this.host = transport.host;
+    this.#transport = transport;
+  }
+
+  async call<T>(doing: string, request: HttpRequest, schema: Schema<T>): Promise<{ data: T; headers: Headers }> {
+    const answer = await this.#transport.send(request);
+    if (answer.status >= 300) throw refusal(this.#transport, doing, answer);
+    const json = jsonOf(answer);
+    if (json === undefined) throw unexpectedAnswer(this.host, "something other than JSON");
+    const parsed = v.safeParse(schema, json, { abortEarly: true });
+    if (parsed.success) return { data: parsed.output, headers: answer.headers };
+    const field = oneLine(v.getDotPath(parsed.issues[0]) ?? "the top");
+    throw unexpectedAnswer(this.host, `JSON that its API does not describe (at ${field})`);
+  }
+
+  async get<T>(doing: string, path: string, schema: Schema<T>): Promise<T> {
+    return (await this.call(doing, { path }, schema)).data;
+  }
+
+  /** As `get`, but undefined if the forge answers 404. */
+  find<T>(doing: string, path: string, schema: Schema<T>): Promise<T | undefined> {
+    return this.get(doing, path, schema).catch(tolerate("forge-not-found"));
+  }
+
+  async post<T>(doing: string, path: string, body: object, schema: Schema<T>): Promise<T> {
+    return (await this.call(doing, { method: "POST", path, body }, schema)).data;
+  }
 }
 
 /** Wraps `load`, so that it is called once for each set of arguments. A failure is not cached. */

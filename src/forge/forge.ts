@@ -18,7 +18,6 @@ export interface Forge {
   readonly type: ForgeType;
   /** With its port, if it has one. */
   readonly host: string;
-  readonly limits: Limits;
 
   /** Links into the remote's own repository. They need no request, and are safe inside a Markdown link. */
   fileUrl(at: { branch: string } | { commit: string }, path: string): string;
@@ -46,16 +45,14 @@ export interface Forge {
    * Posts each reply in its comment's conversation, in order, and yields as each is settled. It first reads the request
    * again and passes over what is already answered, so a run that failed halfway can be repeated, from any clone.
    */
-  reply(pull: Pull, replies: readonly Reply[]): AsyncIterable<ReplyOutcome>;
+  reply<R extends Reply>(pull: Pull, replies: readonly R[]): AsyncIterable<ReplyOutcome<R>>;
 }
 
-/** Lengths are in UTF-16 units, as `String.length` counts. Longer text is refused before anything is sent. */
-export interface Limits {
-  title: number;
-  description: number;
-  /** For `Reply.text`; the marker has its own room. */
-  comment: number;
-}
+/**
+ * The longest texts, in UTF-16 units as `String.length` counts. Longer ones are refused before anything is sent. `comment`
+ * is for `Reply.text`, and leaves room for the marker. Gitea would take more than GitHub, but such a page is of no use.
+ */
+export const LONGEST = { title: 250, description: 65_536, comment: 64_000 };
 
 export interface Repository {
   /** `owner/name`, as the forge spells it today. */
@@ -190,5 +187,8 @@ export interface PostedReply {
   url: string;
 }
 
-export type ReplyOutcome =
-  { reply: Reply; status: "posted" | "already-posted"; url: string } | { reply: Reply; status: "comment-deleted" };
+export interface ReplyOutcome<R extends Reply> {
+  reply: R;
+  status: "posted" | "already-posted" | "comment-deleted";
+  url?: string;
+}

@@ -18,15 +18,17 @@ export const Login = v.pipe(
 export const Posted = v.object({ html_url: v.string() });
 const FullName = v.pipe(v.string(), v.regex(/^[\w.-]+\/[\w.-]+$/));
 const Named = v.object({ full_name: FullName, default_branch: v.string() });
-export const ListedRepository = v.object({ ...Named.entries, parent: v.nullish(Named) });
 
-export function repositoryOf({
-  full_name,
-  default_branch,
-  parent,
-}: v.InferOutput<typeof ListedRepository>): Repository {
-  return { name: full_name, defaultBranch: default_branch, ...(parent && { parent: repositoryOf(parent) }) };
+function repositoryOf({ full_name, default_branch }: v.InferOutput<typeof Named>): Repository {
+  return { name: full_name, defaultBranch: default_branch };
 }
+
+export const ListedRepository = v.pipe(
+  v.object({ ...Named.entries, parent: v.nullish(Named) }),
+  v.transform(
+    ({ parent, ...own }): Repository => ({ ...repositoryOf(own), ...(parent && { parent: repositoryOf(parent) }) }),
+  ),
+);
 
 /** A pull request, less its `head` and whether it is merged, which each forge gives in its own way. */
 export const CommonPull = v.object({

@@ -18,7 +18,8 @@ export interface RemoteRefs {
 }
 
 // `--refmap=` makes the fetch write objects and no ref, so a fetch that is killed leaves no ref locked.
-const FETCH = "fetch --quiet --refmap= --no-tags --no-prune --no-write-fetch-head --no-auto-gc --recurse-submodules=no";
+export const FETCH =
+  "fetch --quiet --refmap= --no-tags --no-prune --no-write-fetch-head --no-auto-gc --recurse-submodules=no";
 const PUSH = "push --porcelain --no-follow-tags --recurse-submodules=no";
 /** How a push fails when somebody else pushed first: git notices before it sends, or the remote as it moves the branch. */
 const OVERTAKEN = /^!\t\S+\t\[rejected\]|is at \w+ but expected|reference already exists|incorrect old value/m;

@@ -1,12 +1,13 @@
 // The replies that the log has ready for a pull request.
 import type { Feedback, Forge, Reply } from "../forge/forge.ts";
 import { postedReply } from "../forge/markers.ts";
+import type { Journal } from "../session/journal/journal.ts";
 import { seatTitle, speakerOf } from "../transcript/describe.ts";
 import type { Entry } from "../transcript/entry.ts";
-import type { Session } from "../transcript/session.ts";
 import type { PulledFinding, TrackedComment } from "./comments.ts";
 import { labelsSpeltOut } from "./glossary.ts";
 import { outgoingLine, outgoingQuote } from "./outgoing.ts";
+import { commitThatPublished, type Version } from "./review-branch.ts";
 
 const LONGEST_ANSWER = 6000;
 
@@ -43,14 +44,16 @@ export interface CommentReply extends Reply {
   edited: boolean;
 }
 
-/** Words that the user has put in place of an answer's. */
-export interface Rewording {
-  /**
-   * The id of the entry whose answer was reworded. If the lead answers again later, the rewording no longer applies.
-   */
-  of: string;
-  by: string;
-  words: string;
+/** Words that the user has put in place of an answer's. `of` is the answer's entry, so a later answer is not reworded. */
+type Rewording = Record<"of" | "by" | "words", string>;
+
+/** A key of the local state: each `Rewording` by its comment's `source`, kept so that a failed post does not lose it. */
+const REWORDINGS = "reworded-replies";
+
+export async function keepRewording({ context, local }: Journal, finding: PulledFinding, words: string): Promise<void> {
+  const { name: by } = await context.repo.identity();
+  const rewording: Rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
+  local.write(REWORDINGS, { ...local.read<object>(REWORDINGS), [finding.raised.source]: rewording });
 }
 
 /** The entry that holds the answer to a finding. */
@@ -58,20 +61,20 @@ export function answeringEntry({ settled, answers }: PulledFinding): Entry | und
   return settled ?? answers.at(-1)?.entry;
 }
 
-/** `finding` is answered or waived. `commitOf` finds the commit that holds an entry, if that is published. */
+/** The reply to a `finding` that is answered or waived, to go with `version` of the plan. */
 export async function replyTo(
-  session: Session,
+  journal: Journal,
+  forge: Forge,
+  version: Version,
   finding: PulledFinding,
-  forge: Pick<Forge, "commitUrl">,
-  commitOf: (entry: Entry) => Promise<string | undefined>,
-  rewording?: Rewording,
 ): Promise<CommentReply> {
   const { raised, settled, answers } = finding;
+  const rewording = journal.local.read<Record<string, Rewording>>(REWORDINGS)?.[raised.source];
   const edit = rewording?.of === answeringEntry(finding)?.id ? rewording : undefined;
   const reply = (action: CommentReply["action"], head: string, written = ""): CommentReply => {
     const words = edit?.words ?? written;
     const quoted = words.trim() && outgoingQuote(words, LONGEST_ANSWER);
-    const text = [head, quoted, labelsSpeltOut(session, quoted)].filter(Boolean).join("\n\n");
+    const text = [head, quoted, labelsSpeltOut(version.session, quoted)].filter(Boolean).join("\n\n");
     return { source: raised.source, version: raised.body, text, finding, action, words, edited: edit !== undefined };
   };
 
@@ -85,7 +88,7 @@ export async function replyTo(
   const writer = edit ? `Edited by ${edit.by}, in their own words` : `Written by a model (${seatTitle(entry.by)})`;
   const byline = outgoingLine(`${writer}, posted with Botference.`);
   if (action !== "fixed") return reply(action, `**${seatTitle(action)}.** ${byline}`, why);
-  const commit = await commitOf(entry);
+  const commit = await commitThatPublished(journal, version, entry);
   const place = commit ? `[\`${commit.slice(0, 10)}\`](${forge.commitUrl(commit)})` : "this version";
   return reply(action, `**Fixed** in ${place}. ${byline}`, why);
 }

@@ -2,7 +2,7 @@
 // section, add a row to `lists` in `renderDescription`.
 
 import { listOf, oneLine } from "../base/text.ts";
-import type { Pull } from "../forge/forge.ts";
+import { LONGEST, type Pull } from "../forge/forge.ts";
 import { withBlock } from "../forge/markers.ts";
 import { outlineOf } from "../plan/outline.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -52,8 +52,6 @@ interface DescriptionInput {
 /** How many items each list may have. If the description is too long with 12, it is tried with 6, and so on. */
 const LIST_LENGTHS = [12, 6, 3, 1, 0] as const;
 const MOST_REPORTS = 3;
-/** The longest description, in characters, for a remote that has no forge to give its own limit. */
-const USUAL_ROOM = 65_000;
 
 /**
  * The title and text for the request that holds `version`. `pull` is that request, if it exists. `description` is bf's
@@ -66,7 +64,7 @@ export async function titleAndBodyOf(journal: Journal, review: ReviewBranch, ver
   const link = (text: string, file: string) =>
     forge ? `[${text}](${forge.fileUrl(review.remote, pathOf(file))})` : `${text}: \`${pathOf(file)}\``;
   const around = pull?.body ?? "";
-  const room = (forge?.limits.description ?? USUAL_ROOM) - withBlock(around, "").length;
+  const room = LONGEST.description - withBlock(around, "").length;
   const amending = amendingIn(session, plan, version.base);
   const description = renderDescription(
     {

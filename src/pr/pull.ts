@@ -53,17 +53,13 @@ export const pullComments = safeToRepeat(async (context, options: PullOptions & 
 });
 
 /** What `bf pr pull --json` prints. Its fields are a promise; see docs/scripting.md. */
-export function intakeJson(intake: Intake, dryRun: boolean) {
-  const { pull, updates, strangers, verdicts, planChanged } = intake;
+export function intakeJson({ pull, session, updates, strangers, verdicts, planChanged }: Intake, dryRun: boolean) {
   const comments = updates.map((update) => {
     const { source, login, url, path = null, line = null, body, blocking = false, resolved = false } = update.content;
-    const finding = labelOf(intake, update) ?? null;
+    const finding =
+      session.findings.find(({ raised }) => raised.kind === "comment" && raised.source === source)?.label ?? null;
     return { change: update.change, finding, source, login, url, path, line, body, blocking, resolved };
   });
   const given = verdicts.map(({ login, state, access, body }) => ({ login, state, access, body }));
   return { dryRun, pull: pullJson(pull), comments, strangers, verdicts: given, planChanged };
-}
-
-function labelOf({ session }: Intake, { content }: CommentUpdate): string | undefined {
-  return session.findings.find(({ raised }) => raised.kind === "comment" && raised.source === content.source)?.label;
 }

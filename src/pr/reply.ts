@@ -5,10 +5,9 @@ import type { Pull, ReplyOutcome } from "../forge/forge.ts";
 import type { CommitLine } from "../git/history.ts";
 import { readSession } from "../git/log.ts";
 import { shortDiff } from "../plan/changes.ts";
-import { type Context, notify } from "../session/context.ts";
+import { notify } from "../session/context.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { withSessionLock } from "../session/journal/locking.ts";
-import type { Entry } from "../transcript/entry.ts";
 import { hashIn } from "../transcript/plan-hash.ts";
 import { signedOffBy } from "../transcript/standing.ts";
 import {
@@ -16,30 +15,20 @@ import {
   type CommentProgress,
   type CommentReply,
   commentProgressOf,
+  keepRewording,
   needsNoReply,
-  type Rewording,
   replyTo,
 } from "./answers.ts";
-import type { PulledFinding } from "./comments.ts";
+import type { PulledFinding, TrackedComment } from "./comments.ts";
 import { titleAndBodyOf } from "./description.ts";
-import { requestOf } from "./find.ts";
+import { type ReviewBranch, requestOf } from "./find.ts";
 import { pullJson, readRequest } from "./request.ts";
-import { commitThatPublished, publishVersion, type Version } from "./review-branch.ts";
+import { publishVersion } from "./review-branch.ts";
 import { lockedUnlessDryRun, openRequest, type PullOptions, safeToRepeat } from "./run.ts";
 
-/**
- * A key of the session's local state. The user's edits of replies are kept there, so that a failed post does not lose
- * them.
- */
-const REWORDINGS = "reworded-replies";
+export type Outcome = ReplyOutcome<CommentReply>;
 
-export interface Outcome {
-  answer: CommentReply;
-  status: ReplyOutcome["status"];
-  url?: string;
-}
-
-/** What there is to post. Nothing has left the machine until `post` is called. */
+/** What there is to post. Nothing has left the machine yet. */
 export interface Outbox {
   pull: Pull;
   /** Whether release 0.2 opened `pull`, so that new versions do not appear on it. */
@@ -57,8 +46,6 @@ export interface Outbox {
   unpulled: number;
   /** Puts the user's words in place of an answer's, marked as theirs, and returns it as it now reads. */
   reword(answer: CommentReply, words: string): Promise<CommentReply>;
-  /** Pushes, posts the `chosen` answers, and refreshes the description. `onOutcome` is told of each reply at once. */
-  post(onOutcome: (outcome: Outcome) => void, chosen: CommentReply[]): Promise<void>;
 }
 
 interface ReplyOptions extends PullOptions {
@@ -69,44 +56,29 @@ interface ReplyOptions extends PullOptions {
 }
 
 export const postReplies = safeToRepeat(async (context, { approve, onOutcome, ...options }: ReplyOptions) => {
-  const outbox = await prepareReplies(context, options);
+  const { journal, review } = await openRequest(context, options);
+  requireOpen(requestOf(review).pull);
+  const outbox = await fillOutbox(journal, review, options);
   const chosen = await approve(outbox);
-  const outcomes: Outcome[] = [];
-  if (!options.dryRun) {
-    await outbox.post((outcome) => {
-      outcomes.push(outcome);
-      onOutcome?.(outcome);
-    }, chosen);
-  }
+  const outcomes = options.dryRun
+    ? []
+    : await withSessionLock(journal, false, () => post(journal, review, chosen, onOutcome));
   return { json: outboxJson(outbox, outcomes, options.dryRun), outbox };
 });
 
-async function prepareReplies(context: Context, options: PullOptions): Promise<Outbox> {
-  const { journal, review } = await openRequest(context, options);
+async function fillOutbox(journal: Journal, review: ReviewBranch, options: PullOptions): Promise<Outbox> {
   const { forge, pull } = requestOf(review);
-  requireOpen(pull);
   const { feedback, compareWith } = await readRequest({ forge, pull }, journal.local);
-
-  const rewordings = journal.local.read<Record<string, Rewording>>(REWORDINGS) ?? {};
-
-  async function answersTo(
-    findings: PulledFinding[],
-    version: Version,
-    commitOf: CommitFinder,
-  ): Promise<CommentReply[]> {
-    const answers: CommentReply[] = [];
-    for (const finding of findings)
-      answers.push(await replyTo(version.session, finding, forge, commitOf, rewordings[finding.raised.source]));
-    return answers;
-  }
-
   return lockedUnlessDryRun(journal, options, async () => {
     const { tracked } = await compareWith(journal.session);
     const at = (progress: CommentProgress) => tracked.filter((each) => commentProgressOf(each, feedback) === progress);
-    const ready = at("ready").flatMap(({ finding }) => finding ?? []);
     const preview = await publishVersion(journal, review, pull, { dryRun: true });
-    const commitOf = commitFinder(journal, preview, preview.outgoing);
-    const before = await readSession(context.repo, journal.name, `${preview.commit}~${preview.outgoing.length}`);
+    const replyFor = (finding: PulledFinding) => replyTo(journal, forge, preview, finding);
+    const before = await readSession(
+      journal.context.repo,
+      journal.name,
+      `${preview.commit}~${preview.outgoing.length}`,
+    );
     const published = new Set(before?.entries.map(({ id }) => id));
     const isUnpublished = (finding: PulledFinding) => !published.has(answeringEntry(finding)?.id ?? "");
     return {
@@ -114,52 +86,44 @@ async function prepareReplies(context: Context, options: PullOptions): Promise<O
       isOld: !review.open,
       diff: shortDiff(before?.plan ?? "", preview.plan),
       isSignedOff: signedOffBy(preview.session, hashIn(preview.session, preview.plan)).length > 0,
-      passedOver: tracked
-        .flatMap(({ finding }) => finding ?? [])
-        .filter(needsNoReply)
-        .filter(isUnpublished),
-      answers: await answersTo(ready, preview, commitOf),
+      passedOver: findingsOf(tracked).filter(needsNoReply).filter(isUnpublished),
+      answers: await Promise.all(findingsOf(at("ready")).map(replyFor)),
       outgoing: preview.outgoing,
       open: at("open").length,
       unpulled: at("unpulled").length,
       async reword({ finding }, words) {
-        const { name: by } = await context.repo.identity();
-        const rewording = { of: answeringEntry(finding)?.id ?? "", by, words };
-        rewordings[finding.raised.source] = rewording;
-        journal.local.write(REWORDINGS, rewordings);
-        return replyTo(preview.session, finding, forge, commitOf, rewording);
+        await keepRewording(journal, finding, words);
+        return replyFor(finding);
       },
-      post: (onOutcome, chosen) =>
-        withSessionLock(journal, false, async () => {
-          const version = await publishVersion(journal, review, pull, { dryRun: false });
-          // The commit is not the preview's, so make the replies again for their links. The words stay as the user saw them.
-          const answers = await answersTo(
-            chosen.map(({ finding }) => finding),
-            version,
-            commitFinder(journal, version),
-          );
-          let next = 0;
-          for await (const outcome of answers.length > 0 ? forge.reply(pull, answers) : []) {
-            const answer = answers[next++];
-            if (answer) onOutcome({ answer, status: outcome.status, url: "url" in outcome ? outcome.url : undefined });
-          }
-          // Somebody may have added to the description while the user was reading.
-          const latest = review.open && (await forge.findPull(review.remote.branch, review.search));
-          if (latest) await forge.updatePull(latest, await titleAndBodyOf(journal, review, version, latest));
-          else notify(context, `This version is on ${review.remote.branch}, and not on ${pull.url}.`);
-        }),
     };
   });
 }
 
-type CommitFinder = (entry: Entry) => Promise<string | undefined>;
+function findingsOf(tracked: TrackedComment[]): PulledFinding[] {
+  return tracked.flatMap(({ finding }) => finding ?? []);
+}
 
-/** Finds the commit that published an entry. A preview's own commit is `unsent`: it is never pushed, so it gets no link. */
-function commitFinder(journal: Journal, { commit }: Version, unsent: CommitLine[] = []): CommitFinder {
-  return async (entry) => {
-    const found = await commitThatPublished(journal, commit, entry);
-    return unsent.some((each) => each.commit === found) ? undefined : found;
-  };
+/** Pushes, posts the `chosen` replies, and refreshes the description. */
+async function post(
+  journal: Journal,
+  review: ReviewBranch,
+  chosen: CommentReply[],
+  onOutcome: ReplyOptions["onOutcome"],
+) {
+  const { forge, pull } = requestOf(review);
+  const version = await publishVersion(journal, review, pull, { dryRun: false });
+  // The commit is not the preview's, so make the replies again for their links. The words stay as the user saw them.
+  const replies = await Promise.all(chosen.map(({ finding }) => replyTo(journal, forge, version, finding)));
+  const outcomes: Outcome[] = [];
+  for await (const outcome of replies.length > 0 ? forge.reply(pull, replies) : []) {
+    outcomes.push(outcome);
+    onOutcome?.(outcome);
+  }
+  // Somebody may have added to the description while the user was reading.
+  const latest = review.open && (await forge.findPull(review.remote.branch, review.search));
+  if (latest) await forge.updatePull(latest, await titleAndBodyOf(journal, review, version, latest));
+  else notify(journal.context, `This version is on ${review.remote.branch}, and not on ${pull.url}.`);
+  return outcomes;
 }
 
 /** What `bf pr reply --json` prints. Its fields are a promise; see docs/scripting.md. */
@@ -169,8 +133,8 @@ function outboxJson(
   dryRun: boolean,
 ) {
   const replies = answers.map((unposted) => {
-    const outcome = outcomes.find(({ answer }) => answer.source === unposted.source);
-    const { finding, source, action, text, edited } = outcome?.answer ?? unposted;
+    const outcome = outcomes.find(({ reply }) => reply.source === unposted.source);
+    const { finding, source, action, text, edited } = outcome?.reply ?? unposted;
     const { status = "not-posted", url = null } = outcome ?? {};
     return { finding: finding.label, source, login: finding.raised.login, action, text, edited, status, url };
   });

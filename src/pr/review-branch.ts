@@ -52,8 +52,9 @@ export interface Fetched {
 }
 
 export interface Version {
-  /** The review branch's tip. In a dry run, it may be a commit that no ref leads to. */
+  /** The review branch's tip. Unless it `isPushed`, a dry run made it, and no ref leads to it. */
   commit: string;
+  isPushed: boolean;
   /** That commit, unless the remote had it already. */
   outgoing: CommitLine[];
   /** All that the request holds of the session. What is posted is rendered from this, so it cannot have more. */
@@ -113,7 +114,7 @@ export async function publishVersion(
     }
     const commit = (next ?? tip)?.commit;
     if (commit === undefined) throw alreadyMerged(base, link);
-    const version = { ...rendered, base, commit, outgoing: next ? [next] : [] };
+    const version = { ...rendered, base, commit, isPushed: !(next && options.dryRun), outgoing: next ? [next] : [] };
     if (options.dryRun) return version;
     if (!next || (await link.push(commit))) {
       noteSeen(journal, { branch: link.branch, commit });
@@ -124,12 +125,14 @@ export async function publishVersion(
   }
 }
 
-/** The commit of the review branch, up to `tip`, whose record first had the entry. */
-export async function commitThatPublished({ context, name }: Journal, tip: string, { id }: Entry): Promise<string> {
+/** The commit of the review branch whose record first had the entry. Undefined if that is a dry run's, and never pushed. */
+export async function commitThatPublished({ context, name }: Journal, version: Version, { id }: Entry) {
+  const tip = version.commit;
   const path = `:(top,literal)${sessionFolder(name)}/${RECORD_FILE}`;
   const flags = ["--format=%H", "--no-show-signature", "--no-follow", "--diff-merges=first-parent", "--no-patch"];
   const commits = await context.repo.query(["log", ...flags, `-S{"id":"${id}"`, tip, "--", path]);
-  return commits.split("\n").at(-1) || tip;
+  const first = commits.split("\n").at(-1) || tip;
+  return first === tip && !version.isPushed ? undefined : first;
 }
 
 /** Undefined if the remote has no such branch. Refuses one that has another session of this name. */

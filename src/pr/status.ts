@@ -3,6 +3,7 @@
 import type { Comment, Feedback, Pull, Review } from "../forge/forge.ts";
 import { LocalState } from "../git/local.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
+import { FETCH } from "../git/remote.ts";
 import type { Remote } from "../git/route.ts";
 import { findCommit } from "../git/trees.ts";
 import type { Context } from "../session/context.ts";
@@ -91,20 +92,12 @@ function sideAhead({ snapshot }: LoadedSession, head: Snapshot, isKnown: boolean
  */
 async function fetchCommit({ repo, signal }: Context, [home, remote]: [Remote, Remote], pull: Pull, commit: string) {
   if (!/^[\da-f]{40,64}$/.test(commit)) return false;
-  const flags = [
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-auto-gc",
-    "--recurse-submodules=no",
-    "--refmap=",
-  ];
   for (const source of [
     [home.address, `refs/pull/${pull.number}/head`],
     [remote.address, commit],
   ]) {
     if (await findCommit(repo, commit)) return true;
-    await repo.tryGit(["fetch", ...flags, "--", ...source], { terminal: true, signal });
+    await repo.tryGit([...FETCH.split(" "), "--", ...source], { terminal: true, signal });
     signal.throwIfAborted();
   }
   return (await findCommit(repo, commit)) !== undefined;

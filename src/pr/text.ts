@@ -53,7 +53,7 @@ export function publishedHint({ pushed, branch, remote, target, noForge }: Publi
   const byHand = `Open a pull request from ${branch} into ${target.base} on the remote's site, with the title and description above.`;
   const next = noForge
     ? [noForge.reason, !dryRun && byHand, noForge.hint]
-    : [!dryRun && nextOnPull({ justPushed: true })];
+    : [!dryRun && nextMoves("pr answer, once there are comments")];
   return escapeControls([dryRun ? "Nothing was pushed or posted." : sent, ...next].filter(Boolean).join("\n"));
 }
 
@@ -101,8 +101,7 @@ export function intakeText(intake: IntakeJson): string {
 export function intakeHint({ session }: Intake, dryRun: boolean): string {
   if (dryRun) return "Nothing was fetched or committed.";
   const waiting = session.findings.filter((finding) => finding.raised.kind === "comment" && needsAnswer(finding));
-  const count = waiting.length > 0 ? plural(waiting.length, "comment waits", "comments wait") : "No comment waits";
-  return `${count} for the lead. ${nextOnPull({ open: waiting.length })}`;
+  return (waitingText(waiting.length) || "No comment waits for the lead. ") + nextOnPull({ open: waiting.length });
 }
 
 /** A reply in full, under the comment that it answers. A terminal gets it rendered, as the reviewer will. */
@@ -132,19 +131,26 @@ export function roundText(screen: Screen, outbox: Outbox, dryRun: boolean): stri
   return `\n${[change, caution, ...unanswered, outboxText(screen, outbox, dryRun)].filter(Boolean).join("\n")}`;
 }
 
-export function outcomeText({ answer, status, url }: Outcome): string {
-  const what = { posted: `Posted: ${url}`, "already-posted": `Posted before: ${url}` };
-  return escapeControls(
-    `${answer.finding.label}  ${status === "comment-deleted" ? "The comment is gone." : what[status]}\n`,
-  );
+export function outcomeText({ reply, status, url }: Outcome): string {
+  const what = {
+    posted: `Posted: ${url}`,
+    "already-posted": `Posted before: ${url}`,
+    "comment-deleted": "The comment is gone.",
+  };
+  return escapeControls(`${reply.finding.label}  ${what[status]}\n`);
 }
 
 export function outboxHint({ open, unpulled, isOld }: Outbox, dryRun: boolean): string {
-  if (dryRun)
-    return `${open + unpulled > 0 ? `${plural(open + unpulled, "comment waits", "comments wait")} for the lead. ` : ""}Nothing was pushed or posted.`;
+  if (dryRun) return `${waitingText(open + unpulled)}Nothing was pushed or posted.`;
   const next = nextOnPull({ open, unpulled, ahead: isOld ? "local" : undefined });
-  if (unpulled > 0) return `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`;
-  return open > 0 ? `${plural(open, "comment waits", "comments wait")} for the lead. ${next}` : next;
+  return unpulled > 0
+    ? `${plural(unpulled, "comment is", "comments are")} new or changed. ${next}`
+    : waitingText(open) + next;
+}
+
+/** A sentence and a space, or nothing if no comment waits. */
+function waitingText(count: number): string {
+  return count > 0 ? `${plural(count, "comment waits", "comments wait")} for the lead. ` : "";
 }
 
 const WAITS: Record<Unanswered["progress"], string> = {
@@ -199,23 +205,17 @@ interface PullSituation {
   state?: Pull["state"];
   /** Which has the newer plan: this clone (`local`) or the pull request (`remote`). */
   ahead?: "local" | "remote";
-  justPushed?: boolean;
   /** How many comments wait to be pulled, to be answered by the lead, and to have their answer posted. */
   unpulled?: number;
   open?: number;
   ready?: number;
 }
 
-/** The "Next: …" line after each `bf pr` command. */
-function nextOnPull(situation: PullSituation): string {
-  return nextMoves(pullMove(situation));
-}
-
-function pullMove({ state = "open", ahead, justPushed, unpulled, open, ready }: PullSituation): string {
-  if (state !== "open") return state === "merged" ? "handoff" : "pr --new, or reopen it";
-  if (justPushed) return "pr answer, once there are comments";
-  if (unpulled || open) return "pr answer";
-  if (ahead === "remote") return "pr pull";
-  if (ready) return "pr reply";
-  return ahead ? "pr" : "pr status";
+/** The "Next: …" line after a `bf pr` command. */
+function nextOnPull({ state = "open", ahead, unpulled, open, ready }: PullSituation): string {
+  if (state !== "open") return nextMoves(state === "merged" ? "handoff" : "pr --new, or reopen it");
+  if (unpulled || open) return nextMoves("pr answer");
+  if (ahead === "remote") return nextMoves("pr pull");
+  if (ready) return nextMoves("pr reply");
+  return nextMoves(ahead ? "pr" : "pr status");
 }

@@ -13,12 +13,10 @@ import { encodeEntry } from "../transcript/codec.ts";
 import { whoDidWhat } from "../transcript/describe.ts";
 import { type Entry, entryPath } from "../transcript/entry.ts";
 import type { Confirm } from "./first-push.ts";
-import { isLanded, type RemoteSurvey, syncCommand } from "./survey.ts";
+import { indentedList, isLanded, type RemoteSurvey, syncCommand } from "./survey.ts";
 
 /** What to do with turns that the remote has lost: `bf sync --drop` or `bf sync --restore`. */
 export type LostTurnsChoice = "drop" | "restore";
-
-const MOST_NAMED = 20;
 
 /**
  * The session at the newest commit of ours that the remote's branch once had, if it no longer has it. Pass false for
@@ -66,13 +64,9 @@ export async function stopForLostTurns(journal: Journal, found: RemoteSurvey, co
   const lost = await lostTurns(journal, found);
   if (lost.length === 0) return;
   const { name, branch } = found.link;
-  const named = lost.slice(0, MOST_NAMED).map((entry) => {
-    const what = oneLine(whoDidWhat(journal.session, entry), 100);
-    return `\n  turn ${entry.seq}: ${what}`;
-  });
-  const more = lost.length > MOST_NAMED ? `\n  and ${lost.length - MOST_NAMED} more` : "";
+  const named = lost.map((entry) => `turn ${entry.seq}: ${oneLine(whoDidWhat(journal.session, entry), 100)}`);
   const count = plural(lost.length, "turn that this clone has was", "turns that this clone has were");
-  const message = `${branch} was rewritten on ${name}, and ${count} removed or reworded:${named.join("")}${more}`;
+  const message = `${branch} was rewritten on ${name}, and ${count} removed or reworded:${indentedList(named)}`;
   if (await confirm?.(`${message}\nDrop them here too?`)) return;
   throw new BfError("turns-removed", message, {
     hint: `If that was meant, as to purge a secret, ${syncCommand(name, "--drop")} drops them here too and keeps your other turns. If not, ${syncCommand(name, "--restore")} publishes them again. Nothing was merged or pushed.`,

@@ -1,7 +1,7 @@
 // Merges everything but the plan and the rendered pages, which are decided from the merged log.
 
 import { BfError } from "../base/errors.ts";
-import { oneLine, shellWord } from "../base/text.ts";
+import { shellWord } from "../base/text.ts";
 import { changesOutside, deletedTurns } from "../git/history.ts";
 import { readSession, type Snapshot, sessionTree, snapshotOf } from "../git/log.ts";
 import { mergeFolders, mergeOutside, type Side, type Three, withSessionFolder } from "../git/merge.ts";
@@ -9,7 +9,7 @@ import { readTree } from "../git/trees.ts";
 import { DERIVED_FILES } from "../session/journal/change.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import { bestCopies } from "../transcript/record.ts";
-import { syncCommand } from "./survey.ts";
+import { indentedList, syncCommand } from "./survey.ts";
 
 export interface MergeOptions {
   /** The remote's name, for messages. */
@@ -18,11 +18,6 @@ export interface MergeOptions {
   prefer?: Side;
   /** The side whose history was rebased or squashed. */
   rewritten?: Side;
-}
-
-function pathList(paths: string[]): string {
-  const named = paths.slice(0, 10).map((path) => `\n  ${oneLine(path)}`);
-  return `${named.join("")}${paths.length > named.length ? `\n  and ${paths.length - named.length} more` : ""}`;
 }
 
 /** Gives the merged root tree, and the entries in it. `isTheirs` means that our side added nothing. */
@@ -60,7 +55,7 @@ export async function mergeFiles(
     },
   );
   if (clashes.length > 0 || folder === undefined) {
-    const message = `Files in the session's folder were changed both here and on ${remote}:${pathList(clashes)}`;
+    const message = `Files in the session's folder were changed both here and on ${remote}:${indentedList(clashes)}`;
     throw new BfError("file-conflict", message, {
       hint: `Keep one side's with ${syncCommand(remote, "--ours")} or ${syncCommand(remote, "--theirs")}; git's history keeps the other. Nothing was merged or pushed.`,
     });
@@ -71,7 +66,7 @@ export async function mergeFiles(
     : { tree: commits.theirs, conflicts: [] };
   if (conflicts.length > 0) {
     const { branch } = journal.branch;
-    const message = `Files outside the session were changed on ${branch} both here and on ${remote}:${pathList(conflicts)}`;
+    const message = `Files outside the session were changed on ${branch} both here and on ${remote}:${indentedList(conflicts)}`;
     throw new BfError("file-conflict", message, {
       hint: `Merge them with \`git switch ${shellWord(branch)} && git merge ${commits.theirs.slice(0, 12)}\`, then run ${syncCommand(remote)} again. Nothing was merged or pushed.`,
     });

@@ -2,7 +2,7 @@
 
 import { BfError } from "../base/errors.ts";
 import { bf } from "../base/hints.ts";
-import { plural, shellWord } from "../base/text.ts";
+import { oneLine, plural, shellWord } from "../base/text.ts";
 import { type CommitLine, commitsBeyond, commitsOutsideSession } from "../git/history.ts";
 import { readSession, type Snapshot } from "../git/log.ts";
 import { mergeTargets } from "../git/merged.ts";
@@ -29,13 +29,19 @@ export interface RemoteSurvey {
 }
 
 export const ATTEMPTS = 5;
-const MOST_NAMED = 10;
+const MOST_NAMED = 20;
 const MOST_FETCHED = 20;
 const DEEPER = 200;
 
 /** `bf sync upstream --ours`, for a hint. The remote is left out if it is `origin`. */
 export function syncCommand(remote: string, flag?: string): string {
   return bf(["sync", remote !== "origin" && shellWord(remote), flag].filter(Boolean).join(" "));
+}
+
+/** The first few `items`, each on a line of its own, to follow the colon of an error's message. */
+export function indentedList(items: string[]): string {
+  const more = items.length > MOST_NAMED ? [`and ${items.length - MOST_NAMED} more`] : [];
+  return [...items.slice(0, MOST_NAMED), ...more].map((item) => `\n  ${oneLine(item)}`).join("");
 }
 
 export function keepsMoving({ name, branch }: RemoteConnection): BfError {
@@ -149,8 +155,7 @@ async function branchesWith({ repo }: RemoteConnection, commit: string, prefix: 
 
 async function wouldPublish(journal: Journal, link: RemoteConnection, strays: CommitLine[]): Promise<BfError> {
   const own = journal.branch.branch;
-  const named = strays.slice(-MOST_NAMED).map(({ commit, subject }) => `\n  ${commit.slice(0, 8)} ${subject}`);
-  const more = strays.length > MOST_NAMED ? `\n  and ${strays.length - MOST_NAMED} older` : "";
+  const named = strays.toReversed().map(({ commit, subject }) => `${commit.slice(0, 8)} ${subject}`);
   const { branchPrefix } = journal.context.config;
   const holder = (await branchesWith(link, strays.at(-1)?.commit ?? own, "refs/heads/"))
     .filter((name) => name !== own && !name.startsWith(branchPrefix))
@@ -164,7 +169,7 @@ async function wouldPublish(journal: Journal, link: RemoteConnection, strays: Co
   const count = plural(strays.length, "commit that is", "commits that are");
   return new BfError(
     "unpushed-commits",
-    `Pushing ${own} would publish ${count} not the session's:${named.reverse().join("")}${more}`,
+    `Pushing ${own} would publish ${count} not the session's:${indentedList(named)}`,
     {
       hint: `If that work may be published, run ${publish}. If not, take it off ${own} with \`git rebase\`. Nothing was pushed.`,
     },

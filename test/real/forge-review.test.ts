@@ -1,5 +1,6 @@
 // One review, told the same way on a real Gitea and through the real gh on the GitHub mock.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { LONGEST } from "../../src/forge/forge.ts";
 import { markReply, postedReply, withBlock } from "../../src/forge/markers.ts";
 import { startGitea } from "./support/gitea.ts";
 import { startGithub } from "./support/github-mock.ts";
@@ -64,7 +65,7 @@ describe.each([
     const updated = await forge.updatePull(edited, { title: "Better", body: withBlock(edited.body, "Sécond 🙂") });
     expect(updated).toMatchObject({ draft: true, title: "Better" });
     expect(updated.body).toBe(`Above\r\n\r\n${withBlock("", "Sécond 🙂")}\r\n\r\nBelow`);
-    const longest = "é".repeat(forge.limits.description);
+    const longest = "é".repeat(LONGEST.description);
     expect((await forge.updatePull(updated, { body: longest })).body).toBe(longest);
     await expect(forge.updatePull(updated, { body: `${longest}x` })).rejects.toMatchObject({ code: "too-large" });
     await expect((await as("stranger", repo)).updatePull(pull, { body: "Mine" })).rejects.toMatchObject({

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { tolerate } from "../../base/errors.ts";
 import type { Adapter } from "../adapter.ts";
-import { callApi, memoized, type Transport } from "../api.ts";
+import { type Api, memoized, type Schema } from "../api.ts";
 import { ownerOf } from "../shapes.ts";
 
 const WRITING = new Set(["write", "admin", "owner"]);
@@ -14,12 +14,10 @@ const Team = v.object({
   units_map: v.nullish(v.record(v.string(), v.string()), {}),
 });
 
-export function giteaAccess(transport: Transport): Adapter["access"] {
+export function giteaAccess(api: Api): Adapter["access"] {
   /** Undefined if this login is not allowed to read `path`, or it does not exist. */
-  async function read<S extends v.GenericSchema>(path: string, schema: S) {
-    const answer = callApi(transport, "read a permission", { path }, schema);
-    return (await answer.catch(tolerate("forge-permission", "forge-not-found")))?.data;
-  }
+  const read = <T>(path: string, schema: Schema<T>) =>
+    api.find("read a permission", path, schema).catch(tolerate("forge-permission"));
 
   const assigneesOf = memoized((name: string) => read(`repos/${name}/assignees`, v.array(User)));
   const teamsOf = memoized((name: string) =>

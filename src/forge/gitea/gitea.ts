@@ -4,11 +4,11 @@ import * as v from "valibot";
 import { tolerate } from "../../base/errors.ts";
 import type { Adapter } from "../adapter.ts";
 import {
+  Api,
   type CallOptions,
-  callApi,
   MOST_PAGES,
   memoized,
-  readIfFound,
+  type Schema,
   unexpectedAnswer,
   urlPath,
   waitFor,
@@ -78,6 +78,12 @@ function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
   return { ...pull, draft: pull.draft || WIP.test(pull.title), title: pull.title.replace(WIP, "") };
 }
 
+const pullSchema = v.pipe(ListedPull, v.transform(pullOf));
+
+function storedTitle(title: string, draft: boolean): string {
+  return draft && !WIP.test(title) ? `WIP: ${title}` : title;
+}
+
 function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
   const verdicts = reviews.filter(({ state }) => state === "APPROVED" || state === "REQUEST_CHANGES");
   const latest = new Map(verdicts.map((review) => [review.user, review]));
@@ -93,21 +99,20 @@ function submitted(reviews: GiteaReview[], pull: Pull): ListedReview[] {
 }
 
 export function giteaAdapter(site: string, repository: string, options: CallOptions): Adapter {
-  const transport = giteaTransport(site, options);
-  const titled = (title: string, draft: boolean) => (draft && !WIP.test(title) ? `WIP: ${title}` : title);
+  const api = new Api(giteaTransport(site, options));
 
   /** The server chooses the page size, and some lists ignore paging, so this reads until nothing new comes. */
-  async function everyPage<S extends v.GenericSchema<unknown, { id: number }>>(
+  async function everyPage<T extends { id: number }>(
     doing: string,
     path: string,
-    item: S,
-    { query = "", pages = Number.POSITIVE_INFINITY } = {},
+    item: Schema<T>,
+    { query = "", pages = Infinity } = {},
   ) {
-    const items = new Map<number, v.InferOutput<S>>();
+    const items = new Map<number, T>();
     for (let page = 1; page <= pages; page++) {
-      if (page > MOST_PAGES) throw unexpectedAnswer(transport.host, "a list that does not end");
+      if (page > MOST_PAGES) throw unexpectedAnswer(api.host, "a list that does not end");
       const call = { path: `${path}?${query}limit=50&page=${page}` };
-      const { data, headers } = await callApi(transport, doing, call, v.nullish(v.array(item), []));
+      const { data, headers } = await api.call(doing, call, v.nullish(v.array(item), []));
       const before = items.size;
       for (const listed of data) items.set(listed.id, listed);
       if (items.size === before || String(items.size) === headers.get("x-total-count")) break;
@@ -117,14 +122,17 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
 
   const linesAt = memoized(async (name: string, commit: string, file: string) => {
     const path = `repos/${name}/contents/${urlPath(file)}?ref=${urlPath(commit)}`;
-    const found = await readIfFound(transport, "read a file", path, v.object({ content: Text }));
+    const found = await api.find("read a file", path, v.object({ content: Text }));
     const text = Buffer.from(found?.content ?? "", "base64").toString();
     return text.split(/\r?\n/);
   });
 
   async function lineComments(pull: Pull, review: GiteaReview): Promise<ListedComment[]> {
-    const call = { path: `${pathOf(pull)}/reviews/${review.id}/comments` };
-    const { data } = await callApi(transport, "read the comments", call, v.array(LineComment));
+    const data = await api.get(
+      "read the comments",
+      `${pathOf(pull)}/reviews/${review.id}/comments`,
+      v.array(LineComment),
+    );
     const threadOf = (listed: (typeof data)[number]) =>
       `thread:${listed.position || -listed.original_position}:${listed.path}`;
     const resolved = new Set(data.filter(({ resolver }) => resolver).map(threadOf));
@@ -156,15 +164,15 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
 
   return {
     type: "gitea",
-    transport,
+    api,
+    pullSchema,
+    storedTitle,
     site,
     repository,
     hasAppTokens: false,
-    // Gitea sets no limit on text, but a page that long is of no use.
-    limits: { title: 250, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) =>
       `${site}/${repository}/src/${urlPath(`${"branch" in at ? `branch/${at.branch}` : `commit/${at.commit}`}/${path}`)}`,
-    access: giteaAccess(transport),
+    access: giteaAccess(api),
 
     async pullsFrom(into, from, branch) {
       const doing = "list the pull requests";
@@ -179,31 +187,20 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
       if (closed.length > 0) return closed;
       const head = into.name === from ? urlPath(branch) : `${ownerOf(from)}:${urlPath(branch)}`;
       const byBranches = `${path}/${encodeURIComponent(into.defaultBranch)}/${head}`;
-      const older = await readIfFound(transport, doing, byBranches, ListedPull);
+      const older = await api.find(doing, byBranches, ListedPull);
       return ours(older ? [older] : []);
-    },
-
-    async readPull(pull) {
-      return pullOf((await callApi(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
     },
 
     async createPull(from, { into, branch, base, title, body, draft }) {
       const head = into === from ? branch : `${ownerOf(from)}:${branch}`;
-      const fields = { head, base, title: titled(title, draft), body };
-      const call = { method: "POST", path: `repos/${into}/pulls`, body: fields } as const;
-      const create = () => callApi(transport, "open a pull request", call, ListedPull);
+      const fields = { head, base, title: storedTitle(title, draft), body };
+      const create = () => api.post("open a pull request", `repos/${into}/pulls`, fields, pullSchema);
       for (let tries = 1; tries < AFTER_PUSH.tries; tries++) {
         const created = await create().catch(tolerate("forge-not-found"));
-        if (created) return pullOf(created.data);
+        if (created) return created;
         await waitFor(options, AFTER_PUSH.wait);
       }
-      return pullOf((await create()).data);
-    },
-
-    async updatePull(pull, { title, body, base }) {
-      const fields = { title: title && titled(title, pull.draft), body, base };
-      const call = { method: "PATCH", path: pathOf(pull), body: fields } as const;
-      return pullOf((await callApi(transport, "update the pull request", call, ListedPull)).data);
+      return create();
     },
 
     async list(pull) {
@@ -226,13 +223,7 @@ export function giteaAdapter(site: string, repository: string, options: CallOpti
       if (!Number(line)) return undefined;
       const position = Number(line) > 0 ? { new_position: Number(line) } : { old_position: -Number(line) };
       const fields = { event: "COMMENT", comments: [{ path, body, ...position }] };
-      const call = { method: "POST", path: `${pathOf(pull)}/reviews`, body: fields } as const;
-      return (await callApi(transport, "post a reply", call, Posted)).data.html_url || pull.url;
-    },
-
-    async postGeneral(pull, body) {
-      const call = { method: "POST", path: `${pathOf(pull, "issues")}/comments`, body: { body } } as const;
-      return (await callApi(transport, "post a reply", call, Posted)).data.html_url;
+      return (await api.post("post a reply", `${pathOf(pull)}/reviews`, fields, Posted)).html_url || pull.url;
     },
   };
 }

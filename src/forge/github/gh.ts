@@ -9,6 +9,7 @@ import {
   type Transport,
   unexpectedAnswer,
   unreachable,
+  waitFor,
 } from "../api.ts";
 
 const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
@@ -16,6 +17,8 @@ const TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", ...ENTERPRISE_TOKENS];
 /** These would log requests, or dress the output for a terminal. */
 const NOISE = ["GH_DEBUG", "DEBUG", "GH_FORCE_TTY", "CLICOLOR_FORCE"];
 const NEEDS_LOGIN = 4;
+/** GitHub allows 80 new comments a minute, and asks for a second between writes. */
+const BETWEEN_WRITES = 1000;
 
 function runOptions({ env, signal, timeout = TIMEOUT }: CallOptions, host: string, hidden: string[]) {
   const dropped = new Set([...hidden, ...NOISE, "GITEA_TOKEN"]);
@@ -62,10 +65,14 @@ export function ghTransport(host: string, callOptions: CallOptions): Transport {
   const login = `Log in with \`gh auth login --hostname ${host}\`. Nothing was lost.`;
   const tokenHost = callOptions.env.GH_HOST?.toLowerCase() || host;
   const options = runOptions(callOptions, host, tokenHost === host ? [] : ENTERPRISE_TOKENS);
+  let hasWritten = false;
   return {
     host,
     hints: { login, permission: "See which account and scopes are in use with `gh auth status`. Nothing was lost." },
     async send({ method = "GET", path, body }) {
+      const isWrite = method !== "GET" && path !== "graphql";
+      if (isWrite && hasWritten) await waitFor(callOptions, BETWEEN_WRITES);
+      hasWritten ||= isWrite;
       const args = ["api", "--include", "--method", method, "--header", "Accept: application/vnd.github+json", path];
       if (body !== undefined) args.push("--input", "-");
       const run = await execa("gh", args, { ...options, input: JSON.stringify(body) ?? "" });

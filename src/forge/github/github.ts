@@ -6,24 +6,20 @@ import { BfError, tolerate } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Adapter } from "../adapter.ts";
 import {
+  Api,
   type CallOptions,
-  callApi,
-  type HttpRequest,
   MOST_PAGES,
   memoized,
   RETRY,
   rateLimited,
+  type Schema,
   unexpectedAnswer,
   urlPath,
-  waitFor,
 } from "../api.ts";
 import type { Pull } from "../forge.ts";
 import { CommonPull, commonPull, Login, ownerOf, Posted, pathOf, Text } from "../shapes.ts";
 import { ghTransport } from "./gh.ts";
 import { GithubComment, GithubLineComment, GithubReview, listingOf, Thread } from "./listing.ts";
-
-/** GitHub allows 80 new comments a minute, and asks for a second between writes. */
-const BETWEEN_WRITES = 1000;
 
 const ListedPull = v.object({
   ...CommonPull.entries,
@@ -37,28 +33,18 @@ function pullOf(listed: v.InferOutput<typeof ListedPull>): Pull {
   return commonPull(listed, listed.head.sha, Boolean(listed.merged_at));
 }
 
+const pullSchema = v.pipe(ListedPull, v.transform(pullOf));
+
 export function githubAdapter(host: string, repository: string, options: CallOptions): Adapter {
-  const transport = ghTransport(host, options);
+  const api = new Api(ghTransport(host, options));
   const site = `https://${host}`;
 
-  let hasWritten = false;
-  async function write<S extends v.GenericSchema>(doing: string, call: HttpRequest, schema: S) {
-    if (hasWritten) await waitFor(options, BETWEEN_WRITES);
-    hasWritten = true;
-    return (await callApi(transport, doing, { method: "POST", ...call }, schema)).data;
-  }
-
   /** The Link header says whether there is more. Where it points is never followed. */
-  async function everyPage<S extends v.GenericSchema<unknown, object>>(
-    doing: string,
-    path: string,
-    item: S,
-    query = "",
-  ) {
-    const items: v.InferOutput<S>[] = [];
+  async function everyPage<T>(doing: string, path: string, item: Schema<T>, query = "") {
+    const items: T[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
       const call = { path: `${path}?${query}per_page=100&page=${page}` };
-      const { data, headers } = await callApi(transport, doing, call, v.array(item));
+      const { data, headers } = await api.call(doing, call, v.array(item));
       items.push(...data);
       if (!headers.get("link")?.includes('rel="next"')) return items;
     }
@@ -66,13 +52,7 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
   }
 
   /** Every item of one GraphQL list of the request `number`, such as `reviewThreads`, with these `fields`. */
-  async function everyNode<S extends v.GenericSchema>(
-    name: string,
-    number: number,
-    list: string,
-    fields: string,
-    node: S,
-  ) {
+  async function everyNode<T>(name: string, number: number, list: string, fields: string, node: Schema<T>) {
     const query = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
       repository(owner: $owner, name: $name) { pullRequest(number: $number) {
         list: ${list}(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { ${fields} } } } } }`;
@@ -80,11 +60,11 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
     const pullRequest = v.nullable(v.object({ list: v.object({ pageInfo, nodes: v.array(v.nullable(node)) }) }));
     const data = v.nullish(v.object({ repository: v.nullable(v.object({ pullRequest })) }));
     const [owner, short] = name.split("/");
-    const nodes: v.InferOutput<S>[] = [];
+    const nodes: T[] = [];
     for (let page = 1, after: string | null = null; page <= MOST_PAGES; page++) {
       const body: object = { query, variables: { owner, name: short, number, after } };
       const call = { method: "POST", path: "graphql", body } as const;
-      const answer = await callApi(transport, "read the review threads", call, v.object({ data, errors: Problems }));
+      const answer = await api.call("read the review threads", call, v.object({ data, errors: Problems }));
       // GraphQL reports its failures, the rate limit included, with status 200.
       const [problem] = answer.data.errors;
       if (problem?.type.startsWith("RATE_LIMIT")) throw rateLimited(host, answer.headers);
@@ -108,11 +88,11 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
 
   return {
     type: "github",
-    transport,
+    api,
+    pullSchema,
     site,
     repository,
     hasAppTokens: true,
-    limits: { title: 256, description: 65_536, comment: 64_000 },
     fileUrl: (at, path) => `${site}/${repository}/blob/${urlPath(`${"branch" in at ? at.branch : at.commit}/${path}`)}`,
 
     async pullsFrom(into, from, branch) {
@@ -123,18 +103,9 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
         .map((listed) => ({ pull: pullOf(listed), created: listed.created_at }));
     },
 
-    async readPull(pull) {
-      return pullOf((await callApi(transport, "read the pull request", { path: pathOf(pull) }, ListedPull)).data);
-    },
-
-    async createPull(from, { into, branch, base, title, body, draft }) {
+    createPull(from, { into, branch, base, title, body, draft }) {
       const head = into === from ? { head: branch } : { head: `${ownerOf(from)}:${branch}`, head_repo: from };
-      const call = { path: `repos/${into}/pulls`, body: { ...head, base, title, body, draft } };
-      return pullOf(await write("open a pull request", call, ListedPull));
-    },
-
-    async updatePull(pull, body) {
-      return pullOf(await write("update the pull request", { method: "PATCH", path: pathOf(pull), body }, ListedPull));
+      return api.post("open a pull request", `repos/${into}/pulls`, { ...head, base, title, body, draft }, pullSchema);
     },
 
     async list(pull) {
@@ -153,11 +124,10 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
     async access(name, login, number) {
       if (login === ownerOf(name)) return "write";
       if (!permissionsHidden.has(name)) {
-        const call = { path: `repos/${name}/collaborators/${encodeURIComponent(login)}/permission` };
-        const permission = await callApi(transport, "read a permission", call, v.object({ permission: v.string() }))
-          .then(({ data }) => data.permission)
-          .catch((error) => tolerate("forge-not-found")(error) ?? "none")
-          .catch(tolerate("forge-permission"));
+        const path = `repos/${name}/collaborators/${encodeURIComponent(login)}/permission`;
+        const permission = await api
+          .find("read a permission", path, v.object({ permission: v.string() }))
+          .then((found) => found?.permission ?? "none", tolerate("forge-permission"));
         if (permission) return permission === "admin" || permission === "write" ? "write" : "none";
         permissionsHidden.add(name);
       }
@@ -168,12 +138,7 @@ export function githubAdapter(host: string, repository: string, options: CallOpt
 
     async postInThread(pull, conversation, body) {
       const path = `${pathOf(pull)}/comments/${urlPath(conversation.replace("thread:", ""))}/replies`;
-      return (await write("post a reply", { path, body: { body } }, Posted)).html_url;
-    },
-
-    async postGeneral(pull, body) {
-      const path = `${pathOf(pull, "issues")}/comments`;
-      return (await write("post a reply", { path, body: { body } }, Posted)).html_url;
+      return (await api.post("post a reply", path, { body }, Posted)).html_url;
     },
   };
 }
