@@ -53,6 +53,7 @@ async function messagesFor(proposal: Proposal, options: ContextOptions): Promise
     ...options,
     signal: AbortSignal.any([deadline, options.signal ?? deadline]),
     emit: (event) => event.type === "notice" && notices.push(event.text),
+    warn: (warning) => notices.push(warning),
   };
   try {
     const result = await withContext(forHook, proposePlan, proposal);
@@ -61,7 +62,7 @@ async function messagesFor(proposal: Proposal, options: ContextOptions): Promise
       `Botference: ${outcomeOf(result, deadline.aborted)}`,
       ...openPoints(result),
       ...whatChanged(result),
-      ...notices,
+      ...new Set(notices),
       whereRecorded(result),
     ];
     return { toPerson: escapeControls(lines.join("\n")) };

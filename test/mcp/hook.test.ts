@@ -134,6 +134,16 @@ test("a chat's next plan gets a session of its own, and the user's session stays
   expect((await json("status")).session).toBe("mine");
 });
 
+test("a warning reaches the person, who sees none of the hook's stderr", async () => {
+  const { claude, git, dir } = planMode({});
+  await claude(planText());
+  git("checkout", "-q", "plan/chunked-export");
+  writeFiles(dir, { ".botference/sessions/chunked-export/turns/000/0009-codex-aaaaaaaaaaaa.md": "Damaged" });
+  git("add", "-A");
+  git("commit", "-qm", "Damage a turn");
+  expect((await claude(planText("Changed."))).systemMessage).toContain("0009-codex-aaaaaaaaaaaa.md");
+});
+
 test("a question for the person is shown in the dialog, even with a sign-off", async () => {
   const { claude, planFile } = planMode({
     codex: [agree("Good.", { questions: [{ question: "Keep the old job?", recommended: "No" }] })],
