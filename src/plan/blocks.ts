@@ -206,12 +206,15 @@ function unnameMentions(headings: Block[], text: (line: number) => string): void
 const COUNTED =
   /^\P{L}*(?!op[tcç]|alternativ|approach|variant|example|scenario|appendix|table|figure|方案|v\d)(\p{L}+(?: \p{L}+)??)(?: ?\d[\d.]*| [a-z])(?:[:：]|\.(?= )| [-–—(])/iu;
 
+/** The same with the number first: `第 7 次：`, `1주차:`. */
+const NUMBER_FIRST = /^\P{L}*?(?:第 ?)?\d+ ?([^\P{L}\p{sc=Latin}]{1,4})(?:[:：(（]| [-–—(])/u;
+
 /** In a plan that has phases or steps, those are the work, and whatever else is counted only describes it. */
 function markCounted(headings: Block[]): void {
   if (headings.some(({ naming }) => naming === "phase" || naming === "step")) return;
   for (const series of new Set(headings.map((heading) => heading.series))) {
     const siblings = headings.filter((each) => each.series === series && !each.naming && !each.opensRemark);
-    const words = siblings.map(({ words }) => COUNTED.exec(words)?.[1]);
+    const words = siblings.map(({ words }) => (COUNTED.exec(words) ?? NUMBER_FIRST.exec(words))?.[1]);
     const run = siblings.filter((_, at) => words[at] && (words[at] === words[at - 1] || words[at] === words[at + 1]));
     for (const heading of run) heading.isCounted = true;
   }

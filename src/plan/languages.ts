@@ -14,6 +14,8 @@ export const STEP = anyOf(
 export const PHASE = anyOf("fase, этап, фаза, 阶段, 階段, フェーズ");
 /** The word "plan" itself. */
 export const PLAN = /\bplan[os]?\b|план|计划|計[画畫劃]|方案|계획|kế hoạch|rencana/iu;
+/** And "progress". */
+export const PROGRESS = /progres|fortschritt|прогресс|tiến độ|进度|進[度捗]|진행/iu;
 /** The words that call work finished. */
 export const FINISHED = anyOf(
   "(?:complet|implement|termin|finaliz)ad[oa], conclu[ií]d[oa], hech[oa], feit[oa], terminée?, erledigt, abgeschlossen",
@@ -29,18 +31,18 @@ export const COUNTED_PART =
 const IMPLEMENTATION = anyOf(
   "implement(?:a[cçsz]|atie|ier)\\p{L}*, implémentation, mise en (?:œ|oe)uvre, umsetzung\\p{L}*, реал[иі]зац\\p{L}+, triển khai",
 );
-/** "Implement", "change", "task" and "step" in Chinese, Japanese and Korean. */
+/** "Implement", "change" and "step" in Chinese, Japanese and Korean. */
 const WORK = anyOf(
-  "实施, 实现, 修复, 开发, 执行, 修改, 改动, 改造, 改进, 变更, 任务, 步骤, 實作, 實施, 步驟",
-  "実装, 変更, タスク, 手順, 구현, 변경, 수정, 작업",
+  "实施, 实现, 修复, 开发, 执行, 修改, 改动, 改造, 改进, 变更, 步骤, 實作, 實施, 步驟",
+  "実装, 変更, 手順, 구현, 변경, 수정, 작업",
 );
 
 /**
- * A heading whose first words are one of `starts`, or whose last are one of `ends`, before any remark in brackets.
- * Chinese, Japanese and Korean put the main word last: `后端改动` is "changes to the backend".
+ * A heading whose first words are one of `starts`, or that is one of `ends` after up to three characters. Chinese,
+ * Japanese and Korean put the main word last: `后端改动` is "changes to the backend". A longer one is the title of a step.
  */
 function heading({ starts, ends }: { starts: string[]; ends: string[] }): RegExp {
-  return new RegExp(String.raw`^${anyOf(...starts)}(?!\p{L})|^[^(（]{0,40}${anyOf(...ends)}(?:$| ?[(（])`, "u");
+  return new RegExp(String.raw`^${anyOf(...starts)}(?!\p{L})|^[^(（]{0,3}${anyOf(...ends)}(?:$| ?[(（])`, "u");
 }
 
 /** For some of the zones of zones.ts, the headings that open it. The first that matches counts: `测试步骤` are checks. */
@@ -56,23 +58,27 @@ export const HEADINGS = {
   notes: heading({
     starts: ["context[eo], konte(?:xt|ks), контекст, notas, objetivos?, objectifs?, цел[ьи], ziele?"],
     ends: [
-      "(?:背景|目标|目標|概述|概要|问题|問題|现状|注意|배경|목표|개요).{0,5}, (?:当前|现有|현재).*, 决策, 总结, 效果, 分析",
+      "(?:背景|目标|目標|概述|概要|问题|問題|现状|注意|배경|목표|개요).{0,5}, (?:当前|现有|현재).*, .{0,5}决策, 总结, 效果, 分析",
     ],
   }),
   order: heading({
     starts: ["orde[nm], ordre, [a-z]*reihenfolge, порядок, thứ tự, urutan"],
-    ends: ["顺序, 順序, 优先级, 순서, 우선순위"],
+    ends: ["[^(（]{0,20}(?:顺序|順序|优先级|순서|우선순위)"],
+  }),
+  tasks: heading({
+    starts: ["tareas, tarefas, tâches, aufgaben, задачи"],
+    ends: ["(?:任务|任務|待办|タスク)(?:列表|清单|分解|事项|一覧)?, 작업 목록"],
   }),
   files: heading({
     starts: ["archivos, arquivos, fichiers, dateien, файлы"],
-    ends: ["文件(?:清单|列表)?, ファイル, 파일"],
+    ends: ["[^(（]{0,20}(?:文件(?:清单|列表)?|ファイル|파일)"],
   }),
   work: heading({
     starts: [
       `(?:(?:plano?|план|kế hoạch|rencana) (?:de |d['’])?)?${IMPLEMENTATION}`,
-      "pas+os, tareas, tarefas, etapas, fases, étapes, tâches, schritte, aufgaben, шаги, кроки, этапы, задачи, langkah, các bước",
+      "pas+os, etapas, fases, étapes, schritte, шаги, кроки, этапы, langkah, các bước",
       "cambios, mudanças, alterações, modifications, changements, änderungen, изменения",
     ],
-    ends: [`${WORK} ?(?:计划|計畫|方案|内容|清单|列表|計画|ステップ|단계|계획|사항|항목|내용)?`],
+    ends: [`[^(（]{0,4}${WORK} ?(?:计划|計畫|方案|内容|清单|列表|計画|ステップ|단계|계획|사항|항목|내용)?`],
   }),
 };

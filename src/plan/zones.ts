@@ -41,6 +41,8 @@ const ZONES = {
 export type Zone = keyof typeof ZONES;
 
 export function zoneNamed(name: string): Zone | undefined {
+  // A file's name, as in `context.ts`, says nothing of a section.
+  if (/^[\w./-]+\.[a-z]{1,5}\b/.test(name)) return undefined;
   const [zone] = [...Object.entries(ZONES), ...Object.entries(HEADINGS)].find(([, names]) => names.test(name)) ?? [];
   return zone as Zone | undefined;
 }

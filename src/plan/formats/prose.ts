@@ -5,6 +5,7 @@
 //   A list that is much shorter than another list of work is a note on it, such as the phases of a `Rollout`.
 import { isTick } from "../../transcript/boxes.ts";
 import { type Block, isHeading, isPhase, type Outline, outermost } from "../blocks.ts";
+import { PROGRESS } from "../languages.ts";
 import { isPlain, listOfStyle, type Reading, readingOf, STYLES, strongest } from "./prose-lists.ts";
 import { isAPlan, nameFiles, type Part, partsOf } from "./prose-parts.ts";
 
@@ -12,7 +13,8 @@ import { isAPlan, nameFiles, type Part, partsOf } from "./prose-parts.ts";
 export function proseTasks(outline: Outline): { tasks: Block[]; unclear: number[] } {
   const parts = partsOf(outline);
   const all = readingsOf(parts, outline);
-  const readings = withOnePhasing(withoutNotes(withoutOutdatedOrder(all)));
+  const current = withoutOutdated(all);
+  const readings = withOnePhasing(withoutNotes(current));
   const claim = strongest(readings.map((reading) => reading.claim));
   const best = readings.find((reading) => reading.claim === claim);
   if (!best) return { tasks: onlyBullets(outline), unclear: [] };
@@ -22,7 +24,7 @@ export function proseTasks(outline: Outline): { tasks: Block[]; unclear: number[
   const others = parts.filter((part) => !part.isRemark && !chosen.some((reading) => reading.part === part));
   const sure = !isTied && isSure(best, others, chosen.length, outline) ? chosen : [];
   // Where the work is unclear or spread over unlike lists, the order of work has all of it.
-  const order = withoutOutdatedOrder(all).find((reading) => reading.claim === "order");
+  const order = current.find((reading) => reading.claim === "order");
   const hasOneStyle = new Set(sure.map(({ style }) => style)).size === 1;
   const tasks = order && !hasOneStyle ? order.tasks : sure.flatMap((reading) => reading.tasks);
   return { tasks, unclear: all.flatMap((reading) => reading.tasks[0]?.line ?? []) };
@@ -44,12 +46,18 @@ function readingsOf(parts: Part[], outline: Outline): Reading[] {
   });
 }
 
-/** An order of work with no tick would hand out again what is ticked in another list. */
-function withoutOutdatedOrder(readings: Reading[]): Reading[] {
+/** A list with no tick would hand out again what is ticked under `## Progress`. So would an order of work, anywhere. */
+function withoutOutdated(readings: Reading[]): Reading[] {
   const hasTick = ({ part }: Reading) => part.blocks.some(({ box, isTickable }) => isTickable && isTick(box ?? ""));
-  return readings.some(hasTick)
-    ? readings.filter((each) => hasTick(each) || each.tasks[0]?.zone !== "order")
-    : readings;
+  const ticked = readings.filter(hasTick);
+  // A box such as `- [x] Step 1` only repeats a step, and ticks that one.
+  const isProgress = ({ part, tasks }: Reading) =>
+    PROGRESS.test(part.heading?.words ?? "") && tasks.every(({ isTickable, naming }) => isTickable && !naming);
+  // A few boxes that are all ticked are a log of what was done so far.
+  const isWhole = ({ tasks }: Reading) =>
+    tasks.some(({ box }) => !isTick(box ?? "")) || readings.every((other) => other.tasks.length <= tasks.length);
+  if (ticked.filter(isProgress).some(isWhole)) return ticked;
+  return ticked.length > 0 ? readings.filter((each) => hasTick(each) || each.tasks[0]?.zone !== "order") : readings;
 }
 
 const lengthOf = ({ part, tasks }: Reading) => (tasks.at(-1)?.last ?? 0) - (part.blocks[0]?.line ?? 0) + 1;
