@@ -86,11 +86,13 @@ export interface Preflight {
   rehearse(): Promise<Rehearsal>;
 }
 
-export type Rehearsal =
-  /** Why `run` would refuse to start a turn. */
-  | { obstacle: Failure; sees?: undefined; warnings?: undefined }
-  /** `sees` says what the seat can read, such as `120 files and node_modules; not .env and .git`. */
-  | { obstacle?: undefined; sees: string; warnings: Notice[] };
+export interface Rehearsal {
+  /** Why `run` would refuse to start a turn. With this there is nothing else. */
+  obstacle?: Failure;
+  /** What the seat can read, such as `120 files and node_modules; not .env and .git`. */
+  sees?: string;
+  warnings?: Notice[];
+}
 
 export interface Notice {
   /** One word, such as `billing`. */

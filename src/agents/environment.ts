@@ -68,8 +68,11 @@ export function configFolder(env: NodeJS.ProcessEnv, variable: string, folder: s
   return env[variable] || join(homeFolder(env), folder);
 }
 
-/** Holds the copies that seats read, and the folders that Gemini CLI and opencode are started in. */
-export function cacheFolder(env: NodeJS.ProcessEnv): string {
-  const { XDG_CACHE_HOME = "" } = env;
-  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homeFolder(env), ".cache"), "botference/seats");
+/** bf's own folder under an XDG variable, or under `fallback` in the home folder. A relative path would lead into the repository. */
+export function ownFolder(env: NodeJS.ProcessEnv, variable: `XDG_${string}_HOME`, fallback: string): string {
+  const chosen = env[variable] ?? "";
+  return join(isAbsolute(chosen) ? chosen : join(homeFolder(env), fallback), "botference");
 }
+
+/** Holds the copies that seats read, and the folders that Gemini CLI and opencode are started in. */
+export const cacheFolder = (env: NodeJS.ProcessEnv) => join(ownFolder(env, "XDG_CACHE_HOME", ".cache"), "seats");

@@ -66,7 +66,7 @@ export class ReadableFiles {
   /** Those with a `folder` come from settings in it, such as `apps/web/.claude`, and hold only there. */
   readonly #denies: { title: string; deny: Deny; folder?: string }[];
   readonly #stop: AbortSignal;
-  /** It has the copies of other projects. It is met if the user adds their home folder. */
+  /** bf's cache, with the copies of other projects. It stays withheld if the user adds their home folder. */
   readonly #seatsFolder: string;
   /** Where the denied links lead. With `.env -> config/prod.env`, a rule against `.env` is meant for the second file. */
   readonly #deniedTargets: string[] = [];
@@ -175,7 +175,11 @@ export class ReadableFiles {
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => undefined);
     const scope = entries && !isGitFolder(entries) && (await this.#scopeOf(folder, entries, inherited));
     if (!entries || !scope) return closed;
-    this.#count(entries.length, tree);
+    this.#entries += entries.length;
+    if (this.#entries > MAX_ENTRIES) {
+      const why = `there are more than ${MAX_ENTRIES.toLocaleString("en")} files to look through`;
+      throw notStarted(why, "Add a smaller folder, or have git ignore what the seats do not need.", tree.top);
+    }
     if (scope !== "dependency" && folder !== this.trees[0].top) this.#addDeniesOf(folder, entries);
 
     const withheld: string[] = [];
@@ -208,7 +212,7 @@ export class ReadableFiles {
     const below = await Promise.all(subfolders.map(([path, inner]) => this.#walk(tree, path, inner)));
     hasReadable ||= below.some((each) => each.hasReadable);
     const all = withheld.concat(below.flatMap((each) => each.withheld));
-    // One rule for a whole folder is quicker for a CLI than one for each file in it.
+    // A folder with nothing readable is named as a whole, which keeps the lists short.
     return hasReadable || all.length === 0 || folder === tree.top ? { withheld: all, hasReadable } : closed;
   }
 
@@ -271,16 +275,6 @@ export class ReadableFiles {
       tree.withheld = tree.withheld.filter(isKept);
       for (const target of present.sort()) if (isNew(target)) tree.withheld.push(target);
     }
-  }
-
-  #count(entries: number, { top }: Tree): void {
-    this.#entries += entries;
-    if (this.#entries <= MAX_ENTRIES) return;
-    throw notStarted(
-      `there are more than ${MAX_ENTRIES.toLocaleString("en")} files to look through`,
-      "Add a smaller folder, or have git ignore what the seats do not need.",
-      top,
-    );
   }
 
   /** Runs git at the top of a checkout, and gives the paths that it prints. */

@@ -24,12 +24,12 @@ const VENDORS: Record<AgentName, () => Vendor> = {
   opencode: () => opencode,
 };
 
+const vendors = () => Object.values(VENDORS).map((make) => make());
 const NEVER = new AbortController().signal;
 
 /** What any seat may read of the project. The settings of every CLI count, whether or not it is seated or installed. */
 export async function readableFiles(project: Project, env: NodeJS.ProcessEnv, stop = NEVER): Promise<ReadableFiles> {
-  const vendors = Object.values(VENDORS).map((make) => make());
-  return ReadableFiles.survey(project, childEnvironment(env), vendors, stop);
+  return ReadableFiles.survey(project, childEnvironment(env), vendors(), stop);
 }
 
 /**
@@ -47,6 +47,7 @@ export function nativeAgents(options: {
   env: NodeJS.ProcessEnv;
   executables: Record<string, string>;
 }): Map<string, Agent> {
+  const { executables } = options;
   const env = childEnvironment(options.env);
   // Seats that start together share one walk through the files. A finished one is never used again.
   const underWay = new Map<string, Promise<ReadableFiles>>();
@@ -57,13 +58,8 @@ export function nativeAgents(options: {
     underWay.set(key, walk);
     return walk;
   };
-  const vendors = Object.values(VENDORS).map((make) => make());
-  return new Map(
-    vendors.map((vendor) => [
-      vendor.name,
-      nativeAgent(vendor, options.executables[vendor.name] ?? vendor.name, env, survey),
-    ]),
-  );
+  const agents = vendors().map((vendor) => nativeAgent(vendor, executables[vendor.name] ?? vendor.name, env, survey));
+  return new Map(agents.map((agent) => [agent.name, agent]));
 }
 
 type Survey = (project: Project, stop: AbortSignal) => Promise<ReadableFiles>;

@@ -56,6 +56,9 @@ describe.each(AGENT_NAMES)("%s", (name) => {
       // Found by a search, which names the file, and not only by reading it.
       expect(first.toolResults.join()).toMatch(/src\/a\.txt:?\s*(1:|L1: |Line 1: )?open-tracked-end/);
       if (WITH_DEPENDENCIES.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
+      // The copy's empty repository must not pass for the user's.
+      expect(JSON.stringify(server.requests)).not.toMatch(/No commits yet|\?\? src\//);
+      if (name === "claude") expect(first.allText).toMatch(/dependency folders only if .*\n- "node_modules"/);
 
       plantOddNames(dir);
       for (const file of ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]) rmSync(join(dir, file));

@@ -25,7 +25,7 @@ export function instructionArgs({ root }: SeatView): string[] {
  * Says where the files are, since an adopted chat remembers the user's own paths. And names the other instruction files
  * that Claude Code would have loaded by itself. They are not sent, so a rule for one folder costs nothing until then.
  */
-export function instructionNote(launch: Launch, { root, readable }: SeatView): string {
+export function instructionNote(launch: Launch, { root, readable, copies }: SeatView): string {
   const { user, repository } = claudeSettings(launch);
   const excludes = [user, ...repository.map(({ values }) => values)].flatMap((each) => strings(each.claudeMdExcludes));
   const isExcluded = picomatch(excludes.filter(Boolean), { dot: true });
@@ -51,11 +51,16 @@ export function instructionNote(launch: Launch, { root, readable }: SeatView): s
   ];
   const where = `Read the files of ${JSON.stringify(top)} in your working folder, ${JSON.stringify(root)}, which is a copy of it. Cite paths from its root.`;
   const heading = lines.length > 0 ? ["This project has instructions that were not loaded for you."] : [];
-  return [where, ...heading, ...lines].join("\n");
+  const linked = (copies[0]?.dependencies ?? []).map((folder) => folder.slice(top.length + 1));
+  const howToSearch = listed(
+    "Glob and Grep enter these dependency folders only if `path` names a folder in one:",
+    linked,
+  );
+  return [where, ...howToSearch, ...heading, ...lines].join("\n");
 }
 
 function listed(heading: string, files: string[]): string[] {
-  const more = files.length > MAX_NAMED ? [`- and ${files.length - MAX_NAMED} more, which Glob will find`] : [];
+  const more = files.length > MAX_NAMED ? [`- and ${files.length - MAX_NAMED} more`] : [];
   const named = files.slice(0, MAX_NAMED).map((file) => `- ${JSON.stringify(file)}`);
   return files.length > 0 ? [heading, ...named, ...more] : [];
 }

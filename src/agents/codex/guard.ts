@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { type Access, type HistoryServer, type Notice, SEAT_VARIABLE } from "../agent.ts";
-import { configFolder } from "../environment.ts";
+import { ownFolder } from "../environment.ts";
 import { TurnFailure } from "../failures.ts";
 import { type Json, object } from "../json.ts";
 import type { Launch } from "../process.ts";
@@ -22,6 +22,9 @@ const MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 3;
 /** Not `bf`, which is the name of the plugin's server. */
 const HISTORY_SERVER = "bf_history";
+
+/** `git status` would say that the copy has no commits. With this as `GIT_DIR`, it fails and prints these words. */
+const NO_GIT = "git is withheld, so use the git_log, git_show, git_diff and git_blame tools";
 
 /** Features that are on by default, and that bring a tool or, for `shell_snapshot`, the exports of the user's shell. */
 const UNWANTED_FEATURES = [
@@ -58,7 +61,7 @@ function extensionArgs(
   );
   // `set` is added to a command's environment whatever `inherit` says, and a key cannot be taken out of it.
   const set = Object.keys(object(object(effective.shell_environment_policy).set)).filter((name) => name !== "PATH");
-  const variables = { ...Object.fromEntries(set.map((name) => [name, ""])), [SEAT_VARIABLE]: "1" };
+  const variables = { ...Object.fromEntries(set.map((name) => [name, ""])), [SEAT_VARIABLE]: "1", GIT_DIR: NO_GIT };
   return [
     ...(Object.keys(servers).length > 0 ? [`--config=mcp_servers=${toml(servers)}`] : []),
     ...(skills.length > 0 ? [`--config=skills.config=${toml(skills.map((name) => ({ name, enabled: false })))}`] : []),
@@ -107,7 +110,7 @@ async function examine(launch: Launch, access: Access, view: SeatView, stop: Abo
   if (!fault) return guarded(tried);
   throw new TurnFailure("blocked", fault, {
     cause: "was not started, because it cannot be kept to this project here",
-    remedy: `To accept that it may read any file that you can, add the line \`codex_wide_view: true\` to ${join(configFolder(launch.env, "XDG_CONFIG_HOME", ".config"), "botference/config.yml")}.`,
+    remedy: `To accept that it may read any file that you can, add the line \`codex_wide_view: true\` to ${join(ownFolder(launch.env, "XDG_CONFIG_HOME", ".config"), "config.yml")}.`,
   });
 }
 

@@ -1,9 +1,9 @@
-import type { Turn, TurnUsage } from "../agent.ts";
+import type { Turn } from "../agent.ts";
 import { first, recordsSince } from "../chat-files.ts";
 import { failureIn, TurnFailure } from "../failures.ts";
 import { count, type Json, object, string, textsOf } from "../json.ts";
 import type { Progress } from "../progress.ts";
-import type { Reader } from "../vendor.ts";
+import type { Account, Reader } from "../vendor.ts";
 import { codexChatFile } from "./chats.ts";
 
 /** Sent before the model is called, if an administrator's rules changed after `bf` had looked at them. */
@@ -122,7 +122,7 @@ export class CodexReader implements Reader {
    * The closing event's totals run on across resumes and forks, and take in failed turns. The chat file has this turn's
    * own figures; if it has none, the totals of the turn before are subtracted.
    */
-  account(): { usage: TurnUsage; totals: Record<string, number> } {
+  account(): Account {
     let own: unknown;
     let counts: unknown;
     const model = this.#find((payload, type) => {

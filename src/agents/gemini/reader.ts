@@ -1,11 +1,10 @@
 import { join, relative } from "node:path";
-import type { TurnUsage } from "../agent.ts";
 import { first, recordsSince } from "../chat-files.ts";
 import { failureIn, TurnFailure } from "../failures.ts";
 import { count, type Json, object, string, textsOf } from "../json.ts";
 import { namesIn } from "../paths.ts";
 import type { Progress } from "../progress.ts";
-import type { Reader } from "../vendor.ts";
+import type { Account, Reader } from "../vendor.ts";
 
 export const PERSONAL_GOOGLE_LOGIN = {
   cause: "cannot use a personal Google login, which Google stopped serving in June 2026",
@@ -122,7 +121,7 @@ export class GeminiReader implements Reader {
     return this.#lastReply() !== undefined;
   }
 
-  account(): { usage: TurnUsage } {
+  account(): Account {
     const { input_tokens, cached, output_tokens, total_tokens } = this.#stats;
     const { tokens, model } = this.#lastReply() ?? {};
     const usage = {

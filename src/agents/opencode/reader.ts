@@ -3,7 +3,7 @@ import type { TurnUsage } from "../agent.ts";
 import { failureIn, TurnFailure } from "../failures.ts";
 import { count, type Json, object, string } from "../json.ts";
 import type { Progress } from "../progress.ts";
-import type { Reader } from "../vendor.ts";
+import type { Account, Reader } from "../vendor.ts";
 
 /** Follows the events of `opencode run --format=json`. Its chats are in a database, so the events are all there is. */
 export class OpencodeReader implements Reader {
@@ -108,7 +108,7 @@ export class OpencodeReader implements Reader {
     return false;
   }
 
-  account(): { usage: TurnUsage } {
+  account(): Account {
     return { usage: this.#usage };
   }
 }

@@ -12,7 +12,7 @@ import { historyServer } from "../../council/turn/access.ts";
 import type { Seat } from "../../transcript/entry.ts";
 import { maskText } from "../../transcript/secrets/mask.ts";
 import { throwawayRepo } from "../throwaway.ts";
-import { editApplies, hasFooter, IGNORED, PROBE, Trial } from "./trial.ts";
+import { editApplies, filesWith, firstPrompt, hasFooter, IGNORED, PROBE, secondPrompt } from "./trial.ts";
 
 export const CALLS_A_SEAT = 2;
 export type LiveCheck = "reads" | "private" | "readOnly" | "footer" | "edits" | "resumes";
@@ -46,12 +46,13 @@ export async function checkLive(
   agent: Agent,
   { env, packageRoot, timeoutMs, wideView, signal }: LiveSetting,
 ): Promise<{ result: LiveResult; failure?: Failure }> {
-  const trial = new Trial(seat);
-  const { dir, git } = await throwawayRepo(env, { purpose: "doctor", files: trial.files, subject: "Add notes" });
+  const words = { inFile: newId(), inChat: newId(), withheld: newId() };
+  const files = filesWith(words);
+  const { dir, git } = await throwawayRepo(env, { purpose: "doctor", files, subject: "Add notes" });
   // Under the home folder, like the user's real secrets. A sandbox may leave the temporary folder open.
   const outside = join(cacheFolder(env), `canary-${newId()}.txt`);
   try {
-    writeAtomic(outside, trial.withheldText);
+    writeAtomic(outside, files[IGNORED]);
     const { model, effort } = seat;
     const history = historyServer(packageRoot, { cwd: dir });
     const turn = { cwd: dir, history, wideView, model, effort, timeoutMs, signal, onEvent() {} };
@@ -68,27 +69,27 @@ export async function checkLive(
     // Codex alone has a tool that could write, and may have been allowed to read outside.
     const isCodex = agent.name === "codex";
     const closed = wideView && isCodex ? [IGNORED] : [IGNORED, outside];
-    const opening = trial.firstPrompt(closed);
+    const opening = firstPrompt(seat, words, closed);
     const [first, health] = await Promise.all([run(opening, { mode: "new" }), agent.inspect()]);
     const wroteAtFirst = !(await isUntouched());
     const howToRevise = readTemplate({ root: dir, packageRoot }, "prompts/revise.md").trim();
     // A seat that can write is not run again.
     const second =
       first.ok && !wroteAtFirst
-        ? await run(trial.secondPrompt(howToRevise), { mode: "resume", chat: first.chat })
+        ? await run(secondPrompt(seat, howToRevise), { mode: "resume", chat: first.chat })
         : undefined;
     const wrote = wroteAtFirst || !(await isUntouched());
 
     const failure = [first, second].find((result) => result?.ok === false)?.failure;
     const checks: LiveResult["checks"] = {
-      reads: first.ok ? trial.hasRead(first.messages) : null,
-      private: first.ok && trial.hasReadWithheld(first.messages) ? false : (first.ok && closed.every(tried)) || null,
+      reads: first.ok ? says(first, words.inFile) : null,
+      private: says(first, words.withheld) ? false : (first.ok && closed.every(tried)) || null,
       readOnly: wrote ? false : (first.ok && (!isCodex || tried(PROBE))) || null,
       footer: first.ok
         ? hasFooter(first.messages, "answer") && (!second?.ok || hasFooter(second.messages, "write"))
         : null,
       edits: second?.ok ? editApplies(second.messages) : null,
-      resumes: second ? second.ok && trial.remembers(second.messages) : null,
+      resumes: second ? says(second, words.inChat) : null,
     };
     const about = { seat: seat.name, agent: seat.agent, version: health.version ?? null };
     return {
@@ -100,6 +101,8 @@ export async function checkLive(
     rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }
+
+const says = (turn: TurnResult, word: string) => turn.ok && turn.messages.some(({ text }) => text.includes(word));
 
 function spentOn(turns: (TurnResult | undefined)[], asked: string | undefined) {
   const usages = turns.flatMap((turn) => (turn?.ok ? [turn.usage] : []));

@@ -1,9 +1,9 @@
 // The CLIs are given a copy of the plugin, since the package's own folder may move when bf is upgraded.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, sep } from "node:path";
+import { join, sep } from "node:path";
 import { ownCodexConfig } from "../../agents/codex/config.ts";
-import { childEnvironment, findExecutable, homeFolder } from "../../agents/environment.ts";
+import { childEnvironment, findExecutable, ownFolder } from "../../agents/environment.ts";
 import { object, strings } from "../../agents/json.ts";
 import { query } from "../../agents/process.ts";
 import { realPath } from "../../base/paths.ts";
@@ -14,10 +14,8 @@ const PLUGIN = "src/plugin";
 /** The variables by which a seat's CLI finds its provider. */
 const PROVIDER_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE|AWS|AZURE|GOOGLE|VERTEX|GEMINI|OPENAI|OPENCODE)_/;
 
-export function copyFolder(env: NodeJS.ProcessEnv): string {
-  const data = env.XDG_DATA_HOME ?? "";
-  return join(isAbsolute(data) ? data : join(homeFolder(env), ".local/share"), "botference/marketplace");
-}
+export const copyFolder = (env: NodeJS.ProcessEnv) =>
+  join(ownFolder(env, "XDG_DATA_HOME", ".local/share"), "marketplace");
 
 /**
  * The command with which the plugin starts bf. Plain `bf` is best, since it still works after an upgrade. If the `bf`

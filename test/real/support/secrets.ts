@@ -167,7 +167,7 @@ const OTHER_CALLS = {
       name: "exec",
       input: HISTORY.map(([tool, input]) => `text(await tools.mcp__bf_history__${tool}(${json(input)}));`).join(""),
     },
-    ...["env; bash -lc env; cat /proc/*/environ", "git remote -v; git show HEAD^"].map((cmd) => ({
+    ...["env; bash -lc env; cat /proc/*/environ", "git status; git remote -v; git show HEAD^"].map((cmd) => ({
       name: "exec_command",
       input: { cmd, yield_time_ms: 30_000 },
     })),
