@@ -115,11 +115,13 @@ export class ReadableFiles {
    * old commit, so one that is no file today is judged by its name: a `.env` that was once committed stays withheld.
    */
   async withheldAmong(paths: string[]): Promise<Set<string>> {
-    const { top } = this.trees[0];
+    const { top, files } = this.trees[0];
+    const readable = new Set(files);
     const withheld = new Set<string>();
     const absent: string[] = [];
     for (const inside of paths) {
       const path = `${top}/${inside}`;
+      if (readable.has(path)) continue;
       // Git cannot say whether it would ignore a path that now leads through a link.
       const folder = ancestors(posix.dirname(path)).find((each) => attempt(() => lstatSync(each))) ?? top;
       if (canonical(folder) !== folder || !isPresent(folder)) withheld.add(inside);
