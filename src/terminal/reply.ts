@@ -13,7 +13,7 @@ export interface ReplyWriter {
   end(): void;
 }
 
-/** In a pipe: the seat's own Markdown, a paragraph at a time. */
+/** In a pipe: the seat's own Markdown, masked, word by word. */
 export class RawReply implements ReplyWriter {
   private readonly stream = new MaskedStream();
   private atLineStart = true;

@@ -2,15 +2,15 @@
 import { secretsByPlace } from "./by-place.ts";
 import { secretsByShape } from "./by-shape.ts";
 
-/** `masked` names each kind of credential that was found. */
-export function maskText(text: string): { text: string; masked: string[] } {
+/** `masked` names each kind of credential that was found. The text before `from` is read, but not returned. */
+export function maskText(text: string, from = 0): { text: string; masked: string[] } {
   // The sort is stable, so where both find a secret, its shape names the kind.
   const found = [...secretsByShape(text), ...secretsByPlace(text)].sort((a, b) => a.start - b.start);
   const kinds = new Set<string>();
   let result = "";
-  let done = 0;
+  let done = from;
   for (const { start, end, kind } of found) {
-    if (start >= done) {
+    if (end > from && Math.max(start, from) >= done) {
       result += `${text.slice(done, start)}[masked: ${kind}]`;
       kinds.add(kind);
     }

@@ -14,8 +14,19 @@ test.each([[[]], [["--json"]]])("a reply that streams into a pipe is masked, wit
   expect(stdout + stderr).not.toMatch(/x7Kq|w8Zr|MIIE/);
 });
 
-test("a paragraph goes out once it is whole", () => {
+function streamed(pieces) {
   const stream = new MaskedStream();
-  const sent = ["One", " two.\n\nThr", "ee."].map((piece) => stream.push(piece));
-  expect([...sent, stream.flush()]).toEqual(["", "One two.\n", "", "\nThree."]);
+  return [...pieces.map((piece) => stream.push(piece)), stream.flush()];
+}
+
+test("plain words go out at once, and any other waits for its end", () => {
+  const pieces = ["One", " two.", " 导出", "很慢。", " See src/", "a.ts", " now\r", "\n"];
+  expect(streamed(pieces)).toEqual(["One", " two.", " 导出", "很慢。", " See ", "", "src/a.ts ", "now\r\n", ""]);
+});
+
+test.each([1, 2, 3, 5, 8, 13, 40])("no secret gets out in pieces of %i characters", (size) => {
+  const reply = `Run mysql --password ${PASSWORD} with GPG_PASSPHRASE="blue moon rising" set.\n${REPLY}`;
+  const sent = streamed(reply.match(new RegExp(`.{1,${size}}`, "gs"))).join("");
+  expect(sent).not.toMatch(/x7K|w8Z|8Zr|MIIE|blue|moon/);
+  expect(sent).toMatch(/^Run mysql .* set\.\nIt sends .*@db\.example\.com.*Rotate them\.$/s);
 });
