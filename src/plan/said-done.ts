@@ -8,9 +8,10 @@ import { FINISHED, STATE } from "./languages.ts";
 import type { ParsedPlan } from "./markdown.ts";
 
 const DONE = `(?:done|completed?|implemented|shipped|merged|finished|landed|${FINISHED})`;
-/** `Status: Done` and `Plan status: complete (2 May)`, but not `Status: Done except for the docs` or `Complete: 60%`. */
+const NOT_ALL = String.raw`\b(?:except|but|partial\w*|remain\w*|pending)\b`;
+/** `Status: Done`, `Plan status: complete (2 May)` or `done for v1`, but not `Status: Done except for the docs` or `Complete: 60%`. */
 const STATUS = new RegExp(
-  String.raw`^[\s#>|*_-]*(?:(?:plan|program|project|overall|implementation) )?(?:status|state|${STATE})(?:[(（]\w+[)）])?[*_\s]*[:：|][^\p{L}\d[]*(?:(?:all|fully) (?:\w+ )?)?${DONE}[*_\x60\s✅]*(?:$|[.(|（。]|[—–-] |(?:on |in )?[\d#])(?!.*\b(?:except|but|partial\w*|remain\w*|pending)\b)`,
+  String.raw`^[\s#>|*_-]*(?:(?:plan|program|project|overall|implementation) )?(?:status|state|${STATE})(?:[(（]\w+[)）])?[*_\s]*[:：|][^\p{L}\d[]*(?:(?:all|fully) (?:\w+ )?)?${DONE}[*_\x60\s✅]*(?:$|[.(|（。]|[—–-] |(?:on |in |(?:for|in) v)?[\d#])(?!.*${NOT_ALL})`,
   "iu",
 );
 /** A date after that word: `2026-02-03`, `- Feb 2026`, `on 3 May`. */
@@ -23,6 +24,11 @@ const MARKED = new RegExp(
 /** A section that lists what is finished: `## Completed tasks`. */
 const DONE_SECTION = new RegExp(
   String.raw`^\P{L}*(?:already |recently )?${DONE}(?: tasks| work| steps| phases| features|的.+)?(?: \(.*\))?\P{L}*$`,
+  "iu",
+);
+/** A report that was added once the plan was built: `## Result`, then `Shipped:` or `Done.`, and no word of anything left. */
+const REPORT = new RegExp(
+  String.raw`^#+ (?:results?|outcome)\s+[*_✅ ]*${DONE}[*_:.]*(?:\n|$)(?![^]*(?:${NOT_ALL}|\b(?:not|left|open|todo|deferred)\b))`,
   "iu",
 );
 
@@ -55,7 +61,7 @@ function statusIn(lines: string[], first: number, last: number): number | undefi
   return at < 0 ? undefined : first + at;
 }
 
-/** The plan's own status is above its first section, even in the title or front matter, or in a section before the tasks. */
+/** The plan's own status is above its first section, even in the title or front matter, before the tasks, or in a closing report. */
 function statusOfPlan({ lines, prose }: ParsedPlan, headings: Block[], tasks: Block[]): number | undefined {
   const starts = [headings[0], tasks.find(({ kind }) => kind !== "data")].map((block) => block?.line ?? lines.length);
   // An indented `status` is that of one of Cursor's todos.
@@ -64,6 +70,8 @@ function statusOfPlan({ lines, prose }: ParsedPlan, headings: Block[], tasks: Bl
   const top = Math.min(...starts) - 1;
   const title = prose.slice(0, top).findIndex((line) => line.startsWith("# ") && MARKED.test(line));
   if (title >= 0) return title + 1;
+  const last = headings.at(-1);
+  if (last && REPORT.test(prose.slice(last.line - 1).join("\n"))) return last.line;
   return statusIn(atMargin, 1, top) ?? (section && statusIn(prose, section.line, section.last));
 }
 
