@@ -33,7 +33,7 @@ export function renderPreview(stored: Session, handEdits: string[]): string {
   ]);
 }
 
-/** The session as sync/withhold.ts leaves it before a first push. */
+/** The session as session/withhold/ leaves it before a first push. */
 function asPublished(session: Session): Session {
   const { entries, undone } = session;
   const merges = mergesQuoting(
