@@ -10,6 +10,7 @@ import type { Journal } from "../session/journal/journal.ts";
 import { letOthersIn, withSessionLock } from "../session/journal/locking.ts";
 import { announceFiles, refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { builtInSource } from "../session/load/source-file.ts";
+import { finishWithholding } from "../session/withhold/withhold.ts";
 import { BF, type Content } from "../transcript/entry.ts";
 import type { Session, Work } from "../transcript/session.ts";
 import { coverOf } from "../transcript/up-to-date.ts";
@@ -38,6 +39,7 @@ const UNREPORTED = "unreported";
 export function convene(journal: Journal, begin: (cutShort: boolean) => Promise<Pause | undefined>): Promise<Ended> {
   return withSessionLock(journal, true, async () => {
     await followMerge(journal);
+    await finishWithholding(journal);
     rememberPrecedentChoice(journal);
     const start = journal.session;
     const pause = (await begin(journal.local.read(UNREPORTED) === true)) ?? (await converse(journal));

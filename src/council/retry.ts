@@ -12,7 +12,7 @@ import { openJournal } from "../session/journal/open.ts";
 import { refreshCheckpointCopy, settlePlan } from "../session/journal/plan-files.ts";
 import { stamp } from "../session/journal/stamp.ts";
 import type { Assignment } from "../session/step.ts";
-import { withholdAtOnce } from "../session/withhold/withhold.ts";
+import { beginWithholding, withholdAtOnce } from "../session/withhold/withhold.ts";
 import type { Content, Entry } from "../transcript/entry.ts";
 import { hasTrait } from "../transcript/kinds.ts";
 import { wordsNotHere } from "../transcript/record.ts";
@@ -57,6 +57,7 @@ async function askAgain(journal: Journal, { seat: typed, note = "" }: RetryReque
   const without = replayWith(session, [entry]);
   const hidden = [...assignment.hidden, ...work.turns.slice(work.turns.indexOf(answer))];
   carryReach(journal);
+  beginWithholding(journal);
   const outcome = await speak(journal, {
     ...assignment,
     session: without,

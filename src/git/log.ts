@@ -3,7 +3,7 @@
 import { decodeText } from "../base/files.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Damage, decodeRecord } from "../transcript/codec.ts";
-import { BARE_RECORD_FILE, type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
+import { type Entry, PLAN_FILE, RECORD_FILE, sessionFolder } from "../transcript/entry.ts";
 import { bestCopies } from "../transcript/record.ts";
 import { checkSessionName, isSessionName } from "./branch-names.ts";
 import type { Repo } from "./repo.ts";
@@ -76,8 +76,8 @@ export async function snapshotOf(
   const log = turns ? await readTurns(source, turns.id, `${folder}/turns`) : { entries: [], damaged: [] };
   const snapshot: Snapshot = { commit, ...log, plan: undefined };
   const record = await recordIn(source.repo, tree);
-  if (record) {
-    const lines = decodeRecord(`${folder}/${record.path}`, record.text);
+  if (record !== undefined) {
+    const lines = decodeRecord(`${folder}/${RECORD_FILE}`, record);
     snapshot.entries = bestCopies([...log.entries, ...lines.flatMap((line) => ("entry" in line ? line.entry : []))]);
     snapshot.damaged.push(...lines.flatMap((line) => ("damage" in line ? line.damage : [])));
   }
@@ -94,13 +94,10 @@ export async function snapshotOf(
   return snapshot;
 }
 
-/** The record in a session's folder, if it has one. Its `text` is empty if the file is not text. */
-export async function recordIn(repo: Repo, { items }: Tree): Promise<{ path: string; text: string } | undefined> {
+/** The text of the record in a session's folder, if it has one. It is empty if the file is not text. */
+export async function recordIn(repo: Repo, { items }: Tree): Promise<string | undefined> {
   const turns = items.find((item) => item.name === "turns" && isFolder(item));
   const inTurns = turns ? (await readTree(repo, turns.id)).items : [];
-  const wrapped = inTurns.find((item) => `turns/${item.name}` === RECORD_FILE);
-  const item = wrapped ?? items.find(({ name }) => name === BARE_RECORD_FILE);
-  if (!item || !isFile(item)) return undefined;
-  const { data } = await readObject(repo, item.id, "blob");
-  return { path: wrapped ? RECORD_FILE : BARE_RECORD_FILE, text: decodeText(data) ?? "" };
+  const item = inTurns.find((item) => `turns/${item.name}` === RECORD_FILE && isFile(item));
+  return item && (decodeText((await readObject(repo, item.id, "blob")).data) ?? "");
 }

@@ -91,7 +91,7 @@ async function entryFields(repo: Repo, { id }: TreeItem): Promise<Record<string,
 /** The entries in the record of the session's folder `tree`, unchecked like `entryFields`. */
 async function recordLines(repo: Repo, tree: string): Promise<Record<string, unknown>[]> {
   const record = await recordIn(repo, await readTree(repo, tree));
-  return readRecordLines(record?.text ?? "").flatMap(({ fields }) => (fields.id === undefined ? [] : [fields]));
+  return readRecordLines(record ?? "").flatMap(({ fields }) => (fields.id === undefined ? [] : [fields]));
 }
 
 /** The turn files in a session's folder, by the entry's id that ends each one's name. */

@@ -92,8 +92,6 @@ export const DECISIONS_FILE = "decisions.md";
 export const TRANSCRIPT_FILE = "transcript.md";
 /** It lies among the turn files because releases 0.1 and 0.2 read only those. See `encodeRecord`. */
 export const RECORD_FILE = "turns/record.md";
-/** Where the first builds of format 2 put the record's lines. It is read if there is no `RECORD_FILE`. */
-export const BARE_RECORD_FILE = "record.jsonl";
 
 /** What `bf show` calls the plan and the rendered pages. */
 export const PAGES = ["plan", "checkpoint", "decisions", "transcript"] as const;

@@ -105,14 +105,15 @@ test("clones converge if an undo rebuilt commits that were published without thi
   expect(await b.said()).toEqual(["First", "Second", "From B"]);
 });
 
-test("an undo whose branch cannot be rebuilt still counts, and says so", async () => {
+test("an undo whose branch cannot be rebuilt still counts, and the next turn rebuilds it", async () => {
   const { a, remote } = await team();
   await a.tell(SECRET);
   writeFiles(a.dir, { ".git/botference/sessions/topic/withheld": "A file where the folder should be" });
   expect((await a.undo()).stderr).toContain(`The commits of ${BRANCH} still hold what was taken back.`);
   expect(await a.said()).toEqual(["First"]);
   rmSync(join(a.dir, ".git/botference/sessions/topic/withheld"));
-  await a.sync();
+  await a.tell("Second");
+  a.git("push", "-q", "origin", BRANCH);
   expect(everythingIn(remote)).not.toContain(SECRET);
 });
 

@@ -13,7 +13,7 @@ import { originalsOf } from "../journal/originals.ts";
 import { refreshCheckpointCopy, settlePlan } from "../journal/plan-files.ts";
 import { editEntry } from "../journal/plan-versions.ts";
 import { authorIn, stamp } from "../journal/stamp.ts";
-import { withholdAtOnce } from "../withhold/withhold.ts";
+import { beginWithholding, withholdAtOnce } from "../withhold/withhold.ts";
 import { discardedBy, planWithout } from "./take-back.ts";
 
 export interface Undone {
@@ -42,6 +42,7 @@ export async function undo(context: Context) {
         },
       );
     }
+    beginWithholding(journal);
     const taken = await takeBack(journal, author);
     await settlePlan(journal);
     await refreshCheckpointCopy(journal);

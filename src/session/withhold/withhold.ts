@@ -39,6 +39,19 @@ import { journalAtCommit, rebuildCommit, renameSession } from "../journal/rebuil
 import { awaitTitle, changesInFolder, type Occasion, type PrivateTurns, privateTurnsIn } from "./private-turns.ts";
 import { notedTips, type Published, trackedTips } from "./published.ts";
 
+/** A key of the local state. It is set from the start of an undo or retry until the branch has been rebuilt. */
+const DUE = "withholding-due";
+
+/** Call this before anything is taken back, so that `finishWithholding` can make up for a kill. */
+export function beginWithholding({ local }: Journal): void {
+  local.write(DUE, true);
+}
+
+/** Does what a killed undo or retry left undone, when the council next runs. */
+export async function finishWithholding(journal: Journal): Promise<void> {
+  if (journal.local.read(DUE)) await withholdAtOnce(journal, "retry");
+}
+
 /**
  * `withholdTakenBack` for an undo or retry that has just been committed. It asks no remote, and goes by what this clone
  * knows of them. The command has done its work by now, so a failure is only reported.
@@ -50,7 +63,9 @@ export async function withholdAtOnce(journal: Journal, occasion: "undo" | "retry
     const mainlines = (await mergeTargets(context.repo, { name, base: session.base })).map(({ commit }) => commit);
     const start = (await branch.baseCommit()) ?? [];
     const commits = mainlines.concat(start, await trackedTips(context.repo), Object.values(notedTips(journal)));
-    return await withholdTakenBack(journal, { commits }, occasion);
+    const result = await withholdTakenBack(journal, { commits }, occasion);
+    result.local.remove(DUE);
+    return result;
   } catch (error) {
     if (!(error instanceof BfError)) throw error;
     const remedy = `Publish it only with ${bf("sync")}, which leaves that out.`;
