@@ -18,6 +18,7 @@ import {
   describedFiles,
   hasOwnCheck,
   isAmong,
+  isCalledAfter,
   isTestPath,
   namedBy,
   namesCode,
@@ -130,13 +131,11 @@ export function divideWork(given: Situation): Map<Task, Share> {
   return shares;
 }
 
-/** A changed file that the next task does not name may well be a claimed task's, so it is no sure sign of work. */
+/** A changed file that the next task does not name is no sure sign of work if it may be a claimed task's, or a note. */
 function asNext(task: Task, share: Share, { claimed }: Situation): Share {
   if (share.own.length === 0 && !(share.kept && holdsWork(share.kept.last))) return { ...share, begun: "not" };
-  return {
-    ...share,
-    begun: claimed.length === 0 || task.closing || namedBy(task, share.own).length > 0 ? "surely" : "maybe",
-  };
+  const isOnlyWork = claimed.length === 0 && share.own.some(({ path }) => !/\.md$/i.test(path));
+  return { ...share, begun: isOnlyWork || task.closing || namedBy(task, share.own).length > 0 ? "surely" : "maybe" };
 }
 
 /**
@@ -275,7 +274,9 @@ function ownershipOf(task: Task, { own, takeOut, together }: Share, situation: S
   if (takeOut.length === 0 || checksOnly(own, task, situation.tasks)) return undefined;
   const isClaimed = situation.claimed.includes(task);
   const isOnlyClaim = isClaimed && together.length === 0 && takeOut.some(({ path }) => situation.unnamed.has(path));
-  const hasSign = isOnlyClaim || describedBy(task, own).length > 0;
+  const isItsAlone = ({ path, before }: Change) =>
+    before === undefined && situation.tasks.every((each) => isCalledAfter(path, each) === (each === task));
+  const hasSign = isOnlyClaim || describedBy(task, own).length > 0 || (task === situation.next && own.some(isItsAlone));
   if (hasSign && !takeOut.some(({ ownCommits }) => ownCommits)) return "likely";
   return isClaimed ? "shared" : "guessed";
 }

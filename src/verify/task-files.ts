@@ -1,5 +1,6 @@
 // What a task's text says of where its work is: the files that it names, and how much its commands are about.
 
+import { basename } from "node:path";
 import { commandsOf } from "../plan/progress.ts";
 import type { Task } from "../plan/read.ts";
 
@@ -34,6 +35,16 @@ export const namedBy = <T extends File>(task: Task, files: T[]) => among(task.fi
 export const describedBy = <T extends File>(task: Task, files: T[]) => among(describedFiles(task), files);
 export const codeIn = <T extends File>(files: T[]) => files.filter(({ path }) => !isTestPath(path));
 export const namesCode = (task: Task) => describedFiles(task).some((path) => !isTestPath(path));
+
+/** Whether the task's title has each word of the file's name, as "Add a login page" has for `test/login-page.test.js`. */
+export function isCalledAfter(path: string, { title }: Task): boolean {
+  const words = (
+    basename(path)
+      .split(".")[0]
+      ?.match(/[A-Z]?[a-z]{3,}/g) ?? []
+  ).filter((word) => !isTestPath(word));
+  return words.length > 0 && words.every((word) => new RegExp(`\\b${word}`, "i").test(title));
+}
 
 /** `npm test` overlaps with itself, and with `npm test -- export`. */
 export function checksOverlap(one: Task, other: Task): boolean {

@@ -20,6 +20,27 @@ test("unrelated code and its test prove no task that names no file", async () =>
   expect(JSON.stringify((await json("why", "src/z.txt:1")).origin)).not.toContain("T1");
 });
 
+test("with no tick and no seat, the next task is proven by a new file that is called after it alone", async () => {
+  const rows = ["login page", "logout page", "profile"].map((what) => [`Add a ${what}.`, "sh run.sh"]);
+  const { write, verify, states } = await building(rows);
+  write(feature("page"));
+  await verify();
+  expect(await states()).toEqual(["todo", "todo", "todo"]);
+  write(feature("login"));
+  await verify();
+  expect(await states()).toEqual(["verified", "todo", "todo"]);
+  await verify();
+  expect(await states()).toEqual(["verified", "todo", "todo"]);
+});
+
+test("a note does not begin a task that names no code, but other work does", async () => {
+  const { write, verify } = await building([["Add a login page.", "sh test/login.sh"]]);
+  write({ "NOTES.md": "Ask about cookies.\n" });
+  expect(await verify()).toMatchObject({ failed: [], exit: 0 });
+  write({ "src/pages.txt": "half\n" });
+  expect(await verify()).toMatchObject({ failed: ["T1"], exit: 1 });
+});
+
 test("a tick does not give a task the code that another task names", async () => {
   const { write, verify, tick } = await building([NO_FILES[0], ["Add src/b.txt.", "sh run.sh"]]);
   write(feature("b"));
