@@ -63,9 +63,11 @@ export async function renameLocalState(
   return true;
 }
 
-/** The name that `renameLocalState` gave the session that was called `name`. */
+/** The name that `renameLocalState` gave the session that was called `name`, unless another session has taken it since. */
 export function newNameOf(repo: Repo, name: string): string | undefined {
-  return new LocalState(repo, name).read<string>(NEW_NAME);
+  const old = new LocalState(repo, name);
+  const newName = old.read<string>(NEW_NAME);
+  return newName && new LocalState(repo, newName).read(OWNER) === old.read(OWNER) ? newName : undefined;
 }
 
 /** `.botference/local/<name>` in each worktree, except where a stranger's repository has made a link of a folder above. */

@@ -72,12 +72,20 @@ export async function renameSession(old: Journal, renamed: Journal): Promise<voi
   const { repo } = old.context;
   const { name, snapshot } = renamed;
   const { branch } = renamed.branch;
+  const renameBranch = async (from: string, to: string) => from !== to && repo.git(["branch", "-m", "--", from, to]);
+  const move = { name: old.name, branch, from: old.snapshot.commit, to: snapshot.commit, replaces: true };
   const moved = await renameLocalState(repo, { id: old.session.id, from: old.name, to: name }, async () => {
-    if (branch !== old.branch.branch) await repo.git(["branch", "-m", "--", old.branch.branch, branch]);
-    return moveBranch(repo, { name: old.name, branch, from: old.snapshot.commit, to: snapshot.commit, replaces: true });
+    await renameBranch(old.branch.branch, branch);
+    let isMoved = false;
+    try {
+      isMoved = await moveBranch(repo, move);
+      return isMoved;
+    } finally {
+      if (!isMoved) await renameBranch(branch, old.branch.branch);
+    }
   });
   if (!moved) {
-    throw new BfError("branch-busy", `Something else moved ${branch} meanwhile.`, {
+    throw new BfError("branch-busy", `Something else moved ${old.branch.branch} meanwhile.`, {
       hint: "Run the command again. Nothing was lost or pushed.",
     });
   }

@@ -37,7 +37,9 @@ export async function locateByName({ repo, config }: Context, typed: string): Pr
   const lower = typed.toLowerCase();
   const called = (wanted: string) =>
     all.find(({ name, branch }) => [name, branch].some((each) => each.toLowerCase() === wanted));
-  const exact = called(lower) ?? called(planningBranchOf(lower));
+  // `findSession` follows a rename. A room or a script that holds the old name must not get a session that starts with it.
+  const exact =
+    called(lower) ?? called(planningBranchOf(lower)) ?? (await findSession(repo, config.branchPrefix, lower));
   const matches = exact ? [exact] : all.filter(({ name }) => lower !== "" && name.toLowerCase().startsWith(lower));
   if (matches.length > 1) {
     const names = matches.map(({ name }) => `  ${name}`).join("\n");
@@ -47,9 +49,7 @@ export async function locateByName({ repo, config }: Context, typed: string): Pr
       "Type more of the name.",
     );
   }
-  // A sync renames a session whose first question was taken back, and earlier hints still have its old name.
-  const found = matches[0] ?? (await findSession(repo, config.branchPrefix, lower));
-  if (found) return found;
+  if (matches[0]) return matches[0];
   throw new BfError("unknown-session", `There is no session called "${oneLine(typed, 80)}".`, {
     hint: `List them with ${bf("sessions")}. A teammate's session needs a \`git fetch\` first.`,
   });

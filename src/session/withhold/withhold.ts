@@ -102,7 +102,7 @@ export async function withholdTakenBack(journal: Journal, published: Published, 
   if (title === "") awaitTitle(journal);
   if (name !== journal.name) {
     await renameSession(journal, result);
-    notify(context, `The session was named after words that were taken back. It is now called ${name}.`);
+    notify(context, `The words that first named the session were taken back. It is now called ${name}.`);
   } else if (!(await journal.join(snapshot.commit, { parents: [tip], entries: [], replaces: true }))) {
     await journal.refresh();
     return withholdTakenBack(journal, published, occasion);

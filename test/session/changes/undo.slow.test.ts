@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inReplayOrder } from "../../../src/transcript/order.ts";
-import { fail, planText, say } from "../../support/council.ts";
+import { council, fail, planText, say } from "../../support/council.ts";
+import { writeFiles } from "../../support/scratch.ts";
 import { asTeammate, cloneOf, lastModes, reword, sightOf, talked, tell } from "../support.ts";
 
 const copyOf = ({ dir }, file = "implementation-plan.md") => join(dir, ".botference/local/export", file);
@@ -169,4 +170,33 @@ test("an undo in a fork restores the plan from the copied log", async () => {
   await room.ok("fork");
   expect(await room.json("undo")).toMatchObject({ plan: "restored" });
   expect(await room.stored("implementation-plan.md")).toBe(planText());
+});
+
+test("the name that an undo took away leads to its own session, and never to another", async () => {
+  const { ok, json, bf } = council();
+  await ok("ask", "@claude", "--turns", "0", "Is swordfish safe?");
+  await ok("new", "Is swordfish safe here?");
+  const old = ["--session", "swordfish-safe"];
+  const { session } = await json("undo", ...old);
+  expect((await json("status", ...old)).session).toBe(session);
+
+  // The day's name is given up, and a third session takes it.
+  await ok("rename", "--name", "export", ...old);
+  expect((await json("status", ...old)).session).toBe("export");
+  await ok("new");
+  expect((await json("status")).session).toBe(session);
+  expect((await bf("status", "--json", ...old)).stdout).not.toContain(session);
+});
+
+test("an undo that cannot rename the checked-out session leaves its branch's name too", async () => {
+  const { ok, git, dir } = council();
+  await ok("ask", "@claude", "--turns", "0", "Is swordfish safe?");
+  git("switch", "-q", "plan/swordfish-safe");
+  const notes = ".botference/sessions/swordfish-safe/notes.md";
+  writeFiles(dir, { [notes]: "Mine\n" });
+  git("add", notes);
+  git("commit", "-qm", "Add notes");
+  writeFiles(dir, { [notes]: "Changed\n" });
+  expect((await ok("undo")).stderr).toContain("The commits of plan/swordfish-safe still hold what was taken back.");
+  expect(git("status", "-sb")).toBe(`## plan/swordfish-safe\n M ${notes}`);
 });
