@@ -122,3 +122,15 @@ test("what 0.2 verified with some work stays done until it is proven", () => {
   expect([stateAfter(old), stateAfter(old, refactored)]).toEqual(["passing", "passing"]);
   expect(stateAfter(old, { contents: [], unproven: "no-work" })).toBe("todo");
 });
+
+test("a closing check does not reopen a plan that 0.2 finished", () => {
+  const text = "## Steps\n\n1. Add a.\n2. Add b.\n\n## Verification\n\n- `npm test`\n";
+  const found = (id, fields) => {
+    const entry = said(id, "done", text);
+    return { ...entry, tasks: [{ ...entry.tasks[0], ...fields }] };
+  };
+  expect(states([found("T1"), found("T2")], text)).toEqual(["reviewed", "reviewed", "ticked"]);
+  expect(states([found("T1")], text)[2]).toBe("waiting");
+  expect(states([found("T1"), found("T2", { contents: [] })], text)[2]).toBe("todo");
+  expect(states([found("T1"), found("T2"), ran("T3", 1, text)], text)[2]).toBe("failed");
+});
