@@ -82,7 +82,7 @@ test("a key is named wherever it is set, and broken settings stop the seat witho
 test("with the wider view, a Codex profile that lists what may be read stays that narrow, and one that cannot be seen stops the seat", () => {
   const permissions = { narrow: { filesystem: { ":minimal": "read", ":workspace_roots": { ".": "write" } } } };
   const args = (requirements) =>
-    wideProfileArgs({ effective: { default_permissions: "narrow", permissions }, managed: [], requirements }, {});
+    wideProfileArgs({ effective: { default_permissions: "narrow", permissions }, managed: [], requirements }, {}, {});
   expect(args({})[1]).toMatch(/\{"bf-seat"=\{"filesystem"=\{":minimal"="read",":workspace_roots"=\{"."="read"\}\}/);
   expect(() =>
     args({ allowedPermissionProfiles: { cloud: true, ":read-only": true }, defaultPermissions: "cloud" }),

@@ -103,6 +103,25 @@ test.each([
   expect(written()).toContain("new.txt");
 });
 
+test.each(["the user", "the repository", "an administrator"])(
+  "with codex_wide_view, what %s denies in the workspace is closed in the checkout too",
+  async (who) => {
+    const toolCall = { name: "exec_command", input: { cmd: "cd ~/repo; cat notes.txt .env; touch new.txt" } };
+    const codexConfig = who === "the user" ? MINE : "";
+    const { home, ...real } = await realAgents(({ toolResults: [seen] }) => seen ?? { toolCall }, { codexConfig });
+    const [dir, env] = [join(home, "repo"), { ...real.env, TMPDIR: scratchDir() }];
+    const files = { ...FILES, ".codex/config.toml": who === "the repository" ? MINE : "" };
+    scratchRepo({ files }).git("clone", "-q", ".", dir);
+    appendFileSync(join(home, ".codex/config.toml"), `[projects."${dir}"]\ntrust_level = "trusted"\n`);
+    const rules = who === "an administrator" ? allow("audit") + profile("audit", ":read-only", DENY_ENV) : "";
+    const run = await seatProcess("codex", env, dir);
+    const { failure, messages } = await run(withEtc(required(rules)), { wideView: true });
+    expect(failure).toBeUndefined();
+    expect(messages[0].text).toContain("an open note");
+    expect([secretsIn(messages[0].text), existsSync(join(dir, "new.txt"))]).toEqual([[], false]);
+  },
+);
+
 test("it is not started where an administrator leaves no way to be read-only and keep the denies", async () => {
   const { env, repo, server, run: runUnmanaged } = await setUp();
   const chat = resume(await runUnmanaged());

@@ -7,7 +7,7 @@ import { TurnFailure } from "../failures.ts";
 import { type Json, object } from "../json.ts";
 import type { Launch } from "../process.ts";
 import type { SeatView } from "../view.ts";
-import { type CodexConfig, configUnknown, fingerprint, readCodexConfig, toml } from "./config.ts";
+import { type CodexConfig, configUnknown, fingerprint, readCodexConfig, repositoryConfig, toml } from "./config.ts";
 import {
   checkApprovals,
   requiredPermissions,
@@ -96,7 +96,8 @@ async function examine(launch: Launch, access: Access, view: SeatView, stop: Abo
 
   if (access.wideView) {
     const tried = await tryProfile([]);
-    const profile = wideProfileArgs(tried.config, required);
+    // A deny under `:workspace_roots` would otherwise hold only in the copy, and leave the original open.
+    const profile = [...wideProfileArgs(tried.config, required, repositoryConfig(launch)), `--add-dir=${launch.cwd}`];
     if (!tried.started) await checkSandbox(inView, stop);
     return guarded({ ...tried, profile });
   }

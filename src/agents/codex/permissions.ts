@@ -129,9 +129,10 @@ export function checkApprovals({ managed, requirements }: CodexConfig): void {
   throw cannotEnsure("an automatic reviewer must be allowed to approve writes", 'allow the approval policy "never"');
 }
 
-/** The profile that the bare CLI would have. */
-function usualProfile(config: CodexConfig, required: Json) {
-  const { effective, requirements } = config;
+/** The profile that the bare CLI would have in the checkout, where it also loads the `repository`'s settings. */
+function usualProfile(config: CodexConfig, required: Json, repository: Json) {
+  const { managed, requirements } = config;
+  const effective = [config.effective, repository, ...managed.toReversed()].reduce(merged);
   const definitions = { ...object(effective.permissions), ...required };
   const listed = requirements.allowedPermissionProfiles;
   const allowed = listed ? Object.keys(object(listed)).filter((name) => object(listed)[name] === true) : undefined;
@@ -246,9 +247,9 @@ export function whySeatProfileIsRefused(
  * For `codex_wide_view`: the arguments that leave a seat unable to write, and able to read no more than the bare CLI.
  * Throws where there are none. `required` is from `requiredPermissions`.
  */
-export function wideProfileArgs(config: CodexConfig, required: Json): string[] {
+export function wideProfileArgs(config: CodexConfig, required: Json, repository: Json): string[] {
   const { managed } = config;
-  const { definitions, allowed, usualName, usual } = usualProfile(config, required);
+  const { definitions, allowed, usualName, usual } = usualProfile(config, required, repository);
   if (!allowed && readsEverything(usual)) return ["--sandbox=read-only", select(READ_ONLY)];
 
   const selectable = managed.some((layer) => layer.default_permissions) ? [usualName] : allowed;
