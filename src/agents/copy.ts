@@ -4,9 +4,10 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { attempt, errnoOf } from "../base/errors.ts";
+import { attempt, errnoOf, messageOf } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { cacheFolder } from "./environment.ts";
+import { notStarted } from "./failures.ts";
 import { canonical, isUnder, namesIn } from "./paths.ts";
 import type { ReadableFiles, Tree } from "./readable.ts";
 
@@ -33,10 +34,19 @@ export function makePlace(env: NodeJS.ProcessEnv, top: string, variant: unknown)
     .update(JSON.stringify([top, variant]))
     .digest("hex");
   const folder = join(cacheFolder(env), "copies", name.slice(0, 16));
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  makeEmptyRepository(folder);
-  writeAtomic(folder + SOURCE, top);
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeEmptyRepository(folder);
+    writeAtomic(folder + SOURCE, top);
+  } catch (error) {
+    cannotWrite(error);
+  }
   return canonical(folder);
+}
+
+function cannotWrite(error: unknown): never {
+  const remedy = "Set XDG_CACHE_HOME to a folder that you can write to, on a disk with room.";
+  throw notStarted("its copy of the project could not be written", remedy, messageOf(error));
 }
 
 /** Without this, a CLI would take `folder` for part of any repository above it, such as the user's dotfiles. */
@@ -82,7 +92,7 @@ export async function updateCopies(copies: Copy[], readable: ReadableFiles, stop
   updates.set(readable, byPlace);
   for (const copy of copies) {
     if (!byPlace.has(copy.place)) byPlace.set(copy.place, updateCopy(copy, linksOf(copy, copies, readable), stop));
-    await byPlace.get(copy.place);
+    await byPlace.get(copy.place).catch(cannotWrite);
   }
 }
 
@@ -96,7 +106,7 @@ function linksOf(copy: Copy, copies: Copy[], readable: ReadableFiles): Map<strin
   return links;
 }
 
-/** Makes `place` hold the tree's readable files and the `links`. Nothing else stays. */
+/** Makes `place` hold the tree's readable files and the `links`. Nothing else stays. Another bf may be doing the same. */
 async function updateCopy({ tree, place }: Copy, links: Map<string, string>, stop: AbortSignal): Promise<void> {
   let count = 0;
   const breathe = () => (++count % BATCH === 0 ? setImmediate(undefined, { signal: stop }) : undefined);
@@ -110,7 +120,7 @@ async function updateCopy({ tree, place }: Copy, links: Map<string, string>, sto
 
   removeOthers(place, (path, entry) =>
     entry.isSymbolicLink()
-      ? links.get(path) === fs.readlinkSync(path)
+      ? links.has(path) && links.get(path) === attempt(() => fs.readlinkSync(path))
       : originals.has(path) || path === `${place}/.git`,
   );
   let bytes = 0;
@@ -120,24 +130,23 @@ async function updateCopy({ tree, place }: Copy, links: Map<string, string>, sto
     copyIfChanged(original, destination, bytes <= MAX_BYTES);
   }
   for (const [path, target] of links) {
-    fs.mkdirSync(dirname(path), { recursive: true });
+    attempt(() => fs.mkdirSync(dirname(path), { recursive: true }));
     // It may be there already. Windows lets only some users make links, but anybody a junction to a folder.
     attempt(() => fs.symlinkSync(target, path, tree.dependencies.includes(target) ? "junction" : undefined));
   }
 }
 
 /** Removes the files and links that `isWanted` refuses, and the folders that this leaves empty. */
-function removeOthers(folder: string, isWanted: (path: string, entry: fs.Dirent) => boolean): boolean {
-  let isEmpty = true;
+function removeOthers(folder: string, isWanted: (path: string, entry: fs.Dirent) => boolean): void {
   // Another bf may have just removed the folder.
   for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
     const path = `${folder}/${entry.name}`;
-    const isUnwanted =
-      entry.isDirectory() && entry.name !== ".git" ? removeOthers(path, isWanted) : !isWanted(path, entry);
-    if (isUnwanted) fs.rmSync(path, { recursive: true, force: true });
-    else isEmpty = false;
+    if (entry.isDirectory() && entry.name !== ".git") {
+      removeOthers(path, isWanted);
+      // This fails unless the folder is empty, so what another bf has just put there stays.
+      attempt(() => fs.rmdirSync(path));
+    } else if (!isWanted(path, entry)) fs.rmSync(path, { recursive: true, force: true });
   }
-  return isEmpty;
 }
 
 interface Original {
