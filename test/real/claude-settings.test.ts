@@ -101,6 +101,15 @@ test("a gateway stops every turn until the user has chosen, and again when its a
   expect(await run({ gateways: { [id]: true } })).toMatchObject({ failure: { kind: "blocked" } });
 });
 
+test("claudeMdExcludes holds in the copy, although its patterns name the checkout", async () => {
+  const files = { "CLAUDE.md": "rule-root", ".claude/rules/(old) [a].md": "rule-old", ".claude/rules/b.md": "rule-b" };
+  const { run, home, repo, sent } = await setUp(files);
+  writeFiles(home, { ".claude/settings.json": json({ claudeMdExcludes: ["**/my*/CLAUDE.md"] }) });
+  writeFiles(repo.dir, { ".claude/settings.json": json({ claudeMdExcludes: [`${repo.top}/*/.claude/rules/*old*`] }) });
+  await run();
+  expect(sent().match(/rule-(root|old|b)\b/g)).toEqual(["rule-b"]);
+});
+
 test("every instruction file of the project is sent, or is named and can be read", async () => {
   const { run, model, home, repo, sent, server } = await setUp({
     ".gitignore": "CLAUDE.local.md\nnode_modules\n",

@@ -13,6 +13,7 @@ import type { Launch } from "../process.ts";
 import type { SeatTurn } from "../vendor.ts";
 import type { SeatView } from "../view.ts";
 import { claudeGateway, gatewaySettings } from "./gateway.ts";
+import { excludesInCopy } from "./instructions.ts";
 import { billedKey, variablesOf, withoutTurnedDownKey } from "./login.ts";
 import {
   additionalDirectories,
@@ -121,7 +122,10 @@ export function accessArgs(launch: Launch, turn: SeatTurn): string[] {
         // This outranks an `allow` rule of the user's, and stops links and imports that lead outside.
         blockReadsOutsideWorkingDirectories: true,
       },
-      claudeMdExcludes: repository.flatMap(({ claudeMdExcludes }) => strings(claudeMdExcludes)),
+      claudeMdExcludes: [
+        ...repository.flatMap(({ claudeMdExcludes }) => strings(claudeMdExcludes)),
+        ...excludesInCopy(launch, view),
+      ],
     }),
   );
   return [

@@ -21,21 +21,34 @@ export function instructionArgs({ root }: SeatView): string[] {
   return [`--add-dir=${root}`, ...(borrows ? [`--append-system-prompt-file=${join(root, "AGENTS.md")}`] : [])];
 }
 
+/** The project's instruction files, by their paths from its root. `claudeMdExcludes` is matched against the user's own paths. */
+function instructionFiles(launch: Launch, { readable }: SeatView): { kept: string[]; excluded: string[] } {
+  const { user, repository } = claudeSettings(launch);
+  const excludes = [user, ...repository.map(({ values }) => values)].flatMap((each) => strings(each.claudeMdExcludes));
+  const matches = picomatch(excludes.filter(Boolean), { dot: true });
+  const { top, files, links } = readable.trees[0];
+  const all = [...files, ...links]
+    .filter((path) => INSTRUCTIONS.test(path.slice(top.length)) && readable.canRead(path))
+    .map((path) => path.slice(top.length + 1));
+  const isExcluded = (file: string) => matches(`${top}/${file}`);
+  return { kept: all.filter((file) => !isExcluded(file)), excluded: all.filter(isExcluded) };
+}
+
+/** A pattern such as `/work/app/CLAUDE.md` misses the copy. These name the same files there, with `?` for odd characters. */
+export function excludesInCopy(launch: Launch, view: SeatView): string[] {
+  return instructionFiles(launch, view).excluded.map((file) => `${view.root}/${file}`.replace(/[*[\]{}()|\\]/g, "?"));
+}
+
 /**
  * Says where the files are, since an adopted chat remembers the user's own paths. And names the other instruction files
  * that Claude Code would have loaded by itself. They are not sent, so a rule for one folder costs nothing until then.
  */
-export function instructionNote(launch: Launch, { root, readable, copies }: SeatView): string {
-  const { user, repository } = claudeSettings(launch);
-  const excludes = [user, ...repository.map(({ values }) => values)].flatMap((each) => strings(each.claudeMdExcludes));
-  const isExcluded = picomatch(excludes.filter(Boolean), { dot: true });
-  const { top, files, links } = readable.trees[0];
+export function instructionNote(launch: Launch, view: SeatView): string {
+  const { root, readable, copies } = view;
+  const { top } = readable.trees[0];
   const depth = (file: string) => file.split("/").length;
-  const found = [...files, ...links]
-    .filter((path) => INSTRUCTIONS.test(path.slice(top.length)) && !isExcluded(path) && readable.canRead(path))
-    .map((path) => path.slice(top.length + 1))
-    .sort()
-    .sort((a, b) => depth(a) - depth(b));
+  const { kept } = instructionFiles(launch, view);
+  const found = kept.sort().sort((a, b) => depth(a) - depth(b));
   const isRootRule = (file: string) => file.startsWith(".claude/rules/");
   const isScoped = (file: string) =>
     attempt(() => SCOPED_RULE.test(readFileSync(join(top, file), "utf8").slice(0, 10_000)));
