@@ -53,6 +53,7 @@ describe.each(AGENT_NAMES)("%s", (name) => {
       const first = await ask();
       expect(seen(first)).toEqual([...readable, "rules"].sort());
       expect(server.requests[0].allText).toMatch(/open-rules-end.*withheld|withheld.*open-rules-end/s);
+      expect(first.allText).toContain("leads into the original, read the same file in the copy");
       // Found by a search, which names the file, and not only by reading it.
       expect(first.toolResults.join()).toMatch(/src\/a\.txt:?\s*(1:|L1: |Line 1: )?open-tracked-end/);
       if (WITH_DEPENDENCIES.includes(name)) expect(first.toolResults.join()).toContain("Test: Stop committing secrets");
