@@ -67,11 +67,11 @@ export function progressOf(
   });
   const built = builtIds(progress);
   // 0.2 had no closing check. A plan that it finished, with ticks and verdicts that have no `contents`, stays finished.
-  const wasFinished = ({ task, opinion }: TaskProgress) =>
-    task.closing || task.optional || task.done || (built.has(task.id) && opinion && !opinion.contents);
+  const unticked = progress.filter(({ task }) => !task.closing && !task.optional && !task.done);
+  const wasFinished =
+    unticked.length > 0 && unticked.every(({ task, opinion }) => built.has(task.id) && opinion && !opinion.contents);
   for (const each of progress) {
-    const isUnchecked = each.state === "todo" && !each.run && !each.opinion;
-    if (each.task.closing && isUnchecked && progress.every(wasFinished)) each.state = "ticked";
+    if (each.task.closing && wasFinished && each.state === "todo" && !each.run && !each.opinion) each.state = "ticked";
     if (each.state === "todo" && !each.task.depends.every((id) => built.has(id))) each.state = "waiting";
   }
   return progress;
