@@ -84,7 +84,7 @@ test("bf ask @all", async () => {
   report("bf ask @all, in a session / bare CLIs", [later, bareLater], 1.15);
 });
 
-// Each turn walks the files, and the first turn of Gemini CLI or opencode copies them.
+// Each turn walks the files, and the first copies them.
 test("a first and a later turn among 100,000 files", async () => {
   const { bf, bare, model, home } = await bench();
   const huge = scratchRepo();
@@ -93,7 +93,7 @@ test("a first and a later turn among 100,000 files", async () => {
     writeFiles(home, { ".config/botference/config.yml": `seats: [${agent}]\n` });
     model.delayMs = 0;
     const { calls } = await bf(scratchRepo().dir, "ask", "Warm up");
-    // Otherwise opencode would find the copy that was made for Gemini CLI.
+    // Otherwise an agent would find the copy that was made for the one before it.
     rmSync(join(home, ".cache/botference/seats/copies"), { recursive: true, force: true });
     await bf(huge.dir, "new", agent);
     model.delayMs = MODEL_MS;
