@@ -181,9 +181,7 @@ test("a conflict outside the session's folder is left to git, and the steps that
   a.git(...change);
   expect(() => a.git(...merge)).toThrow();
   commit(a, { "notes.txt": "Both\n" }, "Merge the notes");
-  // By now the sync has taken private turns off the branch, so git may push it.
-  a.git(.../`git (push [^`]*)`/.exec(await a.refused())[1].split(" "));
-  await a.sync();
+  await a.ok(.../`bf (sync [^`]*--all[^`]*)`/.exec(await a.refused())[1].split(" "));
   expect([remote("show", `${BRANCH}:notes.txt`), await a.said()]).toEqual(["Both", ["First", "Second"]]);
 });
 
