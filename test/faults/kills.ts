@@ -8,8 +8,8 @@ import { isRunning } from "../support/fake-cli.ts";
 import { processesWith } from "../support/process.ts";
 import { expectSound, processCouncil } from "./support.ts";
 
-/** Two files share the kills, so that they can run side by side. */
-const KILLS = Math.ceil(Number(process.env.BF_KILLS ?? 8) / 2);
+/** Three files share the kills, so that they can run side by side. */
+const KILLS = Math.ceil(Number(process.env.BF_KILLS ?? 12) / 3);
 const SEED = Number(process.env.BF_SEED ?? 1);
 
 interface Phase {

@@ -31,7 +31,7 @@ const SCRIPT = `async (turn) => {
     await turn.sleep(30);
     fs.rmdirSync(marker);
   }
-  return { text: replies[task], delayMs: 20 };
+  return { text: replies[task] ?? say("Agreed by " + seat, { status: "converged" }), delayMs: 20 };
 }`;
 
 /** `bf` as a process of its own, with the fake CLIs, in a fresh repository. */
