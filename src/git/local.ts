@@ -12,6 +12,8 @@ import type { Repo } from "./repo.ts";
 interface CurrentSession {
   name: string;
   branch: string;
+  /** Set while this session's branch is being made: the session that stays current if a kill comes first. */
+  before?: CurrentSession;
 }
 
 /** Undefined if the file is absent or damaged. */
@@ -39,12 +41,17 @@ function currentPath({ stateDir, gitDir, commonDir }: Repo): string {
 }
 
 export function currentSession(repo: Repo): CurrentSession | undefined {
-  const { name, branch } = readJson<Record<string, unknown>>(currentPath(repo)) ?? {};
-  return typeof name === "string" && isSessionName(name) && typeof branch === "string" ? { name, branch } : undefined;
+  return asCurrent(readJson(currentPath(repo)));
+}
+
+function asCurrent(stored: unknown): CurrentSession | undefined {
+  const { name, branch, before } = (stored ?? {}) as Record<string, unknown>;
+  if (typeof name !== "string" || !isSessionName(name) || typeof branch !== "string") return undefined;
+  return before === undefined ? { name, branch } : { name, branch, before: asCurrent(before) };
 }
 
 export function setCurrentSession(repo: Repo, value: CurrentSession | undefined): void {
-  if (value) writeJson(currentPath(repo), { name: value.name, branch: value.branch }, true);
+  if (value) writeJson(currentPath(repo), { name: value.name, branch: value.branch, before: value.before }, true);
   else removeFile(currentPath(repo));
 }
 

@@ -1,6 +1,6 @@
 // Moments too brief for seeded kills to be sure of finding them.
 
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { amend } from "../../src/amend/amend.ts";
@@ -24,6 +24,24 @@ test("a retry that is killed once its answer is complete keeps that answer", asy
   await ok("continue");
   const log = (await entries()).slice(2).map(({ kind, body }) => `${kind}: ${body}`);
   expect([log, calls().length]).toEqual([["retry: ", "reply: Second thoughts"], 2]);
+});
+
+test.each(["new", "fork"])("bf %s that is killed before its branch exists leaves the session current", async (verb) => {
+  const { ok, bf, start, json, dir, git } = processCouncil();
+  await ok("new", "Export");
+  // git waits for this lock, which gives the time to kill.
+  const lock = join(dir, ".git/refs/heads/plan/other.lock");
+  writeFileSync(lock, "");
+  const run = start(verb, "Other");
+  const pointer = () => readFileSync(join(dir, ".git/botference/current/main.json"), "utf8");
+  await expect.poll(pointer, { timeout: 60_000, interval: 2 }).toContain("plan/other");
+  run.kill("SIGKILL");
+  expect((await run.done).exit).toBe("SIGKILL");
+  expect(await json("status")).toMatchObject({ session: "export" });
+
+  await ok(verb, "Third");
+  git("branch", "-D", "plan/third");
+  expect((await bf("log")).stderr).toContain("no current session");
 });
 
 test("after a merge, bf continue follows a finished verify, and finds an amendment that is only in the spool", async () => {

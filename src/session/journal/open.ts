@@ -153,10 +153,11 @@ export async function createSession(
     const name = nameFor(title, taken, new Date());
     const branch = new SessionBranch(repo, name, config.branchPrefix + name);
     try {
-      // Made current first: after a kill, a pointer to no session is harmless, but a session with no pointer looks lost.
-      if (current) setCurrentSession(repo, { name, branch: branch.branch });
+      // Made current first, because after a kill a session with no pointer would look lost.
+      if (current) setCurrentSession(repo, { name, branch: branch.branch, before });
       onName?.(name);
       const tip = await branch.create(await changeFor(name, [], first), base);
+      if (current && before) setCurrentSession(repo, { name, branch: branch.branch });
       return await announce(new Journal(context, branch, tip), true);
     } catch (error) {
       taken.push(name);

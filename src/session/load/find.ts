@@ -13,9 +13,10 @@ import type { Context } from "../context.ts";
 export async function locate(context: Context): Promise<Located | undefined> {
   const { repo, config } = context;
   if (context.wanted !== undefined) return locateByName(context, context.wanted);
-  const current = currentSession(repo);
-  const found = current && (await findSession(repo, config.branchPrefix, current.name, current.branch));
-  if (found) return found;
+  for (let current = currentSession(repo); current; current = current.before) {
+    const found = await findSession(repo, config.branchPrefix, current.name, current.branch);
+    if (found) return found;
+  }
   const head = (await headBranch(repo)) ?? "";
   if (!head.startsWith(config.branchPrefix)) return undefined;
   const named = await findSession(repo, config.branchPrefix, head.slice(config.branchPrefix.length));
