@@ -1,18 +1,11 @@
 import { expect, test } from "vitest";
 import { agree, council, finding, planText, say } from "../../support/council.ts";
 import { block } from "../../support/edits.ts";
+import { signedOff } from "./signed-off.ts";
 
 const PLAN = "implementation-plan.md";
 const EDIT = block("- Real time.", "- Streaming.");
 const EDITED = planText().replace("Real time", "Streaming");
-
-async function signedOff() {
-  const room = council();
-  await room.ok("ask", "Export");
-  await room.ok("draft");
-  room.calls.length = 0;
-  return { ...room, tasks: () => room.calls.map(({ seat, task }) => `${seat}:${task}`) };
-}
 
 test.each([
   ["a whole plan in its tag", `<plan>\n${EDITED}</plan>`, EDITED],

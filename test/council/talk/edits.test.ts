@@ -1,21 +1,13 @@
 // Changing a plan by talking to it.
 import { expect, test } from "vitest";
-import { agree, council, planText, say, TOOL } from "../../support/council.ts";
+import { agree, planText, say, TOOL } from "../../support/council.ts";
 import { block } from "../../support/edits.ts";
+import { signedOff } from "./signed-off.ts";
 
 const PLAN = "implementation-plan.md";
 const EDIT = block("- Real time.", "- Streaming.");
 const EDITED = planText().replace("Real time", "Streaming");
 const DIFF = "@@ Out of scope\n-- Real time.\n+- Streaming.\n";
-
-/** A session whose plan @claude wrote and @codex signed off. `tasks` are the calls since. */
-async function signedOff() {
-  const room = council();
-  await room.ok("ask", "Export");
-  await room.ok("draft");
-  room.calls.length = 0;
-  return { ...room, tasks: () => room.calls.map(({ seat, task }) => `${seat}:${task}`) };
-}
 
 test("the lead's edit is applied and shown, loses the sign-off, and one review finalizes the plan again", async () => {
   const { ok, json, script, stored, calls, tasks } = await signedOff();
