@@ -218,13 +218,13 @@ test("an outside folder that the tree links to is copied, with its links back", 
     [["Add src/a.txt.", "echo run >> modules/log && grep -q a modules/alias/a.txt && echo run >> settings"]],
     { ".gitignore": "modules\nsettings\n" },
   );
-  write(feature("a"), { "../shared/log": "", "../settings": "" });
-  fs.symlinkSync("../shared", join(dir, "modules"));
+  write(feature("a"), { "../outside/log": "", "../settings": "" });
+  fs.symlinkSync("../outside", join(dir, "modules"));
   fs.symlinkSync("../settings", join(dir, "settings"));
-  fs.symlinkSync(join(dir, "src"), join(top, "shared/own"));
-  fs.symlinkSync("own", join(top, "shared/alias"));
+  fs.symlinkSync(join(dir, "src"), join(top, "outside/own"));
+  fs.symlinkSync("own", join(top, "outside/alias"));
   expect(proofsOf(await verify("T1"))).toEqual(["T1 verified proven"]);
-  for (const file of ["shared/log", "settings"]) expect(fs.readFileSync(join(top, file), "utf8")).toBe("run\n");
+  for (const file of ["outside/log", "settings"]) expect(fs.readFileSync(join(top, file), "utf8")).toBe("run\n");
 });
 
 test("untracked files that only set the checkout up are no work", async () => {
@@ -233,8 +233,8 @@ test("untracked files that only set the checkout up are no work", async () => {
   await room.ok("ask", "How do we add a?");
   room.script.claude = [say("# A\n\n## Tasks\n\n- [ ] T1. Add a.\n  - Verify: `sh run.sh`\n")];
   await room.ok("draft", "0");
-  writeFiles(room.dir, { "node_modules/a.js": "", "../shared/b.js": "" });
-  fs.symlinkSync("../shared", join(room.dir, "linked"));
+  writeFiles(room.dir, { "node_modules/a.js": "", "../outside/b.js": "" });
+  fs.symlinkSync("../outside", join(room.dir, "linked"));
   expect(proofsOf(await room.json("verify", "T1", "--yes", "--no-review"))).toEqual(["T1 todo no-work"]);
 });
 
